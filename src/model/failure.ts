@@ -29,6 +29,18 @@ export const failureKinds = [
 
 export type FailureKind = (typeof failureKinds)[number];
 
+/** What a caller may need to tell a failure by, beyond its kind. The adapter that reads the reply decides. */
+export type FailureTag =
+  /** Git: a ref's name is the folder of another, or the other way round. */
+  | 'ref-in-the-way'
+  /** Git: a leased ref is not where the push expected it. */
+  | 'stale-lease'
+  /** Git: the remote could not lock a ref, as when two pushes meet. */
+  | 'ref-locked';
+
+/** A symbol, so that a tag is neither journalled nor printed. */
+const tagKey = Symbol.for('tflo.tag');
+
 /** An expected failure. It is plain data, so that it can be journalled; exceptions are for bugs. */
 export interface Failure {
   readonly failed: true;
@@ -38,6 +50,7 @@ export interface Failure {
   /** What the person can do about it, in whole sentences. */
   readonly fix: string;
   readonly retryAt?: string;
+  readonly [tagKey]?: FailureTag;
 }
 
 export type Result<T = undefined> = T | Failure;
@@ -46,6 +59,14 @@ export function failure(kind: FailureKind, cause: string, fix: string, retryAt?:
   return retryAt === undefined
     ? { failed: true, kind, cause, fix }
     : { failed: true, kind, cause, fix, retryAt };
+}
+
+export function tagged(problem: Failure, tag: FailureTag | undefined): Failure {
+  return tag === undefined ? problem : { ...problem, [tagKey]: tag };
+}
+
+export function hasTag(result: unknown, tag: FailureTag): boolean {
+  return failed(result) && result[tagKey] === tag;
 }
 
 export function failed(result: unknown): result is Failure {
