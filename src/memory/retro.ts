@@ -4,6 +4,7 @@ import type { Entry } from '../model/entry.ts';
 import type { Outcome, State } from '../model/state.ts';
 import { stepsOf } from '../model/steps.ts';
 import type { Ticket } from '../model/ticket.ts';
+import { attemptsOf } from '../model/work.ts';
 import { blocks, bullets, code, inline, section } from '../support/markdown.ts';
 import { plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
@@ -48,16 +49,6 @@ export function outcomeWords(outcome: Outcome | undefined): string {
       : 'unfinished';
 }
 
-/** Answers give fresh attempts, so the state's own number may be lower. */
-export function attemptsIn(entries: readonly Entry[]): number {
-  const begun = entries.filter(({ event, to, state }, index) => {
-    const before = entries[index - 1]?.state;
-    const isAfresh = event === 'answer' && to === 'implementing' && before?.escalation?.reason === 'attempts';
-    return before !== undefined && (state.attempt > before.attempt || isAfresh);
-  });
-  return begun.length + 1;
-}
-
 export function renderRetro(input: RetroInput): string {
   const { state, entries, ticket, assumptions, learnings } = input;
   const { work, outcome } = state;
@@ -91,7 +82,7 @@ export function renderRetro(input: RetroInput): string {
   ];
   return blocks(
     `# Retro of ${work.id}: ${inline(work.title)}`,
-    `Outcome: ${outcomeWords(outcome)}. ${plural(attemptsIn(entries), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedIn(state))}.`,
+    `Outcome: ${outcomeWords(outcome)}. ${plural(attemptsOf(state), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedIn(state))}.`,
     section('What the ticket gave', gave && `${gave.join(', ')}.`),
     section('What it lacked', listed(lacked) || 'Nothing that anyone missed.'),
     section('Planned against actual', planAgainstActual(input)),

@@ -9,6 +9,11 @@ export function isActive({ phase, pending }: State): boolean {
   return phase !== 'idle' || pending.length > 0;
 }
 
+/** How many of a round's attempts have reached the gate, whatever fresh ones a person gave. */
+export function attemptsOf({ attempt, failedAttempts, gateRuns }: State): number {
+  return failedAttempts + (gateRuns.at(-1)?.attempt === attempt ? 1 : 0);
+}
+
 export function isDelivered(outcome: Outcome | undefined): boolean {
   return outcome?.kind === 'pull-request' || outcome?.kind === 'branch' || outcome?.kind === 'comment';
 }

@@ -5,7 +5,7 @@ import { entrySchema } from '../../src/model/entry.ts';
 import { escalationReasons, optionIds } from '../../src/model/escalation.ts';
 import { failed, failure } from '../../src/model/failure.ts';
 import { nextAction } from '../../src/model/next-action.ts';
-import { isActive } from '../../src/model/work.ts';
+import { attemptsOf, isActive } from '../../src/model/work.ts';
 import { dispatchPlaybook } from '../../src/playbooks/dispatches.ts';
 import { at, claim, reportFrom, reports, reportsOf, run, send, work, workOf } from '../support/machine.js';
 
@@ -80,6 +80,40 @@ describe('the lifecycle', () => {
         seen++;
       }
       assert.deepEqual([seen, last.state.escalation.reason], [count, reason]);
+    });
+  }
+
+  // Each word is the gate's next verdict, or a person's answer.
+  const histories = [
+    ['', 0],
+    ['pass', 1],
+    ['failed', 1],
+    ['failed pass', 2],
+    ['failed failed failed', 3],
+    ['failed failed failed draft', 3],
+    ['failed failed failed abort', 3],
+    ['failed failed failed retry', 3],
+    ['failed failed failed retry pass', 4],
+    ['failed failed failed replan failed pass', 5],
+    [`${'failed failed failed retry '.repeat(5)}pass`, 16],
+    ['protected continue pass', 1],
+    ['needs-exception pass', 1],
+    ['failed undecided continue pass', 2],
+  ];
+  for (const [history, expected] of histories) {
+    it(`counts ${expected} attempts after "${history.slice(0, 60)}"`, () => {
+      const atGate = (entry) => workOf(entry).find(({ effect }) => effect.kind === 'run-gate');
+      let last = claim();
+      for (const word of history.split(' ').filter(Boolean)) {
+        if (optionIds.includes(word)) {
+          last = send(last, { type: 'answer', option: word });
+          continue;
+        }
+        last = run(last).find(atGate);
+        const [, passed, refused] = reports['run-gate'];
+        last = send(last, reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, setback: word }));
+      }
+      assert.equal(attemptsOf(last.state), expected);
     });
   }
 

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { overview as overviewSchema } from '../../src/app/panel/overview.ts';
-import { attemptsOf } from '../../src/app/use-cases/history.ts';
 import { dollars, roughDuration } from '../../src/editor/amounts.ts';
 import { panelOverview } from '../../src/editor/panel/overview.ts';
 
@@ -20,28 +19,6 @@ function shown(...changes) {
 }
 
 describe("the panel's overview", () => {
-  // A letter is a commit: a capital passed the gate, and a small one failed it.
-  const histories = [
-    ['never reached the gate', '', 0, 0],
-    ['passed at once', 'A', 0, 1],
-    ['passed at the second', 'aB', 1, 2],
-    ['was given up after three failures', 'abc', 2, 3],
-    ['passed after three failures and an answer', 'abcD', 2, 4],
-    ['passed once a person had approved the commit', 'aA', 0, 1],
-    ['was proved again after its proof was voided', 'AB', 0, 1],
-    ['has more runs than the journal keeps', 'abC', 2, 13, 11],
-  ];
-  for (const [name, commits, failedAttempts, expected, firstRun = 1] of histories) {
-    it(`counts ${expected} for a ticket that ${name}`, () => {
-      const gateRuns = [...commits].map((letter, index) => ({
-        run: firstRun + index,
-        commit: letter.toLowerCase(),
-        pass: letter < 'a',
-      }));
-      assert.equal(attemptsOf({ failedAttempts, gateRuns }), expected);
-    });
-  }
-
   it('counts neither a draft nor a closed pull request as delivered', () => {
     const { figures, attempts, rows } = shown(
       { ending: 'merged', ms: 10_000 },

@@ -1,8 +1,9 @@
 // A loop as people see it, read from its record and its tickets' journals.
 import path from 'node:path';
 import { lastOf } from '../../engine/register.ts';
-import { attemptsIn, outcomeWords } from '../../memory/retro.ts';
+import { outcomeWords } from '../../memory/retro.ts';
 import { addSpending, costText, spendingOf, type Spending } from '../../model/budget.ts';
+import { attemptsOf } from '../../model/work.ts';
 import { writeAtomically } from '../../support/files.ts';
 import { blocks, bullets, inline, section, table } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
@@ -35,7 +36,7 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
     tickets.push({
       ...ticket,
       result: resultOf(ticket),
-      attempts: attemptsIn(entries),
+      attempts: attemptsOf(state),
       spent: since(spendingOf(state), before),
     });
   }

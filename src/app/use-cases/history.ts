@@ -6,6 +6,7 @@ import type { Layout } from '../../memory/layout.ts';
 import { addSpending, spendingOf, unreportedIn } from '../../model/budget.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { State } from '../../model/state.ts';
+import { attemptsOf } from '../../model/work.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, ifExists, listFolder } from '../../support/files.ts';
 import type { Project } from '../project.ts';
@@ -22,7 +23,7 @@ export interface Finished {
   id: string;
   title: string;
   ending: Ending;
-  /** Of the last claim, without its reworks. None if the work never reached the gate. */
+  /** Of the last claim, without its reworks. */
   attempts: number;
   /** Time and cost are of all its rounds. */
   ms: number;
@@ -95,17 +96,6 @@ async function finishedOf(layout: Layout, id: string, bytes: number): Promise<Fi
     lacksRounds: states.length < last.round,
     lacksCost: states.some((state) => unreportedIn(state).includes('usd')),
   };
-}
-
-/**
- * `failedAttempts` leaves out a failure that went to a person, so the commits that were tried are counted too.
- * The same commit is proved again after an approval, and a pass that was voided was no failure.
- */
-export function attemptsOf({ failedAttempts, gateRuns }: Pick<State, 'failedAttempts' | 'gateRuns'>): number {
-  const last = gateRuns.at(-1);
-  const tried = new Set(gateRuns.filter((run) => !run.pass || run === last).map(({ commit }) => commit));
-  const forgotten = (gateRuns[0]?.run ?? 1) - 1;
-  return Math.max(failedAttempts + (last?.pass ? 1 : 0), forgotten + tried.size);
 }
 
 /** Each round's last state. */

@@ -39,7 +39,14 @@ export function answered(context: Context, { option, note }: EventOf<'answer'>):
   };
 }
 
-const freshAttempts: Change = { attempt: 1, wasAskedForException: undefined };
+/** The attempt that failed last stays the present one until now, as a draft or an exception may yet use it. */
+function freshAttempts({ escalation, failedAttempts }: Context): Change {
+  return {
+    attempt: 1,
+    failedAttempts: failedAttempts + (escalation?.reason === 'attempts' ? 1 : 0),
+    wasAskedForException: undefined,
+  };
+}
 
 function consequence(context: Context, option: string): Change {
   const { work, steps, escalation } = context;
@@ -48,7 +55,7 @@ function consequence(context: Context, option: string): Change {
     return { strays: option === 'retry' ? 'set-aside' : 'keep' };
   switch (option) {
     case 'retry':
-      return { ...freshAttempts, ...retried(context, asker.id) };
+      return { ...freshAttempts(context), ...retried(context, asker.id) };
     case 'continue':
       return continued(context, asker);
     case 'replan': {
@@ -60,14 +67,14 @@ function consequence(context: Context, option: string): Change {
         isTakenOver: undefined,
       };
       return {
-        ...freshAttempts,
+        ...freshAttempts(context),
         steps: redoSteps(steps, stepsOf(context), forgotten),
         facts: {},
         byHand: undefined,
       };
     }
     case 'take-over':
-      return { ...freshAttempts, ...takenOver(context, asker.id) };
+      return { ...freshAttempts(context), ...takenOver(context, asker.id) };
     case 'approve':
       return { steps: changeSteps(steps, [asker], () => ({ isApproved: true })) };
     case 'edit': {
