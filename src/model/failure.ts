@@ -31,8 +31,8 @@ export type FailureKind = (typeof failureKinds)[number];
 
 /** What a caller may need to tell a failure by, beyond its kind. The adapter that reads the reply decides. */
 export type FailureTag =
-  /** Git: a ref's name is the folder of another, or the other way round. */
-  | 'ref-in-the-way'
+  /** A token is lacking, which the editor's Set Up would get. */
+  | 'needs-set-up'
   /** Git: a leased ref is not where the push expected it. */
   | 'stale-lease'
   /** Git: the remote could not lock a ref, as when two pushes meet. */
@@ -80,6 +80,10 @@ export function isTransient({ kind }: Failure): boolean {
 
 export function cancelled(): Failure {
   return failure('cancelled', 'The work was stopped.', 'Run `tflo resume` to continue.');
+}
+
+export function lacksToken(cause: string, fix: string): Failure {
+  return tagged(failure('settings', cause, fix), 'needs-set-up');
 }
 
 export function messageOf(error: unknown): string {

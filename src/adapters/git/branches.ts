@@ -99,13 +99,7 @@ export async function claimBranch(context: Context, git: Git, claim: BranchClaim
   await unlockBranch(context, branch);
   if (head !== undefined) return (await checkNotInUse(context, branch, ownRoot)) ?? head;
   if ((await findCommit(context.git, commit)) === undefined) return noCommit(commit);
-  const second = await create();
-  if (!second?.cause.includes('exists; cannot create')) return second ?? commit;
-  return failure(
-    'refused',
-    second.cause,
-    `Rename the branch that is in the way of ${branch}, then try again.`,
-  );
+  return (await create()) ?? commit;
 }
 
 async function isMarked(git: Git, branch: string, mark: string): Promise<boolean> {

@@ -29,6 +29,10 @@ export function commandFailure(
   if (/\.lock': File exists/.test(output.stderr)) {
     return failure('busy', cause, 'Wait for the other git to finish. If none runs, delete that lock file.');
   }
+  if (output.stderr.includes('exists; cannot create')) {
+    const fix = 'Rename the branch that is in the way, then try again.';
+    return failure('refused', cause, fix);
+  }
   // It can even say something else, such as that a commit has no message.
   if (isFull(cwd)) return failure('disk', cause, 'Free some disk space, then try again.');
   return failure('crashed', cause, `Check that \`git status\` works in ${cwd}, then try again.`);

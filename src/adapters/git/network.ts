@@ -1,4 +1,4 @@
-import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { failed, failure, tagged, type Failure, type FailureTag, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import type { Context } from './context.ts';
@@ -78,14 +78,17 @@ export async function runRemotely(
   if (output.exitCode === 0) return output.stdout;
   const local = commandFailure(args, git.cwd, output);
   const said = gitSaid(output);
+  // Git hangs up on such a remote, which would pass for a lost network.
+  if (output.stderr.includes('does not support --atomic')) return notAtomic(place);
   // The order matters: ssh and curl end a refused login with the same words as a lost connection.
-  if (rejected.test(output.stderr)) return refusal(place, said);
+  if (rejected.test(output.stderr)) return tagged(refusal(place, said), raceIn(output.stderr));
   if (denied.test(output.stderr)) return notLoggedIn(place, said);
   if (misconfigured.test(output.stderr)) {
     const fix = 'Repair the remote’s address or certificate until `git fetch` works in the checkout.';
     return failure('settings', `Git cannot use ${place}:\n${said}`, fix);
   }
-  if (/cannot lock ref|unable to update local ref/.test(output.stderr)) return { ...local, kind: 'busy' };
+  if (/cannot lock ref|unable to update local ref/.test(output.stderr))
+    return tagged({ ...local, kind: 'busy' }, 'ref-locked');
   return local.kind === 'crashed' ? unreachable(place, said) : local;
 }
 
@@ -94,6 +97,19 @@ const denied =
   /Authentication failed|could not read (Username|Password)|Permission denied( \(|, please)|Permission to .* denied|(error:|HTTP) 40[134]|repository .*not found|Host key verification failed|Access denied|not allowed to push|marked as read.only|Authorization error|credentials for .* not found/i;
 const misconfigured =
   /SSL certificate problem|certificate verification failed|transport '.*' not allowed|remote helper|is not a git command/i;
+
+function raceIn(stderr: string): FailureTag | undefined {
+  if (stderr.includes('stale info')) return 'stale-lease';
+  return /\b(cannot|failed to|unable to) lock\b|\.lock\b/i.test(stderr) ? 'ref-locked' : undefined;
+}
+
+function notAtomic(place: string): Failure {
+  return failure(
+    'settings',
+    `${place} does not support atomic pushes, which "shared" needs.`,
+    'Turn on `receive.advertiseAtomic` there, or take "shared" out of tflo.json.',
+  );
+}
 
 function unreachable(place: string, said: string): Failure {
   const fix = 'Check the network, and that `git fetch` works in the checkout.';

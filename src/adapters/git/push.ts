@@ -39,8 +39,7 @@ export async function push(
     transferTimeoutMs,
   );
   if (failed(pushed)) {
-    if (expected === undefined || !['refused', 'busy'].includes(pushed.kind))
-      return withoutAtomic(remote, pushed);
+    if (expected === undefined || !['refused', 'busy'].includes(pushed.kind)) return pushed;
     // Servers word a lost race in many ways, so the branch itself is looked at.
     const listed = await connection(['ls-remote', '--', remote.name, ref], transferTimeoutMs);
     if (failed(listed)) return listed;
@@ -69,16 +68,6 @@ export function leasedPush(
     ...['--', remote.name],
     ...updates.map(({ name, to = '' }) => `${to}:${refsFolder}${name}`),
   ];
-}
-
-/** Git hangs up on a remote that has no atomic pushes, which would pass for a lost network. */
-export function withoutAtomic(remote: Remote, problem: Failure): Failure {
-  if (!problem.cause.includes('does not support --atomic')) return problem;
-  return failure(
-    'settings',
-    `${remote.url} does not support atomic pushes, which "shared" needs.`,
-    'Turn on `receive.advertiseAtomic` there, or take "shared" out of tflo.json.',
-  );
 }
 
 export async function pushedHead({ git, remote }: Context, branch: string): Promise<string | undefined> {

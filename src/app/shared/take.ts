@@ -1,7 +1,7 @@
 // Taking a claim, by compare-and-swap.
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { failed, failure, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { Refs } from '../../model/ports/refs.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { claimRef, heldBy, newClaim, type Self } from './claims.ts';
@@ -56,12 +56,12 @@ export async function takeClaim(
   }
 }
 
-function whyRefused(name: string, { cause }: Failure, isUnchanged: boolean): Failure {
-  if (!isUnchanged || cause.includes('stale info'))
+function whyRefused(name: string, problem: Failure, isUnchanged: boolean): Failure {
+  if (!isUnchanged || hasTag(problem, 'stale-lease'))
     return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
   return failure(
     'settings',
-    `"shared" needs to push refs below refs/tflo/, and ${cause}`,
+    `"shared" needs to push refs below refs/tflo/, and ${problem.cause}`,
     'Let the remote accept those refs, or take "shared" out of tflo.json.',
   );
 }

@@ -1,5 +1,5 @@
 import { isOwnApi, parseRemote, webHostOf } from '../../adapters/github/addresses.ts';
-import { failure, type Result } from '../../model/failure.ts';
+import { failure, lacksToken, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
@@ -75,7 +75,7 @@ export async function forgeFor(
   const token = await gitHubToken();
   if (token === undefined) {
     const fix = `Set GITHUB_TOKEN, run \`gh auth login\`, or run "tflo: Set Up" in VS Code. ${withoutForge}`;
-    return failure('settings', `There is no GitHub token to open a pull request on ${repo} with.`, fix);
+    return lacksToken(`There is no GitHub token to open a pull request on ${repo} with.`, fix);
   }
   const { createGitHubForge } = await import('../../adapters/forges/github.ts');
   return createGitHubForge({

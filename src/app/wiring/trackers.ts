@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isRepoName, parseRemote, webHostOf } from '../../adapters/github/addresses.ts';
-import { failed, failure, type Result } from '../../model/failure.ts';
+import { failed, failure, lacksToken, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Settings } from '../../model/settings.ts';
@@ -51,7 +51,7 @@ const makers: Record<Kind, Maker> = {
     const token = await gitHubToken();
     if (token === undefined) {
       const fix = 'Set GITHUB_TOKEN, run `gh auth login`, or run "tflo: Set Up" in VS Code.';
-      return failure('settings', `There is no GitHub token to read the issues of ${repo} with.`, fix);
+      return lacksToken(`There is no GitHub token to read the issues of ${repo} with.`, fix);
     }
     const { createGitHubTracker } = await import('../../adapters/trackers/github/tracker.ts');
     return createGitHubTracker({
@@ -103,8 +103,7 @@ export function trelloLogin(env: Environment): Result<{ key: string; token: stri
   const token = env.TRELLO_TOKEN?.trim();
   if (key && token) return { key, token, apiUrl: env.TRELLO_API_URL || undefined };
   const missing = [!key && 'TRELLO_API_KEY', !token && 'TRELLO_TOKEN'].filter(Boolean).join(' and ');
-  return failure(
-    'settings',
+  return lacksToken(
     `Trello needs a key and a token, and ${missing} ${key || token ? 'is' : 'are'} not set.`,
     `Get a key at ${trelloKeyPage} and a token at ${trelloTokenPage('KEY')}, then set the variables, or run "tflo: Set Up" in VS Code.`,
   );

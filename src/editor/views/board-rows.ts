@@ -1,6 +1,6 @@
 import type { BoardView, CardView, TicketView } from '../../app/view-state.ts';
 import { nameOf } from '../../app/wording.ts';
-import { failed, type Failure, type Result } from '../../model/failure.ts';
+import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
 import { isActive } from '../ticket-actions.ts';
@@ -138,6 +138,5 @@ export function boardNotes(board: Result<BoardView> | undefined): string[] {
 
 /** The view is narrow, and where Set Up is one of the cures it is the easiest. */
 function problemText(problem: Failure): string {
-  const setUp = '"tflo: Set Up"';
-  return failureText(problem.fix.includes(setUp) ? { ...problem, fix: `Run ${setUp}.` } : problem);
+  return failureText(hasTag(problem, 'needs-set-up') ? { ...problem, fix: 'Run "tflo: Set Up".' } : problem);
 }
