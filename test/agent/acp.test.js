@@ -60,6 +60,11 @@ describe('an ACP agent', () => {
     assert.ok(existsSync(path.join(ran.task.cwd, 'made')));
   });
 
+  it('may not edit a file outside its folders that only an argument names', async () => {
+    const ran = await run({ calls: [{ kind: 'edit', rawInput: { file_path: '../a.txt' } }], answer });
+    assert.match(ran.prompts()[1], /Files may be changed only in/);
+  });
+
   it('is not urged on for ever', async () => {
     const ran = await run({ run: Array(30).fill('gh'), answer });
     assert.deepEqual([ran.failure, ran.answer, ran.prompts().length], [undefined, undefined, 20]);

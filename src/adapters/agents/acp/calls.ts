@@ -80,6 +80,8 @@ export function commandOf({ kind, command, title }: Call): string | undefined {
 
 function merged(call: Call, { kind, title, locations = [], content, rawInput }: ToolCall): Call {
   const paths = [...locations, ...(content ?? [])].flatMap((each) => each.path ?? []);
+  // `locations` is optional, and these are the usual names of a tool's own argument.
+  const argument = rawInput?.path ?? rawInput?.file_path ?? rawInput?.filePath;
   const texts = content?.flatMap((each) => each.content?.text ?? []);
   const command = rawInput?.command;
   const quoted = (word: string) => (/^[\w./=-]+$/.test(word) ? word : singleQuoted(word));
@@ -93,7 +95,8 @@ function merged(call: Call, { kind, title, locations = [], content, rawInput }: 
     title: title ?? call.title,
     command: (Array.isArray(command) ? command.map(quoted).join(' ') : command) ?? call.command,
     url: rawInput?.url ?? call.url,
-    paths: paths.length > 0 ? [...new Set(paths)] : call.paths,
+    paths:
+      paths.length > 0 ? [...new Set(paths)] : call.paths.length > 0 || !argument ? call.paths : [argument],
     output: texts ? endOfSaid(texts.join('\n').replace(shellNote, ''), maxOutputLength) : call.output,
   };
 }

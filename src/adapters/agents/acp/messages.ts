@@ -13,7 +13,15 @@ const toolCall = z.object({
   status: text,
   locations: listOf(z.object({ path: z.string() })),
   content: listOf(z.object({ path: text, content: maybe(z.object({ text })) })),
-  rawInput: maybe(z.object({ command: maybe(z.union([z.string(), z.array(z.string())])), url: text })),
+  rawInput: maybe(
+    z.object({
+      command: maybe(z.union([z.string(), z.array(z.string())])),
+      url: text,
+      path: text,
+      file_path: text,
+      filePath: text,
+    }),
+  ),
   // The protocol has no place for a command's exit code. These are OpenCode's and Copilot's.
   rawOutput: maybe(
     z.object({

@@ -21,6 +21,7 @@ export function objection(call: Call, rules: Rules): string | undefined {
   if (kind === 'execute') return objectionToCommand(commandOf(call) ?? '', rules);
   if (editingKinds.includes(kind)) {
     if (!writes) return onlyReads;
+    if (paths.length === 0) return allow ? 'An edit must name its files.' : undefined;
     const folders = scratch === undefined ? [cwd] : [cwd, scratch];
     return isWithin(folders) ? undefined : `Files may be changed only in ${folders.join(' and ')}.`;
   }
