@@ -1,9 +1,12 @@
 // A ticket's whole log, for a view that asks again and again.
 import { open, type FileHandle } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bytesAt, readSlices, start, type Reading } from '../../engine/journal-lines.ts';
+import { readLast } from '../../engine/journal-tail.ts';
 import { transitionSchema, type Transition } from '../../model/entry.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { ticketId } from '../../model/ticket.ts';
+import { isActive } from '../../model/work.ts';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { takeTurns } from '../../support/turns.ts';
@@ -50,6 +53,20 @@ export function followJournal({ layout }: Project, id: string): FollowedJournal 
   }
 
   return { read: () => inTurn(file, () => read().catch(diskFailure)) };
+}
+
+const pollMs = 250;
+
+/** Gives the whole log again and again, for the last time once the ticket has ended. */
+export async function* followToEnd(project: Project, id: string, signal: AbortSignal) {
+  const journal = followJournal(project, id);
+  while (!signal.aborted) {
+    // In this order, so that the line which ends the ticket is among those given.
+    const last = await readLast(project.layout.journal(id));
+    yield await journal.read();
+    if (failed(last) || !last.entries.slice(-1).some(({ state }) => isActive(state))) return;
+    await sleep(pollMs);
+  }
 }
 
 interface Known {

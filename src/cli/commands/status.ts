@@ -1,17 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { transitionView } from '../../app/ticket-view.ts';
 import * as useCases from '../../app/use-cases/status.ts';
-import type { Entry } from '../../model/entry.ts';
+import type { TransitionView } from '../../app/view-state.ts';
 import { failed } from '../../model/failure.ts';
-import { isActive } from '../../model/work.ts';
 import { plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { heading, ticketDetails } from '../render/ticket.ts';
 import { transitionLine } from '../render/transition.ts';
 import { exitCodes } from '../reply.ts';
 import { lines } from '../style.ts';
-
-const followPollMs = 250;
 
 export async function status({ project }: ProjectContext, id?: string): Handled {
   const found = await useCases.status(project, id);
@@ -38,7 +34,7 @@ export async function log(
   id: string | undefined,
   { follow }: { follow?: boolean },
 ): Handled {
-  let entries = await useCases.log(project, id);
+  const entries = await useCases.log(project, id);
   if (failed(entries)) return entries;
   const work = entries.at(-1)?.state.work;
   if (!work)
@@ -48,19 +44,17 @@ export async function log(
       text: 'tflo has not worked on a ticket here yet.',
     };
 
-  const textOf = (shown: Entry[]) => lines(...shown.map((entry) => transitionLine(entry)));
-  const text = lines(heading(work), textOf(entries));
-  if (follow) terminal.say(text);
-  while (follow && !host.signal.aborted && entries.slice(-1).some(({ state }) => isActive(state))) {
-    await sleep(followPollMs);
-    const latest = await useCases.log(project, work.id);
-    if (failed(latest)) return latest;
-    terminal.say(textOf(latest.slice(entries.length)));
-    entries = latest;
+  const textOf = (shown: readonly TransitionView[]) => lines(...shown.map((each) => transitionLine(each)));
+  let transitions: readonly TransitionView[] = entries.map(transitionView);
+  const text = lines(heading(work), textOf(transitions));
+  if (follow) {
+    terminal.say(text);
+    const { followToEnd } = await import('../../app/use-cases/follow.ts');
+    for await (const latest of followToEnd(project, work.id, host.signal)) {
+      if (failed(latest)) return latest;
+      terminal.say(textOf(latest.slice(transitions.length)));
+      transitions = latest;
+    }
   }
-  return {
-    exitCode: exitCodes.done,
-    json: { id: work.id, transitions: entries.map(transitionView) },
-    text: follow ? '' : text,
-  };
+  return { exitCode: exitCodes.done, json: { id: work.id, transitions }, text: follow ? '' : text };
 }
