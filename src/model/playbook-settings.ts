@@ -1,5 +1,6 @@
 // The parts of tflo.json that set agents, roles and playbooks. The descriptions are the editor's hints.
 import * as z from 'zod';
+import { knownAgents, knownKinds, type KnownKind } from './agents.ts';
 import { actions, conditions, divisions, stepTiers } from './playbook.ts';
 import { tiers } from './ports/agent.ts';
 import { text, verbatim } from './text-settings.ts';
@@ -21,24 +22,19 @@ const artifact = z
   .string()
   .regex(/^[a-z0-9][a-z0-9-]{0,60}\.md$/, 'must be a file name like "threat-model.md"');
 
-const known = <Kind extends string>(kind: Kind, name: string) =>
-  z.strictObject({
-    kind: z.literal(kind).describe(name),
+function known(kind: KnownKind) {
+  const { name, usualModels } = knownAgents[kind];
+  const usual = usualModels ? Object.values(usualModels).join(', ') : "the agent's own";
+  return z.strictObject({
+    kind: z.literal(kind).describe(`${name}.`),
     command: program.optional().describe('The program, if tflo cannot find it by itself.'),
-    models: models.optional().describe("The model for each tier. Default: the agent's own."),
+    models: models.optional().describe(`The model for each tier. Default: ${usual}.`),
   });
+}
 
 export const agentSetting = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('manual').describe('A person does the implementing.') }),
-  z.strictObject({
-    kind: z.literal('claude').describe('Claude Code.'),
-    command: program.optional().describe('The program, if tflo cannot find it by itself.'),
-    models: models.optional().describe('The model for each tier. Default: haiku, sonnet, opus.'),
-  }),
-  known('codex', 'Codex.'),
-  known('gemini', 'Gemini CLI.'),
-  known('opencode', 'OpenCode.'),
-  known('copilot', 'GitHub Copilot CLI.'),
+  ...knownKinds.map(known),
   z.strictObject({
     kind: z.literal('acp').describe('Any program that speaks the Agent Client Protocol.'),
     command: program.describe('The program and its arguments.'),

@@ -4,15 +4,10 @@ import type { Processes } from '../../model/ports/processes.ts';
 import { oneLine } from '../../support/text.ts';
 import { askProgram } from './ask-program.ts';
 import { text } from './event-fields.ts';
-import { crash, type AgentProfile } from './failures.ts';
+import { crash, profileOf } from './failures.ts';
 import { lastJsonObject } from './last-json.ts';
 
-export const claudeProfile: AgentProfile = {
-  name: 'Claude Code',
-  installFix:
-    'Install it with `npm install -g @anthropic-ai/claude-code`, or set its path in tflo.json: "agent": { "kind": "claude", "command": ["/full/path/to/claude"] }.',
-  loginFix: 'Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key, then try again.',
-};
+export const claudeProfile = profileOf('claude');
 
 /** Older ones do not know `client_composed`, and would attach any file that a ticket names. */
 const oldestVersion = '2.1.248';

@@ -1,3 +1,4 @@
+import { knownAgents } from '../../model/agents.ts';
 import type { Agent, AgentRun, AgentTask, Tier } from '../../model/ports/agent.ts';
 import type { Processes, ProcessResult } from '../../model/ports/processes.ts';
 import { checkClaude, claudeProfile } from './claude-check.ts';
@@ -8,8 +9,6 @@ import { failedCommand } from './failed-command.ts';
 import { crash, interruption, obstacleFailure, seeLog } from './failures.ts';
 import { watchedRun } from './watched-run.ts';
 
-const usualModels: Record<Tier, string> = { fast: 'haiku', standard: 'sonnet', deep: 'opus' };
-
 export function createClaudeAgent(options: {
   processes: Processes;
   command?: readonly string[];
@@ -19,7 +18,8 @@ export function createClaudeAgent(options: {
   return {
     canBrowse: true,
     check: () => checkClaude(processes, command),
-    run: (task) => runClaude(processes, command, models[task.tier] ?? usualModels[task.tier], task),
+    run: (task) =>
+      runClaude(processes, command, models[task.tier] ?? knownAgents.claude.usualModels[task.tier], task),
   };
 }
 

@@ -1,3 +1,4 @@
+import { knownAgents, type KnownKind } from '../../model/agents.ts';
 import { cancelled, failure, type Failure } from '../../model/failure.ts';
 import type { AgentTask } from '../../model/ports/agent.ts';
 import type { ProcessResult } from '../../model/ports/processes.ts';
@@ -10,6 +11,17 @@ export interface AgentProfile {
   name: string;
   installFix: string;
   loginFix: string;
+}
+
+export function profileOf(kind: KnownKind): AgentProfile {
+  const { name, npmPackage, login, keys } = knownAgents[kind];
+  const [key, ...others] = Object.keys(keys);
+  const setKey = others.length > 0 ? 'set a valid key for its provider' : `set ${key} to a valid key`;
+  return {
+    name,
+    installFix: `Install it with \`npm install -g ${npmPackage}\`, or set its path in tflo.json: "agent": { "kind": "${kind}", "command": ["/full/path/to/${kind}"] }.`,
+    loginFix: `${login}, or ${setKey}, then try again.`,
+  };
 }
 
 const maxQuoteLength = 400;

@@ -1,5 +1,6 @@
 // `init --actions`: what the workflow needs for these settings, and whether its file may be written.
 import path from 'node:path';
+import { isKnown, knownAgents } from '../../model/agents.ts';
 import { channels, webhookVariable } from '../../model/channels.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { AgentSettings } from '../../model/playbook-settings.ts';
@@ -25,36 +26,6 @@ export interface WorkflowDraft {
 }
 
 const secret = (name: string, holds: string): Need => ({ kind: 'secret', name, holds });
-const npm = (name: string) => `npm install --global ${name}`;
-
-const agents: Partial<Record<AgentSettings['kind'], { install: string[]; keys: Need[] }>> = {
-  claude: {
-    install: [npm('@anthropic-ai/claude-code')],
-    keys: [secret('ANTHROPIC_API_KEY', "Claude Code's key")],
-  },
-  codex: {
-    install: [
-      npm('@openai/codex'),
-      "# Codex's sandbox needs bubblewrap, and the user namespaces that Ubuntu restricts.",
-      'sudo apt-get update',
-      'sudo apt-get install --yes bubblewrap',
-      'sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0',
-    ],
-    keys: [secret('CODEX_API_KEY', "Codex's key")],
-  },
-  gemini: { install: [npm('@google/gemini-cli')], keys: [secret('GEMINI_API_KEY', "Gemini CLI's key")] },
-  opencode: {
-    install: [npm('opencode-ai')],
-    keys: [
-      secret('ANTHROPIC_API_KEY', "OpenCode's key, if it uses Anthropic's models"),
-      secret('OPENAI_API_KEY', "OpenCode's key, if it uses OpenAI's models"),
-    ],
-  },
-  copilot: {
-    install: [npm('@github/copilot')],
-    keys: [secret('COPILOT_GITHUB_TOKEN', `a token that may use Copilot, and is not ${tokenSecret}`)],
-  },
-};
 
 export async function draftWorkflow({ root, folder, settings }: Project): Promise<Result<WorkflowDraft>> {
   const subfolder = path.relative(root, folder).replaceAll(path.sep, '/');
@@ -63,9 +34,9 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
     return failure('settings', cause, 'Rename the folder.');
   }
   const used = [settings.agent, ...Object.values(settings.roles).flatMap(({ agent }) => agent ?? [])];
-  const known = [...new Set(used.map(({ kind }) => kind))].flatMap((kind) => agents[kind] ?? []);
+  const known = [...new Set(used.map(({ kind }) => kind))].filter(isKnown).map((kind) => knownAgents[kind]);
   const keys = known
-    .flatMap((agent) => agent.keys)
+    .flatMap((agent) => Object.entries(agent.keys).map(([name, holds]) => secret(name, holds)))
     .filter((key, index, all) => all.findIndex(({ name }) => name === key.name) === index);
   const services = [
     ...trackerNeeds(settings),
@@ -76,7 +47,10 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
   const text = workflowText({
     subfolder,
     watchesIssues: settings.tracker.kind === 'github',
-    install: known.flatMap((agent) => agent.install),
+    install: known.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
+      `npm install --global ${npmPackage}`,
+      ...ubuntuSetup,
+    ]),
     serviceEnv: services.map(asVariable),
     agentEnv: keys.map(asVariable),
   });

@@ -3,6 +3,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
+import type { KnownKind } from '../../model/agents.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ListNames } from '../../model/lists.ts';
 import type { CheckSetting, Settings } from '../../model/settings.ts';
@@ -14,12 +15,9 @@ import { draftWorkflow, type WorkflowDraft } from './actions.ts';
 import { conductorValues, type ConductorChoice } from './conductor.ts';
 import { previewLabels, type LabelPlan } from './labels.ts';
 
-/** Each kind is also its program's name. Best first. */
-export const knownAgents = ['claude', 'codex', 'gemini', 'opencode', 'copilot'] as const;
-
 export interface Choices {
   tracker?: { kind: 'local' | 'github' } | { kind: 'trello'; board: string; lists?: ListNames };
-  agent?: { kind: (typeof knownAgents)[number] | 'manual' };
+  agent?: { kind: KnownKind | 'manual' };
   checks?: Record<string, CheckSetting>;
   /** The checks may depend on it, so it goes wherever they go. */
   build?: string;

@@ -1,4 +1,5 @@
 // `init`, and the editor's Set Up: find what the project has, then write it into tflo.json.
+import { knownKinds } from '../../model/agents.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Environment } from '../../model/ports/processes.ts';
@@ -10,7 +11,7 @@ import { findGitHubToken, repoOnGitHub } from '../wiring/forges.ts';
 import { servicesFor } from '../wiring/services.ts';
 import { trelloLogin } from '../wiring/trackers.ts';
 import { conductorSwitches, type ConductorChoice } from '../setup/conductor.ts';
-import { currentText, holds, knownAgents, type Choices } from '../setup/draft.ts';
+import { currentText, holds, type Choices } from '../setup/draft.ts';
 import { withoutTraces } from '../setup/without-traces.ts';
 
 export { addAgentSkills, missingAgentSkills } from '../agent-skills.ts';
@@ -41,11 +42,11 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
   const services = servicesFor(project);
   const [git, programs, { text }] = await Promise.all([
     services.git(),
-    Promise.all(knownAgents.map((name) => services.processes.locate(name))),
+    Promise.all(knownKinds.map((name) => services.processes.locate(name))),
     currentText(project),
   ]);
   if (failed(git)) return git;
-  const agents = [...knownAgents.filter((_name, index) => programs[index]), 'manual' as const];
+  const agents = [...knownKinds.filter((_name, index) => programs[index]), 'manual' as const];
   const has = (...keys: string[]) => holds(text, keys);
   const hasTrelloLogin = !failed(trelloLogin(host.env));
   const board = hasTrelloLogin ? host.env.TRELLO_BOARD_ID : undefined;

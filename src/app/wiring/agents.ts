@@ -30,16 +30,14 @@ export async function agentFor(
       const { createCodexAgent } = await import('../../adapters/agents/codex/codex.ts');
       return createCodexAgent({ ...agent, processes, command: agent.command && fromCheckout(agent.command) });
     }
-    case 'gemini':
-    case 'opencode':
-    case 'copilot':
-    case 'acp': {
-      const { createAcpAgent } = await import('../../adapters/agents/acp/acp.ts');
-      return createAcpAgent({ ...agent, processes, command: agent.command && fromCheckout(agent.command) });
-    }
     case 'command': {
       const { createCommandAgent } = await import('../../adapters/agents/command.ts');
       return createCommandAgent({ ...agent, processes, command: fromCheckout(agent.command) });
+    }
+    default: {
+      const { createAcpAgent } = await import('../../adapters/agents/acp/acp.ts');
+      const command = agent.command && fromCheckout(agent.command);
+      return createAcpAgent({ ...agent, kind: agent.kind, processes, command });
     }
   }
 }

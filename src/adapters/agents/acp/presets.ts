@@ -1,11 +1,12 @@
 // All that differs between the agents that speak the Agent Client Protocol.
 import path from 'node:path';
+import type { KnownKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
-import type { AgentProfile } from '../failures.ts';
+import { profileOf, type AgentProfile } from '../failures.ts';
 import type { Rules } from './permissions.ts';
 import { geminiPolicy, openCodePolicy } from './policies.ts';
 
-export type AcpKind = 'gemini' | 'opencode' | 'copilot' | 'acp';
+export type AcpKind = Exclude<KnownKind, 'claude' | 'codex'> | 'acp';
 
 export interface Launch {
   args: string[];
@@ -31,13 +32,8 @@ export interface Preset extends AgentProfile {
   setback?: RegExp;
 }
 
-const install = (kind: AcpKind, name: string) =>
-  `Install it with \`npm install -g ${name}\`, or set its path in tflo.json: "agent": { "kind": "${kind}", "command": ["/full/path/to/${kind}"] }.`;
-
 const gemini: Preset = {
-  name: 'Gemini CLI',
-  installFix: install('gemini', '@google/gemini-cli'),
-  loginFix: 'Run `gemini` and log in, or set GEMINI_API_KEY to a valid key, then try again.',
+  ...profileOf('gemini'),
   launch(rules, folder) {
     const policy = path.join(folder, 'tflo.toml');
     // Its own tools reach no other folder, and never ask to.
@@ -58,9 +54,7 @@ const gemini: Preset = {
 };
 
 const opencode: Preset = {
-  name: 'OpenCode',
-  installFix: install('opencode', 'opencode-ai'),
-  loginFix: 'Run `opencode auth login`, or set a valid key for its provider, then try again.',
+  ...profileOf('opencode'),
   launch: (rules) => ({
     // Only its log tells that it is retrying.
     args: ['acp', '--print-logs', '--log-level', 'ERROR'],
@@ -72,9 +66,7 @@ const opencode: Preset = {
 };
 
 const copilot: Preset = {
-  name: 'Copilot CLI',
-  installFix: install('copilot', '@github/copilot'),
-  loginFix: 'Run `copilot login`, or set COPILOT_GITHUB_TOKEN to a valid token, then try again.',
+  ...profileOf('copilot'),
   launch: ({ web }) => ({
     args: [
       // Its built-in GitHub server would get round the denial of `gh`.

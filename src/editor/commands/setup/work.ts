@@ -1,23 +1,15 @@
 // Who does the work, and what it must pass.
+import { isKnown, knownAgents } from '../../../model/agents.ts';
 import { failed } from '../../../model/failure.ts';
 import type { Answers, Setting, Step } from './steps.ts';
 import type { Option } from './wizard.ts';
-
-const agentNames = {
-  claude: 'Claude Code',
-  codex: 'Codex',
-  gemini: 'Gemini CLI',
-  opencode: 'OpenCode',
-  copilot: 'GitHub Copilot CLI',
-  manual: 'Manual',
-};
 
 const agentStep: Step = {
   title: 'Agent',
   async ask({ wizard, project, findings: { agents, proposal }, answers }) {
     const configured = (proposal.agent ?? project.settings.agent).kind;
     const options: Option<Answers['agent']>[] = agents.map((kind) => ({
-      label: agentNames[kind],
+      label: kind === 'manual' ? 'Manual' : knownAgents[kind].name,
       description:
         kind === 'manual' ? 'you make the change; tflo proves and publishes it' : 'found on this machine',
       icon: kind === 'manual' ? 'person' : 'hubot',
@@ -27,7 +19,7 @@ const agentStep: Step = {
     if (!agents.some((kind) => kind === configured))
       options.unshift({
         label: `Keep "${configured}"`,
-        description: configured in agentNames ? 'as in tflo.json, but not found on PATH' : 'as in tflo.json',
+        description: isKnown(configured) ? 'as in tflo.json, but not found on PATH' : 'as in tflo.json',
         icon: 'json',
         value: undefined,
         isCurrent: answers.agent === undefined,

@@ -1,0 +1,70 @@
+// The agents that tflo knows by name. Settings, set-up, the workflow and messages all read this table.
+import type { Tier } from './ports/agent.ts';
+
+interface KnownAgent {
+  name: string;
+  npmPackage: string;
+  /** The command that logs in, as a sentence begins with it. */
+  login: string;
+  /** Each variable that can log it in, and what that holds. */
+  keys: Record<string, string>;
+  /** Without these, the agent chooses. */
+  usualModels?: Record<Tier, string>;
+  /** What it needs on Ubuntu besides its package, as lines of a shell script. */
+  ubuntuSetup?: string[];
+}
+
+const table = {
+  claude: {
+    name: 'Claude Code',
+    npmPackage: '@anthropic-ai/claude-code',
+    login: 'Run `claude auth login`',
+    keys: { ANTHROPIC_API_KEY: "Claude Code's key" },
+    usualModels: { fast: 'haiku', standard: 'sonnet', deep: 'opus' },
+  },
+  codex: {
+    name: 'Codex',
+    npmPackage: '@openai/codex',
+    login: 'Run `codex login`',
+    keys: { CODEX_API_KEY: "Codex's key" },
+    ubuntuSetup: [
+      "# Codex's sandbox needs bubblewrap, and the user namespaces that Ubuntu restricts.",
+      'sudo apt-get update',
+      'sudo apt-get install --yes bubblewrap',
+      'sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0',
+    ],
+  },
+  gemini: {
+    name: 'Gemini CLI',
+    npmPackage: '@google/gemini-cli',
+    login: 'Run `gemini` and log in',
+    keys: { GEMINI_API_KEY: "Gemini CLI's key" },
+  },
+  opencode: {
+    name: 'OpenCode',
+    npmPackage: 'opencode-ai',
+    login: 'Run `opencode auth login`',
+    keys: {
+      ANTHROPIC_API_KEY: "OpenCode's key, if it uses Anthropic's models",
+      OPENAI_API_KEY: "OpenCode's key, if it uses OpenAI's models",
+    },
+  },
+  copilot: {
+    name: 'GitHub Copilot CLI',
+    npmPackage: '@github/copilot',
+    login: 'Run `copilot login`',
+    keys: { COPILOT_GITHUB_TOKEN: 'a token that may use Copilot, and is not TFLO_TOKEN' },
+  },
+} satisfies Record<string, KnownAgent>;
+
+/** Each kind is also its program's name. */
+export type KnownKind = keyof typeof table;
+
+export const knownAgents: typeof table & Record<KnownKind, KnownAgent> = table;
+
+/** Best first. */
+export const knownKinds = Object.keys(table) as KnownKind[];
+
+export function isKnown(kind: string): kind is KnownKind {
+  return Object.hasOwn(table, kind);
+}
