@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { startGitHub } from '../doubles/github.js';
 import { violationsOf } from '../doubles/github/description.js';
-import { git, makeRepository } from '../support/scratch.js';
+import { git, makeRepository, projectRoot } from '../support/scratch.js';
 
 describe('The GitHub double', () => {
   let bare;
@@ -57,6 +58,65 @@ describe('The GitHub double', () => {
       await assert.rejects(github.close(), violation);
     });
   }
+
+  const askGraphQl = ({ url, token }, body) =>
+    fetch(`${url}/graphql`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify(body),
+    });
+  const enqueue = (type) =>
+    `mutation ($head: ${type}) { enqueuePullRequest(input: { pullRequestId: "a", expectedHeadOid: $head }) { clientMutationId } }`;
+  const ofIssue = (fields) =>
+    `{ repository(owner: "acme", name: "shop") { issue(number: 1) { ${fields} } } }`;
+
+  for (const [query, variables, violation] of [
+    ['{ viewer { login }', undefined, /Syntax Error/],
+    ['{ viewer { handle } }', undefined, /Cannot query field "handle"/],
+    [
+      'mutation { dequeuePullRequest(input: { pullRequestId: "a" }) { clientMutationId } }',
+      {},
+      /"pullRequestId" is not defined/,
+    ],
+    [enqueue('String'), {}, /expecting type "GitObjectID"/],
+    [enqueue('GitObjectID!'), {}, /was not provided/],
+    [enqueue('GitObjectID'), { head: 'main' }, /not the whole id of a commit/],
+    [enqueue('GitObjectID'), { haed: 'a'.repeat(40) }, /no variable "\$haed"/],
+    [ofIssue('userContentEdits(first: 101) { totalCount }'), {}, /"first" must be from 1 to 100/],
+    [ofIssue('closedAt'), {}, /knows no Issue.closedAt/],
+  ]) {
+    it(`fails on closing after GraphQL with ${violation}`, async () => {
+      const github = await startGitHub({ bare });
+      github.addIssue();
+      await Promise.allSettled([askGraphQl(github, { query, variables })]);
+      await assert.rejects(github.close(), violation);
+    });
+  }
+
+  it('checks a GraphQL request that met a fault', async () => {
+    const github = await startGitHub({ bare });
+    github.fault('graphql', '500');
+    await askGraphQl(github, { query: '{ viewer { handle } }' });
+    await assert.rejects(github.close(), /Cannot query field "handle"/);
+  });
+
+  it('loads nothing of GraphQL until it is asked in it', () => {
+    const script = `
+      import { createRequire } from 'node:module';
+      import { startGitHub } from './test/doubles/github.js';
+      const isLoaded = () => Object.keys(createRequire(import.meta.url).cache).some((file) => file.includes('graphql'));
+      for (const [path, body] of [['/user'], ['/graphql', '{"query":"{ viewer { login } }"}']]) {
+        const github = await startGitHub({ bare: process.argv[1] });
+        await fetch(github.url + path, { method: body && 'POST', body, headers: { authorization: 'token ' + github.token } });
+        await github.close();
+        console.log(isLoaded());
+      }`;
+    const options = { cwd: projectRoot, encoding: 'utf8' };
+    assert.equal(
+      execFileSync(process.execPath, ['--input-type=module', '-e', script, bare], options),
+      'false\ntrue\n',
+    );
+  });
 
   it('checks its own replies too', () => {
     const violations = violationsOf({

@@ -1,5 +1,5 @@
 // A GitHub on loopback that keeps state, refuses what GitHub refuses, and checks every exchange against
-// GitHub's own description. To add an operation, add it to the table in github/routes.js.
+// GitHub's own description and schema. To add an operation, add it to the table in github/routes.js.
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -12,6 +12,7 @@ import { graphQlRoute } from './github/graphql.js';
 import { error, notFound } from './github/replies.js';
 import { createRepository } from './github/repository.js';
 import { routes } from './github/routes.js';
+import { graphQlViolationsOf } from './github/schema.js';
 import { faultAtWith } from './service-faults.js';
 
 const madeUpToken = (prefix) => `${prefix}_${randomBytes(12).toString('hex')}`;
@@ -84,6 +85,7 @@ export async function startGitHub({
       [readOnlyToken, { login, readOnly: true }],
       [appToken, { login: bot, isApp: true }],
     ]),
+    apps: new Map([[bot, { isPrivate: true }]]),
     plannedFaults: [],
     requests: [],
     violations: [],
@@ -119,10 +121,13 @@ export async function startGitHub({
     inOneSecond: clock.inOneSecond,
     /** `role` is admin, maintain, write, triage, read or none. */
     setRole: (name, role) => void roles.set(name.toLowerCase(), role),
-    /** A token for somebody else's tflo. */
+    /** `app` is as in github/app-routes.js. `bot` is a private app's, and any other a vendor's, unless set. */
+    setApp: (name, app) => void world.apps.set(name, app),
+    /** A token for somebody else's tflo, or a bot's. */
     tokenOf(name) {
-      const made = madeUpToken('other');
-      world.accounts.set(made, { login: name });
+      const isApp = name.endsWith('[bot]');
+      const made = madeUpToken(isApp ? 'ghs' : 'other');
+      world.accounts.set(made, { login: name, isApp });
       return made;
     },
     /** Each says whether it `counted` against the rate limit. */
@@ -151,7 +156,11 @@ export async function startGitHub({
       const violations = [
         ...world.violations,
         ...logHost.violations,
-        ...world.requests.filter(({ route }) => route && route !== graphQlRoute).flatMap(violationsOf),
+        ...world.requests
+          .filter(({ route }) => route)
+          .flatMap((request) =>
+            request.route === graphQlRoute ? graphQlViolationsOf(request.body) : violationsOf(request),
+          ),
       ];
       if (violations.length > 0) throw new Error(`Not as GitHub describes it:\n${violations.join('\n')}`);
     },
@@ -219,7 +228,7 @@ function redirect({ repositories }, { method, params, url }) {
   return { ...error(method === 'GET' ? 301 : 307, 'Moved Permanently'), headers: { location } };
 }
 
-function answer({ accounts, repositories }, request, handler, headers) {
+function answer({ accounts, apps, repositories }, request, handler, headers) {
   const { method, params } = request;
   if (!headers['user-agent']) return error(403, 'Request forbidden by administrative rules.');
   // The repository is private, so without a token it does not exist.
@@ -239,5 +248,5 @@ function answer({ accounts, repositories }, request, handler, headers) {
   if (issue?.isDeleted) return error(method === 'GET' ? 410 : 404, 'This issue was deleted');
   if (method !== 'GET' && account.readOnly) return faults[403]();
   if (method !== 'GET' && repository?.archived) return error(403, 'Repository was archived so is read-only.');
-  return handler({ ...request, account, repository, issue, pull });
+  return handler({ ...request, account, apps, repository, issue, pull });
 }

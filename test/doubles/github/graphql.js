@@ -1,52 +1,58 @@
-// The query and the mutations that tflo makes in GraphQL. GitHub's description of its REST API does not cover them.
+// The part of GitHub's GraphQL API that tflo uses.
 import { tryToEnqueue } from './merge-routes.js';
 import { ok } from './replies.js';
+import { execute, firstOf, refusal } from './schema.js';
 import { pullSummaryShape } from './shapes.js';
-
-const expected =
-  /repository\(owner: \$owner, name: \$repo\) \{ issue\(number: \$number\) \{ body userContentEdits\(first: (\d+)\)/;
 
 export const graphQlRoute = 'POST /graphql';
 
-export function answerGraphQl(request) {
-  if (request.body.query.includes('dequeuePullRequest(input: { id: $id })')) return dequeue(request);
-  return request.body.query.startsWith('mutation') ? enqueue(request) : readEdits(request);
+export function answerGraphQl({ repositories, account, body }) {
+  const [own] = repositories;
+  return ok(
+    execute(body, {
+      // Unlike an actor's, the login of a viewer that is a bot keeps its "[bot]".
+      viewer: { login: account.login },
+      repository: (args) => repositoryOf(repositories, args),
+      enqueuePullRequest: ({ input }) => enqueue(own, account, input),
+      dequeuePullRequest: ({ input }) => dequeue(own, account, input),
+    }),
+  );
 }
 
-function enqueue({ repositories: [repository], account, body: { query, variables } }) {
-  if (!query.includes('enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head })'))
-    throw new Error('The double knows no such mutation');
-  const pull = repository.pulls.find((each) => pullSummaryShape(each).node_id === variables.id);
-  const message = tryToEnqueue(repository, pull, { sha: variables.head, by: account.login });
-  return message
-    ? ok({ data: { enqueuePullRequest: null }, errors: [{ type: 'UNPROCESSABLE', message }] })
-    : ok({ data: { enqueuePullRequest: { mergeQueueEntry: { id: `MQE_${pull.number}` } } } });
+const unresolved = (what) => refusal('NOT_FOUND', `Could not resolve to ${what}.`);
+const entryOf = (pull) => ({ mergeQueueEntry: { id: `MQE_${pull.number}` } });
+
+function pullOf(repository, id) {
+  const pull = repository.pulls.find((each) => pullSummaryShape(each).node_id === id);
+  if (!pull) throw unresolved('a node');
+  return pull;
 }
 
-function dequeue({ repositories: [repository], account, body: { variables } }) {
-  const pull = repository.pulls.find((each) => pullSummaryShape(each).node_id === variables.id);
-  if (!pull.isQueued)
-    return ok({ data: { dequeuePullRequest: null }, errors: [{ message: 'It is not in the queue' }] });
+function enqueue(repository, account, { pullRequestId, expectedHeadOid }) {
+  const pull = pullOf(repository, pullRequestId);
+  const message = tryToEnqueue(repository, pull, { sha: expectedHeadOid, by: account.login });
+  if (message) throw refusal('UNPROCESSABLE', message);
+  return entryOf(pull);
+}
+
+function dequeue(repository, account, { id }) {
+  const pull = pullOf(repository, id);
+  if (!pull.isQueued) throw refusal('UNPROCESSABLE', 'It is not in the queue');
   repository.dequeue(pull.number, account.login);
-  return ok({ data: { dequeuePullRequest: { mergeQueueEntry: { id: `MQE_${pull.number}` } } } });
+  return entryOf(pull);
 }
 
-function readEdits({ repositories, body: { query, variables } }) {
-  const [, first] = expected.exec(query.replace(/\s+/g, ' '));
-  const { owner, repo, number } = variables;
-  const issue = repositories.find(({ name }) => name === `${owner}/${repo}`)?.issue(number);
-  if (!issue || issue.isPull || issue.isDeleted)
-    return ok({
-      data: { repository: { issue: null } },
-      errors: [{ type: 'NOT_FOUND', message: 'Could not resolve' }],
-    });
-  const nodes = issue.edits
-    .toReversed()
-    .slice(0, Number(first))
-    .map(({ by, at }) => ({
-      editedAt: at,
-      editor: by && { __typename: by.endsWith('[bot]') ? 'Bot' : 'User', login: by.replace('[bot]', '') },
-    }));
-  const userContentEdits = { totalCount: issue.edits.length, nodes };
-  return ok({ data: { repository: { issue: { body: issue.body, userContentEdits } } } });
+function repositoryOf(repositories, { owner, name }) {
+  const repository = repositories.find((each) => each.name === `${owner}/${name}`);
+  if (!repository) throw unresolved('a Repository');
+  return { issue: ({ number }) => issueOf(repository.issue(number)) };
+}
+
+function issueOf(issue) {
+  if (!issue || issue.isPull || issue.isDeleted) throw unresolved('an Issue');
+  const edits = issue.edits.toReversed().map(({ by, at }) => ({
+    editedAt: at,
+    editor: by && { __typename: by.endsWith('[bot]') ? 'Bot' : 'User', login: by.replace('[bot]', '') },
+  }));
+  return { body: issue.body ?? '', userContentEdits: (args) => firstOf(edits, args) };
 }

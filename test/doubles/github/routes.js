@@ -1,6 +1,7 @@
-// A handler gets `{ repository, issue, pull, params, query, body, url, account }` and returns a reply.
+// A handler gets `{ repository, issue, pull, params, query, body, url, account, apps }` and returns a reply.
 // `repository`, `issue` and `pull` are those that the path names: a path that names none is already a 404.
 // A pull request is an `issue` too.
+import { appRoutes } from './app-routes.js';
 import { checkRoutes } from './check-routes.js';
 import { answerGraphQl, graphQlRoute } from './graphql.js';
 import { issueRoutes } from './issue-routes.js';
@@ -17,6 +18,7 @@ export const routes = {
   'GET /user': getUser,
   'GET /repos/{owner}/{repo}': getRepository,
   'GET /repos/{owner}/{repo}/collaborators/{username}/permission': getPermission,
+  ...appRoutes,
   ...threadRoutes,
   ...issueRoutes,
   ...pullRoutes,
