@@ -33,6 +33,14 @@ export type FailureKind = (typeof failureKinds)[number];
 export type FailureTag =
   /** A token is lacking, which the editor's Set Up would get. */
   | 'needs-set-up'
+  /** GitHub: the token is valid, and lacks a permission. */
+  | 'forbidden'
+  /** GitHub: for some seconds after a push, it may refuse a pull request as if there had been none. */
+  | 'unseen-push'
+  /** GitHub: the branch has an open pull request already. */
+  | 'pull-exists'
+  /** GitHub: the repository's plan has no draft pull requests. */
+  | 'no-drafts'
   /** Git: a leased ref is not where the push expected it. */
   | 'stale-lease'
   /** Git: the remote could not lock a ref, as when two pushes meet. */

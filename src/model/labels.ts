@@ -78,7 +78,7 @@ export interface Applied {
   at?: string;
   /** False where that cannot be found out. */
   isByWriter: boolean;
-  /** By the account that tflo acts as, so perhaps by tflo. With an app's token, that is any bot. */
+  /** By the account that tflo acts as, so perhaps by tflo. */
   isByMe: boolean;
   /** On a pull request, its head at that moment, where the service's record of pushes leaves no doubt. */
   commit?: string;

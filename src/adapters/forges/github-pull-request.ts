@@ -1,4 +1,4 @@
-import { failed, isTransient, type Result } from '../../model/failure.ts';
+import { failed, hasTag, isTransient, type Result } from '../../model/failure.ts';
 import type { PullRequest, PullRequestSpec } from '../../model/ports/forge.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import { maxBodyLength } from '../github/marked-text.ts';
@@ -39,9 +39,8 @@ async function create(repository: Repository, spec: PullRequestSpec): Promise<Re
       draft,
     });
   const pull = await send(spec.title, spec.draft);
-  // GitHub gives this refusal no code of its own, and no way to ask beforehand.
-  const lacksDrafts = failed(pull) && /draft pull requests are not supported/i.test(pull.cause);
-  return lacksDrafts ? send(draftPrefix + spec.title, false) : pull;
+  // GitHub gives no way to ask beforehand.
+  return hasTag(pull, 'no-drafts') ? send(draftPrefix + spec.title, false) : pull;
 }
 
 /** Cuts the end off: a cut in the middle could take a fence away, and let quoted text mention people. */

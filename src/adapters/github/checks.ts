@@ -1,9 +1,8 @@
 // Check runs and commit statuses, which GitHub keeps apart.
 import * as z from 'zod';
-import { failed, isTransient, type Failure, type Result } from '../../model/failure.ts';
+import { failed, hasTag, isTransient, type Failure, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/ports/pulls.ts';
 import { shortId } from '../../support/text.ts';
-import { isForbidden } from './failures.ts';
 import type { Repository } from './repository.ts';
 
 const runShape = z.object({
@@ -49,7 +48,7 @@ export async function readChecks(
   const failures = lists.filter((list): list is Failure => failed(list));
   const [forbidden] = failures;
   return (
-    failures.find((each) => !isForbidden(each)) ?? {
+    failures.find((each) => !hasTag(each, 'forbidden')) ?? {
       checks: lists.flatMap((list) => (failed(list) ? [] : list)),
       ...(forbidden && { problem: `${forbidden.cause} ${readFix}` }),
     }

@@ -1,5 +1,6 @@
+// The one place where GitHub's statuses and words are read as failures. Callers test a tag.
 import * as z from 'zod';
-import { failure, type Failure } from '../../model/failure.ts';
+import { failure, tagged, type Failure, type FailureTag } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -24,7 +25,26 @@ const errorBody = z.object({
     .catch([]),
 });
 
-const forbidden = 'the token is not allowed to';
+/** GitHub gives these refusals no code of their own. */
+const refusalTags: [RegExp, FailureTag][] = [
+  [/head is invalid|head sha can't be blank|no commits between/i, 'unseen-push'],
+  [/pull request already exists/i, 'pull-exists'],
+  [/draft pull requests are not supported/i, 'no-drafts'],
+];
+
+const mergeTags = [
+  [/base branch was modified|merge already in progress/i, 'overtaken'],
+  [/not mergeable/i, 'not-mergeable'],
+  [/merge queue/i, 'needs-queue'],
+] as const;
+
+/** An answer to a merge, and no failure. */
+export interface MergeRefusal {
+  kind: 'refused';
+  reason: string;
+  tag?: (typeof mergeTags)[number][1] | 'head-moved';
+}
+
 const defaultLimitWaitMs = 60_000;
 const maxLimitWaitMs = 24 * 3_600_000;
 
@@ -52,18 +72,24 @@ export function failureOf(error: HttpError, goal: string): Failure {
   if (status >= 500 || status === 408)
     return failure('network', cause(`GitHub answered ${status}`), networkFix);
   if (status === 401) return failure('login', cause('GitHub does not accept the token'), newTokenFix);
-  if (status === 403) return failure('login', cause(forbidden), permissionFix);
+  if (status === 403)
+    return tagged(failure('login', cause('the token is not allowed to'), permissionFix), 'forbidden');
   if (status === 404) {
     const fix =
       'Check "forge.repo" in tflo.json, or the origin remote, and that the token may see that repository.';
     return failure('settings', cause('the repository does not exist, or the token cannot see it'), fix);
   }
-  return failure('refused', cause('GitHub refused'), 'Put right what GitHub names, then try again.');
+  const refused = failure('refused', cause('GitHub refused'), 'Put right what GitHub names, then try again.');
+  return tagged(refused, tagIn(wordsOf(error), refusalTags));
 }
 
-/** The token is valid, and lacks a permission. */
-export function isForbidden({ kind, cause }: Failure): boolean {
-  return kind === 'login' && cause.includes(forbidden);
+export function mergeRefusalOf(words: string, status?: number): MergeRefusal {
+  const tag = status === 409 ? 'head-moved' : tagIn(words, mergeTags);
+  return { kind: 'refused', reason: oneLine(redact(words), 400), tag };
+}
+
+function tagIn<Tag>(words: string, tags: readonly (readonly [RegExp, Tag])[]): Tag | undefined {
+  return tags.find(([pattern]) => pattern.test(words))?.[1];
 }
 
 /** For a request to which these statuses are answers, and not failures. */
@@ -78,10 +104,13 @@ export async function replyDespite(
   return { data: { status, data } };
 }
 
-function detailOf(error: HttpError): string {
+function wordsOf(error: HttpError): string {
   const body = errorBody.safeParse(error.response?.data).data;
-  const detail = body ? [body.message, ...body.errors].join(': ') : error.message;
-  return oneLine(redact(detail), 400).replace(/\.$/, '') || `status ${error.status}`;
+  return body ? [body.message, ...body.errors].join(': ') : error.message;
+}
+
+function detailOf(error: HttpError): string {
+  return oneLine(redact(wordsOf(error)), 400).replace(/\.$/, '') || `status ${error.status}`;
 }
 
 function isRateLimit({ status, response, message }: HttpError): boolean {

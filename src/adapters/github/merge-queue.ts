@@ -4,12 +4,14 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Merge, Pull } from '../../model/ports/pulls.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
-import { graphQlUrlOf } from './addresses.ts';
 import { readEvents } from './events.ts';
-import { replyDespite } from './failures.ts';
+import { mergeRefusalOf, replyDespite, type MergeRefusal } from './failures.ts';
+import { askGraphQl } from './graphql.ts';
 import { isInQueue } from './pull-details.ts';
 import { readFullPull } from './pull-list.ts';
 import type { Repository } from './repository.ts';
+
+export type Attempt = Exclude<Merge, { kind: 'refused' }> | MergeRefusal;
 
 const resultShape = z.object({
   status: z.enum(['pending', 'merged', 'enqueued', 'failed']),
@@ -33,7 +35,7 @@ const mutationShape = z.union([
 
 const goalOf = ({ number }: Pull) => `add #${number} to the merge queue`;
 
-export async function enqueue(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Merge>> {
+export async function enqueue(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Attempt>> {
   const outcome = (await byRest(repository, pull)) ?? (await byGraphQl(repository, pull, nodeId));
   if (outcome.kind !== 'refused' && outcome.kind !== 'network') return outcome;
   // It may have been there already, or only the reply was lost.
@@ -43,7 +45,7 @@ export async function enqueue(repository: Repository, pull: Pull, nodeId: string
 }
 
 /** Undefined where GitHub lacks this way, as Enterprise Server does. */
-async function byRest({ client, at }: Repository, pull: Pull): Promise<Result<Merge | undefined>> {
+async function byRest({ client, at }: Repository, pull: Pull): Promise<Result<Attempt | undefined>> {
   const it = { ...at, pull_number: pull.number };
   const path = '/repos/{owner}/{repo}/pulls/{pull_number}/merge-async';
   const reply = await client.find(goalOf(pull), replyShape, ({ request }) =>
@@ -61,7 +63,7 @@ async function byRest({ client, at }: Repository, pull: Pull): Promise<Result<Me
     if (failed(next)) return next;
     result = next;
   }
-  if (result.status === 'failed') return { kind: 'refused', reason: result.details.message };
+  if (result.status === 'failed') return mergeRefusalOf(result.details.message);
   if (result.status !== 'pending') return { kind: result.status === 'merged' ? 'merged' : 'queued' };
   return failure(
     'network',
@@ -70,14 +72,11 @@ async function byRest({ client, at }: Repository, pull: Pull): Promise<Result<Me
   );
 }
 
-async function byGraphQl({ client }: Repository, pull: Pull, id: string): Promise<Result<Merge>> {
-  const url = graphQlUrlOf(client.options.apiUrl);
-  const reply = await client.ask(goalOf(pull), mutationShape, ({ request }) =>
-    request({ method: 'POST', url, query: mutation, variables: { id, head: pull.head } }),
-  );
+async function byGraphQl({ client }: Repository, pull: Pull, id: string): Promise<Result<Attempt>> {
+  const reply = await askGraphQl(client, goalOf(pull), mutationShape, mutation, { id, head: pull.head });
   if (failed(reply)) return reply;
   if (!('errors' in reply)) return { kind: 'queued' };
-  return { kind: 'refused', reason: reply.errors.map(({ message }) => message).join(' ') };
+  return mergeRefusalOf(reply.errors.map(({ message }) => message).join(' '));
 }
 
 const removal = 'mutation ($id: ID!) { dequeuePullRequest(input: { id: $id }) { mergeQueueEntry { id } } }';
@@ -95,10 +94,8 @@ export async function dequeue(repository: Repository, number: number): Promise<R
   if (failed(pull)) return pull;
   if (failed(history)) return history;
   if (!isInQueue(history)) return undefined;
-  const url = graphQlUrlOf(client.options.apiUrl);
-  const reply = await client.ask(`take #${number} out of the merge queue`, removalShape, ({ request }) =>
-    request({ method: 'POST', url, query: removal, variables: { id: pull.node_id } }),
-  );
+  const goal = `take #${number} out of the merge queue`;
+  const reply = await askGraphQl(client, goal, removalShape, removal, { id: pull.node_id });
   if (!failed(reply) && !('errors' in reply)) return undefined;
   // It may have left meanwhile, or only the reply was lost.
   const after = await readEvents(repository, number);

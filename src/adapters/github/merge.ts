@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { failed, failure, isTransient, type Result } from '../../model/failure.ts';
 import type { Merge, Pull } from '../../model/ports/pulls.ts';
-import { redact } from '../../support/secrets.ts';
-import { oneLine } from '../../support/text.ts';
 import { arrayOf } from './client.ts';
-import { replyDespite } from './failures.ts';
-import { enqueue } from './merge-queue.ts';
+import { mergeRefusalOf, replyDespite } from './failures.ts';
+import { enqueue, type Attempt } from './merge-queue.ts';
 import { readFullPull, type FullPull } from './pull-list.ts';
 import type { Repository } from './repository.ts';
 
@@ -14,7 +12,6 @@ const replyShape = z.object({
   status: z.number(),
   data: z.object({ merged: z.boolean().optional(), message: z.string() }),
 });
-const passing = /base branch was modified|merge already in progress/i;
 
 export async function mergePull(repository: Repository, pull: Pull): Promise<Result<Merge>> {
   const before = await readFullPull(repository, pull.number);
@@ -31,11 +28,11 @@ export async function mergePull(repository: Repository, pull: Pull): Promise<Res
   const fate = fateOf(after, pull);
   if (fate) return fate;
   if (failed(outcome) || outcome.kind !== 'refused') return outcome;
-  const reason = oneLine(redact(outcome.reason), 400);
+  const { reason, tag } = outcome;
   // If it has been worked out just now that it can be merged, that was not known at the refusal.
   const isUncomputed = after.mergeable === null || (after.mergeable === true && before.mergeable === null);
-  const isEarly = after.state === 'open' && isUncomputed && /not mergeable/i.test(reason);
-  if (!isEarly && !passing.test(reason)) return { kind: 'refused', reason };
+  const isEarly = after.state === 'open' && isUncomputed && tag === 'not-mergeable';
+  if (!isEarly && tag !== 'overtaken') return { kind: 'refused', reason };
   return failure(
     'network',
     `GitHub cannot merge #${pull.number} just now: ${reason}`,
@@ -49,7 +46,7 @@ function fateOf(now: FullPull, pull: Pull): Merge | undefined {
   return now.head.sha === pull.head && now.base.ref === pull.base ? undefined : { kind: 'moved' };
 }
 
-async function attempt(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Merge>> {
+async function attempt(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Attempt>> {
   const { client, at } = repository;
   // Asked first, since a token that may bypass the queue would not be refused.
   const found = await client.list(
@@ -74,8 +71,7 @@ async function attempt(repository: Repository, pull: Pull, nodeId: string): Prom
   if (failed(reply)) return reply;
   const { merged, message } = reply.data;
   if (merged) return { kind: 'merged' };
-  if (reply.status === 409) return { kind: 'moved' };
-  return /merge queue/i.test(message)
-    ? enqueue(repository, pull, nodeId)
-    : { kind: 'refused', reason: message };
+  const refusal = mergeRefusalOf(message, reply.status);
+  if (refusal.tag === 'head-moved') return { kind: 'moved' };
+  return refusal.tag === 'needs-queue' ? enqueue(repository, pull, nodeId) : refusal;
 }

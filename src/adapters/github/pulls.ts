@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { failed, failure, type Result } from '../../model/failure.ts';
+import { failed, failure, hasTag, type Result } from '../../model/failure.ts';
 import type { Repository } from './repository.ts';
 import { sendUntilAnswered } from './writes.ts';
 
@@ -22,8 +22,6 @@ export type Pull = z.infer<typeof pullShape>;
 
 const pageSize = 100;
 const maxPages = 10;
-/** For some seconds after a push, GitHub may refuse a pull request as if there had been none. */
-const unseenPush = /head is invalid|head sha can't be blank|no commits between/i;
 const maxLagRetries = 8;
 
 /** The pull request that already holds this branch's work, whatever its base and its state now are. */
@@ -81,14 +79,14 @@ export async function createPull(
       rest.pulls.create({ ...at, ...fields, head: headOf(repository, fields.head) }),
     );
   let created = await send();
-  for (let retry = 0; retry < maxLagRetries && failed(created) && unseenPush.test(created.cause); retry++) {
+  for (let retry = 0; retry < maxLagRetries && hasTag(created, 'unseen-push'); retry++) {
     await client.backOff(Math.min(retry, 1));
     created = await send();
   }
   if (!failed(created) || (created.kind !== 'network' && created.kind !== 'refused')) return created;
   // Only the reply may have been lost, or another process may have got there first.
   const found = await findPull(repository, fields.head);
-  if (!/already exists/i.test(created.cause)) return failed(found) ? created : (found ?? created);
+  if (!hasTag(created, 'pull-exists')) return failed(found) ? created : (found ?? created);
   // The list of pull requests can lag behind a creation.
   return found ?? failure('network', created.cause, 'GitHub does not list it yet. Try again in a minute.');
 }

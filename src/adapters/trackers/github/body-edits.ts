@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { digest } from '../../../support/text.ts';
-import { graphQlUrlOf } from '../../github/addresses.ts';
+import { askGraphQl } from '../../github/graphql.ts';
 import { userShape } from '../../github/people.ts';
 import type { Repository } from '../../github/repository.ts';
 import type { Issue } from './issues.ts';
@@ -44,10 +44,7 @@ export async function readBodyEdits({ client, at }: Repository, issue: Issue): P
   if (known?.tag === tag) return known.value;
 
   const goal = `find out who edited #${issue.number}`;
-  const variables = { ...at, number: issue.number };
-  const reply = await client.ask(goal, replyShape, (octokit) =>
-    octokit.request({ method: 'POST', url: graphQlUrlOf(client.options.apiUrl), query, variables }),
-  );
+  const reply = await askGraphQl(client, goal, replyShape, query, { ...at, number: issue.number });
   if (failed(reply) && isTransient(reply)) return reply;
   const told = failed(reply) || reply.errors.length > 0 ? undefined : reply.data?.repository.issue;
   // The history of another version of the body says nothing of this one, and the next look may do better.

@@ -13,7 +13,8 @@ import type { ListLabels } from './lists.ts';
 
 /** Of bots' issues only tflo's count, as another bot may pass on what anybody typed. */
 async function isWriters({ people }: Repository, { user, body }: Issue): Promise<Result<boolean>> {
-  return isBot(user) ? splitMarker(body ?? '').marker !== undefined : people.isWriter(user);
+  if (!isBot(user)) return people.isWriter(user);
+  return splitMarker(body ?? '').marker !== undefined && people.mayBeTflo(user);
 }
 
 export async function provenanceOf(
