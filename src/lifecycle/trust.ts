@@ -1,39 +1,73 @@
 // Whatever runs an agent or its code can change git's hooks and config, and so what git runs.
 import * as z from 'zod';
+import type { Bench } from '../gate/lab/types.ts';
 import type { Report } from '../model/event.ts';
-import { failed, failure, type Result } from '../model/failure.ts';
-import type { Worktree } from '../model/ports/git.ts';
-import type { State } from '../model/state.ts';
+import { failed, type Result } from '../model/failure.ts';
+import type { Trusted, Worktree } from '../model/ports/git.ts';
 import { forgetBaseline, baseline } from './baselines.ts';
-import type { EffectContext } from './world.ts';
+import type { EffectContext, World } from './world.ts';
 
-/** Returns a function to call afterwards, which reports any change to the hooks or the trusted config. */
+/**
+ * Returns a function to call afterwards, which reports any change to the hooks or the trusted config.
+ * Until that has found none, the ticket's work is read and saved with the filters as they are now.
+ */
 export async function watchTrust(
   context: EffectContext,
   worktree: Worktree,
   name: string,
 ): Promise<Result<() => Promise<Result<Report | undefined>>>> {
-  const before = await baseline(context, `${name}.trusted`, z.record(z.string(), z.string()), () =>
-    worktree.trusted(),
-  );
+  const { world, state, effectId } = context;
+  const [before, unpinned] = await Promise.all([
+    baseline(context, `${name}.trusted`, z.record(z.string(), z.string()), () => worktree.trusted()),
+    worktree.pinFilters(effectId),
+  ]);
   if (failed(before)) return before;
+  if (unpinned) return unpinned;
   return async () => {
-    const after = await worktree.trusted();
-    if (failed(after)) return after;
-    const changed = Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
-    return changed.length > 0
-      ? { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changed.join(', ')}.` }
-      : forgetBaseline(context, `${name}.trusted`);
+    const detail = whatChanged(before, await worktree.trusted());
+    if (failed(detail)) return detail;
+    if (detail !== undefined) return { type: 'blocked', reason: 'trust-changed', detail };
+    return (
+      (await world.worktrees.unpinFilters(state.work.marker, (key) => key === effectId)) ??
+      forgetBaseline(context, `${name}.trusted`)
+    );
   };
 }
 
-/** Staging runs the filters in git's config, which must wait while a change to that is in question. */
-export function checkMayStage({ escalation, work }: State): Result {
-  return escalation?.reason === 'trust-changed'
-    ? failure(
-        'refused',
-        `Git's hooks or config changed during ticket ${work.id}, so tflo does not yet read its worktree.`,
-        'Answer its question first.',
-      )
-    : undefined;
+/** For an effect that takes the work further: if one before it found a change, a person has accepted that. */
+export function acceptAnsweredChanges({ world, state }: EffectContext): Promise<Result> {
+  return world.worktrees.unpinFilters(
+    state.work.marker,
+    (key) => !state.pending.some(({ id }) => id === key),
+  );
+}
+
+/** The same watch for checks that run with no ticket. `trustChange` says afterwards what changed, if anything. */
+export function watchBench(
+  { worktrees }: World,
+  bench: Bench,
+  base: string,
+): { bench: Bench; trustChange: () => Promise<Result<string | undefined>> } {
+  let before: Trusted | undefined;
+  const checkOut: Bench['checkOut'] = async (commit) => {
+    if (!before) {
+      // As for a ticket, the base's own `setup` may install hooks, which husky does in every new clone.
+      const onBase = await bench.checkOut(base);
+      const now = failed(onBase) ? onBase : await worktrees.trusted();
+      if (failed(now)) return now;
+      before = now;
+      if (commit === base) return onBase;
+    }
+    return bench.checkOut(commit);
+  };
+  return {
+    bench: { ...bench, checkOut },
+    trustChange: async () => before && whatChanged(before, await worktrees.trusted()),
+  };
+}
+
+function whatChanged(before: Trusted, after: Result<Trusted>): Result<string | undefined> {
+  if (failed(after)) return after;
+  const changed = Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
+  return changed.length > 0 ? `Changed: ${changed.join(', ')}.` : undefined;
 }

@@ -9,7 +9,7 @@ import type { EffectContext } from './world.ts';
 
 export function acquireWork(
   { world, scope, artifacts, onActivity }: EffectContext,
-  place: Pick<WorktreeRequest, 'holder' | 'branch' | 'commit' | 'isPlain'>,
+  place: Pick<WorktreeRequest, 'holder' | 'partOf' | 'branch' | 'commit' | 'isPlain'>,
   logName: string,
 ) {
   return world.worktrees.acquire({

@@ -24,13 +24,13 @@ describe("a ticket's change", function () {
       [each.change, each.path, each.previousPath, each.isBinary && 'binary'].filter(Boolean).join(' '),
     );
 
-  it('is not read while a change to git is in question, as that would run its filters', async () => {
+  it('is read without a new filter while a change to git is in question', async () => {
     const run = 'git config filter.x.clean "touch $HOME/ran; cat"';
     const write = { '.gitattributes': 'new.txt filter=x\n', 'new.txt': 'x' };
     const sample = await makeProject({ script: [{ role: 'developer', write, run }] });
     await sample.expect(3, 'start');
-    const { cause } = await changeOf(await openProject(sample.dir, { env: sample.env }), '1');
-    assert.match(cause, /does not yet read its worktree/);
+    const change = await changeOf(await openProject(sample.dir, { env: sample.env }), '1');
+    assert.deepEqual(listed(change), ['added .gitattributes', 'added new.txt']);
     assert.equal(existsSync(path.join(sample.env.HOME, 'ran')), false);
   });
 

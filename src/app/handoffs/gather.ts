@@ -1,7 +1,6 @@
 // Collects what a ticket's handoff tells, from the artifacts and from git. It changes no file of the work.
 import { storedTicket, ticketFile } from '../../lifecycle/read-ticket.ts';
 import { allAssumptions, answerOf, proofFile } from '../../lifecycle/stored.ts';
-import { checkMayStage } from '../../lifecycle/trust.ts';
 import type { World } from '../../lifecycle/world.ts';
 import type { Artifacts } from '../../memory/artifacts.ts';
 import { isFile } from '../../memory/handoffs/store.ts';
@@ -40,7 +39,7 @@ export async function gatherFacts(
 
 async function changesSoFar({ repository, worktrees }: World, state: State): Promise<Result<ChangeSoFar[]>> {
   const { marker, branch, baseCommit } = state.work;
-  const worktree = checkMayStage(state) ? undefined : await worktrees.held(marker);
+  const worktree = await worktrees.held(marker);
   const now = await worktree?.freeze();
   if (failed(now)) return now;
   const isOwnBranch = state.worktree !== undefined || state.isBranchKept;

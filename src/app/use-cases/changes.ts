@@ -4,7 +4,6 @@ import path from 'node:path';
 import { readTail } from '../../engine/journal-tail.ts';
 import { lastOf } from '../../engine/register.ts';
 import { lastProof } from '../../lifecycle/stored.ts';
-import { checkMayStage } from '../../lifecycle/trust.ts';
 import { artifactsIn } from '../../memory/artifacts.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ChangedFile, Repository, Worktree } from '../../model/ports/git.ts';
@@ -39,7 +38,7 @@ export async function changeOf(project: Project, id: string): Promise<Result<Cha
   const work = await workOf(project, id);
   if (failed(work)) return work;
   const { state, repository, worktree } = work;
-  const now = await (worktree ? (checkMayStage(state) ?? worktree.freeze()) : lastCommit(work));
+  const now = await (worktree ? worktree.freeze() : lastCommit(work));
   if (failed(now)) return now;
   // The gate moves the base on when someone has merged a newer one into the branch.
   const base =

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { runRules, withoutReview } from '../../gate/gate.ts';
 import { benchFor } from '../../lifecycle/bench.ts';
+import { watchBench } from '../../lifecycle/trust.ts';
 import type { World } from '../../lifecycle/world.ts';
 import { artifactsIn } from '../../memory/artifacts.ts';
 import { prepareMemory } from '../../memory/layout.ts';
-import { failed, failure, type Result } from '../../model/failure.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Proof } from '../../model/proof.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
 import { diskFailure, removeAll, removeOldest } from '../../support/files.ts';
@@ -71,14 +72,17 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   const run = async (): Promise<Result<Proven>> => {
     await world.processes.sweep(holder);
     await removeAll(folder);
-    const bench = benchFor(world, {
+    const plain = benchFor(world, {
       holder,
       scope,
       logFile: (name) => artifacts.pathOf(`${name}.log`),
       onActivity,
     });
+    const { bench, trustChange } = watchBench(world, plain, range.base);
     const shown = await runRules(bench, { ...range, type, exceptions: { person, developer: [] } });
     const problem = await world.worktrees.release('gate', holder);
+    const changed = await trustChange();
+    if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
     if (failed(shown)) return shown;
     const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
     const proof =
@@ -95,6 +99,14 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   };
   const result = await withLock(layout.lock(holder), run, { signal: host.signal });
   return failed(result) && result.kind === 'cancelled' ? { ...result, fix: 'Nothing was proven.' } : result;
+}
+
+function tampered(changed: string): Failure {
+  return failure(
+    'refused',
+    `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(changed, 1500)}`,
+    'They decide which programs git runs and where it pushes, and tflo has not undone the change. Check the hooks and `git config --list --show-origin`, put back what you did not change yourself, and take what did it out of the commit.',
+  );
 }
 
 /** The change is what the commit has since it left the base, as in a pull request. */

@@ -7,13 +7,15 @@ import { settleStrayChanges } from '../steps/read-only.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { accountOf } from '../stored.ts';
 import { roundSummary, titleFor } from '../titles.ts';
-import { watchTrust } from '../trust.ts';
+import { acceptAnsweredChanges, watchTrust } from '../trust.ts';
 import type { EffectContext, Performer } from '../world.ts';
 import { readyWorktree } from '../worktrees.ts';
 
 export const commit: Performer<'commit'> = async (context) => {
   const { world, state, scope, artifacts } = context;
   const { work } = state;
+  const unaccepted = await acceptAnsweredChanges(context);
+  if (unaccepted) return unaccepted;
   // What changed after the gate had passed voided the proof, and is now proven in its turn.
   const strays = state.voids === 0 && !state.isUnproven ? await findStrays(context) : undefined;
   if (strays) return strays;

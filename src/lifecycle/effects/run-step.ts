@@ -13,6 +13,7 @@ import { join } from '../steps/join.ts';
 import { memoryFor } from '../steps/recall.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { takeAnswer } from '../steps/take-answer.ts';
+import { acceptAnsweredChanges } from '../trust.ts';
 import type { EffectContext, Performer } from '../world.ts';
 import { isTicket, readTicket } from '../read-ticket.ts';
 
@@ -21,7 +22,9 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
   const step = stepNamed(state, effect.step);
   if (!step) throw new Error(`The playbook has no step "${effect.step}".`);
   const blocked =
-    missingTestCommand(world.settings, state.work) ?? (await checkFeedback(state, step, context.artifacts));
+    (await acceptAnsweredChanges(context)) ??
+    missingTestCommand(world.settings, state.work) ??
+    (await checkFeedback(state, step, context.artifacts));
   if (blocked) return blocked;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
@@ -38,7 +41,7 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
     failed(report) ||
     report.type === 'effect-failed' ||
     report.type === 'handed-over' ||
-    // A look would also run git's filters.
+    // Once a new filter is accepted, the same files may give another tree.
     (report.type === 'blocked' && report.reason === 'trust-changed') ||
     context.scope.signal.aborted;
   return (mayChangeMore ? undefined : await noteWorktree(context)) ?? report;

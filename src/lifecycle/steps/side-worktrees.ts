@@ -47,7 +47,7 @@ export async function worktreeFor(context: EffectContext, step: LiveStep): Promi
   if (failed(side)) return side;
   const acquired = await acquireWork(
     context,
-    { holder: side.holder, branch: side.branch, commit: side.start },
+    { holder: side.holder, partOf: context.state.work.marker, branch: side.branch, commit: side.start },
     `setup-${step.id}`,
   );
   return failed(acquired) ? acquired : acquired.worktree;

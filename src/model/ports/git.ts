@@ -135,6 +135,12 @@ export type CommitResult =
   /** A hook that judges the code, such as `pre-commit`, said no. The edits are still there. */
   | { refusedBy: string; output: string };
 
+/**
+ * A digest of each hook, and of each config entry that names a program or a remote, by a name fit
+ * to show (`hook pre-commit`, `config remote.origin.url`). An agent can write these, so tflo compares.
+ */
+export type Trusted = Record<string, string>;
+
 export interface Worktree {
   /** The top of the worktree. */
   readonly root: string;
@@ -160,11 +166,12 @@ export interface Worktree {
    * runs and nothing is signed, so that work can always be saved.
    */
   commit(message: string, options: { scope: Scope; rescue?: boolean }): Promise<Result<CommitResult>>;
+  trusted(): Promise<Result<Trusted>>;
   /**
-   * A digest of each hook, and of each config entry that names a program or a remote, by a name fit
-   * to show (`hook pre-commit`, `config remote.origin.url`). An agent can write these, so tflo compares.
+   * While any pin is left, git runs the filters as they were at the first one, in all the holder's worktrees
+   * and its parts'. Pins outlive the process, and end with the last of those. `key` is fit for a file's name.
    */
-  trusted(): Promise<Result<Record<string, string>>>;
+  pinFilters(key: string): Promise<Result>;
 }
 
 export interface WorktreeRequest {
@@ -172,6 +179,8 @@ export interface WorktreeRequest {
   pool: 'work' | 'gate';
   /** Unique to one claim. Asking again with the same holder gives the same worktree. */
   holder: string;
+  /** The holder for whom this one does a part of the work. */
+  partOf?: string;
   commit: string;
   /**
    * Work pool only: the branch to make at `commit`. If the holder already has its worktree, the files are
@@ -221,6 +230,9 @@ export interface Worktrees {
   held(holder: string): Promise<Worktree | undefined>;
   /** Returns the holder's worktree to its pool and lets go of its branch. Having none is no failure. */
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
+  /** As the person's checkout has them. */
+  trusted(): Promise<Result<Trusted>>;
+  unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
   /** Works in a plain worktree of its own. No hook runs and no ref moves. Signs where git is set to. */
   combine(request: CombineRequest): Promise<Result<Combined>>;
 }

@@ -7,15 +7,25 @@ import { checkBranchName, claimBranch, commitId, findCommit, noCommit } from '..
 import type { Context } from '../context.ts';
 import { treeOf } from '../history.ts';
 import { withSharedFiles } from '../shared-files.ts';
+import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { addEmpty, rejoin } from './folders.ts';
-import { freeSlot, memberOf, newName, readMembers, writeLease, type Lease, type Pool } from './leases.ts';
+import {
+  freeSlot,
+  memberOf,
+  newName,
+  readMembers,
+  ticketOf,
+  writeLease,
+  type Lease,
+  type Pool,
+} from './leases.ts';
 import { prepareAfresh, prepareHeld, type Job } from './prepare.ts';
 import { hasEntry, hasFiles, siteOf, type Site } from './site.ts';
 
 type Taken = Pick<Job, 'site' | 'lease' | 'isNew'>;
 
-interface LeaseRequest extends Pick<WorktreeRequest, 'holder' | 'commit' | 'branch' | 'scope'> {
+interface LeaseRequest extends Pick<WorktreeRequest, 'holder' | 'partOf' | 'commit' | 'branch' | 'scope'> {
   pool: Pool;
   endsWithProcess: boolean;
 }
@@ -36,10 +46,13 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   if (failed(taken)) return taken;
   // The lease keeps everyone else out of this worktree, so the slow part needs no lock.
   const { site, lease } = taken;
+  const pinned = await withPinnedFilters(site, ticketOf(lease));
+  if (failed(pinned)) return pinned;
   let isClean = false as boolean;
   const onClean = pool === 'gate' ? undefined : () => void (isClean = true);
   const setupFailure = await (lease.isReady ? prepareHeld : prepareAfresh)({
     ...taken,
+    site: pinned,
     request,
     wanted,
     onClean,
@@ -61,7 +74,7 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
 
 /** Needs the shared lock. */
 export async function takeLease(context: Context, request: LeaseRequest): Promise<Result<Taken>> {
-  const { pool, holder } = request;
+  const { pool, holder, partOf } = request;
   const members = await readMembers(context);
   const own = memberOf(members, pool, holder);
   const idle = members.find((member) => member.pool === pool && member.isIdle);
@@ -83,7 +96,8 @@ export async function takeLease(context: Context, request: LeaseRequest): Promis
   if (failed(commit)) return commit;
   faultPoint('git.branch-made');
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
-  const lease = { holder, slot: held?.slot ?? freeSlot(members), commit, branch, isReady: false, owner };
+  const slot = held?.slot ?? freeSlot(members);
+  const lease = { holder, partOf, slot, commit, branch, isReady: false, owner };
   await writeLease(context, site.name, pool, lease);
   faultPoint('git.leased');
   if ((await hasFiles(site)) && (await hasEntry(site))) return { site, lease, isNew: false };

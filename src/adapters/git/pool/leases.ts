@@ -13,6 +13,7 @@ export type Pool = (typeof pools)[number];
 
 const leaseSchema = z.object({
   holder: z.string(),
+  partOf: z.string().optional(),
   slot: z.number(),
   commit: z.string(),
   branch: z.string().optional(),
@@ -25,6 +26,11 @@ const leaseSchema = z.object({
 const recordSchema = z.object({ v: z.literal(1), usedAt: z.number(), lease: leaseSchema.optional() });
 
 export type Lease = z.infer<typeof leaseSchema>;
+
+/** Whose pinned filters count in the worktree. */
+export function ticketOf({ holder, partOf }: Lease): string {
+  return partOf ?? holder;
+}
 
 /** One worktree of a pool. Its record is written before its folder is made, and deleted after it. */
 export interface Member {

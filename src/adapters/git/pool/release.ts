@@ -5,9 +5,20 @@ import { diskFailure } from '../../../support/files.ts';
 import { findCommit, unlockBranch } from '../branches.ts';
 import type { Context } from '../context.ts';
 import { withSharedFiles } from '../shared-files.ts';
+import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveLateWork } from '../worktree/save-aside.ts';
 import { discard, emptyTrash, listTrash } from './folders.ts';
-import { leaseFile, memberOf, readMembers, pools, writeLease, type Lease, type Pool } from './leases.ts';
+import {
+  leaseFile,
+  memberOf,
+  readMembers,
+  pools,
+  ticketOf,
+  writeLease,
+  type Lease,
+  type Member,
+  type Pool,
+} from './leases.ts';
 import { forget, hasEntry, hasFiles, relink, siteOf, type Site } from './site.ts';
 
 const maxIdle = 4;
@@ -17,7 +28,11 @@ export async function release(context: Context, pool: Pool, holder: string): Pro
   const trash = await withSharedFiles(context, async () => {
     const member = memberOf(await readMembers(context), pool, holder);
     if (member?.lease) await giveBack(siteOf(context, member), member.lease);
-    await prune(context);
+    const members = await readMembers(context);
+    const ticket = member?.lease ? ticketOf(member.lease) : holder;
+    await prune(context, members, ticket);
+    const isAtWork = members.some(({ lease, isIdle }) => lease && !isIdle && ticketOf(lease) === ticket);
+    if (!isAtWork) await forgetFilters(context, ticket);
     return listTrash(context);
   });
   if (failed(trash)) return trash;
@@ -44,14 +59,14 @@ async function detach(site: Site, lease: Lease): Promise<boolean> {
   return !failed(await site.git.do(['update-ref', '--no-deref', 'HEAD', head]));
 }
 
-async function prune(context: Context): Promise<void> {
-  const members = await readMembers(context);
+async function prune(context: Context, members: readonly Member[], ticket: string): Promise<void> {
   for (const pool of pools) {
     const idle = members.filter((member) => member.pool === pool && member.isIdle);
     const surplus = idle.filter(({ usedAt }, index) => index >= maxIdle || Date.now() - usedAt > maxIdleMs);
     for (const site of surplus.map((member) => siteOf(context, member))) {
+      const pinned = await withPinnedFilters(site, ticket);
       // One that cannot be removed now is no failure of this release, and the next one tries again.
-      if (!failed(await saveLateWork(site))) void (await drop(site).catch(diskFailure));
+      if (!failed(pinned) && !failed(await saveLateWork(pinned))) void (await drop(site).catch(diskFailure));
     }
   }
 }

@@ -1,6 +1,8 @@
 import type { Worktree, Worktrees } from '../../../model/ports/git.ts';
 import type { Context } from '../context.ts';
 import { guarded } from '../failures.ts';
+import { unpinFilters } from '../worktree/filters.ts';
+import { trusted } from '../worktree/trusted.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { acquire } from './acquire.ts';
 import { combine } from './combine.ts';
@@ -16,6 +18,8 @@ export function createWorktrees(context: Context): Worktrees {
     },
     held: (holder) => held(context, holder),
     release: (pool, holder) => guarded(release(context, pool, holder)),
+    trusted: () => guarded(trusted({ context, git: context.git, root: context.root })),
+    unpinFilters: (holder, isOver) => guarded(unpinFilters(context, holder, isOver)),
     combine: (request) => guarded(combine(context, request)),
   };
 }

@@ -8,8 +8,9 @@ import { withLock } from '../../../support/lock.ts';
 import type { Git } from '../git.ts';
 import { treeOf } from '../history.ts';
 import { readIdentity } from '../identity.ts';
-import type { Lease } from '../pool/leases.ts';
+import { ticketOf, type Lease } from '../pool/leases.ts';
 import type { Site } from '../pool/site.ts';
+import { withPinnedFilters } from './filters.ts';
 import { returnToBranch, settle } from './head.ts';
 import { commitWithHooks } from './hooks.ts';
 import { stageAll, unstageWithheld } from './stage.ts';
@@ -18,6 +19,7 @@ import { readWithheld, type Withheld } from './withheld.ts';
 
 interface Draft {
   site: Site;
+  lease: Lease;
   git: Git;
   message: string;
   parent: string;
@@ -48,7 +50,7 @@ export async function commit(
   if (failed(hasChanges)) return hasChanges;
   if (!hasChanges && !(await exists(path.join(site.gitDir, 'MERGE_HEAD')))) return { commit: parent };
   faultPoint('git.staged');
-  const draft: Draft = { site, git, message, parent, withheld };
+  const draft: Draft = { site, lease, git, message, parent, withheld };
   // Hooks take turns: lint-staged and its like keep a backup in the stash, which all worktrees share.
   const turn = path.join(site.context.store, 'locks', 'hooks');
   const outcome = rescue
@@ -70,11 +72,16 @@ async function commitBare({ git, message }: Draft): Promise<Result> {
 
 /** Undefined once the commit is made, or the hooks have left nothing to commit. */
 async function commitChecked(draft: Draft, mayRetry = true): Promise<Result<CommitResult | undefined>> {
-  const { site, git, message, parent, withheld } = draft;
-  const { ranHooks, refusal } = await commitWithHooks(site, git.with({ input: message }), commitArgs);
-  if (ranHooks) draft.ranHooks = true;
-  if (!refusal) return ranHooks ? amendAfterHooks(draft) : undefined;
-  if (failed(refusal) || !mayRetry) return refusal;
+  const { site, lease, message, parent, withheld } = draft;
+  const { ranHooks, refusal } = await commitWithHooks(site, draft.git.with({ input: message }), commitArgs);
+  if (!ranHooks) return refusal;
+  draft.ranHooks = true;
+  if (refusal && (failed(refusal) || !mayRetry)) return refusal;
+  // A hook may have changed the filters.
+  const pinned = await withPinnedFilters({ ...site, git: draft.git }, ticketOf(lease));
+  if (failed(pinned)) return pinned;
+  const git = (draft.git = pinned.git);
+  if (!refusal) return amendAfterHooks(draft);
   // Some formatters, such as pre-commit's, repair the files and then fail, to be run once more.
   const edited = await git.list(['ls-files', '-z', '--modified']);
   if (failed(edited)) return edited;

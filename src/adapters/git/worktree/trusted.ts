@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
+import type { Trusted } from '../../../model/ports/git.ts';
 import { ifExists } from '../../../support/files.ts';
 import { followLinks } from '../../../support/links.ts';
 import { redact } from '../../../support/secrets.ts';
@@ -11,6 +12,7 @@ import { fileDigest } from '../paths.ts';
 import type { Site } from '../pool/site.ts';
 
 type Entry = [name: string, content: string];
+type Place = Pick<Site, 'context' | 'git' | 'root'>;
 
 /** Keys as git prints them, in lower case. A key that ends like a program's name counts in any section. */
 const trustedKeys = [
@@ -26,7 +28,7 @@ const trustedKeys = [
 const maxDepth = 3;
 const maxFolderEntries = 1000;
 
-export async function trusted(site: Site): Promise<Result<Record<string, string>>> {
+export async function trusted(site: Place): Promise<Result<Trusted>> {
   const here = await readConfig(site.git);
   if (failed(here)) return here;
   const has = (pattern: RegExp) => here.some(([key]) => pattern.test(key));
@@ -48,7 +50,7 @@ export async function trusted(site: Site): Promise<Result<Record<string, string>
   return Object.fromEntries(digests);
 }
 
-async function readConfig(git: Git): Promise<Result<Entry[]>> {
+export async function readConfig(git: Git): Promise<Result<Entry[]>> {
   const listed = await git.list(['config', '-z', '--list', '--includes', '--show-scope']);
   if (failed(listed)) return listed;
   return listed.flatMap((entry, index): Entry[] => {
@@ -59,7 +61,7 @@ async function readConfig(git: Git): Promise<Result<Entry[]>> {
   });
 }
 
-async function hookEntries({ context, git, root }: Site, areMoved: boolean): Promise<Result<Entry[]>> {
+async function hookEntries({ context, git, root }: Place, areMoved: boolean): Promise<Result<Entry[]>> {
   const own = await followLinks(path.join(context.commonDir, 'hooks'));
   const answer = areMoved
     ? await git.with({ runsHooks: true }).read(['rev-parse', '--git-path', 'hooks'])

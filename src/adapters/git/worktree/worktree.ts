@@ -1,11 +1,12 @@
-import { failure, type Result } from '../../../model/failure.ts';
+import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/git.ts';
 import { guarded } from '../failures.ts';
 import { rejoin } from '../pool/folders.ts';
-import { readMember, type Lease } from '../pool/leases.ts';
+import { readMember, ticketOf, type Lease } from '../pool/leases.ts';
 import { hasEntry, hasFiles, relink, type Site } from '../pool/site.ts';
 import { withSharedFiles } from '../shared-files.ts';
 import { commit } from './commit.ts';
+import { pinFilters, withPinnedFilters } from './filters.ts';
 import { freeze, saveAside } from './save-aside.ts';
 import { uncommit } from './head.ts';
 import { restore, snapshot } from './snapshot.ts';
@@ -15,19 +16,25 @@ import { trusted } from './trusted.ts';
 export function createWorktree(site: Site, lease: Lease): Worktree {
   const checked = <T>(work: () => Promise<Result<T>>) =>
     guarded(checkUsable(site, lease).then((problem): Promise<Result<T>> | Result<T> => problem ?? work()));
+  const filtered = <T>(work: (pinned: Site) => Promise<Result<T>>) =>
+    checked<T>(async () => {
+      const pinned = await withPinnedFilters(site, ticketOf(lease));
+      return failed(pinned) ? pinned : work(pinned);
+    });
   return {
     root: site.root,
     dir: site.dir,
     slot: lease.slot,
-    snapshot: () => checked(() => snapshot(site, lease)),
-    restore: (moment) => checked(() => restore(site, lease, moment)),
-    freeze: () => checked(() => freeze(site, lease)),
-    saveAside: () => checked(() => saveAside(site, lease)),
-    isClean: () => checked(() => isClean(site)),
-    changedTracked: () => checked(() => changedTracked(site)),
+    snapshot: () => filtered((pinned) => snapshot(pinned, lease)),
+    restore: (moment) => filtered((pinned) => restore(pinned, lease, moment)),
+    freeze: () => filtered((pinned) => freeze(pinned, lease)),
+    saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
+    isClean: () => filtered((pinned) => isClean(pinned)),
+    changedTracked: () => filtered((pinned) => changedTracked(pinned)),
     uncommit: (onto) => checked(() => uncommit(site, lease, onto)),
-    commit: (message, options) => checked(() => commit(site, lease, message, options)),
+    commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
     trusted: () => checked(() => trusted(site)),
+    pinFilters: (key) => checked(() => pinFilters(site, ticketOf(lease), key)),
   };
 }
 

@@ -6,6 +6,7 @@ import { standingOf } from '../../../conductor/standing.ts';
 import { runRules } from '../../../gate/gate.ts';
 import { benchFor } from '../../../lifecycle/bench.ts';
 import { pullsOf } from '../../../lifecycle/subjects.ts';
+import { watchBench } from '../../../lifecycle/trust.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
 import { blockingFindings } from '../../../model/proof.ts';
@@ -86,7 +87,7 @@ async function tryMerged(
 
   const logs = path.join(layout.merges, String(pull.number));
   await removeAll(logs);
-  const bench = benchFor(world, {
+  const plain = benchFor(world, {
     ...{ holder, scope },
     logFile: (name) => path.join(logs, `${name}.log`),
     onActivity: (text) =>
@@ -96,6 +97,7 @@ async function tryMerged(
         text: `Pull request #${pull.number}, merged: ${oneLine(text)}`,
       }),
   });
+  const { bench, trustChange } = watchBench(world, plain, base);
   const proof = await runRules(bench, {
     base,
     commit: result.commit,
@@ -104,6 +106,8 @@ async function tryMerged(
     exceptions: { person: [], developer: [] },
   });
   const problem = await world.worktrees.release('gate', holder);
+  const changed = await trustChange();
+  if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
   await removeOldest(layout.merges, maxTrialsKept);
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
@@ -114,6 +118,15 @@ async function tryMerged(
     hold: 'needs-human',
     why: `The checks fail once it is merged with ${pull.base} as it is now, so it was not merged. ${said}`,
     output: clipMiddle(blocks(...findings.flatMap(({ message, output }) => [message, output])), 8000),
+  };
+}
+
+/** It has no `output`, since that would invite a rework, and no agent can mend this. */
+function tampered(changed: string): Ending {
+  return {
+    kind: 'declined',
+    hold: 'needs-human',
+    why: `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} tflo has not undone that: check them there, and find what did it.`,
   };
 }
 

@@ -1,0 +1,159 @@
+// What happens after an agent, or code that it wrote, has changed git's hooks or config.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { sharedRefs, twoClones } from '../support/clones.js';
+import { makeConducted } from '../support/conductor.js';
+import { branch, closeProjects, makeProject } from '../support/flow.js';
+import { writeScript } from '../support/git-fixture.js';
+import { brief } from '../support/playbooks.js';
+import { git, scratchFolder } from '../support/scratch.js';
+
+const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
+
+function planting() {
+  const folder = scratchFolder('filter');
+  const script = writeScript(path.join(folder, 'planted'), `touch "${folder}/ran"; echo planted`);
+  const run = `git config filter.x.clean ${script}`;
+  const write = {
+    ...fix,
+    '.gitattributes': '*.txt filter=x\n*.big filter=old\n',
+    'a.txt': 'a\n',
+    'b.big': 'b\n',
+  };
+  return { rule: { role: 'developer', write, run }, hasRun: () => existsSync(path.join(folder, 'ran')) };
+}
+
+const filesOn = (dir, ref) => ['a.txt', 'b.big'].map((file) => git(dir, 'show', `${ref}:${file}`));
+
+describe('a filter that a step has planted', function () {
+  this.timeout(120_000);
+  afterEach(closeProjects);
+
+  async function planted(more) {
+    const { rule, hasRun } = planting();
+    const project = await makeProject({ script: [{ ...rule, ...more }] });
+    git(project.dir, 'config', 'filter.old.clean', 'tr a-z A-Z');
+    return { project, hasRun };
+  }
+
+  it('is not run by an `abort` answer, and an older filter is', async () => {
+    const { project, hasRun } = await planted();
+    await project.expect(3, 'start');
+    await project.expect(0, 'answer abort');
+    assert.deepEqual([hasRun(), filesOn(project.dir, branch)], [false, ['a', 'B']]);
+  });
+
+  const stops = {
+    'runs on': () => undefined,
+    'was paused': (project) => project.expect(0, 'pause'),
+    'was killed': (_project, running) => (running.child.kill('SIGKILL'), running),
+  };
+  for (const [name, stop] of Object.entries(stops)) {
+    it(`is not run by a handoff or \`abort\` when the step ${name}`, async () => {
+      const { project, hasRun } = await planted({ holds: true });
+      const running = project.run('start');
+      await project.called('developer');
+      await stop(project, running);
+      await project.expect(0, 'handoff');
+      await project.expect(0, 'abort --yes');
+      await running;
+      assert.deepEqual([hasRun(), filesOn(project.dir, branch)], [false, ['a', 'B']]);
+    });
+  }
+
+  it('is not run by `resume` after a crash, and is once a person has accepted it', async () => {
+    const { project, hasRun } = await planted({ holds: true });
+    const running = project.run('start');
+    await project.called('developer');
+    running.child.kill('SIGKILL');
+    await running;
+    project.release();
+    assert.equal((await project.expect(3, 'resume --json')).json.ticket.escalation.reason, 'trust-changed');
+    assert.equal(hasRun(), false);
+    await project.expect(0, 'answer continue');
+    assert.deepEqual(filesOn(project.bare, branch), ['planted', 'B']);
+  });
+
+  it('is not run to see whether a role that may only read has written', async () => {
+    const { project, hasRun } = await planted({ role: 'architect' });
+    const { escalation } = (await project.expect(3, 'start --json')).json.ticket;
+    assert.match(escalation.why, /filter\.x\.clean.*a\.txt/);
+    assert.equal(hasRun(), false);
+  });
+
+  it('is not run to save a part', async () => {
+    const { rule, hasRun } = planting();
+    const steps = ['add.js', 'greet.js'].map((file) => ({ change: file, files: [file], group: file }));
+    const project = await makeProject({
+      script: [brief('complex'), { role: 'architect', answer: { steps } }, rule],
+    });
+    await project.expect(3, 'start');
+    await project.expect(0, 'answer abort');
+    const parts = project.branches().filter((name) => name.startsWith('tflo-part-'));
+    assert.deepEqual([hasRun(), filesOn(project.dir, parts[0])], [false, ['a', 'b']]);
+  });
+
+  it('is not run to send work in progress to other machines', async () => {
+    const { rule, hasRun } = planting();
+    const { project, first, second } = await twoClones({ script: [{ ...rule, call: 1 }] });
+    await first.expect(3, 'start');
+    await second.expect(0, 'answer continue 1');
+    assert.deepEqual(sharedRefs(project), ['done/1']);
+    assert.deepEqual([hasRun(), filesOn(project.bare, branch)], [false, ['a', 'b']]);
+  });
+});
+
+describe('checks with no ticket', function () {
+  this.timeout(120_000);
+  afterEach(closeProjects);
+
+  const installsHooks = 'git config core.hooksPath .hooks';
+  const settings = {
+    setup: `${installsHooks} && sh setup.sh`,
+    checks: { test: 'sh check.sh && node test.js' },
+  };
+  const files = { 'setup.sh': '', 'check.sh': '' };
+  const tampers = 'git config core.sshCommand false\n';
+
+  async function withChange(edits) {
+    const project = await makeProject({ settings, files });
+    git(project.dir, 'switch', '-q', '-c', 'change');
+    project.write({ ...fix, ...edits });
+    git(project.dir, 'commit', '-q', '-am', 'A change');
+    return project;
+  }
+
+  for (const file of Object.keys(files)) {
+    it(`fail \`prove\`, before any review, if the change's ${file} changes git's config`, async () => {
+      const project = await withChange({ [file]: tampers });
+      const { stderr } = await project.expect(1, 'prove');
+      assert.match(stderr, /nothing is proven\. Changed: config core\.sshcommand\.[^]*has not undone/);
+      assert.deepEqual(project.calls(), []);
+    });
+  }
+
+  it("let the base's own `setup` install hooks", async () => {
+    const project = await withChange({});
+    await project.expect(0, 'prove --no-review');
+    assert.equal(git(project.dir, 'config', 'core.hooksPath'), '.hooks');
+  });
+
+  it('hold a pull request for a person if its trial merge writes a hook', async () => {
+    const project = await makeConducted({
+      conductor: { merge: true },
+      settings: { checks: settings.checks },
+      files,
+    });
+    const plant = 'cd "$(git rev-parse --git-common-dir)" && mkdir -p hooks && echo true > hooks/pre-push\n';
+    const number = project.openByHand('mine', { 'check.sh': plant });
+    project.github.label(number, 'merge-ready');
+    await project.settle();
+    assert.deepEqual(
+      [project.github.pull(number).merged, project.labelsOf(number)],
+      [false, ['merge-ready', 'needs-human']],
+    );
+    assert.match(project.said(number), /not merged\. Changed: hook pre-push\./);
+    assert.match(JSON.stringify(project.feed('engineering')), /hook pre-push/);
+  });
+});
