@@ -46,7 +46,10 @@ export function registerSecretsOf(env: Environment): void {
 
 export function redact(text: string): string {
   let result = text;
-  for (const secret of [...secrets, ...othersSecrets]) result = result.replaceAll(secret, '[redacted]');
+  // The text may be JSON, where a quote or a backslash is escaped.
+  for (const secret of [...secrets, ...othersSecrets])
+    for (const form of new Set([JSON.stringify(secret).slice(1, -1), secret]))
+      result = result.replaceAll(form, '[redacted]');
   return result;
 }
 
