@@ -27,17 +27,18 @@ describe('a card that someone else changes', () => {
     assert.match(project.calls('clarifier')[0].prompt, /Title: Sums and products/);
   });
 
-  it('is noticed before the push, and left to whoever has taken it', async () => {
-    const project = await makeProject({ online: true });
-    for (const command of ['triage --yes', 'implement', 'verify']) await project.expect(0, command);
-    project.trello.editCard('1', { members: ['teammate'] });
-    assert.equal((await escalationOf(project, 'create-pr')).reason, 'card-moved');
-    await project.expect(0, 'answer abort');
-    assert.deepEqual(
-      [project.branches(project.bare), project.trello.card('1').list],
-      [['main'], 'In-Progress'],
-    );
-  });
+  for (const abort of ['answer abort', 'abort --yes'])
+    it(`is noticed before the push, and left by \`${abort}\` to whoever has taken it`, async () => {
+      const project = await makeProject({ online: true });
+      for (const command of ['triage --yes', 'implement', 'verify']) await project.expect(0, command);
+      project.trello.editCard('1', { members: ['teammate'] });
+      assert.equal((await escalationOf(project, 'create-pr')).reason, 'card-moved');
+      await project.expect(0, abort);
+      assert.deepEqual(
+        [project.branches(project.bare), project.trello.card('1').list],
+        [['main'], 'In-Progress'],
+      );
+    });
 
   it('holds the work to a new criterion on `continue`', async () => {
     const project = await makeProject({ script: [{ role: 'reviewer', answer: { criteria: [] } }] });

@@ -3,6 +3,7 @@ import type { EventOf } from '../../model/event.ts';
 import type { Outcome, Work } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
+import { driftOf } from '../../triage/drift.ts';
 import { withoutWork, type Change, type Context } from './context.ts';
 
 /** Names every field, so that nothing is left over from the round before. */
@@ -72,7 +73,9 @@ export function ended(context: Context, event: Ending): Change {
   return { ...withoutWork(context), outcome, escalation: undefined, hold: undefined, stopAfter: undefined };
 }
 
-function outcomeOf({ pending, escalation }: Context, event: Ending): Outcome {
+function outcomeOf({ pending, escalation, cardSeen }: Context, event: Ending): Outcome {
+  const drift = cardSeen && escalation?.card && driftOf(cardSeen, escalation.card);
+  const leavesCard = drift?.reason === 'card-moved' || undefined;
   switch (event.type) {
     case 'opened':
       return { kind: 'pull-request', ...event.pullRequest };
@@ -87,12 +90,13 @@ function outcomeOf({ pending, escalation }: Context, event: Ending): Outcome {
         kind: 'aborted',
         reason: oneLine(event.reason ?? '', 1000),
         wasPublishing: pending.some(({ effect }) => effect.kind === 'open-pull-request') || undefined,
+        leavesCard,
       };
     case 'answer':
       return {
         kind: 'aborted',
         reason: oneLine(event.note ?? '', 1000),
-        leavesCard: escalation?.reason === 'card-moved' || undefined,
+        leavesCard,
       };
     case 'given-back':
       return { kind: 'given-back', reason: oneLine(event.reason, 3000), fingerprint: event.fingerprint };
