@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { failed, failure, type Result } from '../../model/failure.ts';
+import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
 import type { MemoryBank } from '../../model/ports/memory-bank.ts';
 import type { Processes, Scope } from '../../model/ports/processes.ts';
 import { parseJson } from '../../support/json.ts';
@@ -37,6 +37,7 @@ export function createHindsight(options: {
       timeoutMs,
     });
     if (ended === 'not-started') return trouble('is set in tflo.json, but `hindsight` was not found.');
+    if (ended === 'cancelled') return cancelled();
     if (ended !== 'exited') return trouble(`gave no answer within ${timeoutMs / 1000} seconds.`);
     return exitCode === 0 ? stdout : trouble(`failed: ${oneLine(output, 300)}`);
   }

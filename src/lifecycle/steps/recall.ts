@@ -19,7 +19,7 @@ export async function recall(context: EffectContext): Promise<void> {
   const bank = await world.memoryBank();
   const ticket = bank && context.state.work.kind !== 'dispatch' ? await storedTicket(context) : undefined;
   const found = ticket && (await bank?.recall(wordsOf(ticket), scope));
-  if (failed(found)) return notify(`${found.cause} ${found.fix}`);
+  if (failed(found)) return found.kind === 'cancelled' ? undefined : notify(`${found.cause} ${found.fix}`);
   if (found?.length)
     await artifacts.write(
       recalledFile,
