@@ -43,6 +43,7 @@ describe('what an ACP agent may do', () => {
       'ghc x',
       'echo gh',
       'git log --grep push',
+      'git -C sub log --grep push',
       'echo "a; git push"',
       'cat > a <<END\ngh pr\nEND',
     ];

@@ -95,7 +95,7 @@ function editsIn(folder: string): string {
   return `Edit(/${pattern.replace(/[()]/g, '?')}/**)`;
 }
 
-/** `git push` also stands for `git -C folder push`. */
+/** `git push` also stands for `git -C folder push`. A glob cannot tell that from `git -C folder log --grep push`. */
 function denialsOf(command: string): string[] {
   const [program, ...words] = wordsOf(command);
   if (!program) return [];

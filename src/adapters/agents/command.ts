@@ -3,12 +3,12 @@ import { failure } from '../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask, Tier } from '../../model/ports/agent.ts';
 import type { Processes, ProcessResult } from '../../model/ports/processes.ts';
 import { addUsage } from '../../model/usage.ts';
-import { oneLine } from '../../support/text.ts';
 import { commandEnvironment } from './command-environment.ts';
 import { failedCommand } from './failed-command.ts';
-import { crash, interruption, obstacleFailure, seeLog, type AgentProfile } from './failures.ts';
+import { crash, interruption, obstacleFailure, profileOfOwn, seeLog, type AgentProfile } from './failures.ts';
 import { lastJsonObject, type JsonObject } from './last-json.ts';
 import { obstacleIn, type Obstacle } from './obstacles.ts';
+import { tellActivity } from './progress.ts';
 import { endOfSaid } from './said.ts';
 
 const figure = z.number().nonnegative().optional().catch(undefined);
@@ -30,12 +30,7 @@ export function createCommandAgent(options: {
 }): Agent {
   const { processes, command, models = {}, web = false } = options;
   const program = command[0] ?? '';
-  const profile: AgentProfile = {
-    name: `The agent \`${program}\``,
-    installFix:
-      'Install it and make it executable, or give its full path in tflo.json: "agent": { "kind": "command", "command": ["/full/path/to/program"] }.',
-    loginFix: 'Log in to it, or set its API key, then try again.',
-  };
+  const profile = profileOfOwn('command', program);
   return {
     canBrowse: web,
     async check() {
@@ -57,14 +52,13 @@ export function createCommandAgent(options: {
   };
 }
 
-function activityFrom({ onActivity }: AgentTask): (line: string) => void {
+function activityFrom(task: AgentTask): (line: string) => void {
   let count = 0;
   return (line) => {
     // Lines that are indented or open like JSON are most likely the answer.
     if (count >= maxActivityLines || /^(?:$|[\s{}\]"`])/.test(line)) return;
     count++;
-    const text = oneLine(line.slice(0, 1000));
-    if (text) onActivity(text);
+    tellActivity(task, line);
   };
 }
 

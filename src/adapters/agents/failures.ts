@@ -24,6 +24,15 @@ export function profileOf(kind: KnownKind): AgentProfile {
   };
 }
 
+/** For a program that tflo knows only from tflo.json. */
+export function profileOfOwn(kind: 'acp' | 'command', program: string): AgentProfile {
+  return {
+    name: `The agent \`${program}\``,
+    installFix: `Install it and make it executable, or give its full path in tflo.json: "agent": { "kind": "${kind}", "command": ["/full/path/to/program"] }.`,
+    loginFix: 'Log in to it, or set its API key, then try again.',
+  };
+}
+
 const maxQuoteLength = 400;
 
 export function obstacleFailure(

@@ -8,8 +8,13 @@ export type Follower = Pick<AgentTask, 'cwd' | 'onActivity' | 'onUsage' | 'onCom
 
 const maxOutputLength = 4000;
 
+/** The text may be megabytes long, so only its start is looked at. */
+export function asActivity(text: string): string {
+  return oneLine(text.slice(0, 1000));
+}
+
 export function tellActivity({ onActivity }: Follower, text: string): void {
-  const activity = oneLine(text.slice(0, 1000));
+  const activity = asActivity(text);
   if (activity) onActivity(activity);
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine, singleQuoted } from '../../../support/text.ts';
-import { shortPath, tellCommand } from '../progress.ts';
+import { asActivity, shortPath, tellCommand } from '../progress.ts';
 import { endOfSaid } from '../said.ts';
 import type { ToolCall } from './messages.ts';
 
@@ -116,5 +116,5 @@ function describeCall(call: Call, cwd: string): string {
   let words = url === undefined ? title : `Fetch ${url}`;
   if (command !== undefined) words = `Run ${command}`;
   else if (file && verbs[kind]) words = `${verbs[kind]} ${shortPath(cwd, file)}`;
-  return oneLine(words.slice(0, 1000));
+  return asActivity(words);
 }

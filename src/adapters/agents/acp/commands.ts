@@ -35,11 +35,13 @@ export function isAllowed(line: string, allow: readonly string[], cwd: string): 
 
 /** `git push` also stands for `git -C folder push`. */
 function runs(program: string, args: string[], [denied = '', ...rest]: string[]): boolean {
-  if (program !== nameOf(denied)) return false;
-  if (opensWith(args, rest)) return true;
+  // Only options, and a value after each, may come between.
+  const isOption = (at: number) => args[at]?.startsWith('-') === true;
+  const firstPlain = args.findIndex((_, at) => !isOption(at) && !isOption(at - 1));
+  const starts = args.slice(0, firstPlain === -1 ? args.length : firstPlain + 1);
   return (
-    args[0]?.startsWith('-') === true &&
-    args.some((_, at) => opensWith(args.slice(at, at + rest.length), rest))
+    program === nameOf(denied) &&
+    (rest.length === 0 || starts.some((_, at) => opensWith(args.slice(at), rest)))
   );
 }
 

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { KnownKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
-import { profileOf, type AgentProfile } from '../failures.ts';
+import { profileOf, profileOfOwn, type AgentProfile } from '../failures.ts';
 import type { Rules } from './permissions.ts';
 import { geminiPolicy, openCodePolicy } from './policies.ts';
 
@@ -84,10 +84,7 @@ const copilot: Preset = {
 };
 
 const other = (program: string): Preset => ({
-  name: `The agent \`${program}\``,
-  installFix:
-    'Install it and make it executable, or give its full path in tflo.json: "agent": { "kind": "acp", "command": ["/full/path/to/program"] }.',
-  loginFix: 'Log in to it, or set its API key, then try again.',
+  ...profileOfOwn('acp', program),
   launch: () => ({ args: [] }),
   readOnlyMode: /^(?:read-?only|plan)$/,
   tokens: 'session',

@@ -1,5 +1,5 @@
-import { oneLine } from '../../../support/text.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
+import { asActivity } from '../progress.ts';
 import { endOfSaid } from '../said.ts';
 
 /** An answer must fit in this. */
@@ -31,7 +31,7 @@ export function followSpeech(onActivity: (text: string) => void): Speech {
       const answer = lastJsonObject(text);
       speech.answer = answer ?? speech.answer;
       speech.said = endOfSaid(`${speech.said}\n\n${text}`);
-      onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : oneLine(text.slice(0, 1000)));
+      onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : asActivity(text));
       return { text, hasAnswer: answer !== undefined };
     },
   };

@@ -1,6 +1,7 @@
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { Obstacle } from '../obstacles.ts';
+import { asActivity } from '../progress.ts';
 import { followCalls } from './calls.ts';
 import type { Listener } from './connection.ts';
 import { judgeSetback } from './errors.ts';
@@ -50,8 +51,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
 
   function readChunk(text: string): void {
     // In mid-message, the same words may be the model's own.
-    if (!speech.isMidMessage() && preset.notice?.test(text))
-      return task.onActivity(oneLine(text.slice(0, 1000)));
+    if (!speech.isMidMessage() && preset.notice?.test(text)) return task.onActivity(asActivity(text));
     failing = undefined;
     turn.error = preset.errorNotice?.exec(text)?.[1];
     speech.add(text);
