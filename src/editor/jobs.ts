@@ -108,7 +108,9 @@ export class Jobs {
     try {
       const env = await this.hosts.withWebhooks(host.env, folder.path);
       const project = await loadProject(folder.path, { ...host, env, onProgress });
-      return failed(project) ? project : await work(project);
+      if (failed(project)) return project;
+      // The window may be on a ticket's worktree, where HEAD means another commit.
+      return await work({ ...project, startedIn: folder.project?.startedIn ?? project.startedIn });
     } finally {
       if (!this.#isClosing) {
         for (const id of ids) this.driven.end({ folder: folder.path, id });

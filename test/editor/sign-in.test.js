@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { packageDouble } from '../support/editor/package.js';
+import { waitForWorkbench, workbench } from '../support/editor/workbench.js';
 import { assertPublishedOnce, closeProjects, makeProject } from '../support/flow.js';
 import { eventually } from '../support/scratch.js';
 import { keepEvidence, openWindow, shows } from './support/window.js';
@@ -48,6 +49,12 @@ describe("a person with only the editor's GitHub sign-in", function () {
     const other = await eventually('a second window', () => pages().find((page) => page !== window.page));
     const name = project.calls('developer')[0].cwd.split('/').at(-1);
     await eventually(name, async () => (await other.title().catch(() => '')).includes(name));
+    await waitForWorkbench(other);
+    // Its last commit is not the checkout's.
+    await workbench(other).runCommand('tflo: Prove This Branch');
+    await workbench(other)
+      .notification(/HEAD would be taken from the checkout/)
+      .waitFor();
     await other.close();
     await shows(window.statusBar, /#1 implementing/);
   });
