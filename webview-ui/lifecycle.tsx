@@ -6,6 +6,7 @@ const looks: Record<Stage['status'], { icon: string; label: string }> = {
   running: { icon: 'loading', label: 'Running' },
   held: { icon: 'debug-pause', label: 'On hold' },
   failed: { icon: 'error', label: 'Not passed' },
+  skipped: { icon: 'circle-slash', label: 'Skipped' },
   done: { icon: 'pass-filled', label: 'Done' },
 };
 
@@ -20,7 +21,7 @@ export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: P
         {stages.map(({ label, status, detail }, index) => (
           <li
             key={label}
-            class={status}
+            class={status === 'skipped' ? 'ahead' : status}
             aria-current={status === 'running' || status === 'held' || index === here ? 'step' : undefined}
           >
             <Icon name={looks[status].icon} label={looks[status].label} />

@@ -3,12 +3,12 @@ import { checkCurrentTicket } from '../engine/derived-files.ts';
 import { stopOrphans } from '../engine/leftovers.ts';
 import { activeJournals, lastOf, type Journals } from '../engine/register.ts';
 import type { World } from '../lifecycle/world.ts';
-import type { Result } from '../model/failure.ts';
+import { failed, type Result } from '../model/failure.ts';
 import { notify } from './host.ts';
 import type { Project } from './project.ts';
 import { lazyProcesses, sweeperFor } from './wiring/processes.ts';
 
-/** Before new work is begun: a ticket that another machine has gone on with is no longer active here. */
+/** A ticket that another machine has gone on with is no longer active here. */
 export async function catchUp(project: Project, world: World): Promise<void> {
   if (project.settings.shared) await (await import('./shared/catch-up.ts')).catchUp(project, world);
 }
@@ -30,4 +30,16 @@ export async function checkedJournals(project: Project): Promise<Result<Journals
     (await checkCurrentTicket(layout, journals.readable.map(lastOf), (text) => notify(host, text))) ??
     journals
   );
+}
+
+/** Both, before new work is begun. */
+export async function caughtUpJournals(project: Project, world: World): Promise<Result<Journals>> {
+  await catchUp(project, world);
+  return checkedJournals(project);
+}
+
+/** A journal that cannot be read may be of the very card that would be claimed. */
+export async function journalsBeforeClaiming(project: Project, world: World): Promise<Result<Journals>> {
+  const journals = await caughtUpJournals(project, world);
+  return failed(journals) ? journals : (journals.damaged[0]?.failure ?? journals);
 }

@@ -1,5 +1,5 @@
 import type { World } from '../lifecycle/world.ts';
-import { needsNote } from '../model/escalation.ts';
+import { isQuestionMarker, needsNote } from '../model/escalation.ts';
 import type { Request } from '../model/event.ts';
 import { failed } from '../model/failure.ts';
 import type { State } from '../model/state.ts';
@@ -13,7 +13,7 @@ export async function answerOnCard(
 ): Promise<Request | { problem: string } | undefined> {
   // Until the question is on the card, any reply there is to an earlier one.
   const isPosted = !pending.some(
-    ({ effect }) => effect.kind === 'comment' && effect.marker.startsWith('escalation-'),
+    ({ effect }) => effect.kind === 'comment' && isQuestionMarker(effect.marker),
   );
   if (!work.card || !escalation || !isPosted) return undefined;
   const tracker = await world.tracker(work.card.source);

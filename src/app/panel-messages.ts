@@ -52,7 +52,7 @@ const document = z.object({
 
 const stage = z.object({
   label: z.string(),
-  status: z.enum(['ahead', 'running', 'held', 'failed', 'done']),
+  status: z.enum(['ahead', 'running', 'held', 'failed', 'skipped', 'done']),
   detail: z.string(),
 });
 

@@ -66,13 +66,13 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   };
 }
 
-async function isRepository(folder: string): Promise<boolean> {
+/** Some sandboxes leave an empty folder called .git behind, which is no repository. */
+export async function isRepository(folder: string): Promise<boolean> {
   const git = path.join(folder, '.git');
   return (await ifExists(stat(git)))?.isFile() === true || exists(path.join(git, 'HEAD'));
 }
 
 async function nearestWith(name: string, folder: string, stop?: string): Promise<string | undefined> {
-  // Some sandboxes leave an empty folder called .git behind, which is no repository.
   const isThere = name === '.git' ? await isRepository(folder) : await exists(path.join(folder, name));
   if (isThere) return folder;
   const parent = path.dirname(folder);

@@ -16,7 +16,7 @@ import { tierOf } from '../playbooks/interpreter.ts';
 import type { PromptInput } from '../playbooks/prompt-input.ts';
 import { maxDiffLength } from '../playbooks/prompt-limits.ts';
 import { renderPrompt } from '../playbooks/prompt.ts';
-import { reviewer } from '../playbooks/roles/reviewer.ts';
+import { readReview, reviewer } from '../playbooks/roles/reviewer.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import { shortId } from '../support/text.ts';
 
@@ -94,10 +94,10 @@ async function ask(
       again,
     );
 
-  const read = readAnswer(reviewer, result.answer);
-  const review = 'answer' in read ? reviewer.schema.safeParse(read.answer).data : undefined;
-  if (review?.status === 'done') return withReview(proof, review, [], context.world.repository);
-  const problem = 'problem' in read ? read.problem : 'A review has the status "done", whatever its verdict.';
+  const answered = readAnswer(reviewer, result.answer);
+  const read = 'answer' in answered ? readReview(answered.answer) : answered;
+  if ('review' in read) return withReview(proof, read.review, [], context.world.repository);
+  const { problem } = read;
   if (input.repair)
     return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, again);
   return ask(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);

@@ -7,6 +7,11 @@ export function isResting({ condition }: TicketView): boolean {
   return ['paused', 'stopped', 'interrupted'].includes(condition);
 }
 
+/** One that has ended may still have its card to update. */
+export function mayResume(ticket: TicketView): boolean {
+  return isResting(ticket) || ticket.nextCommand === 'resume';
+}
+
 /** An escalated or abandoned ticket stands where it last worked. */
 export function lastPhaseOf(
   { phase, gateRuns, recent }: TicketView,

@@ -25,6 +25,7 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     id: work.id,
     kind: work.kind,
     playbook: work.playbook.name,
+    ending: work.playbook.ending,
     title: work.title,
     url: work.url ?? null,
     type: work.type,

@@ -4,6 +4,7 @@ import type { Escalation } from '../model/escalation.ts';
 import type { Failure } from '../model/failure.ts';
 import type { StopKind } from '../model/loop.ts';
 import type { NextAction } from '../model/next-action.ts';
+import type { Playbook } from '../model/playbook.ts';
 import type { Fate, Outcome, Phase, Rework, Subject, Work } from '../model/state.ts';
 import type { TicketType } from '../model/ticket.ts';
 import type { Usage } from '../model/usage.ts';
@@ -44,6 +45,7 @@ export interface TicketView {
   /** Only a ticket has a card. */
   kind: Work['kind'];
   playbook: string;
+  ending: Playbook['ending'];
   title: string;
   url: string | null;
   type: TicketType;

@@ -1,6 +1,7 @@
 // Words that both faces use.
 import type { ConductorSettings } from '../model/conductor-settings.ts';
 import { oneLine, plural } from '../support/text.ts';
+import type { TicketView } from './view-state.ts';
 
 /** `#42`, but `flow-1`. */
 export function tagOf(id: string): string {
@@ -9,6 +10,16 @@ export function tagOf(id: string): string {
 
 export function nameOf({ id, title }: { id: string; title: string }): string {
   return `${tagOf(id)}${/^\d/.test(id) ? '' : ':'} ${title}`;
+}
+
+/** A skill or a dispatch has a type only for form's sake. */
+export function typeOf({ kind, type, playbook }: TicketView): string {
+  return kind === 'skill' ? kind : kind === 'dispatch' ? playbook : type;
+}
+
+/** A round's own branch is local, and soon gone. A dispatch has none. */
+export function branchOf({ rework, branch }: TicketView): string {
+  return rework?.branch ?? branch;
 }
 
 export function switchesText({ dispatch, merge, passMinutes }: ConductorSettings): string[] {

@@ -1,9 +1,4 @@
-// Money and time, short enough for a chart.
-export function dollars(usd: number, isFloor = false): string {
-  if (isFloor) return `≥ $${usd.toFixed(2)}`;
-  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
-}
-
+/** Short enough for a chart. */
 export function roughDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 100) return seconds < 1 ? '<1 s' : `${seconds} s`;

@@ -1,5 +1,6 @@
 // Which answers take a note. The prompts and the panel's form both ask here.
 import type { TicketView } from '../app/view-state.ts';
+import { needsNote } from '../model/escalation.ts';
 
 export interface NoteUse {
   /** What the note is for, as a prompt says it. */
@@ -8,20 +9,13 @@ export interface NoteUse {
 }
 
 export function noteUseOf({ kind, escalation }: TicketView, option: string): NoteUse | undefined {
-  const optional = (purpose: string) => ({ purpose, isRequired: false });
-  switch (option) {
-    case 'edit':
-      return { purpose: 'Say what to change', isRequired: true };
-    case 'retry':
-      // A flow asks only once, so an empty answer would waste the question.
-      return escalation?.reason === 'unclear'
-        ? { purpose: 'Say what you mean', isRequired: true }
-        : optional('A note for the agent');
-    case 'replan':
-      return optional('A note for the new plan');
-    case 'abort':
-      return kind === 'ticket' ? optional('The reason, for the card') : undefined;
-    default:
-      return undefined;
-  }
+  const isRequired = escalation !== undefined && needsNote(escalation, option);
+  const purposes: Record<string, string | false> = {
+    edit: 'Say what to change',
+    retry: isRequired ? 'Say what you mean' : 'A note for the agent',
+    replan: 'A note for the new plan',
+    abort: kind === 'ticket' && 'The reason, for the card',
+  };
+  const purpose = Object.hasOwn(purposes, option) && purposes[option];
+  return purpose ? { purpose, isRequired } : undefined;
 }

@@ -9,7 +9,7 @@ import {
 import { switchesText } from '../app/wording.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
-import { failureText, forPalette } from './wording.ts';
+import { failureText, forPalette } from './palette.ts';
 import type { ConductorState } from './workspace/conductor.ts';
 import type { Folder } from './workspace/folder.ts';
 

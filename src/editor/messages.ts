@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../model/failure.ts';
 import { inertLine, inertLines } from './inert.ts';
-import { failureText } from './wording.ts';
+import { failureText } from './palette.ts';
 
 /** A button's title, and what it does. */
 export type Buttons = Record<string, () => unknown>;

@@ -1,6 +1,6 @@
 // Which commands apply to a ticket. The palette, the menus, the pickers and the panel all ask here.
 import type { TicketAction } from '../app/panel-messages.ts';
-import { isResting } from '../app/standing.ts';
+import { isResting, mayResume } from '../app/standing.ts';
 import type { TicketView } from '../app/view-state.ts';
 import { digest } from '../support/text.ts';
 
@@ -15,7 +15,7 @@ export function pullOf(ticket: TicketView): { url: string; number?: number; draf
 
 export const appliesTo: Record<TicketAction, (ticket: TicketView) => boolean> = {
   answer: ({ condition }) => condition === 'escalated',
-  resume: (ticket) => isResting(ticket) || ticket.nextCommand === 'resume',
+  resume: mayResume,
   implement: (ticket) => isResting(ticket) && ticket.phase === 'implementing',
   verify: (ticket) => ticket.condition === 'by-hand' || (isResting(ticket) && ticket.phase === 'verifying'),
   // A flow or a skill may end on its branch. Resume finishes it either way.

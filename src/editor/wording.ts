@@ -1,62 +1,11 @@
 // How a ticket is put into words, the same in every view.
 import type { StepView, TicketView } from '../app/view-state.ts';
-import type { Failure } from '../model/failure.ts';
+import { dollars } from '../model/budget.ts';
 import type { Posted } from '../model/state.ts';
 import { plural } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
-import { dollars } from './amounts.ts';
+import { failureText, forPalette } from './palette.ts';
 import { pullOf } from './ticket-actions.ts';
-
-/** The palette's title for each of the CLI's commands. */
-export const paletteTitles: Record<string, string> = {
-  init: 'Set Up',
-  doctor: 'Doctor',
-  'dry-run': 'Dry Run',
-  start: 'Start',
-  flow: 'Start a Flow',
-  skill: 'Build a Skill',
-  triage: 'Triage',
-  implement: 'Implement',
-  verify: 'Verify',
-  'create-pr': 'Create Pull Request',
-  resume: 'Resume',
-  status: 'Show Status',
-  log: 'Show Log',
-  pause: 'Pause',
-  abort: 'Abort',
-  answer: 'Answer',
-  sync: 'Sync',
-  conduct: 'Conduct',
-  rework: 'Rework',
-  loop: 'Loop Over Tickets',
-  prove: 'Prove This Branch',
-  handoff: 'Write a Handoff',
-  'handoff-receive': 'Receive a Handoff',
-};
-
-/** Advice names the CLI's commands, which a person who has only the extension cannot type. */
-export function forPalette(advice: string): string {
-  return advice.replace(/`tflo ([a-z-]+)[^`]*`/g, (whole, command: string) =>
-    // The palette's Start would take the top card, and its Set Up writes no workflow.
-    Object.hasOwn(paletteTitles, command) && !/ --(pick|actions)\b/.test(whole)
-      ? `"tflo: ${paletteTitles[command] ?? ''}"`
-      : whole,
-  );
-}
-
-export function failureText({ cause, fix }: Failure): string {
-  return `${cause} ${forPalette(fix)}`;
-}
-
-/** A skill or a dispatch has a type only for form's sake. */
-export function typeOf({ kind, type, playbook }: TicketView): string {
-  return kind === 'skill' ? kind : kind === 'dispatch' ? playbook : type;
-}
-
-/** A round's own branch is local, and soon gone. A dispatch has none. */
-export function branchOf({ rework, branch }: TicketView): string {
-  return rework?.branch ?? branch;
-}
 
 /** `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
 export function stateOf(ticket: TicketView): string {
@@ -149,9 +98,12 @@ export function adviceOf(ticket: TicketView): string | undefined {
 }
 
 /** A cost that the agent did not report is left out, and so never shown as zero. */
-export function spentOn({ status, spentMs, usage }: Pick<StepView, 'status' | 'spentMs' | 'usage'>): string {
+export function spentOn(
+  { status, spentMs, usage }: Pick<StepView, 'status' | 'spentMs' | 'usage'>,
+  isFloor = false,
+): string {
   if (status !== 'done') return status === 'waiting' ? '' : status;
-  const cost = usage.usd === undefined ? '' : dollars(usage.usd);
+  const cost = usage.usd === undefined ? '' : dollars(usage.usd, isFloor);
   return [spentMs >= 100 && duration(spentMs), cost].filter(Boolean).join(' · ');
 }
 

@@ -4,10 +4,8 @@ import { routine } from '../model/progress.ts';
 import type { Rework, State, Work } from '../model/state.ts';
 import { stepNamed, type LiveStep } from '../model/steps.ts';
 import { isDelivered, maxAttempts, maxReworks, startOf } from '../model/work.ts';
-import { oneLine, plural } from '../support/text.ts';
+import { oneLine, plural, shortId } from '../support/text.ts';
 import { localDay, localTime } from '../support/time.ts';
-
-const short = (commit: string) => commit.slice(0, 7);
 
 /** One line for the log. */
 export function describe(before: State, state: State, event: Event): string {
@@ -28,8 +26,8 @@ function sentence(before: State, state: State, event: Event): string {
     case 'claim-refused':
       return `Could not claim the card: ${event.failure.cause}`;
     case 'prepared':
-      if (work.kind === 'dispatch') return `Reading ${short(startOf(work))}`;
-      return `Branch ${work.branch} is ready, from ${work.rework?.branch ?? work.adopted?.from ?? work.base} at ${short(startOf(work))}`;
+      if (work.kind === 'dispatch') return `Reading ${shortId(startOf(work))}`;
+      return `Branch ${work.branch} is ready, from ${work.rework?.branch ?? work.adopted?.from ?? work.base} at ${shortId(startOf(work))}`;
     case 'step-started':
       return `${label} ${step ? beginning(state, step) : ''}`;
     case 'step-done':
@@ -51,11 +49,11 @@ function sentence(before: State, state: State, event: Event): string {
     case 'blocked':
       return `${label} ${event.detail}`;
     case 'committed':
-      return `[Gate] ${state.isUnproven ? 'Publishing, unproven,' : 'Proving'} commit ${short(event.commit)}`;
+      return `[Gate] ${state.isUnproven ? 'Publishing, unproven,' : 'Proving'} commit ${shortId(event.commit)}`;
     case 'rules-passed':
       return '[Gate] Every rule that tflo can check by itself holds';
     case 'gate-passed':
-      return `[Gate] Commit ${short(event.commit)} passed`;
+      return `[Gate] Commit ${shortId(event.commit)} passed`;
     case 'gate-failed':
       return `[Gate] ${spentAttempt(before, state) ? `Attempt ${before.attempt} of ${maxAttempts} failed.` : 'Not proven yet, and no attempt spent.'} ${event.findings.slice(0, 3).join(' ')}`;
     case 'proof-voided':

@@ -1,5 +1,6 @@
 // The effects that each phase needs on entry, given what is already done or asked for.
 import type { Effect } from '../model/effect.ts';
+import { questionMarker } from '../model/escalation.ts';
 import type { Event, EventOf } from '../model/event.ts';
 import { stepNamed } from '../model/steps.ts';
 import { isFinished, readySteps } from '../playbooks/interpreter.ts';
@@ -29,7 +30,7 @@ export function toEscalate(context: Context, { at }: Event): Effect[] {
   if (context.work.kind === 'dispatch') return [];
   const remember: Effect = { kind: 'remember', about: 'escalation' };
   if (!context.work.card || !context.escalation) return [remember];
-  const marker = `escalation-${Date.parse(at).toString(36)}`;
+  const marker = questionMarker(at);
   return [{ kind: 'comment', marker, text: escalationComment(context, context.escalation) }, remember];
 }
 

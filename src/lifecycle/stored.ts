@@ -121,3 +121,14 @@ export async function lastProof({ gateRuns }: State, artifacts: Artifacts): Prom
   const last = gateRuns.at(-1);
   return last && readProof(artifacts, proofFile(last.run), last.commit);
 }
+
+/** The last proof, if it passed the very commit that is being published. */
+export async function passingProof(state: State, artifacts: Artifacts): Promise<Proof | undefined> {
+  const proof = await lastProof(state, artifacts);
+  return proof?.pass && proof.commit === state.commit ? proof : undefined;
+}
+
+/** Where the ticket's own change begins. The gate moves that on when someone has merged a newer base. */
+export async function changeBase(state: State, artifacts: Artifacts): Promise<string> {
+  return (await lastProof(state, artifacts))?.base ?? state.work.baseCommit;
+}

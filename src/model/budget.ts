@@ -26,12 +26,17 @@ export function unreportedIn({ steps }: Pick<State, 'steps'>): (keyof Usage)[] {
   return figures.filter((key) => Object.values(steps).some(({ unreported }) => unreported?.includes(key)));
 }
 
+export function dollars(usd: number, isFloor = false): string {
+  if (isFloor) return `≥ $${usd.toFixed(2)}`;
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
 export function costText({ tokens, usd }: Usage, unreported: readonly (keyof Usage)[] = []): string {
   if (tokens === undefined && usd === undefined) return 'unknown';
   const floor = (key: keyof Usage) => (unreported.includes(key) ? 'at least ' : '');
   const counted =
     tokens === undefined ? 'tokens unknown' : `${floor('tokens')}${tokens.toLocaleString('en')} tokens`;
-  return `${counted}, ${usd === undefined ? 'dollars unknown' : `${floor('usd')}$${usd.toFixed(2)}`}`;
+  return `${counted}, ${usd === undefined ? 'dollars unknown' : unreported.includes('usd') ? `at least $${usd.toFixed(2)}` : dollars(usd)}`;
 }
 
 /** The first limit that has been reached, in words. */
@@ -43,7 +48,7 @@ export function overspent(
   if (budget.tokens !== undefined && tokens >= budget.tokens)
     return { key: 'tokens', text: `${count(tokens)} of ${count(budget.tokens)} tokens` };
   if (budget.usd !== undefined && usd >= budget.usd)
-    return { key: 'usd', text: `$${usd.toFixed(2)} of $${budget.usd.toFixed(2)}` };
+    return { key: 'usd', text: `${dollars(usd)} of ${dollars(budget.usd)}` };
   if (budget.minutes !== undefined && ms >= budget.minutes * 60_000)
     return { key: 'minutes', text: `${Number((ms / 60_000).toFixed(2))} of ${budget.minutes} minutes` };
   return undefined;

@@ -76,3 +76,14 @@ export function endingOf({ exitCode }: Pick<FailedCommand, 'exitCode'>): string 
 export function needsNote({ reason }: Pick<Escalation, 'reason'>, option: string): boolean {
   return (reason === 'approval' && option === 'edit') || (reason === 'unclear' && option === 'retry');
 }
+
+const questionPrefix = 'escalation-';
+
+/** Marks the comment that puts a question on the card. */
+export function questionMarker(at: string): string {
+  return questionPrefix + Date.parse(at).toString(36);
+}
+
+export function isQuestionMarker(marker: string | undefined): boolean {
+  return marker?.startsWith(questionPrefix) === true;
+}

@@ -86,6 +86,11 @@ export function isTransient({ kind }: Failure): boolean {
   return kind === 'network' || kind === 'limit';
 }
 
+/** Whether it stays until a person sees to it. */
+export function isLasting(problem: Failure): boolean {
+  return !isTransient(problem) && problem.kind !== 'busy' && problem.kind !== 'cancelled';
+}
+
 export function cancelled(): Failure {
   return failure('cancelled', 'The work was stopped.', 'Run `tflo resume` to continue.');
 }

@@ -1,4 +1,4 @@
-/** Why a loop stops. `resume` takes up one that is `paused` or out of `budget`. */
+/** Why a loop stops. */
 export const stopKinds = [
   'done',
   'empty',
@@ -11,3 +11,8 @@ export const stopKinds = [
   'replaced',
 ] as const;
 export type StopKind = (typeof stopKinds)[number];
+
+/** Whether `resume` takes up a loop that stopped so. */
+export function isResumable(stop: { kind: StopKind } | null): boolean {
+  return stop?.kind === 'paused' || stop?.kind === 'budget';
+}

@@ -4,11 +4,17 @@ import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { exists, readIfExists } from './files.ts';
 
-async function pointerOf(root: string): Promise<string | undefined> {
+/** Where the `.git` file of a linked worktree leads. Undefined for any other folder. */
+export async function linkedGitDir(root: string): Promise<string | undefined> {
   // In an ordinary checkout `.git` is a folder, and cannot be read.
   const link = await readFile(path.join(root, '.git'), 'utf8').catch(() => '');
-  const gitDir = /^gitdir: (.+)$/m.exec(link)?.[1];
-  return gitDir === undefined ? undefined : path.resolve(root, gitDir.trim(), 'project-of-tflo');
+  const gitDir = /^gitdir: (.+)/.exec(link)?.[1];
+  return gitDir === undefined ? undefined : path.resolve(root, gitDir.trim());
+}
+
+async function pointerOf(root: string): Promise<string | undefined> {
+  const gitDir = await linkedGitDir(root);
+  return gitDir && path.join(gitDir, 'project-of-tflo');
 }
 
 export async function pointAtProject(root: string, folder: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { isQuestionMarker } from '../model/escalation.ts';
 import type { Comment } from '../model/ticket.ts';
 
 const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;
@@ -6,7 +7,7 @@ const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:
 export function answerIn(
   comments: readonly Comment[],
 ): { option: string; note: string; by: string } | undefined {
-  const asked = comments.findLastIndex(({ marker }) => marker?.startsWith('escalation-'));
+  const asked = comments.findLastIndex(({ marker }) => isQuestionMarker(marker));
   const replies = asked === -1 ? [] : comments.slice(asked + 1).filter(({ marker }) => marker === undefined);
   const reply = replies.findLast(({ text }) => answer.test(text.slice(0, 10_000)));
   const [, option = '', note = ''] = answer.exec(reply?.text.slice(0, 10_000) ?? '') ?? [];

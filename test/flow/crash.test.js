@@ -205,7 +205,7 @@ describe('damaged files', () => {
         project.read('tickets/1-sums.md'),
       ];
       const before = files();
-      for (const command of ['status', 'resume', 'resume 1', 'start', 'abort --yes'])
+      for (const command of ['status', 'resume', 'resume 1', 'start', 'backfill --ticket 1', 'abort --yes'])
         assert.match((await project.expect(1, command)).stderr, message);
       assert.deepEqual(files(), before);
     });

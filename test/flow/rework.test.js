@@ -29,7 +29,9 @@ describe('rework', function () {
       (await project.run('resume')).all,
       /feedback\.json is gone[^]*`tflo abort` and `tflo rework`/,
     );
-    for (const command of ['abort --yes', 'rework']) await project.run(command);
+    assert.match((await project.expect(0, 'status')).stdout, /Branch +1-a-name, from main/);
+    assert.match((await project.run('abort --yes')).stdout, /^ *Given up\./m);
+    await project.run('rework');
     assert.match(project.calls('developer').at(-1).prompt, /Shorter\./);
   });
 

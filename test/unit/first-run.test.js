@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { standingAlone } from '../../scripts/readme.mjs';
 import { lackOf } from '../../src/app/use-cases/readiness.ts';
@@ -19,6 +19,8 @@ describe('what a folder lacks', () => {
     const dir = scratchFolder();
     const agent = { kind: 'codex' };
     assert.equal(await lackIn(dir, { agent, env: { PATH: dir } }), 'git');
+    assert.equal(await lackIn(dir, { agent }), 'repository');
+    mkdirSync(path.join(dir, '.git'));
     assert.equal(await lackIn(dir, { agent }), 'repository');
     git(dir, 'init');
     assert.equal(await lackIn(dir, { agent }), 'commit');

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { commandTable } from '../../src/editor/commands/table.ts';
 import { conductorFacts } from '../../src/editor/conductor-facts.ts';
+import { paletteTitles } from '../../src/editor/palette.ts';
 import { allActions } from '../../src/editor/ticket-actions.ts';
 import { selectionTags } from '../../src/editor/views/board-rows.ts';
-import { paletteTitles } from '../../src/editor/wording.ts';
 
 const root = path.resolve(import.meta.dirname, '../..');
 const manifest = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { overview as overviewSchema } from '../../src/app/panel/overview.ts';
-import { dollars, roughDuration } from '../../src/editor/amounts.ts';
+import { roughDuration } from '../../src/editor/amounts.ts';
 import { panelOverview } from '../../src/editor/panel/overview.ts';
+import { dollars } from '../../src/model/budget.ts';
 
 const folder = { path: '/shop', name: 'shop', tickets: [{ id: '1' }] };
 

@@ -47,7 +47,7 @@ describe("the panel's proof", () => {
   });
 
   it('says when the work has gone on since', () => {
-    const about = 'Gate run 2, on commit aaaaaaa against base bbbbbbb.';
+    const about = 'Gate run 2, on commit aaaaaaaaaa against base bbbbbbbbbb.';
     assert.deepEqual(
       ['idle', 'implementing'].map((phase) => shown({}, phase).about),
       [about, `${about} The work has gone on since.`],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { inertLine, inertLines, safeAddress } from '../../src/editor/inert.ts';
-import { forPalette, spentOn } from '../../src/editor/wording.ts';
+import { forPalette } from '../../src/editor/palette.ts';
+import { spentOn } from '../../src/editor/wording.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 
 describe('text in the editor', () => {
@@ -47,7 +48,8 @@ describe('text in the editor', () => {
       forPalette('Run `tflo init`, then `tflo create-pr 7`, not `tflo constructor` or `git push`.'),
       'Run "tflo: Set Up", then "tflo: Create Pull Request", not `tflo constructor` or `git push`.',
     );
-    const withoutTwin = 'Run `tflo start --pick 7`, or `tflo init --actions`.';
+    const withoutTwin =
+      'Run `tflo start --pick 7`, `tflo prove HEAD --base HEAD~1` or `tflo init --actions`.';
     assert.equal(forPalette(withoutTwin), withoutTwin);
   });
 

@@ -52,7 +52,11 @@ function shown(phases, { ending, ...changes }) {
     worktree: null,
   };
   const progress = { attempt: 1, maxAttempts: 3, steps: [], gateRuns: [], usage: {}, phase: phases.at(-1) };
-  return panelTicket(target.folder, { ...usual, ...progress, ...changes }, journal, ending);
+  return panelTicket(
+    target.folder,
+    { ...usual, ...progress, ending: ending ?? 'pull-request', ...changes },
+    journal,
+  );
 }
 
 describe('the panel', () => {
@@ -98,6 +102,13 @@ describe('the panel', () => {
       { condition: 'ended', outcome: { ...pullRequest, draft: true }, gateRuns: [gateRun(false)] },
       'draft pull request #1',
       'done failed done',
+      'rework openPullRequest',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { condition: 'ended', outcome: { ...pullRequest, draft: true } },
+      'draft pull request #1',
+      'done skipped done',
       'rework openPullRequest',
     ],
     [

@@ -2,10 +2,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { exists, listFolder } from '../../support/files.ts';
 import { digest } from '../../support/text.ts';
+import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import { worktreeName } from './shared-files.ts';
-
-const linkIn = async (file: string) =>
-  (await readFile(file, 'utf8').catch(() => '')).replace(/^gitdir: /, '').trim();
 
 /**
  * The folder for a repository's worktrees, leases and locks. It is named after the shared git folder, so
@@ -17,10 +15,10 @@ export async function findStore(home: string, commonDir: string, main: string): 
   const entries = path.join(commonDir, 'worktrees');
   for (const name of (await listFolder(entries)).filter((each) => worktreeName.test(each)).sort()) {
     const entry = path.join(entries, name);
-    const root = path.dirname(path.resolve(entry, await linkIn(path.join(entry, 'gitdir'))));
-    const owner = path.dirname(path.dirname(root)) === stores ? await linkIn(path.join(root, '.git')) : '';
-    if (owner === '') continue;
-    const ownerEntry = path.resolve(root, owner);
+    const link = await readFile(path.join(entry, 'gitdir'), 'utf8').catch(() => '');
+    const root = path.dirname(path.resolve(entry, link.trim()));
+    const ownerEntry = path.dirname(path.dirname(root)) === stores ? await linkedGitDir(root) : undefined;
+    if (ownerEntry === undefined) continue;
     if (ownerEntry === entry || !(await exists(ownerEntry))) return path.dirname(root);
   }
   const label = path.basename(main).replace(/\W+/g, '-').slice(0, 20).replace(/^-|-$/g, '') || 'repository';

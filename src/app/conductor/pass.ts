@@ -2,7 +2,7 @@
 import { jobs, type Item } from '../../conductor/ledger.ts';
 import { decidePass } from '../../conductor/pass.ts';
 import type { Scene } from '../../conductor/scene.ts';
-import { failed, isTransient, type Failure, type Result } from '../../model/failure.ts';
+import { failed, isLasting, type Failure, type Result } from '../../model/failure.ts';
 import { digest } from '../../support/text.ts';
 import { problemsOf, type PassView } from '../conductor-view.ts';
 import { notify } from '../host.ts';
@@ -62,9 +62,7 @@ export function runPass(
 
 /** What will not pass by itself is told to operations, once a day while it lasts. */
 export async function reportHealth({ world }: Stage, problems: readonly Failure[]): Promise<void> {
-  const lasting = problems.filter(
-    (problem) => !isTransient(problem) && !['busy', 'cancelled'].includes(problem.kind),
-  );
+  const lasting = problems.filter(isLasting);
   for (const { cause, fix } of lasting) {
     const key = `health ${new Date().toISOString().slice(0, 10)} ${digest(cause)}`;
     // The caller reports the problem too, so a feed that cannot be written hides nothing.

@@ -1,9 +1,8 @@
 // BMAD Method personas, at the places where its installers put them. What cannot be read counts as absent.
-import { lstat, readFile } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { maxInstructionsLength } from '../../model/playbook-settings.ts';
 import { staysInside } from '../../support/links.ts';
-import { decodeText } from '../../support/text-file.ts';
+import { instructionsIn } from '../instructions-file.ts';
 
 /** BMAD's names for each role, the closest first. */
 const agentsByRole = {
@@ -26,9 +25,6 @@ const skillFolders = [
 const agentFolders = ['_bmad/tea', '_bmad/bmm', '.bmad/bmm', 'bmad/bmm', '.bmad-core'].map(
   (top) => `${top}/agents`,
 );
-
-/** No character takes more than four bytes. */
-const maxBytes = 4 * maxInstructionsLength;
 
 /** For each role that has a persona, its path from `folder`, with forward slashes. */
 export async function findPersonas(folder: string): Promise<Record<string, string>> {
@@ -56,14 +52,10 @@ function placesOf(agents: readonly string[]): string[] {
 async function isPersona(folder: string, name: string): Promise<boolean> {
   const file = path.join(folder, name);
   const stats = await lstat(file);
-  if (!stats.isFile() || stats.size > maxBytes) return false;
+  if (!stats.isFile()) return false;
   // A folder on the way may be a link.
   if (!(await staysInside(folder, file))) return false;
-  const { text } = decodeText(await readFile(file));
+  const text = (await instructionsIn(file, stats.size)) ?? '';
   // Some skills only start a script that renders the persona, and hold none themselves.
-  return (
-    text.trim() !== '' &&
-    text.length <= maxInstructionsLength &&
-    !text.includes('_bmad/scripts/render_skill.py')
-  );
+  return text.trim() !== '' && !text.includes('_bmad/scripts/render_skill.py');
 }

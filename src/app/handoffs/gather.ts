@@ -1,6 +1,6 @@
 // Collects what a ticket's handoff tells, from the artifacts and from git. It changes no file of the work.
 import { storedTicket, ticketFile } from '../../lifecycle/read-ticket.ts';
-import { allAssumptions, answerOf, proofFile } from '../../lifecycle/stored.ts';
+import { allAssumptions, answerOf, changeBase, proofFile } from '../../lifecycle/stored.ts';
 import type { World } from '../../lifecycle/world.ts';
 import type { Artifacts } from '../../memory/artifacts.ts';
 import { isFile } from '../../memory/handoffs/store.ts';
@@ -23,7 +23,7 @@ export async function gatherFacts(
     storedTicket({ artifacts }),
     answerOf(clarifier, state, artifacts),
     allAssumptions(state, artifacts),
-    changesSoFar(world, state),
+    changesSoFar(world, state, await changeBase(state, artifacts)),
   ]);
   return {
     state,
@@ -37,16 +37,20 @@ export async function gatherFacts(
   };
 }
 
-async function changesSoFar({ repository, worktrees }: World, state: State): Promise<Result<ChangeSoFar[]>> {
-  const { marker, branch, baseCommit } = state.work;
+async function changesSoFar(
+  { repository, worktrees }: World,
+  state: State,
+  base: string,
+): Promise<Result<ChangeSoFar[]>> {
+  const { marker, branch } = state.work;
   const worktree = await worktrees.held(marker);
   const now = await worktree?.freeze();
   if (failed(now)) return now;
   const isOwnBranch = state.worktree !== undefined || state.isBranchKept;
   const commit = now?.commit ?? (isOwnBranch ? await repository.branchHead(branch) : undefined);
-  if (commit === undefined || commit === baseCommit) return [];
+  if (commit === undefined || commit === base) return [];
   const [all, unsaved] = await Promise.all([
-    repository.changedFiles(baseCommit, commit),
+    repository.changedFiles(base, commit),
     now && now.head !== commit ? repository.changedFiles(now.head, commit) : [],
   ]);
   if (failed(all)) return all;

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { readTail } from '../../engine/journal-tail.ts';
 import { activeJournals, lastOf, recentJournals } from '../../engine/register.ts';
 import type { Layout } from '../../memory/layout.ts';
-import { stopKinds } from '../../model/loop.ts';
+import { isResumable, stopKinds } from '../../model/loop.ts';
 import { listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { lockOwner } from '../../support/lock.ts';
@@ -61,7 +61,7 @@ export async function readRecord(layout: Layout, id: string): Promise<LoopRecord
 }
 
 export function isUnfinished({ stop }: LoopRecord): boolean {
-  return stop === undefined || stop.kind === 'paused' || stop.kind === 'budget';
+  return stop === undefined || isResumable(stop);
 }
 
 /** The newest first. */

@@ -16,8 +16,8 @@ export interface Arrangement {
   ids: readonly string[];
   /** A list's id, or the card whose place they take. Without either, each goes to the top of its own list. */
   to?: { list: string } | { card: string };
-  /** Asked before a move that does more than it seems to. Without it, such a move is refused. */
-  confirm?: (warnings: string[]) => Promise<boolean>;
+  /** Asked before a move that does more than it seems to. */
+  confirm: (warnings: string[]) => Promise<boolean>;
 }
 
 interface Move {
@@ -43,9 +43,7 @@ async function arrangeOrThrow(project: Project, wish: Arrangement): Promise<Resu
   if (failed(moves)) return moves;
   const warnings = await warningsOf(project, board, moves);
   if (failed(warnings)) return warnings;
-  if (warnings.length > 0 && !wish.confirm)
-    return failure('refused', warnings.join(' '), 'Confirm the move, or leave that card out.');
-  if (warnings.length > 0 && !(await wish.confirm?.(warnings))) return [];
+  if (warnings.length > 0 && !(await wish.confirm(warnings))) return [];
   for (const move of moves) {
     const problem = await carryOut(tracker, move, project.host.signal);
     if (problem) return problem;

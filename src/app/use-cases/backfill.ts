@@ -10,9 +10,9 @@ import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
 import { assembleStory } from '../../playbooks/story.ts';
 import { diskFailure } from '../../support/files.ts';
 import { blocks, bullets, code, section } from '../../support/markdown.ts';
-import { oneLine } from '../../support/text.ts';
+import { oneLine, shortId } from '../../support/text.ts';
 import { pickCard } from '../../triage/pick.ts';
-import { catchUp, checkedJournals } from '../before-command.ts';
+import { journalsBeforeClaiming } from '../before-command.ts';
 import { claimAndRun, previewOf } from '../claim.ts';
 import { notify } from '../host.ts';
 import { namedCommit } from '../named-commit.ts';
@@ -38,8 +38,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   const { settings, host } = project;
   const world = await servicesFor(project).world();
   if (failed(world)) return world;
-  await catchUp(project, world);
-  const journals = await checkedJournals(project);
+  const journals = await journalsBeforeClaiming(project, world);
   if (failed(journals)) return journals;
   const asking = await openQuestion(project, journals);
   if (asking) return asking;
@@ -61,7 +60,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   const preview = previewOf(card, base, options.type);
   notify(
     host,
-    `Adopting ${found.adopted.from} at ${found.adopted.commit.slice(0, 7)}, which is left as it is. Uncommitted changes are no part of it.`,
+    `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are no part of it.`,
   );
   const beforeClaim = (work: Work, ticket: Ticket) => describeWork(project, work, ticket, found);
   return claimAndRun(project, world, {

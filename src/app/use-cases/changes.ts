@@ -3,7 +3,7 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { readTail } from '../../engine/journal-tail.ts';
 import { lastOf } from '../../engine/register.ts';
-import { lastProof } from '../../lifecycle/stored.ts';
+import { changeBase } from '../../lifecycle/stored.ts';
 import { artifactsIn } from '../../memory/artifacts.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ChangedFile, Repository, Worktree } from '../../model/ports/git.ts';
@@ -40,10 +40,7 @@ export async function changeOf(project: Project, id: string): Promise<Result<Cha
   const { state, repository, worktree } = work;
   const now = await (worktree ? worktree.freeze() : lastCommit(work));
   if (failed(now)) return now;
-  // The gate moves the base on when someone has merged a newer one into the branch.
-  const base =
-    (await lastProof(state, artifactsIn(project.layout.ticket(state.work.id))))?.base ??
-    state.work.baseCommit;
+  const base = await changeBase(state, artifactsIn(project.layout.ticket(state.work.id)));
   const files = await repository.changedFiles(base, now.commit);
   return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
 }

@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyOf } from '../../conductor/ledger.ts';
 import { prepareMemory } from '../../memory/layout.ts';
-import { failed, failure, isTransient, type Result } from '../../model/failure.ts';
+import { failed, failure, isLasting, type Result } from '../../model/failure.ts';
 import { diskFailure } from '../../support/files.ts';
 import { tryLock } from '../../support/lock.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { whileAwake } from '../awake.ts';
-import { catchUp, checkedJournals } from '../before-command.ts';
+import { caughtUpJournals } from '../before-command.ts';
 import type { ConductView, PassView } from '../conductor-view.ts';
 import type { Stage } from '../conductor/books.ts';
 import { runJob } from '../conductor/jobs/run.ts';
@@ -31,8 +31,7 @@ async function conductOrThrow(
 ): Promise<Result<ConductView>> {
   const stage = await stageFor(project);
   if (failed(stage)) return stage;
-  await catchUp(project, stage.world);
-  const journals = await checkedJournals(project);
+  const journals = await caughtUpJournals(project, stage.world);
   if (failed(journals)) return journals;
   await prepareMemory(project.layout);
   const lock = await tryLock(project.layout.lock('conduct'));
@@ -72,7 +71,7 @@ async function keepPassing(stage: Stage, onPass: (view: PassView) => void): Prom
     passes++;
     if (failed(result)) {
       // Whoever starts it is still there to mend a slip. Later on, it may yet come right.
-      if (passes === 1 && !isTransient(result) && result.kind !== 'busy') return result;
+      if (passes === 1 && isLasting(result)) return result;
       return void notify(
         host,
         `${result.cause} ${result.kind === 'settings' ? result.fix : 'The next pass tries again.'}`,

@@ -19,7 +19,7 @@ export interface Diagnosis {
 /** Tries everything that a ticket will need, and goes on past a failure where it can. */
 export async function doctor(
   project: Project,
-  onDiagnosis: (diagnosis: Diagnosis) => void = () => undefined,
+  onDiagnosis: (diagnosis: Diagnosis) => void,
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   const note: Note = (name, result) => {

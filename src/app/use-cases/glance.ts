@@ -4,7 +4,6 @@ import { lastOf } from '../../engine/register.ts';
 import { lastProof } from '../../lifecycle/stored.ts';
 import { artifactsIn } from '../../memory/artifacts.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Playbook } from '../../model/playbook.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { Project } from '../project.ts';
 import { journalOf } from '../journals.ts';
@@ -14,7 +13,6 @@ export { readActivity } from '../../memory/activity.ts';
 
 export interface Glance {
   latest: TransitionView[];
-  ending: Playbook['ending'];
   /** Of the last gate run. */
   proof: Proof | undefined;
 }
@@ -24,5 +22,5 @@ export async function glanceAt(project: Project, id: string): Promise<Result<Gla
   if (failed(latest)) return latest;
   const { state } = lastOf(latest);
   const proof = await lastProof(state, artifactsIn(project.layout.ticket(id)));
-  return { latest, ending: state.work.playbook.ending, proof };
+  return { latest, proof };
 }

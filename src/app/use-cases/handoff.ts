@@ -17,6 +17,7 @@ import type { Project } from '../project.ts';
 import { journalOf, viewOf } from '../journals.ts';
 import type { TicketView } from '../view-state.ts';
 import { servicesFor } from '../wiring/services.ts';
+import { worktreeTop } from '../worktree-top.ts';
 
 export type { ReceiveOptions, WrittenHandoff };
 
@@ -105,14 +106,12 @@ async function receive(
 }
 
 async function existingFiles(
-  { folder, root }: Project,
+  project: Project,
   ticket: TicketView | null,
   named: readonly string[],
 ): Promise<string[]> {
-  // An ended ticket's worktree may be another's by now.
-  const worktree =
-    ticket?.worktree && !ticket.outcome ? [path.resolve(ticket.worktree, path.relative(folder, root))] : [];
-  const tops = [...worktree, folder, root];
+  const worktree = ticket && worktreeTop(project, ticket);
+  const tops = [...(worktree ? [worktree] : []), project.folder, project.root];
   const found = new Set<string>();
   for (const name of named) {
     for (const top of tops) {

@@ -10,7 +10,7 @@ import { playbookFor, ticketRoles } from '../../playbooks/catalogue.ts';
 import { diskFailure } from '../../support/files.ts';
 import { localDay, localTime } from '../../support/time.ts';
 import { pickCard } from '../../triage/pick.ts';
-import { catchUp, checkedJournals } from '../before-command.ts';
+import { journalsBeforeClaiming } from '../before-command.ts';
 import { notify } from '../host.ts';
 import { ownLoop } from '../loop/own.ts';
 import { isUnfinished, readRecord, saveRecord, unfinishedLoops, type LoopRecord } from '../loop/record.ts';
@@ -108,10 +108,8 @@ function outOfRange(name: string, value: number, max: number): Result {
 
 /** Whoever leaves a loop running should know first who pays for it. */
 async function checkStart(project: Project, world: World): Promise<Result> {
-  await catchUp(project, world);
-  const journals = await checkedJournals(project);
+  const journals = await journalsBeforeClaiming(project, world);
   if (failed(journals)) return journals;
-  if (journals.damaged[0]) return journals.damaged[0].failure;
   for (const { result } of await checkAgents(world, ticketRoles(world.settings))) {
     if (failed(result)) return result;
     if (result) notify(project.host, result.summary);

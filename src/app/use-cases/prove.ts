@@ -12,7 +12,7 @@ import type { Proof } from '../../model/proof.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
 import { diskFailure, removeAll, removeOldest } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
-import { digest, oneLine } from '../../support/text.ts';
+import { digest, oneLine, shortId } from '../../support/text.ts';
 import { notify } from '../host.ts';
 import { namedCommit } from '../named-commit.ts';
 import type { Project } from '../project.ts';
@@ -56,10 +56,7 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   if (failed(range)) return range;
   if (failed(login)) return { ...login, fix: `${login.fix} Or add --no-review.` };
   if (options.ref === undefined)
-    notify(
-      host,
-      `Proving the last commit, ${range.commit.slice(0, 7)}. Uncommitted changes are no part of it.`,
-    );
+    notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are no part of it.`);
 
   await prepareMemory(layout);
   const folder = path.join(layout.proofs, range.commit.slice(0, 12));

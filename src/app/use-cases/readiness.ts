@@ -4,7 +4,7 @@ import path from 'node:path';
 import { thisHost } from '../../adapters/process/host.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { exists } from '../../support/files.ts';
-import type { Project } from '../project.ts';
+import { isRepository, type Project } from '../project.ts';
 
 export type Lack = 'git' | 'repository' | 'commit' | 'agent';
 
@@ -12,7 +12,7 @@ export type Lack = 'git' | 'repository' | 'commit' | 'agent';
 export async function lackOf({ folder, root, settings, host }: Project): Promise<Lack | undefined> {
   const has = async (program: string) => (await locate(program, folder, host.env, thisHost)) !== undefined;
   if (!(await has('git'))) return 'git';
-  if (!(await exists(path.join(root, '.git')).catch(() => true))) return 'repository';
+  if (!(await isRepository(root).catch(() => true))) return 'repository';
   if (await isUnborn(path.join(root, '.git')).catch(() => false)) return 'commit';
   const { agent } = settings;
   if (agent.kind === 'manual') return undefined;

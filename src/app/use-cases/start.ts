@@ -15,7 +15,7 @@ import { branchName } from '../../triage/branch-name.ts';
 import { skipRules } from '../../triage/eligibility.ts';
 import { pickCard } from '../../triage/pick.ts';
 import { inboxHint, rank, type Skipped } from '../../triage/rank.ts';
-import { catchUp, checkedJournals } from '../before-command.ts';
+import { journalsBeforeClaiming } from '../before-command.ts';
 import { claimAndRun, previewOf, type Claim } from '../claim.ts';
 import { notify } from '../host.ts';
 import { preflight, workingLists } from '../preflight.ts';
@@ -48,10 +48,8 @@ export function start(project: Project, options: StartOptions = {}): Promise<Res
 async function startOrThrow(project: Project, options: StartOptions): Promise<Result<RunView>> {
   const world = await servicesFor(project).world();
   if (failed(world)) return world;
-  await catchUp(project, world);
-  const journals = await checkedJournals(project);
+  const journals = await journalsBeforeClaiming(project, world);
   if (failed(journals)) return journals;
-  if (journals.damaged[0]) return journals.damaged[0].failure;
   const asking = await openQuestion(project, journals);
   if (asking) return asking;
   for (const entries of journals.readable) await seeToUnfinished(project, world, entries);

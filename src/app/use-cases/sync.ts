@@ -3,7 +3,7 @@ import { webhookVariable } from '../../model/channels.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { diskFailure, exists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { catchUp, checkedJournals } from '../before-command.ts';
+import { caughtUpJournals } from '../before-command.ts';
 import type { PassView } from '../conductor-view.ts';
 import { readLedger, type Stage } from '../conductor/books.ts';
 import { runJob } from '../conductor/jobs/run.ts';
@@ -44,8 +44,7 @@ async function syncOrThrow(project: Project, { dryRun, plan, run }: SyncOptions)
   const stage = await stageFor(project);
   if (failed(stage)) return stage;
   if (dryRun) return tryPass(stage);
-  await catchUp(project, stage.world);
-  const journals = await checkedJournals(project);
+  const journals = await caughtUpJournals(project, stage.world);
   if (failed(journals)) return journals;
   const first =
     run === undefined

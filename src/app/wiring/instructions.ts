@@ -1,11 +1,11 @@
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { World } from '../../lifecycle/world.ts';
 import { failure } from '../../model/failure.ts';
 import { maxInstructionsLength } from '../../model/playbook-settings.ts';
 import { ifExists, isInside } from '../../support/files.ts';
-import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
+import { instructionsIn } from '../instructions-file.ts';
 import type { Project } from '../project.ts';
 
 /** From the person's checkout, as tflo.json is, so that no ticket's branch can change them. */
@@ -26,9 +26,8 @@ export async function readInstructions(
   if (file === undefined || !stats?.isFile())
     return refuse('is not a file', "Give a Markdown file's path, from the folder of tflo.json.");
   if (!isInside(root, file)) return refuse('is outside the repository', 'Move it into the repository.');
-  // No character takes more than four bytes.
-  const text = stats.size > 4 * maxInstructionsLength ? undefined : decodeText(await readFile(file)).text;
-  if (text === undefined || text.length > maxInstructionsLength)
+  const text = await instructionsIn(file, stats.size);
+  if (text === undefined)
     return refuse(
       `is over ${maxInstructionsLength} characters long`,
       'Shorten it, and have it point to other files for the rest.',

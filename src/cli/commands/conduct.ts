@@ -3,7 +3,7 @@ import { conduct as conductUseCase } from '../../app/use-cases/conduct.ts';
 import { rework as reworkUseCase } from '../../app/use-cases/rework.ts';
 import { sync as syncUseCase, type SyncOptions } from '../../app/use-cases/sync.ts';
 import { switchesText } from '../../app/wording.ts';
-import { failed, isTransient } from '../../model/failure.ts';
+import { failed, isLasting } from '../../model/failure.ts';
 import { indent, plain } from '../../support/text.ts';
 import { localTime } from '../../support/time.ts';
 import type { Handled, ProjectContext } from '../context.ts';
@@ -21,7 +21,7 @@ export async function sync({ project, host }: ProjectContext, options: SyncOptio
   if (failed(view)) return view;
   const { problems } = view;
   // What passes by itself only delays its item, and is no failure of the pass.
-  const needsPerson = problemsOf(view).some((problem) => !isTransient(problem) && problem.kind !== 'busy');
+  const needsPerson = problemsOf(view).some(isLasting);
   const exitCode = host.signal.aborted ? exitCodes.paused : needsPerson ? exitCodes.failed : exitCodes.done;
   const keys = options.plan && view.dispatches.map(({ key }) => `tflo sync --run ${key}`);
   return {

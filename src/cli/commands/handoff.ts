@@ -1,10 +1,10 @@
-import { isResting } from '../../app/standing.ts';
+import { mayResume } from '../../app/standing.ts';
 import * as useCases from '../../app/use-cases/handoff.ts';
-import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Environment } from '../../model/ports/processes.ts';
+import { failed } from '../../model/failure.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
+import { openInEditor } from '../open-in-editor.ts';
 import { choose } from '../prompts.ts';
 import { declinedReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
@@ -37,10 +37,9 @@ export async function receive(context: ProjectContext, name?: string): Handled {
   const { files, ticket, warnings } = received;
   for (const warning of warnings) terminal.say(yellow(warning));
   const reply = { exitCode: exitCodes.done, json: received, text: receivedText(received) };
-  const mayResume = ticket && isResting(ticket);
   const offers = [
     ...(files.length > 0 ? [{ value: 'open', label: 'Open the files' }] : []),
-    ...(mayResume ? [{ value: 'resume', label: `Resume ticket ${ticket.id}` }] : []),
+    ...(ticket && mayResume(ticket) ? [{ value: 'resume', label: `Resume ticket ${ticket.id}` }] : []),
   ];
   if (!terminal.isInteractive || offers.length === 0) return reply;
 
@@ -65,26 +64,5 @@ function receivedText({ file, task, nextSteps, files, ticket, text }: useCases.R
     part('Files to review', plain(files.join('\n'))),
     task !== '' && part('Next steps', unescaped(nextSteps)),
     ticket && `\n${bold(`Ticket ${ticket.id} now (${ticket.condition}):`)} ${plain(ticket.next)}`,
-  );
-}
-
-async function openInEditor(env: Environment, files: readonly string[]): Promise<Result> {
-  const usual = process.platform === 'win32' ? 'notepad' : 'vi';
-  const words = (env.VISUAL || env.EDITOR || usual).match(/"[^"]+"|\S+/g) ?? [];
-  const [program = usual, ...flags] = words.map((word) => word.replaceAll('"', ''));
-  // Node alone cannot start a batch file, which is what `code` is on Windows.
-  const { execa } = await import('execa');
-  // Standard output may be holding a JSON document, so the editor draws on standard error.
-  const editor = execa(program, [...flags, ...files], {
-    stdio: [0, 2, 2],
-    reject: false,
-    windowsHide: false,
-  });
-  await editor;
-  if (editor.pid !== undefined) return undefined;
-  return failure(
-    'missing',
-    `The editor "${program}" could not be started.`,
-    'Set VISUAL or EDITOR to your editor.',
   );
 }

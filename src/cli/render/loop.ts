@@ -1,6 +1,7 @@
 import { waitingFor } from '../../app/loop/waiting.ts';
 import type { LoopView } from '../../app/view-state.ts';
 import { costText } from '../../model/budget.ts';
+import { isResumable } from '../../model/loop.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';
@@ -39,7 +40,7 @@ export function loopReply(loop: LoopView): Reply {
 
 function exitCodeOf({ stopped, tickets }: LoopView): ExitCode {
   const has = (condition: string) => tickets.some((ticket) => ticket.condition === condition);
-  if (stopped?.kind === 'paused' || stopped?.kind === 'budget') return exitCodes.paused;
+  if (isResumable(stopped)) return exitCodes.paused;
   if (stopped?.kind === 'failure') return exitCodes.failed;
   if (has('escalated') || stopped?.kind === 'escalation') return exitCodes.escalated;
   if (has('interrupted')) return exitCodes.failed;

@@ -1,6 +1,6 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { TicketView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
+import { branchOf, nameOf, typeOf } from '../../app/wording.ts';
 import { costText } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
 import { unescaped } from '../../support/markdown.ts';
@@ -64,6 +64,8 @@ export function outcomeText({
   base,
   branchKept,
   nextCommand,
+  rework,
+  fate,
 }: TicketView): string | undefined {
   const hasCard = kind === 'ticket';
   const branchNote = branchKept
@@ -73,14 +75,14 @@ export function outcomeText({
     case undefined:
       return undefined;
     case 'pull-request':
-      return `${green(outcome.draft ? 'Draft pull request:' : 'Pull request:')} ${address(outcome.url)}`;
+      return `${green(outcome.draft && !fate ? 'Draft pull request:' : 'Pull request:')} ${address(outcome.url)}${fate ? ` (${fate})` : ''}`;
     case 'branch':
       return `${green('Proven, on the branch')} ${branch}. Nothing was pushed. To see it: git diff ${plain(base)}...${branch}`;
     case 'comment':
       return green('Its answer is posted.');
     case 'aborted':
       return lines(
-        !hasCard || outcome.wasOvertaken
+        !hasCard || rework
           ? 'Given up.'
           : nextCommand
             ? 'Aborted, but the card is not back yet.'
@@ -112,8 +114,8 @@ export function ticketDetails(ticket: TicketView): string {
       `${phase}${step === null ? '' : `, at the ${step} step`}${condition === phase ? '' : ` (${condition})`}`,
     ],
     ['Attempt', `${ticket.attempt} of ${ticket.maxAttempts}`],
-    ['Type', ticket.kind === 'skill' ? 'skill' : ticket.type],
-    ['Branch', ticket.branch && `${ticket.branch}, from ${ticket.base}`],
+    ['Type', typeOf(ticket)],
+    ['Branch', ticket.branch && `${branchOf(ticket)}, from ${ticket.base}`],
     ['Worktree', folderCell(ticket.worktree)],
     ['Cost', costText(ticket.usage, ticket.unreported)],
     ['Files', folderCell(ticket.folder)],

@@ -4,8 +4,9 @@ import { nameOf, tagOf } from '../../app/wording.ts';
 import type { Failure } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
 import { inertLine } from '../inert.ts';
+import { failureText, forPalette } from '../palette.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
-import { adviceOf, failureText, forPalette, stateOf } from '../wording.ts';
+import { adviceOf, stateOf } from '../wording.ts';
 
 export interface Reply {
   /** A paragraph, or the items of a list. */

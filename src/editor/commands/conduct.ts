@@ -1,7 +1,7 @@
 import { conduct as conductUseCase } from '../../app/use-cases/conduct.ts';
 import { failed, failure } from '../../model/failure.ts';
 import { runCommand, tell } from '../messages.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';
 import { logPass } from './sync.ts';

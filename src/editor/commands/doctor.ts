@@ -1,7 +1,7 @@
 import { doctor as diagnose, type Diagnosis } from '../../app/use-cases/doctor.ts';
 import { cancelled, failed } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';
 

@@ -3,7 +3,7 @@ import type { RankedView } from '../../app/view-state.ts';
 import { nameOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';
 

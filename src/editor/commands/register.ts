@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { failed, failure, messageOf } from '../../model/failure.ts';
 import { tell, tellFailure } from '../messages.ts';
-import { failureText } from '../wording.ts';
+import { failureText } from '../palette.ts';
 import { targetOf } from '../workspace/target.ts';
 import type { Command, Editor, Given } from './command.ts';
 import { commandTable } from './table.ts';

@@ -1,13 +1,16 @@
 // Running a use case that moves a ticket, and saying how it ended where the views alone would not.
+import { waitingFor } from '../../app/loop/waiting.ts';
 import type { Project } from '../../app/project.ts';
 import type { LoopView, RunView, TicketView } from '../../app/view-state.ts';
 import { tagOf } from '../../app/wording.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import { isResumable } from '../../model/loop.ts';
 import { readIfExists } from '../../support/files.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import { runCommand, tell, tellFailure, type Buttons } from '../messages.ts';
-import { adviceOf, forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
+import { adviceOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Target } from '../workspace/target.ts';
 import type { Editor } from './command.ts';
@@ -32,12 +35,11 @@ export async function runTicket(
 
 function tellLoopEnd({ reports }: Editor, folder: Folder, { stopped, tickets, log }: LoopView): void {
   const opened = tickets.filter(({ outcome }) => outcome?.kind === 'pull-request').length;
-  const waiting = tickets.filter(({ nextCommand }) => nextCommand !== null).length;
+  const waiting = tickets.filter(waitingFor).length;
   const buttons: Buttons = {
     'Run Log': async () => reports.show('run log', [unescaped((await readIfExists(log)) ?? '')]),
   };
-  if (stopped?.kind === 'paused' || stopped?.kind === 'budget')
-    buttons.Resume = () => runCommand('resume', { folder: folder.path });
+  if (isResumable(stopped)) buttons.Resume = () => runCommand('resume', { folder: folder.path });
   const text = `The loop has stopped, with ${plural(opened, 'pull request')}${waiting > 0 ? ` and ${waiting} waiting for you` : ''}. ${forPalette(stopped?.message ?? '')}`;
   tell(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
 }

@@ -34,15 +34,18 @@ async function claim(editor: Editor, given: Given, options: StartOptions) {
   if (failed(type)) return type;
   const folder = await chooseFolder(editor.workspace, given);
   if (!folder || failed(folder)) return folder;
-  const asking = folder.tickets.find(appliesTo.answer);
-  if (asking) {
-    tell('Warning', `Nothing new is claimed while ${tagOf(asking.id)} waits for an answer.`);
-    await editor.panel.show({ folder: folder.path, id: asking.id });
-  }
+  const asking = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
   const title = given.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(given.id)}`;
-  return runTicket(editor, folder, title, (project) =>
+  const run = await runTicket(editor, folder, title, (project) =>
     startTicket(project, { ...options, type, pick: given.id }),
   );
+  const ticket = !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
+  // A question that is new is told by the notifications.
+  if (ticket && appliesTo.answer(ticket) && asking.includes(ticket.id)) {
+    tell('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
+    await editor.panel.show({ folder: folder.path, id: ticket.id });
+  }
+  return run;
 }
 
 function confirmClaim(preview: ClaimPreview): Promise<boolean> {

@@ -1,25 +1,24 @@
 // A ticket as the panel shows it.
 import type { PanelDocument, PanelQuestion, PanelStep, PanelTicket } from '../../app/panel-messages.ts';
 import type { EscalationView, StepView, TicketView, TransitionView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import { branchOf, tagOf, typeOf } from '../../app/wording.ts';
+import { dollars } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
-import type { Playbook } from '../../model/playbook.ts';
 import { isDelivered } from '../../model/work.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
 import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
+import { forPalette } from '../palette.ts';
 import { actionsFor, questionKey } from '../ticket-actions.ts';
-import { adviceOf, branchOf, forPalette, spentOn, stateOf, typeOf } from '../wording.ts';
-import { dollars } from '../amounts.ts';
+import { adviceOf, spentOn, stateOf } from '../wording.ts';
 import { pathsOf, stagesOf } from './stages.ts';
 
 export function panelTicket(
   folder: string,
   ticket: TicketView,
   journal: readonly TransitionView[],
-  ending: Playbook['ending'] = 'pull-request',
 ): PanelTicket {
   const { id, base, escalation, document, usage, unreported } = ticket;
   const advice = adviceOf(ticket);
@@ -34,7 +33,7 @@ export function panelTicket(
     advice: advice && clip(plain(advice), 4000),
     mood: moodOf(ticket),
     cost: usage.usd === undefined ? undefined : dollars(usage.usd, unreported.includes('usd')),
-    stages: stagesOf(ticket, journal, ending),
+    stages: stagesOf(ticket, journal),
     ...pathsOf(ticket),
     steps: ticket.steps.map(stepOf),
     actions: actionsFor(ticket),

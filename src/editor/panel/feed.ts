@@ -5,7 +5,7 @@ import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
 import { oldSettingsNote, stateSentences, stateWords, switchesOf } from '../conductor-wording.ts';
 import { safeAddress } from '../inert.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 
 const dayMs = 24 * 3_600_000;

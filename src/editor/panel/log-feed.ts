@@ -3,7 +3,7 @@ import type { LogRequest, TicketTarget, ToPanel } from '../../app/panel-messages
 import type { Project } from '../../app/project.ts';
 import { followJournal, type FollowedJournal } from '../../app/use-cases/follow.ts';
 import { failed } from '../../model/failure.ts';
-import { failureText } from '../wording.ts';
+import { failureText } from '../palette.ts';
 import { LogIndex } from './log-index.ts';
 
 export class LogFeed {

@@ -2,9 +2,10 @@
 import type { OverviewRow, PanelOverview, Share } from '../../app/panel-messages.ts';
 import type { Ending, Finished, History } from '../../app/use-cases/history.ts';
 import { tagOf } from '../../app/wording.ts';
+import { dollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { dollars, roughDuration } from '../amounts.ts';
+import { roughDuration } from '../amounts.ts';
 
 const endings: Record<Ending, Omit<Share, 'count'>> = {
   merged: { label: 'Merged', tone: 'good' },

@@ -5,8 +5,9 @@ import { followHistory } from '../../app/use-cases/history.ts';
 import { tagOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
+import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
-import { failureText, stateOf } from '../wording.ts';
+import { stateOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { panelTicket } from './content.ts';
@@ -70,7 +71,7 @@ export class Pages {
       return problem(title, "It is not among this window's active or recent tickets.");
     const glance = await glanceAt(found.folder.project, target.id);
     if (failed(glance)) return problem(title, failureText(glance));
-    const ticket = panelTicket(target.folder, found.ticket, glance.latest, glance.ending);
+    const ticket = panelTicket(target.folder, found.ticket, glance.latest);
     return {
       type: 'ticket',
       ticket: { ...ticket, proof: glance.proof && panelProof(glance.proof, found.ticket) },

@@ -2,7 +2,7 @@
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../app/panel-messages.ts';
 import type { TicketView } from '../../app/view-state.ts';
 import type { CommandRun, Finding, Proof, RuleResult, WeighedException } from '../../model/proof.ts';
-import { clipMiddle, oneLine, plain, plural } from '../../support/text.ts';
+import { clipMiddle, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
 
 const maxListed = 30;
@@ -24,7 +24,7 @@ export function panelProof(
     verdict: pass
       ? `Passed${excepted > 0 ? `, with ${plural(excepted, 'exception')}` : ''}`
       : `Not passed${failures > 0 ? `: ${plural(failures, 'rule')} failed` : ''}`,
-    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${commit.slice(0, 7)} against base ${base.slice(0, 7)}.${isPast ? ' The work has gone on since.' : ''}`,
+    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isPast ? ' The work has gone on since.' : ''}`,
     ran: applied.filter(({ isJudged }) => !isJudged).map(ruleOf),
     judged: applied.filter(({ isJudged }) => isJudged).map(ruleOf),
     unshown: byReason(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),

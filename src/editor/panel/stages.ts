@@ -1,44 +1,23 @@
 // The phases, and the ways between them, as the panel's diagram shows them.
 import type { PanelPath, PanelTicket, Stage } from '../../app/panel-messages.ts';
-import { lastPhaseOf } from '../../app/standing.ts';
 import type { TicketView, TransitionView } from '../../app/view-state.ts';
-import type { Playbook } from '../../model/playbook.ts';
 import { isDelivered } from '../../model/work.ts';
-import { plural } from '../../support/text.ts';
+import { plural, shortId } from '../../support/text.ts';
+import { phasesOf } from '../phases.ts';
 
-const cycle = [
-  { phase: 'implementing', label: 'Implement', detail: implementDetail },
-  { phase: 'verifying', label: 'Verify', detail: verifyDetail },
-  { phase: 'pr-ready', label: 'Pull request', detail: publishDetail },
-];
+const details = { implementing: implementDetail, verifying: verifyDetail, 'pr-ready': publishDetail };
 
-const dispatch = [
-  { phase: 'implementing', label: 'Read', detail: ({ steps }: TicketView) => steps[0]?.label ?? '' },
-  { phase: 'pr-ready', label: 'Comment', detail: publishDetail },
-];
-
-export function stagesOf(
-  ticket: TicketView,
-  journal: readonly TransitionView[],
-  ending: Playbook['ending'],
-): Stage[] {
-  const { condition, outcome, gateRuns, escalation } = ticket;
-  const stages = ticket.kind === 'dispatch' ? dispatch : cycle;
-  const worked = lastPhaseOf(ticket, journal);
-  const at = isDelivered(outcome) ? stages.length : stages.findIndex(({ phase }) => phase === worked);
+export function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): Stage[] {
+  const { condition, escalation } = ticket;
   // These two questions are part of the usual course: nothing has gone wrong.
   const isUsual = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
   const isOver = (condition === 'escalated' && !isUsual) || condition === 'ended';
   const here = condition === 'running' ? 'running' : isOver ? 'failed' : 'held';
-  return stages.map(({ phase, label, detail }, index) => {
-    // A draft may be published although the gate never passed.
-    const behind = phase === 'verifying' && !gateRuns.at(-1)?.pass ? 'failed' : 'done';
-    return {
-      label: phase === 'pr-ready' && ending === 'branch' ? 'Branch' : label,
-      status: index < at ? behind : index === at ? here : 'ahead',
-      detail: detail(ticket, index === at),
-    };
-  });
+  return phasesOf(ticket, journal).map(({ phase, label, standing }) => ({
+    label,
+    status: standing === 'here' ? here : standing,
+    detail: details[phase](ticket, standing === 'here'),
+  }));
 }
 
 export function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> {
@@ -60,7 +39,8 @@ export function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escala
   return { retry: lacksRetry ? undefined : retry, escalation: hasEnded ? undefined : escalation };
 }
 
-function implementDetail({ steps, step, attempt, maxAttempts }: TicketView, isHere: boolean): string {
+function implementDetail({ kind, steps, step, attempt, maxAttempts }: TicketView, isHere: boolean): string {
+  if (kind === 'dispatch') return steps[0]?.label ?? '';
   // The parts of a step run side by side.
   const now = steps.filter(({ id, status }) => id === step || status === 'running');
   const label = isHere && now.map((each) => each.label).join(', ');
@@ -73,7 +53,7 @@ function verifyDetail({ gateRuns, condition }: TicketView, isHere: boolean): str
   if (!last) return '';
   const failures = gateRuns.filter(({ pass }) => !pass).length;
   return last.pass
-    ? `${last.commit.slice(0, 7)} passed`
+    ? `${shortId(last.commit)} passed`
     : failures === 1
       ? 'Failed once'
       : `Failed ${failures} times`;

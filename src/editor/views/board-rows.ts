@@ -3,8 +3,9 @@ import { nameOf } from '../../app/wording.ts';
 import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
+import { failureText } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
-import { failureText, moment, stateOf } from '../wording.ts';
+import { moment, stateOf } from '../wording.ts';
 import { ticketIcon } from './ticket-rows.ts';
 import type { Row } from './tree.ts';
 
@@ -36,7 +37,7 @@ export function boardRows(
   folder: string,
   board: BoardView,
   tickets: TicketView[],
-  pagesOf: (list: string) => number = () => 1,
+  pagesOf: (list: string) => number,
 ): Row[] {
   const active = new Map(tickets.filter(isActive).map((ticket) => [ticket.id, ticket]));
   const counts = new Map<string, number>();

@@ -1,7 +1,7 @@
 // A file as a commit has it, read-only. Its address says all, so its editor comes back after a reload.
 import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
-import { failureText } from '../wording.ts';
+import { failureText } from '../palette.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const scheme = 'tflo-commit';

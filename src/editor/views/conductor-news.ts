@@ -3,7 +3,7 @@ import type * as vscode from 'vscode';
 import { channels } from '../../model/channels.ts';
 import { oneLine } from '../../support/text.ts';
 import { runCommand, tell } from '../messages.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import type { Driven } from '../workspace/driven.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { conductorOf } from '../workspace/target.ts';

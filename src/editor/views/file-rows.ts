@@ -6,7 +6,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { plural } from '../../support/text.ts';
 import { artifactsOf } from '../artifacts.ts';
-import { failureText } from '../wording.ts';
+import { failureText } from '../palette.ts';
 import type { Row } from './tree.ts';
 
 export const changesKey = 'changes';

@@ -1,11 +1,10 @@
 // A ticket's phases, with their steps and gate runs. The live phase is open, and so are the gate's verdicts.
-import { lastPhaseOf } from '../../app/standing.ts';
 import type { FindingView, GateReport } from '../../app/use-cases/findings.ts';
 import type { StepView, TicketView } from '../../app/view-state.ts';
-import type { Phase } from '../../model/state.ts';
 import { addUsage } from '../../model/usage.ts';
-import { isDelivered } from '../../model/work.ts';
+import { shortId } from '../../support/text.ts';
 import { artifactName } from '../artifacts.ts';
+import { phasesOf, type PhaseView } from '../phases.ts';
 import { isActive } from '../ticket-actions.ts';
 import { iconOf, spentOn } from '../wording.ts';
 import { opening } from './file-rows.ts';
@@ -13,7 +12,6 @@ import type { Row } from './tree.ts';
 
 export type ReportOf = (run: TicketView['gateRuns'][number]) => GateReport | undefined;
 
-const cycle: Phase[] = ['implementing', 'verifying', 'pr-ready'];
 const failedIcon: Row['icon'] = ['error', 'testing.iconFailed'];
 const askingIcon: Row['icon'] = ['question', 'editorWarning.foreground'];
 const stepIcons: Record<StepView['status'], Row['icon']> = {
@@ -25,19 +23,19 @@ const stepIcons: Record<StepView['status'], Row['icon']> = {
 };
 
 export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
-  const { kind, steps, gateRuns } = ticket;
-  const phases = cycle.filter((phase) => kind !== 'dispatch' || phase !== 'verifying');
-  return phases.map((phase) => {
+  const { steps, gateRuns } = ticket;
+  return phasesOf(ticket).map((each) => {
+    const { phase, label } = each;
     const own = steps.filter((step) => step.phase === phase);
     const gates = phase === 'verifying' ? gateRows(ticket, reportOf) : [];
     const gateTimes = phase === 'verifying' ? gateRuns.map((run) => reportOf(run)?.spentMs ?? 0) : [];
-    const [standing, icon] = standingOf(ticket, phase);
-    const isOpen = isActive(ticket) && (phase === lastPhaseOf(ticket) || gateTimes.length > 0);
+    const [standing, icon] = standingOf(ticket, each);
+    const isOpen = isActive(ticket) && (each.standing === 'here' || gateTimes.length > 0);
     return {
       // The editor opens or shuts only a row that it takes for a new one.
       key: `phase/${phase}/${isOpen ? 'open' : 'shut'}`,
       isCollapsed: !isOpen,
-      label: labelOf(ticket, phase),
+      label,
       description: [standing, spentIn(own, gateTimes)].filter(Boolean).join(' · '),
       icon,
       children: [...gates, ...own.map((step) => stepRow(ticket, step))],
@@ -45,30 +43,25 @@ export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
   });
 }
 
-export function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
+export function spentIn(steps: StepView[], otherTimesMs: number[] = [], isFloor = false): string {
   const spentMs = [...steps.map((step) => step.spentMs), ...otherTimesMs].reduce((sum, ms) => sum + ms, 0);
-  return spentOn({
-    status: 'done',
-    spentMs,
-    usage: steps.reduce((sum, { usage }) => addUsage(sum, usage), {}),
-  });
+  return spentOn(
+    {
+      status: 'done',
+      spentMs,
+      usage: steps.reduce((sum, { usage }) => addUsage(sum, usage), {}),
+    },
+    isFloor,
+  );
 }
 
-function labelOf({ kind, rework }: TicketView, phase: Phase): string {
-  if (phase === 'verifying') return 'Verify';
-  if (phase === 'implementing') return kind === 'dispatch' ? 'Read' : 'Implement';
-  return kind === 'dispatch' ? 'Comment' : rework ? 'Push' : kind === 'ticket' ? 'Pull request' : 'Finish';
-}
-
-function standingOf(ticket: TicketView, phase: Phase): [words: string, icon: Row['icon']] {
-  const { condition, outcome, gateRuns, attempt, maxAttempts } = ticket;
-  const ahead =
-    cycle.indexOf(phase) - (isDelivered(outcome) ? cycle.length : cycle.indexOf(lastPhaseOf(ticket)));
+function standingOf(ticket: TicketView, { phase, standing }: PhaseView): [words: string, icon: Row['icon']] {
+  const { condition, gateRuns, attempt, maxAttempts } = ticket;
+  // Its rows are the runs so far, so Verify shows the last verdict while the next attempt is written.
   const hasFailed = phase === 'verifying' && gateRuns.at(-1)?.pass === false;
-  if (ahead !== 0 && hasFailed) return ['failed', failedIcon];
-  // A draft may be published before the gate has ever run.
-  if (ahead < 0 && phase === 'verifying' && gateRuns.length === 0) return ['skipped', stepIcons.skipped];
-  if (ahead !== 0) return ahead < 0 ? ['', stepIcons.done] : ['', stepIcons.waiting];
+  if (standing === 'failed' || (standing === 'ahead' && hasFailed)) return ['failed', failedIcon];
+  if (standing === 'skipped') return ['skipped', stepIcons.skipped];
+  if (standing !== 'here') return ['', standing === 'done' ? stepIcons.done : stepIcons.waiting];
   if (condition === 'escalated') return ['waits for you', askingIcon];
   if (condition === 'ended') return ['given up', stepIcons.skipped];
   const round = phase !== 'pr-ready' && ticket.kind !== 'dispatch' && `attempt ${attempt}/${maxAttempts}`;
@@ -108,7 +101,7 @@ function gateRows({ gateRuns, phase, condition }: TicketView, reportOf: ReportOf
       description: [verdict, spentIn([], [report?.spentMs ?? 0]), findings.join(' ')]
         .filter(Boolean)
         .join(' · '),
-      tooltip: [`Commit ${commit.slice(0, 7)} ${verdict}`, ...findings],
+      tooltip: [`Commit ${shortId(commit)} ${verdict}`, ...findings],
       icon: pass ? stepIcons.done : failedIcon,
       isCollapsed: true,
       // An earlier run's lines are those of code that has changed since.

@@ -3,8 +3,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { FindingView } from '../../app/use-cases/findings.ts';
 import { tagOf } from '../../app/wording.ts';
+import { worktreeTop } from '../../app/worktree-top.ts';
 import { inertLine } from '../inert.ts';
-import { isActive } from '../ticket-actions.ts';
 import type { Proofs } from '../workspace/proofs.ts';
 import type { Located, Workspace } from '../workspace/workspace.ts';
 
@@ -40,13 +40,11 @@ export function showProblems(workspace: Workspace, proofs: Proofs): vscode.Dispo
   return vscode.Disposable.from(workspace.onDidChange(paint), proofs.onDidChange(paint), collection);
 }
 
-/** Once a ticket has ended, its worktree may hold another's code. */
 function problemsOf({ folder, ticket }: Located): Problem[] {
   const { project, gateReports } = folder;
   const report = gateReports.of(ticket, ticket.gateRuns.at(-1));
-  if (!project || !report || !isActive(ticket) || ticket.worktree === null) return [];
-  const root = path.resolve(ticket.worktree, path.relative(project.folder, project.root));
-  return problemsAt(root, report.proof, `tflo ${tagOf(ticket.id)}`, report.findings);
+  const root = project && worktreeTop(project, ticket);
+  return root && report ? problemsAt(root, report.proof, `tflo ${tagOf(ticket.id)}`, report.findings) : [];
 }
 
 function diagnosticOf({ rule, blocking, message, line, source }: Problem): vscode.Diagnostic {

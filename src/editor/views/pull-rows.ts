@@ -1,7 +1,7 @@
 import type { PullView } from '../../app/conductor-view.ts';
 import { maxReworks } from '../../model/work.ts';
 import { canRework } from '../conductor-facts.ts';
-import { forPalette } from '../wording.ts';
+import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Row } from './tree.ts';
 

@@ -1,11 +1,11 @@
 import type { Change } from '../../app/use-cases/changes.ts';
 import type { TicketView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
+import { branchOf, nameOf, typeOf } from '../../app/wording.ts';
 import type { Result } from '../../model/failure.ts';
 import { isDelivered } from '../../model/work.ts';
 import { artifactName } from '../artifacts.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
-import { adviceOf, branchOf, iconOf, pullNameOf, stateOf, typeOf } from '../wording.ts';
+import { adviceOf, iconOf, pullNameOf, stateOf } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
 import type { Located } from '../workspace/workspace.ts';
 import { artifactRows, changeRows, opening } from './file-rows.ts';
@@ -23,6 +23,7 @@ export function ticketRow(
   const spent = spentIn(
     ticket.steps,
     ticket.gateRuns.map((run) => reportOf(run)?.spentMs ?? 0),
+    ticket.unreported.includes('usd'),
   );
   const parts = [
     ...callRows(ticket),

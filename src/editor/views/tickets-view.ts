@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { plural } from '../../support/text.ts';
 import type { Log } from '../log.ts';
+import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
-import { failureText } from '../wording.ts';
 import { Changes } from '../workspace/changes.ts';
 import type { Located, Workspace } from '../workspace/workspace.ts';
 import { changesKey } from './file-rows.ts';

@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { readIfExists } from '../../support/files.ts';
+import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import type { Problem } from '../views/problems.ts';
 
 interface Found {
@@ -75,7 +75,6 @@ function stampOf(file: string): Promise<string> {
 
 /** One of these changes with each commit, switch or reset. In a linked worktree, `.git` says where they are. */
 async function headFiles(root: string): Promise<string[]> {
-  const pointer = await readIfExists(path.join(root, '.git')).catch(() => undefined);
-  const gitDir = path.resolve(root, /^gitdir: (.+)/.exec(pointer ?? '')?.[1] ?? '.git');
+  const gitDir = (await linkedGitDir(root)) ?? path.join(root, '.git');
   return ['HEAD', 'logs/HEAD'].map((name) => path.join(gitDir, name));
 }

@@ -2,7 +2,7 @@ import { failed } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { pullRequestBody } from '../pull-request-body.ts';
 import { readTemplate } from '../pull-request-template.ts';
-import { accountOf, allAssumptions, lastProof } from '../stored.ts';
+import { accountOf, allAssumptions, changeBase, lastProof, passingProof } from '../stored.ts';
 import { writeSummary } from '../summaries.ts';
 import { titleFor } from '../titles.ts';
 import type { Performer } from '../world.ts';
@@ -15,15 +15,15 @@ export const openPullRequest: Performer<'open-pull-request'> = async (context) =
   const { titles, pullRequest } = world.settings;
   const forge = await world.forge();
   if (failed(forge)) return forge;
-  const proof = await lastProof(state, artifacts);
-  const files = await world.repository.changedFiles(proof?.base ?? work.baseCommit, commit);
+  const proof = await (isUnproven ? lastProof : passingProof)(state, artifacts);
+  if (!isUnproven && !proof) return { type: 'proof-voided' };
+  const files = await world.repository.changedFiles(await changeBase(state, artifacts), commit);
   if (failed(files)) return files;
 
   const template = await readTemplate(world.repository, work.baseCommit);
   if (failed(template)) return template;
 
   const account = await accountOf(state, artifacts);
-  if (!isUnproven && !(proof?.pass && proof.commit === commit)) return { type: 'proof-voided' };
   const assumptions = await allAssumptions(state, artifacts);
   const title = `${isUnproven ? '[UNPROVEN] ' : ''}${titleFor(titles.pullRequest, work, account?.summary)}`;
   const body = redact(pullRequestBody({ state, account, files, proof, assumptions, links: forge, template }));

@@ -6,7 +6,7 @@ import { outcomeWords, renderRetro } from '../../memory/retro.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { architect } from '../../playbooks/roles/architect.ts';
 import { inline } from '../../support/markdown.ts';
-import { allAssumptions, allLearnings, answerOf } from '../stored.ts';
+import { allAssumptions, allLearnings, answerOf, changeBase } from '../stored.ts';
 import type { EffectContext, Performer } from '../world.ts';
 import { storedTicket } from '../read-ticket.ts';
 
@@ -24,6 +24,7 @@ export const remember: Performer<'remember'> = async (context, { about }) => {
     return { type: 'remembered', about };
   await artifacts.write(sent, '');
   const problem = await bank.retain(text, about === 'retro' ? 'session-summary' : 'debugging', scope);
+  if (problem?.kind === 'cancelled') return { type: 'remembered', about };
   return { type: 'remembered', about, warning: problem && `${problem.cause} ${problem.fix}` };
 };
 
@@ -36,7 +37,7 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
     allAssumptions(state, artifacts),
     allLearnings(artifacts),
     answerOf(architect, state, artifacts),
-    commit === undefined ? [] : world.repository.changedFiles(work.baseCommit, commit),
+    commit === undefined ? [] : world.repository.changedFiles(await changeBase(state, artifacts), commit),
   ]);
   const planned = plan?.steps.flatMap((step) =>
     step.files.map((file) => path.posix.join(world.repository.prefix, file)),

@@ -8,7 +8,7 @@ import { repliesAnswer } from '../../playbooks/roles/replies.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
 import { readFeedback, sourceOf } from '../feedback.ts';
-import { answerFile, lastProof } from '../stored.ts';
+import { answerFile, passingProof } from '../stored.ts';
 import { pullsOf } from '../subjects.ts';
 import type { EffectContext } from '../world.ts';
 
@@ -42,11 +42,11 @@ export async function reportRound(context: EffectContext, rework: Rework): Promi
   const [forge, pulls, proof] = await Promise.all([
     world.forge(),
     pullsOf(world),
-    lastProof(state, artifacts),
+    passingProof(state, artifacts),
   ]);
   if (failed(forge)) return forge;
   if (failed(pulls)) return pulls;
-  if (!proof?.pass || proof.commit !== state.commit) return { type: 'proof-voided' };
+  if (!proof) return { type: 'proof-voided' };
   const unmoved = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
   if (unmoved) return unmoved;
 

@@ -5,7 +5,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Step } from '../../model/playbook.ts';
 import type { Ticket } from '../../model/ticket.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
-import { reviewer } from '../../playbooks/roles/reviewer.ts';
+import { readReview } from '../../playbooks/roles/reviewer.ts';
 import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRun } from '../changes/gate.ts';
 import { keepProof } from '../proofs.ts';
@@ -20,9 +20,9 @@ export async function takeReview(
   answer: unknown,
 ): Promise<Result<Report>> {
   const { world, state, artifacts } = context;
-  const review = reviewer.schema.safeParse(answer).data;
-  if (review?.status !== 'done')
-    return { type: 'step-malformed', problem: 'A review has the status "done", whatever its verdict.' };
+  const read = readReview(answer);
+  if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
+  const { review } = read;
   const proof = await readProof(artifacts, unreviewedFile(nextGateRun(state)), state.commit);
   if (!proof)
     return {

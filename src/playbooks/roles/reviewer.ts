@@ -45,3 +45,10 @@ export const documentReviewer: typeof reviewer = {
   instructions: `${ofDocuments}\n${answering}`,
   byType: { discovery, design, doc },
 };
+
+export function readReview(answer: unknown): { review: z.infer<typeof schema> } | { problem: string } {
+  const review = schema.safeParse(answer).data;
+  return review?.status === 'done'
+    ? { review }
+    : { problem: 'A review has the status "done", whatever its verdict.' };
+}

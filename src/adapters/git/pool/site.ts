@@ -1,7 +1,8 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder, readIfExists } from '../../../support/files.ts';
 import { shortId } from '../../../support/text.ts';
+import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { Context } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
@@ -50,8 +51,7 @@ export async function hasEntry({ gitDir }: Site): Promise<boolean> {
  */
 export async function relink({ root, gitDir }: Site): Promise<void> {
   const file = path.join(root, '.git');
-  const target = /^gitdir: (.+)/.exec(await readFile(file, 'utf8').catch(() => ''))?.[1];
-  if (target !== undefined && path.resolve(root, target) === gitDir) return;
+  if ((await linkedGitDir(root)) === gitDir) return;
   await remove(file);
   await writeFile(file, `gitdir: ${gitDir}\n`);
 }

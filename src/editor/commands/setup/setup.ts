@@ -6,7 +6,7 @@ import { addAgentSkills, detectSetup, missingAgentSkills } from '../../../app/us
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import { loadProject } from '../../hosts.ts';
 import { runCommand, tell, tellFailure } from '../../messages.ts';
-import { forPalette } from '../../wording.ts';
+import { forPalette } from '../../palette.ts';
 import type { Folder } from '../../workspace/folder.ts';
 import { chooseFolder } from '../choose.ts';
 import type { Command, Editor } from '../command.ts';

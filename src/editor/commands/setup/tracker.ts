@@ -1,5 +1,5 @@
 import { failed } from '../../../model/failure.ts';
-import { failureText } from '../../wording.ts';
+import { failureText } from '../../palette.ts';
 import { tryGitHub } from './github.ts';
 import type { Step } from './steps.ts';
 import { tryTrello } from './trello.ts';

@@ -10,8 +10,8 @@ import {
 } from '../../../app/use-cases/init.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import { loadProject } from '../../hosts.ts';
+import { failureText } from '../../palette.ts';
 import type { TokenChanges } from '../../tokens.ts';
-import { failureText } from '../../wording.ts';
 import type { Editor } from '../command.ts';
 import type { Setting } from './steps.ts';
 

@@ -1,0 +1,23 @@
+import { failure, type Result } from '../model/failure.ts';
+import type { Environment } from '../model/ports/processes.ts';
+
+export async function openInEditor(env: Environment, files: readonly string[]): Promise<Result> {
+  const usual = process.platform === 'win32' ? 'notepad' : 'vi';
+  const words = (env.VISUAL || env.EDITOR || usual).match(/"[^"]+"|\S+/g) ?? [];
+  const [program = usual, ...flags] = words.map((word) => word.replaceAll('"', ''));
+  // Node alone cannot start a batch file, which is what `code` is on Windows.
+  const { execa } = await import('execa');
+  // Standard output may be holding a JSON document, so the editor draws on standard error.
+  const editor = execa(program, [...flags, ...files], {
+    stdio: [0, 2, 2],
+    reject: false,
+    windowsHide: false,
+  });
+  await editor;
+  if (editor.pid !== undefined) return undefined;
+  return failure(
+    'missing',
+    `The editor "${program}" could not be started.`,
+    'Set VISUAL or EDITOR to your editor.',
+  );
+}
