@@ -9,6 +9,8 @@ export interface Host {
   signInToGitHub?: () => Promise<string | undefined>;
   /** Where tflo is installed. */
   packageRoot: string;
+  /** What the last run of this command, by this very build, left for the next. Only commands that look have one. */
+  memo?: { text: string | undefined };
   onProgress: (progress: Progress) => void;
   /** Pauses the running ticket. */
   signal: AbortSignal;

@@ -10,7 +10,7 @@ import { registerSecretsOf } from '../support/secrets.ts';
 import { decodeText } from '../support/text-file.ts';
 import { projectOfWorktree } from '../support/worktree-pointer.ts';
 import type { Host } from './host.ts';
-import { parseSettings } from './settings/parse.ts';
+import { readSettings } from './settings/read.ts';
 
 export const settingsFile = 'tflo.json';
 export const ticketsFolder = 'tickets';
@@ -47,9 +47,10 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
 
   const file = path.join(folder, settingsFile);
   const bytes = await ifExists(readFile(file));
-  const settings = parseSettings(
+  const settings = await readSettings(
     bytes ? decodeText(bytes).text : '',
     folder === startedIn ? settingsFile : file,
+    host,
   );
   if (failed(settings)) return settings;
   const root = (await nearestWith('.git', folder)) ?? folder;

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import type { Host } from '../app/host.ts';
 import { run } from './program.ts';
 
 // Compiling a schema takes longer than the few values that a command checks with it.
@@ -11,6 +12,6 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 const packageRoot = path.resolve(realpathSync(process.argv[1] ?? '.'), '..', '..');
 
-void run(process.argv.slice(2), packageRoot).then((exitCode) => {
-  process.exitCode = exitCode;
-});
+export async function main(memo: Host['memo']): Promise<void> {
+  process.exitCode = await run(process.argv.slice(2), { packageRoot, memo });
+}

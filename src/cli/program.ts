@@ -7,6 +7,7 @@ import { redact, registerSecretsOf } from '../support/secrets.ts';
 import { addCommands } from './command-table.ts';
 import type { Context, Handled } from './context.ts';
 import { exitCodes, failureReply, type ExitCode } from './reply.ts';
+import { detectLinks } from './style.ts';
 import { createTerminal, type Terminal } from './terminal.ts';
 
 const afterHelp = `
@@ -17,7 +18,7 @@ Exit codes:
 
 New here? \`tflo demo\` shows a whole ticket, and \`tflo init\` sets up this repository.`;
 
-export async function run(args: string[], packageRoot: string): Promise<ExitCode> {
+export async function run(args: string[], given: Pick<Host, 'packageRoot' | 'memo'>): Promise<ExitCode> {
   registerSecretsOf(process.env);
   let handle: ((context: Context) => Handled) | undefined;
   const program = new Command('tflo')
@@ -36,10 +37,11 @@ export async function run(args: string[], packageRoot: string): Promise<ExitCode
   const wantsJson = misuse
     ? args.includes('--json')
     : [program, ...program.commands].some((command) => command.opts().json === true);
+  await detectLinks();
   const terminal = createTerminal(wantsJson);
   const host: Host = {
     env: process.env,
-    packageRoot,
+    ...given,
     onProgress: terminal.showProgress,
     signal: pauseSignal(terminal),
   };

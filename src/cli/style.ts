@@ -1,9 +1,13 @@
-import supportsHyperlinks from 'supports-hyperlinks';
 import { plain } from '../support/text.ts';
 
 const isFancy = process.stdout.isTTY && process.stderr.isTTY && process.env.TERM !== 'dumb';
 const hasColour = isFancy && !process.env.NO_COLOR;
-const hasLinks = isFancy && supportsHyperlinks.stdout;
+let hasLinks = false;
+
+/** Only a terminal pays for the library, which takes milliseconds to load. */
+export async function detectLinks(): Promise<void> {
+  hasLinks = isFancy && (await import('supports-hyperlinks')).default.stdout;
+}
 
 export type Style = (text: string) => string;
 

@@ -26,6 +26,19 @@ describe('compiled code', () => {
     assert.deepEqual([readdirSync(folder), statSync(file).ino], [['status', 'triage'], ino]);
   });
 
+  it('holds the checked settings for `status` only while tflo.json is the same', async () => {
+    await project.expect(0, 'triage --yes');
+    const [before, settings] = [await status(), project.read('tflo.json')];
+    const hasMemo = (name) => readFileSync(path.join(folder, name)).includes(JSON.stringify(settings));
+    assert.deepEqual([hasMemo('status'), hasMemo('triage'), await status()], [true, false, before]);
+    project.write({ 'tflo.json': '{ "agnet": {} }' });
+    assert.match((await project.expect(2, 'status')).stderr, /agnet/);
+    project.write({ 'tflo.json': '{ "memory": { "dir": "elsewhere" } }' });
+    assert.deepEqual(JSON.parse(await status()).tickets, []);
+    project.write({ 'tflo.json': settings });
+    assert.equal(await status(), before);
+  });
+
   it('changes no result when it is cut, empty, of another build or not writable', async () => {
     await project.expect(0, 'triage --yes');
     const expected = await status();

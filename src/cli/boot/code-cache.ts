@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
-/** V8's code for each chunk, by the chunk's name. */
+/** V8's code for each chunk, by the chunk's name, and the command's memo. */
 export type Compiled = ReadonlyMap<string, Buffer>;
 
 /** The first line of the file. The chunks' code follows it, in this order. */
