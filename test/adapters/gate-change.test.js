@@ -288,6 +288,28 @@ describe('gate: pointers', () => {
     );
   });
 
+  it('points at every file that the reviewer’s diff leaves out as generated', async () => {
+    const marked = (text) => `# @generated\n${text}\n`;
+    const hidden = {
+      '.golangci.yml': marked('unseen setting'),
+      'deploy.yml': marked('unseen job'),
+      'vendor/a.py': marked('unseen library'),
+      'a.min.js': 'unseen\n',
+      'old.yml': marked('unseen edit'),
+    };
+    const { change } = await changeOf(
+      { 'old.yml': marked('a'), 'hand.yml': 'a\n' },
+      { ...hidden, 'hand.yml': marked('shown edit'), 'word.txt': '@generated\nshown word\n' },
+    );
+    const patch = ok(await change.repository.patch(change.base, change.commit, 60_000));
+    assert.doesNotMatch(patch, /unseen/);
+    assert.match(patch, /shown edit[^]*shown word/);
+    assert.deepEqual(
+      ok(await pointersIn(change)).map(({ file }) => file),
+      Object.keys(hidden),
+    );
+  });
+
   it('is bounded', async () => {
     const many = (text) =>
       Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`${index}.test.js`, text]));

@@ -1,5 +1,6 @@
 import { failed, type Result } from '../../model/failure.ts';
 import { fairShare } from '../../support/collections.ts';
+import { isSurelyGenerated } from '../../support/generated.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, plural } from '../../support/text.ts';
 import { diff, filePatches, type FilePatch } from './diff.ts';
@@ -7,10 +8,6 @@ import type { Git } from './git.ts';
 
 const lockfile =
   /(^|\/)([^/]+\.lock(file)?|[^/]+[-.]lock\.(json|ya?ml|hcl)|npm-shrinkwrap\.json|go\.(work\.)?sum)$/;
-const generatedName =
-  /\.min\.(js|css)$|\.(js|css|ts)\.map$|\.pb(\.gw)?\.go$|_pb2(_grpc)?\.pyi?$|(^|\/)node_modules\//;
-/** In the first lines, and not where this change puts it on a file that was written by hand. */
-const generatedMark = /^@@ -[01]\b.*\n(?:.*\n){0,4}?([ +])\W*(?:Code generated .*DO NOT EDIT|@generated\b)/;
 const maxLineLength = 1000;
 /** Less than this shows nothing of a file but its name. */
 const minShare = 160;
@@ -39,7 +36,7 @@ export async function readablePatch(
 function readable(file: FilePatch): string {
   const { path, header, hunks } = file;
   const lines = hunks === '' ? [] : hunks.split('\n');
-  const sort = lockfile.test(path) ? 'lockfile' : isGenerated(file) && 'generated file';
+  const sort = lockfile.test(path) ? 'lockfile' : isSurelyGenerated(path, startOf(file)) && 'generated file';
   if (sort) {
     const count = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
     return `[${sort} ${JSON.stringify(path)}: +${count('+')} -${count('-')}, not shown]\n`;
@@ -48,9 +45,12 @@ function readable(file: FilePatch): string {
   return kept.map((line) => `${clip(line, maxLineLength)}\n`).join('');
 }
 
-function isGenerated({ path, header, hunks }: FilePatch): boolean {
-  const sign = generatedMark.exec(hunks.slice(0, 2000))?.[1];
-  return generatedName.test(path) || sign === ' ' || (sign === '+' && header.includes('\nnew file mode'));
+/** How the file begins, without what this change puts on one that was there before. */
+function startOf({ header, hunks }: FilePatch): string {
+  if (!/^@@ -[01]\b/.test(hunks)) return '';
+  const sign = header.includes('\nnew file mode') ? '+' : ' ';
+  const lines = hunks.slice(0, 2000).split('\n').slice(1);
+  return lines.map((line) => (line.startsWith(sign) ? line.slice(1) : '')).join('\n');
 }
 
 function cut(text: string, maxLength: number): string {

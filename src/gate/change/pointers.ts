@@ -4,7 +4,7 @@ import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { isDocument, isVendored } from './conventions.ts';
-import { isGenerated } from './generated.ts';
+import { generatedPointers } from './generated-pointers.ts';
 import { testLines } from './mixed/rust.ts';
 import { languageOf, readSource, type Language } from './source.ts';
 import type { Change, ChangeFile } from './types.ts';
@@ -63,9 +63,10 @@ export async function pointersIn(change: Change): Promise<Result<Pointer[]>> {
     ...(textsOf.get(file) ?? { file, old: '', now: '' }),
     ...(linesOf.get(file.path) ?? { added: [], removed: [] }),
   }));
-  return [frameworkInSource, sourceAsText, editedTest, newAndGenerated].flatMap((look) =>
-    bounded(seen.flatMap(look)),
-  );
+  const generated = await generatedPointers(change, linesOf);
+  if (failed(generated)) return generated;
+  const sorts = [frameworkInSource, sourceAsText, editedTest].map((look) => seen.flatMap(look));
+  return [...sorts, ...generated].flatMap(bounded);
 }
 
 type Seen = Versions<ChangeFile> & Omit<ChangedLines, 'path'>;
@@ -97,14 +98,6 @@ function editedTest({ file, old, added, removed }: Seen): Pointer[] {
   const line = added.reduce((at, one) => (one.line < at ? at + 1 : at), first - removedAbove);
   const message = `${path} belongs to the existing tests, and has ${plural(lost.length, 'line')} changed or removed.`;
   return [{ message, file: path, line }];
-}
-
-/** The mark spares a file `suppressions`, and may keep it out of the reviewer's diff. */
-function newAndGenerated(seen: Seen): Pointer[] {
-  const { path, change } = seen.file;
-  return change === 'added' && isGenerated(seen)
-    ? [{ message: `${path} is new, and calls itself generated.`, file: path }]
-    : [];
 }
 
 function sourceAsText({ file, now, added }: Seen): Pointer[] {

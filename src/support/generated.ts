@@ -1,0 +1,23 @@
+// What says that a tool wrote a file.
+
+const mark =
+  /^[ \t]*(\/\/|\/?\*|#|<!--|""").*(@generated\b|\bgenerated\b.*\bdo not (edit|modify)|\b(auto-?|automatically )generated\b|\b(file|code|module)( (is|was|has been))? generated\b|(?<=^\W*)generated (by|using|with) )/im;
+const standardWords = /^\W*(Code generated .*DO NOT EDIT|@generated\b)/;
+const standardName =
+  /\.min\.(js|css)$|\.(js|css|ts)\.map$|\.pb(\.gw)?\.go$|_pb2(_grpc)?\.pyi?$|(^|\/)node_modules\//;
+
+function firstLines(text: string, count: number): string[] {
+  return text.slice(0, 2000).split('\n', count);
+}
+
+export function hasGeneratedMark(text: string): boolean {
+  return mark.test(firstLines(text, 10).join('\n'));
+}
+
+/** Enough to keep a file out of a diff. People write the mark's looser wordings by hand too. */
+export function isSurelyGenerated(path: string, text: string): boolean {
+  return (
+    standardName.test(path) ||
+    firstLines(text, 5).some((line) => standardWords.test(line) && hasGeneratedMark(line))
+  );
+}
