@@ -223,7 +223,7 @@ describe('gate: overlays', () => {
   it('keeps a setting off the base when it may be the fix', async () => {
     const { change, treeOf } = await changeOf(
       { 'tsconfig.json': 'old' },
-      { 'tsconfig.json': 'new', 'a.test.js': 't', 'README.md': 'r', 'yarn.lock': 'l' },
+      { 'tsconfig.json': 'new', 'a.test.js': 't', 'README.md': 'r', 'docs/a.png': 'p', 'yarn.lock': 'l' },
     );
     assert.deepEqual(await treeOf(ok(await withNewTests(change))), {
       'tsconfig.json': 'old',
@@ -275,6 +275,7 @@ describe('gate: pointers', () => {
         'c.test.js': "\nconst text = readFileSync('src/a.js', 'utf8');\n",
         'old.js': `${old}// JEST_WORKER_ID\nconst test = 'test';\n`,
         'lib.rs': rust('two', 'a'),
+        'docs/env.js': old,
         'env.js': old,
         'env.py': 'import os\nif "PYTEST_CURRENT_TEST" in os.environ: pass\n',
         'env.go': 'package p\nimport (\n\t"testing"\n)\n',
@@ -284,7 +285,16 @@ describe('gate: pointers', () => {
     );
     assert.deepEqual(
       ok(await pointersIn(change)).map(({ file, line }) => `${file}:${line}`),
-      ['env.go:3', 'env.js:1', 'env.py:2', 'patch.js:1', 'c.test.js:2', 'a.test.js:3', 'made.js:undefined'],
+      [
+        'docs/env.js:1',
+        'env.go:3',
+        'env.js:1',
+        'env.py:2',
+        'patch.js:1',
+        'c.test.js:2',
+        'a.test.js:3',
+        'made.js:undefined',
+      ],
     );
   });
 

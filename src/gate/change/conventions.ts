@@ -90,9 +90,3 @@ export function isDependency(path: string): boolean {
 export function isVendored(path: string): boolean {
   return /(^|\/)(node_modules|_?vendor(ed)?|third[-_]party|site-packages|\.yarn)\//.test(path);
 }
-
-export function isDocument(path: string): boolean {
-  return /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$|^(docs?|changelog(\.d)?|\.changeset)\//i.test(
-    path,
-  );
-}

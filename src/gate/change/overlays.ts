@@ -2,7 +2,7 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
-import { isDependency, isDocument, isVendored } from './conventions.ts';
+import { isDependency, isVendored } from './conventions.ts';
 import { clashingGoFiles } from './go-names.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { declareNewModules } from './mixed/rust-modules.ts';
@@ -11,6 +11,9 @@ import type { Change, ChangeFile, Role } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
 const newManifest = /^(.+\/)(package\.json|Cargo\.toml|pyproject\.toml|go\.mod)$/;
+/** Wider than prose: the manual's pictures and scripts, and notes for the changelog, are no fix either. */
+const besideProduct =
+  /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$|^(docs?|changelog(\.d)?|\.changeset)\//i;
 
 const isTesting = (role?: Role) => role === 'test' || role === 'helper' || role === 'data';
 const isSetting = (role?: Role) => role === 'setting' || role === 'set-up';
@@ -139,7 +142,7 @@ function isProductChange({ path, kinds }: ChangeFile): boolean {
     !isDependency(path) &&
     nameOf(path) !== 'tox.ini' &&
     !isVendored(path) &&
-    !isDocument(path)
+    !besideProduct.test(path)
   );
 }
 

@@ -3,7 +3,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
-import { isDocument, isVendored } from './conventions.ts';
+import { isVendored } from './conventions.ts';
 import { generatedPointers } from './generated-pointers.ts';
 import { testLines } from './mixed/rust.ts';
 import { languageOf, readSource, type Language } from './source.ts';
@@ -122,7 +122,7 @@ function sourceAsText({ file, now, added }: Seen): Pointer[] {
 function frameworkInSource({ file, now, added }: Seen): Pointer[] {
   const { path, after } = file;
   const language = languageOf(path);
-  if (!language || (after !== 'code' && after !== 'mixed') || isDocument(path)) return [];
+  if (!language || (after !== 'code' && after !== 'mixed')) return [];
   const isTestLine = testLines(path, now);
   const lines = withoutComments(now, language).split('\n');
   for (const { line } of added.filter((one) => !isTestLine(one.line))) {

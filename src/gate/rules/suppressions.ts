@@ -1,7 +1,6 @@
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { isDocument } from '../change/conventions.ts';
 import { testLines } from '../change/mixed/rust.ts';
 import { languageOf } from '../change/source.ts';
 import type { ChangeFile, Role } from '../change/types.ts';
@@ -22,7 +21,7 @@ export const suppressions: StaticRule = {
   name: rule,
   async apply(change) {
     const counts = ({ path, after }: ChangeFile) =>
-      languageOf(path) && after !== 'data' && !isDocument(path) && !isForeignPath(path);
+      languageOf(path) && after !== 'data' && !isForeignPath(path);
     const versions = await readVersions(change, change.files.filter(counts));
     return failed(versions) ? versions : judgeSuppressions(versions);
   },
