@@ -220,6 +220,21 @@ describe('gate: overlays', () => {
     assert.equal(await withNewTests(untested.change), undefined);
   });
 
+  for (const [folder, stays] of [
+    ['fresh/', true],
+    ['old/', false],
+    ['', false],
+  ]) {
+    it(`${stays ? 'keeps' : 'takes away'} the settings beside a new ${folder}composer.json`, async () => {
+      const { change } = await changeOf(
+        { 'old/a.php': 'a' },
+        { [`${folder}composer.json`]: '{}', [`${folder}phpunit.xml`]: '<phpunit/>' },
+      );
+      const restored = ok(await withBaseTests(change))?.restored.map(({ path }) => path);
+      assert.deepEqual(restored, stays ? undefined : [`${folder}phpunit.xml`]);
+    });
+  }
+
   it('keeps a setting off the base when it may be the fix', async () => {
     const { change, treeOf } = await changeOf(
       { 'tsconfig.json': 'old' },

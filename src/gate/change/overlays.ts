@@ -2,15 +2,14 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
-import { isDependency, isVendored } from './conventions.ts';
+import { isDependency, isVendored, manifestName } from './conventions.ts';
 import { clashingGoFiles } from './go-names.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { declareNewModules } from './mixed/rust-modules.ts';
-import { nameOf } from './paths.ts';
+import { folderOf, nameOf } from './paths.ts';
 import type { Change, ChangeFile, Role } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
-const newManifest = /^(.+\/)(package\.json|Cargo\.toml|pyproject\.toml|go\.mod)$/;
 /** Wider than prose: the manual's pictures and scripts, and notes for the changelog, are no fix either. */
 const besideProduct =
   /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$|^(docs?|changelog(\.d)?|\.changeset)\//i;
@@ -53,7 +52,7 @@ export async function withBaseTests(
 /** A package that the base lacks keeps its own settings: they bear on nothing old, and it cannot build without them. */
 async function outsideNewPackages({ base, files, repository }: Change): Promise<Result<ChangeFile[]>> {
   const folders = files.flatMap(({ path, change }) =>
-    change === 'added' ? (newManifest.exec(path)?.[1] ?? []) : [],
+    change === 'added' && path.includes('/') && manifestName.test(nameOf(path)) ? `${folderOf(path)}/` : [],
   );
   const old = folders.length > 0 ? await repository.listFiles(base) : [];
   if (failed(old)) return old;
