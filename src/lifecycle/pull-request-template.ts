@@ -1,6 +1,7 @@
 // Lays the pull request's sections into the repository's own template. Its text stays, and no box is ticked.
 import { failed, type Result } from '../model/failure.ts';
 import type { Repository } from '../model/ports/git.ts';
+import { fenceAfter } from '../support/fences.ts';
 import { blocks, section } from '../support/markdown.ts';
 import { pathsWhere } from '../support/path-list.ts';
 
@@ -46,14 +47,29 @@ export function layOut(sections: readonly Section[], template = ''): string {
     : blocks(...parts, ...own);
 }
 
-/** Cuts before each heading, but not one inside a comment or a fence. */
+/** Cuts before each heading. */
 function partsOf(template: string): { heading: string; text: string }[] {
-  const marks = [
-    ...template.matchAll(/<!--[^]*?-->|^```[^]*?^```|^(?:#{1,6}\s+(.+)|\*\*([^*\n]+)\*\*:?\s*)$/gm),
-  ].filter((match) => match[1] ?? match[2]);
-  const starts = [0, ...marks.map(({ index }) => index), template.length];
-  return starts.slice(0, -1).map((start, index) => {
-    const mark = marks[index - 1];
-    return { heading: mark?.[1] ?? mark?.[2] ?? '', text: template.slice(start, starts[index + 1]) };
-  });
+  const starts = [{ heading: '', index: 0 }, ...headingsIn(template)];
+  return starts.map(({ heading, index }, at) => ({
+    heading,
+    text: template.slice(index, starts[at + 1]?.index),
+  }));
+}
+
+/** None lies inside a comment or a fence. */
+function headingsIn(template: string): { heading: string; index: number }[] {
+  const found = [];
+  let fence: string | undefined;
+  let commentEnd = -1;
+  for (const { 0: line, index } of template.matchAll(/.+/g)) {
+    if (index > commentEnd) {
+      fence = fenceAfter(line, fence);
+      if (fence !== undefined) continue;
+      const [, hashed, bold] = /^(?:#{1,6}\s+(.+)|\*\*([^*]+)\*\*:?\s*)$/.exec(line) ?? [];
+      const heading = hashed ?? bold;
+      if (heading !== undefined) found.push({ heading, index });
+    }
+    if (line.includes('<!--')) commentEnd = template.indexOf('-->', index + line.lastIndexOf('<!--'));
+  }
+  return found;
 }

@@ -111,6 +111,12 @@ describe('the pull request', () => {
       'Thanks!\n\n**Tests:**\n- [ ] I ran them',
       '## Summary\n\nS\n\nThanks!\n\n**Tests:**\n\nP\n\n- [ ] I ran them',
     ],
+    ...[
+      '~~~sh\n# run the tests\n~~~',
+      'Run:\n  ```sh\n# run the tests\n  ```',
+      '````\n```\n# run the tests\n```\n````',
+    ].map((block) => [block, `## Summary\n\nS\n\n${block}\n\n## Proof\n\nP`]),
+    ['<!--\n~~~\n-->\n## Tests', '## Summary\n\nS\n\n<!--\n~~~\n-->\n\n## Tests\n\nP'],
     ['## Test checklist\n- [ ] Done', '## Summary\n\nS\n\n## Test checklist\n- [ ] Done\n\n## Proof\n\nP'],
   ];
   for (const [template, body] of templates)

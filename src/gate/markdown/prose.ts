@@ -1,6 +1,6 @@
 // Takes what is not prose out of Markdown. Blanks stand in for it, so that every line keeps its number.
+import { fenceAfter } from '../../support/fences.ts';
 
-const fenceLine = /^(?:[\s>]|[-*+]\s|\d+[.)]\s)*(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const listItem = /^[\s>]*([-*+]|\d+[.)])\s/;
 const indented = /^( {4}|\t)/;
 /** A comment may hold blank lines only if it begins a line. A code span ends with its paragraph or item. */
@@ -26,17 +26,17 @@ function withoutCodeBlocks(lines: readonly string[]): string[] {
   let fence: string | undefined;
   let [isInList, isInParagraph] = [false, false];
   return lines.map((line) => {
-    const [, marks, rest = ''] = fenceLine.exec(line.slice(0, 1000)) ?? [];
+    const unquoted = line.replace(/^[^`~]*/, (start) => start.replaceAll('>', ' '));
     if (fence !== undefined) {
-      if (marks?.startsWith(fence) && rest.trim() === '' && !listItem.test(line)) fence = undefined;
+      fence = fenceAfter(unquoted, fence);
       return '';
     }
     // In a list, an indented line goes on with the item.
     if (indented.test(line) && !isInList && !isInParagraph) return '';
     if (listItem.test(line)) isInList = true;
     else if (/^\S/.test(line) && !isInParagraph) isInList = false;
-    fence = marks;
-    isInParagraph = marks === undefined && !/^\s*$|^#/.test(line);
-    return marks === undefined ? line : '';
+    fence = fenceAfter(unquoted);
+    isInParagraph = fence === undefined && !/^\s*$|^#/.test(line);
+    return fence === undefined ? line : '';
   });
 }

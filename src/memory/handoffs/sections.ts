@@ -1,4 +1,5 @@
 // A handoff's seven headings: writing them, and finding them as people and other tools write them. Pure.
+import { fenceAfter } from '../../support/fences.ts';
 import { blocks, inline, section } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 
@@ -54,12 +55,6 @@ export function parseSections(text: string): { sections: Partial<Sections>; miss
     sections: Object.fromEntries([...bodies].map(([key, body]) => [key, tidy(body)])),
     missing: keys.filter((key) => !bodies.has(key)).map((key) => headings[key]),
   };
-}
-
-function fenceAfter(line: string, fence: string | undefined): string | undefined {
-  const [, marks, rest = ''] = /^\s*(`{3,}(?=[^`]*$)|~{3,})(.*)$/.exec(line) ?? [];
-  if (fence === undefined) return marks;
-  return marks?.startsWith(fence) && rest.trim() === '' ? undefined : fence;
 }
 
 function headingAt(line: string, next = '') {

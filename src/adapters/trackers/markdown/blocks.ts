@@ -1,3 +1,4 @@
+import { fenceAfter } from '../../../support/fences.ts';
 import { readInline } from './escaping.ts';
 import { isBlank, skipBlanks, type Line } from './lines.ts';
 import { readQuote, type Quote } from './quotes.ts';
@@ -16,7 +17,6 @@ type Reader = (line: Line, lines: readonly Line[], index: number) => [Meaning, n
 
 const bullet = String.raw`(?:[-*+•]|\d{1,9}[.)])`;
 const taskItem = new RegExp(String.raw`^(\s*${bullet}\s*\[)(\s?[xX]?\s?)\]\s(.*)$`, 's');
-const fenceOpening = new RegExp(String.raw`^\s*(?:${bullet}\s+)?(?:(\`{3,})[^\`]*$|(~{3,}))`);
 const blockOpening = new RegExp(
   String.raw`^\s*(?:${bullet}(?:\s|\[)|#{1,6}(?:\s|$)|>|<|\`{3}|~{3}|\||[-*_=]{3})`,
 );
@@ -65,9 +65,8 @@ const literal: Reader = ({ text }, lines, index) => {
 
 function closerOf(text: string): ((line: string) => boolean) | undefined {
   if (/^\s*<!--/.test(text) && !text.includes('-->')) return (line) => line.includes('-->');
-  const [, ticks, tildes] = fenceOpening.exec(text) ?? [];
-  const fence = ticks ?? tildes;
-  return fence ? (line) => line.trim().startsWith(fence) && /^(`+|~+)$/.test(line.trim()) : undefined;
+  const fence = fenceAfter(text);
+  return fence ? (line) => fenceAfter(line, fence) === undefined : undefined;
 }
 
 function startsOwnText(line: Line, lines: readonly Line[], index: number): boolean {
