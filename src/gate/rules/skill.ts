@@ -4,17 +4,15 @@ import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { oldPathOf } from '../change/versions.ts';
 import { treeNames } from '../lab/outcomes.ts';
 import type { Rule, Subject, Verdict } from '../rule.ts';
 import { runSkillScripts, type ScriptRun } from '../skill/scripts.ts';
+import { isIn, straysOf } from '../skill/strays.ts';
 import { structureFaults, type Fault } from '../skill/structure.ts';
 import { firstFindings } from '../wording.ts';
 import { protectedFiles } from './protected.ts';
 
 const rule = 'skill';
-
-const isIn = (folder: string, file: string | undefined) => `${file ?? ''}/`.startsWith(`${folder}/`);
 
 function skillOf({ skill, change }: Subject): { folder: string; scratch: string } {
   if (!skill) throw new Error('A skill rule was applied to something that is no skill.');
@@ -54,13 +52,10 @@ export const skill: Rule = {
 };
 
 function judgeStrays(files: readonly ChangedFile[], folder: string): Verdict {
-  const findings = files
-    .flatMap((file) => [...new Set([oldPathOf(file), file.path])])
-    .filter((file) => !isIn(folder, file))
-    .map((file): Finding => {
-      const message = `${file} lies outside the skill's folder, ${folder}: undo the change to it.`;
-      return { rule, blocking: true, message, file };
-    });
+  const findings = straysOf(files, folder).map((file): Finding => {
+    const message = `${file} lies outside the skill's folder, ${folder}: undo the change to it.`;
+    return { rule, blocking: true, message, file };
+  });
   const summary = `${plural(findings.length, 'file')} changed outside the skill`;
   return { summary, findings: firstFindings(findings) };
 }

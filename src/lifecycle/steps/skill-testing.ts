@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { slipOf } from '../../gate/rules/criteria.ts';
 import { runSkillScripts } from '../../gate/skill/scripts.ts';
+import { straysOf } from '../../gate/skill/strays.ts';
 import { structureFaults, type Fault } from '../../gate/skill/structure.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { planner, type Judgement, type Verdict } from '../../playbooks/roles/skill/testing.ts';
@@ -39,7 +40,7 @@ async function examine(context: EffectContext) {
   const faults: Fault[] = await structureFaults(found.dir);
   if (faults.length === 0 && !changed.some((file) => file.path === `${folder}/SKILL.md`))
     faults.push({ file: 'SKILL.md', problem: 'git ignores SKILL.md, so it cannot be committed.' });
-  for (const { path: file } of changed.filter((each) => !each.path.startsWith(`${folder}/`)).slice(0, 20))
+  for (const file of straysOf(changed, folder).slice(0, 20))
     faults.push({ file, problem: `${file} is outside the skill's folder, and must be as it was.` });
   return { ...found, faults, commit: now.commit };
 }
