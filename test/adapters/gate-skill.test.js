@@ -175,6 +175,13 @@ describe("a skill's scripts", () => {
     assert.deepEqual([command, passed], ['sh a.test.sh', true]);
   });
 
+  it('are not blamed for a shell that cannot start', async () => {
+    const env = { PATH: scratchFolder('bin') };
+    writeFiles(env.PATH, { bash: `#!${env.PATH}/gone\n` });
+    chmodSync(path.join(env.PATH, 'bash'), 0o755);
+    assertFails(await run(skillOf({ 'a.test.sh': 'true' }), { env }), 'missing', /could not be started/);
+  });
+
   it('need a skill, and scratch that lies outside it', async () => {
     const dir = skillOf(manifest());
     assertFails(await run(dir, { scratch: path.join(dir, 'tmp') }), 'usage', /overlaps/);

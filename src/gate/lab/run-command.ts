@@ -1,5 +1,5 @@
 // One command in the gate's worktree, with everything that can be learnt from it.
-import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
+import { cancelled, failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/git.ts';
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { plural } from '../../support/text.ts';
@@ -8,6 +8,7 @@ import { relevantOutput } from '../relevant-output.ts';
 import { createCutShortWatch } from '../results/cut-short.ts';
 import { createOutputReader } from '../results/output.ts';
 import type { Place } from '../results/types.ts';
+import { notStarted } from './not-started.ts';
 import { treeNames } from './outcomes.ts';
 import { watchReports } from './reports.ts';
 import type { Bench, Run, Tree } from './types.ts';
@@ -65,12 +66,7 @@ export async function runCommand(
   });
   const { ended, exitCode, durationMs, leftRunning = 0 } = result;
   if (ended === 'cancelled') return cancelled();
-  if (ended === 'not-started')
-    return failure(
-      'missing',
-      `"${name}" could not be started: ${result.output}`,
-      'Check that this machine has a working shell.',
-    );
+  if (ended === 'not-started') return notStarted(name, result.output);
 
   const run: Run = {
     name,

@@ -4,6 +4,7 @@ import { cancelled, failed, failure, type Result } from '../../model/failure.ts'
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
 import { diskFailure } from '../../support/files.ts';
 import { duration } from '../../support/time.ts';
+import { notStarted } from '../lab/not-started.ts';
 import { shellWord } from '../lab/session.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { copySkill } from './copy.ts';
@@ -65,6 +66,7 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     });
     const { ended, durationMs } = result;
     if (ended === 'cancelled') return cancelled();
+    if (ended === 'not-started') return notStarted(command, result.output);
     // A script that is being stopped can still trap the signal and exit with 0.
     const exitCode = ended === 'exited' ? result.exitCode : undefined;
     const output = [relevantOutput(result.output), whyStopped(result, timeoutMs)].filter(Boolean).join('\n');
