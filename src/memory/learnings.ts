@@ -1,5 +1,6 @@
 // learnings.md: one pattern to a list item. People may edit it, so tflo only ever adds to its end.
 import { oneLine } from '../support/text.ts';
+import { splitWords } from '../support/words.ts';
 
 const maxLearningLength = 400;
 const source = / \(ticket [\w-]+\)$/;
@@ -8,12 +9,7 @@ const filler = new Set(
 );
 
 function wordsOf(text: string): Set<string> {
-  const words = text
-    .replace(source, '')
-    .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
-    .toLowerCase();
-  // Scripts without spaces have a word in every character or two.
-  const found = words.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}]+/gu) ?? [];
+  const found = splitWords(text.replace(source, '').replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' '));
   return new Set(found.filter((word) => !filler.has(word)).map((word) => word.replace(/(?<=...)s$/, '')));
 }
 

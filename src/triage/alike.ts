@@ -1,14 +1,10 @@
 import type { Card, Ticket } from '../model/ticket.ts';
+import { splitWords } from '../support/words.ts';
 
 const maxLengthRead = 5000;
 
-/** Chinese and Japanese have no spaces, so there each character counts as a word. */
 function wordsIn(text: string): Set<string> {
-  const words =
-    text
-      .slice(0, maxLengthRead)
-      .toLowerCase()
-      .match(/\p{Script=Han}|[\p{L}\p{N}]{3,}/gu) ?? [];
+  const words = splitWords(text.slice(0, maxLengthRead), 3);
   return new Set(words.map((word) => word.slice(0, 5)));
 }
 

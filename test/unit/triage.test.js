@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { findList } from '../../src/model/lists.ts';
 import { settingsSchema } from '../../src/model/settings.ts';
+import { mostAlike } from '../../src/triage/alike.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
 import { pickCard } from '../../src/triage/pick.ts';
 import { rank } from '../../src/triage/rank.ts';
@@ -35,6 +36,19 @@ const boardOf = (cards, unreadable = []) => ({
   unreadable,
 });
 const ranked = (cards, settings = {}) => rank(boardOf(cards), settingsSchema.parse(settings));
+
+describe('the cards most like a ticket', () => {
+  for (const [title, alike, unlike] of [
+    ['ログイン画面が落ちる', 'あのログイン画面が落ちる', 'メールを送信'],
+    ['CSV出力', 'Export as CSV', 'Dark mode'],
+    ['Crashes on a login', 'Login crashed', 'Put it on a list'],
+  ]) {
+    it(`puts ${alike} first for ${title}`, () => {
+      const cards = [card(2, { title: alike }), card(3, { title: unlike })];
+      assert.deepEqual(mostAlike(card(1, { title, description: '' }), cards, 1), [cards[0]]);
+    });
+  }
+});
 
 describe('the type of a ticket', () => {
   const byTitle = {
