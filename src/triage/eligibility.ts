@@ -23,15 +23,11 @@ export function whyNotWork(card: Card, board: Board): string | undefined {
 
 /** Returns a function that says why tflo would not choose a card by itself. */
 export function skipRules(board: Board, tracker: Settings['tracker']): (card: Card) => string | undefined {
-  const finishedLists = board.lists.filter(
-    ({ name, archived }) => archived || roleOfName(name, tracker.lists) === 'done',
-  );
-  const open = board.cards.filter(({ listId }) => !finishedLists.some(({ id }) => id === listId));
-  const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
+  const blockersOf = openBlockers(board, tracker);
 
   return (card) => {
     const { assignees, labels } = card;
-    const blockers = card.blockedBy.filter((id) => id !== card.id && (openIds.has(id) || isElsewhere(id)));
+    const blockers = blockersOf(card);
     const isOthers = assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
     const reasons = [
       whyNotWork(card, board),
@@ -46,8 +42,20 @@ export function skipRules(board: Board, tracker: Settings['tracker']): (card: Ca
   };
 }
 
+/** Returns a function that says which tickets a card still waits for. A special card is no work, and never finishes. */
+export function openBlockers(board: Board, tracker: Settings['tracker']): (card: Card) => string[] {
+  const finishedLists = board.lists.filter(
+    ({ name, archived }) => archived || roleOfName(name, tracker.lists) === 'done',
+  );
+  const open = board.cards.filter(
+    ({ listId, special }) => !special && !finishedLists.some(({ id }) => id === listId),
+  );
+  const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
+  return (card) => card.blockedBy.filter((id) => id !== card.id && (openIds.has(id) || isElsewhere(id)));
+}
+
 /** A blocker in another repository, which a tracker names only while it is open. */
-export function isElsewhere(blocker: string): boolean {
+function isElsewhere(blocker: string): boolean {
   return /^[\w.-]+\/[\w.-]+#\d+$/.test(blocker);
 }
 

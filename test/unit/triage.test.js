@@ -150,12 +150,14 @@ describe('ranking', () => {
     );
   });
 
+  const link = card(7, { listId: 'Doing', special: 'link' });
   const skips = [
     [{ assignees: [other] }, {}, 'it is assigned to teammate'],
     [{ assignees: [other, me] }, {}, undefined],
     [{ labels: ['⛔ Blocked'] }, {}, 'it has the "blocked" label'],
     [{ blockedBy: ['8'] }, {}, 'it is blocked by open ticket 8'],
     [{ blockedBy: ['9', '404'] }, {}, undefined],
+    [{ blockedBy: ['7'] }, {}, undefined],
     [{ special: 'template' }, {}, 'it is a template card'],
     [{ listId: 'Old' }, {}, 'its list "Old" is archived'],
     [{}, { labels: ['agent'] }, 'it is outside "tracker.only"'],
@@ -164,9 +166,10 @@ describe('ranking', () => {
   ];
   for (const [more, only, reason] of skips) {
     it(`${JSON.stringify(more)} with only ${JSON.stringify(only)}: ${reason ?? 'eligible'}`, () => {
-      const result = ranked([card(1, more), card(8, { listId: 'Doing' }), card(9, { listId: 'Done' })], {
-        tracker: { only },
-      });
+      const result = ranked(
+        [card(1, more), link, card(8, { listId: 'Doing' }), card(9, { listId: 'Done' })],
+        { tracker: { only } },
+      );
       assert.deepEqual([ids(result), result.skipped[0]?.reason], [reason ? '' : '1', reason]);
     });
   }

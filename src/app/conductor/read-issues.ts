@@ -7,7 +7,7 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import { inboxId, type Board, type Card } from '../../model/ticket.ts';
 import { isActive } from '../../model/work.ts';
 import { mapAtMost } from '../../support/collections.ts';
-import { isElsewhere, skipRules } from '../../triage/eligibility.ts';
+import { openBlockers, skipRules } from '../../triage/eligibility.ts';
 import { isSameCard } from '../survey.ts';
 import { readsAtOnce, type Reading } from './reading.ts';
 
@@ -26,7 +26,7 @@ export async function readIssues(reading: Reading, tracker: Tracker, board: Boar
   const { settings } = reading.project;
   const { conductor } = settings;
   const cards = cardsIn(board, reading, (role) => role !== 'done');
-  const open = new Set([...cards, ...board.unreadable].map(({ id }) => id));
+  const blockersOf = openBlockers(board, settings.tracker);
   const todo = new Set(cardsIn(board, reading, (role) => role === 'todo'));
   const whySkipped = skipRules(board, settings.tracker);
   const triageFrom = conductor.triageFrom ?? reading.ledger.triageFrom ?? Infinity;
@@ -48,7 +48,7 @@ export async function readIssues(reading: Reading, tracker: Tracker, board: Boar
       labels,
       updatedAt,
       isWaiting,
-      blockers: card.blockedBy.filter((each) => each !== id && (open.has(each) || isElsewhere(each))),
+      blockers: blockersOf(card),
     };
     const item = reading.ledger.items[itemKey];
     const isAsking = labels.some((name) =>
