@@ -1,4 +1,4 @@
-import type { Board, Card } from '../model/ticket.ts';
+import { byPosition, type Board, type Card } from '../model/ticket.ts';
 import { readIfExists, writeAtomically } from '../support/files.ts';
 import { jsonIn } from '../support/json.ts';
 import { blocks, bullets, inline, section } from '../support/markdown.ts';
@@ -40,7 +40,7 @@ export async function loadBoard(layout: Layout, readWith: string): Promise<Board
 async function render(board: Board, at: string): Promise<string> {
   const line = ({ id, title, labels }: Card) =>
     `${id}: ${inline(title)}${labels.length > 0 ? ` (${inline(labels.join(', '))})` : ''}`;
-  const inOrder = board.cards.toSorted((a, b) => a.position - b.position);
+  const inOrder = board.cards.toSorted(byPosition);
   const cards = await mapInSlices(inOrder, (card) => ({ listId: card.listId, text: line(card) }));
   const lists = board.lists
     .filter(({ archived }) => !archived)

@@ -52,6 +52,11 @@ export interface Card {
   isUnvouched?: boolean;
 }
 
+/** From the top of a list, and the older of two that tie. */
+export function byPosition(a: Pick<Card, 'id' | 'position'>, b: Pick<Card, 'id' | 'position'>): number {
+  return a.position - b.position || Number(a.id) - Number(b.id);
+}
+
 export interface Comment {
   author: string;
   /** Empty where the tracker does not know. */

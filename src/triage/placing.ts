@@ -1,14 +1,10 @@
 // Where cards go when a person reorders a list.
-import type { Card } from '../model/ticket.ts';
+import { byPosition, type Card } from '../model/ticket.ts';
 
 type Placed = Pick<Card, 'id' | 'position'>;
 
 /** Cards closer than this are spread out, long before a number runs out of digits. */
 const minGap = 1e-4;
-
-export function byPosition(a: Placed, b: Placed): number {
-  return a.position - b.position || Number(a.id) - Number(b.id);
-}
 
 /**
  * The positions that put `moved`, in their order, at `index` among the `others`, which are in order. Those

@@ -1,10 +1,9 @@
 import { failed, type Result } from '../model/failure.ts';
 import { findList, foldName, roleOfName } from '../model/lists.ts';
 import type { Settings } from '../model/settings.ts';
-import { inboxId, type Board, type Card, type TicketType } from '../model/ticket.ts';
+import { byPosition, inboxId, type Board, type Card, type TicketType } from '../model/ticket.ts';
 import { oneLine, plural } from '../support/text.ts';
 import { isSamePerson, skipRules } from './eligibility.ts';
-import { byPosition } from './placing.ts';
 import { detectType } from './ticket-type.ts';
 
 export type ScoreParts = Settings['triage']['weights'];

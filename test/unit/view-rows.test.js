@@ -7,7 +7,8 @@ import { boardNotes, boardRows } from '../../src/editor/views/board-rows.ts';
 import { ticketRow } from '../../src/editor/views/ticket-rows.ts';
 import { layoutOf } from '../../src/memory/layout.ts';
 import { failure } from '../../src/model/failure.ts';
-import { byPosition, placings } from '../../src/triage/placing.ts';
+import { byPosition } from '../../src/model/ticket.ts';
+import { placings } from '../../src/triage/placing.ts';
 import { at, claim, run } from '../support/machine.js';
 
 const words = ({ label, description }) => [label, description].filter(Boolean).join(', ');

@@ -4,7 +4,7 @@ import { failed, failure } from '../../model/failure.ts';
 import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import { roleOfName, type ListRole } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
-import { inboxId, type Board, type Card } from '../../model/ticket.ts';
+import { byPosition, inboxId, type Board, type Card } from '../../model/ticket.ts';
 import { isActive } from '../../model/work.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { openBlockers, skipRules } from '../../triage/eligibility.ts';
@@ -72,6 +72,6 @@ export async function readIssues(reading: Reading, tracker: Tracker, board: Boar
     };
   }
 
-  const inOrder = cards.toSorted((a, b) => a.position - b.position || Number(a.id) - Number(b.id));
+  const inOrder = cards.toSorted(byPosition);
   return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, read) };
 }
