@@ -19,7 +19,7 @@ export interface Standard {
   rules: readonly Rule[];
   /** The rules that a reviewer then judges. */
   judged: readonly string[];
-  /** Whether the reviewer is pointed to what is suspicious about the tests. */
+  /** Whether the reviewer is pointed to what is suspicious. */
   hasPointers?: boolean;
 }
 
@@ -42,7 +42,11 @@ const standards = {
     judged: judgedRules,
     hasPointers: true,
   },
-  document: { rules: [...first, fromDiff(protectedFiles), documents, checks], judged: judgedRules },
+  document: {
+    rules: [...first, fromDiff(protectedFiles), documents, checks],
+    judged: judgedRules,
+    hasPointers: true,
+  },
   // Each side of a merge is proven already. What is left to show is that they work together.
   merge: { rules: [checks], judged: [] },
   skill: { rules: [...first, protectedBesideSkill, skill], judged: [] },

@@ -107,6 +107,7 @@ describe('gate: suppressions in a commit', () => {
     assert.deepEqual(
       findings.map(({ file, blocking }) => [file, blocking]),
       [
+        ['docs/a.js', true],
         ['src/a.ts', true],
         ['src/a.test.ts', false],
       ],

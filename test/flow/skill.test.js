@@ -189,6 +189,23 @@ describe('tflo skill', () => {
     );
   });
 
+  it('sends the author straight back for a file that it moved into the skill', async () => {
+    const text = 'How to add.\n';
+    const script = [
+      {
+        step: 'create',
+        call: 1,
+        write: { ...skillFiles, [`${skillFolder}/notes.txt`]: text },
+        run: 'rm notes.txt',
+      },
+      { step: 'create', call: 2, write: { 'notes.txt': text } },
+    ];
+    const project = await awaitingApproval(script, { files: { 'notes.txt': text } });
+    await project.expect(0, 'answer approve');
+    assert.equal(stepsCalled(project).slice(4).join(' '), 'create create scenarios check document');
+    assert.match(project.calls('skill-author')[1].prompt, /notes\.txt is outside the skill's folder/);
+  });
+
   it("checks the judge's citations, and the documenter's work", async () => {
     const scenarios = [1, 2].map((number) => ({
       number,
