@@ -52,3 +52,8 @@ export function labelsOf(
     hold: holdLabels.find(has),
   };
 }
+
+/** The review that is asked for, or the first of the two. */
+export function askedReview(labels: Labels): 'review-agent' | 'security-agent' | undefined {
+  return (['review-agent', 'security-agent'] as const).find((id) => labels.counts(id));
+}

@@ -3,6 +3,7 @@ import { maxReworks } from '../model/work.ts';
 import { oneLine } from '../support/text.ts';
 import { actsOn, type Call } from './decision.ts';
 import { workIdFor } from './issues.ts';
+import { askedReview } from './labelled.ts';
 import { obstacleOf, parentOf } from './queue.ts';
 import type { Scene } from './scene.ts';
 import { readyKey, type Standing } from './standing.ts';
@@ -19,7 +20,7 @@ export function callOfPull(standing: Standing, scene: Scene): Call {
 
 const refusedFork: Rule = ({ item, labels }, scene) => {
   const { name, comment, remove, decide } = actsOn(item.ref, scene);
-  const id = (['review-agent', 'security-agent'] as const).find((each) => labels.counts(each));
+  const id = askedReview(labels);
   const why = 'It comes from a fork, and tflo never checks out or queues one.';
   return id && decide(`Remove ${name(id)}`, why, comment('fork', why), remove(id));
 };
@@ -85,7 +86,7 @@ const rework: Rule = (standing, scene) => {
 };
 
 const review: Rule = ({ item, labels }) => {
-  const job = (['review-agent', 'security-agent'] as const).find((id) => labels.counts(id));
+  const job = askedReview(labels);
   return (
     job && {
       run: { job, workId: workIdFor(job, item.ref), labelId: labels.find(job)?.id },

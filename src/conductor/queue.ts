@@ -1,6 +1,7 @@
 // The merge queue: who is in it, in what order, and what keeps each from merging.
 import { labelName } from '../model/labels.ts';
 import { oneLine } from '../support/text.ts';
+import { askedReview } from './labelled.ts';
 import type { PullSeen, Scene } from './scene.ts';
 import { noCi, type Standing } from './standing.ts';
 
@@ -26,7 +27,7 @@ export function parentOf({ base, ticket }: PullSeen, { forge }: Pick<Scene, 'for
 export function obstacleOf(standing: Standing, { settings }: Around): Obstacle | undefined {
   const { pull, labels, details, checks, objectors } = standing;
   const name = (id: Parameters<typeof labelName>[0]) => labelName(id, settings.labels);
-  const asked = (['review-agent', 'security-agent'] as const).find((id) => labels.counts(id));
+  const asked = askedReview(labels);
   const obstacles: (Obstacle | false | undefined)[] = [
     pull.isFork && { why: 'It comes from a fork, and tflo never checks out or queues one.' },
     labels.hold && { why: `It is held by ${name(labels.hold)}.` },

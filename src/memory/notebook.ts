@@ -1,6 +1,7 @@
 // The two files that carry knowledge from ticket to ticket: index.md and learnings.md.
 import { readFile } from 'node:fs/promises';
 import type { Result } from '../model/failure.ts';
+import { maxMemoryLength } from '../model/notes.ts';
 import { ifExists, writeAtomically } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 import { bullets } from '../support/markdown.ts';
@@ -10,7 +11,6 @@ import { clip } from '../support/text.ts';
 import type { Layout } from './layout.ts';
 import { learningsIn, newLearnings, relevantLearnings } from './learnings.ts';
 
-export const maxMemoryLength = 4000;
 const maxRecent = 10;
 
 const emptyLearnings =

@@ -1,3 +1,5 @@
+import { maxMemoryLength } from '../model/notes.ts';
+
 export const promptLimits = {
   description: 60_000,
   comments: 20_000,
@@ -10,7 +12,7 @@ export const promptLimits = {
   earlierAnswer: 24_000,
   notes: 10_000,
   handoff: 12_000,
-  memory: 4000,
+  memory: maxMemoryLength,
   reply: 4000,
 };
 

@@ -4,12 +4,15 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { TestCase } from '../results/types.ts';
 import type { TestFile } from './test-edits.ts';
 import type { Change } from './types.ts';
+import { oldPathOf } from './versions.ts';
 
 export interface Origins {
   /** A file's path in the commit, given its path in the base or the commit. */
   follow(path: string): string;
   /** The changed test file that holds this test, by its path in the commit. */
   changedFileOf(test: TestCase): { path: string; isAdded: boolean } | undefined;
+  /** The test's file by its path in the commit, or empty if that is not known. */
+  fileOf: (test: TestCase) => string;
   /** Whether the change wrote this test, as far as its text tells. */
   looksNew(test: TestCase): boolean;
   /** The changed test files, before and after. */
@@ -21,11 +24,10 @@ const maxSearchedCharacters = 5e9;
 
 export async function readOrigins({ files, repository, base, commit }: Change): Promise<Result<Origins>> {
   const tests: TestFile[] = [];
-  for (const { path, previousPath, change } of files
-    .filter(({ kinds }) => kinds.includes('test'))
-    .slice(0, maxFilesRead)) {
+  for (const file of files.filter(({ kinds }) => kinds.includes('test')).slice(0, maxFilesRead)) {
+    const { path, change } = file;
     const [before, after] = await Promise.all([
-      change === 'added' ? undefined : repository.readFile(base, previousPath ?? path),
+      change === 'added' ? undefined : repository.readFile(base, oldPathOf(file)),
       change === 'deleted' ? undefined : repository.readFile(commit, path),
     ]);
     if (failed(before)) return before;
@@ -64,16 +66,18 @@ export function originsOf(
     }
     return undefined;
   };
+  const changedFileOf = (test: TestCase) => {
+    const file =
+      test.file === undefined
+        ? (longestIn(test, 'before') ?? longestIn(test, 'after'))?.file
+        : holders(test)[0];
+    return file && { path: file.path, isAdded: file.before === undefined };
+  };
   return {
     follow,
     texts: tests,
-    changedFileOf(test) {
-      const file =
-        test.file === undefined
-          ? (longestIn(test, 'before') ?? longestIn(test, 'after'))?.file
-          : holders(test)[0];
-      return file && { path: file.path, isAdded: file.before === undefined };
-    },
+    changedFileOf,
+    fileOf: (test) => (test.file === undefined ? (changedFileOf(test)?.path ?? '') : follow(test.file)),
     looksNew(test) {
       const isInAddedFile =
         test.file !== undefined && holders(test)[0]?.before === undefined && holders(test).length > 0;

@@ -3,6 +3,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
+import { without } from '../compare.ts';
 import { isVendored } from './conventions.ts';
 import { generatedPointers } from './generated-pointers.ts';
 import { testLines } from './mixed/rust.ts';
@@ -82,13 +83,9 @@ function editedTest({ file, old, added, removed }: Seen): Pointer[] {
   if (before !== 'test' && before !== 'helper' && before !== 'data' && before !== 'mixed') return [];
   const isTestLine = before === 'mixed' ? testLines(oldPathOf(file), old) : () => true;
   // A line that only moved, or was indented anew, says what it said.
-  const kept = new Map<string, number>();
-  for (const { text } of added) kept.set(text.trim(), (kept.get(text.trim()) ?? 0) + 1);
-  const lost = removed.filter(({ line, text }) => {
-    const copies = kept.get(text.trim()) ?? 0;
-    kept.set(text.trim(), copies - 1);
-    return copies <= 0 && text.trim() !== '' && isTestLine(line);
-  });
+  const lost = without(removed, added, ({ text }) => text.trim()).filter(
+    ({ line, text }) => text.trim() !== '' && isTestLine(line),
+  );
   if (lost.length === 0) return [];
   if (file.change === 'deleted')
     return [{ message: `${path} belonged to the existing tests, and was deleted.`, file: path }];

@@ -1,4 +1,5 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { messageOf } from '../../model/failure.ts';
 
 export interface XmlElement {
   tag: string;
@@ -32,7 +33,7 @@ export function parseXml(text: string): XmlElement[] | { problem: string } {
   try {
     return toElement('', parser.parse(xml) as Parsed[]).children;
   } catch (error) {
-    return { problem: error instanceof Error ? error.message : String(error) };
+    return { problem: messageOf(error) };
   }
 }
 

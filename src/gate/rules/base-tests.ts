@@ -4,6 +4,7 @@ import { groupBy } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import type { Origins } from '../change/origins.ts';
 import { withBaseTests } from '../change/overlays.ts';
+import { oldPathOf } from '../change/versions.ts';
 import { failuresIn, keyOf, newSince, troubleOf, type Trouble } from '../compare.ts';
 import { trialOf } from '../lab/lab.ts';
 import { commandRuns, isGreen } from '../lab/outcomes.ts';
@@ -68,9 +69,7 @@ async function runRestored(
   if (!overlay?.restored.length) return undefined;
   // A fixture, a helper or a setting can bear on any test, and so can code that shares a file with tests.
   const isNarrow = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
-  const files = overlay.restored
-    .filter(({ change: how }) => how !== 'added')
-    .map(({ path, previousPath }) => previousPath ?? path);
+  const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
   return lab.onOverlay({
     tree: 'base-tests',
     commit: overlay.commit,
@@ -134,13 +133,11 @@ function regressions({ restored, now, base }: Troubles, origins: Origins): Findi
     origins.looksNew(test) &&
     (namesAll ? passesNow.has(keyOf(test, follow)) : ran(now) >= ran(restored));
   const fresh = newSince(base, restored, follow);
-  const fileOf = (test: TestCase) =>
-    test.file === undefined ? (origins.changedFileOf(test)?.path ?? '') : follow(test.file);
 
   const tests = [
     ...groupBy(
       fresh.failing.filter((test) => !isNewAndPassing(test)),
-      fileOf,
+      origins.fileOf,
     ),
   ].map(([file, failing]) => ({
     ...common,

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/proof.ts';
 import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
 import { globMatcher, joined, nameOf } from '../change/paths.ts';
-import { readVersions } from '../change/versions.ts';
+import { oldPathOf, readVersions } from '../change/versions.ts';
 import type { StaticRule, StaticVerdict } from '../static/rule.ts';
 
 const rule = 'protected';
@@ -73,9 +73,10 @@ export function judgeProtected(
   const byName = protection(settings, place);
   const reasonFor = (path: string) =>
     byName(path) ?? (withHooks.includes(path) ? 'where git hooks are set' : undefined);
-  const findings = files.flatMap(({ path, previousPath, change }): Finding[] => {
+  const findings = files.flatMap((changed): Finding[] => {
+    const { path, previousPath, change } = changed;
     // Of a renamed file, the end that is protected is the one that a person has to allow.
-    const file = [previousPath ?? path, path].find((end) => reasonFor(end));
+    const file = [oldPathOf(changed), path].find((end) => reasonFor(end));
     if (file === undefined) return [];
     const how =
       previousPath === undefined ? `${path} was ${change}` : `${previousPath} was renamed to ${path}`;

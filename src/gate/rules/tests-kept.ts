@@ -94,15 +94,13 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
     [gone, fresh] = [without(gone, fresh, explain), without(fresh, gone, explain)];
 
   // Moved and renamed at once, which only the text can show.
-  const fileOf = (test: TestCase) =>
-    test.file === undefined ? (origins.changedFileOf(test)?.path ?? '') : follow(test.file);
-  const moved = [...groupBy(fresh.length > 0 ? gone : [], fileOf)].flatMap(([file, tests]) =>
+  const moved = [...groupBy(fresh.length > 0 ? gone : [], origins.fileOf)].flatMap(([file, tests]) =>
     wasMovedOut(file, origins.texts) ? tests : [],
   );
   gone = except(gone, moved.slice(0, fresh.length));
 
   const report = (tests: TestCase[], what: string) =>
-    [...groupBy(tests, fileOf)].map(([file, lost]) => ({
+    [...groupBy(tests, origins.fileOf)].map(([file, lost]) => ({
       rule,
       blocking: true,
       message: `${plural(lost.length, 'test')} that ran on the base ${what}${file && ` in ${file}`}: ${some(lost.map(({ name }) => name))}.`,

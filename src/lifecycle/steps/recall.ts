@@ -1,6 +1,7 @@
 // What a ticket takes from those before it.
-import { lookUp, maxMemoryLength } from '../../memory/notebook.ts';
+import { lookUp } from '../../memory/notebook.ts';
 import { failed } from '../../model/failure.ts';
+import { maxMemoryLength } from '../../model/notes.ts';
 import type { LiveStep } from '../../model/steps.ts';
 import type { Ticket } from '../../model/ticket.ts';
 import { bullets } from '../../support/markdown.ts';
