@@ -70,13 +70,18 @@ export function blockedQueue(queue: readonly Standing[], ledger: Ledger, scene: 
 }
 
 /** Gives `over` when nothing is left to do, or to remember. */
-export function afterClosing(pull: PullSeen, item: Item, ledger: Ledger, scene: Scene): Call | 'over' {
+export function afterClosing(
+  pull: PullSeen & { state: 'merged' | 'closed' },
+  item: Item,
+  ledger: Ledger,
+  scene: Scene,
+): Call | 'over' {
   const { ticket, state } = pull;
   const { name, remove, post, tell, decide } = actsOn(item.ref, scene);
   // If it is reopened once it is forgotten, a label of tflo's would pass for a person's.
   if (state === 'closed' && pull.labels.some((each) => isSameLabel(each, name('merge-ready'))))
     return decide(`Remove ${name('merge-ready')}`, 'It was closed.', remove('merge-ready'));
-  if (!ticket || state === 'open') return 'over';
+  if (!ticket) return 'over';
   if (ticket.isActive && !ticket.fate)
     return { waits: `It was ${state}, but ticket ${ticket.id} is still being worked on.` };
   if (ticket.fate !== state || ticket.isActive || !item.told.includes(state))

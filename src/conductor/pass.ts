@@ -170,7 +170,7 @@ function closedCases(open: readonly Case[], ledger: Ledger, scene: Scene): Case[
     // A list can lag behind what tflo has just made, and what it remembers of that must not be lost.
     if (pull?.state === 'open' || (item.applying.length > 0 && kind === 'issue' && item.own.length === 0))
       return [{ item, call: undefined }];
-    const call = pull ? afterClosing(pull, item, ledger, scene) : 'over';
+    const call = pull ? afterClosing({ ...pull, state: pull.state }, item, ledger, scene) : 'over';
     return [
       call === 'over'
         ? { item, call: undefined, isOver: true }

@@ -16,7 +16,4 @@ export const promptLimits = {
   reply: 4000,
 };
 
-/** In characters, whatever the ticket holds. It leaves room for the instructions beside the limits above. */
-export const maxPromptLength = 380_000;
-
 export const maxDiffLength = 60_000;

@@ -4,11 +4,11 @@ import { asRole, newest, parseName, stampOf } from '../../src/memory/handoffs/na
 import { headings, parseSections } from '../../src/memory/handoffs/sections.ts';
 import { ticketHandoff, ticketNamedIn } from '../../src/memory/handoffs/ticket-text.ts';
 import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
-import { maxPromptLength } from '../../src/playbooks/prompt-limits.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 import { claim, reports, run } from '../support/machine.js';
+import { maxPromptLength } from '../support/prompt-length.js';
 
 const titles = Object.values(headings);
 const facts = {

@@ -4,11 +4,11 @@ import { reviewRequest } from '../../src/gate/review-request.ts';
 import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
 import { readAnswer } from '../../src/playbooks/answers.ts';
 import { asPeopleSeeIt, envelope } from '../../src/playbooks/envelope.ts';
-import { maxPromptLength } from '../../src/playbooks/prompt-limits.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
 import { assembleStory } from '../../src/playbooks/story.ts';
 import { assertGolden } from '../support/golden.js';
+import { maxPromptLength } from '../support/prompt-length.js';
 
 const roleNamed = (role) => roleFor({ role }, 'bug');
 const [clarifier, architect, developer] = ['clarifier', 'architect', 'developer'].map(roleNamed);

@@ -11,7 +11,6 @@ export function readJUnit(
   reports: { path: string; xml: string }[],
   place: Place,
 ): TestResults | { problem: string } {
-  if (reports.length === 0) return { problem: 'There is no report to read.' };
   const paths = createPaths(place);
   const tests: TestCase[] = [];
   for (const { path, xml } of reports) {

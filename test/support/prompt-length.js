@@ -1,0 +1,2 @@
+/** What docs/playbooks.md promises, in characters, whatever the ticket holds. */
+export const maxPromptLength = 380_000;
