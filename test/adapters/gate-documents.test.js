@@ -248,3 +248,11 @@ describe('gate: documents', () => {
     );
   });
 });
+
+describe("gate: a document's pointers", () => {
+  it('name a page that the diff leaves out as generated', async () => {
+    const page = 'docs/area/new.md';
+    const { pointers } = await proofOf(files, { [page]: '<!-- @generated -->\n# New\n' }, { type: 'doc' });
+    assert.deepEqual(pointers, [{ message: `${page} is new, and calls itself generated.`, file: page }]);
+  });
+});
