@@ -96,6 +96,7 @@ export const toolchains = {
   },
   linker: { needs: 'A C linker', find: () => onPath('cc', 'ld', 'as'), apt: ['gcc', 'libc6-dev'] },
   make: { needs: 'make', find: () => onPath('make'), apt: ['make'] },
+  lfs: { needs: 'Git LFS', find: () => onPath('git-lfs'), apt: ['git-lfs'] },
   postgres: {
     needs: "PostgreSQL's server",
     find: () =>
