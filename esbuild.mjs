@@ -47,19 +47,27 @@ async function buildNodeBundles() {
     write: false,
   });
   await mkdir(path.join(dist, 'chunks'), { recursive: true });
-  for (const file of outputFiles) {
-    const { code } = await esbuild.transform(file.text, {
-      format: 'cjs',
-      target: 'node20',
-      minify: !isDebug,
-      sourcemap: isDebug && 'inline',
-      supported: { 'dynamic-import': false },
-    });
-    await writeFile(file.path, code);
-  }
+  for (const file of outputFiles) await writeFile(file.path, await asCommonJs(file.text));
   const build = createHash('sha256');
   for (const file of outputFiles) build.update(file.contents);
   await buildBoot(build.digest('hex'));
+}
+
+async function asCommonJs(text) {
+  const options = { target: 'node20', sourcemap: isDebug && 'inline' };
+  const { code } = await esbuild.transform(text, {
+    ...options,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+  });
+  if (isDebug) return code;
+  // esbuild defines each export, and then again on a copy. Over a command's chunks that takes milliseconds.
+  const direct = code.replace(
+    /^module\.exports = __toCommonJS\((\w+)\);$/m,
+    'module.exports = Object.defineProperty($1, "__esModule", { value: true });',
+  );
+  return (await esbuild.transform(direct, { ...options, format: 'cjs', minify: true, treeShaking: true }))
+    .code;
 }
 
 async function buildBoot(build) {
