@@ -30,7 +30,7 @@ export async function measureStatus() {
   const [some, many] = [1000, 10_000].map(withFinished);
   settle();
   const runs = await inTurns(31, {
-    node: () => timeNode(['-e', '0'], { cwd: some.dir, env: some.env }),
+    node: () => timeNode(['-e', '0'], { cwd: some.dir, env: some.env, isShort: true }),
     some: () => some.tflo('status'),
     many: () => many.tflo('status'),
   });

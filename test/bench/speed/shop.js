@@ -52,7 +52,12 @@ export function makeShop(fileCount) {
     bare,
     env,
     agentFolder,
-    tflo: (...args) => timeNode([process.env.TFLO_BENCH_CLI ?? cli, ...args], { cwd: dir, env }),
+    tflo: (...args) =>
+      timeNode([process.env.TFLO_BENCH_CLI ?? cli, ...args], {
+        cwd: dir,
+        env,
+        isShort: args[0] === 'status',
+      }),
     addTicket(options) {
       writeFiles(dir, { [`tickets/${++tickets}-sums.md`]: ticketFile(options) });
       return String(tickets);

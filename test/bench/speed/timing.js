@@ -11,12 +11,15 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 /** So that one run does not pay for writing out the files of the run before. */
 export const settle = () => execFileSync('sync');
 
-/** Runs Node once. `mib` is that process's own peak of resident memory, without its children's. */
-export function timeNode(args, { cwd, env }) {
+/**
+ * Runs Node once. `mib` is that process's own peak of resident memory, without its children's. Noting it
+ * costs bare Node more than it does tflo, so a run that `isShort` is only timed.
+ */
+export function timeNode(args, { cwd, env, isShort = false }) {
   rmSync(peakFile, { force: true });
   const beganAt = Date.now();
   const start = performance.now();
-  const ended = spawnSync(process.execPath, ['--require', notePeak, ...args], {
+  const ended = spawnSync(process.execPath, isShort ? args : ['--require', notePeak, ...args], {
     cwd,
     env: { ...env, BENCH_PEAK_FILE: peakFile },
     encoding: 'utf8',
@@ -25,7 +28,8 @@ export function timeNode(args, { cwd, env }) {
   const ms = performance.now() - start;
   if (ended.status !== 0)
     throw new Error(`node ${args.join(' ')} ended with ${ended.status}:\n${ended.stdout}${ended.stderr}`);
-  return { ms, beganAt, mib: Number(readFileSync(peakFile, 'utf8')) / 1024, stdout: ended.stdout };
+  const mib = isShort ? undefined : Number(readFileSync(peakFile, 'utf8')) / 1024;
+  return { ms, beganAt, mib, stdout: ended.stdout };
 }
 
 /** Runs the rivals in turns, so that a slow minute hits them alike. Gives each one's results. */
