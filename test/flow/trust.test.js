@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { sharedRefs, twoClones } from '../support/clones.js';
+import { twoClones } from '../support/clones.js';
 import { makeConducted } from '../support/conductor.js';
 import { branch, closeProjects, makeProject } from '../support/flow.js';
 import { writeScript } from '../support/git-fixture.js';
@@ -94,13 +94,15 @@ describe('a filter that a step has planted', function () {
     assert.deepEqual([hasRun(), filesOn(project.dir, parts[0])], [false, ['a', 'b']]);
   });
 
-  it('is not run to send work in progress to other machines', async () => {
+  it('keeps the work from other machines while the question is open', async () => {
     const { rule, hasRun } = planting();
-    const { project, first, second } = await twoClones({ script: [{ ...rule, call: 1 }] });
-    await first.expect(3, 'start');
-    await second.expect(0, 'answer continue 1');
-    assert.deepEqual(sharedRefs(project), ['done/1']);
-    assert.deepEqual([hasRun(), filesOn(project.bare, branch)], [false, ['a', 'b']]);
+    const { first } = await twoClones({ script: [rule] });
+    assert.match(
+      (await first.expect(3, 'start')).all,
+      /stays on this machine for now\. Git's hooks or config/,
+    );
+    await first.expect(0, 'answer abort');
+    assert.deepEqual([hasRun(), filesOn(first.dir, branch)], [false, ['a', 'b']]);
   });
 });
 
