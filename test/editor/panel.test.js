@@ -171,7 +171,7 @@ describe('the panel in VS Code', function () {
     addFinished(project, model, '13', {
       usage: { usd: 2 },
       activeMs: 600_000,
-      failedAttempts: 1,
+      judgedAttempts: 2,
       work: { title: hostile },
     });
     await panel.showPage('Overview');

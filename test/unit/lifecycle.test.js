@@ -83,7 +83,7 @@ describe('the lifecycle', () => {
     });
   }
 
-  // Each word is the gate's next verdict, or a person's answer.
+  // Each word is the gate's next verdict, or a person's answer, or an agent that cannot go on.
   const histories = [
     ['', 0],
     ['pass', 1],
@@ -96,6 +96,7 @@ describe('the lifecycle', () => {
     ['failed failed failed retry pass', 4],
     ['failed failed failed replan failed pass', 5],
     [`${'failed failed failed retry '.repeat(5)}pass`, 16],
+    ['failed stuck retry', 1],
     ['protected continue pass', 1],
     ['needs-exception pass', 1],
     ['failed undecided continue pass', 2],
@@ -109,6 +110,10 @@ describe('the lifecycle', () => {
           last = send(last, { type: 'answer', option: word });
           continue;
         }
+        if (word === 'stuck') {
+          last = run(last, always('run-step', 'step-failed')).at(-1);
+          continue;
+        }
         last = run(last).find(atGate);
         const [, passed, refused] = reports['run-gate'];
         last = send(last, reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, setback: word }));
@@ -116,6 +121,16 @@ describe('the lifecycle', () => {
       assert.equal(attemptsOf(last.state), expected);
     });
   }
+
+  it('counts the attempts in a journal that has no count', () => {
+    const states = [claim(), run(claim(), always('run-gate', 'gate-failed')).at(-1)].map(
+      ({ state }) => state,
+    );
+    assert.deepEqual(
+      states.map((state) => attemptsOf({ ...state, judgedAttempts: undefined })),
+      [0, 3],
+    );
+  });
 
   it('waits longer each time, never past five minutes on a guess, and at last pauses', () => {
     let last = claim();

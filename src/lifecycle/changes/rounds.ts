@@ -23,6 +23,7 @@ export function newRound(
     facts: {},
     attempt: 1,
     failedAttempts: 0,
+    judgedAttempts: 0,
     byHand: undefined,
     notes: [],
     commit: undefined,
