@@ -1,6 +1,7 @@
 // The artifacts that effects leave for each other, read back with their types.
 import * as z from 'zod';
 import type { Artifacts } from '../memory/artifacts.ts';
+import type { Repository } from '../model/ports/git.ts';
 import type { Proof } from '../model/proof.ts';
 import type { State } from '../model/state.ts';
 import { architect } from '../playbooks/roles/architect.ts';
@@ -129,6 +130,15 @@ export async function passingProof(state: State, artifacts: Artifacts): Promise<
 }
 
 /** Where the ticket's own change begins. The gate moves that on when someone has merged a newer base. */
-export async function changeBase(state: State, artifacts: Artifacts): Promise<string> {
-  return (await lastProof(state, artifacts))?.base ?? state.work.baseCommit;
+export async function changeBase(
+  state: State,
+  artifacts: Artifacts,
+  repository: Repository,
+): Promise<string> {
+  const { baseCommit } = state.work;
+  const { base = baseCommit } = (await lastProof(state, artifacts)) ?? {};
+  // Until a rework has a proof of its own, the last is of the round before, whose base may be older.
+  return base === baseCommit || (await repository.mergeBase(base, baseCommit)) === baseCommit
+    ? base
+    : baseCommit;
 }

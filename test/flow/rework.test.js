@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { builds, makeConducted } from '../support/conductor.js';
 import { closeProjects } from '../support/flow.js';
@@ -33,6 +33,22 @@ describe('rework', function () {
     assert.match((await project.run('abort --yes')).stdout, /^ *Given up\./m);
     await project.run('rework');
     assert.match(project.calls('developer').at(-1).prompt, /Shorter\./);
+  });
+
+  it("hands off no file of a newer base as the ticket's", async () => {
+    const project = await withPullRequest();
+    const { dir, github } = project;
+    project.write({ 'theirs.txt': 'Theirs' });
+    git(dir, 'add', 'theirs.txt');
+    git(dir, 'commit', '-q', '-m', 'Move the base on');
+    git(dir, 'push', '-q', 'origin', 'main');
+    git(dir, 'switch', '-q', '1-a-name');
+    git(dir, 'merge', '-q', '--no-edit', 'main');
+    git(dir, 'push', '-q', 'origin', '1-a-name');
+    github.review(2, { state: 'CHANGES_REQUESTED', body: 'Shorter.' });
+    await project.run('rework', { env: { TFLO_FAULT: 'after-journal:prepared' } });
+    const { file } = (await project.expect(0, 'handoff --json')).json;
+    assert.deepEqual(readFileSync(file, 'utf8').match(/names\/1\.txt|theirs\.txt/g), ['names/1.txt']);
   });
 
   it("answers each comment, on top of a person's commits and while they are on the branch", async () => {

@@ -23,7 +23,7 @@ export async function gatherFacts(
     storedTicket({ artifacts }),
     answerOf(clarifier, state, artifacts),
     allAssumptions(state, artifacts),
-    changesSoFar(world, state, await changeBase(state, artifacts)),
+    changesSoFar(world, state, await changeBase(state, artifacts, world.repository)),
   ]);
   return {
     state,

@@ -40,7 +40,7 @@ export async function changeOf(project: Project, id: string): Promise<Result<Cha
   const { state, repository, worktree } = work;
   const now = await (worktree ? worktree.freeze() : lastCommit(work));
   if (failed(now)) return now;
-  const base = await changeBase(state, artifactsIn(project.layout.ticket(state.work.id)));
+  const base = await changeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
   const files = await repository.changedFiles(base, now.commit);
   return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
 }

@@ -17,7 +17,10 @@ export const openPullRequest: Performer<'open-pull-request'> = async (context) =
   if (failed(forge)) return forge;
   const proof = await (isUnproven ? lastProof : passingProof)(state, artifacts);
   if (!isUnproven && !proof) return { type: 'proof-voided' };
-  const files = await world.repository.changedFiles(await changeBase(state, artifacts), commit);
+  const files = await world.repository.changedFiles(
+    await changeBase(state, artifacts, world.repository),
+    commit,
+  );
   if (failed(files)) return files;
 
   const template = await readTemplate(world.repository, work.baseCommit);

@@ -37,7 +37,9 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
     allAssumptions(state, artifacts),
     allLearnings(artifacts),
     answerOf(architect, state, artifacts),
-    commit === undefined ? [] : world.repository.changedFiles(await changeBase(state, artifacts), commit),
+    commit === undefined
+      ? []
+      : world.repository.changedFiles(await changeBase(state, artifacts, world.repository), commit),
   ]);
   const planned = plan?.steps.flatMap((step) =>
     step.files.map((file) => path.posix.join(world.repository.prefix, file)),
