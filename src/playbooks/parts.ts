@@ -4,7 +4,7 @@ import type { Plan } from './roles/architect.ts';
 import type { BaseAnswer } from './roles/role.ts';
 
 /** Each part is an agent, and may be a worktree. */
-export const maxParts = 4;
+const maxParts = 4;
 
 /** What there is no room for goes to the last part. */
 export function atMost<T>(items: readonly T[], merge: (rest: T[]) => T): T[] {

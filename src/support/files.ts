@@ -37,7 +37,7 @@ export async function listFolder(folder: string): Promise<string[]> {
  * Windows will not replace or move what is open, nor a folder in which a program runs. Even a reader
  * counts, such as a virus scanner or another tflo.
  */
-export function isInUse(error: unknown, platform = process.platform): boolean {
+function isInUse(error: unknown, platform = process.platform): boolean {
   return platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY', 'ENOTEMPTY'].includes(errorCode(error) ?? '');
 }
 

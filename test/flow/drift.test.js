@@ -33,7 +33,7 @@ describe('a card that someone else changes', () => {
       for (const command of ['triage --yes', 'implement', 'verify']) await project.expect(0, command);
       project.trello.editCard('1', { members: ['teammate'] });
       assert.equal((await escalationOf(project, 'create-pr')).reason, 'card-moved');
-      await project.expect(0, abort);
+      assert.match((await project.expect(0, abort)).stdout, /^ *Given up\./m);
       assert.deepEqual(
         [project.branches(project.bare), project.trello.card('1').list],
         [['main'], 'In-Progress'],

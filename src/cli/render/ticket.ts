@@ -82,7 +82,7 @@ export function outcomeText({
       return green('Its answer is posted.');
     case 'aborted':
       return lines(
-        !hasCard || rework
+        !hasCard || rework || outcome.leavesCard
           ? 'Given up.'
           : nextCommand
             ? 'Aborted, but the card is not back yet.'

@@ -39,7 +39,7 @@ export const abort: Command = async (editor, given) => {
   const ticket = !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
   if (ticket?.outcome?.kind === 'aborted' && !ticket.problem)
     mention(
-      `${ticket.rework ? `The ${ticket.rework.kind} of ` : ''}${tagOf(id)} is given ${ticket.kind === 'ticket' && !ticket.rework ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`,
+      `${ticket.rework ? `The ${ticket.rework.kind} of ` : ''}${tagOf(id)} is given ${ticket.kind === 'ticket' && !ticket.rework && !ticket.outcome.leavesCard ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`,
     );
   return run;
 };
