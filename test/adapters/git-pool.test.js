@@ -171,6 +171,30 @@ describe('the worktree pool', () => {
     });
   }
 
+  // A file that was committed with CRLF counts as changed once it is checked out as text, unless a second
+  // begins just before git writes its index.
+  for (const name of ['dos.txt', 'dös.txt', ':(glob)*.txt'])
+    it(`does not call a reused worktree clean when the checkout leaves ${name} changed`, async () => {
+      const p = await project({ '.gitattributes': '*.txt text\n', 'a.txt': 'a\n' });
+      const reuse = async (holder) => {
+        const { worktree, left } = ok(await p.ask(holder, { commit: git(p.dir, 'rev-parse', 'HEAD') }));
+        const changed = await worktree.changedTracked();
+        ok(await p.worktrees.release('work', holder));
+        assert.equal(left === undefined, changed.length > 0);
+      };
+      for (const holder of ['one', 'two']) await reuse(holder);
+      writeFiles(p.dir, { [name]: 'a\r\n' });
+      const blob = git(p.dir, 'hash-object', '-w', '--no-filters', '--', name);
+      git(p.dir, 'update-index', '--add', '--cacheinfo', `100644,${blob},${name}`);
+      git(
+        p.dir,
+        'update-ref',
+        'HEAD',
+        git(p.dir, 'commit-tree', '-p', 'HEAD', '-m', 'DOS', git(p.dir, 'write-tree')),
+      );
+      await reuse('three');
+    });
+
   it('says how it left a worktree, where it need not be looked at', async () => {
     const p = await project();
     const { worktree, left } = ok(await p.ask('one'));

@@ -9,6 +9,7 @@ import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
 import { withSharedFiles } from '../shared-files.ts';
 import { saveLateWork } from '../worktree/save-aside.ts';
+import type { Status } from '../worktree/status.ts';
 import { copyFiles, digestFiles } from './copy.ts';
 import { readExtras, writeExtras, type Extras } from './extras.ts';
 import { addEmpty } from './folders.ts';
@@ -38,14 +39,14 @@ type Prepared = Promise<Result<SetupFailure | undefined>>;
 export async function prepareAfresh(job: Job): Prepared {
   const { site, lease, request } = job;
   await relink(site);
-  const unsaved = await saveLateWork(site);
-  if (unsaved) return unsaved;
+  const seen = await saveLateWork(site);
+  if (failed(seen)) return seen;
   const last = await readExtras(site);
   // A holder that edited a manifest has probably installed from it too.
   const wasLeftAlone = last.setup?.inputs === (await digestFiles(site.root, last.setup?.files ?? []));
   // The reset wipes out the evidence, so this goes on record first.
   if (last.setup && !wasLeftAlone) await writeExtras(site, { ...last, setup: undefined });
-  const contents = await resetOrRemake(job);
+  const contents = await resetOrRemake(job, seen);
   if (failed(contents)) return contents;
   faultPoint('git.checked-out');
   const { copied, given } = await whatIsGiven(job, contents.tracked);
@@ -74,7 +75,8 @@ export async function prepareAfresh(job: Job): Prepared {
 /** Leaves the commit's own files and no others, for work that git does alone. */
 export async function clearOut(job: Reset): Promise<Result> {
   await relink(job.site);
-  const contents = (await saveLateWork(job.site)) ?? (await resetOrRemake(job));
+  const seen = await saveLateWork(job.site);
+  const contents = failed(seen) ? seen : await resetOrRemake(job);
   if (failed(contents)) return contents;
   await deleteExcept(job.site.root, contents.untracked, []);
   return undefined;
@@ -123,11 +125,12 @@ async function survey(site: Site, tracked: PathList, given: string) {
 }
 
 /** A worktree that cannot be reset, as after a power cut that tore its index, is made again. */
-async function resetOrRemake(job: Reset): Promise<Result<Contents & { isRemade?: true }>> {
+async function resetOrRemake(job: Reset, seen?: Status): Promise<Result<Contents & { isRemade?: true }>> {
   const { site, lease, request } = job;
   const { context } = site;
-  const reset = () => resetTo(site, lease.commit, request.scope, job.onClean !== undefined);
-  const first = await reset();
+  const reset = (before?: Status) =>
+    resetTo(site, lease.commit, request.scope, job.onClean !== undefined, before);
+  const first = await reset(seen);
   if (!failed(first) || first.kind === 'cancelled' || job.isNew) return first;
   if ((await findCommit(context.git, lease.commit)) === undefined) return noCommit(lease.commit);
   const added = await withSharedFiles(context, () => addEmpty(site, lease.commit), request.scope.signal);

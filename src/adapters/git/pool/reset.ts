@@ -4,9 +4,10 @@ import type { Scope } from '../../../model/ports/processes.ts';
 import type { PathList } from '../../../model/ports/git.ts';
 import { pathList } from '../../../support/path-list.ts';
 import { ownCredentials } from '../environment.ts';
+import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
-import { remove } from '../paths.ts';
-import { changedTracked } from '../worktree/status.ts';
+import { literal, remove } from '../paths.ts';
+import { changedTracked, type Status } from '../worktree/status.ts';
 import { forget, relink, type Site } from './site.ts';
 import { listUntracked } from './untracked.ts';
 
@@ -18,21 +19,31 @@ export interface Contents {
   isClean: boolean;
 }
 
-/** Puts every tracked file back to `commit`, on a detached head, whatever state the worktree was left in. */
+/** So few fit any command line. */
+const maxNamedLength = 4000;
+
+/**
+ * Puts every tracked file back to `commit`, on a detached head, whatever state the worktree was left in.
+ * `seen` is that state, if it has just been looked at.
+ */
 export async function resetTo(
   site: Site,
   commit: string,
   scope: Scope,
   looks: boolean,
+  seen?: Status,
 ): Promise<Result<Contents>> {
   await relink(site);
   await forget(site, 'locks', 'merge', 'sequence', 'settings');
   const git = site.git.with({ scope, config: ['checkout.workers=0'] });
   const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
-  const checkedOut = await checkOut();
+  const [checkedOut, written] = await Promise.all([
+    checkOut(),
+    looks && seen ? writtenFiles(git, seen, commit) : undefined,
+  ]);
   if (checkedOut) return checkedOut;
   const [changed, untracked, entries] = await Promise.all([
-    looks && changedTracked({ ...site, git }),
+    looks && changedTracked({ ...site, git }, written),
     listUntracked(git),
     git.read(['ls-files', '-z', '-v']),
   ]);
@@ -52,6 +63,30 @@ export async function resetTo(
   return failed(tracked)
     ? tracked
     : { tracked, untracked, isClean: !hasMarks && Array.isArray(changed) && changed.length === 0 };
+}
+
+/** No other file can count as changed after the checkout. Undefined where all had better be looked at. */
+async function writtenFiles(
+  git: Git,
+  { head, changes }: Status,
+  commit: string,
+): Promise<string[] | undefined> {
+  const differing = await git.list([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--no-renames',
+    '--ignore-submodules=none',
+    head ?? '',
+    commit,
+    '--',
+  ]);
+  if (failed(differing)) return undefined;
+  const files = [...differing, ...changes.map((change) => change.path)];
+  const names = files.map(literal).join(' ');
+  // A name that is not ASCII may not be UTF-8 either, and then cannot be an argument.
+  return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
 }
 
 /** Checks out the submodules that the person has initialised. Doing more would write to their config. */

@@ -43,8 +43,8 @@ export function recordRelease(site: Site, head: string): Promise<void> {
   return writeFile(releaseRecord(site), head);
 }
 
-/** A freed worktree looks as it did, so someone may have gone on working in it. */
-export async function saveLateWork(site: Site): Promise<Result> {
+/** A freed worktree looks as it did, so someone may have gone on working in it. Gives what it saw, if nobody has. */
+export async function saveLateWork(site: Site): Promise<Result<Status | undefined>> {
   const commit = await readIfExists(releaseRecord(site));
   if (!commit) return undefined;
   const [status, withheld] = await Promise.all([readOrRepair(site, commit), readWithheld(site)]);
@@ -60,7 +60,7 @@ export async function saveLateWork(site: Site): Promise<Result> {
     site.context.options.notify?.(
       `A freed worktree had been edited since. That work is saved on the branch ${branch}.`,
     );
-  return undefined;
+  return failed(status) || !isUntouched ? undefined : status;
 }
 
 /** A power cut can tear the index, and leave the files whole. */

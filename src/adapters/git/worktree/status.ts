@@ -1,5 +1,6 @@
 // Looking at every file is what a large repository makes slow, so one look answers every question.
 import { failed, type Result } from '../../../model/failure.ts';
+import { literal } from '../paths.ts';
 import type { Site } from '../pool/site.ts';
 import { readWithheld, type Withheld } from './withheld.ts';
 
@@ -20,10 +21,15 @@ export interface Status {
 /** How many words stand before the path in each kind of entry. */
 const wordsBefore: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-export async function readStatus({ git }: Site, untracked: 'all' | 'no' = 'all'): Promise<Result<Status>> {
+export async function readStatus(
+  { git }: Site,
+  untracked: 'all' | 'no' = 'all',
+  only: readonly string[] = [],
+): Promise<Result<Status>> {
   const entries = await git.list([
     ...['status', '-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
     ...[`--untracked-files=${untracked}`, '--ignore-submodules=dirty'],
+    ...['--', ...only.map(literal)],
   ]);
   if (failed(entries)) return entries;
   const status: Status = { head: undefined, branch: undefined, changes: [] };
@@ -51,7 +57,8 @@ export async function isClean(site: Site): Promise<Result<boolean>> {
   return failed(status) ? status : !hasWork(status, withheld);
 }
 
-export async function changedTracked(site: Site): Promise<Result<string[]>> {
-  const status = await readStatus(site, 'no');
+export async function changedTracked(site: Site, only?: readonly string[]): Promise<Result<string[]>> {
+  if (only?.length === 0) return [];
+  const status = await readStatus(site, 'no', only);
   return failed(status) ? status : status.changes.map(({ path }) => path);
 }
