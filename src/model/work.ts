@@ -10,8 +10,13 @@ export function isActive({ phase, pending }: State): boolean {
 }
 
 /** How many of a round's attempts have reached the gate, whatever fresh ones a person gave. */
-export function attemptsOf({ judgedAttempts, failedAttempts, gateRuns }: State): number {
-  return judgedAttempts ?? (gateRuns.length > 0 ? failedAttempts + 1 : 0);
+export function attemptsOf({
+  judgedAttempts,
+  attempt,
+  failedAttempts,
+  gateRuns,
+}: Omit<State, 'phase'>): number {
+  return judgedAttempts ?? failedAttempts + (gateRuns.at(-1)?.attempt === attempt ? 1 : 0);
 }
 
 export function isDelivered(outcome: Outcome | undefined): boolean {

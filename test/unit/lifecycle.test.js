@@ -83,7 +83,8 @@ describe('the lifecycle', () => {
     });
   }
 
-  // Each word is the gate's next verdict, or a person's answer, or an agent that cannot go on.
+  // Each word is the gate's next verdict, or a person's answer, an agent that cannot go on, or a draft's question.
+  // A second figure is what a journal without the count gives, where it cannot tell.
   const histories = [
     ['', 0],
     ['pass', 1],
@@ -96,12 +97,18 @@ describe('the lifecycle', () => {
     ['failed failed failed retry pass', 4],
     ['failed failed failed replan failed pass', 5],
     [`${'failed failed failed retry '.repeat(5)}pass`, 16],
-    ['failed stuck retry', 1],
+    ['failed failed failed draft asks retry pass', 4, 3],
+    ['failed stuck retry', 1, 2],
+    ['failed stuck retry pass', 2],
+    ['failed failed failed take-over', 3],
+    ['protected retry pass', 2, 1],
+    ['protected retry failed failed failed retry pass', 5, 4],
+    ['undecided retry pass', 2, 1],
     ['protected continue pass', 1],
     ['needs-exception pass', 1],
     ['failed undecided continue pass', 2],
   ];
-  for (const [history, expected] of histories) {
+  for (const [history, expected, older = expected] of histories) {
     it(`counts ${expected} attempts after "${history.slice(0, 60)}"`, () => {
       const atGate = (entry) => workOf(entry).find(({ effect }) => effect.kind === 'run-gate');
       let last = claim();
@@ -114,23 +121,25 @@ describe('the lifecycle', () => {
           last = run(last, always('run-step', 'step-failed')).at(-1);
           continue;
         }
+        if (word === 'asks') {
+          last = send(
+            last,
+            reportFrom(workOf(last)[0], { type: 'blocked', reason: 'protected', detail: '' }),
+          );
+          continue;
+        }
         last = run(last).find(atGate);
         const [, passed, refused] = reports['run-gate'];
         last = send(last, reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, setback: word }));
       }
       assert.equal(attemptsOf(last.state), expected);
+      assert.ok(
+        last.state.failedAttempts <= history.split('failed').length - 1,
+        'only a failure moves a tier',
+      );
+      assert.equal(attemptsOf({ ...last.state, judgedAttempts: undefined }), older);
     });
   }
-
-  it('counts the attempts in a journal that has no count', () => {
-    const states = [claim(), run(claim(), always('run-gate', 'gate-failed')).at(-1)].map(
-      ({ state }) => state,
-    );
-    assert.deepEqual(
-      states.map((state) => attemptsOf({ ...state, judgedAttempts: undefined })),
-      [0, 3],
-    );
-  });
 
   it('waits longer each time, never past five minutes on a guess, and at last pauses', () => {
     let last = claim();

@@ -3,6 +3,7 @@ import { needsNote, type EscalationReason } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
 import { maxNoteLength } from '../../model/notes.ts';
 import { stepNamed, stepsOf } from '../../model/steps.ts';
+import { attemptsOf } from '../../model/work.ts';
 import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
 import { clip } from '../../support/text.ts';
 import { withoutQuestions, type Change, type Context } from './context.ts';
@@ -39,13 +40,12 @@ export function answered(context: Context, { option, note }: EventOf<'answer'>):
   };
 }
 
-/** The attempt that failed last stays the present one until now, as a draft or an exception may yet use it. */
-function freshAttempts({ escalation, failedAttempts }: Context): Change {
-  return {
-    attempt: 1,
-    failedAttempts: failedAttempts + (escalation?.reason === 'attempts' ? 1 : 0),
-    wasAskedForException: undefined,
-  };
+const freshAttempts: Change = { attempt: 1, wasAskedForException: undefined };
+
+/** The attempt that was judged last stays the present one until now, as a draft or an exception may yet use it. */
+function attemptGivenUp(context: Context): Change {
+  const failedAttempts = context.failedAttempts + (context.escalation?.reason === 'attempts' ? 1 : 0);
+  return { failedAttempts, droppedAttempts: attemptsOf(context) - failedAttempts };
 }
 
 function consequence(context: Context, option: string): Change {
@@ -55,7 +55,7 @@ function consequence(context: Context, option: string): Change {
     return { strays: option === 'retry' ? 'set-aside' : 'keep' };
   switch (option) {
     case 'retry':
-      return { ...freshAttempts(context), ...retried(context, asker.id) };
+      return { ...freshAttempts, ...retried(context, asker.id) };
     case 'continue':
       return continued(context, asker);
     case 'replan': {
@@ -67,14 +67,15 @@ function consequence(context: Context, option: string): Change {
         isTakenOver: undefined,
       };
       return {
-        ...freshAttempts(context),
+        ...freshAttempts,
+        ...attemptGivenUp(context),
         steps: redoSteps(steps, stepsOf(context), forgotten),
         facts: {},
         byHand: undefined,
       };
     }
     case 'take-over':
-      return { ...freshAttempts(context), ...takenOver(context, asker.id) };
+      return { ...freshAttempts, ...attemptGivenUp(context), ...takenOver(context, asker.id) };
     case 'approve':
       return { steps: changeSteps(steps, [asker], () => ({ isApproved: true })) };
     case 'edit': {
@@ -111,7 +112,11 @@ const aboutTheChange: EscalationReason[] = ['attempts', 'undecided', 'protected'
 function retried(context: Context, step: string): Change {
   const { work, escalation } = context;
   if (aboutTheChange.some((reason) => reason === escalation?.reason))
-    return { steps: redoBetween(context, work.playbook.retryFrom), byHand: undefined };
+    return {
+      ...attemptGivenUp(context),
+      steps: redoBetween(context, work.playbook.retryFrom),
+      byHand: undefined,
+    };
   const to = escalation?.reason === 'disagreement' ? stepNamed(context, step)?.back?.to : undefined;
   if (to === undefined) return { steps: redoSteps(context.steps, [{ id: step }]) };
   const loop = stepsBetween(context, to, step);

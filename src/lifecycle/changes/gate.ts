@@ -53,7 +53,7 @@ export function withGateRun(context: Context, event: EventOf<'gate-passed' | 'ga
   const { steps = context.steps } = withStep(context, event, () => ({ status: 'done', repair: undefined }));
   return {
     gateRuns: [...context.gateRuns, run].slice(-maxGateRunsKept),
-    judgedAttempts: context.failedAttempts + 1,
+    judgedAttempts: context.failedAttempts + (context.droppedAttempts ?? 0) + 1,
     steps: run.pass ? skipOpenSteps({ ...context, steps }, { judging: true }) : steps,
   };
 }

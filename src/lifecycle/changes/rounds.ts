@@ -24,6 +24,7 @@ export function newRound(
     attempt: 1,
     failedAttempts: 0,
     judgedAttempts: 0,
+    droppedAttempts: undefined,
     byHand: undefined,
     notes: [],
     commit: undefined,
