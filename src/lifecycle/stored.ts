@@ -4,6 +4,7 @@ import type { Artifacts } from '../memory/artifacts.ts';
 import type { Repository } from '../model/ports/git.ts';
 import type { Proof } from '../model/proof.ts';
 import type { State } from '../model/state.ts';
+import { startOf } from '../model/work.ts';
 import { architect } from '../playbooks/roles/architect.ts';
 import { baseAnswer, type Account, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
@@ -137,8 +138,11 @@ export async function changeBase(
 ): Promise<string> {
   const { baseCommit } = state.work;
   const { base = baseCommit } = (await lastProof(state, artifacts)) ?? {};
-  // Until a rework has a proof of its own, the last is of the round before, whose base may be older.
-  return base === baseCommit || (await repository.mergeBase(base, baseCommit)) === baseCommit
-    ? base
-    : baseCommit;
+  if (base === baseCommit) return base;
+  // Until a round has a proof of its own, the last is of the one before. Its base may be older, or rebased away.
+  const [withBase, withWork] = await Promise.all([
+    repository.mergeBase(base, baseCommit),
+    repository.mergeBase(base, state.commit ?? startOf(state.work)),
+  ]);
+  return withBase === baseCommit && withWork === base ? base : baseCommit;
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { cloneOf } from '../support/clones.js';
 import { builds, makeConducted } from '../support/conductor.js';
 import { closeProjects } from '../support/flow.js';
@@ -192,6 +193,25 @@ describe('the merge queue', function () {
     await project.settle();
     assert.deepEqual([project.onBase('by-hand.txt'), project.onBase('names/2.txt')], ['mine', 'name 2']);
     assert.equal(project.calls('developer').length, 2);
+  });
+
+  it("hands off no file of a closed lower half as the upper one's, once a person has rebased it", async () => {
+    const project = await makeConducted({
+      conductor,
+      issues: [{ labels: ['agent'] }, { body: 'Blocked by #1', labels: ['agent'] }],
+      script: [builds(1), builds(2)],
+    });
+    const { github, pullOf, bare } = project;
+    await project.settle();
+    const { head: branch, number } = pullOf(2);
+    github.closePull(pullOf(1).number);
+    const rebased = project.push('rebased', { 'names/2.txt': 'name 2\n' }, { from: 'main' });
+    git(bare, 'update-ref', `refs/heads/${branch}`, rebased);
+    github.changeBase(number, 'main');
+    const killed = await project.run('sync', { env: { TFLO_FAULT: 'after-journal:prepared' } });
+    assert.equal(killed.signal, 'SIGKILL', killed.all);
+    const { file } = (await project.expect(0, 'handoff --json 2')).json;
+    assert.deepEqual([...new Set(readFileSync(file, 'utf8').match(/names\/\d\.txt/g))], ['names/2.txt']);
   });
 
   it('resolves no conflict in a restack, and escalates a new dependency once', async () => {
