@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { git, makeRepository, scratchFolder, writeFiles } from '../support/scratch.js';
+import { bareEnvironment, git, makeRepository, scratchFolder, writeFiles } from '../support/scratch.js';
 import {
   assertFails,
   commitAll,
@@ -173,7 +174,9 @@ describe('the worktree pool', () => {
 
   // A file that was committed with CRLF counts as changed once it is checked out as text, unless a second
   // begins just before git writes its index.
-  for (const name of ['dos.txt', 'dös.txt', ':(glob)*.txt'])
+  // The names are as git quotes them. Only Linux allows one that is not UTF-8.
+  const notUtf8 = process.platform === 'linux' ? [String.raw`"d\366s.txt"`] : [];
+  for (const name of ['dos.txt', ':(glob)dos.txt', ...notUtf8])
     it(`does not call a reused worktree clean when the checkout leaves ${name} changed`, async () => {
       const p = await project({ '.gitattributes': '*.txt text\n', 'a.txt': 'a\n' });
       const reuse = async (holder) => {
@@ -183,15 +186,15 @@ describe('the worktree pool', () => {
         assert.equal(left === undefined, changed.length > 0);
       };
       for (const holder of ['one', 'two']) await reuse(holder);
-      writeFiles(p.dir, { [name]: 'a\r\n' });
-      const blob = git(p.dir, 'hash-object', '-w', '--no-filters', '--', name);
-      git(p.dir, 'update-index', '--add', '--cacheinfo', `100644,${blob},${name}`);
-      git(
-        p.dir,
-        'update-ref',
-        'HEAD',
-        git(p.dir, 'commit-tree', '-p', 'HEAD', '-m', 'DOS', git(p.dir, 'write-tree')),
-      );
+      const input = `commit refs/heads/main
+committer test <test@example.com> 0 +0000
+data 0
+from refs/heads/main^0
+M 100644 inline ${name}
+data 3
+a\r
+`;
+      execFileSync('git', ['fast-import', '--quiet'], { cwd: p.dir, env: bareEnvironment(), input });
       await reuse('three');
     });
 
