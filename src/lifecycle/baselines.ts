@@ -2,10 +2,14 @@ import * as z from 'zod';
 import { failed, type Result } from '../model/failure.ts';
 import type { EffectContext } from './world.ts';
 
-const baselineFile = (name: string) => `steps/${name}.json`;
+/** Where a baseline is kept, and whose it is. */
+export type Keeping = Pick<EffectContext, 'artifacts' | 'effectId'>;
+
+export const baselinesFolder = 'steps';
+const baselineFile = (name: string) => `${baselinesFolder}/${name}.json`;
 
 /** Once a comparison has found nothing, whatever changes during a pause is the person's doing. */
-export function forgetBaseline({ artifacts }: EffectContext, name: string): Promise<undefined> {
+export function forgetBaseline({ artifacts }: Keeping, name: string): Promise<undefined> {
   return artifacts.remove(baselineFile(name));
 }
 
@@ -14,7 +18,7 @@ export function forgetBaseline({ artifacts }: EffectContext, name: string): Prom
  * first measurement back, so that what happened before a crash is still noticed.
  */
 export async function baseline<T>(
-  { artifacts, effectId }: EffectContext,
+  { artifacts, effectId }: Keeping,
   name: string,
   schema: z.ZodType<T>,
   measure: () => Promise<Result<T>>,

@@ -4,8 +4,10 @@ import type { Bench } from '../gate/lab/types.ts';
 import type { Report } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
 import type { Trusted, Worktree } from '../model/ports/git.ts';
-import { forgetBaseline, baseline } from './baselines.ts';
+import { forgetBaseline, baseline, type Keeping } from './baselines.ts';
 import type { EffectContext, World } from './world.ts';
+
+const trustedSchema = z.record(z.string(), z.string());
 
 /**
  * Returns a function to call afterwards, which reports any change to the hooks or the trusted config.
@@ -18,7 +20,7 @@ export async function watchTrust(
 ): Promise<Result<() => Promise<Result<Report | undefined>>>> {
   const { world, state, effectId } = context;
   const [before, unpinned] = await Promise.all([
-    baseline(context, `${name}.trusted`, z.record(z.string(), z.string()), () => worktree.trusted()),
+    baseline(context, `${name}.trusted`, trustedSchema, () => worktree.trusted()),
     worktree.pinFilters(effectId),
   ]);
   if (failed(before)) return before;
@@ -42,18 +44,24 @@ export function acceptAnsweredChanges({ world, state }: EffectContext): Promise<
   );
 }
 
-/** The same watch for checks that run with no ticket. `trustChange` says afterwards what changed, if anything. */
+/**
+ * The same watch for checks that run with no ticket. `trustChange` says afterwards what changed, if anything.
+ * With `keeping`, a run that follows a crash goes on with the earlier one's watch.
+ */
 export function watchBench(
   { worktrees }: World,
   bench: Bench,
   base: string,
+  keeping?: Keeping,
 ): { bench: Bench; trustChange: () => Promise<Result<string | undefined>> } {
+  const measure = () => worktrees.trusted();
   let before: Trusted | undefined;
   const checkOut: Bench['checkOut'] = async (commit) => {
     if (!before) {
       // As for a ticket, the base's own `setup` may install hooks, which husky does in every new clone.
       const onBase = await bench.checkOut(base);
-      const now = failed(onBase) ? onBase : await worktrees.trusted();
+      if (failed(onBase)) return onBase;
+      const now = await (keeping ? baseline(keeping, 'trusted', trustedSchema, measure) : measure());
       if (failed(now)) return now;
       before = now;
       if (commit === base) return onBase;
@@ -62,7 +70,10 @@ export function watchBench(
   };
   return {
     bench: { ...bench, checkOut },
-    trustChange: async () => before && whatChanged(before, await worktrees.trusted()),
+    async trustChange() {
+      if (!before) return undefined;
+      return whatChanged(before, await measure()) ?? (keeping && forgetBaseline(keeping, 'trusted'));
+    },
   };
 }
 

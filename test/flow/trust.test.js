@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { twoClones } from '../support/clones.js';
+import { assertNeverPushed, twoClones } from '../support/clones.js';
 import { makeConducted } from '../support/conductor.js';
 import { branch, closeProjects, makeProject } from '../support/flow.js';
 import { writeScript } from '../support/git-fixture.js';
 import { brief } from '../support/playbooks.js';
-import { git, scratchFolder } from '../support/scratch.js';
+import { eventually, git, scratchFolder } from '../support/scratch.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 
@@ -94,15 +94,43 @@ describe('a filter that a step has planted', function () {
     assert.deepEqual([hasRun(), filesOn(project.dir, parts[0])], [false, ['a', 'b']]);
   });
 
-  it('keeps the work from other machines while the question is open', async () => {
-    const { rule, hasRun } = planting();
-    const { first } = await twoClones({ script: [rule] });
-    assert.match(
-      (await first.expect(3, 'start')).all,
-      /stays on this machine for now\. Git's hooks or config/,
-    );
-    await first.expect(0, 'answer abort');
-    assert.deepEqual([hasRun(), filesOn(first.dir, branch)], [false, ['a', 'b']]);
+  describe('that encrypts, with `shared`', () => {
+    const plain = 'not for the remote';
+
+    function encrypting(more) {
+      const write = { ...fix, '.gitattributes': '*.txt filter=x\n', 'a.txt': `${plain}\n` };
+      const run = ['clean', 'smudge'].map((way) => `git config filter.x.${way} "tr a-z n-za-m"`).join(' && ');
+      return twoClones({ script: [{ role: 'developer', write, run, ...more }] });
+    }
+
+    it('lets no work go until it is accepted, and then none without it', async () => {
+      const { first, project } = await encrypting();
+      assert.match((await first.expect(3, 'start')).all, /stays on this machine for now\. Git's filters/);
+      assert.doesNotMatch((await first.expect(0, 'answer continue')).all, /stays on this machine/);
+      assert.equal(git(project.bare, 'show', `${branch}:a.txt`), 'abg sbe gur erzbgr');
+      assertNeverPushed(project, plain);
+    });
+
+    it('lets none go after a crash in that step', async () => {
+      const { first, project } = await encrypting({ holds: true });
+      const running = first.run('start');
+      await project.called('developer');
+      running.child.kill('SIGKILL');
+      await running;
+      project.release();
+      await first.expect(3, 'resume');
+      assertNeverPushed(project, plain);
+    });
+
+    it('lets none go with an abort, even one that is killed after saving it', async () => {
+      const { first, project } = await encrypting();
+      await first.expect(3, 'start');
+      const killed = await first.run('answer abort', { env: { TFLO_FAULT: 'before-journal:released' } });
+      assert.equal(killed.signal, 'SIGKILL');
+      await first.expect(0, 'resume');
+      assert.equal(git(first.dir, 'show', `${branch}:a.txt`), plain);
+      assertNeverPushed(project, plain);
+    });
   });
 });
 
@@ -141,21 +169,51 @@ describe('checks with no ticket', function () {
     assert.equal(git(project.dir, 'config', 'core.hooksPath'), '.hooks');
   });
 
-  it('hold a pull request for a person if its trial merge writes a hook', async () => {
+  const plant = 'cd "$(git rev-parse --git-common-dir)" && mkdir -p hooks && echo true > hooks/pre-push\n';
+
+  async function readyToMerge(check) {
     const project = await makeConducted({
       conductor: { merge: true },
       settings: { checks: settings.checks },
       files,
     });
-    const plant = 'cd "$(git rev-parse --git-common-dir)" && mkdir -p hooks && echo true > hooks/pre-push\n';
-    const number = project.openByHand('mine', { 'check.sh': plant });
+    const number = project.openByHand('mine', { 'check.sh': check });
     project.github.label(number, 'merge-ready');
-    await project.settle();
+    return { project, number };
+  }
+
+  function assertHeld(project, number) {
     assert.deepEqual(
       [project.github.pull(number).merged, project.labelsOf(number)],
       [false, ['merge-ready', 'needs-human']],
     );
     assert.match(project.said(number), /not merged\. Changed: hook pre-push\./);
     assert.match(JSON.stringify(project.feed('engineering')), /hook pre-push/);
+  }
+
+  it('hold a pull request for a person if its trial merge writes a hook', async () => {
+    const { project, number } = await readyToMerge(plant);
+    await project.settle();
+    assertHeld(project, number);
+  });
+
+  it('hold it at a later trial if tflo was killed after that, and merge it once the person lets go', async () => {
+    const flag = path.join(scratchFolder(), 'planted');
+    const { project, number } = await readyToMerge(
+      `${plant}[ -e "${flag}" ] || { touch "${flag}"; sleep 100; }\n`,
+    );
+    const running = project.run('sync');
+    await eventually('the check to write its hook', () => existsSync(flag));
+    running.child.kill('SIGKILL');
+    await running;
+    project.github.setCheck(number, { status: 'in_progress' });
+    await project.settle();
+    project.github.setCheck(number, { conclusion: 'success' });
+    await project.settle();
+    assertHeld(project, number);
+
+    project.github.unlabel(number, 'needs-human');
+    await project.settle();
+    assert.equal(project.github.pull(number).merged, true);
   });
 });

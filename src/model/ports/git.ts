@@ -150,8 +150,11 @@ export interface Worktree {
   readonly slot: number;
   snapshot(): Promise<Result<Snapshot>>;
   restore(snapshot: Snapshot): Promise<Result>;
-  /** A snapshot with a commit of its files, which no ref names. The worktree is left as it is. */
-  freeze(): Promise<Result<Snapshot & { commit: string }>>;
+  /**
+   * A snapshot with a commit of its files, which no ref names. The worktree is left as it is.
+   * One that `isToSend` is refused while a pin holds a filter back, since that may be one that encrypts.
+   */
+  freeze(options?: { isToSend: boolean }): Promise<Result<Snapshot & { commit: string }>>;
   /** Puts the files as they stand on a new branch, and gives its name. */
   saveAside(): Promise<Result<string>>;
   /** Whether nothing is uncommitted, ignored and copied files aside. */

@@ -45,7 +45,7 @@ export function forgetFilters(context: Context, owner: string): Promise<void> {
   return remove(folderOf(context, owner));
 }
 
-/** Holds good until something runs that could change the config again. */
+/** `site` itself if none has changed. Holds good until something runs that could change the config again. */
 export async function withPinnedFilters(site: Site, owner: string): Promise<Result<Site>> {
   const pinned = await readPinned(site.context, owner);
   if (!pinned) return site;

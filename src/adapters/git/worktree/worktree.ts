@@ -1,4 +1,4 @@
-import { failed, failure, type Result } from '../../../model/failure.ts';
+import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/git.ts';
 import { guarded } from '../failures.ts';
 import { rejoin } from '../pool/folders.ts';
@@ -27,7 +27,10 @@ export function createWorktree(site: Site, lease: Lease): Worktree {
     slot: lease.slot,
     snapshot: () => filtered((pinned) => snapshot(pinned, lease)),
     restore: (moment) => filtered((pinned) => restore(pinned, lease, moment)),
-    freeze: () => filtered((pinned) => freeze(pinned, lease)),
+    freeze: (options) =>
+      filtered(async (pinned) =>
+        options?.isToSend && pinned !== site ? filtersChanged() : freeze(pinned, lease),
+      ),
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
     isClean: () => filtered((pinned) => isClean(pinned)),
     changedTracked: () => filtered((pinned) => changedTracked(pinned)),
@@ -36,6 +39,14 @@ export function createWorktree(site: Site, lease: Lease): Worktree {
     trusted: () => checked(() => trusted(site)),
     pinFilters: (key) => checked(() => pinFilters(site, ticketOf(lease), key)),
   };
+}
+
+function filtersChanged(): Failure {
+  return failure(
+    'refused',
+    "Git's filters changed while the ticket ran.",
+    'It can be sent once that is accepted or undone.',
+  );
 }
 
 /** Anything may have happened since the worktree was handed out. Once released, it may be another ticket's. */

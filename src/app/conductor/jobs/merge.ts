@@ -4,14 +4,16 @@ import { itemOf, type Ending, type Ledger, type Ref } from '../../../conductor/l
 import { whyNotMerge } from '../../../conductor/queue.ts';
 import { standingOf } from '../../../conductor/standing.ts';
 import { runRules } from '../../../gate/gate.ts';
+import { baselinesFolder } from '../../../lifecycle/baselines.ts';
 import { benchFor } from '../../../lifecycle/bench.ts';
 import { pullsOf } from '../../../lifecycle/subjects.ts';
 import { watchBench } from '../../../lifecycle/trust.ts';
+import { artifactsIn } from '../../../memory/artifacts.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
 import { blockingFindings } from '../../../model/proof.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
-import { removeAll, removeOldest } from '../../../support/files.ts';
+import { listFolder, removeAll, removeOldest } from '../../../support/files.ts';
 import { blocks } from '../../../support/markdown.ts';
 import { clipMiddle, digest, oneLine } from '../../../support/text.ts';
 import { conflictText } from '../../rounds/rework.ts';
@@ -51,6 +53,15 @@ export function runMerge(stage: Stage, ref: Ref): Promise<Result<Ending>> {
   });
 }
 
+/** A trial's watch on git's config is kept for the next one, until it finds nothing or a person is told. */
+export async function afterMergeRecorded({ project }: Stage, ref: Ref, { hold }: Ending): Promise<undefined> {
+  if (hold === 'needs-human') await removeAll(path.join(trialFolder(project, ref.key), baselinesFolder));
+}
+
+function trialFolder({ layout }: Stage['project'], pull: number | string): string {
+  return path.join(layout.merges, String(pull));
+}
+
 /** The upper half of a person's stack would be squashed into a branch that goes nowhere any more. */
 async function deadEnd({ world }: Stage, pulls: Pulls, { base }: Pull): Promise<Result<Ending | undefined>> {
   const trunk = await world.repository.freshBase(world.settings.base);
@@ -85,8 +96,9 @@ async function tryMerged(
   if ('conflicts' in result)
     return { kind: 'declined', hold: 'needs-restack', why: conflictText(pull.base, result.conflicts) };
 
-  const logs = path.join(layout.merges, String(pull.number));
-  await removeAll(logs);
+  const logs = trialFolder(project, pull.number);
+  for (const name of await listFolder(logs))
+    if (name !== baselinesFolder) await removeAll(path.join(logs, name));
   const plain = benchFor(world, {
     ...{ holder, scope },
     logFile: (name) => path.join(logs, `${name}.log`),
@@ -97,7 +109,8 @@ async function tryMerged(
         text: `Pull request #${pull.number}, merged: ${oneLine(text)}`,
       }),
   });
-  const { bench, trustChange } = watchBench(world, plain, base);
+  const keeping = { artifacts: artifactsIn(logs), effectId: 'merge' };
+  const { bench, trustChange } = watchBench(world, plain, base, keeping);
   const proof = await runRules(bench, {
     base,
     commit: result.commit,

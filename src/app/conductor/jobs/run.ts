@@ -14,7 +14,7 @@ import type { RunView } from '../../view-state.ts';
 import { readLedger, withBooks, type Stage } from '../books.ts';
 import { reportHealth, type Start } from '../pass.ts';
 import { runComment } from './comment.ts';
-import { runMerge } from './merge.ts';
+import { afterMergeRecorded, runMerge } from './merge.ts';
 import { runTicket } from './ticket.ts';
 
 export interface JobEnd {
@@ -37,7 +37,11 @@ export async function runJob(stage: Stage, start: Start): Promise<JobEnd> {
     return { result: end.cause, problem: unsaved ?? (isOwnFault ? end : undefined), hasMoved: false };
   }
   if ('why' in end) {
-    const problem = await record(stage, start, { ending: end });
+    const problem =
+      (await record(stage, start, { ending: end })) ??
+      (start.run.job === 'merge'
+        ? await afterMergeRecorded(stage, start.ref, end).catch(diskFailure)
+        : undefined);
     return { result: end.why, problem, hasMoved: !problem && end.kind !== 'dropped' };
   }
   if (end.kind !== 'ticket') return { result: 'There was nothing to do.', hasMoved: false };
