@@ -13,22 +13,31 @@ export function forgetBaseline({ artifacts }: Keeping, name: string): Promise<un
   return artifacts.remove(baselineFile(name));
 }
 
+/** What an earlier run of this effect measured, unless that has been forgotten. */
+export async function keptBaseline<T>(
+  { artifacts, effectId }: Keeping,
+  name: string,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
+  return z
+    .object({ effectId: z.literal(effectId), value: schema })
+    .safeParse(await artifacts.readJson(baselineFile(name))).data?.value;
+}
+
 /**
  * Measures something once for each effect, and stores it. An effect that was interrupted gets the
  * first measurement back, so that what happened before a crash is still noticed.
  */
 export async function baseline<T>(
-  { artifacts, effectId }: Keeping,
+  keeping: Keeping,
   name: string,
   schema: z.ZodType<T>,
   measure: () => Promise<Result<T>>,
 ): Promise<Result<T>> {
-  const file = baselineFile(name);
-  const stored = z
-    .object({ effectId: z.literal(effectId), value: schema })
-    .safeParse(await artifacts.readJson(file));
-  if (stored.success) return stored.data.value;
+  const kept = await keptBaseline(keeping, name, schema);
+  if (kept !== undefined) return kept;
   const value = await measure();
-  if (!failed(value)) await artifacts.writeJson(file, { effectId, value });
+  if (!failed(value))
+    await keeping.artifacts.writeJson(baselineFile(name), { effectId: keeping.effectId, value });
   return value;
 }

@@ -4,7 +4,7 @@ import type { Bench } from '../gate/lab/types.ts';
 import type { Report } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
 import type { Trusted, Worktree } from '../model/ports/git.ts';
-import { forgetBaseline, baseline, type Keeping } from './baselines.ts';
+import { baseline, forgetBaseline, keptBaseline, type Keeping } from './baselines.ts';
 import type { EffectContext, World } from './world.ts';
 
 const trustedSchema = z.record(z.string(), z.string());
@@ -71,6 +71,8 @@ export function watchBench(
   return {
     bench: { ...bench, checkOut },
     async trustChange() {
+      // Even a run that had nothing to check out ends the watch that a killed one began.
+      before ??= keeping && (await keptBaseline(keeping, 'trusted', trustedSchema));
       if (!before) return undefined;
       return whatChanged(before, await measure()) ?? (keeping && forgetBaseline(keeping, 'trusted'));
     },

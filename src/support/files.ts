@@ -112,13 +112,18 @@ export async function syncFolder(folder: string): Promise<void> {
   }
 }
 
-/** Keeps the entries of a folder that were changed last, and removes the rest. */
-export async function removeOldest(folder: string, keep: number): Promise<void> {
+/** Keeps the entries of a folder that were changed last, and removes the rest, unless they are still needed. */
+export async function removeOldest(
+  folder: string,
+  keep: number,
+  isNeeded?: (entry: string) => Promise<boolean>,
+): Promise<void> {
   const files = (await listFolder(folder)).map((name) => path.join(folder, name));
   const dated = await Promise.all(
     files.map(async (file) => ({ file, atMs: (await ifExists(stat(file)))?.mtimeMs ?? 0 })),
   );
-  for (const { file } of dated.sort((a, b) => b.atMs - a.atMs).slice(keep)) await removeAll(file);
+  for (const { file } of dated.sort((a, b) => b.atMs - a.atMs).slice(keep))
+    if (!(await isNeeded?.(file))) await removeAll(file);
 }
 
 /** Whether `file` is `folder` or lies below it. Both must be absolute; links are not followed. */

@@ -7,7 +7,7 @@ import { makeConducted } from '../support/conductor.js';
 import { branch, closeProjects, makeProject } from '../support/flow.js';
 import { writeScript } from '../support/git-fixture.js';
 import { brief } from '../support/playbooks.js';
-import { eventually, git, scratchFolder } from '../support/scratch.js';
+import { eventually, git, scratchFolder, writeFiles } from '../support/scratch.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 
@@ -174,7 +174,7 @@ describe('checks with no ticket', function () {
   async function readyToMerge(check) {
     const project = await makeConducted({
       conductor: { merge: true },
-      settings: { checks: settings.checks },
+      settings: { checks: { test: { run: settings.checks.test, paths: ['*.sh'] } } },
       files,
     });
     const number = project.openByHand('mine', { 'check.sh': check });
@@ -197,7 +197,8 @@ describe('checks with no ticket', function () {
     assertHeld(project, number);
   });
 
-  it('hold it at a later trial if tflo was killed after that, and merge it once the person lets go', async () => {
+  /** The trial is killed once its check has written a hook. The pull request then waits for its CI. */
+  async function killedAfterPlanting() {
     const flag = path.join(scratchFolder(), 'planted');
     const { project, number } = await readyToMerge(
       `${plant}[ -e "${flag}" ] || { touch "${flag}"; sleep 100; }\n`,
@@ -208,6 +209,11 @@ describe('checks with no ticket', function () {
     await running;
     project.github.setCheck(number, { status: 'in_progress' });
     await project.settle();
+    return { project, number };
+  }
+
+  it('hold it at a later trial if tflo was killed after that, and merge it once the person lets go', async () => {
+    const { project, number } = await killedAfterPlanting();
     project.github.setCheck(number, { conclusion: 'success' });
     await project.settle();
     assertHeld(project, number);
@@ -215,5 +221,30 @@ describe('checks with no ticket', function () {
     project.github.unlabel(number, 'needs-human');
     await project.settle();
     assert.equal(project.github.pull(number).merged, true);
+  });
+
+  it('hold it too if that later trial has no check to run', async () => {
+    const { project, number } = await killedAfterPlanting();
+    project.push('mine', { 'check.sh': '', 'notes.md': 'No check covers this.\n' });
+    project.github.setCheck(number, { conclusion: 'success' });
+    await project.settle();
+    project.github.label(number, 'merge-ready');
+    await project.settle();
+    assertHeld(project, number);
+  });
+
+  it('hold it too after so many other trials that its logs would have gone', async () => {
+    const { project, number } = await killedAfterPlanting();
+    const logs = Array.from({ length: 20 }, (_, index) => [`merges/${100 + index}/test.log`, '']);
+    writeFiles(project.memory, Object.fromEntries(logs));
+    const other = project.openByHand('other', { 'other.sh': 'true\n', ...fix });
+    project.github.label(other, 'merge-ready');
+    await project.settle();
+    assert.equal(project.github.pull(other).merged, true);
+    assert.equal(logs.filter(([file]) => project.has(file)).length, 19);
+
+    project.github.setCheck(number, { conclusion: 'success' });
+    await project.settle();
+    assertHeld(project, number);
   });
 });

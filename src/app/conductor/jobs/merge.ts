@@ -58,6 +58,10 @@ export async function afterMergeRecorded({ project }: Stage, ref: Ref, { hold }:
   if (hold === 'needs-human') await removeAll(path.join(trialFolder(project, ref.key), baselinesFolder));
 }
 
+async function holdsWatch(folder: string): Promise<boolean> {
+  return (await listFolder(path.join(folder, baselinesFolder))).length > 0;
+}
+
 function trialFolder({ layout }: Stage['project'], pull: number | string): string {
   return path.join(layout.merges, String(pull));
 }
@@ -121,7 +125,7 @@ async function tryMerged(
   const problem = await world.worktrees.release('gate', holder);
   const changed = await trustChange();
   if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
-  await removeOldest(layout.merges, maxTrialsKept);
+  await removeOldest(layout.merges, maxTrialsKept, holdsWatch);
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
   const findings = blockingFindings(proof);
