@@ -164,12 +164,15 @@ describe('the merge queue', function () {
     assert.deepEqual([upper, moved].map(project.labelsOf), [['merge-ready', 'needs-restack'], []]);
   });
 
-  it("never rewrites a person's commits in a restack, and finishes once they have restacked it", async () => {
-    const project = await makeConducted({
+  const makeStack = () =>
+    makeConducted({
       conductor,
       issues: [{ labels: ['agent'] }, { body: 'Blocked by #1', labels: ['agent'] }],
       script: [builds(1), builds(2)],
     });
+
+  it("never rewrites a person's commits in a restack, and finishes once they have restacked it", async () => {
+    const project = await makeStack();
     const { github, pullOf, bare } = project;
     github.configure({ deletesMerged: true });
     await project.settle();
@@ -196,11 +199,7 @@ describe('the merge queue', function () {
   });
 
   it("hands off no file of a closed lower half as the upper one's, once a person has rebased it", async () => {
-    const project = await makeConducted({
-      conductor,
-      issues: [{ labels: ['agent'] }, { body: 'Blocked by #1', labels: ['agent'] }],
-      script: [builds(1), builds(2)],
-    });
+    const project = await makeStack();
     const { github, pullOf, bare } = project;
     await project.settle();
     const { head: branch, number } = pullOf(2);

@@ -26,6 +26,13 @@ function planting() {
 
 const filesOn = (dir, ref) => ['a.txt', 'b.big'].map((file) => git(dir, 'show', `${ref}:${file}`));
 
+async function killInDeveloper(project, running) {
+  await project.called('developer');
+  running.child.kill('SIGKILL');
+  await running;
+  project.release();
+}
+
 describe('a filter that a step has planted', function () {
   this.timeout(120_000);
   afterEach(closeProjects);
@@ -64,11 +71,7 @@ describe('a filter that a step has planted', function () {
 
   it('is not run by `resume` after a crash, and is once a person has accepted it', async () => {
     const { project, hasRun } = await planted({ holds: true });
-    const running = project.run('start');
-    await project.called('developer');
-    running.child.kill('SIGKILL');
-    await running;
-    project.release();
+    await killInDeveloper(project, project.run('start'));
     assert.equal((await project.expect(3, 'resume --json')).json.ticket.escalation.reason, 'trust-changed');
     assert.equal(hasRun(), false);
     await project.expect(0, 'answer continue');
@@ -113,11 +116,7 @@ describe('a filter that a step has planted', function () {
 
     it('lets none go after a crash in that step', async () => {
       const { first, project } = await encrypting({ holds: true });
-      const running = first.run('start');
-      await project.called('developer');
-      running.child.kill('SIGKILL');
-      await running;
-      project.release();
+      await killInDeveloper(project, first.run('start'));
       await first.expect(3, 'resume');
       assertNeverPushed(project, plain);
     });
