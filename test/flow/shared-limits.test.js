@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, renameSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import {
   aboutOf,
@@ -66,9 +66,13 @@ describe('a remote that fails', () => {
 
   it('is waited for, and no effect runs until it has the journal', async () => {
     const { project, first } = await twoClones({ script: [{ role: 'developer', holds: true }] });
+    const outage = path.join(project.agentFolder, 'outage');
+    const ssh = `test ! -e ${outage} || { echo 'ssh: connect to host example.invalid port 22: Network is unreachable' >&2; exit 255; }; exec`;
+    git(first.dir, 'config', 'remote.origin.uploadpack', `${ssh} git upload-pack`);
+    git(first.dir, 'config', 'remote.origin.receivepack', `${ssh} git receive-pack`);
     const running = first.run('start');
     await project.called('developer');
-    renameSync(project.bare, `${project.bare}.away`);
+    writeFileSync(outage, '');
     project.release();
     await eventually('the wait', () =>
       readFileSync(path.join(first.memory, 'tickets/1/transitions.jsonl'), 'utf8').includes(
@@ -76,7 +80,7 @@ describe('a remote that fails', () => {
       ),
     );
     assert.equal(git(first.dir, 'rev-list', '--count', branch), '1');
-    renameSync(`${project.bare}.away`, project.bare);
+    rmSync(outage);
     assert.equal((await running).code, 0, running.printed());
     assert.deepEqual(stepsCalled(project), ['clarifier', 'developer', 'reviewer']);
     assert.deepEqual(sharedRefs(project), ['done/1']);

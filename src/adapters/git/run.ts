@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { inspect } from 'node:util';
 import { simpleGit } from 'simple-git';
-import { cancelled, failed, failure, messageOf, type Result } from '../../model/failure.ts';
+import { cancelled, failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
 import type { Processes, Scope } from '../../model/ports/processes.ts';
 import { withMarker } from '../../support/markers.ts';
 import { globalOptions } from './environment.ts';
@@ -63,6 +63,10 @@ export async function runGit(args: readonly string[], options: RunOptions): Prom
   if (typeof output !== 'string') return output;
   const cause = `\`${name}\` could not run in ${options.cwd}: ${showable(output, 300)}`;
   return failure('crashed', cause, 'Check that the folder exists and that `git status` works in it.');
+}
+
+export function isTimeout({ kind, cause }: Failure): boolean {
+  return kind === 'crashed' && /^`git \S*` did not finish within/.test(cause);
 }
 
 /** Standard output, if git exits with 0. */
