@@ -62,3 +62,10 @@ export function createGit(options: RunOptions): Git {
   };
   return git;
 }
+
+/** Runs a command line as git runs a hook or `core.sshCommand`: in git's own shell, which Windows has too. */
+export function runInShell(git: Git, command: string, args: Args): Promise<Result<GitOutput>> {
+  return git
+    .with({ config: [`alias.tflo-shell=!${command}`], mayLeaveChildren: true })
+    .run(['tflo-shell', ...args]);
+}

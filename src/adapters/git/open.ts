@@ -13,13 +13,14 @@ import { createFacts } from './facts.ts';
 import { guarded, noGit } from './failures.ts';
 import { createGit } from './git.ts';
 import { createWorktrees } from './pool/worktrees.ts';
+import { resolveRemote } from './remote-address.ts';
 import { findRemote } from './remote-config.ts';
 import { createRepository } from './repository.ts';
 import { findStore } from './store.ts';
 
 export type { GitOptions };
 
-/** Runs two git processes side by side, and writes nothing. */
+/** Writes nothing, and connects to nothing. */
 export async function openGit(
   options: GitOptions,
 ): Promise<Result<{ repository: Repository; worktrees: Worktrees }>> {
@@ -51,6 +52,10 @@ async function openContext(options: GitOptions): Promise<Result<Context>> {
     const cause = `tflo keeps its worktrees in ${home}, which is inside the repository.`;
     return failure('settings', cause, 'Set TFLO_HOME to a folder outside the repository.');
   }
-  const store = await findStore(home, commonDir, main);
-  return { ...layout, ...remote, options, store, facts: createFacts(), git: git.with({ cwd: root }) };
+  const atRoot = git.with({ cwd: root });
+  const [store, resolved] = await Promise.all([
+    findStore(home, commonDir, main),
+    resolveRemote(atRoot, remote, env),
+  ]);
+  return { ...layout, ...remote, remote: resolved, options, store, facts: createFacts(), git: atRoot };
 }

@@ -44,11 +44,15 @@ export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   const isOfAnother = (entry: string) =>
     entry.startsWith('remote.') && !entry.startsWith(`remote.${found?.[0] ?? ''}.`);
   return {
-    remote: found && { name: found[0], url: withoutUserInfo(found[1]).replace(/^[^/:]+@(?=[^/]+:)/, '') },
+    remote: found && { name: found[0], url: withoutUser(found[1]) },
     rewritesUrls: entries.some((entry) => /^(url\.|remote\..*\.pushurl\n)/.test(entry)),
     hasLfsFilter: entries.some((entry) => entry.startsWith('filter.')),
     route: entries.filter((entry) => !entry.startsWith('filter.') && !isOfAnother(entry)),
   };
+}
+
+export function withoutUser(url: string): string {
+  return withoutUserInfo(url).replace(/^[^/:]+@(?=[^/]+:)/, '');
 }
 
 function registerCredentials(entry: string): void {

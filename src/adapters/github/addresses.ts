@@ -14,6 +14,17 @@ export function parseRemote(url: string): { host: string; repo: string } | undef
   return { host: host.toLowerCase().replace(/^(?:ssh|www)\.(?=github\.com$)/, ''), repo };
 }
 
+/** The `owner/name` in the first of the addresses that is on `host`. */
+export function repoOnHost(urls: readonly string[], host: string): string | undefined {
+  return urls.map(parseRemote).find((named) => named?.host === host)?.repo;
+}
+
+/** The host in any git address. Undefined for a folder on this machine. */
+export function hostOf(url: string): string | undefined {
+  const address = url.replace(/^[\w+.-]+::/, '');
+  return (address.includes('://') ? parseUrl(address)?.hostname : scpLike.exec(address)?.[1]) || undefined;
+}
+
 function hostAndPath(url: string): string[] | undefined {
   if (!url.includes('://')) return scpLike.exec(url)?.slice(1);
   const parsed = parseUrl(url);

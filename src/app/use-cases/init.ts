@@ -7,7 +7,7 @@ import { detectChecks } from '../detect/checks.ts';
 import { findPersonas } from '../detect/personas.ts';
 import { detectTitles, type Run } from '../detect/titles.ts';
 import type { Project } from '../project.ts';
-import { findGitHubToken, repoOnGitHub } from '../wiring/forges.ts';
+import { checkRemoteHost, findGitHubToken, repoOnGitHub } from '../wiring/forges.ts';
 import { servicesFor } from '../wiring/services.ts';
 import { trelloLogin } from '../wiring/trackers.ts';
 import { conductorSwitches, type ConductorChoice } from '../setup/conductor.ts';
@@ -62,7 +62,10 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
     // A squashed pull request's title becomes a commit message.
     titles: pattern === undefined ? undefined : { commit: pattern, pullRequest: pattern },
   };
-  const warnings = warning === undefined ? [] : [warning];
+  const unknownHost = checkRemoteHost(project, git.repository.remote);
+  const warnings = [warning, unknownHost && `${unknownHost.cause} ${unknownHost.fix}`].filter(
+    (each) => each !== undefined,
+  );
   const personas = Object.fromEntries(
     Object.entries(await findPersonas(folder)).filter(
       ([role]) => settings.roles[role]?.instructions === undefined,

@@ -1,4 +1,4 @@
-import { isOwnApi, parseRemote, webHostOf } from '../../adapters/github/addresses.ts';
+import { hostOf, isOwnApi, parseRemote, repoOnHost, webHostOf } from '../../adapters/github/addresses.ts';
 import { failure, lacksToken, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
 import type { Remote } from '../../model/ports/git.ts';
@@ -34,8 +34,32 @@ export async function findGitHubToken(
 
 /** `owner/name`, if the remote is on the GitHub that tflo talks to. */
 export function repoOnGitHub(remote: Remote | undefined, env: Environment): string | undefined {
-  const origin = remote && parseRemote(remote.url);
-  return origin?.host === webHostOf(env.GITHUB_API_URL) ? origin.repo : undefined;
+  return repoOnHost(addressesOf(remote), webHostOf(env.GITHUB_API_URL));
+}
+
+/** The address as it is configured, then where git and ssh take it. A mirror may serve the fetches. */
+export function addressesOf(remote: Remote | undefined): string[] {
+  const { fetch = [], push = [] } = remote?.resolved ?? {};
+  return remote ? [remote.url, ...fetch, ...push] : [];
+}
+
+/** Without this, a ticket would end well and open no pull request, though nobody chose that. */
+export function checkRemoteHost(
+  project: Pick<Project, 'settings' | 'host'>,
+  remote: Remote | undefined,
+): Result {
+  if (!remote || project.settings.forge.kind !== undefined || forgeKind(project, remote) !== 'none')
+    return undefined;
+  // With `insteadOf`, a word such as `backup:` can stand for a folder, so only a full name counts as a host.
+  const named = hostOf(remote.url)?.includes('.') ? remote.url : undefined;
+  const host = hostOf(remote.resolved?.push.at(-1) ?? remote.url) ?? (named && hostOf(named));
+  if (host === undefined) return undefined;
+  const enterprise = `If it is a GitHub Enterprise Server, set GITHUB_API_URL to https://${host}/api/v3.`;
+  return failure(
+    'settings',
+    `The remote ${remote.name} (${remote.url}) is on ${host}, where tflo knows no repository to open a pull request on.`,
+    `To push the branch and get the pull request as a file, set "forge": { "kind": "none" } in tflo.json. If the repository is on GitHub, set "forge": { "repo": "owner/name" }. ${enterprise}`,
+  );
 }
 
 export function forgeKind(
@@ -56,10 +80,13 @@ export async function forgeFor(
   const apiUrl = host.env.GITHUB_API_URL || undefined;
   const origin = remote && parseRemote(remote.url);
   if (forgeKind({ settings, host }, remote) === 'none')
-    return (await import('../../adapters/forges/none.ts')).createNoForge();
+    return (
+      checkRemoteHost({ settings, host }, remote) ??
+      (await import('../../adapters/forges/none.ts')).createNoForge()
+    );
 
   const withoutForge = 'Or set "forge": { "kind": "none" } in tflo.json, to get the pull request as a file.';
-  const repo = settings.forge.repo ?? origin?.repo;
+  const repo = settings.forge.repo ?? repoOnGitHub(remote, host.env) ?? origin?.repo;
   if (!remote)
     return failure(
       'settings',
@@ -80,7 +107,8 @@ export async function forgeFor(
   const { createGitHubForge } = await import('../../adapters/forges/github.ts');
   return createGitHubForge({
     repo,
-    headRepo: repoOnGitHub(remote, host.env) ?? repo,
+    headRepo:
+      repoOnHost(remote.resolved?.push ?? [], webHostOf(apiUrl)) ?? repoOnGitHub(remote, host.env) ?? repo,
     token,
     apiUrl,
     cacheFile: layout.gitHubCache,

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isRepoName, parseRemote, webHostOf } from '../../adapters/github/addresses.ts';
+import { isRepoName, repoOnHost, webHostOf } from '../../adapters/github/addresses.ts';
 import { failed, failure, lacksToken, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
@@ -8,6 +8,7 @@ import type { Person } from '../../model/ticket.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
 import { ticketsFolder, type Project } from '../project.ts';
+import { addressesOf } from './forges.ts';
 import type { Git } from './git.ts';
 
 type Kind = Settings['tracker']['kind'];
@@ -86,11 +87,11 @@ async function gitHubRepo(
   if (board && isRepoName(board)) return board;
   const opened = board ? undefined : await git();
   if (failed(opened)) return opened;
-  const address = opened
-    ? opened.repository.remote?.url
-    : board?.replace(/^(https?:\/\/[^/]+\/[^/]+\/[^/?#]+).*/, '$1');
-  const named = parseRemote(address ?? '');
-  if (named?.host === webHost) return named.repo;
+  const addresses = board
+    ? [board.replace(/^(https?:\/\/[^/]+\/[^/]+\/[^/?#]+).*/, '$1')]
+    : addressesOf(opened?.repository.remote);
+  const repo = repoOnHost(addresses, webHost);
+  if (repo !== undefined) return repo;
   return failure(
     'settings',
     `${board ? `"${oneLine(redact(board))}"` : "The project's remote"} names no repository on ${webHost} to take issues from.`,

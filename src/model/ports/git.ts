@@ -11,6 +11,11 @@ export interface Remote {
   name: string;
   /** As configured, before any `insteadOf`, and without a user name or password. */
   url: string;
+  /**
+   * Where fetches and pushes really go: each address after `insteadOf` or `pushurl`, and then with the host
+   * that ssh's config puts in place of an alias. Absent if both go to `url`.
+   */
+  resolved?: { fetch: string[]; push: string[] };
 }
 
 export interface ChangedFile {
