@@ -92,7 +92,9 @@ export async function runSession(
   if (failed(entries)) return entries;
   const verdict = entries
     .slice(began.afterSeq)
-    .findLast(({ event }) => ['gate-passed', 'gate-failed', 'proof-voided'].includes(event));
+    .findLast(({ event }) =>
+      ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'].includes(event),
+    );
   const ticket = await viewOf(project, entries);
   if (ticket.outcome?.kind === 'not-claimed' && began.afterSeq < entries.length)
     return ticket.outcome.failure;

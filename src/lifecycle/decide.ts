@@ -7,6 +7,7 @@ import type { State } from '../model/state.ts';
 import { currentStep } from '../model/steps.ts';
 import { addUsage, figures } from '../model/usage.ts';
 import { statusComment } from './card-text.ts';
+import { withCommentsRead } from './changes/comments.ts';
 import type { Context } from './changes/context.ts';
 import { newRound } from './changes/rounds.ts';
 import { withStep } from './changes/steps.ts';
@@ -55,6 +56,7 @@ function afterReport(context: Context, event: Event): Context {
   const { spent, activeMs } = event;
   const costed = {
     ...context,
+    ...withCommentsRead(context, event.commentsRead),
     ...(activeMs && { activeMs: (context.activeMs ?? 0) + activeMs }),
     ...(spent &&
       withStep(context, event, (step) => ({
@@ -63,7 +65,7 @@ function afterReport(context: Context, event: Event): Context {
         unreported: figures.filter((key) => spent.usage[key] === undefined || step.unreported?.includes(key)),
       }))),
   };
-  if (event.type === 'spent' || event.type === 'effect-failed') return costed;
+  if (['spent', 'effect-failed', 'edited-by-hand'].includes(event.type)) return costed;
   if (event.type === 'step-started') return { ...costed, strays: undefined };
   const isAside = event.type === 'card-updated' || event.type === 'remembered';
   return {

@@ -30,6 +30,8 @@ function sentence(before: State, state: State, event: Event): string {
       return `Branch ${work.branch} is ready, from ${work.rework?.branch ?? work.adopted?.from ?? work.base} at ${shortId(startOf(work))}`;
     case 'step-started':
       return `${label} ${step ? beginning(state, step) : ''}`;
+    case 'edited-by-hand':
+      return `${label} Keeping the edits made by hand to ${event.files.slice(0, 10).join(', ')}`;
     case 'step-done':
       return `${label} ${event.summary}`;
     case 'step-objected':
@@ -58,9 +60,17 @@ function sentence(before: State, state: State, event: Event): string {
       return `[Gate] ${spentAttempt(before, state) ? `Attempt ${before.attempt} of ${maxAttempts} failed.` : 'Not proven yet, and no attempt spent.'} ${event.findings.slice(0, 3).join(' ')}`;
     case 'proof-voided':
       return '[Gate] The worktree changed after the gate passed, so the proof is void.';
+    case 'commented':
+      return `Nothing is published until a new comment has been read. ${event.detail}`;
+    case 'base-changed':
+      return event.by === 'rebase'
+        ? `[Gate] ${work.base} was force-pushed, so the ticket's commits must move to its new history.`
+        : `[Gate] ${work.base} has new commits, and the checks fail when the change is merged with them.`;
+    case 'base-followed':
+      return `[Gate] ${event.by === 'rebase' ? 'Rebased onto' : 'Merged in'} ${work.base} at ${shortId(event.baseCommit)}`;
     case 'pushed':
       return event.remote
-        ? `Pushed ${work.rework?.branch ?? work.branch} to ${event.remote}`
+        ? `Pushed ${work.rework?.branch ?? work.branch} to ${event.remote}${event.warning ? `. ${event.warning}` : ''}`
         : `No remote to push ${work.branch} to`;
     case 'opened':
       if (work.rework) return `Updated pull request ${event.pullRequest.url}`;

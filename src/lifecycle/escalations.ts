@@ -8,7 +8,13 @@ import { labels, templates } from './questions.ts';
 
 /** The events that can end in an escalation. */
 export type Escalating = EventOf<
-  'blocked' | 'step-failed' | 'step-malformed' | 'step-objected' | 'gate-failed' | 'proof-voided'
+  | 'blocked'
+  | 'step-failed'
+  | 'step-malformed'
+  | 'step-objected'
+  | 'gate-failed'
+  | 'proof-voided'
+  | 'commented'
 >;
 
 const maxFindingsAsked = 5;
@@ -34,6 +40,7 @@ export function escalationFor(context: Context, event: Escalating): Escalation {
     ran: 'ran' in event ? event.ran : undefined,
     artifacts: [...new Set(made.flatMap(({ produces }) => produces ?? []))],
     ...(event.type === 'blocked' && { toRead: event.toRead, card: event.card }),
+    comments: 'comments' in event ? event.comments : undefined,
   };
 }
 
@@ -82,12 +89,23 @@ function problemOf(event: Escalating): { reason: EscalationReason; detail: strin
       };
     case 'proof-voided':
       return { reason: 'unsettled', detail: '' };
+    case 'commented':
+      return { reason: 'comment', detail: event.detail };
   }
 }
 
+const publicReasons: EscalationReason[] = [
+  'attempts',
+  'impossible',
+  'protected',
+  'disagreement',
+  'card-edited',
+  'card-moved',
+  'comment',
+  'reached-base',
+];
+
 /** What a program printed, or what lies on this machine, is for the owner and not for the whole board. */
 export function whyForTheBoard({ reason, why }: Escalation): string {
-  return ['attempts', 'impossible', 'protected', 'disagreement', 'card-edited', 'card-moved'].includes(reason)
-    ? why
-    : templates[reason].why;
+  return publicReasons.includes(reason) ? why : templates[reason].why;
 }

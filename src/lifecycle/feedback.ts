@@ -10,6 +10,9 @@ import { clipMiddle } from '../support/text.ts';
 const file = 'feedback.json';
 const maxLength = 40_000;
 
+/** How many points an agent is given at once. */
+export const maxPoints = 50;
+
 export function keepFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
   return artifacts.writeJson(file, feedback);
 }
@@ -39,6 +42,7 @@ export function repliesToFeedback({ work }: State, step: { id: string }): boolea
 
 export function sourceOf({ kind, by, file: name, line }: Feedback): string {
   if (kind === 'check') return `The check "${by}" failed`;
+  if (kind === 'card') return `A comment on the ticket by ${by || 'someone'}`;
   const place = name === undefined ? '' : `, on ${name}${line ? `:${line}` : ''}`;
   return `A ${kind === 'review' ? 'review' : 'comment'} by ${by}${place}`;
 }

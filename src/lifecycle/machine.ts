@@ -5,6 +5,7 @@ import type { Effect } from '../model/effect.ts';
 import type { Event, EventOf } from '../model/event.ts';
 import { maxAttempts } from '../model/work.ts';
 import * as answers from './changes/answers.ts';
+import * as comments from './changes/comments.ts';
 import type { Context } from './changes/context.ts';
 import * as gate from './changes/gate.ts';
 import * as holds from './changes/holds.ts';
@@ -52,6 +53,7 @@ export const machine = setup({
     wake: { guard: ({ context }) => context.hold?.kind === 'waiting', actions: assign({ hold: undefined }) },
     abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: assign(by(rounds.ended)) },
     'effect-failed': { actions: assign(by(afterSetback)) },
+    'edited-by-hand': { actions: assign(by(steps.editedByHand)) },
     'card-updated': { actions: ask() },
     remembered: { actions: ask() },
     spent: { actions: ask() },
@@ -127,6 +129,8 @@ export const machine = setup({
         committed: {
           actions: [assign(({ event }) => ({ commit: event.commit })), ask({ kind: 'run-gate' })],
         },
+        'base-changed': { actions: askFor(needs.toFollowBase) },
+        'base-followed': { target: 'verifying', reenter: true, actions: assign(by(gate.onNewBase)) },
         'rules-passed': { actions: [assign(by(gate.reviewDue)), askFor(needs.toReview)] },
         'step-started': { actions: assign(by(steps.stepStarted)) },
         'step-failed': [
@@ -180,6 +184,27 @@ export const machine = setup({
           { target: 'escalated', actions: assign(by(holds.escalated)) },
         ],
         blocked: { target: 'escalated', actions: assign(by(holds.escalated)) },
+        commented: [
+          {
+            guard: by(comments.isForAgent),
+            target: 'implementing',
+            actions: [assign(by(comments.withNewFeedback)), assign(by(comments.sentBackForComments))],
+          },
+          {
+            target: 'escalated',
+            actions: [assign(by(comments.withNewFeedback)), assign(by(holds.escalated))],
+          },
+        ],
+        'base-changed': { actions: askFor(needs.toFollowBase) },
+        'base-followed': [
+          {
+            guard: ({ context }) => context.isUnproven,
+            target: 'pr-ready',
+            reenter: true,
+            actions: assign(by(gate.onNewBase)),
+          },
+          { target: 'verifying', actions: assign(by(gate.onNewBase)) },
+        ],
         pushed: { actions: ask({ kind: 'open-pull-request' }) },
         opened: { target: 'idle', actions: assign(by(rounds.ended)) },
         overtaken: { target: 'idle', actions: assign(by(rounds.ended)) },

@@ -67,6 +67,10 @@ export function toDeliver({ work, isUnproven }: Context): Effect[] {
   return [{ kind: isUnproven ? 'commit' : 'push' }];
 }
 
+export function toFollowBase(_context: Context, { by }: EventOf<'base-changed'>): Effect[] {
+  return [{ kind: 'follow-base', by }];
+}
+
 export function toReview({ work }: Context): Effect[] {
   return work.playbook.steps.filter(({ judges }) => judges).map(({ id }) => ({ kind: 'run-step', step: id }));
 }

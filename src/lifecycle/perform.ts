@@ -17,6 +17,7 @@ const performers: { [Kind in Effect['kind']]: Performer<Kind> } = {
   'run-step': runStep,
   commit: later(async () => (await import('./effects/commit.ts')).commit),
   'run-gate': later(async () => (await import('./effects/run-gate.ts')).runGateEffect),
+  'follow-base': later(async () => (await import('./effects/follow-base.ts')).followBase),
   push: later(async () => (await import('./effects/push.ts')).push),
   'open-pull-request': later(async () => (await import('./effects/open-pull-request.ts')).openPullRequest),
   conclude: later(async () => (await import('./effects/conclude.ts')).conclude),

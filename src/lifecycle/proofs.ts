@@ -10,6 +10,7 @@ import type { Settings } from '../model/settings.ts';
 import type { Work } from '../model/state.ts';
 import { isDocumentType } from '../model/ticket.ts';
 import { clipMiddle } from '../support/text.ts';
+import { isAncestor } from './base.ts';
 import { nextGateRun } from './changes/gate.ts';
 import { recentLookAt } from './steps/looks.ts';
 import { heldWorktree } from './worktrees.ts';
@@ -96,7 +97,9 @@ export async function unpushedSecrets(
     ((await repository.pushedHead(work.branch)) && (await repository.fetchBranch(work.branch)));
   if (failed(pushed)) return pushed;
   // Someone else may have pushed more since, which this commit lacks.
-  const from = (pushed && (await repository.mergeBase(pushed, commit))) ?? work.baseCommit;
+  const shared = pushed && (await repository.mergeBase(pushed, commit));
+  // After a rebase, all that the two share is older than the base.
+  const from = shared && (await isAncestor(repository, work.baseCommit, shared)) ? shared : work.baseCommit;
   const findings = await scanHistory({ base: work.baseCommit, commit, repository, settings }, from);
   return failed(findings) ? findings : { from, findings: findings.filter(({ blocking }) => blocking) };
 }

@@ -16,6 +16,8 @@ export interface BodyInput {
   assumptions: readonly string[];
   links: Links & { repo?: string };
   template?: string;
+  /** What tflo found when it tried the change on commits that the base has gained. */
+  newBase?: string;
 }
 
 const maxFilesListed = 50;
@@ -34,11 +36,11 @@ const lines = (items: readonly string[] = []) =>
   items.slice(0, maxItemsListed).map((item) => inline(item, 500));
 
 export function pullRequestBody(input: BodyInput): string {
-  const { state, account, files, proof, assumptions, links, template } = input;
+  const { state, account, files, proof, assumptions, links, template, newBase } = input;
   const { work } = state;
   const byHand = isDocumentType(work.type)
     ? 'Read the document beside the code that it speaks of.'
-    : `Check out ${code(work.branch)} and try what the ticket describes.`;
+    : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
   const sections = [
     {
       heading: 'Summary',
@@ -50,7 +52,9 @@ export function pullRequestBody(input: BodyInput): string {
       heading: 'Proof',
       body: blocks(
         proof && proofTable(proof, links),
-        (state.byHand ?? work.adopted) && 'A person wrote some or all of this change by hand.',
+        newBase && inline(newBase, 1000),
+        Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits) &&
+          'A person wrote some or all of this change by hand.',
       ),
       fits: /^(?!how to|steps).*(test|verif|proof|evidence)/i,
     },

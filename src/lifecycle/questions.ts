@@ -185,6 +185,29 @@ export const templates: Record<EscalationReason, Template> = {
     confidence: 'medium',
     options: [['retry', 'Run the step again, with a note'], 'replan', 'take-over', 'abort'],
   },
+  comment: {
+    question: () => 'Someone commented after the work was done. May the change be published?',
+    why: 'Nothing is pushed while a comment is unread, or asks for something that no agent can settle.',
+    confidence: 'low',
+    options: [
+      ['continue', 'Yes: I have read the comment, and it does not stand in the way'],
+      ['retry', 'Not yet: have the agent change it, with a note'],
+      'take-over',
+      'abort',
+    ],
+  },
+  'reached-base': {
+    question: () => 'Unproven work has reached the base branch. Have you taken it off again?',
+    why: 'tflo did not put it there, and has not undone it. If you revert it or decide to keep it, give the ticket back; a new start then begins from the base as it is.',
+    confidence: 'high',
+    options: ['abort', ['continue', "Yes: the commits are gone from that branch's history, so go on"]],
+  },
+  'base-rewritten': {
+    question: () => 'The base was force-pushed, and tflo cannot move the work onto it. Can you?',
+    why: 'Pushing the branch as it is would bring back the commits that were removed from the base.',
+    confidence: 'high',
+    options: [['continue', 'I have rebased it in the worktree: prove it again'], 'take-over', 'abort'],
+  },
   unsettled: {
     question: () => 'The worktree keeps changing after the gate has passed. Has whatever changes it stopped?',
     why: 'tflo pushes only a commit that it has proven, and each change voids the proof.',

@@ -38,9 +38,13 @@ async function withAuthor(drift: Report, ticket: Ticket, { world, state }: Effec
 
 /**
  * The ticket as it is now, so that late comments reach the next step; offline, as it was last read.
- * If someone has changed the card itself, the question about that instead.
+ * If someone has changed the card itself, the question about that instead. With `mustBeCurrent`, a
+ * tracker that cannot be read is a failure. A local ticket's file may just be on another branch.
  */
-export async function readTicket(context: EffectContext): Promise<Result<Ticket | Report>> {
+export async function readTicket(
+  context: EffectContext,
+  { mustBeCurrent = false } = {},
+): Promise<Result<Ticket | Report>> {
   const { world, state, artifacts, onActivity } = context;
   const { card } = state.work;
   const ask = (tracker: Result<Tracker>, key: string) => (failed(tracker) ? tracker : tracker.ticket(key));
@@ -51,6 +55,7 @@ export async function readTicket(context: EffectContext): Promise<Result<Ticket 
     await artifacts.writeJson(ticketFile, fresh);
     return fresh;
   }
+  if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
   const stored = await storedTicket(context);
   if (stored && failed(fresh)) onActivity(`Using the ticket as it was last read. ${fresh.cause}`);
   const lost = failure(

@@ -7,6 +7,7 @@ export const effectSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('run-step'), step: z.string() }),
   z.object({ kind: z.literal('commit') }),
   z.object({ kind: z.literal('run-gate') }),
+  z.object({ kind: z.literal('follow-base'), by: z.enum(['rebase', 'merge']) }),
   z.object({ kind: z.literal('push') }),
   z.object({ kind: z.literal('open-pull-request') }),
   z.object({ kind: z.literal('conclude') }),

@@ -34,6 +34,9 @@ export const escalationReasons = [
   'outsider-edited',
   'unexplained',
   'repeating',
+  'comment',
+  'reached-base',
+  'base-rewritten',
 ] as const;
 export type EscalationReason = (typeof escalationReasons)[number];
 
@@ -61,6 +64,8 @@ export const escalationSchema = z.object({
   toRead: z.string().optional(),
   /** The card that the question is about. Any answer accepts it. */
   card: cardSeenSchema.optional(),
+  /** The keys of the comments that the question quotes. Any answer shows that a person has read them. */
+  comments: z.array(z.string()).optional(),
 });
 
 export type Escalation = z.infer<typeof escalationSchema>;

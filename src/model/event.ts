@@ -27,12 +27,16 @@ export interface Spent {
   usage: Usage;
 }
 
-/** What an effect tells of itself. All but `step-started`, `spent` and `effect-failed` mean that it is over. */
-export type Report = { spent?: Spent; activeMs?: number } & (
+/**
+ * What an effect tells of itself. All but `step-started`, `edited-by-hand`, `spent` and `effect-failed` mean
+ * that it is over. `commentsRead` has the keys of comments on the card that no longer count as unread.
+ */
+export type Report = { spent?: Spent; activeMs?: number; commentsRead?: string[] } & (
   | { type: 'card-taken'; card?: CardSeen }
   | { type: 'claim-refused'; failure: Failure }
   | { type: 'prepared'; worktree: string }
   | { type: 'step-started' }
+  | { type: 'edited-by-hand'; files: string[] }
   | { type: 'step-done'; summary: string; assumptions: string[]; facts?: Facts }
   | { type: 'step-objected'; summary: string; objection: string; ran?: FailedCommand }
   | { type: 'parts-clashed'; parts: string[]; files: string[] }
@@ -47,6 +51,7 @@ export type Report = { spent?: Spent; activeMs?: number } & (
       detail: string;
       toRead?: string;
       card?: CardSeen;
+      comments?: string[];
       ran?: FailedCommand;
     }
   | { type: 'committed'; commit: string }
@@ -61,7 +66,12 @@ export type Report = { spent?: Spent; activeMs?: number } & (
       ran?: FailedCommand;
     }
   | { type: 'proof-voided' }
-  | { type: 'pushed'; remote?: string }
+  /** `comments` has the keys of those on the card, and `feedback` the ids of those on the pull request. */
+  | { type: 'commented'; detail: string; comments: string[]; feedback: string[] }
+  /** The base was force-pushed, which takes a rebase, or the checks fail on its new commits, which takes a merge. */
+  | { type: 'base-changed'; by: 'rebase' | 'merge' }
+  | { type: 'base-followed'; by: 'rebase' | 'merge'; baseCommit: string }
+  | { type: 'pushed'; remote?: string; warning?: string }
   | { type: 'opened'; pullRequest: PullRequest; warnings: string[] }
   | { type: 'concluded' }
   | { type: 'posted'; posted: Posted }

@@ -2,7 +2,7 @@ import { excusableRules } from '../model/proof.ts';
 import { maxAttempts } from '../model/work.ts';
 import { blocks, section } from '../support/markdown.ts';
 import { clipMiddle } from '../support/text.ts';
-import { envelope } from './envelope.ts';
+import { asPeopleSeeIt, envelope } from './envelope.ts';
 import type { PromptInput } from './prompt-input.ts';
 import { promptLimits } from './prompt-limits.ts';
 
@@ -13,6 +13,8 @@ export function history({
   earlierAnswer,
   notes = [],
   attempt,
+  newComments,
+  handEdits = [],
   wasInterrupted,
   handoff,
   repair,
@@ -58,10 +60,20 @@ export function history({
           )
         : '',
     ),
+    section('New comments', newComments && newCommentsText(newComments)),
+    section(
+      'Edits made by hand',
+      handEdits.length > 0
+        ? blocks(
+            "The ticket's owner has edited these files in the worktree. Read each as it is now before you change it, and keep those edits: they override the plan where they differ.",
+            envelope('edited-files', handEdits.join('\n'), promptLimits.notes),
+          )
+        : '',
+    ),
     section(
       'This step was interrupted',
       wasInterrupted
-        ? 'An earlier run of this step was cut short, and whatever it did is still in the worktree. See how far it got, and go on from there.'
+        ? 'An earlier run of this step was cut short, and whatever it did is still in the worktree. A person may have edited the files since, so read a file before you change it. See how far the work got, and go on from there.'
         : '',
     ),
     section(
@@ -85,4 +97,21 @@ export function history({
         ),
     ),
   ];
+}
+
+function newCommentsText({
+  comments,
+  isJudging,
+  isForComments,
+}: NonNullable<PromptInput['newComments']>): string {
+  const quoted = comments.map(({ author, text }) => `${author || 'Someone'}:\n${asPeopleSeeIt(text).trim()}`);
+  if (quoted.length === 0 && !isForComments) return '';
+  return blocks(
+    isForComments &&
+      'The change is finished and is in the worktree, but someone commented before it was published. This run is only for that. Change what the new comments ask for, and nothing if they ask for nothing.',
+    isJudging
+      ? 'These came after the change was written. Report a `high` finding if it does not do what one of them asks, or if one says that it must not be published yet.'
+      : 'If a new comment says that the work must wait for something that you cannot provide, set `status` to `impossible`, and quote it in `summary`. A person then decides.',
+    quoted.length > 0 && envelope('new-comments', blocks(...quoted), promptLimits.comments),
+  );
 }

@@ -30,6 +30,10 @@ export interface PromptInput {
   /** What this role answered before. */
   earlierAnswer?: string;
   notes?: readonly string[];
+  /** Those that came after the claim. `isForComments` says that the change was finished, and this run is for them. */
+  newComments?: { comments: Ticket['comments']; isJudging?: boolean; isForComments?: boolean };
+  /** Files that a person has edited in the worktree. */
+  handEdits?: readonly string[];
   wasInterrupted?: boolean;
   /** The ticket's latest, for a step that was interrupted. */
   handoff?: string;

@@ -1,9 +1,12 @@
 import { failed, hasTag, isTransient, type Result } from '../../model/failure.ts';
 import type { PullRequest, PullRequestSpec } from '../../model/ports/forge.ts';
+import type { PullText } from '../../model/ports/pulls.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import { maxBodyLength } from '../github/marked-text.ts';
+import { getPull } from '../github/pull-list.ts';
 import { addLabels, createPull, findPull, requestReview, type Pull } from '../github/pulls.ts';
 import type { Repository } from '../github/repository.ts';
+import { carryOut } from '../github/writes.ts';
 
 const maxTitleLength = 256;
 const cutNote = "\n\n(Cut here, to fit GitHub's limit.)";
@@ -41,6 +44,30 @@ async function create(repository: Repository, spec: PullRequestSpec): Promise<Re
   const pull = await send(spec.title, spec.draft);
   // GitHub gives no way to ask beforehand.
   return hasTag(pull, 'no-drafts') ? send(draftPrefix + spec.title, false) : pull;
+}
+
+export function editPullRequest(
+  repository: Repository,
+  number: number,
+  change: (text: PullText) => PullText,
+): Promise<Result> {
+  // GitHub may store the text a little differently, so a write is never repeated for that reason alone.
+  let isWritten = false;
+  return carryOut(repository, number, `update the description of #${number}`, async () => {
+    if (isWritten) return [];
+    const pull = await getPull(repository, number);
+    if (failed(pull)) return pull;
+    const wanted = change(pull);
+    if (wanted.title === pull.title && wanted.body === pull.body) return [];
+    const fields = { title: oneLine(wanted.title, maxTitleLength), body: fitBody(wanted.body) };
+    return [
+      async ({ rest }) => {
+        const reply = await rest.pulls.update({ ...repository.at, pull_number: number, ...fields });
+        isWritten = true;
+        return reply;
+      },
+    ];
+  });
 }
 
 /** Cuts the end off: a cut in the middle could take a fence away, and let quoted text mention people. */

@@ -9,6 +9,7 @@ import { readDetails } from '../github/pull-details.ts';
 import { endedFor, getPull, listOpenPulls, retarget } from '../github/pull-list.ts';
 import type { Repository } from '../github/repository.ts';
 import { postReply, postReview } from '../github/review-writes.ts';
+import { editPullRequest } from './github-pull-request.ts';
 
 type WithRepository = <T>(work: (repository: Repository) => Promise<Result<T>>) => Promise<Result<T>>;
 
@@ -32,6 +33,7 @@ export function createGitHubPulls(withRepository: WithRepository): Pulls {
     ),
     endedFor: bound(endedFor),
     dequeue: bound(dequeue),
+    edit: bound(editPullRequest),
     retarget: bound(retarget),
     merge: bound(mergePull),
   };

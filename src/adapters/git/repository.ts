@@ -7,6 +7,7 @@ import { findTexts, listFiles, readFiles } from './contents.ts';
 import type { Context } from './context.ts';
 import { changedFiles, changedLines, conflictMarkers } from './diff.ts';
 import { diffId } from './diff-id.ts';
+import { branchesContaining } from './escaped-commits.ts';
 import { guarded } from './failures.ts';
 import { history, mergeBase, resolve } from './history.ts';
 import { readIdentity } from './identity.ts';
@@ -42,6 +43,7 @@ export function createRepository(context: Context): Repository {
     findTexts: (commit, texts) => findTexts(git, commit, texts),
     resolve: (ref) => resolve(git, ref),
     mergeBase: (a, b) => mergeBase(git, a, b),
+    branchesContaining: (commits, names) => branchesContaining(context, commits, names),
     history: (commit, known) => history(git, commit, known),
     compose: (parent, edits) => guarded(compose(context, parent, edits)),
     pushedHead: (branch) => pushedHead(context, branch),

@@ -1,13 +1,15 @@
+import { removedFromBase } from '../../lifecycle/base.ts';
+import { maxPoints } from '../../lifecycle/feedback.ts';
 import { titleFor } from '../../lifecycle/titles.ts';
-import { failed } from '../../model/failure.ts';
+import type { World } from '../../lifecycle/world.ts';
+import { failed, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
+import type { State } from '../../model/state.ts';
 import { maxReworks } from '../../model/work.ts';
 import { oneLine } from '../../support/text.ts';
+import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { fetchTip, forkPoint } from '../conductor/read-change.ts';
 import type { Planner } from './order.ts';
-
-/** The rest wait for the next round. */
-const maxPoints = 50;
 
 export const planRework: Planner = async ({
   world,
@@ -29,7 +31,12 @@ export const planRework: Planner = async ({
   const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxPoints / 2);
   const isTrial = trial?.head === pull.head && !work.stackedOn;
   if (isTrial) failures.push(trialFeedback(trial.output, pull.base));
-  const comments = said.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id));
+  const onCard = await unreadOnCard(world, published.state);
+  if (failed(onCard)) return onCard;
+  const comments = [
+    ...onCard,
+    ...said.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
+  ];
   const feedback = [...comments.slice(0, maxPoints - failures.length), ...failures];
   if (feedback.length === 0)
     return { why: 'There is nothing to rework: no check has failed, and no writer has said anything new.' };
@@ -44,8 +51,12 @@ export const planRework: Planner = async ({
 
   const tip = await fetchTip(repository, pull.base);
   if (failed(tip)) return tip;
-  if (!isTrial) {
-    const baseCommit = await forkPoint(repository, tip, pull);
+  // Commits that a force-push removed from the base are not the ticket's. The round rebases before its gate.
+  const removed =
+    pull.base === work.base &&
+    (await removedFromBase(repository, { base: work.baseCommit, commit: pull.head, tip }));
+  if (!isTrial || removed) {
+    const baseCommit = removed || (await forkPoint(repository, tip, pull));
     return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
   }
   // That failure shows only with the base merged in.
@@ -63,6 +74,22 @@ export const planRework: Planner = async ({
     ? { base: pull.base, baseCommit: tip, start: merged.commit, feedback }
     : { why: conflictText(pull.base, merged.conflicts), hold: 'needs-restack' };
 };
+
+async function unreadOnCard(
+  world: World,
+  { work: { card }, commentsRead }: State,
+): Promise<Result<Feedback[]>> {
+  if (!card) return [];
+  const tracker = await world.tracker(card.source);
+  const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
+  if (failed(ticket)) return ticket.kind === 'missing' ? [] : ticket;
+  return unreadComments(ticket, commentsRead).map((comment) => ({
+    id: `card-${commentKey(comment)}`,
+    kind: 'card',
+    by: comment.author,
+    text: comment.text,
+  }));
+}
 
 function trialFeedback(text: string, base: string): Feedback {
   return { id: 'trial', kind: 'check', by: `merged with ${base}`, text };

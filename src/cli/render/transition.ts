@@ -17,6 +17,8 @@ const colours: Record<string, (text: string) => string> = {
   'step-malformed': yellow,
   'effect-failed': yellow,
   'proof-voided': yellow,
+  commented: yellow,
+  'base-changed': yellow,
   blocked: yellow,
 };
 

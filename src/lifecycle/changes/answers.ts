@@ -6,6 +6,7 @@ import { stepNamed, stepsOf } from '../../model/steps.ts';
 import { attemptsOf } from '../../model/work.ts';
 import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
 import { clip } from '../../support/text.ts';
+import { withCommentsRead } from './comments.ts';
 import { withoutQuestions, type Change, type Context } from './context.ts';
 import { sentBack } from './objections.ts';
 
@@ -16,14 +17,17 @@ export function isOffered({ escalation }: Context, { option, note }: EventOf<'an
   return isThere && (Boolean(note?.trim()) || !needsNote(escalation, option));
 }
 
-/** The question was about the card or protected files, and came after a draft had been asked for. */
+const besideTheProof: EscalationReason[] = ['protected', 'comment', 'reached-base', 'base-rewritten'];
+
+/** The question was not about whether the change works, and came after a draft had been asked for. */
 export function goesOnWithDraft({ isUnproven, escalation }: Context, option: string): boolean {
-  const isAside = escalation?.card !== undefined || escalation?.reason === 'protected';
+  const isAside =
+    escalation?.card !== undefined || besideTheProof.some((reason) => reason === escalation?.reason);
   return isUnproven && isAside && option === 'continue';
 }
 
 /** Whoever answers these knows that the worktree has changed, or was asked to change it. */
-const invitesEdits: EscalationReason[] = ['undecided', 'unsettled', 'trust-changed'];
+const invitesEdits: EscalationReason[] = ['undecided', 'unsettled', 'trust-changed', 'base-rewritten'];
 
 export function answered(context: Context, { option, note }: EventOf<'answer'>): Change {
   const { notes, pending, escalation, cardSeen } = context;
@@ -32,6 +36,8 @@ export function answered(context: Context, { option, note }: EventOf<'answer'>):
     hold: undefined,
     pending: withoutQuestions(pending).map(({ id, effect }) => ({ id, effect })),
     voids: 0,
+    commentRounds: undefined,
+    ...withCommentsRead(context, escalation?.comments),
     cardSeen: escalation?.card ?? cardSeen,
     isUnproven: option === 'draft' || goesOnWithDraft(context, option),
     ...(invitesEdits.some((reason) => reason === escalation?.reason) && { strays: 'keep' }),
@@ -107,7 +113,7 @@ function takenOver(context: Context, asker: string): Change {
 }
 
 /** After these, `retry` is about the change. After the others, it is about the step that could not go on. */
-const aboutTheChange: EscalationReason[] = ['attempts', 'undecided', 'protected', 'secret'];
+const aboutTheChange: EscalationReason[] = ['attempts', 'undecided', 'protected', 'secret', 'comment'];
 
 function retried(context: Context, step: string): Change {
   const { work, escalation } = context;
@@ -135,6 +141,8 @@ function continued({ steps, escalation, commit }: Context, asker: { id: string }
           isOverruled: true,
         })),
       };
+    case 'comment':
+      return { steps: changeSteps(steps, [asker], () => ({ status: 'done', isForComments: undefined })) };
     case 'unclear':
       return { steps: redoSteps(steps, [asker]) };
     default:

@@ -91,6 +91,16 @@ export function nextAttempt(context: Context): Change {
   };
 }
 
+/** After a rebase, the commits at which adopted work or a rework began are no longer in the branch. */
+export function onNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-followed'>): Change {
+  const { adopted, rework } = work;
+  const restarted = by === 'rebase' && {
+    adopted: adopted && { ...adopted, commit: baseCommit },
+    rework: rework && { ...rework, start: baseCommit, isRebased: true },
+  };
+  return { work: { ...work, baseCommit, ...restarted } };
+}
+
 /** What is published next must be proven, even if a draft was asked for before. */
 export function voided({ voids }: Context): Change {
   return { voids: voids + 1, isUnproven: false };

@@ -16,6 +16,9 @@ export function newRound(
     work,
     isCardTaken: false,
     cardSeen: undefined,
+    commentsRead: undefined,
+    commentRounds: undefined,
+    handEdits: undefined,
     strays: undefined,
     activeMs: undefined,
     worktree: undefined,
@@ -48,10 +51,11 @@ export function newRound(
 
 /** A round on an open pull request goes on from the work that made it, and from what that has cost. */
 function carriedOver(previous: Context, { rework, playbook }: Work): Change {
-  const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns } = previous;
+  const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead } = previous;
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
     ...{ facts, notes, exceptions, approvedCommit, activeMs },
+    commentsRead,
     steps: rework?.kind === 'restack' ? finished.steps : redoBetween(finished, playbook.retryFrom),
     // The failures of a round that was given up are about commits that never reached the pull request.
     gateRuns:

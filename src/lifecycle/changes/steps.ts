@@ -10,6 +10,8 @@ interface AboutStep {
   step?: string;
 }
 
+const maxHandEditsKept = 100;
+
 export function withStep(
   { steps }: Context,
   { step = '' }: AboutStep,
@@ -23,6 +25,10 @@ export function stepStarted(context: Context, event: AboutStep): Change {
   return withStep(context, event, () => ({ status: 'running' }));
 }
 
+export function editedByHand({ handEdits = [] }: Context, { files }: EventOf<'edited-by-hand'>): Change {
+  return { handEdits: [...new Set([...handEdits, ...files])].slice(-maxHandEditsKept) };
+}
+
 export function stepSkipped(context: Context, event: AboutStep): Change {
   return withStep(context, event, () => ({ status: 'skipped' }));
 }
@@ -33,6 +39,7 @@ export function stepDone(context: Context, event: EventOf<'step-done' | 'step-ob
     status: 'done',
     repair: undefined,
     sentBackBy: undefined,
+    isForComments: undefined,
     isOverruled: event.type === 'step-objected' || undefined,
     summary,
   }));

@@ -5,6 +5,7 @@ import { findList } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Work } from '../../model/state.ts';
 import { localSource } from '../../model/ticket.ts';
+import { commentKey } from '../../triage/comments.ts';
 import { seenOf } from '../../triage/drift.ts';
 import { statusComment, statusMarker } from '../card-text.ts';
 import { lastProof } from '../stored.ts';
@@ -33,6 +34,7 @@ async function updateCard(context: EffectContext, action: Action): Promise<Resul
 
 export const takeCard: Performer<'take-card'> = async (context) => {
   let card: CardSeen | undefined;
+  let commentsRead: string[] | undefined;
   const problem = await onCard(context, async (tracker, { key, lists, me }) => {
     const ticket =
       (await tracker.move(key, lists.doing)) ??
@@ -40,11 +42,12 @@ export const takeCard: Performer<'take-card'> = async (context) => {
       (await tracker.ticket(key));
     if (failed(ticket)) return ticket;
     // Its words are those that were claimed, so that an edit just after the claim is noticed too.
-    const { title, description, criteria } = (await storedTicket(context)) ?? ticket;
+    const { title, description, criteria, comments } = (await storedTicket(context)) ?? ticket;
     card = seenOf({ ...ticket, title, description, criteria }, me, context.world.settings.conductor.labels);
+    if (!context.state.work.rework) commentsRead = comments.map(commentKey);
     return undefined;
   });
-  if (!problem) return { type: 'card-taken', card };
+  if (!problem) return { type: 'card-taken', card, commentsRead };
   return isTransient(problem) ? problem : { type: 'claim-refused', failure: problem };
 };
 

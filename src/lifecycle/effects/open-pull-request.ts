@@ -1,37 +1,35 @@
 import { failed } from '../../model/failure.ts';
-import { redact } from '../../support/secrets.ts';
-import { pullRequestBody } from '../pull-request-body.ts';
-import { readTemplate } from '../pull-request-template.ts';
-import { accountOf, allAssumptions, changeBase, lastProof, passingProof } from '../stored.ts';
+import { composeText, pullRequestFile, storedText, storeText, updateText } from '../pull-request-text.ts';
+import { lastProof, passingProof } from '../stored.ts';
 import { writeSummary } from '../summaries.ts';
-import { titleFor } from '../titles.ts';
+import { checkForNews } from '../unread.ts';
 import type { Performer } from '../world.ts';
 import { reportRound } from './update-pull-request.ts';
 
 export const openPullRequest: Performer<'open-pull-request'> = async (context) => {
   const { world, state, artifacts } = context;
   if (state.work.rework) return reportRound(context, state.work.rework);
-  const { work, isUnproven, commit = work.baseCommit } = state;
-  const { titles, pullRequest } = world.settings;
+  const { work, isUnproven } = state;
+  const { pullRequest } = world.settings;
   const forge = await world.forge();
   if (failed(forge)) return forge;
   const proof = await (isUnproven ? lastProof : passingProof)(state, artifacts);
   if (!isUnproven && !proof) return { type: 'proof-voided' };
-  const files = await world.repository.changedFiles(
-    await changeBase(state, artifacts, world.repository),
-    commit,
-  );
-  if (failed(files)) return files;
+  const text = await composeText(context, forge, proof);
+  if (failed(text)) return text;
 
-  const template = await readTemplate(world.repository, work.baseCommit);
-  if (failed(template)) return template;
-
-  const account = await accountOf(state, artifacts);
-  const assumptions = await allAssumptions(state, artifacts);
-  const title = `${isUnproven ? '[UNPROVEN] ' : ''}${titleFor(titles.pullRequest, work, account?.summary)}`;
-  const body = redact(pullRequestBody({ state, account, files, proof, assumptions, links: forge, template }));
-  await artifacts.write('pull-request.md', `# ${title.replace(/[<[]/g, '\\$&')}\n\n${body}`);
-  await writeSummary({ state, artifacts, files, proof });
+  // An earlier try may have opened it for an older commit. If it did not, hours may have passed since the push.
+  if (await storedText(context)) {
+    const open = await forge.findPullRequest(work.branch);
+    if (failed(open)) return open;
+    const obstacle =
+      forge.pulls && open?.number !== undefined
+        ? await updateText(context, forge.pulls, open.number, text)
+        : await checkForNews(context);
+    if (obstacle) return obstacle;
+  }
+  await storeText(context, text);
+  await writeSummary({ state, artifacts, files: text.files, proof });
 
   // The branch that it is stacked on may have gone with its merge. The conductor restacks it either way.
   const parent = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
@@ -40,9 +38,9 @@ export const openPullRequest: Performer<'open-pull-request'> = async (context) =
     ...pullRequest,
     branch: work.branch,
     base: work.stackedOn && parent?.state !== 'open' ? work.stackedOn.trunk : work.base,
-    title: redact(title),
-    body,
-    file: artifacts.pathOf('pull-request.md'),
+    title: text.title,
+    body: text.body,
+    file: artifacts.pathOf(pullRequestFile),
     draft: isUnproven || pullRequest.draft,
   });
   return failed(opened) ? opened : { type: 'opened', ...opened };

@@ -1,31 +1,59 @@
 import { unapprovedFiles } from '../../gate/gate.ts';
 import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import { checkBase, fetchBase } from '../base.ts';
 import { protectedText } from '../escalations.ts';
 import { baseOf, isStillProven, unpushedSecrets } from '../proofs.ts';
+import { changeBase } from '../stored.ts';
+import { newBaseFile, tryOnNewBase } from '../trial-merge.ts';
+import { checkForNews } from '../unread.ts';
 import type { EffectContext, Performer } from '../world.ts';
-import { isTicket, readTicket } from '../read-ticket.ts';
 import { pushRound } from './update-pull-request.ts';
 
-/** Pushes exactly the commit that was proven, and only while the branch is still that commit. */
+/** Pushes exactly the commit that was proven, and only while its branch, its base and the comments are as they were. */
 export const push: Performer<'push'> = async (context) => {
   const { world, state, scope } = context;
   const { repository } = world;
-  const { branch } = state.work;
+  const { commit, work } = state;
   const isProven = await isStillProven(context);
   if (failed(isProven)) return isProven;
-  if (state.commit === undefined || !isProven) return { type: 'proof-voided' };
+  if (commit === undefined || !isProven) return { type: 'proof-voided' };
 
-  const ticket = state.work.card && (await readTicket(context));
-  if (ticket && !isTicket(ticket)) return ticket;
-
-  if (state.work.rework) return pushRound(context, state.work.rework, state.commit);
-  const obstacle = state.isUnproven ? await checkDraft(context, state.commit) : undefined;
+  // The comments come last, since trying a new base takes as long as the checks do.
+  const base = await checkCurrentBase(context, commit);
+  if (failed(base) || 'type' in base) return base;
+  const obstacle =
+    (await checkForNews(context)) ?? (state.isUnproven ? await checkDraft(context, commit) : undefined);
   if (obstacle) return obstacle;
+  if (work.rework) return pushRound(context, work.rework, commit);
 
-  const problem = repository.remote && (await repository.push(state.commit, branch, scope));
-  return problem ?? { type: 'pushed', remote: repository.remote?.name };
+  // An earlier commit of this ticket may have been pushed before the work was sent back and rebased.
+  const pushed = state.gateRuns.length > 1 ? await repository.pushedHead(work.branch) : undefined;
+  const expected = state.gateRuns.find((run) => run.commit === pushed && pushed !== commit)?.commit;
+  const problem = repository.remote && (await repository.push(commit, work.branch, scope, { expected }));
+  return problem ?? { type: 'pushed', remote: repository.remote?.name, warning: base.warning };
 };
+
+async function checkCurrentBase(
+  context: EffectContext,
+  commit: string,
+): Promise<Result<Report | { warning?: string }>> {
+  const { world, state, artifacts } = context;
+  const [tip, base] = await Promise.all([
+    fetchBase(context),
+    changeBase(state, artifacts, world.repository),
+    artifacts.remove(newBaseFile),
+  ]);
+  if (failed(tip)) return tip;
+  if (tip === undefined || tip === base) return {};
+  const obstacle = await checkBase(context, { base, tip });
+  // A draft claims nothing, and a pull request that is open is tried on its base before it is merged.
+  if (obstacle ?? (state.isUnproven || state.work.rework)) return obstacle ?? {};
+  const trial = await tryOnNewBase(context, commit, tip);
+  if (!('note' in trial)) return trial;
+  await artifacts.write(newBaseFile, trial.note);
+  return { warning: trial.isWarning && trial.note };
+}
 
 /** The gate may never have seen a draft, and CI runs on it with the repository's secrets all the same. */
 async function checkDraft(context: EffectContext, commit: string): Promise<Result<Report | undefined>> {

@@ -4,6 +4,7 @@ import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Proof } from '../../model/proof.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import { checkKnownBase } from '../base.ts';
 import { benchFor } from '../bench.ts';
 import { nextGateRun } from '../changes/gate.ts';
 import { baseOf, keepProof, missingTestCommand, standardOf } from '../proofs.ts';
@@ -17,7 +18,7 @@ export const runGateEffect: Performer<'run-gate'> = async (context) => {
   const { world, state, scope, artifacts, onActivity } = context;
   const { marker: holder, baseCommit } = state.work;
   const { commit = baseCommit } = state;
-  const blocked = missingTestCommand(world.settings, state.work);
+  const blocked = missingTestCommand(world.settings, state.work) ?? (await checkKnownBase(context));
   if (blocked) return blocked;
   const worktree = await heldWorktree(context);
   // The checks run the agent's code, which can reach the repository's hooks just as the agent can.

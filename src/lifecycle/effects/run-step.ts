@@ -4,10 +4,12 @@ import type { State } from '../../model/state.ts';
 import { stepNamed, worksAside, type LiveStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
+import { checkNothingEscaped } from '../base.ts';
 import { checkFeedback, repliesToFeedback } from '../feedback.ts';
 import { missingTestCommand } from '../proofs.ts';
 import { handOver, performAction } from '../steps/actions.ts';
 import { askAgent } from '../steps/ask-agent.ts';
+import { commitHandEdits, noticeHandEdits } from '../steps/hand-edits.ts';
 import { readInputs, type Input } from '../steps/inputs.ts';
 import { join } from '../steps/join.ts';
 import { memoryFor } from '../steps/recall.ts';
@@ -30,22 +32,39 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
   if ('type' in inputs) return inputs;
   if (!concernsWorktree(state, step)) return doStep(context, step, inputs);
   const isFirstOfItsKind = !step.part?.index || step.writes;
+  const informed = isFirstOfItsKind ? await noticeHandEdits(context, step) : context;
+  if (failed(informed)) return informed;
   // The state is from before this run said that it had started.
   const strays =
     isFirstOfItsKind && state.steps[step.id]?.status !== 'running' ? await findStrays(context) : undefined;
   if (strays) return strays;
-  if (!step.writes) return doStep(context, step, inputs);
+  return step.writes ? doWritingStep(informed, step, inputs) : doStep(context, step, inputs);
+};
+
+async function doWritingStep(
+  context: EffectContext,
+  step: LiveStep,
+  inputs: Input[],
+): Promise<Result<Report>> {
+  const unsaved = step.joins ? undefined : await commitHandEdits(context, step);
+  if (unsaved) return unsaved;
   await expectChanges(context);
   const report = await doStep(context, step, inputs);
-  const mayChangeMore =
-    failed(report) ||
-    report.type === 'effect-failed' ||
-    report.type === 'handed-over' ||
-    // Once a new filter is accepted, the same files may give another tree.
-    (report.type === 'blocked' && report.reason === 'trust-changed') ||
-    context.scope.signal.aborted;
-  return (mayChangeMore ? undefined : await noteWorktree(context)) ?? report;
-};
+  // If the step was stopped, the note tells its edits from those that a person makes before it goes on.
+  if (failed(report) || report.type === 'effect-failed' || context.scope.signal.aborted) {
+    void (await noteWorktree(context));
+    return report;
+  }
+  // Once a new filter is accepted, the same files may give another tree.
+  if (report.type === 'handed-over' || (report.type === 'blocked' && report.reason === 'trust-changed'))
+    return report;
+  const obstacle = (await noteWorktree(context)) ?? (await checkNothingEscaped(context, { fetches: true }));
+  if (!obstacle) return report;
+  return {
+    ...(failed(obstacle) ? { type: 'effect-failed', failure: obstacle } : obstacle),
+    spent: report.spent,
+  };
+}
 
 /** A reviewer is left out, since any change by then voids the proof. */
 function concernsWorktree(state: State, step: LiveStep): boolean {
@@ -77,5 +96,7 @@ async function doStep(context: EffectContext, step: LiveStep, inputs: Input[]): 
   const reply = await askAgent(context, assignment);
   if (failed(reply) || 'type' in reply) return reply;
   const report = await takeAnswer(context, assignment, reply.answer);
-  return failed(report) ? report : { ...report, spent: reply.spent };
+  if (failed(report)) return report;
+  const isUsable = report.type !== 'step-malformed';
+  return { ...report, spent: reply.spent, commentsRead: isUsable ? reply.commentsRead : undefined };
 }

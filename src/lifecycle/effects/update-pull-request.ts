@@ -8,14 +8,15 @@ import { repliesAnswer } from '../../playbooks/roles/replies.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
 import { readFeedback, sourceOf } from '../feedback.ts';
+import { composeText, storeText, updateText } from '../pull-request-text.ts';
 import { answerFile, passingProof } from '../stored.ts';
 import { pullsOf } from '../subjects.ts';
 import type { EffectContext } from '../world.ts';
 
-/** Only a restack rewrites the branch, and only while it is where the round found it. */
+/** Only a round that has rebased rewrites the branch, and only while it is where the round found it. */
 export async function pushRound(
   { world, scope }: EffectContext,
-  { kind, pull, branch, head }: Rework,
+  { kind, pull, branch, head, isRebased }: Rework,
   commit: string,
 ): Promise<Result<Report>> {
   const { repository } = world;
@@ -31,7 +32,12 @@ export async function pushRound(
       type: 'overtaken',
       reason: `Someone else changed ${branch} meanwhile, and tflo overwrites nobody.`,
     };
-  const problem = await repository.push(commit, branch, scope, kind === 'restack' ? { expected: head } : {});
+  const problem = await repository.push(
+    commit,
+    branch,
+    scope,
+    kind === 'restack' || isRebased ? { expected: head } : {},
+  );
   return problem ?? { type: 'pushed', remote: repository.remote?.name };
 }
 
@@ -49,6 +55,11 @@ export async function reportRound(context: EffectContext, rework: Rework): Promi
   if (!proof) return { type: 'proof-voided' };
   const unmoved = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
   if (unmoved) return unmoved;
+  const description = await composeText(context, forge, proof);
+  if (failed(description)) return description;
+  const outdated = await updateText(context, pulls, number, description);
+  if (outdated) return outdated;
+  await storeText(context, description);
 
   const now = `Commit ${code(shortId(proof.commit))}`;
   const replies = await repliesIn(context);

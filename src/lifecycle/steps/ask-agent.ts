@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { Report, Spent } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import { commentKey, unreadComments } from '../../triage/comments.ts';
 import type { EffectContext } from '../world.ts';
 import { watchTrust } from '../trust.ts';
 import { agentTask } from './agent-task.ts';
@@ -13,12 +14,29 @@ import { watchRepeats } from './repeats.ts';
 import { worktreeFor } from './side-worktrees.ts';
 
 /** The step's last reply. It is stored before it is judged, so that a crash never pays for it twice. */
-const replySchema = z.object({ run: z.number(), answer: z.unknown().optional(), text: z.string() });
+const replySchema = z.object({
+  run: z.number(),
+  answer: z.unknown().optional(),
+  text: z.string(),
+  commentsRead: z.array(z.string()).optional(),
+});
+
+const replyFileOf = (step: { id: string }) => `steps/${step.id}.reply.json`;
+
+export async function hasStoredReply(
+  { state, artifacts }: EffectContext,
+  step: { id: string },
+): Promise<boolean> {
+  return (
+    replySchema.safeParse(await artifacts.readJson(replyFileOf(step))).data?.run ===
+    (state.steps[step.id]?.run ?? 1)
+  );
+}
 
 export async function askAgent(
   context: EffectContext,
   assignment: Assignment,
-): Promise<Result<Report | { answer: unknown; spent?: Spent }>> {
+): Promise<Result<Report | { answer: unknown; spent?: Spent; commentsRead?: string[] }>> {
   const { step, agent } = assignment;
   const { artifacts } = context;
   const run = context.state.steps[step.id]?.run ?? 1;
@@ -29,9 +47,9 @@ export async function askAgent(
   if (failed(trustChange)) return trustChange;
   const breach = async () => bothOf(await trustChange(), await fileChange?.());
 
-  const replyFile = `steps/${step.id}.reply.json`;
+  const replyFile = replyFileOf(step);
   const last = replySchema.safeParse(await artifacts.readJson(replyFile)).data;
-  if (last?.run === run) return (await breach()) ?? { answer: last.answer };
+  if (last?.run === run) return (await breach()) ?? { answer: last.answer, commentsRead: last.commentsRead };
 
   const task = await agentTask(context, assignment, worktree, last?.text ?? '');
   if (failed(task)) return task;
@@ -46,12 +64,13 @@ export async function askAgent(
     onUsage: context.onUsage,
   });
   const spent = { durationMs: Math.round(performance.now() - startedMs), usage: result.usage };
+  const commentsRead = commentsReadBy(assignment, context);
   if ('answer' in result)
-    await artifacts.writeJson(replyFile, { run, answer: result.answer, text: result.text });
+    await artifacts.writeJson(replyFile, { run, answer: result.answer, text: result.text, commentsRead });
 
   const breached = await breach();
   if (breached) return failed(breached) ? breached : { ...breached, spent };
-  if ('answer' in result) return { answer: result.answer, spent };
+  if ('answer' in result) return { answer: result.answer, spent, commentsRead };
   if (stopping.signal.aborted) {
     const ran = stopping.signal.reason as FailedCommand;
     return {
@@ -67,6 +86,12 @@ export async function askAgent(
   return failure.kind === 'crashed'
     ? { type: 'step-failed', failure, ran, spent }
     : { type: 'effect-failed', failure, spent };
+}
+
+/** Only the step that makes the whole change, and its reviewer, can do what a comment asks. */
+function commentsReadBy({ step, ticket }: Assignment, { state }: EffectContext): string[] | undefined {
+  const canAct = step.judges === true || step.id === state.work.playbook.retryFrom;
+  return canAct ? unreadComments(ticket, state.commentsRead).map(commentKey) : undefined;
 }
 
 /** There is one question at a time, and whoever answers the one about git must know of the files too. */

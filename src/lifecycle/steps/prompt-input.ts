@@ -7,6 +7,7 @@ import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { architect, stepText } from '../../playbooks/roles/architect.ts';
 import { bullets } from '../../support/markdown.ts';
+import { unreadComments } from '../../triage/comments.ts';
 import { feedbackText, readFeedback, repliesToFeedback } from '../feedback.ts';
 import { answerFile, answerOf, lastProof, objectionFile } from '../stored.ts';
 import type { EffectContext } from '../world.ts';
@@ -23,7 +24,7 @@ export async function promptInput(
   lastReply: string,
 ): Promise<Result<PromptInput>> {
   const { world, state, artifacts } = context;
-  const { status, repair, sentBackBy } = state.steps[step.id] ?? {};
+  const { status, repair, sentBackBy, isForComments } = state.steps[step.id] ?? {};
   const own = await world.instructions(step.role ?? '');
   if (failed(own)) return own;
   // A reviewer comes to each commit fresh.
@@ -58,6 +59,12 @@ export async function promptInput(
     objection: sentBackBy === undefined ? undefined : await artifacts.read(objectionFile(sentBackBy)),
     earlierAnswer: earlier === undefined ? undefined : await artifacts.read(earlier),
     notes: state.notes,
+    newComments: state.work.card && {
+      comments: unreadComments(ticket, state.commentsRead),
+      isJudging: step.judges,
+      isForComments,
+    },
+    handEdits: step.writes ? state.handEdits : undefined,
     wasInterrupted,
     handoff: wasInterrupted ? (await latestHandoff(artifacts))?.text : undefined,
     repair: repair === undefined ? undefined : { problem: repair, reply: lastReply },

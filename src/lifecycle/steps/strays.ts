@@ -25,10 +25,14 @@ export async function noteWorktree(context: EffectContext, known?: Snapshot): Pr
   return undefined;
 }
 
+export async function notedWorktree({ artifacts }: EffectContext): Promise<Snapshot | undefined> {
+  return snapshotSchema.safeParse(await artifacts.readJson(file)).data;
+}
+
 /** Asks about any such change, or acts on the answer. */
 export async function findStrays(context: EffectContext): Promise<Result<Report | undefined>> {
-  const { world, state, artifacts } = context;
-  const noted = snapshotSchema.safeParse(await artifacts.readJson(file)).data;
+  const { world, state } = context;
+  const noted = await notedWorktree(context);
   const worktree = noted && !state.byHand ? await world.worktrees.held(state.work.marker) : undefined;
   const now = worktree && (await recentLookAt(context, worktree));
   if (failed(now)) return now;

@@ -54,6 +54,7 @@ function givenUp(
   { status, summary: said }: BaseAnswer,
 ): Report {
   const summary = role.isConfidential ? `Its reason is in steps/${step.id}.reply.json.` : said;
+  if (state.steps[step.id]?.isForComments) return { type: 'blocked', reason: 'comment', detail: summary };
   if (status === 'ambiguous' && step.mayAsk && !state.steps[step.id]?.hasAsked)
     return { type: 'blocked', reason: 'unclear', detail: summary };
   // Without a card there is nowhere to give it back to, so work that has begun is not thrown away unasked.

@@ -102,6 +102,8 @@ export interface Repository {
   /** The id of the commit that `ref` names. */
   resolve(ref: string): Promise<string | undefined>;
   mergeBase(a: string, b: string): Promise<string | undefined>;
+  /** Those of the named branches, local or as last fetched, that hold any of the commits. A remote's is `origin/NAME`. */
+  branchesContaining(commits: readonly string[], names: readonly string[]): Promise<Result<string[]>>;
   /** The commits that lead to `commit` and to none of `known`, oldest first. */
   history(commit: string, known: readonly string[]): Promise<Result<PastCommit[]>>;
   /**
@@ -164,6 +166,8 @@ export interface Worktree {
   saveAside(): Promise<Result<string>>;
   /** Whether nothing is uncommitted, ignored and copied files aside. */
   isClean(): Promise<Result<boolean>>;
+  /** The commits that anyone has made in this worktree since its branch began, even if no branch has them now. */
+  commitsMadeHere(): Promise<Result<string[]>>;
   /** The tracked files that differ from the head. */
   changedTracked(): Promise<Result<string[]>>;
   /** Takes the branch back to `onto` and leaves every file, so that the next commit holds all since then. */

@@ -22,6 +22,8 @@ export interface Pull {
   mergeCommit?: string;
 }
 
+export type PullText = Pick<Pull, 'title' | 'body'>;
+
 /** One reviewer's latest word. A later comment does not undo it; a dismissal does, and leaves none. */
 export interface Verdict {
   id: string;
@@ -56,8 +58,8 @@ export interface PullDetails {
 export interface Feedback {
   /** Permanent. A review's is its `Verdict.id`. */
   id: string;
-  /** A review's text, a comment on a line, a comment in the conversation, or a failed check. */
-  kind: 'review' | 'line' | 'comment' | 'check';
+  /** A review's text, a comment on a line, in the conversation or on the ticket's card, or a failed check. */
+  kind: 'review' | 'line' | 'comment' | 'card' | 'check';
   /** A login, or the check's name. */
   by: string;
   /** For a check: the end of its log where there is one to be had, else whatever it says of itself. */
@@ -114,6 +116,8 @@ export interface Pulls {
   endedFor(branch: string): Promise<Result<number | undefined>>;
   /** Takes it out of the forge's own queue, if it is there. */
   dequeue(number: number): Promise<Result>;
+  /** `change` gets the title and the body as they are now, and may be called more than once. */
+  edit(number: number, change: (text: PullText) => PullText): Promise<Result>;
   retarget(number: number, base: string): Promise<Result>;
   /** Squashes exactly `pull.head`, or hands it to the forge's queue where the base requires that. */
   merge(pull: Pull): Promise<Result<Merge>>;

@@ -1,5 +1,6 @@
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/git.ts';
+import { commitsMadeIn } from '../escaped-commits.ts';
 import { guarded } from '../failures.ts';
 import { rejoin } from '../pool/folders.ts';
 import { readMember, ticketOf, type Lease } from '../pool/leases.ts';
@@ -33,6 +34,7 @@ export function createWorktree(site: Site, lease: Lease): Worktree {
       ),
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
     isClean: () => filtered((pinned) => isClean(pinned)),
+    commitsMadeHere: () => checked(() => commitsMadeIn(site.git, lease.branch)),
     changedTracked: () => filtered((pinned) => changedTracked(pinned)),
     uncommit: (onto) => checked(() => uncommit(site, lease, onto)),
     commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
