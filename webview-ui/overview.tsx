@@ -9,7 +9,7 @@ export function Overview({ overview }: { overview: PanelOverview }) {
     return (
       <div class="blank">
         <Icon name="graph" />
-        <h1>No ticket has finished here yet</h1>
+        <h1>No ticket has been started here yet</h1>
         <p class="quiet">Once one has, this page charts outcomes, attempts, time and cost.</p>
       </div>
     );
@@ -30,10 +30,12 @@ export function Overview({ overview }: { overview: PanelOverview }) {
           </div>
         ))}
       </dl>
-      <div class="columns">
-        <Bars title="Outcomes" shares={outcomes} />
-        <Bars title="Attempts at the gate" shares={attempts} />
-      </div>
+      {outcomes.length > 0 && (
+        <div class="columns">
+          <Bars title="Outcomes" shares={outcomes} />
+          <Bars title="Attempts at the gate" shares={attempts} />
+        </div>
+      )}
       <div class="columns">
         <Columns title="Time at work" rows={rows} measure="time" />
         <Columns title="Cost" rows={rows} measure="cost" />

@@ -1,6 +1,7 @@
 // Reading the journals, as any process may.
 import { readJournal } from '../engine/journal.ts';
 import { lastOf, type Read } from '../engine/register.ts';
+import { costOf } from '../lifecycle/unjournalled-spending.ts';
 import { artifactsIn } from '../memory/artifacts.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
@@ -16,9 +17,11 @@ import type { TicketView } from './view-state.ts';
 const maxDocumentLength = 30_000;
 
 export async function viewOf({ layout, settings }: Project, entries: readonly Entry[]): Promise<TicketView> {
-  const { work, escalation, outcome } = lastOf(entries).state;
+  const { state } = lastOf(entries);
+  const { work, escalation, outcome } = state;
   const isOwned = (await lockOwner(layout.ticketLock(work.id))) !== undefined;
-  const here = ticketView(layout, entries, isOwned);
+  const cost = await costOf(state, artifactsIn(layout.ticket(work.id)), isOwned);
+  const here = { ...ticketView(layout, entries, isOwned), ...cost };
   const view =
     settings.shared && !isOwned ? await (await import('./shared/seen.ts')).asLastSeen(layout, here) : here;
   const name = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;

@@ -2,6 +2,7 @@
 import { drive } from '../engine/drive.ts';
 import { asOwner, type Owner, type OwnerOptions } from '../engine/owner.ts';
 import { perform } from '../lifecycle/perform.ts';
+import { unjournalledSpending } from '../lifecycle/unjournalled-spending.ts';
 import type { World } from '../lifecycle/world.ts';
 import { keepActivity } from '../memory/activity.ts';
 import { artifactsIn } from '../memory/artifacts.ts';
@@ -56,6 +57,8 @@ export async function runSession(
   const began = await asOwner(id, options, async (owner) => {
     const found = owner.last();
     const afterSeq = found?.seq ?? 0;
+    for (const event of found ? await unjournalledSpending(found.state, artifacts) : [])
+      void (await owner.record(event));
     const problem = await session.begin(owner);
     if (failed(problem)) return problem;
     await sharing?.afterBegin(owner);

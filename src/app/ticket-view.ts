@@ -8,7 +8,6 @@ import { nextAction } from '../model/next-action.ts';
 import { isNews } from '../model/progress.ts';
 import type { State } from '../model/state.ts';
 import { currentStep, stepsOf } from '../model/steps.ts';
-import { addUsage } from '../model/usage.ts';
 import { maxAttempts } from '../model/work.ts';
 import type { Condition, StepView, TicketView, TransitionView } from './view-state.ts';
 
@@ -21,6 +20,7 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
   const { work, hold, escalation } = state;
   const { rework } = work;
   const next = nextAction(state, isOwned);
+  const { ms: spentMs, ...usage } = spendingOf(state);
   return {
     id: work.id,
     kind: work.kind,
@@ -51,7 +51,8 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     waitingUntil: hold?.kind === 'waiting' ? hold.until : undefined,
     steps: stepViews(layout, state, isOwned && !hold),
     gateRuns: state.gateRuns,
-    usage: addUsage(spendingOf(state)),
+    usage,
+    spentMs,
     unreported: unreportedIn(state),
     folder: layout.ticket(work.id),
     recent: entries.filter(isNews).slice(-newsInTail).map(transitionView),

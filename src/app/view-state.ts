@@ -76,7 +76,9 @@ export interface TicketView {
   waitingUntil?: string;
   steps: StepView[];
   gateRuns: { run: number; attempt: number; commit: string; pass: boolean; findings: string[] }[];
+  /** Of all its claims, reworks and restacks, as is `spentMs`, its time at work. */
   usage: Usage;
+  spentMs: number;
   /** The figures of `usage` that some agent left out, and that are therefore only a floor. */
   unreported: (keyof Usage)[];
   /** Holds the journal and the artifacts. */

@@ -1,5 +1,6 @@
 // For those who only look. Whoever acts on a ticket reads its whole journal, and so finds damage anywhere.
 import { open, type FileHandle } from 'node:fs/promises';
+import { lacksEarlierClaims, withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { isNews } from '../model/progress.ts';
@@ -35,7 +36,7 @@ async function readEnd(file: string, firstBytes: number, isEnough: (entries: Ent
       const tail = await readFrom(file, handle, size, { ...start, offset, seq: undefined });
       // Only a reading from the start can name the line that is damaged.
       if (failed(tail)) break;
-      if (isEnough(tail.entries)) return tail;
+      if (isEnough(tail.entries) && !tail.entries.slice(-1).some(lacksEarlierClaims)) return tail;
     }
     return await readFrom(file, handle, size, start);
   } finally {
@@ -56,7 +57,7 @@ async function readFrom(
 ): Tail {
   let entries: Entry[] = [];
   function take(entry: Entry): void {
-    entries = [...entries.filter(isNews).slice(-newsInTail), entry];
+    entries = [...entries.filter(isNews).slice(-newsInTail), withEarlierClaims(entry, entries.at(-1))];
   }
   const rest = await readSlices({ ...place, file, schema: entrySchema, take }, handle, size);
   return failed(rest) ? rest : { entries };

@@ -1,5 +1,6 @@
 import { appendFile, mkdir, open, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { faultPoint } from '../support/fault-points.ts';
@@ -37,7 +38,8 @@ export function parseJournal(bytes: Buffer, file: string): Result<Journal> {
 
 function collecting(file: string) {
   const entries: Entry[] = [];
-  const reading: Reading<Entry> = { ...start, file, schema: entrySchema, take: (each) => entries.push(each) };
+  const take = (entry: Entry) => entries.push(withEarlierClaims(entry, entries.at(-1)));
+  const reading: Reading<Entry> = { ...start, file, schema: entrySchema, take };
   function journal(rest: Result<Buffer>, ending: Buffer): Result<Journal> {
     if (failed(rest)) return rest;
     return rest.length > 0

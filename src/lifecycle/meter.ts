@@ -16,6 +16,8 @@ interface Account {
 
 export interface Reading {
   onUsage: (usage: Usage) => void;
+  /** The `activeMs` that the journal would hold if the effect ended now. */
+  activeMs(): number;
   /** The budget that is spent. Only an agent can spend tokens or dollars, so other work ignores those. */
   overrun(): Failure | undefined;
   /** Gives the ticket's time at work since it was last given. Side by side, a minute counts once. */
@@ -50,8 +52,9 @@ export function createMeter({ ticket: ticketBudget, ...runBudget }: Settings['bu
 
   function begin(state: State, { isAgent }: { isAgent: boolean }): Reading {
     tick();
-    const { id } = state.work;
-    const journalled = spendingOf(state);
+    const { id, kind } = state.work;
+    // Each comment-only run is a job of its own, though all the reviews of one pull request share a journal.
+    const journalled = spendingOf(kind === 'dispatch' ? { ...state, earlierClaims: undefined } : state);
     const ticket = tickets.get(id) ?? { spent: journalled, live: new Set(), toldMs: journalled.ms };
     const own = { usage: {} };
     tickets.set(id, ticket);
@@ -60,6 +63,7 @@ export function createMeter({ ticket: ticketBudget, ...runBudget }: Settings['bu
     const counted = (spending: Spending) => (isAgent ? spending : { ms: spending.ms });
     return {
       onUsage: (usage) => void (own.usage = usage),
+      activeMs: () => Math.round(ticket.spent.ms - journalled.ms + (state.activeMs ?? 0)),
       overrun() {
         const over = overspent(ticketBudget, counted(total(ticket)));
         const fix = `Raise "budget.ticket.${over?.key ?? ''}" in tflo.json and run \`tflo resume ${id}\`, or give the ticket back with \`tflo abort ${id}\`.`;

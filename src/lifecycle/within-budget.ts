@@ -1,8 +1,10 @@
 // Holds an effect to the budgets: it does not begin once one is spent, and is stopped when one runs out.
 import type { Effect } from '../model/effect.ts';
-import type { Report } from '../model/event.ts';
+import type { Report, Spent } from '../model/event.ts';
 import { failed, type Failure, type Result } from '../model/failure.ts';
 import { stepNamed } from '../model/steps.ts';
+import type { Usage } from '../model/usage.ts';
+import { trackSpending } from './unjournalled-spending.ts';
 import type { EffectContext } from './world.ts';
 
 const pollMs = 250;
@@ -22,6 +24,11 @@ export async function withinBudget(
   const { world, state, scope, notify } = context;
   const step = effect.kind === 'run-step' ? stepNamed(state, effect.step) : undefined;
   const reading = world.meter.begin(state, { isAgent: step?.role !== undefined && !step.joins });
+  const tracker = step && trackSpending(context, step.id, () => reading.activeMs());
+  const onUsage = (usage: Usage) => {
+    reading.onUsage(usage);
+    tracker?.update(usage);
+  };
   const stopping = new AbortController();
   let overrun: Failure | undefined;
   let stop: NodeJS.Timeout | undefined;
@@ -32,17 +39,19 @@ export async function withinBudget(
 
   let result: Result<Report> | undefined;
   let activeMs: number;
+  let tracked: Spent | undefined;
   try {
     const signal = AbortSignal.any([scope.signal, stopping.signal]);
-    result =
-      reading.overrun() ??
-      (await perform({ ...context, scope: { ...scope, signal }, onUsage: reading.onUsage }));
+    result = reading.overrun() ?? (await perform({ ...context, scope: { ...scope, signal }, onUsage }));
   } finally {
     clearInterval(watch);
     clearTimeout(stop);
+    tracked = await tracker?.stop();
     activeMs = reading.end(failed(result) ? undefined : result?.spent?.usage);
   }
-  const report: Report = failed(result) ? { type: 'effect-failed', failure: result } : result;
+  const outcome: Report = failed(result) ? { type: 'effect-failed', failure: result } : result;
+  // The agent was paid even if the step failed afterwards, for example in git.
+  const report = { ...outcome, spent: outcome.spent ?? tracked };
   if (report.type === 'effect-failed')
     return { ...report, failure: (stopping.signal.aborted && overrun) || report.failure, activeMs };
   for (const key of report.spent ? world.meter.blindSpots(report.spent.usage) : [])

@@ -1,4 +1,5 @@
-import type { State } from './state.ts';
+import type { Entry } from './entry.ts';
+import type { State, Work } from './state.ts';
 import { addUsage, figures, type Usage } from './usage.ts';
 
 /** `ms` is time at work: not asleep, waiting or paused. */
@@ -14,16 +15,49 @@ export function addSpending(a: Spending, b: Spending): Spending {
   return { ...addUsage(a, b), ms: a.ms + b.ms };
 }
 
-export function spendingOf({ steps, activeMs = 0 }: Pick<State, 'steps' | 'activeMs'>): Spending {
+type Costs = Pick<State, 'steps' | 'activeMs' | 'earlierClaims'>;
+
+/**
+ * All that a ticket has cost, over every claim, rework and restack. Whatever shows or limits a ticket's
+ * cost calls this with its latest state. Never add up the results for several states of one ticket.
+ */
+export function spendingOf({ steps, activeMs = 0, earlierClaims }: Costs): Spending {
   return {
-    ...Object.values(steps).reduce<Usage>((sum, { usage }) => addUsage(sum, usage), {}),
-    ms: activeMs,
+    ...Object.values(steps).reduce((sum, { usage }) => addUsage(sum, usage), addUsage(earlierClaims)),
+    ms: activeMs + (earlierClaims?.ms ?? 0),
   };
 }
 
 /** The figures for which some agent has worked without reporting. Their sums are only a floor. */
-export function unreportedIn({ steps }: Pick<State, 'steps'>): (keyof Usage)[] {
-  return figures.filter((key) => Object.values(steps).some(({ unreported }) => unreported?.includes(key)));
+export function unreportedIn({ steps, earlierClaims }: Costs): (keyof Usage)[] {
+  const records = [earlierClaims, ...Object.values(steps)];
+  return figures.filter((key) => records.some((record) => record?.unreported?.includes(key)));
+}
+
+/**
+ * The `earlierClaims` of the round that follows `previous`. A new claim starts with empty steps, so all that
+ * was spent moves here. A rework or a restack keeps the steps, and their cost with them.
+ */
+export function earlierClaimsAfter(previous: Costs, next: Pick<Work, 'rework'>): State['earlierClaims'] {
+  return next.rework
+    ? (previous.earlierClaims ?? { ms: 0, unreported: [] })
+    : { ...spendingOf(previous), unreported: unreportedIn(previous) };
+}
+
+/** Release 0.1.0 did not store `earlierClaims`, so a reader has to work it out from the earlier lines. */
+export function lacksEarlierClaims({ state }: Entry): boolean {
+  return state.round > 1 && !state.earlierClaims;
+}
+
+/** Fills in `earlierClaims` where it is missing and the line before has what is needed. */
+export function withEarlierClaims(entry: Entry, previous: Entry | undefined): Entry {
+  if (!lacksEarlierClaims(entry) || !previous || lacksEarlierClaims(previous)) return entry;
+  const { state } = entry;
+  const earlierClaims =
+    previous.state.round === state.round
+      ? previous.state.earlierClaims
+      : earlierClaimsAfter(previous.state, state.work);
+  return { ...entry, state: { ...state, earlierClaims } };
 }
 
 export function dollars(usd: number, isFloor = false): string {

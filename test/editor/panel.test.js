@@ -134,7 +134,7 @@ describe('the panel in VS Code', function () {
 
   it('says what to do before there is a ticket', async () => {
     await window.runCommand('tflo: Show Overview');
-    await shows(panel.locator('h1'), /^No ticket has finished here yet$/);
+    await shows(panel.locator('h1'), /^No ticket has been started here yet$/);
     await panel.showPage('Tickets');
     await shows(panel.locator('.blank'), /No ticket has been started .* Start a Ticket Try the Demo$/);
     await window.runCommand('View: Toggle Primary Side Bar Visibility');

@@ -210,11 +210,11 @@ describe('the lifecycle', () => {
     );
   });
 
-  it('begins a second round with nothing left from the first', () => {
+  it('begins a second round with nothing left from the first but its cost', () => {
     const escalated = run(claim(), always('run-gate', 'gate-failed')).at(-1);
     const ended = run(send(escalated, { type: 'answer', option: 'draft', note: 'So be it' })).at(-1);
     const again = send(ended, { type: 'claim', work });
-    const bare = ({ state: { round, pending, ...rest } }) => [
+    const bare = ({ state: { round, pending, earlierClaims, ...rest } }) => [
       round,
       pending.length,
       JSON.parse(JSON.stringify(rest)),

@@ -12,11 +12,11 @@ function shown(...changes) {
     ending: 'open',
     attempts: 1,
     ms: 60_000,
-    lacksRounds: false,
+    isFinished: true,
     lacksCost: false,
   };
   const tickets = changes.map((each, index) => ({ ...usual, id: `${index + 1}`, ...each }));
-  return overviewSchema.parse(panelOverview(folder, { tickets, hasOlder: false }));
+  return overviewSchema.parse(panelOverview(folder, { tickets, hasOlder: false, unreadable: 0 }));
 }
 
 describe("the panel's overview", () => {
@@ -46,7 +46,10 @@ describe("the panel's overview", () => {
     [[{ usd: 1 }, { usd: 0.5 }], '$1.50'],
     [[{ usd: 1 }, {}], '≥ $1.00'],
     [[{ usd: 1, lacksCost: true }], '≥ $1.00'],
-    [[{ usd: 1, lacksRounds: true }], '≥ $1.00'],
+    [[{ usd: 1 }, { usd: 2, ending: 'comment', isFinished: false }], '$3.00'],
+    [[{ usd: 1 }, { ending: 'unfinished', isFinished: false }], '$1.00'],
+    [[{ usd: 1 }, { ending: 'escalated', isFinished: false, lacksCost: true }], '≥ $1.00'],
+    [[{ usd: 1, ending: 'escalated', isFinished: false }], '$1.00'],
   ];
   for (const [tickets, total] of costs) {
     it(`sums the cost of ${JSON.stringify(tickets)} as ${total}`, () => {

@@ -82,19 +82,21 @@ describe("a ticket's rows", () => {
   const ticket = {
     ...claimed,
     ...{ phase: 'implementing', attempt: 3, worktree: '/w', gateRuns },
+    // An earlier claim's cost is in these, and in no step.
+    ...{ spentMs: 9000, usage: { usd: 1.25 } },
     steps: [step('Plan', 0.25), step('Build', undefined)],
   };
   const rowsOf = (change) =>
     everyRow([ticketRow({ ticket, target }, () => ({ spentMs: 500, findings }), change)]);
 
-  it('give each step its time and any cost that was reported, and add them up', () => {
+  it('give each step its time and any cost that was reported, and the ticket its whole cost', () => {
     const all = rowsOf().map(words);
     assert.deepEqual(all.slice(1, 4), [
       'Implement, running · attempt 3/3 · 4.0 s · $0.25',
       'Plan, 2.0 s · $0.25',
       'Build, 2.0 s',
     ]);
-    assert.ok(rowsOf()[0].tooltip.includes('Spent: 5.0 s · $0.25'));
+    assert.ok(rowsOf()[0].tooltip.includes('Spent: 9.0 s · $1.25'));
   });
 
   it('open the live phase and the verdicts, and none once the ticket has ended', () => {

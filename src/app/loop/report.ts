@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { lastOf } from '../../engine/register.ts';
 import { outcomeWords } from '../../memory/retro.ts';
-import { addSpending, costText, spendingOf, type Spending } from '../../model/budget.ts';
+import { addSpending, costText, type Spending } from '../../model/budget.ts';
 import { attemptsOf } from '../../model/work.ts';
 import { writeAtomically } from '../../support/files.ts';
 import { blocks, bullets, inline, section, table } from '../../support/markdown.ts';
@@ -18,6 +18,12 @@ export function since(now: Spending, before: Spending = { ms: 0 }): Spending {
   const less = (key: 'tokens' | 'usd') =>
     now[key] === undefined ? {} : { [key]: now[key] - (before[key] ?? 0) };
   return { ...less('tokens'), ...less('usd'), ms: now.ms - before.ms };
+}
+
+/** What the loop spent on a ticket, and the ticket's whole cost if it was also worked on before. */
+export function costInLoop({ spent, usage, unreported }: LoopView['tickets'][number]): string {
+  const [inLoop, inAll] = [costText(spent, unreported), costText(usage, unreported)];
+  return inLoop === inAll ? inLoop : `${inLoop} (with earlier work: ${inAll})`;
 }
 
 function resultOf({ outcome, escalation, condition, problem }: TicketView): string {
@@ -37,7 +43,7 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
       ...ticket,
       result: resultOf(ticket),
       attempts: attemptsOf(state),
-      spent: since(spendingOf(state), before),
+      spent: since({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
     });
   }
   return {
@@ -63,16 +69,19 @@ export async function writeRunLog(project: Project, record: LoopRecord): Promise
     keepGoing && 'going on past a question',
     until && `claiming until ${localTime(until)}`,
   ];
-  const rows = view.tickets.map(({ id, title, result, outcome, attempts, spent, unreported }) => [
-    `[${id}](../tickets/${id}/)`,
-    inline(title, 80),
-    outcome?.kind === 'pull-request' && /^https?:[^\s()<>|]+$/.test(outcome.url)
-      ? `[${result}](${outcome.url})`
-      : result,
-    String(attempts),
-    duration(spent.ms),
-    costText(spent, unreported),
-  ]);
+  const rows = view.tickets.map((ticket) => {
+    const { id, title, result, outcome, attempts, spent } = ticket;
+    return [
+      `[${id}](../tickets/${id}/)`,
+      inline(title, 80),
+      outcome?.kind === 'pull-request' && /^https?:[^\s()<>|]+$/.test(outcome.url)
+        ? `[${result}](${outcome.url})`
+        : result,
+      String(attempts),
+      duration(spent.ms),
+      costInLoop(ticket),
+    ];
+  });
   const waiting = view.tickets.flatMap((ticket) =>
     waitingFor(ticket) ? `${ticket.id}: ${inline(waitingFor(ticket) ?? '', 2000)}` : [],
   );

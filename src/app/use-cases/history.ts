@@ -1,49 +1,55 @@
-// What the latest finished tickets came to, and what they took.
+// What the latest work came to, and what it cost.
 import { stat } from 'node:fs/promises';
 import { readJournal } from '../../engine/journal.ts';
 import { readTail } from '../../engine/journal-tail.ts';
+import { costOf } from '../../lifecycle/unjournalled-spending.ts';
+import { artifactsIn } from '../../memory/artifacts.ts';
 import type { Layout } from '../../memory/layout.ts';
-import { addSpending, spendingOf, unreportedIn } from '../../model/budget.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { State } from '../../model/state.ts';
-import { attemptsOf } from '../../model/work.ts';
+import { attemptsOf, isActive } from '../../model/work.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, ifExists, listFolder } from '../../support/files.ts';
+import { lockOwner } from '../../support/lock.ts';
 import type { Project } from '../project.ts';
 
-const maxTickets = 100;
-/** Active work and the conductor's dispatches are read too, and then left out. */
+const maxFinished = 100;
+/** Unfinished work and the conductor's comment-only runs count toward this limit too. */
 const maxRead = 500;
 const statsAtOnce = 100;
 const maxWholeJournalBytes = 4 * 1024 * 1024;
 
 export type Ending = 'merged' | 'open' | 'branch' | 'draft' | 'closed' | 'given-back' | 'aborted';
 
-export interface Finished {
+/** Work that has a cost, but is no finished ticket. */
+export type Standing = 'escalated' | 'unfinished' | 'comment' | 'not-claimed';
+
+export interface Summary {
   id: string;
   title: string;
-  ending: Ending;
+  ending: Ending | Standing;
+  /** Whether `ending` is an `Ending`. */
+  isFinished: boolean;
   /** Of the last claim, without its reworks. */
   attempts: number;
-  /** Time and cost are of all its rounds. */
   ms: number;
   usd?: number;
-  /** Its journal is too long to read earlier rounds from, so both figures are a floor. */
-  lacksRounds: boolean;
   /** Some agent did not report its cost. */
   lacksCost: boolean;
 }
 
 export interface History {
   /** Newest first. */
-  tickets: Finished[];
+  tickets: Summary[];
   hasOlder: boolean;
+  /** How many journals are damaged, so that their cost is unknown. */
+  unreadable: number;
 }
 
 interface Known {
   changedMs: number;
   bytes: number;
-  read?: Promise<Finished | undefined>;
+  read?: Promise<Result<Summary | undefined>>;
 }
 
 /** The first reading dates every journal and opens only the latest. Later ones look only at what may have changed. */
@@ -58,19 +64,26 @@ export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Pr
 
   async function read(): Promise<History> {
     const ids = await listFolder(layout.tickets);
-    const moving = new Set([...(await listFolder(layout.active)), ...(await listFolder(layout.recent))]);
+    // An active ticket's cost can change without its journal, when its process is killed.
+    for (const id of await listFolder(layout.active)) known.delete(id);
+    const moving = new Set(await listFolder(layout.recent));
     const undated = ids.filter((id) => !known.has(id) || moving.has(id));
     await mapAtMost(statsAtOnce, undated, date);
 
     const changedMs = (id: string) => known.get(id)?.changedMs ?? 0;
-    const tickets: Finished[] = [];
+    const history: History = { tickets: [], hasOlder: false, unreadable: 0 };
+    let finished = 0;
     for (const [index, id] of ids.sort((a, b) => changedMs(b) - changedMs(a)).entries()) {
-      if (tickets.length === maxTickets || index === maxRead) return { tickets, hasOlder: true };
+      if (finished === maxFinished || index === maxRead) return { ...history, hasOlder: true };
       const journal = known.get(id);
-      const finished = journal && (await (journal.read ??= finishedOf(layout, id, journal.bytes)));
-      if (finished) tickets.push(finished);
+      const summary = journal && (await (journal.read ??= summaryOf(layout, id, journal.bytes)));
+      if (failed(summary)) history.unreadable++;
+      else if (summary) {
+        history.tickets.push(summary);
+        if (summary.isFinished) finished++;
+      }
     }
-    return { tickets, hasOlder: false };
+    return history;
   }
 
   return {
@@ -82,28 +95,34 @@ export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Pr
   };
 }
 
-async function finishedOf(layout: Layout, id: string, bytes: number): Promise<Finished | undefined> {
+async function summaryOf(layout: Layout, id: string, bytes: number): Promise<Result<Summary | undefined>> {
   const tail = await readTail(layout.journal(id));
-  const last = failed(tail) ? undefined : tail.entries.at(-1)?.state;
-  const ending = last?.phase === 'idle' && last.work.kind !== 'dispatch' && endingOf(last);
-  if (!ending) return undefined;
-  const rounds = last.round > 1 && bytes <= maxWholeJournalBytes ? await roundsOf(layout, id) : [];
-  const states = rounds.length > 0 ? rounds : [last];
-  const { ms, usd } = states.map(spendingOf).reduce(addSpending);
+  if (failed(tail)) return tail;
+  const last = tail.entries.at(-1)?.state;
+  if (!last) return undefined;
+  const isOwned = isActive(last) && (await lockOwner(layout.ticketLock(id))) !== undefined;
+  const { usage, spentMs: ms, unreported } = await costOf(last, artifactsIn(layout.ticket(id)), isOwned);
+  if (last.outcome?.kind === 'not-claimed' && ms === 0) return undefined;
+  const ending = last.phase === 'idle' && last.work.kind !== 'dispatch' ? endingOf(last) : undefined;
+  const claim = last.work.rework && bytes <= maxWholeJournalBytes ? await lastClaimOf(layout, id) : undefined;
   return {
-    ...{ id, title: last.work.title, ending, ms, usd },
-    attempts: attemptsOf(states.findLast(({ work }) => !work.rework) ?? last),
-    lacksRounds: states.length < last.round,
-    lacksCost: states.some((state) => unreportedIn(state).includes('usd')),
+    ...{ id, title: last.work.title, ms, usd: usage.usd },
+    ending: ending ?? standingOf(last),
+    isFinished: ending !== undefined,
+    attempts: attemptsOf(claim ?? last),
+    lacksCost: unreported.includes('usd'),
   };
 }
 
-/** Each round's last state. */
-async function roundsOf(layout: Layout, id: string): Promise<State[]> {
+/** The last state before the ticket's reworks began. */
+async function lastClaimOf(layout: Layout, id: string): Promise<State | undefined> {
   const journal = await readJournal(layout.journal(id));
-  return failed(journal)
-    ? []
-    : [...new Map(journal.entries.map(({ state }) => [state.round, state])).values()];
+  return failed(journal) ? undefined : journal.entries.findLast(({ state }) => !state.work.rework)?.state;
+}
+
+function standingOf({ phase, outcome }: State): Standing {
+  if (outcome?.kind === 'comment' || outcome?.kind === 'not-claimed') return outcome.kind;
+  return phase === 'escalated' ? phase : 'unfinished';
 }
 
 function endingOf({ fate, outcome, work }: State): Ending | undefined {

@@ -1,3 +1,4 @@
+import { costInLoop } from '../../app/loop/report.ts';
 import { waitingFor } from '../../app/loop/waiting.ts';
 import type { LoopView } from '../../app/view-state.ts';
 import { costText } from '../../model/budget.ts';
@@ -11,13 +12,13 @@ import { address } from './ticket.ts';
 
 export function loopReply(loop: LoopView): Reply {
   const { stopped, tickets, spent, unreported } = loop;
-  const rows = tickets.map(({ id, result, attempts, title, ...ticket }) => [
-    { text: id, url: ticket.url },
-    { text: result, style: ticket.outcome?.kind === 'pull-request' ? green : yellow },
-    { text: String(attempts), isNumber: true },
+  const rows = tickets.map((ticket) => [
+    { text: ticket.id, url: ticket.url },
+    { text: ticket.result, style: ticket.outcome?.kind === 'pull-request' ? green : yellow },
+    { text: String(ticket.attempts), isNumber: true },
     { text: duration(ticket.spent.ms), isNumber: true },
-    costText(ticket.spent, ticket.unreported),
-    oneLine(title, 60),
+    costInLoop(ticket),
+    oneLine(ticket.title, 60),
   ]);
   const opened = tickets.flatMap(({ id, outcome }) =>
     outcome?.kind === 'pull-request' ? `  ${id}: ${address(outcome.url)}` : [],

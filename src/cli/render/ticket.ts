@@ -5,6 +5,7 @@ import { costText } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
+import { duration } from '../../support/time.ts';
 import { bold, dim, green, lines, linked, yellow } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
 import { transitionLine } from './transition.ts';
@@ -117,6 +118,7 @@ export function ticketDetails(ticket: TicketView): string {
     ['Type', typeOf(ticket)],
     ['Branch', ticket.branch && `${branchOf(ticket)}, from ${ticket.base}`],
     ['Worktree', folderCell(ticket.worktree)],
+    ['Time', `${duration(ticket.spentMs)} at work`],
     ['Cost', costText(ticket.usage, ticket.unreported)],
     ['Files', folderCell(ticket.folder)],
     ['Problem', problem?.cause ?? ''],

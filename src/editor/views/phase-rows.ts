@@ -43,16 +43,10 @@ export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
   });
 }
 
-export function spentIn(steps: StepView[], otherTimesMs: number[] = [], isFloor = false): string {
+function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
   const spentMs = [...steps.map((step) => step.spentMs), ...otherTimesMs].reduce((sum, ms) => sum + ms, 0);
-  return spentOn(
-    {
-      status: 'done',
-      spentMs,
-      usage: steps.reduce((sum, { usage }) => addUsage(sum, usage), {}),
-    },
-    isFloor,
-  );
+  const usage = steps.reduce((sum, step) => addUsage(sum, step.usage), {});
+  return spentOn({ status: 'done', spentMs, usage });
 }
 
 function standingOf(ticket: TicketView, { phase, standing }: PhaseView): [words: string, icon: Row['icon']] {

@@ -5,11 +5,11 @@ import type { Result } from '../../model/failure.ts';
 import { isDelivered } from '../../model/work.ts';
 import { artifactName } from '../artifacts.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
-import { adviceOf, iconOf, pullNameOf, stateOf } from '../wording.ts';
+import { adviceOf, iconOf, pullNameOf, spentOn, stateOf } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
 import type { Located } from '../workspace/workspace.ts';
 import { artifactRows, changeRows, opening } from './file-rows.ts';
-import { phaseRows, spentIn, type ReportOf } from './phase-rows.ts';
+import { phaseRows, type ReportOf } from './phase-rows.ts';
 import type { Row } from './tree.ts';
 
 export const ticketKey = ({ folder, id }: Target) => `${folder}/${id}`;
@@ -20,11 +20,7 @@ export function ticketRow(
   change?: Result<Change>,
 ): Row {
   const key = ticketKey(target);
-  const spent = spentIn(
-    ticket.steps,
-    ticket.gateRuns.map((run) => reportOf(run)?.spentMs ?? 0),
-    ticket.unreported.includes('usd'),
-  );
+  const spent = spentOn({ ...ticket, status: 'done' }, ticket.unreported.includes('usd'));
   const parts = [
     ...callRows(ticket),
     ...phaseRows(ticket, reportOf),

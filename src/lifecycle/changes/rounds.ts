@@ -1,4 +1,5 @@
 // How a round begins and ends.
+import { earlierClaimsAfter } from '../../model/budget.ts';
 import type { EventOf } from '../../model/event.ts';
 import type { Outcome, Work } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
@@ -21,6 +22,7 @@ export function newRound(
     handEdits: undefined,
     strays: undefined,
     activeMs: undefined,
+    earlierClaims: 'steps' in previous && previous.round > 0 ? earlierClaimsAfter(previous, work) : undefined,
     worktree: undefined,
     steps: initialSteps(work),
     facts: {},

@@ -57,12 +57,15 @@ export async function askAgent(
   const startedMs = performance.now();
   const stopping = new AbortController();
   const { repeats } = context.world.settings.limits;
+  // From here on the step has a cost, even if the agent never gets to report it.
+  context.onUsage?.({});
   const result = await agent.run({
     ...task,
     ...watchRepeats(repeats, (ran) => stopping.abort(ran)),
     scope: { ...task.scope, signal: AbortSignal.any([task.scope.signal, stopping.signal]) },
     onUsage: context.onUsage,
   });
+  context.onUsage?.(result.usage);
   const spent = { durationMs: Math.round(performance.now() - startedMs), usage: result.usage };
   const commentsRead = commentsReadBy(assignment, context);
   if ('answer' in result)
