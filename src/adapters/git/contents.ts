@@ -39,7 +39,7 @@ export async function readFiles(git: Git, files: readonly FileAt[]): Promise<Res
 }
 
 /** One line for each file, that `cat-file` takes for it. */
-async function objectNames(git: Git, files: readonly FileAt[]): Promise<Result<string[]>> {
+export async function objectNames(git: Git, files: readonly FileAt[]): Promise<Result<string[]>> {
   const ids = new Map<string, string>();
   const names: string[] = [];
   for (const { commit, path } of files) {
@@ -89,7 +89,7 @@ export async function findTexts(
   const id = await commitId(git, commit);
   if (failed(id)) return id;
   // By standard input, since the texts may be secrets, and anyone can read a command line.
-  const args = ['grep', '--fixed-strings', '-I', '-h', '--only-matching', '--no-color', '-f', '-', id, '--'];
+  const args = ['grep', '--fixed-strings', '-a', '-h', '--only-matching', '--no-color', '-f', '-', id, '--'];
   const output = await git.with({ input: `${wanted.join('\n')}\n` }).run(args);
   if (failed(output)) return output;
   if (output.exitCode > 1) return commandFailure(args, git.cwd, output);

@@ -15,6 +15,7 @@ import { readablePatch } from './patch.ts';
 import { gitPath, literal } from './paths.ts';
 import { push, pushedHead } from './push.ts';
 import { deleteRemoteBranch, fetchBranch } from './remote-branches.ts';
+import { streamFiles } from './stream-files.ts';
 
 export function createRepository(context: Context): Repository {
   const { git, root, prefix, remote } = context;
@@ -39,6 +40,7 @@ export function createRepository(context: Context): Repository {
       return failed(texts) ? texts : texts[0];
     },
     readFiles: (files) => readFiles(git, files),
+    streamFiles: (files, onBytes) => streamFiles(git, files, onBytes),
     listFiles: (commit) => listFiles(context, commit),
     findTexts: (commit, texts) => findTexts(git, commit, texts),
     resolve: (ref) => resolve(git, ref),

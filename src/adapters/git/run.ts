@@ -18,6 +18,8 @@ export interface RunOptions {
   /** `key=value` entries for this command alone. */
   config?: readonly string[];
   input?: string;
+  /** Gets standard output as it comes, which is then not kept. */
+  onStdout?: (chunk: Buffer) => void;
   scope?: Scope;
   timeoutMs?: number;
   runsHooks?: boolean;
@@ -86,7 +88,7 @@ async function spawnGit(args: readonly string[], options: RunOptions, abort: Abo
   try {
     await client(options, abort, (exitCode) => (ending.exitCode = exitCode))
       .outputHandler((_binary, out, err) => {
-        divert(out, stdout.add);
+        divert(out, options.onStdout ?? stdout.add);
         divert(err, stderr.add);
         streams.push(...[out, err].filter((stream) => stream instanceof Readable));
       })

@@ -23,7 +23,12 @@ export interface Capture {
 /** Reads a child's output as it comes, redacts it, and keeps a bounded part. */
 export function capture(
   child: { stdout: Readable; stderr: Readable },
-  { logFile, onLine, onErrorLine }: Pick<ProcessSpec, 'logFile' | 'onLine' | 'onErrorLine'>,
+  {
+    logFile,
+    onLine,
+    onErrorLine,
+    printsToken,
+  }: Pick<ProcessSpec, 'logFile' | 'onLine' | 'onErrorLine' | 'printsToken'>,
   events: { onOutput: (length: number) => void; onBug: () => void },
 ): Capture {
   const stdout = tailOf(maxStdoutLength);
@@ -52,9 +57,10 @@ export function capture(
     return { stream, sink, closed: finished(stream).catch(() => undefined) };
   };
   const readers = [
-    read(child.stdout, [stdout, output, log, lines]),
+    read(child.stdout, [printsToken ? undefined : stdout, output, log, lines]),
     read(child.stderr, [output, log, errorLines]),
   ];
+  if (printsToken) child.stdout.on('data', (chunk: string) => stdout.write(chunk));
 
   return {
     async finish(keepsPipesOpen = false) {

@@ -23,6 +23,7 @@ export async function findGitHubToken(
       cwd: folder,
       scope: { marker: newMarker(), signal },
       timeoutMs: ghTimeoutMs,
+      printsToken: true,
     });
     return exitCode === 0 ? stdout.trim() : undefined;
   };

@@ -96,6 +96,8 @@ export interface Repository {
   readFile(commit: string, path: string): Promise<Result<string | undefined>>;
   /** The same for many files, in their order, without a process for each. */
   readFiles(files: readonly FileAt[]): Promise<Result<(string | undefined)[]>>;
+  /** Gives the bytes of files of any size or type in pieces, in order. `index` is the file's place in `files`. */
+  streamFiles(files: readonly FileAt[], onBytes: (index: number, bytes: Buffer) => void): Promise<Result>;
   listFiles(commit: string): Promise<Result<PathList>>;
   /** Those of the one-line `texts` that stand in some file of the commit. */
   findTexts(commit: string, texts: readonly string[]): Promise<Result<string[]>>;

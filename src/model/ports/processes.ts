@@ -28,6 +28,8 @@ export interface ProcessSpec {
   silenceMs?: number;
   /** Gets both streams, redacted and capped: the start and the end survive. */
   logFile?: string;
+  /** The process is asked for a token, so `stdout` is not redacted: tflo may know that token already. */
+  printsToken?: boolean;
   /** Called for each line of standard output. A line past the size limit is cut. */
   onLine?: (line: string) => void;
   onErrorLine?: (line: string) => void;
