@@ -103,6 +103,7 @@ const publicReasons: EscalationReason[] = [
   'card-moved',
   'comment',
   'reached-base',
+  'submodule',
 ];
 
 /** What a program printed, or what lies on this machine, is for the owner and not for the whole board. */

@@ -37,6 +37,28 @@ export const templates: Record<EscalationReason, Template> = {
     confidence: 'high',
     options: [['retry', 'I have set the test command: go on'], 'abort'],
   },
+  'base-broken': {
+    question: () => 'The checks do not work on the base, so no change could be proven. Have you fixed them?',
+    why: 'No code has been written, and no attempt was spent. Look for a wrong command in tflo.json, a service that is down, or a file that a fresh worktree lacks, which "setup" or "copy" can supply.',
+    confidence: 'medium',
+    options: [
+      ['retry', 'I fixed the checks. Run them again'],
+      ['continue', 'This ticket will fix them. Go on'],
+      'take-over',
+      'abort',
+    ],
+  },
+  submodule: {
+    question: () => 'The ticket changed a submodule. What should happen to that work?',
+    why: 'A pull request can only point to a commit that the remote of the submodule already has. The work is still in the worktree.',
+    confidence: 'medium',
+    options: [
+      ['continue', 'I have pushed it from the submodule, or undone it: go on'],
+      ['retry', 'Have the agent try again, with a note'],
+      'take-over',
+      'abort',
+    ],
+  },
   impossible: {
     question: (who) =>
       `The ${who} says that this ticket cannot be done as written. Is there a way that it missed?`,

@@ -2,6 +2,7 @@ import type { Report } from '../model/event.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../model/ticket.ts';
+import { withoutLaterTicks } from '../triage/criteria.ts';
 import { driftOf, isReworded, seenOf } from '../triage/drift.ts';
 import { asOwnTicket, takenBackFrom } from './taken-back.ts';
 import type { EffectContext } from './world.ts';
@@ -52,8 +53,9 @@ export async function readTicket(
   const drift = fresh && driftIn(fresh, context);
   if (drift) return failed(fresh) ? drift : withAuthor(drift, fresh, context);
   if (fresh && !failed(fresh)) {
-    await artifacts.writeJson(ticketFile, fresh);
-    return fresh;
+    const ticket = withoutLaterTicks(fresh, await storedTicket(context));
+    await artifacts.writeJson(ticketFile, ticket);
+    return ticket;
   }
   if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
   const stored = await storedTicket(context);

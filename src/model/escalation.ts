@@ -16,6 +16,8 @@ export type OptionId = (typeof optionIds)[number];
 export const escalationReasons = [
   'attempts',
   'no-test-command',
+  'base-broken',
+  'submodule',
   'impossible',
   'agent-failed',
   'malformed',

@@ -37,6 +37,7 @@ const gateFailed = {
 };
 const gatePassed = { type: 'gate-passed', commit };
 const blocked = (reason) => ({ type: 'blocked', reason, detail: 'Detail.' });
+const baseChanged = { type: 'base-changed', by: 'rebase' };
 const updated = [{ type: 'card-updated' }];
 
 /** What each effect can report, with the good news first. Any of them can also fail. */
@@ -65,9 +66,11 @@ export const reports = {
       'outsider-edited',
       'unexplained',
       'repeating',
+      'base-broken',
+      'reached-base',
     ].map(blocked),
   ],
-  commit: [{ type: 'committed', commit }, gateFailed],
+  commit: [{ type: 'committed', commit }, gateFailed, blocked('submodule')],
   review: [
     gatePassed,
     gateFailed,
@@ -82,8 +85,19 @@ export const reports = {
     gateFailed,
     ...['needs-exception', 'protected', 'undecided'].map((setback) => ({ ...gateFailed, setback })),
     ...['no-test-command', 'trust-changed'].map(blocked),
+    baseChanged,
   ],
-  push: [{ type: 'pushed', remote: 'origin' }, { type: 'proof-voided' }, blocked('secret')],
+  'follow-base': [
+    { type: 'base-followed', by: 'rebase', baseCommit: 'd'.repeat(40) },
+    blocked('base-rewritten'),
+  ],
+  push: [
+    { type: 'pushed', remote: 'origin' },
+    { type: 'proof-voided' },
+    blocked('secret'),
+    baseChanged,
+    { type: 'commented', detail: 'Wait.', comments: ['k'], feedback: [] },
+  ],
   'open-pull-request': [
     { type: 'opened', pullRequest: { url: 'https://example.com/1', number: 1, draft: false }, warnings: [] },
     { type: 'proof-voided' },

@@ -358,7 +358,7 @@ describe('every path of the machine', () => {
     for (const entry of queue) {
       if (states.has(keyOf(entry))) continue;
       states.set(keyOf(entry), entry);
-      assert.ok(states.size < 8000, 'The walk does not end');
+      assert.ok(states.size < 16_000, 'The walk does not end');
       for (const event of eventsAt(entry)) {
         const next = decide(entry, event);
         edges.push({ from: entry.state, event, next });
@@ -374,7 +374,7 @@ describe('every path of the machine', () => {
       idle: ['idle'],
       implementing: ['implementing', 'verifying', 'escalated', 'idle'],
       verifying: ['verifying', 'implementing', 'pr-ready', 'escalated', 'idle'],
-      'pr-ready': ['pr-ready', 'verifying', 'escalated', 'idle'],
+      'pr-ready': ['pr-ready', 'implementing', 'verifying', 'escalated', 'idle'],
       escalated: ['escalated', 'implementing', 'verifying', 'pr-ready', 'idle'],
     };
     assert.deepEqual(

@@ -17,7 +17,13 @@ export function isOffered({ escalation }: Context, { option, note }: EventOf<'an
   return isThere && (Boolean(note?.trim()) || !needsNote(escalation, option));
 }
 
-const besideTheProof: EscalationReason[] = ['protected', 'comment', 'reached-base', 'base-rewritten'];
+const besideTheProof: EscalationReason[] = [
+  'protected',
+  'submodule',
+  'comment',
+  'reached-base',
+  'base-rewritten',
+];
 
 /** The question was not about whether the change works, and came after a draft had been asked for. */
 export function goesOnWithDraft({ isUnproven, escalation }: Context, option: string): boolean {
@@ -27,7 +33,14 @@ export function goesOnWithDraft({ isUnproven, escalation }: Context, option: str
 }
 
 /** Whoever answers these knows that the worktree has changed, or was asked to change it. */
-const invitesEdits: EscalationReason[] = ['undecided', 'unsettled', 'trust-changed', 'base-rewritten'];
+const invitesEdits: EscalationReason[] = [
+  'undecided',
+  'unsettled',
+  'trust-changed',
+  'base-rewritten',
+  'base-broken',
+  'submodule',
+];
 
 export function answered(context: Context, { option, note }: EventOf<'answer'>): Change {
   const { notes, pending, escalation, cardSeen } = context;
@@ -113,7 +126,14 @@ function takenOver(context: Context, asker: string): Change {
 }
 
 /** After these, `retry` is about the change. After the others, it is about the step that could not go on. */
-const aboutTheChange: EscalationReason[] = ['attempts', 'undecided', 'protected', 'secret', 'comment'];
+const aboutTheChange: EscalationReason[] = [
+  'attempts',
+  'undecided',
+  'protected',
+  'secret',
+  'comment',
+  'submodule',
+];
 
 function retried(context: Context, step: string): Change {
   const { work, escalation } = context;
@@ -143,6 +163,8 @@ function continued({ steps, escalation, commit }: Context, asker: { id: string }
       };
     case 'comment':
       return { steps: changeSteps(steps, [asker], () => ({ status: 'done', isForComments: undefined })) };
+    case 'base-broken':
+      return { isBaseAccepted: true };
     case 'unclear':
       return { steps: redoSteps(steps, [asker]) };
     default:

@@ -37,6 +37,7 @@ export function newRound(
     exceptions: undefined,
     wasAskedForException: undefined,
     approvedCommit: undefined,
+    isBaseAccepted: undefined,
     isUnproven: false,
     waits: 0,
     voids: 0,
