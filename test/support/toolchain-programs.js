@@ -97,6 +97,7 @@ export const toolchains = {
   linker: { needs: 'A C linker', find: () => onPath('cc', 'ld', 'as'), apt: ['gcc', 'libc6-dev'] },
   make: { needs: 'make', find: () => onPath('make'), apt: ['make'] },
   lfs: { needs: 'Git LFS', find: () => onPath('git-lfs'), apt: ['git-lfs'] },
+  crypt: { needs: 'git-crypt', find: () => onPath('git-crypt'), apt: ['git-crypt'] },
   postgres: {
     needs: "PostgreSQL's server",
     find: () =>

@@ -6,7 +6,7 @@ import { digest, oneLine } from '../../support/text.ts';
 import type { Context } from './context.ts';
 import type { Git } from './git.ts';
 import { remove } from './paths.ts';
-import { changingEntry, gitDirOf, withSharedFiles, worktreeName } from './shared-files.ts';
+import { changingEntry, gitDirOf, withSharedFiles, worktreeIn } from './shared-files.ts';
 
 /** The rules of `git check-ref-format --branch`, without the process. */
 const badBranch = /^$|^(HEAD|@)$|^[-/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u;
@@ -47,13 +47,13 @@ export async function checkNotInUse(context: Context, branch: string, ownRoot?: 
   if (failed(listed)) return listed;
   const folder = listed.startsWith(`${ref} `) ? listed.slice(ref.length + 1) : '';
   if (folder === '' || path.resolve(folder) === ownRoot) return undefined;
-  const name = path.basename(folder);
+  const name = await worktreeIn(context, path.resolve(folder));
   // After TFLO_HOME is deleted, git still lists the worktrees that were in it.
-  if (worktreeName.test(name) && path.resolve(folder, '..') === context.store && !(await exists(folder))) {
+  if (name !== undefined && path.resolve(folder, '..') === context.store && !(await exists(folder))) {
     return changingEntry(context, name, () => remove(gitDirOf(context, name)).then(() => undefined));
   }
   const cause = `The branch ${branch} is checked out in ${folder}.`;
-  const isUnderOtherHome = worktreeName.test(name) && path.resolve(folder, '..') !== context.store;
+  const isUnderOtherHome = name !== undefined && path.resolve(folder, '..') !== context.store;
   const fix = isUnderOtherHome
     ? `That worktree was made with another TFLO_HOME. Set it to ${path.resolve(folder, '../../..')}, then try again.`
     : 'Switch that checkout to another branch, then try again.';

@@ -12,6 +12,8 @@ export interface RemoteConfig {
   /** Whether git may connect to another address than the remote's `url`. */
   rewritesUrls: boolean;
   hasLfsFilter: boolean;
+  /** The names of the filters that encrypt files, such as git-crypt's. */
+  cryptFilters: string[];
   /** Each setting that decides where a fetch or a push goes, or what it runs: its key, a line break, its value. */
   route: string[];
 }
@@ -21,7 +23,7 @@ const keys = [
   String.raw`url\..*|protocol\..*allow|credential\..*helper`,
   String.raw`http\..*(proxy|sslverify|sslcainfo|sslcapath|curloptresolve|extraheader)`,
   String.raw`core\.(sshcommand|askpass|gitproxy|alternaterefscommand)`,
-  String.raw`filter\.lfs\.(clean|process)`,
+  String.raw`filter\.(lfs|.*crypt.*)\.(clean|process)`,
 ];
 
 /** Any other user name in an address is a person's. */
@@ -46,7 +48,8 @@ export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   return {
     remote: found && { name: found[0], url: withoutUser(found[1]) },
     rewritesUrls: entries.some((entry) => /^(url\.|remote\..*\.pushurl\n)/.test(entry)),
-    hasLfsFilter: entries.some((entry) => entry.startsWith('filter.')),
+    hasLfsFilter: entries.some((entry) => entry.startsWith('filter.lfs.')),
+    cryptFilters: entries.flatMap((entry) => /^filter\.(.*crypt.*)\.clean\n/.exec(entry)?.[1] ?? []),
     route: entries.filter((entry) => !entry.startsWith('filter.') && !isOfAnother(entry)),
   };
 }

@@ -2,7 +2,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Result } from '../../model/failure.ts';
 import { faultPoint } from '../../support/fault-points.ts';
-import { readIfExists } from '../../support/files.ts';
+import { listFolder, readIfExists } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import type { Context } from './context.ts';
 import { remove } from './paths.ts';
@@ -12,9 +12,22 @@ const maxWaitMs = 15 * 60_000;
 
 export const worktreeName = /^tflo-(work|gate|plain)-[0-9a-f]{8}$/;
 
-/** Where git keeps a worktree's index and head. Git names it after the worktree's folder. */
+/** Where git keeps a worktree's index and head. */
 export function gitDirOf({ commonDir }: Context, name: string): string {
   return path.join(commonDir, 'worktrees', name);
+}
+
+/** The folder in which git expects a worktree. */
+export async function folderOfEntry(gitDir: string): Promise<string | undefined> {
+  const link = await readIfExists(path.join(gitDir, 'gitdir'));
+  return link ? path.dirname(path.resolve(gitDir, link.trim())) : undefined;
+}
+
+/** The name of tflo's worktree in that folder, if it is one of tflo's. */
+export async function worktreeIn(context: Context, folder: string): Promise<string | undefined> {
+  for (const name of await listFolder(path.join(context.commonDir, 'worktrees')))
+    if (worktreeName.test(name) && (await folderOfEntry(gitDirOf(context, name))) === folder) return name;
+  return undefined;
 }
 
 /** Runs `work` while no other tflo changes the repository's refs, its list of worktrees or the leases. */

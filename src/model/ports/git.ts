@@ -195,6 +195,8 @@ export interface WorktreeRequest {
   holder: string;
   /** The holder for whom this one does a part of the work. */
   partOf?: string;
+  /** The id of the ticket that works in it. The folder is named after the ticket, and no other ever gets that path. */
+  ticket?: string;
   commit: string;
   /**
    * Work pool only: the branch to make at `commit`. If the holder already has its worktree, the files are

@@ -10,22 +10,17 @@ import { withSharedFiles } from '../shared-files.ts';
 import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { addEmpty, rejoin } from './folders.ts';
-import {
-  freeSlot,
-  memberOf,
-  newName,
-  readMembers,
-  ticketOf,
-  writeLease,
-  type Lease,
-  type Pool,
-} from './leases.ts';
+import { freeSlot, memberOf, readMembers, ticketOf, writeLease, type Lease, type Pool } from './leases.ts';
 import { prepareAfresh, prepareHeld, type Job } from './prepare.ts';
 import { hasEntry, hasFiles, siteOf, type Site } from './site.ts';
+import { vacantSite } from './vacant.ts';
 
 type Taken = Pick<Job, 'site' | 'lease' | 'isNew'>;
 
-interface LeaseRequest extends Pick<WorktreeRequest, 'holder' | 'partOf' | 'commit' | 'branch' | 'scope'> {
+interface LeaseRequest extends Pick<
+  WorktreeRequest,
+  'holder' | 'partOf' | 'ticket' | 'commit' | 'branch' | 'scope'
+> {
   pool: Pool;
   endsWithProcess: boolean;
 }
@@ -61,7 +56,7 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   faultPoint('git.prepared');
   if (pool !== 'gate') await pointAtProject(site.root, context.options.folder);
   if (pool !== 'gate' && !lease.isReady) {
-    await writeLease(context, site.name, site.pool, { ...lease, isReady: true });
+    await writeLease(site, { ...lease, isReady: true });
   }
   const tree = isClean ? await treeOf(context, lease.commit) : undefined;
   const left = typeof tree === 'string' ? { head: lease.commit, tree } : undefined;
@@ -77,8 +72,7 @@ export async function takeLease(context: Context, request: LeaseRequest): Promis
   const { pool, holder, partOf } = request;
   const members = await readMembers(context);
   const own = memberOf(members, pool, holder);
-  const idle = members.find((member) => member.pool === pool && member.isIdle);
-  const site = siteOf(context, own ?? idle ?? { name: newName(pool), pool });
+  const site = own ? siteOf(context, own) : await vacantSite(context, members, request);
   const held = own?.isIdle ? undefined : own?.lease;
   const branch = pool === 'gate' ? undefined : (request.branch ?? held?.branch);
   const giveBack = 'Run `tflo abort` to give the ticket back, then start it again.';
@@ -98,7 +92,7 @@ export async function takeLease(context: Context, request: LeaseRequest): Promis
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
   const slot = held?.slot ?? freeSlot(members);
   const lease = { holder, partOf, slot, commit, branch, isReady: false, owner };
-  await writeLease(context, site.name, pool, lease);
+  await writeLease(site, lease);
   faultPoint('git.leased');
   if ((await hasFiles(site)) && (await hasEntry(site))) return { site, lease, isNew: false };
   const added = await addEmpty(site, commit);

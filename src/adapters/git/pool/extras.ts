@@ -9,6 +9,10 @@ const extrasSchema = z.object({
   copied: z.array(z.string()),
   /** What `setup` made, each with its stamp. */
   made: z.array(z.tuple([z.string(), z.string()])),
+  /** The name of the worktree's folder that those files may mention. Without one, the worktree's own name. */
+  folder: z.string().optional(),
+  /** When they were last searched for that name, in the file system's time. */
+  searchedAtMs: z.number().optional(),
   /** While `setup` runs: what was untracked before, so that its files can be told even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
   /** `setup` has had to run again for a holder that was already at work. */

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp } from 'node:fs/promises';
 import path from 'node:path';
 import type { Result } from '../../../model/failure.ts';
 import { ifExists, listFolder, move } from '../../../support/files.ts';
@@ -6,6 +6,7 @@ import { branchHead } from '../branches.ts';
 import type { Context } from '../context.ts';
 import { remove } from '../paths.ts';
 import { changingEntry } from '../shared-files.ts';
+import { shareCheckoutState } from './checkout-state.ts';
 import { extrasFile } from './extras.ts';
 import type { Lease } from './leases.ts';
 import { hasEntry, relink, type Site } from './site.ts';
@@ -15,31 +16,46 @@ import { hasEntry, relink, type Site } from './site.ts';
 /** Makes the worktree anew, without any files yet. */
 export async function addEmpty(site: Site, commit: string): Promise<Result> {
   await discard(site);
-  return changingEntry(site.context, site.name, () => addEntry(site, site.root, commit));
+  return changingEntry(site.context, site.name, () => addEntry(site, commit));
 }
 
 /** Makes a folder of someone's work a worktree again, if the repository has lost its entry. */
 export async function rejoin(site: Site, { branch, commit }: Lease): Promise<Result> {
   if (await hasEntry(site)) return undefined;
-  const { context, name, root, gitDir } = site;
+  const { context, name } = site;
   const head = branch === undefined ? undefined : await branchHead(context.git, branch);
   const attach = head === undefined ? [] : [['symbolic-ref', 'HEAD', `refs/heads/${branch ?? ''}`]];
-  return changingEntry(context, name, async () => {
-    // Git adds only an empty folder, so the entry is made for a stand-in of the same name.
-    const added = await addEntry(site, path.join(await newBin(context), name), head ?? commit);
-    if (added) return added;
-    // Git finds the folder by taking off `/.git`, with that slash on Windows too.
-    await writeFile(path.join(gitDir, 'gitdir'), `${root.replaceAll(path.sep, '/')}/.git\n`);
-    await relink(site);
-    return site.git.do(...attach, ['read-tree', 'HEAD']);
-  });
+  return changingEntry(
+    context,
+    name,
+    async () => (await addEntry(site, head ?? commit)) ?? site.git.do(...attach, ['read-tree', 'HEAD']),
+  );
 }
 
-async function addEntry({ context, gitDir }: Site, folder: string, commit: string): Promise<Result> {
+async function addEntry(site: Site, commit: string): Promise<Result> {
+  const { context, name, root, gitDir } = site;
   await remove(gitDir);
-  const added = await context.git.do(['worktree', 'add', '--detach', '--no-checkout', '--', folder, commit]);
-  if (added) await remove(gitDir);
-  return added;
+  // Git adds only an empty folder, and names the entry after it. So the entry is made for a stand-in.
+  const standIn = path.join(context.store, 'adding', name);
+  await remove(standIn);
+  const problem = await context.git.do([
+    'worktree',
+    'add',
+    '--detach',
+    '--no-checkout',
+    '--',
+    standIn,
+    commit,
+  ]);
+  await remove(path.dirname(standIn));
+  if (problem) {
+    await remove(gitDir);
+    return problem;
+  }
+  await mkdir(root, { recursive: true });
+  await relink(site);
+  await shareCheckoutState(site);
+  return undefined;
 }
 
 /** Takes away this one worktree. `git worktree prune` would also take the person's on an unplugged disk. */

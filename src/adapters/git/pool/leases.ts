@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
-import { listFolder, readIfExists, writeAtomically } from '../../../support/files.ts';
+import { exists, listFolder, readIfExists, writeAtomically } from '../../../support/files.ts';
 import { parseJson } from '../../../support/json.ts';
 import { isAlive } from '../../../support/process-identity.ts';
 import type { Context } from '../context.ts';
@@ -23,7 +23,20 @@ const leaseSchema = z.object({
   owner: z.object({ pid: z.number(), started: z.string() }).optional(),
 });
 
-const recordSchema = z.object({ v: z.literal(1), usedAt: z.number(), lease: leaseSchema.optional() });
+const folderSchema = z
+  .string()
+  .regex(/^\w[\w-]*$/)
+  .optional();
+
+const recordSchema = z.object({
+  v: z.literal(1),
+  usedAt: z.number(),
+  lease: leaseSchema.optional(),
+  /** Without one, the folder has the member's name. */
+  folder: folderSchema,
+  /** Written before the folder is renamed, so that it is found under either name after a crash. */
+  nextFolder: folderSchema,
+});
 
 export type Lease = z.infer<typeof leaseSchema>;
 
@@ -32,10 +45,16 @@ export function ticketOf({ holder, partOf }: Lease): string {
   return partOf ?? holder;
 }
 
-/** One worktree of a pool. Its record is written before its folder is made, and deleted after it. */
-export interface Member {
+export interface Place {
+  /** Names its records, and its entry in the repository. It never changes. */
   name: string;
   pool: Pool;
+  /** The name of its folder in the store, which changes with each ticket. */
+  folder: string;
+}
+
+/** One worktree of a pool. Its record is written before its folder is made, and deleted after it. */
+export interface Member extends Place {
   usedAt: number;
   lease?: Lease;
   isIdle: boolean;
@@ -43,6 +62,10 @@ export interface Member {
 
 export function newName(pool: Pool): string {
   return `tflo-${pool}-${randomBytes(4).toString('hex')}`;
+}
+
+export function newFolder(ticket: string): string {
+  return `ticket-${ticket.replace(/[^\w-]/g, '-').slice(0, 30)}-${randomBytes(4).toString('hex')}`;
 }
 
 export function leaseFile({ store }: Context, name: string): string {
@@ -61,15 +84,22 @@ export async function readMember(context: Context, name: string): Promise<Member
   const pool = pools.find((each) => name.startsWith(`tflo-${each}-`)) ?? 'work';
   const record = await readRecord(leaseFile(context, name), recordSchema);
   // A work worktree whose record cannot be read may hold someone's work, so it is never reused or pruned.
-  if (!record) return { name, pool, usedAt: 0, isIdle: pool === 'gate' };
-  const { usedAt, lease } = record;
+  if (!record) return { name, pool, folder: name, usedAt: 0, isIdle: pool === 'gate' };
+  const { usedAt, lease, nextFolder } = record;
+  const hasMoved = nextFolder !== undefined && (await exists(path.join(context.store, nextFolder, '.git')));
+  const folder = hasMoved ? nextFolder : (record.folder ?? name);
   const isIdle = !lease || (lease.owner !== undefined && !(await isAlive(lease.owner)));
-  return { name, pool, usedAt, lease, isIdle };
+  return { name, pool, folder, usedAt, lease, isIdle };
 }
 
 /** Without a lease, the worktree becomes idle. */
-export function writeLease(context: Context, name: string, pool: Pool, lease?: Lease): Promise<void> {
-  const content = JSON.stringify({ v: 1, usedAt: Date.now(), lease });
+export function writeLease(
+  site: Place & { context: Context },
+  lease?: Lease,
+  nextFolder?: string,
+): Promise<void> {
+  const { context, name, pool, folder } = site;
+  const content = JSON.stringify({ v: 1, usedAt: Date.now(), lease, folder, nextFolder });
   return writeAtomically(leaseFile(context, name), content, { durable: pool !== 'gate' });
 }
 

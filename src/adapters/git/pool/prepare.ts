@@ -14,6 +14,7 @@ import { copyFiles, digestFiles } from './copy.ts';
 import { readExtras, writeExtras, type Extras } from './extras.ts';
 import { addEmpty } from './folders.ts';
 import type { Lease } from './leases.ts';
+import { relocate } from './relocate.ts';
 import { resetTo, updateSubmodules, type Contents } from './reset.ts';
 import { planSetup } from './setup-plan.ts';
 import { runSetup } from './setup.ts';
@@ -51,13 +52,15 @@ export async function prepareAfresh(job: Job): Prepared {
   faultPoint('git.checked-out');
   const { copied, given } = await whatIsGiven(job, contents.tracked);
   const { plan, outcome } = await survey(site, contents.tracked, given);
-  const isWarm =
+  const isCurrent =
     wasLeftAlone &&
     !contents.isRemade &&
     isDeepStrictEqual(last.setup, outcome) &&
     (await areUnchanged(site.root, last.made));
+  const kept = isCurrent ? await relocate(site, last, plan) : undefined;
+  const isWarm = kept !== undefined;
   const extras: Extras = isWarm
-    ? { ...last, copied }
+    ? { ...kept, copied }
     : { copied, made: [], ...(!plan && { setup: outcome }) };
   if (!isDeepStrictEqual(extras, last)) await writeExtras(site, extras);
   await deleteExcept(site.root, contents.untracked, extras.made);

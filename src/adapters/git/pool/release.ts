@@ -45,7 +45,7 @@ async function giveBack(site: Site, lease: Lease): Promise<void> {
   const isReusable = (await hasFiles(site)) && (await hasEntry(site)) && (await detach(site, lease));
   faultPoint('git.detached');
   // Dropping a broken worktree frees its branch just as well.
-  await (isReusable ? writeLease(site.context, site.name, site.pool) : drop(site));
+  await (isReusable ? writeLease(site) : drop(site));
 }
 
 async function detach(site: Site, lease: Lease): Promise<boolean> {

@@ -8,6 +8,7 @@ import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
 import { literal, remove } from '../paths.ts';
 import { changedTracked, type Status } from '../worktree/status.ts';
+import { shareCheckoutState } from './checkout-state.ts';
 import { forget, relink, type Site } from './site.ts';
 import { listUntracked } from './untracked.ts';
 
@@ -35,6 +36,7 @@ export async function resetTo(
 ): Promise<Result<Contents>> {
   await relink(site);
   await forget(site, 'locks', 'merge', 'sequence', 'settings');
+  await shareCheckoutState(site);
   const git = site.git.with({ scope, config: ['checkout.workers=0'] });
   const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
   const [checkedOut, written] = await Promise.all([

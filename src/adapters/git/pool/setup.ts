@@ -32,7 +32,7 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   if (failed(edited)) return edited;
   // Once `setup` has succeeded, the worktree is in use, and a person may write in it while it runs again.
   const isInUse = lease.isReady && (extras.setup ?? extras.wasInUse) !== undefined;
-  const lasting = { copied: extras.copied, wasInUse: isInUse || undefined };
+  const lasting = { copied: extras.copied, folder: site.folder, wasInUse: isInUse || undefined };
   await writeExtras(site, { ...lasting, made: extras.made, beforeSetup: before });
   const { command, cwd } = plan;
   const { scope, logFile } = request;

@@ -1,19 +1,17 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { listFolder, readIfExists } from '../../../support/files.ts';
+import { listFolder, readIfExists, writeAtomically } from '../../../support/files.ts';
 import { shortId } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { Context } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
-import { gitDirOf } from '../shared-files.ts';
-import type { Pool } from './leases.ts';
+import { folderOfEntry, gitDirOf } from '../shared-files.ts';
+import type { Place } from './leases.ts';
 
 /** Where one worktree of a pool lives. None of it need exist. */
-export interface Site {
+export interface Site extends Place {
   context: Context;
-  name: string;
-  pool: Pool;
   root: string;
   /** The project's folder in it. */
   dir: string;
@@ -21,17 +19,22 @@ export interface Site {
   git: Git;
 }
 
-export function siteOf(context: Context, { name, pool }: { name: string; pool: Pool }): Site {
-  const root = path.join(context.store, name);
+export function siteOf(context: Context, { name, pool, folder }: Place): Site {
+  const root = path.join(context.store, folder);
   const dir = path.join(root, context.prefix);
+  // The roles that work in a plain worktree read outsiders' text, so encrypted files stay encrypted there.
+  const config = (pool === 'plain' ? context.cryptFilters : []).flatMap((filter) =>
+    ['smudge=', 'clean=', 'required=false'].map((setting) => `filter.${filter}.${setting}`),
+  );
   return {
     context,
     name,
     pool,
+    folder,
     root,
     dir,
     gitDir: gitDirOf(context, name),
-    git: context.git.with({ cwd: root }),
+    git: context.git.with({ cwd: root, config }),
   };
 }
 
@@ -49,11 +52,32 @@ export async function hasEntry({ gitDir }: Site): Promise<boolean> {
  * Puts back the `.git` file if an agent deleted or replaced it. Without it, git would work on whichever
  * repository it found instead, and that could be the person's.
  */
-export async function relink({ root, gitDir }: Site): Promise<void> {
+export async function relink(site: Site): Promise<void> {
+  const { root, gitDir } = site;
+  await followRename(site);
   const file = path.join(root, '.git');
   if ((await linkedGitDir(root)) === gitDir) return;
   await remove(file);
   await writeFile(file, `gitdir: ${gitDir}\n`);
+}
+
+/** Git records where a worktree's folder is, and where each of its submodules is. */
+async function followRename({ root, folder, gitDir }: Site): Promise<void> {
+  const recorded = await folderOfEntry(gitDir);
+  if (recorded === undefined || recorded === root) return;
+  for (const config of await submoduleConfigs(path.join(gitDir, 'modules'))) {
+    const text = await readFile(config, 'utf8');
+    await writeAtomically(config, text.replaceAll(`/${path.basename(recorded)}/`, `/${folder}/`));
+  }
+  // Git finds the folder by taking off `/.git`, with that slash on Windows too.
+  await writeAtomically(path.join(gitDir, 'gitdir'), `${root.replaceAll(path.sep, '/')}/.git\n`);
+}
+
+async function submoduleConfigs(folder: string): Promise<string[]> {
+  const names = await listFolder(folder);
+  if (names.includes('HEAD'))
+    return [path.join(folder, 'config'), ...(await submoduleConfigs(path.join(folder, 'modules')))];
+  return (await Promise.all(names.map((name) => submoduleConfigs(path.join(folder, name))))).flat();
 }
 
 const leftovers = {

@@ -68,7 +68,7 @@ export async function deleteExcept(root: string, paths: readonly string[], kept:
 }
 
 /** Every folder gets the stamp of an empty one. */
-async function stampOf(root: string, path: string): Promise<string | undefined> {
+export async function stampOf(root: string, path: string): Promise<string | undefined> {
   const stats = await ifExists(lstat(onDisk(root, path)));
   return stats && (stats.isDirectory() ? emptyFolder : `${stats.size} ${stats.mtimeMs}`);
 }

@@ -1,0 +1,98 @@
+// What `setup` made can hold the worktree's absolute path: a virtual environment's scripts, an editable
+// install, pnpm's shims. After the folder has been renamed, this puts the new name in place of the old one.
+import { chmod, lstat, readdir, readFile, readlink, rename, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { ifExists } from '../../../support/files.ts';
+import { remove } from '../paths.ts';
+import { writeExtras, type Extras } from './extras.ts';
+import type { SetupPlan } from './setup-plan.ts';
+import type { Site } from './site.ts';
+import { stampOf, wholeFolder, type Stamped } from './untracked.ts';
+
+interface Mention {
+  file: string;
+  kind: 'text' | 'link' | 'binary';
+}
+
+const maxFileBytes = 512 * 2 ** 20;
+const foldersAtOnce = 32;
+
+/** The record of what `setup` made, now right for this folder. Undefined if `setup` has to run again. */
+export async function relocate(
+  site: Site,
+  extras: Extras,
+  plan: SetupPlan | undefined,
+): Promise<Extras | undefined> {
+  const { root, folder } = site;
+  const old = extras.folder ?? site.name;
+  if (old === folder || !plan) return extras;
+  if (installsElsewhere(plan, extras.made)) return undefined;
+  // If tflo is killed halfway, `setup` runs again.
+  await writeExtras(site, { ...extras, setup: undefined });
+  const searchedAtMs = (await lstat(root)).ctimeMs;
+  const tops = extras.made.map(([file]) => path.join(root, file));
+  const mentions = await findMentions(tops, old, extras.searchedAtMs ?? 0);
+  // A path in a compiled file cannot change its length.
+  const isCache = (file: string) => path.relative(root, file).split(path.sep).includes('.cache');
+  if (mentions.some(({ file, kind }) => kind === 'binary' && !isCache(file))) return undefined;
+  for (const mention of mentions) await replaceName(mention, old, folder);
+  const restamp = async ([file, stamp]: Stamped): Promise<Stamped> => [
+    file,
+    stamp === wholeFolder ? stamp : ((await stampOf(root, file)) ?? stamp),
+  ];
+  return { ...extras, folder, searchedAtMs, made: await Promise.all(extras.made.map(restamp)) };
+}
+
+/** Python's installers can keep an environment outside the project, and tie it to the project's path. */
+function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped[]): boolean {
+  const isPython =
+    /\b(poetry|pipenv|hatch|pdm|pip3?|conda|(micro)?mamba)\b/.test(command) ||
+    files.some((file) => /^(poetry\.lock|Pipfile)$/.test(file));
+  return isPython && !made.some(([file]) => /(^|\/)(\.?venv|pyvenv\.cfg)$/.test(file));
+}
+
+/** Reads only in folders that changed since the last search. Each file that it replaced changed its folder. */
+async function findMentions(tops: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
+  const mentions: Mention[] = [];
+  const folders: string[] = [];
+  async function examine(file: string): Promise<void> {
+    const stats = await ifExists(lstat(file));
+    if (stats?.isDirectory()) folders.push(file);
+    else if (stats?.isSymbolicLink() && (await readlink(file)).includes(name))
+      mentions.push({ file, kind: 'link' });
+    else if (stats?.isFile() && stats.size <= maxFileBytes) {
+      const bytes = await readFile(file);
+      if (bytes.includes(name)) mentions.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
+    }
+  }
+  async function enter(folder: string): Promise<void> {
+    // Python corrects the paths in these when it loads them.
+    if (path.basename(folder) === '__pycache__') return;
+    const [{ ctimeMs }, entries] = await Promise.all([
+      lstat(folder),
+      readdir(folder, { withFileTypes: true }),
+    ]);
+    for (const entry of entries) {
+      const file = path.join(folder, entry.name);
+      if (entry.isDirectory()) folders.push(file);
+      else if (ctimeMs >= sinceMs) await examine(file);
+    }
+  }
+  for (const top of tops) if (!top.endsWith('.pyc')) await examine(top);
+  while (folders.length > 0) await Promise.all(folders.splice(-foldersAtOnce).map(enter));
+  return mentions;
+}
+
+/** Writes a new file, since the old one may be a hard link into a package manager's cache. */
+async function replaceName({ file, kind }: Mention, old: string, name: string): Promise<void> {
+  if (kind === 'binary') return remove(file);
+  if (kind === 'link') {
+    const target = (await readlink(file)).replaceAll(old, name);
+    await remove(file);
+    return symlink(target, file, 'junction');
+  }
+  const temporary = `${file}.${name}`;
+  await writeFile(temporary, (await readFile(file, 'latin1')).replaceAll(old, name), 'latin1');
+  await chmod(temporary, (await lstat(file)).mode);
+  await rename(temporary, file);
+}

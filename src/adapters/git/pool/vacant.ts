@@ -1,0 +1,68 @@
+// Chooses the worktree for a new holder. A reused one gets a new path, because an editor tab or a terminal
+// may still point at the old one, and what is saved there must not end up in another ticket.
+import { readlink, rename } from 'node:fs/promises';
+import path from 'node:path';
+import type { WorktreeRequest } from '../../../model/ports/git.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
+import { faultPoint } from '../../../support/fault-points.ts';
+import { isInside, listFolder } from '../../../support/files.ts';
+import { once } from '../../../support/once.ts';
+import type { Context } from '../context.ts';
+import { newFolder, newName, writeLease, type Member, type Pool } from './leases.ts';
+import { hasFiles, relink, siteOf, type Site } from './site.ts';
+
+const lsofTimeoutMs = 10_000;
+
+/** Needs the shared lock. */
+export async function vacantSite(
+  context: Context,
+  members: readonly Member[],
+  { pool, ticket, scope }: Pick<WorktreeRequest, 'ticket' | 'scope'> & { pool: Pool },
+): Promise<Site> {
+  const siteFor = (name: string) =>
+    siteOf(context, { name, pool, folder: ticket === undefined ? name : newFolder(ticket) });
+  const inUse = once(() => workingFolders(context, scope));
+  for (const member of members.filter((each) => each.pool === pool && each.isIdle)) {
+    const [from, to] = [siteOf(context, member), siteFor(member.name)];
+    if (from.root === to.root || !(await hasFiles(from))) return to;
+    // A shell that stands in the folder would move along with it.
+    if ((await inUse()).some((folder) => isInside(from.root, folder))) continue;
+    if (await renameFolder(from, to)) return to;
+  }
+  return siteFor(newName(pool));
+}
+
+async function renameFolder(from: Site, to: Site): Promise<boolean> {
+  await relink(from);
+  await writeLease(from, undefined, to.folder);
+  try {
+    await rename(from.root, to.root);
+  } catch {
+    // Windows renames no folder that a program has open.
+    return false;
+  }
+  faultPoint('git.renamed');
+  await relink(to);
+  return true;
+}
+
+/** The current folder of each process that this user can see. */
+async function workingFolders({ options, root }: Context, scope: Scope): Promise<string[]> {
+  if (process.platform === 'win32') return [];
+  if (process.platform === 'linux') {
+    const pids = (await listFolder('/proc')).filter((name) => /^\d+$/.test(name));
+    const folders = await Promise.all(
+      pids.map((pid) => readlink(path.join('/proc', pid, 'cwd')).catch(() => '')),
+    );
+    return folders.filter(Boolean);
+  }
+  const folders: string[] = [];
+  await options.processes.run({
+    command: ['/usr/sbin/lsof', '-w', '-d', 'cwd', '-Fn'],
+    cwd: root,
+    scope,
+    timeoutMs: lsofTimeoutMs,
+    onLine: (line) => void (line.startsWith('n/') && folders.push(line.slice(1))),
+  });
+  return folders;
+}
