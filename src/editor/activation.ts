@@ -1,4 +1,5 @@
 // Puts the parts together. Nothing here starts a process or makes a request, and the use cases load later.
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { registerChat } from './chat/participant.ts';
 import { registerCommands } from './commands/register.ts';
@@ -22,6 +23,7 @@ import { createTicketsView } from './views/tickets-view.ts';
 import { Boards } from './workspace/boards.ts';
 import { Driven } from './workspace/driven.ts';
 import { Proofs } from './workspace/proofs.ts';
+import { UnsavedEdits } from './workspace/unsaved-edits.ts';
 import { Workspace } from './workspace/workspace.ts';
 
 let jobs: Jobs | undefined;
@@ -36,8 +38,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const panel = new Panel(context.extensionUri, workspace, log);
   const proofs = new Proofs(context.workspaceState);
   const reports = new Reports();
+  const unsavedEdits = new UnsavedEdits(
+    path.join(context.globalStorageUri.fsPath, 'unsaved'),
+    workspace,
+    log,
+  );
   jobs = new Jobs(hosts, driven, log);
-  const editor = { workspace, boards, jobs, panel, reports, proofs, hosts, tokens, log };
+  const editor = { workspace, boards, jobs, panel, reports, proofs, unsavedEdits, hosts, tokens, log };
 
   context.subscriptions.push(
     workspace,
@@ -49,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createTicketsView(workspace, log),
     showProblems(workspace, proofs),
     proofs,
+    unsavedEdits,
     createPullsView(workspace, log),
     provideCommitFiles(workspace),
     createStatusBar(workspace),

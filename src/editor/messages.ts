@@ -38,7 +38,16 @@ export function tellFailure(failure: Failure, buttons: Buttons = {}): void {
   tell('Error', text, { ...buttons, ...setUp, ...more });
 }
 
-export async function confirm(question: string, details: string[], yes: string): Promise<boolean> {
+/** A dialog. Gives undefined for Cancel. */
+export async function chooseButton(
+  question: string,
+  details: string[],
+  buttons: string[],
+): Promise<string | undefined> {
   const options = { modal: true, detail: inertLines(details) };
-  return (await vscode.window.showWarningMessage(inertLine(question), options, yes)) === yes;
+  return vscode.window.showWarningMessage(inertLine(question), options, ...buttons);
+}
+
+export async function confirm(question: string, details: string[], yes: string): Promise<boolean> {
+  return (await chooseButton(question, details, [yes])) === yes;
 }

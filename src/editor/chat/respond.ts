@@ -6,6 +6,8 @@ import { isNews, type Progress } from '../../model/progress.ts';
 import { chooseFolder } from '../commands/choose.ts';
 import type { Editor } from '../commands/command.ts';
 import { untrusted } from '../commands/register.ts';
+import { saveEdits, unlessCancelled, type Reads } from '../commands/save-edits.ts';
+import { isActive } from '../ticket-actions.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { perform, titles, type Task } from './perform.ts';
 import { routeRequest, type Request } from './route.ts';
@@ -72,7 +74,19 @@ async function replyTo(request: Request, folder: Folder, turn: Turn): Promise<Re
     : questionReply(`${tagOf(id)} is not among the active and recent tickets.`);
 }
 
-function run(task: Task, folder: Folder, { editor, stream, stop }: Turn): Promise<Result<Reply>> {
+/** Undefined for a task that reads nothing that a person edits, and for Abort, which asks by itself. */
+function readsOf(task: Task, { tickets }: Folder): Reads | undefined {
+  if (task.command === 'start') return { board: true };
+  if (task.command === 'resume' && task.id !== undefined)
+    return { tickets: tickets.filter(({ id }) => id === task.id) };
+  const isOnAll = task.command === 'resume' || task.command === 'loop';
+  return isOnAll ? { tickets: tickets.filter(isActive), board: true } : undefined;
+}
+
+async function run(task: Task, folder: Folder, { editor, stream, stop }: Turn): Promise<Result<Reply>> {
+  const reads = readsOf(task, folder);
+  const unsaved = reads && (await saveEdits(editor, folder, { options: {} }, reads));
+  if (unsaved) return unlessCancelled(unsaved) ?? questionReply('Nothing was changed.');
   stream.progress(titles[task.command]);
   // A notification would lie over the chat's input, and its button to stop.
   return editor.jobs.runQuietlyIn(folder, stop, (project) => {
@@ -83,6 +97,6 @@ function run(task: Task, folder: Folder, { editor, stream, stop }: Turn): Promis
       const tag = task.command === 'loop' ? `${tagOf(progress.id)} ` : '';
       stream.progress(asText(tag + progress.entry.message));
     };
-    return perform({ ...project, host: { ...host, onProgress } }, task, folder.tickets);
+    return perform(editor, folder, { ...project, host: { ...host, onProgress } }, task);
   });
 }

@@ -1,11 +1,12 @@
 import * as useCases from '../../app/use-cases/advance.ts';
 import { tagOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
-import { appliesTo } from '../ticket-actions.ts';
+import { appliesTo, isActive } from '../ticket-actions.ts';
 import { chooseTicket } from './choose.ts';
 import type { Command } from './command.ts';
 import { folderWithLoop } from './find-loop.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 function advancing(
   action: 'implement' | 'verify' | 'createPr' | 'resume',
@@ -16,7 +17,9 @@ function advancing(
   return async (editor, given) => {
     const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
     if (!chosen || failed(chosen)) return chosen;
-    const { folder, id } = chosen;
+    const { folder, id, ticket } = chosen;
+    const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
+    if (unsaved) return unlessCancelled(unsaved);
     return runTicket(editor, folder, `${doing} ${tagOf(id)}`, (project) => useCases[action](project, id));
   };
 }
@@ -35,7 +38,11 @@ const resumeTicket = advancing(
 
 export const resume: Command = async (editor, given) => {
   const folder = await folderWithLoop(editor, given, false);
-  return folder
-    ? runTicket(editor, folder, 'Resuming the loop', (project) => useCases.resume(project))
-    : resumeTicket(editor, given);
+  if (!folder) return resumeTicket(editor, given);
+  const unsaved = await saveEdits(editor, folder, given, {
+    tickets: folder.tickets.filter(isActive),
+    board: true,
+  });
+  if (unsaved) return unlessCancelled(unsaved);
+  return runTicket(editor, folder, 'Resuming the loop', (project) => useCases.resume(project));
 };

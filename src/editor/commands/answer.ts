@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { answer as answerTicket } from '../../app/use-cases/advance.ts';
 import type { EscalationView, TicketView } from '../../app/view-state.ts';
 import { tagOf } from '../../app/wording.ts';
-import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
+import { failed, failure } from '../../model/failure.ts';
 import { noteUseOf, type NoteUse } from '../answer-notes.ts';
 import { inertLine } from '../inert.ts';
 import { tellFailure } from '../messages.ts';
@@ -12,7 +12,7 @@ import { chooseTicket } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { confirmEnd } from './confirm-end.ts';
 import { runTicket } from './run-ticket.ts';
-import { saveEdits } from './save-edits.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 /** Options: `option`, `note`, `yes`, and `question`, the key of the question that the caller was shown. */
 export const answer: Command = async (editor, given) => {
@@ -39,8 +39,13 @@ export const answer: Command = async (editor, given) => {
   const note = (textOption(given, 'note') ?? (use ? await askNote(ticket, use) : ''))?.trim();
   if (note === undefined) return undefined;
   if (use?.isRequired && note === '') return failure('usage', 'That answer needs a note.', `${use.purpose}.`);
-  const problem = await prepare(ticket, option, given.options.yes !== true);
-  if (problem) return problem.kind === 'cancelled' ? undefined : problem;
+  // The use case refuses any other option, and names those that there are.
+  if (ticket.escalation.options.some((each) => each.id === option)) {
+    const isEnd = (option === 'abort' || option === 'reject') && given.options.yes !== true;
+    if (isEnd && !(await confirmEnd(option === 'abort' ? 'Abort' : 'Reject', ticket))) return undefined;
+    const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
+    if (unsaved) return unlessCancelled(unsaved);
+  }
   if (!isStillOpen()) return closed;
   return runTicket(editor, folder, `Answering ${tagOf(id)}`, (project) =>
     answerTicket(project, { id, option, note: note || undefined }),
@@ -81,15 +86,4 @@ async function askNote(
     ignoreFocusOut: true,
     validateInput: (text) => (isRequired && !text.trim() ? 'This answer needs a note.' : undefined),
   });
-}
-
-/** What must be settled before the answer is sent. */
-async function prepare(ticket: TicketView, option: string, mayAsk: boolean): Promise<Result> {
-  // The use case refuses any other, and names the options.
-  if (!ticket.escalation?.options.some(({ id }) => id === option)) return undefined;
-  if (option !== 'abort' && option !== 'reject')
-    return ticket.document && saveEdits(ticket.document.file, { mayAsk });
-  return !mayAsk || (await confirmEnd(option === 'abort' ? 'Abort' : 'Reject', ticket))
-    ? undefined
-    : cancelled();
 }

@@ -6,6 +6,7 @@ import { runCommand, tell } from '../messages.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 /** Options: `branch`. By default it adopts what is checked out. */
 export const backfill: Command = async (editor, given) => {
@@ -19,6 +20,8 @@ export const backfill: Command = async (editor, given) => {
       ignoreFocusOut: true,
     }));
   if (ticket === undefined) return undefined;
+  const unsaved = await saveEdits(editor, folder, given, { board: true });
+  if (unsaved) return unlessCancelled(unsaved);
   const options = { ticket, branch: textOption(given, 'branch') };
   const run = await runTicket(editor, folder, 'Adopting your work', (project) =>
     useCases.backfill(project, options),

@@ -7,6 +7,7 @@ import type { Reports } from '../views/reports.ts';
 import type { Boards } from '../workspace/boards.ts';
 import type { Proofs } from '../workspace/proofs.ts';
 import type { Target } from '../workspace/target.ts';
+import type { UnsavedEdits } from '../workspace/unsaved-edits.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** The parts of the extension that a command may use. */
@@ -17,6 +18,7 @@ export interface Editor {
   panel: Panel;
   reports: Reports;
   proofs: Proofs;
+  unsavedEdits: UnsavedEdits;
   hosts: Hosts;
   tokens: Tokens;
   log: Log;

@@ -2,14 +2,22 @@ import { conduct as conductUseCase } from '../../app/use-cases/conduct.ts';
 import { failed, failure } from '../../model/failure.ts';
 import { runCommand, tell } from '../messages.ts';
 import { forPalette } from '../palette.ts';
+import { isActive } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 import { logPass } from './sync.ts';
 
 /** It returns when the conductor has stopped. */
-export const conduct: Command = async ({ workspace, jobs, log }, given) => {
+export const conduct: Command = async (editor, given) => {
+  const { workspace, jobs, log } = editor;
   const folder = await chooseFolder(workspace, given, { prefers: (each) => each.conductor.state === 'off' });
   if (!folder || failed(folder)) return folder;
+  const unsaved = await saveEdits(editor, folder, given, {
+    tickets: folder.tickets.filter(isActive),
+    board: true,
+  });
+  if (unsaved) return unlessCancelled(unsaved);
   const { conductor } = folder;
   if (conductor.own)
     return failure(

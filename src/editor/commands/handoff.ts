@@ -7,6 +7,7 @@ import { withoutCommandLinks } from '../open-as-text.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { chooseFolder, chooseTicket } from './choose.ts';
 import { textOption, type Command } from './command.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 const maxFilesOpened = 10;
 
@@ -22,6 +23,9 @@ export const handoff: Command = async (editor, given) => {
       ? chosen
       : { folder: await chooseFolder(editor.workspace, given), id: undefined };
   if (!folder || failed(folder)) return folder;
+  const ticket = folder.tickets.find((each) => each.id === id);
+  const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket], checkout: id === undefined });
+  if (unsaved) return unlessCancelled(unsaved);
   const written = await editor.jobs.runIn(folder, 'Writing a handoff', (project) =>
     useCases.handoff(project, id),
   );

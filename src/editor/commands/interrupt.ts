@@ -1,13 +1,12 @@
-import { abort as abortTicket, pause as pauseTicket } from '../../app/use-cases/interrupt.ts';
-import type { ClaimPreview } from '../../app/view-state.ts';
+import { pause as pauseTicket } from '../../app/use-cases/interrupt.ts';
 import { tagOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
 import { mention } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
+import { abortAfterAsking } from './abort.ts';
 import { chooseTicket } from './choose.ts';
-import { textOption, type Command } from './command.ts';
-import { confirmEnd } from './confirm-end.ts';
+import type { Command } from './command.ts';
 import { folderWithLoop } from './find-loop.ts';
 import { runTicket } from './run-ticket.ts';
 
@@ -25,16 +24,8 @@ export const abort: Command = async (editor, given) => {
   const chosen = await chooseTicket(editor.workspace, given, 'abort', appliesTo.abort);
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id } = chosen;
-  const options = {
-    id,
-    reason: textOption(given, 'reason'),
-    confirm:
-      given.options.yes === true
-        ? undefined
-        : (preview: ClaimPreview) => confirmEnd('Abort', { ...preview, rework: chosen.ticket?.rework }),
-  };
   const run = await runTicket(editor, folder, `Aborting ${tagOf(id)}`, (project) =>
-    abortTicket(project, options),
+    abortAfterAsking(editor, folder, project, { ...given, id }),
   );
   const ticket = !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
   if (ticket?.outcome?.kind === 'aborted' && !ticket.problem)

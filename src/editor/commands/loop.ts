@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import * as useCases from '../../app/use-cases/loop.ts';
 import { failed } from '../../model/failure.ts';
+import { isActive } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 type Choices = Pick<useCases.LoopOptions, 'count' | 'parallel' | 'keepGoing' | 'until'>;
 
@@ -24,6 +26,12 @@ export const loop: Command = async (editor, given) => {
           until: textOption(given, 'until'),
         };
   if (!choices) return undefined;
+  // A new loop first finishes the tickets that an earlier one left.
+  const unsaved = await saveEdits(editor, folder, given, {
+    tickets: folder.tickets.filter(isActive),
+    board: true,
+  });
+  if (unsaved) return unlessCancelled(unsaved);
   const options = { ...choices, pick: Array.isArray(pick) ? pick.map(String) : undefined };
   return runTicket(editor, folder, 'Starting a loop', (project) => useCases.loop(project, options));
 };

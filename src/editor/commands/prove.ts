@@ -6,11 +6,16 @@ import { failed } from '../../model/failure.ts';
 import { problemsAt } from '../views/problems.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 /** Proves the branch that is checked out. The CLI takes any other. */
-export const prove: Command = async ({ workspace, jobs, reports, proofs }, given) => {
+export const prove: Command = async (editor, given) => {
+  const { workspace, jobs, reports, proofs } = editor;
   const folder = await chooseFolder(workspace, given);
   if (!folder || failed(folder)) return folder;
+  // Of the checkout, only the settings count. Other edits would have to be committed to be proven.
+  const unsaved = await saveEdits(editor, folder, given);
+  if (unsaved) return unlessCancelled(unsaved);
   const proof = await jobs.runIn(folder, 'Proving the last commit', (project) =>
     runGate(project, { ref: 'HEAD', review: true }),
   );

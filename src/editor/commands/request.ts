@@ -6,6 +6,7 @@ import { failed } from '../../model/failure.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 import { typeOption } from './ticket-type.ts';
 
 const flowLook = {
@@ -29,6 +30,8 @@ export const flow: Command = async (editor, given) => {
   if (request === undefined) return undefined;
   const pr = typeof given.options.pr === 'boolean' ? given.options.pr : await askForPullRequest();
   if (pr === undefined) return undefined;
+  const unsaved = await saveEdits(editor, folder, given);
+  if (unsaved) return unlessCancelled(unsaved);
   return runTicket(editor, folder, 'Starting a flow', (project) =>
     useCases.flow(project, { request, pr, type }),
   );
@@ -46,6 +49,8 @@ export const skill: Command = async (editor, given) => {
     scratch: scratch === undefined ? undefined : path.resolve(folder.path, scratch),
     keep: given.options.keep === true,
   };
+  const unsaved = await saveEdits(editor, folder, given);
+  if (unsaved) return unlessCancelled(unsaved);
   return runTicket(editor, folder, 'Starting a skill', (project) => useCases.skill(project, options));
 };
 

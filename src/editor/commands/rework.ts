@@ -12,12 +12,15 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { chooseTicket, type Chosen } from './choose.ts';
 import type { Command, Given } from './command.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 import { look } from './sync.ts';
 
 export const rework: Command = async (editor, given) => {
   const chosen = await choose(editor.workspace, given);
   if (!chosen || failed(chosen)) return chosen;
-  const { folder, id } = chosen;
+  const { folder, id, ticket } = chosen;
+  const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
+  if (unsaved) return unlessCancelled(unsaved);
   const run = await runTicket(editor, folder, `Reworking ${tagOf(id)}`, (project) =>
     reworkUseCase(project, id),
   );

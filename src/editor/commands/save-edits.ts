@@ -1,26 +1,60 @@
-import { realpath } from 'node:fs/promises';
+// tflo reads files from disk, so it would pass over edits that are only in an editor.
 import path from 'node:path';
-import * as vscode from 'vscode';
-import { cancelled, failure, type Result } from '../../model/failure.ts';
-import { confirm } from '../messages.ts';
+import type { TicketView } from '../../app/view-state.ts';
+import { cancelled, failure, type Failure, type Result } from '../../model/failure.ts';
+import { plural } from '../../support/text.ts';
+import { chooseButton } from '../messages.ts';
+import { editablePaths } from '../workspace/editable-paths.ts';
+import type { Folder } from '../workspace/folder.ts';
+import type { Editor, Given } from './command.ts';
 
-/** tflo reads the file, so edits that are only in an editor would be passed over. */
-export async function saveEdits(file: string, { mayAsk }: { mayAsk: boolean }): Promise<Result> {
-  const name = path.basename(file);
-  const place = await realPlace(file);
-  for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
-    // The folder may have been opened through a link.
-    if ((await realPlace(document.uri.fsPath)) !== place) continue;
-    const details = ['tflo goes on from the file as it is saved.'];
-    if (mayAsk && !(await confirm(`Save your edits to ${name}?`, details, 'Save and Go On')))
-      return cancelled();
-    // The editor may have saved it by itself meanwhile, and then `save` gives false.
-    if (!(await document.save()) && document.isDirty)
-      return failure('usage', `${name} could not be saved.`, 'Save or revert it, and answer again.');
-  }
-  return undefined;
+const maxNamed = 10;
+const save = 'Save and Go On';
+const skip = 'Go On Without Saving';
+
+/** What a command reads besides tflo.json. */
+export interface Reads {
+  tickets?: readonly (TicketView | undefined)[];
+  board?: boolean;
+  checkout?: boolean;
 }
 
-function realPlace(file: string): Promise<string> {
-  return realpath(file).catch(() => file);
+/** Offers to save what the command reads. A failure means that the command must do nothing. */
+export async function saveEdits(
+  { unsavedEdits }: Editor,
+  folder: Folder,
+  { options }: Given,
+  { tickets = [], board, checkout }: Reads = {},
+): Promise<Result> {
+  const known = tickets.filter((ticket) => ticket !== undefined);
+  const files = await unsavedEdits.find([
+    ...editablePaths(folder, known, board),
+    ...(checkout ? [folder.project?.root ?? folder.path] : []),
+  ]);
+  if (files.length === 0) return undefined;
+  const details = [
+    ...(files.length > 1 ? [names(files)] : []),
+    'tflo goes on from the files as they are saved.',
+  ];
+  const question = `Save your edits to ${files.length > 1 ? plural(files.length, 'file') : names(files)}?`;
+  const choice = options.yes === true ? save : await chooseButton(question, details, [save, skip]);
+  if (choice !== save) return choice === skip ? undefined : cancelled();
+  const unsaved = await unsavedEdits.save(files);
+  return unsaved.length === 0
+    ? undefined
+    : failure(
+        'usage',
+        `${names(unsaved)} could not be saved, so nothing was done.`,
+        'Save or revert your edits in the window that has them, and try again.',
+      );
+}
+
+/** What a command returns when `saveEdits` stops it: the failure, or undefined if the person cancelled. */
+export function unlessCancelled(problem: Failure): Failure | undefined {
+  return problem.kind === 'cancelled' ? undefined : problem;
+}
+
+function names(files: string[]): string {
+  const named = files.slice(0, maxNamed).map((file) => path.basename(file));
+  return named.join(', ') + (files.length > maxNamed ? ` and ${files.length - maxNamed} more` : '');
 }

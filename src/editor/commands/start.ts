@@ -7,6 +7,7 @@ import { appliesTo } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command, Editor, Given } from './command.ts';
 import { runTicket } from './run-ticket.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 import { pickType, typeOption } from './ticket-type.ts';
 
 /** Options: `type`. */
@@ -34,6 +35,8 @@ async function claim(editor: Editor, given: Given, options: StartOptions) {
   if (failed(type)) return type;
   const folder = await chooseFolder(editor.workspace, given);
   if (!folder || failed(folder)) return folder;
+  const unsaved = await saveEdits(editor, folder, given, { board: true });
+  if (unsaved) return unlessCancelled(unsaved);
   const asking = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
   const title = given.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(given.id)}`;
   const run = await runTicket(editor, folder, title, (project) =>

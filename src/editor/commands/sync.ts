@@ -6,15 +6,22 @@ import { hasForge } from '../conductor-facts.ts';
 import { decisionLines, previewLines, problemsIn } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
 import { mention } from '../messages.ts';
+import { isActive } from '../ticket-actions.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command, Editor } from './command.ts';
+import { saveEdits, unlessCancelled } from './save-edits.ts';
 
 /** Options: `dryRun`. */
 export const sync: Command = async (editor, given) => {
   if (given.options.dryRun === true) return previewSync(editor, given);
   const folder = await chooseFolder(editor.workspace, given);
   if (!folder || failed(folder)) return folder;
+  const unsaved = await saveEdits(editor, folder, given, {
+    tickets: folder.tickets.filter(isActive),
+    board: true,
+  });
+  if (unsaved) return unlessCancelled(unsaved);
   const pass = await editor.jobs.runIn(folder, 'Making a pass', (project) => useCases.sync(project));
   if (failed(pass)) return pass;
   logPass(editor.log, pass);

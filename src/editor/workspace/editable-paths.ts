@@ -1,0 +1,23 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { TicketView } from '../../app/view-state.ts';
+import { worktreeTop } from '../../app/worktree-top.ts';
+import type { Folder } from './folder.ts';
+
+/**
+ * The files and folders that a person may edit and that work on these tickets reads: the settings, and each
+ * ticket's worktree, artifacts and local card. `withBoard` adds all the cards of a local board.
+ */
+export function editablePaths(folder: Folder, tickets: readonly TicketView[], withBoard = false): string[] {
+  const { project } = folder;
+  const hasLocalBoard = project?.settings.tracker.kind === 'local';
+  return [
+    path.join(folder.path, 'tflo.json'),
+    withBoard && hasLocalBoard && path.join(folder.path, 'tickets'),
+    ...tickets.flatMap((ticket) => [
+      project && worktreeTop(project, ticket),
+      ticket.folder,
+      ticket.url?.startsWith('file:') && fileURLToPath(ticket.url),
+    ]),
+  ].filter((each) => typeof each === 'string');
+}
