@@ -28,6 +28,7 @@ export function proofText(proof: Proof): string {
       'Worth a look',
       proof.pointers.map(({ message }) => message),
     ),
+    ...(proof.unusedExceptions ?? []).map((text) => `\n${oneLine(text, 2000)}`),
   ].join('\n');
 }
 

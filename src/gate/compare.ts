@@ -2,7 +2,10 @@
 import type { Origins } from './change/origins.ts';
 import { isGreen } from './lab/outcomes.ts';
 import type { Run, Trial } from './lab/types.ts';
+import { missingIn } from './results/missing.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
+
+const maxMessagesRead = 200;
 
 export type Follow = Origins['follow'];
 
@@ -82,4 +85,18 @@ export function newSince(before: Trouble, now: Trouble, follow: Follow): Pick<Tr
     failing: without(now.failing, [...before.failing, ...before.flaky], (test) => keyOf(test, follow)),
     errors: without(now.errors, before.run.diagnostics, ({ file, message }) => `${follow(file)}\0${message}`),
   };
+}
+
+/** What these failures could not find, if that is why any of them failed. It completes "cannot find …". */
+export function missingFor({
+  run,
+  failing,
+  errors,
+}: Pick<Trouble, 'run' | 'failing' | 'errors'>): string | undefined {
+  // Passing tests print such words too, so the whole output is read only where a failure has none of its own.
+  const saysLittle =
+    failing.length + errors.length === 0 ||
+    failing.some(({ message, isLoadFailure }) => isLoadFailure ?? !message);
+  const texts = [...failing, ...errors].slice(0, maxMessagesRead).map(({ message }) => message ?? '');
+  return missingIn([...texts, saysLittle ? run.output : ''].join('\n'));
 }

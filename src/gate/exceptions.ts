@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
 import {
+  blockingFindings,
   excusableRules,
   type Exception,
   type Finding,
@@ -11,6 +12,8 @@ import {
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
 import type { ChangeFile } from './change/types.ts';
+
+const maxFilesNamed = 10;
 
 export interface Grounds {
   type: TicketType;
@@ -64,7 +67,10 @@ function covers({ rule, file }: Exception, finding: Finding, { type, files, pref
   if (isNamed(finding.file) || named.some((each) => each.path === finding.file)) return true;
   if (rule === 'suppressions') return false;
   // A changed snapshot, fixture or setting shows in other files than itself, and some runners name no file.
-  const isIndirect = named.some(({ kinds }) => kinds.includes('support') || kinds.includes('setting'));
+  const isIndirect = named.some(
+    ({ kinds, scriptDepth }) =>
+      kinds.includes('support') || kinds.includes('setting') || scriptDepth !== undefined,
+  );
   const isOwnFault = files.some(
     ({ path: changed, kinds }) => changed === finding.file && kinds.includes('test'),
   );
@@ -87,6 +93,41 @@ export function excuse(
   };
   const lifted = rules.map((result) => ({ ...result, findings: result.findings.map(lift) }));
   return { rules: lifted, exceptions: given.filter(({ number }) => used.has(number)) };
+}
+
+/** One sentence for each of a person's exceptions that `excuse` found no use for. */
+export function explainUnused(
+  given: readonly WeighedException[],
+  { rules, exceptions }: ReturnType<typeof excuse>,
+  { type, files }: Grounds,
+): string[] {
+  const unused = given.filter(
+    ({ by, number }) => by === 'person' && !exceptions.some((each) => each.number === number),
+  );
+  return unused.map(({ rule, file }) => {
+    const start = `The exception "${oneLine([rule, file].filter(Boolean).join(':'), 200)}" was not used`;
+    const left = blockingFindings({ rules });
+    const own = left.filter((finding) => finding.rule === rule);
+    if (own.length === 0) {
+      const others = [...new Set(left.map((finding) => finding.rule))];
+      return `${start}: ${rule} has no failure left to excuse.${others.length > 0 ? ` What fails is ${others.join(', ')}.` : ''}`;
+    }
+    const excusable = own.filter((finding) => isExcusable(finding, type));
+    if (excusable.length === 0) return `${start}: a refactor gets one only for tests that no longer load.`;
+    // Where the runner names no file, a changed test or setting stands for the failure.
+    const changed = files.filter(
+      ({ kinds, scriptDepth }) => kinds.join() !== 'code' || scriptDepth !== undefined,
+    );
+    const matching = [
+      ...new Set(excusable.flatMap((finding) => finding.file ?? changed.map(({ path }) => path))),
+    ];
+    const more = matching.length > maxFilesNamed ? ` and ${matching.length - maxFilesNamed} more` : '';
+    const advice =
+      matching.length > 0
+        ? `These files would match: ${matching.slice(0, maxFilesNamed).join(', ')}${more}.`
+        : 'Its failures name no file, so leave the file out.';
+    return `${start}: no failure of ${rule} belongs to that file. ${advice}`;
+  });
 }
 
 /** Settles the developer's exceptions: what a refused one had lifted blocks again. */

@@ -6,7 +6,7 @@ import { readOrigins } from './change/origins.ts';
 import { pointersIn } from './change/pointers.ts';
 import { readChange } from './change/read.ts';
 import type { Change } from './change/types.ts';
-import { excuse, isExcusable, settle } from './exceptions.ts';
+import { excuse, explainUnused, isExcusable, settle } from './exceptions.ts';
 import { createLab } from './lab/lab.ts';
 import type { Bench } from './lab/types.ts';
 import { notShown, type Subject, type Verdict } from './rule.ts';
@@ -56,10 +56,14 @@ export async function runRules(bench: Bench, candidate: Candidate): Promise<Resu
   }
   const proof = proofOf(candidate, verdicts);
   const grounds = { type, files: change.files, prefix: bench.repository.prefix };
+  const given = numbered(candidate);
+  const excused = excuse(proof.rules, given, grounds);
+  const unusedExceptions = explainUnused(given, excused, grounds);
   return tally({
     ...proof,
     pointers: [...proof.pointers, ...pointers],
-    ...excuse(proof.rules, numbered(candidate), grounds),
+    ...excused,
+    ...(unusedExceptions.length > 0 && { unusedExceptions }),
   });
 }
 

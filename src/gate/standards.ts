@@ -5,6 +5,7 @@ import { baseTests } from './rules/base-tests.ts';
 import { changes } from './rules/changes.ts';
 import { checks } from './rules/checks.ts';
 import { documents } from './rules/documents.ts';
+import { checksOfLoadedCode } from './rules/loaded-code.ts';
 import { onlyTests } from './rules/only-tests.ts';
 import { protectedFiles } from './rules/protected.ts';
 import { redGreen } from './rules/red-green.ts';
@@ -34,7 +35,7 @@ const standards = {
       ...first,
       fromDiff(protectedFiles),
       fromDiff(suppressions),
-      checks,
+      checksOfLoadedCode,
       testsKept,
       baseTests,
       redGreen,

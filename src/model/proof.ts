@@ -100,6 +100,8 @@ export interface Proof {
   pointers: Pointer[];
   /** Only those that cover a finding. */
   exceptions: WeighedException[];
+  /** For each of a person's exceptions that covers nothing, a sentence that says what would match. */
+  unusedExceptions?: string[];
   criteria: CriterionResult[];
 }
 

@@ -1,37 +1,126 @@
-// Reads a command line for what it runs, without running it.
+// Reads a command line for what it runs, without running it. There is no list of wrappers: every word is
+// looked at, so whatever stands before `node tools/verify.js` cannot hide that script.
+import { nameOf } from './paths.ts';
 
 export type Mention =
-  | { sort: 'program' | 'set-up' | 'setting' | 'folder'; path: string }
+  /** A `program` is certainly run. An `operand` is given to an unknown program, and an `input` to a known one. */
+  | { sort: 'program' | 'operand' | 'input' | 'set-up' | 'setting' | 'task-file' | 'folder'; path: string }
   | { sort: 'package-script' | 'target'; name: string };
 
-const wrapper =
-  /^(\w+=.*|[@-].*|env|exec|time|npx|bunx|cross-env|dotenv|c8|nyc|then|do|else|if|!|uv|poetry|pipenv|pdm|hatch|bundle|run)$/;
+/** One program with its arguments. */
+export interface Command {
+  text: string;
+  mentions: Mention[];
+  /** It is a known runner, linter or shell command, so it runs no file but those that it mentions. */
+  isKnown: boolean;
+  /** A variable holds the name of what it runs. */
+  isComputed: boolean;
+}
+
+/** Stands for a variable or a command substitution. */
+export const unknownPart = '\0';
+
 const interpreter =
-  /^(node|tsx|ts-node|babel-node|deno|bun|zx|python[\d.]*|coverage|(ba|z|da)?sh|source|\.|ruby|php|perl|pwsh)$/;
+  /^(node|tsx|ts-node|babel-node|deno|bun|zx|python[\d.]*|coverage|(ba|z|da)?sh|source|ruby|php|perl|pwsh)$/;
 const scriptRunner = /^(npm|pnpm|yarn|bun|npm-run-all2?|run-[sp]|turbo|lerna|nx|concurrently)$/;
+export const testRunner =
+  /(^|[\s/])(jest|vitest|mocha|ava|tape?|jasmine|uvu|karma|playwright|cypress|py\.?test|unittest|rspec|phpunit|pest|ctest|bats|--test|mvnw?|gradlew?|(go|cargo|dotnet|mix|swift|dart|flutter|deno|ng|react-scripts) (test|nextest))(\s|$)/;
+/** These read the files that they are given, and do not run them. */
+const reader =
+  /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
+const shellCommand =
+  /^(cd|echo|printf|true|false|exit|set|export|test|\[\[?|ls|cat|cp|mv|rm|rimraf|mkdir|touch|sleep|grep|diff|cmp|tee|head|tail|git|fi|done)$/;
+const beforeProgram = /^(\w+=.*|if|then|else|do|exec|eval|!)$/;
 const loadOption =
   /^(-r|--(require|import|loader|experimental-loader|file|setupFiles\w*|globalSetup|preload|bootstrap))$/;
 const settingOption = /^(-c|--(config(-file)?|rcfile|(test-)?reporter|project|ignore-path|opts))$/;
-const taskFiles: Record<string, string[]> = {
-  make: ['GNUmakefile', 'Makefile', 'makefile'],
-  just: ['justfile', 'Justfile', '.justfile'],
-  task: ['Taskfile.yml', 'Taskfile.yaml'],
-  mise: ['mise.toml', '.mise.toml'],
-  rake: ['Rakefile'],
-};
+const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
+const taskFiles = new Map([
+  ['just', ['justfile', 'Justfile', '.justfile']],
+  ['task', ['Taskfile.yml', 'Taskfile.yaml', 'pyproject.toml']],
+  ['mise', ['mise.toml', '.mise.toml']],
+  ['rake', ['Rakefile']],
+  ['tox', ['tox.ini', 'pyproject.toml']],
+  ['nox', ['noxfile.py']],
+  ['invoke', ['tasks.py']],
+  ['composer', ['composer.json']],
+  ...['poe', 'pdm', 'hatch', 'rye'].map((name): [string, string[]] => [name, ['pyproject.toml']]),
+]);
 
-export function mentionsIn(commands: string): Mention[] {
-  return commands
+const substitution = /\$\(([^()]*)\)|`([^`]*)`/g;
+const wordOrSeparator = /(?:"(?:[^"\\]|\\.)*"|'[^'\n]*'|[<>]&|[^\s;&|()"'])+|[;&|()\n]/g;
+const maxNesting = 3;
+
+export function commandsIn(script: string, nesting = 0): Command[] {
+  const substituted: string[] = [];
+  let text = script
     .replace(/\\\r?\n/g, ' ')
     .replace(/(^|\s)#.*/g, '')
     .replace(/\$[({]MAKE[)}]/g, 'make')
-    .split(/[;&|\n()]+/)
-    .flatMap((command) => {
-      const words = (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) =>
-        word.replace(/["']|^@(?!.*\/\w+$)/g, ''),
-      );
-      return [...optionsIn(words), ...programIn(words)];
+    // A script's own arguments were read where it is called.
+    .replace(/"?\$[@*]"?/g, '');
+  for (let level = 0; level < maxNesting; level++)
+    text = text.replace(substitution, (_, a?: string, b?: string) => {
+      substituted.push(a ?? b ?? '');
+      return unknownPart;
     });
+  text = [text, ...substituted].join('\n').replace(/\$(\{[^}]*\}|\w+)/g, unknownPart);
+
+  const commands: string[][] = [[]];
+  for (const [word] of text.matchAll(wordOrSeparator)) {
+    if (/^[;&|()\n]$/.test(word)) commands.push([]);
+    else commands.at(-1)?.push(unquoted(word));
+  }
+  return commands.filter((words) => words.length > 0).map((words) => readCommand(words, nesting));
+}
+
+function unquoted(word: string): string {
+  return word.replace(
+    /"((?:[^"\\]|\\.)*)"|'([^']*)'/g,
+    (_, double?: string, single?: string) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? '',
+  );
+}
+
+function readCommand(words: readonly string[], nesting: number): Command {
+  const text = words.join(' ');
+  const names = words.map(nameOf);
+  const first = words.findIndex((word) => !beforeProgram.test(word));
+  const isShell = first < 0 || shellCommand.test(words[first] ?? '');
+  const isTool = isShell || testRunner.test(text) || reader.test(text);
+  const programs = new Set(isShell ? [] : [first, ...words.map((_, at) => scriptAfter(words, at))]);
+
+  const files = words.flatMap((word, at): Mention[] => {
+    const path = word.slice(word.indexOf('=') + 1).replace(/^\d?</, '');
+    if (path.startsWith('-') || /^\d?>/.test(word) || /^\d?>+$/.test(words[at - 1] ?? '')) return [];
+    // The shell looks for a bare first word on the PATH, and not in the project.
+    if (at === first && !word.includes('/') && !word.includes('.')) return [];
+    const isRun = programs.has(at) && (at === first || !isTool);
+    return [{ sort: isRun ? 'program' : isTool && first >= 0 ? 'input' : 'operand', path }];
+  });
+  const tasks = isShell ? [] : names.flatMap((name, at) => tasksOf(name, words.slice(at + 1)));
+  // A quoted word may be a whole command, as after `sh -c`.
+  const inner = words
+    .filter((word) => /[\s;&|(]/.test(word) && nesting < maxNesting && !/^(echo|printf)\b/.test(text))
+    .flatMap((word) => commandsIn(word.replace(/^[\w-]+=/, ''), nesting + 1));
+  const folder: Mention[] = words[first] === 'cd' ? [{ sort: 'folder', path: words[first + 1] ?? '' }] : [];
+  const isComputed =
+    !isTool &&
+    ([...programs].some((at) => words[at] === unknownPart) || inner.some((each) => each.isComputed));
+  return {
+    text: text.replaceAll(unknownPart, '$…'),
+    mentions: [...folder, ...optionsIn(words), ...files, ...tasks, ...inner.flatMap((each) => each.mentions)],
+    isKnown: isTool || inner.some((each) => each.isKnown),
+    isComputed,
+  };
+}
+
+/** The position of the script that the word at `at` runs, if that word is an interpreter. */
+function scriptAfter(words: readonly string[], at: number): number {
+  if (!interpreter.test(nameOf(words[at] ?? '')) && (at > 0 || words[at] !== '.')) return -1;
+  const takesValue = (word = '') => loadOption.test(word) || settingOption.test(word);
+  return words.findIndex(
+    (word, index) => index > at && !word.startsWith('-') && word !== 'run' && !takesValue(words[index - 1]),
+  );
 }
 
 function optionsIn(words: readonly string[]): Mention[] {
@@ -39,43 +128,77 @@ function optionsIn(words: readonly string[]): Mention[] {
     const [option = '', path = words[index + 1] ?? ''] = word.split('=');
     if (loadOption.test(option) && (option !== '-r' || /\.[cm]?[jt]s$|^\.\//.test(path)))
       return [{ sort: 'set-up', path }];
-    return settingOption.test(option) ? [{ sort: 'setting', path }] : [];
+    // After a shell, `-c` gives a command.
+    return settingOption.test(option) && !/sh$/.test(words[index - 1] ?? '')
+      ? [{ sort: 'setting', path }]
+      : [];
   });
 }
 
-function programIn(words: readonly string[]): Mention[] {
-  const start = words.findIndex((word) => !wrapper.test(word));
-  if (start < 0) return [];
-  const [program = '', ...rest] = words.slice(start);
-  const takesValue = (word = '') => loadOption.test(word) || settingOption.test(word);
-  const operands = rest.filter(
-    (word, index) => !word.startsWith('-') && word !== 'run' && !takesValue(rest[index - 1]),
-  );
-  const scripts = (names: string[]) => names.map((name): Mention => ({ sort: 'package-script', name }));
-  if (program === 'cd') return [{ sort: 'folder', path: operands[0] ?? '' }];
-  if (Object.hasOwn(taskFiles, program)) {
-    const files = (taskFiles[program] ?? []).map((path): Mention => ({ sort: 'setting', path }));
-    const targets = program === 'make' ? operands.filter((word) => !word.includes('=')) : [];
-    return [...files, ...targets.map((name): Mention => ({ sort: 'target', name }))];
-  }
-  if (scriptRunner.test(program)) {
-    const names = rest
-      .flatMap((word) => word.replace(/^p?npm:/, '').split(' '))
-      .map((name) => (name === 't' ? 'test' : name));
-    return [...scripts(names.filter((name) => /^\w/.test(name))), ...programIn(rest)];
-  }
-  if (program === 'node' && rest.includes('--run')) return scripts(operands);
-  if (!interpreter.test(program)) return program.includes('/') ? [{ sort: 'program', path: program }] : [];
-  // After these, the files that follow are checked or tested, and not run.
-  if (rest.some((word) => /^(--check|--test|-m)$/.test(word))) return [];
-  return operands.slice(0, 1).map((path) => ({ sort: 'program', path }));
+/** What a task runner looks up by name. */
+function tasksOf(program: string, rest: readonly string[]): Mention[] {
+  if (/^g?make$/.test(program)) return makeTasks(rest);
+  if (!scriptRunner.test(program) && (program !== 'node' || !rest.includes('--run')))
+    return (taskFiles.get(program) ?? []).map((path) => ({ sort: 'task-file', path }));
+  return rest
+    .flatMap((word) => word.replace(/^p?npm:/, '').split(' '))
+    .filter((name) => /^\w/.test(name))
+    .map((name) => ({ sort: 'package-script', name: name === 't' ? 'test' : name }));
 }
 
-/** The recipe of one target of a Makefile, with a `make` for each target that it needs. */
+function makeTasks(rest: readonly string[]): Mention[] {
+  const valueOf = (option: string) => rest.find((_, at) => rest[at - 1] === option);
+  const [folder, file] = [valueOf('-C'), valueOf('-f')];
+  const targets = rest.filter((word) => !/^-|=|^\d+$/.test(word) && word !== folder && word !== file);
+  return [
+    ...(folder === undefined ? [] : [{ sort: 'folder' as const, path: folder }]),
+    ...(file === undefined ? [] : [{ sort: 'task-file' as const, path: file }]),
+    ...makefiles.map((path): Mention => ({ sort: 'setting', path })),
+    ...(targets.length > 0 ? targets : ['']).map((name): Mention => ({ sort: 'target', name })),
+  ];
+}
+
+/** The recipe of a Makefile's target, or of its first, with a `make` for the targets that it needs. */
 export function recipeOf(makefile: string, target: string): string {
-  const rules = makefile.replace(/\\\r?\n/g, ' ').matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\r?\n\t.*)*)/gm);
-  return [...rules]
-    .filter(([, names = '']) => names.split(/\s+/).includes(target))
-    .map(([, , needs = '', recipe = '']) => `make ${needs}${recipe}`)
+  const text = makefile.replace(/\\\r?\n/g, ' ');
+  const variables = new Map(
+    Array.from(text.matchAll(/^(?:export )?(\w+)[ \t]*[:?]*=[ \t]*(.*)/gm), ([, name, value]) => [
+      name,
+      value,
+    ]),
+  );
+  const expand = (part: string) =>
+    part.replace(/(?<!\$)\$[({](\w+)[)}]/g, (whole, name: string) => variables.get(name) ?? whole);
+  const rules = [...text.matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\r?\n\t.*)*)/gm)];
+  const wanted =
+    target === ''
+      ? rules.filter(([, names = '']) => !names.startsWith('.')).slice(0, 1)
+      : rules.filter(([, names = '']) => names.split(/\s+/).includes(target));
+  return wanted
+    .map(([, , needs = '', recipe = '']) => `${needs.trim() && `make ${needs}`}${recipe}`)
+    .map((recipe) =>
+      expand(expand(recipe))
+        .replace(/\n\t[@+-]+/g, '\n')
+        .replaceAll('$$', '$'),
+    )
     .join('\n');
+}
+
+/** What a script in any language imports or names in a string, and the strings that may be commands. */
+export function namesIn(script: string): { imports: string[]; commands: string[] } {
+  const strings = Array.from(
+    script.matchAll(/(["'`])((?:(?!\1)[^\\\n]|\\.){1,300})\1/g),
+    ([, , text = '']) => text,
+  );
+  const modules = Array.from(
+    script.matchAll(/^[ \t]*(?:from ([\w.]+) )?(?:import|use|-?include) \(?([\w./:, ]+)/gm),
+    ([, from, list = '']) =>
+      [...(from ? [''] : []), ...list.split(/[, ]+/)].map((name) =>
+        [from?.replace(/\.$/, ''), name].filter(Boolean).join('.'),
+      ),
+  );
+  return {
+    imports: [...new Set([...strings.filter((text) => !/\s/.test(text)), ...modules.flat()])],
+    commands: strings.filter((text) => /\s/.test(text)),
+  };
 }

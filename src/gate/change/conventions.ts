@@ -68,6 +68,11 @@ export const settingName = anyOf(
   /^\.?(phpunit|phpstan(-baseline)?|psalm(-baseline)?|phpcs)(\.dist)?\.(xml|neon)(\.dist)?$/,
   /^((checkstyle|pmd|spotbugs|testng)([-_]\w+)*\.xml|junit-platform\.properties|xunit\.runner\.json)$/,
 );
+/** The settings that a test runner reads without being told to. */
+export const runnerConfigName = anyOf(
+  /^(jest|vitest|ava|karma|playwright|wdio)([-.][\w-]+)*\.(config|conf)(\.[\w-]+)*\.([cm]?[jt]s|json)$/,
+  /^\.(mocharc(\.\w+)?|taprc|rspec)$|^(mocha\.opts|jasmine\.m?js(on)?|conftest\.py|phpunit(\.dist)?\.xml(\.dist)?)$/,
+);
 export const settingPath = /(^|\/)\.cargo\/config(\.toml)?$/;
 /** It configures the product's build, and the tests only if it has a `test` key. */
 export const viteConfig = /^vite\.config\.[cm]?[jt]s$/;
@@ -89,4 +94,10 @@ export function isDependency(path: string): boolean {
 
 export function isVendored(path: string): boolean {
   return /(^|\/)(node_modules|_?vendor(ed)?|third[-_]party|site-packages|\.yarn)\//.test(path);
+}
+
+export function isProse(path: string): boolean {
+  return /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$/i.test(
+    path,
+  );
 }

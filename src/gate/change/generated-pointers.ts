@@ -1,4 +1,4 @@
-// Passing for generated spares a file `suppressions`, and may keep it out of the reviewer's diff.
+// Passing for generated may keep a file out of the reviewer's diff.
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';

@@ -1,16 +1,18 @@
 import { hasGeneratedMark } from '../../support/generated.ts';
 import { isVendored } from './conventions.ts';
 import type { ChangeFile } from './types.ts';
-import type { Versions } from './versions.ts';
+import { oldPathOf, type Versions } from './versions.ts';
 
 const generatedPath =
-  /(^|\/)(dist|_*generated_*)\/|[._](min|gen|generated|pb|pb\.gw|g|designer)\.\w+$|_pb2(_grpc)?\.pyi?$|(^|\/)\.pnp\./i;
+  /(^|\/)_*generated_*\/|[._](gen|generated|pb|pb\.gw|g|designer)\.\w+$|_pb2(_grpc)?\.pyi?$/i;
+const bundlePath = /(^|\/)(dist\/|\.pnp\.)|[._]min\.\w+$/i;
 
+/** Other people's code, and bundles of it. */
 export function isForeignPath(path: string): boolean {
-  return isVendored(path) || generatedPath.test(path);
+  return isVendored(path) || bundlePath.test(path);
 }
 
-/** Putting the mark on a file that was written by hand does not make it generated. */
-export function isGenerated({ file, old, now }: Versions<ChangeFile>): boolean {
-  return hasGeneratedMark(file.change === 'added' ? now : old);
+/** Only the base can say so: anyone can give a file the mark, or a name that generated files have. */
+export function isGenerated({ file, old }: Versions<ChangeFile>): boolean {
+  return file.change !== 'added' && (hasGeneratedMark(old) || generatedPath.test(oldPathOf(file)));
 }

@@ -2,7 +2,7 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
-import { isDependency, isVendored, manifestName } from './conventions.ts';
+import { isDependency, isProse, isVendored, manifestName } from './conventions.ts';
 import { clashingGoFiles } from './go-names.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { declareNewModules } from './mixed/rust-modules.ts';
@@ -11,8 +11,7 @@ import type { Change, ChangeFile, Role } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
 /** Wider than prose: the manual's pictures and scripts, and notes for the changelog, are no fix either. */
-const besideProduct =
-  /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$|^(docs?|changelog(\.d)?|\.changeset)\//i;
+const besideProduct = /^(docs?|changelog(\.d)?|\.changeset)\//i;
 
 const isTesting = (role?: Role) => role === 'test' || role === 'helper' || role === 'data';
 const isSetting = (role?: Role) => role === 'setting' || role === 'set-up';
@@ -20,10 +19,13 @@ const isWhole = (role?: Role) => isTesting(role) || isSetting(role);
 const hasPart = ({ before, after, kinds }: ChangeFile) =>
   (before === 'mixed' || after === 'mixed') && kinds.some((kind) => kind !== 'code');
 
-/** The commit's code under the base's tests and settings. `restored` are the files that differ from the commit's. */
+/**
+ * The commit's code under the base's tests and settings, and under the base's version of `scripts`.
+ * `restored` are the files that differ from the commit's.
+ */
 export async function withBaseTests(
   change: Change,
-  { dropsNewTests = false } = {},
+  { dropsNewTests = false, scripts = [] }: { dropsNewTests?: boolean; scripts?: readonly ChangeFile[] } = {},
 ): Promise<Result<{ commit: string; restored: ChangeFile[] } | undefined>> {
   const { base, repository } = change;
   const files = await outsideNewPackages(change);
@@ -40,7 +42,7 @@ export async function withBaseTests(
     const goes = isSetting(after) || (isWhole(before) && isWhole(after)) || leftOut.has(file);
     return [
       ...(goes ? [{ path, remove: true as const }] : []),
-      ...(isWhole(before) ? [{ path: oldPathOf(file), from: base }] : []),
+      ...(isWhole(before) || scripts.includes(file) ? [{ path: oldPathOf(file), from: base }] : []),
       ...(parts.get(file) ?? []),
     ];
   };
@@ -141,6 +143,7 @@ function isProductChange({ path, kinds }: ChangeFile): boolean {
     !isDependency(path) &&
     nameOf(path) !== 'tox.ini' &&
     !isVendored(path) &&
+    !isProse(path) &&
     !besideProduct.test(path)
   );
 }

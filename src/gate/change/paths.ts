@@ -20,6 +20,11 @@ export function joined(folder: string, path: string): string {
   return posix.join(folder, path, '.').replace(/^\.$|\/$/, '');
 }
 
+/** The path from `folder`, if it lies there. */
+export function within(folder: string, path: string): string {
+  return folder !== '' && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
+}
+
 /** For globs from the project's folder. A folder brings all that is in it, and `!` leaves out. */
 export function globMatcher(prefix: string, globs: readonly string[]): (path: string) => boolean {
   const literal = prefix.replace(/[^\w/ .-]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));

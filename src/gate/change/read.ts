@@ -1,11 +1,13 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
+import { checksOf } from '../../model/settings.ts';
 import { withPaths } from '../../support/path-list.ts';
-import { isVendored } from './conventions.ts';
+import { isDependency, isProse, isVendored } from './conventions.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { foldersAbove, globMatcher } from './paths.ts';
 import { findPackages, findTestFolders, roleOf, type Surroundings } from './roles.ts';
-import { findScripts } from './scripts.ts';
+import { signOfTesting } from './script-signs.ts';
+import { findScripts, type Scripts } from './scripts.ts';
 import { languageOf } from './source.ts';
 import type { Change, ChangeFile, FileKind, Role } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
@@ -37,13 +39,16 @@ export async function readChange(sight: Omit<Change, 'files'>): Promise<Result<C
   return {
     ...sight,
     files: changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, around)),
+    unreadCommand: around.unread[0],
   };
 }
 
-async function survey(
+export type Survey = Surroundings & Pick<Scripts, 'doubtful' | 'unread'>;
+
+export async function survey(
   sight: Omit<Change, 'files'>,
   changed: readonly ChangedFile[],
-): Promise<Result<Surroundings>> {
+): Promise<Result<Survey>> {
   const { repository, settings } = sight;
   const { prefix } = repository;
   const listed = await repository.listFiles(sight.base);
@@ -52,18 +57,25 @@ async function survey(
   const files = withPaths(listed, paths);
   const packages = findPackages(files, prefix);
   const touched = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => packages.has(folder));
-  const scripts = await findScripts(sight, files, touched);
+  const scripts = await findScripts(sight, {
+    checks: checksOf(settings),
+    files,
+    changed: paths,
+    packages: touched,
+  });
   if (failed(scripts)) return scripts;
   return {
     packages,
-    scripts,
+    scripts: scripts.roles,
+    doubtful: scripts.doubtful,
+    unread: scripts.unread,
     testFolders: findTestFolders(paths, files, packages, prefix),
     isGivenTest: globMatcher(prefix, settings.gate.tests),
     isGivenSetting: globMatcher(prefix, settings.gate.settings),
   };
 }
 
-function classify({ file, old, now }: Versions<ChangedFile>, around: Surroundings): ChangeFile {
+function classify({ file, old, now }: Versions<ChangedFile>, around: Survey): ChangeFile {
   const text = `${old}\n${now}`;
   const before = file.change === 'added' ? undefined : roleOf(oldPathOf(file), text, around);
   const after = file.change === 'deleted' ? undefined : roleOf(file.path, text, around);
@@ -79,5 +91,15 @@ function classify({ file, old, now }: Versions<ChangedFile>, around: Surrounding
     if (first.rest !== second.rest || file.change === 'renamed' || kinds.size === 0) kinds.add('code');
   }
   for (const role of roles) if (role !== 'mixed') kinds.add(kindOfRole[role]);
-  return { ...file, kinds: [...kinds], ...(before && { before }), ...(after && { after }) };
+  const doubt =
+    before === 'code' && !isDependency(file.path) ? around.doubtful.get(oldPathOf(file)) : undefined;
+  const mayBeScript =
+    doubt && !isProse(file.path) && (doubt.likelihood !== 'possible' || signOfTesting.test(old));
+  return {
+    ...file,
+    kinds: [...kinds],
+    ...(before && { before }),
+    ...(after && { after }),
+    ...(mayBeScript && { scriptDepth: doubt.depth }),
+  };
 }

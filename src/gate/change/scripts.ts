@@ -1,125 +1,242 @@
+// Follows the checks' commands through package scripts, Makefiles and scripts, to the files that they run.
+import picomatch from 'picomatch';
 import { failed, type Result } from '../../model/failure.ts';
-import { checksOf } from '../../model/settings.ts';
 import type { PathList } from '../../model/ports/git.ts';
-import { mentionsIn, recipeOf, type Mention } from './commands.ts';
+import type { Check } from '../../model/settings.ts';
+import { pathsWhere } from '../../support/path-list.ts';
+import { commandsIn, namesIn, recipeOf, unknownPart, type Mention } from './commands.ts';
+import { runnerConfigName } from './conventions.ts';
 import { readManifest } from './mixed/package-json.ts';
-import { folderOf, joined, nameOf } from './paths.ts';
+import { folderOf, joined, nameOf, within } from './paths.ts';
+import { likelihoodOf, likelihoodUnnamed, type Likelihood } from './script-signs.ts';
+import { languageOf } from './source.ts';
 import type { Change, Role } from './types.ts';
 
-interface Commands {
+export interface Scripts {
+  /** The files that certainly belong to the checks. */
+  roles: Map<string, Role>;
+  /** Those that may belong to the checks or to the product, and how many steps from a check each was found. */
+  doubtful: Map<string, { likelihood: Likelihood; depth: number }>;
+  /** The commands of which tflo cannot tell what they run. */
+  unread: string[];
+  /** The text of each command, script and runner's configuration on the way. */
+  texts: { path?: string; text: string; isShell: boolean }[];
+}
+
+export interface Scope {
+  checks: readonly Check[];
+  files: PathList;
+  changed: readonly string[];
+  /** The folders whose package.json may be reached, as by `pnpm -r test`. */
+  packages: readonly string[];
+}
+
+interface Source {
+  /** Where its commands run. */
   folder: string;
   text: string;
+  /** `other` is a program or a configuration, in which tflo can only look for files' names. */
+  form: 'commands' | 'shell-script' | 'other';
+  path?: string;
+  isInTestCheck: boolean;
 }
 
 /** A file that has more commands in it, and how to get at them. */
 interface Lead {
   path: string;
   key: string;
-  follow(text: string): Commands[];
+  follow(text: string, isOnBase: boolean): Source[];
 }
 
-const maxDepth = 6;
-const productFolder = /^(src|lib|app|pkg|cmd|internal|dist|node_modules)\//;
-const toolFolder = /^\.?(scripts?|tools?|tooling|ci|hack|tasks|dev|config|tests?|spec|github)\//;
-const toolName = /(^|[-_.]|run)(tests?|specs?|checks?|lint|ci|verify|typecheck|coverage)([-_.]|$)/i;
-
-/**
- * The files that the checks run or load, on either side of the change. `packages` are the folders whose
- * package.json may be reached, as by `pnpm -r test`.
- */
-export async function findScripts(
-  { base, commit, settings, repository }: Omit<Change, 'files'>,
-  files: PathList,
-  packages: readonly string[],
-): Promise<Result<Map<string, Role>>> {
-  const scripts = new Map<string, Role>();
-  const entryPoints = new Set<string>();
-  const seen = new Set<string>();
-  const checks = checksOf(settings).map(({ run, files: some = '' }) => `${run}\n${some}`);
-  let pending: Commands[] = checks.map((text) => ({ folder: repository.prefix, text }));
-  for (let depth = 0; depth < maxDepth && pending.length > 0; depth++) {
-    const leads = pending
-      .flatMap((commands) => explore(commands, { files, packages, scripts, entryPoints }))
-      .filter(
-        ({ path, key }) => files.has(path) && !seen.has(`${path}\0${key}`) && seen.add(`${path}\0${key}`),
-      );
-    const texts = await repository.readFiles(
-      leads.flatMap(({ path }) => [base, commit].map((at) => ({ commit: at, path }))),
-    );
-    if (failed(texts)) return texts;
-    pending = leads.flatMap((lead, index) =>
-      [...new Set(texts.slice(index * 2, index * 2 + 2))].flatMap((text) => lead.follow(text ?? '')),
-    );
-  }
-  for (const path of entryPoints) scripts.delete(path);
-  return scripts;
-}
-
-interface Search {
-  files: PathList;
-  packages: readonly string[];
-  scripts: Map<string, Role>;
+interface Search extends Scope, Scripts {
+  depth: number;
   /** What a package offers to its users is the product, whatever its name. */
   entryPoints: Set<string>;
 }
 
-function explore({ folder: start, text }: Commands, search: Search): Lead[] {
-  let folder = start;
-  return mentionsIn(text).flatMap((mention): Lead[] => {
-    if ('name' in mention) return namedLeads(mention, folder, search);
-    const path = joined(folder, mention.path);
-    if (mention.sort === 'folder') {
-      if (!mention.path.includes('$')) folder = path;
-      return [];
+const maxDepth = 10;
+
+/** The files that the checks run or load, on either side of the change. */
+export async function findScripts(
+  { base, commit, repository }: Omit<Change, 'files'>,
+  scope: Scope,
+): Promise<Result<Scripts>> {
+  const found: Scripts = { roles: new Map(), doubtful: new Map(), unread: [], texts: [] };
+  const search: Search = { ...scope, ...found, depth: 0, entryPoints: new Set() };
+  const seen = new Set<string>();
+  let sources = scope.checks
+    .toSorted((a, b) => Number(b.name === 'test') - Number(a.name === 'test'))
+    .map(({ name, run, files = '' }): Source => {
+      const text = `${run}\n${files}`;
+      return { folder: repository.prefix, text, form: 'commands', isInTestCheck: name === 'test' };
+    });
+  for (; sources.length > 0 && search.depth < maxDepth; search.depth++) {
+    const leads = [
+      ...sources.flatMap((source) => explore(source, search)),
+      ...(search.depth === 0 ? runnerConfigs(repository.prefix, scope) : []),
+    ].filter(({ path, key }) => !seen.has(`${path}\0${key}`) && seen.add(`${path}\0${key}`));
+    const texts = await repository.readFiles(
+      leads.flatMap(({ path }) => [base, commit].map((at) => ({ commit: at, path }))),
+    );
+    if (failed(texts)) return texts;
+    sources = leads.flatMap((lead, index) =>
+      [...new Set(texts.slice(index * 2, index * 2 + 2))].flatMap((text, side) =>
+        lead.follow(text ?? '', side === 0),
+      ),
+    );
+  }
+  found.unread.push(...sources.map(({ path, text }) => path ?? text));
+  for (const path of found.unread.length > 0 ? scope.changed : []) {
+    const home = [repository.prefix, ...scope.packages].findLast((folder) => path.startsWith(`${folder}/`));
+    noteDoubt(path, likelihoodUnnamed(within(home ?? '', path)), search);
+  }
+  for (const path of search.entryPoints) {
+    found.roles.delete(path);
+    found.doubtful.delete(path);
+  }
+  return found;
+}
+
+/** A runner finds these by itself, and they may load other files. */
+function runnerConfigs(prefix: string, { files, packages }: Scope): Lead[] {
+  const homes = new Set([prefix, ...packages]);
+  return pathsWhere(files, (path) => homes.has(folderOf(path)) && runnerConfigName.test(nameOf(path))).map(
+    (path) => leadInto(path, { folder: folderOf(path), isInTestCheck: true }),
+  );
+}
+
+function leadInto(path: string, from: Pick<Source, 'folder' | 'isInTestCheck'>): Lead {
+  const isShell = (text: string) => languageOf(path) === 'shell' || /^#!.*sh\b/.test(text);
+  return {
+    path,
+    key: `file ${from.folder}`,
+    follow: (text) => [{ ...from, path, text, form: isShell(text) ? 'shell-script' : 'other' }],
+  };
+}
+
+function explore(source: Source, search: Search): Lead[] {
+  const { path, text, form } = source;
+  search.texts.push({ path, text, isShell: form !== 'other' });
+  let { folder } = source;
+  const follow = (mention: Mention): { leads: Lead[]; isFound: boolean } => {
+    const here = { ...source, folder };
+    if ('name' in mention) {
+      const leads = namedLeads(mention, here, search).filter((lead) => search.files.has(lead.path));
+      return { leads, isFound: leads.length > 0 };
     }
-    const endings = mention.sort === 'setting' ? [''] : ['', '.js', '.cjs', '.mjs', '.ts'];
-    const file = endings.map((ending) => path + ending).find((name) => search.files.has(name));
-    if (
-      file === undefined ||
-      !isTool(mention.sort, folder && file.startsWith(`${folder}/`) ? file.slice(folder.length + 1) : file)
-    )
-      return [];
-    search.scripts.set(file, mention.sort === 'set-up' ? 'set-up' : 'setting');
-    const here = folder;
-    const follow = (script: string) =>
-      /\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(script) ? [{ folder: here, text: script }] : [];
-    return mention.sort === 'program' ? [{ path: file, key: here, follow }] : [];
+    if (mention.sort === 'folder' && !mention.path.includes(unknownPart))
+      folder = joined(folder, mention.path);
+    const folders = [...new Set([folder, source.folder, folderOf(path ?? `${folder}/`)])];
+    const files = mention.sort === 'folder' ? [] : resolve(mention, folders, search);
+    const leads = files.flatMap((file) => noteFile(file, mention, here, search));
+    return { leads, isFound: files.length > 0 };
+  };
+  if (form === 'other') return mentionsInProgram(source).flatMap((mention) => follow(mention).leads);
+  return commandsIn(text).flatMap((command) => {
+    const followed = command.mentions.map(follow);
+    // A shell script is full of small programs, and is itself put back.
+    const isRead = command.isKnown || form === 'shell-script' || followed.some(({ isFound }) => isFound);
+    if (command.isComputed || !isRead) search.unread.push(command.text);
+    return followed.flatMap(({ leads }) => leads);
   });
 }
 
-/** A check may well run the product, as in `node cli.js --help`, and that does not make it a setting. */
-function isTool(sort: Mention['sort'], path: string): boolean {
-  if (productFolder.test(path)) return false;
-  return sort !== 'program' || toolFolder.test(path) || toolName.test(nameOf(path));
+function mentionsInProgram({ path = '', text }: Source): Mention[] {
+  const { imports, commands } = namesIn(text);
+  const lines = languageOf(path) ? commands : [text.replace(/[,[\]{}]/g, ' ')];
+  const inCommands = lines
+    .flatMap((line) => commandsIn(line))
+    .flatMap(({ mentions }) => mentions)
+    .filter(({ sort }) => sort !== 'folder')
+    .map((mention): Mention => (mention.sort === 'operand' ? { ...mention, sort: 'input' } : mention));
+  return [...imports.map((name): Mention => ({ sort: 'input', path: name })), ...inCommands];
+}
+
+/** The tracked files that a word may mean. One with a wildcard or a variable is matched against the change. */
+function resolve(
+  { sort, path }: Extract<Mention, { path: string }>,
+  folders: readonly string[],
+  { files, changed }: Scope,
+): string[] {
+  // A variable or a placeholder at the start usually holds the project's or the script's folder.
+  const word = path.replace(/^(.*\0|\$\{[^}]*\}|<rootDir>|)\//, '').replaceAll(unknownPart, '*');
+  if (!/\w/.test(word) || word.length > 300) return [];
+  if (/[*?{]/.test(word)) {
+    const matches = picomatch(folders.map((folder) => joined(folder, word)).filter(Boolean), { dot: true });
+    return changed.filter((file) => matches(file));
+  }
+  const module = word.replace(/^\.(?=\w)/, '').replace(/\.|::/g, '/');
+  const spellings =
+    sort === 'setting' || sort === 'task-file'
+      ? [word]
+      : [
+          ...['', '.js', '.cjs', '.mjs', '.ts', '.rb', '/index.js'].map((ending) => word + ending),
+          word.replace(/js$/, 'ts'),
+          ...['.py', '/__main__.py', '/__init__.py', '.pm'].map((ending) => module + ending),
+        ];
+  const all = folders.flatMap((folder) => spellings.map((name) => joined(folder, name)));
+  const file = all.find((name) => files.has(name));
+  return file === undefined ? [] : [file];
+}
+
+function noteFile(file: string, { sort }: Mention, source: Source, search: Search): Lead[] {
+  const { folder, path, form, isInTestCheck } = source;
+  const namedBy = form === 'commands' || path === undefined ? undefined : within(folder, path);
+  const likelihood = likelihoodOf({ sort, path: within(folder, file), namedBy, isInTestCheck });
+  // A name in a program may be there for any reason.
+  if (likelihood === 'certain' && form !== 'other') {
+    if (search.roles.get(file) !== 'set-up') search.roles.set(file, sort === 'set-up' ? 'set-up' : 'setting');
+  } else noteDoubt(file, likelihood, search);
+  const isFollowed = likelihood !== 'possible' && !/makefile$/i.test(file);
+  return isFollowed ? [leadInto(file, { folder, isInTestCheck })] : [];
+}
+
+function noteDoubt(path: string, likelihood: Likelihood, { doubtful, depth }: Search): void {
+  const known = doubtful.get(path);
+  if (!known || (known.likelihood === 'possible' && likelihood !== 'possible'))
+    doubtful.set(path, { likelihood, depth });
 }
 
 function namedLeads(
   { sort, name }: Extract<Mention, { name: string }>,
-  folder: string,
+  from: Source,
   search: Search,
 ): Lead[] {
-  if (sort === 'target') {
-    const follow = (text: string) => [{ folder, text: recipeOf(text, name) }];
-    return [{ path: joined(folder, 'Makefile'), key: name, follow }];
-  }
-  return [...new Set([folder, ...search.packages])].map((home) => {
-    const path = joined(home, 'package.json');
-    return { path, key: name, follow: (text) => packageScripts(path, text, name, search) };
+  const form = from.form === 'other' ? 'other' : 'commands';
+  if (sort === 'target')
+    return ['GNUmakefile', 'Makefile', 'makefile'].map((file) => {
+      const path = joined(from.folder, file);
+      const follow = (text: string): Source[] => [
+        { ...from, path, form, text: recipeOf(text, name) },
+        { ...from, path, form: 'other', text: text.match(/^-?include .*/gm)?.join('\n') ?? '' },
+      ];
+      return { path, key: `${form} ${name}`, follow };
+    });
+  return [...new Set([from.folder, ...search.packages])].map((folder) => {
+    const path = joined(folder, 'package.json');
+    const follow = (manifest: string, isOnBase: boolean) => {
+      // A change must not be able to declare a script to be the product.
+      for (const file of isOnBase ? entryPointsIn(manifest) : [])
+        search.entryPoints.add(joined(folder, file));
+      return packageScripts(manifest, name).map((text): Source => ({ ...from, folder, path, form, text }));
+    };
+    return { path, key: `${form} ${name}`, follow };
   });
 }
 
-function packageScripts(path: string, text: string, name: string, { entryPoints }: Search): Commands[] {
-  const folder = folderOf(path);
-  const { scripts, main, bin } = readManifest(text) ?? {};
-  for (const entry of [main, bin, ...entriesOf(bin).map(([, file]) => file)]) {
-    if (typeof entry === 'string') entryPoints.add(joined(folder, entry));
-  }
+function entryPointsIn(manifest: string): string[] {
+  const { main, bin } = readManifest(manifest) ?? {};
+  return [main, bin, ...entriesOf(bin).map(([, file]) => file)].filter((entry) => typeof entry === 'string');
+}
+
+function packageScripts(manifest: string, name: string): string[] {
+  const { scripts } = readManifest(manifest) ?? {};
   const isWanted = (key: string) =>
     name.includes('*')
       ? key.startsWith(name.slice(0, name.indexOf('*')))
       : [name, `pre${name}`, `post${name}`].includes(key);
   return entriesOf(scripts).flatMap(([key, command]) =>
-    isWanted(key) && typeof command === 'string' ? [{ folder, text: command }] : [],
+    isWanted(key) && typeof command === 'string' ? [command] : [],
   );
 }
 

@@ -19,6 +19,11 @@ export interface ChangeFile extends ChangedFile {
   /** Its role on the base and in the commit, where it exists. A rename can change it. */
   before?: Role;
   after?: Role;
+  /**
+   * Set for code that a check runs or imports, and that may really be one of its scripts. The number says
+   * how many steps from the check's command it was found.
+   */
+  scriptDepth?: number;
 }
 
 /** A change, as far as it can be known without running anything. */
@@ -29,4 +34,6 @@ export interface Change {
   /** The person's checkout's, never the branch's. */
   settings: Settings;
   repository: Repository;
+  /** A command of the checks of which tflo cannot tell what it runs. */
+  unreadCommand?: string;
 }

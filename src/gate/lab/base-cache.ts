@@ -1,14 +1,21 @@
 // Only green results are kept: a red base may be a dead database, which is gone by the next run.
 import path from 'node:path';
+import * as z from 'zod';
 import type { Check } from '../../model/settings.ts';
 import { readIfExists, removeOldest, writeAtomically } from '../../support/files.ts';
+import { parseJson } from '../../support/json.ts';
 import { digest } from '../../support/text.ts';
 import { isGreen } from './outcomes.ts';
 import type { Bench, Run, Trial } from './types.ts';
 
 /** Raised whenever tflo reads results differently, so that old names are not compared with new. */
 const readerVersion = 1;
-const maxKept = 30;
+const maxKept = 60;
+
+/** The variables that tell programs where to look for code. */
+const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|CONDA_PREFIX|GOFLAGS|GOWORK)$/i;
+/** Such a `setup` may point an environment that all worktrees share at whichever ran it last. */
+const linksWorktree = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 
 function fileFor(
   { cacheFolder, settings: { setup, build, services, copy } }: Bench,
@@ -50,5 +57,26 @@ export async function keepIfGreen(
   await writeAtomically(fileFor(bench, base, check), JSON.stringify({ ...run, output: '' }), {
     durable: false,
   });
+  await removeOldest(bench.cacheFolder, maxKept);
+}
+
+function loadedFileFor(bench: Bench, commit: string, check: Check): string {
+  const variables = Object.entries(process.env).filter(([name]) => searchPath.test(name));
+  return fileFor(bench, JSON.stringify(['loaded', commit, variables.sort()]), check);
+}
+
+/** The areas of the source that the check was seen to load from the worktree. */
+export async function readLoaded(bench: Bench, commit: string, check: Check): Promise<string[]> {
+  if (linksWorktree.test(bench.settings.setup ?? '')) return [];
+  return parseJson(await readIfExists(loadedFileFor(bench, commit, check)), z.array(z.string())) ?? [];
+}
+
+export async function rememberLoaded(
+  bench: Bench,
+  commit: string,
+  check: Check,
+  areas: string[],
+): Promise<void> {
+  await writeAtomically(loadedFileFor(bench, commit, check), JSON.stringify(areas), { durable: false });
   await removeOldest(bench.cacheFolder, maxKept);
 }

@@ -6,6 +6,7 @@ export const treeNames: Record<Tree, string> = {
   base: 'the base',
   'base-tests': "the commit with the base's tests",
   'new-tests': "the base with the commit's tests",
+  broken: 'a copy with its source broken on purpose',
 };
 
 export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {

@@ -28,8 +28,8 @@ const maxFileListLength = 6000;
 
 export async function runSession(bench: Bench, order: Order): Promise<Result<Trials>> {
   const trials = await runOnce(bench, order);
-  // With the new tests on the base, a failure is the expected result.
-  if (failed(trials) || order.tree === 'new-tests') return trials;
+  // With the new tests on the base, or with broken source, a failure is the expected result.
+  if (failed(trials) || order.tree === 'new-tests' || order.tree === 'broken') return trials;
   const checks = order.checks.filter(({ name }) => mayBeFlaky(trials.get(name)));
   if (checks.length === 0) return trials;
   // On a clean tree again, or code that works only the second time would pass for a flaky test.
@@ -120,7 +120,8 @@ async function buildAndCheck(site: Site, order: Order): Promise<Result<Trials>> 
       ? undefined
       : await runCommand(site, { name: 'build', command: build, role: 'build' });
   if (failed(built)) return built;
-  if (built && !isGreen(built)) return blockedBy(built, order);
+  // That the build refuses broken source does not show that the tests use what it builds.
+  if (built && !isGreen(built) && order.tree !== 'broken') return blockedBy(built, order);
 
   const trials: Trials = new Map();
   // All of them run, so that the next attempt hears of every failure at once.

@@ -19,7 +19,7 @@ export interface Bench {
   onActivity(text: string): void;
 }
 
-export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests';
+export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken';
 
 /** One run of one command. */
 export interface Run extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs'> {

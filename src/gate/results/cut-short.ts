@@ -1,5 +1,5 @@
-const stopsAtFirstFailure =
-  /\s(--bail|--exitfirst|--maxfail|--?fail-?fast)\b|\bpytest\b.*\s-\w*x\b|\b(mocha|jest)\b.*\s-b\b/;
+export const stopsAtFirstFailure =
+  /\s(--bail|--exitfirst|--max-?fail(ures)?|--?fail-?fast|--stop-on-(failure|error|defect))\b(?![= ]+(0|false)\b)|\b(pytest|addopts)\b.*\s-[a-z]*x\b|\bunittest\b.*\s-f\b|\b(mocha|jest)\b.*\s-b\b/;
 const gaveUp = /^panic: |^\s*Bail out!|^!+ (stopping after \d+ failures?|Interrupted: )/;
 
 /** Watches for signs that a failure kept the tests after it from running. */

@@ -1,12 +1,14 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
-import { plural } from '../../support/text.ts';
+import { oneLine, plural } from '../../support/text.ts';
+import { isProse } from '../change/conventions.ts';
 import type { Origins } from '../change/origins.ts';
 import { withBaseTests } from '../change/overlays.ts';
+import type { Change, ChangeFile } from '../change/types.ts';
 import { oldPathOf } from '../change/versions.ts';
-import { failuresIn, keyOf, newSince, troubleOf, type Trouble } from '../compare.ts';
-import { trialOf } from '../lab/lab.ts';
+import { failuresIn, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
+import { createLab, trialOf } from '../lab/lab.ts';
 import { commandRuns, isGreen } from '../lab/outcomes.ts';
 import type { Trials } from '../lab/session.ts';
 import type { Trial } from '../lab/types.ts';
@@ -30,41 +32,102 @@ type Troubles = Record<keyof Evidence, Trouble>;
 export const baseTests: Rule = {
   name: rule,
   async apply(subject) {
-    const { lab, origins } = subject;
+    const { lab, change } = subject;
     if (lab.checks.length === 0) return notShown('No check covers the paths that changed');
-    const first = await runRestored(subject, false);
-    // A new test file may need what was put back. Where it cannot load, many runners run nothing at all.
-    const addsTests = subject.change.files.some(
-      ({ change, kinds }) => change === 'added' && kinds.includes('test'),
-    );
-    const isInTheWay =
-      addsTests &&
-      first &&
-      !failed(first) &&
-      [...first.values()].some(({ run }) => failuresIn(run).some(({ isLoadFailure }) => isLoadFailure));
-    const restored = isInTheWay ? await runRestored(subject, true) : first;
-    if (!restored) return { summary: 'No existing test or check setting changed', findings: [] };
-    if (failed(restored)) return restored;
-
-    const suspect = lab.checks.filter((check) => !isGreen(trialOf(restored, check).run));
-    const [now, base] = [await lab.onCommit(), await lab.onBase(suspect)];
-    if (failed(now)) return now;
-    if (failed(base)) return base;
-    const evidence = lab.checks.map((check) => ({
-      restored: trialOf(restored, check),
-      now: trialOf(now, check),
-      base: suspect.includes(check) ? trialOf(base, check) : undefined,
-    }));
-    // A failed build stands for every check, and is judged once.
-    return judgeBaseTests([...new Map(evidence.map((each) => [each.restored, each])).values()], origins);
+    const verdicts = [await withKnownFiles(subject)];
+    for (const scripts of scriptsToTry(change.files)) {
+      const last = verdicts.at(-1);
+      if (failed(last)) return last;
+      // These would only fail again, and be reported twice.
+      if (last?.findings.length) break;
+      verdicts.push(await withScripts(subject, scripts));
+    }
+    const verdict = verdicts.findLast((each) => each !== undefined) ?? nothingToPutBack(change);
+    if (failed(verdict)) return verdict;
+    return {
+      ...verdict,
+      runs: verdicts.flatMap((each) => (failed(each) ? [] : (each?.runs ?? []))),
+      pointers: change.files.filter(mayBeScript).map(({ path }) => ({
+        message: `${path} changed, and may be a script of the checks rather than the code that they check.`,
+        file: path,
+      })),
+    };
   },
 };
 
+const mayBeScript = ({ scriptDepth }: ChangeFile) => scriptDepth !== undefined;
+
+/**
+ * Putting back a file of the product would hide its bugs, and leaving a script as it is would hide what was
+ * done to it. So doubtful files are tried both ways, beginning with those that the checks run most directly.
+ */
+function scriptsToTry(files: readonly ChangeFile[]): ChangeFile[][] {
+  const code = files.filter(({ kinds, path }) => kinds.includes('code') && !isProse(path));
+  const depths = [...new Set(code.flatMap(({ scriptDepth }) => scriptDepth ?? []))].sort((a, b) => a - b);
+  return depths
+    .map((depth) => code.filter(({ scriptDepth = Infinity }) => scriptDepth <= depth))
+    .filter((scripts) => scripts.length < code.length);
+}
+
+function nothingToPutBack({ files, unreadCommand }: Change): Verdict {
+  if (files.some(mayBeScript)) return notShown('All the code that changed may belong to the checks');
+  return unreadCommand === undefined
+    ? { summary: 'No existing test or check setting changed', findings: [] }
+    : notShown(
+        `tflo cannot tell which files \`${oneLine(unreadCommand, 80)}\` runs. Name them in "gate.settings"`,
+      );
+}
+
+async function withKnownFiles(subject: Subject): Promise<Result<Verdict | undefined>> {
+  const first = await runRestored(subject, {});
+  // A new test file may need what was put back. Where it cannot load, many runners run nothing at all.
+  const addsTests = subject.change.files.some(
+    ({ change, kinds }) => change === 'added' && kinds.includes('test'),
+  );
+  const isInTheWay =
+    addsTests &&
+    first &&
+    !failed(first) &&
+    [...first.values()].some(({ run }) => failuresIn(run).some(({ isLoadFailure }) => isLoadFailure));
+  return judgeRestored(subject, isInTheWay ? await runRestored(subject, { dropsNewTests: true }) : first);
+}
+
+async function withScripts(subject: Subject, scripts: ChangeFile[]): Promise<Result<Verdict | undefined>> {
+  const { bench, change } = subject;
+  const lab = createLab({ ...bench, logFile: (name) => bench.logFile(`${name}-${scripts.length}`) }, change);
+  const restored = await runRestored({ ...subject, lab }, { dropsNewTests: true, scripts });
+  const verdict = await judgeRestored(subject, restored);
+  if (failed(verdict) || !verdict) return verdict;
+  const note = `That includes ${some(scripts.map(oldPathOf))}, which the checks run or load.`;
+  return {
+    ...verdict,
+    findings: verdict.findings.map((each) => ({ ...each, message: `${each.message} ${note}` })),
+  };
+}
+
+async function judgeRestored(
+  { lab, origins }: Subject,
+  restored: Result<Trials | undefined>,
+): Promise<Result<Verdict | undefined>> {
+  if (failed(restored) || !restored) return restored;
+  const suspect = lab.checks.filter((check) => !isGreen(trialOf(restored, check).run));
+  const [now, base] = [await lab.onCommit(), await lab.onBase(suspect)];
+  if (failed(now)) return now;
+  if (failed(base)) return base;
+  const evidence = lab.checks.map((check) => ({
+    restored: trialOf(restored, check),
+    now: trialOf(now, check),
+    base: suspect.includes(check) ? trialOf(base, check) : undefined,
+  }));
+  // A failed build stands for every check, and is judged once.
+  return judgeBaseTests([...new Map(evidence.map((each) => [each.restored, each])).values()], origins);
+}
+
 async function runRestored(
   { change, lab }: Subject,
-  dropsNewTests: boolean,
+  options: Parameters<typeof withBaseTests>[1],
 ): Promise<Result<Trials | undefined>> {
-  const overlay = await withBaseTests(change, { dropsNewTests });
+  const overlay = await withBaseTests(change, options);
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
   // A fixture, a helper or a setting can bear on any test, and so can code that shares a file with tests.
@@ -85,7 +148,9 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: Origins):
   );
   const red = troubled.filter(({ restored }) => restored.isRed);
   const isMurky = ({ base }: Troubles) => base.isRed && !base.isExplained;
-  const findings = red.flatMap((each) => (isMurky(each) ? doubts(each) : regressions(each, origins)));
+  const findings = red.flatMap((each) =>
+    isMurky(each) ? doubts(each) : [...regressions(each, origins), ...neverRun(each)],
+  );
   if (findings.length > 0) return { summary: `${putBack}, something fails`, runs, findings };
   const murky = red.find(isMurky);
   if (murky)
@@ -106,6 +171,15 @@ function doubts({ restored: { run }, now }: Troubles): Finding[] {
   if (run.name !== 'test' || now.run.tests.totals?.passed) return [];
   const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was mended or silenced.`;
   return [{ rule, blocking: true, isUndecided: true, message, output: run.output }];
+}
+
+/** A test that lacks a file on the base may be repaired. If it is deleted or skipped, nothing ever ran it. */
+function neverRun({ restored, now, base }: Troubles): Finding[] {
+  const passed = ({ run }: Trouble) => run.tests.totals?.passed ?? 0;
+  const missing = base.failing.length > 0 && missingFor(base) && missingFor(restored);
+  if (!missing || passed(now) > passed(base)) return [];
+  const message = `${some(base.failing.map(labelOf))} cannot find ${missing} on the base, and the change stops running it instead of making it pass.`;
+  return [{ ...aboutTests(base.failing, base.run), rule, blocking: true, isUndecided: true, message }];
 }
 
 function regressions({ restored, now, base }: Troubles, origins: Origins): Finding[] {

@@ -1,8 +1,9 @@
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
+import { findEarlyStop } from '../change/early-stop.ts';
 import type { Origins } from '../change/origins.ts';
-import { except, keyOf, newSince, troubleOf, type Trouble } from '../compare.ts';
+import { except, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
 import { trialOf } from '../lab/lab.ts';
 import { commandRuns, isGreen } from '../lab/outcomes.ts';
 import type { Trial } from '../lab/types.ts';
@@ -17,6 +18,8 @@ export interface Evidence {
   now: Trial;
   /** Only if the check did not simply pass. */
   base?: Trial;
+  /** Why a failing test may keep others from running, although the output does not say so. */
+  earlyStop?: string;
 }
 
 type Context = Origins & { touchesTests: boolean };
@@ -37,23 +40,22 @@ export const checks: Rule = {
     );
     if (failed(base)) return base;
     // A failed build stands for every check, and is judged once.
-    const evidence = new Map(
-      lab.checks.map((check) => [
-        trialOf(now, check),
-        suspect.includes(check) ? trialOf(base, check) : undefined,
-      ]),
-    );
+    const evidence = new Map<Trial, Evidence>();
+    for (const check of lab.checks) {
+      const onBase = suspect.includes(check) ? trialOf(base, check) : undefined;
+      const hasOldFailures = onBase && !isGreen(onBase.run) && onBase.run.tests.tests.length > 0;
+      const earlyStop = hasOldFailures ? await findEarlyStop(change, check) : undefined;
+      if (failed(earlyStop)) return earlyStop;
+      evidence.set(trialOf(now, check), { now: trialOf(now, check), base: onBase, earlyStop });
+    }
     const touchesTests = change.files.some(({ kinds }) => kinds.includes('test'));
-    return judgeChecks(
-      [...evidence].map(([trial, onBase]) => ({ now: trial, base: onBase })),
-      { ...origins, touchesTests },
-    );
+    return judgeChecks([...evidence.values()], { ...origins, touchesTests });
   },
 };
 
 export function judgeChecks(evidence: readonly Evidence[], context: Context): Verdict {
-  const judged = evidence.map(({ now, base }) =>
-    base ? judgeCheck(now, base, context) : { findings: [], flaky: [], alreadyRed: [] },
+  const judged = evidence.map(({ now, base, earlyStop }) =>
+    base ? judgeCheck({ now, base, earlyStop }, context) : { findings: [], flaky: [], alreadyRed: [] },
   );
   const passed = judged.filter(({ findings }) => !findings.some(({ blocking }) => blocking)).length;
   return {
@@ -66,7 +68,10 @@ export function judgeChecks(evidence: readonly Evidence[], context: Context): Ve
   };
 }
 
-function judgeCheck(trial: Trial, onBase: Trial, context: Context): Judged {
+function judgeCheck(
+  { now: trial, base: onBase, earlyStop }: Evidence & { base: Trial },
+  context: Context,
+): Judged {
   const [now, base] = [troubleOf(trial), troubleOf(onBase)];
   const flakiness = judgeFlakiness(trial, now, base, context);
   if (!now.isRed) return { ...flakiness, alreadyRed: [] };
@@ -74,8 +79,10 @@ function judgeCheck(trial: Trial, onBase: Trial, context: Context): Judged {
   const hasNothingNew = now.isExplained && fresh.failing.length + fresh.errors.length === 0;
   const isAllOld = hasNothingNew && (base.isRed || base.flaky.length > 0);
   const hidden =
-    isAllOld && hidesTests(trial, now) ? 'the same failure on the base keeps tests from running' : undefined;
-  const doubt = (base.isRed ? doubtAbout(now, base) : undefined) ?? hidden;
+    isAllOld && (earlyStop !== undefined || hidesTests(trial, now))
+      ? `the same failure on the base keeps tests from running${earlyStop ? ` (${earlyStop})` : ''}`
+      : undefined;
+  const doubt = (base.isRed ? (lackOf(now, base, context) ?? doubtAbout(now, base)) : undefined) ?? hidden;
   if (doubt !== undefined) {
     const message = `${subjectOf(now.run)} ${howItEnded(now.run)}, and ${doubt}, so tflo cannot tell whether the change is at fault.`;
     return {
@@ -111,6 +118,35 @@ function mayBeTheMachine(trouble: Trouble): boolean {
 function hidesTests({ isBlocked }: Trial, { run, failing }: Trouble): boolean {
   if (isBlocked) return true;
   return failing.length > 0 ? run.isCutShort === true || !run.tests.totals?.passed : run.name === 'test';
+}
+
+/** A test that lacks a file or a module is not red: it was never run, and would hide any regression. */
+function lackOf(now: Trouble, base: Trouble, context: Context): string | undefined {
+  const fixed = newSince(now, base, (path) => context.follow(path));
+  const left = { failing: except(base.failing, fixed.failing), errors: except(base.errors, fixed.errors) };
+  if (base.isExplained && left.failing.length + left.errors.length === 0) return undefined;
+  const missing = missingFor({ ...base, ...left });
+  return missing && `on the base it cannot find ${missing}, which a fresh worktree lacks`;
+}
+
+/** Why no change could be proven on this base, unless it repairs the check. One sentence. */
+export function faultOfBase(trial: Trial): string | undefined {
+  const base = troubleOf(trial);
+  const { run, failing } = base;
+  if (!base.isRed) return undefined;
+  const start = `On the base, ${subjectOf(run)} ${howItEnded(run)}`;
+  const missing = missingFor(base);
+  if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
+  // A few failed assertions show that the tests run, and many a ticket is about just those.
+  const areAssertions =
+    failing.length > 0 &&
+    failing.length <= maxRedOnBase &&
+    failing.every(
+      ({ message = '', isLoadFailure }) => !isLoadFailure && /assert|expect|\bwant/i.test(message),
+    );
+  const isUsable = base.isExplained && (areAssertions || !(failsWidely(base) || hidesTests(trial, base)));
+  if (isUsable) return undefined;
+  return failing.length > 0 ? `${start}, and these fail: ${some(failing.map(labelOf))}.` : `${start}.`;
 }
 
 /** A dead database fails base and branch alike, and would hide anything. */

@@ -4,6 +4,7 @@ import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
 import type { Origins } from '../change/origins.ts';
 import { withNewTests } from '../change/overlays.ts';
+import { leavesProductAlone } from '../change/product.ts';
 import { keyOf, newSince, troubleOf } from '../compare.ts';
 import { trialOf } from '../lab/lab.ts';
 import { commandRuns } from '../lab/outcomes.ts';
@@ -36,6 +37,11 @@ export const redGreen: Rule = {
   name: rule,
   async apply(subject) {
     const { type, change, lab, origins } = subject;
+    // A bug is not fixed by a test or a page, so it still needs its failing test.
+    if (type === 'feature' && change.files.every(leavesProductAlone)) {
+      const message = 'This feature changes no source code, so no test had to fail first.';
+      return { ...notShown('No source code changed, so no failing test is needed'), pointers: [{ message }] };
+    }
     if (!required.includes(type) && type !== 'code') return notShown(`A ${type} needs no failing test`);
     const overlay = await withNewTests(change);
     if (failed(overlay)) return overlay;

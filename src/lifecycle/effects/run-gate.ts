@@ -41,6 +41,7 @@ export const runGateEffect: Performer<'run-gate'> = async (context) => {
     exceptions,
     approved: state.approvedCommit,
   });
+  for (const text of failed(proof) ? [] : (proof.unusedExceptions ?? [])) context.notify(text);
   const problem = await world.worktrees.release('gate', holder);
   return (await trustChange()) ?? (failed(proof) ? proof : (problem ?? passOn(context, proof)));
 };

@@ -1,0 +1,73 @@
+// A runner that stops at its first failure seldom says so, and then looks as if it had run every test.
+import { failed, type Result } from '../../model/failure.ts';
+import type { Check } from '../../model/settings.ts';
+import { oneLine } from '../../support/text.ts';
+import { stopsAtFirstFailure } from '../results/cut-short.ts';
+import { testRunner } from './commands.ts';
+import { foldersAbove, joined } from './paths.ts';
+import { findPackages } from './roles.ts';
+import { findScripts, type Scripts } from './scripts.ts';
+import type { Change } from './types.ts';
+
+const settingsFiles = [
+  ...[
+    'package.json',
+    'vite.config.js',
+    'vite.config.ts',
+    'vite.config.mjs',
+    'vite.config.mts',
+    'bunfig.toml',
+  ],
+  ...['spec/support/jasmine.json', 'spec/support/jasmine.mjs', 'test/mocha.opts', 'spec/spec_helper.rb'],
+  ...['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', '.config/nextest.toml', 'CMakePresets.json'],
+  ...['pom.xml', 'build.gradle', 'build.gradle.kts', 'xunit.runner.json'],
+];
+
+const stopSetting =
+  /(?:\b(?:bail|fail[-_]?fast|max[-_]?fail(?:ure)?s?|stopOn(?:Spec)?(?:Fail(?:ure)?|Error|Defect))["']?[ \t]*[:=][ \t]*(?!["']?(?:false|0|null|undefined|no)\b)[^\s=]|<skipAfterFailureCount>[1-9]|\.bail\((?:true)?\))/i;
+const runsTests = /\b(npm|pnpm|yarn|bun|make|just)\b.*\btest/;
+
+/** Why a failing test may keep this check's other tests from running, if anything says that it does. */
+export async function findEarlyStop(change: Change, check: Check): Promise<Result<string | undefined>> {
+  const { repository, commit } = change;
+  const files = await repository.listFiles(commit);
+  if (failed(files)) return files;
+  const changed = change.files.map(({ path }) => path);
+  const known = findPackages(files, repository.prefix);
+  const packages = [...new Set([repository.prefix, ...changed.flatMap(foldersAbove)])].filter((folder) =>
+    known.has(folder),
+  );
+  const paths = packages
+    .flatMap((folder) => settingsFiles.map((name) => joined(folder, name)))
+    .filter((path) => files.has(path));
+  const [scripts, texts] = await Promise.all([
+    findScripts({ ...change, base: commit }, { checks: [check], files, changed, packages }),
+    repository.readFiles(paths.map((path) => ({ commit, path }))),
+  ]);
+  if (failed(scripts)) return scripts;
+  if (failed(texts)) return texts;
+  const settings = paths.map((path, index) => ({ path, text: texts[index] ?? '', isShell: false }));
+  return earlyStopIn([...scripts.texts, ...settings]);
+}
+
+export function earlyStopIn(texts: Scripts['texts']): string | undefined {
+  for (const { path = 'its command', text: whole, isShell } of texts) {
+    const text = whole.replace(/^[ \t]*(#|\/\/|;).*/gm, '');
+    // Of a manifest's scripts, only those that the check reaches count, and they come as texts of their own.
+    const hasFlags = isShell || !path.endsWith('package.json');
+    if (stopSetting.test(text) || (hasFlags && stopsAtFirstFailure.test(` ${text.replace(/["'=]/g, ' ')}`)))
+      return `${path} tells the runner to stop at the first failure`;
+    const skipped = isShell ? commandAfterTests(text) : undefined;
+    if (skipped) return `\`${oneLine(skipped, 80)}\` runs only if the tests before it pass`;
+  }
+  return undefined;
+}
+
+/** In `a && b`, a failure of the tests in `a` hides those in `b`. */
+function commandAfterTests(text: string): string | undefined {
+  const isTests = (command: string) => testRunner.test(command) || runsTests.test(command);
+  return text
+    .split('\n')
+    .map((line) => line.split('&&').filter(isTests)[1])
+    .find((command) => command !== undefined);
+}

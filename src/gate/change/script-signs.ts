@@ -1,0 +1,58 @@
+// Tells the scripts that belong to the checks from the product, which the checks run and import too.
+import type { Mention } from './commands.ts';
+import { folderOf, nameOf } from './paths.ts';
+
+/** A `possible` script counts as a `likely` one if its text has a sign of testing. */
+export type Likelihood = 'certain' | 'likely' | 'possible';
+
+const productFolder = /^(src|lib|app|pkg|cmd|internal|dist|node_modules)\//;
+const productName = /^(index|main|cli|app|server|__main__)\.\w+$/;
+const scriptFolder = /^\.?(scripts?|tools?|tooling|ci|hack|github)\//;
+const otherToolFolder = /^\.?(tasks|dev|config|tests?|spec)\//;
+const toolName = /(^|[-_.]|run)(tests?|specs?|checks?|lint|ci|verify|typecheck|coverage)([-_.]|$)/i;
+const harnessName = /(^|[-_.])(assert(s|ions?)?|expect|harness|selftest|testlib|suite)([-_.]|$)/i;
+
+export const signOfTesting = new RegExp(
+  [
+    String.raw`\b(require\(|from |import )\s*['"]?((node:)?assert|node:test|unittest|pytest|chai)\b`,
+    String.raw`\b(function |def |const |sub |func |exports\.)(assert\w*|expect\w*|eq)\b`,
+    String.raw`\b(actual|got), *(expected|want)\b|\bAssertionError\b|^assert\b`,
+  ].join('|'),
+  'm',
+);
+
+export interface Use {
+  sort: Mention['sort'];
+  /** From the folder that the command runs in. */
+  path: string;
+  /** The script that names it, by a path of the same kind. */
+  namedBy?: string;
+  isInTestCheck: boolean;
+}
+
+export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likelihood {
+  const name = nameOf(path);
+  const isRun = sort === 'program' || sort === 'operand';
+  const hasToolName = toolName.test(name) || harnessName.test(name);
+  if (productFolder.test(path)) return (isRun ? hasToolName : harnessName.test(name)) ? 'likely' : 'possible';
+  if (!isRun && sort !== 'input') return 'certain';
+  if (sort === 'program' && (scriptFolder.test(path) || otherToolFolder.test(path))) return 'certain';
+  if (isRun && toolName.test(name)) return 'certain';
+  if (harnessName.test(name) || /\.(bash|sh|mk)$/.test(name)) return 'likely';
+  if (isRun)
+    return scriptFolder.test(path) || (isInTestCheck && !productName.test(name)) ? 'likely' : 'possible';
+  if (namedBy === undefined) return 'possible';
+  const home = folderOf(namedBy);
+  const isBesideIt = home === '' ? !path.includes('/') && hasToolName : path.startsWith(`${home}/`);
+  return isBesideIt || scriptFolder.test(path) ? 'likely' : 'possible';
+}
+
+/** For a command that tflo cannot read, any changed file may be what it runs. */
+export function likelihoodUnnamed(path: string): Likelihood {
+  const name = nameOf(path);
+  const isLikely =
+    scriptFolder.test(path) ||
+    harnessName.test(name) ||
+    (!path.includes('/') && (toolName.test(name) || /^run|task|\.(bash|sh|mk)$/i.test(name)));
+  return isLikely ? 'likely' : 'possible';
+}

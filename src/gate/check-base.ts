@@ -1,0 +1,41 @@
+// Whether a change could be proven on this base at all. It is asked before any code is written.
+import { failed, type Result } from '../model/failure.ts';
+import type { Finding } from '../model/proof.ts';
+import { checksOf } from '../model/settings.ts';
+import type { Change } from './change/types.ts';
+import { troubleOf } from './compare.ts';
+import { createLab, trialOf } from './lab/lab.ts';
+import { showLoading } from './lab/loading.ts';
+import type { Bench, Run } from './lab/types.ts';
+import { faultOfBase } from './rules/checks.ts';
+import { loadedElsewhere } from './rules/loaded-code.ts';
+
+export type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<Run, 'command' | 'exitCode'>;
+
+/** Green results go into the cache, where the gate finds them. */
+export async function checkBase(
+  bench: Bench,
+  base: string,
+  { isForCode }: { isForCode: boolean },
+): Promise<Result<BaseFault | undefined>> {
+  const { settings, repository } = bench;
+  const change: Change = { base, commit: base, files: [], settings, repository };
+  // Nobody knows yet whether the change will call for a check that has `paths`.
+  const checks = checksOf(settings).filter(({ paths }) => paths === undefined);
+  const trials = await createLab(bench, change).onBase(checks);
+  if (failed(trials)) return trials;
+  for (const check of checks) {
+    const trial = trialOf(trials, check);
+    const message = faultOfBase(trial);
+    const { command, exitCode, output } = troubleOf(trial).run;
+    if (message !== undefined) return { message, command, exitCode, output };
+  }
+  const test = checks.find(({ name }) => name === 'test');
+  if (!test || !isForCode) return undefined;
+  const intact = trialOf(trials, test);
+  const loading = await showLoading(bench, change, test, intact);
+  if (failed(loading)) return loading;
+  if (!loading.elsewhere) return undefined;
+  const { message, output } = loadedElsewhere(intact.run, loading.elsewhere);
+  return { message, output, command: test.run, exitCode: intact.run.exitCode };
+}
