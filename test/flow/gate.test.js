@@ -226,7 +226,8 @@ describe('the gate in a cycle', () => {
     const project = await makeProject({
       settings: { checks: { test: `ls ${switchFolder}/up && node test.js` } },
     });
-    const { attempt, escalation } = (await project.expect(3, 'start --json')).json.ticket;
+    await project.expect(3, 'start');
+    const { attempt, escalation } = (await project.expect(3, 'answer continue --json')).json.ticket;
     assert.deepEqual([attempt, escalation.reason], [1, 'undecided']);
     writeFiles(switchFolder, { up: '' });
     await project.expect(0, 'answer continue');

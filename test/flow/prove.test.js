@@ -96,7 +96,7 @@ describe('prove', () => {
     for (const [args, says] of cases) assert.match((await project.expect(2, args)).stderr, says);
   });
 
-  it('runs each check once if no test changed, the base only once ever, and the suite three times at most', async () => {
+  it('runs each check once if no test changed, the base and the broken source only once, and the suite three times at most', async () => {
     const { note, take } = tally();
     const checks = {
       test: `${note('test')} && node test.js`,
@@ -105,7 +105,7 @@ describe('prove', () => {
     };
     const plain = await withChange(fix, { settings: { checks } });
     await plain.prove(0);
-    assert.deepEqual(take(), ['test', 'lint', 'test']);
+    assert.deepEqual(take(), ['test', 'lint', 'test', 'test']);
     await plain.prove(0);
     assert.deepEqual(take(), ['test', 'lint']);
 
@@ -114,7 +114,7 @@ describe('prove', () => {
       { settings: { checks } },
     );
     await tested.prove(0, '--type', 'bug');
-    assert.equal(take().filter((name) => name === 'test').length, 1 + 3);
+    assert.equal(take().filter((name) => name === 'test').length, 2 + 3);
   });
 
   it("reads a check's paths from the project's folder, whatever that is called", async () => {
@@ -144,7 +144,7 @@ describe('prove', () => {
       { settings: { checks: { test } } },
     );
     await project.prove(0);
-    assert.deepEqual(take(), ['all', 'all', name]);
+    assert.deepEqual(take(), ['all', 'all', 'all', name]);
   });
 
   it('builds before the checks, inside the services, and leaves none of them running', async () => {

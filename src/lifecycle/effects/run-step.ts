@@ -5,6 +5,7 @@ import { stepNamed, worksAside, type LiveStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { checkNothingEscaped } from '../base.ts';
+import { withBaseCheck } from '../base-check.ts';
 import { checkFeedback, repliesToFeedback } from '../feedback.ts';
 import { missingTestCommand } from '../proofs.ts';
 import { handOver, performAction } from '../steps/actions.ts';
@@ -27,7 +28,11 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
     (await acceptAnsweredChanges(context)) ??
     missingTestCommand(world.settings, state.work) ??
     (await checkFeedback(state, step, context.artifacts));
-  if (blocked) return blocked;
+  return blocked ?? withBaseCheck(context, step, () => readAndDoStep(context, step));
+};
+
+async function readAndDoStep(context: EffectContext, step: LiveStep): Promise<Result<Report>> {
+  const { state } = context;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
   if (!concernsWorktree(state, step)) return doStep(context, step, inputs);
@@ -39,7 +44,7 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
     isFirstOfItsKind && state.steps[step.id]?.status !== 'running' ? await findStrays(context) : undefined;
   if (strays) return strays;
   return step.writes ? doWritingStep(informed, step, inputs) : doStep(context, step, inputs);
-};
+}
 
 async function doWritingStep(
   context: EffectContext,

@@ -1,0 +1,141 @@
+// Runs the checks on the base while a ticket's first step runs, so that a broken set-up is found before any
+// code is written. The run belongs to that step's effect, and so stops and starts again with it.
+import * as z from 'zod';
+import type { Report } from '../model/event.ts';
+import { failed, type Result } from '../model/failure.ts';
+import type { State } from '../model/state.ts';
+import { stepsOf, type LiveStep } from '../model/steps.ts';
+import { isDocumentType } from '../model/ticket.ts';
+import { withLock } from '../support/lock.ts';
+import { clipMiddle } from '../support/text.ts';
+import { benchFor } from './bench.ts';
+import { baseOf } from './proofs.ts';
+import { expectChanges, noteWorktree } from './steps/strays.ts';
+import type { EffectContext } from './world.ts';
+import { heldWorktree } from './worktrees.ts';
+
+const file = 'steps/base-check.json';
+
+const outcomeSchema = z.object({
+  marker: z.string(),
+  fault: z
+    .object({ message: z.string(), command: z.string(), exitCode: z.number().optional(), output: z.string() })
+    .optional(),
+  /** `runsOf` the state when the question was asked. The answer `retry` begins a new run of the step. */
+  askedAt: z.number().optional(),
+});
+type Outcome = z.infer<typeof outcomeSchema>;
+
+const runsOf = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
+
+export async function withBaseCheck(
+  context: EffectContext,
+  step: LiveStep,
+  doStep: () => Promise<Result<Report>>,
+): Promise<Result<Report>> {
+  const { world, state, artifacts } = context;
+  if (!isDue(state, step) || !(await world.agent(step.role))) return doStep();
+  const known = await readOutcome(context);
+  const isFirst = !known && !Object.values(state.steps).some(({ status }) => status === 'done');
+  if (isFirst && !step.writes) return alongside(context, doStep);
+
+  const moved = known && isOutdated(known, state) ? await followFixedBase(context) : undefined;
+  if (moved) return moved;
+  const outcome = known && !isOutdated(known, state) ? known : await check(context);
+  if (failed(outcome)) return outcome;
+  if (!outcome.fault) return doStep();
+  await artifacts.writeJson(file, { ...outcome, askedAt: runsOf(state) });
+  const { message, ...ran } = outcome.fault;
+  return { type: 'blocked', reason: 'base-broken', detail: message, ran };
+}
+
+/** Once there is code, the gate tells whether the base or the change is at fault. */
+function isDue(state: State, step: LiveStep): boolean {
+  const { work, steps, gateRuns, isBaseAccepted } = state;
+  const hasCode =
+    gateRuns.length > 0 ||
+    (work.rework ?? work.adopted) !== undefined ||
+    stepsOf(state).some(({ id, writes }) => writes && ['running', 'done'].includes(steps[id]?.status ?? ''));
+  const runsChecks = work.kind !== 'skill' && work.kind !== 'dispatch';
+  return runsChecks && !hasCode && !isBaseAccepted && step.role !== undefined && !step.judges;
+}
+
+function isOutdated({ fault, askedAt }: Outcome, state: State): boolean {
+  return fault !== undefined && askedAt !== undefined && askedAt !== runsOf(state);
+}
+
+async function readOutcome({ artifacts, state }: EffectContext): Promise<Outcome | undefined> {
+  const outcome = outcomeSchema.safeParse(await artifacts.readJson(file)).data;
+  return outcome?.marker === state.work.marker ? outcome : undefined;
+}
+
+/** The step's result stands either way. The next step reads the outcome, or checks again if there is none. */
+async function alongside(
+  context: EffectContext,
+  doStep: () => Promise<Result<Report>>,
+): Promise<Result<Report>> {
+  const stopping = new AbortController();
+  const scope = { ...context.scope, signal: AbortSignal.any([context.scope.signal, stopping.signal]) };
+  let isStepOver = false;
+  const onActivity = (text: string) => void (isStepOver && context.onActivity(text));
+  const stepping = doStep().then(
+    (report) => {
+      isStepOver = true;
+      // Whatever else the step has to say should not wait for a slow suite.
+      if (failed(report) || report.type !== 'step-done') stopping.abort();
+      return report;
+    },
+    (error: unknown) => {
+      stopping.abort();
+      throw error;
+    },
+  );
+  // Neither may outlive the effect, even if the other throws.
+  await Promise.allSettled([stepping, check({ ...context, scope, onActivity })]);
+  return stepping;
+}
+
+/** Steps that run side by side take turns here, and the later ones find the outcome. */
+function check(context: EffectContext): Promise<Result<Outcome>> {
+  const { state, artifacts, scope } = context;
+  const once = async (): Promise<Result<Outcome>> => {
+    const known = await readOutcome(context);
+    if (known && !isOutdated(known, state)) return known;
+    const outcome = await runChecks(context, known !== undefined);
+    if (!failed(outcome)) await artifacts.writeJson(file, outcome);
+    return outcome;
+  };
+  return withLock(artifacts.pathOf('steps/base-turn'), once, { timeoutMs: Infinity, signal: scope.signal });
+}
+
+async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<Result<Outcome>> {
+  const { world, state, artifacts, scope, onActivity } = context;
+  const { marker, branch, baseCommit, type } = state.work;
+  const head = mayBeMerged ? await world.repository.branchHead(branch) : undefined;
+  const base = head === undefined ? baseCommit : await baseOf(head, context);
+  if (failed(base)) return base;
+  const { checkBase } = await import('../gate/check-base.ts');
+  const logFile = (name: string) => artifacts.pathOf(`gate/base/${name}.log`);
+  const bench = benchFor(world, { holder: marker, scope, logFile, onActivity });
+  const fault = await checkBase(bench, base, { isForCode: !isDocumentType(type) });
+  const problem = await world.worktrees.release('gate', marker);
+  if (failed(fault)) return fault;
+  return problem ?? { marker, fault: fault && { ...fault, output: clipMiddle(fault.output ?? '', 1500) } };
+}
+
+/** The fix may be a commit on the base. A ticket that has no work yet simply starts from there. */
+async function followFixedBase(context: EffectContext): Promise<Result<Report | undefined>> {
+  const { world, state } = context;
+  const { base, baseCommit } = state.work;
+  const [fresh, worktree] = await Promise.all([world.repository.freshBase(base), heldWorktree(context)]);
+  if (failed(fresh)) return fresh;
+  if (failed(worktree)) return worktree;
+  const tip = fresh.commit;
+  if (tip === baseCommit) return undefined;
+  const [now, isClean] = [await worktree.snapshot(), await worktree.isClean()];
+  if (failed(now)) return now;
+  if (isClean !== true || ![baseCommit, tip].includes(now.head)) return undefined;
+  await expectChanges(context);
+  const problem = (await worktree.restore({ head: tip, tree: tip })) ?? (await noteWorktree(context));
+  return problem ?? { type: 'base-followed', by: 'merge', baseCommit: tip };
+}
