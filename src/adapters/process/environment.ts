@@ -1,5 +1,6 @@
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
+import { terminalEnvironment } from '../../support/terminal-environment.ts';
 import type { Host } from './host.ts';
 
 export type Variables = Record<string, string>;
@@ -20,7 +21,7 @@ export function childEnvironment(
   extra: Environment,
   platform: NodeJS.Platform,
 ): Variables {
-  const merged: Record<string, string | undefined> = withoutSecrets(base);
+  const merged: Record<string, string | undefined> = withoutSecrets(terminalEnvironment(base));
   for (const [name, value] of Object.entries(extra)) merged[keyOf(merged, name, platform)] = value;
   return Object.fromEntries(
     Object.entries(merged).filter((entry): entry is [string, string] => entry[1] !== undefined),
