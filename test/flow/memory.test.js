@@ -67,13 +67,40 @@ describe('memory', () => {
     await project.expect(0, 'answer retry', { env });
     assert.match(project.calls('clarifier')[0].prompt, /name="recalled\.md".*\n- Sums overflow\./);
     assert.deepEqual(
-      calls().map((args) => args.with(3, args[3].split('\n')[0])),
+      calls().map((args) => args.with(3, args[3].split('\n')[0]).slice(0, args[1] === 'retain' ? 7 : 8)),
       [
         ['memory', 'recall', 'shop', 'help me add', '--budget', 'mid', '-o', 'json'],
-        ['memory', 'retain', 'shop', '# Ticket 1 needs an answer', '--context', 'debugging'],
-        ['memory', 'retain', 'shop', '# Retro of 1: \\--help me add', '--context', 'session-summary'],
+        ['memory', 'retain', 'shop', '# Ticket 1 needs an answer', '--context', 'debugging', '--doc-id'],
+        [
+          'memory',
+          'retain',
+          'shop',
+          '# Retro of 1: \\--help me add',
+          '--context',
+          'session-summary',
+          '--doc-id',
+        ],
       ],
     );
+    assert.notEqual(calls()[1][7], calls()[2][7]);
+  });
+
+  it('gives each ticket its own Hindsight document, and the same one again after a crash', async () => {
+    const project = await makeProject({ files: second, settings: { memory: { hindsight: 'shop' } } });
+    const killsOnce = `
+      const fs = require('fs'), flag = __dirname + '/killed';
+      if (process.argv[3] === 'retain' && !fs.existsSync(flag)) {
+        fs.writeFileSync(flag, '');
+        process.kill(process.ppid, 'SIGKILL');
+      } else console.log('{"results":[]}');`;
+    const { env, calls } = hindsightOf(project, killsOnce);
+    assert.equal((await project.run('start --pick 1', { env })).signal, 'SIGKILL');
+    await project.expect(0, 'resume 1', { env });
+    await project.expect(0, 'start --pick 2', { env });
+    const ids = calls().flatMap((args) => (args[1] === 'retain' ? [args[args.indexOf('--doc-id') + 1]] : []));
+    assert.equal(ids.length, 3);
+    assert.equal(ids[1], ids[0]);
+    assert.notEqual(ids[2], ids[0]);
   });
 
   it('only warns when Hindsight is missing', async () => {

@@ -49,8 +49,10 @@ export function createHindsight(options: {
       const results = parseJson(printed, recalled)?.results;
       return results?.map(({ text }) => text) ?? trouble('answered with something other than its JSON.');
     },
-    async retain(text, context, scope) {
-      const printed = await run(['retain', bank, asArgument(text, 6000), '--context', context], scope);
+    async retain({ id, text, context }, scope) {
+      // The default id is the time in seconds, so two tickets could replace each other's memory.
+      const options = ['--context', context, '--doc-id', id];
+      const printed = await run(['retain', bank, asArgument(text, 6000), ...options], scope);
       return failed(printed) ? printed : undefined;
     },
   };

@@ -11,19 +11,20 @@ import type { EffectContext, Performer } from '../world.ts';
 import { storedTicket } from '../read-ticket.ts';
 
 export const remember: Performer<'remember'> = async (context, { about }) => {
-  const { world, state, artifacts, scope, effectId } = context;
+  const { world, state, scope, effectId } = context;
   const text =
     about === 'retro'
       ? await writeRetro(context)
       : state.escalation && renderEscalation(state, state.escalation);
   if (failed(text)) return text;
   const bank = await world.memoryBank();
-  // The bank cannot be asked what it has, so it gets a memory once at most.
-  const sent = `steps/retained-${effectId}`;
-  if (!bank || text === undefined || (await artifacts.read(sent)) !== undefined)
-    return { type: 'remembered', about };
-  await artifacts.write(sent, '');
-  const problem = await bank.retain(text, about === 'retro' ? 'session-summary' : 'debugging', scope);
+  if (!bank || text === undefined) return { type: 'remembered', about };
+  // The marker is unique to the claim, even in a bank that projects share. A repeat after a crash has the same id.
+  const id = `tflo-${state.work.marker}-${effectId}`;
+  const problem = await bank.retain(
+    { id, text, context: about === 'retro' ? 'session-summary' : 'debugging' },
+    scope,
+  );
   if (problem?.kind === 'cancelled') return { type: 'remembered', about };
   return { type: 'remembered', about, warning: problem && `${problem.cause} ${problem.fix}` };
 };

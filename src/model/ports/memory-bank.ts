@@ -1,8 +1,15 @@
 import type { Result } from '../failure.ts';
 import type { Scope } from './processes.ts';
 
+export interface Memory {
+  /** A memory with the same id replaces the earlier one. */
+  id: string;
+  text: string;
+  context: 'session-summary' | 'debugging';
+}
+
 /** A memory outside the project. Its failures are only ever warnings. */
 export interface MemoryBank {
   recall(query: string, scope: Scope): Promise<Result<string[]>>;
-  retain(text: string, context: 'session-summary' | 'debugging', scope: Scope): Promise<Result>;
+  retain(memory: Memory, scope: Scope): Promise<Result>;
 }
