@@ -37,7 +37,7 @@ const table = {
   gemini: {
     name: 'Gemini CLI',
     npmPackage: '@google/gemini-cli',
-    login: 'Run `gemini` and log in',
+    login: 'Run `gemini` and log in with an API key (personal Google accounts no longer work)',
     keys: { GEMINI_API_KEY: "Gemini CLI's key" },
   },
   opencode: {

@@ -78,8 +78,8 @@ describe('what an ACP agent may do', () => {
   for (const [name, call, changes, isGranted] of [
     ['an edit in the worktree', { kind: 'edit', paths: ['new/a.js'] }, {}, true],
     ['an edit in the scratch folder', { kind: 'edit', paths: [path.join(scratch, 'a')] }, {}, true],
-    ['an edit that names no file, in a step with no list of commands', { kind: 'edit' }, {}, true],
-    ['an edit that names no file, in a step with one', { kind: 'edit' }, { allow: [] }, false],
+    ['an edit that names no file', { kind: 'edit' }, {}, false],
+    ['an edit of git’s own files', { kind: 'edit', paths: ['.git'] }, {}, false],
     ['an edit through a link that leads out', { kind: 'edit', paths: ['link/new/a'] }, {}, false],
     ['a move out of the worktree', { kind: 'move', paths: ['a', '../a'] }, {}, false],
     ['a deletion in a read-only step', { kind: 'delete', paths: ['a'] }, { writes: false }, false],

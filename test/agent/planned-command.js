@@ -20,6 +20,8 @@ function refusal() {
 if (refusal()) {
   console.error(refusal());
   process.exitCode = 1;
+} else if (plan.stalls) {
+  setTimeout(() => {}, 100_000);
 } else {
   for (const [file, content] of Object.entries(plan.write ?? {})) {
     console.log(`Write ${file}`);

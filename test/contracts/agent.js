@@ -161,7 +161,7 @@ export function agentContract({ start, can }) {
   });
 
   it('is stopped when it falls silent', async () => {
-    const { failure } = await run({ run: ['node -e "setInterval(() => {}, 1000)"'] }, { silenceMs: 500 });
+    const { failure } = await run({ stalls: true }, { silenceMs: 500 });
     assert.equal(failure.kind, 'crashed');
     assert.match(failure.cause, /0\.5 seconds of silence/);
   });

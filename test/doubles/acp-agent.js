@@ -60,6 +60,7 @@ async function attempt({ call, act }) {
 async function prompt() {
   const ended = { stopReason: 'end_turn', usage: { totalTokens: 120 * ++turns } };
   while (deeds.length > 0) if (!(await attempt(deeds.shift()))) return ended;
+  if (plan.stalls) return new Promise(() => {});
   for (const update of plan.updates ?? []) tell(update);
   for (let count = 0; count < (plan.flood ?? 0); count++) {
     tell({ sessionUpdate: 'tool_call', toolCallId: `open-${count}`, title: 'x'.repeat(100_000) });

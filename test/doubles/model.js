@@ -26,6 +26,8 @@ const key = 'sk-made-up-key-for-the-scripted-model';
  *   status: 429                    an HTTP error, with `message` and `retryAfterSeconds` if given
  *   usageLimitUntil: Date          a usage limit; the agent's login must be a subscription
  *
+ * With `stalls: true` it never replies.
+ *
  * `requests` has `{ conversation, prompt, model, tools, toolResults, body }` for each turn. If the
  * script throws, the agent gets a 400, and `close()` rejects with the error.
  */
@@ -45,7 +47,8 @@ export async function startModel(script) {
       if (!plans.has(turn.conversation)) {
         plans.set(turn.conversation, script({ prompt: turn.prompt, model: turn.model }));
       }
-      protocol.reply(response, turn, await plans.get(turn.conversation));
+      const plan = await plans.get(turn.conversation);
+      if (!plan.stalls) protocol.reply(response, turn, plan);
     } catch (error) {
       if (request.complete) errors.push(error);
       protocol.refuse(response, { status: 400, message: `The scripted model failed: ${error.message}` });

@@ -23,9 +23,11 @@ const loginStatus = z.object({
 export async function checkClaude(
   processes: Processes,
   command: readonly string[],
+  checkout: string | undefined,
 ): Promise<Result<{ summary: string }>> {
   const [asked, told] = await Promise.all([
-    askProgram(processes, claudeProfile, [...command, 'auth', 'status', '--json']),
+    // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
+    askProgram(processes, claudeProfile, [...command, 'auth', 'status', '--json'], { cwd: checkout }),
     askProgram(processes, claudeProfile, [...command, '--version']),
   ]);
   if (failed(asked)) return asked;

@@ -58,6 +58,27 @@ const retry = z.object({
   error_status: maybe(z.number()),
 });
 
+const backgroundTasks = z.object({
+  type: z.literal('system'),
+  subtype: z.literal('background_tasks_changed'),
+  tasks: z.array(z.unknown()),
+});
+
+const controlRequest = z.object({
+  type: z.literal('control_request'),
+  request_id: z.string(),
+  request: maybe(
+    z.object({
+      subtype: text,
+      tool_name: text,
+      input: maybe(object),
+      decision_reason_type: text,
+      /** False for a check that Claude Code wants a person to decide, such as removing the working folder. */
+      classifier_approvable: maybe(z.boolean()),
+    }),
+  ),
+});
+
 const limit = z.object({
   type: z.literal('rate_limit_event'),
   rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()) }),
@@ -76,16 +97,21 @@ const result = z.object({
   modelUsage: maybe(tokensByModel),
 });
 
-const event = z.discriminatedUnion('type', [assistant, toolResults, retry, limit, result]);
+const system = z.discriminatedUnion('subtype', [retry, backgroundTasks]);
+const event = z.discriminatedUnion('type', [assistant, toolResults, system, controlRequest, limit, result]);
 
+export type ClaudeEvent = z.infer<typeof event>;
+export type ControlRequest = z.infer<typeof controlRequest>;
 export type AssistantEvent = z.infer<typeof assistant>;
 export type ToolResultsEvent = z.infer<typeof toolResults>;
 export type RetryEvent = z.infer<typeof retry>;
 export type ResultEvent = z.infer<typeof result>;
 
 /** One line of `--output-format stream-json`. Undefined for any that tflo has no use for. */
-export function parseEvent(line: string): z.infer<typeof event> | undefined {
-  return eventIn(line, event);
+export function parseEvent(line: string): ClaudeEvent | undefined {
+  // A request that was cut at the size limit must still be answered, or Claude Code would wait for ever.
+  const id = /^\{"type":"control_request","request_id":"([^"]+)"/.exec(line)?.[1];
+  return eventIn(line, event) ?? (id === undefined ? undefined : { type: 'control_request', request_id: id });
 }
 
 function sum(numbers: number[]): number {

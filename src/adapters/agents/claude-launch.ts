@@ -1,7 +1,14 @@
 import type { AgentTask } from '../../model/ports/agent.ts';
 import { permissionArguments } from './claude-permissions.ts';
 
-export function claudeArguments(task: AgentTask, model: string): string[] {
+export interface Launch {
+  model: string;
+  settingsFile?: string;
+  /** Claude Code refuses `--strict-mcp-config` on a machine with a `managed-mcp.json`. */
+  hasManagedMcp: boolean;
+}
+
+export function claudeArguments(task: AgentTask, { model, settingsFile, hasManagedMcp }: Launch): string[] {
   // Claude Code knows only draft 7 by name, and refuses a schema that names another, as zod's do.
   const { $schema, ...schema } = task.schema;
   return [
@@ -9,6 +16,9 @@ export function claudeArguments(task: AgentTask, model: string): string[] {
     // Otherwise every step would be listed among the person's own conversations.
     '--no-session-persistence',
     ...['--json-schema', JSON.stringify(schema), '--model', model],
+    ...(settingsFile === undefined ? [] : ['--settings', settingsFile]),
+    // A read-only step is denied the MCP tools anyway. This also keeps their servers from starting.
+    ...(task.writes || hasManagedMcp ? [] : ['--strict-mcp-config']),
     ...permissionArguments(task),
   ];
 }

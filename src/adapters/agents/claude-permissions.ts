@@ -9,7 +9,7 @@ const readingTools = ['Read', 'Grep', 'Glob'];
 const webTools = ['WebSearch', 'WebFetch'];
 
 interface Permissions {
-  mode: 'acceptEdits' | 'dontAsk';
+  mode: 'acceptEdits' | 'default' | 'dontAsk';
   /** Without a list, it has all its usual tools. */
   tools?: readonly string[];
   allowed: readonly string[];
@@ -23,14 +23,16 @@ export function permissionArguments(task: AgentTask, platform = process.platform
   // Work done in a worktree of Claude's own would never reach the ticket's branch.
   const denied = [
     'EnterWorktree',
+    // These wait for a person. `--tools` does not cover MCP servers, whose tools may write.
+    ...(task.writes ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'] : ['mcp__*']),
     ...(task.web ? [] : webTools),
     ...rulesFor(shells, task.deny.flatMap(denialsOf)),
   ];
   return [
     ...['--permission-mode', mode],
     ...(tools ? ['--tools', [...tools, ...web].join(',')] : []),
-    // `--tools` does not cover MCP servers, whose tools may write.
-    ...(task.writes ? [] : ['--strict-mcp-config']),
+    // What the mode would ask a person, it asks tflo: see claude-approvals.ts.
+    ...(task.writes ? ['--permission-prompt-tool', 'stdio'] : []),
     ...(allowed.length + web.length > 0 ? ['--allowedTools', ...allowed, ...web] : []),
     ...['--disallowedTools', ...denied],
     ...folders.flatMap((folder) => ['--add-dir', folder]),
@@ -54,7 +56,7 @@ function writing({ allow, cwd, scratch }: AgentTask, shells: string[]): Permissi
   const shell = shellFor(allow, shells);
   return {
     // `acceptEdits` would also run `rm`, `mv`, `sed` and the like, so edits are allowed by folder instead.
-    mode: 'dontAsk',
+    mode: 'default',
     // Skills and subagents are left out, as they can bring permissions of their own.
     tools: [...readingTools, ...editingTools, ...shell.tools],
     allowed: ['Read', ...[cwd, ...folders].flatMap(spellingsOf).map(editsIn), ...shell.rules],

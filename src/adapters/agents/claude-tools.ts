@@ -16,6 +16,10 @@ const isShell = (tool: string) => shellTools('win32').includes(tool);
 /** The calls that have no result yet, by id. */
 export type OpenCalls = Map<string, { name: string; command: unknown }>;
 
+export function isRunningCommand(calls: OpenCalls): boolean {
+  return [...calls.values()].some(({ name }) => isShell(name));
+}
+
 const subjects = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
 
 export function describeCall(tool: string, input: JsonObject, cwd: string): string {

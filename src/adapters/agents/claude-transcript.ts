@@ -1,6 +1,6 @@
 import { addUsage, type Usage } from '../../model/usage.ts';
 import { answerTool, describeCall, readResults, type OpenCalls } from './claude-tools.ts';
-import { parseEvent, type AssistantEvent, type ResultEvent, type RetryEvent } from './claude-events.ts';
+import { parseEvent, type AssistantEvent, type ClaudeEvent, type ResultEvent } from './claude-events.ts';
 import { lastJsonObject, type JsonObject } from './last-json.ts';
 import { tellActivity, type Follower } from './progress.ts';
 import { endOfSaid } from './said.ts';
@@ -17,14 +17,16 @@ export interface Transcript {
   /** When the usage limit that it has run into ends. */
   resetsAtMs?: number;
   result?: ResultEvent;
+  hasBackgroundTasks?: boolean;
   counted?: { tokens: number; lastMessage?: string };
 }
 
-/** Gives the retry that the line announces, if it does. */
-export function readLine(transcript: Transcript, line: string, follower: Follower): RetryEvent | undefined {
+/** Gives the line's event, for the caller to act on. */
+export function readLine(transcript: Transcript, line: string, follower: Follower): ClaudeEvent | undefined {
   const event = parseEvent(line);
-  if (event?.type === 'system') return event;
-  if (event?.type === 'assistant') readMessage(transcript, event, follower);
+  if (event?.type === 'system' && event.subtype === 'background_tasks_changed')
+    transcript.hasBackgroundTasks = event.tasks.length > 0;
+  else if (event?.type === 'assistant') readMessage(transcript, event, follower);
   else if (event?.type === 'user') readResults(transcript.calls, event, follower);
   else if (event?.type === 'result') {
     transcript.result = event;
@@ -35,7 +37,7 @@ export function readLine(transcript: Transcript, line: string, follower: Followe
     const { status, resetsAt } = event.rate_limit_info;
     transcript.resetsAtMs = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
   }
-  return undefined;
+  return event;
 }
 
 /** Only the result has the whole count and the cost. A run that was cut short gives the tokens seen so far. */

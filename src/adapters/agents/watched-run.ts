@@ -2,21 +2,43 @@ import type { AgentTask } from '../../model/ports/agent.ts';
 import type { Processes, ProcessResult, ProcessSpec } from '../../model/ports/processes.ts';
 import type { Obstacle } from './obstacles.ts';
 
-/** Runs an agent's program, and stops it as soon as `watch` finds in a line an obstacle not worth waiting for. */
+export interface RunControl {
+  /** Stops the program now, at an obstacle that is not worth waiting for. */
+  giveUp(obstacle: Obstacle): void;
+  /** Stops the program if it is still running after this long. A later call replaces an earlier one. */
+  stopAfter(delayMs: number | undefined): void;
+}
+
+/** How long a program has to exit by itself once it has given its result. */
+export const exitGraceMs = 10_000;
+
+/** Runs an agent's program, and lets `onLine` stop it. A stop by `stopAfter` counts as an ordinary exit. */
 export async function watchedRun(
   processes: Processes,
   { cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
-  launch: Pick<ProcessSpec, 'command' | 'env' | 'input' | 'onErrorLine'>,
-  watch: (line: string) => Obstacle | undefined,
+  launch: Pick<ProcessSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
+  onLine: (line: string, control: RunControl) => void,
 ): Promise<{ exit: ProcessResult; gaveUpAt?: Obstacle }> {
-  const givingUp = new AbortController();
-  const exit = await processes.run({
-    ...{ ...launch, cwd, timeoutMs, silenceMs, logFile },
-    scope: { marker: scope.marker, signal: AbortSignal.any([scope.signal, givingUp.signal]) },
-    onLine(line) {
-      const obstacle = watch(line);
-      if (obstacle) givingUp.abort(obstacle);
+  const stopping = new AbortController();
+  let gaveUpAt: Obstacle | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const control: RunControl = {
+    giveUp(obstacle) {
+      if (!stopping.signal.aborted) gaveUpAt = obstacle;
+      stopping.abort();
     },
-  });
-  return scope.signal.aborted ? { exit } : { exit, gaveUpAt: givingUp.signal.reason as Obstacle | undefined };
+    stopAfter(delayMs) {
+      clearTimeout(timer);
+      if (delayMs !== undefined) timer = setTimeout(() => stopping.abort(), delayMs);
+    },
+  };
+  const exit = await processes
+    .run({
+      ...{ ...launch, cwd, timeoutMs, silenceMs, logFile },
+      scope: { marker: scope.marker, signal: AbortSignal.any([scope.signal, stopping.signal]) },
+      onLine: (line) => onLine(line, control),
+    })
+    .finally(() => clearTimeout(timer));
+  if (scope.signal.aborted) return { exit };
+  return { exit: exit.ended === 'cancelled' ? { ...exit, ended: 'exited' } : exit, gaveUpAt };
 }

@@ -92,10 +92,11 @@ async function supervise(
   const recording = isWindows ? waitAtMost(unrecordedMs, exit).then(record) : record();
   spec.scope.signal.addEventListener('abort', cancel);
   const release = stopWhenExiting(pid);
-  spec.onStart?.((text) => {
+  const send = (text: string) => {
     if (child.stdin.writableLength > maxUnreadLength) end('flooded');
     else if (child.stdin.writable) child.stdin.write(text);
-  });
+  };
+  spec.onStart?.(send, () => child.stdin.end());
 
   const ended = await ending;
   const durationMs = limits.stop();

@@ -1,3 +1,4 @@
+import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { awakeClock } from '../../support/time.ts';
 
 const tickMs = 50;
@@ -10,7 +11,7 @@ export interface TimeLimits {
 }
 
 export function watchTime(
-  { timeoutMs, silenceMs = Infinity }: { timeoutMs: number; silenceMs?: number },
+  { timeoutMs, silenceMs = Infinity, isBusy }: Pick<ProcessSpec, 'timeoutMs' | 'silenceMs' | 'isBusy'>,
   onLimit: (limit: 'timeout' | 'silent') => void,
 ): TimeLimits {
   const elapsedMs = awakeClock();
@@ -18,6 +19,7 @@ export function watchTime(
   const timer = setInterval(() => {
     const nowMs = elapsedMs();
     if (nowMs >= timeoutMs) onLimit('timeout');
+    else if (isBusy?.()) heardAtMs = nowMs;
     else if (nowMs - heardAtMs >= silenceMs) onLimit('silent');
   }, tickMs);
   return {

@@ -6,7 +6,7 @@ import type { Project } from '../project.ts';
 
 /** Undefined for `manual`. */
 export async function agentFor(
-  { folder }: Project,
+  { folder, host }: Project,
   agent: AgentSettings,
   processes: Processes,
 ): Promise<Agent | undefined> {
@@ -15,6 +15,7 @@ export async function agentFor(
     /[\\/]/.test(program) ? path.resolve(folder, program) : program,
     ...args,
   ];
+  const user = { env: host.env, checkout: folder };
   switch (agent.kind) {
     case 'manual':
       return undefined;
@@ -24,6 +25,7 @@ export async function agentFor(
         processes,
         command: agent.command && fromCheckout(agent.command),
         models: agent.models,
+        user,
       });
     }
     case 'codex': {
@@ -37,7 +39,7 @@ export async function agentFor(
     default: {
       const { createAcpAgent } = await import('../../adapters/agents/acp/acp.ts');
       const command = agent.command && fromCheckout(agent.command);
-      return createAcpAgent({ ...agent, kind: agent.kind, processes, command });
+      return createAcpAgent({ ...agent, kind: agent.kind, processes, command, user });
     }
   }
 }

@@ -22,10 +22,12 @@ export interface ProcessSpec {
    * In place of `input`, for a process that is talked to while it runs: called once it has started. What is
    * sent after it has gone is dropped, and one that leaves megabytes unread is stopped as `flooded`.
    */
-  onStart?: (send: (text: string) => void) => void;
+  onStart?: (send: (text: string) => void, closeInput: () => void) => void;
   timeoutMs: number;
   /** Stops a process that prints nothing for this long. */
   silenceMs?: number;
+  /** While this is true, printing nothing does not count as silence. */
+  isBusy?: () => boolean;
   /** Gets both streams, redacted and capped: the start and the end survive. */
   logFile?: string;
   /** The process is asked for a token, so `stdout` is not redacted: tflo may know that token already. */

@@ -6,6 +6,7 @@ import { failedCommand } from '../failed-command.ts';
 import { obstacleFailure, seeLog } from '../failures.ts';
 import { obstacleIn } from '../obstacles.ts';
 import { inTemporaryFolder } from '../temporary-folder.ts';
+import type { UserSetup } from '../user-setup.ts';
 import { checkAcp } from './check.ts';
 import { errorFailure } from './endings.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
@@ -21,9 +22,10 @@ export function createAcpAgent(options: {
   models?: Partial<Record<Tier, string>>;
   /** Whether a program of kind `acp` can open web sources. */
   web?: boolean;
+  user?: UserSetup;
 }): Agent {
-  const { kind, processes, command = [kind], models = {}, web = kind !== 'acp' } = options;
-  const program = { processes, command, preset: presetFor(kind, command[0] ?? '') };
+  const { kind, processes, command = [kind], models = {}, web = kind !== 'acp', user } = options;
+  const program = { processes, command, user, preset: presetFor(kind, command[0] ?? '') };
   return {
     canBrowse: web,
     check: () => checkAcp(program),

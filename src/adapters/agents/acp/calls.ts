@@ -19,6 +19,9 @@ export interface Call {
 
 export interface Calls {
   read(told: ToolCall): void;
+  isRunningCommand(): boolean;
+  /** Forgets the calls whose end the agent never reported. */
+  endTurn(): void;
   /** Gives `judge` the call that the agent asks to make, and passes on its reason to refuse, if any. */
   ask(told: ToolCall, judge: (call: Call) => string | undefined): string | undefined;
 }
@@ -50,6 +53,9 @@ export function followCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onComm
   }
 
   return {
+    isRunningCommand: () =>
+      [...open.values()].some(({ kind, isRefused }) => kind === 'execute' && !isRefused),
+    endTurn: () => open.clear(),
     read(told) {
       const call = merge(told);
       const hasEnded = told.status === 'completed' || told.status === 'failed';

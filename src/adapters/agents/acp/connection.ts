@@ -9,6 +9,7 @@ export interface Listener {
   onUpdate(update: Update): void;
   onPermission(request: PermissionRequest): RequestPermissionResponse;
   onErrorLine(line: string): void;
+  isBusy(): boolean;
 }
 
 export interface Exchange<T> {
@@ -87,6 +88,7 @@ export async function converse<T>(
   const exit = await processes
     .run({
       ...{ ...spec, onStart, onLine },
+      isBusy: () => listener?.isBusy() === true,
       scope: { marker: spec.scope.marker, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
       onErrorLine(line) {
         onNoise(line);

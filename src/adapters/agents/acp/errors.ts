@@ -13,7 +13,7 @@ const kindsByWords: [Obstacle['kind'], RegExp][] = [
   ['rate-limit', /rate[ _-]?limit|too many requests|resource_exhausted/i],
   [
     'login',
-    /(?:invalid|incorrect|missing|no) (?:x-)?api[ _-]?key|api[ _-]?key (?:is )?(?:not valid|invalid|missing|expired)|unauthori[sz]ed|authentication (?:failed|required)|not (?:logged in|authenticated)|token (?:has )?expired/i,
+    /(?:invalid|incorrect|missing|no) (?:x-)?api[ _-]?key|api[ _-]?key (?:is )?(?:not valid|invalid|missing|expired)|unauthori[sz]ed|authentication (?:failed|required)|not (?:logged in|authenticated)|token (?:has )?expired|Code Assist for individuals/i,
   ],
   [
     'network',

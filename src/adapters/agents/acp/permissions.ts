@@ -1,9 +1,9 @@
 // What an agent may do in a step, as far as it asks. What its own settings allow, it does without asking.
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { isInside } from '../../../support/files.ts';
+import { isEditable, realPath } from '../editable.ts';
 import { commandOf, editingKinds, type Call } from './calls.ts';
 import { deniedIn, isAllowed } from './commands.ts';
 import type { PermissionRequest } from './messages.ts';
@@ -17,13 +17,16 @@ export function objection(call: Call, rules: Rules): string | undefined {
   const { cwd, writes, readable, allow, web, scratch } = rules;
   const { kind = 'other', paths } = call;
   const isWithin = (folders: readonly string[]) =>
-    paths.every((file) => folders.some((folder) => isInside(real(folder), real(path.resolve(cwd, file)))));
+    paths.every((file) =>
+      folders.some((folder) => isInside(realPath(folder), realPath(path.resolve(cwd, file)))),
+    );
   if (kind === 'execute') return objectionToCommand(commandOf(call) ?? '', rules);
   if (editingKinds.includes(kind)) {
     if (!writes) return onlyReads;
-    if (paths.length === 0) return allow ? 'An edit must name its files.' : undefined;
+    if (paths.length === 0) return 'An edit must name its files.';
     const folders = scratch === undefined ? [cwd] : [cwd, scratch];
-    return isWithin(folders) ? undefined : `Files may be changed only in ${folders.join(' and ')}.`;
+    if (paths.every((file) => isEditable(file, rules))) return undefined;
+    return `Files may be changed only in ${folders.join(' and ')}, and not in .git.`;
   }
   switch (kind) {
     case 'read':
@@ -55,14 +58,4 @@ function objectionToCommand(line: string, { cwd, writes, allow, deny }: Rules): 
 export function choose({ options }: PermissionRequest, isGranted: boolean): RequestPermissionResponse {
   const option = options.find(({ kind }) => kind === (isGranted ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
-}
-
-/** Follows links as far as the path exists. */
-function real(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(real(parent), path.basename(file));
-  }
 }

@@ -3,6 +3,8 @@ import path from 'node:path';
 import type { KnownKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { profileOf, profileOfOwn, type AgentProfile } from '../failures.ts';
+import type { UserSetup } from '../user-setup.ts';
+import { checkoutVariables, isCheckoutTrusted, restoringScript } from './gemini-workspace.ts';
 import type { Rules } from './permissions.ts';
 import { geminiPolicy, openCodePolicy } from './policies.ts';
 
@@ -17,7 +19,7 @@ export interface Launch {
 
 export interface Preset extends AgentProfile {
   /** `folder` is an empty one, which lasts as long as the run. */
-  launch(rules: Rules, folder: string): Launch;
+  launch(rules: Rules, folder: string, user?: UserSetup): Launch | Promise<Launch>;
   /** Without one, the model is chosen through the protocol. */
   modelOption?: string;
   /** Matches the id of its read-only mode. Refusals hold a read-only step with or without one. */
@@ -34,16 +36,34 @@ export interface Preset extends AgentProfile {
 
 const gemini: Preset = {
   ...profileOf('gemini'),
-  launch(rules, folder) {
+  async launch(rules, folder, user) {
     const policy = path.join(folder, 'tflo.toml');
+    const trustFile = path.join(folder, 'trustedFolders.json');
+    const isTrusted = user !== undefined && (await isCheckoutTrusted(user));
+    const restoreFile = path.join(folder, 'restore.sh');
+    const restore = user && restoringScript(user.env);
     // Its own tools reach no other folder, and never ask to.
     const folders = [...rules.readable, ...(rules.scratch === undefined ? [] : [rules.scratch])];
     return {
       args: [
         ...['--acp', '--approval-mode', 'default', '--admin-policy', policy],
+        // A server's tools may write, and it never asks about those of a server that the user trusts.
+        ...(rules.writes ? [] : ['--allowed-mcp-server-names', 'tflo-allows-none']),
         ...folders.flatMap((each) => ['--include-directories', each]),
       ],
-      files: { [policy]: geminiPolicy(rules) },
+      env: {
+        ...(isTrusted && (await checkoutVariables(user))),
+        GEMINI_CLI_TRUSTED_FOLDERS_PATH: trustFile,
+        // With either of these set, it removes nearly every variable from its commands' environment.
+        ...{ GITHUB_SHA: undefined, SURFACE: undefined },
+        // Its commands run in bash, which gets them back from this script.
+        ...(restore && { BASH_ENV: restoreFile }),
+      },
+      files: {
+        [policy]: geminiPolicy(rules),
+        ...(restore && { [restoreFile]: restore }),
+        [trustFile]: JSON.stringify(isTrusted ? { [rules.cwd]: 'TRUST_FOLDER' } : {}),
+      },
     };
   },
   modelOption: '--model',

@@ -5,6 +5,7 @@ import type { Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import type { Processes } from '../../../model/ports/processes.ts';
 import { failedCommand } from '../failed-command.ts';
+import type { UserSetup } from '../user-setup.ts';
 import { converse, type Exchange, type Listener } from './connection.ts';
 import { failureOf, notAnAgent, wordsOf, type Limits } from './endings.ts';
 import { greeting, newSession, type Session } from './messages.ts';
@@ -15,6 +16,7 @@ export interface Program {
   processes: Processes;
   preset: Preset;
   command: readonly string[];
+  user?: UserSetup;
 }
 
 export interface Visit extends Rules, Limits, Pick<AgentTask, 'env'> {
@@ -33,13 +35,13 @@ const greetingMs = 60_000;
 
 /** Starts the program and does `work` in a new session. `folder` is for the files that the preset needs. */
 export async function inSession<T extends object>(
-  { processes, preset, command: program }: Program,
+  { processes, preset, command: program, user }: Program,
   visit: Visit,
   folder: string,
   work: Work<T>,
 ): Promise<Visited<T>> {
   const { cwd, timeoutMs, silenceMs, logFile } = visit;
-  const { args, env, files = {} } = preset.launch(visit, folder);
+  const { args, env, files = {} } = await preset.launch(visit, folder, user);
   await Promise.all(Object.entries(files).map(([file, text]) => writeFile(file, text)));
   const command = [...program, ...args];
   const ungreeted = new AbortController();

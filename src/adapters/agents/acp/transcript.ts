@@ -60,6 +60,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
   return {
     ...{ speech, meter, setback: () => failing?.obstacle },
     onErrorLine: readSetback,
+    isBusy: () => calls.isRunningCommand() && failing === undefined,
     onUpdate(update) {
       switch (update.sessionUpdate) {
         case 'agent_message_chunk':
@@ -88,6 +89,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
     },
     endTurn(end) {
       meter.endTurn(end);
+      calls.endTurn();
       const ended = { ...turn, ...speech.endMessage(), stopReason: end.stopReason };
       turn = {};
       return ended;

@@ -8,12 +8,14 @@ import { failedCommand } from '../failed-command.ts';
 import { crash, interruption, obstacleFailure, seeLog } from '../failures.ts';
 import { tellActivity } from '../progress.ts';
 import { endOfSaid } from '../said.ts';
-import { watchedRun } from '../watched-run.ts';
+import { exitGraceMs, watchedRun } from '../watched-run.ts';
 import { checkCodex } from './check.ts';
 import { needsGuard } from './guard.ts';
-import { codexArguments } from './launch.ts';
+import { codexArguments, type Launch } from './launch.ts';
+import { withoutMcpServers } from './mcp-servers.ts';
 import { hopelessRetry, obstacleOf } from './obstacles.ts';
 import { codexProfile } from './profile.ts';
+import { withProtectedFolders } from './protected-folders.ts';
 import { sandboxProblem } from './sandbox.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 import { inTemporaryFolder } from '../temporary-folder.ts';
@@ -31,8 +33,12 @@ export function createCodexAgent(options: {
     async run(task) {
       const problem = await sandboxProblem(processes, command, task.scope);
       if (problem) return { usage: {}, ...problem };
-      const model = models[task.tier];
-      const run = await inTemporaryFolder((folder) => runCodex(processes, command, model, task, folder));
+      const mcp = task.writes ? { settings: {} } : await withoutMcpServers(processes, command, task);
+      if (failed(mcp)) return { usage: {}, failure: mcp };
+      const chosen = { model: models[task.tier], settings: mcp.settings };
+      const run = await withProtectedFolders(task, (writable) =>
+        inTemporaryFolder((folder) => runCodex(processes, command, { ...chosen, writable }, task, folder)),
+      );
       return failed(run) ? { usage: {}, failure: run } : run;
     },
   };
@@ -41,7 +47,7 @@ export function createCodexAgent(options: {
 async function runCodex(
   processes: Processes,
   program: readonly string[],
-  model: string | undefined,
+  { model, ...chosen }: Pick<Launch, 'model' | 'settings' | 'writable'>,
   task: AgentTask,
   folder: string,
 ): Promise<AgentRun> {
@@ -52,16 +58,19 @@ async function runCodex(
   const transcript: Transcript = { said: '', usage: {} };
   let complaints = '';
   const launch = {
-    command: [...program, ...codexArguments(task, { model, schemaFile, guardSign })],
+    command: [...program, ...codexArguments(task, { ...chosen, model, schemaFile, guardSign })],
     env: task.env,
     input: task.prompt,
+    // During a retry it waits for the model, even if it has left a server running.
+    isBusy: () => Boolean(transcript.running?.size) && transcript.retry === undefined,
     onErrorLine: (line: string) => (complaints = endOfSaid(`${complaints}\n${line}`)),
   };
-  const { exit, gaveUpAt } = await watchedRun(processes, task, launch, (line) => {
+  const { exit, gaveUpAt } = await watchedRun(processes, task, launch, (line, control) => {
     const retry = readLine(transcript, line, task);
     const obstacle = retry && hopelessRetry(retry, Date.now());
-    if (retry && !obstacle) tellActivity(task, `Trying again: ${retry.reason}`);
-    return obstacle;
+    if (obstacle) control.giveUp(obstacle);
+    else if (retry) tellActivity(task, `Trying again: ${retry.reason}`);
+    if (transcript.hasFinished) control.stopAfter(exitGraceMs);
   });
   if (needsGuard(task) && transcript.hasRunCommands && !(await exists(guardSign))) {
     task.onActivity('Codex did not run tflo’s hook, so the allowed and denied commands were not enforced');

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { count, eventIn, maybe, text } from '../event-fields.ts';
 
 const item = z.object({
+  id: text,
   type: z.string(),
   status: text,
   text,

@@ -6,10 +6,14 @@ export interface Launch {
   /** Holds the strict form of the answer's schema, where it has one. */
   schemaFile?: string;
   guardSign: string;
+  /** Folders in the worktree that its sandbox would keep read-only. */
+  writable: readonly string[];
+  settings: Record<string, unknown>;
 }
 
 /** The sandbox lets it read everywhere, so `readable` needs nothing: `--add-dir` would allow edits too. */
-export function codexArguments(task: AgentTask, { model, schemaFile, guardSign }: Launch): string[] {
+export function codexArguments(task: AgentTask, launch: Launch): string[] {
+  const { model, schemaFile, guardSign, writable, settings } = launch;
   const { writes, scratch, web, env } = task;
   const variables = Object.entries(env).filter(([, value]) => value !== undefined);
   return [
@@ -17,6 +21,7 @@ export function codexArguments(task: AgentTask, { model, schemaFile, guardSign }
     ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--color', 'never'],
     ...['--sandbox', writes ? 'workspace-write' : 'read-only'],
     ...(writes && scratch !== undefined ? ['--add-dir', scratch] : []),
+    ...writable.flatMap((folder) => ['--add-dir', folder]),
     ...(model === undefined ? [] : ['--model', model]),
     ...(schemaFile === undefined ? [] : ['--output-schema', schemaFile]),
     ...settingArguments({
@@ -30,6 +35,7 @@ export function codexArguments(task: AgentTask, { model, schemaFile, guardSign }
       // The person's settings may keep the environment from commands.
       ...(variables.length > 0 && { 'shell_environment_policy.set': Object.fromEntries(variables) }),
       ...guardSettings(task, guardSign),
+      ...settings,
     }),
     '-',
   ];

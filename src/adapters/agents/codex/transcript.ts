@@ -20,6 +20,8 @@ export interface Transcript {
   answer?: JsonObject;
   hasFinished?: boolean;
   hasRunCommands?: boolean;
+  /** The ids of the commands that have started and not ended. */
+  running?: Set<string | undefined>;
   error?: string;
   /** The retry that it is still waiting on. */
   retry?: Retry;
@@ -39,7 +41,7 @@ export function readLine(transcript: Transcript, line: string, follower: Followe
     if (event.usage) follower.onUsage?.(transcript.usage);
   } else if (event) {
     transcript.retry = undefined;
-    if (event.type === 'item.started') readStart(event.item, follower);
+    if (event.type === 'item.started') readStart(transcript, event.item, follower);
     else readEnd(transcript, event.item, follower);
   }
   return undefined;
@@ -53,9 +55,12 @@ function readError(transcript: Transcript, message: string): Retry | undefined {
   return transcript.retry;
 }
 
-function readStart({ type, command = '', server = '', tool = '' }: Item, follower: Follower): void {
-  if (type === 'command_execution') tellActivity(follower, `Run ${withoutShell(command)}`);
-  else if (type.endsWith('tool_call')) tellActivity(follower, `${server} ${tool}`);
+function readStart(transcript: Transcript, item: Item, follower: Follower): void {
+  const { id, type, command = '', server = '', tool = '' } = item;
+  if (type === 'command_execution') {
+    (transcript.running ??= new Set()).add(id);
+    tellActivity(follower, `Run ${withoutShell(command)}`);
+  } else if (type.endsWith('tool_call')) tellActivity(follower, `${server} ${tool}`);
 }
 
 function readEnd(transcript: Transcript, item: Item, follower: Follower): void {
@@ -68,6 +73,7 @@ function readEnd(transcript: Transcript, item: Item, follower: Follower): void {
     tellActivity(follower, transcript.answer && text.startsWith('{') ? 'Answer' : text);
   } else if (type === 'command_execution') {
     transcript.hasRunCommands = true;
+    transcript.running?.delete(item.id);
     tellCommand(follower, withoutShell(command), hasFailed, item.aggregated_output ?? '');
   } else if (type === 'file_change' && !hasFailed) {
     for (const { path, kind = '' } of changes) {

@@ -1,0 +1,57 @@
+// Gemini CLI decides trust by path, and a ticket's worktree lies outside the checkout that the user has trusted.
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import * as z from 'zod';
+import type { Environment } from '../../../model/ports/processes.ts';
+import { isInside } from '../../../support/files.ts';
+import { registerSecretsOf } from '../../../support/secrets.ts';
+import { singleQuoted } from '../../../support/text.ts';
+import { realPath } from '../editable.ts';
+import type { UserSetup } from '../user-setup.ts';
+
+const trustRules = z.record(z.string(), z.string()).catch({});
+
+const readText = (file: string) => readFile(file, 'utf8').catch(() => '');
+
+/** As in Gemini CLI, the longest rule that covers the checkout decides. */
+export async function isCheckoutTrusted({ env, checkout }: UserSetup): Promise<boolean> {
+  const home = env.GEMINI_CLI_HOME || env.HOME || homedir();
+  const file = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || path.join(home, '.gemini/trustedFolders.json');
+  const rules = Object.entries(trustRules.parse(parse(await readText(file))));
+  const [, level] =
+    rules
+      .sort(([a], [b]) => b.length - a.length)
+      .find(([folder, each]) =>
+        isInside(comparable(each === 'TRUST_PARENT' ? path.dirname(folder) : folder), comparable(checkout)),
+      ) ?? [];
+  return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
+}
+
+/** Gemini CLI saves paths in lower case on the systems whose disks ignore case. */
+function comparable(folder: string): string {
+  return process.platform === 'linux' ? realPath(folder) : realPath(folder).toLowerCase();
+}
+
+/** A `BASH_ENV` script that sets the variables which are hidden from Gemini CLI itself, if there are any. */
+export function restoringScript(env: Environment): string | undefined {
+  const lines = ['GITHUB_SHA', 'SURFACE'].flatMap((name) =>
+    env[name] ? [`export ${name}=${singleQuoted(env[name])}`] : [],
+  );
+  if (lines.length === 0) return undefined;
+  return [...lines, ...(env.BASH_ENV ? [`. ${singleQuoted(env.BASH_ENV)}`] : []), ''].join('\n');
+}
+
+/** Gemini CLI's own variables from the checkout's `.gemini/.env`, which git usually ignores. */
+export async function checkoutVariables({ env, checkout }: UserSetup): Promise<Environment> {
+  const text = await readText(path.join(checkout, '.gemini/.env'));
+  const assignment = /^\s*(?:export\s+)?((?:GEMINI|GOOGLE)_\w+)\s*=[ \t]*(?:"(.*?)"|'(.*?)'|([^\s#]*))/gm;
+  const variables = Object.fromEntries(
+    [...text.matchAll(assignment)]
+      .map(([, name = '', double, single, bare]) => [name, double ?? single ?? bare] as const)
+      .filter(([name]) => env[name] === undefined),
+  );
+  registerSecretsOf(variables);
+  return variables;
+}

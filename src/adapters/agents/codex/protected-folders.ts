@@ -1,0 +1,35 @@
+// Codex's sandbox keeps a few folders of the workspace read-only, so a ticket could never add a skill.
+import { mkdir, rmdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { AgentTask } from '../../../model/ports/agent.ts';
+import { isEditable, realPath } from '../editable.ts';
+
+/** It protects `.git` too, which stays that way. */
+const names = ['.agents', '.codex', '.aws'];
+
+/**
+ * Gives `work` the folders to make writable. Codex needs them to exist, so a missing one is created, and is
+ * removed afterwards if it is still empty.
+ */
+export async function withProtectedFolders<T>(
+  task: AgentTask,
+  work: (folders: string[]) => Promise<T>,
+): Promise<T> {
+  const folders: string[] = [];
+  const created: string[] = [];
+  for (const name of task.writes ? names : []) {
+    const folder = realPath(path.join(task.cwd, name));
+    // A link must not make a folder outside the worktree writable.
+    if (!isEditable(folder, task)) continue;
+    await mkdir(folder).then(
+      () => created.push(folder),
+      () => undefined,
+    );
+    if ((await stat(folder).catch(() => undefined))?.isDirectory()) folders.push(folder);
+  }
+  try {
+    return await work(folders);
+  } finally {
+    await Promise.all(created.map((folder) => rmdir(folder).catch(() => undefined)));
+  }
+}
