@@ -4,7 +4,7 @@ import path from 'node:path';
 import { readJournal } from '../engine/journal.ts';
 import type { Owner } from '../engine/owner.ts';
 import { statusMarker } from '../lifecycle/card-text.ts';
-import { ticketFile } from '../lifecycle/read-ticket.ts';
+import { storedTicket, ticketFile } from '../lifecycle/read-ticket.ts';
 import { refusal } from '../lifecycle/refusal.ts';
 import { takenBackFrom } from '../lifecycle/taken-back.ts';
 import type { World } from '../lifecycle/world.ts';
@@ -19,6 +19,7 @@ import { move } from '../support/files.ts';
 import { newMarker } from '../support/markers.ts';
 import { once } from '../support/once.ts';
 import { branchName } from '../triage/branch-name.ts';
+import { withoutLaterTicks } from '../triage/criteria.ts';
 import { isSamePerson } from '../triage/eligibility.ts';
 import { detectType } from '../triage/ticket-type.ts';
 import { notify } from './host.ts';
@@ -110,8 +111,9 @@ export function claimAndRun(project: Project, world: World, claim: Claim): Promi
         project.host,
         `Ticket ${card.id} already has a pull request, ${earlier.url}. This round will open another.`,
       );
+    const stored = last && (await storedTicket({ artifacts }));
     if (last) await artifacts.setRoundAside(last.state.round);
-    await artifacts.writeJson(ticketFile, ticket);
+    await artifacts.writeJson(ticketFile, withoutLaterTicks(ticket, stored));
     await claim.beforeClaim?.(work, ticket);
     return owner.record({ type: 'claim', work, stopAfter: claim.stopAfter });
   }

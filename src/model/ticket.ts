@@ -18,9 +18,17 @@ export interface BoardList {
   archived: boolean;
 }
 
+/** A checkbox on a ticket. */
 export interface Criterion {
   text: string;
   done: boolean;
+  /** Set on a box that is never an acceptance criterion: the heading or checklist that it is under, if any. */
+  otherList?: string;
+}
+
+/** Whether a change must meet this box. One that came ticked asks for nothing. */
+export function isRequired({ done, otherList }: Criterion): boolean {
+  return !done && otherList === undefined;
 }
 
 /** What a board shows of a ticket: enough to rank it. */
@@ -83,7 +91,7 @@ export interface Ticket extends Card {
   /** Archived or closed. */
   closed: boolean;
   description: string;
-  /** In the ticket's order. */
+  /** Every checkbox, in the ticket's order. `isRequired` tells which are acceptance criteria. */
   criteria: Criterion[];
   /** Oldest first. */
   comments: Comment[];

@@ -1,5 +1,5 @@
 import { foldName } from '../model/lists.ts';
-import type { Card, TicketType } from '../model/ticket.ts';
+import { isDocumentType, type Card, type TicketType } from '../model/ticket.ts';
 
 /** Words that name a type when they are marked as a prefix: `fix(ui):`, `[Bug]`, `Docs - `. */
 const markedWords: Record<TicketType, string[]> = {
@@ -17,30 +17,55 @@ const leadingWords = ['add', 'refactor', 'research', 'spike', 'design'];
 
 /** In order of precedence, for a card that has several. */
 const labelNames: [TicketType, string[]][] = [
-  ['bug', ['bug', 'typebug', 'kindbug']],
+  ['bug', ['bug', 'bugs', 'bugfix', 'bugreport', 'confirmedbug', 'defect', 'regression', 'crash']],
   ['design', ['ux', 'designteam', 'design']],
   ['doc', ['documentation', 'docs', 'doc']],
-  ['refactor', ['refactor']],
+  ['refactor', ['refactor', 'refactoring']],
   ['discovery', ['discovery', 'research', 'spike']],
-  ['feature', ['feature']],
+  ['feature', ['feature', 'featurerequest']],
 ];
+
+/** These labels ask for a change to the product, but do not say whether a test can show it. */
+const changeLabels = ['enhancement', 'improvement', 'chore'];
+
+/** As in `type: bug`, `kind/bug` and `C-bug`. */
+const labelPrefix = /^\P{L}*(?:(?:type|kind|category|issue)\s*[:/ -]|[ct]\s*[:/-])/iu;
+
+/** What "Add" can add without changing behavior, so that no test fails before it. */
+const addsNoBehavior = new RegExp(
+  String.raw`^add (?:(?!(?:for|to|of|in|on|with|that|when|and) )\S+ ){0,3}?\W?(?:${[
+    String.raw`tests|specs|test (?:for|of|to|that|cases?|coverage|suite)|test$|(?:test|code) coverage|benchmarks?`,
+    String.raw`codeowners|readme|licen[cs]e(?: file|$)|changelog|contributing|gitignore|editorconfig|dependabot`,
+    String.raw`ci|github actions?|(?:issue|pr|pull request) templates?`,
+    String.raw`docs|documentation|jsdoc|docstrings?|(?:code|doc) comments|type (?:hints|annotations)`,
+  ].join('|')})(?![\w-])(?! (?:page|tab|button|panel|screen|view|menu|command|endpoint)\b)`,
+  'i',
+);
+
+/** In "Design tab is blank", the first word is part of a name, and not an instruction. */
+const describesFault =
+  /^\w+ (?:(?!(?:a|an|the|why|how|what|whether|if|which|that|when|for|to)\b)\S+ ){1,2}(?:is|are|isn|aren|does|doesn|won|cannot|crashes|fails|hangs|freezes|throws|shows|broken|not)\b/i;
 
 const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
 
 export function detectType({ title, labels, type }: Pick<Card, 'title' | 'labels' | 'type'>): TicketType {
-  const folded = labels.map(foldName);
-  const fromLabels = labelNames.find(([, names]) => names.some((name) => folded.includes(name)))?.[0];
-  return type ?? typeFromTitle(title) ?? fromLabels ?? 'code';
-}
-
-function typeFromTitle(title: string): TicketType | undefined {
   const text = title.replace(/^[^\p{L}\p{N}[]+/u, '');
   const [, bracketed, prefix] = marked.exec(text) ?? [];
-  const first = /^[a-z]+(?=\s)/i.exec(text)?.[0].toLowerCase() ?? '';
-  return (
+  const folded = labels.map((label) => foldName(label.replace(labelPrefix, '')));
+  const hasLabel = (names: string[]) => names.some((name) => folded.includes(name));
+  const stated =
+    type ??
     typeOfWord(foldName(bracketed ?? prefix ?? '')) ??
-    (leadingWords.includes(first) ? typeOfWord(first) : undefined)
-  );
+    labelNames.find(([, names]) => hasLabel(names))?.[0];
+  if (stated) return stated;
+  const guess = typeFromFirstWord(text) ?? 'code';
+  return isDocumentType(guess) && hasLabel(changeLabels) ? 'code' : guess;
+}
+
+function typeFromFirstWord(title: string): TicketType | undefined {
+  const first = /^[a-z]+(?=\s)/i.exec(title)?.[0].toLowerCase() ?? '';
+  const isInstruction = leadingWords.includes(first) && !describesFault.test(title);
+  return isInstruction && !addsNoBehavior.test(title) ? typeOfWord(first) : undefined;
 }
 
 function typeOfWord(word: string): TicketType | undefined {

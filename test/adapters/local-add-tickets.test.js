@@ -14,7 +14,7 @@ async function assertRoundTrip(given) {
   const dir = newFolder();
   const result = await addTickets(dir, [given]);
   assert.deepEqual(
-    result.written?.map(({ file }) => path.dirname(file)),
+    result.map?.(({ file }) => path.dirname(file)),
     [dir],
     result.cause,
   );
@@ -39,7 +39,7 @@ describe('Adding tickets to the local board', () => {
       ticket({ title, labels: ['bug', 'a, b'], description: 'Text.', criteria }),
     ]);
     const file = path.join(dir, '7-add-export-csv-excel.md');
-    assert.deepEqual(result, { written: [{ id: '7', title, file }], kept: [] });
+    assert.deepEqual(result, [{ id: '7', title, file }]);
     assert.equal(
       readFileSync(file, 'utf8'),
       `---\nstatus: To-Do\norder: 1\nlabels: [bug, "a, b"]\n---\n# ${title}\n\nText.\n\n- [x] It has a header\n`,
@@ -49,15 +49,11 @@ describe('Adding tickets to the local board', () => {
   it('never overwrites, nor gives one number to two files', async () => {
     const dir = newFolder();
     writeFiles(dir, { '007-mine.md': '---\nbroken' });
-    const { written, kept } = await addTickets(dir, [
-      ticket(),
-      ticket({ id: '8' }),
-      ticket({ id: '8', title: 'Twin' }),
-    ]);
-    const names = (places) => places.map(({ file }) => path.basename(file));
-    assert.deepEqual([names(written), names(kept)], [['8-title.md'], ['007-mine.md', '8-title.md']]);
-    assert.equal(readFileSync(kept[0].file, 'utf8'), '---\nbroken');
-    assert.equal(readdirSync(dir).length, 2);
+    assert.match((await addTickets(dir, [ticket()])).cause, /007-mine.md already has/);
+    const twins = [ticket({ id: '8' }), ticket({ id: '8', title: 'Twin' })];
+    assert.match((await addTickets(dir, twins)).cause, /8-title.md already has/);
+    assert.equal(readFileSync(path.join(dir, '007-mine.md'), 'utf8'), '---\nbroken');
+    assert.equal(readdirSync(dir).length, 1);
   });
 
   for (const [fields, cause] of [

@@ -91,7 +91,7 @@ describe('The local board', () => {
       ],
       ['# \nText', { title: 'First ticket' }],
       ['Title\n=====\nText', { title: 'Title', description: 'Text' }],
-      ['```sh\n# a remark\n```\n\n## Port to C# ##', { title: 'Port to C#' }],
+      ['```sh\n# a remark\n```\n\n# Port to C# ##', { title: 'Port to C#' }],
       ['Text\n\n## Activity\n\n### A reply', { title: 'First ticket', description: 'Text' }],
       [
         '# T\n* [ ] a\n+ [X] b\n  1. [] c\n2) [ ] d',

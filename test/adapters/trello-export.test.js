@@ -46,7 +46,7 @@ describe("Trello's export", () => {
     assert.equal(name, 'Shop');
     assert.deepEqual(
       tickets.map(({ id, list }) => `${id} ${list}`),
-      ['3 🧾 To Do', '4 🧾 To Do', '2 🧾 To Do', '1 Doing'],
+      [' 🧾 To Do', '3 🧾 To Do', '4 🧾 To Do', '2 🧾 To Do', '1 Doing', '9 Unknown list'],
     );
     assert.deepEqual(
       left.map(({ id, reason }) => `${id}: ${reason.split('.')[0]}`),
@@ -55,11 +55,9 @@ describe("Trello's export", () => {
         '6: Its list, "Attic", is archived',
         '7: It is a separator',
         '8: It is a template',
-        '9: Its list is not in the export',
         '10: Its "name" is missing or malformed',
         '11: Its "checklists" is missing or malformed',
         ': It is not a card',
-        '3: An older card has the same number',
       ],
     );
   });

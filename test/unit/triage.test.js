@@ -89,7 +89,7 @@ describe('the type of a ticket', () => {
     [{ title: 'Totals', labels: ['UX', 'bug'] }, 'bug'],
     [{ title: 'Totals', labels: ['documentation'] }, 'doc'],
     [{ title: 'Totals', labels: ['not a bug'] }, 'code'],
-    [{ title: 'Add totals', labels: ['bug'] }, 'feature'],
+    [{ title: 'Add totals', labels: ['bug'] }, 'bug'],
     [{ title: 'Add totals', labels: ['bug'], type: 'doc' }, 'doc'],
   ];
   for (const [given, type] of cases)

@@ -24,5 +24,5 @@ export async function addFirstTicket(
   const added = await addTickets(path.join(folder, ticketsFolder), [
     { ...empty, id: '1', position: 1, title, list },
   ]);
-  return failed(added) ? added : added.written[0]?.file;
+  return failed(added) ? added : added[0]?.file;
 }

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { addTickets } from '../../adapters/trackers/local/add-tickets.ts';
+import { importCards, type ImportResult } from '../../adapters/trackers/local/import.ts';
 import { readTrelloExport } from '../../adapters/trackers/trello/export.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { diskFailure, ifExists } from '../../support/files.ts';
@@ -10,12 +10,9 @@ import { ticketsFolder, type Project } from '../project.ts';
 
 const maxExportBytes = 400 * 1024 * 1024;
 
-export interface Imported {
+export interface Imported extends ImportResult {
   board: string;
   folder: string;
-  written: { id: string; title: string; file: string }[];
-  /** Tickets whose number already had a file, which is left as it is. */
-  kept: { id: string; title: string; file: string }[];
   skipped: { id: string; title: string; reason: string }[];
 }
 
@@ -25,7 +22,7 @@ export async function importBoard(project: Project, file: string): Promise<Resul
   const board = readTrelloExport(decodeText(bytes).text);
   if (failed(board)) return board;
   const folder = path.join(project.folder, ticketsFolder);
-  const added = await addTickets(folder, board.tickets);
+  const added = await importCards(folder, board.id, board.tickets);
   if (failed(added)) return added;
   const { kind } = project.settings.tracker;
   if (kind !== 'local')

@@ -13,11 +13,18 @@ export async function importBoard({ project }: ProjectContext, file: string): Ha
   if (failed(imported)) return imported;
   const { board, folder, written, kept, skipped } = imported;
   const list = (tickets: typeof written) =>
-    indent(columns(tickets.map((ticket) => [ticket.id, path.basename(ticket.file)])));
+    indent(
+      columns(
+        tickets.map(({ id, file, cardNumber }) => [
+          id,
+          path.basename(file) + (cardNumber ? ` (card ${cardNumber}, whose number was taken)` : ''),
+        ]),
+      ),
+    );
   const text = lines(
     `Wrote ${plural(written.length, 'ticket')} from "${oneLine(board)}" to ${folder}.`,
     written.length > 0 && list(written),
-    kept.length > 0 && lines('', 'Not overwritten, since these numbers already have a file:', list(kept)),
+    kept.length > 0 && lines('', 'Not overwritten, since these cards already have a file:', list(kept)),
     skippedText(skipped),
   );
   return { exitCode: exitCodes.done, json: imported, text };

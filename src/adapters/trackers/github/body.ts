@@ -1,9 +1,10 @@
 // What an issue's body says.
 import type { Attachment, Criterion } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
-import { readBlocks } from '../markdown/blocks.ts';
-import { descriptionOf } from '../markdown/description.ts';
+import { readBlocks, type Block } from '../markdown/blocks.ts';
+import { descriptionOf, sourceOf } from '../markdown/description.ts';
 import { splice, splitLines } from '../markdown/lines.ts';
+import { criterionOf, tasksOf, tasksToTick } from '../markdown/tasks.ts';
 import type { Issue } from './issues.ts';
 
 type Body = Issue['body'];
@@ -26,12 +27,16 @@ export function withoutCode(markdown: string): string {
   return markdown.replace(codeOrComment, '');
 }
 
+function visibleBlock(block: Block): Block[] {
+  const isComment = block.kind === 'text' && visible(sourceOf(block)).trim() === '';
+  if (block.kind !== 'task' && block.kind !== 'heading') return isComment ? [] : [block];
+  const text = visible(block.text).trim();
+  return text === '' ? [] : [{ ...block, text }];
+}
+
 function parse(body: Body) {
   const blocks = readBlocks(splitLines(body ?? ''));
-  const tasks = blocks
-    .filter((block) => block.kind === 'task')
-    .map((task) => ({ ...task, text: visible(task.text).trim() }))
-    .filter(({ text }) => text !== '');
+  const tasks = tasksOf(blocks.flatMap(visibleBlock));
   return { blocks, tasks };
 }
 
@@ -42,12 +47,12 @@ export function readBody(body: Body): { description: string; criteria: Criterion
     description: visible(descriptionOf(blocks, undefined))
       .replace(/^\s*\n/, '')
       .trimEnd(),
-    criteria: tasks.map(({ text, done }) => ({ text, done })),
+    criteria: tasks.map(criterionOf),
   };
 }
 
 export function withTicks(body: Body, criteria: readonly string[]): string {
-  const open = parse(body).tasks.filter(({ text, done }) => !done && criteria.includes(text));
+  const open = tasksToTick(parse(body).tasks, criteria);
   return open.reduceRight((text, { box }) => splice(text, box.start, box.end, 'x'), body ?? '');
 }
 

@@ -1,4 +1,5 @@
 // Splitting an issue. Each step looks first, so a crash between any two is made good by the next try.
+import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Card, Part } from '../../../model/ticket.ts';
 import { blocks } from '../../../support/markdown.ts';
@@ -89,9 +90,10 @@ function bodyOf(parent: Issue, { marker, description, criteria, blockedBy }: Par
   );
   const room = Math.max(1, maxBodyLength - spareLength - ending.length);
   const text = clip(harmless(description).trim(), room);
-  // A task in it would become a criterion, and a fence that is left open would swallow those below.
+  // A task in it would become a criterion, and an open fence or some headings would cancel those below.
   const found = readBody(`${text}\n\n- [ ] last`).criteria;
-  const isPlain = found.length === 1 && found[0]?.text === 'last' && readBody(text).criteria.length === 0;
+  const isPlain =
+    isDeepStrictEqual(found, [{ text: 'last', done: false }]) && readBody(text).criteria.length === 0;
   return withMarker(blocks(isPlain ? text : clip(descriptionLines(text).join('\n'), room), ending), marker);
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Ticket } from '../../../model/ticket.ts';
+import type { Criterion, Ticket } from '../../../model/ticket.ts';
 import { mapAtMost } from '../../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../../support/files.ts';
 import { oneLine } from '../../../support/text.ts';
@@ -13,7 +13,7 @@ import { maxTicketBytes, parseTicket } from './ticket-file.ts';
 
 type Written = 'id' | 'title' | 'position' | 'labels' | 'type' | 'blockedBy';
 
-interface NewTicket extends Pick<Ticket, Written | 'description' | 'criteria' | 'comments'> {
+export interface NewTicket extends Pick<Ticket, Written | 'description' | 'criteria' | 'comments'> {
   list: string;
   /** Further lines of front matter. */
   moreSettings?: string[];
@@ -22,28 +22,21 @@ interface NewTicket extends Pick<Ticket, Written | 'description' | 'criteria' | 
 export interface TicketPlace {
   id: string;
   title: string;
-  /** An absolute path. For a ticket that was kept, the file that already has its number. */
+  /** An absolute path. */
   file: string;
 }
 
-/** Writes a file for each ticket whose number is free. If one of them cannot be a file, it writes none. */
-export async function addTickets(
-  dir: string,
-  tickets: NewTicket[],
-): Promise<Result<{ written: TicketPlace[]; kept: TicketPlace[] }>> {
+/** Writes a file for each ticket. If one of them cannot be a file, or its number is taken, it writes none. */
+export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Result<TicketPlace[]>> {
   const listing = await listTickets(dir).catch(diskFailure);
   if (failed(listing)) return listing;
   const fresh: (TicketPlace & { text: string })[] = [];
-  const kept: TicketPlace[] = [];
   for (const ticket of tickets) {
     const [id, title] = [withoutLeadingZeros(ticket.id), ticket.title];
     const taken = listing.numbered.get(id)?.[0];
-    const name = taken ?? nameFor(id, title);
+    if (taken) return failure('busy', `${path.join(dir, taken)} already has the number ${id}.`, 'Try again.');
+    const name = nameFor(id, title);
     const file = path.resolve(dir, name);
-    if (taken) {
-      kept.push({ id, title, file });
-      continue;
-    }
     const text = textOf(ticket, file);
     if (failed(text)) return text;
     listing.numbered.set(id, [name]);
@@ -52,7 +45,7 @@ export async function addTickets(
   const outcome = await mapAtMost(maxOpenFiles, fresh, ({ file, text }) => writeAtomically(file, text)).catch(
     diskFailure,
   );
-  return failed(outcome) ? outcome : { written: fresh.map(({ text, ...place }) => place), kept };
+  return failed(outcome) ? outcome : fresh.map(({ text, ...place }) => place);
 }
 
 export function textOf(ticket: NewTicket, file: string): Result<string> {
@@ -66,23 +59,41 @@ export function textOf(ticket: NewTicket, file: string): Result<string> {
   // Most descriptions can stand as they are. One that would be read as something else is quoted.
   const lines = ticket.description.split('\n');
   const plain = render(ticket, lines);
-  const canStand = lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain);
+  const canStand = lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain, true);
   const text = canStand ? plain : render(ticket, descriptionLines(ticket.description));
   if (Buffer.byteLength(text) > maxTicketBytes)
     return refuse('it is larger than the 2 MB that a ticket may be');
-  return canStand || readsBack(ticket, file, text)
+  return canStand || readsBack(ticket, file, text, false)
     ? text
     : refuse('its list, labels or position are not valid');
 }
 
-function readsBack({ description, criteria, comments }: NewTicket, file: string, text: string): boolean {
+/** With `isStrict`, the description must also leave the status alone, and which boxes are criteria. */
+function readsBack(ticket: NewTicket, file: string, text: string, isStrict: boolean): boolean {
   const parsed = parseTicket(file, text);
   if (failed(parsed)) return false;
   const { body } = parsed;
-  return isDeepStrictEqual(
-    [body.description, body.tasks.map((task) => task.text), body.comments.length],
-    [description, criteria.map((criterion) => criterion.text), comments.length],
+  const lists = checklistsOf(ticket);
+  const headings = lists.flatMap(({ heading }) => heading ?? []);
+  const shown = (box: Criterion) => [box.text, isStrict && box.otherList === undefined];
+  const [found, wanted] = [body.description, [ticket.description, ...headings].filter(Boolean).join('\n\n')];
+  return (
+    !(isStrict && body.status) &&
+    isDeepStrictEqual(
+      [found, body.tasks.map(shown), body.comments.length],
+      [wanted, lists.flatMap(({ boxes }) => boxes.map(shown)), ticket.comments.length],
+    )
   );
+}
+
+/** The boxes need headings only if some of them are not criteria. */
+function checklistsOf({ criteria }: NewTicket): { heading?: string; boxes: Criterion[] }[] {
+  const names = [...new Set(criteria.map(({ otherList }) => otherList))].filter((name) => name !== undefined);
+  if (names.length === 0) return [{ boxes: criteria }];
+  return [undefined, ...names].map((name) => ({
+    heading: name === undefined ? '## Acceptance criteria' : `## Checklist: ${writeInline(name)}`,
+    boxes: criteria.filter(({ otherList }) => otherList === name),
+  }));
 }
 
 /** Assignees are left out: their names are another service's, so every such ticket would be skipped. */
@@ -102,7 +113,10 @@ function render(ticket: NewTicket, description: string[]): string {
       `# ${writeInline(ticket.title)}`,
     ],
     description,
-    ticket.criteria.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${writeInline(text)}`),
+    ...checklistsOf(ticket).flatMap(({ heading, boxes }) => [
+      heading ? [heading] : [],
+      boxes.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${writeInline(text)}`),
+    ]),
     ticket.comments.length > 0 ? ['## Activity'] : [],
     ...ticket.comments.map((comment) => commentLines(comment)),
   ];

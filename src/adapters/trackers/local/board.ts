@@ -25,6 +25,8 @@ export async function readBoard(board: LocalBoard): Promise<Board> {
   const read = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
     const ticket = await readOnly(dir, id, names);
     if (failed(ticket)) return { unreadable: unreadableCard(id, names[0], ticket) };
+    const conflict = statusConflict(ticket, lists);
+    if (conflict) return { unreadable: unreadableCard(id, names[0], conflict) };
     return { card: cardOf(board, id, ticket), status: ticket.fields.status, partOf: ticket.fields.partOf };
   });
   const parts = read.flatMap(({ card, partOf }) => (card && partOf ? [{ id: card.id, partOf }] : []));
@@ -99,11 +101,20 @@ export function cardOf({ lists, me }: LocalBoard, id: string, { file, fields, bo
     url: pathToFileURL(file).href,
     listId: listIdOf(fields.status, lists),
     position: fields.order ?? Number(id),
-    labels: fields.labels ?? [],
+    labels: [...new Set([...(fields.labels ?? []), ...(fields.tags ?? [])])],
     assignees: (fields.assignees ?? []).map((assignee) => personOf(assignee, me)),
-    blockedBy: fields.blockedBy ?? [],
+    blockedBy: [...new Set([...(fields.blockedBy ?? []), ...(fields.dependencies ?? [])])],
     ...(fields.type ? { type: fields.type } : {}),
   };
+}
+
+/** The front matter's status comes first, but it must not start a ticket that the text calls finished. */
+function statusConflict({ file, fields, body }: TicketFile, lists: ListNames): Failure | undefined {
+  const inText = body.status?.name;
+  const isFinished = ['review', 'done'].includes(listIdOf(inText, lists));
+  if (!isFinished || listIdOf(fields.status, lists) !== 'todo') return undefined;
+  const what = `has the status "${oneLine(fields.status ?? '')}" in its front matter, and "${oneLine(inText ?? '')}" in its text`;
+  return damaged(shownName(file), what, 'Remove one of the two.');
 }
 
 function personOf(name: string, me: Person): Person {

@@ -1,15 +1,18 @@
 import type { Comment } from '../../../model/ticket.ts';
+import { namesCriteria } from '../checklists.ts';
 import { isActivityHeading, readBlocks, type Block } from '../markdown/blocks.ts';
 import { descriptionOf, sourceOf } from '../markdown/description.ts';
-import type { Line } from '../markdown/lines.ts';
+import { splice, type Line } from '../markdown/lines.ts';
 import type { Quote } from '../markdown/quotes.ts';
-
-export type Task = Extract<Block, { kind: 'task' }>;
+import { tasksOf, type Task } from '../markdown/tasks.ts';
+import { readBodyStatus, type BodyStatus } from './body-status.ts';
+import type { Fields } from './fields.ts';
 
 /** What a ticket says below its front matter. */
 export interface Body {
   title?: string;
-  /** All but the title, the criteria and the activity, so that nothing tflo writes changes it. */
+  status?: BodyStatus;
+  /** All but the title, the status, the criteria and the activity, so that nothing tflo writes changes it. */
   description: string;
   tasks: Task[];
   comments: Comment[];
@@ -21,19 +24,41 @@ export interface Body {
 /** The file does not say who typed a remark, or when. */
 const unsigned = { author: 'someone', at: '' };
 
-export function readBody(lines: readonly Line[]): Body {
+const sectionName = /^(description|summary|status|story|background|context|tasks|notes):?$/i;
+
+export function readBody(lines: readonly Line[], fields: Fields): Body {
   const blocks = readBlocks(lines);
   const { activity, activityEnd } = findActivity(blocks);
   const content = blocks.filter((block) => !activity.has(block));
-  const heading = content.find((block) => block.kind === 'heading');
+  const heading = titleHeading(content, fields);
+  const status = readBodyStatus(content, heading);
+  // tflo changes the status where it is written, and the front matter's comes first.
+  const described = status && fields.status === undefined ? withoutStatus(content, status) : content;
   return {
-    title: heading?.text,
-    description: descriptionOf(content, heading),
-    tasks: content.filter((block) => block.kind === 'task'),
+    title: fields.title ?? heading?.text,
+    status,
+    description: descriptionOf(described, heading),
+    tasks: tasksOf(content.filter((block) => block !== heading)),
     comments: commentsOf(blocks, activity),
     quotes: blocks.flatMap((block) => (block.kind === 'quote' ? [block.quote] : [])),
     activityEnd,
   };
+}
+
+/** The first `#` heading, unless it opens a section and says nothing about this ticket. */
+function titleHeading(content: readonly Block[], fields: Fields) {
+  const heading = content.filter((block) => block.kind === 'heading').find(({ level }) => level === 1);
+  if (!heading) return undefined;
+  // Every ticket that tflo writes has its title directly below the front matter.
+  const isAtTop = heading === content.find((block) => block.kind !== 'blank');
+  const isSection = sectionName.test(heading.text) || namesCriteria(heading.text);
+  if (fields.title !== undefined) return heading.text === fields.title ? heading : undefined;
+  return isSection && !isAtTop ? undefined : heading;
+}
+
+function withoutStatus(content: readonly Block[], { line, start, end }: BodyStatus): Block[] {
+  const text = splice(line.text, start - line.start, end - line.start, '');
+  return content.map((block) => (block.lines[0] === line ? { ...block, lines: [{ ...line, text }] } : block));
 }
 
 /** A section runs to the next heading that is no deeper than its own. */

@@ -3,16 +3,20 @@ import { failed, failure, type Result } from '../../../model/failure.ts';
 import { yamlString, type Entry, type FrontMatter } from './front-matter.ts';
 import { lineEndOf, splice } from '../markdown/lines.ts';
 import { commentLines, quoteLines } from '../markdown/quotes.ts';
+import { tasksToTick } from '../markdown/tasks.ts';
+import { statusEntry } from './fields.ts';
 import { parseTicket, shownName, type TicketFile } from './ticket-file.ts';
 
 // Each edit gives the file's new text. They splice and never print a parsed tree, so that every other
 // byte stays as the person saved it.
 
 export function withStatus(ticket: TicketFile, status: string): Result<string> {
-  const text = spliceStatus(ticket, status);
-  // YAML has more forms than a splice can allow for, so the result must prove itself.
-  const result = parseTicket(ticket.file, text);
-  if (!failed(result) && result.fields.status === status.trim()) return text;
+  // YAML and Markdown have more forms than a splice can allow for, so the result must prove itself.
+  const text = [spliceBodyStatus(ticket, status), spliceStatus(ticket, status)].find((each) => {
+    const result = parseTicket(ticket.file, each);
+    return !failed(result) && result.fields.status === status.trim();
+  });
+  if (text !== undefined) return text;
   const cause = `tflo cannot change the status in ${shownName(ticket.file)} without rewriting its front matter.`;
   return failure('refused', cause, 'Write the status as a plain line, such as `status: To-Do`.');
 }
@@ -26,9 +30,19 @@ export function withOrder(ticket: TicketFile, order: number): Result<string> {
   return failure('refused', cause, 'Write the order as a plain line, such as `order: 3`.');
 }
 
+function spliceBodyStatus(ticket: TicketFile, status: string): string {
+  const { text, body } = ticket;
+  const canHold = !isNarrow(ticket) || /^[ -~]*$/.test(status);
+  return body.status && canHold ? splice(text, body.status.start, body.status.end, status) : text;
+}
+
 function spliceStatus(ticket: TicketFile, status: string): string {
-  const entry = ticket.frontMatter?.entries.find(({ name }) => name === 'status');
-  return withEntry(ticket, entry, 'status', yamlString(status, isNarrow(ticket)));
+  return withEntry(
+    ticket,
+    statusEntry(ticket.frontMatter?.entries ?? []),
+    'status',
+    yamlString(status, isNarrow(ticket)),
+  );
 }
 
 /** Gives `entry` this value, or without one adds `key`. */
@@ -69,7 +83,7 @@ function addEntry(text: string, { map, start, end }: FrontMatter, entry: string)
 }
 
 export function withTicks({ text, body }: TicketFile, criteria: readonly string[]): string {
-  const open = body.tasks.filter((task) => !task.done && criteria.includes(task.text));
+  const open = tasksToTick(body.tasks, criteria);
   return open.reduceRight((result, { box }) => splice(result, box.start, box.end, 'x'), text);
 }
 

@@ -3,16 +3,19 @@ import type { Result } from '../../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
 import { damaged } from './damage.ts';
-import type { FrontMatter } from './front-matter.ts';
+import type { Entry, FrontMatter } from './front-matter.ts';
 import { withoutLeadingZeros } from './file-names.ts';
 
 export interface Fields {
+  title?: string;
   status?: string;
   order?: number;
   labels?: string[];
+  tags?: string[];
   assignees?: string[];
   type?: TicketType;
   blockedBy?: string[];
+  dependencies?: string[];
   partOf?: string;
 }
 
@@ -30,7 +33,21 @@ const only = (value: string | string[]) => ([value].flat().length === 1 ? String
 const several = (value: string | string[]) =>
   Array.isArray(value) ? value : value.split(',').flatMap((item) => item.trim() || []);
 
+/** Takes `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Undefined if any item is something else. */
+function ticketNumbers(value: string | string[]): string[] | undefined {
+  const reference = /^(?:\[\[)?(?:[a-z]+[ -])?(\d+)(?:[ _-]+\p{L}.*|\.md)?(?:\]\])?$/iu;
+  const ids = several(value)
+    .filter((item) => !/^(none|n\/a)$/i.test(item))
+    .flatMap((item) => (/^[\d\s,#]+$/.test(item) ? (item.match(/\d+/g) ?? []) : [reference.exec(item)?.[1]]));
+  return ids.every((id) => id !== undefined) ? ids.map(withoutLeadingZeros) : undefined;
+}
+
 const table: Field[] = [
+  {
+    names: ['title'],
+    expected: 'one line of text',
+    read: (value) => (Array.isArray(value) ? undefined : { title: value.replace(/\s+/g, ' ').trim() }),
+  },
   {
     names: ['status'],
     expected: 'the name of one list, such as `To-Do`',
@@ -53,6 +70,16 @@ const table: Field[] = [
     read: (value) => ({ labels: several(value) }),
   },
   {
+    names: ['tags'],
+    expected: 'a list of names, such as `[bug, urgent]`',
+    read: (value) => ({
+      tags:
+        Array.isArray(value) || value.includes(',')
+          ? several(value).map((tag) => tag.trim())
+          : value.trim().split(/\s+/),
+    }),
+  },
+  {
     names: ['assignee', 'assignees'],
     expected: 'a name, or a list of names',
     read: (value) => ({ assignees: several(value).map((name) => name.trim().replace(/^@/, '')) }),
@@ -69,10 +96,16 @@ const table: Field[] = [
     names: ['blockedby'],
     expected: 'a list of ticket numbers, such as `[3, 12]`',
     read(value) {
-      const ids = String(value)
-        .split(/[\s,#]+/)
-        .filter(Boolean);
-      return ids.every((id) => /^\d+$/.test(id)) ? { blockedBy: ids.map(withoutLeadingZeros) } : undefined;
+      const blockedBy = ticketNumbers(value);
+      return blockedBy && { blockedBy };
+    },
+  },
+  {
+    names: ['dependencies', 'dependson'],
+    expected: 'a list of ticket numbers, such as `[3, 12]`',
+    read(value) {
+      const dependencies = ticketNumbers(value);
+      return dependencies && { dependencies };
     },
   },
   {
@@ -86,15 +119,29 @@ const table: Field[] = [
   },
 ];
 
+export function isSetting(name: string): boolean {
+  return name === 'state' || table.some(({ names }) => names.includes(name));
+}
+
+/** Some tools call the status `state`, which counts where there is no `status`. */
+export function statusEntry(entries: readonly Entry[]): Entry | undefined {
+  return entries.find(({ name }) => name === 'status') ?? entries.find(({ name }) => name === 'state');
+}
+
 /** Keys that are not tflo's are left to whoever put them there. */
-export function readFields(file: string, { document, entries }: FrontMatter): Result<Fields> {
+export function readFields(file: string, { document, source, entries }: FrontMatter): Result<Fields> {
   const fields: Fields = {};
+  const status = statusEntry(entries);
   for (const field of table) {
-    const [entry, repeat] = entries.filter(({ name }) => field.names.includes(name));
+    const [entry, repeat] = entries.filter((each) =>
+      field.names.includes(each === status ? 'status' : each.name),
+    );
     if (!entry) continue;
     const key = `"${String(entry.key)}"`;
     if (repeat) return damaged(file, `sets ${key} a second time`, 'Remove one of the two.', repeat.line);
-    const value = valueOf(entry.value, document);
+    const node = entry.value;
+    const isMasked = entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
+    const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
     if (value?.length === 0) continue;
     const found = value && field.read(value);
     if (!found) {

@@ -14,6 +14,8 @@ export interface Entry {
 
 export interface FrontMatter {
   document: Document.Parsed;
+  /** The YAML as it was typed. */
+  source: string;
   /** Undefined when there is nothing between the fences but comments. */
   map?: YAMLMap.Parsed;
   entries: Entry[];
@@ -28,10 +30,12 @@ const maxLength = 64 * 1024;
 const yamlFix =
   'Write each setting as `name: value` on a line of its own, and quote a value that has punctuation.';
 
+/** `isSetting` tells the keys whose values must be valid YAML from those that may hold free text. */
 export function readFrontMatter(
   file: string,
   text: string,
   lines: readonly Line[],
+  isSetting: (name: string) => boolean,
 ): Result<FrontMatter | undefined> {
   const opening = skipBlanks(lines, 0);
   if (!/^-{3,}\s*$/.test(lines[opening]?.text ?? '')) return undefined;
@@ -50,14 +54,15 @@ export function readFrontMatter(
   }
   const yamlLines = lines.slice(0, closing);
   const lineAt = (offset: number) => yamlLines.findLastIndex((line) => line.start <= start + offset) + 1;
-  const document = parse(file, asIntended(text.slice(start, end)), lineAt);
+  const source = text.slice(start, end);
+  const document = parse(file, withTextMasked(asIntended(source), isSetting), lineAt);
   if (failed(document)) return document;
 
   const map = isMap(document.contents) ? document.contents : undefined;
   const entries = (map?.items ?? []).flatMap(({ key, value }) =>
     isScalar(key) ? [{ name: foldKey(String(key.value)), key, value, line: lineAt(key.range[0]) }] : [],
   );
-  return { document, map, entries, start, end, next: closing + 1 };
+  return { document, source, map, entries, start, end, next: closing + 1 };
 }
 
 function parse(file: string, yaml: string, lineAt: (offset: number) => number): Result<Document.Parsed> {
@@ -92,8 +97,32 @@ function asIntended(yaml: string): string {
     const line = source.replace(/^[ \t\u00A0]+|(?<=^[\w -]{1,40}:?)\u00A0/g, (gap) => ' '.repeat(gap.length));
     name = foldKey(/^([\w -]{1,40}):/.exec(line)?.[1] ?? name);
     if (line.trimStart().startsWith('#')) return line;
-    if (name === 'blockedby' || name === 'partof') return line.replace(/#(?=\d+\b)/g, ' ');
+    if (/^(blockedby|dependencies|dependson|partof)$/.test(name)) return line.replace(/#(?=\d+\b)/g, ' ');
+    if (name === 'tags') return line.replace(/(?<=[\s,["'])#(?=\p{L})/gu, ' ');
     return name.startsWith('assignee') ? line.replace(/(?<=[\s,["'])@/g, ' ') : line;
+  });
+}
+
+const quotedText = /^("([^"\\]|\\.)*"|'([^']|'')*')(\s+#.*)?$/;
+const blockText = /^[>|][\d+-]*(\s+#.*)?$/;
+
+/**
+ * People type `title: Bug fix: VAT` or `title: [UI] Fix #12`, which YAML rejects or cuts short. This hides
+ * such text from the parser behind as many letters, and the title is then read from the source.
+ */
+function withTextMasked(yaml: string, isSetting: (name: string) => boolean): string {
+  const entry = /^(\w[\w -]{0,40}):[ \t]+(\S.*)(?=(\r?\n[ \t\]}])?)/gm;
+  return yaml.replace(entry, (line, key: string, rest: string, continuation: string | undefined) => {
+    const value = rest.trimEnd();
+    const isTitle = foldKey(key) === 'title';
+    const isYaml =
+      quotedText.test(value) ||
+      blockText.test(value) ||
+      (isTitle ? /^(#(\s|$)|~$|null$)/ : /^[#&]/).test(value) ||
+      (continuation !== undefined && /^["'[{]/.test(value));
+    if (isYaml || (!isTitle && isSetting(foldKey(key)))) return line;
+    const { length } = value.replace(/\s#\s.*/, '').trimEnd();
+    return line.slice(0, -rest.length) + 'x'.repeat(length) + rest.slice(length);
   });
 }
 

@@ -9,27 +9,37 @@ import { parseTicket, shownName, type TicketFile } from './ticket-file.ts';
 
 /** Keeps the form in which the person wrote the labels where it can, and else writes them in brackets. */
 export function withLabel(ticket: TicketFile, name: string, isOn: boolean): Result<string> {
-  const labels = ticket.fields.labels ?? [];
+  const isTag = ticket.fields.tags?.some((tag) => isSameLabel(tag, name));
+  const key = isTag ? 'tags' : 'labels';
+  const labels = ticket.fields[key] ?? [];
   const at = labels.findIndex((label) => isSameLabel(label, name));
   if (at >= 0 === isOn) return ticket.text;
   const wanted = isOn ? [...labels, name.trim()] : labels.toSpliced(at, 1);
 
-  for (const text of spellings(ticket, name.trim(), isOn, wanted)) {
+  for (const text of spellings(ticket, key, name.trim(), isOn, wanted)) {
     // YAML has more forms than a splice can allow for, so the result must prove itself.
     const result = parseTicket(ticket.file, text);
     if (failed(result)) continue;
-    if (isDeepStrictEqual({ labels: [], ...result.fields }, { ...ticket.fields, labels: wanted }))
+    if (isDeepStrictEqual({ [key]: [], ...result.fields }, { ...ticket.fields, [key]: wanted }))
       return withLabel({ ...ticket, ...result }, name, isOn);
   }
   const cause = `tflo cannot change the labels in ${shownName(ticket.file)} without rewriting its front matter.`;
   return failure('refused', cause, 'Write them on one line, such as `labels: [bug, agent]`.');
 }
 
-function* spellings(ticket: TicketFile, name: string, isOn: boolean, wanted: string[]): Generator<string> {
+function* spellings(
+  ticket: TicketFile,
+  key: 'labels' | 'tags',
+  name: string,
+  isOn: boolean,
+  wanted: string[],
+): Generator<string> {
   const { text, frontMatter } = ticket;
   const spell = (label: string) => yamlString(label, isNarrow(ticket));
   const list = `[${wanted.map(spell).join(', ')}]`;
-  const entry = frontMatter?.entries.find((each) => each.name === 'labels' || each.name === 'label');
+  const entry = frontMatter?.entries.find(
+    (each) => each.name === key || (key === 'labels' && each.name === 'label'),
+  );
   const node = entry?.value;
   const offset = frontMatter?.start ?? 0;
   const spanOf = ({ range }: ParsedNode): Span => {
@@ -39,7 +49,7 @@ function* spellings(ticket: TicketFile, name: string, isOn: boolean, wanted: str
   };
   const span = node && spanOf(node);
   if (!span || span.start === span.end) {
-    yield withEntry(ticket, entry, 'labels', list);
+    yield withEntry(ticket, entry, key, list);
     return;
   }
   if (isSeq(node)) {

@@ -5,7 +5,7 @@ import { diskFailure } from '../../../support/files.ts';
 import { decodeText, type TextFormat } from '../../../support/text-file.ts';
 import { readBody, type Body } from './body.ts';
 import { damaged } from './damage.ts';
-import { readFields, type Fields } from './fields.ts';
+import { isSetting, readFields, type Fields } from './fields.ts';
 import { readFrontMatter, type FrontMatter } from './front-matter.ts';
 import { splitLines } from '../markdown/lines.ts';
 
@@ -52,9 +52,11 @@ export async function readBytes(file: string): Promise<Result<Uint8Array>> {
 
 export function parseTicket(file: string, text: string): Result<TicketText> {
   const lines = splitLines(text);
-  const frontMatter = readFrontMatter(shownName(file), text, lines);
+  const frontMatter = readFrontMatter(shownName(file), text, lines, isSetting);
   if (failed(frontMatter)) return frontMatter;
-  const fields = frontMatter ? readFields(shownName(file), frontMatter) : {};
+  const fields: Result<Fields> = frontMatter ? readFields(shownName(file), frontMatter) : {};
   if (failed(fields)) return fields;
-  return { text, frontMatter, fields, body: readBody(lines.slice(frontMatter?.next ?? 0)) };
+  const body = readBody(lines.slice(frontMatter?.next ?? 0), fields);
+  const status = fields.status ?? body.status?.name;
+  return { text, frontMatter, fields: status === undefined ? fields : { ...fields, status }, body };
 }

@@ -14,6 +14,7 @@ import { withLabel } from './label-edits.ts';
 import { listIdOf } from './lists.ts';
 import { addPart } from './parts.ts';
 import { isMarker } from '../markdown/quotes.ts';
+import { criterionOf } from '../markdown/tasks.ts';
 import { maxTicketBytes, shownName, type TicketFile } from './ticket-file.ts';
 
 const maxCommentLength = 16_384;
@@ -83,7 +84,7 @@ async function ticketOf(board: LocalBoard, id: string, ticket: TicketFile): Prom
     ...waitingForParts(cardOf(board, id, ticket), await readParts(board.dir)),
     closed: false,
     description,
-    criteria: tasks.map(({ text, done }) => ({ text, done })),
+    criteria: tasks.map(criterionOf),
     comments,
     attachments: await attachmentsOf(ticket),
   };

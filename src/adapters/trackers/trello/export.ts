@@ -1,16 +1,19 @@
 import { failed, failure, messageOf, type Failure, type Result } from '../../../model/failure.ts';
 import type { Ticket, UnreadableCard } from '../../../model/ticket.ts';
-import { oneLine } from '../../../support/text.ts';
+import { digest, oneLine } from '../../../support/text.ts';
 import { inOrder, oldestFirst, readCard, specialOf, splitRepeats, toComment, toTicket } from './mapping.ts';
 import { isByOutsider } from './outsiders.ts';
-import { exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
+import { exportedCardSchema, exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
 
 export interface ExportedBoard {
+  id: string;
   name: string;
-  /** By list, left to right, and then from the top. `list` is the list's name. */
+  /** By list, left to right, and then from the top. `list` is the list's name. A card with no number of its own has an empty `id`. */
   tickets: (Ticket & { list: string })[];
   left: UnreadableCard[];
 }
+
+const unknownList = { id: '', name: 'Unknown list' };
 
 /** Reads what a board's "Export as JSON" saves. */
 export function readTrelloExport(text: string): Result<ExportedBoard> {
@@ -22,18 +25,26 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
     if ('reason' in card) left.push(card);
     else wanted.push(card);
   }
-  const [cards, repeats] = splitRepeats(wanted);
+  const cards = [...new Map(wanted.map((card) => [card.id, card])).values()];
+  const numbered = new Set(splitRepeats(cards.filter(({ idShort }) => idShort > 0))[0]);
+  const lists = [...inOrder(board.lists), unknownList];
+  const listOf = ({ idList }: TrelloCard) => board.lists.find(({ id }) => id === idList) ?? unknownList;
   // An export that does not say who may comment keeps every comment.
   const heard = board.actions.filter((action) => !board.prefs || !isByOutsider(action, board));
-  const tickets = inOrder(board.lists).flatMap((list) =>
-    inOrder(cards.filter((card) => card.idList === list.id)).map((card) => {
+  const tickets = lists.flatMap((list) =>
+    inOrder(cards.filter((card) => listOf(card) === list)).map((card) => {
       const actions = oldestFirst(heard.filter(({ data }) => data.card?.id === card.id));
       // An export does not say whose token tflo had, and nothing here is rewritten on Trello.
       const comments = actions.map((action) => toComment(action, true));
-      return { ...toTicket(card, board.members, comments), list: list.name };
+      const ticket = toTicket(card, board.members, comments);
+      return {
+        ...ticket,
+        id: numbered.has(card) ? ticket.id : '',
+        list: list.name.trim() || unknownList.name,
+      };
     }),
   );
-  return { name: board.name, tickets, left: [...left, ...repeats] };
+  return { id: board.id || digest(board.name), name: board.name, tickets, left };
 }
 
 function parseExport(text: string): Result<TrelloExport> {
@@ -63,7 +74,7 @@ function notAnExport(cause: string): Failure {
 }
 
 function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableCard {
-  const card = readCard(value);
+  const card = readCard(withIds(value));
   if ('reason' in card) return card;
   const reason = reasonToLeave(card, board);
   if (reason) return { id: String(card.idShort), title: card.name, reason };
@@ -74,11 +85,18 @@ function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | Unr
   return checklists.length > 0 ? readCard({ ...card, checklists }) : card;
 }
 
+function withIds(value: unknown): unknown {
+  const { data: card } = exportedCardSchema.safeParse(value);
+  if (!card) return value;
+  // A card's address ends in its number and its title.
+  const idShort = card.idShort || Number(/\/c\/\w+\/(\d{1,9})(-|$)/.exec(card.url ?? '')?.[1] ?? 0);
+  return { ...card, idShort, id: card.id ?? digest(JSON.stringify([card.idShort, card.name, card.desc])) };
+}
+
 function reasonToLeave(card: TrelloCard, { lists }: TrelloExport): string | undefined {
   const list = lists.find(({ id }) => id === card.idList);
   const special = specialOf(card);
   if (card.closed) return 'It is archived.';
-  if (!list) return 'Its list is not in the export.';
-  if (list.closed) return `Its list, "${oneLine(list.name)}", is archived.`;
+  if (list?.closed) return `Its list, "${oneLine(list.name)}", is archived.`;
   return special === 'separator' || special === 'template' ? `It is a ${special}.` : undefined;
 }

@@ -1,5 +1,14 @@
-import type { BoardList, Card, Comment, Person, Ticket, UnreadableCard } from '../../../model/ticket.ts';
+import type {
+  BoardList,
+  Card,
+  Comment,
+  Criterion,
+  Person,
+  Ticket,
+  UnreadableCard,
+} from '../../../model/ticket.ts';
 import { compareText } from '../../../support/text.ts';
+import { isAboutReporter, namesChoices, namesCriteria } from '../checklists.ts';
 import { blockerOf, blockersOf } from './blockers.ts';
 import { asWritten, splitMarker } from './comment-text.ts';
 import {
@@ -75,16 +84,25 @@ export function toCard(card: TrelloCard, members: readonly TrelloMember[]): Card
   };
 }
 
-export function checkItemsOf(card: TrelloCard): { id: string; text: string; done: boolean }[] {
+/** The items that tflo may tick. */
+export function checkItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
+  return allItemsOf(card).filter(({ otherList }) => otherList === undefined);
+}
+
+function allItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
   // The oldest exports keep the ticks on the card, not on the items.
   const states = new Map(card.checkItemStates.map((each) => [each.idCheckItem, each.state]));
-  return inOrder(card.checklists)
-    .flatMap((checklist) => inOrder(checklist.checkItems))
-    .map(({ id, name, state }) => ({
+  const hasCriteriaList = card.checklists.some(({ name }) => namesCriteria(name));
+  const counts = (list: string, text: string) =>
+    hasCriteriaList ? namesCriteria(list) : !namesChoices(list, false) && !isAboutReporter(text);
+  return inOrder(card.checklists).flatMap((checklist) =>
+    inOrder(checklist.checkItems).map(({ id, name, state }) => ({
       id,
       text: asWritten(name),
       done: (state || states.get(id)) === 'complete',
-    }));
+      ...(!counts(checklist.name, name) && { otherList: checklist.name }),
+    })),
+  );
 }
 
 export function toTicket(card: TrelloCard, members: readonly TrelloMember[], comments: Comment[]): Ticket {
@@ -92,7 +110,7 @@ export function toTicket(card: TrelloCard, members: readonly TrelloMember[], com
     ...toCard(card, members),
     closed: card.closed,
     description: splitMarker(card.desc).text,
-    criteria: checkItemsOf(card).map(({ text, done }) => ({ text, done })),
+    criteria: allItemsOf(card).map(({ id, ...criterion }) => criterion),
     comments,
     attachments: card.attachments
       .filter((each) => !blockerOf(each))

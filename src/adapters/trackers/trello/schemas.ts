@@ -44,7 +44,7 @@ export const memberSchema = z.object({ id, username: text, fullName: text });
 export const listSchema = z.object({ id, name: text, closed: flag, pos: position });
 export const labelSchema = z.object({ id: id.catch(''), name: text });
 const checkItemSchema = z.object({ id, name: text, state: text, pos: position });
-const checklistSchema = z.object({ id, pos: position, checkItems: many(checkItemSchema) });
+const checklistSchema = z.object({ id, name: text, pos: position, checkItems: many(checkItemSchema) });
 
 const attachmentSchema = z.object({
   id,
@@ -115,7 +115,15 @@ export const boardSchema = z.object({
   members: someOf(memberSchema),
 });
 
+/** An export may lack what the API always sends. Trello counts cards from 1, so 0 stands for no number. */
+export const exportedCardSchema = z.looseObject({
+  id: id.optional().catch(undefined),
+  idShort: z.coerce.number().pipe(z.int().nonnegative()).catch(0),
+  url: webUrl,
+});
+
 export const exportSchema = accessSchema.extend({
+  id: id.catch(''),
   name: text,
   lists: z.array(z.unknown()).transform((values) => keepReadable(listSchema, values)),
   cards: z.array(z.unknown()),

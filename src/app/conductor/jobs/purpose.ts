@@ -1,9 +1,11 @@
 // What a pull request's reviewer holds it to.
-import type { World } from '../../../lifecycle/world.ts';
+import { storedTicket } from '../../../lifecycle/read-ticket.ts';
+import { artifactsIn } from '../../../memory/artifacts.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
 import type { State } from '../../../model/state.ts';
 import { bareTicket, type Ticket } from '../../../model/ticket.ts';
+import { withoutLaterTicks } from '../../../triage/criteria.ts';
 import { isReworded, seenOf } from '../../../triage/drift.ts';
 import { journalReader } from '../access.ts';
 import type { Stage } from '../books.ts';
@@ -22,7 +24,7 @@ export async function purposeOf(
   const journal = await journalReader(project, world);
   const published = failed(journal) ? journal : await publishedAs(journal, pull);
   if (failed(published)) return published;
-  const card = published && (await cardAsBuilt(world, published.state));
+  const card = published && (await cardAsBuilt({ project, world }, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
   const isTrusted = published !== undefined || (await pulls.isByWriter(pull));
   if (failed(isTrusted)) return isTrusted;
@@ -31,9 +33,13 @@ export async function purposeOf(
 }
 
 /** Undefined if it has been edited since, perhaps by an outsider. */
-async function cardAsBuilt(world: World, { work: { card }, cardSeen }: State): Promise<Ticket | undefined> {
+async function cardAsBuilt(
+  { project, world }: Stage,
+  { work: { id, card }, cardSeen }: State,
+): Promise<Ticket | undefined> {
   if (!card || !cardSeen) return undefined;
   const tracker = await world.tracker(card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
-  return failed(ticket) || isReworded(cardSeen, seenOf(ticket, card.me)) ? undefined : ticket;
+  if (failed(ticket) || isReworded(cardSeen, seenOf(ticket, card.me))) return undefined;
+  return withoutLaterTicks(ticket, await storedTicket({ artifacts: artifactsIn(project.layout.ticket(id)) }));
 }

@@ -1,0 +1,54 @@
+// Recognizes, by their wording, the checkboxes that are acceptance criteria and those that belong to a form.
+import { foldName } from '../../model/lists.ts';
+
+const criteriaNames = [
+  'Acceptance criteria',
+  'Acceptance criterion',
+  'Acceptance tests',
+  'Success criteria',
+  'Akzeptanzkriterien',
+  'Abnahmekriterien',
+  "Critères d'acceptation",
+  'Criterios de aceptación',
+  'Critérios de aceitação',
+  'Critérios de aceite',
+  'Критерии приемки',
+  'Критерии приёмки',
+  '验收标准',
+  '受け入れ条件',
+  '受け入れ基準',
+].map(foldName);
+
+/** Whether a heading, or the name of a checklist, introduces acceptance criteria. */
+export function namesCriteria(heading: string): boolean {
+  if (/\b(non|not|no)\b/i.test(heading)) return false;
+  const folded = foldName(heading.replace(/^[\s\d.)]+/, ''));
+  return /^(acs?|acceptance)$/.test(folded) || criteriaNames.some((name) => folded.includes(name));
+}
+
+const reporterDid =
+  'read|searched|looked|checked|verified|confirmed|reviewed|tried|tested|updated|attached|included|provided';
+const reporterStatements = [
+  String.raw`I(?:['’]ve| have)?(?: already| also)? (?:${reporterDid})\b`,
+  String.raw`I (?:agree|confirm|understand|acknowledge)\b`,
+  String.raw`I(?:['’]m| am)(?: also)? (?:willing|interested|happy to|reporting|using|running|on the latest)\b`,
+  String.raw`I(?:['’]d| would| can| could| will| want| plan| intend)\b.{0,40}\b(?:PR|pull request|contribut|work on|help|implement)`,
+].join('|');
+const reporterStatement = new RegExp(String.raw`^\W*(?:yes\W+)?(?:${reporterStatements})`, 'i');
+
+/** Whether a box says something about the reporter, such as "I'm willing to submit a PR". No change can meet it. */
+export function isAboutReporter(text: string): boolean {
+  return reporterStatement.test(text);
+}
+
+const question = /^(is|are|do|does|did|have|has|would|will|can|which)\b.*\?/;
+const formHeading =
+  /^(pre-?(requisites|flight|checks?|submission)|before (you )?(submit|open|fil|post|report)|validations|code of conduct|willingness|(affected )?(platforms?|operating systems?|os|browsers?|environment|versions?)$|type of (change|issue|request)|(issue|request) type|severity|priority|impact$)/;
+const workHeading =
+  /task|to.?do|requirement|expect|criteri|done|scope|goal|deliverable|solution|propos|descri|summary|should|steps|plan|implement|work\b|changes|outcome/;
+
+/** Whether the boxes under a heading are choices for the reporter. Those in a GitHub issue form are, unless it asks for work. */
+export function namesChoices(heading: string, isFormField: boolean): boolean {
+  const words = heading.toLowerCase().replace(/^\P{L}+|[\s:*_]+$/gu, '');
+  return question.test(words) || formHeading.test(words) || (isFormField && !workHeading.test(words));
+}

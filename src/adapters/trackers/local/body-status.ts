@@ -1,0 +1,71 @@
+// Reads a status that is written in a ticket's text, as BMAD stories have it.
+import { roleOfName } from '../../../model/lists.ts';
+import type { Block } from '../markdown/blocks.ts';
+import type { Line } from '../markdown/lines.ts';
+
+export interface BodyStatus {
+  /** The name of a list. Undefined for BMAD's words for a story that is ready to start. */
+  name?: string;
+  /** The line that has the value, and the value's offsets in the file. */
+  line: Line;
+  start: number;
+  end: number;
+}
+
+/** Matches up to the value in `Status: x`, `**Status:** x`, `- **Status**: x`, `## Status: x` and `| Status | x |`. */
+const statusField =
+  /(?:^[\s#>*_+-]{0,12}(?:\p{Extended_Pictographic}\uFE0F? ?)?|[|·•][\s*_]{0,6})(?:(?:story|current) )?status[*_ ]{0,4}[:：]|^\|[\s*_]{0,6}status[\s*_]{0,40}\|/iu;
+const statusHeading = /^\P{L}*(?:(?:story|current) )?status\P{L}*$/iu;
+const headerHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|information|details)\P{L}*$/iu;
+const httpStatus = /^[1-5]\d\d\b/;
+const readyToStart = /^(ready[\s_-]*for[\s_-]*dev(elopment)?|approved)$/i;
+
+/** A `Status` section counts anywhere. A `Status:` line counts above the first section, or anywhere in a story. */
+export function readBodyStatus(blocks: readonly Block[], title: Block | undefined): BodyStatus | undefined {
+  const content = blocks.filter((block) => block !== title && !isBlankOrComment(block));
+  const isStory = blocks.some((block) => block.kind === 'heading' && /^(user )?story\b/i.test(block.text));
+  let isHeader = true;
+  for (const [index, block] of content.entries()) {
+    const [previous, line] = [content[index - 1], block.lines[0]];
+    const isOneLine = block.kind === 'heading' || (block.kind === 'text' && block.lines.length === 1);
+    if (!line || !isOneLine || isTableHead(line, content[index + 1])) continue;
+    const isSectionValue =
+      block.kind === 'text' && previous?.kind === 'heading' && statusHeading.test(previous.text);
+    const field = statusField.exec(line.text);
+    const mayBeField = isHeader || isStory || block.kind === 'heading' || isSectionValue;
+    const from = field && mayBeField ? field.index + field[0].length : isSectionValue ? 0 : undefined;
+    const found = from === undefined ? undefined : valueAt(line, from);
+    if (found) return found;
+    if (block.kind === 'heading') isHeader = headerHeading.test(block.text);
+  }
+  return undefined;
+}
+
+/** In a table's first row, "Status" names a column, unless the next cell is a status. */
+function isTableHead({ text }: Line, next: Block | undefined): boolean {
+  const isHead = text.startsWith('|') && /^\|[\s:]*-{2}/.test(next?.lines[0]?.text ?? '');
+  return isHead && !text.split('|').some((cell) => roleOfName(cell, {}));
+}
+
+function isBlankOrComment({ kind, lines }: Block): boolean {
+  return kind === 'blank' || /^\s*<!--/.test(lines[0]?.text ?? '');
+}
+
+/** Leaves out emphasis and emoji around the value, and a remark after it, as in `**Done** ✅ (2025-03-01)`. */
+function valueAt(line: Line, from: number): BodyStatus | undefined {
+  const [rest = ''] = line.text.slice(from, from + 200).split(/<!--|(?<=\S.*)\|/);
+  const words = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|[ _'-](?=\p{L}))*/u.exec(rest);
+  // A status that is only a symbol is still a status, though not one that tflo knows.
+  const value = words ?? /[^\s*_`-]+/u.exec(rest);
+  if (!value || httpStatus.test(value[0])) return undefined;
+  const start = line.start + from + value.index;
+  const place = { line, start, end: start + value[0].length };
+  const isReady = readyToStart.test(value[0]);
+  const isQualified = /\p{L}/u.test(rest.slice(value.index + value[0].length));
+  // "Ready, once the API exists" is not ready.
+  if (isQualified && (isReady || roleOfName(value[0], {}) === 'todo')) {
+    const name = rest.slice(value.index).trim();
+    return { ...place, name, end: start + name.length };
+  }
+  return isReady ? place : { ...place, name: value[0] };
+}

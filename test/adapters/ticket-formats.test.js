@@ -1,0 +1,187 @@
+// Tickets as issue forms, note-taking tools and BMAD write them.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { readBody, withTicks } from '../../src/adapters/trackers/github/body.ts';
+import { createLocalTracker } from '../../src/adapters/trackers/local/tracker.ts';
+import { checkItemsOf, readCard, toTicket } from '../../src/adapters/trackers/trello/mapping.ts';
+import { criteriaOf } from '../../src/playbooks/story.ts';
+import { withoutLaterTicks } from '../../src/triage/criteria.ts';
+import { detectType } from '../../src/triage/ticket-type.ts';
+import { scratchFolder, writeFiles } from '../support/scratch.js';
+
+function open(content) {
+  const dir = path.join(scratchFolder('project'), 'tickets');
+  writeFiles(dir, { '1-from-the-name.md': content });
+  const me = { id: 'me', name: 'me' };
+  const tracker = createLocalTracker({ dir, lists: {}, me, lockDir: `${dir}.lock` });
+  const text = () => readFileSync(path.join(dir, '1-from-the-name.md'), 'utf8');
+  return { tracker, text, read: () => tracker.ticket('1') };
+}
+
+describe('The type of a ticket with a label, or with a title that only begins like a type', () => {
+  for (const [title, labels, type] of [
+    ['Research page crashes on load', ['bug'], 'bug'],
+    ['Design tab is blank', ['bug'], 'bug'],
+    ['Add button does nothing', ['Type: Bug'], 'bug'],
+    ['Spike in memory after an upload', ['C-bug'], 'bug'],
+    ['Refactor menu item is missing', ['regression'], 'bug'],
+    ['Design tokens for dark mode', ['kind/feature'], 'feature'],
+    ['Design tokens for dark mode', ['enhancement'], 'code'],
+    ['Add dark mode', ['enhancement'], 'feature'],
+    ['Research: why the page crashes', ['bug'], 'discovery'],
+    ['[Design] a calmer error page', ['bug'], 'design'],
+    ['Design tab is blank', [], 'code'],
+    ['Research page crashes on load', [], 'code'],
+    ['Research why the page is slow', [], 'discovery'],
+    ['Add tests for parseURL', [], 'code'],
+    ['Add missing unit tests to the cart', [], 'code'],
+    ['Add a regression test for #12', [], 'code'],
+    ['Add CODEOWNERS', [], 'code'],
+    ['Add a .gitignore', [], 'code'],
+    ['Add type hints to rates.py', [], 'code'],
+    ['Add a test mode', [], 'feature'],
+    ['Add a license key field', [], 'feature'],
+    ['Add a docs page', [], 'feature'],
+    ['Add CSV export with tests', [], 'feature'],
+    ['Add CSV export and tests', [], 'feature'],
+  ]) {
+    it(`"${title}" [${labels}] is ${type}`, () => assert.equal(detectType({ title, labels }), type));
+  }
+});
+
+describe('Which checkboxes are acceptance criteria', () => {
+  const cases = {
+    'a box that came ticked': ['- [x] I looked for a duplicate\n- [X] Logged\n- [ ] A', ['A']],
+    'an issue form': [
+      '### What happened?\n\nIt fails.\n\n### Where\n\n- [x] Web\n- [ ] Desktop\n\n### Rules\n\n- [ ] Follow the code of conduct',
+      [],
+    ],
+    'a form with a field for the work': ['### Area\n\n- [ ] Cart\n\n### Expected behavior\n\n- [ ] A', ['A']],
+    'an offer to help': ["- [ ] I'm willing to submit a PR!\n- [ ] I can log in", ['I can log in']],
+    'the choices of a template': ['## Platforms\n- [ ] Linux\n## Is it a regression?\n- [ ] Yes', []],
+    'a section of criteria': [
+      '- [ ] B\n## ✅ Acceptance Criteria (BDD)\n- [ ] A\n- [x] C\n### Guests\n- [ ] D\n## Tasks\n- [ ] E',
+      ['A', 'D'],
+    ],
+    'bold lines for headings': [
+      '**Tasks**\n- [ ] B\n\n**Acceptance criteria:**\n- [ ] A\n\n**Later**\n- [ ] C',
+      ['A'],
+    ],
+    'plain lines for headings': ['Acceptance criteria:\n\nFor guests:\n- [ ] A\n\n## To do\n- [ ] B', ['A']],
+    'a section of criteria with no boxes': ['## Acceptance Criteria\n1. A\n## Tasks / Subtasks\n- [ ] B', []],
+    'headings that name no criteria': ['## Tasks\n- [ ] A\n## Checklist\n- [ ] B', ['A', 'B']],
+  };
+  for (const [name, [body, expected]] of Object.entries(cases)) {
+    it(`in ${name}`, async () => {
+      assert.deepEqual(criteriaOf(readBody(body.replaceAll('\n', '\r\n'))), expected);
+      assert.deepEqual(criteriaOf(await open(`# Show acceptance criteria\n\n${body}`).read()), expected);
+    });
+  }
+
+  it('ticks only the box in the section of criteria, which then still counts', async () => {
+    const body = '## Tasks\n- [ ] A\n## Acceptance criteria\n- [ ] A\n- [x] B\n';
+    const ticked = body.replace('criteria\n- [ ]', 'criteria\n- [x]');
+    assert.equal(withTicks(body, ['A']), ticked);
+    const { tracker, text, read } = open(body);
+    const first = await read();
+    await tracker.tick('1', ['A']);
+    assert.equal(text(), ticked);
+    const second = withoutLaterTicks(await read(), first);
+    assert.deepEqual(criteriaOf(withoutLaterTicks(await read(), second)), ['A']);
+  });
+
+  it('on a Trello card', () => {
+    const list = (name, ...items) => ({
+      id: 'list',
+      name,
+      checkItems: items.map(([id, state]) => ({ id, name: id[0], state })),
+    });
+    const checklists = [list('Tasks', ['A1'], ['C']), list('Acceptance Criteria', ['A2'], ['B', 'complete'])];
+    const card = readCard({ id: 'card', idShort: 1, name: 'Title', idList: 'todo', checklists });
+    assert.deepEqual(criteriaOf(toTicket(card, [], [])), ['A']);
+    assert.deepEqual(
+      checkItemsOf(card).map(({ id }) => id),
+      ['A2', 'B'],
+    );
+  });
+});
+
+describe("A local ticket's front matter", () => {
+  const below = '## Description\n\nText';
+  for (const [front, expected] of [
+    ['title: Bug fix: VAT', { title: 'Bug fix: VAT', description: below }],
+    ['title: "Bug fix: VAT" # quoted', { title: 'Bug fix: VAT' }],
+    ['title: [Bug] Fix #12 again\r\nstatus: Done', { title: '[Bug] Fix #12 again', listId: 'done' }],
+    ['title: "Save" does nothing', { title: '"Save" does nothing' }],
+    ['title: `round()` is off: 1%', { title: '`round()` is off: 1%' }],
+    ['title: >-\n  A long\n  title', { title: 'A long title' }],
+    ["title: 'A long\n  title'", { title: 'A long title' }],
+    ['title:\nsummary: Note: free text', { title: 'From the name' }],
+    ['tags: [bug, ui]\nlabels: [ui, agent]', { labels: ['ui', 'agent', 'bug'] }],
+    ['tags:\n  - "#bug"\n  - #ui', { labels: ['bug', 'ui'] }],
+    ['tags: bug ui', { labels: ['bug', 'ui'] }],
+    ['dependencies: [2, "#3", task-04]\nblocked_by: 5', { blockedBy: ['5', '2', '3', '4'] }],
+    ['depends_on:\n  - "[[2-rates]]"\n  - 3-tax.md', { blockedBy: ['2', '3'] }],
+    ['dependencies: none', { blockedBy: [] }],
+    ['state: closed', { listId: 'done' }],
+  ]) {
+    it(`reads ${JSON.stringify(front)}`, async () => {
+      const ticket = await open(`---\n${front}\n---\n${below}`).read();
+      assert.deepEqual(ticket, { ...ticket, ...expected });
+    });
+  }
+
+  it('names a dependency that is no ticket number', async () => {
+    assert.match((await open('---\ndependencies: [1.2]\n---\n').read()).cause, /line 2.*"1\.2"/);
+  });
+
+  it('keeps the title as it was typed when the status and the labels change', async () => {
+    const { tracker, text } = open('---\ntitle: Bug fix: VAT\ntags: [bug, agent]\n---\n');
+    await tracker.move('1', { name: 'Doing' });
+    await tracker.label('1', 'agent', false);
+    await tracker.label('1', 'bug', true);
+    assert.equal(text(), '---\ntitle: Bug fix: VAT\ntags: [bug]\nstatus: Doing\n---\n');
+  });
+});
+
+describe("A status in a local ticket's text", () => {
+  for (const [body, listId] of [
+    ['Status: done', 'done'],
+    ['## Status\n\n<!-- Draft, Approved or Done -->\n**Done** ✅ (2025-03-01)', 'done'],
+    ['## Status: Ready for Review', 'review'],
+    ['**Epic:** 2\n**Status:** 🚧 InProgress', 'doing'],
+    ['- **Status**: Completed - QA passed', 'done'],
+    ['**Epic:** 2 | **Status:** review | **Points:** 3', 'review'],
+    ['| Field | Value |\n|---|---|\n| **Status** | Done |', 'done'],
+    ['## Story\n\nAs a buyer.\n\nStatus: done', 'done'],
+    ['Status: ready-for-dev', 'todo'],
+    ['## Status\nApproved', 'todo'],
+    ['Status: drafted', 'status:drafted'],
+    ['Status: Ready for Done', 'status:readyfordone'],
+    ['Status: Ready, once paid', 'status:readyoncepaid'],
+    ['Status: ✅', 'status:✅'],
+    ['Status: 500 Internal Server Error', 'todo'],
+    ['## Expected\n\nStatus: Shipped', 'todo'],
+    ['```\nStatus: done\n```', 'todo'],
+    ['| Status | Count |\n|---|---|\n| Paid | 2 |', 'todo'],
+  ]) {
+    it(`${JSON.stringify(body)} is ${listId}`, async () => {
+      assert.equal((await open(`# Discounts\n\n${body}\n`).read()).listId, listId);
+    });
+  }
+
+  it('is changed where it is written, and is no part of the description', async () => {
+    const story = (status) => `# Story 1.2: Tax\n\n**Status:** ${status}\n\n## Story\n`;
+    const { tracker, text, read } = open(story('ready-for-dev'));
+    const { description } = await read();
+    await tracker.move('1', { name: 'In Review' });
+    assert.deepEqual([text(), (await read()).description], [story('In Review'), description]);
+  });
+
+  it('is not overruled by a to-do status in the front matter when it says done', async () => {
+    const { cards, unreadable } = await open('---\nstatus: To-Do\n---\nStatus: done').tracker.board();
+    assert.deepEqual(cards, []);
+    assert.match(unreadable[0].reason, /"To-Do" in its front matter, and "done" in its text/);
+  });
+});
