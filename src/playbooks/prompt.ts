@@ -1,5 +1,5 @@
 import { checksOf } from '../model/settings.ts';
-import { enrichmentMarker } from '../model/ticket.ts';
+import { enrichmentMarker, isRequired } from '../model/ticket.ts';
 import { fairShare } from '../support/collections.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -89,11 +89,19 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
       ({ author, at, text }) =>
         `${[author || 'Someone', at].filter(Boolean).join(', ')}:\n${asPeopleSeeIt(text).trim()}`,
     );
+  const criteria = ticket.criteria.filter(isRequired).map(({ text }) => asPeopleSeeIt(text));
+  const otherBoxes = ticket.criteria
+    .filter((box) => !isRequired(box))
+    .map(({ text, done, otherList }) => `[${done ? 'x' : ' '}] ${otherList ? `${otherList}: ` : ''}${text}`);
   const part = (heading: string, body: string) => body && `${heading}:\n${body}`;
   return blocks(
     `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${asPeopleSeeIt(ticket.labels.join(', '))}` : ''}`,
     part('Description', clipMiddle(asPeopleSeeIt(ticket.description).trim(), promptLimits.description)),
-    part('Acceptance criteria', numbered(ticket.criteria.map(({ text }) => asPeopleSeeIt(text)))),
+    part(
+      'Other checkboxes, which are not criteria',
+      clipMiddle(asPeopleSeeIt(bullets(otherBoxes)), promptLimits.comments),
+    ),
+    part('Acceptance criteria', numbered(criteria)),
     part('Comments, oldest first', clipMiddle(comments.join('\n\n'), promptLimits.comments)),
     part('Attachments', bullets(attachments)),
   );

@@ -1,5 +1,5 @@
 // tflo assembles the story itself, word for word, so that nothing is lost or invented on the way.
-import type { Ticket } from '../model/ticket.ts';
+import { isRequired, type Ticket } from '../model/ticket.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { plural } from '../support/text.ts';
@@ -10,7 +10,7 @@ import type { BaseAnswer, Role } from './roles/role.ts';
 import type { TestPlan } from './roles/tester.ts';
 
 export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
-  const own = ticket.criteria.map(({ text }) => text);
+  const own = ticket.criteria.filter(isRequired).map(({ text }) => text);
   return own.length > 0 ? own : (brief?.criteria ?? []);
 }
 
