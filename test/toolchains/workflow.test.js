@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import path from 'node:path';
 import { packTflo, runWorkflow } from '../support/act.js';
 import { branch, closeProjects, makeProject, title } from '../support/flow.js';
 import { bareEnvironment, git } from '../support/scratch.js';
@@ -25,10 +27,11 @@ describe('The Actions workflow', () => {
   describe('under act', function () {
     this.timeout(300_000);
 
-    async function setUp() {
+    async function setUp(tarball) {
       const project = await makeProject({ online: 'github', issues: [], subfolder: 'apps/shop' });
       await project.expect(0, 'init --actions --yes');
       const root = git(project.dir, 'rev-parse', '--show-toplevel');
+      if (tarball) cpSync(tarball, path.join(root, '.github/tflo.tgz'));
       git(root, 'add', '-A');
       git(root, 'commit', '-q', '-m', 'Set up tflo');
       git(root, 'push', '-q');
@@ -50,9 +53,12 @@ describe('The Actions workflow', () => {
     });
 
     it('takes a labelled issue to a pull request', async () => {
-      const project = await setUp();
+      const project = await setUp(packTflo());
       const { github, bare } = project;
-      const given = { secrets: { TFLO_TOKEN: github.token }, variables: { TFLO_PACKAGE: packTflo() } };
+      const given = {
+        secrets: { TFLO_TOKEN: github.token },
+        variables: { TFLO_PACKAGE: '.github/tflo.tgz' },
+      };
       const run = async (event) => {
         const { code, output } = await runWorkflow(project, event, given);
         assert.equal(code, 0, output);

@@ -15,25 +15,13 @@ describe('The Actions workflow', () => {
 
   always("has only triggers that run the default branch's copy, and checks out nothing else", (workflow) => {
     const triggers = Object.keys(workflow.on).filter((name) => name !== 'issues');
-    assert.deepEqual(triggers, ['schedule', 'pull_request_target', 'workflow_dispatch']);
+    assert.deepEqual(triggers, ['schedule', 'workflow_dispatch']);
     const checkouts = stepsOf(workflow).filter(({ uses }) => uses?.startsWith('actions/checkout@'));
     const ref = '${{ github.event.repository.default_branch }}';
     assert.deepEqual(
       checkouts.map((step) => step.with),
       Array(2).fill({ ref, 'fetch-depth': 0, 'persist-credentials': false }),
     );
-  });
-
-  always('gives what a pull request starts no secret and no checkout, and lets it never fail', ({ jobs }) => {
-    assert.match(jobs.pass.if, /^github\.event_name != 'pull_request_target' &&/);
-    assert.deepEqual(secretsOf(jobs.relay), []);
-    assert.ok(jobs.relay.steps.every((step) => !step.uses && step['continue-on-error']));
-  });
-
-  always("tells gh the server and the branch, which the relay's token cannot look up", ({ jobs }) => {
-    const [{ run, env }] = jobs.relay.steps;
-    assert.match(run, /--repo "\$GITHUB_SERVER_URL\/\$GITHUB_REPOSITORY" --ref "\$BRANCH"/);
-    assert.equal(env.BRANCH, '${{ github.event.repository.default_branch }}');
   });
 
   always("lets a cancelled job's signal reach the dispatch", ({ jobs }) =>
@@ -53,7 +41,7 @@ describe('The Actions workflow', () => {
   always('has the least permissions, and bounds every job', ({ permissions, jobs }) => {
     assert.deepEqual(
       [permissions, ...Object.values(jobs).map((job) => job.permissions)],
-      [{}, { actions: 'write' }, { contents: 'read' }, { contents: 'read' }],
+      [{}, { contents: 'read' }, { contents: 'read' }],
     );
     assert.ok(Object.values(jobs).every((job) => job['timeout-minutes'] > 0));
   });
@@ -90,7 +78,9 @@ describe('The Actions workflow', () => {
     it(`installs ${kind}, and gives it its key, only where it runs`, async () => {
       const { text, warnings } = await workflowFor({ agent: { kind }, tracker: { kind: 'github' } });
       const { on, jobs } = parse(text);
-      assert.deepEqual(text.match(/(?<=npm install --global ).*/g), [program]);
+      assert.deepEqual(text.match(/(?<=npm install --global ).*/g), [
+        `--allow-scripts=${program} ${program}`,
+      ]);
       assert.deepEqual(secretsOf(jobs.pass), ['TFLO_TOKEN', ...webhooks]);
       assert.deepEqual(secretsOf(jobs.dispatch), ['TFLO_TOKEN', ...webhooks, ...keys]);
       assert.deepEqual([on.issues.types, warnings], [['labeled', 'unlabeled'], []]);

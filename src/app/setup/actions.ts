@@ -48,7 +48,8 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
     subfolder,
     watchesIssues: settings.tracker.kind === 'github',
     install: known.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
-      `npm install --global ${npmPackage}`,
+      // npm 12 skips the install script that puts some agents' programs in place, unless it is allowed.
+      `npm install --global --allow-scripts=${npmPackage} ${npmPackage}`,
       ...ubuntuSetup,
     ]),
     serviceEnv: services.map(asVariable),
@@ -65,9 +66,13 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
     {
       kind: 'variable',
       name: packageVariable,
-      holds: "the address of tflo's package: a tarball, or its git repository",
+      holds:
+        "the path of tflo's tarball in this repository, or a public address of the tarball or of tflo's git repository",
     },
-    secret(tokenSecret, 'a personal or app token that may write contents, issues and pull requests'),
+    secret(
+      tokenSecret,
+      'a fine-grained token that may write contents, issues and pull requests, and read Actions and commit statuses',
+    ),
     ...keys,
     ...services,
   ];

@@ -29,7 +29,7 @@ const preparation = `      - name: Check the repository's settings
             echo "::error::Set the secret ${tokenSecret} to a personal or app token. What the workflow's own token pushes starts no CI."
           fi
           if [ "$HAS_PACKAGE" != true ]; then
-            echo "::error::Set the variable ${packageVariable} to the address of tflo's tarball or git repository."
+            echo "::error::Set the variable ${packageVariable} to the path or address of tflo's tarball, or the address of its git repository."
           fi
           [ "$HAS_TOKEN $HAS_PACKAGE" = "true true" ]
       - uses: actions/checkout@v5
@@ -45,10 +45,16 @@ const preparation = `      - name: Check the repository's settings
         env:
           ${packageVariable}: ${expression(`vars.${packageVariable}`)}
         run: |
+          package="$${packageVariable}"
+          if [ -f "$package" ]; then package=$(realpath -- "$package"); fi
           mkdir "$RUNNER_TEMP/tflo"
           cd "$RUNNER_TEMP/tflo"
           echo '{}' > package.json
-          npm install -- "$${packageVariable}"
+          # npm 12 refuses addresses unless they are allowed. From git, tflo is built by its prepare script.
+          if ! npm install --allow-git=root --allow-remote=root --dangerously-allow-all-scripts -- "$package"; then
+            echo "::error::npm could not install ${packageVariable}. An address must be readable without a login. Or commit the tarball, and give its path."
+            exit 1
+          fi
           echo "$PWD/node_modules/.bin" >> "$GITHUB_PATH"
       - name: Give git an identity
         run: |
@@ -76,40 +82,20 @@ export function workflowText({
   return `# Runs tflo's conductor. \`tflo init --actions\` wrote this file, and leaves your changes to it alone.
 name: tflo
 
-# There is no trigger for reviews, since that would run the pull request's copy of this file.
+# Pull requests and reviews trigger nothing, since that would run the pull request's copy of this file.
+# GitHub blocks the one safe trigger for them in public repositories.
 on:
   schedule:
     - cron: '7,22,37,52 * * * *'${indented(2, watchesIssues ? ['issues:', '  types: [labeled, unlabeled]'] : [])}
-  pull_request_target:
-    types: [labeled, unlabeled]
   workflow_dispatch:
 
 permissions: {}
 
 jobs:
-  # A job that a pull request starts is one of its checks, and tflo waits for those. So this one only asks
-  # for a run of its own. It gets no secret, checks nothing out, and never fails.
-  relay:
-    if: github.event_name == 'pull_request_target'
-    runs-on: ubuntu-latest
-    timeout-minutes: 5
-    permissions:
-      actions: write
-    steps:
-      - name: Ask for a pass
-        continue-on-error: true
-        env:
-          GH_TOKEN: ${expression('github.token')}
-          GH_ENTERPRISE_TOKEN: ${expression('github.token')}
-          # Without it gh would look the branch up, which this token may not do in a private repository.
-          BRANCH: ${expression('github.event.repository.default_branch')}
-        run: gh workflow run ${workflowName} --repo "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --ref "$BRANCH"
-
   pass:
     if: >-
-      github.event_name != 'pull_request_target' &&
-      (github.event_name != 'workflow_dispatch' ||
-      github.ref == format('refs/heads/{0}', github.event.repository.default_branch))
+      github.event_name != 'workflow_dispatch' ||
+      github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     timeout-minutes: 30
     concurrency:
