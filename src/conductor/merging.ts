@@ -11,6 +11,17 @@ const handOverHours = 0.1;
 
 const isHandedOver = ({ item, pull }: Standing) => item.handedOver?.head === pull.head;
 
+/** How long the checks of an up-to-date branch may keep others from being brought up to date. */
+const updateWaitHours = 1;
+
+const isBehind = ({ details }: Standing) => details.mergeState?.kind === 'behind';
+
+function isAboutToMerge(standing: Standing, scene: Scene): boolean {
+  const obstacle = whyNotMerge(standing, scene);
+  const isRecent = hoursSince(standing.item.version?.seenAt ?? '', scene.now) < updateWaitHours;
+  return obstacle ? obstacle.why === checksPending && isRecent : !standing.item.setbacks || isRecent;
+}
+
 /** `free` are those in the queue that call for nothing else. One goes at a time, and a blocked one is passed over. */
 export function nextToMerge(
   queue: readonly Standing[],
@@ -18,7 +29,11 @@ export function nextToMerge(
   scene: Scene,
 ): Standing | undefined {
   if (queue.some((each) => each.details.isQueued || isHandedOver(each))) return undefined;
-  const fit = free.filter((each) => whyNotMerge(each, scene) === undefined);
+  // A branch that is brought up to date now would be behind again as soon as another has merged.
+  const isAnyAhead = free.some((each) => !isBehind(each) && isAboutToMerge(each, scene));
+  const fit = free.filter(
+    (each) => whyNotMerge(each, scene) === undefined && !(isAnyAhead && isBehind(each)),
+  );
   return fit.toSorted((a, b) => (a.item.setbacks ?? 0) - (b.item.setbacks ?? 0))[0];
 }
 

@@ -57,8 +57,18 @@ export function whyNotMerge(standing: Standing, around: Around): Obstacle | unde
   if (!around.settings.merge) return { why: 'It is ready, but "conductor.merge" is off.', isPassing: true };
   return (
     obstacleOf(standing, around) ??
-    (parent === undefined ? undefined : { why: `It is stacked on #${parent}, which goes first.` })
+    (parent === undefined ? undefined : { why: `It is stacked on #${parent}, which goes first.` }) ??
+    forgeObstacle(standing)
   );
+}
+
+/** A conflict is none, since the merge job names its files. Once GitHub's own queue has it, that enforces the rules. */
+function forgeObstacle({ details: { mergeState, isQueued }, item, pull }: Standing): Obstacle | undefined {
+  if (isQueued || item.handedOver?.head === pull.head) return undefined;
+  if (mergeState?.kind === 'blocked') return { why: mergeState.why };
+  return mergeState?.kind === 'unknown'
+    ? { why: 'GitHub has not yet worked out whether it can be merged.', isPassing: true }
+    : undefined;
 }
 
 /** Oldest first, and none before the one that it is stacked on. */

@@ -1,4 +1,5 @@
 // Where an open pull request stands: what its approvals were given for, and what its checks say.
+import { dispatchLabels, isOneOf, labelIdOf } from '../model/labels.ts';
 import type { PullDetails } from '../model/ports/pulls.ts';
 import { labelsOf, withOwnLabels, type Labels } from './labelled.ts';
 import { including, type Item, type Version } from './ledger.ts';
@@ -38,7 +39,9 @@ export function standingOf(
   if (!details) return undefined;
   // What tflo's account applied before tflo lost its record may have been tflo's doing.
   const doubtful = details.applied.filter(
-    ({ isByMe, at }) => isByMe && Date.parse(at ?? '') < Date.parse(forgotAt ?? ''),
+    ({ name, isByMe, at }) =>
+      isByMe &&
+      (Date.parse(at ?? '') < Date.parse(forgotAt ?? '') || mayBeForgotten(name, known, details, scene)),
   );
   const owned = withOwnLabels(
     { ...known, own: including(known.own, ...doubtful.flatMap(({ id }) => id ?? [])) },
@@ -66,6 +69,24 @@ export function standingOf(
     objectors: details.verdicts.filter(({ approves }) => !approves).map(({ by }) => by),
     checks: checksOf(details, item, scene.now),
   };
+}
+
+/**
+ * tflo applies `merge-ready` after an approving review or through a chain. If the ledger has never seen a pull request
+ * with such a past, it may have been lost, and the label must not outlive the reason for it.
+ */
+function mayBeForgotten(
+  label: string,
+  known: Item,
+  { past }: PullDetails,
+  { settings }: Pick<Scene, 'settings'>,
+): boolean {
+  if (known.version ?? known.approvals ?? labelIdOf(label, settings.labels) !== 'merge-ready') return false;
+  const isChained = (name: string) => {
+    const id = labelIdOf(name, settings.labels);
+    return id !== undefined && isOneOf(dispatchLabels, id) && settings.chains[id] === 'merge-ready';
+  };
+  return past !== undefined && (past.hasDismissal || past.labels.some(isChained));
 }
 
 function isSame(then: Version | null | undefined, now: Version | undefined): boolean {

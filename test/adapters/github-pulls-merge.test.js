@@ -36,9 +36,9 @@ describe('Merging a pull request on GitHub', () => {
     t.github.configure({ mergeRefusal: undefined });
     t.push('main', { 'cart.js': cart({ 20: 'theirs' }) });
     t.github.pull(1).isUncomputed = true;
-    assertFails(await merge(), 'network', /not mergeable/);
+    assertFails(await merge(), 'network', /not worked out/);
     t.github.pull(1).isUncomputed = false;
-    assert.deepEqual(await merge(), { kind: 'refused', reason: 'Pull Request is not mergeable' });
+    assert.deepEqual(await merge(), { kind: 'refused', reason: 'It conflicts with main.' });
     t.github.closePull(1);
     assert.equal((await merge()).kind, 'refused');
   });

@@ -135,10 +135,10 @@ describe('Reading pull requests on GitHub', () => {
 
   it('says so when the token may not read checks, and fails for any other trouble', async () => {
     t.github.setStatus(1);
-    t.github.fault('check-runs', 403);
+    t.github.fault('check-runs|actions/runs', 403, { times: 2 });
     const { checks: read, checksProblem } = await t.details();
     assert.deepEqual(read, [{ name: 'ci', status: 'passed' }]);
-    assert.match(checksProblem, /could not read the check runs.*Give the token/);
+    assert.match(checksProblem, /could not read the workflow runs.*Give the token/);
     t.github.label(1, 'merge-ready');
     const pull = await t.get();
     for (const route of ['events', 'permission', 'activity', 'reviews', 'check-runs', 'status']) {

@@ -20,6 +20,10 @@ const statusShape = z.object({
   description: z.string().nullish(),
 });
 const workflowRunShape = z.object({
+  id: z.number(),
+  name: z.string().nullish(),
+  status: z.string().nullish(),
+  conclusion: z.string().nullish(),
   check_suite_id: z.number().optional(),
   workflow_id: z.number(),
   event: z.string(),
@@ -30,6 +34,7 @@ function pagesOf<T>(key: string, item: z.ZodType<T>) {
   return { page, itemsOf: (read: z.infer<typeof page>) => read[key] ?? [] };
 }
 const runs = pagesOf('check_runs', runShape);
+const jobs = pagesOf('jobs', runShape);
 const statuses = pagesOf('statuses', statusShape);
 const workflowRuns = pagesOf('workflow_runs', workflowRunShape);
 
@@ -37,18 +42,25 @@ export type CheckRun = z.infer<typeof runShape>;
 export type FoundCheck = Check & ({ run: CheckRun } | { commitStatus: z.infer<typeof statusShape> });
 
 const readFix =
-  'Give the token read permission on checks and commit statuses. Where a fine-grained token cannot have that, ' +
-  'use a classic token with the "repo" scope, or an app\'s.';
+  'Give the token read permission on Actions and commit statuses, or use a classic token with the "repo" scope.';
 
+/** With `isPartial`, the check runs of apps other than GitHub Actions are missing. */
 export async function readChecks(
   repository: Repository,
   commit: string,
-): Promise<Result<{ checks: FoundCheck[]; problem?: string }>> {
-  const lists = await Promise.all([readRuns(repository, commit), readStatuses(repository, commit)]);
+): Promise<Result<{ checks: FoundCheck[]; problem?: string; isPartial: boolean }>> {
+  const [checkRuns, commitStatuses] = await Promise.all([
+    readRuns(repository, commit),
+    readStatuses(repository, commit),
+  ]);
+  // GitHub has no permission that lets a fine-grained token read a private repository's check runs.
+  const isPartial = failed(checkRuns) && hasTag(checkRuns, 'forbidden');
+  const lists = [isPartial ? await readJobs(repository, commit) : checkRuns, commitStatuses];
   const failures = lists.filter((list): list is Failure => failed(list));
   const [forbidden] = failures;
   return (
     failures.find((each) => !hasTag(each, 'forbidden')) ?? {
+      isPartial,
       checks: lists.flatMap((list) => (failed(list) ? [] : list)),
       ...(forbidden && { problem: `${forbidden.cause} ${readFix}` }),
     }
@@ -74,8 +86,8 @@ async function readRuns(repository: Repository, commit: string): Promise<Result<
     { ...repository.at, ref: commit, filter: 'latest' },
   );
   if (failed(found)) return found;
-  const jobs = found.filter(isActionsJob);
-  const hasNamesakes = new Set(jobs.map(({ name }) => name)).size < jobs.length;
+  const names = found.filter(isActionsJob).map(({ name }) => name);
+  const hasNamesakes = new Set(names).size < names.length;
   const workflows = hasNamesakes ? await readWorkflows(repository, commit) : undefined;
   if (failed(workflows)) return workflows;
   // A workflow that runs again replaces its jobs, but a job never hides another workflow's of the same name.
@@ -85,14 +97,47 @@ async function readRuns(repository: Repository, commit: string): Promise<Result<
   return [...latest.values()].map((run) => ({ name: run.name, status: statusOfRun(run), run }));
 }
 
-/** For each check suite, its workflow and what started that. Empty if the token may not ask. */
-async function readWorkflows({ client, at }: Repository, commit: string) {
-  const found = await client.list(
+/** The same checks as GitHub Actions' check runs, from the latest run of each workflow. */
+async function readJobs(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
+  const found = await listWorkflowRuns(repository, commit);
+  if (failed(found)) return found;
+  const latest = new Map(
+    found.sort((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]),
+  );
+  const checks: FoundCheck[] = [];
+  for (const { id, name, status, conclusion } of latest.values()) {
+    const own = await repository.client.list(
+      `read the jobs of ${shortId(commit)}`,
+      jobs,
+      'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs',
+      { ...repository.at, run_id: id, filter: 'latest' },
+    );
+    if (failed(own)) return own;
+    // A run that is waiting, or could not start, has no job to show for it.
+    const whole = { id, name: name ?? 'A workflow', status: status ?? 'queued', conclusion };
+    const isUntold = statusOfRun(whole) !== 'passed' && own.every((job) => statusOfRun(job) === 'passed');
+    for (const job of isUntold ? [...own, whole] : own)
+      checks.push({
+        name: job.name,
+        status: statusOfRun(job),
+        run: { ...job, app: { slug: 'github-actions' } },
+      });
+  }
+  return checks;
+}
+
+function listWorkflowRuns({ client, at }: Repository, commit: string) {
+  return client.list(
     `read the workflow runs of ${shortId(commit)}`,
     workflowRuns,
     'GET /repos/{owner}/{repo}/actions/runs',
     { ...at, head_sha: commit },
   );
+}
+
+/** For each check suite, its workflow and what started that. Empty if the token may not ask. */
+async function readWorkflows(repository: Repository, commit: string) {
+  const found = await listWorkflowRuns(repository, commit);
   if (failed(found) && isTransient(found)) return found;
   const known = failed(found) ? [] : found;
   return new Map(known.map((run) => [run.check_suite_id, `${run.workflow_id} ${run.event}`]));

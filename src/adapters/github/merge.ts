@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { failed, failure, isTransient, type Result } from '../../model/failure.ts';
+import { failed, failure, isTransient, type Failure, type Result } from '../../model/failure.ts';
 import type { Merge, Pull } from '../../model/ports/pulls.ts';
 import { arrayOf } from './client.ts';
 import { mergeRefusalOf, replyDespite } from './failures.ts';
 import { enqueue, type Attempt } from './merge-queue.ts';
+import { mergeStateOf, readComputedPull } from './merge-state.ts';
 import { readFullPull, type FullPull } from './pull-list.ts';
 import type { Repository } from './repository.ts';
 
@@ -14,12 +15,19 @@ const replyShape = z.object({
 });
 
 export async function mergePull(repository: Repository, pull: Pull): Promise<Result<Merge>> {
-  const before = await readFullPull(repository, pull.number);
+  const before = await readComputedPull(repository, pull.number);
   if (failed(before)) return before;
   const already = fateOf(before, pull);
   if (already) return already;
-  const outcome = await attempt(repository, pull, before.node_id);
-  if (failed(outcome) ? outcome.kind === 'limit' : outcome.kind === 'merged' || outcome.kind === 'queued')
+  if (before.state !== 'open') return { kind: 'refused', reason: 'It is closed.' };
+  const state = mergeStateOf(before);
+  if (state.kind === 'blocked') return state;
+  if (state.kind === 'conflicting') return { kind: 'refused', reason: `It conflicts with ${pull.base}.` };
+  if (state.kind === 'unknown') return notYet(pull, 'it has not worked out whether it can be merged.');
+  const outcome = await (state.kind === 'behind'
+    ? update(repository, pull)
+    : attempt(repository, pull, before.node_id));
+  if (failed(outcome) ? outcome.kind === 'limit' : ['merged', 'queued', 'updated'].includes(outcome.kind))
     return outcome;
 
   // The reply may have been lost, or be to a second try after a first that worked.
@@ -29,15 +37,22 @@ export async function mergePull(repository: Repository, pull: Pull): Promise<Res
   if (fate) return fate;
   if (failed(outcome) || outcome.kind !== 'refused') return outcome;
   const { reason, tag } = outcome;
-  // If it has been worked out just now that it can be merged, that was not known at the refusal.
-  const isUncomputed = after.mergeable === null || (after.mergeable === true && before.mergeable === null);
-  const isEarly = after.state === 'open' && isUncomputed && tag === 'not-mergeable';
-  if (!isEarly && tag !== 'overtaken') return { kind: 'refused', reason };
-  return failure(
-    'network',
-    `GitHub cannot merge #${pull.number} just now: ${reason}`,
-    'Try again in a minute.',
+  // Unless it conflicts now, the base moved just then, and GitHub had not caught up.
+  const isEarly = after.state === 'open' && after.mergeable !== false && tag === 'not-mergeable';
+  return isEarly || tag === 'overtaken' ? notYet(pull, reason) : { kind: 'refused', reason };
+}
+
+function notYet({ number }: Pull, reason: string): Failure {
+  return failure('network', `GitHub cannot merge #${number} just now: ${reason}`, 'Try again in a minute.');
+}
+
+/** GitHub merges the base in. No commit is rewritten, and approvals hold as long as the diff stays the same. */
+async function update({ client, at }: Repository, { number, head }: Pull): Promise<Result<Attempt>> {
+  const reply = await client.ask(`bring #${number} up to date`, replyShape, ({ rest }) =>
+    replyDespite([422], rest.pulls.updateBranch({ ...at, pull_number: number, expected_head_sha: head })),
   );
+  if (failed(reply)) return reply;
+  return reply.status === 422 ? mergeRefusalOf(reply.data.message) : { kind: 'updated' };
 }
 
 /** What was approved and tried is this head on this base. GitHub itself guards only the head. */

@@ -4,6 +4,7 @@ import { isSameLabel } from '../../model/labels.ts';
 import type { Pull, PullDetails } from '../../model/ports/pulls.ts';
 import { readChecks } from './checks.ts';
 import { appliedOf, readEvents, type IssueEvent } from './events.ts';
+import { mergeStateOf, readComputedPull } from './merge-state.ts';
 import type { Repository } from './repository.ts';
 import { readVerdicts } from './reviews.ts';
 
@@ -27,6 +28,9 @@ export async function readDetails(
   const approval = applied.find(({ name }) => isSameLabel(name, approving));
   const commit = approval?.at === undefined ? undefined : await headAt(repository, pull, approval.at);
   if (failed(commit)) return commit;
+  const full =
+    approval && pull.state === 'open' ? await readComputedPull(repository, pull.number) : undefined;
+  if (failed(full)) return full;
   const moved = history.findLast(({ event }) =>
     /^(base_ref_changed|automatic_base_change_succeeded)$/.test(event),
   );
@@ -36,6 +40,13 @@ export async function readDetails(
     verdicts,
     checks: found.checks.map(({ name, status }) => ({ name, status })),
     ...(found.problem && { checksProblem: found.problem }),
+    ...(full && {
+      mergeState: mergeStateOf(full, !found.isPartial),
+      past: {
+        labels: [...new Set(history.flatMap(({ label }) => label?.name ?? []))],
+        hasDismissal: history.some(({ event }) => event === 'review_dismissed'),
+      },
+    }),
     isQueued: pull.state === 'open' && isInQueue(history),
   };
 }

@@ -26,7 +26,11 @@ const summaryShape = z.object({
 });
 const summaries = arrayOf(summaryShape);
 /** `mergeable` is null until GitHub has worked it out. */
-const fullShape = summaryShape.extend({ node_id: z.string(), mergeable: z.boolean().nullish() });
+const fullShape = summaryShape.extend({
+  node_id: z.string(),
+  mergeable: z.boolean().nullish(),
+  mergeable_state: z.string().nullish(),
+});
 
 export type FullPull = z.infer<typeof fullShape>;
 

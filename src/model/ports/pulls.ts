@@ -41,6 +41,10 @@ export interface Check {
   status: 'passed' | 'pending' | 'failed';
 }
 
+/** Whether the forge's own rules let it merge. With `behind`, they first want the base merged into it. */
+export type MergeState =
+  { kind: 'allowed' | 'behind' | 'conflicting' | 'unknown' } | { kind: 'blocked'; why: string };
+
 export interface PullDetails {
   /** One for each of `Pull.labels`. */
   applied: Applied[];
@@ -52,6 +56,10 @@ export interface PullDetails {
   /** It is in the forge's own merge queue. */
   isQueued: boolean;
   baseChangedAt?: string;
+  /** Read only for an open one that has the approving label. */
+  mergeState?: MergeState;
+  /** Labels that it has had, and whether a review of it was dismissed. Read only with `mergeState`. */
+  past?: { labels: string[]; hasDismissal: boolean };
 }
 
 /** Something for a rework to answer. Never an outsider's words, nor a reply or notice of tflo's own. */
@@ -87,6 +95,10 @@ export type Merge =
   | { kind: 'merged' | 'queued' }
   /** The head is no longer the one that was given. */
   | { kind: 'moved' }
+  /** It was behind its base, which is now being merged into it. The new head needs its own checks. */
+  | { kind: 'updated' }
+  /** The forge's own rules are not met yet. */
+  | { kind: 'blocked'; why: string }
   /** The forge's own rules say no. */
   | { kind: 'refused'; reason: string };
 
@@ -119,6 +131,6 @@ export interface Pulls {
   /** `change` gets the title and the body as they are now, and may be called more than once. */
   edit(number: number, change: (text: PullText) => PullText): Promise<Result>;
   retarget(number: number, base: string): Promise<Result>;
-  /** Squashes exactly `pull.head`, or hands it to the forge's queue where the base requires that. */
+  /** Squashes exactly `pull.head`, or hands it to the forge's queue where the base requires that. It never bypasses a rule. */
   merge(pull: Pull): Promise<Result<Merge>>;
 }

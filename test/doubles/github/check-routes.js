@@ -12,6 +12,7 @@ export const checkRoutes = {
   ),
   [`GET ${repoPath}/actions/jobs/{job_id}/logs`]: withRun(redirectToLog),
   [`GET ${repoPath}/actions/runs`]: listWorkflowRuns,
+  [`GET ${repoPath}/actions/runs/{run_id}/jobs`]: listJobs,
 };
 
 function withRun(handler) {
@@ -65,13 +66,16 @@ function redirectToLog(run, { repository }) {
 
 function listWorkflowRuns(request) {
   const { repository, query } = request;
+  const runs = repository.runsOf(query.head_sha);
   const suites = [...repository.suites.values()].filter(
     ({ sha, app }) => sha === query.head_sha && app === 'github-actions',
   );
   return countedPage(request, 'workflow_runs', suites.reverse(), ({ id, sha, workflow }) => ({
     ...identity(`run ${id}`),
+    id,
     ...urls(api, 'html jobs logs check_suite artifacts cancel rerun workflow'),
-    ...all(null, 'head_branch head_commit status conclusion'),
+    ...all(null, 'head_branch head_commit'),
+    ...outcomeOf(jobsOf(runs, id)),
     ...all(longAgo, 'created_at updated_at'),
     ...all(repositoryShape(repository.name), 'repository head_repository'),
     ...all(workflow, 'path display_title'),
@@ -82,6 +86,34 @@ function listWorkflowRuns(request) {
     workflow_id: identity(workflow).id,
     check_suite_id: id,
     pull_requests: [],
+  }));
+}
+
+const jobsOf = (runs, suiteId) =>
+  latestBy(
+    runs.filter(({ suite }) => suite.id === suiteId),
+    ({ name }) => name,
+  );
+
+function outcomeOf(jobs) {
+  if (jobs.some(({ status }) => status !== 'completed')) return { status: 'in_progress', conclusion: null };
+  const isGreen = jobs.every(({ conclusion }) => /success|neutral|skipped/.test(conclusion));
+  return { status: 'completed', conclusion: isGreen ? 'success' : 'failure' };
+}
+
+/** A job has the id of its check run. */
+function listJobs(request) {
+  const runId = Number(request.params.run_id);
+  const jobs = jobsOf(request.repository.checkRuns, runId);
+  return countedPage(request, 'jobs', jobs, ({ id, sha, name, status, conclusion, at }) => ({
+    ...{ id, name, status, conclusion },
+    ...all(api, 'url html_url run_url check_run_url'),
+    ...all(null, 'workflow_name head_branch runner_id runner_name runner_group_id runner_group_name'),
+    ...all(at, 'created_at started_at completed_at'),
+    node_id: `CR_${id}`,
+    run_id: runId,
+    head_sha: sha,
+    labels: [],
   }));
 }
 

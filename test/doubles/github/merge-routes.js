@@ -6,6 +6,7 @@ const pullPath = '/repos/{owner}/{repo}/pulls/{pull_number}';
 export const mergeRoutes = {
   'GET /repos/{owner}/{repo}/rules/branches/{branch}': listRules,
   [`PUT ${pullPath}/merge`]: merge,
+  [`PUT ${pullPath}/update-branch`]: updateBranch,
   [`PUT ${pullPath}/merge-async`]: mergeLater,
   [`GET ${pullPath}/merge-async/{uuid}`]: finishMerge,
 };
@@ -27,11 +28,22 @@ function merge({ repository, pull, account, body = {} }) {
     : undefined;
   const refusal = repository.obstacleTo(pull) ?? queueRule ?? repository.mergeRefusal;
   if (refusal) return error(405, refusal);
+  const isAdmin = repository.roles.get(account.login.toLowerCase()) === 'admin';
+  if (!isAdmin && ['blocked', 'behind'].includes(repository.mergeStateOf(pull)))
+    return error(405, 'The base branch policy prohibits the merge.');
   const sha = repository.squash(pull, account.login, {
     title: body.commit_title,
     message: body.commit_message,
   });
   return ok({ sha, merged: true, message: 'Pull Request successfully merged' });
+}
+
+function updateBranch({ repository, pull, body }) {
+  if (body?.expected_head_sha && body.expected_head_sha !== pull.sha)
+    return error(422, "expected head sha didn't match current head ref.");
+  if (!repository.mergedTree(pull)) return error(422, 'merge conflict between base and head');
+  repository.updateBranch(pull);
+  return ok({ message: 'Updating pull request branch.', url: pull.html_url }, 202);
 }
 
 const outcome = (status, message, more) => ({ status, details: { message, ...more } });

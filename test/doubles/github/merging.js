@@ -29,6 +29,34 @@ export function createMerging(repository) {
       : 'Pull Request is not mergeable';
   }
 
+  /** A test can force one with `pull.mergeState`. */
+  function mergeStateOf(pull) {
+    const { approvals = 0, checks = [], upToDate } = repository.protection ?? {};
+    if (pull.mergeState) return pull.mergeState;
+    if (!mergedTree(pull)) return 'dirty';
+    if (upToDate && repository.commitsBetween(pull.sha, tipOf(pull.base)).length > 0) return 'behind';
+    const approvers = new Set(pull.reviews.filter(({ state }) => state === 'APPROVED').map(({ by }) => by));
+    const runs = repository.checkRuns.filter(({ sha }) => sha === pull.sha);
+    const passes = new Map(
+      runs.map(({ name, conclusion }) => [name, /success|neutral|skipped/.test(conclusion)]),
+    );
+    if (approvers.size < approvals || checks.some((name) => !passes.get(name))) return 'blocked';
+    return [...passes.values()].every(Boolean) ? 'clean' : 'unstable';
+  }
+
+  function updateBranch(pull) {
+    const parents = ['-p', pull.sha, '-p', tipOf(pull.base)];
+    const commit = git(
+      bare,
+      'commit-tree',
+      ...parents,
+      '-m',
+      `Merge branch '${pull.base}'`,
+      mergedTree(pull),
+    );
+    git(bare, 'update-ref', `refs/heads/${pull.head}`, commit, pull.sha);
+  }
+
   function squash(pull, by, { title = `${pull.title} (#${pull.number})`, message = '' } = {}) {
     const base = tipOf(pull.base);
     const text = `${title}\n\n${message}`.trim();
@@ -84,12 +112,13 @@ export function createMerging(repository) {
   /**
    * `deletesMerged` deletes a merged branch and retargets its children. `mergeQueue` requires the queue
    * on the default branch, by a `ruleset`, which can be read, or by `protection`, which cannot.
-   * `mergeRefusal` is what some other rule says to every merge.
+   * `mergeRefusal` is what some other rule says to every merge. `protection` is `{ approvals, checks, upToDate }`,
+   * and as on GitHub by default, it does not bind an administrator.
    */
   const configure = (settings) => void Object.assign(repository, settings);
 
   const changeBase = (number, base, by = 'maintainer') => retarget(pullOf(number), base, by);
 
   const asPeople = { changeBase, mergeByHand, dequeue, runQueue, configure };
-  return { asPeople, mergedTree, obstacleTo, squash, retarget, enqueue, dequeue };
+  return { asPeople, mergedTree, mergeStateOf, updateBranch, obstacleTo, squash, retarget, enqueue, dequeue };
 }

@@ -65,7 +65,7 @@ function createPull({ repository, account, body: { title, body = '', draft = fal
 /** While a test leaves `pull.isUncomputed` set, GitHub has not yet worked out whether it can be merged. */
 function getPull({ repository, pull }) {
   const isKnown = pull.state === 'open' && !pull.isUncomputed;
-  return ok(pullShape(pull, isKnown ? Boolean(repository.mergedTree(pull)) : null));
+  return ok(pullShape(pull, isKnown ? repository.mergeStateOf(pull) : 'unknown'));
 }
 
 function updatePull({ repository, pull, account, body: { base, state, ...text } }) {

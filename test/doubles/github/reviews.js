@@ -1,7 +1,7 @@
 // Reviews of pull requests, and their comments on lines.
 import { git } from '../../support/scratch.js';
 
-export function createReviews({ bare, pull: pullOf, nextId, touch, tipOf }) {
+export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf }) {
   /** Each file's hunks, from where the branch left its base. */
   function filesOf(pull, commit = pull.sha) {
     const range = `${tipOf(pull.base)}...${commit}`;
@@ -66,7 +66,7 @@ export function createReviews({ bare, pull: pullOf, nextId, touch, tipOf }) {
     const pull = pullOf(number);
     const isIt = ({ id, state }) => (reviewId ? id === reviewId : /APPROVED|CHANGES/.test(state));
     pull.reviews.findLast(isIt).state = 'DISMISSED';
-    touch(pull);
+    record(pull, 'review_dismissed', 'maintainer');
   }
 
   return { asPeople: { review, replyTo, dismiss }, tryReview, replyTo, filesOf };

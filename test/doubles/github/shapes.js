@@ -126,14 +126,14 @@ export function pullSummaryShape(pull) {
   };
 }
 
-/** `mergeable` is null until GitHub has worked it out. */
-export function pullShape(pull, mergeable = null) {
+/** The state is `unknown` until GitHub has worked it out. */
+export function pullShape(pull, state = 'unknown') {
   return {
     ...pullSummaryShape(pull),
     ...all(0, 'additions deletions changed_files comments review_comments commits'),
     merged_by: null,
-    mergeable,
-    mergeable_state: { true: 'clean', false: 'dirty', null: 'unknown' }[mergeable],
+    mergeable: state === 'unknown' ? null : state !== 'dirty',
+    mergeable_state: state,
     merged: pull.merged,
     maintainer_can_modify: false,
   };

@@ -14,7 +14,7 @@ import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
 import { blockingFindings } from '../../../model/proof.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { listFolder, removeAll, removeOldest } from '../../../support/files.ts';
-import { blocks } from '../../../support/markdown.ts';
+import { blocks, inline } from '../../../support/markdown.ts';
 import { clipMiddle, digest, oneLine } from '../../../support/text.ts';
 import { conflictText } from '../../rounds/rework.ts';
 import { exclusively, type Held } from '../access.ts';
@@ -179,6 +179,12 @@ async function squash(pulls: Pulls, pull: Pull): Promise<Result<Ending>> {
       return merged;
     case 'queued':
       return { kind: 'queued', why: "It is handed to GitHub's merge queue." };
+    case 'updated': {
+      const why = `${pull.base} requires it to be up to date, so tflo had that merged into it. It waits for the new commit's checks.`;
+      return (await pulls.comment(pull.number, 'updated', `**tflo:** ${inline(why)}`)) ?? dropped(why);
+    }
+    case 'blocked':
+      return dropped(result.why);
     case 'moved':
       return dropped('It was pushed to at the last moment.');
     case 'refused':
