@@ -57,5 +57,14 @@ async function openContext(options: GitOptions): Promise<Result<Context>> {
     findStore(home, commonDir, main),
     resolveRemote(atRoot, remote, env),
   ]);
-  return { ...layout, ...remote, remote: resolved, options, store, facts: createFacts(), git: atRoot };
+  return {
+    ...layout,
+    ...remote,
+    remote: resolved,
+    options,
+    store,
+    facts: createFacts(),
+    cleanedGates: new Map(),
+    git: atRoot,
+  };
 }

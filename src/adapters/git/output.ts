@@ -65,3 +65,21 @@ export function withoutUserInfo(text: string): string {
 export function showable(text: string, maxLength: number): string {
   return clipMiddle(withoutUserInfo(redact(plain(text))).trim(), maxLength);
 }
+
+/** One file of a diff. `mode` and `blob` are those from before the change, and zeros for a new file. */
+export interface RawChange {
+  path: string;
+  change: string;
+  mode: string;
+  blob: string;
+  newMode: string;
+}
+
+/** Reads the fields of a diff that was given `-z --raw --no-renames`. */
+export function rawChanges(raw: readonly string[]): RawChange[] {
+  return raw.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const [mode = '', newMode = '', blob = '', , change = ''] = field.trim().slice(1).split(' ');
+    return { path: raw[index + 1] ?? '', change, mode, blob, newMode };
+  });
+}

@@ -6,6 +6,7 @@ import { keepProof, standardOf, unpushedSecrets } from '../proofs.ts';
 import { settleStrayChanges } from '../steps/read-only.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { accountOf } from '../stored.ts';
+import { askAboutSubmodules } from '../submodules.ts';
 import { roundSummary, titleFor } from '../titles.ts';
 import { acceptAnsweredChanges, watchTrust } from '../trust.ts';
 import type { EffectContext, Performer } from '../world.ts';
@@ -22,6 +23,8 @@ export const commit: Performer<'commit'> = async (context) => {
   await expectChanges(context);
   const worktree = await readyWorktree(context);
   if (failed(worktree)) return worktree;
+  const question = await askAboutSubmodules(worktree);
+  if (question) return question;
   const problem = await prepareHistory(context, worktree);
   if (problem) return problem;
   const account = await accountOf(state, artifacts);
@@ -30,7 +33,11 @@ export const commit: Performer<'commit'> = async (context) => {
   // Hooks such as `npm test` run the agent's code. A draft's commit runs none.
   const trustChange = state.isUnproven ? undefined : await watchTrust(context, worktree, 'commit');
   if (failed(trustChange)) return trustChange;
-  const result = await worktree.commit(message, { scope, rescue: state.isUnproven });
+  const result = await worktree.commit(message, {
+    scope,
+    rescue: state.isUnproven,
+    keepsCommits: state.byHand !== undefined,
+  });
   const changed = await trustChange?.();
   if (changed) return changed;
   if (failed(result)) return result;

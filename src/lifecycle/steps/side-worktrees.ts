@@ -1,10 +1,12 @@
 // A part that writes has a worktree and a branch of its own, until it is joined.
 import * as z from 'zod';
+import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/git.ts';
 import { worksAside, type LiveStep } from '../../model/steps.ts';
 import { listFolder } from '../../support/files.ts';
 import { newMarker } from '../../support/markers.ts';
+import { askAboutSubmodules } from '../submodules.ts';
 import { acquireWork, heldWorktree, readyWorktree } from '../worktrees.ts';
 import { answerFile } from '../stored.ts';
 import type { EffectContext } from '../world.ts';
@@ -54,11 +56,12 @@ export async function worktreeFor(context: EffectContext, step: LiveStep): Promi
 }
 
 /** That commit is never part of the ticket's branch, so no hook runs for it. */
-export async function keepPart(context: EffectContext, step: LiveStep): Promise<Result> {
+export async function keepPart(context: EffectContext, step: LiveStep): Promise<Result<Report | undefined>> {
   const worktree = await worktreeFor(context, step);
-  const saved = failed(worktree)
-    ? worktree
-    : await worktree.commit(message, { scope: context.scope, rescue: true });
+  if (failed(worktree)) return worktree;
+  const question = await askAboutSubmodules(worktree);
+  if (question) return question;
+  const saved = await worktree.commit(message, { scope: context.scope, rescue: true });
   if (failed(saved)) return saved;
   await context.artifacts.writeJson(sideFile(step.id), { ...(await sideOf(context, step.id)), ...saved });
   return undefined;

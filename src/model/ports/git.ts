@@ -150,6 +150,25 @@ export type CommitResult =
  */
 export type Trusted = Record<string, string>;
 
+/** Work inside a submodule, which no commit of the repository can hold. */
+export interface SubmoduleWork {
+  /** From the repository's root, like `files`. */
+  path: string;
+  isCheckedOut: boolean;
+  /** What is changed or new in it, and not committed there. */
+  files: string[];
+  /** Its head, if the submodule's remote is not known to have that commit. */
+  unpushed?: string;
+}
+
+export interface CommitOptions {
+  scope: Scope;
+  /** No hook runs and nothing is signed, so that work can always be saved. */
+  rescue?: boolean;
+  /** The commits that are there already stay as they are, even if one holds a report or another byproduct. */
+  keepsCommits?: boolean;
+}
+
 export interface Worktree {
   /** The top of the worktree. */
   readonly root: string;
@@ -170,16 +189,16 @@ export interface Worktree {
   isClean(): Promise<Result<boolean>>;
   /** The commits that anyone has made in this worktree since its branch began, even if no branch has them now. */
   commitsMadeHere(): Promise<Result<string[]>>;
-  /** The tracked files that differ from the head. */
+  submoduleWork(): Promise<Result<SubmoduleWork[]>>;
+  /** The tracked files that differ from the head, except the checks' reports. */
   changedTracked(): Promise<Result<string[]>>;
   /** Takes the branch back to `onto` and leaves every file, so that the next commit holds all since then. */
   uncommit(onto: string): Promise<Result>;
   /**
-   * Commits everything but copied files onto the worktree's branch, with the repository's hooks and
-   * signing. A refused message or a failed signature is a `refused` failure. With `rescue`, no hook
-   * runs and nothing is signed, so that work can always be saved.
+   * Commits the work onto the worktree's branch, with the repository's hooks and signing. Copied files, and
+   * what `setup`, checks and hooks wrote, are no work. A refused message or a failed signature is a `refused` failure.
    */
-  commit(message: string, options: { scope: Scope; rescue?: boolean }): Promise<Result<CommitResult>>;
+  commit(message: string, options: CommitOptions): Promise<Result<CommitResult>>;
   trusted(): Promise<Result<Trusted>>;
   /**
    * While any pin is left, git runs the filters as they were at the first one, in all the holder's worktrees

@@ -11,6 +11,7 @@ import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { addEmpty, rejoin } from './folders.ts';
 import { freeSlot, memberOf, readMembers, ticketOf, writeLease, type Lease, type Pool } from './leases.ts';
+import { learnOutputs } from './outputs.ts';
 import { prepareAfresh, prepareHeld, type Job } from './prepare.ts';
 import { hasEntry, hasFiles, siteOf, type Site } from './site.ts';
 import { vacantSite } from './vacant.ts';
@@ -36,11 +37,13 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   ]);
   if (failed(commit)) return commit;
   if (failed(wanted)) return wanted;
+  if (pool === 'gate') await learnOutputs(context, request.holder);
   const take = () => takeLease(context, { ...request, commit, pool, endsWithProcess: pool === 'gate' });
   const taken = await withSharedFiles(context, take, request.scope.signal);
   if (failed(taken)) return taken;
   // The lease keeps everyone else out of this worktree, so the slow part needs no lock.
   const { site, lease } = taken;
+  context.cleanedGates.delete(site.name);
   const pinned = await withPinnedFilters(site, ticketOf(lease));
   if (failed(pinned)) return pinned;
   let isClean = false as boolean;
@@ -54,7 +57,8 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   });
   if (failed(setupFailure)) return setupFailure;
   faultPoint('git.prepared');
-  if (pool !== 'gate') await pointAtProject(site.root, context.options.folder);
+  if (pool === 'gate') context.cleanedGates.set(site.name, lease.commit);
+  else await pointAtProject(site.root, context.options.folder);
   if (pool !== 'gate' && !lease.isReady) {
     await writeLease(site, { ...lease, isReady: true });
   }

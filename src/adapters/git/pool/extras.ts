@@ -13,6 +13,10 @@ const extrasSchema = z.object({
   folder: z.string().optional(),
   /** When they were last searched for that name, in the file system's time. */
   searchedAtMs: z.number().optional(),
+  /** What `setup` left changed inside submodules, each with its stamp. */
+  inSubmodules: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** New files that a git hook left behind, each with its stamp. */
+  leftByHooks: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** While `setup` runs: what was untracked before, so that its files can be told even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
   /** `setup` has had to run again for a holder that was already at work. */

@@ -60,7 +60,7 @@ export async function prepareAfresh(job: Job): Prepared {
   const kept = isCurrent ? await relocate(site, last, plan) : undefined;
   const isWarm = kept !== undefined;
   const extras: Extras = isWarm
-    ? { ...kept, copied }
+    ? { ...kept, copied, ...(kept.leftByHooks && { leftByHooks: [] }) }
     : { copied, made: [], ...(!plan && { setup: outcome }) };
   if (!isDeepStrictEqual(extras, last)) await writeExtras(site, extras);
   await deleteExcept(site.root, contents.untracked, extras.made);

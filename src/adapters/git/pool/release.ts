@@ -7,6 +7,7 @@ import type { Context } from '../context.ts';
 import { withSharedFiles } from '../shared-files.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveLateWork } from '../worktree/save-aside.ts';
+import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
 import { discard, emptyTrash, listTrash } from './folders.ts';
 import {
   leaseFile,
@@ -19,12 +20,16 @@ import {
   type Member,
   type Pool,
 } from './leases.ts';
+import { learnOutputs } from './outputs.ts';
 import { forget, hasEntry, hasFiles, relink, siteOf, type Site } from './site.ts';
 
 const maxIdle = 4;
 const maxIdleMs = 30 * 24 * 60 * 60_000;
 
 export async function release(context: Context, pool: Pool, holder: string): Promise<Result> {
+  if (pool === 'gate') await learnOutputs(context, holder);
+  const unsaved = pool === 'work' ? await saveSubmodulesOf(context, holder) : undefined;
+  if (unsaved) return unsaved;
   const trash = await withSharedFiles(context, async () => {
     const member = memberOf(await readMembers(context), pool, holder);
     if (member?.lease) await giveBack(siteOf(context, member), member.lease);
@@ -38,6 +43,19 @@ export async function release(context: Context, pool: Pool, holder: string): Pro
   if (failed(trash)) return trash;
   await emptyTrash(trash);
   return undefined;
+}
+
+/** Now and not at the next reuse, so that whoever aborts a ticket is told where that work is. */
+async function saveSubmodulesOf(context: Context, holder: string): Promise<Result> {
+  const member = memberOf(await readMembers(context), 'work', holder);
+  if (!member?.lease?.isReady) return undefined;
+  const site = siteOf(context, member);
+  if (!(await hasSubmodules(site.root)) || !(await hasEntry(site))) return undefined;
+  await relink(site);
+  const pinned = await withPinnedFilters(site, ticketOf(member.lease));
+  const problem = failed(pinned) ? pinned : await saveSubmoduleWork(pinned, member.lease.commit);
+  // A worktree that git cannot read must still be released. It is looked at again before it is reused.
+  return problem?.kind === 'disk' ? problem : undefined;
 }
 
 async function giveBack(site: Site, lease: Lease): Promise<void> {

@@ -5,6 +5,7 @@ import { oneLine } from '../../../support/text.ts';
 import { terminated } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
 import { saveAside } from '../worktree/save-aside.ts';
+import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import { writeExtras, type Extras } from './extras.ts';
 import type { Lease } from './leases.ts';
 import type { SetupPlan } from './setup-plan.ts';
@@ -32,7 +33,12 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   if (failed(edited)) return edited;
   // Once `setup` has succeeded, the worktree is in use, and a person may write in it while it runs again.
   const isInUse = lease.isReady && (extras.setup ?? extras.wasInUse) !== undefined;
-  const lasting = { copied: extras.copied, folder: site.folder, wasInUse: isInUse || undefined };
+  const lasting = {
+    copied: extras.copied,
+    leftByHooks: extras.leftByHooks,
+    folder: site.folder,
+    wasInUse: isInUse || undefined,
+  };
   await writeExtras(site, { ...lasting, made: extras.made, beforeSetup: before });
   const { command, cwd } = plan;
   const { scope, logFile } = request;
@@ -49,7 +55,9 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   if (failed(made)) return made;
   const notUndone = await undoEdits(site, edited, isInUse ? lease : undefined);
   if (notUndone) return notUndone;
-  await writeExtras(site, { ...lasting, made, setup: isDone ? run.outcome : undefined });
+  const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(site);
+  if (failed(inSubmodules)) return inSubmodules;
+  await writeExtras(site, { ...lasting, made, inSubmodules, setup: isDone ? run.outcome : undefined });
   if (isDone) return undefined;
   if (result.ended === 'cancelled') return cancelled();
   if (result.ended === 'timeout' || result.ended === 'silent') return { command, output: result.output };

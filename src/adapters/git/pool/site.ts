@@ -85,7 +85,7 @@ const leftovers = {
   merge: /^(MERGE_|AUTO_MERGE$|SQUASH_MSG$)/,
   /** A rebase, cherry-pick, revert or bisection. Deleting its state ends it, and leaves the files. */
   sequence: /^(rebase-(merge|apply)$|sequencer$|(REBASE|CHERRY_PICK|REVERT)_HEAD$|BISECT_)/,
-  settings: /^(config\.worktree|info)$/,
+  settings: /^(config\.worktree|info|checked-head)$/,
 };
 
 /** Only for a worktree in which nothing runs: then every lock in its own git folder is stale. */

@@ -8,9 +8,11 @@ import { treeOf } from '../history.ts';
 import { remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import type { Site } from '../pool/site.ts';
+import { statusWithoutNested } from './gather.ts';
+import { isLinkedWorktree, moveNestedOut } from './nested.ts';
 import { snapshot } from './snapshot.ts';
 import { hasWork, readStatus, type Status } from './status.ts';
-import { saveSubmoduleEdits } from './submodules.ts';
+import { saveSubmoduleWork } from './submodules.ts';
 import { readWithheld } from './withheld.ts';
 
 const releaseRecord = ({ gitDir }: Site) => path.join(gitDir, 'released-at');
@@ -33,7 +35,8 @@ export async function saveAside(
   site: Site,
   lease: Pick<Lease, 'branch' | 'commit'>,
 ): Promise<Result<string>> {
-  const now = await freeze(site, lease);
+  const status = await statusWithoutNested(site, await readWithheld(site), lease.commit);
+  const now = failed(status) ? status : await freeze(site, lease);
   if (failed(now)) return now;
   const branch = `tflo-saved-${now.tree.slice(0, 6)}${now.head.slice(0, 4)}`;
   return (await site.git.do(['update-ref', `refs/heads/${branch}`, now.commit])) ?? branch;
@@ -49,8 +52,10 @@ export async function saveLateWork(site: Site): Promise<Result<Status | undefine
   if (!commit) return undefined;
   const [status, withheld] = await Promise.all([readOrRepair(site, commit), readWithheld(site)]);
   if (failed(status) && status.kind === 'disk') return status;
-  const unsaved = failed(status) ? undefined : await saveSubmoduleEdits(site);
+  const unsaved = failed(status) ? undefined : await saveSubmoduleWork(site, commit);
   if (unsaved) return unsaved;
+  for (const { path: folder } of failed(status) ? [] : status.changes)
+    if (folder.endsWith('/') && isLinkedWorktree(site, folder)) await moveNestedOut(site, folder);
   // A worktree that git still cannot read is made anew, and has nothing that git could save.
   const isUntouched = failed(status) || (status.head === commit && !hasWork(status, withheld));
   const branch = isUntouched ? undefined : await saveAside(site, { commit });

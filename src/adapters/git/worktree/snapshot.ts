@@ -10,6 +10,7 @@ import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import { forget, type Site } from '../pool/site.ts';
 import { moveHead, readHead, settle } from './head.ts';
+import { moveNestedOut } from './nested.ts';
 import { stageAll } from './stage.ts';
 import { hasWork, readStatus, type Status } from './status.ts';
 import { readWithheld, type Withheld } from './withheld.ts';
@@ -45,7 +46,7 @@ async function writeTree(
   const git = site.git.with({ env: { GIT_INDEX_FILE: index } });
   try {
     await copyIndex(site, index);
-    const staged = await stageAll(git, status, withheld, head);
+    const staged = await stageAll({ ...site, git }, status, withheld, head);
     return failed(staged) ? staged : await git.read(['write-tree']);
   } finally {
     await remove(index);
@@ -91,6 +92,7 @@ async function deleteNewFiles(site: Site): Promise<Result> {
     if (failed(others)) return others;
     const files = others.filter((file) => !withheld(file, 'A'));
     if (files.length === 0) break;
+    for (const folder of files.filter((file) => file.endsWith('/'))) await moveNestedOut(site, folder);
     await Promise.all(files.map((file) => remove(onDisk(site.root, file))));
     const folders = [...new Set(files.flatMap(parentsOf))].filter((folder) => folder !== site.context.prefix);
     // Deepest first. One that still holds something refuses, as it should.

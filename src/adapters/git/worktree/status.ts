@@ -1,7 +1,9 @@
 // Looking at every file is what a large repository makes slow, so one look answers every question.
 import { failed, type Result } from '../../../model/failure.ts';
+import type { RawChange } from '../output.ts';
 import { literal } from '../paths.ts';
 import type { Site } from '../pool/site.ts';
+import { untouchedFiles } from './untouched.ts';
 import { readWithheld, type Withheld } from './withheld.ts';
 
 /** With git's letters, and a dot for no change. An untracked file is `.A`, and any conflict `UU`. */
@@ -22,28 +24,33 @@ export interface Status {
 const wordsBefore: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
 export async function readStatus(
-  { git }: Site,
+  site: Site,
   untracked: 'all' | 'no' = 'all',
   only: readonly string[] = [],
 ): Promise<Result<Status>> {
-  const entries = await git.list([
+  const entries = await site.git.list([
     ...['status', '-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
     ...[`--untracked-files=${untracked}`, '--ignore-submodules=dirty'],
     ...['--', ...only.map(literal)],
   ]);
   if (failed(entries)) return entries;
   const status: Status = { head: undefined, branch: undefined, changes: [] };
+  const edited: RawChange[] = [];
   for (const entry of entries) {
     const words = entry.split(' ');
     const [kind = '', what = '', value = ''] = words;
     const skipped = wordsBefore[kind];
     if (skipped !== undefined) {
       const [staged = '.', unstaged = '.'] = { '?': '.A', u: 'UU' }[kind] ?? what;
-      status.changes.push({ path: words.slice(skipped).join(' '), staged, unstaged });
+      const path = words.slice(skipped).join(' ');
+      status.changes.push({ path, staged, unstaged });
+      const [, , , , mode = '', newMode = '', , blob = ''] = words;
+      if (what === '.M') edited.push({ path, change: 'M', mode, newMode, blob });
     } else if (what === 'branch.oid' && value !== '(initial)') status.head = value;
     else if (what === 'branch.head' && value !== '(detached)') status.branch = value;
   }
-  return status;
+  const untouched = await untouchedFiles(site, edited);
+  return { ...status, changes: status.changes.filter(({ path }) => !untouched.has(path)) };
 }
 
 export function hasWork({ changes }: Status, withheld: Withheld): boolean {

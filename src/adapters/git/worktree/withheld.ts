@@ -1,9 +1,13 @@
 import { gitPath, isAtOrBelow } from '../paths.ts';
 import { readExtras } from '../pool/extras.ts';
 import type { Site } from '../pool/site.ts';
-import { wholeFolder } from '../pool/untracked.ts';
+import { readByproducts } from './byproducts.ts';
+import { isLinkedWorktree } from './nested.ts';
 
-/** Whether a change stays out of commits. `change` is git's letter for it: `A`, `M`, `D` and so on. */
+/**
+ * Whether a change stays out of commits. `change` is git's letter for it: `A`, `M`, `D` and so on.
+ * A path that ends in a slash is a repository inside the worktree.
+ */
 export type Withheld = (path: string, change: string) => boolean;
 
 /** Goes by name and not by ignore rules, since an agent can change those. */
@@ -13,12 +17,10 @@ export async function readWithheld(site: Site): Promise<Withheld> {
   const paths = await Promise.all(options.neverCommit.map((path) => gitPath(root, path)));
   const never = new Set(paths.filter((path) => path !== undefined));
   const copied = new Set(extras.copied);
-  const made = new Set(extras.made.map(([path]) => path));
-  const folders = new Set(extras.made.filter(([, stamp]) => stamp === wholeFolder).map(([path]) => path));
+  const isByproduct = await readByproducts(site, extras);
   return (path, change) =>
     isAtOrBelow(never, path) ||
     (change !== 'D' && copied.has(path)) ||
-    (change === 'A' && (made.has(path) || isAtOrBelow(folders, path))) ||
-    // A repository inside the worktree. Git would commit only a link to it, which nobody could follow.
-    path.endsWith('/');
+    isByproduct(path, change) ||
+    (path.endsWith('/') && isLinkedWorktree(site, path));
 }

@@ -4,14 +4,17 @@ import { commitsMadeIn } from '../escaped-commits.ts';
 import { guarded } from '../failures.ts';
 import { rejoin } from '../pool/folders.ts';
 import { readMember, ticketOf, type Lease } from '../pool/leases.ts';
+import { readOutputs } from '../pool/outputs.ts';
 import { hasEntry, hasFiles, relink, type Site } from '../pool/site.ts';
 import { withSharedFiles } from '../shared-files.ts';
+import { reportsIn } from './byproducts.ts';
 import { commit } from './commit.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
 import { freeze, saveAside } from './save-aside.ts';
 import { uncommit } from './head.ts';
 import { restore, snapshot } from './snapshot.ts';
 import { changedTracked, isClean } from './status.ts';
+import { findSubmoduleWork } from './submodules.ts';
 import { trusted } from './trusted.ts';
 
 export function createWorktree(site: Site, lease: Lease): Worktree {
@@ -35,7 +38,13 @@ export function createWorktree(site: Site, lease: Lease): Worktree {
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
     isClean: () => filtered((pinned) => isClean(pinned)),
     commitsMadeHere: () => checked(() => commitsMadeIn(site.git, lease.branch)),
-    changedTracked: () => filtered((pinned) => changedTracked(pinned)),
+    submoduleWork: () =>
+      filtered(async (pinned) => findSubmoduleWork(pinned, lease.commit, await readOutputs(site.context))),
+    changedTracked: () =>
+      filtered(async (pinned) => {
+        const [files, isReport] = [await changedTracked(pinned), reportsIn(site)];
+        return failed(files) ? files : files.filter((file) => !isReport(file));
+      }),
     uncommit: (onto) => checked(() => uncommit(site, lease, onto)),
     commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
     trusted: () => checked(() => trusted(site)),
