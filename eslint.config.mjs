@@ -68,6 +68,19 @@ export default defineConfig(
     },
   },
   {
+    files: ['src/**/*.ts'],
+    ignores: ['src/support/proxy.ts'],
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        {
+          name: 'fetch',
+          message: 'Use `send` from support/http.ts, which scans for secrets and uses the proxy.',
+        },
+      ],
+    },
+  },
+  {
     files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}'],
     ignores: ['src/editor/**'],
     rules: {

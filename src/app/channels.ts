@@ -3,7 +3,7 @@ import { changeFeed, readFeed, type FeedEntry } from '../memory/feed.ts';
 import { channels, type Channel, type Message, type PostedMessage } from '../model/channels.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { diskFailure } from '../support/files.ts';
-import { redact, registerSecretsOf } from '../support/secrets.ts';
+import { registerSecretsOf } from '../support/secrets.ts';
 import { clip, plain } from '../support/text.ts';
 import { type Place, addressOf, send } from './webhooks.ts';
 
@@ -14,11 +14,13 @@ const maxUrlLength = 2000;
 export async function postMessage(project: Place, message: Message): Promise<Result> {
   const { key, channel, text, url, isEscalation } = message;
   registerSecretsOf(project.host.env);
+  // Before the text is split into a webhook's pieces, which could cut through a credential.
+  const { withoutCredentials } = await import('../support/credentials/scan.ts');
   const entry: FeedEntry = {
     key,
     channel,
-    text: clip(redact(plain(text)), maxTextLength),
-    ...(url && url.length <= maxUrlLength && { url: redact(url) }),
+    text: clip(withoutCredentials(plain(text)), maxTextLength),
+    ...(url && url.length <= maxUrlLength && { url: withoutCredentials(url) }),
     ...(isEscalation && { isEscalation }),
     at: new Date().toISOString(),
     ...(addressOf(project, channel) && { unsent: { piecesSent: 0 } }),

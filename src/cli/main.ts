@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Host } from '../app/host.ts';
+import { proxyVariables } from '../support/proxy-variables.ts';
 import { run } from './program.ts';
 
 // Compiling a schema takes longer than the few values that a command checks with it.
@@ -9,6 +10,8 @@ z.config({ jitless: true });
 
 // A reader that goes away, as `head` does, must not end a ticket halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+proxyVariables.env = process.env;
 
 const packageRoot = path.resolve(realpathSync(process.argv[1] ?? '.'), '..', '..');
 

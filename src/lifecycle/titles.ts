@@ -1,4 +1,5 @@
 import type { Rework, Work } from '../model/state.ts';
+import { withoutCredentials } from '../support/credentials/scan.ts';
 import { inert } from '../support/markdown.ts';
 import { oneLine } from '../support/text.ts';
 
@@ -21,7 +22,7 @@ export function titleFor(
   work: Pick<Work, 'id' | 'type' | 'title'>,
   summary: string = work.title,
 ): string {
-  const firstLine = summary.trim().split('\n')[0] ?? '';
+  const firstLine = withoutCredentials(summary).trim().split('\n')[0] ?? '';
   // commitlint refuses a subject that begins with a capital, and many of its configs one past 72 characters.
   const isConventional = /^(?!tflo\()(\{conventional\}|[a-z]+)(\(.*\))?!?: /.test(pattern);
   const fit = (text: string) =>
@@ -30,7 +31,7 @@ export function titleFor(
     id: work.id,
     type: work.type,
     conventional: conventionalTypes[work.type],
-    title: fit(oneLine(work.title)),
+    title: fit(oneLine(withoutCredentials(work.title))),
     summary: fit(oneLine(firstLine).replace(/(?<!\.)\.$/, '')),
   };
   return oneLine(

@@ -1,5 +1,7 @@
 import { channels, webhookVariable } from '../model/channels.ts';
 import type { Environment } from '../model/ports/processes.ts';
+import { findByFingerprint, type Fingerprint } from './credentials/fingerprints.ts';
+import { secretsInValue } from './credentials/values.ts';
 
 const webhookVariables = channels.map(webhookVariable);
 
@@ -21,17 +23,63 @@ const gitVariables =
 /** Hiding anything shorter would mangle ordinary text, and no real token is so short. */
 const minSecretLength = 8;
 
-// One registry for the process: whatever writes text out asks it, so no caller can forget a token.
-const secrets = new Set<string>();
+export const redactedMark = '[redacted]';
 
-/** Other programs' credentials, such as an agent's own key. They are hidden in text, but not withheld. */
-const othersSecrets = new Set<string>();
-const credentialName = /(API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$/i;
-const credentialValue = /^[^\s/~.]\S{15,}$/;
+interface KnownSecret {
+  /** Fit to show, such as "the value of DB_PASSWORD". */
+  kind: string;
+  /** The value, and how it looks in JSON, in an address and in base64. */
+  forms: string[];
+}
 
+export interface Match {
+  kind: string;
+  index: number;
+  value: string;
+}
+
+// One registry for the process: whatever writes text out asks it, so no caller can forget a secret.
+const known = new Map<string, KnownSecret>();
+/** tflo's own tokens. They are also withheld from agents and checks, which need the other secrets. */
+const ownTokens = new Set<string>();
+/** Values that look secret, but that everyone who can read the repository already has. */
+const published = new Set<string>();
+/** Secrets that an earlier command knew, by their digests. */
+const remembered = new Map<string, Fingerprint & { kind: string }>();
+const seenVariables = new Set<string>();
+
+/** For a token that tflo itself uses. */
 export function registerSecret(secret: string | undefined): void {
   const value = secret?.trim() ?? '';
-  if (value.length >= minSecretLength) secrets.add(value);
+  if (value.length < minSecretLength) return;
+  ownTokens.add(value);
+  registerValue(value, 'a token that tflo holds');
+}
+
+/** For a secret of the project's or of another program's. */
+export function registerValue(value: string, kind: string): void {
+  if (known.has(value)) return;
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  const bytes = Buffer.from(value);
+  const encoded = [encodeURIComponent(bytes.toString()), bytes.toString('base64').replace(/=+$/, '')];
+  known.set(value, { kind, forms: [...new Set([value, inJson(value), inJson(inJson(value)), ...encoded])] });
+}
+
+export function registerFingerprint(print: Fingerprint, kind: string): void {
+  remembered.set(print.digest, { ...print, kind });
+}
+
+export function setPublished(value: string, isSo: boolean): void {
+  if (isSo) published.add(value);
+  else published.delete(value);
+}
+
+export function isPublished(value: string): boolean {
+  return published.has(value) && !isOwnToken(value);
+}
+
+export function isOwnToken(value: string): boolean {
+  return ownTokens.has(value);
 }
 
 export function registerSecretsOf(env: Environment): void {
@@ -40,17 +88,55 @@ export function registerSecretsOf(env: Environment): void {
   for (const name of webhookVariables)
     registerSecret(/\/([\w-]{20,})(?:\/slack)?\/?(?:\?|\s*$)/.exec(env[name] ?? '')?.[1]);
   for (const [name, value = ''] of Object.entries(env)) {
-    if (credentialName.test(name) && credentialValue.test(value)) othersSecrets.add(value);
+    if (seenVariables.has(`${name}=${value}`)) continue;
+    seenVariables.add(`${name}=${value}`);
+    for (const secret of secretsInValue(name, value)) registerValue(secret, `the value of ${name}`);
   }
 }
 
+/**
+ * Where the known secrets are in a text. `isStrict` is for the scan of commits and of outgoing text: it also
+ * finds values that count as published, and a password that is a plain word wherever that is quoted.
+ */
+export function knownSecretsIn(text: string, { isStrict = false } = {}): Match[] {
+  for (const print of remembered.values()) {
+    const value = findByFingerprint(text, print);
+    if (value === undefined) continue;
+    registerValue(value, print.kind);
+    remembered.delete(print.digest);
+  }
+  const matches: Match[] = [];
+  for (const [secret, { kind, forms }] of known) {
+    for (const value of isPublished(secret) ? forms.slice(0, isStrict ? 1 : 0) : forms) {
+      for (let index = text.indexOf(value); index >= 0; index = text.indexOf(value, index + value.length)) {
+        const match = { kind, index, value };
+        if (isOwnToken(secret) || !isCoincidence(text, match, isStrict)) matches.push(match);
+      }
+    }
+  }
+  return matches.sort((a, b) => a.index - b.index);
+}
+
+/** A short value can be part of a longer word or number, and a plain word can be part of any sentence. */
+function isCoincidence(text: string, { index, value }: Match, isStrict: boolean): boolean {
+  const isWord = /^[A-Za-z][a-z]{0,11}$/.test(value);
+  if (!isWord && value.length >= minSecretLength && !/^\d+$/.test(value)) return false;
+  const before = text.slice(Math.max(index - 40, 0), index);
+  const after = text.charAt(index + value.length);
+  if (/[A-Za-z\d]/.test(after) || /(?<!\\|\[[\d;]+)[A-Za-z\d]$/.test(before)) return true;
+  if (!isWord || (before.endsWith(':') && after === '@') || (isStrict && /["'`]$/.test(before))) return false;
+  return !/(?:pass|pwd|secret|token)\w*\W{1,8}(?:is\W{1,4})?$/i.test(before);
+}
+
+/** Hides the known secrets. Text that leaves the machine needs `withoutCredentials`, which finds more. */
 export function redact(text: string): string {
-  let result = text;
-  // The text may be JSON, where a quote or a backslash is escaped.
-  for (const secret of [...secrets, ...othersSecrets])
-    for (const form of new Set([JSON.stringify(secret).slice(1, -1), secret]))
-      result = result.replaceAll(form, '[redacted]');
-  return result;
+  let result = '';
+  let end = 0;
+  for (const { index, value } of knownSecretsIn(text)) {
+    if (index >= end) result += text.slice(end, index) + redactedMark;
+    end = Math.max(end, index + value.length);
+  }
+  return result + text.slice(end);
 }
 
 /** The environment for anything that runs a repository's code: an agent, a check, a hook. */
@@ -60,7 +146,7 @@ export function withoutSecrets(env: Environment): Record<string, string> {
   for (const [name, value] of Object.entries(env)) {
     const upper = name.toUpperCase();
     if (value === undefined || tokenVariables.includes(upper) || gitVariables.test(upper)) continue;
-    if (![...secrets].some((secret) => value.includes(secret))) kept[name] = value;
+    if (![...ownTokens].some((secret) => value.includes(secret))) kept[name] = value;
   }
   return kept;
 }

@@ -51,7 +51,7 @@ describe('gate: secrets', () => {
       places(verdict.findings),
       Object.keys(leaks).map((name) => `${name}:2`),
     );
-    assert.equal(verdict.summary, '12 leaks in 1 commit; 1 binary or very large file not read');
+    assert.equal(verdict.summary, '12 leaks in 1 commit');
     for (const text of [held, ...Object.values(leaks)])
       assert.ok(!JSON.stringify(verdict).includes(text.slice(-16)));
   });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { ProxyError } from '../../support/proxy.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { defaultApiUrl, isWebUrl } from './addresses.ts';
 import { cacheFor, type Cache } from './cache.ts';
@@ -84,6 +85,7 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
         return (await read()) ?? failure('network', cause, networkFix);
       } catch (error) {
         if (!isHttpError(error)) throw error;
+        if (error.cause instanceof ProxyError) return error.cause.failure;
         const problem = failureOf(error, goal);
         return error.status === 404 || error.status === 410
           ? { data: onMissing(problem), isMissing: true as const }

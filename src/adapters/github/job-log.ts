@@ -1,6 +1,7 @@
 // The part of a GitHub Actions job's log that shows why it failed.
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
+import { send } from '../../support/http.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
 import { splittingLines } from '../../support/text-streams.ts';
 import { isWebUrl } from './addresses.ts';
@@ -33,7 +34,7 @@ export async function readJobLog(
 
 /** Not through Octokit, which would send the token, and hold the whole log in memory. */
 async function download(address: string): Promise<string | undefined> {
-  const response = await fetch(address, { signal: AbortSignal.timeout(downloadTimeoutMs) });
+  const response = await send(address, { signal: AbortSignal.timeout(downloadTimeoutMs) });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     return response.status >= 500 ? undefined : '';

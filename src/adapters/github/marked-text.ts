@@ -1,6 +1,6 @@
 // Text that tflo posts, and the marker by which it finds that text again.
+import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { withoutClosingKeywords, withoutPings, zeroWidthSpace } from '../../support/markdown.ts';
-import { redact } from '../../support/secrets.ts';
 import { clip, plain } from '../../support/text.ts';
 
 export const maxBodyLength = 65_536;
@@ -9,9 +9,12 @@ export const maxBodyLength = 65_536;
 const markerLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
 const mention = /(?:@|&#0*64;|&#x0*40;|&commat;)(?=\\?\w)/;
 
-/** Markdown that pings nobody, closes nothing and holds no token. It looks the same. */
+/**
+ * Markdown that pings nobody, closes nothing and holds no credential. It looks the same. The request is
+ * scanned too, but callers first cut this text short and compare it with what GitHub already has.
+ */
 export function harmless(markdown: string): string {
-  return withoutPings(withoutClosingKeywords(redact(plain(markdown))), mention);
+  return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), mention);
 }
 
 /** `marker` is lowercase letters, digits and hyphens. */

@@ -1,6 +1,7 @@
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
+import { send } from '../../support/http.ts';
 import { writeGates } from './pacing.ts';
 
 interface OctokitOptions {
@@ -48,7 +49,7 @@ export function createOctokit({
 
 /** Octokit has no timeout, and takes a body that breaks off, or a proxy's page, for a good reply. */
 async function fetchWhole(url: string, init: RequestInit, timeoutMs: number): Promise<Response> {
-  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
+  const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
   const body = await response.clone().text();
   // GraphQL answers 200 at its rate limit. Within a JSON string these quotes would be escaped.
   if (url.endsWith('/graphql') && /"type":\s*"RATE_LIMIT/.test(body)) {

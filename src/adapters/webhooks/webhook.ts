@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '../../model/channels.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { errorCode } from '../../support/files.ts';
+import { send } from '../../support/http.ts';
+import { ProxyError } from '../../support/proxy.ts';
 import { bodiesOf, discord, slack } from './forms.ts';
 
 export interface Webhook {
@@ -56,7 +58,7 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
 async function post(variable: string, url: URL, piece: object, timeoutMs: number): Promise<Result<Response>> {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    const reply = await fetch(url, {
+    const reply = await send(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(piece),
@@ -68,6 +70,7 @@ async function post(variable: string, url: URL, piece: object, timeoutMs: number
     if (!reply.ok || !start.trimStart().startsWith('<')) return reply;
     return failure('network', `A web page answered in place of the webhook in ${variable}.`, keptFix);
   } catch (error) {
+    if (error instanceof ProxyError) return error.failure;
     if (signal.aborted)
       return failure(
         'network',

@@ -54,7 +54,7 @@ async function send(
   { id, marker }: Work,
   { type, ...more }: Interruption,
 ): Promise<Result> {
-  const [text = ''] = await madePortable(project, [[requestFile, JSON.stringify({ marker, ...more })]]);
+  const [text = ''] = madePortable(project, [[requestFile, JSON.stringify({ marker, ...more })]]);
   const written = await refs.write([
     { message: `A request to ${type} ticket ${id}`, files: new Map([[requestFile, text]]) },
   ]);

@@ -12,6 +12,7 @@ import type { Work } from '../../model/state.ts';
 import { bareTicket, type TicketType } from '../../model/ticket.ts';
 import { flowPlaybook, rolesIn, skillPlaybook } from '../../playbooks/catalogue.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
+import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { diskFailure, errorCode, listFolder } from '../../support/files.ts';
 import { newMarker } from '../../support/markers.ts';
 import { oneLine, plain } from '../../support/text.ts';
@@ -58,14 +59,13 @@ export async function skill(
 }
 
 function titleOf(words: string): string {
-  return oneLine(plain(words).trim().split('\n')[0] ?? '', 100);
+  return oneLine(withoutCredentials(plain(words)).trim().split('\n')[0] ?? '', 100);
 }
 
 async function begin(project: Project, { words, ...order }: Order): Promise<Result<RunView>> {
   const { kind, playbook } = order;
-  const title = titleOf(words);
   const example = `For example: tflo ${kind} "${kind === 'skill' ? 'Write release notes from merged pull requests' : 'Add a --quiet flag'}".`;
-  if (title === '')
+  if (titleOf(words) === '')
     return failure('usage', `The ${kind === 'skill' ? 'idea' : 'request'} is empty.`, example);
   if (words.length > maxWordsLength)
     return failure(
@@ -86,6 +86,8 @@ async function begin(project: Project, { words, ...order }: Order): Promise<Resu
   if (project.host.signal.aborted) return { ...cancelled(), fix: 'Nothing was begun.' };
 
   const id = await newId(project, kind);
+  // The secrets in the `copy` files are known only now that the repository is open.
+  const title = titleOf(words);
   const work: Work = {
     ...order,
     id,

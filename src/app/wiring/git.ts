@@ -26,6 +26,7 @@ export async function gitFor(
     processes,
     setup: settings.setup,
     setupTimeoutMs: minutesToMs(settings.limits.setupMinutes),
+    base: settings.base,
     copy: settings.copy,
     neverCommit: [layout.dir],
     notify: (text) => notify(host, text),

@@ -11,6 +11,7 @@ import { findGitHubToken, forgeFor } from './forges.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { lazyProcesses } from './processes.ts';
+import { scannedMemoryBank, scannedTracker } from './scanned.ts';
 import { configuredSource, trackerFor } from './trackers.ts';
 
 /** The adapters for one command. Each is loaded and made on first use. */
@@ -23,20 +24,20 @@ export function servicesFor(project: Project) {
   const trackers = new Map<string, Promise<Result<Tracker>>>();
 
   function tracker(source = configuredSource(project)): Promise<Result<Tracker>> {
-    const made = trackers.get(source) ?? trackerFor(project, source, { git, gitHubToken });
+    const made =
+      trackers.get(source) ??
+      trackerFor(project, source, { git, gitHubToken }).then((opened) =>
+        failed(opened) ? opened : scannedTracker(opened),
+      );
     trackers.set(source, made);
     return made;
   }
 
   const memoryBank = once(async () => {
     const bank = project.settings.memory.hindsight;
-    return bank === undefined
-      ? undefined
-      : (await import('../../adapters/memory/hindsight.ts')).createHindsight({
-          processes,
-          bank,
-          cwd: project.folder,
-        });
+    if (bank === undefined) return undefined;
+    const { createHindsight } = await import('../../adapters/memory/hindsight.ts');
+    return scannedMemoryBank(createHindsight({ processes, bank, cwd: project.folder }));
   });
 
   const world = once(async (): Promise<Result<World>> => {

@@ -1,15 +1,14 @@
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileAt, PastCommit, Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
-import { redact } from '../../support/secrets.ts';
+import { credentialsIn, withoutCredentials } from '../../support/credentials/scan.ts';
 import { plural, shortId } from '../../support/text.ts';
 import { globMatcher } from '../change/paths.ts';
 import type { Change } from '../change/types.ts';
-import { credentialsIn, type Credential } from '../static/credentials.ts';
+import { credentialsInFiles } from '../static/credentials.ts';
 import type { StaticRule, StaticVerdict } from '../static/rule.ts';
 
 const rule = 'secrets';
-const filesAtOnce = 200;
 /** `copy: [".env*"]` does not mean the template that is there to be committed. */
 const template = /\.(example|sample|template|dist)(\.\w+)?$/;
 
@@ -39,47 +38,55 @@ async function scan(
   const files = commits.flatMap(({ commit: at, paths }) => paths.map((path) => ({ commit: at, path })));
   const isCopied = globMatcher(repository.prefix, settings.copy);
   let copied = files.filter(({ path }) => isCopied(path) && !template.test(path));
-  const read = await findCredentials(repository, commits, files);
-  if (failed(read)) return read;
-  let { found } = read;
+  const inFiles = await credentialsInFiles(repository, files);
+  if (failed(inFiles)) return inFiles;
+  let found: (Leak & { pieces: string[] })[] = [
+    ...commits.flatMap(({ commit: at, message }) =>
+      credentialsIn(message).map((credential) => ({ commit: at, ...credential })),
+    ),
+    ...inFiles,
+    ...files.flatMap((file) =>
+      credentialsIn(file.path).map(({ kind, pieces }) => ({
+        ...file,
+        pieces,
+        kind: `a file name with ${kind}`,
+      })),
+    ),
+  ];
   for (const old of known) {
-    const had = await repository.findTexts(old, [...new Set(found.flatMap(({ pieces }) => pieces))]);
+    const had = await piecesIn(repository, old, found);
     if (failed(had)) return had;
-    const listed = copied.length > 0 ? await repository.listFiles(old) : new Set<string>();
+    const needsList = copied.length > 0 || found.length > 0;
+    const listed = needsList ? await repository.listFiles(old) : new Set<string>();
     if (failed(listed)) return listed;
-    found = found.filter(({ pieces }) => !pieces.every((piece) => had.includes(piece)));
+    found = found.filter(({ pieces, path = '' }) => {
+      const isOld = (piece: string) => had.has(piece) || (path.includes(piece) && listed.has(path));
+      return !pieces.every(isOld);
+    });
     copied = copied.filter(({ path }) => !listed.has(path));
   }
   const leaks = [...copied.map((file) => ({ ...file, kind: 'a file that `copy` names' })), ...found];
-  return judgeSecrets(leaks, commits.length, read.unread);
+  return judgeSecrets(leaks, commits.length);
 }
 
-async function findCredentials(
+/** Those pieces of the credentials that the commit already holds. */
+async function piecesIn(
   repository: Repository,
-  commits: readonly PastCommit[],
-  files: readonly FileAt[],
-): Promise<Result<{ found: (Leak & Credential)[]; unread: number }>> {
-  const found: (Leak & Credential)[] = [];
-  let unread = 0;
-  // The messages go along with the first files, as each call of secretlint has its cost.
-  const places = [...commits.map(({ commit, message }) => ({ commit, message })), ...files];
-  for (let start = 0; start < places.length; start += filesAtOnce) {
-    const batch = places.slice(start, start + filesAtOnce);
-    const texts = await repository.readFiles(batch.filter((place) => 'path' in place));
-    if (failed(texts)) return texts;
-    unread += texts.filter((text) => text === undefined).length;
-    const credentials = await credentialsIn(
-      batch.map((place) => ('message' in place ? place.message : (texts.shift() ?? ''))),
-    );
-    batch.forEach((place, index) => {
-      const where = 'path' in place ? place : { commit: place.commit };
-      for (const credential of credentials[index] ?? []) found.push({ ...where, ...credential });
-    });
-  }
-  return { found, unread };
+  commit: string,
+  found: readonly (Leak & { pieces: string[] })[],
+): Promise<Result<Set<string>>> {
+  const had = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
+  if (failed(had)) return had;
+  // Git's search does not see into UTF-16, so the earlier version of each binary file is scanned too.
+  const binary = new Set(found.flatMap(({ path, line }) => (line === undefined && path) || []));
+  const earlier = await credentialsInFiles(
+    repository,
+    [...binary].map((path) => ({ commit, path })),
+  );
+  return failed(earlier) ? earlier : new Set([...had, ...earlier.flatMap(({ pieces }) => pieces)]);
 }
 
-function judgeSecrets(leaks: readonly Leak[], commitCount: number, unreadCount: number): StaticVerdict {
+function judgeSecrets(leaks: readonly Leak[], commitCount: number): StaticVerdict {
   const places = new Map<string, Leak & { kinds: Set<string> }>();
   for (const leak of leaks) {
     const key = leak.path ?? `\0${leak.commit}`;
@@ -91,13 +98,9 @@ function judgeSecrets(leaks: readonly Leak[], commitCount: number, unreadCount: 
     const [what, short] = [[...kinds].join(' and '), shortId(commit)];
     if (path === undefined)
       return { rule, blocking: true, message: `The message of commit ${short} holds ${what}.` };
-    const file = redact(path);
+    const file = withoutCredentials(path);
     const message = `Commit ${short} adds ${what}: ${file}${line ? `, line ${line}` : ''}.`;
     return { rule, blocking: true, message, file, ...(line && { line }) };
   });
-  const unread = unreadCount > 0 ? `; ${plural(unreadCount, 'binary or very large file')} not read` : '';
-  return {
-    summary: `${plural(findings.length, 'leak')} in ${plural(commitCount, 'commit')}${unread}`,
-    findings,
-  };
+  return { summary: `${plural(findings.length, 'leak')} in ${plural(commitCount, 'commit')}`, findings };
 }

@@ -1,5 +1,4 @@
 import { withoutPings, zeroWidthSpace } from '../../../support/markdown.ts';
-import { redact } from '../../../support/secrets.ts';
 import { clip, plain } from '../../../support/text.ts';
 
 const maxCommentLength = 16_384;
@@ -11,7 +10,7 @@ const markerLine = /(?:^|\n\n)[_*]tflo · ([a-z0-9-]+)[_*]$/;
 
 export function withMarker(text: string, marker: string): string {
   const ending = `\n\n_tflo · ${marker}_`;
-  const body = withoutMentions(redact(plain(text)));
+  const body = withoutMentions(plain(text));
   return (clip(body, maxCommentLength - ending.length).trimEnd() + ending).trimStart();
 }
 

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, messageOf, type Result } from '../../../model/failure.ts';
 import { errorCode } from '../../../support/files.ts';
+import { send } from '../../../support/http.ts';
+import { ProxyError } from '../../../support/proxy.ts';
 import { redact } from '../../../support/secrets.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { Connection } from './connection.ts';
@@ -54,7 +56,7 @@ export async function exchange(call: Call, request: HttpRequest): Promise<Result
   for (let retry = 0; ; retry++) {
     const reply = await sendOnce(call, request);
     const isLimited = !failed(reply) && reply.status === 429;
-    const isLost = failed(reply) || isServerTrouble(reply);
+    const isLost = failed(reply) ? reply.kind === 'network' : isServerTrouble(reply);
     const isWorthRepeating = isLimited || (isLost && request.method === 'GET');
     if (!isWorthRepeating || !(await backOff(call, retry))) return reply;
   }
@@ -67,10 +69,11 @@ async function sendOnce(call: Call, request: HttpRequest): Promise<Result<Reply>
   if (leftMs <= 0) return tooSlow;
   const signal = AbortSignal.timeout(leftMs);
   try {
-    const response = await fetch(url, { ...init, signal, redirect: 'manual' });
+    const response = await send(url, { ...init, signal, redirect: 'manual' });
     return await readReply(response, isSuccess(response) ? maxBytes : maxErrorBytes);
   } catch (error) {
     if (signal.aborted) return tooSlow;
+    if (error instanceof ProxyError) return error.failure;
     const cause = error instanceof Error ? (error.cause ?? error) : error;
     const detail = oneLine(redact(messageOf(cause) || (errorCode(cause) ?? 'no reason given')));
     return noReply(`The connection to ${url.host} failed (${detail}).`);

@@ -4,7 +4,6 @@ import { createChecklistItem } from 'trello.js/checklists';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import { findList, type ListNames } from '../../../model/lists.ts';
 import type { Card, Part } from '../../../model/ticket.ts';
-import { redact } from '../../../support/secrets.ts';
 import { compareText, oneLine } from '../../../support/text.ts';
 import { blockerName, blockersOf } from './blockers.ts';
 import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
@@ -18,7 +17,7 @@ import { carryOut, fromCard, type Plan } from './writes.ts';
 const checklistName = 'Acceptance criteria';
 const maxLineLength = 2000;
 
-const asLine = (text: string) => withoutMentions(oneLine(redact(text), maxLineLength));
+const asLine = (text: string) => withoutMentions(oneLine(text, maxLineLength));
 
 /** It takes several requests, so the parent's link comes last: a part that has it is whole. */
 export async function addPart(

@@ -10,7 +10,6 @@ import {
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Person } from '../../../model/ticket.ts';
-import { redact } from '../../../support/secrets.ts';
 import { oneLine } from '../../../support/text.ts';
 import { splitMarker, withMarker } from './comment-text.ts';
 import { webAddress } from './connection.ts';
@@ -81,7 +80,7 @@ export function planAssign(idMember: string, assigned: boolean): Plan {
 /** Trello attaches only web addresses. Any other is left to the status comment. */
 export function planLink(url: string, title: string): Plan {
   const href = webAddress(url)?.href;
-  const name = oneLine(redact(title), maxAttachmentNameLength) || undefined;
+  const name = oneLine(title, maxAttachmentNameLength) || undefined;
   return fromCard(({ id, attachments }) => {
     if (!href || attachments.some((each) => webAddress(each.url)?.href === href)) return [];
     return [(client) => createCardAttachment(client, { id, url: href, name })];

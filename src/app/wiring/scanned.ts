@@ -1,0 +1,31 @@
+// Puts the scan for secrets in front of every tracker and memory bank. It runs before an adapter escapes a
+// text, cuts it short, or compares it with what was sent earlier.
+import type { MemoryBank } from '../../model/ports/memory-bank.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import { plain } from '../../support/text.ts';
+
+/** Loaded on first use, since a command that only reads the board has no need of it. */
+async function scanner(): Promise<(text: string) => string> {
+  const { withoutCredentials } = await import('../../support/credentials/scan.ts');
+  return (text) => withoutCredentials(plain(text));
+}
+
+export function scannedTracker(tracker: Tracker): Tracker {
+  return {
+    ...tracker,
+    comment: async (key, marker, text) => tracker.comment(key, marker, (await scanner())(text)),
+    link: async (key, url, title) => tracker.link(key, url, (await scanner())(title)),
+    async addPart(parentKey, part) {
+      const scan = await scanner();
+      const [title, description] = [scan(part.title), scan(part.description)];
+      return tracker.addPart(parentKey, { ...part, title, description, criteria: part.criteria.map(scan) });
+    },
+  };
+}
+
+export function scannedMemoryBank(bank: MemoryBank): MemoryBank {
+  return {
+    recall: async (query, ...rest) => bank.recall((await scanner())(query), ...rest),
+    retain: async (text, ...rest) => bank.retain((await scanner())(text), ...rest),
+  };
+}

@@ -1,0 +1,37 @@
+// Finds a password or key that has no known format by the name it is assigned to, as in `password = "…"`.
+// A false alarm blocks honest work, so a value must look like a real one.
+import type { Credential } from './formats.ts';
+import { isPlaceholder, looksRandom, secretKindOf } from './values.ts';
+
+const nameEnd = String.raw`(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key)`;
+const operator = String.raw`["']?\]?(?:: ?\w{3,6}(?= ?=))? {0,40}(?::=|=>|[=:]) {0,40}`;
+const literal = String.raw`(["'\x60])([^\s"'\x60]{8,200})\1|([^\s"'\x60]{8,200})(?=\s|\x60|$)`;
+const assignment = new RegExp(`${nameEnd}${operator}(?:${literal})`, 'gi');
+
+/** Tokens that are no credentials, such as a cursor's or a parser's. */
+const otherToken = /(?:page|next|continuation|cancellation|sync|csrf|xsrf|key|design)[-_]?token$/i;
+const madeUp = /test|fake|mock|sample|demo|dev|local|pass|secret|1234|abcd/i;
+/** An expression, a path, an address, a pattern, a hash of a password, or the address of a coin's contract. */
+const notALiteral = /[(){}[\]<>\\]|:\/\/|^[$%#./~@-]|^\w+(?:[.:]+\w+)+[,;]?$|^0x[\da-f]{40}$/i;
+
+const uuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+function looksChosen(password: string): boolean {
+  const sorts = [/[a-z]/, /[A-Z]/, /\d/, /[^\w.-]/].filter((sort) => sort.test(password)).length;
+  return /^[!-~]+$/.test(password) && /\d/.test(password) && sorts >= 3;
+}
+
+export function assignedIn(text: string): Credential[] {
+  return [...text.matchAll(assignment)].flatMap(({ 0: whole, 2: quoted, 3: bare = '', index }) => {
+    const start = /[\w.-]*$/.exec(text.slice(Math.max(index - 60, 0), index))?.[0] ?? '';
+    const name = start + (/^[a-z]+/i.exec(whole)?.[0] ?? '');
+    const value = quoted ?? bare.replace(/[.,;]$/, '');
+    const kind = secretKindOf(name);
+    if (!kind || otherToken.test(name) || notALiteral.test(value)) return [];
+    if (madeUp.test(value) || isPlaceholder(value)) return [];
+    if (kind === 'password' && uuid.test(value)) return [];
+    // Without quotes, a word with a capital and a digit is usually a variable or a type.
+    const isChosen = kind === 'password' && looksChosen(value) && (quoted !== undefined || /\W/.test(value));
+    return isChosen || looksRandom(value) ? [{ kind: `a hard-coded ${kind}`, index, pieces: [value] }] : [];
+  });
+}

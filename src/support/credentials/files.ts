@@ -1,0 +1,120 @@
+// Reads the settings out of a file that `copy` names, to learn which of its values are secret.
+import path from 'node:path';
+import { wellKnownIn } from './formats.ts';
+import { isPublicName, looksRandom, privateKeyLines, secretsInValue } from './values.ts';
+
+export type Setting = [name: string, value: string];
+
+export interface FoundSecrets {
+  /** Each secret, with the name of the setting that holds it. */
+  secrets: Map<string, string>;
+  /** The values of settings such as `NEXT_PUBLIC_MAPS_KEY`. */
+  publicValues: string[];
+}
+
+const sourceFile = /\.(?:[cm]?[jt]s|py|rb|php|exs?|go|java|kts?|cs|swift|dart|gradle|lua)$/;
+const quoted = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'[^']*'|\x60[^\x60]*\x60`;
+/**
+ * A line of dotenv, shell, TOML, INI, .npmrc or Java properties, also one that is commented out. The value is
+ * only looked ahead at, so that a quote which is never closed does not hide the lines below it.
+ */
+const settingLine = new RegExp(
+  String.raw`^[ \t]*(?:(?:[#;]+[ \t]*)?(?:(?:export|set|declare -x)[ \t]+)?([^\s=]{1,200})[ \t]*=|([\w.-]{1,200})[ \t]*:)[ \t]*(?=(${quoted})|(.*))`,
+  'gm',
+);
+/** Each of these gives a name and then a quoted or bare value, anywhere in a line. */
+const otherSettings = [
+  /([\w.-]{2,80})["']?\]?[ \t]{0,40}(?:=>|[=:])[ \t]{0,40}("(?:\\.|[^"\\\n])*"|'[^'\n]*')/g,
+  /define\(\s*["'](\w+)["']\s*,\s*("[^"\n]*"|'[^'\n]*')/g,
+  /<([\w.-]+)>([^<\n]+)<\//g,
+  /\b(?:key|name)="([^"\n]+)"(?:\s+value=|>)("[^"\n]*"|[^<\n]+)/g,
+];
+/** Files of passwords that have no `=`. */
+const passwordFiles: [file: RegExp, password: RegExp][] = [
+  [/netrc$/, /\bpassword\s+(\S+)/g],
+  [/pgpass/, /^(?:[^:\n]*:){4}(.+)/gm],
+];
+
+/** Programs disagree on escapes and on where a comment begins, so every reading of a value counts. */
+function readingsOf(written: string): string[] {
+  const [, quote, inside = ''] = /^("""|'''|["'`])([^]*)\1$/.exec(written) ?? [];
+  if (quote === undefined) return [written.replace(/(?:^|\s)[#;].*/, ''), written.replace(/#.*|\s;.*/, '')];
+  return [inside, inside.replace(/\\([^A-Za-z\d]|n)/g, (_all, next: string) => (next === 'n' ? '\n' : next))];
+}
+
+function settingsInLines(file: string, text: string): Setting[] {
+  const lines = sourceFile.test(file) ? [] : [...text.matchAll(settingLine)];
+  const written = [
+    ...lines.map((found) => [found[1] ?? found[2], found[3] ?? found[4]]),
+    ...otherSettings.flatMap((pattern) => [...text.matchAll(pattern)].map((found) => found.slice(1))),
+    ...passwordFiles
+      .filter(([name]) => name.test(file))
+      .flatMap(([, pattern]) => [...text.matchAll(pattern)].map(([, value]) => ['password', value])),
+  ];
+  return written.flatMap(([name = '', value = '']) =>
+    [...new Set(readingsOf(value))].map((reading): Setting => [name, reading.trim()]),
+  );
+}
+
+/** A value's name includes its parent's, so that the entries of `secrets:` count. */
+function settingsInTree(value: unknown, names: readonly string[]): Setting[] {
+  if (typeof value === 'string' || typeof value === 'number')
+    return [[names.slice(-2).join('.'), `${value}`]];
+  if (typeof value !== 'object' || value === null || names.length > 20) return [];
+  // An item has its list's name. The empty name counts the depth, since YAML's aliases can form a cycle.
+  if (Array.isArray(value)) return value.flatMap((item) => settingsInTree(item, ['', ...names]));
+  const entries: [string, unknown][] = Object.entries(value);
+  // Kubernetes and Postman write a variable as `{ name, value }` and `{ key, value }`.
+  const label = entries.find(([key]) => key === 'name' || key === 'key')?.[1];
+  return entries.flatMap(([key, item]) =>
+    settingsInTree(item, [...names, key === 'value' && typeof label === 'string' ? label : key]),
+  );
+}
+
+async function settingsIn(file: string, text: string): Promise<Setting[]> {
+  try {
+    if (/\.jsonc?$/.test(file)) return settingsInTree(JSON.parse(text), []);
+    if (/\.ya?ml$/.test(file)) {
+      const { parseAllDocuments } = await import('yaml');
+      const documents = parseAllDocuments(text, { schema: 'failsafe', logLevel: 'silent' });
+      if (documents.every(({ errors }) => errors.length === 0))
+        return documents.flatMap((document) => settingsInTree(document.toJS(), []));
+    }
+  } catch {
+    // A file with comments, template tags or a mistake still has its secrets, and is read line by line.
+  }
+  return settingsInLines(file, text);
+}
+
+export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
+  const publicValues = settings.filter(([name]) => isPublicName(name)).map(([, value]) => value);
+  // A password that is also the name of the user or the database is all over the project.
+  const names = new Set(
+    settings.filter(([name]) => /(?:user|name|database|db)$/i.test(name)).map(([, value]) => value),
+  );
+  const secrets = new Map<string, string>();
+  for (const [name, value] of settings) {
+    const byFormat = value.length < 20 || isPublicName(name) ? [] : wellKnownIn(value);
+    for (const secret of [...secretsInValue(name, value), ...byFormat.flatMap(({ pieces }) => pieces)])
+      if (!secrets.has(secret) && (!names.has(secret) || looksRandom(secret))) secrets.set(secret, name);
+  }
+  return { secrets, publicValues };
+}
+
+export async function secretsInFile(file: string, content: string): Promise<FoundSecrets> {
+  const name = path.basename(file);
+  const text = content.replace(/\r\n?/g, '\n').trim();
+  const settings = await settingsIn(name.toLowerCase(), text);
+  // A file such as master.key or .git-credentials holds a value and nothing else.
+  const stem = name.replace(/\.txt$/, '');
+  const isKeyName = !/(?:^|[\W_])(?:id|hash|sha\d*|sum|version|revision|pub)$/i.test(stem);
+  if (/^[^\s={["]+=*$/.test(text))
+    settings.push([isKeyName && looksRandom(text) ? `${stem} key` : stem, text]);
+  for (const [address] of text.matchAll(/^\w+:\/\/\S+$/gm)) settings.push([stem, address]);
+  const found = secretsInSettings(settings);
+  const anywhere = [...privateKeyLines(text), ...wellKnownIn(text).flatMap(({ pieces }) => pieces)];
+  for (const secret of anywhere)
+    if (!found.secrets.has(secret) && !found.publicValues.includes(secret))
+      found.secrets.set(secret, 'a key');
+  return found;
+}

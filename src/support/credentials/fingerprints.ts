@@ -1,0 +1,23 @@
+// Recognises a secret in a text without storing it, so that it stays known after its file or variable is gone.
+import { digest } from '../text.ts';
+
+export interface Fingerprint {
+  /** The first two characters and the last one say where in a text the digest is worth computing. */
+  start: string;
+  end: string;
+  length: number;
+  digest: string;
+}
+
+export function fingerprintOf(value: string): Fingerprint {
+  return { start: value.slice(0, 2), end: value.slice(-1), length: value.length, digest: digest(value) };
+}
+
+export function findByFingerprint(text: string, print: Fingerprint): string | undefined {
+  for (let at = text.indexOf(print.start); at >= 0; at = text.indexOf(print.start, at + 1)) {
+    if (text[at + print.length - 1] !== print.end) continue;
+    const candidate = text.slice(at, at + print.length);
+    if (digest(candidate) === print.digest) return candidate;
+  }
+  return undefined;
+}

@@ -1,0 +1,68 @@
+// Finds credentials by their well-known formats.
+import type { Match } from '../secrets.ts';
+import { lint } from './secretlint.ts';
+
+export interface Credential {
+  /** Fit to show, such as "a GitHub token". */
+  kind: string;
+  index: number;
+  /** The secret itself, in pieces of one line. Never show it. */
+  pieces: string[];
+}
+
+const address = 'a password in an address';
+const privateKey = 'a private key';
+export const googleKey = 'a Google key';
+
+/** What secretlint's preset leaves out, or finds only in a file of a certain name. */
+const more: [string, RegExp][] = [
+  ['an AWS key id', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b(?![+/])/g],
+  ['a Stripe key', /\b[sr]k_live_[A-Za-z0-9]{20,250}/g],
+  [googleKey, /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})(?![\w+/-])/g],
+  ['a Stripe webhook secret', /\bwhsec_(?=[a-zA-Z]*\d)[A-Za-z0-9]{32,64}\b/g],
+  ['a Discord webhook', /(?<=discord(?:app)?\.com\/api\/webhooks\/\d{17,20}\/)[\w-]{60,90}/g],
+  ['a GitLab token', /\bgl(?:pat|rt|dt)-[\w-]{20,250}/g],
+  ['an Anthropic key', /\bsk-ant-[a-z]+\d\d-[\w-]{40,250}/g],
+  ['an OpenAI key', /\bsk-(?:proj|svcacct|admin)-[\w-]{40,250}/g],
+  ['a Hugging Face token', /\bhf_[A-Za-z]{34}\b/g],
+  ['a PyPI token', /\bpypi-AgE[\w-]{50,500}/g],
+  ['a Trello or Atlassian token', /\b(?:ATTA[0-9a-fA-F]{64,80}\b|ATATT3[\w=-]{100,250})/g],
+  ['a DigitalOcean token', /\bdo[por]_v1_[0-9a-f]{64}\b/g],
+  ['a Docker token', /\bdckr_pat_[\w-]{27}/g],
+  ['an Azure storage key', /(?<=AccountKey=)(?!Eby8vdM02x)[A-Za-z0-9+/]{86}==/g],
+  ['an npm token', /(?<=:_authToken=["']?)(?=[\w+/=.-]*\d)[\w+/=.-]{20,500}/g],
+  [
+    address,
+    /\b(?:rediss?|amqps?|mssql|mariadb|smtps?|(?:postgresql|mysql)\+\w+):\/\/[^\s:/@]{0,100}:[^\s/@]{1,200}@[\w.-]+/g,
+  ],
+];
+
+const placeholder = /example|placeholder|your[-_]|dummy|fake|redacted|change[-_]?me|x{6}|0{8}/i;
+const localHost = /^([\w-]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.localhost)$/;
+const madeUpHost = /(^|\.)(example(\.\w+)?|test|invalid)$/;
+const usualPassword =
+  /^(my|test|the|some)?[-_]?(p[a@]ss(w[o0]r?d)?|secret|token|test|admin|user|postgres)[-_]?\d*!?$|^[$%<]|[{}]|\*\*/i;
+
+export function wellKnownIn(text: string): Credential[] {
+  const patterned = more.flatMap(([kind, pattern]) =>
+    Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
+  );
+  return [...lint(text), ...patterned]
+    .map((match) => ({ kind: match.kind, index: match.index, pieces: piecesOf(match) }))
+    .filter(({ pieces }) => pieces.length > 0);
+}
+
+/** None, if it is only a placeholder. */
+function piecesOf({ kind, value }: Match): string[] {
+  if (kind === privateKey) return value.replace(/\\[rn]/g, '\n').match(/[A-Za-z0-9+/]{16,}/g) ?? [];
+  if (kind !== address) return placeholder.test(value) ? [] : [value];
+  const [, password = '', host = ''] = /\/\/[^:]*:([^@]*)@([\w.-]*)/.exec(value) ?? [];
+  const sorts = [/[a-z]/, /[A-Z]/, /\d/].filter((sort) =>
+    sort.test(password.replace(/%[0-9A-F]{2}/gi, '')),
+  ).length;
+  const isReal =
+    password.length >= 8 && sorts > 1 && !usualPassword.test(password) && !placeholder.test(password);
+  // A long random password may be a real one, even beside a host that is not.
+  if (madeUpHost.test(host) && !/^(?=.*[a-z])(?=.*[A-Z]).{16}/.test(password)) return [];
+  return isReal && host !== '' && !localHost.test(host) ? [password] : [];
+}

@@ -1,0 +1,64 @@
+// The one scan for secrets. Commits go through it, and so does all text that leaves the machine.
+import { zeroWidthSpace } from '../markdown.ts';
+import { isPublished, knownSecretsIn, redact, redactedMark } from '../secrets.ts';
+import { assignedIn } from './assigned.ts';
+import { googleKey, wellKnownIn, type Credential } from './formats.ts';
+
+export type { Credential };
+
+/** Google gives keys for browsers the same format as secret ones, so only the project can say which is which. */
+const browserKeys = new Set<string>();
+
+export function registerBrowserKey(value: string): void {
+  browserKeys.add(value);
+}
+
+/** `isSample` is for tests and documents, where a password that tflo does not know is taken as made up. */
+export function credentialsIn(text: string, { isSample = false } = {}): Credential[] {
+  const found = [
+    ...wellKnownIn(text).filter(({ kind, pieces }) => kind !== googleKey || !browserKeys.has(pieces.join())),
+    ...knownSecretsIn(text, { isStrict: true }).map(({ value, ...match }) => ({ ...match, pieces: [value] })),
+  ];
+  const named = new Set(found.flatMap(({ pieces }) => pieces));
+  const assigned = (isSample ? [] : assignedIn(text)).filter(
+    ({ pieces: [value = ''] }) => !named.has(value) && !browserKeys.has(value),
+  );
+  return [...found, ...assigned].sort((a, b) => a.index - b.index);
+}
+
+const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '%40' };
+
+/** The text as its reader sees it: a token that was escaped for Markdown or Slack is still a token. */
+function asShown(text: string): string {
+  return Object.entries(entities).reduce(
+    (result, [character, entity]) => result.replaceAll(entity, character),
+    text.replaceAll(zeroWidthSpace, '').replace(/\\([^A-Za-z\d\s])/g, '$1'),
+  );
+}
+
+function withAnyEscapes(piece: string): RegExp {
+  const pattern = piece.replace(/[^A-Za-z\d]/g, (character) => {
+    const plain = `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    return String.raw`(?:${entities[character] ?? plain}|\\?${plain})${zeroWidthSpace}?`;
+  });
+  return new RegExp(pattern, 'g');
+}
+
+/** Replaces every credential with `[redacted]`. Call it before a text is cut short or changes its case. */
+export function withoutCredentials(given: string): string {
+  const text = redact(given);
+  const pieces = [...new Set([text, asShown(text)])]
+    .flatMap((view) => credentialsIn(view))
+    .flatMap((credential) => credential.pieces)
+    .filter((piece) => !isPublished(piece));
+  return [...new Set(pieces)]
+    .sort((a, b) => b.length - a.length)
+    .reduce((result, piece) => result.replace(withAnyEscapes(piece), redactedMark), text);
+}
+
+/** The same for each string in a value that can be written as JSON. */
+export function jsonWithoutCredentials(value: unknown): string {
+  return JSON.stringify(value, (_key, each: unknown) =>
+    typeof each === 'string' ? withoutCredentials(each) : each,
+  );
+}

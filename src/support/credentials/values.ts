@@ -1,0 +1,146 @@
+// Decides from a setting's name and value whether it holds a secret, and which part of the value that is.
+
+const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
+
+// These patterns are matched against a name's lowercase words, joined by spaces.
+const passwordWord = String.raw`(?:\w*passw(?:or)?d|\w*passphrase|(?:db|ssh|smtp)?pass|pwd?)`;
+const keyKind = oneOf('api secret private access encryption signing master licen[sc]e account auth app');
+const secretWord = String.raw`(?:${passwordWord}|\w*secret|\w*token|${keyKind} ?key|mnemonic)`;
+const qualifier = oneOf(String.raw`v?\d+ prod production live staging dev test local old new base b value`);
+const passwordName = new RegExp(`(?:^| )${passwordWord}(?: ${qualifier})*$`);
+const secretName = new RegExp(`(?:^| )${secretWord}(?: ${qualifier})*$`);
+const secretInName = new RegExp(`(?:^| )${secretWord}s? `);
+const possibleName = new RegExp(
+  `(?:^| )(?:${secretWord}|${oneOf('key auth authorization bearer credential cred salt pepper dsn pat jwt cookie sig signature')})s?(?: |$)`,
+);
+/** The last word says that the setting describes a secret, as `TOKEN_URL` and `SECRET_NAME` do. */
+const describingName = new RegExp(
+  `(?:^| )(?:(?<!secret )id|${oneOf(`
+    name url uri endpoint path file dir sock host domain port user username email arn region type method mode
+    provider algorithm header prefix pattern regex length version issuer audience fingerprint`)}|${oneOf(
+    'cache idempotency partition sort project site gpg',
+  )} ?key)s?$`,
+);
+const publicName = /(?:^| )(?:public|publishable|pub|anon)(?: |$)|^(?:vite|gatsby|(?:react|vue) app) /;
+const addressWithToken = /hook|(?:^| )(?:rpc|dsn)(?: |$)/;
+
+const reference = /^\$[A-Z_][A-Z\d_]*$|\$[{(]\w|\{\{|^%.*%$|^<.*>$|^\[.*\]$|^\{.*\}$|^(.)\1*$/;
+const fillMeIn =
+  /example|placeholder|redacted|dummy|change[-_ ]?(?:me|this|it)|(?:^|[^a-z])(?:your|replace|insert|todo)(?![a-z])|[-_ ]here$|xxxx|\*\*\*|\.\.\./i;
+const usualWord = oneOf(`
+  p[a@]ss(?:w[o0]r?d)? pwd? s[e3]cr[e3]t token key api my the some super very top not a no app db jwt auth session
+  client access refresh
+  test(?:ing)? dev(?:elopment)? local(?:host)? prod(?:uction)? demo sample default fake mock temp strong secure
+  admin root user guest postgres(?:ql)? mysql mariadb mongo(?:db)? redis rabbit(?:mq)? minio elastic docker database
+  keycloak grafana oracle laravel homestead wordpress qwerty letmein foo bar abc
+  true false null none empty undefined unset set enabled disabled required optional`);
+const usualValue = new RegExp(
+  String.raw`^(?:${usualWord}[-_. @]?){0,3}(?:\d|0?12(?:3(?:4(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?)?)?)?!?$`,
+  'i',
+);
+const maxUsualLength = 18;
+const filePath =
+  /^(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w.@ \\/-]*$|^[\w./\\-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml)$/;
+
+const privateKeyBody = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)(?:-----END|$)/g;
+const address = /\b[a-z][a-z\d+]{1,20}:\/\/(?:([^\s:/@]*)(?::([^\s/]*))?@)?[^\s/]*(\/[^\s?]*)?/gi;
+/** A setting inside a value: a connection string, a query, a command's option, or JSON. */
+const innerSetting =
+  /(?<![\w.-])([\w.-]{2,80})(?:=|"\s*:\s*(?="))(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\s;&"']+))/g;
+
+function wordsOf(name: string): string {
+  return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).join(' ').toLowerCase();
+}
+
+/** Counts the changes between digits, small letters and capitals, except the one that begins a word. */
+function countSwitches(value: string): number {
+  return value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
+}
+
+/** Whether a program is likelier than a person to have made it. */
+export function looksRandom(value: string): boolean {
+  const switches = countSwitches(value);
+  return value.length >= 16 && !/\s/.test(value) && switches >= 5 && switches >= value.length / 5;
+}
+
+/** A reference to another variable, a note to fill something in, or a password that everybody uses. */
+export function isPlaceholder(value: string): boolean {
+  if (reference.test(value) || /example|x{6}|0{12}/i.test(value)) return true;
+  if (value.length <= maxUsualLength && usualValue.test(value)) return true;
+  return fillMeIn.test(value) && !looksRandom(value);
+}
+
+function isPath(value: string): boolean {
+  return filePath.test(value) && !(/^[A-Za-z\d/]+$/.test(value) && looksRandom(value));
+}
+
+/** Anything shorter turns up in ordinary text by chance. */
+function couldBeSecret(value: string): boolean {
+  const minLength = countSwitches(value) > 0 && !/^\d+[a-z]+$/.test(value) ? 6 : 8;
+  return value.length >= minLength && !isPlaceholder(value) && !isPath(value);
+}
+
+/** Whether the name says that its value is sent to every visitor's browser. */
+export function isPublicName(name: string): boolean {
+  const words = wordsOf(name);
+  return publicName.test(words) && !/secret|private|passw/.test(words);
+}
+
+/** What a name clearly says that it holds, if that is a secret. */
+export function secretKindOf(name: string): 'password' | 'key' | undefined {
+  const words = wordsOf(name);
+  if (isPublicName(name) || !secretName.test(words)) return undefined;
+  return passwordName.test(words) ? 'password' : 'key';
+}
+
+function isSecret(name: string, value: string): boolean {
+  const words = wordsOf(name);
+  if (!possibleName.test(words) || describingName.test(words) || !couldBeSecret(value)) return false;
+  if (secretName.test(words)) return true;
+  if (secretInName.test(words) && countSwitches(value) >= 3 && !/\s/.test(value)) return true;
+  return looksRandom(value) || /^(?:[a-z\d]{20,}|[A-Z\d]{20,})$/.test(value.replace(/^\w+[-_]|^\d+$/, ''));
+}
+
+/** The lines of the private keys in a text. Each counts alone, since code quotes a key in many ways. */
+export function privateKeyLines(text: string): string[] {
+  return [...text.matchAll(privateKeyBody)].flatMap(
+    ([, body = '']) => body.replace(/\\+[rn]/g, '\n').match(/[A-Za-z\d+/]{20,}/g) ?? [],
+  );
+}
+
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function secretsInAddresses(name: string, value: string): string[] {
+  const mayHaveToken = addressWithToken.test(wordsOf(name)) || secretKindOf(name) !== undefined;
+  return [...value.matchAll(address)].flatMap(([, user = '', password = '', path = '']) => [
+    ...(password !== user && couldBeSecret(percentDecoded(password))
+      ? [password, percentDecoded(password)]
+      : []),
+    // A Sentry DSN or a git remote has its token in place of the user's name, and a webhook in its path.
+    ...[password.length < 16 ? user : '', ...(mayHaveToken ? path.split('/') : [])].filter(
+      (part) => looksRandom(part) && !isPlaceholder(part),
+    ),
+  ]);
+}
+
+/** The parts of a setting's value that are secret. An ordinary value has none. */
+export function secretsInValue(name: string, written: string): string[] {
+  const value = written.trim().replace(/^(?:Bearer|Basic) +(?=\S+$)/, '');
+  if (value.length < 6 || isPublicName(name)) return [];
+  const inner = [...value.matchAll(innerSetting)].flatMap(([, innerName = '', double, single, bare]) =>
+    secretsInValue(innerName, double ?? single ?? bare ?? ''),
+  );
+  if (value.includes('-----BEGIN ')) return [...privateKeyLines(value), ...inner];
+  if (value.includes('://')) return [...secretsInAddresses(name, value), ...inner];
+  // Output is redacted line by line, so a value of several lines is known by each of them.
+  const lines = value.split(/\s*\n\s*/);
+  const whole = lines.filter((line) => isSecret(name, line) && (lines.length === 1 || line.length >= 12));
+  const listed = whole.flatMap((line) => line.split(/[,:|]/)).filter(looksRandom);
+  return [...new Set([...whole, ...listed, ...inner])];
+}

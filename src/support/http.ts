@@ -1,0 +1,11 @@
+// Every HTTP request that tflo makes goes through `send`. A lint rule keeps `fetch` out of other files.
+import { jsonWithoutCredentials } from './credentials/scan.ts';
+import { fetchByProxy } from './proxy.ts';
+import { proxyVariables } from './proxy-variables.ts';
+
+/** `fetch`, with credentials taken out of the body, which must be JSON. It may throw a `ProxyError`. */
+export function send(url: string | URL, { body, ...init }: RequestInit = {}): Promise<Response> {
+  if (body && typeof body !== 'string') throw new Error('Only a body of JSON can be scanned for secrets.');
+  const scanned = body && jsonWithoutCredentials(JSON.parse(body));
+  return fetchByProxy(new URL(url), { ...init, body: scanned }, proxyVariables.env);
+}
