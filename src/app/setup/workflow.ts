@@ -46,12 +46,12 @@ const preparation = `      - name: Check the repository's settings
           ${packageVariable}: ${expression(`vars.${packageVariable}`)}
         run: |
           package="$${packageVariable}"
-          if [ -f "$package" ]; then package=$(realpath -- "$package"); fi
+          if [ -f "$PWD/$package" ]; then package="$PWD/$package"; fi
           mkdir "$RUNNER_TEMP/tflo"
           cd "$RUNNER_TEMP/tflo"
           echo '{}' > package.json
-          # npm 12 refuses addresses unless they are allowed. From git, tflo is built by its prepare script.
-          if ! npm install --allow-git=root --allow-remote=root --dangerously-allow-all-scripts -- "$package"; then
+          # npm 12 refuses addresses unless they are allowed.
+          if ! npm install --allow-git=root --allow-remote=root -- "$package"; then
             echo "::error::npm could not install ${packageVariable}. An address must be readable without a login. Or commit the tarball, and give its path."
             exit 1
           fi
