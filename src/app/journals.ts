@@ -3,6 +3,7 @@ import { readJournal } from '../engine/journal.ts';
 import { lastOf, type Read } from '../engine/register.ts';
 import { costOf } from '../lifecycle/unjournalled-spending.ts';
 import { artifactsIn } from '../memory/artifacts.ts';
+import { layoutOf } from '../memory/layout.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { ticketId } from '../model/ticket.ts';
@@ -21,16 +22,18 @@ export async function viewOf({ layout, settings }: Project, entries: readonly En
   const { work, escalation, outcome } = state;
   const isOwned = (await lockOwner(layout.ticketLock(work.id))) !== undefined;
   const cost = await costOf(state, artifactsIn(layout.ticket(work.id)), isOwned);
-  const here = { ...ticketView(layout, entries, isOwned), ...cost };
+  const here = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
   const view =
     settings.shared && !isOwned ? await (await import('./shared/seen.ts')).asLastSeen(layout, here) : here;
   const name = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
   if (name === undefined) return view;
-  const { read, pathOf } = artifactsIn(view.folder);
-  const text = await read(name);
+  const text = await artifactsIn(layout.ticket(work.id)).read(name);
   return text === undefined
     ? view
-    : { ...view, document: { file: pathOf(name), text: clip(text, maxDocumentLength) } };
+    : {
+        ...view,
+        document: { file: artifactsIn(view.folder).pathOf(name), text: clip(text, maxDocumentLength) },
+      };
 }
 
 export async function journalOf(

@@ -1,15 +1,17 @@
-// Finds the folder that tflo works on and reads its settings. It starts no process and makes no request.
+// Finds the folder that tflo works on, reads its settings and opens its files. It makes no request, and starts
+// a process only to migrate a folder.
 import { readFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { hasAnotherUse, layoutOf, type Layout } from '../memory/layout.ts';
+import { followUserLinks, isLinkIntoStore, storeOf } from '../memory/store.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
 import { diskFailure, exists, ifExists, isInside } from '../support/files.ts';
-import { followLinks } from '../support/links.ts';
 import { registerSecretsOf } from '../support/secrets.ts';
 import { decodeText } from '../support/text-file.ts';
 import { projectOfWorktree } from '../support/worktree-pointer.ts';
 import type { Host } from './host.ts';
+import { openMemory } from './open-memory.ts';
 import { readSettings } from './settings/read.ts';
 
 export const settingsFile = 'tflo.json';
@@ -56,7 +58,7 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const root = (await nearestWith('.git', folder)) ?? folder;
   const dir = await memoryFolder(root, folder, settings.memory.dir);
   if (failed(dir)) return dir;
-  return {
+  const project = {
     folder,
     root,
     startedIn,
@@ -65,6 +67,9 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
     layout: layoutOf(dir),
     host,
   };
+  if (!(await isRepository(root))) return project;
+  const layout = await openMemory(project, await storeOf(root, folder));
+  return failed(layout) ? layout : { ...project, layout };
 }
 
 /** Some sandboxes leave an empty folder called .git behind, which is no repository. */
@@ -81,7 +86,7 @@ async function nearestWith(name: string, folder: string, stop?: string): Promise
 }
 
 async function memoryFolder(root: string, folder: string, setting: string): Promise<Result<string>> {
-  const dir = await followLinks(path.resolve(folder, setting));
+  const dir = await followUserLinks(path.resolve(folder, setting));
   const refuse = (problem: string) =>
     failure(
       'settings',
@@ -93,5 +98,6 @@ async function memoryFolder(root: string, folder: string, setting: string): Prom
   const isTaken =
     isInside(dir, folder) ||
     [path.join(root, '.git'), path.join(folder, ticketsFolder)].some((other) => isInside(other, dir));
-  return isTaken || (await hasAnotherUse(dir)) ? refuse('which has another use') : dir;
+  const isFree = !isTaken && ((await isLinkIntoStore(dir)) || !(await hasAnotherUse(dir)));
+  return isFree ? dir : refuse('which has another use');
 }

@@ -28,7 +28,7 @@ export async function rehearse(project: Project, world: World, commit: string, n
   const holder = `doctor${digest(folder)}`;
   const branch = `tflo-doctor-${digest(folder).slice(0, 6)}`;
   const scope = { marker: holder, signal: host.signal };
-  const logs = path.join(layout.dir, 'doctor');
+  const logs = layout.doctor;
   const logFile = (name: string) => path.join(logs, `${name}.log`);
 
   async function clear(): Promise<Result> {

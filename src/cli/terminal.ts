@@ -2,6 +2,7 @@
 import { tagOf } from '../app/wording.ts';
 import { isNews, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
+import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
 import { createLive } from './live.ts';
 import { transitionLine } from './render/transition.ts';
@@ -26,7 +27,7 @@ export function createTerminal(wantsJson: boolean): Terminal {
   const progress = wantsJson ? process.stderr : process.stdout;
   // An agent's every move is for someone who is watching. A log file gets the transitions.
   const live = progress.isTTY && process.env.TERM !== 'dumb' ? createLive(progress) : undefined;
-  const asLine = (text: string) => (text === '' ? '' : `${redact(text)}\n`);
+  const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
   const write = (stream: NodeJS.WriteStream, text: string) =>
     void (text !== '' && stream.write(asLine(text)));
   const print = (text: string) => (live ? live.print(asLine(text)) : write(progress, text));

@@ -2,7 +2,7 @@
 import { artifactsIn } from '../memory/artifacts.ts';
 import { readCurrentTicket, writeCurrentTicket } from '../memory/current-ticket.ts';
 import { renderEscalation } from '../memory/escalation-file.ts';
-import type { Layout } from '../memory/layout.ts';
+import { prepareMemory, type Layout } from '../memory/layout.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { withLock } from '../support/lock.ts';
@@ -16,6 +16,8 @@ type Notify = (text: string) => void;
 export async function refreshCurrentTicket(layout: Layout, notify: Notify, own?: Entry): Promise<void> {
   const read: Read = (file) =>
     own && file === layout.journal(own.state.work.id) ? Promise.resolve({ entries: [own] }) : readLast(file);
+  // `memory.dir` may have been deleted while a ticket runs.
+  await prepareMemory(layout);
   // The journals are read inside the lock, so the last writer has the newest of each.
   const copy = await withLock(
     layout.lock('current-ticket'),

@@ -6,6 +6,7 @@ import { failed, type Result } from '../model/failure.ts';
 import { faultPoint } from '../support/fault-points.ts';
 import { ifExists, syncFolder } from '../support/files.ts';
 import { redact } from '../support/secrets.ts';
+import { withShownPaths } from '../support/shown-paths.ts';
 import { bytesAt, lineFeed, readLines, readSlices, start, type Reading } from './journal-lines.ts';
 
 export interface Journal {
@@ -65,7 +66,7 @@ export async function mendJournal(
 /** Returns the entry as it will be read back, once it is on disk. */
 export async function appendEntry(file: string, entry: Entry): Promise<Entry> {
   const line = JSON.stringify(entry, (_key, value: unknown) =>
-    typeof value === 'string' ? redact(value) : value,
+    typeof value === 'string' ? redact(withShownPaths(value)) : value,
   );
   const folder = path.dirname(file);
   if (entry.seq === 1) await mkdir(folder, { recursive: true });

@@ -57,12 +57,13 @@ async function readJournals(
 }
 
 export async function listAsActive(layout: Layout, id: string): Promise<void> {
-  if (!(await exists(layout.active))) await rebuild(layout);
+  await ensureActiveList(layout);
   await writeFile(path.join(layout.active, id), '');
   await syncFolder(layout.active);
 }
 
-async function rebuild(layout: Layout): Promise<void> {
+export async function ensureActiveList(layout: Layout): Promise<void> {
+  if (await exists(layout.active)) return;
   const { readable, damaged } = await activeJournals(layout);
   const ids = [...readable.map((entries) => lastOf(entries).state.work.id), ...damaged.map(({ id }) => id)];
   if (ids.length === 0) {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { ifExists, listFolder, move, writeAtomically } from '../support/files.ts';
 import { jsonIn } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
+import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 
 /** The files in one ticket's folder. Each is written whole, and before the journal line that names it. */
@@ -14,7 +15,7 @@ export function artifactsIn(folder: string) {
     return bytes && decodeText(bytes).text;
   };
   const write = (name: string, text: string) =>
-    writeAtomically(pathOf(name), redact(text.endsWith('\n') ? text : `${text}\n`));
+    writeAtomically(pathOf(name), redact(withShownPaths(text.endsWith('\n') ? text : `${text}\n`)));
   return {
     pathOf,
     read,

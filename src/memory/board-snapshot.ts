@@ -27,6 +27,7 @@ export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v
     options,
   );
   await writeAtomically(layout.boardSnapshot, redact(await render(snapshot.board, snapshot.at)), options);
+  await prepareMemory(layout);
 }
 
 /** A snapshot is only a cache, so one that cannot be used is the same as none. */

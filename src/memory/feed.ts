@@ -27,7 +27,10 @@ export type FeedEntry = z.infer<typeof entrySchema>;
 
 /** The conductor's folder travels to the remote, where whoever can read the repository could read it. */
 export function feedFile(layout: Layout, channel: Channel): string {
-  return path.join(channel === 'security' ? layout.dir : layout.conductor, 'channels', `${channel}.jsonl`);
+  return path.join(
+    channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels'),
+    `${channel}.jsonl`,
+  );
 }
 
 export async function readFeed(layout: Layout, channel: Channel): Promise<FeedEntry[]> {
@@ -44,6 +47,7 @@ export async function changeFeed(
   async function work(): Promise<undefined> {
     const entries = change(await readFeed(layout, channel));
     if (entries) await writeAtomically(feedFile(layout, channel), newestThatFit(entries));
+    await prepareMemory(layout);
   }
   try {
     await prepareMemory(layout);

@@ -1,12 +1,25 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { exists, listFolder, readIfExists } from '../support/files.ts';
+import { listFolder, readIfExists } from '../support/files.ts';
+import { storedFolders, type Store } from './store.ts';
+import { ignoreEverythingIn, repairView } from './view.ts';
 
-/** Where everything lies under `memory.dir`. docs/files.md describes each. */
-export function layoutOf(dir: string) {
-  const at = (...parts: string[]) => path.join(dir, ...parts);
+/**
+ * Where tflo reads and writes each file that docs/files.md describes. With a store, these paths lead into
+ * it, so they stay valid while `memory.dir` is deleted. Without one, they are the paths that people see.
+ */
+export function layoutOf(dir: string, store?: Store) {
+  function at(name: string, ...parts: string[]): string {
+    if (!store || store.tracked.includes(name)) return path.join(dir, name, ...parts);
+    return path.join(storedFolders.includes(name) ? store.data : store.view, name, ...parts);
+  }
   return {
     dir,
+    store,
+    /** Names this clone's set of journals. It is the same in every worktree: the main one's `memory.dir`. */
+    identity:
+      store && store.gitDir !== store.commonDir
+        ? path.join(path.dirname(store.commonDir), path.relative(store.root, dir))
+        : dir,
     tickets: at('tickets'),
     ticket: (id: string) => at('tickets', id),
     journal: (id: string) => at('tickets', id, 'transitions.jsonl'),
@@ -18,6 +31,8 @@ export function layoutOf(dir: string) {
     conductor: at('conductor'),
     gitHubCache: at('conductor', 'github-cache.json'),
     lastPass: at('.state', 'last-pass.json'),
+    channels: at('channels'),
+    doctor: at('doctor'),
     merges: at('merges'),
     handoffs: at('handoffs'),
     archive: at('archive'),
@@ -38,12 +53,9 @@ export function layoutOf(dir: string) {
 
 export type Layout = ReturnType<typeof layoutOf>;
 
-/** Call before the first write, so that git never sees the folder. */
-export async function prepareMemory({ dir }: Layout): Promise<void> {
-  const ignore = path.join(dir, '.gitignore');
-  if (await exists(ignore)) return;
-  await mkdir(dir, { recursive: true });
-  await writeFile(ignore, '*\n');
+/** Call before the first write, and after adding an entry at the top of `memory.dir`. Git never sees the folder. */
+export function prepareMemory({ dir, store }: Layout): Promise<void> {
+  return store ? repairView(dir, store) : ignoreEverythingIn(dir);
 }
 
 /** Whether the folder holds files of the project's own, and tflo has not been at work in it. */
@@ -55,6 +67,6 @@ export async function hasAnotherUse(dir: string): Promise<boolean> {
     (await readIfExists(path.join(dir, '.gitignore')))?.trim() === '*'
   )
     return false;
-  const own = Object.values(layoutOf(dir));
+  const own = [...Object.values(layoutOf(dir)), path.join(dir, 'daily')];
   return names.some((name) => !name.startsWith('.') && !own.includes(path.join(dir, name)));
 }

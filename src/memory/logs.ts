@@ -7,7 +7,7 @@ import { readIfExists } from '../support/files.ts';
 import { blocks, bullets, code, inline } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
 import { localDay, localTime } from '../support/time.ts';
-import type { Layout } from './layout.ts';
+import { prepareMemory, type Layout } from './layout.ts';
 
 interface Addition {
   file: string;
@@ -32,7 +32,11 @@ function additionsFor(layout: Layout, entry: Entry): Addition[] {
 }
 
 export async function appendToLogs(layout: Layout, entry: Entry): Promise<void> {
-  for (const addition of additionsFor(layout, entry)) await append(addition);
+  for (const addition of additionsFor(layout, entry)) {
+    // If the file was deleted along with the rest of `memory.dir`, it must be back before it is added to.
+    if (addition.file === layout.verifyLog) await prepareMemory(layout);
+    await append(addition);
+  }
 }
 
 /** After a crash, or if a log was deleted: adds whatever these entries should have added and did not. */

@@ -8,7 +8,7 @@ import { bullets } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { decodeText, encodeText } from '../support/text-file.ts';
 import { clip } from '../support/text.ts';
-import type { Layout } from './layout.ts';
+import { prepareMemory, type Layout } from './layout.ts';
 import { learningsIn, newLearnings, relevantLearnings } from './learnings.ts';
 
 const maxRecent = 10;
@@ -37,6 +37,7 @@ export function writeDown(
   { id, line, learnings }: { id: string; line: string; learnings: readonly string[] },
 ): Promise<Result<void>> {
   return withLock(layout.lock('notebook'), async () => {
+    await prepareMemory(layout);
     await edit(layout.learnings, (text) => {
       const start = text || emptyLearnings;
       const added = newLearnings(start, learnings, id).map((each) => `${each}\n`);
@@ -54,11 +55,13 @@ export function writeDown(
       const list = [`- ${id}: ${line}`, ...others].slice(0, maxRecent).join('\n');
       return `${start.slice(0, from)}${opening}\n${list}\n${start.slice(to)}`;
     });
+    await prepareMemory(layout);
   });
 }
 
 /** What a ticket's prompts get of the two, each within `maxMemoryLength`. */
 export async function lookUp(layout: Layout, ticketText: string): Promise<{ name: string; text: string }[]> {
+  await prepareMemory(layout);
   const [index, learnings] = await Promise.all([read(layout.index), read(layout.learnings)]);
   const orientation = learningsIn(index.text).length > 0 ? index.text.replace(/<!--[^]*?-->\n*/g, '') : '';
   return [

@@ -252,6 +252,9 @@ describe('damaged files', () => {
 
   it('refuses a journal that is tracked in git', async () => {
     const project = await claimed();
+    const journal = readFileSync(journalOf(project), 'utf8');
+    rmSync(project.memory);
+    project.write({ [path.relative(project.dir, journalOf(project))]: journal });
     git(project.dir, 'add', '--force', journalOf(project));
     for (const command of ['resume', 'start'])
       assert.match((await project.expect(2, command)).stderr, /tracked in git[^]*git rm -r --cached/);

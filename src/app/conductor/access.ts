@@ -56,8 +56,8 @@ export function withConductorFolder<T>(
 ): Promise<Result<T>> {
   const { layout, settings } = project;
   async function run(): Promise<Result<T>> {
-    await prepareMemory(layout);
     await mkdir(layout.conductor, { recursive: true });
+    await prepareMemory(layout);
     const untilMs = performance.now() + waitMs;
     const use = async () =>
       settings.shared

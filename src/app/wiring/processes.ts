@@ -18,7 +18,7 @@ export function lazyProcesses({ host, layout }: Project): Processes {
 
 /** A claim's marker travels with its journal. Two clones on one machine must not stop each other's processes. */
 export function markerHere({ settings, layout }: Project, marker: string): string {
-  return settings.shared ? `${marker}/${digest(layout.dir).slice(0, 8)}` : marker;
+  return settings.shared ? `${marker}/${digest(layout.identity).slice(0, 8)}` : marker;
 }
 
 /** For stopping what a claim has left running in this clone. */

@@ -90,7 +90,8 @@ export class Folder implements vscode.Disposable {
   }
 
   #watch(): void {
-    const memory = this.project?.layout.dir;
+    // A watcher does not follow the links in `memory.dir`, so it is given the folder that they lead to.
+    const memory = this.project && (this.project.layout.store?.data ?? this.project.layout.dir);
     const key = JSON.stringify([this.path, memory]);
     if (key === this.#watched?.key) return;
     this.#watched?.watchers.dispose();

@@ -3,6 +3,7 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode, ifExists, listFolder } from '../../support/files.ts';
 import { redact } from '../../support/secrets.ts';
+import { withShownPaths } from '../../support/shown-paths.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { plain } from '../../support/text.ts';
 import type { Artifacts } from '../artifacts.ts';
@@ -34,7 +35,7 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
 export async function writeNew(file: string, text: string): Promise<boolean> {
   await mkdir(path.dirname(file), { recursive: true });
   try {
-    await writeFile(file, redact(text), { flag: 'wx' });
+    await writeFile(file, redact(withShownPaths(text)), { flag: 'wx' });
     return true;
   } catch (error) {
     if (errorCode(error) === 'EEXIST') return false;

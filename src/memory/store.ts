@@ -1,0 +1,78 @@
+// Where a project's files really are: in git's common directory, which `git clean` cannot reach and which
+// all worktrees of a repository share. docs/files.md describes the arrangement.
+import { readlink, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { ifExists, readIfExists } from '../support/files.ts';
+import { followLinks } from '../support/links.ts';
+import { linkedGitDir } from '../support/worktree-pointer.ts';
+
+export interface Store {
+  /** The folders of `memory.dir`, such as `tickets`. */
+  data: string;
+  /**
+   * The files at the top of `memory.dir`, and a link to each folder in `data`. `memory.dir` is a link to it.
+   * So `git clean` removes only that link, and `rm -rf` of what is inside cannot reach the folders.
+   * Where `memory.dir` must stay a real folder, because git tracks a file in it, this is `memory.dir` itself.
+   */
+  view: string;
+  /** A hard link to each file in `view`. It exists from the first write on. */
+  backup: string;
+  /** What is kept for this worktree alone. */
+  checkout: string;
+  /** This worktree's git folder. */
+  gitDir: string;
+  commonDir: string;
+  /** The top of this worktree. */
+  root: string;
+  /** The entries of `memory.dir` that git tracks, which are used where they are. */
+  tracked: readonly string[];
+}
+
+export const storedFolders = [
+  '.state',
+  'archive',
+  'channels',
+  'conductor',
+  'daily',
+  'doctor',
+  'handoffs',
+  'merges',
+  'proofs',
+  'runs',
+  'tickets',
+];
+
+/** The store of the project in `folder`. It need not exist. `root` must be the top of a checkout. */
+export async function storeOf(root: string, folder: string): Promise<Store> {
+  const gitDir = await followLinks((await linkedGitDir(root)) ?? path.join(root, '.git'));
+  const common = (await readIfExists(path.join(gitDir, 'commondir')))?.trim() ?? '.';
+  const commonDir = await followLinks(path.resolve(gitDir, common));
+  const name = ['project', ...path.relative(root, folder).split(path.sep).filter(Boolean)].join('+');
+  const at = (part: string) => path.join(commonDir, 'tflo', name, part);
+  const checkout = path.join(gitDir, 'tflo', name, 'checkout');
+  return {
+    ...{ data: at('data'), view: at('view'), backup: at('backup'), checkout },
+    ...{ gitDir, commonDir, root, tracked: [] },
+  };
+}
+
+export async function linkTarget(file: string): Promise<string | undefined> {
+  const target = await readlink(file).catch(() => undefined);
+  return target && path.resolve(path.dirname(file), target);
+}
+
+/** Whether tflo made this link. It may lead to another store, if the checkout was moved or copied. */
+export async function isLinkIntoStore(file: string): Promise<boolean> {
+  return /[\\/]tflo[\\/]project(\+[^\\/]+)?[\\/](view|data[\\/][^\\/]+)$/.test(
+    (await linkTarget(file)) ?? '',
+  );
+}
+
+/** Follows the user's own links on the way to `memory.dir`, and stops at tflo's. */
+export async function followUserLinks(file: string): Promise<string> {
+  // This throws if the links form a loop.
+  await ifExists(realpath(file));
+  const entry = path.join(await followLinks(path.dirname(file)), path.basename(file));
+  const target = (await isLinkIntoStore(entry)) ? undefined : await linkTarget(entry);
+  return target === undefined ? entry : followUserLinks(target);
+}

@@ -1,0 +1,90 @@
+// Builds `memory.dir` from the store, and repairs it. Several processes may do so at once.
+import { appendFile, link, lstat, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import path from 'node:path';
+import { faultPoint } from '../support/fault-points.ts';
+import { errorCode, exists, ifExists, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { isLinkIntoStore, linkTarget, storedFolders, type Store } from './store.ts';
+
+/** Other code takes the presence of these as a sign that a ticket was claimed, or that the conductor has run. */
+const madeOnFirstUse = ['tickets', 'conductor'];
+
+/** It changes nothing if all is in order. */
+export async function repairView(dir: string, store: Store): Promise<void> {
+  const { data, view, backup } = store;
+  const [entries, stored] = await Promise.all([listFolder(view), listFolder(data)]);
+  const folders = storedFolders.filter((name) => stored.includes(name) || !madeOnFirstUse.includes(name));
+  const wasEmptied = folders.some((name) => stored.includes(name) && !entries.includes(name));
+  for (const name of folders.filter((each) => !stored.includes(each)))
+    await mkdir(path.join(data, name), { recursive: true });
+  await mkdir(backup, { recursive: true });
+  await ignoreEverythingIn(view);
+  // The files come back before the links do, so that a kill in between does not make them look deleted on purpose.
+  await backUpFiles(store, wasEmptied);
+  await Promise.all(folders.map((name) => linkFolder(path.join(view, name), path.join(data, name))));
+  if (view === dir) return;
+  await excludeFromGit(dir, store);
+  faultPoint('store.before-link');
+  await linkFolder(dir, view);
+}
+
+/** Writes the folder's `.gitignore`, also if a kill or a power cut has left it empty. */
+export async function ignoreEverythingIn(folder: string): Promise<void> {
+  const file = path.join(folder, '.gitignore');
+  if (/^[\s\0]*$/.test((await readIfExists(file)) ?? ''))
+    await ifExists(writeAtomically(file, '*\n', { durable: false }));
+}
+
+/** A link cannot hold a `.gitignore` that covers the link itself. */
+async function excludeFromGit(dir: string, { root, commonDir }: Store): Promise<void> {
+  const file = path.join(commonDir, 'info', 'exclude');
+  const parts = path.relative(root, dir).split(path.sep);
+  const line = `/${parts.join('/').replace(/[\\*?[]| $/g, '\\$&')}`;
+  const text = (await readIfExists(file)) ?? '';
+  if (text.split(/\r?\n/).includes(line)) return;
+  await mkdir(path.dirname(file), { recursive: true });
+  await appendFile(file, `${/[^\n]$/.test(text) ? '\n' : ''}${line}\n`);
+}
+
+/** Leaves alone a file or a folder with content that is in the way. The next command moves that into the store. */
+async function linkFolder(file: string, target: string): Promise<void> {
+  if ((await linkTarget(file)) === target) return;
+  if (await isLinkIntoStore(file)) await rm(file, { force: true });
+  else await rmdir(file).catch(() => undefined);
+  const folder = path.dirname(file);
+  await unlessRaced(mkdir(folder, { recursive: true }));
+  // A relative link still works after the checkout is moved, and in a container that mounts it elsewhere.
+  await unlessRaced(symlink(path.relative(folder, target), file, 'junction'));
+}
+
+/** A hard link follows an edit in place at once. After a save by rename, it is renewed here. */
+async function backUpFiles({ view, backup }: Store, wasEmptied: boolean): Promise<void> {
+  const isKept = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
+  const entries = (await ifExists(readdir(view, { withFileTypes: true }))) ?? [];
+  for (const name of (await listFolder(backup)).filter(isKept)) {
+    if (entries.some((entry) => entry.name === name)) continue;
+    const copy = path.join(backup, name);
+    // A file that is missing while everything else is there was deleted on purpose.
+    if (wasEmptied) await unlessRaced(link(copy, path.join(view, name)));
+    else await unlessRaced(rename(copy, path.join(backup, `.deleted-${name}`)));
+  }
+  const files = entries.filter((entry) => entry.isFile() && isKept(entry.name));
+  await Promise.all(files.map(({ name }) => keepHardLink(path.join(view, name), path.join(backup, name))));
+}
+
+/** Makes `copy` another name of `file`, where the file system allows that. */
+export async function keepHardLink(file: string, copy: string): Promise<void> {
+  const inodeOf = async (each: string) => (await ifExists(lstat(each, { bigint: true })))?.ino;
+  const [wanted, found] = await Promise.all([inodeOf(file), inodeOf(copy)]);
+  if (wanted === found) return;
+  const draft = path.join(path.dirname(copy), `.tflo-${process.pid}-${path.basename(copy)}.tmp`);
+  await link(file, draft).catch(() => undefined);
+  if (await exists(draft)) await unlessRaced(rename(draft, copy));
+  await rm(draft, { force: true });
+}
+
+/** Another tflo may have just made the same change, or `git clean` may be running. The next repair catches up. */
+async function unlessRaced(change: Promise<unknown>): Promise<void> {
+  await ifExists(change).catch((error: unknown) => {
+    if (errorCode(error) !== 'EEXIST') throw error;
+  });
+}

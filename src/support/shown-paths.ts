@@ -1,0 +1,21 @@
+// tflo reads and writes its files inside git's folder, and people know them by their path under `memory.dir`.
+import { pathToFileURL } from 'node:url';
+
+const replacements = new Map<string, string>();
+
+const forms = [
+  (folder: string) => folder,
+  (folder: string) => pathToFileURL(folder).pathname,
+  (folder: string) => JSON.stringify(folder).slice(1, -1),
+];
+
+export function showPathAs(real: string, shown: string): void {
+  for (const form of forms) replacements.set(form(real), form(shown));
+}
+
+/** Call on text that a person will read. It also rewrites paths inside `file:` addresses and JSON. */
+export function withShownPaths(text: string): string {
+  let result = text;
+  for (const [real, shown] of replacements) result = result.replaceAll(real, () => shown);
+  return result;
+}
