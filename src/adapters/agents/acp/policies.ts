@@ -30,6 +30,8 @@ export function openCodePolicy({ writes, web, allow, deny }: Rules): string {
   const denials = Object.fromEntries(deny.map((command) => [`${command} *`, 'deny']));
   const browsing = web ? 'allow' : 'deny';
   return JSON.stringify({
+    // An MCP tool is named SERVER_TOOL, and may write. tflo refuses it when it is asked.
+    ...(!writes && { '*_*': 'ask' }),
     edit: writes ? ask : 'ask',
     bash: writes && !allow ? { ...ask, ...denials } : 'ask',
     ...{ external_directory: ask, webfetch: browsing, websearch: browsing },
