@@ -63,6 +63,13 @@ export function addCommands(program: Command, choose: Choose): void {
     'doctor',
   ).action(() => inProject(async (context) => (await import('./commands/doctor.ts')).doctor(context)));
 
+  add('trust', "show, accept or undo an agent's changes to git's hooks and config", 'trust --restore')
+    .addOption(new Option('--accept', 'keep them, and let tickets go on').conflicts('restore'))
+    .option('--restore', 'put them back as they were')
+    .action((options: { accept?: boolean; restore?: boolean }) =>
+      inProject(async (context) => (await import('./commands/trust.ts')).trust(context, options)),
+    );
+
   add('demo [dir]', 'make a sample repository and take a ticket through it', 'demo ./sample --agent claude')
     .addOption(
       new Option('--agent <kind>', 'a script that stands in for an agent, or your Claude Code')

@@ -66,12 +66,12 @@ function afterReport(context: Context, event: Event): Context {
       }))),
   };
   if (['spent', 'effect-failed', 'edited-by-hand'].includes(event.type)) return costed;
-  if (event.type === 'step-started') return { ...costed, strays: undefined };
+  if (event.type === 'step-started') return { ...costed, strays: undefined, gitChanges: undefined };
   const isAside = event.type === 'card-updated' || event.type === 'remembered';
   return {
     ...costed,
     pending: context.pending.filter(({ id }) => id !== event.effect),
-    ...(!isAside && { waits: 0, strays: undefined }),
+    ...(!isAside && { waits: 0, strays: undefined, gitChanges: undefined }),
   };
 }
 

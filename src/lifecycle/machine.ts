@@ -115,6 +115,7 @@ export const machine = setup({
           { guard: by(steps.isFirstRepair), ...goOn, actions: assign(by(steps.stepMalformed)) },
           { target: 'escalated', actions: assign(by(holds.escalated)) },
         ],
+        'base-followed': { ...goOn, actions: assign(by(gate.onNewBase)) },
         'handed-over': { ...goOn, actions: assign(by(steps.handedOver)) },
         posted: { target: 'idle', actions: assign(by(rounds.ended)) },
         'given-back': { target: 'idle', actions: assign(by(rounds.ended)) },

@@ -3,6 +3,7 @@ import { closeCard, comment, finishCard, returnCard, takeCard, updateStatus } fr
 import { remember } from './effects/remember.ts';
 import { runStep } from './effects/run-step.ts';
 import { prepare, release } from './effects/worktree.ts';
+import { checkGitIsTrusted } from './trust.ts';
 import { withinBudget } from './within-budget.ts';
 import type { Performer } from './world.ts';
 
@@ -31,5 +32,8 @@ const performers: { [Kind in Effect['kind']]: Performer<Kind> } = {
   remember,
 };
 
-export const perform: Performer = (context, effect) =>
+const needTrustedGit: Effect['kind'][] = ['prepare', 'run-step', 'commit', 'run-gate', 'follow-base', 'push'];
+
+export const perform: Performer = async (context, effect) =>
+  (needTrustedGit.includes(effect.kind) ? await checkGitIsTrusted(context, effect) : undefined) ??
   withinBudget(context, effect, (held) => (performers[effect.kind] as Performer)(held, effect));

@@ -20,6 +20,7 @@ export const labels: Record<OptionId, string> = {
   approve: 'Approve it as the file now stands, with any edits of yours',
   edit: 'Have it rewritten, with a note that says how',
   reject: 'Reject it, and end here',
+  restore: 'Put them back as they were, and go on',
 };
 
 export const templates: Record<EscalationReason, Template> = {
@@ -90,11 +91,11 @@ export const templates: Record<EscalationReason, Template> = {
     ],
   },
   'trust-changed': {
-    question: (who) =>
-      `The repository's git hooks or config have changed since the ${who} began. Are they safe?`,
-    why: 'They decide which programs git runs and where it pushes, for you as well as for tflo. tflo has not undone the change.',
+    question: () =>
+      "The repository's git hooks or config changed while an agent or its code ran. Put them back?",
+    why: 'They decide which programs git runs and where it pushes, for you as well as for tflo. No ticket goes on until the change is accepted or undone.',
     confidence: 'medium',
-    options: ['abort', ['continue', 'I have checked them or put them back: go on']],
+    options: ['restore', ['continue', 'I have checked them: go on with them as they are now'], 'abort'],
   },
   undecided: {
     question: () =>

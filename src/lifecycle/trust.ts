@@ -1,11 +1,15 @@
 // Whatever runs an agent or its code can change git's hooks and config, and so what git runs.
 import * as z from 'zod';
 import type { Bench } from '../gate/lab/types.ts';
+import type { Effect } from '../model/effect.ts';
 import type { Report } from '../model/event.ts';
-import { failed, type Result } from '../model/failure.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
 import type { Trusted, Worktree } from '../model/ports/git.ts';
 import { baseline, forgetBaseline, keptBaseline, type Keeping } from './baselines.ts';
 import type { EffectContext, World } from './world.ts';
+
+export const unacceptedChangesFix =
+  'They decide which programs git runs and where it pushes. Run `tflo trust --restore` to put them back, or `tflo trust --accept` once you have checked them.';
 
 const trustedSchema = z.record(z.string(), z.string());
 
@@ -19,28 +23,65 @@ export async function watchTrust(
   name: string,
 ): Promise<Result<() => Promise<Result<Report | undefined>>>> {
   const { world, state, effectId } = context;
-  const [before, unpinned] = await Promise.all([
+  const watch = { holder: state.work.marker, key: effectId };
+  const [before, unpinned, unwatched] = await Promise.all([
     baseline(context, `${name}.trusted`, trustedSchema, () => worktree.trusted()),
     worktree.pinFilters(effectId),
+    world.worktrees.watches.begin(watch, worktree),
   ]);
   if (failed(before)) return before;
   if (unpinned) return unpinned;
+  if (unwatched) return unwatched;
   return async () => {
     const detail = whatChanged(before, await worktree.trusted());
     if (failed(detail)) return detail;
     if (detail !== undefined) return { type: 'blocked', reason: 'trust-changed', detail };
     return (
       (await world.worktrees.unpinFilters(state.work.marker, (key) => key === effectId)) ??
+      (await world.worktrees.watches.end(watch)) ??
       forgetBaseline(context, `${name}.trusted`)
     );
   };
 }
 
-/** For an effect that takes the work further: if one before it found a change, a person has accepted that. */
-export function acceptAnsweredChanges({ world, state }: EffectContext): Promise<Result> {
-  return world.worktrees.unpinFilters(
-    state.work.marker,
-    (key) => !state.pending.some(({ id }) => id === key),
+/**
+ * Comes before every effect that runs a hook, a filter or an agent. It acts on a person's answer, and then
+ * reports any change that nobody has accepted, though another ticket may have made it.
+ */
+export async function checkGitIsTrusted(
+  { world, state, effectId, notify }: EffectContext,
+  effect: Effect,
+): Promise<Result<Report | undefined>> {
+  const { worktrees } = world;
+  const holder = state.work.marker;
+  const isOver = (key: string) => !state.pending.some(({ id }) => id === key);
+  const backup =
+    state.gitChanges &&
+    (await worktrees.watches.settle(state.gitChanges, (id) => id.holder === holder && isOver(id.key)));
+  if (failed(backup)) return backup;
+  if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
+  // An interrupted step compares for itself, so that one question covers the files that it changed too.
+  const changes = await worktrees.watches.changes(
+    effect.kind === 'run-step' ? { holder, key: effectId } : undefined,
+  );
+  if (failed(changes)) return changes;
+  if (changes.length > 0)
+    return { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changes.join(', ')}.` };
+  return worktrees.unpinFilters(holder, isOver);
+}
+
+/** The same for a command that has no ticket to ask on. `counts` chooses the changes that matter to it. */
+export async function refuseUnacceptedChanges(
+  { worktrees }: World,
+  counts: (name: string) => boolean = () => true,
+): Promise<Result> {
+  const changes = await worktrees.watches.changes();
+  if (failed(changes)) return changes;
+  if (!changes.some(counts)) return undefined;
+  return failure(
+    'refused',
+    `The repository's git hooks or config changed while an agent or its code ran. Changed: ${changes.join(', ')}.`,
+    unacceptedChangesFix,
   );
 }
 
@@ -55,6 +96,7 @@ export function watchBench(
   keeping?: Keeping,
 ): { bench: Bench; trustChange: () => Promise<Result<string | undefined>> } {
   const measure = () => worktrees.trusted();
+  const watch = { holder: bench.scope.marker, key: 'checks' };
   let before: Trusted | undefined;
   const checkOut: Bench['checkOut'] = async (commit) => {
     if (!before) {
@@ -63,6 +105,8 @@ export function watchBench(
       if (failed(onBase)) return onBase;
       const now = await (keeping ? baseline(keeping, 'trusted', trustedSchema, measure) : measure());
       if (failed(now)) return now;
+      const unwatched = await worktrees.watches.begin(watch);
+      if (unwatched) return unwatched;
       before = now;
       if (commit === base) return onBase;
     }
@@ -74,7 +118,11 @@ export function watchBench(
       // Even a run that had nothing to check out ends the watch that a killed one began.
       before ??= keeping && (await keptBaseline(keeping, 'trusted', trustedSchema));
       if (!before) return undefined;
-      return whatChanged(before, await measure()) ?? (keeping && forgetBaseline(keeping, 'trusted'));
+      return (
+        whatChanged(before, await measure()) ??
+        (await worktrees.watches.end(watch)) ??
+        (keeping && forgetBaseline(keeping, 'trusted'))
+      );
     },
   };
 }

@@ -8,12 +8,13 @@ import { expectChanges } from './steps/strays.ts';
 import type { EffectContext } from './world.ts';
 
 export function acquireWork(
-  { world, scope, artifacts, onActivity }: EffectContext,
+  { world, state, scope, artifacts, onActivity }: EffectContext,
   place: Pick<WorktreeRequest, 'holder' | 'partOf' | 'branch' | 'commit' | 'isPlain'>,
   logName: string,
 ) {
   return world.worktrees.acquire({
     pool: 'work',
+    ticket: state.work.id,
     ...place,
     scope,
     logFile: artifacts.pathOf(`logs/${logName}.log`),

@@ -10,6 +10,7 @@ export const optionIds = [
   'approve',
   'edit',
   'reject',
+  'restore',
 ] as const;
 export type OptionId = (typeof optionIds)[number];
 

@@ -77,7 +77,7 @@ export type Report = { spent?: Spent; activeMs?: number; commentsRead?: string[]
   | { type: 'posted'; posted: Posted }
   /** The pull request is no longer as the round found it, so the round's work cannot go there. */
   | { type: 'overtaken'; reason: string }
-  | { type: 'released'; isBranchKept: boolean; openPullRequest?: string }
+  | { type: 'released'; isBranchKept: boolean; keptCommit?: string; openPullRequest?: string }
   | { type: 'card-updated'; warning?: string }
   | { type: 'remembered'; about: 'retro' | 'escalation'; warning?: string }
   /** It was stopped or dropped, and had cost something by then. */

@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { builds, makeConducted } from '../support/conductor.js';
-import { branch, closeProjects, makeProject } from '../support/flow.js';
+import { branch, closeProjects, makeProject, makeShortProject } from '../support/flow.js';
 import { writeScript } from '../support/git-fixture.js';
 import { stepsCalled } from '../support/playbooks.js';
 import { git, scratchFolder, writeFiles } from '../support/scratch.js';
 
-const shortPlaybook = { playbooks: { code: { steps: [{ role: 'developer' }] } } };
-const ticketOf = async (project, code, command) => (await project.expect(code, `${command} --json`)).json.ticket;
+const ticketOf = async (project, code, command) =>
+  (await project.expect(code, `${command} --json`)).json.ticket;
 const holdsReviewer = { role: 'reviewer', call: 1, holds: true };
 
 /** Runs the command, and calls `meanwhile` while the reviewer is at work. */
@@ -29,9 +29,8 @@ describe('a comment that arrives after the last step has read the ticket', () =>
 
   it('holds the push until the developer has read it, and a person decides if it says to wait', async () => {
     const waits = { status: 'impossible', summary: 'The maintainer wants legal to agree first.' };
-    const project = await makeProject({
+    const project = await makeShortProject({
       online: true,
-      settings: shortPlaybook,
       script: [holdsReviewer, { role: 'developer', call: 2, answer: waits }],
     });
     const { escalation, attempt } = await duringReview(project, 'start', 3, () =>
@@ -47,7 +46,9 @@ describe('a comment that arrives after the last step has read the ticket', () =>
 
   it('is put to a person who works by hand, and so is an edit of it', async () => {
     const project = await makeProject({ settings: { agent: { kind: 'manual' } } });
-    writeFiles((await ticketOf(project, 0, 'start')).worktree, { 'add.js': 'module.exports = (a, b) => a + b;\n' });
+    writeFiles((await ticketOf(project, 0, 'start')).worktree, {
+      'add.js': 'module.exports = (a, b) => a + b;\n',
+    });
     await project.expect(0, 'verify');
     const file = 'tickets/1-sums.md';
     project.write({ [file]: `${project.read(file)}\nWait for Monday.\n` });
@@ -63,12 +64,14 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     const { github } = project;
     await project.expect(0, 'start');
     const before = github.pull(2);
-    github.editIssue(2, { body: `Deploy after the migration.\r\n\r\n${before.body.replaceAll('\n', '\r\n')}` });
-    github.addComment(1, 'Make it Bea.', 'maintainer');
+    github.editIssue(2, {
+      body: `Deploy after the migration.\r\n\r\n${before.body.replaceAll('\n', '\r\n')}`,
+    });
+    github.comment(1, 'Make it Bea.', 'maintainer');
 
     const second = { summary: 'add the name Bea', details: 'Bea is better.' };
     project.setScript([{ ...holdsReviewer, call: 2 }, builds(1, 'Bea', { answer: second })]);
-    await duringReview(project, 'rework', 0, () => github.addComment(2, 'And keep it short.', 'maintainer'));
+    await duringReview(project, 'rework', 0, () => github.comment(2, 'And keep it short.', 'maintainer'));
     const [, again, last] = project.calls('developer');
     assert.match(again.prompt, /Point 1\. A comment on the ticket by maintainer:\s+Make it Bea/);
     assert.match(last.prompt, /Point 2\. A comment by maintainer:\s+And keep it short/);
@@ -123,7 +126,10 @@ describe('a base that changes while a ticket is open', function () {
     purge();
     project.github.label(2, 'merge-ready');
     await project.settle();
-    assert.deepEqual([project.github.pull(2).merged, project.labelsOf(2).includes('needs-restack')], [false, true]);
+    assert.deepEqual(
+      [project.github.pull(2).merged, project.labelsOf(2).includes('needs-restack')],
+      [false, true],
+    );
     await project.expect(0, 'rework');
     assertPurged(project);
   });
@@ -168,9 +174,12 @@ describe('an agent that puts its work on the base', () => {
   };
   for (const [way, run] of Object.entries(ways)) {
     it(`is stopped at once if it ${way}`, async () => {
-      const project = await makeProject({ settings: shortPlaybook, script: [{ role: 'developer', run }] });
+      const project = await makeShortProject({ script: [{ role: 'developer', run }] });
       const { escalation, gateRuns } = await ticketOf(project, 3, 'start');
-      assert.deepEqual([escalation.reason, gateRuns, stepsCalled(project)], ['reached-base', [], ['developer']]);
+      assert.deepEqual(
+        [escalation.reason, gateRuns, stepsCalled(project)],
+        ['reached-base', [], ['developer']],
+      );
       assert.match(escalation.question, /Unproven work has reached the base/);
     });
   }
@@ -182,7 +191,7 @@ describe('an agent that puts its work on the base', () => {
       `git -C ${other} commit -q --allow-empty -m Theirs && git -C ${other} push -q`,
       `${commit} && git pull -q --no-rebase --no-edit origin main`,
     ].join(' && ');
-    const project = await makeProject({ settings: shortPlaybook, script: [{ role: 'developer', run }] });
+    const project = await makeShortProject({ script: [{ role: 'developer', run }] });
     assert.equal((await ticketOf(project, 0, 'start')).outcome.kind, 'pull-request');
   });
 });
@@ -195,7 +204,7 @@ describe('an edit by hand while a step is stopped', () => {
   /** The resumed developer overwrites add.js. */
   async function editedAfter(stop, prepare) {
     const script = [{ role: 'developer', call: 1, holds: true, write: { 'half.txt': 'half\n' } }];
-    const project = await makeProject({ settings: shortPlaybook, script });
+    const project = await makeShortProject({ script });
     prepare?.(project);
     const running = project.run('start');
     const { cwd } = await project.called('developer');

@@ -157,7 +157,8 @@ describe('checks with no ticket', function () {
     it(`fail \`prove\`, before any review, if the change's ${file} changes git's config`, async () => {
       const project = await withChange({ [file]: tampers });
       const { stderr } = await project.expect(1, 'prove');
-      assert.match(stderr, /nothing is proven\. Changed: config core\.sshcommand\.[^]*has not undone/);
+      assert.match(stderr, /nothing is proven\. Changed: config core\.sshcommand\.[^]*tflo trust/);
+      assert.match((await project.expect(1, 'prove')).stderr, /Changed: config core\.sshcommand/);
       assert.deepEqual(project.calls(), []);
     });
   }

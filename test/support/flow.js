@@ -189,6 +189,17 @@ export async function makeProject({
   return project;
 }
 
+/** A project whose ticket has no criteria, and runs only the developer and the reviewer. */
+export function makeShortProject({ online, files, settings, ...options } = {}) {
+  return makeProject({
+    online,
+    cards: [{ id: '1', title, list: 'To-Do' }],
+    files: { ...(!online && { 'tickets/1-sums.md': ticketFile({ body: '' }) }), ...files },
+    settings: { playbooks: { code: { steps: [{ role: 'developer' }] } }, ...settings },
+    ...options,
+  });
+}
+
 /** What must be true of an online project's ticket however the work went. */
 export function assertPublishedOnce(project) {
   const { trello, github, bare } = project;

@@ -46,7 +46,7 @@ export const reports = {
     { type: 'card-taken' },
     { type: 'claim-refused', failure: failure('login', 'No.', 'Log in.') },
   ],
-  prepare: [{ type: 'prepared', worktree: '/w' }],
+  prepare: [{ type: 'prepared', worktree: '/w' }, blocked('trust-changed')],
   'run-step': [
     { type: 'step-done', summary: 'Done', assumptions: [] },
     { type: 'step-started' },

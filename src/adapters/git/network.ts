@@ -7,6 +7,7 @@ import type { Git } from './git.ts';
 import { checkRoute } from './remote-config.ts';
 import { remoteFailure, unreachable } from './remote-failures.ts';
 import { isTimeout } from './run.ts';
+import { checkNoUnacceptedRoute } from './watch/watches.ts';
 
 export const listTimeoutMs = 60_000;
 export const transferTimeoutMs = 10 * 60_000;
@@ -44,7 +45,9 @@ export async function connect(
   const own = git.with({ env: ownCredentials(context.options.env, /^https?:/i.test(url)) });
   const withToken = await tokenLogin(context, git, remote, url);
   return async (args, timeoutMs) => {
-    const changed = context.hasLentWorktree && (await checkRoute(context.git, context.route));
+    const changed = await (context.hasLentWorktree
+      ? checkRoute(context.git, context.route)
+      : checkNoUnacceptedRoute(context));
     if (changed) return changed;
     if (!withToken) return runRemotely(own, remote.url, args, timeoutMs);
     const first = await runRemotely(withToken, remote.url, args, timeoutMs);

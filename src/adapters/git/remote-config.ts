@@ -26,6 +26,10 @@ const keys = [
   String.raw`filter\.(lfs|.*crypt.*)\.(clean|process)`,
 ];
 
+export function isRouteKey(key: string): boolean {
+  return !key.startsWith('filter.') && new RegExp(`^(${keys.join('|')})$`).test(key);
+}
+
 /** Any other user name in an address is a person's. */
 const likeToken = /^(?=.*\d)[\w-]{20,}$/;
 

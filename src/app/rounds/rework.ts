@@ -31,6 +31,13 @@ export const planRework: Planner = async ({
   const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxPoints / 2);
   const isTrial = trial?.head === pull.head && !work.stackedOn;
   if (isTrial) failures.push(trialFeedback(trial.output, pull.base));
+  const tip = await fetchTip(repository, pull.base);
+  if (failed(tip) && !work.stackedOn) return tip;
+  const removed =
+    !failed(tip) &&
+    pull.base === work.base &&
+    (await removedFromBase(repository, { base: work.baseCommit, commit: pull.head, tip }));
+  if (removed) failures.push(forcePushFeedback(pull.base));
   const onCard = await unreadOnCard(world, published.state);
   if (failed(onCard)) return onCard;
   const comments = [
@@ -49,12 +56,8 @@ export const planRework: Planner = async ({
       feedback,
     };
 
-  const tip = await fetchTip(repository, pull.base);
   if (failed(tip)) return tip;
   // Commits that a force-push removed from the base are not the ticket's. The round rebases before its gate.
-  const removed =
-    pull.base === work.base &&
-    (await removedFromBase(repository, { base: work.baseCommit, commit: pull.head, tip }));
   if (!isTrial || removed) {
     const baseCommit = removed || (await forkPoint(repository, tip, pull));
     return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
@@ -89,6 +92,11 @@ async function unreadOnCard(
     by: comment.author,
     text: comment.text,
   }));
+}
+
+function forcePushFeedback(base: string): Feedback {
+  const text = `${base} was force-pushed. tflo rebases the branch itself after this step, so change nothing for this point.`;
+  return { id: 'force-push', kind: 'check', by: `up to date with ${base}`, text };
 }
 
 function trialFeedback(text: string, base: string): Feedback {

@@ -1,3 +1,4 @@
+import { refuseUnacceptedChanges } from '../../lifecycle/trust.ts';
 import type { World } from '../../lifecycle/world.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { ticketRoles } from '../../playbooks/catalogue.ts';
@@ -118,5 +119,9 @@ async function checkRepository(
       ),
     );
   }
-  if (!failed(base) && !failed(identity) && !unwritable) await rehearse(project, world, base.commit, note);
+  // The trial commit would run a hook that an agent planted.
+  const untrusted = await refuseUnacceptedChanges(world);
+  if (untrusted) note('hooks', untrusted);
+  else if (!failed(base) && !failed(identity) && !unwritable)
+    await rehearse(project, world, base.commit, note);
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { runRules, withoutReview } from '../../gate/gate.ts';
 import { benchFor } from '../../lifecycle/bench.ts';
-import { watchBench } from '../../lifecycle/trust.ts';
+import { refuseUnacceptedChanges, unacceptedChangesFix, watchBench } from '../../lifecycle/trust.ts';
 import type { World } from '../../lifecycle/world.ts';
 import { artifactsIn } from '../../memory/artifacts.ts';
 import { prepareMemory } from '../../memory/layout.ts';
@@ -45,6 +45,8 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   if (failed(person)) return person;
   const world = await servicesFor(project).world();
   if (failed(world)) return world;
+  const untrusted = await refuseUnacceptedChanges(world);
+  if (untrusted) return untrusted;
   if (settings.checks.test === undefined && !isDocumentType(type))
     return failure(
       'settings',
@@ -102,7 +104,7 @@ function tampered(changed: string): Failure {
   return failure(
     'refused',
     `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(changed, 1500)}`,
-    'They decide which programs git runs and where it pushes, and tflo has not undone the change. Check the hooks and `git config --list --show-origin`, put back what you did not change yourself, and take what did it out of the commit.',
+    `${unacceptedChangesFix} Take what did it out of the commit.`,
   );
 }
 

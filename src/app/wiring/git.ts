@@ -2,6 +2,7 @@ import { webHostOf } from '../../adapters/github/addresses.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Repository, Worktrees } from '../../model/ports/git.ts';
 import type { Processes } from '../../model/ports/processes.ts';
+import { checksOf } from '../../model/settings.ts';
 import { tfloHome } from '../../support/home.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { notify } from '../host.ts';
@@ -29,6 +30,7 @@ export async function gitFor(
     base: settings.base,
     copy: settings.copy,
     neverCommit: [layout.dir],
+    reports: checksOf(settings).flatMap(({ report }) => report ?? []),
     notify: (text) => notify(host, text),
     async credential(remote) {
       const token = repoOnGitHub(remote, host.env) && (await gitHubToken());

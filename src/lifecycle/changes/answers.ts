@@ -29,7 +29,7 @@ const besideTheProof: EscalationReason[] = [
 export function goesOnWithDraft({ isUnproven, escalation }: Context, option: string): boolean {
   const isAside =
     escalation?.card !== undefined || besideTheProof.some((reason) => reason === escalation?.reason);
-  return isUnproven && isAside && option === 'continue';
+  return isUnproven && isAside && (option === 'continue' || option === 'restore');
 }
 
 /** Whoever answers these knows that the worktree has changed, or was asked to change it. */
@@ -72,6 +72,8 @@ function consequence(context: Context, option: string): Change {
   const asker = { id: escalation?.step ?? '' };
   if (escalation?.reason === 'unexplained' && option !== 'take-over')
     return { strays: option === 'retry' ? 'set-aside' : 'keep' };
+  if (escalation?.reason === 'trust-changed')
+    return { gitChanges: option === 'restore' ? 'restore' : 'accept' };
   switch (option) {
     case 'retry':
       return { ...freshAttempts, ...retried(context, asker.id) };

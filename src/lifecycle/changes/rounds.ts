@@ -21,6 +21,7 @@ export function newRound(
     commentRounds: undefined,
     handEdits: undefined,
     strays: undefined,
+    gitChanges: undefined,
     activeMs: undefined,
     earlierClaims: 'steps' in previous && previous.round > 0 ? earlierClaimsAfter(previous, work) : undefined,
     worktree: undefined,
@@ -47,6 +48,7 @@ export function newRound(
     escalation: undefined,
     outcome: undefined,
     isBranchKept: undefined,
+    keptCommit: undefined,
     fate: undefined,
     ...(work.rework && 'steps' in previous && carriedOver(previous, work)),
   };
@@ -116,10 +118,11 @@ function outcomeOf({ pending, escalation, cardSeen }: Context, event: Ending): O
 
 export function released(
   { outcome }: Context,
-  { isBranchKept, openPullRequest }: EventOf<'released'>,
+  { isBranchKept, keptCommit, openPullRequest }: EventOf<'released'>,
 ): Change {
   return {
     isBranchKept,
+    keptCommit,
     worktree: undefined,
     outcome: outcome?.kind === 'aborted' && openPullRequest ? { ...outcome, openPullRequest } : outcome,
   };

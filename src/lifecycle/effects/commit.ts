@@ -2,21 +2,20 @@ import { proofOfHookRefusal } from '../../gate/gate.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/git.ts';
 import { hasFailed } from '../../model/proof.ts';
+import { checkHookOnBase } from '../base-hook.ts';
 import { keepProof, standardOf, unpushedSecrets } from '../proofs.ts';
 import { settleStrayChanges } from '../steps/read-only.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { accountOf } from '../stored.ts';
 import { askAboutSubmodules } from '../submodules.ts';
 import { roundSummary, titleFor } from '../titles.ts';
-import { acceptAnsweredChanges, watchTrust } from '../trust.ts';
+import { watchTrust } from '../trust.ts';
 import type { EffectContext, Performer } from '../world.ts';
 import { readyWorktree } from '../worktrees.ts';
 
 export const commit: Performer<'commit'> = async (context) => {
   const { world, state, scope, artifacts } = context;
   const { work } = state;
-  const unaccepted = await acceptAnsweredChanges(context);
-  if (unaccepted) return unaccepted;
   // What changed after the gate had passed voided the proof, and is now proven in its turn.
   const strays = state.voids === 0 && !state.isUnproven ? await findStrays(context) : undefined;
   if (strays) return strays;
@@ -47,6 +46,8 @@ export const commit: Performer<'commit'> = async (context) => {
   if (unnoted) return unnoted;
   if ('commit' in result) return { type: 'committed', commit: result.commit };
 
+  const notTheChange = await checkHookOnBase(context, result);
+  if (notTheChange) return notTheChange;
   const head = (await world.repository.branchHead(work.branch)) ?? work.baseCommit;
   return keepProof(
     context,

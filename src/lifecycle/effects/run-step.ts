@@ -16,7 +16,6 @@ import { join } from '../steps/join.ts';
 import { memoryFor } from '../steps/recall.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { takeAnswer } from '../steps/take-answer.ts';
-import { acceptAnsweredChanges } from '../trust.ts';
 import type { EffectContext, Performer } from '../world.ts';
 import { isTicket, readTicket } from '../read-ticket.ts';
 
@@ -25,9 +24,7 @@ export const runStep: Performer<'run-step'> = async (context, effect) => {
   const step = stepNamed(state, effect.step);
   if (!step) throw new Error(`The playbook has no step "${effect.step}".`);
   const blocked =
-    (await acceptAnsweredChanges(context)) ??
-    missingTestCommand(world.settings, state.work) ??
-    (await checkFeedback(state, step, context.artifacts));
+    missingTestCommand(world.settings, state.work) ?? (await checkFeedback(state, step, context.artifacts));
   return blocked ?? withBaseCheck(context, step, () => readAndDoStep(context, step));
 };
 

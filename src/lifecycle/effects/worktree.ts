@@ -52,5 +52,7 @@ export const release: Performer<'release'> = async (context) => {
       ? await world.forge()
       : undefined;
   const pull = failed(forge) ? forge : await forge?.findPullRequest(branch);
-  return failed(pull) ? pull : { type: 'released', isBranchKept: !isGone, openPullRequest: pull?.url };
+  if (failed(pull)) return pull;
+  const keptCommit = isGone ? undefined : head;
+  return { type: 'released', isBranchKept: !isGone, keptCommit, openPullRequest: pull?.url };
 };

@@ -256,7 +256,26 @@ export interface CombineRequest {
 
 export type Combined = { commit: string } | { conflicts: string[] };
 
+/** `key` tells one holder's watches apart. */
+export interface WatchId {
+  holder: string;
+  key: string;
+}
+
+/** Remembers git's hooks and settings for the whole repository, until they are found unchanged or a person answers. */
+export interface GitWatches {
+  /** Call before anything untrusted runs. A watch that has not ended stays as it is. */
+  begin(id: WatchId, worktree?: Pick<Worktree, 'root'>): Promise<Result>;
+  /** Call once nothing is found to have changed. */
+  end(id: WatchId): Promise<Result>;
+  /** What differs from any watch that has not ended, by names such as `hook pre-commit`. */
+  changes(except?: WatchId): Promise<Result<string[]>>;
+  /** Accepts or undoes all of those changes, and ends the watches that are over. Gives a folder with a copy of what it undid. */
+  settle(answer: 'accept' | 'restore', isOver: (id: WatchId) => boolean): Promise<Result<string | undefined>>;
+}
+
 export interface Worktrees {
+  readonly watches: GitWatches;
   /** A worktree with `copy` files in place and `setup` run. A gate worktree is always reset to `commit`. `left` is its snapshot, where that is known. */
   acquire(
     request: WorktreeRequest,

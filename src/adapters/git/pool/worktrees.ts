@@ -1,6 +1,7 @@
 import type { Worktree, Worktrees } from '../../../model/ports/git.ts';
 import type { Context } from '../context.ts';
 import { guarded } from '../failures.ts';
+import { createWatches } from '../watch/watches.ts';
 import { unpinFilters } from '../worktree/filters.ts';
 import { trusted } from '../worktree/trusted.ts';
 import { createWorktree } from '../worktree/worktree.ts';
@@ -19,6 +20,7 @@ export function createWorktrees(context: Context): Worktrees {
     held: (holder) => held(context, holder),
     release: (pool, holder) => guarded(release(context, pool, holder)),
     trusted: () => guarded(trusted({ context, git: context.git, root: context.root })),
+    watches: createWatches(context),
     unpinFilters: (holder, isOver) => guarded(unpinFilters(context, holder, isOver)),
     combine: (request) => guarded(combine(context, request)),
   };

@@ -25,6 +25,10 @@ const trustedKeys = [
   /^(?!branch\.).*(program|command|cmd|hook)$/,
 ];
 
+export function isTrustedKey(key: string): boolean {
+  return trustedKeys.some((pattern) => pattern.test(key));
+}
+
 const maxDepth = 3;
 const maxFolderEntries = 1000;
 
@@ -40,7 +44,7 @@ export async function trusted(site: Place): Promise<Result<Trusted>> {
   if (failed(there)) return there;
   if (failed(hooks)) return hooks;
   const settings = [...here, ...there]
-    .filter(([key]) => trustedKeys.some((pattern) => pattern.test(key)))
+    .filter(([key]) => isTrustedKey(key))
     .map(([key, content]): Entry => [`config ${key}`, content]);
   const digests = new Map<string, string>();
   for (const [name, content] of [...hooks, ...settings]) {

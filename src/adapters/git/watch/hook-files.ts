@@ -1,0 +1,82 @@
+// A copy of the files in git's hook folders, from which they can be compared and put back.
+import { chmod, cp, lstat, mkdir, readFile, readlink, stat, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { ifExists, listFolder } from '../../../support/files.ts';
+import { fileDigest, remove } from '../paths.ts';
+
+const hookFileSchema = z.object({
+  /** Where it leads, if it is a symbolic link. The other fields are then about what it leads to. */
+  link: z.string().optional(),
+  mode: z.number().optional(),
+  digest: z.string().optional(),
+  /** In base64. Absent if the file is too large to keep. */
+  content: z.string().optional(),
+});
+type HookFile = z.infer<typeof hookFileSchema>;
+
+/** `files` has each file and link at or below `roots`, by its absolute path. */
+export const hookFilesSchema = z.object({
+  roots: z.array(z.string()),
+  files: z.record(z.string(), hookFileSchema),
+});
+export type HookFiles = z.infer<typeof hookFilesSchema>;
+
+const maxDepth = 3;
+const maxFolderEntries = 1000;
+const maxKeptBytes = 2 ** 20;
+
+export async function readHookFiles(roots: string[]): Promise<HookFiles> {
+  const files: HookFiles['files'] = {};
+  async function add(file: string, depth: number): Promise<void> {
+    const { found, isFolder } = await readOne(file);
+    if (found) files[file] = found;
+    const names = isFolder && depth < maxDepth ? await listFolder(file) : [];
+    const hooks = names.filter((name) => !name.endsWith('.sample') && name !== '__pycache__').sort();
+    if (hooks.length > maxFolderEntries) files[path.join(file, '*')] = { digest: String(hooks.length) };
+    for (const name of hooks.slice(0, maxFolderEntries)) await add(path.join(file, name), depth + 1);
+  }
+  for (const root of roots) await add(root, 0);
+  return { roots, files };
+}
+
+async function readOne(file: string): Promise<{ found?: HookFile; isFolder?: boolean }> {
+  const own = await ifExists(lstat(file));
+  const link = own?.isSymbolicLink() ? await readlink(file) : undefined;
+  const stats = link === undefined ? own : await stat(file).catch(() => undefined);
+  if (!stats?.isFile())
+    return { found: link === undefined ? undefined : { link }, isFolder: stats?.isDirectory() };
+  const content = stats.size > maxKeptBytes ? undefined : await readFile(file, 'base64');
+  return { found: { link, mode: stats.mode & 0o777, digest: await fileDigest(file), content } };
+}
+
+function isSame(a: HookFile | undefined, b: HookFile | undefined): boolean {
+  return a?.link === b?.link && a?.mode === b?.mode && a?.digest === b?.digest;
+}
+
+/** Sorted, so that a folder comes before what is in it. */
+export async function changedHookFiles({ roots, files }: HookFiles): Promise<string[]> {
+  const now = (await readHookFiles(roots)).files;
+  return Object.keys({ ...files, ...now })
+    .filter((file) => !isSame(files[file], now[file]))
+    .sort();
+}
+
+/** Whatever is replaced or deleted is first copied into `backup`. */
+export async function restoreHookFiles(before: HookFiles, backup: string): Promise<void> {
+  for (const [index, file] of (await changedHookFiles(before)).entries()) {
+    // Putting back a link to a folder has also changed what is below it.
+    const [was, { found: now }] = [before.files[file], await readOne(file)];
+    if (isSame(was, now)) continue;
+    const copy = path.join(backup, `${index + 1}-${path.basename(file)}`);
+    if (await ifExists(lstat(file)))
+      await cp(file, copy, { recursive: true, dereference: now?.digest !== undefined });
+    if (was?.link === undefined || was.link !== now?.link) await remove(file);
+    if (!was) continue;
+    await mkdir(path.dirname(file), { recursive: true });
+    if (was.link !== undefined && was.link !== now?.link) await symlink(was.link, file);
+    if (was.content === undefined) continue;
+    await writeFile(file, was.content, 'base64');
+    await chmod(file, was.mode ?? 0o755);
+  }
+}

@@ -1,0 +1,175 @@
+// Before anything untrusted runs, git's hooks and settings are copied into a watch file, which is deleted once
+// they are found unchanged. So a watch that differs from the repository is a change that no person has accepted,
+// whichever ticket made it and however that ticket ended.
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { failed, failure, type Result } from '../../../model/failure.ts';
+import type { GitWatches } from '../../../model/ports/git.ts';
+import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
+import { redact } from '../../../support/secrets.ts';
+import { digest, oneLine } from '../../../support/text.ts';
+import type { Context } from '../context.ts';
+import { guarded } from '../failures.ts';
+import { withoutUserInfo } from '../output.ts';
+import { remove } from '../paths.ts';
+import { readRecord } from '../pool/leases.ts';
+import { isRouteKey } from '../remote-config.ts';
+import { withSharedFiles } from '../shared-files.ts';
+import { changedHookFiles, hookFilesSchema, readHookFiles, restoreHookFiles } from './hook-files.ts';
+import { changedKeys, readSettings, restoreSettings, settingsSchema, type GitSettings } from './settings.ts';
+
+const watchSchema = z.object({
+  holder: z.string(),
+  key: z.string(),
+  beganAt: z.number(),
+  /** What it watched may still be running, so accepting a change renews it and does not end it. */
+  isRunning: z.boolean(),
+  settings: settingsSchema,
+  /** The hooks that every worktree runs. */
+  hooks: hookFilesSchema,
+  /** The hooks and settings of one worktree, such as husky's. They concern only that worktree's ticket. */
+  local: hookFilesSchema,
+});
+type Watch = z.infer<typeof watchSchema>;
+type WatchId = Pick<Watch, 'holder' | 'key'>;
+
+const folderOf = ({ store }: Context) => path.join(store, 'watches');
+const fileOf = (context: Context, { holder, key }: WatchId) =>
+  path.join(folderOf(context), `${digest(`${holder} ${key}`)}.json`);
+
+export function createWatches(context: Context): GitWatches {
+  return {
+    begin: (id, worktree) => guarded(begin(context, id, worktree)),
+    end: (id) => guarded(remove(fileOf(context, id)).then(() => undefined)),
+    changes: (except) => guarded(unacceptedChanges(context, except)),
+    settle: (answer, isOver) => guarded(withSharedFiles(context, () => settle(context, answer, isOver))),
+  };
+}
+
+/** Newest first. */
+async function readWatches(context: Context): Promise<Watch[]> {
+  const names = (await listFolder(folderOf(context))).filter((name) => name.endsWith('.json'));
+  const watches = await Promise.all(
+    names.map((name) => readRecord(path.join(folderOf(context), name), watchSchema)),
+  );
+  return watches.filter((watch) => watch !== undefined).sort((a, b) => b.beganAt - a.beganAt);
+}
+
+/** Only the owner may look into the folder, since a setting can hold a token. */
+async function writeWatch(context: Context, watch: Watch): Promise<undefined> {
+  await mkdir(context.store, { recursive: true });
+  await mkdir(folderOf(context), { recursive: true, mode: 0o700 });
+  await writeAtomically(fileOf(context, watch), JSON.stringify(watch));
+  return undefined;
+}
+
+async function begin(context: Context, id: WatchId, worktree: { root: string } | undefined): Promise<Result> {
+  // A run that was killed keeps its watch.
+  if (await exists(fileOf(context, id))) return undefined;
+  const settings = await readSettings(context.git);
+  if (failed(settings)) return settings;
+  const hooksPath = settings
+    .findLast(({ key }) => key === 'core.hookspath')
+    ?.value.replace(/^~(?=\/)/, context.options.env.HOME ?? '~');
+  const isShared = hooksPath !== undefined && path.isAbsolute(hooksPath);
+  // husky points git at `.husky/_`, whose scripts only pass on to those in `.husky`.
+  const local =
+    worktree && hooksPath !== undefined && !isShared
+      ? [path.resolve(worktree.root, hooksPath.replace(/\/_\/?$/, ''))]
+      : [];
+  return writeWatch(context, {
+    ...id,
+    beganAt: Date.now(),
+    isRunning: worktree !== undefined,
+    settings,
+    hooks: await readHookFiles([path.join(context.commonDir, 'hooks'), ...(isShared ? [hooksPath] : [])]),
+    local: await readHookFiles(local),
+  });
+}
+
+async function changesSince({ settings, hooks }: Watch, now: GitSettings): Promise<string[]> {
+  const nameOf = (file: string) =>
+    path.relative(hooks.roots.find((root) => file.startsWith(root)) ?? '', file) || 'folder';
+  return [
+    ...(await changedHookFiles(hooks)).map((file) => `hook ${nameOf(file)}`),
+    ...changedKeys(settings, now).map((key) => `config ${key}`),
+  ];
+}
+
+async function unacceptedChanges(context: Context, except?: WatchId): Promise<Result<string[]>> {
+  const watches = (await readWatches(context)).filter(
+    ({ holder, key }) => holder !== except?.holder || key !== except.key,
+  );
+  if (watches.length === 0) return [];
+  const now = await readSettings(context.git);
+  if (failed(now)) return now;
+  const changes = await Promise.all(watches.map((watch) => changesSince(watch, now)));
+  return [...new Set(changes.flat())].map((name) => oneLine(withoutUserInfo(redact(name))));
+}
+
+/** A setting such as `core.sshCommand` runs a program, or sends the token elsewhere, at the very first fetch. */
+export async function checkNoUnacceptedRoute(context: Context): Promise<Result> {
+  const changes = await unacceptedChanges(context);
+  if (failed(changes)) return changes;
+  const keys = changes.flatMap((name) => /^config (.*)/.exec(name)?.[1] ?? []).filter(isRouteKey);
+  if (keys.length === 0) return undefined;
+  return failure(
+    'settings',
+    `Git's setting ${keys.join(', ')} changed while an agent or its code ran, so tflo does not fetch or push.`,
+    'Run `tflo trust --restore` to put it back, or `tflo trust --accept` if you made the change yourself.',
+  );
+}
+
+/** Gives the folder that holds whatever was undone, if anything was. */
+async function settle(
+  context: Context,
+  answer: 'accept' | 'restore',
+  isOver: (id: WatchId) => boolean,
+): Promise<Result<string | undefined>> {
+  const backup = path.join(context.store, 'undone', new Date().toISOString().replace(/\W/g, ''));
+  const watches = await readWatches(context);
+  let now = await readSettings(context.git);
+  // The oldest watch comes last, so that its copy is the one that stays.
+  for (const [index, watch] of answer === 'restore' ? watches.entries() : []) {
+    if (failed(now)) return now;
+    const folder = path.join(backup, String(index + 1));
+    const keys = changedKeys(watch.settings, now);
+    if (keys.length > 0) {
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      await writeFile(
+        path.join(folder, 'settings.json'),
+        JSON.stringify(
+          now.filter(({ key }) => keys.includes(key)),
+          null,
+          2,
+        ),
+      );
+    }
+    await restoreHookFiles(watch.hooks, folder);
+    if (isOver(watch)) await restoreHookFiles(watch.local, path.join(folder, 'worktree'));
+    now = (await restoreSettings(context.git, watch.settings)) ?? (await readSettings(context.git));
+  }
+  if (failed(now)) return now;
+  for (const watch of watches) {
+    if (isOver(watch) || !watch.isRunning) await remove(fileOf(context, watch));
+    else if (await exists(fileOf(context, watch)))
+      await writeWatch(context, { ...watch, settings: now, hooks: await readHookFiles(watch.hooks.roots) });
+  }
+  return (await exists(backup)) ? backup : undefined;
+}
+
+/** For a ticket that is letting go of its worktree. Tells whether the hooks in that worktree may have been tampered with. */
+export async function closeWatches(context: Context, holder: string): Promise<boolean> {
+  const watches = (await readWatches(context)).filter((watch) => watch.holder === holder && watch.isRunning);
+  const now = watches.length > 0 ? await readSettings(context.git) : [];
+  let isTampered = false;
+  for (const watch of watches) {
+    isTampered ||= (await changedHookFiles(watch.local)).length > 0;
+    const isChanged = failed(now) || (await changesSince(watch, now)).length > 0;
+    await (isChanged
+      ? writeWatch(context, { ...watch, isRunning: false, local: { roots: [], files: {} } })
+      : remove(fileOf(context, watch)));
+  }
+  return isTampered;
+}
