@@ -19,6 +19,7 @@ export function isOffered({ escalation }: Context, { option, note }: EventOf<'an
 
 const besideTheProof: EscalationReason[] = [
   'protected',
+  'trust-changed',
   'submodule',
   'comment',
   'reached-base',

@@ -5,6 +5,7 @@ import { diskFailure } from '../../../support/files.ts';
 import { findCommit, unlockBranch } from '../branches.ts';
 import type { Context } from '../context.ts';
 import { withSharedFiles } from '../shared-files.ts';
+import { closeWatches, hasUnacceptedHooks } from '../watch/watches.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveLateWork } from '../worktree/save-aside.ts';
 import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
@@ -37,7 +38,7 @@ export async function release(context: Context, pool: Pool, holder: string): Pro
     const ticket = member?.lease ? ticketOf(member.lease) : holder;
     await prune(context, members, ticket);
     const isAtWork = members.some(({ lease, isIdle }) => lease && !isIdle && ticketOf(lease) === ticket);
-    if (!isAtWork) await forgetFilters(context, ticket);
+    if (!isAtWork) await Promise.all([forgetFilters(context, ticket), closeWatches(context, ticket)]);
     return listTrash(context);
   });
   if (failed(trash)) return trash;
@@ -60,7 +61,11 @@ async function saveSubmodulesOf(context: Context, holder: string): Promise<Resul
 
 async function giveBack(site: Site, lease: Lease): Promise<void> {
   if (lease.branch) await unlockBranch(site.context, lease.branch);
-  const isReusable = (await hasFiles(site)) && (await hasEntry(site)) && (await detach(site, lease));
+  const isReusable =
+    (await hasFiles(site)) &&
+    (await hasEntry(site)) &&
+    !(await hasUnacceptedHooks(site.context, site.root)) &&
+    (await detach(site, lease));
   faultPoint('git.detached');
   // Dropping a broken worktree frees its branch just as well.
   await (isReusable ? writeLease(site) : drop(site));

@@ -5,8 +5,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { GitWatches } from '../../../model/ports/git.ts';
-import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
+import type { GitWatches, WatchId } from '../../../model/ports/git.ts';
+import { exists, isInside, listFolder, writeAtomically } from '../../../support/files.ts';
 import { redact } from '../../../support/secrets.ts';
 import { digest, oneLine } from '../../../support/text.ts';
 import type { Context } from '../context.ts';
@@ -32,7 +32,6 @@ const watchSchema = z.object({
   local: hookFilesSchema,
 });
 type Watch = z.infer<typeof watchSchema>;
-type WatchId = Pick<Watch, 'holder' | 'key'>;
 
 const folderOf = ({ store }: Context) => path.join(store, 'watches');
 const fileOf = (context: Context, { holder, key }: WatchId) =>
@@ -60,7 +59,7 @@ async function readWatches(context: Context): Promise<Watch[]> {
 async function writeWatch(context: Context, watch: Watch): Promise<undefined> {
   await mkdir(context.store, { recursive: true });
   await mkdir(folderOf(context), { recursive: true, mode: 0o700 });
-  await writeAtomically(fileOf(context, watch), JSON.stringify(watch));
+  await writeAtomically(fileOf(context, watch), JSON.stringify(watch), { durable: false });
   return undefined;
 }
 
@@ -159,17 +158,22 @@ async function settle(
   return (await exists(backup)) ? backup : undefined;
 }
 
-/** For a ticket that is letting go of its worktree. Tells whether the hooks in that worktree may have been tampered with. */
-export async function closeWatches(context: Context, holder: string): Promise<boolean> {
+/** Such a worktree must not be reused, since the hooks that `setup` installed there would be kept. */
+export async function hasUnacceptedHooks(context: Context, root: string): Promise<boolean> {
+  for (const { local } of await readWatches(context))
+    if (local.roots.some((folder) => isInside(root, folder)) && (await changedHookFiles(local)).length > 0)
+      return true;
+  return false;
+}
+
+/** For a ticket that has ended. Only a watch that has found a change outlives it. */
+export async function closeWatches(context: Context, holder: string): Promise<void> {
   const watches = (await readWatches(context)).filter((watch) => watch.holder === holder && watch.isRunning);
   const now = watches.length > 0 ? await readSettings(context.git) : [];
-  let isTampered = false;
   for (const watch of watches) {
-    isTampered ||= (await changedHookFiles(watch.local)).length > 0;
     const isChanged = failed(now) || (await changesSince(watch, now)).length > 0;
     await (isChanged
       ? writeWatch(context, { ...watch, isRunning: false, local: { roots: [], files: {} } })
       : remove(fileOf(context, watch)));
   }
-  return isTampered;
 }
