@@ -32,6 +32,7 @@ describe('@tflo in chat', function () {
     window = await openWindow({
       folder: project.dir,
       env: project.env,
+      settings: { 'files.autoSave': 'off' },
       others: [await packageDouble('chat-provider')],
     });
     await window.statusBar.waitFor({ timeout: startTimeoutMs });
@@ -66,6 +67,17 @@ describe('@tflo in chat', function () {
     await shows(window.statusBar, /^#2 implementing 1\/3, paused$/);
     await say('/status');
     await shows(reply(), /implementing 1\/3, paused/);
+  });
+
+  it('offers to save an edit to the card before it resumes, and does nothing if that is cancelled', async () => {
+    await window.runCommand('tflo: Open Card');
+    await window.appendToEditor('Unsaved.');
+    await say('/resume');
+    await shows(window.dialog(), /Save your edits to 2-hostile\.md\?/);
+    await window.clickIn(window.dialog(), 'Cancel');
+    await shows(reply(), /Nothing was changed/);
+    assert.equal(project.calls('developer').length, 1);
+    await window.runCommand('View: Revert and Close Editor');
   });
 
   it('runs nothing from a negation, and aborts only once that is confirmed', async () => {

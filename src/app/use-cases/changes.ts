@@ -11,7 +11,7 @@ import type { State } from '../../model/state.ts';
 import { isDelivered, startOf } from '../../model/work.ts';
 import { ifExists, isInside } from '../../support/files.ts';
 import { isRepositoryPath } from '../../support/repository-path.ts';
-import { oneLine } from '../../support/text.ts';
+import { oneLine, shortId } from '../../support/text.ts';
 import type { Project } from '../project.ts';
 import { journalOf } from '../journals.ts';
 import { gitFor, refuseTrackedJournals } from '../wiring/git.ts';
@@ -77,7 +77,10 @@ export async function textAt(
 ): Promise<Result<string | undefined>> {
   if (!isRepositoryPath(file)) return leadsElsewhere(file);
   const git = await gitFor(project, lazyProcesses(project));
-  return failed(git) ? git : git.repository.readFile(commit, file);
+  if (failed(git)) return git;
+  const text = await git.repository.readFile(commit, file);
+  const isGone = typeof text !== 'string' && (await git.repository.resolve(commit)) === undefined;
+  return isGone ? commitsGone(`Commit ${shortId(commit)} is`) : text;
 }
 
 async function workOf(project: Project, id: string): Promise<Result<Work>> {
@@ -90,13 +93,25 @@ async function workOf(project: Project, id: string): Promise<Result<Work>> {
   return (await refuseTrackedJournals(project, git)) ?? { state, repository: git.repository, worktree };
 }
 
-/** What was not delivered may have been saved on its branch after the last proof. */
-async function lastCommit({ state, repository }: Work): Promise<Result<{ commit: string }>> {
-  const { work, outcome } = state;
-  const saved = isDelivered(outcome) || !work.branch ? undefined : await repository.branchHead(work.branch);
-  const commit = await repository.resolve(saved ?? state.commit ?? startOf(work));
-  const cause = `This clone does not have the commit of ticket ${work.id}.`;
-  return commit === undefined ? failure('missing', cause, 'Fetch its branch.') : { commit };
+async function lastCommit(work: Work): Promise<Result<{ commit: string }>> {
+  const id = await lastCommitId(work);
+  const commit = id === undefined ? undefined : await work.repository.resolve(id);
+  return commit === undefined ? commitsGone(`The commits of ticket ${work.state.work.id} are`) : { commit };
+}
+
+/** Goes by recorded ids where it can, as a branch may have been merged and deleted, or its name reused. */
+async function lastCommitId({ state, repository }: Work): Promise<string | undefined> {
+  const { work, outcome, commit, keptCommit, isBranchKept } = state;
+  if (isDelivered(outcome)) return commit ?? startOf(work);
+  // Work that was not delivered may have been saved on its branch after the last proof.
+  if (keptCommit !== undefined) return keptCommit;
+  if (isBranchKept === false || !work.branch) return startOf(work);
+  return (await repository.branchHead(work.branch)) ?? commit ?? (isBranchKept ? undefined : startOf(work));
+}
+
+function commitsGone(subject: string) {
+  const fix = 'If the branch is still on the remote, `git fetch` brings it back.';
+  return failure('missing', `${subject} no longer in this clone.`, fix);
 }
 
 function leadsElsewhere(file: string) {

@@ -51,6 +51,10 @@ function tellEnd(ticket: TicketView, gateFailed: boolean, target: Target): void 
   if (problem)
     return tellFailure({ ...problem, cause: `${tagOf(id)}: ${problem.cause}` }, { Resume: button('resume') });
   if (gateFailed && (condition === 'stopped' || condition === 'by-hand')) {
+    if (ticket.gateRuns.at(-1)?.pass && ticket.phase === 'verifying')
+      return tell('Warning', `${tagOf(id)} has changed since it was proven, so nothing was published.`, {
+        'Verify and Publish': button('resume'),
+      });
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
     return tell('Warning', `${tagOf(id)} did not pass the gate. ${findings}`, { Details: button('status') });
   }

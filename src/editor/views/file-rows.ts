@@ -20,7 +20,10 @@ const icons: Record<ChangedFile['change'], Row['icon']> = {
 };
 
 export function changeRows({ kind, worktree, outcome }: TicketView, change?: Result<Change>): Row[] {
-  if (kind === 'dispatch' || worktree === null || outcome?.kind === 'given-back') return [];
+  const hasBegun = outcome
+    ? outcome.kind !== 'given-back' && outcome.kind !== 'not-claimed'
+    : worktree !== null;
+  if (kind === 'dispatch' || !hasBegun) return [];
   const files = change && !failed(change) ? change.files : [];
   const note = (label: string, icon: string): Row[] => [{ key: 'note', label, icon: [icon] }];
   const rest =
