@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { closeProjects, makeProject } from '../support/flow.js';
-import { eventually } from '../support/scratch.js';
+import { eventually, git } from '../support/scratch.js';
 import { ownPrograms } from './support/programs.js';
 import { appears, keepEvidence, openWindow, shows } from './support/window.js';
 
@@ -131,6 +131,15 @@ describe('the views', function () {
     await window.ticketRow('add.js, +2 −1').click();
     await shows(window.page.locator('.tab.active'), /add\.js \(#1, modified\)/);
     await shows(window.page.locator('.monaco-diff-editor'), /a - b.*Try 1.*a \+ b/);
+  });
+
+  it("go on showing the CLI's ticket, and open its artifacts, after git clean", async () => {
+    git(project.dir, 'clean', '-fdxq');
+    await window.ticketRow(/^Brief/).click();
+    await shows(window.page.locator('.editor-instance .view-lines'), /add\(\) adds/);
+    await window.ticketRow('Build, running').waitFor();
+    // The next test shows that the views still follow the journal, with nothing to restore the folder first.
+    git(project.dir, 'clean', '-fdxq');
   });
 
   it("put the gate's findings in Problems, at their lines and as text", async () => {

@@ -214,10 +214,10 @@ describe('the lifecycle', () => {
     const escalated = run(claim(), always('run-gate', 'gate-failed')).at(-1);
     const ended = run(send(escalated, { type: 'answer', option: 'draft', note: 'So be it' })).at(-1);
     const again = send(ended, { type: 'claim', work });
-    const bare = ({ state: { round, pending, earlierClaims, ...rest } }) => [
+    const bare = ({ state: { round, pending, ...rest } }) => [
       round,
       pending.length,
-      JSON.parse(JSON.stringify(rest)),
+      JSON.parse(JSON.stringify({ ...rest, earlierClaims: undefined })),
     ];
     assert.deepEqual(bare(again), [2, ...bare(claim()).slice(1)]);
     assert.equal(again.seq, ended.seq + 1);
