@@ -2,6 +2,7 @@
 import { changeFeed, readFeed, type FeedEntry } from '../memory/feed.ts';
 import { channels, type Channel, type Message, type PostedMessage } from '../model/channels.ts';
 import { failed, type Result } from '../model/failure.ts';
+import { withoutCredentials } from '../support/credentials/scan.ts';
 import { diskFailure } from '../support/files.ts';
 import { registerSecretsOf } from '../support/secrets.ts';
 import { clip, plain } from '../support/text.ts';
@@ -14,11 +15,10 @@ const maxUrlLength = 2000;
 export async function postMessage(project: Place, message: Message): Promise<Result> {
   const { key, channel, text, url, isEscalation } = message;
   registerSecretsOf(project.host.env);
-  // Before the text is split into a webhook's pieces, which could cut through a credential.
-  const { withoutCredentials } = await import('../support/credentials/scan.ts');
   const entry: FeedEntry = {
     key,
     channel,
+    // Before the text is split into a webhook's pieces, which could cut through a credential.
     text: clip(withoutCredentials(plain(text)), maxTextLength),
     ...(url && url.length <= maxUrlLength && { url: withoutCredentials(url) }),
     ...(isEscalation && { isEscalation }),

@@ -79,7 +79,7 @@ describe('Outgoing requests', () => {
       const commands = [];
       const run = async ({ command }) => (commands.push(command), { ended: 'exited', exitCode: 0 });
       const bank = scannedMemoryBank(createHindsight({ processes: { run }, bank: 'shop', cwd: dir }));
-      await bank.retain(text, 'debugging', newScope());
+      await bank.retain({ id: 'a', text, context: 'debugging' }, newScope());
       await bank.recall(text, newScope());
       const all = [...readdirSync(dir).flatMap((name) => [name, read(dir, name)]), ...commands].join('\n');
       assert.equal(all.match(/redacted/g).length, 7, all);

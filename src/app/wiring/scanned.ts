@@ -25,7 +25,7 @@ export function scannedTracker(tracker: Tracker): Tracker {
 
 export function scannedMemoryBank(bank: MemoryBank): MemoryBank {
   return {
-    recall: async (query, ...rest) => bank.recall((await scanner())(query), ...rest),
-    retain: async (text, ...rest) => bank.retain((await scanner())(text), ...rest),
+    recall: async (query, scope) => bank.recall((await scanner())(query), scope),
+    retain: async (memory, scope) => bank.retain({ ...memory, text: (await scanner())(memory.text) }, scope),
   };
 }
