@@ -49,7 +49,7 @@ const describesFault =
 const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
 
 export function detectType({ title, labels, type }: Pick<Card, 'title' | 'labels' | 'type'>): TicketType {
-  const text = title.replace(/^[^\p{L}\p{N}[]+/u, '');
+  const text = title.replace(/^[^\p{L}\p{N}[]+/u, '').replace(/\s+/g, ' ');
   const [, bracketed, prefix] = marked.exec(text) ?? [];
   const folded = labels.map((label) => foldName(label.replace(labelPrefix, '')));
   const hasLabel = (names: string[]) => names.some((name) => folded.includes(name));

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { startWebhook } from '../doubles/webhook.js';
 import { makeConducted } from '../support/conductor.js';
 import { closeProjects } from '../support/flow.js';
 
@@ -36,6 +37,19 @@ describe('the merge queue and the rules of a branch', function () {
     github.setCheck(first);
     await project.sync();
     assert.deepEqual(merged(), [first]);
+  });
+
+  it('holds a pull request whose security report would end with the job that wrote it', async () => {
+    const project = await makeConducted();
+    const webhook = await startWebhook();
+    await webhook.close();
+    const options = { env: { TFLO_WEBHOOK_SECURITY: webhook.url } };
+    const number = project.openByHand('a', { a: 'a\n' });
+    project.github.label(number, 'security-agent');
+    await project.sync('--plan', options);
+    await project.run(`sync --run pull-${number}`, options);
+    assert.deepEqual(project.labelsOf(number), ['needs-human']);
+    assert.match(project.said(number), /could not be delivered/);
   });
 
   it('does not take its own merge-ready for an approval after losing its ledger', async () => {

@@ -1,11 +1,14 @@
 // `sync`: one pass of the conductor, with whatever it starts.
+import { actsOn } from '../../conductor/decision.ts';
+import { readFeed } from '../../memory/feed.ts';
 import { webhookVariable } from '../../model/channels.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { diskFailure, exists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { caughtUpJournals } from '../before-command.ts';
 import type { PassView } from '../conductor-view.ts';
-import { readLedger, type Stage } from '../conductor/books.ts';
+import { carryOut } from '../conductor/act.ts';
+import { readLedger, withBooks, type Stage } from '../conductor/books.ts';
 import { runJob } from '../conductor/jobs/run.ts';
 import { runPass, startingNothing, tryPass, type Start } from '../conductor/pass.ts';
 import { saveView } from '../conductor/saved-view.ts';
@@ -56,10 +59,15 @@ async function syncOrThrow(project: Project, { dryRun, plan, run }: SyncOptions)
 
   if (starts.length > 1) project.host.onProgress({ kind: 'loop', id: '' });
   const ends = await Promise.all(starts.map((start) => runJob(stage, start)));
+  const unheld = run === undefined ? undefined : await holdIfReportIsUnsent(stage, starts[0]);
   return wrapUp(stage, {
     ...view,
     dispatches: starts.map((start, index) => dispatchView(start, ends[index]?.result)),
-    problems: [...view.problems, ...ends.flatMap(({ problem }) => problem ?? [])],
+    problems: [
+      ...view.problems,
+      ...ends.flatMap(({ problem }) => problem ?? []),
+      ...(unheld ? [unheld] : []),
+    ],
   });
 }
 
@@ -67,6 +75,19 @@ function unableElsewhere({ host }: Project) {
   const variable = webhookVariable('security');
   const why = `Its report would be lost with the machine that runs it. Set ${variable}.`;
   return host.env[variable]?.trim() ? {} : { 'security-agent': why };
+}
+
+/** A security report that its webhook did not take ends with this machine, so nothing may go on as if it had been read. */
+async function holdIfReportIsUnsent(stage: Stage, start: Start | undefined): Promise<Result> {
+  if (start?.run.job !== 'security-agent') return undefined;
+  const { ref, run } = start;
+  const feed = await readFeed(stage.project.layout, 'security');
+  if (!feed.some(({ key, unsent }) => key === run.marker && unsent)) return undefined;
+  const { name, hold, decide } = actsOn(ref, { settings: stage.world.settings.conductor });
+  const why = 'The security report could not be delivered to its webhook.';
+  const advice = `Check ${webhookVariable('security')}. Then apply ${name('security-agent')} again, and remove ${name('needs-human')}.`;
+  const decision = decide('Hold it', why, ...hold('needs-human', `unsent ${run.marker}`, why, advice));
+  return withBooks(stage, async (books) => (await carryOut(stage, books, [decision]))[0]?.problem);
 }
 
 async function planned(stage: Stage, key: string): Promise<Result<{ view: PassView; starts: Start[] }>> {

@@ -17,7 +17,7 @@ const statusField =
   /(?:^[\s#>*_+-]{0,12}(?:\p{Extended_Pictographic}\uFE0F? ?)?|[|·•][\s*_]{0,6})(?:(?:story|current) )?status[*_ ]{0,4}[:：]|^\|[\s*_]{0,6}status[\s*_]{0,40}\|/iu;
 const statusHeading = /^\P{L}*(?:(?:story|current) )?status\P{L}*$/iu;
 const headerHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|information|details)\P{L}*$/iu;
-const httpStatus = /^[1-5]\d\d\b/;
+const httpStatus = /^[1-5]\d\d\b(?!\s?%)/;
 const readyToStart = /^(ready[\s_-]*for[\s_-]*dev(elopment)?|approved)$/i;
 
 /** A `Status` section counts anywhere. A `Status:` line counts above the first section, or anywhere in a story. */
@@ -26,19 +26,35 @@ export function readBodyStatus(blocks: readonly Block[], title: Block | undefine
   const isStory = blocks.some((block) => block.kind === 'heading' && /^(user )?story\b/i.test(block.text));
   let isHeader = true;
   for (const [index, block] of content.entries()) {
-    const [previous, line] = [content[index - 1], block.lines[0]];
-    const isOneLine = block.kind === 'heading' || (block.kind === 'text' && block.lines.length === 1);
-    if (!line || !isOneLine || isTableHead(line, content[index + 1])) continue;
-    const isSectionValue =
-      block.kind === 'text' && previous?.kind === 'heading' && statusHeading.test(previous.text);
-    const field = statusField.exec(line.text);
-    const mayBeField = isHeader || isStory || block.kind === 'heading' || isSectionValue;
-    const from = field && mayBeField ? field.index + field[0].length : isSectionValue ? 0 : undefined;
-    const found = from === undefined ? undefined : valueAt(line, from);
+    const [line] = block.lines;
+    if (!line || isTableHead(line, content[index + 1])) continue;
+    const isHeading = block.kind === 'heading';
+    const isText = block.kind === 'text' && block.lines.length === 1;
+    const mayBeField = isHeading || (isText && (isHeader || isStory));
+    const field = mayBeField ? statusField.exec(line.text) : null;
+    const found =
+      (field ? valueAt(line, field.index + field[0].length) : undefined) ??
+      (mayBeField && statusHeading.test(line.text) ? valueBelow(content.slice(index + 1)) : undefined);
     if (found) return found;
-    if (block.kind === 'heading') isHeader = headerHeading.test(block.text);
+    const isTitle = isHeading && (block.level === 1 || (index === 0 && !title));
+    if (isHeading) isHeader = (isHeader && isTitle) || headerHeading.test(block.text);
   }
   return undefined;
+}
+
+/** The value in a `Status` section: its first line, or the last ticked box of a list of statuses. */
+function valueBelow(blocks: readonly Block[]): BodyStatus | undefined {
+  const end = blocks.findIndex(({ kind }) => kind !== 'task');
+  const ticked = (end === -1 ? blocks : blocks.slice(0, end)).findLast(
+    (box) => box.kind === 'task' && box.done,
+  );
+  const block = ticked ?? blocks[0];
+  const line = block?.lines[0];
+  if (!line) return undefined;
+  if (ticked) return valueAt(line, line.text.indexOf(']') + 1);
+  if (block.kind !== 'text' || block.lines.length > 1) return undefined;
+  const field = statusField.exec(line.text);
+  return valueAt(line, field ? field.index + field[0].length : 0);
 }
 
 /** In a table's first row, "Status" names a column, unless the next cell is a status. */
@@ -54,10 +70,10 @@ function isBlankOrComment({ kind, lines }: Block): boolean {
 /** Leaves out emphasis and emoji around the value, and a remark after it, as in `**Done** ✅ (2025-03-01)`. */
 function valueAt(line: Line, from: number): BodyStatus | undefined {
   const [rest = ''] = line.text.slice(from, from + 200).split(/<!--|(?<=\S.*)\|/);
-  const words = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|[ _'-](?=\p{L}))*/u.exec(rest);
+  const words = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|[\s_'-](?=\p{L}))*/u.exec(rest);
   // A status that is only a symbol is still a status, though not one that tflo knows.
   const value = words ?? /[^\s*_`-]+/u.exec(rest);
-  if (!value || httpStatus.test(value[0])) return undefined;
+  if (!value || httpStatus.test(rest.slice(value.index))) return undefined;
   const start = line.start + from + value.index;
   const place = { line, start, end: start + value[0].length };
   const isReady = readyToStart.test(value[0]);

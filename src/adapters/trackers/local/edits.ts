@@ -32,7 +32,8 @@ export function withOrder(ticket: TicketFile, order: number): Result<string> {
 
 function spliceBodyStatus(ticket: TicketFile, status: string): string {
   const { text, body } = ticket;
-  const canHold = !isNarrow(ticket) || /^[ -~]*$/.test(status);
+  const isInBox = body.tasks.some(({ lines }) => lines[0] === body.status?.line);
+  const canHold = !isInBox && (!isNarrow(ticket) || /^[ -~]*$/.test(status));
   return body.status && canHold ? splice(text, body.status.start, body.status.end, status) : text;
 }
 
