@@ -39,7 +39,7 @@ describe('the worktree pool', () => {
     git(p.dir, 'worktree', 'add', '-q', '--detach', unplugged);
     erase(unplugged);
     const ran = path.join(scratchFolder(), 'ran');
-    for (const name of ['post-checkout', 'pre-push', 'pre-auto-gc']) p.hook(name, `touch ${ran}`);
+    for (const name of ['post-checkout', 'pre-auto-gc']) p.hook(name, `touch ${ran}`);
     p.globalConfig(`[core]\nfsmonitor = touch ${ran}\n[branch]\nautoSetupMerge = always\n`);
     const files = [
       'HEAD',

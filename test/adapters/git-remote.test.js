@@ -147,14 +147,13 @@ describe('the base', () => {
 });
 
 describe('a push', () => {
-  it('sends exactly the commit, twice if asked, without hooks, tags or force', async () => {
-    const { repository, dir, bare, hook } = await project(undefined, { remote: true });
+  it('sends exactly the commit, twice if asked, without tags or force', async () => {
+    const { repository, dir, bare } = await project(undefined, { remote: true });
     const proven = commitFiles(dir, { 'b.txt': 'b\n' });
     git(dir, 'tag', '-a', '-m', 'A tag', 'v1');
     const later = commitFiles(dir, { 'c.txt': 'c\n' });
     git(dir, 'config', 'push.followTags', 'true');
     git(dir, 'config', 'remote.origin.mirror', 'true');
-    hook('pre-push', 'exit 1');
     ok(await repository.push(proven, 'one', newScope()));
     ok(await repository.push(proven, 'one', newScope()));
     assert.deepEqual([git(bare, 'rev-parse', 'one'), git(bare, 'tag')], [proven, '']);

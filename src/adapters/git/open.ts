@@ -65,6 +65,7 @@ async function openContext(options: GitOptions): Promise<Result<Context>> {
     store,
     facts: createFacts(),
     cleanedGates: new Map(),
+    checkedPushes: new Map(),
     git: atRoot,
   };
 }

@@ -7,6 +7,8 @@ import { listFolder } from '../../support/files.ts';
 import { checkBranchName, findCommit, noCommit } from './branches.ts';
 import type { Context } from './context.ts';
 import { connect, exactPush, transferTimeoutMs } from './network.ts';
+import { checkPush } from './pre-push.ts';
+import { trackingRef } from './remote-branches.ts';
 
 export const refsFolder = 'refs/tflo/';
 
@@ -26,8 +28,10 @@ export async function push(
   if (badName) return badName;
   const commit = await findCommit(context.git, name);
   if (commit === undefined) return noCommit(name);
+  const refused = await checkPush(context, { commit, branch, scope });
+  if (refused) return refused;
   const connection = await connect(context, context.git.with({ scope }), remote, 'push');
-  // Git LFS uploads from its pre-push hook, which does not run here.
+  // Git LFS would upload from its pre-push hook, but that runs without the token and is told not to.
   if (await usesLfs(context)) {
     const uploaded = await connection(['lfs', 'push', '--', remote.name, commit], transferTimeoutMs);
     if (failed(uploaded)) return uploaded;
@@ -70,10 +74,6 @@ export function leasedPush(
   ];
 }
 
-export async function pushedHead({ git, remote }: Context, branch: string): Promise<string | undefined> {
-  return remote && (await git.find(['show-ref', '--verify', '--hash', trackingRef(remote, branch)]));
-}
-
 function moved(branch: string, head: string | undefined): Failure {
   const what = head === undefined ? 'deleted' : 'pushed to';
   return failure(
@@ -81,10 +81,6 @@ function moved(branch: string, head: string | undefined): Failure {
     `Someone has ${what} the branch ${branch} meanwhile, so nothing was pushed.`,
     'Look at the branch, then try again.',
   );
-}
-
-function trackingRef(remote: Remote, branch: string): string {
-  return `refs/remotes/${remote.name}/${branch}`;
 }
 
 async function usesLfs({ hasLfsFilter, commonDir }: Context): Promise<boolean> {

@@ -88,3 +88,11 @@ export function refsBelow(prefix: string, listed: string): Map<string, string> {
   }
   return refs;
 }
+
+export async function pushedHead({ git, remote }: Context, branch: string): Promise<string | undefined> {
+  return remote && (await git.find(['show-ref', '--verify', '--hash', trackingRef(remote, branch)]));
+}
+
+export function trackingRef(remote: Remote, branch: string): string {
+  return `refs/remotes/${remote.name}/${branch}`;
+}

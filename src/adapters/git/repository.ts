@@ -13,8 +13,9 @@ import { history, mergeBase, resolve } from './history.ts';
 import { readIdentity } from './identity.ts';
 import { readablePatch } from './patch.ts';
 import { gitPath, literal } from './paths.ts';
-import { push, pushedHead } from './push.ts';
-import { deleteRemoteBranch, fetchBranch } from './remote-branches.ts';
+import { checkPush } from './pre-push.ts';
+import { push } from './push.ts';
+import { deleteRemoteBranch, fetchBranch, pushedHead } from './remote-branches.ts';
 import { streamFiles } from './stream-files.ts';
 
 export function createRepository(context: Context): Repository {
@@ -59,6 +60,8 @@ export function createRepository(context: Context): Repository {
         file !== undefined && (await git.find(['check-ignore', '--quiet', '--', `./${file}`])) !== undefined
       );
     },
+    checkPush: (commit, branch, scope, options) =>
+      guarded(checkPush(context, { commit, branch, scope, ...options })),
     push: (commit, branch, scope, options) => guarded(push(context, commit, branch, scope, options)),
     refs: async () => (await import('./refs.ts')).openRefs(context),
   };

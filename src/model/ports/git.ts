@@ -119,6 +119,17 @@ export interface Repository {
   tracks(path: string): Promise<boolean>;
   /** Whether git would ignore a new file at this absolute path. */
   ignores(path: string): Promise<boolean>;
+  /**
+   * Runs the `pre-push` hook as for a push of `commit` to `branch`, and makes sure that no file which should be
+   * encrypted is sent in the clear. A no is a `refused` failure. `push` does this itself, once for each commit.
+   * Work in progress is checked in a worktree of its own, since an agent may be using the ticket's.
+   */
+  checkPush(
+    commit: string,
+    branch: string,
+    scope: Scope,
+    options?: { isInProgress: boolean },
+  ): Promise<Result>;
   /** Pushes exactly `commit`, and by force only as `expected` allows. Pushing it again is no failure. */
   push(commit: string, branch: string, scope: Scope, options?: PushOptions): Promise<Result>;
   /** Fails if there is no remote. */

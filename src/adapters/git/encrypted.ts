@@ -1,0 +1,78 @@
+// In a checkout that git-crypt or transcrypt has not unlocked, git stores a new secret file as it is.
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Context } from './context.ts';
+import { history } from './history.ts';
+import { terminated } from './output.ts';
+import { remove } from './paths.ts';
+import { streamFiles } from './stream-files.ts';
+
+/** How a file of git-crypt, of transcrypt and of age begins. */
+const cipherStarts = ['\0GITCRYPT', 'U2FsdGVk', 'age-encryption.org'];
+const startBytes = 32;
+
+/** Refuses unpushed commits that hold, in the clear, a file that `.gitattributes` marks to be encrypted. */
+export async function checkEncrypted(context: Context, commit: string): Promise<Result> {
+  const { git } = context;
+  const search = [
+    'grep',
+    '--quiet',
+    '-E',
+    'filter=[^[:space:]]*crypt',
+    commit,
+    '--',
+    ':(top,glob)**/.gitattributes',
+  ];
+  if ((await git.find(search)) === undefined) return undefined;
+  const pushed = await git.read(['rev-list', '--boundary', commit, '--not', '--remotes', '--']);
+  const commits = failed(pushed) ? pushed : await history(git, commit, pushed.match(/(?<=^-)\w+/gm) ?? []);
+  if (failed(commits)) return commits;
+  const changed = commits.flatMap((each) => each.paths.map((file) => ({ commit: each.commit, path: file })));
+  const filters = await filtersOf(
+    context,
+    commit,
+    changed.map((file) => file.path),
+  );
+  if (failed(filters)) return filters;
+  // Another tool's files cannot be told by how they begin, so a filter that is set up is relied on.
+  const suspects = changed.filter((_file, index) => {
+    const filter = filters[index] ?? '';
+    return (
+      filter.includes('crypt') && (filter.startsWith('git-crypt') || !context.cryptFilters.includes(filter))
+    );
+  });
+  const starts = suspects.map(() => '');
+  const unread = await streamFiles(git, suspects, (index, bytes) => {
+    starts[index] = `${starts[index] ?? ''}${bytes.toString('latin1', 0, startBytes)}`.slice(0, startBytes);
+  });
+  if (unread) return unread;
+  const isClear = (start = '') => start !== '' && !cipherStarts.some((cipher) => start.startsWith(cipher));
+  const files = new Set(suspects.filter((_file, index) => isClear(starts[index])).map((file) => file.path));
+  if (files.size === 0) return undefined;
+  return failure(
+    'refused',
+    `These files are marked to be encrypted, and were committed in the clear, so nothing was pushed: ${oneLine([...files].join(', '), 500)}.`,
+    'Run `tflo abort`, make sure that the checkout is unlocked (`git-crypt unlock`), and start the ticket again.',
+  );
+}
+
+/** The `filter` attribute of each path, as `commit` sets it. */
+async function filtersOf(
+  { git, commonDir }: Context,
+  commit: string,
+  paths: string[],
+): Promise<Result<string[]>> {
+  if (paths.length === 0) return [];
+  const index = path.join(commonDir, `tflo-index-${randomUUID()}`);
+  const atCommit = git.with({ env: { GIT_INDEX_FILE: index } });
+  const answers =
+    (await atCommit.do(['read-tree', commit])) ??
+    (await atCommit
+      .with({ input: terminated(paths) })
+      .list(['check-attr', '-z', '--cached', '--stdin', 'filter']));
+  await remove(index);
+  // Each answer has three fields: the path, the attribute and its value.
+  return failed(answers) ? answers : answers.filter((_field, at) => at % 3 === 2);
+}
