@@ -10,7 +10,7 @@ const assignment = new RegExp(`${nameEnd}${operator}(?:${literal})`, 'gi');
 
 /** Tokens that are no credentials, such as a cursor's or a parser's. */
 const otherToken = /(?:page|next|continuation|cancellation|sync|csrf|xsrf|key|design)[-_]?token$/i;
-const madeUp = /test|fake|mock|sample|demo|dev|local|pass|secret|1234|abcd/i;
+const madeUp = /example|test|fake|mock|sample|demo|dev|local|pass|secret|1234|abcd/i;
 /** An expression, a path, an address, a pattern, a hash of a password, or the address of a coin's contract. */
 const notALiteral = /[(){}[\]<>\\]|:\/\/|^[$%#./~@-]|^\w+(?:[.:]+\w+)+[,;]?$|^0x[\da-f]{40}$/i;
 

@@ -90,7 +90,9 @@ export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
   const publicValues = settings.filter(([name]) => isPublicName(name)).map(([, value]) => value);
   // A password that is also the name of the user or the database is all over the project.
   const names = new Set(
-    settings.filter(([name]) => /(?:user|name|database|db)$/i.test(name)).map(([, value]) => value),
+    settings
+      .filter(([name]) => /(?:user|name|database|db)$/i.test(name) && !/pass/i.test(name))
+      .map(([, value]) => value),
   );
   const secrets = new Map<string, string>();
   for (const [name, value] of settings) {

@@ -16,7 +16,7 @@ const possibleName = new RegExp(
 /** The last word says that the setting describes a secret, as `TOKEN_URL` and `SECRET_NAME` do. */
 const describingName = new RegExp(
   `(?:^| )(?:(?<!secret )id|${oneOf(`
-    name url uri endpoint path file dir sock host domain port user username email arn region type method mode
+    name url uri endpoint path file dir sock host domain port user username email arn region project bucket type method mode
     provider algorithm header prefix pattern regex length version issuer audience fingerprint`)}|${oneOf(
     'cache idempotency partition sort project site gpg',
   )} ?key)s?$`,
@@ -43,10 +43,13 @@ const filePath =
   /^(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w.@ \\/-]*$|^[\w./\\-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml)$/;
 
 const privateKeyBody = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)(?:-----END|$)/g;
-const address = /\b[a-z][a-z\d+]{1,20}:\/\/(?:([^\s:/@]*)(?::([^\s/]*))?@)?[^\s/]*(\/[^\s?]*)?/gi;
+const address =
+  /\b[a-z][a-z\d+]{1,20}:\/\/(?:([^\s:/@]*)(?::([^\s/]*|(?!\d+\/)[^\s@]*))?@)?[^\s/]*(\/[^\s?]*)?/gi;
 /** A setting inside a value: a connection string, a query, a command's option, or JSON. */
 const innerSetting =
   /(?<![\w.-])([\w.-]{2,80})(?:=|"\s*:\s*(?="))(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\s;&"']+))/g;
+
+const maxDepth = 3;
 
 function wordsOf(name: string): string {
   return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).join(' ').toLowerCase();
@@ -65,7 +68,7 @@ export function looksRandom(value: string): boolean {
 
 /** A reference to another variable, a note to fill something in, or a password that everybody uses. */
 export function isPlaceholder(value: string): boolean {
-  if (reference.test(value) || /example|x{6}|0{12}/i.test(value)) return true;
+  if (reference.test(value) || /x{6}|0{12}/i.test(value)) return true;
   if (value.length <= maxUsualLength && usualValue.test(value)) return true;
   return fillMeIn.test(value) && !looksRandom(value);
 }
@@ -97,7 +100,8 @@ function isSecret(name: string, value: string): boolean {
   const words = wordsOf(name);
   if (!possibleName.test(words) || describingName.test(words) || !couldBeSecret(value)) return false;
   if (secretName.test(words)) return true;
-  if (secretInName.test(words) && countSwitches(value) >= 3 && !/\s/.test(value)) return true;
+  const minSwitches = value.length >= 12 ? 1 : 3;
+  if (secretInName.test(words) && countSwitches(value) >= minSwitches && !/\s/.test(value)) return true;
   return looksRandom(value) || /^(?:[a-z\d]{20,}|[A-Z\d]{20,})$/.test(value.replace(/^\w+[-_]|^\d+$/, ''));
 }
 
@@ -130,14 +134,17 @@ function secretsInAddresses(name: string, value: string): string[] {
 }
 
 /** The parts of a setting's value that are secret. An ordinary value has none. */
-export function secretsInValue(name: string, written: string): string[] {
+export function secretsInValue(name: string, written: string, depth = 0): string[] {
   const value = written.trim().replace(/^(?:Bearer|Basic) +(?=\S+$)/, '');
-  if (value.length < 6 || isPublicName(name)) return [];
+  if (value.length < 6 || depth > maxDepth || isPublicName(name)) return [];
   const inner = [...value.matchAll(innerSetting)].flatMap(([, innerName = '', double, single, bare]) =>
-    secretsInValue(innerName, double ?? single ?? bare ?? ''),
+    secretsInValue(innerName, double ?? single ?? bare ?? '', depth + 1),
   );
   if (value.includes('-----BEGIN ')) return [...privateKeyLines(value), ...inner];
   if (value.includes('://')) return [...secretsInAddresses(name, value), ...inner];
+  // A proxy's address, or a database's in Go, is often written without a scheme.
+  if (/proxy$|dsn$|ur[il]$/i.test(name) && /^\w+:.+@/.test(value))
+    return secretsInAddresses(name, `any://${value}`);
   // Output is redacted line by line, so a value of several lines is known by each of them.
   const lines = value.split(/\s*\n\s*/);
   const whole = lines.filter((line) => isSecret(name, line) && (lines.length === 1 || line.length >= 12));
