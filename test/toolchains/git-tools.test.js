@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { branch, closeProjects, makeProject } from '../support/flow.js';
-import { assertFails, commitAll, commitFiles, newScope, project, read } from '../support/git-fixture.js';
 import { git, writeFiles } from '../support/scratch.js';
 import { jsTools, toolchainEnvironment } from '../support/toolchains.js';
 
@@ -12,7 +11,15 @@ const sh = (cwd, env, script) =>
 const encrypt = `git-crypt init; echo '*.secret filter=git-crypt diff=git-crypt' > .gitattributes; echo old > old.secret
   git add -A; git commit -qm 'Keep a secret'; git push -q`;
 
+// This folder's files load as CommonJS, which cannot `require` the adapters.
+let assertFails, commitAll, commitFiles, newScope, project, read;
+async function loadFixture() {
+  ({ assertFails, commitAll, commitFiles, newScope, project, read } =
+    await import('../support/git-fixture.js'));
+}
+
 describe('git-crypt', () => {
+  before(loadFixture);
   afterEach(closeProjects);
 
   it('gives the checks the files in the clear, and the remote the files encrypted', async () => {
@@ -46,6 +53,7 @@ describe('git-crypt', () => {
 });
 
 describe('husky', () => {
+  before(loadFixture);
   it('refuses a push from its pre-push script', async () => {
     const files = { '.husky/pre-push': 'read ref _; echo "No $ref on $1: $(cat work.txt)"; exit 1\n' };
     const p = await project(files, { remote: true, setup: `node ${path.join(jsTools, 'husky/bin.js')}` });
@@ -59,6 +67,7 @@ describe('husky', () => {
 });
 
 describe('a virtual environment', () => {
+  before(loadFixture);
   it('loads the code of the ticket that reuses it, without being made again', async () => {
     const env = toolchainEnvironment();
     // The file that `pip install -e` writes, without needing pip.

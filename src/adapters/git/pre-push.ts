@@ -5,6 +5,7 @@ import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Scope } from '../../model/ports/processes.ts';
+import { prePushRefusal } from '../../support/hook-output.ts';
 import type { Context } from './context.ts';
 import { checkEncrypted } from './encrypted.ts';
 import { runInShell } from './git.ts';
@@ -119,7 +120,7 @@ async function runIn(
     const where = site.pool === 'gate' ? 'the ticket’s worktree' : site.root;
     return failure(
       'refused',
-      `The pre-push hook refused the push of ${branch}:\n${said}`,
+      prePushRefusal(branch, said),
       `Do what the hook asks for, in ${where} if it is about the change. Then run \`tflo resume\`.`,
     );
   }
