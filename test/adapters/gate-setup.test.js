@@ -54,6 +54,18 @@ describe('tests that load another copy of the code', () => {
     );
   });
 
+  it('prove nothing if only some of them do', async () => {
+    const mixed = {
+      'shop/package.json': '{ "name": "shop", "main": "add.js" }',
+      'shop/add.js': add('a + b'),
+      'shop/other.js': add('a + b'),
+      'test/add.js': testOf('adds', 'shop'),
+      'test/other.js': testOf('other', '../shop/other.js'),
+    };
+    const edits = { 'shop/add.js': add('0') };
+    assert.match(faults(await prove(mixed, edits, `NODE_PATH=${copyOf(mixed)} ${tap}`)), elsewhere);
+  });
+
   it('are not suspected where they use a build output', async () => {
     const built = { ...files, '.gitignore': 'out\n', 'test/add.js': testOf('adds', '../out/add.js') };
     const proof = await prove(built, { 'src/add.js': add('b + a') }, tap, {

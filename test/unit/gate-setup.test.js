@@ -78,7 +78,7 @@ describe('a file that is broken on purpose', () => {
       ['a.rb', '', 'exit\n'],
     ];
     for (const [path, top, rest] of rows) {
-      const text = broken(path, top + rest, { whenRun: true });
+      const text = broken(path, top + rest);
       assert.deepEqual(
         [text.startsWith(top), text.endsWith(rest), /\b(throw|raise)\b/.test(text)],
         [true, true, true],

@@ -17,6 +17,8 @@ export interface Area {
   family: string;
   /** From the repository's root. */
   folder: string;
+  /** The folder is a place to look for modules in, such as `src`, and is not itself imported. */
+  isSearched: boolean;
   files: string[];
 }
 
@@ -31,6 +33,8 @@ export interface Source {
 /** If one of these were broken, the run would fail wherever the tests load the product from. */
 const buildScript =
   /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+)$/i;
+
+export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 
 export async function readSourceAreas(change: Change): Promise<Result<Source>> {
   const { repository, commit } = change;
@@ -49,12 +53,7 @@ export async function readSourceAreas(change: Change): Promise<Result<Source>> {
     // Only a changed file's text has been read. Any other that is named like a test is taken for one.
     const role = changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', around));
     const isScript = (doubtful.get(path)?.likelihood ?? 'possible') !== 'possible';
-    return (
-      (role === 'code' || role === 'mixed') &&
-      !isScript &&
-      !isDependency(path) &&
-      !buildScript.test(nameOf(path))
-    );
+    return (role === 'code' || role === 'mixed') && !isScript && !isDependency(path) && !isBuildScript(path);
   };
   const product = new Set(programs.filter(isProduct));
   const areas = new Map(
@@ -78,9 +77,14 @@ function placeOf(path: string, packages: ReadonlySet<string>, files: PathList): 
   const importPackage =
     family === 'python'
       ? (inner.find((folder) => files.has(`${folder}/__init__.py`)) ??
-        inner.find((folder) => nameOf(folder) !== 'src') ??
+        inner.find((folder) => !/^(src|lib)$/.test(nameOf(folder))) ??
         inner[0])
       : undefined;
   const folder = importPackage ?? above[home] ?? '';
-  return { id: `${family}:${folder}`, family, folder };
+  return {
+    id: `${family}:${folder}`,
+    family,
+    folder,
+    isSearched: packages.has(folder) || /(^|\/)(src|lib)$/.test(folder),
+  };
 }

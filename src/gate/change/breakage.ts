@@ -28,10 +28,10 @@ const failingLines: Record<string, string | undefined> = {
 const preamble =
   /^(?:[^]*\nfrom __future__ import (?:\([^)]*\))?.*\n|from __future__ .*\n|\uFEFF?#!.*\n|\uFEFF?)/;
 
-/** Without `whenRun`, and in any other language, the file does not even parse. */
-export function broken(path: string, text: string, { whenRun }: { whenRun: boolean }): string {
+/** In any other language, the file does not even parse. */
+export function broken(path: string, text: string): string {
   const language = languageOf(path);
-  const lines = whenRun && language ? failingLines[language] : undefined;
+  const lines = language ? failingLines[language] : undefined;
   if (lines !== undefined) return text.replace(preamble, (top) => top + lines);
   const opening = language === 'php' ? '<?php ' : language === 'component' ? '<script>' : '';
   const shebang = /^#!.*\n/.exec(text)?.[0] ?? '';

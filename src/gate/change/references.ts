@@ -1,10 +1,10 @@
 // Whether other files refer to an area of the source, judging by their text.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
-import type { Area, Source } from './areas.ts';
+import { isBuildScript, type Area, type Source } from './areas.ts';
 import { familyOf } from './breakage.ts';
 import { readManifest } from './mixed/package-json.ts';
-import { joined, nameOf, within } from './paths.ts';
+import { folderOf, joined, nameOf, within } from './paths.ts';
 import type { Change } from './types.ts';
 
 const maxRead = 2000;
@@ -16,22 +16,32 @@ const anyOf = (names: readonly string[]) =>
     .map((name) => name.replace(/[^\w/@-]/g, '\\$&'))
     .join('|') || '(?!)';
 
+/** Code in these is often named after the library that it shows off. */
+const sampleFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(marks?)?|templates?|stubs)(\/|$)/;
+/** TypeScript drops an import that only gives it types, which are usually the names with a capital. */
+const typeImport =
+  /^(?:import|export) (?:type\b[^'"]*|\{(?:\s*(?:type \w+|[A-Z]\w*)(?: as \w+)?\s*(?:,|(?=\})))*\s*\} from )['"].*/gm;
+
 /** The files outside the area that import it by its name, and not by a relative path, as they are loaded. */
 export async function importersOf(change: Change, source: Source, area: Area): Promise<Result<string[]>> {
+  if (sampleFolder.test(within(change.repository.prefix, area.folder))) return [];
   const others = [...source.testing, ...source.areas.flatMap((each) => (each === area ? [] : each.files))];
   const paths = others.filter((path) => familyOf(path) === area.family).slice(0, maxRead);
   const [names, texts] = await Promise.all([packageNames(change, area), readAll(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
-  const modules = area.files.filter((path) => joined(area.folder, nameOf(path)) === path).map(stemOf);
-  const isPackage = area.family !== 'python' || modules.includes('__init__');
-  const name = anyOf(isPackage ? names : [...names, ...modules]);
+  const name = anyOf(names);
   const imports = new RegExp(
-    String.raw`^(?:(?:from|import|use) (?:${name})\b(?!\s+from\b)|(?!import type|[\s/#*]).*\b(?:from|import|require)[ (]+['"](?:${name})['"/])`,
+    area.family === 'python'
+      ? String.raw`^(?:from|import) (?:${name})\b`
+      : String.raw`^(?![\s/#*]).*\b(?:from|import|require)[ (]+['"](?:${name})(?:/[^'".]*(?:\.[cm]?[jt]s)?)?['"]`,
     'm',
   );
   const mocks = new RegExp(String.raw`\bmock\(['"](?:${name})['"/]`);
-  return paths.filter((_, index) => imports.test(texts[index] ?? '') && !mocks.test(texts[index] ?? ''));
+  return paths.filter((path, index) => {
+    const text = texts[index] ?? '';
+    return imports.test(/\.[cm]?tsx?$/.test(path) ? text.replace(typeImport, '') : text) && !mocks.test(text);
+  });
 }
 
 /** Whether a test or the check's command has the name of one of the areas, or of a file in them. */
@@ -49,12 +59,16 @@ export async function isMentioned(
     if (failed(more)) return more;
     names.push(...more);
   }
-  const texts = await readAll(change, source.testing.slice(0, maxRead));
-  if (failed(texts)) return texts;
-  const mention = new RegExp(
-    String.raw`(?:["'\x60/:.]|\b(?:import|from|use|using|-m) )(?:${anyOf(names)})(?![\w(-])`,
+  const tests = source.testing.filter(
+    (path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path),
   );
-  return [run, ...texts].some((text) => mention.test(text ?? ''));
+  const texts = await readAll(change, tests.slice(0, maxRead));
+  if (failed(texts)) return texts;
+  const name = String.raw`(?:${anyOf(names)})(?![\w(-])`;
+  const inTest = new RegExp(String.raw`(?:["'\x60/:.(]|\b(?:import|from|use|using) )${name}`);
+  // A file that the command names by a relative path is the worktree's.
+  const inCommand = new RegExp(String.raw`(?:^|["'(]|[;&|] |-m |import |from )${name}|\s/\S*/${name}`);
+  return inCommand.test(run) || texts.some((text) => inTest.test(text ?? ''));
 }
 
 function readAll({ repository, commit }: Change, paths: readonly string[]) {
@@ -62,8 +76,12 @@ function readAll({ repository, commit }: Change, paths: readonly string[]) {
 }
 
 /** What the area is imported or run as. */
-async function packageNames(change: Change, { folder, family, files }: Area): Promise<Result<string[]>> {
-  if (family === 'python') return [nameOf(folder)];
+async function packageNames(
+  change: Change,
+  { folder, family, files, isSearched }: Area,
+): Promise<Result<string[]>> {
+  if (family === 'python')
+    return isSearched ? files.filter((path) => folderOf(path) === folder).map(stemOf) : [nameOf(folder)];
   if (family !== 'javascript')
     return files.map((path) => /^(?:lib|src)\/([^/.]+)/.exec(within(folder, path))?.[1] ?? '');
   const text = await change.repository.readFile(change.commit, joined(folder, 'package.json'));

@@ -7,7 +7,7 @@ export type Likelihood = 'certain' | 'likely' | 'possible';
 
 const productFolder = /^(src|lib|app|pkg|cmd|internal|dist|node_modules)\//;
 const productName = /^(index|main|cli|app|server|__main__)\.\w+$/;
-const scriptFolder = /^\.?(scripts?|tools?|tooling|ci|hack|github)\//;
+const scriptFolder = /^\.?(scripts?|tools?|tooling|ci|hack|github(?!\/workflows))\//;
 const otherToolFolder = /^\.?(tasks|dev|config|tests?|spec)\//;
 const toolName = /(^|[-_.]|run)(tests?|specs?|checks?|lint|ci|verify|typecheck|coverage)([-_.]|$)/i;
 const harnessName = /(^|[-_.])(assert(s|ions?)?|expect|harness|selftest|testlib|suite)([-_.]|$)/i;

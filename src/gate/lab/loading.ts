@@ -4,6 +4,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { readSourceAreas, type Area, type Source } from '../change/areas.ts';
 import { breakageMessage, broken, familyOf } from '../change/breakage.ts';
+import { reader, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
 import type { Change } from '../change/types.ts';
@@ -60,16 +61,19 @@ export async function showLoading(
   const known = loaded.size;
   const experiment = { bench, change, check, intact, trials: loading.trials, loaded };
 
-  if (change.files.length === 0) {
+  const isWhole = change.files.length === 0;
+  if (isWhole && source.areas.length > 1) {
     const isElsewhere = await loadsNoneButNames(experiment, source, source.areas);
     if (failed(isElsewhere)) return isElsewhere;
     if (isElsewhere) loading.elsewhere = source.areas.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
-  for (const area of new Set(changed.flatMap(({ path }) => source.areaOf(path) ?? []))) {
+  const touched = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
+  for (const area of new Set(isWhole && source.areas.length === 1 ? source.areas : touched)) {
     const use = loaded.has(area.id) ? 'loaded' : await useOf(experiment, source, area);
     if (failed(use)) return use;
-    if (use === 'unused') loading.unused.push(area);
     if (use === 'elsewhere') return { ...loading, elsewhere: area };
+    if (use === 'unused') loading.unused.push(area);
+    else loaded.add(area.id).add(anySource);
   }
   if (loaded.size > known) await rememberLoaded(bench, key, check, [...loaded]);
   return loading;
@@ -80,18 +84,26 @@ async function useOf(
   source: Source,
   area: Area,
 ): Promise<Result<'loaded' | 'elsewhere' | 'unused'>> {
-  const isNoticed = await noticesBreaking(experiment, area.files);
-  if (failed(isNoticed)) return isNoticed;
-  if (isNoticed) {
-    experiment.loaded.add(area.id).add(anySource);
-    return 'loaded';
-  }
-  const isElsewhere = await loadsNoneButNames(experiment, source, [area], source.areas.length === 1);
+  const { change, check, intact } = experiment;
+  const trial = await runBroken(experiment, area.files);
+  if (failed(trial)) return trial;
+  const isLoaded = isWorse(trial, intact);
+  if (isLoaded && (passedIn(trial) === 0 || area.files.length > maxBroken)) return 'loaded';
+  const isElsewhere =
+    !isLoaded &&
+    (await (source.areas.length === 1
+      ? isMentioned(change, check, source, [area])
+      : loadsNoneButNames(experiment, source, [area])));
   if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
-  // If a file that imports the area by name is loaded, then the area is too, and so from another place.
-  const importers = await importersOf(experiment.change, source, area);
-  const isImported = failed(importers) ? importers : await noticesBreaking(experiment, importers);
-  return failed(isImported) ? isImported : isImported ? 'elsewhere' : 'unused';
+
+  // A file that imports the broken area by name and still loads has got it from another place.
+  const importers = await importersOf(change, source, area);
+  if (failed(importers)) return importers;
+  const second =
+    importers.length > 0 && (await runBroken(experiment, [...importers, ...(isLoaded ? area.files : [])]));
+  if (failed(second)) return second;
+  if (second && (isLoaded ? passedIn(second) < passedIn(trial) : isWorse(second, intact))) return 'elsewhere';
+  return isLoaded ? 'loaded' : 'unused';
 }
 
 /** Whether the tests pass with all the source broken, although they speak of these areas. */
@@ -99,27 +111,21 @@ async function loadsNoneButNames(
   experiment: Experiment,
   source: Source,
   areas: readonly Area[],
-  isTried = false,
 ): Promise<Result<boolean>> {
-  const { change, check, loaded } = experiment;
+  const { change, check, intact, loaded } = experiment;
   if (loaded.has(anySource)) return false;
-  const isNoticed =
-    !isTried &&
-    (await noticesBreaking(
-      experiment,
-      source.areas.flatMap(({ files }) => files),
-    ));
-  if (failed(isNoticed)) return isNoticed;
-  if (!isNoticed) return isMentioned(change, check, source, areas);
+  const all = source.areas.flatMap(({ files }) => files);
+  const trial = await runBroken(experiment, all);
+  if (failed(trial)) return trial;
+  if (!isWorse(trial, intact)) return isMentioned(change, check, source, areas);
   loaded.add(anySource);
-  if (source.areas.length === 1) for (const { id } of source.areas) loaded.add(id);
   return false;
 }
 
-async function noticesBreaking(
-  { bench, change, check, intact, trials }: Experiment,
+async function runBroken(
+  { bench, change, check, trials }: Experiment,
   candidates: readonly string[],
-): Promise<Result<boolean>> {
+): Promise<Result<Trial>> {
   const { repository, commit } = change;
   const changed = new Set(change.files.map(({ path }) => path));
   // The files at the top are those that the others are reached through.
@@ -127,28 +133,42 @@ async function noticesBreaking(
   const paths = candidates.toSorted((a, b) => rank(a) - rank(b)).slice(0, maxBroken);
   const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
   if (failed(texts)) return texts;
-  // A command that counts no tests may only compile the source, and not run it.
-  const whenRun = troubleOf(intact).run.tests.totals !== undefined;
-  const edits = paths.map((path, index) => ({ path, text: broken(path, texts[index] ?? '', { whenRun }) }));
+  const edits = paths.map((path, index) => ({ path, text: broken(path, texts[index] ?? '') }));
   const overlay = await repository.compose(commit, edits);
-  if (overlay === undefined || failed(overlay)) return overlay ?? false;
+  if (failed(overlay)) return overlay;
   const ran = await runSession(
     { ...bench, logFile: (name) => bench.logFile(`${name}-${trials.length + 1}`) },
-    { tree: 'broken', commit: overlay, checks: [check] },
+    { tree: 'broken', commit: overlay ?? commit, checks: [{ ...check, run: pastLinters(check.run) }] },
   );
   if (failed(ran)) return ran;
   trials.push(trialOf(ran, check));
-  return isWorse(trialOf(ran, check), intact);
+  return trialOf(ran, check);
+}
+
+/** A linter that refuses the broken source must not keep the tests after it from running. */
+function pastLinters(command: string): string {
+  const parts = command.split('&&');
+  const isLinter = (part: string) => reader.test(part) && !testRunner.test(part) && !/["'()|;]/.test(part);
+  const hasTests = !parts.every(isLinter);
+  return parts
+    .map((part) => (hasTests && isLinter(part) ? ` (${part.trim()} || cd .) ` : part))
+    .join('&&')
+    .trim();
+}
+
+function passedIn(trial: Trial): number {
+  return troubleOf(trial).run.tests.totals?.passed ?? 0;
 }
 
 function isWorse(trial: Trial, intact: Trial): boolean {
   const [before, after] = [troubleOf(intact), troubleOf(trial)];
-  const passed = ({ run }: typeof before) => run.tests.totals?.passed ?? 0;
-  if (passed(after) < passed(before) - before.flaky.length) return true;
+  if (passedIn(trial) < passedIn(intact) - before.flaky.length) return true;
   if (isGreen(after.run)) return false;
-  if (isGreen(intact.run)) return true;
+  const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
+    // Where the tests are counted, a failure of something else, such as a coverage threshold, shows nothing.
+    before.run.tests.totals === undefined ||
     newSince(before, after, (path) => path).failing.length > 0 ||
-    failuresIn(after.run).some(({ message }) => message?.includes(breakageMessage))
+    said.some((text) => text.includes(`Error: ${breakageMessage}`))
   );
 }

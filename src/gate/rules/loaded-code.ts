@@ -43,7 +43,7 @@ export function loadedElsewhere(run: Run, { files }: Area): Finding {
     isUndecided: true,
     message: `The tests do not load the worktree's code: they give the same result with ${some(files)} broken on purpose.`,
     output: [
-      `${subjectOf(run)} runs in a worktree, but seems to use another copy of the code, such as your checkout.`,
+      `${subjectOf(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
       'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',
       'Use relative paths in tflo.json, as in "PYTHONPATH=src pytest". If the tests use a build output, set "build".',
     ].join('\n'),
