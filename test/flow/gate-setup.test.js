@@ -92,9 +92,10 @@ describe('an exception for the wrong file', () => {
   it('is pointed out by verify and by prove', async () => {
     const project = await makeProject({
       files: { 'test.js': sumTests([2, 0, 2], [5, 3, 2]) },
-      script: [{ role: 'developer', write: { ...fix, 'test.js': sumTests([2, 0, 2], [5, 3, 8]) } }],
+      settings: { agent: { kind: 'manual' } },
     });
-    for (const command of ['triage --yes', 'implement']) await project.expect(0, command);
+    await project.run('start');
+    writeFiles((await project.status()).worktree, { ...fix, 'test.js': sumTests([2, 0, 2], [5, 3, 8]) });
     for (const command of [['verify'], ['prove', branch, '--no-review']]) {
       const { all } = await project.run([...command, '--except', 'base-tests:tests.js=It pinned the bug']);
       assert.match(all, /"base-tests:tests\.js" was not used.*would match: test\.js\./);
