@@ -4,7 +4,7 @@ import type { Forge } from '../model/ports/forge.ts';
 import type { ChangedFile } from '../model/ports/git.ts';
 import type { Pulls } from '../model/ports/pulls.ts';
 import type { Proof } from '../model/proof.ts';
-import { redact } from '../support/secrets.ts';
+import { withoutCredentials } from '../support/credentials/scan.ts';
 import { pullRequestBody } from './pull-request-body.ts';
 import { readTemplate } from './pull-request-template.ts';
 import { accountOf, allAssumptions, changeBase } from './stored.ts';
@@ -34,10 +34,10 @@ export async function composeText(
   const assumptions = await allAssumptions(state, artifacts);
   const newBase = await artifacts.read(newBaseFile);
   return {
-    title: redact(
+    title: withoutCredentials(
       `${isUnproven ? '[UNPROVEN] ' : ''}${titleFor(settings.titles.pullRequest, work, account?.summary)}`,
     ),
-    body: redact(
+    body: withoutCredentials(
       pullRequestBody({ state, account, files, proof, assumptions, links: forge, template, newBase }),
     ),
     files,

@@ -3,7 +3,7 @@ import { costText, spendingOf, unreportedIn } from '../model/budget.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Outcome, State } from '../model/state.ts';
 import { stepsOf } from '../model/steps.ts';
-import type { Ticket } from '../model/ticket.ts';
+import { isRequired, type Ticket } from '../model/ticket.ts';
 import { attemptsOf } from '../model/work.ts';
 import { blocks, bullets, code, inline, section } from '../support/markdown.ts';
 import { plural } from '../support/text.ts';
@@ -29,6 +29,8 @@ const setbacks = [
   'blocked',
   'effect-failed',
   'proof-voided',
+  'commented',
+  'base-changed',
   'answer',
 ];
 const maxListed = 20;
@@ -57,13 +59,13 @@ export function renderRetro(input: RetroInput): string {
     bullets(items.slice(0, maxListed).map((item) => inline(item, 400)));
   const gave = ticket && [
     plural(ticket.description.match(/\S+/g)?.length ?? 0, 'word'),
-    plural(ticket.criteria.length, 'criterion', 'criteria'),
+    plural(ticket.criteria.filter(isRequired).length, 'criterion', 'criteria'),
     plural(ticket.comments.filter(({ marker }) => marker === undefined).length, 'comment'),
     plural(ticket.attachments.length, 'attachment'),
   ];
   const lacked = [
     ...(outcome?.kind === 'given-back' ? [outcome.reason] : []),
-    ...(ticket?.criteria.length === 0 ? ['Acceptance criteria.'] : []),
+    ...(ticket?.criteria.some(isRequired) === false ? ['Acceptance criteria.'] : []),
     ...assumptions.map((text) => `Had to be assumed: ${text}`),
     ...state.notes.map((text) => `Had to be asked: ${text}`),
   ];

@@ -1,3 +1,5 @@
+import { withoutCredentials } from '../support/credentials/scan.ts';
+
 const maxLength = 60;
 
 /**
@@ -6,7 +8,7 @@ const maxLength = 60;
  */
 export function branchName(id: string, title: string, existing: readonly string[]): string {
   const taken = new Set(existing.map((name) => name.toLowerCase().split('/')[0]));
-  const words = title
+  const words = withoutCredentials(title)
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[\p{M}'’]/gu, '')

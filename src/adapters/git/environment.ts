@@ -1,5 +1,6 @@
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
+import { terminalEnvironment } from '../../support/terminal-environment.ts';
 
 /** Variables that would change what git prints, how it reads a path, or which config `git config` shows. */
 const disturbing = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
@@ -50,7 +51,9 @@ export function globalOptions(config: readonly string[], runsHooks: boolean): st
 }
 
 export function gitEnvironment(env: Environment): Record<string, string> {
-  const kept = Object.entries(withoutSecrets(env)).filter(([name]) => !disturbing.test(name));
+  const kept = Object.entries(withoutSecrets(terminalEnvironment(env))).filter(
+    ([name]) => !disturbing.test(name),
+  );
   return {
     ...withWholeConfigPairs(Object.fromEntries(kept)),
     // English messages, while hooks and filters keep the person's character set.

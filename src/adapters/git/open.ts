@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Repository, Worktrees } from '../../model/ports/git.ts';
-import { exists, isInside } from '../../support/files.ts';
+import { diskFailure, exists, isInside } from '../../support/files.ts';
 import { followLinks } from '../../support/links.ts';
 import { withFoldersOnPath } from '../process/environment.ts';
 import { thisHost } from '../process/host.ts';
 import { usualFolders } from '../process/usual-folders.ts';
+import { learnSecrets } from '../secrets/learn.ts';
 import type { Context, GitOptions } from './context.ts';
 import { findLayout } from './discover.ts';
 import { gitEnvironment } from './environment.ts';
@@ -26,6 +27,10 @@ export async function openGit(
 ): Promise<Result<{ repository: Repository; worktrees: Worktrees }>> {
   const context = await guarded(openContext(options));
   if (failed(context)) return context;
+  const copied =
+    options.copy.length > 0 ? await (await import('./pool/copy-globs.ts')).findCopyFiles(context) : [];
+  // What fails here fails again, and is reported, before a worktree is handed out.
+  void (await learnSecrets(context, failed(copied) ? [] : copied).catch(diskFailure));
   return { repository: createRepository(context), worktrees: createWorktrees(context) };
 }
 

@@ -41,7 +41,7 @@ export function createRepository(context: Context): Repository {
       return failed(texts) ? texts : texts[0];
     },
     readFiles: (files) => readFiles(git, files),
-    streamFiles: (files, onBytes) => streamFiles(git, files, onBytes),
+    streamFiles: (files, onBytes) => guarded(streamFiles(context, files, onBytes)),
     listFiles: (commit) => listFiles(context, commit),
     findTexts: (commit, texts) => findTexts(git, commit, texts),
     resolve: (ref) => resolve(git, ref),

@@ -3,14 +3,13 @@ import { cancelled, failed, failure, type Result } from '../../model/failure.ts'
 import type { MemoryBank } from '../../model/ports/memory-bank.ts';
 import type { Processes, Scope } from '../../model/ports/processes.ts';
 import { parseJson } from '../../support/json.ts';
-import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
 
 const recalled = z.object({ results: z.array(z.object({ text: z.string() })) });
 
 /** It is one argument, which must fit Windows' command line and must not pass for a flag. */
 const asArgument = (text: string, maxLength: number) =>
-  clip(redact(plain(text)).replace(/^[\s-]+/, ''), maxLength) || 'nothing';
+  clip(plain(text).replace(/^[\s-]+/, ''), maxLength) || 'nothing';
 
 /** Hindsight refuses a query of more than 500 tokens, and a token can be as short as a byte. */
 const maxQueryBytes = 500;

@@ -21,7 +21,10 @@ export const importBoard: Command = async ({ workspace, jobs, reports, boards },
     `Imported ${plural(written.length, 'ticket')} from "${oneLine(board)}" into ${imported.folder}.`,
     ...(isLocal ? [] : ['To use them, choose the local board in "tflo: Set Up".']),
     '',
-    ...written.map((card) => `+ ${oneLine(nameOf(card))}`),
+    ...written.map(
+      (card) =>
+        `+ ${oneLine(nameOf(card))}${card.cardNumber ? ` (card ${card.cardNumber}, whose number was taken)` : ''}`,
+    ),
     ...kept.map((card) => `= ${oneLine(nameOf(card))}: its file was there, and is left as it is`),
     ...skipped.map((card) => `- ${oneLine(nameOf(card))}: ${card.reason}`),
   ]);

@@ -38,7 +38,14 @@ const always: [string, RegExp][] = [
     named(
       '.(claude|codex|gemini|cursor|windsurf|opencode|agents|roo|kiro|junie|continue)',
       '(agents?|claude|gemini)(.local|.override)?.md|.(cursor|windsurf|cline)rules|.aider.conf.yml',
-      '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts)',
+      '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts|hooks)',
+    ),
+  ],
+  [
+    'able to run code when the project is opened or installed',
+    named(
+      '.vscode/tasks.json|.devcontainer(.json)?|.envrc',
+      '.npmrc|.yarnrc(.yml)?|.yarn/(plugins|releases)|.pnpmfile.[cm]js|.mvn/(wrapper|extensions.xml)|gradle-wrapper.(jar|properties)',
     ),
   ],
 ];

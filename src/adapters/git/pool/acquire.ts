@@ -3,6 +3,7 @@ import type { WorktreeRequest, Worktrees } from '../../../model/ports/git.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { ownIdentity } from '../../../support/process-identity.ts';
 import { pointAtProject } from '../../../support/worktree-pointer.ts';
+import { learnSecrets } from '../../secrets/learn.ts';
 import { checkBranchName, claimBranch, commitId, findCommit, noCommit } from '../branches.ts';
 import type { Context } from '../context.ts';
 import { treeOf } from '../history.ts';
@@ -37,6 +38,8 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   ]);
   if (failed(commit)) return commit;
   if (failed(wanted)) return wanted;
+  // A loop runs for hours, in which a copied file may have changed.
+  if (copies) await learnSecrets(context, wanted);
   if (pool === 'gate') await learnOutputs(context, request.holder);
   const take = () => takeLease(context, { ...request, commit, pool, endsWithProcess: pool === 'gate' });
   const taken = await withSharedFiles(context, take, request.scope.signal);

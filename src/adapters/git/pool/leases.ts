@@ -20,7 +20,7 @@ const leaseSchema = z.object({
   /** Until the worktree has been handed out, nothing in it is anyone's work. */
   isReady: z.boolean(),
   /** The process with which the lease ends, where no agent is given the worktree. */
-  owner: z.object({ pid: z.number(), started: z.string() }).optional(),
+  owner: z.object({ pid: z.number(), started: z.string(), space: z.string().optional() }).optional(),
 });
 
 const folderSchema = z

@@ -1,3 +1,4 @@
+import { basename, dirname, posix } from 'node:path';
 import { gitPath, isAtOrBelow } from '../paths.ts';
 import { readExtras } from '../pool/extras.ts';
 import type { Site } from '../pool/site.ts';
@@ -14,7 +15,13 @@ export type Withheld = (path: string, change: string) => boolean;
 export async function readWithheld(site: Site): Promise<Withheld> {
   const { root, options } = site.context;
   const extras = await readExtras(site);
-  const paths = await Promise.all(options.neverCommit.map((path) => gitPath(root, path)));
+  // The path itself may be a link, which must not be followed.
+  const paths = await Promise.all(
+    options.neverCommit.map(async (file) => {
+      const folder = await gitPath(root, dirname(file));
+      return folder === undefined ? undefined : posix.join(folder, basename(file));
+    }),
+  );
   const never = new Set(paths.filter((path) => path !== undefined));
   const copied = new Set(extras.copied);
   const isByproduct = await readByproducts(site, extras);

@@ -5,7 +5,6 @@ import { failed, type Result } from '../../../model/failure.ts';
 import { defaultListNames } from '../../../model/lists.ts';
 import type { Card, Part } from '../../../model/ticket.ts';
 import { writeAtomically } from '../../../support/files.ts';
-import { redact } from '../../../support/secrets.ts';
 import { oneLine, plain } from '../../../support/text.ts';
 import { textOf } from './add-tickets.ts';
 import { filesHolding, readBoard, type LocalBoard } from './board.ts';
@@ -13,7 +12,7 @@ import { listTickets, nameFor } from './file-names.ts';
 
 const maxLineLength = 2000;
 
-const asLine = (text: string) => oneLine(redact(text), maxLineLength);
+const asLine = (text: string) => oneLine(text, maxLineLength);
 
 /** Call under the board's lock. One atomic write makes all of it. */
 export async function addPart(
@@ -48,7 +47,7 @@ export async function addPart(
     position: above.reduce((lowest, { position }) => Math.max(lowest, position + 1), Number(id)),
     labels: [],
     blockedBy: part.blockedBy.map((blocker) => blocker.id),
-    description: redact(plain(part.description)).trim(),
+    description: plain(part.description).trim(),
     criteria: part.criteria.map(asLine).flatMap((text) => (text ? [{ text, done: false }] : [])),
     comments: [],
     moreSettings: [`part_of: ${parentId}`, `tflo_part: ${part.marker}`],

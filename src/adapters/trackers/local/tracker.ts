@@ -3,7 +3,6 @@ import type { Tracker } from '../../../model/ports/tracker.ts';
 import type { Ticket } from '../../../model/ticket.ts';
 import { diskFailure, writeAtomically } from '../../../support/files.ts';
 import { withLock } from '../../../support/lock.ts';
-import { redact } from '../../../support/secrets.ts';
 import { encodeText } from '../../../support/text-file.ts';
 import { clip } from '../../../support/text.ts';
 import { writersProvenance } from '../writers-only.ts';
@@ -60,7 +59,7 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
     link: changeNothing,
     comment(key, marker, text) {
       if (!isMarker(marker)) throw new Error(`"${marker}" cannot be a comment's marker.`);
-      const fitted = clip(redact(text).replace(/\r\n?/g, '\n'), maxCommentLength);
+      const fitted = clip(text.replace(/\r\n?/g, '\n'), maxCommentLength);
       const at = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
       return edit(key, (ticket) => withComment(ticket, { marker, text: fitted, at }));
     },
