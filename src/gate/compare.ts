@@ -2,6 +2,7 @@
 import type { Origins } from './change/origins.ts';
 import { isGreen } from './lab/outcomes.ts';
 import type { Run, Trial } from './lab/types.ts';
+import { maxMessageLength } from './results/cases.ts';
 import { missingIn } from './results/missing.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
 
@@ -93,10 +94,13 @@ export function missingFor({
   failing,
   errors,
 }: Pick<Trouble, 'run' | 'failing' | 'errors'>): string | undefined {
-  // Passing tests print such words too, so the whole output is read only where a failure has none of its own.
+  // Passing tests print such words too, so the whole output is read only where a failure's own may be lost.
   const saysLittle =
     failing.length + errors.length === 0 ||
-    failing.some(({ message, isLoadFailure }) => isLoadFailure ?? !message);
+    failing.some(
+      ({ message, isLoadFailure }) =>
+        isLoadFailure === true || !message || message.length >= maxMessageLength,
+    );
   const texts = [...failing, ...errors].slice(0, maxMessagesRead).map(({ message }) => message ?? '');
   return missingIn([...texts, saysLittle ? run.output : ''].join('\n'));
 }
