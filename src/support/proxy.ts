@@ -69,8 +69,9 @@ export async function fetchByProxy(url: URL, init: RequestInit, env: Environment
   const dispatcher = agents.get(value) ?? new undici.ProxyAgent({ uri: address.origin, token });
   agents.set(value, dispatcher);
   try {
-    // Node's `fetch` is a copy of undici's, of another version, so only their declared types differ.
-    return (await undici.fetch(url, { ...(init as object), dispatcher })) as Response;
+    // Node's own `fetch` is another version of undici's, which need not accept this dispatcher.
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- no caller uses `instanceof`
+    return await undici.fetch(url, { ...(init as object), dispatcher });
   } catch (error) {
     throw init.signal?.aborted ? error : new ProxyError(failureOf(error, name, url));
   }
