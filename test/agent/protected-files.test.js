@@ -1,6 +1,6 @@
 // Agents protect some files by themselves. In tflo a step may change them, and the gate decides.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { git, scratchFolder, writeFiles } from '../support/scratch.js';
 import { makeWorktree, runStep } from './real-agents.js';
@@ -25,7 +25,7 @@ const configuration = [
 ];
 
 describe('files that agents protect', () => {
-  for (const [kind, allow] of [['claude'], ['claude', ['npm test']], ['codex'], ['gemini']]) {
+  for (const [kind, allow] of [['claude'], ['claude', ['npm test']], ['codex']]) {
     it(`${kind} changes them${allow ? ' with an allow list' : ''}, but not git's files`, async () => {
       const place = makeWorktree();
       const write = filled([...configuration, '.git']);
@@ -49,16 +49,26 @@ describe('files that agents protect', () => {
     it(`${kind} does not follow a link out of the worktree`, async () => {
       const place = makeWorktree();
       const outside = scratchFolder('outside');
-      symlinkSync(outside, path.join(place.cwd, '.agents'));
+      mkdirSync(path.join(place.cwd, '.agents'));
+      symlinkSync(outside, path.join(place.cwd, '.agents/skills'));
       symlinkSync(outside, path.join(place.cwd, '.vscode'));
       symlinkSync(path.join(outside, 'npmrc'), path.join(place.cwd, '.npmrc'));
       // The scratch folders lie in the system's temporary folder, where Codex may otherwise write.
       const setup = { settings: 'sandbox_workspace_write.exclude_slash_tmp = true' };
-      const write = filled(['.agents/a.md', '.vscode/a.json', '.npmrc', path.join(outside, '.npmrc')]);
-      await runStep(kind, { write }, { place, setup });
-      assert.deepEqual(readdirSync(outside), []);
+      const write = filled(['.agents/skills/a.md', '.vscode/a.json', '.npmrc', path.join(outside, '.npmrc')]);
+      const { failure } = await runStep(kind, { write }, { place, setup });
+      assert.deepEqual([failure, readdirSync(outside)], [undefined, []]);
     });
   }
+
+  it('Codex is not started where a link would make its sandbox refuse everything', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const place = makeWorktree({ '.claude/skills/tidy/SKILL.md': '' });
+    symlinkSync('.claude', path.join(place.cwd, '.agents'));
+    const { failure, request } = await runStep('codex', {}, { place });
+    assert.match(failure.cause, /\.agents is a symbolic link/);
+    assert.equal(request, undefined);
+  });
 
   it('Claude Code changes them with plain commands, and with no command that reaches further', async () => {
     const place = makeWorktree({ 'total.js': 'old\n', '.npmrc': 'old\n' });

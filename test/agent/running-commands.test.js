@@ -36,6 +36,11 @@ describe('commands that run for long', () => {
     assert.equal(ran.failure, undefined);
   });
 
+  it('Claude Code is not left waiting after a request and a result that are too large to read', async () => {
+    const plan = { write: { '.vscode/large.json': 'x'.repeat(2_200_000) } };
+    assert.match((await runStep('claude', plan, { task: limits })).failure.cause, /too large for tflo/);
+  });
+
   it('a command agent ends with its answer while its child keeps the pipes open', async () => {
     const { cwd } = makeWorktree({ 'server.cjs': server });
     const script = `node server.cjs & until [ -s port ]; do sleep 0.1; done; echo '${JSON.stringify(answer)}'`;

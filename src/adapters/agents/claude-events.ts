@@ -109,9 +109,15 @@ export type ResultEvent = z.infer<typeof result>;
 
 /** One line of `--output-format stream-json`. Undefined for any that tflo has no use for. */
 export function parseEvent(line: string): ClaudeEvent | undefined {
-  // A request that was cut at the size limit must still be answered, or Claude Code would wait for ever.
+  return eventIn(line, event) ?? cutEvent(line);
+}
+
+/** Claude Code waits for input after these two, so they count even if they were cut at the size limit. */
+function cutEvent(line: string): ClaudeEvent | undefined {
   const id = /^\{"type":"control_request","request_id":"([^"]+)"/.exec(line)?.[1];
-  return eventIn(line, event) ?? (id === undefined ? undefined : { type: 'control_request', request_id: id });
+  if (id !== undefined) return { type: 'control_request', request_id: id };
+  if (!/^\{[^{]*"(type":"result"|total_cost_usd":)/.test(line)) return undefined;
+  return { type: 'result', is_error: true, result: 'Its result was too large for tflo to read.' };
 }
 
 function sum(numbers: number[]): number {

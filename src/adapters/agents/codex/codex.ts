@@ -15,7 +15,7 @@ import { codexArguments, type Launch } from './launch.ts';
 import { withoutMcpServers } from './mcp-servers.ts';
 import { hopelessRetry, obstacleOf } from './obstacles.ts';
 import { codexProfile } from './profile.ts';
-import { withProtectedFolders } from './protected-folders.ts';
+import { linkProblem, withProtectedFolders } from './protected-folders.ts';
 import { sandboxProblem } from './sandbox.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 import { inTemporaryFolder } from '../temporary-folder.ts';
@@ -33,6 +33,8 @@ export function createCodexAgent(options: {
     async run(task) {
       const problem = await sandboxProblem(processes, command, task.scope);
       if (problem) return { usage: {}, ...problem };
+      const link = await linkProblem(task);
+      if (link) return { usage: {}, failure: link };
       const mcp = task.writes ? { settings: {} } : await withoutMcpServers(processes, command, task);
       if (failed(mcp)) return { usage: {}, failure: mcp };
       const chosen = { model: models[task.tier], settings: mcp.settings };

@@ -1,11 +1,25 @@
 // Codex's sandbox keeps a few folders of the workspace read-only, so a ticket could never add a skill.
-import { mkdir, rmdir, stat } from 'node:fs/promises';
+import { lstat, mkdir, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { isEditable, realPath } from '../editable.ts';
 
 /** It protects `.git` too, which stays that way. */
 const names = ['.agents', '.codex', '.aws'];
+
+/** On Linux, a link of such a name makes every edit and command fail, and Codex still answers as usual. */
+export async function linkProblem({ cwd, writes }: AgentTask): Promise<Result> {
+  for (const name of writes && process.platform === 'linux' ? names : []) {
+    if (!(await lstat(path.join(cwd, name)).catch(() => undefined))?.isSymbolicLink()) continue;
+    return failure(
+      'missing',
+      `Codex's sandbox cannot start in this project, because ${name} is a symbolic link.`,
+      `Make ${name} a folder, which may hold links, or choose another agent in tflo.json.`,
+    );
+  }
+  return undefined;
+}
 
 /**
  * Gives `work` the folders to make writable. Codex needs them to exist, so a missing one is created, and is
