@@ -65,6 +65,12 @@ describe('Importing a board', () => {
     assert.equal(project.files().length, 4);
   });
 
+  it('does not take a ticket for the card because it has the same number and name', async () => {
+    const project = openProject({ '1-fix-login.md': '# Fix login\n\nOn phones.', '2.md': '# Mine' });
+    await project.import([card(1, 'Fix login', { desc: 'With SSO.' }), card(2, '🔥', { id: 'fire' })]);
+    assert.deepEqual(project.files(), ['1-fix-login.md', '2.md', '3-fix-login.md', '4.md']);
+  });
+
   it('numbers the cards that have no number, or the same one, and only once', async () => {
     const project = openProject();
     const cards = [

@@ -59,6 +59,10 @@ describe('Which checkboxes are acceptance criteria', () => {
     ],
     'a form with a field for the work': ['### Area\n\n- [ ] Cart\n\n### Expected behavior\n\n- [ ] A', ['A']],
     'an offer to help': ["- [ ] I'm willing to submit a PR!\n- [ ] I can log in", ['I can log in']],
+    'a promise from the reporter': [
+      '## Checklist\n- [ ] This is not a duplicate\n- [ ] I have read the docs',
+      [],
+    ],
     'the choices of a template': ['## Platforms\n- [ ] Linux\n## Is it a regression?\n- [ ] Yes', []],
     'a section of criteria': [
       '- [ ] B\n## ✅ Acceptance Criteria (BDD)\n- [ ] A\n- [x] C\n### Guests\n- [ ] D\n## Tasks\n- [ ] E',

@@ -30,6 +30,7 @@ const reporterDid =
   'read|searched|looked|checked|verified|confirmed|reviewed|tried|tested|updated|attached|included|provided';
 const reporterStatements = [
   String.raw`I(?:['’]ve| have)?(?: already| also)? (?:${reporterDid})\b`,
+  String.raw`This (?:\w+ ){1,4}(?:asked|reported|discussed|a duplicate)\b`,
   String.raw`I (?:agree|confirm|understand|acknowledge)\b`,
   String.raw`I(?:['’]m| am)(?: also)? (?:willing|interested|happy to|reporting|using|running|on the latest)\b`,
   String.raw`I(?:['’]d| would| can| could| will| want| plan| intend)\b.{0,40}\b(?:PR|pull request|contribut|work on|help|implement)`,

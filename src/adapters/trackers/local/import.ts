@@ -85,12 +85,16 @@ function findImported(board: string, cards: readonly ImportedCard[], existing: r
   const sameText = (card: ImportedCard, file: Existing) =>
     card.description.trim() !== '' && file.description?.trim() === card.description.trim();
   const sameTitle = (card: ImportedCard, file: Existing) =>
-    file.title === card.title || file.name === nameFor(file.id, card.title);
+    file.title === card.title ||
+    (file.name === nameFor(file.id, card.title) && file.name !== `${file.id}.md`);
+  // Unrelated tickets can share a number and a short title.
+  const saysOtherwise = (card: ImportedCard, file: Existing) =>
+    Boolean(file.description) && !sameText(card, file) && file.order !== card.position;
   const signs: ((card: ImportedCard, file: Existing) => boolean)[] = [
     // A card keeps its id when it moves to another board.
     (card, file) => file.key === card.key && (file.board === board || sameTitle(card, file)),
     // The rest are for a file that does not say where it came from.
-    (card, file) => !file.key && file.id === card.id && sameTitle(card, file),
+    (card, file) => !file.key && file.id === card.id && sameTitle(card, file) && !saysOtherwise(card, file),
     (card, file) => !file.key && file.id === card.id && file.order === card.position && sameText(card, file),
     (card, file) => !file.key && file.order === card.position && file.title === card.title,
   ];
