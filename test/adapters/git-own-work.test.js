@@ -1,7 +1,7 @@
 // What goes into a commit: all of the work, and nothing else.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { commitAll, commitFiles, ok, project, read } from '../support/git-fixture.js';
 import { bareEnvironment, git, makeRepository, writeFiles } from '../support/scratch.js';
@@ -109,6 +109,20 @@ describe('work in a submodule', () => {
     );
   });
 
+  it('does not include a pointer that a merge of the base moved', async () => {
+    const { p, worktree } = await withSubmodule();
+    const lib = path.join(p.dir, 'lib');
+    const moved = commitFiles(lib, { 'lib.txt': 'newer\n' });
+    git(lib, 'push', '-q', 'origin', 'HEAD:main');
+    git(p.dir, 'update-ref', 'refs/remotes/origin/main', commitFiles(p.dir, {}));
+    git(worktree.dir, 'merge', '-q', 'origin/main');
+    const commit = await commitAll(await p.acquire('one'));
+    assert.deepEqual(
+      [git(p.dir, 'rev-parse', `${commit}:lib`), read(worktree.dir, 'lib/lib.txt')],
+      [moved, 'newer\n'],
+    );
+  });
+
   it('does not include a commit that was pushed, or what setup changed', async () => {
     const { p, worktree } = await withSubmodule({ setup: 'echo built > lib/lib.o' });
     const lib = path.join(worktree.dir, 'lib');
@@ -177,6 +191,14 @@ describe('what is not the work', () => {
     assert.equal(await commitAll(worktree), theirs);
   });
 
+  it('includes what a changed setup makes in the middle of a ticket', async () => {
+    const p = await project(undefined, { setup: 'true' });
+    await p.acquire('one');
+    await p.reopen({ setup: 'touch generated.js' });
+    const worktree = await p.acquire('one');
+    assert.deepEqual([read(worktree.dir, 'generated.js'), await commitAll(worktree)], ['', p.base]);
+  });
+
   it('includes what a hook leaves behind, until someone edits that', async () => {
     const p = await project();
     p.hook('pre-commit', 'echo $$ > lint.log; test -e NOTES.md || touch NOTES.md');
@@ -188,6 +210,6 @@ describe('what is not the work', () => {
       [touched(p, await commitAll(worktree)), await worktree.isClean()],
       [['NOTES.md', 'b.txt'], true],
     );
-    assert.ok(readdirSync(worktree.dir).includes('lint.log'));
+    assert.ok(existsSync(path.join(worktree.dir, 'lint.log')));
   });
 });

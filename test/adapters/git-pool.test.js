@@ -177,13 +177,13 @@ describe('the worktree pool', () => {
   // The names are as git quotes them. Only Linux allows one that is not UTF-8.
   const notUtf8 = process.platform === 'linux' ? [String.raw`"d\366s.txt"`] : [];
   for (const name of ['dos.txt', ':(glob)dos.txt', ...notUtf8])
-    it(`does not call a reused worktree clean when the checkout leaves ${name} changed`, async () => {
+    it(`calls a reused worktree clean though git takes ${name} for changed`, async () => {
       const p = await project({ '.gitattributes': '*.txt text\n', 'a.txt': 'a\n' });
       const reuse = async (holder) => {
         const { worktree, left } = ok(await p.ask(holder, { commit: git(p.dir, 'rev-parse', 'HEAD') }));
         const changed = await worktree.changedTracked();
         ok(await p.worktrees.release('work', holder));
-        assert.equal(left === undefined, changed.length > 0);
+        assert.deepEqual([left?.head, changed], [git(p.dir, 'rev-parse', 'HEAD'), []]);
       };
       for (const holder of ['one', 'two']) await reuse(holder);
       const input = `commit refs/heads/main

@@ -1,6 +1,5 @@
 // Runs the `pre-push` hook. If `git push` ran it, it would see the token and the files of the person's checkout.
 // So tflo starts it the way git would, in a worktree that holds the commit.
-import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
@@ -11,9 +10,8 @@ import { checkEncrypted } from './encrypted.ts';
 import { runInShell } from './git.ts';
 import { treeOf } from './history.ts';
 import { showable, withoutUserInfo } from './output.ts';
-import { acquire } from './pool/acquire.ts';
+import { inSpareWorktree } from './pool/acquire.ts';
 import { readMembers, ticketOf, type Lease } from './pool/leases.ts';
-import { release } from './pool/release.ts';
 import { hasFiles, siteOf, type Site } from './pool/site.ts';
 import { findPrePushHooks, type Hook } from './pre-push-hooks.ts';
 import { pushedHead } from './remote-branches.ts';
@@ -66,17 +64,8 @@ async function runHooks(context: Context, remote: Remote, push: Push): Promise<R
     const untidy = await undoHookEdits(pinned, lease, commit);
     return refusal ?? untidy;
   }
-  const holder = `pre-push ${randomUUID()}`;
-  try {
-    const logFile = path.join(context.store, 'pre-push-setup.log');
-    const acquired = await acquire(context, { pool: 'gate', holder, commit, scope, logFile });
-    if (failed(acquired)) return acquired;
-    const name = path.basename(acquired.worktree.root);
-    return await run(siteOf(context, { name, pool: 'gate', folder: name }));
-  } finally {
-    // If this fails, the lease still ends with the process.
-    void (await release(context, 'gate', holder));
-  }
+  const logFile = path.join(context.store, 'pre-push-setup.log');
+  return inSpareWorktree(context, { commit, scope, logFile }, run);
 }
 
 /** The worktrees that may be the ticket's. A rework has a local branch whose name begins with the pull request's. */

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { WorktreeRequest, Worktrees } from '../../../model/ports/git.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
@@ -10,10 +12,12 @@ import { treeOf } from '../history.ts';
 import { withSharedFiles } from '../shared-files.ts';
 import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
+import { readExtras } from './extras.ts';
 import { addEmpty, rejoin } from './folders.ts';
 import { freeSlot, memberOf, readMembers, ticketOf, writeLease, type Lease, type Pool } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
 import { prepareAfresh, prepareHeld, type Job } from './prepare.ts';
+import { release } from './release.ts';
 import { hasEntry, hasFiles, siteOf, type Site } from './site.ts';
 import { vacantSite } from './vacant.ts';
 
@@ -57,6 +61,11 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
     request,
     wanted,
     onClean,
+    async tryElsewhere() {
+      const read = async (other: Site) => (await readExtras(other)).made.map(([file]) => file);
+      const made = await inSpareWorktree(context, { ...request, commit: lease.commit }, read);
+      return failed(made) ? [] : made;
+    },
   });
   if (failed(setupFailure)) return setupFailure;
   faultPoint('git.prepared');
@@ -72,6 +81,24 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
     ...(setupFailure && { setupFailure }),
     ...(left && { left }),
   };
+}
+
+/** Lends `work` a worktree of the gate's pool, which is at the commit and has been set up. */
+export async function inSpareWorktree<T>(
+  context: Context,
+  { commit, scope, logFile }: Pick<WorktreeRequest, 'commit' | 'scope' | 'logFile'>,
+  work: (site: Site) => Promise<Result<T>>,
+): Promise<Result<T>> {
+  const holder = `spare ${randomUUID()}`;
+  try {
+    const acquired = await acquire(context, { pool: 'gate', holder, commit, scope, logFile });
+    if (failed(acquired)) return acquired;
+    const name = path.basename(acquired.worktree.root);
+    return await work(siteOf(context, { name, pool: 'gate', folder: name }));
+  } finally {
+    // If this fails, the lease still ends with the process.
+    void (await release(context, 'gate', holder));
+  }
 }
 
 /** Needs the shared lock. */

@@ -8,6 +8,7 @@ import { pathList } from '../../../support/path-list.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
 import { withSharedFiles } from '../shared-files.ts';
+import { followMovedSubmodules } from '../worktree/moved-submodules.ts';
 import { saveLateWork } from '../worktree/save-aside.ts';
 import type { Status } from '../worktree/status.ts';
 import { copyFiles, digestFiles } from './copy.ts';
@@ -17,11 +18,11 @@ import type { Lease } from './leases.ts';
 import { relocate } from './relocate.ts';
 import { resetTo, updateSubmodules, type Contents } from './reset.ts';
 import { planSetup } from './setup-plan.ts';
-import { runSetup } from './setup.ts';
+import { runSetup, type SetupRun } from './setup.ts';
 import { forget, relink, type Site } from './site.ts';
 import { areUnchanged, deleteExcept, wholeFolder } from './untracked.ts';
 
-export interface Job {
+export interface Job extends Pick<SetupRun, 'tryElsewhere'> {
   site: Site;
   lease: Lease;
   request: WorktreeRequest;
@@ -70,7 +71,8 @@ export async function prepareAfresh(job: Job): Prepared {
     (lease.branch && (await site.git.do(['symbolic-ref', 'HEAD', `refs/heads/${lease.branch}`]))) ||
     (contents.tracked.has('.gitmodules') && (await updateSubmodules(site, request.scope)));
   if (problem) return problem;
-  if (plan && !isWarm) return runSetup(site, { plan, request, lease, extras, outcome });
+  if (plan && !isWarm)
+    return runSetup(site, { plan, request, lease, extras, outcome, tryElsewhere: job.tryElsewhere });
   if (contents.isClean && !contents.tracked.has('.gitmodules')) job.onClean?.();
   return undefined;
 }
@@ -94,6 +96,11 @@ export async function prepareHeld(job: Job): Prepared {
   await relink(site);
   await forget(site, 'locks');
   if (lease.branch) await unlockBranch(site.context, lease.branch);
+  const stale = await followMovedSubmodules(
+    { ...site, git: site.git.with({ scope: request.scope }) },
+    lease.commit,
+  );
+  if (stale) return stale;
   const listTracked = once(() => site.git.paths(['ls-files', '-z']));
   const [last, taken] = await Promise.all([
     readExtras(site),
@@ -110,7 +117,7 @@ export async function prepareHeld(job: Job): Prepared {
   const tracked = await listTracked();
   if (failed(tracked)) return tracked;
   const { plan, outcome } = await survey(site, tracked, given);
-  return plan && runSetup(site, { plan, request, lease, extras, outcome });
+  return plan && runSetup(site, { plan, request, lease, extras, outcome, tryElsewhere: job.tryElsewhere });
 }
 
 /** The files to copy, and a digest of all that comes from the person. */

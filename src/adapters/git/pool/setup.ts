@@ -19,6 +19,8 @@ export interface SetupRun {
   extras: Extras;
   /** What to record if it goes well. */
   outcome: Extras['setup'];
+  /** Gives the files that `setup` makes in a worktree in which nobody works. */
+  tryElsewhere: () => Promise<string[]>;
 }
 
 /** The exit code that a shell gives for a command that it cannot find. */
@@ -51,7 +53,7 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   const isDone = result.ended === 'exited' && result.exitCode === 0;
   const others = new Set(before);
   const fresh = after.filter(([path]) => !others.has(path));
-  const made = isInUse ? await withoutWork(site, fresh, extras) : fresh;
+  const made = isInUse ? await withoutWork(site, fresh, run) : fresh;
   if (failed(made)) return made;
   const notUndone = await undoEdits(site, edited, isInUse ? lease : undefined);
   if (notUndone) return notUndone;
@@ -75,16 +77,17 @@ async function othersFiles(site: Site, { beforeSetup, copied, made }: Extras): P
   return now.map(([path]) => path).filter((path) => !own.has(path) && !isAtOrBelow(whole, path));
 }
 
-/** A new file that git would commit, and that `setup` has not made before, may be anyone's. */
+/** A new file that git would commit, and that `setup` makes nowhere else, is a person's. */
 async function withoutWork(
   { git, context }: Site,
   fresh: Stamped[],
-  { made }: Extras,
+  { extras, tryElsewhere }: SetupRun,
 ): Promise<Result<Stamped[]>> {
   const unignored = await git.paths(['ls-files', '-z', '--others', '--exclude-standard']);
   if (failed(unignored)) return unignored;
-  const known = new Set(made.map(([path]) => path));
+  const known = new Set(extras.made.map(([path]) => path));
   const isWork = ([path]: Stamped) => !known.has(path) && unignored.has(path);
+  if (fresh.some(isWork)) for (const path of await tryElsewhere()) known.add(path);
   const work = fresh.filter(isWork).map(([path]) => path);
   if (work.length > 0)
     context.options.notify?.(

@@ -10,6 +10,7 @@ import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import { forget, type Site } from '../pool/site.ts';
 import { moveHead, readHead, settle } from './head.ts';
+import { followMovedSubmodules } from './moved-submodules.ts';
 import { moveNestedOut } from './nested.ts';
 import { stageAll } from './stage.ts';
 import { hasWork, readStatus, type Status } from './status.ts';
@@ -81,7 +82,8 @@ export async function restore(site: Site, lease: Lease, moment: Snapshot): Promi
     (await moveHead(site, lease, head)) ??
     (await git.do(['read-tree', '--reset', tree], ['checkout-index', '--all', '--force', '-u'])) ??
     (await deleteNewFiles(site)) ??
-    git.do(['read-tree', '--reset', head])
+    (await git.do(['read-tree', '--reset', head])) ??
+    followMovedSubmodules(site, lease.commit)
   );
 }
 
