@@ -1,6 +1,7 @@
 // What a run calls for once it has been started: to be taken up again, to be left, or to be wrapped up.
 import { nextAction } from '../model/next-action.ts';
 import { isActive } from '../model/work.ts';
+import { withoutHookOutput } from '../support/hook-output.ts';
 import { actsOn, type Call } from './decision.ts';
 import { keyOf, type Item, type Run } from './ledger.ts';
 import { hoursSince, type Scene, type WorkSeen } from './scene.ts';
@@ -48,7 +49,7 @@ function whyGoOn({ state, at, hasAnswer }: WorkSeen, isLate: boolean, { now }: S
 function waitForPerson(item: Item, { state, at }: WorkSeen, scene: Scene): Call {
   const { hold, escalation, work } = state;
   const problem = hold?.kind === 'paused' ? hold.failure : undefined;
-  const question = escalation?.question ?? problem?.cause;
+  const question = escalation?.question ?? (problem && withoutHookOutput(problem.cause));
   const why = [question ?? 'It waits for a person.', nextAction(state).advice].join(' ');
   const key = `asked ${work.marker} ${escalation ? at : (problem?.kind ?? '')}`;
   if (question === undefined || item.told.includes(key)) return { waits: why };

@@ -6,14 +6,15 @@ import { protectedText } from '../escalations.ts';
 import { baseOf, isStillProven, unpushedSecrets } from '../proofs.ts';
 import { changeBase } from '../stored.ts';
 import { newBaseFile, tryOnNewBase } from '../trial-merge.ts';
+import { watchTrust } from '../trust.ts';
 import { checkForNews } from '../unread.ts';
 import type { EffectContext, Performer } from '../world.ts';
+import { heldWorktree } from '../worktrees.ts';
 import { pushRound } from './update-pull-request.ts';
 
 /** Pushes exactly the commit that was proven, and only while its branch, its base and the comments are as they were. */
 export const push: Performer<'push'> = async (context) => {
-  const { world, state, scope } = context;
-  const { repository } = world;
+  const { state } = context;
   const { commit, work } = state;
   const isProven = await isStillProven(context);
   if (failed(isProven)) return isProven;
@@ -25,14 +26,29 @@ export const push: Performer<'push'> = async (context) => {
   const obstacle =
     (await checkForNews(context)) ?? (state.isUnproven ? await checkDraft(context, commit) : undefined);
   if (obstacle) return obstacle;
-  if (work.rework) return pushRound(context, work.rework, commit);
 
-  // An earlier commit of this ticket may have been pushed before the work was sent back and rebased.
-  const pushed = state.gateRuns.length > 1 ? await repository.pushedHead(work.branch) : undefined;
-  const expected = state.gateRuns.find((run) => run.commit === pushed && pushed !== commit)?.commit;
-  const problem = repository.remote && (await repository.push(commit, work.branch, scope, { expected }));
-  return problem ?? { type: 'pushed', remote: repository.remote?.name, warning: base.warning };
+  // A pre-push hook such as `npm test` runs the agent's code.
+  const worktree = await heldWorktree(context);
+  const trustChange = failed(worktree) ? worktree : await watchTrust(context, worktree, 'push');
+  if (failed(trustChange)) return trustChange;
+  const report = await (work.rework
+    ? pushRound(context, work.rework, commit)
+    : pushBranch(context, commit, base.warning));
+  return (await trustChange()) ?? report;
 };
+
+async function pushBranch(
+  { world: { repository }, state, scope }: EffectContext,
+  commit: string,
+  warning: string | undefined,
+): Promise<Result<Report>> {
+  const { work, gateRuns } = state;
+  // An earlier commit of this ticket may have been pushed before the work was sent back and rebased.
+  const pushed = gateRuns.length > 1 ? await repository.pushedHead(work.branch) : undefined;
+  const expected = gateRuns.find((run) => run.commit === pushed && pushed !== commit)?.commit;
+  const problem = repository.remote && (await repository.push(commit, work.branch, scope, { expected }));
+  return problem ?? { type: 'pushed', remote: repository.remote?.name, warning };
+}
 
 async function checkCurrentBase(
   context: EffectContext,

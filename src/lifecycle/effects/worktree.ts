@@ -26,7 +26,7 @@ export const release: Performer<'release'> = async (context) => {
     return (await worktrees.release('work', marker)) ?? { type: 'released', isBranchKept: false };
   const worktree = await worktrees.held(marker);
   const message = titleFor(settings.titles.commit, state.work, 'save unfinished work');
-  const saved = await worktree?.commit(message, { scope, rescue: true });
+  const saved = await worktree?.commit(message, { scope, rescue: true, keepsCommits: true });
   if (failed(saved)) return saved;
   const problem =
     (await worktrees.release('work', marker)) ??

@@ -69,6 +69,7 @@ async function commitOrSaveAside(
   forgetLook(context);
   const result = await worktree.commit(titleFor(world.settings.titles.commit, state.work, summary), {
     scope,
+    keepsCommits: true,
   });
   if ('commit' in result) return undefined;
   if (failed(result) && result.kind !== 'refused') return result;

@@ -4,10 +4,11 @@ import { itemOf, type Ending, type Ledger, type Ref } from '../../../conductor/l
 import { whyNotMerge } from '../../../conductor/queue.ts';
 import { standingOf } from '../../../conductor/standing.ts';
 import { runRules } from '../../../gate/gate.ts';
+import { removedFromBase } from '../../../lifecycle/base.ts';
 import { baselinesFolder } from '../../../lifecycle/baselines.ts';
 import { benchFor } from '../../../lifecycle/bench.ts';
 import { pullsOf } from '../../../lifecycle/subjects.ts';
-import { watchBench } from '../../../lifecycle/trust.ts';
+import { refuseUnacceptedChanges, watchBench } from '../../../lifecycle/trust.ts';
 import { artifactsIn } from '../../../memory/artifacts.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
@@ -17,10 +18,10 @@ import { listFolder, removeAll, removeOldest } from '../../../support/files.ts';
 import { blocks, inline } from '../../../support/markdown.ts';
 import { clipMiddle, digest, oneLine } from '../../../support/text.ts';
 import { conflictText } from '../../rounds/rework.ts';
-import { exclusively, type Held } from '../access.ts';
+import { exclusively, journalReader, type Held } from '../access.ts';
 import { withBooks, type Stage } from '../books.ts';
 import { fetchHead, fetchTip } from '../read-change.ts';
-import { pullReader } from '../read-pulls.ts';
+import { publishedAs, pullReader } from '../read-pulls.ts';
 import { beginReading } from '../read-scene.ts';
 
 const maxTrialsKept = 20;
@@ -41,6 +42,9 @@ export function runMerge(stage: Stage, ref: Ref): Promise<Result<Ending>> {
     if (failed(base)) return base;
     return (
       (await deadEnd(stage, pulls, pull)) ??
+      (await oldHistory(stage, pull, base)) ??
+      // A trial runs no hook, but its checkout would run a planted filter.
+      (await refuseUnacceptedChanges(world, (name) => name.startsWith('config '))) ??
       (await tryMerged(stage, pull, base, held)) ??
       withBooks(stage, async ({ ledger }) => {
         const doubt = await lastLook(stage, ledger, pulls, ref, pull);
@@ -72,6 +76,25 @@ async function deadEnd({ world }: Stage, pulls: Pulls, { base }: Pull): Promise<
   const ended = failed(trunk) ? trunk : trunk.branch === base ? undefined : await pulls.endedFor(base);
   if (failed(ended) || ended === undefined) return ended;
   const why = `Its base, ${base}, is the branch of pull request ${ended}, which is no longer open. Rebase it, and change its base.`;
+  return { kind: 'declined', hold: 'needs-restack', why };
+}
+
+/** A squash would put back whatever a force-push has removed from the base since the ticket began. */
+async function oldHistory(
+  { project, world }: Stage,
+  pull: Pull,
+  tip: string,
+): Promise<Result<Ending | undefined>> {
+  const read = await journalReader(project, world);
+  const published = failed(read) ? read : await publishedAs(read, pull);
+  if (!published || failed(published)) return published;
+  const { id, base, baseCommit } = published.state.work;
+  if (
+    base !== pull.base ||
+    !(await removedFromBase(world.repository, { base: baseCommit, commit: pull.head, tip }))
+  )
+    return undefined;
+  const why = `It has commits that a force-push removed from ${base}. Run \`tflo rework ${id}\`, which rebases it, and then remove this label.`;
   return { kind: 'declined', hold: 'needs-restack', why };
 }
 
@@ -143,7 +166,7 @@ function tampered(changed: string): Ending {
   return {
     kind: 'declined',
     hold: 'needs-human',
-    why: `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} tflo has not undone that: check them there, and find what did it.`,
+    why: `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} Run \`tflo trust\` in that clone to undo or accept the change, and find what did it.`,
   };
 }
 
