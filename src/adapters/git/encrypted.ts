@@ -44,7 +44,7 @@ export async function checkEncrypted(context: Context, commit: string): Promise<
     );
   });
   const starts = suspects.map(() => '');
-  const unread = await streamFiles(git, suspects, (index, bytes) => {
+  const unread = await streamFiles(context, suspects, (index, bytes) => {
     starts[index] = `${starts[index] ?? ''}${bytes.toString('latin1', 0, startBytes)}`.slice(0, startBytes);
   });
   if (unread) return unread;
