@@ -8,7 +8,7 @@ import { failed, failure, type Result } from '../model/failure.ts';
 import type { Processes } from '../model/ports/processes.ts';
 import type { Progress } from '../model/progress.ts';
 import { isActive } from '../model/work.ts';
-import { tryLock } from '../support/lock.ts';
+import { tryLock, type Lock } from '../support/lock.ts';
 import { refreshCurrentTicket, refreshEscalation } from './derived-files.ts';
 import { appendEntry, mendJournal, readJournal } from './journal.ts';
 import { stopLeftovers } from './leftovers.ts';
@@ -34,6 +34,8 @@ export interface OwnerOptions {
   beforeReading?: () => Promise<Result>;
 }
 
+class LockLost extends Error {}
+
 /** Runs `use` as the ticket's only owner. */
 export async function asOwner<T>(
   id: string,
@@ -46,16 +48,25 @@ export async function asOwner<T>(
     const fix = `Watch it with \`tflo log --follow ${id}\`, or stop it with \`tflo pause ${id}\`.`;
     return failure('busy', `Process ${lock.ownerPid} is already working on ticket ${id}.`, fix);
   }
+  const held = lock;
   async function run(): Promise<Result<T>> {
     const entries = (await options.beforeReading?.()) ?? (await recover(id, options));
     if (failed(entries)) return entries;
-    const owner = createOwner(id, entries.at(-1), options);
+    const owner = createOwner(id, entries.at(-1), held, options);
     const work = owner.last()?.state.work;
     // Requests that the last owner never saw are older than this command, so they come first.
     if (work) await takeRequests(options.layout, work, async (request) => void (await owner.record(request)));
     return use(owner);
   }
-  return (options.within ? options.within(run) : run()).finally(() => lock.release());
+  try {
+    return await (options.within ? options.within(run) : run());
+  } catch (error) {
+    if (!(error instanceof LockLost)) throw error;
+    const cause = `This process has lost its lock on ticket ${id}, as happens when it is suspended for long.`;
+    return failure('busy', cause, `\`tflo status ${id}\` shows where the ticket stands.`);
+  } finally {
+    await lock.release();
+  }
 }
 
 async function recover(
@@ -79,13 +90,19 @@ async function recover(
   return journal.entries;
 }
 
-function createOwner(id: string, recovered: Entry | undefined, { layout, onProgress }: OwnerOptions): Owner {
+function createOwner(
+  id: string,
+  recovered: Entry | undefined,
+  lock: Lock,
+  { layout, onProgress }: OwnerOptions,
+): Owner {
   let last = recovered;
   let queue: Promise<unknown> = Promise.resolve();
 
   async function write(event: Untimed<Event>): Promise<Result<Entry>> {
     const decided = decide(last, { ...event, at: new Date().toISOString() });
     if (failed(decided)) return decided;
+    if (!(await lock.isStillHeld())) throw new LockLost();
     if (event.type === 'claim' || event.type === 'settled') await listAsActive(layout, id);
     const entry = await appendEntry(layout.journal(id), decided);
     last = entry;

@@ -1,22 +1,52 @@
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode } from './files.ts';
+import { once } from './once.ts';
 import { statFields } from './proc-stat.ts';
 import { digest } from './text.ts';
+
+const bootIdFile = '/proc/sys/kernel/random/boot_id';
 
 /** Process ids are reused, so a process is its id together with the moment that it started. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
+  /** Where the id is valid, as `ownSpace` gives it. Without it, the id is taken to be valid here. */
+  space?: string;
+}
+
+/** Names the running kernel, and after an underscore the PID namespace, in which this process's ids are valid. */
+export const ownSpace = once(async () => {
+  const [boot, ...namespaces] = await Promise.all(
+    [readFile(bootIdFile, 'utf8'), readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/time')].map(
+      (read) => read.catch(() => ''),
+    ),
+  );
+  return [`${process.platform} ${boot ?? ''}`, namespaces.join()]
+    .map((text) => digest(text).slice(0, 8))
+    .join('_');
+});
+
+/** After a restart, the kernel is another one too. */
+export async function placeOf(
+  space: string | undefined,
+): Promise<'here' | 'other-namespace' | 'other-kernel'> {
+  const here = await ownSpace();
+  if (space === undefined || space === here) return 'here';
+  return space.split('_')[0] === here.split('_')[0] ? 'other-namespace' : 'other-kernel';
 }
 
 const unknownStart = 'unknown';
 let own: Promise<ProcessIdentity> | undefined;
 
 export function ownIdentity(): Promise<ProcessIdentity> {
-  own ??= identify(process.pid).then((found) => found ?? { pid: process.pid, started: unknownStart });
+  own ??= Promise.all([identify(process.pid), ownSpace()]).then(([found, space]) => ({
+    pid: process.pid,
+    started: found?.started ?? unknownStart,
+    space,
+  }));
   return own;
 }
 
@@ -48,7 +78,8 @@ export function aliveCheck(
   machine = { isTaken, identify, now: () => performance.now() },
 ): (identity: ProcessIdentity) => Promise<boolean> {
   const kept = new Map<string, { atMs: number; found: Promise<ProcessIdentity | undefined> }>();
-  return async ({ pid, started }) => {
+  return async ({ pid, started, space }) => {
+    if (space !== undefined && (await placeOf(space)) === 'other-namespace') return true;
     if (!machine.isTaken(pid)) return false;
     const atMs = machine.now();
     for (const [key, answer] of kept) if (atMs - answer.atMs >= keepMs) kept.delete(key);
@@ -88,7 +119,7 @@ async function startOf(pid: number): Promise<string | undefined> {
   if (process.platform === 'linux') {
     const [stat, boot] = await Promise.all([
       readFile(`/proc/${pid}/stat`, 'utf8'),
-      readFile('/proc/sys/kernel/random/boot_id', 'utf8').catch(() => ''),
+      readFile(bootIdFile, 'utf8').catch(() => ''),
     ]);
     const fields = statFields(stat);
     return fields && `${boot} ${fields[19] ?? ''}`;

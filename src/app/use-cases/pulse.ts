@@ -5,10 +5,10 @@ import { exists, ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 import type { Project } from '../project.ts';
 
-/** A glob, from the memory folder. Artifacts count, as the panel shows one that a person may edit. */
+/** A glob, from the folder that holds `tickets`. Artifacts count, as the panel shows one that a person may edit. */
 export const watchedFiles = `{${[
-  'tickets/*/transitions.jsonl,tickets/*/*.md,.state/locks/ticket-*/*',
-  '.state/last-pass.json,.state/locks/conduct/*,**/channels/*.jsonl',
+  'tickets/*/transitions.jsonl,tickets/*/*.md,.state/locks/ticket-*/*.held',
+  '.state/last-pass.json,.state/locks/conduct/*.held,**/channels/*.jsonl',
 ].join()}}`;
 
 /**
