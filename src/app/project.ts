@@ -1,12 +1,20 @@
 // Finds the folder that tflo works on, reads its settings and opens its files. It makes no request, and starts
 // a process only to migrate a folder.
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { hasAnotherUse, layoutOf, type Layout } from '../memory/layout.ts';
 import { followUserLinks, isLinkIntoStore, storeOf } from '../memory/store.ts';
-import { failed, failure, type Result } from '../model/failure.ts';
+import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
-import { diskFailure, exists, ifExists, isInside } from '../support/files.ts';
+import {
+  diskFailure,
+  exists,
+  ifExists,
+  isInside,
+  megabyte,
+  readBytes,
+  RefusedFile,
+} from '../support/files.ts';
 import { registerSecretsOf } from '../support/secrets.ts';
 import { decodeText } from '../support/text-file.ts';
 import { projectOfWorktree } from '../support/worktree-pointer.ts';
@@ -16,6 +24,8 @@ import { readSettings } from './settings/read.ts';
 
 export const settingsFile = 'tflo.json';
 export const ticketsFolder = 'tickets';
+
+const maxSettingsBytes = megabyte;
 
 export interface Project {
   folder: string;
@@ -48,7 +58,8 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const folder = main ?? (await find(settingsFile)) ?? (await find(ticketsFolder)) ?? startedIn;
 
   const file = path.join(folder, settingsFile);
-  const bytes = await ifExists(readFile(file));
+  const bytes = await readBytes(file, maxSettingsBytes).catch(asSettingsFailure);
+  if (failed(bytes)) return bytes;
   const settings = await readSettings(
     bytes ? decodeText(bytes).text : '',
     folder === startedIn ? settingsFile : file,
@@ -70,6 +81,10 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   if (!(await isRepository(root))) return project;
   const layout = await openMemory(project, await storeOf(root, folder));
   return failed(layout) ? layout : { ...project, layout };
+}
+
+function asSettingsFailure(error: unknown): Failure {
+  return { ...diskFailure(error), ...(error instanceof RefusedFile && { kind: 'settings' }) };
 }
 
 /** Some sandboxes leave an empty folder called .git behind, which is no repository. */

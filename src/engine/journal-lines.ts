@@ -8,6 +8,9 @@ import { jsonIn } from '../support/json.ts';
 export const lineFeed = 0x0a;
 export const sliceBytes = 256 * 2 ** 10;
 
+/** Thousands of times the size of a usual line. */
+const maxLineBytes = 32 * 2 ** 20;
+
 /** How far a reading has come. Reading moves it on, to the end of the last entry and never into a torn line. */
 export interface Reading<T> {
   /** Names the journal in a failure. */
@@ -62,6 +65,7 @@ export async function readSlices<T extends Transition>(
 ): Promise<Result<Buffer>> {
   let rest: Result<Buffer> = Buffer.alloc(0);
   for (let isEnd = false; !isEnd && !failed(rest);) {
+    if (rest.length > maxLineBytes) return damaged(reading, 'is over 32 MB long');
     const from: number = reading.offset + rest.length;
     const slice = await bytesAt(handle, from, Math.min(sliceBytes, size - from));
     isEnd = slice.length === 0 || from + slice.length >= size;
@@ -75,7 +79,8 @@ export async function bytesAt(handle: FileHandle, position: number, length: numb
   return buffer.subarray(0, bytesRead);
 }
 
-function check<T extends Transition>({ file, schema, seq, line }: Reading<T>, value: unknown): T | Failure {
+function check<T extends Transition>(reading: Reading<T>, value: unknown): T | Failure {
+  const { file, schema, seq } = reading;
   const version = typeof value === 'object' && value !== null && 'v' in value ? value.v : undefined;
   if (typeof version === 'number' && version > journalVersion) {
     const cause = `${file} was written by a newer tflo (format ${version}; this one reads ${journalVersion}). It is untouched.`;
@@ -84,6 +89,10 @@ function check<T extends Transition>({ file, schema, seq, line }: Reading<T>, va
   const { data } = schema.safeParse(value);
   if (data && (seq === undefined || data.seq === seq)) return data;
   const problem = data ? `is entry ${data.seq} where entry ${seq} belongs` : 'is not a journal entry';
+  return damaged(reading, problem);
+}
+
+function damaged({ file, line }: { file: string; line: number }, problem: string): Failure {
   return failure(
     'damaged',
     `The journal ${file} is damaged: line ${line} ${problem}. It is untouched.`,

@@ -1,10 +1,10 @@
 // For those who only look. Whoever acts on a ticket reads its whole journal, and so finds damage anywhere.
-import { open, type FileHandle } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { lacksEarlierClaims, withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { isNews } from '../model/progress.ts';
-import { ifExists } from '../support/files.ts';
+import { openIfExists } from '../support/files.ts';
 import { bytesAt, lineFeed, readSlices, sliceBytes, start } from './journal-lines.ts';
 
 /** A tail holds this many entries that are news, if the journal does. */
@@ -26,10 +26,10 @@ export function readLast(file: string): Tail {
 }
 
 async function readEnd(file: string, firstBytes: number, isEnough: (entries: Entry[]) => boolean): Tail {
-  const handle = await ifExists(open(file));
-  if (!handle) return { entries: [] };
+  const opened = await openIfExists(file);
+  if (!opened) return { entries: [] };
+  const { handle, size } = opened;
   try {
-    const { size } = await handle.stat();
     for (let length = firstBytes; length < size; length *= 4) {
       const offset = await nextLine(handle, size - length);
       if (offset === undefined) continue;

@@ -1,10 +1,10 @@
-import { appendFile, mkdir, open, truncate, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { faultPoint } from '../support/fault-points.ts';
-import { ifExists, syncFolder } from '../support/files.ts';
+import { openIfExists, syncFolder } from '../support/files.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { bytesAt, lineFeed, readLines, readSlices, start, type Reading } from './journal-lines.ts';
@@ -19,10 +19,10 @@ export interface Journal {
 
 /** Reads without changing anything, so it is safe while the owner writes. No file is an empty journal. */
 export async function readJournal(file: string): Promise<Result<Journal>> {
-  const handle = await ifExists(open(file));
-  if (!handle) return { entries: [], lacksLineEnd: false };
+  const opened = await openIfExists(file);
+  if (!opened) return { entries: [], lacksLineEnd: false };
+  const { handle, size } = opened;
   try {
-    const { size } = await handle.stat();
     const { reading, journal } = collecting(file);
     const rest = await readSlices(reading, handle, size);
     return journal(rest, await bytesAt(handle, Math.max(size - 1, 0), Math.min(size, 1)));

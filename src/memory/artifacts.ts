@@ -1,6 +1,6 @@
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists, listFolder, move, writeAtomically } from '../support/files.ts';
+import { listFolder, move, readBytes, writeAtomically } from '../support/files.ts';
 import { jsonIn } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
@@ -11,7 +11,7 @@ export function artifactsIn(folder: string) {
   const pathOf = (name: string) => path.join(folder, name);
   // A person may have edited it, and saved it in any form.
   const read = async (name: string) => {
-    const bytes = await ifExists(readFile(pathOf(name)));
+    const bytes = await readBytes(pathOf(name));
     return bytes && decodeText(bytes).text;
   };
   const write = (name: string, text: string) =>

@@ -1,11 +1,12 @@
-import { copyFile, readFile, rm } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import type { Entry } from '../model/entry.ts';
 import type { State } from '../model/state.ts';
-import { ifExists, writeAtomically } from '../support/files.ts';
+import { ifExists, megabyte, readBytes, writeAtomically } from '../support/files.ts';
 import { decodeText } from '../support/text-file.ts';
 import { compareText, digest } from '../support/text.ts';
 import type { Layout } from './layout.ts';
 
+const maxBytes = 16 * megabyte;
 const checksumLine = /^checksum: "?(\w+)"?\n/m;
 
 export interface CurrentTicket {
@@ -16,7 +17,7 @@ export interface CurrentTicket {
 }
 
 export async function readCurrentTicket(layout: Layout): Promise<CurrentTicket | undefined> {
-  const bytes = await ifExists(readFile(layout.currentTicket));
+  const bytes = await readBytes(layout.currentTicket, maxBytes);
   if (!bytes) return undefined;
   const { text } = decodeText(bytes);
   return {
@@ -40,8 +41,11 @@ export async function writeCurrentTicket(
   const [latest, ...others] = active
     .filter(({ to }) => to !== 'idle')
     .sort((a, b) => compareText(b.at, a.at));
+  // An `rm -rf` of the folder can take the temporary file away. The next refresh writes it again.
   if (latest)
-    await writeAtomically(layout.currentTicket, await render(latest.state, others), { durable: false });
+    await ifExists(
+      writeAtomically(layout.currentTicket, await render(latest.state, others), { durable: false }),
+    );
   else await rm(layout.currentTicket, { force: true });
   return copy;
 }

@@ -1,8 +1,7 @@
 // The two files that carry knowledge from ticket to ticket: index.md and learnings.md.
-import { readFile } from 'node:fs/promises';
 import type { Result } from '../model/failure.ts';
 import { maxMemoryLength } from '../model/notes.ts';
-import { ifExists, writeAtomically } from '../support/files.ts';
+import { megabyte, readBytes, writeAtomically } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 import { bullets } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -12,6 +11,7 @@ import { prepareMemory, type Layout } from './layout.ts';
 import { learningsIn, newLearnings, relevantLearnings } from './learnings.ts';
 
 const maxRecent = 10;
+const maxBytes = 16 * megabyte;
 
 const emptyLearnings =
   '# Learnings\n\n<!-- tflo adds to this after each ticket, and gives agents those that fit theirs. Edit it freely. -->\n\n';
@@ -19,7 +19,7 @@ const [opening, closing] = ['<!-- tflo keeps the list below -->', '<!-- end of t
 const emptyIndex = `# Index\n\n<!-- Agents read the start of this file. Say here what a newcomer to the project must know. -->\n\n## Recent tickets\n\n${opening}\n${closing}\n`;
 
 async function read(file: string) {
-  const { text, format } = decodeText((await ifExists(readFile(file))) ?? Buffer.alloc(0));
+  const { text, format } = decodeText((await readBytes(file, maxBytes)) ?? Buffer.alloc(0));
   return { text: text.replaceAll('\r\n', '\n'), format, lineEnd: text.includes('\r\n') ? '\r\n' : '\n' };
 }
 

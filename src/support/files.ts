@@ -1,5 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, open, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import {
+  constants,
+  mkdir,
+  open,
+  readdir,
+  realpath,
+  rename,
+  rm,
+  stat,
+  type FileHandle,
+} from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure, messageOf, type Failure } from '../model/failure.ts';
@@ -25,8 +35,47 @@ export async function exists(file: string): Promise<boolean> {
   return (await ifExists(stat(file))) !== undefined;
 }
 
-export function readIfExists(file: string): Promise<string | undefined> {
-  return ifExists(readFile(file, 'utf8'));
+export const megabyte = 2 ** 20;
+
+/** Thrown for a file that is too large to read, or is no regular file. `diskFailure` gives its failure. */
+export class RefusedFile extends Error {
+  constructor(
+    message: string,
+    readonly fix: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Opens a file for reading, unless it is a pipe or a device, whose reading might never end. */
+export async function openIfExists(file: string): Promise<{ handle: FileHandle; size: number } | undefined> {
+  // Without O_NONBLOCK, opening a pipe waits for a writer.
+  const handle = await ifExists(open(file, constants.O_RDONLY | constants.O_NONBLOCK));
+  if (!handle) return undefined;
+  const stats = await handle.stat();
+  if (stats.isFile()) return { handle, size: stats.size };
+  await handle.close();
+  const kind = stats.isDirectory() ? 'a folder' : 'a pipe or a device';
+  throw new RefusedFile(`${file} is ${kind}, not a file`, 'Move it away, then try again.');
+}
+
+/** Checks the file's size before it reads any of it. */
+export async function readBytes(file: string, maxBytes = 256 * megabyte): Promise<Buffer | undefined> {
+  const opened = await openIfExists(file);
+  try {
+    if (!opened || opened.size <= maxBytes) return await opened?.handle.readFile();
+    const [size, limit] = [opened.size, maxBytes].map((bytes) => Math.ceil(bytes / megabyte));
+    throw new RefusedFile(
+      `${file} is too large: its size is ${size} MB, and the limit is ${limit} MB`,
+      'Check that it is the right file. Shorten it or move it away, then try again.',
+    );
+  } finally {
+    await opened?.handle.close();
+  }
+}
+
+export async function readIfExists(file: string): Promise<string | undefined> {
+  return (await readBytes(file))?.toString();
 }
 
 export async function listFolder(folder: string): Promise<string[]> {
@@ -134,6 +183,7 @@ export function isInside(folder: string, file: string): boolean {
 
 /** The failure for an error that the file system raised. Any other error is a bug, and is thrown on. */
 export function diskFailure(error: unknown): Failure {
+  if (error instanceof RefusedFile) return failure('disk', `${error.message}.`, error.fix);
   if (!(error instanceof Error) || !('syscall' in error)) throw error;
   return failure('disk', `A file could not be read or written: ${messageOf(error)}.`, diskFix(error));
 }

@@ -1,8 +1,8 @@
 // A ticket's worktree points back at its project, so that `tflo verify` works from inside it. The
 // pointer lies in the worktree's own part of the git folder, where no commit can plant one.
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { exists, readIfExists } from './files.ts';
+import { exists, readIfExists, writeAtomically } from './files.ts';
 
 /** Where the `.git` file of a linked worktree leads. Undefined for any other folder. */
 export async function linkedGitDir(root: string): Promise<string | undefined> {
@@ -19,7 +19,7 @@ async function pointerOf(root: string): Promise<string | undefined> {
 
 export async function pointAtProject(root: string, folder: string): Promise<void> {
   const pointer = await pointerOf(root);
-  if (pointer !== undefined) await writeFile(pointer, folder);
+  if (pointer !== undefined) await writeAtomically(pointer, folder, { durable: false });
 }
 
 export async function projectOfWorktree(root: string): Promise<string | undefined> {

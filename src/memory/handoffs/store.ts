@@ -1,7 +1,15 @@
 // Handoffs on disk. The first of `folders` is tflo's own, and the others hold copies.
-import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { errorCode, ifExists, listFolder } from '../../support/files.ts';
+import { faultPoint } from '../../support/fault-points.ts';
+import {
+  errorCode,
+  listFolder,
+  megabyte,
+  readBytes,
+  RefusedFile,
+  writeAtomically,
+} from '../../support/files.ts';
 import { redact } from '../../support/secrets.ts';
 import { withShownPaths } from '../../support/shown-paths.ts';
 import { decodeText } from '../../support/text-file.ts';
@@ -13,6 +21,7 @@ export interface StoredHandoff extends HandoffName {
   file: string;
 }
 
+const maxBytes = 16 * megabyte;
 const pointerFile = 'steps/latest-handoff.json';
 
 export async function isFile(file: string): Promise<boolean> {
@@ -25,7 +34,8 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
   for (const folder of folders) {
     for (const name of (await listFolder(folder)).sort()) {
       const [parsed, file] = [parseName(name), path.join(folder, name)];
-      if (parsed && !found.has(name) && (await isFile(file))) found.set(name, { ...parsed, file });
+      const stats = parsed && !found.has(name) ? await stat(file).catch(() => undefined) : undefined;
+      if (parsed && stats?.isFile() && stats.size > 0) found.set(name, { ...parsed, file });
     }
   }
   return [...found.values()];
@@ -35,7 +45,10 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
 export async function writeNew(file: string, text: string): Promise<boolean> {
   await mkdir(path.dirname(file), { recursive: true });
   try {
-    await writeFile(file, redact(withShownPaths(text)), { flag: 'wx' });
+    // The empty file reserves the name. If a kill leaves it empty, it is not listed.
+    await writeFile(file, '', { flag: 'wx' });
+    faultPoint('handoff.reserved');
+    await writeAtomically(file, redact(withShownPaths(text)));
     return true;
   } catch (error) {
     if (errorCode(error) === 'EEXIST') return false;
@@ -58,7 +71,7 @@ export async function saveHandoff(
 
 /** However it was saved, and without control characters or tokens. */
 export async function readSaved(file: string): Promise<string | undefined> {
-  const bytes = await ifExists(readFile(file));
+  const bytes = await readBytes(file, maxBytes);
   return bytes && redact(plain(decodeText(bytes).text));
 }
 
@@ -67,13 +80,19 @@ export function markAsLatest(artifacts: Artifacts, file: string, seq: number): P
   return artifacts.writeJson(pointerFile, { file: path.relative(artifacts.pathOf('.'), file), seq });
 }
 
-/** `seq` is the journal's last line when it was written. One that cannot be read is the same as none. */
+/**
+ * `seq` is the journal's last line when it was written. A handoff that is too large is refused, and one
+ * that cannot be opened is the same as none.
+ */
 export async function latestHandoff(
   artifacts: Artifacts,
 ): Promise<{ text: string; seq: number } | undefined> {
   const { file, seq } = ((await artifacts.readJson(pointerFile)) ?? {}) as Record<string, unknown>;
   if (typeof file !== 'string' || typeof seq !== 'number' || !parseName(path.basename(file)))
     return undefined;
-  const text = await readSaved(artifacts.pathOf(file)).catch(() => undefined);
+  const text = await readSaved(artifacts.pathOf(file)).catch((error: unknown) => {
+    if (error instanceof RefusedFile) throw error;
+    return undefined;
+  });
   return text === undefined ? undefined : { text, seq };
 }
