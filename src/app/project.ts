@@ -2,6 +2,7 @@
 // a process only to migrate a folder.
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { restoreCheckoutFiles, settingsFile, ticketsFolder } from '../memory/checkout-files.ts';
 import { hasAnotherUse, layoutOf, type Layout } from '../memory/layout.ts';
 import { followUserLinks, isLinkIntoStore, storeOf } from '../memory/store.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
@@ -18,12 +19,11 @@ import {
 import { registerSecretsOf } from '../support/secrets.ts';
 import { decodeText } from '../support/text-file.ts';
 import { projectOfWorktree } from '../support/worktree-pointer.ts';
-import type { Host } from './host.ts';
+import { notify, type Host } from './host.ts';
 import { openMemory } from './open-memory.ts';
 import { readSettings } from './settings/read.ts';
 
-export const settingsFile = 'tflo.json';
-export const ticketsFolder = 'tickets';
+export { settingsFile, ticketsFolder };
 
 const maxSettingsBytes = megabyte;
 
@@ -54,6 +54,7 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const startedIn = await realpath(start);
   const top = await nearestWith('.git', startedIn);
   const main = top === undefined ? undefined : await projectOfWorktree(top);
+  if (top !== undefined) await undoClean(main ?? startedIn, host);
   const find = async (name: string) => (exact ? undefined : nearestWith(name, startedIn, top ?? startedIn));
   const folder = main ?? (await find(settingsFile)) ?? (await find(ticketsFolder)) ?? startedIn;
 
@@ -81,6 +82,19 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   if (!(await isRepository(root))) return project;
   const layout = await openMemory(project, await storeOf(root, folder));
   return failed(layout) ? layout : { ...project, layout };
+}
+
+/** This comes before the search for tflo.json, which may be among the files. So it tries each folder up to the top. */
+async function undoClean(start: string, host: Host): Promise<void> {
+  const root = (await nearestWith('.git', start)) ?? start;
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    for (const name of await restoreCheckoutFiles(await storeOf(root, folder)))
+      notify(
+        host,
+        `${name} had been deleted, as \`git clean\` does with uncommitted files. tflo has put it back. Commit it to keep it safe.`,
+      );
+    if (folder === root || (await exists(path.join(folder, settingsFile)))) return;
+  }
 }
 
 function asSettingsFailure(error: unknown): Failure {

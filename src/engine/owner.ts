@@ -1,5 +1,6 @@
 // Taking a ticket: its lock, recovery from however the last owner ended, and the one way to its journal.
 import { decide } from '../lifecycle/decide.ts';
+import { backUpTicketFile } from '../memory/checkout-files.ts';
 import { prepareMemory, type Layout } from '../memory/layout.ts';
 import { appendToLogs, repairLogs } from '../memory/logs.ts';
 import type { Entry } from '../model/entry.ts';
@@ -110,6 +111,7 @@ function createOwner(
     if (entry.from !== entry.to) await refreshEscalation(layout, entry);
     if (!['card-updated', 'remembered', 'spent'].includes(event.type))
       await refreshCurrentTicket(layout, (text) => onProgress({ kind: 'notice', text }), entry);
+    if (layout.store) await backUpTicketFile(layout.store, entry.state);
     if (!isActive(entry.state)) await listAsFinished(layout, id);
     onProgress({ kind: 'entry', id, entry });
     return entry;

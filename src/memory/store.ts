@@ -17,13 +17,15 @@ export interface Store {
   view: string;
   /** A hard link to each file in `view`. It exists from the first write on. */
   backup: string;
-  /** What is kept for this worktree alone. */
+  /** Backups of this worktree's tflo.json and local tickets. */
   checkout: string;
   /** This worktree's git folder. */
   gitDir: string;
   commonDir: string;
   /** The top of this worktree. */
   root: string;
+  /** The project's folder in it. */
+  folder: string;
   /** The entries of `memory.dir` that git tracks, which are used where they are. */
   tracked: readonly string[];
 }
@@ -52,7 +54,7 @@ export async function storeOf(root: string, folder: string): Promise<Store> {
   const checkout = path.join(gitDir, 'tflo', name, 'checkout');
   return {
     ...{ data: at('data'), view: at('view'), backup: at('backup'), checkout },
-    ...{ gitDir, commonDir, root, tracked: [] },
+    ...{ gitDir, commonDir, root, folder, tracked: [] },
   };
 }
 

@@ -1,8 +1,10 @@
 // Builds `memory.dir` from the store, and repairs it. Several processes may do so at once.
-import { appendFile, link, lstat, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { faultPoint } from '../support/fault-points.ts';
-import { errorCode, exists, ifExists, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { ifExists, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { keepBackup, linkOrCopy, unlessRaced } from '../support/hard-links.ts';
+import { backUpSettings, restoreCheckoutFiles } from './checkout-files.ts';
 import { isLinkIntoStore, linkTarget, storedFolders, type Store } from './store.ts';
 
 /** Other code takes the presence of these as a sign that a ticket was claimed, or that the conductor has run. */
@@ -11,6 +13,8 @@ const madeOnFirstUse = ['tickets', 'conductor'];
 /** It changes nothing if all is in order. */
 export async function repairView(dir: string, store: Store): Promise<void> {
   const { data, view, backup } = store;
+  await restoreCheckoutFiles(store);
+  await backUpSettings(store, dir);
   const [entries, stored] = await Promise.all([listFolder(view), listFolder(data)]);
   const folders = storedFolders.filter((name) => stored.includes(name) || !madeOnFirstUse.includes(name));
   const wasEmptied = folders.some((name) => stored.includes(name) && !entries.includes(name));
@@ -56,7 +60,6 @@ async function linkFolder(file: string, target: string): Promise<void> {
   await unlessRaced(symlink(path.relative(folder, target), file, 'junction'));
 }
 
-/** A hard link follows an edit in place at once. After a save by rename, it is renewed here. */
 async function backUpFiles({ view, backup }: Store, wasEmptied: boolean): Promise<void> {
   const isKept = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
   const entries = (await ifExists(readdir(view, { withFileTypes: true }))) ?? [];
@@ -64,27 +67,9 @@ async function backUpFiles({ view, backup }: Store, wasEmptied: boolean): Promis
     if (entries.some((entry) => entry.name === name)) continue;
     const copy = path.join(backup, name);
     // A file that is missing while everything else is there was deleted on purpose.
-    if (wasEmptied) await unlessRaced(link(copy, path.join(view, name)));
+    if (wasEmptied) await linkOrCopy(copy, path.join(view, name));
     else await unlessRaced(rename(copy, path.join(backup, `.deleted-${name}`)));
   }
   const files = entries.filter((entry) => entry.isFile() && isKept(entry.name));
-  await Promise.all(files.map(({ name }) => keepHardLink(path.join(view, name), path.join(backup, name))));
-}
-
-/** Makes `copy` another name of `file`, where the file system allows that. */
-export async function keepHardLink(file: string, copy: string): Promise<void> {
-  const inodeOf = async (each: string) => (await ifExists(lstat(each, { bigint: true })))?.ino;
-  const [wanted, found] = await Promise.all([inodeOf(file), inodeOf(copy)]);
-  if (wanted === found) return;
-  const draft = path.join(path.dirname(copy), `.tflo-${process.pid}-${path.basename(copy)}.tmp`);
-  await link(file, draft).catch(() => undefined);
-  if (await exists(draft)) await unlessRaced(rename(draft, copy));
-  await rm(draft, { force: true });
-}
-
-/** Another tflo may have just made the same change, or `git clean` may be running. The next repair catches up. */
-async function unlessRaced(change: Promise<unknown>): Promise<void> {
-  await ifExists(change).catch((error: unknown) => {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  });
+  await Promise.all(files.map(({ name }) => keepBackup(path.join(view, name), path.join(backup, name))));
 }
