@@ -2,7 +2,7 @@
 import { lstat, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { layoutOf, prepareMemory, type Layout } from '../memory/layout.ts';
-import { linkTarget, storedFolders, type Store } from '../memory/store.ts';
+import { followRenamedProject, linkTarget, storedFolders, type Store } from '../memory/store.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { exists, ifExists } from '../support/files.ts';
 import { showPathAs } from '../support/shown-paths.ts';
@@ -11,6 +11,7 @@ import type { Project } from './project.ts';
 /** It creates nothing in a project where tflo has never written. `project` has the layout without a store. */
 export async function openMemory(project: Project, usual: Store): Promise<Result<Layout>> {
   const { dir } = project.layout;
+  await followRenamedProject(dir, usual);
   const isRealFolder = (await ifExists(lstat(dir)))?.isDirectory() === true;
   const isView =
     isRealFolder && (await linkTarget(path.join(dir, '.state'))) === path.join(usual.data, '.state');

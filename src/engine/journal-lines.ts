@@ -67,7 +67,8 @@ export async function readSlices<T extends Transition>(
   for (let isEnd = false; !isEnd && !failed(rest);) {
     if (rest.length > maxLineBytes) return damaged(reading, 'is over 32 MB long');
     const from: number = reading.offset + rest.length;
-    const slice = await bytesAt(handle, from, Math.min(sliceBytes, size - from));
+    // Slices grow with a long line, so that it is not copied over and over.
+    const slice = await bytesAt(handle, from, Math.min(Math.max(sliceBytes, rest.length), size - from));
     isEnd = slice.length === 0 || from + slice.length >= size;
     rest = readLines(reading, Buffer.concat([rest, slice]), isEnd);
   }

@@ -1,8 +1,8 @@
 // Where a project's files really are: in git's common directory, which `git clean` cannot reach and which
 // all worktrees of a repository share. docs/files.md describes the arrangement.
-import { readlink, realpath } from 'node:fs/promises';
+import { readlink, realpath, rename } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists, readIfExists } from '../support/files.ts';
+import { exists, ifExists, readIfExists } from '../support/files.ts';
 import { followLinks } from '../support/links.ts';
 import { linkedGitDir } from '../support/worktree-pointer.ts';
 
@@ -56,6 +56,16 @@ export async function storeOf(root: string, folder: string): Promise<Store> {
     ...{ data: at('data'), view: at('view'), backup: at('backup'), checkout },
     ...{ gitDir, commonDir, root, folder, tracked: [] },
   };
+}
+
+/** A store is named after its project's folder. If that was renamed, the link that moved with it tells the old name. */
+export async function followRenamedProject(dir: string, { view, root }: Store): Promise<void> {
+  const target = (await isLinkIntoStore(dir)) ? await linkTarget(dir) : undefined;
+  if (target === undefined || target === view) return;
+  const [before, now] = [path.dirname(target), path.dirname(view)];
+  const oldFolder = path.join(root, ...path.basename(before).split('+').slice(1));
+  if (path.dirname(before) !== path.dirname(now) || (await exists(oldFolder)) || (await exists(now))) return;
+  await ifExists(rename(before, now));
 }
 
 export async function linkTarget(file: string): Promise<string | undefined> {

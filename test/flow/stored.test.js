@@ -1,24 +1,12 @@
 // What each release stored must open whole. Never edit a fixture: a new format brings a migration.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ledgerSchema } from '../../src/conductor/ledger.ts';
-import { fixtures, placesOf, swap } from '../stored/places.js';
-import { closeProjects, makeProject } from '../support/flow.js';
+import { fixtures } from '../stored/places.js';
+import { restore } from '../stored/restore.js';
+import { closeProjects } from '../support/flow.js';
 import { git } from '../support/scratch.js';
-
-/** The stored project, in a new place and with no worktree left. */
-async function restore({ main, commits, files }) {
-  const project = await makeProject({ files: { 'tickets/1-sums.md': null } });
-  const { dir, env } = project;
-  execFileSync('git', ['fast-import', '--quiet', '--force'], { cwd: dir, env, input: commits });
-  git(dir, 'reset', '-q', '--hard', main);
-  git(dir, 'push', '-q', '--force', 'origin', 'main');
-  const places = Object.entries(placesOf(project));
-  project.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, swap(text, places)])));
-  return project;
-}
 
 async function assertWholeLog(project, id) {
   const stored = project
