@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { constants, copyFile, link, lstat, mkdir, rm } from 'node:fs/promises';
+import { constants, copyFile, link, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { faultPoint } from './fault-points.ts';
 import { errorCode, ifExists, move } from './files.ts';
 
 /** Another process may have just made the same change, or be deleting the folder. */
@@ -10,10 +11,17 @@ export async function unlessRaced(change: Promise<unknown>): Promise<void> {
   });
 }
 
+const draftBeside = (file: string) =>
+  path.join(path.dirname(file), `.tflo-${randomBytes(6).toString('hex')}.tmp`);
+
+function addName(file: string, to: string): Promise<void> {
+  return link(file, to).catch(() => copyFile(file, to, constants.COPYFILE_EXCL));
+}
+
 /** Gives a file a second name, or copies it where the file system cannot. It replaces nothing. */
 export async function linkOrCopy(file: string, to: string): Promise<void> {
   await unlessRaced(mkdir(path.dirname(to), { recursive: true }));
-  await unlessRaced(link(file, to).catch(() => copyFile(file, to, constants.COPYFILE_EXCL)));
+  await unlessRaced(addName(file, to));
 }
 
 /** A hard link follows an edit in place at once. After a save by rename, this call renews it. */
@@ -21,9 +29,26 @@ export async function keepBackup(file: string, backup: string): Promise<void> {
   const statOf = (each: string) => ifExists(lstat(each, { bigint: true }));
   const [original, kept] = await Promise.all([statOf(file), statOf(backup)]);
   if (!original?.isFile() || original.ino === kept?.ino) return;
-  const draft = path.join(path.dirname(backup), `.tflo-${randomBytes(6).toString('hex')}.tmp`);
+  const draft = draftBeside(backup);
   await linkOrCopy(file, draft);
   await ifExists(move(draft, backup));
   // A rename does nothing if both names are already the same file.
   await rm(draft, { force: true });
+}
+
+/** After a crash the file is whole or absent. Returns false, with the file untouched, if there is one already. */
+export async function createAtomically(file: string, text: string): Promise<boolean> {
+  await mkdir(path.dirname(file), { recursive: true });
+  const draft = draftBeside(file);
+  try {
+    await writeFile(draft, text, { flush: true });
+    faultPoint('file.drafted');
+    await addName(draft, file);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    await rm(draft, { force: true });
+  }
 }

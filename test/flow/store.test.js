@@ -156,7 +156,7 @@ describe("tflo's store", () => {
   it('repairs what a kill left empty or unfinished', async () => {
     const project = await makeProject();
     await project.run('triage --yes', { env: { TFLO_FAULT: 'store.before-link' } });
-    await project.run('triage --yes', { env: { TFLO_FAULT: 'handoff.reserved' } });
+    await project.run('triage --yes', { env: { TFLO_FAULT: 'file.drafted' } });
     writeFiles(project.memory, { '.gitignore': '' });
     writeFiles(project.dir, { '.git/info/exclude': '*.swp' });
     assert.match((await project.run('handoff-receive')).stderr, /There is no handoff/);

@@ -1,15 +1,8 @@
 // Handoffs on disk. The first of `folders` is tflo's own, and the others hold copies.
-import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { faultPoint } from '../../support/fault-points.ts';
-import {
-  errorCode,
-  listFolder,
-  megabyte,
-  readBytes,
-  RefusedFile,
-  writeAtomically,
-} from '../../support/files.ts';
+import { listFolder, megabyte, readBytes, RefusedFile } from '../../support/files.ts';
+import { createAtomically } from '../../support/hard-links.ts';
 import { redact } from '../../support/secrets.ts';
 import { withShownPaths } from '../../support/shown-paths.ts';
 import { decodeText } from '../../support/text-file.ts';
@@ -34,26 +27,15 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
   for (const folder of folders) {
     for (const name of (await listFolder(folder)).sort()) {
       const [parsed, file] = [parseName(name), path.join(folder, name)];
-      const stats = parsed && !found.has(name) ? await stat(file).catch(() => undefined) : undefined;
-      if (parsed && stats?.isFile() && stats.size > 0) found.set(name, { ...parsed, file });
+      if (parsed && !found.has(name) && (await isFile(file))) found.set(name, { ...parsed, file });
     }
   }
   return [...found.values()];
 }
 
 /** False, with the file untouched, if there is one already. */
-export async function writeNew(file: string, text: string): Promise<boolean> {
-  await mkdir(path.dirname(file), { recursive: true });
-  try {
-    // The empty file reserves the name. If a kill leaves it empty, it is not listed.
-    await writeFile(file, '', { flag: 'wx' });
-    faultPoint('handoff.reserved');
-    await writeAtomically(file, redact(withShownPaths(text)));
-    return true;
-  } catch (error) {
-    if (errorCode(error) === 'EEXIST') return false;
-    throw error;
-  }
+export function writeNew(file: string, text: string): Promise<boolean> {
+  return createAtomically(file, redact(withShownPaths(text)));
 }
 
 /** Takes the next second that no handoff has, so that the later of two is also the newer by name. */
