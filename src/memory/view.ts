@@ -2,7 +2,7 @@
 import { appendFile, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { faultPoint } from '../support/fault-points.ts';
-import { ifExists, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { errorCode, ifExists, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
 import { keepBackup, linkOrCopy, unlessRaced } from '../support/hard-links.ts';
 import { backUpSettings, restoreCheckoutFiles } from './checkout-files.ts';
 import { isLinkIntoStore, linkTarget, storedFolders, type Store } from './store.ts';
@@ -27,6 +27,7 @@ export async function repairView(dir: string, store: Store): Promise<void> {
   await Promise.all(folders.map((name) => linkFolder(path.join(view, name), path.join(data, name))));
   if (view === dir) return;
   await excludeFromGit(dir, store);
+  if ((await linkTarget(dir)) === view) return;
   faultPoint('store.before-link');
   await linkFolder(dir, view);
 }
@@ -57,7 +58,10 @@ async function linkFolder(file: string, target: string): Promise<void> {
   const folder = path.dirname(file);
   await unlessRaced(mkdir(folder, { recursive: true }));
   // A relative link still works after the checkout is moved, and in a container that mounts it elsewhere.
-  await unlessRaced(symlink(path.relative(folder, target), file, 'junction'));
+  await unlessRaced(symlink(path.relative(folder, target), file, 'junction')).catch((error: unknown) => {
+    // The file system has no links. tflo itself does not need them.
+    if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(errorCode(error) ?? '')) throw error;
+  });
 }
 
 async function backUpFiles({ view, backup }: Store, wasEmptied: boolean): Promise<void> {
