@@ -177,15 +177,16 @@ describe('what is not the work', () => {
     const p = await project({ 'src/a.js': '' });
     const worktree = await p.acquire('one');
     const gate = await p.acquire('one', { pool: 'gate' });
-    writeFiles(gate.dir, { 'src/a.js.map': '', 'coverage/1.json': '' });
+    writeFiles(gate.dir, { 'src/a.js.map': '', 'coverage/1.json': '', 'src/a.o': '' });
     // What the checks write for the ticket's own commit may belong in that commit.
     await p.acquire('one', { pool: 'gate', commit: commitFiles(p.dir, { 'other.txt': '' }) });
     writeFiles(gate.dir, { 'src/generated.js': '' });
     await p.release('one', 'gate');
     const work = ['coverage/README.md', 'src/b.js.map', 'src/generated.js'];
-    for (const file of ['src/a.js.map', 'coverage/2.json', ...work]) writeFiles(worktree.dir, { [file]: '' });
+    for (const file of ['src/a.js.map', 'coverage/new/2.json', 'lib/b.o', ...work])
+      writeFiles(worktree.dir, { [file]: '' });
     assert.deepEqual(touched(p, await commitAll(worktree)), work);
-    assert.match(p.notices.join(), /not committed: coverage\/2.json, src\/a.js.map$/);
+    assert.match(p.notices.join(), /not committed: coverage\/new\/2.json, lib\/b.o, src\/a.js.map$/);
     const theirs = commitFiles(worktree.dir, {});
     assert.equal(await commitAll(worktree, 'Go on', { keepsCommits: true }), theirs);
     assert.equal(await commitAll(worktree), theirs);

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { failed } from '../../../model/failure.ts';
 import { writeAtomically } from '../../../support/files.ts';
 import type { Context } from '../context.ts';
-import { isAtOrBelow } from '../paths.ts';
+import { isAtOrBelow, parentsOf } from '../paths.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import { readExtras } from './extras.ts';
 import { memberOf, readMembers, readRecord } from './leases.ts';
@@ -20,12 +20,15 @@ const outputsSchema = z.object({
 });
 
 const outputsFile = ({ store }: Context) => path.join(store, 'outputs.json');
-const kindOf = (file: string) => `${path.posix.dirname(file)}/*${path.posix.extname(file)}`;
+const kindOf = (file: string, folder = path.posix.dirname(file)) => `${folder}/*${path.posix.extname(file)}`;
+/** Nobody writes these by hand, so if the checks leave one anywhere, every new one is theirs. */
+const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
 
 export async function readOutputs(context: Context): Promise<(file: string) => boolean> {
   const outputs = await readRecord(outputsFile(context), outputsSchema);
   const [files, kinds] = [new Set(outputs?.files), new Set(outputs?.kinds)];
-  return (file) => files.has(file) || kinds.has(kindOf(file));
+  return (file) =>
+    files.has(file) || ['', ...parentsOf(file)].some((folder) => kinds.has(kindOf(file, folder)));
 }
 
 /** To be called before the holder's gate worktree is reset or released. One that git cannot read teaches nothing. */
@@ -52,7 +55,9 @@ export async function learnOutputs(context: Context, holder: string): Promise<vo
   const installed = new Set(extras.made.flatMap(([file, stamp]) => (stamp === wholeFolder ? file : [])));
   const files = found.filter((file) => !given.has(file) && !isAtOrBelow(installed, file));
   const newFolders = new Set(tops.flatMap((top) => (top.endsWith('/') ? top.slice(0, -1) : [])));
-  const kinds = files.filter((file) => isAtOrBelow(newFolders, file)).map(kindOf);
+  const kinds = files.flatMap((file) =>
+    compiled.test(file) ? kindOf(file, '') : isAtOrBelow(newFolders, file) ? kindOf(file) : [],
+  );
   const newInSubmodules = inSubmodules.map(([file]) => file);
   const earlier = known?.commit === commit ? known : { files: [], kinds: [] };
   const outputs = {

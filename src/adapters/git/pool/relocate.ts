@@ -1,8 +1,11 @@
 // What `setup` made can hold the worktree's absolute path: a virtual environment's scripts, an editable
 // install, pnpm's shims. After the folder has been renamed, this puts the new name in place of the old one.
-import { chmod, lstat, readdir, readFile, readlink, rename, symlink, writeFile } from 'node:fs/promises';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { chmod, lstat, readFile, readlink, rename, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists } from '../../../support/files.ts';
+import { setImmediate } from 'node:timers/promises';
+import { failed } from '../../../model/failure.ts';
+import { diskFailure } from '../../../support/files.ts';
 import { remove } from '../paths.ts';
 import { writeExtras, type Extras } from './extras.ts';
 import type { SetupPlan } from './setup-plan.ts';
@@ -15,7 +18,6 @@ interface Mention {
 }
 
 const maxFileBytes = 512 * 2 ** 20;
-const foldersAtOnce = 32;
 
 /** The record of what `setup` made, now right for this folder. Undefined if `setup` has to run again. */
 export async function relocate(
@@ -31,7 +33,8 @@ export async function relocate(
   await writeExtras(site, { ...extras, setup: undefined });
   const searchedAtMs = (await lstat(root)).ctimeMs;
   const tops = extras.made.map(([file]) => path.join(root, file));
-  const mentions = await findMentions(tops, old, extras.searchedAtMs ?? 0);
+  const mentions = await findMentions(tops, old, extras.searchedAtMs ?? 0).catch(diskFailure);
+  if (failed(mentions)) return undefined;
   // A path in a compiled file cannot change its length.
   const isCache = (file: string) => path.relative(root, file).split(path.sep).includes('.cache');
   if (mentions.some(({ file, kind }) => kind === 'binary' && !isCache(file))) return undefined;
@@ -51,35 +54,36 @@ function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped
   return isPython && !made.some(([file]) => /(^|\/)(\.?venv|pyvenv\.cfg)$/.test(file));
 }
 
-/** Reads only in folders that changed since the last search. Each file that it replaced changed its folder. */
+/**
+ * Reads only in folders that changed since the last search; each file that it replaced changed its folder.
+ * The reads are synchronous, which is several times faster for many small files.
+ */
 async function findMentions(tops: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
   const mentions: Mention[] = [];
   const folders: string[] = [];
-  async function examine(file: string): Promise<void> {
-    const stats = await ifExists(lstat(file));
+  const needle = Buffer.from(name);
+  function examine(file: string): void {
+    const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats?.isDirectory()) folders.push(file);
-    else if (stats?.isSymbolicLink() && (await readlink(file)).includes(name))
+    else if (stats?.isSymbolicLink() && readlinkSync(file).includes(name))
       mentions.push({ file, kind: 'link' });
     else if (stats?.isFile() && stats.size <= maxFileBytes) {
-      const bytes = await readFile(file);
-      if (bytes.includes(name)) mentions.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
+      const bytes = readFileSync(file);
+      if (bytes.includes(needle)) mentions.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
     }
   }
-  async function enter(folder: string): Promise<void> {
+  for (const top of tops) if (!top.endsWith('.pyc')) examine(top);
+  for (const folder of folders) {
     // Python corrects the paths in these when it loads them.
-    if (path.basename(folder) === '__pycache__') return;
-    const [{ ctimeMs }, entries] = await Promise.all([
-      lstat(folder),
-      readdir(folder, { withFileTypes: true }),
-    ]);
-    for (const entry of entries) {
-      const file = path.join(folder, entry.name);
-      if (entry.isDirectory()) folders.push(file);
-      else if (ctimeMs >= sinceMs) await examine(file);
+    if (path.basename(folder) === '__pycache__') continue;
+    const hasChanged = lstatSync(folder).ctimeMs >= sinceMs;
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.isDirectory()) folders.push(path.join(folder, entry.name));
+      else if (hasChanged) examine(path.join(folder, entry.name));
     }
+    // Lets other tickets, and the editor, go on.
+    await setImmediate();
   }
-  for (const top of tops) if (!top.endsWith('.pyc')) await examine(top);
-  while (folders.length > 0) await Promise.all(folders.splice(-foldersAtOnce).map(enter));
   return mentions;
 }
 
