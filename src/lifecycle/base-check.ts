@@ -11,6 +11,7 @@ import { clipMiddle } from '../support/text.ts';
 import { benchFor } from './bench.ts';
 import { baseOf } from './proofs.ts';
 import { expectChanges, noteWorktree } from './steps/strays.ts';
+import { watchBench } from './trust.ts';
 import type { EffectContext } from './world.ts';
 import { heldWorktree } from './worktrees.ts';
 
@@ -42,7 +43,7 @@ export async function withBaseCheck(
   const moved = known && isOutdated(known, state) ? await followFixedBase(context) : undefined;
   if (moved) return moved;
   const outcome = known && !isOutdated(known, state) ? known : await check(context);
-  if (failed(outcome)) return outcome;
+  if (failed(outcome) || 'type' in outcome) return outcome;
   if (!outcome.fault) return doStep();
   await artifacts.writeJson(file, { ...outcome, askedAt: runsOf(state) });
   const { message, ...ran } = outcome.fault;
@@ -96,19 +97,19 @@ async function alongside(
 }
 
 /** Steps that run side by side take turns here, and the later ones find the outcome. */
-function check(context: EffectContext): Promise<Result<Outcome>> {
+function check(context: EffectContext): Promise<Result<Outcome | Report>> {
   const { state, artifacts, scope } = context;
-  const once = async (): Promise<Result<Outcome>> => {
+  const once = async (): Promise<Result<Outcome | Report>> => {
     const known = await readOutcome(context);
     if (known && !isOutdated(known, state)) return known;
     const outcome = await runChecks(context, known !== undefined);
-    if (!failed(outcome)) await artifacts.writeJson(file, outcome);
+    if (!failed(outcome) && !('type' in outcome)) await artifacts.writeJson(file, outcome);
     return outcome;
   };
   return withLock(artifacts.pathOf('steps/base-turn'), once, { timeoutMs: Infinity, signal: scope.signal });
 }
 
-async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<Result<Outcome>> {
+async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<Result<Outcome | Report>> {
   const { world, state, artifacts, scope, onActivity } = context;
   const { marker, branch, baseCommit, type } = state.work;
   const head = mayBeMerged ? await world.repository.branchHead(branch) : undefined;
@@ -116,9 +117,14 @@ async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<
   if (failed(base)) return base;
   const { checkBase } = await import('../gate/check-base.ts');
   const logFile = (name: string) => artifacts.pathOf(`gate/base/${name}.log`);
-  const bench = benchFor(world, { holder: marker, scope, logFile, onActivity });
+  // The watch is the ticket's. If it finds a change it stays open, so the next effect asks about that too.
+  const plain = benchFor(world, { holder: marker, scope: { ...scope, marker }, logFile, onActivity });
+  const { bench, trustChange } = watchBench(world, plain, base);
   const fault = await checkBase(bench, base, { isForCode: !isDocumentType(type) });
   const problem = await world.worktrees.release('gate', marker);
+  const detail = await trustChange();
+  if (detail !== undefined)
+    return failed(detail) ? detail : { type: 'blocked', reason: 'trust-changed', detail };
   if (failed(fault)) return fault;
   return problem ?? { marker, fault: fault && { ...fault, output: clipMiddle(fault.output ?? '', 1500) } };
 }
