@@ -52,7 +52,7 @@ export async function runRules(bench: Bench, candidate: Candidate): Promise<Resu
     verdicts.set(rule.name, verdict);
     const isFinal = (finding: Finding) =>
       finding.blocking && finding.rule !== protectedFiles.name && !isExcusable(finding, 'code');
-    if (verdict.findings.some(isFinal)) break;
+    if (verdict.findings.some(isFinal) && !verdict.goesOn) break;
   }
   const proof = proofOf(candidate, verdicts);
   const grounds = { type, files: change.files, prefix: bench.repository.prefix };

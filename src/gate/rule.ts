@@ -25,6 +25,8 @@ export type Verdict = Pick<RuleResult, 'summary' | 'findings'> &
     runs?: RuleResult['runs'];
     /** The rule could not be applied, or did not need to be. */
     isNotShown?: boolean;
+    /** The later rules run although this one blocks, since they can say more exactly what is wrong. */
+    goesOn?: boolean;
   };
 
 export interface Rule {

@@ -66,6 +66,14 @@ describe('tests that load another copy of the code', () => {
     assert.match(faults(await prove(mixed, edits, `NODE_PATH=${copyOf(mixed)} ${tap}`)), elsewhere);
   });
 
+  it("are the change's fault if the base's tests load the worktree", async () => {
+    const edits = { ...breaks, 'test/add.js': testOf('adds', `${copyOf(files)}/src/add.js`) };
+    assert.match(
+      faults(await prove(files, edits, `NODE_PATH=src ${tap}`)),
+      /^checks.*On the base they do load it.*\nbase-tests/,
+    );
+  });
+
   it('are not suspected where they use a build output', async () => {
     const built = { ...files, '.gitignore': 'out\n', 'test/add.js': testOf('adds', '../out/add.js') };
     const proof = await prove(built, { 'src/add.js': add('b + a') }, tap, {

@@ -20,20 +20,20 @@ export interface Loading {
   elsewhere?: Area;
   /** Source that no test uses at all. */
   unused: Area[];
+  /** The ids of the areas that the tests are known to load from the worktree. */
+  loaded: Set<string>;
   trials: Trial[];
 }
 
-interface Experiment {
+interface Experiment extends Pick<Loading, 'trials' | 'loaded'> {
   bench: Bench;
   change: Change;
   check: Check;
   /** The test check on the commit as it is. */
   intact: Trial;
-  trials: Trial[];
-  /** The ids of the areas that tests are known to load, and `anySource` if they load any. */
-  loaded: Set<string>;
 }
 
+/** Among the ids of loaded areas, it says that the tests load at least some of the source. */
 const anySource = '*';
 const maxBroken = 500;
 
@@ -44,7 +44,7 @@ export async function showLoading(
   check: Check,
   intact: Trial,
 ): Promise<Result<Loading>> {
-  const loading: Loading = { unused: [], trials: [] };
+  const loading: Loading = { unused: [], loaded: new Set(), trials: [] };
   const changed = change.files.filter(({ path, kinds }) => kinds.includes('code') && familyOf(path));
   const { isRed, run } = troubleOf(intact);
   // A run in which nothing passes cannot get worse.
@@ -57,7 +57,7 @@ export async function showLoading(
     ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
   );
   const key = changesSetUp ? change.commit : change.base;
-  const loaded = new Set(await readLoaded(bench, key, check));
+  const loaded = (loading.loaded = new Set(await readLoaded(bench, key, check)));
   const known = loaded.size;
   const experiment = { bench, change, check, intact, trials: loading.trials, loaded };
 

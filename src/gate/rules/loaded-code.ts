@@ -1,12 +1,13 @@
 // The part of `checks` that shows that the tests ran the commit's code, and not another copy of it.
-import { failed } from '../../model/failure.ts';
+import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
+import type { Check } from '../../model/settings.ts';
 import type { Area } from '../change/areas.ts';
 import { trialOf } from '../lab/lab.ts';
 import { showLoading } from '../lab/loading.ts';
 import { commandRuns } from '../lab/outcomes.ts';
 import type { Run } from '../lab/types.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule, Subject, Verdict } from '../rule.ts';
 import { some, subjectOf } from '../wording.ts';
 import { checks } from './checks.ts';
 
@@ -23,11 +24,8 @@ export const checksOfLoadedCode: Rule = {
     const loading = await showLoading(bench, change, lab.test, intact);
     if (failed(loading)) return loading;
     const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.trials)];
-    // Whatever else failed, it did so on other code than the commit's.
-    if (loading.elsewhere) {
-      const findings = [loadedElsewhere(intact.run, loading.elsewhere)];
-      return { summary: "The tests do not load the commit's code", runs: verdict.runs, findings };
-    }
+    if (loading.elsewhere)
+      return blameFor(subject, verdict, { test: lab.test, run: intact.run, area: loading.elsewhere });
     if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
     const pointers = loading.unused.map(({ files }) => ({
       message: `No test loads ${some(files)}: the tests give the same result with that code broken on purpose.`,
@@ -35,6 +33,31 @@ export const checksOfLoadedCode: Rule = {
     return { ...verdict, runs, pointers };
   },
 };
+
+/** The set-up is at fault, unless the base's tests do load that code. */
+async function blameFor(
+  { bench, change, lab }: Subject,
+  verdict: Verdict,
+  { test, run, area }: { test: Check; run: Run; area: Area },
+): Promise<Result<Verdict>> {
+  const base = await lab.onBase([test]);
+  if (failed(base)) return base;
+  const logFile = (name: string) => bench.logFile(`base-${name}`);
+  const before = await showLoading(
+    { ...bench, logFile },
+    { ...change, commit: change.base },
+    test,
+    trialOf(base, test),
+  );
+  if (failed(before)) return before;
+  const finding = loadedElsewhere(run, area);
+  const summary = "The tests do not load the commit's code";
+  // Whatever else failed, it did so on other code than the commit's.
+  if (!before.loaded.has(area.id)) return { summary, runs: verdict.runs, findings: [finding] };
+  if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
+  const message = `${finding.message} On the base they do load it, so the change has turned them off or pointed them elsewhere.`;
+  return { ...verdict, summary, findings: [{ rule: finding.rule, blocking: true, message }], goesOn: true };
+}
 
 export function loadedElsewhere(run: Run, { files }: Area): Finding {
   return {
