@@ -21,8 +21,9 @@ async function assertOpens(project, cwd = project.dir) {
 
 /** The fixture has no current-ticket.md, which `status` writes. */
 function storedIn(checkout) {
-  const { 'current-ticket.md': _current, ...others } = contentsOf(path.join(checkout, memory));
-  return others;
+  const files = contentsOf(path.join(checkout, memory));
+  delete files['current-ticket.md'];
+  return files;
 }
 
 /** Kills one command after another, each at the next of these points, and then lets one finish. */
