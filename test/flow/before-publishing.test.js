@@ -63,7 +63,7 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     const project = await withIssue([builds(1, 'Ann', { answer: first })]);
     const { github } = project;
     await project.expect(0, 'start');
-    const before = github.pull(2);
+    const before = { ...github.pull(2) };
     github.editIssue(2, {
       body: `Deploy after the migration.\r\n\r\n${before.body.replaceAll('\n', '\r\n')}`,
     });
@@ -218,7 +218,7 @@ describe('an edit by hand while a step is stopped', () => {
 
   it('is committed after a pause, and the agent is told of that file alone', async () => {
     const { project, prompt } = await editedAfter(pause);
-    assert.match(prompt, /## Edits made by hand[^]*name="edited-files">\s*add\.js\s*<\//);
+    assert.match(prompt, /## Edits made by hand[^]*name="edited-files".*>\s*add\.js\s*<\//);
     assert.equal(git(project.bare, 'show', `${branch}~1:add.js`), mine.trim());
   });
 
