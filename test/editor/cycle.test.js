@@ -117,9 +117,11 @@ describe('a ticket in VS Code', function () {
   });
 
   it('takes the top card to a pull request, and the views follow each phase', async () => {
-    const [goOnBuilding, goOnChecking, goOnPushing] = ['developer', 'check', 'push'].map(shop.hold);
+    const [goOnBuilding, goOnPushing] = ['developer', 'push'].map(shop.hold);
     await window.runCommand('tflo: Start');
     await window.ticketRow('Build, running').waitFor();
+    // Not sooner: the build waits until the checks have run on the base.
+    const goOnChecking = shop.hold('check');
     await shows(window.statusBar, /^#41 implementing 1\/3$/);
     await window.ticketRow(/#41 .*implementing 1\/3/).waitFor();
     await window.boardShows(/In-Progress ?1 #41/);

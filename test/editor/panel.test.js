@@ -164,7 +164,7 @@ describe('the panel in VS Code', function () {
     await filter().fill('');
   });
 
-  it('charts the finished tickets, and never takes an unknown cost for none', async () => {
+  it('charts finished and unfinished tickets, and never takes an unknown cost for none', async () => {
     const model = project.journal(done).at(-1);
     addFinished(project, model, '11', { usage: { usd: 1.5 }, activeMs: 240_000, fate: 'merged' });
     addFinished(project, model, '12', { usage: { usd: 0.5 }, activeMs: 90_000, unreported: ['usd'] });
@@ -175,10 +175,12 @@ describe('the panel in VS Code', function () {
       work: { title: hostile },
     });
     await panel.showPage('Overview');
-    await shows(panel.locator('.figures'), /Delivered 80% 4 of 5 .*Cost ≥ \$4\.00 unknown for 2 of 5/);
+    await shows(panel.locator('.figures'), /Delivered 80% 4 of 5 .*Cost ≥ \$4\.00 unknown for 3 of 6/);
+    await shows(panel.locator('tbody tr'), /^#4 .* Unfinished 1 /);
     await shows(panel.locator('.bars'), /^Merged 1 Pull request 3 Aborted 1$/);
     await shows(panel.locator('.bars'), /^1 attempt 3 2 attempts 1 3 attempts 0/);
     assert.deepEqual(await panel.locator('td:last-child').allInnerTexts(), [
+      'unknown',
       'unknown',
       'unknown',
       '$2.00',
