@@ -1,9 +1,9 @@
 // What the user's own Claude Code settings say about the model and the login.
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../model/ports/processes.ts';
+import { readIfExists } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { registerSecretsOf } from '../../support/secrets.ts';
 import { maybe, text } from './event-fields.ts';
@@ -70,7 +70,7 @@ function merged(layers: ((Omit<Connection, 'env'> & { env?: Environment }) | und
 
 /** Claude Code ignores a settings file that it cannot read, and so does this. */
 async function read(folder: string, name: string): Promise<Connection | undefined> {
-  const settings = parseJson(await readFile(path.join(folder, name), 'utf8').catch(() => ''), connection);
+  const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), connection);
   // Its commands inherit these variables, and may print them.
   registerSecretsOf(settings?.env ?? {});
   return settings;

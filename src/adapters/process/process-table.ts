@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -43,6 +43,8 @@ async function readProc(onlyYounger: boolean): Promise<ProcessRow[]> {
 
 function listProc(): string[] {
   try {
+    // If /proc belongs to another PID namespace, its ids name unrelated processes in this one.
+    if (readlinkSync('/proc/self') !== String(process.pid)) return [];
     return readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   } catch {
     return [];

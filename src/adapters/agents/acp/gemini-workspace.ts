@@ -1,11 +1,10 @@
 // Gemini CLI decides trust by path, and a ticket's worktree lies outside the checkout that the user has trusted.
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Environment } from '../../../model/ports/processes.ts';
-import { isInside } from '../../../support/files.ts';
+import { isInside, readIfExists } from '../../../support/files.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { singleQuoted } from '../../../support/text.ts';
 import { realPath } from '../editable.ts';
@@ -13,7 +12,7 @@ import type { UserSetup } from '../user-setup.ts';
 
 const trustRules = z.record(z.string(), z.string()).catch({});
 
-const readText = (file: string) => readFile(file, 'utf8').catch(() => '');
+const readText = async (file: string) => (await readIfExists(file).catch(() => '')) ?? '';
 
 /** As in Gemini CLI, the longest rule that covers the checkout decides. */
 export async function isCheckoutTrusted({ env, checkout }: UserSetup): Promise<boolean> {
