@@ -41,13 +41,6 @@ const always: [string, RegExp][] = [
       '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts|hooks)',
     ),
   ],
-  [
-    'able to run code when the project is opened or installed',
-    named(
-      '.vscode/tasks.json|.devcontainer(.json)?|.envrc',
-      '.npmrc|.yarnrc(.yml)?|.yarn/(plugins|releases)|.pnpmfile.[cm]js|.mvn/(wrapper|extensions.xml)|gradle-wrapper.(jar|properties)',
-    ),
-  ],
 ];
 
 export const protectedFiles: StaticRule = {
