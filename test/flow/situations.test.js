@@ -75,7 +75,7 @@ describe('awkward situations', () => {
     await project.expect(0, 'start');
     assert.deepEqual(
       [new Set(project.calls().map(({ cwd }) => cwd)).size, project.branches().length],
-      [1, 3],
+      [2, 3],
     );
     assert.equal(
       project.read(path.relative(project.dir, path.join(project.env.HOME, 'setups'))),

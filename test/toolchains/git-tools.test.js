@@ -43,12 +43,16 @@ describe('git-crypt', () => {
     await p.reopen();
     const plain = await p.acquire('reader', { commit, isPlain: true, branch: undefined });
     assert.ok(read(plain.dir, 'old.secret').startsWith('\0GITCRYPT'));
-    sh(p.dir, env, 'git-crypt lock');
+    sh(p.dir, env, 'git-crypt export-key ../key; git-crypt lock');
     await p.reopen();
     const worktree = await p.acquire('one', { commit });
     writeFiles(worktree.dir, { 'new.secret': 'new\n' });
     const pushed = await p.repository.push(await commitAll(worktree), 'one', newScope());
     assertFails(pushed, 'refused', /committed in the clear.*new\.secret/);
+    await p.release('one');
+    sh(p.dir, env, 'git-crypt unlock ../key');
+    await p.reopen();
+    assert.equal(read((await p.acquire('two', { commit })).dir, 'old.secret'), 'old\n');
   });
 });
 

@@ -18,7 +18,7 @@ import { freeSlot, memberOf, readMembers, ticketOf, writeLease, type Lease, type
 import { learnOutputs } from './outputs.ts';
 import { prepareAfresh, prepareHeld, type Job } from './prepare.ts';
 import { release } from './release.ts';
-import { hasEntry, hasFiles, siteOf, type Site } from './site.ts';
+import { hasEntry, hasFiles, relink, siteOf, type Site } from './site.ts';
 import { vacantSite } from './vacant.ts';
 
 type Taken = Pick<Job, 'site' | 'lease' | 'isNew'>;
@@ -51,6 +51,7 @@ export async function acquire(context: Context, request: WorktreeRequest): Retur
   // The lease keeps everyone else out of this worktree, so the slow part needs no lock.
   const { site, lease } = taken;
   context.cleanedGates.delete(site.name);
+  await relink(site);
   const pinned = await withPinnedFilters(site, ticketOf(lease));
   if (failed(pinned)) return pinned;
   let isClean = false as boolean;

@@ -17,9 +17,16 @@ export async function shareCheckoutState({ context, gitDir }: Site): Promise<voi
   const own = (await linkedGitDir(context.root)) ?? context.commonDir;
   for (const name of toolFolders) {
     const source = path.join((await exists(path.join(own, name))) ? own : context.commonDir, name);
-    await remove(path.join(gitDir, name));
+    const link = path.join(gitDir, name);
+    await remove(link);
     // A link and no copy, so that `git-crypt lock` takes the key from every worktree.
-    if (await exists(source)) await symlink(source, path.join(gitDir, name), 'junction');
+    if (await exists(source)) await symlink(path.relative(gitDir, source), link, 'junction');
+  }
+  const [record, filters] = [path.join(gitDir, 'crypt-filters'), context.cryptFilters.join('\n')];
+  if (filters !== ((await readIfExists(record)) ?? '')) {
+    // The checkout was locked or unlocked. Without an index, the next reset writes every file again.
+    await remove(path.join(gitDir, 'index'));
+    await writeFile(record, filters);
   }
   const config = await readIfExists(path.join(own, 'config.worktree'));
   if (config !== undefined)

@@ -40,7 +40,6 @@ type Prepared = Promise<Result<SetupFailure | undefined>>;
 /** Leaves nothing of the last holder's but what `setup` made, and that only while it still holds good. */
 export async function prepareAfresh(job: Job): Prepared {
   const { site, lease, request } = job;
-  await relink(site);
   const seen = await saveLateWork(site);
   if (failed(seen)) return seen;
   const last = await readExtras(site);
@@ -93,7 +92,6 @@ export async function clearOut(job: Reset): Promise<Result> {
  */
 export async function prepareHeld(job: Job): Prepared {
   const { site, lease, request } = job;
-  await relink(site);
   await forget(site, 'locks');
   if (lease.branch) await unlockBranch(site.context, lease.branch);
   const stale = await followMovedSubmodules(
