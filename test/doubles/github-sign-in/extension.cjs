@@ -6,7 +6,7 @@ const { STAND_IN_URL, STAND_IN_TOKEN } = process.env;
 exports.activate = () => {
   const { fetch } = globalThis;
   globalThis.fetch = (url, init) =>
-    fetch(typeof url === 'string' ? url.replace('https://api.github.com', STAND_IN_URL) : url, init);
+    fetch(url instanceof Request ? url : String(url).replace('https://api.github.com', STAND_IN_URL), init);
 
   const sessions = [];
   vscode.authentication.registerAuthenticationProvider('github', 'Stand-in', {
