@@ -10,6 +10,7 @@ import { history } from './prompt-history.ts';
 import type { PromptInput } from './prompt-input.ts';
 import { promptLimits } from './prompt-limits.ts';
 import groundRules from './prompts/ground-rules.md';
+import { descriptionText } from './story.ts';
 
 export function renderPrompt(input: PromptInput): string {
   const { role, briefing = [], part } = input;
@@ -96,7 +97,7 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
   const part = (heading: string, body: string) => body && `${heading}:\n${body}`;
   return blocks(
     `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${asPeopleSeeIt(ticket.labels.join(', '))}` : ''}`,
-    part('Description', clipMiddle(asPeopleSeeIt(ticket.description).trim(), promptLimits.description)),
+    part('Description', clipMiddle(descriptionText(ticket), promptLimits.description)),
     part(
       'Other checkboxes, which are not criteria',
       clipMiddle(asPeopleSeeIt(bullets(otherBoxes)), promptLimits.comments),

@@ -14,6 +14,12 @@ export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
   return own.length > 0 ? own : (brief?.criteria ?? []);
 }
 
+/** The description lacks the checkboxes, so a heading that had only those would seem to say that there are no criteria. */
+export function descriptionText({ description }: Pick<Ticket, 'description'>): string {
+  const emptySection = /^#{1,6} acceptance criteria:?\n*(?=^#{1,6} |(?![^]))/gim;
+  return asPeopleSeeIt(description).replace(emptySection, '').trim();
+}
+
 export interface Plans {
   brief?: Brief;
   plan?: Plan;
@@ -50,7 +56,7 @@ export function assembleStory(
   const text = blocks(
     `# Story ${ticket.id}: ${ticket.title}`,
     'Status: ready-for-dev',
-    section('Story', brief?.objective ?? (asPeopleSeeIt(ticket.description).trim() || ticket.title)),
+    section('Story', brief?.objective ?? (descriptionText(ticket) || ticket.title)),
     section('Acceptance Criteria', numbered(criteria) || 'None given.'),
     section('Tasks / Subtasks', bullets(tasks.map((task) => `[ ] ${task}`)) || 'None given.'),
     section('Dev Notes', notes || 'None.'),

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { readBody, withTicks } from '../../src/adapters/trackers/github/body.ts';
 import { createLocalTracker } from '../../src/adapters/trackers/local/tracker.ts';
 import { checkItemsOf, readCard, toTicket } from '../../src/adapters/trackers/trello/mapping.ts';
-import { criteriaOf } from '../../src/playbooks/story.ts';
+import { criteriaOf, descriptionText } from '../../src/playbooks/story.ts';
 import { withoutLaterTicks } from '../../src/triage/criteria.ts';
 import { detectType } from '../../src/triage/ticket-type.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
@@ -93,6 +93,12 @@ describe('Which checkboxes are acceptance criteria', () => {
     assert.equal(text(), ticked);
     const second = withoutLaterTicks(await read(), first);
     assert.deepEqual(criteriaOf(withoutLaterTicks(await read(), second)), ['A']);
+  });
+
+  it('shows the agent no empty section of criteria', () => {
+    const shown = (body) => descriptionText(readBody(body));
+    assert.equal(shown('Why\n\n## Acceptance Criteria\n\n- [ ] A\n\n## Notes\nB'), 'Why\n\n## Notes\nB');
+    assert.equal(shown('## Acceptance Criteria\n\n1. A'), '## Acceptance Criteria\n\n1. A');
   });
 
   it('on a Trello card', () => {
