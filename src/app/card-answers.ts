@@ -5,6 +5,7 @@ import { failed } from '../model/failure.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
 import { answerIn } from '../triage/card-answer.ts';
+import { commentKey } from '../triage/comments.ts';
 
 /** The answer that a member of the board has left on the card, or what keeps tflo from taking one. */
 export async function answerOnCard(
@@ -33,5 +34,6 @@ export async function answerOnCard(
     option: reply.option,
     note: reply.note || undefined,
     by: oneLine(reply.by, 60) || 'someone',
+    comment: commentKey(reply.comment),
   };
 }

@@ -12,7 +12,7 @@ export function benchFor(
   { settings, repository, processes, worktrees, layout }: World,
   { holder, scope, logFile, onActivity }: BenchOptions,
 ): Bench {
-  const onSetup = (command: string) => onActivity(`Running setup: ${command}`);
+  const onSetup = (command: string) => void onActivity(`Running setup: ${command}`);
   const checkOut = (commit: string) =>
     worktrees.acquire({ pool: 'gate', holder, commit, scope, logFile: logFile('setup'), onSetup });
   return {

@@ -1,9 +1,10 @@
 import type { Effect } from '../model/effect.ts';
+import { hasTag } from '../model/failure.ts';
 import { closeCard, comment, finishCard, returnCard, takeCard, updateStatus } from './effects/card.ts';
 import { remember } from './effects/remember.ts';
 import { runStep } from './effects/run-step.ts';
 import { prepare, release } from './effects/worktree.ts';
-import { checkGitIsTrusted } from './trust.ts';
+import { askAboutChanges, checkGitIsTrusted } from './trust.ts';
 import { withinBudget } from './within-budget.ts';
 import type { Performer } from './world.ts';
 
@@ -34,6 +35,13 @@ const performers: { [Kind in Effect['kind']]: Performer<Kind> } = {
 
 const needTrustedGit: Effect['kind'][] = ['prepare', 'run-step', 'commit', 'run-gate', 'follow-base', 'push'];
 
-export const perform: Performer = async (context, effect) =>
-  (needTrustedGit.includes(effect.kind) ? await checkGitIsTrusted(context, effect) : undefined) ??
-  withinBudget(context, effect, (held) => (performers[effect.kind] as Performer)(held, effect));
+export const perform: Performer = async (context, effect) => {
+  const untrusted = needTrustedGit.includes(effect.kind) && (await checkGitIsTrusted(context, effect));
+  if (untrusted) return untrusted;
+  return withinBudget(context, effect, async (held) => {
+    const result = await (performers[effect.kind] as Performer)(held, effect);
+    // `setup` ran again on the way and changed them, which is a question like any other such change.
+    const isPlanted = hasTag(result, 'git-changed') && needTrustedGit.includes(effect.kind);
+    return (isPlanted ? await askAboutChanges(context) : undefined) ?? result;
+  });
+};

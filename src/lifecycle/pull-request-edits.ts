@@ -47,12 +47,11 @@ export function keepPeoplesEdits(text: {
 
   const old = linesOf(written);
   const [theirs, ours] = [current, fresh].map((each) => editsBetween(old, linesOf(each))) as [Edits, Edits];
-  const isOurs = new Set([...ours.added.values()].flat());
   const outdated = old.filter((line, at) => line !== '' && ours.removed.has(at) && theirs.removed.has(at));
   // Where they appended to a line that tflo has now rewritten, only their own words stay.
   const theirsAt = (at: number) =>
     (theirs.added.get(at) ?? [])
-      .filter((line) => line === '' || !isOurs.has(line))
+      .filter((line) => line === '' || !ours.added.get(at)?.includes(line))
       .map((line) => {
         const start = outdated.find((each) => line.startsWith(each));
         return start === undefined ? line : line.slice(start.length).trim();

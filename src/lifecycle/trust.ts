@@ -3,8 +3,8 @@ import * as z from 'zod';
 import type { Bench } from '../gate/lab/types.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Report } from '../model/event.ts';
-import { failed, failure, type Result } from '../model/failure.ts';
-import type { Trusted, Worktree } from '../model/ports/git.ts';
+import { failed, failure, tagged, type Result } from '../model/failure.ts';
+import type { Trusted, WatchId, Worktree } from '../model/ports/git.ts';
 import { baseline, forgetBaseline, keptBaseline, type Keeping } from './baselines.ts';
 import type { EffectContext, World } from './world.ts';
 
@@ -61,13 +61,19 @@ export async function checkGitIsTrusted(
   if (failed(backup)) return backup;
   if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
   // An interrupted step compares for itself, so that one question covers the files that it changed too.
-  const changes = await worktrees.watches.changes(
-    effect.kind === 'run-step' ? { holder, key: effectId } : undefined,
-  );
+  const own = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
+  return (await askAboutChanges({ world }, own)) ?? worktrees.unpinFilters(holder, isOver);
+}
+
+export async function askAboutChanges(
+  { world }: Pick<EffectContext, 'world'>,
+  except?: WatchId,
+): Promise<Result<Report | undefined>> {
+  const changes = await world.worktrees.watches.changes(except);
   if (failed(changes)) return changes;
-  if (changes.length > 0)
-    return { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changes.join(', ')}.` };
-  return worktrees.unpinFilters(holder, isOver);
+  return changes.length > 0
+    ? { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changes.join(', ')}.` }
+    : undefined;
 }
 
 /** The same for a command that has no ticket to ask on. `counts` chooses the changes that matter to it. */
@@ -78,10 +84,13 @@ export async function refuseUnacceptedChanges(
   const changes = await worktrees.watches.changes();
   if (failed(changes)) return changes;
   if (!changes.some(counts)) return undefined;
-  return failure(
-    'refused',
-    `The repository's git hooks or config changed while an agent or its code ran. Changed: ${changes.join(', ')}.`,
-    unacceptedChangesFix,
+  return tagged(
+    failure(
+      'refused',
+      `The repository's git hooks or config changed while an agent or its code ran. Changed: ${changes.join(', ')}.`,
+      unacceptedChangesFix,
+    ),
+    'git-changed',
   );
 }
 

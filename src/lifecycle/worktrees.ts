@@ -5,12 +5,14 @@ import { startOf } from '../model/work.ts';
 import { clipMiddle } from '../support/text.ts';
 import { keepLook } from './steps/looks.ts';
 import { expectChanges } from './steps/strays.ts';
+import { refuseUnacceptedChanges } from './trust.ts';
 import type { EffectContext } from './world.ts';
 
 export function acquireWork(
   { world, state, scope, artifacts, onActivity }: EffectContext,
   place: Pick<WorktreeRequest, 'holder' | 'partOf' | 'branch' | 'commit' | 'isPlain'>,
   logName: string,
+  beforeSetup?: () => Promise<Result>,
 ) {
   return world.worktrees.acquire({
     pool: 'work',
@@ -18,29 +20,39 @@ export function acquireWork(
     ...place,
     scope,
     logFile: artifacts.pathOf(`logs/${logName}.log`),
-    onSetup: (command) => onActivity(`Running setup: ${command}`),
+    onSetup(command) {
+      onActivity(`Running setup: ${command}`);
+      return beforeSetup?.();
+    },
   });
 }
 
 /** The ticket's worktree, ready to work in. One that was deleted is made again from the branch. */
 export async function readyWorktree(context: EffectContext): Promise<Result<Worktree>> {
-  const { state, artifacts } = context;
+  const { world, state, artifacts } = context;
+  const { watches } = world.worktrees;
+  const watch = { holder: state.work.marker, key: 'setup' };
+  // In a new worktree `setup` is the base's, and may install hooks. Later it runs on the agent's files.
+  const held = state.worktree === undefined ? undefined : await world.worktrees.held(watch.holder);
   let hasSetUp = false as boolean;
-  const onActivity = (text: string) => {
+  const beforeSetup = async () => {
     hasSetUp = true;
-    context.onActivity(text);
+    return held && watches.begin(watch, held);
   };
   const acquired = await acquireWork(
-    { ...context, onActivity },
+    context,
     {
       holder: state.work.marker,
       commit: startOf(state.work),
       ...(state.work.kind === 'dispatch' ? { isPlain: true } : { branch: state.work.branch }),
     },
     'setup',
+    beforeSetup,
   );
   // `setup` may write files that git does not ignore, such as a lockfile.
   if (hasSetUp) await expectChanges(context);
+  const planted = hasSetUp && held && ((await refuseUnacceptedChanges(world)) ?? (await watches.end(watch)));
+  if (planted) return planted;
   if (failed(acquired)) return acquired;
   const { worktree, setupFailure, left } = acquired;
   if (left) keepLook(context, left);

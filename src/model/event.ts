@@ -13,8 +13,8 @@ export type Request =
   | { type: 'resume'; stopAfter?: StopPoint; handsBack?: boolean }
   /** `byHand` says that the agent is `manual`, so that no step is worth waiting for. */
   | { type: 'verify'; stopAfter?: StopPoint; byHand?: boolean; exceptions?: Exception[] }
-  /** `by` names who answered on the card. */
-  | { type: 'answer'; option: string; note?: string; by?: string }
+  /** `by` names who answered on the card, and `comment` is the key of that comment. */
+  | { type: 'answer'; option: string; note?: string; by?: string; comment?: string }
   | { type: 'abort'; reason?: string }
   | { type: 'pause'; isShutdown?: boolean }
   /** Its pull request is no longer open. */

@@ -41,6 +41,8 @@ export type FailureTag =
   | 'pull-exists'
   /** GitHub: the repository's plan has no draft pull requests. */
   | 'no-drafts'
+  /** Git: its hooks or config have changed, and no person has accepted that. */
+  | 'git-changed'
   /** Git: a leased ref is not where the push expected it. */
   | 'stale-lease'
   /** Git: the remote could not lock a ref, as when two pushes meet. */

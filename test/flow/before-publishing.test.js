@@ -44,6 +44,21 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     assert.deepEqual([project.calls('developer').length, project.github.pulls.length], [2, 1]);
   });
 
+  it('stays new for the developer if a reviewer has read it and refused the change', async () => {
+    const findings = [{ severity: 'high', problem: 'A maintainer says to wait.' }];
+    const project = await withIssue([
+      builds(1, 'Ann', { call: 1, holds: true }),
+      { role: 'reviewer', answer: { findings } },
+      builds(1, 'Ann', { answer: { status: 'impossible' } }),
+    ]);
+    const running = project.expect(3, 'start');
+    await project.called('developer');
+    project.github.comment(1, 'Do not ship this yet.');
+    project.release();
+    await running;
+    assert.match(project.calls('developer')[1].prompt, /## New comments[^]*Do not ship this yet/);
+  });
+
   it('is put to a person who works by hand, and so is an edit of it', async () => {
     const project = await makeProject({ settings: { agent: { kind: 'manual' } } });
     writeFiles((await ticketOf(project, 0, 'start')).worktree, {
@@ -55,7 +70,8 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     assert.match((await ticketOf(project, 3, 'create-pr')).escalation.why, /Wait for Monday/);
     project.write({ [file]: project.read(file).replace('\nWait for Monday.', '\nWait for Friday.') });
     assert.match((await ticketOf(project, 3, 'answer continue')).escalation.why, /Wait for Friday/);
-    assert.equal((await ticketOf(project, 0, 'answer continue')).outcome.kind, 'pull-request');
+    project.write({ [file]: `${project.read(file)}\ntflo: continue it is Friday now\n` });
+    assert.equal((await ticketOf(project, 0, 'resume')).outcome.kind, 'pull-request');
   });
 
   it('is feedback for a rework, which also reads what is said meanwhile and rewrites the description', async () => {
@@ -121,8 +137,13 @@ describe('a base that changes while a ticket is open', function () {
 
   it('is followed by a rework, and keeps a pull request with the old history from merging', async () => {
     const project = await withIssue([builds(1)], { conductor: { merge: true } });
-    const purge = withKeyOnMain(project);
     await project.expect(0, 'start');
+    // The key lands after the claim, and reaches the branch as it does through GitHub's "Update branch".
+    const purge = withKeyOnMain(project);
+    const clone = scratchFolder();
+    git(clone, 'clone', '-q', '-b', '1-a-name', project.bare, '.');
+    git(clone, 'merge', '-q', '--no-edit', 'origin/main');
+    git(clone, 'push', '-q');
     purge();
     project.github.label(2, 'merge-ready');
     await project.settle();
@@ -130,7 +151,20 @@ describe('a base that changes while a ticket is open', function () {
       [project.github.pull(2).merged, project.labelsOf(2).includes('needs-restack')],
       [false, true],
     );
-    await project.expect(0, 'rework');
+    // The merge is not tflo's commit, so it asks before the branch is rewritten.
+    const { escalation, worktree } = await ticketOf(project, 3, 'rework');
+    git(worktree, .../`git (rebase .*?)`/.exec(escalation.why)[1].split(' '));
+    await project.expect(0, 'answer continue');
+    assertPurged(project);
+  });
+
+  it('is followed if the agent pulled the commit that is then removed', async () => {
+    const project = await withIssue([builds(1, 'Ann', { run: 'git pull -q origin main' })]);
+    await project.expect(0, 'triage --yes');
+    const purge = withKeyOnMain(project);
+    await project.expect(0, 'implement');
+    purge();
+    await project.expect(0, 'resume');
     assertPurged(project);
   });
 
@@ -184,6 +218,16 @@ describe('an agent that puts its work on the base', () => {
     });
   }
 
+  it('goes on, with its work, once that has been taken off a branch that is not its base', async () => {
+    const script = [{ role: 'developer', run: ways['pushes to main'] }];
+    const project = await makeShortProject({ settings: { base: 'develop' }, script });
+    git(project.bare, 'branch', 'develop', 'main');
+    assert.match((await ticketOf(project, 3, 'start')).escalation.why, /are on origin\/main\./);
+    git(project.bare, 'update-ref', 'refs/heads/main', 'develop');
+    await project.expect(0, 'answer continue');
+    assert.equal(git(project.bare, 'diff', '--name-only', 'develop', branch), 'add.js');
+  });
+
   it('is not suspected for merging a newer base into its own commits', async () => {
     const other = path.join(scratchFolder(), 'other');
     const run = [
@@ -225,6 +269,18 @@ describe('an edit by hand while a step is stopped', () => {
   it('is committed after a kill', async () => {
     const { project, prompt } = await editedAfter((_project, running) => running.child.kill('SIGKILL'));
     assert.match(prompt, /A person may have edited the files since/);
+    assert.equal(git(project.bare, 'show', `${branch}~1:add.js`), mine.trim());
+  });
+
+  it('is committed after a kill in a step that only reads, once the person has said to keep it', async () => {
+    const project = await makeProject({ script: [{ role: 'clarifier', call: 1, holds: true }] });
+    const running = project.run('start');
+    const { cwd } = await project.called('clarifier');
+    running.child.kill('SIGKILL');
+    await running;
+    writeFiles(cwd, { 'add.js': mine });
+    await project.expect(3, 'resume');
+    await project.expect(0, 'answer continue');
     assert.equal(git(project.bare, 'show', `${branch}~1:add.js`), mine.trim());
   });
 

@@ -73,6 +73,22 @@ describe('what a step has planted in git', () => {
     assert.doesNotMatch(git(project.dir, 'config', '--list'), /uploadpack/);
   });
 
+  const others = {
+    "in the worktree's own config": (script) =>
+      `mkdir ${script}.d && cp ${script} ${script}.d/pre-commit && git config extensions.worktreeConfig true && git config --worktree core.hooksPath ${script}.d`,
+    'through a `setup` that must run again': (script) =>
+      `echo '${asHook(script)}' >> setup.sh && rm -r node_modules`,
+  };
+  for (const [way, plant] of Object.entries(others)) {
+    it(`is found and undone before it runs if it came ${way}`, async () => {
+      const files = { 'setup.sh': 'mkdir -p node_modules && touch node_modules/a.js\n' };
+      const project = await planted(plant, { files, settings: { setup: 'sh setup.sh' } });
+      assert.equal((await project.expect(3, 'start --json')).json.ticket.escalation.reason, 'trust-changed');
+      assert.match((await project.run('answer restore')).stdout, /back as they were[^]*Proving commit/);
+      assert.equal(project.hasRun(), false);
+    });
+  }
+
   it('does not stay in a reused worktree among the hooks that `setup` installs there', async () => {
     const setup =
       'git config core.hooksPath .husky/_ && mkdir -p .husky/_ && echo "*" > .husky/_/.gitignore && touch .husky/_/pre-commit';

@@ -7,6 +7,7 @@ import { findTexts, listFiles, readFiles } from './contents.ts';
 import type { Context } from './context.ts';
 import { changedFiles, changedLines, conflictMarkers } from './diff.ts';
 import { diffId } from './diff-id.ts';
+import { droppedCommits } from './dropped-commits.ts';
 import { branchesContaining } from './escaped-commits.ts';
 import { guarded } from './failures.ts';
 import { history, mergeBase, resolve } from './history.ts';
@@ -47,6 +48,7 @@ export function createRepository(context: Context): Repository {
     resolve: (ref) => resolve(git, ref),
     mergeBase: (a, b) => mergeBase(git, a, b),
     branchesContaining: (commits, names) => branchesContaining(context, commits, names),
+    droppedCommits: (query) => droppedCommits(context, query),
     history: (commit, known) => history(git, commit, known),
     compose: (parent, edits) => guarded(compose(context, parent, edits)),
     pushedHead: (branch) => pushedHead(context, branch),

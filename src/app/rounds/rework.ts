@@ -36,7 +36,8 @@ export const planRework: Planner = async ({
   const removed =
     !failed(tip) &&
     pull.base === work.base &&
-    (await removedFromBase(repository, { base: work.baseCommit, commit: pull.head, tip }));
+    (await removedFromBase(repository, { branch: pull.base, base: work.baseCommit, commit: pull.head, tip }));
+  if (failed(removed)) return removed;
   if (removed) failures.push(forcePushFeedback(pull.base));
   const onCard = await unreadOnCard(world, published.state);
   if (failed(onCard)) return onCard;

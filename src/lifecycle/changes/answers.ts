@@ -43,7 +43,7 @@ const invitesEdits: EscalationReason[] = [
   'submodule',
 ];
 
-export function answered(context: Context, { option, note }: EventOf<'answer'>): Change {
+export function answered(context: Context, { option, note, comment }: EventOf<'answer'>): Change {
   const { notes, pending, escalation, cardSeen } = context;
   return {
     escalation: undefined,
@@ -51,7 +51,7 @@ export function answered(context: Context, { option, note }: EventOf<'answer'>):
     pending: withoutQuestions(pending).map(({ id, effect }) => ({ id, effect })),
     voids: 0,
     commentRounds: undefined,
-    ...withCommentsRead(context, escalation?.comments),
+    ...withCommentsRead(context, [...(escalation?.comments ?? []), ...(comment ? [comment] : [])]),
     cardSeen: escalation?.card ?? cardSeen,
     isUnproven: option === 'draft' || goesOnWithDraft(context, option),
     ...(invitesEdits.some((reason) => reason === escalation?.reason) && { strays: 'keep' }),
@@ -166,6 +166,8 @@ function continued({ steps, escalation, commit }: Context, asker: { id: string }
       };
     case 'comment':
       return { steps: changeSteps(steps, [asker], () => ({ status: 'done', isForComments: undefined })) };
+    case 'read-only-wrote':
+      return { strays: 'keep' };
     case 'base-broken':
       return { isBaseAccepted: true };
     case 'unclear':

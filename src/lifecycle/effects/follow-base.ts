@@ -1,7 +1,7 @@
 import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
-import { fetchBase, removedFromBase } from '../base.ts';
+import { fetchBase, removedFromWork } from '../base.ts';
 import { expectChanges, noteWorktree, setAside } from '../steps/strays.ts';
 import { changeBase } from '../stored.ts';
 import { titleFor } from '../titles.ts';
@@ -18,7 +18,8 @@ export const followBase: Performer<'follow-base'> = async (context, { by }) => {
   if (tip === undefined) return { type: 'base-followed', by: 'merge', baseCommit: work.baseCommit };
 
   const base = await changeBase(state, artifacts, repository);
-  const from = await removedFromBase(repository, { base, commit, tip });
+  const from = await removedFromWork(context, { base, commit, tip });
+  if (failed(from)) return from;
   // A person has rebased it already.
   if (by === 'rebase' && from === undefined)
     return { type: 'base-followed', by, baseCommit: (await repository.mergeBase(tip, commit)) ?? tip };

@@ -18,16 +18,15 @@ export const openPullRequest: Performer<'open-pull-request'> = async (context) =
   const text = await composeText(context, forge, proof);
   if (failed(text)) return text;
 
-  // An earlier try may have opened it for an older commit. If it did not, hours may have passed since the push.
-  if (await storedText(context)) {
-    const open = await forge.findPullRequest(work.branch);
-    if (failed(open)) return open;
-    const obstacle =
-      forge.pulls && open?.number !== undefined
-        ? await updateText(context, forge.pulls, open.number, text)
-        : await checkForNews(context);
-    if (obstacle) return obstacle;
-  }
+  // An earlier try may have opened it, perhaps for an older commit.
+  const open = (await storedText(context)) && (await forge.findPullRequest(work.branch));
+  if (failed(open)) return open;
+  // If not, the card is read once more, since a pre-push hook or an outage may have taken hours.
+  const obstacle =
+    forge.pulls && open?.number !== undefined
+      ? await updateText(context, forge.pulls, open.number, text)
+      : await checkForNews(context);
+  if (obstacle) return obstacle;
   await storeText(context, text);
   await writeSummary({ state, artifacts, files: text.files, proof });
 

@@ -1,7 +1,7 @@
 import { unapprovedFiles } from '../../gate/gate.ts';
 import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import { checkBase, fetchBase } from '../base.ts';
+import { checkBase, checkTrunk, fetchBase } from '../base.ts';
 import { protectedText } from '../escalations.ts';
 import { baseOf, isStillProven, unpushedSecrets } from '../proofs.ts';
 import { changeBase } from '../stored.ts';
@@ -61,10 +61,11 @@ async function checkCurrentBase(
     artifacts.remove(newBaseFile),
   ]);
   if (failed(tip)) return tip;
-  if (tip === undefined || tip === base) return {};
-  const obstacle = await checkBase(context, { base, tip });
+  if (tip === undefined) return (await checkTrunk(context, commit)) ?? {};
+  const obstacle = await checkBase(context, { base, commit, tip });
+  if (obstacle) return obstacle;
   // A draft claims nothing, and a pull request that is open is tried on its base before it is merged.
-  if (obstacle ?? (state.isUnproven || state.work.rework)) return obstacle ?? {};
+  if (tip === base || state.isUnproven || state.work.rework) return {};
   const trial = await tryOnNewBase(context, commit, tip);
   if (!('note' in trial)) return trial;
   await artifacts.write(newBaseFile, trial.note);

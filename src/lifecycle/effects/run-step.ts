@@ -1,6 +1,5 @@
 import type { Report } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { State } from '../../model/state.ts';
 import { stepNamed, worksAside, type LiveStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
@@ -14,6 +13,7 @@ import { commitHandEdits, noticeHandEdits } from '../steps/hand-edits.ts';
 import { readInputs, type Input } from '../steps/inputs.ts';
 import { join } from '../steps/join.ts';
 import { memoryFor } from '../steps/recall.ts';
+import { sideOf } from '../steps/side-worktrees.ts';
 import { expectChanges, findStrays, noteWorktree } from '../steps/strays.ts';
 import { takeAnswer } from '../steps/take-answer.ts';
 import type { EffectContext, Performer } from '../world.ts';
@@ -32,7 +32,14 @@ async function readAndDoStep(context: EffectContext, step: LiveStep): Promise<Re
   const { state } = context;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
-  if (!concernsWorktree(state, step)) return doStep(context, step, inputs);
+  if (worksAside(state, step)) {
+    const report = await doStep(context, step, inputs);
+    const side = await sideOf(context, step.id);
+    return failed(report) || !side || report.type === 'effect-failed'
+      ? report
+      : instead(await checkNothingEscaped(context, side.holder), report);
+  }
+  if (!concernsWorktree(step)) return doStep(context, step, inputs);
   const isFirstOfItsKind = !step.part?.index || step.writes;
   const informed = isFirstOfItsKind ? await noticeHandEdits(context, step) : context;
   if (failed(informed)) return informed;
@@ -60,7 +67,11 @@ async function doWritingStep(
   // Once a new filter is accepted, the same files may give another tree.
   if (report.type === 'handed-over' || (report.type === 'blocked' && report.reason === 'trust-changed'))
     return report;
-  const obstacle = (await noteWorktree(context)) ?? (await checkNothingEscaped(context, { fetches: true }));
+  return instead((await noteWorktree(context)) ?? (await checkNothingEscaped(context)), report);
+}
+
+/** An obstacle replaces the step's report, but what the step cost still counts. */
+function instead(obstacle: Result<Report | undefined>, report: Report): Report {
   if (!obstacle) return report;
   return {
     ...(failed(obstacle) ? { type: 'effect-failed', failure: obstacle } : obstacle),
@@ -69,10 +80,8 @@ async function doWritingStep(
 }
 
 /** A reviewer is left out, since any change by then voids the proof. */
-function concernsWorktree(state: State, step: LiveStep): boolean {
-  return (
-    !step.judges && !worksAside(state, step) && (step.writes || (step.role !== undefined && !step.joins))
-  );
+function concernsWorktree(step: LiveStep): boolean {
+  return !step.judges && (step.writes || (step.role !== undefined && !step.joins));
 }
 
 async function doStep(context: EffectContext, step: LiveStep, inputs: Input[]): Promise<Result<Report>> {
@@ -99,6 +108,7 @@ async function doStep(context: EffectContext, step: LiveStep, inputs: Input[]): 
   if (failed(reply) || 'type' in reply) return reply;
   const report = await takeAnswer(context, assignment, reply.answer);
   if (failed(report)) return report;
-  const isUsable = report.type !== 'step-malformed';
-  return { ...report, spent: reply.spent, commentsRead: isUsable ? reply.commentsRead : undefined };
+  // If the reviewer refuses the change, the comments stay unread, so that the developer is shown them next.
+  const isDealtWith = report.type !== 'step-malformed' && report.type !== 'gate-failed';
+  return { ...report, spent: reply.spent, commentsRead: isDealtWith ? reply.commentsRead : undefined };
 }

@@ -17,6 +17,8 @@ export async function noticeHandEdits(
 ): Promise<Result<EffectContext>> {
   const { world, state } = context;
   const noted = await notedWorktree(context);
+  // The step has answered and was then stopped by a question, so the uncommitted files are its own.
+  if (!noted && step.writes && (await hasStoredReply(context, step))) return context;
   const wasStopped = step.writes && state.steps[step.id]?.status === 'running' && noted !== undefined;
   const worktree =
     wasStopped || state.strays === 'keep' ? await world.worktrees.held(state.work.marker) : undefined;

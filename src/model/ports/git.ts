@@ -106,6 +106,8 @@ export interface Repository {
   mergeBase(a: string, b: string): Promise<string | undefined>;
   /** Those of the named branches, local or as last fetched, that hold any of the commits. A remote's is `origin/NAME`. */
   branchesContaining(commits: readonly string[], names: readonly string[]): Promise<Result<string[]>>;
+  /** Those in the history of `commit` that the remote's branch once had and no longer has, newest first. */
+  droppedCommits(query: DroppedQuery): Promise<Result<string[]>>;
   /** The commits that lead to `commit` and to none of `known`, oldest first. */
   history(commit: string, known: readonly string[]): Promise<Result<PastCommit[]>>;
   /**
@@ -134,6 +136,18 @@ export interface Repository {
   push(commit: string, branch: string, scope: Scope, options?: PushOptions): Promise<Result>;
   /** Fails if there is no remote. */
   refs(): Promise<Result<Refs>>;
+}
+
+/** All commits are full ids. */
+export interface DroppedQuery {
+  branch: string;
+  /** Where the branch is now. */
+  tip: string;
+  commit: string;
+  /** This commit and its history are left out. */
+  after?: string;
+  /** Merges of the branch always count as evidence. With this, so does where this clone has seen it before. */
+  usesReflog?: boolean;
 }
 
 export interface PushOptions {
@@ -238,7 +252,8 @@ export interface WorktreeRequest {
   scope: Scope;
   /** Gets the output of `setup`. */
   logFile: string;
-  onSetup?: (command: string) => void;
+  /** Awaited before `setup` runs, which it does not if this fails. */
+  onSetup?: (command: string) => Promise<Result> | undefined;
 }
 
 /** `setup` failed. The worktree stays with its holder, and asking again runs `setup` again. */

@@ -44,7 +44,8 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   await writeExtras(site, { ...lasting, made: extras.made, beforeSetup: before });
   const { command, cwd } = plan;
   const { scope, logFile } = request;
-  request.onSetup?.(command);
+  const refusal = await request.onSetup?.(command);
+  if (refusal) return refusal;
   const env = { TFLO_SLOT: String(lease.slot) };
   const result = await processes.run({ command, cwd, scope, logFile, env, timeoutMs: setupTimeoutMs });
   faultPoint('git.setup-ran');

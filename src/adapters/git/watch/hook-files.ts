@@ -24,7 +24,7 @@ export type HookFiles = z.infer<typeof hookFilesSchema>;
 
 const maxDepth = 3;
 const maxFolderEntries = 1000;
-const maxKeptBytes = 2 ** 20;
+const maxKeptBytes = 50 * 2 ** 20;
 
 export async function readHookFiles(roots: string[]): Promise<HookFiles> {
   const files: HookFiles['files'] = {};

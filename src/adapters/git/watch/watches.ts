@@ -9,6 +9,7 @@ import type { GitWatches, WatchId } from '../../../model/ports/git.ts';
 import { exists, isInside, listFolder, writeAtomically } from '../../../support/files.ts';
 import { redact } from '../../../support/secrets.ts';
 import { digest, oneLine } from '../../../support/text.ts';
+import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { Context } from '../context.ts';
 import { guarded } from '../failures.ts';
 import { withoutUserInfo } from '../output.ts';
@@ -77,6 +78,8 @@ async function begin(context: Context, id: WatchId, worktree: { root: string } |
     worktree && hooksPath !== undefined && !isShared
       ? [path.resolve(worktree.root, hooksPath.replace(/\/_\/?$/, ''))]
       : [];
+  const gitDir = worktree && (await linkedGitDir(worktree.root));
+  if (gitDir) local.push(path.join(gitDir, 'config.worktree'));
   return writeWatch(context, {
     ...id,
     beganAt: Date.now(),

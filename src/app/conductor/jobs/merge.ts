@@ -89,11 +89,14 @@ async function oldHistory(
   const published = failed(read) ? read : await publishedAs(read, pull);
   if (!published || failed(published)) return published;
   const { id, base, baseCommit } = published.state.work;
-  if (
-    base !== pull.base ||
-    !(await removedFromBase(world.repository, { base: baseCommit, commit: pull.head, tip }))
-  )
-    return undefined;
+  if (base !== pull.base) return undefined;
+  const removed = await removedFromBase(world.repository, {
+    branch: base,
+    base: baseCommit,
+    commit: pull.head,
+    tip,
+  });
+  if (removed === undefined || failed(removed)) return removed;
   const why = `It has commits that a force-push removed from ${base}. Run \`tflo rework ${id}\`, which rebases it, and then remove this label.`;
   return { kind: 'declined', hold: 'needs-restack', why };
 }
