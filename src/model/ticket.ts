@@ -48,7 +48,7 @@ export interface Card {
   /** Names only. Labels that have none are left out. */
   labels: string[];
   assignees: Person[];
-  /** Ids of the tickets that must be finished first. An open one in another repository is `owner/name#12`. */
+  /** Ids of the tickets that must be finished first. An open one in another repository is `owner/name#12`, and one that is no id is in quotes. */
   blockedBy: string[];
   /** A type that the ticket states outright. It beats every guess. */
   type?: TicketType;

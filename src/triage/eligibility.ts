@@ -28,6 +28,7 @@ export function skipRules(board: Board, tracker: Settings['tracker']): (card: Ca
   return (card) => {
     const { assignees, labels } = card;
     const blockers = blockersOf(card);
+    const unknown = blockers.filter(isUnknown);
     const isOthers = assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
     const reasons = [
       whyNotWork(card, board),
@@ -35,6 +36,7 @@ export function skipRules(board: Board, tracker: Settings['tracker']): (card: Ca
         'an outsider wrote it, and no writer has put it in this list since they last changed it',
       isOthers && `it is assigned to ${assignees.map(({ name }) => name).join(', ')}`,
       labels.some((label) => foldName(label) === 'blocked') && 'it has the "blocked" label',
+      unknown.length > 0 && `it depends on ${unknown.join(', ')}, which is not a ticket's number`,
       blockers.length > 0 && `it is blocked by open ticket ${blockers.join(', ')}`,
       !isWithinOnly(card, board.me, tracker.only) && 'it is outside "tracker.only"',
     ];
@@ -51,7 +53,13 @@ export function openBlockers(board: Board, tracker: Settings['tracker']): (card:
     ({ listId, special }) => !special && !finishedLists.some(({ id }) => id === listId),
   );
   const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
-  return (card) => card.blockedBy.filter((id) => id !== card.id && (openIds.has(id) || isElsewhere(id)));
+  return (card) =>
+    card.blockedBy.filter((id) => id !== card.id && (openIds.has(id) || isElsewhere(id) || isUnknown(id)));
+}
+
+/** A dependency that the tracker could not read as a ticket, and gives in quotes. */
+function isUnknown(blocker: string): boolean {
+  return blocker.startsWith('"');
 }
 
 /** A blocker in another repository, which a tracker names only while it is open. */

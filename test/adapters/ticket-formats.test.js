@@ -7,6 +7,7 @@ import { createLocalTracker } from '../../src/adapters/trackers/local/tracker.ts
 import { checkItemsOf, readCard, toTicket } from '../../src/adapters/trackers/trello/mapping.ts';
 import { criteriaOf, descriptionText } from '../../src/playbooks/story.ts';
 import { withoutLaterTicks } from '../../src/triage/criteria.ts';
+import { skipRules } from '../../src/triage/eligibility.ts';
 import { detectType } from '../../src/triage/ticket-type.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
@@ -142,8 +143,10 @@ describe("A local ticket's front matter", () => {
     });
   }
 
-  it('names a dependency that is no ticket number', async () => {
-    assert.match((await open('---\ndependencies: [1.2]\n---\n').read()).cause, /line 2.*"1\.2"/);
+  it('reads a ticket with a dependency that is no ticket number, and skips it for that', async () => {
+    const ticket = await open('---\ndependencies: [1.2, lodash]\n---\n').read();
+    const board = { lists: [], cards: [ticket], unreadable: [] };
+    assert.match(skipRules(board, { lists: {} })(ticket), /depends on "1\.2", "lodash", which is not/);
   });
 
   it('keeps the title as it was typed when the status and the labels change', async () => {

@@ -103,10 +103,12 @@ const table: Field[] = [
   {
     names: ['dependencies', 'dependson'],
     expected: 'a list of ticket numbers, such as `[3, 12]`',
-    read(value) {
-      const dependencies = ticketNumbers(value);
-      return dependencies && { dependencies };
-    },
+    // One that is no ticket's number may be a package. It keeps the ticket from being chosen, not from being read.
+    read: (value) => ({
+      dependencies: several(value).flatMap(
+        (item) => ticketNumbers([item]) ?? JSON.stringify(item.slice(0, 60)),
+      ),
+    }),
   },
   {
     names: ['partof'],
