@@ -29,8 +29,9 @@ async function contendInContainer(folder) {
 }
 
 describe('a lock that a host and a container share', () => {
-  before(function () {
-    if (spawnSync('unshare', [...container, 'true']).status !== 0) this.skip();
+  before(() => {
+    const { status } = spawnSync('unshare', [...container, 'true']);
+    assert.equal(status, 0, "These tests need Linux's `unshare`, and user namespaces.");
   });
   // Longer than a socket's path may be.
   const newFolder = () => path.join(scratchFolder(), 'x'.repeat(120));
