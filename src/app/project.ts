@@ -1,10 +1,10 @@
 // Finds the folder that tflo works on, reads its settings and opens its files. It makes no request, and starts
 // a process only to migrate a folder.
-import { realpath, stat } from 'node:fs/promises';
+import { lstat, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { restoreCheckoutFiles, settingsFile, ticketsFolder } from '../memory/checkout-files.ts';
 import { hasAnotherUse, layoutOf, type Layout } from '../memory/layout.ts';
-import { followUserLinks, isLinkIntoStore, storeOf } from '../memory/store.ts';
+import { followUserLinks, isLinkIntoStore, storeOf, type Store } from '../memory/store.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
 import {
@@ -80,8 +80,20 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
     host,
   };
   if (!(await isRepository(root))) return project;
-  const layout = await openMemory(project, await storeOf(root, folder));
-  return failed(layout) ? layout : { ...project, layout };
+  const store = await storeOf(root, folder);
+  const layout = await openMemory(project, store);
+  if (failed(layout)) return layout;
+  if (!(await migrateMainWorktree(store, dir, host))) return { ...project, layout };
+  const filled = await openMemory(project, store);
+  return failed(filled) ? filled : { ...project, layout: filled };
+}
+
+/** Until the main worktree's old folder has moved, a linked one would take its tickets again. False if there is none. */
+async function migrateMainWorktree(store: Store, dir: string, host: Host): Promise<boolean> {
+  if (store.gitDir === store.commonDir || path.basename(store.commonDir) !== '.git') return false;
+  const inMain = (file: string) => path.join(path.dirname(store.commonDir), path.relative(store.root, file));
+  if (!(await ifExists(lstat(path.join(inMain(dir), 'tickets'))))?.isDirectory()) return false;
+  return !failed(await open(inMain(store.folder), host, true));
 }
 
 /** This comes before the search for tflo.json, which may be among the files. So it tries each folder up to the top. */

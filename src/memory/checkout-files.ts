@@ -56,10 +56,19 @@ export async function restoreCheckoutFiles(store: Store): Promise<string[]> {
     const wasCleaned = !(await exists(path.resolve(store.folder, memoryDir, '.state')));
     const isNeeded =
       name === settingsFile && (await listFolder(path.join(store.data, '.state', 'active'))).length > 0;
-    if ((wasCleaned || isNeeded) && head === (await headOf(store))) {
+    if ((wasCleaned || isNeeded) && head === (await headOf(store)) && !(await wasRenamed(file))) {
       await linkOrCopy(backup, file);
       restored.push(decodeURIComponent(name));
     } else await rm(backup, { force: true });
   }
   return restored;
+}
+
+/** Whether another file has this ticket's number now. With two, neither could be read. */
+async function wasRenamed(file: string): Promise<boolean> {
+  const numberOf = (name: string) => /^0*(\d+).*\.md$/i.exec(name)?.[1];
+  const number = numberOf(path.basename(file));
+  return (
+    number !== undefined && (await listFolder(path.dirname(file))).some((name) => numberOf(name) === number)
+  );
 }

@@ -3,9 +3,16 @@ import { jsonWithoutCredentials } from './credentials/scan.ts';
 import { fetchByProxy } from './proxy.ts';
 import { proxyVariables } from './proxy-variables.ts';
 
-/** `fetch`, with credentials taken out of the body, which must be JSON. It may throw a `ProxyError`. */
-export function send(url: string | URL, { body, ...init }: RequestInit = {}): Promise<Response> {
+/**
+ * `fetch`, with credentials taken out of the body, which must be JSON. It may throw a `ProxyError`.
+ * `isEcho` is for a body that only gives the service a person's text back, which must stay as it is.
+ */
+export function send(
+  url: string | URL,
+  { body, ...init }: RequestInit = {},
+  { isEcho = false } = {},
+): Promise<Response> {
   if (body && typeof body !== 'string') throw new Error('Only a body of JSON can be scanned for secrets.');
-  const scanned = body && jsonWithoutCredentials(JSON.parse(body));
+  const scanned = body && !isEcho ? jsonWithoutCredentials(JSON.parse(body)) : body;
   return fetchByProxy(new URL(url), { ...init, body: scanned }, proxyVariables.env);
 }

@@ -31,6 +31,11 @@ const changeLabels = ['enhancement', 'improvement', 'chore'];
 /** As in `type: bug`, `kind/bug` and `C-bug`. */
 const labelPrefix = /^\P{L}*(?:(?:type|kind|category|issue)\s*[:/ -]|[ct]\s*[:/-])/iu;
 
+/** As in `bug :bug:`. */
+const emojiName = /(?<=^|\s):[\w+-]+:/g;
+/** As in `bug: confirmed` and `bug/ui`. */
+const bugSuffix = /(?<=^\P{L}*bug)\s*[:/(].*/iu;
+
 /** What "Add" can add without changing behavior, so that no test fails before it. */
 const addsNoBehavior = new RegExp(
   String.raw`^add (?:(?!(?:for|to|of|in|on|with|that|when|and) )\S+ ){0,3}?\W?(?:${[
@@ -51,7 +56,9 @@ const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*
 export function detectType({ title, labels, type }: Pick<Card, 'title' | 'labels' | 'type'>): TicketType {
   const text = title.replace(/^[^\p{L}\p{N}[]+/u, '').replace(/\s+/g, ' ');
   const [, bracketed, prefix] = marked.exec(text) ?? [];
-  const folded = labels.map((label) => foldName(label.replace(labelPrefix, '')));
+  const folded = labels.map((label) =>
+    foldName(label.replace(emojiName, '').replace(labelPrefix, '').replace(bugSuffix, '')),
+  );
   const hasLabel = (names: string[]) => names.some((name) => folded.includes(name));
   const stated =
     type ??

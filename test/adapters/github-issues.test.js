@@ -117,6 +117,14 @@ describe('GitHub Issues', () => {
       });
     });
 
+    it('keeps what looks like a password when a box is ticked', async () => {
+      const { github, tracker } = await start();
+      const text = 'Log in with password = "Hunter7!plum".\n\n- [ ] It works';
+      github.addIssue({ body: text });
+      await tracker.tick('1', ['It works']);
+      assert.equal(github.issue(1).body, text.replace('[ ]', '[x]'));
+    });
+
     it('changes by one byte for a tick', () => {
       const ticked = withTicks(body, ['First', 'A hint']);
       assert.equal(ticked, body.replace('[ ] First', '[x] First'));

@@ -65,6 +65,12 @@ describe('Importing a board', () => {
     assert.equal(project.files().length, 4);
   });
 
+  it('works beside a ticket whose dependency is no ticket', async () => {
+    const project = openProject({ '1-mine.md': '---\ndependencies: [lodash]\n---\n# Mine' });
+    await project.import([card(1, 'Tax')]);
+    assert.deepEqual(project.files(), ['1-mine.md', '2-tax.md']);
+  });
+
   it('does not take a ticket for the card because it has the same number and name', async () => {
     const project = openProject({ '1-fix-login.md': '# Fix login\n\nOn phones.', '2.md': '# Mine' });
     await project.import([card(1, 'Fix login', { desc: 'With SSO.' }), card(2, '🔥', { id: 'fire' })]);

@@ -24,6 +24,8 @@ describe('The type of a ticket with a label, or with a title that only begins li
   for (const [title, labels, type] of [
     ['Research page crashes on load', ['bug'], 'bug'],
     ['Design tab is blank', ['bug'], 'bug'],
+    ['Design tab blank', ['bug :bug:'], 'bug'],
+    ['Research page crash', ['bug: confirmed'], 'bug'],
     ['Add button does nothing', ['Type: Bug'], 'bug'],
     ['Spike in memory after an upload', ['C-bug'], 'bug'],
     ['Refactor menu item is missing', ['regression'], 'bug'],
@@ -60,6 +62,10 @@ describe('Which checkboxes are acceptance criteria', () => {
     ],
     'a form with a field for the work': ['### Area\n\n- [ ] Cart\n\n### Expected behavior\n\n- [ ] A', ['A']],
     'an offer to help': ["- [ ] I'm willing to submit a PR!\n- [ ] I can log in", ['I can log in']],
+    'wishes in the first person': [
+      "- [ ] I can see the price\n- [ ] I can open the help page\n- [ ] I'd like to work on this\n- [ ] I can send a PR",
+      ['I can see the price', 'I can open the help page'],
+    ],
     'a promise from the reporter': [
       '## Checklist\n- [ ] This is not a duplicate\n- [ ] I have read the docs',
       [],
@@ -75,6 +81,8 @@ describe('Which checkboxes are acceptance criteria', () => {
     ],
     'plain lines for headings': ['Acceptance criteria:\n\nFor guests:\n- [ ] A\n\n## To do\n- [ ] B', ['A']],
     'a section of criteria with no boxes': ['## Acceptance Criteria\n1. A\n## Tasks / Subtasks\n- [ ] B', []],
+    'lists of work under small headings': ['### Frontend\n- [ ] A\n### Backend\n- [ ] B', ['A', 'B']],
+    'headings that only resemble a form': ['## Validations\n- [ ] A\n## Priority queue\n- [ ] B', ['A', 'B']],
     'headings that name no criteria': ['## Tasks\n- [ ] A\n## Checklist\n- [ ] B', ['A', 'B']],
   };
   for (const [name, [body, expected]] of Object.entries(cases)) {
@@ -177,6 +185,11 @@ describe("A status in a local ticket's text", () => {
     ['Status: Ready for Done', 'status:readyfordone'],
     ['Status: Ready, once paid', 'status:readyoncepaid'],
     ['Status: ✅', 'status:✅'],
+    ['## Current status\n\nTotals ignore the discount.', 'todo'],
+    ['Status: Done in the last sprint', 'status:doneinthelastsprint'],
+    ['The reply is:\n\n    status: done', 'todo'],
+    ['Take an order with\n\n- status: shipped', 'todo'],
+    ['epic: 2\nstatus: done', 'done'],
     ['Status: 500 Internal Server Error', 'todo'],
     ['## Expected\n\nStatus: Shipped', 'todo'],
     ['```\nStatus: done\n```', 'todo'],

@@ -80,8 +80,10 @@ describe('a folder of release 0.1.0', () => {
       'tickets/3/transitions.jsonl': finished,
       'conductor/ledger.json': conducted.files[`${memory}/conductor/ledger.json`],
     });
-    await project.expect(0, 'status', { cwd: linked });
-    assert.match(await assertOpens(project), /two journals for ticket 1[^]*two journals for ticket 3/);
+    assert.match(
+      await assertOpens(project, linked),
+      /two journals for ticket 1[^]*two journals for ticket 3/,
+    );
 
     const all = storedIn(linked);
     const archived = (id) =>
@@ -92,6 +94,13 @@ describe('a folder of release 0.1.0', () => {
     );
     assert.equal(all['learnings.md'], `- From the second worktree\n\n${first['learnings.md']}`);
     assert.ok(project.has('conductor/ledger.json'));
+  });
+
+  it('moves from the main worktree when the first command runs in a linked one', async () => {
+    const project = await restore(overnight);
+    const linked = path.join(scratchFolder(), 'linked');
+    git(project.dir, 'worktree', 'add', '-q', '--detach', linked);
+    await assertOpens(project, linked);
   });
 
   it('stays where it is while a process holds one of its locks', async () => {

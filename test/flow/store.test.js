@@ -110,6 +110,13 @@ describe("tflo's store", () => {
     assert.equal(existsSync(path.join(project.dir, 'tflo.json')), false);
   });
 
+  it("does not bring back a ticket's old name after a rename and a clean", async () => {
+    const project = await claimed();
+    shell(project, 'git mv tickets/1-sums.md tickets/1-add.md && git clean -fdx');
+    await project.status();
+    assert.equal(untracked(project.dir), '');
+  });
+
   it('has two worktrees take a ticket once, while it runs and after it has ended', async () => {
     const project = await makeProject({ script: [{ role: 'developer', holds: true }] });
     const [second, third] = ['second', 'third'].map((name) => path.join(scratchFolder(), name));

@@ -23,6 +23,12 @@ describe('Known secrets', () => {
         .map((name) => [name, key, key]),
       ...['DB_PASS', 'PGPASSWORD', 'MYSQL_PWD', 'DB_PASSWORD_PROD'].map((name) => [name, password, password]),
       ['DB_PASSWORD', 'hunter2', 'hunter2'],
+      ['DB_PASSWORD', 'SuperSecret123!', 'SuperSecret123!'],
+      ['DB_PASSWORD_READONLY', 'orange-tiger-lamp', 'orange-tiger-lamp'],
+      ['SECRET_KEY', 'a$(b3#x9!k2=4m@z7&q0', 'a$(b3#x9!k2=4m@z7&q0'],
+      ['PUB_SUB_TOKEN', key, key],
+      ['AUTH_HEADER', `Bearer ${key}`, key],
+      ['BASIC_AUTH', `admin:${password}`, password],
       ['GPG_PASSPHRASE', 'plums orbit a quiet harbour', 'plums orbit a quiet harbour'],
       ['AWS_SECRET_ACCESS_KEY', `/${key}`, `/${key}`],
       ['SENTRY_DSN', `https://${key}@o1.ingest.sentry.io/2`, key],
@@ -51,9 +57,16 @@ describe('Known secrets', () => {
         GOOGLE_APPLICATION_CREDENTIALS=service-account.json JWT_PRIVATE_KEY=./keys/private.pem SORT_KEY=created_at
         SECRET_NAME=shop-prod-db-2024 PASSWORD_HASHER=argon2id TOKEN_EXPIRY=3600000ms REQUIRE_PASSWORD=disabled
         DATABASE_URL=postgres://shop_user:shop_user@db/shop DATABASE_URL=mysql://root:password@localhost/shop
+        PASSWORD_HASH_ALGO=pbkdf2_sha256 TOKEN_MODEL=gpt-4o-mini-2024 TOKEN_ENCODING=cl100k_base_v1
+        REFRESH_TOKEN_TTL=P30DT12H30M PASSWORD_HASHER=argon2id-v19
         SSH_AUTH_SOCK=/tmp/ssh-${key}/agent.1 CACHE_KEY=${key} GIT_AUTHOR_NAME=Annabelle1 GITHUB_SHA=${key}`;
       const found = ordinary.split(/\s+/).filter((line) => secretsInValue(...line.split('=')).length > 0);
       assert.deepEqual(found, []);
+    });
+
+    it("are not found in the shell's current folder", () => {
+      for (const folder of ['/home/josé/shop', '/Users/ann/Dropbox (Work)/shop', '/srv/c++/shop'])
+        assert.deepEqual(secretsInValue('PWD', folder), []);
     });
 
     it('are redacted in each usual encoding, and still reach the programs that need them', () => {

@@ -43,13 +43,20 @@ export function createOctokit({
     // A copy, as the plugins count retries on this object, which all requests would otherwise share.
     // A POST that got no reply may have been applied, so its sender must look before sending it again.
     request.request = { ...request.request, ...(request.method === 'POST' ? { retries: 0 } : {}) };
+    if (request.request.isEcho === true)
+      request.request.fetch = (url: string, init: RequestInit) => fetchWhole(url, init, timeoutMs, true);
   });
   return octokit;
 }
 
 /** Octokit has no timeout, and takes a body that breaks off, or a proxy's page, for a good reply. */
-async function fetchWhole(url: string, init: RequestInit, timeoutMs: number): Promise<Response> {
-  const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
+async function fetchWhole(
+  url: string,
+  init: RequestInit,
+  timeoutMs: number,
+  isEcho = false,
+): Promise<Response> {
+  const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) }, { isEcho });
   const body = await response.clone().text();
   // GraphQL answers 200 at its rate limit. Within a JSON string these quotes would be escaped.
   if (url.endsWith('/graphql') && /"type":\s*"RATE_LIMIT/.test(body)) {

@@ -28,12 +28,13 @@ export function namesCriteria(heading: string): boolean {
 
 const reporterDid =
   'read|searched|looked|checked|verified|confirmed|reviewed|tried|tested|updated|attached|included|provided';
+const reporterOffers = String.raw`help|contribut\w+|implement\w*|work(?:ing)? on|(?:\w+ )(?:a|the) (?:PR|pull request)`;
 const reporterStatements = [
   String.raw`I(?:['’]ve| have)?(?: already| also)? (?:${reporterDid})\b`,
   String.raw`This (?:\w+ ){1,4}(?:asked|reported|discussed|a duplicate)\b`,
   String.raw`I (?:agree|confirm|understand|acknowledge)\b`,
   String.raw`I(?:['’]m| am)(?: also)? (?:willing|interested|happy to|reporting|using|running|on the latest)\b`,
-  String.raw`I(?:['’]d| would| can| could| will| want| plan| intend)\b.{0,40}\b(?:PR|pull request|contribut|work on|help|implement)`,
+  String.raw`I(?:['’]d| would| can| could| will| want| plan| intend)(?: (?:also|like|love|be|willing|happy|interested|able|try|to|in))* (?:${reporterOffers})\b`,
 ].join('|');
 const reporterStatement = new RegExp(String.raw`^\W*(?:yes\W+)?(?:${reporterStatements})`, 'i');
 
@@ -44,7 +45,7 @@ export function isAboutReporter(text: string): boolean {
 
 const question = /^(is|are|do|does|did|have|has|would|will|can|which)\b.*\?/;
 const formHeading =
-  /^(pre-?(requisites|flight|checks?|submission)|before (you )?(submit|open|fil|post|report)|validations|code of conduct|willingness|(affected )?(platforms?|operating systems?|os|browsers?|environment|versions?)$|type of (change|issue|request)|(issue|request) type|severity|priority|impact$)/;
+  /^(pre-?(requisites|flight|checks?|submission)|before (you )?(submit|open|fil|post|report)|code of conduct|willingness|(affected )?(platforms?|operating systems?|os|browsers?|environment|versions?)$|type of (change|issue|request)|(issue|request) type|(severity|priority|impact)( level)?$)/;
 const workHeading =
   /task|to.?do|requirement|expect|criteri|done|scope|goal|deliverable|solution|propos|descri|summary|should|steps|plan|implement|work\b|changes|outcome/;
 

@@ -6,7 +6,8 @@ const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
 const passwordWord = String.raw`(?:\w*passw(?:or)?d|\w*passphrase|(?:db|ssh|smtp)?pass|pwd?)`;
 const keyKind = oneOf('api secret private access encryption signing master licen[sc]e account auth app');
 const secretWord = String.raw`(?:${passwordWord}|\w*secret|\w*token|${keyKind} ?key|mnemonic)`;
-const qualifier = oneOf(String.raw`v?\d+ prod production live staging dev test local old new base b value`);
+const qualifier = oneOf(String.raw`v?\d+ prod production live staging dev test local old new base b value
+  admin root readonly ro rw replica primary db`);
 const passwordName = new RegExp(`(?:^| )${passwordWord}(?: ${qualifier})*$`);
 const secretName = new RegExp(`(?:^| )${secretWord}(?: ${qualifier})*$`);
 const secretInName = new RegExp(`(?:^| )${secretWord}s? `);
@@ -17,14 +18,17 @@ const possibleName = new RegExp(
 const describingName = new RegExp(
   `(?:^| )(?:(?<!secret )id|${oneOf(`
     name url uri endpoint path file dir sock host domain port user username email arn region project bucket type method mode
-    provider algorithm header prefix pattern regex length version issuer audience fingerprint`)}|${oneOf(
+    provider algorithm header prefix pattern regex length version issuer audience fingerprint
+    algo hasher encoding model field address ttl timeout expiry expire expiration scope`)}|${oneOf(
     'cache idempotency partition sort project site gpg',
   )} ?key)s?$`,
 );
-const publicName = /(?:^| )(?:public|publishable|pub|anon)(?: |$)|^(?:vite|gatsby|(?:react|vue) app) /;
+const publicName =
+  /(?:^| )(?:public|publishable|pub(?! sub)|anon)(?: |$)|^(?:vite|gatsby|(?:react|vue) app) /;
 const addressWithToken = /hook|(?:^| )(?:rpc|dsn)(?: |$)/;
 
-const reference = /^\$[A-Z_][A-Z\d_]*$|\$[{(]\w|\{\{|^%.*%$|^<.*>$|^\[.*\]$|^\{.*\}$|^(.)\1*$/;
+const reference =
+  /^\$[A-Z_][A-Z\d_]*$|\$\{\w[^{}]*\}|\$\([\w-]+(?: [^()]*)?\)|\{\{|^%.*%$|^<.*>$|^\[.*\]$|^\{.*\}$|^(.)\1*$/;
 const fillMeIn =
   /example|placeholder|redacted|dummy|change[-_ ]?(?:me|this|it)|(?:^|[^a-z])(?:your|replace|insert|todo)(?![a-z])|[-_ ]here$|xxxx|\*\*\*|\.\.\./i;
 const usualWord = oneOf(`
@@ -69,7 +73,9 @@ export function looksRandom(value: string): boolean {
 /** A reference to another variable, a note to fill something in, or a password that everybody uses. */
 export function isPlaceholder(value: string): boolean {
   if (reference.test(value) || /x{6}|0{12}/i.test(value)) return true;
-  if (value.length <= maxUsualLength && usualValue.test(value)) return true;
+  // Someone chose `SuperSecret123!`, although it is made of usual words.
+  const isChosen = /[a-z][A-Z].*\d/.test(value);
+  if (value.length <= maxUsualLength && !isChosen && usualValue.test(value)) return true;
   return fillMeIn.test(value) && !looksRandom(value);
 }
 
@@ -137,6 +143,8 @@ function secretsInAddresses(name: string, value: string): string[] {
 export function secretsInValue(name: string, written: string, depth = 0): string[] {
   const value = written.trim().replace(/^(?:Bearer|Basic) +(?=\S+$)/, '');
   if (value.length < 6 || depth > maxDepth || isPublicName(name)) return [];
+  // The shell's current folder, whatever characters its name has.
+  if (name === 'PWD' && depth === 0 && /^(?:[A-Za-z]:)?[\\/]/.test(value)) return [];
   const inner = [...value.matchAll(innerSetting)].flatMap(([, innerName = '', double, single, bare]) =>
     secretsInValue(innerName, double ?? single ?? bare ?? '', depth + 1),
   );
@@ -145,6 +153,11 @@ export function secretsInValue(name: string, written: string, depth = 0): string
   // A proxy's address, or a database's in Go, is often written without a scheme.
   if (/proxy$|dsn$|ur[il]$/i.test(name) && /^\w+:.+@/.test(value))
     return secretsInAddresses(name, `any://${value}`);
+  if (value !== written.trim() && looksRandom(value)) return [value];
+  const [, password = ''] = /(?:auth|cred(?:ential)?s?)$/i.test(name)
+    ? (/^[\w.@-]+:(\S+)$/.exec(value) ?? [])
+    : [];
+  if (couldBeSecret(password)) return [password];
   // Output is redacted line by line, so a value of several lines is known by each of them.
   const lines = value.split(/\s*\n\s*/);
   const whole = lines.filter((line) => isSecret(name, line) && (lines.length === 1 || line.length >= 12));

@@ -29,8 +29,9 @@ function updating(
   { number }: Issue,
   fields: { body: string } | { state: 'open' } | { state: 'closed'; state_reason: 'completed' },
 ): Write {
-  return ({ rest }) =>
-    rest.issues.update({ ...at, issue_number: number, ...fields, request: { retries: 0 } });
+  // The body is the issue's own, with boxes ticked.
+  const request = { retries: 0, isEcho: true };
+  return ({ rest }) => rest.issues.update({ ...at, issue_number: number, ...fields, request });
 }
 
 /** The old label goes last, so that a move that is cut short leaves the issue in one of the two lists. */

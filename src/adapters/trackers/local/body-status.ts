@@ -19,27 +19,40 @@ const statusHeading = /^\P{L}*(?:(?:story|current) )?status\P{L}*$/iu;
 const headerHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|information|details)\P{L}*$/iu;
 const httpStatus = /^[1-5]\d\d\b(?!\s?%)/;
 const readyToStart = /^(ready[\s_-]*for[\s_-]*dev(elopment)?|approved)$/i;
+const notToDo = /^(on hold|blocked|waiting|paused|postponed|draft|not|needs|in|ready|approved)\b/i;
+/** A line of a header: a name with its value, or a row of a table. */
+const headerLine = /^\||^[^:]{1,40}:[\s*_]*[^\s*_]/;
 
 /** A `Status` section counts anywhere. A `Status:` line counts above the first section, or anywhere in a story. */
 export function readBodyStatus(blocks: readonly Block[], title: Block | undefined): BodyStatus | undefined {
   const content = blocks.filter((block) => block !== title && !isBlankOrComment(block));
   const isStory = blocks.some((block) => block.kind === 'heading' && /^(user )?story\b/i.test(block.text));
   let isHeader = true;
+  let isBelowProse = false;
   for (const [index, block] of content.entries()) {
     const [line] = block.lines;
     if (!line || isTableHead(line, content[index + 1])) continue;
     const isHeading = block.kind === 'heading';
     const isText = block.kind === 'text' && block.lines.length === 1;
-    const mayBeField = isHeading || (isText && (isHeader || isStory));
+    // Below prose, a lowercase `status: paid` is the data that a report is about.
+    const isData = isBelowProse && line.text.includes('status');
+    isBelowProse ||= isText && !headerLine.test(line.text);
+    const mayBeField = isHeading || (isText && ((isHeader && !isData) || isStory));
     const field = mayBeField ? statusField.exec(line.text) : null;
     const found =
       (field ? valueAt(line, field.index + field[0].length) : undefined) ??
       (mayBeField && statusHeading.test(line.text) ? valueBelow(content.slice(index + 1)) : undefined);
-    if (found) return found;
+    if (found && (isStory || !isSentence(found.name))) return found;
     const isTitle = isHeading && (block.level === 1 || (index === 0 && !title));
     if (isHeading) isHeader = (isHeader && isTitle) || headerHeading.test(block.text);
   }
   return undefined;
+}
+
+/** "Totals ignore the discount" describes the product, but "Done in the last sprint" the ticket. */
+function isSentence(value = ''): boolean {
+  const words = value.split(/\s+/);
+  return words.length > 3 && !notToDo.test(value) && !roleOfName(words[0] ?? '', {});
 }
 
 /** The value in a `Status` section: its first line, or the last ticked box of a list of statuses. */

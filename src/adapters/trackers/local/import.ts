@@ -116,6 +116,8 @@ function assignNumbers(cards: readonly ImportedCard[], existing: readonly Existi
   const taken = new Set(existing.map(({ id }) => id));
   let highest = [...existing, ...cards]
     .flatMap(({ id, blockedBy }) => [id, ...blockedBy])
+    // A dependency may be a package's name.
+    .filter((id) => /^\d+$/.test(id))
     .map(BigInt)
     .reduce((a, b) => (a > b ? a : b), 0n);
   const numbers = new Map<ImportedCard, string>();

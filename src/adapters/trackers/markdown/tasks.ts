@@ -74,7 +74,11 @@ function criteriaSections(sections: readonly Section[]): Set<Section> {
   return found;
 }
 
-/** GitHub writes each field of a form as a `###` heading, with nothing above the first. */
+/** GitHub writes each field of a form as a `###` heading, with nothing above the first. No form has only choices. */
 function isIssueForm([top, ...sections]: readonly Section[]): boolean {
-  return top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1;
+  const isAnswer = ({ heading, blocks }: Section) =>
+    blocks.some(({ kind }) => kind !== 'task') || !namesChoices(heading, true);
+  return (
+    top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1 && sections.some(isAnswer)
+  );
 }
