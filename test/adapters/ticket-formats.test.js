@@ -142,6 +142,7 @@ describe("A local ticket's front matter", () => {
     ['tags: bug ui', { labels: ['bug', 'ui'] }],
     ['dependencies: [2, "#3", task-04]\nblocked_by: 5', { blockedBy: ['5', '2', '3', '4'] }],
     ['depends_on:\n  - "[[2-rates]]"\n  - 3-tax.md', { blockedBy: ['2', '3'] }],
+    ['dependencies:\n  lodash: 4\ntags:\n  team: web\nstate:\n  step: 2', { blockedBy: [], labels: [] }],
     ['dependencies: none', { blockedBy: [] }],
     ['state: closed', { listId: 'done' }],
   ]) {

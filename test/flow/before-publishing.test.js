@@ -81,7 +81,7 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     await project.expect(0, 'start');
     const before = { ...github.pull(2) };
     github.editIssue(2, {
-      body: `Deploy after the migration.\r\n\r\n${before.body.replaceAll('\n', '\r\n')}`,
+      body: `Log in with password = "Hunter7!plum".\r\n\r\n${before.body.replaceAll('\n', '\r\n')}`,
     });
     github.comment(1, 'Make it Bea.', 'maintainer');
 
@@ -94,7 +94,7 @@ describe('a comment that arrives after the last step has read the ticket', () =>
 
     const { title, body, sha } = github.pull(2);
     assert.equal(title, 'tflo(1): add the name Bea');
-    assert.match(body, /^Deploy after the migration\.\n\n## Summary[^]*Bea is better/);
+    assert.match(body, /^Log in with password = "Hunter7!plum"\.\n\n## Summary[^]*Bea is better/);
     assert.deepEqual([body.includes(sha), body.includes(before.sha), /Ann/.test(body)], [true, false, false]);
     assert.match((await project.expect(0, 'rework')).stdout, /There is nothing to rework/);
   });

@@ -34,7 +34,7 @@ describe('compiled code', () => {
     project.write({ 'tflo.json': '{ "agnet": {} }' });
     assert.match((await project.expect(2, 'status')).stderr, /agnet/);
     project.write({ 'tflo.json': '{ "memory": { "dir": "elsewhere" } }' });
-    assert.deepEqual(JSON.parse(await status()).tickets, []);
+    assert.equal(JSON.parse(await status()).tickets[0].folder, path.join(project.dir, 'elsewhere/tickets/1'));
     project.write({ 'tflo.json': settings });
     assert.equal(await status(), before);
   });

@@ -54,7 +54,8 @@ describe('kill -9, then resume', () => {
   it('while a check is verifying', async () => {
     const pidFile = path.join(scratchFolder(), 'pid');
     writeFileSync(pidFile, '');
-    const test = `if [ ! -s ${pidFile} ]; then echo $$ > ${pidFile}; sleep 100; fi; node test.js`;
+    // It hangs on the fixed code, since it also runs on the base.
+    const test = `if [ ! -s ${pidFile} ] && grep -q 'a + b' add.js; then echo $$ > ${pidFile}; sleep 100; fi; node test.js`;
     const project = await makeProject({ online: true, settings: { checks: { test } } });
     const running = project.run('start');
     const pid = await eventually('the check', () => Number(readFileSync(pidFile, 'utf8')));

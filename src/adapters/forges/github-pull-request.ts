@@ -60,9 +60,11 @@ export function editPullRequest(
     const wanted = change(pull);
     if (wanted.title === pull.title && wanted.body === pull.body) return [];
     const fields = { title: oneLine(wanted.title, maxTitleLength), body: fitBody(wanted.body) };
+    // tflo's own words were scanned when they were composed, and the rest is people's text.
+    const request = { isEcho: true };
     return [
       async ({ rest }) => {
-        const reply = await rest.pulls.update({ ...repository.at, pull_number: number, ...fields });
+        const reply = await rest.pulls.update({ ...repository.at, pull_number: number, ...fields, request });
         isWritten = true;
         return reply;
       },

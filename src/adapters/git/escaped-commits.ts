@@ -18,7 +18,7 @@ export async function commitsMadeIn(git: Git, branch: string | undefined): Promi
   );
   const began = Math.min(...entries.filter(({ ref }) => ref !== 'HEAD').map(({ time }) => time));
   const made = entries.filter(
-    ({ ref, time, message }) => createsCommit.test(message) && (ref !== 'HEAD' || time > began),
+    ({ ref, time, message }) => createsCommit.test(message) && (ref !== 'HEAD' || time >= began),
   );
   return [...new Set(made.map(({ commit }) => commit))];
 }

@@ -3,7 +3,7 @@
 const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
 
 // These patterns are matched against a name's lowercase words, joined by spaces.
-const passwordWord = String.raw`(?:\w*passw(?:or)?d|\w*passphrase|(?:db|ssh|smtp)?pass|pwd?)`;
+const passwordWord = String.raw`(?:\w*passw(?:or)?d|\w*passphrase|(?:db|ssh|smtp)?pass|pwd?|psw)`;
 const keyKind = oneOf('api secret private access encryption signing master licen[sc]e account auth app');
 const secretWord = String.raw`(?:${passwordWord}|\w*secret|\w*token|${keyKind} ?key|mnemonic)`;
 const qualifier = oneOf(String.raw`v?\d+ prod production live staging dev test local old new base b value

@@ -121,6 +121,8 @@ const table: Field[] = [
   },
 ];
 
+const sharedKeys = ['title', 'tags', 'dependencies', 'dependson', 'state'];
+
 export function isSetting(name: string): boolean {
   return name === 'state' || table.some(({ names }) => names.includes(name));
 }
@@ -144,7 +146,8 @@ export function readFields(file: string, { document, source, entries }: FrontMat
     const node = entry.value;
     const isMasked = entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
     const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
-    if (value?.length === 0) continue;
+    // Other tools use these keys too, for mappings that say nothing about a ticket.
+    if (value ? value.length === 0 : sharedKeys.includes(entry.name)) continue;
     const found = value && field.read(value);
     if (!found) {
       const shown = value ? ` "${oneLine([value].flat().join(', '), 60)}"` : '';
