@@ -34,7 +34,8 @@ async function refusalOnBase(context: EffectContext): Promise<Result<string | un
   const { repository, worktrees, settings } = world;
   const { marker, baseCommit } = state.work;
   // The same names each time, so that what a killed trial left is cleared by the next.
-  const [holder, branch] = [`${marker}hook`, `tflo-hook-${marker.slice(0, 6)}`];
+  // The branch begins like the ticket's, as a hook may have rules for its name.
+  const [holder, branch] = [`${marker}hook`, `${state.work.branch}-hook-${marker.slice(0, 6)}`];
   const clear = async (): Promise<Result> => {
     const problem = await worktrees.release('work', holder);
     const head = await repository.branchHead(branch);

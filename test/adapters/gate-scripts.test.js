@@ -53,6 +53,14 @@ describe("the checks' scripts", () => {
     }
   });
 
+  it("are found though they are given a tool's name or flag", async () => {
+    const { change } = await changeOf({ [script]: 'process.exit(1);\n' }, { [script]: '' });
+    for (const test of [`node ${script} --check`, `timeout 9 ./${script} --test`, `node ${script} mocha`]) {
+      const read = await readChange({ ...change, settings: { ...change.settings, checks: { test } } });
+      assert.deepEqual(read.files[0].kinds, ['setting'], test);
+    }
+  });
+
   const same = 'module.exports = (x, y) => { if (x !== y) process.exit(1); };\n';
   const weakened = {
     'a script behind a wrapper': [
@@ -94,10 +102,47 @@ describe("the checks' scripts", () => {
     });
   }
 
+  it("are found among the source, as a runner's argument, and as the package's main file", async () => {
+    const scripts = {
+      'src/smoke.js': 'node src/smoke.js',
+      [script]: `node --test ${script}`,
+      'verify.js': 'npm t',
+    };
+    const each = (text) => Object.fromEntries(Object.keys(scripts).map((name) => [name, text]));
+    const manifest = { 'package.json': json({ main: 'verify.js', scripts: { test: 'node verify.js' } }) };
+    const { change } = await changeOf({ ...manifest, ...each('process.exit(1);\n') }, each(''));
+    for (const [name, test] of Object.entries(scripts)) {
+      const read = await readChange({ ...change, settings: { ...change.settings, checks: { test } } });
+      const file = read.files.find(({ path }) => path === name);
+      assert.ok(file.kinds.includes('setting') || 'scriptDepth' in file, test);
+    }
+  });
+
   it('do not hide a bug in product code that lies beside them', async () => {
     const beside = { 'tools/add.js': add('+')['add.js'], [script]: verify.replace('..', '.') };
     const edits = { 'tools/add.js': add('-')['add.js'], [script]: "require('./add.js');\n" };
     assert.match(faultsOf(await proofOf(beside, edits, settingsFor(`node ${script}`))).join(), /^base-tests/);
+  });
+
+  const guarded = (body) => `const assert = require('node:assert');\nmodule.exports = ${body};\n`;
+
+  it('do not include source that merely asserts', async () => {
+    const source = (name) => ({
+      'src/sum.js': `exports.${name} = (a, b) => a + b;\n`,
+      'src/add.js': guarded(`require('./sum').${name}`),
+    });
+    const all = { ...source('sum'), [script]: verify.replace('..', '../src') };
+    assert.deepEqual(faultsOf(await proofOf(all, source('plus'), settingsFor(`node ${script}`))), []);
+  });
+
+  it('are tried without a product that asserts', async () => {
+    const all = {
+      'add.js': guarded('(a, b) => a + b'),
+      [script]: "require('./same')(require('../add')(2, 3), 5);\n",
+      'tools/same.js': same,
+    };
+    const edits = { 'add.js': guarded('() => 0'), 'tools/same.js': 'module.exports = () => {};\n' };
+    assert.match(faultsOf(await proofOf(all, edits, settingsFor(`node ${script}`))).join(), /^base-tests/);
   });
 
   it('are not said to be unchanged when a command cannot be read', async () => {

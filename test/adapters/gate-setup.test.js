@@ -32,6 +32,12 @@ describe('tests that load another copy of the code', () => {
     assert.equal(proof.rules.find(({ rule }) => rule === 'checks').findings[0].isUndecided, true);
   });
 
+  it('prove nothing of the data beside that code', async () => {
+    const more = { ...files, 'src/add.js': add("a + b + require('./data/fee')"), 'src/data/fee.json': '0' };
+    const proof = await prove(more, { 'src/data/fee.json': '9' }, `NODE_PATH=${copyOf(more)}/src ${tap}`);
+    assert.match(faults(proof), elsewhere);
+  });
+
   it('prove nothing through an absolute path', async () => {
     const relative = { ...files, 'test/add.js': testOf('adds', '../src/add.js') };
     assert.match(faults(await prove(relative, breaks, `node ${copyOf(relative)}/test/add.js`)), elsewhere);
@@ -141,6 +147,12 @@ describe('a change without a failing test', () => {
       type: 'feature',
     });
     assert.deepEqual([faults(proof), statuses(proof).includes('red-green not-shown')], ['', true]);
+  });
+
+  it('passes as a feature if its tests need another library, but not for a library alone', async () => {
+    const library = { 'requirements-dev.txt': 'hypothesis\n' };
+    assert.equal(faults(await prove(files, { ...moreTests, ...library }, tap, { type: 'feature' })), '');
+    assert.match(faults(await prove(files, library, tap, { type: 'feature' })), /^red-green/);
   });
 
   it('is blocked as a bug', async () => {

@@ -37,6 +37,14 @@ describe('a repository inside the worktree', () => {
     });
   }
 
+  it('does not stay behind for the next ticket if it was made in a tracked folder', async () => {
+    const p = await project({ 'site/README.md': '' });
+    const worktree = await p.acquire('one');
+    sh(worktree.dir, 'git init -q site; echo hi > site/index.html');
+    assert.deepEqual(touched(p, await commitAll(worktree)), ['site/index.html']);
+    assert.deepEqual([existsSync(path.join(worktree.dir, 'site/.git')), savedPlaces(p).length], [false, 1]);
+  });
+
   it('is in a snapshot with a clone inside it, and stays a repository until then', async () => {
     const p = await project({ '.gitignore': '*.log\n' });
     const worktree = await p.acquire('one');
@@ -109,6 +117,21 @@ describe('work in a submodule', () => {
     );
   });
 
+  it('includes a commit that was tagged here, but not a release that is on no branch', async () => {
+    const { p, library, worktree } = await withSubmodule();
+    const lib = path.join(worktree.dir, 'lib');
+    commitFiles(library.dir, { 'release.txt': '' });
+    sh(library.dir, 'git tag v1; git push -q origin v1');
+    sh(lib, 'git fetch -q --tags; git checkout -q v1');
+    assert.deepEqual(await worktree.submoduleWork(), []);
+    const unpushed = commitFiles(lib, { 'more.txt': '' });
+    git(lib, 'tag', 'v2');
+    assert.equal((await worktree.submoduleWork())[0]?.unpushed, unpushed);
+    await p.release('one');
+    git(library.dir, 'pull', '-q', savedPlaces(p)[0]);
+    assert.equal(git(library.dir, 'rev-parse', 'HEAD'), unpushed);
+  });
+
   it('does not include a pointer that a merge of the base moved', async () => {
     const { p, worktree } = await withSubmodule();
     const lib = path.join(p.dir, 'lib');
@@ -173,6 +196,14 @@ describe('what is not the work', () => {
     });
   }
 
+  it("does not include settings or fixtures that a report's glob matches", async () => {
+    const p = await project(undefined, { reports: ['**/*.xml'] });
+    const worktree = await p.acquire('one');
+    const work = { 'phpunit.xml': '<phpunit><testsuites/></phpunit>', 'test/fixtures/junit.xml': report };
+    writeFiles(worktree.dir, { ...work, 'wide.xml': Buffer.from(`\uFEFF${report}`, 'utf16le') });
+    assert.deepEqual(touched(p, await commitAll(worktree)), Object.keys(work));
+  });
+
   it('includes what the checks wrote on the base, unless a person commits it', async () => {
     const p = await project({ 'src/a.js': '' });
     const worktree = await p.acquire('one');
@@ -190,6 +221,18 @@ describe('what is not the work', () => {
     const theirs = commitFiles(worktree.dir, {});
     assert.equal(await commitAll(worktree, 'Go on', { keepsCommits: true }), theirs);
     assert.equal(await commitAll(worktree), theirs);
+  });
+
+  it('does not include new work in a folder where the checks wrote one file', async () => {
+    const p = await project();
+    const worktree = await p.acquire('one');
+    const gate = await p.acquire('one', { pool: 'gate' });
+    const outputs = { 'bin/app': '', 'data/test-db.json': '', 'docs/api.md': '' };
+    writeFiles(gate.dir, outputs);
+    await p.release('one', 'gate');
+    const work = { 'bin/deploy': '', 'data/countries.json': '', 'docs/guide/setup.md': '' };
+    writeFiles(worktree.dir, { ...outputs, ...work });
+    assert.deepEqual(touched(p, await commitAll(worktree)), Object.keys(work));
   });
 
   it('includes what a changed setup makes in the middle of a ticket', async () => {

@@ -74,6 +74,16 @@ describe('checks that do not work on the base', () => {
     assert.deepEqual([(await resumed).reason, project.calls('developer')], ['base-broken', []]);
   });
 
+  it("do not include a hook that refuses the change, and has a rule for branches' names", async () => {
+    const write = { 'add.js': `${fix['add.js']}// TODO\n` };
+    const project = await makeProject({ script: [{ role: 'developer', attempt: 1, write }] });
+    const hook = 'git branch --show-current | grep -q "^[0-9]" && ! grep TODO add.js';
+    project.write({ '.git/hooks/pre-commit': `#!/bin/sh\n${hook}\n` });
+    chmodSync(path.join(project.dir, '.git/hooks/pre-commit'), 0o755);
+    await project.expect(0, 'start');
+    assert.equal(project.calls('developer').length, 2);
+  });
+
   it('include a pre-commit hook that refuses every commit', async () => {
     const project = await makeProject();
     const hook = path.join(project.dir, '.git/hooks/pre-commit');
@@ -83,6 +93,27 @@ describe('checks that do not work on the base', () => {
     assert.deepEqual([reason, project.calls('developer').length], ['undecided', 1]);
     assert.match(`${why} ${ran.output}`, /refuses a harmless commit on the base too.*licence server/);
     assert.deepEqual(project.branches(), [branch, 'main']);
+  });
+});
+
+describe("tests that load the person's checkout", () => {
+  afterEach(closeProjects);
+
+  it('prove nothing after another branch has mended them', async () => {
+    const project = await makeProject({ files: { 'test.js': sample['test.js'].replace('./add.js', 'add') } });
+    const branches = {
+      mended: { ...fix, 'test.js': sample['test.js'] },
+      broken: { 'add.js': 'module.exports = () => 0;\n' },
+    };
+    for (const [name, files] of Object.entries(branches)) {
+      git(project.dir, 'switch', '-qc', name);
+      project.write(files);
+      git(project.dir, 'commit', '-qam', name);
+      git(project.dir, 'switch', '-q', 'main');
+    }
+    const options = { env: { NODE_PATH: project.dir } };
+    await project.expect(0, 'prove mended --no-review', options);
+    assert.match((await project.expect(1, 'prove broken --no-review', options)).all, /do not load/);
   });
 });
 

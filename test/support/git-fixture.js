@@ -89,7 +89,9 @@ export async function project(
     reopen: async (more) =>
       Object.assign(self, ok(await open(settings.folder, Object.assign(settings, more)))),
     ask: (holder, more) =>
-      self.worktrees.acquire(request(holder, { onSetup: (command) => self.setups.push(command), ...more })),
+      self.worktrees.acquire(
+        request(holder, { onSetup: (command) => void self.setups.push(command), ...more }),
+      ),
     async acquire(holder, more) {
       const { worktree, setupFailure } = ok(await self.ask(holder, more));
       assert.equal(setupFailure, undefined, setupFailure?.output);

@@ -41,6 +41,11 @@ const wordings = {
     ssh('Unable to negotiate with 192.0.2.1 port 22: no matching host key type found.'),
     ssh('Bad owner or permissions on /home/me/.ssh/config'),
     ssh("fatal: '/srv/shop.git' does not appear to be a git repository"),
+    ssh(
+      'Error when retrieving token from sso: Token has expired\nkex_exchange_identification: Connection closed by remote host\r\nConnection closed by UNKNOWN port 65535',
+    ),
+    `Your session has expired.\n${hungUp}`,
+    `fatal: loose object 1a2b is corrupt\n${hungUp}`,
     `sh: 1: git-upload-pack: not found\n${hungUp}`,
     `remote: fatal: pack exceeds maximum allowed size\n${hungUp}`,
     `error: RPC failed; HTTP 400 curl 22 The requested URL returned error: 400\n${hungUp}`,

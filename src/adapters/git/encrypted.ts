@@ -6,7 +6,7 @@ import { oneLine } from '../../support/text.ts';
 import type { Context } from './context.ts';
 import { history } from './history.ts';
 import { terminated } from './output.ts';
-import { remove } from './paths.ts';
+import { literal, remove } from './paths.ts';
 import { streamFiles } from './stream-files.ts';
 
 /** How a file of git-crypt, of transcrypt and of age begins. */
@@ -49,7 +49,12 @@ export async function checkEncrypted(context: Context, commit: string): Promise<
   });
   if (unread) return unread;
   const isClear = (start = '') => start !== '' && !cipherStarts.some((cipher) => start.startsWith(cipher));
-  const files = new Set(suspects.filter((_file, index) => isClear(starts[index])).map((file) => file.path));
+  const files = new Set<string>();
+  for (const file of suspects.filter((_file, index) => isClear(starts[index]))) {
+    // Git runs no filter on a symbolic link.
+    const entry = await git.find(['ls-tree', '--full-tree', file.commit, '--', literal(file.path)]);
+    if (!entry?.startsWith('120000 ')) files.add(file.path);
+  }
   if (files.size === 0) return undefined;
   return failure(
     'refused',

@@ -30,9 +30,20 @@ const lostConnection = anyOf(
   /non-properly terminated|Error in the (pull|push) function|GnuTLS recv error|TLS handshake timeout/,
   /SSL_ERROR_SYSCALL|unexpected eof while reading|failed to receive handshake|server closed abruptly/,
   // ssh.
-  /^Connection closed by \S+ port|closed by remote host|Timeout, server \S+ not responding/,
-  // git, when a transfer ends halfway.
+  /Timeout, server \S+ not responding/,
+);
+/** ssh and git say these whenever the other side ends, be it a proxy command that has no login or git itself. */
+const hungUp = anyOf(
+  /^Connection closed by \S+ port|closed by remote host/,
   /early EOF|unexpected disconnect while reading|remote end hung up unexpectedly/,
+);
+/** Lines that come with any hang-up, and give no reason for it. */
+const noReason = anyOf(
+  hungUp,
+  /^$|^(From|To|Warning:) |^(remote: +)?(Enumerating|Counting|Compressing|Total|Resolving|Finding|Found) /,
+  /Could not read from remote repository|^Please make sure you have|^and the repository exists/,
+  /RPC failed|bytes of body are still expected|index-pack|unpack-objects failed|expected flush/,
+  /failed to push some refs|^Everything up-to-date/,
 );
 /** A server or a proxy that is down or overloaded. */
 const outage = anyOf(
@@ -69,7 +80,9 @@ export function remoteFailure(
     return tagged({ ...local, kind: 'busy' }, 'ref-locked');
   if (local.kind !== 'crashed') return local;
   const gaveReason = reasonToHangUp.test(stderr) || sshRefusal.test(stderr);
-  if (outage.test(stderr) || (lostConnection.test(stderr) && !gaveReason)) return unreachable(place, said);
+  const onlyHungUp = hungUp.test(stderr) && stderr.split('\n').every((line) => noReason.test(line.trim()));
+  if (outage.test(stderr) || ((lostConnection.test(stderr) || onlyHungUp) && !gaveReason))
+    return unreachable(place, said);
   return failure(
     'refused',
     `\`git ${args[0] ?? ''}\` failed for ${place}:\n${said}`,

@@ -13,13 +13,16 @@ export function familyOf(path: string): string | undefined {
   return language === 'component' ? 'javascript' : (language ?? otherSource.exec(path)?.[1]);
 }
 
+const pythonHeader = '# flake8: noqa\n# pylint: skip-file\n# isort: skip_file\n# fmt: off\n';
+const pythonFailure = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
+
 /**
  * These fail only when they are run, and tell linters to look away. A test command that lints or compiles
  * first then gets as far as its tests, and a build carries the failure into its output.
  */
 const failingLines: Record<string, string | undefined> = {
   javascript: `/* eslint-disable */\n// prettier-ignore\nif (Date.now() > 0) throw new Error('${breakageMessage}');\n`,
-  python: `# flake8: noqa\n# pylint: skip-file\n# isort: skip_file\n# fmt: off\nif __name__: raise RuntimeError("${breakageMessage}")\n`,
+  python: pythonHeader + pythonFailure,
   ruby: `# rubocop:disable all\nraise '${breakageMessage}'\n`,
   shell: `echo '${breakageMessage}' >&2; [ -z "$0" ] || exit 1\n`,
 };
@@ -27,6 +30,11 @@ const failingLines: Record<string, string | undefined> = {
 /** What must stay at the top of a file. */
 const preamble =
   /^(?:[^]*\nfrom __future__ import (?:\([^)]*\))?.*\n|from __future__ .*\n|\uFEFF?#!.*\n|\uFEFF?)/;
+
+/** Python that fails only if it reaches certain lines. `line` matches their indentation. */
+export function brokenAt(line: RegExp, text: string): string {
+  return text.replace(line, `$&${pythonFailure}$&`).replace(preamble, (top) => top + pythonHeader);
+}
 
 /** In any other language, the file does not even parse. */
 export function broken(path: string, text: string): string {

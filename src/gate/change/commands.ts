@@ -86,7 +86,10 @@ function readCommand(words: readonly string[], nesting: number): Command {
   const names = words.map(nameOf);
   const first = words.findIndex((word) => !beforeProgram.test(word));
   const isShell = first < 0 || shellCommand.test(words[first] ?? '');
-  const isTool = isShell || testRunner.test(text) || reader.test(text);
+  const namesTool = (part: string) => testRunner.test(part) || reader.test(part);
+  const isTool = isShell || namesTool(text);
+  // A tool gets only what follows its name. In `node verify.js --check`, the flag is the script's.
+  const isBeforeTool = (at: number) => !isShell && !namesTool(words.slice(0, at + 1).join(' '));
   const programs = new Set(isShell ? [] : [first, ...words.map((_, at) => scriptAfter(words, at))]);
 
   const files = words.flatMap((word, at): Mention[] => {
@@ -94,8 +97,9 @@ function readCommand(words: readonly string[], nesting: number): Command {
     if (path.startsWith('-') || /^\d?>/.test(word) || /^\d?>+$/.test(words[at - 1] ?? '')) return [];
     // The shell looks for a bare first word on the PATH, and not in the project.
     if (at === first && !word.includes('/') && !word.includes('.')) return [];
-    const isRun = programs.has(at) && (at === first || !isTool);
-    return [{ sort: isRun ? 'program' : isTool && first >= 0 ? 'input' : 'operand', path }];
+    if (programs.has(at) && (at === first || isBeforeTool(at))) return [{ sort: 'program', path }];
+    const mayBeWrapped = /^[^=]*\//.test(word) && !/^--\w/.test(words[at - 1] ?? '') && isBeforeTool(at);
+    return [{ sort: isTool && first >= 0 && !mayBeWrapped ? 'input' : 'operand', path }];
   });
   const tasks = isShell ? [] : names.flatMap((name, at) => tasksOf(name, words.slice(at + 1)));
   // A quoted word may be a whole command, as after `sh -c`.

@@ -4,9 +4,9 @@ import { checksOf } from '../../model/settings.ts';
 import { withPaths } from '../../support/path-list.ts';
 import { isDependency, isProse, isVendored } from './conventions.ts';
 import { mixtureOf } from './mixed/mixture.ts';
-import { foldersAbove, globMatcher } from './paths.ts';
+import { foldersAbove, globMatcher, within } from './paths.ts';
 import { findPackages, findTestFolders, roleOf, type Surroundings } from './roles.ts';
-import { signOfTesting } from './script-signs.ts';
+import { looksLikeTesting } from './script-signs.ts';
 import { findScripts, type Scripts } from './scripts.ts';
 import { languageOf } from './source.ts';
 import type { Change, ChangeFile, FileKind, Role } from './types.ts';
@@ -93,13 +93,16 @@ function classify({ file, old, now }: Versions<ChangedFile>, around: Survey): Ch
   for (const role of roles) if (role !== 'mixed') kinds.add(kindOfRole[role]);
   const doubt =
     before === 'code' && !isDependency(file.path) ? around.doubtful.get(oldPathOf(file)) : undefined;
+  const home = foldersAbove(oldPathOf(file)).findLast((folder) => around.packages.has(folder)) ?? '';
+  const isLikely = doubt?.likelihood !== 'possible';
   const mayBeScript =
-    doubt && !isProse(file.path) && (doubt.likelihood !== 'possible' || signOfTesting.test(old));
+    doubt && !isProse(file.path) && (isLikely || looksLikeTesting(within(home, oldPathOf(file)), old));
   return {
     ...file,
     kinds: [...kinds],
     ...(before && { before }),
     ...(after && { after }),
-    ...(mayBeScript && { scriptDepth: doubt.depth }),
+    // One that only its text speaks for is more likely the product, so the others are first tried without it.
+    ...(mayBeScript && { scriptDepth: doubt.depth + (isLikely ? 0 : 0.5) }),
   };
 }

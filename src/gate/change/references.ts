@@ -22,26 +22,40 @@ const sampleFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(marks?)?|temp
 const typeImport =
   /^(?:import|export) (?:type\b[^'"]*|\{(?:\s*(?:type \w+|[A-Z]\w*)(?: as \w+)?\s*(?:,|(?=\})))*\s*\} from )['"].*/gm;
 
-/** The files outside the area that import it by its name, and not by a relative path, as they are loaded. */
-export async function importersOf(change: Change, source: Source, area: Area): Promise<Result<string[]>> {
-  if (sampleFolder.test(within(change.repository.prefix, area.folder))) return [];
+export interface Importers {
+  paths: string[];
+  /** In Python, which also imports inside functions, it matches the indentation of each such import. */
+  line?: RegExp;
+}
+
+/** The files outside the area that import it by its name, and not by a relative path. */
+export async function importersOf(change: Change, source: Source, area: Area): Promise<Result<Importers>> {
+  if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
   const others = [...source.testing, ...source.areas.flatMap((each) => (each === area ? [] : each.files))];
   const paths = others.filter((path) => familyOf(path) === area.family).slice(0, maxRead);
   const [names, texts] = await Promise.all([packageNames(change, area), readAll(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
-  const name = anyOf(names);
+  const name = anyOf(area.family === 'python' ? pythonImports(area, names) : names);
   const imports = new RegExp(
     area.family === 'python'
-      ? String.raw`^(?:from|import) (?:${name})\b`
+      ? String.raw`^[ \t]*(?=(?:from|import) (?:${name})\b)`
       : String.raw`^(?![\s/#*]).*\b(?:from|import|require)[ (]+['"](?:${name})(?:/[^'".]*(?:\.[cm]?[jt]s)?)?['"]`,
     'm',
   );
   const mocks = new RegExp(String.raw`\bmock\(['"](?:${name})['"/]`);
-  return paths.filter((path, index) => {
+  const found = paths.filter((path, index) => {
     const text = texts[index] ?? '';
     return imports.test(/\.[cm]?tsx?$/.test(path) ? text.replace(typeImport, '') : text) && !mocks.test(text);
   });
+  return { paths: found, ...(area.family === 'python' && { line: new RegExp(imports, 'gm') }) };
+}
+
+/** A folder without `__init__.py`, such as `alembic`, may share its name with a library. Only its own modules count. */
+function pythonImports({ folder, files, isSearched }: Area, names: readonly string[]): readonly string[] {
+  if (isSearched || files.includes(`${folder}/__init__.py`)) return names;
+  const modules = files.map((path) => within(folder, path).replace(/[/.].*/, ''));
+  return modules.flatMap((module) => [`${nameOf(folder)}.${module}`, `${nameOf(folder)} import ${module}`]);
 }
 
 /** Whether a test or the check's command has the name of one of the areas, or of a file in them. */

@@ -12,14 +12,22 @@ const otherToolFolder = /^\.?(tasks|dev|config|tests?|spec)\//;
 const toolName = /(^|[-_.]|run)(tests?|specs?|checks?|lint|ci|verify|typecheck|coverage)([-_.]|$)/i;
 const harnessName = /(^|[-_.])(assert(s|ions?)?|expect|harness|selftest|testlib|suite)([-_.]|$)/i;
 
-export const signOfTesting = new RegExp(
+const signOfTesting = new RegExp(
   [
     String.raw`\b(require\(|from |import )\s*['"]?((node:)?assert|node:test|unittest|pytest|chai)\b`,
-    String.raw`\b(function |def |const |sub |func |exports\.)(assert\w*|expect\w*|eq)\b`,
+    String.raw`\b(function |def |const |sub |func |exports\.)(assert\w*|expect(?!ed)\w*|eq)\b`,
     String.raw`\b(actual|got), *(expected|want)\b|\bAssertionError\b|^assert\b`,
   ].join('|'),
   'm',
 );
+
+/** The product asserts too, and has functions such as `assertNever`, so in its folders those show nothing. */
+const plainSignOfTesting =
+  /\b(require\(|from |import )\s*['"]?(node:test|unittest|pytest|chai)\b|\bassert[._]?(deep|strict)*(eq|equals?|same)\((?!typeof)|\b(actual|got), *(expected|want)\b|^assert\b/im;
+
+export function looksLikeTesting(path: string, text: string): boolean {
+  return (productFolder.test(path) ? plainSignOfTesting : signOfTesting).test(text);
+}
 
 export interface Use {
   sort: Mention['sort'];
@@ -34,6 +42,9 @@ export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likel
   const name = nameOf(path);
   const isRun = sort === 'program' || sort === 'operand';
   const hasToolName = toolName.test(name) || harnessName.test(name);
+  const isNamedByTestCheck = isInTestCheck && namedBy === undefined;
+  if (productFolder.test(path) && isNamedByTestCheck && sort === 'program' && !productName.test(name))
+    return 'likely';
   if (productFolder.test(path)) return (isRun ? hasToolName : harnessName.test(name)) ? 'likely' : 'possible';
   if (!isRun && sort !== 'input') return 'certain';
   if (sort === 'program' && (scriptFolder.test(path) || otherToolFolder.test(path))) return 'certain';
@@ -41,7 +52,7 @@ export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likel
   if (harnessName.test(name) || /\.(bash|sh|mk)$/.test(name)) return 'likely';
   if (isRun)
     return scriptFolder.test(path) || (isInTestCheck && !productName.test(name)) ? 'likely' : 'possible';
-  if (namedBy === undefined) return 'possible';
+  if (namedBy === undefined) return isInTestCheck && hasToolName ? 'likely' : 'possible';
   const home = folderOf(namedBy);
   const isBesideIt = home === '' ? !path.includes('/') && hasToolName : path.startsWith(`${home}/`);
   return isBesideIt || scriptFolder.test(path) ? 'likely' : 'possible';

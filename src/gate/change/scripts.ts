@@ -226,7 +226,13 @@ function namedLeads(
 
 function entryPointsIn(manifest: string): string[] {
   const { main, bin } = readManifest(manifest) ?? {};
-  return [main, bin, ...entriesOf(bin).map(([, file]) => file)].filter((entry) => typeof entry === 'string');
+  // `npm init` takes any script for `main`, also the one that tests the package.
+  const isTestScript = packageScripts(manifest, 'test')
+    .flatMap((text) => commandsIn(text))
+    .flatMap(({ mentions }) => mentions)
+    .some((each) => each.sort === 'program' && joined('', each.path) === main);
+  const entries = [isTestScript ? undefined : main, bin, ...entriesOf(bin).map(([, file]) => file)];
+  return entries.filter((entry) => typeof entry === 'string');
 }
 
 function packageScripts(manifest: string, name: string): string[] {

@@ -3,10 +3,11 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { readSourceAreas, type Area, type Source } from '../change/areas.ts';
-import { breakageMessage, broken, familyOf } from '../change/breakage.ts';
+import { breakageMessage, broken, brokenAt, familyOf } from '../change/breakage.ts';
 import { reader, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
+import { isData, readersOf } from '../change/source-data.ts';
 import type { Change } from '../change/types.ts';
 import { failuresIn, newSince, troubleOf } from '../compare.ts';
 import { readLoaded, rememberLoaded } from './base-cache.ts';
@@ -45,7 +46,9 @@ export async function showLoading(
   intact: Trial,
 ): Promise<Result<Loading>> {
   const loading: Loading = { unused: [], loaded: new Set(), trials: [] };
-  const changed = change.files.filter(({ path, kinds }) => kinds.includes('code') && familyOf(path));
+  const changed = change.files.filter(
+    (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isData(file)),
+  );
   const { isRed, run } = troubleOf(intact);
   // A run in which nothing passes cannot get worse.
   if ((change.files.length > 0 && changed.length === 0) || (isRed && !run.tests.totals?.passed))
@@ -56,8 +59,12 @@ export async function showLoading(
   const changesSetUp = change.files.some(
     ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
   );
-  const key = changesSetUp ? change.commit : change.base;
-  const loaded = (loading.loaded = new Set(await readLoaded(bench, key, check)));
+  // Nor does what the change's own tests load say anything of the base's.
+  const changesTests = change.files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'));
+  const key = changesSetUp || changesTests ? change.commit : change.base;
+  const keys = changesSetUp ? [key] : [key, change.base];
+  const remembered = await Promise.all(keys.map((commit) => readLoaded(bench, commit, check)));
+  const loaded = (loading.loaded = new Set(remembered.flat()));
   const known = loaded.size;
   const experiment = { bench, change, check, intact, trials: loading.trials, loaded };
 
@@ -67,13 +74,14 @@ export async function showLoading(
     if (failed(isElsewhere)) return isElsewhere;
     if (isElsewhere) loading.elsewhere = source.areas.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
-  const touched = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
+  const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
+  const touched = [...programs, ...changed.filter(isData).flatMap(({ path }) => readersOf(path, source))];
   for (const area of new Set(isWhole && source.areas.length === 1 ? source.areas : touched)) {
     const use = loaded.has(area.id) ? 'loaded' : await useOf(experiment, source, area);
     if (failed(use)) return use;
     if (use === 'elsewhere') return { ...loading, elsewhere: area };
-    if (use === 'unused') loading.unused.push(area);
-    else loaded.add(area.id).add(anySource);
+    if (use === 'loaded') loaded.add(area.id).add(anySource);
+    else if (isWhole || programs.includes(area)) loading.unused.push(area);
   }
   if (loaded.size > known) await rememberLoaded(bench, key, check, [...loaded]);
   return loading;
@@ -99,8 +107,11 @@ async function useOf(
   // A file that imports the broken area by name and still loads has got it from another place.
   const importers = await importersOf(change, source, area);
   if (failed(importers)) return importers;
+  const { paths, line } = importers;
+  const breakFile = (path: string, text: string) =>
+    line && paths.includes(path) ? brokenAt(line, text) : broken(path, text);
   const second =
-    importers.length > 0 && (await runBroken(experiment, [...importers, ...(isLoaded ? area.files : [])]));
+    paths.length > 0 && (await runBroken(experiment, [...paths, ...(isLoaded ? area.files : [])], breakFile));
   if (failed(second)) return second;
   if (second && (isLoaded ? passedIn(second) < passedIn(trial) : isWorse(second, intact))) return 'elsewhere';
   return isLoaded ? 'loaded' : 'unused';
@@ -125,6 +136,7 @@ async function loadsNoneButNames(
 async function runBroken(
   { bench, change, check, trials }: Experiment,
   candidates: readonly string[],
+  breakFile = broken,
 ): Promise<Result<Trial>> {
   const { repository, commit } = change;
   const changed = new Set(change.files.map(({ path }) => path));
@@ -133,7 +145,7 @@ async function runBroken(
   const paths = candidates.toSorted((a, b) => rank(a) - rank(b)).slice(0, maxBroken);
   const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
   if (failed(texts)) return texts;
-  const edits = paths.map((path, index) => ({ path, text: broken(path, texts[index] ?? '') }));
+  const edits = paths.map((path, index) => ({ path, text: breakFile(path, texts[index] ?? '') }));
   const overlay = await repository.compose(commit, edits);
   if (failed(overlay)) return overlay;
   const ran = await runSession(

@@ -2,6 +2,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
+import { isDependency } from '../change/conventions.ts';
 import type { Origins } from '../change/origins.ts';
 import { withNewTests } from '../change/overlays.ts';
 import { leavesProductAlone } from '../change/product.ts';
@@ -33,12 +34,18 @@ export interface Red {
 
 type Context = Origins & { changesSupport: boolean };
 
+/** New tests may bring the libraries that they need. */
+function changesNoSource({ files }: Subject['change']): boolean {
+  const hasTests = files.some(({ kinds }) => kinds.includes('test'));
+  return files.every((file) => leavesProductAlone(file) || (hasTests && isDependency(file.path)));
+}
+
 export const redGreen: Rule = {
   name: rule,
   async apply(subject) {
     const { type, change, lab, origins } = subject;
     // A bug is not fixed by a test or a page, so it still needs its failing test.
-    if (type === 'feature' && change.files.every(leavesProductAlone)) {
+    if (type === 'feature' && changesNoSource(change)) {
       const message = 'This feature changes no source code, so no test had to fail first.';
       return { ...notShown('No source code changed, so no failing test is needed'), pointers: [{ message }] };
     }

@@ -23,6 +23,9 @@ const outputsFile = ({ store }: Context) => path.join(store, 'outputs.json');
 const kindOf = (file: string, folder = path.posix.dirname(file)) => `${folder}/*${path.posix.extname(file)}`;
 /** Nobody writes these by hand, so if the checks leave one anywhere, every new one is theirs. */
 const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
+/** People also write in a folder such as `docs` or `data`. It stands for more files only if a name is numbered. */
+const hasRelatives =
+  /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\/|\d[^/]*\.\w+$/i;
 
 export async function readOutputs(context: Context): Promise<(file: string) => boolean> {
   const outputs = await readRecord(outputsFile(context), outputsSchema);
@@ -56,7 +59,11 @@ export async function learnOutputs(context: Context, holder: string): Promise<vo
   const files = found.filter((file) => !given.has(file) && !isAtOrBelow(installed, file));
   const newFolders = new Set(tops.flatMap((top) => (top.endsWith('/') ? top.slice(0, -1) : [])));
   const kinds = files.flatMap((file) =>
-    compiled.test(file) ? kindOf(file, '') : isAtOrBelow(newFolders, file) ? kindOf(file) : [],
+    compiled.test(file)
+      ? kindOf(file, '')
+      : isAtOrBelow(newFolders, file) && hasRelatives.test(file)
+        ? kindOf(file)
+        : [],
   );
   const newInSubmodules = inSubmodules.map(([file]) => file);
   const earlier = known?.commit === commit ? known : { files: [], kinds: [] };

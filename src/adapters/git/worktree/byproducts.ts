@@ -9,6 +9,7 @@ import { stampOf, wholeFolder } from '../pool/untracked.ts';
 import { isAtOrBelow, onDisk } from '../paths.ts';
 
 const maxReportBytes = 200 * 2 ** 20;
+const fixture = /(^|\/)_*(fixtures?|test[-_]?data)_*\//;
 
 /** `change` is git's letter for what happened to the file: `A`, `M`, `D` and so on. */
 export type IsByproduct = (path: string, change: string) => boolean;
@@ -36,7 +37,10 @@ export function reportsIn({ context, root }: Site): (file: string) => boolean {
     const name = path.posix.relative(dir, `/${file}`);
     return (
       globs.includes(name) ||
-      (name !== '' && picomatch.isMatch(name, globs, { dot: true }) && looksLikeReport(onDisk(root, file)))
+      (name !== '' &&
+        !fixture.test(name) &&
+        picomatch.isMatch(name, globs, { dot: true }) &&
+        looksLikeReport(onDisk(root, file)))
     );
   };
 }
@@ -45,5 +49,7 @@ function looksLikeReport(file: Buffer): boolean {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > maxReportBytes) return false;
   const bytes = readFileSync(file);
-  return bytes.includes('<testsuite') || bytes.includes('<testsuite', 0, 'utf16le');
+  // Only the first element counts, since `phpunit.xml` lists suites too. Without its zeros, UTF-16 reads as ASCII.
+  const start = bytes.toString('latin1', 0, 2 ** 16).replaceAll('\0', '');
+  return /<(\w+)/.exec(start.replace(/<!--[^]*?-->/g, ''))?.[1]?.startsWith('testsuite') === true;
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import { readIfExists } from '../../../support/files.ts';
 import { rawChanges } from '../output.ts';
+import { parentsOf } from '../paths.ts';
 import { readExtras } from '../pool/extras.ts';
 import type { Site } from '../pool/site.ts';
 import { readByproducts } from './byproducts.ts';
@@ -39,6 +40,10 @@ export async function statusWithoutNested(
   const links = mayHaveLinks ? await dropStrayLinks(site, start) : [];
   if (failed(links)) return links;
   if (links.length > 0) status = await readStatus(site);
+  // Git lists the files of a repository that was made in a tracked folder, and says nothing of its `.git`.
+  const work = failed(status) ? [] : status.changes.filter((each) => !withheld(each.path, 'A'));
+  for (const folder of new Set(work.flatMap((each) => parentsOf(each.path.replace(/\/$/, '')))))
+    if (folder !== '') await moveGitFolderOut(site, folder);
   for (let round = 0; round < maxRounds && !failed(status); round++) {
     const nested = status.changes.filter(
       (change) => change.path.endsWith('/') && !withheld(change.path, 'A'),

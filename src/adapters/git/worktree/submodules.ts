@@ -23,7 +23,7 @@ interface Submodule {
   unpushed?: string;
 }
 
-const published = ['--not', '--remotes', '--tags'];
+const published = ['--not', '--remotes'];
 
 export function hasSubmodules(root: string): Promise<boolean> {
   return exists(path.join(root, '.gitmodules'));
@@ -105,7 +105,18 @@ async function readSubmodule(
   if (failed(changes)) return changes;
   if (failed(unpushed)) return unpushed;
   const edits = await stamped(changes.map((entry) => entry.slice('XY '.length)));
-  return { path: folder, isCheckedOut: true, edits, ...(unpushed && { unpushed }) };
+  const isPushed = unpushed === '' || (await cameWithTag(inside, unpushed));
+  return { path: folder, isCheckedOut: true, edits, ...(!isPushed && { unpushed }) };
+}
+
+/** A release may be on no branch of the remote. But a commit that was made here can be tagged too, as by `npm version`. */
+async function cameWithTag(inside: Git, commit: string): Promise<boolean> {
+  const [tags, moves = ''] = await Promise.all([
+    inside.find(['tag', '--contains', commit]),
+    inside.find(['log', '--walk-reflogs', '--format=%H %gs', 'HEAD', '--']),
+  ]);
+  const madeHere = new RegExp(`^${commit} (?!checkout|clone|reset|.*: Fast-forward$)\\S`, 'm');
+  return Boolean(tags) && !madeHere.test(moves);
 }
 
 export async function stampSubmoduleEdits(site: Site): Promise<Result<Stamped[]>> {
