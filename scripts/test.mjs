@@ -4,15 +4,16 @@ import { installIfNeeded, npm, root } from './npm.mjs';
 import { runTier } from './test-tier.mjs';
 import { installToolchains } from './toolchains.mjs';
 
+// Three jobs keep two cores busy, since a test spends part of its time waiting for the disk or a timer.
 const tiers = {
   unit: { jobs: 2, needs: [] },
-  adapters: { jobs: 2, needs: ['tools'] },
-  flow: { jobs: 2, needs: ['tools', 'build'] },
-  agent: { jobs: 2, needs: ['tools', 'build'] },
+  adapters: { jobs: 3, needs: ['tools'] },
+  flow: { jobs: 3, needs: ['tools', 'build'] },
+  agent: { jobs: 3, needs: ['tools', 'build'] },
   // One editor keeps two cores busy.
   editor: { jobs: 1, needs: ['tools', 'package', 'editor'] },
   // Left out of a plain `npm test`, which needs only Node and git.
-  toolchains: { jobs: 2, needs: ['tools', 'toolchains', 'build'], isOptional: true },
+  toolchains: { jobs: 3, needs: ['tools', 'toolchains', 'build'], isOptional: true },
   // Left out too: its programs are a large download.
   agents: { jobs: 2, needs: ['agents'], isOptional: true },
   // It packs the checkout, which builds, and installs from the registry.
