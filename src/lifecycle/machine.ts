@@ -226,7 +226,10 @@ export const machine = setup({
         answer: [
           { guard: chose('abort', 'reject'), target: 'idle', actions: assign(by(rounds.ended)) },
           {
-            guard: (args) => chose('draft')(args) || answers.goesOnWithDraft(args.context, args.event.option),
+            guard: (args) =>
+              chose('draft')(args) ||
+              (chose('continue', 'restore')(args) &&
+                answers.goesOnWithDraft(args.context, args.event.option)),
             target: 'pr-ready',
             actions: assign(by(answers.answered)),
           },

@@ -147,7 +147,7 @@ export function readFields(file: string, { document, source, entries }: FrontMat
     const isMasked = entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
     const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
     // Other tools use these keys too, for mappings that say nothing about a ticket.
-    if (value ? value.length === 0 : sharedKeys.includes(entry.name)) continue;
+    if (value === undefined ? sharedKeys.includes(entry.name) : value.length === 0) continue;
     const found = value && field.read(value);
     if (!found) {
       const shown = value ? ` "${oneLine([value].flat().join(', '), 60)}"` : '';
