@@ -55,7 +55,7 @@ async function doWritingStep(
   step: LiveStep,
   inputs: Input[],
 ): Promise<Result<Report>> {
-  const unsaved = step.joins ? undefined : await commitHandEdits(context, step);
+  const unsaved = step.joins || step.role === undefined ? undefined : await commitHandEdits(context, step);
   if (unsaved) return unsaved;
   await expectChanges(context);
   const report = await doStep(context, step, inputs);
