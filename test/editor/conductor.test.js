@@ -132,7 +132,11 @@ describe('the conductor in VS Code', function () {
     await window.runCommand('tflo: Conduct');
     await shows(window.conductorBar, /^conducting$/);
     await shows(pulls(), /Conducting here/);
-    await window.conductorBar.click();
+    // The item moves when one beside it comes or goes, so a click can miss it.
+    await eventually('the channels', async () => {
+      await window.conductorBar.click();
+      return window.page.getByRole('tab', { name: /tflo channels/ }).isVisible();
+    });
     await shows(panel().locator('.facts'), /conducting.*It merges what is approved and green/);
 
     const files = { 'names/9.txt': 'first\n' };

@@ -63,8 +63,8 @@ describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits'
       const { all } = await project.expect(3, 'start');
       assert.match(all, explanation);
       const { attempt, escalation } = await project.status();
-      assert.ok(escalation);
-      assert.deepEqual([attempt, project.calls('developer').length, project.github.pulls.length], [1, 1, 0]);
+      assert.equal(escalation.reason, 'base-broken');
+      assert.deepEqual([attempt, project.calls('developer').length, project.github.pulls.length], [1, 0, 0]);
     });
   }
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { oldSettingsNote, stateSentences, stateWords, switchesOf } from '../conductor-wording.ts';
 import { inertLines } from '../inert.ts';
@@ -18,11 +19,13 @@ export function createConductorBar(workspace: Workspace): vscode.Disposable {
     const isOne = running.length === 1;
     item.text = `$(pulse) ${isOne ? stateWords[first.conductor.state] : `conducting ${running.length} folders`}`;
     item.tooltip = inertLines(notesByFolder(workspace.projects, linesOf));
-    item.command = {
+    const command = {
       command: 'tflo.showChannels',
       title: 'Show Channels',
       arguments: isOne ? [{ folder: first.path }] : [],
     };
+    // Setting it again discards the one that the window has, and a click at that moment would do nothing.
+    if (!isDeepStrictEqual(command, item.command)) item.command = command;
     item.show();
   }
 
