@@ -1,5 +1,6 @@
 // Runs the checks on the base while a ticket's first step runs, so that a broken set-up is found before any
 // code is written. The run belongs to that step's effect, and so stops and starts again with it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Report } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
@@ -16,6 +17,9 @@ import type { EffectContext } from './world.ts';
 import { heldWorktree } from './worktrees.ts';
 
 const file = 'steps/base-check.json';
+
+/** Preparing the gate's worktree would otherwise hold up the agent's start. */
+const headStartMs = 1000;
 
 const outcomeSchema = z.object({
   marker: z.string(),
@@ -92,7 +96,8 @@ async function alongside(
     },
   );
   // Neither may outlive the effect, even if the other throws.
-  await Promise.allSettled([stepping, check({ ...context, scope, onActivity })]);
+  const headStart = Promise.race([stepping, sleep(headStartMs, undefined, { ref: false })]);
+  await Promise.allSettled([stepping, headStart.then(() => check({ ...context, scope, onActivity }))]);
   return stepping;
 }
 
