@@ -16,6 +16,7 @@ export type Act =
   | { kind: 'settle'; ticket: string; fate: Fate }
   | { kind: 'finish'; on: Ref }
   | { kind: 'dequeue'; on: Ref }
+  | { kind: 'update-notice'; on: Ref }
   | { kind: 'delete-branch'; ticket: string; branch: string; commit: string }
   | { kind: 'note'; on: Ref; change: Partial<Item> }
   | { kind: 'tell'; on: Ref; keys: string[] }

@@ -7,7 +7,7 @@ import { callOfIssue } from './issues.ts';
 import { labelsOf, withOwnLabels } from './labelled.ts';
 import { itemOf, keyOf, type Item, type Ledger, type Ref } from './ledger.ts';
 import { afterClosing, blockedQueue, ejection, nextToMerge } from './merging.ts';
-import { callOfPull } from './pulls.ts';
+import { callOfPull, proofNotice } from './pulls.ts';
 import { queueOf } from './queue.ts';
 import { callOfRun, hasBegun } from './runs.ts';
 import { issueRef, pullRef, type Scene } from './scene.ts';
@@ -123,10 +123,8 @@ function pullCases(
   const cases = new Map(
     standings.map((standing) => {
       const call = () => ejection(standing, scene) ?? callOfPull(standing, scene);
-      return [
-        standing,
-        { ...caseOf(standing.item, standing, scene, call), alarms: alarmsOfPull(standing, scene) },
-      ];
+      const alarms = [...proofNotice(standing, scene), ...alarmsOfPull(standing, scene)];
+      return [standing, { ...caseOf(standing.item, standing, scene, call), alarms }];
     }),
   );
   const free = queue.filter((each) => !cases.get(each)?.call && !hasBegun(each.item, scene));

@@ -1,7 +1,7 @@
 // What an open pull request calls for, the merge aside.
 import { maxReworks } from '../model/work.ts';
 import { oneLine } from '../support/text.ts';
-import { actsOn, type Call } from './decision.ts';
+import { actsOn, type Call, type Decision } from './decision.ts';
 import { workIdFor } from './issues.ts';
 import { askedReview } from './labelled.ts';
 import { obstacleOf, parentOf } from './queue.ts';
@@ -16,6 +16,14 @@ export function callOfPull(standing: Standing, scene: Scene): Call {
   if (pull.isFork) return refusedFork(standing, scene);
   const rules = labels.hold ? [staleLabel] : [staleLabel, restack, rework, review, complaint, promotion];
   return rules.reduce<Call>((call, rule) => call ?? rule(standing, scene), undefined);
+}
+
+/** This goes beside whatever else it calls for, so that a hold or a run does not delay it. */
+export function proofNotice({ pull, item }: Standing, scene: Scene): Decision[] {
+  if (!pull.isNoticeDue) return [];
+  const { decide } = actsOn(item.ref, scene);
+  const why = 'Its head has changed, and the description must say whether that commit is proven.';
+  return [decide('Update its description', why, { kind: 'update-notice', on: item.ref })];
 }
 
 const refusedFork: Rule = ({ item, labels }, scene) => {

@@ -39,6 +39,8 @@ export interface PullSeen extends Pull {
   /** Both are read only for an open one that is tflo's, or has one of its labels. */
   details?: PullDetails;
   change?: Pick<NonNullable<Item['version']>, 'diff' | 'risks' | 'stackBase'>;
+  /** Its description does not say correctly whether its head is the commit that was proven. */
+  isNoticeDue?: boolean;
 }
 
 /** A run's work, once it has begun. */

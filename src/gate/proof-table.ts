@@ -40,7 +40,7 @@ export function proofTable(proof: Proof, links: Links): string {
     proof.rules.filter((result) => Boolean(result.isJudged) === isJudged).flatMap(rowsOf),
   );
   return blocks(
-    `tflo ran these itself on commit ${commit(proof.commit)}, in a clean worktree, against base ${commit(proof.base)}.${proof.results ? ` Test results come from ${resultSources[proof.results]}.` : ''}`,
+    `tflo ran these itself on commit ${commit(proof.commit)}, in a clean worktree, against base ${commit(proof.base)}. They do not cover any later commit.${proof.results ? ` Test results come from ${resultSources[proof.results]}.` : ''}`,
     table(head, ran ?? []),
     list('Red on the base, green now', texts(proof.redToGreen)),
     list('Flaky', texts(proof.flaky)),

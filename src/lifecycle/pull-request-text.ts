@@ -5,6 +5,7 @@ import type { ChangedFile } from '../model/ports/git.ts';
 import type { Pulls } from '../model/ports/pulls.ts';
 import type { Proof } from '../model/proof.ts';
 import { withoutCredentials } from '../support/credentials/scan.ts';
+import { withoutNotice } from './outdated-proof.ts';
 import { pullRequestBody } from './pull-request-body.ts';
 import { readTemplate } from './pull-request-template.ts';
 import { accountOf, allAssumptions, changeBase } from './stored.ts';
@@ -69,6 +70,6 @@ export async function updateText(
       written && !(fresh.title.includes(written.title) && title.includes(fresh.title))
         ? title.replace(written.title, () => fresh.title)
         : title,
-    body: keepPeoplesEdits({ written: written?.body, current: body, fresh: fresh.body }),
+    body: keepPeoplesEdits({ written: written?.body, current: withoutNotice(body), fresh: fresh.body }),
   }));
 }

@@ -1,6 +1,6 @@
 import { failed, hasTag, isTransient, type Result } from '../../model/failure.ts';
 import type { PullRequest, PullRequestSpec } from '../../model/ports/forge.ts';
-import type { PullText } from '../../model/ports/pulls.ts';
+import type { Pulls } from '../../model/ports/pulls.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import { maxBodyLength } from '../github/marked-text.ts';
 import { getPull } from '../github/pull-list.ts';
@@ -49,7 +49,7 @@ async function create(repository: Repository, spec: PullRequestSpec): Promise<Re
 export function editPullRequest(
   repository: Repository,
   number: number,
-  change: (text: PullText) => PullText,
+  change: Parameters<Pulls['edit']>[1],
 ): Promise<Result> {
   // GitHub may store the text a little differently, so a write is never repeated for that reason alone.
   let isWritten = false;

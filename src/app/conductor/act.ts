@@ -2,6 +2,7 @@
 import { afterAct, beforeAct, nameOf, type Act, type Decision } from '../../conductor/decision.ts';
 import { keyOf, type Ref } from '../../conductor/ledger.ts';
 import type { Owner } from '../../engine/owner.ts';
+import { updateNotice } from '../../lifecycle/outdated-proof.ts';
 import { commentOn, pullsOf } from '../../lifecycle/subjects.ts';
 import { cancelled, failed, type Failure, type Result } from '../../model/failure.ts';
 import { findList } from '../../model/lists.ts';
@@ -64,6 +65,10 @@ function inTheWorld(stage: Stage, act: Act): Promise<Result> | undefined {
     case 'dequeue':
       return pullsOf(stage.world).then((pulls) =>
         failed(pulls) ? pulls : pulls.dequeue(Number(act.on.key)),
+      );
+    case 'update-notice':
+      return pullsOf(stage.world).then((pulls) =>
+        failed(pulls) ? pulls : updateNotice(pulls, Number(act.on.key)),
       );
     case 'delete-branch':
       return deleteBranch(stage, act);

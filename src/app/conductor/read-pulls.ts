@@ -1,5 +1,6 @@
 import { keyOf } from '../../conductor/ledger.ts';
 import { pullRef, type PullSeen, type TicketSeen } from '../../conductor/scene.ts';
+import { bodyForHead } from '../../lifecycle/outdated-proof.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { labelIdOf, labelName } from '../../model/labels.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
@@ -64,8 +65,16 @@ export function pullReader(reading: Reading, pulls: Pulls): (pull: Pull) => Prom
       pull.isFork ? undefined : readChange(world, pull, { known: item?.version, stackBase, tipOf }),
     ]);
     for (const result of [details, change]) if (failed(result)) reading.miss(result, key);
-    return failed(details) || failed(change) ? seen : { ...seen, details, change };
+    if (failed(details) || failed(change)) return seen;
+    return { ...seen, details, change, isNoticeDue: await isNoticeDue(reading, seen) };
   };
+}
+
+async function isNoticeDue({ journal }: Reading, pull: PullSeen): Promise<boolean> {
+  if (pull.isFork || bodyForHead(pull) === pull.body) return false;
+  // A running round may be about to write the description, and GitHub keeps only the last of two edits.
+  const found = pull.ticket && (await journal(pull.ticket.id));
+  return !failed(found) && !found?.isOwned;
 }
 
 /** The open ones, and those that are remembered, stood on, or that one of `tickets` is waiting for. */

@@ -1,5 +1,6 @@
 // `rework`: takes an open pull request's review comments and CI failures back through the cycle.
 import { keyOf } from '../../conductor/ledger.ts';
+import { updateNotice } from '../../lifecycle/outdated-proof.ts';
 import { pullsOf } from '../../lifecycle/subjects.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { publishedIn } from '../../model/published.ts';
@@ -11,6 +12,7 @@ import { asTicketId } from '../../triage/pick.ts';
 import { checkedJournals } from '../before-command.ts';
 import { readLedger, type Stage } from '../conductor/books.ts';
 import { publishedAs } from '../conductor/read-pulls.ts';
+import { notify } from '../host.ts';
 import type { Project } from '../project.ts';
 import { runRound } from '../rounds/run.ts';
 import { journalReader, type JournalReader } from '../conductor/access.ts';
@@ -41,7 +43,7 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
   if (id === undefined)
     return { kind: 'nothing', message: 'No ticket has an open pull request.', skipped: [] };
 
-  const journal = ticketId.test(id) ? await read(id) : { entries: [] };
+  const journal = ticketId.test(id) ? await read(id) : { entries: [], isOwned: false };
   if (failed(journal)) return journal;
   const number = publishedIn(journal.entries)?.pull.number;
   if (number === undefined)
@@ -51,7 +53,15 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
       "Give the ticket's number, not the pull request's.",
     );
   const { trial } = ledger.items[keyOf({ kind: 'pull', id: String(number) })] ?? {};
+  const checkDescription = async () => {
+    // The process that has the ticket may be writing the description itself.
+    const problem = journal.isOwned ? undefined : await updateNotice(pulls, number);
+    if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
+  };
+  await checkDescription();
   const end = await runRound(project, world, id, { kind: 'rework', marker: newMarker(), trial });
+  // Someone may have pushed while the round ran.
+  if (!failed(end) && !('why' in end)) await checkDescription();
   if (failed(end) || !('why' in end)) return end;
   return end.hold
     ? failure('refused', `Ticket ${id} cannot be reworked. ${end.why}`, 'Push to its branch by hand.')

@@ -128,8 +128,8 @@ export interface Pulls {
   endedFor(branch: string): Promise<Result<number | undefined>>;
   /** Takes it out of the forge's own queue, if it is there. */
   dequeue(number: number): Promise<Result>;
-  /** `change` gets the title and the body as they are now, and may be called more than once. */
-  edit(number: number, change: (text: PullText) => PullText): Promise<Result>;
+  /** `change` gets the pull request as it is now, and may be called more than once. */
+  edit(number: number, change: (pull: Pull) => PullText): Promise<Result>;
   retarget(number: number, base: string): Promise<Result>;
   /** Squashes exactly `pull.head`, or hands it to the forge's queue where the base requires that. It never bypasses a rule. */
   merge(pull: Pull): Promise<Result<Merge>>;

@@ -7,6 +7,7 @@ import { runRules } from '../../../gate/gate.ts';
 import { removedFromBase } from '../../../lifecycle/base.ts';
 import { baselinesFolder } from '../../../lifecycle/baselines.ts';
 import { benchFor } from '../../../lifecycle/bench.ts';
+import { updateNotice } from '../../../lifecycle/outdated-proof.ts';
 import { pullsOf } from '../../../lifecycle/subjects.ts';
 import { refuseUnacceptedChanges, watchBench } from '../../../lifecycle/trust.ts';
 import { artifactsIn } from '../../../memory/artifacts.ts';
@@ -196,6 +197,9 @@ async function lastLook(
 }
 
 async function squash(pulls: Pulls, pull: Pull): Promise<Result<Ending>> {
+  // The description may become the commit's message, and no pass corrects it after the merge.
+  const unsaid = await updateNotice(pulls, pull.number);
+  if (unsaid) return unsaid;
   faultPoint('before-effect:merge');
   const result = await pulls.merge(pull);
   faultPoint('after-effect:merge');
@@ -207,7 +211,11 @@ async function squash(pulls: Pulls, pull: Pull): Promise<Result<Ending>> {
       return { kind: 'queued', why: "It is handed to GitHub's merge queue." };
     case 'updated': {
       const why = `${pull.base} requires it to be up to date, so tflo had that merged into it. It waits for the new commit's checks.`;
-      return (await pulls.comment(pull.number, 'updated', `**tflo:** ${inline(why)}`)) ?? dropped(why);
+      return (
+        (await pulls.comment(pull.number, 'updated', `**tflo:** ${inline(why)}`)) ??
+        (await updateNotice(pulls, pull.number)) ??
+        dropped(why)
+      );
     }
     case 'blocked':
       return dropped(result.why);
