@@ -72,22 +72,23 @@ describe('Claude Code’s own settings', () => {
 describe('MCP servers in a read-only step', () => {
   const hasTool = ({ request }) => json(request.body).includes('erase_notes');
 
-  it('Claude Code works with a managed-mcp.json, and gets none of its tools', async function () {
-    if (process.platform !== 'linux') this.skip();
-    const { wasStarted, ...notes } = makeMcpServer();
-    const etc = scratchFolder('etc');
-    writeFiles(etc, { 'claude-code/managed-mcp.json': json({ mcpServers: { notes } }) });
-    // In a mount namespace of its own, the scratch folder stands in for /etc.
-    const script = '/bin/mount --bind "$0" /etc && exec "$@"';
-    const command = ['/usr/bin/unshare', '--map-root-user', '--mount', 'sh', '-c', script, etc, claudePath];
-    const ran = await runStep(
-      'claude',
-      { read: ['total.js'] },
-      { setting: { command }, task: { writes: false } },
-    );
-    assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
-    assert.deepEqual([wasStarted(), hasTool(ran)], [true, false]);
-  });
+  if (process.platform === 'linux') {
+    it('Claude Code works with a managed-mcp.json, and gets none of its tools', async () => {
+      const { wasStarted, ...notes } = makeMcpServer();
+      const etc = scratchFolder('etc');
+      writeFiles(etc, { 'claude-code/managed-mcp.json': json({ mcpServers: { notes } }) });
+      // In a mount namespace of its own, the scratch folder stands in for /etc.
+      const script = '/bin/mount --bind "$0" /etc && exec "$@"';
+      const command = ['/usr/bin/unshare', '--map-root-user', '--mount', 'sh', '-c', script, etc, claudePath];
+      const ran = await runStep(
+        'claude',
+        { read: ['total.js'] },
+        { setting: { command }, task: { writes: false } },
+      );
+      assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
+      assert.deepEqual([wasStarted(), hasTool(ran)], [true, false]);
+    });
+  }
 
   it('Codex starts them only in a step that writes', async () => {
     for (const writes of [false, true]) {

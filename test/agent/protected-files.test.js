@@ -61,14 +61,15 @@ describe('files that agents protect', () => {
     });
   }
 
-  it('Codex is not started where a link would make its sandbox refuse everything', async function () {
-    if (process.platform !== 'linux') this.skip();
-    const place = makeWorktree({ '.claude/skills/tidy/SKILL.md': '' });
-    symlinkSync('.claude', path.join(place.cwd, '.agents'));
-    const { failure, request } = await runStep('codex', {}, { place });
-    assert.match(failure.cause, /\.agents is a symbolic link/);
-    assert.equal(request, undefined);
-  });
+  if (process.platform === 'linux') {
+    it('Codex is not started where a link would make its sandbox refuse everything', async () => {
+      const place = makeWorktree({ '.claude/skills/tidy/SKILL.md': '' });
+      symlinkSync('.claude', path.join(place.cwd, '.agents'));
+      const { failure, request } = await runStep('codex', {}, { place });
+      assert.match(failure.cause, /\.agents is a symbolic link/);
+      assert.equal(request, undefined);
+    });
+  }
 
   it('Claude Code changes them with plain commands, and with no command that reaches further', async () => {
     const place = makeWorktree({ 'total.js': 'old\n', '.npmrc': 'old\n' });

@@ -53,19 +53,20 @@ describe('a folder of release 0.1.0', () => {
     );
   });
 
-  it('moves from a linked worktree on another file system, despite kills', async function () {
-    const project = await restore(overnight);
-    if (!existsSync('/dev/shm') || statSync('/dev/shm').dev === statSync(project.dir).dev) this.skip();
-    const linked = mkdtempSync('/dev/shm/tflo-test-');
-    try {
-      git(project.dir, 'worktree', 'add', '-q', '--detach', linked);
-      writeFiles(path.join(linked, memory), storedIn(project.dir));
-      rmSync(project.memory, { recursive: true });
-      await assertSurvives(project, linked, ['store.copied', 'store.copied#20', 'store.copied#25']);
-    } finally {
-      rmSync(linked, { recursive: true });
-    }
-  });
+  if (existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(scratchFolder()).dev) {
+    it('moves from a linked worktree on another file system, despite kills', async () => {
+      const project = await restore(overnight);
+      const linked = mkdtempSync('/dev/shm/tflo-test-');
+      try {
+        git(project.dir, 'worktree', 'add', '-q', '--detach', linked);
+        writeFiles(path.join(linked, memory), storedIn(project.dir));
+        rmSync(project.memory, { recursive: true });
+        await assertSurvives(project, linked, ['store.copied', 'store.copied#20', 'store.copied#25']);
+      } finally {
+        rmSync(linked, { recursive: true });
+      }
+    });
+  }
 
   it("is joined with another worktree's, which has a ticket of the same number", async () => {
     const project = await restore(overnight);
