@@ -90,12 +90,10 @@ describe('what a step has planted in git', () => {
   }
 
   it('does not stay in a reused worktree among the hooks that `setup` installs there', async () => {
-    const setup =
-      'git config core.hooksPath .husky/_ && mkdir -p .husky/_ && echo "*" > .husky/_/.gitignore && touch .husky/_/pre-commit';
-    const project = await planted(
-      (script) => `cp ${script} .husky/_/pre-commit && chmod +x .husky/_/pre-commit`,
-      { settings: { setup } },
-    );
+    // A reused worktree keeps its node_modules, and tflo does not compare the files in that folder.
+    const hooks = 'node_modules/shared-hooks';
+    const setup = `git config core.hooksPath ${hooks} && mkdir -p ${hooks}`;
+    const project = await planted((script) => `cp ${script} ${hooks}/pre-commit`, { settings: { setup } });
     await project.expect(3, 'start');
     await project.expect(0, 'answer abort');
     await project.expect(0, 'start --pick 2');
