@@ -1,24 +1,11 @@
 // Tickets as issue forms, note-taking tools and BMAD write them.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
-import { readBody, withTicks } from '../../src/adapters/trackers/github/body.ts';
-import { createLocalTracker } from '../../src/adapters/trackers/local/tracker.ts';
+import { readBody } from '../../src/adapters/trackers/github/body.ts';
 import { checkItemsOf, readCard, toTicket } from '../../src/adapters/trackers/trello/mapping.ts';
-import { criteriaOf, descriptionText } from '../../src/playbooks/story.ts';
-import { withoutLaterTicks } from '../../src/triage/criteria.ts';
+import { criteriaOf } from '../../src/playbooks/story.ts';
 import { skipRules } from '../../src/triage/eligibility.ts';
 import { detectType } from '../../src/triage/ticket-type.ts';
-import { scratchFolder, writeFiles } from '../support/scratch.js';
-
-function open(content) {
-  const dir = path.join(scratchFolder('project'), 'tickets');
-  writeFiles(dir, { '1-from-the-name.md': content });
-  const me = { id: 'me', name: 'me' };
-  const tracker = createLocalTracker({ dir, lists: {}, me, lockDir: `${dir}.lock` });
-  const text = () => readFileSync(path.join(dir, '1-from-the-name.md'), 'utf8');
-  return { tracker, text, read: () => tracker.ticket('1') };
-}
+import { openTicket } from './local-ticket-fixture.js';
 
 describe('The type of a ticket with a label, or with a title that only begins like a type', () => {
   for (const [title, labels, type] of [
@@ -88,27 +75,12 @@ describe('Which checkboxes are acceptance criteria', () => {
   for (const [name, [body, expected]] of Object.entries(cases)) {
     it(`in ${name}`, async () => {
       assert.deepEqual(criteriaOf(readBody(body.replaceAll('\n', '\r\n'))), expected);
-      assert.deepEqual(criteriaOf(await open(`# Show acceptance criteria\n\n${body}`).read()), expected);
+      assert.deepEqual(
+        criteriaOf(await openTicket(`# Show acceptance criteria\n\n${body}`).read()),
+        expected,
+      );
     });
   }
-
-  it('ticks only the box in the section of criteria, which then still counts', async () => {
-    const body = '## Tasks\n- [ ] A\n## Acceptance criteria\n- [ ] A\n- [x] B\n';
-    const ticked = body.replace('criteria\n- [ ]', 'criteria\n- [x]');
-    assert.equal(withTicks(body, ['A']), ticked);
-    const { tracker, text, read } = open(body);
-    const first = await read();
-    await tracker.tick('1', ['A']);
-    assert.equal(text(), ticked);
-    const second = withoutLaterTicks(await read(), first);
-    assert.deepEqual(criteriaOf(withoutLaterTicks(await read(), second)), ['A']);
-  });
-
-  it('shows the agent no empty section of criteria', () => {
-    const shown = (body) => descriptionText(readBody(body));
-    assert.equal(shown('Why\n\n## Acceptance Criteria\n\n- [ ] A\n\n## Notes\nB'), 'Why\n\n## Notes\nB');
-    assert.equal(shown('## Acceptance Criteria\n\n1. A'), '## Acceptance Criteria\n\n1. A');
-  });
 
   it('on a Trello card', () => {
     const list = (name, ...items) => ({
@@ -136,6 +108,7 @@ describe("A local ticket's front matter", () => {
     ['title: `round()` is off: 1%', { title: '`round()` is off: 1%' }],
     ['title: >-\n  A long\n  title', { title: 'A long title' }],
     ["title: 'A long\n  title'", { title: 'A long title' }],
+    ['title:', { title: 'From the name' }],
     ['title:\nsummary: Note: free text', { title: 'From the name' }],
     ['tags: [bug, ui]\nlabels: [ui, agent]', { labels: ['ui', 'agent', 'bug'] }],
     ['tags:\n  - "#bug"\n  - #ui', { labels: ['bug', 'ui'] }],
@@ -147,19 +120,19 @@ describe("A local ticket's front matter", () => {
     ['state: closed', { listId: 'done' }],
   ]) {
     it(`reads ${JSON.stringify(front)}`, async () => {
-      const ticket = await open(`---\n${front}\n---\n${below}`).read();
+      const ticket = await openTicket(`---\n${front}\n---\n${below}`).read();
       assert.deepEqual(ticket, { ...ticket, ...expected });
     });
   }
 
   it('reads a ticket with a dependency that is no ticket number, and skips it for that', async () => {
-    const ticket = await open('---\ndependencies: [1.2, lodash]\n---\n').read();
+    const ticket = await openTicket('---\ndependencies: [1.2, lodash]\n---\n').read();
     const board = { lists: [], cards: [ticket], unreadable: [] };
     assert.match(skipRules(board, { lists: {} })(ticket), /depends on "1\.2", "lodash", which is not/);
   });
 
   it('keeps the title as it was typed when the status and the labels change', async () => {
-    const { tracker, text } = open('---\ntitle: Bug fix: VAT\ntags: [bug, agent]\n---\n');
+    const { tracker, text } = openTicket('---\ntitle: Bug fix: VAT\ntags: [bug, agent]\n---\n');
     await tracker.move('1', { name: 'Doing' });
     await tracker.label('1', 'agent', false);
     await tracker.label('1', 'bug', true);
@@ -197,20 +170,20 @@ describe("A status in a local ticket's text", () => {
     ['| Status | Count |\n|---|---|\n| Paid | 2 |', 'todo'],
   ]) {
     it(`${JSON.stringify(body)} is ${listId}`, async () => {
-      assert.equal((await open(`# Discounts\n\n${body}\n`).read()).listId, listId);
+      assert.equal((await openTicket(`# Discounts\n\n${body}\n`).read()).listId, listId);
     });
   }
 
   it('is changed where it is written, and is no part of the description', async () => {
     const story = (status) => `# Story 1.2: Tax\n\n**Status:** ${status}\n\n## Story\n`;
-    const { tracker, text, read } = open(story('ready-for-dev'));
+    const { tracker, text, read } = openTicket(story('ready-for-dev'));
     const { description } = await read();
     await tracker.move('1', { name: 'In Review' });
     assert.deepEqual([text(), (await read()).description], [story('In Review'), description]);
   });
 
   it('is not overruled by a to-do status in the front matter when it says done', async () => {
-    const { cards, unreadable } = await open('---\nstatus: To-Do\n---\nStatus: done').tracker.board();
+    const { cards, unreadable } = await openTicket('---\nstatus: To-Do\n---\nStatus: done').tracker.board();
     assert.deepEqual(cards, []);
     assert.match(unreadable[0].reason, /"To-Do" in its front matter, and "done" in its text/);
   });

@@ -20,14 +20,15 @@ export function runningCommandsTest(kind) {
   it(`${kind} is not silent during a command, and leaves no server behind`, async () => {
     const place = makeWorktree({ 'server.cjs': server });
     const run = [
-      'sleep 0.5; touch running; sleep 1; rm running',
+      'sleep 1; touch running; sleep 0.5; rm running',
       '(node server.cjs > /dev/null 2>&1 &); until [ -s port ]; do sleep 0.1; done',
     ];
     let isBusy;
-    // Silence is watched only in the middle of the command, so that a slow start does not count.
+    // The limit applies only in the middle of the command, so that a slow start does not count.
+    const silenceMs = { valueOf: () => (existsSync(path.join(place.cwd, 'running')) ? 400 : Infinity) };
     const adjust = (spec) => {
       isBusy = spec.isBusy;
-      return { ...spec, isBusy: () => !existsSync(path.join(place.cwd, 'running')) || spec.isBusy?.() };
+      return { ...spec, silenceMs };
     };
     const ran = await runStep(kind, { run }, { place, adjust, task: { silenceMs: 400 } });
     assert.deepEqual([ran.failure, ran.answer?.summary], [undefined, answer.summary]);

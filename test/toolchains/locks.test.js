@@ -41,7 +41,8 @@ describe('a lock that a host and a container share', () => {
     const lock = await tryLock(folder);
     const { answer, pid } = await contendInContainer(folder);
     process.kill(pid, 'SIGKILL');
-    assert.deepEqual([answer, await lock.isStillHeld()], ['busy', true]);
+    assert.equal(answer, 'busy');
+    assert.equal(await lock.isStillHeld(), true);
     await lock.release();
     assert.deepEqual(readdirSync(folder), []);
   });
