@@ -1,5 +1,6 @@
-// Teaches the registry of secrets the values in the `copy` files and in the environment, and keeps
-// fingerprints of them for later commands.
+// Teaches the registry of secrets the values in the `copy` files, the checkout's dotenv files and the
+// environment, and keeps fingerprints of them for later commands.
+import { isUtf8 } from 'node:buffer';
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -7,7 +8,7 @@ import { failed } from '../../model/failure.ts';
 import { secretsInFile, secretsInSettings, type FoundSecrets } from '../../support/credentials/files.ts';
 import { fingerprintOf } from '../../support/credentials/fingerprints.ts';
 import { registerBrowserKey } from '../../support/credentials/scan.ts';
-import { readIfExists, writeAtomically } from '../../support/files.ts';
+import { listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { isOwnToken, registerFingerprint, registerValue, setPublished } from '../../support/secrets.ts';
 import { decodeText } from '../../support/text-file.ts';
@@ -32,6 +33,8 @@ const recordsSchema = z.array(
 );
 type SecretRecord = z.infer<typeof recordsSchema>[number];
 
+const dotenvFile = /^\.env(?:rc|\.(?!.*(?:example|sample|template|dist)$).+)?$/;
+const keyStore = /\.(?:p12|pfx|jks|keystore|der|key|gpg|kdbx|keytab)$/i;
 const maxFileBytes = 2 ** 20;
 /** How many values are remembered after they have left every file and variable. */
 const maxRetired = 300;
@@ -81,7 +84,9 @@ async function currentSecrets(context: Context, copied: readonly string[]): Prom
       if (!current.has(value) && !isOwnToken(value))
         current.set(value, oneLine(`the value of ${name}${where}`, 200));
   };
-  const folders = [{ root: context.root, files: copied }];
+  const folders: { root: string; files: readonly string[] }[] = [
+    { root: context.root, files: [...copied, ...(await dotenvFiles(context))] },
+  ];
   for (const member of await readMembers(context)) {
     const site = siteOf(context, member);
     folders.push({ root: site.root, files: (await readExtras(site)).copied });
@@ -96,6 +101,15 @@ async function currentSecrets(context: Context, copied: readonly string[]): Prom
   return current;
 }
 
+/** An agent can read these in the checkout even if `copy` does not name them. */
+async function dotenvFiles({ root, options }: Context): Promise<string[]> {
+  const files: string[] = [];
+  for (const folder of new Set([root, options.folder]))
+    for (const name of await listFolder(folder))
+      if (dotenvFile.test(name)) files.push(path.relative(root, path.join(folder, name)));
+  return files;
+}
+
 /** A file that cannot be read cannot be copied either, and that is reported where it is copied. */
 async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
   const stats = await stat(file).catch(() => undefined);
@@ -107,8 +121,18 @@ async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
   if (!bytes) return undefined;
   const { text } = decodeText(bytes);
   const found = await secretsInFile(file, text.includes('\0') ? '' : text);
+  if (keyStore.test(file) && !isUtf8(bytes))
+    for (const sample of samplesOf(bytes)) found.secrets.set(sample, 'a key');
   parsedFiles.set(file, { stamp, found });
   return found;
+}
+
+/** A binary key is known by a piece from its middle, as the scan reads it in a copy of the file and in base64. */
+function samplesOf(bytes: Buffer): string[] {
+  const length = 64;
+  return [bytes.toString(), bytes.toString('base64')]
+    .map((text) => text.slice(Math.max((text.length - length) >> 1, 0)).slice(0, length))
+    .filter((sample) => new Set(sample).size >= 10);
 }
 
 /** Sets `publishedIn` for these values. Whatever cannot be checked stays secret. */

@@ -1,7 +1,8 @@
 // Finds a password or key that has no known format by the name it is assigned to, as in `password = "…"`.
 // A false alarm blocks honest work, so a value must look like a real one.
 import type { Credential } from './formats.ts';
-import { isPlaceholder, looksRandom, secretKindOf } from './values.ts';
+import { isMadeOfWords, looksRandom } from './randomness.ts';
+import { isPlaceholder, secretKindOf } from './values.ts';
 
 const nameEnd = String.raw`(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key)`;
 const operator = String.raw`["']?\]?(?:: ?\w{3,6}(?= ?=))? {0,40}(?::=|=>|[=:]) {0,40}`;
@@ -14,6 +15,13 @@ const madeUp = /example|test|fake|mock|sample|demo|dev|local|pass|secret|1234|ab
 /** An expression, a path, an address, a pattern, a hash of a password, or the address of a coin's contract. */
 const notALiteral = /[(){}[\]<>\\]|:\/\/|^[$%#./~@-]|^\w+(?:[.:]+\w+)+[,;]?$|^0x[\da-f]{40}$/i;
 
+/** The name or the value of a message, a code or a part of a form that is about a password. */
+const aboutPassword =
+  /(?:err(?:or)?|invalid|wrong|incorrect|missing|weak|label|hint|placeholder|msg|field|column|icon)[-_.]?(?:pass\w*|pwd)$/i;
+const errorCode =
+  /^[\w.-]*(?:invalid|incorrect|error|required|missing|expired|mismatch|too[-_]?(?:short|long|weak))[\w.-]*$/i;
+const declaration = /\b(?:const|let|var|val|final)\s+(?:\w+\s+)?$/;
+
 const uuid = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 function looksChosen(password: string): boolean {
@@ -23,13 +31,18 @@ function looksChosen(password: string): boolean {
 
 export function assignedIn(text: string): Credential[] {
   return [...text.matchAll(assignment)].flatMap(({ 0: whole, 2: quoted, 3: bare = '', index }) => {
-    const start = /[\w.-]*$/.exec(text.slice(Math.max(index - 60, 0), index))?.[0] ?? '';
+    const before = text.slice(Math.max(index - 60, 0), index);
+    const start = /[\w.-]*$/.exec(before)?.[0] ?? '';
     const name = start + (/^[a-z]+/i.exec(whole)?.[0] ?? '');
     const value = quoted ?? bare.replace(/[.,;]$/, '');
     const kind = secretKindOf(name);
     if (!kind || otherToken.test(name) || notALiteral.test(value)) return [];
     if (madeUp.test(value) || isPlaceholder(value)) return [];
     if (kind === 'password' && uuid.test(value)) return [];
+    const isDeclared = declaration.test(before.slice(0, before.length - start.length));
+    const isVariable = /^[A-Za-z_]\w*$/.test(value) && (isDeclared || isMadeOfWords(value));
+    if (quoted === undefined && isVariable) return [];
+    if (errorCode.test(value) || (aboutPassword.test(name) && !looksRandom(value))) return [];
     // Without quotes, a word with a capital and a digit is usually a variable or a type.
     const isChosen = kind === 'password' && looksChosen(value) && (quoted !== undefined || /\W/.test(value));
     return isChosen || looksRandom(value) ? [{ kind: `a hard-coded ${kind}`, index, pieces: [value] }] : [];

@@ -1,7 +1,9 @@
 // Reads the settings out of a file that `copy` names, to learn which of its values are secret.
 import path from 'node:path';
 import { wellKnownIn } from './formats.ts';
-import { isPublicName, looksRandom, privateKeyLines, secretsInValue } from './values.ts';
+import { looksRandom } from './randomness.ts';
+import { cellsOf } from './tables.ts';
+import { isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
 
 export type Setting = [name: string, value: string];
 
@@ -11,6 +13,9 @@ export interface FoundSecrets {
   /** The values of settings such as `NEXT_PUBLIC_MAPS_KEY`. */
   publicValues: string[];
 }
+
+/** A file with more random values than this under names that give no hint holds data, not settings. */
+const maxUnnamedSecrets = 200;
 
 const sourceFile = /\.(?:[cm]?[jt]s|py|rb|php|exs?|go|java|kts?|cs|swift|dart|gradle|lua)$/;
 const quoted = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'[^']*'|\x60[^\x60]*\x60`;
@@ -38,7 +43,11 @@ const passwordFiles: [file: RegExp, password: RegExp][] = [
 /** Programs disagree on escapes and on where a comment begins, so every reading of a value counts. */
 function readingsOf(written: string): string[] {
   const [, quote, inside = ''] = /^("""|'''|["'`])([^]*)\1$/.exec(written) ?? [];
-  if (quote === undefined) return [written.replace(/(?:^|\s)[#;].*/, ''), written.replace(/#.*|\s;.*/, '')];
+  if (quote === undefined) {
+    const untilComment = [written.replace(/(?:^|\s)[#;].*/, ''), written.replace(/#.*|\s;.*/, '')];
+    // To a shell, `PASSWORD=#k9Zq` has no comment.
+    return /^[#;]\S*\d\S*\s*$/.test(written) ? [written] : untilComment;
+  }
   return [inside, inside.replace(/\\([^A-Za-z\d]|n)/g, (_all, next: string) => (next === 'n' ? '\n' : next))];
 }
 
@@ -72,6 +81,7 @@ function settingsInTree(value: unknown, names: readonly string[]): Setting[] {
 }
 
 async function settingsIn(file: string, text: string): Promise<Setting[]> {
+  if (/\.[ct]sv$/.test(file)) return [...cellsOf(text), ...settingsInLines(file, text)];
   try {
     if (/\.jsonc?$/.test(file)) return settingsInTree(JSON.parse(text), []);
     if (/\.ya?ml$/.test(file)) {
@@ -95,9 +105,16 @@ export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
       .map(([, value]) => value),
   );
   const secrets = new Map<string, string>();
-  for (const [name, value] of settings) {
+  const unnamed = new Set(settings.filter(([name, value]) => isUnnamedSecret(name, value)));
+  for (const setting of settings) {
+    const [name, value] = setting;
+    const isOrdinary =
+      unnamed.has(setting) && (unnamed.size > maxUnnamedSecrets || publicValues.includes(value));
     const byFormat = value.length < 20 || isPublicName(name) ? [] : wellKnownIn(value);
-    for (const secret of [...secretsInValue(name, value), ...byFormat.flatMap(({ pieces }) => pieces)])
+    for (const secret of [
+      ...(isOrdinary ? [] : secretsInValue(name, value)),
+      ...byFormat.flatMap(({ pieces }) => pieces),
+    ])
       if (!secrets.has(secret) && (!names.has(secret) || looksRandom(secret))) secrets.set(secret, name);
   }
   return { secrets, publicValues };

@@ -1,4 +1,5 @@
 // Decides from a setting's name and value whether it holds a secret, and which part of the value that is.
+import { countSwitches, isMadeOfWords, looksRandom, looksScrambled } from './randomness.ts';
 
 const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
 
@@ -26,9 +27,25 @@ const describingName = new RegExp(
 const publicName =
   /(?:^| )(?:public|publishable|pub(?! sub)|anon)(?: |$)|^(?:vite|gatsby|(?:react|vue) app) /;
 const addressWithToken = /hook|(?:^| )(?:rpc|dsn)(?: |$)/;
+/** Some services, such as Alchemy and Infura, take their key as in `/v2/KEY`. */
+const keyAfterVersion = /\/v\d\/[\w-]{20,}$/;
 
-const reference =
-  /^\$[A-Z_][A-Z\d_]*$|\$\{\w[^{}]*\}|\$\([\w-]+(?: [^()]*)?\)|\{\{|^%.*%$|^<.*>$|^\[.*\]$|^\{.*\}$|^(.)\1*$/;
+/** Words for values that are random and yet no secret. tflo's own variables hold the markers of its tickets. */
+const identifierName = new RegExp(
+  `^tflo |(?:^| )${oneOf(`
+    sha md hash hashes digest checksum integrity etag commit rev revision ref branch tag slug release build nonce uuid guid sid
+    cert certificate ca thumbprint verification hostname`)}s?(?: |$)|(?:^| )${oneOf(
+    'account board card channel tenant zone org organization workspace folder sheet spreadsheet template price plan product contract',
+  )}s?$`,
+);
+/** A commit, a record's id, the address of a coin's contract, a digest, a UUID, or an id or a public key of a well-known service. */
+const identifier =
+  /(?:^(?:0x)?|[#@])[\da-f]{40}$|^[\da-f]{24}$|\bsha\d+[-:.]|[\da-f]{8}(?:-[\da-f]{4}){3}-|^(?:price|prod|plan|acct|cus|org|proj|prj|team|asst|pk|phc|sb_publishable)[-_.]/i;
+const hostOrFile = /\.[a-z]{2,12}(?:[:/,]|$)|(?:^|[\\/:=])[a-z]{3,}[\\/]/;
+const jwt = /\beyJ[\w-]{8,}\.(eyJ[\w-]{8,})\.[\w-]{16,}/g;
+
+const reference = /^\$[A-Z_][A-Z\d_]*$|\$\{\w[^{}]*\}|\$\([\w-]+(?: [^()]*)?\)|^(.)\1*$/;
+const bracketed = /\{\{|^%.*%$|^<.*>$|^\[.*\]$|^\{.*\}$/;
 const fillMeIn =
   /example|placeholder|redacted|dummy|change[-_ ]?(?:me|this|it)|(?:^|[^a-z])(?:your|replace|insert|todo)(?![a-z])|[-_ ]here$|xxxx|\*\*\*|\.\.\./i;
 const usualWord = oneOf(`
@@ -43,8 +60,9 @@ const usualValue = new RegExp(
   'i',
 );
 const maxUsualLength = 18;
+/** A password may begin with a slash too, so an absolute path must begin with a folder that has an ordinary name. */
 const filePath =
-  /^(?:~|\.{0,2}|[A-Za-z]:)[\\/][\w.@ \\/-]*$|^[\w./\\-]+\.(?:json|pem|key|p8|p12|pfx|jks|txt|ya?ml)$/;
+  /^(?:(?:~|\.{1,2}|[A-Za-z]:)[\\/]|[\\/]{1,2}(?:[\w.][a-z\d._-]{2,}|[a-z]{1,2})[\\/])[\p{L}\w.@ \\/-]*$|^\/(?:[a-z]+|id_\w+)$|^[\w./\\-]+\.(?:json|pem|key|crt|p8|p12|pfx|jks|txt|ya?ml)$/u;
 
 const privateKeyBody = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)(?:-----END|$)/g;
 const address =
@@ -59,20 +77,11 @@ function wordsOf(name: string): string {
   return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).join(' ').toLowerCase();
 }
 
-/** Counts the changes between digits, small letters and capitals, except the one that begins a word. */
-function countSwitches(value: string): number {
-  return value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
-}
-
-/** Whether a program is likelier than a person to have made it. */
-export function looksRandom(value: string): boolean {
-  const switches = countSwitches(value);
-  return value.length >= 16 && !/\s/.test(value) && switches >= 5 && switches >= value.length / 5;
-}
-
 /** A reference to another variable, a note to fill something in, or a password that everybody uses. */
 export function isPlaceholder(value: string): boolean {
   if (reference.test(value) || /x{6}|0{12}/i.test(value)) return true;
+  if (looksScrambled(value) && !/["']/.test(value)) return false;
+  if (bracketed.test(value)) return true;
   // Someone chose `SuperSecret123!`, although it is made of usual words.
   const isChosen = /[a-z][A-Z].*\d/.test(value);
   if (value.length <= maxUsualLength && !isChosen && usualValue.test(value)) return true;
@@ -80,7 +89,8 @@ export function isPlaceholder(value: string): boolean {
 }
 
 function isPath(value: string): boolean {
-  return filePath.test(value) && !(/^[A-Za-z\d/]+$/.test(value) && looksRandom(value));
+  const mayBeBase64 = /^(?!\/[A-Za-z][a-z]{2,}\/)[A-Za-z\d/]+$/.test(value);
+  return filePath.test(value) && !(mayBeBase64 && (looksRandom(value) || looksScrambled(value)));
 }
 
 /** Anything shorter turns up in ordinary text by chance. */
@@ -111,6 +121,27 @@ function isSecret(name: string, value: string): boolean {
   return looksRandom(value) || /^(?:[a-z\d]{20,}|[A-Z\d]{20,})$/.test(value.replace(/^\w+[-_]|^\d+$/, ''));
 }
 
+/** Whether a value is a secret only because it is long and random, under a name that says nothing either way. */
+export function isUnnamedSecret(name: string, value: string): boolean {
+  if (!/^[!#-&(-~]{20,}$/.test(value) || identifier.test(value)) return false;
+  const words = wordsOf(name);
+  if ([possibleName, describingName, identifierName, publicName].some((kind) => kind.test(words)))
+    return false;
+  const isBase64 = /^[A-Za-z\d+/]+=*$/.test(value);
+  if (!couldBeSecret(value) || (!isBase64 && hostOrFile.test(value))) return false;
+  const isBase64Url = /^(?=.*[A-Z])[\w-]{32,}$/.test(value);
+  const runs = isBase64 || isBase64Url ? [value] : (value.match(/[A-Za-z\d]{16,}/g) ?? []);
+  const hasSymbols = new Set(value.match(/[!@#$%^&*]/g)).size >= 3 && countSwitches(value) >= 4;
+  const isBase32 = /^(?=.*\d)[A-Z2-7]{26,}=*$/.test(value);
+  return !isMadeOfWords(value) && (looksScrambled(value) || runs.some(looksRandom) || hasSymbols || isBase32);
+}
+
+/** Supabase's keys are JWTs whose claims say whether they are for browsers, whatever the setting is called. */
+function claimsOf(value: string): string {
+  const [whole, payload = ''] = [...value.matchAll(jwt)][0] ?? [];
+  return whole === value ? Buffer.from(payload, 'base64url').toString().replace(/\s/g, '') : '';
+}
+
 /** The lines of the private keys in a text. Each counts alone, since code quotes a key in many ways. */
 export function privateKeyLines(text: string): string[] {
   return [...text.matchAll(privateKeyBody)].flatMap(
@@ -133,23 +164,28 @@ function secretsInAddresses(name: string, value: string): string[] {
       ? [password, percentDecoded(password)]
       : []),
     // A Sentry DSN or a git remote has its token in place of the user's name, and a webhook in its path.
-    ...[password.length < 16 ? user : '', ...(mayHaveToken ? path.split('/') : [])].filter(
-      (part) => looksRandom(part) && !isPlaceholder(part),
-    ),
+    ...[
+      password.length < 16 ? user : '',
+      ...(mayHaveToken || keyAfterVersion.test(path) ? path.split('/') : []),
+    ].filter((part) => looksRandom(part) && !isPlaceholder(part)),
   ]);
 }
 
 /** The parts of a setting's value that are secret. An ordinary value has none. */
 export function secretsInValue(name: string, written: string, depth = 0): string[] {
   const value = written.trim().replace(/^(?:Bearer|Basic) +(?=\S+$)/, '');
+  const claims = claimsOf(value);
+  if (/"role":"anon"|"iss":"supabase-demo"/.test(claims)) return [];
+  if (claims.includes('"role":"service_role"')) return [value];
   if (value.length < 6 || depth > maxDepth || isPublicName(name)) return [];
+  if (claims !== '') return [value];
   // The shell's current folder, whatever characters its name has.
   if (name === 'PWD' && depth === 0 && /^(?:[A-Za-z]:)?[\\/]/.test(value)) return [];
   const inner = [...value.matchAll(innerSetting)].flatMap(([, innerName = '', double, single, bare]) =>
     secretsInValue(innerName, double ?? single ?? bare ?? '', depth + 1),
   );
   if (value.includes('-----BEGIN ')) return [...privateKeyLines(value), ...inner];
-  if (value.includes('://')) return [...secretsInAddresses(name, value), ...inner];
+  if (/[a-z]{2}:\/\//i.test(value)) return [...secretsInAddresses(name, value), ...inner];
   // A proxy's address, or a database's in Go, is often written without a scheme.
   if (/proxy$|dsn$|ur[il]$/i.test(name) && /^\w+:.+@/.test(value))
     return secretsInAddresses(name, `any://${value}`);
@@ -158,6 +194,7 @@ export function secretsInValue(name: string, written: string, depth = 0): string
     ? (/^[\w.@-]+:(\S+)$/.exec(value) ?? [])
     : [];
   if (couldBeSecret(password)) return [password];
+  if (depth === 0 && isUnnamedSecret(name, value)) return [value, ...inner];
   // Output is redacted line by line, so a value of several lines is known by each of them.
   const lines = value.split(/\s*\n\s*/);
   const whole = lines.filter((line) => isSecret(name, line) && (lines.length === 1 || line.length >= 12));
