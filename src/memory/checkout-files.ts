@@ -1,25 +1,26 @@
 // `git clean` also deletes a tflo.json or a local ticket that was never committed, and a ticket cannot go on
 // without them. So tflo keeps a backup of its settings, and of the file of each unfinished ticket.
-import { rm } from 'node:fs/promises';
+import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { State } from '../model/state.ts';
 import { localSource } from '../model/ticket.ts';
 import { isActive } from '../model/work.ts';
-import { exists, isInside, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { exists, ifExists, isInside, listFolder, readIfExists, writeAtomically } from '../support/files.ts';
 import { keepBackup, linkOrCopy } from '../support/hard-links.ts';
+import { lastCommitOf, statusInGit } from './git-knows.ts';
 import type { Store } from './store.ts';
 
 export const settingsFile = 'tflo.json';
 export const ticketsFolder = 'tickets';
 
-/** Its first line is `memory.dir`, from the project's folder. The rest is git's HEAD file. */
+/** Its first line is `memory.dir`, from the project's folder. Then come git's HEAD file and the checked-out commit. */
 const noteFile = ({ checkout }: Store) => path.join(checkout, 'note');
 const headOf = async ({ gitDir }: Store) => (await readIfExists(path.join(gitDir, 'HEAD'))) ?? '';
 
 export async function backUpSettings(store: Store, memoryDir: string): Promise<void> {
   await keepBackup(path.join(store.folder, settingsFile), path.join(store.checkout, settingsFile));
-  const note = `${path.relative(store.folder, memoryDir)}\n${await headOf(store)}`;
+  const note = `${path.relative(store.folder, memoryDir)}\n${await headOf(store)}${await lastCommitOf(store)}`;
   if (note !== (await readIfExists(noteFile(store))))
     await writeAtomically(noteFile(store), note, { durable: false });
 }
@@ -38,12 +39,13 @@ export async function backUpTicketFile(store: Store, state: State): Promise<void
 }
 
 /**
- * Puts back the files that disappeared together with `memory.dir`, and returns their names. One that was
- * deleted by itself, or by a switch to another branch, stays deleted. The exception is tflo.json while a
- * ticket is unfinished, because that ticket would go on under the default settings.
+ * Puts back the uncommitted files that a clean deleted, and returns their names. One that git removed, as
+ * with `git rm` or a switch to another branch, stays removed. `git clean -fd` leaves `memory.dir` and looks
+ * like any other deletion, so then a file comes back only if an unfinished ticket needs it.
  */
 export async function restoreCheckoutFiles(store: Store): Promise<string[]> {
-  const [, memoryDir, head] = /^(.*)\n([^]*)$/.exec((await readIfExists(noteFile(store))) ?? '') ?? [];
+  const note = (await readIfExists(noteFile(store))) ?? '';
+  const [, memoryDir, head, commit = ''] = /^(.*)\n(.*\r?\n)?(\w*)$/.exec(note) ?? [];
   if (memoryDir === undefined) return [];
   const tickets = (await listFolder(path.join(store.checkout, ticketsFolder))).filter(
     (name) => !name.startsWith('.'),
@@ -54,9 +56,15 @@ export async function restoreCheckoutFiles(store: Store): Promise<string[]> {
     const backup = path.join(store.checkout, name === settingsFile ? '' : ticketsFolder, name);
     if ((await exists(file)) || !(await exists(backup))) continue;
     const wasCleaned = !(await exists(path.resolve(store.folder, memoryDir, '.state')));
-    const isNeeded =
-      name === settingsFile && (await listFolder(path.join(store.data, '.state', 'active'))).length > 0;
-    if ((wasCleaned || isNeeded) && head === (await headOf(store)) && !(await wasRenamed(file))) {
+    const isSettings = name === settingsFile;
+    // A ticket's backup exists only while it is unfinished. If that has another name, the file was moved.
+    const isNeeded = isSettings
+      ? (await listFolder(path.join(store.data, '.state', 'active'))).length > 0
+      : (await ifExists(stat(backup)))?.nlink === 1;
+    const mayReturn = (wasCleaned || isNeeded) && head === (await headOf(store)) && !(await wasRenamed(file));
+    const status = mayReturn ? await statusInGit(store, file, commit) : 'removed';
+    // Without a tracked tflo.json, an unfinished ticket would go on under the default settings.
+    if (status === 'untracked' || (status === 'tracked' && isSettings && isNeeded)) {
       await linkOrCopy(backup, file);
       restored.push(decodeURIComponent(name));
     } else await rm(backup, { force: true });
