@@ -54,3 +54,13 @@ export function namesChoices(heading: string, isFormField: boolean): boolean {
   const words = heading.toLowerCase().replace(/^\P{L}+|[\s:*_]+$/gu, '');
   return question.test(words) || formHeading.test(words) || (isFormField && !workHeading.test(words));
 }
+
+const listHeading =
+  /check.?list|\b(?:checks|tests?|testing|qa|verification|action items|follow.?ups?|(?:back|front).?end)\b/i;
+const formWording =
+  /^\W*(?:I\b(?! can\b)|(?:the|this|my) (?:issue|bug|problem|report|request)\b)|\b(?:(?:existing|open|closed|similar|other) issues|not a duplicate|for duplicates|code of conduct|contributing guide|latest (?:version|release))/i;
+
+/** Forms and people both use a heading such as "Checklist". A form's list speaks of the reporter or of the report. */
+export function isListOfWork(heading: string, boxes: readonly string[]): boolean {
+  return listHeading.test(heading) && !boxes.some((text) => isAboutReporter(text) || formWording.test(text));
+}

@@ -1,6 +1,6 @@
 // Finds the task-list items of a ticket, and marks those that are not acceptance criteria.
 import type { Criterion } from '../../../model/ticket.ts';
-import { isAboutReporter, namesChoices, namesCriteria } from '../checklists.ts';
+import { isAboutReporter, isListOfWork, namesChoices, namesCriteria } from '../checklists.ts';
 import type { Block } from './blocks.ts';
 
 export type Task = Extract<Block, { kind: 'task' }> & Criterion;
@@ -22,7 +22,14 @@ export function tasksOf(blocks: readonly Block[]): Task[] {
   const isForm = isIssueForm(sections);
   return sections.flatMap((section) => {
     const tasks = section.blocks.filter((block) => block.kind === 'task');
-    const isFormField = isForm && section.level === 3 && tasks.length === section.blocks.length;
+    const isFormField =
+      isForm &&
+      section.level === 3 &&
+      tasks.length === section.blocks.length &&
+      !isListOfWork(
+        section.heading,
+        tasks.map(({ text }) => text),
+      );
     const counts = ({ text }: Task) =>
       criteria.size > 0
         ? criteria.has(section)
