@@ -4,6 +4,7 @@ import path from 'node:path';
 import { relevantOutput } from '../gate/relevant-output.ts';
 import type { Report } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
+import { exists } from '../support/files.ts';
 import { clipMiddle } from '../support/text.ts';
 import { titleFor } from './titles.ts';
 import type { EffectContext } from './world.ts';
@@ -29,19 +30,35 @@ export async function checkHookOnBase(
   };
 }
 
+/** An artifact that exists while a trial may have a worktree or a branch. */
+const trialFile = 'hook-trial.json';
+
+/** The same names each time. The branch begins like the ticket's, as a hook may have rules for its name. */
+function trialOf({ state: { work } }: EffectContext) {
+  return { holder: `${work.marker}hook`, branch: `${work.branch}-hook-${work.marker.slice(0, 6)}` };
+}
+
+/** Removes the trial's worktree and branch, also those that a killed trial left. */
+export async function clearHookTrial(context: EffectContext): Promise<Result> {
+  const { world, scope, artifacts } = context;
+  if (!(await exists(artifacts.pathOf(trialFile)))) return undefined;
+  const { holder, branch } = trialOf(context);
+  // A worktree that is released with uncommitted files has them saved on a branch.
+  const saved = await (await world.worktrees.held(holder))?.commit('Trial', { scope, rescue: true });
+  const unreleased = failed(saved) ? saved : await world.worktrees.release('work', holder);
+  if (unreleased) return unreleased;
+  const head = await world.repository.branchHead(branch);
+  const problem = head === undefined ? undefined : await world.repository.deleteBranch(branch, head);
+  if (!problem) await artifacts.remove(trialFile);
+  return problem;
+}
+
 async function refusalOnBase(context: EffectContext): Promise<Result<string | undefined>> {
-  const { world, state, scope } = context;
-  const { repository, worktrees, settings } = world;
+  const { world, state, scope, artifacts } = context;
   const { marker, baseCommit } = state.work;
-  // The same names each time, so that what a killed trial left is cleared by the next.
-  // The branch begins like the ticket's, as a hook may have rules for its name.
-  const [holder, branch] = [`${marker}hook`, `${state.work.branch}-hook-${marker.slice(0, 6)}`];
-  const clear = async (): Promise<Result> => {
-    const problem = await worktrees.release('work', holder);
-    const head = await repository.branchHead(branch);
-    return problem ?? (head === undefined ? undefined : repository.deleteBranch(branch, head));
-  };
+  const { holder, branch } = trialOf(context);
   const commit = async (): Promise<Result<string | undefined>> => {
+    await artifacts.writeJson(trialFile, { branch });
     const acquired = await acquireWork(
       context,
       { holder, partOf: marker, branch, commit: baseCommit },
@@ -50,14 +67,11 @@ async function refusalOnBase(context: EffectContext): Promise<Result<string | un
     if (failed(acquired)) return acquired;
     const { worktree } = acquired;
     await writeFile(path.join(worktree.dir, 'tflo-trial.txt'), 'A trial commit by tflo.\n');
-    const message = titleFor(settings.titles.commit, state.work);
+    const message = titleFor(world.settings.titles.commit, state.work);
     const result = await worktree.commit(message, { scope });
     if (failed(result)) return result;
-    if ('commit' in result) return undefined;
-    // A worktree that is released with uncommitted files has them saved on a branch.
-    const saved = await worktree.commit(message, { scope, rescue: true });
-    return failed(saved) ? saved : result.output;
+    return 'commit' in result ? undefined : result.output;
   };
-  const refusal = (await clear()) ?? (await commit());
-  return (await clear()) ?? refusal;
+  const refusal = (await clearHookTrial(context)) ?? (await commit());
+  return (await clearHookTrial(context)) ?? refusal;
 }

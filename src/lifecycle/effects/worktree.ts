@@ -1,6 +1,7 @@
 import { failed } from '../../model/failure.ts';
 import { startOf } from '../../model/work.ts';
 import { removeAll } from '../../support/files.ts';
+import { clearHookTrial } from '../base-hook.ts';
 import { recentLookAt } from '../steps/looks.ts';
 import { recall } from '../steps/recall.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
@@ -31,7 +32,8 @@ export const release: Performer<'release'> = async (context) => {
   const problem =
     (await worktrees.release('work', marker)) ??
     (await worktrees.release('gate', marker)) ??
-    (await releaseParts(context));
+    (await releaseParts(context)) ??
+    (await clearHookTrial(context));
   if (problem) return problem;
   if (scratch?.isKept) notify(`The scratch files are kept in ${scratch.dir}.`);
   else if (scratch) await removeAll(scratch.dir);
