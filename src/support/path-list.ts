@@ -8,7 +8,7 @@ const maxSearches = 200;
  * stay one text: as an array and a set, a large repository's would take more memory than the rest of tflo.
  */
 export function pathList(text: string, tagLength = 0): PathList {
-  let searches = 0;
+  const answers = new Map<string, boolean>();
   let index: Set<string> | undefined;
 
   function* paths(): Generator<string> {
@@ -25,8 +25,10 @@ export function pathList(text: string, tagLength = 0): PathList {
   return {
     [Symbol.iterator]: paths,
     has(path) {
-      if (++searches > maxSearches) index ??= new Set(paths());
-      return index ? index.has(path) : path !== '' && !path.includes('\0') && search(path);
+      if (answers.size >= maxSearches) return (index ??= new Set(paths())).has(path);
+      const answer = answers.get(path) ?? (path !== '' && !path.includes('\0') && search(path));
+      answers.set(path, answer);
+      return answer;
     },
   };
 }

@@ -22,17 +22,28 @@ export interface Area {
   files: string[];
 }
 
-export interface Source {
+type Place = Omit<Area, 'files'>;
+
+interface Programs {
   areas: Area[];
   /** Programs that are not the product: tests, their helpers and the checks' scripts. */
   testing: string[];
+}
+
+/** Paths are classified only when they are asked for, since that is slow in a large repository. */
+export interface Source {
+  /** Without a family, the programs of all. */
+  inFamily(family?: string): Programs;
   /** The area that a path belongs to, whether or not the commit has that file. */
   areaOf(path: string): Area | undefined;
 }
 
 /** If one of these were broken, the run would fail wherever the tests load the product from. */
 const buildScript =
-  /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+)$/i;
+  /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.rs)$/i;
+
+/** A check that names such a file hands it to a compiler, which does not make it a script. */
+const compiled = /\.(c|cc|cpp|cxx|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 
@@ -41,35 +52,57 @@ export async function readSourceAreas(change: Change): Promise<Result<Source>> {
   const [files, surveyed] = await Promise.all([repository.listFiles(commit), survey(change, change.files)]);
   if (failed(files)) return files;
   if (failed(surveyed)) return surveyed;
-  const { packages, doubtful } = surveyed;
-  const programs = pathsWhere(files, (path) => familyOf(path) !== undefined && !isVendored(path));
-  const onePerFolder = [...new Map(programs.map((path) => [folderOf(path), path])).values()];
-  const around = {
-    ...surveyed,
-    testFolders: findTestFolders(onePerFolder, files, packages, repository.prefix),
-  };
+  const { doubtful, ...surroundings } = surveyed;
+  const { packages } = surroundings;
   const changed = new Map(change.files.map((file) => [file.path, file.after]));
-  const isProduct = (path: string) => {
-    // Only a changed file's text has been read. Any other that is named like a test is taken for one.
-    const role = changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', around));
-    const isScript = (doubtful.get(path)?.likelihood ?? 'possible') !== 'possible';
-    return (role === 'code' || role === 'mixed') && !isScript && !isDependency(path) && !isBuildScript(path);
+  const places = new Map<string, Place>();
+  const locate = (path: string) =>
+    cached(places, `${familyOf(path) ?? ''}:${folderOf(path)}`, () => placeOf(path, packages, files));
+
+  const classify = (isWanted: (path: string) => boolean): Programs => {
+    const programs = pathsWhere(files, (path) => isWanted(path) && !isVendored(path));
+    const onePerFolder = [...new Map(programs.map((path) => [folderOf(path), path])).values()];
+    const testFolders = findTestFolders(onePerFolder, files, packages, repository.prefix);
+    const around = { ...surroundings, testFolders };
+    const isProduct = (path: string) => {
+      // Only a changed file's text has been read. Any other that is named like a test is taken for one.
+      const role =
+        changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', around));
+      const isScript = (doubtful.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);
+      return (
+        (role === 'code' || role === 'mixed') && !isScript && !isDependency(path) && !isBuildScript(path)
+      );
+    };
+    const groups = groupBy(programs, (path) => (isProduct(path) ? locate(path).id : ''));
+    const testing = groups.get('') ?? [];
+    groups.delete('');
+    const areas = Array.from(groups.values(), (members) => ({ ...locate(members[0] ?? ''), files: members }));
+    return { areas, testing };
   };
-  const product = new Set(programs.filter(isProduct));
-  const areas = new Map(
-    [...groupBy(product, (path) => placeOf(path, packages, files).id)].map(([id, members]) => [
-      id,
-      { ...placeOf(members[0] ?? '', packages, files), files: members },
-    ]),
-  );
+
+  const families = new Map<string | undefined, Programs>();
+  const areas = new Map<string, Area | undefined>();
+  const inFamily = (family?: string) =>
+    cached(families, family, () =>
+      classify((path) => (family ? familyOf(path) === family : familyOf(path) !== undefined)),
+    );
   return {
-    areas: [...areas.values()],
-    testing: programs.filter((path) => !product.has(path)),
-    areaOf: (path) => areas.get(placeOf(path, packages, files).id),
+    inFamily,
+    areaOf(path) {
+      const { id, family, folder } = locate(path);
+      const isMember = (other: string) =>
+        other.startsWith(folder) && familyOf(other) === family && locate(other).id === id;
+      return cached(areas, id, () => classify(isMember).areas[0]);
+    },
   };
 }
 
-function placeOf(path: string, packages: ReadonlySet<string>, files: PathList): Omit<Area, 'files'> {
+function cached<K, V>(known: Map<K, V>, key: K, compute: () => V): V {
+  if (!known.has(key)) known.set(key, compute());
+  return known.get(key) as V;
+}
+
+function placeOf(path: string, packages: ReadonlySet<string>, files: PathList): Place {
   const family = familyOf(path) ?? '';
   const above = foldersAbove(path);
   const home = above.findLastIndex((folder) => packages.has(folder));

@@ -1,5 +1,5 @@
 // Source files that are broken on purpose, so that a test run shows whether it loads them.
-import { languageOf } from './source.ts';
+import { languageOf, readSource, type Language } from './source.ts';
 
 export const breakageMessage = 'tflo broke this file on purpose';
 
@@ -36,11 +36,70 @@ export function brokenAt(line: RegExp, text: string): string {
   return text.replace(line, `$&${pythonFailure}$&`).replace(preamble, (top) => top + pythonHeader);
 }
 
-/** In any other language, the file does not even parse. */
+/** Inserts the lines after each match. Comments and strings are not searched. */
+const after = (place: RegExp, language: Language, lines: string) => (text: string) => {
+  const ends = Array.from(
+    readSource(text, language).code.matchAll(place),
+    (match) => match.index + match[0].length,
+  );
+  return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(lines);
+};
+
+const cFailure = `
+#ifndef TFLO_BROKEN
+#define TFLO_BROKEN
+__attribute__((constructor)) static void tflo_broken(void) { __builtin_trap(); }
+#endif
+`;
+
+/** These too still compile, and fail when they are run. A file with no code to run stays as it is. */
+const breakers: [name: RegExp, breakText: (text: string) => string][] = [
+  [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
+  [
+    /\.rs$/,
+    after(
+      /(?<!\bconst (?:unsafe )?)\bfn \w+(?:[^;{[]|\[[^\]]*\])*\{(?:\s*#!\[.*\])*/g,
+      'rust',
+      ` if true { panic!("${breakageMessage}"); }`,
+    ),
+  ],
+  [/\.(c|cc|cpp|cxx|mm)$/, (text) => text + cFailure],
+  // A header that only declares things may be used with a library that was built from another copy.
+  [
+    /\.(h|hpp)$/,
+    (text) => (/\)[^;{]*\{|#\s*define \w+\(/.test(readSource(text, 'braces').code) ? text + cFailure : text),
+  ],
+  [
+    /\.java$/,
+    after(
+      /(?<![.\w])(?:class \w+|record \w+ *[(<])[^;{]*\{/g,
+      'braces',
+      ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`,
+    ),
+  ],
+  [
+    /\.php$/,
+    after(
+      /^[^]*?<\?php\b(?:\s*declare\s*\([^)]*\)\s*;)*(?:\s*namespace\b[^;{]*[;{])?/g,
+      'php',
+      ` if (time()) throw new \\Error('${breakageMessage}');`,
+    ),
+  ],
+  // Perl sets $^C while it only checks the syntax.
+  [/\.p[lm]$/, (text) => text.replace(preamble, (top) => `${top}$^C or die '${breakageMessage}';\n`)],
+  [/\.lua$/, (text) => text.replace(preamble, (top) => `${top}error("${breakageMessage}")\n`)],
+];
+
 export function broken(path: string, text: string): string {
-  const language = languageOf(path);
-  const lines = language ? failingLines[language] : undefined;
+  const lines = failingLines[languageOf(path) ?? ''];
   if (lines !== undefined) return text.replace(preamble, (top) => top + lines);
+  const [, breakText] = breakers.find(([name]) => name.test(path)) ?? [];
+  return breakText ? breakText(text) : unparsable(path, text);
+}
+
+/** For any other language, and for source that only declares things. */
+export function unparsable(path: string, text: string): string {
+  const language = languageOf(path);
   const opening = language === 'php' ? '<?php ' : language === 'component' ? '<script>' : '';
   const shebang = /^#!.*\n/.exec(text)?.[0] ?? '';
   return `${shebang}${opening})]} ${breakageMessage}\n`;

@@ -27,7 +27,7 @@ export const testRunner =
   /(^|[\s/])(jest|vitest|mocha|ava|tape?|jasmine|uvu|karma|playwright|cypress|py\.?test|unittest|rspec|phpunit|pest|ctest|bats|--test|mvnw?|gradlew?|(go|cargo|dotnet|mix|swift|dart|flutter|deno|ng|react-scripts) (test|nextest))(\s|$)/;
 /** These read the files that they are given, and do not run them. */
 export const reader =
-  /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
+  /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|php -l|(perl|ruby) -w?cw?|(ba)?sh -n|luac|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
 const shellCommand =
   /^(cd|echo|printf|true|false|exit|set|export|test|\[\[?|ls|cat|cp|mv|rm|rimraf|mkdir|touch|sleep|grep|diff|cmp|tee|head|tail|git|fi|done)$/;
 const beforeProgram = /^(\w+=.*|if|then|else|do|exec|eval|!)$/;
@@ -132,8 +132,10 @@ function optionsIn(words: readonly string[]): Mention[] {
     const [option = '', path = words[index + 1] ?? ''] = word.split('=');
     if (loadOption.test(option) && (option !== '-r' || /\.[cm]?[jt]s$|^\.\//.test(path)))
       return [{ sort: 'set-up', path }];
-    // After a shell, `-c` gives a command.
-    return settingOption.test(option) && !/sh$/.test(words[index - 1] ?? '')
+    // After a shell, `-c` gives a command. Before a source file, it asks to compile that.
+    return settingOption.test(option) &&
+      !/sh$/.test(words[index - 1] ?? '') &&
+      !(option === '-c' && /\.(c|cc|cpp|cxx|p[lm]|rb)$/.test(path))
       ? [{ sort: 'setting', path }]
       : [];
   });

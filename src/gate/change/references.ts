@@ -1,8 +1,10 @@
 // Whether other files refer to an area of the source, judging by their text.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
+import { pathsWhere } from '../../support/path-list.ts';
 import { isBuildScript, type Area, type Source } from './areas.ts';
 import { familyOf } from './breakage.ts';
+import { isVendored, testCase } from './conventions.ts';
 import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
 import type { Change } from './types.ts';
@@ -31,8 +33,11 @@ export interface Importers {
 /** The files outside the area that import it by its name, and not by a relative path. */
 export async function importersOf(change: Change, source: Source, area: Area): Promise<Result<Importers>> {
   if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
-  const others = [...source.testing, ...source.areas.flatMap((each) => (each === area ? [] : each.files))];
-  const paths = others.filter((path) => familyOf(path) === area.family).slice(0, maxRead);
+  const { areas, testing } = source.inFamily(area.family);
+  const paths = [...testing, ...areas.flatMap(({ id, files }) => (id === area.id ? [] : files))].slice(
+    0,
+    maxRead,
+  );
   const [names, texts] = await Promise.all([packageNames(change, area), readAll(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
@@ -58,7 +63,7 @@ function pythonImports({ folder, files, isSearched }: Area, names: readonly stri
   return modules.flatMap((module) => [`${nameOf(folder)}.${module}`, `${nameOf(folder)} import ${module}`]);
 }
 
-/** Whether a test or the check's command has the name of one of the areas, or of a file in them. */
+/** Whether a test or the check's command has the name of one of the areas, or of a file in them, or needs none. */
 export async function isMentioned(
   change: Change,
   { run }: Check,
@@ -69,13 +74,15 @@ export async function isMentioned(
   if (run.includes(change.repository.root)) return true;
   const names = areas.flatMap(({ files }) => files.slice(0, maxRead).map(stemOf));
   for (const area of areas) {
+    const isTested = await hasImplicitTests(change, area);
+    if (isTested !== false) return isTested;
     const more = await packageNames(change, area);
     if (failed(more)) return more;
     names.push(...more);
   }
-  const tests = source.testing.filter(
-    (path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path),
-  );
+  const tests = source
+    .inFamily()
+    .testing.filter((path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path));
   const texts = await readAll(change, tests.slice(0, maxRead));
   if (failed(texts)) return texts;
   const name = String.raw`(?:${anyOf(names)})(?![\w(-])`;
@@ -83,6 +90,21 @@ export async function isMentioned(
   // A file that the command names by a relative path is the worktree's.
   const inCommand = new RegExp(String.raw`(?:^|["'(]|[;&|] |-m |import |from )${name}|\s/\S*/${name}`);
   return inCommand.test(run) || texts.some((text) => inTest.test(text ?? ''));
+}
+
+/** In most compiled languages, and with an autoloader, a test uses the code around it without naming a file. */
+async function hasImplicitTests(change: Change, { family, folder, files }: Area): Promise<Result<boolean>> {
+  if (['javascript', 'python', 'ruby', 'shell'].includes(family)) return false;
+  const paths = await change.repository.listFiles(change.commit);
+  if (failed(paths)) return paths;
+  const isTest = (path: string) =>
+    family === 'pm'
+      ? path.endsWith('.t')
+      : familyOf(path) === family && /(^|[/_])tests?[/_.]|Tests?\.\w+$/.test(within(folder, path));
+  if (pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path)).length > 0)
+    return true;
+  const texts = await readAll(change, family === 'rust' ? files.slice(0, maxRead) : []);
+  return failed(texts) ? texts : texts.some((text) => testCase.test(text ?? ''));
 }
 
 function readAll({ repository, commit }: Change, paths: readonly string[]) {

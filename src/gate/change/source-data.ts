@@ -11,7 +11,8 @@ export function isData(file: ChangeFile): boolean {
 }
 
 /** The areas of the nearest folder above it that has source. The top counts only for its own files. */
-export function readersOf(path: string, { areas }: Source): Area[] {
+export function readersOf(path: string, source: Source): Area[] {
+  const { areas } = source.inFamily();
   const areasIn = (folder: string) =>
     areas.filter(({ files }) => files.some((file) => folderOf(file) === folder));
   const folders = foldersAbove(path).filter((folder) => folder !== '' || !path.includes('/'));

@@ -37,8 +37,10 @@ const languages = {
 
 export type Language = keyof typeof languages;
 
+const names = Object.keys(languages) as Language[];
+
 export function languageOf(path: string): Language | undefined {
-  return (Object.keys(languages) as Language[]).find((name) => languages[name][0].test(path));
+  return names.find((name) => languages[name][0].test(path));
 }
 
 export interface Source {

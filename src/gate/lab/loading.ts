@@ -2,8 +2,9 @@
 // load the person's checkout instead, and then they pass whatever the commit does.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
+import { groupBy } from '../../support/collections.ts';
 import { readSourceAreas, type Area, type Source } from '../change/areas.ts';
-import { breakageMessage, broken, brokenAt, familyOf } from '../change/breakage.ts';
+import { breakageMessage, broken, brokenAt, familyOf, unparsable } from '../change/breakage.ts';
 import { reader, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
@@ -37,6 +38,8 @@ interface Experiment extends Pick<Loading, 'trials' | 'loaded'> {
 /** Among the ids of loaded areas, it says that the tests load at least some of the source. */
 const anySource = '*';
 const maxBroken = 500;
+/** In parentheses, such a step would lose its effect on the later ones. */
+const changesShell = /^\s*((cd|pushd|export|set|unset|source|\.)\s|\w+=\S*\s*$)/;
 
 /** For the areas that the change touches. With a change of no files, for the project's source as a whole. */
 export async function showLoading(
@@ -53,8 +56,6 @@ export async function showLoading(
   // A run in which nothing passes cannot get worse.
   if ((change.files.length > 0 && changed.length === 0) || (isRed && !run.tests.totals?.passed))
     return loading;
-  const source = await readSourceAreas(change);
-  if (failed(source)) return source;
   // Such a change may move what the tests load, so what is known of the base does not hold for it.
   const changesSetUp = change.files.some(
     ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
@@ -69,19 +70,23 @@ export async function showLoading(
   const experiment = { bench, change, check, intact, trials: loading.trials, loaded };
 
   const isWhole = change.files.length === 0;
-  if (isWhole && source.areas.length > 1) {
-    const isElsewhere = await loadsNoneButNames(experiment, source, source.areas);
+  if (isWhole && loaded.has(anySource)) return loading;
+  const source = await readSourceAreas(change);
+  if (failed(source)) return source;
+  const whole = isWhole ? source.inFamily().areas : [];
+  if (whole.length > 1) {
+    const isElsewhere = await loadsNoneButNames(experiment, source, whole);
     if (failed(isElsewhere)) return isElsewhere;
-    if (isElsewhere) loading.elsewhere = source.areas.toSorted((a, b) => b.files.length - a.files.length)[0];
+    if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
   const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
   const touched = [...programs, ...changed.filter(isData).flatMap(({ path }) => readersOf(path, source))];
-  for (const area of new Set(isWhole && source.areas.length === 1 ? source.areas : touched)) {
+  for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
     const use = loaded.has(area.id) ? 'loaded' : await useOf(experiment, source, area);
     if (failed(use)) return use;
     if (use === 'elsewhere') return { ...loading, elsewhere: area };
     if (use === 'loaded') loaded.add(area.id).add(anySource);
-    else if (isWhole || programs.includes(area)) loading.unused.push(area);
+    else if (isWhole || programs.some(({ id }) => id === area.id)) loading.unused.push(area);
   }
   if (loaded.size > known) await rememberLoaded(bench, key, check, [...loaded]);
   return loading;
@@ -99,7 +104,7 @@ async function useOf(
   if (isLoaded && (passedIn(trial) === 0 || area.files.length > maxBroken)) return 'loaded';
   const isElsewhere =
     !isLoaded &&
-    (await (source.areas.length === 1
+    (await (source.inFamily().areas.length === 1
       ? isMentioned(change, check, source, [area])
       : loadsNoneButNames(experiment, source, [area])));
   if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
@@ -125,7 +130,7 @@ async function loadsNoneButNames(
 ): Promise<Result<boolean>> {
   const { change, check, intact, loaded } = experiment;
   if (loaded.has(anySource)) return false;
-  const all = source.areas.flatMap(({ files }) => files);
+  const all = source.inFamily().areas.flatMap(({ files }) => files);
   const trial = await runBroken(experiment, all);
   if (failed(trial)) return trial;
   if (!isWorse(trial, intact)) return isMentioned(change, check, source, areas);
@@ -142,28 +147,46 @@ async function runBroken(
   const changed = new Set(change.files.map(({ path }) => path));
   // The files at the top are those that the others are reached through.
   const rank = (path: string) => (changed.has(path) ? 0 : path.split('/').length);
-  const paths = candidates.toSorted((a, b) => rank(a) - rank(b)).slice(0, maxBroken);
+  const paths = [...groupBy(candidates, (path) => String(rank(path)))]
+    .sort(([a], [b]) => Number(a) - Number(b))
+    .flatMap(([, group]) => group)
+    .slice(0, maxBroken);
   const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
   if (failed(texts)) return texts;
-  const edits = paths.map((path, index) => ({ path, text: breakFile(path, texts[index] ?? '') }));
-  const overlay = await repository.compose(commit, edits);
+  const editsBy = (edit: typeof broken) =>
+    paths.map((path, index) => ({ path, text: edit(path, texts[index] ?? '') }));
+  const edits = editsBy(breakFile);
+  const isIntact = edits.every(({ text }, index) => text === texts[index]);
+  const overlay = await repository.compose(commit, isIntact ? editsBy(unparsable) : edits);
   if (failed(overlay)) return overlay;
   const ran = await runSession(
     { ...bench, logFile: (name) => bench.logFile(`${name}-${trials.length + 1}`) },
-    { tree: 'broken', commit: overlay ?? commit, checks: [{ ...check, run: pastLinters(check.run) }] },
+    {
+      tree: 'broken',
+      commit: overlay ?? commit,
+      checks: [{ ...check, run: pastEarlierSteps(check.run, repository.root) }],
+    },
   );
   if (failed(ran)) return ran;
   trials.push(trialOf(ran, check));
   return trialOf(ran, check);
 }
 
-/** A linter that refuses the broken source must not keep the tests after it from running. */
-function pastLinters(command: string): string {
+/**
+ * A linter that refuses the broken source must not keep the tests after it from running. Nor must any other
+ * step, such as a compiler, if the command then goes on to the person's checkout.
+ */
+function pastEarlierSteps(command: string, checkout: string): string {
   const parts = command.split('&&');
-  const isLinter = (part: string) => reader.test(part) && !testRunner.test(part) && !/["'()|;]/.test(part);
+  const isLinter = (part: string) => reader.test(part) && !testRunner.test(part);
   const hasTests = !parts.every(isLinter);
+  const away = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
+  const mayFail = (part: string, index: number) =>
+    index < away ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
   return parts
-    .map((part) => (hasTests && isLinter(part) ? ` (${part.trim()} || cd .) ` : part))
+    .map((part, index) =>
+      mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part,
+    )
     .join('&&')
     .trim();
 }
