@@ -44,3 +44,17 @@ describe('a command that only compiles a file or checks its syntax', () => {
     }
   });
 });
+
+describe('a placeholder test in a compiled language', () => {
+  it('is not taken for a test of another copy', async () => {
+    const app = (sum) => `class App { int add(int a, int b) { return ${sum}; } }\n`;
+    const files = {
+      'src/main/java/App.java': app('a + b'),
+      'src/test/java/AppTest.java': '/**\n * Tests for App\n */\nclass AppTest {}\n',
+    };
+    const settings = { checks: { test: 'node -e 0' } };
+    const proof = await proofOf(files, { 'src/main/java/App.java': app('b + a') }, { settings });
+    assert.deepEqual(faultsOf(proof), []);
+    assert.match(proof.pointers[0].message, /^No test loads/);
+  });
+});

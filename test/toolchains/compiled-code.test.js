@@ -40,6 +40,17 @@ const projects = {
       'tests/all.c': '#include "api.h"\nint main(void) { return add(2, 3) != 5; }\n',
     },
   },
+  'a C header that the Makefile names': {
+    compile: 'make',
+    test: './run',
+    source: ['sums.h', 'static int add(int a, int b) { return a + b; }\n'],
+    others: {
+      '.gitignore': 'run\n',
+      Makefile: 'run: tests/all.c sums.h\n\t$(CC) -o run tests/all.c\n',
+      'example/sums.c': '#include "../sums.h"\nint main(void) { return add(0, 0); }\n',
+      'tests/all.c': '#include "../sums.h"\nint main(void) { return add(2, 3) != 5; }\n',
+    },
+  },
 };
 
 describe('a test command that compiles first', () => {

@@ -43,7 +43,7 @@ const buildScript =
   /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.rs)$/i;
 
 /** A check that names such a file hands it to a compiler, which does not make it a script. */
-const compiled = /\.(c|cc|cpp|cxx|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
+const compiled = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 

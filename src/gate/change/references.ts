@@ -95,16 +95,27 @@ export async function isMentioned(
 /** In most compiled languages, and with an autoloader, a test uses the code around it without naming a file. */
 async function hasImplicitTests(change: Change, { family, folder, files }: Area): Promise<Result<boolean>> {
   if (['javascript', 'python', 'ruby', 'shell'].includes(family)) return false;
+  const product = files.filter((path) => !sampleFolder.test(within(folder, path))).slice(0, maxRead);
   const paths = await change.repository.listFiles(change.commit);
   if (failed(paths)) return paths;
   const isTest = (path: string) =>
     family === 'pm'
       ? path.endsWith('.t')
       : familyOf(path) === family && /(^|[/_])tests?[/_.]|Tests?\.\w+$/.test(within(folder, path));
-  if (pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path)).length > 0)
-    return true;
-  const texts = await readAll(change, family === 'rust' ? files.slice(0, maxRead) : []);
-  return failed(texts) ? texts : texts.some((text) => testCase.test(text ?? ''));
+  const tests = pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path));
+  // These tests reach the code by the name of its package or crate, or lie inside it.
+  if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
+  const texts = await readAll(change, family === 'rust' ? product : tests.slice(0, maxRead));
+  if (failed(texts)) return texts;
+  const names = anyOf(
+    product
+      .filter((path) => !isTest(path))
+      .map(stemOf)
+      .filter((stem) => stem !== 'main'),
+  );
+  const sign =
+    family === 'rust' ? testCase : new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
+  return texts.some((text) => sign.test(text ?? ''));
 }
 
 function readAll({ repository, commit }: Change, paths: readonly string[]) {
