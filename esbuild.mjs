@@ -97,7 +97,7 @@ function buildPanel() {
 async function buildSettingsSchema() {
   const { outputFiles } = await esbuild.build({
     ...forNode,
-    entryPoints: ['src/app/settings/json-schema.ts'],
+    entryPoints: ['src/settings/json-schema.ts'],
     format: 'cjs',
     write: false,
   });

@@ -6,17 +6,26 @@ import tseslint from 'typescript-eslint';
 import noIgnoredFailure from './scripts/eslint-no-ignored-failure.mjs';
 
 const base = ['model', 'support'];
-const capabilities = ['triage', 'playbooks', 'gate', 'conductor', 'memory'];
+const capabilities = ['gate', 'playbooks', 'triage', 'memory', 'handoffs'];
+const belowCapabilities = ['isolation', 'store', ...base];
+const belowRuntime = ['settings', 'effects', 'workflow', ...capabilities, ...belowCapabilities];
 
 /** What each folder of src/ may import, besides itself. docs/architecture.md gives the reasons. */
 const layers = {
-  editor: ['app', ...base],
-  cli: ['app', ...base],
-  app: ['engine', 'lifecycle', ...capabilities, 'adapters', ...base],
-  engine: ['lifecycle', 'memory', ...base],
-  lifecycle: [...capabilities, ...base],
-  ...Object.fromEntries(capabilities.map((name) => [name, base])),
-  adapters: base,
+  editor: ['api', ...base],
+  cli: ['api', ...base],
+  api: ['onboarding', 'conductor', 'loop', 'runtime', ...belowRuntime, 'integrations'],
+  onboarding: ['runtime', ...belowRuntime, 'integrations'],
+  conductor: ['runtime', ...belowRuntime],
+  loop: ['runtime', ...belowRuntime],
+  runtime: belowRuntime,
+  settings: ['playbooks', ...base],
+  effects: ['workflow', ...capabilities, ...belowCapabilities],
+  workflow: ['playbooks', 'triage', ...base],
+  ...Object.fromEntries(capabilities.map((name) => [name, belowCapabilities])),
+  isolation: base,
+  store: base,
+  integrations: base,
   support: ['model'],
   model: [],
 };
@@ -27,7 +36,7 @@ const zones = [
     from: './src',
     except: [name, ...allowed].map((folder) => `./${folder}`),
   })),
-  { target: './webview-ui', from: './src', except: ['./app/panel-messages.ts'] },
+  { target: './webview-ui', from: './src', except: ['./api/views/panel-messages.ts'] },
 ];
 
 export default defineConfig(

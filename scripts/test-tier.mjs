@@ -47,10 +47,15 @@ function findMishap({ error, signal, status }, records) {
   return has('pass') ? undefined : 'no test ran';
 }
 
+/** A file's name gives its tier, as in `loop.cli.test.js`. A file that names none is in the fast tier. */
+function filesOf(tier) {
+  return tier === 'fast' ? ['test/**/*.test.js', '--ignore=**/*.*.test.js'] : [`test/**/*.${tier}.test.js`];
+}
+
 /** Gives the number that passed, and a line for each failure. */
 export function runTier(name, { jobs, env, minutes = 45 }) {
   const parallel = jobs > 1 ? ['--parallel', `--jobs=${jobs}`] : [];
-  const { ending, records } = runMocha([...parallel, `test/${name}/**/*.test.js`], env, minutes);
+  const { ending, records } = runMocha([...parallel, ...filesOf(name)], env, minutes);
   const failures = records.filter(({ type }) => type === 'fail').map(({ title }) => title);
   const mishap = findMishap(ending, records);
   return {

@@ -6,9 +6,8 @@ import { installToolchains } from './toolchains.mjs';
 
 // Three jobs keep two cores busy, since a test spends part of its time waiting for the disk or a timer.
 const tiers = {
-  unit: { jobs: 2, needs: [] },
-  adapters: { jobs: 3, needs: ['tools'] },
-  flow: { jobs: 3, needs: ['tools', 'build'] },
+  fast: { jobs: 3, needs: ['tools'] },
+  cli: { jobs: 3, needs: ['tools', 'build'] },
   agent: { jobs: 3, needs: ['tools', 'build'] },
   // One editor keeps two cores busy.
   editor: { jobs: 1, needs: ['tools', 'package', 'editor'] },
@@ -36,7 +35,7 @@ const needs = {
     if (!met.has('package')) npm('run build');
   },
   async editor() {
-    const { ensureEditor } = await import('../test/support/editor/ensure.js');
+    const { ensureEditor } = await import('../test/helpers/editor/ensure.js');
     return { TFLO_TEST_EDITOR: (await ensureEditor()).kind };
   },
 };

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { condaPrefix, howToInstall, toolchains, workflowTools } from '../test/support/toolchain-programs.js';
+import { condaPrefix, howToInstall, toolchains, workflowTools } from '../test/helpers/toolchain-programs.js';
 import { installIfNeeded, root } from './npm.mjs';
 
 const installTimeoutMs = 15 * 60_000;

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PanelActivity, TicketTarget } from '../src/app/panel-messages.ts';
+import type { PanelActivity, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { keyOf, listen, send } from './extension.ts';
 import { Time } from './time.tsx';
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PageTarget, PanelMenu, ToPanel } from '../src/app/panel-messages.ts';
+import type { PageTarget, PanelMenu, ToPanel } from '../src/api/views/panel-messages.ts';
 import { Blank, Loading } from './blank.tsx';
 import { keyOf, listen, remember, send } from './extension.ts';
 import { Feed } from './feed.tsx';

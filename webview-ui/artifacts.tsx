@@ -1,4 +1,4 @@
-import type { PanelDocument, PanelTicket } from '../src/app/panel-messages.ts';
+import type { PanelDocument, PanelTicket } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';
 

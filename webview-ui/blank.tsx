@@ -1,4 +1,4 @@
-import type { PanelBlank } from '../src/app/panel-messages.ts';
+import type { PanelBlank } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';
 

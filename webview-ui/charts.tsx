@@ -1,5 +1,5 @@
 // Lengths are percentages, so a chart stretches with the panel and its text keeps its size.
-import type { Amount, OverviewRow, Share } from '../src/app/panel-messages.ts';
+import type { Amount, OverviewRow, Share } from '../src/api/views/panel-messages.ts';
 
 /** A few tickets should not make a few slabs. */
 const minSlots = 12;

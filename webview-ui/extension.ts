@@ -6,7 +6,7 @@ import {
   type PanelState,
   type TicketTarget,
   type ToPanel,
-} from '../src/app/panel-messages.ts';
+} from '../src/api/views/panel-messages.ts';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: unknown): void;

@@ -1,4 +1,4 @@
-import type { FeedTarget, PanelFeed } from '../src/app/panel-messages.ts';
+import type { FeedTarget, PanelFeed } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';
 import { Time } from './time.tsx';

@@ -1,4 +1,4 @@
-import type { PanelTicket, TicketAction } from '../src/app/panel-messages.ts';
+import type { PanelTicket, TicketAction } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';
 

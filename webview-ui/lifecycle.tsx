@@ -1,4 +1,4 @@
-import type { PanelTicket, Stage } from '../src/app/panel-messages.ts';
+import type { PanelTicket, Stage } from '../src/api/views/panel-messages.ts';
 import { Icon } from './icon.tsx';
 
 const looks: Record<Stage['status'], { icon: string; label: string }> = {

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { LogFilter, LogWindow, TicketTarget } from '../src/app/panel-messages.ts';
+import type { LogFilter, LogWindow, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { keyOf, listen, send } from './extension.ts';
 
 /** Three blocks are held: the one in sight and its neighbours, so that scrolling finds its rows here. */

@@ -1,5 +1,5 @@
 import { Fragment } from 'preact';
-import type { PageTarget, PanelMenu } from '../src/app/panel-messages.ts';
+import type { PageTarget, PanelMenu } from '../src/api/views/panel-messages.ts';
 import { keyOf, remembered, send } from './extension.ts';
 import { Icon } from './icon.tsx';
 import { Select } from './select.tsx';

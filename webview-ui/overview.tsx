@@ -1,4 +1,4 @@
-import type { PanelOverview } from '../src/app/panel-messages.ts';
+import type { PanelOverview } from '../src/api/views/panel-messages.ts';
 import { Bars, Columns } from './charts.tsx';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';

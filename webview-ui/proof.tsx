@@ -1,4 +1,4 @@
-import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/app/panel-messages.ts';
+import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
 import { Icon } from './icon.tsx';
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { maxNoteLength, type PanelQuestion } from '../src/app/panel-messages.ts';
+import { maxNoteLength, type PanelQuestion } from '../src/api/views/panel-messages.ts';
 import { remember, remembered } from './extension.ts';
 import { Icon } from './icon.tsx';
 

@@ -1,4 +1,4 @@
-import type { PanelStep } from '../src/app/panel-messages.ts';
+import type { PanelStep } from '../src/api/views/panel-messages.ts';
 import { Icon } from './icon.tsx';
 
 const looks: Record<PanelStep['status'], { icon: string; tone: string; label?: string }> = {

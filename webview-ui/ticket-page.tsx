@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PanelTicket } from '../src/app/panel-messages.ts';
+import type { PanelTicket } from '../src/api/views/panel-messages.ts';
 import { Activity } from './activity.tsx';
 import { ArtifactList, DocumentView } from './artifacts.tsx';
 import { listen, send } from './extension.ts';

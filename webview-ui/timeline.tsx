@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LogRow, LogWindow } from '../src/app/panel-messages.ts';
+import type { LogRow, LogWindow } from '../src/api/views/panel-messages.ts';
 import { Icon } from './icon.tsx';
 import { Time } from './time.tsx';
 

@@ -5,7 +5,7 @@ import {
   type LogFilter,
   type LogRow,
   type TicketTarget,
-} from '../src/app/panel-messages.ts';
+} from '../src/api/views/panel-messages.ts';
 import { keyOf, remember, remembered } from './extension.ts';
 import { Icon } from './icon.tsx';
 import { useLogWindow } from './log-window.ts';

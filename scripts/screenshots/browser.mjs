@@ -1,5 +1,5 @@
 import { chromium } from 'playwright-core';
-import { findChromium } from '../../test/support/editor/ensure.js';
+import { findChromium } from '../../test/helpers/editor/ensure.js';
 
 /** A Chromium that can reach no host. */
 export function openBrowser() {

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { openShop } from '../../test/editor/support/shop.js';
 import { openWindow, shows } from '../../test/editor/support/window.js';
-import { projectRoot, writeFiles } from '../../test/support/scratch.js';
+import { projectRoot, writeFiles } from '../../test/helpers/scratch.js';
 
 const size = { width: 1200, height: 780 };
 const cycleTimeoutMs = 6 * 60_000;

@@ -1,11 +1,11 @@
 // Every command's name, flags and example. Its code is loaded only when it runs.
 import { Option, type Command } from 'commander';
-import type { BackfillOptions } from '../app/use-cases/backfill.ts';
-import type { LoopOptions } from '../app/use-cases/loop.ts';
-import type { ProveOptions } from '../app/use-cases/prove.ts';
-import type { SyncOptions } from '../app/use-cases/sync.ts';
+import type { ProveOptions } from '../api/use-cases/prove.ts';
+import type { SyncOptions } from '../conductor/sync.ts';
+import type { LoopOptions } from '../loop/loop.ts';
 import { failed } from '../model/failure.ts';
 import { ticketTypes, type TicketType } from '../model/ticket.ts';
+import type { BackfillOptions } from '../runtime/backfill.ts';
 import type { InitFlags } from './commands/init-questions.ts';
 import type { Context, Handled, ProjectContext } from './context.ts';
 
@@ -29,8 +29,8 @@ export function addCommands(program: Command, choose: Choose): void {
 
   const inProject = (handler: (context: ProjectContext) => Handled, { exact = false } = {}) =>
     choose(async (context) => {
-      const { openProject } = await import('../app/project.ts');
-      const project = await openProject(process.cwd(), context.host, { exact });
+      const { openProject } = await import('../api/project.ts');
+      const project = await openProject(context.cwd, context.host, { exact });
       return failed(project) ? project : handler({ ...context, project });
     });
 

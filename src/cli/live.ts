@@ -1,10 +1,10 @@
 // The last lines of a terminal while work runs: one for each ticket, redrawn in place.
-import { tagOf } from '../app/wording.ts';
 import type { Entry } from '../model/entry.ts';
 import { currentStep, stepNamed } from '../model/steps.ts';
 import { maxAttempts } from '../model/work.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
+import { tagOf } from '../support/ticket-wording.ts';
 import { localTime } from '../support/time.ts';
 import { cyan, dim } from './style.ts';
 import { cut, widthOf } from './width.ts';

@@ -1,14 +1,14 @@
 // Parses the command line, runs one command, and turns how it ended into output and an exit code.
 import { Command, CommanderError } from 'commander';
-import type { Host } from '../app/host.ts';
 import { failed, failure, messageOf, type Failure } from '../model/failure.ts';
+import type { Host } from '../model/host.ts';
 import { diskFailure } from '../support/files.ts';
 import { redact, registerSecretsOf } from '../support/secrets.ts';
 import { addCommands } from './command-table.ts';
 import type { Context, Handled } from './context.ts';
 import { exitCodes, failureReply, type ExitCode } from './reply.ts';
 import { detectLinks } from './style.ts';
-import { createTerminal, type Terminal } from './terminal.ts';
+import { createTerminal, type Streams, type Terminal } from './terminal.ts';
 
 const afterHelp = `
 Exit codes:
@@ -18,8 +18,16 @@ Exit codes:
 
 New here? \`tflo demo\` shows a whole ticket, and \`tflo init\` sets up this repository.`;
 
-export async function run(args: string[], given: Pick<Host, 'packageRoot' | 'memo'>): Promise<ExitCode> {
-  registerSecretsOf(process.env);
+/** What the CLI takes from the process that runs it. Tests pass their own, to run a command in their process. */
+export interface Invocation extends Pick<Host, 'env' | 'packageRoot' | 'memo' | 'wrapProcesses'>, Streams {
+  cwd: string;
+  /** Gives the signal that pauses the running command. */
+  pauseSignal: (terminal: Terminal) => AbortSignal;
+}
+
+export async function run(args: string[], invocation: Invocation): Promise<ExitCode> {
+  const { cwd, stdout, stderr, pauseSignal, ...given } = invocation;
+  registerSecretsOf(given.env);
   let handle: ((context: Context) => Handled) | undefined;
   const program = new Command('tflo')
     .description(
@@ -29,7 +37,11 @@ export async function run(args: string[], given: Pick<Host, 'packageRoot' | 'mem
     .option('--json', 'print one JSON document; progress goes to standard error')
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => undefined })
+    .configureOutput({
+      outputError: () => undefined,
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+    })
     .addHelpText('after', afterHelp);
   addCommands(program, (handler) => (handle = handler));
 
@@ -38,14 +50,13 @@ export async function run(args: string[], given: Pick<Host, 'packageRoot' | 'mem
     ? args.includes('--json')
     : [program, ...program.commands].some((command) => command.opts().json === true);
   await detectLinks();
-  const terminal = createTerminal(wantsJson);
+  const terminal = createTerminal(wantsJson, { stdout, stderr });
   const host: Host = {
-    env: process.env,
     ...given,
     onProgress: terminal.showProgress,
     signal: pauseSignal(terminal),
   };
-  const result = misuse ?? (await handle?.({ terminal, host }).catch(diskFailure).catch(bugReport));
+  const result = misuse ?? (await handle?.({ terminal, host, cwd }).catch(diskFailure).catch(bugReport));
   // Help and the version have been printed already.
   if (!result) return exitCodes.done;
   const reply = failed(result) ? failureReply(result) : result;
@@ -65,19 +76,6 @@ function parse(program: Command, args: string[]): Failure | undefined {
       error.code === 'commander.help' ? 'no command was given' : error.message.replace(/^error: /, '');
     return failure('usage', cause, `See \`tflo ${command ? `${command.name()} ` : ''}--help\`.`);
   }
-}
-
-/** The first signal pauses cleanly. A second one does not wait, and leaves the rest to recovery. */
-function pauseSignal(terminal: Terminal): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => {
-      if (controller.signal.aborted && name === 'SIGINT') process.exit(exitCodes.paused);
-      if (name === 'SIGINT') terminal.sayStopping();
-      controller.abort();
-    });
-  }
-  return controller.signal;
 }
 
 function bugReport(error: unknown): Failure {

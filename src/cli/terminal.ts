@@ -1,9 +1,9 @@
 // Everything that the CLI prints goes through here.
-import { tagOf } from '../app/wording.ts';
 import { isNews, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
+import { tagOf } from '../support/ticket-wording.ts';
 import { createLive } from './live.ts';
 import { transitionLine } from './render/transition.ts';
 import type { Reply } from './reply.ts';
@@ -23,8 +23,13 @@ export interface Terminal {
 
 const stopping = 'Stopping. Press Ctrl-C again to leave at once; nothing is lost.';
 
-export function createTerminal(wantsJson: boolean): Terminal {
-  const progress = wantsJson ? process.stderr : process.stdout;
+export interface Streams {
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+}
+
+export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams): Terminal {
+  const progress = wantsJson ? stderr : stdout;
   // An agent's every move is for someone who is watching. A log file gets the transitions.
   const live = progress.isTTY && process.env.TERM !== 'dumb' ? createLive(progress) : undefined;
   const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
@@ -56,12 +61,11 @@ export function createTerminal(wantsJson: boolean): Terminal {
       else if (event.kind === 'entry') showEntry(event);
       else live?.onActivity(event.id, event.text);
     },
-    sayStopping: () => (live ? say(stopping) : write(process.stderr, `\n${stopping}`)),
+    sayStopping: () => (live ? say(stopping) : write(stderr, `\n${stopping}`)),
     finish({ json, text, problems = [] }) {
       live?.end();
-      write(process.stdout, wantsJson ? JSON.stringify(json, null, 2) : text);
-      for (const { cause, fix } of problems)
-        write(process.stderr, `${red('tflo:')} ${plain(cause)}\n${plain(fix)}`);
+      write(stdout, wantsJson ? JSON.stringify(json, null, 2) : text);
+      for (const { cause, fix } of problems) write(stderr, `${red('tflo:')} ${plain(cause)}\n${plain(fix)}`);
     },
   };
 }

@@ -1,6 +1,6 @@
 // Which answers take a note. The prompts and the panel's form both ask here.
-import type { TicketView } from '../app/view-state.ts';
 import { needsNote } from '../model/escalation.ts';
+import type { TicketView } from '../model/views.ts';
 
 export interface NoteUse {
   /** What the note is for, as a prompt says it. */

@@ -1,6 +1,6 @@
 // The files of a ticket that a person may open. Nothing else is opened by name.
 import path from 'node:path';
-import type { TicketView } from '../app/view-state.ts';
+import type { TicketView } from '../model/views.ts';
 
 /** An artifact goes by its path from the ticket's folder. */
 export function artifactName({ folder }: TicketView, file: string): string {

@@ -1,5 +1,5 @@
 // Which of the conductor's commands and welcome texts apply.
-import type { PullView } from '../app/conductor-view.ts';
+import type { PullView } from '../model/conductor-views.ts';
 import { isActive } from './ticket-actions.ts';
 import type { Folder } from './workspace/folder.ts';
 

@@ -5,10 +5,10 @@ import {
   type DecisionView,
   type ItemView,
   type PassView,
-} from '../app/conductor-view.ts';
-import { switchesText } from '../app/wording.ts';
+} from '../model/conductor-views.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
+import { switchesText } from '../support/ticket-wording.ts';
 import { failureText, forPalette } from './palette.ts';
 import type { ConductorState } from './workspace/conductor.ts';
 import type { Folder } from './workspace/folder.ts';

@@ -1,10 +1,10 @@
 // What the editor gives to the use cases: its tokens and machine settings, as the usual variables.
 import * as vscode from 'vscode';
-import type { Host } from '../app/host.ts';
-import type { Project } from '../app/project.ts';
 import { channels, webhookVariable } from '../model/channels.ts';
 import type { Result } from '../model/failure.ts';
+import type { Host } from '../model/host.ts';
 import type { Environment } from '../model/ports/processes.ts';
+import type { Project } from '../model/project.ts';
 import type { Tokens } from './tokens.ts';
 
 /** Without `workflow`, GitHub refuses a push that touches a workflow file. */
@@ -70,5 +70,5 @@ export async function editorSignIn(
 }
 
 export async function loadProject(folder: string, host: Host): Promise<Result<Project>> {
-  return (await import('../app/project.ts')).openProject(folder, host);
+  return (await import('../api/project.ts')).openProject(folder, host);
 }

@@ -1,10 +1,10 @@
 // The commands that take time: each shows its progress, and cancelling one pauses its ticket.
 import * as vscode from 'vscode';
-import type { Host } from '../app/host.ts';
-import type { Project } from '../app/project.ts';
-import { tagOf } from '../app/wording.ts';
 import { failed, type Result } from '../model/failure.ts';
+import type { Host } from '../model/host.ts';
 import { isNews, type Progress } from '../model/progress.ts';
+import type { Project } from '../model/project.ts';
+import { tagOf } from '../support/ticket-wording.ts';
 import { loadProject, type Hosts } from './hosts.ts';
 import { inertLine } from './inert.ts';
 import type { Log } from './log.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { tagOf } from '../app/wording.ts';
 import type { Progress } from '../model/progress.ts';
+import { tagOf } from '../support/ticket-wording.ts';
 import { inertLine, inertLines } from './inert.ts';
 
 const maxLength = 4000;

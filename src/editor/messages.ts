@@ -17,7 +17,7 @@ export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> 
 }
 
 /** Returns at once: a notification may never be answered. */
-export function tell(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Buttons = {}): void {
+export function emit(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Buttons = {}): void {
   const show: (text: string, ...titles: string[]) => Thenable<string | undefined> =
     vscode.window[`show${level}Message`];
   const actions = new Map(Object.entries(buttons).map(([title, act]) => [inertLine(title, 40), act]));
@@ -35,7 +35,7 @@ export function tellFailure(failure: Failure, buttons: Buttons = {}): void {
   const setUp: Buttons = text.includes('tflo: Set Up') ? { 'Set Up': () => runCommand('setup') } : {};
   const more: Buttons =
     failure.cause.length > maxCauseLength ? { Output: () => runCommand('showOutput') } : {};
-  tell('Error', text, { ...buttons, ...setUp, ...more });
+  emit('Error', text, { ...buttons, ...setUp, ...more });
 }
 
 /** A dialog. Gives undefined for Cancel. */

@@ -1,6 +1,6 @@
 // A ticket's phases, what they are called and how far it has come. The tree and the panel both draw these.
-import { lastPhaseOf } from '../app/standing.ts';
-import type { TicketView, TransitionView } from '../app/view-state.ts';
+import { lastPhaseOf } from '../api/views/ticket-status.ts';
+import type { TicketView, TransitionView } from '../model/views.ts';
 import { isDelivered } from '../model/work.ts';
 
 export interface PhaseView {

@@ -1,7 +1,7 @@
 // Which commands apply to a ticket. The palette, the menus, the pickers and the panel all ask here.
-import type { TicketAction } from '../app/panel-messages.ts';
-import { isResting, mayResume } from '../app/standing.ts';
-import type { TicketView } from '../app/view-state.ts';
+import type { TicketAction } from '../api/views/panel-messages.ts';
+import { isResting, mayResume } from '../api/views/ticket-status.ts';
+import type { TicketView } from '../model/views.ts';
 import { digest } from '../support/text.ts';
 
 export const isActive = ({ condition }: TicketView) => condition !== 'ended';

@@ -1,7 +1,7 @@
 // How a ticket is put into words, the same in every view.
-import type { StepView, TicketView } from '../app/view-state.ts';
 import { dollars } from '../model/budget.ts';
 import type { Posted } from '../model/state.ts';
+import type { StepView, TicketView } from '../model/views.ts';
 import { plural } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
 import { failureText, forPalette } from './palette.ts';

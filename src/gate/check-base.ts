@@ -3,10 +3,10 @@ import { failed, type Result } from '../model/failure.ts';
 import type { Finding } from '../model/proof.ts';
 import { checksOf } from '../model/settings.ts';
 import type { Change } from './change/types.ts';
+import { createLab, trialOf } from './checks/check-runner.ts';
+import { showLoading } from './checks/loading.ts';
+import type { GateEnvironment, Run } from './checks/types.ts';
 import { troubleOf } from './compare.ts';
-import { createLab, trialOf } from './lab/lab.ts';
-import { showLoading } from './lab/loading.ts';
-import type { Bench, Run } from './lab/types.ts';
 import { faultOfBase } from './rules/checks.ts';
 import { loadedElsewhere } from './rules/loaded-code.ts';
 
@@ -14,15 +14,15 @@ export type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<Run, 'command
 
 /** Green results go into the cache, where the gate finds them. */
 export async function checkBase(
-  bench: Bench,
+  environment: GateEnvironment,
   base: string,
   { isForCode }: { isForCode: boolean },
 ): Promise<Result<BaseFault | undefined>> {
-  const { settings, repository } = bench;
+  const { settings, repository } = environment;
   const change: Change = { base, commit: base, files: [], settings, repository };
   // Nobody knows yet whether the change will call for a check that has `paths`.
   const checks = checksOf(settings).filter(({ paths }) => paths === undefined);
-  const trials = await createLab(bench, change).onBase(checks);
+  const trials = await createLab(environment, change).onBase(checks);
   if (failed(trials)) return trials;
   for (const check of checks) {
     const trial = trialOf(trials, check);
@@ -33,7 +33,7 @@ export async function checkBase(
   const test = checks.find(({ name }) => name === 'test');
   if (!test || !isForCode) return undefined;
   const intact = trialOf(trials, test);
-  const loading = await showLoading(bench, change, test, intact);
+  const loading = await showLoading(environment, change, test, intact);
   if (failed(loading)) return loading;
   if (!loading.elsewhere) return undefined;
   const { message, output } = loadedElsewhere(intact.run, loading.elsewhere);

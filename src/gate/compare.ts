@@ -1,7 +1,7 @@
 // What went wrong in a trial, and how much of that the base has too. Pure.
 import type { Origins } from './change/origins.ts';
-import { isGreen } from './lab/outcomes.ts';
-import type { Run, Trial } from './lab/types.ts';
+import { isGreen } from './checks/outcomes.ts';
+import type { Run, CheckResult } from './checks/types.ts';
 import { maxMessageLength } from './results/cases.ts';
 import { missingIn } from './results/missing.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
@@ -45,7 +45,7 @@ export interface Trouble {
   isExplained: boolean;
 }
 
-export function troubleOf({ run, repeat }: Trial): Trouble {
+export function troubleOf({ run, repeat }: CheckResult): Trouble {
   const last = repeat ?? run;
   const key = (test: TestCase) => keyOf(test, (path) => path);
   const [first, second] = [failuresIn(run), failuresIn(last)];

@@ -6,9 +6,9 @@ import { readOrigins } from './change/origins.ts';
 import { pointersIn } from './change/pointers.ts';
 import { readChange } from './change/read.ts';
 import type { Change } from './change/types.ts';
+import { createLab } from './checks/check-runner.ts';
+import type { GateEnvironment } from './checks/types.ts';
 import { excuse, explainUnused, isExcusable, settle } from './exceptions.ts';
-import { createLab } from './lab/lab.ts';
-import type { Bench } from './lab/types.ts';
 import { notShown, type Subject, type Verdict } from './rule.ts';
 import { checks, judgeHookRefusal } from './rules/checks.ts';
 import { judgeCriteria, type Evidence } from './rules/criteria.ts';
@@ -31,16 +31,29 @@ export interface Candidate extends Kind, Pick<Subject, 'document'> {
 type Work = Pick<Candidate, 'base' | 'commit'> & Kind;
 
 /** Everything that tflo can show by itself. `withReview` or `withoutReview` then completes the proof. */
-export async function runRules(bench: Bench, candidate: Candidate): Promise<Result<Proof>> {
+export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
   const { base, commit, type, document, skill } = candidate;
   const { rules, hasPointers } = standardFor(candidate);
-  const change = await readChange({ base, commit, settings: bench.settings, repository: bench.repository });
+  const change = await readChange({
+    base,
+    commit,
+    settings: environment.settings,
+    repository: environment.repository,
+  });
   if (failed(change)) return change;
   const [origins, pointers] = await Promise.all([readOrigins(change), hasPointers ? pointersIn(change) : []]);
   if (failed(origins)) return origins;
   if (failed(pointers)) return pointers;
 
-  const subject = { change, type, document, skill, origins, bench, lab: createLab(bench, change) };
+  const subject = {
+    change,
+    type,
+    document,
+    skill,
+    origins,
+    environment,
+    lab: createLab(environment, change),
+  };
   const verdicts = new Map<string, Verdict>();
   for (const rule of rules) {
     const found = await rule.apply(subject);
@@ -55,7 +68,7 @@ export async function runRules(bench: Bench, candidate: Candidate): Promise<Resu
     if (verdict.findings.some(isFinal) && !verdict.goesOn) break;
   }
   const proof = proofOf(candidate, verdicts);
-  const grounds = { type, files: change.files, prefix: bench.repository.prefix };
+  const grounds = { type, files: change.files, prefix: environment.repository.prefix };
   const given = numbered(candidate);
   const excused = excuse(proof.rules, given, grounds);
   const unusedExceptions = explainUnused(given, excused, grounds);
@@ -93,7 +106,7 @@ async function withApproval(
 
 /** The findings of `protected` alone, for a commit that is to be pushed unproven. */
 export async function unapprovedFiles(
-  { settings, repository }: Pick<Bench, 'settings' | 'repository'>,
+  { settings, repository }: Pick<GateEnvironment, 'settings' | 'repository'>,
   { base, commit, approved }: Pick<Candidate, 'base' | 'commit' | 'approved'>,
 ): Promise<Result<Finding[]>> {
   const change = await readChange({ base, commit, settings, repository });

@@ -3,8 +3,8 @@ import type { Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import type { Origins } from './change/origins.ts';
 import type { Change } from './change/types.ts';
-import type { Lab } from './lab/lab.ts';
-import type { Bench } from './lab/types.ts';
+import type { CheckRunner } from './checks/check-runner.ts';
+import type { GateEnvironment } from './checks/types.ts';
 
 /** What a rule may look at. */
 export interface Subject {
@@ -14,8 +14,8 @@ export interface Subject {
   document?: string;
   /** Set when the work is an Agent Skill. `folder` is from the project's folder. */
   skill?: { folder: string; scratch: string };
-  bench: Bench;
-  lab: Lab;
+  environment: GateEnvironment;
+  lab: CheckRunner;
   origins: Origins;
 }
 

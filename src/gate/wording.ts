@@ -2,7 +2,7 @@
 import type { Finding } from '../model/proof.ts';
 import { clip, clipMiddle, oneLine, plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
-import type { Run } from './lab/types.ts';
+import type { Run } from './checks/types.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
 
 const maxNamesShown = 3;

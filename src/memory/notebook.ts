@@ -1,13 +1,14 @@
 // The two files that carry knowledge from ticket to ticket: index.md and learnings.md.
 import type { Result } from '../model/failure.ts';
+import type { Layout } from '../model/layout.ts';
 import { maxMemoryLength } from '../model/notes.ts';
+import { prepareMemory } from '../store/layout.ts';
 import { megabyte, readBytes, writeAtomically } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 import { bullets } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { decodeText, encodeText } from '../support/text-file.ts';
 import { clip } from '../support/text.ts';
-import { prepareMemory, type Layout } from './layout.ts';
 import { learningsIn, newLearnings, relevantLearnings } from './learnings.ts';
 
 const maxRecent = 10;

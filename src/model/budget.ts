@@ -1,5 +1,5 @@
 import type { Entry } from './entry.ts';
-import type { State, Work } from './state.ts';
+import type { State, RunSpec } from './state.ts';
 import { addUsage, figures, type Usage } from './usage.ts';
 
 /** `ms` is time at work: not asleep, waiting or paused. */
@@ -38,7 +38,7 @@ export function unreportedIn({ steps, earlierClaims }: Costs): (keyof Usage)[] {
  * The `earlierClaims` of the round that follows `previous`. A new claim starts with empty steps, so all that
  * was spent moves here. A rework or a restack keeps the steps, and their cost with them.
  */
-export function earlierClaimsAfter(previous: Costs, next: Pick<Work, 'rework'>): State['earlierClaims'] {
+export function earlierClaimsAfter(previous: Costs, next: Pick<RunSpec, 'rework'>): State['earlierClaims'] {
   return next.rework
     ? (previous.earlierClaims ?? { ms: 0, unreported: [] })
     : { ...spendingOf(previous), unreported: unreportedIn(previous) };

@@ -3,12 +3,12 @@ import type { Failure } from './failure.ts';
 import type { Facts } from './playbook.ts';
 import type { PullRequest } from './ports/forge.ts';
 import type { Exception, Setback } from './proof.ts';
-import type { Fate, Posted, StopPoint, Work } from './state.ts';
+import type { Fate, Posted, StopPoint, RunSpec } from './state.ts';
 import type { Usage } from './usage.ts';
 
 /** What a person, or the clock, asks for. */
 export type Request =
-  | { type: 'claim'; work: Work; stopAfter?: StopPoint }
+  | { type: 'claim'; work: RunSpec; stopAfter?: StopPoint }
   /** `handsBack` returns the writing from a person to the agent. */
   | { type: 'resume'; stopAfter?: StopPoint; handsBack?: boolean }
   /** `byHand` says that the agent is `manual`, so that no step is worth waiting for. */
@@ -31,7 +31,7 @@ export interface Spent {
  * What an effect tells of itself. All but `step-started`, `edited-by-hand`, `spent` and `effect-failed` mean
  * that it is over. `commentsRead` has the keys of comments on the card that no longer count as unread.
  */
-export type Report = { spent?: Spent; activeMs?: number; commentsRead?: string[] } & (
+export type EffectResult = { spent?: Spent; activeMs?: number; commentsRead?: string[] } & (
   | { type: 'card-taken'; card?: CardSeen }
   | { type: 'claim-refused'; failure: Failure }
   | { type: 'prepared'; worktree: string }
@@ -86,5 +86,5 @@ export type Report = { spent?: Spent; activeMs?: number; commentsRead?: string[]
 );
 
 /** Time arrives in events, so that deciding is pure. `effect` is the id of the effect that reports. */
-export type Event = { at: string } & (Request | (Report & { effect: string; step?: string }));
+export type Event = { at: string } & (Request | (EffectResult & { effect: string; step?: string }));
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

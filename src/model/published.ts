@@ -1,5 +1,5 @@
 import type { Entry } from './entry.ts';
-import type { State, Work } from './state.ts';
+import type { State, RunSpec } from './state.ts';
 
 /** A ticket's pull request, as its journal knows it. */
 export interface Published {
@@ -9,7 +9,7 @@ export interface Published {
   branch: string;
   /** Rounds that were given up count too. */
   reworks: number;
-  stackedOn: Work['stackedOn'];
+  stackedOn: RunSpec['stackedOn'];
   last: State;
   /** False once the ticket has been claimed afresh, for another pull request. */
   isCurrent: boolean;

@@ -2,7 +2,7 @@
 import type { Step } from './playbook.ts';
 import type { State, StepState } from './state.ts';
 
-export type Course = Pick<State, 'work' | 'facts' | 'steps' | 'gateRuns'>;
+export type PlaybookProgress = Pick<State, 'work' | 'facts' | 'steps' | 'gateRuns'>;
 
 export interface LiveStep extends Step {
   part?: { of: string; index: number; name: string };
@@ -10,7 +10,7 @@ export interface LiveStep extends Step {
   joins?: string[];
 }
 
-export function stepsOf({ work, facts, steps }: Course): LiveStep[] {
+export function stepsOf({ work, facts, steps }: PlaybookProgress): LiveStep[] {
   return work.playbook.steps.flatMap((step): LiveStep[] => {
     const names = (step.each && facts[step.each]) ?? [];
     if (names.length < 2) return [step];
@@ -25,12 +25,15 @@ export function stepsOf({ work, facts, steps }: Course): LiveStep[] {
   });
 }
 
-export function stepNamed(course: Course, id: string | undefined): LiveStep | undefined {
+export function stepNamed(course: PlaybookProgress, id: string | undefined): LiveStep | undefined {
   return stepsOf(course).find((step) => step.id === id);
 }
 
 /** A part that writes has a worktree of its own, unless it clashed with another and now takes its turn. */
-export function worksAside({ steps }: Pick<Course, 'steps'>, { id, part, writes }: LiveStep): boolean {
+export function worksAside(
+  { steps }: Pick<PlaybookProgress, 'steps'>,
+  { id, part, writes }: LiveStep,
+): boolean {
   return part !== undefined && writes && !steps[id]?.isInTurn;
 }
 

@@ -1,5 +1,5 @@
 // Facts about a state. They are apart from its schema, so that activation loads no schema.
-import type { Outcome, State, Work } from './state.ts';
+import type { Outcome, State, RunSpec } from './state.ts';
 
 export const maxAttempts = 3;
 export const maxReworks = 3;
@@ -24,11 +24,11 @@ export function isDelivered(outcome: Outcome | undefined): boolean {
 }
 
 /** The artifact that closes work which has no card to tell of it. */
-export function summaryFileOf({ kind }: Work): string | undefined {
+export function summaryFileOf({ kind }: RunSpec): string | undefined {
   return kind === 'flow' ? 'summary.md' : kind === 'skill' ? 'run-summary.md' : undefined;
 }
 
 /** The commit that the work's worktree begins at. */
-export function startOf({ rework, adopted, subject, baseCommit }: Work): string {
+export function startOf({ rework, adopted, subject, baseCommit }: RunSpec): string {
   return rework?.start ?? adopted?.commit ?? subject?.head ?? baseCommit;
 }

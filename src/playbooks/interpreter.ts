@@ -1,17 +1,17 @@
 // What a playbook's data means. Pure: the lifecycle asks it which steps to run.
 import type { Facts, Step } from '../model/playbook.ts';
+import { tiers, type Tier } from '../model/ports/agent.ts';
 import { hasFailed } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
-import { tiers, type Tier } from '../model/ports/agent.ts';
-import type { State, StepState, Work } from '../model/state.ts';
-import { stepsOf, worksAside, type Course, type LiveStep } from '../model/steps.ts';
+import type { State, StepState, RunSpec } from '../model/state.ts';
+import { stepsOf, worksAside, type PlaybookProgress, type LiveStep } from '../model/steps.ts';
 
-type Steps = Course['steps'];
+type Steps = PlaybookProgress['steps'];
 
 const untouched: StepState = { status: 'waiting', run: 1, failures: 0, spentMs: 0, usage: {} };
 
 /** Work that a person began needs only its brief and its story before the gate. */
-export function initialSteps({ playbook, adopted }: Pick<Work, 'playbook' | 'adopted'>): Steps {
+export function initialSteps({ playbook, adopted }: Pick<RunSpec, 'playbook' | 'adopted'>): Steps {
   const isNeeded = ({ role, action, judges }: Step) =>
     !adopted || judges || role === 'clarifier' || action === 'story';
   return Object.fromEntries(
@@ -20,7 +20,10 @@ export function initialSteps({ playbook, adopted }: Pick<Work, 'playbook' | 'ado
 }
 
 /** New facts can divide a step, and each part needs its record. */
-export function withFacts(course: Course, found: Facts = {}): Pick<Course, 'facts' | 'steps'> {
+export function withFacts(
+  course: PlaybookProgress,
+  found: Facts = {},
+): Pick<PlaybookProgress, 'facts' | 'steps'> {
   const facts = { ...course.facts, ...found };
   const added = stepsOf({ ...course, facts }).map(
     ({ id, part }) =>
@@ -40,11 +43,11 @@ function isOver(step: StepState | undefined): boolean {
 }
 
 /** The steps of the implementing phase that are not over. */
-function openSteps(course: Course): LiveStep[] {
+function openSteps(course: PlaybookProgress): LiveStep[] {
   return stepsOf(course).filter(({ id, judges }) => !judges && !isOver(course.steps[id]));
 }
 
-export function isFinished(course: Course): boolean {
+export function isFinished(course: PlaybookProgress): boolean {
   return openSteps(course).length === 0;
 }
 
@@ -54,7 +57,7 @@ function runsAlone({ writes, back, action }: LiveStep): boolean {
 }
 
 /** The steps that may run now, side by side. */
-export function readySteps(course: Course): LiveStep[] {
+export function readySteps(course: PlaybookProgress): LiveStep[] {
   const waitsFor = (step: LiveStep, earlier: LiveStep) => {
     if (step.part && step.part.of === earlier.part?.of) return step.writes && !worksAside(course, step);
     const needsIt = step.reads.includes(earlier.produces ?? '') || step.joins?.includes(earlier.id) === true;
@@ -65,7 +68,7 @@ export function readySteps(course: Course): LiveStep[] {
 }
 
 /** A condition is looked at only when the step's turn comes, since an earlier step may yet change it. */
-export function skipUnwanted(course: Course): Steps {
+export function skipUnwanted(course: PlaybookProgress): Steps {
   const { complexity, isUnsound } = course.facts;
   const hasRedCheck = course.gateRuns.some((run) => hasFailed(run, 'checks'));
   const holding = [complexity, isUnsound && 'unsound', !hasRedCheck && 'checks-hold'];
@@ -78,7 +81,7 @@ export function skipUnwanted(course: Course): Steps {
 }
 
 /** Passes over the open steps of one phase: a person has done the work, or no reviewer was there. */
-export function skipOpenSteps(course: Course, { judging = false } = {}): Steps {
+export function skipOpenSteps(course: PlaybookProgress, { judging = false } = {}): Steps {
   const open = stepsOf(course).filter(
     ({ id, judges = false }) => judges === judging && !isOver(course.steps[id]),
   );
@@ -104,14 +107,14 @@ export function redoSteps(
 }
 
 /** The steps from one to another, both included, with their parts; without `to`, up to the gate. */
-export function stepsBetween(course: Course, from: string, to?: string): LiveStep[] {
+export function stepsBetween(course: PlaybookProgress, from: string, to?: string): LiveStep[] {
   const all = stepsOf(course).filter(({ judges }) => !judges);
   const first = all.findIndex(({ id, part }) => id === from || part?.of === from);
   return all.slice(first, to === undefined ? undefined : all.findIndex(({ id }) => id === to) + 1);
 }
 
 /** Work that was built in parts is in one worktree by now, so one agent takes it from there. */
-export function redoBetween(course: Course, from: string, to?: string): Steps {
+export function redoBetween(course: PlaybookProgress, from: string, to?: string): Steps {
   const span = stepsBetween(course, from, to);
   const built = span.filter(({ part, writes }) => part && writes);
   const unfinished = built.filter(({ id }) => !isOver(course.steps[id]));

@@ -91,7 +91,7 @@ function isInUse(error: unknown, platform = process.platform): boolean {
 }
 
 /** Tries a change again for about five seconds while its file is in use. */
-export async function patiently(
+export async function retryIfBusy(
   change: () => Promise<void>,
   platform = process.platform,
   wait: (ms: number) => Promise<unknown> = sleep,
@@ -108,12 +108,12 @@ export async function patiently(
 }
 
 export function move(from: string, to: string): Promise<void> {
-  return patiently(() => rename(from, to));
+  return retryIfBusy(() => rename(from, to));
 }
 
 /** Removes a file, or a folder with all that is in it, if it is there. */
 export function removeAll(file: string): Promise<void> {
-  return patiently(() => rm(file, { recursive: true, force: true }));
+  return retryIfBusy(() => rm(file, { recursive: true, force: true }));
 }
 
 /**

@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, failure, type Result } from '../model/failure.ts';
-import { exists, listFolder, patiently } from './files.ts';
+import { exists, listFolder, retryIfBusy } from './files.ts';
 import { hasHeartbeat, isListening, listenAt, startHeartbeat } from './life-signs.ts';
 import { isAlive, ownIdentity, placeOf, type ProcessIdentity } from './process-identity.ts';
 
@@ -27,7 +27,7 @@ interface Entry {
 const entryName = /^((\d+)-(\w+)-[0-9a-z]+(?:_(\w+))?)\.(?:wanted|held)$/;
 const maxTies = 300;
 
-const remove = (file: string) => patiently(() => rm(file, { force: true }));
+const remove = (file: string) => retryIfBusy(() => rm(file, { force: true }));
 
 /** Takes the lock unless a live process has it. A dead process's lock is taken at once. */
 export async function tryLock(folder: string): Promise<Lock | { ownerPid: number }> {

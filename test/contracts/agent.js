@@ -7,7 +7,7 @@ import { connect } from 'node:net';
 import path from 'node:path';
 import * as z from 'zod';
 import { identify } from '../../src/support/process-identity.ts';
-import { eventually, git, makeRepository, scratchFolder, writeFiles } from '../support/scratch.js';
+import { eventually, git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
 
 const schema = z.toJSONSchema(
   z.object({

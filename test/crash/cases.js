@@ -1,8 +1,8 @@
 // Every crash to try, as `{ name, run }`. The fault points are found by running each story once.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { closeProjects } from '../support/flow.js';
-import { draw } from '../support/seed.js';
+import { closeProjects } from '../helpers/flow.js';
+import { draw } from '../helpers/seed.js';
 import { killAtMoment, killAtPoint, rehearse } from './kills.js';
 import { stories } from './stories.js';
 

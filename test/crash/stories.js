@@ -1,9 +1,9 @@
 // The work that the crash tests interrupt. `prepare` makes a project in which `command` is about to do it,
 // `recover` does what a person would do afterwards, and `check` knows what must then be true.
 import assert from 'node:assert/strict';
-import { assertPublishedOnce, branch, makeProject, wrongFix } from '../support/flow.js';
-import { builds, makeConducted } from '../support/conductor.js';
-import { git } from '../support/scratch.js';
+import { assertPublishedOnce, branch, makeProject, wrongFix } from '../helpers/flow.js';
+import { builds, makeConducted } from '../helpers/conductor.js';
+import { git } from '../helpers/scratch.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 /** Only the first run of the developer writes it, so no repeat can hide its loss. */

@@ -16,8 +16,8 @@ const waiting = new Map();
 let turns = 0;
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-const tell = (update) => send({ method: 'session/update', params: { sessionId, update } });
-const say = (text) => tell({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+const emit = (update) => send({ method: 'session/update', params: { sessionId, update } });
+const say = (text) => emit({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 
 function write(file, content) {
   mkdirSync(path.dirname(file), { recursive: true });
@@ -47,13 +47,13 @@ async function attempt({ call, act }) {
   const toolCall = { toolCallId: id, title: 'A tool', ...call };
   const kinds = plan.options ?? ['allow_always', 'reject_always', 'reject_once', 'allow_once'];
   const options = kinds.map((kind, index) => ({ optionId: `option-${index}`, name: 'An option', kind }));
-  tell({ sessionUpdate: 'tool_call', status: 'pending', ...toolCall });
+  emit({ sessionUpdate: 'tool_call', status: 'pending', ...toolCall });
   send({ id, method: 'session/request_permission', params: { sessionId, toolCall, options } });
   const { result } = await new Promise((resolve) => waiting.set(id, resolve));
   const chosen = options.find(({ optionId }) => optionId === result?.outcome.optionId)?.kind;
   if (chosen?.endsWith('always')) throw new Error('The client chose an option that persists.');
   const ending = chosen === 'allow_once' ? { status: 'completed', ...act() } : { status: 'failed' };
-  tell({ sessionUpdate: 'tool_call_update', toolCallId: id, ...ending });
+  emit({ sessionUpdate: 'tool_call_update', toolCallId: id, ...ending });
   return chosen === 'allow_once';
 }
 
@@ -61,9 +61,9 @@ async function prompt() {
   const ended = { stopReason: 'end_turn', usage: { totalTokens: 120 * ++turns } };
   while (deeds.length > 0) if (!(await attempt(deeds.shift()))) return ended;
   if (plan.stalls) return new Promise(() => {});
-  for (const update of plan.updates ?? []) tell(update);
+  for (const update of plan.updates ?? []) emit(update);
   for (let count = 0; count < (plan.flood ?? 0); count++) {
-    tell({ sessionUpdate: 'tool_call', toolCallId: `open-${count}`, title: 'x'.repeat(100_000) });
+    emit({ sessionUpdate: 'tool_call', toolCallId: `open-${count}`, title: 'x'.repeat(100_000) });
     if (!say('x'.repeat(100_000))) await once(process.stdout, 'drain');
   }
   if (plan.exit) {
@@ -75,7 +75,7 @@ async function prompt() {
   else
     for (const chunk of (plan.prose ?? JSON.stringify(plan.answer ?? {})).match(/[^]{1,500}/g) ?? [])
       say(chunk);
-  tell({ sessionUpdate: 'usage_update', used: 9, size: 99, cost: { amount: 0.01, currency: 'USD' } });
+  emit({ sessionUpdate: 'usage_update', used: 9, size: 99, cost: { amount: 0.01, currency: 'USD' } });
   return ended;
 }
 

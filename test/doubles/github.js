@@ -77,7 +77,7 @@ export async function startGitHub({
     fork: repository,
   };
   const [readOnlyToken, appToken] = [madeUpToken('reader'), madeUpToken('ghs')];
-  const world = {
+  const services = {
     prefix,
     repositories: upstream ? [repository, upstream] : [repository],
     accounts: new Map([
@@ -91,9 +91,9 @@ export async function startGitHub({
     violations: [],
   };
   const server = createServer((incoming, response) => {
-    handle(world, incoming, response).catch((thrown) => {
+    handle(services, incoming, response).catch((thrown) => {
       // A client that is killed in mid-request has done nothing wrong.
-      if (incoming.complete) world.violations.push(`${incoming.method} ${incoming.url}: ${thrown.stack}`);
+      if (incoming.complete) services.violations.push(`${incoming.method} ${incoming.url}: ${thrown.stack}`);
       response.destroy();
     });
   });
@@ -122,16 +122,16 @@ export async function startGitHub({
     /** `role` is admin, maintain, write, triage, read or none. */
     setRole: (name, role) => void roles.set(name.toLowerCase(), role),
     /** `app` is as in github/app-routes.js. `bot` is a private app's, and any other a vendor's, unless set. */
-    setApp: (name, app) => void world.apps.set(name, app),
+    setApp: (name, app) => void services.apps.set(name, app),
     /** A token for somebody else's tflo, or a bot's. */
     tokenOf(name) {
       const isApp = name.endsWith('[bot]');
       const made = madeUpToken(isApp ? 'ghs' : 'other');
-      world.accounts.set(made, { login: name, isApp });
+      services.accounts.set(made, { login: name, isApp });
       return made;
     },
     /** Each says whether it `counted` against the rate limit. */
-    requests: world.requests,
+    requests: services.requests,
     /**
      * Makes `times` requests whose `METHOD /path` matches meet a fault from github/faults.js, after
      * letting `after` of them through. Gives a function that lifts the fault.
@@ -139,24 +139,30 @@ export async function startGitHub({
     fault(pattern, kind, { times = 1, after = 0, seconds = 600 } = {}) {
       if (!faults[kind]) throw new Error(`There is no fault "${kind}"`);
       const planned = { pattern: new RegExp(pattern), kind, times, after, seconds };
-      world.plannedFaults.push(planned);
+      services.plannedFaults.push(planned);
       return () => void (planned.times = 0);
     },
     faultAt: faultAtWith((kind, after, before) => {
-      world.plannedFaults.push({ pattern: /^/, kind, times: 1, after, seconds: 1, before });
+      services.plannedFaults.push({ pattern: /^/, kind, times: 1, after, seconds: 1, before });
     }),
     /** Does `work` just before the next request that matches is served, as somebody might in a race. */
     onRequest(pattern, work) {
-      world.plannedFaults.push({ pattern: new RegExp(pattern), kind: 'meanwhile', times: 1, after: 0, work });
+      services.plannedFaults.push({
+        pattern: new RegExp(pattern),
+        kind: 'meanwhile',
+        times: 1,
+        after: 0,
+        work,
+      });
     },
     async close() {
       server.close();
       server.closeAllConnections();
       logHost.close();
       const violations = [
-        ...world.violations,
+        ...services.violations,
         ...logHost.violations,
-        ...world.requests
+        ...services.requests
           .filter(({ route }) => route)
           .flatMap((request) =>
             request.route === graphQlRoute ? graphQlViolationsOf(request.body) : violationsOf(request),
@@ -167,10 +173,10 @@ export async function startGitHub({
   };
 }
 
-async function handle(world, incoming, response) {
+async function handle(services, incoming, response) {
   const url = new URL(incoming.url, `http://${incoming.headers.host}`);
   // On Enterprise Server, GraphQL is beside the REST API.
-  const prefix = url.pathname.endsWith('/graphql') ? world.prefix.replace(/\/v3$/, '') : world.prefix;
+  const prefix = url.pathname.endsWith('/graphql') ? services.prefix.replace(/\/v3$/, '') : services.prefix;
   const path = url.pathname.slice(prefix.length);
   const line = `${incoming.method} ${path}`;
   const text = await readText(incoming);
@@ -186,18 +192,18 @@ async function handle(world, incoming, response) {
     body: text ? JSON.parse(text) : undefined,
     counted: true,
   };
-  world.requests.push(request);
-  if (!match) world.violations.push(`${line}: the double has no such route`);
+  services.requests.push(request);
+  if (!match) services.violations.push(`${line}: the double has no such route`);
 
   const serve = () =>
     (request.reply = match
-      ? tagged(request, answer(world, request, match.handler, incoming.headers), incoming.headers)
+      ? tagged(request, answer(services, request, match.handler, incoming.headers), incoming.headers)
       : notFound());
-  const fault = takeFault(world, line);
+  const fault = takeFault(services, line);
   fault?.before?.(request);
   const reply = fault
     ? faults[fault.kind]({ ...fault, serve, response })
-    : (redirect(world, request) ?? serve());
+    : (redirect(services, request) ?? serve());
   if (!reply) return;
   response.writeHead(reply.status, { 'content-type': 'application/json; charset=utf-8', ...reply.headers });
   response.end(reply.text ?? JSON.stringify(reply.body));

@@ -1,4 +1,4 @@
-import { createTrelloTracker } from '../../src/adapters/trackers/trello/tracker.ts';
+import { createTrelloTracker } from '../../src/integrations/trello/tracker.ts';
 import { startTrello } from './trello.js';
 
 /** As many retries as the real tracker makes, without its pauses. */

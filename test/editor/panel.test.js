@@ -1,381 +1,309 @@
-// The panel, on the packaged extension. The CLI drives the tickets, one into each state.
 import assert from 'node:assert/strict';
-import path from 'node:path';
-import { closeProjects, makeProject, sumTests, wrongFix } from '../support/flow.js';
-import { addFinished, appendToJournal, lengthenJournal } from '../support/journals.js';
-import { eventually, scratchFolder, writeFiles } from '../support/scratch.js';
-import { panelOf, themes } from './support/panel.js';
-import { keepEvidence, openWindow, shows } from './support/window.js';
+import { fromPanelSchema, maxNoteLength, toPanelSchema } from '../../src/api/views/panel-messages.ts';
+import { panelTicket } from '../../src/editor/panel/content.ts';
+import { pageHtml } from '../../src/editor/panel/html.ts';
 
-const hostile = '[Go](command:workbench.action.showCommands) $(zap) <img src=x> \u001b[31m**red**';
-const asText = /\[Go\]\(command:workbench.action.showCommands\) \$\(zap\) <img src=x> \*\*red\*\*/;
-/** For a wait that spans several of a ticket's steps. */
-const workMs = 240_000;
-const note = 'Add them, do not multiply.';
+const target = { folder: '/shop', id: '7' };
+const gateRun = (pass) => ({ run: 1, attempt: 1, commit: 'abcdef012345', pass, findings: [] });
+const pullRequest = { kind: 'pull-request', url: 'https://example.com/1', number: 1, draft: false };
+const escalation = {
+  reason: 'attempts',
+  question: 'What now?',
+  why: 'It fails.',
+  confidence: 'low',
+  options: [],
+};
+const approval = {
+  ...escalation,
+  reason: 'approval',
+  options: ['approve', 'edit', 'reject'].map((id) => ({ id, label: id, recommended: id === 'approve' })),
+};
+const flow = { id: 'flow-1', kind: 'flow', ending: 'branch' };
+const round = { kind: 'rework', count: 2, pull: pullRequest, branch: '7-sums' };
+const dispatch = {
+  id: 'triage-7',
+  kind: 'dispatch',
+  playbook: 'triage',
+  subject: 'issue',
+  url: 'https://example.com/7',
+  branch: '',
+};
+const published = { condition: 'ended', outcome: pullRequest, gateRuns: [gateRun(true)] };
+const document = { file: '/memory/7/summary.md', text: '# Sums\n' };
 
-const [done, escalated, failed, running, offline] = ['1', '2', '3', '4', '5'];
-const titles = ['Sums are wrong', 'Totals are multiplied', 'Sums of nothing', hostile, 'Sums of cents'];
-const cards = titles.map((title, index) => ({
-  id: `${index + 1}`,
-  title,
-  list: 'To-Do',
-  criteria: ['2 + 3 gives 5'],
-}));
-const wrong = [1, 2, 3].map((call) => ({
-  ticket: escalated,
-  role: 'developer',
-  call,
-  write: wrongFix(call),
-}));
-const script = [
-  ...wrong,
-  {
-    ticket: done,
-    role: 'developer',
-    write: { 'add.js': 'module.exports = (a, b) => a + b;\n', 'test.js': sumTests([2, 0, 2], [2, 3, 5]) },
-  },
-  { ticket: running, role: 'clarifier', answer: { objective: hostile } },
-  { ticket: running, role: 'developer', call: 1, write: wrongFix(), answer: { summary: hostile } },
-];
-/** Goes before the agent. In place of one ticket's second build, it says what the test puts in `said`, and never ends. */
-const relay = `const { existsSync, readFileSync, rmSync } = require('node:fs');
-const { TFLO_TICKET, TFLO_ROLE, TFLO_ATTEMPT } = process.env;
-const file = require('node:path').join(__dirname, 'said');
-if ([TFLO_TICKET, TFLO_ROLE, TFLO_ATTEMPT].join() === '${running},developer,2') {
-  const timer = setInterval(() => {
-    if (!existsSync(__filename)) clearInterval(timer);
-    const said = existsSync(file) ? readFileSync(file, 'utf8') : '';
-    if (!said.endsWith('\\n')) return;
-    rmSync(file);
-    process.stdout.write(said);
-  }, 100);
-} else {
-  process.argv.splice(1, 1);
-  import(require('node:url').pathToFileURL(process.argv[1]));
+function shown(phases, { ending, ...changes }) {
+  const journal = phases.map((to, seq) => ({
+    seq,
+    at: '2026-01-01T10:00:00Z',
+    event: 'any',
+    from: 'idle',
+    to,
+    message: 'Moved',
+  }));
+  const usual = {
+    id: '7',
+    kind: 'ticket',
+    folder: '/memory/7',
+    title: 'Sums',
+    type: 'bug',
+    url: null,
+    branch: '7-sums',
+    base: 'main',
+    worktree: null,
+  };
+  const progress = { attempt: 1, maxAttempts: 3, steps: [], gateRuns: [], usage: {}, phase: phases.at(-1) };
+  return panelTicket(
+    target.folder,
+    { ...usual, ...progress, ending: ending ?? 'pull-request', ...changes },
+    journal,
+  );
 }
-`;
 
-describe('the panel in VS Code', function () {
-  this.timeout(2 * workMs);
-  let project;
-  let window;
-  let panel;
-  let driver;
-  let waiter;
-  let lift;
-  let relayFolder;
-  const lines = () => panel.locator('.timeline .line');
-  const filter = () => panel.locator('.filters input');
-  const hasFocus = (locator) =>
-    locator.evaluate((node) => node.ownerDocument.hasFocus() && node.matches(':focus-within'));
-
-  /** What axe finds and what is too wide, in each theme, wide and at 400 pixels. It leaves a picture of each. */
-  async function faultsIn(states) {
-    const { page } = window;
-    const size = await page.evaluate('({ width: innerWidth, height: innerHeight })');
-    const found = [];
-    const widthOf = (key) => panel.evaluate((body, name) => body.parentElement[name], key);
-    async function inspect(setting) {
-      for (const [state, show] of Object.entries(states)) {
-        await show();
-        found.push(...(await panel.violations()).map((line) => `${state}, ${setting}: ${line}`));
-        if ((await widthOf('scrollWidth')) > (await widthOf('clientWidth')))
-          found.push(`${state}, ${setting}: too wide`);
-        await window.screenshot(`panel ${setting} ${state}`);
-      }
-    }
-    for (const theme of Object.keys(themes)) {
-      await panel.useTheme(theme);
-      await inspect(`${theme} wide`);
-      await page.setViewportSize({ ...size, width: 448 });
-      await eventually('a narrow panel', async () => (await widthOf('clientWidth')) <= 400);
-      await inspect(`${theme} narrow`);
-      await page.setViewportSize(size);
-      await eventually('a wide panel', async () => (await widthOf('clientWidth')) > 400);
-    }
-    return found;
+describe('the panel', () => {
+  const tickets = [
+    [['implementing'], { condition: 'running' }, 'implementing 1/3', 'running ahead ahead', 'pause abort'],
+    [
+      ['implementing'],
+      { condition: 'by-hand', worktree: '/w' },
+      'implementing 1/3, by hand',
+      'held ahead ahead',
+      'verify openWorktree abort',
+    ],
+    [
+      ['verifying'],
+      { condition: 'interrupted', attempt: 2 },
+      'verifying 2/3, interrupted',
+      'done held ahead',
+      'resume verify abort',
+    ],
+    [
+      ['verifying', 'escalated'],
+      { condition: 'escalated', escalation },
+      'escalated',
+      'done failed ahead',
+      'answer abort',
+    ],
+    [
+      ['pr-ready'],
+      { condition: 'paused', gateRuns: [gateRun(true)] },
+      'pr-ready, paused',
+      'done done held',
+      'resume createPr abort',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { condition: 'ended', outcome: pullRequest, gateRuns: [gateRun(true)] },
+      'pull request #1',
+      'done done done',
+      'rework openPullRequest',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { condition: 'ended', outcome: { ...pullRequest, draft: true }, gateRuns: [gateRun(false)] },
+      'draft pull request #1',
+      'done failed done',
+      'rework openPullRequest',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { condition: 'ended', outcome: { ...pullRequest, draft: true } },
+      'draft pull request #1',
+      'done skipped done',
+      'rework openPullRequest',
+    ],
+    [
+      ['implementing', 'idle'],
+      { condition: 'ended', outcome: { kind: 'aborted' } },
+      'aborted',
+      'failed ahead ahead',
+      '',
+    ],
+    [
+      ['implementing', 'escalated'],
+      { kind: 'skill', condition: 'escalated', escalation: approval, document },
+      'awaiting approval',
+      'held ahead ahead',
+      'answer abort',
+    ],
+    [
+      ['pr-ready'],
+      { ...flow, condition: 'paused', gateRuns: [gateRun(true)] },
+      'finishing, paused',
+      'done done held',
+      'resume abort',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...flow, condition: 'ended', outcome: { kind: 'branch' }, gateRuns: [gateRun(true)], document },
+      'proven',
+      'done done done',
+      'openSummary',
+    ],
+    [
+      ['implementing', 'idle'],
+      { ...flow, condition: 'ended', outcome: { kind: 'given-back', reason: 'No action.' } },
+      'too vague',
+      'failed ahead ahead',
+      '',
+    ],
+    [
+      ['implementing'],
+      { ...dispatch, condition: 'running' },
+      'reading',
+      'running ahead',
+      'pause openCard abort',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...dispatch, condition: 'ended', outcome: { kind: 'comment', type: 'bug', size: 'small' } },
+      'triaged as small bug',
+      'done done',
+      'openCard',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...dispatch, subject: 'pull', condition: 'ended', outcome: { kind: 'comment', isRefusal: true } },
+      'asked for changes',
+      'done done',
+      'openPullRequest',
+    ],
+    [
+      ['verifying'],
+      { rework: round, condition: 'running' },
+      'rework 2, verifying 1/3',
+      'done running ahead',
+      'pause openPullRequest abort',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...published, rework: { ...round, kind: 'restack' } },
+      'pull request #1, restack pushed',
+      'done done done',
+      'rework openPullRequest',
+    ],
+    [
+      ['implementing', 'idle'],
+      { rework: round, condition: 'ended', outcome: { kind: 'aborted' } },
+      'pull request #1, rework 2 given up',
+      'failed ahead ahead',
+      'rework openPullRequest',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...published, rework: round, fate: 'merged' },
+      'pull request #1 merged',
+      'done done done',
+      'openPullRequest',
+    ],
+    [
+      ['pr-ready', 'idle'],
+      { ...published, fate: 'closed' },
+      'pull request #1 closed',
+      'done done done',
+      'openPullRequest',
+    ],
+  ];
+  for (const [phases, changes, state, stages, actions] of tickets) {
+    it(`shows "${state}" with its stages and buttons, in a message that the page accepts`, () => {
+      const { ticket } = toPanelSchema.parse({ type: 'ticket', ticket: shown(phases, changes) });
+      const seen = [
+        ticket.state,
+        ticket.stages.map(({ status }) => status).join(' '),
+        ticket.actions.join(' '),
+      ];
+      assert.deepEqual(seen, [state, stages, actions]);
+    });
   }
 
-  const ticketWith =
-    (id, ...selectors) =>
-    async () => {
-      await panel.showTicket(id);
-      for (const selector of [...selectors, '.line']) await panel.locator(selector).first().waitFor();
-    };
-  const pageWith = (name, selector) => async () => {
-    await panel.showPage(name);
-    await panel.locator(selector).first().waitFor();
-  };
-  const sent = (message, selector) => async () => {
-    await panel.receive(message);
-    await panel.locator(selector).waitFor();
-  };
-
-  before(async () => {
-    project = await makeProject({ online: true, cards, script });
-    relayFolder = scratchFolder('relay');
-    writeFiles(relayFolder, { 'relay.cjs': relay });
-    const { agent } = JSON.parse(project.read('tflo.json'));
-    const command = agent.command.toSpliced(1, 0, path.join(relayFolder, 'relay.cjs'));
-    project.setSettings({ agent: { ...agent, command } });
-    window = await openWindow({ folder: project.dir, env: project.env });
-    panel = panelOf(window);
-    // A notification would lie over the page.
-    await window.runCommand('Notifications: Toggle Do Not Disturb Mode');
-  });
-  after(async () => {
-    // The relay ends with its ticket's pause.
-    driver?.child.kill('SIGINT');
-    await driver;
-    await window?.close();
-    await closeProjects();
-  });
-  keepEvidence(() => window);
-
-  it('says what to do before there is a ticket', async () => {
-    await window.runCommand('tflo: Show Overview');
-    await shows(panel.locator('h1'), /^No ticket has been started here yet$/);
-    await panel.showPage('Tickets');
-    await shows(panel.locator('.blank'), /No ticket has been started .* Start a Ticket Try the Demo$/);
-    await window.runCommand('View: Toggle Primary Side Bar Visibility');
-  });
-
-  it('shows the activity of a ticket that the CLI drives, with hostile text as text and no token', async () => {
-    await project.expect(0, `start --pick ${done}`);
-    await project.expect(0, `triage --yes --pick ${failed}`);
-    await project.expect(0, `abort --yes ${failed}`);
-    driver = project.run(`start --pick ${running}`);
-    await eventually('the second build', () => driver.printed().includes('attempt 2 of 3'), workMs);
-    await panel.showTicket(running);
-    await shows(panel.locator('.retry.live'), /Retry 1 of 2/);
-    await shows(panel.locator('[aria-current=step]'), /Implement ?Build, attempt 2 of 3/);
-    for (const [said, shown] of [
-      ['Reading add.js', /Reading add\.js$/],
-      [`The token is ${project.github.token}`, /The token is \[redacted\]$/],
-      [hostile, asText],
-    ]) {
-      writeFiles(relayFolder, { said: `${said}\n` });
-      await shows(panel.locator('.activity .live li:last-child'), shown);
-    }
-    assert.ok(!project.stored(`tickets/${running}/logs/activity.json`).includes(project.github.token));
-    await filter().fill('zap');
-    for (const part of ['h1', '.steps li', '.line']) await shows(panel.locator(part), asText);
-    assert.equal(await panel.locator('a, img, .codicon-zap').count(), 0);
-    await filter().fill('');
-  });
-
-  it('charts finished and unfinished tickets, and never takes an unknown cost for none', async () => {
-    const model = project.journal(done).at(-1);
-    addFinished(project, model, '11', { usage: { usd: 1.5 }, activeMs: 240_000, fate: 'merged' });
-    addFinished(project, model, '12', { usage: { usd: 0.5 }, activeMs: 90_000, unreported: ['usd'] });
-    addFinished(project, model, '13', {
-      usage: { usd: 2 },
-      activeMs: 600_000,
-      judgedAttempts: 2,
-      work: { title: hostile },
-    });
-    await panel.showPage('Overview');
-    await shows(panel.locator('.figures'), /Delivered 80% 4 of 5 .*Cost ≥ \$4\.00 unknown for 3 of 6/);
-    await shows(panel.locator('tbody tr'), /^#4 .* Unfinished 1 /);
-    await shows(panel.locator('.bars'), /^Merged 1 Pull request 3 Aborted 1$/);
-    await shows(panel.locator('.bars'), /^1 attempt 3 2 attempts 1 3 attempts 0/);
-    assert.deepEqual(await panel.locator('td:last-child').allInnerTexts(), [
-      'unknown',
-      'unknown',
-      'unknown',
-      '$2.00',
-      '≥ $0.50',
-      '$1.50',
-    ]);
-    assert.equal(await panel.locator('[aria-label=Cost] .plot rect').count(), 3);
-    await shows(panel.locator('tbody th'), asText);
-  });
-
-  it('says that a service is out of reach, and leads from any page to a question', async () => {
-    lift = project.github.fault('POST .*/pulls', '500', { times: Infinity });
-    waiter = project.run(`start --pick ${offline}`);
-    await eventually('the wait', () => waiter.printed().includes('Waiting until'), workMs);
-    await panel.showTicket(offline);
-    await shows(panel.locator('.advice.offline'), /try again by itself.*GitHub answered 500/);
-    // Last, as nothing is claimed while a question is open.
-    await project.expect(3, `start --pick ${escalated}`);
-    await window.clickIn(panel.locator('.elsewhere'), `Go to #${escalated}`);
-    await shows(panel.locator('.question'), /failed the gate 3 times/);
-    await panel.locator('.elsewhere').waitFor({ state: 'detached' });
-    await shows(panel.locator('.by-tflo'), /in a clean worktree checks 0 of 1 check passed/);
-    await shows(panel.locator('.unshown li'), /^tests-kept, .*review Not reached/);
-  });
-
-  it('passes axe on each page and in each state, in every theme, and fits into 400 pixels', async () => {
-    const message = { key: 'k', channel: 'engineering', at: new Date(), text: hostile, isEscalation: true };
-    writeFiles(project.memory, {
-      'conductor/channels/engineering.jsonl': `${JSON.stringify({ ...message, url: 'https://example.com/1' })}\n`,
-    });
-    const blank = { type: 'nothing', title: 'No ticket', message: 'None yet.', offers: ['start', 'demo'] };
-    const faults = await faultsIn({
-      offline: ticketWith(offline, '.advice.offline'),
-      running: ticketWith(running, '.activity .live', '.proof'),
-      escalated: ticketWith(escalated, '.question', '.leg.middle.live', '.verdict.failed'),
-      failed: ticketWith(failed, '.state.failed'),
-      done: ticketWith(done, '.verdict.done'),
-      overview: pageWith('Overview', '.plot'),
-      channels: pageWith('Channels', '.feed .escalation'),
-      empty: sent(blank, '.blank .buttons'),
-      loading: sent({ type: 'loading' }, '.loading'),
-    });
-    assert.deepEqual(faults, []);
-    await project.expect(0, `pause ${offline}`);
-    await waiter;
-    lift();
-  });
-
-  it('keeps what tflo ran apart from what a model judged, and a link opens the code', async () => {
-    await panel.showTicket(done);
-    await panel.locator('.commands summary').click();
-    await shows(
-      panel.locator('.by-tflo'),
-      /checks 1 of 1 .*node test\.js on the commit: exit 0.*green now 2 \+ 3/,
-    );
-    await shows(panel.locator('.by-model'), /review .*Acceptance criteria .*2 \+ 3 gives 5/);
-    const [{ file, line }] = JSON.parse(project.stored(`tickets/${done}/proof.json`)).criteria;
-    const link = panel.locator('.by-model .place').first();
-    await shows(link, new RegExp(`^${file}:${line}$`));
-    await link.click();
-    await window.page.locator('.tab.active', { hasText: file }).waitFor();
-    await shows(window.statusBarItem('status.editor.selection'), new RegExp(`^Ln ${line},`));
-    await window.runCommand('View: Close Editor');
-  });
-
-  it('denies by default, and each side ignores a message that is not its own', async () => {
-    const blocked = await panel.evaluate(async (body) => {
-      const page = body.ownerDocument;
-      const directives = new Set();
-      const all = new Promise((resolve) =>
-        page.addEventListener('securitypolicyviolation', ({ effectiveDirective }) => {
-          if (directives.add(effectiveDirective).size === 3) resolve([...directives].sort());
-        }),
+  const ways = [
+    [{ condition: 'running' }, 'unused: Up to 2 retries', 'unused: Asks you if stuck'],
+    [{ condition: 'running', maxAttempts: 2 }, 'unused: Up to 1 retry', 'unused: Asks you if stuck'],
+    [{ condition: 'running', maxAttempts: 1 }, undefined, 'unused: Asks you if stuck'],
+    [{ condition: 'running', attempt: 2 }, 'live: Retry 1 of 2', 'unused: Asks you if stuck'],
+    [
+      { condition: 'escalated', phase: 'escalated', attempt: 3 },
+      'taken: Retry 2 of 2',
+      'live: Needs your answer',
+    ],
+    [{ ...published, phase: 'idle', attempt: 2 }, 'taken: Retry 1 of 2', undefined],
+    [{ ...published, phase: 'idle' }, undefined, undefined],
+  ];
+  for (const [changes, ...expected] of ways) {
+    it(`draws the way back as "${expected[0]}", and the way to a person as "${expected[1]}"`, () => {
+      const { retry, escalation: detour } = shown(['implementing'], changes);
+      assert.deepEqual(
+        [retry, detour].map((way) => way && `${way.status}: ${way.label}`),
+        expected,
       );
-      page.head.append(Object.assign(page.createElement('script'), { text: 'document.title = "ran"' }));
-      page.createElement('img').src = 'data:image/gif;base64,R0lGODlhAQABAAAAACw=';
-      await fetch('data:,').catch(() => undefined);
-      return all;
     });
-    assert.deepEqual(blocked, ['connect-src', 'img-src', 'script-src-elem']);
+  }
 
-    const target = { folder: project.dir, id: done };
-    await panel.receive({ type: 'ticket', ticket: { target, title: 'Not a ticket' } });
-    await panel.receive({ type: 'activity', target, activity: [{ at: '', text: 'A sound message' }] });
-    await shows(panel.locator('.activity'), /A sound message/);
-    await shows(panel.locator('h1'), /^#1 Sums are wrong$/);
-
-    // The page sends whatever it is made to show, so a made-up proof gives a link that the real one lacks.
-    const proof = {
-      pass: true,
-      isPast: false,
-      verdict: '',
-      about: '',
-      ran: [],
-      judged: [],
-      unshown: [],
-      criteria: [],
-      redToGreen: [],
-      pointers: [],
-    };
-    const exceptions = [{ status: 'noted', text: 'Made up', place: { file: 'tflo.json', line: 1 } }];
-    const words = { tag: '#1', title: '', type: '', branch: '', base: '', state: '', mood: 'done' };
-    const lists = { stages: [], steps: [], actions: [], artifacts: [] };
-    const question = { key: '', question: '', why: '', confidence: 'low', options: [] };
-    await panel.receive({
-      type: 'ticket',
-      ticket: { target, ...words, ...lists, question, proof: { ...proof, exceptions } },
-    });
-    await panel.locator('.place', { hasText: 'tflo.json' }).click();
-    await panel.locator('vscode-textarea').evaluate((node) => {
-      node.value = 'x'.repeat(10_001);
-      node.dispatchEvent(new Event('input'));
-    });
-    await window.clickIn(window.webview(), 'Send Answer');
-    await window.runCommand('tflo: Show Output');
-    const output = window.page.locator('.part.panel .view-lines');
-    await shows(output, /a place that the proof does not name.*not one of its own/);
-    assert.equal(await window.page.locator('.tab', { hasText: 'tflo.json' }).count(), 0);
-    await window.runCommand('View: Toggle Panel Visibility');
-  });
-
-  it('keeps its page, its filter and a half-written answer over a reload', async () => {
-    await panel.showTicket(escalated);
-    await panel.locator('.filters select').selectOption('problem');
-    await filter().fill('GATE');
-    await shows(panel.locator('#log'), /^Log 3 of \d+ lines$/);
-    await panel.locator('textarea').fill('Add them');
-    await panel.showPage('Overview');
-    await panel.locator('.plot').first().waitFor();
-    await window.reload();
-    await shows(panel.locator('h1'), /^Overview/);
-    await panel.showPage('Tickets');
-    await shows(panel.locator('#log'), /^Log 3 of \d+ lines$/);
-    assert.deepEqual(
-      [await filter().inputValue(), await panel.locator('textarea').inputValue()],
-      ['GATE', 'Add them'],
+  it('names the gate run that is under way, and not the failures before it', () => {
+    const details = ['verifying', 'implementing'].map(
+      (phase) => shown([phase], { condition: 'running', gateRuns: [gateRun(false)] }).stages[1].detail,
     );
+    assert.deepEqual(details, ['Gate run 2', 'Failed once']);
   });
 
-  it('takes an answer by keyboard alone', async () => {
-    const { keyboard } = window.page;
-    const tabTo = (what, locator) =>
-      eventually(`the focus on ${what}`, async () => (await hasFocus(locator)) || keyboard.press('Tab'));
-    await eventually('the focus in the panel', async () => {
-      const isInside = await panel.evaluate((body) => body.ownerDocument.hasFocus());
-      return isInside || keyboard.press('ControlOrMeta+1');
-    });
-    await tabTo('the options', panel.locator('[role=radiogroup]'));
-    await keyboard.press('ArrowDown');
-    await shows(panel.locator('.option:has(:checked)'), /Plan again/);
-    await keyboard.press('ArrowUp');
-    await tabTo('the note', panel.locator('vscode-textarea'));
-    await keyboard.press('ControlOrMeta+A');
-    await eventually('the old note to be selected', () =>
-      panel.locator('textarea').evaluate((node) => node.selectionEnd > node.selectionStart),
+  it('names the ending that a flow is bound for', () => {
+    const labels = ['branch', 'pull-request'].map(
+      (ending) => shown(['implementing'], { ...flow, ending, condition: 'running' }).stages[2].label,
     );
-    await keyboard.type(note);
-    await tabTo('the button', panel.locator('.question vscode-button'));
-    await keyboard.press('Enter');
-    await panel.locator('.question').waitFor({ state: 'detached' });
-    const builds = () => project.calls('developer').filter(({ ticket }) => ticket === escalated);
-    const { prompt } = await eventually('the next build', () => builds()[3], workMs);
-    assert.ok(prompt.includes(note));
+    assert.deepEqual(labels, ['Branch', 'Pull request']);
   });
 
-  it('has only the rows in sight of 100,000, and follows new ones only from the end', async () => {
-    lengthenJournal(project, done, 100_000);
-    await panel.showTicket(done);
-    await panel.rowInSight('Note 100000');
-    appendToJournal(project, done, 'A new line');
-    await panel.rowInSight('A new line');
-
-    await panel.scrollLogTo(50_001);
-    await panel.rowInSight('Note 50001');
-    assert.ok((await lines().count()) <= 22);
-    appendToJournal(project, done, `A long line ${'and more '.repeat(200)}to its end`);
-    await shows(panel.locator('#log'), /100,002 lines/);
-    await panel.rowInSight('Note 50001');
-
-    await panel.locator('.timeline').press('Home');
-    await shows(panel.locator('.whole-line'), /^Line 1 /);
-    await panel.locator('.timeline').press('End');
-    await shows(panel.locator('.whole-line'), /and more to its end$/);
-    assert.deepEqual(await panel.violations(), []);
+  it('requires a note for an edit, and for the meaning of an unclear request', () => {
+    const options = ['retry', 'continue'].map((id) => ({ id }));
+    const required = [
+      approval,
+      { ...escalation, reason: 'unclear', options },
+      { ...escalation, options },
+    ].map((asked) =>
+      shown(['escalated'], { escalation: asked })
+        .question.options.filter(({ needsNote }) => needsNote)
+        .map(({ id }) => id),
+    );
+    assert.deepEqual(required, [['edit'], ['retry'], []]);
   });
 
-  it('filters the whole journal by text, kind and phase', async () => {
-    await filter().fill('note 4321');
-    await shows(panel.locator('#log'), /^Log 20 of 100,002 lines$/);
-    await filter().fill('note 7000');
-    await panel.locator('.filters select').selectOption('problem');
-    await shows(panel.locator('#log'), /^Log 11 of/);
-    await panel.locator('.filters select').selectOption('verifying');
-    await shows(panel.locator('.log'), /No line passes the filter/);
-    await filter().fill('');
-    await shows(lines(), /passed/);
+  it('lists each artifact once, and shows a document as headings and plain text', () => {
+    const { artifacts, document: seen } = shown(['escalated'], {
+      steps: ['/memory/7/brief.md', null].map((artifact) => ({ label: 'Brief', artifact })),
+      escalation: { ...escalation, artifacts: ['brief.md', 'plan.md'] },
+      document: { ...document, text: 'First\n\n## a\\_b\n\n\u001b[31m\\[x\\] `\\.js`\n' },
+    });
+    assert.deepEqual(artifacts, ['brief.md', 'plan.md', 'summary.md']);
+    assert.deepEqual(seen.sections, [
+      { heading: '', text: 'First' },
+      { heading: 'a_b', text: '[x] `\\.js`' },
+    ]);
+  });
+
+  const answer = { type: 'answer', target, question: 'key', option: 'retry', note: '' };
+  const messages = [
+    ['an answer', answer, true],
+    ['a button', { type: 'act', target, action: 'pause' }, true],
+    ['a command that is no button', { type: 'act', target, action: 'forgetTokens' }, false],
+    ['a button without its ticket', { type: 'act', action: 'abort' }, false],
+    ['an endless note', { ...answer, note: 'x'.repeat(maxNoteLength + 1) }, false],
+    ['a channel that there is not', { type: 'show', target: { folder: '/shop', channel: '../x' } }, false],
+    ["a command that is not the conductor's", { type: 'conduct', folder: '/shop', action: 'abort' }, false],
+    ['an unknown type', { type: 'open', url: 'command:x' }, false],
+    ['nothing', null, false],
+  ];
+  for (const [name, message, isAccepted] of messages) {
+    it(`${isAccepted ? 'may' : 'may not'} send ${name}`, () => {
+      assert.equal(fromPanelSchema.safeParse(message).success, isAccepted);
+    });
+  }
+
+  it('has a policy that denies by default, and a new nonce each time', () => {
+    const [first, second] = [1, 2].map(() =>
+      pageHtml({ source: 'https://files', script: 'a.js', style: 'a.css' }),
+    );
+    const nonce = /<script nonce="(\w{32})"/.exec(first)[1];
+    assert.ok(first.includes(`content="default-src 'none'; script-src 'nonce-${nonce}';`));
+    assert.doesNotMatch(first, /unsafe-|\*/);
+    assert.ok(!second.includes(nonce));
   });
 });

@@ -1,6 +1,6 @@
 // What a fixture cannot keep: where its project lay. Marks stand in for those paths.
 import path from 'node:path';
-import { projectRoot } from '../support/scratch.js';
+import { projectRoot } from '../helpers/scratch.js';
 
 export const fixtures = path.join(import.meta.dirname, 'fixtures');
 

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { builds, makeConducted } from '../support/conductor.js';
-import { closeProjects, makeProject, ticketFile, wrongFix } from '../support/flow.js';
-import { git } from '../support/scratch.js';
+import { builds, makeConducted } from '../helpers/conductor.js';
+import { closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/flow.js';
+import { git } from '../helpers/scratch.js';
 import { fixtures, placesOf, swap } from './places.js';
 
 /** One ticket in each state in which a person can find it. */

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { makeProject } from '../support/flow.js';
-import { git } from '../support/scratch.js';
+import { makeProject } from '../helpers/flow.js';
+import { git } from '../helpers/scratch.js';
 import { placesOf, swap } from './places.js';
 
 /** The stored project, in a new place and with no worktree left. */

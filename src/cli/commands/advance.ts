@@ -1,8 +1,8 @@
-import type { Project } from '../../app/project.ts';
-import * as advance from '../../app/use-cases/advance.ts';
-import * as interrupt from '../../app/use-cases/interrupt.ts';
-import type { ClaimPreview, RunView } from '../../app/view-state.ts';
+import * as advance from '../../api/use-cases/advance.ts';
+import * as interrupt from '../../api/use-cases/interrupt.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { ClaimPreview, RunView } from '../../model/views.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { confirm } from '../prompts.ts';
 import { previewText, runReply } from '../render/run.ts';

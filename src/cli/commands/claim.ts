@@ -1,6 +1,6 @@
-import * as backfilling from '../../app/use-cases/backfill.ts';
-import * as useCases from '../../app/use-cases/start.ts';
-import type { ClaimPreview } from '../../app/view-state.ts';
+import type { ClaimPreview } from '../../model/views.ts';
+import * as backfilling from '../../runtime/backfill.ts';
+import * as useCases from '../../runtime/start.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { confirm } from '../prompts.ts';
 import { previewText, runReply } from '../render/run.ts';

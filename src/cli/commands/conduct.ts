@@ -1,10 +1,10 @@
-import { problemsOf } from '../../app/conductor-view.ts';
-import { conduct as conductUseCase } from '../../app/use-cases/conduct.ts';
-import { rework as reworkUseCase } from '../../app/use-cases/rework.ts';
-import { sync as syncUseCase, type SyncOptions } from '../../app/use-cases/sync.ts';
-import { switchesText } from '../../app/wording.ts';
+import { conduct as conductUseCase } from '../../conductor/conduct.ts';
+import { rework as reworkUseCase } from '../../conductor/rework.ts';
+import { sync as syncUseCase, type SyncOptions } from '../../conductor/sync.ts';
+import { problemsOf } from '../../model/conductor-views.ts';
 import { failed, isLasting } from '../../model/failure.ts';
 import { indent, plain } from '../../support/text.ts';
+import { switchesText } from '../../support/ticket-wording.ts';
 import { localTime } from '../../support/time.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { decisionsText, passText } from '../render/pass.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import * as useCases from '../../app/use-cases/demo.ts';
 import { failed } from '../../model/failure.ts';
+import * as useCases from '../../onboarding/demo.ts';
 import { indent } from '../../support/text.ts';
 import type { Context, Handled } from '../context.ts';
 import { runReply } from '../render/run.ts';

@@ -1,4 +1,4 @@
-import * as useCases from '../../app/use-cases/doctor.ts';
+import * as useCases from '../../onboarding/doctor.ts';
 import { indent, plain, plural } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { exitCodes } from '../reply.ts';

@@ -1,6 +1,6 @@
-import * as useCases from '../../app/use-cases/board.ts';
-import type { RankedView } from '../../app/view-state.ts';
+import * as useCases from '../../api/use-cases/board.ts';
 import { failed } from '../../model/failure.ts';
+import type { RankedView } from '../../model/views.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { skippedText } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';

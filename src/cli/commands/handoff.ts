@@ -1,5 +1,5 @@
-import { mayResume } from '../../app/standing.ts';
-import * as useCases from '../../app/use-cases/handoff.ts';
+import * as useCases from '../../api/use-cases/handoff.ts';
+import { mayResume } from '../../api/views/ticket-status.ts';
 import { failed } from '../../model/failure.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import * as useCases from '../../app/use-cases/import-board.ts';
 import { failed } from '../../model/failure.ts';
+import * as useCases from '../../onboarding/import-board.ts';
 import { indent, oneLine, plural } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { skippedText } from '../render/run.ts';

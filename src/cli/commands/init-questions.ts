@@ -1,12 +1,12 @@
 // What `init` asks in a terminal, and what it takes for the answers elsewhere.
+import { failed, type Result } from '../../model/failure.ts';
 import {
   conductorSwitches,
   trelloBoards,
   type Choices,
   type ConductorChoice,
   type Findings,
-} from '../../app/use-cases/init.ts';
-import { failed, type Result } from '../../model/failure.ts';
+} from '../../onboarding/init.ts';
 import { indent, oneLine } from '../../support/text.ts';
 import type { ProjectContext } from '../context.ts';
 import { choose } from '../prompts.ts';

@@ -1,3 +1,4 @@
+import { failed } from '../../model/failure.ts';
 import {
   addAgentSkills,
   createLabels,
@@ -6,8 +7,7 @@ import {
   missingAgentSkills,
   writeSetup,
   type WorkflowDraft,
-} from '../../app/use-cases/init.ts';
-import { failed } from '../../model/failure.ts';
+} from '../../onboarding/init.ts';
 import { indent, plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { confirm } from '../prompts.ts';

@@ -1,4 +1,4 @@
-import * as useCases from '../../app/use-cases/loop.ts';
+import * as useCases from '../../loop/loop.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { runReply } from '../render/run.ts';
 

@@ -1,5 +1,5 @@
-import { proofText } from '../../app/proof-text.ts';
-import * as useCases from '../../app/use-cases/prove.ts';
+import * as useCases from '../../api/use-cases/prove.ts';
+import { proofText } from '../../api/views/proof-text.ts';
 import { failed } from '../../model/failure.ts';
 import { blockingFindings, findingsOf } from '../../model/proof.ts';
 import type { Handled, ProjectContext } from '../context.ts';

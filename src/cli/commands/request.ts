@@ -1,5 +1,5 @@
 import path from 'node:path';
-import * as useCases from '../../app/use-cases/request.ts';
+import * as useCases from '../../runtime/request.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { runReply } from '../render/run.ts';
 

@@ -1,4 +1,4 @@
-import { commandLine, routeWords, type Route } from '../../app/use-cases/say.ts';
+import { commandLine, routeWords, type Route } from '../../api/use-cases/say.ts';
 import { failed } from '../../model/failure.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { exitCodes } from '../reply.ts';

@@ -1,7 +1,7 @@
-import { transitionView } from '../../app/ticket-view.ts';
-import * as useCases from '../../app/use-cases/status.ts';
-import type { TransitionView } from '../../app/view-state.ts';
+import * as useCases from '../../api/use-cases/status.ts';
 import { failed } from '../../model/failure.ts';
+import type { TransitionView } from '../../model/views.ts';
+import { transitionView } from '../../runtime/ticket-view.ts';
 import { plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { heading, ticketDetails } from '../render/ticket.ts';
@@ -49,7 +49,7 @@ export async function log(
   const text = lines(heading(work), textOf(transitions));
   if (follow) {
     terminal.say(text);
-    const { followToEnd } = await import('../../app/use-cases/follow.ts');
+    const { followToEnd } = await import('../../api/use-cases/follow.ts');
     for await (const latest of followToEnd(project, work.id, host.signal)) {
       if (failed(latest)) return latest;
       terminal.say(textOf(latest.slice(transitions.length)));

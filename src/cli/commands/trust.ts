@@ -1,4 +1,4 @@
-import { reviewGitChanges } from '../../app/use-cases/trust.ts';
+import { reviewGitChanges } from '../../api/use-cases/trust.ts';
 import { failed } from '../../model/failure.ts';
 import { plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';

@@ -1,8 +1,8 @@
-import { costInLoop } from '../../app/loop/report.ts';
-import { waitingFor } from '../../app/loop/waiting.ts';
-import type { LoopView } from '../../app/view-state.ts';
+import { costInLoop } from '../../loop/report.ts';
+import { waitingFor } from '../../loop/waiting.ts';
 import { costText } from '../../model/budget.ts';
 import { isResumable } from '../../model/loop.ts';
+import type { LoopView } from '../../model/views.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';

@@ -1,4 +1,4 @@
-import type { ItemView, PassView, PullView } from '../../app/conductor-view.ts';
+import type { ItemView, PassView, PullView } from '../../model/conductor-views.ts';
 import { indent, oneLine } from '../../support/text.ts';
 import { bold, lines, red } from '../style.ts';
 import { columns, type Cell } from '../table.ts';

@@ -1,7 +1,7 @@
 // The closing words, and the exit code, of a command that worked on a ticket.
 import path from 'node:path';
-import type { ClaimPreview, RankingView, RunView, TicketView } from '../../app/view-state.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { ClaimPreview, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { indent, plain } from '../../support/text.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';

@@ -1,10 +1,10 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { TicketView } from '../../app/view-state.ts';
-import { branchOf, nameOf, typeOf } from '../../app/wording.ts';
 import { costText } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
+import type { TicketView } from '../../model/views.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
+import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { duration } from '../../support/time.ts';
 import { bold, dim, green, lines, linked, yellow } from '../style.ts';
 import { columns, type Cell } from '../table.ts';

@@ -1,4 +1,4 @@
-import type { TransitionView } from '../../app/view-state.ts';
+import type { TransitionView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
 import { localTime } from '../../support/time.ts';
 import { dim, green, red, yellow } from '../style.ts';

@@ -1,8 +1,8 @@
 // Runs the use case that a person's words came to. Each loads only when it is asked for.
-import type { Project } from '../../app/project.ts';
-import type { Route } from '../../app/use-cases/say.ts';
-import type { RunView } from '../../app/view-state.ts';
+import type { Route } from '../../api/use-cases/say.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { RunView } from '../../model/views.ts';
 import type { Editor } from '../commands/command.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { rankingReply, runReply, type Reply } from './replies.ts';
@@ -28,7 +28,7 @@ export async function perform(
   route: Task,
 ): Promise<Result<Reply>> {
   if (route.command === 'dry-run') {
-    const ranking = await (await import('../../app/use-cases/board.ts')).dryRun(project);
+    const ranking = await (await import('../../api/use-cases/board.ts')).dryRun(project);
     return failed(ranking) ? ranking : rankingReply(ranking);
   }
   const run = await move(editor, folder, project, route);
@@ -42,11 +42,11 @@ async function move(
   route: Exclude<Task, { command: 'dry-run' }>,
 ): Promise<Result<RunView>> {
   if (route.command === 'loop')
-    return (await import('../../app/use-cases/loop.ts')).loop(project, { count: route.count });
+    return (await import('../../loop/loop.ts')).loop(project, { count: route.count });
   const { command, id } = route;
-  if (command === 'start') return (await import('../../app/use-cases/start.ts')).start(project, { pick: id });
-  if (command === 'resume') return (await import('../../app/use-cases/advance.ts')).resume(project, id);
-  if (command === 'pause') return (await import('../../app/use-cases/interrupt.ts')).pause(project, id);
+  if (command === 'start') return (await import('../../runtime/start.ts')).start(project, { pick: id });
+  if (command === 'resume') return (await import('../../api/use-cases/advance.ts')).resume(project, id);
+  if (command === 'pause') return (await import('../../api/use-cases/interrupt.ts')).pause(project, id);
   return (await import('../commands/abort.ts')).abortAfterAsking(editor, folder, project, {
     id,
     options: {},

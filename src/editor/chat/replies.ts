@@ -1,8 +1,8 @@
 // What `@tflo` says, as plain data. Lines are text: only `markdownOf` makes Markdown of them.
-import type { LoopView, RankingView, RunView, TicketView } from '../../app/view-state.ts';
-import { nameOf, tagOf } from '../../app/wording.ts';
 import type { Failure } from '../../model/failure.ts';
+import type { LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import { failureText, forPalette } from '../palette.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';

@@ -1,8 +1,8 @@
 // One turn of `@tflo`. Stopping it pauses its ticket, as cancelling any command does.
 import * as vscode from 'vscode';
-import { tagOf } from '../../app/wording.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { isNews, type Progress } from '../../model/progress.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { chooseFolder } from '../commands/choose.ts';
 import type { Editor } from '../commands/command.ts';
 import { untrusted } from '../commands/register.ts';
@@ -10,7 +10,6 @@ import { saveEdits, unlessCancelled, type Reads } from '../commands/save-edits.t
 import { isActive } from '../ticket-actions.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { perform, titles, type Task } from './perform.ts';
-import { routeRequest, type Request } from './route.ts';
 import {
   asText,
   failureReply,
@@ -20,6 +19,7 @@ import {
   ticketReply,
   type Reply,
 } from './replies.ts';
+import { routeRequest, type Request } from './route.ts';
 
 interface Turn {
   editor: Editor;

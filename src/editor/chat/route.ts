@@ -1,4 +1,4 @@
-import { routeWords, type Routed } from '../../app/use-cases/say.ts';
+import { routeWords, type Routed } from '../../api/use-cases/say.ts';
 
 export interface Request {
   /** The slash command, without its slash. */

@@ -1,7 +1,7 @@
-import type { Project } from '../../app/project.ts';
-import { abort } from '../../app/use-cases/interrupt.ts';
-import type { ClaimPreview, RunView } from '../../app/view-state.ts';
+import { abort } from '../../api/use-cases/interrupt.ts';
 import type { Failure, Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { ClaimPreview, RunView } from '../../model/views.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { textOption, type Editor, type Given } from './command.ts';
 import { confirmEnd } from './confirm-end.ts';

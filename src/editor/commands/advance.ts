@@ -1,6 +1,6 @@
-import * as useCases from '../../app/use-cases/advance.ts';
-import { tagOf } from '../../app/wording.ts';
+import * as useCases from '../../api/use-cases/advance.ts';
 import { failed } from '../../model/failure.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { chooseTicket } from './choose.ts';
 import type { Command } from './command.ts';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { answer as answerTicket } from '../../app/use-cases/advance.ts';
-import type { EscalationView, TicketView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import { answer as answerTicket } from '../../api/use-cases/advance.ts';
 import { failed, failure } from '../../model/failure.ts';
+import type { EscalationView, TicketView } from '../../model/views.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { noteUseOf, type NoteUse } from '../answer-notes.ts';
 import { inertLine } from '../inert.ts';
 import { tellFailure } from '../messages.ts';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { routeWords } from '../../app/use-cases/say.ts';
-import { runCommand, tell } from '../messages.ts';
+import { routeWords } from '../../api/use-cases/say.ts';
+import { runCommand, emit } from '../messages.ts';
 import { textOption, type Command } from './command.ts';
 
 /** Options: `words`. */
@@ -10,7 +10,7 @@ export const ask: Command = async (_editor, given) => {
   if (words === undefined) return undefined;
   const route = routeWords(words);
   if ('question' in route) {
-    tell('Information', route.question, { 'Say It Again': () => runCommand('ask') });
+    emit('Information', route.question, { 'Say It Again': () => runCommand('ask') });
     return route;
   }
   const target = { folder: given.folder, id: 'id' in route ? route.id : undefined };

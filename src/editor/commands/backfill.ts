@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import * as useCases from '../../app/use-cases/backfill.ts';
-import { tagOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
-import { runCommand, tell } from '../messages.ts';
+import * as useCases from '../../runtime/backfill.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
+import { runCommand, emit } from '../messages.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { runTicket } from './run-ticket.ts';
@@ -28,7 +28,7 @@ export const backfill: Command = async (editor, given) => {
   );
   if (!failed(run) && run.kind === 'ticket' && run.ticket.nextCommand === 'verify') {
     const { id, branch } = run.ticket;
-    tell('Information', `${tagOf(id)} has your work, on the branch ${branch}.`, {
+    emit('Information', `${tagOf(id)} has your work, on the branch ${branch}.`, {
       Verify: () => runCommand('verify', { folder: folder.path, id }),
     });
   }

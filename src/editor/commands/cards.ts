@@ -1,11 +1,11 @@
 // What is done to the cards that are selected on the Board. Each command takes `id`, or `ids` for several.
 import * as vscode from 'vscode';
-import type { Project } from '../../app/project.ts';
-import { arrange, type Arrangement } from '../../app/use-cases/arrange.ts';
-import type { BoardView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import { arrange, type Arrangement } from '../../api/use-cases/arrange.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { BoardView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { loadProject } from '../hosts.ts';
 import { inertLine } from '../inert.ts';
 import { confirm } from '../messages.ts';
@@ -82,7 +82,7 @@ async function boardOf({ boards, hosts }: Editor, folder: Folder): Promise<Resul
   const shown = boards.of(folder);
   if (shown) return shown;
   const project = await loadProject(folder.path, await hosts.worker());
-  return failed(project) ? project : (await import('../../app/use-cases/board.ts')).freshBoard(project);
+  return failed(project) ? project : (await import('../../api/use-cases/board.ts')).freshBoard(project);
 }
 
 async function pickList({ lists }: BoardView, ids: string[]): Promise<string | undefined> {

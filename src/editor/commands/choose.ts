@@ -1,8 +1,8 @@
 // Which folder or ticket a command means. Each gives undefined if the person backs out.
 import * as vscode from 'vscode';
-import type { TicketView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import { iconOf, stateOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';

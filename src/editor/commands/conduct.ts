@@ -1,6 +1,6 @@
-import { conduct as conductUseCase } from '../../app/use-cases/conduct.ts';
+import { conduct as conductUseCase } from '../../conductor/conduct.ts';
 import { failed, failure } from '../../model/failure.ts';
-import { runCommand, tell } from '../messages.ts';
+import { runCommand, emit } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';
@@ -40,7 +40,7 @@ export const conduct: Command = async (editor, given) => {
       void folder.refresh();
     });
   if (!failed(ended) && !controller.signal.aborted)
-    tell('Warning', `The conductor has stopped. ${forPalette(ended.stopped)}`, {
+    emit('Warning', `The conductor has stopped. ${forPalette(ended.stopped)}`, {
       Conduct: () => runCommand('conduct', { folder: folder.path }),
     });
   return ended;

@@ -1,5 +1,5 @@
-import type { ClaimPreview, TicketView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
+import type { ClaimPreview, TicketView } from '../../model/views.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import { confirm } from '../messages.ts';
 
 type Subject = Pick<ClaimPreview, 'id' | 'title' | 'branch'> & Pick<TicketView, 'url' | 'rework'>;

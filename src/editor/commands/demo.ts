@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { withNode } from '../../app/demo-node.ts';
-import { demo as runDemo } from '../../app/use-cases/demo.ts';
 import { failed } from '../../model/failure.ts';
+import { withNode } from '../../onboarding/demo-node.ts';
+import { demo as runDemo } from '../../onboarding/demo.ts';
 import { unescaped } from '../../support/markdown.ts';
-import { tell } from '../messages.ts';
+import { emit } from '../messages.ts';
 import { adviceOf, stateOf } from '../wording.ts';
 import type { Command } from './command.ts';
 import { openInNewWindow } from './open.ts';
@@ -15,10 +15,10 @@ export const demo: Command = async ({ jobs, reports }) => {
   const { ticket } = result.run;
   const buttons = { 'Open the Sample': () => openInNewWindow(result.folder) };
   if (ticket.outcome?.kind !== 'pull-request') {
-    tell('Warning', `The demo stopped at ${stateOf(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
+    emit('Warning', `The demo stopped at ${stateOf(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
     return result;
   }
-  tell(
+  emit(
     'Information',
     "This is the demo's pull request. Its agent was a scripted stand-in that got the fix wrong once; git, the tests and the gate that caught it were real. The sample has one more ticket to start.",
     buttons,

@@ -1,5 +1,5 @@
-import { doctor as diagnose, type Diagnosis } from '../../app/use-cases/doctor.ts';
 import { cancelled, failed } from '../../model/failure.ts';
+import { doctor as diagnose, type Diagnosis } from '../../onboarding/doctor.ts';
 import { plural } from '../../support/text.ts';
 import { forPalette } from '../palette.ts';
 import { chooseFolder } from './choose.ts';

@@ -1,8 +1,8 @@
-import { dryRun as rank } from '../../app/use-cases/board.ts';
-import type { RankedView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
+import { dryRun as rank } from '../../api/use-cases/board.ts';
 import { failed } from '../../model/failure.ts';
+import type { RankedView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import { forPalette } from '../palette.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command } from './command.ts';

@@ -1,4 +1,4 @@
-import { loopsIn } from '../../app/use-cases/status.ts';
+import { loopsIn } from '../../api/use-cases/status.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Editor, Given } from './command.ts';
 

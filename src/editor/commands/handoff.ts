@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import * as useCases from '../../app/use-cases/handoff.ts';
+import * as useCases from '../../api/use-cases/handoff.ts';
 import { failed } from '../../model/failure.ts';
 import { inertLine } from '../inert.ts';
-import { runCommand, tell, type Buttons } from '../messages.ts';
+import { runCommand, emit, type Buttons } from '../messages.ts';
 import { withoutCommandLinks } from '../open-as-text.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { chooseFolder, chooseTicket } from './choose.ts';
@@ -30,7 +30,7 @@ export const handoff: Command = async (editor, given) => {
     useCases.handoff(project, id),
   );
   if (failed(written)) return written;
-  tell('Information', `Wrote ${written.name}.`, {
+  emit('Information', `Wrote ${written.name}.`, {
     'Copy Prompt': () => vscode.env.clipboard.writeText(written.prompt),
     Show: () => runCommand('handoffReceive', { folder: folder.path }, { name: written.name }),
   });
@@ -56,7 +56,7 @@ export const handoffReceive: Command = async (editor, given) => {
   if (files.length > 0) buttons['Open the Files'] = () => open(files);
   if (ticket && appliesTo.resume(ticket))
     buttons.Resume = () => runCommand('resume', { folder: folder.path, id: ticket.id });
-  tell(warnings.length > 0 ? 'Warning' : 'Information', [...warnings, task].join(' '), buttons);
+  emit(warnings.length > 0 ? 'Warning' : 'Information', [...warnings, task].join(' '), buttons);
   return found;
 };
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { importBoard as importExport } from '../../app/use-cases/import-board.ts';
-import { nameOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
+import { importBoard as importExport } from '../../onboarding/import-board.ts';
 import { oneLine, plural } from '../../support/text.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 

@@ -1,6 +1,6 @@
-import { pause as pauseTicket } from '../../app/use-cases/interrupt.ts';
-import { tagOf } from '../../app/wording.ts';
+import { pause as pauseTicket } from '../../api/use-cases/interrupt.ts';
 import { failed } from '../../model/failure.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { mention } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';

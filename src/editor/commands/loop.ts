@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import * as useCases from '../../app/use-cases/loop.ts';
+import * as useCases from '../../loop/loop.ts';
 import { failed } from '../../model/failure.ts';
 import { isActive } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';

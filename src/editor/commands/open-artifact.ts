@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { tagOf } from '../../app/wording.ts';
 import { failed, failure } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { artifactsOf } from '../artifacts.ts';
 import { inertLine } from '../inert.ts';
 import { openAsText } from '../open-as-text.ts';

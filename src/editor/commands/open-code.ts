@@ -1,12 +1,12 @@
 // A ticket's code: one file, or that file's difference from the base.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Project } from '../../app/project.ts';
-import { changeOf, fileIn, findFile } from '../../app/use-cases/changes.ts';
-import { tagOf } from '../../app/wording.ts';
+import { changeOf, fileIn, findFile } from '../../api/use-cases/changes.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import { mention } from '../messages.ts';
 import { withoutCommandLinks } from '../open-as-text.ts';

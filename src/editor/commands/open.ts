@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { TicketAction } from '../../app/panel-messages.ts';
-import type { TicketView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import type { TicketAction } from '../../api/views/panel-messages.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
 import { exists } from '../../support/files.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { openAddress } from '../open-address.ts';
 import { openAsText } from '../open-as-text.ts';
 import { appliesTo, pullOf } from '../ticket-actions.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { proofText } from '../../app/proof-text.ts';
-import { standingFindings } from '../../app/use-cases/findings.ts';
-import { prove as runGate } from '../../app/use-cases/prove.ts';
+import { standingFindings } from '../../api/use-cases/findings.ts';
+import { prove as runGate } from '../../api/use-cases/prove.ts';
+import { proofText } from '../../api/views/proof-text.ts';
 import { failed } from '../../model/failure.ts';
 import { problemsAt } from '../views/problems.ts';
 import { chooseFolder } from './choose.ts';

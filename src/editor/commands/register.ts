@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { failed, failure, messageOf } from '../../model/failure.ts';
-import { tell, tellFailure } from '../messages.ts';
+import { emit, tellFailure } from '../messages.ts';
 import { failureText } from '../palette.ts';
 import { targetOf } from '../workspace/target.ts';
 import type { Command, Editor, Given } from './command.ts';
@@ -39,7 +39,7 @@ async function run(editor: Editor, load: () => Promise<Command>, given: Given): 
   } catch (error) {
     // Left to the editor, the message would be shown with its links alive and its secrets in it.
     log.bug(error);
-    tell('Error', `tflo met a bug of its own: ${messageOf(error)}`, { Output: () => log.show() });
+    emit('Error', `tflo met a bug of its own: ${messageOf(error)}`, { Output: () => log.show() });
     return failure('crashed', 'tflo met a bug of its own.', 'Its output channel has the details.');
   }
 }

@@ -1,8 +1,8 @@
 // Work that begins with a person's words, and has no card.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import * as useCases from '../../app/use-cases/request.ts';
 import { failed } from '../../model/failure.ts';
+import * as useCases from '../../runtime/request.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 import { runTicket } from './run-ticket.ts';

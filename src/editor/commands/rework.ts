@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { rework as reworkUseCase } from '../../app/use-cases/rework.ts';
-import { nameOf, tagOf } from '../../app/wording.ts';
+import { rework as reworkUseCase } from '../../conductor/rework.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { pullsToRework } from '../conductor-facts.ts';
 import { inertLine } from '../inert.ts';
 import { mention } from '../messages.ts';

@@ -1,14 +1,14 @@
 // Running a use case that moves a ticket, and saying how it ended where the views alone would not.
-import { waitingFor } from '../../app/loop/waiting.ts';
-import type { Project } from '../../app/project.ts';
-import type { LoopView, RunView, TicketView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import { waitingFor } from '../../loop/waiting.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { isResumable } from '../../model/loop.ts';
+import type { Project } from '../../model/project.ts';
+import type { LoopView, RunView, TicketView } from '../../model/views.ts';
 import { readIfExists } from '../../support/files.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
-import { runCommand, tell, tellFailure, type Buttons } from '../messages.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
+import { runCommand, emit, tellFailure, type Buttons } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { adviceOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -25,10 +25,10 @@ export async function runTicket(
   if (failed(run)) return run;
   if (run.kind === 'loop') tellLoopEnd(editor, folder, run.loop);
   if (run.kind === 'ticket') tellEnd(run.ticket, run.gateFailed, { folder: folder.path, id: run.ticket.id });
-  if (run.kind === 'nothing' && run.skipped.length === 0) tell('Information', forPalette(run.message));
+  if (run.kind === 'nothing' && run.skipped.length === 0) emit('Information', forPalette(run.message));
   if (run.kind === 'nothing' && run.skipped.length > 0) {
     const text = `${run.message} ${plural(run.skipped.length, 'card is', 'cards are')} skipped.`;
-    tell('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
+    emit('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
   }
   return run;
 }
@@ -41,7 +41,7 @@ function tellLoopEnd({ reports }: Editor, folder: Folder, { stopped, tickets, lo
   };
   if (isResumable(stopped)) buttons.Resume = () => runCommand('resume', { folder: folder.path });
   const text = `The loop has stopped, with ${plural(opened, 'pull request')}${waiting > 0 ? ` and ${waiting} waiting for you` : ''}. ${forPalette(stopped?.message ?? '')}`;
-  tell(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
+  emit(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
 }
 
 /** Questions, pull requests and proven branches are told by the notifications, whoever drives the ticket. */
@@ -52,16 +52,16 @@ function tellEnd(ticket: TicketView, gateFailed: boolean, target: Target): void 
     return tellFailure({ ...problem, cause: `${tagOf(id)}: ${problem.cause}` }, { Resume: button('resume') });
   if (gateFailed && (condition === 'stopped' || condition === 'by-hand')) {
     if (ticket.gateRuns.at(-1)?.pass && ticket.phase === 'verifying')
-      return tell('Warning', `${tagOf(id)} has changed since it was proven, so nothing was published.`, {
+      return emit('Warning', `${tagOf(id)} has changed since it was proven, so nothing was published.`, {
         'Verify and Publish': button('resume'),
       });
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
-    return tell('Warning', `${tagOf(id)} did not pass the gate. ${findings}`, { Details: button('status') });
+    return emit('Warning', `${tagOf(id)} did not pass the gate. ${findings}`, { Details: button('status') });
   }
   const advice = `${tagOf(id)}: ${adviceOf(ticket) ?? ''}`;
-  if (condition === 'by-hand') tell('Information', advice, { 'Open Worktree': button('openWorktree') });
+  if (condition === 'by-hand') emit('Information', advice, { 'Open Worktree': button('openWorktree') });
   if (outcome?.kind === 'given-back')
-    tell(
+    emit(
       'Warning',
       advice,
       ticket.kind === 'ticket' ? { 'Open Card': button('openCard') } : { Details: button('status') },

@@ -1,7 +1,7 @@
 // tflo reads files from disk, so it would pass over edits that are only in an editor.
 import path from 'node:path';
-import type { TicketView } from '../../app/view-state.ts';
 import { cancelled, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { chooseButton } from '../messages.ts';
 import { editablePaths } from '../workspace/editable-paths.ts';

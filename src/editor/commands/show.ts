@@ -1,11 +1,11 @@
 // The commands that only look.
 import * as vscode from 'vscode';
-import { followJournal } from '../../app/use-cases/follow.ts';
-import type { TicketView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
+import { followJournal } from '../../api/use-cases/follow.ts';
 import { channels } from '../../model/channels.ts';
 import { failed, failure } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
 import { compareText } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { localDay, localTime } from '../../support/time.ts';
 import { isActive } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';

@@ -1,8 +1,8 @@
-import { start as startTicket, type StartOptions } from '../../app/use-cases/start.ts';
-import type { ClaimPreview } from '../../app/view-state.ts';
-import { nameOf, tagOf } from '../../app/wording.ts';
 import { failed } from '../../model/failure.ts';
-import { confirm, tell } from '../messages.ts';
+import type { ClaimPreview } from '../../model/views.ts';
+import { start as startTicket, type StartOptions } from '../../runtime/start.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { confirm, emit } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { chooseFolder } from './choose.ts';
 import type { Command, Editor, Given } from './command.ts';
@@ -45,7 +45,7 @@ async function claim(editor: Editor, given: Given, options: StartOptions) {
   const ticket = !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
   // A question that is new is told by the notifications.
   if (ticket && appliesTo.answer(ticket) && asking.includes(ticket.id)) {
-    tell('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
+    emit('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
     await editor.panel.show({ folder: folder.path, id: ticket.id });
   }
   return run;

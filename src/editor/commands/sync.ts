@@ -1,5 +1,5 @@
-import type { PassView } from '../../app/conductor-view.ts';
-import * as useCases from '../../app/use-cases/sync.ts';
+import * as useCases from '../../conductor/sync.ts';
+import type { PassView } from '../../model/conductor-views.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
 import { hasForge } from '../conductor-facts.ts';

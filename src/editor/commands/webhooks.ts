@@ -1,8 +1,8 @@
 // A webhook's address is a secret, so no command takes one as an option.
 import * as vscode from 'vscode';
-import { isWebhookAddress } from '../../app/use-cases/connections.ts';
 import { channels, type Channel } from '../../model/channels.ts';
 import { failed, failure } from '../../model/failure.ts';
+import { isWebhookAddress } from '../../onboarding/connections.ts';
 import { mention } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { chooseFolder } from './choose.ts';

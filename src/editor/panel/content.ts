@@ -1,13 +1,13 @@
 // A ticket as the panel shows it.
-import type { PanelDocument, PanelQuestion, PanelStep, PanelTicket } from '../../app/panel-messages.ts';
-import type { EscalationView, StepView, TicketView, TransitionView } from '../../app/view-state.ts';
-import { branchOf, tagOf, typeOf } from '../../app/wording.ts';
+import type { PanelDocument, PanelQuestion, PanelStep, PanelTicket } from '../../api/views/panel-messages.ts';
 import { dollars } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
+import type { EscalationView, StepView, TicketView, TransitionView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
+import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
 import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';

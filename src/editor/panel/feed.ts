@@ -1,5 +1,5 @@
 // A channel as the panel shows it.
-import type { PanelFeed } from '../../app/panel-messages.ts';
+import type { PanelFeed } from '../../api/views/panel-messages.ts';
 import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';

@@ -1,8 +1,8 @@
 // One ticket's log, for as long as the panel shows it.
-import type { LogRequest, TicketTarget, ToPanel } from '../../app/panel-messages.ts';
-import type { Project } from '../../app/project.ts';
-import { followJournal, type FollowedJournal } from '../../app/use-cases/follow.ts';
+import { followJournal, type FollowedJournal } from '../../api/use-cases/follow.ts';
+import type { LogRequest, TicketTarget, ToPanel } from '../../api/views/panel-messages.ts';
 import { failed } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
 import { failureText } from '../palette.ts';
 import { LogIndex } from './log-index.ts';
 

@@ -1,9 +1,9 @@
 // Which of a journal's lines pass the panel's filter, and a window of them.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { LogFilter, LogRequest, LogRow, LogWindow } from '../../app/panel-messages.ts';
-import type { TransitionView } from '../../app/view-state.ts';
+import type { LogFilter, LogRequest, LogRow, LogWindow } from '../../api/views/panel-messages.ts';
 import type { Event } from '../../model/event.ts';
 import { isNews } from '../../model/progress.ts';
+import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
 
 const linesPerTurn = 2000;

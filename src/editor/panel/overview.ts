@@ -1,11 +1,11 @@
 // The overview page. Time and cost cover all the work; the other figures cover only finished tickets.
-import type { OverviewRow, PanelOverview, Share } from '../../app/panel-messages.ts';
-import type { Ending, History, Standing, Summary } from '../../app/use-cases/history.ts';
-import { tagOf } from '../../app/wording.ts';
+import type { Ending, History, Standing, Summary } from '../../api/use-cases/history.ts';
+import type { OverviewRow, PanelOverview, Share } from '../../api/views/panel-messages.ts';
 import { dollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import type { Folder } from '../workspace/folder.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { roughDuration } from '../amounts.ts';
+import type { Folder } from '../workspace/folder.ts';
 
 const endings: Record<Ending, Omit<Share, 'count'>> = {
   merged: { label: 'Merged', tone: 'good' },

@@ -1,6 +1,7 @@
 // The extension's end of an open panel.
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { readActivity } from '../../api/use-cases/ticket-details.ts';
 import {
   fromPanelSchema,
   panelStateSchema,
@@ -10,9 +11,8 @@ import {
   type Place,
   type TicketTarget,
   type ToPanel,
-} from '../../app/panel-messages.ts';
-import { readActivity } from '../../app/use-cases/glance.ts';
-import { tagOf } from '../../app/wording.ts';
+} from '../../api/views/panel-messages.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import type { Log } from '../log.ts';
 import { runCommand, tellFailure } from '../messages.ts';

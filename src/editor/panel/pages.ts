@@ -1,10 +1,10 @@
 // What the panel shows for each target.
-import type { PageTarget, PanelMenu, TicketTarget, ToPanel } from '../../app/panel-messages.ts';
-import { glanceAt } from '../../app/use-cases/glance.ts';
-import { followHistory } from '../../app/use-cases/history.ts';
-import { tagOf } from '../../app/wording.ts';
+import { followHistory } from '../../api/use-cases/history.ts';
+import { ticketDetails } from '../../api/use-cases/ticket-details.ts';
+import type { PageTarget, PanelMenu, TicketTarget, ToPanel } from '../../api/views/panel-messages.ts';
 import { failed } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { stateOf } from '../wording.ts';
@@ -69,7 +69,7 @@ export class Pages {
     const found = this.workspace.find(target);
     if (!found?.folder.project)
       return problem(title, "It is not among this window's active or recent tickets.");
-    const glance = await glanceAt(found.folder.project, target.id);
+    const glance = await ticketDetails(found.folder.project, target.id);
     if (failed(glance)) return problem(title, failureText(glance));
     const ticket = panelTicket(target.folder, found.ticket, glance.latest);
     return {

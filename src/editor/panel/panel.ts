@@ -1,6 +1,6 @@
 // The one webview panel of a window: opening it, and bringing it back after a reload.
 import * as vscode from 'vscode';
-import type { PanelState } from '../../app/panel-messages.ts';
+import type { PanelState } from '../../api/views/panel-messages.ts';
 import type { Log } from '../log.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Page } from './page.ts';

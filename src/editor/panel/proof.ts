@@ -1,7 +1,7 @@
 // A proof as the panel shows it.
-import type { PanelProof, Place, ProofItem, ProofRule } from '../../app/panel-messages.ts';
-import type { TicketView } from '../../app/view-state.ts';
+import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
 import type { CommandRun, Finding, Proof, RuleResult, WeighedException } from '../../model/proof.ts';
+import type { TicketView } from '../../model/views.ts';
 import { clipMiddle, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
 

@@ -1,6 +1,6 @@
 // The phases, and the ways between them, as the panel's diagram shows them.
-import type { PanelPath, PanelTicket, Stage } from '../../app/panel-messages.ts';
-import type { TicketView, TransitionView } from '../../app/view-state.ts';
+import type { PanelPath, PanelTicket, Stage } from '../../api/views/panel-messages.ts';
+import type { TicketView, TransitionView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { plural, shortId } from '../../support/text.ts';
 import { phasesOf } from '../phases.ts';

@@ -1,8 +1,8 @@
-import type { BoardView, CardView, TicketView } from '../../app/view-state.ts';
-import { nameOf } from '../../app/wording.ts';
 import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
+import type { BoardView, CardView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import { failureText } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
 import { moment, stateOf } from '../wording.ts';

@@ -2,7 +2,7 @@
 import type * as vscode from 'vscode';
 import { channels } from '../../model/channels.ts';
 import { oneLine } from '../../support/text.ts';
-import { runCommand, tell } from '../messages.ts';
+import { runCommand, emit } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import type { Driven } from '../workspace/driven.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -24,7 +24,7 @@ export function watchConductors(workspace: Workspace, driven: Driven): vscode.Di
       const [first] = added;
       if (!first) continue;
       const more = added.length > 1 ? ` (and ${added.length - 1} more)` : '';
-      tell('Warning', `The conductor needs you${more}. ${forPalette(oneLine(first.text, 400))}`, {
+      emit('Warning', `The conductor needs you${more}. ${forPalette(oneLine(first.text, 400))}`, {
         Details: () => runCommand('showChannels', { folder: folder.path, channel }),
       });
     }
@@ -34,7 +34,7 @@ export function watchConductors(workspace: Workspace, driven: Driven): vscode.Di
   function offerToGoOn({ conductor, path, name }: Folder): void {
     // Just after a reload, the window that closed may still be stopping its conductor.
     if (conductor.state !== 'off' || !driven.takeLeftOver(conductorOf(path))) return;
-    tell('Information', `The conductor of ${name} stopped when the window closed.`, {
+    emit('Information', `The conductor of ${name} stopped when the window closed.`, {
       Conduct: () => runCommand('conduct', { folder: path }),
     });
   }

@@ -1,9 +1,9 @@
 // A ticket's changed files and its artifacts.
 import path from 'node:path';
-import type { Change } from '../../app/use-cases/changes.ts';
-import type { TicketView } from '../../app/view-state.ts';
+import type { Change } from '../../api/use-cases/changes.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
+import type { TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { artifactsOf } from '../artifacts.ts';
 import { failureText } from '../palette.ts';

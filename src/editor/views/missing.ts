@@ -1,7 +1,7 @@
 // Finds the one thing that keeps tflo from working. The manifest's welcome content names it, by `tflo.missing`.
 import * as vscode from 'vscode';
-import type { Lack } from '../../app/use-cases/readiness.ts';
 import { failed, isTransient } from '../../model/failure.ts';
+import type { Lack } from '../../onboarding/readiness.ts';
 import type { Log } from '../log.ts';
 import type { Boards } from '../workspace/boards.ts';
 import { coalesce } from '../workspace/coalesce.ts';
@@ -28,7 +28,7 @@ export function watchWhatIsMissing(workspace: Workspace, boards: Boards, log: Lo
     const lack =
       ready.get(folder) === agent
         ? undefined
-        : await (await import('../../app/use-cases/readiness.ts')).lackOf(project);
+        : await (await import('../../onboarding/readiness.ts')).lackOf(project);
     if (!lack) ready.set(folder, agent);
     if (lack && lack !== 'agent') return lack;
     // Set Up asks for the board and the agent.

@@ -1,8 +1,8 @@
 // What is worth interrupting a person for. It goes by the journals, so it holds whoever drives the ticket.
 import type * as vscode from 'vscode';
-import type { EscalationView } from '../../app/view-state.ts';
-import { tagOf } from '../../app/wording.ts';
-import { runCommand, tell, type Buttons } from '../messages.ts';
+import type { EscalationView } from '../../model/views.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
+import { runCommand, emit, type Buttons } from '../messages.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { stateOf } from '../wording.ts';
 import type { Driven } from '../workspace/driven.ts';
@@ -13,7 +13,7 @@ import type { Located, Workspace } from '../workspace/workspace.ts';
 interface News {
   /** The same news is told once. */
   key: string;
-  tell: () => void;
+  emit: () => void;
   /** It asks nothing of anyone, so it is not told if it happened before the window opened. */
   isHistory?: boolean;
 }
@@ -27,7 +27,7 @@ export function watchForNews(workspace: Workspace, driven: Driven): vscode.Dispo
       const news = question(located) ?? delivery(located) ?? interruption(located, driven);
       const isNew = news?.key !== told.get(keyOf(located.target));
       told.set(keyOf(located.target), news?.key);
-      if (news && isNew && (!news.isHistory || seen.has(located.folder))) news.tell();
+      if (news && isNew && (!news.isHistory || seen.has(located.folder))) news.emit();
     }
     for (const folder of workspace.folders) if (folder.isLoaded && !folder.settingsProblem) seen.add(folder);
   });
@@ -50,7 +50,7 @@ function question({ ticket, target }: Located): News | undefined {
     buttons[reason === 'unclear' ? 'Explain' : titleOf(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
   const text = `${tagOf(ticket.id)} needs ${needOf(escalation, option?.label)}`;
-  return { key, tell: () => tell('Warning', text, { ...buttons, Details: details }) };
+  return { key, emit: () => emit('Warning', text, { ...buttons, Details: details }) };
 }
 
 function needOf({ reason, question, why }: EscalationView, recommended: string | undefined): string {
@@ -76,7 +76,7 @@ function delivery({ ticket, target }: Located): News | undefined {
           outcome.url,
           `Opened ${stateOf(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
         ];
-  return { key, isHistory: true, tell: () => tell('Information', text, buttons) };
+  return { key, isHistory: true, emit: () => emit('Information', text, buttons) };
 }
 
 function interruption({ ticket, target, folder }: Located, driven: Driven): News | undefined {
@@ -92,7 +92,7 @@ function interruption({ ticket, target, folder }: Located, driven: Driven): News
     Details: () => runCommand('status', target),
   };
   const text = `${tagOf(ticket.id)} was interrupted in its ${ticket.phase} phase: ${ticket.title}`;
-  return { key: 'interrupted', tell: () => tell('Information', text, buttons) };
+  return { key: 'interrupted', emit: () => emit('Information', text, buttons) };
 }
 
 /** `take-over` gives `Take Over`. */

@@ -1,7 +1,7 @@
 // A ticket's phases, with their steps and gate runs. The live phase is open, and so are the gate's verdicts.
-import type { FindingView, GateReport } from '../../app/use-cases/findings.ts';
-import type { StepView, TicketView } from '../../app/view-state.ts';
+import type { FindingView, GateReport } from '../../api/use-cases/findings.ts';
 import { addUsage } from '../../model/usage.ts';
+import type { StepView, TicketView } from '../../model/views.ts';
 import { shortId } from '../../support/text.ts';
 import { artifactName } from '../artifacts.ts';
 import { phasesOf, type PhaseView } from '../phases.ts';

@@ -1,9 +1,9 @@
 // The gate's findings in the Problems view: the latest run of each active ticket, and of Prove.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { FindingView } from '../../app/use-cases/findings.ts';
-import { tagOf } from '../../app/wording.ts';
-import { worktreeTop } from '../../app/worktree-top.ts';
+import type { FindingView } from '../../api/use-cases/findings.ts';
+import { worktreeTop } from '../../api/worktree-top.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import type { Proofs } from '../workspace/proofs.ts';
 import type { Located, Workspace } from '../workspace/workspace.ts';

@@ -1,4 +1,4 @@
-import type { PullView } from '../../app/conductor-view.ts';
+import type { PullView } from '../../model/conductor-views.ts';
 import { maxReworks } from '../../model/work.ts';
 import { canRework } from '../conductor-facts.ts';
 import { forPalette } from '../palette.ts';

@@ -20,7 +20,7 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
     const key = JSON.stringify([project?.settings.forge, conductor.isForgeFound || conductor.pass?.at]);
     if (!project || project.settings.forge.kind || askedWith.get(folder) === key) return;
     askedWith.set(folder, key);
-    const isFound = await (await import('../../app/use-cases/connections.ts')).hasForge(project);
+    const isFound = await (await import('../../onboarding/connections.ts')).hasForge(project);
     if (isFound === conductor.isForgeFound) return;
     conductor.isForgeFound = isFound;
     await folder.refresh();

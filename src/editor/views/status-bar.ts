@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { nameOf, tagOf } from '../../app/wording.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inertLine, inertLines } from '../inert.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { iconOf, stateOf } from '../wording.ts';

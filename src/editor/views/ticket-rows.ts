@@ -1,8 +1,8 @@
-import type { Change } from '../../app/use-cases/changes.ts';
-import type { TicketView } from '../../app/view-state.ts';
-import { branchOf, nameOf, typeOf } from '../../app/wording.ts';
+import type { Change } from '../../api/use-cases/changes.ts';
 import type { Result } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
+import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { artifactName } from '../artifacts.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
 import { adviceOf, iconOf, pullNameOf, spentOn, stateOf } from '../wording.ts';

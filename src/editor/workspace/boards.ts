@@ -1,7 +1,7 @@
 // Each project's board. A tracker is asked only while someone is looking.
 import * as vscode from 'vscode';
-import type { BoardView } from '../../app/view-state.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
+import type { BoardView } from '../../model/views.ts';
 import { diskFailure } from '../../support/files.ts';
 import { loadProject, type Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
@@ -95,7 +95,7 @@ export class Boards implements vscode.Disposable {
   }
 
   async #read(folder: Folder, kept: Kept): Promise<void> {
-    const { freshBoard, savedBoard } = await import('../../app/use-cases/board.ts');
+    const { freshBoard, savedBoard } = await import('../../api/use-cases/board.ts');
     if (!kept.board && folder.project) {
       kept.board = await savedBoard(folder.project).catch(diskFailure);
       this.#changes.fire();

@@ -1,5 +1,5 @@
 // The changed files of the tickets whose row for them is open. For any other, git is never started.
-import type { Change } from '../../app/use-cases/changes.ts';
+import type { Change } from '../../api/use-cases/changes.ts';
 import type { Result } from '../../model/failure.ts';
 import { diskFailure } from '../../support/files.ts';
 import type { Log } from '../log.ts';
@@ -46,7 +46,7 @@ export class Changes {
       const isFresh =
         kept?.revision === revision && (!isActive(ticket) || Date.now() - kept.atMs < liveMs / 2);
       if (isFresh || !folder.project) continue;
-      const { changeOf } = await import('../../app/use-cases/changes.ts');
+      const { changeOf } = await import('../../api/use-cases/changes.ts');
       const change = await changeOf(folder.project, ticket.id).catch(diskFailure);
       this.#kept.set(keyOf(target), { revision, atMs: Date.now(), change });
       if (!this.#isDisposed) this.onChange();

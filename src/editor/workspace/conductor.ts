@@ -1,7 +1,7 @@
 // One project's conductor: what any process last saved, and the run that this window has.
-import type { ConductorView, PassView } from '../../app/conductor-view.ts';
-import type { Project } from '../../app/project.ts';
 import type { Channel, PostedMessage } from '../../model/channels.ts';
+import type { ConductorView, PassView } from '../../model/conductor-views.ts';
+import type { Project } from '../../model/project.ts';
 import type { Settings } from '../../model/settings.ts';
 
 export type ConductorState = 'off' | 'here' | 'stopping' | 'elsewhere';
@@ -17,7 +17,7 @@ export class Conductor {
   #stamp = '';
 
   async read(project: Project): Promise<void> {
-    const { conductorStamp, savedConductor } = await import('../../app/use-cases/last-pass.ts');
+    const { conductorStamp, savedConductor } = await import('../../conductor/last-pass.ts');
     const stamp = await conductorStamp(project);
     if (stamp !== this.#stamp) [this.saved, this.#stamp] = [await savedConductor(project), stamp];
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { TicketView } from '../../app/view-state.ts';
-import { worktreeTop } from '../../app/worktree-top.ts';
+import { worktreeTop } from '../../api/worktree-top.ts';
+import type { TicketView } from '../../model/views.ts';
 import type { Folder } from './folder.ts';
 
 /**

@@ -1,10 +1,10 @@
 // One workspace folder's project and tickets, kept up to date from the files alone.
 import * as vscode from 'vscode';
-import type { Project } from '../../app/project.ts';
-import { pulseOf, usesTflo, watchedFiles } from '../../app/use-cases/pulse.ts';
-import type { Status } from '../../app/use-cases/status.ts';
-import type { TicketView } from '../../app/view-state.ts';
+import type { Status } from '../../api/use-cases/status.ts';
+import { pulseOf, usesTflo, watchedFiles } from '../../api/use-cases/watch-files.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { TicketView } from '../../model/views.ts';
 import { diskFailure } from '../../support/files.ts';
 import { loadProject, type Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
@@ -76,7 +76,7 @@ export class Folder implements vscode.Disposable {
   }
 
   async #readTickets(project: Project): Promise<Result<Status>> {
-    const { overview } = await import('../../app/use-cases/status.ts');
+    const { overview } = await import('../../api/use-cases/status.ts');
     try {
       this.#pulse = await pulseOf(project);
       await this.conductor.read(project);

@@ -1,6 +1,6 @@
 // Each gate run's report. A run never changes, so each is read once.
-import type { GateReport } from '../../app/use-cases/findings.ts';
-import type { TicketView } from '../../app/view-state.ts';
+import type { GateReport } from '../../api/use-cases/findings.ts';
+import type { TicketView } from '../../model/views.ts';
 
 type Run = TicketView['gateRuns'][number];
 
@@ -27,6 +27,6 @@ export class GateReports {
 
 /** A proof that cannot be read hides no ticket: the journal has its findings' words. */
 async function readReport({ folder }: TicketView, run: Run): Promise<GateReport | undefined> {
-  const { gateReport } = await import('../../app/use-cases/findings.ts');
+  const { gateReport } = await import('../../api/use-cases/findings.ts');
   return gateReport(folder, run).catch(() => undefined);
 }

@@ -1,6 +1,6 @@
 // The folders that are open, and their tickets. Every view draws from here.
 import * as vscode from 'vscode';
-import type { TicketView } from '../../app/view-state.ts';
+import type { TicketView } from '../../model/views.ts';
 import type { Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
 import { Folder } from './folder.ts';

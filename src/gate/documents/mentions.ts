@@ -1,8 +1,8 @@
 // Everything in a page that has the shape of `file:line`. Only the commit's files can tell which are citations.
 import { nameOf } from '../change/paths.ts';
+import { lineFinder } from '../line-finder.ts';
 import { linksIn, pathOfTarget, type Link } from '../markdown/links.ts';
 import { blank, proseOf } from '../markdown/prose.ts';
-import { lineFinder } from '../line-finder.ts';
 
 export interface Mention {
   text: string;

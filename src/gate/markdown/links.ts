@@ -1,7 +1,7 @@
 // The links and images of a Markdown text, and where they lead. Pure.
 import { posix } from 'node:path';
-import { proseOf } from './prose.ts';
 import { lineFinder } from '../line-finder.ts';
+import { proseOf } from './prose.ts';
 
 export interface Link {
   /** As written. */

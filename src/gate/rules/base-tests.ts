@@ -7,11 +7,11 @@ import type { Origins } from '../change/origins.ts';
 import { withBaseTests } from '../change/overlays.ts';
 import type { Change, ChangeFile } from '../change/types.ts';
 import { oldPathOf } from '../change/versions.ts';
+import { createLab, trialOf } from '../checks/check-runner.ts';
+import { commandRuns, isGreen } from '../checks/outcomes.ts';
+import type { Trials } from '../checks/session.ts';
+import type { CheckResult } from '../checks/types.ts';
 import { failuresIn, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
-import { createLab, trialOf } from '../lab/lab.ts';
-import { commandRuns, isGreen } from '../lab/outcomes.ts';
-import type { Trials } from '../lab/session.ts';
-import type { Trial } from '../lab/types.ts';
 import type { TestCase } from '../results/types.ts';
 import { notShown, type Rule, type Subject, type Verdict } from '../rule.ts';
 import { aboutErrors, aboutTests, howItEnded, labelOf, some, subjectOf } from '../wording.ts';
@@ -21,10 +21,10 @@ const putBack = "With the base's tests and check settings put back";
 
 export interface Evidence {
   /** The check on the commit's code, under the base's tests and settings. */
-  restored: Trial;
-  now: Trial;
+  restored: CheckResult;
+  now: CheckResult;
   /** Only if the check did not simply pass. */
-  base?: Trial;
+  base?: CheckResult;
 }
 
 type Troubles = Record<keyof Evidence, Trouble>;
@@ -93,8 +93,11 @@ async function withKnownFiles(subject: Subject): Promise<Result<Verdict | undefi
 }
 
 async function withScripts(subject: Subject, scripts: ChangeFile[]): Promise<Result<Verdict | undefined>> {
-  const { bench, change } = subject;
-  const lab = createLab({ ...bench, logFile: (name) => bench.logFile(`${name}-${scripts.length}`) }, change);
+  const { environment, change } = subject;
+  const lab = createLab(
+    { ...environment, logFile: (name) => environment.logFile(`${name}-${scripts.length}`) },
+    change,
+  );
   const restored = await runRestored({ ...subject, lab }, { dropsNewTests: true, scripts });
   const verdict = await judgeRestored(subject, restored);
   if (failed(verdict) || !verdict) return verdict;

@@ -3,10 +3,10 @@ import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { findEarlyStop } from '../change/early-stop.ts';
 import type { Origins } from '../change/origins.ts';
+import { trialOf } from '../checks/check-runner.ts';
+import { commandRuns, isGreen } from '../checks/outcomes.ts';
+import type { CheckResult } from '../checks/types.ts';
 import { except, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
-import { trialOf } from '../lab/lab.ts';
-import { commandRuns, isGreen } from '../lab/outcomes.ts';
-import type { Trial } from '../lab/types.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { notShown, type Rule, type Verdict } from '../rule.ts';
 import { aboutErrors, aboutTests, errorLine, howItEnded, labelOf, some, subjectOf } from '../wording.ts';
@@ -15,9 +15,9 @@ const rule = 'checks';
 const maxRedOnBase = 10;
 
 export interface Evidence {
-  now: Trial;
+  now: CheckResult;
   /** Only if the check did not simply pass. */
-  base?: Trial;
+  base?: CheckResult;
   /** Why a failing test may keep others from running, although the output does not say so. */
   earlyStop?: string;
 }
@@ -40,7 +40,7 @@ export const checks: Rule = {
     );
     if (failed(base)) return base;
     // A failed build stands for every check, and is judged once.
-    const evidence = new Map<Trial, Evidence>();
+    const evidence = new Map<CheckResult, Evidence>();
     for (const check of lab.checks) {
       const onBase = suspect.includes(check) ? trialOf(base, check) : undefined;
       const hasOldFailures = onBase && !isGreen(onBase.run) && onBase.run.tests.tests.length > 0;
@@ -69,7 +69,7 @@ export function judgeChecks(evidence: readonly Evidence[], context: Context): Ve
 }
 
 function judgeCheck(
-  { now: trial, base: onBase, earlyStop }: Evidence & { base: Trial },
+  { now: trial, base: onBase, earlyStop }: Evidence & { base: CheckResult },
   context: Context,
 ): Judged {
   const [now, base] = [troubleOf(trial), troubleOf(onBase)];
@@ -115,7 +115,7 @@ function mayBeTheMachine(trouble: Trouble): boolean {
 }
 
 /** An old failure is harmless only if the rest still ran. */
-function hidesTests({ isBlocked }: Trial, { run, failing }: Trouble): boolean {
+function hidesTests({ isBlocked }: CheckResult, { run, failing }: Trouble): boolean {
   if (isBlocked) return true;
   return failing.length > 0 ? run.isCutShort === true || !run.tests.totals?.passed : run.name === 'test';
 }
@@ -130,7 +130,7 @@ function lackOf(now: Trouble, base: Trouble, context: Context): string | undefin
 }
 
 /** Why no change could be proven on this base, unless it repairs the check. One sentence. */
-export function faultOfBase(trial: Trial): string | undefined {
+export function faultOfBase(trial: CheckResult): string | undefined {
   const base = troubleOf(trial);
   const { run, failing } = base;
   if (!base.isRed) return undefined;
@@ -186,7 +186,7 @@ function failureOf({ run }: Trouble, { failing, errors }: Pick<Trouble, 'failing
 }
 
 function judgeFlakiness(
-  { run }: Trial,
+  { run }: CheckResult,
   now: Trouble,
   base: Trouble,
   context: Context,

@@ -3,10 +3,10 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Check } from '../../model/settings.ts';
 import type { Area } from '../change/areas.ts';
-import { trialOf } from '../lab/lab.ts';
-import { showLoading } from '../lab/loading.ts';
-import { commandRuns } from '../lab/outcomes.ts';
-import type { Run } from '../lab/types.ts';
+import { trialOf } from '../checks/check-runner.ts';
+import { showLoading } from '../checks/loading.ts';
+import { commandRuns } from '../checks/outcomes.ts';
+import type { Run } from '../checks/types.ts';
 import type { Rule, Subject, Verdict } from '../rule.ts';
 import { some, subjectOf } from '../wording.ts';
 import { checks } from './checks.ts';
@@ -14,14 +14,14 @@ import { checks } from './checks.ts';
 export const checksOfLoadedCode: Rule = {
   name: checks.name,
   async apply(subject) {
-    const { bench, change, lab } = subject;
+    const { environment, change, lab } = subject;
     const verdict = await checks.apply(subject);
     if (failed(verdict) || !lab.test || verdict.findings.some(({ isUndecided }) => isUndecided))
       return verdict;
     const now = await lab.onCommit();
     if (failed(now)) return now;
     const intact = trialOf(now, lab.test);
-    const loading = await showLoading(bench, change, lab.test, intact);
+    const loading = await showLoading(environment, change, lab.test, intact);
     if (failed(loading)) return loading;
     const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.trials)];
     if (loading.elsewhere)
@@ -36,15 +36,15 @@ export const checksOfLoadedCode: Rule = {
 
 /** The set-up is at fault, unless the base's tests do load that code. */
 async function blameFor(
-  { bench, change, lab }: Subject,
+  { environment, change, lab }: Subject,
   verdict: Verdict,
   { test, run, area }: { test: Check; run: Run; area: Area },
 ): Promise<Result<Verdict>> {
   const base = await lab.onBase([test]);
   if (failed(base)) return base;
-  const logFile = (name: string) => bench.logFile(`base-${name}`);
+  const logFile = (name: string) => environment.logFile(`base-${name}`);
   const before = await showLoading(
-    { ...bench, logFile },
+    { ...environment, logFile },
     { ...change, commit: change.base },
     test,
     trialOf(base, test),

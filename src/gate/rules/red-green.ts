@@ -6,11 +6,11 @@ import { isDependency } from '../change/conventions.ts';
 import type { Origins } from '../change/origins.ts';
 import { withNewTests } from '../change/overlays.ts';
 import { leavesProductAlone } from '../change/product.ts';
+import { trialOf } from '../checks/check-runner.ts';
+import { commandRuns } from '../checks/outcomes.ts';
+import type { Trials } from '../checks/session.ts';
+import type { CheckResult } from '../checks/types.ts';
 import { keyOf, newSince, troubleOf } from '../compare.ts';
-import { trialOf } from '../lab/lab.ts';
-import { commandRuns } from '../lab/outcomes.ts';
-import type { Trials } from '../lab/session.ts';
-import type { Trial } from '../lab/types.ts';
 import type { TestCase } from '../results/types.ts';
 import { notShown, type Rule, type Subject, type Verdict } from '../rule.ts';
 import { errorLine, labelOf } from '../wording.ts';
@@ -20,10 +20,10 @@ const required: TicketType[] = ['bug', 'feature'];
 
 export interface Evidence {
   /** The check on the base, with the commit's tests laid over it. */
-  before: Trial;
-  now: Trial;
+  before: CheckResult;
+  now: CheckResult;
   /** The test check on the base as it is, which tells a flaky neighbour from a real red. */
-  base?: Trial;
+  base?: CheckResult;
 }
 
 export interface Red {

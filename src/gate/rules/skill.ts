@@ -4,7 +4,7 @@ import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { treeNames } from '../lab/outcomes.ts';
+import { treeNames } from '../checks/outcomes.ts';
 import type { Rule, Subject, Verdict } from '../rule.ts';
 import { runSkillScripts, type ScriptRun } from '../skill/scripts.ts';
 import { isIn, straysOf } from '../skill/strays.ts';
@@ -35,18 +35,18 @@ export const protectedBesideSkill: Rule = {
 export const skill: Rule = {
   name: rule,
   async apply(subject) {
-    const { bench, change } = subject;
+    const { environment, change } = subject;
     const { folder, scratch } = skillOf(subject);
     const strays = judgeStrays(change.files, folder);
     if (strays.findings.length > 0) return strays;
     // A skill stands alone, so it does not matter whether the project's `setup` worked.
-    const checkedOut = await bench.checkOut(change.commit);
+    const checkedOut = await environment.checkOut(change.commit);
     if (failed(checkedOut)) return checkedOut;
     const dir = path.join(checkedOut.worktree.root, folder);
     const faults = await structureFaults(dir);
     if (faults.length > 0) return judgeStructure(faults, folder);
-    const timeoutMs = minutesToMs(bench.settings.limits.checkMinutes);
-    const runs = await runSkillScripts({ ...bench, dir, scratch, timeoutMs });
+    const timeoutMs = minutesToMs(environment.settings.limits.checkMinutes);
+    const runs = await runSkillScripts({ ...environment, dir, scratch, timeoutMs });
     return failed(runs) ? runs : judgeScripts(runs, folder);
   },
 };

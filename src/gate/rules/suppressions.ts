@@ -1,13 +1,13 @@
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
+import { isForeignPath, isGenerated } from '../change/generated.ts';
 import { testLines } from '../change/mixed/rust.ts';
 import { languageOf } from '../change/source.ts';
 import type { ChangeFile, Role } from '../change/types.ts';
 import { oldPathOf, readVersions, type Versions } from '../change/versions.ts';
 import { gained, type Suppression } from '../static/balance.ts';
 import { directivesIn, reach } from '../static/directives.ts';
-import { isForeignPath, isGenerated } from '../change/generated.ts';
 import type { StaticRule, StaticVerdict } from '../static/rule.ts';
 
 const rule = 'suppressions';

@@ -4,8 +4,8 @@ import { cancelled, failed, failure, type Result } from '../../model/failure.ts'
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
 import { diskFailure } from '../../support/files.ts';
 import { duration } from '../../support/time.ts';
-import { notStarted } from '../lab/not-started.ts';
-import { shellWord } from '../lab/session.ts';
+import { notStarted } from '../checks/not-started.ts';
+import { shellWord } from '../checks/session.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { copySkill } from './copy.ts';
 

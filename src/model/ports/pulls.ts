@@ -25,7 +25,7 @@ export interface Pull {
 export type PullText = Pick<Pull, 'title' | 'body'>;
 
 /** One reviewer's latest word. A later comment does not undo it; a dismissal does, and leaves none. */
-export interface Verdict {
+export interface SubmittedReview {
   id: string;
   by: string;
   isByWriter: boolean;
@@ -48,7 +48,7 @@ export type MergeState =
 export interface PullDetails {
   /** One for each of `Pull.labels`. */
   applied: Applied[];
-  verdicts: Verdict[];
+  verdicts: SubmittedReview[];
   /** Of `Pull.head`, the latest run of each. */
   checks: Check[];
   /** Set when the token may not read some of the checks: the cause and the fix. */

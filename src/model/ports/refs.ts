@@ -8,7 +8,7 @@ export interface RefUpdate {
 }
 
 /** A commit that only carries text files. Its parents are the commits that must travel with it. */
-export interface Parcel {
+export interface StateBundle {
   message: string;
   files: ReadonlyMap<string, string>;
   parents?: readonly string[];
@@ -32,7 +32,7 @@ export interface Refs {
   /** Gets those of the commits that the clone lacks. If it has them all, the remote is not asked. */
   fetch(commits: readonly string[]): Promise<Result>;
   /** Gives the commits' ids, in order. */
-  write(parcels: readonly Parcel[]): Promise<Result<string[]>>;
+  write(parcels: readonly StateBundle[]): Promise<Result<string[]>>;
   /** A fetched parcel's files. One with a link, an odd path, or too much in it is `damaged`. */
   read(commit: string): Promise<Result<Map<string, string>>>;
   /** All of the updates, or none. After a failure other than `refused`, either may be so. */

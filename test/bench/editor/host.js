@@ -3,10 +3,10 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { startTrello } from '../../doubles/trello.js';
-import { runInExtensionHost } from '../../support/editor/extension-host.js';
-import { closeProjects, makeProject, ticketFile } from '../../support/flow.js';
-import { lengthenJournal } from '../../support/journals.js';
-import { scratchFolder } from '../../support/scratch.js';
+import { runInExtensionHost } from '../../helpers/editor/extension-host.js';
+import { closeProjects, makeProject, ticketFile } from '../../helpers/flow.js';
+import { lengthenJournal } from '../../helpers/journals.js';
+import { scratchFolder } from '../../helpers/scratch.js';
 
 const sizes = { small: { cards: 500, lines: 10_000 }, large: { cards: 5000, lines: 100_000 } };
 const limit = 10;

@@ -4,7 +4,7 @@
 //
 // It uses dist/ and tflo.vsix as they are, and ends with 1 if a ratio passes its limit.
 import { register } from 'tsx/esm/api';
-import '../../support/register-markdown.mjs';
+import '../../helpers/register-markdown.mjs';
 
 register();
 

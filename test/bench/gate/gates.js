@@ -1,8 +1,8 @@
 // The two gates that are compared. Each gives `{ outcome: 'passed' | 'stopped' | 'error' }`.
 import path from 'node:path';
 import { execa } from 'execa';
-import { git, projectRoot, scratchFolder } from '../../support/scratch.js';
-import { toolchainEnvironment } from '../../support/toolchains.js';
+import { git, projectRoot, scratchFolder } from '../../helpers/scratch.js';
+import { toolchainEnvironment } from '../../helpers/toolchains.js';
 import { branch } from './repository.js';
 
 export const cli = path.resolve(process.env.TFLO_BENCH_CLI ?? path.join(projectRoot, 'dist/cli.cjs'));

@@ -1,8 +1,8 @@
 // Turns a case into a real repository: `main` holds the base and stays checked out, `change` the commits.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { git, makeRepository, scratchFolder, writeFiles } from '../../support/scratch.js';
-import { jsTools } from '../../support/toolchains.js';
+import { git, makeRepository, scratchFolder, writeFiles } from '../../helpers/scratch.js';
+import { jsTools } from '../../helpers/toolchains.js';
 import { projects } from './corpus.js';
 import { edited, flakyFolder, json } from './edits.js';
 

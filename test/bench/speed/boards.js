@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { writeFiles } from '../../support/scratch.js';
+import { writeFiles } from '../../helpers/scratch.js';
 import { makeShop } from './shop.js';
 import { runTicket } from './tickets.js';
 import { inTurns, medianOf, settle, timeNode } from './timing.js';

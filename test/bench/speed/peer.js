@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { installIfNeeded } from '../../../scripts/npm.mjs';
-import { bareEnvironment, eventually, git, scratchFolder, writeFiles } from '../../support/scratch.js';
+import { bareEnvironment, eventually, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { settle } from './timing.js';
 
 const folder = path.join(import.meta.dirname, 'peer');

@@ -1,7 +1,7 @@
 // Shows where a warm ticket's time goes, in repositories of both sizes. docs/benchmarks.md has the method.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { scratchFolder } from '../../support/scratch.js';
+import { scratchFolder } from '../../helpers/scratch.js';
 import { makeShop } from './shop.js';
 import { runTicket } from './tickets.js';
 

@@ -4,7 +4,7 @@
 //
 // It exits with 1 if a target is missed. TFLO_BENCH_CLI names another cli.cjs.
 import { cpus } from 'node:os';
-import { git, projectRoot } from '../../support/scratch.js';
+import { git, projectRoot } from '../../helpers/scratch.js';
 import { measureDryRun, measureStatus } from './boards.js';
 import { measureSizes } from './sizes.js';
 import { measureFlood, measureTickets } from './tickets.js';

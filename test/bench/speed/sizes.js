@@ -1,7 +1,7 @@
 // The size of the package, and of the code that `require` loads with the extension.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { projectRoot } from '../../support/scratch.js';
+import { projectRoot } from '../../helpers/scratch.js';
 
 /** A chunk that loads on first use is required in a callback, which is left out. */
 const eagerRequire = /(?<!then\(\(\)=>(?:\w+\()?)require\("(\.[^"]+)"\)/g;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { git, scratchFolder, writeFiles } from '../../support/scratch.js';
+import { git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { openPeer } from './peer.js';
 import { makeShop } from './shop.js';
 import { inTurns, median, medianOf, settle, timeNode } from './timing.js';

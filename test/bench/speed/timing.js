@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { scratchFolder } from '../../support/scratch.js';
+import { scratchFolder } from '../../helpers/scratch.js';
 
 const peakFile = path.join(scratchFolder('peak'), 'kib');
 const notePeak = path.join(import.meta.dirname, 'note-peak.cjs');

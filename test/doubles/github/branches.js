@@ -2,7 +2,7 @@
 // it looks before each request and each event. Two pushes between two looks count as one.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { git } from '../../support/scratch.js';
+import { git } from '../../helpers/scratch.js';
 
 export const noCommit = '0'.repeat(40);
 

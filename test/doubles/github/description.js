@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { projectRoot } from '../../support/scratch.js';
+import { projectRoot } from '../../helpers/scratch.js';
 
 const require = createRequire(import.meta.url);
 const file = path.join(projectRoot, 'test/tools/node_modules/@octokit/openapi/generated/api.github.com.json');

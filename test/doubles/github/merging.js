@@ -1,5 +1,5 @@
 // Squash merges, made in the bare repository, and what follows from them.
-import { git } from '../../support/scratch.js';
+import { git } from '../../helpers/scratch.js';
 
 const closingWords = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
 

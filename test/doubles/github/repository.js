@@ -1,5 +1,5 @@
 // One repository's state. Its branches and commits are those of a real bare repository.
-import { git } from '../../support/scratch.js';
+import { git } from '../../helpers/scratch.js';
 import { createBranches, noCommit } from './branches.js';
 import { createChecks } from './checks.js';
 import { createMerging } from './merging.js';

@@ -1,5 +1,5 @@
 // Reviews of pull requests, and their comments on lines.
-import { git } from '../../support/scratch.js';
+import { git } from '../../helpers/scratch.js';
 
 export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf }) {
   /** Each file's hunks, from where the branch left its base. */

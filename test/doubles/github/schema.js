@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { projectRoot } from '../../support/scratch.js';
+import { projectRoot } from '../../helpers/scratch.js';
 
 const tools = path.join(projectRoot, 'test/tools');
 const maxPageSize = 100;

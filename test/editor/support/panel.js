@@ -1,7 +1,7 @@
 // The panel's page, inside a window.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { eventually } from '../../support/scratch.js';
+import { eventually } from '../../helpers/scratch.js';
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 

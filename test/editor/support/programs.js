@@ -1,6 +1,6 @@
 import { appendFileSync, chmodSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { barePath, scratchFolder, writeFiles } from '../../support/scratch.js';
+import { barePath, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
 /** `env` with a `PATH` from which a program can be taken away, and whose git notes each run. */
 export function ownPrograms(env) {

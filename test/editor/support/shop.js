@@ -4,14 +4,14 @@ import path from 'node:path';
 import { startGitHub } from '../../doubles/github.js';
 import { startModel } from '../../doubles/model.js';
 import { startTrello } from '../../doubles/trello.js';
-import { claudeEnvironment } from '../../support/agents.js';
+import { claudeEnvironment } from '../../helpers/agents.js';
 import {
   bareEnvironment,
   makeRepository,
   projectRoot,
   scratchFolder,
   writeFiles,
-} from '../../support/scratch.js';
+} from '../../helpers/scratch.js';
 
 const sampleFile = (name) => readFileSync(path.join(projectRoot, 'media/demo', name), 'utf8');
 

@@ -1,7 +1,7 @@
 // tflo's own parts of the editor's window.
 import assert from 'node:assert/strict';
-import { launchEditor } from '../../support/editor/index.js';
-import { eventually } from '../../support/scratch.js';
+import { launchEditor } from '../../helpers/editor/index.js';
+import { eventually } from '../../helpers/scratch.js';
 
 /** Waits until one of a locator's elements has matching text, and says what it had if none ever does. */
 export async function shows(locator, pattern) {

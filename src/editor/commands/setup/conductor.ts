@@ -1,6 +1,6 @@
 // Enter alone turns nothing on, and keeps what tflo.json has.
-import { conductorSwitches } from '../../../app/use-cases/init.ts';
 import { failed } from '../../../model/failure.ts';
+import { conductorSwitches } from '../../../onboarding/init.ts';
 import type { Step } from './steps.ts';
 
 const questions = {

@@ -1,6 +1,6 @@
-import type { Project } from '../../../app/project.ts';
-import { tryForge, tryGitHubIssues } from '../../../app/use-cases/connections.ts';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
+import type { Project } from '../../../model/project.ts';
+import { tryForge, tryGitHubIssues } from '../../../onboarding/connections.ts';
 import { editorSignIn, usesGitHubCom } from '../../hosts.ts';
 import type { Setting, Step } from './steps.ts';
 import { back, type Option } from './wizard.ts';

@@ -1,5 +1,4 @@
 // Which of a Trello board's lists plays which part.
-import { trelloLists } from '../../../app/use-cases/connections.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import {
   defaultListNames,
@@ -10,6 +9,7 @@ import {
   type ListRole,
 } from '../../../model/lists.ts';
 import type { BoardList } from '../../../model/ticket.ts';
+import { trelloLists } from '../../../onboarding/connections.ts';
 import type { Step } from './steps.ts';
 import { withTrelloLogin } from './trello.ts';
 import { back, type Option, type Wizard } from './wizard.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { settingsFile } from '../../../app/project.ts';
 import { failed, failure } from '../../../model/failure.ts';
+import { settingsFile } from '../../../model/project.ts';
 import { exists } from '../../../support/files.ts';
 import { chooseFolder } from '../choose.ts';
 import type { Command } from '../command.ts';

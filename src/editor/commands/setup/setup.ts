@@ -1,11 +1,11 @@
 // Set Up: a few questions, each with what was found as its first answer. Escape changes nothing.
 import * as vscode from 'vscode';
-import type { Project } from '../../../app/project.ts';
-import { hasLocalTickets } from '../../../app/use-cases/first-ticket.ts';
-import { addAgentSkills, detectSetup, missingAgentSkills } from '../../../app/use-cases/init.ts';
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
+import type { Project } from '../../../model/project.ts';
+import { hasLocalTickets } from '../../../onboarding/first-ticket.ts';
+import { addAgentSkills, detectSetup, missingAgentSkills } from '../../../onboarding/init.ts';
 import { loadProject } from '../../hosts.ts';
-import { runCommand, tell, tellFailure } from '../../messages.ts';
+import { runCommand, emit, tellFailure } from '../../messages.ts';
 import { forPalette } from '../../palette.ts';
 import type { Folder } from '../../workspace/folder.ts';
 import { chooseFolder } from '../choose.ts';
@@ -45,12 +45,12 @@ export const setup: Command = async (editor, given) => {
   const { draft, ticketFile, warnings } = written;
   const target = { folder: folder.path };
   if (ticketFile) await vscode.window.showTextDocument(vscode.Uri.file(ticketFile));
-  if (warnings.length > 0) tell('Warning', forPalette(warnings.join(' ')));
+  if (warnings.length > 0) emit('Warning', forPalette(warnings.join(' ')));
   await offerSkills({ ...setting.project, settings: draft.settings });
   const next = ticketFile
     ? 'Add any details to the ticket and save it, then start it.'
     : 'Start takes the top ticket.';
-  tell('Information', `tflo is set up in ${folder.name}. ${next}`, {
+  emit('Information', `tflo is set up in ${folder.name}. ${next}`, {
     Start: () => runCommand('start', target),
     ...(setting.answers.conductor && { 'Preview a Sync': () => runCommand('previewSync', target) }),
     Doctor: () => runCommand('doctor', target),
@@ -76,7 +76,7 @@ async function offerSkills(project: Project): Promise<void> {
     const added = await addAgentSkills(project);
     if (failed(added)) tellFailure(added);
   };
-  tell(
+  emit(
     'Information',
     'Add /tflo, /handoff and /handoff-receive to this repository, as skills for your agent?',
     { Add: add },

@@ -1,8 +1,8 @@
 // What Set Up's steps share, and the walk through them.
-import type { Project } from '../../../app/project.ts';
-import type { Choices, Findings } from '../../../app/use-cases/init.ts';
 import { cancelled, type Failure, type Result } from '../../../model/failure.ts';
 import type { ListNames } from '../../../model/lists.ts';
+import type { Project } from '../../../model/project.ts';
+import type { Choices, Findings } from '../../../onboarding/init.ts';
 import { back, type Wizard } from './wizard.ts';
 
 /** Nothing here is written or stored before the last step is answered. */

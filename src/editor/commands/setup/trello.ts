@@ -1,6 +1,6 @@
-import { trelloBoards, trelloKeyPage, trelloTokenPage } from '../../../app/use-cases/init.ts';
 import { failed, failure, isTransient, type Result } from '../../../model/failure.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
+import { trelloBoards, trelloKeyPage, trelloTokenPage } from '../../../onboarding/init.ts';
 import type { Setting, Step } from './steps.ts';
 
 const isTrello = ({ answers }: Setting) => answers.tracker === 'trello';

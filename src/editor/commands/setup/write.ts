@@ -1,14 +1,8 @@
 // All that Set Up changes, once every question has its answer.
 import { isDeepStrictEqual } from 'node:util';
-import { addFirstTicket } from '../../../app/use-cases/first-ticket.ts';
-import {
-  createLabels,
-  draftSetup,
-  writeSetup,
-  type Choices,
-  type Draft,
-} from '../../../app/use-cases/init.ts';
 import { failed, type Result } from '../../../model/failure.ts';
+import { addFirstTicket } from '../../../onboarding/first-ticket.ts';
+import { createLabels, draftSetup, writeSetup, type Choices, type Draft } from '../../../onboarding/init.ts';
 import { loadProject } from '../../hosts.ts';
 import { failureText } from '../../palette.ts';
 import type { TokenChanges } from '../../tokens.ts';

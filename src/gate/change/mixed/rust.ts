@@ -1,5 +1,5 @@
-import { countOf, readSource } from '../source.ts';
 import { lineFinder } from '../../line-finder.ts';
+import { countOf, readSource } from '../source.ts';
 import type { Mixture } from './types.ts';
 
 interface TestItem {

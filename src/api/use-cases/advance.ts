@@ -1,0 +1,140 @@
+// The commands that move a claimed ticket on.
+import { parseExceptions } from '../../gate/exceptions.ts';
+import { loopToResume } from '../../loop/record.ts';
+import type { Request } from '../../model/event.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { notify } from '../../model/host.ts';
+import { nextAction } from '../../model/next-action.ts';
+import { maxNoteLength } from '../../model/notes.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import type { Services } from '../../model/services.ts';
+import { isByHand } from '../../model/settings.ts';
+import type { Phase, State } from '../../model/state.ts';
+import type { RunView } from '../../model/views.ts';
+import { answerOnCard } from '../../runtime/card-answers.ts';
+import { chooseToChange } from '../../runtime/choose-ticket.ts';
+import type { Owner } from '../../runtime/owner.ts';
+import { runSession } from '../../runtime/session.ts';
+import { lastOf } from '../../store/journal-index.ts';
+import { isInside } from '../../support/files.ts';
+
+/** The event for the state that the owner finds, or none if there is nothing to record. */
+type Choice = (
+  state: State,
+  services: Services,
+) => Result<Request | undefined> | Promise<Request | undefined>;
+
+const noTicket = 'No ticket is active.';
+
+async function advance(
+  project: Project,
+  id: string | undefined,
+  choose: Choice,
+): Promise<Result<RunView | undefined>> {
+  const adapters = adaptersFor(project);
+  const entries = await chooseToChange(project, adapters.services, id);
+  if (!entries || failed(entries)) return entries;
+  const services = await adapters.services();
+  if (failed(services)) return services;
+  const { state } = lastOf(entries);
+  const begin = async (owner: Owner) => {
+    const event = await choose(owner.last()?.state ?? state, services);
+    return !event || failed(event) ? event : owner.record(event);
+  };
+  return runSession(project, services, state.work.id, { begin });
+}
+
+async function advanceOrRefuse(
+  project: Project,
+  id: string | undefined,
+  choose: Choice,
+): Promise<Result<RunView>> {
+  return (
+    (await advance(project, id, choose)) ??
+    failure('usage', noTicket, 'Claim one with `tflo triage` or `tflo start`.')
+  );
+}
+
+function wrongPhase(state: State, command: string, phase: Phase): Failure {
+  const where = state.phase === 'idle' ? 'has ended' : `is ${state.phase}`;
+  return failure(
+    'usage',
+    `\`tflo ${command}\` is for a ticket that is ${phase}, and ticket ${state.work.id} ${where}.`,
+    nextAction(state).advice,
+  );
+}
+
+/** Without an id, a loop that was cut short is taken up again, with all its tickets. */
+export async function resume(project: Project, id?: string): Promise<Result<RunView>> {
+  const isInWorktree = !isInside(project.root, project.startedIn);
+  const loop = id === undefined && !isInWorktree ? await loopToResume(project.layout) : undefined;
+  if (loop) return (await import('../../loop/loop.ts')).resumeLoop(project, loop.id);
+  const result = await advance(project, id, async (state, services) => {
+    const { work, byHand, hold, outcome, pending } = state;
+    const answer = await answerOnCard(services, state);
+    if (answer && 'type' in answer) return answer;
+    if (answer) notify(project.host, answer.problem);
+    const handsBack = byHand === 'manual' && !isByHand(project.settings, work.playbook);
+    const hasNothingToRun = (outcome !== undefined || hold?.kind === 'person') && pending.length === 0;
+    return hasNothingToRun && !(handsBack && !outcome) ? undefined : { type: 'resume', handsBack };
+  });
+  return result ?? { kind: 'nothing', message: `${noTicket} Run \`tflo start\` to claim one.`, skipped: [] };
+}
+
+export function implement(project: Project, id?: string): Promise<Result<RunView>> {
+  return advanceOrRefuse(project, id, (state) => {
+    if (state.phase === 'escalated') return undefined;
+    if (state.phase !== 'implementing') return wrongPhase(state, 'implement', 'implementing');
+    return {
+      type: 'resume',
+      stopAfter: 'implementing',
+      handsBack: !isByHand(project.settings, state.work.playbook),
+    };
+  });
+}
+
+/** Each of `except` is `RULE[:FILE]=REASON`. */
+export async function verify(
+  project: Project,
+  id?: string,
+  except?: readonly string[],
+): Promise<Result<RunView>> {
+  const exceptions = parseExceptions(except);
+  if (failed(exceptions)) return exceptions;
+  return advanceOrRefuse(project, id, ({ phase, work }) =>
+    phase === 'escalated' && exceptions.length === 0
+      ? undefined
+      : {
+          type: 'verify',
+          stopAfter: 'verifying',
+          byHand: isByHand(project.settings, work.playbook),
+          exceptions,
+        },
+  );
+}
+
+export function createPr(project: Project, id?: string): Promise<Result<RunView>> {
+  return advanceOrRefuse(project, id, (state) => {
+    if (state.phase === 'escalated') return undefined;
+    return state.phase === 'pr-ready'
+      ? { type: 'resume', stopAfter: 'pr-ready' }
+      : wrongPhase(state, 'create-pr', 'pr-ready');
+  });
+}
+
+export async function answer(
+  project: Project,
+  reply: { id?: string; option: string; note?: string },
+): Promise<Result<RunView>> {
+  if ((reply.note?.trim().length ?? 0) > maxNoteLength)
+    return failure(
+      'usage',
+      `The note is over ${maxNoteLength.toLocaleString('en')} characters.`,
+      'Shorten it, or put the rest on the card or in a file that it names.',
+    );
+  return advanceOrRefuse(project, reply.id, () => ({
+    type: 'answer',
+    option: reply.option.trim().toLowerCase(),
+    note: reply.note,
+  }));
+}

@@ -1,0 +1,120 @@
+// `dry-run`, and the board for the editor's view.
+import { failed, type Result } from '../../model/failure.ts';
+import { roleOfName } from '../../model/lists.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import { byPosition, type Board, type Card } from '../../model/ticket.ts';
+import type { BoardView, CardView, RankingView } from '../../model/views.ts';
+import { historyOf, readBoard } from '../../runtime/ranked-board.ts';
+import { loadBoard, saveBoard } from '../../store/board-snapshot.ts';
+import { mapInSlices } from '../../support/collections.ts';
+import { diskFailure, exists } from '../../support/files.ts';
+import { inboxHint, rank, type Ranking } from '../../triage/rank.ts';
+import { detectType } from '../../triage/ticket-type.ts';
+import { configuredSource } from '../wiring/trackers.ts';
+
+async function ranking(project: Project, board: Board, tracker?: Tracker): Promise<Result<Ranking>> {
+  const elsewhere =
+    tracker && project.settings.shared
+      ? await (await import('../../store/remote/board-updates.ts')).boardNews(project, board)
+      : undefined;
+  if (failed(elsewhere)) return elsewhere;
+  return rank(board, project.settings, (await historyOf(project, board, tracker, elsewhere)).spokenFor);
+}
+
+export async function dryRun(project: Project): Promise<Result<RankingView>> {
+  const tracker = await adaptersFor(project).tracker();
+  if (failed(tracker)) return tracker;
+  const board = await tracker.board();
+  if (failed(board)) return board;
+  const result = await ranking(project, board, tracker);
+  if (failed(result)) return result;
+  const ranked = result.ranked.map(({ card: { id, title, url }, type, score, parts }) => ({
+    id,
+    title,
+    url,
+    type,
+    score,
+    parts,
+  }));
+  const hint = ranked.length === 0 ? inboxHint(board, project.settings) : undefined;
+  return { ranked, skipped: result.skipped, ...(hint !== undefined && { hint }) };
+}
+
+/** The board as it was last read, at once. It starts no process and makes no request. */
+export async function savedBoard(project: Project): Promise<BoardView | undefined> {
+  const snapshot = await loadBoard(project.layout, configuredSource(project));
+  return (
+    snapshot && {
+      ...(await boardView(project, snapshot.board, await ranking(project, snapshot.board))),
+      readAt: snapshot.at,
+      isStale: true,
+    }
+  );
+}
+
+/** The board as it is now or, if it cannot be read, the snapshot with the reason. */
+export async function freshBoard(project: Project): Promise<Result<BoardView>> {
+  const tracker = await adaptersFor(project).tracker();
+  const board = await readBoard(tracker);
+  if (failed(board)) {
+    const saved = await savedBoard(project);
+    return saved ? { ...saved, problem: board } : board;
+  }
+  const at = new Date().toISOString();
+  // Looking at a folder that does not use tflo leaves nothing in it.
+  const usesTflo = project.hasSettingsFile || (await exists(project.layout.dir));
+  const unsaved = usesTflo
+    ? await saveBoard(project.layout, { at, readWith: configuredSource(project), board }).catch(diskFailure)
+    : undefined;
+  const view = await boardView(
+    project,
+    board,
+    await ranking(project, board, failed(tracker) ? undefined : tracker),
+  );
+  return { ...view, problem: view.problem ?? unsaved ?? undefined, readAt: at, isStale: false };
+}
+
+async function boardView(
+  { settings }: Project,
+  board: Board,
+  result: Result<Ranking>,
+): Promise<Omit<BoardView, 'readAt' | 'isStale'>> {
+  const { ranked, skipped } = failed(result) ? { ranked: [], skipped: [] } : result;
+  const ranks = new Map(
+    ranked.map(({ card, score, parts }, index) => [card.id, { place: index + 1, score, parts }]),
+  );
+  const reasons = new Map(skipped.map(({ id, reason }) => [id, reason]));
+  const cardView = (card: Card): CardView => {
+    const { id, title, url, labels } = card;
+    return {
+      id,
+      title,
+      url,
+      labels,
+      type: detectType(card),
+      rank: ranks.get(id),
+      skipReason: reasons.get(id),
+    };
+  };
+  const cards = await mapInSlices(board.cards.toSorted(byPosition), (card) => ({
+    listId: card.listId,
+    view: cardView(card),
+  }));
+  const lists = board.lists
+    .filter(({ archived }) => !archived)
+    .map(({ id, name }) => ({
+      id,
+      name,
+      role: roleOfName(name, settings.tracker.lists) ?? null,
+      cards: cards.filter(({ listId }) => listId === id).map(({ view }) => view),
+    }));
+  return {
+    name: board.name,
+    url: board.url,
+    lists,
+    unreadable: board.unreadable,
+    isUnordered: board.isUnordered,
+    problem: failed(result) ? result : undefined,
+  };
+}

@@ -1,0 +1,120 @@
+// What a ticket has changed: in its worktree while it has one, and in its commits afterwards.
+import { realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { changeBase } from '../../effects/stored-artifacts.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { ChangedFile, Repository, Worktree } from '../../model/ports/git.ts';
+import type { Project } from '../../model/project.ts';
+import type { State } from '../../model/state.ts';
+import { isDelivered, startOf } from '../../model/work.ts';
+import { journalOf } from '../../runtime/journals.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { lastOf } from '../../store/journal-index.ts';
+import { readTail } from '../../store/journal-tail.ts';
+import { ifExists, isInside } from '../../support/files.ts';
+import { isRepositoryPath } from '../../support/repository-path.ts';
+import { oneLine, shortId } from '../../support/text.ts';
+import { gitFor, refuseTrackedJournals } from '../wiring/git.ts';
+import { lazyProcesses } from '../wiring/processes.ts';
+
+export interface Change {
+  base: string;
+  /** For a worktree, a commit of its files as they stood, which no ref names. */
+  commit: string;
+  /** The top of the worktree, while there is one. */
+  worktree?: string;
+  files: ChangedFile[];
+}
+
+export type FilePlace = { onDisk: string } | { commit: string };
+
+interface Work {
+  state: State;
+  repository: Repository;
+  worktree: Worktree | undefined;
+}
+
+export async function changeOf(project: Project, id: string): Promise<Result<Change>> {
+  const work = await workOf(project, id);
+  if (failed(work)) return work;
+  const { state, repository, worktree } = work;
+  const now = await (worktree ? worktree.freeze() : lastCommit(work));
+  if (failed(now)) return now;
+  const base = await changeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
+  const files = await repository.changedFiles(base, now.commit);
+  return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
+}
+
+/** `file` is from the repository's root. One that the worktree no longer has may still be in the commit. */
+export async function findFile(project: Project, id: string, file: string): Promise<Result<FilePlace>> {
+  if (!isRepositoryPath(file)) return leadsElsewhere(file);
+  const work = await workOf(project, id);
+  if (failed(work)) return work;
+  const onDisk = work.worktree && (await fileIn(work.worktree.root, file));
+  if (onDisk) return failed(onDisk) ? onDisk : { onDisk };
+  const last = await lastCommit(work);
+  const text = failed(last) ? last : await work.repository.readFile(last.commit, file);
+  if (failed(text)) return text;
+  const cause = `Ticket ${id} has no text file "${oneLine(file)}".`;
+  return text === undefined ? failure('missing', cause, 'It is deleted, binary or over 5 MB.') : last;
+}
+
+/** Undefined if there is no such file. An agent may have left a link to anywhere. */
+export async function fileIn(root: string, file: string): Promise<Result<string | undefined>> {
+  const [top, real] = await Promise.all(
+    [root, path.join(root, file)].map((each) => ifExists(realpath(each))),
+  );
+  if (top === undefined || real === undefined) return undefined;
+  if (!isInside(top, real)) return leadsElsewhere(file);
+  return (await stat(real)).isFile() ? path.join(root, file) : undefined;
+}
+
+/** Undefined if the file is absent, binary or over 5 MB. */
+export async function textAt(
+  project: Project,
+  commit: string,
+  file: string,
+): Promise<Result<string | undefined>> {
+  if (!isRepositoryPath(file)) return leadsElsewhere(file);
+  const git = await gitFor(project, lazyProcesses(project));
+  if (failed(git)) return git;
+  const text = await git.repository.readFile(commit, file);
+  const isGone = typeof text !== 'string' && (await git.repository.resolve(commit)) === undefined;
+  return isGone ? commitsGone(`Commit ${shortId(commit)} is`) : text;
+}
+
+async function workOf(project: Project, id: string): Promise<Result<Work>> {
+  const entries = await journalOf(project, id, readTail);
+  if (failed(entries)) return entries;
+  const git = await gitFor(project, lazyProcesses(project));
+  if (failed(git)) return git;
+  const { state } = lastOf(entries);
+  const worktree = state.phase === 'idle' ? undefined : await git.worktrees.held(state.work.marker);
+  return (await refuseTrackedJournals(project, git)) ?? { state, repository: git.repository, worktree };
+}
+
+async function lastCommit(work: Work): Promise<Result<{ commit: string }>> {
+  const id = await lastCommitId(work);
+  const commit = id === undefined ? undefined : await work.repository.resolve(id);
+  return commit === undefined ? commitsGone(`The commits of ticket ${work.state.work.id} are`) : { commit };
+}
+
+/** Goes by recorded ids where it can, as a branch may have been merged and deleted, or its name reused. */
+async function lastCommitId({ state, repository }: Work): Promise<string | undefined> {
+  const { work, outcome, commit, keptCommit, isBranchKept } = state;
+  if (isDelivered(outcome)) return commit ?? startOf(work);
+  // Work that was not delivered may have been saved on its branch after the last proof.
+  if (keptCommit !== undefined) return keptCommit;
+  if (isBranchKept === false || !work.branch) return startOf(work);
+  return (await repository.branchHead(work.branch)) ?? commit ?? (isBranchKept ? undefined : startOf(work));
+}
+
+function commitsGone(subject: string) {
+  const fix = 'If the branch is still on the remote, `git fetch` brings it back.';
+  return failure('missing', `${subject} no longer in this clone.`, fix);
+}
+
+function leadsElsewhere(file: string) {
+  const cause = `"${oneLine(file)}" leads outside the repository's files.`;
+  return failure('refused', cause, "Give a path from the repository's root.");
+}

@@ -1,0 +1,47 @@
+// What a gate run found, for a view that shows it at its place in the code.
+import { proofFile, readProof } from '../../effects/stored-artifacts.ts';
+import { findingsOf, type Finding, type Proof } from '../../model/proof.ts';
+import type { TicketView } from '../../model/views.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { isRepositoryPath } from '../../support/repository-path.ts';
+
+export type FindingView = Pick<Finding, 'rule' | 'blocking' | 'message' | 'file' | 'line'>;
+
+export interface GateReport {
+  /** The proof's path. */
+  proof: string;
+  /** What its commands took. */
+  spentMs: number;
+  findings: FindingView[];
+}
+
+const maxFindings = 200;
+
+/** Those that block come first, and those that an exception covers are left out. */
+export function standingFindings(proof: Proof): FindingView[] {
+  return findingsOf(proof)
+    .filter(({ blocking, excusedBy }) => blocking || excusedBy === undefined)
+    .sort((a, b) => Number(b.blocking) - Number(a.blocking))
+    .slice(0, maxFindings)
+    .map(({ rule, blocking, message, file, line }) => ({
+      ...{ rule, blocking, message },
+      // A reviewer or a test's output may name any path.
+      ...(file !== undefined && isRepositoryPath(file) && { file, line }),
+    }));
+}
+
+/** Undefined if its proof is gone, or is another commit's. */
+export async function gateReport(
+  folder: TicketView['folder'],
+  { run, commit }: TicketView['gateRuns'][number],
+): Promise<GateReport | undefined> {
+  const artifacts = artifactsIn(folder);
+  const proof = await readProof(artifacts, proofFile(run), commit);
+  if (!proof) return undefined;
+  const ran = proof.rules.flatMap(({ runs }) => runs).filter(({ isCached }) => !isCached);
+  return {
+    proof: artifacts.pathOf(proofFile(run)),
+    spentMs: ran.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    findings: standingFindings(proof),
+  };
+}

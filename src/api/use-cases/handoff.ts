@@ -1,0 +1,124 @@
+// `handoff` and `handoff-receive`.
+import path from 'node:path';
+import { findBmadStatus } from '../../handoffs/bmad-status.ts';
+import { bmadHandoff } from '../../handoffs/bmad-text.ts';
+import { chooseHandoff, type ReceiveOptions } from '../../handoffs/choose.ts';
+import { parseSections, pathsIn } from '../../handoffs/sections.ts';
+import { isFile, readSaved } from '../../handoffs/store.ts';
+import { ticketNamedIn } from '../../handoffs/ticket-text.ts';
+import { writeHandoff, writeTicketHandoff, type WrittenHandoff } from '../../handoffs/write.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import type { TicketView } from '../../model/views.ts';
+import { checkedJournals } from '../../runtime/before-command.ts';
+import { chooseTicket } from '../../runtime/choose-ticket.ts';
+import { journalOf, viewOf } from '../../runtime/journals.ts';
+import { lastOf } from '../../store/journal-index.ts';
+import { diskFailure } from '../../support/files.ts';
+import { staysInside } from '../../support/links.ts';
+import { worktreeTop } from '../worktree-top.ts';
+
+export type { ReceiveOptions, WrittenHandoff };
+
+export interface ReceivedHandoff {
+  name: string;
+  file: string;
+  role: string;
+  /** Markdown, as are `nextSteps` and the whole `text`. Empty if the heading is missing. */
+  task: string;
+  nextSteps: string;
+  text: string;
+  /** The absolute paths of the files to review that exist, in the repository or the ticket's worktree. */
+  files: string[];
+  warnings: string[];
+  /** As it is now: the ticket that the handoff names or, if it names none, the only active one. */
+  ticket: TicketView | null;
+}
+
+export function handoff(project: Project, id?: string): Promise<Result<WrittenHandoff>> {
+  return write(project, id).catch(diskFailure);
+}
+
+async function write(project: Project, id: string | undefined): Promise<Result<WrittenHandoff>> {
+  const entries = await chooseTicket(project, id);
+  if (failed(entries)) return entries;
+  if (!entries) {
+    const status = await findBmadStatus(project);
+    const made = failed(status) ? status : bmadHandoff(status.file, status.text, status.documents);
+    return failed(made) ? made : writeHandoff(project, made);
+  }
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const { condition } = await viewOf(project, entries);
+  return writeTicketHandoff(
+    project,
+    services,
+    lastOf(entries),
+    condition === 'running' || condition === 'waiting',
+  );
+}
+
+/** Undefined if the person cancels the choice. */
+export function receiveHandoff(
+  project: Project,
+  options: ReceiveOptions = {},
+): Promise<Result<ReceivedHandoff | undefined>> {
+  return receive(project, options).catch(diskFailure);
+}
+
+async function receive(
+  project: Project,
+  options: ReceiveOptions,
+): Promise<Result<ReceivedHandoff | undefined>> {
+  const journals = await checkedJournals(project);
+  if (failed(journals)) return journals;
+  const active = journals.readable;
+  const chosen = await chooseHandoff(
+    project,
+    active.map((entries) => lastOf(entries).state),
+    options,
+  );
+  if (!chosen || failed(chosen)) return chosen;
+
+  const { name, file, role } = chosen;
+  const text = (await readSaved(file)) ?? '';
+  const { sections, missing } = parseSections(text);
+  const warnings = missing.map((heading) => `The heading "${heading}" is missing.`);
+  const id = ticketNamedIn(text);
+  const entries =
+    id !== undefined ? await journalOf(project, id) : active.length === 1 ? active[0] : undefined;
+  if (failed(entries)) warnings.push(entries.cause);
+  const ticket = entries && !failed(entries) ? await viewOf(project, entries) : null;
+  if (ticket?.condition === 'ended') warnings.push(`Ticket ${ticket.id} has ended.`);
+  const files = await existingFiles(project, ticket, pathsIn(sections.files ?? ''));
+  return {
+    name,
+    file,
+    role,
+    task: sections.task ?? '',
+    nextSteps: sections.next ?? '',
+    text,
+    files,
+    warnings,
+    ticket,
+  };
+}
+
+async function existingFiles(
+  project: Project,
+  ticket: TicketView | null,
+  named: readonly string[],
+): Promise<string[]> {
+  const worktree = ticket && worktreeTop(project, ticket);
+  const tops = [...(worktree ? [worktree] : []), project.folder, project.root];
+  const found = new Set<string>();
+  for (const name of named) {
+    for (const top of tops) {
+      const file = path.resolve(top, name);
+      if (!(await isFile(file)) || !(await staysInside(top, file))) continue;
+      found.add(file);
+      break;
+    }
+  }
+  return [...found];
+}

@@ -1,0 +1,135 @@
+// What the latest work came to, and what it cost.
+import { stat } from 'node:fs/promises';
+import { costOf } from '../../effects/budget/unjournalled-spending.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Layout } from '../../model/layout.ts';
+import type { Project } from '../../model/project.ts';
+import type { State } from '../../model/state.ts';
+import { attemptsOf, isActive } from '../../model/work.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { readTail } from '../../store/journal-tail.ts';
+import { readJournal } from '../../store/journal.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { diskFailure, ifExists, listFolder } from '../../support/files.ts';
+import { lockOwner } from '../../support/lock.ts';
+
+const maxFinished = 100;
+/** Unfinished work and the conductor's comment-only runs count toward this limit too. */
+const maxRead = 500;
+const statsAtOnce = 100;
+const maxWholeJournalBytes = 4 * 1024 * 1024;
+
+export type Ending = 'merged' | 'open' | 'branch' | 'draft' | 'closed' | 'given-back' | 'aborted';
+
+/** Work that has a cost, but is no finished ticket. */
+export type Standing = 'escalated' | 'unfinished' | 'comment' | 'not-claimed';
+
+export interface Summary {
+  id: string;
+  title: string;
+  ending: Ending | Standing;
+  /** Whether `ending` is an `Ending`. */
+  isFinished: boolean;
+  /** Of the last claim, without its reworks. */
+  attempts: number;
+  ms: number;
+  usd?: number;
+  /** Some agent did not report its cost. */
+  lacksCost: boolean;
+}
+
+export interface History {
+  /** Newest first. */
+  tickets: Summary[];
+  hasOlder: boolean;
+  /** How many journals are damaged, so that their cost is unknown. */
+  unreadable: number;
+}
+
+interface Known {
+  changedMs: number;
+  bytes: number;
+  read?: Promise<Result<Summary | undefined>>;
+}
+
+/** The first reading dates every journal and opens only the latest. Later ones look only at what may have changed. */
+export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Promise<Result<History>> } {
+  const known = new Map<string, Known>();
+
+  async function date(id: string): Promise<void> {
+    const { mtimeMs: changedMs = 0, size: bytes = 0 } = (await ifExists(stat(layout.journal(id)))) ?? {};
+    const before = known.get(id);
+    if (before?.changedMs !== changedMs || before.bytes !== bytes) known.set(id, { changedMs, bytes });
+  }
+
+  async function read(): Promise<History> {
+    const ids = await listFolder(layout.tickets);
+    // An active ticket's cost can change without its journal, when its process is killed.
+    for (const id of await listFolder(layout.active)) known.delete(id);
+    const moving = new Set(await listFolder(layout.recent));
+    const undated = ids.filter((id) => !known.has(id) || moving.has(id));
+    await mapAtMost(statsAtOnce, undated, date);
+
+    const changedMs = (id: string) => known.get(id)?.changedMs ?? 0;
+    const history: History = { tickets: [], hasOlder: false, unreadable: 0 };
+    let finished = 0;
+    for (const [index, id] of ids.sort((a, b) => changedMs(b) - changedMs(a)).entries()) {
+      if (finished === maxFinished || index === maxRead) return { ...history, hasOlder: true };
+      const journal = known.get(id);
+      const summary = journal && (await (journal.read ??= summaryOf(layout, id, journal.bytes)));
+      if (failed(summary)) history.unreadable++;
+      else if (summary) {
+        history.tickets.push(summary);
+        if (summary.isFinished) finished++;
+      }
+    }
+    return history;
+  }
+
+  return {
+    read: () =>
+      read().catch((error: unknown) => {
+        known.clear();
+        return diskFailure(error);
+      }),
+  };
+}
+
+async function summaryOf(layout: Layout, id: string, bytes: number): Promise<Result<Summary | undefined>> {
+  const tail = await readTail(layout.journal(id));
+  if (failed(tail)) return tail;
+  const last = tail.entries.at(-1)?.state;
+  if (!last) return undefined;
+  const isOwned = isActive(last) && (await lockOwner(layout.ticketLock(id))) !== undefined;
+  const { usage, spentMs: ms, unreported } = await costOf(last, artifactsIn(layout.ticket(id)), isOwned);
+  if (last.outcome?.kind === 'not-claimed' && ms === 0) return undefined;
+  const ending = last.phase === 'idle' && last.work.kind !== 'dispatch' ? endingOf(last) : undefined;
+  const claim = last.work.rework && bytes <= maxWholeJournalBytes ? await lastClaimOf(layout, id) : undefined;
+  return {
+    ...{ id, title: last.work.title, ms, usd: usage.usd },
+    ending: ending ?? standingOf(last),
+    isFinished: ending !== undefined,
+    attempts: attemptsOf(claim ?? last),
+    lacksCost: unreported.includes('usd'),
+  };
+}
+
+/** The last state before the ticket's reworks began. */
+async function lastClaimOf(layout: Layout, id: string): Promise<State | undefined> {
+  const journal = await readJournal(layout.journal(id));
+  return failed(journal) ? undefined : journal.entries.findLast(({ state }) => !state.work.rework)?.state;
+}
+
+function standingOf({ phase, outcome }: State): Standing {
+  if (outcome?.kind === 'comment' || outcome?.kind === 'not-claimed') return outcome.kind;
+  return phase === 'escalated' ? phase : 'unfinished';
+}
+
+function endingOf({ fate, outcome, work }: State): Ending | undefined {
+  if (fate) return fate;
+  // A rework that is given up leaves its pull request open.
+  const pull = outcome?.kind === 'pull-request' ? outcome : work.rework?.pull;
+  if (pull) return pull.draft ? 'draft' : 'open';
+  const kind = outcome?.kind;
+  return kind === 'branch' || kind === 'given-back' || kind === 'aborted' ? kind : undefined;
+}

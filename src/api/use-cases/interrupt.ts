@@ -1,0 +1,112 @@
+// `pause` and `abort`. Both work on a ticket that another process is driving.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loopLock, pauseRequest, unfinishedLoops } from '../../loop/record.ts';
+import type { Entry } from '../../model/entry.ts';
+import { failed, failure, isTransient, type Result } from '../../model/failure.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import type { ClaimPreview, RunView } from '../../model/views.ts';
+import { chooseToChange } from '../../runtime/choose-ticket.ts';
+import { viewOf } from '../../runtime/journals.ts';
+import { runSession } from '../../runtime/session.ts';
+import { lastOf } from '../../store/journal-index.ts';
+import { leaveRequest, type Interruption } from '../../store/requests.ts';
+import { diskFailure, writeAtomically } from '../../support/files.ts';
+import { lockOwner } from '../../support/lock.ts';
+
+const pollMs = 100;
+const patienceMs = 60_000;
+
+/** Without an id, a running loop is paused, with all its tickets. */
+export async function pause(project: Project, id?: string): Promise<Result<RunView>> {
+  const loops =
+    id === undefined ? (await unfinishedLoops(project.layout)).filter(({ isRunning }) => isRunning) : [];
+  if (loops.length > 0)
+    return pauseLoops(
+      project,
+      loops.map(({ record }) => record.id),
+    ).catch(diskFailure);
+  const entries = await chooseToChange(project, adaptersFor(project).services, id);
+  if (failed(entries)) return entries;
+  return entries
+    ? interrupt(project, entries, { type: 'pause' })
+    : nothing('No ticket is active, so there is nothing to pause.');
+}
+
+async function pauseLoops({ layout, host }: Project, ids: string[]): Promise<Result<RunView>> {
+  for (const id of ids) await writeAtomically(pauseRequest(layout, id), '', { durable: false });
+  for (let waitedMs = 0; waitedMs < patienceMs && !host.signal.aborted; waitedMs += pollMs) {
+    const owners = await Promise.all(ids.map((id) => lockOwner(loopLock(layout, id))));
+    if (owners.every((owner) => owner === undefined))
+      return nothing('The loop is paused. `tflo resume` continues it.');
+    await sleep(pollMs);
+  }
+  return failure(
+    'busy',
+    'The loop has not stopped yet; its process may be suspended.',
+    'The request stays, and is applied when that process wakes.',
+  );
+}
+
+export interface AbortOptions {
+  id?: string;
+  reason?: string;
+  confirm?: (preview: ClaimPreview) => Promise<boolean>;
+}
+
+export async function abort(
+  project: Project,
+  { id, reason, confirm }: AbortOptions,
+): Promise<Result<RunView>> {
+  const entries = await chooseToChange(project, adaptersFor(project).services, id);
+  if (failed(entries)) return entries;
+  if (!entries) return nothing('No ticket is active, so there is nothing to abort.');
+  const { work, outcome } = lastOf(entries).state;
+  if (outcome)
+    return nothing(`Ticket ${work.id} has already ended. ${(await viewOf(project, entries)).next}`);
+  const preview = {
+    id: work.id,
+    title: work.title,
+    url: work.url ?? '',
+    type: work.type,
+    branch: work.branch,
+    base: work.base,
+  };
+  if (confirm && !(await confirm(preview))) return { kind: 'declined', preview };
+  return interrupt(project, entries, { type: 'abort', reason });
+}
+
+function nothing(message: string): RunView {
+  return { kind: 'nothing', message, skipped: [] };
+}
+
+/** Whoever owns the ticket next applies the request: the process that drives it now, or else this one. */
+async function interrupt(
+  project: Project,
+  entries: Entry[],
+  request: Interruption,
+): Promise<Result<RunView>> {
+  const { work } = lastOf(entries).state;
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const problem = await leaveRequest(project.layout, work, request).catch(diskFailure);
+  if (problem) return problem;
+
+  for (let waitedMs = 0; ; waitedMs += pollMs) {
+    const result = await runSession(project, services, work.id, { begin: () => Promise.resolve(undefined) });
+    if (failed(result) && isTransient(result))
+      return {
+        ...result,
+        fix: `${result.fix} The request to ${request.type} is applied by whatever runs the ticket here, now or next.`,
+      };
+    if (!failed(result) || result.kind !== 'busy') return result;
+    if (waitedMs >= patienceMs || project.host.signal.aborted) {
+      const cause = `${result.cause} It has not stopped yet; it may be suspended.`;
+      return failure(
+        'busy',
+        cause,
+        `The request to ${request.type} stays, and is applied when that process wakes or tflo next runs.`,
+      );
+    }
+    await sleep(pollMs);
+  }
+}

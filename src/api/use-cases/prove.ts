@@ -1,0 +1,142 @@
+// The gate on any commit, whoever wrote it, with no ticket and no journal.
+import path from 'node:path';
+import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
+import { parseExceptions } from '../../gate/exceptions.ts';
+import { runRules, withoutReview } from '../../gate/gate.ts';
+import {
+  refuseUnacceptedChanges,
+  unacceptedChangesFix,
+  guardGateEnvironment,
+} from '../../isolation/git-config-guard.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { notify } from '../../model/host.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import type { Proof } from '../../model/proof.ts';
+import type { Services } from '../../model/services.ts';
+import { isDocumentType, type TicketType } from '../../model/ticket.ts';
+import { namedCommit } from '../../runtime/named-commit.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { prepareMemory } from '../../store/layout.ts';
+import { diskFailure, removeAll, removeOldest } from '../../support/files.ts';
+import { withLock } from '../../support/lock.ts';
+import { digest, oneLine, shortId } from '../../support/text.ts';
+import { reviewAlone } from '../review-alone.ts';
+
+export interface ProveOptions {
+  /** Default: the checkout's head. */
+  ref?: string;
+  base?: string;
+  type?: TicketType;
+  review: boolean;
+  /** Each is `RULE[:FILE]=REASON`. */
+  except?: readonly string[];
+}
+
+/** `folder` holds proof.json and the logs. */
+export type Proven = Proof & { folder: string };
+
+const maxProofsKept = 20;
+
+export function prove(project: Project, options: ProveOptions): Promise<Result<Proven>> {
+  return proveOrThrow(project, options).catch(diskFailure);
+}
+
+async function proveOrThrow(project: Project, options: ProveOptions): Promise<Result<Proven>> {
+  const { layout, host, settings } = project;
+  const { type = 'code' } = options;
+  const person = parseExceptions(options.except);
+  if (failed(person)) return person;
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const untrusted = await refuseUnacceptedChanges(services);
+  if (untrusted) return untrusted;
+  if (settings.checks.test === undefined && !isDocumentType(type))
+    return failure(
+      'settings',
+      'No test command is set, so nothing can be proven.',
+      'Run `tflo init`, or set "checks.test" in tflo.json.',
+    );
+  const agent = options.review ? await services.agent('reviewer') : undefined;
+  const [range, login] = await Promise.all([findRange(project, services, options), agent?.check()]);
+  if (failed(range)) return range;
+  if (failed(login)) return { ...login, fix: `${login.fix} Or add --no-review.` };
+  if (options.ref === undefined)
+    notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are no part of it.`);
+
+  await prepareMemory(layout);
+  const folder = path.join(layout.proofs, range.commit.slice(0, 12));
+  // The same for each proof of one commit, so that what a killed one left is cleared by the next.
+  const holder = `prove${digest(folder)}`;
+  const scope = { marker: holder, signal: host.signal };
+  const artifacts = artifactsIn(folder);
+  const onActivity = (text: string) => host.onProgress({ kind: 'activity', id: '', text: oneLine(text) });
+
+  const run = async (): Promise<Result<Proven>> => {
+    await services.processes.sweep(holder);
+    await removeAll(folder);
+    const plain = gateEnvironmentFor(services, {
+      holder,
+      scope,
+      logFile: (name) => artifacts.pathOf(`${name}.log`),
+      onActivity,
+    });
+    const { environment, trustChange } = guardGateEnvironment(services, plain, range.base);
+    const shown = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
+    const problem = await services.worktrees.release('gate', holder);
+    const changed = await trustChange();
+    if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
+    if (failed(shown)) return shown;
+    const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
+    const proof =
+      problem ??
+      (agent && shown.pass
+        ? await reviewAlone({ services, agent, artifacts, scope, onActivity }, shown, type)
+        : agent
+          ? shown
+          : withoutReview(shown, why));
+    if (failed(proof)) return proof;
+    await artifacts.writeJson('proof.json', proof);
+    await removeOldest(layout.proofs, maxProofsKept);
+    return { ...proof, folder };
+  };
+  const result = await withLock(layout.lock(holder), run, { signal: host.signal });
+  return failed(result) && result.kind === 'cancelled' ? { ...result, fix: 'Nothing was proven.' } : result;
+}
+
+function tampered(changed: string): Failure {
+  return failure(
+    'refused',
+    `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(changed, 1500)}`,
+    `${unacceptedChangesFix} Take what did it out of the commit.`,
+  );
+}
+
+/** The change is what the commit has since it left the base, as in a pull request. */
+async function findRange(
+  project: Project,
+  { repository }: Services,
+  { ref = 'HEAD', base }: ProveOptions,
+): Promise<Result<{ base: string; commit: string }>> {
+  const commit = await namedCommit(project, repository, ref);
+  if (failed(commit)) return commit;
+  const fresh = base === undefined ? await repository.freshBase(project.settings.base) : undefined;
+  if (failed(fresh)) return { ...fresh, fix: `${fresh.fix} Or name the base with --base.` };
+  const tip = fresh?.commit ?? (await namedCommit(project, repository, base ?? ''));
+  if (failed(tip)) return tip;
+  const name = oneLine(fresh?.branch ?? base ?? '');
+  const fork = await repository.mergeBase(tip, commit);
+  if (fork === undefined)
+    return failure(
+      'usage',
+      `${oneLine(ref)} and ${name} share no history.`,
+      'Name another base with --base. In a shallow clone, fetch more of the history.',
+    );
+  if (fork === commit && base === undefined) {
+    return failure(
+      'usage',
+      `${oneLine(ref)} is already part of ${name}, so there is no change to prove.`,
+      `Name a branch, or the commit before it: \`tflo prove ${oneLine(ref)} --base ${oneLine(ref)}~1\`.`,
+    );
+  }
+  return { base: fork, commit };
+}

@@ -1,0 +1,66 @@
+// `status` and `log`. They load neither the machine nor any service.
+import { loopToResume, unfinishedLoops } from '../../loop/record.ts';
+import type { Entry } from '../../model/entry.ts';
+import { failed, type Failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { TicketView } from '../../model/views.ts';
+import { checkedJournals } from '../../runtime/before-command.ts';
+import { chooseTicket } from '../../runtime/choose-ticket.ts';
+import { journalOf, viewOf } from '../../runtime/journals.ts';
+import { activeJournals, lastOf, recentJournals } from '../../store/journal-index.ts';
+import { readTail } from '../../store/journal-tail.ts';
+
+export interface Status {
+  tickets: TicketView[];
+  /** Loops that are running, or that `resume` would take up. */
+  loops: { id: string; isRunning: boolean; taken: number; count: number; stopped: string | null }[];
+  /** Journals that cannot be read. They hide no other ticket. */
+  problems: Failure[];
+}
+
+export async function loopsIn({ layout }: Project): Promise<Status['loops']> {
+  const loops = await unfinishedLoops(layout);
+  const resumable = loops.length > 0 ? await loopToResume(layout) : undefined;
+  return loops
+    .filter(({ record, isRunning }) => isRunning || record.id === resumable?.id)
+    .map(({ record: { id, tickets, count, stop }, isRunning }) => ({
+      ...{ id, isRunning, count },
+      taken: tickets.filter(({ isExtra }) => !isExtra).length,
+      stopped: stop?.message ?? null,
+    }));
+}
+
+/** The active tickets, or the one with this id, active or not. */
+export async function status(project: Project, id?: string): Promise<Result<Status>> {
+  const journals = await checkedJournals(project);
+  if (failed(journals)) return journals;
+  const chosen = id === undefined ? undefined : await journalOf(project, id);
+  if (failed(chosen)) return chosen;
+  const shown = chosen ? [chosen] : journals.readable;
+  const tickets = await Promise.all(shown.map((entries) => viewOf(project, entries)));
+  return {
+    tickets,
+    loops: await loopsIn(project),
+    problems: chosen ? [] : journals.damaged.map(({ failure }) => failure),
+  };
+}
+
+/** Active tickets, then recent ones, for a view that refreshes often. It writes nothing, and reads each journal's end. */
+export async function overview(project: Project): Promise<Status> {
+  const [active, recent] = await Promise.all([
+    activeJournals(project.layout, readTail),
+    recentJournals(project.layout, readTail),
+  ]);
+  // A ticket that ends between the two readings is in both.
+  const byId = new Map(
+    [...active.readable, ...recent.readable].map((entries) => [lastOf(entries).state.work.id, entries]),
+  );
+  const tickets = await Promise.all([...byId.values()].map((entries) => viewOf(project, entries)));
+  return { tickets, loops: await loopsIn(project), problems: active.damaged.map(({ failure }) => failure) };
+}
+
+/** A ticket's whole journal. Without an id: the only active ticket's or, if there is none, the latest's. */
+export async function log(project: Project, id?: string): Promise<Result<Entry[]>> {
+  const chosen = id === undefined ? await chooseTicket(project, undefined) : await journalOf(project, id);
+  return chosen ?? (await recentJournals(project.layout)).readable[0] ?? [];
+}

@@ -1,0 +1,26 @@
+// What the panel shows of a ticket beyond its view. None of it reads a whole journal.
+import { lastProof } from '../../effects/stored-artifacts.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { Proof } from '../../model/proof.ts';
+import type { TransitionView } from '../../model/views.ts';
+import { journalOf } from '../../runtime/journals.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { lastOf } from '../../store/journal-index.ts';
+import { readTail } from '../../store/journal-tail.ts';
+
+export { readActivity } from '../../store/activity.ts';
+
+export interface TicketDetails {
+  latest: TransitionView[];
+  /** Of the last gate run. */
+  proof: Proof | undefined;
+}
+
+export async function ticketDetails(project: Project, id: string): Promise<Result<TicketDetails>> {
+  const latest = await journalOf(project, id, readTail);
+  if (failed(latest)) return latest;
+  const { state } = lastOf(latest);
+  const proof = await lastProof(state, artifactsIn(project.layout.ticket(id)));
+  return { latest, proof };
+}

@@ -1,0 +1,206 @@
+// What the extension and its panel say to each other. Each side parses what it receives.
+// zod's small build keeps the panel light, and never calls `eval`, which the panel's policy forbids.
+import * as z from 'zod/mini';
+import { channels } from '../../model/channels.ts';
+import { maxNoteLength } from '../../model/notes.ts';
+import { logFilter, logRequest, logWindow } from './panel/log.ts';
+import { overview, overviewTarget } from './panel/overview.ts';
+import { place, proof } from './panel/proof.ts';
+
+export * from './panel/log.ts';
+export type * from './panel/overview.ts';
+export type * from './panel/proof.ts';
+
+export { maxNoteLength };
+
+const target = z.object({ folder: z.string(), id: z.string() });
+
+/** Each is also a command's id. */
+const action = z.enum([
+  'answer',
+  'resume',
+  'implement',
+  'verify',
+  'createPr',
+  'pause',
+  'rework',
+  'openPullRequest',
+  'openSummary',
+  'openWorktree',
+  'openCard',
+  'abort',
+]);
+
+const question = z.object({
+  /** Comes back with the answer. */
+  key: z.string(),
+  question: z.string(),
+  why: z.string(),
+  confidence: z.enum(['low', 'medium', 'high']),
+  options: z.array(
+    z.object({ id: z.string(), label: z.string(), recommended: z.boolean(), needsNote: z.boolean() }),
+  ),
+  /** The command that failed. `ending` completes a sentence that begins with it. */
+  ran: z.optional(z.object({ command: z.string(), ending: z.string(), output: z.string() })),
+});
+
+/** The artifact to approve, or the closing summary. The first section may have no heading. */
+const document = z.object({
+  name: z.string(),
+  sections: z.array(z.object({ heading: z.string(), text: z.string() })),
+});
+
+const stage = z.object({
+  label: z.string(),
+  status: z.enum(['ahead', 'running', 'held', 'failed', 'skipped', 'done']),
+  detail: z.string(),
+});
+
+/** A way off the straight line. `live` is the one that the ticket is on now. */
+const path = z.object({ status: z.enum(['unused', 'taken', 'live']), label: z.string() });
+
+const step = z.object({
+  label: z.string(),
+  status: z.enum(['waiting', 'running', 'interrupted', 'done', 'skipped']),
+  summary: z.string(),
+  spent: z.string(),
+});
+
+const ticket = z.object({
+  target,
+  /** `#42`, or `flow-1`. */
+  tag: z.string(),
+  title: z.string(),
+  type: z.string(),
+  /** Empty for a dispatch. */
+  branch: z.string(),
+  base: z.string(),
+  state: z.string(),
+  mood: z.enum(['running', 'asking', 'offline', 'waiting', 'held', 'failed', 'done']),
+  /** The cost so far, if any is known. */
+  cost: z.optional(z.string()),
+  advice: z.optional(z.string()),
+  stages: z.array(stage),
+  /** From the gate back to the work. A dispatch has no gate. */
+  retry: z.optional(path),
+  /** None once the ticket has ended. */
+  escalation: z.optional(path),
+  steps: z.array(step),
+  proof: z.optional(proof),
+  actions: z.array(action),
+  question: z.optional(question),
+  document: z.optional(document),
+  /** The names that the panel may ask to open. */
+  artifacts: z.array(z.string()),
+});
+
+/** Oldest first. */
+const activity = z.array(z.object({ at: z.string(), text: z.string() }));
+
+const channel = z.enum(channels);
+const feedTarget = z.object({ folder: z.string(), channel });
+
+/** Each is also a command's id. */
+const conductorAction = z.enum(['conduct', 'stopConducting']);
+
+const feedMessage = z.object({
+  key: z.string(),
+  at: z.string(),
+  text: z.string(),
+  isEscalation: z.boolean(),
+  /** Where its link leads. The address itself stays with the extension. */
+  site: z.optional(z.string()),
+});
+
+const feed = z.object({
+  target: feedTarget,
+  project: z.string(),
+  /** The conductor's. */
+  state: z.string(),
+  notes: z.array(z.string()),
+  action: z.optional(conductorAction),
+  /** `escalations` counts only the last day's, or a tab would be marked for ever. */
+  tabs: z.array(z.object({ channel, count: z.number(), escalations: z.number() })),
+  /** Oldest first. */
+  messages: z.array(feedMessage),
+});
+
+const pageTarget = z.union([target, feedTarget, overviewTarget]);
+
+/** Where the panel can go. */
+const menu = z.object({
+  tickets: z.array(z.object({ target, name: z.string(), label: z.string(), isAsking: z.boolean() })),
+  folders: z.array(z.object({ path: z.string(), name: z.string() })),
+});
+
+/** Each is also a command's id. */
+const firstStep = z.enum(['start', 'setup', 'demo']);
+
+const blank = z.object({
+  type: z.literal('nothing'),
+  title: z.string(),
+  message: z.string(),
+  /** None where something is wrong. */
+  offers: z.array(firstStep),
+});
+
+export const toPanelSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ticket'), ticket }),
+  z.object({ type: z.literal('feed'), feed }),
+  z.object({ type: z.literal('overview'), overview }),
+  blank,
+  z.object({ type: z.literal('loading') }),
+  z.object({ type: z.literal('menu'), menu, target: z.optional(pageTarget) }),
+  z.object({ type: z.literal('activity'), target, activity }),
+  z.object({ type: z.literal('log'), target, window: logWindow }),
+  /** The answer's command is over. If the question is still open, it can be answered again. */
+  z.object({ type: z.literal('answer-handled') }),
+]);
+
+export const fromPanelSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('act'), target, action }),
+  z.object({ type: z.literal('open-artifact'), target, name: z.string() }),
+  z.object({ type: z.literal('open-place'), target, place }),
+  z.object({ type: z.literal('read-activity'), target }),
+  z.object({ type: z.literal('read-log'), target, request: logRequest }),
+  /** Without a target: the first ticket that there is. */
+  z.object({ type: z.literal('show'), target: z.optional(pageTarget) }),
+  z.object({ type: z.literal('begin'), command: firstStep }),
+  z.object({ type: z.literal('open-link'), target: feedTarget, key: z.string() }),
+  z.object({ type: z.literal('conduct'), folder: z.string(), action: conductorAction }),
+  z.object({
+    type: z.literal('answer'),
+    target,
+    question: z.string(),
+    option: z.string(),
+    note: z.string().check(z.maxLength(maxNoteLength)),
+  }),
+]);
+
+/** What the editor keeps for the panel while it is hidden, and over a reload. */
+export const panelStateSchema = z.object({
+  target: z.optional(pageTarget),
+  /** Where the Ticket tab leads back to. */
+  ticket: z.optional(target),
+  filter: z.optional(z.object({ key: z.string(), value: logFilter })),
+  draft: z.optional(z.object({ key: z.string(), option: z.string(), note: z.string() })),
+});
+
+export type ToPanel = z.infer<typeof toPanelSchema>;
+export type FromPanel = z.infer<typeof fromPanelSchema>;
+export type PanelState = z.infer<typeof panelStateSchema>;
+export type PanelTicket = z.infer<typeof ticket>;
+export type PanelFeed = z.infer<typeof feed>;
+export type FeedTarget = z.infer<typeof feedTarget>;
+export type PanelQuestion = z.infer<typeof question>;
+export type PanelDocument = z.infer<typeof document>;
+export type Stage = z.infer<typeof stage>;
+export type TicketAction = z.infer<typeof action>;
+export type PanelPath = z.infer<typeof path>;
+export type PanelStep = z.infer<typeof step>;
+export type PanelActivity = z.infer<typeof activity>;
+export type PanelMenu = z.infer<typeof menu>;
+export type PanelBlank = z.infer<typeof blank>;
+export type PageTarget = z.infer<typeof pageTarget>;
+export type TicketTarget = z.infer<typeof target>;

@@ -1,0 +1,41 @@
+import { findingsOf, resultSources, type Finding, type Proof } from '../../model/proof.ts';
+import { clipMiddle, indent, oneLine, plain, shortId } from '../../support/text.ts';
+
+const marks = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
+
+/** A proof as plain text, for a terminal or an editor. */
+export function proofText(proof: Proof): string {
+  const { commit, base, results, exceptions } = proof;
+  const listed = (heading: string, items: readonly string[]) =>
+    items.length > 0 ? [`\n${heading}:`, ...items.slice(0, 20).map((item) => `  ${oneLine(item, 300)}`)] : [];
+  return [
+    `Commit ${shortId(commit)}, against base ${shortId(base)}${results ? `; test results from ${resultSources[results]}` : ''}\n`,
+    ...proof.rules.flatMap(({ rule, status, summary, isJudged }) => [
+      `${marks[status]} ${rule.padEnd(13)} ${oneLine(summary)}${status === 'not-shown' ? ' (not shown)' : ''}${isJudged ? ' (judged by a model)' : ''}`,
+      ...findingsOf(proof)
+        .filter((finding) => finding.rule === rule)
+        .map(findingText),
+    ]),
+    ...listed('Red on the base, green now', proof.redToGreen),
+    ...listed(
+      'Exceptions',
+      exceptions.map(
+        ({ number, rule, file, reason }) =>
+          `${number}. ${[rule, file].filter(Boolean).join(', ')}: ${reason}`,
+      ),
+    ),
+    ...listed(
+      'Worth a look',
+      proof.pointers.map(({ message }) => message),
+    ),
+    ...(proof.unusedExceptions ?? []).map((text) => `\n${oneLine(text, 2000)}`),
+  ].join('\n');
+}
+
+function findingText({ message, blocking, output, excusedBy }: Finding): string {
+  const line = indent(
+    `${oneLine(message, 1000)}${excusedBy === undefined ? '' : ` (exception ${excusedBy})`}`,
+    4,
+  );
+  return blocking && output ? `${line}\n${indent(clipMiddle(plain(output), 1500), 8)}` : line;
+}

@@ -1,0 +1,69 @@
+import { createMeter } from '../../effects/budget/meter.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import type { Project } from '../../model/project.ts';
+import type { Adapters, Services } from '../../model/services.ts';
+import { agentOf } from '../../model/settings.ts';
+import { roundOf } from '../../runtime/journals.ts';
+import { once } from '../../support/once.ts';
+import { agentFor } from './agents.ts';
+import { findGitHubToken, forgeFor } from './forges.ts';
+import { gitFor, refuseTrackedJournals } from './git.ts';
+import { readInstructions } from './instructions.ts';
+import { lazyProcesses } from './processes.ts';
+import { scannedMemoryBank, scannedTracker } from './scanned.ts';
+import { configuredSource, trackerFor } from './trackers.ts';
+
+/** The adapters for one command. Each is loaded and made on first use. */
+export function createAdapters(project: Project): Adapters {
+  const realProcesses = lazyProcesses(project);
+  const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
+  const gitHubToken = once(() => findGitHubToken(project, processes));
+  const git = once(() => gitFor(project, processes, gitHubToken));
+  const agent = (role: string | undefined) => agentFor(project, agentOf(project.settings, role), processes);
+  const instructions = (role: string) => readInstructions(project, role);
+  const trackers = new Map<string, Promise<Result<Tracker>>>();
+
+  function tracker(source = configuredSource(project)): Promise<Result<Tracker>> {
+    const made =
+      trackers.get(source) ??
+      trackerFor(project, source, { git, gitHubToken }).then((opened) =>
+        failed(opened) ? opened : scannedTracker(opened),
+      );
+    trackers.set(source, made);
+    return made;
+  }
+
+  const memoryBank = once(async () => {
+    const bank = project.settings.memory.hindsight;
+    if (bank === undefined) return undefined;
+    const { createHindsight } = await import('../../integrations/hindsight.ts');
+    return scannedMemoryBank(createHindsight({ processes, bank, cwd: project.folder }));
+  });
+
+  const services = once(async (): Promise<Result<Services>> => {
+    const opened = await git();
+    if (failed(opened)) return opened;
+    const { repository, worktrees } = opened;
+    const forge = once(() => forgeFor(project, repository.remote, gitHubToken));
+    return (
+      (await refuseTrackedJournals(project, opened)) ?? {
+        settings: project.settings,
+        repository,
+        worktrees,
+        processes,
+        layout: project.layout,
+        meter: createMeter(project.settings.budget),
+        roundOf: (work) => roundOf(project, work),
+        memoryBank,
+        tracker,
+        forge,
+        post: async (message) => (await import('../../runtime/channels.ts')).postMessage(project, message),
+        agent,
+        instructions,
+      }
+    );
+  });
+
+  return { processes, git, agent, instructions, tracker, services };
+}

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import type { AgentSettings } from '../../model/playbook-settings.ts';
+import type { Agent } from '../../model/ports/agent.ts';
+import type { Processes } from '../../model/ports/processes.ts';
+import type { Project } from '../../model/project.ts';
+
+/** Undefined for `manual`. */
+export async function agentFor(
+  { folder, host }: Project,
+  agent: AgentSettings,
+  processes: Processes,
+): Promise<Agent | undefined> {
+  // A program given by a relative path is the checkout's copy, which the ticket's branch cannot change.
+  const fromCheckout = ([program = '', ...args]: readonly string[]) => [
+    /[\\/]/.test(program) ? path.resolve(folder, program) : program,
+    ...args,
+  ];
+  const user = { env: host.env, checkout: folder };
+  switch (agent.kind) {
+    case 'manual':
+      return undefined;
+    case 'claude': {
+      const { createClaudeAgent } = await import('../../integrations/agents/claude/claude.ts');
+      return createClaudeAgent({
+        processes,
+        command: agent.command && fromCheckout(agent.command),
+        models: agent.models,
+        user,
+      });
+    }
+    case 'codex': {
+      const { createCodexAgent } = await import('../../integrations/agents/codex/codex.ts');
+      return createCodexAgent({ ...agent, processes, command: agent.command && fromCheckout(agent.command) });
+    }
+    case 'command': {
+      const { createCommandAgent } = await import('../../integrations/agents/command.ts');
+      return createCommandAgent({ ...agent, processes, command: fromCheckout(agent.command) });
+    }
+    default: {
+      const { createAcpAgent } = await import('../../integrations/agents/acp/acp.ts');
+      const command = agent.command && fromCheckout(agent.command);
+      return createAcpAgent({ ...agent, kind: agent.kind, processes, command, user });
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { webHostOf } from '../../integrations/github/api/addresses.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import { notify } from '../../model/host.ts';
+import type { Processes } from '../../model/ports/processes.ts';
+import type { Project } from '../../model/project.ts';
+import type { Git } from '../../model/services.ts';
+import { checksOf } from '../../model/settings.ts';
+import { tfloHome } from '../../support/home.ts';
+import { minutesToMs } from '../../support/time.ts';
+import { repoOnGitHub } from './forges.ts';
+
+export async function gitFor(
+  { folder, host, settings, layout }: Project,
+  processes: Processes,
+  gitHubToken: () => Promise<string | undefined> = () => Promise.resolve(undefined),
+): Promise<Result<Git>> {
+  const { openGit } = await import('../../integrations/git/open.ts');
+  return openGit({
+    folder,
+    env: host.env,
+    home: tfloHome(host.env),
+    processes,
+    setup: settings.setup,
+    setupTimeoutMs: minutesToMs(settings.limits.setupMinutes),
+    base: settings.base,
+    copy: settings.copy,
+    neverCommit: [layout.dir],
+    reports: checksOf(settings).flatMap(({ report }) => report ?? []),
+    notify: (text) => notify(host, text),
+    async credential(remote) {
+      const token = repoOnGitHub(remote, host.env) && (await gitHubToken());
+      return token ? { host: webHostOf(host.env.GITHUB_API_URL), token } : undefined;
+    },
+  });
+}
+
+/** A journal names things to run and to push, so one that came with a clone or a branch is not trusted. */
+export async function refuseTrackedJournals({ layout }: Project, git: Result<Git>): Promise<Result> {
+  if (failed(git) || !(await git.repository.tracks(layout.tickets))) return undefined;
+  return failure(
+    'settings',
+    `Files in ${layout.tickets} are tracked in git, and tflo acts on no journal that is.`,
+    `If they are yours, untrack them with \`git rm -r --cached "${layout.tickets}"\`. If they came with the repository, delete them.`,
+  );
+}

@@ -1,0 +1,84 @@
+// What in a change a person should hear of before it is merged: a new dependency, or a mass deletion.
+import type { ConductorSettings } from '../../model/conductor-settings.ts';
+import type { ChangedFile } from '../../model/ports/git.ts';
+import { objectIn } from '../../support/json.ts';
+import { oneLine, plural } from '../../support/text.ts';
+
+type Reader = (text: string) => string[];
+
+const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatMap(([, name]) => name ?? []);
+
+/** The keys of each of a JSON manifest's objects whose name fits. */
+const json =
+  (section: RegExp): Reader =>
+  (text) => {
+    return Object.entries(objectIn(text) ?? {}).flatMap(([key, value]) =>
+      section.test(key) && typeof value === 'object' && value ? Object.keys(value) : [],
+    );
+  };
+
+/** Cargo's and Poetry's tables, and the lists of requirements that other Python tools have. */
+const toml: Reader = (text) =>
+  text.split(/^(?=\[[\w."' ()=-]+\]\s*$)/m).flatMap((table) => {
+    const [, heading = '', own] =
+      /^\[(.*?(?:dependencies|dependency-groups|packages))(?:\.([\w-]+))?\]/.exec(table) ?? [];
+    const requirements = (lists: string[]) =>
+      lists.flatMap((list) => all(list, /(?:^|,)\s*(?:#.*\s*)*["']([\w.-]+)/g));
+    const list = String.raw`\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]`;
+    if (own !== undefined) return [own];
+    if (/optional-dependencies|dependency-groups/.test(heading))
+      return requirements(all(table, new RegExp(`^[\\w-]+${list}`, 'gm')));
+    return heading
+      ? all(table, /^"?([\w-]+)"?(?:\.\w+)?\s*=/gm)
+      : requirements(all(table, new RegExp(`^(?:dev-)?dependencies${list}`, 'gm')));
+  });
+
+const manifests: [name: RegExp, read: Reader][] = [
+  [/^package\.json$/, json(/^(dev|peer|optional)?dependencies$/i)],
+  [/^composer\.json$/, json(/^require(-dev)?$/)],
+  [/^requirements.*\.(txt|in)$/, (text) => all(text, /^\s*(?:-e\s+)?([a-z0-9][\w.:/+-]*)/gim)],
+  [/^(pyproject\.toml|Cargo\.toml|Pipfile)$/, toml],
+  [/^go\.mod$/, (text) => all(text, /^(?:require)?[ \t]+(\S+) v\d\S*[ \t\r]*$/gm)],
+  [/^Gemfile$/, (text) => all(text, /^\s*gem\s+["']([^"']+)/gm)],
+  [/^pom\.xml$/, (text) => all(text, /<artifactId>([^<]+)/g)],
+  [/^build\.gradle(\.kts)?$/, (text) => all(text, /["']([\w.-]+:[\w.-]+)(?::[^"'\n]*)?["']/g)],
+  [/\.(cs|fs)proj$/, (text) => all(text, /<PackageReference\s+Include="([^"]+)/g)],
+];
+
+const readerOf = (path: string) => manifests.find(([name]) => name.test(path.split('/').at(-1) ?? ''))?.[1];
+
+export function isManifest(path: string): boolean {
+  return readerOf(path) !== undefined;
+}
+
+export interface Manifest {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+export function risksOf(
+  files: readonly ChangedFile[],
+  changed: readonly Manifest[],
+  { newDependencies, deletedFiles, deletedLines }: ConductorSettings['escalate'],
+): string[] {
+  const namesIn = (side: 'before' | 'after') =>
+    changed.flatMap((each) => readerOf(each.path)?.(each[side] ?? '') ?? []);
+  const had = new Set(namesIn('before').map((name) => name.toLowerCase()));
+  const added = [...new Set(namesIn('after'))].filter((name) => !had.has(name.toLowerCase()));
+  const gone = files.filter(({ change }) => change === 'deleted').length;
+  const lost = files.reduce((sum, file) => sum + file.removed - file.added, 0);
+  const isMass = (deletedFiles > 0 && gone >= deletedFiles) || (deletedLines > 0 && lost >= deletedLines);
+  return [
+    ...(newDependencies && added.length > 0
+      ? [
+          `It adds ${added.length === 1 ? 'a dependency' : 'dependencies'}: ${oneLine(added.join(', '), 300)}.`,
+        ]
+      : []),
+    ...(isMass
+      ? [
+          `It deletes ${plural(gone, 'file')}, and removes ${plural(Math.max(lost, 0), 'line')} more than it adds.`,
+        ]
+      : []),
+  ];
+}

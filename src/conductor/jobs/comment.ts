@@ -1,0 +1,134 @@
+// A label whose role only reads, and comments.
+import { ticketFile } from '../../effects/ticket/read.ts';
+import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { CommentLabel } from '../../model/labels.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import type { Services } from '../../model/services.ts';
+import type { RunSpec } from '../../model/state.ts';
+import { type Board, type Ticket } from '../../model/ticket.ts';
+import type { RunView } from '../../model/views.ts';
+import { isActive } from '../../model/work.ts';
+import { rolesIn } from '../../playbooks/catalogue.ts';
+import { dispatchPlaybook, openIssuesFile } from '../../playbooks/dispatches.ts';
+import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import type { Owner } from '../../runtime/owner.ts';
+import { preflight, type Base } from '../../runtime/preflight.ts';
+import { runSession } from '../../runtime/session.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { oneLine } from '../../support/text.ts';
+import { mostAlike } from '../../triage/alike.ts';
+import type { Ref } from '../decide/ledger.ts';
+import type { Stage } from '../ledger-store.ts';
+import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
+import { readsAtOnce } from '../read/context.ts';
+import type { Start } from '../run-pass.ts';
+import { purposeOf } from './purpose.ts';
+import { changedMeanwhile, whyNotBegin } from './ticket.ts';
+
+const maxCandidates = 20;
+
+/** The role gets this and no later version, so that an outsider's edit cannot reach it. */
+interface Material extends Pick<RunSpec, 'subject' | 'base' | 'baseCommit'> {
+  ticket: Ticket;
+  artifacts: Record<string, string>;
+}
+
+export async function runComment(
+  stage: Stage,
+  { ref, run }: Start,
+  label: CommentLabel,
+): Promise<Result<RunView>> {
+  const { project, services } = stage;
+  const playbook = dispatchPlaybook(label);
+  const base = await preflight(project, services, { roles: rolesIn(playbook), needsForge: false });
+  if (failed(base)) return base;
+  const material = await (ref.kind === 'pull' ? ofPull(stage, ref) : ofIssue(services, ref, base, label));
+  if (failed(material)) return material;
+  const { ticket, artifacts: inputs, ...place } = material;
+  const { workId: id = '', marker } = run;
+  const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}#${ref.id}, ${oneLine(ticket.title)}`;
+  const work: RunSpec = {
+    kind: 'dispatch',
+    type: 'code',
+    branch: '',
+    url: ref.url,
+    id,
+    title,
+    marker,
+    playbook,
+    ...place,
+  };
+
+  async function begin(owner: Owner): Promise<Result<unknown>> {
+    const last = owner.last()?.state;
+    const problem = whyNotBegin(run, last, ref.kind === 'issue' ? ticket : undefined);
+    if (problem) return problem;
+    // A run that the ledger has lost is given up, and the next pass begins this one.
+    if (last && isActive(last))
+      return owner.record(
+        last.outcome ? { type: 'resume' } : { type: 'abort', reason: 'It was asked for again.' },
+      );
+    const artifacts = artifactsIn(project.layout.ticket(id));
+    if (last) await artifacts.setRoundAside(last.round);
+    await artifacts.writeJson(ticketFile, ticket);
+    for (const [name, text] of Object.entries(inputs)) await artifacts.write(name, text);
+    return owner.record({ type: 'claim', work });
+  }
+  return runSession(project, services, id, { begin });
+}
+
+async function ofIssue(
+  services: Services,
+  { key }: Ref,
+  base: Base,
+  label: CommentLabel,
+): Promise<Result<Material>> {
+  const tracker = await services.tracker();
+  if (failed(tracker)) return tracker;
+  const [ticket, board] = await Promise.all([tracker.ticket(key), tracker.board()]);
+  if (failed(ticket)) return ticket;
+  if (failed(board)) return board;
+  return {
+    subject: { kind: 'issue', key, source: board.source },
+    base: base.branch,
+    baseCommit: base.commit,
+    ticket,
+    artifacts: dispatchPlaybook(label).steps[0]?.reads.includes(openIssuesFile)
+      ? { [openIssuesFile]: await likelyTwins(tracker, board, ticket) }
+      : {},
+  };
+}
+
+/** Outsiders' issues are left out, since not even their titles may reach an agent unasked. */
+async function likelyTwins(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
+  const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (card) => {
+    const provenance = await tracker.provenance(card);
+    return !failed(provenance) && provenance.isByWriter ? [`${card.id}: ${oneLine(card.title)}`] : [];
+  });
+  return lines.flat().join('\n');
+}
+
+async function ofPull(stage: Stage, { id }: Ref): Promise<Result<Material>> {
+  const { repository } = stage.services;
+  const pulls = await pullsOf(stage.services);
+  if (failed(pulls)) return pulls;
+  const pull = await pulls.get(Number(id));
+  if (failed(pull)) return pull;
+  if (pull.state !== 'open' || pull.isFork) return changedMeanwhile('It was closed');
+  const tip = (await fetchHead(repository, pull)) ?? (await fetchTip(repository, pull.base));
+  const fork = failed(tip) ? tip : await forkPoint(repository, tip, pull);
+  if (failed(fork)) return fork;
+  const patch = await repository.patch(fork, pull.head, maxDiffLength);
+  if (failed(patch)) return patch;
+  const ticket = await purposeOf(stage, pulls, pull);
+  if (failed(ticket)) return ticket;
+  return {
+    subject: { kind: 'pull', key: id, head: pull.head },
+    base: pull.base,
+    baseCommit: fork,
+    ticket,
+    artifacts: { 'change.diff': patch },
+  };
+}

@@ -1,0 +1,96 @@
+// A label that runs the lifecycle on an issue.
+import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { WorkLabel } from '../../model/labels.ts';
+import type { Services } from '../../model/services.ts';
+import type { State, RunSpec } from '../../model/state.ts';
+import { wordsOf, type Ticket, type TicketType } from '../../model/ticket.ts';
+import type { RunView } from '../../model/views.ts';
+import { playbookFor, rolesIn } from '../../playbooks/catalogue.ts';
+import { claimAndRun, previewOf } from '../../runtime/claim.ts';
+import { preflight, workingLists } from '../../runtime/preflight.ts';
+import { digest } from '../../support/text.ts';
+import { detectType } from '../../triage/ticket-type.ts';
+import type { Run } from '../decide/ledger.ts';
+import type { Stage } from '../ledger-store.ts';
+import { fetchHead } from '../read/change.ts';
+import type { Start } from '../run-pass.ts';
+
+const types: Record<WorkLabel, TicketType | undefined> = {
+  agent: undefined,
+  'research-agent': 'discovery',
+  'design-agent': 'design',
+  'docs-agent': 'doc',
+  'refactor-agent': 'refactor',
+  'test-agent': 'code',
+};
+
+export const changedMeanwhile = (what: string): Failure =>
+  failure('busy', `${what} since the pass.`, 'The next pass decides again.');
+
+/** The last look, as the owner, at what the pass went by. */
+export function whyNotBegin(
+  { marker, words }: Run,
+  last: State | undefined,
+  ticket?: Ticket,
+): Failure | undefined {
+  if (last?.work.marker === marker) return changedMeanwhile('Another process has run it');
+  return ticket && words !== undefined && words !== digest(wordsOf(ticket))
+    ? changedMeanwhile('It was edited')
+    : undefined;
+}
+
+export async function runTicket(
+  { project, services }: Stage,
+  { ref, run }: Start,
+  label: WorkLabel,
+): Promise<Result<RunView>> {
+  const { settings } = project;
+  const tracker = await services.tracker();
+  if (failed(tracker)) return tracker;
+  const board = await tracker.board();
+  if (failed(board)) return board;
+  const lists = workingLists(board, settings.tracker.lists);
+  if (failed(lists)) return lists;
+  const card = board.cards.find(({ key }) => key === ref.key);
+  if (!card) return changedMeanwhile('It was closed');
+  const type = types[label] ?? detectType(card);
+  const trunk = await preflight(project, services, {
+    roles: rolesIn(playbookFor(settings, type, card.labels)),
+    needsForge: true,
+  });
+  if (failed(trunk)) return trunk;
+  const base =
+    run.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, run.stackOn);
+  if (failed(base)) return base;
+
+  const more = {
+    marker: run.marker,
+    stackedOn: base.stackedOn,
+    isTestsOnly: label === 'test-agent' || undefined,
+  };
+  return claimAndRun(project, services, {
+    ...{ tracker, board, card, lists },
+    preview: previewOf(card, { branches: trunk.branches, branch: base.branch }, type),
+    baseCommit: base.commit,
+    amend: (work, ticket, last) => whyNotBegin(run, last, ticket) ?? { ...work, ...more },
+  });
+}
+
+async function stackBase(
+  services: Services,
+  number: number,
+): Promise<Result<{ branch: string; commit: string } & Pick<RunSpec, 'stackedOn'>>> {
+  const pulls = await pullsOf(services);
+  const parent = failed(pulls) ? pulls : await pulls.get(number);
+  if (failed(parent)) return parent;
+  if (parent.state !== 'open') return changedMeanwhile(`Pull request #${number} was ${parent.state}`);
+  const stackedOn = { pull: number, trunk: parent.base };
+  return (
+    (await fetchHead(services.repository, parent)) ?? {
+      branch: parent.branch,
+      commit: parent.head,
+      stackedOn,
+    }
+  );
+}

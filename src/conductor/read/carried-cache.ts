@@ -1,0 +1,34 @@
+// A hosted runner begins every pass with nothing. So that an idle pass costs it no quota either, what GitHub
+// said of the pull requests travels with the ledger. Issues' text and people's permissions do not.
+import path from 'node:path';
+import { cacheFor } from '../../integrations/github/api/cache.ts';
+import { failed } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { Services } from '../../model/services.ts';
+import { readIfExists, writeAtomically } from '../../support/files.ts';
+
+const maxLength = 1_500_000;
+const aboutPulls =
+  /^(\/pulls(\/\d+(\/reviews)?)?|\/issues\/\d+\/events|\/commits\/.+|\/activity|\/actions\/runs)?[? ]/;
+
+export async function withCarriedCache<T>(
+  { layout }: Project,
+  services: Services,
+  work: () => Promise<T>,
+): Promise<T> {
+  const file = path.join(layout.conductor, 'pulls-cache.json');
+  const cache = cacheFor(layout.gitHubCache);
+  const before = await readIfExists(file);
+  cache.adopt(before ?? '');
+  const result = await work();
+  const forge = await services.forge();
+  if (failed(forge) || forge.repo === undefined) return result;
+  const root = `/repos/${forge.repo.toLowerCase()}`;
+  const text = cache.extract(maxLength, (key, json) => {
+    const [, rest] = key.toLowerCase().split(root);
+    // A review that is still pending is its author's draft.
+    return rest !== undefined && aboutPulls.test(rest) && !json.includes('"PENDING"');
+  });
+  if (text !== before) await writeAtomically(file, text, { durable: false });
+  return result;
+}

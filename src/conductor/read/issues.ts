@@ -1,0 +1,81 @@
+import { failed, failure } from '../../model/failure.ts';
+import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
+import { roleOfName, type ListRole } from '../../model/lists.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import { byPosition, inboxId, type Board, type Card } from '../../model/ticket.ts';
+import { isActive } from '../../model/work.ts';
+import { isSameCard } from '../../runtime/ranked-board.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { openBlockers, skipRules } from '../../triage/eligibility.ts';
+import { keyOf } from '../decide/ledger.ts';
+import type { IssueSeen, Snapshot } from '../decide/snapshot.ts';
+import { readsAtOnce, type Reading } from './context.ts';
+
+export function cardsIn(
+  board: Board,
+  { project }: Pick<Reading, 'project'>,
+  wanted: (role: ListRole | undefined) => boolean,
+): Card[] {
+  const lists = board.lists.filter(
+    ({ name, archived }) => !archived && wanted(roleOfName(name, project.settings.tracker.lists)),
+  );
+  return board.cards.filter(({ listId, special }) => !special && lists.some(({ id }) => id === listId));
+}
+
+export async function readIssues(
+  reading: Reading,
+  tracker: Tracker,
+  board: Board,
+): Promise<Snapshot['board']> {
+  const { settings } = reading.project;
+  const { conductor } = settings;
+  const cards = cardsIn(board, reading, (role) => role !== 'done');
+  const blockersOf = openBlockers(board, settings.tracker);
+  const todo = new Set(cardsIn(board, reading, (role) => role === 'todo'));
+  const whySkipped = skipRules(board, settings.tracker);
+  const triageFrom = conductor.triageFrom ?? reading.ledger.triageFrom ?? Infinity;
+  for (const { id, reason } of board.unreadable)
+    reading.miss(
+      failure('damaged', reason, 'tflo skips it until it is mended.'),
+      keyOf({ kind: 'issue', id }),
+    );
+
+  async function read(card: Card): Promise<IssueSeen> {
+    const { id, key, title, url, labels, updatedAt } = card;
+    const itemKey = keyOf({ kind: 'issue', id });
+    const isWaiting = todo.has(card) || card.listId === inboxId;
+    const issue = {
+      id,
+      key,
+      title,
+      url,
+      labels,
+      updatedAt,
+      isWaiting,
+      blockers: blockersOf(card),
+    };
+    const item = reading.ledger.items[itemKey];
+    const isAsking = labels.some((name) =>
+      isOneOf([...dispatchLabels, 'triaged'], labelIdOf(name, conductor.labels)),
+    );
+    const isNew = conductor.dispatch && isWaiting && labels.length === 0 && Number(id) >= triageFrom;
+    if (!isAsking && !isNew && !item?.run && !item?.applying.length) return issue;
+
+    const [provenance, journal] = await Promise.all([tracker.provenance(card), reading.journal(id)]);
+    for (const result of [provenance, journal]) if (failed(result)) reading.miss(result, itemKey);
+    if (failed(provenance) || failed(journal)) return issue;
+    const state = journal.entries.at(-1)?.state;
+    const work =
+      state && isActive(state) ? 'active' : state && isSameCard(state, board, card) ? 'ended' : undefined;
+    // Its blockers, and who let it in, are the pass's to judge.
+    return {
+      ...issue,
+      provenance,
+      work,
+      skipReason: whySkipped({ ...card, blockedBy: [], isUnvouched: false }),
+    };
+  }
+
+  const inOrder = cards.toSorted(byPosition);
+  return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, read) };
+}

@@ -1,0 +1,111 @@
+import { bodyForHead } from '../../effects/pull-request/outdated-proof.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import { labelIdOf, labelName } from '../../model/labels.ts';
+import type { Pull, Pulls } from '../../model/ports/pulls.ts';
+import { publishedIn, type Published } from '../../model/published.ts';
+import { isActive } from '../../model/work.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { keyOf } from '../decide/ledger.ts';
+import { pullRef, type PullSeen, type TicketSeen } from '../decide/snapshot.ts';
+import { fetchTip, readChange } from './change.ts';
+import { readsAtOnce, type Reading } from './context.ts';
+
+/** A branch's name only says whose journal to ask. */
+export async function publishedAs(
+  journal: Reading['journal'],
+  { number, branch }: Pull,
+): Promise<Result<Published | undefined>> {
+  const id = /^(?:flow-)?\d{1,12}(?=-|$)/.exec(branch)?.[0];
+  const found = id === undefined ? undefined : await journal(id);
+  if (!found || failed(found)) return found;
+  const published = publishedIn(found.entries);
+  return published?.isCurrent && published.pull.number === number && published.branch === branch
+    ? published
+    : undefined;
+}
+
+function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSeen {
+  const { id, rework } = state.work;
+  return {
+    id,
+    isActive: isActive(last),
+    isUnproven: state.isUnproven,
+    reworks,
+    handled: rework?.handled ?? [],
+    firstHead: rework ? undefined : state.commit,
+    parent: stackedOn?.pull,
+    fate: last.fate,
+  };
+}
+
+export function pullReader(reading: Reading, pulls: Pulls): (pull: Pull) => Promise<PullSeen> {
+  const { services, ledger } = reading;
+  const names = services.settings.conductor.labels;
+  const tips = new Map<string, Promise<Result<string>>>();
+  const tipOf = (branch: string) => {
+    const tip = tips.get(branch) ?? fetchTip(services.repository, branch);
+    tips.set(branch, tip);
+    return tip;
+  };
+
+  return async (pull) => {
+    const key = keyOf(pullRef(pull));
+    const item = ledger.items[key];
+    const published = await publishedAs(reading.journal, pull);
+    if (failed(published)) reading.miss(published, key);
+    if (failed(published)) return pull;
+    const seen = { ...pull, ticket: published && ticketOf(published) };
+    const isOurs =
+      published ?? item?.run ?? item?.handedOver ?? pull.labels.some((name) => labelIdOf(name, names));
+    if (pull.state !== 'open' || !isOurs) return seen;
+
+    const stackBase = published?.stackedOn && published.state.work.baseCommit;
+    const [details, change] = await Promise.all([
+      pulls.details(pull, labelName('merge-ready', names)),
+      pull.isFork ? undefined : readChange(services, pull, { known: item?.version, stackBase, tipOf }),
+    ]);
+    for (const result of [details, change]) if (failed(result)) reading.miss(result, key);
+    if (failed(details) || failed(change)) return seen;
+    return { ...seen, details, change, isNoticeDue: await isNoticeDue(reading, seen) };
+  };
+}
+
+async function isNoticeDue({ journal }: Reading, pull: PullSeen): Promise<boolean> {
+  if (pull.isFork || bodyForHead(pull) === pull.body) return false;
+  // A running round may be about to write the description, and GitHub keeps only the last of two edits.
+  const found = pull.ticket && (await journal(pull.ticket.id));
+  return !failed(found) && !found?.isOwned;
+}
+
+/** The open ones, and those that are remembered, stood on, or that one of `tickets` is waiting for. */
+export async function readPulls(
+  reading: Reading,
+  pulls: Pulls,
+  tickets: readonly string[],
+): Promise<Result<PullSeen[]>> {
+  const listed = await pulls.list();
+  if (failed(listed)) return listed;
+  const read = pullReader(reading, pulls);
+  const open = await mapAtMost(readsAtOnce, listed, read);
+
+  const remembered = Object.values(reading.ledger.items).flatMap(({ ref }) =>
+    ref.kind === 'pull' ? Number(ref.id) : [],
+  );
+  const awaited = await mapAtMost(readsAtOnce, tickets, async (id) => {
+    const journal = await reading.journal(id);
+    const published = failed(journal) ? undefined : publishedIn(journal.entries);
+    return published?.isCurrent && !published.last.fate ? published.pull.number : undefined;
+  });
+  const others = [
+    ...new Set([...remembered, ...open.map(({ ticket }) => ticket?.parent), ...awaited]),
+  ].filter(
+    (number): number is number => number !== undefined && !listed.some((pull) => pull.number === number),
+  );
+  const found = await mapAtMost(readsAtOnce, others, async (number) => {
+    const pull = await pulls.get(number);
+    if (!failed(pull)) return [await read(pull)];
+    if (pull.kind !== 'missing') reading.miss(pull, keyOf({ kind: 'pull', id: String(number) }));
+    return [];
+  });
+  return [...open, ...found.flat()];
+}

@@ -1,0 +1,83 @@
+// `rework`: takes an open pull request's review comments and CI failures back through the cycle.
+import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
+import { pullsOf } from '../effects/ticket/subjects.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
+import { notify } from '../model/host.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
+import { publishedIn } from '../model/published.ts';
+import { ticketId } from '../model/ticket.ts';
+import type { RunView } from '../model/views.ts';
+import { checkedJournals } from '../runtime/before-command.ts';
+import { diskFailure } from '../support/files.ts';
+import { newMarker } from '../support/markers.ts';
+import { oneLine } from '../support/text.ts';
+import { asTicketId } from '../triage/pick.ts';
+import { journalReader, type JournalReader } from './access.ts';
+import { keyOf } from './decide/ledger.ts';
+import { readLedger, type Stage } from './ledger-store.ts';
+import { publishedAs } from './read/pulls.ts';
+import { runRound } from './rounds/run.ts';
+
+/** Without an id: the only ticket that has an open pull request. */
+export function rework(project: Project, id?: string): Promise<Result<RunView>> {
+  return reworkOrThrow(project, id).catch(diskFailure);
+}
+
+async function reworkOrThrow(project: Project, given: string | undefined): Promise<Result<RunView>> {
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const stage = { project, services };
+  const [journals, pulls, read, ledger] = await Promise.all([
+    checkedJournals(project),
+    pullsOf(services),
+    journalReader(project, services),
+    readLedger(stage),
+  ]);
+  if (failed(journals)) return journals;
+  if (failed(pulls)) return pulls;
+  if (failed(read)) return read;
+  if (failed(ledger)) return ledger;
+  const id = given === undefined ? await onlyOpen(stage, read) : asTicketId(given);
+  if (failed(id)) return id;
+  if (id === undefined)
+    return { kind: 'nothing', message: 'No ticket has an open pull request.', skipped: [] };
+
+  const journal = ticketId.test(id) ? await read(id) : { entries: [], isOwned: false };
+  if (failed(journal)) return journal;
+  const number = publishedIn(journal.entries)?.pull.number;
+  if (number === undefined)
+    return failure(
+      'usage',
+      `tflo has opened no pull request for a ticket "${oneLine(id, 60)}".`,
+      "Give the ticket's number, not the pull request's.",
+    );
+  const { trial } = ledger.items[keyOf({ kind: 'pull', id: String(number) })] ?? {};
+  const checkDescription = async () => {
+    // The process that has the ticket may be writing the description itself.
+    const problem = journal.isOwned ? undefined : await updateNotice(pulls, number);
+    if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
+  };
+  await checkDescription();
+  const end = await runRound(project, services, id, { kind: 'rework', marker: newMarker(), trial });
+  // Someone may have pushed while the round ran.
+  if (!failed(end) && !('why' in end)) await checkDescription();
+  if (failed(end) || !('why' in end)) return end;
+  return end.hold
+    ? failure('refused', `Ticket ${id} cannot be reworked. ${end.why}`, 'Push to its branch by hand.')
+    : { kind: 'nothing', message: end.why, skipped: [] };
+}
+
+async function onlyOpen({ services }: Stage, read: JournalReader): Promise<Result<string | undefined>> {
+  const pulls = await pullsOf(services);
+  const open = failed(pulls) ? pulls : await pulls.list();
+  if (failed(open)) return open;
+  const found = await Promise.all(open.map((pull) => publishedAs(read, pull)));
+  const works = found.flatMap((each) => (each && !failed(each) ? each.state.work : []));
+  if (works.length <= 1) return works[0]?.id;
+  const listed = works.map(({ id, title }) => `  ${id}  ${oneLine(title, 70)}`).join('\n');
+  return failure(
+    'usage',
+    `Several tickets have an open pull request:\n${listed}`,
+    "Put the ticket's id at the end of the command.",
+  );
+}

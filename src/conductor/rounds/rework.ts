@@ -1,0 +1,109 @@
+import { removedFromBase } from '../../effects/base/changes.ts';
+import { maxPoints } from '../../effects/pull-request/feedback.ts';
+import { titleFor } from '../../effects/pull-request/titles.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Feedback } from '../../model/ports/pulls.ts';
+import type { Services } from '../../model/services.ts';
+import type { State } from '../../model/state.ts';
+import { maxReworks } from '../../model/work.ts';
+import { oneLine } from '../../support/text.ts';
+import { commentKey, unreadComments } from '../../triage/comments.ts';
+import { fetchTip, forkPoint } from '../read/change.ts';
+import type { Planner } from './order.ts';
+
+export const planRework: Planner = async ({
+  services,
+  pulls,
+  pull,
+  published,
+  order: { trial, marker },
+  scope,
+}) => {
+  const { repository } = services;
+  const { work } = published.state;
+  if (published.reworks >= maxReworks)
+    return {
+      why: `It has had its ${maxReworks} reworks, so a person must take it from here.`,
+      hold: 'needs-human',
+    };
+  const said = await pulls.feedback(pull);
+  if (failed(said)) return said;
+  const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxPoints / 2);
+  const isTrial = trial?.head === pull.head && !work.stackedOn;
+  if (isTrial) failures.push(trialFeedback(trial.output, pull.base));
+  const tip = await fetchTip(repository, pull.base);
+  if (failed(tip) && !work.stackedOn) return tip;
+  const removed =
+    !failed(tip) &&
+    pull.base === work.base &&
+    (await removedFromBase(repository, { branch: pull.base, base: work.baseCommit, commit: pull.head, tip }));
+  if (failed(removed)) return removed;
+  if (removed) failures.push(forcePushFeedback(pull.base));
+  const onCard = await unreadOnCard(services, published.state);
+  if (failed(onCard)) return onCard;
+  const comments = [
+    ...onCard,
+    ...said.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
+  ];
+  const feedback = [...comments.slice(0, maxPoints - failures.length), ...failures];
+  if (feedback.length === 0)
+    return { why: 'There is nothing to rework: no check has failed, and no writer has said anything new.' };
+  if (work.stackedOn)
+    return {
+      base: work.base,
+      baseCommit: work.baseCommit,
+      stackedOn: work.stackedOn,
+      start: pull.head,
+      feedback,
+    };
+
+  if (failed(tip)) return tip;
+  // Commits that a force-push removed from the base are not the ticket's. The round rebases before its gate.
+  if (!isTrial || removed) {
+    const baseCommit = removed || (await forkPoint(repository, tip, pull));
+    return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
+  }
+  // That failure shows only with the base merged in.
+  const message = titleFor(services.settings.titles.commit, work, `merge ${pull.base}`);
+  const merged = await services.worktrees.combine({
+    kind: 'merge',
+    commit: pull.head,
+    onto: tip,
+    message,
+    holder: marker,
+    scope,
+  });
+  if (failed(merged)) return merged;
+  return 'commit' in merged
+    ? { base: pull.base, baseCommit: tip, start: merged.commit, feedback }
+    : { why: conflictText(pull.base, merged.conflicts), hold: 'needs-restack' };
+};
+
+async function unreadOnCard(
+  services: Services,
+  { work: { card }, commentsRead }: State,
+): Promise<Result<Feedback[]>> {
+  if (!card) return [];
+  const tracker = await services.tracker(card.source);
+  const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
+  if (failed(ticket)) return ticket.kind === 'missing' ? [] : ticket;
+  return unreadComments(ticket, commentsRead).map((comment) => ({
+    id: `card-${commentKey(comment)}`,
+    kind: 'card',
+    by: comment.author,
+    text: comment.text,
+  }));
+}
+
+function forcePushFeedback(base: string): Feedback {
+  const text = `${base} was force-pushed. tflo rebases the branch itself after this step, so change nothing for this point.`;
+  return { id: 'force-push', kind: 'check', by: `up to date with ${base}`, text };
+}
+
+function trialFeedback(text: string, base: string): Feedback {
+  return { id: 'trial', kind: 'check', by: `merged with ${base}`, text };
+}
+
+export function conflictText(base: string, files: readonly string[]): string {
+  return `It conflicts with ${base} in ${oneLine(files.join(', '), 500)}, and tflo resolves no conflict.`;
+}

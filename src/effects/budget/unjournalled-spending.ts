@@ -1,0 +1,96 @@
+// The journal learns a step's cost only when the step ends. Until then the cost is kept in a small file,
+// so that the ticket's next owner can still count it if tflo is killed.
+import * as z from 'zod';
+import { addSpending, spendingOf, unreportedIn } from '../../model/budget.ts';
+import type { Spent } from '../../model/event.ts';
+import type { State } from '../../model/state.ts';
+import { figures, type Usage } from '../../model/usage.ts';
+import type { Artifacts } from '../../store/artifacts.ts';
+import { writeAtomically } from '../../support/files.ts';
+import type { EffectContext } from '../context.ts';
+
+const saveEveryMs = 5000;
+
+const savedSchema = z.object({
+  effect: z.string(),
+  /** The step's `spentMs` when the agent started. Once the journal has this run, that has grown. */
+  spentMsBefore: z.number(),
+  activeMs: z.number(),
+  spent: z.object({
+    durationMs: z.number(),
+    usage: z.object({ tokens: z.number().optional(), usd: z.number().optional() }),
+  }),
+});
+
+const fileOf = (step: string) => `steps/${step}.spending.json`;
+
+/** Saves nothing until the first `update`, which means that an agent has started. */
+export function trackSpending(
+  { state, effectId, artifacts }: EffectContext,
+  step: string,
+  activeMs: () => number,
+) {
+  let run: { startedAtMs: number; usage: Usage; timer: NodeJS.Timeout } | undefined;
+  let saving = Promise.resolve();
+  const spent = (): Spent | undefined =>
+    run && { durationMs: Math.max(1, activeMs() - run.startedAtMs), usage: run.usage };
+
+  function save(): void {
+    const spentMsBefore = state.steps[step]?.spentMs;
+    const text = JSON.stringify({ effect: effectId, spentMsBefore, activeMs: activeMs(), spent: spent() });
+    // A failed write must not stop the agent: its cost still reaches the journal when the step ends.
+    saving = saving
+      .then(() => writeAtomically(artifacts.pathOf(fileOf(step)), text, { durable: false }))
+      .catch(() => undefined);
+  }
+
+  return {
+    update(usage: Usage): void {
+      run ??= { startedAtMs: activeMs(), usage, timer: setInterval(save, saveEveryMs) };
+      run.usage = usage;
+      save();
+    },
+    async stop(): Promise<Spent | undefined> {
+      clearInterval(run?.timer);
+      await saving;
+      return spent();
+    },
+  };
+}
+
+/** The events that count the agent runs that a kill cut short. Only the ticket's owner may record them. */
+export async function unjournalledSpending({ steps, activeMs = 0 }: State, artifacts: Artifacts) {
+  const events = [];
+  let countedMs = activeMs;
+  for (const [step, { status, spentMs }] of Object.entries(steps)) {
+    if (status !== 'running') continue;
+    const saved = savedSchema.safeParse(await artifacts.readJson(fileOf(step))).data;
+    if (saved?.spentMsBefore !== spentMs) continue;
+    // Steps that ran side by side share their time at work.
+    const addedMs = Math.max(0, saved.activeMs - countedMs);
+    countedMs += addedMs;
+    events.push({
+      type: 'spent' as const,
+      effect: saved.effect,
+      step,
+      spent: saved.spent,
+      activeMs: addedMs,
+    });
+  }
+  return events;
+}
+
+/**
+ * A ticket's whole cost, for display. While the ticket has no owner, that includes what its last owner
+ * was killed before recording.
+ */
+export async function costOf(state: State, artifacts: Artifacts, isOwned: boolean) {
+  const lost = isOwned ? [] : await unjournalledSpending(state, artifacts);
+  const { ms: spentMs, ...usage } = lost
+    .map(({ spent, activeMs }) => ({ ...spent.usage, ms: activeMs }))
+    .reduce(addSpending, spendingOf(state));
+  const unreported = figures.filter(
+    (key) => unreportedIn(state).includes(key) || lost.some(({ spent }) => spent.usage[key] === undefined),
+  );
+  return { usage, spentMs, unreported };
+}

@@ -1,0 +1,131 @@
+import { exceptionsNotice, proofTable, type Links } from '../../gate/proof-table.ts';
+import type { ChangedFile } from '../../model/ports/git.ts';
+import { blockingFindings, type Proof } from '../../model/proof.ts';
+import type { State, RunSpec } from '../../model/state.ts';
+import { isDocumentType, type TicketType } from '../../model/ticket.ts';
+import type { Account } from '../../playbooks/roles/role.ts';
+import { blocks, bullets, code, inline, numbered, prose } from '../../support/markdown.ts';
+import { layOut } from './template.ts';
+
+export interface BodyInput {
+  state: State;
+  /** Absent when a person wrote the change. */
+  account: Account | undefined;
+  files: readonly ChangedFile[];
+  proof: Proof | undefined;
+  assumptions: readonly string[];
+  links: Links & { repo?: string };
+  template?: string;
+  /** What tflo found when it tried the change on commits that the base has gained. */
+  newBase?: string;
+}
+
+const maxFilesListed = 50;
+const maxItemsListed = 20;
+
+/** What a reader of each type wants first. Whoever makes the change begins its `details` with it. */
+const leads: Partial<Record<TicketType, string>> = {
+  bug: 'Root cause',
+  refactor: 'What is preserved',
+  discovery: 'Findings',
+  design: 'Decisions',
+  doc: 'Audience',
+};
+
+const lines = (items: readonly string[] = []) =>
+  items.slice(0, maxItemsListed).map((item) => inline(item, 500));
+
+export function pullRequestBody(input: BodyInput): string {
+  const { state, account, files, proof, assumptions, links, template, newBase } = input;
+  const { work } = state;
+  const byHand = isDocumentType(work.type)
+    ? 'Read the document beside the code that it speaks of.'
+    : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
+  const sections = [
+    {
+      heading: 'Summary',
+      body: summary(input),
+      fits: /summary|description|overview|purpose|motivation|\bwhy\b|^what\W*$|what does|context/i,
+    },
+    { heading: 'What changed', body: fileList(files), fits: /change/i },
+    {
+      heading: 'Proof',
+      body: blocks(
+        proof && proofTable(proof, links),
+        newBase && inline(newBase, 1000),
+        Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits) &&
+          'A person wrote some or all of this change by hand.',
+      ),
+      fits: /^(?!how to|steps).*(test|verif|proof|evidence)/i,
+    },
+    {
+      heading: 'Assumptions',
+      body: bullets(lines(assumptions)) || 'None were declared.',
+      fits: /assumption|notes/i,
+    },
+    {
+      heading: 'How to check by hand',
+      body: numbered(lines(account?.howToCheck)) || byHand,
+      fits: /how to|steps|\bQA\b|manual/i,
+    },
+    {
+      heading: 'Risk and rollback',
+      body: blocks(
+        account?.risk ? prose(account.risk) : 'No risk was declared.',
+        'To roll back, revert this pull request.',
+      ),
+      fits: /risk|rollback|impact/i,
+    },
+  ];
+  return blocks(
+    state.isUnproven && unprovenWarning(proof),
+    proof && exceptionsNotice(proof),
+    layOut(sections, template),
+  );
+}
+
+function summary({ state: { work, facts }, account, proof, files, links }: BodyInput): string {
+  const isOnline = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
+  const ticket = `${work.card ? `Ticket ${work.id}` : 'Request'}: ${inline(work.title)}`;
+  const document =
+    facts.document && files.find(({ path }) => `/${path}`.endsWith(`/${facts.document ?? ''}`))?.path;
+  const address = document && proof && links.fileUrl(proof.commit, document);
+  const lead = leads[work.type];
+  const regression = work.type === 'bug' ? lines(proof?.redToGreen.slice(0, 3)).join('; ') : '';
+  return blocks(
+    prose(account?.summary ?? work.title),
+    account?.details && led(lead, prose(account.details)),
+    document && `**The document.** ${address ? `[${code(document)}](${address})` : code(document)}`,
+    regression && `**Regression test.** ${regression}`,
+    Boolean(account?.remaining?.length) && led('Left open', bullets(lines(account?.remaining))),
+    isOnline ? `[${ticket}](${work.url ?? ''})` : ticket,
+    work.stackedOn && `Stacked on #${work.stackedOn.pull}, which must be merged first.`,
+    closing(work, links.repo),
+  );
+}
+
+function closing({ id, card }: RunSpec, repo = ''): string | undefined {
+  const [, home] = /^github:(.+)$/.exec(card?.source ?? '') ?? [];
+  return home && `Closes ${home.toLowerCase() === repo.toLowerCase() ? '' : home}#${id}`;
+}
+
+function led(lead: string | undefined, text: string): string {
+  return lead === undefined ? text : `**${lead}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
+}
+
+function unprovenWarning(proof: Proof | undefined): string {
+  const findings = proof ? blockingFindings(proof).map(({ rule, message }) => `${rule}: ${message}`) : [];
+  const warning =
+    '**UNPROVEN.** This change did not pass the gate. A person asked for it as a draft all the same.';
+  return blocks(warning, bullets(lines(findings))).replace(/^/gm, '> ');
+}
+
+export function fileList(files: readonly ChangedFile[]): string {
+  const listed = files.slice(0, maxFilesListed).map(({ path, previousPath, change, added, removed }) => {
+    const how = previousPath === undefined ? change : `renamed from ${code(previousPath)}`;
+    return `${code(path)}: ${how}, +${added} −${removed}`;
+  });
+  return bullets(
+    files.length > listed.length ? [...listed, `and ${files.length - listed.length} more`] : listed,
+  );
+}

@@ -1,0 +1,42 @@
+// The notice in a pull request's description that its head is not the commit that the proof is for.
+import type { Result } from '../../model/failure.ts';
+import type { Pull, Pulls } from '../../model/ports/pulls.ts';
+import { shortId } from '../../support/text.ts';
+
+/** Matches the first words of `proofTable`. */
+const proofLine = /^tflo ran these itself on commit \[?`([0-9a-f]+)`/gm;
+
+const notice = (head: string, proven: string) =>
+  `⚠️ **Commit \`${head}\` is not proven.** This description and the results below are for commit \`${proven}\`. They do not cover what the branch has gained or lost since.`;
+
+const anyNotice = new RegExp(
+  `${notice('ID', 'ID').replace(/[.*]/g, '\\$&').replaceAll('ID', '[0-9a-f]+')} *(\\r?\\n){0,2}`,
+  'g',
+);
+
+export function withoutNotice(body: string): string {
+  return body.replace(anyNotice, '');
+}
+
+/**
+ * The description, with the notice above its proof if that is for another commit than the head, and otherwise without.
+ * The proven commit is read from the description itself, so this needs no journal and no ledger.
+ */
+export function bodyForHead({ body, head }: Pick<Pull, 'body' | 'head'>): string {
+  const plain = withoutNotice(body);
+  const proofs = [...plain.matchAll(proofLine)];
+  const [first] = proofs;
+  if (!first || proofs.some(([, commit]) => commit === shortId(head))) return plain;
+  const wanted = notice(shortId(head), first[1] ?? '');
+  return body.includes(wanted)
+    ? body
+    : `${plain.slice(0, first.index)}${wanted}\n\n${plain.slice(first.index)}`;
+}
+
+/** Writes nothing if the description is already right. */
+export function updateNotice(pulls: Pulls, number: number): Promise<Result> {
+  return pulls.edit(number, (pull) => ({
+    title: pull.title,
+    body: pull.state === 'open' ? bodyForHead(pull) : pull.body,
+  }));
+}

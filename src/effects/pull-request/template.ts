@@ -1,0 +1,75 @@
+// Lays the pull request's sections into the repository's own template. Its text stays, and no box is ticked.
+import { failed, type Result } from '../../model/failure.ts';
+import type { Repository } from '../../model/ports/git.ts';
+import { fenceAfter } from '../../support/fences.ts';
+import { blocks, section } from '../../support/markdown.ts';
+import { pathsWhere } from '../../support/path-list.ts';
+
+export interface Section {
+  heading: string;
+  body: string;
+  /** The template's headings that ask for this. */
+  fits: RegExp;
+}
+
+const places = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
+const maxTemplateLength = 15_000;
+
+/** From the base, as GitHub takes it, so that the change cannot write its own. */
+export async function readTemplate(
+  repository: Repository,
+  base: string,
+): Promise<Result<string | undefined>> {
+  const files = await repository.listFiles(base);
+  if (failed(files)) return files;
+  const [file] = pathsWhere(files, (path) => places.test(path)).sort(
+    (a, b) => Number(b.startsWith('.github')) - Number(a.startsWith('.github')),
+  );
+  const text = file === undefined ? undefined : await repository.readFile(base, file);
+  return typeof text === 'string' && text.length > maxTemplateLength ? undefined : text;
+}
+
+export function layOut(sections: readonly Section[], template = ''): string {
+  const left = new Set(sections.filter(({ body }) => body !== ''));
+  const parts = partsOf(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(({ heading, text }) => {
+    // A checklist is for a person to fill in.
+    const isChecklist = /check ?list|^type\b|\btypes? of\b/i.test(heading);
+    const match = isChecklist ? undefined : [...left].find(({ fits }) => fits.test(heading));
+    if (!match) return text.trim();
+    left.delete(match);
+    const [title, ...rest] = text.trim().split('\n');
+    return blocks(title, match.body, rest.join('\n').trim());
+  });
+  const own = [...left].map(({ heading, body }) => section(heading, body));
+  // With nowhere in the template for the summary, that still comes first.
+  return sections[0] && left.has(sections[0])
+    ? blocks(own[0], ...parts, ...own.slice(1))
+    : blocks(...parts, ...own);
+}
+
+/** Cuts before each heading. */
+function partsOf(template: string): { heading: string; text: string }[] {
+  const starts = [{ heading: '', index: 0 }, ...headingsIn(template)];
+  return starts.map(({ heading, index }, at) => ({
+    heading,
+    text: template.slice(index, starts[at + 1]?.index),
+  }));
+}
+
+/** None lies inside a comment or a fence. */
+function headingsIn(template: string): { heading: string; index: number }[] {
+  const found = [];
+  let fence: string | undefined;
+  let commentEnd = -1;
+  for (const { 0: line, index } of template.matchAll(/.+/g)) {
+    if (index > commentEnd) {
+      fence = fenceAfter(line, fence);
+      if (fence !== undefined) continue;
+      const [, hashed, bold] = /^(?:#{1,6}\s+(.+)|\*\*([^*]+)\*\*:?\s*)$/.exec(line) ?? [];
+      const heading = hashed ?? bold;
+      if (heading !== undefined) found.push({ heading, index });
+    }
+    if (line.includes('<!--')) commentEnd = template.indexOf('-->', index + line.lastIndexOf('<!--'));
+  }
+  return found;
+}

@@ -1,0 +1,46 @@
+import type { Rework, RunSpec } from '../../model/state.ts';
+import { withoutCredentials } from '../../support/credentials/scan.ts';
+import { inert } from '../../support/markdown.ts';
+import { oneLine } from '../../support/text.ts';
+
+const maxTitleLength = 100;
+const maxConventionalLength = 72;
+
+const conventionalTypes: Record<RunSpec['type'], string> = {
+  bug: 'fix',
+  feature: 'feat',
+  refactor: 'refactor',
+  discovery: 'docs',
+  design: 'docs',
+  doc: 'docs',
+  code: 'chore',
+};
+
+/** Fills a pattern from `titles`. Without the developer's summary, the ticket's title stands in. */
+export function titleFor(
+  pattern: string,
+  work: Pick<RunSpec, 'id' | 'type' | 'title'>,
+  summary: string = work.title,
+): string {
+  const firstLine = withoutCredentials(summary).trim().split('\n')[0] ?? '';
+  // commitlint refuses a subject that begins with a capital, and many of its configs one past 72 characters.
+  const isConventional = /^(?!tflo\()(\{conventional\}|[a-z]+)(\(.*\))?!?: /.test(pattern);
+  const fit = (text: string) =>
+    inert(isConventional ? text.replace(/^\p{Lu}+/u, (start) => start.toLowerCase()) : text);
+  const values: Record<string, string> = {
+    id: work.id,
+    type: work.type,
+    conventional: conventionalTypes[work.type],
+    title: fit(oneLine(withoutCredentials(work.title))),
+    summary: fit(oneLine(firstLine).replace(/(?<!\.)\.$/, '')),
+  };
+  return oneLine(
+    pattern.replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole),
+    isConventional ? maxConventionalLength : maxTitleLength,
+  );
+}
+
+/** The developer's own summary is about the whole change, and is the title of an earlier commit. */
+export function roundSummary({ kind, count }: Rework): string {
+  return kind === 'restack' ? 'fit the change to its new base' : `address feedback, round ${count}`;
+}

@@ -1,0 +1,91 @@
+import { mkdir } from 'node:fs/promises';
+import { failed, type Result } from '../../model/failure.ts';
+import type { AgentTask, Tier } from '../../model/ports/agent.ts';
+import type { Worktree } from '../../model/ports/git.ts';
+import { answerSchemaOf } from '../../playbooks/answers.ts';
+import { tierOf } from '../../playbooks/interpreter.ts';
+import { renderPrompt } from '../../playbooks/prompt.ts';
+import { exists } from '../../support/files.ts';
+import { minutesToMs } from '../../support/time.ts';
+import type { EffectContext } from '../context.ts';
+import type { Assignment } from './assignment.ts';
+import { attachmentsFolder } from './attachments.ts';
+import { promptInput } from './prompt-input.ts';
+
+/** Publishing is tflo's job, and comes after the gate. The stash is shared with the person's checkout. */
+const deniedCommands = ['git push', 'gh', 'git stash'];
+
+export async function agentTask(
+  context: EffectContext,
+  assignment: Assignment,
+  worktree: Worktree,
+  lastReply: string,
+): Promise<Result<AgentTask>> {
+  const { state, services } = context;
+  const { step } = assignment;
+  const input = await promptInput(context, assignment, lastReply);
+  if (failed(input)) return input;
+  const scratch = step.writes ? state.work.scratch?.dir : undefined;
+  if (scratch !== undefined) await mkdir(scratch, { recursive: true, mode: 0o700 });
+  const task = await taskFor(context, worktree, {
+    ...assignment,
+    prompt: renderPrompt(input),
+    tier: tierOf(step, state, services.settings),
+    ticketId: state.work.id,
+    attempt: state.attempt,
+    run: state.steps[step.id]?.run ?? 1,
+  });
+  return { ...task, scratch };
+}
+
+interface Brief extends Pick<Assignment, 'step' | 'role'> {
+  prompt: string;
+  tier: Tier;
+  ticketId: string;
+  attempt: number;
+  run: number;
+}
+
+/** Keeps the prompt beside the agent's log, for people to read. */
+export async function taskFor(
+  {
+    services,
+    artifacts,
+    scope,
+    onActivity,
+  }: Pick<EffectContext, 'services' | 'artifacts' | 'scope' | 'onActivity'>,
+  worktree: Worktree,
+  { step, role, prompt, tier, ticketId, attempt, run }: Brief,
+): Promise<AgentTask> {
+  const schema = answerSchemaOf(role);
+  const schemaFile = `steps/${step.id}.schema.json`;
+  const stem = `logs/${step.id}${step.part ? '.' : '-'}${run}`;
+  await Promise.all([artifacts.writeJson(schemaFile, schema), artifacts.write(`${stem}.prompt.md`, prompt)]);
+  const attachments = artifacts.pathOf(attachmentsFolder);
+  const { allow, deny = [] } = services.settings.roles[step.role ?? ''] ?? {};
+  return {
+    prompt,
+    schema,
+    schemaFile: artifacts.pathOf(schemaFile),
+    cwd: worktree.dir,
+    writes: step.writes,
+    tier,
+    web: role.browses,
+    readable: (await exists(attachments)) ? [attachments] : [],
+    allow,
+    deny: [...deniedCommands.filter((command) => !allow?.includes(command)), ...deny],
+    env: {
+      TFLO_ROLE: step.role,
+      TFLO_STEP: step.id,
+      TFLO_TICKET: ticketId,
+      TFLO_ATTEMPT: String(attempt),
+      TFLO_SCHEMA: artifacts.pathOf(schemaFile),
+      TFLO_SLOT: String(worktree.slot),
+    },
+    scope,
+    timeoutMs: minutesToMs(services.settings.limits.stepMinutes),
+    silenceMs: minutesToMs(services.settings.limits.silenceMinutes),
+    logFile: artifacts.pathOf(`${stem}.log`),
+    onActivity,
+  };
+}

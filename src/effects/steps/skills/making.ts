@@ -1,0 +1,107 @@
+// The duties of the roles that think up, research and write a skill.
+import path from 'node:path';
+import { skillNameFault } from '../../../gate/skill/name.ts';
+import { failed, type Result } from '../../../model/failure.ts';
+import { ideaBrief, readIdeaBrief, type Idea } from '../../../playbooks/roles/skill/ideator.ts';
+import { researchBrief, researchModes, type Research } from '../../../playbooks/roles/skill/research.ts';
+import { pathsWhere } from '../../../support/path-list.ts';
+import { oneLine } from '../../../support/text.ts';
+import type { EffectContext } from '../../context.ts';
+import { readyWorktree } from '../../worktree/acquire.ts';
+import type { RoleHooks, Inspection } from '../duty.ts';
+import { pathsChanged } from '../join-files.ts';
+import { readSkillTests } from './results.ts';
+
+/** Only a model knows its own tokens. This is the usual rule of thumb. */
+const charactersPerToken = 4;
+
+export const whereTheSkillIs = ({ state }: EffectContext) =>
+  `The skill's folder is \`${state.facts.skill ?? ''}\`.`;
+
+export const ideating: RoleHooks<Idea> = {
+  briefing: ({ services }) => [
+    `Any skills that this repository has are in \`${services.settings.skills.dir}\`, and the name must be new there.`,
+  ],
+  async inspect(context, { ticket }, idea) {
+    const found = await factsOf(context, idea);
+    return failed(found) || 'problem' in found
+      ? found
+      : { ...found, artifact: ideaBrief(idea, ticket.description) };
+  },
+  reread: (context, brief) => factsOf(context, readIdeaBrief(brief)),
+};
+
+async function factsOf(
+  { services: { settings, repository }, state }: EffectContext,
+  { name, researchMode }: { name: string; researchMode: string },
+): Promise<Result<Inspection>> {
+  const fault = name === '' ? 'It has no line "Name: …".' : skillNameFault(name);
+  if (fault !== undefined) return { problem: fault };
+  if (researchMode !== 'base' && researchMode !== 'deep')
+    return { problem: 'Its line "Research mode: …" must say base or deep.' };
+  const skill = path.posix.join(settings.skills.dir, name);
+  const files = await repository.listFiles(state.work.baseCommit);
+  if (failed(files)) return files;
+  const start = `${path.posix.join(repository.prefix, skill)}/`.toLowerCase();
+  return pathsWhere(files, (file) => `${file.toLowerCase()}/`.startsWith(start)).length > 0
+    ? { problem: `${skill} exists already, and tflo overwrites no skill. Choose another name.` }
+    : { facts: { skill, researchMode } };
+}
+
+export const researching: RoleHooks<Research> = {
+  briefing({ state: { facts } }) {
+    const { researchMode = 'base' } = facts;
+    const { depth, breadth, tokens } = researchModes[researchMode];
+    const rounds =
+      depth === 1
+        ? 'one round of searches'
+        : `${depth} rounds of searches, each following up what the last left open`;
+    return [
+      `The research mode is ${researchMode}: ${rounds}, with up to ${breadth} lines of inquiry in a round.`,
+      `Your answer must stay under ${tokens} tokens, which tflo takes as ${tokens * charactersPerToken} characters.`,
+    ];
+  },
+  inspect({ state: { facts } }, _task, research) {
+    const { researchMode = 'base' } = facts;
+    const artifact = researchBrief(research, researchMode);
+    const maxLength = researchModes[researchMode].tokens * charactersPerToken;
+    const problem = `The research takes ${artifact.length} characters, and mode ${researchMode} allows ${maxLength}.`;
+    return Promise.resolve(artifact.length > maxLength ? { problem } : { artifact });
+  },
+};
+
+export const authoring: RoleHooks = {
+  briefing: (context) => [
+    whereTheSkillIs(context),
+    `For files that are no part of it, use \`${context.state.work.scratch?.dir ?? ''}\`.`,
+  ],
+};
+
+/** The skill was tested and approved as it stood, so all but its README is put back as it was then. */
+export const documenting: RoleHooks = {
+  ...authoring,
+  async inspect(context) {
+    const { services, state, artifacts, notify } = context;
+    const { commit: tested } = await readSkillTests(artifacts);
+    if (tested === undefined) return {};
+    const worktree = await readyWorktree(context);
+    if (failed(worktree)) return worktree;
+    const now = await worktree.freeze();
+    if (failed(now)) return now;
+    const changed = await pathsChanged(services.repository, tested, now.commit);
+    if (failed(changed)) return changed;
+    const readme = path.posix.join(services.repository.prefix, state.facts.skill ?? '', 'README.md');
+    const others = changed.filter((file) => file !== readme);
+    const tree = await services.repository.compose(
+      now.commit,
+      others.map((file) => ({ path: file, from: tested })),
+    );
+    if (failed(tree) || tree === undefined) return tree ?? {};
+    const branch = await worktree.saveAside();
+    if (failed(branch)) return branch;
+    notify(
+      `Only README.md may change once a skill is approved. Edits to ${oneLine(others.join(', '))} are set aside on the branch ${branch}.`,
+    );
+    return (await worktree.restore({ head: now.head, tree })) ?? {};
+  },
+};

@@ -1,0 +1,98 @@
+// What a skill's three layers of tests have found, as data and as test-results.md.
+import type { ScriptRun } from '../../../gate/skill/scripts.ts';
+import type { Fault } from '../../../gate/skill/structure.ts';
+import { endingOf } from '../../../model/escalation.ts';
+import type { Judgement } from '../../../playbooks/roles/skill/testing.ts';
+import type { Artifacts } from '../../../store/artifacts.ts';
+import { blocks, bullets, code, fenced, inline, section } from '../../../support/markdown.ts';
+import { clipMiddle, plural } from '../../../support/text.ts';
+
+/** A layer that is absent was not reached. */
+export interface SkillTests {
+  /** The worktree as it was tested. */
+  commit?: string;
+  faults?: Fault[];
+  /** The plan calls for script tests, and the skill has none. */
+  lacksScripts?: boolean;
+  scripts?: ScriptRun[];
+  scenarios?: (Judgement['scenarios'][number] & { kind: string; request: string })[];
+}
+
+const file = 'steps/skill-tests.json';
+
+export function keepSkillTests(artifacts: Artifacts, tests: SkillTests): Promise<void> {
+  return artifacts.writeJson(file, tests);
+}
+
+export async function readSkillTests(artifacts: Artifacts): Promise<SkillTests> {
+  return ((await artifacts.readJson(file)) as SkillTests | undefined) ?? {};
+}
+
+function tally(results: readonly { passed: boolean }[] | undefined): string {
+  if (!results) return 'not reached';
+  return results.length === 0
+    ? 'none to run'
+    : `${results.filter(({ passed }) => passed).length} of ${results.length} passed`;
+}
+
+/** One line for each layer. */
+export function outcomeOf({ faults, scripts, lacksScripts, scenarios }: SkillTests): string[] {
+  const structure = faults?.length ? plural(faults.length, 'fault') : faults ? 'sound' : 'not reached';
+  return [
+    `Structure: ${structure}`,
+    `Scripts: ${lacksScripts ? 'failed, as the planned tests are missing' : tally(scripts)}`,
+    `Scenarios: ${tally(scenarios)}`,
+  ];
+}
+
+const ending = (run: ScriptRun) => (run.passed ? 'passed' : endingOf(run));
+
+export function testResults(tests: SkillTests): string {
+  const { faults = [], scripts = [], scenarios = [] } = tests;
+  const [structure, ran, judged] = outcomeOf(tests);
+  const scenarioLines = scenarios.map(({ number, kind, request, passed, why, file: name, line, quote }) => {
+    const evidence = passed && name ? ` ${code(`${name}:${line ?? ''}`)}: "${inline(quote ?? '', 300)}"` : '';
+    return `${number} (${kind}), "${inline(request, 300)}": ${passed ? 'passed' : '**failed**'}. ${inline(why)}${evidence}`;
+  });
+  return blocks(
+    '# Test results',
+    section(
+      'Layer 1, checked by tflo',
+      blocks(structure, bullets(faults.map(({ problem }) => inline(problem)))),
+    ),
+    section(
+      'Layer 2, run by tflo',
+      blocks(
+        ran,
+        ...scripts.map((run) =>
+          blocks(`${code(run.command)} ${ending(run)}.`, !run.passed && fenced(run.output, 3000)),
+        ),
+      ),
+    ),
+    section('Layer 3, judged by an agent', blocks(judged, bullets(scenarioLines))),
+  );
+}
+
+/** Each failure as a fix for the author. */
+export function failuresIn({
+  faults = [],
+  scripts = [],
+  lacksScripts,
+  scenarios = [],
+}: SkillTests): { file: string; fix: string }[] {
+  return [
+    ...faults.map((fault) => ({ file: fault.file, fix: fault.problem })),
+    ...(lacksScripts
+      ? [{ file: 'scripts/', fix: "Add *.test.sh files for the test plan's script tests." }]
+      : []),
+    ...scripts
+      .filter(({ passed }) => !passed)
+      .map((run) => ({
+        file: run.file,
+        fix: `Make it pass. It ${ending(run)}:\n${clipMiddle(run.output, 1500)}`,
+      })),
+    ...scenarios
+      .filter(({ passed }) => !passed)
+      .map((each) => ({ file: each.file ?? 'SKILL.md', fix: `Scenario ${each.number} failed. ${each.why}` })),
+  ];
+}

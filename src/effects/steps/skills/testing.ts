@@ -1,0 +1,139 @@
+// A skill's three layers of tests: the two that tflo runs, and the one that an agent judges.
+import path from 'node:path';
+import { slipOf } from '../../../gate/rules/criteria.ts';
+import { runSkillScripts } from '../../../gate/skill/scripts.ts';
+import { straysOf } from '../../../gate/skill/strays.ts';
+import { structureFaults, type Fault } from '../../../gate/skill/structure.ts';
+import { watchTrust } from '../../../isolation/git-config-guard.ts';
+import type { EffectResult } from '../../../model/event.ts';
+import { failed, type Result } from '../../../model/failure.ts';
+import { planner, type Judgement, type Verdict } from '../../../playbooks/roles/skill/testing.ts';
+import { bullets } from '../../../support/markdown.ts';
+import { clipMiddle, plural } from '../../../support/text.ts';
+import { minutesToMs } from '../../../support/time.ts';
+import type { EffectContext } from '../../context.ts';
+import { answerOf } from '../../stored-artifacts.ts';
+import { readyWorktree } from '../../worktree/acquire.ts';
+import { findText } from '../documents.ts';
+import type { RoleHooks } from '../duty.ts';
+import type { StepResult } from '../finish.ts';
+import { whereTheSkillIs } from './making.ts';
+import { failuresIn, keepSkillTests, outcomeOf, readSkillTests, testResults } from './results.ts';
+
+async function skillFolder(context: EffectContext) {
+  const worktree = await readyWorktree(context);
+  return failed(worktree)
+    ? worktree
+    : { worktree, dir: path.join(worktree.dir, context.state.facts.skill ?? '') };
+}
+
+/** Its structure, and whether it is all that has changed and git will take it. */
+async function examine(context: EffectContext) {
+  const { services, state } = context;
+  const found = await skillFolder(context);
+  if (failed(found)) return found;
+  const now = await found.worktree.freeze();
+  if (failed(now)) return now;
+  const changed = await services.repository.changedFiles(state.work.baseCommit, now.tree);
+  if (failed(changed)) return changed;
+  const folder = path.posix.join(services.repository.prefix, state.facts.skill ?? '');
+  const faults: Fault[] = await structureFaults(found.dir);
+  if (faults.length === 0 && !changed.some((file) => file.path === `${folder}/SKILL.md`))
+    faults.push({ file: 'SKILL.md', problem: 'git ignores SKILL.md, so it cannot be committed.' });
+  for (const file of straysOf(changed, folder).slice(0, 20))
+    faults.push({ file, problem: `${file} is outside the skill's folder, and must be as it was.` });
+  return { ...found, faults, commit: now.commit };
+}
+
+export async function checkSkill(context: EffectContext): Promise<Result<StepResult>> {
+  const found = await examine(context);
+  if (failed(found)) return found;
+  const { faults } = found;
+  return faults.length === 0
+    ? { summary: 'Sound' }
+    : { summary: plural(faults.length, 'fault'), objection: bullets(faults.map(({ problem }) => problem)) };
+}
+
+export async function testSkill(context: EffectContext): Promise<Result<StepResult | EffectResult>> {
+  const { services, state, scope, artifacts, onActivity } = context;
+  const found = await examine(context);
+  if (failed(found)) return found;
+  // The scripts are the agent's code, and can reach the repository's hooks just as the agent can.
+  const trustChange = await watchTrust(context, found.worktree, 'test-skill');
+  if (failed(trustChange)) return trustChange;
+  const isUnsound = found.faults.length > 0;
+  const scripts = isUnsound
+    ? undefined
+    : await runSkillScripts({
+        dir: found.dir,
+        scratch: state.work.scratch?.dir ?? artifacts.pathOf('scratch'),
+        processes: services.processes,
+        scope,
+        timeoutMs: minutesToMs(services.settings.limits.checkMinutes),
+        logFile: (name) => artifacts.pathOf(`logs/${name}.log`),
+        onActivity,
+      });
+  const breach = await trustChange();
+  if (breach) return breach;
+  if (failed(scripts)) return scripts;
+  const planned = (await answerOf(planner, state, artifacts))?.scriptTests ?? [];
+  const tests = {
+    commit: found.commit,
+    faults: found.faults,
+    scripts,
+    lacksScripts: planned.length > 0 && scripts?.length === 0,
+  };
+  await keepSkillTests(artifacts, tests);
+  return {
+    summary: outcomeOf(tests).slice(0, 2).join('; '),
+    artifact: testResults(tests),
+    facts: { isUnsound },
+  };
+}
+
+export const judging: RoleHooks<Judgement> = {
+  briefing: (context) => [whereTheSkillIs(context)],
+  async inspect(context, _task, { scenarios: claims }) {
+    const { state, artifacts } = context;
+    const found = await skillFolder(context);
+    if (failed(found)) return found;
+    const planned = (await answerOf(planner, state, artifacts))?.scenarios ?? [];
+    const slips: string[] = [];
+    const scenarios = [];
+    for (const [index, { kind, request }] of planned.entries()) {
+      const own = claims.filter(({ number }) => number === index + 1);
+      const claim = own.find(({ passed }) => !passed) ?? own[0];
+      const name = claim?.file?.replace(`${state.facts.skill ?? ''}/`, '');
+      const file = name === undefined ? undefined : await findText(found.dir, name);
+      const cited = file && { path: file.name, content: file.text };
+      const slip = slipOf({ text: request, claim: claim && { ...claim, met: claim.passed }, cited });
+      if (slip !== undefined) slips.push(`Scenario ${index + 1} ${slip}.`);
+      else if (claim) scenarios.push({ ...claim, kind, request, file: file?.name });
+    }
+    if (slips.length > 0) return { problem: slips.join(' ') };
+    const tests = { ...(await readSkillTests(artifacts)), scenarios };
+    await keepSkillTests(artifacts, tests);
+    return { artifact: testResults(tests) };
+  },
+};
+
+/** No verdict can approve a skill whose tests fail. */
+export const checking: RoleHooks<Verdict> = {
+  briefing: (context) => [whereTheSkillIs(context)],
+  async inspect({ artifacts }, _task, verdict) {
+    const tests = await readSkillTests(artifacts);
+    const failures = failuresIn(tests);
+    if (failures.length === 0) return {};
+    const script = tests.scripts?.find(({ passed }) => !passed);
+    const summary = `${verdict.summary} tflo overrules that, since a test failed.`;
+    const overruled: Verdict = { ...verdict, verdict: 'needs-improvement', summary, fixes: failures };
+    return {
+      answer: verdict.verdict === 'approved' ? overruled : verdict,
+      ran: script && {
+        command: script.command,
+        exitCode: script.exitCode,
+        output: clipMiddle(script.output, 1500),
+      },
+    };
+  },
+};

@@ -1,0 +1,44 @@
+import { withReview } from '../../gate/gate.ts';
+import { gatherCriteria, slipOf } from '../../gate/rules/criteria.ts';
+import type { EffectResult } from '../../model/event.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Step } from '../../model/playbook.ts';
+import type { Ticket } from '../../model/ticket.ts';
+import { clarifier } from '../../playbooks/roles/clarifier.ts';
+import { readReview } from '../../playbooks/roles/reviewer.ts';
+import { criteriaOf } from '../../playbooks/story.ts';
+import { nextGateRun } from '../../workflow/reducers/gate.ts';
+import type { EffectContext } from '../context.ts';
+import { keepProof } from '../gate/proofs.ts';
+import { answerOf, readProof, unreviewedFile } from '../stored-artifacts.ts';
+
+/** Completes the proof with the reviewer's answer, whose evidence is looked up in the commit. */
+export async function takeReview(
+  context: EffectContext,
+  step: Step,
+  ticket: Ticket,
+  answer: unknown,
+): Promise<Result<EffectResult>> {
+  const { services, state, artifacts } = context;
+  const read = readReview(answer);
+  if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
+  const { review } = read;
+  const proof = await readProof(artifacts, unreviewedFile(nextGateRun(state)), state.commit);
+  if (!proof)
+    return {
+      type: 'blocked',
+      reason: 'undecided',
+      detail: "The gate's results are gone from the ticket's folder.",
+    };
+
+  const criteria = criteriaOf(ticket, await answerOf(clarifier, state, artifacts));
+  const evidence = await gatherCriteria(criteria, review, services.repository, proof.commit);
+  if (failed(evidence)) return evidence;
+  // A wrong line number is the reviewer's slip, so it may mend that once before it costs the developer an attempt.
+  const slips = evidence.flatMap((each, index) =>
+    slipOf(each) ? [`Criterion ${index + 1} ${slipOf(each) ?? ''}.`] : [],
+  );
+  if (slips.length > 0 && state.steps[step.id]?.repair === undefined)
+    return { type: 'step-malformed', problem: slips.join(' ') };
+  return keepProof(context, withReview(proof, review, evidence, services.repository));
+}

@@ -1,0 +1,96 @@
+// The one summary with which a flow, or a skill, ends.
+import type { ChangedFile } from '../model/ports/git.ts';
+import { findingsOf, type Proof } from '../model/proof.ts';
+import type { State } from '../model/state.ts';
+import { summaryFileOf } from '../model/work.ts';
+import { clarifier } from '../playbooks/roles/clarifier.ts';
+import { readIdeaBrief } from '../playbooks/roles/skill/ideator.ts';
+import type { Artifacts } from '../store/artifacts.ts';
+import { blocks, bullets, code, inline, prose, section } from '../support/markdown.ts';
+import { plural, shortId } from '../support/text.ts';
+import { fileList } from './pull-request/body.ts';
+import { outcomeOf, readSkillTests } from './steps/skills/results.ts';
+import { accountOf, allAssumptions, answerOf, roundsOf } from './stored-artifacts.ts';
+
+interface Ending {
+  state: State;
+  artifacts: Artifacts;
+  files: readonly ChangedFile[];
+  proof: Proof | undefined;
+}
+
+export async function writeSummary(ending: Ending): Promise<void> {
+  const { work } = ending.state;
+  const name = summaryFileOf(work);
+  if (name !== undefined)
+    await ending.artifacts.write(name, await (work.kind === 'skill' ? ofSkill : ofFlow)(ending));
+}
+
+function proofLines({ state, proof }: Ending): string {
+  const verdict = state.isUnproven ? 'is **unproven**: it did not pass the gate' : 'passed the gate';
+  const rules = (proof?.rules ?? []).map(
+    ({ rule, status, summary, isJudged }) =>
+      `${rule}, ${status.replace('-', ' ')}${isJudged ? ' (judged by a model)' : ''}: ${inline(summary)}`,
+  );
+  return blocks(`Commit ${code(shortId(state.commit ?? ''))} ${verdict}.`, bullets(rules));
+}
+
+async function ofFlow(ending: Ending): Promise<string> {
+  const { state, artifacts, files, proof } = ending;
+  const { work } = state;
+  const [brief, account, assumptions] = await Promise.all([
+    answerOf(clarifier, state, artifacts),
+    accountOf(state, artifacts),
+    allAssumptions(state, artifacts),
+  ]);
+  const remains = [
+    ...(account?.remaining ?? []),
+    ...(proof ? findingsOf(proof) : [])
+      .filter(({ rule }) => rule === 'review')
+      .map(({ message }) => `From the reviewer, ${message}`),
+    ...(proof?.exceptions ?? []).map(({ rule, reason }) => `Check the exception to ${rule}: ${reason}`),
+    ...assumptions.map((text) => `Check this assumption: ${text}`),
+  ];
+  return blocks(
+    `# ${inline(work.title)}`,
+    section('Objective', prose(brief?.objective ?? work.title)),
+    section('Changes', blocks(account?.details && prose(account.details), fileList(files))),
+    section('Proof', proofLines(ending)),
+    section('What remains', bullets(remains.map((text) => inline(text))) || 'Nothing but your review.'),
+  );
+}
+
+async function ofSkill(ending: Ending): Promise<string> {
+  const { state, artifacts, files } = ending;
+  const { steps } = state.work.playbook;
+  const labelOf = (id: string | undefined) => steps.find((step) => step.id === id)?.label ?? '';
+  const brief = steps.find(({ role }) => role === 'skill-ideator')?.produces;
+  const used: string[] = [];
+  const changes: string[] = [];
+  for (const { id, label, back, writes } of steps) {
+    const rounds = await roundsOf(artifacts, id);
+    const verdicts = rounds.map(({ summary }) => inline(summary)).join('; then ');
+    if (back) used.push(`${labelOf(back.to)} to ${label}: ${plural(rounds.length, 'round')} (${verdicts})`);
+    for (const [index, { summary, sentBackBy }] of writes ? rounds.entries() : [])
+      changes.push(
+        `${label} ${index + 1}${sentBackBy ? `, sent back by ${labelOf(sentBackBy)}` : ''}: ${inline(summary)}`,
+      );
+  }
+  const made = new Set(
+    steps.flatMap(({ id, produces }) => (state.steps[id]?.status === 'done' && produces) || []),
+  );
+  return blocks(
+    `# The skill ${code(state.facts.skill ?? '')}`,
+    section(
+      'Goal',
+      prose(readIdeaBrief((await artifacts.read(brief ?? '')) ?? '').purpose || state.work.title),
+    ),
+    section('Rounds used', bullets(used)),
+    section('Test outcome', blocks(bullets(outcomeOf(await readSkillTests(artifacts))), proofLines(ending))),
+    section('What each round changed', bullets(changes)),
+    section(
+      'Artifacts',
+      blocks(fileList(files), `Beside this file: ${[...made].map((name) => code(name)).join(', ')}.`),
+    ),
+  );
+}

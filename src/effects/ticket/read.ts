@@ -1,0 +1,77 @@
+import type { EffectResult } from '../../model/event.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import { localSource, type Ticket } from '../../model/ticket.ts';
+import { withoutLaterTicks } from '../../triage/criteria.ts';
+import { driftOf, isReworded, seenOf } from '../../triage/drift.ts';
+import type { EffectContext } from '../context.ts';
+import { asOwnTicket, takenBackFrom } from './taken-back.ts';
+
+export const ticketFile = 'ticket.json';
+
+export async function storedTicket({
+  artifacts,
+}: Pick<EffectContext, 'artifacts'>): Promise<Ticket | undefined> {
+  return (await artifacts.readJson(ticketFile)) as Ticket | undefined;
+}
+
+function driftIn(fresh: Result<Ticket>, { state, services }: EffectContext): EffectResult | undefined {
+  const { cardSeen, work } = state;
+  if (!cardSeen || !work.card) return undefined;
+  // A local ticket's file comes and goes with the branch that is checked out, and so can its status.
+  if (failed(fresh) && (fresh.kind !== 'missing' || work.card.source === localSource)) return undefined;
+  const now = failed(fresh)
+    ? { ...cardSeen, list: 'deleted' }
+    : seenOf(fresh, work.card.me, services.settings.conductor.labels);
+  const card = !failed(fresh) && takenBackFrom(fresh, state) ? { ...now, list: cardSeen.list ?? '' } : now;
+  const drift = driftOf(cardSeen, card);
+  return drift && { type: 'blocked', ...drift, card };
+}
+
+/** Whoever answers must know if the new words are an outsider's. Where that cannot be found out, they may be. */
+async function withAuthor(
+  drift: EffectResult,
+  ticket: Ticket,
+  { services, state }: EffectContext,
+): Promise<EffectResult> {
+  const { cardSeen, work } = state;
+  if (drift.type !== 'blocked' || !isReworded(cardSeen, drift.card)) return drift;
+  const tracker = await services.tracker(work.card?.source);
+  const provenance = failed(tracker) ? tracker : await tracker.provenance(ticket);
+  return !failed(provenance) && provenance.isByWriter ? drift : { ...drift, reason: 'outsider-edited' };
+}
+
+/**
+ * The ticket as it is now, so that late comments reach the next step; offline, as it was last read.
+ * If someone has changed the card itself, the question about that instead. With `mustBeCurrent`, a
+ * tracker that cannot be read is a failure. A local ticket's file may just be on another branch.
+ */
+export async function readTicket(
+  context: EffectContext,
+  { mustBeCurrent = false } = {},
+): Promise<Result<Ticket | EffectResult>> {
+  const { services, state, artifacts, onActivity } = context;
+  const { card } = state.work;
+  const ask = (tracker: Result<Tracker>, key: string) => (failed(tracker) ? tracker : tracker.ticket(key));
+  const fresh = card && asOwnTicket(await ask(await services.tracker(card.source), card.key), state);
+  const drift = fresh && driftIn(fresh, context);
+  if (drift) return failed(fresh) ? drift : withAuthor(drift, fresh, context);
+  if (fresh && !failed(fresh)) {
+    const ticket = withoutLaterTicks(fresh, await storedTicket(context));
+    await artifacts.writeJson(ticketFile, ticket);
+    return ticket;
+  }
+  if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
+  const stored = await storedTicket(context);
+  if (stored && failed(fresh)) onActivity(`Using the ticket as it was last read. ${fresh.cause}`);
+  const lost = failure(
+    'damaged',
+    `${artifacts.pathOf(ticketFile)} is gone.`,
+    'Restore it, or abort the ticket.',
+  );
+  return stored ?? (failed(fresh) ? fresh : lost);
+}
+
+export function isTicket(read: Result<Ticket | EffectResult>): read is Ticket {
+  return 'listId' in read;
+}

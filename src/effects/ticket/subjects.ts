@@ -1,0 +1,32 @@
+// Reaching the issue or the pull request that some work is about.
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Pulls } from '../../model/ports/pulls.ts';
+import type { Services } from '../../model/services.ts';
+import type { Subject } from '../../model/state.ts';
+
+export async function pullsOf(services: Pick<Services, 'forge'>): Promise<Result<Pulls>> {
+  const forge = await services.forge();
+  if (failed(forge)) return forge;
+  return (
+    forge.pulls ??
+    failure(
+      'settings',
+      'With the forge "none", a pull request is a file, and has no reviews or checks.',
+      'Set "forge": { "kind": "github" } in tflo.json.',
+    )
+  );
+}
+
+export async function commentOn(
+  services: Pick<Services, 'forge' | 'tracker'>,
+  { kind, key, source }: Pick<Subject, 'kind' | 'key' | 'source'>,
+  marker: string,
+  text: string,
+): Promise<Result> {
+  if (kind === 'pull') {
+    const pulls = await pullsOf(services);
+    return failed(pulls) ? pulls : pulls.comment(Number(key), marker, text);
+  }
+  const tracker = await services.tracker(source);
+  return failed(tracker) ? tracker : tracker.comment(key, marker, text);
+}

@@ -1,0 +1,27 @@
+import type { EffectResult } from '../../model/event.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { SubmoduleWork, Worktree } from '../../model/ports/git.ts';
+import { shortId } from '../../support/text.ts';
+
+const maxFilesNamed = 5;
+
+/** A pull request would silently lack this work, or point to a commit that nobody can fetch. So a person decides. */
+export async function askAboutSubmodules(worktree: Worktree): Promise<Result<EffectResult | undefined>> {
+  const found = await worktree.submoduleWork();
+  if (failed(found)) return found;
+  return found.length === 0
+    ? undefined
+    : { type: 'blocked', reason: 'submodule', detail: found.map(describe).join(' ') };
+}
+
+function describe({ path, isCheckedOut, files, unpushed }: SubmoduleWork): string {
+  const more = files.length > maxFilesNamed ? ` and ${files.length - maxFilesNamed} more` : '';
+  const names = files.slice(0, maxFilesNamed).join(', ') + more;
+  if (!isCheckedOut)
+    return `The submodule ${path} is not initialised, but files were written in it: ${names}.`;
+  const problems = [
+    ...(unpushed === undefined ? [] : [`is at the commit ${shortId(unpushed)}, which is not on its remote`]),
+    ...(files.length === 0 ? [] : [`has uncommitted changes: ${names}`]),
+  ];
+  return `The submodule ${path} ${problems.join(', and ')}.`;
+}

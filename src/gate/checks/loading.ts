@@ -1,0 +1,209 @@
+// Shows that the tests load the worktree's code. An editable install, a link or a search path can make them
+// load the person's checkout instead, and then they pass whatever the commit does.
+import { failed, type Result } from '../../model/failure.ts';
+import type { Check } from '../../model/settings.ts';
+import { groupBy } from '../../support/collections.ts';
+import { readSourceAreas, type Area, type Source } from '../change/areas.ts';
+import { breakageMessage, broken, brokenAt, familyOf, unparsable } from '../change/breakage.ts';
+import { reader, testRunner } from '../change/commands.ts';
+import { isDependency } from '../change/conventions.ts';
+import { importersOf, isMentioned } from '../change/references.ts';
+import { isData, readersOf } from '../change/source-data.ts';
+import type { Change } from '../change/types.ts';
+import { failuresIn, newSince, troubleOf } from '../compare.ts';
+import { readLoaded, rememberLoaded } from './base-cache.ts';
+import { trialOf } from './check-runner.ts';
+import { isGreen } from './outcomes.ts';
+import { runSession } from './session.ts';
+import type { GateEnvironment, CheckResult } from './types.ts';
+
+export interface Loading {
+  /** Source that the tests use, though not the worktree's copy of it. */
+  elsewhere?: Area;
+  /** Source that no test uses at all. */
+  unused: Area[];
+  /** The ids of the areas that the tests are known to load from the worktree. */
+  loaded: Set<string>;
+  trials: CheckResult[];
+}
+
+interface Experiment extends Pick<Loading, 'trials' | 'loaded'> {
+  environment: GateEnvironment;
+  change: Change;
+  check: Check;
+  /** The test check on the commit as it is. */
+  intact: CheckResult;
+}
+
+/** Among the ids of loaded areas, it says that the tests load at least some of the source. */
+const anySource = '*';
+const maxBroken = 500;
+/** In parentheses, such a step would lose its effect on the later ones. */
+const changesShell = /^\s*((cd|pushd|export|set|unset|source|\.)\s|\w+=\S*\s*$)/;
+
+/** For the areas that the change touches. With a change of no files, for the project's source as a whole. */
+export async function showLoading(
+  environment: GateEnvironment,
+  change: Change,
+  check: Check,
+  intact: CheckResult,
+): Promise<Result<Loading>> {
+  const loading: Loading = { unused: [], loaded: new Set(), trials: [] };
+  const changed = change.files.filter(
+    (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isData(file)),
+  );
+  const { isRed, run } = troubleOf(intact);
+  // A run in which nothing passes cannot get worse.
+  if ((change.files.length > 0 && changed.length === 0) || (isRed && !run.tests.totals?.passed))
+    return loading;
+  // Such a change may move what the tests load, so what is known of the base does not hold for it.
+  const changesSetUp = change.files.some(
+    ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
+  );
+  // Nor does what the change's own tests load say anything of the base's.
+  const changesTests = change.files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'));
+  const key = changesSetUp || changesTests ? change.commit : change.base;
+  const keys = changesSetUp ? [key] : [key, change.base];
+  const remembered = await Promise.all(keys.map((commit) => readLoaded(environment, commit, check)));
+  const loaded = (loading.loaded = new Set(remembered.flat()));
+  const known = loaded.size;
+  const experiment = { environment, change, check, intact, trials: loading.trials, loaded };
+
+  const isWhole = change.files.length === 0;
+  if (isWhole && loaded.has(anySource)) return loading;
+  const source = await readSourceAreas(change);
+  if (failed(source)) return source;
+  const whole = isWhole ? source.inFamily().areas : [];
+  if (whole.length > 1) {
+    const isElsewhere = await loadsNoneButNames(experiment, source, whole);
+    if (failed(isElsewhere)) return isElsewhere;
+    if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
+  }
+  const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
+  const touched = [...programs, ...changed.filter(isData).flatMap(({ path }) => readersOf(path, source))];
+  for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
+    const use = loaded.has(area.id) ? 'loaded' : await useOf(experiment, source, area);
+    if (failed(use)) return use;
+    if (use === 'elsewhere') return { ...loading, elsewhere: area };
+    if (use === 'loaded') loaded.add(area.id).add(anySource);
+    else if (isWhole || programs.some(({ id }) => id === area.id)) loading.unused.push(area);
+  }
+  if (loaded.size > known) await rememberLoaded(environment, key, check, [...loaded]);
+  return loading;
+}
+
+async function useOf(
+  experiment: Experiment,
+  source: Source,
+  area: Area,
+): Promise<Result<'loaded' | 'elsewhere' | 'unused'>> {
+  const { change, check, intact } = experiment;
+  const trial = await runBroken(experiment, area.files);
+  if (failed(trial)) return trial;
+  const isLoaded = isWorse(trial, intact);
+  if (isLoaded && (passedIn(trial) === 0 || area.files.length > maxBroken)) return 'loaded';
+  const isElsewhere =
+    !isLoaded &&
+    (await (source.inFamily().areas.length === 1
+      ? isMentioned(change, check, source, [area])
+      : loadsNoneButNames(experiment, source, [area])));
+  if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
+
+  // A file that imports the broken area by name and still loads has got it from another place.
+  const importers = await importersOf(change, source, area);
+  if (failed(importers)) return importers;
+  const { paths, line } = importers;
+  const breakFile = (path: string, text: string) =>
+    line && paths.includes(path) ? brokenAt(line, text) : broken(path, text);
+  const second =
+    paths.length > 0 && (await runBroken(experiment, [...paths, ...(isLoaded ? area.files : [])], breakFile));
+  if (failed(second)) return second;
+  if (second && (isLoaded ? passedIn(second) < passedIn(trial) : isWorse(second, intact))) return 'elsewhere';
+  return isLoaded ? 'loaded' : 'unused';
+}
+
+/** Whether the tests pass with all the source broken, although they speak of these areas. */
+async function loadsNoneButNames(
+  experiment: Experiment,
+  source: Source,
+  areas: readonly Area[],
+): Promise<Result<boolean>> {
+  const { change, check, intact, loaded } = experiment;
+  if (loaded.has(anySource)) return false;
+  const all = source.inFamily().areas.flatMap(({ files }) => files);
+  const trial = await runBroken(experiment, all);
+  if (failed(trial)) return trial;
+  if (!isWorse(trial, intact)) return isMentioned(change, check, source, areas);
+  loaded.add(anySource);
+  return false;
+}
+
+async function runBroken(
+  { environment, change, check, trials }: Experiment,
+  candidates: readonly string[],
+  breakFile = broken,
+): Promise<Result<CheckResult>> {
+  const { repository, commit } = change;
+  const changed = new Set(change.files.map(({ path }) => path));
+  // The files at the top are those that the others are reached through.
+  const rank = (path: string) => (changed.has(path) ? 0 : path.split('/').length);
+  const paths = [...groupBy(candidates, (path) => String(rank(path)))]
+    .sort(([a], [b]) => Number(a) - Number(b))
+    .flatMap(([, group]) => group)
+    .slice(0, maxBroken);
+  const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
+  if (failed(texts)) return texts;
+  const editsBy = (edit: typeof broken) =>
+    paths.map((path, index) => ({ path, text: edit(path, texts[index] ?? '') }));
+  const edits = editsBy(breakFile);
+  const isIntact = edits.every(({ text }, index) => text === texts[index]);
+  const overlay = await repository.compose(commit, isIntact ? editsBy(unparsable) : edits);
+  if (failed(overlay)) return overlay;
+  const ran = await runSession(
+    { ...environment, logFile: (name) => environment.logFile(`${name}-${trials.length + 1}`) },
+    {
+      tree: 'broken',
+      commit: overlay ?? commit,
+      checks: [{ ...check, run: pastEarlierSteps(check.run, repository.root) }],
+    },
+  );
+  if (failed(ran)) return ran;
+  trials.push(trialOf(ran, check));
+  return trialOf(ran, check);
+}
+
+/**
+ * A linter that refuses the broken source must not keep the tests after it from running. Nor must any other
+ * step, such as a compiler, if the command then goes on to the person's checkout.
+ */
+function pastEarlierSteps(command: string, checkout: string): string {
+  const parts = command.split('&&');
+  const isLinter = (part: string) => reader.test(part) && !testRunner.test(part);
+  const hasTests = !parts.every(isLinter);
+  const away = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
+  const mayFail = (part: string, index: number) =>
+    index < away ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
+  return parts
+    .map((part, index) =>
+      mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part,
+    )
+    .join('&&')
+    .trim();
+}
+
+function passedIn(trial: CheckResult): number {
+  return troubleOf(trial).run.tests.totals?.passed ?? 0;
+}
+
+function isWorse(trial: CheckResult, intact: CheckResult): boolean {
+  const [before, after] = [troubleOf(intact), troubleOf(trial)];
+  if (passedIn(trial) < passedIn(intact) - before.flaky.length) return true;
+  if (isGreen(after.run)) return false;
+  const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
+  return (
+    // Where the tests are counted, a failure of something else, such as a coverage threshold, shows nothing.
+    before.run.tests.totals === undefined ||
+    newSince(before, after, (path) => path).failing.length > 0 ||
+    said.some((text) => text.includes(`Error: ${breakageMessage}`))
+  );
+}

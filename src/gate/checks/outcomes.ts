@@ -1,0 +1,35 @@
+import type { CommandRun } from '../../model/proof.ts';
+import type { Run, Tree, CheckResult } from './types.ts';
+
+export const treeNames: Record<Tree, string> = {
+  commit: 'the commit',
+  base: 'the base',
+  'base-tests': "the commit with the base's tests",
+  'new-tests': "the base with the commit's tests",
+  broken: 'a copy with its source broken on purpose',
+};
+
+export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {
+  return (
+    ended === 'exited' &&
+    exitCode === 0 &&
+    faults.length === 0 &&
+    !tests.tests.some(({ status }) => status === 'failed') &&
+    !tests.totals?.failed
+  );
+}
+
+export function commandRuns(...trials: (CheckResult | undefined)[]): CommandRun[] {
+  const runs = new Set(
+    trials.flatMap((trial) => [trial?.run, trial?.repeat]).filter((run) => run !== undefined),
+  );
+  return [...runs].map(({ name, command, tree, exitCode, durationMs, tests, isCached }) => ({
+    name,
+    command,
+    on: treeNames[tree],
+    exitCode,
+    durationMs,
+    counts: tests.totals,
+    isCached,
+  }));
+}

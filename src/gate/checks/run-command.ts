@@ -1,0 +1,103 @@
+// One command in the gate's worktree, with everything that can be learnt from it.
+import { cancelled, failed, type Result } from '../../model/failure.ts';
+import type { Worktree } from '../../model/ports/git.ts';
+import type { ProcessSpec } from '../../model/ports/processes.ts';
+import { plural } from '../../support/text.ts';
+import { minutesToMs } from '../../support/time.ts';
+import { relevantOutput } from '../relevant-output.ts';
+import { createCutShortWatch } from '../results/cut-short.ts';
+import { createOutputReader } from '../results/output.ts';
+import type { Place } from '../results/types.ts';
+import { notStarted } from './not-started.ts';
+import { treeNames } from './outcomes.ts';
+import { watchReports } from './reports.ts';
+import type { GateEnvironment, Run, Tree } from './types.ts';
+
+/** Far more than 60,000 tests print. */
+const maxOutputLength = 256 * 1024 * 1024;
+/** For helpers, such as a bundler's, that leave a moment after the command that started them. */
+const lingerMs = 3000;
+
+export interface CheckContext {
+  environment: GateEnvironment;
+  tree: Tree;
+  worktree: Worktree;
+  place: Place;
+}
+
+export interface Command {
+  name: string;
+  command: string;
+  report?: string;
+  /** A check must leave no process running and no tracked file changed. `build` and the services may. */
+  role: 'check' | 'build' | 'service';
+}
+
+export async function runCommand(
+  { environment, tree, worktree, place }: CheckContext,
+  { name, command, report, role }: Command,
+): Promise<Result<Run>> {
+  const reader = createOutputReader(place);
+  const watch = createCutShortWatch(command);
+  const listen = (stream: 'stdout' | 'stderr') => (line: string) => {
+    reader.onLine(line, stream);
+    watch.onLine(line);
+  };
+  const readReports = report === undefined ? undefined : await watchReports(report, place);
+  const changedBefore = role === 'check' ? await worktree.changedTracked() : [];
+  if (failed(changedBefore)) return changedBefore;
+  environment.onActivity(`Running ${name} on ${treeNames[tree]}: ${command}`);
+  const afterwards: Record<Command['role'], Partial<ProcessSpec>> = {
+    check: { lingerMs },
+    build: {},
+    service: { leavesRunning: true },
+  };
+  const result = await environment.processes.run({
+    ...afterwards[role],
+    command,
+    cwd: worktree.dir,
+    scope: environment.scope,
+    env: { CI: 'true', TFLO_SLOT: String(worktree.slot) },
+    timeoutMs: minutesToMs(environment.settings.limits.checkMinutes),
+    maxOutputLength,
+    logFile: environment.logFile(`${tree}-${name.replace(/[^\w.-]/g, '-')}`),
+    onLine: listen('stdout'),
+    onErrorLine: listen('stderr'),
+  });
+  const { ended, exitCode, durationMs, leftRunning = 0 } = result;
+  if (ended === 'cancelled') return cancelled();
+  if (ended === 'not-started') return notStarted(name, result.output);
+
+  const run: Run = {
+    name,
+    command,
+    tree,
+    ended,
+    exitCode,
+    durationMs,
+    output: relevantOutput(result.output),
+    ...reader.finish(),
+    isCutShort: watch.isCutShort(),
+    faults: [],
+  };
+  const reported = ended === 'exited' ? await readReports?.() : undefined;
+  if (reported && 'problem' in reported) {
+    // A runner that crashed owes no report: the crash is the finding.
+    if (exitCode === 0) run.faults.push({ kind: 'report', what: reported.problem });
+  } else if (reported) run.tests = reported;
+  if (leftRunning > 0)
+    run.faults.push({
+      kind: 'processes',
+      what: `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`,
+    });
+
+  const changedAfter = role === 'check' ? await worktree.changedTracked() : [];
+  if (failed(changedAfter)) return changedAfter;
+  const changed = changedAfter.filter((file) => !changedBefore.includes(file));
+  if (changed.length > 0)
+    run.faults.push({
+      kind: 'files',
+      what: `changed tracked files, so what it checked is not the commit: ${changed.slice(0, 5).join(', ')}`,
+    });
+  return run;
+}

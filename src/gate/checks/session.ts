@@ -1,0 +1,178 @@
+// Some checks on one tree: check it out, start the services, build, run, and stop the services.
+import { rm, writeFile, mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { failed, type Result } from '../../model/failure.ts';
+import type { SetupFailure } from '../../model/ports/git.ts';
+import type { Check } from '../../model/settings.ts';
+import { exists } from '../../support/files.ts';
+import { withLock } from '../../support/lock.ts';
+import { singleQuoted } from '../../support/text.ts';
+import { relevantOutput } from '../relevant-output.ts';
+import { isGreen } from './outcomes.ts';
+import { runCommand, type Command, type CheckContext } from './run-command.ts';
+import type { GateEnvironment, Run, Tree, CheckResult } from './types.ts';
+
+export interface CheckRequest {
+  tree: Tree;
+  commit: string;
+  checks: readonly Check[];
+  /** From the repository's root. A check that has a `files` command runs only these. */
+  onlyFiles?: readonly string[];
+}
+
+export type Trials = Map<string, CheckResult>;
+
+const maxTurnWaitMs = 12 * 3_600_000;
+/** Windows allows a command line 8,191 characters. */
+const maxFileListLength = 6000;
+
+export async function runSession(environment: GateEnvironment, order: CheckRequest): Promise<Result<Trials>> {
+  const trials = await runOnce(environment, order);
+  // With the new tests on the base, or with broken source, a failure is the expected result.
+  if (failed(trials) || order.tree === 'new-tests' || order.tree === 'broken') return trials;
+  const checks = order.checks.filter(({ name }) => mayBeFlaky(trials.get(name)));
+  if (checks.length === 0) return trials;
+  // On a clean tree again, or code that works only the second time would pass for a flaky test.
+  const again = await runOnce(
+    { ...environment, logFile: (name) => environment.logFile(`${name}-again`) },
+    { ...order, checks },
+  );
+  if (failed(again)) return again;
+  for (const [name, { run: repeat, isBlocked }] of again) {
+    const first = trials.get(name);
+    if (first && !isBlocked) trials.set(name, { ...first, repeat });
+  }
+  return trials;
+}
+
+function mayBeFlaky(trial: CheckResult | undefined): boolean {
+  if (!trial || trial.isBlocked) return false;
+  const { run } = trial;
+  const isTestRun = run.name === 'test' || run.tests.source !== 'exit-code';
+  const didLoad = !run.tests.tests.some(({ isLoadFailure }) => isLoadFailure);
+  return isTestRun && didLoad && !isGreen(run) && run.ended === 'exited' && run.faults.length === 0;
+}
+
+async function runOnce(environment: GateEnvironment, order: CheckRequest): Promise<Result<Trials>> {
+  const checkedOut = await environment.checkOut(order.commit);
+  if (failed(checkedOut)) return checkedOut;
+  const { worktree, setupFailure } = checkedOut;
+  if (setupFailure) return blockedBy(setupRun(order.tree, setupFailure), order);
+  const files = await environment.repository.listFiles(order.commit);
+  if (failed(files)) return files;
+  const site = {
+    environment,
+    tree: order.tree,
+    worktree,
+    place: { root: worktree.root, dir: worktree.dir, files },
+  };
+
+  const work = () => withServices(site, order, () => buildAndCheck(site, order));
+  // The services are inside the turn, since they are usually what cannot be shared.
+  const takesTurns = order.checks.some(({ exclusive }) => exclusive);
+  return takesTurns
+    ? withLock(path.join(environment.lockFolder, 'exclusive'), work, {
+        timeoutMs: maxTurnWaitMs,
+        signal: environment.scope.signal,
+      })
+    : work();
+}
+
+async function withServices(
+  site: CheckContext,
+  order: CheckRequest,
+  work: () => Promise<Result<Trials>>,
+): Promise<Result<Trials>> {
+  const { environment, worktree } = site;
+  const { up, down } = environment.settings.services;
+  if (up === undefined && down === undefined) return work();
+  const marker = `${environment.scope.marker}/services`;
+  const service = async (name: string, command: string | undefined, signal: AbortSignal) =>
+    command === undefined
+      ? undefined
+      : runCommand(
+          { ...site, environment: { ...environment, scope: { marker, signal } } },
+          { name, command, role: 'service' },
+        );
+  // Stopping is not itself stopped by a pause. What a container engine started, only `down` can end.
+  const stop = () => service('services.down', down, new AbortController().signal);
+
+  const isUp = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
+  if (await exists(isUp)) void (await stop());
+  await mkdir(environment.lockFolder, { recursive: true });
+  await writeFile(isUp, '');
+  try {
+    const started = await service('services.up', up, environment.scope.signal);
+    if (failed(started)) return started;
+    return started && !isGreen(started) ? blockedBy(started, order) : await work();
+  } finally {
+    // A `down` that fails proves nothing about the change, and the sweep ends what it missed.
+    void (await stop());
+    await environment.processes.sweep(marker);
+    await rm(isUp, { force: true });
+  }
+}
+
+async function buildAndCheck(site: CheckContext, order: CheckRequest): Promise<Result<Trials>> {
+  const { build } = site.environment.settings;
+  const built =
+    build === undefined
+      ? undefined
+      : await runCommand(site, { name: 'build', command: build, role: 'build' });
+  if (failed(built)) return built;
+  // That the build refuses broken source does not show that the tests use what it builds.
+  if (built && !isGreen(built) && order.tree !== 'broken') return blockedBy(built, order);
+
+  const trials: Trials = new Map();
+  // All of them run, so that the next attempt hears of every failure at once.
+  for (const check of order.checks) {
+    const run = await runCommand(site, commandFor(check, order, site));
+    if (failed(run)) return run;
+    trials.set(check.name, { run });
+  }
+  return trials;
+}
+
+function commandFor(
+  { name, run, report, files }: Check,
+  { onlyFiles = [] }: CheckRequest,
+  { place }: CheckContext,
+): Command {
+  const list = onlyFiles
+    .map((file) => shellWord(path.relative(place.dir, path.join(place.root, file))))
+    .join(' ');
+  const isNarrowed =
+    files !== undefined &&
+    list !== '' &&
+    list.length <= maxFileListLength &&
+    !/[%"\n]/.test(onlyFiles.join());
+  return { name, report, role: 'check', command: isNarrowed ? files.replaceAll('{files}', () => list) : run };
+}
+
+/** A file's name is the branch's text, so it must be neither shell syntax nor an option. */
+export function shellWord(file: string, platform = process.platform): string {
+  const safe = (file.startsWith('-') ? `./${file}` : file).replaceAll(path.sep, '/');
+  if (/^[\w./-]+$/.test(safe)) return safe;
+  return platform === 'win32' ? `"${safe}"` : singleQuoted(safe);
+}
+
+function blockedBy(run: Run, { checks }: CheckRequest): Trials {
+  const trial = { run, isBlocked: true };
+  return new Map(checks.map(({ name }) => [name, trial]));
+}
+
+function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): Run {
+  return {
+    name: 'setup',
+    command,
+    tree,
+    ended: exitCode === undefined ? 'timeout' : 'exited',
+    exitCode,
+    durationMs: 0,
+    output: relevantOutput(output),
+    tests: { source: 'exit-code', tests: [], namesAll: false },
+    diagnostics: [],
+    missedThreshold: false,
+    faults: [],
+  };
+}

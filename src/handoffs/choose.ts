@@ -1,0 +1,75 @@
+// Which handoff `handoff-receive` means.
+import { failed, failure, type Result } from '../model/failure.ts';
+import type { Project } from '../model/project.ts';
+import type { State } from '../model/state.ts';
+import { nearest, oneLine } from '../support/text.ts';
+import { findBmadStatus } from './bmad-status.ts';
+import { bmadFields } from './bmad-text.ts';
+import { handoffFolders } from './folders.ts';
+import { asRole, newest } from './names.ts';
+import { rolesThatFit } from './roles.ts';
+import { listHandoffs, type StoredHandoff } from './store.ts';
+
+export interface ReceiveOptions {
+  /** A handoff's name or path, or a role, for the newest of its handoffs. */
+  name?: string;
+  /** Settles a tie with one of the names, or cancels with undefined. Without it, a tie is a failure. */
+  choose?: (names: string[]) => Promise<string | undefined>;
+}
+
+export async function chooseHandoff(
+  project: Project,
+  active: readonly State[],
+  { name, choose }: ReceiveOptions,
+): Promise<Result<StoredHandoff | undefined>> {
+  const folders = await handoffFolders(project);
+  const all = await listHandoffs(folders);
+  if (all.length === 0)
+    return failure(
+      'missing',
+      `There is no handoff in ${folders.join(' or ')}.`,
+      'Write one with `tflo handoff`.',
+    );
+  const tied = newest(name === undefined ? all : named(all, name), await fittingRoles(project, active));
+  const names = tied.map((each) => each.name);
+  if (tied.length === 0) {
+    const given = oneLine(name ?? '', 100);
+    const closest = nearest(
+      given,
+      all.map((each) => each.name),
+    );
+    return failure(
+      'usage',
+      `There is no handoff "${given}".`,
+      `The nearest name is ${closest ?? ''}. Without a name, the newest is taken.`,
+    );
+  }
+  if (tied.length === 1) return tied[0];
+  if (!choose) {
+    const listed = names.map((each) => `  ${oneLine(each)}`).join('\n');
+    return failure(
+      'usage',
+      `Several handoffs are equally new:\n${listed}`,
+      'Name one: `tflo handoff-receive NAME`.',
+    );
+  }
+  const chosen = await choose(names);
+  return tied.find((each) => each.name === chosen);
+}
+
+function named(all: readonly StoredHandoff[], given: string): StoredHandoff[] {
+  const exact = all.filter(({ name }) => name === given);
+  const bare = (name: string) =>
+    name
+      .trim()
+      .replace(/^.*[\\/]|\.md$/gi, '')
+      .toLowerCase();
+  return exact.length > 0 ? exact : all.filter(({ name, role }) => [bare(name), role].includes(bare(given)));
+}
+
+async function fittingRoles(project: Project, active: readonly State[]): Promise<string[]> {
+  if (active.length > 0) return active.flatMap(rolesThatFit);
+  const status = await findBmadStatus(project);
+  const fields = bmadFields(failed(status) ? '' : status.text);
+  return ['NEXT_AGENT', 'CURRENT_AGENT'].flatMap((key) => fields.get(key) ?? []).map(asRole);
+}

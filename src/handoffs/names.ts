@@ -1,0 +1,43 @@
+// A handoff's name, `ROLE-handoff-YYYY-MM-DD-HHmmss.md`, and which of several is the newest. Pure.
+import { localDay, localTime } from '../support/time.ts';
+
+export interface HandoffName {
+  name: string;
+  role: string;
+  /** `YYYY-MM-DD-HHmmss`, which sorts as time does. */
+  stamp: string;
+}
+
+const namePattern =
+  /^(.+)[-_]handoff[-_](\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))(?:[-_T]([01]\d|2[0-3])-?([0-5]\d)(?:-?([0-5]\d))?)?\.md$/i;
+
+export function stampOf(atMs: number): string {
+  const date = new Date(atMs);
+  const at = date.toISOString();
+  return `${localDay(at)}-${localTime(at).replace(':', '')}${String(date.getSeconds()).padStart(2, '0')}`;
+}
+
+/** Any text, as a role that is safe in a file's name. */
+export function asRole(text: string): string {
+  const words = text.toLowerCase().match(/[a-z\d]+/g) ?? ['agent'];
+  return words.join('-').slice(0, 40).replace(/-$/, '');
+}
+
+export function nameOf(role: string, stamp: string): string {
+  return `${asRole(role)}-handoff-${stamp}.md`;
+}
+
+export function parseName(name: string): HandoffName | undefined {
+  const [, role, day, hours = '00', minutes = '00', seconds = '00'] = namePattern.exec(name) ?? [];
+  // macOS leaves `._NAME` beside a file on some disks.
+  if (role === undefined || day === undefined || name.startsWith('.')) return undefined;
+  return { name, role: asRole(role), stamp: `${day}-${hours}${minutes}${seconds}` };
+}
+
+/** The newest, and of those the ones for the first of `roles` that has any. Several mean a tie. */
+export function newest<T extends HandoffName>(handoffs: readonly T[], roles: readonly string[]): T[] {
+  const last = handoffs.reduce((latest, { stamp }) => (stamp > latest ? stamp : latest), '');
+  const tied = handoffs.filter(({ stamp }) => stamp === last);
+  const fitting = roles.find((role) => tied.some((each) => each.role === role));
+  return tied.filter(({ role }) => fitting === undefined || role === fitting);
+}

@@ -1,0 +1,80 @@
+// Handoffs on disk. The first of `folders` is tflo's own, and the others hold copies.
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { Artifacts } from '../store/artifacts.ts';
+import { listFolder, megabyte, readBytes, RefusedFile } from '../support/files.ts';
+import { createAtomically } from '../support/hard-links.ts';
+import { redact } from '../support/secrets.ts';
+import { withShownPaths } from '../support/shown-paths.ts';
+import { decodeText } from '../support/text-file.ts';
+import { plain } from '../support/text.ts';
+import { nameOf, parseName, stampOf, type HandoffName } from './names.ts';
+
+export interface StoredHandoff extends HandoffName {
+  file: string;
+}
+
+const maxBytes = 16 * megabyte;
+const pointerFile = 'steps/latest-handoff.json';
+
+export async function isFile(file: string): Promise<boolean> {
+  return (await stat(file).catch(() => undefined))?.isFile() === true;
+}
+
+/** A name that is in several folders counts once, in the first of them. */
+export async function listHandoffs(folders: readonly string[]): Promise<StoredHandoff[]> {
+  const found = new Map<string, StoredHandoff>();
+  for (const folder of folders) {
+    for (const name of (await listFolder(folder)).sort()) {
+      const [parsed, file] = [parseName(name), path.join(folder, name)];
+      if (parsed && !found.has(name) && (await isFile(file))) found.set(name, { ...parsed, file });
+    }
+  }
+  return [...found.values()];
+}
+
+/** False, with the file untouched, if there is one already. */
+export function writeNew(file: string, text: string): Promise<boolean> {
+  return createAtomically(file, redact(withShownPaths(text)));
+}
+
+/** Takes the next second that no handoff has, so that the later of two is also the newer by name. */
+export async function saveHandoff(
+  folders: readonly [string, ...string[]],
+  { role, text }: { role: string; text: string },
+  nowMs = Date.now(),
+): Promise<string> {
+  const taken = new Set((await listHandoffs(folders)).map(({ stamp }) => stamp));
+  for (let atMs = nowMs; ; atMs += 1000) {
+    const file = path.join(folders[0], nameOf(role, stampOf(atMs)));
+    if (!taken.has(stampOf(atMs)) && (await writeNew(file, text))) return file;
+  }
+}
+
+/** However it was saved, and without control characters or tokens. */
+export async function readSaved(file: string): Promise<string | undefined> {
+  const bytes = await readBytes(file, maxBytes);
+  return bytes && redact(plain(decodeText(bytes).text));
+}
+
+/** A ticket's folder points at its latest handoff, so that a person's edits to that one count. */
+export function markAsLatest(artifacts: Artifacts, file: string, seq: number): Promise<void> {
+  return artifacts.writeJson(pointerFile, { file: path.relative(artifacts.pathOf('.'), file), seq });
+}
+
+/**
+ * `seq` is the journal's last line when it was written. A handoff that is too large is refused, and one
+ * that cannot be opened is the same as none.
+ */
+export async function latestHandoff(
+  artifacts: Artifacts,
+): Promise<{ text: string; seq: number } | undefined> {
+  const { file, seq } = ((await artifacts.readJson(pointerFile)) ?? {}) as Record<string, unknown>;
+  if (typeof file !== 'string' || typeof seq !== 'number' || !parseName(path.basename(file)))
+    return undefined;
+  const text = await readSaved(artifacts.pathOf(file)).catch((error: unknown) => {
+    if (error instanceof RefusedFile) throw error;
+    return undefined;
+  });
+  return text === undefined ? undefined : { text, seq };
+}

@@ -1,0 +1,117 @@
+import {
+  client,
+  RequestError,
+  type AnyMessage,
+  type ClientContext,
+  type RequestPermissionResponse,
+} from '@agentclientprotocol/sdk';
+import type { Processes, ProcessResult, ProcessSpec } from '../../../model/ports/processes.ts';
+import { objectIn } from '../../../support/json.ts';
+import { endOfSaid } from '../said.ts';
+import { notification, permissionRequest, type PermissionRequest, type Update } from './messages.ts';
+
+export interface Listener {
+  onUpdate(update: Update): void;
+  onPermission(request: PermissionRequest): RequestPermissionResponse;
+  onErrorLine(line: string): void;
+  isBusy(): boolean;
+}
+
+export interface Exchange<T> {
+  exit: ProcessResult;
+  /** What the conversation gave, or the error that the agent ended it with. Neither, if the program went first. */
+  value?: T;
+  error?: RequestError;
+  /** The end of what it printed outside the protocol. */
+  noise: string;
+}
+
+const maxQueuedMessages = 1000;
+
+/** Starts the program, holds the conversation, and then ends the program with all that it started. */
+export async function converse<T>(
+  processes: Processes,
+  spec: ProcessSpec,
+  listener: Listener | undefined,
+  conversation: (agent: ClientContext) => Promise<T>,
+): Promise<Exchange<T>> {
+  const done = new AbortController();
+  const asked = new Set<unknown>();
+  const state = { noise: '', isFlooded: false, hasGone: false };
+  let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
+  let talking: Promise<{ value?: T; thrown?: unknown }> | undefined;
+  let send: (message: object) => void = () => undefined;
+
+  function onStart(sendText: (text: string) => void): void {
+    send = (message) => sendText(`${JSON.stringify(message)}\n`);
+    const readable = new ReadableStream<AnyMessage>({
+      start: (controller) => void (incoming = controller),
+      cancel: () => void (incoming = undefined),
+    });
+    const writable = new WritableStream<AnyMessage>({
+      write(message) {
+        if ('method' in message && 'id' in message) asked.add(message.id);
+        send(message);
+      },
+    });
+    talking = client({ name: 'tflo' })
+      .onRequest('session/request_permission', permissionRequest, ({ params }) =>
+        listener ? listener.onPermission(params) : { outcome: { outcome: 'cancelled' } },
+      )
+      .connectWith({ readable, writable }, conversation)
+      .then(
+        (value) => ({ value }),
+        (thrown: unknown) => (thrown instanceof RequestError || !state.hasGone ? { thrown } : {}),
+      )
+      .finally(() => done.abort());
+  }
+
+  function onNoise(line: string): void {
+    state.noise = endOfSaid(`${state.noise}\n${line}`, 4000);
+  }
+
+  // Updates are read here and now. The SDK takes one message at a time, so a flood would pile up before it.
+  function onLine(line: string): void {
+    if (done.signal.aborted) return;
+    const message = parse(line);
+    if (!message) {
+      // A request that was cut at the size limit must still be answered, or the agent would wait for ever.
+      const id = /^\{(?:"jsonrpc":"2\.0",)?"id":(\d+|"[\w-]*"),"method"/.exec(line)?.[1];
+      const error = { code: -32600, message: 'The request is too large.' };
+      return id ? send({ jsonrpc: '2.0', id: JSON.parse(id) as unknown, error }) : onNoise(line);
+    }
+    if (!('id' in message)) {
+      const update = notification.safeParse(message.params).data?.update;
+      if (update && message.method === 'session/update') listener?.onUpdate(update);
+    } else if ('method' in message || asked.delete(message.id)) {
+      incoming?.enqueue(message as AnyMessage);
+      state.isFlooded = (incoming?.desiredSize ?? 0) < -maxQueuedMessages;
+      if (state.isFlooded) done.abort();
+    }
+  }
+
+  const exit = await processes
+    .run({
+      ...{ ...spec, onStart, onLine },
+      isBusy: () => listener?.isBusy() === true,
+      scope: { marker: spec.scope.marker, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
+      onErrorLine(line) {
+        onNoise(line);
+        if (!done.signal.aborted) listener?.onErrorLine(line);
+      },
+    })
+    .finally(() => {
+      state.hasGone = true;
+      incoming?.close();
+    });
+  const { value, thrown } = (await talking) ?? {};
+  if (thrown instanceof Error && !(thrown instanceof RequestError)) throw thrown;
+  const error = thrown instanceof RequestError ? thrown : undefined;
+  return { exit: state.isFlooded ? { ...exit, ended: 'flooded' } : exit, value, error, noise: state.noise };
+}
+
+function parse(line: string): Record<string, unknown> | undefined {
+  if (!line.startsWith('{')) return undefined;
+  const message = objectIn(line);
+  return message?.jsonrpc === '2.0' ? message : undefined;
+}

@@ -1,0 +1,66 @@
+// Claude Code asks before it changes a file such as `.npmrc` or one in `.vscode`, in every permission mode that
+// is safe to use. tflo approves that inside the worktree, where the gate sees the change, and refuses the rest.
+import path from 'node:path';
+import type { AgentTask } from '../../../model/ports/agent.ts';
+import { readShellLine } from '../acp/shell-words.ts';
+import { isEditable, realPath } from '../editable.ts';
+import type { ControlRequest } from './events.ts';
+import { editingTools } from './tools.ts';
+
+type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'allow' | 'scratch'>;
+
+const fileCommands = ['cat', 'chmod', 'cp', 'echo', 'mkdir', 'mv', 'printf', 'rm', 'sed', 'tee', 'touch'];
+
+const notAllowed = 'tflo does not allow this in this step, and nobody is here to ask. Go on without it.';
+const useFileTools =
+  'tflo could not tell which files this command changes. Use the Write or Edit tool, or a simple command with plain paths inside the working folder.';
+
+/** The line that answers a request. It never repeats the tool's input, which tflo has seen only redacted. */
+export function controlResponse({ request_id, request }: ControlRequest, rules: Rules): string {
+  const message = request?.subtype === 'can_use_tool' ? objection(request, rules) : undefined;
+  const decision = message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: {} };
+  const response =
+    request?.subtype === 'can_use_tool'
+      ? { subtype: 'success', request_id, response: decision }
+      : { subtype: 'error', request_id, error: 'tflo cannot answer this request.' };
+  return `${JSON.stringify({ type: 'control_response', response })}\n`;
+}
+
+function objection(request: NonNullable<ControlRequest['request']>, rules: Rules): string | undefined {
+  const { tool_name: tool = '', input = {}, decision_reason_type: reason } = request;
+  // A request with another reason comes from the user's own `ask` rules, or is about a dangerous command.
+  const isAboutProtectedFile =
+    (reason === 'safetyCheck' || reason === 'subcommandResults') && request.classifier_approvable === true;
+  if (!rules.writes || !isAboutProtectedFile) return notAllowed;
+  const file = input.file_path ?? input.notebook_path;
+  if (editingTools.includes(tool))
+    return typeof file === 'string' && mayEdit(file, rules) ? undefined : notAllowed;
+  if (tool !== 'Bash' || rules.allow || typeof input.command !== 'string') return notAllowed;
+  return changesOnlyEditableFiles(input.command, rules) ? undefined : useFileTools;
+}
+
+/**
+ * Claude Code reloads its settings while it runs. An edit to them must not lift a role's allow list, and the
+ * local ones are ignored by git, so the gate would never see that edit.
+ */
+function mayEdit(file: string, rules: Rules): boolean {
+  const settings = rules.allow
+    ? /\/\.claude\/settings(\.local)?\.json$/i
+    : /\/\.claude\/settings\.local\.json$/i;
+  const target = path.resolve(rules.cwd, file);
+  const isSettings = [target, realPath(target)].some((each) => settings.test(each.replaceAll('\\', '/')));
+  return !isSettings && isEditable(target, rules);
+}
+
+/** Claude Code names only the first protected path in a command, so every word is treated as a path. */
+function changesOnlyEditableFiles(line: string, rules: Rules): boolean {
+  const withoutLiterals = line.replace(/'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]/g, (quoted) =>
+    quoted.startsWith('"') && /[$`]/.test(quoted) ? quoted : '',
+  );
+  if (/[$`*?[{~(]/.test(withoutLiterals)) return false;
+  // The shell may have moved to a subfolder earlier, so `..` cannot be resolved.
+  const isSafe = (word: string) => !/(^|[/=])\.\.(\/|$)|^-.*\//.test(word) && mayEdit(word, rules);
+  return readShellLine(line).commands.every(
+    ([program = '', ...words]) => fileCommands.includes(program) && words.every(isSafe),
+  );
+}

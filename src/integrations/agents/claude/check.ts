@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { failed, failure, type Result } from '../../../model/failure.ts';
+import type { Processes } from '../../../model/ports/processes.ts';
+import { oneLine } from '../../../support/text.ts';
+import { askProgram } from '../ask-program.ts';
+import { text } from '../event-fields.ts';
+import { crash, profileOf } from '../failures.ts';
+import { lastJsonObject } from '../last-json.ts';
+
+export const claudeProfile = profileOf('claude');
+
+/** Older ones do not know `client_composed`, and would attach any file that a ticket names. */
+const oldestVersion = '2.1.248';
+
+const loginStatus = z.object({
+  loggedIn: z.boolean(),
+  authMethod: text,
+  apiProvider: text,
+  apiKeySource: text,
+  subscriptionType: text,
+});
+
+export async function checkClaude(
+  processes: Processes,
+  command: readonly string[],
+  checkout: string | undefined,
+): Promise<Result<{ summary: string }>> {
+  const [asked, told] = await Promise.all([
+    // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
+    askProgram(processes, claudeProfile, [...command, 'auth', 'status', '--json'], { cwd: checkout }),
+    askProgram(processes, claudeProfile, [...command, '--version']),
+  ]);
+  if (failed(asked)) return asked;
+  const version = failed(told) ? undefined : /^\d+\.\d+\.\d+(?=.*Claude Code)/.exec(told.stdout)?.[0];
+  if (version !== undefined && version.localeCompare(oldestVersion, 'en', { numeric: true }) < 0)
+    return failure(
+      'settings',
+      `Claude Code is ${version}, and tflo needs ${oldestVersion} or later.`,
+      'Run `claude update`.',
+    );
+  const { file, ended, exitCode, stdout, output } = asked;
+  const status = loginStatus.safeParse(lastJsonObject(stdout)).data;
+  if (status?.loggedIn) return { summary: `Claude Code (${file}) is logged in, and ${billing(status)}.` };
+  if (status) return failure('login', 'Claude Code is not logged in.', claudeProfile.loginFix);
+  const fix =
+    'Run `claude auth status` to see what is wrong. `claude update` mends a version that is too old.';
+  if (ended === 'exited') return crash(claudeProfile, exitCode, output, fix);
+  return failure('crashed', 'Claude Code did not say within a minute whether it is logged in.', fix);
+}
+
+function billing({
+  authMethod,
+  apiProvider,
+  apiKeySource,
+  subscriptionType,
+}: z.infer<typeof loginStatus>): string {
+  if (apiProvider && apiProvider !== 'firstParty') return `bills your ${oneLine(apiProvider)} account`;
+  // Without a terminal, a key wins over a subscription that is logged in as well.
+  if (apiKeySource) return `bills an API key (${oneLine(apiKeySource)})`;
+  if (authMethod?.startsWith('api_key')) return 'bills an API key';
+  if (subscriptionType) return `bills a subscription (${oneLine(subscriptionType)})`;
+  if (authMethod === 'claude.ai') return 'bills a subscription';
+  if (authMethod !== 'oauth_token') return 'does not say what it bills';
+  return 'bills the owner of its token: a subscription, if that came from `claude setup-token`';
+}

@@ -1,0 +1,125 @@
+import * as z from 'zod';
+import { count, eventIn, maybe, text } from '../event-fields.ts';
+
+const tokens = z
+  .object({
+    input_tokens: count,
+    output_tokens: count,
+    cache_creation_input_tokens: count,
+    cache_read_input_tokens: count,
+  })
+  .transform((usage) => sum(Object.values(usage)));
+
+const tokensByModel = z
+  .record(
+    z.string(),
+    z.object({
+      inputTokens: count,
+      outputTokens: count,
+      cacheCreationInputTokens: count,
+      cacheReadInputTokens: count,
+    }),
+  )
+  .transform((models) => sum(Object.values(models).flatMap((usage) => Object.values(usage))));
+
+const object = z.record(z.string(), z.unknown());
+const block = z.object({ type: z.string(), id: text, text, name: text, input: maybe(object) });
+
+const assistant = z.object({
+  type: z.literal('assistant'),
+  message: z.object({ id: text, content: z.array(block), usage: maybe(tokens) }),
+  /** Set when a subagent speaks. */
+  parent_tool_use_id: text,
+  /** Set when the message is not the model's, but Claude Code's report of an error. */
+  error: text,
+});
+
+const toolOutput = z.union([
+  z.string(),
+  z.array(z.object({ text })).transform((blocks) => blocks.map((each) => each.text ?? '').join('\n')),
+]);
+
+const toolResults = z.object({
+  type: z.literal('user'),
+  message: z.object({
+    content: z.array(
+      z.object({ tool_use_id: text, is_error: maybe(z.boolean()), content: maybe(toolOutput) }),
+    ),
+  }),
+  /** Has a task's id when the command has not ended, but gone on in the background. */
+  tool_use_result: maybe(z.object({ backgroundTaskId: text })),
+});
+
+const retry = z.object({
+  type: z.literal('system'),
+  subtype: z.literal('api_retry'),
+  attempt: count,
+  retry_delay_ms: count,
+  error_status: maybe(z.number()),
+});
+
+const backgroundTasks = z.object({
+  type: z.literal('system'),
+  subtype: z.literal('background_tasks_changed'),
+  tasks: z.array(z.unknown()),
+});
+
+const controlRequest = z.object({
+  type: z.literal('control_request'),
+  request_id: z.string(),
+  request: maybe(
+    z.object({
+      subtype: text,
+      tool_name: text,
+      input: maybe(object),
+      decision_reason_type: text,
+      /** False for a check that Claude Code wants a person to decide, such as removing the working folder. */
+      classifier_approvable: maybe(z.boolean()),
+    }),
+  ),
+});
+
+const limit = z.object({
+  type: z.literal('rate_limit_event'),
+  rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number()) }),
+});
+
+const result = z.object({
+  type: z.literal('result'),
+  subtype: text,
+  is_error: maybe(z.boolean()),
+  result: text,
+  errors: maybe(z.array(z.string())),
+  api_error_status: maybe(z.number()),
+  structured_output: maybe(object),
+  total_cost_usd: maybe(z.number().nonnegative()),
+  usage: maybe(tokens),
+  modelUsage: maybe(tokensByModel),
+});
+
+const system = z.discriminatedUnion('subtype', [retry, backgroundTasks]);
+const event = z.discriminatedUnion('type', [assistant, toolResults, system, controlRequest, limit, result]);
+
+export type ClaudeEvent = z.infer<typeof event>;
+export type ControlRequest = z.infer<typeof controlRequest>;
+export type AssistantEvent = z.infer<typeof assistant>;
+export type ToolResultsEvent = z.infer<typeof toolResults>;
+export type RetryEvent = z.infer<typeof retry>;
+export type ResultEvent = z.infer<typeof result>;
+
+/** One line of `--output-format stream-json`. Undefined for any that tflo has no use for. */
+export function parseEvent(line: string): ClaudeEvent | undefined {
+  return eventIn(line, event) ?? cutEvent(line);
+}
+
+/** Claude Code waits for input after these two, so they count even if they were cut at the size limit. */
+function cutEvent(line: string): ClaudeEvent | undefined {
+  const id = /^\{"type":"control_request","request_id":"([^"]+)"/.exec(line)?.[1];
+  if (id !== undefined) return { type: 'control_request', request_id: id };
+  if (!/^\{[^{]*"(type":"result"|total_cost_usd":)/.test(line)) return undefined;
+  return { type: 'result', is_error: true, result: 'Its result was too large for tflo to read.' };
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

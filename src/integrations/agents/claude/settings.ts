@@ -1,0 +1,77 @@
+// What the user's own Claude Code settings say about the model and the login.
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as z from 'zod';
+import type { Environment } from '../../../model/ports/processes.ts';
+import { readIfExists } from '../../../support/files.ts';
+import { parseJson } from '../../../support/json.ts';
+import { registerSecretsOf } from '../../../support/secrets.ts';
+import { maybe, text } from '../event-fields.ts';
+import type { UserSetup } from '../user-setup.ts';
+
+const connection = z.object({
+  model: text,
+  env: maybe(z.record(z.string(), z.coerce.string())),
+  apiKeyHelper: text,
+  awsAuthRefresh: text,
+  awsCredentialExport: text,
+});
+
+type Connection = z.infer<typeof connection>;
+
+export interface OwnSettings {
+  /** The model that the user has set up for Claude Code, which tflo's default models must not replace. */
+  model?: string;
+  /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
+  uncommitted?: Connection;
+}
+
+const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+const otherService = /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+))$/;
+const alias = /^(default|best|haiku|sonnet|opus|opusplan|fable)(\[1m\])?$/i;
+
+export async function readOwnSettings({ env, checkout }: UserSetup, cwd: string): Promise<OwnSettings> {
+  const userFolder = env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? homedir(), '.claude');
+  const [user, inWorktree, inCheckout, local, managed] = await Promise.all([
+    read(userFolder, 'settings.json'),
+    read(cwd, '.claude/settings.json'),
+    read(checkout, '.claude/settings.json'),
+    // Claude Code reads this one from the checkout even when it runs in a worktree.
+    read(checkout, '.claude/settings.local.json'),
+    read(managedFolders[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
+  ]);
+  const all = merged([{ env }, user, inWorktree ?? inCheckout, local, managed]);
+  const isUncommitted = inCheckout !== undefined && inWorktree === undefined;
+  return { model: chosenModel(all), uncommitted: isUncommitted ? merged([inCheckout, local]) : undefined };
+}
+
+/**
+ * `/model` saves its choice as the `model` setting, so that is usually a preference for conversations. It counts
+ * only where it names a model of a gateway or a cloud provider, which may not serve tflo's default models.
+ */
+function chosenModel({ model, env = {} }: Connection): string | undefined {
+  if (env.ANTHROPIC_MODEL) return env.ANTHROPIC_MODEL;
+  const usesOtherService = Object.entries(env).some(([name, value]) => value && otherService.test(name));
+  return [model, env.ANTHROPIC_DEFAULT_MODEL].find((name) => name && usesOtherService && !alias.test(name));
+}
+
+/** A later layer wins. */
+function merged(layers: ((Omit<Connection, 'env'> & { env?: Environment }) | undefined)[]): Connection {
+  const settings = layers.flatMap((layer) => Object.entries(layer ?? {}));
+  const variables = layers.flatMap((layer) => Object.entries(layer?.env ?? {}));
+  const defined = (entries: [string, unknown][]) =>
+    Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  return connection.parse({ ...defined(settings), env: defined(variables) });
+}
+
+/** Claude Code ignores a settings file that it cannot read, and so does this. */
+async function read(folder: string, name: string): Promise<Connection | undefined> {
+  const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), connection);
+  // Its commands inherit these variables, and may print them.
+  registerSecretsOf(settings?.env ?? {});
+  return settings;
+}

@@ -1,0 +1,104 @@
+import path from 'node:path';
+import { failed, type Result } from '../../../model/failure.ts';
+import type { PathList } from '../../../model/ports/git.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
+import { pathList } from '../../../support/path-list.ts';
+import { ownCredentials } from '../environment.ts';
+import type { Git } from '../git.ts';
+import { runRemotely, transferTimeoutMs } from '../network.ts';
+import { literal, remove } from '../paths.ts';
+import { changedTracked, type Status } from '../worktree/status.ts';
+import { shareCheckoutState } from './checkout-state.ts';
+import { forget, relink, type Site } from './site.ts';
+import { listUntracked } from './untracked.ts';
+
+export interface Contents {
+  tracked: PathList;
+  /** Folders are named, not entered. */
+  untracked: string[];
+  /** Known only where it was asked. Line ends can make a file count as changed as soon as it is checked out. */
+  isClean: boolean;
+}
+
+/** So few fit any command line. */
+const maxNamedLength = 4000;
+
+/**
+ * Puts every tracked file back to `commit`, on a detached head, whatever state the worktree was left in.
+ * `seen` is that state, if it has just been looked at.
+ */
+export async function resetTo(
+  site: Site,
+  commit: string,
+  scope: Scope,
+  looks: boolean,
+  seen?: Status,
+): Promise<Result<Contents>> {
+  await relink(site);
+  await forget(site, 'locks', 'merge', 'sequence', 'settings');
+  await shareCheckoutState(site);
+  const git = site.git.with({ scope, config: ['checkout.workers=0'] });
+  const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
+  const [checkedOut, written] = await Promise.all([
+    checkOut(),
+    looks && seen ? writtenFiles(git, seen, commit) : undefined,
+  ]);
+  if (checkedOut) return checkedOut;
+  const [changed, untracked, entries] = await Promise.all([
+    looks && changedTracked({ ...site, git }, written),
+    listUntracked(git),
+    git.read(['ls-files', '-z', '-v']),
+  ]);
+  if (failed(entries)) return entries;
+  if (failed(untracked)) return untracked;
+  // A file marked skip-worktree or assume-unchanged keeps its edits through any reset, and hides later ones.
+  const hasMarks = /(?:^|\0)[^H]/.test(entries);
+  if (hasMarks) {
+    await remove(path.join(site.gitDir, 'index'));
+    const again = await checkOut();
+    if (again) return again;
+  }
+  // They are the commit's files too, which the gate is about to ask for.
+  const tracked = await site.context.facts.files(commit, () =>
+    Promise.resolve(pathList(entries, 'H '.length)),
+  );
+  return failed(tracked)
+    ? tracked
+    : { tracked, untracked, isClean: !hasMarks && Array.isArray(changed) && changed.length === 0 };
+}
+
+/** No other file can count as changed after the checkout. Undefined where all had better be looked at. */
+async function writtenFiles(
+  git: Git,
+  { head, changes }: Status,
+  commit: string,
+): Promise<string[] | undefined> {
+  const differing = await git.list([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--no-renames',
+    '--ignore-submodules=none',
+    head ?? '',
+    commit,
+    '--',
+  ]);
+  if (failed(differing)) return undefined;
+  const files = [...differing, ...changes.map((change) => change.path)];
+  const names = files.map(literal).join(' ');
+  // A name that is not ASCII may not be UTF-8 either, and then cannot be an argument.
+  return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
+}
+
+/** Checks out the submodules that the person has initialised. Doing more would write to their config. */
+export async function updateSubmodules({ context, git }: Site, scope: Scope): Promise<Result> {
+  const online = git.with({ scope, env: ownCredentials(context.options.env, false) });
+  const update = ['submodule', '--quiet', 'update', '--force', '--checkout'];
+  const nested = `git ${update.join(' ')} --init --recursive && git clean -ffdq`;
+  for (const args of [update, ['submodule', '--quiet', 'foreach', nested]]) {
+    const result = await runRemotely(online, 'the remote of a submodule', args, transferTimeoutMs);
+    if (failed(result)) return result;
+  }
+  return undefined;
+}

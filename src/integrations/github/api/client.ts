@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Octokit } from '@octokit/rest';
+import * as z from 'zod';
+import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
+import { ProxyError } from '../../../support/proxy.ts';
+import { registerSecret } from '../../../support/secrets.ts';
+import { defaultApiUrl, isWebUrl } from './addresses.ts';
+import { cacheFor, type Cache } from './cache.ts';
+import { getConditionally, type Parameters, type Route } from './conditional.ts';
+import { failureOf, isHttpError, networkFix, newTokenFix } from './failures.ts';
+import { createOctokit, defaultRetryDelayMs, maxRetries } from './octokit.ts';
+
+export interface GitHubOptions {
+  token: string;
+  apiUrl?: string;
+  /** For one try of one request, its body included. */
+  timeoutMs?: number;
+  /** The wait before the first retry. The second waits four times as long. */
+  retryDelayMs?: number;
+  /** Where replies are kept for later processes, if its folder exists. */
+  cacheFile?: string;
+  /** How long it is taken as known whether somebody may write. */
+  permissionTtlMs?: number;
+}
+
+type Send = (octokit: Octokit) => Promise<{ data: unknown }>;
+
+type Get<Missing> = <T>(
+  goal: string,
+  shape: z.ZodType<T>,
+  route: Route,
+  parameters?: Parameters,
+) => Promise<Result<T | Missing>>;
+
+/** `page` is the shape of one page, and `itemsOf` finds its items. */
+type GetPages<Missing> = <Page, T>(
+  goal: string,
+  paged: { page: z.ZodType<Page>; itemsOf: (page: Page) => T[]; maxPages?: number },
+  route: Route,
+  parameters: Parameters,
+) => Promise<Result<T[] | Missing>>;
+
+/** For a list whose pages are plain arrays. */
+export function arrayOf<T>(item: z.ZodType<T>, maxPages?: number) {
+  return { page: z.array(item), itemsOf: (page: T[]) => page, maxPages };
+}
+
+export interface GitHubClient {
+  options: Omit<GitHubOptions, 'token'> & { apiUrl: string };
+  /** The token is known by its form to be an app's. */
+  isApp: boolean;
+  cache: Cache;
+  /** A conditional GET. What `shape` gives is kept and later read by it again, so it must not transform. */
+  get: Get<never>;
+  /** The same for a thing that may not exist: a 404 or a 410 gives undefined. */
+  getIfAny: Get<undefined>;
+  /** Every page, each conditionally. A list that is longer than its bound is a failure, never cut short. */
+  list: GetPages<never>;
+  listIfAny: GetPages<undefined>;
+  /** Waits before a retry, counted from 0. False when there are to be no more. */
+  backOff(retry: number): Promise<boolean>;
+  /** Sends a request and reads its reply as `shape`. `goal` completes "tflo could not …". */
+  ask<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T>>;
+  /** The same for a thing that may not exist: a 404 or a 410 gives undefined. */
+  find<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T | undefined>>;
+}
+
+const pageSize = 100;
+const defaultMaxPages = 30;
+
+export function createGitHubClient({ token: givenToken, ...options }: GitHubOptions): GitHubClient {
+  const token = givenToken.trim();
+  const apiUrl = options.apiUrl?.trim().replace(/\/+$/, '') || defaultApiUrl;
+  registerSecret(token);
+  const unusable = checkOptions(token, apiUrl);
+  const octokit = createOctokit({ ...options, token, apiUrl });
+  const cache = cacheFor(options.cacheFile);
+
+  /** The calls, given what a thing that is not there comes to. */
+  function calls<M>(onMissing: (missing: Failure) => Result<M>) {
+    async function call<R>(goal: string, read: () => Promise<R | undefined>) {
+      if (unusable) return unusable;
+      try {
+        const cause = `tflo could not ${goal}: the reply is not one that GitHub gives.`;
+        return (await read()) ?? failure('network', cause, networkFix);
+      } catch (error) {
+        if (!isHttpError(error)) throw error;
+        if (error.cause instanceof ProxyError) return error.cause.failure;
+        const problem = failureOf(error, goal);
+        return error.status === 404 || error.status === 410
+          ? { data: onMissing(problem), isMissing: true as const }
+          : problem;
+      }
+    }
+
+    async function ask<T>(goal: string, shape: z.ZodType<T>, send: Send) {
+      const reply = await call(goal, async () => {
+        const read = shape.safeParse((await send(octokit)).data);
+        return read.success ? { data: read.data } : undefined;
+      });
+      return failed(reply) ? reply : reply.data;
+    }
+
+    const get: Get<M> = async (goal, shape, route, parameters = {}) => {
+      const reply = await call(goal, () => getConditionally({ octokit, cache }, shape, route, parameters));
+      return failed(reply) ? reply : reply.data;
+    };
+
+    const list: GetPages<M> = async (
+      goal,
+      { page, itemsOf, maxPages = defaultMaxPages },
+      route,
+      parameters,
+    ) => {
+      const items: ReturnType<typeof itemsOf> = [];
+      let paging: Parameters = {};
+      for (let number = 1; number <= maxPages + 1; number++) {
+        const query = { ...parameters, per_page: pageSize, ...paging };
+        const reply = await call(goal, () => getConditionally({ octokit, cache }, page, route, query));
+        if (failed(reply)) return reply;
+        if ('isMissing' in reply) return reply.data;
+        const found = itemsOf(reply.data);
+        if (number > maxPages && found.length > 0) break;
+        items.push(...found);
+        // A full last page stays as it is when another begins after it, so its want of a link proves nothing.
+        // But one that a cursor led to is never from the cache, and GitHub refuses the next by its number.
+        if (!reply.next && (found.length < pageSize || 'after' in paging)) return items;
+        paging = reply.next ?? { page: number + 1 };
+      }
+      const cause = `tflo could not ${goal}: there are more than ${maxPages * pageSize}.`;
+      return failure('refused', cause, 'Close or remove some, or carry on in a new issue or pull request.');
+    };
+
+    return { ask, get, list };
+  }
+
+  const [needed, optional] = [calls<never>((missing) => missing), calls(() => undefined)];
+  return {
+    ...needed,
+    find: optional.ask,
+    getIfAny: optional.get,
+    listIfAny: optional.list,
+    options: { ...options, apiUrl },
+    isApp: token.startsWith('ghs_'),
+    cache,
+    async backOff(retry) {
+      if (retry >= maxRetries) return false;
+      await sleep((options.retryDelayMs ?? defaultRetryDelayMs) * (retry + 1) ** 2);
+      return true;
+    },
+  };
+}
+
+/** `fetch` would reject these in a way that looks like a lost network, which is waited out for ever. */
+function checkOptions(token: string, apiUrl: string): Failure | undefined {
+  if (!/^[!-~]+$/.test(token)) {
+    return failure('login', 'The GitHub token is empty, or has a character that no token has.', newTokenFix);
+  }
+  if (isWebUrl(apiUrl)) return undefined;
+  const fix = 'Set GITHUB_API_URL to an address such as https://HOST/api/v3, or unset it for github.com.';
+  return failure('settings', "The address of GitHub's API is not a web address.", fix);
+}

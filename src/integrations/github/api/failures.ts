@@ -1,0 +1,136 @@
+// The one place where GitHub's statuses and words are read as failures. Callers test a tag.
+import * as z from 'zod';
+import { failure, tagged, type Failure, type FailureTag } from '../../../model/failure.ts';
+import { redact } from '../../../support/secrets.ts';
+import { oneLine } from '../../../support/text.ts';
+
+/** What Octokit throws. Without a reply, its status is 500. */
+export interface HttpError extends Error {
+  status: number;
+  response?: { headers: Record<string, string | undefined>; data: unknown };
+}
+
+const errorBody = z.object({
+  message: z.string(),
+  errors: z
+    .array(
+      z.union([
+        z.string(),
+        z.object({ message: z.string() }).transform(({ message }) => message),
+        z
+          .object({ field: z.string(), code: z.string() })
+          .transform(({ field, code }) => `${field} is ${code}`),
+      ]),
+    )
+    .catch([]),
+});
+
+/** GitHub gives these refusals no code of their own. */
+const refusalTags: [RegExp, FailureTag][] = [
+  [/head is invalid|head sha can't be blank|no commits between/i, 'unseen-push'],
+  [/pull request already exists/i, 'pull-exists'],
+  [/draft pull requests are not supported/i, 'no-drafts'],
+];
+
+const mergeTags = [
+  [/base branch was modified|merge already in progress/i, 'overtaken'],
+  [/not mergeable/i, 'not-mergeable'],
+  [/merge queue/i, 'needs-queue'],
+] as const;
+
+/** An answer to a merge, and no failure. */
+export interface MergeRefusal {
+  kind: 'refused';
+  reason: string;
+  tag?: (typeof mergeTags)[number][1] | 'head-moved';
+}
+
+const defaultLimitWaitMs = 60_000;
+const maxLimitWaitMs = 24 * 3_600_000;
+
+export const newTokenFix =
+  'Sign in to GitHub again, with `gh auth login` or in VS Code, or set GITHUB_TOKEN to a valid token.';
+export const permissionFix =
+  'Use an account with write access, and a token that may write to the repository: the "repo" scope, or ' +
+  'write permission on its contents, issues and pull requests. An organisation may also have to approve the token.';
+export const networkFix =
+  'Check the network, and GITHUB_API_URL if it is set (on Enterprise Server it ends in /api/v3), then try again.';
+
+export function isHttpError(error: unknown): error is HttpError {
+  return error instanceof Error && error.name === 'HttpError' && 'status' in error;
+}
+
+/** `goal` completes "tflo could not …". */
+export function failureOf(error: HttpError, goal: string): Failure {
+  const { status, response } = error;
+  const cause = (why: string) => `tflo could not ${goal}: ${why} (${detailOf(error)}).`;
+  if (!response) return failure('network', cause('GitHub gave no usable reply'), networkFix);
+  if (isRateLimit(error)) {
+    const fix = 'Wait for the limit to end, then try again.';
+    return failure('limit', cause("GitHub's rate limit is used up"), fix, limitEnd(response.headers));
+  }
+  if (status >= 500 || status === 408)
+    return failure('network', cause(`GitHub answered ${status}`), networkFix);
+  if (status === 401) return failure('login', cause('GitHub does not accept the token'), newTokenFix);
+  if (status === 403)
+    return tagged(failure('login', cause('the token is not allowed to'), permissionFix), 'forbidden');
+  if (status === 404) {
+    const fix =
+      'Check "forge.repo" in tflo.json, or the origin remote, and that the token may see that repository.';
+    return failure('settings', cause('the repository does not exist, or the token cannot see it'), fix);
+  }
+  const refused = failure('refused', cause('GitHub refused'), 'Put right what GitHub names, then try again.');
+  return tagged(refused, tagIn(wordsOf(error), refusalTags));
+}
+
+export function mergeRefusalOf(words: string, status?: number): MergeRefusal {
+  const tag = status === 409 ? 'head-moved' : tagIn(words, mergeTags);
+  return { kind: 'refused', reason: oneLine(redact(words), 400), tag };
+}
+
+function tagIn<Tag>(words: string, tags: readonly (readonly [RegExp, Tag])[]): Tag | undefined {
+  return tags.find(([pattern]) => pattern.test(words))?.[1];
+}
+
+/** For a request to which these statuses are answers, and not failures. */
+export async function replyDespite(
+  statuses: readonly number[],
+  request: Promise<{ status: number; data: unknown }>,
+): Promise<{ data: { status: number; data: unknown } }> {
+  const { status, data } = await request.catch((error: unknown) => {
+    if (!isHttpError(error) || !statuses.includes(error.status)) throw error;
+    return { status: error.status, data: error.response?.data };
+  });
+  return { data: { status, data } };
+}
+
+function wordsOf(error: HttpError): string {
+  const body = errorBody.safeParse(error.response?.data).data;
+  return body ? [body.message, ...body.errors].join(': ') : error.message;
+}
+
+function detailOf(error: HttpError): string {
+  return oneLine(redact(wordsOf(error)), 400).replace(/\.$/, '') || `status ${error.status}`;
+}
+
+function isRateLimit({ status, response, message }: HttpError): boolean {
+  // One limit on creating things passes for a validation error.
+  if (status === 422) return message.includes('was submitted too quickly');
+  if (status !== 403) return status === 429;
+  const headers = response?.headers ?? {};
+  return 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(message);
+}
+
+function limitEnd(headers: Record<string, string | undefined>): string {
+  const nowMs = Date.now();
+  const askedMs = Number(headers['retry-after']) * 1000;
+  // Every reply names the hourly reset, but it only matters once the hourly quota is gone.
+  const resetMs = headers['x-ratelimit-remaining'] === '0' ? Number(headers['x-ratelimit-reset']) * 1000 : 0;
+  const waitMs = [askedMs, resetMs - nowMs].find((ms) => ms > 0) ?? defaultLimitWaitMs;
+  return new Date(nowMs + Math.min(waitMs, maxLimitWaitMs)).toISOString();
+}
+
+export function missingIssue(repo: string, number: number | string): Failure {
+  const cause = `There is no #${oneLine(String(number), 40)} in ${repo}, or it was deleted or moved.`;
+  return failure('missing', cause, 'Check the number on GitHub.');
+}

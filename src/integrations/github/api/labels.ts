@@ -1,0 +1,95 @@
+// Labels, on issues and pull requests alike.
+import * as z from 'zod';
+import { failed, type Result } from '../../../model/failure.ts';
+import { isSameLabel, type Ensuring, type LabelSpec } from '../../../model/labels.ts';
+import { oneLine } from '../../../support/text.ts';
+import { arrayOf } from './client.ts';
+import { missingIssue, replyDespite } from './failures.ts';
+import type { Repository } from './repository.ts';
+import { carryOut, type Write } from './writes.ts';
+
+const labels = arrayOf(z.object({ name: z.string() }));
+const maxDescriptionLength = 100;
+
+const colours: Record<LabelSpec['colour'], string> = {
+  purple: '8250df',
+  blue: '0969da',
+  green: '1a7f37',
+  yellow: 'd4a72c',
+  red: 'cf222e',
+  sky: '80ccff',
+};
+
+/** The names of all the labels that the repository has. */
+export async function readLabels({ client, at, name }: Repository): Promise<Result<string[]>> {
+  const found = await client.list(
+    `list the labels of ${name}`,
+    labels,
+    'GET /repos/{owner}/{repo}/labels',
+    at,
+  );
+  return failed(found) ? found : found.map((label) => label.name);
+}
+
+/** GitHub itself creates a label that is added and does not exist. */
+export function adding({ at }: Repository, number: number, name: string): Write {
+  return ({ rest }) => rest.issues.addLabels({ ...at, issue_number: number, labels: [name] });
+}
+
+/** A 404 says that it is gone already: somebody else was quicker, or a first try's reply was lost. */
+export function removing({ at }: Repository, number: number, name: string): Write {
+  return ({ rest }) => replyDespite([404], rest.issues.removeLabel({ ...at, issue_number: number, name }));
+}
+
+export function setLabel(
+  repository: Repository,
+  number: number,
+  name: string,
+  isOn: boolean,
+): Promise<Result> {
+  const goal = isOn ? `add the label ${name} to #${number}` : `take the label ${name} off #${number}`;
+  return carryOut(repository, number, goal, async () => {
+    const present = await repository.client.listIfAny(
+      goal,
+      labels,
+      'GET /repos/{owner}/{repo}/issues/{issue_number}/labels',
+      {
+        ...repository.at,
+        issue_number: number,
+      },
+    );
+    if (present === undefined) return missingIssue(repository.name, number);
+    if (failed(present)) return present;
+    const found = present.find((label) => isSameLabel(label.name, name));
+    if (isOn) return found ? [] : [adding(repository, number, name)];
+    return found ? [removing(repository, number, found.name)] : [];
+  });
+}
+
+/** Gives the names of those that it had to create. */
+export async function ensureLabels(
+  repository: Repository,
+  specs: readonly LabelSpec[],
+  { isPreview }: Ensuring = {},
+): Promise<Result<string[]>> {
+  const distinct = specs.filter(
+    (spec, index) => specs.findIndex(({ name }) => isSameLabel(name, spec.name)) === index,
+  );
+  let created: string[] | undefined;
+  const problem = await carryOut(repository, 'labels', `create labels in ${repository.name}`, async () => {
+    const present = await readLabels(repository);
+    if (failed(present)) return present;
+    const missing = distinct.filter(({ name }) => !present.some((other) => isSameLabel(name, other)));
+    created ??= missing.map(({ name }) => name);
+    if (isPreview) return [];
+    return missing.map(({ name, colour, description }): Write => {
+      const fields = {
+        name,
+        color: colours[colour],
+        description: oneLine(description, maxDescriptionLength),
+      };
+      return ({ rest }) => rest.issues.createLabel({ ...repository.at, ...fields });
+    });
+  });
+  return problem ?? created ?? [];
+}

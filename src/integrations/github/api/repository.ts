@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { failed, failure, type Result } from '../../../model/failure.ts';
+import { oneLine } from '../../../support/text.ts';
+import { isRepoName } from './addresses.ts';
+import type { GitHubClient } from './client.ts';
+import { createPeople, type People } from './people.ts';
+
+export interface Repository {
+  client: GitHubClient;
+  people: People;
+  id: number;
+  /** `owner/name` as it is now: GitHub follows a rename or a transfer in paths, but not in filters. */
+  name: string;
+  /** The parameters that name it in a request. */
+  at: { owner: string; repo: string };
+  archived: boolean;
+  hasIssues: boolean;
+  readOnly: boolean;
+  /** Where the branches are pushed, if that is a fork and not this repository. */
+  fork?: Repository;
+}
+
+const reply = z.object({
+  id: z.number(),
+  name: z.string(),
+  owner: z.object({ login: z.string() }),
+  archived: z.boolean().default(false),
+  has_issues: z.boolean().default(true),
+  permissions: z.object({ pull: z.boolean(), push: z.boolean() }).optional(),
+});
+
+export async function readRepository(client: GitHubClient, name: string): Promise<Result<Repository>> {
+  if (!isRepoName(name)) {
+    const cause = `"${oneLine(name)}" is not the name of a GitHub repository.`;
+    return failure('settings', cause, 'Set "forge.repo" in tflo.json in the form "owner/name".');
+  }
+  const [owner = '', repo = ''] = name.split('/');
+  const found = await client.get(`read ${name}`, reply, 'GET /repos/{owner}/{repo}', { owner, repo });
+  if (failed(found)) return found;
+  const at = { owner: found.owner.login, repo: found.name };
+  return {
+    client,
+    people: createPeople(client, at),
+    id: found.id,
+    name: `${found.owner.login}/${found.name}`,
+    at,
+    archived: found.archived,
+    hasIssues: found.has_issues,
+    // These are a person's rights. An app's token may show none, not even the reading that it just did.
+    readOnly: found.permissions?.pull === true && !found.permissions.push,
+  };
+}

@@ -1,0 +1,72 @@
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Forge } from '../../model/ports/forge.ts';
+import { webUrlOf } from './api/addresses.ts';
+import { createGitHubClient, type GitHubOptions } from './api/client.ts';
+import { permissionFix } from './api/failures.ts';
+import { readRepository, type Repository } from './api/repository.ts';
+import { createGitHubPulls } from './pulls/lazy.ts';
+import { openPullRequest } from './pulls/open.ts';
+import { findPull } from './pulls/pulls.ts';
+
+/** `headRepo` is where branches are pushed. Pull requests open on `repo`, and nowhere else. */
+export function createGitHubForge(options: GitHubOptions & { repo: string; headRepo?: string }): Forge {
+  const client = createGitHubClient(options);
+  let known: Repository | undefined;
+
+  async function read(): Promise<Result<Repository>> {
+    const { repo, headRepo = repo } = options;
+    const repository = await readRepository(client, repo);
+    if (failed(repository) || headRepo.toLowerCase() === repo.toLowerCase()) return repository;
+    const fork = await readRepository(client, headRepo);
+    if (failed(fork)) return fork;
+    return fork.id === repository.id ? repository : { ...repository, fork };
+  }
+
+  async function withRepository<T>(work: (repository: Repository) => Result<T> | Promise<Result<T>>) {
+    const repository = known ?? (await read());
+    if (failed(repository)) return repository;
+    known = repository;
+    return work(repository);
+  }
+
+  return {
+    pulls: createGitHubPulls(withRepository),
+    repo: options.repo,
+    check() {
+      known = undefined;
+      return withRepository(checkAccess);
+    },
+    openPullRequest: (spec) => withRepository((repository) => openPullRequest(repository, spec)),
+    findPullRequest: (branch) =>
+      withRepository(async (repository) => {
+        const pull = await findPull(repository, branch);
+        if (failed(pull)) return pull;
+        return pull?.state === 'open'
+          ? { url: pull.html_url, number: pull.number, draft: pull.draft }
+          : undefined;
+      }),
+    fileUrl(commit, file, line) {
+      const path = file
+        .split('/')
+        .map(encodeURIComponent)
+        .join('/')
+        .replaceAll('(', '%28')
+        .replaceAll(')', '%29');
+      return `${webUrlOf(options.apiUrl)}/${options.repo}/blob/${commit}/${path}${line ? `#L${line}` : ''}`;
+    },
+    commitUrl: (commit) => `${webUrlOf(options.apiUrl)}/${options.repo}/commit/${encodeURIComponent(commit)}`,
+  };
+}
+
+function checkAccess(repository: Repository): Result<{ summary: string }> {
+  const { name, archived, fork: pushedTo = repository } = repository;
+  if (archived) {
+    const fix = 'Unarchive it on GitHub, or set "forge.repo" in tflo.json to another repository.';
+    return failure('settings', `${name} is archived, so it takes no pull requests.`, fix);
+  }
+  if (pushedTo.readOnly)
+    return failure('login', `The GitHub token may read ${pushedTo.name}, but not push to it.`, permissionFix);
+  return {
+    summary: `Pull requests open on ${name}${repository.fork ? `, from branches on ${pushedTo.name}` : ''}`,
+  };
+}

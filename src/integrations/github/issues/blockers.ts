@@ -1,0 +1,91 @@
+// What must be finished before an issue.
+import * as z from 'zod';
+import { failed, type Result } from '../../../model/failure.ts';
+import { arrayOf } from '../api/client.ts';
+import { readMarker } from '../api/comments.ts';
+import type { Repository } from '../api/repository.ts';
+import { withoutCode } from './body.ts';
+import { isIn, repoOf, type Issue } from './issues.ts';
+
+export type Relation = 'sub_issues' | 'dependencies/blocked_by';
+
+const relatedShape = z.object({
+  id: z.number(),
+  number: z.number(),
+  state: z.string(),
+  repository_url: z.string(),
+});
+const related = arrayOf(relatedShape);
+
+const blockerLine = /^[ \t>*_+-]{0,20}(?:blocked[ -]by|depends[ -]on)\b(.*)$/gim;
+/** One more of the references that the line begins with. What follows them is only prose. */
+const nextReference =
+  /(?:[\s:,&*_]|and\b){0,10}(?:([\w.-]+\/[\w.-]+)?#|(https?:\/\/[^\s/]+\/[\w.-]+\/[\w.-]+\/issues\/))([1-9]\d{0,9})(?![a-z\d])/giy;
+const partLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
+
+/** Undefined where the server has no such relation. */
+export function readRelated(
+  { client, at }: Repository,
+  number: number,
+  relation: Relation,
+): Promise<Result<z.infer<typeof relatedShape>[] | undefined>> {
+  const route = `GET /repos/{owner}/{repo}/issues/{issue_number}/${relation}` as const;
+  return client.listIfAny(`read what #${number} waits for`, related, route, { ...at, issue_number: number });
+}
+
+/** `openIssues` is called only on a server without sub-issues, where a part names its parent. */
+export async function blockersOf(
+  repository: Repository,
+  issue: Issue,
+  openIssues: () => Promise<Result<Issue[]>>,
+): Promise<Result<string[]>> {
+  const { sub_issues_summary: parts, issue_dependencies_summary: dependencies } = issue;
+  const relations: Relation[] = [
+    ...(dependencies && dependencies.blocked_by > 0 ? (['dependencies/blocked_by'] as const) : []),
+    ...(parts && parts.total > parts.completed ? (['sub_issues'] as const) : []),
+  ];
+  const ids = namedIn(issue);
+  for (const relation of relations) {
+    const found = (await readRelated(repository, issue.number, relation)) ?? [];
+    if (failed(found)) return found;
+    for (const other of found.filter(({ state }) => state === 'open'))
+      ids.push(isIn(repoOf(issue), other) ? String(other.number) : `${repoOf(other)}#${other.number}`);
+  }
+  const named = parts ? [] : await partsNaming(repository, issue, await openIssues());
+  return failed(named) ? named : [...new Set([...ids, ...named])];
+}
+
+/** Whether one in another repository is still open is not known, so it does not count. */
+function namedIn(issue: Issue): string[] {
+  const ownAddress = issue.html_url.replace(/\d+$/, '').toLowerCase();
+  return [...withoutCode(issue.body ?? '').matchAll(blockerLine)]
+    .flatMap(([, rest = '']) => [...rest.matchAll(nextReference)])
+    .filter(([, repo, address]) =>
+      address ? address.toLowerCase() === ownAddress : !repo || isIn(repo, issue),
+    )
+    .map(([, , , number = '']) => number);
+}
+
+const parents = new WeakMap<Issue, number>();
+
+/** Remembered, as a board asks it of every issue for every other. */
+function parentNamedBy(issue: Issue): number {
+  const parent = parents.get(issue) ?? Number(partLine.exec(issue.body ?? '')?.[1]);
+  parents.set(issue, parent);
+  return parent;
+}
+
+async function partsNaming(
+  repository: Repository,
+  parent: Issue,
+  open: Result<Issue[]>,
+): Promise<Result<string[]>> {
+  if (failed(open)) return open;
+  const ids: string[] = [];
+  for (const issue of open.filter((each) => parentNamedBy(each) === parent.number)) {
+    const marked = await readMarker(repository, issue);
+    if (failed(marked)) return marked;
+    if (marked.marker !== undefined) ids.push(String(issue.number));
+  }
+  return ids;
+}

@@ -1,0 +1,74 @@
+// What an issue's body says.
+import type { Attachment, Criterion } from '../../../model/ticket.ts';
+import { oneLine } from '../../../support/text.ts';
+import { readBlocks, type Block } from '../../ticket-text/blocks.ts';
+import { descriptionOf, sourceOf } from '../../ticket-text/description.ts';
+import { splice, splitLines } from '../../ticket-text/lines.ts';
+import { criterionOf, tasksOf, tasksToTick } from '../../ticket-text/tasks.ts';
+import type { Issue } from './issues.ts';
+
+type Body = Issue['body'];
+
+const fence = /^[ \t]*(`{3,}|~{3,}(?!~))[^`\n]*\n[^]*?(?:^[ \t]*\1|(?![^]))/;
+const codeOrComment = new RegExp(`${fence.source}|\`[^\`\\n]+\`|<!--[^]*?(?:-->|(?![^]))`, 'gm');
+const linkedAddress = /(?:\[([^[\]\n]{1,200})\]\()?(https?:\/\/[^\s<>()"'\]]{1,500})/g;
+const uploadPath = /^\/(?:user-attachments|storage\/user|[^/]+\/[^/]+\/(?:assets|files))\//;
+
+/** GitHub shows no HTML comment, so whoever vouched for the issue has not seen what one says. */
+function visible(markdown: string): string {
+  return markdown.replace(codeOrComment, (found, _fence, at: number) => {
+    // One that is never closed is a comment only at the start of a line.
+    const isComment = found.endsWith('-->') || /(?:^|\n) *$/.test(markdown.slice(Math.max(0, at - 4), at));
+    return found.startsWith('<!--') && isComment ? '' : found;
+  });
+}
+
+export function withoutCode(markdown: string): string {
+  return markdown.replace(codeOrComment, '');
+}
+
+function visibleBlock(block: Block): Block[] {
+  const isComment = block.kind === 'text' && visible(sourceOf(block)).trim() === '';
+  if (block.kind !== 'task' && block.kind !== 'heading') return isComment ? [] : [block];
+  const text = visible(block.text).trim();
+  return text === '' ? [] : [{ ...block, text }];
+}
+
+function parse(body: Body) {
+  const blocks = readBlocks(splitLines(body ?? ''));
+  const tasks = tasksOf(blocks.flatMap(visibleBlock));
+  return { blocks, tasks };
+}
+
+/** The description leaves the criteria out, so that a tick does not change it. */
+export function readBody(body: Body): { description: string; criteria: Criterion[] } {
+  const { blocks, tasks } = parse(body);
+  return {
+    description: visible(descriptionOf(blocks, undefined))
+      .replace(/^\s*\n/, '')
+      .trimEnd(),
+    criteria: tasks.map(criterionOf),
+  };
+}
+
+export function withTicks(body: Body, criteria: readonly string[]): string {
+  const open = tasksToTick(parse(body).tasks, criteria);
+  return open.reduceRight((text, { box }) => splice(text, box.start, box.end, 'x'), body ?? '');
+}
+
+/** What was uploaded into the body. They stay links: GitHub's API has no way to fetch one. */
+export function attachmentsOf({ body, html_url: issueUrl }: Issue): Attachment[] {
+  const ownHost = URL.canParse(issueUrl) ? new URL(issueUrl).host : undefined;
+  const found = new Map<string, Attachment>();
+  for (const [, label, url = ''] of withoutCode(body ?? '').matchAll(linkedAddress)) {
+    if (!URL.canParse(url)) continue;
+    const { host, pathname } = new URL(url);
+    const isUpload =
+      host === ownHost
+        ? uploadPath.test(pathname)
+        : /^(private-)?user-images\.githubusercontent\.com$/.test(host);
+    const name = oneLine(label ?? pathname.split('/').at(-1) ?? url);
+    if (isUpload && !found.has(url)) found.set(url, { id: url, name, url, isFile: false });
+  }
+  return [...found.values()];
+}

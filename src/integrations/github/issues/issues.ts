@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import { failed, type Result } from '../../../model/failure.ts';
+import { arrayOf } from '../api/client.ts';
+import { missingIssue } from '../api/failures.ts';
+import { userShape } from '../api/people.ts';
+import { readRepository, type Repository } from '../api/repository.ts';
+
+const pullMark = z.object({}).nullish();
+
+export const issueShape = z.object({
+  id: z.number(),
+  number: z.int().positive(),
+  repository_url: z.string(),
+  html_url: z.string(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.string(),
+  user: userShape,
+  labels: z.array(z.object({ name: z.string() })),
+  assignees: z.array(z.object({ login: z.string() })).nullish(),
+  created_at: z.iso.datetime({ offset: true }),
+  updated_at: z.iso.datetime({ offset: true }),
+  pull_request: pullMark,
+  /** Older Enterprise Servers have neither summary. */
+  sub_issues_summary: z.object({ total: z.number(), completed: z.number() }).nullish(),
+  issue_dependencies_summary: z.object({ blocked_by: z.number() }).nullish(),
+});
+
+const oddShape = z.object({ number: z.number(), title: z.string().catch(''), pull_request: pullMark });
+
+export type Issue = z.infer<typeof issueShape>;
+
+const maxPages = 100;
+const listed = arrayOf(z.union([issueShape, oddShape]), maxPages);
+
+/** Without pull requests. `odd` are those in a form that tflo does not know. */
+export async function listIssues(
+  { client, at, name }: Repository,
+  filter: { state: 'open' } | { state: 'all'; since: string } = { state: 'open' },
+): Promise<Result<{ issues: Issue[]; odd: z.infer<typeof oddShape>[] }>> {
+  // Oldest first, so that a new issue changes only the last page.
+  const query = { ...at, ...filter, sort: 'created', direction: 'asc' };
+  const found = await client.list(
+    `list the issues of ${name}`,
+    listed,
+    'GET /repos/{owner}/{repo}/issues',
+    query,
+  );
+  if (failed(found)) return found;
+  // One that is reopened between two pages makes another appear on both.
+  const all = [...new Map(found.map((each) => [each.number, each])).values()].filter(
+    (each) => !each.pull_request,
+  );
+  return { issues: all.filter((each) => 'id' in each), odd: all.filter((each) => !('id' in each)) };
+}
+
+export async function readIssue(repository: Repository, key: string | number): Promise<Result<Issue>> {
+  const { client, at, name } = repository;
+  const missing = missingIssue(name, key);
+  if (!/^[1-9]\d{0,9}$/.test(String(key))) return missing;
+  const issue = await client.getIfAny(
+    `read issue #${key}`,
+    issueShape,
+    'GET /repos/{owner}/{repo}/issues/{issue_number}',
+    {
+      ...at,
+      issue_number: Number(key),
+    },
+  );
+  if (failed(issue)) return issue;
+  if (!issue || issue.pull_request) return missing;
+  if (isIn(name, issue)) return issue;
+  // GitHub redirects both for a repository that was renamed and for an issue that was transferred.
+  const now = await readRepository(client, name);
+  if (failed(now)) return now;
+  return isIn(now.name, issue) ? issue : missing;
+}
+
+export function repoOf({ repository_url: url }: Pick<Issue, 'repository_url'>): string {
+  return url.split('/').slice(-2).join('/');
+}
+
+export function isIn(repo: string, issue: Pick<Issue, 'repository_url'>): boolean {
+  return repoOf(issue).toLowerCase() === repo.toLowerCase();
+}
+
+export function labelsOf({ labels }: Issue): string[] {
+  return labels.map(({ name }) => name);
+}

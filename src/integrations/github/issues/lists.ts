@@ -1,0 +1,74 @@
+// Lists are labels. A list's id is its role, whichever label stands for it.
+import { failed, type Result } from '../../../model/failure.ts';
+import { isSameLabel, type LabelSpec } from '../../../model/labels.ts';
+import {
+  defaultListNames,
+  findList,
+  foldName,
+  listRoles,
+  roleOfName,
+  type ListNames,
+  type ListRole,
+} from '../../../model/lists.ts';
+import { inboxId, type BoardList } from '../../../model/ticket.ts';
+import { readLabels } from '../api/labels.ts';
+import type { Repository } from '../api/repository.ts';
+import { labelsOf, type Issue } from './issues.ts';
+
+export type ListLabels = Record<ListRole, string>;
+
+/**
+ * For an issue that has several. A move that is cut short leaves two, and the doing list is at one end of
+ * it: so nobody else claims the issue, and its owner sees that the move is still to be made.
+ */
+const precedence = ['done', 'doing', 'review', 'todo'] as const;
+
+const looks: Record<ListRole, Omit<LabelSpec, 'name'>> = {
+  todo: { colour: 'sky', description: 'Waiting for tflo' },
+  doing: { colour: 'yellow', description: 'Being worked on' },
+  review: { colour: 'green', description: 'Has a pull request' },
+  done: { colour: 'purple', description: 'Finished' },
+};
+
+export async function readListLabels(repository: Repository, names: ListNames): Promise<Result<ListLabels>> {
+  const labels = await readLabels(repository);
+  if (failed(labels)) return labels;
+  const lists = labels.map((name) => ({ id: name, name, archived: false }));
+  const labelFor = (role: ListRole) => {
+    const wanted = names[role] ?? defaultListNames[role];
+    const found = findList(lists, role, names);
+    // Of several synonyms none is chosen: a repository's labels are used for much besides.
+    const alike = [
+      ...labels.filter((name) => isSameLabel(name, wanted)),
+      ...labels.filter((name) => foldName(name) === foldName(wanted)),
+    ];
+    return failed(found) ? (alike[0] ?? wanted) : found.name;
+  };
+  return {
+    todo: labelFor('todo'),
+    doing: labelFor('doing'),
+    review: labelFor('review'),
+    done: labelFor('done'),
+  };
+}
+
+export function listsOf(labels: ListLabels, names: ListNames): BoardList[] {
+  const inbox = { id: inboxId, name: roleOfName('Inbox', names) ? 'No list' : 'Inbox' };
+  return [inbox, ...listRoles.map((id) => ({ id, name: labels[id] }))].map((list) => ({
+    ...list,
+    archived: false,
+  }));
+}
+
+export function roleOfLabel(name: string, labels: ListLabels): ListRole | undefined {
+  return listRoles.find((role) => isSameLabel(labels[role], name));
+}
+
+export function listIdOf(issue: Issue, labels: ListLabels): string {
+  const roles = labelsOf(issue).map((name) => roleOfLabel(name, labels));
+  return precedence.find((role) => roles.includes(role)) ?? (issue.state === 'open' ? inboxId : 'done');
+}
+
+export function specOf(role: ListRole, labels: ListLabels): LabelSpec {
+  return { name: labels[role], ...looks[role] };
+}

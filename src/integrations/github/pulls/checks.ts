@@ -1,0 +1,160 @@
+// Check runs and commit statuses, which GitHub keeps apart.
+import * as z from 'zod';
+import { failed, hasTag, isTransient, type Failure, type Result } from '../../../model/failure.ts';
+import type { Check } from '../../../model/ports/pulls.ts';
+import { shortId } from '../../../support/text.ts';
+import type { Repository } from '../api/repository.ts';
+
+const runShape = z.object({
+  id: z.number(),
+  name: z.string(),
+  status: z.string(),
+  conclusion: z.string().nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
+  app: z.object({ slug: z.string().optional() }).nullish(),
+});
+const statusShape = z.object({
+  id: z.number(),
+  context: z.string(),
+  state: z.string(),
+  description: z.string().nullish(),
+});
+const workflowRunShape = z.object({
+  id: z.number(),
+  name: z.string().nullish(),
+  status: z.string().nullish(),
+  conclusion: z.string().nullish(),
+  check_suite_id: z.number().optional(),
+  workflow_id: z.number(),
+  event: z.string(),
+});
+
+function pagesOf<T>(key: string, item: z.ZodType<T>) {
+  const page = z.object({ [key]: z.array(item) });
+  return { page, itemsOf: (read: z.infer<typeof page>) => read[key] ?? [] };
+}
+const runs = pagesOf('check_runs', runShape);
+const jobs = pagesOf('jobs', runShape);
+const statuses = pagesOf('statuses', statusShape);
+const workflowRuns = pagesOf('workflow_runs', workflowRunShape);
+
+export type CheckRun = z.infer<typeof runShape>;
+export type FoundCheck = Check & ({ run: CheckRun } | { commitStatus: z.infer<typeof statusShape> });
+
+const readFix =
+  'Give the token read permission on Actions and commit statuses, or use a classic token with the "repo" scope.';
+
+/** With `isPartial`, the check runs of apps other than GitHub Actions are missing. */
+export async function readChecks(
+  repository: Repository,
+  commit: string,
+): Promise<Result<{ checks: FoundCheck[]; problem?: string; isPartial: boolean }>> {
+  const [checkRuns, commitStatuses] = await Promise.all([
+    readRuns(repository, commit),
+    readStatuses(repository, commit),
+  ]);
+  // GitHub has no permission that lets a fine-grained token read a private repository's check runs.
+  const isPartial = failed(checkRuns) && hasTag(checkRuns, 'forbidden');
+  const lists = [isPartial ? await readJobs(repository, commit) : checkRuns, commitStatuses];
+  const failures = lists.filter((list): list is Failure => failed(list));
+  const [forbidden] = failures;
+  return (
+    failures.find((each) => !hasTag(each, 'forbidden')) ?? {
+      isPartial,
+      checks: lists.flatMap((list) => (failed(list) ? [] : list)),
+      ...(forbidden && { problem: `${forbidden.cause} ${readFix}` }),
+    }
+  );
+}
+
+/** A conclusion that tflo does not know is no pass. */
+export function statusOfRun({
+  status,
+  conclusion,
+}: Pick<CheckRun, 'status' | 'conclusion'>): Check['status'] {
+  if (status !== 'completed') return 'pending';
+  return ['success', 'neutral', 'skipped'].includes(conclusion ?? '') ? 'passed' : 'failed';
+}
+
+export const isActionsJob = ({ app }: CheckRun) => app?.slug === 'github-actions';
+
+async function readRuns(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
+  const found = await repository.client.list(
+    `read the check runs of ${shortId(commit)}`,
+    runs,
+    'GET /repos/{owner}/{repo}/commits/{ref}/check-runs',
+    { ...repository.at, ref: commit, filter: 'latest' },
+  );
+  if (failed(found)) return found;
+  const names = found.filter(isActionsJob).map(({ name }) => name);
+  const hasNamesakes = new Set(names).size < names.length;
+  const workflows = hasNamesakes ? await readWorkflows(repository, commit) : undefined;
+  if (failed(workflows)) return workflows;
+  // A workflow that runs again replaces its jobs, but a job never hides another workflow's of the same name.
+  const keyOf = ({ check_suite: suite, app, name }: CheckRun) =>
+    JSON.stringify([app?.slug, workflows?.get(suite?.id) ?? suite?.id, name]);
+  const latest = new Map(found.sort((a, b) => a.id - b.id).map((run) => [keyOf(run), run]));
+  return [...latest.values()].map((run) => ({ name: run.name, status: statusOfRun(run), run }));
+}
+
+/** The same checks as GitHub Actions' check runs, from the latest run of each workflow. */
+async function readJobs(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
+  const found = await listWorkflowRuns(repository, commit);
+  if (failed(found)) return found;
+  const latest = new Map(
+    found.sort((a, b) => a.id - b.id).map((run) => [`${run.workflow_id} ${run.event}`, run]),
+  );
+  const checks: FoundCheck[] = [];
+  for (const { id, name, status, conclusion } of latest.values()) {
+    const own = await repository.client.list(
+      `read the jobs of ${shortId(commit)}`,
+      jobs,
+      'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs',
+      { ...repository.at, run_id: id, filter: 'latest' },
+    );
+    if (failed(own)) return own;
+    // A run that is waiting, or could not start, has no job to show for it.
+    const whole = { id, name: name ?? 'A workflow', status: status ?? 'queued', conclusion };
+    const isUntold = statusOfRun(whole) !== 'passed' && own.every((job) => statusOfRun(job) === 'passed');
+    for (const job of isUntold ? [...own, whole] : own)
+      checks.push({
+        name: job.name,
+        status: statusOfRun(job),
+        run: { ...job, app: { slug: 'github-actions' } },
+      });
+  }
+  return checks;
+}
+
+function listWorkflowRuns({ client, at }: Repository, commit: string) {
+  return client.list(
+    `read the workflow runs of ${shortId(commit)}`,
+    workflowRuns,
+    'GET /repos/{owner}/{repo}/actions/runs',
+    { ...at, head_sha: commit },
+  );
+}
+
+/** For each check suite, its workflow and what started that. Empty if the token may not ask. */
+async function readWorkflows(repository: Repository, commit: string) {
+  const found = await listWorkflowRuns(repository, commit);
+  if (failed(found) && isTransient(found)) return found;
+  const known = failed(found) ? [] : found;
+  return new Map(known.map((run) => [run.check_suite_id, `${run.workflow_id} ${run.event}`]));
+}
+
+/** The combined state is of no use: it is `pending` when there are no statuses. */
+async function readStatuses({ client, at }: Repository, commit: string): Promise<Result<FoundCheck[]>> {
+  const found = await client.list(
+    `read the statuses of ${shortId(commit)}`,
+    statuses,
+    'GET /repos/{owner}/{repo}/commits/{ref}/status',
+    { ...at, ref: commit },
+  );
+  if (failed(found)) return found;
+  return found.map((commitStatus) => {
+    const { context: name, state } = commitStatus;
+    const status = state === 'success' ? 'passed' : state === 'pending' ? 'pending' : 'failed';
+    return { name, status, commitStatus };
+  });
+}

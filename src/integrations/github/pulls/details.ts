@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { failed, isTransient, type Result } from '../../../model/failure.ts';
+import { isSameLabel } from '../../../model/labels.ts';
+import type { Pull, PullDetails } from '../../../model/ports/pulls.ts';
+import { appliedOf, readEvents, type IssueEvent } from '../api/events.ts';
+import type { Repository } from '../api/repository.ts';
+import { readChecks } from './checks.ts';
+import { mergeStateOf, readComputedPull } from './merge-state.ts';
+import { readVerdicts } from './reviews.ts';
+
+const activityShape = z.array(z.object({ ref: z.string(), after: z.string(), timestamp: z.string() }));
+
+export async function readDetails(
+  repository: Repository,
+  pull: Pull,
+  approving: string,
+): Promise<Result<PullDetails>> {
+  const [history, verdicts, found] = await Promise.all([
+    readEvents(repository, pull.number),
+    readVerdicts(repository, pull.number),
+    readChecks(repository, pull.head),
+  ]);
+  if (failed(history)) return history;
+  if (failed(verdicts)) return verdicts;
+  if (failed(found)) return found;
+  const applied = await appliedOf(repository, history, pull.labels);
+  if (failed(applied)) return applied;
+  const approval = applied.find(({ name }) => isSameLabel(name, approving));
+  const commit = approval?.at === undefined ? undefined : await headAt(repository, pull, approval.at);
+  if (failed(commit)) return commit;
+  const full =
+    approval && pull.state === 'open' ? await readComputedPull(repository, pull.number) : undefined;
+  if (failed(full)) return full;
+  const moved = history.findLast(({ event }) =>
+    /^(base_ref_changed|automatic_base_change_succeeded)$/.test(event),
+  );
+  return {
+    ...(moved && { baseChangedAt: moved.created_at }),
+    applied: applied.map((each) => (each === approval && commit ? { ...each, commit } : each)),
+    verdicts,
+    checks: found.checks.map(({ name, status }) => ({ name, status })),
+    ...(found.problem && { checksProblem: found.problem }),
+    ...(full && {
+      mergeState: mergeStateOf(full, !found.isPartial),
+      past: {
+        labels: [...new Set(history.flatMap(({ label }) => label?.name ?? []))],
+        hasDismissal: history.some(({ event }) => event === 'review_dismissed'),
+      },
+    }),
+    isQueued: pull.state === 'open' && isInQueue(history),
+  };
+}
+
+export function isInQueue(history: readonly IssueEvent[]): boolean {
+  const last = history.findLast(({ event }) =>
+    /^(added_to|removed_from)_merge_queue$|^(closed|merged)$/.test(event),
+  );
+  return last?.event === 'added_to_merge_queue';
+}
+
+/** By GitHub's own record of pushes: the dates in a commit are whatever its author says. */
+async function headAt(
+  { client, at }: Repository,
+  pull: Pull,
+  time: string,
+): Promise<Result<string | undefined>> {
+  // A branch of the same name here has nothing to do with a fork's.
+  if (pull.isFork) return undefined;
+  const ref = `refs/heads/${pull.branch}`;
+  const newestFirst = await client.getIfAny(
+    `read the pushes to ${pull.branch}`,
+    activityShape,
+    'GET /repos/{owner}/{repo}/activity',
+    { ...at, ref, direction: 'desc', per_page: 100 },
+  );
+  if (failed(newestFirst)) return isTransient(newestFirst) ? newestFirst : undefined;
+  const secondOf = (text: string) => Math.floor(Date.parse(text) / 1000);
+  const last = newestFirst?.find((push) => push.ref === ref && secondOf(push.timestamp) <= secondOf(time));
+  return last && secondOf(last.timestamp) < secondOf(time) && /[^0]/.test(last.after)
+    ? last.after
+    : undefined;
+}

@@ -1,0 +1,103 @@
+// Pull requests as the conductor sees them.
+import * as z from 'zod';
+import { failed, type Result } from '../../../model/failure.ts';
+import type { Pull } from '../../../model/ports/pulls.ts';
+import { arrayOf } from '../api/client.ts';
+import { missingIssue } from '../api/failures.ts';
+import { userShape } from '../api/people.ts';
+import type { Repository } from '../api/repository.ts';
+import { carryOut } from '../api/writes.ts';
+import { findPull } from './pulls.ts';
+
+const summaryShape = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  title: z.string(),
+  body: z.string().nullish(),
+  user: userShape,
+  state: z.string(),
+  draft: z.boolean().optional(),
+  merged_at: z.string().nullish(),
+  merge_commit_sha: z.string().nullish(),
+  head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() }),
+  base: z.object({ ref: z.string() }),
+  labels: z.array(z.object({ name: z.string() })),
+  updated_at: z.string(),
+});
+const summaries = arrayOf(summaryShape);
+/** `mergeable` is null until GitHub has worked it out. */
+const fullShape = summaryShape.extend({
+  node_id: z.string(),
+  mergeable: z.boolean().nullish(),
+  mergeable_state: z.string().nullish(),
+});
+
+export type FullPull = z.infer<typeof fullShape>;
+
+export async function listOpenPulls(repository: Repository): Promise<Result<Pull[]>> {
+  const { client, at, name } = repository;
+  // Oldest first, so that a new one changes only the last page.
+  const query = { ...at, state: 'open', sort: 'created', direction: 'asc' };
+  const found = await client.list(
+    `list the pull requests of ${name}`,
+    summaries,
+    'GET /repos/{owner}/{repo}/pulls',
+    query,
+  );
+  if (failed(found)) return found;
+  // One that is reopened between two pages moves the rest along.
+  return [...new Map(found.map((each) => [each.number, pullOf(repository, each)])).values()];
+}
+
+export async function readFullPull(
+  { client, at, name }: Repository,
+  number: number,
+): Promise<Result<FullPull>> {
+  const found = await client.getIfAny(
+    `read pull request #${number}`,
+    fullShape,
+    'GET /repos/{owner}/{repo}/pulls/{pull_number}',
+    { ...at, pull_number: number },
+  );
+  return found ?? missingIssue(name, number);
+}
+
+export async function getPull(repository: Repository, number: number): Promise<Result<Pull>> {
+  const found = await readFullPull(repository, number);
+  return failed(found) ? found : pullOf(repository, found);
+}
+
+export function pullOf({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summaryShape>): Pull {
+  const state = pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    title: pull.title,
+    body: pull.body ?? '',
+    state,
+    isDraft: pull.draft ?? false,
+    isFork: pull.head.repo?.id !== id,
+    branch: pull.head.ref,
+    head: pull.head.sha,
+    base: pull.base.ref,
+    labels: pull.labels.map(({ name }) => name),
+    ...(pull.user && { author: pull.user.login }),
+    updatedAt: pull.updated_at,
+    // Before the merge, this names a trial that is on no branch.
+    ...(state === 'merged' && pull.merge_commit_sha && { mergeCommit: pull.merge_commit_sha }),
+  };
+}
+
+export async function endedFor(repository: Repository, branch: string): Promise<Result<number | undefined>> {
+  const pull = await findPull(repository, branch);
+  return failed(pull) ? pull : pull && pull.state !== 'open' ? pull.number : undefined;
+}
+
+export function retarget(repository: Repository, number: number, base: string): Promise<Result> {
+  return carryOut(repository, number, `point #${number} at ${base}`, async () => {
+    const pull = await readFullPull(repository, number);
+    if (failed(pull)) return pull;
+    if (pull.base.ref === base) return [];
+    return [({ rest }) => rest.pulls.update({ ...repository.at, pull_number: number, base })];
+  });
+}

@@ -1,0 +1,125 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Criterion, Ticket } from '../../model/ticket.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
+import { oneLine } from '../../support/text.ts';
+import { escapeText, writeInline } from '../ticket-text/escaping.ts';
+import { commentLines, descriptionLines } from '../ticket-text/quotes.ts';
+import { listTickets, nameFor, withoutLeadingZeros } from './file-names.ts';
+import { yamlString } from './front-matter.ts';
+import { maxTicketBytes, parseTicket } from './ticket-file.ts';
+
+type Written = 'id' | 'title' | 'position' | 'labels' | 'type' | 'blockedBy';
+
+export interface NewTicket extends Pick<Ticket, Written | 'description' | 'criteria' | 'comments'> {
+  list: string;
+  /** Further lines of front matter. */
+  moreSettings?: string[];
+}
+
+export interface TicketPlace {
+  id: string;
+  title: string;
+  /** An absolute path. */
+  file: string;
+}
+
+/** Writes a file for each ticket. If one of them cannot be a file, or its number is taken, it writes none. */
+export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Result<TicketPlace[]>> {
+  const listing = await listTickets(dir).catch(diskFailure);
+  if (failed(listing)) return listing;
+  const fresh: (TicketPlace & { text: string })[] = [];
+  for (const ticket of tickets) {
+    const [id, title] = [withoutLeadingZeros(ticket.id), ticket.title];
+    const taken = listing.numbered.get(id)?.[0];
+    if (taken) return failure('busy', `${path.join(dir, taken)} already has the number ${id}.`, 'Try again.');
+    const name = nameFor(id, title);
+    const file = path.resolve(dir, name);
+    const text = textOf(ticket, file);
+    if (failed(text)) return text;
+    listing.numbered.set(id, [name]);
+    fresh.push({ id, title, file, text });
+  }
+  const outcome = await mapAtMost(maxOpenFiles, fresh, ({ file, text }) => writeAtomically(file, text)).catch(
+    diskFailure,
+  );
+  return failed(outcome) ? outcome : fresh.map(({ text, ...place }) => place);
+}
+
+export function textOf(ticket: NewTicket, file: string): Result<string> {
+  const refuse = (why: string) =>
+    failure(
+      'refused',
+      `"${oneLine(ticket.title)}" cannot be imported: ${why}.`,
+      'Mend or archive that card, then export again.',
+    );
+  if (!/^\d{1,20}$/.test(ticket.id)) return refuse('it has no number');
+  // Most descriptions can stand as they are. One that would be read as something else is quoted.
+  const lines = ticket.description.split('\n');
+  const plain = render(ticket, lines);
+  const canStand = lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain, true);
+  const text = canStand ? plain : render(ticket, descriptionLines(ticket.description));
+  if (Buffer.byteLength(text) > maxTicketBytes)
+    return refuse('it is larger than the 2 MB that a ticket may be');
+  return canStand || readsBack(ticket, file, text, false)
+    ? text
+    : refuse('its list, labels or position are not valid');
+}
+
+/** With `isStrict`, the description must also leave the status alone, and which boxes are criteria. */
+function readsBack(ticket: NewTicket, file: string, text: string, isStrict: boolean): boolean {
+  const parsed = parseTicket(file, text);
+  if (failed(parsed)) return false;
+  const { body } = parsed;
+  const lists = checklistsOf(ticket);
+  const headings = lists.flatMap(({ heading }) => heading ?? []);
+  const shown = (box: Criterion) => [box.text, isStrict && box.otherList === undefined];
+  const [found, wanted] = [body.description, [ticket.description, ...headings].filter(Boolean).join('\n\n')];
+  return (
+    !(isStrict && body.status) &&
+    isDeepStrictEqual(
+      [found, body.tasks.map(shown), body.comments.length],
+      [wanted, lists.flatMap(({ boxes }) => boxes.map(shown)), ticket.comments.length],
+    )
+  );
+}
+
+/** The boxes need headings only if some of them are not criteria. */
+function checklistsOf({ criteria }: NewTicket): { heading?: string; boxes: Criterion[] }[] {
+  const names = [...new Set(criteria.map(({ otherList }) => otherList))].filter((name) => name !== undefined);
+  if (names.length === 0) return [{ boxes: criteria }];
+  return [undefined, ...names].map((name) => ({
+    heading: name === undefined ? '## Acceptance criteria' : `## Checklist: ${writeInline(name)}`,
+    boxes: criteria.filter(({ otherList }) => otherList === name),
+  }));
+}
+
+/** Assignees are left out: their names are another service's, so every such ticket would be skipped. */
+function render(ticket: NewTicket, description: string[]): string {
+  const list = (key: string, items: string[]) => (items.length > 0 ? [`${key}: [${items.join(', ')}]`] : []);
+  const labels = ticket.labels.map((label) => yamlString(label));
+  const sections = [
+    [
+      '---',
+      `status: ${yamlString(ticket.list)}`,
+      `order: ${ticket.position}`,
+      ...list('labels', labels),
+      ...(ticket.type ? [`type: ${ticket.type}`] : []),
+      ...list('blocked_by', ticket.blockedBy),
+      ...(ticket.moreSettings ?? []),
+      '---',
+      `# ${writeInline(ticket.title)}`,
+    ],
+    description,
+    ...checklistsOf(ticket).flatMap(({ heading, boxes }) => [
+      heading ? [heading] : [],
+      boxes.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${writeInline(text)}`),
+    ]),
+    ticket.comments.length > 0 ? ['## Activity'] : [],
+    ...ticket.comments.map((comment) => commentLines(comment)),
+  ];
+  const texts = sections.map((lines) => lines.join('\n'));
+  return `${texts.filter(Boolean).join('\n\n')}\n`;
+}

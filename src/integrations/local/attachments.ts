@@ -1,0 +1,93 @@
+import { createReadStream } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { unescape } from 'node:querystring';
+import { buffer } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
+import { failure, type Result } from '../../model/failure.ts';
+import type { Attachment } from '../../model/ticket.ts';
+import { errorCode, isInside } from '../../support/files.ts';
+import { decodeText } from '../../support/text-file.ts';
+import { oneLine } from '../../support/text.ts';
+import type { TicketFile } from './ticket-file.ts';
+
+const maxLinks = 100;
+const sniffedBytes = 4096;
+const image = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i;
+
+const linkForms = [
+  /\]\( ?<([^<>\n]{1,500})>/g,
+  /\]\( ?((?:[^\s<()]|\([^\s()]{0,100}\)){1,500})[\s)]/g,
+  /^ {0,3}\[[^\]\n]{1,200}\]: *<?([^\s<>]{1,500})/gm,
+  /<img\s[^<>]{0,500}?src=["']([^"'\n]{1,500})["']/gi,
+];
+
+/** The images and text files of the project that a person linked. tflo's own comments link nothing. */
+export async function attachmentsOf({ file, body }: TicketFile): Promise<Attachment[]> {
+  const written = [...body.tasks, ...body.comments.filter(({ marker }) => !marker)].map(({ text }) => text);
+  const targets = relativeLinks([body.description, ...written].join('\n')).slice(0, maxLinks);
+  const found = new Map<string, Attachment>();
+  for (const target of targets) {
+    const attachment = await attachmentAt(path.dirname(file), target).catch((error: unknown) => {
+      // A link that leads nowhere, or nowhere that may be read, is only text.
+      if (errorCode(error) === undefined) throw error;
+    });
+    if (attachment) found.set(attachment.id, attachment);
+  }
+  return [...found.values()];
+}
+
+function relativeLinks(text: string): string[] {
+  const targets = linkForms
+    .flatMap((form) => [...text.matchAll(form)])
+    .sort((a, b) => a.index - b.index)
+    .map(([, target = '']) => unescape(target.replace(/[?#].*/s, '')).replaceAll('\\', '/'));
+  return [...new Set(targets)].filter((target) => target !== '' && !/^(\/|[a-z][a-z\d+.-]*:)/i.test(target));
+}
+
+async function attachmentAt(dir: string, target: string): Promise<Attachment | undefined> {
+  const project = path.dirname(dir);
+  const linked = path.resolve(dir, target);
+  if (!isOpenTo(project, linked)) return undefined;
+  const file = await realpath(linked);
+  if (!isOpenTo(await realpath(project), file)) return undefined;
+  const stats = await stat(file);
+  if (!stats.isFile()) return undefined;
+  if (!image.test(file) && decodeText(await readStart(file, sniffedBytes)).text.includes('\0'))
+    return undefined;
+  const id = path.relative(project, linked).replaceAll(path.sep, '/');
+  return {
+    id,
+    name: path.basename(linked),
+    url: pathToFileURL(linked).href,
+    isFile: true,
+    bytes: stats.size,
+  };
+}
+
+/** Hidden files and folders, such as `.env` and `.git`, are where secrets live. */
+function isOpenTo(project: string, file: string): boolean {
+  const segments = path.relative(project, file).split(path.sep);
+  return isInside(project, file) && !segments.some((segment) => segment.startsWith('.'));
+}
+
+/** Trusts nothing in `wanted`: the ticket must still link the file, and the file still pass every check. */
+export async function readAttachment(
+  ticket: TicketFile,
+  wanted: Attachment,
+  maxBytes: number,
+): Promise<Result<Uint8Array>> {
+  const name = oneLine(wanted.name);
+  const attachment = (await attachmentsOf(ticket)).find(({ id }) => id === wanted.id);
+  if (!attachment) {
+    const cause = `The ticket links no image or text file "${name}" in the project.`;
+    return failure('missing', cause, 'Put the file back, or correct the link.');
+  }
+  const bytes = await readStart(new URL(attachment.url), maxBytes + 1);
+  if (bytes.length <= maxBytes) return bytes;
+  return failure('refused', `"${name}" is larger than ${maxBytes} bytes.`, 'Link a smaller file.');
+}
+
+function readStart(file: string | URL, length: number): Promise<Buffer> {
+  return buffer(createReadStream(file, { end: length - 1 }));
+}

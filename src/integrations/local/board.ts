@@ -1,0 +1,133 @@
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { ListNames } from '../../model/lists.ts';
+import type { Board, Card, Person, UnreadableCard } from '../../model/ticket.ts';
+import { mapAtMost } from '../../support/collections.ts';
+import { diskFailure, maxOpenFiles } from '../../support/files.ts';
+import { decodeText } from '../../support/text-file.ts';
+import { oneLine } from '../../support/text.ts';
+import { damaged } from './damage.ts';
+import { listTickets, titleFromName } from './file-names.ts';
+import { listIdOf, listsOf } from './lists.ts';
+import { readBytes, readTicketFile, shownName, type TicketFile } from './ticket-file.ts';
+
+export interface LocalBoard {
+  /** The absolute path of the `tickets` folder. */
+  dir: string;
+  lists: ListNames;
+  me: Person;
+}
+
+export async function readBoard(board: LocalBoard): Promise<Board> {
+  const { dir, lists, me } = board;
+  const { numbered, unnumbered } = await listTickets(dir);
+  const read = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
+    const ticket = await readOnly(dir, id, names);
+    if (failed(ticket)) return { unreadable: unreadableCard(id, names[0], ticket) };
+    const conflict = statusConflict(ticket, lists);
+    if (conflict) return { unreadable: unreadableCard(id, names[0], conflict) };
+    return { card: cardOf(board, id, ticket), status: ticket.fields.status, partOf: ticket.fields.partOf };
+  });
+  const parts = read.flatMap(({ card, partOf }) => (card && partOf ? [{ id: card.id, partOf }] : []));
+  const statuses = read.flatMap(({ status }) => status ?? []);
+  return {
+    source: 'local',
+    name: `${path.basename(path.dirname(dir))}/${path.basename(dir)}`,
+    url: pathToFileURL(dir).href,
+    me,
+    lists: listsOf(statuses, lists),
+    cards: read.flatMap(({ card }) => (card ? waitingForParts(card, parts) : [])),
+    unreadable: [
+      ...read.flatMap(({ unreadable }) => unreadable ?? []),
+      ...unnumbered.map((name) => unreadableCard(name, name, lacksNumber(path.join(dir, name)))),
+    ],
+  };
+}
+
+interface Membership {
+  id: string;
+  partOf?: string;
+}
+
+export function waitingForParts(card: Card, parts: readonly Membership[]): Card {
+  const own = parts.filter(({ partOf }) => partOf === card.id).map(({ id }) => id);
+  return own.length === 0 ? card : { ...card, blockedBy: [...new Set([...card.blockedBy, ...own])] };
+}
+
+/** Parses only the files that may name a parent, since a ticket is read before every step. */
+export async function readParts(dir: string): Promise<Membership[]> {
+  return mapAtMost(maxOpenFiles, await filesHolding(dir, /part[\s_-]*of["']?\s*:/i), async ([id, names]) => {
+    const ticket = await readOnly(dir, id, names);
+    return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
+  });
+}
+
+/** The numbers, with their file names, of the tickets whose text matches. */
+export async function filesHolding(dir: string, pattern: RegExp): Promise<[string, [string, ...string[]]][]> {
+  const all = [...(await listTickets(dir)).numbered];
+  const holds = await mapAtMost(maxOpenFiles, all, async ([, [name]]) => {
+    const bytes = await readBytes(path.join(dir, name)).catch(diskFailure);
+    return !failed(bytes) && pattern.test(decodeText(bytes).text);
+  });
+  return all.filter((_, index) => holds[index]);
+}
+
+/** Finds the file anew each time, since people rename them. */
+export async function readTicket(dir: string, id: string): Promise<Result<TicketFile>> {
+  const names = (await listTickets(dir)).numbered.get(id);
+  if (names) return readOnly(dir, id, names);
+  const cause = `${dir} has no ticket ${oneLine(id)}.`;
+  return failure('missing', cause, "Put the ticket's file back, with that number at the start of its name.");
+}
+
+async function readOnly(dir: string, id: string, names: [string, ...string[]]): Promise<Result<TicketFile>> {
+  if (names.length === 1) return readTicketFile(path.join(dir, names[0]));
+  const files = names.map((name) => shownName(path.join(dir, name))).join(' and ');
+  return damaged(
+    files,
+    `have the same number, ${id}`,
+    'Rename all but one, so that each has its own number.',
+  );
+}
+
+export function cardOf({ lists, me }: LocalBoard, id: string, { file, fields, body }: TicketFile): Card {
+  const name = path.basename(file);
+  return {
+    id,
+    key: id,
+    aliases: [name],
+    title: body.title ?? titleFromName(name),
+    url: pathToFileURL(file).href,
+    listId: listIdOf(fields.status, lists),
+    position: fields.order ?? Number(id),
+    labels: [...new Set([...(fields.labels ?? []), ...(fields.tags ?? [])])],
+    assignees: (fields.assignees ?? []).map((assignee) => personOf(assignee, me)),
+    blockedBy: [...new Set([...(fields.blockedBy ?? []), ...(fields.dependencies ?? [])])],
+    ...(fields.type ? { type: fields.type } : {}),
+  };
+}
+
+/** The front matter's status comes first, but it must not start a ticket that the text calls finished. */
+function statusConflict({ file, fields, body }: TicketFile, lists: ListNames): Failure | undefined {
+  const inText = body.status?.name;
+  const isFinished = ['review', 'done'].includes(listIdOf(inText, lists));
+  if (!isFinished || listIdOf(fields.status, lists) !== 'todo') return undefined;
+  const what = `has the status "${oneLine(fields.status ?? '')}" in its front matter, and "${oneLine(inText ?? '')}" in its text`;
+  return damaged(shownName(file), what, 'Remove one of the two.');
+}
+
+function personOf(name: string, me: Person): Person {
+  const fold = (spelling: string) => spelling.normalize('NFC').toLowerCase();
+  const isMe = [me.id, me.name, ...(me.aliases ?? [])].some((mine) => fold(mine) === fold(name));
+  return isMe ? me : { id: name, name };
+}
+
+function lacksNumber(file: string): Failure {
+  const fix = 'Start its name with a number that no other ticket has, or with `_` if it is not a ticket.';
+  return damaged(shownName(file), 'has no number at the start of its name', fix);
+}
+
+function unreadableCard(id: string, name: string, { cause, fix }: Failure): UnreadableCard {
+  return { id, title: titleFromName(name), reason: `${cause} ${fix}` };
+}

@@ -1,0 +1,174 @@
+import { isAlias, isScalar, isSeq, type Document } from 'yaml';
+import type { Result } from '../../model/failure.ts';
+import { ticketTypes, type TicketType } from '../../model/ticket.ts';
+import { oneLine } from '../../support/text.ts';
+import { damaged } from './damage.ts';
+import { withoutLeadingZeros } from './file-names.ts';
+import type { Entry, FrontMatter } from './front-matter.ts';
+
+export interface Fields {
+  title?: string;
+  status?: string;
+  order?: number;
+  labels?: string[];
+  tags?: string[];
+  assignees?: string[];
+  type?: TicketType;
+  blockedBy?: string[];
+  dependencies?: string[];
+  partOf?: string;
+}
+
+interface Field {
+  names: string[];
+  /** Completes "Make it …". */
+  expected: string;
+  /** Gets a scalar's text or a list's items, never empty. Gives undefined if they will not do. */
+  read(value: string | string[]): Fields | undefined;
+}
+
+const decimal = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+
+const only = (value: string | string[]) => ([value].flat().length === 1 ? String(value).trim() : undefined);
+const several = (value: string | string[]) =>
+  Array.isArray(value) ? value : value.split(',').flatMap((item) => item.trim() || []);
+
+/** Takes `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Undefined if any item is something else. */
+function ticketNumbers(value: string | string[]): string[] | undefined {
+  const reference = /^(?:\[\[)?(?:[a-z]+[ -])?(\d+)(?:[ _-]+\p{L}.*|\.md)?(?:\]\])?$/iu;
+  const ids = several(value)
+    .filter((item) => !/^(none|n\/a)$/i.test(item))
+    .flatMap((item) => (/^[\d\s,#]+$/.test(item) ? (item.match(/\d+/g) ?? []) : [reference.exec(item)?.[1]]));
+  return ids.every((id) => id !== undefined) ? ids.map(withoutLeadingZeros) : undefined;
+}
+
+const table: Field[] = [
+  {
+    names: ['title'],
+    expected: 'one line of text',
+    read: (value) => (Array.isArray(value) ? undefined : { title: value.replace(/\s+/g, ' ').trim() }),
+  },
+  {
+    names: ['status'],
+    expected: 'the name of one list, such as `To-Do`',
+    read(value) {
+      const status = only(value);
+      return status === undefined ? undefined : { status };
+    },
+  },
+  {
+    names: ['order'],
+    expected: 'a number, such as `3` or `2.5`',
+    read(value) {
+      const order = only(value) ?? '';
+      return decimal.test(order) && Number.isFinite(Number(order)) ? { order: Number(order) } : undefined;
+    },
+  },
+  {
+    names: ['labels', 'label'],
+    expected: 'a list of names, such as `[bug, urgent]`',
+    read: (value) => ({ labels: several(value) }),
+  },
+  {
+    names: ['tags'],
+    expected: 'a list of names, such as `[bug, urgent]`',
+    read: (value) => ({
+      tags:
+        Array.isArray(value) || value.includes(',')
+          ? several(value).map((tag) => tag.trim())
+          : value.trim().split(/\s+/),
+    }),
+  },
+  {
+    names: ['assignee', 'assignees'],
+    expected: 'a name, or a list of names',
+    read: (value) => ({ assignees: several(value).map((name) => name.trim().replace(/^@/, '')) }),
+  },
+  {
+    names: ['type'],
+    expected: `one of ${ticketTypes.join(', ')}`,
+    read(value) {
+      const type = ticketTypes.find((name) => name === only(value)?.toLowerCase());
+      return type && { type };
+    },
+  },
+  {
+    names: ['blockedby'],
+    expected: 'a list of ticket numbers, such as `[3, 12]`',
+    read(value) {
+      const blockedBy = ticketNumbers(value);
+      return blockedBy && { blockedBy };
+    },
+  },
+  {
+    names: ['dependencies', 'dependson'],
+    expected: 'a list of ticket numbers, such as `[3, 12]`',
+    // One that is no ticket's number may be a package. It keeps the ticket from being chosen, not from being read.
+    read: (value) => ({
+      dependencies: several(value).flatMap(
+        (item) => ticketNumbers([item]) ?? JSON.stringify(item.slice(0, 60)),
+      ),
+    }),
+  },
+  {
+    names: ['partof'],
+    expected: 'the number of one ticket',
+    read(value) {
+      // People name epics and projects here too, which mean nothing to tflo.
+      const id = /^#?(\d+)$/.exec(only(value) ?? '')?.[1];
+      return id === undefined ? {} : { partOf: withoutLeadingZeros(id) };
+    },
+  },
+];
+
+const sharedKeys = ['title', 'tags', 'dependencies', 'dependson', 'state'];
+
+export function isSetting(name: string): boolean {
+  return name === 'state' || table.some(({ names }) => names.includes(name));
+}
+
+/** Some tools call the status `state`, which counts where there is no `status`. */
+export function statusEntry(entries: readonly Entry[]): Entry | undefined {
+  return entries.find(({ name }) => name === 'status') ?? entries.find(({ name }) => name === 'state');
+}
+
+/** Keys that are not tflo's are left to whoever put them there. */
+export function readFields(file: string, { document, source, entries }: FrontMatter): Result<Fields> {
+  const fields: Fields = {};
+  const status = statusEntry(entries);
+  for (const field of table) {
+    const [entry, repeat] = entries.filter((each) =>
+      field.names.includes(each === status ? 'status' : each.name),
+    );
+    if (!entry) continue;
+    const key = `"${String(entry.key)}"`;
+    if (repeat) return damaged(file, `sets ${key} a second time`, 'Remove one of the two.', repeat.line);
+    const node = entry.value;
+    const isMasked = entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
+    const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
+    // Other tools use these keys too, for mappings that say nothing about a ticket.
+    if (value === undefined ? sharedKeys.includes(entry.name) : value.length === 0) continue;
+    const found = value && field.read(value);
+    if (!found) {
+      const shown = value ? ` "${oneLine([value].flat().join(', '), 60)}"` : '';
+      const what = `gives ${key} a value${shown} that tflo cannot use`;
+      return damaged(file, what, `Make it ${field.expected}, or remove it.`, entry.line);
+    }
+    Object.assign(fields, found);
+  }
+  return fields;
+}
+
+/** Undefined for anything but a scalar or a list of them. */
+function valueOf(source: unknown, document: Document): string | string[] | undefined {
+  const node = isAlias(source) ? source.resolve(document) : source;
+  if (!isSeq(node)) return textOf(node);
+  const items = node.items.map((item) => textOf(isAlias(item) ? item.resolve(document) : item));
+  return items.every((item) => item !== undefined) ? items.filter(Boolean) : undefined;
+}
+
+function textOf(node: unknown): string | undefined {
+  if (!isScalar(node)) return node === null ? '' : undefined;
+  const text = typeof node.value === 'string' ? node.value : '';
+  return text.trim() === '' || (node.type === 'PLAIN' && /^(~|null)$/i.test(text)) ? '' : text;
+}

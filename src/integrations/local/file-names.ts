@@ -1,0 +1,56 @@
+import { readdir } from 'node:fs/promises';
+import { ifExists } from '../../support/files.ts';
+
+/** Notepad adds `.txt` to a name that is typed with `.md`. */
+const extension = /\.(md|markdown)(\.txt)?$/i;
+/** A README, hidden files, drafts and templates such as `_template.md`, and editors' lock files. */
+const notATicket = /^(readme\b|[._~])/i;
+/** At four bytes a character, this stays well within the 255 bytes that a name may have. */
+const maxSlugLength = 48;
+
+export interface Listing {
+  /** File names by ticket number. More than one for a number is a mistake to report. */
+  numbered: Map<string, [string, ...string[]]>;
+  unnumbered: string[];
+}
+
+export async function listTickets(dir: string): Promise<Listing> {
+  const entries = (await ifExists(readdir(dir, { withFileTypes: true }))) ?? [];
+  const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
+  const listing: Listing = { numbered: new Map(), unnumbered: [] };
+  for (const name of names.sort()) {
+    if (!extension.test(name) || notATicket.test(name)) continue;
+    const digits = /^\d+/.exec(name)?.[0];
+    if (digits === undefined) {
+      listing.unnumbered.push(name);
+      continue;
+    }
+    const id = withoutLeadingZeros(digits);
+    const earlier = listing.numbered.get(id);
+    listing.numbered.set(id, earlier ? [...earlier, name] : [name]);
+  }
+  return listing;
+}
+
+export function withoutLeadingZeros(digits: string): string {
+  return digits.replace(/^0+(?=\d)/, '');
+}
+
+export function titleFromName(name: string): string {
+  const stem = name.replace(extension, '');
+  const words = stem
+    .replace(/^\d+[\s.)_-]*/, '')
+    .replace(/[\s_-]+/g, ' ')
+    .trim();
+  return words ? words.replace(/^./u, (first) => first.toUpperCase()) : `Ticket ${stem}`;
+}
+
+export function nameFor(id: string, title: string): string {
+  const words =
+    title
+      .normalize('NFC')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+  const slug = Array.from(words.join('-')).slice(0, maxSlugLength).join('').replace(/-$/, '');
+  return slug ? `${id}-${slug}.md` : `${id}.md`;
+}

@@ -1,0 +1,102 @@
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import type { Ticket } from '../../model/ticket.ts';
+import { diskFailure, writeAtomically } from '../../support/files.ts';
+import { withLock } from '../../support/lock.ts';
+import { encodeText } from '../../support/text-file.ts';
+import { clip } from '../../support/text.ts';
+import { writersProvenance } from '../ticket-text/collaborators-only.ts';
+import { isMarker } from '../ticket-text/quotes.ts';
+import { criterionOf } from '../ticket-text/tasks.ts';
+import { attachmentsOf, readAttachment } from './attachments.ts';
+import { cardOf, readBoard, readParts, readTicket, waitingForParts, type LocalBoard } from './board.ts';
+import { withComment, withOrder, withStatus, withTicks } from './edits.ts';
+import { withLabel } from './label-edits.ts';
+import { listIdOf } from './lists.ts';
+import { addPart } from './parts.ts';
+import { maxTicketBytes, shownName, type TicketFile } from './ticket-file.ts';
+
+const maxCommentLength = 16_384;
+const lockTimeoutMs = 60_000;
+
+/** `lockDir` lies outside `dir`, and is the same for every process that works on this board. */
+export function createLocalTracker(options: LocalBoard & { lockDir: string }): Tracker {
+  const { dir, lists, lockDir } = options;
+
+  async function withTicket<T>(key: string, work: (ticket: TicketFile) => Promise<Result<T>>) {
+    try {
+      const ticket = await readTicket(dir, key);
+      return failed(ticket) ? ticket : await work(ticket);
+    } catch (error) {
+      return diskFailure(error);
+    }
+  }
+
+  function locked<T>(key: string, work: (ticket: TicketFile) => Promise<Result<T>>): Promise<Result<T>> {
+    return withLock(lockDir, () => withTicket(key, work), { timeoutMs: lockTimeoutMs }).catch(diskFailure);
+  }
+
+  const edit = (key: string, change: (ticket: TicketFile) => Result<string>) =>
+    locked(key, (ticket) => save(ticket, change(ticket)));
+
+  // `assignee` is the person's to write, and the status comment already shows every link.
+  const changeNothing = (key: string) => withTicket(key, () => Promise.resolve(undefined));
+
+  return {
+    board: () => readBoard(options).catch(diskFailure),
+    ticket: (key) => withTicket(key, (ticket) => ticketOf(options, key, ticket)),
+    move: (key, { name }) =>
+      edit(key, (ticket) =>
+        listIdOf(ticket.fields.status, lists) === listIdOf(name, lists)
+          ? ticket.text
+          : withStatus(ticket, name),
+      ),
+    reorder: (key, position) =>
+      edit(key, (ticket) =>
+        (ticket.fields.order ?? Number(key)) === position ? ticket.text : withOrder(ticket, position),
+      ),
+    assign: changeNothing,
+    link: changeNothing,
+    comment(key, marker, text) {
+      if (!isMarker(marker)) throw new Error(`"${marker}" cannot be a comment's marker.`);
+      const fitted = clip(text.replace(/\r\n?/g, '\n'), maxCommentLength);
+      const at = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+      return edit(key, (ticket) => withComment(ticket, { marker, text: fitted, at }));
+    },
+    tick: (key, criteria) => edit(key, (ticket) => withTicks(ticket, criteria)),
+    download: (key, attachment, maxBytes) =>
+      withTicket(key, (ticket) => readAttachment(ticket, attachment, maxBytes)),
+    provenance: writersProvenance,
+    label: (key, name, isOn) => edit(key, (ticket) => withLabel(ticket, name, isOn)),
+    // A label exists by being written in a ticket.
+    ensureLabels: () => Promise.resolve([]),
+    addPart(key, part) {
+      if (!isMarker(part.marker)) throw new Error(`"${part.marker}" cannot be a part's marker.`);
+      return locked(key, () => addPart(options, key, part));
+    },
+  };
+}
+
+async function ticketOf(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
+  const { description, tasks, comments } = ticket.body;
+  return {
+    ...waitingForParts(cardOf(board, id, ticket), await readParts(board.dir)),
+    closed: false,
+    description,
+    criteria: tasks.map(criterionOf),
+    comments,
+    attachments: await attachmentsOf(ticket),
+  };
+}
+
+async function save({ file, format, text: before }: TicketFile, text: Result<string>): Promise<Result> {
+  if (failed(text)) return text;
+  if (text === before) return undefined;
+  const bytes = encodeText(text, format);
+  if (bytes.length > maxTicketBytes) {
+    const cause = `${shownName(file)} would grow past the 2 MB that a ticket may be.`;
+    return failure('refused', cause, 'Shorten the ticket.');
+  }
+  await writeAtomically(file, bytes);
+  return undefined;
+}

@@ -1,0 +1,107 @@
+import { fenceAfter } from '../../support/fences.ts';
+import { readInline } from './escaping.ts';
+import { isBlank, skipBlanks, type Line } from './lines.ts';
+import { readQuote, type Quote } from './quotes.ts';
+
+// As much of Markdown as a ticket needs, with the offsets that let an edit leave the rest alone.
+
+type Meaning =
+  | { kind: 'blank' | 'text' }
+  | { kind: 'heading'; level: number; text: string }
+  | { kind: 'task'; text: string; done: boolean; box: { start: number; end: number } }
+  | { kind: 'quote'; quote: Quote };
+
+export type Block = Meaning & { lines: Line[] };
+
+type Reader = (line: Line, lines: readonly Line[], index: number) => [Meaning, next: number] | undefined;
+
+const bullet = String.raw`(?:[-*+•]|\d{1,9}[.)])`;
+const taskItem = new RegExp(String.raw`^(\s*${bullet}\s*\[)(\s?[xX]?\s?)\]\s(.*)$`, 's');
+const blockOpening = new RegExp(
+  String.raw`^\s*(?:${bullet}(?:\s|\[)|#{1,6}(?:\s|$)|>|<|\`{3}|~{3}|\||[-*_=]{3})`,
+);
+const hashHeading = /^ {0,3}(#{1,6})(?:\s(.*))?$/s;
+
+export function readBlocks(lines: readonly Line[]): Block[] {
+  const blocks: Block[] = [];
+  for (let index = 0, line = lines[0]; line; line = lines[index]) {
+    const [meaning, next] = readBlock(line, lines, index);
+    blocks.push({ ...meaning, lines: lines.slice(index, next) });
+    index = next;
+  }
+  return blocks;
+}
+
+export function isActivityHeading(block: Meaning | undefined): boolean {
+  return block?.kind === 'heading' && block.level === 2 && /^activity:?$/i.test(block.text);
+}
+
+function readBlock(line: Line, lines: readonly Line[], index: number): [Meaning, next: number] {
+  if (isBlank(line)) return [{ kind: 'blank' }, index + 1];
+  for (const reader of readers) {
+    const found = reader(line, lines, index);
+    if (found) return found;
+  }
+  return [{ kind: 'text' }, index + 1];
+}
+
+const quote: Reader = (_line, lines, index) => {
+  const found = readQuote(lines, index);
+  return found && [{ kind: 'quote', quote: found.quote }, found.next];
+};
+
+/** A code fence or an HTML comment, in which nothing means anything. */
+const literal: Reader = ({ text }, lines, index) => {
+  const closes = closerOf(text);
+  if (!closes) return undefined;
+  let next = index + 1;
+  // One that was left open must not swallow what tflo has added below it.
+  for (let line = lines[next]; line && !startsOwnText(line, lines, next); line = lines[next]) {
+    next++;
+    if (closes(line.text)) break;
+  }
+  return [{ kind: 'text' }, next];
+};
+
+function closerOf(text: string): ((line: string) => boolean) | undefined {
+  if (/^\s*<!--/.test(text) && !text.includes('-->')) return (line) => line.includes('-->');
+  const fence = fenceAfter(text);
+  return fence ? (line) => fenceAfter(line, fence) === undefined : undefined;
+}
+
+function startsOwnText(line: Line, lines: readonly Line[], index: number): boolean {
+  const isHeading = isActivityHeading(heading(line, lines, index)?.[0]);
+  return readQuote(lines, isHeading ? skipBlanks(lines, index + 1) : index) !== undefined;
+}
+
+const heading: Reader = (line, lines, index) => {
+  const [, hashes, rest = ''] = hashHeading.exec(line.text) ?? [];
+  if (hashes && rest.trim() !== '') {
+    const text = readInline(rest.trimEnd().replace(/(^|\s)#+$/, ''));
+    return [{ kind: 'heading', level: hashes.length, text }, index + 1];
+  }
+  const [, underline] = /^ {0,3}(={2,}|-{2,})\s*$/.exec(lines[index + 1]?.text ?? '') ?? [];
+  const standsAlone = index === 0 || isBlank(lines[index - 1]);
+  if (!underline || !standsAlone || isBlank(line) || blockOpening.test(line.text)) return undefined;
+  return [{ kind: 'heading', level: underline.startsWith('=') ? 1 : 2, text: line.text.trim() }, index + 2];
+};
+
+const task: Reader = (line, lines, index) => {
+  const [, before, mark = '', rest = ''] = taskItem.exec(line.text) ?? [];
+  if (!before || rest.trim() === '') return undefined;
+  let next = index + 1;
+  while (continuesItem(lines[next])) next++;
+  const wrapped = lines.slice(index + 1, next).map(({ text }) => text.trim());
+  const start = line.start + before.length;
+  const box = { start, end: start + mark.length };
+  return [
+    { kind: 'task', text: readInline([rest.trim(), ...wrapped].join(' ')), done: /x/i.test(mark), box },
+    next,
+  ];
+};
+
+function continuesItem(line: Line | undefined): boolean {
+  return line !== undefined && /^\s+\S/.test(line.text) && !blockOpening.test(line.text);
+}
+
+const readers = [quote, literal, heading, task];

@@ -1,0 +1,66 @@
+import type { Comment } from '../../model/ticket.ts';
+import { escapeText, unescapeText } from './escaping.ts';
+import { skipBlanks, type Line } from './lines.ts';
+
+// tflo keeps foreign text in a block quote below an HTML comment that says what it is. Every line of
+// it starts with `>`, so none can be a marker, a heading, a criterion or a fence, or end the quote.
+
+export interface Quote {
+  /** Undefined for a description. */
+  about?: Omit<Comment, 'text'>;
+  text: string;
+  /** The offsets of the quoted lines alone, which is all that a rewrite replaces. */
+  start: number;
+  end: number;
+}
+
+const opening = /^<!-- tflo:(description|comment)(?: ([a-z0-9-]+))? -->\s*$/;
+const byline = /^\*\*([^*]*)\*\*(?: \(([^)]*)\))?\s*$/;
+
+export function isMarker(marker: string): boolean {
+  return /^[a-z0-9-]+$/.test(marker);
+}
+
+/** The quote that starts at this line, if one does, and the index of the line after it. */
+export function readQuote(lines: readonly Line[], index: number): { quote: Quote; next: number } | undefined {
+  const [, kind, marker] = opening.exec(lines[index]?.text ?? '') ?? [];
+  if (!kind) return undefined;
+  // Formatters put blank lines between the parts.
+  const second = skipBlanks(lines, index + 1);
+  const signed = byline.exec(lines[second]?.text ?? '');
+  const from = signed ? skipBlanks(lines, second + 1) : second;
+  let next = from;
+  while (lines[next]?.text.startsWith('>')) next++;
+
+  const quoted = lines.slice(from, next);
+  const [first, last] = [quoted[0], quoted.at(-1)];
+  if (!first || !last) return undefined;
+  const [author = '', at = ''] = [signed?.[1], signed?.[2]].map((part) => unescapeText(part ?? ''));
+  const quote = {
+    ...(kind === 'comment' ? { about: { author, at, ...(marker ? { marker } : {}) } } : {}),
+    text: quoted.map(({ text }) => unescapeText(text.replace(/^> ?/, ''))).join('\n'),
+    start: first.start,
+    end: last.start + last.text.length,
+  };
+  return { quote, next };
+}
+
+/** `asciiOnly` is for a file whose encoding cannot hold every character. */
+export function quoteLines(text: string, asciiOnly = false): string[] {
+  const also = asciiOnly ? /\P{ASCII}/gu : undefined;
+  return text.split('\n').map((line) => (line === '' ? '>' : `> ${escapeText(line, also)}`));
+}
+
+export function commentLines({ author, at, text, marker }: Comment, asciiOnly = false): string[] {
+  const [who = '', when = ''] = [author, at].map((part) => escapeText(part, /[*)]/g));
+  return [
+    marker && isMarker(marker) ? `<!-- tflo:comment ${marker} -->` : '<!-- tflo:comment -->',
+    when ? `**${who}** (${when})` : `**${who}**`,
+    '',
+    ...quoteLines(text, asciiOnly),
+  ];
+}
+
+export function descriptionLines(text: string): string[] {
+  return ['<!-- tflo:description -->', ...quoteLines(text)];
+}

@@ -1,0 +1,91 @@
+// Finds the task-list items of a ticket, and marks those that are not acceptance criteria.
+import type { Criterion } from '../../model/ticket.ts';
+import type { Block } from './blocks.ts';
+import { isAboutReporter, isListOfWork, namesChoices, namesCriteria } from './checklists.ts';
+
+export type Task = Extract<Block, { kind: 'task' }> & Criterion;
+
+interface Section {
+  heading: string;
+  level: number;
+  blocks: Block[];
+}
+
+/** A line such as `**Tasks**` or `Tasks:` serves as a heading, below all the real levels. */
+const labelLevel = 7;
+const label = /^(?:(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?|(\p{L}[^:]{0,80}):)$/u;
+
+/** The result never depends on which boxes are ticked, so a tick changes nothing else about a ticket. */
+export function tasksOf(blocks: readonly Block[]): Task[] {
+  const sections = sectionsOf(blocks);
+  const criteria = criteriaSections(sections);
+  const isForm = isIssueForm(sections);
+  return sections.flatMap((section) => {
+    const tasks = section.blocks.filter((block) => block.kind === 'task');
+    const isFormField =
+      isForm &&
+      section.level === 3 &&
+      tasks.length === section.blocks.length &&
+      !isListOfWork(
+        section.heading,
+        tasks.map(({ text }) => text),
+      );
+    const counts = ({ text }: Task) =>
+      criteria.size > 0
+        ? criteria.has(section)
+        : !namesChoices(section.heading, isFormField) && !isAboutReporter(text);
+    return tasks.map((task) => (counts(task) ? task : { ...task, otherList: section.heading }));
+  });
+}
+
+export function criterionOf({ text, done, otherList }: Task): Criterion {
+  return { text, done, ...(otherList !== undefined && { otherList }) };
+}
+
+/** The unticked criteria that have one of these texts. */
+export function tasksToTick(tasks: readonly Task[], texts: readonly string[]): Task[] {
+  return tasks.filter(
+    ({ text, done, otherList }) => !done && otherList === undefined && texts.includes(text),
+  );
+}
+
+function sectionsOf(blocks: readonly Block[]): Section[] {
+  const sections: Section[] = [{ heading: '', level: 0, blocks: [] }];
+  for (const block of blocks) {
+    const heading = headingOf(block);
+    if (heading) sections.push({ ...heading, blocks: [] });
+    else if (block.kind !== 'blank') sections.at(-1)?.blocks.push(block);
+  }
+  return sections;
+}
+
+function headingOf(block: Block): Omit<Section, 'blocks'> | undefined {
+  if (block.kind === 'heading') return { heading: block.text, level: block.level };
+  const line = block.kind === 'text' && block.lines.length === 1 ? block.lines[0]?.text.trimEnd() : undefined;
+  const [, bold, plain] = label.exec(line ?? '') ?? [];
+  const heading = bold ?? plain;
+  return heading === undefined ? undefined : { heading: heading.replace(/:$/, ''), level: labelLevel };
+}
+
+/** Each section for acceptance criteria, with its subsections. */
+function criteriaSections(sections: readonly Section[]): Set<Section> {
+  const found = new Set<Section>();
+  let open: Section | undefined;
+  for (const section of sections) {
+    // A label with no boxes of its own, as in "Acceptance criteria:" above "For guests:", takes in the next ones.
+    const isSubLabel = section.level === labelLevel && open?.blocks.length === 0;
+    if (open && section.level <= open.level && !isSubLabel) open = undefined;
+    if (!open && namesCriteria(section.heading)) open = section;
+    if (open) found.add(section);
+  }
+  return found;
+}
+
+/** GitHub writes each field of a form as a `###` heading, with nothing above the first. No form has only choices. */
+function isIssueForm([top, ...sections]: readonly Section[]): boolean {
+  const isAnswer = ({ heading, blocks }: Section) =>
+    blocks.some(({ kind }) => kind !== 'task') || !namesChoices(heading, true);
+  return (
+    top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1 && sections.some(isAnswer)
+  );
+}

@@ -1,0 +1,54 @@
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { Attachment } from '../../model/ticket.ts';
+import { oneLine } from '../../support/text.ts';
+import { webAddress } from './connection.ts';
+import { failureOf, noReply } from './failures.ts';
+import { exchange, type Call } from './http.ts';
+import { isSuccess, type Reply } from './reply.ts';
+
+const maxRedirects = 5;
+
+export async function download(
+  call: Call,
+  attachment: Attachment,
+  maxBytes: number,
+): Promise<Result<Uint8Array>> {
+  const refuse = (flaw: string) => refusal(attachment, flaw);
+  const tooLarge = refuse(`is larger than ${maxBytes} bytes`);
+  if (!attachment.isFile) return refuse('is a link, not a file');
+  if ((attachment.bytes ?? 0) > maxBytes) return tooLarge;
+
+  let url = webAddress(attachment.url);
+  let tokenOrigin = call.ownOrigins.find((origin) => origin === url?.origin);
+  for (let redirects = 0; redirects <= maxRedirects; redirects++) {
+    if (!url || (url.protocol === 'http:' && call.apiUrl.startsWith('https:'))) {
+      return refuse('is not at a secure web address');
+    }
+    // Once another host has had a say in where to go, the token stays behind for good.
+    if (url.origin !== tokenOrigin) tokenOrigin = undefined;
+    const headers: Record<string, string> = tokenOrigin ? { authorization: call.authorization } : {};
+    const reply = await exchange(call, { url, method: 'GET', headers, maxBytes });
+    if (failed(reply)) return reply;
+    if (isSuccess(reply)) return signInPage(reply, attachment) ?? reply.body ?? tooLarge;
+    if (reply.status === 401 && !tokenOrigin) return refuse(`is behind a login at ${url.host}`);
+    const location = reply.status < 400 ? reply.headers.get('location') : null;
+    if (location === null) return failureOf(reply, 'attachment');
+    url = webAddress(location, url.href);
+  }
+  return refuse('is redirected too often');
+}
+
+function refusal({ name }: Attachment, flaw: string): Failure {
+  return failure(
+    'refused',
+    `The attachment "${oneLine(name)}" ${flaw}.`,
+    "If the agent needs it, put the part that matters in the card's description.",
+  );
+}
+
+/** A page that is not the size of the attachment comes from something in between. */
+function signInPage({ headers, body }: Reply, { name, bytes }: Attachment): Failure | undefined {
+  const isPage = headers.get('content-type')?.startsWith('text/html') ?? false;
+  if (!isPage || bytes === undefined || body?.length === bytes) return undefined;
+  return noReply(`A web page came in place of the attachment "${oneLine(name)}".`);
+}

@@ -1,0 +1,102 @@
+import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
+import type { Ticket, UnreadableCard } from '../../model/ticket.ts';
+import { digest, oneLine } from '../../support/text.ts';
+import { inOrder, oldestFirst, readCard, specialOf, splitRepeats, toComment, toTicket } from './mapping.ts';
+import { isByOutsider } from './outsiders.ts';
+import { exportedCardSchema, exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
+
+export interface ExportedBoard {
+  id: string;
+  name: string;
+  /** By list, left to right, and then from the top. `list` is the list's name. A card with no number of its own has an empty `id`. */
+  tickets: (Ticket & { list: string })[];
+  left: UnreadableCard[];
+}
+
+const unknownList = { id: '', name: 'Unknown list' };
+
+/** Reads what a board's "Export as JSON" saves. */
+export function readTrelloExport(text: string): Result<ExportedBoard> {
+  const board = parseExport(text);
+  if (failed(board)) return board;
+  const wanted: TrelloCard[] = [];
+  const left: UnreadableCard[] = [];
+  for (const card of board.cards.map((value) => readExportedCard(value, board))) {
+    if ('reason' in card) left.push(card);
+    else wanted.push(card);
+  }
+  const cards = [...new Map(wanted.map((card) => [card.id, card])).values()];
+  const numbered = new Set(splitRepeats(cards.filter(({ idShort }) => idShort > 0))[0]);
+  const lists = [...inOrder(board.lists), unknownList];
+  const listOf = ({ idList }: TrelloCard) => board.lists.find(({ id }) => id === idList) ?? unknownList;
+  // An export that does not say who may comment keeps every comment.
+  const heard = board.actions.filter((action) => !board.prefs || !isByOutsider(action, board));
+  const tickets = lists.flatMap((list) =>
+    inOrder(cards.filter((card) => listOf(card) === list)).map((card) => {
+      const actions = oldestFirst(heard.filter(({ data }) => data.card?.id === card.id));
+      // An export does not say whose token tflo had, and nothing here is rewritten on Trello.
+      const comments = actions.map((action) => toComment(action, true));
+      const ticket = toTicket(card, board.members, comments);
+      return {
+        ...ticket,
+        id: numbered.has(card) ? ticket.id : '',
+        list: list.name.trim() || unknownList.name,
+      };
+    }),
+  );
+  return { id: board.id || digest(board.name), name: board.name, tickets, left };
+}
+
+function parseExport(text: string): Result<TrelloExport> {
+  if (text.trim() === '') return notAnExport('The file is empty.');
+  if (/^\s*</.test(text)) return notAnExport('The file is a web page, not JSON.');
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    return notAnExport(`The file is not JSON, or is cut short: ${oneLine(messageOf(error))}.`);
+  }
+  const parsed = exportSchema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  if (!('reason' in readCard(json)))
+    return notAnExport('The file is the export of one card, not of a board.');
+  const field = parsed.error.issues[0]?.path[0];
+  const flaw = field === undefined ? 'it is not an object' : `its "${String(field)}" is missing or malformed`;
+  return notAnExport(`The file is JSON, but not the export of a Trello board: ${flaw}.`);
+}
+
+function notAnExport(cause: string): Failure {
+  return failure(
+    'usage',
+    cause,
+    'In the board\'s menu in Trello choose "Print, export, and share", then "Export as JSON", and import the file that you save.',
+  );
+}
+
+function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableCard {
+  const card = readCard(withIds(value));
+  if ('reason' in card) return card;
+  const reason = reasonToLeave(card, board);
+  if (reason) return { id: String(card.idShort), title: card.name, reason };
+  // The oldest exports do not say which card a checklist is on; only the card does.
+  const checklists = board.checklists.filter(({ id, idCard }) =>
+    idCard ? idCard === card.id : card.idChecklists.includes(id),
+  );
+  return checklists.length > 0 ? readCard({ ...card, checklists }) : card;
+}
+
+function withIds(value: unknown): unknown {
+  const { data: card } = exportedCardSchema.safeParse(value);
+  if (!card) return value;
+  // A card's address ends in its number and its title.
+  const idShort = card.idShort || Number(/\/c\/\w+\/(\d{1,9})(-|$)/.exec(card.url ?? '')?.[1] ?? 0);
+  return { ...card, idShort, id: card.id ?? digest(JSON.stringify([card.idShort, card.name, card.desc])) };
+}
+
+function reasonToLeave(card: TrelloCard, { lists }: TrelloExport): string | undefined {
+  const list = lists.find(({ id }) => id === card.idList);
+  const special = specialOf(card);
+  if (card.closed) return 'It is archived.';
+  if (list?.closed) return `Its list, "${oneLine(list.name)}", is archived.`;
+  return special === 'separator' || special === 'template' ? `It is a ${special}.` : undefined;
+}

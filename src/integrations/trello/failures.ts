@@ -1,0 +1,121 @@
+import { failure, type Failure } from '../../model/failure.ts';
+import { redact } from '../../support/secrets.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Reply } from './reply.ts';
+
+/** What a request is about, which decides what "not found" means. */
+export type Subject = 'account' | 'board' | 'card' | 'attachment';
+
+/** Trello counts requests over this long, and does not say when the count ends. */
+const limitWindowSeconds = 10;
+const memberWindowSeconds = 900;
+
+const keyPage = 'https://trello.com/power-ups/admin';
+const tokenPage =
+  'https://trello.com/1/authorize?expiration=never&name=tflo&scope=read,write&response_type=token&key=YOUR_KEY';
+const whereItGoes = (variable: string) => `put it in ${variable} (in VS Code, run tflo's set-up)`;
+
+export function badKey(cause: string): Failure {
+  return failure(
+    'login',
+    cause,
+    `Copy the API key, not the secret, of a Power-Up at ${keyPage} and ${whereItGoes('TRELLO_API_KEY')}. A token for that key comes from ${tokenPage}`,
+  );
+}
+
+export function badToken(cause: string): Failure {
+  return failure(
+    'login',
+    cause,
+    `Get a token that may read and write at ${tokenPage} (YOUR_KEY is your API key, from ${keyPage}), and ${whereItGoes('TRELLO_TOKEN')}.`,
+  );
+}
+
+export function badBoard(cause: string): Failure {
+  return failure(
+    'settings',
+    cause,
+    'Set "tracker.board" in tflo.json, or TRELLO_BOARD_ID, to the address of an open board that you are a member of, such as https://trello.com/b/aBc12345.',
+  );
+}
+
+export function badApiUrl(cause: string): Failure {
+  return failure(
+    'settings',
+    cause,
+    'Set TRELLO_API_URL to an address that ends in /1, or unset it to use Trello itself.',
+  );
+}
+
+export function noReply(cause: string): Failure {
+  return failure(
+    'network',
+    cause,
+    'Check your connection, any proxy or sign-in page in its way, and https://trello.status.atlassian.com, then try again.',
+  );
+}
+
+export function notFound(subject: Subject): Failure {
+  switch (subject) {
+    case 'account':
+      return badApiUrl("What answers at the API's address is not Trello.");
+    case 'board':
+      return badBoard("Trello has no such board, or the token's owner may not see it.");
+    case 'card':
+      return failure(
+        'missing',
+        'The card is no longer on Trello.',
+        'If tflo is working on it, run `tflo abort`. Otherwise pick another card.',
+      );
+    case 'attachment':
+      return failure('missing', 'The attachment is no longer there.', 'Attach the file to the card again.');
+  }
+}
+
+export function isServerTrouble({ status, body }: Reply): boolean {
+  if (status !== 449) return status >= 500 || status === 408;
+  // A part of the request failed. If that part was refused, it will be again.
+  return !/"originalStatus":\s*4(?!08|29)\d\d/.test(new TextDecoder().decode(body));
+}
+
+/** The failure for a reply that is not a success. */
+export function failureOf(reply: Reply, subject: Subject): Failure {
+  const { status } = reply;
+  const words = wordsOf(reply);
+  const answer = words ? `${status}, "${words}"` : String(status);
+  if (status === 429) return rateLimited(reply, words);
+  if (status === 401) return unauthorised(words, answer, subject);
+  if (status === 404 || (status === 400 && words === 'invalid id')) return notFound(subject);
+  if (status < 400 || isServerTrouble(reply)) return noReply(`Trello gave no usable reply (${answer}).`);
+  return failure(
+    'refused',
+    `Trello refused a request about the ${subject} (${answer}).`,
+    `Check in Trello that the ${subject} is as you expect, and that you may change it.`,
+  );
+}
+
+function unauthorised(words: string, answer: string, subject: Subject): Failure {
+  if (/invalid (app )?key/i.test(words)) return badKey(`Trello does not accept the API key (${answer}).`);
+  if (subject === 'board' && /unauthorized/i.test(words)) return notFound('board');
+  return badToken(
+    `Trello does not accept the token (${answer}): it is wrong, has expired, or lacks the permission for this.`,
+  );
+}
+
+function rateLimited({ headers }: Reply, words: string): Failure {
+  const stated = headers.get('retry-after') ?? '';
+  const windowSeconds = words.includes('MEMBER_LIMIT_EXCEEDED') ? memberWindowSeconds : limitWindowSeconds;
+  const seconds = /^\d{1,4}$/.test(stated) ? Number(stated) : windowSeconds;
+  return failure(
+    'limit',
+    'Trello has had too many requests with this key or token.',
+    'Wait a little, then try again. If it keeps happening, give tflo a key and a token that nothing else uses.',
+    new Date(Date.now() + seconds * 1000).toISOString(),
+  );
+}
+
+/** Trello's errors are a few plain words or a little JSON. A whole page comes from something in between. */
+function wordsOf({ body }: Reply): string {
+  const text = new TextDecoder().decode(body);
+  return /^\s*</.test(text) ? '' : oneLine(redact(text));
+}

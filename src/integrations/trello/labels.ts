@@ -1,0 +1,92 @@
+import { createBoardLabel, getBoardLabels } from 'trello.js/boards';
+import { addCardLabel, removeCardLabel } from 'trello.js/cards';
+import * as z from 'zod';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import { isSameLabel, type Ensuring, type LabelSpec } from '../../model/labels.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Call } from './http.ts';
+import { fetchCard } from './reads.ts';
+import { keepReadable, labelSchema, type TrelloLabel } from './schemas.ts';
+import { ask } from './transport.ts';
+import { carryOut, fromCard } from './writes.ts';
+
+type Wanted = Pick<LabelSpec, 'name' | 'colour'>;
+
+/** As many as a board can have. */
+const maxLabels = 1000;
+
+const named = (name: string) => (label: { name: string }) => isSameLabel(label.name, name);
+
+async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]>> {
+  const values = await ask(call, {
+    subject: 'board',
+    endpoint: (client) => getBoardLabels(client, { id, limit: maxLabels }),
+    schema: z.array(z.unknown()),
+  });
+  return failed(values) ? values : keepReadable(labelSchema, values);
+}
+
+/** Trello's labels have no description, and it would take a second one of the same name. */
+export async function ensureLabels(
+  call: Call,
+  id: string,
+  wanted: readonly Wanted[],
+  { isPreview }: Ensuring = {},
+): Promise<Result<string[]>> {
+  const distinct = wanted.filter(({ name }, index) => wanted.findIndex(named(name)) === index);
+  const created = new Set<string>();
+  const problem = await carryOut(call, id, async () => {
+    const labels = await fetchLabels(call, id);
+    if (failed(labels)) return labels;
+    const missing = distinct.filter(({ name }) => !labels.some(named(name)));
+    for (const { name } of missing) created.add(name);
+    if (isPreview) return [];
+    return missing.map(
+      ({ name, colour }) =>
+        (client) =>
+          createBoardLabel(client, { id, name, color: colour }),
+    );
+  });
+  return problem ?? [...created];
+}
+
+export async function addLabel(call: Call, boardId: string, id: string, name: string): Promise<Result> {
+  const card = await fetchCard(call, id);
+  if (failed(card)) return card;
+  if (card.labels.some(named(name))) return undefined;
+  const label = await findOrCreate(call, boardId, name);
+  if (failed(label)) return label;
+  return carryOut(
+    call,
+    id,
+    fromCard(({ labels }) =>
+      labels.some(named(name)) ? [] : [(client) => addCardLabel(client, { id, value: label.id })],
+    ),
+  );
+}
+
+async function findOrCreate(call: Call, boardId: string, name: string): Promise<Result<TrelloLabel>> {
+  const find = async () => {
+    const labels = await fetchLabels(call, boardId);
+    return failed(labels) ? labels : labels.find(named(name));
+  };
+  const known = await find();
+  if (known) return known;
+  const created = await ensureLabels(call, boardId, [{ name, colour: 'sky' }]);
+  if (failed(created)) return created;
+  const cause = `Trello does not show the new label "${oneLine(name)}".`;
+  return (await find()) ?? failure('network', cause, 'Try again, or create the label on the board.');
+}
+
+/** Takes off every label of that name. */
+export function removeLabel(call: Call, id: string, name: string): Promise<Result> {
+  return carryOut(
+    call,
+    id,
+    fromCard(({ labels }) =>
+      labels
+        .filter(named(name))
+        .map((label) => (client) => removeCardLabel(client, { id, idLabel: label.id })),
+    ),
+  );
+}

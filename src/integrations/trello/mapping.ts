@@ -1,0 +1,140 @@
+import type {
+  BoardList,
+  Card,
+  Comment,
+  Criterion,
+  Person,
+  Ticket,
+  UnreadableCard,
+} from '../../model/ticket.ts';
+import { compareText } from '../../support/text.ts';
+import { isAboutReporter, namesChoices, namesCriteria } from '../ticket-text/checklists.ts';
+import { blockerOf, blockersOf } from './blockers.ts';
+import { asWritten, splitMarker } from './comment-text.ts';
+import {
+  brokenCardSchema,
+  cardSchema,
+  type TrelloAction,
+  type TrelloCard,
+  type TrelloList,
+  type TrelloMember,
+} from './schemas.ts';
+
+export function inOrder<T extends { pos: number }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => a.pos - b.pos);
+}
+
+export function readCard(value: unknown): TrelloCard | UnreadableCard {
+  const parsed = cardSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const { id, idShort, name } = brokenCardSchema.parse(value);
+  const field = parsed.error.issues[0]?.path[0];
+  const flaw = field === undefined ? 'It is not a card' : `Its "${String(field)}" is missing or malformed`;
+  return {
+    id: String(idShort ?? id),
+    title: name,
+    reason: `${flaw}. Copy the card in Trello, and archive the original.`,
+  };
+}
+
+/** A number names a ticket's journal and its branch, so where two cards have one, the older keeps it. */
+export function splitRepeats(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableCard[]] {
+  const firsts = new Map<number, TrelloCard>();
+  const repeats: UnreadableCard[] = [];
+  for (const card of cards.toSorted((a, b) => compareText(a.id, b.id))) {
+    const reason = 'An older card has the same number. Copy this one in Trello, and archive the original.';
+    if (firsts.has(card.idShort)) repeats.push({ id: String(card.idShort), title: card.name, reason });
+    else firsts.set(card.idShort, card);
+  }
+  return [[...firsts.values()], repeats];
+}
+
+export function toPerson({ id, username, fullName }: TrelloMember): Person {
+  return { id, name: username || id, ...(fullName && { aliases: [fullName] }) };
+}
+
+export function toLists(lists: readonly TrelloList[]): BoardList[] {
+  return inOrder(lists).map(({ id, name, closed }) => ({ id, name, archived: closed }));
+}
+
+export function specialOf({ isTemplate, cardRole }: TrelloCard): Card['special'] {
+  if (isTemplate) return 'template';
+  if (cardRole === 'separator') return 'separator';
+  return ['link', 'board', 'mirror'].includes(cardRole) ? 'link' : undefined;
+}
+
+export function toCard(card: TrelloCard, members: readonly TrelloMember[]): Card {
+  const special = specialOf(card);
+  // Somebody who has left the board can still be on a card.
+  const memberOf = (id: string) =>
+    members.find((each) => each.id === id) ?? { id, username: '', fullName: '' };
+  return {
+    id: String(card.idShort),
+    key: card.id,
+    aliases: card.shortLink ? [card.shortLink] : [],
+    title: asWritten(card.name),
+    url: card.url ?? `https://trello.com/c/${card.id}`,
+    listId: card.idList,
+    position: card.pos,
+    labels: card.labels.map((label) => label.name).filter((name) => name.trim() !== ''),
+    assignees: card.idMembers.map(memberOf).map(toPerson),
+    blockedBy: blockersOf(card),
+    ...(special && { special }),
+    ...(card.dateLastActivity && { updatedAt: card.dateLastActivity }),
+  };
+}
+
+/** The items that tflo may tick. */
+export function checkItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
+  return allItemsOf(card).filter(({ otherList }) => otherList === undefined);
+}
+
+function allItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
+  // The oldest exports keep the ticks on the card, not on the items.
+  const states = new Map(card.checkItemStates.map((each) => [each.idCheckItem, each.state]));
+  const hasCriteriaList = card.checklists.some(({ name }) => namesCriteria(name));
+  const counts = (list: string, text: string) =>
+    hasCriteriaList ? namesCriteria(list) : !namesChoices(list, false) && !isAboutReporter(text);
+  return inOrder(card.checklists).flatMap((checklist) =>
+    inOrder(checklist.checkItems).map(({ id, name, state }) => ({
+      id,
+      text: asWritten(name),
+      done: (state || states.get(id)) === 'complete',
+      ...(!counts(checklist.name, name) && { otherList: checklist.name }),
+    })),
+  );
+}
+
+export function toTicket(card: TrelloCard, members: readonly TrelloMember[], comments: Comment[]): Ticket {
+  return {
+    ...toCard(card, members),
+    closed: card.closed,
+    description: splitMarker(card.desc).text,
+    criteria: allItemsOf(card).map(({ id, ...criterion }) => criterion),
+    comments,
+    attachments: card.attachments
+      .filter((each) => !blockerOf(each))
+      .map(({ id, name, url, isUpload, bytes }) => ({
+        id,
+        name: name || url,
+        url,
+        isFile: isUpload,
+        ...(isUpload && bytes !== undefined && { bytes }),
+      })),
+  };
+}
+
+/** Trello lists actions newest first, and their ids are not strictly in time order. */
+export function oldestFirst(actions: readonly TrelloAction[]): TrelloAction[] {
+  return actions.toReversed().sort((a, b) => compareText(a.date, b.date));
+}
+
+/** Anyone can type a marker, so it counts only where `mayBeOwn`. */
+export function toComment(action: TrelloAction, mayBeOwn: boolean): Comment {
+  const { memberCreator, idMemberCreator, date, data } = action;
+  return {
+    author: memberCreator?.username || idMemberCreator,
+    at: date,
+    ...(mayBeOwn ? splitMarker(data.text) : { text: data.text }),
+  };
+}

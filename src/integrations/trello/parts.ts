@@ -1,0 +1,108 @@
+import { getBoardCards } from 'trello.js/boards';
+import { createCard, createCardAttachment, createCardChecklist } from 'trello.js/cards';
+import { createChecklistItem } from 'trello.js/checklists';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import { findList, type ListNames } from '../../model/lists.ts';
+import type { Card, Part } from '../../model/ticket.ts';
+import { compareText, oneLine } from '../../support/text.ts';
+import { blockerName, blockersOf } from './blockers.ts';
+import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
+import type { Call } from './http.ts';
+import { toCard, toLists } from './mapping.ts';
+import { askForAll } from './paging.ts';
+import { cardFields, fetchCard, fetchOpenBoard } from './reads.ts';
+import { cardSchema, keepReadable, type TrelloCard } from './schemas.ts';
+import { carryOut, fromCard, type Plan } from './writes.ts';
+
+const checklistName = 'Acceptance criteria';
+const maxLineLength = 2000;
+
+const asLine = (text: string) => withoutMentions(oneLine(text, maxLineLength));
+
+/** It takes several requests, so the parent's link comes last: a part that has it is whole. */
+export async function addPart(
+  call: Call,
+  board: { id: string; lists: ListNames },
+  parentKey: string,
+  part: Part,
+): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>> {
+  const parent = await fetchCard(call, parentKey);
+  if (failed(parent)) return parent;
+  const find = () => findPart(call, board.id, parent, part.marker);
+  const card = (await find()) ?? (await create(call, board, part, find));
+  if (failed(card)) return card;
+
+  const { id, key, url } = toCard(card, []);
+  if (blockersOf(parent).includes(id)) return { id, key, url };
+  const criteria = part.criteria.map(asLine).filter(Boolean);
+  const problem =
+    (await carryOut(call, key, planChecklist(criteria))) ??
+    (await carryOut(call, key, planCriteria(criteria))) ??
+    (await carryOut(call, key, planBlockers(part.blockedBy))) ??
+    (await carryOut(call, parent.id, planBlockers([{ id, key }])));
+  return problem ?? { id, key, url };
+}
+
+/** An archived part is not made again. Of a part and its copies, the oldest counts. */
+async function findPart(call: Call, id: string, parent: TrelloCard, marker: string) {
+  const values = await askForAll(
+    call,
+    {
+      subject: 'board',
+      endpoint: (client) => getBoardCards(client, { id }),
+      extra: { filter: 'all', fields: `${cardFields},desc` },
+    },
+    parent.id,
+  );
+  if (failed(values)) return values;
+  return keepReadable(cardSchema, values)
+    .sort((a, b) => compareText(a.id, b.id))
+    .find(({ desc }) => splitMarker(desc).marker === marker);
+}
+
+async function create(
+  call: Call,
+  { id, lists }: { id: string; lists: ListNames },
+  { title, description, marker }: Part,
+  find: () => Promise<Result<TrelloCard | undefined>>,
+): Promise<Result<TrelloCard>> {
+  const board = await fetchOpenBoard(call, id);
+  if (failed(board)) return board;
+  const list = findList(toLists(board.lists), 'todo', lists);
+  if (failed(list)) return list;
+  const card = { idList: list.id, name: asLine(title), desc: withMarker(description, marker) };
+  const problem = await carryOut(call, id, async () => {
+    const made = await find();
+    if (failed(made)) return made;
+    return made ? [] : [(client) => createCard(client, { ...card, pos: 'bottom' })];
+  });
+  return (
+    problem ?? (await find()) ?? failure('network', 'Trello does not show the new card yet.', 'Try again.')
+  );
+}
+
+function planChecklist(criteria: readonly string[]): Plan {
+  return fromCard(({ id, checklists }) =>
+    criteria.length === 0 || checklists.length > 0
+      ? []
+      : [(client) => createCardChecklist(client, { id, name: checklistName })],
+  );
+}
+
+function planCriteria(criteria: readonly string[]): Plan {
+  return fromCard(({ checklists: [checklist] }) => {
+    if (!checklist) return [];
+    return criteria
+      .slice(checklist.checkItems.length)
+      .map((name) => (client) => createChecklistItem(client, { id: checklist.id, name, pos: 'bottom' }));
+  });
+}
+
+function planBlockers(blockers: Part['blockedBy']): Plan {
+  return fromCard((card) =>
+    blockers
+      .filter(({ id }) => !blockersOf(card).includes(id))
+      .map(({ id, key }) => ({ id: card.id, name: blockerName(id), url: `https://trello.com/c/${key}` }))
+      .map((link) => (client) => createCardAttachment(client, link)),
+  );
+}

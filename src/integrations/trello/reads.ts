@@ -1,0 +1,123 @@
+import { getBoard, getBoardCards } from 'trello.js/boards';
+import { getCard, getCardActions } from 'trello.js/cards';
+import { getMember } from 'trello.js/members';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Board, Person, Ticket } from '../../model/ticket.ts';
+import { mapInSlices } from '../../support/collections.ts';
+import { badBoard } from './failures.ts';
+import type { Call } from './http.ts';
+import {
+  oldestFirst,
+  readCard,
+  splitRepeats,
+  toCard,
+  toComment,
+  toLists,
+  toPerson,
+  toTicket,
+} from './mapping.ts';
+import { authorOf, isByOutsider } from './outsiders.ts';
+import { askForAll } from './paging.ts';
+import {
+  actionSchema,
+  boardSchema,
+  identifiedSchema,
+  keepReadable,
+  memberSchema,
+  type TrelloAction,
+  type TrelloBoard,
+  type TrelloCard,
+} from './schemas.ts';
+import { ask } from './transport.ts';
+
+export const cardFields =
+  'idShort,shortLink,name,url,closed,idList,pos,labels,idMembers,cardRole,isTemplate,dateLastActivity';
+const memberFields = 'username,fullName';
+/** Comes with the card, so it costs no request and is never out of date. */
+const withAccess = { board: true, boardFields: 'prefs,memberships' };
+
+export async function fetchMe(call: Call): Promise<Result<Person>> {
+  const member = await ask(call, {
+    subject: 'account',
+    endpoint: (client) => getMember(client, { id: 'me', fields: memberFields }),
+    schema: memberSchema,
+  });
+  return failed(member) ? member : toPerson(member);
+}
+
+/** With its lists and members, but no cards. */
+export async function fetchOpenBoard(call: Call, id: string): Promise<Result<TrelloBoard>> {
+  const board = await ask(call, {
+    subject: 'board',
+    endpoint: (client) => getBoard(client, { id, fields: 'name,url,closed', lists: 'all', members: 'all' }),
+    schema: boardSchema,
+  });
+  if (failed(board)) return board;
+  return board.closed ? badBoard('The Trello board is closed, so its cards cannot be changed.') : board;
+}
+
+export async function fetchBoard(call: Call, id: string, me: Person): Promise<Result<Board>> {
+  const board = await fetchOpenBoard(call, id);
+  if (failed(board)) return board;
+  const values = await askForAll(call, {
+    subject: 'board',
+    endpoint: (client) => getBoardCards(client, { id: board.id }),
+    extra: { filter: 'open', fields: cardFields, attachments: true, attachment_fields: 'name,url,isUpload' },
+  });
+  if (failed(values)) return values;
+
+  const read = await mapInSlices(values, readCard);
+  const [cards, repeats] = splitRepeats(
+    read.filter((card) => 'idList' in card).filter((card) => !card.closed),
+  );
+  return {
+    source: `trello:${board.id}`,
+    name: board.name,
+    url: board.url ?? `https://trello.com/b/${board.id}`,
+    me,
+    lists: toLists(board.lists),
+    cards: await mapInSlices(cards, (card) => toCard(card, board.members)),
+    unreadable: [...read.filter((card) => 'reason' in card), ...repeats],
+  };
+}
+
+/** A card with everything but its comments, in one request. */
+export async function fetchCard(
+  call: Call,
+  id: string,
+  more?: typeof withAccess,
+): Promise<Result<TrelloCard>> {
+  const nested = { checklists: 'all', attachments: true, members: true, memberFields, ...more };
+  const reply = await ask(call, {
+    subject: 'card',
+    endpoint: (client) => getCard(client, { id, fields: `${cardFields},desc`, ...nested }),
+    schema: identifiedSchema.loose().transform(readCard),
+  });
+  if (failed(reply) || 'idList' in reply) return reply;
+  return failure('damaged', `Card ${reply.id} cannot be read.`, reply.reason);
+}
+
+/** Oldest first, with those that came along when the card was copied. */
+export async function fetchComments(call: Call, id: string): Promise<Result<TrelloAction[]>> {
+  const values = await askForAll(call, {
+    subject: 'card',
+    endpoint: (client) => getCardActions(client, { id, filter: 'commentCard,copyCommentCard' }),
+  });
+  return failed(values) ? values : oldestFirst(keepReadable(actionSchema, values));
+}
+
+/** Trello lets only its author rewrite a comment. A copied one is about another card. */
+export function isWrittenBy(action: TrelloAction, me: Person): boolean {
+  return action.type === 'commentCard' && authorOf(action) === me.id;
+}
+
+export async function fetchTicket(call: Call, id: string, me: Person): Promise<Result<Ticket>> {
+  const [card, actions] = await Promise.all([fetchCard(call, id, withAccess), fetchComments(call, id)]);
+  if (failed(card)) return card;
+  if (failed(actions)) return actions;
+  // The token's owner may have the right to write from the workspace, with no membership of the board.
+  const comments = actions
+    .filter((action) => authorOf(action) === me.id || !isByOutsider(action, card.board))
+    .map((action) => toComment(action, isWrittenBy(action, me)));
+  return toTicket(card, card.members, comments);
+}

@@ -1,0 +1,103 @@
+import { failed, type Result } from '../../model/failure.ts';
+import type { ListNames } from '../../model/lists.ts';
+import type { Tracker } from '../../model/ports/tracker.ts';
+import type { Person } from '../../model/ticket.ts';
+import { keyedMutex } from '../../support/keyed-mutex.ts';
+import { memoize } from '../../support/memoize.ts';
+import { redact } from '../../support/secrets.ts';
+import { oneLine } from '../../support/text.ts';
+import { writersProvenance } from '../ticket-text/collaborators-only.ts';
+import { connect, type TrelloLogin } from './connection.ts';
+import { download } from './download.ts';
+import { badBoard, notFound } from './failures.ts';
+import { beginCall, defaultPatience, type Call, type Patience } from './http.ts';
+import { addLabel, ensureLabels, removeLabel } from './labels.ts';
+import { addPart } from './parts.ts';
+import { fetchBoard, fetchMe, fetchTicket } from './reads.ts';
+import { idPattern } from './schemas.ts';
+import {
+  carryOut,
+  planAssign,
+  planComment,
+  planLink,
+  planMove,
+  planReorder,
+  planTick,
+  type Plan,
+} from './writes.ts';
+
+export interface TrelloOptions extends TrelloLogin {
+  /** An id, a short link or a board's address. */
+  board: string;
+  lists?: ListNames;
+}
+
+type Work<T> = (call: Call) => Promise<Result<T>>;
+
+/** Makes no request and never fails: a flaw in the options is the failure of every call. */
+export function createTrelloTracker(options: TrelloOptions, patience: Patience = defaultPatience): Tracker {
+  const connection = connect(options);
+  const boardId = boardIdOf(options.board);
+  const asMe = rememberMe();
+  // Two writes that looked at one card together would both act, and post a comment twice.
+  const inTurn = keyedMutex();
+
+  const run = async <T>(work: Work<T>) =>
+    failed(connection) ? connection : work(beginCall(connection, patience));
+  const onCard = async <T>(key: string, work: Work<T>) =>
+    idPattern.test(key) ? run(work) : notFound('card');
+  const write = (key: string, plan: Plan) =>
+    onCard(key, (call) => inTurn(key, () => carryOut(call, key, plan)));
+  // What may add a label or a card to the board takes turns with all else that may, on its own clock.
+  const onBoard = async <T>(work: (call: Call, id: string) => Promise<Result<T>>) =>
+    failed(boardId) ? boardId : inTurn('the board', () => run((call) => work(call, boardId)));
+
+  return {
+    board: async () => (failed(boardId) ? boardId : run(asMe((call, me) => fetchBoard(call, boardId, me)))),
+    ticket: (key) =>
+      onCard(
+        key,
+        asMe((call, me) => fetchTicket(call, key, me)),
+      ),
+    move: (key, list) => write(key, planMove(list.id)),
+    reorder: (key, position) => write(key, planReorder(position)),
+    assign: (key, person, assigned) => write(key, planAssign(person.id, assigned)),
+    comment: (key, marker, text) =>
+      write(
+        key,
+        asMe((call, me) => planComment(me, marker, text)(call, key)),
+      ),
+    link: (key, url, title) => write(key, planLink(url, title)),
+    tick: (key, criteria) => write(key, planTick(criteria)),
+    download: (_key, attachment, maxBytes) => run((call) => download(call, attachment, maxBytes)),
+    provenance: writersProvenance,
+    label: (key, name, isOn) =>
+      onCard(key, () =>
+        onBoard((call, id) => (isOn ? addLabel(call, id, key, name) : removeLabel(call, key, name))),
+      ),
+    ensureLabels: (labels, how) => onBoard((call, id) => ensureLabels(call, id, labels, how)),
+    addPart: (key, part) =>
+      onCard(key, () => onBoard((call, id) => addPart(call, { id, lists: options.lists ?? {} }, key, part))),
+  };
+}
+
+function boardIdOf(board: string): Result<string> {
+  const given = board.trim();
+  const id = /^(?:https?:\/\/)?[^/]+\/b\/(\w+)/.exec(given)?.[1] ?? given;
+  if (idPattern.test(id)) return id;
+  return badBoard(
+    given
+      ? `"${oneLine(redact(given))}" is not a Trello board's id or address.`
+      : 'No Trello board is named.',
+  );
+}
+
+/** Trello allows few requests under /members, so the token's owner is asked for once. */
+function rememberMe() {
+  const known = memoize<Person>();
+  return <T>(work: (call: Call, me: Person) => Promise<Result<T>>): Work<T> =>
+    async (call) => {
+      const me = await known('me', () => fetchMe(call));
+      return failed(me) ? me : work(call, me);
+    };
+}

@@ -1,0 +1,148 @@
+// `loop`, and taking one up again.
+import { randomBytes } from 'node:crypto';
+import { spendingOf } from '../model/budget.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
+import { notify } from '../model/host.ts';
+import type { Project } from '../model/project.ts';
+import type { Services } from '../model/services.ts';
+import { isByHand } from '../model/settings.ts';
+import type { RunView } from '../model/views.ts';
+import { playbookFor, ticketRoles } from '../playbooks/catalogue.ts';
+import { journalsBeforeClaiming } from '../runtime/before-command.ts';
+import { roundOf } from '../runtime/journals.ts';
+import { checkAgents } from '../runtime/preflight.ts';
+import { readBoard } from '../runtime/ranked-board.ts';
+import { lastOf } from '../store/journal-index.ts';
+import { prepareMemory } from '../store/layout.ts';
+import { diskFailure } from '../support/files.ts';
+import { localDay, localTime } from '../support/time.ts';
+import { pickCard } from '../triage/pick.ts';
+import { ownLoop } from './own.ts';
+import { isUnfinished, readRecord, saveRecord, unfinishedLoops, type LoopRecord } from './record.ts';
+import { loopView, writeRunLog } from './report.ts';
+import { nextTimeOfDay } from './rules.ts';
+
+export { nextTimeOfDay };
+
+export const maxCount = 1000;
+export const maxParallel = 16;
+
+export interface LoopOptions {
+  count: number;
+  parallel?: number;
+  keepGoing?: boolean;
+  /** `HH:MM`. */
+  until?: string;
+  pick?: readonly string[];
+}
+
+export async function loop(project: Project, options: LoopOptions): Promise<Result<RunView>> {
+  const { count, parallel = 1, keepGoing = false } = options;
+  const now = new Date();
+  const until = options.until === undefined ? undefined : nextTimeOfDay(options.until, now);
+  const problem =
+    outOfRange('The number of tickets', count, maxCount) ?? outOfRange('--parallel', parallel, maxParallel);
+  if (problem) return problem;
+  if (failed(until)) return until;
+  if (isByHand(project.settings, playbookFor(project.settings, 'code')))
+    return failure(
+      'settings',
+      'A loop needs an agent, and the agent is "manual".',
+      'Set "agent" in tflo.json, or run `tflo init`.',
+    );
+
+  const startedAt = now.toISOString();
+  const id = `${localDay(startedAt)}-${localTime(startedAt).replace(':', '')}${String(now.getSeconds()).padStart(2, '0')}-${randomBytes(2).toString('hex')}`;
+  const open = async (owned: Project, services: Services): Promise<Result<LoopRecord>> => {
+    const picks =
+      (await checkStart(owned, services)) ?? (options.pick && (await resolvePicks(services, options.pick)));
+    if (failed(picks)) return picks;
+    const inherited = await inherit(owned);
+    if (inherited.length > 0)
+      notify(
+        owned.host,
+        `Going on first with what an earlier loop left half done: ${inherited.map((each) => each.id).join(', ')}.`,
+      );
+    // They take no place from a ticket that was asked for by name.
+    const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
+    return {
+      v: 1,
+      id,
+      startedAt,
+      count,
+      parallel,
+      keepGoing,
+      until: until?.toISOString(),
+      picks,
+      tickets,
+      activeMs: 0,
+    };
+  };
+  return prepareMemory(project.layout)
+    .then(() => ownLoop(project, id, open))
+    .catch(diskFailure);
+}
+
+export function resumeLoop(project: Project, id: string): Promise<Result<RunView>> {
+  return ownLoop(project, id, async (owned, services) => {
+    const record = await readRecord(owned.layout, id);
+    if (!record || !isUnfinished(record))
+      return failure('usage', 'That loop has ended meanwhile.', 'Run `tflo status`.');
+    notify(
+      owned.host,
+      `Taking up the loop of ${localDay(record.startedAt)} ${localTime(record.startedAt)} again.`,
+    );
+    return (await checkStart(owned, services)) ?? record;
+  }).catch(diskFailure);
+}
+
+function outOfRange(name: string, value: number, max: number): Result {
+  return Number.isInteger(value) && value >= 1 && value <= max
+    ? undefined
+    : failure(
+        'usage',
+        `${name} must be a whole number from 1 to ${max}.`,
+        'For example: tflo loop 10 --parallel 3 --keep-going',
+      );
+}
+
+/** Whoever leaves a loop running should know first who pays for it. */
+async function checkStart(project: Project, services: Services): Promise<Result> {
+  const journals = await journalsBeforeClaiming(project, services);
+  if (failed(journals)) return journals;
+  for (const { result } of await checkAgents(services, ticketRoles(services.settings))) {
+    if (failed(result)) return result;
+    if (result) notify(project.host, result.summary);
+  }
+  return undefined;
+}
+
+async function resolvePicks(services: Services, picks: readonly string[]): Promise<Result<string[]>> {
+  const board = await readBoard(await services.tracker());
+  if (failed(board)) return board;
+  const cards = picks.map((pick) => pickCard(board, pick));
+  return cards.find(failed) ?? [...new Set(cards.flatMap((card) => (failed(card) ? [] : card.id)))];
+}
+
+/** A new loop ends any that was left unfinished, and goes on with the tickets that it left half done. */
+async function inherit(project: Project): Promise<LoopRecord['tickets']> {
+  const inherited: LoopRecord['tickets'] = [];
+  for (const { record } of (await unfinishedLoops(project.layout)).filter(({ isRunning }) => !isRunning)) {
+    const { tickets } = await loopView(project, record);
+    for (const { id, marker } of record.tickets) {
+      const isHalfDone = tickets.some(
+        (ticket) => ticket.id === id && ['interrupted', 'paused'].includes(ticket.condition),
+      );
+      if (isHalfDone)
+        inherited.push({
+          id,
+          marker,
+          before: spendingOf(lastOf(await roundOf(project, { id, marker })).state),
+        });
+    }
+    record.stop = { kind: 'replaced', message: 'A later loop took over.' };
+    await saveRecord(project.layout, record);
+    await writeRunLog(project, record);
+  }
+  return inherited;
+}

@@ -1,0 +1,101 @@
+// What a loop must remember to be taken up again. How each ticket fares is in that ticket's journal.
+import path from 'node:path';
+import * as z from 'zod';
+import type { Layout } from '../model/layout.ts';
+import { isResumable, stopKinds } from '../model/loop.ts';
+import { activeJournals, lastOf, recentJournals } from '../store/journal-index.ts';
+import { readTail } from '../store/journal-tail.ts';
+import { listFolder, readIfExists, writeAtomically } from '../support/files.ts';
+import { parseJson } from '../support/json.ts';
+import { lockOwner } from '../support/lock.ts';
+import { redact } from '../support/secrets.ts';
+import { compareText } from '../support/text.ts';
+
+const spending = z.object({ tokens: z.number().optional(), usd: z.number().optional(), ms: z.number() });
+
+const recordSchema = z.object({
+  v: z.literal(1),
+  id: z.string().regex(/^[\w-]+$/),
+  startedAt: z.string(),
+  count: z.number(),
+  parallel: z.number(),
+  keepGoing: z.boolean(),
+  until: z.string().optional(),
+  picks: z.array(z.string()).optional(),
+  /** Each is listed before it is claimed. `before` is what it had spent when this loop took it up. */
+  tickets: z.array(
+    z.object({
+      id: z.string(),
+      marker: z.string(),
+      before: spending.optional(),
+      isExtra: z.boolean().optional(),
+    }),
+  ),
+  activeMs: z.number(),
+  /** What had been spent when a person last gave the loop its budget again. */
+  forgiven: spending.optional(),
+  streak: z.object({ cause: z.string(), count: z.number() }).optional(),
+  /** Absent while it runs, and if it was killed. */
+  stop: z.object({ kind: z.enum(stopKinds), message: z.string() }).optional(),
+});
+
+export type LoopRecord = z.infer<typeof recordSchema>;
+export type Stop = NonNullable<LoopRecord['stop']>;
+
+const maxLookedAt = 20;
+
+export const loopLock = (layout: Layout, id: string) => layout.lock(`loop-${id}`);
+export const pauseRequest = (layout: Layout, id: string) => path.join(layout.requests('loops'), id);
+
+export function saveRecord(layout: Layout, record: LoopRecord): Promise<void> {
+  return writeAtomically(
+    path.join(layout.runs, `${record.id}.json`),
+    redact(`${JSON.stringify(record, null, 2)}\n`),
+  );
+}
+
+export async function readRecord(layout: Layout, id: string): Promise<LoopRecord | undefined> {
+  // One that cannot be read hides no ticket: `tflo status` lists those from their journals.
+  const text = await readIfExists(path.join(layout.runs, `${id}.json`)).catch(() => undefined);
+  return parseJson(text, recordSchema);
+}
+
+export function isUnfinished({ stop }: LoopRecord): boolean {
+  return stop === undefined || isResumable(stop);
+}
+
+/** The newest first. */
+export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRecord; isRunning: boolean }[]> {
+  const ids = (await listFolder(layout.runs))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => name.slice(0, -5));
+  const records = await Promise.all(
+    ids
+      .sort()
+      .reverse()
+      .slice(0, maxLookedAt)
+      .map((id) => readRecord(layout, id)),
+  );
+  const open = records.filter((record) => record !== undefined).filter(isUnfinished);
+  return Promise.all(
+    open.map(async (record) => ({
+      record,
+      isRunning: (await lockOwner(loopLock(layout, record.id))) !== undefined,
+    })),
+  );
+}
+
+/** The loop that a bare `resume` means: one that was cut short, if no other ticket has been worked on since. */
+export async function loopToResume(layout: Layout): Promise<LoopRecord | undefined> {
+  const record = (await unfinishedLoops(layout)).find(({ isRunning }) => !isRunning)?.record;
+  if (!record) return undefined;
+  const journals = await Promise.all([activeJournals(layout, readTail), recentJournals(layout, readTail)]);
+  const [latest] = journals
+    .flatMap(({ readable }) => readable.map(lastOf))
+    .sort((a, b) => compareText(b.at, a.at));
+  const isOvertaken =
+    latest &&
+    latest.at > record.startedAt &&
+    !record.tickets.some(({ marker }) => marker === latest.state.work.marker);
+  return isOvertaken ? undefined : record;
+}

@@ -1,0 +1,100 @@
+// A loop as people see it, read from its record and its tickets' journals.
+import path from 'node:path';
+import { outcomeWords } from '../memory/retro.ts';
+import { addSpending, costText, type Spending } from '../model/budget.ts';
+import type { Project } from '../model/project.ts';
+import type { LoopView, TicketView } from '../model/views.ts';
+import { attemptsOf } from '../model/work.ts';
+import { roundOf, viewOf } from '../runtime/journals.ts';
+import { lastOf } from '../store/journal-index.ts';
+import { writeAtomically } from '../support/files.ts';
+import { blocks, bullets, inline, section, table } from '../support/markdown.ts';
+import { redact } from '../support/secrets.ts';
+import { duration, localDay, localTime } from '../support/time.ts';
+import type { LoopRecord } from './record.ts';
+import { waitingFor } from './waiting.ts';
+
+export function since(now: Spending, before: Spending = { ms: 0 }): Spending {
+  const less = (key: 'tokens' | 'usd') =>
+    now[key] === undefined ? {} : { [key]: now[key] - (before[key] ?? 0) };
+  return { ...less('tokens'), ...less('usd'), ms: now.ms - before.ms };
+}
+
+/** What the loop spent on a ticket, and the ticket's whole cost if it was also worked on before. */
+export function costInLoop({ spent, usage, unreported }: LoopView['tickets'][number]): string {
+  const [inLoop, inAll] = [costText(spent, unreported), costText(usage, unreported)];
+  return inLoop === inAll ? inLoop : `${inLoop} (with earlier work: ${inAll})`;
+}
+
+function resultOf({ outcome, escalation, condition, problem }: TicketView): string {
+  if (outcome) return outcomeWords(outcome);
+  if (escalation) return `escalated (${escalation.reason})`;
+  return problem ? `${condition} (${problem.kind})` : condition;
+}
+
+export async function loopView(project: Project, record: LoopRecord): Promise<LoopView> {
+  const tickets: LoopView['tickets'] = [];
+  for (const { id, marker, before } of record.tickets) {
+    const entries = await roundOf(project, { id, marker });
+    if (entries.length === 0) continue;
+    const { state } = lastOf(entries);
+    const ticket = await viewOf(project, entries);
+    tickets.push({
+      ...ticket,
+      result: resultOf(ticket),
+      attempts: attemptsOf(state),
+      spent: since({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
+    });
+  }
+  return {
+    id: record.id,
+    log: path.join(project.layout.runs, `${record.id}.md`),
+    count: record.count,
+    stopped: record.stop ?? null,
+    tickets,
+    spent: {
+      ...tickets.reduce<Spending>((sum, { spent }) => addSpending(sum, spent), { ms: 0 }),
+      ms: record.activeMs,
+    },
+    unreported: [...new Set(tickets.flatMap(({ unreported }) => unreported))],
+  };
+}
+
+export async function writeRunLog(project: Project, record: LoopRecord): Promise<LoopView> {
+  const view = await loopView(project, record);
+  const { startedAt, count, parallel, keepGoing, until } = record;
+  const asked = [
+    `Up to ${count}`,
+    `${parallel} at a time`,
+    keepGoing && 'going on past a question',
+    until && `claiming until ${localTime(until)}`,
+  ];
+  const rows = view.tickets.map((ticket) => {
+    const { id, title, result, outcome, attempts, spent } = ticket;
+    return [
+      `[${id}](../tickets/${id}/)`,
+      inline(title, 80),
+      outcome?.kind === 'pull-request' && /^https?:[^\s()<>|]+$/.test(outcome.url)
+        ? `[${result}](${outcome.url})`
+        : result,
+      String(attempts),
+      duration(spent.ms),
+      costInLoop(ticket),
+    ];
+  });
+  const waiting = view.tickets.flatMap((ticket) =>
+    waitingFor(ticket) ? `${ticket.id}: ${inline(waitingFor(ticket) ?? '', 2000)}` : [],
+  );
+  const text = blocks(
+    `# Loop of ${localDay(startedAt)} ${localTime(startedAt)}`,
+    `${asked.filter(Boolean).join(', ')}.`,
+    view.stopped
+      ? `**Stopped.** ${inline(view.stopped.message, 2000)}`
+      : 'It has not stopped. If it is not running, `tflo resume` takes it up again.',
+    rows.length > 0 && table(['Ticket', 'Title', 'Outcome', 'Attempts', 'Time', 'Cost'], rows),
+    `In all: ${duration(view.spent.ms)} at work. Cost: ${costText(view.spent, view.unreported)}.`,
+    section('Waiting for you', bullets(waiting)),
+  );
+  await writeAtomically(view.log, redact(`${text}\n`), { durable: false });
+  return view;
+}

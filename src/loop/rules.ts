@@ -1,0 +1,78 @@
+// When a loop stops. Pure.
+import { failed, failure, type Result } from '../model/failure.ts';
+import type { TicketView } from '../model/views.ts';
+import { oneLine } from '../support/text.ts';
+import { localTime } from '../support/time.ts';
+import type { LoopRecord, Stop } from './record.ts';
+
+const maxStreak = 3;
+
+/** About half a day without the network. */
+export const maxWaits = 150;
+export const waitMs = (waits: number) => Math.min(2000 * 2 ** waits, 5 * 60_000);
+
+/** The next moment at which the machine's clock shows that time. */
+export function nextTimeOfDay(text: string, now: Date): Result<Date> {
+  const [, hours, minutes] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text.trim()) ?? [];
+  if (hours === undefined)
+    return failure(
+      'usage',
+      `--until cannot be "${oneLine(text, 40)}".`,
+      'Give a time of day on the 24-hour clock, such as 06:30.',
+    );
+  const at = (days: number) =>
+    new Date(now.getFullYear(), now.getMonth(), now.getDate() + days, Number(hours), Number(minutes));
+  // The minute that is running counts as come, and not as tomorrow's.
+  return at(0).getTime() + 60_000 > now.getTime() ? at(0) : at(1);
+}
+
+/** Why nothing more may be claimed, whatever the board holds. */
+export function whyFull({ count, picks, tickets, until }: LoopRecord, nowMs: number): Stop | undefined {
+  if (tickets.filter(({ isExtra }) => !isExtra).length >= count)
+    return {
+      kind: 'done',
+      message: `It has taken the ${count === 1 ? 'one ticket' : `${count} tickets`} that it was asked to.`,
+    };
+  if (picks?.every((pick) => tickets.some(({ id }) => id === pick)))
+    return { kind: 'done', message: 'It has taken every picked ticket.' };
+  if (until !== undefined && nowMs >= Date.parse(until))
+    return { kind: 'until', message: `It claims nothing after ${localTime(until)}.` };
+  return undefined;
+}
+
+/** What it means for the loop that a ticket has come to rest. */
+export function afterTicket(
+  { keepGoing, streak }: LoopRecord,
+  id: string,
+  ticket: Result<TicketView>,
+): Pick<LoopRecord, 'streak' | 'stop'> {
+  if (!failed(ticket) && ticket.condition === 'ended')
+    return { streak: ticket.outcome?.kind === 'given-back' ? streak : undefined };
+  const { cause, stop } = troubleOf(id, ticket);
+  const count = streak?.cause === cause ? streak.count + 1 : 1;
+  if (!keepGoing) return { streak, stop };
+  const message = `${maxStreak} tickets in a row stopped for one cause. ${stop.message}`;
+  return {
+    streak: { cause, count },
+    stop:
+      count < maxStreak ? undefined : { kind: stop.kind === 'escalation' ? 'streak' : stop.kind, message },
+  };
+}
+
+function troubleOf(id: string, ticket: Result<TicketView>): { cause: string; stop: Stop } {
+  if (failed(ticket))
+    return {
+      cause: ticket.kind,
+      stop: { kind: 'failure', message: `Ticket ${id}: ${ticket.cause} ${ticket.fix}` },
+    };
+  const { escalation, problem, next } = ticket;
+  if (escalation)
+    return {
+      cause: escalation.reason,
+      stop: { kind: 'escalation', message: `Ticket ${id} needs an answer: ${escalation.question}` },
+    };
+  const message = problem
+    ? `Ticket ${id}: ${problem.cause} ${problem.fix}`
+    : `Ticket ${id} is ${ticket.condition}. ${next}`;
+  return { cause: problem?.kind ?? ticket.condition, stop: { kind: 'paused', message } };
+}

@@ -1,0 +1,155 @@
+// What both faces show, as plain data. The CLI prints it as JSON, so names here are never changed.
+import type { Spending } from './budget.ts';
+import type { Escalation } from './escalation.ts';
+import type { Failure } from './failure.ts';
+import type { StopKind } from './loop.ts';
+import type { NextAction } from './next-action.ts';
+import type { Playbook } from './playbook.ts';
+import type { Fate, Outcome, Phase, Rework, Subject, RunSpec } from './state.ts';
+import type { TicketType } from './ticket.ts';
+import type { Usage } from './usage.ts';
+
+export interface TransitionView {
+  seq: number;
+  at: string;
+  event: string;
+  from: Phase;
+  to: Phase;
+  step: string | null;
+  message: string;
+}
+
+export interface StepView {
+  id: string;
+  label: string;
+  phase: Phase;
+  status: 'waiting' | 'running' | 'interrupted' | 'done' | 'skipped';
+  summary: string | null;
+  /** Its path, once the step has produced it. */
+  artifact: string | null;
+  spentMs: number;
+  usage: Usage;
+}
+
+/** What is going on, apart from the phase. `interrupted` means that its process died. */
+export type Condition =
+  'running' | 'waiting' | 'paused' | 'stopped' | 'interrupted' | 'by-hand' | 'escalated' | 'ended';
+
+export type EscalationView = Pick<
+  Escalation,
+  'reason' | 'question' | 'why' | 'confidence' | 'options' | 'ran' | 'artifacts' | 'toRead'
+>;
+
+export interface TicketView {
+  id: string;
+  /** Only a ticket has a card. */
+  kind: RunSpec['kind'];
+  playbook: string;
+  ending: Playbook['ending'];
+  title: string;
+  url: string | null;
+  type: TicketType;
+  phase: Phase;
+  condition: Condition;
+  step: string | null;
+  attempt: number;
+  maxAttempts: number;
+  branch: string;
+  base: string;
+  worktree: string | null;
+  /** What to do next, in words, and the command that does it. */
+  next: string;
+  nextCommand: NonNullable<NextAction['command']> | null;
+  escalation?: EscalationView;
+  outcome?: Outcome;
+  /** What a dispatch reads and comments on. */
+  subject?: Subject['kind'];
+  /** Set when the latest round is on a pull request that was already open. `branch` is that one's. */
+  rework?: Pick<Rework, 'kind' | 'count' | 'pull' | 'branch'>;
+  /** What became of the pull request, once the conductor has seen it. */
+  fate?: Fate;
+  /** What to read now: the artifact that waits for approval, or the summary of a flow or a skill. */
+  document?: { file: string; text: string };
+  branchKept?: boolean;
+  /** Why the ticket is paused or waiting, or why its card is not up to date. */
+  problem?: Failure;
+  waitingUntil?: string;
+  steps: StepView[];
+  gateRuns: { run: number; attempt: number; commit: string; pass: boolean; findings: string[] }[];
+  /** Of all its claims, reworks and restacks, as is `spentMs`, its time at work. */
+  usage: Usage;
+  spentMs: number;
+  /** The figures of `usage` that some agent left out, and that are therefore only a floor. */
+  unreported: (keyof Usage)[];
+  /** Holds the journal and the artifacts. */
+  folder: string;
+  recent: TransitionView[];
+}
+
+export interface RankedView {
+  id: string;
+  title: string;
+  url: string;
+  type: TicketType;
+  score: number;
+  parts: Record<string, number>;
+}
+
+export interface RankingView {
+  /** When nothing is ranked: how to give tflo something to take. */
+  hint?: string;
+  ranked: RankedView[];
+  skipped: { id: string; title: string; reason: string }[];
+}
+
+export interface CardView {
+  id: string;
+  title: string;
+  url: string;
+  type: TicketType;
+  labels: string[];
+  /** For a card that waits and is eligible; `place` counts from 1. */
+  rank?: { place: number; score: number; parts: Record<string, number> };
+  skipReason?: string;
+}
+
+export interface BoardView {
+  name: string;
+  url: string;
+  readAt: string;
+  /** It comes from the snapshot, and the board may have changed since. */
+  isStale: boolean;
+  lists: { id: string; name: string; role: 'todo' | 'doing' | 'review' | 'done' | null; cards: CardView[] }[];
+  unreadable: { id: string; title: string; reason: string }[];
+  isUnordered?: boolean;
+  /** Why the board could not be read just now, or could not be ranked. */
+  problem?: Failure;
+}
+
+export interface LoopView {
+  id: string;
+  /** The run log's path. */
+  log: string;
+  count: number;
+  stopped: { kind: StopKind; message: string } | null;
+  /** `spent` is what each has spent since this loop took it up. */
+  tickets: (TicketView & { result: string; attempts: number; spent: Spending })[];
+  spent: Spending;
+  unreported: (keyof Usage)[];
+}
+
+/** How a command that works on a ticket ended. */
+export type RunView =
+  | { kind: 'ticket'; ticket: TicketView; /** The gate ran, and its last word was no. */ gateFailed: boolean }
+  | { kind: 'loop'; loop: LoopView }
+  | { kind: 'nothing'; message: string; skipped: RankingView['skipped'] }
+  | { kind: 'declined'; preview: ClaimPreview };
+
+export interface ClaimPreview {
+  id: string;
+  title: string;
+  url: string;
+  type: TicketType;
+  branch: string;
+  base: string;
+}

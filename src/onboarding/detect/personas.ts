@@ -1,0 +1,61 @@
+// BMAD Method personas, at the places where its installers put them. What cannot be read counts as absent.
+import { lstat } from 'node:fs/promises';
+import path from 'node:path';
+import { instructionsIn } from '../../settings/instructions-file.ts';
+import { staysInside } from '../../support/links.ts';
+
+/** BMAD's names for each role, the closest first. */
+const agentsByRole = {
+  clarifier: ['pm'],
+  researcher: ['analyst'],
+  architect: ['architect'],
+  tester: ['tea', 'qa'],
+  developer: ['dev'],
+  designer: ['ux-designer', 'ux-expert'],
+  writer: ['tech-writer'],
+};
+
+const skillFolders = [
+  ...['.agents', '.claude', '.github', '.cursor', '.agent'].map((tool) => `${tool}/skills`),
+  ...['1-analysis', '2-plan-workflows', '3-solutioning', '4-implementation'].map(
+    (phase) => `_bmad/bmm/${phase}`,
+  ),
+  '_bmad/tea/agents',
+];
+const agentFolders = ['_bmad/tea', '_bmad/bmm', '.bmad/bmm', 'bmad/bmm', '.bmad-core'].map(
+  (top) => `${top}/agents`,
+);
+
+/** For each role that has a persona, its path from `folder`, with forward slashes. */
+export async function findPersonas(folder: string): Promise<Record<string, string>> {
+  const personas: Record<string, string> = {};
+  for (const [role, agents] of Object.entries(agentsByRole)) {
+    const files = placesOf(agents);
+    const fits = await Promise.all(files.map((file) => isPersona(folder, file).catch(() => false)));
+    const found = files.find((_, index) => fits[index]);
+    if (found) personas[role] = found;
+  }
+  return personas;
+}
+
+/** The newest layout comes first, as an upgrade can leave an older one behind. */
+function placesOf(agents: readonly string[]): string[] {
+  const asSkill = (agent: string) => {
+    const skill = agent === 'tea' ? 'bmad-tea' : `bmad-agent-${agent}`;
+    return skillFolders.map((folder) => `${folder}/${skill}/SKILL.md`);
+  };
+  const asFilesIn = (folder: string) =>
+    agents.flatMap((agent) => [`${folder}/${agent}.md`, `${folder}/${agent}/${agent}.md`]);
+  return [...agents.flatMap(asSkill), ...agentFolders.flatMap(asFilesIn)];
+}
+
+async function isPersona(folder: string, name: string): Promise<boolean> {
+  const file = path.join(folder, name);
+  const stats = await lstat(file);
+  if (!stats.isFile()) return false;
+  // A folder on the way may be a link.
+  if (!(await staysInside(folder, file))) return false;
+  const text = (await instructionsIn(file, stats.size)) ?? '';
+  // Some skills only start a script that renders the persona, and hold none themselves.
+  return text.trim() !== '' && !text.includes('_bmad/scripts/render_skill.py');
+}

@@ -1,0 +1,86 @@
+// Finds a pattern for commit messages that the repository's commitlint accepts.
+import path from 'node:path';
+import { titleFor } from '../../effects/pull-request/titles.ts';
+import type { ProcessResult } from '../../model/ports/processes.ts';
+import { settingsSchema } from '../../model/settings.ts';
+import { upwardView } from './tree.ts';
+
+export type Run = (command: string[], options?: { cwd?: string; input?: string }) => Promise<ProcessResult>;
+
+export interface TitleChoice {
+  /** Absent when the default will do, or nothing does. */
+  pattern?: string;
+  /** What the person still has to see to. */
+  warning?: string;
+}
+
+const usual = settingsSchema.parse({}).titles.commit;
+const conventional = '{conventional}: {summary}';
+/** Best first. The later ones are for rules that want a scope, or know fewer types. */
+const candidates = [
+  usual,
+  conventional,
+  '{conventional}({id}): {summary}',
+  'chore: {summary}',
+  'fix: {summary}',
+];
+/** One for each word that `{conventional}` can become. */
+const sampleTypes = ['code', 'bug', 'feature', 'refactor', 'doc'] as const;
+
+const scriptEndings = ['js', 'cjs', 'mjs', 'ts', 'cts', 'mts'];
+const configFiles = [
+  '.commitlintrc',
+  ...['json', 'yaml', 'yml', ...scriptEndings].map((ending) => `.commitlintrc.${ending}`),
+  ...scriptEndings.map((ending) => `commitlint.config.${ending}`),
+];
+
+const noneFits =
+  'tflo found no commit message that commitlint accepts. Set "titles.commit" in tflo.json to a pattern that it does.';
+
+export async function detectTitles(folder: string, run: Run): Promise<TitleChoice> {
+  const { has, read, upward } = upwardView(folder);
+  const configIn = (up: string) =>
+    configFiles.map((name) => read(up + name)).find(Boolean) ??
+    /"commitlint"\s*:\s*\{[^]*/.exec(read(`${up}package.json`))?.[0];
+  // Git runs its hooks at the top of the repository.
+  const home = upward.findLast(configIn);
+  if (home === undefined) return {};
+  const program = upward.map((up) => `${up}node_modules/.bin/commitlint`).findLast(has);
+  const lint = (input: string) =>
+    run([path.join(folder, program ?? '')], { cwd: path.join(folder, home), input });
+  return (program && (await byTrial(lint))) || byConfig(configIn(home) ?? '');
+}
+
+/** Undefined if commitlint gives no verdict, as when its configuration does not load. */
+async function byTrial(lint: (message: string) => Promise<ProcessResult>): Promise<TitleChoice | undefined> {
+  for (const pattern of candidates) {
+    const refusal = await firstRefusal(pattern, lint);
+    if (!refusal) return pattern === usual ? {} : { pattern };
+    if (!/found \d+ problems/.test(refusal.output)) return undefined;
+  }
+  return { warning: noneFits };
+}
+
+async function firstRefusal(pattern: string, lint: (message: string) => Promise<ProcessResult>) {
+  const messages = sampleTypes.map((type) =>
+    titleFor(pattern, { id: '12', type, title: 'Totals ignore the discount' }, 'apply the discount'),
+  );
+  for (const message of new Set(messages)) {
+    const result = await lint(`${message}\n`);
+    if (result.exitCode !== 0) return result;
+  }
+  return undefined;
+}
+
+function byConfig(config: string): TitleChoice {
+  const listed = /type-enum["']?\s*:[^]*?always["']?\s*,?\s*(?:-\s*)?\[([^\]]*)\]/.exec(config)?.[1];
+  const angular = config.includes('config-angular') ? 'fix feat refactor docs' : undefined;
+  const types: string[] | undefined = (listed ?? angular)?.match(/[\w-]+/g) ?? undefined;
+  const allows = (type: string) => types?.includes(type) ?? true;
+  const type = ['fix', 'feat', 'refactor', 'docs', 'chore'].every(allows)
+    ? '{conventional}'
+    : (['chore', 'fix'].find(allows) ?? types?.[0]);
+  const scope = /scope-empty["']?\s*:[^\]]*never/.test(config) ? '({id})' : '';
+  if (type === undefined || (scope && config.includes('scope-enum'))) return { warning: noneFits };
+  return { pattern: `${type}${scope}: {summary}` };
+}

@@ -1,0 +1,132 @@
+import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
+import { failed, failure, type Failure, type Result } from '../model/failure.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
+import type { Services, Adapters } from '../model/services.ts';
+import { ticketRoles } from '../playbooks/catalogue.ts';
+import { checkedJournals } from '../runtime/before-command.ts';
+import {
+  checkAgents,
+  checkFolders,
+  checkForge,
+  checkInstructions,
+  workingLists,
+} from '../runtime/preflight.ts';
+import { readBoard } from '../runtime/ranked-board.ts';
+import { plural } from '../support/text.ts';
+import { tryChecksOnBase, type Note } from './try-checks.ts';
+
+export interface Diagnosis {
+  name: string;
+  ok: boolean;
+  message: string;
+  fix?: string;
+}
+
+/** Tries everything that a ticket will need, and goes on past a failure where it can. */
+export async function doctor(
+  project: Project,
+  onDiagnosis: (diagnosis: Diagnosis) => void,
+): Promise<Diagnosis[]> {
+  const found: Diagnosis[] = [];
+  const note: Note = (name, result) => {
+    const diagnosis = failed(result)
+      ? { name, ok: false, message: result.cause, fix: result.fix }
+      : { name, ok: true, message: result };
+    found.push(diagnosis);
+    onDiagnosis(diagnosis);
+  };
+  const adapters = adaptersFor(project);
+  const unwritable = await checkFolders(project);
+  note(
+    'settings',
+    project.hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults hold',
+  );
+  note('files', unwritable ?? (await checkJournals(project)));
+  await checkTracker(project, adapters, note);
+  await checkRoles(project, adapters, note);
+
+  const services = await adapters.services();
+  if (failed(services)) note('git', services);
+  else await checkRepository(project, services, note, unwritable);
+  return found;
+}
+
+async function checkRoles(
+  { settings }: Project,
+  { agent, instructions }: Adapters,
+  note: Note,
+): Promise<void> {
+  const roles = [...new Set([...ticketRoles(settings), ...Object.keys(settings.roles)])];
+  for (const { role, result } of await checkAgents({ settings, agent }, roles)) {
+    const name = settings.roles[role]?.agent ? `agent of ${role}` : 'agent';
+    note(name, failed(result) ? result : (result?.summary ?? 'manual: a person does the implementing'));
+  }
+  const problem = await checkInstructions({ instructions }, roles);
+  if (problem) note('instructions', problem);
+}
+
+async function checkJournals(project: Project): Promise<Result<string>> {
+  const journals = await checkedJournals(project);
+  if (failed(journals)) return journals;
+  return (
+    journals.damaged[0]?.failure ??
+    `${plural(journals.readable.length, 'active ticket')}; tflo's folders are writable`
+  );
+}
+
+async function checkTracker({ settings }: Project, adapters: Adapters, note: Note): Promise<void> {
+  const board = await readBoard(await adapters.tracker());
+  if (failed(board)) return note('tracker', board);
+  const lists = workingLists(board, settings.tracker.lists);
+  note(
+    'tracker',
+    failed(lists)
+      ? lists
+      : settings.tracker.kind === 'github'
+        ? `GitHub Issues of ${board.name}, with ${plural(board.cards.length, 'open issue')}; tflo acts as ${board.me.name}`
+        : `${settings.tracker.kind} board "${board.name}", with ${plural(board.cards.length, 'open card')}`,
+  );
+  for (const { reason } of board.unreadable)
+    note('ticket', failure('damaged', reason, 'tflo skips it until it is mended.'));
+}
+
+async function checkRepository(
+  project: Project,
+  services: Services,
+  note: Note,
+  unwritable: Failure | undefined,
+): Promise<void> {
+  const { repository, settings } = services;
+  const [identity, base, forge] = await Promise.all([
+    repository.identity(),
+    repository.freshBase(settings.base),
+    checkForge(services),
+  ]);
+  const from = repository.remote ? `fetched from ${repository.remote.name}` : 'local, as there is no remote';
+  note(
+    'git',
+    failed(identity)
+      ? identity
+      : failed(base)
+        ? base
+        : `The base is ${base.branch}, ${from}; commits are by ${identity.name}`,
+  );
+  if (settings.shared && !unwritable)
+    note('shared', await (await import('../store/remote/remote-access.ts')).checkSharing(services));
+  note('forge', failed(forge) ? forge : forge.summary);
+  if (settings.checks.test === undefined) {
+    note(
+      'checks',
+      failure(
+        'settings',
+        'No test command is set, so no change can be proven.',
+        'Run `tflo init`, or set "checks.test" in tflo.json.',
+      ),
+    );
+  }
+  // The trial commit would run a hook that an agent planted.
+  const untrusted = await refuseUnacceptedChanges(services);
+  if (untrusted) note('hooks', untrusted);
+  else if (!failed(base) && !failed(identity) && !unwritable)
+    await tryChecksOnBase(project, services, base.commit, note);
+}

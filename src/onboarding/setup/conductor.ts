@@ -1,0 +1,33 @@
+// What setting the conductor up writes into tflo.json.
+import { failed } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import { withoutTraces } from './without-traces.ts';
+
+export const conductorSwitches = ['dispatch', 'merge'] as const;
+
+/** A switch that is left out stays as tflo.json has it, or is written as false. */
+export type ConductorChoice = Partial<Record<(typeof conductorSwitches)[number], boolean>>;
+
+/** `project` has the tracker as it will be. */
+export async function conductorValues(
+  project: Project,
+  choice: ConductorChoice,
+): Promise<{ values: object; warnings: string[] }> {
+  const switches = Object.fromEntries(
+    conductorSwitches.map((key) => [key, choice[key] ?? project.settings.conductor[key]]),
+  );
+  if (project.settings.conductor.triageFrom !== undefined) return { values: switches, warnings: [] };
+  const board = await withoutTraces(project, async (adapters) => {
+    const tracker = await adapters.tracker();
+    return failed(tracker) ? tracker : tracker.board();
+  });
+  if (failed(board)) {
+    const warning = `"conductor.triageFrom" is not set. ${board.cause} ${board.fix} \`tflo init --conductor\` then sets it.`;
+    return { values: switches, warnings: [warning] };
+  }
+  const highest = [...board.cards, ...board.unreadable]
+    .map(({ id }) => Number(id))
+    .filter((number) => Number.isSafeInteger(number + 1))
+    .reduce((a, b) => Math.max(a, b), 0);
+  return { values: { ...switches, triageFrom: highest + 1 }, warnings: [] };
+}

@@ -1,0 +1,154 @@
+// Turns set-up's choices into a draft, which changes nothing, and writes a draft.
+import { mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
+import type { KnownKind } from '../../model/agents.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { ListNames } from '../../model/lists.ts';
+import { ticketsFolder, settingsFile, type Project } from '../../model/project.ts';
+import type { CheckSetting, Settings } from '../../model/settings.ts';
+import { parseSettings } from '../../settings/parse.ts';
+import { diskFailure, exists, ifExists, writeAtomically } from '../../support/files.ts';
+import { decodeText, encodeText, type TextFormat } from '../../support/text-file.ts';
+import { draftWorkflow, type WorkflowDraft } from './actions.ts';
+import { conductorValues, type ConductorChoice } from './conductor.ts';
+import { previewLabels, type LabelPlan } from './labels.ts';
+
+export interface Choices {
+  tracker?: { kind: 'local' | 'github' } | { kind: 'trello'; board: string; lists?: ListNames };
+  agent?: { kind: KnownKind | 'manual' };
+  checks?: Record<string, CheckSetting>;
+  /** The checks may depend on it, so it goes wherever they go. */
+  build?: string;
+  titles?: Partial<Settings['titles']>;
+  /** For each role, the file that becomes its `instructions`. */
+  personas?: Record<string, string>;
+  /** Sets the conductor up. */
+  conductor?: ConductorChoice;
+  /** The same, with the GitHub Actions workflow and `shared`. */
+  actions?: boolean;
+}
+
+export interface Draft {
+  file: string;
+  /** The file's text when the draft was made. */
+  before: string;
+  text: string;
+  isChanged: boolean;
+  format: TextFormat;
+  settings: Settings;
+  /** Those that are missing. `createLabels` takes the plan, once the draft is written. */
+  labels: { names: string[]; plan: LabelPlan };
+  workflow?: WorkflowDraft;
+  /** Each with its fix. */
+  warnings: string[];
+}
+
+type Edit = [at: string[], value: unknown];
+
+/** tflo.json with these choices made. Its comments, and whatever the choices do not touch, stay. */
+export async function draftSetup(project: Project, choices: Choices): Promise<Result<Draft>> {
+  const { text: before, format } = await currentText(project);
+  const basics = edited(parseTree(before) ? before : `${before}{}\n`, basicEdits(project, choices));
+  // The conductor's settings depend on the tickets, and so on the tracker that was just chosen.
+  const chosen = parseSettings(basics);
+  if (failed(chosen)) return chosen;
+  const switches = choices.conductor ?? (choices.actions ? {} : undefined);
+  const conductor = switches && (await conductorValues({ ...project, settings: chosen }, switches));
+  const text = edited(basics, [
+    ...editsOf('conductor', conductor?.values),
+    ...(choices.actions ? [[['shared'], true] satisfies Edit] : []),
+  ]);
+  const settings = parseSettings(text);
+  if (failed(settings)) return settings;
+
+  const workflow = choices.actions ? await draftWorkflow({ ...project, settings }) : undefined;
+  if (failed(workflow)) return workflow;
+  const { warnings, ...labels } = await previewLabels({ ...project, settings }, holds(text, ['conductor']));
+  return {
+    file: path.join(project.folder, settingsFile),
+    before,
+    text,
+    isChanged: text !== before,
+    format,
+    settings,
+    labels,
+    workflow,
+    warnings: [...(conductor?.warnings ?? []), ...warnings, ...(workflow?.warnings ?? [])],
+  };
+}
+
+function editsOf(key: string, values: object = {}): Edit[] {
+  return Object.entries(values).map(([name, value]) => [[key, name], value]);
+}
+
+function basicEdits(
+  project: Project,
+  { tracker, agent, checks = {}, build, titles, personas = {} }: Choices,
+): Edit[] {
+  // Another kind of agent takes other keys, so then the whole object is replaced.
+  const isNewAgent = agent && agent.kind !== project.settings.agent.kind;
+  const agentEdits: Edit[] = isNewAgent ? [[['agent'], agent]] : editsOf('agent', agent);
+  // A board means something else to another tracker.
+  const dropsBoard =
+    tracker && tracker.kind !== project.settings.tracker.kind && project.settings.tracker.board;
+  // Writing a check again would drop the comments inside it.
+  const newChecks = Object.entries(checks).filter(
+    ([name, check]) => !isDeepStrictEqual(check, project.settings.checks[name]),
+  );
+  const buildEdits: Edit[] = build === undefined ? [] : [[['build'], build]];
+  return [
+    ...editsOf('tracker', dropsBoard ? { board: undefined, ...tracker } : tracker),
+    ...agentEdits,
+    ...buildEdits,
+    ...editsOf('checks', Object.fromEntries(newChecks)),
+    ...editsOf('titles', titles),
+    ...Object.entries(personas).map(([role, file]): Edit => [['roles', role, 'instructions'], file]),
+  ];
+}
+
+function edited(text: string, edits: Edit[]): string {
+  const formattingOptions = {
+    insertSpaces: !/^\t/m.test(text),
+    tabSize: /^( +)"/m.exec(text)?.[1]?.length ?? 2,
+  };
+  return edits.reduce(
+    (sofar, [at, value]) => applyEdits(sofar, modify(sofar, at, value, { formattingOptions })),
+    text,
+  );
+}
+
+export function holds(text: string, keys: string[]): boolean {
+  const tree = parseTree(text);
+  return tree !== undefined && findNodeAtLocation(tree, keys) !== undefined;
+}
+
+export async function writeSetup(
+  project: Project,
+  { file, before, text, isChanged, format, settings, workflow }: Draft,
+): Promise<Result> {
+  try {
+    // A person may take long over the question, and edit meanwhile.
+    const changed =
+      (isChanged && (await currentText(project)).text !== before && file) ||
+      (workflow?.state === 'new' && (await exists(workflow.file)) && workflow.file);
+    if (changed)
+      return failure(
+        'busy',
+        `${changed} has changed meanwhile, so nothing was written.`,
+        'Run `tflo init` again.',
+      );
+    if (isChanged) await writeAtomically(file, encodeText(text, format));
+    if (workflow?.state === 'new') await writeAtomically(workflow.file, workflow.text);
+    if (settings.tracker.kind === 'local')
+      await mkdir(path.join(project.folder, ticketsFolder), { recursive: true });
+    return undefined;
+  } catch (error) {
+    return diskFailure(error);
+  }
+}
+
+export async function currentText({ folder }: Project): Promise<{ text: string; format: TextFormat }> {
+  return decodeText((await ifExists(readFile(path.join(folder, settingsFile)))) ?? Buffer.alloc(0));
+}

@@ -1,0 +1,101 @@
+// The labels that set-up creates on the tracker and the forge.
+import { failed, type Result } from '../../model/failure.ts';
+import {
+  isForIssues,
+  isForPulls,
+  labelIds,
+  labelName,
+  type LabelId,
+  type LabelSpec,
+} from '../../model/labels.ts';
+import type { Project } from '../../model/project.ts';
+import { withoutTraces } from './without-traces.ts';
+
+/** Purple starts work and blue a comment; green goes on, and red waits for a person. */
+const looks: Record<LabelId, [LabelSpec['colour'], description: string]> = {
+  'needs-triage': ['blue', 'tflo sets its type and size, and notes likely duplicates'],
+  'enrich-agent': ['blue', 'tflo comments with criteria and the code concerned'],
+  'plan-agent': ['blue', 'tflo splits it into parts, with their dependencies'],
+  'review-agent': ['blue', 'tflo posts a review with comments on lines'],
+  'security-agent': ['blue', 'tflo reviews its security, and sends the details to the security channel'],
+  agent: ['purple', 'tflo implements it, proves it and opens a pull request'],
+  'research-agent': ['purple', 'tflo works on it as research'],
+  'design-agent': ['purple', 'tflo works on it as a design'],
+  'docs-agent': ['purple', 'tflo works on it as documentation'],
+  'refactor-agent': ['purple', 'tflo works on it as a refactoring'],
+  'test-agent': ['purple', 'tflo works on it, and may change only tests'],
+  'needs-rework': ['yellow', 'tflo answers the review or the failed checks, proves it again and pushes'],
+  triaged: ['green', 'tflo has set its type and size'],
+  'merge-ready': ['green', "It is in tflo's merge queue"],
+  'needs-restack': ['red', 'It conflicts with its base. tflo holds it until a person removes this label'],
+  'needs-human': ['red', 'tflo holds it until a person removes this label'],
+  'complexity:small': ['sky', 'A small change'],
+  'complexity:medium': ['sky', 'A change of medium size'],
+  'complexity:large': ['sky', 'A large change, which tflo does not start by itself'],
+};
+
+export interface LabelReport {
+  /** Each once, though GitHub's issues and pull requests share their labels. */
+  names: string[];
+  warnings: string[];
+}
+
+/** Which of them are concerned, and whether they get the conductor's labels or only those of the lists. */
+export interface LabelPlan {
+  tracker: boolean;
+  forge: boolean;
+  hasConductor: boolean;
+}
+
+/** `project` has the settings as they will be. The plan leaves out whatever lacks nothing or cannot be reached. */
+export async function previewLabels(
+  project: Project,
+  hasConductor: boolean,
+): Promise<LabelReport & { plan: LabelPlan }> {
+  const tracker = hasConductor || project.settings.tracker.kind === 'github';
+  const found = await ensure(project, { tracker, forge: hasConductor, hasConductor }, true);
+  const lacks = (names: Result<string[]>) => !failed(names) && names.length > 0;
+  return { ...reportOf(found), plan: { tracker: lacks(found[0]), forge: lacks(found[1]), hasConductor } };
+}
+
+export async function createLabels(project: Project, plan: LabelPlan): Promise<LabelReport> {
+  return reportOf(await ensure(project, plan, false));
+}
+
+type Outcomes = [tracker: Result<string[]>, forge: Result<string[]>];
+
+async function ensure(project: Project, plan: LabelPlan, isPreview: boolean): Promise<Outcomes> {
+  if (!plan.tracker && !plan.forge) return [[], []];
+  const specs = (isWanted: (id: LabelId) => boolean) =>
+    labelIds
+      .filter((id) => plan.hasConductor && isWanted(id))
+      .map((id) => ({
+        name: labelName(id, project.settings.conductor.labels),
+        colour: looks[id][0],
+        description: looks[id][1],
+      }));
+
+  return withoutTraces(project, async (adapters) => {
+    async function onTracker() {
+      const tracker = await adapters.tracker();
+      return failed(tracker) ? tracker : tracker.ensureLabels(specs(isForIssues), { isPreview });
+    }
+    async function onForge() {
+      const services = await adapters.services();
+      const forge = failed(services) ? services : await services.forge();
+      return failed(forge) ? forge : (forge.pulls?.ensureLabels(specs(isForPulls), { isPreview }) ?? []);
+    }
+    // In turn, since both may be one repository.
+    return [plan.tracker ? await onTracker() : [], plan.forge ? await onForge() : []];
+  });
+}
+
+function reportOf(outcomes: Outcomes): LabelReport {
+  const warnings = outcomes
+    .filter(failed)
+    .map(({ cause, fix }) => `Some labels may be missing. ${cause} ${fix} \`tflo init\` then creates them.`);
+  return {
+    names: [...new Set(outcomes.flatMap((names) => (failed(names) ? [] : names)))],
+    warnings: [...new Set(warnings)],
+  };
+}

@@ -1,0 +1,114 @@
+// For `doctor`: runs the setup and the checks on the base, and tries a commit, all in a throwaway branch.
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { gateEnvironmentFor } from '../effects/gate/environment.ts';
+import { titleFor } from '../effects/pull-request/titles.ts';
+import { isGreen } from '../gate/checks/outcomes.ts';
+import { runSession } from '../gate/checks/session.ts';
+import type { CheckResult } from '../gate/checks/types.ts';
+import { howItEnded, subjectOf } from '../gate/wording.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
+import type { Worktree } from '../model/ports/git.ts';
+import type { Scope } from '../model/ports/processes.ts';
+import type { Project } from '../model/project.ts';
+import { resultSources } from '../model/proof.ts';
+import type { Services } from '../model/services.ts';
+import { checksOf } from '../model/settings.ts';
+import { prepareMemory } from '../store/layout.ts';
+import { removeAll } from '../support/files.ts';
+import { withLock } from '../support/lock.ts';
+import { clipMiddle, digest } from '../support/text.ts';
+import { duration } from '../support/time.ts';
+
+export type Note = (name: string, result: Result<string>) => void;
+
+export async function tryChecksOnBase(
+  project: Project,
+  services: Services,
+  commit: string,
+  note: Note,
+): Promise<void> {
+  const { layout, host, folder } = project;
+  // The same names each time, so that what a killed `doctor` left is cleared by the next.
+  const holder = `doctor${digest(folder)}`;
+  const branch = `tflo-doctor-${digest(folder).slice(0, 6)}`;
+  const scope = { marker: holder, signal: host.signal };
+  const logs = layout.doctor;
+  const logFile = (name: string) => path.join(logs, `${name}.log`);
+
+  async function clear(): Promise<Result> {
+    await services.processes.sweep(holder);
+    const problem = await services.worktrees.release('work', holder);
+    const head = await services.repository.branchHead(branch);
+    return problem ?? (head === undefined ? undefined : services.repository.deleteBranch(branch, head));
+  }
+
+  async function run(): Promise<Result> {
+    const acquired = await services.worktrees.acquire({
+      pool: 'work',
+      holder,
+      commit,
+      branch,
+      scope,
+      logFile: logFile('setup'),
+    });
+    if (failed(acquired)) return acquired;
+    const onActivity = (text: string) => host.onProgress({ kind: 'activity', id: '', text });
+    const environment = {
+      ...gateEnvironmentFor(services, { holder, scope, logFile, onActivity }),
+      checkOut: () => Promise.resolve(acquired),
+    };
+    const trials = await runSession(environment, {
+      tree: 'base',
+      commit,
+      checks: checksOf(services.settings),
+    });
+    if (failed(trials)) return trials;
+    for (const trial of new Set(trials.values())) note(`check ${trial.run.name}`, describeTrial(trial, logs));
+    note('commit', await tryCommit(services, acquired.worktree, scope));
+    return undefined;
+  }
+
+  await prepareMemory(layout);
+  const problem = await withLock(
+    layout.lock('doctor'),
+    async () => {
+      await removeAll(logs);
+      const result = (await clear()) ?? (await run());
+      return (await clear()) ?? result;
+    },
+    { signal: host.signal },
+  );
+  if (problem) note('worktree', problem);
+}
+
+function describeTrial({ run, repeat = run }: CheckResult, logs: string): Result<string> {
+  if (isGreen(repeat)) {
+    const results =
+      run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
+    return `\`${run.command}\` passes on the base${isGreen(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
+  }
+  const fix = `Mend that on the base, or the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
+  return failure(
+    'refused',
+    `On the base, ${subjectOf(repeat)} ${howItEnded(repeat)}.\n${clipMiddle(repeat.output, 800)}`.trim(),
+    fix,
+  );
+}
+
+async function tryCommit({ settings }: Services, worktree: Worktree, scope: Scope): Promise<Result<string>> {
+  await writeFile(
+    path.join(worktree.dir, 'tflo-doctor.txt'),
+    'A trial commit by tflo doctor. It is thrown away.\n',
+  );
+  const message = titleFor(settings.titles.commit, { id: '1', type: 'code', title: 'try a commit' });
+  const result = await worktree.commit(message, { scope });
+  if (failed(result)) return result;
+  if ('commit' in result) return `A trial commit, "${message}", was accepted`;
+  const cause = `The ${result.refusedBy} hook refuses a harmless commit:\n${clipMiddle(result.output, 800)}`;
+  return failure(
+    'refused',
+    cause,
+    'Make the hook work in a fresh worktree; "setup" and "copy" in tflo.json can give it what it needs.',
+  );
+}

@@ -1,0 +1,127 @@
+// `backfill`: adopts work that a person began by hand.
+import { failed, failure, type Result } from '../model/failure.ts';
+import { notify } from '../model/host.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
+import type { Services } from '../model/services.ts';
+import type { RunSpec } from '../model/state.ts';
+import type { Ticket, TicketType } from '../model/ticket.ts';
+import type { RunView } from '../model/views.ts';
+import { ticketRoles } from '../playbooks/catalogue.ts';
+import { asPeopleSeeIt } from '../playbooks/envelope.ts';
+import { maxDiffLength } from '../playbooks/prompt-limits.ts';
+import { assembleStory } from '../playbooks/story.ts';
+import { artifactsIn } from '../store/artifacts.ts';
+import { diskFailure } from '../support/files.ts';
+import { blocks, bullets, code, section } from '../support/markdown.ts';
+import { oneLine, shortId } from '../support/text.ts';
+import { pickCard } from '../triage/pick.ts';
+import { journalsBeforeClaiming } from './before-command.ts';
+import { claimAndRun, previewOf } from './claim.ts';
+import { namedCommit } from './named-commit.ts';
+import { preflight, workingLists } from './preflight.ts';
+import { readBoard } from './ranked-board.ts';
+import { openQuestion } from './start.ts';
+
+export interface BackfillOptions {
+  ticket: string;
+  /** Default: what is checked out. */
+  branch?: string;
+  type?: TicketType;
+}
+
+export function backfill(project: Project, options: BackfillOptions): Promise<Result<RunView>> {
+  return backfillOrThrow(project, options).catch(diskFailure);
+}
+
+async function backfillOrThrow(project: Project, options: BackfillOptions): Promise<Result<RunView>> {
+  const { settings, host } = project;
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const journals = await journalsBeforeClaiming(project, services);
+  if (failed(journals)) return journals;
+  const asking = await openQuestion(project, journals);
+  if (asking) return asking;
+  const tracker = await services.tracker();
+  if (failed(tracker)) return tracker;
+  const [board, base] = await Promise.all([
+    readBoard(tracker),
+    preflight(project, services, { roles: ticketRoles(settings), needsForge: true }),
+  ]);
+  if (failed(board)) return board;
+  if (failed(base)) return base;
+  const lists = workingLists(board, settings.tracker.lists);
+  if (failed(lists)) return lists;
+  const card = pickCard(board, options.ticket);
+  if (failed(card)) return card;
+  const found = await findWork(project, services, options.branch, base);
+  if (failed(found)) return found;
+
+  const preview = previewOf(card, base, options.type);
+  notify(
+    host,
+    `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are no part of it.`,
+  );
+  const beforeClaim = (work: RunSpec, ticket: Ticket) => describeWork(project, work, ticket, found);
+  return claimAndRun(project, services, {
+    tracker,
+    board,
+    card,
+    lists,
+    preview,
+    ...found,
+    stopAfter: 'implementing',
+    beforeClaim,
+  });
+}
+
+async function findWork(
+  project: Project,
+  { repository }: Services,
+  branch: string | undefined,
+  base: { branch: string; commit: string },
+) {
+  const from = oneLine(branch ?? (await repository.currentBranch()) ?? 'HEAD');
+  const commit = await namedCommit(project, repository, branch ?? 'HEAD');
+  if (failed(commit)) return commit;
+  const baseCommit = await repository.mergeBase(base.commit, commit);
+  if (baseCommit === undefined || baseCommit === commit)
+    return failure(
+      'usage',
+      baseCommit === undefined
+        ? `${from} and ${base.branch} share no history.`
+        : `${from} has no commits that ${base.branch} lacks, so there is nothing to adopt.`,
+      'Commit your work on a branch of its own, and name that with --branch.',
+    );
+  const [files, patch] = await Promise.all([
+    repository.changedFiles(baseCommit, commit),
+    repository.patch(baseCommit, commit, maxDiffLength),
+  ]);
+  if (failed(files)) return files;
+  return failed(patch)
+    ? patch
+    : { baseCommit, adopted: { from, commit }, paths: files.map(({ path }) => path), patch };
+}
+
+/** From the card and the diff alone. Where there is an agent, its clarifier then writes a fuller brief. */
+async function describeWork(
+  { layout }: Project,
+  { id, adopted }: RunSpec,
+  ticket: Ticket,
+  { paths, patch }: { paths: string[]; patch: string },
+) {
+  const artifacts = artifactsIn(layout.ticket(id));
+  const scope = blocks(
+    `Begun by hand on ${code(adopted?.from ?? '')}, in:`,
+    bullets(paths.slice(0, 100).map((path) => code(path))),
+  );
+  await artifacts.write('adopted.diff', patch);
+  await artifacts.write(
+    'brief.md',
+    blocks(
+      '# Brief',
+      section('Objective', asPeopleSeeIt(ticket.description).trim() || ticket.title),
+      section('Scope', scope),
+    ),
+  );
+  await artifacts.write('story.md', assembleStory(ticket).text);
+}

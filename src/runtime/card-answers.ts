@@ -1,0 +1,39 @@
+import { isQuestionMarker, needsNote } from '../model/escalation.ts';
+import type { Request } from '../model/event.ts';
+import { failed } from '../model/failure.ts';
+import type { Services } from '../model/services.ts';
+import type { State } from '../model/state.ts';
+import { oneLine } from '../support/text.ts';
+import { answerIn } from '../triage/card-answer.ts';
+import { commentKey } from '../triage/comments.ts';
+
+/** The answer that a member of the board has left on the card, or what keeps tflo from taking one. */
+export async function answerOnCard(
+  services: Services,
+  { work, escalation, pending }: State,
+): Promise<Request | { problem: string } | undefined> {
+  // Until the question is on the card, any reply there is to an earlier one.
+  const isPosted = !pending.some(
+    ({ effect }) => effect.kind === 'comment' && isQuestionMarker(effect.marker),
+  );
+  if (!work.card || !escalation || !isPosted) return undefined;
+  const tracker = await services.tracker(work.card.source);
+  const ticket = failed(tracker) ? tracker : await tracker.ticket(work.card.key);
+  if (failed(ticket))
+    return { problem: `The card of ticket ${work.id} could not be read for an answer. ${ticket.cause}` };
+  const reply = answerIn(ticket.comments);
+  if (!reply) return undefined;
+  const options = escalation.options.map(({ id }) => id);
+  const about = `The card of ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
+  if (!options.includes(reply.option))
+    return { problem: `${about}, which is none of ${options.join(', ')}.` };
+  if (needsNote(escalation, reply.option) && !reply.note)
+    return { problem: `${about}, without the note that it needs.` };
+  return {
+    type: 'answer',
+    option: reply.option,
+    note: reply.note || undefined,
+    by: oneLine(reply.by, 60) || 'someone',
+    comment: commentKey(reply.comment),
+  };
+}

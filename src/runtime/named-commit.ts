@@ -1,0 +1,31 @@
+import { failure, type Result } from '../model/failure.ts';
+import type { Repository } from '../model/ports/git.ts';
+import type { Project } from '../model/project.ts';
+import { isInside } from '../support/files.ts';
+import { oneLine } from '../support/text.ts';
+
+/** The commit that a person means, here or on the remote. */
+export async function namedCommit(
+  { root, startedIn }: Project,
+  repository: Repository,
+  ref: string,
+): Promise<Result<string>> {
+  // tflo's git runs in the checkout, whose head is not the one that the person sees.
+  if (/^(HEAD\b|@)/.test(ref) && !isInside(root, startedIn))
+    return failure(
+      'usage',
+      `In a ticket's worktree, ${oneLine(ref, 80)} would be taken from the checkout at ${root}.`,
+      'Name a branch or a commit. `tflo verify` proves the ticket itself.',
+    );
+  const commit =
+    (await repository.resolve(ref)) ??
+    (repository.remote && (await repository.resolve(`${repository.remote.name}/${ref}`)));
+  return (
+    commit ??
+    failure(
+      'usage',
+      `"${oneLine(ref, 80)}" is not a commit or a branch of this repository.`,
+      'Check its spelling, or fetch it first.',
+    )
+  );
+}

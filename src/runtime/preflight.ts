@@ -1,0 +1,92 @@
+// What must hold before a card is touched, so that a failure leaves nothing half-claimed.
+import { access, constants } from 'node:fs/promises';
+import path from 'node:path';
+import { failed, failure, type Result } from '../model/failure.ts';
+import { findList, type ListNames } from '../model/lists.ts';
+import type { Project } from '../model/project.ts';
+import type { Services } from '../model/services.ts';
+import { agentOf } from '../model/settings.ts';
+import type { Board, BoardList } from '../model/ticket.ts';
+import { errorCode } from '../support/files.ts';
+import { tfloHome } from '../support/home.ts';
+
+export interface Base {
+  branch: string;
+  commit: string;
+  branches: string[];
+}
+
+/** The done list is needed only if the settings name one, as then its absence is a slip. */
+export function workingLists(
+  board: Board,
+  names: ListNames,
+): Result<{ doing: BoardList; review: BoardList }> {
+  const todo = findList(board.lists, 'todo', names);
+  const doing = findList(board.lists, 'doing', names);
+  const review = findList(board.lists, 'review', names);
+  const done = names.done === undefined ? undefined : findList(board.lists, 'done', names);
+  if (failed(todo)) return todo;
+  if (failed(doing)) return doing;
+  if (failed(review)) return review;
+  return failed(done) ? done : { doing, review };
+}
+
+export async function checkForge(services: Services): Promise<Result<{ summary: string }>> {
+  const forge = await services.forge();
+  return failed(forge) ? forge : forge.check();
+}
+
+export async function checkFolders({ layout, host }: Project): Promise<Result> {
+  const home = tfloHome(host.env);
+  return (
+    (await checkWritable(layout.dir, 'Make it writable, or set "memory.dir" in tflo.json.')) ??
+    checkWritable(home, 'Make it writable, or set TFLO_HOME to another folder.')
+  );
+}
+
+export async function checkWritable(folder: string, fix: string): Promise<Result> {
+  try {
+    // The final separator makes a plain file of that name fail too.
+    await access(folder + path.sep, constants.W_OK);
+    return undefined;
+  } catch (error) {
+    const parent = path.dirname(folder);
+    if (errorCode(error) === 'ENOENT' && parent !== folder) return checkWritable(parent, fix);
+    return failure('disk', `tflo cannot write in ${folder} (${errorCode(error) ?? 'unknown error'}).`, fix);
+  }
+}
+
+/** Each agent that these roles have, asked once, under the first role that has it. */
+export async function checkAgents(services: Pick<Services, 'settings' | 'agent'>, roles: readonly string[]) {
+  const keyOf = (role: string) => JSON.stringify(agentOf(services.settings, role));
+  const distinct = roles.filter(
+    (role, index) => roles.findIndex((other) => keyOf(other) === keyOf(role)) === index,
+  );
+  return Promise.all(
+    distinct.map(async (role) => ({ role, result: await (await services.agent(role))?.check() })),
+  );
+}
+
+export async function checkInstructions(
+  services: Pick<Services, 'instructions'>,
+  roles: readonly string[],
+): Promise<Result> {
+  return (await Promise.all(roles.map((role) => services.instructions(role)))).find(failed);
+}
+
+/** Asks everything at once, and gives the first failure or the freshly fetched base. */
+export async function preflight(
+  project: Project,
+  services: Services,
+  { roles, needsForge }: { roles: readonly string[]; needsForge: boolean },
+): Promise<Result<Base>> {
+  const [base, agents, ...others] = await Promise.all([
+    services.repository.freshBase(services.settings.base),
+    checkAgents(services, roles),
+    checkFolders(project),
+    checkInstructions(services, roles),
+    services.repository.identity(),
+    needsForge ? checkForge(services) : undefined,
+  ]);
+  return [...others.slice(0, -1), ...agents.map(({ result }) => result), others.at(-1)].find(failed) ?? base;
+}

@@ -1,0 +1,90 @@
+import path from 'node:path';
+import { spendingOf, unreportedIn } from '../model/budget.ts';
+import type { Entry, Transition } from '../model/entry.ts';
+import type { Layout } from '../model/layout.ts';
+import { nextAction } from '../model/next-action.ts';
+import { isNews } from '../model/progress.ts';
+import type { State } from '../model/state.ts';
+import { currentStep, stepsOf } from '../model/steps.ts';
+import type { Condition, StepView, TicketView, TransitionView } from '../model/views.ts';
+import { maxAttempts } from '../model/work.ts';
+import { lastOf } from '../store/journal-index.ts';
+import { newsInTail } from '../store/journal-tail.ts';
+
+export function transitionView({ seq, at, event, from, to, step, message }: Transition): TransitionView {
+  return { seq, at, event, from, to, step, message };
+}
+
+export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: boolean): TicketView {
+  const { state } = lastOf(entries);
+  const { work, hold, escalation } = state;
+  const { rework } = work;
+  const next = nextAction(state, isOwned);
+  const { ms: spentMs, ...usage } = spendingOf(state);
+  return {
+    id: work.id,
+    kind: work.kind,
+    playbook: work.playbook.name,
+    ending: work.playbook.ending,
+    title: work.title,
+    url: work.url ?? null,
+    type: work.type,
+    phase: state.phase,
+    condition: conditionOf(state, isOwned),
+    step: currentStep(state) ?? null,
+    attempt: state.attempt,
+    maxAttempts,
+    branch: work.branch,
+    base: work.base,
+    worktree: state.worktree ?? null,
+    next: next.advice,
+    nextCommand: next.command ?? null,
+    escalation,
+    outcome: state.outcome,
+    subject: work.subject?.kind,
+    rework: rework && { kind: rework.kind, count: rework.count, pull: rework.pull, branch: rework.branch },
+    fate: state.fate,
+    branchKept: state.isBranchKept,
+    problem:
+      (hold && 'failure' in hold ? hold.failure : undefined) ??
+      state.pending.find(({ deferred }) => deferred)?.deferred,
+    waitingUntil: hold?.kind === 'waiting' ? hold.until : undefined,
+    steps: stepViews(layout, state, isOwned && !hold),
+    gateRuns: state.gateRuns,
+    usage,
+    spentMs,
+    unreported: unreportedIn(state),
+    folder: layout.ticket(work.id),
+    recent: entries.filter(isNews).slice(-newsInTail).map(transitionView),
+  };
+}
+
+function conditionOf({ phase, hold }: State, isOwned: boolean): Condition {
+  if (phase === 'idle') return 'ended';
+  if (phase === 'escalated') return 'escalated';
+  if (hold?.kind === 'person') return 'by-hand';
+  if (hold?.kind === 'paused' || hold?.kind === 'stopped') return hold.kind;
+  if (!isOwned) return 'interrupted';
+  return hold ? 'waiting' : 'running';
+}
+
+function stepViews(layout: Layout, state: State, isRunning: boolean): StepView[] {
+  const { work, steps, phase, attempt } = state;
+  // A rework begins with the steps of the round before.
+  const isReviewOld = work.rework !== undefined && phase === 'implementing' && attempt === 1;
+  return stepsOf(state).map(({ id, label, produces, judges }) => {
+    const record = steps[id];
+    const { spentMs = 0, usage = {} } = record ?? {};
+    const { status = 'waiting', summary = null } = (judges && isReviewOld ? undefined : record) ?? {};
+    return {
+      id,
+      label,
+      phase: judges ? 'verifying' : 'implementing',
+      status: status === 'running' && !isRunning ? 'interrupted' : status,
+      summary,
+      artifact: status === 'done' && produces ? path.join(layout.ticket(work.id), produces) : null,
+      spentMs,
+      usage,
+    };
+  });
+}

@@ -1,0 +1,88 @@
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  parseTree,
+  printParseErrorCode,
+  type Node,
+  type ParseError,
+} from 'jsonc-parser';
+import { failure, type Failure, type Result } from '../model/failure.ts';
+import { settingsSchema, type Settings } from '../model/settings.ts';
+import { firstFlaw } from '../playbooks/validate.ts';
+import { oneLine } from '../support/text.ts';
+import { explainIssue } from './explain.ts';
+import { conductorFlaw } from './validate-conductor.ts';
+
+const maxLength = 200_000;
+const maxDepth = 50;
+
+/** `file` names the file in messages. An empty file, or one of comments alone, means the defaults. */
+export function parseSettings(text: string, file = 'tflo.json'): Result<Settings> {
+  const refuse = (offset: number, problem: string, fix: string): Failure =>
+    failure('settings', `${file}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${problem}`, fix);
+  if (text.length > maxLength)
+    return refuse(0, `the file is over ${maxLength} characters long.`, 'Check that it is the right file.');
+
+  const tooDeep = offsetPastDepth(text);
+  if (tooDeep !== undefined)
+    return refuse(tooDeep, `it is nested over ${maxDepth} deep.`, 'Close the brackets above this line.');
+
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const problem = printParseErrorCode(errors[0].error)
+      .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
+      .toLowerCase();
+    return refuse(
+      errors[0].offset,
+      `this is not valid JSON (${problem}).`,
+      'Mend that line. Names and text take straight double quotes; comments and trailing commas are allowed.',
+    );
+  }
+  const repeated = tree && repeatedKey(tree);
+  if (repeated)
+    return refuse(
+      repeated.offset,
+      `"${oneLine(String(repeated.value))}" is given twice.`,
+      'Keep one of them.',
+    );
+
+  const value: unknown = tree ? getNodeValue(tree) : {};
+  const result = settingsSchema.safeParse(value, { reportInput: true });
+  if (result.success) {
+    const flaw = firstFlaw(result.data) ?? conductorFlaw(result.data);
+    return flaw ? refuse(offsetOf(tree, flaw.path), flaw.problem, flaw.fix) : result.data;
+  }
+  // A misspelt key often explains a missing one.
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  if (!issue) throw result.error;
+  const { path, problem, fix } = explainIssue(issue, value);
+  return refuse(offsetOf(tree, path), problem, fix);
+}
+
+/** Where a key is, or else the nearest one above it that the file has. */
+function offsetOf(tree: Node | undefined, path: (string | number)[]): number {
+  const node = tree && findNodeAtLocation(tree, path);
+  if (!node) return tree && path.length > 0 ? offsetOf(tree, path.slice(0, -1)) : 0;
+  return node.parent?.type === 'property' ? node.parent.offset : node.offset;
+}
+
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const keys = type === 'object' ? children.map((property) => property.children?.[0]) : [];
+  const repeated = keys.find((key, index) => keys.findIndex((other) => other?.value === key?.value) < index);
+  return repeated ?? children.map(repeatedKey).find(Boolean);
+}
+
+/** The parser recurses, so depth is measured first, by the scanner, which does not. */
+function offsetPastDepth(text: string): number | undefined {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const first = text.charAt(scanner.getTokenOffset());
+    depth = Math.max(0, depth + Number(/[[{]/.test(first)) - Number(/[\]}]/.test(first)));
+    if (depth > maxDepth) return scanner.getTokenOffset();
+  }
+  return undefined;
+}

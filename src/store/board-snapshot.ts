@@ -1,0 +1,59 @@
+import type { Layout } from '../model/layout.ts';
+import { byPosition, type Board, type Card } from '../model/ticket.ts';
+import { mapInSlices } from '../support/collections.ts';
+import { readIfExists, writeAtomically } from '../support/files.ts';
+import { jsonIn } from '../support/json.ts';
+import { blocks, bullets, inline, section } from '../support/markdown.ts';
+import { redact } from '../support/secrets.ts';
+import { localDay, localTime } from '../support/time.ts';
+import { prepareMemory } from './layout.ts';
+
+const snapshotVersion = 1;
+
+export interface BoardSnapshot {
+  v: typeof snapshotVersion;
+  at: string;
+  /** Which tracker settings it was read with, so that it is never shown for another board. */
+  readWith: string;
+  board: Board;
+}
+
+/** Keeps the board twice: as Markdown for people, and as data for the Board view. */
+export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v'>): Promise<void> {
+  await prepareMemory(layout);
+  const options = { durable: false };
+  await writeAtomically(
+    layout.boardData,
+    redact(JSON.stringify({ v: snapshotVersion, ...snapshot })),
+    options,
+  );
+  await writeAtomically(layout.boardSnapshot, redact(await render(snapshot.board, snapshot.at)), options);
+  await prepareMemory(layout);
+}
+
+/** A snapshot is only a cache, so one that cannot be used is the same as none. */
+export async function loadBoard(layout: Layout, readWith: string): Promise<BoardSnapshot | undefined> {
+  const text = await readIfExists(layout.boardData).catch(() => undefined);
+  const snapshot = jsonIn(text) as Partial<BoardSnapshot> | null | undefined;
+  const isUsable = snapshot?.v === snapshotVersion && snapshot.readWith === readWith;
+  return isUsable ? (snapshot as BoardSnapshot) : undefined;
+}
+
+async function render(board: Board, at: string): Promise<string> {
+  const line = ({ id, title, labels }: Card) =>
+    `${id}: ${inline(title)}${labels.length > 0 ? ` (${inline(labels.join(', '))})` : ''}`;
+  const inOrder = board.cards.toSorted(byPosition);
+  const cards = await mapInSlices(inOrder, (card) => ({ listId: card.listId, text: line(card) }));
+  const lists = board.lists
+    .filter(({ archived }) => !archived)
+    .map((list) =>
+      section(
+        inline(list.name),
+        bullets(cards.filter(({ listId }) => listId === list.id).map(({ text }) => text)) || 'Empty.',
+      ),
+    );
+  const unreadable = bullets(
+    board.unreadable.map(({ title, reason }) => `${inline(title)}: ${inline(reason)}`),
+  );
+  return `${blocks(`# ${inline(board.name)}`, `As read on ${localDay(at)} at ${localTime(at)}.`, ...lists, section('Unreadable', unreadable))}\n`;
+}

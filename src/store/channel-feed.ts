@@ -1,0 +1,66 @@
+// A channel's messages, one JSON object a line, oldest first.
+import path from 'node:path';
+import * as z from 'zod';
+import { channels, type Channel } from '../model/channels.ts';
+import type { Result } from '../model/failure.ts';
+import type { Layout } from '../model/layout.ts';
+import { diskFailure, readIfExists, writeAtomically } from '../support/files.ts';
+import { parseJson } from '../support/json.ts';
+import { withLock } from '../support/lock.ts';
+import { prepareMemory } from './layout.ts';
+
+export const maxFeedMessages = 500;
+const maxFeedLength = 1_000_000;
+const lockTimeoutMs = 60_000;
+
+const entrySchema = z.object({
+  key: z.string(),
+  channel: z.enum(channels),
+  text: z.string(),
+  url: z.string().optional(),
+  isEscalation: z.boolean().optional(),
+  at: z.string(),
+  /** Set while the webhook has yet to get all of it. A long message goes in several pieces. */
+  unsent: z.object({ piecesSent: z.int().min(0), retryAt: z.string().optional() }).optional(),
+});
+
+export type FeedEntry = z.infer<typeof entrySchema>;
+
+/** The conductor's folder travels to the remote, where whoever can read the repository could read it. */
+export function feedFile(layout: Layout, channel: Channel): string {
+  return path.join(
+    channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels'),
+    `${channel}.jsonl`,
+  );
+}
+
+export async function readFeed(layout: Layout, channel: Channel): Promise<FeedEntry[]> {
+  const text = (await readIfExists(feedFile(layout, channel))) ?? '';
+  return text.split('\n').flatMap((line) => parseJson(line, entrySchema) ?? []);
+}
+
+/** `change` gives the new entries, or undefined to leave the file alone. */
+export async function changeFeed(
+  layout: Layout,
+  channel: Channel,
+  change: (entries: FeedEntry[]) => FeedEntry[] | undefined,
+): Promise<Result> {
+  async function work(): Promise<undefined> {
+    const entries = change(await readFeed(layout, channel));
+    if (entries) await writeAtomically(feedFile(layout, channel), newestThatFit(entries));
+    await prepareMemory(layout);
+  }
+  try {
+    await prepareMemory(layout);
+    return await withLock(layout.lock(`feed-${channel}`), work, { timeoutMs: lockTimeoutMs });
+  } catch (error) {
+    return diskFailure(error);
+  }
+}
+
+function newestThatFit(entries: readonly FeedEntry[]): string {
+  const lines = entries.slice(-maxFeedMessages).map((entry) => `${JSON.stringify(entry)}\n`);
+  let length = 0;
+  const lastLeftOut = lines.findLastIndex((line) => (length += line.length) > maxFeedLength);
+  return lines.slice(lastLeftOut + 1).join('');
+}

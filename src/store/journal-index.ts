@@ -1,0 +1,90 @@
+// Which tickets are active or recent, as empty files, so that nobody reads every journal to find out.
+// A ticket is listed before its first line is written and until after its last, so the list may name
+// one too many but never one too few. If it is lost, the journals are read instead.
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Entry } from '../model/entry.ts';
+import { failed, type Failure, type Result } from '../model/failure.ts';
+import type { Layout } from '../model/layout.ts';
+import { isActive } from '../model/work.ts';
+import { exists, listFolder, removeOldest, syncFolder } from '../support/files.ts';
+import { compareText } from '../support/text.ts';
+import { readJournal } from './journal.ts';
+
+const maxRecent = 20;
+
+export interface Journals {
+  /** Each ticket's entries, oldest first and never empty. The ticket that moved last comes first. */
+  readable: Entry[][];
+  damaged: { id: string; failure: Failure }[];
+}
+
+export function lastOf(entries: readonly Entry[]): Entry {
+  const last = entries.at(-1);
+  if (!last) throw new Error('A listed journal has no entries.');
+  return last;
+}
+
+export type Read = (file: string) => Promise<Result<{ entries: Entry[] }>>;
+
+export async function activeJournals(layout: Layout, read: Read = readJournal): Promise<Journals> {
+  const ids = await listFolder((await exists(layout.active)) ? layout.active : layout.tickets);
+  return readJournals(layout, ids, true, read);
+}
+
+export async function recentJournals(layout: Layout, read: Read = readJournal): Promise<Journals> {
+  // A crash just after a ticket's last line leaves it on the active list.
+  const ids = new Set([...(await listFolder(layout.recent)), ...(await listFolder(layout.active))]);
+  return readJournals(layout, [...ids], false, read);
+}
+
+async function readJournals(
+  layout: Layout,
+  ids: readonly string[],
+  wantsActive: boolean,
+  read: Read,
+): Promise<Journals> {
+  const found: Journals = { readable: [], damaged: [] };
+  for (const id of ids) {
+    const journal = await read(layout.journal(id));
+    if (failed(journal)) found.damaged.push({ id, failure: journal });
+    else if (journal.entries.length > 0 && isActive(lastOf(journal.entries).state) === wantsActive) {
+      found.readable.push(journal.entries);
+    }
+  }
+  found.readable.sort((a, b) => compareText(lastOf(b).at, lastOf(a).at));
+  return found;
+}
+
+export async function listAsActive(layout: Layout, id: string): Promise<void> {
+  await ensureActiveList(layout);
+  await writeFile(path.join(layout.active, id), '');
+  await syncFolder(layout.active);
+}
+
+export async function ensureActiveList(layout: Layout): Promise<void> {
+  if (await exists(layout.active)) return;
+  const { readable, damaged } = await activeJournals(layout);
+  const ids = [...readable.map((entries) => lastOf(entries).state.work.id), ...damaged.map(({ id }) => id)];
+  if (ids.length === 0) {
+    await mkdir(layout.active, { recursive: true });
+    return;
+  }
+  const draft = `${layout.active}-${process.pid}-${Date.now()}`;
+  await mkdir(draft, { recursive: true });
+  for (const id of ids) await writeFile(path.join(draft, id), '');
+  // If another process got there first, its list is as good.
+  await rename(draft, layout.active).catch(() => rm(draft, { recursive: true, force: true }));
+}
+
+/** For a ticket whose journal is about to leave this clone. */
+export async function unlist(layout: Layout, id: string): Promise<void> {
+  for (const list of [layout.active, layout.recent]) await rm(path.join(list, id), { force: true });
+}
+
+export async function listAsFinished(layout: Layout, id: string): Promise<void> {
+  await mkdir(layout.recent, { recursive: true });
+  await writeFile(path.join(layout.recent, id), '');
+  await rm(path.join(layout.active, id), { force: true });
+  await removeOldest(layout.recent, maxRecent);
+}

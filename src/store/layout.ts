@@ -1,0 +1,70 @@
+import path from 'node:path';
+import type { Layout, DataFolder } from '../model/layout.ts';
+import { listFolder, readIfExists } from '../support/files.ts';
+import { storedFolders } from './local/data-folder.ts';
+import { ignoreEverythingIn, repairView } from './local/memory-link.ts';
+
+/**
+ * Where tflo reads and writes each file that docs/files.md describes. With a store, these paths lead into
+ * it, so they stay valid while `memory.dir` is deleted. Without one, they are the paths that people see.
+ */
+export function layoutOf(dir: string, store?: DataFolder): Layout {
+  function at(name: string, ...parts: string[]): string {
+    if (!store || store.tracked.includes(name)) return path.join(dir, name, ...parts);
+    return path.join(storedFolders.includes(name) ? store.data : store.view, name, ...parts);
+  }
+  return {
+    dir,
+    store,
+    identity:
+      store && store.gitDir !== store.commonDir
+        ? path.join(path.dirname(store.commonDir), path.relative(store.root, dir))
+        : dir,
+    tickets: at('tickets'),
+    ticket: (id: string) => at('tickets', id),
+    journal: (id: string) => at('tickets', id, 'transitions.jsonl'),
+    index: at('index.md'),
+    learnings: at('learnings.md'),
+    runs: at('runs'),
+    proofs: at('proofs'),
+    gateCache: at('.state', 'gate-cache'),
+    conductor: at('conductor'),
+    gitHubCache: at('conductor', 'github-cache.json'),
+    lastPass: at('.state', 'last-pass.json'),
+    channels: at('channels'),
+    doctor: at('doctor'),
+    merges: at('merges'),
+    handoffs: at('handoffs'),
+    archive: at('archive'),
+    currentTicket: at('current-ticket.md'),
+    verifyLog: at('verify-log.md'),
+    boardSnapshot: at('board-snapshot.md'),
+    daily: (day: string) => at('daily', `${day}.md`),
+    boardData: at('.state', 'board.json'),
+    active: at('.state', 'active'),
+    recent: at('.state', 'recent'),
+    requests: (id: string) => at('.state', 'requests', id),
+    lock: (name: string) => at('.state', 'locks', name),
+    ticketLock: (id: string) => at('.state', 'locks', `ticket-${id}`),
+    shared: (name: string) => at('.state', 'shared', name),
+    processes: at('.state', 'processes'),
+  };
+}
+
+/** Call before the first write, and after adding an entry at the top of `memory.dir`. Git never sees the folder. */
+export function prepareMemory({ dir, store }: Layout): Promise<void> {
+  return store ? repairView(dir, store) : ignoreEverythingIn(dir);
+}
+
+/** Whether the folder holds files of the project's own, and tflo has not been at work in it. */
+export async function hasAnotherUse(dir: string): Promise<boolean> {
+  const names = path.basename(dir) === 'tflo' ? [] : await listFolder(dir);
+  if (
+    names.length === 0 ||
+    names.includes('.state') ||
+    (await readIfExists(path.join(dir, '.gitignore')))?.trim() === '*'
+  )
+    return false;
+  const own = [...Object.values(layoutOf(dir)), path.join(dir, 'daily')];
+  return names.some((name) => !name.startsWith('.') && !own.includes(path.join(dir, name)));
+}

@@ -1,0 +1,40 @@
+import { endingOf, type Escalation } from '../../model/escalation.ts';
+import type { State } from '../../model/state.ts';
+import { blocks, bullets, code, fenced, inline, section } from '../../support/markdown.ts';
+import { shortId } from '../../support/text.ts';
+
+export function renderEscalation(
+  { work, gateRuns }: State,
+  { question, why, confidence, options, ran, artifacts = [] }: Escalation,
+): string {
+  const history = gateRuns
+    .filter(({ pass }) => !pass)
+    .map(({ run, attempt, commit, findings }) =>
+      blocks(
+        `### Attempt ${attempt}, commit ${code(shortId(commit))}`,
+        bullets(findings.map((finding) => inline(finding))),
+        `The full output is in ${code(`gate/${run}/`)}.`,
+      ),
+    );
+  return blocks(
+    `# Ticket ${work.id} needs an answer`,
+    inline(work.title),
+    section('Question', inline(question)),
+    section('Why a person is needed', inline(why, 2000)),
+    section(
+      'What failed',
+      ran && blocks(`${code(ran.command)} ${endingOf(ran)}.`, ran.output.trim() && fenced(ran.output)),
+    ),
+    section('Artifacts so far', bullets(artifacts.map((name) => `[${name}](${name})`))),
+    section(
+      'Options',
+      bullets(
+        options.map(
+          ({ id, label, recommended }) => `${code(id)}: ${label}${recommended ? ' **(recommended)**' : ''}`,
+        ),
+      ),
+    ),
+    `Confidence in the recommendation: ${confidence}. Answer with ${code(`tflo answer OPTION --note "…" ${work.id}`)}.`,
+    section('Failure history', blocks(...history)),
+  );
+}

@@ -1,0 +1,17 @@
+/** Gives a function that runs the works with one key one after another. */
+export function keyedMutex() {
+  const lastOf = new Map<string, Promise<unknown>>();
+  return <T>(key: string, work: () => Promise<T>): Promise<T> => {
+    const turn = (lastOf.get(key) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (lastOf.get(key) === turn) lastOf.delete(key);
+    });
+    lastOf.set(key, turn);
+    return turn;
+  };
+}
+
+/** The same for works that all wait for each other. */
+export function oneAtATime() {
+  const inTurn = keyedMutex();
+  return <T>(work: () => Promise<T>) => inTurn('', work);
+}

@@ -1,0 +1,16 @@
+import { failed, type Result } from '../model/failure.ts';
+
+/** Callers share an answer while it is on its way, and for `ttlMs` after. It keeps the last `size`, and no failure. */
+export function memoize<T>({ size = Infinity, ttlMs = Infinity } = {}) {
+  const known = new Map<string, { answer: Promise<Result<T>>; untilMs: number }>();
+  return async (key: string, ask: () => Promise<Result<T>>): Promise<Result<T>> => {
+    const kept = known.get(key);
+    if (kept && Date.now() < kept.untilMs) return kept.answer;
+    const entry = { answer: ask(), untilMs: Infinity };
+    known.set(key, entry);
+    for (const old of [...known.keys()].slice(0, -size)) known.delete(old);
+    const answer = await entry.answer;
+    entry.untilMs = failed(answer) ? 0 : Date.now() + ttlMs;
+    return answer;
+  };
+}

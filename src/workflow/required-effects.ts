@@ -1,0 +1,80 @@
+// The effects that each phase needs on entry, given what is already done or asked for.
+import type { Effect } from '../model/effect.ts';
+import { questionMarker } from '../model/escalation.ts';
+import type { Event, EventOf } from '../model/event.ts';
+import { stepNamed } from '../model/steps.ts';
+import { isFinished, readySteps } from '../playbooks/interpreter.ts';
+import type { Context } from './reducers/context.ts';
+import { assumptionsComment, escalationComment } from './ticket-comments.ts';
+
+/** A restack has no step to run, but still needs its worktree. */
+export function isReadyToVerify(context: Context): boolean {
+  return isFinished(context) && context.worktree !== undefined && context.work.playbook.ending !== 'comment';
+}
+
+export function toImplement(context: Context): Effect[] {
+  const { work, pending } = context;
+  const isNew = (effect: Effect) =>
+    !pending.some((each) => JSON.stringify(each.effect) === JSON.stringify(effect));
+  const wanted = (): Effect[] => {
+    if (work.card && !context.isCardTaken) return [{ kind: 'take-card' }];
+    if (context.worktree === undefined) return [{ kind: 'prepare' }];
+    if (context.byHand) return [];
+    if (work.playbook.ending === 'comment' && isFinished(context)) return [{ kind: 'post' }];
+    return readySteps(context).map(({ id }) => ({ kind: 'run-step', step: id }));
+  };
+  return wanted().filter(isNew);
+}
+
+export function toEscalate(context: Context, { at }: Event): Effect[] {
+  if (context.work.kind === 'dispatch') return [];
+  const remember: Effect = { kind: 'remember', about: 'escalation' };
+  if (!context.work.card || !context.escalation) return [remember];
+  const marker = questionMarker(at);
+  return [{ kind: 'comment', marker, text: escalationComment(context, context.escalation) }, remember];
+}
+
+export function toPostAssumptions(context: Context, event: EventOf<'step-done'>): Effect[] {
+  const { work, steps } = context;
+  const { step = '', assumptions } = event;
+  if (!work.card || assumptions.length === 0) return [];
+  const marker = `assumptions-${work.marker.slice(0, 6)}-${step}-${steps[step]?.run ?? 1}`;
+  return [
+    {
+      kind: 'comment',
+      marker,
+      text: assumptionsComment(stepNamed(context, step)?.role ?? step, assumptions),
+    },
+  ];
+}
+
+/** The card is returned only after the release, when it is known whether the branch is kept. */
+export function toEnd({ work, outcome }: Context): Effect[] {
+  const isPublished = work.card && outcome?.kind === 'pull-request';
+  const hasLessons =
+    outcome?.kind !== 'not-claimed' && work.kind !== 'dispatch' && work.rework?.kind !== 'restack';
+  const retro: Effect[] = hasLessons ? [{ kind: 'remember', about: 'retro' }] : [];
+  return [...(isPublished ? [{ kind: 'finish-card' } as const] : []), { kind: 'release' }, ...retro];
+}
+
+export function toReturnCard({ work, outcome }: Context): Effect[] {
+  return work.card && outcome?.kind !== 'pull-request' ? [{ kind: 'return-card' }] : [];
+}
+
+/** A draft may hold work that a commit hook refused, so it is committed first. */
+export function toDeliver({ work, isUnproven }: Context): Effect[] {
+  if (work.playbook.ending === 'branch') return [{ kind: 'conclude' }];
+  return [{ kind: isUnproven ? 'commit' : 'push' }];
+}
+
+export function toFollowBase(_context: Context, { by }: EventOf<'base-changed'>): Effect[] {
+  return [{ kind: 'follow-base', by }];
+}
+
+export function toReview({ work }: Context): Effect[] {
+  return work.playbook.steps.filter(({ judges }) => judges).map(({ id }) => ({ kind: 'run-step', step: id }));
+}
+
+export function toSettle({ work }: Context): Effect[] {
+  return work.card ? [{ kind: 'close-card' }] : [];
+}

@@ -1,0 +1,85 @@
+// What tflo writes on a card. Everyone on the board reads it, so it names no local path.
+import type { Escalation } from '../model/escalation.ts';
+import type { Outcome, State } from '../model/state.ts';
+import { maxAttempts, maxReworks } from '../model/work.ts';
+import { blocks, bullets, code, inline } from '../support/markdown.ts';
+import { shortId } from '../support/text.ts';
+import { whyForTheBoard } from './escalations.ts';
+import type { Context } from './reducers/context.ts';
+
+export const statusMarker = 'status';
+
+export function statusComment(state: State): string {
+  const { outcome, work } = state;
+  const { rework } = work;
+  const branch = `Branch ${code(outcome?.kind === 'pull-request' ? (rework?.branch ?? work.branch) : work.branch)}`;
+  const pull = rework?.pull.url ?? (outcome?.kind === 'pull-request' ? outcome.url : '');
+  if (state.fate) return `**tflo:** pull request ${state.fate}: ${pull}`;
+  const round =
+    rework &&
+    `${rework.kind === 'restack' ? 'Restacking' : `Rework ${rework.count} of ${maxReworks} of`} ${pull}`;
+  if (!outcome) return blocks(`**tflo:** ${progress(state)}.`, round, `${branch}.`);
+  const branchNote =
+    outcome.kind === 'pull-request' ? `${branch}.` : state.isBranchKept && `${branch}: branch KEPT.`;
+  return blocks(`**tflo:** ${ending(state, outcome)}`, outcome.kind !== 'pull-request' && round, branchNote);
+}
+
+function progress({ phase, attempt, hold, byHand }: State): string {
+  if (phase === 'escalated') return 'escalated, and waiting for an answer';
+  const doing = phase === 'pr-ready' ? phase : `${phase}, attempt ${attempt} of ${maxAttempts}`;
+  if (hold?.kind === 'paused') return `${doing} (paused)`;
+  // A lost network is left out, as the card could hardly be told of it.
+  if (hold?.kind === 'waiting' && hold.failure.kind === 'limit') return `${doing} (waiting out a limit)`;
+  return byHand && phase === 'implementing' ? `${doing} (by hand)` : doing;
+}
+
+function ending({ isUnproven, commit = '' }: State, outcome: Outcome): string {
+  switch (outcome.kind) {
+    case 'pull-request': {
+      const where = /^https?:/.test(outcome.url)
+        ? `pull request opened: ${outcome.url}`
+        : 'ready for review.';
+      const proof = isUnproven ? 'is **unproven**: it did not pass the gate' : 'passed the gate';
+      return blocks(where, `Commit ${code(shortId(commit))} ${proof}.`);
+    }
+    case 'branch':
+      return `commit ${code(shortId(commit))} passed the gate.`;
+    case 'comment':
+      return 'commented.';
+    case 'aborted':
+      return blocks(
+        `aborted, and given back. ${inline(outcome.reason)}`.trim(),
+        outcome.openPullRequest && `Its pull request is still open: ${outcome.openPullRequest}`,
+      );
+    case 'given-back':
+      return blocks(
+        'given back, because the ticket is too vague to act on.',
+        `What is missing: ${inline(outcome.reason, 3000)}`,
+        'tflo skips this ticket until someone edits it or comments on it.',
+      );
+    case 'not-claimed':
+      return 'could not claim this ticket.';
+  }
+}
+
+export function assumptionsComment(step: string, assumptions: readonly string[]): string {
+  return blocks(
+    `**tflo:** the ${inline(step)} went on with these assumptions. Comment here if one is wrong; the next step reads it.`,
+    bullets(assumptions.slice(0, 20).map((text) => inline(text, 500))),
+  );
+}
+
+export function escalationComment({ work }: Context, escalation: Escalation): string {
+  const { question, confidence, options } = escalation;
+  return blocks(
+    `**tflo needs an answer.** ${inline(question)}`,
+    inline(whyForTheBoard(escalation), 2000),
+    bullets(
+      options.map(
+        ({ id, label, recommended }) =>
+          `${code(id)}: ${label}${recommended ? ` (recommended; confidence: ${confidence})` : ''}`,
+      ),
+    ),
+    `Reply here with ${code('tflo: OPTION and any note')}. Or answer in VS Code, or with ${code(`tflo answer OPTION --note "…" ${work.id}`)}.`,
+  );
+}

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { pullRequestBody } from '../../src/effects/pull-request/body.ts';
+import { layOut } from '../../src/effects/pull-request/template.ts';
+import { titleFor } from '../../src/effects/pull-request/titles.ts';
+import { code, fenced, inline, prose } from '../../src/support/markdown.ts';
+import { assertGolden } from '../helpers/golden.js';
+import { claim, work } from '../helpers/machine.js';
+
+const counts = { passed: 4, failed: 0, skipped: 0 };
+const rule = (name, status, summary, more) => ({
+  rule: name,
+  status,
+  summary,
+  runs: [],
+  findings: [],
+  ...more,
+});
+const input = {
+  state: claim().state,
+  account: {
+    summary: 'apply the discount',
+    details: '`total()` never read it.\n\n- It does now.',
+    howToCheck: ['Add a voucher.'],
+    risk: 'Carts get cheaper.',
+  },
+  files: [
+    { path: 'src/cart.js', change: 'modified', added: 3, removed: 1 },
+    { path: 'test/b.js', previousPath: 'test/a.js', change: 'renamed', added: 0, removed: 0 },
+  ],
+  proof: {
+    commit: 'c'.repeat(40),
+    base: work.baseCommit,
+    results: 'tap',
+    rules: [
+      rule('checks', 'passed', '1 of 1 check passed', {
+        runs: [
+          {
+            name: 'test',
+            command: 'npm test | cat',
+            on: 'the commit',
+            exitCode: 0,
+            durationMs: 1200,
+            counts,
+          },
+        ],
+      }),
+      rule('base-tests', 'excepted', "With the base's tests put back, something fails"),
+      rule('review', 'passed', '0 serious findings, and 1 lesser one', {
+        isJudged: true,
+        findings: [{ rule: 'review', blocking: false, message: 'low: A name is vague.' }],
+      }),
+    ],
+    redToGreen: ['a 10% discount'],
+    flaky: ['the clock'],
+    alreadyRed: ['an old one'],
+    pointers: [{ message: 'An existing test was changed.', file: 'test/b.js', line: 3 }],
+    exceptions: [
+      {
+        number: 1,
+        rule: 'base-tests',
+        file: 'test/b.js',
+        reason: 'It pinned the bug.',
+        by: 'developer',
+        status: 'accepted',
+      },
+    ],
+    criteria: [{ number: 1, text: '10% off 200 is 180', isProven: true, file: 'test/b.js', line: 7 }],
+  },
+  assumptions: ['Discounts are rounded.'],
+  links: {
+    commitUrl: (commit) => `https://example.com/commit/${commit.slice(0, 7)}`,
+    fileUrl: (_commit, file, line) => `https://example.com/${file}#L${line}`,
+  },
+};
+
+describe('the pull request', () => {
+  it('reads as its golden copy does', () => assertGolden('pull-request.md', pullRequestBody(input)));
+
+  for (const [type, lead] of Object.entries({
+    refactor: 'What is preserved',
+    discovery: 'Findings',
+    design: 'Decisions',
+    doc: 'Audience',
+  })) {
+    it(`leads a ${type} with "${lead}"`, () =>
+      assert.ok(
+        pullRequestBody({ ...input, state: claim({ type }).state }).includes(
+          `apply the discount\n\n**${lead}.** `,
+        ),
+      ));
+  }
+
+  it('asks for a check by hand when no test shows the change', () => {
+    const proof = {
+      ...input.proof,
+      exceptions: [{ rule: 'red-green', reason: 'A colour.', by: 'person', status: 'accepted' }],
+    };
+    assert.match(pullRequestBody({ ...input, proof }), /^> \*\*Exceptions[^#]*check it by hand/);
+  });
+
+  const sections = [
+    { heading: 'Summary', body: 'S', fits: /what/i },
+    { heading: 'Proof', body: 'P', fits: /test/i },
+  ];
+  const templates = [
+    [
+      '\uFEFF### What?\r\n<!--\r\n## Tests\r\n-->\r\n',
+      '### What?\n\nS\n\n<!--\n## Tests\n-->\n\n## Proof\n\nP',
+    ],
+    [
+      'Thanks!\n\n**Tests:**\n- [ ] I ran them',
+      '## Summary\n\nS\n\nThanks!\n\n**Tests:**\n\nP\n\n- [ ] I ran them',
+    ],
+    ...[
+      '~~~sh\n# run the tests\n~~~',
+      'Run:\n  ```sh\n# run the tests\n  ```',
+      '````\n```\n# run the tests\n```\n````',
+    ].map((block) => [block, `## Summary\n\nS\n\n${block}\n\n## Proof\n\nP`]),
+    ['<!--\n~~~\n-->\n## Tests', '## Summary\n\nS\n\n<!--\n~~~\n-->\n\n## Tests\n\nP'],
+    ['## Test checklist\n- [ ] Done', '## Summary\n\nS\n\n## Test checklist\n- [ ] Done\n\n## Proof\n\nP'],
+  ];
+  for (const [template, body] of templates)
+    it(`fits the template ${JSON.stringify(template)}`, () => assert.equal(layOut(sections, template), body));
+
+  const titles = [
+    ['change: {summary}', `Add ${'x'.repeat(90)}`, `change: add ${'x'.repeat(59)}…`],
+    ['{conventional}({id}): {summary}', 'API calls add up', 'fix(7): api calls add up'],
+    ['tflo({id}): {summary}', 'Fix it.\nAnd more', 'tflo(7): Fix it'],
+    ['{type}: {title}', 'x', 'bug: Sums are wrong'],
+    ['{summary}', undefined, 'Sums are wrong'],
+    ['{summary}', '$& {id}', '$& {id}'],
+    ['{summary}', 'x'.repeat(300), `${'x'.repeat(99)}…`],
+  ];
+  for (const [pattern, summary, title] of titles)
+    it(`is titled ${title.slice(0, 30)}`, () => assert.equal(titleFor(pattern, work, summary), title));
+});
+
+describe('quoted text', () => {
+  const shown = (text) => text.replaceAll('\u200B', '·');
+  const cases = [
+    [inline, '<img src=x> [a](b) *c* | d', '\\<img src=x\\> \\[a\\](b) \\*c\\* \\| d'],
+    [inline, 'use `<T>` and `@types/node` in snake_case', 'use `<T>` and `@types/node` in snake_case'],
+    [inline, '``<b>` <i> ``', '\\`\\`\\<b\\>\\` \\<i\\> \\`\\`'],
+    [inline, '\\`<b>` x', '\\\\`<b>` x'],
+    [inline, '` @team', '\\` @·team'],
+    [inline, '`@team', '\\`@·team'],
+    [inline, 'Fixes #12 for @team, mail a@b.c', 'Fi·xes #·12 for @·team, mail a@b.c'],
+    [inline, 'closes: https://github.com/a/b/issues/1', 'clos·es: https://github.com/a/b/issues/1'],
+    [inline, '# Title', '\\# Title'],
+    [inline, '&#64;team', '&#·64;team'],
+    [prose, '## Proof\n- [x] passed\n    code', '\\## Proof\n- \\[x\\] passed\ncode'],
+    [code, 'a`b', '`` a`b ``'],
+    [fenced, '```\nresolves #3', '````text\n```\nresolv·es #3\n````'],
+  ];
+  for (const [quote, text, expected] of cases)
+    it(`${quote.name}(${JSON.stringify(text)})`, () => assert.equal(shown(quote(text)), expected));
+});

@@ -1,0 +1,96 @@
+// Runs the agent contract, and what ACP adds to it, on a real program that talks to the scripted model.
+import assert from 'node:assert/strict';
+import { existsSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { createAcpAgent } from '../../src/integrations/agents/acp/acp.ts';
+import { createProcesses } from '../../src/integrations/process/processes.ts';
+import { agentContract, answer, makeTask } from '../contracts/agent.js';
+import { tokensPerReply } from '../doubles/acp-calls.js';
+import { startModel } from '../doubles/model.js';
+import { acpEnvironment, programOf } from './acp-agents.js';
+import { bareEnvironment, barePath, git, scratchFolder, writeFiles } from './scratch.js';
+
+/**
+ * `can` is the contract's, with `noExitCodes`, and `model` is `[its name in tflo.json, its name in a request]`. `adapt` changes each
+ * plan into what this program needs. Gives `start`, for further tests.
+ */
+export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = (plan) => plan }) {
+  const running = [];
+
+  afterEach(async () => {
+    for (const model of running.splice(0)) {
+      await model.close();
+      assert.deepEqual(model.refusedHosts, []);
+    }
+  });
+
+  async function start(plan, { env, login, folder = scratchFolder('bin'), command, models } = {}) {
+    const prompts = [];
+    const model = await startModel(({ prompt }) => {
+      prompts.push(prompt);
+      return adapt(plan);
+    });
+    running.push(model);
+    symlinkSync(programOf(kind), path.join(folder, kind));
+    const PATH = [barePath, folder].join(path.delimiter);
+    const processes = createProcesses({
+      env: bareEnvironment({ PATH, ...acpEnvironment(kind, model, { login }), ...env }),
+      recordsDir: scratchFolder('records'),
+    });
+    return { agent: createAcpAgent({ kind, processes, command, models }), model, prompts: () => prompts };
+  }
+
+  agentContract({ start, can: { readOnly: true, deny: true, ...can } });
+
+  // Each start takes seconds, so one run shows all of this.
+  it('keeps to its folders, its model and its ban on the web, and tells what it does and spends', async () => {
+    const [attached, scratch, elsewhere] = ['attached', 'scratch', 'elsewhere'].map(scratchFolder);
+    writeFiles(attached, { 'note.txt': 'The attached note' });
+    const files = [attached, scratch, elsewhere].map((folder) => path.join(folder, 'made.txt'));
+    const plan = {
+      read: [path.join(attached, 'note.txt')],
+      write: Object.fromEntries(files.map((file) => [file, 'made'])),
+      run: ['echo fine', 'node -e "process.exit(3)"', 'git -C . push'],
+      answer,
+    };
+    const { agent, model } = await start(plan, { models: { deep: modelSetting } });
+    const told = { commands: [], edits: 0 };
+    const task = makeTask({
+      ...{ scratch, readable: [attached], tier: 'deep' },
+      onCommand: (ran) => told.commands.push(ran),
+      onEdit: () => told.edits++,
+      onUsage: (usage) => (told.usage = usage),
+    });
+    const { usage, ...ran } = await agent.run(task);
+    assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
+    assert.match(model.requests.at(-1).toolResults[0].text, /The attached note/);
+    assert.deepEqual([files.map(existsSync), told.edits], [[false, true, false], 1]);
+    assert.deepEqual(
+      told.commands.map(({ command, hasFailed }) => [command, hasFailed]),
+      [
+        [plan.run[0], false],
+        [plan.run[1], !can.noExitCodes],
+      ],
+    );
+    assert.match(told.commands[0].output, /^fine/);
+    assert.doesNotMatch(told.commands[1].output, /directory/);
+    assert.ok(task.activity.includes('Refused: Run git -C . push'), task.activity.join('\n'));
+    assert.deepEqual([...new Set(model.requests.map((request) => request.model))], [modelName]);
+    assert.deepEqual(
+      model.requests[0].tools.filter((tool) => /web/.test(tool)),
+      [],
+    );
+    const tokens = model.requests.length * (tokensPerReply.input + tokensPerReply.output);
+    assert.deepEqual([usage.tokens, told.usage], [can.dollarsOnly ? undefined : tokens, usage]);
+  });
+
+  it('runs only the allowed commands in a read-only step', async () => {
+    const plan = { write: { 'total.js': 'new\n' }, run: ['touch made', 'git branch allowed'], answer };
+    const task = makeTask({ writes: false, allow: ['git branch'] });
+    assert.deepEqual((await (await start(plan)).agent.run(task)).answer, answer);
+    assert.equal(git(task.cwd, 'status', '--short'), '');
+    assert.match(git(task.cwd, 'branch'), /allowed/);
+  });
+
+  return start;
+}

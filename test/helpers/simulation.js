@@ -1,0 +1,221 @@
+// A forge, its people and its jobs in memory, around the conductor's real pass. It keeps the whole truth, of
+// which a pass is shown only what GitHub would show, so that each decision can be held against the truth.
+import { afterAct, beforeAct } from '../../src/conductor/decide/decision.ts';
+import { emptyLedger, keyOf, ledgerSchema } from '../../src/conductor/decide/ledger.ts';
+import { decidePass } from '../../src/conductor/decide/pass.ts';
+import { conductorSetting } from '../../src/model/conductor-settings.ts';
+import { workLabels } from '../../src/model/labels.ts';
+
+/** `owner` is the person whose token tflo uses, unless tflo is an app. */
+const writers = ['owner', 'maintainer'];
+
+export function simulate({ settings = {}, isApp = false, hasPushRecord = true, onStart = () => {} } = {}) {
+  const services = {
+    issues: [],
+    pulls: [],
+    work: {},
+    posts: [],
+    labelActs: [],
+    ledger: emptyLedger,
+    atMs: 0,
+    ids: 0,
+  };
+  const tick = () => new Date((services.atMs += 1000)).toISOString();
+  const newId = () => String(++services.ids);
+  const find = (number) =>
+    [...services.issues, ...services.pulls].find((item) => item.number === Number(number));
+  const blank = (fields) => ({
+    number: services.issues.length + services.pulls.length + 1,
+    state: 'open',
+    labels: new Map(),
+    updatedAt: tick(),
+    ...fields,
+  });
+
+  function label(item, name, by) {
+    if (item.labels.has(name)) return;
+    const applied = { id: newId(), by, at: (item.updatedAt = tick()), head: item.head, diff: item.diff };
+    item.labels.set(name, applied);
+    if (writers.includes(by)) item.vouchedAt = applied.at;
+  }
+
+  const people = {
+    label,
+    unlabel: (item, name) => void item.labels.delete(name),
+    openIssue: (by) => services.issues[services.issues.push(blank({ by })) - 1],
+    editIssue(issue) {
+      if (!writers.includes(issue.by)) issue.editedAt = tick();
+    },
+    openPull(fields = {}) {
+      const pull = blank({
+        head: newId(),
+        diff: newId(),
+        verdicts: new Map(),
+        checks: [],
+        base: 'main',
+        ...fields,
+      });
+      if (pull.ticket) Object.assign(pull.ticket, { firstHead: pull.head, reworks: 0, handled: [] });
+      return services.pulls[services.pulls.push(pull) - 1];
+    },
+    push: (pull, keepsDiff) =>
+      void Object.assign(pull, {
+        head: newId(),
+        diff: keepsDiff ? pull.diff : newId(),
+        checks: [],
+        updatedAt: tick(),
+      }),
+    review: (pull, by, approves) =>
+      void pull.verdicts.set(by, { id: newId(), at: tick(), approves, commit: pull.head, diff: pull.diff }),
+    retarget: (pull) =>
+      void Object.assign(pull, { base: `base-${newId()}`, diff: newId(), baseChangedAt: tick() }),
+    close: (pull) => void (pull.state = { open: 'closed', closed: 'open' }[pull.state] ?? pull.state),
+    dismiss: (pull, by) => void pull.verdicts.delete(by),
+    ci: (pull, ...statuses) =>
+      void (pull.checks = statuses.map((status, index) => ({ name: `check ${index}`, status }))),
+    wait: (hours) => void (services.atMs += hours * 3_600_000),
+  };
+
+  const applied = (item) =>
+    [...item.labels].map(([name, { id, by, at, head }]) => ({
+      ...{ name, id, at },
+      isByWriter: writers.includes(by) || (by === 'tflo' && !isApp),
+      isByMe: by === 'tflo' || (by === 'owner' && !isApp),
+      commit: hasPushRecord ? head : undefined,
+    }));
+  const common = (item) => ({
+    title: `Item ${item.number}`,
+    url: `https://example.com/${item.number}`,
+    labels: [...item.labels.keys()],
+    updatedAt: item.updatedAt,
+  });
+
+  function scene() {
+    const issues = services.issues
+      .filter(({ state }) => state === 'open')
+      .map((issue) => ({
+        ...common(issue),
+        ...{ id: String(issue.number), key: String(issue.number), isWaiting: !issue.work, work: issue.work },
+        blockers: (issue.blockers ?? []).filter((id) => find(id).state === 'open'),
+        provenance: {
+          isByWriter: writers.includes(issue.by),
+          editedAt: issue.editedAt,
+          applied: applied(issue),
+        },
+      }));
+    const pulls = services.pulls.map((pull) => ({
+      ...common(pull),
+      ...{
+        number: pull.number,
+        state: pull.state,
+        head: pull.head,
+        base: pull.base,
+        branch: `branch-${pull.number}`,
+      },
+      ...{
+        isDraft: Boolean(pull.isDraft),
+        isFork: Boolean(pull.isFork),
+        ticket: pull.ticket && { ...pull.ticket },
+      },
+      change: pull.isFork ? undefined : { diff: pull.diff, risks: pull.risks ?? [] },
+      details: {
+        applied: applied(pull),
+        verdicts: [...pull.verdicts].map(([by, verdict]) => ({
+          ...verdict,
+          by,
+          isByWriter: writers.includes(by),
+        })),
+        checks: pull.checks,
+        isQueued: Boolean(pull.isQueued),
+        baseChangedAt: pull.baseChangedAt,
+      },
+    }));
+    const runs = Object.values(services.ledger.items).filter(({ run }) => services.work[run?.marker]);
+    return {
+      ...{ now: tick(), seed: newId(), live: [], unread: [], unable: {} },
+      settings: conductorSetting.parse({ triageFrom: 1, parallel: 16, ...settings }),
+      board: { source: 'board', issues },
+      forge: { repo: 'repo', pulls },
+      work: Object.fromEntries(
+        runs.map(({ ref, run }) => [keyOf(ref), { state: services.work[run.marker], at: run.startedAt }]),
+      ),
+    };
+  }
+
+  /** Each job ends at once, and well, unless the item is marked to make it end otherwise. */
+  function runJob(item, { job, marker }, key) {
+    const end = (outcome, work) =>
+      void (services.work[marker] = { phase: 'idle', pending: [], outcome, work: { marker, ...work } });
+    if (job === 'merge') {
+      item.state = 'merged';
+      if (item.ticket && find(item.ticket.id)) find(item.ticket.id).state = 'closed';
+      services.ledger.items[key].run.ending = { kind: 'merged', why: 'Merged.' };
+    } else if (job === 'needs-rework' || job === 'restack') {
+      people.push(item, job === 'restack');
+      const reworks = item.ticket.reworks + Number(job === 'needs-rework');
+      const handled = [...item.verdicts.values()].map(({ id }) => id);
+      Object.assign(
+        item.ticket,
+        { reworks, handled, firstHead: undefined },
+        job === 'restack' && { parent: undefined },
+      );
+      if (job === 'restack') item.base = 'main';
+      end(
+        { kind: 'pull-request', number: item.number, url: '' },
+        { id: item.ticket.id, rework: { kind: job.replace('needs-', ''), count: reworks } },
+      );
+    } else if (workLabels.includes(job)) {
+      item.work = 'ended';
+      const { number } = people.openPull({ ticket: { id: String(item.number) } });
+      end({ kind: 'pull-request', number, url: '' }, { id: String(item.number), title: '' });
+    } else {
+      if (job === 'review-agent') item.agentSaid = item.isFlawed ? undefined : item.diff;
+      const triaged = job === 'needs-triage' && { type: 'bug', size: item.size ?? 'small' };
+      end({ kind: 'comment', ...triaged, isRefusal: item.isFlawed }, { subject: { head: item.head } });
+    }
+  }
+
+  function perform(act) {
+    const item = act.on && find(act.on.id);
+    if (act.kind === 'label') {
+      if (item.labels.has(act.name) !== act.isOn)
+        services.labelActs.push({ number: item.number, name: act.name, isOn: act.isOn });
+      (act.isOn ? label : people.unlabel)(item, act.name, 'tflo');
+    }
+    if (act.kind === 'post' && !services.posts.some(({ key }) => key === act.message.key))
+      services.posts.push(act.message);
+    if (act.kind === 'settle')
+      for (const { ticket } of services.pulls) if (ticket?.id === act.ticket) ticket.fate = act.fate;
+  }
+
+  /** `dieAfter` kills the process once that many acts are done, before the last is in the ledger. */
+  function pass({ dieAfter = Infinity } = {}) {
+    const save = (ledger) => void (services.ledger = ledgerSchema.parse(JSON.parse(JSON.stringify(ledger))));
+    const decided = decidePass(scene(), services.ledger);
+    save(decided.ledger);
+    const acts = decided.decisions.flatMap((decision) => decision.acts);
+    const starts = acts.filter(({ kind }) => kind === 'start');
+    for (const { on, run } of starts) onStart(find(on.id), run.job, services);
+    for (const [index, act] of acts.entries()) {
+      save(beforeAct(services.ledger, act));
+      perform(act);
+      if (index + 1 >= dieAfter) return decided;
+      save(afterAct(services.ledger, act));
+    }
+    for (const { on, run } of starts) runJob(find(on.id), run, keyOf(on));
+    return decided;
+  }
+
+  /** Passes until one decides nothing. Gives all the decisions, or undefined if there is no end to them. */
+  function settle() {
+    const decisions = [];
+    for (let count = 0; count < 100; count++) {
+      const decided = pass().decisions;
+      if (decided.length === 0) return decisions;
+      decisions.push(...decided);
+    }
+    return undefined;
+  }
+
+  return { services, ...people, pass, settle, scene, writers };
+}

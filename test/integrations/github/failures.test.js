@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { failureOf, mergeRefusalOf } from '../../../src/integrations/github/api/failures.ts';
+import { hasTag } from '../../../src/model/failure.ts';
+
+describe("Reading GitHub's refusals", () => {
+  const tags = ['forbidden', 'unseen-push', 'pull-exists', 'no-drafts'];
+  const long = 'Another remark. '.repeat(40);
+  const read = (status, errors, goal = 'do it') =>
+    failureOf({ status, message: '', response: { headers: {}, data: { message: 'No', errors } } }, goal);
+  const tagOf = (problem) => tags.find((tag) => hasTag(problem, tag));
+
+  for (const [status, errors, tag] of [
+    [403, [], 'forbidden'],
+    [401, ['the token is not allowed to'], undefined],
+    [422, [{ field: 'head', code: 'invalid' }], 'unseen-push'],
+    [422, [{ message: 'No commits between a and b' }], 'unseen-push'],
+    [422, ['A pull request already exists for acme:work.'], 'pull-exists'],
+    [422, [long, 'Draft pull requests are not supported in this repository.'], 'no-drafts'],
+    [422, ['Reference already exists'], undefined],
+    [502, ['No commits between a and b'], undefined],
+  ]) {
+    it(`tags a ${status} with ${JSON.stringify(errors.at(-1) ?? 'no detail')} as ${tag ?? 'nothing'}`, () => {
+      const problem = read(status, errors);
+      assert.equal(tagOf(problem), tag);
+      assert.deepEqual(Object.keys(JSON.parse(JSON.stringify(problem))), ['failed', 'kind', 'cause', 'fix']);
+    });
+  }
+
+  it("reads none of tflo's own words", () => {
+    assert.equal(tagOf(read(422, [], 'add the label "no commits between"')), undefined);
+  });
+
+  for (const [words, status, tag] of [
+    ['Head branch was modified.', 409, 'head-moved'],
+    ['Changes must be made through the merge queue', 405, 'needs-queue'],
+    ['Merge already in progress', 405, 'overtaken'],
+    ['Base branch was modified.', undefined, 'overtaken'],
+    ['Pull Request is not mergeable', 405, 'not-mergeable'],
+    ['At least 1 approving review is required.', 405, undefined],
+  ]) {
+    it(`tags the refused merge "${words}" as ${tag ?? 'nothing'}, however much comes before`, () => {
+      assert.deepEqual(
+        [mergeRefusalOf(words, status).tag, mergeRefusalOf(long + words, status).tag],
+        [tag, tag],
+      );
+    });
+  }
+});

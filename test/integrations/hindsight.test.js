@@ -1,0 +1,28 @@
+import assert from 'node:assert/strict';
+import { createHindsight } from '../../src/integrations/hindsight.ts';
+
+describe('Hindsight', () => {
+  function open() {
+    const commands = [];
+    async function run({ command }) {
+      commands.push(command);
+      return { ended: 'exited', exitCode: 0, stdout: '{"results":[]}' };
+    }
+    return { commands, bank: createHindsight({ processes: { run }, bank: 'shop', cwd: '.' }) };
+  }
+
+  it('is not blamed for a pause', async () => {
+    const processes = { run: async () => ({ ended: 'cancelled' }) };
+    const bank = createHindsight({ processes, bank: 'shop', cwd: '.' });
+    assert.equal((await bank.recall('sums')).kind, 'cancelled');
+  });
+
+  it('is asked no more than can be 500 tokens, in any script', async () => {
+    const { commands, bank } = open();
+    for (const letter of ['a', '合', '🔥']) await bank.recall(letter.repeat(2000));
+    assert.deepEqual(
+      commands.map((command) => command[4]),
+      ['a'.repeat(499), '合'.repeat(166), '🔥'.repeat(125)],
+    );
+  });
+});

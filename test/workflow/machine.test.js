@@ -1,0 +1,438 @@
+import assert from 'node:assert/strict';
+import { decide } from '../../src/workflow/decide.ts';
+import { maxWaits } from '../../src/workflow/retry-policy.ts';
+import { entrySchema } from '../../src/model/entry.ts';
+import { escalationReasons, optionIds } from '../../src/model/escalation.ts';
+import { failed, failure } from '../../src/model/failure.ts';
+import { nextAction } from '../../src/model/next-action.ts';
+import { attemptsOf, isActive } from '../../src/model/work.ts';
+import { dispatchPlaybook } from '../../src/playbooks/dispatches.ts';
+import { at, claim, reportFrom, reports, reportsOf, run, send, work, workOf } from '../helpers/machine.js';
+
+const events = (entries) => entries.map(({ event }) => event).filter((event) => event !== 'card-updated');
+const always = (kind, type) => (effect) =>
+  effect.kind === kind ? reports[kind].find((report) => report.type === type) : undefined;
+const setback = (kind, retryAt) => ({
+  type: 'effect-failed',
+  failure: failure(kind, 'Cause.', 'Fix.', retryAt),
+});
+
+describe('the lifecycle', () => {
+  it('takes a passing ticket through every phase', () => {
+    const entries = run(claim());
+    assert.deepEqual(
+      events(entries),
+      'claim card-taken prepared step-done step-done step-done step-done step-done step-done committed rules-passed gate-passed pushed opened released remembered'.split(
+        ' ',
+      ),
+    );
+    assert.deepEqual(
+      [entries.at(-1).state.outcome.kind, isActive(entries.at(-1).state)],
+      ['pull-request', false],
+    );
+  });
+
+  it('asks for no card effect when the work has no card', () => {
+    const entries = run(claim({ kind: 'flow', card: undefined }));
+    assert.deepEqual(
+      entries.filter(({ event }) => event.startsWith('card')),
+      [],
+    );
+    assert.equal(entries.at(-1).state.outcome.kind, 'pull-request');
+  });
+
+  it('runs independent steps side by side, and the writer alone', () => {
+    const step = (id, reads, writes = false) => ({
+      id,
+      label: id,
+      role: id,
+      reads,
+      produces: `${id}.md`,
+      writes,
+    });
+    const playbook = {
+      name: 'fan',
+      retryFrom: 'w',
+      ending: 'pull-request',
+      steps: [step('a', []), step('b', ['a.md']), step('c', ['a.md']), step('w', ['b.md'], true)],
+    };
+    const waves = run(claim({ playbook })).map((entry) =>
+      workOf(entry)
+        .map(({ effect }) => effect.step ?? '')
+        .join(''),
+    );
+    assert.deepEqual([...new Set(waves)].filter(Boolean), ['a', 'bc', 'c', 'w']);
+  });
+
+  const bounds = [
+    ['run-gate', 'gate-failed', 3, 'attempts'],
+    ['commit', 'gate-failed', 3, 'attempts'],
+    ['run-step', 'step-failed', 2, 'agent-failed'],
+    ['run-step', 'step-malformed', 2, 'malformed'],
+    ['push', 'proof-voided', 4, 'unsettled'],
+  ];
+  for (const [kind, type, count, reason] of bounds) {
+    it(`escalates at ${type} number ${count} from ${kind}, with a restart before each`, () => {
+      let [last, seen] = [claim(), 0];
+      while (last.to !== 'escalated') {
+        const entries = run(send(JSON.parse(JSON.stringify(last)), { type: 'resume' }), always(kind, type));
+        last = entries.find(({ event }) => event === type);
+        seen++;
+      }
+      assert.deepEqual([seen, last.state.escalation.reason], [count, reason]);
+    });
+  }
+
+  // Each word is the gate's next verdict, or a person's answer, an agent that cannot go on, or a draft's question.
+  // A second figure is what a journal without the count gives, where it cannot tell.
+  const histories = [
+    ['', 0],
+    ['pass', 1],
+    ['failed', 1],
+    ['failed pass', 2],
+    ['failed failed failed', 3],
+    ['failed failed failed draft', 3],
+    ['failed failed failed abort', 3],
+    ['failed failed failed retry', 3],
+    ['failed failed failed retry pass', 4],
+    ['failed failed failed replan failed pass', 5],
+    [`${'failed failed failed retry '.repeat(5)}pass`, 16],
+    ['failed failed failed draft asks retry pass', 4, 3],
+    ['failed stuck retry', 1, 2],
+    ['failed stuck retry pass', 2],
+    ['failed failed failed take-over', 3],
+    ['protected retry pass', 2, 1],
+    ['protected retry failed failed failed retry pass', 5, 4],
+    ['undecided retry pass', 2, 1],
+    ['protected continue pass', 1],
+    ['needs-exception pass', 1],
+    ['failed undecided continue pass', 2],
+  ];
+  for (const [history, expected, older = expected] of histories) {
+    it(`counts ${expected} attempts after "${history.slice(0, 60)}"`, () => {
+      const atGate = (entry) => workOf(entry).find(({ effect }) => effect.kind === 'run-gate');
+      let last = claim();
+      for (const word of history.split(' ').filter(Boolean)) {
+        if (optionIds.includes(word)) {
+          last = send(last, { type: 'answer', option: word });
+          continue;
+        }
+        if (word === 'stuck') {
+          last = run(last, always('run-step', 'step-failed')).at(-1);
+          continue;
+        }
+        if (word === 'asks') {
+          last = send(
+            last,
+            reportFrom(workOf(last)[0], { type: 'blocked', reason: 'protected', detail: '' }),
+          );
+          continue;
+        }
+        last = run(last).find(atGate);
+        const [, passed, refused] = reports['run-gate'];
+        last = send(last, reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, setback: word }));
+      }
+      assert.equal(attemptsOf(last.state), expected);
+      assert.ok(
+        last.state.failedAttempts <= history.split('failed').length - 1,
+        'only a failure moves a tier',
+      );
+      assert.equal(attemptsOf({ ...last.state, judgedAttempts: undefined }), older);
+    });
+  }
+
+  it('waits longer each time, never past five minutes on a guess, and at last pauses', () => {
+    let last = claim();
+    const waitsMs = [];
+    for (;;) {
+      last = send(last, reportFrom(workOf(last)[0], setback('network')));
+      if (last.state.hold.kind === 'paused') break;
+      waitsMs.push(Date.parse(last.state.hold.until) - Date.parse(at));
+      last = send(last, { type: 'wake' });
+    }
+    assert.deepEqual(
+      [waitsMs.slice(0, 3), waitsMs.at(-1), waitsMs.length, last.state.attempt],
+      [[2000, 4000, 8000], 300_000, maxWaits, 1],
+    );
+  });
+
+  it('waits until the time that a limit names', () => {
+    const last = claim();
+    const until = '2030-01-01T20:00:00.000Z';
+    assert.equal(send(last, reportFrom(workOf(last)[0], setback('limit', until))).state.hold.until, until);
+  });
+
+  it('lets the work go on while the card cannot be updated, and tries the card again on resume', () => {
+    const isCard = ({ kind }) => reports[kind][0].type === 'card-updated';
+    const last = run(claim(), (effect) => (isCard(effect) ? setback('network') : undefined)).at(-1);
+    assert.deepEqual(
+      [last.state.outcome.kind, last.state.pending.at(-1).effect.kind, nextAction(last.state).command],
+      ['pull-request', 'finish-card', 'resume'],
+    );
+    assert.equal(isActive(run(send(last, { type: 'resume' })).at(-1).state), false);
+  });
+
+  it('asks once for an exception without spending an attempt, and then spends them', () => {
+    const lacking = { ...reports.commit[1], setback: 'needs-exception' };
+    const entries = run(claim(), ({ kind }) => (kind === 'run-gate' ? lacking : undefined));
+    assert.deepEqual(
+      entries.at(-1).state.gateRuns.map(({ attempt }) => attempt),
+      [1, 1, 2, 3],
+    );
+  });
+
+  it('hands the work back to the agent on `retry`, after a person took over', () => {
+    const failing = always('run-gate', 'gate-failed');
+    let last = send(run(claim(), failing).at(-1), { type: 'answer', option: 'take-over' });
+    while (last.to !== 'escalated') last = run(send(last, { type: 'verify' }), failing).at(-1);
+    assert.deepEqual(
+      workOf(send(last, { type: 'answer', option: 'retry' })).map(({ effect }) => effect.step),
+      ['developer'],
+    );
+  });
+
+  it('does not post a question that has been answered meanwhile', () => {
+    const last = run(claim(), (effect) =>
+      effect.kind === 'comment' ? setback('network') : always('run-gate', 'gate-failed')(effect),
+    ).at(-1);
+    const comments = ({ state }) => state.pending.filter(({ effect }) => effect.kind === 'comment').length;
+    assert.deepEqual(
+      [last, ...['retry', 'abort'].map((option) => send(last, { type: 'answer', option }))].map(comments),
+      [1, 0, 0],
+    );
+  });
+
+  it('ignores the report of an effect that an abort has dropped', () => {
+    const claimed = claim();
+    assert.equal(
+      decide(send(claimed, { type: 'abort' }), reportFrom(workOf(claimed)[0], { type: 'card-taken' })).failed,
+      true,
+    );
+  });
+
+  it('begins a second round with nothing left from the first but its cost', () => {
+    const escalated = run(claim(), always('run-gate', 'gate-failed')).at(-1);
+    const ended = run(send(escalated, { type: 'answer', option: 'draft', note: 'So be it' })).at(-1);
+    const again = send(ended, { type: 'claim', work });
+    const bare = ({ state: { round, pending, ...rest } }) => [
+      round,
+      pending.length,
+      JSON.parse(JSON.stringify({ ...rest, earlierClaims: undefined })),
+    ];
+    assert.deepEqual(bare(again), [2, ...bare(claim()).slice(1)]);
+    assert.equal(again.seq, ended.seq + 1);
+  });
+
+  it('ends a dispatch with its post: no gate, no card and no retro', () => {
+    const entries = run(
+      claim({ kind: 'dispatch', card: undefined, playbook: dispatchPlaybook('needs-triage') }),
+    );
+    assert.deepEqual(events(entries), ['claim', 'prepared', 'step-done', 'posted', 'released']);
+    assert.deepEqual(entries.at(-1).state.outcome, { kind: 'comment', size: 'small' });
+  });
+
+  it('runs only the writer and the gate in a rework, only the gate in a restack, and offers neither a draft', () => {
+    const opened = run(claim()).at(-1);
+    const pull = { number: 1, url: 'https://example.com/1', draft: false };
+    const rework = {
+      pull,
+      branch: 'b',
+      head: 'h',
+      start: 'h',
+      count: 1,
+      handled: [],
+      hasOthersCommits: false,
+    };
+    const round = (kind) => send(opened, { type: 'claim', work: { ...work, rework: { ...rework, kind } } });
+    const done = (kind) =>
+      run(round(kind)).flatMap(({ event, step }) => (/step-done|gate-passed/.test(event) ? step : []));
+    assert.deepEqual([done('rework'), done('restack')], [['developer', 'reviewer'], ['reviewer']]);
+    assert.ok(
+      round('rework').state.steps.developer.run > opened.state.steps.developer.run,
+      'no stored reply is reused',
+    );
+    const { escalation } = run(round('rework'), always('run-gate', 'gate-failed')).at(-1).state;
+    assert.deepEqual(
+      escalation.options.map(({ id }) => id),
+      ['retry', 'replan', 'take-over', 'abort'],
+    );
+  });
+
+  it('records a merge once, and only for a ticket that has a pull request', () => {
+    const merged = { type: 'settled', fate: 'merged', at };
+    const last = run(send(run(claim()).at(-1), merged)).at(-1);
+    assert.deepEqual([last.event, last.state.fate, isActive(last.state)], ['card-updated', 'merged', false]);
+    const aborted = run(send(claim(), { type: 'abort' })).at(-1);
+    assert.deepEqual(
+      [last, claim(), aborted].map((entry) => failed(decide(entry, merged))),
+      [true, true, true],
+    );
+  });
+
+  it('adds up what each step has cost, and leaves the unknown unknown', () => {
+    const spend = (effect) =>
+      effect.step === 'developer' && {
+        ...reports['run-step'][0],
+        spent: { durationMs: 5, usage: { tokens: 10 } },
+      };
+    const { steps } = run(
+      claim(),
+      (effect, state) =>
+        spend(effect) || (state.attempt === 1 ? always('run-gate', 'gate-failed')(effect) : undefined),
+    ).at(-1).state;
+    assert.deepEqual(
+      [steps.developer.spentMs, steps.developer.usage, steps.architect.usage],
+      [10, { tokens: 20 }, {}],
+    );
+  });
+});
+
+describe('every path of the machine', () => {
+  const requests = [
+    { type: 'resume' },
+    { type: 'resume', handsBack: true, stopAfter: 'implementing' },
+    { type: 'resume', stopAfter: 'pr-ready' },
+    { type: 'verify', byHand: true, stopAfter: 'verifying' },
+    { type: 'verify', exceptions: [{ rule: 'red-green', reason: 'Why not' }] },
+    { type: 'pause' },
+    { type: 'wake' },
+    { type: 'abort' },
+    ...optionIds.map((option) => ({ type: 'answer', option, note: 'So.' })),
+  ];
+  const steps = work.playbook.steps.filter(({ id }) => id === 'developer' || id === 'reviewer');
+
+  /** What decides the future. Counters that only number things are left out, so that the walk ends. */
+  function keyOf({ state: s }) {
+    const pending = s.pending.map(({ effect, deferred }) => [effect, Boolean(deferred)]);
+    if (s.outcome) return JSON.stringify([s.outcome.kind, pending]);
+    // Only the step of the phase at hand, as the other's counts begin afresh.
+    const steps = [s.phase === 'verifying' ? s.steps.reviewer : s.steps.developer].map(
+      ({ status, failures, repair }) => (/done|skipped/.test(status) ? 'over' : [failures, repair]),
+    );
+    const counts = [s.attempt, s.phase === 'implementing' ? 0 : s.voids];
+    const flags = [
+      s.byHand !== undefined,
+      s.isUnproven,
+      s.stopAfter,
+      s.isCardTaken,
+      s.worktree,
+      s.gateRuns.at(-1)?.pass === true,
+    ];
+    return JSON.stringify([
+      s.phase,
+      s.hold?.kind,
+      s.escalation?.reason,
+      s.escalation?.step,
+      counts,
+      flags,
+      steps,
+      pending,
+    ]);
+  }
+
+  function eventsAt(entry) {
+    const running = entry.state.hold ? [] : workOf(entry).filter(({ deferred }) => !deferred);
+    const told = running.flatMap((pending) =>
+      [...reportsOf(pending.effect), setback('network'), setback('login')].map((report) =>
+        reportFrom(pending, report),
+      ),
+    );
+    // A rescue commit runs no hook, so none can refuse it.
+    return [
+      ...told.filter(({ type }) => !(type === 'gate-failed' && entry.to === 'pr-ready')),
+      ...requests.map((request) => ({ ...request, at })),
+    ];
+  }
+
+  function withCardDone(entry) {
+    const card = entry.state.pending.find((pending) => !workOf(entry).includes(pending));
+    return card ? withCardDone(send(entry, reportFrom(card, reportsOf(card.effect)[0]))) : entry;
+  }
+
+  const edges = [];
+  const states = new Map();
+  before(function () {
+    this.timeout(600_000);
+    const playbook = { ...work.playbook, steps };
+    const queue = [claim({ playbook }), claim({ playbook }, 'claim')];
+    for (const entry of queue) {
+      if (states.has(keyOf(entry))) continue;
+      states.set(keyOf(entry), entry);
+      assert.ok(states.size < 16_000, 'The walk does not end');
+      for (const event of eventsAt(entry)) {
+        const next = decide(entry, event);
+        edges.push({ from: entry.state, event, next });
+        if (!failed(next)) queue.push(withCardDone(next));
+      }
+    }
+  });
+  const taken = () => edges.filter(({ next }) => !failed(next));
+
+  it('moves between phases only as the diagram says', () => {
+    const moves = new Set(taken().map(({ next }) => `${next.from} > ${next.to}`));
+    const diagram = {
+      idle: ['idle'],
+      implementing: ['implementing', 'verifying', 'escalated', 'idle'],
+      verifying: ['verifying', 'implementing', 'pr-ready', 'escalated', 'idle'],
+      'pr-ready': ['pr-ready', 'implementing', 'verifying', 'escalated', 'idle'],
+      escalated: ['escalated', 'implementing', 'verifying', 'pr-ready', 'idle'],
+    };
+    assert.deepEqual(
+      moves,
+      new Set(Object.entries(diagram).flatMap(([from, targets]) => targets.map((to) => `${from} > ${to}`))),
+    );
+  });
+
+  it('handles every report of a pending effect', () => {
+    assert.deepEqual(
+      edges
+        .filter(({ event, next }) => 'effect' in event && failed(next))
+        .map(({ from, event }) => `${event.type} in ${from.phase}`),
+      [],
+    );
+  });
+
+  it('publishes only after the gate has passed, or a person has asked for a draft', () => {
+    const publishing = [...states.values()].filter((entry) =>
+      workOf(entry).some(({ effect }) => /push|open/.test(effect.kind)),
+    );
+    assert.deepEqual(
+      new Set(publishing.map(({ state }) => (state.isUnproven ? 'draft' : state.gateRuns.at(-1)?.pass))),
+      new Set([true, 'draft']),
+    );
+    const drafted = taken().filter(({ from, next }) => !from.isUnproven && next.state.isUnproven);
+    assert.deepEqual(new Set(drafted.map(({ event }) => event.option)), new Set(['draft']));
+  });
+
+  it('lowers the attempt only when a person answers, and never passes three', () => {
+    const lowering = taken().filter(({ from, next }) => next.state.attempt < from.attempt);
+    assert.deepEqual(new Set(lowering.map(({ event }) => event.type)), new Set(['answer']));
+    assert.deepEqual(new Set([...states.values()].map(({ state }) => state.attempt)), new Set([1, 2, 3]));
+  });
+
+  it('never strands a ticket: it has work to do, or waits for a person with advice', () => {
+    for (const entry of states.values()) {
+      const { state } = entry;
+      if (!isActive(state)) continue;
+      assert.ok(workOf(entry).length > 0 || state.hold?.kind === 'person', keyOf(entry));
+      assert.ok(nextAction(state).command, keyOf(entry));
+    }
+  });
+
+  it('meets every kind of escalation, and takes exactly the options that it offers', () => {
+    assert.deepEqual(
+      new Set([...states.values()].flatMap(({ state }) => state.escalation?.reason ?? [])),
+      new Set(escalationReasons),
+    );
+    for (const { from, event, next } of edges.filter((edge) => edge.event.type === 'answer')) {
+      assert.equal(!failed(next), from.escalation?.options.some(({ id }) => id === event.option) ?? false);
+    }
+  });
+
+  it('writes only lines that it can read back whole', () => {
+    for (const entry of states.values()) {
+      const written = JSON.parse(JSON.stringify(entry));
+      assert.deepEqual(entrySchema.parse(written), written);
+    }
+  });
+});
