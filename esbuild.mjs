@@ -1,5 +1,4 @@
 // Builds dist/: the extension and the CLI, which share their chunks, the panel, and the settings' schema.
-import { createHash } from 'node:crypto';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -10,7 +9,7 @@ const dist = path.join(root, 'dist');
 const isDebug = process.argv.includes('--debug');
 const { version } = JSON.parse(await readFile(path.join(root, 'package.json'), 'utf8'));
 
-/** `import { z }` keeps all of zod, with every language's messages; `import * as z` lets the rest go. */
+/** trello.js uses `import { z }`, which bundles all of zod. With `import * as z`, esbuild drops the unused parts. */
 const leanZod = {
   name: 'lean-zod',
   setup(build) {
@@ -32,12 +31,12 @@ const forNode = {
   plugins: [leanZod],
 };
 
-// esbuild splits only ES modules, and the editor loads CommonJS. So split first, then convert each
-// chunk: every `import()` in the source becomes a file that is read on first use.
+// esbuild splits only ES modules, and the editor loads CommonJS. So this splits first and then converts
+// each chunk. Every `import()` in the source becomes a file that is read on first use.
 async function buildNodeBundles() {
   const { outputFiles } = await esbuild.build({
     ...forNode,
-    entryPoints: { extension: 'src/extension.ts', 'chunks/main': 'src/cli/main.ts' },
+    entryPoints: { extension: 'src/extension.ts', cli: 'src/cli/main.ts' },
     format: 'esm',
     splitting: true,
     outdir: dist,
@@ -47,39 +46,17 @@ async function buildNodeBundles() {
     write: false,
   });
   await mkdir(path.join(dist, 'chunks'), { recursive: true });
-  for (const file of outputFiles) await writeFile(file.path, await asCommonJs(file.text));
-  const build = createHash('sha256');
-  for (const file of outputFiles) build.update(file.contents);
-  await buildBoot(build.digest('hex'));
-}
-
-async function asCommonJs(text) {
-  const options = { target: 'node20', sourcemap: isDebug && 'inline' };
-  const { code } = await esbuild.transform(text, {
-    ...options,
-    format: 'cjs',
-    supported: { 'dynamic-import': false },
-  });
-  if (isDebug) return code;
-  // esbuild defines each export, and then again on a copy. Over a command's chunks that takes milliseconds.
-  const direct = code.replace(
-    /^module\.exports = __toCommonJS\((\w+)\);$/m,
-    'module.exports = Object.defineProperty($1, "__esModule", { value: true });',
-  );
-  return (await esbuild.transform(direct, { ...options, format: 'cjs', minify: true, treeShaking: true }))
-    .code;
-}
-
-async function buildBoot(build) {
-  const outfile = path.join(dist, 'cli.cjs');
-  await esbuild.build({
-    ...forNode,
-    entryPoints: ['src/cli/boot/boot.ts'],
-    define: { TFLO_BUILD: JSON.stringify(build) },
-    format: 'cjs',
-    outfile,
-  });
-  await chmod(outfile, 0o755);
+  for (const file of outputFiles) {
+    const { code } = await esbuild.transform(file.text, {
+      target: 'node20',
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+      minify: !isDebug,
+      sourcemap: isDebug && 'inline',
+    });
+    await writeFile(file.path, code);
+  }
+  await chmod(path.join(dist, 'cli.cjs'), 0o755);
 }
 
 function buildPanel() {

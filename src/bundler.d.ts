@@ -6,6 +6,3 @@ declare module '*.md' {
 
 /** The bundler puts the package's version here. */
 declare const TFLO_VERSION: string;
-
-/** A digest of all the code of this build. */
-declare const TFLO_BUILD: string;

@@ -1,35 +1,36 @@
-import { realpathSync } from 'node:fs';
+#!/usr/bin/env node
+// The entry point of the CLI, which is built as dist/cli.cjs. It connects program.ts to this process.
+import { existsSync, realpathSync } from 'node:fs';
+import nodeModule from 'node:module';
 import path from 'node:path';
-import * as z from 'zod';
-import type { Host } from '../model/host.ts';
+import { tfloHome } from '../support/home.ts';
 import { proxyVariables } from '../support/proxy-variables.ts';
-import { run } from './program.ts';
 import { exitCodes } from './reply.ts';
 import type { Terminal } from './terminal.ts';
 
-// Compiling a schema takes longer than the few values that a command checks with it.
-z.config({ jitless: true });
+// Node 22 and later can cache compiled code. The default place is the temporary folder, where a sandboxed agent
+// could change it. `repositories` exists only after tflo has checked that TFLO_HOME is a suitable place.
+const home = tfloHome(process.env);
+const { enableCompileCache } = nodeModule as { enableCompileCache?: (folder: string) => unknown };
+if (existsSync(path.join(home, 'repositories'))) enableCompileCache?.(path.join(home, 'compiled'));
 
-// A reader that goes away, as `head` does, must not end a ticket halfway.
+// A reader that closes the pipe, as `head` does, must not end a ticket halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 proxyVariables.env = process.env;
 
-const packageRoot = path.resolve(realpathSync(process.argv[1] ?? '.'), '..', '..');
-
-export async function main(memo: Host['memo']): Promise<void> {
+void import('./program.ts').then(async ({ run }) => {
   process.exitCode = await run(process.argv.slice(2), {
     cwd: process.cwd(),
     env: process.env,
     stdout: process.stdout,
     stderr: process.stderr,
-    packageRoot,
-    memo,
+    packageRoot: path.resolve(realpathSync(process.argv[1] ?? '.'), '..', '..'),
     pauseSignal,
   });
-}
+});
 
-/** The first signal pauses cleanly. A second one does not wait, and leaves the rest to recovery. */
+/** The first signal pauses cleanly. A second Ctrl-C exits at once, and the next command recovers the ticket. */
 function pauseSignal(terminal: Terminal): AbortSignal {
   const controller = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

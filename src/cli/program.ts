@@ -1,5 +1,6 @@
 // Parses the command line, runs one command, and turns how it ended into output and an exit code.
 import { Command, CommanderError } from 'commander';
+import * as z from 'zod';
 import { failed, failure, messageOf, type Failure } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
 import { diskFailure } from '../support/files.ts';
@@ -10,6 +11,9 @@ import { exitCodes, failureReply, type ExitCode } from './reply.ts';
 import { detectLinks } from './style.ts';
 import { createTerminal, type Streams, type Terminal } from './terminal.ts';
 
+// Compiling a schema takes longer than checking the few values that one command has.
+z.config({ jitless: true });
+
 const afterHelp = `
 Exit codes:
   0  done, or nothing to do       3  escalated: a person must answer
@@ -19,7 +23,7 @@ Exit codes:
 New here? \`tflo demo\` shows a whole ticket, and \`tflo init\` sets up this repository.`;
 
 /** What the CLI takes from the process that runs it. Tests pass their own, to run a command in their process. */
-export interface Invocation extends Pick<Host, 'env' | 'packageRoot' | 'memo' | 'wrapProcesses'>, Streams {
+export interface Invocation extends Pick<Host, 'env' | 'packageRoot' | 'wrapProcesses'>, Streams {
   cwd: string;
   /** Gives the signal that pauses the running command. */
   pauseSignal: (terminal: Terminal) => AbortSignal;
