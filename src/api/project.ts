@@ -6,7 +6,7 @@ import { failed, failure, type Failure, type Result } from '../model/failure.ts'
 import { notify, type Host } from '../model/host.ts';
 import type { DataFolder } from '../model/layout.ts';
 import { ticketsFolder, settingsFile, type Project } from '../model/project.ts';
-import { readSettings } from '../settings/read.ts';
+import { parseSettings } from '../settings/parse.ts';
 import { hasAnotherUse, layoutOf } from '../store/layout.ts';
 import { restoreCheckoutFiles } from '../store/local/checkout-files.ts';
 import { followUserLinks, isLinkIntoStore, dataFolderOf } from '../store/local/data-folder.ts';
@@ -44,10 +44,9 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const file = path.join(folder, settingsFile);
   const bytes = await readBytes(file, maxSettingsBytes).catch(asSettingsFailure);
   if (failed(bytes)) return bytes;
-  const settings = await readSettings(
+  const settings = parseSettings(
     bytes ? decodeText(bytes).text : '',
     folder === startedIn ? settingsFile : file,
-    host,
   );
   if (failed(settings)) return settings;
   const root = (await nearestWith('.git', folder)) ?? folder;
