@@ -39,9 +39,10 @@ export function createCommandAgent(options: {
       return failure('missing', `${profile.name} was not found, or is not executable.`, profile.installFix);
     },
     async run(task) {
-      const { cwd, scope, timeoutMs, silenceMs, logFile } = task;
-      const result = await processes.run({
-        ...{ command, cwd, scope, timeoutMs, silenceMs, logFile },
+      const { worktree, cwd, scope, timeoutMs, silenceMs, logFile } = task;
+      const result = await processes.runUntrusted({
+        kind: 'agent',
+        ...{ command, worktree, cwd, scope, timeoutMs, silenceMs, logFile },
         env: commandEnvironment(task, models[task.tier]),
         input: task.prompt,
         onLine: activityFrom(task),

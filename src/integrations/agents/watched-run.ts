@@ -15,7 +15,7 @@ export const exitGraceMs = 10_000;
 /** Runs an agent's program, and lets `onLine` stop it. A stop by `stopAfter` counts as an ordinary exit. */
 export async function watchedRun(
   processes: Processes,
-  { cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
+  { worktree, cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
   launch: Pick<ProcessSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
   onLine: (line: string, control: RunControl) => void,
 ): Promise<{ exit: ProcessResult; gaveUpAt?: Obstacle }> {
@@ -33,8 +33,9 @@ export async function watchedRun(
     },
   };
   const exit = await processes
-    .run({
-      ...{ ...launch, cwd, timeoutMs, silenceMs, logFile },
+    .runUntrusted({
+      kind: 'agent',
+      ...{ ...launch, worktree, cwd, timeoutMs, silenceMs, logFile },
       scope: { marker: scope.marker, signal: AbortSignal.any([scope.signal, stopping.signal]) },
       onLine: (line) => onLine(line, control),
     })

@@ -92,6 +92,6 @@ export async function findTexts(
   const args = ['grep', '--fixed-strings', '-a', '-h', '--only-matching', '--no-color', '-f', '-', id, '--'];
   const output = await git.with({ input: `${wanted.join('\n')}\n` }).run(args);
   if (failed(output)) return output;
-  if (output.exitCode > 1) return commandFailure(args, git.cwd, output);
+  if (output.exitCode > 1) return commandFailure(args, git.options.cwd, output);
   return wanted.filter((text) => output.stdout.includes(text));
 }

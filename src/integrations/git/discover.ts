@@ -42,17 +42,17 @@ async function tooOld(git: Git): Promise<Failure> {
 async function unusable(git: Git, output: GitOutput): Promise<Failure> {
   const trust = /git config --global --add safe\.directory .*/.exec(output.stderr)?.[0];
   if (trust) {
-    const cause = `Git does not trust the repository at ${git.cwd}, as another user owns it.`;
+    const cause = `Git does not trust the repository at ${git.options.cwd}, as another user owns it.`;
     return failure('settings', cause, `If you trust it, run \`${trust}\`.`);
   }
   if (output.stderr.includes('not a git repository')) {
     const fix = 'Go to your project’s folder, or run `git init` here and make a first commit.';
-    return failure('settings', `${git.cwd} is not in a git repository.`, fix);
+    return failure('settings', `${git.options.cwd} is not in a git repository.`, fix);
   }
   if ((await git.find(['rev-parse', '--is-inside-git-dir'])) === 'true') {
-    const cause = `${git.cwd} is a bare repository or a \`.git\` folder, so it has no files to work on.`;
+    const cause = `${git.options.cwd} is a bare repository or a \`.git\` folder, so it has no files to work on.`;
     return failure('settings', cause, 'Run tflo in a checkout, which `git clone` makes.');
   }
-  const cause = `Git cannot read the repository at ${git.cwd}:\n${gitSaid(output)}`;
+  const cause = `Git cannot read the repository at ${git.options.cwd}:\n${gitSaid(output)}`;
   return failure('settings', cause, 'Repair it until `git status` works there.');
 }

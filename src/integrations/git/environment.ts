@@ -67,6 +67,13 @@ export function gitEnvironment(env: Environment): Record<string, string> {
   };
 }
 
+/** `gitEnvironment` as changes to the user's environment, which is the form that `Processes` takes. */
+export function gitEnvironmentChanges(env: Environment): Environment {
+  const wanted = gitEnvironment(env);
+  const changed = Object.keys({ ...env, ...wanted }).filter((name) => wanted[name] !== env[name]);
+  return Object.fromEntries(changed.map((name) => [name, wanted[name]]));
+}
+
 /** What the person's own way of logging in needs, and `gitEnvironment` leaves out. */
 export function ownCredentials(env: Environment, isHttp: boolean): Record<string, string> {
   const kept: Record<string, string> = {};

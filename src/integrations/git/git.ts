@@ -8,7 +8,7 @@ type Args = readonly string[];
 
 /** Git in one folder, with tflo's precautions. */
 export interface Git {
-  readonly cwd: string;
+  readonly options: RunOptions;
   /** The same with other options. `env` and `config` add to what is there. */
   with(options: Partial<RunOptions>): Git;
   /** For a command whose exit code is an answer. */
@@ -27,7 +27,7 @@ export interface Git {
 
 export function createGit(options: RunOptions): Git {
   const git: Git = {
-    cwd: options.cwd,
+    options,
     with: (more) =>
       createGit({
         ...options,
@@ -63,9 +63,7 @@ export function createGit(options: RunOptions): Git {
   return git;
 }
 
-/** Runs a command line as git runs a hook or `core.sshCommand`: in git's own shell, which Windows has too. */
-export function runInShell(git: Git, command: string, args: Args): Promise<Result<GitOutput>> {
-  return git
-    .with({ config: [`alias.tflo-shell=!${command}`], mayLeaveChildren: true })
-    .run(['tflo-shell', ...args]);
+/** Defines the git command `tflo-shell`, which runs a command line in git's own shell. Windows has that shell too. */
+export function shellAlias(command: string): string {
+  return `alias.tflo-shell=!${command}`;
 }

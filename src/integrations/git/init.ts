@@ -20,7 +20,7 @@ async function initialise(folder: string, env: Environment, message: string): Pr
   await mkdir(folder, { recursive: true });
   // The person's global ignore rules must not thin out the commit.
   const config = ['core.excludesFile=', 'user.useConfigOnly=true'];
-  const git = createGit({ binary: 'git', cwd: folder, env: gitEnvironment(env), config });
+  const git = createGit({ binary: 'git', cwd: folder, baseEnv: gitEnvironment(env), config });
   if ((await git.find(['version'])) === undefined) return noGit();
   // An empty template, since the person's own may hold hooks.
   const made = await git.do(['init', '--quiet', '--template=', '--initial-branch=main']);

@@ -79,5 +79,5 @@ export async function runRemotely(
   const config = ['http.lowSpeedLimit=1', 'http.lowSpeedTime=120'];
   const output = await git.with({ timeoutMs, config, mayLeaveChildren: true }).run(args);
   if (failed(output)) return isTimeout(output) ? unreachable(place, output.cause) : output;
-  return output.exitCode === 0 ? output.stdout : remoteFailure(place, args, git.cwd, output);
+  return output.exitCode === 0 ? output.stdout : remoteFailure(place, args, git.options.cwd, output);
 }

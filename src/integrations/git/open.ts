@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Repository, Worktrees } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/git.ts';
+import type { Worktrees } from '../../model/ports/worktrees.ts';
 import { diskFailure, exists, isInside } from '../../support/files.ts';
 import { followLinks } from '../../support/links.ts';
-import { withFoldersOnPath } from '../process/environment.ts';
+import { withFoldersOnPath } from '../process/usual-folders.ts';
 import { thisHost } from '../process/host.ts';
 import { usualFolders } from '../process/usual-folders.ts';
 import type { Context, GitOptions } from './context.ts';
@@ -42,8 +43,8 @@ async function openContext(options: GitOptions): Promise<Result<Context>> {
     return failure('settings', `The folder ${folder} does not exist.`, 'Run tflo in your project’s folder.');
   }
   // With a bare PATH, git must still find git-lfs, gpg, a credential helper and what its hooks run.
-  const gitEnv = withFoldersOnPath(gitEnvironment(env), usual, thisHost);
-  const git = createGit({ binary, cwd: folder, env: gitEnv, processes });
+  const baseEnv = withFoldersOnPath(gitEnvironment(env), usual, thisHost);
+  const git = createGit({ binary, cwd: folder, baseEnv, processes });
   const [layout, remote, home] = await Promise.all([
     findLayout(git),
     findRemote(git),

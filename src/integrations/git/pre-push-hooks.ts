@@ -20,7 +20,7 @@ export async function findPrePushHooks(
   if (failed(entries)) return entries;
   const config = new Map(entries.map(([key, entry]) => [key, entry.slice(key.length + 1)]));
   const folder = config.has('core.hookspath')
-    ? await context.git.with({ runsHooks: true }).read(['config', '--type=path', 'core.hooksPath'])
+    ? await context.git.with({ keepsHooksPath: true }).read(['config', '--type=path', 'core.hooksPath'])
     : path.join(context.commonDir, 'hooks');
   if (failed(folder)) return folder;
   // The newest gits also take hooks from config.

@@ -7,7 +7,7 @@ import type { Scope } from '../../model/ports/processes.ts';
 import { prePushRefusal } from '../../support/hook-output.ts';
 import type { Context } from './context.ts';
 import { checkEncrypted } from './encrypted.ts';
-import { runInShell } from './git.ts';
+import { shellAlias } from './git.ts';
 import { treeOf } from './history.ts';
 import { showable, withoutUserInfo } from './output.ts';
 import { inSpareWorktree } from './pool/acquire.ts';
@@ -15,6 +15,7 @@ import { readMembers, ticketOf, type Lease } from './pool/leases.ts';
 import { hasFiles, siteOf, type Site } from './pool/site.ts';
 import { findPrePushHooks, type Hook } from './pre-push-hooks.ts';
 import { pushedHead } from './remote-branches.ts';
+import { hookTimeoutMinutes, runGitWithHooks } from './run-hooks.ts';
 import { isTimeout } from './run.ts';
 import { withPinnedFilters } from './worktree/filters.ts';
 import { recordHookLeftovers } from './worktree/hook-leftovers.ts';
@@ -30,7 +31,6 @@ interface Push {
   isInProgress?: boolean;
 }
 
-const hookMinutes = 20;
 const maxOutputLength = 4000;
 
 export async function checkPush(context: Context, push: Push): Promise<Result> {
@@ -88,23 +88,18 @@ async function runIn(
   const url = (await site.context.git.find(['remote', 'get-url', '--push', '--', remote.name])) ?? remote.url;
   const ref = `refs/heads/${branch}`;
   const git = site.git.with({
-    scope,
-    runsHooks: true,
-    timeoutMs: hookMinutes * 60_000,
     env: { GIT_LFS_SKIP_PUSH: '1' },
     input: `${ref} ${commit} ${ref} ${there ?? '0'.repeat(commit.length)}\n`,
   });
   for (const { command, args } of hooks) {
     // With GIT_DIR set, a test that the hook starts would work on this repository and not on its own.
-    const output = await runInShell(git, `unset GIT_DIR; exec 2>&1; ${command}`, [
-      ...args,
-      remote.name,
-      /^https?:/i.test(url) ? withoutUserInfo(url) : url,
-    ]);
+    const shell = git.with({ config: [shellAlias(`unset GIT_DIR; exec 2>&1; ${command}`)] });
+    const hookArgs = [...args, remote.name, /^https?:/i.test(url) ? withoutUserInfo(url) : url];
+    const output = await runGitWithHooks({ ...site, git: shell }, ['tflo-shell', ...hookArgs], scope);
     if (failed(output) && !isTimeout(output)) return output;
     if (!failed(output) && output.exitCode === 0) continue;
     const said = failed(output)
-      ? `It did not finish within ${hookMinutes} minutes.`
+      ? `It did not finish within ${hookTimeoutMinutes} minutes.`
       : showable(output.stdout, maxOutputLength) || `It printed nothing, and exited with ${output.exitCode}.`;
     const where = site.pool === 'gate' ? 'the ticket’s worktree' : site.root;
     return failure(

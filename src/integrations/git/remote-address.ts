@@ -2,7 +2,7 @@
 import { failed } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Environment } from '../../model/ports/processes.ts';
-import { runInShell, type Git } from './git.ts';
+import { shellAlias, type Git } from './git.ts';
 import { withoutUser, type RemoteConfig } from './remote-config.ts';
 
 const sshTimeoutMs = 10_000;
@@ -39,7 +39,9 @@ async function addressesOf(git: Git, ssh: string, url: string): Promise<string[]
   // With -G, ssh prints its settings for the host and does not connect.
   const args = ['-G', ...(port ? ['-p', port] : []), user + host];
   const ask = async (command: string) => {
-    const output = await runInShell(git.with({ timeoutMs: sshTimeoutMs }), command, args);
+    const output = await git
+      .with({ timeoutMs: sshTimeoutMs, config: [shellAlias(command)], mayLeaveChildren: true })
+      .run(['tflo-shell', ...args]);
     return failed(output) ? undefined : /^hostname (\S+)/m.exec(output.stdout)?.[1];
   };
   // A wrapper around ssh may not pass -G on.

@@ -38,7 +38,7 @@ export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   const output = await git.run(args);
   if (failed(output)) return output;
   // With 1 it says that there is no such key.
-  if (output.exitCode > 1) return commandFailure(args, git.cwd, output);
+  if (output.exitCode > 1) return commandFailure(args, git.options.cwd, output);
   const entries = fields(output.stdout);
   const urls = new Map<string, string>();
   for (const entry of entries) {

@@ -12,7 +12,10 @@ import { collector, fromBytes, showable, toBytes } from './output.ts';
 export interface RunOptions {
   binary: string;
   cwd: string;
-  env: Record<string, string>;
+  /** The result of `gitEnvironment`. */
+  baseEnv: Record<string, string>;
+  /** Variables to add for this command. */
+  env?: Record<string, string>;
   /** Ends what git started, when git itself has to be stopped. */
   processes?: Pick<Processes, 'sweep'>;
   /** `key=value` entries for this command alone. */
@@ -22,7 +25,8 @@ export interface RunOptions {
   onStdout?: (chunk: Buffer) => void;
   scope?: Scope;
   timeoutMs?: number;
-  runsHooks?: boolean;
+  /** For a query about `core.hooksPath`, which tflo otherwise overrides to switch the hooks off. */
+  keepsHooksPath?: boolean;
   /** A hook, ssh or a credential cache may leave a child that keeps git's output open for ever. */
   mayLeaveChildren?: boolean;
 }
@@ -41,7 +45,6 @@ const maxStderrBytes = 256 * 2 ** 10;
 /** Fails only if git did not run to its end. The exit code is the caller's to judge. */
 export async function runGit(args: readonly string[], options: RunOptions): Promise<Result<GitOutput>> {
   const { scope, timeoutMs = defaultTimeoutMs } = options;
-  const name = `git ${args[0] ?? ''}`;
   // A marker below the scope's, so that stopping this command stops nothing else of the ticket's.
   const marker = `${scope ? `${scope.marker}/` : ''}git-${randomBytes(6).toString('hex')}`;
   if (scope?.signal.aborted) return cancelled();
@@ -53,18 +56,24 @@ export async function runGit(args: readonly string[], options: RunOptions): Prom
   };
   const timer = setTimeout(stop, timeoutMs);
   scope?.signal.addEventListener('abort', stop);
-  const output = await spawnGit(args, { ...options, env: withMarker(options.env, marker) }, stopper.signal);
+  const env = withMarker({ ...options.baseEnv, ...options.env }, marker);
+  const output = await spawnGit(args, { ...options, env }, stopper.signal);
   clearTimeout(timer);
   scope?.signal.removeEventListener('abort', stop);
   await swept;
   if (scope?.signal.aborted) return cancelled();
-  if (stopper.signal.aborted) {
-    const cause = `\`${name}\` did not finish within ${Math.ceil(timeoutMs / 1000)} seconds.`;
-    return failure('crashed', cause, `Run \`${name}\` in ${options.cwd} to see what it waits for.`);
-  }
-  if (typeof output !== 'string') return output;
-  const cause = `\`${name}\` could not run in ${options.cwd}: ${showable(output, 300)}`;
+  if (stopper.signal.aborted) return timedOut(args, options.cwd, timeoutMs);
+  return typeof output === 'string' ? couldNotRun(args, options.cwd, output) : output;
+}
+
+export function couldNotRun([name = '']: readonly string[], cwd: string, reason: string): Failure {
+  const cause = `\`git ${name}\` could not run in ${cwd}: ${showable(reason, 300)}`;
   return failure('crashed', cause, 'Check that the folder exists and that `git status` works in it.');
+}
+
+export function timedOut([name = '']: readonly string[], cwd: string, timeoutMs: number): Failure {
+  const cause = `\`git ${name}\` did not finish within ${Math.ceil(timeoutMs / 1000)} seconds.`;
+  return failure('crashed', cause, `Run \`git ${name}\` in ${cwd} to see what it waits for.`);
 }
 
 export function isTimeout({ kind, cause }: Failure): boolean {
@@ -92,7 +101,7 @@ async function spawnGit(args: readonly string[], options: RunOptions, abort: Abo
         divert(err, stderr.add);
         streams.push(...[out, err].filter((stream) => stream instanceof Readable));
       })
-      .raw([...globalOptions(options.config ?? [], options.runsHooks ?? false), ...args]);
+      .raw([...globalOptions(options.config ?? [], options.keepsHooksPath ?? false), ...args]);
   } catch (error) {
     return messageOf(error);
   } finally {
@@ -119,7 +128,7 @@ function client(options: RunOptions, abort: AbortSignal, onExit: (exitCode: numb
     errors: (_error, { exitCode }) => void onExit(exitCode),
     // Its guards are against settings from strangers; these are tflo's own and the person's.
     allowConfig: ['*'],
-    allowEnvironment: Object.keys(options.env),
+    allowEnvironment: Object.keys(env),
     unsafe: {
       allowAbbreviatedOptions: true,
       allowUnsafeConfigEnvCount: true,

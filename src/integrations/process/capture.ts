@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { ProcessResult, ProcessSpec } from '../../model/ports/processes.ts';
+import type { ProcessResult, TrustedSpec } from '../../model/ports/processes.ts';
 import { redacting, splittingLines, tailOf } from '../../support/text-streams.ts';
 import { openCappedLog } from './capped-log.ts';
 import { waitAtMost } from './time-limits.ts';
@@ -23,12 +23,7 @@ export interface Capture {
 /** Reads a child's output as it comes, redacts it, and keeps a bounded part. */
 export function capture(
   child: { stdout: Readable; stderr: Readable },
-  {
-    logFile,
-    onLine,
-    onErrorLine,
-    printsToken,
-  }: Pick<ProcessSpec, 'logFile' | 'onLine' | 'onErrorLine' | 'printsToken'>,
+  { logFile, onLine, onErrorLine, onText, printsToken }: TrustedSpec,
   events: { onOutput: (length: number) => void; onBug: () => void },
 ): Capture {
   const stdout = tailOf(maxStdoutLength);
@@ -48,8 +43,12 @@ export function capture(
       }),
   );
 
-  const read = (stream: Readable, targets: ({ write(text: string): void } | undefined)[]) => {
-    const sink = redacting((text) => targets.forEach((target) => target?.write(text)));
+  const read = (name: 'stdout' | 'stderr', targets: ({ write(text: string): void } | undefined)[]) => {
+    const stream = child[name];
+    const sink = redacting((text) => {
+      for (const target of targets) target?.write(text);
+      onText?.(text, name);
+    });
     stream.setEncoding('utf8').on('data', (chunk: string) => {
       events.onOutput(chunk.length);
       sink.write(chunk);
@@ -57,8 +56,8 @@ export function capture(
     return { stream, sink, closed: finished(stream).catch(() => undefined) };
   };
   const readers = [
-    read(child.stdout, [printsToken ? undefined : stdout, output, log, lines]),
-    read(child.stderr, [output, log, errorLines]),
+    read('stdout', [printsToken ? undefined : stdout, output, log, lines]),
+    read('stderr', [output, log, errorLines]),
   ];
   if (printsToken) child.stdout.on('data', (chunk: string) => stdout.write(chunk));
 

@@ -29,5 +29,5 @@ export function awakeCommand(platform: NodeJS.Platform, pid: number): string[] {
 /** Lasts until the scope's signal, and gives whether it held that long. */
 export async function keepAwake(processes: Processes, cwd: string, scope: Scope): Promise<boolean> {
   const command = awakeCommand(process.platform, process.pid);
-  return (await processes.run({ command, cwd, scope, timeoutMs: Infinity })).ended === 'cancelled';
+  return (await processes.runTrusted({ command, cwd, scope, timeoutMs: Infinity })).ended === 'cancelled';
 }

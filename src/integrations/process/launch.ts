@@ -1,6 +1,7 @@
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { batchProblem, isBatchFile, npmShimTarget } from './batch-files.ts';
-import { variable, withFoldersOnPath, type Variables } from './environment.ts';
+import { readVariable, type Variables } from '../../support/variables.ts';
+import { withFoldersOnPath } from './usual-folders.ts';
 import type { Host } from './host.ts';
 import { locate } from './locate.ts';
 import { usualFolders } from './usual-folders.ts';
@@ -25,7 +26,8 @@ export async function planLaunch(
   // With a bare PATH, a program needs more than finding: it must find its interpreter and its tools too.
   const usual = await usualFolders(ownEnv, host);
   if (typeof command === 'string') {
-    const shell = host.platform === 'win32' ? (variable(ownEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';
+    const shell =
+      host.platform === 'win32' ? (readVariable(ownEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';
     return { file: command, args: [], env: withFoldersOnPath(ownEnv, usual, host), shell };
   }
   const [program, ...args] = command;

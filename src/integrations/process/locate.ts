@@ -1,5 +1,6 @@
 import type { Environment } from '../../model/ports/processes.ts';
-import { foldersIn, variable } from './environment.ts';
+import { foldersIn } from './usual-folders.ts';
+import { readVariable } from '../../support/variables.ts';
 import type { Host } from './host.ts';
 import { usualFolders } from './usual-folders.ts';
 
@@ -11,14 +12,15 @@ export async function locate(
   host: Host,
 ): Promise<string | undefined> {
   const { path, platform } = host;
-  const names = platform === 'win32' ? windowsNames(program, variable(env, 'PATHEXT', platform)) : [program];
+  const names =
+    platform === 'win32' ? windowsNames(program, readVariable(env, 'PATHEXT', platform)) : [program];
   const findIn = (folders: string[]) =>
     firstProgram(
       folders.flatMap((folder) => names.map((name) => path.resolve(folder, name))),
       host,
     );
   if (path.basename(program) !== program) return findIn([cwd ?? '.']);
-  const onPath = await findIn(foldersIn(variable(env, 'PATH', platform), host));
+  const onPath = await findIn(foldersIn(readVariable(env, 'PATH', platform), host));
   return onPath ?? findIn(await usualFolders(env, host));
 }
 

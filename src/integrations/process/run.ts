@@ -1,12 +1,9 @@
-import { randomBytes } from 'node:crypto';
 import { execa } from 'execa';
 import { messageOf } from '../../model/failure.ts';
-import type { Environment, ProcessResult, ProcessSpec } from '../../model/ports/processes.ts';
-import { withMarker } from '../../support/markers.ts';
+import type { Environment, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
 import { redact } from '../../support/secrets.ts';
 import { openCappedLog } from './capped-log.ts';
 import { capture } from './capture.ts';
-import { childEnvironment } from './environment.ts';
 import { thisHost } from './host.ts';
 import { planLaunch, type Launch } from './launch.ts';
 import { forget, recordChild } from './records.ts';
@@ -26,11 +23,8 @@ const maxUnreadLength = 16 * 1024 * 1024;
 /** On Windows a record costs a run of PowerShell, which a short command should not have to wait for. */
 const unrecordedMs = 5000;
 
-export async function runProcess(spec: ProcessSpec, context: Context): Promise<ProcessResult> {
-  // A marker of its own, so that clearing up after this run leaves the scope's other runs alone.
-  const marker = `${spec.scope.marker}/run-${randomBytes(6).toString('hex')}`;
-  const env = withMarker(childEnvironment(context.env, spec.env ?? {}, process.platform), marker);
-  const launch = await planLaunch(spec, env, thisHost);
+export async function runProcess(spec: PreparedProcess, context: Context): Promise<ProcessResult> {
+  const launch = await planLaunch(spec, spec.env, thisHost);
   if (spec.scope.signal.aborted) return { ended: 'cancelled', stdout: '', output: '', durationMs: 0 };
   if ('problem' in launch) return notStarted(launch.problem, spec);
   let child: Child;
@@ -40,12 +34,12 @@ export async function runProcess(spec: ProcessSpec, context: Context): Promise<P
     // execa throws on what no process can be given, such as a null byte in an argument.
     return notStarted(`${launch.file} could not be started: ${messageOf(error)}`, spec);
   }
-  if (child.pid !== undefined) return supervise(child, child.pid, marker, spec, context);
+  if (child.pid !== undefined) return supervise(child, child.pid, spec, context);
   const { originalMessage = 'no reason was given' } = await child;
   return notStarted(`${launch.file} could not be started: ${originalMessage}.`, spec);
 }
 
-function start({ file, args, env, shell }: Launch, { cwd, input, onStart }: ProcessSpec) {
+function start({ file, args, env, shell }: Launch, { cwd, input, onStart, keepsTerminal }: PreparedProcess) {
   return execa(file, args, {
     cwd,
     env,
@@ -55,11 +49,11 @@ function start({ file, args, env, shell }: Launch, { cwd, input, onStart }: Proc
     buffer: false,
     reject: false,
     // Gives the child a process group of its own. On Windows it would give it a console window instead.
-    detached: !isWindows,
+    detached: !isWindows && !keepsTerminal,
   });
 }
 
-async function notStarted(reason: string, { logFile }: ProcessSpec): Promise<ProcessResult> {
+async function notStarted(reason: string, { logFile }: PreparedProcess): Promise<ProcessResult> {
   const output = redact(reason);
   const log = logFile === undefined ? undefined : openCappedLog(logFile);
   log?.write(`${output}\n`);
@@ -70,10 +64,10 @@ async function notStarted(reason: string, { logFile }: ProcessSpec): Promise<Pro
 async function supervise(
   child: Child,
   pid: number,
-  marker: string,
-  spec: ProcessSpec,
+  spec: PreparedProcess,
   { env, recordsDir }: Context,
 ): Promise<ProcessResult> {
+  const { marker } = spec.scope;
   let end: (how: ProcessResult['ended']) => void = () => undefined;
   const ending = new Promise<ProcessResult['ended']>((resolve) => (end = resolve));
   const cancel = () => end('cancelled');
@@ -108,7 +102,7 @@ async function supervise(
   if (isWindows) await stopWindowsTree(pid, isRunning, taskkillOf(env));
   else if (!leavesRunning && leftRunning !== 0) await stopTree(query, { onlyYounger: true });
   // For a machine whose processes cannot be listed.
-  if (isRunning()) signal(isWindows ? pid : -pid, 'SIGKILL');
+  if (isRunning()) signal(isWindows || spec.keepsTerminal ? pid : -pid, 'SIGKILL');
   await waitAtMost(forceMs, exit);
   release();
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Environment } from '../../model/ports/processes.ts';
 import { awakeClock } from '../../support/time.ts';
-import { variable } from './environment.ts';
+import { readVariable } from '../../support/variables.ts';
 import { readProcessTable, type ProcessRow } from './process-table.ts';
 import { findTree, type TreeQuery } from './tree.ts';
 
@@ -83,7 +83,7 @@ export async function stopWindowsTree(
 }
 
 export function taskkillOf(env: Environment): (args: string[]) => Promise<boolean> {
-  const root = variable(env, 'SystemRoot', 'win32') ?? 'C:\\Windows';
+  const root = readVariable(env, 'SystemRoot', 'win32') ?? 'C:\\Windows';
   const program = path.win32.join(root, 'System32', 'taskkill.exe');
   const options = { env: { SystemRoot: root }, extendEnv: false, reject: false, timeout: 30_000 };
   return async (args) => !(await execa(program, args, options)).failed;

@@ -1,8 +1,8 @@
 import type { Environment } from '../../model/ports/processes.ts';
-import { foldersIn, variable } from './environment.ts';
+import { readVariable, withVariables, type Variables } from '../../support/variables.ts';
 import type { Host } from './host.ts';
 
-// In these lists `~` is the home folder, `$NAME` a variable, and `*` every installed version, newest
+// In these lists `~` is the home folder, `$NAME` a readVariable, and `*` every installed version, newest
 // first. An entry whose variable is not set is left out.
 
 const everywhere = [
@@ -70,7 +70,7 @@ export async function usualFolders(env: Environment, host: Host): Promise<string
   const isWindows = host.platform === 'win32';
   const expandAll = async (patterns: string[]) =>
     (await Promise.all(patterns.map((pattern) => expand(pattern, env, host)))).flat();
-  const searchPath = variable(env, 'TFLO_SEARCH_PATH', host.platform);
+  const searchPath = readVariable(env, 'TFLO_SEARCH_PATH', host.platform);
   const folders = [
     ...(await expandAll(everywhere)),
     ...(await npmFolder(env, host)),
@@ -86,7 +86,7 @@ export async function usualFolders(env: Environment, host: Host): Promise<string
 async function expand(pattern: string, env: Environment, host: Host): Promise<string[]> {
   const [first = '', ...rest] = pattern.split('/');
   const name = first === '~' ? (host.platform === 'win32' ? 'USERPROFILE' : 'HOME') : first.slice(1);
-  const root = first === '' ? '/' : variable(env, name, host.platform);
+  const root = first === '' ? '/' : readVariable(env, name, host.platform);
   if (root === undefined || !host.path.isAbsolute(root)) return [];
   const star = rest.indexOf('*');
   if (star < 0) return [host.path.join(root, ...rest)];
@@ -108,4 +108,24 @@ async function npmFolder(env: Environment, host: Host): Promise<string[]> {
   const folder = host.platform === 'win32' ? prefix.replaceAll('\\', '/') : `${prefix}/bin`;
   if (/^[~$]/.test(folder)) return expand(folder, env, host);
   return host.path.isAbsolute(folder) ? [host.path.normalize(folder)] : [];
+}
+
+/** The folders in a list such as `PATH`. A relative one is left out: it would let a worktree supply the program. */
+export function foldersIn(list: string | undefined, { path }: Host): string[] {
+  return (list ?? '')
+    .split(path.delimiter)
+    .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
+    .filter((folder) => path.isAbsolute(folder));
+}
+
+/** New folders go last, so that they never change which program the user's own `PATH` picks. */
+export function withFoldersOnPath(env: Variables, folders: readonly string[], host: Host): Variables {
+  const list = readVariable(env, 'PATH', host.platform);
+  const present = new Set(foldersIn(list, host));
+  const added = [...new Set(folders)].filter((folder) => !present.has(folder));
+  return withVariables(
+    env,
+    { PATH: [list, ...added].filter(Boolean).join(host.path.delimiter) },
+    host.platform,
+  );
 }

@@ -11,6 +11,8 @@ export interface AgentTask {
   /** The answer's JSON Schema, and a file that holds it. */
   schema: Record<string, unknown>;
   schemaFile: string;
+  /** The root of the worktree, which is `cwd` or a folder above it. */
+  worktree: string;
   cwd: string;
   /** False runs the agent in its read-only mode, where it has one. */
   writes: boolean;

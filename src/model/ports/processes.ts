@@ -1,65 +1,100 @@
+// How tflo starts other programs. A caller must say whether it trusts the program; src/isolation/processes.ts
+// implements that choice on top of a `ProcessRunner`.
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Ties child processes to one piece of work, so that they can be stopped, even after a crash. */
 export interface Scope {
   /**
-   * Journalled before any child starts, and inherited by every descendant. Parts are joined by `/`,
-   * widest first: `3f9a1c/12.0`.
+   * The process tag, which every descendant inherits in its environment. It is in the journal before any
+   * child starts. Its parts are joined by `/`, widest first: `3f9a1c/12.0`.
    */
   marker: string;
   signal: AbortSignal;
 }
 
 export interface ProcessSpec {
-  /** A string is a command from the settings, and goes to the platform's shell. A list goes to no shell. */
+  /** A string is a command line from the settings, and runs in the platform's shell. A list runs without a shell. */
   command: string | readonly string[];
   cwd: string;
   scope: Scope;
-  /** Added to an environment that holds no tracker or forge token. */
+  /** Changes to the user's environment, from which tflo's tokens are removed. `undefined` unsets a variable. */
   env?: Environment;
   input?: string;
   /**
-   * In place of `input`, for a process that is talked to while it runs: called once it has started. What is
-   * sent after it has gone is dropped, and one that leaves megabytes unread is stopped as `flooded`.
+   * Replaces `input` for a process that tflo talks to while it runs. Text sent after the process has ended
+   * is dropped, and a process that leaves megabytes unread is stopped as `flooded`.
    */
   onStart?: (send: (text: string) => void, closeInput: () => void) => void;
   timeoutMs: number;
-  /** Stops a process that prints nothing for this long. */
+  /** The process is stopped if it prints nothing for this long. */
   silenceMs?: number;
-  /** While this is true, printing nothing does not count as silence. */
+  /** While this returns true, `silenceMs` does not apply. */
   isBusy?: () => boolean;
-  /** Gets both streams, redacted and capped: the start and the end survive. */
+  /** Receives both streams, redacted. A long log keeps only its start and its end. */
   logFile?: string;
-  /** The process is asked for a token, so `stdout` is not redacted: tflo may know that token already. */
-  printsToken?: boolean;
-  /** Called for each line of standard output. A line past the size limit is cut. */
+  /** Called for each line of standard output. A line over the size limit is cut. */
   onLine?: (line: string) => void;
   onErrorLine?: (line: string) => void;
-  /** Stops a process that prints more characters than this, as `flooded`. */
+  /** Called with all output as it arrives, redacted but never cut. */
+  onText?: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** The process is stopped as `flooded` if it prints more characters than this. */
   maxOutputLength?: number;
-  /** Gives its descendants this long to end by themselves, and counts the rest as `leftRunning`. */
-  lingerMs?: number;
-  /** Leaves its descendants running if it exits by itself, for `sweep` to end later. */
-  leavesRunning?: boolean;
+}
+
+export interface TrustedSpec extends ProcessSpec {
+  /** Leaves the result's `stdout` unredacted, for a program whose job is to print a token. */
+  printsToken?: boolean;
+}
+
+export type UntrustedKind = 'agent' | 'check' | 'build' | 'setup' | 'service' | 'git-hook' | 'skill-test';
+
+export interface UntrustedSpec extends ProcessSpec {
+  kind: UntrustedKind;
+  /** The root of the worktree that the process works in, or of the temporary folder that it gets instead. */
+  worktree: string;
 }
 
 export interface ProcessResult {
   ended: 'exited' | 'timeout' | 'silent' | 'flooded' | 'cancelled' | 'not-started';
-  /** Absent when a signal ended the process, or it never started. */
+  /** Absent when a signal ended the process, or when it never started. */
   exitCode?: number;
-  /** The end of standard output alone, redacted. */
+  /** The end of standard output, redacted. */
   stdout: string;
-  /** The end of both streams in order of arrival, redacted; for `not-started`, the reason. */
+  /** The end of both streams in order of arrival, redacted. For `not-started`, it is the reason. */
   output: string;
   durationMs: number;
+  /** How many processes a check left running, which tflo then stopped. */
   leftRunning?: number;
 }
 
 export interface Processes {
-  /** Runs to the end with flat memory, and leaves none of the process's descendants alive. */
-  run(spec: ProcessSpec): Promise<ProcessResult>;
-  /** Ends every process that carries this marker or one below it, politely and then by force. */
-  sweep(marker: string): Promise<{ stopped: number }>;
-  /** The full path of a program, from `PATH` or else from the places where installers put it. */
+  /** Runs a program that tflo chose and that reads nothing from a ticket's branch, such as `gh auth token`. */
+  runTrusted(spec: TrustedSpec): Promise<ProcessResult>;
+  /** Runs an agent, or anything that executes code from a ticket's branch. */
+  runUntrusted(spec: UntrustedSpec): Promise<ProcessResult>;
+  /** Stops every process that carries this tag or one below it, first with a request and then by force. */
+  sweep(processTag: string): Promise<{ stopped: number }>;
+  /** Finds a program's full path on `PATH`, or else in the folders where installers put programs. */
   locate(program: string, cwd?: string): Promise<string | undefined>;
+}
+
+/** By default, all of a process's descendants are stopped as soon as it ends. */
+export interface Supervision {
+  /** Descendants get this long to end by themselves, and the rest count as `leftRunning`. */
+  lingerMs?: number;
+  /** If the process exits by itself, its descendants keep running until a `sweep`. */
+  leavesRunning?: boolean;
+  /** The process stays in tflo's process group, so that it can open the user's terminal. */
+  keepsTerminal?: boolean;
+}
+
+/** A process that is ready to start: `env` is its whole environment, and `scope` has a tag of its own. */
+export interface PreparedProcess extends TrustedSpec, Supervision {
+  env: Record<string, string>;
+}
+
+/** The operating system's side of `Processes`. Only src/isolation calls `run`. */
+export interface ProcessRunner extends Pick<Processes, 'sweep' | 'locate'> {
+  run(prepared: PreparedProcess): Promise<ProcessResult>;
 }

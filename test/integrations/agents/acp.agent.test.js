@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createAcpAgent } from '../../../src/integrations/agents/acp/acp.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { runNode } from './process-fixture.js';
@@ -198,7 +198,7 @@ describe('an ACP agent', () => {
     const { command } = start({ flood: 800, answer });
     const code = `
       import { createAcpAgent } from './src/integrations/agents/acp/acp.ts';
-      import { createProcesses } from './src/integrations/process/processes.ts';
+      import { createProcesses } from './src/api/wiring/processes.ts';
       const { command, recordsDir, task } = JSON.parse(process.argv[1]);
       const agent = createAcpAgent({ kind: 'acp', command, processes: createProcesses({ env: process.env, recordsDir }) });
       const scope = { ...task.scope, signal: new AbortController().signal };

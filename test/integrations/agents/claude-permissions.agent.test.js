@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createClaudeAgent } from '../../../src/integrations/agents/claude/claude.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answer, makeTask } from '../../contracts/agent.js';
 import { startModel } from '../../doubles/model.js';
 import { claudeEnvironment } from '../../helpers/agents.js';
@@ -18,9 +18,9 @@ async function run(plan, changes, settings = {}) {
   const launched = [];
   const processes = {
     ...real,
-    run(spec) {
+    runUntrusted(spec) {
       launched.push(...spec.command);
-      return real.run(spec);
+      return real.runUntrusted(spec);
     },
   };
   const task = makeTask(changes);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createClaudeAgent } from '../../../src/integrations/agents/claude/claude.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';
 import { tokensPerReply } from '../../doubles/model-anthropic.js';
 import { startModel } from '../../doubles/model.js';

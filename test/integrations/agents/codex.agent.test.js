@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, linkSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createCodexAgent } from '../../../src/integrations/agents/codex/codex.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answerSchemaOf } from '../../../src/playbooks/answers.ts';
 import { roleFor } from '../../../src/playbooks/roles/table.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';

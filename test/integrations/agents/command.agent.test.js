@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createCommandAgent } from '../../../src/integrations/agents/command.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, makeTask } from '../../contracts/agent.js';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 

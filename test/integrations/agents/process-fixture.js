@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { identify } from '../../../src/support/process-identity.ts';
 import {
   bareEnvironment,
@@ -41,13 +41,13 @@ export function setUp(extraEnv) {
   const marker = randomUUID();
   const controller = new AbortController();
   const processes = createProcesses({ env, recordsDir });
-  const spec = { cwd, logFile, timeoutMs: 100_000 };
+  const spec = { kind: 'build', worktree: cwd, cwd, logFile, timeoutMs: 100_000 };
   const read = (name) =>
     existsSync(path.resolve(cwd, name)) ? readFileSync(path.resolve(cwd, name), 'utf8') : '';
   return {
     ...{ cwd, env, recordsDir, logFile, marker, controller, processes, read },
     run: (command, changes) =>
-      processes.run({ ...spec, command, scope: { marker, signal: controller.signal }, ...changes }),
+      processes.runUntrusted({ ...spec, command, scope: { marker, signal: controller.signal }, ...changes }),
     pidIn: async (name) => Number(await eventually(name, () => read(name))),
     records: () =>
       existsSync(recordsDir) ? readdirSync(recordsDir).filter((name) => name.endsWith('.child')) : [],
@@ -56,7 +56,7 @@ export function setUp(extraEnv) {
       '--import=tsx',
       '--input-type=module',
       '-e',
-      `import { createProcesses } from './src/integrations/process/processes.ts';
+      `import { createProcesses } from './src/api/wiring/processes.ts';
        const processes = createProcesses({ env: process.env, recordsDir: ${JSON.stringify(recordsDir)} });
        const spec = { ...${JSON.stringify(spec)}, scope: { marker: '${marker}/12.0', signal: new AbortController().signal } };
        ${code}`,

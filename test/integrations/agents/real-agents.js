@@ -1,7 +1,7 @@
 // Runs one step of a pinned agent in a git worktree, wired as the CLI wires it, against the scripted model.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentFor } from '../../../src/api/wiring/agents.ts';
 import { answer, makeTask } from '../../contracts/agent.js';
 import { startModel } from '../../doubles/model.js';
@@ -38,7 +38,11 @@ export async function runStep(kind, plan, options = {}) {
     const agent = await agentFor(
       { folder: place.checkout, host: { env } },
       { kind, ...(!environmentOf && { command: [programOf(kind)] }), ...setting },
-      { ...real, run: (spec) => real.run(adjust(spec)) },
+      {
+        ...real,
+        runTrusted: (spec) => real.runTrusted(adjust(spec)),
+        runUntrusted: (spec) => real.runUntrusted(adjust(spec)),
+      },
     );
     const checked = checks && (await agent.check());
     const ran = await agent.run(makeTask({ cwd: place.cwd, ...task }));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createCommandAgent } from '../../../src/integrations/agents/command.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answer, makeTask } from '../../contracts/agent.js';
 import { bareEnvironment, scratchFolder } from '../../helpers/scratch.js';
 import { makeWorktree, runStep } from './real-agents.js';

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { gitEnvironment } from '../../../src/integrations/git/environment.ts';
 import { createGit } from '../../../src/integrations/git/git.ts';
 import { runRemotely } from '../../../src/integrations/git/network.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { redact } from '../../../src/support/secrets.ts';
 import { bareEnvironment, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import {
@@ -315,7 +315,7 @@ describe('reaching the remote', () => {
     git(p.dir, 'remote', 'set-url', 'origin', `http://${await listen(server)}/r.git`);
     const { env } = p.settings;
     const processes = createProcesses({ env, recordsDir: scratchFolder() });
-    const direct = createGit({ binary: 'git', cwd: p.dir, env: gitEnvironment(env), processes });
+    const direct = createGit({ binary: 'git', cwd: p.dir, baseEnv: gitEnvironment(env), processes });
     assertFails(
       await runRemotely(direct, 'origin', ['ls-remote', 'origin'], 300),
       'network',

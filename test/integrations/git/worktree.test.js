@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { fromBytes, toBytes } from '../../../src/integrations/git/output.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { identify } from '../../../src/support/process-identity.ts';
 import { bareEnvironment, eventually, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import {

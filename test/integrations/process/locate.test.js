@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { thisHost } from '../../../src/integrations/process/host.ts';
-import { createProcesses } from '../../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { usualFolders } from '../../../src/integrations/process/usual-folders.ts';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
@@ -17,7 +17,7 @@ function setUp(programs, variables = {}, files = {}) {
   const scope = { marker: randomUUID(), signal: new AbortController().signal };
   return {
     locate: async (...args) => (await processes.locate(...args))?.replace(`${env.HOME}/`, ''),
-    run: (command) => processes.run({ command, cwd: env.HOME, scope, timeoutMs: 100_000 }),
+    run: (command) => processes.runTrusted({ command, cwd: env.HOME, scope, timeoutMs: 100_000 }),
     home: env.HOME,
   };
 }

@@ -138,7 +138,7 @@ describe('running a process', () => {
         const beforeKb = process.resourceUsage().maxRSS;
         let longest = 0;
         const onLine = (line) => (longest = Math.max(longest, line.length));
-        const { stdout, output } = await processes.run({ ...spec, command: ['node', 'flood.cjs'], onLine });
+        const { stdout, output } = await processes.runUntrusted({ ...spec, command: ['node', 'flood.cjs'], onLine });
         const grownMb = (process.resourceUsage().maxRSS - beforeKb) / 1024;
         console.log(JSON.stringify({ kept: [stdout.length, output.length], end: stdout.slice(-3), longest, grownMb }));`;
       const seen = JSON.parse((await runNode(['--max-old-space-size=64', ...otherTflo(code)], env)).stdout);

@@ -79,7 +79,9 @@ describe('ending a tree of processes', () => {
     const { otherTflo, env, pidIn } = setUp();
     const command = JSON.stringify(`node server.cjs pid & ${until('pid')}; echo up; wait`);
     await runNode(
-      otherTflo(`await processes.run({ ...spec, command: ${command}, onLine: () => process.exit() });`),
+      otherTflo(
+        `await processes.runUntrusted({ ...spec, command: ${command}, onLine: () => process.exit() });`,
+      ),
       env,
     );
     const pid = await pidIn('pid');
@@ -92,7 +94,7 @@ describe('ending a tree of processes', () => {
     it('ends everything that a killed tflo left, by marker and by record', async () => {
       const { otherTflo, env, pidIn, processes, marker, records } = setUp();
       const commands = [`${startServers}; wait`, ['env', '-i', process.execPath, 'server.cjs', 'recorded']];
-      const code = `for (const command of ${JSON.stringify(commands)}) processes.run({ ...spec, command });`;
+      const code = `for (const command of ${JSON.stringify(commands)}) processes.runUntrusted({ ...spec, command });`;
       const tflo = spawn(process.execPath, otherTflo(code), { cwd: projectRoot, env });
       const pids = await Promise.all([...servers, 'recorded'].map(pidIn));
       await eventually('the records', () => records().length === 2);

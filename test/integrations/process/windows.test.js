@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { win32 } from 'node:path';
 import { claudeArguments, claudeInput } from '../../../src/integrations/agents/claude/launch.ts';
 import { permissionArguments } from '../../../src/integrations/agents/claude/permissions.ts';
-import { childEnvironment } from '../../../src/integrations/process/environment.ts';
+import { withoutSecrets } from '../../../src/support/secrets.ts';
+import { withVariables } from '../../../src/support/variables.ts';
 import { isStoreAlias } from '../../../src/integrations/process/host.ts';
 import { planLaunch } from '../../../src/integrations/process/launch.ts';
 import { locate } from '../../../src/integrations/process/locate.ts';
@@ -194,7 +195,9 @@ describe('on Windows', () => {
 
   it('a variable replaces its namesake in any case', () => {
     const base = { Path: 'a', Temp: 'b', Github_Token: 'made-up-windows-token' };
-    assert.deepEqual(childEnvironment(base, { PATH: 'c', TEMP: undefined }, 'win32'), { Path: 'c' });
+    assert.deepEqual(withVariables(withoutSecrets(base), { PATH: 'c', TEMP: undefined }, 'win32'), {
+      Path: 'c',
+    });
   });
 
   for (const [name, endsAfter, expected] of [

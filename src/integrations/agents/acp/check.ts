@@ -20,6 +20,7 @@ export async function checkAcp(program: Program): Promise<Result<{ summary: stri
     const visit = {
       ...{ cwd: folder, writes: false, readable: [], deny: [], env: {}, timeoutMs, silenceMs: timeoutMs },
       scope: { marker: `check-${randomUUID()}`, signal: new AbortController().signal },
+      worktree: folder,
       fix: 'Start it in a terminal to see what is wrong.',
     };
     const { result } = await inSession(

@@ -5,7 +5,7 @@ import {
   type ClientContext,
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
-import type { Processes, ProcessResult, ProcessSpec } from '../../../model/ports/processes.ts';
+import type { Processes, ProcessResult, UntrustedSpec } from '../../../model/ports/processes.ts';
 import { objectIn } from '../../../support/json.ts';
 import { endOfSaid } from '../said.ts';
 import { notification, permissionRequest, type PermissionRequest, type Update } from './messages.ts';
@@ -31,7 +31,7 @@ const maxQueuedMessages = 1000;
 /** Starts the program, holds the conversation, and then ends the program with all that it started. */
 export async function converse<T>(
   processes: Processes,
-  spec: ProcessSpec,
+  spec: Omit<UntrustedSpec, 'kind'>,
   listener: Listener | undefined,
   conversation: (agent: ClientContext) => Promise<T>,
 ): Promise<Exchange<T>> {
@@ -91,7 +91,8 @@ export async function converse<T>(
   }
 
   const exit = await processes
-    .run({
+    .runUntrusted({
+      kind: 'agent',
       ...{ ...spec, onStart, onLine },
       isBusy: () => listener?.isBusy() === true,
       scope: { marker: spec.scope.marker, signal: AbortSignal.any([spec.scope.signal, done.signal]) },

@@ -19,7 +19,7 @@ export interface Program {
   user?: UserSetup;
 }
 
-export interface Visit extends Rules, Limits, Pick<AgentTask, 'env'> {
+export interface Visit extends Rules, Limits, Pick<AgentTask, 'env' | 'worktree'> {
   listener?: Listener;
 }
 
@@ -40,14 +40,23 @@ export async function inSession<T extends object>(
   folder: string,
   work: Work<T>,
 ): Promise<Visited<T>> {
-  const { cwd, timeoutMs, silenceMs, logFile } = visit;
+  const { worktree, cwd, timeoutMs, silenceMs, logFile } = visit;
   const { args, env, files = {} } = await preset.launch(visit, folder, user);
   await Promise.all(Object.entries(files).map(([file, text]) => writeFile(file, text)));
   const command = [...program, ...args];
   const ungreeted = new AbortController();
   const timer = setTimeout(() => ungreeted.abort(), greetingMs);
   const scope = { ...visit.scope, signal: AbortSignal.any([visit.scope.signal, ungreeted.signal]) };
-  const spec = { command, cwd, scope, timeoutMs, silenceMs, logFile, env: { ...env, ...visit.env } };
+  const spec = {
+    command,
+    worktree,
+    cwd,
+    scope,
+    timeoutMs,
+    silenceMs,
+    logFile,
+    env: { ...env, ...visit.env },
+  };
   const progress = { hasGreeted: false };
 
   const exchange = await converse(processes, spec, visit.listener, async (agent): Promise<Result<T>> => {

@@ -18,10 +18,10 @@ const noExtensions = { 'features.plugins': false, 'features.apps': false };
 export async function withoutMcpServers(
   processes: Processes,
   program: readonly string[],
-  { cwd, scope }: AgentTask,
+  { worktree, cwd, scope }: AgentTask,
 ): Promise<Result<{ settings: Record<string, unknown> }>> {
   const command = [...program, 'mcp', 'list', '--json', ...settingArguments(noExtensions)];
-  const asked = await askProgram(processes, codexProfile, command, { cwd, scope });
+  const asked = await askProgram(processes, codexProfile, command, { worktree, cwd, scope });
   if (failed(asked)) return asked;
   if (asked.ended === 'cancelled') return cancelled();
   const listed = parseJson(asked.stdout, servers);

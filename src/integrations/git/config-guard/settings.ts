@@ -16,7 +16,9 @@ export async function readSettings(git: Git): Promise<Result<GitSettings>> {
   return listed.flatMap((entry, index) => {
     const file = index % 2 === 1 ? /^file:(.+)$/s.exec(listed[index - 1] ?? '')?.[1] : undefined;
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry) ?? [];
-    return file !== undefined && isTrustedKey(key) ? { file: path.resolve(git.cwd, file), key, value } : [];
+    return file !== undefined && isTrustedKey(key)
+      ? { file: path.resolve(git.options.cwd, file), key, value }
+      : [];
   });
 }
 

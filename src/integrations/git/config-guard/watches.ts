@@ -5,7 +5,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { GitWatches, WatchId } from '../../../model/ports/git.ts';
+import type { GitWatches, WatchId } from '../../../model/ports/worktrees.ts';
 import { exists, isInside, listFolder, writeAtomically } from '../../../support/files.ts';
 import { redact } from '../../../support/secrets.ts';
 import { digest, oneLine } from '../../../support/text.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { WorktreeRequest, Worktrees } from '../../../model/ports/git.ts';
+import type { WorktreeRequest, Worktrees } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { ownIdentity } from '../../../support/process-identity.ts';
 import { pointAtProject } from '../../../support/worktree-pointer.ts';

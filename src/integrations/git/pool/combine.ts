@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Combined, CombineRequest } from '../../../model/ports/git.ts';
+import type { Combined, CombineRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { noCommit } from '../branches.ts';
 import { fixedTime } from '../compose.ts';
@@ -78,7 +78,7 @@ async function run(git: Git, request: CombineRequest & { from: string }): Promis
   if (failed(unmerged)) return unmerged;
   const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
   if (conflicts.length > 0) return { conflicts };
-  if (!output.stderr.includes('unrelated histories')) return commitFailure(args, git.cwd, output);
+  if (!output.stderr.includes('unrelated histories')) return commitFailure(args, git.options.cwd, output);
   const cause = `The commits ${request.commit} and ${request.onto} have no history in common here.`;
   return failure('settings', cause, 'If the clone is shallow, run `git fetch --unshallow`.');
 }

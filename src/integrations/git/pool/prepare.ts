@@ -1,7 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { SetupFailure, WorktreeRequest, PathList } from '../../../model/ports/git.ts';
+import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
+import type { PathList } from '../../../model/ports/git.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { once } from '../../../support/once.ts';
 import { pathList } from '../../../support/path-list.ts';

@@ -1,5 +1,5 @@
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
-import type { SetupFailure, WorktreeRequest } from '../../../model/ports/git.ts';
+import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { oneLine } from '../../../support/text.ts';
 import { terminated } from '../output.ts';
@@ -47,7 +47,12 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   const refusal = await request.onSetup?.(command);
   if (refusal) return refusal;
   const env = { TFLO_SLOT: String(lease.slot) };
-  const result = await processes.run({ command, cwd, scope, logFile, env, timeoutMs: setupTimeoutMs });
+  const result = await processes.runUntrusted({
+    kind: 'setup',
+    worktree: site.root,
+    ...{ command, cwd, scope, logFile, env },
+    timeoutMs: setupTimeoutMs,
+  });
   faultPoint('git.setup-ran');
   const after = await stampUntracked(site.git, before);
   if (failed(after)) return after;

@@ -32,9 +32,9 @@ export async function stampUntracked(git: Git, known: readonly string[]): Promis
   if (failed(tops)) return tops;
   const entered = new Set(known.flatMap(parentsOf));
   const visit = async (path: string): Promise<Stamped[]> => {
-    const stamp = await stampOf(git.cwd, path);
+    const stamp = await stampOf(git.options.cwd, path);
     if (stamp !== emptyFolder) return stamp === undefined ? [] : [[path, stamp]];
-    const children = await childrenOf(git.cwd, path);
+    const children = await childrenOf(git.options.cwd, path);
     const mayBeWhole = !entered.has(path);
     const whole: Stamped[] = [[path, wholeFolder]];
     if (mayBeWhole && (dependencyFolder.test(path) || children.includes(`${path}/.git`))) return whole;

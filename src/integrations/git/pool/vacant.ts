@@ -2,7 +2,7 @@
 // may still point at the old one, and what is saved there must not end up in another ticket.
 import { readlink, rename } from 'node:fs/promises';
 import path from 'node:path';
-import type { WorktreeRequest } from '../../../model/ports/git.ts';
+import type { WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { isInside, listFolder } from '../../../support/files.ts';
@@ -57,7 +57,7 @@ async function workingFolders({ options, root }: Context, scope: Scope): Promise
     return folders.filter(Boolean);
   }
   const folders: string[] = [];
-  await options.processes.run({
+  await options.processes.runTrusted({
     command: ['/usr/sbin/lsof', '-w', '-d', 'cwd', '-Fn'],
     cwd: root,
     scope,

@@ -1,4 +1,4 @@
-import type { Worktree, Worktrees } from '../../../model/ports/git.ts';
+import type { Worktree, Worktrees } from '../../../model/ports/worktrees.ts';
 import { createWatches } from '../config-guard/watches.ts';
 import type { Context } from '../context.ts';
 import { guarded } from '../failures.ts';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { CommitOptions, CommitResult } from '../../../model/ports/git.ts';
+import type { CommitOptions, CommitResult } from '../../../model/ports/worktrees.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { exists } from '../../../support/files.ts';
 import { withLock } from '../../../support/lock.ts';
@@ -24,6 +25,7 @@ interface Draft {
   site: Site;
   lease: Lease;
   git: Git;
+  scope: Scope;
   message: string;
   parent: string;
   withheld: Withheld;
@@ -62,7 +64,7 @@ export async function commit(
   if (failed(hasChanges)) return hasChanges;
   if (!hasChanges && !(await exists(path.join(site.gitDir, 'MERGE_HEAD')))) return { commit: parent };
   faultPoint('git.staged');
-  const draft: Draft = { site, lease, git, message, parent, withheld };
+  const draft: Draft = { site, lease, git, scope, message, parent, withheld };
   // Hooks take turns: lint-staged and its like keep a backup in the stash, which all worktrees share.
   const turn = path.join(site.context.store, 'locks', 'hooks');
   const outcome = rescue
@@ -100,7 +102,11 @@ async function commitBare({ git, message }: Draft): Promise<Result> {
 /** Undefined once the commit is made, or the hooks have left nothing to commit. */
 async function commitChecked(draft: Draft, mayRetry = true): Promise<Result<CommitResult | undefined>> {
   const { site, lease, message, parent, withheld } = draft;
-  const { ranHooks, refusal } = await commitWithHooks(site, draft.git.with({ input: message }), commitArgs);
+  const { ranHooks, refusal } = await commitWithHooks(
+    { ...site, git: draft.git.with({ input: message }) },
+    commitArgs,
+    draft.scope,
+  );
   if (!ranHooks) return refusal;
   draft.ranHooks = true;
   if (refusal && (failed(refusal) || !mayRetry)) return refusal;

@@ -1,17 +1,17 @@
 import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Failure } from '../../../model/failure.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import { ifExists } from '../../../support/files.ts';
 import { commandFailure, gitSaid, noIdentity } from '../failures.ts';
-import type { Git } from '../git.ts';
 import { showable } from '../output.ts';
 import { remove } from '../paths.ts';
 import type { Site } from '../pool/site.ts';
+import { runGitWithHooks } from '../run-hooks.ts';
 import type { GitOutput } from '../run.ts';
 
 type Refusal = Failure | { refusedBy: string; output: string };
 
-const commitTimeoutMs = 20 * 60_000;
 const maxOutputLength = 16_000;
 
 /** A git that a hook starts writes to the trace too, with a slash in its session id. */
@@ -20,15 +20,13 @@ const ownChild = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":
 /** Git exits with 1 whichever hook says no, and a hook may print nothing. Only git's trace tells which it was. */
 export async function commitWithHooks(
   site: Site,
-  git: Git,
   args: readonly string[],
+  scope: Scope,
 ): Promise<{ ranHooks: boolean; refusal?: Refusal }> {
   const trace = path.join(site.gitDir, 'tflo-trace');
   const env = { GIT_TRACE2_EVENT: trace };
   try {
-    const output = await git
-      .with({ env, runsHooks: true, mayLeaveChildren: true, timeoutMs: commitTimeoutMs })
-      .run(args);
+    const output = await runGitWithHooks({ ...site, git: site.git.with({ env }) }, args, scope);
     if (failed(output)) return { ranHooks: false, refusal: output };
     const hooks = await readHookResults(trace);
     const ranHooks = hooks.size > 0;

@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Worktree } from '../../../model/ports/git.ts';
+import type { Worktree } from '../../../model/ports/worktrees.ts';
 import { readIfExists } from '../../../support/files.ts';
 import { treeOf } from '../history.ts';
 import { remove } from '../paths.ts';

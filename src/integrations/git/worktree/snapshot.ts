@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { copyFile, rmdir, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Snapshot } from '../../../model/ports/git.ts';
+import type { Snapshot } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { findCommit, noCommit } from '../branches.ts';
 import { treeOf } from '../history.ts';

@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { SubmoduleWork } from '../../../model/ports/git.ts';
+import type { SubmoduleWork } from '../../../model/ports/worktrees.ts';
 import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
@@ -31,7 +31,7 @@ export function hasSubmodules(root: string): Promise<boolean> {
 
 /** The paths that `.gitmodules` lists. */
 export async function declaredSubmodules(git: Git): Promise<string[]> {
-  if (!(await hasSubmodules(git.cwd))) return [];
+  if (!(await hasSubmodules(git.options.cwd))) return [];
   const entries = await git.list([
     'config',
     '-z',
@@ -81,7 +81,7 @@ async function readSubmodule(
         (await stampOf(root, `${folder}/${name}`)) ?? 'gone',
       ]),
     );
-  const names = await listFolder(inside.cwd);
+  const names = await listFolder(inside.options.cwd);
   if (!names.includes('.git')) return { path: folder, isCheckedOut: false, edits: await stamped(names) };
   const [changes, unpushed] = await Promise.all([
     inside.list([
@@ -196,8 +196,8 @@ async function saveEdits(
   if (failed(patch) && patch.kind === 'disk') return patch;
   // A patch cannot hold a repository inside the submodule, so then the whole folder is kept.
   if (typeof patch !== 'string' || edits.some(([file]) => file.endsWith('/'))) {
-    const place = await moveToSaved(context, inside.cwd);
-    await mkdir(inside.cwd);
+    const place = await moveToSaved(context, inside.options.cwd);
+    await mkdir(inside.options.cwd);
     return place;
   }
   // Named by what it holds, so that the same edits are kept once.

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Trusted } from '../../../model/ports/git.ts';
+import type { Trusted } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { followLinks } from '../../../support/links.ts';
 import { redact } from '../../../support/secrets.ts';
@@ -68,7 +68,7 @@ export async function readConfig(git: Git): Promise<Result<Entry[]>> {
 async function hookEntries({ context, git, root }: Place, areMoved: boolean): Promise<Result<Entry[]>> {
   const own = await followLinks(path.join(context.commonDir, 'hooks'));
   const answer = areMoved
-    ? await git.with({ runsHooks: true }).read(['rev-parse', '--git-path', 'hooks'])
+    ? await git.with({ keepsHooksPath: true }).read(['rev-parse', '--git-path', 'hooks'])
     : own;
   if (failed(answer)) return answer;
   const inEffect = await followLinks(path.resolve(root, answer));

@@ -1,5 +1,5 @@
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
-import type { Worktree } from '../../../model/ports/git.ts';
+import type { Worktree } from '../../../model/ports/worktrees.ts';
 import { commitsMadeIn } from '../escaped-commits.ts';
 import { guarded } from '../failures.ts';
 import { rejoin } from '../pool/folders.ts';

@@ -1,0 +1,45 @@
+// Starts tflo's child processes. `runUntrusted` is the only way in which an agent, a check, `build`, `setup`,
+// a service, a git hook or a skill's test is started, so a restriction on all of them belongs there.
+import { randomBytes } from 'node:crypto';
+import type {
+  Environment,
+  PreparedProcess,
+  Processes,
+  ProcessRunner,
+  Supervision,
+  TrustedSpec,
+  UntrustedKind,
+} from '../model/ports/processes.ts';
+import { withMarker } from '../support/markers.ts';
+import { withoutSecrets } from '../support/secrets.ts';
+import { terminalEnvironment } from '../support/terminal-environment.ts';
+import { withVariables } from '../support/variables.ts';
+
+const supervision: Record<UntrustedKind, Supervision> = {
+  agent: {},
+  build: {},
+  setup: {},
+  'skill-test': {},
+  // A helper such as a bundler's may exit a moment after the check that started it.
+  check: { lingerMs: 3000 },
+  service: { leavesRunning: true },
+  // As under plain git, a hook may start background work, and may ask for something on the terminal.
+  'git-hook': { leavesRunning: true, keepsTerminal: true },
+};
+
+export function isolateProcesses(runner: ProcessRunner, userEnv: Environment): Processes {
+  return {
+    runTrusted: (spec) => runner.run(prepare(spec, userEnv)),
+    runUntrusted: (spec) => runner.run({ ...prepare(spec, userEnv), ...supervision[spec.kind] }),
+    sweep: (processTag) => runner.sweep(processTag),
+    locate: (program, cwd) => runner.locate(program, cwd),
+  };
+}
+
+/** Removes tflo's tokens from the environment, and adds the tag by which leftover processes are found. */
+function prepare(spec: TrustedSpec, userEnv: Environment): PreparedProcess {
+  // Each process gets a tag of its own, so that cleaning up after it spares the scope's other processes.
+  const processTag = `${spec.scope.marker}/run-${randomBytes(6).toString('hex')}`;
+  const env = withVariables(withoutSecrets(terminalEnvironment(userEnv)), spec.env ?? {}, process.platform);
+  return { ...spec, env: withMarker(env, processTag), scope: { ...spec.scope, marker: processTag } };
+}
