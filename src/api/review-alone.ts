@@ -4,7 +4,7 @@ import { withReview } from '../gate/gate.ts';
 import { reviewRequest } from '../gate/review-request.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Agent } from '../model/ports/agent.ts';
-import type { Worktree } from '../model/ports/git.ts';
+import type { Worktree } from '../model/ports/worktrees.ts';
 import type { Scope } from '../model/ports/processes.ts';
 import type { Proof } from '../model/proof.ts';
 import type { Services } from '../model/services.ts';

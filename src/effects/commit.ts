@@ -1,7 +1,7 @@
 import { proofOfHookRefusal } from '../gate/gate.ts';
-import { watchTrust } from '../isolation/git-config-guard.ts';
+import { watchTrust } from './git-config-guard.ts';
 import { failed, type Result } from '../model/failure.ts';
-import type { Worktree } from '../model/ports/git.ts';
+import type { Worktree } from '../model/ports/worktrees.ts';
 import { hasFailed } from '../model/proof.ts';
 import { checkHookOnBase } from './base/commit-hook.ts';
 import type { EffectContext, EffectHandler } from './context.ts';

@@ -1,4 +1,4 @@
-import { askAboutChanges, checkGitIsTrusted } from '../isolation/git-config-guard.ts';
+import { askAboutChanges, checkGitIsTrusted } from './git-config-guard.ts';
 import type { Effect } from '../model/effect.ts';
 import { hasTag } from '../model/failure.ts';
 import { withinBudget } from './budget/within-budget.ts';

@@ -1,5 +1,5 @@
 import { unapprovedFiles } from '../gate/gate.ts';
-import { watchTrust } from '../isolation/git-config-guard.ts';
+import { watchTrust } from './git-config-guard.ts';
 import type { EffectResult } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { protectedText } from '../workflow/escalations.ts';

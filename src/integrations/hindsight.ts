@@ -29,7 +29,7 @@ export function createHindsight(options: {
   const trouble = (what: string) => failure('refused', `Hindsight ${what}`, 'tflo goes on without it.');
 
   async function run(args: string[], scope: Scope): Promise<Result<string>> {
-    const { ended, exitCode, stdout, output } = await processes.run({
+    const { ended, exitCode, stdout, output } = await processes.runTrusted({
       command: ['hindsight', 'memory', ...args],
       cwd,
       scope,

@@ -83,7 +83,7 @@ function runnerFor(project: Project): Run {
   const scope = { marker: `init${process.pid}`, signal: host.signal };
   return (command, options) =>
     withoutTraces(project, ({ processes }) =>
-      processes.run({ command, cwd: folder, scope, timeoutMs: 60_000, ...options }),
+      processes.runTrusted({ command, cwd: folder, scope, timeoutMs: 60_000, ...options }),
     );
 }
 

@@ -8,7 +8,7 @@ import { runSession } from '../gate/checks/session.ts';
 import type { CheckResult } from '../gate/checks/types.ts';
 import { howItEnded, subjectOf } from '../gate/wording.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { Worktree } from '../model/ports/git.ts';
+import type { Worktree } from '../model/ports/worktrees.ts';
 import type { Scope } from '../model/ports/processes.ts';
 import type { Project } from '../model/project.ts';
 import { resultSources } from '../model/proof.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { createProcesses } from '../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { proofOfHookRefusal, withoutReview } from '../../src/gate/gate.ts';
 import { skillNameFault } from '../../src/gate/skill/name.ts';
 import { runSkillScripts } from '../../src/gate/skill/scripts.ts';

@@ -1,7 +1,7 @@
 // The whole gate on one commit, with real git, worktrees and processes.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { createProcesses } from '../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { runRules } from '../../src/gate/gate.ts';
 import { gateEnvironmentFor } from '../../src/effects/gate/environment.ts';
 import { layoutOf } from '../../src/store/layout.ts';

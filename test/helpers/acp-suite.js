@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createAcpAgent } from '../../src/integrations/agents/acp/acp.ts';
-import { createProcesses } from '../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../contracts/agent.js';
 import { tokensPerReply } from '../doubles/acp-calls.js';
 import { startModel } from '../doubles/model.js';

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { openGit } from '../../src/integrations/git/open.ts';
-import { createProcesses } from '../../src/integrations/process/processes.ts';
+import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { failed } from '../../src/model/failure.ts';
 import { bareEnvironment, git, makeRepository, projectRoot, scratchFolder, writeFiles } from './scratch.js';
 
@@ -111,7 +111,7 @@ export async function commitAll(worktree, message = 'Do the work', options = {})
 
 const childSource = `
   import { openGit } from './src/integrations/git/open.ts';
-  import { createProcesses } from './src/integrations/process/processes.ts';
+  import { createProcesses } from './src/api/wiring/processes.ts';
   const { settings, request, steps } = JSON.parse(process.argv[2]);
   const scope = { marker: request.scope.marker, signal: new AbortController().signal };
   const processes = createProcesses({ env: settings.env, recordsDir: settings.env.TMPDIR });

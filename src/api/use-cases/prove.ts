@@ -3,11 +3,8 @@ import path from 'node:path';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { runRules, withoutReview } from '../../gate/gate.ts';
-import {
-  refuseUnacceptedChanges,
-  unacceptedChangesFix,
-  guardGateEnvironment,
-} from '../../isolation/git-config-guard.ts';
+import { refuseUnacceptedChanges, unacceptedChangesFix } from '../../isolation/git-config-guard.ts';
+import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';

@@ -24,7 +24,7 @@ export async function findGitHubToken(
     const gh = isOwnApi(env.GITHUB_API_URL) ? await processes.locate('gh') : undefined;
     if (gh === undefined) return undefined;
     const command = [gh, 'auth', 'token', '--hostname', webHostOf(env.GITHUB_API_URL)];
-    const { exitCode, stdout } = await processes.run({
+    const { exitCode, stdout } = await processes.runTrusted({
       command,
       cwd: folder,
       scope: { marker: newMarker(), signal },

@@ -2,7 +2,7 @@
 // code is written. The run belongs to that step's effect, and so stops and starts again with it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { guardGateEnvironment } from '../../isolation/git-config-guard.ts';
+import { guardGateEnvironment } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { State } from '../../model/state.ts';

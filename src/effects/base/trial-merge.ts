@@ -1,6 +1,6 @@
 // A proof is about the base that the work began from. If the base has new commits, they are tried too.
 import { runRules } from '../../gate/gate.ts';
-import { watchTrust } from '../../isolation/git-config-guard.ts';
+import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { blockingFindings } from '../../model/proof.ts';

@@ -1,6 +1,6 @@
 import { runRules, withoutReview } from '../../gate/gate.ts';
 import { reviewRequest } from '../../gate/review-request.ts';
-import { watchTrust } from '../../isolation/git-config-guard.ts';
+import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Proof } from '../../model/proof.ts';

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { failed, type Result } from '../../model/failure.ts';
 import type { AgentTask, Tier } from '../../model/ports/agent.ts';
-import type { Worktree } from '../../model/ports/git.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import { answerSchemaOf } from '../../playbooks/answers.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
 import { renderPrompt } from '../../playbooks/prompt.ts';
@@ -67,6 +67,7 @@ export async function taskFor(
     prompt,
     schema,
     schemaFile: artifacts.pathOf(schemaFile),
+    worktree: worktree.root,
     cwd: worktree.dir,
     writes: step.writes,
     tier,

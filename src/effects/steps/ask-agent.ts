@@ -1,6 +1,6 @@
 // One run of an agent, with the checks around it that do not depend on what it answered.
 import * as z from 'zod';
-import { watchTrust } from '../../isolation/git-config-guard.ts';
+import { watchTrust } from '../git-config-guard.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult, Spent } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';

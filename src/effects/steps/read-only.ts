@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree } from '../../model/ports/git.ts';
+import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { withLock } from '../../support/lock.ts';
 import { baseline, forgetBaseline } from '../checkpoints.ts';
 import type { EffectContext } from '../context.ts';

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Worktree } from '../../model/ports/git.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import { worksAside, type LiveStep } from '../../model/steps.ts';
 import { listFolder } from '../../support/files.ts';
 import { newMarker } from '../../support/markers.ts';

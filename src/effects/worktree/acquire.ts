@@ -1,7 +1,7 @@
 import { relevantOutput } from '../../gate/relevant-output.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Worktree, WorktreeRequest } from '../../model/ports/git.ts';
+import type { Worktree, WorktreeRequest } from '../../model/ports/worktrees.ts';
 import { startOf } from '../../model/work.ts';
 import { clipMiddle } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';

@@ -1,8 +1,8 @@
 // A person may edit the worktree while the work is stopped. Those edits are committed before an agent can overwrite them.
-import { watchTrust } from '../../isolation/git-config-guard.ts';
+import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Worktree } from '../../model/ports/git.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { LiveStep } from '../../model/steps.ts';
 import type { EffectContext } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';

@@ -2,7 +2,7 @@
 // tflo's own time, so the second takes the first one's word. An edit in the moment between the two is then
 // put down to the next step, just as one a moment later would be.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree } from '../../model/ports/git.ts';
+import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import type { EffectContext } from '../context.ts';
 

@@ -1,6 +1,6 @@
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { SubmoduleWork, Worktree } from '../../model/ports/git.ts';
+import type { SubmoduleWork, Worktree } from '../../model/ports/worktrees.ts';
 import { shortId } from '../../support/text.ts';
 
 const maxFilesNamed = 5;

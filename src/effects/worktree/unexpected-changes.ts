@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree } from '../../model/ports/git.ts';
+import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
 import type { EffectContext } from '../context.ts';
 import { forgetLook, lookAt, recentLookAt } from './snapshot-cache.ts';
 

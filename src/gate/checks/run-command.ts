@@ -1,7 +1,6 @@
 // One command in the gate's worktree, with everything that can be learnt from it.
 import { cancelled, failed, type Result } from '../../model/failure.ts';
-import type { Worktree } from '../../model/ports/git.ts';
-import type { ProcessSpec } from '../../model/ports/processes.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { relevantOutput } from '../relevant-output.ts';
@@ -15,8 +14,6 @@ import type { GateEnvironment, Run, Tree } from './types.ts';
 
 /** Far more than 60,000 tests print. */
 const maxOutputLength = 256 * 1024 * 1024;
-/** For helpers, such as a bundler's, that leave a moment after the command that started them. */
-const lingerMs = 3000;
 
 export interface CheckContext {
   environment: GateEnvironment;
@@ -47,13 +44,9 @@ export async function runCommand(
   const changedBefore = role === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedBefore)) return changedBefore;
   environment.onActivity(`Running ${name} on ${treeNames[tree]}: ${command}`);
-  const afterwards: Record<Command['role'], Partial<ProcessSpec>> = {
-    check: { lingerMs },
-    build: {},
-    service: { leavesRunning: true },
-  };
-  const result = await environment.processes.run({
-    ...afterwards[role],
+  const result = await environment.processes.runUntrusted({
+    kind: role,
+    worktree: worktree.root,
     command,
     cwd: worktree.dir,
     scope: environment.scope,

@@ -2,7 +2,7 @@
 import { rm, writeFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import type { SetupFailure } from '../../model/ports/git.ts';
+import type { SetupFailure } from '../../model/ports/worktrees.ts';
 import type { Check } from '../../model/settings.ts';
 import { exists } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';

@@ -1,5 +1,6 @@
 import type { Result } from '../../model/failure.ts';
-import type { Repository, SetupFailure, Worktree } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/git.ts';
+import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Diagnostic, TestResults } from '../results/types.ts';

@@ -54,7 +54,9 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
   for (const [index, file] of copy.scripts.entries()) {
     const command = `${bash === undefined ? 'sh' : 'bash'} ${shellWord(file, 'linux')}`;
     options.onActivity(`Running ${command}`);
-    const result = await processes.run({
+    const result = await processes.runUntrusted({
+      kind: 'skill-test',
+      worktree: copy.top,
       // `./`, so that no name is taken for an option.
       command: [shell, `./${file}`],
       cwd: copy.top,

@@ -7,7 +7,7 @@ import type { EffectContext } from '../../effects/context.ts';
 import { releaseParts } from '../../effects/steps/side-worktrees.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import type { Worktree } from '../../model/ports/git.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
 import type { State } from '../../model/state.ts';

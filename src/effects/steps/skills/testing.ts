@@ -4,7 +4,7 @@ import { slipOf } from '../../../gate/rules/criteria.ts';
 import { runSkillScripts } from '../../../gate/skill/scripts.ts';
 import { straysOf } from '../../../gate/skill/strays.ts';
 import { structureFaults, type Fault } from '../../../gate/skill/structure.ts';
-import { watchTrust } from '../../../isolation/git-config-guard.ts';
+import { watchTrust } from '../../git-config-guard.ts';
 import type { EffectResult } from '../../../model/event.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import { planner, type Judgement, type Verdict } from '../../../playbooks/roles/skill/testing.ts';
