@@ -10,10 +10,12 @@ export const skillFiles = {
 };
 
 /** Calls every criterion met, and quotes the first line of a changed file for each. */
-function approval(prompt) {
+function approval(prompt, { cwd, env }) {
   const criteria = /^## Acceptance Criteria\n\n([^]*?)\n\n/m.exec(prompt)?.[1].match(/^\d+(?=\.)/gm) ?? [];
   const file = /^\+\+\+ b\/(.*)\n@@ \S+ \+[1-9]/m.exec(prompt)?.[1];
-  const lines = file ? execFileSync('git', ['show', `HEAD:${file}`], { encoding: 'utf8' }).split('\n') : [];
+  const lines = file
+    ? execFileSync('git', ['show', `HEAD:${file}`], { cwd, env, encoding: 'utf8' }).split('\n')
+    : [];
   const line = lines.findIndex((text) => text.trim()) + 1;
   return {
     findings: [],
@@ -68,7 +70,7 @@ const roles = {
     write: { 'docs/guide/sums.md': '# Sums\n\nCall [add()](../../add.js).\n' },
     answer: { summary: 'document add()', path: 'docs/guide/sums.md', audience: 'Callers of add().' },
   }),
-  reviewer: (prompt) => ({ answer: approval(prompt) }),
+  reviewer: (prompt, worktree) => ({ answer: approval(prompt, worktree) }),
   triager: () => ({ answer: { type: 'code', complexity: 'small' } }),
   enricher: () => ({
     answer: { criteria: ['0 + 0 gives 0'], code: [{ file: 'add.js', line: 1, why: 'It subtracts.' }] },
@@ -117,6 +119,6 @@ const roles = {
   }),
 };
 
-export function usualWork(role, prompt) {
-  return roles[role]?.(prompt) ?? {};
+export function usualWork(role, prompt, worktree = {}) {
+  return roles[role]?.(prompt, worktree) ?? {};
 }

@@ -22,6 +22,7 @@ export function cloneOf(project, ...cloneOptions) {
     home: TFLO_HOME,
     env: { ...bareEnvironment(), ...project.env, HOME, TFLO_HOME, TMPDIR },
     run: (args, more) => project.run(args, options(more)),
+    spawn: (args, more) => project.spawn(args, options(more)),
     expect: (code, args, more) => project.expect(code, args, options(more)),
     status: async (id = '1') => (await clone.expect(0, ['status', '--json', id])).json.tickets[0],
     stored,

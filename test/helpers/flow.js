@@ -1,23 +1,23 @@
 // A project with a real bug, real git and a bare remote, driven through the built CLI.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { agentProgram } from '../doubles/agent-in-process.js';
 import { startGitHub } from '../doubles/github.js';
 import { issueOfCard } from '../doubles/github/cards.js';
 import { startTrello } from '../doubles/trello.js';
+import { cli, runCli, spawnCli } from './cli.js';
 import {
   bareEnvironment,
   eventually,
   git,
   makeRepository,
-  projectRoot,
   scratchFolder,
   withCompiledCode,
   writeFiles,
 } from './scratch.js';
 
-export const cli = path.join(projectRoot, 'dist', 'cli.cjs');
+export { cli, runCli, spawnCli };
 
 /** A node:test file with one test of add() for each `[a, b, sum]`. */
 export function sumTests(...sums) {
@@ -43,24 +43,6 @@ export function ticketFile({
   body = '- [ ] 2 + 3 gives 5',
 } = {}) {
   return `---\n${front}\n---\n# ${heading}\n\nadd() subtracts.\n\n${body}\n`;
-}
-
-/** Starts the CLI. The promise has `child`, for signals, and `printed()`, for what it has said so far. */
-export function runCli(args, { cwd, env }) {
-  const child = spawn(process.execPath, [cli, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
-  const said = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr'])
-    child[name].setEncoding('utf8').on('data', (text) => (said[name] += text));
-  const ended = new Promise((resolve) => child.on('close', (code, signal) => resolve({ code, signal })));
-  const result = ended.then((end) => ({
-    ...end,
-    ...said,
-    all: said.stdout + said.stderr,
-    get json() {
-      return JSON.parse(said.stdout);
-    },
-  }));
-  return Object.assign(result, { child, printed: () => said.stdout + said.stderr });
 }
 
 export function isRunning(pid) {
@@ -104,7 +86,7 @@ export async function makeProject({
   const allSettings = {
     agent: {
       kind: 'command',
-      command: [process.execPath, path.join(projectRoot, 'test/doubles/agent.js'), agentFolder],
+      command: [process.execPath, agentProgram, agentFolder],
     },
     checks: { test: 'node test.js' },
     ...(online && {
@@ -129,7 +111,15 @@ export async function makeProject({
   const env = withCompiledCode(bareEnvironment(online ? { ...trello.env, ...github.env } : {}));
   const memory = path.join(dir, '_bmad/memory/tflo');
   const jsonLines = (file) => readFileSync(file, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
-  const children = [];
+  const commands = [];
+  const starter =
+    (start) =>
+    (args, { env: extra, cwd = dir } = {}) => {
+      commands.push(
+        start(typeof args === 'string' ? args.split(' ') : args, { cwd, env: { ...env, ...extra } }),
+      );
+      return commands.at(-1);
+    };
 
   const project = {
     dir,
@@ -139,14 +129,10 @@ export async function makeProject({
     agentFolder,
     trello,
     github,
-    run(args, { env: extra, cwd = dir } = {}) {
-      const running = runCli(typeof args === 'string' ? args.split(' ') : args, {
-        cwd,
-        env: { ...env, ...extra },
-      });
-      children.push(running.child);
-      return running;
-    },
+    /** Runs a command, in this process where possible. `args` is a list, or a string that is split at spaces. */
+    run: starter(runCli),
+    /** Starts the built CLI. The returned promise has `child`, for a test that sends it signals. */
+    spawn: starter(spawnCli),
     /** Runs a command that must end with this exit code. */
     async expect(code, args, options) {
       const result = await project.run(args, options);
@@ -183,7 +169,7 @@ export async function makeProject({
   };
   open.push(async () => {
     project.release();
-    for (const child of children) child.kill('SIGKILL');
+    await Promise.all(commands.map((command) => command.stop()));
     if (online) await Promise.all([trello && trello.close(), github.close()]);
   });
   return project;

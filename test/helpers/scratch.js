@@ -77,7 +77,7 @@ export function withCompiledCode(env) {
   return env;
 }
 
-const gitEnvironment = bareEnvironment();
+export const gitEnvironment = bareEnvironment();
 
 export function git(cwd, ...args) {
   return execFileSync('git', args, { cwd, env: gitEnvironment, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
