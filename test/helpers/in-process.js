@@ -46,8 +46,6 @@ async function bundleCli() {
     define: { TFLO_VERSION: JSON.stringify(version) },
     plugins: [sharePackages],
   });
-  // As src/cli/main.ts does.
-  packages.zod.config({ jitless: true });
   const parameters = ['module', 'require', 'packages', 'process', 'setTimeout', 'setInterval'];
   return compileFunction(outputFiles[0].text, parameters, { filename: 'tflo-in-process.js' });
 }
