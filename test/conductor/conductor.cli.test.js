@@ -41,7 +41,7 @@ describe('the conductor, left running', function () {
         ? { conclusion: 'failure', log }
         : { conclusion: 'success' },
     );
-    const conducting = project.run('conduct');
+    const conducting = project.spawn('conduct');
     const until = (what, probe) =>
       eventually(what, probe, 400_000).catch((error) =>
         assert.fail(`${error.message}\n${conducting.printed()}`),

@@ -12,12 +12,12 @@ const mountThenRun = 'mount -t tmpfs -o size=16m tmpfs "$TMPDIR" && exec "$@"';
 
 /** In a mount namespace of its own, which any Linux user may make. Says whether the disk ran out. */
 export function withRoomFor(blocks) {
-  const command = [process.execPath, '--import=tsx', import.meta.filename, String(blocks)];
+  const command = [process.execPath, import.meta.filename, String(blocks)];
   const { status, stdout, stderr, error } = spawnSync(
     'unshare',
     ['--map-root-user', '--mount', 'sh', '-c', mountThenRun, 'sh', ...command],
     {
-      env: { PATH: process.env.PATH, TMPDIR: scratchFolder('disk'), TSX_DISABLE_CACHE: '1' },
+      env: { PATH: process.env.PATH, TMPDIR: scratchFolder('disk'), TFLO_TEST_SPAWN: '1' },
       encoding: 'utf8',
     },
   );

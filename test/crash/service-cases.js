@@ -53,7 +53,7 @@ async function survive(project, service, number, name) {
     for (let isOver = false; !isOver;) {
       assert.ok(story.length < maxCommands, 'The ticket has not ended.');
       const command = project.has('tickets/1/transitions.jsonl') ? 'resume' : 'start';
-      const { code, all } = await (running = project.run(command, { env }));
+      const { code, all } = await (running = project.run(command, name === 'hang' ? { env } : {}));
       story.push(`tflo ${command} ended with ${code}:\n${all}`);
       assert.doesNotMatch(all, /^\s+at .*:\d+|<!doctype|<html/im);
       isOver = code === 0 && project.journal().at(-1).state.pending.length === 0;
@@ -78,7 +78,7 @@ export async function serviceCases() {
   const cases = [];
   for (const [tracker, { online, services }] of Object.entries(trackers)) {
     const counts = await withProject(online, async (project) => {
-      await project.expect(0, 'start', { env });
+      await project.expect(0, 'start');
       assertDone(project);
       return services.map((service) => [service, project[service].requests.length]);
     });

@@ -181,7 +181,7 @@ describe('the conductor in VS Code', function () {
   });
 
   it('shows a conductor that the CLI runs, until its process dies', async () => {
-    const conducting = project.run('conduct');
+    const conducting = project.spawn('conduct');
     await shows(window.conductorBar, /^conducting elsewhere$/);
     await shows(pulls(), /The CLI or another window is conducting/);
     await shows(panel().locator('.facts'), /^conducting elsewhere/);

@@ -144,7 +144,7 @@ describe('the panel in VS Code', function () {
     await project.expect(0, `start --pick ${done}`);
     await project.expect(0, `triage --yes --pick ${failed}`);
     await project.expect(0, `abort --yes ${failed}`);
-    driver = project.run(`start --pick ${running}`);
+    driver = project.spawn(`start --pick ${running}`);
     await eventually('the second build', () => driver.printed().includes('attempt 2 of 3'), workMs);
     await panel.showTicket(running);
     await shows(panel.locator('.retry.live'), /Retry 1 of 2/);

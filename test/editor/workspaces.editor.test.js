@@ -39,7 +39,7 @@ describe('a workspace with several folders', function () {
   });
 
   it('shows a ticket that the CLI drives, and offers to resume it when that process dies', async () => {
-    const running = second.run('start', { env: first.env });
+    const running = second.spawn('start', { env: first.env });
     await shows(window.statusBar, /^#1 implementing 1\/3$/);
     await second.called('developer');
     await window.ticketRow('Build, running').waitFor();

@@ -250,7 +250,7 @@ describe('an edit by hand while a step is stopped', () => {
     const script = [{ role: 'developer', call: 1, holds: true, write: { 'half.txt': 'half\n' } }];
     const project = await makeShortProject({ script });
     prepare?.(project);
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { cwd } = await project.called('developer');
     await stop(project, running);
     await running;
@@ -274,7 +274,7 @@ describe('an edit by hand while a step is stopped', () => {
 
   it('is committed after a kill in a step that only reads, once the person has said to keep it', async () => {
     const project = await makeProject({ script: [{ role: 'clarifier', call: 1, holds: true }] });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { cwd } = await project.called('clarifier');
     running.child.kill('SIGKILL');
     await running;

@@ -13,7 +13,7 @@ describe('The trial of a commit hook on the base', () => {
     const hook = `#!/bin/sh\nif [ -f tflo-trial.txt ]; then touch '${started}'; sleep 60; fi\nexit 1\n`;
     project.write({ '.git/hooks/pre-commit': hook });
     chmodSync(path.join(project.dir, '.git/hooks/pre-commit'), 0o755);
-    const running = project.run('start');
+    const running = project.spawn('start');
     await eventually('the trial', () => existsSync(started));
     running.child.kill('SIGKILL');
     await running;

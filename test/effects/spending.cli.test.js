@@ -94,7 +94,7 @@ describe('what a ticket costs', function () {
     ];
     const project = await makeProject({ script, settings: developerOnly });
     await project.run('start', { env: { TFLO_FAULT: 'after-effect:run-step' } });
-    const resumed = project.run('resume');
+    const resumed = project.spawn('resume');
     await project.called('reviewer');
     resumed.child.kill('SIGKILL');
     await resumed;

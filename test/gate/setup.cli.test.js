@@ -61,7 +61,7 @@ describe('checks that do not work on the base', () => {
       ['start', 'SIGINT'],
       ['resume', 'SIGKILL'],
     ].entries()) {
-      const running = project.run(command);
+      const running = project.spawn(command);
       await eventually('the check on the base', () => pids()[index]);
       running.child.kill(signal);
       await running;

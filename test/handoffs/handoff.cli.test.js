@@ -12,7 +12,7 @@ describe('handoffs', () => {
 
   it('let a different agent finish what a killed one began', async () => {
     const project = await makeProject({ script: [halfway] });
-    const running = project.run('start');
+    const running = project.spawn('start');
     await project.called('developer');
     running.child.kill('SIGKILL');
     await running;
@@ -36,7 +36,7 @@ describe('handoffs', () => {
 
   it('are written once for a pause, on request, and for an abort, all asked for in plain words', async () => {
     const project = await makeProject({ script: [halfway] });
-    const running = project.run(['say', 'claim the next ticket']);
+    const running = project.spawn(['say', 'claim the next ticket']);
     await project.called('developer');
     assert.match((await project.expect(2, ['say', "don't stop"])).stdout, /What should tflo do/);
     assert.match((await project.expect(0, 'say please stop')).stdout, /^Understood: tflo pause/);

@@ -55,7 +55,7 @@ describe('what a step has planted in git', () => {
     const project = await planted((script) => `git config remote.origin.uploadpack ${script}`, {
       rule: { holds: true },
     });
-    const running = project.run('start');
+    const running = project.spawn('start');
     await project.called('developer');
     running.child.kill('SIGKILL');
     await running;

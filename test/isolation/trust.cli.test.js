@@ -59,7 +59,7 @@ describe('a filter that a step has planted', function () {
   for (const [name, stop] of Object.entries(stops)) {
     it(`is not run by a handoff or \`abort\` when the step ${name}`, async () => {
       const { project, hasRun } = await planted({ holds: true });
-      const running = project.run('start');
+      const running = project.spawn('start');
       await project.called('developer');
       await stop(project, running);
       await project.expect(0, 'handoff');
@@ -203,7 +203,7 @@ describe('checks with no ticket', function () {
     const { project, number } = await readyToMerge(
       `${plant}[ -e "${flag}" ] || { touch "${flag}"; sleep 100; }\n`,
     );
-    const running = project.run('sync');
+    const running = project.spawn('sync');
     await eventually('the check to write its hook', () => existsSync(flag));
     running.child.kill('SIGKILL');
     await running;

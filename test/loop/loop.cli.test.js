@@ -152,7 +152,7 @@ describe('a loop', () => {
   ]) {
     it(`is taken up again by resume after ${how}, and takes no more than it was asked to`, async () => {
       const project = await boardOf(4, { script: [{ role: 'developer', holds: true, serve: true }] });
-      const running = project.run('loop 3 --parallel 2');
+      const running = project.spawn('loop 3 --parallel 2');
       await project.called('developer', 2);
       await stop(project, running);
       assert.equal((await running).code, how === 'kill -9' ? null : 4);

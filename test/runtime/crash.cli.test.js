@@ -31,7 +31,7 @@ describe('kill -9, then resume', () => {
       { role: 'developer', call: 1, holds: true, serve: true, write: { 'half.txt': 'half done' } },
     ];
     const project = await makeProject({ online: true, script });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { pids } = await project.called('developer');
     await kill(running);
     assert.deepEqual(pids.filter(isRunning), pids);
@@ -57,7 +57,7 @@ describe('kill -9, then resume', () => {
     // It hangs on the fixed code, since it also runs on the base.
     const test = `if [ ! -s ${pidFile} ] && grep -q 'a + b' add.js; then echo $$ > ${pidFile}; sleep 100; fi; node test.js`;
     const project = await makeProject({ online: true, settings: { checks: { test } } });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const pid = await eventually('the check', () => Number(readFileSync(pidFile, 'utf8')));
     await kill(running);
     assert.equal((await project.status()).phase, 'verifying');
@@ -70,7 +70,7 @@ describe('kill -9, then resume', () => {
   it('when the pull request is open, and its reply has not come', async () => {
     const project = await makeProject({ online: true });
     project.github.fault('POST .*/pulls', 'apply-and-hang');
-    const running = project.run('start');
+    const running = project.spawn('start');
     await eventually('the pull request', () => project.github.pulls[0]);
     await kill(running);
     assert.equal((await project.status()).phase, 'pr-ready');
@@ -81,7 +81,7 @@ describe('kill -9, then resume', () => {
   it('when the status comment is posted, and its reply has not come', async () => {
     const project = await makeProject({ online: true });
     project.trello.fault({ method: 'POST', path: /comments/, answer: 'hang', applied: true, times: 1 });
-    const running = project.run('start');
+    const running = project.spawn('start');
     await eventually('the comment', () => project.statusComments()[0]);
     await kill(running);
     await project.expect(0, 'resume');

@@ -24,7 +24,7 @@ describe('stopping and going on', () => {
   for (const [name, pause] of Object.entries(pauses)) {
     it(`${name} stops the agent and its server, and \`resume\` goes on from that step`, async () => {
       const project = await makeProject({ online: true, script: heldOnce });
-      const running = project.run('start');
+      const running = project.spawn('start');
       const { pids } = await project.called('developer');
       await pause(project, running);
       assert.equal((await running).code, 4);
@@ -47,7 +47,7 @@ describe('stopping and going on', () => {
 
   it('`abort` stops a running agent, saves its work and gives the card back', async () => {
     const project = await makeProject({ online: true, script: heldOnce });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { pids } = await project.called('developer');
     await project.expect(2, 'abort');
     assert.deepEqual(pids.filter(isRunning), pids);
@@ -95,7 +95,7 @@ describe('stopping and going on', () => {
 
   it('does not blame an agent for what a person changes during a pause', async () => {
     const project = await makeProject({ script: [{ role: 'architect', call: 1, holds: true }] });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { cwd } = await project.called('architect');
     await project.expect(0, 'pause');
     await running;
@@ -108,7 +108,7 @@ describe('stopping and going on', () => {
 
   it('never takes the lock of a sleeping owner', async () => {
     const project = await makeProject({ script: heldOnce });
-    const running = project.run('start');
+    const running = project.spawn('start');
     const { pids } = await project.called('developer');
     running.child.kill('SIGSTOP');
     await project.expect(1, 'resume');
@@ -145,7 +145,7 @@ describe('stopping and going on', () => {
         { role: 'clarifier', call: 1, print: "You've hit your usage limit. Try again in 3 hours.", exit: 1 },
       ],
     });
-    const running = project.run('start');
+    const running = project.spawn('start');
     await eventually('the wait', () => running.printed().includes('Waiting until'));
     const { condition, waitingUntil } = await project.status();
     assert.deepEqual(
@@ -159,7 +159,7 @@ describe('stopping and going on', () => {
   it('waits out a forge that is down', async () => {
     const project = await makeProject({ online: true });
     const lift = project.github.fault('POST .*/pulls', '500', { times: 99 });
-    const running = project.run('start');
+    const running = project.spawn('start');
     await eventually('the wait', () => running.printed().includes('Waiting until'));
     lift();
     assert.equal((await running).code, 0);

@@ -28,7 +28,7 @@ describe('a ticket that Claude Code begins', () => {
     });
     const playbooks = { code: { steps: [{ role: 'developer' }] } };
     const project = await makeProject({ settings: { agent: { kind: 'claude' }, playbooks } });
-    const running = project.run('start', { env: claudeEnvironment(model) });
+    const running = project.spawn('start', { env: claudeEnvironment(model) });
     await eventually('the edit', () => model.requests.some(({ toolResults }) => toolResults.length === 2));
     running.child.kill('SIGKILL');
     await running;

@@ -34,7 +34,7 @@ describe('four clones that race over twenty tickets', function () {
     const loops = ids
       .slice(0, 4)
       .map(() => cloneOf(project))
-      .map((clone) => ({ clone, running: clone.run('loop 20') }));
+      .map((clone) => ({ clone, running: clone.spawn('loop 20') }));
     const callsOf = (role, id) => project.calls(role).filter(({ ticket }) => ticket === id);
 
     async function stopMidway(id, signal) {

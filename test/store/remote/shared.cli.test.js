@@ -80,14 +80,14 @@ describe('a ticket that runs on another machine', () => {
       settings: { limits: { leaseMinutes: 1 } },
       script: [{ role: 'developer', holds: true }],
     });
-    const running = first.run('start');
+    const running = first.spawn('start');
     await project.called('developer');
     await second.run('pause 1');
     assert.equal((await second.status()).condition, 'paused');
     assert.equal((await running).code, 4);
     assert.deepEqual(sharedRefs(project), ['open/1']);
 
-    const resumed = second.run('resume 1');
+    const resumed = second.spawn('resume 1');
     await project.called('developer', 2);
     const { json } = await first.expect(0, ['abort', '--yes', '--json', '--reason', 'Not now.', '1']);
     assert.deepEqual([json.ticket.outcome.kind, json.ticket.outcome.reason], ['aborted', 'Not now.']);
@@ -212,7 +212,7 @@ describe('a ticket whose machine died', () => {
         { step: 'developer-2', call: 1, holds: true },
       ],
     });
-    const running = first.run('start');
+    const running = first.spawn('start');
     await project.called('developer', 2);
     await eventually(
       'the first part',
