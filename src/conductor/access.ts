@@ -1,32 +1,26 @@
-// What the conductor needs to itself, or needs the newest of, on one machine or on several.
+// Gives the conductor exclusive access to a name or to its folder, and reads the newest journals. Each
+// function combines a lock on this machine with the store's claim across machines.
 import { mkdir } from 'node:fs/promises';
-import path from 'node:path';
-import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+import type { FolderWork, Held, JournalReader } from '../model/ports/store.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
-import { readJournal } from '../store/journal.ts';
 import { prepareMemory } from '../store/layout.ts';
-import type { FolderWork, Held } from '../store/remote/remote-access.ts';
-import { diskFailure, readIfExists } from '../support/files.ts';
+import { diskFailure } from '../support/files.ts';
 import { lockOwner, tryLock, withLock } from '../support/lock.ts';
 
-export type { Held };
+export type { Held, JournalReader };
 
-export type JournalReader = (id: string) => Promise<Result<{ entries: Entry[]; isOwned: boolean }>>;
-
-const remote = () => import('../store/remote/remote-access.ts');
-const nothingToDo = () => Promise.resolve(undefined);
-
-/** Runs `work` while no other process has `name`. If one has, that is a `busy` failure. */
+/** Runs `work` while no other process holds `name`. It fails as `busy` if one does. */
 export function exclusively<T>(
   project: Project,
   services: Services,
   name: string,
   work: (held: Held) => Promise<Result<T>>,
 ): Promise<Result<T>> {
-  const { layout, settings } = project;
+  const { layout } = project;
   async function run(): Promise<Result<T>> {
+    const store = await storeFor(project);
     await prepareMemory(layout);
     const lock = await tryLock(layout.lock(name));
     if ('ownerPid' in lock)
@@ -35,14 +29,7 @@ export function exclusively<T>(
         `Process ${lock.ownerPid} is already working on ${name}.`,
         'Let it finish, then try again.',
       );
-    const alone: Held = {
-      signal: new AbortController().signal,
-      confirm: nothingToDo,
-    };
-    const done = settings.shared
-      ? remote().then(({ withClaim }) => withClaim(services, name, work))
-      : work(alone);
-    return done.finally(() => lock.release());
+    return store.withClaim(services, name, work).finally(() => lock.release());
   }
   return run().catch(diskFailure);
 }
@@ -54,47 +41,41 @@ export function withConductorFolder<T>(
   { waitMs }: { waitMs: number },
   work: FolderWork<T>,
 ): Promise<Result<T>> {
-  const { layout, settings } = project;
+  const { layout } = project;
   async function run(): Promise<Result<T>> {
+    const store = await storeFor(project);
     await mkdir(layout.conductor, { recursive: true });
     await prepareMemory(layout);
     const untilMs = performance.now() + waitMs;
-    const use = async () =>
-      settings.shared
-        ? (await remote()).withSharedFolder(project, services, untilMs, work)
-        : work(nothingToDo, nothingToDo);
-    return withLock(layout.lock('conductor'), use, { timeoutMs: waitMs });
+    return withLock(layout.lock('conductor'), () => store.withConductorFolder(services, untilMs, work), {
+      timeoutMs: waitMs,
+    });
   }
   return run().catch(diskFailure);
 }
 
-/** The newest copy of one file of the conductor's folder. It takes no claim, and changes no file. */
-export function readConductorFile(
+/** Reads the newest copy of one file in the conductor's folder. It takes no claim and changes no file. */
+export async function readConductorFile(
   project: Project,
   services: Services,
   name: string,
 ): Promise<Result<string | undefined>> {
-  const text = project.settings.shared
-    ? remote().then(({ newestConductorFile }) => newestConductorFile(project, services, name))
-    : readIfExists(path.join(project.layout.conductor, name));
-  return text.catch(diskFailure);
+  return (await storeFor(project)).readConductorFile(services, name).catch(diskFailure);
 }
 
-/** Gives any ticket's newest journal, and whether a live process or an unexpired claim has the ticket. */
+/**
+ * Returns a function that reads a ticket's newest journal, and whether any process or machine holds the
+ * ticket.
+ */
 export async function journalReader(project: Project, services: Services): Promise<Result<JournalReader>> {
-  const { layout, settings } = project;
-  const shared = settings.shared
-    ? await (await remote()).sharedReader(project, services).catch(diskFailure)
-    : undefined;
-  if (failed(shared)) return shared;
-  const readShared = shared;
+  const reader = await (await storeFor(project)).journalReader(services).catch(diskFailure);
+  if (failed(reader)) return reader;
+  const readNewest = reader;
   async function read(id: string): ReturnType<JournalReader> {
-    // The lock is looked at first: an owner that leaves in between has written its last line by then.
-    const isOwned = (await lockOwner(layout.ticketLock(id))) !== undefined;
-    const found = await (readShared ? readShared(id) : readJournal(layout.journal(id)));
-    return failed(found)
-      ? found
-      : { entries: found.entries, isOwned: isOwned || ('isOwned' in found && found.isOwned) };
+    // The lock is checked first. An owner that exits in between has written its last entry by then.
+    const isOwned = (await lockOwner(project.layout.ticketLock(id))) !== undefined;
+    const found = await readNewest(id);
+    return failed(found) ? found : { entries: found.entries, isOwned: isOwned || found.isOwned };
   }
   return (id) => read(id).catch(diskFailure);
 }

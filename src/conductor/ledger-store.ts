@@ -1,4 +1,4 @@
-// The ledger on disk. One process at a time changes it, on one machine or on several.
+// Reads and writes the conductor's ledger. Only one process on one machine may change it at a time.
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
@@ -9,6 +9,7 @@ import { redact } from '../support/secrets.ts';
 import { readConductorFile, withConductorFolder } from './access.ts';
 import { emptyLedger, ledgerSchema, ledgerVersion, type Ledger } from './decide/ledger.ts';
 
+/** What the conductor's functions need in order to reach the project and the outside world. */
 export interface Stage {
   project: Project;
   services: Services;
@@ -16,16 +17,16 @@ export interface Stage {
 
 export interface LedgerStore {
   ledger: Ledger;
-  /** Returns once it is on disk and, with `isUrgent`, once every machine can see it. */
+  /** Returns once the ledger is on disk. With `isUrgent`, it also waits until every machine can see it. */
   write(ledger: Ledger, options?: { isUrgent: boolean }): Promise<Result>;
-  /** Fails if another machine has taken over, as after a sleep. */
+  /** Fails if another machine has taken over, which can happen while this one sleeps. */
   confirm(): Promise<Result>;
 }
 
-const name = 'ledger.json';
-const turnWaitMs = 10 * 60_000;
+const ledgerFile = 'ledger.json';
+const lockWaitMs = 10 * 60_000;
 
-function parse(text: string | undefined, file: string): Result<Ledger> {
+function parseLedger(text: string | undefined, file: string): Result<Ledger> {
   if (text === undefined) return emptyLedger;
   const value = jsonIn(text);
   const { data } = ledgerSchema.safeParse(value);
@@ -41,31 +42,31 @@ function parse(text: string | undefined, file: string): Result<Ledger> {
 }
 
 export async function readLedger({ project, services }: Stage): Promise<Result<Ledger>> {
-  const text = await readConductorFile(project, services, name);
-  return failed(text) ? text : parse(text, path.join(project.layout.conductor, name));
+  const text = await readConductorFile(project, services, ledgerFile);
+  return failed(text) ? text : parseLedger(text, path.join(project.layout.conductor, ledgerFile));
 }
 
+/** Waits for exclusive access to the ledger, and runs `work` with it. */
 export function withBooks<T>(
   { project, services }: Stage,
-  work: (books: LedgerStore) => Promise<Result<T>>,
+  work: (store: LedgerStore) => Promise<Result<T>>,
 ): Promise<Result<T>> {
-  const file = path.join(project.layout.conductor, name);
-  return withConductorFolder(project, services, { waitMs: turnWaitMs }, async (publish, confirm) => {
+  const file = path.join(project.layout.conductor, ledgerFile);
+  return withConductorFolder(project, services, { waitMs: lockWaitMs }, async (publish, confirm) => {
     let stored = await readIfExists(file);
-    const found = parse(stored, file);
+    const found = parseLedger(stored, file);
     if (failed(found)) return found;
-    const books: LedgerStore = {
+    const store: LedgerStore = {
       ledger: found,
       confirm,
       async write(ledger, { isUrgent } = { isUrgent: false }) {
         const text = redact(JSON.stringify(ledger, null, 1));
         const problem = text === stored ? undefined : await writeAtomically(file, text).catch(diskFailure);
         if (problem) return problem;
-        [stored, books.ledger] = [text, ledger];
+        [stored, store.ledger] = [text, ledger];
         return isUrgent ? publish() : undefined;
       },
     };
-    if (!project.settings.shared) return work(books);
-    return (await import('./read/carried-cache.ts')).withCarriedCache(project, services, () => work(books));
+    return work(store);
   });
 }

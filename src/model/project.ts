@@ -1,5 +1,6 @@
 import type { Host } from './host.ts';
 import type { Layout } from './layout.ts';
+import type { Store } from './ports/store.ts';
 import type { Adapters } from './services.ts';
 import type { Settings } from './settings.ts';
 
@@ -9,9 +10,9 @@ export const ticketsFolder = 'tickets';
 /** The folder that a command works on, with its settings. Every use case receives one. */
 export interface Project {
   folder: string;
-  /** The top of the checkout that it is in. */
+  /** The top folder of the checkout that contains `folder`. */
   root: string;
-  /** Where the command was given. It may be a ticket's worktree. */
+  /** The folder in which the command was run. It may be a ticket's worktree. */
   startedIn: string;
   hasSettingsFile: boolean;
   settings: Settings;
@@ -26,7 +27,6 @@ export function adaptersFor(project: Project): Adapters {
   return project.createAdapters(project);
 }
 
-/** Flows and skills are numbered by each machine for itself, so they stay on it. */
-export function isShared({ settings }: Project, id: string): boolean {
-  return settings.shared && !/^(flow|skill)-\d+$/.test(id);
+export function storeFor(project: Project): Promise<Store> {
+  return adaptersFor(project).store();
 }

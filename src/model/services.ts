@@ -9,8 +9,10 @@ import type { Forge } from './ports/forge.ts';
 import type { Repository } from './ports/git.ts';
 import type { Worktrees } from './ports/worktrees.ts';
 import type { MemoryBank } from './ports/memory-bank.ts';
-import type { Processes } from './ports/processes.ts';
+import type { Processes, Scope } from './ports/processes.ts';
+import type { Store } from './ports/store.ts';
 import type { Tracker } from './ports/tracker.ts';
+import type { Webhook } from './ports/webhook.ts';
 import type { Settings } from './settings.ts';
 import type { RunSpec } from './state.ts';
 
@@ -25,7 +27,7 @@ export interface RoleInstructions {
   replaces: boolean;
 }
 
-/** Everything outside that effects act on. Services are made on first use, so a pause needs no token. */
+/** Everything outside tflo that effects use. Each is created on first use, so a pause needs no token. */
 export interface Services {
   settings: Settings;
   repository: Repository;
@@ -33,23 +35,33 @@ export interface Services {
   processes: Processes;
   layout: Layout;
   meter: Meter;
-  /** The journal's lines for one claim of a ticket. */
+  /** The journal entries of one run. */
   roundOf(work: Pick<RunSpec, 'id' | 'marker'>): Promise<Entry[]>;
-  /** Undefined unless one is set. */
+  /** Undefined unless the settings name a memory bank. */
   memoryBank(): Promise<MemoryBank | undefined>;
-  /** The tracker of this `Board.source`, so that a ticket keeps its own board; by default, the settings'. */
+  /**
+   * The tracker for a `Board.source`, so that a ticket stays with its own board. The default is the one in
+   * the settings.
+   */
   tracker(source?: string): Promise<Result<Tracker>>;
   forge(): Promise<Result<Forge>>;
-  /** To one of the conductor's channels. */
+  /** Posts to one of the conductor's channels. */
   post(message: Message): Promise<Result>;
+  /** Keeps the machine awake until the scope's signal aborts. Returns whether that worked. */
+  keepAwake(scope: Scope): Promise<boolean>;
   /** Undefined when the role's agent is `manual`. */
   agent(role: string | undefined): Promise<Agent | undefined>;
-  /** What the person's checkout adds to a role's instructions. */
+  /** The instructions that the user's checkout adds to a role. */
   instructions(role: string): Promise<Result<RoleInstructions | undefined>>;
 }
 
 /** The services that work without a git repository, and the way to open the rest. Each loads on first use. */
 export interface Adapters extends Pick<Services, 'processes' | 'agent' | 'instructions' | 'tracker'> {
+  /** The board that the settings name, in the form of a `Board.source`. */
+  boardSource: () => string;
+  store: () => Promise<Store>;
+  /** `variable` names the environment variable that holds `address`. */
+  webhook: (variable: string, address: string) => Promise<Result<Webhook>>;
   git: () => Promise<Result<Git>>;
   services: () => Promise<Result<Services>>;
 }

@@ -1,30 +1,23 @@
-// What a command sees to before it goes by the journals. It may stop processes, and rewrite derived files.
-import { lazyProcesses, sweeperFor } from '../api/wiring/processes.ts';
+// The housekeeping that a command does before it relies on the journals. It may stop processes and rewrite
+// derived files.
 import { failed, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import type { Project } from '../model/project.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { activeJournals, lastOf, type Journals } from '../store/journal-index.ts';
 import { checkCurrentTicket } from '../store/readable/refresh.ts';
-import { stopOrphans } from './leftovers.ts';
+import { stopLeftoversIfUnowned } from './leftovers.ts';
 
-/** A ticket that another machine has gone on with is no longer active here. */
+/** Updates or removes the local tickets that another machine has continued. */
 export async function catchUp(project: Project, services: Services): Promise<void> {
-  if (project.settings.shared) await (await import('../store/remote/catch-up.ts')).catchUp(project, services);
+  void (await (await storeFor(project)).catchUp(() => Promise.resolve(services)));
 }
 
-/** The active tickets, once nothing runs for an interrupted one and current-ticket.md agrees with them. */
+/** Reads the active journals, stops the processes of interrupted tickets, and repairs current-ticket.md. */
 export async function checkedJournals(project: Project): Promise<Result<Journals>> {
   const { layout, host } = project;
   const journals = await activeJournals(layout);
-  for (const entries of journals.readable) {
-    const stopped = await stopOrphans(
-      layout,
-      lastOf(entries).state,
-      sweeperFor(project, lazyProcesses(project)),
-    );
-    if (stopped) notify(host, stopped);
-  }
+  for (const entries of journals.readable) await stopLeftoversIfUnowned(project, lastOf(entries).state);
   if (journals.damaged.length > 0) return journals;
   return (
     (await checkCurrentTicket(layout, journals.readable.map(lastOf), (text) => notify(host, text))) ??
@@ -32,13 +25,13 @@ export async function checkedJournals(project: Project): Promise<Result<Journals
   );
 }
 
-/** Both, before new work is begun. */
+/** Call this before starting new work. */
 export async function caughtUpJournals(project: Project, services: Services): Promise<Result<Journals>> {
   await catchUp(project, services);
   return checkedJournals(project);
 }
 
-/** A journal that cannot be read may be of the very card that would be claimed. */
+/** This also fails on any damaged journal, because it may belong to the ticket that would be claimed. */
 export async function journalsBeforeClaiming(
   project: Project,
   services: Services,

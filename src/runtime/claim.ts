@@ -1,4 +1,4 @@
-// Claiming one chosen card: the lock, a last look at the card, and the journal's first line.
+// Claims one ticket from the board and runs it. `claimAndDrive` has the whole sequence, in order.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { storedTicket, ticketFile } from '../effects/ticket/read.ts';
@@ -8,8 +8,8 @@ import { notify } from '../model/host.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
 import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
-import type { State, StopPoint, RunSpec } from '../model/state.ts';
-import { localSource, type Board, type BoardList, type Card, type Ticket } from '../model/ticket.ts';
+import type { RunSpec, State, StopPoint } from '../model/state.ts';
+import { localSource, wordsOf, type Board, type BoardList, type Card, type Ticket } from '../model/ticket.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
 import { isActive } from '../model/work.ts';
 import { playbookFor } from '../playbooks/catalogue.ts';
@@ -18,126 +18,154 @@ import { readJournal } from '../store/journal.ts';
 import { move } from '../support/files.ts';
 import { newMarker } from '../support/markers.ts';
 import { once } from '../support/once.ts';
+import { digest } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
 import { withoutLaterTicks } from '../triage/criteria.ts';
 import { isSamePerson } from '../triage/eligibility.ts';
 import { detectType } from '../triage/ticket-type.ts';
 import { refusal } from '../workflow/refusal.ts';
 import { statusMarker } from '../workflow/ticket-comments.ts';
-import type { Owner } from './owner.ts';
+import { recoverJournal, type HeldTicket } from './owner.ts';
 import type { Base } from './preflight.ts';
 import { isSameCard, isStillTooVague } from './ranked-board.ts';
-import { runSession } from './session.ts';
+import { driveTicket, holdTicket, releaseAfter, type Driven } from './session.ts';
 
-export interface Claim {
+export interface ClaimRequest {
   tracker: Tracker;
   board: Board;
+  /** The ticket as the board listed it. */
   card: Card;
   lists: { doing: BoardList; review: BoardList };
   preview: ClaimPreview;
   baseCommit: string;
   adopted?: RunSpec['adopted'];
   stopAfter?: StopPoint;
-  /** The ranking chose it, and nobody by name. So it is not taken if it has been dealt with since. */
+  /** True if the ranking chose the ticket, and false if a person named it. */
   isRanked?: boolean;
-  /** Runs as the ticket's owner, before anything is changed. A failure refuses the claim. */
-  amend?: (work: RunSpec, ticket: Ticket, last: State | undefined) => Result<RunSpec>;
-  /** Runs as the ticket's owner, just before the journal's first line. */
-  beforeClaim?: (work: RunSpec, ticket: Ticket) => Promise<void>;
+  /** Set if the conductor claims the ticket. `textDigest` is a digest of the ticket's text as the pass read it. */
+  job?: { claimId: string; textDigest?: string } & Pick<RunSpec, 'stackedOn' | 'isTestsOnly'>;
+  /** Lets the caller save files that must exist before the first entry does. */
+  beforeClaim?: (run: RunSpec, ticket: Ticket) => Promise<void>;
 }
 
-export function previewOf(
-  card: Card,
-  base: Pick<Base, 'branch' | 'branches'>,
-  type = detectType(card),
-): ClaimPreview {
-  const { id, title, url } = card;
-  return { id, title, url, type, branch: branchName(id, title, base.branches), base: base.branch };
+/** A `busy` failure means that someone else took the ticket first, and that nothing was changed. */
+export async function claimAndRun(
+  project: Project,
+  services: Services,
+  request: ClaimRequest,
+): Promise<Result<RunView>> {
+  const held = await holdTicket(project, services, request.card.id);
+  return failed(held) ? held : releaseAfter(held, claimAndDrive(held, request));
 }
 
-/** A `busy` failure means that someone else got to the card first, and nothing was changed. */
-export function claimAndRun(project: Project, services: Services, claim: Claim): Promise<Result<RunView>> {
-  const { layout } = project;
-  const { card, tracker } = claim;
-  // Read under the lock, since the board was read before it.
+async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<Driven>> {
+  const { project, id, claim } = held;
+  const { layout, host } = project;
+  const { tracker, board, card, job } = request;
+  // The board was read before the lock was taken, so the ticket is read again, once.
   const readTicket = once(() => tracker.ticket(card.key));
 
-  async function accepts(last: State): Promise<Result> {
-    if (isActive(last)) return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
-    const ticket = claim.isRanked && isSameCard(last, claim.board, card) ? await readTicket() : undefined;
-    const isDealtWith =
-      ticket && !failed(ticket) && (isStillTooVague(last, ticket) || takenBackFrom(ticket, last));
-    return isDealtWith
-      ? failure('busy', `Someone else dealt with ticket ${card.id} just now.`, 'Try again.')
-      : undefined;
-  }
+  // 1. Refuse if another machine has the ticket. Otherwise import what other machines know about it.
+  const newest = await claim.newestState();
+  if (failed(newest)) return newest;
+  const problem =
+    (newest && (await refuseIfTaken(request, newest, readTicket))) ?? (await claim.importNewest());
+  if (problem) return problem;
 
-  async function beforeReading(): Promise<Result> {
-    const [ticket, journal] = await Promise.all([readTicket(), readJournal(layout.journal(card.id))]);
-    if (failed(journal)) return journal;
-    if (failed(ticket) && ticket.kind !== 'missing') return ticket;
-    if (failed(ticket) || ticket.closed || ticket.listId !== card.listId) {
-      return failure(
-        'busy',
-        `Ticket ${card.id} was moved just now, so someone else may have taken it.`,
-        'Try again.',
-      );
-    }
-    if (ticket.isUnvouched && !card.isUnvouched)
-      return failure(
-        'busy',
-        `An outsider changed ticket ${card.id} just now.`,
-        'Read it, then label it again.',
-      );
-    const last = journal.entries.at(-1)?.state;
-    if (!last) return undefined;
-    const refused = await accepts(last);
-    if (refused) return refused;
-    if (!isSameTicket(last, claim.board, ticket)) await archive(project, card.id);
-    return undefined;
-  }
+  // 2. Refuse if the ticket has changed on the board, or if this machine has it.
+  const [fresh, journal] = await Promise.all([readTicket(), readJournal(layout.journal(id))]);
+  if (failed(journal)) return journal;
+  const ticket = requireUnchanged(card, fresh);
+  if (failed(ticket)) return ticket;
+  const stored = journal.entries.at(-1)?.state;
+  const taken = stored && (await refuseIfTaken(request, stored, readTicket));
+  if (taken) return taken;
 
-  async function begin(owner: Owner) {
-    const ticket = await readTicket();
-    if (failed(ticket)) return ticket;
-    const artifacts = artifactsIn(layout.ticket(card.id));
-    const last = owner.last();
-    const usual = workOf(project, claim, ticket, await services.repository.currentBranch());
-    const work = claim.amend ? claim.amend(usual, ticket, last?.state) : usual;
-    if (failed(work)) return work;
-    const earlier = last?.state.outcome;
-    if (earlier?.kind === 'pull-request' && !claim.amend)
-      notify(
-        project.host,
-        `Ticket ${card.id} already has a pull request, ${earlier.url}. This round will open another.`,
-      );
-    const stored = last && (await storedTicket({ artifacts }));
-    if (last) await artifacts.setRoundAside(last.state.round);
-    await artifacts.writeJson(ticketFile, withoutLaterTicks(ticket, stored));
-    await claim.beforeClaim?.(work, ticket);
-    return owner.record({ type: 'claim', work, stopAfter: claim.stopAfter });
-  }
+  // 3. Recover the journal of any earlier run.
+  if (stored && !isSameTicket(stored, board, ticket)) await archiveTicketFolder(project, id);
+  const owner = await recoverJournal(held);
+  if (failed(owner)) return owner;
+  const previous = owner.last()?.state;
 
-  return runSession(project, services, card.id, { accepts, beforeReading, begin });
+  // 4. Describe the new run, and save its files.
+  const run = newRunSpec(project, request, ticket, await claim.services.repository.currentBranch());
+  const stale = job && refuseStaleJob(job, previous, ticket);
+  if (stale) return stale;
+  if (previous?.outcome?.kind === 'pull-request' && !job)
+    notify(
+      host,
+      `Ticket ${id} already has a pull request, ${previous.outcome.url}. This round will open another.`,
+    );
+  const artifacts = artifactsIn(layout.ticket(id));
+  const previousTicket = previous && (await storedTicket({ artifacts }));
+  if (previous) await artifacts.setRoundAside(previous.round);
+  await artifacts.writeJson(ticketFile, withoutLaterTicks(ticket, previousTicket));
+  await request.beforeClaim?.(run, ticket);
+
+  // 5. Write the first entry, and run the effects that it asks for.
+  const entry = await owner.record({ type: 'claim', work: run, stopAfter: request.stopAfter });
+  return failed(entry) ? entry : driveTicket(held, owner);
 }
 
-/** A local ticket has only its number, which a new file can reuse, so its title or tflo's comment must agree too. */
+/** Refuses an active ticket. It also refuses a ranked one that was finished or given back since the ranking. */
+async function refuseIfTaken(
+  { board, card, isRanked }: ClaimRequest,
+  last: State,
+  readTicket: () => Promise<Result<Ticket>>,
+): Promise<Result> {
+  if (isActive(last)) return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
+  const ticket = isRanked && isSameCard(last, board, card) ? await readTicket() : undefined;
+  return ticket && !failed(ticket) && (isStillTooVague(last, ticket) || takenBackFrom(ticket, last))
+    ? failure('busy', `Someone else dealt with ticket ${card.id} just now.`, 'Try again.')
+    : undefined;
+}
+
+function requireUnchanged(listed: Card, ticket: Result<Ticket>): Result<Ticket> {
+  if (failed(ticket) && ticket.kind !== 'missing') return ticket;
+  if (failed(ticket) || ticket.closed || ticket.listId !== listed.listId)
+    return failure(
+      'busy',
+      `Ticket ${listed.id} was moved just now, so someone else may have taken it.`,
+      'Try again.',
+    );
+  return ticket.isUnvouched && !listed.isUnvouched
+    ? failure('busy', `An outsider changed ticket ${listed.id} just now.`, 'Read it, then label it again.')
+    : ticket;
+}
+
+/** Refuses a conductor's job that has already run, or whose ticket was edited after the pass read it. */
+export function refuseStaleJob(
+  job: NonNullable<ClaimRequest['job']>,
+  previous: State | undefined,
+  ticket?: Ticket,
+): Result {
+  const refuse = (change: string) =>
+    failure('busy', `${change} since the pass.`, 'The next pass decides again.');
+  if (previous?.work.marker === job.claimId) return refuse('Another process has run it');
+  const wasEdited = ticket && job.textDigest !== undefined && job.textDigest !== digest(wordsOf(ticket));
+  return wasEdited ? refuse('It was edited') : undefined;
+}
+
+/**
+ * A local ticket is identified only by its number, which a new file can reuse. So its title, or a comment by
+ * tflo, must match as well.
+ */
 function isSameTicket(last: State, board: Board, ticket: Ticket): boolean {
   const isRecognised =
-    last.work.title === ticket.title || ticket.comments.some(({ marker }) => marker === statusMarker);
+    last.work.title === ticket.title || ticket.comments.some((comment) => comment.marker === statusMarker);
   return isSameCard(last, board, ticket) && (board.source !== localSource || isRecognised);
 }
 
-async function archive({ layout, host }: Project, id: string): Promise<void> {
+async function archiveTicketFolder({ layout, host }: Project, id: string): Promise<void> {
   const target = path.join(layout.archive, `${id}-${Date.now()}`);
   await mkdir(layout.archive, { recursive: true });
   await move(layout.ticket(id), target);
   notify(host, `An earlier, different ticket had the number ${id}. Its files are now in ${target}.`);
 }
 
-function workOf(
+function newRunSpec(
   { settings }: Project,
-  { board, lists, preview, baseCommit, adopted }: Claim,
+  { board, lists, preview, baseCommit, adopted, job }: ClaimRequest,
   ticket: Ticket,
   claimedFromBranch: string | undefined,
 ): RunSpec {
@@ -160,7 +188,19 @@ function workOf(
     baseCommit,
     claimedFromBranch,
     adopted,
-    marker: newMarker(),
+    marker: job?.claimId ?? newMarker(),
     playbook: playbookFor(settings, preview.type, ticket.labels),
+    stackedOn: job?.stackedOn,
+    isTestsOnly: job?.isTestsOnly,
   };
+}
+
+/** What the user is shown, and may be asked to confirm, before the claim. */
+export function previewOf(
+  card: Card,
+  base: Pick<Base, 'branch' | 'branches'>,
+  type = detectType(card),
+): ClaimPreview {
+  const { id, title, url } = card;
+  return { id, title, url, type, branch: branchName(id, title, base.branches), base: base.branch };
 }

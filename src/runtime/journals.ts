@@ -1,8 +1,8 @@
-// Reading the journals, as any process may.
+// Reads a ticket's journal and builds its view. Any process may do this, without a lock.
 import { costOf } from '../effects/budget/unjournalled-spending.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import { ticketId } from '../model/ticket.ts';
 import type { TicketView } from '../model/views.ts';
 import { isDelivered, summaryFileOf } from '../model/work.ts';
@@ -17,16 +17,18 @@ import { ticketView } from './ticket-view.ts';
 
 const maxDocumentLength = 30_000;
 
-export async function viewOf({ layout, settings }: Project, entries: readonly Entry[]): Promise<TicketView> {
+/**
+ * Adds what the journal does not hold: whether a process has the ticket, its cost so far, and the document to
+ * read.
+ */
+export async function viewOf(project: Project, entries: readonly Entry[]): Promise<TicketView> {
+  const { layout } = project;
   const { state } = lastOf(entries);
   const { work, escalation, outcome } = state;
   const isOwned = (await lockOwner(layout.ticketLock(work.id))) !== undefined;
   const cost = await costOf(state, artifactsIn(layout.ticket(work.id)), isOwned);
-  const here = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
-  const view =
-    settings.shared && !isOwned
-      ? await (await import('../store/remote/cached-claims.ts')).asLastSeen(layout, here)
-      : here;
+  const localView = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
+  const view = isOwned ? localView : await (await storeFor(project)).applyKnownClaims(localView);
   const name = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
   if (name === undefined) return view;
   const text = await artifactsIn(layout.ticket(work.id)).read(name);
@@ -38,6 +40,7 @@ export async function viewOf({ layout, settings }: Project, entries: readonly En
       };
 }
 
+/** Reads the journal of the ticket whose id the user typed. It fails if there is none. */
 export async function journalOf(
   { layout }: Project,
   given: string,
@@ -54,7 +57,7 @@ export async function journalOf(
   );
 }
 
-/** The journal's lines for one claim of a ticket. None if there is no such claim, or it cannot be read. */
+/** The entries of one run. The list is empty if there is no such run or the journal cannot be read. */
 export async function roundOf(
   { layout }: Project,
   { id, marker }: { id: string; marker: string },

@@ -1,9 +1,10 @@
-// The board, ranked in the light of the journals. It changes nothing.
+// Finds the tickets on the board that must be skipped because of what their journals say. It changes nothing.
 import { takenBackFrom } from '../effects/ticket/taken-back.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { roleOfName } from '../model/lists.ts';
+import type { OtherMachines, RemoteTicket } from '../model/ports/store.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
-import type { Project } from '../model/project.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import type { State } from '../model/state.ts';
 import { localSource, type Board, type Card, type Ticket } from '../model/ticket.ts';
 import { isActive } from '../model/work.ts';
@@ -12,9 +13,9 @@ import { listFolder } from '../support/files.ts';
 import { fingerprintOf } from '../triage/fingerprint.ts';
 
 export interface History {
-  /** By id: why the journals say that a waiting card must be skipped. */
+  /** The reason to skip each ticket, by its id. */
   spokenFor: Map<string, string>;
-  /** Finished local tickets that a branch switch has moved back. */
+  /** Finished local tickets whose files went back to an earlier status when the user switched branches. */
   takenBack: State[];
 }
 
@@ -22,65 +23,75 @@ export async function readBoard(tracker: Result<Tracker>): Promise<Result<Board>
   return failed(tracker) ? tracker : tracker.board();
 }
 
-export function isSameCard({ work }: State, board: Board, card: Card): boolean {
-  return work.card?.source === board.source && work.card.key === card.key;
+/**
+ * Whether the run belongs to this ticket on this board. `work.card` is the stored key for a ticket's place on
+ * its tracker.
+ */
+export function isSameCard({ work }: State, board: Board, listed: Card): boolean {
+  return work.card?.source === board.source && work.card.key === listed.key;
 }
 
-/** What another machine knows of a ticket, and this one does not. */
-export interface Elsewhere {
-  /** The machine whose claim on it holds. */
-  holder?: string;
-  state?: Result<State>;
-}
-
-/** The cards that a journal may have something to say about. */
-export function earlyCards({ settings }: Project, board: Board): Card[] {
-  const isEarly = (name: string) =>
+/** The tickets in the "to do" and "doing" lists, which are the only ones that can be claimed. */
+function claimableTickets({ settings }: Project, board: Board): Card[] {
+  const isClaimable = (name: string) =>
     ['todo', 'doing'].includes(roleOfName(name, settings.tracker.lists) ?? '');
-  const lists = new Set(board.lists.filter(({ name }) => isEarly(name)).map(({ id }) => id));
+  const lists = new Set(board.lists.filter(({ name }) => isClaimable(name)).map(({ id }) => id));
   return board.cards.filter(({ listId }) => lists.has(listId));
 }
 
-/** Without a tracker, as for a snapshot, it goes by the journals alone. */
+/** Asks what other machines know about the claimable tickets. Without `others`, it reads the remote first. */
+export async function remoteTicketsOn(
+  project: Project,
+  board: Board,
+  others?: OtherMachines,
+): Promise<Result<Map<string, RemoteTicket>>> {
+  const machines = others ?? (await (await storeFor(project)).readOtherMachines());
+  return failed(machines) ? machines : machines.tickets(claimableTickets(project, board).map(({ id }) => id));
+}
+
+/** Without a tracker, as for a saved board, only the journals are consulted. */
 export async function historyOf(
   project: Project,
   board: Board,
   tracker?: Tracker,
-  elsewhere: ReadonlyMap<string, Elsewhere> = new Map(),
+  remoteTickets: ReadonlyMap<string, RemoteTicket> = new Map(),
 ): Promise<History> {
   const { layout } = project;
-  const known = new Set([...(await listFolder(layout.tickets)), ...elsewhere.keys()]);
+  const known = new Set([...(await listFolder(layout.tickets)), ...remoteTickets.keys()]);
   const history: History = { spokenFor: new Map(), takenBack: [] };
 
-  for (const card of earlyCards(project, board).filter(({ id }) => known.has(id))) {
-    const { holder, state: theirs } = elsewhere.get(card.id) ?? {};
-    const state = theirs ?? (await lastState(layout.journal(card.id)));
-    const skip = (reason: string) => history.spokenFor.set(card.id, reason);
+  for (const listed of claimableTickets(project, board).filter(({ id }) => known.has(id))) {
+    const { holder, state: remoteState } = remoteTickets.get(listed.id) ?? {};
+    const state = remoteState ?? (await lastState(layout.journal(listed.id)));
+    const skip = (reason: string) => history.spokenFor.set(listed.id, reason);
     if (holder !== undefined) skip(`the machine ${holder} has it`);
     else if (failed(state)) skip(`its journal cannot be read. ${state.cause}`);
     else if (state && isActive(state)) {
-      const whose = isSameCard(state, board, card)
+      const whose = isSameCard(state, board, listed)
         ? 'tflo has it'
         : 'an unfinished ticket from another board has its number';
-      const hint = theirs ? `\`tflo resume ${card.id}\` brings it here` : `see \`tflo status ${card.id}\``;
+      const hint = remoteState
+        ? `\`tflo resume ${listed.id}\` brings it here`
+        : `see \`tflo status ${listed.id}\``;
       skip(`${whose} (${state.phase}); ${hint}`);
     } else if (
       state &&
-      isSameCard(state, board, card) &&
+      isSameCard(state, board, listed) &&
       (state.outcome?.kind === 'given-back' || board.source === localSource)
     ) {
-      const ticket = await tracker?.ticket(card.key);
+      const ticket = await tracker?.ticket(listed.key);
       const current = ticket && !failed(ticket) ? ticket : undefined;
       if (isStillTooVague(state, current)) {
         skip('it was given back as too vague, and nobody has edited it since');
       } else if (current && takenBackFrom(current, state)) {
-        // That machine's checkout has the new status. Writing it here too would only make them conflict.
+        // The other machine's checkout has the new status. Writing it here as well would cause a merge
+        // conflict.
         skip(
-          theirs
+          remoteState
             ? 'another machine has finished it'
             : 'it is finished, and a branch switch took its status back',
         );
-        if (!theirs) history.takenBack.push(state);
+        if (!remoteState) history.takenBack.push(state);
       }
     }
   }
@@ -92,6 +103,7 @@ async function lastState(file: string): Promise<Result<State | undefined>> {
   return failed(journal) ? journal : journal.entries.at(-1)?.state;
 }
 
+/** Whether the ticket was given back as too vague and has not been edited since. */
 export function isStillTooVague({ outcome }: State, ticket: Ticket | undefined): boolean {
   return outcome?.kind === 'given-back' && (!ticket || fingerprintOf(ticket) === outcome.fingerprint);
 }

@@ -1,105 +1,154 @@
-// Owning a ticket and driving it: what every command that changes one has in common.
-import { markerHere, sweeperFor } from '../api/wiring/processes.ts';
-import { unjournalledSpending } from '../effects/budget/unjournalled-spending.ts';
+// The steps that every command takes to change a ticket: hold it, recover its journal (owner.ts), record an
+// event, drive it, and release it. `runSession` is the usual sequence, and claim.ts has the one for a new run.
 import { perform } from '../effects/handlers.ts';
-import { failed, type Result } from '../model/failure.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import { isShared, type Project } from '../model/project.ts';
+import type { TicketClaim } from '../model/ports/store.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import type { RunView } from '../model/views.ts';
 import { keepActivity } from '../store/activity.ts';
 import { artifactsIn } from '../store/artifacts.ts';
+import { prepareMemory } from '../store/layout.ts';
 import { diskFailure } from '../support/files.ts';
+import { tryLock } from '../support/lock.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
 import { drive } from './drive.ts';
 import { journalOf, viewOf } from './journals.ts';
-import { asOwner, type Owner, type OwnerOptions } from './owner.ts';
+import { LockLost, recoverJournal, type HeldTicket, type Owner } from './owner.ts';
 
-const handoffs = () => import('../handoffs/automatic.ts');
+const loadHandoffs = () => import('../handoffs/automatic.ts');
+const gateEvents = ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'];
 
 export interface Session {
-  /** Runs as the ticket's owner, before any effect does. It records the command's event. */
+  /** Can refuse the command, given the newest state on any machine, before that state is imported. */
+  accepts?: (newest: State) => Result;
+  /** Records the command's event. It runs before any effect, and a failure ends the command. */
   begin(owner: Owner): Promise<Result<unknown>>;
-  beforeReading?: OwnerOptions['beforeReading'];
-  /** With `shared`: sees the newest state of any machine, and can refuse before that ticket is brought here. */
-  accepts?: (newest: State) => Result | Promise<Result>;
 }
 
-/** Returns once the ticket needs a person, or has ended. */
+export interface Driven {
+  /** The command wrote the entries after this one. */
+  afterSeq: number;
+}
+
+/** Runs a command on a ticket. It returns once the ticket needs a person or has ended. */
 export async function runSession(
   project: Project,
-  given: Services,
+  services: Services,
   id: string,
   session: Session,
 ): Promise<Result<RunView>> {
+  const held = await holdTicket(project, services, id);
+  return failed(held) ? held : releaseAfter(held, beginAndDrive(held, session));
+}
+
+async function beginAndDrive(held: HeldTicket, session: Session): Promise<Result<Driven>> {
+  const newest = await held.claim.newestState();
+  if (failed(newest)) return newest;
+  const owner =
+    (newest && session.accepts?.(newest)) ??
+    (await held.claim.importNewest()) ??
+    (await recoverJournal(held));
+  if (failed(owner)) return owner;
+  const problem = await session.begin(owner);
+  return failed(problem) ? problem : driveTicket(held, owner);
+}
+
+/** Takes the ticket's lock on this machine, then its claim in the store. Pass the result to `releaseAfter`. */
+export async function holdTicket(
+  project: Project,
+  services: Services,
+  id: string,
+): Promise<Result<HeldTicket>> {
+  try {
+    const store = await storeFor(project);
+    await prepareMemory(project.layout);
+    const lock = await tryLock(project.layout.ticketLock(id));
+    if ('ownerPid' in lock) {
+      const fix = `Watch it with \`tflo log --follow ${id}\`, or stop it with \`tflo pause ${id}\`.`;
+      return failure('busy', `Process ${lock.ownerPid} is already working on ticket ${id}.`, fix);
+    }
+    let claim: Result<TicketClaim> | undefined;
+    try {
+      claim = await store.claimTicket(services, id);
+      return failed(claim) ? claim : { project, id, lock, claim };
+    } finally {
+      if (!claim || failed(claim)) await lock.release();
+    }
+  } catch (error) {
+    return diskFailure(error);
+  }
+}
+
+/** Runs the ticket's effects until none is due. It writes a handoff if a run was killed or has to stop. */
+export async function driveTicket({ project, id, claim }: HeldTicket, owner: Owner): Promise<Driven> {
   const { layout, host } = project;
-  const sharing = isShared(project, id)
-    ? (await import('../store/remote/sharing.ts')).shareTicket(project, given, id, session.accepts)
-    : undefined;
-  const services = sharing?.services ?? given;
-  const artifacts = artifactsIn(layout.ticket(id));
+  const { services, lost } = claim;
+  const { processTag } = await storeFor(project);
   const activity = keepActivity(layout.ticket(id));
-  const onActivity = (said: string) => {
-    const text = oneLine(redact(said));
-    activity.add(text);
-    host.onProgress({ kind: 'activity', id, text });
+  const context = {
+    services,
+    artifacts: artifactsIn(layout.ticket(id)),
+    notify: (text: string) => notify(host, text),
+    onActivity(output: string) {
+      const text = oneLine(redact(output));
+      activity.add(text);
+      host.onProgress({ kind: 'activity', id, text });
+    },
   };
-  const options = {
+
+  const request = await claim.follow(() => owner.last());
+  if (request) void (await owner.record(request));
+  if (owner.recovered) await (await loadHandoffs()).handOverKilled(project, services, owner.recovered);
+  await drive(owner, {
     layout,
-    processes: sweeperFor(project, services.processes),
-    onProgress: host.onProgress,
-    within: sharing?.within,
-    beforeReading: session.beforeReading,
-  };
+    signal: host.signal,
+    lost,
+    async perform({ pending, state, signal, emit }) {
+      const scope = { marker: `${processTag(state.work.marker)}/${pending.id}`, signal };
+      return (
+        (await claim.publish(signal)) ??
+        perform({ ...context, state, effectId: pending.id, scope, emit }, pending.effect)
+      );
+    },
+  }).finally(activity.close);
+  if (!lost.aborted) await (await loadHandoffs()).handOverStopped(project, services, owner.last());
+  return { afterSeq: owner.recovered?.seq ?? 0 };
+}
 
-  const began = await asOwner(id, options, async (owner) => {
-    const found = owner.last();
-    const afterSeq = found?.seq ?? 0;
-    for (const event of found ? await unjournalledSpending(found.state, artifacts) : [])
-      void (await owner.record(event));
-    const problem = await session.begin(owner);
-    if (failed(problem)) return problem;
-    await sharing?.afterBegin(owner);
-    if (found) await (await handoffs()).handOverKilled(project, services, found);
-    await drive(owner, {
-      layout,
-      signal: host.signal,
-      lost: sharing?.lost,
-      async perform({ pending, state, signal, emit }) {
-        const unfenced = await sharing?.fence(signal);
-        if (unfenced) return unfenced;
-        const scope = { marker: `${markerHere(project, state.work.marker)}/${pending.id}`, signal };
-        return perform(
-          {
-            services,
-            state,
-            effectId: pending.id,
-            scope,
-            artifacts,
-            emit,
-            onActivity,
-            notify: (text) => notify(host, text),
-          },
-          pending.effect,
-        );
-      },
-    }).finally(activity.close);
-    if (!sharing?.lost.aborted) await (await handoffs()).handOverStopped(project, services, owner.last());
-    return { afterSeq };
-  }).catch(diskFailure);
-  if (failed(began)) return began;
-
+/** Waits for `work`, releases the claim and the lock however it ends, and reports where the ticket stands. */
+export async function releaseAfter(
+  held: HeldTicket,
+  work: Promise<Result<Driven>>,
+): Promise<Result<RunView>> {
+  const { project, id } = held;
+  const driven = await release(held, work).catch(diskFailure);
+  if (failed(driven)) return driven;
   const entries = await journalOf(project, id);
   if (failed(entries)) return entries;
-  const verdict = entries
-    .slice(began.afterSeq)
-    .findLast(({ event }) =>
-      ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'].includes(event),
-    );
+  const added = entries.slice(driven.afterSeq);
   const ticket = await viewOf(project, entries);
-  if (ticket.outcome?.kind === 'not-claimed' && began.afterSeq < entries.length)
-    return ticket.outcome.failure;
+  if (ticket.outcome?.kind === 'not-claimed' && added.length > 0) return ticket.outcome.failure;
+  const verdict = added.findLast(({ event }) => gateEvents.includes(event));
   return { kind: 'ticket', ticket, gateFailed: verdict !== undefined && verdict.event !== 'gate-passed' };
+}
+
+async function release(
+  { id, lock, claim }: HeldTicket,
+  work: Promise<Result<Driven>>,
+): Promise<Result<Driven>> {
+  try {
+    const result = await work;
+    return (await claim.release()) ?? result;
+  } catch (error) {
+    await claim.abandon();
+    if (!(error instanceof LockLost)) throw error;
+    const cause = `This process has lost its lock on ticket ${id}, as happens when it is suspended for long.`;
+    return failure('busy', cause, `\`tflo status ${id}\` shows where the ticket stands.`);
+  } finally {
+    await lock.release();
+  }
 }

@@ -1,11 +1,11 @@
-// `start` and `triage`: choose a card, check that it can be finished, and claim it.
-import { configuredSource } from '../api/wiring/trackers.ts';
+// `tflo start` and `tflo triage`: chooses a ticket, checks that it can be finished, and claims it.
 import { repairIfTakenBack } from '../effects/ticket/taken-back.ts';
 import type { Entry } from '../model/entry.ts';
 import { cancelled, failed, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
+import type { OtherMachines } from '../model/ports/store.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
-import { adaptersFor, type Project } from '../model/project.ts';
+import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { State, StopPoint } from '../model/state.ts';
 import type { Board, Card, TicketType } from '../model/ticket.ts';
@@ -17,26 +17,27 @@ import { diskFailure } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
 import { skipRules } from '../triage/eligibility.ts';
-import { pickCard } from '../triage/pick.ts';
+import { asTicketId, pickCard } from '../triage/pick.ts';
 import { inboxHint, rank, type Skipped } from '../triage/rank.ts';
 import { journalsBeforeClaiming } from './before-command.ts';
-import { claimAndRun, previewOf, type Claim } from './claim.ts';
+import { claimAndRun, previewOf, type ClaimRequest } from './claim.ts';
 import { viewOf } from './journals.ts';
 import { preflight, workingLists } from './preflight.ts';
-import { historyOf, type Elsewhere } from './ranked-board.ts';
+import { historyOf, remoteTicketsOn } from './ranked-board.ts';
 import { runSession } from './session.ts';
+import { takeOverAbandoned } from './take-over.ts';
 
 export interface StartOptions {
   pick?: string;
   type?: TicketType;
-  /** `claim` for `triage`. */
+  /** `tflo triage` sets this to `claim`. */
   stopAfter?: StopPoint;
-  /** Ids to pass over: a loop takes no ticket twice. */
+  /** The ids to skip. A loop uses this so that it takes no ticket twice. */
   except?: readonly string[];
-  beforeClaim?: Claim['beforeClaim'];
-  /** With `shared`: runs as the owner of a ticket whose earlier owner fell silent. */
+  beforeClaim?: ClaimRequest['beforeClaim'];
+  /** Called just before tflo resumes a ticket that another machine abandoned. */
   beforeTakingUp?: (state: State) => Promise<void>;
-  /** Asked once, before anything is changed. */
+  /** Asks the user once, before anything is changed. */
   confirm?: (preview: ClaimPreview) => Promise<boolean>;
 }
 
@@ -49,15 +50,17 @@ async function startOrThrow(project: Project, options: StartOptions): Promise<Re
   if (failed(services)) return services;
   const journals = await journalsBeforeClaiming(project, services);
   if (failed(journals)) return journals;
-  const asking = await openQuestion(project, journals);
-  if (asking) return asking;
-  for (const entries of journals.readable) await seeToUnfinished(project, services, entries);
+  const question = await openQuestion(project, journals);
+  if (question) return question;
+  for (const entries of journals.readable) await finishCleanup(project, services, entries);
 
   const tracker = await services.tracker();
   return failed(tracker) ? tracker : claimNext(project, services, tracker, options);
 }
 
-/** Nothing new is claimed while one is open. */
+/**
+ * Returns the ticket that waits for an answer, if there is one. Nothing new is claimed until it is answered.
+ */
 export async function openQuestion(project: Project, { readable }: Journals): Promise<RunView | undefined> {
   const escalated = readable.find((entries) => lastOf(entries).to === 'escalated');
   if (!escalated) return undefined;
@@ -65,7 +68,11 @@ export async function openQuestion(project: Project, { readable }: Journals): Pr
   return { kind: 'ticket', ticket: await viewOf(project, escalated), gateFailed: false };
 }
 
-async function seeToUnfinished(project: Project, services: Services, entries: Entry[]): Promise<void> {
+/**
+ * Runs the remaining effects of a ticket that has ended, and tells the user about any ticket that has
+ * stalled.
+ */
+async function finishCleanup(project: Project, services: Services, entries: Entry[]): Promise<void> {
   const { id, condition, next } = await viewOf(project, entries);
   if (condition === 'ended') {
     const result = await runSession(project, services, id, {
@@ -78,6 +85,7 @@ async function seeToUnfinished(project: Project, services: Services, entries: En
   }
 }
 
+/** Takes over an abandoned ticket, or else claims the best one on the board, and runs it. */
 export async function claimNext(
   project: Project,
   services: Services,
@@ -92,14 +100,15 @@ export async function claimNext(
   if (failed(board)) return board;
   const lists = workingLists(board, settings.tracker.lists);
   if (failed(lists)) return lists;
-  const others = settings.shared
-    ? await (
-        await import('../store/remote/before-claiming.ts')
-      ).beforeClaiming(project, services, board, options, !failed(base))
-    : undefined;
+  const others = await (await storeFor(project)).readOtherMachines(services);
   if (failed(others)) return others;
-  if (others && 'kind' in others) return others;
-  const choice = await choose(project, tracker, board, options.pick, others);
+  if (!failed(base) && options.stopAfter === undefined) {
+    const picked = options.pick === undefined ? undefined : pickCard(board, options.pick);
+    const pick = failed(picked) ? asTicketId(options.pick ?? '') : picked?.id;
+    const takenOver = await takeOverAbandoned(project, services, others, { ...options, pick });
+    if (takenOver) return takenOver;
+  }
+  const choice = await chooseCandidates(project, tracker, board, options.pick, others);
   if (failed(choice)) return choice;
 
   for (const card of choice.cards.filter(({ id }) => !options.except?.includes(id))) {
@@ -108,11 +117,18 @@ export async function claimNext(
     const { id, title, branch } = preview;
     if (options.confirm && !(await options.confirm(preview))) return { kind: 'declined', preview };
     if (host.signal.aborted) return { ...cancelled(), fix: 'Nothing was claimed.' };
-    const usual = branchName(id, title, []);
-    if (branch !== usual)
-      notify(host, `A branch ${usual} exists already and is left as it is. This work goes on ${branch}.`);
+    const usualBranch = branchName(id, title, []);
+    if (branch !== usualBranch)
+      notify(
+        host,
+        `A branch ${usualBranch} exists already and is left as it is. This work goes on ${branch}.`,
+      );
 
-    await saveBoard(layout, { at: new Date().toISOString(), readWith: configuredSource(project), board });
+    await saveBoard(layout, {
+      at: new Date().toISOString(),
+      readWith: adaptersFor(project).boardSource(),
+      board,
+    });
     let hasBegun = false as boolean;
     const result = await claimAndRun(project, services, {
       tracker,
@@ -128,8 +144,8 @@ export async function claimNext(
         await options.beforeClaim?.(work, ticket);
       },
     });
-    const isLost = failed(result) && result.kind === 'busy' && !hasBegun;
-    if (!isLost || options.pick !== undefined || options.confirm) return result;
+    const wasTakenFirst = failed(result) && result.kind === 'busy' && !hasBegun;
+    if (!wasTakenFirst || options.pick !== undefined || options.confirm) return result;
     choice.skipped.push({ id, title, reason: 'someone else took it first' });
   }
   return {
@@ -141,13 +157,13 @@ export async function claimNext(
   };
 }
 
-/** The cards to try, best first. */
-async function choose(
+/** Returns the tickets to try, best first. */
+async function chooseCandidates(
   project: Project,
   tracker: Tracker,
   board: Board,
   pick: string | undefined,
-  elsewhere: ReadonlyMap<string, Elsewhere> | undefined,
+  others: OtherMachines,
 ): Promise<Result<{ cards: Card[]; skipped: Skipped[] }>> {
   const { settings, host } = project;
   if (pick !== undefined) {
@@ -157,8 +173,10 @@ async function choose(
     if (reason !== undefined) notify(host, `Ticket ${card.id} is picked although ${reason}.`);
     return { cards: [card], skipped: [] };
   }
-  const { spokenFor, takenBack } = await historyOf(project, board, tracker, elsewhere);
-  for (const state of takenBack) await repair(project, tracker, state);
+  const remoteTickets = await remoteTicketsOn(project, board, others);
+  if (failed(remoteTickets)) return remoteTickets;
+  const { spokenFor, takenBack } = await historyOf(project, board, tracker, remoteTickets);
+  for (const state of takenBack) await restoreStatus(project, tracker, state);
   const ranking = rank(board, settings, spokenFor);
   if (failed(ranking)) return ranking;
   const cards = ranking.ranked.map(({ card }) => card);
@@ -167,7 +185,7 @@ async function choose(
   return { cards, skipped: ranking.skipped };
 }
 
-async function repair({ host }: Project, tracker: Tracker, state: State): Promise<void> {
+async function restoreStatus({ host }: Project, tracker: Tracker, state: State): Promise<void> {
   const result = await repairIfTakenBack(tracker, state);
   if (result !== undefined)
     notify(host, failed(result) ? `Ticket ${state.work.id} could not be repaired. ${result.cause}` : result);

@@ -1,44 +1,41 @@
-// Where a channel has a webhook, its messages are sent there too, in order.
-import type { Webhook } from '../integrations/webhooks/webhook.ts';
+// Sends a channel's messages to its webhook, in order, if the channel has one.
 import { channels, webhookVariable, type Channel } from '../model/channels.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+import type { Webhook } from '../model/ports/webhook.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
 import { changeFeed, readFeed, type FeedEntry } from '../store/channel-feed.ts';
 import { diskFailure } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 
-export type Place = Pick<Project, 'layout' | 'host'>;
-
-/** The services take about one message a second, and a pass should not wait long for them. */
+/** Chat services accept about one message a second, and a pass should not wait long for them. */
 const maxSentAtOnce = 30;
 
 const maxRefusedInARow = 3;
 
-const turnTimeoutMs = 60_000;
+const lockTimeoutMs = 60_000;
 
-/** Gives at most one failure for each channel. */
-export async function sendUnsent(project: Place): Promise<Failure[]> {
-  return (await Promise.all(channels.map((channel) => send(project, channel)))).flat();
+/** Retries the messages that are still unsent. It returns at most one failure for each channel. */
+export async function sendUnsent(project: Project): Promise<Failure[]> {
+  return (await Promise.all(channels.map((channel) => sendToWebhook(project, channel)))).flat();
 }
 
-export function addressOf({ host }: Place, channel: Channel): string | undefined {
+export function webhookAddress({ host }: Project, channel: Channel): string | undefined {
   return host.env[webhookVariable(channel)]?.trim() || undefined;
 }
 
-export async function send(project: Place, channel: Channel): Promise<Failure[]> {
+export async function sendToWebhook(project: Project, channel: Channel): Promise<Failure[]> {
   const { layout } = project;
-  const address = addressOf(project, channel);
+  const address = webhookAddress(project, channel);
   const readUnsent = async () => (await readFeed(layout, channel)).filter(({ unsent }) => unsent);
   try {
     if (!address || (await readUnsent()).length === 0) return [];
-    const { openWebhook } = await import('../integrations/webhooks/webhook.ts');
-    const webhook = openWebhook(webhookVariable(channel), address);
+    const webhook = await adaptersFor(project).webhook(webhookVariable(channel), address);
     if (failed(webhook)) return [webhook];
-    // Not the feed's own lock, so that a slow webhook keeps nobody from writing to the feed.
+    // This lock is separate from the feed's, so that a slow webhook does not block writes to the feed.
     const problem = await withLock(
       layout.lock(`webhook-${channel}`),
       async () => sendInOrder(project, webhook, await readUnsent()),
-      { timeoutMs: turnTimeoutMs },
+      { timeoutMs: lockTimeoutMs },
     );
     return problem ? [problem] : [];
   } catch (error) {
@@ -46,12 +43,12 @@ export async function send(project: Place, channel: Channel): Promise<Failure[]>
   }
 }
 
-/** A message that is refused must not hold up the rest for good: it is given up once a later one is taken. */
-async function sendInOrder({ layout }: Place, webhook: Webhook, entries: FeedEntry[]): Promise<Result> {
+/** A refused message must not block the others for ever, so it is dropped once a later one is accepted. */
+async function sendInOrder({ layout }: Project, webhook: Webhook, entries: FeedEntry[]): Promise<Result> {
   let refusal: Result;
   let refused: string[] = [];
   for (const entry of entries.slice(0, maxSentAtOnce)) {
-    const { unsent, problem } = await sendRest(webhook, entry);
+    const { unsent, problem } = await sendRemainingPieces(webhook, entry);
     const keys = problem ? [entry.key] : [...refused, entry.key];
     const unsaved = await changeFeed(layout, entry.channel, (all) =>
       all.map((each) => (keys.includes(each.key) ? { ...each, unsent } : each)),
@@ -64,7 +61,7 @@ async function sendInOrder({ layout }: Place, webhook: Webhook, entries: FeedEnt
   return refusal;
 }
 
-async function sendRest(
+async function sendRemainingPieces(
   webhook: Webhook,
   entry: FeedEntry,
 ): Promise<Pick<FeedEntry, 'unsent'> & { problem?: Failure }> {

@@ -4,7 +4,7 @@ import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import { byPosition, noOrder, type Board, type BoardList, type Card } from '../../model/ticket.ts';
-import { isSameCard } from '../../runtime/ranked-board.ts';
+import { isSameCard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
 import { activeJournals, lastOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { diskFailure } from '../../support/files.ts';
@@ -92,14 +92,12 @@ function gone(thing: string) {
 async function warningsOf(project: Project, board: Board, moves: Move[]): Promise<Result<string[]>> {
   const { layout, settings } = project;
   const { readable, damaged } = await activeJournals(layout, readTail);
-  const elsewhere = settings.shared
-    ? await (await import('../../store/remote/board-updates.ts')).boardNews(project, board)
-    : undefined;
+  const elsewhere = await remoteTicketsOn(project, board);
   if (failed(elsewhere)) return elsewhere;
   const isInHand = (card: Card) =>
     readable.some((entries) => isSameCard(lastOf(entries).state, board, card)) ||
     damaged.some(({ id }) => id === card.id) ||
-    elsewhere?.get(card.id)?.holder !== undefined;
+    elsewhere.get(card.id)?.holder !== undefined;
   return moves.flatMap(({ cards, list }) => {
     const closes =
       board.source.startsWith('github:') && roleOfName(list.name, settings.tracker.lists) === 'done';

@@ -5,19 +5,15 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import { byPosition, type Board, type Card } from '../../model/ticket.ts';
 import type { BoardView, CardView, RankingView } from '../../model/views.ts';
-import { historyOf, readBoard } from '../../runtime/ranked-board.ts';
+import { historyOf, readBoard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
 import { loadBoard, saveBoard } from '../../store/board-snapshot.ts';
 import { mapInSlices } from '../../support/collections.ts';
 import { diskFailure, exists } from '../../support/files.ts';
 import { inboxHint, rank, type Ranking } from '../../triage/rank.ts';
 import { detectType } from '../../triage/ticket-type.ts';
-import { configuredSource } from '../wiring/trackers.ts';
 
 async function ranking(project: Project, board: Board, tracker?: Tracker): Promise<Result<Ranking>> {
-  const elsewhere =
-    tracker && project.settings.shared
-      ? await (await import('../../store/remote/board-updates.ts')).boardNews(project, board)
-      : undefined;
+  const elsewhere = tracker && (await remoteTicketsOn(project, board));
   if (failed(elsewhere)) return elsewhere;
   return rank(board, project.settings, (await historyOf(project, board, tracker, elsewhere)).spokenFor);
 }
@@ -43,7 +39,7 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
 
 /** The board as it was last read, at once. It starts no process and makes no request. */
 export async function savedBoard(project: Project): Promise<BoardView | undefined> {
-  const snapshot = await loadBoard(project.layout, configuredSource(project));
+  const snapshot = await loadBoard(project.layout, adaptersFor(project).boardSource());
   return (
     snapshot && {
       ...(await boardView(project, snapshot.board, await ranking(project, snapshot.board))),
@@ -65,7 +61,9 @@ export async function freshBoard(project: Project): Promise<Result<BoardView>> {
   // Looking at a folder that does not use tflo leaves nothing in it.
   const usesTflo = project.hasSettingsFile || (await exists(project.layout.dir));
   const unsaved = usesTflo
-    ? await saveBoard(project.layout, { at, readWith: configuredSource(project), board }).catch(diskFailure)
+    ? await saveBoard(project.layout, { at, readWith: adaptersFor(project).boardSource(), board }).catch(
+        diskFailure,
+      )
     : undefined;
   const view = await boardView(
     project,

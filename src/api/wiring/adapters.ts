@@ -12,9 +12,10 @@ import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { lazyProcesses } from './processes.ts';
 import { scannedMemoryBank, scannedTracker } from './scanned.ts';
+import { createStore } from './store.ts';
 import { configuredSource, trackerFor } from './trackers.ts';
 
-/** The adapters for one command. Each is loaded and made on first use. */
+/** Connects the ports to their implementations for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
   const realProcesses = lazyProcesses(project);
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
@@ -59,11 +60,28 @@ export function createAdapters(project: Project): Adapters {
         tracker,
         forge,
         post: async (message) => (await import('../../runtime/channels.ts')).postMessage(project, message),
+        keepAwake: async (scope) =>
+          (await import('../../integrations/process/keep-awake.ts')).keepAwake(
+            processes,
+            project.folder,
+            scope,
+          ),
         agent,
         instructions,
       }
     );
   });
 
-  return { processes, git, agent, instructions, tracker, services };
+  return {
+    processes,
+    git,
+    agent,
+    instructions,
+    tracker,
+    services,
+    boardSource: () => configuredSource(project),
+    store: once(() => createStore(project)),
+    webhook: async (variable, address) =>
+      (await import('../../integrations/webhooks/webhook.ts')).openWebhook(variable, address),
+  };
 }

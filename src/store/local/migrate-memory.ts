@@ -1,12 +1,10 @@
 // Decides what of a real `memory.dir` may move into the store, and has it moved.
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { gitFor } from '../../api/wiring/git.ts';
-import { lazyProcesses } from '../../api/wiring/processes.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import type { Layout, DataFolder } from '../../model/layout.ts';
-import type { Project } from '../../model/project.ts';
+import type { DataFolder, Layout } from '../../model/layout.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
 import { ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner, withLock } from '../../support/lock.ts';
 import { showPathAs } from '../../support/shown-paths.ts';
@@ -58,7 +56,7 @@ async function isInUse({ dir, lock }: Layout): Promise<boolean> {
 /** A tracked journal must stay where it is: there tflo refuses it, and in the store it would be trusted. */
 async function trackedEntries(project: Project): Promise<Result<string[]>> {
   const { dir } = project.layout;
-  const git = await gitFor(project, lazyProcesses(project));
+  const git = await adaptersFor(project).git();
   if (failed(git)) return git;
   if (!(await git.repository.tracks(dir))) return [];
   const names = await listFolder(dir);

@@ -1,65 +1,66 @@
-// Tickets that are active here, though another machine has gone on with them.
+// Updates the tickets that are active in this clone although another machine has continued them.
 import { failed, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import { isShared, type Project } from '../../model/project.ts';
-import type { Services } from '../../model/services.ts';
 import { isActive } from '../../model/work.ts';
 import { diskFailure } from '../../support/files.ts';
 import { lockOwner, tryLock } from '../../support/lock.ts';
 import { activeJournals, lastOf } from '../journal-index.ts';
 import { readJournal } from '../journal.ts';
 import { cloneId } from './claims.ts';
-import { importTicket } from './import-ticket.ts';
-import { lastExchange } from './last-sync.ts';
-import { isForgotten } from './prune.ts';
-import { look, type Look } from './remote-state.ts';
-import { leave } from './set-aside.ts';
-import { hasLine, headOf, readTravelled } from './ticket-bundle.ts';
+import { readLastSync } from './clone-cache.ts';
+import { importTicket, removeTicket } from './import-ticket.ts';
+import { mayHaveBeenPruned } from './prune.ts';
+import { readRemote, type RemoteContext, type RemoteState } from './remote-state.ts';
+import { isSharedTicket } from './shared-files.ts';
+import { hasEntry, headOf, readTicketBundle } from './ticket-bundle.ts';
 
-/** Offline it does nothing, and whatever needs the remote next says so. */
-export async function catchUp(project: Project, services: Services): Promise<void> {
+/** It does nothing while offline. The next step that needs the remote reports that. */
+export async function catchUp(context: RemoteContext): Promise<undefined> {
+  const { project, services } = context;
   const { layout, host } = project;
-  const resting: { id: string; known: string | undefined }[] = [];
+  const unowned: { id: string; syncedCommit: string | undefined }[] = [];
   for (const entries of (await activeJournals(layout)).readable) {
     const { id } = lastOf(entries).state.work;
-    if (isShared(project, id) && (await lockOwner(layout.ticketLock(id))) === undefined)
-      resting.push({ id, known: (await lastExchange(layout, id))?.commit });
+    if (isSharedTicket(id) && (await lockOwner(layout.ticketLock(id))) === undefined)
+      unowned.push({ id, syncedCommit: (await readLastSync(layout, id))?.commit });
   }
-  const seen = resting.length > 0 ? await look(services, { remembers: true }) : undefined;
-  if (!seen || failed(seen)) return;
-  for (const { id, known } of resting.filter(({ id, known }) => headOf(seen.heads, id) !== known)) {
+  const remote = unowned.length > 0 ? await readRemote(services, { saveClaims: true }) : undefined;
+  if (!remote || failed(remote)) return;
+  for (const { id, syncedCommit } of unowned.filter(
+    ({ id, syncedCommit }) => headOf(remote.heads, id) !== syncedCommit,
+  )) {
     const lock = await tryLock(layout.ticketLock(id));
     if ('ownerPid' in lock) continue;
-    const problem = await letGo(project, services, seen, id, known)
+    const problem = await importOrRemove(context, remote, id, syncedCommit)
       .catch(diskFailure)
       .finally(() => lock.release());
     if (problem) notify(host, `Ticket ${id} could not be brought up to date. ${problem.cause}`);
   }
 }
 
-/** One that has ended is kept as it ended. Any other leaves this clone, until a command asks for it. */
-async function letGo(
-  project: Project,
-  services: Services,
-  { refs, heads }: Look,
+/** Imports a ticket that has ended. An active one is removed from this clone until a command asks for it. */
+async function importOrRemove(
+  context: RemoteContext,
+  { refs, heads }: RemoteState,
   id: string,
-  known: string | undefined,
+  syncedCommit: string | undefined,
 ): Promise<Result> {
-  const { layout } = project;
-  const exchange = await lastExchange(layout, id);
-  // A process here has had the ticket since the look, which is then out of date.
-  if (exchange?.commit !== known) return undefined;
-  const [journal, travelled] = await Promise.all([
+  const { layout } = context.project;
+  const lastSync = await readLastSync(layout, id);
+  // Another local process has synced the ticket since the remote was read, so that reading is out of date.
+  if (lastSync?.commit !== syncedCommit) return undefined;
+  const [journal, bundle] = await Promise.all([
     readJournal(layout.journal(id)),
-    readTravelled(refs, heads, id),
+    readTicketBundle(refs, heads, id),
   ]);
   if (failed(journal)) return journal;
-  const own = journal.entries.at(-1);
-  if (own && (await isForgotten(layout, heads, id))) return leave(project, services, own.state, undefined);
-  if (!travelled || failed(travelled)) return travelled;
-  const { last, clone } = travelled.about;
-  if (!own || hasLine(journal.entries, last) || clone === (await cloneId(layout))) return undefined;
+  const localLast = journal.entries.at(-1);
+  if (localLast && (await mayHaveBeenPruned(layout, heads, id)))
+    return removeTicket(context, localLast.state, undefined);
+  if (!bundle || failed(bundle)) return bundle;
+  const { last, clone } = bundle.about;
+  if (!localLast || hasEntry(journal.entries, last) || clone === (await cloneId(layout))) return undefined;
   return isActive(last.state)
-    ? leave(project, services, own.state, exchange?.work)
-    : importTicket(project, services, refs, journal.entries, travelled);
+    ? removeTicket(context, localLast.state, lastSync?.work)
+    : importTicket(context, refs, journal.entries, bundle);
 }

@@ -1,4 +1,5 @@
-// What a claim says, and whose it is.
+// The content of a claim, and the identity of this clone. A claim is a commit at refs/tflo/claims/NAME on the
+// remote, which says who holds NAME and until when.
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import * as z from 'zod';
@@ -27,19 +28,22 @@ const claimSchema = z.object({
 
 export type Claim = z.infer<typeof claimSchema> & { commit: string };
 
-/** `owner` is for people, and `clone` tells two clones apart even on machines that are copies of each other. */
-export type Self = Pick<Claim, 'owner' | 'clone'>;
+/**
+ * `owner` is a name to show. `clone` tells two clones apart, even on machines that are copies of each other.
+ */
+export type CloneIdentity = Pick<Claim, 'owner' | 'clone'>;
 
 export const claimRef = (name: string) => `claims/${name}`;
-export const ticketClaim = (id: string) => `ticket-${id}`;
+export const ticketClaimName = (id: string) => `ticket-${id}`;
 
-/** It changes nothing. Undefined for a clone that has never claimed anything. */
+/** Returns undefined for a clone that has never claimed anything. It writes no file. */
 export async function cloneId(layout: Layout): Promise<string | undefined> {
   const seed = await readIfExists(layout.shared('clone'));
   return seed && digest(`${seed} ${hostname()} ${layout.identity}`).slice(0, 16);
 }
 
-export async function selfOf(layout: Layout): Promise<Result<Self>> {
+/** Creates the clone's id on first use. */
+export async function identifyClone(layout: Layout): Promise<Result<CloneIdentity>> {
   async function make(): Promise<string> {
     if (!(await cloneId(layout)))
       await writeAtomically(layout.shared('clone'), randomBytes(16).toString('hex'));
@@ -54,9 +58,9 @@ export async function selfOf(layout: Layout): Promise<Result<Self>> {
   return { owner: `${machine}-${clone.slice(0, 4)}`, clone };
 }
 
-export function newClaim(self: Self, name: string, leaseMs: number): StateBundle {
+export function newClaim(self: CloneIdentity, name: string, leaseMs: number): StateBundle {
   const expires = new Date(Date.now() + leaseMs).toISOString();
-  // Two pushes of one and the same commit would both succeed.
+  // The nonce makes every claim a different commit. Two pushes of an identical commit would both succeed.
   const nonce = randomBytes(16).toString('hex');
   return {
     message: `${self.owner} has ${name} until ${expires}`,
@@ -64,7 +68,7 @@ export function newClaim(self: Self, name: string, leaseMs: number): StateBundle
   };
 }
 
-/** The commits must have been fetched. One that tflo did not write is nobody's, and has ended. */
+/** The commits must have been fetched. A claim that tflo did not write counts as expired. */
 export async function readClaims(
   repository: Repository,
   commits: readonly string[],
@@ -76,10 +80,11 @@ export async function readClaims(
 }
 
 /**
- * When the claim may be taken, by this machine's clock. The grace is for an owner whose clock is behind.
- * One whose clock is far ahead would hold it for ever, so it also ends a lease after it was first seen.
+ * The time, by this machine's clock, at which the claim may be taken over. A grace period allows for an owner
+ * whose clock is behind. In case the owner's clock is far ahead, the claim also expires one lease after it
+ * was first seen.
  */
-export function endOf({ expires, leaseMs }: Claim, firstSeenMs: number): number {
+export function expiryMsOf({ expires, leaseMs }: Claim, firstSeenMs: number): number {
   return Math.min(Date.parse(expires), firstSeenMs + leaseMs) + Math.min(leaseMs / 4, maxGraceMs);
 }
 

@@ -1,11 +1,16 @@
-// What a clone remembers of the remote. Losing any of it costs only a wait, or a needless copy.
-import type * as z from 'zod';
+// What this clone remembers about the remote. If these files are lost, the only cost is a wait or a needless
+// backup.
+import * as z from 'zod';
 import type { Layout } from '../../model/layout.ts';
+import type { WorkInProgress } from '../../model/ports/store.ts';
 import { readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
+import { digest } from '../../support/text.ts';
 import { prepareMemory } from '../layout.ts';
+import { digestOf, type Files } from './shared-files.ts';
+import { workSchema } from './ticket-bundle.ts';
 
-export async function readNote<T>(
+export async function readCache<T>(
   layout: Layout,
   name: string,
   schema: z.ZodType<T>,
@@ -13,7 +18,32 @@ export async function readNote<T>(
   return parseJson(await readIfExists(layout.shared(`${name}.json`)), schema);
 }
 
-export async function writeNote(layout: Layout, name: string, value: unknown): Promise<void> {
+export async function writeCache(layout: Layout, name: string, value: unknown): Promise<void> {
   await prepareMemory(layout);
   await writeAtomically(layout.shared(`${name}.json`), JSON.stringify(value), { durable: false });
+}
+
+const lastSyncSchema = z.object({
+  commit: z.string().optional(),
+  /**
+   * `there` is a digest of the files and the work on the remote, and `here` is a digest of the local files.
+   */
+  there: z.string(),
+  here: z.string(),
+  work: workSchema.optional(),
+  atMs: z.number().optional(),
+});
+
+/**
+ * A ticket as this clone last sent or received it. Any local difference from this exists on no other machine.
+ */
+export type LastSync = z.infer<typeof lastSyncSchema>;
+
+export const readLastSync = (layout: Layout, id: string) => readCache(layout, `ticket-${id}`, lastSyncSchema);
+
+export const saveLastSync = (layout: Layout, id: string, lastSync: LastSync) =>
+  writeCache(layout, `ticket-${id}`, { ...lastSync, atMs: Date.now() });
+
+export function contentDigest(files: Files, work: WorkInProgress | undefined): string {
+  return digest(`${digestOf(files)} ${work?.head ?? ''} ${work?.tree ?? ''}`);
 }

@@ -1,101 +1,146 @@
-// The conductor's folder on the remote: one commit, with no history.
+// Shares the conductor's folder. On the remote it is a single commit with no history.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { maxParcelBytes, maxParcelFiles, type Refs } from '../../model/ports/refs.ts';
+import type { FolderWork } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
+import type { Services } from '../../model/services.ts';
 import { readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { redact } from '../../support/secrets.ts';
 import { cloneId } from './claims.ts';
-import { readNote, writeNote } from './clone-cache.ts';
-import type { Cargo, Lease } from './lease.ts';
-import { localFile, madePortable } from './portable.ts';
-import { look, type Place } from './remote-state.ts';
-import { copyAside } from './set-aside.ts';
-import { below, digestOf, maxSentFileBytes, readFolder, type Files } from './shared-files.ts';
-import { aboutFile, unusable } from './ticket-bundle.ts';
-import { giveUp, trustedShare } from './with-lease.ts';
+import { readCache, writeCache } from './clone-cache.ts';
+import { copyToArchive } from './import-ticket.ts';
+import {
+  releaseLease,
+  takeLease,
+  trustedFraction,
+  whileRenewing,
+  whyLost,
+  type Lease,
+  type RefChanges,
+} from './lease.ts';
+import { localFile, makePortable } from './portable.ts';
+import { readRemote, type Clone } from './remote-state.ts';
+import { digestOf, filesIn, maxSentFileBytes, readFolder, type Files } from './shared-files.ts';
+import { aboutFile, unusableRef } from './ticket-bundle.ts';
 
 const ref = 'conductor';
+const pollMs = 1000;
 
-/** The cache holds what not every reader of the repository may see, and any process may write it. */
-const isCarried = ({ layout }: Project, name: string) =>
+/**
+ * The forge's cache is not shared. It holds data that not every reader of the repository may see, and
+ * processes write it without the claim.
+ */
+const isShared = ({ layout }: Project, name: string) =>
   !name.toLowerCase().startsWith(path.basename(layout.gitHubCache));
 
-const readOwn = (project: Project) =>
-  readFolder(project.layout.conductor, (name) => isCarried(project, name), Infinity);
+const readLocalFiles = (project: Project) =>
+  readFolder(project.layout.conductor, (name) => isShared(project, name), Infinity);
 
-/** `isOwn` says that this clone sent it, so that the folder here is the same or newer. */
-async function readCopy(
+/** `isOwn` means that this clone sent the copy, so the local folder is the same or newer. */
+async function readRemoteCopy(
   project: Project,
   refs: Refs,
   heads: ReadonlyMap<string, string>,
 ): Promise<Result<{ files: Files; isOwn: boolean } | undefined>> {
   const commit = heads.get(ref);
   if (commit === undefined) return undefined;
-  const parcel = (await refs.fetch([commit])) ?? (await refs.read(commit));
-  if (failed(parcel)) return parcel.kind === 'damaged' ? unusable(ref, parcel.cause) : parcel;
-  const about = parseJson(parcel.get(aboutFile), z.object({ clone: z.string() }));
-  if (!about) return unusable(ref, 'tflo did not write it');
-  const files = [...below('files', parcel)]
-    .filter(([name]) => isCarried(project, name))
+  const bundle = (await refs.fetch([commit])) ?? (await refs.read(commit));
+  if (failed(bundle)) return bundle.kind === 'damaged' ? unusableRef(ref, bundle.cause) : bundle;
+  const about = parseJson(bundle.get(aboutFile), z.object({ clone: z.string() }));
+  if (!about) return unusableRef(ref, 'tflo did not write it');
+  const files = [...filesIn('files', bundle)]
+    .filter(([name]) => isShared(project, name))
     .map(([name, text]) => [name, localFile(project, name, text)] as const);
   return { files: new Map(files), isOwn: about.clone === (await cloneId(project.layout)) };
 }
 
 export async function newestConductorFile(
   project: Project,
-  place: Place,
+  clone: Clone,
   name: string,
 ): Promise<Result<string | undefined>> {
-  const seen = await look(place);
-  const copy = failed(seen) ? seen : await readCopy(project, seen.refs, seen.heads);
+  const remote = await readRemote(clone);
+  const copy = failed(remote) ? remote : await readRemoteCopy(project, remote.refs, remote.heads);
   if (failed(copy)) return copy;
-  const own = !copy || copy.isOwn ? await readIfExists(path.join(project.layout.conductor, name)) : undefined;
-  return own ?? copy?.files.get(name);
+  const local =
+    !copy || copy.isOwn ? await readIfExists(path.join(project.layout.conductor, name)) : undefined;
+  return local ?? copy?.files.get(name);
 }
 
-/** Brings the folder up to the remote's copy, and gives the two ways to send it back. */
-export async function receiveFolder(project: Project, lease: Lease) {
+/** Waits until `untilMs` for the claim, updates the folder from the remote, runs `work`, and sends the folder back. */
+export async function withConductorFolder<T>(
+  project: Project,
+  services: Services,
+  untilMs: number,
+  work: FolderWork<T>,
+): Promise<Result<T>> {
+  const canWait = () => performance.now() < untilMs && !project.host.signal.aborted;
+  let taken = await takeLease(services, ref);
+  while (failed(taken) && taken.kind === 'busy' && canWait()) {
+    await sleep(pollMs);
+    taken = await takeLease(services, ref);
+  }
+  if (failed(taken)) return taken;
+  const lease = taken;
+  let release = () => releaseLease(lease);
+  const result = await whileRenewing(lease, async () => {
+    const folder = await receiveFolder(project, lease);
+    if (failed(folder)) return folder;
+    release = folder.saveAndRelease;
+    return work(folder.save, () => lease.renewIfOlder(trustedFraction));
+  });
+  const problem = whyLost(lease) ?? (await release());
+  return failed(result) ? result : (problem ?? result);
+}
+
+/** Updates the local folder from the remote's copy, and returns the functions that send it back. */
+async function receiveFolder(project: Project, lease: Lease) {
   const { layout } = project;
-  const copy = await readCopy(project, lease.refs, lease.heads);
+  const copy = await readRemoteCopy(project, lease.refs, lease.heads);
   if (failed(copy)) return copy;
-  const own = await readOwn(project);
-  let sent = copy && (await readNote(layout, ref, z.string()));
+  const local = await readLocalFiles(project);
+  let sentDigest = copy && (await readCache(layout, ref, z.string()));
   if (copy && !copy.isOwn) {
-    if (own.size > 0 && digestOf(own) !== sent)
-      await copyAside(project, layout.conductor, "the conductor's files");
-    for (const name of own.keys()) if (!copy.files.has(name)) await rm(path.join(layout.conductor, name));
+    if (local.size > 0 && digestOf(local) !== sentDigest)
+      await copyToArchive(project, layout.conductor, "the conductor's files");
+    for (const name of local.keys()) if (!copy.files.has(name)) await rm(path.join(layout.conductor, name));
   }
   for (const [name, text] of copy?.files ?? [])
-    if (copy?.isOwn ? !own.has(name) : own.get(name) !== text)
+    if (copy?.isOwn ? !local.has(name) : local.get(name) !== text)
       await writeAtomically(path.join(layout.conductor, name), redact(text));
-  if (copy && !copy.isOwn) await writeNote(layout, ref, (sent = digestOf(await readOwn(project))));
+  if (copy && !copy.isOwn)
+    await writeCache(layout, ref, (sentDigest = digestOf(await readLocalFiles(project))));
 
-  async function publish(send: (cargo?: Cargo) => Promise<Result>): Promise<Result> {
-    const files = await readOwn(project);
-    if (digestOf(files) === sent) return send();
-    const cargo = cargoOf(project, lease, files);
-    const problem = failed(cargo) ? cargo : await send(cargo);
-    if (!problem) await writeNote(layout, ref, (sent = digestOf(files)));
+  async function publish(send: (changes?: RefChanges) => Promise<Result>): Promise<Result> {
+    const files = await readLocalFiles(project);
+    if (digestOf(files) === sentDigest) return send();
+    const changes = bundleFolder(project, lease, files);
+    const problem = failed(changes) ? changes : await send(changes);
+    if (!problem) await writeCache(layout, ref, (sentDigest = digestOf(files)));
     return problem;
   }
-  const inTurn = oneAtATime();
+  const serially = oneAtATime();
   return {
-    save: () => inTurn(() => publish((cargo) => (cargo ? lease.send(cargo) : lease.renewPast(trustedShare)))),
-    lastly: () => inTurn(() => publish((cargo) => giveUp(lease, cargo))),
+    save: () =>
+      serially(() =>
+        publish((changes) => (changes ? lease.send(changes) : lease.renewIfOlder(trustedFraction))),
+      ),
+    saveAndRelease: () => serially(() => publish((changes) => releaseLease(lease, changes))),
   };
 }
 
-function cargoOf(project: Project, { self }: Lease, own: Files): Result<Cargo> {
-  const sizes = [...own.values()].map((text) => Buffer.byteLength(text));
+function bundleFolder(project: Project, { self }: Lease, local: Files): Result<RefChanges> {
+  const sizes = [...local.values()].map((text) => Buffer.byteLength(text));
   const bytes = sizes.reduce((sum, size) => sum + size, 0);
-  // To leave a file out would delete it on the next machine.
+  // The folder is sent whole or not at all, because the next machine would delete a file that was left out.
   if (
-    own.size >= maxParcelFiles ||
+    local.size >= maxParcelFiles ||
     bytes > maxParcelBytes / 2 ||
     sizes.some((size) => size > maxSentFileBytes)
   )
@@ -104,8 +149,8 @@ function cargoOf(project: Project, { self }: Lease, own: Files): Result<Cargo> {
       `${project.layout.conductor} is too large to share.`,
       'Move out what does not belong there.',
     );
-  const texts = madePortable(project, [...own]);
-  const files = new Map([...own.keys()].map((name, index) => [`files/${name}`, texts[index] ?? '']));
+  const texts = makePortable(project, [...local]);
+  const files = new Map([...local.keys()].map((name, index) => [`files/${name}`, texts[index] ?? '']));
   return new Map([
     [ref, { message: "The conductor's files", files: files.set(aboutFile, `${JSON.stringify(self)}\n`) }],
   ]);

@@ -1,66 +1,67 @@
-// Bringing a ticket here from the remote. Its journal is written last, so after a crash it all happens again.
-import type { EffectContext } from '../../effects/context.ts';
-import { readyWorktree } from '../../effects/worktree/acquire.ts';
+// Replaces this clone's copy of a ticket with the remote's. Local work that was never sent is saved first.
+// The journal is written last, so an import that crashes is simply repeated.
+import { cp } from 'node:fs/promises';
+import path from 'node:path';
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
+import type { Layout } from '../../model/layout.ts';
 import type { Refs } from '../../model/ports/refs.ts';
+import type { WorkInProgress } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
-import type { Services } from '../../model/services.ts';
+import type { State } from '../../model/state.ts';
 import { isActive, startOf } from '../../model/work.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { removeAll, writeAtomically } from '../../support/files.ts';
 import { artifactsIn } from '../artifacts.ts';
-import { listAsActive, listAsFinished } from '../journal-index.ts';
+import { listAsActive, listAsFinished, unlist } from '../journal-index.ts';
 import { refreshCurrentTicket } from '../readable/refresh.ts';
 import { cloneId } from './claims.ts';
-import { contextFor } from './context.ts';
-import { contentsOf, lastExchange, noteExchange } from './last-sync.ts';
+import { contentDigest, readLastSync, saveLastSync } from './clone-cache.ts';
 import { localEntry, localFile } from './portable.ts';
-import { copyAside, saveWork, vacate } from './set-aside.ts';
-import { digestOf, readFolder, travels } from './shared-files.ts';
-import { hasLine, type Travelled } from './ticket-bundle.ts';
-import { needsWorktree } from './work-in-progress.ts';
+import type { RemoteContext } from './remote-state.ts';
+import { digestOf, isSharedFile, readFolder } from './shared-files.ts';
+import { hasEntry, type TicketBundle } from './ticket-bundle.ts';
 
-/** Whether the remote has anything that this clone's journal, `local`, and its files lack. */
+/** Whether the remote's copy has anything that the local journal or the local files lack. */
 export async function isNewer(
-  { layout }: Project,
+  layout: Layout,
   local: readonly Entry[],
-  { about, files }: Travelled,
+  { about, files }: TicketBundle,
 ): Promise<boolean> {
-  if (!hasLine(local, about.last)) return true;
+  if (!hasEntry(local, about.last)) return true;
   if (local.length > about.last.seq || about.clone === (await cloneId(layout))) return false;
-  // A person may have edited files by hand over there, which no line tells of.
-  const exchange = await lastExchange(layout, about.last.state.work.id);
-  return exchange?.there !== contentsOf(files, about.work);
+  // A person may have edited the files on the other machine, which adds no journal entry.
+  const lastSync = await readLastSync(layout, about.last.state.work.id);
+  return lastSync?.there !== contentDigest(files, about.work);
 }
 
-/** The caller has the ticket's lock, and its claim too unless it has ended. */
+/** The caller must hold the ticket's lock, and also its claim unless the ticket has ended. */
 export async function importTicket(
-  project: Project,
-  services: Services,
+  context: RemoteContext,
   refs: Refs,
   local: readonly Entry[],
-  travelled: Travelled,
+  bundle: TicketBundle,
 ): Promise<Result> {
+  const { project, transfer } = context;
   const { layout, host } = project;
-  const { about, files, commit } = travelled;
+  const { about, files, commit } = bundle;
   const { state } = about.last;
   const { id } = state.work;
   const folder = layout.ticket(id);
-  const problem = await makeWay(project, services, local, travelled);
+  const problem = await clearLocalCopy(context, local, bundle);
   if (problem) return problem;
   for (const [name, text] of files)
     await writeAtomically(artifactsIn(folder).pathOf(name), localFile(project, name, text));
 
-  const entries = travelled.entries.map((entry) => localEntry(project, entry));
+  const entries = bundle.entries.map((entry) => localEntry(project, entry));
   const last = localEntry(project, about.last);
   if (isActive(state)) {
-    // They need not be on the base any more. If one is missing, whatever needs it says so.
+    // These commits may no longer be on the base branch. If one cannot be fetched, the step that needs it
+    // reports that.
     for (const each of new Set([state.work.baseCommit, startOf(state.work), state.commit]))
       if (each) void (await refs.fetch([each]));
-    const context = contextFor(project, services, { ...last.state, worktree: state.worktree });
-    const dir = needsWorktree(state) ? await rebuild(context, travelled) : undefined;
+    const dir = await transfer.restoreWorktree({ ...last.state, worktree: state.worktree }, about.work);
     if (failed(dir)) return dir;
     last.state.worktree = dir;
     await listAsActive(layout, id);
@@ -68,8 +69,8 @@ export async function importTicket(
   faultPoint('shared.arriving');
   const lines = [...entries.slice(0, -1), last].map((entry) => `${JSON.stringify(entry)}\n`);
   await writeAtomically(layout.journal(id), lines.join(''));
-  const here = digestOf(await readFolder(folder, travels));
-  await noteExchange(layout, id, { commit, there: contentsOf(files, about.work), here, work: about.work });
+  const here = digestOf(await readFolder(folder, isSharedFile));
+  await saveLastSync(layout, id, { commit, there: contentDigest(files, about.work), here, work: about.work });
   if (!isActive(state)) await listAsFinished(layout, id);
   await refreshCurrentTicket(layout, (text) => notify(host, text));
   if (isActive(state)) notify(host, `Ticket ${id} comes from the machine ${about.owner}.`);
@@ -81,38 +82,52 @@ export async function importTicket(
   return undefined;
 }
 
-async function makeWay(
-  project: Project,
-  services: Services,
+async function clearLocalCopy(
+  context: RemoteContext,
   local: readonly Entry[],
-  { entries, about }: Travelled,
+  { entries, about }: TicketBundle,
 ): Promise<Result> {
+  const { project, transfer } = context;
   const { layout } = project;
   const { work, round } = about.last.state;
   const artifacts = artifactsIn(layout.ticket(work.id));
-  const [own, exchange] = [local.at(-1), await lastExchange(layout, work.id)];
-  const files = await readFolder(layout.ticket(work.id), travels);
-  if (own && (!hasLine(entries, own) || digestOf(files) !== exchange?.here))
-    await copyAside(project, layout.ticket(work.id), `ticket ${work.id}`);
+  const [localLast, lastSync] = [local.at(-1), await readLastSync(layout, work.id)];
+  const files = await readFolder(layout.ticket(work.id), isSharedFile);
+  if (localLast && (!hasEntry(entries, localLast) || digestOf(files) !== lastSync?.here))
+    await copyToArchive(project, layout.ticket(work.id), `ticket ${work.id}`);
   const problem =
-    own && isActive(own.state) ? await vacate(project, services, own.state, exchange?.work) : undefined;
+    localLast && isActive(localLast.state)
+      ? await transfer.releaseWorktrees(localLast.state, lastSync?.work)
+      : undefined;
   if (problem) return problem;
   for (const name of files.keys()) await artifacts.remove(name);
-  // Stored replies and baselines are of runs that the other machine may have made anew.
+  // The other machine may have run the steps again, so the local agent replies and baselines are out of date.
   await removeAll(artifacts.pathOf('steps'));
-  if (own && own.state.round !== round) await artifacts.setRoundAside(own.state.round);
+  if (localLast && localLast.state.round !== round) await artifacts.setRoundAside(localLast.state.round);
   return undefined;
 }
 
-async function rebuild(context: EffectContext, { about: { work } }: Travelled): Promise<Result<string>> {
-  const { branch } = context.state.work;
-  // It is there already if its worktree was deleted by hand, and may then hold commits that nobody else has.
-  const earlier = work && (await context.services.repository.branchHead(branch));
-  const worktree = await readyWorktree(context);
-  if (failed(worktree)) return worktree;
-  const unsaved =
-    earlier !== undefined && earlier !== work?.head ? await saveWork(context, worktree) : undefined;
-  return (
-    unsaved ?? (work && (await worktree.restore({ head: work.head, tree: work.commit }))) ?? worktree.dir
-  );
+/** Removes a ticket from this clone, after saving a copy of its files and of any work that was never sent. */
+export async function removeTicket(
+  { project, transfer }: RemoteContext,
+  state: State,
+  sent: WorkInProgress | undefined,
+): Promise<Result> {
+  const { layout, host } = project;
+  const { id } = state.work;
+  const problem = await transfer.releaseWorktrees(state, sent);
+  if (problem) return problem;
+  await copyToArchive(project, layout.ticket(id), `ticket ${id}`);
+  // In this order, current-ticket.md never names a journal that is gone.
+  await unlist(layout, id);
+  await refreshCurrentTicket(layout, (text) => notify(host, text));
+  await removeAll(layout.ticket(id));
+  return undefined;
+}
+
+export async function copyToArchive({ layout, host }: Project, folder: string, what: string): Promise<void> {
+  const target = path.join(layout.archive, `${path.basename(folder)}-${Date.now()}`);
+  // A killed step may have left a lock's socket behind, which cannot be copied.
+  await cp(folder, target, { recursive: true, filter: (file) => !file.endsWith('.socket') });
+  notify(host, `Another machine has gone on with ${what}. What was here is set aside in ${target}.`);
 }

@@ -1,54 +1,65 @@
-// Holding a claim. Every push swaps it for a new one in the same step, so a former owner's pushes all fail.
-import { failed, hasTag, failure, type Failure, type Result } from '../../model/failure.ts';
+// Takes a claim on the remote, renews it and releases it. Every push also renews the claim atomically, so a
+// machine that has lost its claim cannot push.
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failed, failure, hasTag, isTransient, type Failure, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
-import type { StateBundle, Refs, RefUpdate } from '../../model/ports/refs.ts';
+import type { Refs, RefUpdate, StateBundle } from '../../model/ports/refs.ts';
+import type { Services } from '../../model/services.ts';
+import { faultPoint } from '../../support/fault-points.ts';
+import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
-import { claimRef, newClaim, ticketClaim } from './claims.ts';
-import { look, type Place } from './remote-state.ts';
-import { maxTries, stepBack, type Terms } from './take-claim.ts';
+import { minutesToMs } from '../../support/time.ts';
+import { claimRef, heldBy, identifyClone, newClaim, ticketClaimName, type CloneIdentity } from './claims.ts';
+import { forgetKnownClaim, otherHolderOf, readRemote, type Clone } from './remote-state.ts';
+import { createTimers } from './timers.ts';
 
-/** By ref. Undefined deletes one. */
-export type Cargo = ReadonlyMap<string, StateBundle | undefined>;
+/** The new content of each ref. Undefined deletes the ref. */
+export type RefChanges = ReadonlyMap<string, StateBundle | undefined>;
 
-export interface Lease extends Terms {
+export interface Lease extends LeaseTerms {
   refs: Refs;
   /** The remote's refs. Only those that this claim guards are kept up to date. */
   heads: ReadonlyMap<string, string>;
-  /** Its reason is the failure to show. */
+  /** Aborts when the claim is lost. The abort's reason is the failure to show. */
   lost: AbortSignal;
-  /** Renews the claim, with any cargo. */
-  send(cargo?: Cargo): Promise<Result>;
-  /** Renews the claim if more than this share of the lease has gone, as after a sleep. */
-  renewPast(share: number): Promise<Result>;
-  /** Gives the claim up, with any cargo. */
-  release(cargo?: Cargo): Promise<Result>;
+  /** Renews the claim, and applies the changes in the same push. */
+  send(changes?: RefChanges): Promise<Result>;
+  /** Renews the claim if more than this fraction of the lease has passed, as it has after a sleep. */
+  renewIfOlder(fraction: number): Promise<Result>;
+  /** Deletes the claim, and applies the changes in the same push. */
+  release(changes?: RefChanges): Promise<Result>;
   push: Repository['push'];
 }
 
-export function holdLease(
-  place: Place,
+function createLease(
+  clone: Clone,
   refs: Refs,
-  terms: Terms,
+  terms: LeaseTerms,
   heads: Map<string, string>,
-  losing: AbortController,
   takenAt: Moment,
 ): Lease {
   const { name, self, leaseMs } = terms;
   const ref = claimRef(name);
-  const inTurn = oneAtATime();
-  /** The commits of failed pushes. Any of them may have been applied, or may yet be. */
-  const doubtful = new Set<string>();
+  const lostController = new AbortController();
+  const serially = oneAtATime();
+  /** The commits of pushes that reported a failure. The remote may have applied them, or may still do so. */
+  const unconfirmed = new Set<string>();
   let renewed = takenAt;
-  const whyLost = () => (losing.signal.aborted ? (losing.signal.reason as Failure) : undefined);
+  const whyLost = () =>
+    lostController.signal.aborted ? (lostController.signal.reason as Failure) : undefined;
 
-  async function swap(
-    cargo: Cargo,
-    keeps: boolean,
+  async function pushWithClaim(
+    changes: RefChanges,
+    keepsClaim: boolean,
     push: (updates: RefUpdate[]) => Promise<Result>,
   ): Promise<Result> {
     const began = now();
-    const all: Cargo = new Map([...cargo, [ref, keeps ? newClaim(self, name, leaseMs) : undefined]]);
-    const written = whyLost() ?? (await write(refs, all));
+    const all: RefChanges = new Map([
+      ...changes,
+      [ref, keepsClaim ? newClaim(self, name, leaseMs) : undefined],
+    ]);
+    const written = whyLost() ?? (await writeBundles(refs, all));
     if (failed(written)) return written;
     const updates = () =>
       [...written]
@@ -56,71 +67,81 @@ export function holdLease(
         .filter(({ from, to }) => from !== to);
     for (let tries = 1; ; tries++) {
       const problem = await push(updates());
-      for (const commit of problem ? written.values() : []) if (commit) doubtful.add(commit);
-      const verdict = problem && (await judge(problem, written));
-      if (verdict === 'again' && tries < maxTries) await stepBack();
+      for (const commit of problem ? written.values() : []) if (commit) unconfirmed.add(commit);
+      const verdict = problem && (await checkFailedPush(problem, written));
+      if (verdict === 'again' && tries < maxTries) await backOff();
       else if (verdict) return verdict === 'again' ? problem : verdict;
       else break;
     }
     for (const [each, to] of written) setOrDelete(heads, each, to);
-    doubtful.clear();
+    unconfirmed.clear();
     renewed = began;
     return undefined;
   }
 
-  /** A failure does not say whether the push was applied, nor whose the claim is. The remote does. */
-  async function judge(
+  /**
+   * A failed push does not show whether it was applied or who holds the claim, so this asks the remote. It
+   * returns undefined if the push was applied after all, and `again` if a retry may succeed.
+   */
+  async function checkFailedPush(
     problem: Failure,
     written: Map<string, string | undefined>,
   ): Promise<Result<'again' | undefined>> {
     if (problem.kind === 'cancelled') return problem;
-    const seen = await look(place, { remembers: true });
-    if (failed(seen)) return seen;
-    const claim = seen.heads.get(ref);
-    const isMine = claim !== undefined && (claim === heads.get(ref) || doubtful.has(claim));
-    const isThere = ([each, to]: [string, string | undefined]) =>
+    const remote = await readRemote(clone, { saveClaims: true });
+    if (failed(remote)) return remote;
+    const claim = remote.heads.get(ref);
+    const isMine = claim !== undefined && (claim === heads.get(ref) || unconfirmed.has(claim));
+    const wasApplied = ([each, to]: [string, string | undefined]) =>
       each === ref ||
-      seen.heads.get(each) === to ||
-      (to !== undefined && doubtful.has(seen.heads.get(each) ?? ''));
+      remote.heads.get(each) === to ||
+      (to !== undefined && unconfirmed.has(remote.heads.get(each) ?? ''));
     const isDone =
-      written.get(ref) === undefined ? !isMine && [...written].every(isThere) : claim === written.get(ref);
+      written.get(ref) === undefined ? !isMine && [...written].every(wasApplied) : claim === written.get(ref);
     if (isDone) return undefined;
     if (!isMine) {
-      losing.abort(takenAway(name, seen.holders.get(name)?.owner));
+      lostController.abort(lostClaimFailure(name, remote.holders.get(name)?.owner));
       return whyLost();
     }
-    const wasBehind = [...written.keys()].some((each) => seen.heads.get(each) !== heads.get(each));
-    for (const each of [...heads.keys(), ...seen.heads.keys()])
-      setOrDelete(heads, each, seen.heads.get(each));
+    const wasBehind = [...written.keys()].some((each) => remote.heads.get(each) !== heads.get(each));
+    for (const each of [...heads.keys(), ...remote.heads.keys()])
+      setOrDelete(heads, each, remote.heads.get(each));
     return wasBehind || hasTag(problem, 'ref-locked') ? 'again' : problem;
   }
 
   const update = (updates: RefUpdate[]) => refs.update(updates);
-  const isPast = (share: number) => msSince(renewed) > leaseMs * share;
-  const renewIfPast = async (share: number) => (isPast(share) ? swap(new Map(), true, update) : whyLost());
+  const isOlder = (fraction: number) => msSince(renewed) > leaseMs * fraction;
+  const renewIfStillOlder = async (fraction: number) =>
+    isOlder(fraction) ? pushWithClaim(new Map(), true, update) : whyLost();
   return {
     ...terms,
     refs,
     heads,
-    lost: losing.signal,
-    send: (cargo = new Map()) => inTurn(() => swap(cargo, true, update)),
-    renewPast: async (share) => (isPast(share) ? inTurn(() => renewIfPast(share)) : whyLost()),
-    release: (cargo = new Map()) => inTurn(() => swap(cargo, false, update)),
-    // The hook runs before the push takes its turn, so that a slow one does not hold up the renewals.
+    lost: lostController.signal,
+    send: (changes = new Map()) => serially(() => pushWithClaim(changes, true, update)),
+    renewIfOlder: async (fraction) =>
+      isOlder(fraction) ? serially(() => renewIfStillOlder(fraction)) : whyLost(),
+    release: (changes = new Map()) => serially(() => pushWithClaim(changes, false, update)),
+    // The pre-push hook runs outside the queue, so that a slow hook does not delay renewals.
     push: async (commit, branch, scope, options) =>
-      (await place.repository.checkPush(commit, branch, scope)) ??
-      inTurn(() =>
-        swap(new Map(), true, (along) => place.repository.push(commit, branch, scope, { ...options, along })),
+      (await clone.repository.checkPush(commit, branch, scope)) ??
+      serially(() =>
+        pushWithClaim(new Map(), true, (along) =>
+          clone.repository.push(commit, branch, scope, { ...options, along }),
+        ),
       ),
   };
 }
 
-async function write(refs: Refs, cargo: Cargo): Promise<Result<Map<string, string | undefined>>> {
-  const parcels = [...cargo.values()].filter((parcel) => parcel !== undefined);
-  const commits = parcels.length > 0 ? await refs.write(parcels) : [];
+async function writeBundles(
+  refs: Refs,
+  changes: RefChanges,
+): Promise<Result<Map<string, string | undefined>>> {
+  const bundles = [...changes.values()].filter((bundle) => bundle !== undefined);
+  const commits = bundles.length > 0 ? await refs.write(bundles) : [];
   return failed(commits)
     ? commits
-    : new Map([...cargo].map(([name, parcel]) => [name, parcel && commits.shift()]));
+    : new Map([...changes].map(([name, bundle]) => [name, bundle && commits.shift()]));
 }
 
 function setOrDelete(heads: Map<string, string>, name: string, commit: string | undefined): void {
@@ -128,19 +149,129 @@ function setOrDelete(heads: Map<string, string>, name: string, commit: string | 
   else heads.set(name, commit);
 }
 
-export const now = () => ({ wallMs: Date.now(), steadyMs: performance.now() });
+const now = () => ({ wallMs: Date.now(), monotonicMs: performance.now() });
 type Moment = ReturnType<typeof now>;
 
-/** The steady clock may stand still while a laptop sleeps, and the other may be set back. */
-function msSince({ wallMs, steadyMs }: Moment): number {
-  return Math.max(Date.now() - wallMs, performance.now() - steadyMs);
+/**
+ * Both clocks are needed: the monotonic one may stop while a laptop sleeps, and the wall clock may be set
+ * back.
+ */
+function msSince({ wallMs, monotonicMs }: Moment): number {
+  return Math.max(Date.now() - wallMs, performance.now() - monotonicMs);
 }
 
-function takenAway(name: string, owner: string | undefined): Failure {
-  const what = name.replace(ticketClaim(''), 'ticket ');
+function lostClaimFailure(name: string, owner: string | undefined): Failure {
+  const what = name.replace(ticketClaimName(''), 'ticket ');
   return failure(
     'busy',
     `This machine lost its claim on ${what}: the lease ran out, and ${owner === undefined ? 'another machine' : `the machine ${owner}`} took over. The work here has stopped.`,
     'There is nothing to do here. What this machine had not yet sent is kept.',
   );
+}
+
+interface LeaseTerms {
+  name: string;
+  self: CloneIdentity;
+  leaseMs: number;
+}
+
+const maxTries = 4;
+
+/** Two pushes can collide on one of the server's own short locks, so a retry waits for a random time. */
+const backOff = () => sleep(randomInt(50, 400));
+
+/**
+ * Takes the claim by compare-and-swap, and returns the remote's refs. The caller holds the local lock, so an
+ * existing claim of this clone belongs to a dead process, or came from a push whose reply was lost.
+ */
+async function takeClaim(
+  clone: Clone,
+  refs: Refs,
+  { name, self, leaseMs }: LeaseTerms,
+): Promise<Result<Map<string, string>>> {
+  const ref = claimRef(name);
+  let from: string | undefined;
+  for (let tries = 1; ; tries++) {
+    const written = await refs.write([newClaim(self, name, leaseMs)]);
+    if (failed(written)) return written;
+    const [to] = written;
+    const problem = await refs.update([{ name: ref, from, to }]);
+    if (!problem) {
+      faultPoint('shared.claimed');
+      await forgetKnownClaim(clone.layout, name);
+      const heads = await refs.list();
+      return failed(heads) ? heads : heads.set(ref, to ?? '');
+    }
+    if (problem.kind === 'settings' || problem.kind === 'login') return problem;
+
+    const remote = await readRemote(clone, { saveClaims: true });
+    if (failed(remote)) return remote;
+    const holder = otherHolderOf(remote, name);
+    if (holder) return heldBy(name, holder);
+    if (remote.heads.get(ref) === to) return new Map(remote.heads);
+    const isUnchanged = remote.heads.get(ref) === from;
+    if (tries === maxTries)
+      return problem.kind === 'refused' ? explainRefusal(name, problem, isUnchanged) : problem;
+    if (isUnchanged) await backOff();
+    from = remote.heads.get(ref);
+  }
+}
+
+function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): Failure {
+  if (!isUnchanged || hasTag(problem, 'stale-lease'))
+    return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
+  return failure(
+    'settings',
+    `"shared" needs to push refs below refs/tflo/, and ${problem.cause}`,
+    'Let the remote accept those refs, or take "shared" out of tflo.json.',
+  );
+}
+
+/** The claim is renewed after a quarter of the lease, so that several renewals can fail without harm. */
+export const renewalFraction = 1 / 4;
+/** A claim that is older than this fraction of the lease is renewed before anything relies on it. */
+export const trustedFraction = 1 / 2;
+
+const maxTickMs = 5000;
+
+/** The caller must hold the local lock of the same name. */
+export async function takeLease(services: Services, name: string): Promise<Result<Lease>> {
+  const refs = await services.repository.refs();
+  if (failed(refs)) return refs;
+  const self = await identifyClone(services.layout);
+  if (failed(self)) return self;
+  const terms = { name, self, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
+  // The time is read before the push, because the machine may be suspended just after it.
+  const takenAt = now();
+  const taken = await takeClaim(services, refs, terms);
+  return failed(taken) ? taken : createLease(services, refs, terms, taken, takenAt);
+}
+
+/**
+ * The timer checks the clock often, so that a laptop learns soon after waking whether it still has the claim.
+ */
+export function startRenewing(lease: Lease) {
+  const timers = createTimers();
+  timers.every(Math.min(lease.leaseMs / 20, maxTickMs), () =>
+    lease.renewIfOlder(renewalFraction).catch(diskFailure),
+  );
+  return timers;
+}
+
+export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<T> {
+  const timers = startRenewing(lease);
+  return work().finally(() => timers.stop());
+}
+
+export function whyLost({ lost }: Lease): Failure | undefined {
+  return lost.aborted ? (lost.reason as Failure) : undefined;
+}
+
+/** Retries after a network failure. A claim that still cannot be released expires with its lease. */
+export async function releaseLease(lease: Lease, changes?: RefChanges): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    const problem = await lease.release(changes);
+    if (!problem || !isTransient(problem) || tries === maxTries) return problem;
+    await backOff();
+  }
 }

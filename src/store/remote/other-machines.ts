@@ -1,53 +1,76 @@
-// What the other machines' journals say, for anything that only reads.
+// Reads other machines' journals from the remote, without importing them.
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Repository } from '../../model/ports/git.ts';
+import type { OtherMachines, RemoteTicket } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
-import type { Elsewhere } from '../../runtime/ranked-board.ts';
+import { ticketId } from '../../model/ticket.ts';
+import { lockOwner } from '../../support/lock.ts';
+import { compareText } from '../../support/text.ts';
 import { readJournal } from '../journal.ts';
-import { ticketClaim } from './claims.ts';
-import { lastExchange } from './last-sync.ts';
+import { ticketClaimName } from './claims.ts';
+import { readLastSync } from './clone-cache.ts';
 import { localEntry } from './portable.ts';
-import { isForgotten } from './prune.ts';
-import { rivalFor, type Look, type Place } from './remote-state.ts';
-import { hasLine, headOf, readAbouts, readTravelled } from './ticket-bundle.ts';
+import { mayHaveBeenPruned } from './prune.ts';
+import { otherHolderOf, type RemoteState } from './remote-state.ts';
+import { hasEntry, headOf, openRef, readAbouts, readTicketBundle } from './ticket-bundle.ts';
 
-/** Only the tickets that another machine has, or knows more of than this one. */
-export async function newsOf(
+export async function readRemoteTickets(
   project: Project,
-  { repository }: Place,
-  seen: Look,
+  repository: Repository,
+  remote: RemoteState,
   ids: readonly string[],
-): Promise<Result<Map<string, Elsewhere>>> {
-  const abouts = await readAbouts(repository, seen.refs, seen.heads, ids);
+): Promise<Result<Map<string, RemoteTicket>>> {
+  const abouts = await readAbouts(repository, remote.refs, remote.heads, ids);
   if (failed(abouts)) return abouts;
-  const news = new Map<string, Elsewhere>();
+  const tickets = new Map<string, RemoteTicket>();
   for (const id of ids) {
     const about = abouts.get(id);
-    const holder = rivalFor(seen, ticketClaim(id))?.owner;
+    const holder = otherHolderOf(remote, ticketClaimName(id))?.owner;
     const journal = about && (await readJournal(project.layout.journal(id)));
-    if (failed(about)) news.set(id, { holder, state: about });
-    else if (about && journal && !failed(journal) && !hasLine(journal.entries, about.last))
-      news.set(id, { holder, state: localEntry(project, about.last).state });
-    else if (holder !== undefined) news.set(id, { holder });
+    if (failed(about)) tickets.set(id, { holder, state: about });
+    else if (about && journal && !failed(journal) && !hasEntry(journal.entries, about.last))
+      tickets.set(id, { holder, state: localEntry(project, about.last).state });
+    else if (holder !== undefined) tickets.set(id, { holder });
   }
-  return news;
+  return tickets;
 }
 
-/** No entries if there is no journal anywhere. */
+/** Returns the newer of the local and the remote journal, or no entries if neither exists. */
 export async function newestJournal(
   project: Project,
-  { refs, heads }: Look,
+  { refs, heads }: RemoteState,
   id: string,
 ): Promise<Result<Entry[]>> {
   const journal = await readJournal(project.layout.journal(id));
   if (failed(journal)) return journal;
-  if (await isForgotten(project.layout, heads, id)) return [];
+  if (await mayHaveBeenPruned(project.layout, heads, id)) return [];
   const { entries } = journal;
-  const isKnown =
-    entries.length > 0 && (await lastExchange(project.layout, id))?.commit === headOf(heads, id);
-  const travelled = isKnown ? undefined : await readTravelled(refs, heads, id);
-  if (failed(travelled)) return travelled;
-  return !travelled || hasLine(entries, travelled.about.last)
+  const isUpToDate =
+    entries.length > 0 && (await readLastSync(project.layout, id))?.commit === headOf(heads, id);
+  const bundle = isUpToDate ? undefined : await readTicketBundle(refs, heads, id);
+  if (failed(bundle)) return bundle;
+  return !bundle || hasEntry(entries, bundle.about.last)
     ? entries
-    : travelled.entries.map((entry) => localEntry(project, entry));
+    : bundle.entries.map((entry) => localEntry(project, entry));
+}
+
+export async function readUnclaimedTickets(
+  project: Project,
+  repository: Repository,
+  { refs, heads, holders }: RemoteState,
+): ReturnType<OtherMachines['unclaimedTickets']> {
+  const holderOf = (id: string) => holders.get(ticketClaimName(id));
+  const ids: string[] = [];
+  for (const ref of heads.keys()) {
+    const id = ref.startsWith(openRef('')) ? ref.slice(openRef('').length) : '';
+    const isFree = ticketId.test(id) && (holderOf(id)?.hasExpired ?? true);
+    if (isFree && (await lockOwner(project.layout.ticketLock(id))) === undefined) ids.push(id);
+  }
+  const abouts = await readAbouts(repository, refs, heads, ids);
+  if (failed(abouts)) return abouts;
+  return [...abouts.values()]
+    .flatMap((about) => (failed(about) ? [] : localEntry(project, about.last)))
+    .sort((a, b) => compareText(a.at, b.at))
+    .map(({ state }) => ({ state, wasClaimedHere: holderOf(state.work.id)?.isThisClone === true }));
 }

@@ -1,4 +1,5 @@
-// What is written to the remote holds no credential, and no path that is only true of this machine.
+// Rewrites files on their way to the remote and back. What is sent holds no credentials, and no paths that
+// are valid only on this machine.
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
@@ -12,10 +13,13 @@ import { withShownPaths } from '../../support/shown-paths.ts';
 
 type Rewrite = (text: string) => string;
 
-const someWorktree = '(worktree)';
+const worktreePlaceholder = '(worktree)';
 
-/** Each machine has its own of these. Nothing shorter is rewritten, as it could be part of someone's text. */
-function placesOf({ layout, root }: Project): [here: string, anywhere: string][] {
+/**
+ * Pairs each local path with its placeholder. Shorter forms of a path are left alone, because they could be
+ * part of a user's text.
+ */
+function pathPlaceholders({ layout, root }: Project): [here: string, placeholder: string][] {
   return [
     [`${pathToFileURL(root).href}/`, 'file:///(tflo-checkout)/'],
     [layout.dir, '(tflo-memory)'],
@@ -29,7 +33,9 @@ function mapStrings<T>(value: T, rewrite: Rewrite): T {
   return JSON.parse(json) as T;
 }
 
-/** In JSON it is the values that are rewritten, so that no escape hides a match and none is broken. */
+/**
+ * In JSON only the decoded values are rewritten, so that an escape can neither hide a match nor be broken.
+ */
 function rewriteFile(name: string, text: string, rewrite: Rewrite): string {
   if (name.endsWith('.jsonl'))
     return text.replace(/[^\n]+/g, (line) => rewriteFile('line.json', line, rewrite));
@@ -40,22 +46,22 @@ function rewriteFile(name: string, text: string, rewrite: Rewrite): string {
   return text.includes('\n') ? `${JSON.stringify(rewritten, null, 2)}\n` : JSON.stringify(rewritten);
 }
 
-/** Files by name. The journal's lines go by names that end in `.json`. */
-export function madePortable(project: Project, files: readonly [string, string][]): string[] {
+/** Takes pairs of file name and text. Pass each journal entry under a name that ends in `.json`. */
+export function makePortable(project: Project, files: readonly [string, string][]): string[] {
   const home = tfloHome(project.host.env).replace(/[^\w]/g, '\\$&');
   const worktrees = new RegExp(
     `${home}[\\\\/]repositories[\\\\/][\\w-]+[\\\\/](tflo|ticket)-[\\w-]+-[0-9a-f]{8}`,
     'g',
   );
-  const places = placesOf(project);
-  // A journal repeats most of its strings on every line.
+  const placeholders = pathPlaceholders(project);
+  // A journal repeats most of its strings in every entry, so the results are cached.
   const rewritten = new Map<string, string>();
   const rewrite: Rewrite = (text) => {
     const result =
       rewritten.get(text) ??
-      places.reduce(
-        (each, [here, anywhere]) => each.replaceAll(here, anywhere),
-        withoutCredentials(withShownPaths(text)).replace(worktrees, someWorktree),
+      placeholders.reduce(
+        (each, [here, placeholder]) => each.replaceAll(here, placeholder),
+        withoutCredentials(withShownPaths(text)).replace(worktrees, worktreePlaceholder),
       );
     rewritten.set(text, result);
     return result;
@@ -63,24 +69,29 @@ export function madePortable(project: Project, files: readonly [string, string][
   return files.map(([name, text]) => rewriteFile(name, text, rewrite).replaceAll('\0', ''));
 }
 
-const madeLocal =
+const toLocalPaths =
   (project: Project): Rewrite =>
   (text) =>
-    placesOf(project).reduce((result, [here, anywhere]) => result.replaceAll(anywhere, () => here), text);
+    pathPlaceholders(project).reduce(
+      (result, [here, placeholder]) => result.replaceAll(placeholder, () => here),
+      text,
+    );
 
 export function localFile(project: Project, name: string, text: string): string {
-  return rewriteFile(name, text, madeLocal(project));
+  return rewriteFile(name, text, toLocalPaths(project));
 }
 
-/** It has no worktree, until one is made for it here. */
+/** The entry has no worktree until this machine creates one. */
 export function localEntry(project: Project, entry: Entry): Entry {
-  return mapStrings({ ...entry, state: { ...entry.state, worktree: undefined } }, madeLocal(project));
+  return mapStrings({ ...entry, state: { ...entry.state, worktree: undefined } }, toLocalPaths(project));
 }
 
-/** Of a security review, the journal keeps only its course: what was found is in its words. */
-export function outgoingEntry(whole: Entry, isPrivate: boolean): Entry {
-  const entry = mapStrings(whole, withoutHookOutput);
-  const state = { ...entry.state, worktree: entry.state.worktree && someWorktree };
+/**
+ * `isPrivate` marks a security review. Its messages and summaries describe the findings, so they are removed.
+ */
+export function outgoingEntry(original: Entry, isPrivate: boolean): Entry {
+  const entry = mapStrings(original, withoutHookOutput);
+  const state = { ...entry.state, worktree: entry.state.worktree && worktreePlaceholder };
   if (!isPrivate) return { ...entry, state };
   const steps = Object.entries(state.steps).map(
     ([id, step]) => [id, { ...step, summary: undefined, repair: step.repair && 'It did not fit.' }] as const,

@@ -2,75 +2,77 @@
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import type { Project } from '../../model/project.ts';
-import type { Services } from '../../model/services.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
-import { noteExchange } from './last-sync.ts';
-import type { Cargo, Lease } from './lease.ts';
-import { packer, type Packed } from './pack.ts';
+import { saveLastSync } from './clone-cache.ts';
+import { releaseLease, trustedFraction, type Lease, type RefChanges } from './lease.ts';
+import { createPacker, type Packed } from './pack.ts';
+import type { RemoteContext } from './remote-state.ts';
 import { headOf, type About } from './ticket-bundle.ts';
-import { giveUp, trustedShare } from './with-lease.ts';
 
-/** `found` is what the remote had when the claim was taken. */
-export function publisher(
-  project: Project,
-  services: Services,
-  lease: Lease,
-  id: string,
-  found: About | undefined,
-) {
-  const pack = packer(project, services, lease, id);
-  const inTurn = oneAtATime();
-  let wasTold = false;
+/** `found` describes what the remote had when the claim was taken. */
+export function createPublisher(context: RemoteContext, lease: Lease, id: string, found: About | undefined) {
+  const { project } = context;
+  const pack = createPacker(context, lease, id);
+  const serially = oneAtATime();
+  let hasReported = false;
   let sent: Packed | undefined;
 
-  function tellOfWithheld({ withheld, about }: Packed): void {
-    // An answer may have removed the reason, which shows only once it is acted on.
+  function reportWithheldWork({ withheld, about }: Packed): void {
+    // An answer may remove the reason, but that shows only after its effects have run.
     if (about.last.event === 'answer') return;
-    if (withheld && !wasTold)
+    if (withheld && !hasReported)
       notify(
         project.host,
         `The newest work on ticket ${id} stays on this machine for now. ${withheld.cause}`,
       );
-    wasTold = withheld !== undefined;
+    hasReported = withheld !== undefined;
   }
 
-  async function publish(send: (cargo?: Cargo) => Promise<Result>, refusal?: Failure): Promise<Result> {
+  async function publish(
+    send: (changes?: RefChanges) => Promise<Result>,
+    refusal?: Failure,
+  ): Promise<Result> {
     const packed = await pack(sent?.about ?? found, refusal);
     if (failed(packed)) return packed;
     if (!packed || packed.key === sent?.key) return send();
-    const problem = await send(packed.cargo);
-    // A remote may turn down a commit for what is in it. The journal must get there all the same.
+    const problem = await send(packed.changes);
+    // The remote may reject a commit for its content. The journal must still arrive, so it is sent again
+    // without the commit.
     if (problem) return problem.kind === 'refused' && !refusal ? publish(send, problem) : problem;
     faultPoint('shared.published');
-    tellOfWithheld(packed);
+    reportWithheldWork(packed);
     sent = packed;
-    await noteExchange(project.layout, id, { ...packed.exchange, commit: headOf(lease.heads, id) });
+    await saveLastSync(project.layout, id, { ...packed.lastSync, commit: headOf(lease.heads, id) });
     return undefined;
   }
 
-  const sendIfNew = (cargo?: Cargo) => (cargo ? lease.send(cargo) : lease.renewPast(trustedShare));
-  const guarded = (work: () => Promise<Result>) => inTurn(work).catch(diskFailure);
-  const has = (seq: number) => (sent?.about.last.seq ?? 0) >= seq;
-  const upTo = (seq: number) => guarded(() => (has(seq) ? sendIfNew() : publish(sendIfNew)));
+  const sendIfNew = (changes?: RefChanges) =>
+    changes ? lease.send(changes) : lease.renewIfOlder(trustedFraction);
+  const enqueue = (work: () => Promise<Result>) => serially(work).catch(diskFailure);
+  const remoteHas = (seq: number) => (sent?.about.last.seq ?? 0) >= seq;
+  const sendUpTo = (seq: number) => enqueue(() => (remoteHas(seq) ? sendIfNew() : publish(sendIfNew)));
   let triedSeq = 0;
   return {
-    /** Succeeds once the remote has the journal up to that line, under a claim that still holds. */
-    upTo,
-    /** A step that ends beside others is followed by no effect, whose fence would send it. */
-    async finishedSteps(last: Entry | undefined): Promise<Result> {
-      if (!last || last.seq === triedSeq || doneIn(last) === doneIn(sent?.about.last)) return undefined;
+    /** Succeeds once the remote has the journal up to entry `seq` and the claim still holds. */
+    sendUpTo,
+    /**
+     * The journal is normally sent before each effect. No effect follows a step that ends while others still
+     * run, so a timer calls this.
+     */
+    async sendFinishedSteps(last: Entry | undefined): Promise<Result> {
+      if (!last || last.seq === triedSeq || finishedStepIds(last) === finishedStepIds(sent?.about.last))
+        return undefined;
       triedSeq = last.seq;
-      return upTo(last.seq);
+      return sendUpTo(last.seq);
     },
-    whatIsNew: () => guarded(() => publish(sendIfNew)),
-    lastly: () => guarded(() => publish((cargo) => giveUp(lease, cargo))),
+    sendChanges: () => enqueue(() => publish(sendIfNew)),
+    sendAndRelease: () => enqueue(() => publish((changes) => releaseLease(lease, changes))),
   };
 }
 
-function doneIn(entry: Entry | undefined): string {
+function finishedStepIds(entry: Entry | undefined): string {
   const steps = Object.entries(entry?.state.steps ?? {});
   return steps.flatMap(([step, { status }]) => (status === 'done' ? step : [])).join();
 }

@@ -1,4 +1,5 @@
-// Pausing or aborting a ticket that another machine runs. As on one machine, only its owner writes the journal.
+// Pauses or aborts a ticket that another machine is running. Only the owner writes the journal, so the
+// request is pushed to a ref that the owner polls.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
@@ -10,37 +11,39 @@ import type { RunSpec } from '../../model/state.ts';
 import { listFolder } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { leaveRequest, takeRequests, type Interruption } from '../requests.ts';
-import { ticketClaim } from './claims.ts';
-import { madePortable } from './portable.ts';
-import { look, rivalFor, type Look } from './remote-state.ts';
+import { ticketClaimName } from './claims.ts';
+import { makePortable } from './portable.ts';
+import { otherHolderOf, readRemote, type RemoteContext, type RemoteState } from './remote-state.ts';
 import { readAbouts } from './ticket-bundle.ts';
 
 /** The longest that an owner goes without looking for requests. */
 export const maxRequestPollMs = 30_000;
-const patienceMs = 3 * maxRequestPollMs;
+const ownerTimeoutMs = 3 * maxRequestPollMs;
 const waitPollMs = 2000;
 
 const types = ['pause', 'abort'] as const;
 const requestFile = 'request.json';
 const requestSchema = z.object({ marker: z.string(), reason: z.string().optional() });
 
-/** One for each type, so that a pause never takes the place of an abort. */
+/** Each type has its own ref, so that a pause never replaces an abort. */
 const requestRef = (id: string, type: Interruption['type']) => `requests/${id}/${type}`;
 
 const hasRequests = async ({ layout }: Project, id: string) =>
   (await listFolder(layout.requests(id))).some((name) => name.endsWith('.json'));
 
-/** Sends on the requests that were left here, and succeeds once the owner has let go. With none, it gives `busy`. */
-export async function askOwner(
-  project: Project,
-  services: Services,
+/**
+ * Sends this clone's waiting requests to the owner, and succeeds once it has released the ticket. Without any
+ * requests it returns `busy`.
+ */
+export async function forwardRequests(
+  { project, services }: RemoteContext,
   id: string,
   busy: Failure,
 ): Promise<Result> {
   if (!(await hasRequests(project, id))) return busy;
-  const seen = await look(services, { remembers: true });
-  if (failed(seen)) return seen;
-  const abouts = await readAbouts(services.repository, seen.refs, seen.heads, [id]);
+  const remote = await readRemote(services, { saveClaims: true });
+  if (failed(remote)) return remote;
+  const abouts = await readAbouts(services.repository, remote.refs, remote.heads, [id]);
   const about = failed(abouts) ? abouts : (abouts.get(id) ?? busy);
   if (failed(about)) return about;
   const { work } = about.last.state;
@@ -48,18 +51,18 @@ export async function askOwner(
   await takeRequests(project.layout, work, (request) => Promise.resolve(void requests.push(request)));
   const request = requests.findLast(({ type }) => type === 'abort') ?? requests[0];
   if (!request) return busy;
-  const unsent = await send(project, seen, work, request);
-  if (unsent) await leaveRequest(project.layout, work, request);
-  return unsent ?? waitForOwner(project, services, id, request);
+  const problem = await send(project, remote, work, request);
+  if (problem) await leaveRequest(project.layout, work, request);
+  return problem ?? waitForOwner(project, services, id, request);
 }
 
 async function send(
   project: Project,
-  { refs, heads }: Look,
+  { refs, heads }: RemoteState,
   { id, marker }: RunSpec,
   { type, ...more }: Interruption,
 ): Promise<Result> {
-  const [text = ''] = madePortable(project, [[requestFile, JSON.stringify({ marker, ...more })]]);
+  const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker, ...more })]]);
   const written = await refs.write([
     { message: `A request to ${type} ticket ${id}`, files: new Map([[requestFile, text]]) },
   ]);
@@ -69,13 +72,13 @@ async function send(
 
 async function waitForOwner({ host }: Project, services: Services, id: string, { type }: Interruption) {
   notify(host, `The machine that has ticket ${id} is asked to ${type} it.`);
-  const untilMs = performance.now() + patienceMs;
+  const untilMs = performance.now() + ownerTimeoutMs;
   while (performance.now() < untilMs && !host.signal.aborted) {
     await sleep(waitPollMs);
-    const seen = await look(services, { remembers: true });
-    if (!failed(seen) && !rivalFor(seen, ticketClaim(id))) return undefined;
+    const remote = await readRemote(services, { saveClaims: true });
+    if (!failed(remote) && !otherHolderOf(remote, ticketClaimName(id))) return undefined;
   }
-  // Not `busy`, which would be tried again at once.
+  // The failure is not `busy`, because the caller would retry that at once.
   return failure(
     'refused',
     `The machine that has ticket ${id} has not stopped yet. It may be suspended, or have died.`,
@@ -83,36 +86,39 @@ async function waitForOwner({ host }: Project, services: Services, id: string, {
   );
 }
 
-/** The owner's half: it turns the remote's requests into ones that were left here. */
-export function inbox(project: Project, { repository }: Services, refs: Refs, id: string) {
-  const taken = new Map<string, string>();
+/** For the ticket's owner: copies requests from the remote into the local request folder. */
+export function createInbox({ project, services: { repository } }: RemoteContext, refs: Refs, id: string) {
+  const received = new Map<string, string>();
 
-  async function take(heads: ReadonlyMap<string, string>, work: RunSpec | undefined): Promise<Result> {
+  async function receive(heads: ReadonlyMap<string, string>, work: RunSpec | undefined): Promise<Result> {
     for (const type of types) {
       const name = requestRef(id, type);
       const commit = heads.get(name);
-      if (!work || commit === undefined || commit === taken.get(name)) continue;
+      if (!work || commit === undefined || commit === received.get(name)) continue;
       const texts =
         (await refs.fetch([commit])) ?? (await repository.readFiles([{ commit, path: requestFile }]));
       if (failed(texts)) return texts;
       const { marker, reason } = parseJson(texts[0], requestSchema) ?? {};
-      // One that was meant for an earlier claim of the ticket is dropped.
+      // A request for an earlier run of the ticket is dropped.
       if (marker === work.marker) await leaveRequest(project.layout, work, { type, reason });
-      taken.set(name, commit);
+      received.set(name, commit);
     }
     return undefined;
   }
 
   return {
-    take,
+    receive,
     async poll(work: RunSpec | undefined): Promise<Result> {
       const heads = await refs.list();
-      return failed(heads) ? heads : take(heads, work);
+      return failed(heads) ? heads : receive(heads, work);
     },
-    /** For when the remote has the journal. A request that stays is applied again, to no effect. */
+    /**
+     * Call this once the remote has the journal. If a request cannot be deleted, applying it again does no
+     * harm.
+     */
     async clear(): Promise<void> {
-      if (taken.size === 0 || (await hasRequests(project, id))) return;
-      void (await refs.update([...taken].map(([name, from]) => ({ name, from, to: undefined }))));
+      if (received.size === 0 || (await hasRequests(project, id))) return;
+      void (await refs.update([...received].map(([name, from]) => ({ name, from, to: undefined }))));
     },
   };
 }

@@ -1,4 +1,4 @@
-// Which of a ticket's files travel, and reading a folder for a parcel.
+// Decides which tickets and files are shared with other machines, and reads a folder for sending.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { isParcelPath, maxParcelFileBytes } from '../../model/ports/refs.ts';
@@ -6,26 +6,35 @@ import { ifExists } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { digest } from '../../support/text.ts';
 
+/** Each machine numbers its own flows and skills, so those are not shared. */
+export const isSharedTicket = (id: string) => !/^(flow|skill)-\d+$/.test(id);
+
 export type Files = ReadonlyMap<string, string>;
 
-/** Rewriting can make a file longer. */
+/** This is half of a bundle's limit, because replacing paths and secrets can make a file longer. */
 export const maxSentFileBytes = maxParcelFileBytes / 2;
 
 const artifacts =
   /^([^/]+\.(md|json|diff)|gate\/\d+\/[^/]+\.json|steps\/.+\.(md|json)|steps\/retained-[\d.]+)$/;
-/** Made anew from the journal; from a private memory; an agent's raw output; or measured on this machine. */
-const staying =
+/**
+ * These stay local: they are rebuilt from the journal, come from a private memory bank, hold an agent's raw
+ * output, or describe this machine.
+ */
+const localOnly =
   /^(escalation\.md|recalled\.md|transitions\..*|steps\/(.+\.(trusted|files|schema|reply)|worktree|latest-handoff)\.json)$/;
 
-/** Logs, prompts and attachments are in folders, or have endings, that are not named here. */
-export function travels(name: string): boolean {
+/** Logs, prompts and attachments do not match `artifacts`, so they are never shared. */
+export function isSharedFile(name: string): boolean {
   const inRound = name.replace(/^rounds\/[\d-]+\//, '');
   return (
-    artifacts.test(inRound) && !staying.test(inRound) && !(inRound !== name && inRound.endsWith('.diff'))
+    artifacts.test(inRound) && !localOnly.test(inRound) && !(inRound !== name && inRound.endsWith('.diff'))
   );
 }
 
-/** Plain files only: a link could lead to anything on this machine. Earlier rounds come last. */
+/**
+ * Links are skipped, because they could lead anywhere on this machine. Earlier rounds come last, so they are
+ * dropped first if the bundle is full.
+ */
 export async function readFolder(
   folder: string,
   isWanted: (name: string) => boolean,
@@ -54,7 +63,7 @@ export function digestOf(files: Files): string {
   return digest(JSON.stringify([...files].sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
-export function below(folder: string, files: Files): Map<string, string> {
+export function filesIn(folder: string, files: Files): Map<string, string> {
   const inside = [...files].filter(([name]) => name.startsWith(`${folder}/`));
   return new Map(inside.map(([name, text]) => [name.slice(folder.length + 1), text]));
 }

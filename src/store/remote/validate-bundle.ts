@@ -1,15 +1,19 @@
-// Anyone who may push can write a parcel, so nothing in one is taken on trust.
+// Checks a ticket that came from the remote. Anyone who can push can write a bundle, so none of it is
+// trusted.
 import * as z from 'zod';
 import { isParcelPath } from '../../model/ports/refs.ts';
 import type { State } from '../../model/state.ts';
 import { startOf } from '../../model/work.ts';
 import { parseJson } from '../../support/json.ts';
-import { below, type Files } from './shared-files.ts';
+import { filesIn, type Files } from './shared-files.ts';
 
 export const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
-/** The schema says nothing of the values that become paths, branches and arguments. */
-export function problemWith(
+/**
+ * Checks the values that become paths, branch names and command arguments, which the schema does not
+ * restrict.
+ */
+export function findStateProblem(
   { work, steps, pending, escalation, commit, facts }: State,
   id: string,
 ): string | undefined {
@@ -17,7 +21,7 @@ export function problemWith(
   if (work.scratch) return 'its journal names a scratch folder';
   if (work.kind === 'ticket' && [work.branch, work.rework?.branch].includes(work.base))
     return 'its branch is its base';
-  // This machine may have leave to push where the journal's writer has none.
+  // This machine may be allowed to push to branches that the bundle's author cannot.
   const isOwn = (branch: string) => (work.kind === 'dispatch' ? branch === '' : branch.startsWith(`${id}-`));
   if (![work.branch, work.rework?.branch ?? work.branch].every(isOwn))
     return "its branch is not the ticket's";
@@ -41,12 +45,15 @@ export function problemWith(
     : 'its journal names a commit badly';
 }
 
-/** tflo deletes a part's branch when it is spent, so no other branch may pass for one. */
-export function problemWithParts(files: Files, id: string): string | undefined {
+/**
+ * tflo deletes the branch of a parallel step once it is merged, so a bundle must not name any other branch as
+ * one.
+ */
+export function findPartsProblem(files: Files, id: string): string | undefined {
   const side = z.object({
     branch: z.string().startsWith(`tflo-part-${id}-`),
     holder: z.string().regex(/^\w{8,}$/),
   });
-  const isSound = [...below('steps/sides', files).values()].every((text) => parseJson(text, side));
-  return isSound ? undefined : "it names a branch that is no part's";
+  const isValid = [...filesIn('steps/sides', files).values()].every((text) => parseJson(text, side));
+  return isValid ? undefined : "it names a branch that is no part's";
 }

@@ -5,8 +5,8 @@ import { mock } from 'node:test';
 import { carryOut } from '../../../src/conductor/act.ts';
 import { withBooks } from '../../../src/conductor/ledger-store.ts';
 import { exclusively, readConductorFile, withConductorFolder } from '../../../src/conductor/access.ts';
-import { endOf } from '../../../src/store/remote/claims.ts';
-import { takeLease, trustedShare } from '../../../src/store/remote/with-lease.ts';
+import { expiryMsOf } from '../../../src/store/remote/claims.ts';
+import { takeLease, trustedFraction } from '../../../src/store/remote/lease.ts';
 import { failure } from '../../../src/model/failure.ts';
 import { endLease, putFiles, sharedRefs } from '../../helpers/clones.js';
 import { assertFails, newScope, ok, read } from '../../helpers/git-fixture.js';
@@ -110,13 +110,13 @@ describe('a claim', () => {
     }
     const repository = { ...one.services.repository, refs: async () => ({ ...real, list }) };
     const lease = ok(await takeLease({ ...one.services, repository }, 'queue'));
-    assertFails(await lease.renewPast(trustedShare), 'busy', /lost its claim/);
+    assertFails(await lease.renewIfOlder(trustedFraction), 'busy', /lost its claim/);
   });
 
   it('survives pushes that were applied although their replies were lost', async () => {
     const { remote, one } = await machines();
     const faults = { isDown: true };
-    const cargo = (ref, text) =>
+    const changes = (ref, text) =>
       new Map([
         ['a', undefined],
         ['b', undefined],
@@ -125,12 +125,12 @@ describe('a claim', () => {
     const lease = ok(await takeLease(withFaults(one.services, faults), 'queue'));
     ok(await lease.send());
     faults.isDeaf = true;
-    assertFails(await lease.send(cargo('a', 'first')), 'network', /No reply/);
+    assertFails(await lease.send(changes('a', 'first')), 'network', /No reply/);
     Object.assign(faults, { isDeaf: false, isDown: false });
-    ok(await lease.send(cargo('b', 'second')));
+    ok(await lease.send(changes('b', 'second')));
     assert.deepEqual(sharedRefs(remote), ['b', 'claims/queue']);
     faults.isDown = true;
-    ok(await lease.release(cargo('b', 'third')));
+    ok(await lease.release(changes('b', 'third')));
     assert.deepEqual(
       [sharedRefs(remote), git(remote.bare, 'show', 'refs/tflo/b:f'), lease.lost.aborted],
       [['b'], 'third', false],
@@ -139,7 +139,7 @@ describe('a claim', () => {
 
   it("ends a little after its owner's expiry, or a lease after it was first seen", () => {
     const minutes = (expiresAt, seenAt) =>
-      endOf({ expires: new Date(expiresAt * 60_000).toISOString(), leaseMs: 600_000 }, seenAt * 60_000) /
+      expiryMsOf({ expires: new Date(expiresAt * 60_000).toISOString(), leaseMs: 600_000 }, seenAt * 60_000) /
       60_000;
     assert.deepEqual([minutes(10, 5), minutes(10, 50), minutes(9000, 5)], [11, 11, 16]);
   });

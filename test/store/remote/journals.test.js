@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { journalReader } from '../../../src/conductor/access.ts';
-import { isSpent } from '../../../src/store/remote/prune.ts';
-import { travels } from '../../../src/store/remote/shared-files.ts';
-import { takeLease } from '../../../src/store/remote/with-lease.ts';
+import { canBePruned } from '../../../src/store/remote/prune.ts';
+import { isSharedFile } from '../../../src/store/remote/shared-files.ts';
+import { takeLease } from '../../../src/store/remote/lease.ts';
 import { decide } from '../../../src/workflow/decide.ts';
 import { playbookFor } from '../../../src/playbooks/catalogue.ts';
 import { putFiles } from '../../helpers/clones.js';
@@ -79,13 +79,13 @@ describe('a journal on the remote', () => {
       /no part's/,
     ],
   };
-  for (const [what, [parcel, pattern]] of Object.entries(bad))
-    it(`is refused with ${what}`, async () => assertFails(await readWith(parcel), 'damaged', pattern));
+  for (const [what, [bundle, pattern]] of Object.entries(bad))
+    it(`is refused with ${what}`, async () => assertFails(await readWith(bundle), 'damaged', pattern));
 
   it('is pruned after 90 days, unless a pull request or a card may need it', () => {
     const work = { kind: 'ticket', card: { source: 'github:a/b' } };
     const spent = (state, days = 91) =>
-      isSpent({
+      canBePruned({
         at: new Date(Date.now() - days * 86_400_000).toISOString(),
         state: { phase: 'idle', pending: [], work, outcome: { kind: 'pull-request' }, ...state },
       });
@@ -124,6 +124,6 @@ describe('a journal on the remote', () => {
       'rounds/0-17/logs/a.prompt.md',
       'rounds/0-17/steps/gate.trusted.json',
     ];
-    assert.deepEqual([...going, ...staying].filter(travels), going);
+    assert.deepEqual([...going, ...staying].filter(isSharedFile), going);
   });
 });

@@ -1,0 +1,207 @@
+// Moves a ticket's code between this clone and the remote store. These commits have not passed the gate, so
+// each is checked before it is sent.
+import path from 'node:path';
+import * as z from 'zod';
+import { fetchBase, removedFromWork } from '../effects/base/changes.ts';
+import { clearHookTrial } from '../effects/base/commit-hook.ts';
+import type { EffectContext } from '../effects/context.ts';
+import { unpushedSecrets } from '../effects/gate/proofs.ts';
+import { pathsChanged } from '../effects/steps/join-files.ts';
+import { releaseParts } from '../effects/steps/side-worktrees.ts';
+import { ticketFile } from '../effects/ticket/read.ts';
+import { readyWorktree } from '../effects/worktree/acquire.ts';
+import { snapshotSchema } from '../effects/worktree/unexpected-changes.ts';
+import type { Request } from '../model/event.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
+import { notify } from '../model/host.ts';
+import type { Refs } from '../model/ports/refs.ts';
+import type { Store, WorkInProgress, WorkTransfer } from '../model/ports/store.ts';
+import type { Worktree } from '../model/ports/worktrees.ts';
+import type { Project } from '../model/project.ts';
+import type { Services } from '../model/services.ts';
+import type { State } from '../model/state.ts';
+import { isActive, isDelivered, startOf } from '../model/work.ts';
+import { artifactsIn } from '../store/artifacts.ts';
+import { exists } from '../support/files.ts';
+import { parseJson } from '../support/json.ts';
+import { redact } from '../support/secrets.ts';
+import { oneLine } from '../support/text.ts';
+import { stopLeftovers } from './leftovers.ts';
+
+const maxWorkBytes = 50 * 2 ** 20;
+
+const sideSchema = z.object({ start: z.string(), commit: z.string().optional() });
+const undoSchema = z.object({ snapshot: snapshotSchema });
+
+export function createWorkTransfer(project: Project, services: Services, store: Store): WorkTransfer {
+  const { layout, host } = project;
+  // The worktree helpers expect to run inside an effect. These calls are outside any, so nothing is journalled.
+  const contextFor = (state: State): EffectContext => ({
+    services,
+    state,
+    effectId: 'sharing',
+    scope: { marker: `${store.processTag(state.work.marker)}/sharing`, signal: host.signal },
+    artifacts: artifactsIn(layout.ticket(state.work.id)),
+    emit: () => Promise.resolve(),
+    onActivity: (text) =>
+      host.onProgress({ kind: 'activity', id: state.work.id, text: oneLine(redact(text)) }),
+    notify: (text) => notify(host, text),
+  });
+  return {
+    snapshot: (state, previous, sent) => snapshotWork(services, state, previous, sent),
+    commitsNamedIn: (name, text) => commitsNamedIn(services, name, text),
+    checkSendable: (state, refs, commit) => checkSendable(contextFor(state), refs, commit),
+    restoreWorktree: (state, work) => restoreWorktree(contextFor(state), work),
+    async releaseWorktrees(state, sent) {
+      await stopLeftovers(project, services.processes, state);
+      return releaseWorktrees(contextFor(state), sent);
+    },
+    requestForMissingWork: (state) => requestForMissingWork(services, state),
+  };
+}
+
+function needsWorktree(state: State): boolean {
+  return isActive(state) && state.worktree !== undefined && !isDelivered(state.outcome);
+}
+
+async function snapshotWork(
+  services: Services,
+  state: State,
+  previous: WorkInProgress | undefined,
+  sent: WorkInProgress | undefined,
+): Promise<Result<WorkInProgress | undefined>> {
+  const { work, worktree: worktreeDir, outcome } = state;
+  if (work.kind === 'dispatch' || (outcome && !needsWorktree(state))) return undefined;
+  const worktree = worktreeDir === undefined ? undefined : await services.worktrees.held(work.marker);
+  if (worktree) {
+    const now = await worktree.freeze({ isToSend: true });
+    return !failed(now) && now.head === previous?.head && now.tree === previous.tree ? previous : now;
+  }
+  // The ticket has ended. Its last commit may have been saved without git's filters, so nothing newer is
+  // sent.
+  if (outcome) return sent;
+  // Adopted or rebased work starts at a commit that only this machine has, so that is sent even without a
+  // worktree.
+  const head = (worktreeDir && (await services.repository.branchHead(work.branch))) || startOf(work);
+  return { head, tree: head, commit: head };
+}
+
+/** Finds the commits of a parallel step, or builds one that holds the files that an answer may restore. */
+async function commitsNamedIn(
+  { repository }: Services,
+  name: string,
+  text: string,
+): Promise<Result<string[]>> {
+  const side = name.startsWith('steps/sides/') ? parseJson(text, sideSchema) : undefined;
+  if (side) return [side.start, side.commit ?? side.start];
+  const snapshot = /^steps\/.+\.undo\.json$/.test(name) ? parseJson(text, undoSchema)?.snapshot : undefined;
+  if (!snapshot) return [];
+  const paths = await pathsChanged(repository, snapshot.head, snapshot.tree);
+  const commit = failed(paths)
+    ? paths
+    : await repository.compose(
+        snapshot.head,
+        paths.map((path) => ({ path, from: snapshot.tree })),
+      );
+  return failed(commit) ? commit : [commit ?? snapshot.head];
+}
+
+async function checkSendable(context: EffectContext, refs: Refs, commit: string): Promise<Result> {
+  const { base, baseCommit } = context.state.work;
+  const tip = await fetchBase(context);
+  if (failed(tip) && tip.kind !== 'missing') return tip;
+  const repository = context.services.repository;
+  const removed =
+    typeof tip === 'string' ? await removedFromWork(context, { base: baseCommit, commit, tip }) : undefined;
+  if (failed(removed)) return removed;
+  if (removed !== undefined)
+    return failure(
+      'refused',
+      `It has commits that a force-push removed from ${base}.`,
+      'tflo rebases it before the gate.',
+    );
+  if (commit === baseCommit) return undefined;
+  const bytes = await refs.bytesToSend(commit, baseCommit);
+  if (failed(bytes)) return bytes;
+  if (bytes > maxWorkBytes)
+    return failure(
+      'refused',
+      `It is over ${maxWorkBytes / 2 ** 20} MB.`,
+      'Have git ignore what is generated.',
+    );
+  const leaks = await unpushedSecrets(context, commit);
+  if (failed(leaks)) return leaks;
+  const [leak] = leaks.findings;
+  if (leak) return failure('refused', leak.message, 'Take it out.');
+  // An agent may have added or removed a pre-push hook. The failure is `busy`, because a `refused` one would
+  // be cached.
+  const unaccepted = await context.services.worktrees.watches.changes();
+  if (failed(unaccepted)) return unaccepted;
+  if (unaccepted.length > 0)
+    return failure(
+      'busy',
+      "Git's hooks or config changed while an agent ran.",
+      'It can be sent once that is accepted or undone.',
+    );
+  const { branch, rework } = context.state.work;
+  return repository.checkPush(commit, rework?.branch ?? branch, context.scope, { isInProgress: true });
+}
+
+async function restoreWorktree(
+  context: EffectContext,
+  work: WorkInProgress | undefined,
+): Promise<Result<string | undefined>> {
+  if (!needsWorktree(context.state)) return undefined;
+  // The branch still exists if the user deleted its worktree, and it may hold commits that no other machine has.
+  const head = work && (await context.services.repository.branchHead(context.state.work.branch));
+  const worktree = await readyWorktree(context);
+  if (failed(worktree)) return worktree;
+  const problem =
+    head !== undefined && head !== work?.head ? await saveOnBranch(context, worktree) : undefined;
+  return (
+    problem ?? (work && (await worktree.restore({ head: work.head, tree: work.commit }))) ?? worktree.dir
+  );
+}
+
+async function releaseWorktrees(context: EffectContext, sent: WorkInProgress | undefined): Promise<Result> {
+  const { worktrees, repository } = context.services;
+  const { kind, marker: claimId, branch, baseCommit } = context.state.work;
+  const worktree = await worktrees.held(claimId);
+  const now = await worktree?.freeze();
+  if (failed(now)) return now;
+  if (worktree && now) {
+    const isUnsent = now.commit !== baseCommit && (now.head !== sent?.head || now.tree !== sent.tree);
+    const problem =
+      (isUnsent && kind === 'ticket' ? await saveOnBranch(context, worktree) : undefined) ??
+      // Releasing a worktree saves its uncommitted files, so they are cleared to avoid a second copy.
+      (await worktree.restore({ head: now.head, tree: now.head }));
+    if (problem) return problem;
+  }
+  return (
+    (await releaseParts(context)) ??
+    (await clearHookTrial(context)) ??
+    (await worktrees.release('work', claimId)) ??
+    (await worktrees.release('gate', claimId)) ??
+    (now && branch !== '' ? await repository.deleteBranch(branch, now.head) : undefined)
+  );
+}
+
+async function saveOnBranch({ state, notify }: EffectContext, worktree: Worktree): Promise<Result> {
+  const branch = await worktree.saveAside();
+  if (failed(branch)) return branch;
+  notify(`Work on ticket ${state.work.id} that no other machine got is set aside on the branch ${branch}.`);
+  return undefined;
+}
+
+async function requestForMissingWork(
+  { repository, layout }: Services,
+  state: State,
+): Promise<Request | undefined> {
+  const { work, phase, hold, outcome, commit, stopAfter } = state;
+  if (work.kind === 'dispatch' && !outcome && !(await exists(path.join(layout.ticket(work.id), ticketFile))))
+    return { type: 'abort', reason: 'Its files stayed on the machine that began it.' };
+  // If the commit at the gate never arrived, `verify` commits the work that did arrive and proves that instead.
+  const isMissing =
+    phase === 'verifying' && !hold && commit && (await repository.resolve(commit)) === undefined;
+  return isMissing ? { type: 'verify', stopAfter } : undefined;
+}

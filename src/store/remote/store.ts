@@ -1,0 +1,94 @@
+// The store for several machines. Claims, journals and the conductor's folder are commits below refs/tflo/ on
+// the git remote, and every change to them is a compare-and-swap push.
+import { randomBytes } from 'node:crypto';
+import { failed, isTransient } from '../../model/failure.ts';
+import type { Store, WorkTransfer } from '../../model/ports/store.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
+import type { Services } from '../../model/services.ts';
+import { ticketId } from '../../model/ticket.ts';
+import { digest } from '../../support/text.ts';
+import { catchUp } from './catch-up.ts';
+import { heldBy, ticketClaimName } from './claims.ts';
+import { newestConductorFile, withConductorFolder } from './conductor-folder.ts';
+import { releaseLease, takeLease, whileRenewing } from './lease.ts';
+import { newestJournal, readRemoteTickets, readUnclaimedTickets } from './other-machines.ts';
+import { applyKnownClaims, otherHolderOf, readRemote } from './remote-state.ts';
+import { isSharedTicket } from './shared-files.ts';
+import { openRef } from './ticket-bundle.ts';
+import { claimTicket } from './ticket-claim.ts';
+
+export function createRemoteStore(
+  project: Project,
+  local: Store,
+  transferFor: (services: Services) => WorkTransfer,
+): Store {
+  const { layout } = project;
+  const contextFor = (services: Services) => ({ project, services, transfer: transferFor(services) });
+  return {
+    // Two clones on one machine can share a claim id, and must not stop each other's processes.
+    processTag: (claimId) => `${claimId}/${digest(layout.identity).slice(0, 8)}`,
+    claimTicket: (services, id) =>
+      isSharedTicket(id) ? claimTicket(contextFor(services), id) : local.claimTicket(services, id),
+    async catchUp(openServices) {
+      const services = await openServices();
+      return failed(services) ? services : catchUp(contextFor(services));
+    },
+    async newestJournal(openServices, id, localEntries) {
+      const services = await openServices();
+      if (failed(services)) return services;
+      if (!isSharedTicket(id) || !ticketId.test(id)) return localEntries;
+      const remote = await readRemote(services, { saveClaims: true });
+      // The local journal is used while offline, so that a running ticket can still be paused.
+      if (failed(remote)) return isTransient(remote) && !failed(localEntries) ? localEntries : remote;
+      const entries = await newestJournal(project, remote, id);
+      if (failed(entries) || entries.length > 0) return entries;
+      const holder = otherHolderOf(remote, ticketClaimName(id));
+      return holder ? heldBy(ticketClaimName(id), holder) : localEntries;
+    },
+    applyKnownClaims: (view) => applyKnownClaims(layout, view),
+    async readOtherMachines(services) {
+      const git = services ?? (await adaptersFor(project).git());
+      if (failed(git)) return git;
+      const { repository } = git;
+      const remote = await readRemote({ repository, layout }, { saveClaims: services !== undefined });
+      if (failed(remote)) return remote;
+      return {
+        tickets: (ids) => readRemoteTickets(project, repository, remote, ids),
+        unclaimedTickets: () => readUnclaimedTickets(project, repository, remote),
+      };
+    },
+    async journalReader(services) {
+      const remote = await readRemote(services);
+      if (failed(remote)) return remote;
+      // There may be thousands of finished tickets, so only the active ones are fetched in advance.
+      const active = [...remote.heads].flatMap(([ref, commit]) =>
+        ref.startsWith(openRef('')) ? commit : [],
+      );
+      const problem = await remote.refs.fetch(active);
+      if (problem) return problem;
+      return async (id) => {
+        const entries = await newestJournal(project, remote, id);
+        const isOwned = otherHolderOf(remote, ticketClaimName(id)) !== undefined;
+        return failed(entries) ? entries : { entries, isOwned };
+      };
+    },
+    async withClaim(services, name, work) {
+      const lease = await takeLease(services, name);
+      if (failed(lease)) return lease;
+      const claim = { signal: lease.lost, confirm: () => lease.send() };
+      return whileRenewing(lease, () => work(claim)).finally(() => releaseLease(lease));
+    },
+    withConductorFolder: (services, untilMs, work) => withConductorFolder(project, services, untilMs, work),
+    readConductorFile: (services, name) => newestConductorFile(project, services, name),
+    async check(services) {
+      const lease = await takeLease(services, `doctor-${randomBytes(4).toString('hex')}`);
+      if (failed(lease)) return lease;
+      const problem = await lease.send();
+      return (
+        (await releaseLease(lease)) ??
+        problem ??
+        `The remote takes claims; this machine is ${lease.self.owner}`
+      );
+    },
+  };
+}
