@@ -1,6 +1,6 @@
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
-import { adaptersFor, type Project } from '../model/project.ts';
+import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services, Adapters } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
 import { checkedJournals } from '../runtime/before-command.ts';
@@ -111,8 +111,8 @@ async function checkRepository(
         ? base
         : `The base is ${base.branch}, ${from}; commits are by ${identity.name}`,
   );
-  if (settings.shared && !unwritable)
-    note('shared', await (await import('../store/remote/remote-access.ts')).checkSharing(services));
+  const sharing = unwritable ? undefined : await (await storeFor(project)).check(services);
+  if (sharing !== undefined) note('shared', sharing);
   note('forge', failed(forge) ? forge : forge.summary);
   if (settings.checks.test === undefined) {
     note(

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { createAdapters } from '../../src/api/wiring/adapters.ts';
 import { openWebhook } from '../../src/integrations/webhooks/webhook.ts';
 import { postMessage, readChannels } from '../../src/runtime/channels.ts';
 import { sendUnsent } from '../../src/runtime/webhooks.ts';
@@ -25,7 +26,7 @@ describe('Channels', () => {
     const hook = kind && (await startWebhook({ kind }));
     if (hook) started.push(hook);
     const layout = layoutOf(path.join(scratchFolder(), 'memory'));
-    const project = { layout, host: { env: hook ? { [variable]: hook.url } : {} } };
+    const project = { layout, createAdapters, host: { env: hook ? { [variable]: hook.url } : {} } };
     const post = async (text, more) =>
       assert.equal(
         await postMessage(project, { key: text, channel: 'engineering', text, ...more }),

@@ -4,12 +4,11 @@ import { failed, failure, type Failure, type Result } from '../../model/failure.
 import type { WorkLabel } from '../../model/labels.ts';
 import type { Services } from '../../model/services.ts';
 import type { State, RunSpec } from '../../model/state.ts';
-import { wordsOf, type Ticket, type TicketType } from '../../model/ticket.ts';
+import type { Ticket, TicketType } from '../../model/ticket.ts';
 import type { RunView } from '../../model/views.ts';
 import { playbookFor, rolesIn } from '../../playbooks/catalogue.ts';
-import { claimAndRun, previewOf } from '../../runtime/claim.ts';
+import { claimAndRun, previewOf, refuseStaleJob } from '../../runtime/claim.ts';
 import { preflight, workingLists } from '../../runtime/preflight.ts';
-import { digest } from '../../support/text.ts';
 import { detectType } from '../../triage/ticket-type.ts';
 import type { Run } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
@@ -34,10 +33,7 @@ export function whyNotBegin(
   last: State | undefined,
   ticket?: Ticket,
 ): Failure | undefined {
-  if (last?.work.marker === marker) return changedMeanwhile('Another process has run it');
-  return ticket && words !== undefined && words !== digest(wordsOf(ticket))
-    ? changedMeanwhile('It was edited')
-    : undefined;
+  return refuseStaleJob({ claimId: marker, textDigest: words }, last, ticket);
 }
 
 export async function runTicket(
@@ -64,16 +60,16 @@ export async function runTicket(
     run.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, run.stackOn);
   if (failed(base)) return base;
 
-  const more = {
-    marker: run.marker,
-    stackedOn: base.stackedOn,
-    isTestsOnly: label === 'test-agent' || undefined,
-  };
   return claimAndRun(project, services, {
     ...{ tracker, board, card, lists },
     preview: previewOf(card, { branches: trunk.branches, branch: base.branch }, type),
     baseCommit: base.commit,
-    amend: (work, ticket, last) => whyNotBegin(run, last, ticket) ?? { ...work, ...more },
+    job: {
+      claimId: run.marker,
+      textDigest: run.words,
+      stackedOn: base.stackedOn,
+      isTestsOnly: label === 'test-agent' || undefined,
+    },
   });
 }
 

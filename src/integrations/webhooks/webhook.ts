@@ -1,18 +1,11 @@
 // Whoever has a webhook's address can post with it. So no failure repeats it, or anything that a server said.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Message } from '../../model/channels.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { Webhook } from '../../model/ports/webhook.ts';
 import { errorCode } from '../../support/files.ts';
 import { send } from '../../support/http.ts';
 import { ProxyError } from '../../support/proxy.ts';
 import { bodiesOf, discord, slack } from './forms.ts';
-
-export interface Webhook {
-  /** The body of each request that the message takes. */
-  piecesOf(message: Message): object[];
-  /** A `refused` failure may be about this piece alone. Any other would meet the next piece too. */
-  send(piece: object): Promise<Result>;
-}
 
 const discordPath = /^\/api(?:\/v\d+)?(\/webhooks\/\d+\/[\w-]+)(?:\/slack)?\/?$/;
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
