@@ -1,14 +1,14 @@
-// What the editor gives to the use cases: its tokens and machine settings, as the usual variables.
+// Builds the `Host` that the editor passes to use cases. Stored tokens and machine settings become the
+// environment variables that the CLI would read.
 import * as vscode from 'vscode';
+import { providers } from '../integrations/providers.ts';
 import { channels, webhookVariable } from '../model/channels.ts';
 import type { Result } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
 import type { Environment } from '../model/ports/processes.ts';
 import type { Project } from '../model/project.ts';
+import type { Credentials } from '../model/provider.ts';
 import type { Tokens } from './tokens.ts';
-
-/** Without `workflow`, GitHub refuses a push that touches a workflow file. */
-const gitHubScopes = ['repo', 'workflow'];
 
 export class Hosts {
   constructor(
@@ -16,54 +16,56 @@ export class Hosts {
     private readonly tokens: Tokens,
   ) {}
 
-  /** For reading tflo's own files. It leaves the keychain alone, which may ask for a password. */
+  /** A host for reading tflo's own files. It has no tokens, because the keychain may ask for a password. */
   reader(): Host {
     const settings = vscode.workspace.getConfiguration('tflo');
-    const env = overlay(process.env, {
-      TRELLO_API_URL: settings.get<string>('trelloApiUrl'),
-      GITHUB_API_URL: settings.get<string>('githubApiUrl'),
-    });
+    const apiUrls = providers
+      .flatMap(({ credentials }) => credentials?.apiUrl ?? [])
+      .map(({ variable, editorSetting }) => [variable, settings.get<string>(editorSetting)] as const);
+    const env = overlay(process.env, apiUrls);
     const { packageRoot } = this;
     return { env, packageRoot, onProgress: () => undefined, signal: new AbortController().signal };
   }
 
+  /** A host with the stored tokens, for commands that reach the tracker or the forge. */
   async worker(parts: Partial<Pick<Host, 'onProgress' | 'signal'>> = {}): Promise<Host> {
     const host = this.reader();
-    const env = overlay(host.env, {
-      TRELLO_API_KEY: await this.tokens.get('TRELLO_API_KEY', host.env),
-      TRELLO_TOKEN: await this.tokens.get('TRELLO_TOKEN', host.env),
-    });
-    // A cycle asks no questions, so only Set Up may bring up the sign-in.
-    const signInToGitHub = async () =>
-      (await this.tokens.get('GITHUB_TOKEN', host.env)) ?? editorSignIn(env, { silent: true });
-    return { ...host, ...parts, env, signInToGitHub };
+    // A provider that searches for its token asks the editor last, through `findEditorToken`.
+    const stored = providers
+      .flatMap(({ credentials }) => (credentials && !credentials.findToken ? credentials.secrets : []))
+      .map(async ({ variable }) => [variable, await this.tokens.get(variable, host.env)] as const);
+    const env = overlay(host.env, await Promise.all(stored));
+    const findEditorToken = async (kind: string) => {
+      const credentials = providers.find((provider) => provider.kind === kind)?.credentials;
+      const [secret] = credentials?.secrets ?? [];
+      const token = secret && (await this.tokens.get(secret.variable, host.env));
+      // A run must not wait for a dialog, so only Set Up may show the sign-in.
+      return token ?? editorSignIn(credentials?.editorAccount, env, { silent: true });
+    };
+    return { ...host, ...parts, env, findEditorToken };
   }
 
   async withWebhooks(env: Environment, folder: string): Promise<Environment> {
     const stored = channels.map(
       async (channel) => [webhookVariable(channel), await this.tokens.webhook(channel, folder)] as const,
     );
-    return overlay(env, Object.fromEntries(await Promise.all(stored)));
+    return overlay(env, await Promise.all(stored));
   }
 }
 
-function overlay(env: Environment, values: Environment): Environment {
-  return { ...env, ...Object.fromEntries(Object.entries(values).filter(([, value]) => value?.trim())) };
+function overlay(env: Environment, values: (readonly [string, string | undefined])[]): Environment {
+  return { ...env, ...Object.fromEntries(values.filter(([, value]) => value?.trim())) };
 }
 
-/** The editor's sign-in is for github.com, and its token must go nowhere else. */
-export function usesGitHubCom({ GITHUB_API_URL: url }: Environment): boolean {
-  return !url || /^https:\/\/api\.github\.com\/?$/i.test(url);
-}
-
-/** Undefined also where the person declines, or the editor has no GitHub sign-in. */
+/** Returns the account's token, or undefined if the user declines or the editor has no such sign-in. */
 export async function editorSignIn(
+  account: Credentials['editorAccount'],
   env: Environment,
   options: vscode.AuthenticationGetSessionOptions,
 ): Promise<string | undefined> {
-  if (!usesGitHubCom(env)) return undefined;
+  if (!account?.isUsable(env)) return undefined;
   try {
-    return (await vscode.authentication.getSession('github', gitHubScopes, options))?.accessToken;
+    return (await vscode.authentication.getSession(account.id, account.scopes, options))?.accessToken;
   } catch {
     return undefined;
   }

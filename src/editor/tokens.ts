@@ -1,36 +1,27 @@
+// Keeps tokens and webhook addresses in the editor's secret storage.
 import type * as vscode from 'vscode';
+import { providers } from '../integrations/providers.ts';
 import { webhookVariable, type Channel } from '../model/channels.ts';
 import type { Environment } from '../model/ports/processes.ts';
 import { registerSecret } from '../support/secrets.ts';
 
-/** Each token, under the name of the variable that it stands in for, and the variable that says where it goes. */
-const addressVariables = {
-  TRELLO_API_KEY: 'TRELLO_API_URL',
-  TRELLO_TOKEN: 'TRELLO_API_URL',
-  GITHUB_TOKEN: 'GITHUB_API_URL',
-};
-
-export type TokenName = keyof typeof addressVariables;
-
-/** A token to keep, or `undefined` for one to forget. */
-export type TokenChanges = Partial<Record<TokenName, string | undefined>>;
-
 type Entries = Record<string, string | undefined>;
 
 /**
- * One secret holds them all. An editor in a browser saves its whole storage after each write without
- * waiting, so of several writes in a row an earlier one can land last, and a reload loses the others.
+ * One secret holds all entries. An editor in a browser saves its whole storage after each write without waiting.
+ * Of several writes in a row an earlier one can therefore land last, and a reload would lose the others.
  */
 const secretKey = 'tokens';
 
 /**
- * The editor's secret storage. Local and remote windows share it but not their machine settings, so a
- * token is stored with the address that it was made for, and is given out for no other.
+ * A token is stored under the name of its variable, together with the API address that it was made for. It is
+ * given out for no other address, because local and remote windows share the storage but not their machine
+ * settings.
  */
 export class Tokens {
   constructor(private readonly storage: vscode.SecretStorage) {}
 
-  async get(name: TokenName, env: Environment): Promise<string | undefined> {
+  async get(name: string, env: Environment): Promise<string | undefined> {
     const stored = (await this.read())[name];
     const prefix = prefixFor(name, env);
     const value = stored?.startsWith(prefix) ? stored.slice(prefix.length) : undefined;
@@ -38,13 +29,13 @@ export class Tokens {
     return value;
   }
 
-  async store(changes: TokenChanges, env: Environment): Promise<void> {
+  /** An undefined value deletes the token. */
+  async store(changes: Entries, env: Environment): Promise<void> {
     const entries: Entries = {};
-    for (const name of Object.keys(changes) as TokenName[]) {
-      const value = changes[name];
+    for (const [name, value] of Object.entries(changes)) {
       entries[name] = value === undefined ? undefined : prefixFor(name, env) + value;
     }
-    // The keychain may ask for a password.
+    // An empty write is skipped, because the keychain may ask for a password.
     if (Object.keys(entries).length > 0) await this.write(entries);
   }
 
@@ -71,7 +62,7 @@ export class Tokens {
     try {
       return { ...(JSON.parse(stored ?? '{}') as Entries) };
     } catch {
-      // The parser's message would quote a token. Without any, the person is sent to Set Up.
+      // The parser's message could quote a token, so it is dropped. With no tokens, the user is sent to Set Up.
       return {};
     }
   }
@@ -86,6 +77,8 @@ function webhookKey(channel: Channel, folder: string): string {
   return `${webhookVariable(channel)} ${folder}`;
 }
 
-function prefixFor(name: TokenName, env: Environment): string {
-  return `${env[addressVariables[name]] || 'default'}\n`;
+function prefixFor(name: string, env: Environment): string {
+  const credentials = providers.flatMap((provider) => provider.credentials ?? []);
+  const apiUrl = credentials.find(({ secrets }) => secrets.some(({ variable }) => variable === name))?.apiUrl;
+  return `${(apiUrl && env[apiUrl.variable]) || 'default'}\n`;
 }

@@ -1,6 +1,6 @@
-// The conductor's labels. In code and in tflo.json each goes by its default name.
+// The labels that the conductor acts on. Code and tflo.json identify each label by its default name.
 
-/** Each runs the lifecycle on an issue. */
+/** Each of these starts a run that implements the ticket. */
 export const workLabels = [
   'agent',
   'research-agent',
@@ -10,7 +10,7 @@ export const workLabels = [
   'test-agent',
 ] as const;
 
-/** Each runs one role that only reads, and ends in a comment. */
+/** Each of these starts a job with one read-only role, which ends by posting a comment. */
 export const commentLabels = [
   'needs-triage',
   'enrich-agent',
@@ -59,27 +59,27 @@ export function isForIssues(id: LabelId): boolean {
 /** A label to create. */
 export interface LabelSpec {
   name: string;
-  /** Trello's names for colours. Each service maps them to its own. */
+  /** Each provider maps these names to its own colours. */
   colour: 'purple' | 'blue' | 'green' | 'yellow' | 'red' | 'sky';
   description: string;
 }
 
 export interface Ensuring {
-  /** Creates no label, and gives the names of those that it would. */
+  /** If set, no label is created, and the names of the missing ones are returned. */
   isPreview?: boolean;
 }
 
-/** One application of a label that an issue or a pull request has now. */
+/** Records how a label that a ticket or a pull request has was last applied. */
 export interface Applied {
   name: string;
-  /** Differs each time that the label is applied. Absent where the service keeps no record of that. */
+  /** A new id for each time that the label is applied. Absent if the service does not record that. */
   id?: string;
-  /** By the service's clock. */
+  /** The time by the service's clock. */
   at?: string;
-  /** False where that cannot be found out. */
+  /** Whether a collaborator applied it. False if that cannot be found out. */
   isByWriter: boolean;
-  /** By the account that tflo acts as, so perhaps by tflo. */
+  /** Whether tflo's own account applied it, which a person may share. */
   isByMe: boolean;
-  /** On a pull request, its head at that moment, where the service's record of pushes leaves no doubt. */
+  /** The pull request's head at that moment, if the service's record of pushes leaves no doubt. */
   commit?: string;
 }

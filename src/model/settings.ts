@@ -1,4 +1,5 @@
-// The descriptions become the hints that the editor shows in tflo.json.
+// The schema of tflo.json. The descriptions become the hints that the editor shows. settings/schema.ts adds what
+// depends on the providers.
 import * as z from 'zod';
 import { conductorSetting } from './conductor-settings.ts';
 import {
@@ -10,6 +11,7 @@ import {
 } from './playbook-settings.ts';
 import type { Playbook } from './playbook.ts';
 import { text, verbatim } from './text-settings.ts';
+import { localSource } from './ticket.ts';
 
 const words = z.array(text);
 const weight = (initial: number, meaning: string) => z.number().default(initial).describe(meaning);
@@ -22,13 +24,8 @@ const insidePath = text.regex(
 );
 
 const tracker = z.strictObject({
-  kind: z
-    .enum(['local', 'trello', 'github'])
-    .default('local')
-    .describe('Where the tickets are: tickets/*.md, Trello, or GitHub Issues.'),
-  board: text
-    .optional()
-    .describe("The Trello board's short link, id or address. On GitHub, the repository, if not the forge's."),
+  kind: z.string().default(localSource),
+  board: text.optional(),
   lists: z
     .strictObject({
       todo: text.optional(),
@@ -41,11 +38,11 @@ const tracker = z.strictObject({
   only: z
     .strictObject({ labels: words.optional(), members: words.optional() })
     .optional()
-    .describe('Take only cards that have one of these labels or one of these members.'),
+    .describe('Take only tickets that have one of these labels or one of these members.'),
 });
 
 const forge = z.strictObject({
-  kind: z.enum(['github', 'none']).optional().describe('Where pull requests open. Default: from the remote.'),
+  kind: z.string().optional(),
   repo: z
     .string()
     .regex(/^[\w.-]+\/[\w.-]+$/, 'must look like "owner/name"')
@@ -149,8 +146,8 @@ export const settingsSchema = z.strictObject({
           position: weight(1, 'Points for each place nearer the top of the list.'),
           priority: weight(0, 'Points for a priority label, such as "urgent" or "P1".'),
           bug: weight(0, 'Points for a bug.'),
-          unassigned: weight(0, 'Points for a card that nobody has.'),
-          mine: weight(0, 'Points for a card that is assigned to you.'),
+          unassigned: weight(0, 'Points for a ticket that nobody has.'),
+          mine: weight(0, 'Points for a ticket that is assigned to you.'),
         })
         .prefault({}),
     })
@@ -201,11 +198,11 @@ export function checksOf({ checks }: Pick<Settings, 'checks'>): Check[] {
   }));
 }
 
-/** Whether a person does the writing that this playbook calls for. */
+/** Whether a person, not an agent, makes the change in this playbook. */
 export function isByHand(
   settings: Pick<Settings, 'agent' | 'roles'>,
   { steps, retryFrom }: Playbook,
 ): boolean {
-  const writer = steps.slice(steps.findIndex(({ id }) => id === retryFrom)).find(({ role }) => role);
-  return agentOf(settings, writer?.role).kind === 'manual';
+  const firstAgentStep = steps.slice(steps.findIndex(({ id }) => id === retryFrom)).find(({ role }) => role);
+  return agentOf(settings, firstAgentStep?.role).kind === 'manual';
 }

@@ -1,3 +1,4 @@
+// Tickets and boards, in the same form for every tracker.
 import { failure, type Failure } from './failure.ts';
 import type { Applied } from './labels.ts';
 
@@ -6,7 +7,7 @@ export type TicketType = (typeof ticketTypes)[number];
 
 export interface Person {
   id: string;
-  /** The name that people type: a Trello username, a GitHub login, a local `assignee`. */
+  /** The name that people type, such as a login or the `assignee` in a ticket file. */
   name: string;
   /** Other spellings that mean this person, such as a full name or an email address. */
   aliases?: string[];
@@ -22,22 +23,22 @@ export interface BoardList {
 export interface Criterion {
   text: string;
   done: boolean;
-  /** Set on a box that is never an acceptance criterion: the heading or checklist that it is under, if any. */
+  /** Set if the checkbox is not an acceptance criterion. It holds the name of its heading or checklist, if any. */
   otherList?: string;
 }
 
-/** Whether a change must meet this box. One that came ticked asks for nothing. */
+/** Whether a change must meet this criterion. One that is already ticked asks for nothing. */
 export function isRequired({ done, otherList }: Criterion): boolean {
   return !done && otherList === undefined;
 }
 
-/** What a board shows of a ticket: enough to rank it. */
+/** A ticket as the board lists it, with enough detail to rank it. */
 export interface Card {
-  /** The number that people see. Digits only, with no leading zeros, so it is safe in a path. */
+  /** The id that people see, such as `42` or `ENG-12`. Only its provider knows its form. It matches `ticketId`. */
   id: string;
   /** The tracker's own permanent id, which every `Tracker` method takes. */
   key: string;
-  /** Other things that `--pick` may be given, such as a Trello short link or a file name. */
+  /** Other names that `--pick` accepts, such as a short link or a file name. */
   aliases: string[];
   title: string;
   /** A web address, or a `file:` address on the local board. */
@@ -45,31 +46,39 @@ export interface Card {
   listId: string;
   /** Lower is nearer the top of the list. Only the order matters. */
   position: number;
-  /** Names only. Labels that have none are left out. */
+  /** The labels' names. A label without a name is left out. */
   labels: string[];
   assignees: Person[];
-  /** Ids of the tickets that must be finished first. An open one in another repository is `owner/name#12`, and one that is no id is in quotes. */
+  /**
+   * The ids of the tickets that must be finished first. An open ticket in another repository is written
+   * `owner/name#12`, and text that is not an id is put in quotes.
+   */
   blockedBy: string[];
-  /** A type that the ticket states outright. It beats every guess. */
+  /** A type that the ticket states explicitly. It overrides the type that tflo would infer. */
   type?: TicketType;
-  /** Set when the card is furniture, not work. */
+  /** Set if the entry only organises the board, and is not work. */
   special?: 'template' | 'separator' | 'link';
-  /** Where the tracker tells. */
+  /** Absent if the tracker does not record it. */
   updatedAt?: string;
-  /** An outsider wrote it, and no writer has put it in its list since they last edited it. */
+  /** Set if an outsider wrote the ticket, and no collaborator has moved it to its list since their last edit. */
   isUnvouched?: boolean;
 }
 
-/** From the top of a list, and the older of two that tie. */
+/** Sorts from the top of a list. Of two tickets that tie, the older comes first. */
 export function byPosition(a: Pick<Card, 'id' | 'position'>, b: Pick<Card, 'id' | 'position'>): number {
-  return a.position - b.position || Number(a.id) - Number(b.id);
+  return a.position - b.position || ticketNumber(a.id) - ticketNumber(b.id);
+}
+
+/** Returns the number that ends an id, or 0. It only tells which of two tickets is newer, and identifies none. */
+export function ticketNumber(id: string): number {
+  return Number(/\d+$/.exec(id)?.[0] ?? 0);
 }
 
 export interface Comment {
   author: string;
-  /** Empty where the tracker does not know. */
+  /** Empty if the tracker does not record the time. */
   at: string;
-  /** Without the marker. */
+  /** The text without its marker. */
   text: string;
   /** Set on tflo's own comments: the marker that `Tracker.comment` was given. */
   marker?: string;
@@ -82,13 +91,13 @@ export interface Attachment {
   id: string;
   name: string;
   url: string;
-  /** False for a mere link, which is never fetched. */
+  /** False for a link, which is never fetched. */
   isFile: boolean;
   bytes?: number;
 }
 
 export interface Ticket extends Card {
-  /** Archived or closed. */
+  /** Whether the ticket is archived or closed. */
   closed: boolean;
   description: string;
   /** Every checkbox, in the ticket's order. `isRequired` tells which are acceptance criteria. */
@@ -98,7 +107,7 @@ export interface Ticket extends Card {
   attachments: Attachment[];
 }
 
-/** For work that has words, but no card. */
+/** Makes a ticket for work that is on no board, such as a flow or a skill. */
 export function bareTicket(words: Pick<Ticket, 'id' | 'title' | 'description'>): Ticket {
   const none = {
     aliases: [],
@@ -112,7 +121,7 @@ export function bareTicket(words: Pick<Ticket, 'id' | 'title' | 'description'>):
   return { ...none, ...words, key: words.id, url: '', listId: '', position: 0, closed: false };
 }
 
-/** A ticket that could not be read. It never hides the others. */
+/** A ticket that could not be read. It is reported, and the rest of the board still works. */
 export interface UnreadableCard {
   id: string;
   title: string;
@@ -120,29 +129,29 @@ export interface UnreadableCard {
   reason: string;
 }
 
-/** Who stands behind a card. Where only writers can make or change one, all of it is theirs. */
+/** Says who wrote and labelled a ticket. If only collaborators can edit the board, everything counts as theirs. */
 export interface Provenance {
   isByWriter: boolean;
-  /** When someone who is no writer last changed the title or the description, by the tracker's clock. */
+  /** When an outsider last changed the title or the description, by the tracker's clock. */
   editedAt?: string;
-  /** `wordsOf` the card, read no later than `editedAt` was. Only an outsider's card needs it. */
+  /** The ticket's `editableText`, read no later than `editedAt`. Only an outsider's ticket needs it. */
   words?: string;
-  /** One for each of `Card.labels`. */
+  /** One entry for each of the ticket's labels. */
   applied: Applied[];
 }
 
-/** A card that is part of another. */
+/** A sub-ticket that the planner asks for. */
 export interface Part {
-  /** Lowercase letters, digits and hyphens. A card with this marker is made only once. */
+  /** Lowercase letters, digits and hyphens. Only one ticket is ever created for a marker. */
   marker: string;
   title: string;
-  /** Markdown in which nothing pings or closes anything. */
+  /** Markdown that notifies nobody and closes nothing. */
   description: string;
   criteria: string[];
   blockedBy: Pick<Card, 'id' | 'key'>[];
 }
 
-/** What an outsider can change of a ticket. */
+/** Returns the parts of a ticket that an outsider can edit, as one string to compare. */
 export function wordsOf({
   title,
   description,
@@ -151,28 +160,38 @@ export function wordsOf({
   return JSON.stringify([title, description, criteria.map(({ text }) => text)]);
 }
 
-/** The id of the list for GitHub issues that have no list's label. */
+/** The id of the list that holds issues without a list's label, on trackers whose lists are labels. */
 export const inboxId = 'inbox';
 
 /** The `Board.source` of the Markdown files in tickets/. */
 export const localSource = 'local';
 
 export interface Board {
-  /** Tells this board from any other, such as `trello:5e93…`, however the settings spell it. */
+  /** Identifies the board as `KIND:ID`, however the settings spell it. */
   source: string;
   name: string;
   url: string;
-  /** Whoever tflo acts as. */
+  /** The account that tflo uses. */
   me: Person;
   /** Left to right, archived ones included. */
   lists: BoardList[];
-  /** Open cards, in no particular order. */
+  /** The open tickets, in no particular order. */
   cards: Card[];
   unreadable: UnreadableCard[];
-  /** Nobody can change the order of its cards. */
+  /** Set if the tracker cannot reorder tickets. */
   isUnordered?: boolean;
 }
 
+/** What `tflo import` reads from a tracker's export. */
+export interface ExportedBoard {
+  id: string;
+  name: string;
+  /** In board order. `list` is the list's name. `id` is empty if the ticket has no number of its own. */
+  tickets: (Ticket & { list: string })[];
+  skipped: UnreadableCard[];
+}
+
+/** The failure for reordering a board that `isUnordered`. */
 export function noOrder(): Failure {
   return failure(
     'refused',
@@ -181,10 +200,10 @@ export function noOrder(): Failure {
   );
 }
 
-/** An id names a folder, so it holds nothing that could lead out of one. */
+/** What every provider's ids must match. An id is used as a folder name, so it cannot hold dots or slashes. */
 export const ticketId = /^\w[\w-]*$/;
 
-/** Whether such a ticket delivers a document, and no code. */
+/** Whether a ticket of this type delivers a document instead of code. */
 export function isDocumentType(type: TicketType): boolean {
   return ['discovery', 'design', 'doc'].includes(type);
 }

@@ -1,30 +1,26 @@
-// What the editor wants to know of a service before it relies on it.
-import { forgeKind } from '../api/wiring/forges.ts';
+// Tries the tracker, the forge and webhook addresses for the editor, before it relies on them.
+import { chooseForge } from '../integrations/choose-forge.ts';
 import { openWebhook } from '../integrations/webhooks/webhook.ts';
 import { failed, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
-import type { BoardList } from '../model/ticket.ts';
+import type { Board, BoardList } from '../model/ticket.ts';
 import { checkForge } from '../runtime/preflight.ts';
 import { withoutTraces } from './setup/without-traces.ts';
 
-/** It asks git for the remote, and needs no token. */
+/** Asks git for the remote, and needs no token. */
 export async function hasForge(project: Project): Promise<boolean> {
   const git = await withoutTraces(project, (adapters) => adapters.git());
-  return forgeKind(project, failed(git) ? undefined : git.repository.remote) !== 'none';
+  return chooseForge(project, failed(git) ? undefined : git.repository.remote) !== undefined;
 }
 
-/** Reads the repository's issues, whichever tracker the settings name. */
-export function tryGitHubIssues(project: Project): Promise<Result<unknown>> {
+/** Reads a board as if the settings named this tracker. The settings' board applies only to their own tracker. */
+export function tryTracker(project: Project, kind: string, chosenBoard?: string): Promise<Result<Board>> {
   const { settings } = project;
-  const { kind, board } = settings.tracker;
-  const tracker = {
-    ...settings.tracker,
-    kind: 'github' as const,
-    board: kind === 'github' ? board : undefined,
-  };
-  return withoutTraces({ ...project, settings: { ...settings, tracker } }, async (adapters) => {
-    const issues = await adapters.tracker();
-    return failed(issues) ? issues : issues.board();
+  const board = chosenBoard ?? (kind === settings.tracker.kind ? settings.tracker.board : undefined);
+  const trial = { ...project, settings: { ...settings, tracker: { ...settings.tracker, kind, board } } };
+  return withoutTraces(trial, async (adapters) => {
+    const tracker = await adapters.tracker();
+    return failed(tracker) ? tracker : tracker.board();
   });
 }
 
@@ -35,16 +31,13 @@ export function tryForge(project: Project): Promise<Result<unknown>> {
   });
 }
 
-/** The open lists of a Trello board, whichever tracker the settings name. */
-export function trelloLists(project: Project, board: string): Promise<Result<BoardList[]>> {
-  return withoutTraces(project, async (adapters) => {
-    const trello = await adapters.tracker(`trello:${board}`);
-    const read = failed(trello) ? trello : await trello.board();
-    return failed(read) ? read : read.lists.filter(({ archived }) => !archived);
-  });
+/** Returns the lists of a board that are not archived. */
+export async function readLists(project: Project, kind: string, board: string): Promise<Result<BoardList[]>> {
+  const read = await tryTracker(project, kind, board);
+  return failed(read) ? read : read.lists.filter(({ archived }) => !archived);
 }
 
-/** Nothing is sent to it. */
+/** Checks only the form of the address, and sends nothing to it. */
 export function isWebhookAddress(address: string): boolean {
   return !failed(openWebhook('', address));
 }

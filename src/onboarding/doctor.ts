@@ -1,3 +1,5 @@
+// `tflo doctor`: tries everything that a ticket will need, and reports each result with its fix.
+import { findTracker } from '../integrations/providers.ts';
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import { adaptersFor, storeFor, type Project } from '../model/project.ts';
@@ -22,7 +24,7 @@ export interface Diagnosis {
   fix?: string;
 }
 
-/** Tries everything that a ticket will need, and goes on past a failure where it can. */
+/** Continues after a failure wherever the later checks can still run. */
 export async function doctor(
   project: Project,
   onDiagnosis: (diagnosis: Diagnosis) => void,
@@ -39,7 +41,7 @@ export async function doctor(
   const unwritable = await checkFolders(project);
   note(
     'settings',
-    project.hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults hold',
+    project.hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply',
   );
   note('files', unwritable ?? (await checkJournals(project)));
   await checkTracker(project, adapters, note);
@@ -77,17 +79,17 @@ async function checkJournals(project: Project): Promise<Result<string>> {
 async function checkTracker({ settings }: Project, adapters: Adapters, note: Note): Promise<void> {
   const board = await readBoard(await adapters.tracker());
   if (failed(board)) return note('tracker', board);
+  const { kind } = settings.tracker;
   const lists = workingLists(board, settings.tracker.lists);
   note(
     'tracker',
     failed(lists)
       ? lists
-      : settings.tracker.kind === 'github'
-        ? `GitHub Issues of ${board.name}, with ${plural(board.cards.length, 'open issue')}; tflo acts as ${board.me.name}`
-        : `${settings.tracker.kind} board "${board.name}", with ${plural(board.cards.length, 'open card')}`,
+      : (findTracker(kind)?.tracker.describeBoard?.(board) ??
+          `${kind} board "${board.name}", with ${plural(board.cards.length, 'open ticket')}`),
   );
   for (const { reason } of board.unreadable)
-    note('ticket', failure('damaged', reason, 'tflo skips it until it is mended.'));
+    note('ticket', failure('damaged', reason, 'tflo skips it until it is fixed.'));
 }
 
 async function checkRepository(
@@ -124,7 +126,7 @@ async function checkRepository(
       ),
     );
   }
-  // The trial commit would run a hook that an agent planted.
+  // The trial commit runs git hooks, so it is skipped if an agent may have changed them.
   const untrusted = await refuseUnacceptedChanges(services);
   if (untrusted) note('hooks', untrusted);
   else if (!failed(base) && !failed(identity) && !unwritable)

@@ -1,10 +1,12 @@
+// `tflo import`: turns the export of a tracker's board into tickets on the local board.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { importCards, type ImportResult } from '../integrations/local/import.ts';
-import { readTrelloExport } from '../integrations/trello/export.ts';
-import { failed, failure, type Result } from '../model/failure.ts';
+import { importTickets, type ImportResult } from '../integrations/local/import.ts';
+import { trackerProviders } from '../integrations/providers.ts';
+import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { ticketsFolder, type Project } from '../model/project.ts';
+import { localSource, type ExportedBoard } from '../model/ticket.ts';
 import { diskFailure, ifExists } from '../support/files.ts';
 import { decodeText } from '../support/text-file.ts';
 
@@ -13,33 +15,40 @@ const maxExportBytes = 400 * 1024 * 1024;
 export interface Imported extends ImportResult {
   board: string;
   folder: string;
-  skipped: { id: string; title: string; reason: string }[];
+  skipped: ExportedBoard['skipped'];
 }
 
 export async function importBoard(project: Project, file: string): Promise<Result<Imported>> {
-  const bytes = await readExport(file).catch(diskFailure);
-  if (failed(bytes)) return bytes;
-  const board = readTrelloExport(decodeText(bytes).text);
+  const board = await readExport(file).catch(diskFailure);
   if (failed(board)) return board;
   const folder = path.join(project.folder, ticketsFolder);
-  const added = await importCards(folder, board.id, board.tickets);
+  const added = await importTickets(folder, board);
   if (failed(added)) return added;
   const { kind } = project.settings.tracker;
-  if (kind !== 'local')
+  if (kind !== localSource)
     notify(
       project.host,
       `tflo.json still names the ${kind} tracker. Set "tracker.kind" to "local" to use these tickets.`,
     );
-  return { board: board.name, folder, ...added, skipped: board.left };
+  return { board: board.name, folder, ...added, skipped: board.skipped };
 }
 
-async function readExport(file: string): Promise<Result<Buffer>> {
-  const fix =
-    'In Trello, open the board\'s menu, then "Print, export, and share", then "Export as JSON", and give that file.';
+/** Offers the file to each provider that reads exports. If none accepts it, the first one's reason is reported. */
+async function readExport(file: string): Promise<Result<ExportedBoard & { kind: string }>> {
+  const readers = trackerProviders().flatMap(({ kind, tracker }) =>
+    tracker.exportFile ? [{ kind, ...tracker.exportFile }] : [],
+  );
+  const refuse = (why: string) =>
+    failure('usage', `${file} ${why}.`, readers.map(({ howToExport }) => howToExport).join(' '));
   const found = await ifExists(stat(file));
-  if (!found || found.isDirectory())
-    return failure('usage', `${file} ${found ? 'is a folder' : 'does not exist'}.`, fix);
-  if (found.size > maxExportBytes)
-    return failure('usage', `${file} is over 400 MB, which is too large for a board.`, fix);
-  return readFile(file);
+  if (!found || found.isDirectory()) return refuse(found ? 'is a folder' : 'does not exist');
+  if (found.size > maxExportBytes) return refuse('is over 400 MB, which is too large for a board');
+  const { text } = decodeText(await readFile(file));
+  let problem: Failure | undefined;
+  for (const { kind, read } of readers) {
+    const board = await read(text);
+    if (!failed(board)) return { ...board, kind };
+    problem ??= board;
+  }
+  return problem ?? refuse('is not an export that tflo can read');
 }

@@ -1,43 +1,42 @@
-// `init`, and the editor's Set Up: find what the project has, then write it into tflo.json.
-import { checkRemoteHost, findGitHubToken, repoOnGitHub } from '../api/wiring/forges.ts';
-import { trelloLogin } from '../api/wiring/trackers.ts';
+// Detects what a project already has: agents, checks, logins and title conventions. `tflo init` and the editor's
+// Set Up start from these findings.
+import { checkRemoteHost, chooseForge } from '../integrations/choose-forge.ts';
+import { trackerProviders } from '../integrations/providers.ts';
+import { createTokenFinder } from '../integrations/tokens.ts';
 import { knownKinds } from '../model/agents.ts';
 import { failed, type Result } from '../model/failure.ts';
-import type { Remote } from '../model/ports/git.ts';
-import type { Environment } from '../model/ports/processes.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
+import type { WithTracker } from '../model/provider.ts';
+import type { Git } from '../model/services.ts';
+import { localSource } from '../model/ticket.ts';
 import { detectChecks } from './detect/checks.ts';
 import { findPersonas } from './detect/personas.ts';
 import { detectTitles, type Run } from './detect/titles.ts';
 import { conductorSwitches, type ConductorChoice } from './setup/conductor.ts';
-import { currentText, holds, type Choices } from './setup/draft.ts';
+import { currentText, hasKey, type Choices } from './setup/draft.ts';
 import { withoutTraces } from './setup/without-traces.ts';
 
-export { addAgentSkills, missingAgentSkills } from './agent-skills.ts';
-export { trelloKeyPage, trelloTokenPage } from '../api/wiring/trackers.ts';
-export type { WorkflowDraft } from './setup/actions.ts';
-export { conductorSwitches, type ConductorChoice } from './setup/conductor.ts';
-export { draftSetup, writeSetup, type Choices, type Draft } from './setup/draft.ts';
-export { createLabels } from './setup/labels.ts';
-
 export interface Findings {
-  /** What was found for the settings that tflo.json does not have yet. */
+  /** Proposed values for the settings that tflo.json does not have yet. */
   proposal: Choices;
-  /** The agents on this machine, best first. `manual` is always one. */
+  /** The agents on this machine, best first. `manual` is always among them. */
   agents: NonNullable<Choices['agent']>['kind'][];
-  hasTrelloLogin: boolean;
-  /** The repository is on GitHub, and there is a token. It is to be offered, and is never proposed. */
-  hasGitHubIssues: boolean;
+  /** The trackers that can be offered without asking for a login. */
+  trackers: WithTracker[];
+  /** The kind of the project's forge, if it has one. */
+  forge?: string;
   /** The switches that tflo.json sets. Undefined until the conductor is set up. */
   conductor?: ConductorChoice;
-  /** BMAD personas for the roles that have no instructions. They change the prompts, so a person must say yes. */
+  /**
+   * BMAD persona files for the roles that have no instructions. They change the prompts, so the user must agree.
+   */
   personas: Record<string, string>;
   /** What could not be set up, each with its fix. */
   warnings: string[];
 }
 
 export async function detectSetup(project: Project): Promise<Result<Findings>> {
-  const { folder, host, settings } = project;
+  const { folder, settings } = project;
   const adapters = adaptersFor(project);
   const [git, programs, { text }] = await Promise.all([
     adapters.git(),
@@ -46,15 +45,15 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
   ]);
   if (failed(git)) return git;
   const agents = [...knownKinds.filter((_name, index) => programs[index]), 'manual' as const];
-  const has = (...keys: string[]) => holds(text, keys);
-  const hasTrelloLogin = !failed(trelloLogin(host.env));
-  const board = hasTrelloLogin ? host.env.TRELLO_BOARD_ID : undefined;
-  const run = runnerFor(project);
+  const has = (...keys: string[]) => hasKey(text, keys);
+  const trackers = await findAvailableTrackers(project, git);
+  const run = createRunner(project);
   // Checks that a person has removed stay removed, unless that leaves no test command.
-  const offer = settings.checks.test === undefined ? detectChecks(folder, await machineOf(run)) : undefined;
+  const offer =
+    settings.checks.test === undefined ? detectChecks(folder, await describeMachine(run)) : undefined;
   const { pattern, warning } = has('titles') ? {} : await detectTitles(folder, run);
   const proposal: Choices = {
-    tracker: has('tracker') ? undefined : board ? { kind: 'trello', board } : { kind: 'local' },
+    tracker: has('tracker') ? undefined : proposeTracker(project, trackers),
     agent: has('agent') ? undefined : { kind: agents[0] ?? 'manual' },
     checks: offer && { ...offer.checks, ...settings.checks },
     build: has('build') ? undefined : offer?.build,
@@ -70,15 +69,15 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
       ([role]) => settings.roles[role]?.instructions === undefined,
     ),
   );
-  const hasGitHubIssues = await canUseIssues(project, git.repository.remote);
+  const forge = chooseForge(project, git.repository.remote)?.kind;
   const switches = conductorSwitches.filter((key) => has('conductor', key));
   const conductor = has('conductor')
     ? Object.fromEntries(switches.map((key) => [key, settings.conductor[key]]))
     : undefined;
-  return { proposal, agents, hasTrelloLogin, hasGitHubIssues, conductor, personas, warnings };
+  return { proposal, agents, trackers, forge, conductor, personas, warnings };
 }
 
-function runnerFor(project: Project): Run {
+function createRunner(project: Project): Run {
   const { folder, host } = project;
   const scope = { marker: `init${process.pid}`, signal: host.signal };
   return (command, options) =>
@@ -87,23 +86,31 @@ function runnerFor(project: Project): Run {
     );
 }
 
-async function canUseIssues(project: Project, remote: Remote | undefined): Promise<boolean> {
-  const { host, settings } = project;
-  if (!repoOnGitHub(remote, host.env) && settings.forge.repo === undefined) return false;
-  return (await withoutTraces(project, ({ processes }) => findGitHubToken(project, processes))) !== undefined;
+function findAvailableTrackers(project: Project, git: Git): Promise<WithTracker[]> {
+  return withoutTraces(project, async ({ processes }) => {
+    const findToken = createTokenFinder(project, processes);
+    const available: WithTracker[] = [];
+    for (const provider of trackerProviders()) {
+      const context = { project, git: () => Promise.resolve(git), token: () => findToken(provider) };
+      if (await provider.tracker.isAvailable(context)) available.push(provider);
+    }
+    return available;
+  });
 }
 
-async function machineOf(run: Run) {
+/** A tracker is proposed only if the environment names its board. Any other is merely offered. */
+function proposeTracker({ host }: Project, available: WithTracker[]): Choices['tracker'] {
+  for (const { kind, tracker } of available) {
+    const board = tracker.board?.variable && host.env[tracker.board.variable.name];
+    if (board) return { kind, board };
+  }
+  return { kind: localSource };
+}
+
+async function describeMachine(run: Run) {
   const major = /^v(\d+)/.exec((await run(['node', '--version'])).stdout)?.[1];
   return {
     isWindows: process.platform === 'win32',
     nodeMajor: major === undefined ? undefined : Number(major),
   };
-}
-
-export async function trelloBoards(
-  env: Environment,
-): Promise<Result<{ id: string; shortLink: string; name: string }[]>> {
-  const login = trelloLogin(env);
-  return failed(login) ? login : (await import('../integrations/trello/boards.ts')).listTrelloBoards(login);
 }

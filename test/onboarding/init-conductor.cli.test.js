@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { openProject } from '../../src/api/project.ts';
-import { draftSetup } from '../../src/onboarding/init.ts';
+import { draftSetup } from '../../src/onboarding/setup/draft.ts';
 import { isForIssues, isForPulls, labelIds } from '../../src/model/labels.ts';
 import { closeProjects, makeProject, ticketFile } from '../helpers/flow.js';
 import { git } from '../helpers/scratch.js';

@@ -1,12 +1,14 @@
-// What `init` asks in a terminal, and what it takes for the answers elsewhere.
-import { failed, type Result } from '../../model/failure.ts';
+// The questions that `tflo init` asks in a terminal, and the answers that it assumes without one.
 import {
   conductorSwitches,
-  trelloBoards,
   type Choices,
   type ConductorChoice,
   type Findings,
-} from '../../onboarding/init.ts';
+} from '../../api/onboarding.ts';
+import { trackerProviders } from '../../integrations/providers.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { WithTracker } from '../../model/provider.ts';
+import { localSource } from '../../model/ticket.ts';
 import { indent, oneLine } from '../../support/text.ts';
 import type { ProjectContext } from '../context.ts';
 import { choose } from '../prompts.ts';
@@ -25,7 +27,7 @@ const switchQuestions = {
   merge: 'May it merge pull requests that are approved and green?',
 };
 
-/** Undefined if the person cancels. */
+/** Returns undefined if the user cancels. */
 export async function askChoices(
   context: ProjectContext,
   found: Findings,
@@ -33,17 +35,24 @@ export async function askChoices(
 ): Promise<Result<Choices | undefined>> {
   const { actions, dispatch, merge } = flags;
   const wantsConductor = [flags.conductor, actions, dispatch, merge].includes(true);
+  const actionsTracker = actions
+    ? trackerProviders().find(({ tracker }) => tracker.triggersActions)
+    : undefined;
   const choices: Choices = {
     ...found.proposal,
-    ...(actions && found.proposal.tracker && { tracker: { kind: 'github' } }),
+    ...(actionsTracker && found.proposal.tracker && { tracker: { kind: actionsTracker.kind } }),
     conductor: wantsConductor ? { dispatch, merge } : undefined,
     actions,
   };
   if (!context.terminal.isInteractive || flags.yes) return choices;
 
-  const isOpen = found.proposal.tracker?.kind === 'local' || (actions && found.proposal.tracker);
-  if (isOpen && (found.hasTrelloLogin || (found.hasGitHubIssues && !actions))) {
-    const tracker = await askForTracker(context, found, actions);
+  // A job in Actions cannot keep changes to files, so the local board is not offered for it.
+  const offered = actionsTracker
+    ? [actionsTracker, ...found.trackers.filter((each) => each !== actionsTracker && !each.tracker.folder)]
+    : found.trackers.toSorted((a, b) => Number(!a.tracker.listBoards) - Number(!b.tracker.listBoards));
+  const isUndecided = found.proposal.tracker && (actions || found.proposal.tracker.kind === localSource);
+  if (isUndecided && offered.length > 1) {
+    const tracker = await askForTracker(context, offered);
     if (!tracker || failed(tracker)) return tracker;
     choices.tracker = tracker;
   }
@@ -70,7 +79,7 @@ export function personasFound(personas: Record<string, string>): string {
   return lines('This project has BMAD personas for these roles:', indent(columns(Object.entries(personas))));
 }
 
-/** Enter alone says no. Undefined if the person cancels. */
+/** Enter alone says no. Returns undefined if the user cancels. */
 async function askNoOrYes(question: string): Promise<boolean | undefined> {
   const answer = await choose(question, [
     { value: 'no', label: 'No' },
@@ -79,24 +88,23 @@ async function askNoOrYes(question: string): Promise<boolean | undefined> {
   return answer === undefined ? undefined : answer === 'yes';
 }
 
+/** A tracker that has several boards gets one option for each. */
 async function askForTracker(
   { project }: ProjectContext,
-  { hasTrelloLogin, hasGitHubIssues }: Findings,
-  isForActions = false,
+  offered: WithTracker[],
 ): Promise<Result<Choices['tracker']>> {
-  const boards = hasTrelloLogin ? await trelloBoards(project.host.env) : [];
-  if (failed(boards)) return boards;
-  const trello = boards.map(({ shortLink, name }) => ({
-    value: `trello:${shortLink}`,
-    label: `Trello: ${oneLine(name, 60)}`,
-  }));
-  const github = { value: 'github', label: 'GitHub Issues' };
-  const local = { value: 'local', label: 'Markdown files in tickets/' };
-  const options = isForActions
-    ? [github, ...trello]
-    : [...trello, local, ...(hasGitHubIssues ? [github] : [])];
-  const chosen = await choose('Where are the tickets?', options);
-  if (chosen === undefined) return undefined;
-  if (chosen === 'github' || chosen === 'local') return { kind: chosen };
-  return { kind: 'trello', board: chosen.slice('trello:'.length) };
+  const options: { label: string; tracker: Choices['tracker'] }[] = [];
+  for (const { kind, name: service, tracker } of offered) {
+    const boards = await tracker.listBoards?.(project.host.env);
+    if (failed(boards)) return boards;
+    if (!boards)
+      options.push({ label: tracker.choice.terminalLabel ?? tracker.choice.label, tracker: { kind } });
+    for (const { board, name } of boards ?? [])
+      options.push({ label: `${service}: ${oneLine(name, 60)}`, tracker: { kind, board } });
+  }
+  const chosen = await choose(
+    'Where are the tickets?',
+    options.map(({ label }, index) => ({ value: String(index), label })),
+  );
+  return chosen === undefined ? undefined : options[Number(chosen)]?.tracker;
 }

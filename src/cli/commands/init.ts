@@ -1,4 +1,4 @@
-import { failed } from '../../model/failure.ts';
+// `tflo init`: detects what the project has, shows the resulting tflo.json, and writes it once the user agrees.
 import {
   addAgentSkills,
   createLabels,
@@ -7,7 +7,9 @@ import {
   missingAgentSkills,
   writeSetup,
   type WorkflowDraft,
-} from '../../onboarding/init.ts';
+} from '../../api/onboarding.ts';
+import { failed } from '../../model/failure.ts';
+import { localSource } from '../../model/ticket.ts';
 import { indent, plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { confirm } from '../prompts.ts';
@@ -48,15 +50,15 @@ export async function init(context: ProjectContext, flags: InitFlags): Handled {
   const problem = await writeSetup(project, draft);
   if (problem) return problem;
 
-  const setUp = { ...project, settings };
-  const labels = await createLabels(setUp, draft.labels.plan);
+  const configured = { ...project, settings };
+  const labels = await createLabels(configured, draft.labels.plan);
   const warnings = [...found.warnings, ...draft.warnings, ...labels.warnings];
-  const lacksSkills = (await missingAgentSkills(setUp)).length > 0;
+  const lacksSkills = (await missingAgentSkills(configured)).length > 0;
   const mayAskSkills =
     lacksSkills && !skills && terminal.isInteractive && !yes && settings.agent.kind !== 'manual';
   const wantsSkills =
     skills === true || (mayAskSkills && (await confirm(terminal, '', `Add ${skillsOffer}?`)));
-  const added = wantsSkills ? await addAgentSkills(setUp) : [];
+  const added = wantsSkills ? await addAgentSkills(configured) : [];
   if (failed(added)) return added;
 
   const { tracker, agent, checks, build, titles, conductor, shared } = settings;
@@ -79,7 +81,7 @@ export async function init(context: ProjectContext, flags: InitFlags): Handled {
     agent.kind === 'manual'
       ? 'With the agent "manual", you do the implementing and tflo does the rest.'
       : 'The agent runs commands as you, with no sandbox. It gets no tracker or forge token from tflo.',
-    tracker.kind === 'local' &&
+    tracker.kind === localSource &&
       'Write a ticket as tickets/1-its-name.md: a "# Title", what is wanted, and "- [ ]" lines as criteria.',
     workflow && workflowSteps(workflow),
     choices.conductor

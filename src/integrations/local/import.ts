@@ -1,15 +1,15 @@
 // Adds the cards of another board to the local one: each once, and under a new number if its own is taken.
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
+import type { ExportedBoard } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
-import { addTickets, type NewTicket, type TicketPlace } from './add-tickets.ts';
+import { addTickets, type TicketPlace } from './add-tickets.ts';
 import { listTickets, nameFor } from './file-names.ts';
 import { parseTicket, readBytes } from './ticket-file.ts';
 
-/** `id` is empty for a card that has no number. `key` is its permanent id. */
-export type ImportedCard = NewTicket & { key: string };
+type ImportedTicket = ExportedBoard['tickets'][number];
 
 export interface ImportResult {
   /** `cardNumber` is set where the ticket could not have the card's number. */
@@ -30,20 +30,16 @@ interface Existing {
   blockedBy: string[];
 }
 
-/** Read from the text, so that a file whose front matter someone has since damaged is still recognized. */
-const origin = /^imported_from:[ \t]*["']?trello\/([\w-]*)\/([\w-]+)/m;
-
-export async function importCards(
+export async function importTickets(
   dir: string,
-  board: string,
-  cards: readonly ImportedCard[],
+  { kind, id: board, tickets: cards }: ExportedBoard & { kind: string },
 ): Promise<Result<ImportResult>> {
-  const existing = await readExisting(dir).catch(diskFailure);
+  const existing = await readExisting(dir, kind).catch(diskFailure);
   if (failed(existing)) return existing;
   const found = findImported(board, cards, existing);
   const fresh = cards.filter((card) => !found.has(card));
   const numbers = assignNumbers(fresh, existing);
-  const idOf = (card: ImportedCard) => found.get(card)?.id ?? numbers.get(card) ?? card.id;
+  const idOf = (card: ImportedTicket) => found.get(card)?.id ?? numbers.get(card) ?? card.id;
 
   const byCardNumber = new Map(cards.map((card) => [card.id, idOf(card)]));
   const taken = new Set(existing.map(({ id }) => id));
@@ -52,7 +48,7 @@ export async function importCards(
     id: idOf(card),
     // A blocker that was not imported must not be mistaken for the ticket that has its number here.
     blockedBy: card.blockedBy.flatMap((id) => byCardNumber.get(id) ?? (taken.has(id) ? [] : id)),
-    moreSettings: [`imported_from: trello/${board}/${card.key}`],
+    moreSettings: [`imported_from: ${kind}/${board}/${card.key}`],
   }));
   const written = await addTickets(dir, tickets);
   if (failed(written)) return written;
@@ -65,7 +61,9 @@ export async function importCards(
   };
 }
 
-async function readExisting(dir: string): Promise<Existing[]> {
+async function readExisting(dir: string, kind: string): Promise<Existing[]> {
+  // The origin is read from the raw text, so that a file with damaged front matter is still recognised.
+  const origin = new RegExp(String.raw`^imported_from:[ \t]*["']?${kind}/([\w-]*)/([\w-]+)`, 'm');
   const { numbered } = await listTickets(dir);
   const files = [...numbered].flatMap(([id, names]) => names.map((name) => ({ id, name })));
   return mapAtMost(maxOpenFiles, files, async ({ id, name }) => {
@@ -81,16 +79,16 @@ async function readExisting(dir: string): Promise<Existing[]> {
 }
 
 /** The file that each card already has. No file stands for two cards, and the surer signs are tried first. */
-function findImported(board: string, cards: readonly ImportedCard[], existing: readonly Existing[]) {
-  const sameText = (card: ImportedCard, file: Existing) =>
+function findImported(board: string, cards: readonly ImportedTicket[], existing: readonly Existing[]) {
+  const sameText = (card: ImportedTicket, file: Existing) =>
     card.description.trim() !== '' && file.description?.trim() === card.description.trim();
-  const sameTitle = (card: ImportedCard, file: Existing) =>
+  const sameTitle = (card: ImportedTicket, file: Existing) =>
     file.title === card.title ||
     (file.name === nameFor(file.id, card.title) && file.name !== `${file.id}.md`);
   // Unrelated tickets can share a number and a short title.
-  const saysOtherwise = (card: ImportedCard, file: Existing) =>
+  const saysOtherwise = (card: ImportedTicket, file: Existing) =>
     Boolean(file.description) && !sameText(card, file) && file.order !== card.position;
-  const signs: ((card: ImportedCard, file: Existing) => boolean)[] = [
+  const signs: ((card: ImportedTicket, file: Existing) => boolean)[] = [
     // A card keeps its id when it moves to another board.
     (card, file) => file.key === card.key && (file.board === board || sameTitle(card, file)),
     // The rest are for a file that does not say where it came from.
@@ -98,7 +96,7 @@ function findImported(board: string, cards: readonly ImportedCard[], existing: r
     (card, file) => !file.key && file.id === card.id && file.order === card.position && sameText(card, file),
     (card, file) => !file.key && file.order === card.position && file.title === card.title,
   ];
-  const found = new Map<ImportedCard, Existing>();
+  const found = new Map<ImportedTicket, Existing>();
   const unmatched = new Set(existing);
   for (const matches of signs) {
     for (const card of cards.filter((each) => !found.has(each))) {
@@ -112,7 +110,7 @@ function findImported(board: string, cards: readonly ImportedCard[], existing: r
 }
 
 /** A new number is above every number that a ticket has or waits for. */
-function assignNumbers(cards: readonly ImportedCard[], existing: readonly Existing[]) {
+function assignNumbers(cards: readonly ImportedTicket[], existing: readonly Existing[]) {
   const taken = new Set(existing.map(({ id }) => id));
   let highest = [...existing, ...cards]
     .flatMap(({ id, blockedBy }) => [id, ...blockedBy])
@@ -120,7 +118,7 @@ function assignNumbers(cards: readonly ImportedCard[], existing: readonly Existi
     .filter((id) => /^\d+$/.test(id))
     .map(BigInt)
     .reduce((a, b) => (a > b ? a : b), 0n);
-  const numbers = new Map<ImportedCard, string>();
+  const numbers = new Map<ImportedTicket, string>();
   for (const card of cards) {
     const id = card.id === '' || taken.has(card.id) ? String(++highest) : card.id;
     numbers.set(card, id);

@@ -14,9 +14,9 @@ import { withComment, withOrder, withStatus, withTicks } from './edits.ts';
 import { withLabel } from './label-edits.ts';
 import { listIdOf } from './lists.ts';
 import { addPart } from './parts.ts';
+import { textRules } from './text-rules.ts';
 import { maxTicketBytes, shownName, type TicketFile } from './ticket-file.ts';
 
-const maxCommentLength = 16_384;
 const lockTimeoutMs = 60_000;
 
 /** `lockDir` lies outside `dir`, and is the same for every process that works on this board. */
@@ -59,7 +59,7 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
     link: changeNothing,
     comment(key, marker, text) {
       if (!isMarker(marker)) throw new Error(`"${marker}" cannot be a comment's marker.`);
-      const fitted = clip(text.replace(/\r\n?/g, '\n'), maxCommentLength);
+      const fitted = clip(text.replace(/\r\n?/g, '\n'), textRules.maxCommentLength);
       const at = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
       return edit(key, (ticket) => withComment(ticket, { marker, text: fitted, at }));
     },

@@ -1,7 +1,6 @@
 import { withoutPings, zeroWidthSpace } from '../../support/markdown.ts';
 import { clip, plain } from '../../support/text.ts';
-
-const maxCommentLength = 16_384;
+import { textRules } from './text-rules.ts';
 
 // Trello shows an HTML comment as it is, so the marker is a short line in italics. Only the last line
 // counts, and tflo always writes that one, so quoted text cannot forge it. It has no colon because
@@ -11,7 +10,7 @@ const markerLine = /(?:^|\n\n)[_*]tflo · ([a-z0-9-]+)[_*]$/;
 export function withMarker(text: string, marker: string): string {
   const ending = `\n\n_tflo · ${marker}_`;
   const body = withoutMentions(plain(text));
-  return (clip(body, maxCommentLength - ending.length).trimEnd() + ending).trimStart();
+  return (clip(body, textRules.maxCommentLength - ending.length).trimEnd() + ending).trimStart();
 }
 
 export function splitMarker(stored: string): { text: string; marker?: string } {
@@ -25,5 +24,5 @@ export function asWritten(text: string): string {
 }
 
 export function withoutMentions(text: string): string {
-  return withoutPings(text, /@(?=\w)/);
+  return withoutPings(text, textRules.mention);
 }

@@ -1,17 +1,9 @@
 import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
-import type { Ticket, UnreadableCard } from '../../model/ticket.ts';
+import type { ExportedBoard, UnreadableCard } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import { inOrder, oldestFirst, readCard, specialOf, splitRepeats, toComment, toTicket } from './mapping.ts';
 import { isByOutsider } from './outsiders.ts';
 import { exportedCardSchema, exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
-
-export interface ExportedBoard {
-  id: string;
-  name: string;
-  /** By list, left to right, and then from the top. `list` is the list's name. A card with no number of its own has an empty `id`. */
-  tickets: (Ticket & { list: string })[];
-  left: UnreadableCard[];
-}
 
 const unknownList = { id: '', name: 'Unknown list' };
 
@@ -20,9 +12,9 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
   const board = parseExport(text);
   if (failed(board)) return board;
   const wanted: TrelloCard[] = [];
-  const left: UnreadableCard[] = [];
+  const skipped: UnreadableCard[] = [];
   for (const card of board.cards.map((value) => readExportedCard(value, board))) {
-    if ('reason' in card) left.push(card);
+    if ('reason' in card) skipped.push(card);
     else wanted.push(card);
   }
   const cards = [...new Map(wanted.map((card) => [card.id, card])).values()];
@@ -44,7 +36,7 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
       };
     }),
   );
-  return { id: board.id || digest(board.name), name: board.name, tickets, left };
+  return { id: board.id || digest(board.name), name: board.name, tickets, skipped };
 }
 
 function parseExport(text: string): Result<TrelloExport> {

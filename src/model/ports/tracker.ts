@@ -3,39 +3,35 @@ import type { Ensuring, LabelSpec } from '../labels.ts';
 import type { Attachment, Board, BoardList, Card, Part, Person, Provenance, Ticket } from '../ticket.ts';
 
 /**
- * Where tickets live. Every write looks before it acts, so doing one twice, as recovery may, is the
- * same as doing it once. `key` is `Card.key`; a card that is gone gives a `missing` failure.
+ * The service that holds the tickets. Every write reads the current state first, so crash recovery can safely
+ * repeat it. `key` is a ticket's `key`. A ticket that no longer exists gives a `missing` failure.
  */
-export interface Tracker extends Desk {
+export interface Tracker {
   board(): Promise<Result<Board>>;
   ticket(key: string): Promise<Result<Ticket>>;
   move(key: string, list: BoardList): Promise<Result>;
-  /** Gives the card this `Card.position`. On a board that `isUnordered`, that is `refused`. */
+  /** Sets the ticket's `position`. A board that `isUnordered` gives a `refused` failure. */
   reorder(key: string, position: number): Promise<Result>;
-  /** Adds `person` to the card's assignees or takes them off, and leaves the others. */
+  /** Adds `person` to the ticket's assignees or removes them. Other assignees stay. */
   assign(key: string, person: Person, assigned: boolean): Promise<Result>;
   /**
-   * Rewrites tflo's comment that has this marker (lowercase letters, digits and hyphens), or adds it.
-   * `text` is Markdown that may quote anything: the tracker keeps it from pinging people or forging
-   * another comment, and cuts it to the service's limit.
+   * Adds a comment, or rewrites tflo's comment that has the same marker (lowercase letters, digits and
+   * hyphens). `text` is Markdown that may quote anything. The tracker keeps it from notifying people or
+   * imitating another comment, and cuts it to the service's limit.
    */
   comment(key: string, marker: string, text: string): Promise<Result>;
-  /** Attaches a web address, where the tracker has attachments. The status comment shows it too. */
+  /** Attaches a web address, if the tracker has attachments. */
   link(key: string, url: string, title: string): Promise<Result>;
-  /** Ticks the criteria that have these exact texts. One that is gone is no failure. */
+  /** Ticks the criteria that have these exact texts, and ignores any that no longer exist. */
   tick(key: string, criteria: readonly string[]): Promise<Result>;
-  /** A file of more than `maxBytes` gives a `refused` failure, and is not read to its end. */
+  /** Stops reading a file at `maxBytes`, and then gives a `refused` failure. */
   download(key: string, attachment: Attachment, maxBytes: number): Promise<Result<Uint8Array>>;
-}
-
-/** What the conductor needs of a tracker besides. Its writes, too, look before they act. */
-export interface Desk {
-  /** For a card from the latest `board()`. */
-  provenance(card: Card): Promise<Result<Provenance>>;
-  /** Puts the label on the card, creating it if need be, or takes it off. Case does not matter. */
+  /** Finds out who wrote and who labelled a ticket from the latest `board()`. */
+  provenance(ticket: Card): Promise<Result<Provenance>>;
+  /** Adds the label, creating it if necessary, or removes it. Case does not matter. */
   label(key: string, name: string, isOn: boolean): Promise<Result>;
-  /** Gives the names of those that it had to create, among them any that stand for lists. */
-  ensureLabels(labels: readonly LabelSpec[], how?: Ensuring): Promise<Result<string[]>>;
-  /** Makes a card, without labels, where new work waits. It comes back in the `blockedBy` of its parent. */
+  /** Creates the missing labels, including any that stand for lists, and returns their names. */
+  ensureLabels(labels: readonly LabelSpec[], options?: Ensuring): Promise<Result<string[]>>;
+  /** Creates a sub-ticket without labels in the list for new work. It appears in its parent's `blockedBy`. */
   addPart(parentKey: string, part: Part): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>>;
 }

@@ -1,5 +1,6 @@
-// `init --actions`: what the workflow needs for these settings, and whether its file may be written.
+// For `init --actions`: drafts the GitHub Actions workflow, and lists the secrets and variables that it needs.
 import path from 'node:path';
+import { findTracker, trackerProviders } from '../../integrations/providers.ts';
 import { isKnown, knownAgents } from '../../model/agents.ts';
 import { channels, webhookVariable } from '../../model/channels.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
@@ -19,7 +20,7 @@ export interface Need {
 export interface WorkflowDraft {
   file: string;
   text: string;
-  /** A `different` file is a person's, and is never written over. */
+  /** A `different` file was changed by a person, and is never overwritten. */
   state: 'new' | 'same' | 'different';
   needs: Need[];
   warnings: string[];
@@ -38,7 +39,7 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
   const keys = known
     .flatMap((agent) => Object.entries(agent.keys).map(([name, holds]) => secret(name, holds)))
     .filter((key, index, all) => all.findIndex(({ name }) => name === key.name) === index);
-  const adapters = [
+  const serviceNeeds = [
     ...trackerNeeds(settings),
     ...channels.map((channel) =>
       secret(webhookVariable(channel), `optional: a Slack or Discord webhook for the ${channel} channel`),
@@ -46,20 +47,20 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
   ];
   const text = workflowText({
     subfolder,
-    watchesIssues: settings.tracker.kind === 'github',
+    watchesIssues: findTracker(settings.tracker.kind)?.tracker.triggersActions === true,
     install: known.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
       // npm 12 skips the install script that puts some agents' programs in place, unless it is allowed.
       `npm install --global --allow-scripts=${npmPackage} ${npmPackage}`,
       ...ubuntuSetup,
     ]),
-    serviceEnv: adapters.map(asVariable),
+    serviceEnv: serviceNeeds.map(asVariable),
     agentEnv: keys.map(asVariable),
   });
 
   const file = path.join(root, '.github', 'workflows', workflowName);
   const present = await readIfExists(file).catch(diskFailure);
   if (failed(present)) return present;
-  // Git may check it out with other line ends.
+  // Git may check the file out with other line endings.
   const state =
     present === undefined ? 'new' : present.replaceAll('\r\n', '\n') === text ? 'same' : 'different';
   const needs: Need[] = [
@@ -74,7 +75,7 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
       'a fine-grained token that may write contents, issues and pull requests, and read Actions and commit statuses',
     ),
     ...keys,
-    ...adapters,
+    ...serviceNeeds,
   ];
   const kept = `${file} is not what tflo would write, and is left as it is. For a new one, move it away and run \`tflo init --actions\` again.`;
   return { file, text, state, needs, warnings: state === 'different' ? [kept] : warningsOf(settings, used) };
@@ -85,23 +86,23 @@ function asVariable({ kind, name }: Need): string {
 }
 
 function trackerNeeds({ tracker }: Settings): Need[] {
-  if (tracker.kind !== 'trello') return [];
-  const board: Need = {
-    kind: 'variable',
-    name: 'TRELLO_BOARD_ID',
-    holds: "the short link in the board's address",
-  };
+  const provider = findTracker(tracker.kind);
+  // A tracker in the job's own repository is reached with the job's token.
+  if (!provider || provider.tracker.triggersActions) return [];
+  const { name, credentials } = provider;
+  const board = tracker.board === undefined && provider.tracker.board?.variable;
   return [
-    secret('TRELLO_API_KEY', "Trello's key"),
-    secret('TRELLO_TOKEN', "Trello's token"),
-    ...(tracker.board === undefined ? [board] : []),
+    ...(credentials?.secrets ?? []).map(({ variable, noun }) => secret(variable, `${name}'s ${noun}`)),
+    ...(board ? [{ kind: 'variable' as const, ...board }] : []),
   ];
 }
 
 function warningsOf({ tracker }: Settings, used: AgentSettings[]): string[] {
+  const folder = findTracker(tracker.kind)?.tracker.folder;
+  const hosted = trackerProviders().flatMap((each) => (each.tracker.folder ? [] : `"${each.kind}"`));
   return [
-    tracker.kind === 'local' &&
-      'A job cannot keep its changes to tickets/, such as labels. Set "tracker.kind" to "github" or "trello".',
+    folder !== undefined &&
+      `A job cannot keep its changes to ${folder}/, such as labels. Set "tracker.kind" to ${hosted.sort().join(' or ')}.`,
     used.some(({ kind }) => kind === 'manual') &&
       'The agent "manual" needs a person, and a job has none. Set "agent" in tflo.json, and write the workflow anew.',
     used.some((agent) => 'command' in agent && agent.command) &&

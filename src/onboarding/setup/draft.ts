@@ -1,12 +1,13 @@
-// Turns set-up's choices into a draft, which changes nothing, and writes a draft.
+// Turns the choices of set-up into a draft of tflo.json, which can be previewed, and then writes the draft.
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
+import { findTracker } from '../../integrations/providers.ts';
 import type { KnownKind } from '../../model/agents.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ListNames } from '../../model/lists.ts';
-import { ticketsFolder, settingsFile, type Project } from '../../model/project.ts';
+import { settingsFile, type Project } from '../../model/project.ts';
 import type { CheckSetting, Settings } from '../../model/settings.ts';
 import { parseSettings } from '../../settings/parse.ts';
 import { diskFailure, exists, ifExists, writeAtomically } from '../../support/files.ts';
@@ -16,17 +17,17 @@ import { conductorValues, type ConductorChoice } from './conductor.ts';
 import { previewLabels, type LabelPlan } from './labels.ts';
 
 export interface Choices {
-  tracker?: { kind: 'local' | 'github' } | { kind: 'trello'; board: string; lists?: ListNames };
+  tracker?: { kind: string; board?: string; lists?: ListNames };
   agent?: { kind: KnownKind | 'manual' };
   checks?: Record<string, CheckSetting>;
-  /** The checks may depend on it, so it goes wherever they go. */
+  /** The build command. It is written together with the checks, which may depend on it. */
   build?: string;
   titles?: Partial<Settings['titles']>;
   /** For each role, the file that becomes its `instructions`. */
   personas?: Record<string, string>;
   /** Sets the conductor up. */
   conductor?: ConductorChoice;
-  /** The same, with the GitHub Actions workflow and `shared`. */
+  /** Sets the conductor up, and adds the GitHub Actions workflow and `shared`. */
   actions?: boolean;
 }
 
@@ -38,25 +39,25 @@ export interface Draft {
   isChanged: boolean;
   format: TextFormat;
   settings: Settings;
-  /** Those that are missing. `createLabels` takes the plan, once the draft is written. */
+  /** The labels that are missing. Pass the plan to `createLabels` once the draft is written. */
   labels: { names: string[]; plan: LabelPlan };
   workflow?: WorkflowDraft;
-  /** Each with its fix. */
+  /** Each warning includes its fix. */
   warnings: string[];
 }
 
 type Edit = [at: string[], value: unknown];
 
-/** tflo.json with these choices made. Its comments, and whatever the choices do not touch, stay. */
+/** Computes the new tflo.json and writes nothing. Comments and untouched settings are kept. */
 export async function draftSetup(project: Project, choices: Choices): Promise<Result<Draft>> {
   const { text: before, format } = await currentText(project);
-  const basics = edited(parseTree(before) ? before : `${before}{}\n`, basicEdits(project, choices));
+  const basics = applyAll(parseTree(before) ? before : `${before}{}\n`, basicEdits(project, choices));
   // The conductor's settings depend on the tickets, and so on the tracker that was just chosen.
   const chosen = parseSettings(basics);
   if (failed(chosen)) return chosen;
   const switches = choices.conductor ?? (choices.actions ? {} : undefined);
   const conductor = switches && (await conductorValues({ ...project, settings: chosen }, switches));
-  const text = edited(basics, [
+  const text = applyAll(basics, [
     ...editsOf('conductor', conductor?.values),
     ...(choices.actions ? [[['shared'], true] satisfies Edit] : []),
   ]);
@@ -65,7 +66,7 @@ export async function draftSetup(project: Project, choices: Choices): Promise<Re
 
   const workflow = choices.actions ? await draftWorkflow({ ...project, settings }) : undefined;
   if (failed(workflow)) return workflow;
-  const { warnings, ...labels } = await previewLabels({ ...project, settings }, holds(text, ['conductor']));
+  const { warnings, ...labels } = await previewLabels({ ...project, settings }, hasKey(text, ['conductor']));
   return {
     file: path.join(project.folder, settingsFile),
     before,
@@ -108,18 +109,18 @@ function basicEdits(
   ];
 }
 
-function edited(text: string, edits: Edit[]): string {
+function applyAll(text: string, edits: Edit[]): string {
   const formattingOptions = {
     insertSpaces: !/^\t/m.test(text),
     tabSize: /^( +)"/m.exec(text)?.[1]?.length ?? 2,
   };
   return edits.reduce(
-    (sofar, [at, value]) => applyEdits(sofar, modify(sofar, at, value, { formattingOptions })),
+    (result, [at, value]) => applyEdits(result, modify(result, at, value, { formattingOptions })),
     text,
   );
 }
 
-export function holds(text: string, keys: string[]): boolean {
+export function hasKey(text: string, keys: string[]): boolean {
   const tree = parseTree(text);
   return tree !== undefined && findNodeAtLocation(tree, keys) !== undefined;
 }
@@ -129,7 +130,7 @@ export async function writeSetup(
   { file, before, text, isChanged, format, settings, workflow }: Draft,
 ): Promise<Result> {
   try {
-    // A person may take long over the question, and edit meanwhile.
+    // The user may have edited the files while the preview was shown.
     const changed =
       (isChanged && (await currentText(project)).text !== before && file) ||
       (workflow?.state === 'new' && (await exists(workflow.file)) && workflow.file);
@@ -141,8 +142,8 @@ export async function writeSetup(
       );
     if (isChanged) await writeAtomically(file, encodeText(text, format));
     if (workflow?.state === 'new') await writeAtomically(workflow.file, workflow.text);
-    if (settings.tracker.kind === 'local')
-      await mkdir(path.join(project.folder, ticketsFolder), { recursive: true });
+    const folder = findTracker(settings.tracker.kind)?.tracker.folder;
+    if (folder) await mkdir(path.join(project.folder, folder), { recursive: true });
     return undefined;
   } catch (error) {
     return diskFailure(error);

@@ -1,4 +1,5 @@
 // The labels that set-up creates on the tracker and the forge.
+import { findTracker } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import {
   isForIssues,
@@ -11,8 +12,8 @@ import {
 import type { Project } from '../../model/project.ts';
 import { withoutTraces } from './without-traces.ts';
 
-/** Purple starts work and blue a comment; green goes on, and red waits for a person. */
-const looks: Record<LabelId, [LabelSpec['colour'], description: string]> = {
+/** Purple labels start work, and blue ones a comment. Green ones show progress, and red ones wait for a person. */
+const styles: Record<LabelId, [LabelSpec['colour'], description: string]> = {
   'needs-triage': ['blue', 'tflo sets its type and size, and notes likely duplicates'],
   'enrich-agent': ['blue', 'tflo comments with criteria and the code concerned'],
   'plan-agent': ['blue', 'tflo splits it into parts, with their dependencies'],
@@ -35,44 +36,49 @@ const looks: Record<LabelId, [LabelSpec['colour'], description: string]> = {
 };
 
 export interface LabelReport {
-  /** Each once, though GitHub's issues and pull requests share their labels. */
+  /** Each name appears once, even if the tracker and the forge share their labels. */
   names: string[];
   warnings: string[];
 }
 
-/** Which of them are concerned, and whether they get the conductor's labels or only those of the lists. */
+/**
+ * Whether the tracker and the forge get labels. Without the conductor, only the labels that stand for lists are
+ * made.
+ */
 export interface LabelPlan {
   tracker: boolean;
   forge: boolean;
   hasConductor: boolean;
 }
 
-/** `project` has the settings as they will be. The plan leaves out whatever lacks nothing or cannot be reached. */
+/**
+ * `project` must have the new settings. The plan leaves out a service that has every label or cannot be reached.
+ */
 export async function previewLabels(
   project: Project,
   hasConductor: boolean,
 ): Promise<LabelReport & { plan: LabelPlan }> {
-  const tracker = hasConductor || project.settings.tracker.kind === 'github';
-  const found = await ensure(project, { tracker, forge: hasConductor, hasConductor }, true);
+  const tracker = hasConductor || findTracker(project.settings.tracker.kind)?.tracker.hasListLabels === true;
+  const found = await ensureLabels(project, { tracker, forge: hasConductor, hasConductor }, true);
   const lacks = (names: Result<string[]>) => !failed(names) && names.length > 0;
-  return { ...reportOf(found), plan: { tracker: lacks(found[0]), forge: lacks(found[1]), hasConductor } };
+  return { ...toReport(found), plan: { tracker: lacks(found[0]), forge: lacks(found[1]), hasConductor } };
 }
 
 export async function createLabels(project: Project, plan: LabelPlan): Promise<LabelReport> {
-  return reportOf(await ensure(project, plan, false));
+  return toReport(await ensureLabels(project, plan, false));
 }
 
 type Outcomes = [tracker: Result<string[]>, forge: Result<string[]>];
 
-async function ensure(project: Project, plan: LabelPlan, isPreview: boolean): Promise<Outcomes> {
+async function ensureLabels(project: Project, plan: LabelPlan, isPreview: boolean): Promise<Outcomes> {
   if (!plan.tracker && !plan.forge) return [[], []];
   const specs = (isWanted: (id: LabelId) => boolean) =>
     labelIds
       .filter((id) => plan.hasConductor && isWanted(id))
       .map((id) => ({
         name: labelName(id, project.settings.conductor.labels),
-        colour: looks[id][0],
-        description: looks[id][1],
+        colour: styles[id][0],
+        description: styles[id][1],
       }));
 
   return withoutTraces(project, async (adapters) => {
@@ -85,12 +91,12 @@ async function ensure(project: Project, plan: LabelPlan, isPreview: boolean): Pr
       const forge = failed(services) ? services : await services.forge();
       return failed(forge) ? forge : (forge.pulls?.ensureLabels(specs(isForPulls), { isPreview }) ?? []);
     }
-    // In turn, since both may be one repository.
+    // They run one after the other, because both may be the same repository.
     return [plan.tracker ? await onTracker() : [], plan.forge ? await onForge() : []];
   });
 }
 
-function reportOf(outcomes: Outcomes): LabelReport {
+function toReport(outcomes: Outcomes): LabelReport {
   const warnings = outcomes
     .filter(failed)
     .map(({ cause, fix }) => `Some labels may be missing. ${cause} ${fix} \`tflo init\` then creates them.`);

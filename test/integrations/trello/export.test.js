@@ -25,7 +25,7 @@ const item = (name, pos, state) => ({ id: `item${name}`, name, nameData: null, p
 
 describe("Trello's export", () => {
   it('gives the open cards by list and position, and a reason for each of the others', () => {
-    const { name, tickets, left } = read({
+    const { name, tickets, skipped } = read({
       cards: [
         card(1, { idList: 'doing' }),
         card(2, { pos: 2 ** 47 }),
@@ -49,7 +49,7 @@ describe("Trello's export", () => {
       [' 🧾 To Do', '3 🧾 To Do', '4 🧾 To Do', '2 🧾 To Do', '1 Doing', '9 Unknown list'],
     );
     assert.deepEqual(
-      left.map(({ id, reason }) => `${id}: ${reason.split('.')[0]}`),
+      skipped.map(({ id, reason }) => `${id}: ${reason.split('.')[0]}`),
       [
         '5: It is archived',
         '6: Its list, "Attic", is archived',

@@ -1,4 +1,5 @@
-// Which of a Trello board's lists plays which part.
+// Asks which of a board's lists holds the tickets that wait, are in progress, are in review and are done.
+import { readLists } from '../../../api/onboarding.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import {
   defaultListNames,
@@ -8,10 +9,10 @@ import {
   type ListNames,
   type ListRole,
 } from '../../../model/lists.ts';
+import type { Environment } from '../../../model/ports/processes.ts';
+import type { Provider } from '../../../model/provider.ts';
 import type { BoardList } from '../../../model/ticket.ts';
-import { trelloLists } from '../../../onboarding/connections.ts';
-import type { Step } from './steps.ts';
-import { withTrelloLogin } from './trello.ts';
+import { answersFor, type SetupState } from './steps.ts';
 import { back, type Option, type Wizard } from './wizard.ts';
 
 const purposes: Record<ListRole, string> = {
@@ -21,44 +22,45 @@ const purposes: Record<ListRole, string> = {
   done: 'finished tickets',
 };
 
-export const listsStep: Step = {
-  title: 'Trello lists',
-  applies: ({ answers }) => answers.tracker === 'trello',
-  async ask(setting) {
-    const { wizard, project, answers } = setting;
-    const names = { ...(answers.trello.lists ?? project.settings.tracker.lists) };
-    const host = { ...project.host, env: withTrelloLogin(setting) };
-    for (;;) {
-      wizard.wait("Reading the board's lists…");
-      const lists = await trelloLists({ ...project, host }, answers.trello.board ?? '');
-      if (failed(lists)) return lists;
-      const outcome = await confirm(wizard, lists, names);
-      if (outcome === 'read') continue;
-      answers.trello.lists = names;
-      return outcome;
-    }
-  },
-};
+export async function askForLists(
+  state: SetupState,
+  { kind, name }: Pick<Provider, 'kind' | 'name'>,
+  env: Environment,
+): Promise<Result> {
+  const { wizard, project } = state;
+  const answers = answersFor(state, kind);
+  const names = { ...(answers.lists ?? project.settings.tracker.lists) };
+  for (;;) {
+    wizard.wait("Reading the board's lists…");
+    const lists = await readLists({ ...project, host: { ...project.host, env } }, kind, answers.board ?? '');
+    if (failed(lists)) return lists;
+    const outcome = await confirmLists(wizard, name, lists, names);
+    if (outcome === 'read') continue;
+    answers.lists = names;
+    return outcome;
+  }
+}
 
-/** Changes `names` as the person chooses. */
-async function confirm(
+/** Changes `names` as the user chooses. Returns 'read' if the user wants the board to be read again. */
+async function confirmLists(
   wizard: Wizard,
+  service: string,
   lists: BoardList[],
   names: ListNames,
 ): Promise<Result<'read' | undefined>> {
   for (;;) {
-    const rows = listRoles.map((role) => rowOf(role, lists, names));
-    const isSound = !rows.some(({ isCurrent }) => isCurrent);
+    const rows = listRoles.map((role) => describeRole(role, lists, names));
+    const isComplete = !rows.some(({ isCurrent }) => isCurrent);
     const chosen = await wizard.pick<ListRole | 'use' | 'read'>(
-      isSound
+      isComplete
         ? 'Are these the right lists? Pick one to change it.'
         : 'Pick each row with a warning, and choose its list.',
       [
-        ...(isSound ? [{ label: 'Use these lists', icon: 'check', value: 'use' as const }] : []),
+        ...(isComplete ? [{ label: 'Use these lists', icon: 'check', value: 'use' as const }] : []),
         ...rows,
         {
           label: 'Read the board again',
-          description: 'after a change in Trello',
+          description: `after a change in ${service}`,
           icon: 'refresh',
           value: 'read',
         },
@@ -76,17 +78,17 @@ async function confirm(
   }
 }
 
-/** The first row that needs a choice has the focus. */
-function rowOf(role: ListRole, lists: BoardList[], names: ListNames): Option<ListRole> {
+/** A row that needs a choice is marked as current, so that the first such row has the focus. */
+function describeRole(role: ListRole, lists: BoardList[], names: ListNames): Option<ListRole> {
   const row = { value: role, description: `for ${purposes[role]}` };
-  const flawed = (label: string) => ({ ...row, label, icon: 'warning', isCurrent: true });
+  const warning = (label: string) => ({ ...row, label, icon: 'warning', isCurrent: true });
   const list = findList(lists, role, names);
   if (failed(list)) {
     if (role === 'done' && names.done === undefined) return { ...row, label: 'None', icon: 'circle-slash' };
     const name = names[role] ?? defaultListNames[role];
     const isAmbiguous = lists.some((each) => !failed(findList([each], role, names)));
-    return flawed(isAmbiguous ? `Several lists could be "${name}"` : `No list is called "${name}"`);
+    return warning(isAmbiguous ? `Several lists could be "${name}"` : `No list is called "${name}"`);
   }
   const isShared = listRoles.some((other) => other !== role && findList(lists, other, names) === list);
-  return isShared ? flawed(`${list.name} is chosen twice`) : { ...row, label: list.name, icon: 'list-flat' };
+  return isShared ? warning(`${list.name} is chosen twice`) : { ...row, label: list.name, icon: 'list-flat' };
 }

@@ -6,6 +6,7 @@ import { exists } from '../../../support/files.ts';
 import { chooseFolder } from '../choose.ts';
 import type { Command } from '../command.ts';
 
+/** Opens tflo.json, preferring a folder whose settings have a problem. */
 export const openSettings: Command = async ({ workspace }, given) => {
   const folder = await chooseFolder(workspace, given, {
     prefers: (each) => each.settingsProblem !== undefined,

@@ -1,44 +1,42 @@
-// Set Up: a few questions, each with what was found as its first answer. Escape changes nothing.
+// The Set Up command. It asks a few questions, and offers what it detected as the default answers. Escape
+// changes nothing.
 import * as vscode from 'vscode';
+import { addAgentSkills, detectSetup, hasLocalTickets, missingAgentSkills } from '../../../api/onboarding.ts';
+import { trackerProviders } from '../../../integrations/providers.ts';
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import type { Project } from '../../../model/project.ts';
-import { hasLocalTickets } from '../../../onboarding/first-ticket.ts';
-import { addAgentSkills, detectSetup, missingAgentSkills } from '../../../onboarding/init.ts';
 import { loadProject } from '../../hosts.ts';
 import { runCommand, emit, tellFailure } from '../../messages.ts';
 import { forPalette } from '../../palette.ts';
 import type { Folder } from '../../workspace/folder.ts';
 import { chooseFolder } from '../choose.ts';
 import type { Command, Editor } from '../command.ts';
-import { conductorSteps } from './conductor.ts';
-import { gitHubStep } from './github.ts';
-import { listsStep } from './lists.ts';
-import { walk, type Setting } from './steps.ts';
+import { boardSteps } from './board.ts';
+import { signInSteps } from './sign-in.ts';
+import { askSteps, type SetupState } from './steps.ts';
 import { firstTicketStep, trackerStep } from './tracker.ts';
-import { trelloSteps } from './trello.ts';
 import { Wizard } from './wizard.ts';
 import { workSteps } from './work.ts';
-import { choicesOf, write } from './write.ts';
+import { applyAnswers, choicesOf } from './write.ts';
 
 const steps = [
   trackerStep,
-  ...trelloSteps,
-  listsStep,
+  ...trackerProviders().flatMap(boardSteps),
   firstTicketStep,
-  gitHubStep,
+  ...signInSteps,
   ...workSteps,
-  ...conductorSteps,
 ];
 
 export const setup: Command = async (editor, given) => {
   const folder = await chooseFolder(editor.workspace, given, { orAny: true });
   if (!folder || failed(folder)) return folder;
   const wizard = new Wizard('Set Up tflo');
-  const setting = await ask(editor, folder, wizard).finally(() => wizard.dispose());
-  if (failed(setting)) return wizard.signal.aborted ? cancelled() : setting;
-  // Its progress is in the status bar: of notifications in quick succession, the editor shows only three.
-  const progress = { location: vscode.ProgressLocation.Window, title: 'Setting tflo up' };
-  const written = await vscode.window.withProgress(progress, () => write(editor, setting));
+  const state = await ask(editor, folder, wizard).finally(() => wizard.dispose());
+  if (failed(state)) return wizard.signal.aborted ? cancelled() : state;
+  // The progress is shown in the status bar, because the editor shows only three notifications in quick
+  // succession.
+  const progress = { location: vscode.ProgressLocation.Window, title: 'SetupState tflo up' };
+  const written = await vscode.window.withProgress(progress, () => applyAnswers(editor, state));
   await folder.refresh();
   if (failed(written)) return written;
 
@@ -46,28 +44,28 @@ export const setup: Command = async (editor, given) => {
   const target = { folder: folder.path };
   if (ticketFile) await vscode.window.showTextDocument(vscode.Uri.file(ticketFile));
   if (warnings.length > 0) emit('Warning', forPalette(warnings.join(' ')));
-  await offerSkills({ ...setting.project, settings: draft.settings });
+  await offerSkills({ ...state.project, settings: draft.settings });
   const next = ticketFile
     ? 'Add any details to the ticket and save it, then start it.'
     : 'Start takes the top ticket.';
   emit('Information', `tflo is set up in ${folder.name}. ${next}`, {
     Start: () => runCommand('start', target),
-    ...(setting.answers.conductor && { 'Preview a Sync': () => runCommand('previewSync', target) }),
+    ...(state.answers.conductor && { 'Preview a Sync': () => runCommand('previewSync', target) }),
     Doctor: () => runCommand('doctor', target),
     'Open tflo.json': () => runCommand('openSettings', target),
   });
-  return choicesOf(setting);
+  return choicesOf(state);
 };
 
-async function ask({ hosts }: Editor, folder: Folder, wizard: Wizard): Promise<Result<Setting>> {
+async function ask({ hosts }: Editor, folder: Folder, wizard: Wizard): Promise<Result<SetupState>> {
   wizard.wait('Looking for your agents and checks…');
   const project = await loadProject(folder.path, await hosts.worker({ signal: wizard.signal }));
   if (failed(project)) return project;
   const findings = await detectSetup(project);
   if (failed(findings)) return findings;
-  const answers = { trello: {}, gitHub: {}, conductor: findings.conductor };
-  const setting = { wizard, project, findings, answers, hasLocalTickets: await hasLocalTickets(project) };
-  return (await walk(steps, setting)) ?? setting;
+  const answers = { providers: {}, conductor: findings.conductor };
+  const state = { wizard, project, findings, answers, hasLocalTickets: await hasLocalTickets(project) };
+  return (await askSteps(steps, state)) ?? state;
 }
 
 async function offerSkills(project: Project): Promise<void> {

@@ -1,33 +1,35 @@
-// What Set Up's steps share, and the walk through them.
+// The state that Set Up's steps share, and the loop that asks them in order.
+import type { Choices, Findings } from '../../../api/onboarding.ts';
 import { cancelled, type Failure, type Result } from '../../../model/failure.ts';
 import type { ListNames } from '../../../model/lists.ts';
+import type { Environment } from '../../../model/ports/processes.ts';
 import type { Project } from '../../../model/project.ts';
-import type { Choices, Findings } from '../../../onboarding/init.ts';
+import type { BoardChoice } from '../../../model/provider.ts';
 import { back, type Wizard } from './wizard.ts';
 
 /** Nothing here is written or stored before the last step is answered. */
 export interface Answers extends Pick<Choices, 'agent' | 'checks' | 'personas' | 'conductor'> {
-  tracker?: NonNullable<Choices['tracker']>['kind'];
-  trello: {
-    needsLogin?: boolean;
-    key?: string;
-    token?: string;
-    boards?: { id: string; shortLink: string; name: string }[];
-    board?: string;
-    lists?: ListNames;
-  };
-  gitHub: {
-    /** Why the login that there is will not do. */
-    problem?: Failure;
-    /** Whether the editor's own login would be used, as neither the environment nor `gh` has one. */
-    needsLogin?: boolean;
-    login?: { way: 'sign-in' | 'paste'; token: string };
-  };
+  /** The chosen tracker's kind. */
+  tracker?: string;
+  /** By kind, so that going back and trying another tracker loses no answer. */
+  providers: Record<string, ProviderAnswers>;
   firstTicket?: string;
   test?: string;
 }
 
-export interface Setting {
+export interface ProviderAnswers {
+  /** Whether Set Up must ask for a login. Undefined until the existing login has been tried. */
+  needsLogin?: boolean;
+  /** Why the existing login does not work. */
+  problem?: Failure;
+  /** The secrets that the user typed, by variable. An undefined value deletes a stored secret. */
+  secrets?: Environment;
+  boards?: BoardChoice[];
+  board?: string;
+  lists?: ListNames;
+}
+
+export interface SetupState {
   wizard: Wizard;
   project: Project;
   findings: Findings;
@@ -37,27 +39,31 @@ export interface Setting {
 
 export interface Step {
   title: string;
-  applies?: (setting: Setting) => boolean;
-  ask: (setting: Setting) => Promise<Result>;
+  applies?: (state: SetupState) => boolean;
+  ask: (state: SetupState) => Promise<Result>;
 }
 
-export async function walk(steps: Step[], setting: Setting): Promise<Result> {
-  const { wizard } = setting;
-  const applies = (step: Step) => step.applies?.(setting) ?? true;
+export function answersFor({ answers }: SetupState, kind: string): ProviderAnswers {
+  return (answers.providers[kind] ??= {});
+}
+
+export async function askSteps(steps: Step[], state: SetupState): Promise<Result> {
+  const { wizard } = state;
+  const applies = (step: Step) => step.applies?.(state) ?? true;
   const answered: Step[] = [];
   for (;;) {
     const last = answered.at(-1);
     const [step, ...rest] = steps.slice(last ? steps.indexOf(last) + 1 : 0).filter(applies);
     if (wizard.signal.aborted) return cancelled();
     if (!step) return undefined;
-    wizard.place = {
+    wizard.header = {
       title: `Set Up tflo: ${step.title}`,
-      // The first answer decides how many there are.
+      // The first step shows no count, because its answer decides how many steps there are.
       step: last && answered.length + 1,
       totalSteps: last && answered.length + 1 + rest.length,
       canGoBack: last !== undefined,
     };
-    const problem = await step.ask(setting);
+    const problem = await step.ask(state);
     if (problem === back) answered.pop();
     else if (problem) return problem;
     else answered.push(step);

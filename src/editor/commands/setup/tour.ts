@@ -3,9 +3,10 @@ import type { Command } from '../command.ts';
 
 const walkthrough = 'tflo.tflo#start';
 
+/** Opens tflo's walkthrough. */
 export const tour: Command = async () => {
-  // The editor reads extensions' walkthroughs only when one is first asked for, too late for that request,
-  // and shows its own instead. Asking about a step that does not exist makes it read them, and changes nothing.
+  // The editor loads extensions' walkthroughs only at the first request for one, and answers that request with
+  // its own walkthrough. A request about a step that does not exist makes it load them, and changes nothing.
   await vscode.commands
     .executeCommand('welcome.markStepIncomplete', `${walkthrough}#none`)
     .then(undefined, () => undefined);

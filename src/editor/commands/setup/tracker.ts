@@ -1,46 +1,30 @@
+// The steps that ask where the tickets are, and for a first ticket on an empty local board.
+import { findTracker, trackerProviders } from '../../../integrations/providers.ts';
 import { failed } from '../../../model/failure.ts';
 import { failureText } from '../../palette.ts';
-import { tryGitHub } from './github.ts';
+import { tryListingBoards } from './board.ts';
+import { tryExistingTokens } from './sign-in.ts';
 import type { Step } from './steps.ts';
-import { tryTrello } from './trello.ts';
-
-const trackers = [
-  {
-    value: 'local',
-    icon: 'folder',
-    label: 'Local board',
-    description: 'Markdown files in tickets/; needs no account',
-  },
-  { value: 'trello', icon: 'project', label: 'Trello', description: 'cards on one of your boards' },
-  {
-    value: 'github',
-    icon: 'github',
-    label: 'GitHub Issues',
-    description: "this repository's issues, with a label for each list",
-  },
-] as const;
 
 const maxTitleLength = 200;
 
 export const trackerStep: Step = {
   title: 'Tracker',
-  async ask(setting) {
-    const { wizard, answers, findings, project } = setting;
+  async ask(state) {
+    const { wizard, answers, findings, project } = state;
     let problem: string | undefined;
     for (;;) {
       const current = answers.tracker ?? (findings.proposal.tracker ?? project.settings.tracker).kind;
-      const options = trackers.map((each) => ({
-        ...each,
-        ...(each.value === current && { isCurrent: true, problem }),
+      const options = trackerProviders().map((provider) => ({
+        ...provider.tracker.choice,
+        value: provider,
+        ...(provider.kind === current && { isCurrent: true, problem }),
       }));
       const chosen = await wizard.pick('Where are the tickets?', options);
       if (failed(chosen)) return chosen;
-      answers.tracker = chosen.value;
+      answers.tracker = chosen.value.kind;
       wizard.wait('Looking for a login…');
-      const tried = await Promise.all([
-        chosen.value === 'trello' ? tryTrello(setting) : undefined,
-        tryGitHub(setting),
-      ]);
+      const tried = await Promise.all([tryListingBoards(state, chosen.value), tryExistingTokens(state)]);
       const failure = tried.find(failed);
       if (!failure) return undefined;
       problem = failureText(failure);
@@ -50,7 +34,8 @@ export const trackerStep: Step = {
 
 export const firstTicketStep: Step = {
   title: 'First ticket',
-  applies: ({ answers, hasLocalTickets }) => answers.tracker === 'local' && !hasLocalTickets,
+  applies: ({ answers, hasLocalTickets }) =>
+    findTracker(answers.tracker)?.tracker.folder !== undefined && !hasLocalTickets,
   async ask({ wizard, answers }) {
     const title = await wizard.text({
       prompt: 'What should the first ticket ask for? Leave it empty to write one later.',

@@ -1,4 +1,4 @@
-// Questions that follow each other in one box. It stays open while the person is away in the browser.
+// A series of questions in one quick input box. The box stays open while the user is away in the browser.
 import * as vscode from 'vscode';
 import { cancelled, failed, type Failure, type Result } from '../../../model/failure.ts';
 import { registerSecret } from '../../../support/secrets.ts';
@@ -8,12 +8,12 @@ import { openAddress } from '../../open-address.ts';
 export interface Option<T> {
   label: string;
   description?: string;
-  /** Why it did not work just now. It goes on a line of its own. */
+  /** Why this option just failed. It is shown on a line of its own. */
   problem?: string;
   /** A codicon's name. */
   icon?: string;
   value: T;
-  /** Has the focus, so that Enter keeps things as they are. Among many, it is ticked. */
+  /** The option has the focus, so that Enter keeps things as they are. In a multiple choice it is ticked. */
   isCurrent?: boolean;
 }
 
@@ -22,25 +22,25 @@ export interface TextQuestion {
   value?: string;
   placeholder?: string;
   isSecret?: boolean;
-  /** Where the answer is to be had. */
+  /** A web page that gives out the answer, such as a token. */
   page?: { title: string; address: string };
-  /** Says what is wrong with an answer, which is then not taken. */
+  /** Returns what is wrong with an answer. The box then stays open. */
   check?: (text: string) => string | undefined | Promise<string | undefined>;
 }
 
-/** What a question gives for the Back button. It travels as a failure, so that a step need not look for it. */
+/** A question's result when the user presses Back. It is a failure, so that steps pass it on without extra code. */
 export const back: Failure = cancelled();
 
 export class Wizard implements vscode.Disposable {
-  /** What the next question shows above itself. */
-  place: { title: string; step?: number; totalSteps?: number; canGoBack?: boolean };
+  /** The title, step count and Back button of the next question. */
+  header: { title: string; step?: number; totalSteps?: number; canGoBack?: boolean };
   readonly #closed = new AbortController();
-  /** Escape also stops what is being looked up between two questions. */
+  /** Aborted by Escape, which thereby also stops a lookup between two questions. */
   readonly signal = this.#closed.signal;
   #shown: vscode.QuickInput | undefined;
 
   constructor(title: string) {
-    this.place = { title };
+    this.header = { title };
   }
 
   /** Shows that something is being looked up, until the next question. */
@@ -50,7 +50,7 @@ export class Wizard implements vscode.Disposable {
   }
 
   pick<T>(question: string, options: Option<T>[]): Promise<Result<{ value: T }>> {
-    const box = listOf(question, options);
+    const box = createList(question, options);
     box.activeItems = [...box.items.filter(({ isCurrent }) => isCurrent), ...box.items].slice(0, 1);
     return this.#show(box, (answer) =>
       box.onDidAccept(() => box.activeItems[0] && answer(box.activeItems[0])),
@@ -58,7 +58,7 @@ export class Wizard implements vscode.Disposable {
   }
 
   tick<T>(question: string, options: Option<T>[]): Promise<Result<T[]>> {
-    const box = Object.assign(listOf(question, options), { canSelectMany: true });
+    const box = Object.assign(createList(question, options), { canSelectMany: true });
     box.selectedItems = box.items.filter(({ isCurrent }) => isCurrent);
     return this.#show(box, (answer) =>
       box.onDidAccept(() => answer(box.selectedItems.map(({ value }) => value))),
@@ -90,14 +90,14 @@ export class Wizard implements vscode.Disposable {
   #show<T>(
     box: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox,
     listen: (answer: (value: T) => void, fail: (error: unknown) => void) => unknown,
-    changes: Partial<Wizard['place']> = {},
+    changes: Partial<Wizard['header']> = {},
   ): Promise<Result<T>> {
     if (this.signal.aborted) {
       box.dispose();
       return Promise.resolve(cancelled());
     }
-    const { canGoBack, ...look } = { ...this.place, ...changes };
-    Object.assign(box, look, { ignoreFocusOut: true });
+    const { canGoBack, ...header } = { ...this.header, ...changes };
+    Object.assign(box, header, { ignoreFocusOut: true });
     if (canGoBack) box.buttons = [vscode.QuickInputButtons.Back, ...box.buttons];
     const before = this.#shown;
     this.#shown = box;
@@ -108,13 +108,13 @@ export class Wizard implements vscode.Disposable {
         if (this.#shown === box) this.#closed.abort();
         resolve(cancelled());
       });
-      // The last one goes only now, so that the box does not blink.
+      // The previous box is disposed only after this one shows, so that the box does not flicker.
       box.show();
       before?.dispose();
     });
   }
 
-  /** Makes room for a box of the editor's own, which would otherwise count as Escape. */
+  /** Hides the box before the editor shows a dialog of its own, which would otherwise count as Escape. */
   hide(): void {
     const shown = this.#shown;
     this.#shown = undefined;
@@ -126,7 +126,7 @@ export class Wizard implements vscode.Disposable {
   }
 }
 
-function listOf<T>(placeholder: string, options: Option<T>[]) {
+function createList<T>(placeholder: string, options: Option<T>[]) {
   const items = options.map(({ label, description = '', problem, icon, value, isCurrent }) => ({
     label: inertLine(label),
     description: inertLine(description),
@@ -139,7 +139,7 @@ function listOf<T>(placeholder: string, options: Option<T>[]) {
   return Object.assign(box, { items, placeholder: inertLine(placeholder), matchOnDescription: true });
 }
 
-/** One question by itself. Undefined if the person backs out. */
+/** Asks for a single secret. Returns undefined if the user cancels. */
 export async function askSecret({ title, ...question }: TextQuestion & { title: string }) {
   const wizard = new Wizard(title);
   const secret = await wizard.text({ ...question, isSecret: true }).finally(() => wizard.dispose());

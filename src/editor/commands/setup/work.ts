@@ -1,7 +1,8 @@
-// Who does the work, and what it must pass.
+// The steps that ask how tickets are worked on: the agent, the checks, the personas and the conductor.
+import { conductorSwitches } from '../../../api/onboarding.ts';
 import { isKnown, knownAgents } from '../../../model/agents.ts';
 import { failed } from '../../../model/failure.ts';
-import type { Answers, Setting, Step } from './steps.ts';
+import type { Answers, SetupState, Step } from './steps.ts';
 import type { Option } from './wizard.ts';
 
 const agentStep: Step = {
@@ -35,7 +36,7 @@ const agentStep: Step = {
   },
 };
 
-function newChecks({ project, findings }: Setting) {
+function newChecks({ project, findings }: SetupState) {
   return Object.entries(findings.proposal.checks ?? {}).filter(
     ([name]) => !(name in project.settings.checks),
   );
@@ -43,10 +44,10 @@ function newChecks({ project, findings }: Setting) {
 
 const checksStep: Step = {
   title: 'Checks',
-  applies: (setting) => newChecks(setting).length > 0,
-  async ask(setting) {
-    const { wizard, answers } = setting;
-    const options = newChecks(setting).map(([name, check]) => ({
+  applies: (state) => newChecks(state).length > 0,
+  async ask(state) {
+    const { wizard, answers } = state;
+    const options = newChecks(state).map(([name, check]) => ({
       label: name,
       description: typeof check === 'string' ? check : check.run,
       value: [name, check] as const,
@@ -93,4 +94,59 @@ const personasStep: Step = {
   },
 };
 
-export const workSteps = [agentStep, checksStep, testStep, personasStep];
+const switchQuestions = {
+  dispatch: {
+    title: 'Starting work',
+    question: 'May the conductor start work on new issues by itself?',
+    no: 'it starts only what a collaborator labels',
+    yes: "it triages collaborators' new issues, and has your agent work on them",
+  },
+  merge: {
+    title: 'Merging',
+    question: 'May the conductor merge pull requests?',
+    no: 'you merge them',
+    yes: 'those that a collaborator approved and whose checks pass',
+  },
+};
+
+/** Enter alone turns nothing on, and keeps what tflo.json has. */
+const conductorStep: Step = {
+  title: 'Conductor',
+  applies: ({ findings }) => findings.conductor === undefined,
+  async ask({ wizard, answers }) {
+    const chosen = await wizard.pick(
+      'Set up the conductor, which carries issues to a merge by their labels?',
+      [
+        { label: 'No conductor', description: 'you start each ticket', value: false },
+        {
+          label: 'Set up the conductor',
+          description: 'creates its labels; two more questions',
+          value: true,
+          isCurrent: answers.conductor !== undefined,
+        },
+      ],
+    );
+    if (failed(chosen)) return chosen;
+    answers.conductor = chosen.value ? { ...answers.conductor } : undefined;
+    return undefined;
+  },
+};
+
+const switchSteps = conductorSwitches.map((key): Step => {
+  const { title, question, no, yes } = switchQuestions[key];
+  return {
+    title,
+    applies: ({ answers }) => answers.conductor !== undefined,
+    async ask({ wizard, answers }) {
+      const chosen = await wizard.pick(question, [
+        { label: 'No', description: no, value: false },
+        { label: 'Yes', description: yes, value: true, isCurrent: answers.conductor?.[key] },
+      ]);
+      if (failed(chosen)) return chosen;
+      answers.conductor = { ...answers.conductor, [key]: chosen.value };
+      return undefined;
+    },
+  };
+});
+
+export const workSteps = [agentStep, checksStep, testStep, personasStep, conductorStep, ...switchSteps];

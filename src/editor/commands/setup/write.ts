@@ -1,13 +1,20 @@
-// All that Set Up changes, once every question has its answer.
+// Applies Set Up's answers: stores the logins, and writes tflo.json, the first ticket and the labels.
 import { isDeepStrictEqual } from 'node:util';
+import {
+  addFirstTicket,
+  createLabels,
+  draftSetup,
+  writeSetup,
+  type Choices,
+  type Draft,
+} from '../../../api/onboarding.ts';
+import { findTracker, providers } from '../../../integrations/providers.ts';
 import { failed, type Result } from '../../../model/failure.ts';
-import { addFirstTicket } from '../../../onboarding/first-ticket.ts';
-import { createLabels, draftSetup, writeSetup, type Choices, type Draft } from '../../../onboarding/init.ts';
+import { localSource } from '../../../model/ticket.ts';
 import { loadProject } from '../../hosts.ts';
 import { failureText } from '../../palette.ts';
-import type { TokenChanges } from '../../tokens.ts';
 import type { Editor } from '../command.ts';
-import type { Setting } from './steps.ts';
+import { answersFor, type SetupState } from './steps.ts';
 
 export interface Written {
   draft: Draft;
@@ -15,46 +22,46 @@ export interface Written {
   warnings: string[];
 }
 
-export function choicesOf({ project, findings, answers }: Setting): Choices {
-  const { tracker: kind = 'local', trello, agent, personas, conductor, test } = answers;
-  const hasOwnLists = !isDeepStrictEqual(trello.lists, { ...project.settings.tracker.lists });
-  const tracker =
-    kind === 'trello'
-      ? { kind, board: trello.board ?? '', ...(hasOwnLists && { lists: trello.lists }) }
-      : { kind };
+export function choicesOf(state: SetupState): Choices {
+  const { project, findings, answers } = state;
+  const { tracker: kind = localSource, agent, personas, conductor, test } = answers;
+  const { board, lists } = answersFor(state, kind);
+  const hasNewLists = !isDeepStrictEqual(lists, { ...project.settings.tracker.lists });
+  const tracker = board === undefined ? { kind } : { kind, board, ...(hasNewLists && { lists }) };
   const checks = { ...(test && { test }), ...answers.checks };
   return { ...findings.proposal, tracker, agent, checks, personas, conductor };
 }
 
-export async function write(editor: Editor, setting: Setting): Promise<Result<Written>> {
-  const { tracker, firstTicket, gitHub } = setting.answers;
-  await storeLogins(editor, setting);
-  const project = await loadProject(setting.project.folder, await editor.hosts.worker());
+export async function applyAnswers(editor: Editor, state: SetupState): Promise<Result<Written>> {
+  const { tracker, firstTicket } = state.answers;
+  await storeLogins(editor, state);
+  const project = await loadProject(state.project.folder, await editor.hosts.worker());
   if (failed(project)) return project;
-  const draft = await draftSetup(project, choicesOf(setting));
+  const draft = await draftSetup(project, choicesOf(state));
   if (failed(draft)) return draft;
   const problem = await writeSetup(project, draft);
   if (problem) return problem;
   const ticketFile =
-    tracker === 'local' && firstTicket ? await addFirstTicket(project, firstTicket) : undefined;
+    findTracker(tracker)?.tracker.folder && firstTicket
+      ? await addFirstTicket(project, firstTicket)
+      : undefined;
   if (failed(ticketFile)) return ticketFile;
   const labels = await createLabels({ ...project, settings: draft.settings }, draft.labels.plan);
   const warnings = [
-    ...setting.findings.warnings,
-    ...(gitHub.problem && !gitHub.login ? [failureText(gitHub.problem)] : []),
+    ...state.findings.warnings,
+    ...Object.values(state.answers.providers).flatMap((each) =>
+      each.problem && !each.secrets ? [failureText(each.problem)] : [],
+    ),
     ...draft.warnings,
     ...labels.warnings,
   ];
   return { draft, ticketFile, warnings: [...new Set(warnings)] };
 }
 
-async function storeLogins({ tokens }: Editor, { project, answers }: Setting): Promise<void> {
-  const { key, token } = answers.trello;
-  const { login } = answers.gitHub;
-  const changes: TokenChanges =
-    answers.tracker === 'trello' && key && token ? { TRELLO_API_KEY: key, TRELLO_TOKEN: token } : {};
-  if (login?.way === 'paste') changes.GITHUB_TOKEN = login.token;
-  // A stored token would come before the sign-in.
-  if (login?.way === 'sign-in') changes.GITHUB_TOKEN = undefined;
-  await tokens.store(changes, project.host.env);
+/** Skips what was typed for a tracker that the user then turned down. */
+async function storeLogins({ tokens }: Editor, state: SetupState): Promise<void> {
+  const changes = providers
+    .filter(({ kind, credentials }) => kind === state.answers.tracker || credentials?.findToken)
+    .flatMap(({ kind }) => Object.entries(answersFor(state, kind).secrets ?? {}));
+  await tokens.store(Object.fromEntries(changes), state.project.host.env);
 }

@@ -2,25 +2,25 @@
 import { withoutCredentials } from '../../../support/credentials/scan.ts';
 import { withoutClosingKeywords, withoutPings, zeroWidthSpace } from '../../../support/markdown.ts';
 import { clip, plain } from '../../../support/text.ts';
-
-export const maxBodyLength = 65_536;
+import { textRules } from '../text-rules.ts';
 
 // Only the last line counts, and tflo always writes that one, so quoted text cannot forge it.
 const markerLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
-const mention = /(?:@|&#0*64;|&#x0*40;|&commat;)(?=\\?\w)/;
 
 /**
  * Markdown that pings nobody, closes nothing and holds no credential. It looks the same. The request is
  * scanned too, but callers first cut this text short and compare it with what GitHub already has.
  */
 export function harmless(markdown: string): string {
-  return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), mention);
+  return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), textRules.mention);
 }
 
 /** `marker` is lowercase letters, digits and hyphens. */
 export function withMarker(markdown: string, marker: string): string {
   const ending = `\n\n<!-- tflo:${marker} -->`;
-  return (clip(harmless(markdown), maxBodyLength - ending.length).trimEnd() + ending).trimStart();
+  return (
+    clip(harmless(markdown), textRules.maxCommentLength - ending.length).trimEnd() + ending
+  ).trimStart();
 }
 
 /** Anybody can write a marker: it counts only if `People.mayBeTflo` says so of the author. */

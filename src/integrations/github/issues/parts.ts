@@ -7,14 +7,15 @@ import { clip, oneLine } from '../../../support/text.ts';
 import { writeInline } from '../../ticket-text/escaping.ts';
 import { descriptionLines } from '../../ticket-text/quotes.ts';
 import { readMarker } from '../api/comments.ts';
-import { harmless, maxBodyLength, splitMarker, withMarker } from '../api/marked-text.ts';
+import { harmless, splitMarker, withMarker } from '../api/marked-text.ts';
 import type { Repository } from '../api/repository.ts';
 import { carryOut, type Write } from '../api/writes.ts';
+import { textRules } from '../text-rules.ts';
 import { readRelated, type Relation } from './blockers.ts';
 import { readBody } from './body.ts';
 import { issueShape, listIssues, readIssue, type Issue } from './issues.ts';
 
-const maxTitleLength = 256;
+const { maxCommentLength: maxBodyLength, maxTitleLength } = textRules;
 /** For the marker, and the blank lines between the parts of a body. */
 const spareLength = 500;
 

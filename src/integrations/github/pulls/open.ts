@@ -2,13 +2,13 @@ import { failed, hasTag, isTransient, type Result } from '../../../model/failure
 import type { PullRequest, PullRequestSpec } from '../../../model/ports/forge.ts';
 import type { Pulls } from '../../../model/ports/pulls.ts';
 import { clip, oneLine } from '../../../support/text.ts';
-import { maxBodyLength } from '../api/marked-text.ts';
 import type { Repository } from '../api/repository.ts';
 import { carryOut } from '../api/writes.ts';
+import { textRules } from '../text-rules.ts';
 import { getPull } from './list.ts';
 import { addLabels, createPull, findPull, requestReview, type Pull } from './pulls.ts';
 
-const maxTitleLength = 256;
+const { maxCommentLength: maxBodyLength, maxTitleLength } = textRules;
 const cutNote = "\n\n(Cut here, to fit GitHub's limit.)";
 const draftPrefix = '[Draft] ';
 
