@@ -34,7 +34,10 @@ const zones = [
   ...Object.entries(layers).map(([name, allowed]) => ({
     target: `./src/${name}`,
     from: './src',
-    except: [name, ...allowed].map((folder) => `./${folder}`),
+    // The list of providers loads no client library, so every layer above the base may read it.
+    except: [name, ...allowed, ...(base.includes(name) ? [] : ['integrations/providers.ts'])].map(
+      (folder) => `./${folder}`,
+    ),
   })),
   { target: './webview-ui', from: './src', except: ['./api/views/panel-messages.ts'] },
 ];

@@ -90,7 +90,7 @@ async function holdIfReportIsUnsent(stage: Stage, start: Start | undefined): Pro
 }
 
 async function planned(stage: Stage, key: string): Promise<Result<{ view: PassView; starts: Start[] }>> {
-  if (!/^(issue|pull)-\d+$/.test(key))
+  if (!/^(issue-\w[\w-]*|pull-\d+)$/.test(key))
     return failure(
       'usage',
       `"${oneLine(key, 60)}" is not the key of a dispatch.`,

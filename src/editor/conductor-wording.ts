@@ -9,6 +9,7 @@ import {
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
 import { switchesText } from '../support/ticket-wording.ts';
+import { tagOf } from '../support/ticket-wording.ts';
 import { failureText, forPalette } from './palette.ts';
 import type { ConductorState } from './workspace/conductor.ts';
 import type { Folder } from './workspace/folder.ts';
@@ -56,7 +57,7 @@ export function ageOf(at: string, nowMs = Date.now()): string {
 
 function itemName(item: ItemView | null): string {
   if (!item) return 'The merge queue';
-  return `${item.kind === 'pull' ? 'Pull request' : 'Issue'} #${item.id}, ${oneLine(item.title, 100)}`;
+  return `${item.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(item.id)}, ${oneLine(item.title, 100)}`;
 }
 
 export function decisionLines({ item, action, reason, problem }: DecisionView): string[] {

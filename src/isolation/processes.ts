@@ -1,6 +1,8 @@
 // Starts tflo's child processes. `runUntrusted` is the only way in which an agent, a check, `build`, `setup`,
 // a service, a git hook or a skill's test is started, so a restriction on all of them belongs there.
 import { randomBytes } from 'node:crypto';
+// Loading the providers tells `withoutSecrets` which variables hold their tokens.
+import '../integrations/providers.ts';
 import type {
   Environment,
   PreparedProcess,

@@ -5,8 +5,8 @@ import type { Progress } from './progress.ts';
 export interface Host {
   /** The editor adds its stored tokens and machine settings, under the variables' usual names. */
   env: Environment;
-  /** Gets a GitHub token when no other source has one, for example from the editor's sign-in. */
-  signInToGitHub?: () => Promise<string | undefined>;
+  /** The last source of a provider's token: the editor's secret storage or its sign-in. */
+  findEditorToken?: (providerKind: string) => Promise<string | undefined>;
   /** Where tflo is installed. */
   packageRoot: string;
   /** Lets a test run its scripted agent and checks inside its own process. */

@@ -1,7 +1,7 @@
 // Turns the schema's complaint about tflo.json into a cause and a fix.
 import * as z from 'zod';
-import { settingsSchema } from '../model/settings.ts';
 import { clip, nearest, oneLine, plain } from '../support/text.ts';
+import { fullSettingsSchema } from './schema.ts';
 
 type Path = (string | number)[];
 
@@ -25,7 +25,7 @@ export function explainIssue(
 
   if (issue.code === 'unrecognized_keys') {
     const key = issue.keys[0] ?? '';
-    const valid = keysAt(settingsSchema, settings, path);
+    const valid = keysAt(fullSettingsSchema(), settings, path);
     const fix = secretOrAddress.test(key)
       ? 'Remove it. Tokens and service addresses are never read from tflo.json: set them in the environment, or with "tflo: Set Up" in VS Code.'
       : `Did you mean "${nearest(key, valid) ?? ''}"? The settings here are ${valid.join(', ')}.`;
@@ -71,7 +71,7 @@ function demandOf(issue: z.core.$ZodIssue): string {
 function choicesFor(issue: z.core.$ZodIssue, settings: unknown, path: Path): string[] | undefined {
   if (issue.code === 'invalid_value') return issue.values.map(String);
   const parent =
-    issue.code === 'invalid_union' ? schemaAt(settingsSchema, settings, path.slice(0, -1)) : undefined;
+    issue.code === 'invalid_union' ? schemaAt(fullSettingsSchema(), settings, path.slice(0, -1)) : undefined;
   return parent instanceof z.ZodUnion ? parent.options.map(kindOf) : undefined;
 }
 

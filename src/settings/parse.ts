@@ -8,10 +8,11 @@ import {
   type ParseError,
 } from 'jsonc-parser';
 import { failure, type Failure, type Result } from '../model/failure.ts';
-import { settingsSchema, type Settings } from '../model/settings.ts';
+import type { Settings } from '../model/settings.ts';
 import { firstFlaw } from '../playbooks/validate.ts';
 import { oneLine } from '../support/text.ts';
 import { explainIssue } from './explain.ts';
+import { fullSettingsSchema } from './schema.ts';
 import { conductorFlaw } from './validate-conductor.ts';
 
 const maxLength = 200_000;
@@ -49,7 +50,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
     );
 
   const value: unknown = tree ? getNodeValue(tree) : {};
-  const result = settingsSchema.safeParse(value, { reportInput: true });
+  const result = fullSettingsSchema().safeParse(value, { reportInput: true });
   if (result.success) {
     const flaw = firstFlaw(result.data) ?? conductorFlaw(result.data);
     return flaw ? refuse(offsetOf(tree, flaw.path), flaw.problem, flaw.fix) : result.data;

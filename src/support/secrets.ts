@@ -6,15 +6,19 @@ import { secretsInValue } from './credentials/values.ts';
 const webhookVariables = channels.map(webhookVariable);
 
 /** Variables that hold a tracker's or a forge's token, or a webhook's address. */
-const tokenVariables = [
-  ...webhookVariables,
-  'TRELLO_API_KEY',
-  'TRELLO_TOKEN',
-  'GITHUB_TOKEN',
-  'GH_TOKEN',
-  'GH_ENTERPRISE_TOKEN',
-  'GITHUB_ENTERPRISE_TOKEN',
-];
+const tokenVariables = [...webhookVariables];
+
+/** The formats of the providers' tokens, for the secret scan. */
+export const providerFormats: [description: string, pattern: RegExp][] = [];
+
+/** integrations/providers.ts calls this and `registerSecretFormats` when it is loaded. */
+export function registerTokenVariables(names: string[]): void {
+  tokenVariables.push(...names);
+}
+
+export function registerSecretFormats(formats: typeof providerFormats): void {
+  providerFormats.push(...formats);
+}
 
 /** Variables that lead to a helper that hands out git credentials, or that point git at another repository. */
 const gitVariables =

@@ -1,4 +1,4 @@
-import type { Card, Ticket } from '../model/ticket.ts';
+import { ticketNumber, type Card, type Ticket } from '../model/ticket.ts';
 import { splitWords } from '../support/words.ts';
 
 const maxLengthRead = 5000;
@@ -19,7 +19,7 @@ export function mostAlike(ticket: Ticket, cards: readonly Card[], count: number)
   return cards
     .filter(({ id, special }) => id !== ticket.id && !special)
     .map((card) => ({ card, score: scoreOf(card) }))
-    .sort((a, b) => b.score - a.score || Number(b.card.id) - Number(a.card.id))
+    .sort((a, b) => b.score - a.score || ticketNumber(b.card.id) - ticketNumber(a.card.id))
     .slice(0, count)
     .map(({ card }) => card);
 }

@@ -16,7 +16,7 @@ export function branchName(id: string, title: string, existing: readonly string[
   for (let number = 1; ; number++) {
     const suffix = number === 1 ? '' : `-${number}`;
     const name = shorten([id, ...words], maxLength - suffix.length) + suffix;
-    if (!taken.has(name)) return name;
+    if (!taken.has(name.toLowerCase())) return name;
   }
 }
 

@@ -1,3 +1,4 @@
+import { trackerProviders } from '../integrations/providers.ts';
 import { failure, type Result } from '../model/failure.ts';
 import type { Board, Card } from '../model/ticket.ts';
 import { oneLine } from '../support/text.ts';
@@ -12,11 +13,13 @@ export function asTicketId(text: string): string {
 export function pickCard(board: Board, pick: string): Result<Card> {
   const wanted = pick.trim();
   const id = asTicketId(wanted);
-  const shortLink = /^https?:\/\/[^/]+\/c\/(\w+)/.exec(wanted)?.[1];
-  const alias = shortLink ?? (/^https?:/.test(wanted) ? wanted : (wanted.split(/[\\/]/).at(-1) ?? wanted));
+  const linked = trackerProviders()
+    .map(({ tracker }) => tracker.aliasInUrl?.(wanted))
+    .find(Boolean);
+  const alias = linked ?? (/^https?:/.test(wanted) ? wanted : (wanted.split(/[\\/]/).at(-1) ?? wanted));
   const page = wanted.replace(/\/?(?:[?#].*)?$/s, '').toLowerCase();
   const card =
-    board.cards.find((each) => each.id === id) ??
+    board.cards.find((each) => each.id.toLowerCase() === id.toLowerCase()) ??
     board.cards.find(({ key, url, aliases }) => key === alias || url === wanted || aliases.includes(alias)) ??
     board.cards.find(({ url }) => url.toLowerCase() === page);
 

@@ -1,4 +1,5 @@
 // A person moves cards: to another list, to a place in one, or both.
+import { findTracker } from '../../integrations/providers.ts';
 import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
 import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
@@ -9,6 +10,7 @@ import { activeJournals, lastOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { placings } from '../../triage/placing.ts';
 
 export interface Arrangement {
@@ -100,12 +102,13 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
     elsewhere.get(card.id)?.holder !== undefined;
   return moves.flatMap(({ cards, list }) => {
     const closes =
-      board.source.startsWith('github:') && roleOfName(list.name, settings.tracker.lists) === 'done';
+      findTracker(board.source)?.tracker.closesWhenDone &&
+      roleOfName(list.name, settings.tracker.lists) === 'done';
     return cards.flatMap((card) => {
       const effect = card.listId === list.id ? '' : ' If its card moves, it may stop and ask what to do.';
       return [
-        ...(isInHand(card) ? [`tflo is working on #${card.id}.${effect}`] : []),
-        ...(closes ? [`This closes issue #${card.id}.`] : []),
+        ...(isInHand(card) ? [`tflo is working on ${tagOf(card.id)}.${effect}`] : []),
+        ...(closes ? [`This closes issue ${tagOf(card.id)}.`] : []),
       ];
     });
   });

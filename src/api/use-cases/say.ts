@@ -1,4 +1,5 @@
 // Routes plain words to one command. A whole clause must fit a phrase, so a stray word never runs anything.
+import { anyTicketId } from '../../integrations/providers.ts';
 import { asTicketId } from '../../triage/pick.ts';
 
 export type Route =
@@ -21,7 +22,7 @@ const numberWord = new RegExp(
 );
 
 const noun = '(?:ticket|card|issue|task)';
-const id = `(?:(?:the )?${noun} )?(?:number |#)?(?<id>\\d+|(?:flow|skill)-\\d[\\w-]*)`;
+const id = `(?:(?:the )?${noun} )?(?:number |#)?(?<id>${anyTicketId()}|(?:flow|skill)-\\d[\\w-]*)`;
 const current = `(?:it|this|(?:(?:this|that|the|my) )?(?:current |active )?(?:${noun}|one|work)|${id})`;
 const next = `(?:(?:(?:the|a|my) )?(?:next |top |new |another )?${noun}|(?:the )?(?:next|top)(?: one)?|${id})`;
 const count = '(?<count>[1-9]\\d{0,3})';
@@ -76,7 +77,7 @@ export function routeWords(words: string): Routed {
     .split(/[,;!?]|\.(?!\d)|\b(?:and|then)\b/)
     .map((clause) => clause.replace(/ +/g, ' ').trim())
     .filter(Boolean);
-  const routes = clauses.map(routeClause).filter((route) => route !== undefined);
+  const routes = clauses.map((clause) => routeClause(clause, words)).filter((route) => route !== undefined);
   const [route] = routes;
   if (clauses.join(' ') === 'loop')
     return { question: 'How many tickets should the loop take, as in "loop 3"?' };
@@ -110,13 +111,16 @@ function normalised(words: string): string {
     .replace(numberWord, (_all, ...parts: unknown[]) => String(sum(parts.slice(0, 3))));
 }
 
-function routeClause(clause: string): Route | undefined {
+function routeClause(clause: string, words: string): Route | undefined {
   for (const [command, phrase] of phrases) {
-    const found = new RegExp(`^(?:${phrase})$`).exec(clause);
+    const found = new RegExp(`^(?:${phrase})$`, 'i').exec(clause);
     if (!found) continue;
     const { id: named, count: times } = found.groups ?? {};
     if (command === 'loop') return { command, count: Number(times) };
-    return command === 'dry-run' || named === undefined ? { command } : { command, id: asTicketId(named) };
+    if (command === 'dry-run' || named === undefined) return { command };
+    // The clause is in lowercase, but an id such as ENG-12 keeps its capitals.
+    const typed = words.match(new RegExp(anyTicketId(), 'g'))?.find((each) => each.toLowerCase() === named);
+    return { command, id: asTicketId(typed ?? named) };
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { createMeter } from '../../effects/budget/meter.ts';
+import { createTokenFinder } from '../../integrations/tokens.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Project } from '../../model/project.ts';
@@ -7,7 +8,7 @@ import { agentOf } from '../../model/settings.ts';
 import { roundOf } from '../../runtime/journals.ts';
 import { once } from '../../support/once.ts';
 import { agentFor } from './agents.ts';
-import { findGitHubToken, forgeFor } from './forges.ts';
+import { forgeFor } from './forges.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { lazyProcesses } from './processes.ts';
@@ -19,8 +20,8 @@ import { configuredSource, trackerFor } from './trackers.ts';
 export function createAdapters(project: Project): Adapters {
   const realProcesses = lazyProcesses(project);
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
-  const gitHubToken = once(() => findGitHubToken(project, processes));
-  const git = once(() => gitFor(project, processes, gitHubToken));
+  const findToken = createTokenFinder(project, processes);
+  const git = once(() => gitFor(project, processes, findToken));
   const agent = (role: string | undefined) => agentFor(project, agentOf(project.settings, role), processes);
   const instructions = (role: string) => readInstructions(project, role);
   const trackers = new Map<string, Promise<Result<Tracker>>>();
@@ -28,7 +29,7 @@ export function createAdapters(project: Project): Adapters {
   function tracker(source = configuredSource(project)): Promise<Result<Tracker>> {
     const made =
       trackers.get(source) ??
-      trackerFor(project, source, { git, gitHubToken }).then((opened) =>
+      trackerFor(project, source, { git, findToken }).then((opened) =>
         failed(opened) ? opened : scannedTracker(opened),
       );
     trackers.set(source, made);
@@ -46,7 +47,7 @@ export function createAdapters(project: Project): Adapters {
     const opened = await git();
     if (failed(opened)) return opened;
     const { repository, worktrees } = opened;
-    const forge = once(() => forgeFor(project, repository.remote, gitHubToken));
+    const forge = once(() => forgeFor(project, repository.remote, findToken));
     return (
       (await refuseTrackedJournals(project, opened)) ?? {
         settings: project.settings,

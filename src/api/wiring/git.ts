@@ -1,18 +1,18 @@
-import { webHostOf } from '../../integrations/github/api/addresses.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import type { Processes } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
+import type { TokenFinder } from '../../model/provider.ts';
 import type { Git } from '../../model/services.ts';
 import { checksOf } from '../../model/settings.ts';
 import { tfloHome } from '../../support/home.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { repoOnGitHub } from './forges.ts';
+import { findGitCredential } from './forges.ts';
 
 export async function gitFor(
   { folder, host, settings, layout }: Project,
   processes: Processes,
-  gitHubToken: () => Promise<string | undefined> = () => Promise.resolve(undefined),
+  findToken: TokenFinder = () => Promise.resolve(undefined),
 ): Promise<Result<Git>> {
   const { openGit } = await import('../../integrations/git/open.ts');
   return openGit({
@@ -27,10 +27,7 @@ export async function gitFor(
     neverCommit: [layout.dir],
     reports: checksOf(settings).flatMap(({ report }) => report ?? []),
     notify: (text) => notify(host, text),
-    async credential(remote) {
-      const token = repoOnGitHub(remote, host.env) && (await gitHubToken());
-      return token ? { host: webHostOf(host.env.GITHUB_API_URL), token } : undefined;
-    },
+    credential: (remote) => findGitCredential(remote, host.env, findToken),
   });
 }
 

@@ -1,10 +1,11 @@
 import type { ItemView, PassView, PullView } from '../../model/conductor-views.ts';
 import { indent, oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { bold, lines, red } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
 
 const nameOf = (item: ItemView | null): Cell =>
-  item ? { text: `${item.kind === 'pull' ? 'PR' : 'Issue'} #${item.id}`, url: item.url } : 'Queue';
+  item ? { text: `${item.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(item.id)}`, url: item.url } : 'Queue';
 
 const part = (heading: string, rows: readonly (readonly Cell[])[]) =>
   rows.length > 0 ? lines('', bold(heading), indent(columns(rows))) : undefined;

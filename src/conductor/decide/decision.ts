@@ -4,6 +4,7 @@ import { labelName, type HoldLabel, type LabelId } from '../../model/labels.ts';
 import type { Fate } from '../../model/state.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { digest, oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { including, itemOf, keyOf, withItem, type Item, type Ledger, type Ref, type Run } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -42,7 +43,7 @@ export interface JobRequest {
 }
 
 export function nameOf({ kind, id }: Ref): string {
-  return `${kind === 'pull' ? 'Pull request' : 'Issue'} #${id}`;
+  return `${kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(id)}`;
 }
 
 export function jobName(job: Run['job'], { settings }: Pick<Snapshot, 'settings'>): string {

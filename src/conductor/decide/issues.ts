@@ -7,6 +7,7 @@ import {
   type Applied,
   type LabelId,
 } from '../../model/labels.ts';
+import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
 import { actsOn, type NextAction } from './decision.ts';
 import { labelsOf, type Labels } from './labelled.ts';
@@ -52,7 +53,7 @@ export function callOfIssue(issue: IssueSeen, item: Item, context: IssueContext)
   if (uncounted) return { waits: `${name(uncounted)} does not count, as no writer applied it.` };
   if (!scene.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
   if (labels.counts('triaged')) return promotion(issue, item, labels, context);
-  const isNew = Number(issue.id) >= context.triageFrom && !issue.work && !item.told.includes('seen');
+  const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !item.told.includes('seen');
   return isNew && issue.labels.length === 0 && provenance?.isByWriter && issue.skipReason === undefined
     ? decide(
         `Add ${name('needs-triage')}`,

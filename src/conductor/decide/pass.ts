@@ -1,5 +1,6 @@
 // One pass: from the world as it was read, and what is remembered, to what is to be done. Pure.
 import { labelIds } from '../../model/labels.ts';
+import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
 import { alarmsOfIssue, alarmsOfPull } from './alarms.ts';
 import { actsOn, jobName, type NextAction, type Decision, type JobRequest } from './decision.ts';
@@ -96,7 +97,7 @@ function forThisBoard(ledger: Ledger, { board, forge, now }: Snapshot): Ledger {
     issue: board !== undefined && board.source !== source,
     pull: forge !== undefined && forge.repo !== repo,
   };
-  const highest = board?.issues.reduce((most, { id }) => Math.max(most, Number(id)), 0);
+  const highest = board?.issues.reduce((most, { id }) => Math.max(most, ticketNumber(id)), 0);
   return {
     ...ledger,
     source: board?.source ?? source,

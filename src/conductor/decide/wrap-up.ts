@@ -10,6 +10,7 @@ import {
 import type { Outcome, State } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { actsOn, type Act, type Decision } from './decision.ts';
 import { spentKey, type Labels } from './labelled.ts';
 import type { Ending, Item, Run } from './ledger.ts';
@@ -192,7 +193,7 @@ function afterComment(
     };
   }
   if (parts.length > 0) {
-    const reason = `It is split into ${parts.map(({ id }) => `#${id}`).join(', ')}.`;
+    const reason = `It is split into ${parts.map(({ id }) => tagOf(id)).join(', ')}.`;
     const readied = parts.flatMap((part) => {
       const seen = scene.board?.issues.find(({ id }) => id === part.id);
       const acts = actsOn(issueRef(seen ?? { ...part, title: '', url: '' }), scene);

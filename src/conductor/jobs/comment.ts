@@ -18,6 +18,7 @@ import { runSession } from '../../runtime/session.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { mostAlike } from '../../triage/alike.ts';
 import type { Ref } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
@@ -48,7 +49,7 @@ export async function runComment(
   if (failed(material)) return material;
   const { ticket, artifacts: inputs, ...place } = material;
   const { workId: id = '', marker } = run;
-  const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}#${ref.id}, ${oneLine(ticket.title)}`;
+  const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${tagOf(ref.id)}, ${oneLine(ticket.title)}`;
   const work: RunSpec = {
     kind: 'dispatch',
     type: 'code',

@@ -2,7 +2,7 @@ import { failed, failure } from '../../model/failure.ts';
 import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import { roleOfName, type ListRole } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
-import { byPosition, inboxId, type Board, type Card } from '../../model/ticket.ts';
+import { byPosition, inboxId, ticketNumber, type Board, type Card } from '../../model/ticket.ts';
 import { isActive } from '../../model/work.ts';
 import { isSameCard } from '../../runtime/ranked-board.ts';
 import { mapAtMost } from '../../support/collections.ts';
@@ -58,7 +58,7 @@ export async function readIssues(
     const isAsking = labels.some((name) =>
       isOneOf([...dispatchLabels, 'triaged'], labelIdOf(name, conductor.labels)),
     );
-    const isNew = conductor.dispatch && isWaiting && labels.length === 0 && Number(id) >= triageFrom;
+    const isNew = conductor.dispatch && isWaiting && labels.length === 0 && ticketNumber(id) >= triageFrom;
     if (!isAsking && !isNew && !item?.run && !item?.applying.length) return issue;
 
     const [provenance, journal] = await Promise.all([tracker.provenance(card), reading.journal(id)]);

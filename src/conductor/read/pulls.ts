@@ -1,4 +1,5 @@
 import { bodyForHead } from '../../effects/pull-request/outdated-proof.ts';
+import { anyTicketId } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { labelIdOf, labelName } from '../../model/labels.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
@@ -15,7 +16,7 @@ export async function publishedAs(
   journal: Reading['journal'],
   { number, branch }: Pull,
 ): Promise<Result<Published | undefined>> {
-  const id = /^(?:flow-)?\d{1,12}(?=-|$)/.exec(branch)?.[0];
+  const id = new RegExp(`^(?:flow-\\d+|${anyTicketId()})(?=-|$)`).exec(branch)?.[0];
   const found = id === undefined ? undefined : await journal(id);
   if (!found || failed(found)) return found;
   const published = publishedIn(found.entries);

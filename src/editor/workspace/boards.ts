@@ -10,7 +10,7 @@ import type { Folder } from './folder.ts';
 import { keyOf, type Target } from './target.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Trello tells nobody of a change, so a board this old is read again when a person comes back to it. */
+/** A tracker does not announce changes, so a board this old is read again when a person comes back to it. */
 const maxAgeMs = 60_000;
 /** Nor does anything tell that the network is back. */
 const retryMs = 30_000;

@@ -7,6 +7,7 @@ import { openIssuesFile } from '../../playbooks/dispatches.ts';
 import { enricher, planner, triager } from '../../playbooks/roles/conductor.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
+import { tagOf } from '../../support/ticket-wording.ts';
 import { commentOn } from '../ticket/subjects.ts';
 import { poster } from './poster.ts';
 
@@ -19,7 +20,7 @@ const asLines = (texts: readonly string[]) => texts.map((text) => inline(text, 5
 
 export const postTriage = poster(triager, async ({ services, artifacts }, subject, answer) => {
   const { type, complexity, summary } = answer;
-  const shown = (await artifacts.read(openIssuesFile))?.match(/^\d+(?=:)/gm) ?? ([] as string[]);
+  const shown = (await artifacts.read(openIssuesFile))?.match(/^\w[\w-]*(?=:)/gm) ?? ([] as string[]);
   const duplicates = answer.duplicates
     .map(({ id, why }) => ({ id: String(id).replace('#', ''), why }))
     .filter(({ id }) => shown.includes(id));
@@ -28,7 +29,7 @@ export const postTriage = poster(triager, async ({ services, artifacts }, subjec
     prose(summary),
     listed(
       'Likely duplicates',
-      duplicates.map(({ id, why }) => `Issue #${id}: ${inline(why, 300)}`),
+      duplicates.map(({ id, why }) => `Issue ${tagOf(id)}: ${inline(why, 300)}`),
     ),
   );
   return (await commentOn(services, subject, 'triage', text)) ?? { type, size: complexity };
@@ -67,8 +68,8 @@ export const postPlan = poster(planner, async ({ services, state }, subject, { s
     });
     if (failed(card)) return card;
     made.push({ id: card.id, key: card.key, size: complexity });
-    const after = blockedBy.map(({ id }) => `#${id}`).join(', ');
-    lines.push(`Issue #${card.id}: ${inline(title, 200)}${after && ` (after ${after})`}`);
+    const after = blockedBy.map(({ id }) => tagOf(id)).join(', ');
+    lines.push(`Issue ${tagOf(card.id)}: ${inline(title, 200)}${after && ` (after ${after})`}`);
   }
   const heading = made.length > 0 ? 'split into parts.' : 'this needs no splitting.';
   const text = blocks(`**tflo:** ${heading}`, prose(summary), bullets(lines));

@@ -1,4 +1,5 @@
 import { exceptionsNotice, proofTable, type Links } from '../../gate/proof-table.ts';
+import { boardOfSource, findTracker } from '../../integrations/providers.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { blockingFindings, type Proof } from '../../model/proof.ts';
 import type { State, RunSpec } from '../../model/state.ts';
@@ -105,8 +106,9 @@ function summary({ state: { work, facts }, account, proof, files, links }: BodyI
 }
 
 function closing({ id, card }: RunSpec, repo = ''): string | undefined {
-  const [, home] = /^github:(.+)$/.exec(card?.source ?? '') ?? [];
-  return home && `Closes ${home.toLowerCase() === repo.toLowerCase() ? '' : home}#${id}`;
+  return (
+    card && findTracker(card.source)?.tracker.closingLine?.({ board: boardOfSource(card.source), id }, repo)
+  );
 }
 
 function led(lead: string | undefined, text: string): string {

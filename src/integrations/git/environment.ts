@@ -1,6 +1,8 @@
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 import { terminalEnvironment } from '../../support/terminal-environment.ts';
+// Loading the providers tells `withoutSecrets` which variables hold their tokens.
+import '../providers.ts';
 
 /** Variables that would change what git prints, how it reads a path, or which config `git config` shows. */
 const disturbing = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;

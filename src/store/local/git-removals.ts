@@ -2,6 +2,8 @@
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
+// Loading the providers tells `withoutSecrets` which variables hold their tokens.
+import '../../integrations/providers.ts';
 import type { DataFolder } from '../../model/layout.ts';
 import { readIfExists } from '../../support/files.ts';
 import { withoutSecrets } from '../../support/secrets.ts';

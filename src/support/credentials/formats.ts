@@ -1,5 +1,5 @@
 // Finds credentials by their well-known formats.
-import type { Match } from '../secrets.ts';
+import { providerFormats, type Match } from '../secrets.ts';
 import { lint } from './secretlint.ts';
 
 export interface Credential {
@@ -26,7 +26,6 @@ const more: [string, RegExp][] = [
   ['an OpenAI key', /\bsk-(?:proj|svcacct|admin)-[\w-]{40,250}/g],
   ['a Hugging Face token', /\bhf_[A-Za-z]{34}\b/g],
   ['a PyPI token', /\bpypi-AgE[\w-]{50,500}/g],
-  ['a Trello or Atlassian token', /\b(?:ATTA[0-9a-fA-F]{64,80}\b|ATATT3[\w=-]{100,250})/g],
   ['a DigitalOcean token', /\bdo[por]_v1_[0-9a-f]{64}\b/g],
   ['a Docker token', /\bdckr_pat_[\w-]{27}/g],
   ['an Azure storage key', /(?<=AccountKey=)(?!Eby8vdM02x)[A-Za-z0-9+/]{86}==/g],
@@ -44,7 +43,7 @@ const usualPassword =
   /^(my|test|the|some)?[-_]?(p[a@]ss(w[o0]r?d)?|secret|token|test|admin|user|postgres)[-_]?\d*!?$|^[$%<]|[{}]|\*\*/i;
 
 export function wellKnownIn(text: string): Credential[] {
-  const patterned = more.flatMap(([kind, pattern]) =>
+  const patterned = [...more, ...providerFormats].flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
   );
   return [...lint(text), ...patterned]

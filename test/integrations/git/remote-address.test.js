@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { checkRemoteHost, repoOnGitHub } from '../../../src/api/wiring/forges.ts';
+import { checkRemoteHost } from '../../../src/integrations/choose-forge.ts';
+import { github } from '../../../src/integrations/github/provider.ts';
 import { assertFails, project, writeScript } from '../../helpers/git-fixture.js';
 import { bareEnvironment, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
@@ -56,7 +57,7 @@ describe('the address of a remote', () => {
   for (const [name, given] of Object.entries(onGitHub)) {
     it(`leads to GitHub through ${name}`, async () => {
       const remote = await remoteFor(...given);
-      assert.deepEqual([repoOnGitHub(remote, {}), problemWith(remote)], ['acme/shop', undefined]);
+      assert.deepEqual([github.forge.findRepo(remote, {}), problemWith(remote)], ['acme/shop', undefined]);
     });
   }
 
