@@ -16,13 +16,13 @@ const printAnswer = 'echo $$ > "$0/pid"; /usr/bin/env -0 > "$0/env"; /bin/cat "$
 async function runAgent(real, spec) {
   const folder = spec.command[2];
   const { call, rule } = findRule(folder, spec.env);
-  if (keysForProgram.some((key) => rule[key]) || spec.scope.signal.aborted) return real.run(spec);
+  if (keysForProgram.some((key) => rule[key]) || spec.scope.signal.aborted) return real.runUntrusted(spec);
 
   const details = { ...call, prompt: spec.input, cwd: spec.cwd };
   const { text, exitCode } = followRule(rule, { ...details, env: gitEnvironment });
   const exchange = scratchFolder('call');
   writeFileSync(path.join(exchange, 'answer'), `${text}\n`);
-  const result = await real.run({
+  const result = await real.runUntrusted({
     ...spec,
     command: ['/bin/sh', '-c', printAnswer, exchange, `${exitCode}`],
   });
@@ -38,6 +38,7 @@ async function runAgent(real, spec) {
 export function withAgentInProcess(real) {
   return {
     ...real,
-    run: (spec) => (spec.command[1] === agentProgram ? runAgent(real, spec) : real.run(spec)),
+    runUntrusted: (spec) =>
+      spec.command[1] === agentProgram ? runAgent(real, spec) : real.runUntrusted(spec),
   };
 }

@@ -33,7 +33,7 @@ export function writeFiles(folder, files) {
 }
 
 const ordinaryTools =
-  'git npm sh bash env cat cp chmod cut basename dirname expr grep head ln ls mkdir mv ps readlink rm sed sleep sort tail touch tr uname wc ssh-keygen';
+  'git npm sh bash env cat cp chmod cut basename dirname expr grep head ln ls mkdir mkfifo mount mv ps readlink rm sed sleep sort sync tail touch tr uname unshare wc ssh-keygen';
 
 /** A folder of links to Node, git and a few ordinary tools, to be the whole of `PATH`. */
 function makeBarePath() {
