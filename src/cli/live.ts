@@ -1,4 +1,4 @@
-// The last lines of a terminal while work runs: one for each ticket, redrawn in place.
+// Draws the progress rows at the bottom of the terminal: one for each running ticket, redrawn in place.
 import type { Entry } from '../model/entry.ts';
 import { currentStep, stepNamed } from '../model/steps.ts';
 import { maxAttempts } from '../model/work.ts';
@@ -23,21 +23,21 @@ const frameMs = 120;
 /** The cursor is never hidden, as nothing could show it again after a `kill -9`. */
 export function createLive(screen: Screen) {
   const rows = new Map<string, Row>();
-  let drawn = 0;
+  let drawnRows = 0;
   let timer: NodeJS.Timeout | undefined;
 
-  /** Prints `above`, which stays, and the rows below it. */
+  /** Prints `above` permanently, and redraws the rows below it. */
   function draw(above = ''): void {
     const nowMs = Date.now();
-    const room = Math.max((screen.rows || 24) - 2, 1);
+    const maxRows = Math.max((screen.rows || 24) - 2, 1);
     const shown = [...rows]
-      .slice(0, room)
+      .slice(0, maxRows)
       .map(([id, row]) => lineOf(id, row, nowMs, (screen.columns || 80) - 1));
-    const erase = drawn > 0 ? `\r\u001B[${drawn}A\u001B[J` : '';
+    const erase = drawnRows > 0 ? `\r\u001B[${drawnRows}A\u001B[J` : '';
     const text = erase + above + shown.map((line) => `${line}\n`).join('');
     if (text !== '') screen.write(text);
-    drawn = shown.length;
-    timer = drawn > 0 ? (timer ?? setInterval(draw, frameMs).unref()) : void clearInterval(timer);
+    drawnRows = shown.length;
+    timer = drawnRows > 0 ? (timer ?? setInterval(draw, frameMs).unref()) : void clearInterval(timer);
   }
 
   return {
@@ -47,7 +47,7 @@ export function createLive(screen: Screen) {
       if (state === undefined) rows.delete(id);
       else if (rows.get(id)?.state !== state) rows.set(id, { state, activity: '', sinceMs: Date.now() });
     },
-    /** Work with no journal, such as a proof, has a row only until the next line is printed. */
+    /** Work without a journal, such as `tflo prove`, gets a temporary row that lasts until the next printed line. */
     onActivity(id: string, activity: string): void {
       rows.set(id, {
         state: '',
@@ -57,7 +57,7 @@ export function createLive(screen: Screen) {
       });
       if (timer === undefined) draw();
     },
-    dropPassing(): void {
+    removeTemporaryRows(): void {
       for (const [id, { state }] of rows) if (state === '') rows.delete(id);
     },
     end(): void {
@@ -67,7 +67,7 @@ export function createLive(screen: Screen) {
   };
 }
 
-/** Undefined once nothing runs for it. */
+/** Describes what the ticket is doing. Returns undefined when it has stopped. */
 function stateOf({ state }: Entry): string | undefined {
   const { phase, hold, attempt, work } = state;
   if (hold?.kind === 'waiting') return `waiting until ${localTime(hold.until)}`;

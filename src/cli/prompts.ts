@@ -1,3 +1,4 @@
+// The questions that the CLI asks. They are drawn on standard error, so that `--json` output stays clean.
 import type { Terminal } from './terminal.ts';
 
 /** Shows the preview, and asks. Without a terminal the answer is no. */
@@ -8,7 +9,7 @@ export async function confirm(terminal: Terminal, preview: string, question: str
   return (await clack.confirm({ message: question, output: process.stderr })) === true;
 }
 
-/** Undefined if the person cancels. Only for an interactive terminal. */
+/** Returns undefined if the user cancels. The terminal must be interactive. */
 export async function choose(
   question: string,
   options: { value: string; label: string }[],

@@ -1,9 +1,10 @@
+// The exit codes, and the form in which a handler returns its output.
 import type { Failure, FailureKind } from '../model/failure.ts';
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, escalated: 3, paused: 4 } as const;
 export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
 
-/** What a command has to say: `json` for `--json`, and otherwise `text`. */
+/** A command's output. The CLI prints `json` with `--json`, and `text` without it. */
 export interface Reply {
   exitCode: ExitCode;
   json: object;

@@ -1,3 +1,4 @@
+// Lays text out in aligned columns for the terminal.
 import { oneLine } from '../support/text.ts';
 import { bold, linked, type Style } from './style.ts';
 import { padded, widthOf, wrapped } from './width.ts';
@@ -15,7 +16,7 @@ const minLastWidth = 30;
  */
 export function columns(
   rows: readonly (readonly Cell[])[],
-  room = process.stdout.isTTY ? process.stdout.columns : Infinity,
+  maxWidth = process.stdout.isTTY ? process.stdout.columns : Infinity,
 ): string {
   const cells = rows.map((row) =>
     row
@@ -26,7 +27,7 @@ export function columns(
     .slice(0, -1)
     .map((_, index) => cells.reduce((widest, row) => Math.max(widest, widthOf(row[index]?.text ?? '')), 0));
   const before = widths.reduce((sum, width) => sum + (width > 0 ? width + gap.length : 0), 0);
-  const lastWidth = room - margin - before;
+  const lastWidth = maxWidth - margin - before;
 
   const rowText = (row: (typeof cells)[number]) =>
     row.map(({ text, url, style, isNumber }, index) => {
@@ -42,7 +43,7 @@ export function columns(
   return cells.map((row) => rowText(row).join('').trimEnd()).join('\n');
 }
 
-/** The same under a heading. */
+/** Like `columns`, with a row of headings. */
 export function table(head: readonly string[], rows: readonly (readonly Cell[])[]): string {
   const isNumber = (index: number) => typeof rows[0]?.[index] === 'object' && rows[0][index].isNumber;
   return columns([head.map((text, index) => ({ text, style: bold, isNumber: isNumber(index) })), ...rows]);

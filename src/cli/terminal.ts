@@ -1,4 +1,4 @@
-// Everything that the CLI prints goes through here.
+// Everything that the CLI prints goes through this file, which removes secrets from it.
 import { isNews, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
@@ -16,7 +16,7 @@ export interface Terminal {
   /** With `--json` this goes to standard error, which leaves standard output to the one document. */
   say(text: string): void;
   showProgress: (progress: Progress) => void;
-  /** For the moment of a Ctrl-C. */
+  /** Acknowledges the first Ctrl-C. */
   sayStopping(): void;
   finish(reply: Reply): void;
 }
@@ -30,24 +30,24 @@ export interface Streams {
 
 export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams): Terminal {
   const progress = wantsJson ? stderr : stdout;
-  // An agent's every move is for someone who is watching. A log file gets the transitions.
+  // Only a terminal shows the agent's activity as it happens. Redirected output gets just the journal entries.
   const live = progress.isTTY && process.env.TERM !== 'dumb' ? createLive(progress) : undefined;
   const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
   const write = (stream: NodeJS.WriteStream, text: string) =>
     void (text !== '' && stream.write(asLine(text)));
   const print = (text: string) => (live ? live.print(asLine(text)) : write(progress, text));
   const say = (text: string) => {
-    live?.dropPassing();
+    live?.removeTemporaryRows();
     print(text);
   };
-  /** Zero while there is only one ticket to speak of. */
+  /** The width of the column of ticket ids. It is zero, which hides the column, outside a loop. */
   let tagWidth = 0;
 
   function showEntry({ id, entry }: Extract<Progress, { kind: 'entry' }>): void {
     live?.onEntry(id, entry);
     if (tagWidth > 0) tagWidth = Math.max(tagWidth, tagOf(id).length);
     const tag = tagWidth > 0 ? `${padded(tagOf(id), tagWidth)} ` : '';
-    print(isNews(entry) ? transitionLine(entry, { tag, room: live && progress.columns }) : '');
+    print(isNews(entry) ? transitionLine(entry, { tag, maxWidth: live && progress.columns }) : '');
   }
 
   return {

@@ -1,4 +1,4 @@
-// Text by the columns that it takes on a terminal, where a Chinese character or an emoji takes two.
+// Measures, pads, cuts and wraps text by terminal columns. A Chinese character or an emoji takes two columns.
 import stringWidth from 'fast-string-width';
 
 export const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));

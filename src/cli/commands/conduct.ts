@@ -1,26 +1,20 @@
-import { conduct as conductUseCase } from '../../conductor/conduct.ts';
-import { rework as reworkUseCase } from '../../conductor/rework.ts';
-import { sync as syncUseCase, type SyncOptions } from '../../conductor/sync.ts';
-import { problemsOf } from '../../model/conductor-views.ts';
+// The handlers of the conductor's commands: `sync` runs one pass, and `conduct` runs passes until it is stopped.
+import { commands, type Input } from '../../api/commands.ts';
+import { problemsOf, type PassView } from '../../model/conductor-views.ts';
 import { failed, isLasting } from '../../model/failure.ts';
 import { indent, plain } from '../../support/text.ts';
 import { switchesText } from '../../support/ticket-wording.ts';
 import { localTime } from '../../support/time.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { decisionsText, passText } from '../render/pass.ts';
-import { runReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
 import { dim, lines, yellow } from '../style.ts';
 
-export async function rework({ project, terminal }: ProjectContext, id: string | undefined): Handled {
-  return runReply(terminal, await reworkUseCase(project, id));
-}
-
-export async function sync({ project, host }: ProjectContext, options: SyncOptions): Handled {
-  const view = await syncUseCase(project, options);
+export async function sync({ project, host }: ProjectContext, options: Input<'sync'>): Handled {
+  const view = await commands.sync.run(project, options);
   if (failed(view)) return view;
   const { problems } = view;
-  // What passes by itself only delays its item, and is no failure of the pass.
+  // A temporary problem only delays one issue or pull request, so it does not make the pass fail.
   const needsPerson = problemsOf(view).some(isLasting);
   const exitCode = host.signal.aborted ? exitCodes.paused : needsPerson ? exitCodes.failed : exitCodes.done;
   const keys = options.plan && view.dispatches.map(({ key }) => `tflo sync --run ${key}`);
@@ -35,13 +29,14 @@ export async function sync({ project, host }: ProjectContext, options: SyncOptio
 export async function conduct({ project, terminal }: ProjectContext): Handled {
   terminal.say(lines(...switchesText(project.settings.conductor), 'Ctrl-C stops.'));
   let lastProblems = '';
-  const ended = await conductUseCase(project, (view) => {
+  const onPass = (view: PassView) => {
     const problems = view.problems.map(({ cause, fix }) => `${cause} ${fix}`).join('\n');
     if (problems !== lastProblems && problems !== '') terminal.say(yellow(problems));
     lastProblems = problems;
     if (view.decisions.length > 0)
       terminal.say(lines(dim(`Pass at ${localTime(view.at)}`), indent(decisionsText(view))));
-  });
+  };
+  const ended = await commands.conduct.run(project, {}, { onPass });
   if (failed(ended)) return ended;
   const text = `${plain(ended.stopped)} \`tflo conduct\` goes on from here.`;
   return { exitCode: exitCodes.paused, json: ended, text };

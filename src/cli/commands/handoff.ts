@@ -1,4 +1,6 @@
-import * as useCases from '../../api/use-cases/handoff.ts';
+// The handlers of `handoff` and `handoff-receive`.
+import { commands, type Input } from '../../api/commands.ts';
+import type { ReceivedHandoff } from '../../api/use-cases/handoff.ts';
 import { mayResume } from '../../api/views/ticket-status.ts';
 import { failed } from '../../model/failure.ts';
 import { unescaped } from '../../support/markdown.ts';
@@ -6,12 +8,12 @@ import { indent, oneLine, plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
 import { openInEditor } from '../open-in-editor.ts';
 import { choose } from '../prompts.ts';
-import { declinedReply } from '../render/run.ts';
+import { declinedReply, runReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
 import { bold, lines, yellow } from '../style.ts';
 
-export async function handoff({ project }: ProjectContext, id?: string): Handled {
-  const written = await useCases.handoff(project, id);
+export async function handoff({ project }: ProjectContext, input: Input<'handoff'>): Handled {
+  const written = await commands.handoff.run(project, input);
   if (failed(written)) return written;
   const text = lines(
     ...[written.file, ...written.copies].map((file) => `Wrote ${plain(file)}`),
@@ -22,16 +24,17 @@ export async function handoff({ project }: ProjectContext, id?: string): Handled
   return { exitCode: exitCodes.done, json: written, text };
 }
 
-export async function receive(context: ProjectContext, name?: string): Handled {
-  const { project, terminal, host } = context;
+export async function receiveHandoff(
+  { project, terminal, host }: ProjectContext,
+  input: Input<'handoff-receive'>,
+): Handled {
   const ask = (names: string[]) =>
     choose(
       'Which handoff?',
       names.map((value) => ({ value, label: oneLine(value) })),
     );
-  const received = await useCases.receiveHandoff(project, {
-    name,
-    choose: terminal.isInteractive ? ask : undefined,
+  const received = await commands['handoff-receive'].run(project, input, {
+    chooseHandoff: terminal.isInteractive ? ask : undefined,
   });
   if (!received || failed(received)) return received ?? declinedReply(terminal, {});
   const { files, ticket, warnings } = received;
@@ -47,7 +50,7 @@ export async function receive(context: ProjectContext, name?: string): Handled {
   const chosen = await choose('What now?', [{ value: 'nothing', label: 'Nothing more' }, ...offers]);
   const outcome =
     chosen === 'resume'
-      ? await (await import('./advance.ts')).resume(context, ticket?.id)
+      ? runReply(terminal, await commands.resume.run(project, { id: ticket?.id }))
       : chosen === 'open'
         ? await openInEditor(host.env, files)
         : undefined;
@@ -56,7 +59,7 @@ export async function receive(context: ProjectContext, name?: string): Handled {
     : { ...reply, text: '', ...outcome, json: { ...received, ...outcome?.json } };
 }
 
-function receivedText({ file, task, nextSteps, files, ticket, text }: useCases.ReceivedHandoff): string {
+function receivedText({ file, task, nextSteps, files, ticket, text }: ReceivedHandoff): string {
   const part = (title: string, body: string) => body !== '' && lines('', bold(title), indent(body));
   return lines(
     plain(file),

@@ -1,5 +1,5 @@
-import { costInLoop } from '../../loop/report.ts';
-import { waitingFor } from '../../loop/waiting.ts';
+// Builds the reply of a loop that has stopped: a table of its tickets, and the exit code.
+import { costInLoop, waitingFor } from '../../api/views/loop.ts';
 import { costText } from '../../model/budget.ts';
 import { isResumable } from '../../model/loop.ts';
 import type { LoopView } from '../../model/views.ts';
@@ -8,7 +8,7 @@ import { duration } from '../../support/time.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';
 import { bold, green, lines, yellow } from '../style.ts';
 import { table } from '../table.ts';
-import { address } from './ticket.ts';
+import { linkText } from './ticket.ts';
 
 export function loopReply(loop: LoopView): Reply {
   const { stopped, tickets, spent, unreported } = loop;
@@ -21,7 +21,7 @@ export function loopReply(loop: LoopView): Reply {
     oneLine(ticket.title, 60),
   ]);
   const opened = tickets.flatMap(({ id, outcome }) =>
-    outcome?.kind === 'pull-request' ? `  ${id}: ${address(outcome.url)}` : [],
+    outcome?.kind === 'pull-request' ? `  ${id}: ${linkText(outcome.url)}` : [],
   );
   const waiting = tickets.flatMap((ticket) => {
     const what = waitingFor(ticket);

@@ -1,3 +1,4 @@
+// Formats one pass of the conductor for the terminal.
 import type { ItemView, PassView, PullView } from '../../model/conductor-views.ts';
 import { indent, oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';

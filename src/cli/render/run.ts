@@ -1,6 +1,7 @@
-// The closing words, and the exit code, of a command that worked on a ticket.
+// Builds the reply of a command that worked on a ticket: its closing text, its JSON and its exit code.
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import { excusableRules } from '../../model/proof.ts';
 import type { ClaimPreview, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { indent, plain } from '../../support/text.ts';
@@ -8,9 +9,8 @@ import { exitCodes, type ExitCode, type Reply } from '../reply.ts';
 import { bold, lines, red } from '../style.ts';
 import { columns } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
-import { exceptionHint } from './exception-hint.ts';
 import { loopReply } from './loop.ts';
-import { documentText, escalationText, heading, outcomeText, place } from './ticket.ts';
+import { documentText, escalationText, displayUrl, heading, outcomeText } from './ticket.ts';
 
 export function skippedText(skipped: RankingView['skipped']): string | undefined {
   const rows = skipped.map(({ id, title, reason }) => [id, `${title}: ${reason}`]);
@@ -19,14 +19,14 @@ export function skippedText(skipped: RankingView['skipped']): string | undefined
 
 export function previewText(preview: ClaimPreview): string {
   const facts = [
-    ['Card', { text: place(preview.url), url: preview.url }],
+    ['Card', { text: displayUrl(preview.url), url: preview.url }],
     ['Type', preview.type],
     ['Branch', `${preview.branch}, from ${preview.base}`],
   ];
   return lines(heading(preview), indent(columns(facts)));
 }
 
-/** A person who was asked and said no has made no mistake. A script that could not be asked has. */
+/** The reply when nobody confirmed. A user who says no exits 0, but a script that forgot `--yes` gets a usage error. */
 export function declinedReply({ isInteractive }: Terminal, preview: object): Reply {
   const json = { confirmed: false, preview };
   if (isInteractive) return { exitCode: exitCodes.done, json, text: 'Nothing was changed.' };
@@ -73,6 +73,13 @@ export function runReply(terminal: Terminal, run: Result<RunView>): Result<Reply
   return { exitCode: exitCodeOf(ticket, gateFailed), json: { ticket }, text };
 }
 
+/** Suggests `--except` if every rule that failed allows exceptions. */
+export function exceptionHint(failedRules: readonly string[]): string | undefined {
+  const [first] = failedRules;
+  const isExcusable = failedRules.every((rule) => excusableRules.some((name) => name === rule));
+  return first && isExcusable ? `If that is meant, say why: --except "${first}[:FILE]=REASON".` : undefined;
+}
+
 function artifactsText({ steps, folder }: TicketView): string | undefined {
   const names = new Set(steps.flatMap(({ artifact }) => (artifact === null ? [] : path.basename(artifact))));
   return names.size > 0 ? `So far, in ${folder}: ${[...names].join(', ')}.` : undefined;
@@ -81,10 +88,10 @@ function artifactsText({ steps, folder }: TicketView): string | undefined {
 function exitCodeOf({ kind, condition, outcome, problem }: TicketView, gateFailed: boolean): ExitCode {
   if (condition === 'escalated') return exitCodes.escalated;
   if (condition === 'paused') return exitCodes.paused;
-  // A card that is given back carries its question. A request has only this command to say that it failed.
+  // A ticket that is given back gets a comment on the tracker. A flow or a skill can only report it by the exit code.
   if (outcome?.kind === 'given-back' && kind !== 'ticket') return exitCodes.failed;
   if (outcome?.kind === 'aborted' && outcome.wasOvertaken) return exitCodes.failed;
-  // An open pull request is the job done, even if the card does not say so yet.
+  // An open pull request counts as success, even if the tracker could not be updated yet.
   if (outcome && !isDelivered(outcome) && problem) return exitCodes.failed;
   return gateFailed && condition !== 'ended' ? exitCodes.failed : exitCodes.done;
 }

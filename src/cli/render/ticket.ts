@@ -1,3 +1,4 @@
+// Formats a ticket for the terminal: its heading, its open question, its outcome and the details that `status` shows.
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { costText } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
@@ -10,13 +11,13 @@ import { bold, dim, green, lines, linked, yellow } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
 import { transitionLine } from './transition.ts';
 
-/** A file is shown by its path, which a person can paste. */
-export function place(url: string): string {
+/** Shows a `file:` URL as a path, which the user can paste into a shell. */
+export function displayUrl(url: string): string {
   return oneLine(url.startsWith('file:') ? fileURLToPath(url) : url, 2000);
 }
 
-export function address(url: string): string {
-  return linked(place(url), url);
+export function linkText(url: string): string {
+  return linked(displayUrl(url), url);
 }
 
 export function heading({
@@ -30,7 +31,7 @@ export function heading({
 const folderCell = (folder: string | null): Cell =>
   folder === null ? '' : { text: folder, url: pathToFileURL(folder).href };
 
-/** An artifact is Markdown. Its marks are dropped where a terminal has a better way. */
+/** Shows the Markdown document that the user should read, with bold headings and without escapes. */
 export function documentText({ document }: TicketView): string | undefined {
   if (!document) return undefined;
   const shown = unescaped(plain(document.text))
@@ -68,7 +69,7 @@ export function outcomeText({
   rework,
   fate,
 }: TicketView): string | undefined {
-  const hasCard = kind === 'ticket';
+  const isOnTracker = kind === 'ticket';
   const branchNote = branchKept
     ? `The work so far is on ${branch}: branch KEPT.`
     : 'It had no commits, so no branch is left.';
@@ -76,14 +77,14 @@ export function outcomeText({
     case undefined:
       return undefined;
     case 'pull-request':
-      return `${green(outcome.draft && !fate ? 'Draft pull request:' : 'Pull request:')} ${address(outcome.url)}${fate ? ` (${fate})` : ''}`;
+      return `${green(outcome.draft && !fate ? 'Draft pull request:' : 'Pull request:')} ${linkText(outcome.url)}${fate ? ` (${fate})` : ''}`;
     case 'branch':
       return `${green('Proven, on the branch')} ${branch}. Nothing was pushed. To see it: git diff ${plain(base)}...${branch}`;
     case 'comment':
       return green('Its answer is posted.');
     case 'aborted':
       return lines(
-        !hasCard || rework || outcome.leavesCard
+        !isOnTracker || rework || outcome.leavesCard
           ? 'Given up.'
           : nextCommand
             ? 'Aborted, but the card is not back yet.'
@@ -94,10 +95,10 @@ export function outcomeText({
       );
     case 'given-back':
       return lines(
-        yellow(`${hasCard ? 'Given back' : 'Ended'}, as too vague to act on.`),
+        yellow(`${isOnTracker ? 'Given back' : 'Ended'}, as too vague to act on.`),
         plain(outcome.reason),
         branchKept && branchNote,
-        hasCard
+        isOnTracker
           ? 'tflo skips it until someone edits it.'
           : `Run \`tflo ${kind}\` again, with what is missing.`,
       );
@@ -109,7 +110,7 @@ export function outcomeText({
 export function ticketDetails(ticket: TicketView): string {
   const { phase, condition, step, problem } = ticket;
   const facts: Cell[][] = [
-    ['Card', ticket.url === null ? '' : { text: place(ticket.url), url: ticket.url }],
+    ['Card', ticket.url === null ? '' : { text: displayUrl(ticket.url), url: ticket.url }],
     [
       'Phase',
       `${phase}${step === null ? '' : `, at the ${step} step`}${condition === phase ? '' : ` (${condition})`}`,

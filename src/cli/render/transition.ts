@@ -1,3 +1,4 @@
+// Formats one journal entry as a line for the terminal.
 import type { TransitionView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
 import { localTime } from '../../support/time.ts';
@@ -25,13 +26,16 @@ const colours: Record<string, (text: string) => string> = {
 const phaseWidth = 13;
 const minMessageWidth = 40;
 
-/** With `room`, a long message wraps within its own column. */
+/** `maxWidth` is the terminal's width. With it, a long message wraps within its own column. */
 export function transitionLine(
   { at, to, event, message }: TransitionView,
-  { tag = '', room = Infinity } = {},
+  { tag = '', maxWidth = Infinity } = {},
 ): string {
   const start = `${localTime(at)} ${to.padEnd(phaseWidth)}`;
   const before = tag.length + start.length + 1;
-  const rows = wrapped(oneLine(message, 2000), room - before >= minMessageWidth ? room - before : Infinity);
+  const rows = wrapped(
+    oneLine(message, 2000),
+    maxWidth - before >= minMessageWidth ? maxWidth - before : Infinity,
+  );
   return `${tag}${dim(start)} ${rows.map((row) => colours[event]?.(row) ?? row).join(`\n${' '.repeat(before)}`)}`;
 }

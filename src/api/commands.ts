@@ -1,0 +1,345 @@
+// The table of tflo's commands. The CLI builds its flags and help from these rows, and the editor's commands and
+// chat run the same rows. Each row loads its use case only when it runs, which keeps start-up short.
+import * as z from 'zod';
+import type { PassView } from '../model/conductor-views.ts';
+import { failed } from '../model/failure.ts';
+import type { Project } from '../model/project.ts';
+import { ticketTypes } from '../model/ticket.ts';
+import type { ClaimPreview } from '../model/views.ts';
+import type { Diagnosis } from '../onboarding/doctor.ts';
+
+/** The ways in which a running command can ask the user something or report to them. */
+export interface Callbacks {
+  /** Asks before a ticket is claimed or aborted. Without it the command goes ahead. */
+  confirm?: (preview: ClaimPreview) => Promise<boolean>;
+  chooseHandoff?: (names: string[]) => Promise<string | undefined>;
+  onDiagnosis?: (diagnosis: Diagnosis) => void;
+  onPass?: (pass: PassView) => void;
+}
+
+export interface CommandSpec<Schema extends z.ZodObject = z.ZodObject> {
+  description: string;
+  /** The fields of `input` that the CLI takes by position, in commander's notation. The others are flags. */
+  args?: string;
+  /** A command line without the leading `tflo`. */
+  example: string;
+  input: Schema;
+}
+
+export interface Command<Schema extends z.ZodObject, Output, Target = Project> extends CommandSpec<Schema> {
+  run: (target: Target, input: z.output<Schema>, callbacks?: Callbacks) => Promise<Output>;
+}
+
+/** The metadata of a field that the CLI takes as a flag. */
+export interface FlagMeta {
+  /** In commander's notation, such as `--pick <id>`. */
+  flag: string;
+  description: string;
+  /** The fields that cannot be given together with this one. */
+  conflicts?: string[];
+}
+
+/** Infers a row's types from its schema and its `run`. */
+const command = <Schema extends z.ZodObject, Output, Target = Project>(
+  row: Command<Schema, Output, Target>,
+) => row;
+
+const flag = <Field extends z.ZodType>(
+  field: Field,
+  flag: string,
+  description: string,
+  conflicts?: string[],
+) => field.meta({ flag, description, conflicts } satisfies FlagMeta);
+
+const text = z.string().optional();
+const toggle = z.boolean().optional();
+const ticketType = z.enum(ticketTypes, {
+  error: ({ input }) => `${JSON.stringify(input)} is not a type. Choose from ${ticketTypes.join(', ')}.`,
+});
+const ticketName = "a ticket's number, short link or address";
+const pick = flag(text, '--pick <id>', `${ticketName}, instead of the top one`);
+const type = flag(ticketType.optional(), '--type <type>', 'instead of the detected type');
+const yes = flag(toggle, '-y, --yes', 'do not ask');
+const except = flag(
+  z.array(z.string()).optional(),
+  '--except <rule[:file]=reason>',
+  'let what one rule finds pass, on your word; may be repeated',
+);
+const noInput = z.object({});
+const ticketInput = z.object({ id: text });
+
+const advance = () => import('./use-cases/advance.ts');
+const interrupt = () => import('./use-cases/interrupt.ts');
+const handoffs = () => import('./use-cases/handoff.ts');
+const status = () => import('./use-cases/status.ts');
+const start = () => import('../runtime/start.ts');
+const requests = () => import('../runtime/request.ts');
+
+/** `tflo --help` lists the commands in this order. */
+export const commands = {
+  // Setting up is a dialogue, so this row has no `run`. The CLI and the editor each call the steps in onboarding.ts.
+  init: {
+    description: 'detect the tracker, agent and checks, and write tflo.json',
+    example: 'init --yes',
+    input: z.object({
+      yes,
+      skills: flag(toggle, '--skills', 'also add /tflo, /handoff and /handoff-receive as agent skills'),
+      conductor: flag(toggle, '--conductor', 'also set up the conductor, and create its labels'),
+      dispatch: flag(toggle, '--dispatch', 'the same, and let it start work by itself'),
+      merge: flag(toggle, '--merge', 'the same, and let it merge'),
+      actions: flag(toggle, '--actions', 'the same, and write a GitHub Actions workflow that runs it'),
+    }),
+  },
+  doctor: command({
+    description: 'try git, the tracker, the forge, the agent and the checks, and name each fix',
+    example: 'doctor',
+    input: noInput,
+    run: async (project, _input, { onDiagnosis = () => undefined } = {}) =>
+      (await import('../onboarding/doctor.ts')).doctor(project, onDiagnosis),
+  }),
+  trust: command({
+    description: "show, accept or undo an agent's changes to git's hooks and config",
+    example: 'trust --restore',
+    input: z.object({
+      accept: flag(toggle, '--accept', 'keep them, and let tickets go on', ['restore']),
+      restore: flag(toggle, '--restore', 'put them back as they were'),
+    }),
+    run: async (project, { accept, restore }) =>
+      (await import('./use-cases/trust.ts')).reviewGitChanges(
+        project,
+        restore ? 'restore' : accept ? 'accept' : undefined,
+      ),
+  }),
+  demo: command({
+    description: 'make a sample repository and take a ticket through it',
+    args: '[dir]',
+    example: 'demo ./sample --agent claude',
+    input: z.object({
+      dir: text,
+      agent: flag(
+        z.enum(['stand-in', 'claude']).default('stand-in'),
+        '--agent <kind>',
+        'a script that stands in for an agent, or your Claude Code',
+      ),
+    }),
+    run: async ({ host }: Pick<Project, 'host'>, input) =>
+      (await import('../onboarding/demo.ts')).demo(host, input),
+  }),
+  'dry-run': command({
+    description: 'rank the waiting tickets, and change nothing',
+    example: 'dry-run --json',
+    input: noInput,
+    run: async (project) => (await import('./use-cases/board.ts')).dryRun(project),
+  }),
+  start: command({
+    description: 'take one ticket all the way to a pull request, without questions',
+    example: 'start --pick 42',
+    input: z.object({ pick, type }),
+    run: async (project, input) => (await start()).start(project, input),
+  }),
+  triage: command({
+    description: 'claim a ticket after one confirmation, then stop',
+    example: 'triage --pick 42 --yes',
+    input: z.object({ pick, type, yes }),
+    run: async (project, { yes, ...input }, { confirm } = {}) =>
+      (await start()).start(project, { ...input, stopAfter: 'claim', confirm: yes ? undefined : confirm }),
+  }),
+  loop: command({
+    description: 'take up to that many tickets, and write a run log',
+    args: '<count>',
+    example: 'loop 10 --parallel 3 --keep-going --until 06:30',
+    input: z.object({
+      count: z.coerce.number(),
+      parallel: flag(z.coerce.number().optional(), '--parallel <count>', 'how many tickets run at once'),
+      keepGoing: flag(toggle, '--keep-going', 'leave a ticket that needs you, and take the next'),
+      until: flag(text, '--until <HH:MM>', 'claim nothing after this time'),
+      pick: flag(
+        z.array(z.coerce.string()).optional(),
+        '--pick <id...>',
+        'take only these tickets, in this order',
+      ),
+    }),
+    run: async (project, input) => (await import('../loop/loop.ts')).loop(project, input),
+  }),
+  backfill: command({
+    description: 'adopt work that you began by hand, ready to verify',
+    example: 'backfill --ticket 42 --branch my-fix',
+    input: z.object({
+      ticket: flag(z.string(), '--ticket <id>', ticketName),
+      branch: flag(text, '--branch <name>', 'default: what is checked out'),
+      type,
+    }),
+    run: async (project, input) => (await import('../runtime/backfill.ts')).backfill(project, input),
+  }),
+  flow: command({
+    description: 'take a request that has no card to a proven branch',
+    args: '<request>',
+    example: 'flow "Add a --quiet flag" --pr',
+    input: z.object({
+      request: z.string(),
+      pr: flag(toggle, '--pr', 'push the branch, and open a pull request'),
+      type,
+    }),
+    run: async (project, input) => (await requests()).flow(project, input),
+  }),
+  skill: command({
+    description: 'research, write and test an Agent Skill, on a branch',
+    args: '<idea>',
+    example: 'skill "Write release notes from merged pull requests"',
+    input: z.object({
+      idea: z.string(),
+      scratch: flag(text, '--scratch <dir>', 'where its trials run; the folder itself is never removed'),
+      keep: flag(toggle, '--keep', 'keep the scratch files'),
+    }),
+    run: async (project, input) => (await requests()).skill(project, input),
+  }),
+  prove: command({
+    description: 'run the gate on any commit or branch; needs no ticket',
+    args: '[ref]',
+    example: 'prove my-branch --type bug --no-review',
+    input: z.object({
+      ref: text,
+      base: flag(text, '--base <ref>', 'what it is compared with; default: the freshly fetched base'),
+      type: type.describe('a bug or a feature needs a test that fails on the base'),
+      review: flag(
+        z.boolean().default(true),
+        '--no-review',
+        'leave out the reviewer, so that no agent is needed',
+      ),
+      except,
+    }),
+    run: async (project, input) => (await import('./use-cases/prove.ts')).prove(project, input),
+  }),
+  verify: command({
+    description: 'commit the work and run the gate on it, then stop',
+    args: '[id]',
+    example: 'verify --except "tests-kept:test/old.test.js=The feature is gone" 42',
+    input: z.object({ id: text, except }),
+    run: async (project, { id, except }) => (await advance()).verify(project, id, except),
+  }),
+  implement: command({
+    description: 'have the agent implement the ticket, then stop',
+    args: '[id]',
+    example: 'implement 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await advance()).implement(project, id),
+  }),
+  'create-pr': command({
+    description: 'push the proven commit and open the pull request',
+    args: '[id]',
+    example: 'create-pr 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await advance()).createPr(project, id),
+  }),
+  resume: command({
+    description: 'continue from wherever the work stopped',
+    args: '[id]',
+    example: 'resume 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await advance()).resume(project, id),
+  }),
+  pause: command({
+    description: 'stop the agent now; `resume` continues',
+    args: '[id]',
+    example: 'pause 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await interrupt()).pause(project, id),
+  }),
+  abort: command({
+    description: 'give the ticket back; a branch with commits is kept',
+    args: '[id]',
+    example: 'abort --yes --reason "Blocked on the new API" 42',
+    input: z.object({ id: text, yes, reason: flag(text, '--reason <text>', 'shown on the card') }),
+    run: async (project, { id, yes, reason }, { confirm } = {}) =>
+      (await interrupt()).abort(project, { id, reason, confirm: yes ? undefined : confirm }),
+  }),
+  answer: command({
+    description: 'answer an escalation, and continue',
+    args: '<option> [id]',
+    example: 'answer retry --note "Use the v2 endpoint" 42',
+    input: z.object({ option: z.string(), id: text, note: flag(text, '--note <text>', 'for the agent') }),
+    run: async (project, input) => (await advance()).answer(project, input),
+  }),
+  status: command({
+    description: "show each active ticket's phase, branch, attempt and next action",
+    args: '[id]',
+    example: 'status --json',
+    input: ticketInput,
+    run: async (project, { id }) => (await status()).status(project, id),
+  }),
+  log: command({
+    description: "show a ticket's whole journal",
+    args: '[id]',
+    example: 'log --follow 42',
+    input: z.object({
+      id: text,
+      follow: flag(toggle, '-f, --follow', 'keep showing new lines until the ticket ends'),
+    }),
+    // This returns the journal so far. A caller that wants to follow it continues with `followToEnd`.
+    async run(project, { id }) {
+      const entries = await (await status()).log(project, id);
+      if (failed(entries)) return entries;
+      const { transitionView } = await import('../runtime/ticket-view.ts');
+      return { ticket: entries.at(-1)?.state.work, transitions: entries.map(transitionView) };
+    },
+  }),
+  handoff: command({
+    description: 'write what a fresh agent or a person needs to continue',
+    args: '[id]',
+    example: 'handoff 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await handoffs()).handoff(project, id),
+  }),
+  'handoff-receive': command({
+    description: 'load the newest handoff, and show what to do next',
+    args: '[name]',
+    example: 'handoff-receive --json',
+    input: z.object({ name: text }),
+    run: async (project, { name }, { chooseHandoff } = {}) =>
+      (await handoffs()).receiveHandoff(project, { name, choose: chooseHandoff }),
+  }),
+  rework: command({
+    description: "take a pull request's review comments and CI failures back through the cycle",
+    args: '[id]',
+    example: 'rework 42',
+    input: ticketInput,
+    run: async (project, { id }) => (await import('../conductor/rework.ts')).rework(project, id),
+  }),
+  sync: command({
+    description: 'run one pass of the conductor, and whatever it starts',
+    example: 'sync --dry-run',
+    input: z.object({
+      dryRun: flag(toggle, '--dry-run', 'print the decisions with their reasons, and change nothing'),
+      plan: flag(toggle, '--plan', 'record the dispatches, for other machines to run', ['dryRun']),
+      run: flag(text, '--run <key>', 'run one dispatch that --plan recorded', ['dryRun', 'plan']),
+    }),
+    run: async (project, input) => (await import('../conductor/sync.ts')).sync(project, input),
+  }),
+  conduct: command({
+    description: 'run a pass every five minutes, and after each dispatch, until stopped',
+    example: 'conduct',
+    input: noInput,
+    run: async (project, _input, { onPass = () => undefined } = {}) =>
+      (await import('../conductor/conduct.ts')).conduct(project, onPass),
+  }),
+  // This row only works out which command the words ask for. The caller then runs that command.
+  say: command({
+    description: 'run the command that plain words ask for',
+    args: '<words...>',
+    example: 'say "what should I work on"',
+    input: z.object({ words: z.string(), yes }),
+    run: async (_target: unknown, { words }) => (await import('./use-cases/say.ts')).routeWords(words),
+  }),
+  import: command({
+    description: "turn a Trello board's JSON export into a local board",
+    args: '<file>',
+    example: 'import board.json',
+    input: z.object({ file: z.string() }),
+    run: async (project, { file }) =>
+      (await import('../onboarding/import-board.ts')).importBoard(project, file),
+  }),
+} satisfies Record<string, CommandSpec & { run?: unknown }>;
+
+export type CommandName = keyof typeof commands;
+export type Input<Name extends CommandName> = z.output<(typeof commands)[Name]['input']>;
+export type { Diagnosis };

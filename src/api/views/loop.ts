@@ -1,0 +1,3 @@
+// The CLI and the editor describe a loop's tickets in the same words as its run log.
+export { costInLoop } from '../../loop/report.ts';
+export { waitingFor } from '../../loop/waiting.ts';

@@ -1,0 +1,105 @@
+// The handlers of the commands that prepare or check a project: `doctor`, `trust`, `demo` and `import`.
+import path from 'node:path';
+import { commands, type Diagnosis, type Input } from '../../api/commands.ts';
+import { failed } from '../../model/failure.ts';
+import { indent, oneLine, plain, plural } from '../../support/text.ts';
+import type { Context, Handled, ProjectContext } from '../context.ts';
+import { runReply, skippedText } from '../render/run.ts';
+import { exitCodes } from '../reply.ts';
+import { bold, green, lines, red } from '../style.ts';
+import { columns } from '../table.ts';
+
+const nameWidth = 16;
+
+function diagnosisText({ name, ok, message, fix }: Diagnosis): string {
+  const words = indent(plain(lines(message, fix && `Fix: ${fix}`)), nameWidth + 3).trimStart();
+  return `${ok ? green('✔') : red('✘')} ${plain(name).padEnd(nameWidth)} ${words}`;
+}
+
+export async function doctor({ project, terminal }: ProjectContext): Handled {
+  const checks = await commands.doctor.run(
+    project,
+    {},
+    { onDiagnosis: (each) => terminal.say(diagnosisText(each)) },
+  );
+  const problems = checks.filter(({ ok }) => !ok).length;
+  return {
+    exitCode: problems === 0 ? exitCodes.done : exitCodes.failed,
+    json: { ok: problems === 0, checks },
+    text:
+      problems === 0
+        ? '\nAll is well. `tflo start` takes the top ticket.'
+        : `\n${plural(problems, 'problem')} to fix.`,
+  };
+}
+
+export async function trust({ project }: ProjectContext, input: Input<'trust'>): Handled {
+  const answer = input.restore ? 'restore' : input.accept ? 'accept' : undefined;
+  const found = await commands.trust.run(project, input);
+  if (failed(found)) return found;
+  const { changes, backup = '' } = found;
+  const listed = changes.map((name) => `  ${plain(name)}`).join('\n');
+  const texts = {
+    accept: `Accepted:\n${listed}`,
+    restore: `Put back:\n${listed}\nWhat was undone is in ${backup}.`,
+    ask: `These changed while an agent or its code ran, and no ticket goes on until you decide:\n${listed}\nRun \`tflo trust --restore\` to put them back, or \`tflo trust --accept\` to keep them.`,
+  };
+  return {
+    exitCode: changes.length > 0 && !answer ? exitCodes.escalated : exitCodes.done,
+    json: found,
+    text:
+      changes.length === 0
+        ? "No change to git's hooks or config waits for a decision."
+        : texts[answer ?? 'ask'],
+  };
+}
+
+const quoted = (file: string) => (/^[\w@:./\\-]+$/.test(file) ? file : `"${file}"`);
+
+export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Input<'demo'>): Handled {
+  const result = await commands.demo.run(
+    { host },
+    { dir: dir === undefined ? dir : path.resolve(cwd, dir), agent },
+  );
+  if (failed(result)) return result;
+  const { folder, run } = result;
+  const reply = runReply(terminal, run);
+  if (failed(reply)) return reply;
+
+  const ticket = run.kind === 'ticket' ? run.ticket : undefined;
+  const places = ticket && [
+    ['The change', `git -C ${quoted(folder)} diff ${ticket.base} ${ticket.branch}`],
+    ['The journal and the proof', ticket.folder],
+  ];
+  const text = lines(
+    reply.text,
+    places && `\n${indent(columns(places))}`,
+    '',
+    bold('To open the result in VS Code, where a second ticket is waiting:'),
+    `  code --extensionDevelopmentPath=${quoted(host.packageRoot)} ${quoted(folder)}`,
+    `or, if the tflo extension is installed: code ${quoted(folder)}`,
+  );
+  return { ...reply, json: { folder, ...reply.json }, text };
+}
+
+export async function importBoard({ project, cwd }: ProjectContext, { file }: Input<'import'>): Handled {
+  const imported = await commands.import.run(project, { file: path.resolve(cwd, file) });
+  if (failed(imported)) return imported;
+  const { board, folder, written, kept, skipped } = imported;
+  const list = (tickets: typeof written) =>
+    indent(
+      columns(
+        tickets.map(({ id, file, cardNumber }) => [
+          id,
+          path.basename(file) + (cardNumber ? ` (card ${cardNumber}, whose number was taken)` : ''),
+        ]),
+      ),
+    );
+  const text = lines(
+    `Wrote ${plural(written.length, 'ticket')} from "${oneLine(board)}" to ${folder}.`,
+    written.length > 0 && list(written),
+    kept.length > 0 && lines('', 'Not overwritten, since these cards already have a file:', list(kept)),
+    skippedText(skipped),
+  );
+  return { exitCode: exitCodes.done, json: imported, text };
+}
