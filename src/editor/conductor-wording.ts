@@ -64,7 +64,7 @@ export function decisionLines({ item, action, reason, problem }: DecisionView): 
   return [
     `${itemName(item)}:`,
     `    ${oneLine(action)}. ${forPalette(oneLine(reason, 1000))}`,
-    ...(problem ? [`    Left for the next pass. ${oneLine(problem.cause, 1000)}`] : []),
+    ...(problem ? [`    Left for the next pass. ${forPalette(oneLine(problem.cause, 1000))}`] : []),
   ];
 }
 

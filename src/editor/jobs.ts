@@ -8,6 +8,7 @@ import { tagOf } from '../support/ticket-wording.ts';
 import { loadProject, type Hosts } from './hosts.ts';
 import { inertLine } from './inert.ts';
 import type { Log } from './log.ts';
+import { forPalette } from './palette.ts';
 import type { Driven } from './workspace/driven.ts';
 import type { Folder } from './workspace/folder.ts';
 import { conductorOf } from './workspace/target.ts';
@@ -127,8 +128,8 @@ export class Jobs {
 }
 
 function lineOf(progress: Progress): string | undefined {
-  if (progress.kind === 'notice') return progress.text;
+  if (progress.kind === 'notice') return forPalette(progress.text);
   if (progress.kind === 'loop' || (progress.kind === 'entry' && !isNews(progress.entry))) return undefined;
-  const text = progress.kind === 'entry' ? progress.entry.message : progress.text;
+  const text = progress.kind === 'entry' ? forPalette(progress.entry.message) : progress.text;
   return progress.id ? `${tagOf(progress.id)} ${text}` : text;
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Progress } from '../model/progress.ts';
 import { tagOf } from '../support/ticket-wording.ts';
 import { inertLine, inertLines } from './inert.ts';
+import { forPalette } from './palette.ts';
 
 const maxLength = 4000;
 
@@ -11,9 +12,11 @@ export class Log implements vscode.Disposable {
 
   progress(progress: Progress): void {
     if (progress.kind === 'loop') return;
-    if (progress.kind === 'notice') return this.warn(progress.text);
+    if (progress.kind === 'notice') return this.warn(forPalette(progress.text));
     const text =
-      progress.kind === 'entry' ? `[${progress.entry.to}] ${progress.entry.message}` : progress.text;
+      progress.kind === 'entry'
+        ? `[${progress.entry.to}] ${forPalette(progress.entry.message)}`
+        : progress.text;
     this.#channel?.info(inertLine(progress.id ? `${tagOf(progress.id)} ${text}` : text, maxLength));
   }
 

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../model/failure.ts';
 import { inertLine, inertLines } from './inert.ts';
-import { failureText } from './palette.ts';
+import { failureText, suggestionsIn } from './palette.ts';
 
 /** A button's title, and what it does. */
 export type Buttons = Record<string, () => unknown>;
@@ -29,13 +29,14 @@ export function mention(text: string): void {
   vscode.window.setStatusBarMessage(inertLine(text, 100), mentionMs);
 }
 
-export function tellFailure(failure: Failure, buttons: Buttons = {}): void {
-  // A long cause must not push the fix out of sight.
-  const text = failureText({ ...failure, cause: inertLine(failure.cause, maxCauseLength) });
-  const setUp: Buttons = text.includes('tflo: Set Up') ? { 'Set Up': () => runCommand('setup') } : {};
-  const more: Buttons =
-    failure.cause.length > maxCauseLength ? { Output: () => runCommand('showOutput') } : {};
-  emit('Error', text, { ...buttons, ...setUp, ...more });
+/** Shows a failure, with a button for each command that its fix suggests. Those commands run in `folder`. */
+export function tellFailure(failure: Failure, buttons: Buttons = {}, folder?: string): void {
+  const all = { ...buttons };
+  for (const { title, command, id, options } of suggestionsIn(failure.fix))
+    all[title] ??= () => runCommand(command, { folder, id }, options);
+  if (failure.cause.length > maxCauseLength) all.Output = () => runCommand('showOutput');
+  // A long cause is shortened, so that it cannot push the fix out of sight.
+  emit('Error', failureText({ ...failure, cause: inertLine(failure.cause, maxCauseLength) }), all);
 }
 
 /** A dialog. Gives undefined for Cancel. */

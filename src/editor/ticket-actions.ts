@@ -1,6 +1,7 @@
 // Which commands apply to a ticket. The palette, the menus, the pickers and the panel all ask here.
 import type { TicketAction } from '../api/views/panel-messages.ts';
 import { isResting, mayResume } from '../api/views/ticket-status.ts';
+import { needsNote } from '../model/escalation.ts';
 import type { TicketView } from '../model/views.ts';
 import { digest } from '../support/text.ts';
 
@@ -40,4 +41,23 @@ export function questionKey({ escalation, gateRuns, steps }: TicketView): string
   const spentMs = steps.reduce((sum, step) => sum + step.spentMs, 0);
   // An approved brief that needs mending comes back with no step run, and only `why` is new.
   return escalation && `${escalation.reason}/${gateRuns.length}/${spentMs}/${digest(escalation.why)}`;
+}
+
+export interface NoteUse {
+  /** What the note is for, as a prompt says it. */
+  purpose: string;
+  isRequired: boolean;
+}
+
+/** Says whether an answer takes a note, and what for. The Answer command and the panel's form both use it. */
+export function noteUseOf({ kind, escalation }: TicketView, option: string): NoteUse | undefined {
+  const isRequired = escalation !== undefined && needsNote(escalation, option);
+  const purposes: Record<string, string | false> = {
+    edit: 'Say what to change',
+    retry: isRequired ? 'Say what you mean' : 'A note for the agent',
+    replan: 'A note for the new plan',
+    abort: kind === 'ticket' && 'The reason, for the card',
+  };
+  const purpose = Object.hasOwn(purposes, option) && purposes[option];
+  return purpose ? { purpose, isRequired } : undefined;
 }

@@ -81,7 +81,7 @@ function endIconOf({ outcome, rework, fate }: TicketView): string {
 /** What a person should know or do about a ticket, where there is anything. */
 export function adviceOf(ticket: TicketView): string | undefined {
   const { kind, condition, problem, waitingUntil, outcome } = ticket;
-  if (problem && waitingUntil) return `Waiting until ${moment(waitingUntil)}. ${problem.cause}`;
+  if (problem && waitingUntil) return `Waiting until ${moment(waitingUntil)}. ${forPalette(problem.cause)}`;
   if (problem) return failureText(problem);
   if (condition === 'interrupted') return 'The work was cut short. Resume goes on from the last step.';
   if (condition === 'by-hand') return 'Make the change in the worktree, then verify it.';

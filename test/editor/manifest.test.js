@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { commandTable } from '../../src/editor/commands/table.ts';
 import { conductorFacts } from '../../src/editor/conductor-facts.ts';
-import { paletteTitles } from '../../src/editor/palette.ts';
+import { editorCommands } from '../../src/editor/palette.ts';
 import { allActions } from '../../src/editor/ticket-actions.ts';
 import { selectionTags } from '../../src/editor/views/board-rows.ts';
 
@@ -43,14 +43,10 @@ describe("the extension's manifest", () => {
     assert.deepEqual(notAmong(ids, used), []);
   });
 
-  it('has every title that advice points to', () => {
-    assert.deepEqual(
-      notAmong(
-        commands.map(({ title }) => title),
-        Object.values(paletteTitles),
-      ),
-      [],
-    );
+  it('has every command that advice points to, under the title that advice uses', () => {
+    const listed = commands.map(({ command, title }) => `${command} ${title}`);
+    const used = Object.values(editorCommands).map(([name, title]) => `tflo.${name} ${title}`);
+    assert.deepEqual(notAmong(listed, used), []);
   });
 
   it('goes only by context keys that are set', () => {

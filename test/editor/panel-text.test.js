@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { inertLine, inertLines, safeAddress } from '../../src/editor/inert.ts';
-import { forPalette } from '../../src/editor/palette.ts';
 import { spentOn } from '../../src/editor/wording.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 
@@ -42,16 +41,6 @@ describe('text in the editor', () => {
       assert.equal(safeAddress(address) !== undefined, isOpened);
     });
   }
-
-  it("names the palette's commands in advice, and leaves others alone", () => {
-    assert.equal(
-      forPalette('Run `tflo init`, then `tflo create-pr 7`, not `tflo constructor` or `git push`.'),
-      'Run "tflo: Set Up", then "tflo: Create Pull Request", not `tflo constructor` or `git push`.',
-    );
-    const withoutTwin =
-      'Run `tflo start --pick 7`, `tflo prove HEAD --base HEAD~1` or `tflo init --actions`.';
-    assert.equal(forPalette(withoutTwin), withoutTwin);
-  });
 
   it('never shows an unknown or a small cost as zero', () => {
     const spent = [{}, { usd: 0.001 }, { usd: 1.5 }].map((usage) =>

@@ -4,7 +4,7 @@ import type { LoopView, RankingView, RunView, TicketView } from '../../model/vie
 import { plural } from '../../support/text.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
-import { failureText, forPalette } from '../palette.ts';
+import { failureText, forPalette, suggestionsIn } from '../palette.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { adviceOf, stateOf } from '../wording.ts';
 
@@ -12,7 +12,7 @@ export interface Reply {
   /** A paragraph, or the items of a list. */
   blocks: (string | string[])[];
   /** `command` is without `tflo.`, and is run on the ticket `id`. */
-  buttons?: { title: string; command: string; id?: string }[];
+  buttons?: { title: string; command: string; id?: string; options?: object }[];
   /** `command` is one of the slash commands. */
   followups?: { label: string; command: string; prompt: string }[];
 }
@@ -42,10 +42,11 @@ export function questionReply(question: string): Reply {
 
 export function failureReply(problem: Failure): Reply {
   const text = failureText(problem);
-  const button = text.includes('tflo: Set Up')
-    ? { title: 'Set Up', command: 'setup' }
-    : { title: 'Open tflo.json', command: 'openSettings' };
-  return { blocks: [text], buttons: /tflo: Set Up|tflo\.json/.test(text) ? [button] : [] };
+  const openSettings = text.includes('tflo.json')
+    ? [{ title: 'Open tflo.json', command: 'openSettings' }]
+    : [];
+  const suggested = suggestionsIn(problem.fix).map(({ wording, ...button }) => button);
+  return { blocks: [text], buttons: suggested.length > 0 ? suggested : openSettings };
 }
 
 export function rankingReply({ ranked, skipped, hint }: RankingView): Reply {
@@ -74,8 +75,8 @@ export function ticketReply(ticket: TicketView): Reply {
   const { id, escalation } = ticket;
   const lines = [
     `${nameOf(ticket)}: ${stateOf(ticket)}`,
-    escalation?.question,
-    escalation?.why,
+    escalation && forPalette(escalation.question),
+    escalation && forPalette(escalation.why),
     adviceOf(ticket),
   ];
   const buttons = ticketButtons.filter(([command]) => appliesTo[command](ticket));

@@ -1,31 +1,50 @@
-// One turn of `@tflo`. Stopping it pauses its ticket, as cancelling any command does.
+// Answers one chat request to `@tflo`. Stopping the request pauses its ticket, as cancelling any command does.
 import * as vscode from 'vscode';
+import { commands } from '../../api/commands.ts';
+import type { Route } from '../../api/use-cases/say.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { isNews, type Progress } from '../../model/progress.ts';
+import type { Project } from '../../model/project.ts';
+import type { RunView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
+import { abortAfterAsking } from '../commands/advance.ts';
 import { chooseFolder } from '../commands/choose.ts';
-import type { Editor } from '../commands/command.ts';
-import { untrusted } from '../commands/register.ts';
-import { saveEdits, unlessCancelled, type Reads } from '../commands/save-edits.ts';
-import { isActive } from '../ticket-actions.ts';
+import type { Editor, FolderContext } from '../commands/command.ts';
+import { internalError, untrusted } from '../commands/register.ts';
+import { afterSaving, allWork, type Reads } from '../commands/save-edits.ts';
+import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { perform, titles, type Task } from './perform.ts';
 import {
   asText,
   failureReply,
   markdownOf,
   questionReply,
+  rankingReply,
+  runReply,
   statusReply,
   ticketReply,
   type Reply,
 } from './replies.ts';
 import { routeRequest, type Request } from './route.ts';
 
-interface Turn {
-  editor: Editor;
+interface Turn extends FolderContext {
   stream: vscode.ChatResponseStream;
   stop: AbortController;
 }
+
+/** Every route but `status`, which is answered from what the workspace has already read. */
+type Task =
+  | Extract<Route, { command: 'dry-run' | 'loop' }>
+  | { command: 'start' | 'resume' | 'pause' | 'abort'; id?: string };
+
+const progressTitles: Record<Task['command'], string> = {
+  'dry-run': 'Reading the board',
+  start: 'Choosing a ticket',
+  loop: 'Starting a loop',
+  resume: 'Resuming',
+  pause: 'Pausing',
+  abort: 'Aborting',
+};
 
 export async function respond(
   editor: Editor,
@@ -36,67 +55,84 @@ export async function respond(
   const stop = new AbortController();
   const listener = token.onCancellationRequested(() => stop.abort());
   if (token.isCancellationRequested) stop.abort();
+  const given = { options: {} };
   let folder: Result<Folder> | undefined;
   let result: Result<Reply>;
   try {
     await editor.workspace.refresh();
-    folder = vscode.workspace.isTrusted ? await chooseFolder(editor.workspace, { options: {} }) : untrusted;
+    folder = vscode.workspace.isTrusted ? await chooseFolder(editor.workspace, given) : untrusted;
     if (!folder) return {};
-    result = failed(folder) ? folder : await replyTo(request, folder, { editor, stream, stop });
+    result = failed(folder) ? folder : await replyTo(request, { ...editor, folder, given, stream, stop });
   } catch (error) {
-    // Left to the editor, the message would be shown as Markdown and with its secrets in it.
+    // The editor would show an uncaught error as Markdown, with any secrets that it holds.
     editor.log.bug(error);
-    result = failure('crashed', 'tflo met a bug of its own.', 'Its output channel has the details.');
+    result = internalError;
   } finally {
     listener.dispose();
   }
   const reply = failed(result) ? failureReply(result) : result;
   stream.markdown(markdownOf(reply));
-  for (const { title, command: name, id } of reply.buttons ?? []) {
+  for (const { title, command, id, options } of reply.buttons ?? []) {
     const target = { folder: failed(folder) ? undefined : folder?.path, id };
-    stream.button({ title, command: `tflo.${name}`, arguments: [target] });
+    stream.button({ title, command: `tflo.${command}`, arguments: [target, options] });
   }
   return { metadata: { followups: reply.followups } };
 }
 
-async function replyTo(request: Request, folder: Folder, turn: Turn): Promise<Result<Reply>> {
+async function replyTo(request: Request, turn: Turn): Promise<Result<Reply>> {
+  const { folder } = turn;
   if (!folder.usesTflo)
-    return failure('settings', `tflo is not set up in ${folder.name}.`, 'Run "tflo: Set Up".');
+    return failure('settings', `tflo is not set up in ${folder.name}.`, 'Run `tflo init`.');
   const route = routeRequest(request);
   if ('question' in route) return questionReply(route.question);
-  if (route.command === 'dry-run' || route.command === 'loop') return run(route, folder, turn);
-  const { command, id } = route;
-  if (command !== 'status') return run({ command, id }, folder, turn);
-  if (id === undefined) return statusReply(folder.tickets);
-  const ticket = folder.tickets.find((each) => each.id === id);
-  return ticket
-    ? ticketReply(ticket)
-    : questionReply(`${tagOf(id)} is not among the active and recent tickets.`);
+  if (route.command === 'status') {
+    if (route.id === undefined) return statusReply(folder.tickets);
+    const ticket = folder.tickets.find(({ id }) => id === route.id);
+    return ticket
+      ? ticketReply(ticket)
+      : questionReply(`${tagOf(route.id)} is not among the active and recent tickets.`);
+  }
+  const task = route as Task;
+  const reads = readsOf(task, folder);
+  const reply = await (reads ? afterSaving(turn, reads, () => run(task, turn)) : run(task, turn));
+  return reply ?? questionReply('Nothing was changed.');
 }
 
-/** Undefined for a task that reads nothing that a person edits, and for Abort, which asks by itself. */
-function readsOf(task: Task, { tickets }: Folder): Reads | undefined {
+/** Returns undefined for a command that reads nothing editable, and for Abort, which offers to save by itself. */
+function readsOf(task: Task, folder: Folder): Reads | undefined {
   if (task.command === 'start') return { board: true };
   if (task.command === 'resume' && task.id !== undefined)
-    return { tickets: tickets.filter(({ id }) => id === task.id) };
-  const isOnAll = task.command === 'resume' || task.command === 'loop';
-  return isOnAll ? { tickets: tickets.filter(isActive), board: true } : undefined;
+    return { tickets: folder.tickets.filter(({ id }) => id === task.id) };
+  return task.command === 'resume' || task.command === 'loop' ? allWork(folder) : undefined;
 }
 
-async function run(task: Task, folder: Folder, { editor, stream, stop }: Turn): Promise<Result<Reply>> {
-  const reads = readsOf(task, folder);
-  const unsaved = reads && (await saveEdits(editor, folder, { options: {} }, reads));
-  if (unsaved) return unlessCancelled(unsaved) ?? questionReply('Nothing was changed.');
-  stream.progress(titles[task.command]);
-  // A notification would lie over the chat's input, and its button to stop.
-  return editor.jobs.runQuietlyIn(folder, stop, (project) => {
-    const { host } = project;
+function run(task: Task, turn: Turn): Promise<Result<Reply>> {
+  const { jobs, folder, stream, stop } = turn;
+  stream.progress(progressTitles[task.command]);
+  // A progress notification would cover the chat's input box and its Stop button.
+  return jobs.runQuietlyIn(folder, stop, async (project) => {
+    if (task.command === 'dry-run') {
+      const ranking = await commands['dry-run'].run(project, {});
+      return failed(ranking) ? ranking : rankingReply(ranking);
+    }
     const onProgress = (progress: Progress) => {
-      host.onProgress(progress);
+      project.host.onProgress(progress);
       if (progress.kind !== 'entry' || !isNews(progress.entry) || stop.signal.aborted) return;
       const tag = task.command === 'loop' ? `${tagOf(progress.id)} ` : '';
-      stream.progress(asText(tag + progress.entry.message));
+      stream.progress(asText(tag + forPalette(progress.entry.message)));
     };
-    return perform(editor, folder, { ...project, host: { ...host, onProgress } }, task);
+    const result = await runOnTickets(task, turn, { ...project, host: { ...project.host, onProgress } });
+    return failed(result) ? result : runReply(result);
   });
+}
+
+function runOnTickets(
+  task: Exclude<Task, { command: 'dry-run' }>,
+  turn: Turn,
+  project: Project,
+): Promise<Result<RunView>> {
+  if (task.command === 'loop') return commands.loop.run(project, { count: task.count });
+  if (task.command === 'start') return commands.start.run(project, { pick: task.id });
+  if (task.command === 'abort') return abortAfterAsking(turn, project, task.id);
+  return commands[task.command].run(project, { id: task.id });
 }

@@ -1,48 +1,122 @@
-import * as useCases from '../../api/use-cases/advance.ts';
-import { failed } from '../../model/failure.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
-import { appliesTo, isActive } from '../ticket-actions.ts';
-import { chooseTicket } from './choose.ts';
-import type { Command } from './command.ts';
-import { folderWithLoop } from './find-loop.ts';
-import { runTicket } from './run-ticket.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
+// The commands that continue or stop a ticket that has been claimed.
+import { commands } from '../../api/commands.ts';
+import { loopsIn } from '../../api/use-cases/status.ts';
+import { failed, type Failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
+import type { ClaimPreview, RunView, TicketView } from '../../model/views.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { confirm, mention } from '../messages.ts';
+import { appliesTo } from '../ticket-actions.ts';
+import { adviceOf } from '../wording.ts';
+import { onTicket, projectsMeant } from './choose.ts';
+import { textOption, type Command, type FolderContext } from './command.ts';
+import { runTicket, ticketIn } from './run-ticket.ts';
+import { afterSaving, allWork } from './save-edits.ts';
 
-function advancing(
-  action: 'implement' | 'verify' | 'createPr' | 'resume',
+function continueWith(
+  command: typeof commands.resume,
   purpose: string,
   doing: string,
-  applies = appliesTo[action],
+  applies: (ticket: TicketView) => boolean,
+): Command {
+  return onTicket(purpose, applies, (context, { id, ticket }) =>
+    afterSaving(context, { tickets: [ticket] }, () =>
+      runTicket(context, `${doing} ${tagOf(id)}`, (project) => command.run(project, { id })),
+    ),
+  );
+}
+
+export const implement = continueWith(commands.implement, 'implement', 'Implementing', appliesTo.implement);
+export const verify = continueWith(commands.verify, 'verify', 'Verifying', appliesTo.verify);
+export const createPr = continueWith(commands['create-pr'], 'publish', 'Publishing', appliesTo.createPr);
+
+export const resume = orOnLoop(
+  // A ticket with an open question can be resumed too, because someone may have answered on the tracker.
+  continueWith(
+    commands.resume,
+    'resume',
+    'Resuming',
+    (ticket) => appliesTo.resume(ticket) || (appliesTo.answer(ticket) && ticket.kind === 'ticket'),
+  ),
+  { isRunning: false },
+  (context) =>
+    afterSaving(context, allWork(context.folder), () =>
+      runTicket(context, 'Resuming the loop', (project) => commands.resume.run(project, {})),
+    ),
+);
+
+export const pause = orOnLoop(
+  onTicket('pause', appliesTo.pause, (context, { id }) =>
+    runTicket(context, `Pausing ${tagOf(id)}`, (project) => commands.pause.run(project, { id })),
+  ),
+  { isRunning: true },
+  (context) => runTicket(context, 'Pausing the loop', (project) => commands.pause.run(project, {})),
+);
+
+/** When no ticket is named and a loop is in the wanted state, the command applies to that loop instead. */
+function orOnLoop(
+  ticketCommand: Command,
+  { isRunning }: { isRunning: boolean },
+  onLoop: (context: FolderContext) => Promise<unknown>,
 ): Command {
   return async (editor, given) => {
-    const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
-    if (!chosen || failed(chosen)) return chosen;
-    const { folder, id, ticket } = chosen;
-    const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
-    if (unsaved) return unlessCancelled(unsaved);
-    return runTicket(editor, folder, `${doing} ${tagOf(id)}`, (project) => useCases[action](project, id));
+    for (const folder of given.id === undefined ? projectsMeant(editor.workspace, given) : []) {
+      if (folder.project && (await loopsIn(folder.project)).some((loop) => loop.isRunning === isRunning))
+        return onLoop({ ...editor, folder, given });
+    }
+    return ticketCommand(editor, given);
   };
 }
 
-export const implement = advancing('implement', 'implement', 'Implementing');
-export const verify = advancing('verify', 'verify', 'Verifying');
-export const createPr = advancing('createPr', 'publish', 'Publishing');
+export const abort = onTicket('abort', appliesTo.abort, async (context, { id }) => {
+  const run = await runTicket(context, `Aborting ${tagOf(id)}`, (project) =>
+    abortAfterAsking(context, project, id),
+  );
+  const ticket = ticketIn(run);
+  if (ticket?.outcome?.kind === 'aborted' && !ticket.problem) {
+    const { kind, rework, outcome } = ticket;
+    const isGivenBack = kind === 'ticket' && !rework && !outcome.leavesCard;
+    const subject = `${rework ? `The ${rework.kind} of ` : ''}${tagOf(id)}`;
+    mention(`${subject} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
+  }
+  return run;
+});
 
-// A ticket with an open question may have had its answer on the card.
-const resumeTicket = advancing(
-  'resume',
-  'resume',
-  'Resuming',
-  (ticket) => appliesTo.resume(ticket) || (appliesTo.answer(ticket) && ticket.kind === 'ticket'),
-);
+/** An abort releases the worktree, so this also offers to save the unsaved edits there. Chat uses it too. */
+export async function abortAfterAsking(
+  context: FolderContext,
+  project: Project,
+  id: string | undefined,
+): Promise<Result<RunView>> {
+  const { folder, given } = context;
+  let saved: Failure | true | undefined;
+  async function ask(preview: ClaimPreview): Promise<boolean> {
+    const ticket = folder.tickets.find((each) => each.id === preview.id);
+    if (given.options.yes !== true && !(await confirmEnd('Abort', { ...preview, rework: ticket?.rework })))
+      return false;
+    saved = await afterSaving(context, { tickets: [ticket] }, () => Promise.resolve(true as const));
+    return saved === true;
+  }
+  const run = await commands.abort.run(
+    project,
+    { id, reason: textOption(given, 'reason') },
+    { confirm: ask },
+  );
+  return failed(saved) ? saved : run;
+}
 
-export const resume: Command = async (editor, given) => {
-  const folder = await folderWithLoop(editor, given, false);
-  if (!folder) return resumeTicket(editor, given);
-  const unsaved = await saveEdits(editor, folder, given, {
-    tickets: folder.tickets.filter(isActive),
-    board: true,
-  });
-  if (unsaved) return unlessCancelled(unsaved);
-  return runTicket(editor, folder, 'Resuming the loop', (project) => useCases.resume(project));
-};
+type Subject = Pick<TicketView, 'id' | 'title' | 'branch' | 'url' | 'rework'>;
+
+/** Asks before unfinished work is ended. A flow or a skill has no `url`, and a conductor's job has no `branch`. */
+export function confirmEnd(verb: 'Abort' | 'Reject', subject: Subject): Promise<boolean> {
+  return confirm(`${verb} ${nameOf(subject)}?`, consequences(subject), verb);
+}
+
+function consequences({ url, branch, rework }: Subject): string[] {
+  if (branch === '') return ['The agent stops, and its answer is not posted.'];
+  const kept = `Any work is committed and kept on the branch ${branch}.`;
+  if (rework) return [`The ${rework.kind} stops, and the pull request stays as it is.`, kept];
+  return url
+    ? ['The agent stops, and the card goes back to the list that it came from.', kept]
+    : ['It ends here, and cannot be resumed. Its artifacts stay.', kept];
+}

@@ -1,25 +1,25 @@
+// The Answer command, which answers a ticket's open question and continues the ticket.
 import * as vscode from 'vscode';
-import { answer as answerTicket } from '../../api/use-cases/advance.ts';
+import { commands } from '../../api/commands.ts';
 import { failed, failure } from '../../model/failure.ts';
 import type { EscalationView, TicketView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { noteUseOf, type NoteUse } from '../answer-notes.ts';
 import { inertLine } from '../inert.ts';
 import { tellFailure } from '../messages.ts';
-import { openAsText } from '../open-as-text.ts';
-import { appliesTo, questionKey } from '../ticket-actions.ts';
-import { chooseTicket } from './choose.ts';
-import { textOption, type Command } from './command.ts';
-import { confirmEnd } from './confirm-end.ts';
+import { openAsText } from '../open-address.ts';
+import { forPalette } from '../palette.ts';
+import { appliesTo, noteUseOf, questionKey, type NoteUse } from '../ticket-actions.ts';
+import { confirmEnd } from './advance.ts';
+import { onTicket } from './choose.ts';
+import { readInput, textOption } from './command.ts';
 import { runTicket } from './run-ticket.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
+import { afterSaving } from './save-edits.ts';
 
-/** Options: `option`, `note`, `yes`, and `question`, the key of the question that the caller was shown. */
-export const answer: Command = async (editor, given) => {
-  const { workspace } = editor;
-  const chosen = await chooseTicket(workspace, given, 'answer', appliesTo.answer);
-  if (!chosen || failed(chosen)) return chosen;
-  const { folder, id, ticket } = chosen;
+/** The extra option `question` is the key of the question that the caller showed. A stale answer is refused. */
+export const answer = onTicket('answer', appliesTo.answer, async (context, { id, ticket }) => {
+  const { workspace, folder, given } = context;
+  const input = readInput(commands.answer, given);
+  if (failed(input)) return input;
   const question = textOption(given, 'question') ?? (ticket && questionKey(ticket));
   const isStillOpen = () => {
     const now = workspace.find({ folder: folder.path, id });
@@ -32,55 +32,53 @@ export const answer: Command = async (editor, given) => {
   );
   if (!ticket?.escalation || !isStillOpen()) return closed;
 
-  const option =
-    textOption(given, 'option')?.trim().toLowerCase() ?? (await pickOption(ticket, ticket.escalation));
+  const option = input.option?.trim().toLowerCase() ?? (await pickOption(ticket, ticket.escalation));
   if (option === undefined) return undefined;
   const use = noteUseOf(ticket, option);
-  const note = (textOption(given, 'note') ?? (use ? await askNote(ticket, use) : ''))?.trim();
+  const note = (input.note ?? (use ? await askNote(ticket, use) : ''))?.trim();
   if (note === undefined) return undefined;
   if (use?.isRequired && note === '') return failure('usage', 'That answer needs a note.', `${use.purpose}.`);
-  // The use case refuses any other option, and names those that there are.
-  if (ticket.escalation.options.some((each) => each.id === option)) {
-    const isEnd = (option === 'abort' || option === 'reject') && given.options.yes !== true;
-    if (isEnd && !(await confirmEnd(option === 'abort' ? 'Abort' : 'Reject', ticket))) return undefined;
-    const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
-    if (unsaved) return unlessCancelled(unsaved);
-  }
-  if (!isStillOpen()) return closed;
-  return runTicket(editor, folder, `Answering ${tagOf(id)}`, (project) =>
-    answerTicket(project, { id, option, note: note || undefined }),
-  );
-};
+  const send = async () =>
+    isStillOpen()
+      ? runTicket(context, `Answering ${tagOf(id)}`, (project) =>
+          commands.answer.run(project, { id, option, note: note || undefined }),
+        )
+      : closed;
+  // The use case refuses an unknown option and lists the valid ones, so there is nothing to confirm or save.
+  if (!ticket.escalation.options.some((each) => each.id === option)) return send();
+  const needsConfirming = (option === 'abort' || option === 'reject') && given.options.yes !== true;
+  if (needsConfirming && !(await confirmEnd(option === 'abort' ? 'Abort' : 'Reject', ticket)))
+    return undefined;
+  return afterSaving(context, { tickets: [ticket] }, send);
+});
 
 async function pickOption(
   { id, document }: TicketView,
   { question, options }: EscalationView,
 ): Promise<string | undefined> {
-  // The question is about this file, and the list stays open while it is read or edited.
-  const unopened = document && (await openAsText(document.file));
-  if (unopened) tellFailure(unopened);
+  // The question is about this file, so the list of answers stays open while the user reads or edits it.
+  const problem = document && (await openAsText(document.file));
+  if (problem) tellFailure(problem);
   const items = options.map((option) => ({
     label: inertLine(option.label),
     description: option.recommended ? 'recommended' : undefined,
     id: option.id,
   }));
-  const look = {
-    title: inertLine(`${tagOf(id)}: ${question}`),
-    placeHolder: 'Your answer',
-    ignoreFocusOut: true,
-  };
-  return (await vscode.window.showQuickPick(items, look))?.id;
+  const title = inertLine(`${tagOf(id)}: ${forPalette(question)}`);
+  return (
+    await vscode.window.showQuickPick(items, { title, placeHolder: 'Your answer', ignoreFocusOut: true })
+  )?.id;
 }
 
 async function askNote(
   { id, escalation }: TicketView,
   { purpose, isRequired }: NoteUse,
 ): Promise<string | undefined> {
-  const doubt = escalation?.reason === 'unclear' ? escalation.why : '';
+  const whatIsUnclear = escalation?.reason === 'unclear' ? escalation.why : '';
   return vscode.window.showInputBox({
     title: inertLine(`${tagOf(id)}: ${purpose}`),
     prompt: inertLine(
-      `${doubt} ${isRequired ? 'The agent gets your words as they are.' : 'It may be empty.'}`,
+      `${whatIsUnclear} ${isRequired ? 'The agent gets your words as they are.' : 'It may be empty.'}`,
       600,
     ),
     ignoreFocusOut: true,

@@ -1,4 +1,4 @@
-// Which folder or ticket a command means. Each gives undefined if the person backs out.
+// Works out which folder or ticket a command is for, and asks if there are several. A cancelled choice gives undefined.
 import * as vscode from 'vscode';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
@@ -7,24 +7,53 @@ import { inertLine } from '../inert.ts';
 import { iconOf, stateOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Located, Workspace } from '../workspace/workspace.ts';
-import type { Given } from './command.ts';
+import type { Command, FolderContext, Given } from './command.ts';
 
 export interface Chosen {
   folder: Folder;
   id: string;
-  /** Absent for an id that is neither active nor recent. The use case then says what is wrong, if anything is. */
+  /** Absent if the ticket is neither active nor recent. The use case then decides whether the id is valid. */
   ticket?: TicketView;
 }
 
-/** Folders that use tflo come first; the others count only if `orAny` is set or there is no such folder. */
+/** Makes a command that first chooses its folder. */
+export function inFolder(
+  action: (context: FolderContext) => Promise<unknown>,
+  preferences?: Parameters<typeof chooseFolder>[2],
+): Command {
+  return async (editor, given) => {
+    const folder = await chooseFolder(editor.workspace, given, preferences);
+    return !folder || failed(folder) ? folder : action({ ...editor, folder, given });
+  };
+}
+
+/** Makes a command that first chooses one of the tickets to which it applies. */
+export function onTicket(
+  purpose: string,
+  applies: (ticket: TicketView) => boolean,
+  action: (context: FolderContext, chosen: Chosen) => Promise<unknown>,
+): Command {
+  return async (editor, given) => {
+    const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
+    return !chosen || failed(chosen) ? chosen : action({ ...editor, folder: chosen.folder, given }, chosen);
+  };
+}
+
+/** The project that the caller named, or else all of them. */
+export function projectsMeant({ projects }: Workspace, { folder }: Given): Folder[] {
+  return projects.filter(({ path }) => folder === undefined || path === folder);
+}
+
+/** Offers the folders that use tflo. The others are offered only with `orAny`, or if no folder uses tflo. */
 export async function chooseFolder(
   { folders, projects }: Workspace,
   given: Given,
   { orAny = false, prefers }: { orAny?: boolean; prefers?: (folder: Folder) => boolean } = {},
 ): Promise<Result<Folder> | undefined> {
   const preferred = prefers && projects.some(prefers) ? projects.filter(prefers) : projects;
-  const usual = orAny || projects.length === 0 ? folders : preferred;
-  const candidates = given.folder === undefined ? usual : folders.filter(({ path }) => path === given.folder);
+  const offered = orAny || projects.length === 0 ? folders : preferred;
+  const candidates =
+    given.folder === undefined ? offered : folders.filter(({ path }) => path === given.folder);
   if (candidates.length === 0)
     return failure(
       'usage',

@@ -1,23 +1,68 @@
-import { conduct as conductUseCase } from '../../conductor/conduct.ts';
-import { failed, failure } from '../../model/failure.ts';
-import { runCommand, emit } from '../messages.ts';
+// The conductor's commands: make one pass, preview one, and start or stop making passes in this window.
+import { commands } from '../../api/commands.ts';
+import { readPulls } from '../../api/queries.ts';
+import type { PassView } from '../../model/conductor-views.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import { plural } from '../../support/text.ts';
+import { hasForge } from '../conductor-facts.ts';
+import { decisionLines, previewLines, problemsIn } from '../conductor-wording.ts';
+import type { Log } from '../log.ts';
+import { emit, mention, runCommand } from '../messages.ts';
 import { forPalette } from '../palette.ts';
-import { isActive } from '../ticket-actions.ts';
-import { chooseFolder } from './choose.ts';
-import type { Command } from './command.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
-import { logPass } from './sync.ts';
+import { inFolder, projectsMeant } from './choose.ts';
+import type { Command, FolderContext } from './command.ts';
+import { afterSaving, allWork } from './save-edits.ts';
 
-/** It returns when the conductor has stopped. */
-export const conduct: Command = async (editor, given) => {
-  const { workspace, jobs, log } = editor;
-  const folder = await chooseFolder(workspace, given, { prefers: (each) => each.conductor.state === 'off' });
-  if (!folder || failed(folder)) return folder;
-  const unsaved = await saveEdits(editor, folder, given, {
-    tickets: folder.tickets.filter(isActive),
-    board: true,
+export const sync = inFolder(async (context) => {
+  const { folder, given, jobs, log } = context;
+  if (given.options.dryRun === true) return showPreview(context);
+  const pass = await afterSaving(context, allWork(folder), () =>
+    jobs.runIn(folder, 'Making a pass', (project) => commands.sync.run(project, {})),
+  );
+  if (!pass || failed(pass)) return pass;
+  logPass(log, pass);
+  const [done, problems] = [pass.decisions.length, problemsIn(pass).length];
+  mention(
+    `Sync: ${done > 0 ? plural(done, 'decision') : 'nothing to do'}${problems > 0 ? `, ${plural(problems, 'problem')}` : ''}`,
+  );
+  return pass;
+});
+
+export const previewSync = inFolder(showPreview);
+
+async function showPreview(context: FolderContext): Promise<Result<PassView>> {
+  const pass = await previewPass(context, 'Working out what a pass would do');
+  if (!failed(pass)) await context.reports.show('sync preview', previewLines(pass));
+  return pass;
+}
+
+export const refreshPulls: Command = async ({ workspace, jobs }, given) => {
+  const folders = projectsMeant(workspace, given).filter(hasForge);
+  const passes = await Promise.all(folders.map((folder) => previewPass({ jobs, folder })));
+  return passes.find(failed) ?? passes;
+};
+
+/** Makes a pass that changes nothing, and keeps its result for the Pull requests view. */
+export function previewPass(
+  { jobs, folder }: Pick<FolderContext, 'jobs' | 'folder'>,
+  title = 'Reading the pull requests',
+): Promise<Result<PassView>> {
+  return jobs.runIn(folder, title, async (project) => {
+    const pass = await readPulls(project);
+    if (!failed(pass)) folder.conductor.looked = pass;
+    return pass;
   });
-  if (unsaved) return unlessCancelled(unsaved);
+}
+
+/** This command returns only when the conductor has stopped. */
+export const conduct = inFolder(
+  (context) => afterSaving(context, allWork(context.folder), () => runConductor(context)),
+  {
+    prefers: ({ conductor }) => conductor.state === 'off',
+  },
+);
+
+async function runConductor({ folder, jobs, log }: FolderContext): Promise<unknown> {
   const { conductor } = folder;
   if (conductor.own)
     return failure(
@@ -28,13 +73,12 @@ export const conduct: Command = async (editor, given) => {
   const controller = new AbortController();
   conductor.own = { controller, settings: folder.project?.settings };
   void folder.refresh();
+  const onPass = (pass: PassView) => {
+    logPass(log, pass);
+    void folder.refresh();
+  };
   const ended = await jobs
-    .conductIn(folder, controller, (project) =>
-      conductUseCase(project, (pass) => {
-        logPass(log, pass);
-        void folder.refresh();
-      }),
-    )
+    .conductIn(folder, controller, (project) => commands.conduct.run(project, {}, { onPass }))
     .finally(() => {
       conductor.own = undefined;
       void folder.refresh();
@@ -44,19 +88,25 @@ export const conduct: Command = async (editor, given) => {
       Conduct: () => runCommand('conduct', { folder: folder.path }),
     });
   return ended;
-};
+}
 
-/** The work in hand is paused, and the next pass takes it up. */
-export const stopConducting: Command = async ({ workspace }, given) => {
-  const folder = await chooseFolder(workspace, given, { prefers: (each) => each.conductor.state === 'here' });
-  if (!folder || failed(folder)) return folder;
-  const { own } = folder.conductor;
-  if (!own)
-    return failure(
-      'usage',
-      `This window is not conducting ${folder.name}.`,
-      'A conductor is stopped where it was started.',
-    );
-  own.controller.abort();
-  return folder.refresh();
-};
+/** Stopping pauses the running jobs, and the next pass resumes them. */
+export const stopConducting = inFolder(
+  async ({ folder }) => {
+    const { own } = folder.conductor;
+    if (!own)
+      return failure(
+        'usage',
+        `This window is not conducting ${folder.name}.`,
+        'Stop the conductor where it was started.',
+      );
+    own.controller.abort();
+    return folder.refresh();
+  },
+  { prefers: ({ conductor }) => conductor.state === 'here' },
+);
+
+function logPass(log: Log, pass: PassView): void {
+  for (const decision of pass.decisions) log.info(decisionLines(decision).join(' '));
+  for (const problem of problemsIn(pass)) log.warn(problem);
+}

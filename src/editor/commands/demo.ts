@@ -1,16 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
+import { commands } from '../../api/commands.ts';
+import { withNode } from '../../api/queries.ts';
 import { failed } from '../../model/failure.ts';
-import { withNode } from '../../onboarding/demo-node.ts';
-import { demo as runDemo } from '../../onboarding/demo.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { emit } from '../messages.ts';
 import { adviceOf, stateOf } from '../wording.ts';
 import type { Command } from './command.ts';
 import { openInNewWindow } from './open.ts';
 
+/** Makes a sample project, takes one ticket through it with a scripted agent, and shows the pull request. */
 export const demo: Command = async ({ jobs, reports }) => {
-  const result = await jobs.run('Making a sample project', (host) => withNode(host, runDemo));
+  const result = await jobs.run('Making a sample project', (host) =>
+    withNode(host, (host) => commands.demo.run({ host }, { agent: 'stand-in' })),
+  );
   if (failed(result) || result.run.kind !== 'ticket') return result;
   const { ticket } = result.run;
   const buttons = { 'Open the Sample': () => openInNewWindow(result.folder) };
@@ -23,7 +26,7 @@ export const demo: Command = async ({ jobs, reports }) => {
     "This is the demo's pull request. Its agent was a scripted stand-in that got the fix wrong once; git, the tests and the gate that caught it were real. The sample has one more ticket to start.",
     buttons,
   );
-  // Every word of it comes with tflo, so it may be rendered. Opening it as a file would make the editor ask
+  // All of this text ships with tflo, so it is safe to render. Opening it as a file would make the editor ask
   // whether the sample's folder is trusted.
   const { url } = ticket.outcome;
   try {

@@ -1,3 +1,4 @@
+// Registers the extension's commands, and shows the failure or the exception that one ends with.
 import * as vscode from 'vscode';
 import { failed, failure, messageOf } from '../../model/failure.ts';
 import { emit, tellFailure } from '../messages.ts';
@@ -12,6 +13,12 @@ export const untrusted = failure(
   'If you trust its code, say so with "Workspaces: Manage Workspace Trust".',
 );
 
+export const internalError = failure(
+  'crashed',
+  'tflo met a bug of its own.',
+  'Its output channel has the details.',
+);
+
 export function registerCommands(editor: Editor): vscode.Disposable {
   const registered = Object.entries(commandTable).map(([name, load]) =>
     vscode.commands.registerCommand(`tflo.${name}`, (target?: unknown, options?: unknown) =>
@@ -21,7 +28,7 @@ export function registerCommands(editor: Editor): vscode.Disposable {
   return vscode.Disposable.from(...registered);
 }
 
-/** A key binding has only one argument, so the options may come in the first. A view's second is its selection. */
+/** A key binding passes one argument, so options may be in the first. A tree view passes its selection second. */
 function fieldsOf(argument: unknown): object {
   if (Array.isArray(argument)) return { ids: argument };
   return (typeof argument === 'object' && argument) || {};
@@ -30,16 +37,16 @@ function fieldsOf(argument: unknown): object {
 async function run(editor: Editor, load: () => Promise<Command>, given: Given): Promise<unknown> {
   const { log, workspace } = editor;
   try {
-    // Another process may have moved a ticket since the views last looked.
+    // Another process may have moved a ticket since the last refresh.
     await workspace.refresh();
     const result = vscode.workspace.isTrusted ? await (await load())(editor, given) : untrusted;
     if (failed(result)) log.warn(failureText(result));
-    if (failed(result) && result.kind !== 'cancelled') tellFailure(result);
+    if (failed(result) && result.kind !== 'cancelled') tellFailure(result, {}, given.folder);
     return result;
   } catch (error) {
-    // Left to the editor, the message would be shown with its links alive and its secrets in it.
+    // The editor would show an uncaught error with working links, and with any secrets that it holds.
     log.bug(error);
     emit('Error', `tflo met a bug of its own: ${messageOf(error)}`, { Output: () => log.show() });
-    return failure('crashed', 'tflo met a bug of its own.', 'Its output channel has the details.');
+    return internalError;
   }
 }

@@ -1,62 +1,52 @@
-// Work that begins with a person's words, and has no card.
+// The commands for work that begins with the user's words instead of a ticket on the board.
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
-import * as useCases from '../../runtime/request.ts';
-import { chooseFolder } from './choose.ts';
-import { textOption, type Command } from './command.ts';
+import { inFolder } from './choose.ts';
+import { readInput } from './command.ts';
 import { runTicket } from './run-ticket.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
-import { typeOption } from './ticket-type.ts';
+import { afterSaving } from './save-edits.ts';
 
-const flowLook = {
+const flowBox = {
   title: 'Start a Flow',
   prompt: 'What should be done? It needs no card.',
   placeHolder: 'Add a --quiet flag',
 };
-const skillLook = {
+const skillBox = {
   title: 'Build a Skill',
   prompt: 'What should the skill do? You approve its brief before it is built.',
   placeHolder: 'Write release notes from merged pull requests',
 };
 
-/** Options: `request`, `pr` and `type`. */
-export const flow: Command = async (editor, given) => {
-  const type = typeOption(given);
-  if (failed(type)) return type;
-  const folder = await chooseFolder(editor.workspace, given);
-  if (!folder || failed(folder)) return folder;
-  const request = textOption(given, 'request') ?? (await askWords(flowLook));
+export const flow = inFolder(async (context) => {
+  const input = readInput(commands.flow, context.given);
+  if (failed(input)) return input;
+  const request = input.request ?? (await askWords(flowBox));
   if (request === undefined) return undefined;
-  const pr = typeof given.options.pr === 'boolean' ? given.options.pr : await askForPullRequest();
+  const pr = input.pr ?? (await askForPullRequest());
   if (pr === undefined) return undefined;
-  const unsaved = await saveEdits(editor, folder, given);
-  if (unsaved) return unlessCancelled(unsaved);
-  return runTicket(editor, folder, 'Starting a flow', (project) =>
-    useCases.flow(project, { request, pr, type }),
+  return afterSaving(context, {}, () =>
+    runTicket(context, 'Starting a flow', (project) => commands.flow.run(project, { ...input, request, pr })),
   );
-};
+});
 
-/** Options: `idea`, `scratch` and `keep`. */
-export const skill: Command = async (editor, given) => {
-  const folder = await chooseFolder(editor.workspace, given);
-  if (!folder || failed(folder)) return folder;
-  const idea = textOption(given, 'idea') ?? (await askWords(skillLook));
+export const skill = inFolder(async (context) => {
+  const input = readInput(commands.skill, context.given);
+  if (failed(input)) return input;
+  const idea = input.idea ?? (await askWords(skillBox));
   if (idea === undefined) return undefined;
-  const scratch = textOption(given, 'scratch');
-  const options = {
-    idea,
-    scratch: scratch === undefined ? undefined : path.resolve(folder.path, scratch),
-    keep: given.options.keep === true,
-  };
-  const unsaved = await saveEdits(editor, folder, given);
-  if (unsaved) return unlessCancelled(unsaved);
-  return runTicket(editor, folder, 'Starting a skill', (project) => useCases.skill(project, options));
-};
+  const scratch = input.scratch === undefined ? undefined : path.resolve(context.folder.path, input.scratch);
+  return afterSaving(context, {}, () =>
+    runTicket(context, 'Starting a skill', (project) =>
+      commands.skill.run(project, { ...input, idea, scratch }),
+    ),
+  );
+});
 
-async function askWords(look: vscode.InputBoxOptions): Promise<string | undefined> {
+async function askWords(box: vscode.InputBoxOptions): Promise<string | undefined> {
   const validateInput = (text: string) => (text.trim() ? undefined : 'Say it in a sentence or two.');
-  return vscode.window.showInputBox({ ...look, validateInput, ignoreFocusOut: true });
+  return vscode.window.showInputBox({ ...box, validateInput, ignoreFocusOut: true });
 }
 
 async function askForPullRequest(): Promise<boolean | undefined> {
@@ -64,10 +54,10 @@ async function askForPullRequest(): Promise<boolean | undefined> {
     { label: '$(git-branch) On a branch', description: 'nothing is pushed', pr: false },
     { label: '$(git-pull-request) With a pull request', description: 'the branch is pushed', pr: true },
   ];
-  const look = {
-    title: flowLook.title,
+  const box = {
+    title: flowBox.title,
     placeHolder: 'How should it end, once proven?',
     ignoreFocusOut: true,
   };
-  return (await vscode.window.showQuickPick(items, look))?.pr;
+  return (await vscode.window.showQuickPick(items, box))?.pr;
 }

@@ -1,5 +1,6 @@
+// The Rework command, which has the agent address the review comments and CI failures of a ticket's pull request.
 import * as vscode from 'vscode';
-import { rework as reworkUseCase } from '../../conductor/rework.ts';
+import { commands } from '../../api/commands.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { pullsToRework } from '../conductor-facts.ts';
@@ -9,40 +10,39 @@ import { appliesTo } from '../ticket-actions.ts';
 import { pullNameOf, stateOf } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { chooseTicket, type Chosen } from './choose.ts';
+import { chooseTicket, projectsMeant, type Chosen } from './choose.ts';
 import type { Command, Given } from './command.ts';
-import { runTicket } from './run-ticket.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
-import { look } from './sync.ts';
+import { previewPass } from './conduct.ts';
+import { runTicket, ticketIn } from './run-ticket.ts';
+import { afterSaving } from './save-edits.ts';
 
 export const rework: Command = async (editor, given) => {
   const chosen = await choose(editor.workspace, given);
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id, ticket } = chosen;
-  const unsaved = await saveEdits(editor, folder, given, { tickets: [ticket] });
-  if (unsaved) return unlessCancelled(unsaved);
-  const run = await runTicket(editor, folder, `Reworking ${tagOf(id)}`, (project) =>
-    reworkUseCase(project, id),
+  const context = { ...editor, folder, given };
+  const run = await afterSaving(context, { tickets: [ticket] }, () =>
+    runTicket(context, `Reworking ${tagOf(id)}`, (project) => commands.rework.run(project, { id })),
   );
-  if (failed(run) || run.kind !== 'ticket' || run.ticket.condition !== 'ended') return run;
-  mention(`${tagOf(id)}: ${stateOf(run.ticket)}`);
-  // The view would still ask for the changes that were just made. If this fails, it says how old it is.
-  if (folder.conductor.pass) void (await look(editor, folder));
+  const reworked = ticketIn(run);
+  if (reworked?.condition !== 'ended') return run;
+  mention(`${tagOf(id)}: ${stateOf(reworked)}`);
+  // Refresh the Pull requests view, which would still ask for the changes. If that fails, the view shows its age.
+  if (folder.conductor.pass) void (await previewPass(context));
   return run;
 };
 
 async function choose(workspace: Workspace, given: Given): Promise<Result<Chosen> | undefined> {
   if (given.id !== undefined) return chooseTicket(workspace, given, 'rework', appliesTo.rework);
-  const items = workspace.projects
-    .filter(({ path }) => (given.folder ?? path) === path)
-    .flatMap((folder) =>
-      candidatesIn(folder).map(({ id, title, pull }) => ({
-        ...{ folder, id },
-        label: inertLine(nameOf({ id, title })),
-        description: pull,
-        detail: workspace.projects.length > 1 ? inertLine(folder.name) : undefined,
-      })),
-    );
+  const items = projectsMeant(workspace, given).flatMap((folder) =>
+    candidatesIn(folder).map(({ id, title, pull }) => ({
+      folder,
+      id,
+      label: inertLine(nameOf({ id, title })),
+      description: pull,
+      detail: workspace.projects.length > 1 ? inertLine(folder.name) : undefined,
+    })),
+  );
   if (items.length > 1) return vscode.window.showQuickPick(items, { placeHolder: 'Which ticket to rework?' });
   return (
     items[0] ??
@@ -50,7 +50,7 @@ async function choose(workspace: Workspace, given: Given): Promise<Result<Chosen
   );
 }
 
-/** The last pass knows of older tickets, and the journals of newer pull requests. */
+/** Combines two sources: the recent tickets, and the older ones whose pull requests the last pass saw. */
 function candidatesIn(folder: Folder): { id: string; title: string; pull: string }[] {
   const recent = folder.tickets
     .filter(appliesTo.rework)

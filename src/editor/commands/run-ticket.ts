@@ -1,5 +1,5 @@
-// Running a use case that moves a ticket, and saying how it ended where the views alone would not.
-import { waitingFor } from '../../loop/waiting.ts';
+// Runs a command that works on a ticket, and announces the endings that the views alone would not make clear.
+import { waitingFor } from '../../api/views/loop.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { isResumable } from '../../model/loop.ts';
 import type { Project } from '../../model/project.ts';
@@ -11,29 +11,33 @@ import { tagOf } from '../../support/ticket-wording.ts';
 import { runCommand, emit, tellFailure, type Buttons } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { adviceOf } from '../wording.ts';
-import type { Folder } from '../workspace/folder.ts';
 import type { Target } from '../workspace/target.ts';
-import type { Editor } from './command.ts';
+import type { FolderContext } from './command.ts';
 
 export async function runTicket(
-  editor: Editor,
-  folder: Folder,
+  context: FolderContext,
   title: string,
   work: (project: Project) => Promise<Result<RunView>>,
 ): Promise<Result<RunView>> {
-  const run = await editor.jobs.runIn(folder, title, work);
+  const { folder, jobs } = context;
+  const run = await jobs.runIn(folder, title, work);
   if (failed(run)) return run;
-  if (run.kind === 'loop') tellLoopEnd(editor, folder, run.loop);
-  if (run.kind === 'ticket') tellEnd(run.ticket, run.gateFailed, { folder: folder.path, id: run.ticket.id });
+  if (run.kind === 'loop') announceLoopEnd(context, run.loop);
+  if (run.kind === 'ticket')
+    announceTicketEnd(run.ticket, run.gateFailed, { folder: folder.path, id: run.ticket.id });
   if (run.kind === 'nothing' && run.skipped.length === 0) emit('Information', forPalette(run.message));
   if (run.kind === 'nothing' && run.skipped.length > 0) {
-    const text = `${run.message} ${plural(run.skipped.length, 'card is', 'cards are')} skipped.`;
+    const text = `${forPalette(run.message)} ${plural(run.skipped.length, 'card is', 'cards are')} skipped.`;
     emit('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
   }
   return run;
 }
 
-function tellLoopEnd({ reports }: Editor, folder: Folder, { stopped, tickets, log }: LoopView): void {
+export function ticketIn(run: Result<RunView> | undefined): TicketView | undefined {
+  return run && !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
+}
+
+function announceLoopEnd({ reports, folder }: FolderContext, { stopped, tickets, log }: LoopView): void {
   const opened = tickets.filter(({ outcome }) => outcome?.kind === 'pull-request').length;
   const waiting = tickets.filter(waitingFor).length;
   const buttons: Buttons = {
@@ -44,19 +48,25 @@ function tellLoopEnd({ reports }: Editor, folder: Folder, { stopped, tickets, lo
   emit(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
 }
 
-/** Questions, pull requests and proven branches are told by the notifications, whoever drives the ticket. */
-function tellEnd(ticket: TicketView, gateFailed: boolean, target: Target): void {
+/** Questions, pull requests and proven branches are left to views/notifications.ts, which also sees the CLI's runs. */
+function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Target): void {
   const { id, problem, condition, outcome } = ticket;
   const button = (command: string) => () => runCommand(command, target);
   if (problem)
-    return tellFailure({ ...problem, cause: `${tagOf(id)}: ${problem.cause}` }, { Resume: button('resume') });
+    return tellFailure(
+      { ...problem, cause: `${tagOf(id)}: ${problem.cause}` },
+      { Resume: button('resume') },
+      target.folder,
+    );
   if (gateFailed && (condition === 'stopped' || condition === 'by-hand')) {
     if (ticket.gateRuns.at(-1)?.pass && ticket.phase === 'verifying')
       return emit('Warning', `${tagOf(id)} has changed since it was proven, so nothing was published.`, {
         'Verify and Publish': button('resume'),
       });
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
-    return emit('Warning', `${tagOf(id)} did not pass the gate. ${findings}`, { Details: button('status') });
+    return emit('Warning', `${tagOf(id)} did not pass the gate. ${forPalette(findings)}`, {
+      Details: button('status'),
+    });
   }
   const advice = `${tagOf(id)}: ${adviceOf(ticket) ?? ''}`;
   if (condition === 'by-hand') emit('Information', advice, { 'Open Worktree': button('openWorktree') });

@@ -1,5 +1,4 @@
-// The commands that only look.
-import * as vscode from 'vscode';
+// The commands that show a page of the panel, a ticket's log or the output channel.
 import { followJournal } from '../../api/use-cases/follow.ts';
 import { channels } from '../../model/channels.ts';
 import { failed, failure } from '../../model/failure.ts';
@@ -7,15 +6,16 @@ import type { TicketView } from '../../model/views.ts';
 import { compareText } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { localDay, localTime } from '../../support/time.ts';
+import { forPalette } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { chooseFolder, chooseTicket } from './choose.ts';
+import { chooseTicket, inFolder } from './choose.ts';
 import type { Command } from './command.ts';
 
-/** The editor takes a whole document in one task. */
+/** The editor loads a whole document at once, and a longer one would freeze it. */
 const maxLogLines = 2000;
 
-/** The active tickets or, if there is none, the latest one. */
+/** Makes a filter that accepts the active tickets or, if there are none, the latest one. */
 function current({ tickets }: Workspace): (ticket: TicketView) => boolean {
   const all = tickets.map(({ ticket }) => ticket);
   const lastAt = ({ recent }: TicketView) => recent.at(-1)?.at ?? '';
@@ -45,34 +45,21 @@ export const showLog: Command = async ({ workspace, reports }, given) => {
     );
   const lines = all
     .slice(-maxLogLines)
-    .map(({ at, to, message }) => `${localDay(at)} ${localTime(at)}  ${to.padEnd(12)}  ${message}`);
+    .map(
+      ({ at, to, message }) => `${localDay(at)} ${localTime(at)}  ${to.padEnd(12)}  ${forPalette(message)}`,
+    );
   const note = `These are the last ${lines.length} of ${all.length} lines. The panel's timeline has them all.`;
   return reports.show(`log ${id}`, lines.length < all.length ? [note, '', ...lines] : lines);
 };
 
-/** Options: `channel`. */
-export const showChannels: Command = async ({ workspace, panel }, given) => {
-  const folder = await chooseFolder(workspace, given);
-  if (!folder || failed(folder)) return folder;
+/** The `channel` option chooses the tab. */
+export const showChannels = inFolder(({ folder, given, panel }) => {
   const channel = channels.find((name) => name === given.options.channel) ?? 'engineering';
   return panel.show({ folder: folder.path, channel });
-};
+});
 
-export const showOverview: Command = async ({ workspace, panel }, given) => {
-  const folder = await chooseFolder(workspace, given);
-  if (!folder || failed(folder)) return folder;
-  return panel.show({ folder: folder.path, page: 'overview' });
-};
+export const showOverview = inFolder(({ folder, panel }) =>
+  panel.show({ folder: folder.path, page: 'overview' }),
+);
 
 export const showOutput: Command = (editor) => Promise.resolve(editor.log.show());
-
-/** Gives each board's size, and not its cards, which the editor would copy to its window. */
-export const refresh: Command = async ({ workspace, boards }) => {
-  await vscode.window.withProgress({ location: { viewId: 'tflo.board' } }, () => boards.refresh());
-  return workspace.projects.flatMap((folder) => {
-    const board = boards.of(folder);
-    if (!board || failed(board)) return [];
-    const count = board.lists.reduce((sum, { cards }) => sum + cards.length, 0);
-    return { folder: folder.path, cards: count, isStale: board.isStale };
-  });
-};

@@ -1,57 +1,98 @@
+// The commands that claim a ticket from the board.
+import * as vscode from 'vscode';
+import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
+import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import type { ClaimPreview } from '../../model/views.ts';
-import { start as startTicket, type StartOptions } from '../../runtime/start.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { confirm, emit } from '../messages.ts';
+import { confirm, emit, runCommand } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
-import { chooseFolder } from './choose.ts';
-import type { Command, Editor, Given } from './command.ts';
-import { runTicket } from './run-ticket.ts';
-import { saveEdits, unlessCancelled } from './save-edits.ts';
-import { pickType, typeOption } from './ticket-type.ts';
+import { typeIcons } from '../views/board-rows.ts';
+import { inFolder } from './choose.ts';
+import { readInput, type Command } from './command.ts';
+import { runTicket, ticketIn } from './run-ticket.ts';
+import { afterSaving } from './save-edits.ts';
 
-/** Options: `type`. */
-export const start: Command = (editor, given) => claim(editor, given, {});
+function claimWith(command: typeof commands.start | typeof commands.triage): Command {
+  return inFolder(async (context) => {
+    const { folder, given, panel } = context;
+    const input = readInput<{ type?: TicketType }>(command, given);
+    if (failed(input)) return input;
+    const escalatedBefore = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
+    const title = given.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(given.id)}`;
+    const run = await afterSaving(context, { board: true }, () =>
+      runTicket(context, title, (project) =>
+        command.run(project, { ...input, pick: given.id }, { confirm: confirmClaim }),
+      ),
+    );
+    const ticket = ticketIn(run);
+    // views/notifications.ts announces a new question. Only an old one needs a reminder here.
+    if (ticket && appliesTo.answer(ticket) && escalatedBefore.includes(ticket.id)) {
+      emit('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
+      await panel.show({ folder: folder.path, id: ticket.id });
+    }
+    return run;
+  });
+}
 
-/** For a card's own button. If the view has lost the card meanwhile, no other may start in its place. */
+export const start = claimWith(commands.start);
+export const triage = claimWith(commands.triage);
+
+/** The button on a ticket's row. If the row has lost its ticket meanwhile, no other ticket may start instead. */
 export const startCard: Command = async (editor, given) =>
-  given.id === undefined ? undefined : claim(editor, given, {});
+  given.id === undefined ? undefined : start(editor, given);
 
 export const startCardAs: Command = async (editor, given) => {
   if (given.id === undefined) return undefined;
   const type = given.options.type ?? (await pickType());
-  return type === undefined ? undefined : claim(editor, { ...given, options: { type } }, {});
+  return type === undefined ? undefined : start(editor, { ...given, options: { type } });
 };
 
-/** Options: `type` and `yes`. */
-export const triage: Command = (editor, given) =>
-  claim(editor, given, {
-    stopAfter: 'claim',
-    confirm: given.options.yes === true ? undefined : confirmClaim,
-  });
-
-async function claim(editor: Editor, given: Given, options: StartOptions) {
-  const type = typeOption(given);
-  if (failed(type)) return type;
-  const folder = await chooseFolder(editor.workspace, given);
-  if (!folder || failed(folder)) return folder;
-  const unsaved = await saveEdits(editor, folder, given, { board: true });
-  if (unsaved) return unlessCancelled(unsaved);
-  const asking = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
-  const title = given.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(given.id)}`;
-  const run = await runTicket(editor, folder, title, (project) =>
-    startTicket(project, { ...options, type, pick: given.id }),
+export const backfill = inFolder(async (context) => {
+  const { folder, given } = context;
+  const input = readInput(commands.backfill, given);
+  if (failed(input)) return input;
+  const ticket =
+    given.id ??
+    (await vscode.window.showInputBox({
+      title: 'Adopt My Work',
+      prompt: 'Which ticket are the commits on this branch for? Give its number or its address.',
+      ignoreFocusOut: true,
+    }));
+  if (ticket === undefined) return undefined;
+  const run = await afterSaving(context, { board: true }, () =>
+    runTicket(context, 'Adopting your work', (project) =>
+      commands.backfill.run(project, { ...input, ticket }),
+    ),
   );
-  const ticket = !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
-  // A question that is new is told by the notifications.
-  if (ticket && appliesTo.answer(ticket) && asking.includes(ticket.id)) {
-    emit('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
-    await editor.panel.show({ folder: folder.path, id: ticket.id });
-  }
+  const adopted = ticketIn(run);
+  if (adopted?.nextCommand === 'verify')
+    emit('Information', `${tagOf(adopted.id)} has your work, on the branch ${adopted.branch}.`, {
+      Verify: () => runCommand('verify', { folder: folder.path, id: adopted.id }),
+    });
   return run;
-}
+});
 
 function confirmClaim(preview: ClaimPreview): Promise<boolean> {
   const details = [`Type: ${preview.type}`, `Branch: ${preview.branch}, from ${preview.base}`];
   return confirm(`Claim ${nameOf(preview)}?`, details, 'Claim');
+}
+
+const typeDescriptions: Record<TicketType, string> = {
+  code: 'any change to the code',
+  feature: 'new behaviour, with tests',
+  bug: 'a fix, with a regression test',
+  refactor: 'no change in behaviour',
+  discovery: 'findings, in deliverable.md',
+  design: 'a design, in design.md',
+  doc: 'a page under docs/',
+};
+
+async function pickType(): Promise<TicketType | undefined> {
+  const items = ticketTypes.map((type) => ({
+    label: type,
+    description: typeDescriptions[type],
+    iconPath: new vscode.ThemeIcon(typeIcons[type]),
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Start it as which type?' }))?.label;
 }

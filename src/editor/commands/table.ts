@@ -1,69 +1,31 @@
+// Says which file implements each of the extension's commands. A file is loaded when one of its commands first runs.
 import type { Command } from './command.ts';
 
-const advance = () => import('./advance.ts');
-const cards = () => import('./cards.ts');
-const conduct = () => import('./conduct.ts');
-const interrupt = () => import('./interrupt.ts');
-const open = () => import('./open.ts');
-const request = () => import('./request.ts');
-const show = () => import('./show.ts');
-const start = () => import('./start.ts');
-const sync = () => import('./sync.ts');
-const webhooks = () => import('./webhooks.ts');
+/** Each name is both an export of the file and a command's id. */
+function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Command>>, names: Name[]) {
+  return Object.fromEntries(names.map((name) => [name, async () => (await load())[name]]));
+}
 
-/** Each command's id without `tflo.`, and how to load it. package.json lists the same ones. */
+/** The keys are the command ids in package.json, without `tflo.`. */
 export const commandTable: Record<string, () => Promise<Command>> = {
   setup: async () => (await import('./setup/setup.ts')).setup,
   openSettings: async () => (await import('./setup/open-settings.ts')).openSettings,
-  forgetTokens: async () => (await import('./forget-tokens.ts')).forgetTokens,
-  doctor: async () => (await import('./doctor.ts')).doctor,
-  prove: async () => (await import('./prove.ts')).prove,
-  demo: async () => (await import('./demo.ts')).demo,
   tour: async () => (await import('./setup/tour.ts')).tour,
   import: async () => (await import('./import-board.ts')).importBoard,
-  dryRun: async () => (await import('./dry-run.ts')).dryRun,
-  start: async () => (await start()).start,
-  startCard: async () => (await start()).startCard,
-  startCardAs: async () => (await start()).startCardAs,
-  loop: async () => (await import('./loop.ts')).loop,
-  loopCards: async () => (await cards()).loopCards,
-  moveToTop: async () => (await cards()).moveToTop,
-  moveToList: async () => (await cards()).moveToList,
-  showMoreCards: async () => (await cards()).showMoreCards,
-  backfill: async () => (await import('./backfill.ts')).backfill,
-  handoff: async () => (await import('./handoff.ts')).handoff,
-  handoffReceive: async () => (await import('./handoff.ts')).handoffReceive,
-  ask: async () => (await import('./ask.ts')).ask,
-  flow: async () => (await request()).flow,
-  skill: async () => (await request()).skill,
-  triage: async () => (await start()).triage,
-  implement: async () => (await advance()).implement,
-  verify: async () => (await advance()).verify,
-  createPr: async () => (await advance()).createPr,
-  resume: async () => (await advance()).resume,
-  answer: async () => (await import('./answer.ts')).answer,
-  pause: async () => (await interrupt()).pause,
-  abort: async () => (await interrupt()).abort,
-  sync: async () => (await sync()).sync,
-  previewSync: async () => (await sync()).previewSync,
-  refreshPulls: async () => (await sync()).refreshPulls,
-  conduct: async () => (await conduct()).conduct,
-  stopConducting: async () => (await conduct()).stopConducting,
-  rework: async () => (await import('./rework.ts')).rework,
-  storeWebhook: async () => (await webhooks()).storeWebhook,
-  forgetWebhook: async () => (await webhooks()).forgetWebhook,
-  showOverview: async () => (await show()).showOverview,
-  showChannels: async () => (await show()).showChannels,
-  status: async () => (await show()).status,
-  showLog: async () => (await show()).showLog,
-  showOutput: async () => (await show()).showOutput,
-  refresh: async () => (await show()).refresh,
-  openCard: async () => (await open()).openCard,
-  openPullRequest: async () => (await open()).openPullRequest,
-  openSummary: async () => (await open()).openSummary,
-  openArtifact: async () => (await import('./open-artifact.ts')).openArtifact,
-  openFile: async () => (await import('./open-code.ts')).openFile,
-  openDiff: async () => (await import('./open-code.ts')).openDiff,
-  openTerminal: async () => (await open()).openTerminal,
-  openWorktree: async () => (await open()).openWorktree,
+  ...from(() => import('./advance.ts'), ['implement', 'verify', 'createPr', 'resume', 'pause', 'abort']),
+  ...from(() => import('./answer.ts'), ['answer']),
+  ...from(() => import('./ask.ts'), ['ask']),
+  ...from(() => import('./board.ts'), ['loopCards', 'moveToTop', 'moveToList', 'showMoreCards', 'refresh']),
+  ...from(() => import('./checks.ts'), ['doctor', 'dryRun', 'prove', 'trust']),
+  ...from(() => import('./conduct.ts'), ['sync', 'previewSync', 'refreshPulls', 'conduct', 'stopConducting']),
+  ...from(() => import('./demo.ts'), ['demo']),
+  ...from(() => import('./handoff.ts'), ['handoff', 'handoffReceive']),
+  ...from(() => import('./loop.ts'), ['loop']),
+  ...from(() => import('./open.ts'), ['openCard', 'openPullRequest', 'openWorktree', 'openTerminal']),
+  ...from(() => import('./open-file.ts'), ['openFile', 'openDiff', 'openArtifact', 'openSummary']),
+  ...from(() => import('./request.ts'), ['flow', 'skill']),
+  ...from(() => import('./rework.ts'), ['rework']),
+  ...from(() => import('./secrets.ts'), ['storeWebhook', 'forgetWebhook', 'forgetTokens']),
+  ...from(() => import('./show.ts'), ['status', 'showLog', 'showOverview', 'showChannels', 'showOutput']),
+  ...from(() => import('./start.ts'), ['start', 'startCard', 'startCardAs', 'triage', 'backfill']),
 };

@@ -8,10 +8,9 @@ import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
 import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
-import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';
-import { actionsFor, questionKey } from '../ticket-actions.ts';
+import { actionsFor, noteUseOf, questionKey } from '../ticket-actions.ts';
 import { adviceOf, spentOn, stateOf } from '../wording.ts';
 import { pathsOf, stagesOf } from './stages.ts';
 
@@ -66,7 +65,7 @@ function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuesti
   return {
     key: questionKey(ticket) ?? '',
     question: forPalette(plain(question)),
-    why: plain(why),
+    why: forPalette(plain(why)),
     confidence,
     options: options.map((option) => ({
       ...option,

@@ -5,6 +5,7 @@ import type { Event } from '../../model/event.ts';
 import { isNews } from '../../model/progress.ts';
 import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
+import { forPalette } from '../palette.ts';
 
 const linesPerTurn = 2000;
 
@@ -69,5 +70,5 @@ export class LogIndex {
 
 function rowOf(line: TransitionView): LogRow {
   const { seq, at, from, to, message } = line;
-  return { seq, at, from, to, kind: kindOf(line), message: plain(message) };
+  return { seq, at, from, to, kind: kindOf(line), message: forPalette(plain(message)) };
 }

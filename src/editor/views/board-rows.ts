@@ -3,7 +3,7 @@ import type { TicketType } from '../../model/ticket.ts';
 import type { BoardView, CardView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
-import { failureText } from '../palette.ts';
+import { failureText, forPalette } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
 import { moment, stateOf } from '../wording.ts';
 import { ticketIcon } from './ticket-rows.ts';
@@ -110,7 +110,7 @@ function cardRow(card: CardView, ticket: TicketView | undefined): Omit<Row, 'key
       ...Object.entries(rank?.parts ?? {})
         .filter(([, points]) => points !== 0)
         .map(([part, points]) => `    ${points > 0 ? '+' : ''}${points} for ${partNames[part] ?? part}`),
-      skipReason && `Skipped: ${skipReason}`,
+      skipReason && `Skipped: ${forPalette(skipReason)}`,
     ],
     icon: ticket
       ? ticketIcon(ticket)

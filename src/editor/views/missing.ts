@@ -1,7 +1,7 @@
 // Finds the one thing that keeps tflo from working. The manifest's welcome content names it, by `tflo.missing`.
 import * as vscode from 'vscode';
+import { findMissingPrerequisite, type Lack } from '../../api/queries.ts';
 import { failed, isTransient } from '../../model/failure.ts';
-import type { Lack } from '../../onboarding/readiness.ts';
 import type { Log } from '../log.ts';
 import type { Boards } from '../workspace/boards.ts';
 import { coalesce } from '../workspace/coalesce.ts';
@@ -25,10 +25,7 @@ export function watchWhatIsMissing(workspace: Workspace, boards: Boards, log: Lo
     if (settingsProblem) return 'settings';
     if (!project) return undefined;
     const agent = JSON.stringify(project.settings.agent);
-    const lack =
-      ready.get(folder) === agent
-        ? undefined
-        : await (await import('../../onboarding/readiness.ts')).lackOf(project);
+    const lack = ready.get(folder) === agent ? undefined : await findMissingPrerequisite(project);
     if (!lack) ready.set(folder, agent);
     if (lack && lack !== 'agent') return lack;
     // Set Up asks for the board and the agent.

@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import type { EscalationView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { runCommand, emit, type Buttons } from '../messages.ts';
+import { forPalette } from '../palette.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { stateOf } from '../wording.ts';
 import type { Driven } from '../workspace/driven.ts';
@@ -49,7 +50,7 @@ function question({ ticket, target }: Located): News | undefined {
   if (option)
     buttons[reason === 'unclear' ? 'Explain' : titleOf(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
-  const text = `${tagOf(ticket.id)} needs ${needOf(escalation, option?.label)}`;
+  const text = `${tagOf(ticket.id)} needs ${forPalette(needOf(escalation, option?.label))}`;
   return { key, emit: () => emit('Warning', text, { ...buttons, Details: details }) };
 }
 

@@ -1,5 +1,6 @@
 // It paints from the last pass, and asks the forge nothing by itself.
 import * as vscode from 'vscode';
+import { hasForge } from '../../api/queries.ts';
 import { ageOf, oldSettingsNote, problemsIn, stateSentences } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -20,7 +21,7 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
     const key = JSON.stringify([project?.settings.forge, conductor.isForgeFound || conductor.pass?.at]);
     if (!project || project.settings.forge.kind || askedWith.get(folder) === key) return;
     askedWith.set(folder, key);
-    const isFound = await (await import('../../onboarding/connections.ts')).hasForge(project);
+    const isFound = await hasForge(project);
     if (isFound === conductor.isForgeFound) return;
     conductor.isForgeFound = isFound;
     await folder.refresh();

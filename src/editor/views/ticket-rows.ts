@@ -4,6 +4,7 @@ import type { TicketView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { artifactName } from '../artifacts.ts';
+import { forPalette } from '../palette.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
 import { adviceOf, iconOf, pullNameOf, spentOn, stateOf } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
@@ -73,7 +74,7 @@ function callRows(ticket: TicketView): Row[] {
     escalation && {
       key: 'question',
       label: escalation.reason === 'approval' ? 'Needs your approval' : 'Needs an answer',
-      description: escalation.question,
+      description: forPalette(escalation.question),
       icon: ['comment-discussion', 'editorWarning.foreground'],
       onClick: 'status',
     },

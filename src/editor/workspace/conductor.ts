@@ -1,4 +1,5 @@
 // One project's conductor: what any process last saved, and the run that this window has.
+import { readSavedConductor } from '../../api/queries.ts';
 import type { Channel, PostedMessage } from '../../model/channels.ts';
 import type { ConductorView, PassView } from '../../model/conductor-views.ts';
 import type { Project } from '../../model/project.ts';
@@ -17,9 +18,8 @@ export class Conductor {
   #stamp = '';
 
   async read(project: Project): Promise<void> {
-    const { conductorStamp, savedConductor } = await import('../../conductor/last-pass.ts');
-    const stamp = await conductorStamp(project);
-    if (stamp !== this.#stamp) [this.saved, this.#stamp] = [await savedConductor(project), stamp];
+    const latest = await readSavedConductor(project, this.#stamp);
+    if (latest) [this.saved, this.#stamp] = [latest.saved, latest.stamp];
   }
 
   get state(): ConductorState {

@@ -6,12 +6,15 @@ import { rmSync } from 'node:fs';
 import { realpath, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import * as vscode from 'vscode';
+import { worktreeTop } from '../../api/worktree-top.ts';
+import type { TicketView } from '../../model/views.ts';
 import { ifExists, isInside, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { jsonIn } from '../../support/json.ts';
 import type { Log } from '../log.ts';
 import { coalesce } from './coalesce.ts';
-import { editablePaths } from './editable-paths.ts';
+import type { Folder } from './folder.ts';
 import type { Workspace } from './workspace.ts';
 
 /** While a window has unsaved files, it rewrites its list this often and looks for a request. */
@@ -105,6 +108,24 @@ export class UnsavedEdits implements vscode.Disposable {
     clearTimeout(this.#timer);
     rmSync(this.#ownList, { force: true });
   }
+}
+
+/**
+ * The files and folders that a person may edit and that work on these tickets reads: the settings, and each
+ * ticket's worktree, artifacts and local card. `withBoard` adds all the cards of a local board.
+ */
+export function editablePaths(folder: Folder, tickets: readonly TicketView[], withBoard = false): string[] {
+  const { project } = folder;
+  const hasLocalBoard = project?.settings.tracker.kind === 'local';
+  return [
+    path.join(folder.path, 'tflo.json'),
+    withBoard && hasLocalBoard && path.join(folder.path, 'tickets'),
+    ...tickets.flatMap((ticket) => [
+      project && worktreeTop(project, ticket),
+      ticket.folder,
+      ticket.url?.startsWith('file:') && fileURLToPath(ticket.url),
+    ]),
+  ].filter((each) => typeof each === 'string');
 }
 
 const requestFor = (list: string) => `${list}.save`;

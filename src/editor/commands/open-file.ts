@@ -1,4 +1,4 @@
-// A ticket's code: one file, or that file's difference from the base.
+// The commands that open one of a ticket's files: a source file, its diff against the base, or an artifact.
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { changeOf, fileIn, findFile } from '../../api/use-cases/changes.ts';
@@ -7,12 +7,14 @@ import type { Project } from '../../model/project.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
+import { artifactsOf } from '../artifacts.ts';
 import { inertLine } from '../inert.ts';
 import { mention } from '../messages.ts';
-import { withoutCommandLinks } from '../open-as-text.ts';
+import { columnBesidePanel, openAsText, withoutCommandLinks } from '../open-address.ts';
 import { commitUri } from '../views/commit-files.ts';
-import { chooseTicket } from './choose.ts';
+import { chooseTicket, onTicket } from './choose.ts';
 import { textOption, type Command, type Given } from './command.ts';
+import { openCommand } from './open.ts';
 
 type Open = (project: Project, id: string, file: string, given: Given) => Promise<Result>;
 
@@ -28,25 +30,22 @@ function onFile(open: Open): Command {
   };
 }
 
-/** Options: `file` and `line`. */
+/** Opens the option `file` at the option `line`. */
 export const openFile = onFile(async (project, id, file, { options }) => {
   const place = await findFile(project, id, file);
   if (failed(place)) return place;
   const uri =
     'onDisk' in place ? vscode.Uri.file(place.onDisk) : commitUri(project.folder, place.commit, file);
-  const document = await asCode(uri);
+  const document = await openSafely(uri);
   if (!document) return failure('refused', `"${oneLine(file)}" is not text.`, 'Open the worktree to see it.');
   const line = Math.min(Math.max(Math.trunc(Number(options.line)) || 1, 1), document.lineCount) - 1;
-  // The panel stays in sight, as its next link may be wanted too.
-  const isInPanel = vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview;
   await vscode.window.showTextDocument(document, {
     selection: new vscode.Range(line, 0, line, 0),
-    viewColumn: isInPanel ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active,
+    viewColumn: columnBesidePanel(),
   });
   return undefined;
 });
 
-/** Options: `file`. */
 export const openDiff = onFile(async (project, id, file) => {
   const found = await changeOf(project, id);
   if (failed(found)) return found;
@@ -59,21 +58,50 @@ export const openDiff = onFile(async (project, id, file) => {
     mention(`${file} is binary, so it has no lines to compare. It was ${change}.`);
     return undefined;
   }
-  // A link is shown as git has it, and not as what it leads to.
-  const live = worktree === undefined || change === 'deleted' ? undefined : await fileIn(worktree, file);
+  // A symbolic link is shown as git stores it, not as the file that it points to.
+  const onDisk = worktree === undefined || change === 'deleted' ? undefined : await fileIn(worktree, file);
   const before = commitUri(project.folder, change === 'added' ? undefined : base, previousPath);
   const after =
-    typeof live === 'string'
-      ? vscode.Uri.file(live)
+    typeof onDisk === 'string'
+      ? vscode.Uri.file(onDisk)
       : commitUri(project.folder, change === 'deleted' ? undefined : commit, file);
-  await Promise.all([before, after].map(asCode));
+  await Promise.all([before, after].map(openSafely));
   const names = new Set([previousPath, file].map((each) => path.posix.basename(each)));
   const title = inertLine(`${[...names].join(' → ')} (${tagOf(id)}, ${change})`);
   await vscode.commands.executeCommand('vscode.diff', before, after, title);
   return undefined;
 });
 
-/** A page that an agent wrote is not offered for preview either. */
-function asCode(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
+/** Opens Markdown and HTML as plain text, so that the editor offers no preview of a page that an agent wrote. */
+function openSafely(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
   return withoutCommandLinks(uri, { isAlwaysPlain: /\.(md|markdown|html?)$/i.test(uri.path) });
+}
+
+export const openSummary = openCommand(
+  'openSummary',
+  'summary',
+  ({ document }) => document?.file,
+  openAsText,
+);
+
+/** The `name` option must be one of the ticket's artifacts, so that this cannot open any other file. */
+export const openArtifact = onTicket(
+  'open an artifact of',
+  (ticket) => artifactsOf(ticket).length > 0,
+  async ({ given }, { id, ticket }) => {
+    const names = ticket ? artifactsOf(ticket) : [];
+    const missing = (what: string) =>
+      failure('usage', `${tagOf(id)} has no ${what}.`, 'The Tickets view shows what each step made.');
+    if (!ticket || names.length === 0) return missing('artifact');
+    const name = textOption(given, 'name') ?? (await pickName(names));
+    if (name === undefined) return undefined;
+    return names.includes(name)
+      ? openAsText(path.join(ticket.folder, name))
+      : missing(`artifact "${oneLine(name, 60)}"`);
+  },
+);
+
+async function pickName(names: string[]): Promise<string | undefined> {
+  const items = names.map((name) => ({ label: inertLine(name), name }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which artifact?' }))?.name;
 }

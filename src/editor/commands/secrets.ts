@@ -1,12 +1,12 @@
-// A webhook's address is a secret, so no command takes one as an option.
+// The commands that store and forget secrets. A webhook's address is a secret too, so no command takes one as an option.
 import * as vscode from 'vscode';
+import { loadInputRules } from '../../api/queries.ts';
 import { channels, type Channel } from '../../model/channels.ts';
-import { failed, failure } from '../../model/failure.ts';
-import { isWebhookAddress } from '../../onboarding/connections.ts';
-import { mention } from '../messages.ts';
+import { failure } from '../../model/failure.ts';
+import { emit, mention } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { chooseFolder } from './choose.ts';
-import type { Command, Editor, Given } from './command.ts';
+import { inFolder } from './choose.ts';
+import type { Command, FolderContext, Given } from './command.ts';
 import { askSecret } from './setup/wizard.ts';
 
 const purposes: Record<Channel, string> = {
@@ -15,45 +15,50 @@ const purposes: Record<Channel, string> = {
   security: 'security reviews, in full',
 };
 
-/** Options: `channel`. */
-export const storeWebhook: Command = async (editor, given) => {
-  const folder = await chooseFolder(editor.workspace, given);
-  if (!folder || failed(folder)) return folder;
-  const channel = await chooseChannel(given, [...channels], await storedIn(editor, folder));
+export const storeWebhook = inFolder(async (context) => {
+  const { folder, given, tokens } = context;
+  const channel = await chooseChannel(given, [...channels], await storedIn(context));
   if (!channel) return undefined;
+  const { isWebhookAddress } = await loadInputRules();
   const address = await askSecret({
     title: `Webhook for ${channel}`,
     prompt: "Paste a Slack or Discord webhook's address. It is kept in the editor's secret storage.",
     check: (text) => (isWebhookAddress(text) ? undefined : 'Give an https address, without a user name.'),
   });
   if (address === undefined) return undefined;
-  await editor.tokens.storeWebhook(channel, folder.path, address);
+  await tokens.storeWebhook(channel, folder.path, address);
   return mention(`The ${channel} webhook is stored.${restartHint(folder)}`);
-};
+});
 
-/** Options: `channel`. */
-export const forgetWebhook: Command = async (editor, given) => {
-  const folder = await chooseFolder(editor.workspace, given);
-  if (!folder || failed(folder)) return folder;
-  const stored = await storedIn(editor, folder);
+export const forgetWebhook = inFolder(async (context) => {
+  const { folder, given, tokens } = context;
+  const stored = await storedIn(context);
   if (stored.length === 0)
     return failure(
       'usage',
       `No webhook is stored for ${folder.name}.`,
-      'One that comes from a variable is unset there.',
+      'If its address comes from an environment variable, unset that variable.',
     );
   const channel = await chooseChannel(given, stored, stored);
   if (!channel) return undefined;
-  await editor.tokens.forgetWebhook(channel, folder.path);
+  await tokens.forgetWebhook(channel, folder.path);
   return mention(`The ${channel} webhook is forgotten.${restartHint(folder)}`);
+});
+
+export const forgetTokens: Command = async ({ tokens }) => {
+  await tokens.forgetAll();
+  emit(
+    'Information',
+    'tflo has forgotten its stored tokens and webhook addresses. They stay valid until you revoke them where they were made.',
+  );
 };
 
 function restartHint({ conductor }: Folder): string {
   return conductor.own ? ' Stop and start the conductor for that to count.' : '';
 }
 
-async function storedIn({ tokens }: Editor, { path }: Folder): Promise<Channel[]> {
-  const addresses = await Promise.all(channels.map((channel) => tokens.webhook(channel, path)));
+async function storedIn({ tokens, folder }: FolderContext): Promise<Channel[]> {
+  const addresses = await Promise.all(channels.map((channel) => tokens.webhook(channel, folder.path)));
   return channels.filter((_channel, index) => addresses[index]);
 }
 

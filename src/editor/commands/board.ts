@@ -1,4 +1,4 @@
-// What is done to the cards that are selected on the Board. Each command takes `id`, or `ids` for several.
+// The commands of the Board view. Those that work on the selected tickets also take `id`, or `ids` for several.
 import * as vscode from 'vscode';
 import { arrange, type Arrangement } from '../../api/use-cases/arrange.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
@@ -14,36 +14,38 @@ import { targetOf, type Target } from '../workspace/target.ts';
 import { chooseFolder } from './choose.ts';
 import { textOption, type Command, type Editor, type Given } from './command.ts';
 
-interface Cards {
+interface Selection {
   folder: Folder;
   ids: string[];
 }
 
-/** More than this take long enough to want a way to cancel. */
+/** Moving more tickets than this takes long enough to need a progress notification with a Cancel button. */
 const maxQuietMoves = 3;
 const maxWarnings = 10;
 
-function onCards(act: (editor: Editor, cards: Cards, given: Given) => Promise<unknown>): Command {
+function onSelection(
+  action: (editor: Editor, selection: Selection, given: Given) => Promise<unknown>,
+): Command {
   return async (editor, given) => {
-    const cards = targetsOf(editor, given).filter(({ id }) => id !== undefined);
-    const folders = new Set([given.folder, ...cards.map(({ folder }) => folder)].filter(Boolean));
-    if (cards.length === 0) return failure('usage', 'No card is selected.', 'Select some on the Board.');
+    const targets = targetsOf(editor, given).filter(({ id }) => id !== undefined);
+    const folders = new Set([given.folder, ...targets.map(({ folder }) => folder)].filter(Boolean));
+    if (targets.length === 0) return failure('usage', 'No card is selected.', 'Select some on the Board.');
     if (folders.size > 1)
       return failure('usage', 'Each folder has a board of its own.', 'Keep to the cards and lists of one.');
     const folder = await chooseFolder(editor.workspace, { ...given, folder: [...folders][0] });
     if (!folder || failed(folder)) return folder;
-    return act(editor, { folder, ids: cards.flatMap(({ id }) => id ?? []) }, given);
+    return action(editor, { folder, ids: targets.flatMap(({ id }) => id ?? []) }, given);
   };
 }
 
-/** The palette hands over nothing, and means the selection. */
+/** The command palette passes no arguments, so the view's selection applies. */
 function targetsOf({ boards }: Editor, given: Given): Partial<Target>[] {
   if (Array.isArray(given.options.ids)) return given.options.ids.map(targetOf);
   return given.id === undefined ? boards.selection : [given];
 }
 
-/** Options: `parallel` and `keepGoing`. They are taken in the board's order. */
-export const loopCards = onCards(async (editor, { folder, ids }, { options }) => {
+/** Runs the selected tickets as a loop, in the board's order. It takes the options `parallel` and `keepGoing`. */
+export const loopCards = onSelection(async (editor, { folder, ids }, { options }) => {
   const board = await boardOf(editor, folder);
   if (failed(board)) return board;
   const waiting = board.lists.flatMap(({ role, cards }) =>
@@ -58,25 +60,34 @@ export const loopCards = onCards(async (editor, { folder, ids }, { options }) =>
   return loop(editor, { folder: folder.path, options: { count: pick.length, pick, parallel, keepGoing } });
 });
 
-/** Options: `yes`. */
-export const moveToTop = onCards((editor, cards, given) => move(editor, cards, undefined, given));
+export const moveToTop = onSelection((editor, selection, given) => move(editor, selection, undefined, given));
 
-/** Options: `list`, its name or id, or `card`, the id of the one whose place they take; and `yes`. */
-export const moveToList = onCards(async (editor, cards, given) => {
+/** The destination is the option `list` (a name or an id) or `card` (the ticket whose place the others take). */
+export const moveToList = onSelection(async (editor, selection, given) => {
   const card = textOption(given, 'card');
-  if (card !== undefined) return move(editor, cards, { card }, given);
-  const board = await boardOf(editor, cards.folder);
+  if (card !== undefined) return move(editor, selection, { card }, given);
+  const board = await boardOf(editor, selection.folder);
   if (failed(board)) return board;
   const named = textOption(given, 'list');
-  const list = named ?? (await pickList(board, cards.ids));
+  const list = named ?? (await pickList(board, selection.ids));
   if (list === undefined) return undefined;
   const found = board.lists.find(({ id }) => id === list) ?? board.lists.find(({ name }) => name === list);
-  return move(editor, cards, { list: found?.id ?? list }, given);
+  return move(editor, selection, { list: found?.id ?? list }, given);
 });
 
-/** Options: `list`. */
 export const showMoreCards: Command = ({ boards }, given) =>
   Promise.resolve(boards.showMore(given.folder ?? '', textOption(given, 'list') ?? ''));
+
+/** Returns only each board's size, because the editor copies a command's whole result to its window. */
+export const refresh: Command = async ({ workspace, boards }) => {
+  await vscode.window.withProgress({ location: { viewId: 'tflo.board' } }, () => boards.refresh());
+  return workspace.projects.flatMap((folder) => {
+    const board = boards.of(folder);
+    if (!board || failed(board)) return [];
+    const count = board.lists.reduce((sum, { cards }) => sum + cards.length, 0);
+    return { folder: folder.path, cards: count, isStale: board.isStale };
+  });
+};
 
 async function boardOf({ boards, hosts }: Editor, folder: Folder): Promise<Result<BoardView>> {
   const shown = boards.of(folder);
@@ -101,7 +112,7 @@ function namesOf(ids: string[]): string {
   return ids.length === 1 ? inertLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'card');
 }
 
-async function move(editor: Editor, { folder, ids }: Cards, to: Arrangement['to'], { options }: Given) {
+async function move(editor: Editor, { folder, ids }: Selection, to: Arrangement['to'], { options }: Given) {
   const { boards, hosts, jobs } = editor;
   const ask = async (warnings: string[]) => {
     const more = warnings.length > maxWarnings ? [`And ${warnings.length - maxWarnings} more.`] : [];
@@ -119,7 +130,7 @@ async function move(editor: Editor, { folder, ids }: Cards, to: Arrangement['to'
     const moved = await (ids.length > maxQuietMoves
       ? jobs.runIn(folder, `Moving ${namesOf(ids)}`, work)
       : quietly());
-    // After a failure too, as some may have moved.
+    // Refresh after a failure too, because some of the tickets may have moved.
     await boards.refresh();
     return moved;
   });

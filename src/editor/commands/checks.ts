@@ -1,0 +1,112 @@
+// The commands that check something and report on it, without working on a ticket.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { commands, type Diagnosis } from '../../api/commands.ts';
+import { standingFindings } from '../../api/use-cases/findings.ts';
+import { proofText } from '../../api/views/proof-text.ts';
+import { cancelled, failed } from '../../model/failure.ts';
+import type { RankedView } from '../../model/views.ts';
+import { oneLine, plural } from '../../support/text.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
+import { chooseButton, emit } from '../messages.ts';
+import { forPalette } from '../palette.ts';
+import { problemsAt } from '../views/problems.ts';
+import { inFolder } from './choose.ts';
+import { readInput } from './command.ts';
+import { afterSaving } from './save-edits.ts';
+
+export const doctor = inFolder(async ({ folder, jobs, reports }) => {
+  const found = await jobs.runIn(folder, 'Trying everything that a ticket needs', async (project, say) => {
+    const onDiagnosis = ({ name, message }: Diagnosis) => say(forPalette(`${name}: ${message}`));
+    const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
+    return project.host.signal.aborted ? cancelled() : diagnoses;
+  });
+  if (failed(found)) return found;
+  const count = found.filter(({ ok }) => !ok).length;
+  const verdict = count === 0 ? 'is ready for tflo' : `has ${plural(count, 'problem')}`;
+  await reports.show('doctor', [
+    `${folder.name} ${verdict}.`,
+    '',
+    ...found.flatMap(diagnosisLines).map(forPalette),
+  ]);
+  return found;
+});
+
+function diagnosisLines({ name, ok, message, fix }: Diagnosis): string[] {
+  const line = `${ok ? '✓' : '✗'} ${name}: ${message.replaceAll('\n', '\n    ')}`;
+  return fix === undefined ? [line] : [line, `    Fix: ${fix}`];
+}
+
+export const dryRun = inFolder(async ({ folder, jobs, reports }) => {
+  const ranking = await jobs.runIn(folder, 'Reading the board', (project) =>
+    commands['dry-run'].run(project, {}),
+  );
+  if (failed(ranking)) return ranking;
+  const { ranked, skipped, hint } = ranking;
+  await reports.show('dry run', [
+    ranked.length > 0 ? 'Start would take the first of these. Nothing was changed.' : 'No ticket is waiting.',
+    ...(hint === undefined ? [] : [forPalette(hint)]),
+    '',
+    ...ranked.flatMap(rankedLines),
+    ...(skipped.length > 0 ? ['', 'Skipped:'] : []),
+    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${forPalette(ticket.reason)}`),
+  ]);
+  return ranking;
+});
+
+function rankedLines(ticket: RankedView, index: number): string[] {
+  const parts = Object.entries(ticket.parts).map(([part, points]) => `${part} ${points}`);
+  return [
+    `${index + 1}. ${oneLine(nameOf(ticket))}`,
+    `    ${ticket.type}; score ${ticket.score} (${parts.join(', ')})`,
+  ];
+}
+
+/** Proves the commit that is checked out. If the `base` option is empty, it asks for the base. */
+export const prove = inFolder(async (context) => {
+  const { folder, given, jobs, reports, proofs } = context;
+  const input = readInput(commands.prove, given);
+  if (failed(input)) return input;
+  if (input.base === '') {
+    const prompt = 'Which branch or commit should the last commit be compared with?';
+    input.base = await vscode.window.showInputBox({ prompt, value: 'HEAD~1', ignoreFocusOut: true });
+    if (!input.base) return undefined;
+  }
+  // Only tflo.json is offered for saving: any other edit would have to be committed to be proven.
+  const proof = await afterSaving(context, {}, () =>
+    jobs.runIn(folder, 'Proving the last commit', (project) =>
+      commands.prove.run(project, { review: true, ...input, ref: 'HEAD' }),
+    ),
+  );
+  if (!proof || failed(proof)) return proof;
+  const root = folder.project?.root ?? folder.path;
+  const problems = problemsAt(root, path.join(proof.folder, 'proof.json'), 'tflo', standingFindings(proof));
+  await proofs.keep(folder.path, root, problems);
+  const verdict = `The last commit of ${folder.name} is ${proof.pass ? '' : 'not '}proven.`;
+  await reports.show('proof', [verdict, '', proofText(proof), '', `The logs are in ${proof.folder}.`]);
+  return proof;
+});
+
+/** Shows what changed in git's hooks and config while an agent ran, and lets the user undo or accept it. */
+export const trust = inFolder(async ({ folder, given, jobs }) => {
+  const input = readInput(commands.trust, given);
+  if (failed(input)) return input;
+  const run = (answer: typeof input) =>
+    jobs.runIn(folder, "Checking git's hooks and config", (project) => commands.trust.run(project, answer));
+  let found = await run(input);
+  if (failed(found)) return found;
+  if (found.changes.length > 0 && !input.accept && !input.restore) {
+    const question = 'These changed while an agent or its code ran. No ticket goes on until you decide.';
+    const choice = await chooseButton(question, found.changes, ['Put Back', 'Keep']);
+    if (choice === undefined) return found;
+    found = await run({ accept: choice === 'Keep', restore: choice === 'Put Back' });
+    if (failed(found)) return found;
+  }
+  const outcome = found.backup ? `were put back. What was undone is in ${found.backup}` : 'are accepted';
+  const summary =
+    found.changes.length > 0
+      ? `The changes ${outcome}.`
+      : "No change to git's hooks or config waits for a decision.";
+  emit('Information', summary);
+  return found;
+});
