@@ -86,7 +86,7 @@ async function ask(
   };
   const result = await context.agent.run(await taskFor(context, worktree, brief));
   if ('failure' in result) return result.failure;
-  const again = 'Try again, or add --no-review.';
+  const again = 'Try again, or skip the review: `tflo prove --no-review`.';
   if ((await worktree.isClean()) !== true)
     return failure(
       'refused',
