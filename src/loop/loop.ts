@@ -102,7 +102,7 @@ function outOfRange(name: string, value: number, max: number): Result {
     : failure(
         'usage',
         `${name} must be a whole number from 1 to ${max}.`,
-        'For example: tflo loop 10 --parallel 3 --keep-going',
+        'For example: `tflo loop 10 --parallel 3 --keep-going`',
       );
 }
 

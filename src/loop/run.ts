@@ -59,7 +59,7 @@ export async function runLoop(
     if (open)
       trouble = {
         kind: 'escalation',
-        message: `Ticket ${open.work.id} needs an answer, and nothing new is claimed meanwhile. --keep-going would go on.`,
+        message: `Ticket ${open.work.id} needs an answer, and nothing new is claimed meanwhile. \`tflo loop COUNT --keep-going\` would go on.`,
       };
     const found = open ? undefined : await jobs.claimed();
     if (failed(found) && isTransient(found) && due.waits < maxWaits) {

@@ -90,7 +90,7 @@ async function findWork(
       baseCommit === undefined
         ? `${from} and ${base.branch} share no history.`
         : `${from} has no commits that ${base.branch} lacks, so there is nothing to adopt.`,
-      'Commit your work on a branch of its own, and name that with --branch.',
+      'Commit your work on a branch of its own, and run `tflo backfill --ticket ID --branch NAME`.',
     );
   const [files, patch] = await Promise.all([
     repository.changedFiles(baseCommit, commit),

@@ -63,7 +63,7 @@ function titleOf(words: string): string {
 
 async function begin(project: Project, { words, ...order }: Order): Promise<Result<RunView>> {
   const { kind, playbook } = order;
-  const example = `For example: tflo ${kind} "${kind === 'skill' ? 'Write release notes from merged pull requests' : 'Add a --quiet flag'}".`;
+  const example = `For example: "${kind === 'skill' ? 'Write release notes from merged pull requests' : 'Add a --quiet flag'}".`;
   if (titleOf(words) === '')
     return failure('usage', `The ${kind === 'skill' ? 'idea' : 'request'} is empty.`, example);
   if (words.length > maxWordsLength)

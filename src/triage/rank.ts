@@ -62,7 +62,7 @@ export function inboxHint(board: Board, { tracker }: Pick<Settings, 'tracker'>):
   const count = board.cards.filter(({ listId }) => listId === inboxId).length;
   const todo = findList(board.lists, 'todo', tracker.lists);
   if (count === 0 || failed(todo)) return undefined;
-  return `The inbox has ${plural(count, 'issue')}. Give one the label "${oneLine(todo.name)}" for tflo to take it, or name it with --pick.`;
+  return `The inbox has ${plural(count, 'issue')}. Give one the label "${oneLine(todo.name)}" for tflo to take it, or run \`tflo start --pick ID\`.`;
 }
 
 function score(card: Card, placeFromBottom: number, { me }: Board, weights: ScoreParts): Ranked {

@@ -14,7 +14,11 @@ export function refusal(state: State | undefined, event: { type: Event['type']; 
       const byHand = escalation.toRead
         ? ` Or edit ${escalation.toRead} yourself, and then answer "approve".`
         : '';
-      return failure('usage', `"${event.option ?? ''}" needs a note here.`, `Add --note "…".${byHand}`);
+      return failure(
+        'usage',
+        `"${event.option ?? ''}" needs a note here.`,
+        `Run \`tflo answer ${event.option ?? 'OPTION'} --note "…"\`.${byHand}`,
+      );
     }
     const options = escalation.options.map(({ id }) => id).join(', ');
     return failure(

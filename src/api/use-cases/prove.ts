@@ -56,7 +56,7 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   const agent = options.review ? await services.agent('reviewer') : undefined;
   const [range, login] = await Promise.all([findRange(project, services, options), agent?.check()]);
   if (failed(range)) return range;
-  if (failed(login)) return { ...login, fix: `${login.fix} Or add --no-review.` };
+  if (failed(login)) return { ...login, fix: `${login.fix} Or skip the review: \`tflo prove --no-review\`.` };
   if (options.ref === undefined)
     notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are no part of it.`);
 
@@ -117,7 +117,7 @@ async function findRange(
   const commit = await namedCommit(project, repository, ref);
   if (failed(commit)) return commit;
   const fresh = base === undefined ? await repository.freshBase(project.settings.base) : undefined;
-  if (failed(fresh)) return { ...fresh, fix: `${fresh.fix} Or name the base with --base.` };
+  if (failed(fresh)) return { ...fresh, fix: `${fresh.fix} Or name the base: \`tflo prove --base REF\`.` };
   const tip = fresh?.commit ?? (await namedCommit(project, repository, base ?? ''));
   if (failed(tip)) return tip;
   const name = oneLine(fresh?.branch ?? base ?? '');
@@ -126,7 +126,7 @@ async function findRange(
     return failure(
       'usage',
       `${oneLine(ref)} and ${name} share no history.`,
-      'Name another base with --base. In a shallow clone, fetch more of the history.',
+      'Name another base: `tflo prove --base REF`. In a shallow clone, fetch more of the history.',
     );
   if (fork === commit && base === undefined) {
     return failure(
