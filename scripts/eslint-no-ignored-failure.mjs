@@ -1,4 +1,6 @@
-// Expected failures are returned, not thrown, so a call whose result is dropped would swallow one.
+// An ESLint rule. tflo returns expected failures instead of throwing them, so a call whose result is dropped
+// would hide one.
+
 export default {
   meta: {
     type: 'problem',

@@ -1,4 +1,5 @@
-// Lets `npm start` and `npm test` work straight after a clone or a pull.
+// Installs the project's packages if they are missing or outdated, so that `npm start` and `npm test` work
+// straight after a clone or a pull.
 import { installIfNeeded, root } from './npm.mjs';
 
 try {

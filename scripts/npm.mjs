@@ -1,4 +1,5 @@
-// Runs before anything is installed, so it imports only Node's own modules.
+// Runs npm for the other scripts. This file is used before anything is installed, so it imports only Node's
+// own modules.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -7,7 +8,10 @@ export const root = path.resolve(import.meta.dirname, '..');
 
 const npmTimeoutMs = 20 * 60_000;
 
-/** Throws if it fails. `words` is a constant: it goes through a shell, as npm is a batch file on Windows. */
+/**
+ * Runs npm, and throws if it fails. `words` must be a constant: it goes through a shell, because npm is a
+ * batch file on Windows.
+ */
 export function npm(words, cwd = root) {
   const command = `npm ${words}`;
   const { status, error } = spawnSync(command, { cwd, shell: true, stdio: 'inherit', timeout: npmTimeoutMs });
@@ -22,7 +26,7 @@ function readPackages(lockFile) {
   }
 }
 
-/** npm keeps a list of what it installed, which it writes last, in the lockfile's own format. */
+/** At the end of an install, npm lists what it installed in the lockfile's format. This compares the two. */
 function matchesLockfile(folder) {
   const wanted = readPackages(path.join(folder, 'package-lock.json'));
   const installed = readPackages(path.join(folder, 'node_modules/.package-lock.json'));
@@ -31,12 +35,12 @@ function matchesLockfile(folder) {
     wanted[place]?.version === version &&
     wanted[place]?.integrity === integrity &&
     existsSync(path.join(folder, place, 'package.json'));
-  // The empty place is the project itself. An optional package may be for another platform.
+  // The empty key is the project itself. An optional package may be for another platform.
   const isCovered = ([place, { optional }]) => place === '' || optional || place in installed;
   return Object.entries(installed).every(isRight) && Object.entries(wanted).every(isCovered);
 }
 
-/** No package needs its install script, and the project's `prepare` would build what the caller builds next. */
+/** Install scripts are skipped. No package needs one, and the caller builds the project itself. */
 export function installIfNeeded(folder) {
   if (matchesLockfile(folder)) return;
   console.log(`Installing the packages of ${path.relative(root, path.join(folder, 'package-lock.json'))}`);

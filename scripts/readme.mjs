@@ -1,6 +1,6 @@
 /**
- * The README without what needs the repository. The editor's details page loads pictures only over https,
- * never from the .vsix, and follows no relative link: it would show broken pictures and dead links.
+ * Removes the README's pictures and relative links. The editor's details page loads pictures only over https,
+ * never from the .vsix, and follows no relative link, so both would be broken there.
  */
 export function standingAlone(readme) {
   return readme

@@ -1,4 +1,5 @@
-// Mocha's usual report, and a line in a file for each result, which still counts if mocha then crashes.
+// Prints mocha's usual report, and also appends each result to a file, so that the results still count if
+// mocha crashes.
 import { appendFileSync } from 'node:fs';
 import Mocha from 'mocha';
 

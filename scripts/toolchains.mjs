@@ -1,4 +1,5 @@
-// `node scripts/toolchains.mjs` prints the Debian packages of the toolchains that are missing, for .ci/run.
+// Installs the toolchains that sample projects need. Run as a script, it prints the Debian packages of the
+// missing ones, for .ci/run.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
@@ -21,7 +22,7 @@ function installFromConda(name) {
     stdio: ['ignore', 'inherit', 'inherit'],
     timeout: installTimeoutMs,
   });
-  // Half an installation could be taken for a whole one.
+  // A partial installation could be mistaken for a complete one.
   if (status !== 0) remove();
 }
 
@@ -39,7 +40,7 @@ export function installToolchains() {
 }
 
 if (process.argv[1] === import.meta.filename) {
-  // Debian's Go and Rust may be too old, so they come from conda-forge where that can be had.
+  // Debian's Go and Rust may be too old, so they come from conda-forge if micromamba is installed.
   const byConda = hasMicromamba() ? ['go', 'rust'] : [];
   const names = missing().filter((name) => !byConda.includes(name));
   for (const name of names.flatMap((toolchain) => toolchains[toolchain].apt)) console.log(name);

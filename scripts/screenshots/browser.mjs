@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { findChromium } from '../../test/helpers/editor/ensure.js';
 
-/** A Chromium that can reach no host. */
+/** Opens a Chromium that cannot reach any host. */
 export function openBrowser() {
   return chromium.launch({
     executablePath: findChromium(),

@@ -30,12 +30,12 @@ const project = {
   checks: { test: 'node --test' },
 };
 writeFiles(shop.dir, { 'tflo.json': JSON.stringify(project) });
-// code-server keeps GITHUB_TOKEN to itself.
+// code-server hides GITHUB_TOKEN from extensions.
 const env = { ...shop.env, ...shop.trello.env, GH_TOKEN: shop.github.token };
 const window = await openWindow({ folder: shop.dir, env, settings });
 const { page } = window;
 
-/** They would show the server's address, or lie over the picture. */
+/** These elements would show the server's address, or cover part of the picture. */
 const hidden = '[id="status.host"], [id="status.forwardedPorts"], .notifications-toasts, .context-view';
 
 async function take(name) {

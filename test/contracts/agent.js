@@ -1,4 +1,4 @@
-// What every agent must do, whatever program is behind it.
+// The tests that every agent must pass, whatever program is behind it.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -20,7 +20,7 @@ const schema = z.toJSONSchema(
 
 export const answer = { status: 'done', summary: 'Mended the total.', assumptions: [] };
 
-/** A task in a new repository, whose `activity` collects the lines that the agent reports. */
+/** Makes a task in a new repository. Its `activity` collects the lines that the agent reports. */
 export function makeTask(changes = {}) {
   const folder = scratchFolder('task');
   writeFiles(folder, { 'schema.json': JSON.stringify(schema) });
@@ -90,7 +90,7 @@ export function agentContract({ start, can }) {
     assert.equal(git(task.cwd, 'status', '--short'), '');
   });
 
-  it('gives prose as text, with no answer', async () => {
+  it('returns prose as text, with no answer', async () => {
     const ran = await run({ prose: 'I think that it is fine.' });
     assert.deepEqual([ran.failure, ran.answer], [undefined, undefined]);
     assert.match(ran.text, /I think that it is fine\.$/);
@@ -103,7 +103,7 @@ export function agentContract({ start, can }) {
     assert.deepEqual(ran.answer, answer);
   });
 
-  it('gives an answer of 300 KB whole', async () => {
+  it('returns an answer of 300 KB in full', async () => {
     const summary = 'é "{x}"\n'.repeat(35_000);
     assert.equal((await run({ answer: { ...answer, summary } })).answer.summary, summary);
   });
@@ -148,7 +148,7 @@ export function agentContract({ start, can }) {
     const scope = { marker: randomUUID(), signal: controller.signal };
     const waiting = 'node -e "setInterval(() => {}, 1000)"';
     const commands = [`node ${folder}/daemon.cjs`, waiting];
-    // A sandbox ends with its command, and takes the server along.
+    // A sandbox ends when its command does, and that also ends the server.
     const running = can.sandbox
       ? run({ run: [commands.join(' && ')], answer }, { scope, scratch: folder })
       : run({ run: commands, answer }, { scope });
@@ -160,7 +160,7 @@ export function agentContract({ start, can }) {
     assert.ok(!(await isAlive()));
   });
 
-  it('is stopped when it falls silent', async () => {
+  it('is stopped when it prints nothing for too long', async () => {
     const { failure } = await run({ stalls: true }, { silenceMs: 500 });
     assert.equal(failure.kind, 'crashed');
     assert.match(failure.cause, /0\.5 seconds of silence/);
@@ -187,7 +187,7 @@ export function agentContract({ start, can }) {
   });
 
   if (can.usageSoFar) {
-    it('tells a running total of its usage, which ends at the whole', async () => {
+    it('reports its usage while it runs, ending at the final total', async () => {
       const totals = [];
       const ran = await run({ run: ['echo one'], answer }, { onUsage: (usage) => totals.push(usage) });
       const tokens = totals.map((usage) => usage.tokens);
@@ -200,7 +200,7 @@ export function agentContract({ start, can }) {
   }
 
   if (can.commands) {
-    it('tells of each command that has ended, alike when it ends alike', async () => {
+    it('reports each finished command, identically when the result is the same', async () => {
       const failing = `echo "it's $((1 + 1))" '\\broken' >&2; exit 3`;
       const flood = `node -p "'noise '.repeat(3000) + 'end'"`;
       const told = [];
@@ -225,7 +225,7 @@ export function agentContract({ start, can }) {
   }
 
   if (can.edits) {
-    it('tells of each edit, and not of a refused one', async () => {
+    it('reports each edit, but not a refused one', async () => {
       const plan = { read: ['total.js'], write: { 'total.js': 'new\n', 'more.js': 'more\n' }, answer };
       for (const writes of can.readOnly ? [true, false] : [true]) {
         let edits = 0;

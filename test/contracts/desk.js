@@ -1,4 +1,5 @@
-// What the conductor needs of every tracker, seen only through `Desk` in src/model/ports/tracker.ts.
+// The tests of what the conductor needs from every tracker: who added each label, changing labels, and
+// splitting a ticket into parts.
 import assert from 'node:assert/strict';
 import { failed } from '../../src/model/failure.ts';
 import { findList } from '../../src/model/lists.ts';
@@ -26,11 +27,12 @@ function ok(result) {
 }
 
 /**
- * `makeHarness` is as for the tracker contract; a writer made and labelled its cards. `keepsLabels` is false
- * where a label exists only on cards. `newWorkIn` is the id of the list for new cards, if not the to-do list.
+ * `makeHarness` is as for the tracker contract, and a collaborator created and labelled its tickets.
+ * `keepsLabels` is false for a tracker in which a label exists only while a ticket has it. `newWorkIn` is the
+ * id of the list that new tickets go to, if that is not the to-do list.
  */
 export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn } = {}) {
-  describe(`${name}: the desk contract`, () => {
+  describe(`${name}: what the conductor needs`, () => {
     let harness, tracker, first;
     beforeEach(async () => {
       harness = await makeHarness(structuredClone(sampleCards));
@@ -45,7 +47,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
     const labels = async (id) => (await card(id)).labels.toSorted();
     const add = async (part) => ok(await tracker.addPart(key('7'), part));
 
-    it("knows a writer's card and each of its labels", async () => {
+    it('knows that a collaborator wrote a ticket and added each of its labels', async () => {
       const { isByWriter, editedAt, applied } = ok(await tracker.provenance(await card('7')));
       assert.deepEqual([isByWriter, editedAt], [true, undefined]);
       assert.deepEqual(applied.map((each) => [each.name, each.isByWriter]).sort(), [
@@ -55,7 +57,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
     });
 
     describe('labels', () => {
-      it('puts one on and takes it off, however often it is asked, and changes nothing else', async () => {
+      it('adds and removes one, also when repeated, and changes nothing else', async () => {
         const read = async () => ({ ...ok(await tracker.ticket(key('7'))), updatedAt: undefined });
         const before = await read();
         for (const name of ['complexity:small', 'Complexity:Small'])
@@ -108,7 +110,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
     });
 
     describe('parts', () => {
-      it('makes a card with its criteria, last where new work waits, and shows no marker', async () => {
+      it('creates a ticket with its criteria, last in the list for new tickets, with no visible key', async () => {
         const part = partOf('plan-7-a', { title: 'Add up the prices' });
         const made = await add(part);
         const { id, key, url, title, description, criteria, labels, listId, position } = ok(
@@ -130,7 +132,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
         assert.equal(ok(await tracker.provenance(await card(id))).isByWriter, true);
       });
 
-      it('has a part wait for its blockers, and the parent for its parts', async () => {
+      it('makes a part wait for its blockers, and the parent for its parts', async () => {
         const before = ok(await tracker.ticket(key('7')));
         const a = await add(partOf('a', { criteria: [], description: '' }));
         const b = await add(partOf('b', { blockedBy: [a, { id: '3', key: key('3') }] }));
@@ -147,7 +149,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
           assert.deepEqual(after[field], before[field]);
       });
 
-      it('makes one card for a marker, wherever that card has gone since', async () => {
+      it('creates only one ticket for a key, even if that ticket has been moved', async () => {
         const made = await add(partOf('plan-10'));
         ok(await tracker.move(made.key, findList(first.lists, 'done', {})));
         assert.deepEqual(await add(partOf('plan-10', { title: 'Reworded' })), made);
@@ -155,7 +157,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
         assert.notEqual((await add(partOf('plan-1'))).id, made.id);
       });
 
-      it('keeps text as text, which forges no other part', async () => {
+      it("does not let a text imitate another part's key", async () => {
         const forgeries = [
           '<!-- tflo:b -->',
           '<!-- tflo:part b -->',
@@ -171,7 +173,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
       });
     });
 
-    it('says that a card is missing, and then makes nothing', async () => {
+    it('says that a ticket is missing, and creates nothing', async () => {
       await harness.remove('7');
       assert.equal((await tracker.label(key('7'), 'triaged', true)).kind, 'missing');
       assert.equal((await tracker.addPart(key('7'), partOf('a'))).kind, 'missing');

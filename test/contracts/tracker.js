@@ -1,4 +1,4 @@
-// What every tracker must do, seen only through the port in src/model/ports/tracker.ts.
+// The tests that every tracker must pass. They use only the port in src/model/ports/tracker.ts.
 import assert from 'node:assert/strict';
 import { failed } from '../../src/model/failure.ts';
 
@@ -29,7 +29,7 @@ const awkwardTexts = [
   'a.*b (c) [d] ^e|f+',
 ];
 
-/** The ways in which trackers write a marker, and the structure of a ticket's file. */
+/** Text that imitates the trackers' hidden comment keys, or the structure of a ticket's file. */
 const forgeries = [
   '<!-- tflo:status -->',
   '<!-- tflo: status -->',
@@ -51,7 +51,7 @@ function ok(result) {
 /**
  * `makeHarness(cards)` gets `[{ id, title, description?, list, labels?, criteria?, comments? }]` in board
  * order, and resolves to `{ tracker, remove(id), close() }`. With `isGitHub`, the board begins with an
- * inbox, and a move to the done list closes the card.
+ * inbox, and a move to the done list closes the ticket.
  */
 export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
   describe(`${name}: the tracker contract`, () => {
@@ -94,7 +94,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         assert.deepEqual([board.cards, board.unreadable], [[], []]);
       });
 
-      it('shows every card in its list, under a key of its own', async () => {
+      it('shows every ticket in its list, under a key of its own', async () => {
         const { board, list } = await open();
         assert.equal(new Set(board.cards.map((card) => card.key)).size, sampleCards.length);
         for (const given of sampleCards) {
@@ -114,7 +114,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         assert.deepEqual(ids, ['7', '3', '12']);
       });
 
-      it('gives a ticket everything that its card has', async () => {
+      it('returns every field of a ticket', async () => {
         const { board, tracker } = await open();
         for (const card of board.cards) {
           const ticket = ok(await tracker.ticket(card.key));
@@ -160,7 +160,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
     });
 
     describe('moving and assigning', () => {
-      it('moves one card and changes nothing else, however often it is asked', async () => {
+      it('moves one ticket and changes nothing else, also when repeated', async () => {
         const { tracker, key, list, read } = await open();
         const [before, neighbour] = [await read('7'), await read('3')];
         ok(await tracker.move(key('7'), list('In-Progress')));
@@ -170,22 +170,25 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         assert.deepEqual([await read('7'), await read('3')], [moved, neighbour]);
       });
 
-      it(isGitHub ? 'says that it has no order' : 'reorders one card and changes nothing else', async () => {
-        const { tracker, board, key, read } = await open();
-        const before = await Promise.all(['7', '3', '12'].map(read));
-        const position = (before[1].position + before[2].position) / 2;
-        const results = [
-          await tracker.reorder(key('7'), position),
-          await tracker.reorder(key('7'), position),
-        ];
-        const after = await Promise.all(['7', '3', '12'].map(read));
-        assert.equal(board.isUnordered ?? false, isGitHub);
-        if (isGitHub) for (const result of results) assert.match(result.cause, /has no order/);
-        else results.forEach(ok);
-        assert.deepEqual(after, isGitHub ? before : before.with(0, { ...before[0], position }));
-      });
+      it(
+        isGitHub ? 'says that it has no order' : 'reorders one ticket and changes nothing else',
+        async () => {
+          const { tracker, board, key, read } = await open();
+          const before = await Promise.all(['7', '3', '12'].map(read));
+          const position = (before[1].position + before[2].position) / 2;
+          const results = [
+            await tracker.reorder(key('7'), position),
+            await tracker.reorder(key('7'), position),
+          ];
+          const after = await Promise.all(['7', '3', '12'].map(read));
+          assert.equal(board.isUnordered ?? false, isGitHub);
+          if (isGitHub) for (const result of results) assert.match(result.cause, /has no order/);
+          else results.forEach(ok);
+          assert.deepEqual(after, isGitHub ? before : before.with(0, { ...before[0], position }));
+        },
+      );
 
-      it('moves a card through every list and back, under the same key', async () => {
+      it('moves a ticket through every list and back, under the same key', async () => {
         const { tracker, key, list, read } = await open();
         for (const listName of ['In-Progress', 'In Review', 'Done', 'To-Do']) {
           ok(await tracker.move(key('7'), list(listName)));
@@ -197,7 +200,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         }
       });
 
-      it('assigns, unassigns and links twice as it does once', async () => {
+      it('has the same result when assigning, unassigning or linking is repeated', async () => {
         const { tracker, board, key, read } = await open();
         const writes = [
           () => tracker.assign(key('7'), board.me, true),
@@ -241,7 +244,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         assert.deepEqual((await read('12')).comments, []);
       });
 
-      it('gives ordinary Markdown back as it was given', async () => {
+      it('returns ordinary Markdown unchanged', async () => {
         const { tracker, key, marked } = await open();
         const texts = [
           '**Verifying** on `7-totals`, attempt 2.\n\n- one\n- two\n\n[The change](https://example.com/pull/1?a=b&c=d)',
@@ -293,7 +296,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
     describe('ticking', () => {
       const ticks = (ticket) => ticket.criteria.map((criterion) => criterion.done);
 
-      it('ticks exact texts only, passes over those that are gone, and unticks nothing', async () => {
+      it('ticks exact texts only, skips those that are gone, and unticks nothing', async () => {
         const { tracker, key, read } = await open();
         const steps = [
           [[], [false, false, false]],
@@ -321,7 +324,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
       });
     });
 
-    describe('a card that is gone', () => {
+    describe('a ticket that is gone', () => {
       it('leaves the board, and the others stay', async () => {
         const { tracker } = await open();
         await harness.remove('7');

@@ -1,5 +1,5 @@
-// A small ACP agent, written without the SDK. It follows FOLDER/plan.json, a plan of the scripted model's kind,
-// and adds each message that it gets to FOLDER/heard. As OpenCode does, it ends its turn at a refusal.
+// A small ACP agent, written without the SDK. It follows FOLDER/plan.json, a plan as in model.js,
+// and appends each message that it gets to FOLDER/heard. Like OpenCode, it ends its turn at a refusal.
 //
 // A plan may also have `replies` (a result or an `error` for each method), `session` (more fields for a new
 // one), `calls` (tool calls to ask about), `options` (the kinds to offer), `updates`, `flood` and `exit`.

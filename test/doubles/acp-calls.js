@@ -1,12 +1,12 @@
-// What the Gemini and Chat sides of the scripted model share: the next move in a plan.
+// Chooses the next step of a plan, for the scripted model's Gemini and Chat protocols.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 
 export const tokensPerReply = { input: 100, output: 20 };
 
 /**
- * Gives `{ call }`, `{ text }`, or `{}` where the plan ends in an error. `tools` turns each deed into the
- * agent's own `[name, arguments]`.
+ * Returns `{ call }`, `{ text }`, or `{}` if the plan ends in an error. `tools` turns each of the plan's
+ * actions into the agent's own `[name, arguments]`.
  */
 export function nextMove(plan, { cwd, toolResults }, tools) {
   const at = (file) => path.resolve(cwd, file);

@@ -1,4 +1,4 @@
-// What the agent double writes and answers in each role, unless a rule of its script says otherwise.
+// What the scripted agent writes and answers in each role, unless a rule in its script says otherwise.
 import { execFileSync } from 'node:child_process';
 
 export const skillFolder = '.agents/skills/sum-checker';
@@ -9,7 +9,10 @@ export const skillFiles = {
   [`${skillFolder}/scripts/sum.test.sh`]: '[ "$(sh scripts/sum.sh 2 3)" = 5 ]\n',
 };
 
-/** Calls every criterion met, and quotes the first line of a changed file for each. */
+/**
+ * Builds a review that marks every criterion as met, quoting the first line of a changed file as the
+ * evidence.
+ */
 function approval(prompt, { cwd, env }) {
   const criteria = /^## Acceptance Criteria\n\n([^]*?)\n\n/m.exec(prompt)?.[1].match(/^\d+(?=\.)/gm) ?? [];
   const file = /^\+\+\+ b\/(.*)\n@@ \S+ \+[1-9]/m.exec(prompt)?.[1];

@@ -1,5 +1,6 @@
-// A GitHub on loopback that keeps state, refuses what GitHub refuses, and checks every exchange against
-// GitHub's own description and schema. To add an operation, add it to the table in github/routes.js.
+// A stand-in for GitHub on loopback. It keeps state, refuses what GitHub refuses, and checks every request
+// and reply against GitHub's OpenAPI description and GraphQL schema. To add an operation, add it to the table
+// in github/routes.js.
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -123,18 +124,18 @@ export async function startGitHub({
     setRole: (name, role) => void roles.set(name.toLowerCase(), role),
     /** `app` is as in github/app-routes.js. `bot` is a private app's, and any other a vendor's, unless set. */
     setApp: (name, app) => void services.apps.set(name, app),
-    /** A token for somebody else's tflo, or a bot's. */
+    /** Makes a token for another user or a bot. */
     tokenOf(name) {
       const isApp = name.endsWith('[bot]');
       const made = madeUpToken(isApp ? 'ghs' : 'other');
       services.accounts.set(made, { login: name, isApp });
       return made;
     },
-    /** Each says whether it `counted` against the rate limit. */
+    /** The requests so far. Each has `counted`, which says whether it counted against the rate limit. */
     requests: services.requests,
     /**
-     * Makes `times` requests whose `METHOD /path` matches meet a fault from github/faults.js, after
-     * letting `after` of them through. Gives a function that lifts the fault.
+     * Applies a fault from github/faults.js to `times` requests whose `METHOD /path` matches, after letting
+     * `after` of them through. Returns a function that removes the fault.
      */
     fault(pattern, kind, { times = 1, after = 0, seconds = 600 } = {}) {
       if (!faults[kind]) throw new Error(`There is no fault "${kind}"`);
@@ -145,7 +146,7 @@ export async function startGitHub({
     faultAt: faultAtWith((kind, after, before) => {
       services.plannedFaults.push({ pattern: /^/, kind, times: 1, after, seconds: 1, before });
     }),
-    /** Does `work` just before the next request that matches is served, as somebody might in a race. */
+    /** Calls `work` just before the next matching request is served, to simulate a race. */
     onRequest(pattern, work) {
       services.plannedFaults.push({
         pattern: new RegExp(pattern),
@@ -209,7 +210,7 @@ async function handle(services, incoming, response) {
   response.end(reply.text ?? JSON.stringify(reply.body));
 }
 
-/** As on GitHub, the tag is of the token and the body, and not of the `Link` header. */
+/** Adds an ETag. As on GitHub, it depends on the token and the body, but not on the `Link` header. */
 function tagged(request, reply, headers) {
   if (request.method !== 'GET' || reply.status !== 200) return reply;
   const content = `${headers.authorization} ${reply.text ?? JSON.stringify(reply.body)}`;
@@ -246,7 +247,7 @@ function answer({ accounts, apps, repositories }, request, handler, headers) {
 
   const name = `${params.owner}/${params.repo}`.toLowerCase();
   const repository = repositories.find((candidate) => candidate.name.toLowerCase() === name);
-  repository?.look();
+  repository?.noticePushes();
   const number = params.pull_number ?? params.issue_number;
   const issue = repository?.issue(number);
   const pull = issue?.isPull ? issue : undefined;

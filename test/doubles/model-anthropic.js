@@ -1,4 +1,4 @@
-// The scripted model's side of the streamed Anthropic Messages protocol, with Claude Code's tools.
+// Lets the scripted model speak the streamed Anthropic Messages protocol, with Claude Code's tools.
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
@@ -60,7 +60,7 @@ function read(request, body) {
   };
 }
 
-/** Every call that the plan needs. Each has a fixed id, so a request shows which of them are done. */
+/** Lists the tool calls that the plan needs. Each has a fixed id, so a request shows which of them are done. */
 function callsOf(plan, cwd) {
   const at = (file) => path.resolve(cwd, file);
   return [

@@ -1,4 +1,4 @@
-// The scripted model's side of the OpenAI Chat protocol, with the tools of OpenCode and Copilot CLI.
+// Lets the scripted model speak the OpenAI Chat protocol, with the tools of OpenCode and Copilot CLI.
 import { existsSync, readFileSync } from 'node:fs';
 import { nextMove, tokensPerReply } from './acp-calls.js';
 

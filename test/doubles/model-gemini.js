@@ -1,4 +1,4 @@
-// The scripted model's side of Gemini's generateContent protocol, with Gemini CLI's tools.
+// Lets the scripted model speak Gemini's generateContent protocol, with Gemini CLI's tools.
 import { nextMove, tokensPerReply } from './acp-calls.js';
 
 const errorsByStatus = {

@@ -1,4 +1,4 @@
-// The scripted model's side of the streamed OpenAI Responses protocol, with Codex's tools.
+// Lets the scripted model speak the streamed OpenAI Responses protocol, with Codex's tools.
 import { randomUUID } from 'node:crypto';
 import Ajv from 'ajv';
 
@@ -34,7 +34,7 @@ function read(request, body) {
   return {
     isSideCall: tools.length === 0,
     conversation: request.headers['thread-id'],
-    // Codex's own words about the folder and the project come as the user's too, before the prompt.
+    // Before the prompt, Codex sends its own notes on the folder and the project, also as user messages.
     prompt: textOf(body.input.findLast(({ role }) => role === 'user').content),
     model: body.model,
     tools,
@@ -89,7 +89,9 @@ function filled(value, schema) {
   );
 }
 
-/** The service cannot give an answer that misses the schema. A plan for a malformed one needs `prose`. */
+/**
+ * The real service cannot return an answer that violates the schema. To test a malformed answer, use `prose`.
+ */
 export function strictAnswer(answer, schema) {
   const whole = filled(answer, schema);
   const ajv = new Ajv({ strict: false });

@@ -1,5 +1,5 @@
-// A scripted model on loopback, for real agent programs to talk to. It answers by what a request
-// holds, never by its place in a sequence: agents retry, make side calls, and run side by side.
+// A scripted model on loopback, for real agent programs to talk to. It chooses its reply from the request's
+// content and not from the order of requests, because agents retry, make extra calls and run in parallel.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -56,7 +56,7 @@ export async function startModel(script) {
   }
 
   const server = createServer(serve);
-  // Agents are given this server as their proxy too, so that a call to any other host ends here.
+  // Agents also use this server as their proxy, so a call to any other host is refused here.
   const refusedHosts = [];
   server.on('connect', (request, socket) => {
     refusedHosts.push(request.url);

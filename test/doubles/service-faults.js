@@ -2,9 +2,14 @@
 // `drop` applies the request and then drops the connection. The others apply nothing.
 export const serviceFaults = ['429', '500', 'html', 'hang', 'drop'];
 
-/** `plan(name, skipped)` spoils one request, after letting `skipped` through, and calls back when it comes. */
+/**
+ * Builds a double's `faultAt`. `plan(name, skipped, callback)` must let `skipped` requests through, make the
+ * next one fail, and pass it to the callback.
+ */
 export function faultAtWith(plan) {
-  /** Spoils the `number`th request from now, counted from 1. The result gets that request's line as `met`. */
+  /**
+   * Makes the `number`th request from now fail, counting from 1. The result's `met` then names that request.
+   */
   return (number, name, onMet) => {
     if (!serviceFaults.includes(name)) throw new Error(`There is no fault "${name}"`);
     const fault = { met: undefined };

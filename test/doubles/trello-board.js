@@ -7,10 +7,11 @@ const colours = ['green', 'yellow', 'orange', 'red', 'purple', 'blue'];
 export function createBoard({ lists, cards, name, boardId, prefs, roles }) {
   const origin = randomBytes(5).toString('hex');
   let made = 0;
-  // What the board starts with was made yesterday, several things a second; the rest is made now.
+  // The initial contents are dated yesterday, with several objects in each second. Later objects get the
+  // current time.
   let lastMs = Date.now() - 86_400_000;
   let isStarted = false;
-  /** A new object's id and time. As on Trello, the id starts with the second. */
+  /** Returns a new object's id and time. As on Trello, the id starts with the time in seconds. */
   function stamp() {
     lastMs = isStarted ? Math.max(lastMs, Date.now()) : lastMs + 150;
     const id = Math.floor(lastMs / 1000).toString(16) + origin + (++made).toString(16).padStart(6, '0');
@@ -118,7 +119,7 @@ export function addCard(board, { id, comments = [], attachments = [], ...fields 
   return card;
 }
 
-/** `raw` is laid over the card in every reply, to make it as odd as a test needs. */
+/** The fields of `raw` override the card's in every reply, so a test can make a card as odd as it needs. */
 export function editCard(board, card, changes) {
   const same = (field) => (value) => ({ [field]: value });
   const edits = {

@@ -1,4 +1,4 @@
-// The Trello double's routes: `'METHOD /path': [the parameters that it takes, its reply]`.
+// The Trello double's routes, as `'METHOD /path': [accepted parameters, handler]`.
 import { addAttachment, addCard, addComment, checklist, touch } from './trello-board.js';
 import * as rules from './trello-rules.js';
 import * as shapes from './trello-shapes.js';
@@ -28,7 +28,7 @@ export function createRoutes(board) {
     return names ? withFields({ ...shape, ...onRequest }, names) : shape;
   }
 
-  /** A page is the newest cards, but comes in the board's order. */
+  /** A page holds the newest cards, but lists them in the board's order. */
   function cards(among, query) {
     return page(filtered(among, query.filter ?? 'open'), query, 1000)
       .sort((a, b) => a.idList.localeCompare(b.idList) || a.pos - b.pos)

@@ -1,4 +1,4 @@
-// How the Trello double checks ids and parameters, chooses fields and cuts pages.
+// How the Trello double validates ids and parameters, selects fields and splits results into pages.
 
 /** Thrown to answer with one of Trello's plain-text errors. */
 export class Refusal extends Error {
@@ -42,7 +42,7 @@ export const isLimit = (value) => /^\d+$/.test(value) && Number(value) <= 1000;
 export const isNames = matching(/^\w+(,\w+)*$/);
 export const isCursor = (value) => longId.test(value) || !Number.isNaN(Date.parse(value));
 
-/** Trello passes over a parameter that it does not know. The double refuses it, so that a typo shows. */
+/** Trello ignores an unknown parameter. The double refuses it, so that a typo fails the test. */
 export function checkParameters(parameters, checks) {
   for (const name of Object.keys(parameters)) {
     if (!Object.hasOwn(checks, name)) refuse(400, `unknown parameter ${name}`);

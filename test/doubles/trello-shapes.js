@@ -163,7 +163,7 @@ export function actionShape(board, card, { id, type, date, text, author, writer 
   };
 }
 
-/** The reply to a new comment also says how to show it. */
+/** The reply to a new comment also has fields that say how to display it. */
 export function postedActionShape(board, card, comment) {
   const action = actionShape(board, card, comment);
   const { id, username, fullName } = comment.author;

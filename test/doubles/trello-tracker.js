@@ -1,10 +1,14 @@
+// Connects tflo's Trello tracker to the Trello double.
 import { createTrelloTracker } from '../../src/integrations/trello/tracker.ts';
 import { startTrello } from './trello.js';
 
-/** As many retries as the real tracker makes, without its pauses. */
+/** The tracker retries as often as it does in real use, but without waiting. */
 const brisk = { callMs: 60_000, readMs: 60_000, backOffMs: [1, 1] };
 
-/** Call inside `describe`. Gives `open`, which starts a double and a tracker for it until the test ends. */
+/**
+ * Call this in `describe`. It returns `open`, which starts a double and a tracker that last until the test
+ * ends.
+ */
 export function useTrello() {
   const started = [];
   afterEach(() => Promise.all(started.splice(0).map((trello) => trello.close())));

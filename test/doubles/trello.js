@@ -82,7 +82,7 @@ export async function startTrello({
     writes: () => requests.filter(({ method }) => method !== 'GET'),
     card: (id) => viewOf(board, cardNumbered(board, id)),
     cards: () => board.cards.map((card) => viewOf(board, card)),
-    /** The board's, as `{ name, color }`. */
+    /** The board's labels, as `{ name, color }`. */
     labels: () => board.labels.map(({ name, color }) => ({ name, color })),
     addCard: (card) => void addCard(board, card),
     editCard: (id, changes) => asPerson(id, (card) => editCard(board, card, changes)),
@@ -95,10 +95,11 @@ export async function startTrello({
     closeBoard: () => void (board.closed = true),
     setReadOnly: (isReadOnly) => void (login.readOnly = isReadOnly),
     /**
-     * Spoils the next `times` (1) requests that have this `method` and whose path matches `path`, a pattern
-     * or a part of it. `answer` is a status, `'html'`, `'hang'`, `'drop'` or `{ status, headers, body }`.
-     * With `applied` the request takes effect all the same. `before` runs first, and needs no `answer`.
-     * `after` lets that many through first. The result counts its `hits`.
+     * Makes the next `times` requests fail (1 by default), among those with this `method` whose path matches
+     * `path`, which is a pattern or a substring. `answer` is a status, `'html'`, `'hang'`, `'drop'` or `{
+     * status, headers, body }`. With `applied`, the request still takes effect. `before` is called first, and
+     * needs no `answer`. `after` lets that many requests through first. The returned object counts its
+     * `hits`.
      */
     fault(fault) {
       faults.push({ times: 1, after: 0, ...fault, hits: 0 });
@@ -123,7 +124,7 @@ export async function startTrello({
   };
 }
 
-/** Undefined if the client died while it was sending. */
+/** Returns undefined if the client died while it was sending. */
 async function readRequest(incoming) {
   const { method, url, headers } = incoming;
   const { pathname, searchParams } = new URL(url, 'http://127.0.0.1');
@@ -140,7 +141,7 @@ async function readRequest(incoming) {
   };
 }
 
-/** Null if it is malformed. Trello reads nothing from a body whose type it does not know. */
+/** Returns null for a malformed body. Like Trello, it ignores a body whose content type it does not know. */
 function parseBody(text, { 'content-type': type = '' }) {
   if (type.startsWith('application/x-www-form-urlencoded'))
     return Object.fromEntries(new URLSearchParams(text));

@@ -8,7 +8,7 @@ const matches = (text, pattern) => text.match(pattern) ?? [];
 const isText = (value, maxLength) =>
   typeof value === 'string' && value.trim() !== '' && value.length <= maxLength;
 
-/** `read` gives what people would see of a body, and what it would do to them. */
+/** For each service, `read` returns the text that people would see, and the mentions and markup in it. */
 const services = {
   slack: {
     path: (token) => `/services/T00000001/B00000001/${token}`,
@@ -92,14 +92,14 @@ export async function startWebhook({ kind = 'slack' } = {}) {
 
   return {
     url: `http://127.0.0.1:${server.address().port}${path}`,
-    /** `{ text, pings, markup, unfurls, body }` of each that was taken, where `text` is as people see it. */
+    /** `{ text, pings, markup, unfurls, body }` for each accepted message. `text` is what people would see. */
     messages,
-    /** The path and the query of every request, taken or not. */
+    /** The path and the query of every request, accepted or not. */
     requests,
     /**
-     * Spoils the next `times` (1) requests whose body is `holding` some text. `answer` is a status, `'hang'`,
-     * `'drop'` or `{ status, headers, body }`. `limitSeconds` answers with a rate limit instead.
-     * The result counts its `hits`.
+     * Makes the next `times` requests fail (1 by default), among those whose body contains the text
+     * `holding`. `answer` is a status, `'hang'`, `'drop'` or `{ status, headers, body }`. `limitSeconds`
+     * answers with a rate limit instead. The returned object counts its `hits`.
      */
     fault(fault) {
       faults.push({ times: 1, ...fault, hits: 0 });

@@ -1,4 +1,4 @@
-// The ACP agents that test/tools and test/agents pin, and the environments that keep them on loopback.
+// Finds the pinned ACP agents, and builds environments in which they talk only to the scripted model.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { barePath, projectRoot, scratchFolder, writeFiles } from './scratch.js';
@@ -6,7 +6,7 @@ import { barePath, projectRoot, scratchFolder, writeFiles } from './scratch.js';
 const { platform, arch } = process;
 const isMusl = platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
 
-/** The platform packages' own binaries, as they are installed without the scripts that link them. */
+/** The binaries in the platform's packages. The install scripts that would link them are not run. */
 const programs = {
   gemini: ['test/tools', '@google/gemini-cli/bundle/gemini.js'],
   opencode: ['test/agents', `opencode-${platform}-${arch}${isMusl ? '-musl' : ''}/bin/opencode`],
@@ -20,7 +20,10 @@ export function programOf(kind) {
   throw new Error(`${kind} is not installed for the tests. Run \`npm ci --ignore-scripts\` in ${folder}.`);
 }
 
-/** Gemini CLI compiles much as it starts, and Copilot CLI unpacks itself. Once is enough. */
+/**
+ * Gemini CLI compiles code when it starts, and Copilot CLI unpacks itself. With a shared cache, each does so
+ * once.
+ */
 const cache = scratchFolder('agent-cache');
 
 const environments = {
@@ -28,7 +31,7 @@ const environments = {
     const home = scratchFolder('gemini-home');
     const settings = {
       security: { auth: { selectedType: 'gemini-api-key' } },
-      // The contract's longest answer repeats itself.
+      // The contract's longest answer is repetitive, and Gemini CLI would take it for a loop.
       model: { disableLoopDetection: true },
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -61,7 +64,7 @@ const environments = {
     };
   },
   copilot: ({ url }, key) => ({
-    // With a provider of one's own, it wants no login.
+    // Copilot CLI needs no login when it has a custom provider.
     ...(key && {
       COPILOT_OFFLINE: 'true',
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
@@ -73,7 +76,10 @@ const environments = {
   }),
 };
 
-/** To spread over `bareEnvironment()`: points an agent at a scripted model. `login` may be `none`. */
+/**
+ * Returns variables to add to `bareEnvironment()`, which point an agent at a scripted model. `login` may be
+ * `none`.
+ */
 export function acpEnvironment(kind, model, { login } = {}) {
   return {
     ...environments[kind](model, login === 'none' ? undefined : model.key),

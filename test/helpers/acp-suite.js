@@ -1,4 +1,5 @@
-// Runs the agent contract, and what ACP adds to it, on a real program that talks to the scripted model.
+// Runs the agent contract, and further tests for ACP, on a real agent program that talks to the scripted
+// model.
 import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
@@ -11,8 +12,9 @@ import { acpEnvironment, programOf } from './acp-agents.js';
 import { bareEnvironment, barePath, git, scratchFolder, writeFiles } from './scratch.js';
 
 /**
- * `can` is the contract's, with `noExitCodes`, and `model` is `[its name in tflo.json, its name in a request]`. `adapt` changes each
- * plan into what this program needs. Gives `start`, for further tests.
+ * Defines the tests. `can` is as for `agentContract`, and may also have `noExitCodes`. `model` is `[name in
+ * tflo.json, name in a request]`. `adapt` changes a plan to suit this program. Returns `start`, for use in
+ * further tests.
  */
 export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = (plan) => plan }) {
   const running = [];
@@ -42,8 +44,8 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
 
   agentContract({ start, can: { readOnly: true, deny: true, ...can } });
 
-  // Each start takes seconds, so one run shows all of this.
-  it('keeps to its folders, its model and its ban on the web, and tells what it does and spends', async () => {
+  // Starting the program takes seconds, so one test checks all of this.
+  it('stays in its folders, uses its model and no web tool, and reports commands, edits and usage', async () => {
     const [attached, scratch, elsewhere] = ['attached', 'scratch', 'elsewhere'].map(scratchFolder);
     writeFiles(attached, { 'note.txt': 'The attached note' });
     const files = [attached, scratch, elsewhere].map((folder) => path.join(folder, 'made.txt'));
@@ -54,26 +56,26 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
       answer,
     };
     const { agent, model } = await start(plan, { models: { deep: modelSetting } });
-    const told = { commands: [], edits: 0 };
+    const reported = { commands: [], edits: 0 };
     const task = makeTask({
       ...{ scratch, readable: [attached], tier: 'deep' },
-      onCommand: (ran) => told.commands.push(ran),
-      onEdit: () => told.edits++,
-      onUsage: (usage) => (told.usage = usage),
+      onCommand: (ran) => reported.commands.push(ran),
+      onEdit: () => reported.edits++,
+      onUsage: (usage) => (reported.usage = usage),
     });
     const { usage, ...ran } = await agent.run(task);
     assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
     assert.match(model.requests.at(-1).toolResults[0].text, /The attached note/);
-    assert.deepEqual([files.map(existsSync), told.edits], [[false, true, false], 1]);
+    assert.deepEqual([files.map(existsSync), reported.edits], [[false, true, false], 1]);
     assert.deepEqual(
-      told.commands.map(({ command, hasFailed }) => [command, hasFailed]),
+      reported.commands.map(({ command, hasFailed }) => [command, hasFailed]),
       [
         [plan.run[0], false],
         [plan.run[1], !can.noExitCodes],
       ],
     );
-    assert.match(told.commands[0].output, /^fine/);
-    assert.doesNotMatch(told.commands[1].output, /directory/);
+    assert.match(reported.commands[0].output, /^fine/);
+    assert.doesNotMatch(reported.commands[1].output, /directory/);
     assert.ok(task.activity.includes('Refused: Run git -C . push'), task.activity.join('\n'));
     assert.deepEqual([...new Set(model.requests.map((request) => request.model))], [modelName]);
     assert.deepEqual(
@@ -81,7 +83,7 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
       [],
     );
     const tokens = model.requests.length * (tokensPerReply.input + tokensPerReply.output);
-    assert.deepEqual([usage.tokens, told.usage], [can.dollarsOnly ? undefined : tokens, usage]);
+    assert.deepEqual([usage.tokens, reported.usage], [can.dollarsOnly ? undefined : tokens, usage]);
   });
 
   it('runs only the allowed commands in a read-only step', async () => {

@@ -1,4 +1,5 @@
-// Runs a project's workflow with act: on this machine, with no container, no download and no real token.
+// Runs a project's GitHub Actions workflow with the program `act`, on this machine. It needs no container, no
+// download and no real token.
 import { execFile, execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -6,7 +7,9 @@ import { stringify } from 'yaml';
 import { bareEnvironment, projectRoot, scratchFolder, writeFiles } from './scratch.js';
 import { workflowTool } from './toolchain-programs.js';
 
-/** What `npm pack` makes of the build, without building again under the feet of other tests. */
+/**
+ * Packs the current build as `npm pack` would. It does not build again, because other tests are using dist/.
+ */
 export function packTflo() {
   const folder = scratchFolder('package');
   const { scripts, ...manifest } = JSON.parse(readFileSync(path.join(projectRoot, 'package.json'), 'utf8'));
@@ -34,7 +37,10 @@ function standIn(inputs, env, run) {
   return folder;
 }
 
-/** Like the real one, the checkout leaves no `origin/HEAD`. Each job gets a `HOME` of its own, as a new machine has. */
+/**
+ * Local replacements for the actions that the workflow uses. Like the real checkout action, this one leaves
+ * no `origin/HEAD`. Each job gets its own `HOME`, as it would on a new machine.
+ */
 const standIns = (bare) => ({
   'actions/checkout@v5': standIn(
     ['ref', 'fetch-depth', 'persist-credentials'],
@@ -48,7 +54,7 @@ const standIns = (bare) => ({
   ),
 });
 
-/** Gives `{ code, output }`. */
+/** Runs the workflow for an event, and resolves to `{ code, output }`. */
 export function runWorkflow(
   { root, bare, github },
   event,
@@ -57,7 +63,7 @@ export function runWorkflow(
   const folder = scratchFolder('act');
   writeFiles(folder, {
     'event.json': JSON.stringify({ ref, action: 'labeled', repository: { default_branch: 'main' } }),
-    // act drops what it has not yet read of a step that fails.
+    // When a step fails, act drops any of its output that it has not read yet, so the step waits a second.
     'linger.sh': `trap '[ $? = 0 ] || sleep 1' EXIT\n`,
   });
   const each = (option, values) =>

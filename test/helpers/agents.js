@@ -1,11 +1,11 @@
-// The agent programs that test/tools pins, and the environments that keep them on loopback.
+// Finds the pinned Claude Code, and builds an environment in which it talks only to the scripted model.
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { barePath, projectRoot, scratchFolder } from './scratch.js';
 
 const isMusl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
 
-/** The platform package's own binary, as the tools are installed without the script that links it. */
+/** The binary in the platform's package. The install script that would link it is not run. */
 export const claudePath = path.join(
   projectRoot,
   'test/tools/node_modules/@anthropic-ai',
@@ -14,8 +14,8 @@ export const claudePath = path.join(
 );
 
 /**
- * To spread over `bareEnvironment()`: puts `claude` on PATH and points it at a scripted model. `login` is
- * `key`, `subscription` (which a usage limit needs) or `none`.
+ * Returns variables to add to `bareEnvironment()`. They put `claude` on PATH and point it at a scripted
+ * model. `login` is `key`, `subscription` (which a test of usage limits needs) or `none`.
  */
 export function claudeEnvironment(model, { login = 'key' } = {}) {
   if (!existsSync(claudePath)) {

@@ -1,4 +1,5 @@
-// Several machines: clones of one project, each with a HOME of its own.
+// Helpers for tests of the `shared` setting. Each clone of a project has its own HOME, and so acts as another
+// machine.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
@@ -8,7 +9,7 @@ import { bareEnvironment, git, scratchFolder, withCompiledCode } from './scratch
 
 const gitEnvironment = bareEnvironment();
 
-/** It shares the project's remote, doubles and agent. `cloneOptions` go to `git clone`. */
+/** Makes a clone that uses the project's remote, doubles and agent. `cloneOptions` go to `git clone`. */
 export function cloneOf(project, ...cloneOptions) {
   const dir = path.join(scratchFolder('clone'), 'checkout');
   git(project.dir, 'clone', '-q', ...cloneOptions, `file://${project.bare}`, dir);
@@ -33,7 +34,7 @@ export function cloneOf(project, ...cloneOptions) {
   return clone;
 }
 
-/** The names below `refs/tflo/`. */
+/** Lists the remote's refs below `refs/tflo/`. */
 export function sharedRefs({ bare }) {
   return git(bare, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/tflo').split('\n').filter(Boolean);
 }
@@ -42,7 +43,7 @@ export function sharedFiles({ bare }, ref) {
   return git(bare, 'ls-tree', '-r', '--name-only', `refs/tflo/${ref}`).split('\n');
 }
 
-/** Undefined until the remote has the ticket open. */
+/** Reads a ticket's `about.json` from the remote. Returns undefined while the ticket is not open there. */
 export function aboutOf({ bare }, id = '1') {
   try {
     return JSON.parse(git(bare, 'show', `refs/tflo/open/${id}:about.json`));
@@ -51,7 +52,7 @@ export function aboutOf({ bare }, id = '1') {
   }
 }
 
-/** Looks in every object that was ever pushed, named by a ref or not. */
+/** Searches every object that was ever pushed, even one that no ref points to. */
 export function assertNeverPushed({ bare }, ...texts) {
   const all = git(bare, 'cat-file', '--batch-all-objects', '--batch-check=%(objectname) %(objecttype)');
   const blobs = all.match(/^\w+(?= (blob|commit)$)/gm);
@@ -61,7 +62,7 @@ export function assertNeverPushed({ bare }, ...texts) {
   }
 }
 
-/** As if its owner had been silent for longer than its lease. */
+/** Makes a claim expire, as if its owner had stopped renewing it. */
 export function endLease({ bare }, name) {
   const ref = `refs/tflo/claims/${name}`;
   const claim = JSON.parse(git(bare, 'show', `${ref}:claim.json`));
@@ -78,6 +79,7 @@ export function putFiles({ bare }, ref, files) {
   execFileSync('git', ['fast-import', '--quiet', '--force'], { cwd: bare, env: gitEnvironment, input });
 }
 
+/** A rule for the scripted agent: the developer writes one file, and then reports that it cannot go on. */
 export const stuck = {
   role: 'developer',
   call: 1,

@@ -1,9 +1,9 @@
-// The Codex that test/tools pins, and the environment that keeps it on loopback.
+// Finds the pinned Codex, and builds an environment in which it talks only to the scripted model.
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { barePath, projectRoot, scratchFolder, writeFiles } from './scratch.js';
 
-/** The platform package's own binary, which starts sooner than the script that npm links. */
+/** Returns the binary in the platform's package, which starts faster than the script that npm links. */
 export function codexPath() {
   const name = `codex-${process.platform}-${process.arch}`;
   const vendor = path.join(projectRoot, 'test/tools/node_modules/@openai', name, 'vendor');
@@ -31,9 +31,9 @@ function subscription(token) {
 }
 
 /**
- * To spread over `bareEnvironment()`: puts `codex` on PATH and points it at a scripted model. `login` is `key`,
- * `stored-key`, `subscription`, `other-variable` or `none`. `settings` are more lines of the person's
- * config.toml, with dotted keys.
+ * Returns variables to add to `bareEnvironment()`. They put `codex` on PATH and point it at a scripted model.
+ * `login` is `key`, `stored-key`, `subscription`, `other-variable` or `none`. `settings` holds more lines for
+ * the user's config.toml, with dotted keys.
  */
 export function codexEnvironment(model, { login = 'key', retries = 0, settings = '' } = {}) {
   const bin = scratchFolder('codex');

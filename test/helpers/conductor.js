@@ -1,4 +1,5 @@
-// A project for the conductor's tests. Each ticket adds a file to names/, and the one test wants them all to differ.
+// The sample project of the conductor's tests. Each ticket adds a file to names/, and the project's one test
+// fails if two files hold the same name.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { makeProject } from './flow.js';
@@ -12,7 +13,7 @@ require('node:test').test('no name is used twice', () => {
 });
 `;
 
-/** A rule for the agent double: the developer of this ticket writes its name. */
+/** Makes a rule for the scripted agent: this ticket's developer writes `name` to the ticket's file. */
 export const builds = (ticket, name = `name ${ticket}`, more = {}) => ({
   role: 'developer',
   ticket: String(ticket),
@@ -41,7 +42,7 @@ export async function makeConducted({ conductor, settings, files, issues = [], .
   return Object.assign(project, {
     sync,
     setConductor: (changes) => project.setSettings(allSettings(changes)),
-    /** Passes until one finds nothing to do. Gives that one. */
+    /** Runs passes until one finds nothing to do, and returns that pass's result. */
     async settle(options) {
       for (let count = 0; count < 15; count++) {
         const view = await sync('', options);
@@ -64,7 +65,7 @@ export async function makeConducted({ conductor, settings, files, issues = [], .
       return project.has(file) ? project.stored(file).split('\n').filter(Boolean).map(JSON.parse) : [];
     },
     onBase: (file) => git(bare, 'show', `main:${file}`),
-    /** A person pushes a commit to a branch, which begins at `from` if it is new. */
+    /** Pushes a commit as a person would. A new branch starts at `from`. */
     push(branch, changed, { from = branch } = {}) {
       if (!clone) git(scratchFolder(), 'clone', '-q', bare, (clone = path.join(scratchFolder(), 'clone')));
       git(clone, 'fetch', '-q');
@@ -75,7 +76,7 @@ export async function makeConducted({ conductor, settings, files, issues = [], .
       git(clone, 'push', '-q', 'origin', `HEAD:refs/heads/${branch}`);
       return git(clone, 'rev-parse', 'HEAD');
     },
-    /** A writer's own pull request. Gives its number. */
+    /** Opens a pull request as a collaborator would, and returns its number. */
     openByHand(branch, changed, { base = 'main', ...fields } = {}) {
       project.push(branch, changed, { from: base });
       return github.addPull({ head: branch, base, author: 'maintainer', ...fields }).number;

@@ -1,4 +1,5 @@
-// A project with a real bug, real git and a bare remote, driven through the built CLI.
+// The sample project of most scenarios. It has a real bug, a real git repository with a bare remote, a ticket
+// and the scripted agent, and its methods run tflo's commands.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -27,7 +28,7 @@ export function sumTests(...sums) {
   return `const assert = require('node:assert');\nconst { test } = require('node:test');\nconst add = require('./add.js');\n${tests.join('')}`;
 }
 
-/** Its one test passes with the bug and with the fix, and fails with `wrongFix`. */
+/** The sample's files. Its one test passes with the bug and with the fix, and fails with `wrongFix`. */
 export const sample = {
   'add.js': 'module.exports = (a, b) => a - b;\n',
   'test.js': sumTests([2, 0, 2]),
@@ -54,18 +55,18 @@ export function isRunning(pid) {
   }
 }
 
-const open = [];
+const closers = [];
 
-/** Call in `afterEach`. */
+/** Stops every project's commands and servers. Call this in `afterEach`. */
 export async function closeProjects() {
-  for (const close of open.splice(0)) await close();
+  for (const close of closers.splice(0)) await close();
 }
 
 /**
- * `online` puts the Trello and GitHub doubles behind it; otherwise it has the local board and forge `none`.
- * With `online: 'github'` the tracker is GitHub too, and has `issues`, as for `github.addIssue`, or else
- * `cards`, numbered from 1 in their order.
- * `script` holds rules for test/doubles/agent.js.
+ * Makes a project. By default it uses the local tracker and no forge. `online: true` starts the Trello and
+ * GitHub doubles, and `online: 'github'` makes GitHub the tracker too. The tickets are then `issues` (as for
+ * `github.addIssue`) or `cards` (as for the Trello double, and numbered from 1). `script` holds the scripted
+ * agent's rules, which test/doubles/agent-script.js describes. A file that `files` sets to null is left out.
  */
 export async function makeProject({
   online = false,
@@ -155,7 +156,7 @@ export async function makeProject({
     calls: (role) =>
       jsonLines(path.join(agentFolder, 'calls.jsonl')).filter((call) => !role || call.role === role),
     called: (role, count = 1) => eventually(`the ${role}`, () => project.calls(role)[count - 1]),
-    /** Lets every agent whose rule has `holds` go on. */
+    /** Lets every agent whose rule has `holds` continue. */
     release: () => writeFileSync(path.join(agentFolder, 'go'), ''),
     branches: (where = dir) =>
       git(where, 'for-each-ref', '--format=%(refname:short)', 'refs/heads').split('\n'),
@@ -167,7 +168,7 @@ export async function makeProject({
             .comments.map(({ body }) => body)
             .filter((text) => text.endsWith('<!-- tflo:status -->')),
   };
-  open.push(async () => {
+  closers.push(async () => {
     project.release();
     await Promise.all(commands.map((command) => command.stop()));
     if (online) await Promise.all([trello && trello.close(), github.close()]);
@@ -175,7 +176,7 @@ export async function makeProject({
   return project;
 }
 
-/** A project whose ticket has no criteria, and runs only the developer and the reviewer. */
+/** Makes a project whose ticket has no criteria, and which runs only the developer and the reviewer. */
 export function makeShortProject({ online, files, settings, ...options } = {}) {
   return makeProject({
     online,
@@ -186,7 +187,7 @@ export function makeShortProject({ online, files, settings, ...options } = {}) {
   });
 }
 
-/** What must be true of an online project's ticket however the work went. */
+/** Asserts that an online project's ticket has exactly one branch, pull request and status comment. */
 export function assertPublishedOnce(project) {
   const { trello, github, bare } = project;
   assert.deepEqual(project.branches(bare), [branch, 'main']);

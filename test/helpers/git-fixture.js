@@ -1,4 +1,5 @@
-// What the git tests share.
+// Shared by the tests of the git integration: opens a scratch repository through tflo's own git code, and
+// checks results and failures.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -61,7 +62,7 @@ export function open(folder, options = {}) {
   return openGit({ ...settings, processes });
 }
 
-/** A repository of `files`, opened. It has a bare remote only if `remote` is true. */
+/** Makes a repository of `files` and opens it. It has a bare remote only if `remote` is true. */
 export async function project(
   files = { 'a.txt': 'a\n' },
   { remote = false, branch, subfolder = '', ...options } = {},
@@ -81,11 +82,11 @@ export async function project(
     bare,
     base,
     settings,
-    /** The commands that `onSetup` was told of. */
+    /** The commands that were passed to `onSetup`. */
     setups: [],
     notices,
     request,
-    /** As after a restart, perhaps with other settings. */
+    /** Opens the repository again, as tflo does after a restart. `more` changes its settings. */
     reopen: async (more) =>
       Object.assign(self, ok(await open(settings.folder, Object.assign(settings, more)))),
     ask: (holder, more) =>
@@ -131,7 +132,7 @@ const childSource = `
 `;
 let childFile;
 
-/** Takes `steps` in a process of its own, which is killed at the fault point `fault`. */
+/** Runs `steps` in another process, which kills itself at the fault point `fault`. */
 export function inAnotherProcess({ settings }, request, steps, fault) {
   if (!childFile) {
     childFile = path.join(scratchFolder('child'), 'child.mjs');

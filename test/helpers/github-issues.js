@@ -1,3 +1,4 @@
+// Connects tflo's GitHub Issues tracker to the GitHub double.
 import { createGitHubTracker } from '../../src/integrations/github/issues/tracker.ts';
 import { startGitHub } from '../doubles/github.js';
 import { makeRepository } from './scratch.js';
@@ -12,7 +13,10 @@ export const trackerOn = (github, options) =>
     ...options,
   });
 
-/** Call in `describe`. Gives a function that starts a GitHub, which is closed and checked after the test. */
+/**
+ * Call this in `describe`. It returns a function that starts a GitHub double, which is closed after the test.
+ * Closing checks the requests that it received.
+ */
 export function useGitHub() {
   let bare;
   const started = [];

@@ -3,7 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { projectRoot } from './scratch.js';
 
-/** Compares with a copy that is kept for people to read. `TFLO_TEST_UPDATE=1` rewrites the copy. */
+/**
+ * Compares text with a file in test/playbooks/golden. With `TFLO_TEST_UPDATE=1` it rewrites that file first.
+ */
 export function assertGolden(name, text) {
   const file = path.join(projectRoot, 'test/playbooks/golden', name);
   if (process.env.TFLO_TEST_UPDATE && !process.env.CI) writeFileSync(file, `${text}\n`);

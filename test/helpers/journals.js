@@ -1,4 +1,5 @@
-// Journals that would take too long to earn, made from one that tflo wrote.
+// Makes long or numerous journals by copying entries that tflo wrote, because running that many steps would
+// be slow.
 import { appendFileSync, readFileSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeFiles } from './scratch.js';
@@ -6,7 +7,10 @@ import { writeFiles } from './scratch.js';
 const journalOf = (project, id) => path.join(project.memory, 'tickets', id, 'transitions.jsonl');
 const asLines = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 
-/** A real line is some kilobytes. Only these last ones have the state, which a view reads from the end. */
+/**
+ * The state makes an entry several kilobytes long. Views read it from the end, so only the last entries get
+ * one.
+ */
 const linesWithState = 300;
 
 /** Makes a journal `count` lines long. Line N says "Note N", and each thousandth is a failed step. */
@@ -30,7 +34,10 @@ export function appendToJournal(project, id, message) {
   appendFileSync(file, asLines([{ ...last, seq: last.seq + 1, event: 'step-done', message }]));
 }
 
-/** Adds a ticket that ended long ago, with one line for each of `rounds`: its changes to the `model` entry's state. */
+/**
+ * Adds a ticket that ended long ago. It gets one copy of the `model` entry for each of `rounds`, with that
+ * round's changes to the state.
+ */
 export function addFinished(project, model, id, ...rounds) {
   const entries = rounds.map(({ usage = {}, unreported, work, ...changes }, index) => {
     const steps = { developer: { ...model.state.steps.developer, usage, unreported } };

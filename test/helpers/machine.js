@@ -1,4 +1,4 @@
-// Drives the pure lifecycle by hand, with no file, clock or process.
+// Drives the workflow's pure state machine in tests, with no file, clock or process.
 import assert from 'node:assert/strict';
 import { decide } from '../../src/workflow/decide.ts';
 import { isSideEffect } from '../../src/model/effect.ts';
@@ -40,7 +40,7 @@ const blocked = (reason) => ({ type: 'blocked', reason, detail: 'Detail.' });
 const baseChanged = { type: 'base-changed', by: 'rebase' };
 const updated = [{ type: 'card-updated' }];
 
-/** What each effect can report, with the good news first. Any of them can also fail. */
+/** The results that each effect can have. The first of each list is its success. Any effect can also fail. */
 export const reports = {
   'take-card': [
     { type: 'card-taken' },
@@ -126,7 +126,10 @@ export function send(last, event) {
 export const claim = (changes, stopAfter) =>
   send(undefined, { type: 'claim', work: { ...work, ...changes }, stopAfter });
 
-/** Answers pending effects until the ticket rests. `choose` may give a report instead of the good news. */
+/**
+ * Gives each pending effect a result, until none is left that can run. Each succeeds unless `choose` returns
+ * another result. Returns the journal's entries.
+ */
 export function run(start, choose = () => undefined) {
   const entries = [start];
   for (;;) {
@@ -134,7 +137,7 @@ export function run(start, choose = () => undefined) {
     const { pending, hold } = last.state;
     const next = pending.find(({ effect, deferred }) => !deferred && (!hold || isSideEffect(effect)));
     if (!next) return entries;
-    assert.ok(entries.length < 500, 'The ticket never comes to rest');
+    assert.ok(entries.length < 500, 'The ticket never runs out of effects');
     entries.push(send(last, reportFrom(next, choose(next.effect, last.state) ?? reportsOf(next.effect)[0])));
   }
 }

@@ -1,4 +1,5 @@
-// Clones whose projects are opened in the test's own process.
+// Makes clones of one remote, and opens each as a project in the test's process, to test the shared store
+// directly.
 import { openProject } from '../../src/api/project.ts';
 import { adaptersFor } from '../../src/model/project.ts';
 import { cloneOf } from './clones.js';

@@ -1,4 +1,4 @@
-// Secrets are made when the tests run, so that no scanner finds one in this repository.
+// Generates secrets while the tests run, so that no scanner finds one in this repository.
 import { createHash, generateKeyPairSync } from 'node:crypto';
 
 export const noise = (seed, length = 24) =>

@@ -1,4 +1,5 @@
-// For flow tests of playbooks: projects of each type, and what their agents were asked.
+// For scenarios of playbooks: makes a project for each type of ticket, and checks the prompts that its agents
+// got.
 import path from 'node:path';
 import { assertGolden } from './golden.js';
 import { makeProject, sumTests, ticketFile } from './flow.js';
@@ -15,7 +16,7 @@ export function projectOfType(type, { files, ...options } = {}) {
   return makeProject({ ...options, files: { 'tickets/1-sums.md': ticket, ...files } });
 }
 
-/** Changes keys of the agent double's own settings. */
+/** Changes keys of the `agent` setting in tflo.json. */
 export function setAgent(project, more) {
   const settings = JSON.parse(project.read('tflo.json'));
   project.write({ 'tflo.json': JSON.stringify({ ...settings, agent: { ...settings.agent, ...more } }) });
@@ -23,7 +24,7 @@ export function setAgent(project, more) {
 
 export const stepsCalled = (project) => project.calls().map(({ step }) => step);
 
-/** Without what differs from run to run. */
+/** Compares a prompt with its golden file, after replacing the paths that differ from run to run. */
 export function assertGoldenPrompt(project, name, { prompt }) {
   const steady = prompt
     .replaceAll(path.join(project.env.TMPDIR), '/tmp')

@@ -1,2 +1,2 @@
-/** What docs/playbooks.md promises, in characters, whatever the ticket holds. */
+/** The longest prompt that the manual allows, in characters, whatever the ticket holds. */
 export const maxPromptLength = 380_000;

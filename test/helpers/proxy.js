@@ -1,4 +1,5 @@
-// An HTTP proxy that connects only to loopback, which is where it alone finds names that end in .test.
+// An HTTP proxy for tests. It connects only to loopback, and treats every name that ends in .test as
+// loopback, so such a host can be reached only through it.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';

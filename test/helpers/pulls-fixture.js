@@ -1,4 +1,5 @@
-// What the tests of GitHub's pull requests share.
+// Shared by the tests of GitHub's pull requests: a GitHub double with one open pull request, and tflo's
+// client for it.
 import { createGitHubForge } from '../../src/integrations/github/forge.ts';
 import { startGitHub } from '../doubles/github.js';
 import { commitFiles, ok } from './git-fixture.js';
@@ -7,7 +8,10 @@ import { git, makeRepository } from './scratch.js';
 export const cart = (edits = {}) =>
   Array.from({ length: 40 }, (_, n) => `${edits[n + 1] ?? `line ${n + 1}`}\n`).join('');
 
-/** Gives an object that, before each test, has a new GitHub where #1 changes line 20 of cart.js on `topic`. */
+/**
+ * Call this in `describe`. Before each test, the returned object gets a new GitHub double, in which pull
+ * request 1 changes line 20 of cart.js on the branch `topic`.
+ */
 export function withPullRequest() {
   let dir, bare, base, head;
   const t = {
@@ -20,7 +24,7 @@ export function withPullRequest() {
         permissionTtlMs: 0,
         ...options,
       }).pulls,
-    /** Puts a child of `from` on the branch. */
+    /** Commits `files` on top of `from`, and force-pushes the commit to the branch. */
     push(branch, files, from = t.tip(branch)) {
       git(dir, 'checkout', '-q', '--detach', from);
       const commit = commitFiles(dir, files);

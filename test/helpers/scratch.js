@@ -1,4 +1,5 @@
-// Scratch folders and a bare environment: no test sees the machine's own logins, keys or agents.
+// Makes scratch folders, git repositories and bare environments, so that no test sees the machine's own
+// logins, keys or agents. The folders are deleted when the process exits, unless TFLO_TEST_KEEP is set.
 import { execFileSync } from 'node:child_process';
 import {
   existsSync,
@@ -35,7 +36,7 @@ export function writeFiles(folder, files) {
 const ordinaryTools =
   'git npm sh bash env cat cp chmod cut basename dirname expr grep head ln ls mkdir mkfifo mount mv ps readlink rm sed sleep sort sync tail touch tr uname unshare wc ssh-keygen';
 
-/** A folder of links to Node, git and a few ordinary tools, to be the whole of `PATH`. */
+/** Makes a folder of links to Node, git and a few ordinary tools. It is the only folder on a test's `PATH`. */
 function makeBarePath() {
   const bin = scratchFolder('bin');
   symlinkSync(process.execPath, path.join(bin, 'node'));
@@ -48,7 +49,7 @@ function makeBarePath() {
 
 export const barePath = makeBarePath();
 
-/** An environment built from nothing, with a new `HOME` that holds only a git identity. */
+/** Builds an environment from nothing, with a new `HOME` that holds only git's and npm's test settings. */
 export function bareEnvironment(extra = {}) {
   const home = scratchFolder('home');
   writeFiles(home, {
@@ -62,7 +63,7 @@ export function bareEnvironment(extra = {}) {
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
     TFLO_HOME: path.join(home, 'tflo'),
-    // Keeps tflo from looking for programs in the machine's usual places.
+    // This keeps tflo from looking for programs in the machine's usual places.
     TFLO_SEARCH_PATH: '',
     ...extra,
   };
@@ -70,7 +71,7 @@ export function bareEnvironment(extra = {}) {
 
 const compiled = scratchFolder('compiled');
 
-/** Compiling tflo anew for each project would be a quarter of a test's time. Gives `env` back. */
+/** Lets all projects share the compile cache that the built CLI uses on Node 22 and later. Returns `env`. */
 export function withCompiledCode(env) {
   mkdirSync(env.TFLO_HOME);
   symlinkSync(compiled, path.join(env.TFLO_HOME, 'compiled'));
@@ -83,7 +84,7 @@ export function git(cwd, ...args) {
   return execFileSync('git', args, { cwd, env: gitEnvironment, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 }
 
-/** A checkout with one commit of `files`, pushed to a bare `origin` unless `remote` is false. */
+/** Makes a checkout with one commit of `files`, and pushes it to a bare `origin` unless `remote` is false. */
 export function makeRepository(
   files = { 'README.md': '# Sample\n' },
   { branch = 'main', remote = true } = {},
@@ -102,7 +103,7 @@ export function makeRepository(
   return { dir, bare };
 }
 
-/** Polls until `probe` gives something truthy. The bound only turns a hang into a failure. */
+/** Polls until `probe` returns something truthy. The time limit only turns a hang into a failure. */
 export async function eventually(what, probe, timeoutMs = 60_000) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

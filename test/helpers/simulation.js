@@ -1,12 +1,13 @@
-// A forge, its people and its jobs in memory, around the conductor's real pass. It keeps the whole truth, of
-// which a pass is shown only what GitHub would show, so that each decision can be held against the truth.
+// Simulates a forge, its users and tflo's jobs in memory, around the conductor's real `decidePass`. A pass
+// sees only what GitHub would show. The simulation knows more, such as who really approved which diff, so a
+// test can check each decision against that.
 import { afterAct, beforeAct } from '../../src/conductor/decide/decision.ts';
 import { emptyLedger, keyOf, ledgerSchema } from '../../src/conductor/decide/ledger.ts';
 import { decidePass } from '../../src/conductor/decide/pass.ts';
 import { conductorSetting } from '../../src/model/conductor-settings.ts';
 import { workLabels } from '../../src/model/labels.ts';
 
-/** `owner` is the person whose token tflo uses, unless tflo is an app. */
+/** The logins with write access. tflo uses the token of `owner`, unless it runs as an app. */
 const writers = ['owner', 'maintainer'];
 
 export function simulate({ settings = {}, isApp = false, hasPushRecord = true, onStart = () => {} } = {}) {
@@ -142,7 +143,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     };
   }
 
-  /** Each job ends at once, and well, unless the item is marked to make it end otherwise. */
+  /** Finishes a job at once. It succeeds unless the issue or pull request has a field that says otherwise. */
   function runJob(item, { job, marker }, key) {
     const end = (outcome, work) =>
       void (services.work[marker] = { phase: 'idle', pending: [], outcome, work: { marker, ...work } });
@@ -188,7 +189,10 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
       for (const { ticket } of services.pulls) if (ticket?.id === act.ticket) ticket.fate = act.fate;
   }
 
-  /** `dieAfter` kills the process once that many acts are done, before the last is in the ledger. */
+  /**
+   * Runs one pass. `dieAfter` simulates a crash after that many effects, before the ledger records the last
+   * one.
+   */
   function pass({ dieAfter = Infinity } = {}) {
     const save = (ledger) => void (services.ledger = ledgerSchema.parse(JSON.parse(JSON.stringify(ledger))));
     const decided = decidePass(scene(), services.ledger);
@@ -206,7 +210,10 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     return decided;
   }
 
-  /** Passes until one decides nothing. Gives all the decisions, or undefined if there is no end to them. */
+  /**
+   * Runs passes until one decides nothing. Returns all decisions, or undefined if the passes never stop
+   * deciding.
+   */
   function settle() {
     const decisions = [];
     for (let count = 0; count < 100; count++) {

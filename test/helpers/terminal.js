@@ -1,4 +1,4 @@
-// Runs the CLI as if in a terminal, and answers its questions.
+// Runs the built CLI with streams that claim to be a terminal, and answers its questions.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
@@ -12,7 +12,7 @@ const asTerminal = `
   process.stdin.setRawMode = () => {};
   process.stdout.columns = process.stderr.columns = Number(process.env.COLUMNS ?? 200);`;
 
-/** `answers` are `[a part of the question, keys]`, in order. Then the input ends. */
+/** Each of `answers` is `[part of a question, keys to press]`. The input is closed after the last one. */
 export async function runInTerminal({ dir, env }, args, answers) {
   const child = spawn(
     process.execPath,
@@ -36,7 +36,7 @@ export async function runInTerminal({ dir, env }, args, answers) {
   return { code, printed: stripVTControlCharacters(printed), raw: printed };
 }
 
-/** What is left on the screen once the lines that were redrawn in place are gone. */
+/** Returns the text that stays on the screen, without the lines that were later redrawn. */
 export function screenOf(raw) {
   const [first, ...rest] = raw.split(/\r.\[(\d+)A.\[J/);
   let text = first;

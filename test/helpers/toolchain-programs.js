@@ -1,5 +1,5 @@
-// Finds the compilers, interpreters and servers that sample projects need. Each finder gives the real files,
-// because a version manager's shims stop working under a scratch HOME.
+// Finds the compilers, interpreters and servers that sample projects need. Each finder returns the real
+// files, because a version manager's shims stop working under a scratch HOME.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
@@ -23,7 +23,7 @@ function ask(program, args, env = {}) {
   return status === 0 ? stdout.trim() : undefined;
 }
 
-/** The first copy of `program` that `describe` gives something for. */
+/** Calls `describe` on each installed copy of `program`, and returns its first truthy result. */
 function firstUsable(program, toolchain, describe, alsoIn = []) {
   for (const copy of copiesOf(program, [path.join(condaPrefix(toolchain), 'bin'), ...alsoIn])) {
     const found = describe(copy);
@@ -32,7 +32,7 @@ function firstUsable(program, toolchain, describe, alsoIn = []) {
   return undefined;
 }
 
-/** `{ name: [file] }`, if the folder has every one. */
+/** Returns `{ name: [file] }` if the folder has all of these programs. */
 function allIn(folder, names) {
   const entries = names.map((name) => [name, [path.join(folder, name)]]);
   return entries.every(([, [file]]) => existsSync(file)) ? Object.fromEntries(entries) : undefined;
@@ -74,7 +74,10 @@ function onPath(...names) {
   return entries.every(([, files]) => files.length > 0) ? Object.fromEntries(entries) : undefined;
 }
 
-/** `find` gives `{ program: [file, ...arguments] }` or nothing. `apt` and `conda` name the packages. */
+/**
+ * `find` returns `{ program: [file, ...arguments] }`, or undefined. `apt` and `conda` name the packages to
+ * install.
+ */
 export const toolchains = {
   python: {
     needs: 'Python 3 with pytest',
@@ -122,7 +125,7 @@ export const workflowTools = {
   act: fromConda('act', ['act'], ['act']),
 };
 
-/** Gives `{ program: [file] }`, or throws, saying how to install it. */
+/** Returns `{ program: [file] }`, or throws an error that says how to install the tool. */
 export function workflowTool(name) {
   const found = workflowTools[name].find();
   if (found) return found;

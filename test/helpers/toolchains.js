@@ -1,4 +1,4 @@
-// A bare environment with real toolchains on its PATH, all set to work offline.
+// Builds a bare environment with real toolchains on its PATH, all set to work offline.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { bareEnvironment, barePath, scratchFolder, writeFiles } from './scratch.js';
@@ -24,7 +24,10 @@ function findPrograms() {
   return programs;
 }
 
-/** Scripts rather than links, as several of the programs find their libraries by the path they were started by. */
+/**
+ * Writes scripts, not links, because several of the programs find their libraries from the path that started
+ * them.
+ */
 function makeToolchainPath() {
   const bin = scratchFolder('toolchains');
   for (const [name, words] of Object.entries(findPrograms())) {
@@ -37,10 +40,10 @@ function makeToolchainPath() {
 
 let toolchainPath;
 
-/** Throws, saying how to install it, if a program is missing. */
+/** If a program is missing, this throws an error that says how to install it. */
 export function toolchainEnvironment(extra = {}) {
   toolchainPath ??= makeToolchainPath();
-  // Shared, because compiling Go's own library takes far longer than any test.
+  // All tests share this cache, because compiling Go's standard library takes far longer than any test.
   const goCache = path.join(cacheFolder, 'go-build');
   mkdirSync(goCache, { recursive: true });
   const env = bareEnvironment({
@@ -51,11 +54,11 @@ export function toolchainEnvironment(extra = {}) {
     GOTOOLCHAIN: 'local',
     CGO_ENABLED: '0',
     CARGO_NET_OFFLINE: 'true',
-    // Whatever else this Python has installed stays out of the runs.
+    // This keeps the machine's own pytest plugins out of the tests.
     PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
     ...extra,
   });
-  // Go's telemetry has no variable, only this file.
+  // Only this file turns Go's telemetry off; no variable does.
   const config = process.platform === 'darwin' ? 'Library/Application Support' : '.config';
   writeFiles(env.HOME, { [`${config}/go/telemetry/mode`]: 'off' });
   return env;

@@ -1,4 +1,4 @@
-// The workflow that `init --actions` writes, for any settings.
+// Produces the GitHub Actions workflow that `tflo init --actions` writes, for any settings.
 import path from 'node:path';
 import { parseSettings } from '../../src/settings/parse.ts';
 import { draftWorkflow } from '../../src/onboarding/setup/actions.ts';
@@ -20,7 +20,10 @@ export function workflowFor(settings, subfolder = '') {
   });
 }
 
-/** One for each agent and tracker, and one in an awkward folder with several agents. */
+/**
+ * Returns a workflow for each pair of agent and tracker, and one with several agents in an awkwardly named
+ * folder.
+ */
 export function everyWorkflow() {
   const each = agentKinds.flatMap((agent) =>
     trackerKinds.map((kind) => workflowFor({ agent: agentOfKind(agent), tracker: { kind } })),

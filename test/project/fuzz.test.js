@@ -1,3 +1,5 @@
+// Damages real input at random, and checks that none of tflo's parsers crashes or breaks its invariant.
+// TFLO_TEST_RUNS sets the number of tries.
 import fc from 'fast-check';
 import { seed } from '../helpers/seed.js';
 import { parsers, tokens } from './fuzzed.js';

@@ -1,4 +1,5 @@
-// Each parser that tflo has of its own: what it is given in real use, and what must hold for any text at all.
+// The parsers that fuzz.test.js exercises. Each has `samples` of real input, and a `check` that must pass for
+// any text at all.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { readShellLine } from '../../src/integrations/agents/acp/shell-words.ts';
@@ -53,7 +54,7 @@ const mixed = (file, sample) => ({
     const { split, graft } = mixtureOf(file);
     const grafted = graft(text, text, false);
     assert.doesNotThrow(() => graft(sample, text, true));
-    // A bracket that is left open takes in whichever section comes to stand after it.
+    // An unclosed bracket swallows whichever section comes after it, so such text can split differently.
     if (closesItsBrackets(readSource(text, 'python').code)) assert.deepEqual(split(grafted), split(text));
   },
 });
@@ -136,7 +137,7 @@ export const parsers = {
   ),
 };
 
-/** What means something to at least one of them. */
+/** Pieces of text that are special to at least one of the parsers. */
 export const tokens = [
   ...'\n\r\t \0\uFEFF\u00A0\u2028\uD800"\'`\\/#*-_[](){}<>&|$:=,.!0a😀',
   ...['\r\n', '---\n', '```', '- [ ] ', '<!--', '-->', '"""', '/*', '\x1b[31m', '__proto__', 'constructor'],

@@ -1,4 +1,5 @@
-// tflo as a user installs it, outside the checkout. The editor tier does the same with the .vsix.
+// Installs tflo outside the checkout, as a user would, and runs it. The editor tier does the same with the
+// .vsix.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
@@ -6,7 +7,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { bareEnvironment, git, projectRoot, scratchFolder } from '../helpers/scratch.js';
 
-/** npm alone has the machine's settings, for its registry. */
+/** Only npm gets the machine's environment, because it needs the settings for its registry. */
 const npm = (cwd, ...args) =>
   execFileSync('npm', [...args, '--no-audit', '--no-fund'], { cwd, stdio: 'pipe' });
 

@@ -1,4 +1,4 @@
-// The architecture's rules are only as good as the lint that holds them.
+// ESLint enforces the architecture's rules. These tests check that it really reports each kind of violation.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { ESLint } from 'eslint';

@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 
-/** The text of each file below a `memory.dir`, by its path there. Locks and indexes are left out. */
+/**
+ * Reads every file below a `memory.dir` into an object keyed by relative path. Locks and indexes are left
+ * out.
+ */
 export function contentsOf(folder, prefix = '') {
   const names = readdirSync(folder).filter((name) => name !== '.state');
   return Object.assign(

@@ -1,4 +1,5 @@
-// What a fixture cannot keep: where its project lay. Marks stand in for those paths.
+// A fixture cannot hold the absolute paths of the project that it was recorded in, so placeholders stand for
+// them.
 import path from 'node:path';
 import { projectRoot } from '../helpers/scratch.js';
 

@@ -1,4 +1,5 @@
-// `node --import=tsx test/stored/record.js NAME` keeps what this build stores, for every later one to open.
+// `node --import=tsx test/stored/record.js NAME` records what this build stores, as fixtures/NAME.json. Tests
+// then check that every later build can open it.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -7,7 +8,7 @@ import { closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/flo
 import { git } from '../helpers/scratch.js';
 import { fixtures, placesOf, swap } from './places.js';
 
-/** One ticket in each state in which a person can find it. */
+/** Makes a project with one ticket in each state that a user can find it in. */
 async function overnight() {
   const titles = ['Finished', 'Aborted', 'Escalated', 'Proven', 'Killed'];
   const project = await makeProject({
@@ -32,7 +33,7 @@ async function overnight() {
   return project;
 }
 
-/** A ticket that the conductor took through a rework, and whose approval it has seen. */
+/** Makes a project with a ticket that the conductor took through a rework, and whose approval it has seen. */
 async function conducted() {
   const project = await makeConducted({
     conductor: { dispatch: true },
@@ -49,10 +50,13 @@ async function conducted() {
   return project;
 }
 
-/** Of git's files, only the reflogs, which say who made a branch. `current-ticket.md` has a checksum over its paths. */
+/**
+ * Of git's own files, a fixture keeps only the reflogs, which show who made a branch. `current-ticket.md` is
+ * left out because its checksum covers absolute paths.
+ */
 const leftOut = /^\.git\/(?!logs\/refs\/heads\/)|\/tickets\/\d+\/logs\/|\/\.state\/|current-ticket\.md$/;
 
-function keep(project) {
+function toFixture(project) {
   const { dir, env } = project;
   const names = readdirSync(dir, { recursive: true }).filter(
     (name) => !leftOut.test(name) && statSync(path.join(dir, name)).isFile(),
@@ -68,7 +72,7 @@ function keep(project) {
 }
 
 try {
-  const kept = { overnight: keep(await overnight()), conducted: keep(await conducted()) };
+  const kept = { overnight: toFixture(await overnight()), conducted: toFixture(await conducted()) };
   const file = path.join(fixtures, `${process.argv[2]}.json`);
   writeFileSync(file, `${JSON.stringify(kept, null, 1)}\n`, { flag: 'wx' });
 } finally {

@@ -3,7 +3,7 @@ import { makeProject } from '../helpers/flow.js';
 import { git } from '../helpers/scratch.js';
 import { placesOf, swap } from './places.js';
 
-/** The stored project, in a new place and with no worktree left. */
+/** Recreates a fixture's project in a new folder. It has no worktrees. */
 export async function restore({ main, commits, files }) {
   const project = await makeProject({ files: { 'tickets/1-sums.md': null } });
   const { dir, env } = project;

@@ -1,4 +1,6 @@
-// The editor's chat view sends nothing until some extension gives it a model. This one's cannot answer.
+// An extension that provides a chat model which cannot answer. The editor's chat view sends nothing until it
+// has a model.
+
 const vscode = require('vscode');
 
 const model = {

@@ -1,4 +1,6 @@
-// Takes the place of the editor's GitHub sign-in, and of api.github.com, the only address that its token may go to.
+// An extension that replaces the editor's GitHub sign-in. It also stands in for api.github.com, because tflo
+// sends that sign-in's token to no other address.
+
 const vscode = require('vscode');
 
 const { STAND_IN_URL, STAND_IN_TOKEN } = process.env;

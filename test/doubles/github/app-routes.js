@@ -1,4 +1,5 @@
-// An app is `{ isPrivate: true }`, or has an `owner`: a `user`, an `organisation` or an `enterprise`.
+// The GitHub double's route for apps. An app is `{ isPrivate: true }`, or has an `owner`, which is a `user`,
+// an `organisation` or an `enterprise`.
 import { notFound, ok } from './replies.js';
 import { userShape } from './shapes.js';
 

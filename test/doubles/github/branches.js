@@ -1,5 +1,5 @@
-// The bare repository's branches, and the record of how they moved. Nothing tells the double of a push, so
-// it looks before each request and each event. Two pushes between two looks count as one.
+// Tracks the bare repository's branches, and records how they move. Nothing tells the double about a push, so
+// it compares the refs before each request and each event. Two pushes between two comparisons count as one.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { git } from '../../helpers/scratch.js';
@@ -10,13 +10,13 @@ export function createBranches({ bare, clock, nextId, onMove }) {
   const activity = [];
   let stored = readStored(bare);
   let heads = readHeads(bare);
-  let isLooking = false;
+  let isUpdating = false;
 
-  function look() {
-    const now = isLooking ? stored : readStored(bare);
+  function noticePushes() {
+    const now = isUpdating ? stored : readStored(bare);
     if (now === stored) return;
     const last = heads;
-    [stored, heads, isLooking] = [now, readHeads(bare), true];
+    [stored, heads, isUpdating] = [now, readHeads(bare), true];
     const moves = [...new Set([...heads.keys(), ...last.keys()])]
       .map((branch) => ({
         branch,
@@ -30,20 +30,20 @@ export function createBranches({ bare, clock, nextId, onMove }) {
         onMove(move);
       }
     } finally {
-      isLooking = false;
+      isUpdating = false;
     }
   }
-  clock.watch(look);
+  clock.watch(noticePushes);
 
   function tipOf(branch) {
-    look();
+    noticePushes();
     return heads.get(branch);
   }
 
-  return { activity, look, tipOf };
+  return { activity, noticePushes, tipOf };
 }
 
-/** The files that hold the branches, which are much quicker to read than git is to ask. */
+/** Reads the files that hold the branches, which is much faster than running git. */
 function readStored(bare) {
   if (!bare) return '';
   const read = (file) => {

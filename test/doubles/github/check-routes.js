@@ -1,3 +1,4 @@
+// The GitHub double's routes for check runs, commit statuses, and the runs, jobs and logs of GitHub Actions.
 import { error, notFound, ok, page } from './replies.js';
 import { all, api, identity, longAgo, repositoryShape, urls, userShape } from './shapes.js';
 

@@ -1,4 +1,4 @@
-// Check runs and commit statuses.
+// The GitHub double's check runs and commit statuses.
 
 export function createChecks({ pull: pullOf, pulls, nextId, clock }) {
   const checkRuns = [];
@@ -32,8 +32,8 @@ export function createChecks({ pull: pullOf, pulls, nextId, clock }) {
   }
 
   /**
-   * `decide(sha, pull)` is asked when the checks of a head that has none are read, and gives the fields
-   * for `setCheck`. If it gives nothing, it is asked again the next time.
+   * `decide(sha, pull)` is called when a client reads the checks of a head that has none. It returns the
+   * fields for `setCheck`. If it returns nothing, it is called again at the next read.
    */
   function ci(decide) {
     judge = decide;

@@ -1,4 +1,4 @@
-/** GitHub tells time in whole seconds. This clock follows the machine's, but gives each event a second of its own. */
+/** GitHub's times are whole seconds. This clock follows the machine's, but gives each event its own second. */
 export function createClock() {
   let aheadMs = 0;
   let lastMs = 0;
@@ -6,7 +6,7 @@ export function createClock() {
   const wholeMs = () => Math.floor((Date.now() + aheadMs) / 1000) * 1000;
   const text = (ms) => new Date(ms).toISOString().replace('.000', '');
   const watchers = [];
-  const catchUp = () => watchers.forEach((look) => look());
+  const catchUp = () => watchers.forEach((callback) => callback());
 
   function tick() {
     catchUp();
@@ -15,11 +15,11 @@ export function createClock() {
   }
 
   return {
-    /** The time of a new event. */
+    /** Returns the time for a new event. */
     tick,
     now: () => text(Math.max(lastMs, wholeMs())),
-    /** `look` is called before time moves on, to record first what has happened unseen. */
-    watch: (look) => void watchers.push(look),
+    /** Registers a callback that runs before the time advances, so that it can record earlier pushes first. */
+    watch: (callback) => void watchers.push(callback),
     advance(ms) {
       catchUp();
       aheadMs += ms;

@@ -1,4 +1,4 @@
-// Holds the double, and whatever talks to it, to GitHub's own OpenAPI description.
+// Validates requests to the GitHub double, and its replies, against GitHub's own OpenAPI description.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -14,7 +14,7 @@ const commonErrors = [401, 403, 404];
 let description;
 let ajv;
 const validators = new Map();
-const verdicts = new Map();
+const violationsByExchange = new Map();
 
 function load() {
   description = JSON.parse(readFileSync(file, 'utf8'));
@@ -37,7 +37,7 @@ function resolve(node) {
 
 const added = new Set();
 
-/** OpenAPI 3.0 to JSON Schema. Only the schemas that are referred to are converted. */
+/** Converts OpenAPI 3.0 to JSON Schema. Only the schemas that are referred to are converted. */
 function convert(node) {
   if (Array.isArray(node)) return node.map(convert);
   if (node === null || typeof node !== 'object') return node;
@@ -91,13 +91,13 @@ function checkReply(operation, { status, body, isUndescribed }) {
   return schema ? mismatches('reply', schema, body) : [];
 }
 
-/** Every way in which a request, and the reply to it if there is one, differ from the description. */
+/** Lists the ways in which a request, and its reply if it has one, differ from the description. */
 export function violationsOf({ route, params, query, body, reply }) {
   // Any GET can be answered with a 304, though few operations say so.
   const exchange = { route, params, query, body, reply: reply?.status === 304 ? undefined : reply };
   const key = createHash('sha256').update(JSON.stringify(exchange)).digest('base64');
-  if (!verdicts.has(key)) verdicts.set(key, check(exchange));
-  return verdicts.get(key);
+  if (!violationsByExchange.has(key)) violationsByExchange.set(key, check(exchange));
+  return violationsByExchange.get(key);
 }
 
 function check({ route, params, query, body, reply }) {

@@ -1,3 +1,4 @@
+// The faults that a test can make the GitHub double answer with.
 import { error, invalid, ok } from './replies.js';
 
 const limit = (status, message, headers) => ({ ...error(status, message), headers });
@@ -8,8 +9,8 @@ const html = (status) => ({
 });
 
 /**
- * Each gives the reply to send, or none. `serve` does what the request asks and gives the true reply;
- * `seconds` is how long a rate limit lasts.
+ * Each fault returns the reply to send, or nothing. `serve` carries out the request and returns the normal
+ * reply. `seconds` is how long a rate limit lasts.
  */
 export const faults = {
   403: () => error(403, 'Resource not accessible by personal access token'),
@@ -22,7 +23,7 @@ export const faults = {
     }),
   'secondary-limit': ({ seconds }) =>
     limit(403, 'You have exceeded a secondary rate limit', { 'retry-after': seconds }),
-  /** A limit on creating things, which has no header and no status of its own. */
+  /** The rate limit on creating content, which has no special header or status. */
   'too-quick': () => invalid('Issue', { code: 'custom', message: 'was submitted too quickly' }),
   /** A list that does not yet show what has just been made. */
   'stale-list': () => ok([]),
@@ -57,7 +58,7 @@ export const faults = {
   },
   /** Applies the request, and never answers. */
   'apply-and-hang': ({ serve }) => void serve(),
-  /** Applies the request, and falls silent halfway through the reply. */
+  /** Applies the request, and stops sending halfway through the reply. */
   stall({ serve, response }) {
     const { status, body } = serve();
     response

@@ -1,3 +1,4 @@
+// The GitHub double's routes for issues, assignees, sub-issues and dependencies.
 import { issueShape } from './issue-shapes.js';
 import { addNew, same } from './names.js';
 import { invalid, notFound, ok, page, pageByCursor } from './replies.js';
@@ -17,7 +18,7 @@ export const issueRoutes = {
   [`POST ${issuePath}/dependencies/blocked_by`]: relate('blockedBy', 'issue_id'),
 };
 
-/** Pull requests are among them. */
+/** As on GitHub, the list includes pull requests. */
 function listIssues(request) {
   const { repository, query } = request;
   const { state = 'open', direction = 'desc', since } = query;
@@ -49,7 +50,7 @@ function updateIssue({ repository, issue, account, body }) {
   return ok(issueShape(issue, repository));
 }
 
-/** Like GitHub, it leaves out without a word those who cannot be assigned. */
+/** Like GitHub, this silently skips users who cannot be assigned. */
 function addAssignees({ repository, issue, account, body: { assignees } }) {
   const canBe = (login) => !['none', 'read', undefined].includes(repository.roles.get(login.toLowerCase()));
   if (addNew(issue.assignees, assignees.filter(canBe)) > 0)

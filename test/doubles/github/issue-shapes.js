@@ -1,3 +1,4 @@
+// Converts the double's issues, comments, events and permissions to the JSON that GitHub sends.
 import { all, api, identity, labelShape, longAgo, urls, userShape } from './shapes.js';
 
 export function profileShape(login) {
@@ -89,7 +90,8 @@ export function eventShape({ id, event, by, at, label, rename, commit = null }) 
     created_at: at,
     commit_id: commit,
     ...all(null, 'commit_url performed_via_github_app'),
-    // The description has no form for events such as `closed`, and this is the least that fits one of its forms.
+    // GitHub's description has no schema for events such as `closed`. These are the fewest fields that match
+    // another event's schema.
     ...(label ? { label: { name: label, color: 'ededed' } } : rename ? { rename } : { lock_reason: null }),
   };
 }

@@ -1,4 +1,5 @@
-// The other host, to which GitHub redirects for a job's log. Its addresses need no token, and it must see none.
+// The separate host to which GitHub redirects for a job's log. Its addresses need no token, and a request
+// that sends one is a violation.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -15,7 +16,7 @@ export async function startLogHost() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     violations,
-    /** Gives the address of `log`, which is a text, or a function that answers the request itself. */
+    /** Returns an address for `log`, which is text, or a function that answers the request itself. */
     offer(log) {
       const path = `/job-logs.txt?sig=${randomUUID()}`;
       logs.set(path, log);

@@ -1,3 +1,4 @@
+// The GitHub double's routes for branch rules, merging and updating a branch.
 import { randomUUID } from 'node:crypto';
 import { error, notFound, ok, page } from './replies.js';
 
@@ -67,7 +68,7 @@ function mergeLater({ repository, pull, account, body = {} }) {
   return ok(pull.mergeRequest.result, 202);
 }
 
-/** The work in the background is done when its result is first asked for. */
+/** The double performs a background merge when its result is first requested. */
 function finishMerge({ repository, pull, params }) {
   const request = pull.mergeRequest;
   if (request?.uuid !== params.uuid) return notFound();
@@ -80,7 +81,7 @@ function finishMerge({ repository, pull, params }) {
   return ok(request.result);
 }
 
-/** Gives the reason if it cannot. */
+/** Adds a pull request to the merge queue, or returns the reason why it cannot. */
 export function tryToEnqueue(repository, pull, { sha, by }) {
   if (!needsQueue(repository, pull.base)) return 'The base branch has no merge queue';
   if (pull.isQueued) return 'Pull request is already in the queue';

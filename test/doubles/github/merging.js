@@ -1,4 +1,5 @@
-// Squash merges, made in the bare repository, and what follows from them.
+// Squash merges for the GitHub double. They are made in the bare repository, and then update the pull
+// requests, issues and branches as GitHub does.
 import { git } from '../../helpers/scratch.js';
 
 const closingWords = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi;
@@ -7,7 +8,7 @@ export function createMerging(repository) {
   const { bare, pull: pullOf, pulls, tipOf, record } = repository;
   const trees = new Map();
 
-  /** Undefined if the pull request conflicts with its base, or its commit is not in the repository. */
+  /** Returns undefined if the pull request conflicts with its base, or its commit is not in the repository. */
   function mergedTree(pull) {
     const ends = [tipOf(pull.base), pull.sha];
     if (!trees.has(ends.join())) {
@@ -21,7 +22,7 @@ export function createMerging(repository) {
     return trees.get(ends.join());
   }
 
-  /** Why it cannot be merged, whatever the rules are. */
+  /** Returns the reason why a pull request cannot be merged under any rules, if there is one. */
   function obstacleTo(pull) {
     if (pull.state === 'open' && pull.draft) return 'Pull Request is still a draft';
     return pull.state === 'open' && !pull.isUncomputed && mergedTree(pull)
@@ -29,7 +30,7 @@ export function createMerging(repository) {
       : 'Pull Request is not mergeable';
   }
 
-  /** A test can force one with `pull.mergeState`. */
+  /** A test can force the state by setting `pull.mergeState`. */
   function mergeStateOf(pull) {
     const { approvals = 0, checks = [], upToDate } = repository.protection ?? {};
     if (pull.mergeState) return pull.mergeState;
@@ -81,7 +82,7 @@ export function createMerging(repository) {
     record(pull, 'base_ref_changed', by);
   }
 
-  /** Squashes it as an administrator would, past every rule. Gives the base's new commit. */
+  /** Merges as an administrator would, bypassing every rule. Returns the base's new commit. */
   function mergeByHand(number, by = 'maintainer') {
     const obstacle = obstacleTo(pullOf(number));
     if (obstacle) throw new Error(`GitHub would refuse that merge: ${obstacle}`);
@@ -102,7 +103,7 @@ export function createMerging(repository) {
 
   /** Merges what is in the merge queue, and drops from it what cannot be merged. */
   function runQueue() {
-    repository.look();
+    repository.noticePushes();
     for (const pull of pulls.filter(({ isQueued }) => isQueued)) {
       dequeue(pull.number);
       if (!obstacleTo(pull)) squash(pull, 'github-merge-queue[bot]');

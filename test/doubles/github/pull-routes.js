@@ -1,3 +1,4 @@
+// The GitHub double's routes for listing, opening and editing pull requests, and for comparing commits.
 import { noCommit } from './branches.js';
 import { addNew, same } from './names.js';
 import { error, invalid, notFound, ok, page } from './replies.js';

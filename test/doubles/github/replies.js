@@ -1,3 +1,5 @@
+// Builds the GitHub double's replies: successes, errors and pages.
+
 export const ok = (body, status = 200) => ({ status, body });
 
 export function error(status, message, extra = {}) {
@@ -32,7 +34,10 @@ export function page({ query, url }, items, shape) {
   };
 }
 
-/** As issues are listed: the link has a cursor, and a page that is deep in the list cannot be had without one. */
+/**
+ * One page, as GitHub lists issues. The link has a cursor, and pages far into the list cannot be read without
+ * one.
+ */
 export function pageByCursor({ query, url }, items, shape) {
   const size = Math.min(Number(query.per_page ?? 30), 100);
   const number = Number(query.page ?? 1);

@@ -1,4 +1,5 @@
-// One repository's state. Its branches and commits are those of a real bare repository.
+// The state of one repository in the GitHub double. Its branches and commits are those of a real bare
+// repository.
 import { git } from '../../helpers/scratch.js';
 import { createBranches, noCommit } from './branches.js';
 import { createChecks } from './checks.js';
@@ -9,7 +10,7 @@ import { createThreads } from './threads.js';
 export function createRepository({ name, bare, login, clock, ...settings }) {
   const pulls = [];
   const threads = createThreads({ name, clock });
-  const { activity, look, tipOf } = createBranches({ bare, clock, nextId: threads.nextId, onMove });
+  const { activity, noticePushes, tipOf } = createBranches({ bare, clock, nextId: threads.nextId, onMove });
 
   function commitOf(revision) {
     try {
@@ -20,7 +21,10 @@ export function createRepository({ name, bare, login, clock, ...settings }) {
     }
   }
 
-  /** With a `sha` it needs no branch, as for an old one. With `headRepo` too, it is a fork's. */
+  /**
+   * Adds a pull request. With a `sha`, it needs no branch, like an old pull request. With `headRepo` too, it
+   * comes from a fork.
+   */
   function addPull({ sha, ...fields }) {
     const thread = threads.blank();
     const { number } = thread;
@@ -43,7 +47,7 @@ export function createRepository({ name, bare, login, clock, ...settings }) {
       ...fields,
       /** Follows the branch while the pull request is open. */
       get sha() {
-        look();
+        noticePushes();
         return pull.lastSha;
       },
     };
@@ -70,9 +74,9 @@ export function createRepository({ name, bare, login, clock, ...settings }) {
     threads.record(pull, merged ? 'merged' : 'closed', by, { commit: pull.mergeCommit });
   }
 
-  /** As it is now, with every push noticed. */
+  /** Returns a pull request, after checking for new pushes. */
   function pull(number) {
-    look();
+    noticePushes();
     return pulls.find((each) => each.number === number);
   }
 
@@ -90,7 +94,7 @@ export function createRepository({ name, bare, login, clock, ...settings }) {
     commitOf,
     tipOf,
     activity,
-    look,
+    noticePushes,
     defaultBranch: () => git(bare, 'symbolic-ref', '--short', 'HEAD'),
     mergeBase: (a, b) => git(bare, 'merge-base', a, b),
     commitsBetween: (base, head) =>

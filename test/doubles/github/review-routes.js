@@ -1,3 +1,4 @@
+// The GitHub double's routes for reviews, comments on lines, and a pull request's files.
 import { error, invalid, notFound, ok, page } from './replies.js';
 import { all, api, urls, userShape } from './shapes.js';
 
@@ -83,7 +84,7 @@ function lineCommentShape(pull, comment) {
     diff_hunk: hunk,
     original_commit_id: commit,
     original_line: line,
-    // The double does not follow a line through later pushes: each outdates every comment.
+    // The double does not track a line through later pushes. Any push makes every comment outdated.
     ...(commit === pull.sha && { line }),
   };
 }

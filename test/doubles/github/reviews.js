@@ -1,8 +1,8 @@
-// Reviews of pull requests, and their comments on lines.
+// The GitHub double's reviews of pull requests, and their comments on lines.
 import { git } from '../../helpers/scratch.js';
 
 export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf }) {
-  /** Each file's hunks, from where the branch left its base. */
+  /** Returns each file's hunks, in the diff from the merge base. */
   function filesOf(pull, commit = pull.sha) {
     const range = `${tipOf(pull.base)}...${commit}`;
     const names = git(bare, 'diff', '--name-only', '-z', range).split('\0').filter(Boolean);
@@ -10,7 +10,7 @@ export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf
     return names.map((path, index) => ({ path, hunks: patches[index].split(/\n(?=@@ )/).slice(1) }));
   }
 
-  /** The hunk as far as that line of the new file. Undefined if the diff does not show the line. */
+  /** Returns the hunk up to that line of the new file, or undefined if the diff does not show the line. */
   function hunkAt(files, { path, line }) {
     for (const hunk of files.find((file) => file.path === path)?.hunks ?? []) {
       const rows = hunk.split('\n');
@@ -22,8 +22,8 @@ export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf
   }
 
   /**
-   * `state` is APPROVED, CHANGES_REQUESTED, COMMENTED or PENDING. It gives `{ refusal }` for what GitHub
-   * refuses, and else the review with its `comments`.
+   * `state` is APPROVED, CHANGES_REQUESTED, COMMENTED or PENDING. Returns the review with its `comments`, or
+   * `{ refusal }` if GitHub would refuse it.
    */
   function tryReview(number, { state = 'COMMENTED', by = 'maintainer', body = '', comments = [], commit }) {
     const pull = pullOf(number);
@@ -61,7 +61,7 @@ export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf
     return made;
   }
 
-  /** Without an id, the last approval or request for changes. */
+  /** Dismisses a review. Without an id, it dismisses the last approval or request for changes. */
   function dismiss(number, reviewId) {
     const pull = pullOf(number);
     const isIt = ({ id, state }) => (reviewId ? id === reviewId : /APPROVED|CHANGES/.test(state));

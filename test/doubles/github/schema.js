@@ -1,4 +1,4 @@
-// Holds GraphQL requests, and the double's replies to them, to GitHub's own schema.
+// Validates GraphQL requests, and the double's replies to them, against GitHub's own schema.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -22,7 +22,7 @@ function load() {
   };
 }
 
-/** Every way in which the body of a request differs from what the schema allows. */
+/** Lists the ways in which a request's body violates the schema. */
 export function graphQlViolationsOf(body) {
   if (!schema) load();
   return check(body ?? {}).map((violation) => `POST /graphql: ${violation}`);
@@ -40,7 +40,7 @@ function check({ query, variables = {}, ...others }) {
   const declared = graphql.getOperationAST(document)?.variableDefinitions;
   if (!declared) return ['the document does not hold exactly one operation'];
   const { errors = [] } = graphql.getVariableValues(schema, declared, variables);
-  // GitHub ignores what it was not told to expect, so a misspelt name would pass.
+  // GitHub ignores undeclared variables, so a misspelt name would otherwise pass.
   const undeclared = Object.keys(variables).filter((name) =>
     declared.every(({ variable }) => variable.name.value !== name),
   );
@@ -60,7 +60,10 @@ export function firstOf(items, { first }) {
   return { totalCount: items.length, nodes: items.slice(0, first) };
 }
 
-/** The body of the reply. `rootValue` has a value or a resolver for each field that the double knows. */
+/**
+ * Runs a query, and returns the reply's body. `rootValue` has a value or a resolver for each field that the
+ * double knows.
+ */
 export function execute(body, rootValue) {
   const violations = graphQlViolationsOf(body);
   if (violations.length > 0) return { errors: violations.map((message) => ({ message })) };
@@ -74,8 +77,8 @@ export function execute(body, rootValue) {
       throw new Error(`The double knows no ${info.parentType}.${info.fieldName}`);
     },
   });
-  const unmeant = errors?.find(({ originalError }) => !originalError?.type);
-  if (unmeant) throw unmeant;
+  const unexpected = errors?.find(({ originalError }) => !originalError?.type);
+  if (unexpected) throw unexpected;
   return {
     data,
     errors: errors?.map(({ originalError: { type }, path, message }) => ({ type, path, message })),

@@ -1,4 +1,4 @@
-// The double's state, in the shapes that GitHub sends.
+// Converts the double's users, repositories and pull requests to the JSON that GitHub sends.
 import { createHash } from 'node:crypto';
 
 export const web = 'https://github.com';
@@ -94,7 +94,7 @@ function endShape(fullName, ref, sha) {
   return { label: `${repo.owner.login}:${ref}`, ref, sha, repo, user: repo.owner };
 }
 
-/** As lists show it. */
+/** A pull request as it appears in a list. */
 export function pullSummaryShape(pull) {
   const url = `${api}/repos/${pull.repo}/pulls/${pull.number}`;
   return {

@@ -1,4 +1,4 @@
-// Labels, comments and events, of issues and pull requests alike.
+// The GitHub double's routes for labels, comments and events, which issues and pull requests share.
 import { commentShape, eventShape } from './issue-shapes.js';
 import { same } from './names.js';
 import { error, invalid, notFound, ok, page } from './replies.js';

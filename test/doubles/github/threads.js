@@ -1,4 +1,4 @@
-// What issues and pull requests share: numbers, labels, comments and events.
+// The state that issues and pull requests share in the GitHub double: numbers, labels, comments and events.
 import { same } from './names.js';
 
 export function createThreads({ name: repo, clock }) {
@@ -9,7 +9,7 @@ export function createThreads({ name: repo, clock }) {
   const nextId = () => ++lastId;
   const issue = (number) => issues[number - 1];
 
-  /** Moves `updated_at`, and gives the time. */
+  /** Advances `updated_at`, and returns the new time. */
   const touch = (item) => (item.updatedAt = clock.tick());
 
   function record(item, event, by, details = {}) {
@@ -39,7 +39,7 @@ export function createThreads({ name: repo, clock }) {
     };
   }
 
-  /** The labels that it is made with are its author's, as an issue template's are. */
+  /** Initial labels count as added by the author, as the labels of an issue template do. */
   function add(item) {
     const names = item.labels;
     issues.push(Object.assign(item, { labels: [] }));

@@ -1,4 +1,4 @@
-// VS Code as a server on loopback, with its window in a headless Chromium.
+// Runs VS Code as a server on loopback, with its window in a headless Chromium.
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { bareEnvironment } from '../scratch.js';
@@ -25,22 +25,22 @@ const offlineBrowserArgs = [
 
 const withoutGallery = (profile) => ({ ...profile, env: { ...profile.env, EXTENSIONS_GALLERY: '{}' } });
 
-/** Gives the server's host and port. */
-function startServer({ editor, family, profile, trusted }) {
+/** Resolves to the server's host and port. */
+function startServer({ editor, processes, profile, trusted }) {
   const args = [editor.entry, ...profile.args, ...serverArgs];
   if (trusted) args.push('--disable-workspace-trust');
-  return family.serve(editor.node, args, withoutGallery(profile).env, /listening on http:\/\/([\d.:]+)\//);
+  return processes.serve(editor.node, args, withoutGallery(profile).env, /listening on http:\/\/([\d.:]+)\//);
 }
 
-async function openPage({ editor, family }) {
+async function openPage({ editor, processes }) {
   const browser = await chromium.launch({
     executablePath: editor.chromium,
     args: offlineBrowserArgs,
     // A distribution's `chromium` is a script that needs the machine's tools. Extensions never see this.
-    env: family.mark(bareEnvironment({ PATH: process.env.PATH })),
+    env: processes.mark(bareEnvironment({ PATH: process.env.PATH })),
     timeout: startTimeoutMs,
   });
-  family.onStop(() => browser.close());
+  processes.onStop(() => browser.close());
   const context = await browser.newContext({
     viewport: windowSize,
     locale: 'en-US',
@@ -50,7 +50,7 @@ async function openPage({ editor, family }) {
 }
 
 async function startBoth(launch) {
-  // Both must settle: a browser that came up after a failure would never be closed.
+  // Wait for both even if one fails. Otherwise a browser that starts after the failure would never be closed.
   const starts = [startServer(launch), openPage(launch)];
   await Promise.allSettled(starts);
   return Promise.all(starts);
@@ -79,7 +79,9 @@ export async function startTests(launch, { extension, runner }) {
   let hasEnded = false;
   page.on('crash', () => (hasEnded = true));
   await page.exposeFunction('codeAutomationExit', () => (hasEnded = true));
-  await page.exposeFunction('codeAutomationLog', (_level, args) => launch.family.note(`${args.join(' ')}\n`));
+  await page.exposeFunction('codeAutomationLog', (_level, args) =>
+    launch.processes.note(`${args.join(' ')}\n`),
+  );
   const remote = (file) => `vscode-remote://${host}${pathToFileURL(file).pathname}`;
   const payload = { extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(runner) };
   await visit(page, host, launch.folder, { payload: JSON.stringify(Object.entries(payload)) });

@@ -1,4 +1,4 @@
-// VS Code's desktop build, driven as an Electron application.
+// Runs VS Code's desktop build, and drives it as an Electron application.
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { _electron as electron } from 'playwright-core';
@@ -13,15 +13,18 @@ const desktopArgs = [
   '--skip-release-notes',
   '--skip-welcome',
   '--new-window',
-  // The chat tests' stand-in model needs it. code-server allows every extension that.
+  // The chat tests' model provider uses a proposed API. code-server allows that for every extension.
   '--enable-proposed-api=tflo-test.chat-provider',
   // These keep secret storage away from the person's keyring on Linux, and their keychain on macOS.
   '--password-store=basic',
   '--use-mock-keychain',
 ];
 
-/** A display of its own where there can be one, so that the tests and the person do not fight for the focus. */
-async function displayVariables({ editor, family }) {
+/**
+ * Starts a private display where that is possible, so that the tests do not take the focus from the
+ * developer.
+ */
+async function displayVariables({ editor, processes }) {
   if (process.platform !== 'linux') return {};
   if (!editor.xvfb) {
     const { DISPLAY, XAUTHORITY = path.join(homedir(), '.Xauthority') } = process.env;
@@ -29,7 +32,7 @@ async function displayVariables({ editor, family }) {
   }
   const screen = `${windowSize.width}x${windowSize.height}x24`;
   const args = ['-displayfd', '1', '-screen', '0', screen, '-nolisten', 'tcp'];
-  return { DISPLAY: `:${await family.serve(editor.xvfb, args, { PATH: process.env.PATH }, /^(\d+)\n/m)}` };
+  return { DISPLAY: `:${await processes.serve(editor.xvfb, args, { PATH: process.env.PATH }, /^(\d+)\n/m)}` };
 }
 
 async function prepare(launch) {
@@ -47,27 +50,29 @@ export function install({ editor, profile }, vsix) {
 }
 
 export async function openWindow(launch) {
-  const { editor, family } = launch;
+  const { editor, processes } = launch;
   const { args, env } = await prepare(launch);
   const app = await electron.launch({
     executablePath: editor.program,
     args,
-    env: family.mark(env),
+    env: processes.mark(env),
     timeout: startTimeoutMs,
   });
   const child = app.process();
-  child.stderr.on('data', family.note);
-  // Asked to quit, it may stop to ask about unsaved files. Playwright made it the leader of a group.
-  family.onStop(async () => process.kill(-child.pid, 'SIGKILL'));
+  child.stderr.on('data', processes.note);
+  // A request to quit can stop at a question about unsaved files, so this kills the whole process group.
+  processes.onStop(async () => process.kill(-child.pid, 'SIGKILL'));
   const page = await app.firstWindow({ timeout: startTimeoutMs });
   const window = await app.browserWindow(page);
   await window.evaluate((it, { width, height }) => it.setContentSize(width, height), windowSize);
   return page;
 }
 
-/** The library's `runTests` would add this process's environment to the editor's. */
+/**
+ * This avoids `runTests` of @vscode/test-electron, which would pass this process's environment to the editor.
+ */
 export async function startTests(launch, { extension, runner }) {
   const { args, env } = await prepare(launch);
   const tests = [`--extensionDevelopmentPath=${extension}`, `--extensionTestsPath=${runner}`];
-  return launch.family.start(launch.editor.program, [...tests, ...args], env);
+  return launch.processes.start(launch.editor.program, [...tests, ...args], env);
 }

@@ -1,4 +1,5 @@
-// Finds or fetches a VS Code. Each kind says whether it is cached, and throws if it cannot be had.
+// Finds or downloads a VS Code for the tests. There are two kinds, the desktop build and code-server. Each
+// has `isCached`, and `get`, which throws if it cannot be installed.
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -9,7 +10,7 @@ const desktopVersion = '1.105.1';
 /** Later releases ignore the address by which tests are started in the extension host. */
 const codeServerVersion = '4.114.0';
 const codeServerFolder = path.join(cacheFolder, `code-server-${codeServerVersion}`);
-/** Written last, so that a download that was cut short is not taken for a whole one. */
+/** This file is written last, so that an interrupted download is not mistaken for a complete one. */
 const completeFile = 'is-complete';
 const installTimeoutMs = 15 * 60_000;
 
@@ -88,12 +89,14 @@ async function getEditor() {
       problems.push(`- ${kind}: ${error.message || error}\n  To get it, ${kinds[kind].advice}.`);
     }
   }
-  throw new Error(['The editor tests need a VS Code, and none could be had.', ...problems].join('\n'));
+  throw new Error(['The editor tests need a VS Code, and none could be installed.', ...problems].join('\n'));
 }
 
 let editor;
 
-/** Gives `{ kind, ...paths }`. `TFLO_TEST_EDITOR` chooses the kind; otherwise a cached one comes first. */
+/**
+ * Resolves to `{ kind, ...paths }`. `TFLO_TEST_EDITOR` chooses the kind; otherwise a cached one is preferred.
+ */
 export function ensureEditor() {
   return (editor ??= getEditor());
 }

@@ -23,10 +23,10 @@ function readEvents(file) {
   return wholeLines.map((line) => JSON.parse(line));
 }
 
-/** Gives the events up to the last, or throws if the host does not get that far. */
+/** Waits for the host's `end` event and returns all events. Throws if the host exits before it. */
 async function followEvents(file, editor) {
   const probe = (type, isGone) => () => {
-    // Looked at first: a host that ends properly has written its last event before it goes.
+    // Check this before reading, because a host that ends properly writes its last event before it exits.
     const wasGone = isGone();
     const events = readEvents(file);
     if (events.some((event) => event.type === type)) return events;
@@ -65,21 +65,22 @@ async function runIn(work, { testFiles, env, ...options }) {
   try {
     const editor = await launch.driver.startTests(launch, { extension: projectRoot, runner });
     const results = resultsOf(await followEvents(events, editor), mapStack);
-    await launch.family.stop();
+    await launch.processes.stop();
     return results;
   } catch (error) {
-    throw await launch.family.abandon(error);
+    throw await launch.processes.abandon(error);
   }
 }
 
 /**
- * Takes `{ folder, env, settings, testFiles }` and gives `{ title, passed, error }` for each test and each
- * failed hook. Throws if there is no test, or if the host dies. It uses dist/ as it is.
+ * Takes `{ folder, env, settings, testFiles }`, and resolves to `{ title, passed, error }` for each test and
+ * each failed hook. Throws if there is no test, or if the host dies. It does not rebuild dist/.
  */
 export async function runInExtensionHost(options) {
   requireBuild();
   mkdirSync(cacheFolder, { recursive: true });
-  // Inside the checkout, so that the bundle finds node_modules and counts as part of the extension.
+  // The folder is inside the checkout, so that the bundle finds node_modules and counts as part of the
+  // extension.
   const work = mkdtempSync(path.join(cacheFolder, 'host-'));
   try {
     return await runIn(work, options);
@@ -88,10 +89,13 @@ export async function runInExtensionHost(options) {
   }
 }
 
-/** A suite with one test for each that ran in the host. `prepare` gives `runInExtensionHost`'s options. */
+/**
+ * Defines a suite with one test for each that ran in the host. `prepare` returns the options for
+ * `runInExtensionHost`.
+ */
 export function describeInExtensionHost(title, prepare) {
   const suite = describe(title, () => {
-    // Mocha enters no empty suite, so this test holds the place until the real ones are known.
+    // Mocha skips an empty suite, so this test is a placeholder until the real ones are known.
     const Test = it('runs in the extension host', () => {}).constructor;
     before(async function () {
       this.timeout(runTimeoutMs + 3 * startTimeoutMs);

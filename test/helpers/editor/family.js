@@ -1,4 +1,5 @@
-// An editor's processes leave its group and outlive their parents, so they are known by a variable.
+// Tracks and stops the processes of one launch of the editor. They leave their process group and outlive
+// their parents, so they are found by a variable that they all inherit.
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -25,7 +26,7 @@ function findMarked(mark) {
     .filter((line) => line.includes(mark));
 }
 
-/** Says how many it found. */
+/** Returns the number of processes that it found. */
 function killMarked(mark) {
   const pids = findMarked(mark).map((text) => parseInt(text));
   for (const pid of pids) {
@@ -38,39 +39,39 @@ function killMarked(mark) {
   return pids.length;
 }
 
-/** Everything that one launch starts, and the end of what it printed. */
-export function createFamily() {
+/** Returns an object that starts and stops one launch's processes, and keeps the end of their output. */
+export function trackProcesses() {
   const id = randomUUID();
   const kill = () => killMarked(`${variable}=${id}`);
   const closers = [];
   let log = '';
-  // First, so that nothing still writes to the scratch folders when they are removed.
+  // This listener goes first, so that nothing still writes to the scratch folders when they are removed.
   process.prependListener('exit', kill);
 
-  const family = {
+  const processes = {
     mark: (env) => ({ ...env, [variable]: id }),
     note: (text) => void (log = `${log}${text}`.slice(-maxLogLength)),
     log: () => log,
     onStop: (close) => void closers.push(close),
 
-    /** Gives `{ hasEnded }`. */
+    /** Starts a program, and returns `{ hasEnded }`. */
     start(program, args, env) {
-      const options = { env: family.mark(env), extendEnv: false, stdin: 'ignore', buffer: false };
+      const options = { env: processes.mark(env), extendEnv: false, stdin: 'ignore', buffer: false };
       const child = execa(program, args, { ...options, reject: false });
-      child.stdout.on('data', family.note);
-      child.stderr.on('data', family.note);
+      child.stdout.on('data', processes.note);
+      child.stderr.on('data', processes.note);
       let hasEnded = false;
       child.on('exit', () => (hasEnded = true));
       child.on('error', (error) => {
-        family.note(`${error.message}\n`);
+        processes.note(`${error.message}\n`);
         hasEnded = true;
       });
       return { hasEnded: () => hasEnded };
     },
 
-    /** Starts a server, and gives the first group of `pattern` once it has printed that. */
+    /** Starts a server, waits until it prints `pattern`, and returns the pattern's first group. */
     serve(program, args, env, pattern) {
-      const { hasEnded } = family.start(program, args, env);
+      const { hasEnded } = processes.start(program, args, env);
       return eventually(`${program} to start`, () => {
         if (hasEnded()) throw new Error(`${program} ended as it started`);
         return pattern.exec(log)?.[1];
@@ -78,17 +79,17 @@ export function createFamily() {
     },
 
     async stop() {
-      for (const close of closers.splice(0)) await close().catch((error) => family.note(`${error}\n`));
+      for (const close of closers.splice(0)) await close().catch((error) => processes.note(`${error}\n`));
       await eventually("the editor's processes to end", () => kill() === 0);
       process.off('exit', kill);
     },
 
-    /** Stops everything, and gives an error that holds what the editor printed. */
+    /** Stops everything, and returns an error that includes what the editor printed. */
     async abandon(cause) {
       const message = `${cause.message}\n\nThe editor printed:\n${log}`;
-      await family.stop();
+      await processes.stop();
       return new Error(message, { cause });
     },
   };
-  return family;
+  return processes;
 }

@@ -10,12 +10,13 @@ import { projectRoot } from './places.js';
 const forExtensionHost = {
   name: 'for-extension-host',
   setup(bundler) {
-    // The host serves `vscode` through `require`, and gives a file inside an extension that extension's own.
+    // The host provides `vscode` through `require`. A file inside an extension's folder gets that extension's
+    // API object.
     bundler.onResolve({ filter: /^vscode$/ }, () => ({ path: 'vscode', namespace: 'host' }));
     bundler.onLoad({ filter: /^vscode$/, namespace: 'host' }, () => ({
       contents: `module.exports = requireInHost('vscode');`,
     }));
-    // Each file keeps its own place, not the bundle's.
+    // `import.meta` must give each source file's own path, not the bundle's.
     bundler.onLoad({ filter: /\.m?[jt]s$/ }, async ({ path: file }) => {
       const meta = { dirname: path.dirname(file), filename: file, url: pathToFileURL(file).href };
       const contents = (await readFile(file, 'utf8')).replace(
@@ -27,7 +28,9 @@ const forExtensionHost = {
   },
 };
 
-/** Writes `outfile`, and gives a function that turns its places in a stack into places in the sources. */
+/**
+ * Writes `outfile`. Returns a function that maps the bundle's positions in a stack trace back to the sources.
+ */
 export async function bundleTests(testFiles, outfile) {
   const imports = testFiles.map((file) => `import ${JSON.stringify(path.resolve(projectRoot, file))};`);
   await build({

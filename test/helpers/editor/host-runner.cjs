@@ -1,4 +1,6 @@
-// Runs inside the extension host. Each event is written at once, so a host that dies leaves its trail.
+// Runs mocha inside the extension host. It writes each event to a file at once, so the results so far survive
+// if the host dies.
+
 const testTimeoutMs = 120_000;
 
 exports.run = async function run() {

@@ -1,3 +1,4 @@
+// Opens an editor window that Playwright can drive.
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageExtension } from './package.js';
@@ -21,7 +22,7 @@ async function screenshot(page, name) {
 export async function launchEditor(options) {
   const vsix = options.vsix ?? (await packageExtension());
   const launch = await prepareLaunch(options);
-  const { driver, editor, family } = launch;
+  const { driver, editor, processes } = launch;
   try {
     for (const each of [vsix, ...(options.others ?? [])]) await driver.install(launch, each);
     const page = await driver.openWindow(launch);
@@ -32,9 +33,9 @@ export async function launchEditor(options) {
       page,
       ...workbench(page),
       screenshot: (name) => screenshot(page, name),
-      close: family.stop,
+      close: processes.stop,
     };
   } catch (error) {
-    throw await family.abandon(error);
+    throw await processes.abandon(error);
   }
 }

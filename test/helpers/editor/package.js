@@ -1,3 +1,4 @@
+// Builds the .vsix files that the editor tests install.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -8,7 +9,10 @@ const packageTimeoutMs = 5 * 60_000;
 
 let packaging;
 
-/** The path of the .vsix. Packaging rebuilds dist/ under other tests, so `TFLO_TEST_VSIX` can name a ready one. */
+/**
+ * Returns the path of tflo's .vsix. Packaging rebuilds dist/, which other tests may be using, so
+ * `TFLO_TEST_VSIX` can name one that is already built.
+ */
 export async function packageExtension() {
   const given = process.env.TFLO_TEST_VSIX;
   if (given && !existsSync(given)) throw new Error(`TFLO_TEST_VSIX is ${given}, which does not exist.`);
@@ -22,7 +26,7 @@ export async function packageExtension() {
   return path.join(projectRoot, 'tflo.vsix');
 }
 
-/** The .vsix of an extension in test/doubles. */
+/** Packages an extension from test/doubles, and returns the path of its .vsix. */
 export async function packageDouble(name) {
   const { createVSIX } = await import('@vscode/vsce');
   const packagePath = path.join(scratchFolder(name), `${name}.vsix`);

@@ -1,3 +1,4 @@
+// Where the editor tests keep their downloads, and how they find programs on this machine.
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 
@@ -13,7 +14,7 @@ function isProgram(file) {
   }
 }
 
-/** The first of these names, or paths, that leads to a program on this machine. */
+/** Returns the first of these names or paths that is a program on this machine. */
 export function findProgram(...names) {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
   return names

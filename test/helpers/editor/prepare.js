@@ -1,14 +1,17 @@
 import * as codeServer from './code-server.js';
 import * as desktop from './desktop.js';
 import { ensureEditor } from './ensure.js';
-import { createFamily } from './family.js';
+import { trackProcesses } from './family.js';
 import { makeProfile } from './profile.js';
 
 const drivers = { desktop, 'code-server': codeServer };
 
-/** What a driver needs for one launch, and the driver. Nothing runs yet. */
+/**
+ * Chooses the driver for the installed kind of editor, and collects what it needs for one launch. It starts
+ * nothing.
+ */
 export async function prepareLaunch({ folder, env, settings, trusted = true }) {
   const profile = makeProfile({ env, settings });
   const editor = await ensureEditor();
-  return { driver: drivers[editor.kind], editor, family: createFamily(), profile, folder, trusted };
+  return { driver: drivers[editor.kind], editor, processes: trackProcesses(), profile, folder, trusted };
 }

@@ -1,3 +1,4 @@
+// Makes a scratch user profile for the editor, with settings that keep it offline and predictable.
 import { execa } from 'execa';
 import { scratchFolder, writeFiles } from '../scratch.js';
 
@@ -28,10 +29,13 @@ const quietSettings = {
   'window.titleBarStyle': 'custom',
 };
 
-/** New folders for the editor's own data, as the arguments and the environment that make it use them. */
+/**
+ * Makes new folders for the editor's data. Returns the arguments and the environment that point the editor at
+ * them.
+ */
 export function makeProfile({ env, settings }) {
   if (!env?.HOME) throw new Error('The editor needs an `env` of its own: pass bareEnvironment().');
-  // A short name, as a socket goes in this folder and macOS allows its path 103 bytes.
+  // The name is short because a socket goes in this folder, and macOS limits a socket's path to 103 bytes.
   const userData = scratchFolder('u');
   const all = JSON.stringify({ ...quietSettings, ...settings });
   // code-server keeps machine-scoped settings in a file of their own.

@@ -1,9 +1,10 @@
-// The parts of the editor's window. A `name` is part of a label, or a regular expression.
+// Playwright locators and actions for the parts of the editor's window. A `name` is part of a label, or a
+// regular expression.
 import { errors } from 'playwright-core';
 import { eventually } from '../scratch.js';
 import { startTimeoutMs } from './profile.js';
 
-const glanceMs = 1000;
+const shortWaitMs = 1000;
 
 export async function waitForWorkbench(page) {
   await page.locator('.monaco-workbench .part.statusbar').waitFor({ timeout: startTimeoutMs });
@@ -13,7 +14,7 @@ export async function waitForWorkbench(page) {
 }
 
 function appears(locator) {
-  return locator.waitFor({ timeout: glanceMs }).then(
+  return locator.waitFor({ timeout: shortWaitMs }).then(
     () => true,
     (error) => (error instanceof errors.TimeoutError ? false : Promise.reject(error)),
   );
@@ -44,7 +45,7 @@ function paletteOf(page, { input, rows }) {
     await page.keyboard.press('F1');
     if (!(await appears(page.getByPlaceholder('Type the name of a command to run.')))) return false;
     // Something else may take the focus, which closes the palette.
-    return input.fill(`>${text}`, { timeout: glanceMs }).then(
+    return input.fill(`>${text}`, { timeout: shortWaitMs }).then(
       () => true,
       () => false,
     );
@@ -64,12 +65,13 @@ function paletteOf(page, { input, rows }) {
       await row.click();
     },
 
-    /** The labels that the palette offers now and that start with `prefix`. Only a screenful is drawn. */
+    /** Lists the commands in the palette whose labels start with `prefix`. */
     async listCommands(prefix) {
       await eventually('the command palette', () => search(prefix));
       const labels = rows.locator('.quick-input-list-row:first-child .label-name');
       await appears(labels.filter({ hasText: prefix }).first());
-      // Only the rows in sight are in the page, and the first PageDown only goes to the last of those.
+      // The page holds only the visible rows. The first PageDown only moves to the last of them, so it takes
+      // two to scroll.
       const texts = new Set();
       for (let known = -1; texts.size > known;) {
         known = texts.size;
@@ -92,7 +94,7 @@ export function workbench(page) {
     ...palette,
     quickInput,
     activity,
-    /** A click on the open one would close the side bar. */
+    /** Clicks the activity only if it is closed, because a click on an open one closes the side bar. */
     async openActivity(name) {
       if ((await activity(name).getAttribute('aria-expanded')) !== 'true') await activity(name).click();
     },
@@ -100,7 +102,7 @@ export function workbench(page) {
     treeItem: (name) => page.getByRole('treeitem', { name }),
     /** `id` is `PUBLISHER.EXTENSION.ITEM`. */
     statusBarItem: (id) => page.locator(`.statusbar-item[id="${id}"]`),
-    /** The first, as a command's progress can say the same for a moment before it closes. */
+    /** Takes the first match, because a command's progress notification can briefly show the same text. */
     notification: (name) => page.locator('.notification-toast', { hasText: name }).first(),
     dialog: () => page.locator('.monaco-dialog-box'),
     webview: () => page.locator('iframe.webview.ready:visible').contentFrame().frameLocator('#active-frame'),
