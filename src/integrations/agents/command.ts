@@ -1,26 +1,29 @@
+// The `command` agent: any program that reads the prompt on standard input and prints its answer. Its environment
+// tells it what it may do, but tflo does not enforce that.
 import * as z from 'zod';
 import { failure } from '../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask, Tier } from '../../model/ports/agent.ts';
-import type { Processes, ProcessResult } from '../../model/ports/processes.ts';
+import type { Environment, Processes, ProcessResult } from '../../model/ports/processes.ts';
 import { addUsage } from '../../model/usage.ts';
-import { commandEnvironment } from './command-environment.ts';
-import { failedCommand } from './failed-command.ts';
-import { crash, interruption, obstacleFailure, profileOfOwn, seeLog, type AgentProfile } from './failures.ts';
+import {
+  crashFailure,
+  customProfile,
+  failedCommand,
+  interruptionFailure,
+  obstacleFailure,
+  seeLog,
+  type AgentProfile,
+} from './failures.ts';
 import { lastJsonObject, type JsonObject } from './last-json.ts';
-import { obstacleIn, type Obstacle } from './obstacles.ts';
-import { tellActivity } from './progress.ts';
-import { endOfSaid } from './said.ts';
+import { findObstacle, type Obstacle } from './obstacles.ts';
+import { reportActivity, tailOfText } from './progress.ts';
 
-const figure = z.number().nonnegative().optional().catch(undefined);
-const reportedUsage = z.object({ tokens: figure, usd: figure }).catch({});
+const optionalCount = z.number().nonnegative().optional().catch(undefined);
+const reportedUsage = z.object({ tokens: optionalCount, usd: optionalCount }).catch({});
 
-/** The rest is in the log. Without a bound, a program that floods its output would flood the screen. */
+/** Later lines go only to the log, so that a program that floods its output does not flood the screen. */
 const maxActivityLines = 2000;
 
-/**
- * Any program that takes the prompt on standard input and prints its answer. It is told in its environment
- * what it may do, but nothing here holds it to that.
- */
 export function createCommandAgent(options: {
   processes: Processes;
   command: readonly string[];
@@ -30,7 +33,7 @@ export function createCommandAgent(options: {
 }): Agent {
   const { processes, command, models = {}, web = false } = options;
   const program = command[0] ?? '';
-  const profile = profileOfOwn('command', program);
+  const profile = customProfile('command', program);
   return {
     canBrowse: web,
     async check() {
@@ -45,42 +48,61 @@ export function createCommandAgent(options: {
         ...{ command, worktree, cwd, scope, timeoutMs, silenceMs, logFile },
         env: commandEnvironment(task, models[task.tier]),
         input: task.prompt,
-        onLine: activityFrom(task),
+        onLine: createActivityReporter(task),
       });
-      const run = outcome(profile, result, task);
+      const run = toAgentRun(profile, result, task);
       return 'failure' in run ? { ...run, ran: failedCommand(command, result.exitCode, result.output) } : run;
     },
   };
 }
 
-function activityFrom(task: AgentTask): (line: string) => void {
+function createActivityReporter(task: AgentTask): (line: string) => void {
   let count = 0;
   return (line) => {
     // Lines that are indented or open like JSON are most likely the answer.
     if (count >= maxActivityLines || /^(?:$|[\s{}\]"`])/.test(line)) return;
     count++;
-    tellActivity(task, line);
+    reportActivity(task, line);
   };
 }
 
-function outcome(profile: AgentProfile, result: ProcessResult, task: AgentTask): AgentRun {
+function toAgentRun(profile: AgentProfile, result: ProcessResult, task: AgentTask): AgentRun {
   const answer = lastJsonObject(result.stdout);
   const usage = addUsage(reportedUsage.parse(answer?.usage));
-  const stopped = interruption(profile, result, task);
+  const stopped = interruptionFailure(profile, result, task);
   if (stopped) return { usage, failure: stopped };
-  const obstacle = obstacleOf(result, answer);
+  const obstacle = classifyFailure(result, answer);
   if (obstacle) return { usage, failure: obstacleFailure(profile, obstacle) };
-  if (result.exitCode === 0) return { usage, answer, text: endOfSaid(result.stdout) };
-  return { usage, failure: crash(profile, result.exitCode, result.output, seeLog(task)) };
+  if (result.exitCode === 0) return { usage, answer, text: tailOfText(result.stdout) };
+  return { usage, failure: crashFailure(profile, result.exitCode, result.output, seeLog(task)) };
 }
 
-function obstacleOf({ exitCode, output }: ProcessResult, last: JsonObject | undefined): Obstacle | undefined {
+function classifyFailure(
+  { exitCode, output }: ProcessResult,
+  last: JsonObject | undefined,
+): Obstacle | undefined {
   if (exitCode === 0) {
-    // Some programs exit 0 whatever happens. But so does prose, so only the plainest case counts.
-    const obstacle = last ? undefined : obstacleIn(output);
+    // Some programs exit with 0 even at a limit. A normal answer could use the same words, so only a usage limit
+    // with a reset time counts.
+    const obstacle = last ? undefined : findObstacle(output);
     return obstacle?.kind === 'usage-limit' && obstacle.retryAt ? obstacle : undefined;
   }
   // A program that prints JSON reports its errors in JSON too.
   const fields = [last?.result, last?.error, last?.message].filter((field) => typeof field === 'string');
-  return obstacleIn(output) ?? obstacleIn(fields.join('\n'));
+  return findObstacle(output) ?? findObstacle(fields.join('\n'));
+}
+
+/** Every variable is listed even when undefined, which unsets a value inherited from an outer tflo. */
+function commandEnvironment(task: AgentTask, model: string | undefined): Environment {
+  return {
+    TFLO_SCHEMA: task.schemaFile,
+    TFLO_TIER: task.tier,
+    TFLO_MODEL: model,
+    TFLO_WRITES: task.writes ? '1' : '0',
+    TFLO_WEB: task.web ? '1' : '0',
+    TFLO_DENY: JSON.stringify(task.deny),
+    TFLO_ALLOW: task.allow && JSON.stringify(task.allow),
+    TFLO_SCRATCH: task.scratch,
+    ...task.env,
+  };
 }

@@ -1,9 +1,10 @@
+// Decides which files an agent may change, with symbolic links resolved.
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentTask } from '../../model/ports/agent.ts';
 import { isInside } from '../../support/files.ts';
 
-/** Whether a step that writes may change this file: it is in the step's folders, and is not one of git's own. */
+/** A step that writes may change a file that is in its working or scratch folder, and not in `.git`. */
 export function isEditable(file: string, { cwd, scratch }: Pick<AgentTask, 'cwd' | 'scratch'>): boolean {
   const target = realPath(path.resolve(cwd, file));
   const folders = (scratch === undefined ? [cwd] : [cwd, scratch]).map(realPath);

@@ -1,4 +1,5 @@
-// Agents' events are read leniently, and only for what tflo uses: the formats gain fields with every release.
+// Schemas for reading agents' JSON events. They are lenient and cover only what tflo uses, because the formats
+// change with every release.
 import * as z from 'zod';
 import { parseJson } from '../../support/json.ts';
 
@@ -6,7 +7,7 @@ export const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch
 export const text = maybe(z.string());
 export const count = z.number().nonnegative().catch(0);
 
-/** Undefined for a line that is not JSON, or not such an event. */
-export function eventIn<T>(line: string, event: z.ZodType<T>): T | undefined {
+/** Returns undefined for a line that is not JSON, or that does not match the schema. */
+export function parseEventLine<T>(line: string, event: z.ZodType<T>): T | undefined {
   return line.startsWith('{') ? parseJson(line, event) : undefined;
 }

@@ -1,13 +1,17 @@
+// Builds the failures that tell the user why an agent's run went wrong, and how to fix it.
 import { knownAgents, type KnownKind } from '../../model/agents.ts';
+import type { FailedCommand } from '../../model/escalation.ts';
 import { cancelled, failure, type Failure } from '../../model/failure.ts';
 import type { AgentTask } from '../../model/ports/agent.ts';
 import type { ProcessResult } from '../../model/ports/processes.ts';
-import { oneLine, plural } from '../../support/text.ts';
+import { redact } from '../../support/secrets.ts';
+import { oneLine, plain, plural } from '../../support/text.ts';
 import type { Obstacle } from './obstacles.ts';
+import { tailOfText } from './progress.ts';
 
-/** What differs between agents in the messages about them. */
+/** The parts of these messages that differ between agents. */
 export interface AgentProfile {
-  /** As it opens a sentence. */
+  /** The name, capitalised to start a sentence. */
   name: string;
   installFix: string;
   loginFix: string;
@@ -24,8 +28,8 @@ export function profileOf(kind: KnownKind): AgentProfile {
   };
 }
 
-/** For a program that tflo knows only from tflo.json. */
-export function profileOfOwn(kind: 'acp' | 'command', program: string): AgentProfile {
+/** The profile for a custom program that the user names in tflo.json. */
+export function customProfile(kind: 'acp' | 'command', program: string): AgentProfile {
   return {
     name: `The agent \`${program}\``,
     installFix: `Install it and make it executable, or give its full path in tflo.json: "agent": { "kind": "${kind}", "command": ["/full/path/to/program"] }.`,
@@ -44,7 +48,7 @@ export function obstacleFailure(
     case 'login':
       return failure('login', `${name} is not logged in, or its key was refused. ${said}`, loginFix);
     case 'billing':
-      // Not a `limit`: no wait will end it.
+      // This is not a `limit` failure, because waiting will not fix it.
       return failure('login', `${name} has no credit. ${said}`, 'Add credit to its account, then try again.');
     case 'usage-limit':
       return failure(
@@ -54,7 +58,7 @@ export function obstacleFailure(
         retryAt,
       );
     case 'rate-limit':
-      return failure('limit', `${name} met a rate limit. ${said}`, 'Wait a little, then try again.', retryAt);
+      return failure('limit', `${name} hit a rate limit. ${said}`, 'Wait a little, then try again.', retryAt);
     case 'network':
       return failure(
         'network',
@@ -65,8 +69,8 @@ export function obstacleFailure(
   }
 }
 
-/** The failure of a run that did not end by itself. Undefined for one that did. */
-export function interruption(
+/** Explains a run that was stopped or never started. Returns undefined if the program exited by itself. */
+export function interruptionFailure(
   { name, installFix }: AgentProfile,
   { ended, output }: ProcessResult,
   task: Pick<AgentTask, 'timeoutMs' | 'silenceMs' | 'logFile'>,
@@ -86,28 +90,28 @@ export function interruption(
     case 'timeout':
       return failure('crashed', `${name} was stopped at its time limit of ${duration(task.timeoutMs)}.`, fix);
     case 'flooded':
-      return failure('crashed', `${name} printed without end, and was stopped.`, fix);
+      return failure('crashed', `${name} printed too much output, and was stopped.`, fix);
     case 'silent':
       return failure('crashed', `${name} was stopped after ${duration(task.silenceMs)} of silence.`, fix);
   }
 }
 
-export function crash(
+export function crashFailure(
   { name }: AgentProfile,
   exitCode: number | undefined,
-  lastWords: string,
+  lastOutput: string,
   fix: string,
 ): Failure {
   const how = exitCode === undefined ? 'was ended by a signal' : `failed with exit code ${exitCode}`;
-  const said = lastWords.trim() ? `It said: ${quote(lastWords)}` : 'It gave no reason.';
+  const said = lastOutput.trim() ? `It said: ${quote(lastOutput)}` : 'It gave no reason.';
   return failure('crashed', `${name} ${exitCode === 0 ? 'stopped without finishing' : how}. ${said}`, fix);
 }
 
 export function seeLog({ logFile }: Pick<AgentTask, 'logFile'>): string {
-  return `Its output is in ${logFile}. Mend what it reports, then try again.`;
+  return `Its output is in ${logFile}. Fix what it reports, then try again.`;
 }
 
-/** The end of a text, where a program says what went wrong, on one line. */
+/** Quotes the end of a text on one line, since that is where a program says what went wrong. */
 function quote(text: string): string {
   const words = oneLine(text.slice(-8 * maxQuoteLength), Infinity);
   const end = words.slice(-maxQuoteLength).replace(/^[\uDC00-\uDFFF]/, '');
@@ -116,4 +120,21 @@ function quote(text: string): string {
 
 function duration(ms: number): string {
   return ms < 120_000 ? plural(ms / 1000, 'second') : plural(Math.round(ms / 60_000), 'minute');
+}
+
+const maxCommandLength = 300;
+const maxOutputLength = 1500;
+
+/** The command and its last output, redacted and shortened, for showing in an escalation. */
+export function failedCommand(
+  command: readonly string[],
+  exitCode: number | undefined,
+  lastOutput: string,
+): FailedCommand {
+  const words = command.map(redact).map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)));
+  return {
+    command: oneLine(words.join(' '), maxCommandLength),
+    ...(exitCode !== undefined && { exitCode }),
+    output: tailOfText(redact(plain(lastOutput)), maxOutputLength),
+  };
 }

@@ -1,10 +1,9 @@
 export type JsonObject = Record<string, unknown>;
 
 /**
- * The last JSON object in a text, whatever lies around it: fences, prose, stray braces and quotes.
- *
- * Each `{` is tried in turn. A failed try also rules out every `{` that it left open, as those would fail
- * at the same place. That keeps the time linear, even for a megabyte of `{"a":{"a":`.
+ * Finds the last JSON object in a text, whatever surrounds it: fences, prose, or stray braces and quotes. Each
+ * `{` is tried in turn. A failed try also rules out every `{` that it left open, since those would fail at the
+ * same place. That keeps the time linear, even for a megabyte of `{"a":{"a":`.
  */
 export function lastJsonObject(text: string): JsonObject | undefined {
   const ruledOut = new Uint8Array(text.length);

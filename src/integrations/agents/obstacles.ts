@@ -1,15 +1,19 @@
+// Recognises obstacles in an agent's output. An obstacle is a problem between the agent and its model service,
+// such as a missing login or a rate limit, so it is never the ticket's fault.
 import { oneLine } from '../../support/text.ts';
 import { resetTime } from './reset-time.ts';
 
-/** Something between an agent and its model. It is never the ticket's fault. */
 export interface Obstacle {
   kind: 'login' | 'billing' | 'usage-limit' | 'rate-limit' | 'network';
-  /** The agent's own words. */
+  /** The agent's error message. */
   message: string;
   retryAt?: string;
 }
 
-/** An agent may sit through a wait this long, which saves the step's work. A longer one is tflo's. */
+/**
+ * An agent may wait this long to retry, which keeps the step's work. For a longer wait, tflo stops it and waits
+ * itself.
+ */
 export const maxRetryDelayMs = 30_000;
 
 export function kindOfStatus(status: number): Obstacle['kind'] | undefined {
@@ -19,8 +23,8 @@ export function kindOfStatus(status: number): Obstacle['kind'] | undefined {
   return status === 408 || status >= 500 ? 'network' : undefined;
 }
 
-// An agent's output is full of other people's text: test names, stack traces, the ticket itself. So a line
-// counts only if it *is* such a message: the phrase opens it, and is not the start of some other sentence.
+// An agent's output is full of unrelated text: test names, stack traces, the ticket itself. So a line counts only
+// if it starts with a known phrase, and that phrase is not the start of a longer sentence.
 
 const decoration = String.raw`(?:[^\w\s"'\x60#/*>-]{1,3} ?|\[[^\]]{1,40}\] ?|(?:api |stream |fatal |internal )?error: ?|fatal: ){0,4}`;
 const phraseEnd = String.raw`(?=$|[.,:;!|]| [^\w\s]| (?:for|please|try|resets?) )`;
@@ -77,8 +81,8 @@ const messages: [Obstacle['kind'], RegExp][] = [
 const lastLines = 5;
 const maxLineLength = 500;
 
-/** The limit or the missing login that a program's last words report. Not for the output of a success. */
-export function obstacleIn(output: string, nowMs = Date.now()): Obstacle | undefined {
+/** Finds a limit or a login problem in the last lines of a failed run's output. */
+export function findObstacle(output: string, nowMs = Date.now()): Obstacle | undefined {
   const lines = output
     .split('\n')
     .filter((text) => text.trim())

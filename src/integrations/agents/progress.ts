@@ -1,27 +1,43 @@
+// Reports what an agent is doing while it runs, with bounds on the length of its text.
 import path from 'node:path';
 import type { AgentTask } from '../../model/ports/agent.ts';
 import { isInside } from '../../support/files.ts';
 import { clipMiddle, oneLine, plain } from '../../support/text.ts';
 
-/** Whoever follows a run as it goes. */
-export type Follower = Pick<AgentTask, 'cwd' | 'onActivity' | 'onUsage' | 'onCommand' | 'onEdit'>;
+/** The callbacks that receive a run's progress. */
+export type RunListener = Pick<AgentTask, 'cwd' | 'onActivity' | 'onUsage' | 'onCommand' | 'onEdit'>;
 
 const maxOutputLength = 4000;
 
-/** The text may be megabytes long, so only its start is looked at. */
+/** Shortens a text to one line. Only its start is read, since it may be megabytes long. */
 export function asActivity(text: string): string {
   return oneLine(text.slice(0, 1000));
 }
 
-export function tellActivity({ onActivity }: Follower, text: string): void {
+export function reportActivity({ onActivity }: RunListener, text: string): void {
   const activity = asActivity(text);
   if (activity) onActivity(activity);
 }
 
-export function tellCommand(follower: Follower, command: string, hasFailed: boolean, output: string): void {
-  follower.onCommand?.({ command, hasFailed, output: clipMiddle(plain(output).trim(), maxOutputLength) });
+export function reportCommand(
+  listener: RunListener,
+  command: string,
+  hasFailed: boolean,
+  output: string,
+): void {
+  listener.onCommand?.({ command, hasFailed, output: clipMiddle(plain(output).trim(), maxOutputLength) });
 }
 
 export function shortPath(cwd: string, file: string): string {
   return path.isAbsolute(file) && isInside(cwd, file) ? path.relative(cwd, file) : file;
+}
+
+const maxTextLength = 16_000;
+
+/** Keeps the end of a text, without splitting a surrogate pair. */
+export function tailOfText(text: string, maxLength = maxTextLength): string {
+  return text
+    .trim()
+    .slice(-maxLength)
+    .replace(/^[\uDC00-\uDFFF]/, '');
 }

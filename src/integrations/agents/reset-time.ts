@@ -1,28 +1,35 @@
+// Reads from an agent's error message when a usage or rate limit ends.
 const minuteMs = 60_000;
 const hourMs = 60 * minuteMs;
 const dayMs = 24 * hourMs;
 
-/** No plan's limit lasts longer than a month, so anything later is a misreading. */
+/** No subscription's limit lasts longer than a month, so a later time must be a parsing mistake. */
 const maxWaitMs = 35 * dayMs;
 
-/** A time is printed without its seconds and read a little later, so one just past does not mean tomorrow. */
+/**
+ * A time is printed without seconds and read a little later, so a time that has just passed does not mean
+ * tomorrow.
+ */
 const slackMs = 5 * minuteMs;
 
-const lead = String.raw`\b(?:resets?|try again|retry|available again|regain access)`;
+const leadIn = String.raw`\b(?:resets?|try again|retry|available again|regain access)`;
 const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const weekdays = 'sun mon tue wed thu fri sat'.split(' ');
 const unitsMs: Record<string, number> = { d: dayMs, h: hourMs, m: minuteMs, s: 1000 };
 
 const amount = String.raw`(\d+(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])`;
-const delay = new RegExp(String.raw`(?:${lead}[ -](?:in|after):?|\bwait) ((?:${amount}(?:,| |and)*)+)`, 'i');
-const timestamp = new RegExp(
-  String.raw`${lead}(?: at| on)? (\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))`,
+const delay = new RegExp(
+  String.raw`(?:${leadIn}[ -](?:in|after):?|\bwait) ((?:${amount}(?:,| |and)*)+)`,
   'i',
 );
-const utcDate = new RegExp(String.raw`${lead} on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC`, 'i');
+const timestamp = new RegExp(
+  String.raw`${leadIn}(?: at| on)? (\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))`,
+  'i',
+);
+const utcDate = new RegExp(String.raw`${leadIn} on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC`, 'i');
 const clock = new RegExp(
   [
-    String.raw`${lead}(?: at| on)? `,
+    String.raw`${leadIn}(?: at| on)? `,
     String.raw`(?:(?<weekday>${weekdays.join('|')})[a-z]*,? )?`,
     String.raw`(?:(?<month>${months.join('|')})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?<year>\d{4}),? )?)?`,
     String.raw`(?:at )?(?<hour>\d\d?)(?=:\d\d| ?[ap]m)(?::(?<minute>[0-5]\d))? ?(?<half>[ap]m)?`,
@@ -32,22 +39,22 @@ const clock = new RegExp(
 );
 
 /**
- * When a limit ends, from an agent's words: `resets 8pm (Europe/Berlin)`, `try again in 20s` and the like.
- * A time with no zone, or an unknown one, is in `localZone`, which defaults to this machine's.
+ * Understands `resets 8pm (Europe/Berlin)`, `try again in 20s` and the like. A time with no zone, or an unknown
+ * one, is taken to be in `localZone`, which defaults to this machine's.
  */
 export function resetTime(message: string, nowMs: number, localZone?: string): string | undefined {
   const text = message.replace(/\s+/g, ' ');
-  const atMs = exactTime(text) ?? afterDelay(text, nowMs) ?? onTheClock(text, nowMs, localZone);
+  const atMs = parseExactTime(text) ?? parseDelay(text, nowMs) ?? parseClockTime(text, nowMs, localZone);
   return atMs === undefined ? undefined : asRetryAt(atMs, nowMs);
 }
 
-/** A time that has already come gives a short wait, so that a clock that is out cannot cause a busy loop. */
+/** A time in the past becomes a one-minute wait, so that a wrong clock cannot cause a busy loop. */
 export function asRetryAt(atMs: number, nowMs: number): string | undefined {
   if (!(atMs <= nowMs + maxWaitMs)) return undefined;
   return new Date(atMs > nowMs ? atMs : nowMs + minuteMs).toISOString();
 }
 
-function exactTime(text: string): number | undefined {
+function parseExactTime(text: string): number | undefined {
   const seconds = /\|(\d{10})\b/.exec(text)?.[1];
   if (seconds) return Number(seconds) * 1000;
   const [, day, time] = utcDate.exec(text) ?? [];
@@ -56,7 +63,7 @@ function exactTime(text: string): number | undefined {
   return written === undefined ? undefined : Date.parse(written);
 }
 
-function afterDelay(text: string, nowMs: number): number | undefined {
+function parseDelay(text: string, nowMs: number): number | undefined {
   const words = delay.exec(text)?.[1]?.toLowerCase();
   if (words === undefined) return undefined;
   const parts = [...words.matchAll(new RegExp(amount, 'g'))].map(
@@ -65,18 +72,18 @@ function afterDelay(text: string, nowMs: number): number | undefined {
   return parts.reduce((sum, part) => sum + part, nowMs);
 }
 
-/** The next moment at which the zone's clocks and calendars show what the text says. */
-function onTheClock(text: string, nowMs: number, localZone: string | undefined): number | undefined {
-  const said = clock.exec(text)?.groups;
-  if (!said || Number(said.hour) > (said.half ? 12 : 23)) return undefined;
-  const isAfternoon = said.half?.toLowerCase() === 'pm';
-  const hour = said.half ? (Number(said.hour) % 12) + (isAfternoon ? 12 : 0) : Number(said.hour);
-  const wallClock = wallClockIn(said.utc ? 'UTC' : said.zone, localZone);
+/** Finds the next moment at which the local time and date in the zone match the text. */
+function parseClockTime(text: string, nowMs: number, localZone: string | undefined): number | undefined {
+  const fields = clock.exec(text)?.groups;
+  if (!fields || Number(fields.hour) > (fields.half ? 12 : 23)) return undefined;
+  const isAfternoon = fields.half?.toLowerCase() === 'pm';
+  const hour = fields.half ? (Number(fields.hour) % 12) + (isAfternoon ? 12 : 0) : Number(fields.hour);
+  const wallClock = wallClockIn(fields.utc ? 'UTC' : fields.zone, localZone);
   const today = Math.floor(wallClock(nowMs) / dayMs) * dayMs;
   for (let day = today - dayMs; day <= today + maxWaitMs; day += dayMs) {
-    if (!isTheDay(new Date(day), said)) continue;
-    const wanted = day + hour * hourMs + Number(said.minute ?? 0) * minuteMs;
-    // The second step puts the first right where summer time begins or ends between the two moments.
+    if (!isTheDay(new Date(day), fields)) continue;
+    const wanted = day + hour * hourMs + Number(fields.minute ?? 0) * minuteMs;
+    // The second step corrects the first if daylight saving time begins or ends between the two moments.
     const guess = wanted - (wallClock(wanted) - wanted);
     const atMs = wanted - (wallClock(guess) - guess);
     if (atMs > nowMs - slackMs) return atMs;
@@ -91,7 +98,9 @@ function isTheDay(date: Date, { weekday, month, day, year }: Partial<Record<stri
   return isTheYear && months[date.getUTCMonth()] === month.toLowerCase() && date.getUTCDate() === Number(day);
 }
 
-/** Gives what the zone's clocks show at a moment, to the minute, counted as if that were UTC. */
+/**
+ * Returns a function that converts a moment to the zone's local time, to the minute, expressed as if it were UTC.
+ */
 function wallClockIn(zone: string | undefined, fallback: string | undefined): (atMs: number) => number {
   const formatIn = (timeZone: string | undefined) =>
     new Intl.DateTimeFormat('en-US', { timeZone, hourCycle: 'h23', dateStyle: 'medium', timeStyle: 'short' });

@@ -1,12 +1,10 @@
 import path from 'node:path';
-import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import type { Worktrees } from '../../model/ports/worktrees.ts';
 import { diskFailure, exists, isInside } from '../../support/files.ts';
 import { followLinks } from '../../support/links.ts';
-import { withFoldersOnPath } from '../process/usual-folders.ts';
 import { thisHost } from '../process/host.ts';
-import { usualFolders } from '../process/usual-folders.ts';
+import { usualFolders, withFoldersOnPath } from '../process/locate.ts';
 import type { Context, GitOptions } from './context.ts';
 import { findStore } from './data-folder.ts';
 import { findLayout } from './discover.ts';
@@ -19,6 +17,7 @@ import { createWorktrees } from './pool/worktrees.ts';
 import { resolveRemote } from './remote-address.ts';
 import { findRemote } from './remote-config.ts';
 import { createRepository } from './repository.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
 
 export type { GitOptions };
 

@@ -1,3 +1,4 @@
+// Writes a process's output to a log file of bounded size.
 import { appendFile, mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists, writeAtomically } from '../../support/files.ts';
@@ -6,19 +7,22 @@ import { tailOf } from '../../support/text-streams.ts';
 export const maxLogBytes = 2 * 1024 * 1024;
 const startBytes = maxLogBytes / 4;
 const endBytes = maxLogBytes / 2;
-const gap = Buffer.from('\n[… the middle of this log is left out …]\n');
+const gapNotice = Buffer.from('\n[… the middle of this log is left out …]\n');
 
 /** Writing in batches bounds the disk traffic, however fast a child prints. */
 const batchMs = 250;
 
-export interface CappedLog {
+interface CappedLog {
   write(text: string): void;
   close(): Promise<void>;
 }
 
-/** Appends to `file`. Whenever it would outgrow the cap its middle goes, so a crash leaves it capped too. */
+/**
+ * Appends to `file`. The middle is dropped whenever the file would exceed the cap, so it is bounded even after a
+ * crash.
+ */
 export function openCappedLog(file: string): CappedLog {
-  // A batch that overflows these two is past the cap by itself, so what it drops is never missed.
+  // A batch that overflows these two buffers exceeds the cap by itself, so the dropped text would be cut anyway.
   let start = '';
   const rest = tailOf(maxLogBytes - startBytes + 2);
   let saving: Promise<void> | undefined;
@@ -26,7 +30,7 @@ export function openCappedLog(file: string): CappedLog {
   const flush = () => {
     const batch = Buffer.from(start + rest.take());
     start = '';
-    // A log that cannot be written, as on a full disk, is no reason to lose the work that it describes.
+    // A failure to write the log, as on a full disk, must not fail the process.
     return save(file, batch).catch(() => undefined);
   };
   const flushIfIdle = () => {
@@ -52,10 +56,10 @@ async function save(file: string, batch: Buffer): Promise<void> {
   if (size === undefined) await mkdir(path.dirname(file), { recursive: true });
   if ((size ?? 0) + batch.length <= maxLogBytes) return appendFile(file, batch);
   const whole = size ? Buffer.concat([await readFile(file), batch]) : batch;
-  const earlierGap = whole.subarray(0, startBytes + gap.length).indexOf(gap, startBytes - 3);
+  const earlierGap = whole.subarray(0, startBytes + gapNotice.length).indexOf(gapNotice, startBytes - 3);
   const start = whole.subarray(0, earlierGap >= 0 ? earlierGap : characterStart(whole, startBytes));
   const end = whole.subarray(characterStart(whole, whole.length - endBytes));
-  await writeAtomically(file, Buffer.concat([start, gap, end]), { durable: false });
+  await writeAtomically(file, Buffer.concat([start, gapNotice, end]), { durable: false });
 }
 
 /** Steps back to the first byte of the UTF-8 character that `index` lies in. */

@@ -1,3 +1,4 @@
+// Reads a child's output as it arrives, redacts secrets, and keeps a bounded amount of it.
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
@@ -6,39 +7,38 @@ import { redacting, splittingLines, tailOf } from '../../support/text-streams.ts
 import { openCappedLog } from './capped-log.ts';
 import { waitAtMost } from './time-limits.ts';
 
-/** In characters. An agent's whole answer must fit in the first, and twice over in the third. */
+/** These limits are in characters. An agent's whole answer must fit in the first, and twice in the third. */
 export const maxStdoutLength = 1024 * 1024;
 export const maxOutputLength = 64 * 1024;
 export const maxLineLength = 2 * 1024 * 1024;
 
-/** How long a descendant that could not be found may hold the pipes open. */
+/** How long tflo waits for the pipes to close, since a descendant that it could not find may hold them open. */
 const drainMs = 1000;
-const lastWordsMs = 100;
+const shortDrainMs = 100;
 
-export interface Capture {
-  /** Call once the process has ended. Rejects with whatever `onLine` threw. */
+interface Capture {
+  /** Call this after the process has ended. It rejects with any error that `onLine` threw. */
   finish(keepsPipesOpen?: boolean): Promise<Pick<ProcessResult, 'stdout' | 'output'>>;
 }
 
-/** Reads a child's output as it comes, redacts it, and keeps a bounded part. */
 export function capture(
   child: { stdout: Readable; stderr: Readable },
   { logFile, onLine, onErrorLine, onText, printsToken }: TrustedSpec,
-  events: { onOutput: (length: number) => void; onBug: () => void },
+  events: { onOutput: (length: number) => void; onListenerError: () => void },
 ): Capture {
   const stdout = tailOf(maxStdoutLength);
   const output = tailOf(maxOutputLength);
   const log = logFile === undefined ? undefined : openCappedLog(logFile);
-  let bug: { error: unknown } | undefined;
+  let listenerError: { error: unknown } | undefined;
   const [lines, errorLines] = [onLine, onErrorLine].map(
     (listener) =>
       listener &&
       splittingLines(maxLineLength, (line) => {
         try {
-          if (!bug) listener(line);
+          if (!listenerError) listener(line);
         } catch (error) {
-          bug = { error };
-          events.onBug();
+          listenerError = { error };
+          events.onListenerError();
         }
       }),
   );
@@ -64,11 +64,11 @@ export function capture(
   return {
     async finish(keepsPipesOpen = false) {
       await waitAtMost(
-        keepsPipesOpen ? lastWordsMs : drainMs,
+        keepsPipesOpen ? shortDrainMs : drainMs,
         Promise.all(readers.map(({ closed }) => closed)),
       );
       for (const { stream, sink } of readers) {
-        // A server that still holds the pipe would die at its next line if that were closed.
+        // A server that still holds the pipe would die at its next write if tflo closed it.
         if (keepsPipesOpen) stream.removeAllListeners('data').resume();
         else stream.destroy();
         if (stream instanceof Socket) stream.unref();
@@ -77,7 +77,7 @@ export function capture(
       lines?.end();
       errorLines?.end();
       await log?.close();
-      if (bug) throw bug.error;
+      if (listenerError) throw listenerError.error;
       return { stdout: stdout.take(), output: output.take() };
     },
   };

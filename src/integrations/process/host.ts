@@ -2,23 +2,26 @@ import { access, constants, open, readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode } from '../../support/files.ts';
 
-/** All that finding and starting a program needs from the machine, so that any platform's rules run on any other. */
-export interface Host {
+/**
+ * What finding and starting a program needs from the machine. Tests use it to run one platform's rules on
+ * another.
+ */
+export interface Machine {
   platform: NodeJS.Platform;
   path: path.PlatformPath;
   /** The program that runs tflo: Node, or the editor, which can act as Node. */
   runtime: { file: string; isElectron: boolean };
-  /** `file` is one that may not be run. Undefined where there is nothing, or nothing that can be seen. */
+  /** Returns `file` for a file that is not executable, and undefined for a path that is missing or inaccessible. */
   kindOf(file: string): Promise<'program' | 'file' | 'folder' | undefined>;
-  /** Empty if the folder cannot be read. */
+  /** Returns no names if the folder cannot be read. */
   list(folder: string): Promise<string[]>;
-  /** The first few kilobytes. Empty if the file cannot be read. */
+  /** Reads the first few kilobytes, or nothing if the file cannot be read. */
   readStart(file: string): Promise<string>;
 }
 
 const startBytes = 8192;
 
-export const thisHost: Host = {
+export const thisHost: Machine = {
   platform: process.platform,
   path,
   runtime: { file: process.execPath, isElectron: 'electron' in process.versions },

@@ -1,6 +1,7 @@
+// Stops the computer from sleeping while a loop or the conductor runs.
 import type { Processes, Scope } from '../../model/ports/processes.ts';
 
-/** Each ends by itself when the process `pid` does, so not even `kill -9` leaves the machine sleepless. */
+/** Each command ends when the process `pid` does, so the machine can sleep again even after `kill -9`. */
 export function awakeCommand(platform: NodeJS.Platform, pid: number): string[] {
   if (platform === 'darwin') return ['caffeinate', '-i', '-w', String(pid)];
   if (platform !== 'win32')
@@ -26,7 +27,7 @@ export function awakeCommand(platform: NodeJS.Platform, pid: number): string[] {
   ];
 }
 
-/** Lasts until the scope's signal, and gives whether it held that long. */
+/** Runs until the scope is aborted. Returns false if the command ended earlier. */
 export async function keepAwake(processes: Processes, cwd: string, scope: Scope): Promise<boolean> {
   const command = awakeCommand(process.platform, process.pid);
   return (await processes.runTrusted({ command, cwd, scope, timeoutMs: Infinity })).ended === 'cancelled';

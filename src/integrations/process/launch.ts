@@ -1,17 +1,15 @@
+// Works out exactly what to hand to the operating system for a command: the file, its arguments, the shell and
+// `PATH`.
 import type { ProcessSpec } from '../../model/ports/processes.ts';
-import { batchProblem, isBatchFile, npmShimTarget } from './batch-files.ts';
 import { readVariable, type Variables } from '../../support/variables.ts';
-import { withFoldersOnPath } from './usual-folders.ts';
-import type { Host } from './host.ts';
-import { locate } from './locate.ts';
-import { usualFolders } from './usual-folders.ts';
+import type { Machine } from './host.ts';
+import { locate, usualFolders, withFoldersOnPath } from './locate.ts';
 
-/** Exactly what to hand to the operating system. */
 export interface Launch {
   file: string;
   args: readonly string[];
   env: Variables;
-  /** The shell that reads `file` as a command line. */
+  /** When set, this shell runs `file` as a command line. */
   shell?: string;
 }
 
@@ -19,60 +17,104 @@ type Planned = Launch | { problem: string };
 
 export async function planLaunch(
   { command, cwd }: Pick<ProcessSpec, 'command' | 'cwd'>,
-  ownEnv: Variables,
-  host: Host,
+  childEnv: Variables,
+  machine: Machine,
 ): Promise<Planned> {
-  if ((await host.kindOf(cwd)) !== 'folder') return { problem: `The folder ${cwd} does not exist.` };
-  // With a bare PATH, a program needs more than finding: it must find its interpreter and its tools too.
-  const usual = await usualFolders(ownEnv, host);
+  if ((await machine.kindOf(cwd)) !== 'folder') return { problem: `The folder ${cwd} does not exist.` };
+  // The usual folders are added to a minimal PATH, so that the program also finds its interpreter and tools.
+  const usual = await usualFolders(childEnv, machine);
   if (typeof command === 'string') {
     const shell =
-      host.platform === 'win32' ? (readVariable(ownEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';
-    return { file: command, args: [], env: withFoldersOnPath(ownEnv, usual, host), shell };
+      machine.platform === 'win32' ? (readVariable(childEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';
+    return { file: command, args: [], env: withFoldersOnPath(childEnv, usual, machine), shell };
   }
   const [program, ...args] = command;
   if (!program) return { problem: 'The command is empty.' };
-  const file = await locate(program, cwd, ownEnv, host);
-  if (file === undefined) return { problem: await whyNotFound(program, cwd, host) };
-  const launch = { file, args, env: withFoldersOnPath(ownEnv, [host.path.dirname(file), ...usual], host) };
-  return host.platform === 'win32' ? forWindows(launch, host) : forPosix(launch, host);
+  const file = await locate(program, cwd, childEnv, machine);
+  if (file === undefined) return { problem: await whyNotFound(program, cwd, machine) };
+  const launch = {
+    file,
+    args,
+    env: withFoldersOnPath(childEnv, [machine.path.dirname(file), ...usual], machine),
+  };
+  return machine.platform === 'win32' ? adaptForWindows(launch, machine) : adaptForPosix(launch, machine);
 }
 
-async function whyNotFound(program: string, cwd: string, host: Host): Promise<string> {
-  if (host.path.basename(program) === program) {
+async function whyNotFound(program: string, cwd: string, machine: Machine): Promise<string> {
+  if (machine.path.basename(program) === program) {
     return `The program ${program} is not on PATH, nor in the folders where installers put programs.`;
   }
-  const file = host.path.resolve(cwd, program);
-  return (await host.kindOf(file)) ? `${file} is not executable.` : `The program ${file} does not exist.`;
+  const file = machine.path.resolve(cwd, program);
+  return (await machine.kindOf(file)) ? `${file} is not executable.` : `The program ${file} does not exist.`;
 }
 
-async function forPosix(launch: Launch, host: Host): Promise<Launch> {
-  const isNodeScript = /^#! ?\/usr\/bin\/env node\r?\n/.test(await host.readStart(launch.file));
-  return isNodeScript ? throughNode(launch, await locate('node', undefined, launch.env, host), host) : launch;
+async function adaptForPosix(launch: Launch, machine: Machine): Promise<Launch> {
+  const isNodeScript = /^#! ?\/usr\/bin\/env node\r?\n/.test(await machine.readStart(launch.file));
+  return isNodeScript
+    ? launchWithNode(launch, await locate('node', undefined, launch.env, machine), machine)
+    : launch;
 }
 
-async function forWindows(launch: Launch, host: Host): Promise<Planned> {
+async function adaptForWindows(launch: Launch, machine: Machine): Promise<Planned> {
   if (!isBatchFile(launch.file)) return launch;
-  const folder = host.path.dirname(launch.file);
-  const target = npmShimTarget(await host.readStart(launch.file));
+  const folder = machine.path.dirname(launch.file);
+  const target = npmShimTarget(await machine.readStart(launch.file));
   if (!target) {
     const problem = batchProblem([launch.file, ...launch.args]);
     if (problem === undefined) return launch;
     return { problem: `${launch.file} is a batch file, and ${problem}. Name the program that it starts.` };
   }
-  const direct = { ...launch, file: host.path.resolve(folder, target.file) };
+  const direct = { ...launch, file: machine.path.resolve(folder, target.file) };
   if (!target.needsNode) return direct;
-  // The shim's own order: the Node beside it, then the one on PATH.
-  const beside = await locate('.\\node.exe', folder, launch.env, host);
-  return throughNode(direct, beside ?? (await locate('node.exe', undefined, launch.env, host)), host);
+  // The shim would try the Node in its own folder first, and then the one on PATH.
+  const beside = await locate('.\\node.exe', folder, launch.env, machine);
+  return launchWithNode(
+    direct,
+    beside ?? (await locate('node.exe', undefined, launch.env, machine)),
+    machine,
+  );
 }
 
-/** Where no Node is installed, the one that runs tflo stands in. */
-function throughNode({ file, args, env }: Launch, node: string | undefined, { runtime }: Host): Launch {
+/** If no Node is installed, the script runs on the Node or the editor that runs tflo. */
+function launchWithNode({ file, args, env }: Launch, node: string | undefined, { runtime }: Machine): Launch {
   const needsSwitch = node === undefined && runtime.isElectron;
   return {
     file: node ?? runtime.file,
     args: [file, ...args],
     env: needsSwitch ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
   };
+}
+
+// Windows runs a `.cmd` or `.bat` file through cmd.exe, which parses the arguments a second time, cannot
+// pass a line break, and takes only 8,191 characters. A JSON Schema as an argument strains all three.
+
+const maxCommandLength = 8191;
+
+/** The characters reserved for cmd.exe's own path and switches. */
+const reservedLength = 100;
+
+function isBatchFile(file: string): boolean {
+  return /\.(cmd|bat)$/i.test(file);
+}
+
+/**
+ * Finds the program that an npm `.cmd` shim would start, relative to the shim, so that tflo can bypass cmd.exe.
+ * Returns undefined for other batch files, and for a shim that also sets variables or passes options.
+ */
+function npmShimTarget(text: string): { file: string; needsNode: boolean } | undefined {
+  if (!text.includes('CALL :find_dp0') || /^@SET /m.test(text)) return undefined;
+  const script = /& "%_prog%" +"%dp0%\\([^"]+)" %\*/.exec(text)?.[1];
+  if (script) return text.includes('SET "_prog=node"') ? { file: script, needsNode: true } : undefined;
+  const program = /^"%dp0%\\([^"]+\.exe)" +%\*/im.exec(text)?.[1];
+  return program ? { file: program, needsNode: false } : undefined;
+}
+
+/** Explains why cmd.exe would corrupt these arguments. Returns undefined if it would not. */
+function batchProblem(words: readonly string[]): string | undefined {
+  if (words.some((word) => /[\r\n]/.test(word))) return 'cmd.exe cannot pass it a line break';
+  // This mirrors execa's escaping: each word is quoted, a quote and the backslashes before it are doubled, and a
+  // percent sign becomes eight characters.
+  const escaped = words.map((word) => `"${word.replace(/\\*"|\\+$/g, '$&$&').replaceAll('%', '%%cd:~,%')}"`);
+  const isTooLong = reservedLength + escaped.join(' ').length > maxCommandLength;
+  return isTooLong ? 'its arguments are longer than the 8,191 characters that cmd.exe takes' : undefined;
 }

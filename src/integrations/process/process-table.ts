@@ -1,3 +1,4 @@
+// Lists the machine's processes with their tags, from /proc on Linux and from `ps` on macOS.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -5,17 +6,16 @@ import { execa } from 'execa';
 import { markersOf, markerVariable } from '../../support/markers.ts';
 import { statFields } from '../../support/proc-stat.ts';
 
-/** A live process on Linux or macOS. */
 export interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
-  /** Tells this process from a later one with its id. */
+  /** The start time, which distinguishes this process from a later one that reuses its id. */
   started: string;
-  markers: string[];
+  tags: string[];
 }
 
-/** With `onlyYounger`, the markers of a process that is older than this one may be left unread. */
+/** With `onlyYounger`, tags may be skipped for processes that started before tflo, which is faster. */
 export function readProcessTable({ onlyYounger }: { onlyYounger: boolean }): Promise<ProcessRow[]> {
   return process.platform === 'linux' ? readProc(onlyYounger) : readPs();
 }
@@ -28,15 +28,15 @@ async function readProc(onlyYounger: boolean): Promise<ProcessRow[]> {
   const oldest = onlyYounger ? Number(readStat('self')?.started ?? 0) : 0;
   const seen = new Set<string>();
   const rows: ProcessRow[] = [];
-  // A daemon forks and exits. If it does so after the listing, its child is only in the next one.
+  // A daemon forks and exits. If it does so after a listing, its child appears only in the next listing.
   for (let pass = 0; pass < maxPasses; pass++) {
     const fresh = listProc().filter((name) => !seen.has(name));
     if (fresh.length === 0) break;
     for (const name of fresh) seen.add(name);
     const found = fresh.flatMap((name) => readStat(name) ?? []);
-    const withMarkers = async (row: ProcessRow) =>
-      Number(row.started) < oldest ? row : { ...row, markers: await readMarkers(row.pid) };
-    rows.push(...(await Promise.all(found.map(withMarkers))));
+    const withTags = async (row: ProcessRow) =>
+      Number(row.started) < oldest ? row : { ...row, tags: await readTags(row.pid) };
+    rows.push(...(await Promise.all(found.map(withTags))));
   }
   return rows;
 }
@@ -51,7 +51,7 @@ function listProc(): string[] {
   }
 }
 
-/** Synchronous, as the kernel answers from memory, several times faster than through the thread pool. */
+/** The read is synchronous because the kernel answers from memory, several times faster than the thread pool. */
 function readStat(name: string): ProcessRow | undefined {
   let stat: string;
   try {
@@ -63,13 +63,13 @@ function readStat(name: string): ProcessRow | undefined {
   if (!fields || Number(fields[6]) & kernelThreadFlag) return undefined;
   const [, parent, group] = fields;
   const started = fields[19] ?? '';
-  return { pid: parseInt(stat), parent: Number(parent), group: Number(group), started, markers: [] };
+  return { pid: parseInt(stat), parent: Number(parent), group: Number(group), started, tags: [] };
 }
 
-async function readMarkers(pid: number): Promise<string[]> {
+async function readTags(pid: number): Promise<string[]> {
   const read = () => readFile(`/proc/${pid}/environ`, 'utf8').catch(() => undefined);
   let text = await read();
-  // A process shows no environment while it changes from one program to another.
+  // A process shows an empty environment while it is in the middle of `exec`.
   if (text === '') text = await sleep(execMs).then(read);
   const entry = text?.split('\0').find((pair) => pair.startsWith(`${markerVariable}=`));
   return markersOf({ [markerVariable]: entry?.slice(markerVariable.length + 1) });
@@ -83,16 +83,16 @@ async function readPs(): Promise<ProcessRow[]> {
   return failed ? [] : parsePs(stdout);
 }
 
-/** Reads `psColumns`. The environment follows the command, with only spaces between its variables. */
+/** Parses the output for `psColumns`. The environment follows the command, with only spaces between variables. */
 export function parsePs(text: string): ProcessRow[] {
   const columns = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\w+ +\w+ +\d+ [\d:]+ \d+) (.*)$/;
-  const marked = new RegExp(` ${markerVariable}=([^ ]+(?: [^ =]+(?= |$))*)`, 'g');
+  const tagPattern = new RegExp(` ${markerVariable}=([^ ]+(?: [^ =]+(?= |$))*)`, 'g');
   return text.split('\n').flatMap((line) => {
     const [, pid, parent, group, state, started, command = ''] = columns.exec(line) ?? [];
     if (started === undefined || state?.startsWith('Z')) return [];
-    const markers = [...command.matchAll(marked)].flatMap((match) =>
+    const tags = [...command.matchAll(tagPattern)].flatMap((match) =>
       markersOf({ [markerVariable]: match[1] }),
     );
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, markers }];
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, tags }];
   });
 }

@@ -1,3 +1,4 @@
+// Starts one child process, enforces its limits, and stops its descendants when it ends.
 import { execa } from 'execa';
 import { messageOf } from '../../model/failure.ts';
 import type { Environment, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
@@ -6,8 +7,8 @@ import { openCappedLog } from './capped-log.ts';
 import { capture } from './capture.ts';
 import { thisHost } from './host.ts';
 import { planLaunch, type Launch } from './launch.ts';
-import { forget, recordChild } from './records.ts';
-import { countLingering, forceMs, signal, stopTree, stopWindowsTree, taskkillOf } from './stop.ts';
+import { countLingering, createTaskkill, forceMs, signal, stopTree, stopWindowsTree } from './stop.ts';
+import { deleteRecord, recordChild } from './sweep.ts';
 import { waitAtMost, watchTime } from './time-limits.ts';
 
 interface Context {
@@ -20,8 +21,8 @@ type Child = ReturnType<typeof start>;
 const isWindows = process.platform === 'win32';
 const maxUnreadLength = 16 * 1024 * 1024;
 
-/** On Windows a record costs a run of PowerShell, which a short command should not have to wait for. */
-const unrecordedMs = 5000;
+/** On Windows, recording a child takes a run of PowerShell, so only commands that last this long are recorded. */
+const recordAfterMs = 5000;
 
 export async function runProcess(spec: PreparedProcess, context: Context): Promise<ProcessResult> {
   const launch = await planLaunch(spec, spec.env, thisHost);
@@ -31,7 +32,7 @@ export async function runProcess(spec: PreparedProcess, context: Context): Promi
   try {
     child = start(launch, spec);
   } catch (error) {
-    // execa throws on what no process can be given, such as a null byte in an argument.
+    // execa throws on input that no process can take, such as a null byte in an argument.
     return notStarted(`${launch.file} could not be started: ${messageOf(error)}`, spec);
   }
   if (child.pid !== undefined) return supervise(child, child.pid, spec, context);
@@ -48,7 +49,7 @@ function start({ file, args, env, shell }: Launch, { cwd, input, onStart, keepsT
     ...(onStart ? {} : { input: input ?? '' }),
     buffer: false,
     reject: false,
-    // Gives the child a process group of its own. On Windows it would give it a console window instead.
+    // This gives the child its own process group. On Windows it would open a console window instead.
     detached: !isWindows && !keepsTerminal,
   });
 }
@@ -67,7 +68,7 @@ async function supervise(
   spec: PreparedProcess,
   { env, recordsDir }: Context,
 ): Promise<ProcessResult> {
-  const { marker } = spec.scope;
+  const processTag = spec.scope.marker;
   let end: (how: ProcessResult['ended']) => void = () => undefined;
   const ending = new Promise<ProcessResult['ended']>((resolve) => (end = resolve));
   const cancel = () => end('cancelled');
@@ -76,14 +77,14 @@ async function supervise(
   const limits = watchTime(spec, end);
   let printed = 0;
   const onOutput = (length: number) => {
-    limits.heard();
+    limits.noteOutput();
     printed += length;
     if (printed > (spec.maxOutputLength ?? Infinity)) end('flooded');
   };
-  const captured = capture(child, spec, { onOutput, onBug: cancel });
+  const captured = capture(child, spec, { onOutput, onListenerError: cancel });
   const isRunning = () => child.exitCode === null && child.signalCode === null;
-  const record = () => (isRunning() ? recordChild(recordsDir, pid, marker) : undefined);
-  const recording = isWindows ? waitAtMost(unrecordedMs, exit).then(record) : record();
+  const record = () => (isRunning() ? recordChild(recordsDir, pid, processTag) : undefined);
+  const recording = isWindows ? waitAtMost(recordAfterMs, exit).then(record) : record();
   spec.scope.signal.addEventListener('abort', cancel);
   const release = stopWhenExiting(pid);
   const send = (text: string) => {
@@ -95,19 +96,19 @@ async function supervise(
   const ended = await ending;
   const durationMs = limits.stop();
   spec.scope.signal.removeEventListener('abort', cancel);
-  const query = { marker, leaders: [pid], deadLeaders: [] };
+  const query = { processTag, leaders: [pid], deadLeaders: [] };
   const leavesRunning = spec.leavesRunning === true && ended === 'exited';
-  const counts = spec.lingerMs !== undefined && ended === 'exited' && !isWindows;
-  const leftRunning = counts ? await countLingering(query, spec.lingerMs ?? 0) : undefined;
-  if (isWindows) await stopWindowsTree(pid, isRunning, taskkillOf(env));
+  const countsLeftovers = spec.lingerMs !== undefined && ended === 'exited' && !isWindows;
+  const leftRunning = countsLeftovers ? await countLingering(query, spec.lingerMs ?? 0) : undefined;
+  if (isWindows) await stopWindowsTree(pid, isRunning, createTaskkill(env));
   else if (!leavesRunning && leftRunning !== 0) await stopTree(query, { onlyYounger: true });
-  // For a machine whose processes cannot be listed.
+  // This is the fallback for a machine whose processes cannot be listed.
   if (isRunning()) signal(isWindows || spec.keepsTerminal ? pid : -pid, 'SIGKILL');
   await waitAtMost(forceMs, exit);
   release();
 
   const recorded = await recording;
-  if (recorded && !isRunning()) await forget(recorded);
+  if (recorded && !isRunning()) await deleteRecord(recorded);
   const exitCode = child.exitCode === null ? {} : { exitCode: child.exitCode };
   return {
     ended,
@@ -121,9 +122,12 @@ async function supervise(
 const liveGroups = new Set<number>();
 const stopLiveGroups = () => liveGroups.forEach((pid) => signal(-pid, 'SIGTERM'));
 
-/** Should tflo exit mid-run, its children are asked to go too, and not left spending until the next sweep. */
+/**
+ * If tflo exits mid-run, it asks its children to stop, so that an agent does not keep spending until the next
+ * sweep.
+ */
 function stopWhenExiting(pid: number): () => void {
-  // There Node's own job object ends them.
+  // On Windows, Node's job object ends the children.
   if (isWindows) return () => undefined;
   if (liveGroups.size === 0) process.on('exit', stopLiveGroups);
   liveGroups.add(pid);

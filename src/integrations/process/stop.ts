@@ -1,43 +1,48 @@
+// Finds a process's descendants and stops them, first with SIGTERM and then with SIGKILL.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Environment } from '../../model/ports/processes.ts';
+import { isWithin } from '../../support/markers.ts';
 import { awakeClock } from '../../support/time.ts';
 import { readVariable } from '../../support/variables.ts';
 import { readProcessTable, type ProcessRow } from './process-table.ts';
-import { findTree, type TreeQuery } from './tree.ts';
 
-/** How long a process has to tidy up after the polite request. */
+/** How long a process has to clean up after SIGTERM. */
 const graceMs = 3000;
 
-/** Even force cannot end a process that is stuck in the kernel, or that belongs to another user. */
+/**
+ * How long tflo waits after SIGKILL, which cannot end a process that is stuck in the kernel or owned by another
+ * user.
+ */
 export const forceMs = 5000;
 
-/** What starts after the request is most likely doing the tidying, and is left this long before it is asked too. */
-const tidyingMs = 1000;
+/** A process that starts after SIGTERM is probably doing the cleanup, so it is not signalled for this long. */
+const cleanupMs = 1000;
 
 const pollMs = 25;
 
-/** Ends a tree on Linux or macOS, and gives the number of processes that it had. */
-export async function stopTree(query: TreeQuery, reach: { onlyYounger: boolean }): Promise<number> {
+/** Stops a process tree on Linux or macOS, and returns how many processes it had. */
+export async function stopTree(query: TreeQuery, tableOptions: { onlyYounger: boolean }): Promise<number> {
   const elapsedMs = awakeClock();
   const keyOf = (row: ProcessRow) => `${row.pid} ${row.started}`;
-  // Remembered, because a child that was known only by its parent is an orphan once that has gone.
+  // Found processes are remembered, because a child that was identified by its parent is orphaned when that
+  // exits.
   const found = new Set<string>();
-  const asked = new Set<string>();
+  const signalled = new Set<string>();
   let current = query;
-  // Counting rounds as well keeps the wait bounded where reading the table is so slow as to look like sleep.
+  // Counting rounds also bounds the wait on a machine so slow that `awakeClock` mistakes the delay for sleep.
   for (let round = 0; round * pollMs < graceMs + forceMs && elapsedMs() < graceMs + forceMs; round++) {
-    const table = await readProcessTable(reach);
+    const table = await readProcessTable(tableOptions);
     const tree = findTree(table, current, process.pid, (row) => found.has(keyOf(row)));
     if (tree.length === 0) break;
     for (const row of tree) {
       const key = keyOf(row);
       found.add(key);
       if (elapsedMs() >= graceMs) signal(row.pid, 'SIGKILL');
-      else if (!asked.has(key) && (round === 0 || elapsedMs() >= tidyingMs)) {
+      else if (!signalled.has(key) && (round === 0 || elapsedMs() >= cleanupMs)) {
         signal(row.pid, 'SIGTERM');
-        asked.add(key);
+        signalled.add(key);
       }
     }
     // An id is safe from reuse only while its group has a member.
@@ -48,7 +53,7 @@ export async function stopTree(query: TreeQuery, reach: { onlyYounger: boolean }
   return found.size;
 }
 
-/** How many of a tree's processes are still there after they have had `lingerMs` to end by themselves. */
+/** Counts the tree's processes that are still running after they have had `lingerMs` to exit. */
 export async function countLingering(query: TreeQuery, lingerMs: number): Promise<number> {
   for (let waitedMs = 0; ; waitedMs += pollMs * 2) {
     const { length } = findTree(await readProcessTable({ onlyYounger: true }), query, process.pid);
@@ -62,7 +67,7 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
-    // It has ended already, or is not this user's to end.
+    // The process has already exited, or belongs to another user.
   }
 }
 
@@ -74,7 +79,7 @@ export async function stopWindowsTree(
 ): Promise<void> {
   const args = ['/PID', String(pid), '/T'];
   if (!(await isRunning())) return;
-  // A console program has no window to close, so the polite request is refused at once.
+  // A console program has no window to close, so `taskkill` without /F fails at once.
   if (await taskkill(args)) {
     const elapsedMs = awakeClock();
     while (elapsedMs() < graceMs && (await isRunning())) await sleep(pollMs * 10);
@@ -82,9 +87,59 @@ export async function stopWindowsTree(
   if (await isRunning()) await taskkill([...args, '/F']);
 }
 
-export function taskkillOf(env: Environment): (args: string[]) => Promise<boolean> {
+export function createTaskkill(env: Environment): (args: string[]) => Promise<boolean> {
   const root = readVariable(env, 'SystemRoot', 'win32') ?? 'C:\\Windows';
   const program = path.win32.join(root, 'System32', 'taskkill.exe');
   const options = { env: { SystemRoot: root }, extendEnv: false, reject: false, timeout: 30_000 };
   return async (args) => !(await execa(program, args, options)).failed;
+}
+
+interface TreeQuery {
+  processTag: string;
+  /** Running children that tflo is known to have started. Each leads a process group. */
+  leaders: readonly number[];
+  /** Children that have exited. Their ids may have been reused, so an id alone proves nothing. */
+  deadLeaders: readonly number[];
+}
+
+/**
+ * Finds the processes that carry a tag, along with their children and process groups, which may have cleared
+ * their environment. It never includes `ownPid` or its ancestors.
+ */
+export function findTree(
+  table: readonly ProcessRow[],
+  query: TreeQuery,
+  ownPid: number,
+  foundBefore: (row: ProcessRow) => boolean = () => false,
+): ProcessRow[] {
+  const spared = selfAndAncestors(ownPid, table);
+  const others = table.filter(({ pid }) => pid > 1 && !spared.has(pid));
+  const isTagged = (row: ProcessRow) => row.tags.some((processTag) => isWithin(processTag, query.processTag));
+  const found = new Set(others.filter((row) => isTagged(row) || foundBefore(row)));
+  // A tagged process may be in an unrelated group, as git is in that of the shell that ran tflo. So a group is
+  // included only if its leader is.
+  const owners = new Set([
+    ...query.leaders.filter((pid) => !spared.has(pid)),
+    ...query.deadLeaders.filter(
+      (pid) => !table.some((row) => row.pid === pid) && [...found].some((row) => row.group === pid),
+    ),
+    ...[...found].map(({ pid }) => pid),
+  ]);
+  for (let before = -1; before !== found.size;) {
+    before = found.size;
+    for (const row of others) {
+      if (!owners.has(row.pid) && !owners.has(row.parent) && !owners.has(row.group)) continue;
+      found.add(row);
+      owners.add(row.pid);
+    }
+  }
+  return [...found];
+}
+
+function selfAndAncestors(pid: number, table: readonly ProcessRow[]): Set<number> {
+  const parents = new Map(table.map((row) => [row.pid, row.parent]));
+  const ancestors = new Set<number>();
+  for (let at: number | undefined = pid; at !== undefined && !ancestors.has(at); at = parents.get(at))
+    ancestors.add(at);
+  return ancestors;
 }

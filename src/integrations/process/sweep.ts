@@ -1,14 +1,18 @@
+// Stops the processes that carry a tag, even if the tflo that started them has crashed.
+import { readFile, rm } from 'node:fs/promises';
+import path from 'node:path';
 import type { Environment } from '../../model/ports/processes.ts';
-import { forget, recordsWithin, stillRuns, type ChildRecord } from './records.ts';
-import { stopTree, stopWindowsTree, taskkillOf } from './stop.ts';
+import { listFolder, writeAtomically } from '../../support/files.ts';
+import { isWithin } from '../../support/markers.ts';
+import { identify, ownSpace, placeOf, type ProcessIdentity } from '../../support/process-identity.ts';
+import { createTaskkill, stopTree, stopWindowsTree } from './stop.ts';
 
-/** Ends what a marker's work left running. It needs nothing from the process that started that work. */
 export async function sweep(
-  marker: string,
+  processTag: string,
   recordsDir: string,
   env: Environment,
 ): Promise<{ stopped: number }> {
-  const records = await recordsWithin(recordsDir, marker);
+  const records = await recordsWithin(recordsDir, processTag);
   const running = await Promise.all(records.map(stillRuns));
   const live = records.filter((_, index) => running[index]);
   const leaders = live.map(({ pid }) => pid);
@@ -16,13 +20,63 @@ export async function sweep(
   const stopped =
     process.platform === 'win32'
       ? await stopOnWindows(live, env)
-      : await stopTree({ marker, leaders, deadLeaders }, { onlyYounger: false });
-  for (const record of records) if (!(await stillRuns(record))) await forget(record);
+      : await stopTree({ processTag, leaders, deadLeaders }, { onlyYounger: false });
+  for (const record of records) if (!(await stillRuns(record))) await deleteRecord(record);
   return { stopped };
 }
 
 async function stopOnWindows(live: ChildRecord[], env: Environment): Promise<number> {
   const others = live.filter(({ pid }) => pid !== process.pid && pid !== process.ppid);
-  await Promise.all(others.map((one) => stopWindowsTree(one.pid, () => stillRuns(one), taskkillOf(env))));
+  await Promise.all(others.map((one) => stopWindowsTree(one.pid, () => stillRuns(one), createTaskkill(env))));
   return others.length;
+}
+
+// A record is a small file that identifies a child whose tag cannot be read, because the child cleared its
+// environment or runs on Windows. Records are only a fallback, so a failed write is ignored. They are not synced
+// to disk, since no process survives a power cut.
+
+interface ChildRecord extends ProcessIdentity {
+  file: string;
+}
+
+const recordName = /^(\d+)-([0-9a-f]+)(?:-(\w+))?\.child$/;
+
+/** Writes nothing if the child has already exited, or if its start time is unknown. */
+export async function recordChild(
+  folder: string,
+  pid: number,
+  processTag: string,
+): Promise<ChildRecord | undefined> {
+  const identity = await identify(pid);
+  const name = `${pid}-${identity?.started ?? ''}-${await ownSpace()}.child`;
+  if (!identity || !recordName.test(name)) return undefined;
+  const file = path.join(folder, name);
+  return writeAtomically(file, processTag, { durable: false }).then(
+    () => ({ ...identity, file }),
+    () => undefined,
+  );
+}
+
+async function recordsWithin(folder: string, scope: string): Promise<ChildRecord[]> {
+  const records: ChildRecord[] = [];
+  for (const name of await listFolder(folder).catch(() => [])) {
+    const [, pid, started, space] = recordName.exec(name) ?? [];
+    // An id from a container, from its host or from before a restart names an unrelated process here.
+    if (started === undefined || (await placeOf(space)) !== 'here') continue;
+    const file = path.join(folder, name);
+    const processTag = await readFile(file, 'utf8').catch(() => undefined);
+    if (processTag && isWithin(processTag, scope)) records.push({ pid: Number(pid), started, file });
+  }
+  return records;
+}
+
+/**
+ * This is stricter than `isAlive`: when in doubt it returns false, because a true answer gets the process killed.
+ */
+async function stillRuns({ pid, started }: ChildRecord): Promise<boolean> {
+  return (await identify(pid))?.started === started;
+}
+
+export async function deleteRecord({ file }: ChildRecord): Promise<void> {
+  await rm(file, { force: true }).catch(() => undefined);
 }

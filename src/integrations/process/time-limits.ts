@@ -1,12 +1,13 @@
+// Time limits for a process. Time during which the computer sleeps does not count.
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { awakeClock } from '../../support/time.ts';
 
 const tickMs = 50;
 
-export interface TimeLimits {
-  /** The process printed something. */
-  heard(): void;
-  /** Ends the watch, and gives the time awake. */
+interface TimeLimits {
+  /** Call this whenever the process prints something. */
+  noteOutput(): void;
+  /** Stops the timer, and returns the elapsed time. */
   stop(): number;
 }
 
@@ -15,16 +16,16 @@ export function watchTime(
   onLimit: (limit: 'timeout' | 'silent') => void,
 ): TimeLimits {
   const elapsedMs = awakeClock();
-  let heardAtMs = 0;
+  let lastOutputAtMs = 0;
   const timer = setInterval(() => {
     const nowMs = elapsedMs();
     if (nowMs >= timeoutMs) onLimit('timeout');
-    else if (isBusy?.()) heardAtMs = nowMs;
-    else if (nowMs - heardAtMs >= silenceMs) onLimit('silent');
+    else if (isBusy?.()) lastOutputAtMs = nowMs;
+    else if (nowMs - lastOutputAtMs >= silenceMs) onLimit('silent');
   }, tickMs);
   return {
-    heard() {
-      heardAtMs = elapsedMs();
+    noteOutput() {
+      lastOutputAtMs = elapsedMs();
     },
     stop() {
       clearInterval(timer);
@@ -33,7 +34,7 @@ export function watchTime(
   };
 }
 
-/** Waits for `work`, which must not reject, but for no longer than this much time awake. */
+/** Waits for `work`, which must not reject, for at most `timeoutMs`. */
 export async function waitAtMost(timeoutMs: number, work: Promise<unknown>): Promise<void> {
   let limits: TimeLimits | undefined;
   await Promise.race([work, new Promise((resolve) => (limits = watchTime({ timeoutMs }, resolve)))]);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { judgeSetback, obstacleOfError } from '../../../src/integrations/agents/acp/errors.ts';
-import { objection } from '../../../src/integrations/agents/acp/permissions.ts';
+import { judgeModelError, classifyError } from '../../../src/integrations/agents/acp/errors.ts';
+import { findRefusal } from '../../../src/integrations/agents/acp/permissions.ts';
 import { scratchFolder } from '../../helpers/scratch.js';
 import { setUp } from './process-fixture.js';
 
@@ -10,7 +10,7 @@ describe('what an ACP agent may do', () => {
   const [cwd, scratch, attached] = ['work', 'scratch', 'attached'].map(scratchFolder);
   symlinkSync(attached, path.join(cwd, 'link'));
   const rules = { cwd, scratch, writes: true, readable: [attached], deny: ['git push', 'gh'] };
-  const may = (call, changes) => objection({ paths: [], ...call }, { ...rules, ...changes }) === undefined;
+  const may = (call, changes) => findRefusal({ paths: [], ...call }, { ...rules, ...changes }) === undefined;
   const runnable = (lines, changes) => lines.filter((command) => may({ kind: 'execute', command }, changes));
 
   it('finds a denied command wherever a line runs it', () => {
@@ -112,12 +112,12 @@ describe('the errors of an ACP agent', () => {
     ['Line 429 of the settings is wrong.', -32603, undefined],
   ]) {
     it(`takes "${message}" for ${kind ?? 'no obstacle'}`, () => {
-      assert.equal(obstacleOfError(message, code)?.kind, kind);
+      assert.equal(classifyError(message, code)?.kind, kind);
     });
   }
 
   it('sits through two short retries, but no third and no long one', () => {
-    const judge = (seconds, count) => judgeSetback(`Rate limited. Retrying in ${seconds}s...`, count, 0);
+    const judge = (seconds, count) => judgeModelError(`Rate limited. Retrying in ${seconds}s...`, count, 0);
     const verdicts = [judge(5, 2), judge(5, 3), judge(60, 1)];
     assert.deepEqual(
       verdicts.map(({ isHopeless }) => isHopeless),

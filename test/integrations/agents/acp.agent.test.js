@@ -172,7 +172,7 @@ describe('an ACP agent', () => {
 
   for (const [name, script, changes, cause] of [
     ['exits', 'echo "Usage: tool FILE" >&2; exit 2', {}, /exit code 2\. It said: "Usage: tool FILE"/],
-    ['echoes', 'cat', {}, /does not know the greeting/],
+    ['echoes', 'cat', {}, /does not know the `initialize` request/],
     [
       'waits for a person',
       'echo "Your name?"; sleep 100',
@@ -183,7 +183,7 @@ describe('an ACP agent', () => {
       'asks without end',
       `node -e 'console.log(\`${request}\\n\`.repeat(20_000))'; sleep 100`,
       {},
-      /printed without end/,
+      /printed too much output/,
     ],
   ]) {
     it(`says that a program which ${name} is no ACP agent`, async () => {

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import * as z from 'zod';
 import { guardCommand } from '../../../src/integrations/agents/codex/guard.ts';
-import { hopelessRetry, obstacleOf } from '../../../src/integrations/agents/codex/obstacles.ts';
+import { reasonToGiveUp, classifyFailure } from '../../../src/integrations/agents/codex/obstacles.ts';
 import { strictSchema, withoutAddedNulls } from '../../../src/integrations/agents/codex/strict-schema.ts';
 import { readLine } from '../../../src/integrations/agents/codex/transcript.ts';
 import { ticketTypes } from '../../../src/model/ticket.ts';
@@ -137,7 +137,8 @@ describe('an error from Codex', () => {
     ['stream disconnected before completion: Rate limit reached for tokens.', 'rate-limit'],
     ['{"error":{"message":"The request is not valid."}}', undefined],
   ]) {
-    it(`${message} is ${kind ?? 'no obstacle'}`, () => assert.equal(obstacleOf(message, nowMs)?.kind, kind));
+    it(`${message} is ${kind ?? 'no obstacle'}`, () =>
+      assert.equal(classifyFailure(message, nowMs)?.kind, kind));
   }
 
   const lost = 'waiting for network (Connection failed: error sending request)';
@@ -157,7 +158,7 @@ describe('an error from Codex', () => {
       const retries = events
         .map((each) => (each.type ? each : { type: 'error', message: `Reconnecting... ${each}` }))
         .map((event) => readLine(transcript, JSON.stringify(event), { onActivity() {} }));
-      assert.equal(hopelessRetry(retries.at(-1), nowMs)?.kind, kind);
+      assert.equal(reasonToGiveUp(retries.at(-1), nowMs)?.kind, kind);
     });
   }
 });

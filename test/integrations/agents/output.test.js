@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { lastJsonObject } from '../../../src/integrations/agents/last-json.ts';
-import { obstacleIn } from '../../../src/integrations/agents/obstacles.ts';
+import { findObstacle } from '../../../src/integrations/agents/obstacles.ts';
 import { resetTime } from '../../../src/integrations/agents/reset-time.ts';
 
 describe('the last JSON object', () => {
@@ -158,13 +158,13 @@ describe('an obstacle in a failed program’s output', () => {
   };
   for (const [kind, texts] of Object.entries(outputs)) {
     for (const text of texts) {
-      it(`${JSON.stringify(text)}: ${kind}`, () => assert.equal(String(obstacleIn(text)?.kind), kind));
+      it(`${JSON.stringify(text)}: ${kind}`, () => assert.equal(String(findObstacle(text)?.kind), kind));
     }
   }
 
   it('takes the reset time from the lines that follow', () => {
     assert.equal(
-      obstacleIn('Usage limit reached.\nTry again in 1 hour.', 0).retryAt,
+      findObstacle('Usage limit reached.\nTry again in 1 hour.', 0).retryAt,
       '1970-01-01T01:00:00.000Z',
     );
   });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { readOwnSettings } from '../../../src/integrations/agents/claude/settings.ts';
+import { readUserSettings } from '../../../src/integrations/agents/claude/settings.ts';
 import { isCheckoutTrusted } from '../../../src/integrations/agents/acp/gemini-workspace.ts';
 import { answer } from '../../contracts/agent.js';
 import { claudePath } from '../../helpers/agents.js';
@@ -63,7 +63,7 @@ describe('Claude Code’s own settings', () => {
       const [HOME, checkout] = [scratchFolder(), scratchFolder()];
       writeFiles(HOME, { '.claude/settings.json': json(user) });
       writeFiles(checkout, { '.claude/settings.local.json': json(local) });
-      const { model } = await readOwnSettings({ env: { HOME, ...env }, checkout }, scratchFolder());
+      const { model } = await readUserSettings({ env: { HOME, ...env }, checkout }, scratchFolder());
       assert.equal(model, expected);
     });
   }

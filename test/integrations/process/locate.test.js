@@ -4,7 +4,7 @@ import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { thisHost } from '../../../src/integrations/process/host.ts';
 import { createProcesses } from '../../../src/api/wiring/processes.ts';
-import { usualFolders } from '../../../src/integrations/process/usual-folders.ts';
+import { usualFolders } from '../../../src/integrations/process/locate.ts';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
 /** A home that holds `programs`, and a PATH with nothing on it. `~` in a variable is that home. */

@@ -8,7 +8,7 @@ import { maxLogBytes, openCappedLog } from '../../../src/integrations/process/ca
 import { parsePs, psColumns } from '../../../src/integrations/process/process-table.ts';
 import { redacting, splittingLines, tailOf } from '../../../src/support/text-streams.ts';
 import { awakeClock } from '../../../src/support/time.ts';
-import { findTree } from '../../../src/integrations/process/tree.ts';
+import { findTree } from '../../../src/integrations/process/stop.ts';
 import { registerSecret } from '../../../src/support/secrets.ts';
 import { bareEnvironment, scratchFolder } from '../../helpers/scratch.js';
 
@@ -77,13 +77,13 @@ describe('time limits', () => {
   });
 });
 
-describe('the tree of a marker', () => {
+describe('the tree of a process tag', () => {
   const own = 30;
-  const row = (pid, parent, group, ...markers) => ({ pid, parent, group, started: '', markers });
+  const row = (pid, parent, group, ...tags) => ({ pid, parent, group, started: '', tags });
   const machine = [row(1, 0, 1), row(20, 1, 20), row(own, 20, 20), row(21, 20, 20)];
   for (const [name, rows, query, expected] of [
     [
-      'has markers below it, and not those that only begin alike',
+      'has tags below it, and not those that only begin alike',
       [row(40, 1, 40, 'x', 'm/1'), row(41, 1, 41, 'm2')],
       {},
       [40],
@@ -105,7 +105,7 @@ describe('the tree of a marker', () => {
     it(name, () => {
       const tree = findTree(
         [...machine, ...rows],
-        { marker: 'm', leaders: [], deadLeaders: [], ...query },
+        { processTag: 'm', leaders: [], deadLeaders: [], ...query },
         own,
       );
       assert.deepEqual(tree.map(({ pid }) => pid).sort(), expected);
@@ -124,7 +124,7 @@ describe('the output of ps', () => {
       ].join('\n'),
     );
     assert.deepEqual(
-      rows.map(({ pid, parent, group, markers }) => [pid, parent, group, markers]),
+      rows.map(({ pid, parent, group, tags }) => [pid, parent, group, tags]),
       [
         [1, 0, 1, []],
         [501, 1, 501, ['outer', 'm/1.0/run-1']],
@@ -142,7 +142,7 @@ describe('the output of ps', () => {
       encoding: 'utf8',
     });
     child.stdin.end();
-    const [{ pid, parent, group, markers }] = parsePs(text);
-    assert.deepEqual([pid, parent, group, markers], [child.pid, process.pid, child.pid, ['one', 'two/3']]);
+    const [{ pid, parent, group, tags }] = parsePs(text);
+    assert.deepEqual([pid, parent, group, tags], [child.pid, process.pid, child.pid, ['one', 'two/3']]);
   });
 });

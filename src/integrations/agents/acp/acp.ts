@@ -1,20 +1,20 @@
-import { cancelled, failed, failure, type Failure } from '../../../model/failure.ts';
+// Runs a step with an agent that speaks the Agent Client Protocol (ACP), such as Gemini CLI, OpenCode or Copilot
+// CLI.
+import { randomUUID } from 'node:crypto';
+import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask, Tier } from '../../../model/ports/agent.ts';
 import type { Processes } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
-import { failedCommand } from '../failed-command.ts';
-import { obstacleFailure, seeLog } from '../failures.ts';
-import { obstacleIn } from '../obstacles.ts';
-import { inTemporaryFolder } from '../temporary-folder.ts';
-import type { UserSetup } from '../user-setup.ts';
-import { checkAcp } from './check.ts';
-import { errorFailure } from './endings.ts';
+import { failedCommand, obstacleFailure, seeLog } from '../failures.ts';
+import { findObstacle } from '../obstacles.ts';
+import { inTemporaryFolder, type UserSetup } from '../program.ts';
+import { errorFailure } from './errors.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
 import { inSession, type Program } from './session.ts';
 import { createTranscript, type Turn } from './transcript.ts';
-import { chooseModel, chooseReadOnlyMode, takeTurns } from './turns.ts';
+import { chooseModel, chooseReadOnlyMode, promptUntilDone } from './turns.ts';
 
-/** An agent that speaks the Agent Client Protocol. For every kind but `acp`, `command` is the program alone. */
+/** For the kind `acp`, `command` includes the arguments. For a known agent, its preset adds them. */
 export function createAcpAgent(options: {
   kind: AcpKind;
   processes: Processes;
@@ -57,7 +57,7 @@ async function runAcp(
       if (refused) return refused;
       // A read-only mode would also stop the commands that the step is allowed.
       if (!task.writes && !task.allow?.length) await chooseReadOnlyMode(agent, session, preset);
-      return takeTurns(agent, session, task, transcript);
+      return promptUntilDone(agent, session, task, transcript);
     },
   );
   const { usage } = transcript.meter;
@@ -68,15 +68,15 @@ async function runAcp(
   if (task.scope.signal.aborted) return fail(cancelled());
   if (!failed(result)) {
     const unfinished = failureOfTurn(preset, result, task);
-    const { answer, said } = transcript.speech;
+    const { answer, said } = transcript.messages;
     return unfinished ? fail(unfinished, result.text) : { usage, answer, text: said };
   }
-  // An agent that was told to wait long before it retries does so in silence.
-  const setback = givingUp.signal.aborted || exit.ended === 'silent' ? transcript.setback() : undefined;
-  return setback ? fail(obstacleFailure(preset, setback), setback.message) : fail(result);
+  // An agent prints nothing during a long wait before a retry, so silence may be caused by its last model error.
+  const modelError = givingUp.signal.aborted || exit.ended === 'silent' ? transcript.modelError() : undefined;
+  return modelError ? fail(obstacleFailure(preset, modelError), modelError.message) : fail(result);
 }
 
-const stops: Record<string, string> = {
+const stopReasons: Record<string, string> = {
   max_tokens: 'ran out of tokens',
   max_turn_requests: 'reached its own limit of steps',
   refusal: 'refused the task',
@@ -85,16 +85,52 @@ const stops: Record<string, string> = {
 
 const maxErrorLength = 500;
 
-/** For the last turn. Prose is no failure: it is the caller's to have repaired. */
+/**
+ * Checks how the last turn ended. Prose in place of JSON is not a failure, since the caller asks for a
+ * correction.
+ */
 function failureOfTurn(preset: Preset, turn: Turn, task: AgentTask): Failure | undefined {
   const { error, text, hasAnswer, stopReason = '' } = turn;
   if (error !== undefined) return errorFailure(preset, error, seeLog(task));
-  // Any agent may pass an error off as its last words. But prose may be about one, so only a short text counts.
-  // JSON on an error's own line is its body, and no answer.
+  // An agent may report an error as its last message. Ordinary prose can discuss errors too, so only a short text
+  // counts. JSON on the same line as an error is the error's body, and not an answer.
   const mayBeError = text.length <= maxErrorLength && !(hasAnswer && text.includes('\n'));
-  const obstacle = mayBeError ? obstacleIn(text) : undefined;
+  const obstacle = mayBeError ? findObstacle(text) : undefined;
   if (obstacle) return obstacleFailure(preset, obstacle);
-  const stop = hasAnswer ? undefined : stops[stopReason];
+  const stop = hasAnswer ? undefined : stopReasons[stopReason];
   const said = text ? ` It said: "${oneLine(text.slice(-maxErrorLength), maxErrorLength)}"` : '';
   return stop ? failure('crashed', `${preset.name} ${stop}.${said}`, seeLog(task)) : undefined;
+}
+
+const timeoutMs = 120_000;
+
+/** Opening a session is the protocol's only way to ask about a login. It sends nothing to the model. */
+async function checkAcp(program: Program): Promise<Result<{ summary: string }>> {
+  const { processes, preset, command } = program;
+  const [name = '', ...args] = command;
+  const file = await processes.locate(name);
+  if (file === undefined) {
+    const subject = preset.name.includes(`\`${name}\``) ? preset.name : `${preset.name} (\`${name}\`)`;
+    return failure('missing', `${subject} was not found, or is not executable.`, preset.installFix);
+  }
+  // Agents load settings from their working folder, so the check runs in an empty one.
+  return inTemporaryFolder(async (folder) => {
+    const options = {
+      ...{ cwd: folder, writes: false, readable: [], deny: [], env: {}, timeoutMs, silenceMs: timeoutMs },
+      scope: { marker: `check-${randomUUID()}`, signal: new AbortController().signal },
+      worktree: folder,
+      fix: 'Start it in a terminal to see what is wrong.',
+    };
+    const { result } = await inSession(
+      { ...program, command: [file, ...args] },
+      options,
+      folder,
+      (_, __, version) =>
+        Promise.resolve({ about: version === undefined ? file : `${file}, version ${oneLine(version, 40)}` }),
+    );
+    if (failed(result)) return result;
+    return {
+      summary: `${preset.name} (${result.about}) opens a session without asking for a login. It does not say what it bills.`,
+    };
+  });
 }

@@ -1,11 +1,11 @@
+// Tracks an ACP agent's tool calls, to report its commands and edits and to answer its permission requests.
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine, singleQuoted } from '../../../support/text.ts';
-import { asActivity, shortPath, tellCommand } from '../progress.ts';
-import { endOfSaid } from '../said.ts';
+import { asActivity, reportCommand, shortPath, tailOfText } from '../progress.ts';
 import type { ToolCall } from './messages.ts';
 
-/** What has been told of one tool call so far. */
+/** What the agent has reported about one tool call so far. */
 export interface Call {
   kind?: string;
   title?: string;
@@ -17,13 +17,13 @@ export interface Call {
   isRefused?: boolean;
 }
 
-export interface Calls {
-  read(told: ToolCall): void;
+interface Calls {
+  read(update: ToolCall): void;
   isRunningCommand(): boolean;
   /** Forgets the calls whose end the agent never reported. */
   endTurn(): void;
-  /** Gives `judge` the call that the agent asks to make, and passes on its reason to refuse, if any. */
-  ask(told: ToolCall, judge: (call: Call) => string | undefined): string | undefined;
+  /** Passes a requested call to `judge`, and returns its reason for refusing, if it has one. */
+  ask(update: ToolCall, judge: (call: Call) => string | undefined): string | undefined;
 }
 
 export const editingKinds = ['edit', 'delete', 'move'];
@@ -31,15 +31,15 @@ export const editingKinds = ['edit', 'delete', 'move'];
 const maxOpenCalls = 100;
 const maxOutputLength = 4000;
 
-/** Copilot CLI ends each output with this. Its number would make two like failures look different. */
+/** Copilot CLI ends each output with this note. Its id would make two identical failures look different. */
 const shellNote = /<shellId: \w+ completed with exit code -?\d+>$/;
 
-export function followCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onCommand' | 'onEdit'>): Calls {
+export function trackCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onCommand' | 'onEdit'>): Calls {
   const open = new Map<string, Call>();
 
-  function merge(told: ToolCall): Call {
-    const call = merged(open.get(told.toolCallId) ?? { paths: [] }, told);
-    open.set(told.toolCallId, call);
+  function merge(update: ToolCall): Call {
+    const call = withUpdate(open.get(update.toolCallId) ?? { paths: [] }, update);
+    open.set(update.toolCallId, call);
     const [oldest = ''] = open.keys();
     if (open.size > maxOpenCalls) open.delete(oldest);
     return call;
@@ -56,20 +56,20 @@ export function followCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onComm
     isRunningCommand: () =>
       [...open.values()].some(({ kind, isRefused }) => kind === 'execute' && !isRefused),
     endTurn: () => open.clear(),
-    read(told) {
-      const call = merge(told);
-      const hasEnded = told.status === 'completed' || told.status === 'failed';
-      if (hasEnded) open.delete(told.toolCallId);
+    read(update) {
+      const call = merge(update);
+      const hasEnded = update.status === 'completed' || update.status === 'failed';
+      if (hasEnded) open.delete(update.toolCallId);
       if (call.isRefused) return;
       // A pending call may not have its arguments yet.
-      if (hasEnded || told.status === 'in_progress' || call.command !== undefined) announce(call);
-      if (told.status === 'completed' && editingKinds.includes(call.kind ?? '')) task.onEdit?.();
+      if (hasEnded || update.status === 'in_progress' || call.command !== undefined) announce(call);
+      if (update.status === 'completed' && editingKinds.includes(call.kind ?? '')) task.onEdit?.();
       const command = commandOf(call);
       if (!hasEnded || command === undefined) return;
-      tellCommand(task, command, hasFailed(told), call.output ?? '');
+      reportCommand(task, command, hasFailed(update), call.output ?? '');
     },
-    ask(told, judge) {
-      const call = merge(told);
+    ask(update, judge) {
+      const call = merge(update);
       const reason = judge(call);
       call.isRefused = reason !== undefined;
       if (reason === undefined) announce(call);
@@ -84,7 +84,7 @@ export function commandOf({ kind, command, title }: Call): string | undefined {
   return kind === 'execute' ? (command ?? title) : undefined;
 }
 
-function merged(call: Call, { kind, title, locations = [], content, rawInput }: ToolCall): Call {
+function withUpdate(call: Call, { kind, title, locations = [], content, rawInput }: ToolCall): Call {
   const paths = [...locations, ...(content ?? [])].flatMap((each) => each.path ?? []);
   // `locations` is optional, and these are the usual names of a tool's own argument.
   const argument = rawInput?.path ?? rawInput?.file_path ?? rawInput?.filePath;
@@ -93,7 +93,8 @@ function merged(call: Call, { kind, title, locations = [], content, rawInput }: 
   const quoted = (word: string) => (/^[\w./=-]+$/.test(word) ? word : singleQuoted(word));
   return {
     ...call,
-    // Before it writes outside its folder, an agent asks to go there, under a milder kind than the call's.
+    // Before it writes outside its folder, an agent asks for access under the kind `other` or `read`. That must
+    // not replace the call's real kind.
     kind:
       call.kind === undefined || (kind !== undefined && kind !== 'other' && kind !== 'read')
         ? kind
@@ -103,11 +104,11 @@ function merged(call: Call, { kind, title, locations = [], content, rawInput }: 
     url: rawInput?.url ?? call.url,
     paths:
       paths.length > 0 ? [...new Set(paths)] : call.paths.length > 0 || !argument ? call.paths : [argument],
-    output: texts ? endOfSaid(texts.join('\n').replace(shellNote, ''), maxOutputLength) : call.output,
+    output: texts ? tailOfText(texts.join('\n').replace(shellNote, ''), maxOutputLength) : call.output,
   };
 }
 
-/** Gemini CLI tells no exit code, so any command that it could start passes for a success. */
+/** Gemini CLI reports no exit code, so any command that it could start counts as a success. */
 function hasFailed({ status, rawOutput }: ToolCall): boolean {
   const exitCode = rawOutput?.metadata?.exit ?? rawOutput?.contents?.at(-1)?.exitCode ?? 0;
   return status === 'failed' || exitCode !== 0;

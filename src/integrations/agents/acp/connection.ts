@@ -1,3 +1,4 @@
+// Exchanges JSON-RPC messages with an ACP agent over its standard input and output.
 import {
   client,
   RequestError,
@@ -7,7 +8,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Processes, ProcessResult, UntrustedSpec } from '../../../model/ports/processes.ts';
 import { objectIn } from '../../../support/json.ts';
-import { endOfSaid } from '../said.ts';
+import { tailOfText } from '../progress.ts';
 import { notification, permissionRequest, type PermissionRequest, type Update } from './messages.ts';
 
 export interface Listener {
@@ -19,16 +20,16 @@ export interface Listener {
 
 export interface Exchange<T> {
   exit: ProcessResult;
-  /** What the conversation gave, or the error that the agent ended it with. Neither, if the program went first. */
+  /** The conversation's result, or the agent's error. Both are absent if the program exited first. */
   value?: T;
   error?: RequestError;
-  /** The end of what it printed outside the protocol. */
-  noise: string;
+  /** The end of what the program printed outside the protocol. */
+  otherOutput: string;
 }
 
 const maxQueuedMessages = 1000;
 
-/** Starts the program, holds the conversation, and then ends the program with all that it started. */
+/** Starts the program, runs the conversation, and then stops the program and its descendants. */
 export async function converse<T>(
   processes: Processes,
   spec: Omit<UntrustedSpec, 'kind'>,
@@ -36,10 +37,10 @@ export async function converse<T>(
   conversation: (agent: ClientContext) => Promise<T>,
 ): Promise<Exchange<T>> {
   const done = new AbortController();
-  const asked = new Set<unknown>();
-  const state = { noise: '', isFlooded: false, hasGone: false };
+  const pendingIds = new Set<unknown>();
+  const state = { otherOutput: '', isFlooded: false, hasExited: false };
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
-  let talking: Promise<{ value?: T; thrown?: unknown }> | undefined;
+  let conversationEnd: Promise<{ value?: T; thrown?: unknown }> | undefined;
   let send: (message: object) => void = () => undefined;
 
   function onStart(sendText: (text: string) => void): void {
@@ -50,27 +51,27 @@ export async function converse<T>(
     });
     const writable = new WritableStream<AnyMessage>({
       write(message) {
-        if ('method' in message && 'id' in message) asked.add(message.id);
+        if ('method' in message && 'id' in message) pendingIds.add(message.id);
         send(message);
       },
     });
-    talking = client({ name: 'tflo' })
+    conversationEnd = client({ name: 'tflo' })
       .onRequest('session/request_permission', permissionRequest, ({ params }) =>
         listener ? listener.onPermission(params) : { outcome: { outcome: 'cancelled' } },
       )
       .connectWith({ readable, writable }, conversation)
       .then(
         (value) => ({ value }),
-        (thrown: unknown) => (thrown instanceof RequestError || !state.hasGone ? { thrown } : {}),
+        (thrown: unknown) => (thrown instanceof RequestError || !state.hasExited ? { thrown } : {}),
       )
       .finally(() => done.abort());
   }
 
-  function onNoise(line: string): void {
-    state.noise = endOfSaid(`${state.noise}\n${line}`, 4000);
+  function onOtherOutput(line: string): void {
+    state.otherOutput = tailOfText(`${state.otherOutput}\n${line}`, 4000);
   }
 
-  // Updates are read here and now. The SDK takes one message at a time, so a flood would pile up before it.
+  // Updates are handled synchronously here. The SDK takes one message at a time, so a flood would queue up in it.
   function onLine(line: string): void {
     if (done.signal.aborted) return;
     const message = parse(line);
@@ -78,12 +79,12 @@ export async function converse<T>(
       // A request that was cut at the size limit must still be answered, or the agent would wait for ever.
       const id = /^\{(?:"jsonrpc":"2\.0",)?"id":(\d+|"[\w-]*"),"method"/.exec(line)?.[1];
       const error = { code: -32600, message: 'The request is too large.' };
-      return id ? send({ jsonrpc: '2.0', id: JSON.parse(id) as unknown, error }) : onNoise(line);
+      return id ? send({ jsonrpc: '2.0', id: JSON.parse(id) as unknown, error }) : onOtherOutput(line);
     }
     if (!('id' in message)) {
       const update = notification.safeParse(message.params).data?.update;
       if (update && message.method === 'session/update') listener?.onUpdate(update);
-    } else if ('method' in message || asked.delete(message.id)) {
+    } else if ('method' in message || pendingIds.delete(message.id)) {
       incoming?.enqueue(message as AnyMessage);
       state.isFlooded = (incoming?.desiredSize ?? 0) < -maxQueuedMessages;
       if (state.isFlooded) done.abort();
@@ -97,18 +98,23 @@ export async function converse<T>(
       isBusy: () => listener?.isBusy() === true,
       scope: { marker: spec.scope.marker, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
       onErrorLine(line) {
-        onNoise(line);
+        onOtherOutput(line);
         if (!done.signal.aborted) listener?.onErrorLine(line);
       },
     })
     .finally(() => {
-      state.hasGone = true;
+      state.hasExited = true;
       incoming?.close();
     });
-  const { value, thrown } = (await talking) ?? {};
+  const { value, thrown } = (await conversationEnd) ?? {};
   if (thrown instanceof Error && !(thrown instanceof RequestError)) throw thrown;
   const error = thrown instanceof RequestError ? thrown : undefined;
-  return { exit: state.isFlooded ? { ...exit, ended: 'flooded' } : exit, value, error, noise: state.noise };
+  return {
+    exit: state.isFlooded ? { ...exit, ended: 'flooded' } : exit,
+    value,
+    error,
+    otherOutput: state.otherOutput,
+  };
 }
 
 function parse(line: string): Record<string, unknown> | undefined {

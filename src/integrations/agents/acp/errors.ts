@@ -1,9 +1,18 @@
-import { kindOfStatus, maxRetryDelayMs, obstacleIn, type Obstacle } from '../obstacles.ts';
+// Turns an ACP agent's errors, and conversations that ended early, into obstacles and failures.
+import { PROTOCOL_VERSION, type RequestError } from '@agentclientprotocol/sdk';
+import { failure, type Failure } from '../../../model/failure.ts';
+import type { AgentTask } from '../../../model/ports/agent.ts';
+import { oneLine } from '../../../support/text.ts';
+import { crashFailure, interruptionFailure, obstacleFailure } from '../failures.ts';
+import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import { asRetryAt, resetTime } from '../reset-time.ts';
+import type { Exchange } from './connection.ts';
+import type { Preset } from './presets.ts';
 
 const authenticationRequired = -32000;
 
-// Looser than `obstacleIn`, as these only ever see what an agent has itself called an error.
+// These patterns are looser than those in ../obstacles.ts, because they only see text that the agent called an
+// error.
 const status = /(?:"code": ?|\bHTTP |\bstatus(?: code)?:? |\berror: |^)([45]\d\d)\b/i;
 const billing =
   /credit balance|insufficient[ _](?:quota|credits?|balance|funds)|payment required|spend(?:ing)? cap/i;
@@ -21,29 +30,84 @@ const kindsByWords: [Obstacle['kind'], RegExp][] = [
   ],
 ];
 
-/** `code` is JSON-RPC's. */
-export function obstacleOfError(message: string, code = 0, nowMs = Date.now()): Obstacle | undefined {
+/** `code` is the JSON-RPC error code. */
+export function classifyError(message: string, code = 0, nowMs = Date.now()): Obstacle | undefined {
   const byStatus = kindOfStatus(Number(status.exec(message)?.[1] ?? 0));
   let kind = byStatus ?? kindsByWords.find(([, words]) => words.test(message))?.[0];
   if (usageLimit.test(message)) kind = 'usage-limit';
   if (billing.test(message)) kind = 'billing';
-  kind ??= obstacleIn(message, nowMs)?.kind;
+  kind ??= findObstacle(message, nowMs)?.kind;
   if (code === authenticationRequired) kind ??= 'login';
   if (kind === undefined) return undefined;
   return { kind, message, retryAt: kind.endsWith('limit') ? resetTime(message, nowMs) : undefined };
 }
 
 /**
- * Left alone, agents retry for minutes. A few tries carry one over a blip without losing the step's work.
- * Longer waits are tflo's: it shows them, and they count toward no time limit.
+ * By default agents retry for minutes. A few retries survive a short outage without losing the step's work. tflo
+ * handles longer waits, which it shows to the user and does not count toward a time limit.
  */
 const maxFailedCalls = 3;
 
-/** Judges a call of the model that failed, the `count`th in a row. */
-export function judgeSetback(message: string, count: number, nowMs = Date.now()) {
-  const obstacle: Obstacle = obstacleOfError(message, 0, nowMs) ?? { kind: 'network', message };
+/** Classifies the `count`th consecutive failed call to the model, and decides whether to stop waiting. */
+export function judgeModelError(message: string, count: number, nowMs = Date.now()) {
+  const obstacle: Obstacle = classifyError(message, 0, nowMs) ?? { kind: 'network', message };
   const delayMs = Number(/Retrying in (\d+)s/.exec(message)?.[1] ?? 0) * 1000;
   if (delayMs > maxRetryDelayMs) obstacle.retryAt ??= asRetryAt(nowMs + delayMs, nowMs);
   const waitMs = obstacle.retryAt === undefined ? 0 : Date.parse(obstacle.retryAt) - nowMs;
   return { obstacle, isHopeless: count >= maxFailedCalls || waitMs > maxRetryDelayMs };
+}
+
+export interface Limits extends Pick<AgentTask, 'scope' | 'timeoutMs' | 'silenceMs'> {
+  logFile?: string;
+  /** The advice for a failure that has no more specific advice. */
+  fix: string;
+}
+
+const methodNotFound = -32601;
+
+/** Explains a conversation that ended early. */
+export function explainEarlyEnd(
+  preset: Preset,
+  limits: Limits,
+  exchange: Exchange<unknown>,
+  isInitialized: boolean,
+): Failure {
+  const { exit, error, otherOutput } = exchange;
+  if (error) {
+    if (!isInitialized && error.code === methodNotFound)
+      return protocolFailure(preset, 'It does not know the `initialize` request.');
+    return errorFailure(preset, describeError(error), limits.fix, error.code);
+  }
+  const stopped = interruptionFailure(preset, exit, { ...limits, logFile: limits.logFile ?? 'a terminal' });
+  if (stopped && (isInitialized || limits.scope.signal.aborted || exit.ended === 'not-started'))
+    return stopped;
+  const obstacle = findObstacle(otherOutput);
+  if (obstacle) return obstacleFailure(preset, obstacle);
+  const ending = stopped ?? crashFailure(preset, exit.exitCode, otherOutput, limits.fix);
+  if (isInitialized) return ending;
+  const said = stopped && otherOutput ? ` It said: "${oneLine(otherOutput.slice(-400), 400)}"` : '';
+  const how =
+    exit.ended === 'cancelled' ? 'It gave no answer in a minute.' : ending.cause.replace(preset.name, 'It');
+  return protocolFailure(preset, how + said);
+}
+
+/** Classifies an error that the agent reported, through the protocol or in a message. */
+export function errorFailure(preset: Preset, message: string, fix: string, code?: number): Failure {
+  const obstacle = classifyError(message, code);
+  return obstacle ? obstacleFailure(preset, obstacle) : crashFailure(preset, 0, message, fix);
+}
+
+export function protocolFailure({ name }: Preset, detail: string): Failure {
+  return failure(
+    'crashed',
+    `${name} did not answer in version ${PROTOCOL_VERSION} of the Agent Client Protocol. ${detail}`,
+    'Update it, and check "command" in tflo.json. With kind "acp" that must hold the arguments that start the protocol, such as --acp.',
+  );
+}
+
+/** A bare "Internal error" has its reason in `data`. Gemini CLI gives the HTTP status as the code. */
+export function describeError({ code, message, data }: RequestError): string {
+  if (code >= 400 && code < 600) return `HTTP ${code}: ${message.slice(0, 4000)}`;
+  const isBare = /^(?:internal error|invalid params)$/i.test(message) && data !== undefined;
+  return (isBare ? `${message}: ${JSON.stringify(data)}` : message).slice(0, 4000);
 }

@@ -1,4 +1,5 @@
-// Gemini CLI decides trust by path, and a ticket's worktree lies outside the checkout that the user has trusted.
+// Carries the user's Gemini CLI trust and variables over to a worktree. Gemini CLI trusts folders by path, and a
+// worktree lies outside the checkout that the user has trusted.
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
@@ -8,7 +9,7 @@ import { isInside, readIfExists } from '../../../support/files.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { singleQuoted } from '../../../support/text.ts';
 import { realPath } from '../editable.ts';
-import type { UserSetup } from '../user-setup.ts';
+import type { UserSetup } from '../program.ts';
 
 const trustRules = z.record(z.string(), z.string()).catch({});
 
@@ -33,7 +34,7 @@ function comparable(folder: string): string {
   return process.platform === 'linux' ? realPath(folder) : realPath(folder).toLowerCase();
 }
 
-/** A `BASH_ENV` script that sets the variables which are hidden from Gemini CLI itself, if there are any. */
+/** Builds a `BASH_ENV` script that restores the variables which tflo hides from Gemini CLI, if any are set. */
 export function restoringScript(env: Environment): string | undefined {
   const lines = ['GITHUB_SHA', 'SURFACE'].flatMap((name) =>
     env[name] ? [`export ${name}=${singleQuoted(env[name])}`] : [],

@@ -1,7 +1,8 @@
+// Schemas for ACP messages. They are lenient and cover only what tflo uses, because agents differ from the
+// specification.
 import * as z from 'zod';
 import { maybe, text } from '../event-fields.ts';
 
-// Only what tflo uses, and leniently: agents are ahead of the protocol in some things, and behind in others.
 const count = maybe(z.number().nonnegative());
 const listOf = <T extends z.ZodType>(schema: T) => maybe(z.array(schema));
 
@@ -51,7 +52,7 @@ export const permissionRequest = z.object({
   options: z.array(z.object({ optionId: z.string(), kind: z.string() })),
 });
 
-export const greeting = z
+export const initializeResult = z
   .object({ protocolVersion: count, agentInfo: maybe(z.object({ version: text })) })
   .catch({});
 

@@ -1,4 +1,4 @@
-// What an agent may do in a step, as far as it asks. What its own settings allow, it does without asking.
+// Decides an ACP agent's permission requests. The agent does not ask about what its own settings allow.
 import path from 'node:path';
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { AgentTask } from '../../../model/ports/agent.ts';
@@ -12,15 +12,15 @@ export type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'readable' | 'deny' | 'al
 
 const onlyReads = 'This step only reads.';
 
-/** Why a call must be refused, in words for the agent. Undefined if it may go ahead. */
-export function objection(call: Call, rules: Rules): string | undefined {
+/** Returns the reason for refusing a call, worded for the agent, or undefined if the call is allowed. */
+export function findRefusal(call: Call, rules: Rules): string | undefined {
   const { cwd, writes, readable, allow, web, scratch } = rules;
   const { kind = 'other', paths } = call;
   const isWithin = (folders: readonly string[]) =>
     paths.every((file) =>
       folders.some((folder) => isInside(realPath(folder), realPath(path.resolve(cwd, file)))),
     );
-  if (kind === 'execute') return objectionToCommand(commandOf(call) ?? '', rules);
+  if (kind === 'execute') return findCommandRefusal(commandOf(call) ?? '', rules);
   if (editingKinds.includes(kind)) {
     if (!writes) return onlyReads;
     if (paths.length === 0) return 'An edit must name its files.';
@@ -31,7 +31,7 @@ export function objection(call: Call, rules: Rules): string | undefined {
   switch (kind) {
     case 'read':
     case 'search':
-      // Where there is a shell, it can read anything anyway.
+      // A step that writes has a shell, which can read anything anyway.
       return writes || isWithin([cwd, ...readable]) ? undefined : 'That is outside the folders of this step.';
     case 'fetch':
       return web ? undefined : 'This step may not use the web.';
@@ -40,12 +40,12 @@ export function objection(call: Call, rules: Rules): string | undefined {
     case 'switch_mode':
       return 'The mode may not be changed.';
     default:
-      // There is no telling what such a tool does.
+      // tflo cannot know what a tool of another kind does.
       return writes && !allow ? undefined : 'This step may not use that tool.';
   }
 }
 
-function objectionToCommand(line: string, { cwd, writes, allow, deny }: Rules): string | undefined {
+function findCommandRefusal(line: string, { cwd, writes, allow, deny }: Rules): string | undefined {
   const denied = deniedIn(line, deny);
   if (denied !== undefined) return `\`${denied}\` may not be run.`;
   if (!allow) return writes ? undefined : onlyReads;
@@ -54,8 +54,11 @@ function objectionToCommand(line: string, { cwd, writes, allow, deny }: Rules): 
   return `Only these commands may be run, with no substitution or redirection: ${allow.join(', ')}.`;
 }
 
-/** Ids differ between agents. An `always` option would outlast the step, or stop the agent from asking again. */
-export function choose({ options }: PermissionRequest, isGranted: boolean): RequestPermissionResponse {
+/**
+ * Option ids differ between agents. An `always` option would outlast the step, or stop the agent from asking
+ * again.
+ */
+export function selectOption({ options }: PermissionRequest, isGranted: boolean): RequestPermissionResponse {
   const option = options.find(({ kind }) => kind === (isGranted ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }

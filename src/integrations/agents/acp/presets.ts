@@ -1,37 +1,39 @@
-// All that differs between the agents that speak the Agent Client Protocol.
+// Everything that differs between the agents that speak the Agent Client Protocol.
 import path from 'node:path';
 import type { KnownKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
-import { profileOf, profileOfOwn, type AgentProfile } from '../failures.ts';
-import type { UserSetup } from '../user-setup.ts';
+import { customProfile, profileOf, type AgentProfile } from '../failures.ts';
+import type { UserSetup } from '../program.ts';
 import { checkoutVariables, isCheckoutTrusted, restoringScript } from './gemini-workspace.ts';
 import type { Rules } from './permissions.ts';
-import { geminiPolicy, openCodePolicy } from './policies.ts';
 
 export type AcpKind = Exclude<KnownKind, 'claude' | 'codex'> | 'acp';
 
-export interface Launch {
+interface Launch {
   args: string[];
   env?: Environment;
-  /** By full path, to be written before the program starts. */
+  /** Contents by full path. The files are written before the program starts. */
   files?: Record<string, string>;
 }
 
 export interface Preset extends AgentProfile {
-  /** `folder` is an empty one, which lasts as long as the run. */
+  /** `folder` is an empty temporary folder, which lasts as long as the run. */
   launch(rules: Rules, folder: string, user?: UserSetup): Launch | Promise<Launch>;
-  /** Without one, the model is chosen through the protocol. */
+  /** If this is absent, the model is chosen through the protocol. */
   modelOption?: string;
-  /** Matches the id of its read-only mode. Refusals hold a read-only step with or without one. */
+  /** Matches the id of the agent's read-only mode. Refused permissions keep a step read-only even without one. */
   readOnlyMode?: RegExp;
-  /** What the count at the end of a turn covers. With `turn`, each call of the model is told as well. */
+  /** What the token count at the end of a turn covers. With `turn`, each call to the model is reported as well. */
   tokens: 'session' | 'turn' | 'last-call';
-  /** Matches what the program itself, and not the model, puts among the model's words. */
+  /** Matches a status line that the program inserts among the model's text. */
   notice?: RegExp;
   /** Matches a notice that reports a failed turn, and captures the error. */
   errorNotice?: RegExp;
-  /** Matches a thought or a line of standard error that reports a failed call of the model, likewise. */
-  setback?: RegExp;
+  /**
+   * Matches a thought or a line of standard error that reports a failed call to the model, and captures the
+   * error.
+   */
+  modelError?: RegExp;
 }
 
 const gemini: Preset = {
@@ -42,19 +44,19 @@ const gemini: Preset = {
     const isTrusted = user !== undefined && (await isCheckoutTrusted(user));
     const restoreFile = path.join(folder, 'restore.sh');
     const restore = user && restoringScript(user.env);
-    // Its own tools reach no other folder, and never ask to.
+    // Gemini CLI's file tools reach only the folders that it is given, and never ask for others.
     const folders = [...rules.readable, ...(rules.scratch === undefined ? [] : [rules.scratch])];
     return {
       args: [
         ...['--acp', '--approval-mode', 'default', '--admin-policy', policy],
-        // A server's tools may write, and it never asks about those of a server that the user trusts.
+        // MCP tools may write, and Gemini CLI never asks about those of a server that the user trusts.
         ...(rules.writes ? [] : ['--allowed-mcp-server-names', 'tflo-allows-none']),
         ...folders.flatMap((each) => ['--include-directories', each]),
       ],
       env: {
         ...(isTrusted && (await checkoutVariables(user))),
         GEMINI_CLI_TRUSTED_FOLDERS_PATH: trustFile,
-        // With either of these set, it removes nearly every variable from its commands' environment.
+        // If either of these is set, Gemini CLI removes nearly every variable from its commands' environment.
         ...{ GITHUB_SHA: undefined, SURFACE: undefined },
         // Its commands run in bash, which gets them back from this script.
         ...(restore && { BASH_ENV: restoreFile }),
@@ -70,19 +72,19 @@ const gemini: Preset = {
   readOnlyMode: /^plan$/,
   tokens: 'turn',
   notice: /^\[MODE_UPDATE\] /,
-  setback: /^\[Retry \d+\/\d+\] ([^]*)/,
+  modelError: /^\[Retry \d+\/\d+\] ([^]*)/,
 };
 
 const opencode: Preset = {
   ...profileOf('opencode'),
   launch: (rules) => ({
-    // Only its log tells that it is retrying.
+    // OpenCode reports retries only in its log.
     args: ['acp', '--print-logs', '--log-level', 'ERROR'],
     env: { OPENCODE_PERMISSION: openCodePolicy(rules) },
   }),
-  // No read-only mode: its `plan` still writes through the shell.
+  // There is no `readOnlyMode`, because OpenCode's `plan` mode still writes through the shell.
   tokens: 'last-call',
-  setback: /message="stream error" .*\bsmall=false .*?\berror\.error="?(?:AI_\w+: )?(.*?)"?$/,
+  modelError: /message="stream error" .*\bsmall=false .*?\berror\.error="?(?:AI_\w+: )?(.*?)"?$/,
 };
 
 const copilot: Preset = {
@@ -99,17 +101,56 @@ const copilot: Preset = {
   readOnlyMode: /#plan$/,
   tokens: 'session',
   notice: /^(?:Info|Warning): \S/,
-  // It needs no `setback`: it gives up by itself in about a minute, and only then says why.
+  // Copilot CLI needs no `modelError`: it gives up by itself in about a minute, and only then says why.
   errorNotice: /^Error: (\S[^]*)/,
 };
 
-const other = (program: string): Preset => ({
-  ...profileOfOwn('acp', program),
+const customPreset = (program: string): Preset => ({
+  ...customProfile('acp', program),
   launch: () => ({ args: [] }),
   readOnlyMode: /^(?:read-?only|plan)$/,
   tokens: 'session',
 });
 
 export function presetFor(kind: AcpKind, program: string): Preset {
-  return kind === 'acp' ? other(program) : { gemini, opencode, copilot }[kind];
+  return kind === 'acp' ? customPreset(program) : { gemini, opencode, copilot }[kind];
+}
+
+/**
+ * Gemini CLI searches the web without asking, and does whatever the user's settings allow. This policy overrides
+ * both. It only denies, since any other rule in it would override the user's own denials too.
+ */
+function geminiPolicy({ writes, web, deny }: Rules): string {
+  const tools = [
+    ...['enter_plan_mode', 'exit_plan_mode'],
+    ...(writes ? [] : ['write_file', 'replace']),
+    ...(web ? [] : ['google_web_search', 'web_fetch']),
+  ];
+  const rule = (...lines: string[]) => ['[[rule]]', ...lines, 'decision = "deny"', 'priority = 999'];
+  // A list of strings in JSON is one in TOML too.
+  return [
+    ...rule(`toolName = ${JSON.stringify(tools)}`),
+    ...(deny.length > 0
+      ? rule('toolName = "run_shell_command"', `commandPrefix = ${JSON.stringify(deny)}`)
+      : []),
+  ].join('\n');
+}
+
+/**
+ * OpenCode asks about almost nothing by default. A string here replaces the user's own rules for that tool. An
+ * object is merged into theirs, so that their denials remain, and its last matching pattern wins.
+ */
+function openCodePolicy({ writes, web, allow, deny }: Rules): string {
+  const ask = { '*': 'ask' };
+  const denials = Object.fromEntries(deny.map((command) => [`${command} *`, 'deny']));
+  const browsing = web ? 'allow' : 'deny';
+  return JSON.stringify({
+    // An MCP tool is named SERVER_TOOL, and may write. tflo refuses it when it is asked.
+    ...(!writes && { '*_*': 'ask' }),
+    edit: writes ? ask : 'ask',
+    bash: writes && !allow ? { ...ask, ...denials } : 'ask',
+    ...{ external_directory: ask, webfetch: browsing, websearch: browsing },
+    // A subagent's requests for permission never reach the client, so it would wait for ever.
+    ...{ task: 'deny', question: 'deny' },
+  });
 }

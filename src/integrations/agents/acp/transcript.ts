@@ -1,48 +1,49 @@
+// Reads an ACP agent's updates into a summary of the run: its messages, its usage and its errors.
 import type { AgentTask } from '../../../model/ports/agent.ts';
+import { addUsage, type Usage } from '../../../model/usage.ts';
 import { oneLine } from '../../../support/text.ts';
+import { lastJsonObject, type JsonObject } from '../last-json.ts';
 import type { Obstacle } from '../obstacles.ts';
-import { asActivity } from '../progress.ts';
-import { followCalls } from './calls.ts';
+import { asActivity, tailOfText } from '../progress.ts';
+import { trackCalls } from './calls.ts';
 import type { Listener } from './connection.ts';
-import { judgeSetback } from './errors.ts';
-import type { TurnEnd } from './messages.ts';
-import { createMeter, type Meter } from './meter.ts';
-import { choose, objection } from './permissions.ts';
+import { judgeModelError } from './errors.ts';
+import type { TurnEnd, Update } from './messages.ts';
+import { findRefusal, selectOption } from './permissions.ts';
 import type { Preset } from './presets.ts';
-import { followSpeech, type Speech } from './speech.ts';
 
 export interface Turn {
   stopReason?: string;
-  /** Its last message, and whether that held an answer. */
+  /** The turn's last message. */
   text: string;
   hasAnswer: boolean;
-  /** Why the last call to be refused was. */
+  /** The reason for the turn's last refused tool call. */
   refusal?: string;
-  /** An error that the agent passed off as its last words. */
+  /** An error that the agent reported as its last message. */
   error?: string;
 }
 
-/** What is worth keeping of a run. Its size does not grow with the run. */
+/** The summary's size does not grow with the run. */
 export interface Transcript extends Listener {
-  speech: Speech;
+  messages: MessageCollector;
   meter: Meter;
-  /** What the agent is retrying, if it has got no further since. */
-  setback(): Obstacle | undefined;
+  /** The model error that the agent is retrying, if it has made no progress since. */
+  modelError(): Obstacle | undefined;
   endTurn(end: TurnEnd): Turn;
 }
 
 export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => void): Transcript {
-  const speech = followSpeech(task.onActivity);
+  const messages = createMessageCollector(task.onActivity);
   const meter = createMeter(preset.tokens, task.onUsage);
-  const calls = followCalls(task);
+  const calls = trackCalls(task);
   let turn: Pick<Turn, 'refusal' | 'error'> = {};
   let failing: { count: number; obstacle: Obstacle } | undefined;
 
-  function readSetback(text: string): boolean {
-    const message = preset.setback?.exec(text.slice(0, 4000))?.[1];
+  function readModelError(text: string): boolean {
+    const message = preset.modelError?.exec(text.slice(0, 4000))?.[1];
     if (message === undefined) return false;
     const count = (failing?.count ?? 0) + 1;
-    const { obstacle, isHopeless } = judgeSetback(message, count);
+    const { obstacle, isHopeless } = judgeModelError(message, count);
     failing = { count, obstacle };
     if (isHopeless) giveUp();
     else task.onActivity(oneLine(`The model failed: ${message}`));
@@ -50,29 +51,29 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
   }
 
   function readChunk(text: string): void {
-    // In mid-message, the same words may be the model's own.
-    if (!speech.isMidMessage() && preset.notice?.test(text)) return task.onActivity(asActivity(text));
+    // In the middle of a message, the same words may be the model's own.
+    if (!messages.isMidMessage() && preset.notice?.test(text)) return task.onActivity(asActivity(text));
     failing = undefined;
     turn.error = preset.errorNotice?.exec(text)?.[1];
-    speech.add(text);
+    messages.add(text);
   }
 
   return {
-    ...{ speech, meter, setback: () => failing?.obstacle },
-    onErrorLine: readSetback,
+    ...{ messages, meter, modelError: () => failing?.obstacle },
+    onErrorLine: readModelError,
     isBusy: () => calls.isRunningCommand() && failing === undefined,
     onUpdate(update) {
       switch (update.sessionUpdate) {
         case 'agent_message_chunk':
           return readChunk(update.content.text);
         case 'agent_thought_chunk':
-          if (!readSetback(update.content.text)) failing = undefined;
+          if (!readModelError(update.content.text)) failing = undefined;
           return;
         case 'usage_update':
           return meter.read(update);
         case 'tool_call':
           failing = turn.error = undefined;
-          speech.endMessage();
+          messages.endMessage();
           return calls.read(update);
         case 'tool_call_update':
           return calls.read(update);
@@ -82,17 +83,85 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
       const mayGrant = request.options.some(({ kind }) => kind === 'allow_once');
       const reason = calls.ask(
         request.toolCall,
-        (call) => objection(call, task) ?? (mayGrant ? undefined : 'It could only be allowed for good.'),
+        (call) => findRefusal(call, task) ?? (mayGrant ? undefined : 'It could only be allowed for good.'),
       );
       turn.refusal = reason ?? turn.refusal;
-      return choose(request, reason === undefined);
+      return selectOption(request, reason === undefined);
     },
     endTurn(end) {
       meter.endTurn(end);
       calls.endTurn();
-      const ended = { ...turn, ...speech.endMessage(), stopReason: end.stopReason };
+      const ended = { ...turn, ...messages.endMessage(), stopReason: end.stopReason };
       turn = {};
       return ended;
     },
   };
+}
+
+/** An answer must fit in this many characters. */
+const maxMessageLength = 1024 * 1024;
+
+/** Assembles the model's text from chunks. A message ends at a tool call or at the end of the turn. */
+interface MessageCollector {
+  /** The end of all the text so far. */
+  said: string;
+  answer?: JsonObject;
+  add(chunk: string): void;
+  isMidMessage(): boolean;
+  /** Ends the current message, and returns it with whether it held an answer. */
+  endMessage(): { text: string; hasAnswer: boolean };
+}
+
+function createMessageCollector(onActivity: (text: string) => void): MessageCollector {
+  let message = '';
+  const messages: MessageCollector = {
+    said: '',
+    add(chunk) {
+      message += chunk;
+      if (message.length > 2 * maxMessageLength) message = message.slice(-maxMessageLength);
+    },
+    isMidMessage: () => message !== '',
+    endMessage() {
+      const text = message.trim();
+      message = '';
+      if (!text) return { text, hasAnswer: false };
+      const answer = lastJsonObject(text);
+      messages.answer = answer ?? messages.answer;
+      messages.said = tailOfText(`${messages.said}\n\n${text}`);
+      onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : asActivity(text));
+      return { text, hasAnswer: answer !== undefined };
+    },
+  };
+  return messages;
+}
+
+interface Meter {
+  usage: Usage;
+  read(update: Extract<Update, { sessionUpdate: 'usage_update' }>): void;
+  endTurn(end: TurnEnd): void;
+}
+
+/** Adds up usage. Agents report 0 for what they do not know, such as a model's price, so a 0 is ignored. */
+function createMeter(covers: Preset['tokens'], onUsage?: (usage: Usage) => void): Meter {
+  let earlierTurns = 0;
+  const set = ({ tokens, usd }: Usage) => {
+    if (!tokens && !usd) return;
+    meter.usage = { ...meter.usage, ...addUsage({ tokens: tokens || undefined, usd: usd || undefined }) };
+    onUsage?.(meter.usage);
+  };
+  const meter: Meter = {
+    usage: {},
+    read({ used, cost }) {
+      // For other agents, `used` is only the size of the context.
+      const tokens = covers === 'turn' && used ? (meter.usage.tokens ?? 0) + used : undefined;
+      set({ tokens, usd: cost?.currency === 'USD' ? cost.amount : undefined });
+    },
+    endTurn({ usage }) {
+      // A count that covers only the last call would be far too low for the whole run.
+      if (covers === 'last-call') return;
+      if (usage?.totalTokens) set({ tokens: earlierTurns + usage.totalTokens });
+      if (covers === 'turn') earlierTurns = meter.usage.tokens ?? 0;
+    },
+  };
+  return meter;
 }

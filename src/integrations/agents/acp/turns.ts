@@ -1,4 +1,4 @@
-// What tflo says in a session: the model, the mode, and the prompts.
+// Sends tflo's requests in an ACP session: the model, the mode and the prompts.
 import { RequestError, type ClientContext } from '@agentclientprotocol/sdk';
 import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
@@ -48,8 +48,8 @@ export async function chooseReadOnlyMode(
   else if (modeId) await agent.request('session/set_mode', { sessionId, modeId });
 }
 
-/** Gives the last turn. Some agents end theirs at a refusal, to hear what the person wants instead. */
-export async function takeTurns(
+/** Returns the last turn. Some agents end their turn when a call is refused, so they are prompted to continue. */
+export async function promptUntilDone(
   agent: ClientContext,
   { sessionId }: Session,
   { prompt }: AgentTask,

@@ -1,5 +1,6 @@
-// Claude Code asks before it changes a file such as `.npmrc` or one in `.vscode`, in every permission mode that
-// is safe to use. tflo approves that inside the worktree, where the gate sees the change, and refuses the rest.
+// Answers Claude Code's permission requests. In every safe permission mode, it asks before it changes a file such
+// as `.npmrc` or one in `.vscode`. tflo approves that inside the worktree, where the gate sees the change, and
+// refuses everything else.
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { readShellLine } from '../acp/shell-words.ts';
@@ -15,9 +16,11 @@ const notAllowed = 'tflo does not allow this in this step, and nobody is here to
 const useFileTools =
   'tflo could not tell which files this command changes. Use the Write or Edit tool, or a simple command with plain paths inside the working folder.';
 
-/** The line that answers a request. It never repeats the tool's input, which tflo has seen only redacted. */
+/**
+ * Builds the reply to a request. It never echoes the tool's input, because tflo has only a redacted copy of that.
+ */
 export function controlResponse({ request_id, request }: ControlRequest, rules: Rules): string {
-  const message = request?.subtype === 'can_use_tool' ? objection(request, rules) : undefined;
+  const message = request?.subtype === 'can_use_tool' ? findRefusal(request, rules) : undefined;
   const decision = message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: {} };
   const response =
     request?.subtype === 'can_use_tool'
@@ -26,7 +29,7 @@ export function controlResponse({ request_id, request }: ControlRequest, rules: 
   return `${JSON.stringify({ type: 'control_response', response })}\n`;
 }
 
-function objection(request: NonNullable<ControlRequest['request']>, rules: Rules): string | undefined {
+function findRefusal(request: NonNullable<ControlRequest['request']>, rules: Rules): string | undefined {
   const { tool_name: tool = '', input = {}, decision_reason_type: reason } = request;
   // A request with another reason comes from the user's own `ask` rules, or is about a dangerous command.
   const isAboutProtectedFile =

@@ -1,15 +1,16 @@
+// Checks that Claude Code is installed, recent enough and logged in, and says what account it bills.
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Processes } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
-import { askProgram } from '../ask-program.ts';
 import { text } from '../event-fields.ts';
-import { crash, profileOf } from '../failures.ts';
+import { crashFailure, profileOf } from '../failures.ts';
 import { lastJsonObject } from '../last-json.ts';
+import { askProgram } from '../program.ts';
 
 export const claudeProfile = profileOf('claude');
 
-/** Older ones do not know `client_composed`, and would attach any file that a ticket names. */
+/** Older versions do not support `client_composed`, and would attach any file that a ticket names. */
 const oldestVersion = '2.1.248';
 
 const loginStatus = z.object({
@@ -25,37 +26,40 @@ export async function checkClaude(
   command: readonly string[],
   checkout: string | undefined,
 ): Promise<Result<{ summary: string }>> {
-  const [asked, told] = await Promise.all([
+  const [statusOutput, versionOutput] = await Promise.all([
     // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
     askProgram(processes, claudeProfile, [...command, 'auth', 'status', '--json'], { cwd: checkout }),
     askProgram(processes, claudeProfile, [...command, '--version']),
   ]);
-  if (failed(asked)) return asked;
-  const version = failed(told) ? undefined : /^\d+\.\d+\.\d+(?=.*Claude Code)/.exec(told.stdout)?.[0];
+  if (failed(statusOutput)) return statusOutput;
+  const version = failed(versionOutput)
+    ? undefined
+    : /^\d+\.\d+\.\d+(?=.*Claude Code)/.exec(versionOutput.stdout)?.[0];
   if (version !== undefined && version.localeCompare(oldestVersion, 'en', { numeric: true }) < 0)
     return failure(
       'settings',
       `Claude Code is ${version}, and tflo needs ${oldestVersion} or later.`,
       'Run `claude update`.',
     );
-  const { file, ended, exitCode, stdout, output } = asked;
+  const { file, ended, exitCode, stdout, output } = statusOutput;
   const status = loginStatus.safeParse(lastJsonObject(stdout)).data;
-  if (status?.loggedIn) return { summary: `Claude Code (${file}) is logged in, and ${billing(status)}.` };
+  if (status?.loggedIn)
+    return { summary: `Claude Code (${file}) is logged in, and ${describeBilling(status)}.` };
   if (status) return failure('login', 'Claude Code is not logged in.', claudeProfile.loginFix);
   const fix =
-    'Run `claude auth status` to see what is wrong. `claude update` mends a version that is too old.';
-  if (ended === 'exited') return crash(claudeProfile, exitCode, output, fix);
+    'Run `claude auth status` to see what is wrong. `claude update` fixes a version that is too old.';
+  if (ended === 'exited') return crashFailure(claudeProfile, exitCode, output, fix);
   return failure('crashed', 'Claude Code did not say within a minute whether it is logged in.', fix);
 }
 
-function billing({
+function describeBilling({
   authMethod,
   apiProvider,
   apiKeySource,
   subscriptionType,
 }: z.infer<typeof loginStatus>): string {
   if (apiProvider && apiProvider !== 'firstParty') return `bills your ${oneLine(apiProvider)} account`;
-  // Without a terminal, a key wins over a subscription that is logged in as well.
+  // In non-interactive mode, an API key takes precedence over a subscription.
   if (apiKeySource) return `bills an API key (${oneLine(apiKeySource)})`;
   if (authMethod?.startsWith('api_key')) return 'bills an API key';
   if (subscriptionType) return `bills a subscription (${oneLine(subscriptionType)})`;

@@ -1,5 +1,6 @@
+// Schemas for the events that Claude Code prints with `--output-format stream-json`.
 import * as z from 'zod';
-import { count, eventIn, maybe, text } from '../event-fields.ts';
+import { count, maybe, parseEventLine, text } from '../event-fields.ts';
 
 const tokens = z
   .object({
@@ -28,9 +29,9 @@ const block = z.object({ type: z.string(), id: text, text, name: text, input: ma
 const assistant = z.object({
   type: z.literal('assistant'),
   message: z.object({ id: text, content: z.array(block), usage: maybe(tokens) }),
-  /** Set when a subagent speaks. */
+  /** This is set for a subagent's message. */
   parent_tool_use_id: text,
-  /** Set when the message is not the model's, but Claude Code's report of an error. */
+  /** This is set when the message is Claude Code's own error report, and not from the model. */
   error: text,
 });
 
@@ -46,7 +47,7 @@ const toolResults = z.object({
       z.object({ tool_use_id: text, is_error: maybe(z.boolean()), content: maybe(toolOutput) }),
     ),
   }),
-  /** Has a task's id when the command has not ended, but gone on in the background. */
+  /** This has a task id if the command is still running in the background. */
   tool_use_result: maybe(z.object({ backgroundTaskId: text })),
 });
 
@@ -73,7 +74,7 @@ const controlRequest = z.object({
       tool_name: text,
       input: maybe(object),
       decision_reason_type: text,
-      /** False for a check that Claude Code wants a person to decide, such as removing the working folder. */
+      /** This is false when Claude Code wants a person to decide, as for removing the working folder. */
       classifier_approvable: maybe(z.boolean()),
     }),
   ),
@@ -107,13 +108,13 @@ export type ToolResultsEvent = z.infer<typeof toolResults>;
 export type RetryEvent = z.infer<typeof retry>;
 export type ResultEvent = z.infer<typeof result>;
 
-/** One line of `--output-format stream-json`. Undefined for any that tflo has no use for. */
+/** Returns undefined for a line that tflo does not use. */
 export function parseEvent(line: string): ClaudeEvent | undefined {
-  return eventIn(line, event) ?? cutEvent(line);
+  return parseEventLine(line, event) ?? parseTruncatedEvent(line);
 }
 
-/** Claude Code waits for input after these two, so they count even if they were cut at the size limit. */
-function cutEvent(line: string): ClaudeEvent | undefined {
+/** Claude Code waits for input after these two events, so they are recognised even when cut at the size limit. */
+function parseTruncatedEvent(line: string): ClaudeEvent | undefined {
   const id = /^\{"type":"control_request","request_id":"([^"]+)"/.exec(line)?.[1];
   if (id !== undefined) return { type: 'control_request', request_id: id };
   if (!/^\{[^{]*"(type":"result"|total_cost_usd":)/.test(line)) return undefined;

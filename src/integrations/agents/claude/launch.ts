@@ -1,5 +1,10 @@
+// Builds Claude Code's command line, including its permissions for the step. Besides what `allow` lists, it runs
+// commands that it knows to be read-only, such as `ls`, and those that the user's settings allow. A denial
+// overrides both.
+import { realpathSync } from 'node:fs';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import { permissionArguments } from './permissions.ts';
+import { wordsOf } from '../command-words.ts';
+import { editingTools, shellTools } from './tools.ts';
 
 export interface Launch {
   model: string;
@@ -9,11 +14,11 @@ export interface Launch {
 }
 
 export function claudeArguments(task: AgentTask, { model, settingsFile, hasManagedMcp }: Launch): string[] {
-  // Claude Code knows only draft 7 by name, and refuses a schema that names another, as zod's do.
+  // Claude Code rejects a schema whose `$schema` is not draft 7, and zod's name a later draft.
   const { $schema, ...schema } = task.schema;
   return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-    // Otherwise every step would be listed among the person's own conversations.
+    // Without this, every step would be listed among the user's own conversations.
     '--no-session-persistence',
     ...['--json-schema', JSON.stringify(schema), '--model', model],
     ...(settingsFile === undefined ? [] : ['--settings', settingsFile]),
@@ -24,10 +29,118 @@ export function claudeArguments(task: AgentTask, { model, settingsFile, hasManag
 }
 
 /**
- * `client_composed` has the prompt taken as it stands. Without it, `@/some/file` in a ticket makes Claude
- * Code attach that file from anywhere on the machine, whatever its tools may read.
+ * `client_composed` makes Claude Code take the prompt literally. Without it, `@/some/file` in a ticket would
+ * attach that file from anywhere on the machine.
  */
 export function claudeInput(prompt: string): string {
   const message = { type: 'user', client_composed: true, message: { role: 'user', content: prompt } };
   return `${JSON.stringify(message)}\n`;
+}
+
+const readingTools = ['Read', 'Grep', 'Glob'];
+const webTools = ['WebSearch', 'WebFetch'];
+
+interface Permissions {
+  mode: 'acceptEdits' | 'default' | 'dontAsk';
+  /** If this is absent, Claude Code has all its usual tools. */
+  tools?: readonly string[];
+  allowed: readonly string[];
+  folders: readonly string[];
+}
+
+export function permissionArguments(task: AgentTask, platform = process.platform): string[] {
+  const shells = shellTools(platform);
+  const { mode, tools, allowed, folders } = task.writes
+    ? writePermissions(task, shells)
+    : readOnlyPermissions(task, shells);
+  const web = task.web ? webTools : [];
+  // Work done in a worktree that Claude Code made itself would never reach the ticket's branch.
+  const denied = [
+    'EnterWorktree',
+    // The first three wait for a person. MCP tools may write, and `--tools` does not cover them.
+    ...(task.writes ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'] : ['mcp__*']),
+    ...(task.web ? [] : webTools),
+    ...rulesFor(shells, task.deny.flatMap(denialPatterns)),
+  ];
+  return [
+    ...['--permission-mode', mode],
+    ...(tools ? ['--tools', [...tools, ...web].join(',')] : []),
+    // Permission requests then go to tflo instead of a person: see approvals.ts.
+    ...(task.writes ? ['--permission-prompt-tool', 'stdio'] : []),
+    ...(allowed.length + web.length > 0 ? ['--allowedTools', ...allowed, ...web] : []),
+    ...['--disallowedTools', ...denied],
+    ...folders.flatMap((folder) => ['--add-dir', folder]),
+  ];
+}
+
+function readOnlyPermissions({ allow = [], readable }: AgentTask, shells: string[]): Permissions {
+  const shell = shellFor(allow, shells);
+  return {
+    mode: 'dontAsk',
+    tools: [...readingTools, ...shell.tools],
+    allowed: shell.rules,
+    folders: readable,
+  };
+}
+
+/**
+ * `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too.
+ */
+function writePermissions({ allow, cwd, scratch }: AgentTask, shells: string[]): Permissions {
+  const folders = scratch === undefined ? [] : [scratch];
+  if (!allow) return { mode: 'acceptEdits', allowed: [...shells, 'Read'], folders };
+  const shell = shellFor(allow, shells);
+  return {
+    // `acceptEdits` would also run `rm`, `mv`, `sed` and the like, so edits are allowed by folder instead.
+    mode: 'default',
+    // Skills and subagents are left out, as they can bring permissions of their own.
+    tools: [...readingTools, ...editingTools, ...shell.tools],
+    allowed: ['Read', ...[cwd, ...folders].flatMap(withRealPath).map(editRule), ...shell.rules],
+    folders,
+  };
+}
+
+function shellFor(allow: readonly string[], shells: string[]): { tools: string[]; rules: string[] } {
+  const commands = allow.map((command) => wordsOf(command).join(' ')).filter(Boolean);
+  return {
+    tools: commands.length > 0 ? shells : [],
+    rules: rulesFor(
+      shells,
+      commands.map((each) => `${each}:*`),
+    ),
+  };
+}
+
+function rulesFor(shells: string[], patterns: string[]): string[] {
+  return shells.flatMap((shell) => patterns.map((pattern) => `${shell}(${pattern})`));
+}
+
+/** An edit through a link must be allowed both where the link is and where it leads. */
+function withRealPath(folder: string): string[] {
+  try {
+    return [...new Set([folder, realpathSync(folder)])];
+  } catch {
+    return [folder];
+  }
+}
+
+/** The rule holds a gitignore pattern, in which `//` is the root and `C:\` is `//c/`. */
+function editRule(folder: string): string {
+  const drive = /^([a-z]):[\\/]/i.exec(folder)?.[1];
+  const posix = drive ? `/${drive.toLowerCase()}${folder.slice(2).replaceAll('\\', '/')}` : folder;
+  const pattern = posix.replace(/\/$/, '').replace(/[\\*[\]]/g, '\\$&');
+  // On the command line a parenthesis would end the rule, so a wildcard replaces it.
+  return `Edit(/${pattern.replace(/[()]/g, '?')}/**)`;
+}
+
+/**
+ * Denying `git push` also denies `git -C folder push`. A glob cannot tell that from `git -C folder log --grep
+ * push`.
+ */
+function denialPatterns(command: string): string[] {
+  const [program, ...words] = wordsOf(command);
+  if (!program) return [];
+  const rest = words.join(' ');
+  if (!rest) return [`${program}:*`];
+  return [`${program} ${rest}:*`, `${program} -* ${rest}`, `${program} -* ${rest} *`];
 }

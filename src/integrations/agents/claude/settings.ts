@@ -1,4 +1,4 @@
-// What the user's own Claude Code settings say about the model and the login.
+// Reads the model and the login from the user's own Claude Code settings.
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
@@ -7,7 +7,7 @@ import { readIfExists } from '../../../support/files.ts';
 import { parseJson } from '../../../support/json.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { maybe, text } from '../event-fields.ts';
-import type { UserSetup } from '../user-setup.ts';
+import type { UserSetup } from '../program.ts';
 
 const connection = z.object({
   model: text,
@@ -19,7 +19,7 @@ const connection = z.object({
 
 type Connection = z.infer<typeof connection>;
 
-export interface OwnSettings {
+interface UserSettings {
   /** The model that the user has set up for Claude Code, which tflo's default models must not replace. */
   model?: string;
   /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
@@ -34,7 +34,7 @@ const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
 const otherService = /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+))$/;
 const alias = /^(default|best|haiku|sonnet|opus|opusplan|fable)(\[1m\])?$/i;
 
-export async function readOwnSettings({ env, checkout }: UserSetup, cwd: string): Promise<OwnSettings> {
+export async function readUserSettings({ env, checkout }: UserSetup, cwd: string): Promise<UserSettings> {
   const userFolder = env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? homedir(), '.claude');
   const [user, inWorktree, inCheckout, local, managed] = await Promise.all([
     read(userFolder, 'settings.json'),
@@ -44,9 +44,12 @@ export async function readOwnSettings({ env, checkout }: UserSetup, cwd: string)
     read(checkout, '.claude/settings.local.json'),
     read(managedFolders[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
   ]);
-  const all = merged([{ env }, user, inWorktree ?? inCheckout, local, managed]);
+  const all = mergeLayers([{ env }, user, inWorktree ?? inCheckout, local, managed]);
   const isUncommitted = inCheckout !== undefined && inWorktree === undefined;
-  return { model: chosenModel(all), uncommitted: isUncommitted ? merged([inCheckout, local]) : undefined };
+  return {
+    model: chosenModel(all),
+    uncommitted: isUncommitted ? mergeLayers([inCheckout, local]) : undefined,
+  };
 }
 
 /**
@@ -59,8 +62,8 @@ function chosenModel({ model, env = {} }: Connection): string | undefined {
   return [model, env.ANTHROPIC_DEFAULT_MODEL].find((name) => name && usesOtherService && !alias.test(name));
 }
 
-/** A later layer wins. */
-function merged(layers: ((Omit<Connection, 'env'> & { env?: Environment }) | undefined)[]): Connection {
+/** A later layer overrides an earlier one. */
+function mergeLayers(layers: ((Omit<Connection, 'env'> & { env?: Environment }) | undefined)[]): Connection {
   const settings = layers.flatMap((layer) => Object.entries(layer ?? {}));
   const variables = layers.flatMap((layer) => Object.entries(layer?.env ?? {}));
   const defined = (entries: [string, unknown][]) =>

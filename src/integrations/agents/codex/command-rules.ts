@@ -3,7 +3,7 @@
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { keywords, wordsOf, wrappers } from '../command-words.ts';
 
-export interface CommandRules {
+interface CommandRules {
   /** Finds the simple commands of a line, and leaves quoted text whole. */
   part: string;
   /** Finds whatever could be one, for a line with `nested` commands. */

@@ -1,5 +1,5 @@
-// Codex takes rules for commands only from files among the person's settings or in the project. But it takes a
-// hook from its command line, for one run, and asks that before each command.
+// Enforces a role's `allow` and `deny` lists in Codex. Codex reads command rules only from settings files, but it
+// accepts a hook on its command line, which it calls before each command.
 import { createHash } from 'node:crypto';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { singleQuoted } from '../../../support/text.ts';
@@ -8,8 +8,8 @@ import { commandRules } from './command-rules.ts';
 type Lists = Pick<AgentTask, 'allow' | 'deny'>;
 
 /**
- * A hook runs outside the sandbox, so it is given whole: the agent might rewrite a file. It has no single
- * quote and no backslash, which shells read differently. Exit code 2 refuses the command.
+ * A hook runs outside the sandbox, so its source is passed inline: the agent could rewrite a file. It avoids
+ * single quotes and backslashes, which shells treat differently. Exit code 2 refuses the command.
  */
 const script = `
   const fs = require("node:fs");
@@ -28,7 +28,7 @@ export function needsGuard({ allow, deny }: Lists): boolean {
   return allow !== undefined || deny.length > 0;
 }
 
-/** For a POSIX shell. It makes the folder `sign`, to show that Codex has asked it. */
+/** Builds the hook's POSIX command line. The hook creates the folder `sign` to show that Codex called it. */
 export function guardCommand({ allow, deny }: Lists, sign: string): string {
   const refusal = [
     'tflo does not allow this command in this step. Do not work around that.',

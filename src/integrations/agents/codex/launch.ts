@@ -1,23 +1,25 @@
+// Builds Codex's command line for a step.
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { guardSettings } from './guard.ts';
 
 export interface Launch {
   model?: string;
-  /** Holds the strict form of the answer's schema, where it has one. */
+  /** A file with the strict form of the answer's schema, if there is such a form. */
   schemaFile?: string;
-  guardSign: string;
+  /** A folder that the hook in guard.ts creates when Codex calls it. */
+  guardRanPath: string;
   /** Folders in the worktree that its sandbox would keep read-only. */
   writable: readonly string[];
   settings: Record<string, unknown>;
 }
 
-/** The sandbox lets it read everywhere, so `readable` needs nothing: `--add-dir` would allow edits too. */
+/** Codex's sandbox can read everywhere, so `readable` needs no option. `--add-dir` would allow edits too. */
 export function codexArguments(task: AgentTask, launch: Launch): string[] {
-  const { model, schemaFile, guardSign, writable, settings } = launch;
+  const { model, schemaFile, guardRanPath, writable, settings } = launch;
   const { writes, scratch, web, env } = task;
   const variables = Object.entries(env).filter(([, value]) => value !== undefined);
   return [
-    // Without `--ephemeral`, every step would be listed among the person's own sessions.
+    // Without `--ephemeral`, every step would be listed among the user's own sessions.
     ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--color', 'never'],
     ...['--sandbox', writes ? 'workspace-write' : 'read-only'],
     ...(writes && scratch !== undefined ? ['--add-dir', scratch] : []),
@@ -25,23 +27,23 @@ export function codexArguments(task: AgentTask, launch: Launch): string[] {
     ...(model === undefined ? [] : ['--model', model]),
     ...(schemaFile === undefined ? [] : ['--output-schema', schemaFile]),
     ...settingArguments({
-      // Nobody is there to ask, and the person's automatic reviewer could let a command out of the sandbox.
+      // Nobody is there to approve, and the user's automatic reviewer could let a command out of the sandbox.
       approval_policy: 'never',
       // A login shell may reset PATH, and the project's checks would then run with other tools than the gate's.
       allow_login_shell: false,
       web_search: web ? 'live' : 'disabled',
       // Without the network, a check cannot even listen on loopback.
       ...(writes && { 'sandbox_workspace_write.network_access': true }),
-      // The person's settings may keep the environment from commands.
+      // The user's settings may hide the environment from commands, so these variables are set explicitly.
       ...(variables.length > 0 && { 'shell_environment_policy.set': Object.fromEntries(variables) }),
-      ...guardSettings(task, guardSign),
+      ...guardSettings(task, guardRanPath),
       ...settings,
     }),
     '-',
   ];
 }
 
-/** They hold for one run, over the person's own. */
+/** These settings override the user's own for one run. */
 export function settingArguments(settings: Record<string, unknown>): string[] {
   return Object.entries(settings).flatMap(([key, value]) => ['--config', `${key}=${toml(value)}`]);
 }

@@ -1,5 +1,6 @@
-// Codex reports an error only in words. They are its own, never the model's, so a phrase may be found anywhere.
-import { kindOfStatus, maxRetryDelayMs, obstacleIn, type Obstacle } from '../obstacles.ts';
+// Recognises obstacles, such as a rate limit, in Codex's error messages. Those never contain the model's text, so
+// a phrase may match anywhere in them.
+import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import { resetTime } from '../reset-time.ts';
 import type { Retry } from './transcript.ts';
 
@@ -14,20 +15,20 @@ const phrases: [Obstacle['kind'], RegExp][] = [
   ],
 ];
 
-/** By then it has waited for about 15 seconds. */
+/** After this many retries, Codex has waited for about 15 seconds. */
 const maxEndlessRetries = 3;
 
-export function obstacleOf(message: string, nowMs: number): Obstacle | undefined {
+export function classifyFailure(message: string, nowMs: number): Obstacle | undefined {
   const status = Number(/\b(?:unexpected|last) status:? (\d{3})\b/.exec(message)?.[1] ?? 0);
   const kind = kindOfStatus(status) ?? phrases.find(([, phrase]) => phrase.test(message))?.[0];
-  if (kind === undefined) return obstacleIn(message, nowMs);
+  if (kind === undefined) return findObstacle(message, nowMs);
   return { kind, message, retryAt: kind.endsWith('limit') ? resetTime(message, nowMs) : undefined };
 }
 
-/** The obstacle, if this retry is not worth waiting for. */
-export function hopelessRetry({ reason, inARow, isEndless }: Retry, nowMs: number): Obstacle | undefined {
-  const obstacle = obstacleOf(reason, nowMs) ?? { kind: 'network', message: reason };
-  // The first retry may bring a refreshed login. A proxy may refuse a WebSocket, and Codex then does without.
+/** Returns the obstacle if this retry is not worth waiting for. */
+export function reasonToGiveUp({ reason, inARow, isEndless }: Retry, nowMs: number): Obstacle | undefined {
+  const obstacle = classifyFailure(reason, nowMs) ?? { kind: 'network', message: reason };
+  // The first retry may succeed with a refreshed login. If a proxy refuses a WebSocket, Codex falls back to HTTP.
   const isRefused = obstacle.kind === 'login' && inARow > 1 && !/\bwss?:\/\//.test(reason);
   const isLong = obstacle.retryAt !== undefined && Date.parse(obstacle.retryAt) > nowMs + maxRetryDelayMs;
   return isRefused || isLong || (isEndless && inARow >= maxEndlessRetries) ? obstacle : undefined;

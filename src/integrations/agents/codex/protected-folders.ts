@@ -1,15 +1,16 @@
-// Codex's sandbox keeps a few folders of the workspace read-only, so a ticket could never add a skill.
+// Codex's sandbox keeps a few folders of the workspace read-only, so a ticket could never add a skill. This makes
+// them writable for a step.
 import { lstat, mkdir, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { isEditable, realPath } from '../editable.ts';
 
-/** It protects `.git` too, which stays that way. */
+/** Codex protects `.git` too, which stays read-only. */
 const names = ['.agents', '.codex', '.aws'];
 
 /** On Linux, a link of such a name makes every edit and command fail, and Codex still answers as usual. */
-export async function linkProblem({ cwd, writes }: AgentTask): Promise<Result> {
+export async function checkProtectedLinks({ cwd, writes }: AgentTask): Promise<Result> {
   for (const name of writes && process.platform === 'linux' ? names : []) {
     if (!(await lstat(path.join(cwd, name)).catch(() => undefined))?.isSymbolicLink()) continue;
     return failure(
@@ -22,7 +23,7 @@ export async function linkProblem({ cwd, writes }: AgentTask): Promise<Result> {
 }
 
 /**
- * Gives `work` the folders to make writable. Codex needs them to exist, so a missing one is created, and is
+ * Calls `work` with the folders to make writable. Codex needs them to exist, so a missing one is created, and is
  * removed afterwards if it is still empty.
  */
 export async function withProtectedFolders<T>(

@@ -1,7 +1,7 @@
 // OpenAI refuses an answer schema that is not strict: every property required, no other property, and only some
 // keywords. So an optional property becomes one that may be null, and such nulls are dropped from the answer.
 
-export interface Schema {
+interface Schema {
   type?: string | string[];
   description?: string;
   properties?: Record<string, Schema>;
@@ -18,7 +18,7 @@ const keptKeywords = new Set(
   ),
 );
 
-/** Undefined where no strict schema allows the same answers, as for a map with keys of the model's choosing. */
+/** Returns undefined if no strict schema allows the same answers, as for a map with arbitrary keys. */
 export function strictSchema(schema: Schema): Schema | undefined {
   return schema.type === 'object' && canBeStrict(schema) ? strict(schema) : undefined;
 }
@@ -38,7 +38,7 @@ function strict(schema: Schema): Schema {
   const { $schema, additionalProperties, description, properties, required, items, anyOf, oneOf, ...rest } =
     schema;
   const keywords = Object.entries(rest);
-  // What the service will not enforce, the model can still read. tflo checks it afterwards.
+  // Keywords that the service rejects move into the description. tflo validates them afterwards.
   const notes = keywords
     .filter(([keyword]) => !keptKeywords.has(keyword))
     .map(([keyword, value]) => `(${keyword}: ${JSON.stringify(value)})`);
@@ -76,7 +76,7 @@ function branchesOf(schema: Schema): Schema[] {
   return (schema.anyOf ?? schema.oneOf)?.flatMap(branchesOf) ?? [schema];
 }
 
-/** An answer to `strictSchema(schema)`, as an answer to `schema`. */
+/** Converts an answer to `strictSchema(schema)` into an answer to `schema`. */
 export function withoutAddedNulls(value: unknown, schema: Schema = {}): unknown {
   if (typeof value !== 'object' || value === null) return value;
   const branches = branchesOf(schema);

@@ -1,21 +1,23 @@
+// Reads the events of `codex exec --json` into a summary of the run.
+import * as z from 'zod';
 import type { Usage } from '../../../model/usage.ts';
+import { count, maybe, parseEventLine, text } from '../event-fields.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
-import { shortPath, tellActivity, tellCommand, type Follower } from '../progress.ts';
-import { endOfSaid } from '../said.ts';
-import { parseEvent, type Item } from './events.ts';
+import { reportActivity, reportCommand, shortPath, tailOfText, type RunListener } from '../progress.ts';
 
 export interface Retry {
   reason: string;
-  /** How many there have been with no work between them. */
+  /** The number of consecutive retries with no progress between them. */
   inARow: number;
   /** Codex gives up on most errors after a few tries, but waits for a lost network for ever. */
   isEndless: boolean;
 }
 
-/** What is worth keeping of a run of Codex. Its size does not grow with the run. */
+/** The summary's size does not grow with the run. */
 export interface Transcript {
+  /** The end of the model's text. */
   said: string;
-  /** Codex counts only when its turn is complete, and never in dollars. */
+  /** Codex reports tokens only when its turn is complete, and never reports dollars. */
   usage: Usage;
   answer?: JsonObject;
   hasFinished?: boolean;
@@ -23,14 +25,14 @@ export interface Transcript {
   /** The ids of the commands that have started and not ended. */
   running?: Set<string | undefined>;
   error?: string;
-  /** The retry that it is still waiting on. */
+  /** The retry that Codex is still waiting on. */
   retry?: Retry;
 }
 
 const verbs: Record<string, string> = { add: 'Write', delete: 'Delete' };
 
-/** Gives the retry that the line announces, if it does. */
-export function readLine(transcript: Transcript, line: string, follower: Follower): Retry | undefined {
+/** Updates the transcript. If the line announces a retry, that is returned. */
+export function readLine(transcript: Transcript, line: string, listener: RunListener): Retry | undefined {
   const event = parseEvent(line);
   if (event?.type === 'error') return readError(transcript, event.message);
   if (event?.type === 'turn.failed') transcript.error = event.error?.message ?? transcript.error;
@@ -38,11 +40,11 @@ export function readLine(transcript: Transcript, line: string, follower: Followe
     transcript.hasFinished = true;
     // A provider that does not count is reported as zero.
     if (event.usage) transcript.usage = { tokens: event.usage };
-    if (event.usage) follower.onUsage?.(transcript.usage);
+    if (event.usage) listener.onUsage?.(transcript.usage);
   } else if (event) {
     transcript.retry = undefined;
-    if (event.type === 'item.started') readStart(transcript, event.item, follower);
-    else readEnd(transcript, event.item, follower);
+    if (event.type === 'item.started') readStart(transcript, event.item, listener);
+    else readEnd(transcript, event.item, listener);
   }
   return undefined;
 }
@@ -55,33 +57,33 @@ function readError(transcript: Transcript, message: string): Retry | undefined {
   return transcript.retry;
 }
 
-function readStart(transcript: Transcript, item: Item, follower: Follower): void {
+function readStart(transcript: Transcript, item: Item, listener: RunListener): void {
   const { id, type, command = '', server = '', tool = '' } = item;
   if (type === 'command_execution') {
     (transcript.running ??= new Set()).add(id);
-    tellActivity(follower, `Run ${withoutShell(command)}`);
-  } else if (type.endsWith('tool_call')) tellActivity(follower, `${server} ${tool}`);
+    reportActivity(listener, `Run ${withoutShell(command)}`);
+  } else if (type.endsWith('tool_call')) reportActivity(listener, `${server} ${tool}`);
 }
 
-function readEnd(transcript: Transcript, item: Item, follower: Follower): void {
+function readEnd(transcript: Transcript, item: Item, listener: RunListener): void {
   const { type, text = '', command = '', changes = [] } = item;
   const hasFailed = item.status !== 'completed';
   if (type === 'agent_message') {
-    transcript.said = endOfSaid(`${transcript.said}\n\n${text}`);
-    // Under a schema, a note on its progress can look like an answer too. Only its last word is one.
+    transcript.said = tailOfText(`${transcript.said}\n\n${text}`);
+    // With an output schema, a progress note can look like an answer too. Only the last message counts.
     transcript.answer = lastJsonObject(text);
-    tellActivity(follower, transcript.answer && text.startsWith('{') ? 'Answer' : text);
+    reportActivity(listener, transcript.answer && text.startsWith('{') ? 'Answer' : text);
   } else if (type === 'command_execution') {
     transcript.hasRunCommands = true;
     transcript.running?.delete(item.id);
-    tellCommand(follower, withoutShell(command), hasFailed, item.aggregated_output ?? '');
+    reportCommand(listener, withoutShell(command), hasFailed, item.aggregated_output ?? '');
   } else if (type === 'file_change' && !hasFailed) {
     for (const { path, kind = '' } of changes) {
-      tellActivity(follower, `${verbs[kind] ?? 'Edit'} ${shortPath(follower.cwd, path)}`);
+      reportActivity(listener, `${verbs[kind] ?? 'Edit'} ${shortPath(listener.cwd, path)}`);
     }
-    follower.onEdit?.();
-  } else if (type === 'web_search') tellActivity(follower, `Search ${item.query ?? ''}`);
-  else if (type === 'reasoning' || type === 'error') tellActivity(follower, item.message ?? text);
+    listener.onEdit?.();
+  } else if (type === 'web_search') reportActivity(listener, `Search ${item.query ?? ''}`);
+  else if (type === 'reasoning' || type === 'error') reportActivity(listener, item.message ?? text);
 }
 
 /** Codex reports `npm test` as `/bin/bash -c 'npm test'`. */
@@ -90,4 +92,37 @@ function withoutShell(command: string): string {
   const unquoted = (_: string, single?: string, double?: string, escaped?: string) =>
     single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? '';
   return script?.replace(/'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs, unquoted) ?? command;
+}
+
+const item = z.object({
+  id: text,
+  type: z.string(),
+  status: text,
+  text,
+  message: text,
+  command: text,
+  aggregated_output: text,
+  changes: maybe(z.array(z.object({ path: z.string(), kind: text }))),
+  query: text,
+  server: text,
+  tool: text,
+});
+
+/** Cached tokens are part of the input, and reasoning is part of the output. */
+const tokens = z
+  .object({ input_tokens: count, output_tokens: count })
+  .transform((usage) => usage.input_tokens + usage.output_tokens);
+
+const event = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['item.started', 'item.completed']), item }),
+  z.object({ type: z.literal('turn.completed'), usage: maybe(tokens) }),
+  z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+]);
+
+type Item = z.infer<typeof item>;
+
+/** Returns undefined for a line that tflo does not use. */
+function parseEvent(line: string): z.infer<typeof event> | undefined {
+  return parseEventLine(line, event);
 }

@@ -1,0 +1,130 @@
+// Short runs of Codex that ask it something: its login, whether its sandbox works, and its MCP servers.
+import path from 'node:path';
+import * as z from 'zod';
+import type { FailedCommand } from '../../../model/escalation.ts';
+import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
+import type { AgentTask } from '../../../model/ports/agent.ts';
+import type { Processes, Scope } from '../../../model/ports/processes.ts';
+import { exists } from '../../../support/files.ts';
+import { parseJson } from '../../../support/json.ts';
+import { oneLine } from '../../../support/text.ts';
+import { text } from '../event-fields.ts';
+import { crashFailure, failedCommand, profileOf } from '../failures.ts';
+import { lastJsonObject } from '../last-json.ts';
+import { askProgram, inTemporaryFolder } from '../program.ts';
+import { settingArguments } from './launch.ts';
+
+const credentials = z.object({
+  status: z.string(),
+  details: z.record(z.string(), text).catch({}),
+});
+const report = z.object({ checks: z.object({ 'auth.credentials': credentials }) });
+
+/** This uses `codex doctor`, because `codex login status` ignores CODEX_API_KEY and other providers' keys. */
+export async function checkCodex(
+  processes: Processes,
+  command: readonly string[],
+): Promise<Result<{ summary: string }>> {
+  const problem = await checkSandbox(processes, command);
+  if (problem) return problem.failure;
+  const asked = await askProgram(processes, codexProfile, [...command, 'doctor', '--json']);
+  if (failed(asked)) return asked;
+  const login = report.safeParse(lastJsonObject(asked.stdout)).data?.checks['auth.credentials'];
+  if (!login) {
+    if (asked.ended !== 'exited') {
+      return failure('crashed', 'Codex did not say within a minute whether it is logged in.', doctorFix);
+    }
+    return crashFailure(codexProfile, asked.exitCode, asked.output, doctorFix);
+  }
+  const bills = login.status === 'fail' ? undefined : describeBilling(login.details);
+  if (bills) return { summary: `Codex (${asked.file}) is logged in, and ${bills}.` };
+  const key = /^\w+(?= \(missing\))/.exec(login.details['provider auth env var'] ?? '')?.[0];
+  const fix = key ? `Set ${key}, which its model provider logs in with.` : codexProfile.loginFix;
+  return failure('login', 'Codex is not logged in.', fix);
+}
+
+/** Says what account a run would bill. Returns undefined if a run could not log in. */
+function describeBilling(details: Record<string, string | undefined>): string | undefined {
+  if (details['model provider requires OpenAI auth'] === 'false') {
+    const key = details['provider auth env var']?.split(' ')[0];
+    return key ? `bills an API key (${oneLine(key)})` : 'bills the model provider in its settings';
+  }
+  const variables = details['auth env vars present'];
+  const mode = details['stored auth mode'];
+  // In non-interactive mode, this key takes precedence over a subscription.
+  if (variables?.includes('CODEX_API_KEY')) return 'bills an API key (CODEX_API_KEY)';
+  if (mode === 'api_key') return 'bills an API key';
+  if (mode?.startsWith('chatgpt')) return 'bills a subscription (ChatGPT)';
+  // `codex doctor` counts OPENAI_API_KEY as a login, but a run never sends it.
+  return mode === undefined && variables === 'OPENAI_API_KEY' ? undefined : 'does not say what it bills';
+}
+
+export const codexProfile = profileOf('codex');
+
+const doctorFix = 'Run `codex doctor` to see what is wrong. `codex update` fixes a version that is too old.';
+
+/** Git is the one program that is sure to be there, on every platform. */
+const writeProbe = ['git', 'config', '--file', 'probe', 'sandbox.works', 'true'];
+
+const sandboxFixes: Partial<Record<NodeJS.Platform, string>> = {
+  linux: 'Install bubblewrap, and allow user namespaces, which containers and AppArmor often forbid.',
+  win32: 'Start `codex` once to set its sandbox up, or work in WSL 2.',
+};
+
+/**
+ * If its sandbox cannot start, Codex fails every edit and command, but still answers and exits with 0. That would
+ * look like a step with nothing to change, so tflo tests the sandbox before it calls the model.
+ */
+export async function checkSandbox(
+  processes: Processes,
+  program: readonly string[],
+  scope?: Scope,
+): Promise<{ failure: Failure; ran?: FailedCommand } | undefined> {
+  const mode = settingArguments({ sandbox_mode: 'workspace-write' });
+  const command = [...program, 'sandbox', ...mode, '--', ...writeProbe];
+  const tried = await inTemporaryFolder(async (cwd) => {
+    const asked = await askProgram(processes, codexProfile, command, { cwd, scope });
+    return (await exists(path.join(cwd, 'probe'))) ? undefined : asked;
+  });
+  if (tried === undefined) return undefined;
+  if (failed(tried)) return { failure: tried };
+  const { ended, exitCode, output } = tried;
+  if (ended === 'cancelled') return { failure: cancelled() };
+  const ran = failedCommand([...program, 'sandbox', '--', ...writeProbe], exitCode, output);
+  if (ended !== 'exited' || /^error: unexpected argument|config\.toml/m.test(output)) {
+    return { failure: crashFailure(codexProfile, exitCode, output, doctorFix), ran };
+  }
+  const cause = `Codex's sandbox does not work here, so Codex can neither read nor change the project. ${oneLine(output, 400)}`;
+  const platformFix = sandboxFixes[process.platform] ?? 'Run tflo outside any other sandbox.';
+  const fix = `${platformFix} Try it with \`codex sandbox -- git --version\`, or choose another agent in tflo.json.`;
+  return { failure: failure('missing', cause.trim(), fix), ran };
+}
+
+const servers = z.array(z.object({ name: z.string() }));
+
+/** Plugins and apps bring servers of their own. */
+const noExtensions = { 'features.plugins': false, 'features.apps': false };
+
+/**
+ * Returns settings that disable every MCP server, since those run outside Codex's sandbox and could write during
+ * a read-only step. Codex has no single switch, so tflo asks it for the servers' names.
+ */
+export async function withoutMcpServers(
+  processes: Processes,
+  program: readonly string[],
+  { worktree, cwd, scope }: AgentTask,
+): Promise<Result<{ settings: Record<string, unknown> }>> {
+  const command = [...program, 'mcp', 'list', '--json', ...settingArguments(noExtensions)];
+  const asked = await askProgram(processes, codexProfile, command, { worktree, cwd, scope });
+  if (failed(asked)) return asked;
+  if (asked.ended === 'cancelled') return cancelled();
+  const listed = parseJson(asked.stdout, servers);
+  if (!listed) {
+    // Standard output may hold the servers' variables, so only the rest is quoted.
+    const stderr = asked.output.replace(asked.stdout, '');
+    const fix = 'Run `codex mcp list` to see what is wrong. tflo needs that list to turn the servers off.';
+    return crashFailure(codexProfile, asked.exitCode, stderr, fix);
+  }
+  const disabled = Object.fromEntries(listed.map(({ name }) => [name, { enabled: false }]));
+  return { settings: { ...noExtensions, mcp_servers: disabled } };
+}
