@@ -1,15 +1,14 @@
-// Finds the folder that tflo works on, reads its settings and opens its files. It makes no request, and starts
-// a process only to migrate a folder.
+// Finds the folder that tflo works on, reads its settings and opens its files. It makes no network request.
 import { lstat, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import { notify, type Host } from '../model/host.ts';
 import type { DataFolder } from '../model/layout.ts';
-import { ticketsFolder, settingsFile, type Project } from '../model/project.ts';
+import { settingsFile, ticketsFolder, type Project } from '../model/project.ts';
 import { parseSettings } from '../settings/parse.ts';
 import { hasAnotherUse, layoutOf } from '../store/layout.ts';
 import { restoreCheckoutFiles } from '../store/local/checkout-files.ts';
-import { followUserLinks, isLinkIntoStore, dataFolderOf } from '../store/local/data-folder.ts';
+import { dataFolderOf, followUserLinks, isLinkIntoDataFolder } from '../store/local/data-folder.ts';
 import { openMemory } from '../store/local/open.ts';
 import {
   diskFailure,
@@ -27,7 +26,10 @@ import { createAdapters } from './wiring/adapters.ts';
 
 const maxSettingsBytes = megabyte;
 
-/** Looks upward from `start` for tflo.json, then for tickets/, within the repository. `exact` does not look. */
+/**
+ * Searches upward from `start`, within the repository, for tflo.json and then for tickets/. With `exact`,
+ * `start` itself is used.
+ */
 export function openProject(start: string, host: Host, { exact = false } = {}): Promise<Result<Project>> {
   registerSecretsOf(host.env);
   return open(start, host, exact).catch(diskFailure);
@@ -36,10 +38,10 @@ export function openProject(start: string, host: Host, { exact = false } = {}): 
 async function open(start: string, host: Host, exact: boolean): Promise<Result<Project>> {
   const startedIn = await realpath(start);
   const top = await nearestWith('.git', startedIn);
-  const main = top === undefined ? undefined : await projectOfWorktree(top);
-  if (top !== undefined) await undoClean(main ?? startedIn, host);
+  const mainCheckout = top === undefined ? undefined : await projectOfWorktree(top);
+  if (top !== undefined) await restoreCleanedFiles(mainCheckout ?? startedIn, host);
   const find = async (name: string) => (exact ? undefined : nearestWith(name, startedIn, top ?? startedIn));
-  const folder = main ?? (await find(settingsFile)) ?? (await find(ticketsFolder)) ?? startedIn;
+  const folder = mainCheckout ?? (await find(settingsFile)) ?? (await find(ticketsFolder)) ?? startedIn;
 
   const file = path.join(folder, settingsFile);
   const bytes = await readBytes(file, maxSettingsBytes).catch(asSettingsFailure);
@@ -50,7 +52,7 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   );
   if (failed(settings)) return settings;
   const root = (await nearestWith('.git', folder)) ?? folder;
-  const dir = await memoryFolder(root, folder, settings.memory.dir);
+  const dir = await resolveMemoryDir(root, folder, settings.memory.dir);
   if (failed(dir)) return dir;
   const project = {
     folder,
@@ -63,24 +65,32 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
     createAdapters,
   };
   if (!(await isRepository(root))) return project;
-  const store = await dataFolderOf(root, folder);
-  const layout = await openMemory(project, store);
+  const dataFolder = await dataFolderOf(root, folder);
+  const layout = await openMemory(project, dataFolder);
   if (failed(layout)) return layout;
-  if (!(await migrateMainWorktree(store, dir, host))) return { ...project, layout };
-  const filled = await openMemory(project, store);
-  return failed(filled) ? filled : { ...project, layout: filled };
+  if (!(await migrateMainWorktree(dataFolder, dir, host))) return { ...project, layout };
+  const migrated = await openMemory(project, dataFolder);
+  return failed(migrated) ? migrated : { ...project, layout: migrated };
 }
 
-/** Until the main worktree's old folder has moved, a linked one would take its tickets again. False if there is none. */
-async function migrateMainWorktree(store: DataFolder, dir: string, host: Host): Promise<boolean> {
-  if (store.gitDir === store.commonDir || path.basename(store.commonDir) !== '.git') return false;
-  const inMain = (file: string) => path.join(path.dirname(store.commonDir), path.relative(store.root, file));
+/**
+ * Migrates the main worktree's old `memory.dir`, and returns whether it had one. Otherwise a linked worktree
+ * could claim its tickets again.
+ */
+async function migrateMainWorktree(dataFolder: DataFolder, dir: string, host: Host): Promise<boolean> {
+  if (dataFolder.gitDir === dataFolder.commonDir || path.basename(dataFolder.commonDir) !== '.git')
+    return false;
+  const inMain = (file: string) =>
+    path.join(path.dirname(dataFolder.commonDir), path.relative(dataFolder.root, file));
   if (!(await ifExists(lstat(path.join(inMain(dir), 'tickets'))))?.isDirectory()) return false;
-  return !failed(await open(inMain(store.folder), host, true));
+  return !failed(await open(inMain(dataFolder.folder), host, true));
 }
 
-/** This comes before the search for tflo.json, which may be among the files. So it tries each folder up to the top. */
-async function undoClean(start: string, host: Host): Promise<void> {
+/**
+ * Restores the files that `git clean` deleted. tflo.json may be one of them, so the project's folder is not
+ * known yet, and each parent is tried.
+ */
+async function restoreCleanedFiles(start: string, host: Host): Promise<void> {
   const root = (await nearestWith('.git', start)) ?? start;
   for (let folder = start; ; folder = path.dirname(folder)) {
     for (const name of await restoreCheckoutFiles(await dataFolderOf(root, folder)))
@@ -96,7 +106,7 @@ function asSettingsFailure(error: unknown): Failure {
   return { ...diskFailure(error), ...(error instanceof RefusedFile && { kind: 'settings' }) };
 }
 
-/** Some sandboxes leave an empty folder called .git behind, which is no repository. */
+/** Some sandboxes leave an empty .git folder behind, which is not a repository. */
 export async function isRepository(folder: string): Promise<boolean> {
   const git = path.join(folder, '.git');
   return (await ifExists(stat(git)))?.isFile() === true || exists(path.join(git, 'HEAD'));
@@ -109,7 +119,7 @@ async function nearestWith(name: string, folder: string, stop?: string): Promise
   return folder === stop || parent === folder ? undefined : nearestWith(name, parent, stop);
 }
 
-async function memoryFolder(root: string, folder: string, setting: string): Promise<Result<string>> {
+async function resolveMemoryDir(root: string, folder: string, setting: string): Promise<Result<string>> {
   const dir = await followUserLinks(path.resolve(folder, setting));
   const refuse = (problem: string) =>
     failure(
@@ -118,10 +128,10 @@ async function memoryFolder(root: string, folder: string, setting: string): Prom
       'Name a folder of its own inside the repository, such as "_bmad/memory/tflo".',
     );
   if (!isInside(root, dir)) return refuse('which is outside the repository');
-  // The folder ignores all of itself in git, so it must hold nothing of the project's.
+  // git ignores everything in this folder, so it must not hold any of the project's files.
   const isTaken =
     isInside(dir, folder) ||
     [path.join(root, '.git'), path.join(folder, ticketsFolder)].some((other) => isInside(other, dir));
-  const isFree = !isTaken && ((await isLinkIntoStore(dir)) || !(await hasAnotherUse(dir)));
+  const isFree = !isTaken && ((await isLinkIntoDataFolder(dir)) || !(await hasAnotherUse(dir)));
   return isFree ? dir : refuse('which has another use');
 }

@@ -2,7 +2,10 @@ import path from 'node:path';
 import type { Project } from '../model/project.ts';
 import type { TicketView } from '../model/views.ts';
 
-/** The top of a ticket's worktree. None once the ticket has ended, as that may hold another's code by now. */
+/**
+ * The top folder of a ticket's worktree. It is undefined once the ticket has ended, because the worktree may
+ * have been reused.
+ */
 export function worktreeTop(
   { folder, root }: Project,
   { worktree, outcome }: TicketView,

@@ -1,16 +1,16 @@
-// The paths of a project's own files. docs/files.md describes what each holds.
+// The paths of the files that tflo keeps for a project. store/layout.ts computes them.
 
-/** The folders inside git's common directory in which the files really are. */
+/** Where the files are really kept: inside git's common directory, out of reach of `git clean`. */
 export interface DataFolder {
-  /** The folders of `memory.dir`, such as `tickets`. */
+  /** Holds the subfolders, such as `tickets`. */
   data: string;
   /**
-   * The files at the top of `memory.dir`, and a link to each folder in `data`. `memory.dir` is a link to it.
-   * So `git clean` removes only that link, and `rm -rf` of what is inside cannot reach the folders.
-   * Where `memory.dir` must stay a real folder, because git tracks a file in it, this is `memory.dir` itself.
+   * The folder that `memory.dir` links to. It holds the top-level files, and a link to each folder in `data`,
+   * so neither `git clean` nor an `rm -rf` of its content reaches the data. If git tracks a file in
+   * `memory.dir`, that has to stay a real folder, and this is `memory.dir` itself.
    */
   view: string;
-  /** A hard link to each file in `view`. It exists from the first write on. */
+  /** Holds a hard link to each file in `view`. It exists once tflo has written anything. */
   backup: string;
   /** Backups of this worktree's tflo.json and local tickets. */
   checkout: string;
@@ -19,14 +19,14 @@ export interface DataFolder {
   commonDir: string;
   /** The top of this worktree. */
   root: string;
-  /** The project's folder in it. */
+  /** The project's folder in this worktree. */
   folder: string;
-  /** The entries of `memory.dir` that git tracks, which are used where they are. */
+  /** The entries of `memory.dir` that git tracks. They are used where they are. */
   tracked: readonly string[];
 }
 
 export interface Layout {
-  /** The `memory.dir` setting as an absolute path. People see the files there. */
+  /** The `memory.dir` setting as an absolute path. This is where the user sees the files. */
   dir: string;
   /** Undefined outside a git repository. */
   store: DataFolder | undefined;

@@ -1,4 +1,4 @@
-// `backfill`: adopts work that a person began by hand.
+// `tflo backfill`: claims a ticket for work that the user began by hand, and continues from their commits.
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
@@ -24,7 +24,7 @@ import { openQuestion } from './start.ts';
 
 export interface BackfillOptions {
   ticket: string;
-  /** Default: what is checked out. */
+  /** The default is the checked-out branch. */
   branch?: string;
   type?: TicketType;
 }
@@ -39,8 +39,8 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   if (failed(services)) return services;
   const journals = await journalsBeforeClaiming(project, services);
   if (failed(journals)) return journals;
-  const asking = await openQuestion(project, journals);
-  if (asking) return asking;
+  const question = await openQuestion(project, journals);
+  if (question) return question;
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const [board, base] = await Promise.all([
@@ -53,15 +53,15 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   if (failed(lists)) return lists;
   const card = pickCard(board, options.ticket);
   if (failed(card)) return card;
-  const found = await findWork(project, services, options.branch, base);
+  const found = await findCommitsToAdopt(project, services, options.branch, base);
   if (failed(found)) return found;
 
   const preview = previewOf(card, base, options.type);
   notify(
     host,
-    `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are no part of it.`,
+    `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,
   );
-  const beforeClaim = (work: RunSpec, ticket: Ticket) => describeWork(project, work, ticket, found);
+  const beforeClaim = (work: RunSpec, ticket: Ticket) => writeBrief(project, work, ticket, found);
   return claimAndRun(project, services, {
     tracker,
     board,
@@ -74,7 +74,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   });
 }
 
-async function findWork(
+async function findCommitsToAdopt(
   project: Project,
   { repository }: Services,
   branch: string | undefined,
@@ -102,8 +102,11 @@ async function findWork(
     : { baseCommit, adopted: { from, commit }, paths: files.map(({ path }) => path), patch };
 }
 
-/** From the card and the diff alone. Where there is an agent, its clarifier then writes a fuller brief. */
-async function describeWork(
+/**
+ * Writes a first brief from the ticket and the diff. If an agent is set up, the clarifier role later writes a
+ * fuller one.
+ */
+async function writeBrief(
   { layout }: Project,
   { id, adopted }: RunSpec,
   ticket: Ticket,

@@ -5,7 +5,7 @@ import { notify } from '../model/host.ts';
 import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { activeJournals, lastOf, type Journals } from '../store/journal-index.ts';
-import { checkCurrentTicket } from '../store/readable/refresh.ts';
+import { checkCurrentTicket } from '../store/readable/current-ticket.ts';
 import { stopLeftoversIfUnowned } from './leftovers.ts';
 
 /** Updates or removes the local tickets that another machine has continued. */

@@ -7,12 +7,15 @@ import { oneLine } from '../support/text.ts';
 import { answerIn } from '../triage/card-answer.ts';
 import { commentKey } from '../triage/comments.ts';
 
-/** The answer that a member of the board has left on the card, or what keeps tflo from taking one. */
+/**
+ * Reads the answer that a member of the board left in a comment on the ticket, or explains why it cannot be
+ * used.
+ */
 export async function answerOnCard(
   services: Services,
   { work, escalation, pending }: State,
 ): Promise<Request | { problem: string } | undefined> {
-  // Until the question is on the card, any reply there is to an earlier one.
+  // Until this question is posted, any reply on the ticket belongs to an earlier one.
   const isPosted = !pending.some(
     ({ effect }) => effect.kind === 'comment' && isQuestionMarker(effect.marker),
   );
@@ -20,11 +23,11 @@ export async function answerOnCard(
   const tracker = await services.tracker(work.card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(work.card.key);
   if (failed(ticket))
-    return { problem: `The card of ticket ${work.id} could not be read for an answer. ${ticket.cause}` };
+    return { problem: `Ticket ${work.id} could not be read for an answer. ${ticket.cause}` };
   const reply = answerIn(ticket.comments);
   if (!reply) return undefined;
   const options = escalation.options.map(({ id }) => id);
-  const about = `The card of ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
+  const about = `Ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
   if (!options.includes(reply.option))
     return { problem: `${about}, which is none of ${options.join(', ')}.` };
   if (needsNote(escalation, reply.option) && !reply.note)

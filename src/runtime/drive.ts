@@ -1,4 +1,5 @@
-// The dispatch loop: runs the effects that the journal says are pending, and feeds back what they report.
+// The loop that runs a ticket: it starts the effects that the journal lists as pending, and records their
+// results, which may add new effects.
 import { isSideEffect } from '../model/effect.ts';
 import type { EffectResult } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
@@ -9,20 +10,22 @@ import { faultPoint } from '../support/fault-points.ts';
 import { diskFailure } from '../support/files.ts';
 import type { Owner } from './owner.ts';
 
-export interface EffectRun {
+interface EffectRun {
   pending: Pending;
   state: State;
   signal: AbortSignal;
-  /** Journals a report before the effect goes on. */
-  emit: (report: EffectResult) => Promise<void>;
+  /** Records an intermediate result in the journal before the effect continues. */
+  emit: (outcome: EffectResult) => Promise<void>;
 }
 
-export interface DriveOptions {
+interface DriveOptions {
   layout: Layout;
   perform: (run: EffectRun) => Promise<Result<EffectResult>>;
-  /** Pauses the ticket. */
+  /** Aborting this pauses the ticket. */
   signal: AbortSignal;
-  /** The ticket is no longer this owner's: its effects are stopped, and no other begins. */
+  /**
+   * Aborts when another machine has taken the ticket. Running effects are then stopped, and no others start.
+   */
   lost?: AbortSignal;
 }
 
@@ -34,21 +37,24 @@ interface Running {
 
 const pollMs = 150;
 
-/** Side effects take turns, in order. The work runs side by side, unless something holds it. */
+/**
+ * Side effects, such as tracker updates, run one at a time and in order. The others run in parallel, unless
+ * the ticket is on hold.
+ */
 function runnable({ pending, hold }: State): Pending[] {
   const due = pending.filter(({ deferred }) => !deferred);
   const work = hold ? [] : due.filter(({ effect }) => !isSideEffect(effect));
   return [...work, ...due.filter(({ effect }) => isSideEffect(effect)).slice(0, 1)];
 }
 
-/** Returns when nothing more can be done without a person. No effect outlives it. */
+/** Returns when nothing more can be done without a person. All effects have stopped by then. */
 export async function drive(owner: Owner, options: DriveOptions): Promise<State> {
   const state = () => stateOf(owner);
   const effects = effectRunner(owner, options.perform);
 
-  // A request that no longer applies, such as a pause once the ticket has ended, needs no answer.
+  // A request that no longer applies, such as a pause after the ticket has ended, is ignored.
   async function interrupt(request: Interruption): Promise<void> {
-    // An abort lets the work stop first: a pull request that opened just now must not be forgotten.
+    // An abort waits for the effects to stop, so that a pull request that was just opened is recorded first.
     if (request.type === 'abort' && !state().outcome)
       await effects.stop(({ effect }) => !isSideEffect(effect));
     void (await owner.record(request));
@@ -60,14 +66,14 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
       await takeRequests(options.layout, state().work, interrupt);
       if (options.signal.aborted) void (await owner.record({ type: 'pause', isShutdown: true }));
       const { hold } = state();
-      // The deadline is a time of day, not a timer, so it holds across a restart and a laptop's sleep.
+      // The deadline is a stored time and not a timer, so it survives a restart or a laptop's sleep.
       if (hold?.kind === 'waiting' && Date.parse(hold.until) <= Date.now())
         void (await owner.record({ type: 'wake' }));
 
       await effects.stop((pending) => isUnwanted(state(), pending));
       for (const pending of runnable(state())) effects.start(pending);
       if (effects.isIdle() && state().hold?.kind !== 'waiting') return state();
-      await effects.nextEnd(pollMs);
+      await effects.waitForAny(pollMs);
     }
   } finally {
     await effects.stop(() => true);
@@ -86,45 +92,47 @@ function stateOf(owner: Owner): State {
 
 function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
   const running = new Map<string, Running>();
-  const crashes: unknown[] = [];
+  const errors: unknown[] = [];
   let onEnd: () => void = () => undefined;
 
   async function run(pending: Pending, signal: AbortSignal): Promise<void> {
     const { id, effect } = pending;
-    const record = (report: EffectResult) =>
-      owner.record({ ...report, effect: id, step: 'step' in effect ? effect.step : undefined });
-    // A report that comes after its effect was dropped is refused, and rightly ignored.
-    const emit = async (report: EffectResult) => void (await record(report));
+    const record = (outcome: EffectResult) =>
+      owner.record({ ...outcome, effect: id, step: 'step' in effect ? effect.step : undefined });
+    // If the effect is no longer pending, its result is refused, and that is safe to ignore.
+    const emit = async (outcome: EffectResult) => void (await record(outcome));
     faultPoint(`before-effect:${effect.kind}`);
     const result = await perform({ pending, state: stateOf(owner), signal, emit }).catch(diskFailure);
     faultPoint(`after-effect:${effect.kind}`);
-    const report: EffectResult = failed(result) ? { type: 'effect-failed', failure: result } : result;
+    const outcome: EffectResult = failed(result) ? { type: 'effect-failed', failure: result } : result;
     // A stopped effect stays pending, and runs again on resume.
-    const isTold = !(signal.aborted && report.type === 'effect-failed') && !failed(await record(report));
-    const { spent, activeMs } = report;
-    if (!isTold && (spent ?? activeMs)) await emit({ type: 'spent', spent, activeMs });
+    const isRecorded =
+      !(signal.aborted && outcome.type === 'effect-failed') && !failed(await record(outcome));
+    // Even if the result was not recorded, what the effect spent still counts toward the budget.
+    const { spent, activeMs } = outcome;
+    if (!isRecorded && (spent ?? activeMs)) await emit({ type: 'spent', spent, activeMs });
   }
 
   return {
-    isIdle: () => running.size === 0 && crashes.length === 0,
+    isIdle: () => running.size === 0 && errors.length === 0,
     start(pending: Pending): void {
-      if (running.has(pending.id) || crashes.length > 0) return;
+      if (running.has(pending.id) || errors.length > 0) return;
       const controller = new AbortController();
       const done = run(pending, controller.signal)
-        .catch((error: unknown) => void crashes.push(error))
+        .catch((error: unknown) => void errors.push(error))
         .finally(() => {
           running.delete(pending.id);
           onEnd();
         });
       running.set(pending.id, { pending, controller, done });
     },
-    async stop(chooses: (pending: Pending) => boolean): Promise<void> {
-      const chosen = [...running.values()].filter(({ pending }) => chooses(pending));
+    async stop(shouldStop: (pending: Pending) => boolean): Promise<void> {
+      const chosen = [...running.values()].filter(({ pending }) => shouldStop(pending));
       for (const { controller } of chosen) controller.abort();
       await Promise.all(chosen.map(({ done }) => done));
     },
-    async nextEnd(timeoutMs: number): Promise<void> {
-      if (crashes.length > 0) throw crashes[0];
+    async waitForAny(timeoutMs: number): Promise<void> {
+      if (errors.length > 0) throw errors[0];
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, timeoutMs);
         onEnd = () => {

@@ -4,13 +4,14 @@ import type { Project } from '../model/project.ts';
 import { isInside } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 
-/** The commit that a person means, here or on the remote. */
+/** Resolves a branch or commit that the user typed. It tries the local name first, then the remote's. */
 export async function namedCommit(
   { root, startedIn }: Project,
   repository: Repository,
   ref: string,
 ): Promise<Result<string>> {
-  // tflo's git runs in the checkout, whose head is not the one that the person sees.
+  // tflo runs git in the user's checkout. From inside a ticket's worktree, HEAD would silently mean a
+  // different commit.
   if (/^(HEAD\b|@)/.test(ref) && !isInside(root, startedIn))
     return failure(
       'usage',

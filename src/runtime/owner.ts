@@ -10,10 +10,11 @@ import type { Project } from '../model/project.ts';
 import { isActive } from '../model/work.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { listAsActive, listAsFinished } from '../store/journal-index.ts';
-import { appendEntry, mendJournal, readJournal } from '../store/journal.ts';
+import { appendEntry, readJournal, repairJournal } from '../store/journal.ts';
 import { backUpTicketFile } from '../store/local/checkout-files.ts';
+import { refreshCurrentTicket } from '../store/readable/current-ticket.ts';
+import { refreshEscalation } from '../store/readable/escalation-file.ts';
 import { appendToLogs, repairLogs } from '../store/readable/logs.ts';
-import { refreshCurrentTicket, refreshEscalation } from '../store/readable/refresh.ts';
 import { takeRequests } from '../store/requests.ts';
 import type { Lock } from '../support/lock.ts';
 import { decide } from '../workflow/decide.ts';
@@ -46,7 +47,7 @@ export async function recoverJournal(held: HeldTicket): Promise<Result<Owner>> {
   const { layout, host } = project;
   const journal = await readJournal(layout.journal(id));
   if (failed(journal)) return journal;
-  const tornFile = await mendJournal(layout.journal(id), journal);
+  const tornFile = await repairJournal(layout.journal(id), journal);
   if (tornFile) notify(host, `The journal's last line was cut short. It is set aside as ${tornFile}.`);
 
   const last = journal.entries.at(-1);

@@ -1,4 +1,5 @@
-// What must hold before a card is touched, so that a failure leaves nothing half-claimed.
+// The checks that run before a ticket is touched, so that a missing login or list never leaves one half
+// claimed.
 import { access, constants } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
@@ -16,7 +17,7 @@ export interface Base {
   branches: string[];
 }
 
-/** The done list is needed only if the settings name one, as then its absence is a slip. */
+/** Finds the lists that a ticket moves through. The "done" list must exist only if the settings name one. */
 export function workingLists(
   board: Board,
   names: ListNames,
@@ -46,7 +47,7 @@ export async function checkFolders({ layout, host }: Project): Promise<Result> {
 
 export async function checkWritable(folder: string, fix: string): Promise<Result> {
   try {
-    // The final separator makes a plain file of that name fail too.
+    // The trailing separator also makes the check fail if the path is a file.
     await access(folder + path.sep, constants.W_OK);
     return undefined;
   } catch (error) {
@@ -56,7 +57,7 @@ export async function checkWritable(folder: string, fix: string): Promise<Result
   }
 }
 
-/** Each agent that these roles have, asked once, under the first role that has it. */
+/** Checks each distinct agent once, and reports it under the first role that uses it. */
 export async function checkAgents(services: Pick<Services, 'settings' | 'agent'>, roles: readonly string[]) {
   const keyOf = (role: string) => JSON.stringify(agentOf(services.settings, role));
   const distinct = roles.filter(
@@ -74,7 +75,7 @@ export async function checkInstructions(
   return (await Promise.all(roles.map((role) => services.instructions(role)))).find(failed);
 }
 
-/** Asks everything at once, and gives the first failure or the freshly fetched base. */
+/** Runs all the checks in parallel, and returns the first failure or the freshly fetched base. */
 export async function preflight(
   project: Project,
   services: Services,

@@ -12,9 +12,9 @@ import { readLast } from '../store/journal-tail.ts';
 import { listFolder } from '../support/files.ts';
 import { fingerprintOf } from '../triage/fingerprint.ts';
 
-export interface History {
+interface TicketsToSkip {
   /** The reason to skip each ticket, by its id. */
-  spokenFor: Map<string, string>;
+  skipReasons: Map<string, string>;
   /** Finished local tickets whose files went back to an earlier status when the user switched branches. */
   takenBack: State[];
 }
@@ -50,20 +50,20 @@ export async function remoteTicketsOn(
 }
 
 /** Without a tracker, as for a saved board, only the journals are consulted. */
-export async function historyOf(
+export async function findTicketsToSkip(
   project: Project,
   board: Board,
   tracker?: Tracker,
   remoteTickets: ReadonlyMap<string, RemoteTicket> = new Map(),
-): Promise<History> {
+): Promise<TicketsToSkip> {
   const { layout } = project;
   const known = new Set([...(await listFolder(layout.tickets)), ...remoteTickets.keys()]);
-  const history: History = { spokenFor: new Map(), takenBack: [] };
+  const toSkip: TicketsToSkip = { skipReasons: new Map(), takenBack: [] };
 
   for (const listed of claimableTickets(project, board).filter(({ id }) => known.has(id))) {
     const { holder, state: remoteState } = remoteTickets.get(listed.id) ?? {};
     const state = remoteState ?? (await lastState(layout.journal(listed.id)));
-    const skip = (reason: string) => history.spokenFor.set(listed.id, reason);
+    const skip = (reason: string) => toSkip.skipReasons.set(listed.id, reason);
     if (holder !== undefined) skip(`the machine ${holder} has it`);
     else if (failed(state)) skip(`its journal cannot be read. ${state.cause}`);
     else if (state && isActive(state)) {
@@ -91,11 +91,11 @@ export async function historyOf(
             ? 'another machine has finished it'
             : 'it is finished, and a branch switch took its status back',
         );
-        if (!remoteState) history.takenBack.push(state);
+        if (!remoteState) toSkip.takenBack.push(state);
       }
     }
   }
-  return history;
+  return toSkip;
 }
 
 async function lastState(file: string): Promise<Result<State | undefined>> {

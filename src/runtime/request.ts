@@ -1,4 +1,5 @@
-// `flow` and `skill`: work that begins with a person's words, and has no card.
+// `tflo flow` and `tflo skill`: runs that start from a text that the user typed, and have no ticket on the
+// board.
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -24,9 +25,9 @@ import type { Owner } from './owner.ts';
 import { checkWritable, preflight } from './preflight.ts';
 import { runSession } from './session.ts';
 
-const maxWordsLength = 50_000;
+const maxTextLength = 50_000;
 
-type Order = Pick<RunSpec, 'kind' | 'type' | 'playbook' | 'scratch' | 'marker'> & { words: string };
+type RunRequest = Pick<RunSpec, 'kind' | 'type' | 'playbook' | 'scratch' | 'marker'> & { text: string };
 
 export function flow(
   project: Project,
@@ -34,42 +35,46 @@ export function flow(
 ): Promise<Result<RunView>> {
   const chosen = type ?? detectType({ title: titleOf(request), labels: [] });
   const playbook = flowPlaybook(project.settings, chosen, pr ? 'pull-request' : 'branch');
-  return begin(project, { kind: 'flow', type: chosen, playbook, marker: newMarker(), words: request }).catch(
-    diskFailure,
-  );
+  return startRun(project, {
+    kind: 'flow',
+    type: chosen,
+    playbook,
+    marker: newMarker(),
+    text: request,
+  }).catch(diskFailure);
 }
 
-/** `scratch` is an absolute path. tflo works in a new folder inside it, and removes only that. */
+/** `scratch` is an absolute path. tflo works in a new folder inside it, and removes only that folder. */
 export async function skill(
   project: Project,
   { idea, scratch = tmpdir(), keep = false }: { idea: string; scratch?: string; keep?: boolean },
 ): Promise<Result<RunView>> {
   const unwritable = await checkWritable(scratch, 'Give --scratch a folder that you can write in.');
   if (unwritable) return { ...unwritable, kind: 'usage' };
-  const marker = newMarker();
-  return begin(project, {
+  const claimId = newMarker();
+  return startRun(project, {
     kind: 'skill',
     type: 'feature',
     playbook: skillPlaybook(project.settings),
-    scratch: { dir: path.join(scratch, `tflo-skill-${marker}`), isKept: keep },
-    marker,
-    words: idea,
+    scratch: { dir: path.join(scratch, `tflo-skill-${claimId}`), isKept: keep },
+    marker: claimId,
+    text: idea,
   }).catch(diskFailure);
 }
 
-function titleOf(words: string): string {
-  return oneLine(withoutCredentials(plain(words)).trim().split('\n')[0] ?? '', 100);
+function titleOf(text: string): string {
+  return oneLine(withoutCredentials(plain(text)).trim().split('\n')[0] ?? '', 100);
 }
 
-async function begin(project: Project, { words, ...order }: Order): Promise<Result<RunView>> {
-  const { kind, playbook } = order;
+async function startRun(project: Project, { text, ...request }: RunRequest): Promise<Result<RunView>> {
+  const { kind, playbook } = request;
   const example = `For example: "${kind === 'skill' ? 'Write release notes from merged pull requests' : 'Add a --quiet flag'}".`;
-  if (titleOf(words) === '')
+  if (titleOf(text) === '')
     return failure('usage', `The ${kind === 'skill' ? 'idea' : 'request'} is empty.`, example);
-  if (words.length > maxWordsLength)
+  if (text.length > maxTextLength)
     return failure(
       'usage',
-      `The text is over ${maxWordsLength} characters long.`,
+      `The text is over ${maxTextLength} characters long.`,
       'Put the details in a file in the repository, and name that.',
     );
   const services = await adaptersFor(project).services();
@@ -79,16 +84,17 @@ async function begin(project: Project, { words, ...order }: Order): Promise<Resu
   const needs = { roles: rolesIn(playbook), needsForge: playbook.ending === 'pull-request' };
   const base =
     (kind === 'skill' ? await checkSkillsFolder(project, services) : undefined) ??
-    (await checkBrowsers(services, order)) ??
+    (await checkBrowsers(services, request)) ??
     (await preflight(project, services, needs));
   if (failed(base)) return base;
   if (project.host.signal.aborted) return { ...cancelled(), fix: 'Nothing was begun.' };
 
   const id = await newId(project, kind);
-  // The secrets in the `copy` files are known only now that the repository is open.
-  const title = titleOf(words);
+  // The title is computed again here, because the secrets in the `copy` files are known only once the
+  // repository is open.
+  const title = titleOf(text);
   const work: RunSpec = {
-    ...order,
+    ...request,
     id,
     title,
     branch: branchName(id, title, base.branches),
@@ -99,7 +105,7 @@ async function begin(project: Project, { words, ...order }: Order): Promise<Resu
   const claim = async (owner: Owner) => {
     await artifactsIn(project.layout.ticket(id)).writeJson(
       ticketFile,
-      bareTicket({ id, title, description: words }),
+      bareTicket({ id, title, description: text }),
     );
     return owner.record({ type: 'claim', work });
   };
@@ -117,7 +123,10 @@ async function checkSkillsFolder({ folder, settings }: Project, { repository }: 
     : undefined;
 }
 
-async function checkBrowsers(services: Services, { playbook, type }: Omit<Order, 'words'>): Promise<Result> {
+async function checkBrowsers(
+  services: Services,
+  { playbook, type }: Omit<RunRequest, 'text'>,
+): Promise<Result> {
   for (const { role = '' } of playbook.steps.filter((step) => step.role && roleFor(step, type).browses)) {
     if ((await services.agent(role))?.canBrowse) continue;
     return failure(
@@ -129,7 +138,7 @@ async function checkBrowsers(services: Services, { playbook, type }: Omit<Order,
   return undefined;
 }
 
-/** Making the folder is what takes the number, so two at once cannot get the same. */
+/** Creating the folder reserves the number, so two processes cannot get the same one. */
 async function newId({ layout }: Project, kind: string): Promise<string> {
   await prepareMemory(layout);
   await mkdir(layout.tickets, { recursive: true });

@@ -23,7 +23,7 @@ import { journalsBeforeClaiming } from './before-command.ts';
 import { claimAndRun, previewOf, type ClaimRequest } from './claim.ts';
 import { viewOf } from './journals.ts';
 import { preflight, workingLists } from './preflight.ts';
-import { historyOf, remoteTicketsOn } from './ranked-board.ts';
+import { findTicketsToSkip, remoteTicketsOn } from './ranked-board.ts';
 import { runSession } from './session.ts';
 import { takeOverAbandoned } from './take-over.ts';
 
@@ -111,9 +111,9 @@ export async function claimNext(
   const choice = await chooseCandidates(project, tracker, board, options.pick, others);
   if (failed(choice)) return choice;
 
-  for (const card of choice.cards.filter(({ id }) => !options.except?.includes(id))) {
+  for (const ticket of choice.cards.filter(({ id }) => !options.except?.includes(id))) {
     if (failed(base)) return base;
-    const preview = previewOf(card, base, options.type);
+    const preview = previewOf(ticket, base, options.type);
     const { id, title, branch } = preview;
     if (options.confirm && !(await options.confirm(preview))) return { kind: 'declined', preview };
     if (host.signal.aborted) return { ...cancelled(), fix: 'Nothing was claimed.' };
@@ -133,15 +133,15 @@ export async function claimNext(
     const result = await claimAndRun(project, services, {
       tracker,
       board,
-      card,
+      card: ticket,
       lists,
       preview,
       baseCommit: base.commit,
       stopAfter: options.stopAfter,
       isRanked: options.pick === undefined,
-      async beforeClaim(work, ticket) {
+      async beforeClaim(...args) {
         hasBegun = true;
-        await options.beforeClaim?.(work, ticket);
+        await options.beforeClaim?.(...args);
       },
     });
     const wasTakenFirst = failed(result) && result.kind === 'busy' && !hasBegun;
@@ -167,19 +167,19 @@ async function chooseCandidates(
 ): Promise<Result<{ cards: Card[]; skipped: Skipped[] }>> {
   const { settings, host } = project;
   if (pick !== undefined) {
-    const card = pickCard(board, pick);
-    if (failed(card)) return card;
-    const reason = skipRules(board, settings.tracker)(card);
-    if (reason !== undefined) notify(host, `Ticket ${card.id} is picked although ${reason}.`);
-    return { cards: [card], skipped: [] };
+    const ticket = pickCard(board, pick);
+    if (failed(ticket)) return ticket;
+    const reason = skipRules(board, settings.tracker)(ticket);
+    if (reason !== undefined) notify(host, `Ticket ${ticket.id} is picked although ${reason}.`);
+    return { cards: [ticket], skipped: [] };
   }
   const remoteTickets = await remoteTicketsOn(project, board, others);
   if (failed(remoteTickets)) return remoteTickets;
-  const { spokenFor, takenBack } = await historyOf(project, board, tracker, remoteTickets);
+  const { skipReasons, takenBack } = await findTicketsToSkip(project, board, tracker, remoteTickets);
   for (const state of takenBack) await restoreStatus(project, tracker, state);
-  const ranking = rank(board, settings, spokenFor);
+  const ranking = rank(board, settings, skipReasons);
   if (failed(ranking)) return ranking;
-  const cards = ranking.ranked.map(({ card }) => card);
+  const cards = ranking.ranked.map(({ card: ticket }) => ticket);
   if (cards.length > 0)
     for (const { reason } of board.unreadable) notify(host, `A ticket is skipped. ${reason}`);
   return { cards, skipped: ranking.skipped };

@@ -1,3 +1,4 @@
+// Converts a ticket's journal into the plain data that the CLI and the editor display. It reads no files.
 import path from 'node:path';
 import { spendingOf, unreportedIn } from '../model/budget.ts';
 import type { Entry, Transition } from '../model/entry.ts';
@@ -70,7 +71,7 @@ function conditionOf({ phase, hold }: State, isOwned: boolean): Condition {
 
 function stepViews(layout: Layout, state: State, isRunning: boolean): StepView[] {
   const { work, steps, phase, attempt } = state;
-  // A rework begins with the steps of the round before.
+  // A rework inherits the previous round's step records, so its review steps are shown as waiting at first.
   const isReviewOld = work.rework !== undefined && phase === 'implementing' && attempt === 1;
   return stepsOf(state).map(({ id, label, produces, judges }) => {
     const record = steps[id];

@@ -1,4 +1,4 @@
-// Turns the schema's complaint about tflo.json into a cause and a fix.
+// Turns a schema error in tflo.json into a cause and a fix for the user.
 import * as z from 'zod';
 import { clip, nearest, oneLine, plain } from '../support/text.ts';
 import { fullSettingsSchema } from './schema.ts';
@@ -50,12 +50,12 @@ export function explainIssue(
   }
   return {
     path,
-    problem: `${name} ${demandOf(issue)}.`,
+    problem: `${name} ${describeConstraint(issue)}.`,
     fix: 'Correct it, or remove it to get the default.',
   };
 }
 
-function demandOf(issue: z.core.$ZodIssue): string {
+function describeConstraint(issue: z.core.$ZodIssue): string {
   if (issue.code === 'too_small')
     return issue.origin === 'number'
       ? `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`
@@ -80,7 +80,10 @@ function keysAt(root: z.ZodType, settings: unknown, path: Path): string[] {
   return schema instanceof z.ZodObject ? Object.keys(schema.shape).filter((key) => key !== '$schema') : [];
 }
 
-/** The schema for a path. A union gives way to the member that the value's `kind` chooses, if it chooses one. */
+/**
+ * Finds the schema for a path. A union is narrowed to the member that matches the value's `kind`, if one
+ * does.
+ */
 function schemaAt(schema: unknown, value: unknown, path: Path): unknown {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
     return schemaAt(schema.unwrap(), value, path);

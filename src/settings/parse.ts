@@ -1,3 +1,5 @@
+// Parses and validates tflo.json, which may have comments and trailing commas. Each failure names the line to
+// correct.
 import {
   createScanner,
   findNodeAtLocation,
@@ -13,12 +15,15 @@ import { firstFlaw } from '../playbooks/validate.ts';
 import { oneLine } from '../support/text.ts';
 import { explainIssue } from './explain.ts';
 import { fullSettingsSchema } from './schema.ts';
-import { conductorFlaw } from './validate-conductor.ts';
+import { findConductorProblem } from './validate-conductor.ts';
 
 const maxLength = 200_000;
 const maxDepth = 50;
 
-/** `file` names the file in messages. An empty file, or one of comments alone, means the defaults. */
+/**
+ * `file` is the name to use in messages. An empty file, or one with only comments, gives the default
+ * settings.
+ */
 export function parseSettings(text: string, file = 'tflo.json'): Result<Settings> {
   const refuse = (offset: number, problem: string, fix: string): Failure =>
     failure('settings', `${file}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${problem}`, fix);
@@ -38,7 +43,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
     return refuse(
       errors[0].offset,
       `this is not valid JSON (${problem}).`,
-      'Mend that line. Names and text take straight double quotes; comments and trailing commas are allowed.',
+      'Correct that line. Names and text take straight double quotes; comments and trailing commas are allowed.',
     );
   }
   const repeated = tree && repeatedKey(tree);
@@ -52,10 +57,10 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
   const value: unknown = tree ? getNodeValue(tree) : {};
   const result = fullSettingsSchema().safeParse(value, { reportInput: true });
   if (result.success) {
-    const flaw = firstFlaw(result.data) ?? conductorFlaw(result.data);
+    const flaw = firstFlaw(result.data) ?? findConductorProblem(result.data);
     return flaw ? refuse(offsetOf(tree, flaw.path), flaw.problem, flaw.fix) : result.data;
   }
-  // A misspelt key often explains a missing one.
+  // An unknown key is reported first, because a misspelt key often explains a missing one.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   if (!issue) throw result.error;
@@ -63,7 +68,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
   return refuse(offsetOf(tree, path), problem, fix);
 }
 
-/** Where a key is, or else the nearest one above it that the file has. */
+/** The offset of a key or, if the file lacks it, of its nearest parent. */
 function offsetOf(tree: Node | undefined, path: (string | number)[]): number {
   const node = tree && findNodeAtLocation(tree, path);
   if (!node) return tree && path.length > 0 ? offsetOf(tree, path.slice(0, -1)) : 0;
@@ -76,7 +81,7 @@ function repeatedKey({ type, children = [] }: Node): Node | undefined {
   return repeated ?? children.map(repeatedKey).find(Boolean);
 }
 
-/** The parser recurses, so depth is measured first, by the scanner, which does not. */
+/** The parser is recursive and could overflow the stack, so the depth is first measured with the scanner. */
 function offsetPastDepth(text: string): number | undefined {
   const scanner = createScanner(text, true);
   for (let depth = 0; scanner.getPosition() < text.length;) {

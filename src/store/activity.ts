@@ -1,4 +1,5 @@
-// The last things that a ticket's agents and checks did, for other processes to show. Nothing depends on it.
+// Keeps the latest output lines of a ticket's agents and checks in a file, so that other processes can show
+// them. The file is for display only.
 import path from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../support/files.ts';
@@ -6,17 +7,20 @@ import { redact } from '../support/secrets.ts';
 import { oneLine, plain } from '../support/text.ts';
 import { artifactsIn } from './artifacts.ts';
 
-const name = 'logs/activity.json';
+const activityFile = 'logs/activity.json';
 const maxLines = 40;
 const writeEveryMs = 300;
 
 const activitySchema = z.array(z.object({ at: z.string(), text: z.string() })).max(maxLines);
-export type Activity = z.infer<typeof activitySchema>;
+type Activity = z.infer<typeof activitySchema>;
 
-/** In this order, as an escape in the middle of a token would hide it, and so would a cut. */
+/**
+ * The order matters: an escape sequence inside a token, or a cut through it, would hide the token from
+ * `redact`.
+ */
 const cleaned = (text: string) => oneLine(redact(plain(text)));
 
-/** For the ticket's owner, which closes this before it lets the ticket go. */
+/** The ticket's owner uses this, and must close it before it releases the ticket. */
 export function keepActivity(folder: string) {
   let lines: Activity = [];
   let timer: NodeJS.Timeout | undefined;
@@ -26,8 +30,8 @@ export function keepActivity(folder: string) {
     clearTimeout(timer);
     timer = undefined;
     writing = writing
-      .then(() => writeAtomically(path.join(folder, name), JSON.stringify(lines), { durable: false }))
-      // A full disk is the journal's to report.
+      .then(() => writeAtomically(path.join(folder, activityFile), JSON.stringify(lines), { durable: false }))
+      // A failed write is ignored. If the disk is full, the next journal write reports that.
       .catch(() => undefined);
   };
   return {
@@ -44,10 +48,10 @@ export function keepActivity(folder: string) {
   };
 }
 
-/** Oldest first. Empty if the file cannot be read. */
+/** Returns the lines oldest first, or none if the file cannot be read. */
 export async function readActivity(folder: string): Promise<Activity> {
   const stored = await artifactsIn(folder)
-    .readJson(name)
+    .readJson(activityFile)
     .catch(() => undefined);
   return (activitySchema.safeParse(stored).data ?? []).map(({ at, text }) => ({ at, text: cleaned(text) }));
 }

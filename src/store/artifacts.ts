@@ -6,10 +6,13 @@ import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 
-/** The files in one ticket's folder. Each is written whole, and before the journal line that names it. */
+/**
+ * Reads and writes the files in one ticket's folder. Each file is written atomically, before the journal
+ * entry that refers to it.
+ */
 export function artifactsIn(folder: string) {
   const pathOf = (name: string) => path.join(folder, name);
-  // A person may have edited it, and saved it in any form.
+  // The user may have edited the file and saved it in any encoding.
   const read = async (name: string) => {
     const bytes = await readBytes(pathOf(name));
     return bytes && decodeText(bytes).text;
@@ -24,7 +27,7 @@ export function artifactsIn(folder: string) {
     writeJson: (name: string, value: unknown) => write(name, JSON.stringify(value, null, 2)),
     /** Undefined if the file is gone or is not JSON. */
     readJson: async (name: string) => jsonIn(await read(name)),
-    /** Clears the folder for a new round. The journal stays, and so does everything moved. */
+    /** Moves a finished round's files into `rounds/`, so that a new run starts clean. The journal stays. */
     async setRoundAside(round: number): Promise<void> {
       const names = (await listFolder(folder)).filter(
         (name) => !name.startsWith('transitions.') && name !== 'rounds',

@@ -1,3 +1,4 @@
+// Saves the board as it was last read, so that the editor can show it at once and while offline.
 import type { Layout } from '../model/layout.ts';
 import { byPosition, type Board, type Card } from '../model/ticket.ts';
 import { mapInSlices } from '../support/collections.ts';
@@ -10,15 +11,15 @@ import { prepareMemory } from './layout.ts';
 
 const snapshotVersion = 1;
 
-export interface BoardSnapshot {
+interface BoardSnapshot {
   v: typeof snapshotVersion;
   at: string;
-  /** Which tracker settings it was read with, so that it is never shown for another board. */
+  /** The tracker settings that it was read with, so that it is never shown for another board. */
   readWith: string;
   board: Board;
 }
 
-/** Keeps the board twice: as Markdown for people, and as data for the Board view. */
+/** Writes two files: Markdown for people, and JSON for the Board view. */
 export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v'>): Promise<void> {
   await prepareMemory(layout);
   const options = { durable: false };
@@ -31,7 +32,7 @@ export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v
   await prepareMemory(layout);
 }
 
-/** A snapshot is only a cache, so one that cannot be used is the same as none. */
+/** The snapshot is only a cache, so an unusable one is treated as missing. */
 export async function loadBoard(layout: Layout, readWith: string): Promise<BoardSnapshot | undefined> {
   const text = await readIfExists(layout.boardData).catch(() => undefined);
   const snapshot = jsonIn(text) as Partial<BoardSnapshot> | null | undefined;
@@ -43,13 +44,13 @@ async function render(board: Board, at: string): Promise<string> {
   const line = ({ id, title, labels }: Card) =>
     `${id}: ${inline(title)}${labels.length > 0 ? ` (${inline(labels.join(', '))})` : ''}`;
   const inOrder = board.cards.toSorted(byPosition);
-  const cards = await mapInSlices(inOrder, (card) => ({ listId: card.listId, text: line(card) }));
+  const lines = await mapInSlices(inOrder, (ticket) => ({ listId: ticket.listId, text: line(ticket) }));
   const lists = board.lists
     .filter(({ archived }) => !archived)
     .map((list) =>
       section(
         inline(list.name),
-        bullets(cards.filter(({ listId }) => listId === list.id).map(({ text }) => text)) || 'Empty.',
+        bullets(lines.filter(({ listId }) => listId === list.id).map(({ text }) => text)) || 'Empty.',
       ),
     );
   const unreadable = bullets(

@@ -1,4 +1,5 @@
-// A channel's messages, one JSON object a line, oldest first.
+// A feed is the file that holds one conductor channel's messages, with one JSON object on each line, oldest
+// first.
 import path from 'node:path';
 import * as z from 'zod';
 import { channels, type Channel } from '../model/channels.ts';
@@ -20,13 +21,16 @@ const entrySchema = z.object({
   url: z.string().optional(),
   isEscalation: z.boolean().optional(),
   at: z.string(),
-  /** Set while the webhook has yet to get all of it. A long message goes in several pieces. */
+  /** Set until the webhook has received the whole message. A long message is sent in several pieces. */
   unsent: z.object({ piecesSent: z.int().min(0), retryAt: z.string().optional() }).optional(),
 });
 
 export type FeedEntry = z.infer<typeof entrySchema>;
 
-/** The conductor's folder travels to the remote, where whoever can read the repository could read it. */
+/**
+ * The security feed is kept outside the conductor's folder, which may be shared with everyone who can read
+ * the repository.
+ */
 export function feedFile(layout: Layout, channel: Channel): string {
   return path.join(
     channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels'),
@@ -39,7 +43,7 @@ export async function readFeed(layout: Layout, channel: Channel): Promise<FeedEn
   return text.split('\n').flatMap((line) => parseJson(line, entrySchema) ?? []);
 }
 
-/** `change` gives the new entries, or undefined to leave the file alone. */
+/** `change` returns the new entries, or undefined to leave the file alone. */
 export async function changeFeed(
   layout: Layout,
   channel: Channel,

@@ -1,6 +1,6 @@
-// Which tickets are active or recent, as empty files, so that nobody reads every journal to find out.
-// A ticket is listed before its first line is written and until after its last, so the list may name
-// one too many but never one too few. If it is lost, the journals are read instead.
+// Lists the active and the recently finished tickets as empty files, so that finding them does not read every
+// journal. A ticket is listed before its first entry is written and unlisted after its last, so a crash can
+// leave an extra name but never lose one. If the list is deleted, the journals are read instead.
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Entry } from '../model/entry.ts';
@@ -14,7 +14,7 @@ import { readJournal } from './journal.ts';
 const maxRecent = 20;
 
 export interface Journals {
-  /** Each ticket's entries, oldest first and never empty. The ticket that moved last comes first. */
+  /** Each ticket's entries, oldest first and never empty. The most recently changed ticket comes first. */
   readable: Entry[][];
   damaged: { id: string; failure: Failure }[];
 }
@@ -33,7 +33,7 @@ export async function activeJournals(layout: Layout, read: Read = readJournal): 
 }
 
 export async function recentJournals(layout: Layout, read: Read = readJournal): Promise<Journals> {
-  // A crash just after a ticket's last line leaves it on the active list.
+  // A crash just after a ticket's last entry leaves it on the active list.
   const ids = new Set([...(await listFolder(layout.recent)), ...(await listFolder(layout.active))]);
   return readJournals(layout, [...ids], false, read);
 }
@@ -62,6 +62,7 @@ export async function listAsActive(layout: Layout, id: string): Promise<void> {
   await syncFolder(layout.active);
 }
 
+/** Rebuilds the list of active tickets from the journals if it is missing. */
 export async function ensureActiveList(layout: Layout): Promise<void> {
   if (await exists(layout.active)) return;
   const { readable, damaged } = await activeJournals(layout);
@@ -73,11 +74,11 @@ export async function ensureActiveList(layout: Layout): Promise<void> {
   const draft = `${layout.active}-${process.pid}-${Date.now()}`;
   await mkdir(draft, { recursive: true });
   for (const id of ids) await writeFile(path.join(draft, id), '');
-  // If another process got there first, its list is as good.
+  // The rename fails if another process has rebuilt the list first, and that list is just as good.
   await rename(draft, layout.active).catch(() => rm(draft, { recursive: true, force: true }));
 }
 
-/** For a ticket whose journal is about to leave this clone. */
+/** Call this before the ticket's journal is removed from this clone. */
 export async function unlist(layout: Layout, id: string): Promise<void> {
   for (const list of [layout.active, layout.recent]) await rm(path.join(list, id), { force: true });
 }

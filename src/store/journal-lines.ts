@@ -1,4 +1,5 @@
-// A journal's bytes as entries. A file is read a slice at a time, so a long one holds up nothing else.
+// Parses a journal's bytes into entries. A file is read in slices, so that a long journal does not block the
+// event loop.
 import type { FileHandle } from 'node:fs/promises';
 import type * as z from 'zod';
 import { journalVersion, type Transition } from '../model/entry.ts';
@@ -8,29 +9,32 @@ import { jsonIn } from '../support/json.ts';
 export const lineFeed = 0x0a;
 export const sliceBytes = 256 * 2 ** 10;
 
-/** Thousands of times the size of a usual line. */
+/** This is thousands of times the size of a usual line. */
 const maxLineBytes = 32 * 2 ** 20;
 
-/** How far a reading has come. Reading moves it on, to the end of the last entry and never into a torn line. */
-export interface Reading<T> {
-  /** Names the journal in a failure. */
+/**
+ * A position in a journal. Reading advances it to the end of the last complete entry, never into a
+ * half-written line.
+ */
+export interface Cursor<T> {
+  /** The name to use in failures. */
   file: string;
   schema: z.ZodType<T>;
-  take: (entry: T) => void;
+  onEntry: (entry: T) => void;
   offset: number;
   line: number;
-  /** Of the entry that comes next. Undefined where the reading begins in the middle. */
+  /** The sequence number of the next entry. It is undefined if reading starts in the middle of the file. */
   seq: number | undefined;
 }
 
-export const start = { offset: 0, line: 1, seq: 1 };
+export const journalStart = { offset: 0, line: 1, seq: 1 };
 
 /**
- * `bytes` begin where the reading stands. Gives those that are left over: at the journal's end, what a
- * write that was cut short left behind.
+ * Parses `bytes`, which start at the cursor, and returns the bytes that are left over. At the end of the
+ * journal, those are the remains of an interrupted write.
  */
 export function readLines<T extends Transition>(
-  reading: Reading<T>,
+  cursor: Cursor<T>,
   bytes: Buffer,
   isEnd: boolean,
 ): Result<Buffer> {
@@ -43,34 +47,34 @@ export function readLines<T extends Transition>(
     if (line !== '') {
       const value = jsonIn(line);
       // A power cut can leave the start of a line, or zeros where its bytes should have been.
-      const looksCut = /^[{\0]/.test(line) || (found === -1 && reading.seq !== 1);
+      const looksCut = /^[{\0]/.test(line) || (found === -1 && cursor.seq !== 1);
       if (value === undefined && isEnd && length === rest.length && looksCut) break;
-      const entry = check(reading, value);
+      const entry = parseEntry(cursor, value);
       if (failed(entry)) return entry;
-      reading.take(entry);
-      reading.seq = entry.seq + 1;
+      cursor.onEntry(entry);
+      cursor.seq = entry.seq + 1;
     }
-    if (found !== -1) reading.line++;
-    reading.offset += length;
+    if (found !== -1) cursor.line++;
+    cursor.offset += length;
     rest = rest.subarray(length);
   }
   return rest;
 }
 
-/** The same for an open file, up to `size`. What is written meanwhile is left for the next reading. */
+/** Like `readLines`, for an open file up to `size`. Anything appended meanwhile is left for the next call. */
 export async function readSlices<T extends Transition>(
-  reading: Reading<T>,
+  cursor: Cursor<T>,
   handle: FileHandle,
   size: number,
 ): Promise<Result<Buffer>> {
   let rest: Result<Buffer> = Buffer.alloc(0);
   for (let isEnd = false; !isEnd && !failed(rest);) {
-    if (rest.length > maxLineBytes) return damaged(reading, 'is over 32 MB long');
-    const from: number = reading.offset + rest.length;
+    if (rest.length > maxLineBytes) return damaged(cursor, 'is over 32 MB long');
+    const from: number = cursor.offset + rest.length;
     // Slices grow with a long line, so that it is not copied over and over.
     const slice = await bytesAt(handle, from, Math.min(Math.max(sliceBytes, rest.length), size - from));
     isEnd = slice.length === 0 || from + slice.length >= size;
-    rest = readLines(reading, Buffer.concat([rest, slice]), isEnd);
+    rest = readLines(cursor, Buffer.concat([rest, slice]), isEnd);
   }
   return rest;
 }
@@ -80,8 +84,8 @@ export async function bytesAt(handle: FileHandle, position: number, length: numb
   return buffer.subarray(0, bytesRead);
 }
 
-function check<T extends Transition>(reading: Reading<T>, value: unknown): T | Failure {
-  const { file, schema, seq } = reading;
+function parseEntry<T extends Transition>(cursor: Cursor<T>, value: unknown): T | Failure {
+  const { file, schema, seq } = cursor;
   const version = typeof value === 'object' && value !== null && 'v' in value ? value.v : undefined;
   if (typeof version === 'number' && version > journalVersion) {
     const cause = `${file} was written by a newer tflo (format ${version}; this one reads ${journalVersion}). It is untouched.`;
@@ -90,13 +94,13 @@ function check<T extends Transition>(reading: Reading<T>, value: unknown): T | F
   const { data } = schema.safeParse(value);
   if (data && (seq === undefined || data.seq === seq)) return data;
   const problem = data ? `is entry ${data.seq} where entry ${seq} belongs` : 'is not a journal entry';
-  return damaged(reading, problem);
+  return damaged(cursor, problem);
 }
 
 function damaged({ file, line }: { file: string; line: number }, problem: string): Failure {
   return failure(
     'damaged',
     `The journal ${file} is damaged: line ${line} ${problem}. It is untouched.`,
-    "Restore it from a backup. Or, to start the ticket afresh, move its folder and current-ticket.md away and put the card back; the ticket's branch keeps what was committed.",
+    "Restore it from a backup. Or, to start the ticket afresh, move its folder and current-ticket.md away and move the ticket back on the board; the ticket's branch keeps what was committed.",
   );
 }

@@ -1,26 +1,27 @@
-// For those who only look. Whoever acts on a ticket reads its whole journal, and so finds damage anywhere.
+// Reads only the end of a journal, for views. A process that changes a ticket reads the whole journal, so
+// that it notices damage anywhere.
 import type { FileHandle } from 'node:fs/promises';
 import { lacksEarlierClaims, withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { isNews } from '../model/progress.ts';
 import { openIfExists } from '../support/files.ts';
-import { bytesAt, lineFeed, readSlices, sliceBytes, start } from './journal-lines.ts';
+import { bytesAt, journalStart, lineFeed, readSlices, sliceBytes } from './journal-lines.ts';
 
-/** A tail holds this many entries that are news, if the journal does. */
+/** A tail holds this many of the entries that are worth showing to the user, if the journal has that many. */
 export const newsInTail = 6;
 
-/** Enough for a usual line. */
+/** This is enough for a usual line. */
 const lastLineBytes = 8 * 2 ** 10;
 
 type Tail = Promise<Result<{ entries: Entry[] }>>;
 
-/** A journal's last entry, after the latest that are news. */
+/** Returns the latest entries that are worth showing, followed by the last entry. */
 export function readTail(file: string): Tail {
   return readEnd(file, sliceBytes, (entries) => entries.filter(isNews).length >= newsInTail);
 }
 
-/** A journal's last entry, perhaps after others. */
+/** Returns the last entry, possibly preceded by a few others. */
 export function readLast(file: string): Tail {
   return readEnd(file, lastLineBytes, (entries) => entries.length > 0);
 }
@@ -33,12 +34,12 @@ async function readEnd(file: string, firstBytes: number, isEnough: (entries: Ent
     for (let length = firstBytes; length < size; length *= 4) {
       const offset = await nextLine(handle, size - length);
       if (offset === undefined) continue;
-      const tail = await readFrom(file, handle, size, { ...start, offset, seq: undefined });
-      // Only a reading from the start can name the line that is damaged.
+      const tail = await readFrom(file, handle, size, { ...journalStart, offset, seq: undefined });
+      // Only a read from the start can report the number of the damaged line.
       if (failed(tail)) break;
       if (isEnough(tail.entries) && !tail.entries.slice(-1).some(lacksEarlierClaims)) return tail;
     }
-    return await readFrom(file, handle, size, start);
+    return await readFrom(file, handle, size, journalStart);
   } finally {
     await handle.close();
   }
@@ -53,12 +54,12 @@ async function readFrom(
   file: string,
   handle: FileHandle,
   size: number,
-  place: { offset: number; line: number; seq: number | undefined },
+  position: { offset: number; line: number; seq: number | undefined },
 ): Tail {
   let entries: Entry[] = [];
-  function take(entry: Entry): void {
+  function onEntry(entry: Entry): void {
     entries = [...entries.filter(isNews).slice(-newsInTail), withEarlierClaims(entry, entries.at(-1))];
   }
-  const rest = await readSlices({ ...place, file, schema: entrySchema, take }, handle, size);
+  const rest = await readSlices({ ...position, file, schema: entrySchema, onEntry }, handle, size);
   return failed(rest) ? rest : { entries };
 }

@@ -1,3 +1,5 @@
+// A ticket's journal is an append-only file with one JSON entry on each line. Each entry holds the ticket's
+// whole state, so the last one is the current state.
 import { appendFile, mkdir, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { withEarlierClaims } from '../model/budget.ts';
@@ -7,63 +9,66 @@ import { faultPoint } from '../support/fault-points.ts';
 import { openIfExists, syncFolder } from '../support/files.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
-import { bytesAt, lineFeed, readLines, readSlices, start, type Reading } from './journal-lines.ts';
+import { bytesAt, journalStart, lineFeed, readLines, readSlices, type Cursor } from './journal-lines.ts';
 
 export interface Journal {
   entries: Entry[];
-  /** What a write that was cut short left behind, and where it begins. */
+  /** The remains of an interrupted write, and where they begin. */
   torn?: { offset: number; bytes: Buffer };
-  /** The last line is whole but for its line end. */
+  /** True if the last entry is complete but has no line feed. */
   lacksLineEnd: boolean;
 }
 
-/** Reads without changing anything, so it is safe while the owner writes. No file is an empty journal. */
+/** It changes nothing, so it is safe while the owner writes. A missing file counts as an empty journal. */
 export async function readJournal(file: string): Promise<Result<Journal>> {
   const opened = await openIfExists(file);
   if (!opened) return { entries: [], lacksLineEnd: false };
   const { handle, size } = opened;
   try {
-    const { reading, journal } = collecting(file);
-    const rest = await readSlices(reading, handle, size);
-    return journal(rest, await bytesAt(handle, Math.max(size - 1, 0), Math.min(size, 1)));
+    const { cursor, finish } = createCollector(file);
+    const rest = await readSlices(cursor, handle, size);
+    return finish(rest, await bytesAt(handle, Math.max(size - 1, 0), Math.min(size, 1)));
   } finally {
     await handle.close();
   }
 }
 
-/** `file` names it in a failure. */
+/** `file` is the name to use in failures. */
 export function parseJournal(bytes: Buffer, file: string): Result<Journal> {
-  const { reading, journal } = collecting(file);
-  return journal(readLines(reading, bytes, true), bytes);
+  const { cursor, finish } = createCollector(file);
+  return finish(readLines(cursor, bytes, true), bytes);
 }
 
-function collecting(file: string) {
+function createCollector(file: string) {
   const entries: Entry[] = [];
-  const take = (entry: Entry) => entries.push(withEarlierClaims(entry, entries.at(-1)));
-  const reading: Reading<Entry> = { ...start, file, schema: entrySchema, take };
-  function journal(rest: Result<Buffer>, ending: Buffer): Result<Journal> {
+  const onEntry = (entry: Entry) => entries.push(withEarlierClaims(entry, entries.at(-1)));
+  const cursor: Cursor<Entry> = { ...journalStart, file, schema: entrySchema, onEntry };
+  function finish(rest: Result<Buffer>, ending: Buffer): Result<Journal> {
     if (failed(rest)) return rest;
     return rest.length > 0
-      ? { entries, torn: { offset: reading.offset, bytes: rest }, lacksLineEnd: false }
+      ? { entries, torn: { offset: cursor.offset, bytes: rest }, lacksLineEnd: false }
       : { entries, lacksLineEnd: ending.length > 0 && ending.at(-1) !== lineFeed };
   }
-  return { reading, journal };
+  return { cursor, finish };
 }
 
-/** For the owner only. Makes the journal fit to append to, and returns where a torn line was put. */
-export async function mendJournal(
+/**
+ * Makes the journal safe to append to. A half-written line is moved to a new file, whose path is returned.
+ * Only the owner may call this.
+ */
+export async function repairJournal(
   file: string,
   { torn, lacksLineEnd }: Journal,
 ): Promise<string | undefined> {
   if (lacksLineEnd) await appendFile(file, '\n', { flush: true });
   if (!torn) return undefined;
-  const aside = `${file}.torn-${Date.now()}`;
-  await writeFile(aside, torn.bytes, { flush: true });
+  const tornFile = `${file}.torn-${Date.now()}`;
+  await writeFile(tornFile, torn.bytes, { flush: true });
   await truncate(file, torn.offset);
-  return aside;
+  return tornFile;
 }
 
-/** Returns the entry as it will be read back, once it is on disk. */
+/** Flushes the entry to disk, and returns it as it will be read back, with its secrets redacted. */
 export async function appendEntry(file: string, entry: Entry): Promise<Entry> {
   const line = JSON.stringify(entry, (_key, value: unknown) =>
     typeof value === 'string' ? redact(withShownPaths(value)) : value,

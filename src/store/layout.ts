@@ -1,24 +1,24 @@
 import path from 'node:path';
-import type { Layout, DataFolder } from '../model/layout.ts';
+import type { DataFolder, Layout } from '../model/layout.ts';
 import { listFolder, readIfExists } from '../support/files.ts';
 import { storedFolders } from './local/data-folder.ts';
 import { ignoreEverythingIn, repairView } from './local/memory-link.ts';
 
 /**
- * Where tflo reads and writes each file that docs/files.md describes. With a store, these paths lead into
- * it, so they stay valid while `memory.dir` is deleted. Without one, they are the paths that people see.
+ * Where tflo reads and writes each of its files. With a data folder the paths lead into it, so they stay
+ * valid while `memory.dir` is deleted. Without one, they are the paths that the user sees.
  */
-export function layoutOf(dir: string, store?: DataFolder): Layout {
+export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
   function at(name: string, ...parts: string[]): string {
-    if (!store || store.tracked.includes(name)) return path.join(dir, name, ...parts);
-    return path.join(storedFolders.includes(name) ? store.data : store.view, name, ...parts);
+    if (!dataFolder || dataFolder.tracked.includes(name)) return path.join(dir, name, ...parts);
+    return path.join(storedFolders.includes(name) ? dataFolder.data : dataFolder.view, name, ...parts);
   }
   return {
     dir,
-    store,
+    store: dataFolder,
     identity:
-      store && store.gitDir !== store.commonDir
-        ? path.join(path.dirname(store.commonDir), path.relative(store.root, dir))
+      dataFolder && dataFolder.gitDir !== dataFolder.commonDir
+        ? path.join(path.dirname(dataFolder.commonDir), path.relative(dataFolder.root, dir))
         : dir,
     tickets: at('tickets'),
     ticket: (id: string) => at('tickets', id),
@@ -51,12 +51,15 @@ export function layoutOf(dir: string, store?: DataFolder): Layout {
   };
 }
 
-/** Call before the first write, and after adding an entry at the top of `memory.dir`. Git never sees the folder. */
-export function prepareMemory({ dir, store }: Layout): Promise<void> {
-  return store ? repairView(dir, store) : ignoreEverythingIn(dir);
+/**
+ * Creates or repairs `memory.dir`, and hides it from git. Call it before the first write, and after adding a
+ * file at the folder's top level.
+ */
+export function prepareMemory({ dir, store: dataFolder }: Layout): Promise<void> {
+  return dataFolder ? repairView(dir, dataFolder) : ignoreEverythingIn(dir);
 }
 
-/** Whether the folder holds files of the project's own, and tflo has not been at work in it. */
+/** Whether the folder holds the project's own files and has never been used by tflo. */
 export async function hasAnotherUse(dir: string): Promise<boolean> {
   const names = path.basename(dir) === 'tflo' ? [] : await listFolder(dir);
   if (

@@ -1,4 +1,5 @@
-// Only a ticket's owner writes its journal. Any other process leaves a request, which the owner applies.
+// Only a ticket's owner writes its journal. To pause or abort the ticket, another process leaves a request
+// file, which the owner applies.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -19,7 +20,7 @@ export async function leaveRequest(layout: Layout, work: RunSpec, request: Inter
   await writeAtomically(path.join(layout.requests(work.id), name), JSON.stringify(request));
 }
 
-/** Hands each waiting request to `apply`, oldest first, and removes it only afterwards. */
+/** Passes each waiting request to `apply`, oldest first, and deletes it only afterwards. */
 export async function takeRequests(
   layout: Layout,
   work: RunSpec,
@@ -28,7 +29,7 @@ export async function takeRequests(
   const folder = layout.requests(work.id);
   for (const name of (await listFolder(folder)).filter((each) => each.endsWith('.json')).sort()) {
     const file = path.join(folder, name);
-    // One that was meant for an earlier claim of the ticket is dropped.
+    // A request for an earlier run of the ticket is dropped.
     const request = name.startsWith(`${work.marker}-`)
       ? parseJson(await readIfExists(file), requestSchema)
       : undefined;

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { appendEntry, mendJournal, readJournal } from '../../src/store/journal.ts';
+import { appendEntry, repairJournal, readJournal } from '../../src/store/journal.ts';
 import { lockOwner, tryLock } from '../../src/support/lock.ts';
 import { claim, run } from '../helpers/machine.js';
 import { bareEnvironment, projectRoot, scratchFolder } from '../helpers/scratch.js';
@@ -35,7 +35,7 @@ describe('the journal', () => {
   for (const [name, [content, torn]] of Object.entries(mendable)) {
     it(`can be appended to after ${name}`, async () => {
       const file = fileWith(content);
-      const aside = await mendJournal(file, await readJournal(file));
+      const aside = await repairJournal(file, await readJournal(file));
       await appendEntry(file, entries[2]);
       assert.deepEqual(
         [(await readJournal(file)).entries, aside && readFileSync(aside, 'utf8')],

@@ -1,4 +1,4 @@
-// The commands that move a claimed ticket on.
+// The commands that continue a claimed ticket: `resume`, `implement`, `verify`, `create-pr` and `answer`.
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { loopToResume } from '../../loop/record.ts';
 import type { Request } from '../../model/event.ts';
@@ -18,8 +18,8 @@ import { runSession } from '../../runtime/session.ts';
 import { lastOf } from '../../store/journal-index.ts';
 import { isInside } from '../../support/files.ts';
 
-/** The event for the state that the owner finds, or none if there is nothing to record. */
-type Choice = (
+/** Chooses the event to record for the ticket's current state, or undefined to record nothing. */
+type ChooseEvent = (
   state: State,
   services: Services,
 ) => Result<Request | undefined> | Promise<Request | undefined>;
@@ -29,7 +29,7 @@ const noTicket = 'No ticket is active.';
 async function advance(
   project: Project,
   id: string | undefined,
-  choose: Choice,
+  choose: ChooseEvent,
 ): Promise<Result<RunView | undefined>> {
   const adapters = adaptersFor(project);
   const entries = await chooseToChange(project, adapters.services, id);
@@ -47,7 +47,7 @@ async function advance(
 async function advanceOrRefuse(
   project: Project,
   id: string | undefined,
-  choose: Choice,
+  choose: ChooseEvent,
 ): Promise<Result<RunView>> {
   return (
     (await advance(project, id, choose)) ??
@@ -64,7 +64,7 @@ function wrongPhase(state: State, command: string, phase: Phase): Failure {
   );
 }
 
-/** Without an id, a loop that was cut short is taken up again, with all its tickets. */
+/** Without an id, an interrupted loop is resumed with all its tickets. */
 export async function resume(project: Project, id?: string): Promise<Result<RunView>> {
   const isInWorktree = !isInside(project.root, project.startedIn);
   const loop = id === undefined && !isInWorktree ? await loopToResume(project.layout) : undefined;
@@ -130,7 +130,7 @@ export async function answer(
     return failure(
       'usage',
       `The note is over ${maxNoteLength.toLocaleString('en')} characters.`,
-      'Shorten it, or put the rest on the card or in a file that it names.',
+      'Shorten it, or put the rest on the ticket or in a file that it names.',
     );
   return advanceOrRefuse(project, reply.id, () => ({
     type: 'answer',

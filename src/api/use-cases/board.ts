@@ -1,21 +1,25 @@
-// `dry-run`, and the board for the editor's view.
+// Ranks the board without claiming anything, for `tflo dry-run` and for the editor's Board view.
 import { failed, type Result } from '../../model/failure.ts';
 import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import { byPosition, type Board, type Card } from '../../model/ticket.ts';
 import type { BoardView, CardView, RankingView } from '../../model/views.ts';
-import { historyOf, readBoard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
+import { findTicketsToSkip, readBoard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
 import { loadBoard, saveBoard } from '../../store/board-snapshot.ts';
 import { mapInSlices } from '../../support/collections.ts';
 import { diskFailure, exists } from '../../support/files.ts';
 import { inboxHint, rank, type Ranking } from '../../triage/rank.ts';
 import { detectType } from '../../triage/ticket-type.ts';
 
-async function ranking(project: Project, board: Board, tracker?: Tracker): Promise<Result<Ranking>> {
-  const elsewhere = tracker && (await remoteTicketsOn(project, board));
-  if (failed(elsewhere)) return elsewhere;
-  return rank(board, project.settings, (await historyOf(project, board, tracker, elsewhere)).spokenFor);
+async function rankBoard(project: Project, board: Board, tracker?: Tracker): Promise<Result<Ranking>> {
+  const remoteTickets = tracker && (await remoteTicketsOn(project, board));
+  if (failed(remoteTickets)) return remoteTickets;
+  return rank(
+    board,
+    project.settings,
+    (await findTicketsToSkip(project, board, tracker, remoteTickets)).skipReasons,
+  );
 }
 
 export async function dryRun(project: Project): Promise<Result<RankingView>> {
@@ -23,7 +27,7 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
   if (failed(tracker)) return tracker;
   const board = await tracker.board();
   if (failed(board)) return board;
-  const result = await ranking(project, board, tracker);
+  const result = await rankBoard(project, board, tracker);
   if (failed(result)) return result;
   const ranked = result.ranked.map(({ card: { id, title, url }, type, score, parts }) => ({
     id,
@@ -37,19 +41,19 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
   return { ranked, skipped: result.skipped, ...(hint !== undefined && { hint }) };
 }
 
-/** The board as it was last read, at once. It starts no process and makes no request. */
+/** Returns the board as it was last read. It starts no process and makes no request, so it is fast. */
 export async function savedBoard(project: Project): Promise<BoardView | undefined> {
   const snapshot = await loadBoard(project.layout, adaptersFor(project).boardSource());
   return (
     snapshot && {
-      ...(await boardView(project, snapshot.board, await ranking(project, snapshot.board))),
+      ...(await boardView(project, snapshot.board, await rankBoard(project, snapshot.board))),
       readAt: snapshot.at,
       isStale: true,
     }
   );
 }
 
-/** The board as it is now or, if it cannot be read, the snapshot with the reason. */
+/** Reads the board. If that fails, it returns the saved board together with the failure. */
 export async function freshBoard(project: Project): Promise<Result<BoardView>> {
   const tracker = await adaptersFor(project).tracker();
   const board = await readBoard(tracker);
@@ -58,9 +62,9 @@ export async function freshBoard(project: Project): Promise<Result<BoardView>> {
     return saved ? { ...saved, problem: board } : board;
   }
   const at = new Date().toISOString();
-  // Looking at a folder that does not use tflo leaves nothing in it.
+  // Nothing is saved in a folder that does not use tflo.
   const usesTflo = project.hasSettingsFile || (await exists(project.layout.dir));
-  const unsaved = usesTflo
+  const saveProblem = usesTflo
     ? await saveBoard(project.layout, { at, readWith: adaptersFor(project).boardSource(), board }).catch(
         diskFailure,
       )
@@ -68,9 +72,9 @@ export async function freshBoard(project: Project): Promise<Result<BoardView>> {
   const view = await boardView(
     project,
     board,
-    await ranking(project, board, failed(tracker) ? undefined : tracker),
+    await rankBoard(project, board, failed(tracker) ? undefined : tracker),
   );
-  return { ...view, problem: view.problem ?? unsaved ?? undefined, readAt: at, isStale: false };
+  return { ...view, problem: view.problem ?? saveProblem ?? undefined, readAt: at, isStale: false };
 }
 
 async function boardView(
@@ -80,24 +84,24 @@ async function boardView(
 ): Promise<Omit<BoardView, 'readAt' | 'isStale'>> {
   const { ranked, skipped } = failed(result) ? { ranked: [], skipped: [] } : result;
   const ranks = new Map(
-    ranked.map(({ card, score, parts }, index) => [card.id, { place: index + 1, score, parts }]),
+    ranked.map(({ card: ticket, score, parts }, index) => [ticket.id, { place: index + 1, score, parts }]),
   );
   const reasons = new Map(skipped.map(({ id, reason }) => [id, reason]));
-  const cardView = (card: Card): CardView => {
-    const { id, title, url, labels } = card;
+  const ticketView = (ticket: Card): CardView => {
+    const { id, title, url, labels } = ticket;
     return {
       id,
       title,
       url,
       labels,
-      type: detectType(card),
+      type: detectType(ticket),
       rank: ranks.get(id),
       skipReason: reasons.get(id),
     };
   };
-  const cards = await mapInSlices(board.cards.toSorted(byPosition), (card) => ({
-    listId: card.listId,
-    view: cardView(card),
+  const cards = await mapInSlices(board.cards.toSorted(byPosition), (ticket) => ({
+    listId: ticket.listId,
+    view: ticketView(ticket),
   }));
   const lists = board.lists
     .filter(({ archived }) => !archived)

@@ -1,11 +1,11 @@
-// What a ticket has changed: in its worktree while it has one, and in its commits afterwards.
+// Shows what a ticket has changed. The source is its worktree while it has one, and its commits afterwards.
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { changeBase } from '../../effects/stored-artifacts.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ChangedFile, Repository } from '../../model/ports/git.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
-import type { Project } from '../../model/project.ts';
+import { adaptersFor, type Project } from '../../model/project.ts';
 import type { State } from '../../model/state.ts';
 import { isDelivered, startOf } from '../../model/work.ts';
 import { journalOf } from '../../runtime/journals.ts';
@@ -15,28 +15,27 @@ import { readTail } from '../../store/journal-tail.ts';
 import { ifExists, isInside } from '../../support/files.ts';
 import { isRepositoryPath } from '../../support/repository-path.ts';
 import { oneLine, shortId } from '../../support/text.ts';
-import { gitFor, refuseTrackedJournals } from '../wiring/git.ts';
-import { lazyProcesses } from '../wiring/processes.ts';
+import { refuseTrackedJournals } from '../wiring/git.ts';
 
 export interface Change {
   base: string;
-  /** For a worktree, a commit of its files as they stood, which no ref names. */
+  /** For a worktree, this is a temporary commit of its current files, which no ref points to. */
   commit: string;
   /** The top of the worktree, while there is one. */
   worktree?: string;
   files: ChangedFile[];
 }
 
-export type FilePlace = { onDisk: string } | { commit: string };
+type FileLocation = { onDisk: string } | { commit: string };
 
-interface Work {
+interface TicketCode {
   state: State;
   repository: Repository;
   worktree: Worktree | undefined;
 }
 
 export async function changeOf(project: Project, id: string): Promise<Result<Change>> {
-  const work = await workOf(project, id);
+  const work = await openTicketCode(project, id);
   if (failed(work)) return work;
   const { state, repository, worktree } = work;
   const now = await (worktree ? worktree.freeze() : lastCommit(work));
@@ -46,10 +45,12 @@ export async function changeOf(project: Project, id: string): Promise<Result<Cha
   return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
 }
 
-/** `file` is from the repository's root. One that the worktree no longer has may still be in the commit. */
-export async function findFile(project: Project, id: string, file: string): Promise<Result<FilePlace>> {
-  if (!isRepositoryPath(file)) return leadsElsewhere(file);
-  const work = await workOf(project, id);
+/**
+ * `file` is relative to the repository's root. If the worktree no longer has it, the last commit is tried.
+ */
+export async function findFile(project: Project, id: string, file: string): Promise<Result<FileLocation>> {
+  if (!isRepositoryPath(file)) return outsideRepository(file);
+  const work = await openTicketCode(project, id);
   if (failed(work)) return work;
   const onDisk = work.worktree && (await fileIn(work.worktree.root, file));
   if (onDisk) return failed(onDisk) ? onDisk : { onDisk };
@@ -60,13 +61,16 @@ export async function findFile(project: Project, id: string, file: string): Prom
   return text === undefined ? failure('missing', cause, 'It is deleted, binary or over 5 MB.') : last;
 }
 
-/** Undefined if there is no such file. An agent may have left a link to anywhere. */
+/**
+ * Returns the file's path, or undefined if it does not exist. It refuses a link that leaves `root`, which an
+ * agent may have made.
+ */
 export async function fileIn(root: string, file: string): Promise<Result<string | undefined>> {
   const [top, real] = await Promise.all(
     [root, path.join(root, file)].map((each) => ifExists(realpath(each))),
   );
   if (top === undefined || real === undefined) return undefined;
-  if (!isInside(top, real)) return leadsElsewhere(file);
+  if (!isInside(top, real)) return outsideRepository(file);
   return (await stat(real)).isFile() ? path.join(root, file) : undefined;
 }
 
@@ -76,32 +80,35 @@ export async function textAt(
   commit: string,
   file: string,
 ): Promise<Result<string | undefined>> {
-  if (!isRepositoryPath(file)) return leadsElsewhere(file);
-  const git = await gitFor(project, lazyProcesses(project));
+  if (!isRepositoryPath(file)) return outsideRepository(file);
+  const git = await adaptersFor(project).git();
   if (failed(git)) return git;
   const text = await git.repository.readFile(commit, file);
   const isGone = typeof text !== 'string' && (await git.repository.resolve(commit)) === undefined;
   return isGone ? commitsGone(`Commit ${shortId(commit)} is`) : text;
 }
 
-async function workOf(project: Project, id: string): Promise<Result<Work>> {
+async function openTicketCode(project: Project, id: string): Promise<Result<TicketCode>> {
   const entries = await journalOf(project, id, readTail);
   if (failed(entries)) return entries;
-  const git = await gitFor(project, lazyProcesses(project));
+  const git = await adaptersFor(project).git();
   if (failed(git)) return git;
   const { state } = lastOf(entries);
   const worktree = state.phase === 'idle' ? undefined : await git.worktrees.held(state.work.marker);
   return (await refuseTrackedJournals(project, git)) ?? { state, repository: git.repository, worktree };
 }
 
-async function lastCommit(work: Work): Promise<Result<{ commit: string }>> {
+async function lastCommit(work: TicketCode): Promise<Result<{ commit: string }>> {
   const id = await lastCommitId(work);
   const commit = id === undefined ? undefined : await work.repository.resolve(id);
   return commit === undefined ? commitsGone(`The commits of ticket ${work.state.work.id} are`) : { commit };
 }
 
-/** Goes by recorded ids where it can, as a branch may have been merged and deleted, or its name reused. */
-async function lastCommitId({ state, repository }: Work): Promise<string | undefined> {
+/**
+ * Prefers commit ids from the journal, because the branch may have been merged and deleted, or its name
+ * reused.
+ */
+async function lastCommitId({ state, repository }: TicketCode): Promise<string | undefined> {
   const { work, outcome, commit, keptCommit, isBranchKept } = state;
   if (isDelivered(outcome)) return commit ?? startOf(work);
   // Work that was not delivered may have been saved on its branch after the last proof.
@@ -115,7 +122,7 @@ function commitsGone(subject: string) {
   return failure('missing', `${subject} no longer in this clone.`, fix);
 }
 
-function leadsElsewhere(file: string) {
+function outsideRepository(file: string) {
   const cause = `"${oneLine(file)}" leads outside the repository's files.`;
   return failure('refused', cause, "Give a path from the repository's root.");
 }

@@ -1,4 +1,4 @@
-// What a gate run found, for a view that shows it at its place in the code.
+// Reads the findings of a gate run, so that the editor can show each one at its place in the code.
 import { proofFile, readProof } from '../../effects/stored-artifacts.ts';
 import { findingsOf, type Finding, type Proof } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
@@ -10,14 +10,14 @@ export type FindingView = Pick<Finding, 'rule' | 'blocking' | 'message' | 'file'
 export interface GateReport {
   /** The proof's path. */
   proof: string;
-  /** What its commands took. */
+  /** How long its commands took, not counting cached ones. */
   spentMs: number;
   findings: FindingView[];
 }
 
 const maxFindings = 200;
 
-/** Those that block come first, and those that an exception covers are left out. */
+/** Lists blocking findings first, and leaves out those that an exception covers. */
 export function standingFindings(proof: Proof): FindingView[] {
   return findingsOf(proof)
     .filter(({ blocking, excusedBy }) => blocking || excusedBy === undefined)
@@ -30,7 +30,7 @@ export function standingFindings(proof: Proof): FindingView[] {
     }));
 }
 
-/** Undefined if its proof is gone, or is another commit's. */
+/** Returns undefined if the run's proof is gone or belongs to another commit. */
 export async function gateReport(
   folder: TicketView['folder'],
   { run, commit }: TicketView['gateRuns'][number],

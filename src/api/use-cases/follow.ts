@@ -1,4 +1,4 @@
-// A ticket's whole log, for a view that asks again and again.
+// Follows a ticket's journal as it grows, for views that poll.
 import { open, type FileHandle } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { transitionSchema, type Transition } from '../../model/entry.ts';
@@ -8,7 +8,7 @@ import { ticketId } from '../../model/ticket.ts';
 import type { TransitionView } from '../../model/views.ts';
 import { isActive } from '../../model/work.ts';
 import { transitionView } from '../../runtime/ticket-view.ts';
-import { bytesAt, readSlices, start, type Reading } from '../../store/journal-lines.ts';
+import { bytesAt, journalStart, readSlices, type Cursor } from '../../store/journal-lines.ts';
 import { readLast } from '../../store/journal-tail.ts';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { keyedMutex } from '../../support/keyed-mutex.ts';
@@ -16,52 +16,56 @@ import { oneLine } from '../../support/text.ts';
 
 export interface FollowedJournal {
   /**
-   * Every transition, oldest first; none if there is no journal. It reads only what was appended since the
-   * last call, and gives the same array again if that is nothing. An array that it gave never changes.
+   * Returns every transition, oldest first. It reads only what was appended since the last call, and returns
+   * the same array if nothing was. A returned array is never changed.
    */
   read(): Promise<Result<readonly TransitionView[]>>;
 }
 
-/** Enough to hold the time of the last entry that was read, which a journal put in its place would not. */
-const sealBytes = 64 * 2 ** 10;
+/**
+ * The last bytes that were read are kept, to detect a replaced file. This many include the last entry's
+ * timestamp.
+ */
+const fingerprintBytes = 64 * 2 ** 10;
 
 export function followJournal({ layout }: Project, id: string): FollowedJournal {
   if (!ticketId.test(id)) {
-    const refusal = failure('usage', `"${oneLine(id, 60)}" is no ticket's id.`, '`tflo status` lists them.');
+    const refusal = failure('usage', `"${oneLine(id, 60)}" is not a ticket id.`, '`tflo status` lists them.');
     return { read: () => Promise.resolve(refusal) };
   }
   const file = layout.journal(id);
-  const inTurn = keyedMutex();
-  let known = nothingKnown(file);
+  const serially = keyedMutex();
+  let cache = emptyCache(file);
 
   async function read(): Promise<Result<readonly TransitionView[]>> {
     const handle = await ifExists(open(file));
-    if (!handle) return (known = nothingKnown(file)).given;
+    if (!handle) return (cache = emptyCache(file)).returned;
     try {
       const { size, ino } = await handle.stat();
-      const seal = await sealOf(handle, known.reading.offset);
-      const isSame = ino === known.ino && size >= known.reading.offset && seal.equals(known.seal);
-      if (!isSame) known = { ...nothingKnown(file), ino };
-      const rest = await readSlices(known.reading, handle, size);
-      known.seal = await sealOf(handle, known.reading.offset);
+      const fingerprint = await readFingerprint(handle, cache.cursor.offset);
+      const isSame =
+        ino === cache.ino && size >= cache.cursor.offset && fingerprint.equals(cache.fingerprint);
+      if (!isSame) cache = { ...emptyCache(file), ino };
+      const rest = await readSlices(cache.cursor, handle, size);
+      cache.fingerprint = await readFingerprint(handle, cache.cursor.offset);
       if (failed(rest)) return rest;
-      if (known.given.length < known.all.length) known.given = [...known.all];
-      return known.given;
+      if (cache.returned.length < cache.all.length) cache.returned = [...cache.all];
+      return cache.returned;
     } finally {
       await handle.close();
     }
   }
 
-  return { read: () => inTurn(file, () => read().catch(diskFailure)) };
+  return { read: () => serially(file, () => read().catch(diskFailure)) };
 }
 
 const pollMs = 250;
 
-/** Gives the whole log again and again, for the last time once the ticket has ended. */
+/** Yields the whole log repeatedly, until the ticket has ended. */
 export async function* followToEnd(project: Project, id: string, signal: AbortSignal) {
   const journal = followJournal(project, id);
   while (!signal.aborted) {
-    // In this order, so that the line which ends the ticket is among those given.
+    // The last entry is read first, so that the final log includes the entry that ends the ticket.
     const last = await readLast(project.layout.journal(id));
     yield await journal.read();
     if (failed(last) || !last.entries.slice(-1).some(({ state }) => isActive(state))) return;
@@ -69,27 +73,27 @@ export async function* followToEnd(project: Project, id: string, signal: AbortSi
   }
 }
 
-interface Known {
-  reading: Reading<Transition>;
+interface Cache {
+  cursor: Cursor<Transition>;
   all: TransitionView[];
-  given: readonly TransitionView[];
-  /** These two tell the file that was read from one that has replaced it. */
+  returned: readonly TransitionView[];
+  /** The inode and the last bytes that were read. If either differs, the file has been replaced. */
   ino?: number;
-  seal: Buffer;
+  fingerprint: Buffer;
 }
 
-function nothingKnown(file: string): Known {
+function emptyCache(file: string): Cache {
   const all: TransitionView[] = [];
-  const take = (transition: Transition) => all.push(transitionView(transition));
+  const onEntry = (transition: Transition) => all.push(transitionView(transition));
   return {
-    reading: { ...start, file, schema: transitionSchema, take },
+    cursor: { ...journalStart, file, schema: transitionSchema, onEntry },
     all,
-    given: [],
-    seal: Buffer.alloc(0),
+    returned: [],
+    fingerprint: Buffer.alloc(0),
   };
 }
 
-function sealOf(handle: FileHandle, offset: number): Promise<Buffer> {
-  const length = Math.min(offset, sealBytes);
+function readFingerprint(handle: FileHandle, offset: number): Promise<Buffer> {
+  const length = Math.min(offset, fingerprintBytes);
   return bytesAt(handle, offset - length, length);
 }

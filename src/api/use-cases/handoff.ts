@@ -1,4 +1,5 @@
-// `handoff` and `handoff-receive`.
+// `tflo handoff` writes a document from which another person or agent can continue the work. `tflo
+// handoff-receive` reads one.
 import path from 'node:path';
 import { findBmadStatus } from '../../handoffs/bmad-status.ts';
 import { bmadHandoff } from '../../handoffs/bmad-text.ts';
@@ -24,14 +25,16 @@ export interface ReceivedHandoff {
   name: string;
   file: string;
   role: string;
-  /** Markdown, as are `nextSteps` and the whole `text`. Empty if the heading is missing. */
+  /** `task`, `nextSteps` and `text` are Markdown. The first two are empty if their heading is missing. */
   task: string;
   nextSteps: string;
   text: string;
   /** The absolute paths of the files to review that exist, in the repository or the ticket's worktree. */
   files: string[];
   warnings: string[];
-  /** As it is now: the ticket that the handoff names or, if it names none, the only active one. */
+  /**
+   * The current view of the ticket that the handoff names or, if it names none, of the only active ticket.
+   */
   ticket: TicketView | null;
 }
 
@@ -58,7 +61,7 @@ async function write(project: Project, id: string | undefined): Promise<Result<W
   );
 }
 
-/** Undefined if the person cancels the choice. */
+/** Returns undefined if the user cancels the choice of a handoff. */
 export function receiveHandoff(
   project: Project,
   options: ReceiveOptions = {},
@@ -110,12 +113,12 @@ async function existingFiles(
   named: readonly string[],
 ): Promise<string[]> {
   const worktree = ticket && worktreeTop(project, ticket);
-  const tops = [...(worktree ? [worktree] : []), project.folder, project.root];
+  const roots = [...(worktree ? [worktree] : []), project.folder, project.root];
   const found = new Set<string>();
   for (const name of named) {
-    for (const top of tops) {
-      const file = path.resolve(top, name);
-      if (!(await isFile(file)) || !(await staysInside(top, file))) continue;
+    for (const root of roots) {
+      const file = path.resolve(root, name);
+      if (!(await isFile(file)) || !(await staysInside(root, file))) continue;
       found.add(file);
       break;
     }

@@ -1,4 +1,4 @@
-// What the latest work came to, and what it cost.
+// Summarises how the most recent tickets ended and what they cost, for the editor's panel.
 import { stat } from 'node:fs/promises';
 import { costOf } from '../../effects/budget/unjournalled-spending.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -14,14 +14,14 @@ import { diskFailure, ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 
 const maxFinished = 100;
-/** Unfinished work and the conductor's comment-only runs count toward this limit too. */
+/** Unfinished tickets and the conductor's comment-only runs also count toward this limit. */
 const maxRead = 500;
 const statsAtOnce = 100;
 const maxWholeJournalBytes = 4 * 1024 * 1024;
 
 export type Ending = 'merged' | 'open' | 'branch' | 'draft' | 'closed' | 'given-back' | 'aborted';
 
-/** Work that has a cost, but is no finished ticket. */
+/** The status of a run that has a cost but is not a finished ticket. */
 export type Standing = 'escalated' | 'unfinished' | 'comment' | 'not-claimed';
 
 export interface Summary {
@@ -30,11 +30,11 @@ export interface Summary {
   ending: Ending | Standing;
   /** Whether `ending` is an `Ending`. */
   isFinished: boolean;
-  /** Of the last claim, without its reworks. */
+  /** The attempts of the last run, not counting its reworks. */
   attempts: number;
   ms: number;
   usd?: number;
-  /** Some agent did not report its cost. */
+  /** True if an agent did not report its cost. */
   lacksCost: boolean;
 }
 
@@ -46,36 +46,39 @@ export interface History {
   unreadable: number;
 }
 
-interface Known {
+interface CachedJournal {
   changedMs: number;
   bytes: number;
   read?: Promise<Result<Summary | undefined>>;
 }
 
-/** The first reading dates every journal and opens only the latest. Later ones look only at what may have changed. */
+/**
+ * The first call checks every journal's modification time and reads only the newest journals. Later calls
+ * check only those that may have changed.
+ */
 export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Promise<Result<History>> } {
-  const known = new Map<string, Known>();
+  const cache = new Map<string, CachedJournal>();
 
-  async function date(id: string): Promise<void> {
+  async function checkForChange(id: string): Promise<void> {
     const { mtimeMs: changedMs = 0, size: bytes = 0 } = (await ifExists(stat(layout.journal(id)))) ?? {};
-    const before = known.get(id);
-    if (before?.changedMs !== changedMs || before.bytes !== bytes) known.set(id, { changedMs, bytes });
+    const before = cache.get(id);
+    if (before?.changedMs !== changedMs || before.bytes !== bytes) cache.set(id, { changedMs, bytes });
   }
 
   async function read(): Promise<History> {
     const ids = await listFolder(layout.tickets);
     // An active ticket's cost can change without its journal, when its process is killed.
-    for (const id of await listFolder(layout.active)) known.delete(id);
-    const moving = new Set(await listFolder(layout.recent));
-    const undated = ids.filter((id) => !known.has(id) || moving.has(id));
-    await mapAtMost(statsAtOnce, undated, date);
+    for (const id of await listFolder(layout.active)) cache.delete(id);
+    const recent = new Set(await listFolder(layout.recent));
+    const unchecked = ids.filter((id) => !cache.has(id) || recent.has(id));
+    await mapAtMost(statsAtOnce, unchecked, checkForChange);
 
-    const changedMs = (id: string) => known.get(id)?.changedMs ?? 0;
+    const changedMs = (id: string) => cache.get(id)?.changedMs ?? 0;
     const history: History = { tickets: [], hasOlder: false, unreadable: 0 };
     let finished = 0;
     for (const [index, id] of ids.sort((a, b) => changedMs(b) - changedMs(a)).entries()) {
       if (finished === maxFinished || index === maxRead) return { ...history, hasOlder: true };
-      const journal = known.get(id);
+      const journal = cache.get(id);
       const summary = journal && (await (journal.read ??= summaryOf(layout, id, journal.bytes)));
       if (failed(summary)) history.unreadable++;
       else if (summary) {
@@ -89,7 +92,7 @@ export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Pr
   return {
     read: () =>
       read().catch((error: unknown) => {
-        known.clear();
+        cache.clear();
         return diskFailure(error);
       }),
   };
@@ -104,30 +107,31 @@ async function summaryOf(layout: Layout, id: string, bytes: number): Promise<Res
   const { usage, spentMs: ms, unreported } = await costOf(last, artifactsIn(layout.ticket(id)), isOwned);
   if (last.outcome?.kind === 'not-claimed' && ms === 0) return undefined;
   const ending = last.phase === 'idle' && last.work.kind !== 'dispatch' ? endingOf(last) : undefined;
-  const claim = last.work.rework && bytes <= maxWholeJournalBytes ? await lastClaimOf(layout, id) : undefined;
+  const original =
+    last.work.rework && bytes <= maxWholeJournalBytes ? await stateBeforeReworks(layout, id) : undefined;
   return {
     ...{ id, title: last.work.title, ms, usd: usage.usd },
-    ending: ending ?? standingOf(last),
+    ending: ending ?? unfinishedStatusOf(last),
     isFinished: ending !== undefined,
-    attempts: attemptsOf(claim ?? last),
+    attempts: attemptsOf(original ?? last),
     lacksCost: unreported.includes('usd'),
   };
 }
 
-/** The last state before the ticket's reworks began. */
-async function lastClaimOf(layout: Layout, id: string): Promise<State | undefined> {
+/** Returns the last state before the ticket's reworks began. */
+async function stateBeforeReworks(layout: Layout, id: string): Promise<State | undefined> {
   const journal = await readJournal(layout.journal(id));
   return failed(journal) ? undefined : journal.entries.findLast(({ state }) => !state.work.rework)?.state;
 }
 
-function standingOf({ phase, outcome }: State): Standing {
+function unfinishedStatusOf({ phase, outcome }: State): Standing {
   if (outcome?.kind === 'comment' || outcome?.kind === 'not-claimed') return outcome.kind;
   return phase === 'escalated' ? phase : 'unfinished';
 }
 
 function endingOf({ fate, outcome, work }: State): Ending | undefined {
   if (fate) return fate;
-  // A rework that is given up leaves its pull request open.
+  // A rework that is aborted leaves its pull request open.
   const pull = outcome?.kind === 'pull-request' ? outcome : work.rework?.pull;
   if (pull) return pull.draft ? 'draft' : 'open';
   const kind = outcome?.kind;

@@ -1,4 +1,4 @@
-// `pause` and `abort`. Both work on a ticket that another process is driving.
+// `tflo pause` and `tflo abort`. Both also work on a ticket that another process is running.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loopLock, pauseRequest, unfinishedLoops } from '../../loop/record.ts';
 import type { Entry } from '../../model/entry.ts';
@@ -14,7 +14,7 @@ import { diskFailure, writeAtomically } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 
 const pollMs = 100;
-const patienceMs = 60_000;
+const timeoutMs = 60_000;
 
 /** Without an id, a running loop is paused, with all its tickets. */
 export async function pause(project: Project, id?: string): Promise<Result<RunView>> {
@@ -34,7 +34,7 @@ export async function pause(project: Project, id?: string): Promise<Result<RunVi
 
 async function pauseLoops({ layout, host }: Project, ids: string[]): Promise<Result<RunView>> {
   for (const id of ids) await writeAtomically(pauseRequest(layout, id), '', { durable: false });
-  for (let waitedMs = 0; waitedMs < patienceMs && !host.signal.aborted; waitedMs += pollMs) {
+  for (let waitedMs = 0; waitedMs < timeoutMs && !host.signal.aborted; waitedMs += pollMs) {
     const owners = await Promise.all(ids.map((id) => lockOwner(loopLock(layout, id))));
     if (owners.every((owner) => owner === undefined))
       return nothing('The loop is paused. `tflo resume` continues it.');
@@ -63,14 +63,8 @@ export async function abort(
   const { work, outcome } = lastOf(entries).state;
   if (outcome)
     return nothing(`Ticket ${work.id} has already ended. ${(await viewOf(project, entries)).next}`);
-  const preview = {
-    id: work.id,
-    title: work.title,
-    url: work.url ?? '',
-    type: work.type,
-    branch: work.branch,
-    base: work.base,
-  };
+  const { title, url = '', type, branch, base } = work;
+  const preview = { id: work.id, title, url, type, branch, base };
   if (confirm && !(await confirm(preview))) return { kind: 'declined', preview };
   return interrupt(project, entries, { type: 'abort', reason });
 }
@@ -79,7 +73,10 @@ function nothing(message: string): RunView {
   return { kind: 'nothing', message, skipped: [] };
 }
 
-/** Whoever owns the ticket next applies the request: the process that drives it now, or else this one. */
+/**
+ * Leaves a request file, and waits to become the owner. The running process applies the request, or else this
+ * one does.
+ */
 async function interrupt(
   project: Project,
   entries: Entry[],
@@ -99,7 +96,7 @@ async function interrupt(
         fix: `${result.fix} The request to ${request.type} is applied by whatever runs the ticket here, now or next.`,
       };
     if (!failed(result) || result.kind !== 'busy') return result;
-    if (waitedMs >= patienceMs || project.host.signal.aborted) {
+    if (waitedMs >= timeoutMs || project.host.signal.aborted) {
       const cause = `${result.cause} It has not stopped yet; it may be suspended.`;
       return failure(
         'busy',

@@ -1,10 +1,10 @@
-// The gate on any commit, whoever wrote it, with no ticket and no journal.
+// `tflo prove`: runs the gate on any commit, whoever wrote it, without a ticket or a journal.
 import path from 'node:path';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
+import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { runRules, withoutReview } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges, unacceptedChangesFix } from '../../isolation/git-config-guard.ts';
-import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
@@ -20,7 +20,7 @@ import { digest, oneLine, shortId } from '../../support/text.ts';
 import { reviewAlone } from '../review-alone.ts';
 
 export interface ProveOptions {
-  /** Default: the checkout's head. */
+  /** The default is the checkout's HEAD. */
   ref?: string;
   base?: string;
   type?: TicketType;
@@ -58,11 +58,11 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   if (failed(range)) return range;
   if (failed(login)) return { ...login, fix: `${login.fix} Or skip the review: \`tflo prove --no-review\`.` };
   if (options.ref === undefined)
-    notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are no part of it.`);
+    notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are not included.`);
 
   await prepareMemory(layout);
   const folder = path.join(layout.proofs, range.commit.slice(0, 12));
-  // The same for each proof of one commit, so that what a killed one left is cleared by the next.
+  // The name is the same for every proof of one commit, so that a new proof cleans up after a killed one.
   const holder = `prove${digest(folder)}`;
   const scope = { marker: holder, signal: host.signal };
   const artifacts = artifactsIn(folder);
@@ -78,19 +78,19 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
       onActivity,
     });
     const { environment, trustChange } = guardGateEnvironment(services, plain, range.base);
-    const shown = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
+    const checked = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
     const problem = await services.worktrees.release('gate', holder);
     const changed = await trustChange();
-    if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
-    if (failed(shown)) return shown;
+    if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
+    if (failed(checked)) return checked;
     const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
     const proof =
       problem ??
-      (agent && shown.pass
-        ? await reviewAlone({ services, agent, artifacts, scope, onActivity }, shown, type)
+      (agent && checked.pass
+        ? await reviewAlone({ services, agent, artifacts, scope, onActivity }, checked, type)
         : agent
-          ? shown
-          : withoutReview(shown, why));
+          ? checked
+          : withoutReview(checked, why));
     if (failed(proof)) return proof;
     await artifacts.writeJson('proof.json', proof);
     await removeOldest(layout.proofs, maxProofsKept);
@@ -100,7 +100,7 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   return failed(result) && result.kind === 'cancelled' ? { ...result, fix: 'Nothing was proven.' } : result;
 }
 
-function tampered(changed: string): Failure {
+function gitConfigChanged(changed: string): Failure {
   return failure(
     'refused',
     `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(changed, 1500)}`,
@@ -108,7 +108,7 @@ function tampered(changed: string): Failure {
   );
 }
 
-/** The change is what the commit has since it left the base, as in a pull request. */
+/** Finds the commits to compare. As in a pull request, the change starts where the commit left the base. */
 async function findRange(
   project: Project,
   { repository }: Services,
@@ -121,19 +121,19 @@ async function findRange(
   const tip = fresh?.commit ?? (await namedCommit(project, repository, base ?? ''));
   if (failed(tip)) return tip;
   const name = oneLine(fresh?.branch ?? base ?? '');
-  const fork = await repository.mergeBase(tip, commit);
-  if (fork === undefined)
+  const mergeBase = await repository.mergeBase(tip, commit);
+  if (mergeBase === undefined)
     return failure(
       'usage',
       `${oneLine(ref)} and ${name} share no history.`,
       'Name another base: `tflo prove --base REF`. In a shallow clone, fetch more of the history.',
     );
-  if (fork === commit && base === undefined) {
+  if (mergeBase === commit && base === undefined) {
     return failure(
       'usage',
       `${oneLine(ref)} is already part of ${name}, so there is no change to prove.`,
       `Name a branch, or the commit before it: \`tflo prove ${oneLine(ref)} --base ${oneLine(ref)}~1\`.`,
     );
   }
-  return { base: fork, commit };
+  return { base: mergeBase, commit };
 }

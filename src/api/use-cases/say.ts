@@ -1,4 +1,5 @@
-// Routes plain words to one command. A whole clause must fit a phrase, so a stray word never runs anything.
+// `tflo say`: maps a sentence such as "start the next ticket" to one command. Each clause must match a phrase
+// completely, so a stray word never runs anything.
 import { anyTicketId } from '../../integrations/providers.ts';
 import { asTicketId } from '../../triage/pick.ts';
 
@@ -85,10 +86,10 @@ export function routeWords(words: string): Routed {
 
   const commands = [...new Set(routes.map(commandLine))].map((line) => `\`${line}\``);
   if (commands.length > 1) return { question: `Which one should run: ${commands.join(' or ')}?` };
-  // "Abort?" wonders, where "could you abort?" and "where was I?" ask for something.
+  // "Abort?" is only a question, while "could you abort?" and "where was I?" are requests.
   const onlyReads = route.command === 'status' || route.command === 'dry-run';
-  const wonders = text.includes('?') && !/\b(?:(?:can|could|would|will) you|where)\b/.test(text);
-  return wonders && !onlyReads ? { question: `Do you want to run \`${commandLine(route)}\`?` } : route;
+  const isOnlyQuestion = text.includes('?') && !/\b(?:(?:can|could|would|will) you|where)\b/.test(text);
+  return isOnlyQuestion && !onlyReads ? { question: `Do you want to run \`${commandLine(route)}\`?` } : route;
 }
 
 export function commandLine(route: Route): string {

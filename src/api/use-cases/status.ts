@@ -1,4 +1,4 @@
-// `status` and `log`. They load neither the machine nor any service.
+// `tflo status` and `tflo log`. They need neither the state machine nor any service, so they start quickly.
 import { loopToResume, unfinishedLoops } from '../../loop/record.ts';
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
@@ -12,9 +12,9 @@ import { readTail } from '../../store/journal-tail.ts';
 
 export interface Status {
   tickets: TicketView[];
-  /** Loops that are running, or that `resume` would take up. */
+  /** Loops that are running, or that `tflo resume` would continue. */
   loops: { id: string; isRunning: boolean; taken: number; count: number; stopped: string | null }[];
-  /** Journals that cannot be read. They hide no other ticket. */
+  /** One failure for each unreadable journal. The other tickets are still listed. */
   problems: Failure[];
 }
 
@@ -45,13 +45,16 @@ export async function status(project: Project, id?: string): Promise<Result<Stat
   };
 }
 
-/** Active tickets, then recent ones, for a view that refreshes often. It writes nothing, and reads each journal's end. */
+/**
+ * Lists the active and then the recent tickets, for a view that refreshes often. It writes nothing, and reads
+ * only the end of each journal.
+ */
 export async function overview(project: Project): Promise<Status> {
   const [active, recent] = await Promise.all([
     activeJournals(project.layout, readTail),
     recentJournals(project.layout, readTail),
   ]);
-  // A ticket that ends between the two readings is in both.
+  // A ticket that ends between the two reads appears in both.
   const byId = new Map(
     [...active.readable, ...recent.readable].map((entries) => [lastOf(entries).state.work.id, entries]),
   );
@@ -59,7 +62,10 @@ export async function overview(project: Project): Promise<Status> {
   return { tickets, loops: await loopsIn(project), problems: active.damaged.map(({ failure }) => failure) };
 }
 
-/** A ticket's whole journal. Without an id: the only active ticket's or, if there is none, the latest's. */
+/**
+ * Returns a ticket's whole journal. Without an id, it uses the only active ticket or else the most recent
+ * one.
+ */
 export async function log(project: Project, id?: string): Promise<Result<Entry[]>> {
   const chosen = id === undefined ? await chooseTicket(project, undefined) : await journalOf(project, id);
   return chosen ?? (await recentJournals(project.layout)).readable[0] ?? [];

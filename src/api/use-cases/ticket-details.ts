@@ -1,4 +1,5 @@
-// What the panel shows of a ticket beyond its view. None of it reads a whole journal.
+// The extra details that the editor's panel shows for a ticket. They are found without reading the whole
+// journal.
 import { lastProof } from '../../effects/stored-artifacts.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
@@ -13,7 +14,7 @@ export { readActivity } from '../../store/activity.ts';
 
 export interface TicketDetails {
   latest: TransitionView[];
-  /** Of the last gate run. */
+  /** The proof from the last gate run. */
   proof: Proof | undefined;
 }
 

@@ -1,30 +1,34 @@
-// How a face notices what other processes do to a project.
+// Lets the editor notice what other processes do to a project.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Project } from '../../model/project.ts';
 import { exists, ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 
-/** A glob, from the folder that holds `tickets`. Artifacts count, as the panel shows one that a person may edit. */
+/**
+ * A glob, relative to the folder that holds `tickets`. It includes artifacts, because the panel shows some
+ * that the user may edit.
+ */
 export const watchedFiles = `{${[
   'tickets/*/transitions.jsonl,tickets/*/*.md,.state/locks/ticket-*/*.held',
   '.state/last-pass.json,.state/locks/conduct/*.held,**/channels/*.jsonl',
 ].join()}}`;
 
 /**
- * Differs whenever an active ticket or the conductor does, and reads no journal. It is polled because an owner that
- * dies changes no file, and because the editor's watcher may be told to leave the folder out.
+ * Returns a text that changes whenever an active ticket or the conductor does, without reading any journal.
+ * The editor polls it, because a killed owner changes no file, and because the file watcher may be set to
+ * ignore the folder.
  */
 export async function pulseOf(project: Project): Promise<string> {
   const { layout } = project;
   const { conductorStamp } = await import('../../conductor/last-pass.ts');
-  const beats = (await listFolder(layout.active)).map(async (id) => [
+  const tickets = (await listFolder(layout.active)).map(async (id) => [
     id,
     (await ifExists(stat(layout.journal(id))))?.size,
     await lockOwner(layout.ticketLock(id)),
   ]);
   return JSON.stringify([
-    await Promise.all(beats),
+    await Promise.all(tickets),
     await listFolder(layout.recent),
     await conductorStamp(project),
   ]);

@@ -1,3 +1,4 @@
+// Opens the project's git repository with the settings and the forge's token.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import type { Processes } from '../../model/ports/processes.ts';
@@ -31,7 +32,10 @@ export async function gitFor(
   });
 }
 
-/** A journal names things to run and to push, so one that came with a clone or a branch is not trusted. */
+/**
+ * A journal names commands to run and branches to push, so one that came with a clone or a branch is not
+ * trusted.
+ */
 export async function refuseTrackedJournals({ layout }: Project, git: Result<Git>): Promise<Result> {
   if (failed(git) || !(await git.repository.tracks(layout.tickets))) return undefined;
   return failure(

@@ -8,7 +8,10 @@ import { instructionsIn } from '../../settings/instructions-file.ts';
 import { ifExists, isInside } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 
-/** From the person's checkout, as tflo.json is, so that no ticket's branch can change them. */
+/**
+ * Reads a role's custom instructions. They come from the user's checkout, like tflo.json, so that a ticket's
+ * branch cannot change them.
+ */
 export async function readInstructions(
   { settings, folder, root }: Project,
   role: string,

@@ -1,10 +1,10 @@
-// Puts the scan for secrets in front of every tracker and memory bank. It runs before an adapter escapes a
-// text, cuts it short, or compares it with what was sent earlier.
+// Removes secrets from everything that is sent to a tracker or a memory bank. This happens before an adapter
+// escapes or shortens a text, or compares it with what was sent earlier.
 import type { MemoryBank } from '../../model/ports/memory-bank.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { plain } from '../../support/text.ts';
 
-/** Loaded on first use, since a command that only reads the board has no need of it. */
+/** The scanner is loaded on first use, because a command that only reads the board does not need it. */
 async function scanner(): Promise<(text: string) => string> {
   const { withoutCredentials } = await import('../../support/credentials/scan.ts');
   return (text) => withoutCredentials(plain(text));

@@ -1,5 +1,5 @@
-// Where a project's files really are: in git's common directory, which `git clean` cannot reach and which
-// all worktrees of a repository share. docs/files.md describes the arrangement.
+// tflo's files are kept in a data folder inside git's common directory, which `git clean` cannot reach and
+// which all worktrees share. The `memory.dir` that the user sees is a link into it.
 import { readlink, realpath, rename } from 'node:fs/promises';
 import path from 'node:path';
 import type { DataFolder } from '../../model/layout.ts';
@@ -21,7 +21,9 @@ export const storedFolders = [
   'tickets',
 ];
 
-/** The store of the project in `folder`. It need not exist. `root` must be the top of a checkout. */
+/**
+ * The data folder of the project in `folder`, which need not exist yet. `root` must be the top of a checkout.
+ */
 export async function dataFolderOf(root: string, folder: string): Promise<DataFolder> {
   const gitDir = await followLinks((await linkedGitDir(root)) ?? path.join(root, '.git'));
   const common = (await readIfExists(path.join(gitDir, 'commondir')))?.trim() ?? '.';
@@ -35,9 +37,12 @@ export async function dataFolderOf(root: string, folder: string): Promise<DataFo
   };
 }
 
-/** A store is named after its project's folder. If that was renamed, the link that moved with it tells the old name. */
+/**
+ * The data folder is named after the project's folder. If the user renamed that, the old link shows the old
+ * name, and the data folder is renamed to match.
+ */
 export async function followRenamedProject(dir: string, { view, root }: DataFolder): Promise<void> {
-  const target = (await isLinkIntoStore(dir)) ? await linkTarget(dir) : undefined;
+  const target = (await isLinkIntoDataFolder(dir)) ? await linkTarget(dir) : undefined;
   if (target === undefined || target === view) return;
   const [before, now] = [path.dirname(target), path.dirname(view)];
   const oldFolder = path.join(root, ...path.basename(before).split('+').slice(1));
@@ -50,8 +55,8 @@ export async function linkTarget(file: string): Promise<string | undefined> {
   return target && path.resolve(path.dirname(file), target);
 }
 
-/** Whether tflo made this link. It may lead to another store, if the checkout was moved or copied. */
-export async function isLinkIntoStore(file: string): Promise<boolean> {
+/** Whether tflo made this link. It may lead to another data folder if the checkout was moved or copied. */
+export async function isLinkIntoDataFolder(file: string): Promise<boolean> {
   return /[\\/]tflo[\\/]project(\+[^\\/]+)?[\\/](view|data[\\/][^\\/]+)$/.test(
     (await linkTarget(file)) ?? '',
   );
@@ -62,6 +67,6 @@ export async function followUserLinks(file: string): Promise<string> {
   // This throws if the links form a loop.
   await ifExists(realpath(file));
   const entry = path.join(await followLinks(path.dirname(file)), path.basename(file));
-  const target = (await isLinkIntoStore(entry)) ? undefined : await linkTarget(entry);
+  const target = (await isLinkIntoDataFolder(entry)) ? undefined : await linkTarget(entry);
   return target === undefined ? entry : followUserLinks(target);
 }

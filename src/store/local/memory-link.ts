@@ -1,4 +1,5 @@
-// Builds `memory.dir` from the store, and repairs it. Several processes may do so at once.
+// Builds the links that make the data folder visible at `memory.dir`, and repairs them after a deletion.
+// Several processes may do this at once.
 import { appendFile, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import type { DataFolder } from '../../model/layout.ts';
@@ -6,16 +7,19 @@ import { faultPoint } from '../../support/fault-points.ts';
 import { errorCode, ifExists, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { keepBackup, linkOrCopy, unlessRaced } from '../../support/hard-links.ts';
 import { backUpSettings, restoreCheckoutFiles } from './checkout-files.ts';
-import { isLinkIntoStore, linkTarget, storedFolders } from './data-folder.ts';
+import { isLinkIntoDataFolder, linkTarget, storedFolders } from './data-folder.ts';
 
-/** Other code takes the presence of these as a sign that a ticket was claimed, or that the conductor has run. */
+/**
+ * These folders are not created in advance, because their presence shows that a ticket was claimed or that
+ * the conductor has run.
+ */
 const madeOnFirstUse = ['tickets', 'conductor'];
 
-/** It changes nothing if all is in order. */
-export async function repairView(dir: string, store: DataFolder): Promise<void> {
-  const { data, view, backup } = store;
-  await restoreCheckoutFiles(store);
-  await backUpSettings(store, dir);
+/** It changes nothing if everything is in place. */
+export async function repairView(dir: string, dataFolder: DataFolder): Promise<void> {
+  const { data, view, backup } = dataFolder;
+  await restoreCheckoutFiles(dataFolder);
+  await backUpSettings(dataFolder, dir);
   const [entries, stored] = await Promise.all([listFolder(view), listFolder(data)]);
   const folders = storedFolders.filter((name) => stored.includes(name) || !madeOnFirstUse.includes(name));
   const wasEmptied = folders.some((name) => stored.includes(name) && !entries.includes(name));
@@ -23,11 +27,12 @@ export async function repairView(dir: string, store: DataFolder): Promise<void> 
     await mkdir(path.join(data, name), { recursive: true });
   await mkdir(backup, { recursive: true });
   await ignoreEverythingIn(view);
-  // The files come back before the links do, so that a kill in between does not make them look deleted on purpose.
-  await backUpFiles(store, wasEmptied);
+  // The files are restored before the links. Otherwise a kill in between would make the files look deleted on
+  // purpose.
+  await backUpOrRestoreFiles(dataFolder, wasEmptied);
   await Promise.all(folders.map((name) => linkFolder(path.join(view, name), path.join(data, name))));
   if (view === dir) return;
-  await excludeFromGit(dir, store);
+  await excludeFromGit(dir, dataFolder);
   if ((await linkTarget(dir)) === view) return;
   faultPoint('store.before-link');
   await linkFolder(dir, view);
@@ -40,7 +45,10 @@ export async function ignoreEverythingIn(folder: string): Promise<void> {
     await ifExists(writeAtomically(file, '*\n', { durable: false }));
 }
 
-/** A link cannot hold a `.gitignore` that covers the link itself. */
+/**
+ * A `.gitignore` inside the folder does not cover the link to it, so the link is listed in
+ * `.git/info/exclude`.
+ */
 async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Promise<void> {
   const file = path.join(commonDir, 'info', 'exclude');
   const parts = path.relative(root, dir).split(path.sep);
@@ -51,30 +59,34 @@ async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Pro
   await appendFile(file, `${/[^\n]$/.test(text) ? '\n' : ''}${line}\n`);
 }
 
-/** Leaves alone a file or a folder with content that is in the way. The next command moves that into the store. */
+/**
+ * A file or a non-empty folder that is in the way is left alone. The next command moves it into the data
+ * folder.
+ */
 async function linkFolder(file: string, target: string): Promise<void> {
   if ((await linkTarget(file)) === target) return;
-  if (await isLinkIntoStore(file)) await rm(file, { force: true });
+  if (await isLinkIntoDataFolder(file)) await rm(file, { force: true });
   else await rmdir(file).catch(() => undefined);
   const folder = path.dirname(file);
   await unlessRaced(mkdir(folder, { recursive: true }));
   // A relative link still works after the checkout is moved, and in a container that mounts it elsewhere.
   await unlessRaced(symlink(path.relative(folder, target), file, 'junction')).catch((error: unknown) => {
-    // The file system has no links. tflo itself does not need them.
+    // These codes mean that the file system has no links. They are only for the user's convenience, so tflo
+    // continues.
     if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(errorCode(error) ?? '')) throw error;
   });
 }
 
-async function backUpFiles({ view, backup }: DataFolder, wasEmptied: boolean): Promise<void> {
-  const isKept = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
+async function backUpOrRestoreFiles({ view, backup }: DataFolder, wasEmptied: boolean): Promise<void> {
+  const isBackedUp = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
   const entries = (await ifExists(readdir(view, { withFileTypes: true }))) ?? [];
-  for (const name of (await listFolder(backup)).filter(isKept)) {
+  for (const name of (await listFolder(backup)).filter(isBackedUp)) {
     if (entries.some((entry) => entry.name === name)) continue;
     const copy = path.join(backup, name);
     // A file that is missing while everything else is there was deleted on purpose.
     if (wasEmptied) await linkOrCopy(copy, path.join(view, name));
     else await unlessRaced(rename(copy, path.join(backup, `.deleted-${name}`)));
   }
-  const files = entries.filter((entry) => entry.isFile() && isKept(entry.name));
+  const files = entries.filter((entry) => entry.isFile() && isBackedUp(entry.name));
   await Promise.all(files.map(({ name }) => keepBackup(path.join(view, name), path.join(backup, name))));
 }

@@ -1,34 +1,40 @@
-// Before any command: migrates a `memory.dir` that is still a real folder, and rebuilds one that was deleted.
+// Opens the project's files before any command. It migrates a `memory.dir` that is still a real folder, and
+// rebuilds one that was deleted.
 import { lstat, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Layout, DataFolder } from '../../model/layout.ts';
+import type { DataFolder, Layout } from '../../model/layout.ts';
 import type { Project } from '../../model/project.ts';
 import { exists, ifExists } from '../../support/files.ts';
 import { showPathAs } from '../../support/shown-paths.ts';
 import { layoutOf, prepareMemory } from '../layout.ts';
 import { followRenamedProject, linkTarget, storedFolders } from './data-folder.ts';
 
-/** It creates nothing in a project where tflo has never written. `project` has the layout without a store. */
-export async function openMemory(project: Project, usual: DataFolder): Promise<Result<Layout>> {
+/**
+ * It creates nothing in a project where tflo has never written. `project.layout` must not have a data folder
+ * yet.
+ */
+export async function openMemory(project: Project, defaults: DataFolder): Promise<Result<Layout>> {
   const { dir } = project.layout;
-  await followRenamedProject(dir, usual);
+  await followRenamedProject(dir, defaults);
   const isRealFolder = (await ifExists(lstat(dir)))?.isDirectory() === true;
   const isView =
-    isRealFolder && (await linkTarget(path.join(dir, '.state'))) === path.join(usual.data, '.state');
-  const store = isView ? { ...usual, view: dir } : usual;
-  const entries = (await ifExists(readdir(isRealFolder ? dir : store.view, { withFileTypes: true }))) ?? [];
-  const isUsed = await exists(store.backup);
+    isRealFolder && (await linkTarget(path.join(dir, '.state'))) === path.join(defaults.data, '.state');
+  const dataFolder = isView ? { ...defaults, view: dir } : defaults;
+  const entries =
+    (await ifExists(readdir(isRealFolder ? dir : dataFolder.view, { withFileTypes: true }))) ?? [];
+  const isUsed = await exists(dataFolder.backup);
   const needsMigration =
     isRealFolder && !isView
       ? entries.length > 0 || isUsed
       : entries.some((entry) => storedFolders.includes(entry.name) && entry.isDirectory());
   const layout = needsMigration
-    ? await (await import('./migrate-memory.ts')).migrateMemory(project, usual, isRealFolder)
-    : layoutOf(dir, store);
+    ? await (await import('./migrate-memory.ts')).migrateMemory(project, defaults, isRealFolder)
+    : layoutOf(dir, dataFolder);
   if (failed(layout) || !layout.store) return layout;
   for (const folder of [layout.store.data, layout.store.view]) showPathAs(folder, dir);
-  // A command that only reads must work in a read-only checkout. One that writes repairs again, and reports the error.
+  // A command that only reads must work in a read-only checkout. One that writes repeats this repair and
+  // reports the error.
   if (isUsed) await prepareMemory(layout).catch(() => undefined);
   return layout;
 }

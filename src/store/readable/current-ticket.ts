@@ -1,22 +1,28 @@
+// current-ticket.md describes the latest active ticket, for people and for other tools. It is derived from
+// the journals, and a checksum shows whether anyone else has edited it.
 import { copyFile, rm } from 'node:fs/promises';
 import type { Entry } from '../../model/entry.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
+import { nextAction } from '../../model/next-action.ts';
 import type { State } from '../../model/state.ts';
+import { currentStep } from '../../model/steps.ts';
+import { maxAttempts } from '../../model/work.ts';
 import { ifExists, megabyte, readBytes, writeAtomically } from '../../support/files.ts';
+import { withLock } from '../../support/lock.ts';
+import { blocks, bullets, code, inline, section } from '../../support/markdown.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { compareText, digest } from '../../support/text.ts';
+import { activeJournals, lastOf, type Read } from '../journal-index.ts';
+import { readLast } from '../journal-tail.ts';
+import { readJournal } from '../journal.ts';
+import { prepareMemory } from '../layout.ts';
 
 const maxBytes = 16 * megabyte;
 const checksumLine = /^checksum: "?(\w+)"?\n/m;
 
-export interface CurrentTicket {
-  /** The ticket that the file names, if that can still be read. */
-  id: string | undefined;
-  /** False once anything but tflo has written it. */
-  isIntact: boolean;
-}
-
-export async function readCurrentTicket(layout: Layout): Promise<CurrentTicket | undefined> {
+/** `id` is the ticket that the file names, and `isIntact` is false if anyone but tflo has changed the file. */
+async function readCurrentTicket(layout: Layout) {
   const bytes = await readBytes(layout.currentTicket, maxBytes);
   if (!bytes) return undefined;
   const { text } = decodeText(bytes);
@@ -27,13 +33,10 @@ export async function readCurrentTicket(layout: Layout): Promise<CurrentTicket |
 }
 
 /**
- * Writes the file for the latest of the active tickets, or removes it when there are none. If someone
- * had changed it, theirs is kept, and the copy's path is returned.
+ * Writes the file, or removes it if no ticket is active. If someone had edited it, their version is copied
+ * first, and the copy's path is returned.
  */
-export async function writeCurrentTicket(
-  layout: Layout,
-  active: readonly Entry[],
-): Promise<string | undefined> {
+async function writeCurrentTicket(layout: Layout, active: readonly Entry[]): Promise<string | undefined> {
   const found = await readCurrentTicket(layout);
   const copy =
     found?.isIntact === false ? layout.currentTicket.replace(/\.md$/, `.edited-${Date.now()}.md`) : undefined;
@@ -41,7 +44,7 @@ export async function writeCurrentTicket(
   const [latest, ...others] = active
     .filter(({ to }) => to !== 'idle')
     .sort((a, b) => compareText(b.at, a.at));
-  // An `rm -rf` of the folder can take the temporary file away. The next refresh writes it again.
+  // An `rm -rf` of the folder can delete the temporary file. The next refresh writes it again.
   if (latest)
     await ifExists(
       writeAtomically(layout.currentTicket, await render(latest.state, others), { durable: false }),
@@ -51,8 +54,96 @@ export async function writeCurrentTicket(
 }
 
 async function render(state: State, others: readonly Entry[]): Promise<string> {
-  // Every command checks the file and few write it, so YAML is loaded only here.
-  const { fields, body } = (await import('./current-ticket-text.ts')).describeCurrent(state, others);
-  const [head, rest] = [`---\n${fields}`, `---\n\n${body}\n`];
+  // Every command checks this file but few write it, so the YAML library is loaded only here.
+  const { stringify } = await import('yaml');
+  const { work, phase, attempt } = state;
+  const fields = {
+    id_short: /^\d{1,15}$/.test(work.id) ? Number(work.id) : work.id,
+    name: work.title,
+    url: work.url ?? null,
+    type: work.type,
+    phase,
+    branch: work.branch,
+    retry_count: state.escalation?.reason === 'attempts' ? attempt : attempt - 1,
+    previous_list: work.card?.lists.previous.name ?? null,
+    claimed_from_branch: work.claimedFromBranch ?? null,
+    worktree: state.worktree ?? null,
+  };
+  const body = blocks(
+    `# Ticket ${work.id}: ${inline(work.title)}`,
+    `It is ${summary(state)}. ${state.hold ? nextAction(state).advice : ''}`.trim(),
+    section(
+      'Other active tickets',
+      bullets(
+        others.map(({ state: other }) => `${other.work.id}: ${inline(other.work.title)} (${summary(other)})`),
+      ),
+    ),
+    'tflo rebuilds this file from the journal, so editing it changes nothing.',
+  );
+  const [head, rest] = [`---\n${stringify(fields, { lineWidth: 0 })}`, `---\n\n${body}\n`];
   return `${head}checksum: "${digest(head + rest)}"\n${rest}`;
+}
+
+function summary(state: State): string {
+  const step = currentStep(state);
+  return `${state.phase}${step ? ` at the ${step} step` : ''}, attempt ${state.attempt} of ${maxAttempts}, on ${code(state.work.branch)}`;
+}
+
+type Notify = (text: string) => void;
+
+/** The owner of a ticket passes its last entry as `own`, which saves reading it back. */
+export async function refreshCurrentTicket(layout: Layout, notify: Notify, own?: Entry): Promise<void> {
+  const read: Read = (file) =>
+    own && file === layout.journal(own.state.work.id) ? Promise.resolve({ entries: [own] }) : readLast(file);
+  // `memory.dir` may have been deleted while a ticket runs.
+  await prepareMemory(layout);
+  // The journals are read inside the lock, so the last process to write has the newest entries.
+  const copy = await withLock(
+    layout.lock('current-ticket'),
+    async () => {
+      const { readable, damaged } = await activeJournals(layout, read);
+      // The file may be the only readable trace of a ticket whose journal is damaged.
+      return readable.length === 0 && damaged.length > 0
+        ? undefined
+        : writeCurrentTicket(layout, readable.map(lastOf));
+    },
+    { timeoutMs: 5000 },
+  );
+  if (failed(copy)) notify(`current-ticket.md is out of date. ${copy.cause}`);
+  else if (copy)
+    notify(
+      `current-ticket.md was edited or damaged, so it is rebuilt from the journal. Yours is kept as ${copy}.`,
+    );
+}
+
+/**
+ * Runs before any command. It fails if the file names a ticket that has no journal, and otherwise brings the
+ * file up to date.
+ */
+export async function checkCurrentTicket(
+  layout: Layout,
+  active: readonly Entry[],
+  notify: Notify,
+): Promise<Result> {
+  const found = await readCurrentTicket(layout);
+  const working = active.filter(({ to }) => to !== 'idle').map(({ state }) => state.work.id);
+  if (found ? found.isIntact && working.includes(found.id ?? '') : working.length === 0) return undefined;
+
+  if (found && working.length === 0) {
+    const journal = found.id === undefined ? undefined : await readJournal(layout.journal(found.id));
+    if (failed(journal)) return journal;
+    if (!journal?.entries.length) {
+      const names =
+        found.id === undefined
+          ? 'cannot be read, and no ticket has an open journal'
+          : `names ticket ${found.id}, which has no journal`;
+      return failure(
+        'damaged',
+        `${layout.currentTicket} ${names}. Nothing was changed.`,
+        'Restore the journal from a backup. Or, if that work is over, move the ticket to where it belongs on the board and delete current-ticket.md.',
+      );
+    }
+  }
+  await refreshCurrentTicket(layout, notify);
+  return undefined;
 }

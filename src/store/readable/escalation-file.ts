@@ -1,7 +1,20 @@
+// escalation.md shows a ticket's open question, with the options and the evidence, for the person who answers
+// it.
+import type { Entry } from '../../model/entry.ts';
 import { endingOf, type Escalation } from '../../model/escalation.ts';
+import type { Layout } from '../../model/layout.ts';
 import type { State } from '../../model/state.ts';
 import { blocks, bullets, code, fenced, inline, section } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
+import { artifactsIn } from '../artifacts.ts';
+
+export async function refreshEscalation(layout: Layout, { state }: Entry): Promise<void> {
+  if (state.escalation)
+    await artifactsIn(layout.ticket(state.work.id)).write(
+      'escalation.md',
+      renderEscalation(state, state.escalation),
+    );
+}
 
 export function renderEscalation(
   { work, gateRuns }: State,

@@ -1,4 +1,4 @@
-// The two logs that grow with the journals: the daily log and verify-log.md.
+// Copies journal entries into two logs for people: the daily log, and verify-log.md with the gate's results.
 import { appendFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Entry } from '../../model/entry.ts';
@@ -34,13 +34,16 @@ function additionsFor(layout: Layout, entry: Entry): Addition[] {
 
 export async function appendToLogs(layout: Layout, entry: Entry): Promise<void> {
   for (const addition of additionsFor(layout, entry)) {
-    // If the file was deleted along with the rest of `memory.dir`, it must be back before it is added to.
+    // If the file was deleted along with `memory.dir`, it must be restored before anything is appended.
     if (addition.file === layout.verifyLog) await prepareMemory(layout);
     await append(addition);
   }
 }
 
-/** After a crash, or if a log was deleted: adds whatever these entries should have added and did not. */
+/**
+ * Appends whatever these entries should have added to the logs and did not, because of a crash or a deleted
+ * log.
+ */
 export async function repairLogs(layout: Layout, entries: readonly Entry[]): Promise<void> {
   const contents = new Map<string, string>();
   for (const addition of entries.flatMap((entry) => additionsFor(layout, entry))) {

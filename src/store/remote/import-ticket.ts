@@ -15,7 +15,7 @@ import { faultPoint } from '../../support/fault-points.ts';
 import { removeAll, writeAtomically } from '../../support/files.ts';
 import { artifactsIn } from '../artifacts.ts';
 import { listAsActive, listAsFinished, unlist } from '../journal-index.ts';
-import { refreshCurrentTicket } from '../readable/refresh.ts';
+import { refreshCurrentTicket } from '../readable/current-ticket.ts';
 import { cloneId } from './claims.ts';
 import { contentDigest, readLastSync, saveLastSync } from './clone-cache.ts';
 import { localEntry, localFile } from './portable.ts';
