@@ -1,3 +1,4 @@
+// Matches a board's lists to the four roles that tflo needs, by their names.
 import { failure, type Result } from './failure.ts';
 import type { BoardList } from './ticket.ts';
 
@@ -21,7 +22,7 @@ const synonyms: Record<ListRole, string[]> = {
   done: ['Complete', 'Completed', 'Finished', 'Shipped', 'Merged', 'Closed'],
 };
 
-/** Folds case, spaces, punctuation and emoji away. A name with nothing else is kept as it is. */
+/** Removes case, spaces, punctuation and emoji. A name that has nothing else is kept as it is. */
 export function foldName(name: string): string {
   const letters = name
     .replace(/[0-9#*]\uFE0F?\u20E3|\p{Extended_Pictographic}/gu, '')
@@ -31,14 +32,14 @@ export function foldName(name: string): string {
   return letters || name.trim();
 }
 
-/** The folded names that a role accepts, best first. Names in one group rank alike. */
+/** Returns the normalised names that a role accepts, in groups, best group first. */
 function acceptedNames(role: ListRole, names: ListNames): string[][] {
   const name = foldName(names[role] ?? defaultListNames[role]);
-  // Writing the default into tflo.json changes nothing.
+  // The synonyms still apply if tflo.json merely spells out the default.
   return name === foldName(defaultListNames[role]) ? [[name], synonyms[role].map(foldName)] : [[name]];
 }
 
-/** The role that a name would fill on a board with no better candidate. */
+/** Returns the role that a list of this name would have on a board with no better candidate. */
 export function roleOfName(name: string, names: ListNames): ListRole | undefined {
   const folded = foldName(name);
   const fits = (rank: number) => listRoles.find((role) => acceptedNames(role, names)[rank]?.includes(folded));

@@ -1,14 +1,22 @@
+// GitHub as a `Forge`. The repository is read on first use, and then passed to the functions in pulls/.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
+import type { Pulls } from '../../model/ports/pulls.ts';
 import { webUrlOf } from './api/addresses.ts';
 import { createGitHubClient, type GitHubOptions } from './api/client.ts';
+import { putComment } from './api/comments.ts';
 import { permissionFix } from './api/failures.ts';
+import { ensureLabels, setLabel } from './api/labels.ts';
 import { readRepository, type Repository } from './api/repository.ts';
-import { createGitHubPulls } from './pulls/lazy.ts';
-import { openPullRequest } from './pulls/open.ts';
-import { findPull } from './pulls/pulls.ts';
+import { readDetails } from './pulls/details.ts';
+import { readFeedback } from './pulls/feedback.ts';
+import { editPullRequest, endedFor, getPull, listOpenPulls, retarget } from './pulls/list.ts';
+import { dequeue } from './pulls/merge-queue.ts';
+import { mergePull } from './pulls/merge.ts';
+import { findPull, openPullRequest } from './pulls/open.ts';
+import { postReply, postReview } from './pulls/reviews.ts';
 
-/** `headRepo` is where branches are pushed. Pull requests open on `repo`, and nowhere else. */
+/** Branches are pushed to `headRepo`, which may be a fork. Pull requests always open on `repo`. */
 export function createGitHubForge(options: GitHubOptions & { repo: string; headRepo?: string }): Forge {
   const client = createGitHubClient(options);
   let known: Repository | undefined;
@@ -68,5 +76,33 @@ function checkAccess(repository: Repository): Result<{ summary: string }> {
     return failure('login', `The GitHub token may read ${pushedTo.name}, but not push to it.`, permissionFix);
   return {
     summary: `Pull requests open on ${name}${repository.fork ? `, from branches on ${pushedTo.name}` : ''}`,
+  };
+}
+
+type WithRepository = <T>(work: (repository: Repository) => Promise<Result<T>>) => Promise<Result<T>>;
+
+function createGitHubPulls(withRepository: WithRepository): Pulls {
+  const bound =
+    <Args extends unknown[], T>(work: (repository: Repository, ...args: Args) => Promise<Result<T>>) =>
+    (...args: Args) =>
+      withRepository((repository) => work(repository, ...args));
+  return {
+    list: bound(listOpenPulls),
+    get: bound(getPull),
+    details: bound(readDetails),
+    feedback: bound(readFeedback),
+    label: bound(setLabel),
+    ensureLabels: bound(ensureLabels),
+    comment: bound(putComment),
+    review: bound(postReview),
+    reply: bound(postReply),
+    isByWriter: bound(({ people }, { author }) =>
+      people.isCollaborator(author === undefined ? null : { login: author }),
+    ),
+    endedFor: bound(endedFor),
+    dequeue: bound(dequeue),
+    edit: bound(editPullRequest),
+    retarget: bound(retarget),
+    merge: bound(mergePull),
   };
 }

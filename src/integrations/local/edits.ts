@@ -2,7 +2,6 @@ import { isScalar, isSeq, type ParsedNode } from 'yaml';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { lineEndOf, splice } from '../ticket-text/lines.ts';
 import { commentLines, quoteLines } from '../ticket-text/quotes.ts';
-import { tasksToTick } from '../ticket-text/tasks.ts';
 import { statusEntry } from './fields.ts';
 import { yamlString, type Entry, type FrontMatter } from './front-matter.ts';
 import { parseTicket, shownName, type TicketFile } from './ticket-file.ts';
@@ -81,11 +80,6 @@ function addEntry(text: string, { map, start, end }: FrontMatter, entry: string)
   if (map?.flow) return splice(text, mapStart + 1, mapStart + 1, map.items.length > 0 ? `${entry}, ` : entry);
   const indent = /(?:^|[\r\n])([ \t]*)$/.exec(text.slice(start, mapStart))?.[1] ?? '';
   return splice(text, end, end, indent + entry + lineEndOf(text));
-}
-
-export function withTicks({ text, body }: TicketFile, criteria: readonly string[]): string {
-  const open = tasksToTick(body.tasks, criteria);
-  return open.reduceRight((result, { box }) => splice(result, box.start, box.end, 'x'), text);
 }
 
 export function withComment(

@@ -7,10 +7,10 @@ import { encodeText } from '../../support/text-file.ts';
 import { clip } from '../../support/text.ts';
 import { writersProvenance } from '../ticket-text/collaborators-only.ts';
 import { isMarker } from '../ticket-text/quotes.ts';
-import { criterionOf } from '../ticket-text/tasks.ts';
+import { criterionOf, tickTasks } from '../ticket-text/tasks.ts';
 import { attachmentsOf, readAttachment } from './attachments.ts';
 import { cardOf, readBoard, readParts, readTicket, waitingForParts, type LocalBoard } from './board.ts';
-import { withComment, withOrder, withStatus, withTicks } from './edits.ts';
+import { withComment, withOrder, withStatus } from './edits.ts';
 import { withLabel } from './label-edits.ts';
 import { listIdOf } from './lists.ts';
 import { addPart } from './parts.ts';
@@ -63,7 +63,7 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
       const at = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
       return edit(key, (ticket) => withComment(ticket, { marker, text: fitted, at }));
     },
-    tick: (key, criteria) => edit(key, (ticket) => withTicks(ticket, criteria)),
+    tick: (key, criteria) => edit(key, ({ text, body }) => tickTasks(text, body.tasks, criteria)),
     download: (key, attachment, maxBytes) =>
       withTicket(key, (ticket) => readAttachment(ticket, attachment, maxBytes)),
     provenance: writersProvenance,

@@ -1,7 +1,8 @@
 // Finds the task-list items of a ticket, and marks those that are not acceptance criteria.
-import type { Criterion } from '../../model/ticket.ts';
+import { isRequired, type Criterion } from '../../model/ticket.ts';
 import type { Block } from './blocks.ts';
 import { isAboutReporter, isListOfWork, namesChoices, namesCriteria } from './checklists.ts';
+import { splice } from './lines.ts';
 
 export type Task = Extract<Block, { kind: 'task' }> & Criterion;
 
@@ -42,11 +43,11 @@ export function criterionOf({ text, done, otherList }: Task): Criterion {
   return { text, done, ...(otherList !== undefined && { otherList }) };
 }
 
-/** The unticked criteria that have one of these texts. */
-export function tasksToTick(tasks: readonly Task[], texts: readonly string[]): Task[] {
-  return tasks.filter(
-    ({ text, done, otherList }) => !done && otherList === undefined && texts.includes(text),
-  );
+/** Returns `source` with a tick in each open criterion that has one of these texts. */
+export function tickTasks(source: string, tasks: readonly Task[], texts: readonly string[]): string {
+  return tasks
+    .filter((task) => isRequired(task) && texts.includes(task.text))
+    .reduceRight((result, { box }) => splice(result, box.start, box.end, 'x'), source);
 }
 
 function sectionsOf(blocks: readonly Block[]): Section[] {

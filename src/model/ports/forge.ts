@@ -1,3 +1,4 @@
+// The code host, where pull requests are opened.
 import type { Result } from '../failure.ts';
 import type { Pulls } from './pulls.ts';
 
@@ -22,14 +23,14 @@ export interface PullRequest {
 }
 
 export interface Forge {
-  /** `owner/name`. Both are absent with forge `none`. */
+  /** `owner/name`. This and `pulls` are absent with forge `none`. */
   repo?: string;
   pulls?: Pulls;
   /** Finds a wrong token, a missing repository or a lack of write access before any work is done. */
   check(): Promise<Result<{ summary: string }>>;
   /**
-   * Opens the pull request, or finds the one that this branch already has. Extras that could not be
-   * applied, such as a reviewer, come back as warnings.
+   * Opens the pull request, or finds the one that this branch already has. A reviewer or label that could not be
+   * added is reported as a warning.
    */
   openPullRequest(spec: PullRequestSpec): Promise<Result<{ pullRequest: PullRequest; warnings: string[] }>>;
   /** The open pull request of this branch, if it has one. */

@@ -1,7 +1,8 @@
+// What the conductor reads from and does to a forge's open pull requests.
 import type { Result } from '../failure.ts';
 import type { Applied, Ensuring, LabelSpec } from '../labels.ts';
 
-/** What a list of pull requests tells of each. */
+/** A pull request as the forge lists it. */
 export interface Pull {
   number: number;
   url: string;
@@ -9,29 +10,29 @@ export interface Pull {
   body: string;
   state: 'open' | 'merged' | 'closed';
   isDraft: boolean;
-  /** Its branch is in another repository, or in one that is gone. */
+  /** Whether its branch is in another repository, or in one that was deleted. */
   isFork: boolean;
   branch: string;
   head: string;
   base: string;
   labels: string[];
-  /** A login. */
+  /** The author's login. */
   author?: string;
   updatedAt: string;
-  /** Once it is merged: the commit that the base got. */
+  /** The commit that the merge added to the base. */
   mergeCommit?: string;
 }
 
 export type PullText = Pick<Pull, 'title' | 'body'>;
 
-/** One reviewer's latest word. A later comment does not undo it; a dismissal does, and leaves none. */
+/** One reviewer's latest approval or request for changes. A later comment keeps it, and a dismissal removes it. */
 export interface SubmittedReview {
   id: string;
   by: string;
   isByWriter: boolean;
   approves: boolean;
   at?: string;
-  /** What was reviewed. */
+  /** The commit that was reviewed. */
   commit?: string;
 }
 
@@ -41,96 +42,105 @@ export interface Check {
   status: 'passed' | 'pending' | 'failed';
 }
 
-/** Whether the forge's own rules let it merge. With `behind`, they first want the base merged into it. */
+/**
+ * Whether the forge's own rules allow a merge. `behind` means that they first want the base merged into the
+ * branch.
+ */
 export type MergeState =
   { kind: 'allowed' | 'behind' | 'conflicting' | 'unknown' } | { kind: 'blocked'; why: string };
 
 export interface PullDetails {
-  /** One for each of `Pull.labels`. */
+  /** One entry for each of `Pull.labels`. */
   applied: Applied[];
   verdicts: SubmittedReview[];
-  /** Of `Pull.head`, the latest run of each. */
+  /** The latest run of each check on `Pull.head`. */
   checks: Check[];
-  /** Set when the token may not read some of the checks: the cause and the fix. */
+  /** The cause and the fix, if the token may not read some of the checks. */
   checksProblem?: string;
-  /** It is in the forge's own merge queue. */
+  /** Whether it is in the forge's own merge queue. */
   isQueued: boolean;
   baseChangedAt?: string;
-  /** Read only for an open one that has the approving label. */
+  /** Present only for an open pull request that has the approving label. */
   mergeState?: MergeState;
-  /** Labels that it has had, and whether a review of it was dismissed. Read only with `mergeState`. */
+  /** Every label that it has ever had, and whether a review was dismissed. Present only with `mergeState`. */
   past?: { labels: string[]; hasDismissal: boolean };
 }
 
-/** Something for a rework to answer. Never an outsider's words, nor a reply or notice of tflo's own. */
+/** Something that a rework must respond to. It is never an outsider's text, nor tflo's own reply or notice. */
 export interface Feedback {
-  /** Permanent. A review's is its `Verdict.id`. */
+  /** A permanent id. For a review it equals `SubmittedReview.id`. */
   id: string;
-  /** A review's text, a comment on a line, in the conversation or on the ticket's card, or a failed check. */
+  /**
+   * `line` is a comment on a line, `comment` one in the conversation, and `card` (a stored value) one on the
+   * ticket.
+   */
   kind: 'review' | 'line' | 'comment' | 'card' | 'check';
   /** A login, or the check's name. */
   by: string;
-  /** For a check: the end of its log where there is one to be had, else whatever it says of itself. */
+  /** For a check, the relevant part of its log if that is available, and otherwise its own summary. */
   text: string;
   file?: string;
   line?: number;
-  /** The lines that a comment is on, and what writers and tflo said before it in its thread. */
+  /** The diff lines that a comment is on, and what collaborators and tflo wrote earlier in its thread. */
   context?: string;
-  /** For `reply`. */
+  /** The id to pass to `Pulls.reply`. */
   thread?: string;
 }
 
-/** Begins the marker of a review by tflo that asks for no change. Such a review is no feedback. */
+/** The start of the marker of a review in which tflo asks for no change. Such a review is not feedback. */
 export const passedMarker = 'passed-';
 
 export interface ReviewSpec {
   marker: string;
   commit: string;
   body: string;
-  /** One that the forge will not take on its line goes at the end of the body. */
+  /** A comment that the forge refuses on its line is appended to the body instead. */
   comments: { file: string; line: number; text: string }[];
 }
 
 export type Merge =
   | { kind: 'merged' | 'queued' }
-  /** The head is no longer the one that was given. */
+  /** The head has changed since it was read. */
   | { kind: 'moved' }
-  /** It was behind its base, which is now being merged into it. The new head needs its own checks. */
+  /** The branch was behind its base, which is now being merged into it. The new head needs its own checks. */
   | { kind: 'updated' }
   /** The forge's own rules are not met yet. */
   | { kind: 'blocked'; why: string }
-  /** The forge's own rules say no. */
+  /** The forge refuses the merge. */
   | { kind: 'refused'; reason: string };
 
 /**
- * A forge's pull requests, once they are open. As with a tracker, every write looks before it acts, and
- * text is kept from pinging people or forging a marker. Reading what has not changed costs no quota.
+ * As with a tracker, every write reads the current state first, so it is safe to repeat. Posted text cannot
+ * notify people or imitate a marker. Reading something that has not changed uses no rate limit.
  */
 export interface Pulls {
-  /** The open ones, oldest first. */
+  /** Lists the open pull requests, oldest first. */
   list(): Promise<Result<Pull[]>>;
   get(number: number): Promise<Result<Pull>>;
-  /** Fills in `Applied.commit` only for the label named by `approving`. */
+  /** Fills in the `commit` of a label's application only for the label named `approving`. */
   details(pull: Pull, approving: string): Promise<Result<PullDetails>>;
   /** Oldest first, with the failed checks of `pull.head` last. */
   feedback(pull: Pull): Promise<Result<Feedback[]>>;
   label(number: number, name: string, isOn: boolean): Promise<Result>;
-  /** Gives the names of those that it had to create. */
+  /** Creates the missing labels, and returns their names. */
   ensureLabels(labels: readonly LabelSpec[], how?: Ensuring): Promise<Result<string[]>>;
   /** Rewrites tflo's comment that has this marker, or adds it. */
   comment(number: number, marker: string, text: string): Promise<Result>;
-  /** Posts it once, and never as an approval or a request for changes: the token may be a person's. */
+  /** Posts the review once. It never approves or requests changes, because the token may be a person's. */
   review(number: number, review: ReviewSpec): Promise<Result>;
-  /** Once for each thread and marker. A thread that is gone is no failure. */
+  /** Posts one reply for each thread and marker. It does nothing if the thread was deleted. */
   reply(number: number, thread: string, marker: string, text: string): Promise<Result>;
   isByWriter(pull: Pull): Promise<Result<boolean>>;
-  /** The merged or closed pull request of this branch, if the branch has had nothing since. */
+  /** Returns the number of this branch's merged or closed pull request, if the branch has no newer commits. */
   endedFor(branch: string): Promise<Result<number | undefined>>;
-  /** Takes it out of the forge's own queue, if it is there. */
+  /** Removes it from the forge's own merge queue, if it is there. */
   dequeue(number: number): Promise<Result>;
-  /** `change` gets the pull request as it is now, and may be called more than once. */
+  /** `change` receives the current pull request, and may be called more than once. */
   edit(number: number, change: (pull: Pull) => PullText): Promise<Result>;
   retarget(number: number, base: string): Promise<Result>;
-  /** Squashes exactly `pull.head`, or hands it to the forge's queue where the base requires that. It never bypasses a rule. */
+  /**
+   * Squashes exactly `pull.head`, or adds it to the forge's queue if the base requires that. It never bypasses a
+   * rule.
+   */
   merge(pull: Pull): Promise<Result<Merge>>;
 }

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as z from 'zod';
 import { createGitHubClient } from '../../../src/integrations/github/api/client.ts';
-import { createWriteBudget } from '../../../src/integrations/github/api/pacing.ts';
+import { createWriteBudget } from '../../../src/integrations/github/api/octokit.ts';
 import { startGitHub } from '../../doubles/github.js';
 import { bareEnvironment, makeRepository, projectRoot } from '../../helpers/scratch.js';
 
@@ -19,7 +19,7 @@ describe('The GitHub client', () => {
   const connect = (options) =>
     createGitHubClient({ token: github.token, apiUrl: github.url, retryDelayMs: 1, ...options });
   const read = (client) =>
-    client.ask('read it', z.object({ name: z.string() }), ({ rest }) => rest.repos.get(at));
+    client.request('read it', z.object({ name: z.string() }), ({ rest }) => rest.repos.get(at));
 
   const faults = [
     ['403', 'login', 1],
@@ -68,7 +68,7 @@ describe('The GitHub client', () => {
 
   it('never sends a POST twice', async () => {
     github.fault('POST', '500');
-    const result = await connect().ask('open it', z.unknown(), ({ rest }) =>
+    const result = await connect().request('open it', z.unknown(), ({ rest }) =>
       rest.pulls.create({ ...at, head: 'a', base: 'b' }),
     );
     assert.deepEqual([result.kind, github.requests.length], ['network', 1]);
@@ -90,7 +90,7 @@ describe('The GitHub client', () => {
       import { createGitHubClient } from './src/integrations/github/api/client.ts';
       const client = createGitHubClient({ token: process.env.GITHUB_TOKEN, apiUrl: process.env.GITHUB_API_URL });
       const send = ({ rest }) => rest.pulls.create({ owner: 'acme', repo: 'shop', head: 'a', base: 'b' });
-      const { kind } = await client.ask('open it', z.unknown(), send);
+      const { kind } = await client.request('open it', z.unknown(), send);
       setImmediate(() => console.log(kind, process.getActiveResourcesInfo().includes('Timeout')));`;
     const args = ['--import=tsx', '--input-type=module', '--eval', script];
     const output = await promisify(execFile)(process.execPath, args, {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { failureOf, mergeRefusalOf } from '../../../src/integrations/github/api/failures.ts';
+import { toFailure, toMergeRefusal } from '../../../src/integrations/github/api/failures.ts';
 import { hasTag } from '../../../src/model/failure.ts';
 
 describe("Reading GitHub's refusals", () => {
   const tags = ['forbidden', 'unseen-push', 'pull-exists', 'no-drafts'];
   const long = 'Another remark. '.repeat(40);
   const read = (status, errors, goal = 'do it') =>
-    failureOf({ status, message: '', response: { headers: {}, data: { message: 'No', errors } } }, goal);
+    toFailure({ status, message: '', response: { headers: {}, data: { message: 'No', errors } } }, goal);
   const tagOf = (problem) => tags.find((tag) => hasTag(problem, tag));
 
   for (const [status, errors, tag] of [
@@ -40,7 +40,7 @@ describe("Reading GitHub's refusals", () => {
   ]) {
     it(`tags the refused merge "${words}" as ${tag ?? 'nothing'}, however much comes before`, () => {
       assert.deepEqual(
-        [mergeRefusalOf(words, status).tag, mergeRefusalOf(long + words, status).tag],
+        [toMergeRefusal(words, status).tag, toMergeRefusal(long + words, status).tag],
         [tag, tag],
       );
     });

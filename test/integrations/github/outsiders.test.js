@@ -6,7 +6,7 @@ const list = (id) => ({ id, name: id, archived: false });
 
 describe("Outsiders' GitHub issues", () => {
   const start = useGitHub();
-  const cardOf = async (tracker) => (await tracker.board()).cards[0];
+  const firstTicket = async (tracker) => (await tracker.board()).cards[0];
   const queries = (github) => github.requests.filter(({ path }) => path === '/graphql').length;
 
   const label = (by) => (github) => github.label(1, 'To-Do', by);
@@ -63,7 +63,7 @@ describe("Outsiders' GitHub issues", () => {
         await step(github, tracker);
         await tracker.board();
       }
-      const { listId, isUnvouched = false } = await cardOf(tracker);
+      const { listId, isUnvouched = false } = await firstTicket(tracker);
       assert.deepEqual([listId, isUnvouched], ['todo', !isVouched]);
     });
   }
@@ -71,7 +71,7 @@ describe("Outsiders' GitHub issues", () => {
   it('tells when and what the outsider last wrote, and asks GraphQL only after a change', async () => {
     const { github, tracker } = await start({ prefix: '/api/v3' });
     const issue = github.addIssue({ by: 'outsider', labels: ['agent'] });
-    const read = async () => tracker.provenance(await cardOf(tracker));
+    const read = async () => tracker.provenance(await firstTicket(tracker));
     const { isByWriter, editedAt, applied } = await read();
     assert.deepEqual([isByWriter, editedAt, applied[0].isByWriter], [false, undefined, false]);
     await read();
@@ -91,10 +91,10 @@ describe("Outsiders' GitHub issues", () => {
     vouch(github);
     await github.inOneSecond(async () => {
       edit('maintainer')(github);
-      assert.equal((await cardOf(tracker)).isUnvouched, undefined);
+      assert.equal((await firstTicket(tracker)).isUnvouched, undefined);
       edit('outsider')(github);
     });
-    assert.equal((await cardOf(tracker)).isUnvouched, true);
+    assert.equal((await firstTicket(tracker)).isUnvouched, true);
   });
 
   for (const [fault, kind] of [
@@ -104,7 +104,7 @@ describe("Outsiders' GitHub issues", () => {
     it(`takes ${fault} from GraphQL for no answer`, async () => {
       const { github, tracker } = await start();
       github.addIssue({ by: 'outsider' });
-      const card = await cardOf(tracker);
+      const card = await firstTicket(tracker);
       github.fault('graphql', fault);
       assert.equal((await tracker.provenance(card)).kind, kind);
       assert.equal((await tracker.provenance(card)).editedAt, undefined);

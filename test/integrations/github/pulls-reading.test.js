@@ -3,7 +3,7 @@ import { copyFileSync } from 'node:fs';
 import path from 'node:path';
 import { cacheFor } from '../../../src/integrations/github/api/cache.ts';
 import { statusOfRun } from '../../../src/integrations/github/pulls/checks.ts';
-import { pullOf } from '../../../src/integrations/github/pulls/list.ts';
+import { toPull } from '../../../src/integrations/github/pulls/list.ts';
 import { pullSummaryShape } from '../../doubles/github/shapes.js';
 import { assertFails, ok } from '../../helpers/git-fixture.js';
 import { withPullRequest } from '../../helpers/pulls-fixture.js';
@@ -44,7 +44,7 @@ describe('Reading pull requests on GitHub', () => {
     assertFails(await t.pulls.get(500), 'missing', /no #500/);
     // The description has no form for a fork that was deleted.
     const sent = pullSummaryShape(t.github.pull(1));
-    assert.equal(pullOf(sent.base.repo, { ...sent, head: { ...sent.head, repo: null } }).isFork, true);
+    assert.equal(toPull(sent.base.repo, { ...sent, head: { ...sent.head, repo: null } }).isFork, true);
   });
 
   it('costs no quota for 50 idle pull requests, in a new process', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createGitHubClient } from '../../../src/integrations/github/api/client.ts';
 import { putComment, readComments } from '../../../src/integrations/github/api/comments.ts';
-import { appliedOf, readEvents } from '../../../src/integrations/github/api/events.ts';
+import { findLabelApplications, readEvents } from '../../../src/integrations/github/api/events.ts';
 import { ensureLabels, setLabel } from '../../../src/integrations/github/api/labels.ts';
 import { readRepository } from '../../../src/integrations/github/api/repository.ts';
 import { startGitHub } from '../../doubles/github.js';
@@ -27,7 +27,7 @@ describe('What GitHub issues and pull requests share', () => {
   it('knows who may write, and asks once for each', async () => {
     const { people } = await open({ permissionTtlMs: Infinity });
     const logins = ['maintainer', 'Maintainer', github.login, 'triager', 'outsider', 'unknown', github.bot];
-    const answers = await Promise.all(logins.map((login) => people.isWriter(user(login))));
+    const answers = await Promise.all(logins.map((login) => people.isCollaborator(user(login))));
     assert.deepEqual(answers, [true, true, true, false, false, false, false]);
     assert.equal(github.requests.filter(({ path }) => path.endsWith('/permission')).length, 5);
   });
@@ -35,10 +35,10 @@ describe('What GitHub issues and pull requests share', () => {
   it('takes no fault for a no, and sees access being taken away', async () => {
     const { people } = await open({ permissionTtlMs: 0 });
     github.fault('permission', '500', { times: 3 });
-    assert.equal((await people.isWriter(user('maintainer'))).kind, 'network');
-    assert.equal(await people.isWriter(user('maintainer')), true);
+    assert.equal((await people.isCollaborator(user('maintainer'))).kind, 'network');
+    assert.equal(await people.isCollaborator(user('maintainer')), true);
     github.setRole('maintainer', 'read');
-    assert.equal(await people.isWriter(user('maintainer')), false);
+    assert.equal(await people.isCollaborator(user('maintainer')), false);
   });
 
   it('is some bot when the token has no user', async () => {
@@ -55,7 +55,7 @@ describe('What GitHub issues and pull requests share', () => {
     github.unlabel(1, 'agent');
     github.label(1, 'agent', 'triager');
     await setLabel(repository, 1, 'triaged', true);
-    const applied = await appliedOf(repository, await readEvents(repository, 1), [
+    const applied = await findLabelApplications(repository, await readEvents(repository, 1), [
       ...issue.labels,
       'unrecorded',
     ]);

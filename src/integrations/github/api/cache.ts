@@ -1,4 +1,4 @@
-// What GitHub last said, each with the tag that tells whether it still holds. Losing it costs only quota.
+// Caches GitHub's replies with their ETags, in memory and in a file. Losing the cache only costs rate limit.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
@@ -12,11 +12,11 @@ const fileShape = z.array(z.tuple([z.string(), entryShape]));
 type Entries = Map<string, z.infer<typeof entryShape>>;
 
 export interface Cache {
-  /** An entry that is not of this shape is as good as none. */
+  /** An entry that does not match `shape` counts as missing. */
   get<T>(key: string, shape: z.ZodType<T>): { tag: string; value: T } | undefined;
   set(key: string, tag: string, value: unknown): void;
   save(): void;
-  /** The newest of the wanted entries, as text for another machine to `adopt`. */
+  /** Returns the newest of the wanted entries, as text that another machine can `adopt`. */
   extract(maxLength: number, isWanted: (key: string, json: string) => boolean): string;
   adopt(text: string): void;
 }
@@ -26,7 +26,7 @@ const saveDelayMs = 5000;
 
 const byFile = new Map<string, Cache>();
 
-/** The clients of one process share the cache of a file. Its folder is never made. */
+/** All clients in a process share one cache for each file. The file is saved only if its folder exists. */
 export function cacheFor(file: string | undefined): Cache {
   if (file === undefined) return createCache(undefined);
   if (byFile.size === 0) process.once('exit', saveAll);
@@ -55,7 +55,8 @@ export function createCache(file: string | undefined, bounds = defaultBounds): C
     timer = undefined;
     trim(entries, bounds);
     if (file !== undefined) {
-      // Another process may have saved since. If both save at once, one's entries are asked for again.
+      // Another process may have saved in the meantime. If two save at once, the lost entries are simply fetched
+      // again.
       const merged = load(file);
       for (const [key, entry] of entries) if (used.has(key)) putLast(merged, key, entry);
       trim(merged, bounds);
@@ -110,7 +111,7 @@ function load(file: string): Entries {
   return parse(attempt(() => readFileSync(file, 'utf8')) ?? '');
 }
 
-/** Synchronous, as it also runs while the process exits. */
+/** Writes synchronously, because it also runs while the process exits. */
 function store(file: string, entries: Entries): void {
   const temporary = `${file}.${randomBytes(6).toString('hex')}.tmp`;
   attempt(() => {

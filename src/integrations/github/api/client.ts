@@ -1,25 +1,26 @@
+// The client for all requests to GitHub. It validates replies, follows pages, and turns errors into failures.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import { ProxyError } from '../../../support/proxy.ts';
 import { registerSecret } from '../../../support/secrets.ts';
-import { defaultApiUrl, isWebUrl } from './addresses.ts';
+import { defaultApiUrl, graphQlUrlOf, isWebUrl } from './addresses.ts';
 import { cacheFor, type Cache } from './cache.ts';
 import { getConditionally, type Parameters, type Route } from './conditional.ts';
-import { failureOf, isHttpError, networkFix, newTokenFix } from './failures.ts';
+import { isHttpError, networkFix, newTokenFix, toFailure } from './failures.ts';
 import { createOctokit, defaultRetryDelayMs, maxRetries } from './octokit.ts';
 
 export interface GitHubOptions {
   token: string;
   apiUrl?: string;
-  /** For one try of one request, its body included. */
+  /** The limit for one attempt at one request, including its body. */
   timeoutMs?: number;
   /** The wait before the first retry. The second waits four times as long. */
   retryDelayMs?: number;
-  /** Where replies are kept for later processes, if its folder exists. */
+  /** The file in which replies are cached for later processes. */
   cacheFile?: string;
-  /** How long it is taken as known whether somebody may write. */
+  /** How long a person's write permission is cached. */
   permissionTtlMs?: number;
 }
 
@@ -40,29 +41,29 @@ type GetPages<Missing> = <Page, T>(
   parameters: Parameters,
 ) => Promise<Result<T[] | Missing>>;
 
-/** For a list whose pages are plain arrays. */
+/** Describes a list whose pages are plain arrays. */
 export function arrayOf<T>(item: z.ZodType<T>, maxPages?: number) {
   return { page: z.array(item), itemsOf: (page: T[]) => page, maxPages };
 }
 
 export interface GitHubClient {
   options: Omit<GitHubOptions, 'token'> & { apiUrl: string };
-  /** The token is known by its form to be an app's. */
+  /** Whether the token's prefix shows that it is an app's. */
   isApp: boolean;
   cache: Cache;
-  /** A conditional GET. What `shape` gives is kept and later read by it again, so it must not transform. */
+  /** A cached GET. The parsed reply is stored and later parsed again, so `shape` must not transform it. */
   get: Get<never>;
-  /** The same for a thing that may not exist: a 404 or a 410 gives undefined. */
+  /** Like `get`, but returns undefined for a 404 or a 410. */
   getIfAny: Get<undefined>;
-  /** Every page, each conditionally. A list that is longer than its bound is a failure, never cut short. */
+  /** Reads every page with a cached GET. A list over its page limit is a failure, and is never cut short. */
   list: GetPages<never>;
   listIfAny: GetPages<undefined>;
-  /** Waits before a retry, counted from 0. False when there are to be no more. */
+  /** Waits before retry number `retry`, counted from 0. Returns false if no retries are left. */
   backOff(retry: number): Promise<boolean>;
   /** Sends a request and reads its reply as `shape`. `goal` completes "tflo could not …". */
-  ask<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T>>;
-  /** The same for a thing that may not exist: a 404 or a 410 gives undefined. */
-  find<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T | undefined>>;
+  request<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T>>;
+  /** Like `request`, but returns undefined for a 404 or a 410. */
+  requestIfAny<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T | undefined>>;
 }
 
 const pageSize = 100;
@@ -76,8 +77,8 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
   const octokit = createOctokit({ ...options, token, apiUrl });
   const cache = cacheFor(options.cacheFile);
 
-  /** The calls, given what a thing that is not there comes to. */
-  function calls<M>(onMissing: (missing: Failure) => Result<M>) {
+  /** Creates the request functions. `onMissing` decides what a 404 or a 410 becomes. */
+  function createRequests<M>(onMissing: (missing: Failure) => Result<M>) {
     async function call<R>(goal: string, read: () => Promise<R | undefined>) {
       if (unusable) return unusable;
       try {
@@ -86,14 +87,14 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
       } catch (error) {
         if (!isHttpError(error)) throw error;
         if (error.cause instanceof ProxyError) return error.cause.failure;
-        const problem = failureOf(error, goal);
+        const problem = toFailure(error, goal);
         return error.status === 404 || error.status === 410
           ? { data: onMissing(problem), isMissing: true as const }
           : problem;
       }
     }
 
-    async function ask<T>(goal: string, shape: z.ZodType<T>, send: Send) {
+    async function request<T>(goal: string, shape: z.ZodType<T>, send: Send) {
       const reply = await call(goal, async () => {
         const read = shape.safeParse((await send(octokit)).data);
         return read.success ? { data: read.data } : undefined;
@@ -122,8 +123,8 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
         const found = itemsOf(reply.data);
         if (number > maxPages && found.length > 0) break;
         items.push(...found);
-        // A full last page stays as it is when another begins after it, so its want of a link proves nothing.
-        // But one that a cursor led to is never from the cache, and GitHub refuses the next by its number.
+        // A full last page keeps its ETag when a new page begins after it, so a missing link proves nothing. The
+        // exception is a page reached by cursor: it is never cached, and GitHub refuses a page number after it.
         if (!reply.next && (found.length < pageSize || 'after' in paging)) return items;
         paging = reply.next ?? { page: number + 1 };
       }
@@ -131,13 +132,13 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
       return failure('refused', cause, 'Close or remove some, or carry on in a new issue or pull request.');
     };
 
-    return { ask, get, list };
+    return { request, get, list };
   }
 
-  const [needed, optional] = [calls<never>((missing) => missing), calls(() => undefined)];
+  const [needed, optional] = [createRequests<never>((missing) => missing), createRequests(() => undefined)];
   return {
     ...needed,
-    find: optional.ask,
+    requestIfAny: optional.request,
     getIfAny: optional.get,
     listIfAny: optional.list,
     options: { ...options, apiUrl },
@@ -151,7 +152,7 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
   };
 }
 
-/** `fetch` would reject these in a way that looks like a lost network, which is waited out for ever. */
+/** `fetch` would reject these values with what looks like a network error, which tflo would retry for ever. */
 function checkOptions(token: string, apiUrl: string): Failure | undefined {
   if (!/^[!-~]+$/.test(token)) {
     return failure('login', 'The GitHub token is empty, or has a character that no token has.', newTokenFix);
@@ -159,4 +160,16 @@ function checkOptions(token: string, apiUrl: string): Failure | undefined {
   if (isWebUrl(apiUrl)) return undefined;
   const fix = 'Set GITHUB_API_URL to an address such as https://HOST/api/v3, or unset it for github.com.';
   return failure('settings', "The address of GitHub's API is not a web address.", fix);
+}
+
+/** GraphQL reports errors with status 200, so `shape` must accept them. */
+export function requestGraphQl<T>(
+  client: GitHubClient,
+  goal: string,
+  shape: z.ZodType<T>,
+  query: string,
+  variables: Record<string, string | number> = {},
+): Promise<Result<T>> {
+  const url = graphQlUrlOf(client.options.apiUrl);
+  return client.request(goal, shape, ({ request }) => request({ method: 'POST', url, query, variables }));
 }

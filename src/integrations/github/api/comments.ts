@@ -1,12 +1,11 @@
-// The conversation of an issue or a pull request.
+// Reads and writes the comments of an issue or a pull request.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { arrayOf } from './client.ts';
-import { missingIssue } from './failures.ts';
 import { splitMarker, withMarker } from './marked-text.ts';
 import { userShape, type User } from './people.ts';
-import type { Repository } from './repository.ts';
-import { carryOut, type Plan } from './writes.ts';
+import { listUnder, type Repository } from './repository.ts';
+import { applyPlan, type Plan } from './writes.ts';
 
 const commentShape = z.object({
   id: z.number(),
@@ -20,32 +19,43 @@ const comments = arrayOf(commentShape);
 
 export type IssueComment = z.infer<typeof commentShape> & Marked;
 
+/** A comment, a review or an issue. */
+export interface Post {
+  body?: string | null;
+  user?: User;
+}
+
 interface Marked {
-  /** Without the marker, if that counts. */
+  /** The text, without its marker if the marker is trusted. */
   text: string;
   marker?: string;
 }
 
-/** Reads a marker off anything that has an author: a comment, a review, an issue. */
-export async function readMarker(
-  { people }: Repository,
-  { body, user }: { body?: string | null; user?: User },
-): Promise<Result<Marked>> {
+/** Splits the marker off a comment, a review or an issue, if its author may be tflo. */
+export async function readMarker({ people }: Repository, { body, user }: Post): Promise<Result<Marked>> {
   const split = splitMarker(body ?? '');
-  const counts = split.marker !== undefined && (await people.mayBeTflo(user));
-  if (failed(counts)) return counts;
-  return counts ? split : { text: body ?? '' };
+  const isTrusted = split.marker !== undefined && (await people.mayBeTflo(user));
+  if (failed(isTrusted)) return isTrusted;
+  return isTrusted ? split : { text: body ?? '' };
 }
 
-/** Everybody's, outsiders' too. Oldest first. */
+/** Finds the first of `posts` that has this marker and an author who may be tflo. */
+export async function findMarked<T extends Post>(
+  repository: Repository,
+  posts: readonly T[],
+  marker: string,
+): Promise<Result<T | undefined>> {
+  for (const post of posts.filter(({ body }) => splitMarker(body ?? '').marker === marker)) {
+    const marked = await readMarker(repository, post);
+    if (failed(marked)) return marked;
+    if (marked.marker === marker) return post;
+  }
+  return undefined;
+}
+
+/** Returns all comments, including outsiders', oldest first. */
 export async function readComments(repository: Repository, number: number): Promise<Result<IssueComment[]>> {
-  const found = await repository.client.listIfAny(
-    `read the comments on #${number}`,
-    comments,
-    'GET /repos/{owner}/{repo}/issues/{issue_number}/comments',
-    { ...repository.at, issue_number: number },
-  );
-  if (found === undefined) return missingIssue(repository.name, number);
+  const found = await listUnder(repository, 'issues', number, 'comments', comments);
   if (failed(found)) return found;
   const read: IssueComment[] = [];
   for (const comment of found) {
@@ -74,5 +84,5 @@ export function putComment(
       ? []
       : [({ rest }) => rest.issues.updateComment({ ...at, comment_id: own.id, body })];
   };
-  return carryOut(repository, number, `comment on #${number}`, plan);
+  return applyPlan(repository, number, `comment on #${number}`, plan);
 }

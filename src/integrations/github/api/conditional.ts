@@ -1,4 +1,4 @@
-// Reads that cost no quota when nothing has changed.
+// GET requests with ETags, which use no rate limit when nothing has changed.
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import { digest } from '../../../support/text.ts';
@@ -16,7 +16,7 @@ export interface Reply<T> {
 
 const nextShape = z.record(z.string(), z.string()).optional();
 
-/** Gives undefined for a reply that is not of this shape, and throws what Octokit throws. */
+/** Returns undefined for a reply that does not match `shape`, and throws what Octokit throws. */
 export async function getConditionally<T>(
   { octokit, cache }: { octokit: Octokit; cache: Cache },
   shape: z.ZodType<T>,
@@ -31,7 +31,8 @@ export async function getConditionally<T>(
     const read = shape.safeParse(response.data);
     if (!read.success) return undefined;
     const reply = { data: read.data, next: nextQueryOf(response.headers.link) };
-    // A 304 would hide the cursor that a full last page gains, and there is no other way to the next.
+    // A full last page that was reached by cursor is not cached: a 304 would hide the cursor of a new page after
+    // it.
     const isFull = Array.isArray(read.data) && read.data.length === parameters.per_page;
     const mayGainCursor = isFull && !reply.next && 'after' in parameters;
     if (response.headers.etag && !mayGainCursor) cache.set(key, response.headers.etag, reply);
@@ -44,7 +45,7 @@ export async function getConditionally<T>(
 
 const fingerprints = new WeakMap<z.ZodType, string>();
 
-/** Only what a shape reads is kept, so another caller's entry, or an older tflo's, may lack fields. */
+/** The cache keeps only the fields that a shape reads, so each shape needs its own entry. */
 function fingerprintOf(shape: z.ZodType): string {
   const fingerprint =
     fingerprints.get(shape) ??

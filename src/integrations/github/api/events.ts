@@ -1,12 +1,11 @@
-// The history of an issue or a pull request.
+// Reads the events of an issue or a pull request, to find out who applied its labels.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { isSameLabel, type Applied } from '../../../model/labels.ts';
 import { compareText } from '../../../support/text.ts';
 import { arrayOf } from './client.ts';
-import { missingIssue } from './failures.ts';
 import { userShape } from './people.ts';
-import type { Repository } from './repository.ts';
+import { listUnder, type Repository } from './repository.ts';
 
 const eventShape = z.object({
   id: z.number(),
@@ -21,37 +20,28 @@ export type IssueEvent = z.infer<typeof eventShape>;
 
 const events = arrayOf(eventShape);
 
-/** Oldest first. */
-export async function readEvents(
-  { client, at, name }: Repository,
-  number: number,
-): Promise<Result<IssueEvent[]>> {
-  const found = await client.listIfAny(
-    `read the events of #${number}`,
-    events,
-    'GET /repos/{owner}/{repo}/issues/{issue_number}/events',
-    { ...at, issue_number: number },
-  );
-  if (found === undefined) return missingIssue(name, number);
+/** Returns the events, oldest first. */
+export async function readEvents(repository: Repository, number: number): Promise<Result<IssueEvent[]>> {
+  const found = await listUnder(repository, 'issues', number, 'events', events);
   return failed(found) ? found : found.sort((a, b) => compareText(a.created_at, b.created_at) || a.id - b.id);
 }
 
-/** The event that put a present label there. None if the events lag, and end with its removal. */
-export function applicationOf(history: readonly IssueEvent[], name: string): IssueEvent | undefined {
+/** Finds the event that added a label. Returns undefined if the events lag, and still end with its removal. */
+export function findLabelEvent(history: readonly IssueEvent[], name: string): IssueEvent | undefined {
   const last = history.findLast(({ label }) => label && isSameLabel(label.name, name));
   return last?.event === 'labeled' ? last : undefined;
 }
 
-/** One for each of `labels`, the names of those that are there now. */
-export async function appliedOf(
+/** Says who applied each of `labels`, which are the labels that the issue has now. */
+export async function findLabelApplications(
   { people }: Repository,
   history: readonly IssueEvent[],
   labels: readonly string[],
 ): Promise<Result<Applied[]>> {
   const applied: Applied[] = [];
   for (const name of labels) {
-    const event = applicationOf(history, name);
-    const isByWriter = await people.isWriter(event?.actor);
+    const event = findLabelEvent(history, name);
+    const isByWriter = await people.isCollaborator(event?.actor);
     if (failed(isByWriter)) return isByWriter;
     const isByMe = await people.isMe(event?.actor);
     if (failed(isByMe)) return isByMe;

@@ -1,4 +1,4 @@
-// The one place where GitHub's statuses and words are read as failures. Callers test a tag.
+// Turns GitHub's statuses and error messages into failures. Callers test a failure's tag, never its text.
 import * as z from 'zod';
 import { failure, tagged, type Failure, type FailureTag } from '../../../model/failure.ts';
 import { redact } from '../../../support/secrets.ts';
@@ -25,7 +25,7 @@ const errorBody = z.object({
     .catch([]),
 });
 
-/** GitHub gives these refusals no code of their own. */
+/** GitHub has no error codes for these refusals, so they are recognised by their text. */
 const refusalTags: [RegExp, FailureTag][] = [
   [/head is invalid|head sha can't be blank|no commits between/i, 'unseen-push'],
   [/pull request already exists/i, 'pull-exists'],
@@ -38,7 +38,7 @@ const mergeTags = [
   [/merge queue/i, 'needs-queue'],
 ] as const;
 
-/** An answer to a merge, and no failure. */
+/** GitHub's refusal of a merge. It is an expected outcome, not a failure. */
 export interface MergeRefusal {
   kind: 'refused';
   reason: string;
@@ -61,7 +61,7 @@ export function isHttpError(error: unknown): error is HttpError {
 }
 
 /** `goal` completes "tflo could not …". */
-export function failureOf(error: HttpError, goal: string): Failure {
+export function toFailure(error: HttpError, goal: string): Failure {
   const { status, response } = error;
   const cause = (why: string) => `tflo could not ${goal}: ${why} (${detailOf(error)}).`;
   if (!response) return failure('network', cause('GitHub gave no usable reply'), networkFix);
@@ -79,21 +79,21 @@ export function failureOf(error: HttpError, goal: string): Failure {
       'Check "forge.repo" in tflo.json, or the origin remote, and that the token may see that repository.';
     return failure('settings', cause('the repository does not exist, or the token cannot see it'), fix);
   }
-  const refused = failure('refused', cause('GitHub refused'), 'Put right what GitHub names, then try again.');
-  return tagged(refused, tagIn(wordsOf(error), refusalTags));
+  const refused = failure('refused', cause('GitHub refused'), 'Fix what GitHub reports, then try again.');
+  return tagged(refused, findTag(errorText(error), refusalTags));
 }
 
-export function mergeRefusalOf(words: string, status?: number): MergeRefusal {
-  const tag = status === 409 ? 'head-moved' : tagIn(words, mergeTags);
-  return { kind: 'refused', reason: oneLine(redact(words), 400), tag };
+export function toMergeRefusal(text: string, status?: number): MergeRefusal {
+  const tag = status === 409 ? 'head-moved' : findTag(text, mergeTags);
+  return { kind: 'refused', reason: oneLine(redact(text), 400), tag };
 }
 
-function tagIn<Tag>(words: string, tags: readonly (readonly [RegExp, Tag])[]): Tag | undefined {
-  return tags.find(([pattern]) => pattern.test(words))?.[1];
+function findTag<Tag>(text: string, tags: readonly (readonly [RegExp, Tag])[]): Tag | undefined {
+  return tags.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-/** For a request to which these statuses are answers, and not failures. */
-export async function replyDespite(
+/** Returns the reply instead of throwing, if its status is one of `statuses`. */
+export async function acceptStatuses(
   statuses: readonly number[],
   request: Promise<{ status: number; data: unknown }>,
 ): Promise<{ data: { status: number; data: unknown } }> {
@@ -104,17 +104,17 @@ export async function replyDespite(
   return { data: { status, data } };
 }
 
-function wordsOf(error: HttpError): string {
+function errorText(error: HttpError): string {
   const body = errorBody.safeParse(error.response?.data).data;
   return body ? [body.message, ...body.errors].join(': ') : error.message;
 }
 
 function detailOf(error: HttpError): string {
-  return oneLine(redact(wordsOf(error)), 400).replace(/\.$/, '') || `status ${error.status}`;
+  return oneLine(redact(errorText(error)), 400).replace(/\.$/, '') || `status ${error.status}`;
 }
 
 function isRateLimit({ status, response, message }: HttpError): boolean {
-  // One limit on creating things passes for a validation error.
+  // GitHub reports one of its limits on creating content as a validation error.
   if (status === 422) return message.includes('was submitted too quickly');
   if (status !== 403) return status === 429;
   const headers = response?.headers ?? {};

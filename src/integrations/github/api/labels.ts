@@ -1,12 +1,12 @@
-// Labels, on issues and pull requests alike.
+// Reads, creates, adds and removes labels. Issues and pull requests share them.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { isSameLabel, type Ensuring, type LabelSpec } from '../../../model/labels.ts';
 import { oneLine } from '../../../support/text.ts';
 import { arrayOf } from './client.ts';
-import { missingIssue, replyDespite } from './failures.ts';
-import type { Repository } from './repository.ts';
-import { carryOut, type Write } from './writes.ts';
+import { acceptStatuses } from './failures.ts';
+import { listUnder, type Repository } from './repository.ts';
+import { applyPlan, type Write } from './writes.ts';
 
 const labels = arrayOf(z.object({ name: z.string() }));
 const maxDescriptionLength = 100;
@@ -20,7 +20,6 @@ const colours: Record<LabelSpec['colour'], string> = {
   sky: '80ccff',
 };
 
-/** The names of all the labels that the repository has. */
 export async function readLabels({ client, at, name }: Repository): Promise<Result<string[]>> {
   const found = await client.list(
     `list the labels of ${name}`,
@@ -32,13 +31,13 @@ export async function readLabels({ client, at, name }: Repository): Promise<Resu
 }
 
 /** GitHub itself creates a label that is added and does not exist. */
-export function adding({ at }: Repository, number: number, name: string): Write {
+export function addLabelRequest({ at }: Repository, number: number, name: string): Write {
   return ({ rest }) => rest.issues.addLabels({ ...at, issue_number: number, labels: [name] });
 }
 
-/** A 404 says that it is gone already: somebody else was quicker, or a first try's reply was lost. */
-export function removing({ at }: Repository, number: number, name: string): Write {
-  return ({ rest }) => replyDespite([404], rest.issues.removeLabel({ ...at, issue_number: number, name }));
+/** A 404 means that the label is already gone, because someone else or an earlier attempt removed it. */
+export function removeLabelRequest({ at }: Repository, number: number, name: string): Write {
+  return ({ rest }) => acceptStatuses([404], rest.issues.removeLabel({ ...at, issue_number: number, name }));
 }
 
 export function setLabel(
@@ -48,25 +47,16 @@ export function setLabel(
   isOn: boolean,
 ): Promise<Result> {
   const goal = isOn ? `add the label ${name} to #${number}` : `take the label ${name} off #${number}`;
-  return carryOut(repository, number, goal, async () => {
-    const present = await repository.client.listIfAny(
-      goal,
-      labels,
-      'GET /repos/{owner}/{repo}/issues/{issue_number}/labels',
-      {
-        ...repository.at,
-        issue_number: number,
-      },
-    );
-    if (present === undefined) return missingIssue(repository.name, number);
+  return applyPlan(repository, number, goal, async () => {
+    const present = await listUnder(repository, 'issues', number, 'labels', labels, { goal });
     if (failed(present)) return present;
     const found = present.find((label) => isSameLabel(label.name, name));
-    if (isOn) return found ? [] : [adding(repository, number, name)];
-    return found ? [removing(repository, number, found.name)] : [];
+    if (isOn) return found ? [] : [addLabelRequest(repository, number, name)];
+    return found ? [removeLabelRequest(repository, number, found.name)] : [];
   });
 }
 
-/** Gives the names of those that it had to create. */
+/** Creates the missing labels, and returns their names. */
 export async function ensureLabels(
   repository: Repository,
   specs: readonly LabelSpec[],
@@ -76,7 +66,7 @@ export async function ensureLabels(
     (spec, index) => specs.findIndex(({ name }) => isSameLabel(name, spec.name)) === index,
   );
   let created: string[] | undefined;
-  const problem = await carryOut(repository, 'labels', `create labels in ${repository.name}`, async () => {
+  const problem = await applyPlan(repository, 'labels', `create labels in ${repository.name}`, async () => {
     const present = await readLabels(repository);
     if (failed(present)) return present;
     const missing = distinct.filter(({ name }) => !present.some((other) => isSameLabel(name, other)));

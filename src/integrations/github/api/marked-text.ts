@@ -1,4 +1,4 @@
-// Text that tflo posts, and the marker by which it finds that text again.
+// Prepares the text that tflo posts, and adds the hidden marker by which tflo finds that text again.
 import { withoutCredentials } from '../../../support/credentials/scan.ts';
 import { withoutClosingKeywords, withoutPings, zeroWidthSpace } from '../../../support/markdown.ts';
 import { clip, plain } from '../../../support/text.ts';
@@ -8,10 +8,10 @@ import { textRules } from '../text-rules.ts';
 const markerLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
 
 /**
- * Markdown that pings nobody, closes nothing and holds no credential. It looks the same. The request is
- * scanned too, but callers first cut this text short and compare it with what GitHub already has.
+ * Makes Markdown notify nobody, close no issue and hold no credential, without changing how it looks. The
+ * request is scanned for credentials too, but callers first cut this text and compare it with what GitHub has.
  */
-export function harmless(markdown: string): string {
+export function sanitize(markdown: string): string {
   return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), textRules.mention);
 }
 
@@ -19,11 +19,11 @@ export function harmless(markdown: string): string {
 export function withMarker(markdown: string, marker: string): string {
   const ending = `\n\n<!-- tflo:${marker} -->`;
   return (
-    clip(harmless(markdown), textRules.maxCommentLength - ending.length).trimEnd() + ending
+    clip(sanitize(markdown), textRules.maxCommentLength - ending.length).trimEnd() + ending
   ).trimStart();
 }
 
-/** Anybody can write a marker: it counts only if `People.mayBeTflo` says so of the author. */
+/** Anybody can write a marker, so trust it only if `People.mayBeTflo` accepts the author. */
 export function splitMarker(stored: string): { text: string; marker?: string } {
   const match = markerLine.exec(stored.trimEnd());
   if (!match) return { text: stored };

@@ -1,8 +1,9 @@
+// Configures Octokit: retries, timeouts, and the pacing of writes.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { retry } from '@octokit/plugin-retry';
-import { throttling } from '@octokit/plugin-throttling';
+import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import { send } from '../../../support/http.ts';
-import { writeGates } from './pacing.ts';
 
 interface OctokitOptions {
   token: string;
@@ -13,7 +14,7 @@ interface OctokitOptions {
 
 export const maxRetries = 2;
 export const defaultRetryDelayMs = 250;
-/** A longer rate limit goes back to the caller, which can show it and survive a restart during it. */
+/** A longer wait is returned to the caller, which can show it and can survive a restart. */
 const maxLimitWaitSeconds = 3;
 
 export function createOctokit({
@@ -24,7 +25,7 @@ export function createOctokit({
 }: OctokitOptions): Octokit {
   const ignore = () => undefined;
   const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
-  const waitsOut = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
+  const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
     seconds <= maxLimitWaitSeconds && retries === 0;
   const octokit = new (Octokit.plugin(retry, throttling))({
     auth: token,
@@ -37,11 +38,11 @@ export function createOctokit({
       retryAfterBaseValue: retryDelayMs,
       doNotRetry: Array.from({ length: 100 }, (_, index) => 400 + index),
     },
-    throttle: { onRateLimit: waitsOut, onSecondaryRateLimit: waitsOut, ...writeGates() },
+    throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait, ...writeQueues() },
   });
   octokit.hook.before('request', (request) => {
-    // A copy, as the plugins count retries on this object, which all requests would otherwise share.
-    // A POST that got no reply may have been applied, so its sender must look before sending it again.
+    // The object is copied because the plugins count retries on it, and all requests would share it. A POST is
+    // not retried, because one that got no reply may have been applied.
     request.request = { ...request.request, ...(request.method === 'POST' ? { retries: 0 } : {}) };
     if (request.request.isEcho === true)
       request.request.fetch = (url: string, init: RequestInit) => fetchWhole(url, init, timeoutMs, true);
@@ -49,7 +50,7 @@ export function createOctokit({
   return octokit;
 }
 
-/** Octokit has no timeout, and takes a body that breaks off, or a proxy's page, for a good reply. */
+/** Reads the whole body under a timeout. Octokit has none, and would accept a truncated body or a proxy's page. */
 async function fetchWhole(
   url: string,
   init: RequestInit,
@@ -58,7 +59,8 @@ async function fetchWhole(
 ): Promise<Response> {
   const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) }, { isEcho });
   const body = await response.clone().text();
-  // GraphQL answers 200 at its rate limit. Within a JSON string these quotes would be escaped.
+  // GraphQL reports its rate limit with status 200. A user's text cannot match, because its quotes would be
+  // escaped.
   if (url.endsWith('/graphql') && /"type":\s*"RATE_LIMIT/.test(body)) {
     return new Response(body, { status: 429, headers: response.headers });
   }
@@ -69,4 +71,37 @@ async function fetchWhole(
     throw new Error(`a web page came back, with status ${response.status}`);
   }
   return response;
+}
+
+type Queue = NonNullable<ThrottlingOptions['write']>;
+
+// GitHub allows 80 creations a minute, which is 20 at once and then one a second.
+const burst = 20;
+const spacingMs = 1000;
+
+/** Returns a function that reserves the next write, and says how long that write must wait. */
+export function createWriteBudget(): (nowMs: number) => number {
+  let reservedUntilMs = -Infinity;
+  return (nowMs) => {
+    reservedUntilMs = Math.max(reservedUntilMs, nowMs) + spacingMs;
+    return Math.max(0, reservedUntilMs - burst * spacingMs - nowMs);
+  };
+}
+
+/**
+ * Replaces the throttling plugin's own queues, which put up to three seconds between any two writes although a
+ * ticket makes only a few. No timer runs unless a write is waiting.
+ */
+function writeQueues(): { write: Queue; notifications: Queue } {
+  const reserve = createWriteBudget();
+  return { write: createQueue(() => reserve(performance.now())), notifications: createQueue(() => 0) };
+}
+
+function createQueue(nextWaitMs: () => number): Queue {
+  const schedule = async () => {
+    const waitMs = nextWaitMs();
+    if (waitMs > 0) await sleep(waitMs);
+  };
+  // The plugin asks for a whole Bottleneck group, but only ever awaits `key(…).schedule(…)`.
+  return { key: () => ({ schedule }) } as unknown as Queue;
 }

@@ -1,22 +1,24 @@
-// Who tflo is, and whose word counts.
+// Finds out which account tflo uses, who is a collaborator, and which bots may be the team's own tflo.
 import * as z from 'zod';
-import { failed, hasTag, type Result } from '../../../model/failure.ts';
+import { failed, hasTag, isTransient, type Result } from '../../../model/failure.ts';
 import { memoize } from '../../../support/memoize.ts';
-import { readAppOwner, readOwnBot, workflowsBot, type AppOwner } from './bots.ts';
-import type { GitHubClient } from './client.ts';
+import { requestGraphQl, type GitHubClient } from './client.ts';
 
 /** Null for an account that was deleted. */
 export const userShape = z.object({ login: z.string(), type: z.string().optional() }).nullish();
 export type User = z.infer<typeof userShape>;
 
 export interface People {
-  /** The person whose token it is. An app's token has none. */
+  /** Returns the token's owner. An app's token has no login. */
   me(): Promise<Result<{ login?: string }>>;
-  /** With an app's token that is its bot or, if GitHub will not name that, any bot that may be tflo. */
+  /**
+   * With an app's token, this accepts the app's bot. If GitHub will not name that, it accepts any bot of the
+   * team.
+   */
   isMe(user: User): Promise<Result<boolean>>;
-  /** Bots and unknown logins are not. */
-  isWriter(user: User): Promise<Result<boolean>>;
-  /** Whether a marker of theirs counts: a writer's does, and that of a bot that may be the team's tflo. */
+  /** Whether the user has write access. Bots and unknown logins do not count. */
+  isCollaborator(user: User): Promise<Result<boolean>>;
+  /** Whether to trust a marker by this user, who must be a collaborator or a bot that may be the team's tflo. */
   mayBeTflo(user: User): Promise<Result<boolean>>;
 }
 
@@ -43,11 +45,12 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
     identities('me', async () => {
       if (client.isApp) return {};
       const user = await client.get('find out whose token it has', meShape, 'GET /user');
-      // A token that is not valid has already failed to read the repository.
+      // "Forbidden" means an app's token here, because an invalid token has already failed to read the
+      // repository.
       return hasTag(user, 'forbidden') ? {} : user;
     });
 
-  const isWriter: People['isWriter'] = async (user) => {
+  const isCollaborator: People['isCollaborator'] = async (user) => {
     if (!user || isBot(user)) return false;
     return permissions(user.login.toLowerCase(), async () => {
       const reply = await client.getIfAny(
@@ -60,13 +63,13 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
     });
   };
 
-  /** tflo has no app of its own, so whoever runs it as a bot uses a workflow's token, or an app that they made. */
+  /** tflo has no app of its own, so a team that runs it as a bot uses a workflow's token or an app that it made. */
   async function isTeamsBot(login: string): Promise<Result<boolean>> {
     if (isSame(workflowsBot, login)) return true;
     const owner = await appOwners(login, () => readAppOwner(client, login));
     if (failed(owner)) return owner;
     if (typeof owner === 'string') return owner === 'inHouse';
-    return isSame(at.owner, owner.login) || (owner.type === 'User' && isWriter(owner));
+    return isSame(at.owner, owner.login) || (owner.type === 'User' && isCollaborator(owner));
   }
 
   const isMe: People['isMe'] = async (user) => {
@@ -80,12 +83,56 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
   };
 
   const mayBeTflo: People['mayBeTflo'] = async (user) => {
-    if (!user || !isBot(user)) return (await isMe(user)) || isWriter(user);
+    if (!user || !isBot(user)) return (await isMe(user)) || isCollaborator(user);
     const own = await me();
     if (failed(own)) return own;
-    // Another bot may pass on what anybody typed, marker and all.
+    // Any other bot may repeat text that an outsider typed, including a marker.
     return own.login === undefined ? isMe(user) : isTeamsBot(user.login);
   };
 
-  return { me, isMe, isWriter, mayBeTflo };
+  return { me, isMe, isCollaborator, mayBeTflo };
+}
+
+const suffix = '[bot]';
+/** The account of every workflow's own token. */
+const workflowsBot = `github-actions${suffix}`;
+
+const viewerShape = z.object({
+  data: z
+    .object({ viewer: z.object({ login: z.string() }) })
+    .optional()
+    .catch(undefined),
+});
+/** An owner that is an enterprise has no login. */
+const appShape = z.object({
+  owner: z.object({ login: z.string().optional(), type: z.string().optional() }),
+});
+
+/** Asks GraphQL which bot an app's token belongs to, because REST does not say. Returns undefined if it refuses. */
+async function readOwnBot(client: GitHubClient): Promise<Result<string | undefined>> {
+  const reply = await requestGraphQl(
+    client,
+    'find out whose token it has',
+    viewerShape,
+    '{ viewer { login } }',
+  );
+  if (failed(reply)) return isTransient(reply) ? reply : undefined;
+  const login = reply.data?.viewer.login;
+  return login?.endsWith(suffix) ? login : undefined;
+}
+
+/**
+ * `inHouse` is a private app, which the token cannot see, or an enterprise's internal app. Both can be installed
+ * only within their owner, so one that has posted here belongs to this team. `none` is a bot without an app.
+ */
+type AppOwner = { login: string; type?: string } | 'inHouse' | 'none';
+
+async function readAppOwner(client: GitHubClient, bot: string): Promise<Result<AppOwner>> {
+  if (!bot.endsWith(suffix)) return 'none';
+  const app = await client.getIfAny(`find out whose app ${bot} is`, appShape, 'GET /apps/{app_slug}', {
+    app_slug: bot.slice(0, -suffix.length),
+  });
+  if (failed(app)) return hasTag(app, 'forbidden') ? 'inHouse' : app;
+  const { login, type } = app?.owner ?? {};
+  return login === undefined ? 'inHouse' : { login, type };
 }

@@ -2,14 +2,16 @@ import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import { oneLine } from '../../../support/text.ts';
 import { isRepoName } from './addresses.ts';
-import type { GitHubClient } from './client.ts';
+import type { arrayOf, GitHubClient } from './client.ts';
+import { missingIssue } from './failures.ts';
 import { createPeople, type People } from './people.ts';
 
+/** An opened repository, with the client that reaches it. Most functions in github/ take one. */
 export interface Repository {
   client: GitHubClient;
   people: People;
   id: number;
-  /** `owner/name` as it is now: GitHub follows a rename or a transfer in paths, but not in filters. */
+  /** The current `owner/name`. GitHub follows a rename or a transfer in paths, but not in filters. */
   name: string;
   /** The parameters that name it in a request. */
   at: { owner: string; repo: string };
@@ -46,7 +48,20 @@ export async function readRepository(client: GitHubClient, name: string): Promis
     at,
     archived: found.archived,
     hasIssues: found.has_issues,
-    // These are a person's rights. An app's token may show none, not even the reading that it just did.
+    // `permissions` describes a person. An app's token may show none at all, not even `pull`.
     readOnly: found.permissions?.pull === true && !found.permissions.push,
   };
+}
+
+/** Lists what belongs to an issue or a pull request, such as its comments. Options other than `goal` go in the query. */
+export async function listUnder<T>(
+  { client, at, name }: Repository,
+  kind: 'issues' | 'pulls',
+  number: number,
+  resource: string,
+  pages: ReturnType<typeof arrayOf<T>>,
+  { goal = `read the ${resource} of #${number}`, ...query }: Record<string, string> = {},
+): Promise<Result<T[]>> {
+  const route = `GET /repos/{owner}/{repo}/${kind}/${number}/${resource}` as const;
+  return (await client.listIfAny(goal, pages, route, { ...at, ...query })) ?? missingIssue(name, number);
 }

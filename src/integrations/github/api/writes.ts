@@ -1,3 +1,4 @@
+// Sends writes so that a retry never applies one twice.
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -7,24 +8,25 @@ import type { Repository } from './repository.ts';
 
 export type Write = (octokit: Octokit) => Promise<{ data: unknown }>;
 
-/** Looks at GitHub, and gives the requests that are still needed. */
+/** Reads the current state from GitHub, and returns the requests that are still needed. */
 export type Plan = () => Promise<Result<Write[]>>;
 
-/** Two writes that looked at one thing together would both act. */
-const inTurn = keyedMutex();
+/** Without this lock, two writes could read the same state and both be sent. */
+const withLock = keyedMutex();
 
 /**
- * A write that fails may have been applied with its reply lost, or been overtaken by somebody else's. So it
- * is never simply sent again: `plan` looks afresh. Plans with one `subject` take turns, and must not nest.
+ * Sends the requests that `plan` returns. A failed write may still have been applied, or someone else may have
+ * made the change, so `plan` runs again before every retry. Plans with the same `subject` run one at a time, and
+ * must not nest.
  */
-export function carryOut(
+export function applyPlan(
   repository: Repository,
   subject: number | string,
   goal: string,
   plan: Plan,
 ): Promise<Result> {
   const { client, name } = repository;
-  return inTurn(`${client.options.apiUrl} ${name} ${subject}`, async () => {
+  return withLock(`${client.options.apiUrl} ${name} ${subject}`, async () => {
     let problem: Result;
     for (let retry = 0; ; retry++) {
       const mayRetry = !problem || (problem.kind === 'network' && (await client.backOff(retry - 1)));
@@ -38,8 +40,8 @@ export function carryOut(
   });
 }
 
-/** For a POST that does no harm if it is applied twice. */
-export async function sendUntilAnswered(client: GitHubClient, goal: string, write: Write): Promise<Result> {
+/** Retries a POST that is harmless if it is applied twice. */
+export async function sendWithRetries(client: GitHubClient, goal: string, write: Write): Promise<Result> {
   for (let retry = 0; ; retry++) {
     const problem = await sendAll(client, goal, [write]);
     if (problem?.kind !== 'network' || !(await client.backOff(retry))) return problem;
@@ -48,9 +50,9 @@ export async function sendUntilAnswered(client: GitHubClient, goal: string, writ
 
 async function sendAll(client: GitHubClient, goal: string, writes: readonly Write[]): Promise<Result> {
   for (const write of writes) {
-    // Any JSON will do: a write that worked must not fail over the shape of its receipt.
-    const receipt = await client.ask(goal, z.union([z.object({}), z.array(z.unknown())]), write);
-    if (failed(receipt)) return receipt;
+    // Any JSON is accepted, because a write that worked must not fail over the form of its reply.
+    const reply = await client.request(goal, z.union([z.object({}), z.array(z.unknown())]), write);
+    if (failed(reply)) return reply;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-// What must be finished before an issue.
+// Finds the issues that block an issue: its dependencies, its sub-issues, and those that its text names.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { arrayOf } from '../api/client.ts';
@@ -18,12 +18,12 @@ const relatedShape = z.object({
 const related = arrayOf(relatedShape);
 
 const blockerLine = /^[ \t>*_+-]{0,20}(?:blocked[ -]by|depends[ -]on)\b(.*)$/gim;
-/** One more of the references that the line begins with. What follows them is only prose. */
+/** Matches the next reference at the start of a "Blocked by" line. The first ordinary word ends the list. */
 const nextReference =
   /(?:[\s:,&*_]|and\b){0,10}(?:([\w.-]+\/[\w.-]+)?#|(https?:\/\/[^\s/]+\/[\w.-]+\/[\w.-]+\/issues\/))([1-9]\d{0,9})(?![a-z\d])/giy;
 const partLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
 
-/** Undefined where the server has no such relation. */
+/** Returns undefined if the server does not support the relation. */
 export function readRelated(
   { client, at }: Repository,
   number: number,
@@ -33,8 +33,8 @@ export function readRelated(
   return client.listIfAny(`read what #${number} waits for`, related, route, { ...at, issue_number: number });
 }
 
-/** `openIssues` is called only on a server without sub-issues, where a part names its parent. */
-export async function blockersOf(
+/** `openIssues` is called only on a server without sub-issues, where a sub-ticket names its parent in its text. */
+export async function findBlockers(
   repository: Repository,
   issue: Issue,
   openIssues: () => Promise<Result<Issue[]>>,
@@ -44,19 +44,19 @@ export async function blockersOf(
     ...(dependencies && dependencies.blocked_by > 0 ? (['dependencies/blocked_by'] as const) : []),
     ...(parts && parts.total > parts.completed ? (['sub_issues'] as const) : []),
   ];
-  const ids = namedIn(issue);
+  const ids = findBlockersInText(issue);
   for (const relation of relations) {
     const found = (await readRelated(repository, issue.number, relation)) ?? [];
     if (failed(found)) return found;
     for (const other of found.filter(({ state }) => state === 'open'))
       ids.push(isIn(repoOf(issue), other) ? String(other.number) : `${repoOf(other)}#${other.number}`);
   }
-  const named = parts ? [] : await partsNaming(repository, issue, await openIssues());
+  const named = parts ? [] : await findPartsInText(repository, issue, await openIssues());
   return failed(named) ? named : [...new Set([...ids, ...named])];
 }
 
-/** Whether one in another repository is still open is not known, so it does not count. */
-function namedIn(issue: Issue): string[] {
+/** Issues in other repositories are left out, because tflo does not know whether they are still open. */
+function findBlockersInText(issue: Issue): string[] {
   const ownAddress = issue.html_url.replace(/\d+$/, '').toLowerCase();
   return [...withoutCode(issue.body ?? '').matchAll(blockerLine)]
     .flatMap(([, rest = '']) => [...rest.matchAll(nextReference)])
@@ -68,14 +68,14 @@ function namedIn(issue: Issue): string[] {
 
 const parents = new WeakMap<Issue, number>();
 
-/** Remembered, as a board asks it of every issue for every other. */
+/** The result is cached, because reading a board asks it for every pair of issues. */
 function parentNamedBy(issue: Issue): number {
   const parent = parents.get(issue) ?? Number(partLine.exec(issue.body ?? '')?.[1]);
   parents.set(issue, parent);
   return parent;
 }
 
-async function partsNaming(
+async function findPartsInText(
   repository: Repository,
   parent: Issue,
   open: Result<Issue[]>,

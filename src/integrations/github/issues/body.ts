@@ -1,10 +1,10 @@
-// What an issue's body says.
+// Reads the description, criteria and attachments in an issue's body, and ticks its criteria.
 import type { Attachment, Criterion } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
 import { readBlocks, type Block } from '../../ticket-text/blocks.ts';
 import { descriptionOf, sourceOf } from '../../ticket-text/description.ts';
-import { splice, splitLines } from '../../ticket-text/lines.ts';
-import { criterionOf, tasksOf, tasksToTick } from '../../ticket-text/tasks.ts';
+import { splitLines } from '../../ticket-text/lines.ts';
+import { criterionOf, tasksOf, tickTasks } from '../../ticket-text/tasks.ts';
 import type { Issue } from './issues.ts';
 
 type Body = Issue['body'];
@@ -14,10 +14,10 @@ const codeOrComment = new RegExp(`${fence.source}|\`[^\`\\n]+\`|<!--[^]*?(?:-->|
 const linkedAddress = /(?:\[([^[\]\n]{1,200})\]\()?(https?:\/\/[^\s<>()"'\]]{1,500})/g;
 const uploadPath = /^\/(?:user-attachments|storage\/user|[^/]+\/[^/]+\/(?:assets|files))\//;
 
-/** GitHub shows no HTML comment, so whoever vouched for the issue has not seen what one says. */
+/** Removes HTML comments. GitHub hides them, so the collaborator who approved the issue has not seen them. */
 function visible(markdown: string): string {
   return markdown.replace(codeOrComment, (found, _fence, at: number) => {
-    // One that is never closed is a comment only at the start of a line.
+    // An unclosed `<!--` is a comment only at the start of a line.
     const isComment = found.endsWith('-->') || /(?:^|\n) *$/.test(markdown.slice(Math.max(0, at - 4), at));
     return found.startsWith('<!--') && isComment ? '' : found;
   });
@@ -52,11 +52,10 @@ export function readBody(body: Body): { description: string; criteria: Criterion
 }
 
 export function withTicks(body: Body, criteria: readonly string[]): string {
-  const open = tasksToTick(parse(body).tasks, criteria);
-  return open.reduceRight((text, { box }) => splice(text, box.start, box.end, 'x'), body ?? '');
+  return tickTasks(body ?? '', parse(body).tasks, criteria);
 }
 
-/** What was uploaded into the body. They stay links: GitHub's API has no way to fetch one. */
+/** Lists the uploads in the body. They count as links, because GitHub's API cannot download them. */
 export function attachmentsOf({ body, html_url: issueUrl }: Issue): Attachment[] {
   const ownHost = URL.canParse(issueUrl) ? new URL(issueUrl).host : undefined;
   const found = new Map<string, Attachment>();

@@ -1,3 +1,4 @@
+// Fetches issues. GitHub's endpoints for issues also return pull requests, which are filtered out here.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { arrayOf } from '../api/client.ts';
@@ -26,18 +27,18 @@ export const issueShape = z.object({
   issue_dependencies_summary: z.object({ blocked_by: z.number() }).nullish(),
 });
 
-const oddShape = z.object({ number: z.number(), title: z.string().catch(''), pull_request: pullMark });
+const malformedShape = z.object({ number: z.number(), title: z.string().catch(''), pull_request: pullMark });
 
 export type Issue = z.infer<typeof issueShape>;
 
 const maxPages = 100;
-const listed = arrayOf(z.union([issueShape, oddShape]), maxPages);
+const listed = arrayOf(z.union([issueShape, malformedShape]), maxPages);
 
-/** Without pull requests. `odd` are those in a form that tflo does not know. */
+/** `malformed` holds the issues that do not match the schema. */
 export async function listIssues(
   { client, at, name }: Repository,
   filter: { state: 'open' } | { state: 'all'; since: string } = { state: 'open' },
-): Promise<Result<{ issues: Issue[]; odd: z.infer<typeof oddShape>[] }>> {
+): Promise<Result<{ issues: Issue[]; malformed: z.infer<typeof malformedShape>[] }>> {
   // Oldest first, so that a new issue changes only the last page.
   const query = { ...at, ...filter, sort: 'created', direction: 'asc' };
   const found = await client.list(
@@ -47,11 +48,11 @@ export async function listIssues(
     query,
   );
   if (failed(found)) return found;
-  // One that is reopened between two pages makes another appear on both.
+  // An issue that is reopened between two requests makes another appear on both pages.
   const all = [...new Map(found.map((each) => [each.number, each])).values()].filter(
     (each) => !each.pull_request,
   );
-  return { issues: all.filter((each) => 'id' in each), odd: all.filter((each) => !('id' in each)) };
+  return { issues: all.filter((each) => 'id' in each), malformed: all.filter((each) => !('id' in each)) };
 }
 
 export async function readIssue(repository: Repository, key: string | number): Promise<Result<Issue>> {

@@ -1,4 +1,4 @@
-// Lists are labels. A list's id is its role, whichever label stands for it.
+// GitHub Issues has no lists, so a label stands for each. A list's id is its role, whatever the label is called.
 import { failed, type Result } from '../../../model/failure.ts';
 import { isSameLabel, type LabelSpec } from '../../../model/labels.ts';
 import {
@@ -18,12 +18,13 @@ import { labelsOf, type Issue } from './issues.ts';
 export type ListLabels = Record<ListRole, string>;
 
 /**
- * For an issue that has several. A move that is cut short leaves two, and the doing list is at one end of
- * it: so nobody else claims the issue, and its owner sees that the move is still to be made.
+ * Decides the list of an issue with several list labels, as an interrupted move leaves it. Every move by tflo is
+ * to or from `doing`, so with that first nobody else claims the issue, and its owner sees that the move is
+ * unfinished.
  */
 const precedence = ['done', 'doing', 'review', 'todo'] as const;
 
-const looks: Record<ListRole, Omit<LabelSpec, 'name'>> = {
+const styles: Record<ListRole, Omit<LabelSpec, 'name'>> = {
   todo: { colour: 'sky', description: 'Waiting for tflo' },
   doing: { colour: 'yellow', description: 'Being worked on' },
   review: { colour: 'green', description: 'Has a pull request' },
@@ -37,7 +38,7 @@ export async function readListLabels(repository: Repository, names: ListNames): 
   const labelFor = (role: ListRole) => {
     const wanted = names[role] ?? defaultListNames[role];
     const found = findList(lists, role, names);
-    // Of several synonyms none is chosen: a repository's labels are used for much besides.
+    // If several synonyms match, none is used, because a repository's labels have many other purposes.
     const alike = [
       ...labels.filter((name) => isSameLabel(name, wanted)),
       ...labels.filter((name) => foldName(name) === foldName(wanted)),
@@ -69,6 +70,6 @@ export function listIdOf(issue: Issue, labels: ListLabels): string {
   return precedence.find((role) => roles.includes(role)) ?? (issue.state === 'open' ? inboxId : 'done');
 }
 
-export function specOf(role: ListRole, labels: ListLabels): LabelSpec {
-  return { name: labels[role], ...looks[role] };
+export function listLabelSpec(role: ListRole, labels: ListLabels): LabelSpec {
+  return { name: labels[role], ...styles[role] };
 }

@@ -1,4 +1,5 @@
-// Splitting an issue. Each step looks first, so a crash between any two is made good by the next try.
+// Creates a sub-issue and links it. Each step checks the current state first, so a retry after a crash finishes
+// it.
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Card, Part } from '../../../model/ticket.ts';
@@ -6,17 +7,17 @@ import { blocks } from '../../../support/markdown.ts';
 import { clip, oneLine } from '../../../support/text.ts';
 import { writeInline } from '../../ticket-text/escaping.ts';
 import { descriptionLines } from '../../ticket-text/quotes.ts';
-import { readMarker } from '../api/comments.ts';
-import { harmless, splitMarker, withMarker } from '../api/marked-text.ts';
+import { findMarked } from '../api/comments.ts';
+import { sanitize, withMarker } from '../api/marked-text.ts';
 import type { Repository } from '../api/repository.ts';
-import { carryOut, type Write } from '../api/writes.ts';
+import { applyPlan, type Write } from '../api/writes.ts';
 import { textRules } from '../text-rules.ts';
 import { readRelated, type Relation } from './blockers.ts';
 import { readBody } from './body.ts';
 import { issueShape, listIssues, readIssue, type Issue } from './issues.ts';
 
 const { maxCommentLength: maxBodyLength, maxTitleLength } = textRules;
-/** For the marker, and the blank lines between the parts of a body. */
+/** Room for the marker, and for the blank lines between the sections of a body. */
 const spareLength = 500;
 
 export async function addPart(
@@ -43,18 +44,19 @@ export async function addPart(
 async function findOrCreate(repository: Repository, parent: Issue, part: Part): Promise<Result<Issue>> {
   const goal = `add a part to #${parent.number}`;
   const fields = {
-    title: clip(harmless(oneLine(part.title, Infinity)), maxTitleLength),
-    body: bodyOf(parent, part),
+    title: clip(sanitize(oneLine(part.title, Infinity)), maxTitleLength),
+    body: composeBody(parent, part),
   };
   let child: Issue | undefined;
-  // GitHub's lists can lag behind a creation, so the receipt is used where there is one.
+  // GitHub's lists can lag behind a creation, so the issue is taken from the reply if there is one.
   const create: Write = async ({ rest }) => {
-    const receipt = await rest.issues.create({ ...repository.at, ...fields });
-    child = issueShape.safeParse(receipt.data).data;
-    return receipt;
+    const reply = await rest.issues.create({ ...repository.at, ...fields });
+    child = issueShape.safeParse(reply.data).data;
+    return reply;
   };
-  const problem = await carryOut(repository, part.marker, goal, async () => {
-    const found = await findMarked(repository, parent, part.marker);
+  const problem = await applyPlan(repository, part.marker, goal, async () => {
+    const listed = await listIssues(repository, { state: 'all', since: parent.created_at });
+    const found = failed(listed) ? listed : await findMarked(repository, listed.issues, part.marker);
     if (failed(found)) return found;
     child = found;
     return found ? [] : [create];
@@ -66,32 +68,18 @@ async function findOrCreate(repository: Repository, parent: Issue, part: Part): 
   );
 }
 
-async function findMarked(
-  repository: Repository,
-  parent: Issue,
-  marker: string,
-): Promise<Result<Issue | undefined>> {
-  const listed = await listIssues(repository, { state: 'all', since: parent.created_at });
-  if (failed(listed)) return listed;
-  for (const issue of listed.issues.filter(({ body }) => splitMarker(body ?? '').marker === marker)) {
-    const marked = await readMarker(repository, issue);
-    if (failed(marked)) return marked;
-    if (marked.marker === marker) return issue;
-  }
-  return undefined;
-}
-
-/** What the server has no relation for is said in words, which blockers.ts reads. */
-function bodyOf(parent: Issue, { marker, description, criteria, blockedBy }: Part): string {
+/** A relation that the server does not support is written as text, which blockers.ts reads. */
+function composeBody(parent: Issue, { marker, description, criteria, blockedBy }: Part): string {
   const blockers = parent.issue_dependencies_summary ? [] : blockedBy.map(({ id }) => `#${id}`);
   const ending = blocks(
-    harmless(criteria.map((text) => `- [ ] ${writeInline(oneLine(text, 1000))}`).join('\n')),
+    sanitize(criteria.map((text) => `- [ ] ${writeInline(oneLine(text, 1000))}`).join('\n')),
     blockers.length > 0 && `Blocked by ${blockers.join(', ')}`,
     !parent.sub_issues_summary && `Part of #${parent.number}`,
   );
   const room = Math.max(1, maxBodyLength - spareLength - ending.length);
-  const text = clip(harmless(description).trim(), room);
-  // A task in it would become a criterion, and an open fence or some headings would cancel those below.
+  const text = clip(sanitize(description).trim(), room);
+  // The description is quoted if it would change the criteria: a checkbox in it would become one, and an open
+  // fence or some headings would hide those below.
   const found = readBody(`${text}\n\n- [ ] last`).criteria;
   const isPlain =
     isDeepStrictEqual(found, [{ text: 'last', done: false }]) && readBody(text).criteria.length === 0;
@@ -101,7 +89,7 @@ function bodyOf(parent: Issue, { marker, description, criteria, blockedBy }: Par
 function relate(repository: Repository, issue: Issue, relation: Relation, other: Issue): Promise<Result> {
   const route: string = `POST /repos/{owner}/{repo}/issues/{issue_number}/${relation}`;
   const field = relation === 'sub_issues' ? 'sub_issue_id' : 'issue_id';
-  return carryOut(repository, issue.number, `make #${issue.number} wait for #${other.number}`, async () => {
+  return applyPlan(repository, issue.number, `make #${issue.number} wait for #${other.number}`, async () => {
     const present = await readRelated(repository, issue.number, relation);
     if (failed(present)) return present;
     if (present?.some(({ id }) => id === other.id)) return [];

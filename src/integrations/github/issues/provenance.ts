@@ -1,76 +1,80 @@
-// Who stands behind an issue.
-import { failed, type Result } from '../../../model/failure.ts';
+// Finds out who wrote, edited and labelled an issue, so that an outsider's text reaches no agent without
+// approval.
+import * as z from 'zod';
+import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
 import { wordsOf, type Provenance } from '../../../model/ticket.ts';
-import { appliedOf, applicationOf, readEvents, type IssueEvent } from '../api/events.ts';
+import { digest } from '../../../support/text.ts';
+import { requestGraphQl } from '../api/client.ts';
+import { findLabelApplications, findLabelEvent, readEvents, type IssueEvent } from '../api/events.ts';
 import { splitMarker } from '../api/marked-text.ts';
-import { isBot, type User } from '../api/people.ts';
+import { isBot, userShape, type User } from '../api/people.ts';
 import type { Repository } from '../api/repository.ts';
-import { readBodyEdits } from './body-edits.ts';
 import { readBody } from './body.ts';
 import type { Issue } from './issues.ts';
 import type { ListLabels } from './lists.ts';
 
-/** Of bots' issues only tflo's count, as another bot may pass on what anybody typed. */
-async function isWriters({ people }: Repository, { user, body }: Issue): Promise<Result<boolean>> {
-  if (!isBot(user)) return people.isWriter(user);
+/** A bot's issue is trusted only if it is tflo's, because another bot may repeat what an outsider typed. */
+async function hasTrustedAuthor({ people }: Repository, { user, body }: Issue): Promise<Result<boolean>> {
+  if (!isBot(user)) return people.isCollaborator(user);
   return splitMarker(body ?? '').marker !== undefined && people.mayBeTflo(user);
 }
 
-export async function provenanceOf(
+export async function readProvenance(
   repository: Repository,
   issue: Issue,
   labels: readonly string[],
 ): Promise<Result<Provenance>> {
-  const isByWriter = await isWriters(repository, issue);
+  const isByWriter = await hasTrustedAuthor(repository, issue);
   if (failed(isByWriter)) return isByWriter;
   const events = isByWriter && labels.length === 0 ? [] : await readEvents(repository, issue.number);
   if (failed(events)) return events;
-  const applied = await appliedOf(repository, events, labels);
+  const applied = await findLabelApplications(repository, events, labels);
   if (failed(applied)) return applied;
   if (isByWriter) return { isByWriter, applied };
-  const editedAt = await lastOutsidersEdit(repository, issue, events);
+  const editedAt = await findLastOutsiderEdit(repository, issue, events);
   if (failed(editedAt)) return editedAt;
   const words = wordsOf({ title: issue.title, ...readBody(issue.body) });
   return { isByWriter, ...(editedAt !== undefined && { editedAt }), words, applied };
 }
 
-/** For an issue in the to-do list. A template lets an outsider put it there. */
+/** Whether an outsider's issue is in the to-do list without approval. An issue template can add the label. */
 export async function isUnvouched(
   repository: Repository,
   issue: Issue,
   lists: ListLabels,
 ): Promise<Result<boolean>> {
-  const isByWriter = await isWriters(repository, issue);
+  const isByWriter = await hasTrustedAuthor(repository, issue);
   if (isByWriter !== false) return failed(isByWriter) && isByWriter;
   const events = await readEvents(repository, issue.number);
   if (failed(events)) return events;
-  const vouching = vouchingIn(events, lists);
-  const counts = await repository.people.isWriter(vouching?.actor);
-  if (failed(counts)) return counts;
-  if (!vouching || !counts) return true;
-  const editedAt = await lastOutsidersEdit(repository, issue, events);
+  const approval = findApproval(events, lists);
+  const isTrusted = await repository.people.isCollaborator(approval?.actor);
+  if (failed(isTrusted)) return isTrusted;
+  if (!approval || !isTrusted) return true;
+  const editedAt = await findLastOutsiderEdit(repository, issue, events);
   if (failed(editedAt)) return editedAt;
-  return editedAt !== undefined && Date.parse(editedAt) >= Date.parse(vouching.created_at);
+  return editedAt !== undefined && Date.parse(editedAt) >= Date.parse(approval.created_at);
 }
 
 /**
- * When tflo gives an issue back, perhaps with a writer's token, it adds the to-do label while the doing
- * label is still there. That vouches for nothing: the application before it is the one that counts.
+ * Finds the event with which someone put the issue in the to-do list. When tflo gives an issue back, perhaps
+ * with a collaborator's token, it adds the to-do label while the doing label is still there. That is not an
+ * approval, so the event before it counts.
  */
-function vouchingIn(events: readonly IssueEvent[], { todo, doing }: ListLabels): IssueEvent | undefined {
-  if (!applicationOf(events, todo)) return undefined;
-  let vouching: IssueEvent | undefined;
+function findApproval(events: readonly IssueEvent[], { todo, doing }: ListLabels): IssueEvent | undefined {
+  if (!findLabelEvent(events, todo)) return undefined;
+  let approval: IssueEvent | undefined;
   let isTaken = false;
   for (const each of events) {
     const name = each.label?.name ?? '';
     if (isSameLabel(name, doing)) isTaken = each.event === 'labeled';
-    else if (isSameLabel(name, todo) && each.event === 'labeled' && !isTaken) vouching = each;
+    else if (isSameLabel(name, todo) && each.event === 'labeled' && !isTaken) approval = each;
   }
-  return vouching;
+  return approval;
 }
 
-async function lastOutsidersEdit(
+async function findLastOutsiderEdit(
   repository: Repository,
   issue: Issue,
   events: readonly IssueEvent[],
@@ -82,16 +86,87 @@ async function lastOutsidersEdit(
     .map(({ created_at: at, actor: by }) => ({ at, by }));
   const edits = [...renames, ...(bodyEdits ?? latestPossibleEdit(issue, events))];
   for (const { at, by } of edits.sort((a, b) => Date.parse(b.at) - Date.parse(a.at))) {
-    // A bot can edit another's issue only with write access, and tflo's does when it ticks.
-    const isTrusted = isBot(by) ? by?.login !== issue.user?.login : await repository.people.isWriter(by);
+    // A bot needs write access to edit someone else's issue. tflo's bot does so when it ticks criteria.
+    const isTrusted = isBot(by)
+      ? by?.login !== issue.user?.login
+      : await repository.people.isCollaborator(by);
     if (isTrusted !== true) return failed(isTrusted) ? isTrusted : at;
   }
   return undefined;
 }
 
-/** Any update may have been an edit. If the last was a labelling, the edit came before it, or no label could count. */
+/**
+ * Without a list of edits, the last update must count as one. If that update added a label, the edit is dated
+ * just before it, because otherwise no label could ever approve the issue.
+ */
 function latestPossibleEdit(issue: Issue, events: readonly IssueEvent[]): { at: string; by: User }[] {
   const { updated_at: at } = issue;
   const isLabelling = events.some(({ event, created_at }) => event === 'labeled' && created_at === at);
   return [{ at: isLabelling ? new Date(Date.parse(at) - 1).toISOString() : at, by: null }];
+}
+
+const query = `query ($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) {
+    issue(number: $number) {
+      body
+      userContentEdits(first: 100) { totalCount nodes { editedAt editor { __typename login } } }
+    }
+  }
+}`;
+
+const editor = z.object({ __typename: z.string(), login: z.string() }).nullable();
+const history = z.object({
+  body: z.string(),
+  userContentEdits: z.object({
+    totalCount: z.number(),
+    nodes: z.array(z.object({ editedAt: z.string(), editor })),
+  }),
+});
+const replyShape = z.object({
+  data: z
+    .object({ repository: z.object({ issue: history }) })
+    .optional()
+    .catch(undefined),
+  errors: z.array(z.unknown()).default([]),
+});
+const editsShape = z.array(z.object({ at: z.string(), by: userShape })).nullable();
+
+/** The edits of an issue's body. Null if GitHub does not list all of them. */
+type BodyEdits = z.infer<typeof editsShape>;
+
+/** Only GraphQL lists the edits. It has no ETags, so the result is cached until the issue changes. */
+async function readBodyEdits({ client, at }: Repository, issue: Issue): Promise<Result<BodyEdits>> {
+  const key = `edits ${client.options.apiUrl} ${issue.id}`;
+  // `updated_at` alone would miss a second change within one second.
+  const tag = `${issue.updated_at} ${digest(issue.body ?? '')}`;
+  const known = client.cache.get(key, editsShape);
+  if (known?.tag === tag) return known.value;
+
+  const goal = `find out who edited #${issue.number}`;
+  const reply = await requestGraphQl(client, goal, replyShape, query, { ...at, number: issue.number });
+  if (failed(reply) && isTransient(reply)) return reply;
+  const listed = failed(reply) || reply.errors.length > 0 ? undefined : reply.data?.repository.issue;
+  // A history for another version of the body is useless. It is not cached, so that the next read tries again.
+  if (listed && collapseSpaces(listed.body) !== collapseSpaces(issue.body ?? '')) return null;
+  const edits = listed ? toEdits(listed, issue) : null;
+  client.cache.set(key, tag, edits);
+  return edits;
+}
+
+const collapseSpaces = (text: string) => text.replace(/\s+/g, ' ').trim();
+
+function toEdits(
+  { userContentEdits: { totalCount, nodes } }: z.infer<typeof history>,
+  issue: Issue,
+): BodyEdits {
+  if (totalCount > nodes.length) return null;
+  return (
+    nodes
+      // The history of an edited body begins with the original.
+      .filter(({ editedAt }) => Date.parse(editedAt) > Date.parse(issue.created_at))
+      .map(({ editedAt, editor: by }) => ({
+        at: editedAt,
+        by: by && { login: by.__typename === 'Bot' ? `${by.login}[bot]` : by.login, type: by.__typename },
+      }))
+  );
 }

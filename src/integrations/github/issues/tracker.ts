@@ -9,10 +9,10 @@ import { putComment } from '../api/comments.ts';
 import { ensureLabels, setLabel } from '../api/labels.ts';
 import { readRepository, type Repository } from '../api/repository.ts';
 import { readIssue, type Issue } from './issues.ts';
-import { listsOf, readListLabels, specOf, type ListLabels } from './lists.ts';
+import { listLabelSpec, listsOf, readListLabels, type ListLabels } from './lists.ts';
 import { addPart } from './parts.ts';
-import { provenanceOf } from './provenance.ts';
-import { personOf, readCards, someBot, ticketOf } from './reads.ts';
+import { readProvenance } from './provenance.ts';
+import { appAccount, readSummaries, toPerson, toTicket } from './reads.ts';
 import { assign, move, tick } from './writes.ts';
 
 export interface GitHubTrackerOptions extends GitHubOptions {
@@ -21,14 +21,17 @@ export interface GitHubTrackerOptions extends GitHubOptions {
   lists: ListNames;
 }
 
-type Work<T, Given> = (repository: Repository, given: Given) => Promise<Result<T>>;
+type Work<T, Loaded> = (repository: Repository, loaded: Loaded) => Promise<Result<T>>;
 
-/** Makes no request and never fails: a flaw in the options is the failure of every call. */
+/**
+ * Creates the tracker for GitHub Issues. It makes no request: invalid options make every later call fail
+ * instead.
+ */
 export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTrackerOptions): Tracker {
   const client = createGitHubClient(options);
   let opened: Promise<Result<Repository>> | undefined;
-  /** The issues behind the cards of the latest board, by key. */
-  let shown = new Map<string, Issue>();
+  /** The issues from the latest `board()`, by key. */
+  let latestIssues = new Map<string, Issue>();
 
   async function inRepository<T>(work: (repository: Repository) => Promise<Result<T>>): Promise<Result<T>> {
     const repository = await (opened ??= readRepository(client, repo).then(requireIssues));
@@ -37,27 +40,30 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
     return repository;
   }
 
-  const given = <T, Given>(read: (repository: Repository) => Promise<Result<Given>>, work: Work<T, Given>) =>
+  const withLoaded = <T, Loaded>(
+    read: (repository: Repository) => Promise<Result<Loaded>>,
+    work: Work<T, Loaded>,
+  ) =>
     inRepository<T>(async (repository) => {
       const value = await read(repository);
       return failed(value) ? value : work(repository, value);
     });
   const withLists = <T>(work: Work<T, ListLabels>) =>
-    given((repository) => readListLabels(repository, names), work);
-  // Read first, as the number may be a pull request's, or lead to another repository.
+    withLoaded((repository) => readListLabels(repository, names), work);
+  // The issue is read first, because the number may be a pull request's or may redirect to another repository.
   const withIssue = <T>(key: string, work: Work<T, Issue>) =>
-    given((repository) => readIssue(repository, key), work);
+    withLoaded((repository) => readIssue(repository, key), work);
 
   const board: Work<Board, ListLabels> = async (repository, lists) => {
-    const [me, read] = await Promise.all([repository.people.me(), readCards(repository, lists)]);
+    const [me, read] = await Promise.all([repository.people.me(), readSummaries(repository, lists)]);
     if (failed(me)) return me;
     if (failed(read)) return read;
-    shown = new Map(read.issues.map((issue) => [String(issue.number), issue]));
+    latestIssues = new Map(read.issues.map((issue) => [String(issue.number), issue]));
     return {
       source: `github:${repository.name}`,
       name: repository.name,
       url: `${webUrlOf(options.apiUrl)}/${repository.name}/issues`,
-      me: me.login === undefined ? someBot : personOf(me.login),
+      me: me.login === undefined ? appAccount : toPerson(me.login),
       lists: listsOf(lists, names),
       cards: read.cards,
       unreadable: read.unreadable,
@@ -68,14 +74,14 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
   return {
     board: () => withLists(board),
     ticket: (key) =>
-      withIssue(key, (_, issue) => withLists((repository, lists) => ticketOf(repository, lists, issue))),
+      withIssue(key, (_, issue) => withLists((repository, lists) => toTicket(repository, lists, issue))),
     move: (key, list) => withLists((repository, lists) => move(repository, lists, key, list)),
     reorder: () => Promise.resolve(noOrder()),
     assign: (key, person, assigned) =>
       inRepository((repository) => assign(repository, key, person, assigned)),
     comment: (key, marker, text) =>
       withIssue(key, (repository, { number }) => putComment(repository, number, marker, text)),
-    // An issue has no attachments to add to. The status comment shows the address.
+    // An issue cannot have attachments. The status comment shows the address instead.
     link: () => Promise.resolve(undefined),
     tick: (key, criteria) => inRepository((repository) => tick(repository, key, criteria)),
     download: (_key, { name }) =>
@@ -87,19 +93,19 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
         ),
       ),
     provenance: ({ key, labels }) =>
-      given(
-        async (repository) => shown.get(key) ?? readIssue(repository, key),
-        (repository, issue) => provenanceOf(repository, issue, labels),
+      withLoaded(
+        async (repository) => latestIssues.get(key) ?? readIssue(repository, key),
+        (repository, issue) => readProvenance(repository, issue, labels),
       ),
     label: (key, name, isOn) =>
       withIssue(key, (repository, { number }) => setLabel(repository, number, name, isOn)),
-    // The done list needs no label: it is the closed issues.
-    ensureLabels: (specs, how) =>
+    // The done list needs no label, because it consists of the closed issues.
+    ensureLabels: (specs, ensuring) =>
       withLists((repository, lists) =>
         ensureLabels(
           repository,
-          [...specs, ...(['todo', 'doing', 'review'] as const).map((role) => specOf(role, lists))],
-          how,
+          [...specs, ...(['todo', 'doing', 'review'] as const).map((role) => listLabelSpec(role, lists))],
+          ensuring,
         ),
       ),
     addPart: (key, part) => withIssue(key, (repository, parent) => addPart(repository, parent, part)),
@@ -110,7 +116,7 @@ function requireIssues(repository: Result<Repository>): Result<Repository> {
   if (failed(repository) || repository.hasIssues) return repository;
   return failure(
     'settings',
-    `${repository.name} has its issues turned off, as a fork has at first.`,
+    `${repository.name} has its issues turned off, which is the default for a fork.`,
     'Turn them on in its settings, or set "tracker.board" in tflo.json to the repository that has them.',
   );
 }

@@ -1,15 +1,16 @@
+// Moves and assigns issues, and ticks their criteria.
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
 import { listRoles } from '../../../model/lists.ts';
 import { inboxId, type BoardList, type Person } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
-import { adding, ensureLabels, removing } from '../api/labels.ts';
+import { addLabelRequest, ensureLabels, removeLabelRequest } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
-import { carryOut, type Write } from '../api/writes.ts';
+import { applyPlan, type Write } from '../api/writes.ts';
 import { withTicks } from './body.ts';
 import { labelsOf, readIssue, type Issue } from './issues.ts';
-import { listIdOf, roleOfLabel, specOf, type ListLabels } from './lists.ts';
-import { someBot } from './reads.ts';
+import { listIdOf, listLabelSpec, roleOfLabel, type ListLabels } from './lists.ts';
+import { appAccount } from './reads.ts';
 
 function change(
   repository: Repository,
@@ -17,24 +18,24 @@ function change(
   goal: string,
   needs: (issue: Issue) => Write[],
 ): Promise<Result> {
-  return carryOut(repository, key, goal, async () => {
+  return applyPlan(repository, key, goal, async () => {
     const issue = await readIssue(repository, key);
     return failed(issue) ? issue : needs(issue);
   });
 }
 
-/** Not retried as it is, since somebody may have edited the issue in between. */
-function updating(
+/** Octokit must not retry this request, because someone may have edited the issue in between. */
+function updateRequest(
   { at }: Repository,
   { number }: Issue,
   fields: { body: string } | { state: 'open' } | { state: 'closed'; state_reason: 'completed' },
 ): Write {
-  // The body is the issue's own, with boxes ticked.
+  // `isEcho` skips the secret scan, because the body is the issue's own text with some boxes ticked.
   const request = { retries: 0, isEcho: true };
   return ({ rest }) => rest.issues.update({ ...at, issue_number: number, ...fields, request });
 }
 
-/** The old label goes last, so that a move that is cut short leaves the issue in one of the two lists. */
+/** The old label is removed last, so that an interrupted move leaves the issue in one of the two lists. */
 export async function move(
   repository: Repository,
   lists: ListLabels,
@@ -49,7 +50,7 @@ export async function move(
       'Check "tracker.lists" in tflo.json.',
     );
   const labelled = role === 'done' ? undefined : role;
-  const created = labelled && (await ensureLabels(repository, [specOf(labelled, lists)]));
+  const created = labelled && (await ensureLabels(repository, [listLabelSpec(labelled, lists)]));
   if (failed(created)) return created;
 
   return change(repository, key, `move #${key} to ${list.name}`, (issue) => {
@@ -60,13 +61,13 @@ export async function move(
     const reopens = labelled && !isOpen && listIdOf(issue, lists) === 'done';
     return [
       ...(role === 'done' && isOpen
-        ? [updating(repository, issue, { state: 'closed', state_reason: 'completed' })]
+        ? [updateRequest(repository, issue, { state: 'closed', state_reason: 'completed' })]
         : []),
-      ...(reopens ? [updating(repository, issue, { state: 'open' })] : []),
+      ...(reopens ? [updateRequest(repository, issue, { state: 'open' })] : []),
       ...(labelled && stale.length === present.length
-        ? [adding(repository, issue.number, lists[labelled])]
+        ? [addLabelRequest(repository, issue.number, lists[labelled])]
         : []),
-      ...stale.map((name) => removing(repository, issue.number, name)),
+      ...stale.map((name) => removeLabelRequest(repository, issue.number, name)),
     ];
   });
 }
@@ -79,7 +80,7 @@ export function assign(
 ): Promise<Result> {
   return change(repository, key, `change the assignees of #${key}`, (issue) => {
     const isThere = issue.assignees?.some(({ login }) => isSameLabel(login, person.name)) ?? false;
-    if (person.id === someBot.id || isThere === assigned) return [];
+    if (person.id === appAccount.id || isThere === assigned) return [];
     const fields = { ...repository.at, issue_number: issue.number, assignees: [person.name] };
     return [
       ({ rest }) => (assigned ? rest.issues.addAssignees(fields) : rest.issues.removeAssignees(fields)),
@@ -90,6 +91,6 @@ export function assign(
 export function tick(repository: Repository, key: string, criteria: readonly string[]): Promise<Result> {
   return change(repository, key, `tick the criteria of #${key}`, (issue) => {
     const body = withTicks(issue.body, criteria);
-    return body === (issue.body ?? '') ? [] : [updating(repository, issue, { body })];
+    return body === (issue.body ?? '') ? [] : [updateRequest(repository, issue, { body })];
   });
 }

@@ -1,37 +1,49 @@
-// What failed checks have to say.
+// Turns failed checks into feedback for a rework, with the part of each log that shows why it failed.
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import type { Feedback } from '../../../model/ports/pulls.ts';
+import { send } from '../../../support/http.ts';
 import { blocks } from '../../../support/markdown.ts';
 import { redact } from '../../../support/secrets.ts';
-import { clipMiddle, oneLine, plain } from '../../../support/text.ts';
+import { splittingLines } from '../../../support/text-streams.ts';
+import { clip, clipMiddle, oneLine, plain } from '../../../support/text.ts';
+import { isWebUrl } from '../api/addresses.ts';
 import type { Repository } from '../api/repository.ts';
 import { isActionsJob, readChecks, type CheckRun } from './checks.ts';
-import { maxExcerptLength, readJobLog } from './job-log.ts';
 
-const words = z.string().nullish();
+const optionalText = z.string().nullish();
 const outputShape = z.object({
-  output: z.object({ title: words, summary: words, text: words, annotations_count: z.number() }),
+  output: z.object({
+    title: optionalText,
+    summary: optionalText,
+    text: optionalText,
+    annotations_count: z.number(),
+  }),
 });
 const annotationsShape = z.array(
-  z.object({ path: z.string(), start_line: z.number().nullish(), annotation_level: words, message: words }),
+  z.object({
+    path: z.string(),
+    start_line: z.number().nullish(),
+    annotation_level: optionalText,
+    message: optionalText,
+  }),
 );
 
-/** A matrix that fails, fails alike in most of its jobs. */
+/** Logs are fetched for only this many checks, because most jobs of a failing matrix fail in the same way. */
 const maxExplained = 10;
 
-export async function checkFeedback(repository: Repository, commit: string): Promise<Result<Feedback[]>> {
+export async function readCheckFeedback(repository: Repository, commit: string): Promise<Result<Feedback[]>> {
   const found = await readChecks(repository, commit);
   if (failed(found)) return found;
-  // Jobs are cancelled because another has failed, and that one has the story.
+  // Cancelled jobs go last. They were cancelled because another job failed, and that one shows the cause.
   const isCancelled = (check: (typeof found.checks)[number]) =>
     Number('run' in check && check.run.conclusion === 'cancelled');
-  const red = found.checks
+  const failing = found.checks
     .filter(({ status }) => status === 'failed')
     .sort((a, b) => isCancelled(a) - isCancelled(b));
   const feedback: Feedback[] = [];
-  for (const [index, check] of red.entries()) {
-    const [id, ending, said] =
+  for (const [index, check] of failing.entries()) {
+    const [id, ending, output] =
       'run' in check
         ? [
             `check-${check.run.id}`,
@@ -39,8 +51,8 @@ export async function checkFeedback(repository: Repository, commit: string): Pro
             index < maxExplained ? await explain(repository, check.run) : '',
           ]
         : [`status-${check.commitStatus.id}`, check.commitStatus.state, check.commitStatus.description];
-    if (failed(said)) return said;
-    const text = clipMiddle(redact(plain(said ?? '')).trim(), maxExcerptLength);
+    if (failed(output)) return output;
+    const text = clipMiddle(redact(plain(output ?? '')).trim(), maxExcerptLength);
     feedback.push({
       id,
       kind: 'check',
@@ -54,21 +66,21 @@ export async function checkFeedback(repository: Repository, commit: string): Pro
 async function explain(repository: Repository, run: CheckRun): Promise<Result<string>> {
   const log = isActionsJob(run) ? await readJobLog(repository, run) : undefined;
   if (log) return log;
-  const said = await readOutput(repository, run);
-  return failed(said) && !isTransient(said) ? '' : said;
+  const output = await readOutput(repository, run);
+  return failed(output) && !isTransient(output) ? '' : output;
 }
 
 async function readOutput({ client, at }: Repository, { id, name }: CheckRun): Promise<Result<string>> {
   const goal = `read what the check ${oneLine(name)} says`;
-  const it = { ...at, check_run_id: id };
-  const run = await client.ask(goal, outputShape, ({ rest }) => rest.checks.get(it));
+  const parameters = { ...at, check_run_id: id };
+  const run = await client.request(goal, outputShape, ({ rest }) => rest.checks.get(parameters));
   if (failed(run)) return run;
   const { title, summary, text, annotations_count: count } = run.output;
   const notes =
     count === 0
       ? []
-      : await client.ask(goal, annotationsShape, ({ rest }) =>
-          rest.checks.listAnnotations({ ...it, per_page: 100 }),
+      : await client.request(goal, annotationsShape, ({ rest }) =>
+          rest.checks.listAnnotations({ ...parameters, per_page: 100 }),
         );
   if (failed(notes)) return notes;
   const lines = notes.map(
@@ -76,4 +88,88 @@ async function readOutput({ client, at }: Repository, { id, name }: CheckRun): P
       `${note.path}:${note.start_line ?? 1}: ${note.annotation_level ?? 'notice'}: ${note.message ?? ''}`,
   );
   return blocks(title ?? '', summary ?? '', text ?? '', lines.join('\n'));
+}
+
+const maxExcerptLength = 12_000;
+const maxLineLength = 2000;
+const maxLogBytes = 256 * 2 ** 20;
+const downloadTimeoutMs = 120_000;
+const gap = '[…]\n';
+
+/** Returns an excerpt of a job's log, or undefined if the log has expired, is forbidden or cannot be reached. */
+async function readJobLog(
+  { client, at }: Repository,
+  job: { id: number; name: string },
+): Promise<Result<string | undefined>> {
+  const address = await client.requestIfAny(
+    `find the log of ${oneLine(job.name)}`,
+    z.string(),
+    async ({ rest }) => {
+      const request = { redirect: 'manual' } as const;
+      const { headers } = await rest.actions.downloadJobLogsForWorkflowRun({
+        ...at,
+        job_id: job.id,
+        request,
+      });
+      return { data: headers.location ?? '' };
+    },
+  );
+  if (failed(address)) return isTransient(address) ? address : undefined;
+  if (address === undefined || !isWebUrl(address)) return undefined;
+  for (let retry = 0; ; retry++) {
+    // For a minute the address works like a password, so errors, which may quote it, are dropped.
+    const excerpt = await download(address).catch(() => undefined);
+    if (excerpt !== undefined || !(await client.backOff(retry))) return excerpt;
+  }
+}
+
+/** Octokit is not used, because it would send the token and hold the whole log in memory. */
+async function download(address: string): Promise<string | undefined> {
+  const response = await send(address, { signal: AbortSignal.timeout(downloadTimeoutMs) });
+  if (!response.ok || !response.body) {
+    await response.body?.cancel();
+    return response.status >= 500 ? undefined : '';
+  }
+  const excerpt = createExcerpt();
+  const lines = splittingLines(maxLineLength * 8, excerpt.add);
+  const decoder = new TextDecoder();
+  let bytes = 0;
+  for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
+    lines.write(decoder.decode(chunk, { stream: true }));
+    bytes += chunk.length;
+    if (bytes > maxLogBytes || excerpt.isComplete()) break;
+  }
+  lines.end();
+  return excerpt.text();
+}
+
+/**
+ * Keeps the lines before the first error and before the last one. Either may be the cause: an early step may be
+ * allowed to fail, and a late one may fail only because the job already has.
+ */
+function createExcerpt() {
+  let [recent, first, last, isComplete] = ['', '', '', false];
+  const add = (raw: string) => {
+    const line = clip(plain(raw.replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z ?/, '')), maxLineLength);
+    isComplete ||= first !== '' && /^(Post job cleanup\.|Cleaning up orphan processes)$/.test(line);
+    if (isComplete || line === '##[endgroup]') return;
+    recent += `${line.replace(/^##\[group\]/, '')}\n`;
+    if (recent.length > maxExcerptLength * 4) recent = recent.slice(-maxExcerptLength * 2);
+    if (!line.startsWith('##[error]')) return;
+    if (first === '') [first, recent] = [recent, ''];
+    else last = recent;
+  };
+  const text = () => {
+    if (first === '') return lastLines(recent.split(/^Post job cleanup\.$/m, 1)[0] ?? '', maxExcerptLength);
+    const start = lastLines(first, Math.max(maxExcerptLength / 2, maxExcerptLength - last.length));
+    return start + lastLines(last, maxExcerptLength - start.length);
+  };
+  return { add, text, isComplete: () => isComplete };
+}
+
+/** Returns as many whole lines from the end as fit. */
+function lastLines(text: string, maxLength: number): string {
+  return text.length <= maxLength
+    ? text
+    : gap + text.slice(text.indexOf('\n', text.length - maxLength + gap.length) + 1);
 }

@@ -1,4 +1,4 @@
-// Check runs and commit statuses, which GitHub keeps apart.
+// Reads a commit's checks. GitHub has two kinds, check runs and commit statuses.
 import * as z from 'zod';
 import { failed, hasTag, isTransient, type Failure, type Result } from '../../../model/failure.ts';
 import type { Check } from '../../../model/ports/pulls.ts';
@@ -67,7 +67,7 @@ export async function readChecks(
   );
 }
 
-/** A conclusion that tflo does not know is no pass. */
+/** A conclusion that tflo does not know counts as a failure. */
 export function statusOfRun({
   status,
   conclusion,
@@ -87,17 +87,19 @@ async function readRuns(repository: Repository, commit: string): Promise<Result<
   );
   if (failed(found)) return found;
   const names = found.filter(isActionsJob).map(({ name }) => name);
-  const hasNamesakes = new Set(names).size < names.length;
-  const workflows = hasNamesakes ? await readWorkflows(repository, commit) : undefined;
+  const hasDuplicateNames = new Set(names).size < names.length;
+  const workflows = hasDuplicateNames ? await readWorkflows(repository, commit) : undefined;
   if (failed(workflows)) return workflows;
-  // A workflow that runs again replaces its jobs, but a job never hides another workflow's of the same name.
+  // A rerun of a workflow replaces its jobs, but jobs of the same name in different workflows stay separate.
   const keyOf = ({ check_suite: suite, app, name }: CheckRun) =>
     JSON.stringify([app?.slug, workflows?.get(suite?.id) ?? suite?.id, name]);
   const latest = new Map(found.sort((a, b) => a.id - b.id).map((run) => [keyOf(run), run]));
   return [...latest.values()].map((run) => ({ name: run.name, status: statusOfRun(run), run }));
 }
 
-/** The same checks as GitHub Actions' check runs, from the latest run of each workflow. */
+/**
+ * Reads the jobs of each workflow's latest run. They replace Actions' check runs if the token cannot read those.
+ */
 async function readJobs(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
   const found = await listWorkflowRuns(repository, commit);
   if (failed(found)) return found;
@@ -113,10 +115,11 @@ async function readJobs(repository: Repository, commit: string): Promise<Result<
       { ...repository.at, run_id: id, filter: 'latest' },
     );
     if (failed(own)) return own;
-    // A run that is waiting, or could not start, has no job to show for it.
+    // A run that is waiting or could not start has no job that shows it, so the run itself becomes a check.
     const whole = { id, name: name ?? 'A workflow', status: status ?? 'queued', conclusion };
-    const isUntold = statusOfRun(whole) !== 'passed' && own.every((job) => statusOfRun(job) === 'passed');
-    for (const job of isUntold ? [...own, whole] : own)
+    const isUnexplained =
+      statusOfRun(whole) !== 'passed' && own.every((job) => statusOfRun(job) === 'passed');
+    for (const job of isUnexplained ? [...own, whole] : own)
       checks.push({
         name: job.name,
         status: statusOfRun(job),
@@ -135,7 +138,7 @@ function listWorkflowRuns({ client, at }: Repository, commit: string) {
   );
 }
 
-/** For each check suite, its workflow and what started that. Empty if the token may not ask. */
+/** Maps each check suite to its workflow and trigger. The map is empty if the token may not read them. */
 async function readWorkflows(repository: Repository, commit: string) {
   const found = await listWorkflowRuns(repository, commit);
   if (failed(found) && isTransient(found)) return found;
@@ -143,7 +146,7 @@ async function readWorkflows(repository: Repository, commit: string) {
   return new Map(known.map((run) => [run.check_suite_id, `${run.workflow_id} ${run.event}`]));
 }
 
-/** The combined state is of no use: it is `pending` when there are no statuses. */
+/** The combined state is ignored, because it is `pending` when there are no statuses. */
 async function readStatuses({ client, at }: Repository, commit: string): Promise<Result<FoundCheck[]>> {
   const found = await client.list(
     `read the statuses of ${shortId(commit)}`,

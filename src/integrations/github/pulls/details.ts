@@ -1,12 +1,13 @@
+// Reads what the conductor needs to judge one pull request: labels, reviews, checks and whether it can merge.
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
 import type { Pull, PullDetails } from '../../../model/ports/pulls.ts';
-import { appliedOf, readEvents, type IssueEvent } from '../api/events.ts';
+import { findLabelApplications, readEvents, type IssueEvent } from '../api/events.ts';
 import type { Repository } from '../api/repository.ts';
 import { readChecks } from './checks.ts';
-import { mergeStateOf, readComputedPull } from './merge-state.ts';
-import { readVerdicts } from './reviews.ts';
+import { readComputedPull, toMergeState } from './merge-state.ts';
+import { readLatestReviews } from './reviews.ts';
 
 const activityShape = z.array(z.object({ ref: z.string(), after: z.string(), timestamp: z.string() }));
 
@@ -17,16 +18,16 @@ export async function readDetails(
 ): Promise<Result<PullDetails>> {
   const [history, verdicts, found] = await Promise.all([
     readEvents(repository, pull.number),
-    readVerdicts(repository, pull.number),
+    readLatestReviews(repository, pull.number),
     readChecks(repository, pull.head),
   ]);
   if (failed(history)) return history;
   if (failed(verdicts)) return verdicts;
   if (failed(found)) return found;
-  const applied = await appliedOf(repository, history, pull.labels);
+  const applied = await findLabelApplications(repository, history, pull.labels);
   if (failed(applied)) return applied;
   const approval = applied.find(({ name }) => isSameLabel(name, approving));
-  const commit = approval?.at === undefined ? undefined : await headAt(repository, pull, approval.at);
+  const commit = approval?.at === undefined ? undefined : await findHeadAt(repository, pull, approval.at);
   if (failed(commit)) return commit;
   const full =
     approval && pull.state === 'open' ? await readComputedPull(repository, pull.number) : undefined;
@@ -41,7 +42,7 @@ export async function readDetails(
     checks: found.checks.map(({ name, status }) => ({ name, status })),
     ...(found.problem && { checksProblem: found.problem }),
     ...(full && {
-      mergeState: mergeStateOf(full, !found.isPartial),
+      mergeState: toMergeState(full, !found.isPartial),
       past: {
         labels: [...new Set(history.flatMap(({ label }) => label?.name ?? []))],
         hasDismissal: history.some(({ event }) => event === 'review_dismissed'),
@@ -58,13 +59,13 @@ export function isInQueue(history: readonly IssueEvent[]): boolean {
   return last?.event === 'added_to_merge_queue';
 }
 
-/** By GitHub's own record of pushes: the dates in a commit are whatever its author says. */
-async function headAt(
+/** Finds the branch's head at `time`, from GitHub's record of pushes. A commit's own dates can be forged. */
+async function findHeadAt(
   { client, at }: Repository,
   pull: Pull,
   time: string,
 ): Promise<Result<string | undefined>> {
-  // A branch of the same name here has nothing to do with a fork's.
+  // A branch of the same name in this repository is unrelated to the fork's branch.
   if (pull.isFork) return undefined;
   const ref = `refs/heads/${pull.branch}`;
   const newestFirst = await client.getIfAny(

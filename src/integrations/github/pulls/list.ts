@@ -1,13 +1,15 @@
-// Pull requests as the conductor sees them.
+// Lists, reads and edits pull requests.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Pull } from '../../../model/ports/pulls.ts';
+import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
+import { oneLine } from '../../../support/text.ts';
 import { arrayOf } from '../api/client.ts';
 import { missingIssue } from '../api/failures.ts';
 import { userShape } from '../api/people.ts';
 import type { Repository } from '../api/repository.ts';
-import { carryOut } from '../api/writes.ts';
-import { findPull } from './pulls.ts';
+import { applyPlan } from '../api/writes.ts';
+import { textRules } from '../text-rules.ts';
+import { findPull, fitBody } from './open.ts';
 
 const summaryShape = z.object({
   number: z.number(),
@@ -45,8 +47,8 @@ export async function listOpenPulls(repository: Repository): Promise<Result<Pull
     query,
   );
   if (failed(found)) return found;
-  // One that is reopened between two pages moves the rest along.
-  return [...new Map(found.map((each) => [each.number, pullOf(repository, each)])).values()];
+  // A pull request that is reopened between two requests makes another appear on both pages.
+  return [...new Map(found.map((each) => [each.number, toPull(repository, each)])).values()];
 }
 
 export async function readFullPull(
@@ -64,10 +66,10 @@ export async function readFullPull(
 
 export async function getPull(repository: Repository, number: number): Promise<Result<Pull>> {
   const found = await readFullPull(repository, number);
-  return failed(found) ? found : pullOf(repository, found);
+  return failed(found) ? found : toPull(repository, found);
 }
 
-export function pullOf({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summaryShape>): Pull {
+export function toPull({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summaryShape>): Pull {
   const state = pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
   return {
     number: pull.number,
@@ -83,7 +85,7 @@ export function pullOf({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summ
     labels: pull.labels.map(({ name }) => name),
     ...(pull.user && { author: pull.user.login }),
     updatedAt: pull.updated_at,
-    // Before the merge, this names a trial that is on no branch.
+    // Before the merge, this field names a test merge that is on no branch.
     ...(state === 'merged' && pull.merge_commit_sha && { mergeCommit: pull.merge_commit_sha }),
   };
 }
@@ -94,10 +96,37 @@ export async function endedFor(repository: Repository, branch: string): Promise<
 }
 
 export function retarget(repository: Repository, number: number, base: string): Promise<Result> {
-  return carryOut(repository, number, `point #${number} at ${base}`, async () => {
+  return applyPlan(repository, number, `point #${number} at ${base}`, async () => {
     const pull = await readFullPull(repository, number);
     if (failed(pull)) return pull;
     if (pull.base.ref === base) return [];
     return [({ rest }) => rest.pulls.update({ ...repository.at, pull_number: number, base })];
+  });
+}
+
+export function editPullRequest(
+  repository: Repository,
+  number: number,
+  change: Parameters<Pulls['edit']>[1],
+): Promise<Result> {
+  // GitHub may store the text slightly differently, which must not cause a second write.
+  let isWritten = false;
+  return applyPlan(repository, number, `update the description of #${number}`, async () => {
+    if (isWritten) return [];
+    const pull = await getPull(repository, number);
+    if (failed(pull)) return pull;
+    const wanted = change(pull);
+    if (wanted.title === pull.title && wanted.body === pull.body) return [];
+    const fields = { title: oneLine(wanted.title, textRules.maxTitleLength), body: fitBody(wanted.body) };
+    // `isEcho` skips the secret scan. tflo's text was scanned when it was composed, and the rest is already
+    // public.
+    const request = { isEcho: true };
+    return [
+      async ({ rest }) => {
+        const reply = await rest.pulls.update({ ...repository.at, pull_number: number, ...fields, request });
+        isWritten = true;
+        return reply;
+      },
+    ];
   });
 }

@@ -1,12 +1,11 @@
-// What GitHub says of merging a pull request. It lets an administrator's token merge past a branch's rules, so
-// tflo has to ask first.
+// Reads whether GitHub's own rules allow a pull request to merge.
 import { failed, type Result } from '../../../model/failure.ts';
 import type { MergeState } from '../../../model/ports/pulls.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { Repository } from '../api/repository.ts';
 import { readFullPull, type FullPull } from './list.ts';
 
-/** GitHub works the state out only once it is asked for, so this asks a second time if need be. */
+/** GitHub computes the merge state only after it is first asked for, so this may ask twice. */
 export async function readComputedPull(repository: Repository, number: number): Promise<Result<FullPull>> {
   const pull = await readFullPull(repository, number);
   if (failed(pull) || pull.state !== 'open' || pull.mergeable_state !== 'unknown') return pull;
@@ -15,7 +14,7 @@ export async function readComputedPull(repository: Repository, number: number): 
 }
 
 /** `unstable` means that some check which the branch does not require has not passed. */
-export function mergeStateOf({ mergeable_state: state }: FullPull, seesAllChecks = true): MergeState {
+export function toMergeState({ mergeable_state: state }: FullPull, seesAllChecks = true): MergeState {
   switch (state) {
     case 'clean':
     case 'has_hooks':

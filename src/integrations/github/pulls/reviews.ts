@@ -1,12 +1,15 @@
-// Reading reviews, and their comments on lines.
+// Reads and posts reviews, their comments on lines, and replies.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { SubmittedReview } from '../../../model/ports/pulls.ts';
+import type { ReviewSpec, SubmittedReview } from '../../../model/ports/pulls.ts';
+import { blocks, code } from '../../../support/markdown.ts';
 import { compareText } from '../../../support/text.ts';
 import { arrayOf } from '../api/client.ts';
-import { missingIssue } from '../api/failures.ts';
+import { findMarked } from '../api/comments.ts';
+import { withMarker } from '../api/marked-text.ts';
 import { userShape } from '../api/people.ts';
-import type { Repository } from '../api/repository.ts';
+import { listUnder, type Repository } from '../api/repository.ts';
+import { applyPlan } from '../api/writes.ts';
 
 const reviewShape = z.object({
   id: z.number(),
@@ -33,41 +36,29 @@ const [reviews, lineComments] = [arrayOf(reviewShape), arrayOf(lineCommentShape)
 export type Review = z.infer<typeof reviewShape>;
 export type LineComment = z.infer<typeof lineCommentShape>;
 
-/** GitHub numbers reviews, comments and checks each by themselves. */
+/** The id has a prefix, because GitHub numbers reviews, comments and checks separately. */
 export const idOfReview = ({ id }: Review) => `review-${id}`;
 
-/** In the order in which they were submitted. The token's own pending one is among them. */
-export async function readReviews(
-  { client, at, name }: Repository,
-  number: number,
-): Promise<Result<Review[]>> {
-  const found = await client.listIfAny(
-    `read the reviews of #${number}`,
-    reviews,
-    'GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews',
-    { ...at, pull_number: number },
-  );
-  if (found === undefined) return missingIssue(name, number);
+/** Returns the reviews in the order of submission, including a pending one by the token's owner. */
+export async function readReviews(repository: Repository, number: number): Promise<Result<Review[]>> {
+  const found = await listUnder(repository, 'pulls', number, 'reviews', reviews);
   return failed(found)
     ? found
     : found.sort((a, b) => compareText(a.submitted_at ?? '', b.submitted_at ?? ''));
 }
 
-/** Everybody's, outsiders' too. Oldest first. */
-export async function readLineComments(
-  { client, at, name }: Repository,
-  number: number,
-): Promise<Result<LineComment[]>> {
-  const found = await client.listIfAny(
-    `read the comments on the lines of #${number}`,
-    lineComments,
-    'GET /repos/{owner}/{repo}/pulls/{pull_number}/comments',
-    { ...at, pull_number: number, sort: 'created', direction: 'asc' },
-  );
-  return found ?? missingIssue(name, number);
+/** Returns all line comments, including outsiders', oldest first. */
+export function readLineComments(repository: Repository, number: number): Promise<Result<LineComment[]>> {
+  const goal = `read the comments on the lines of #${number}`;
+  return listUnder(repository, 'pulls', number, 'comments', lineComments, {
+    goal,
+    sort: 'created',
+    direction: 'asc',
+  });
 }
 
-export async function readVerdicts(
+/** Returns each reviewer's latest approval or request for changes. */
+export async function readLatestReviews(
   repository: Repository,
   number: number,
 ): Promise<Result<SubmittedReview[]>> {
@@ -79,7 +70,7 @@ export async function readVerdicts(
   for (const review of latest.values()) {
     const { user, state, commit_id: commit } = review;
     if (!user || state === 'DISMISSED') continue;
-    const isByWriter = await repository.people.isWriter(user);
+    const isByWriter = await repository.people.isCollaborator(user);
     if (failed(isByWriter)) return isByWriter;
     const approves = state === 'APPROVED';
     verdicts.push({
@@ -92,4 +83,106 @@ export async function readVerdicts(
     });
   }
   return verdicts;
+}
+
+type NewLineComment = ReviewSpec['comments'][number];
+
+const filesShape = z.array(z.object({ filename: z.string(), patch: z.string().nullish() }));
+const pageSize = 100;
+/** GitHub lists no more than 3,000 files. */
+const maxPages = 30;
+
+/**
+ * GitHub refuses a whole review if one comment is outside the diff, and does not say which. So this retries with
+ * fewer.
+ */
+export async function postReview(
+  repository: Repository,
+  number: number,
+  review: ReviewSpec,
+): Promise<Result> {
+  const all = review.comments.filter(({ line }) => Number.isSafeInteger(line) && line > 0);
+  const first = await sendReview(repository, number, review, all);
+  if (first?.kind !== 'refused' || all.length === 0) return first;
+  const shown = await keepWithinDiff(repository, number, all);
+  if (failed(shown)) return shown;
+  const second = shown.length < all.length ? await sendReview(repository, number, review, shown) : first;
+  // The diff may be from a later push than the reviewed one, so the last attempt has no line comments.
+  return second?.kind === 'refused' && shown.length > 0 ? sendReview(repository, number, review, []) : second;
+}
+
+function sendReview(
+  repository: Repository,
+  number: number,
+  review: ReviewSpec,
+  onLines: NewLineComment[],
+): Promise<Result> {
+  const moved = review.comments
+    .filter((comment) => !onLines.includes(comment))
+    .map(({ file, line, text }) => `${code(`${file}:${line}`)}: ${text}`);
+  const fields = {
+    ...repository.at,
+    pull_number: number,
+    commit_id: review.commit,
+    event: 'COMMENT' as const,
+    body: withMarker(blocks(review.body, ...moved), review.marker),
+    comments: onLines.map(({ file, line, text }) => ({
+      path: file,
+      line,
+      side: 'RIGHT',
+      body: withMarker(text, review.marker),
+    })),
+  };
+  return applyPlan(repository, number, `review #${number}`, async () => {
+    const reviews = await readReviews(repository, number);
+    const posted = failed(reviews) ? reviews : await findMarked(repository, reviews, review.marker);
+    if (failed(posted)) return posted;
+    return posted ? [] : [({ rest }) => rest.pulls.createReview(fields)];
+  });
+}
+
+async function keepWithinDiff(
+  { client, at }: Repository,
+  number: number,
+  comments: NewLineComment[],
+): Promise<Result<NewLineComment[]>> {
+  const shown = new Set<NewLineComment>();
+  for (let page = 1; page <= maxPages; page++) {
+    const files = await client.request(`read the diff of #${number}`, filesShape, ({ rest }) =>
+      rest.pulls.listFiles({ ...at, pull_number: number, per_page: pageSize, page }),
+    );
+    if (failed(files)) return files;
+    for (const comment of comments) {
+      const patch = files.find(({ filename }) => filename === comment.file)?.patch;
+      if (patch && showsLine(patch, comment.line)) shown.add(comment);
+    }
+    if (files.length < pageSize) break;
+  }
+  return comments.filter((comment) => shown.has(comment));
+}
+
+function showsLine(patch: string, line: number): boolean {
+  return [...patch.matchAll(/(?:^|\n)@@ -[\d,]+ \+(\d+)(?:,(\d+))? @@/g)].some(
+    ([, start, count = '1']) => line >= Number(start) && line < Number(start) + Number(count),
+  );
+}
+
+export function postReply(
+  repository: Repository,
+  number: number,
+  thread: string,
+  marker: string,
+  text: string,
+): Promise<Result> {
+  const id = Number(thread);
+  const fields = { ...repository.at, pull_number: number, comment_id: id, body: withMarker(text, marker) };
+  return applyPlan(repository, number, `reply to a comment on #${number}`, async () => {
+    const all = await readLineComments(repository, number);
+    if (failed(all)) return all;
+    if (!all.some((comment) => comment.id === id)) return [];
+    const replies = all.filter((comment) => comment.in_reply_to_id === id);
+    const posted = await findMarked(repository, replies, marker);
+    if (failed(posted)) return posted;
+    return posted ? [] : [({ rest }) => rest.pulls.createReplyForReviewComment(fields)];
+  });
 }
