@@ -21,8 +21,12 @@ export function decodeText(bytes: Uint8Array): { text: string; format: TextForma
 export function encodeText(text: string, { encoding, hasBom }: TextFormat): Uint8Array {
   const whole = hasBom ? `\uFEFF${text}` : text;
   if (encoding === 'utf-16be') return Buffer.from(whole, 'utf16le').swap16();
-  if (encoding === 'windows-1252')
-    return Buffer.from(whole.replace(/[\u0100-\u{10FFFF}]/gu, toWindowsByte), 'latin1');
+  if (encoding === 'windows-1252') {
+    const characters = decode(Buffer.from([...Array(256).keys()]), encoding);
+    return Buffer.from(
+      Array.from(whole, (each) => characters.indexOf(characters.includes(each) ? each : '?')),
+    );
+  }
   return Buffer.from(whole, encoding);
 }
 
@@ -36,17 +40,9 @@ function guessEncoding(buffer: Buffer): TextFormat['encoding'] {
   return isUtf8(buffer) ? 'utf-8' : 'windows-1252';
 }
 
-/** Bytes 0x80 to 0x9F, the only ones where Windows-1252 is not Latin-1. Node 20's decoder gets them wrong. */
-const windowsRow = '€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ';
-
 function decode(buffer: Buffer, encoding: TextFormat['encoding']): string {
   if (encoding === 'utf-16be') return buffer.swap16().toString('utf16le');
   if (encoding !== 'windows-1252') return buffer.toString(encoding);
-  return buffer
-    .toString('latin1')
-    .replace(/[\u0080-\u009F]/g, (byte) => windowsRow.charAt(byte.charCodeAt(0) - 0x80));
-}
-
-function toWindowsByte(character: string): string {
-  return windowsRow.includes(character) ? String.fromCharCode(0x80 + windowsRow.indexOf(character)) : '?';
+  // Without `stream`, some releases of Node decode Windows-1252 as Latin-1, which lacks € and curly quotes.
+  return new TextDecoder(encoding).decode(buffer, { stream: true });
 }

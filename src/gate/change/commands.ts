@@ -1,5 +1,6 @@
 // Reads a command line for what it runs, without running it. There is no list of wrappers: every word is
 // looked at, so whatever stands before `node tools/verify.js` cannot hide that script.
+import { splitCommands } from '../../support/shell.ts';
 import { nameOf } from './paths.ts';
 
 export type Mention =
@@ -48,13 +49,12 @@ const taskFiles = new Map([
 ]);
 
 const substitution = /\$\(([^()]*)\)|`([^`]*)`/g;
-const wordOrSeparator = /(?:"(?:[^"\\]|\\.)*"|'[^'\n]*'|[<>]&|[^\s;&|()"'])+|[;&|()\n]/g;
 const maxNesting = 3;
 
 export function commandsIn(script: string, nesting = 0): Command[] {
   const substituted: string[] = [];
   let text = script
-    .replace(/\\\r?\n/g, ' ')
+    .replace(/\\\r?\n|\r/g, ' ')
     .replace(/(^|\s)#.*/g, '')
     .replace(/\$[({]MAKE[)}]/g, 'make')
     // A script's own arguments were read where it is called.
@@ -65,20 +65,7 @@ export function commandsIn(script: string, nesting = 0): Command[] {
       return unknownPart;
     });
   text = [text, ...substituted].join('\n').replace(/\$(\{[^}]*\}|\w+)/g, unknownPart);
-
-  const commands: string[][] = [[]];
-  for (const [word] of text.matchAll(wordOrSeparator)) {
-    if (/^[;&|()\n]$/.test(word)) commands.push([]);
-    else commands.at(-1)?.push(unquoted(word));
-  }
-  return commands.filter((words) => words.length > 0).map((words) => readCommand(words, nesting));
-}
-
-function unquoted(word: string): string {
-  return word.replace(
-    /"((?:[^"\\]|\\.)*)"|'([^']*)'/g,
-    (_, double?: string, single?: string) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? '',
-  );
+  return splitCommands(text, { marksOutput: true }).commands.map((words) => readCommand(words, nesting));
 }
 
 function readCommand(words: readonly string[], nesting: number): Command {
@@ -93,8 +80,8 @@ function readCommand(words: readonly string[], nesting: number): Command {
   const programs = new Set(isShell ? [] : [first, ...words.map((_, at) => scriptAfter(words, at))]);
 
   const files = words.flatMap((word, at): Mention[] => {
-    const path = word.slice(word.indexOf('=') + 1).replace(/^\d?</, '');
-    if (path.startsWith('-') || /^\d?>/.test(word) || /^\d?>+$/.test(words[at - 1] ?? '')) return [];
+    const path = word.slice(word.indexOf('=') + 1);
+    if (path.startsWith('-') || word === '>' || words[at - 1] === '>') return [];
     // The shell looks for a bare first word on the PATH, and not in the project.
     if (at === first && !word.includes('/') && !word.includes('.')) return [];
     if (programs.has(at) && (at === first || isBeforeTool(at))) return [{ sort: 'program', path }];

@@ -4,10 +4,11 @@ import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { without } from '../compare.ts';
+import { blankOut } from '../lines.ts';
 import { isVendored } from './conventions.ts';
 import { generatedPointers } from './generated-pointers.ts';
 import { testLines } from './mixed/rust.ts';
-import { languageOf, readSource, type Language } from './source.ts';
+import { languageOf, readSource } from './source.ts';
 import type { Change, ChangeFile } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
@@ -121,19 +122,10 @@ function frameworkInSource({ file, now, added }: Seen): Pointer[] {
   const language = languageOf(path);
   if (!language || (after !== 'code' && after !== 'mixed')) return [];
   const isTestLine = testLines(path, now);
-  const lines = withoutComments(now, language).split('\n');
+  const lines = blankOut(now, readSource(now, language).comments).split('\n');
   for (const { line } of added.filter((one) => !isTestLine(one.line))) {
     const sign = signs.find(([, pattern]) => pattern.test(lines[line - 1]?.slice(0, 1000) ?? ''));
     if (sign) return [{ message: `${path} is no test, but ${sign[0]}.`, file: path, line }];
   }
   return [];
-}
-
-function withoutComments(text: string, language: Language): string {
-  let [result, end] = ['', 0];
-  for (const { index, text: comment } of readSource(text, language).comments) {
-    result += text.slice(end, index) + comment.replace(/[^\n]/g, '');
-    end = index + comment.length;
-  }
-  return result + text.slice(end);
 }

@@ -1,4 +1,5 @@
 // Just enough of each language to tell code from comments and strings.
+import { blankOut, spanOfMatch, type Span } from '../lines.ts';
 
 const double = String.raw`"(?:[^"\\\n]|\\[^])*"`;
 const single = String.raw`'(?:[^'\\\n]|\\[^])*'`;
@@ -46,18 +47,16 @@ export function languageOf(path: string): Language | undefined {
 export interface Source {
   /** The text with its comments and strings turned to spaces. Every position stays. */
   code: string;
-  comments: { index: number; text: string }[];
+  comments: (Span & { text: string })[];
 }
 
 export function readSource(text: string, language: Language): Source {
-  const comments: Source['comments'] = [];
-  let [code, end] = ['', 0];
-  for (const { 0: found, index, groups } of text.matchAll(languages[language][1])) {
-    if (groups?.comment) comments.push({ index, text: found });
-    code += text.slice(end, index) + found.replace(/[^\n]+/g, ({ length }) => ' '.repeat(length));
-    end = index + found.length;
-  }
-  return { code: code + text.slice(end), comments };
+  const matches = [...text.matchAll(languages[language][1])];
+  const comments = matches.filter(({ groups }) => groups?.comment);
+  return {
+    code: blankOut(text, matches.map(spanOfMatch)),
+    comments: comments.map((match) => ({ ...spanOfMatch(match), text: match[0] })),
+  };
 }
 
 export function countOf(text: string, pattern: RegExp): number {

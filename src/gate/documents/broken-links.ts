@@ -3,7 +3,7 @@ import type { Finding } from '../../model/proof.ts';
 import { oneLine } from '../../support/text.ts';
 import { foldersAbove, nameOf } from '../change/paths.ts';
 import { oldPathOf } from '../change/versions.ts';
-import { destination, isMarkdown, linksIn, pathOfTarget } from '../markdown/links.ts';
+import { resolveLink, isMarkdown, linksIn, pathOfTarget } from '../markdown.ts';
 import { fault, type Page } from './page.ts';
 
 type Has = (path: string) => boolean;
@@ -36,7 +36,7 @@ function relativeLinks(file: string, text: string, has: Has) {
   return linksIn(text).flatMap(({ target, line }) => {
     const path = pathOfTarget(target);
     if (path === undefined || path.startsWith('/')) return [];
-    const reached = destination(file, path);
+    const reached = resolveLink(file, path);
     return [{ file, line, target, reached, isBroken: reached === undefined || !has(reached) }];
   });
 }

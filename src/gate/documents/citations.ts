@@ -4,8 +4,8 @@ import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { joined, nameOf } from '../change/paths.ts';
-import { destination } from '../markdown/links.ts';
-import { linesOf } from '../markdown/prose.ts';
+import { resolveLink } from '../markdown.ts';
+import { linesOf } from '../lines.ts';
 import { some } from '../wording.ts';
 import type { Mention } from './mentions.ts';
 import { fault } from './page.ts';
@@ -35,7 +35,7 @@ export function citationReader(
   const extensions = new Set(listed.map((file) => posix.extname(file)));
 
   const exactly = (page: string, path: string, isLinked: boolean) => {
-    const [fromPage, fromTop] = [destination(page, path), [joined(prefix, path), joined('.', path)]];
+    const [fromPage, fromTop] = [resolveLink(page, path), [joined(prefix, path), joined('.', path)]];
     const places = isLinked ? [fromPage, ...fromTop] : [...fromTop, fromPage];
     return places.filter((place): place is string => place !== undefined && files.has(place)).slice(0, 1);
   };

@@ -4,7 +4,7 @@ import { isDependency } from '../change/conventions.ts';
 import { nameOf } from '../change/paths.ts';
 import type { ChangeFile, Role } from '../change/types.ts';
 import { oldPathOf } from '../change/versions.ts';
-import { destination, linksIn, pathOfTarget } from '../markdown/links.ts';
+import { resolveLink, linksIn, pathOfTarget } from '../markdown.ts';
 import { fault, type Page } from './page.ts';
 
 const markup = /\.(mdx?|markdown|rst|adoc|asciidoc)$/i;
@@ -44,5 +44,5 @@ export function codeFaults(files: readonly ChangeFile[], pages: readonly Page[])
 function linkedFrom(file: string, text: string): (string | undefined)[] {
   return linksIn(text)
     .flatMap(({ target }) => pathOfTarget(target) ?? [])
-    .map((path) => (path.startsWith('/') ? path.slice(1) : destination(file, path)));
+    .map((path) => (path.startsWith('/') ? path.slice(1) : resolveLink(file, path)));
 }

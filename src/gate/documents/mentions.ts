@@ -1,8 +1,7 @@
 // Everything in a page that has the shape of `file:line`. Only the commit's files can tell which are citations.
 import { nameOf } from '../change/paths.ts';
-import { lineFinder } from '../line-finder.ts';
-import { linksIn, pathOfTarget, type Link } from '../markdown/links.ts';
-import { blank, proseOf } from '../markdown/prose.ts';
+import { blankOut, lineFinder } from '../lines.ts';
+import { pathOfTarget, readMarkdown, type Link } from '../markdown.ts';
 
 export interface Mention {
   text: string;
@@ -25,10 +24,10 @@ const inTarget = new RegExp(`^(.+?)${lines}$`);
 const address = /(?<![\w+.-])[a-z][\w+.-]*:\/\/[^\s<>`|]*/gi;
 
 export function mentionsIn(markdown: string): Mention[] {
-  const { withSpans } = proseOf(markdown);
-  const lineAt = lineFinder(withSpans);
-  const links = linksIn(markdown);
-  const text = withoutTargets(withSpans, links).replace(address, blank);
+  const { prose, links } = readMarkdown(markdown);
+  const lineAt = lineFinder(prose);
+  const targets = links.map(({ middle, end }) => ({ start: middle, end }));
+  const text = blankOut(prose, targets).replace(address, ({ length }) => ' '.repeat(length));
   const written = [...text.matchAll(inProse)].flatMap((match): Mention[] => {
     const { index, 0: whole, 1: word = '', 2: numbers = '' } = match;
     const path = pathIn(word);
@@ -52,16 +51,6 @@ function linked({ target, line }: Link): Mention[] {
   // `localhost:3000` and `tel:112` are addresses.
   if (path === undefined || (!/[./]/.test(path) && !target.includes('#'))) return [];
   return [{ text: target, line, path, readings: [], isLinked: true, ranges: rangesIn(numbers) }];
-}
-
-function withoutTargets(text: string, links: readonly Link[]): string {
-  let [result, done] = ['', 0];
-  for (const { middle, end } of links.filter((link) => link.end > link.middle)) {
-    if (middle < done) continue;
-    result += text.slice(done, middle) + blank(text.slice(middle, end));
-    done = end;
-  }
-  return result + text.slice(done);
 }
 
 /** A bracket that is still open is the sentence's. A closed one is the path's, as in `app/[id]/page.tsx`. */

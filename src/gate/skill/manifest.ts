@@ -1,8 +1,7 @@
 // What SKILL.md must hold, by https://agentskills.io. Pure.
 import { isMap, isScalar, parseDocument } from 'yaml';
 import { oneLine } from '../../support/text.ts';
-import { lineFinder } from '../line-finder.ts';
-import { linesOf } from '../markdown/prose.ts';
+import { lineFinder, linesOf } from '../lines.ts';
 import { skillNameFault } from './name.ts';
 
 export const manifest = 'SKILL.md';

@@ -3,7 +3,7 @@ import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { destination, isMarkdown, linksIn, pathOfTarget } from '../markdown/links.ts';
+import { resolveLink, isMarkdown, linksIn, pathOfTarget } from '../markdown.ts';
 import { manifest, manifestProblems } from './manifest.ts';
 import { maxEntries, walk, type Entry } from './walk.ts';
 
@@ -64,7 +64,7 @@ function linkFaults(file: string, text: string, present: ReadonlySet<string>): F
   return linksIn(text).flatMap(({ target, line }) => {
     const named = pathOfTarget(target);
     if (named === undefined) return [];
-    const reached = named.startsWith('/') ? undefined : destination(file, named);
+    const reached = named.startsWith('/') ? undefined : resolveLink(file, named);
     if (reached !== undefined && present.has(reached)) return [];
     const why =
       reached === undefined

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Result } from '../../model/failure.ts';
 import type { FileAt, Repository } from '../../model/ports/git.ts';
 import { credentialsIn, type Credential } from '../../support/credentials/scan.ts';
-import { lineFinder } from '../line-finder.ts';
+import { lineFinder } from '../lines.ts';
 
 export interface FileCredential extends FileAt, Pick<Credential, 'kind' | 'pieces'> {
   /** Absent in a binary file. */

@@ -1,6 +1,6 @@
 // The comments and attributes that silence a linter, a compiler or a coverage tool.
 import { languageOf, readSource, type Language } from '../change/source.ts';
-import { lineFinder } from '../line-finder.ts';
+import { lineFinder } from '../lines.ts';
 
 export const reach = { line: 0, block: 1, file: 2 };
 
@@ -111,9 +111,9 @@ export function directivesIn(path: string, text: string): Directive[] {
   const lineAt = lineFinder(text);
   const forms = [...(inComments[language] ?? others), ...anywhere];
   const lastEnable =
-    comments.findLast((comment) => /^\/\*\s*eslint-enable\b/.test(comment.text))?.index ?? -1;
+    comments.findLast((comment) => /^\/\*\s*eslint-enable\b/.test(comment.text))?.start ?? -1;
   const firstCode = code.search(/\S/);
-  const commented = comments.flatMap(({ index, text: comment }) =>
+  const commented = comments.flatMap(({ start: index, text: comment }) =>
     remarksIn(comment, language).flatMap((remark) => {
       const found = readRemark(remark, forms);
       if (!found) return [];

@@ -1,5 +1,5 @@
 import type { Offer } from './offer.ts';
-import type { Tree } from './tree.ts';
+import { tomlTable, type Tree } from './tree.ts';
 
 export function goOffer({ has, read }: Tree): Offer {
   // `./...` stops at a module's edge, so a workspace's modules are named one by one.
@@ -21,9 +21,10 @@ export function rustOffer({ has, read }: Tree): Offer {
   if (!has('Cargo.toml')) return { checks: {} };
   const manifest = read('Cargo.toml');
   // With default members, the team has said which crates a plain command covers.
-  const isAll = /^\[workspace\]/m.test(manifest) && !/^default-members\b/m.test(manifest);
-  const scope = isAll ? ' --workspace' : '';
-  const usesClippy = has('clippy.toml') || has('.clippy.toml') || /lints\.clippy\]/.test(manifest);
+  const workspace = tomlTable(manifest, 'workspace');
+  const scope = workspace && !workspace['default-members'] ? ' --workspace' : '';
+  const lints = tomlTable(manifest, 'lints', 'clippy') ?? tomlTable(manifest, 'workspace', 'lints', 'clippy');
+  const usesClippy = has('clippy.toml') || has('.clippy.toml') || lints;
   return {
     checks: {
       test: `cargo test${scope} --no-fail-fast`,

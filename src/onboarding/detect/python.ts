@@ -1,7 +1,6 @@
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, type Offer } from './offer.ts';
-import { tomlTable } from './toml.ts';
-import type { Tree } from './tree.ts';
+import { tomlTable, type Tree } from './tree.ts';
 
 const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
 const configFile =
@@ -17,9 +16,18 @@ export function pythonOffer(tree: Tree): Offer {
   if (configs.length === 0 && otherManifests.some(has)) return { checks: {} };
   const config = [...configs, 'mypy.ini', '.mypy.ini'].map(read).join('\n');
   const test = testCheck(tree, config);
-  const usesRuff = has('ruff.toml') || has('.ruff.toml') || /^\[tool\.ruff\b/m.test(config);
-  const mypy = tomlTable(config, 'tool.mypy') || tomlTable(config, 'mypy');
-  const mypyTarget = /^(files|packages|modules)\s*=/m.test(mypy) ? '' : has('src') ? ' src' : ' .';
+  const tool = (name: string) => tomlTable(read('pyproject.toml'), 'tool', name);
+  const usesRuff = has('ruff.toml') || has('.ruff.toml') || tool('ruff');
+  const mypyIni = config.split(/^(?=\[)/m).find((section) => section.startsWith('[mypy]'));
+  const mypyToml = tool('mypy');
+  // `[[tool.mypy.overrides]]` alone does not show that the project is checked with mypy.
+  const mypyKeys = mypyToml && Object.keys(mypyToml);
+  const mypy =
+    mypyKeys && mypyKeys.join() !== 'overrides'
+      ? mypyKeys
+      : mypyIni?.split('\n').map((line) => line.split(/\s*=/, 1).join());
+  const namesTargets = mypy?.some((key) => ['files', 'packages', 'modules'].includes(key));
+  const mypyTarget = namesTargets ? '' : has('src') ? ' src' : ' .';
   return {
     checks: {
       ...(test && { test }),
@@ -34,8 +42,10 @@ function prefixFor({ has, read, upward }: Tree, tool: string): string {
   const manager = Object.entries(managers).find(([lock]) => upward.some((up) => has(up + lock)))?.[1];
   if (manager !== 'uv') return manager ? `${manager} run ` : '';
   // uv installs an extra only when asked to.
-  const extras = tomlTable(read('pyproject.toml'), 'project.optional-dependencies').split(/^(?=[\w-]+\s*=)/m);
-  const extra = extras.find((text) => new RegExp(`["']${tool}\\b`).test(text))?.match(/^[\w-]+/)?.[0];
+  const extras = tomlTable(read('pyproject.toml'), 'project', 'optional-dependencies') ?? {};
+  const extra = Object.keys(extras).find(
+    (name) => /^[\w-]+$/.test(name) && new RegExp(`"${tool}\\b`).test(JSON.stringify(extras[name])),
+  );
   return extra ? `uv run --extra ${extra} ` : 'uv run ';
 }
 

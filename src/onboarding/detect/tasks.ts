@@ -1,8 +1,7 @@
 // Task runners, which serve any language: make and mise.
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, usualChecks, type Offer } from './offer.ts';
-import { tomlTable } from './toml.ts';
-import type { Tree } from './tree.ts';
+import { tomlTable, type Tree } from './tree.ts';
 
 export function makeOffer({ read }: Tree): Offer {
   const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map(read).find(Boolean) ?? '';
@@ -30,10 +29,9 @@ const miseFiles = ['mise.toml', '.mise.toml', 'mise/config.toml', '.mise/config.
 const miseTaskFolders = ['mise-tasks', '.mise-tasks', 'mise/tasks', '.mise/tasks', '.config/mise/tasks'];
 
 export function miseOffer({ has, read }: Tree): Offer {
-  const config = [...miseFiles, '.config/mise/config.toml'].map(read).join('\n');
+  const tables = [...miseFiles, '.config/mise/config.toml'].map((file) => tomlTable(read(file), 'tasks'));
   const isTask = (name: string) =>
-    new RegExp(`^\\[tasks\\.["']?${name}["']?\\]`, 'm').test(config) ||
-    new RegExp(`^["']?${name}["']?(\\.run)?\\s*=`, 'm').test(tomlTable(config, 'tasks')) ||
+    tables.some((tasks) => tasks?.[name] !== undefined) ||
     miseTaskFolders.some((folder) => has(`${folder}/${name}`));
   return { checks: usualChecks((name) => (isTask(name) ? `mise run ${name}` : undefined)) };
 }

@@ -1,6 +1,7 @@
 // A bounded look at a project's files. What cannot be read counts as absent: detection only makes offers.
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { parse } from 'smol-toml';
 import { decodeText } from '../../support/text-file.ts';
 
 export interface Tree {
@@ -24,6 +25,13 @@ function orNothing<T>(operation: () => T): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The table at `keys` in a TOML text. Undefined if there is none, or if the text is not valid TOML. */
+export function tomlTable(text: string, ...keys: string[]): Record<string, unknown> | undefined {
+  const asTable = (value: unknown) =>
+    typeof value === 'object' ? (value as Record<string, unknown>) : undefined;
+  return keys.reduce((table, key) => asTable(table?.[key]), asTable(orNothing(() => parse(text))));
 }
 
 export function treeOf(folder: string): Tree {

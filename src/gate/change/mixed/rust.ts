@@ -1,4 +1,4 @@
-import { lineFinder } from '../../line-finder.ts';
+import { lineFinder } from '../../lines.ts';
 import { countOf, readSource } from '../source.ts';
 import type { Mixture } from './types.ts';
 

@@ -2,7 +2,7 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Tree } from '../tree.ts';
-import { isAssignment, type Words } from './shell.ts';
+import { isAssignment, type Words } from '../../../support/shell.ts';
 
 export interface Machine {
   isWindows: boolean;

@@ -1,7 +1,7 @@
 // The flags that make each test runner name every test.
 import { reportFile } from '../offer.ts';
 import { dependsOn, type Package } from './package.ts';
-import type { Words } from './shell.ts';
+import type { Words } from '../../../support/shell.ts';
 import { callOf, isNodeTest, type Call } from './tools.ts';
 
 export interface Reporting {

@@ -1,7 +1,7 @@
 // Lays out what a script does, through its hooks and the scripts that it calls, as a row of steps.
 import picomatch from 'picomatch';
 import { withHooks, type Package } from './package.ts';
-import { commandsOf, unquote, type Words } from './shell.ts';
+import { splitAtAnd, unquote, type Words } from '../../../support/shell.ts';
 import { callOf, roleOfCall, roleOfName, type Role } from './tools.ts';
 
 /** A whole script, with its hooks, or one command out of the script `from`. */
@@ -23,7 +23,7 @@ export function stepsOf(pkg: Package, script: string, depth = 0): Step[] {
 
 /** One level down. Undefined if the script's own text cannot be taken apart. */
 export function innerSteps(pkg: Package, script: string, depth = 0): Step[] | undefined {
-  const commands = commandsOf(pkg.scripts.get(script) ?? '');
+  const commands = splitAtAnd(pkg.scripts.get(script) ?? '');
   if (!commands) return undefined;
   const tsconfig = pkg.tree.read(`${pkg.prefix}tsconfig.json`);
   const deeper = (name: string) => stepsOf(pkg, name, depth + 1);

@@ -2,7 +2,7 @@
 import type { CheckSetting } from '../../../model/settings.ts';
 import { runAlone, runScript, withHooks, type Package } from './package.ts';
 import { checkWith, reportingFor, type Reporting } from './runners.ts';
-import { commandsOf, type Words } from './shell.ts';
+import { splitAtAnd, type Words } from '../../../support/shell.ts';
 import { innerSteps, type Step } from './steps.ts';
 
 /** Before this release, node:test prints TAP to a pipe without being asked. */
@@ -15,7 +15,7 @@ export function testCheck(pkg: Package, step: Step): CheckSetting {
 /** Arguments go to a script's last command, so that must be its only run of tests. */
 export function scriptReporting(pkg: Package, script: string): Reporting | undefined {
   const tests = innerSteps(pkg, script)?.filter(({ role }) => role === 'test');
-  const last = commandsOf(pkg.scripts.get(script) ?? '');
+  const last = splitAtAnd(pkg.scripts.get(script) ?? '');
   const staysPut = last?.every(([program]) => program !== 'cd' && program !== 'pushd');
   return tests?.length === 1 && staysPut ? reportingFor(pkg, last?.at(-1) ?? []) : undefined;
 }
@@ -37,7 +37,7 @@ function throughScript(pkg: Package, script: string): CheckSetting {
 }
 
 function outOfScript(pkg: Package, words: Words, script: string): CheckSetting {
-  const isWholeText = commandsOf(pkg.scripts.get(script) ?? '')?.length === 1;
+  const isWholeText = splitAtAnd(pkg.scripts.get(script) ?? '')?.length === 1;
   const reporting = reportingFor(pkg, words);
   const onlyHooksGo = isWholeText && withHooks(pkg, script).length > 1;
   if (pkg.manager !== 'npm' || !onlyHooksGo || reporting?.insertAt !== undefined) return alone(pkg, words);

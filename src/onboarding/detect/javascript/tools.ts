@@ -1,5 +1,5 @@
 // What a script's command is for, judged by the program that it starts.
-import { isAssignment, unquote, type Words } from './shell.ts';
+import { isAssignment, unquote, type Words } from '../../../support/shell.ts';
 
 export type Role = 'test' | 'lint' | 'format' | 'typecheck' | 'build';
 
