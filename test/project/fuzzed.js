@@ -2,7 +2,7 @@
 // any text at all.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { readShellLine } from '../../src/integrations/agents/acp/shell-words.ts';
+import { readShellLine } from '../../src/support/shell.ts';
 import { lastJsonObject } from '../../src/integrations/agents/last-json.ts';
 import { readBody, withTicks } from '../../src/integrations/github/issues/body.ts';
 import { parseTicket } from '../../src/integrations/local/ticket-file.ts';
@@ -11,7 +11,7 @@ import { parseSettings } from '../../src/settings/parse.ts';
 import { parseJournal } from '../../src/store/journal.ts';
 import { mixtureOf } from '../../src/gate/change/mixed/mixture.ts';
 import { languageOf, readSource } from '../../src/gate/change/source.ts';
-import { linksIn } from '../../src/gate/markdown/links.ts';
+import { linksIn } from '../../src/gate/markdown.ts';
 import { readJUnit } from '../../src/gate/results/junit.ts';
 import { manifestProblems } from '../../src/gate/skill/manifest.ts';
 import { parseSections } from '../../src/handoffs/sections.ts';

@@ -1,8 +1,8 @@
 // Holds a shell line to `allow` and `deny`. It stops an agent's mistakes, and is no sandbox: a script may run anything.
 import path from 'node:path';
 import { isInside } from '../../../support/files.ts';
+import { readShellLine } from '../../../support/shell.ts';
 import { keywords, wordsOf, wrappers } from '../command-words.ts';
-import { readShellLine } from './shell-words.ts';
 
 const lead = new RegExp(String.raw`^(?:\w+=.*|${keywords}|${wrappers})$`, 's');
 const shells = /^(?:(?:ba|da|z)?sh|eval)$/;

@@ -3,7 +3,7 @@
 // refuses everything else.
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import { readShellLine } from '../acp/shell-words.ts';
+import { readShellLine } from '../../../support/shell.ts';
 import { isEditable, realPath } from '../editable.ts';
 import type { ControlRequest } from './events.ts';
 import { editingTools } from './tools.ts';
