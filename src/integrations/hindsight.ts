@@ -1,3 +1,4 @@
+// The optional memory bank, which runs Hindsight's CLI to recall and retain what earlier tickets taught.
 import * as z from 'zod';
 import { cancelled, failed, failure, type Result } from '../model/failure.ts';
 import type { MemoryBank } from '../model/ports/memory-bank.ts';
@@ -7,7 +8,7 @@ import { clip, oneLine, plain } from '../support/text.ts';
 
 const recalled = z.object({ results: z.array(z.object({ text: z.string() })) });
 
-/** It is one argument, which must fit Windows' command line and must not pass for a flag. */
+/** The text becomes one argument, which must fit Windows' command line and must not look like a flag. */
 const asArgument = (text: string, maxLength: number) =>
   clip(plain(text).replace(/^[\s-]+/, ''), maxLength) || 'nothing';
 
@@ -26,7 +27,7 @@ export function createHindsight(options: {
   timeoutMs?: number;
 }): MemoryBank {
   const { processes, bank, cwd, timeoutMs = 15_000 } = options;
-  const trouble = (what: string) => failure('refused', `Hindsight ${what}`, 'tflo goes on without it.');
+  const warning = (what: string) => failure('refused', `Hindsight ${what}`, 'tflo goes on without it.');
 
   async function run(args: string[], scope: Scope): Promise<Result<string>> {
     const { ended, exitCode, stdout, output } = await processes.runTrusted({
@@ -35,10 +36,10 @@ export function createHindsight(options: {
       scope,
       timeoutMs,
     });
-    if (ended === 'not-started') return trouble('is set in tflo.json, but `hindsight` was not found.');
+    if (ended === 'not-started') return warning('is set in tflo.json, but `hindsight` was not found.');
     if (ended === 'cancelled') return cancelled();
-    if (ended !== 'exited') return trouble(`gave no answer within ${timeoutMs / 1000} seconds.`);
-    return exitCode === 0 ? stdout : trouble(`failed: ${oneLine(output, 300)}`);
+    if (ended !== 'exited') return warning(`gave no answer within ${timeoutMs / 1000} seconds.`);
+    return exitCode === 0 ? stdout : warning(`failed: ${oneLine(output, 300)}`);
   }
 
   return {
@@ -46,10 +47,10 @@ export function createHindsight(options: {
       const printed = await run(['recall', bank, asQuery(query), '--budget', 'mid', '-o', 'json'], scope);
       if (failed(printed)) return printed;
       const results = parseJson(printed, recalled)?.results;
-      return results?.map(({ text }) => text) ?? trouble('answered with something other than its JSON.');
+      return results?.map(({ text }) => text) ?? warning('answered with something other than its JSON.');
     },
     async retain({ id, text, context }, scope) {
-      // The default id is the time in seconds, so two tickets could replace each other's memory.
+      // The default id is the time in seconds, so two tickets could overwrite each other's memory.
       const options = ['--context', context, '--doc-id', id];
       const printed = await run(['retain', bank, asArgument(text, 6000), ...options], scope);
       return failed(printed) ? printed : undefined;

@@ -41,7 +41,8 @@ A whole ticket can take an hour, so run it in the background and follow it with 
   },
 };
 
-async function missing({ folder, settings }: Project) {
+/** Lists the skills that are not installed. A name appears twice if both skill folders lack it. */
+export async function missingAgentSkills({ folder, settings }: Project) {
   const dirs = [settings.skills.dir, ...(settings.agent.kind === 'claude' ? ['.claude/skills'] : [])];
   // One folder is often a link to the other.
   const real = async (dir: string) => (await realpath(dir).catch(() => undefined)) ?? dir;
@@ -57,18 +58,13 @@ async function missing({ folder, settings }: Project) {
   return wanted.filter((_skill, index) => !found[index]);
 }
 
-/** `file` is absolute. A name comes twice if both folders lack it. */
-export async function missingAgentSkills(project: Project): Promise<{ name: string; file: string }[]> {
-  return (await missing(project)).map(({ name, file }) => ({ name, file }));
-}
-
-/** Gives the files that it wrote. One that is there already is left as it is. */
+/** Writes the missing skills, and returns their files. An existing file is left as it is. */
 export function addAgentSkills(project: Project): Promise<Result<string[]>> {
   return add(project).catch(diskFailure);
 }
 
 async function add(project: Project): Promise<Result<string[]>> {
-  const wanted = await missing(project);
+  const wanted = await missingAgentSkills(project);
   for (const { file } of wanted) {
     if (await staysInside(project.root, file)) continue;
     const cause = `A link leads the skill ${file} out of the repository, so no skill was added.`;

@@ -7,7 +7,10 @@ import type { Host } from '../model/host.ts';
 import { removeAll } from '../support/files.ts';
 import { singleQuoted } from '../support/text.ts';
 
-/** The sample's tests and its stand-in are Node programs. Where there is no Node, the editor acts as one. */
+/**
+ * The demo's tests and scripted agent are Node programs. If Node is not installed, this makes the editor's
+ * binary act as `node`.
+ */
 export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>): Promise<T> {
   if (await locate('node', undefined, host.env, thisHost)) return work(host);
   const { file } = thisHost.runtime;

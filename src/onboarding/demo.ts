@@ -1,3 +1,4 @@
+// `tflo demo`: creates a sample project with a real bug, and takes its ticket to a pull request file.
 import { cp, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';

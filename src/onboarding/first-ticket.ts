@@ -6,7 +6,7 @@ import { failed, type Result } from '../model/failure.ts';
 import { defaultListNames } from '../model/lists.ts';
 import { ticketsFolder, type Project } from '../model/project.ts';
 
-/** A folder that cannot be read is taken to have some, and the Board view says what is wrong with it. */
+/** An unreadable folder counts as having tickets. The Board view then shows what is wrong with it. */
 export function hasLocalTickets({ folder }: Project): Promise<boolean> {
   return listTickets(path.join(folder, ticketsFolder)).then(
     ({ numbered }) => numbered.size > 0,
@@ -14,7 +14,7 @@ export function hasLocalTickets({ folder }: Project): Promise<boolean> {
   );
 }
 
-/** Gives its file. */
+/** Returns the new ticket's file. */
 export async function addFirstTicket(
   { folder, settings }: Project,
   title: string,

@@ -12,8 +12,7 @@ import { localSource } from '../model/ticket.ts';
 import { detectChecks } from './detect/checks.ts';
 import { findPersonas } from './detect/personas.ts';
 import { detectTitles, type Run } from './detect/titles.ts';
-import { conductorSwitches, type ConductorChoice } from './setup/conductor.ts';
-import { currentText, hasKey, type Choices } from './setup/draft.ts';
+import { conductorSwitches, currentText, hasKey, type Choices, type ConductorChoice } from './setup/draft.ts';
 import { withoutTraces } from './setup/without-traces.ts';
 
 export interface Findings {

@@ -1,4 +1,5 @@
-// What a folder lacks, as far as its files tell. It starts no process and makes no request.
+// Finds what a folder lacks before tflo can work in it. It only reads files: it starts no process and makes no
+// request.
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isRepository } from '../api/project.ts';
@@ -9,7 +10,7 @@ import { exists } from '../support/files.ts';
 
 export type Lack = 'git' | 'repository' | 'commit' | 'agent';
 
-/** The first, in the order in which they must be mended. */
+/** Returns the first thing that is missing, in the order in which they must be fixed. */
 export async function lackOf({ folder, root, settings, host }: Project): Promise<Lack | undefined> {
   const has = async (program: string) => (await locate(program, folder, host.env, thisHost)) !== undefined;
   if (!(await has('git'))) return 'git';
@@ -20,7 +21,10 @@ export async function lackOf({ folder, root, settings, host }: Project): Promise
   return (await has(agent.command?.[0] ?? agent.kind)) ? undefined : 'agent';
 }
 
-/** As `git init` leaves it. Any other layout, such as a worktree's, throws: git itself judges those later. */
+/**
+ * Whether the repository has no commit yet. It throws for an unusual layout, such as a worktree's, which git
+ * judges later.
+ */
 async function isUnborn(gitDir: string): Promise<boolean> {
   const branches = await readdir(path.join(gitDir, 'refs', 'heads'));
   if (branches.length > 0 || (await exists(path.join(gitDir, 'packed-refs')))) return false;

@@ -1,4 +1,4 @@
-// For `doctor`: runs the setup and the checks on the base, and tries a commit, all in a throwaway branch.
+// For `doctor`: runs the setup and the checks on the base, and tries a commit, all on a temporary branch.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gateEnvironmentFor } from '../effects/gate/environment.ts';
@@ -29,7 +29,7 @@ export async function tryChecksOnBase(
   note: Note,
 ): Promise<void> {
   const { layout, host, folder } = project;
-  // The same names each time, so that what a killed `doctor` left is cleared by the next.
+  // The names are the same each time, so that the next `doctor` cleans up after one that was killed.
   const holder = `doctor${digest(folder)}`;
   const branch = `tflo-doctor-${digest(folder).slice(0, 6)}`;
   const scope = { marker: holder, signal: host.signal };
@@ -88,7 +88,7 @@ function describeTrial({ run, repeat = run }: CheckResult, logs: string): Result
       run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
     return `\`${run.command}\` passes on the base${isGreen(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
   }
-  const fix = `Mend that on the base, or the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
+  const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
   return failure(
     'refused',
     `On the base, ${subjectOf(repeat)} ${howItEnded(repeat)}.\n${clipMiddle(repeat.output, 800)}`.trim(),

@@ -1,3 +1,4 @@
+// Writes new ticket files, and checks that each one reads back as the ticket that it was made from.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../model/failure.ts';
@@ -11,33 +12,33 @@ import { listTickets, nameFor, withoutLeadingZeros } from './file-names.ts';
 import { yamlString } from './front-matter.ts';
 import { maxTicketBytes, parseTicket } from './ticket-file.ts';
 
-type Written = 'id' | 'title' | 'position' | 'labels' | 'type' | 'blockedBy';
+type SummaryField = 'id' | 'title' | 'position' | 'labels' | 'type' | 'blockedBy';
 
-export interface NewTicket extends Pick<Ticket, Written | 'description' | 'criteria' | 'comments'> {
+export interface NewTicket extends Pick<Ticket, SummaryField | 'description' | 'criteria' | 'comments'> {
   list: string;
-  /** Further lines of front matter. */
-  moreSettings?: string[];
+  /** Extra lines for the front matter. */
+  extraFrontMatter?: string[];
 }
 
-export interface TicketPlace {
+export interface TicketLocation {
   id: string;
   title: string;
   /** An absolute path. */
   file: string;
 }
 
-/** Writes a file for each ticket. If one of them cannot be a file, or its number is taken, it writes none. */
-export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Result<TicketPlace[]>> {
+/** Writes a file for each ticket. If any ticket cannot be written, or its number is taken, none is written. */
+export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Result<TicketLocation[]>> {
   const listing = await listTickets(dir).catch(diskFailure);
   if (failed(listing)) return listing;
-  const fresh: (TicketPlace & { text: string })[] = [];
+  const fresh: (TicketLocation & { text: string })[] = [];
   for (const ticket of tickets) {
     const [id, title] = [withoutLeadingZeros(ticket.id), ticket.title];
     const taken = listing.numbered.get(id)?.[0];
     if (taken) return failure('busy', `${path.join(dir, taken)} already has the number ${id}.`, 'Try again.');
     const name = nameFor(id, title);
     const file = path.resolve(dir, name);
-    const text = textOf(ticket, file);
+    const text = renderTicket(ticket, file);
     if (failed(text)) return text;
     listing.numbered.set(id, [name]);
     fresh.push({ id, title, file, text });
@@ -48,27 +49,32 @@ export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Res
   return failed(outcome) ? outcome : fresh.map(({ text, ...place }) => place);
 }
 
-export function textOf(ticket: NewTicket, file: string): Result<string> {
+export function renderTicket(ticket: NewTicket, file: string): Result<string> {
   const refuse = (why: string) =>
     failure(
       'refused',
       `"${oneLine(ticket.title)}" cannot be imported: ${why}.`,
-      'Mend or archive that card, then export again.',
+      'Fix or archive that ticket, then export again.',
     );
   if (!/^\d{1,20}$/.test(ticket.id)) return refuse('it has no number');
-  // Most descriptions can stand as they are. One that would be read as something else is quoted.
+  // Most descriptions are written as they are. One that would be misread, say as criteria, is put in a block
+  // quote.
   const lines = ticket.description.split('\n');
   const plain = render(ticket, lines);
-  const canStand = lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain, true);
-  const text = canStand ? plain : render(ticket, descriptionLines(ticket.description));
+  const canStayPlain =
+    lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain, true);
+  const text = canStayPlain ? plain : render(ticket, descriptionLines(ticket.description));
   if (Buffer.byteLength(text) > maxTicketBytes)
     return refuse('it is larger than the 2 MB that a ticket may be');
-  return canStand || readsBack(ticket, file, text, false)
+  return canStayPlain || readsBack(ticket, file, text, false)
     ? text
     : refuse('its list, labels or position are not valid');
 }
 
-/** With `isStrict`, the description must also leave the status alone, and which boxes are criteria. */
+/**
+ * Whether `text` parses back into the ticket. With `isStrict`, its description must also not affect the status
+ * or the criteria.
+ */
 function readsBack(ticket: NewTicket, file: string, text: string, isStrict: boolean): boolean {
   const parsed = parseTicket(file, text);
   if (failed(parsed)) return false;
@@ -86,7 +92,7 @@ function readsBack(ticket: NewTicket, file: string, text: string, isStrict: bool
   );
 }
 
-/** The boxes need headings only if some of them are not criteria. */
+/** Checkboxes get headings only if some of them are not criteria. */
 function checklistsOf({ criteria }: NewTicket): { heading?: string; boxes: Criterion[] }[] {
   const names = [...new Set(criteria.map(({ otherList }) => otherList))].filter((name) => name !== undefined);
   if (names.length === 0) return [{ boxes: criteria }];
@@ -96,7 +102,7 @@ function checklistsOf({ criteria }: NewTicket): { heading?: string; boxes: Crite
   }));
 }
 
-/** Assignees are left out: their names are another service's, so every such ticket would be skipped. */
+/** Assignees are left out, because their names belong to another service and tflo would skip those tickets. */
 function render(ticket: NewTicket, description: string[]): string {
   const list = (key: string, items: string[]) => (items.length > 0 ? [`${key}: [${items.join(', ')}]`] : []);
   const labels = ticket.labels.map((label) => yamlString(label));
@@ -108,7 +114,7 @@ function render(ticket: NewTicket, description: string[]): string {
       ...list('labels', labels),
       ...(ticket.type ? [`type: ${ticket.type}`] : []),
       ...list('blocked_by', ticket.blockedBy),
-      ...(ticket.moreSettings ?? []),
+      ...(ticket.extraFrontMatter ?? []),
       '---',
       `# ${writeInline(ticket.title)}`,
     ],

@@ -1,3 +1,4 @@
+// On the local board, an attachment is an image or a text file in the project that the ticket links to.
 import { createReadStream } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
@@ -22,14 +23,14 @@ const linkForms = [
   /<img\s[^<>]{0,500}?src=["']([^"'\n]{1,500})["']/gi,
 ];
 
-/** The images and text files of the project that a person linked. tflo's own comments link nothing. */
+/** Links in tflo's own comments are ignored. */
 export async function attachmentsOf({ file, body }: TicketFile): Promise<Attachment[]> {
   const written = [...body.tasks, ...body.comments.filter(({ marker }) => !marker)].map(({ text }) => text);
   const targets = relativeLinks([body.description, ...written].join('\n')).slice(0, maxLinks);
   const found = new Map<string, Attachment>();
   for (const target of targets) {
     const attachment = await attachmentAt(path.dirname(file), target).catch((error: unknown) => {
-      // A link that leads nowhere, or nowhere that may be read, is only text.
+      // A link to a missing or unreadable file is ignored.
       if (errorCode(error) === undefined) throw error;
     });
     if (attachment) found.set(attachment.id, attachment);
@@ -48,9 +49,9 @@ function relativeLinks(text: string): string[] {
 async function attachmentAt(dir: string, target: string): Promise<Attachment | undefined> {
   const project = path.dirname(dir);
   const linked = path.resolve(dir, target);
-  if (!isOpenTo(project, linked)) return undefined;
+  if (!isReadableIn(project, linked)) return undefined;
   const file = await realpath(linked);
-  if (!isOpenTo(await realpath(project), file)) return undefined;
+  if (!isReadableIn(await realpath(project), file)) return undefined;
   const stats = await stat(file);
   if (!stats.isFile()) return undefined;
   if (!image.test(file) && decodeText(await readStart(file, sniffedBytes)).text.includes('\0'))
@@ -65,13 +66,13 @@ async function attachmentAt(dir: string, target: string): Promise<Attachment | u
   };
 }
 
-/** Hidden files and folders, such as `.env` and `.git`, are where secrets live. */
-function isOpenTo(project: string, file: string): boolean {
+/** Refuses files outside the project, and hidden files and folders such as `.env`, which may hold secrets. */
+function isReadableIn(project: string, file: string): boolean {
   const segments = path.relative(project, file).split(path.sep);
   return isInside(project, file) && !segments.some((segment) => segment.startsWith('.'));
 }
 
-/** Trusts nothing in `wanted`: the ticket must still link the file, and the file still pass every check. */
+/** Does not trust `wanted`: the ticket must still link to the file, and the file must still pass every check. */
 export async function readAttachment(
   ticket: TicketFile,
   wanted: Attachment,

@@ -1,16 +1,17 @@
+// Reads the ticket files in a folder as a board. A file that cannot be read is reported, and does not hide the
+// others.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { ListNames } from '../../model/lists.ts';
-import type { Board, Card, Person, UnreadableCard } from '../../model/ticket.ts';
+import { localSource, type Board, type Card, type Person, type UnreadableCard } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
-import { damaged } from './damage.ts';
-import { listTickets, titleFromName } from './file-names.ts';
+import { damaged, displayName, listTickets, titleFromName } from './file-names.ts';
 import { listIdOf, listsOf } from './lists.ts';
-import { readBytes, readTicketFile, shownName, type TicketFile } from './ticket-file.ts';
+import { readBytes, readTicketFile, type TicketFile } from './ticket-file.ts';
 
 export interface LocalBoard {
   /** The absolute path of the `tickets` folder. */
@@ -23,67 +24,85 @@ export async function readBoard(board: LocalBoard): Promise<Board> {
   const { dir, lists, me } = board;
   const { numbered, unnumbered } = await listTickets(dir);
   const read = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
-    const ticket = await readOnly(dir, id, names);
-    if (failed(ticket)) return { unreadable: unreadableCard(id, names[0], ticket) };
+    const ticket = await readUniqueFile(dir, id, names);
+    if (failed(ticket)) return { unreadable: toUnreadable(id, names[0], ticket) };
     const conflict = statusConflict(ticket, lists);
-    if (conflict) return { unreadable: unreadableCard(id, names[0], conflict) };
-    return { card: cardOf(board, id, ticket), status: ticket.fields.status, partOf: ticket.fields.partOf };
+    if (conflict) return { unreadable: toUnreadable(id, names[0], conflict) };
+    return {
+      summary: toSummary(board, id, ticket),
+      status: ticket.fields.status,
+      partOf: ticket.fields.partOf,
+    };
   });
-  const parts = read.flatMap(({ card, partOf }) => (card && partOf ? [{ id: card.id, partOf }] : []));
+  const parts = read.flatMap(({ summary, partOf }) =>
+    summary && partOf ? [{ id: summary.id, partOf }] : [],
+  );
   const statuses = read.flatMap(({ status }) => status ?? []);
   return {
-    source: 'local',
+    source: localSource,
     name: `${path.basename(path.dirname(dir))}/${path.basename(dir)}`,
     url: pathToFileURL(dir).href,
     me,
     lists: listsOf(statuses, lists),
-    cards: read.flatMap(({ card }) => (card ? waitingForParts(card, parts) : [])),
+    cards: read.flatMap(({ summary }) => (summary ? withPartsAsBlockers(summary, parts) : [])),
     unreadable: [
       ...read.flatMap(({ unreadable }) => unreadable ?? []),
-      ...unnumbered.map((name) => unreadableCard(name, name, lacksNumber(path.join(dir, name)))),
+      ...unnumbered.map((name) => toUnreadable(name, name, lacksNumber(path.join(dir, name)))),
     ],
   };
 }
 
-interface Membership {
+interface PartLink {
   id: string;
   partOf?: string;
 }
 
-export function waitingForParts(card: Card, parts: readonly Membership[]): Card {
-  const own = parts.filter(({ partOf }) => partOf === card.id).map(({ id }) => id);
-  return own.length === 0 ? card : { ...card, blockedBy: [...new Set([...card.blockedBy, ...own])] };
+/** Adds a ticket's sub-tickets to its blockers. */
+export function withPartsAsBlockers(summary: Card, parts: readonly PartLink[]): Card {
+  const own = parts.filter(({ partOf }) => partOf === summary.id).map(({ id }) => id);
+  return own.length === 0 ? summary : { ...summary, blockedBy: [...new Set([...summary.blockedBy, ...own])] };
 }
 
-/** Parses only the files that may name a parent, since a ticket is read before every step. */
-export async function readParts(dir: string): Promise<Membership[]> {
-  return mapAtMost(maxOpenFiles, await filesHolding(dir, /part[\s_-]*of["']?\s*:/i), async ([id, names]) => {
-    const ticket = await readOnly(dir, id, names);
-    return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
-  });
+/** Finds the tickets that name a parent. It parses only files that may do so, because it runs before every step. */
+export async function readParts(dir: string): Promise<PartLink[]> {
+  return mapAtMost(
+    maxOpenFiles,
+    await findFilesMatching(dir, /part[\s_-]*of["']?\s*:/i),
+    async ([id, names]) => {
+      const ticket = await readUniqueFile(dir, id, names);
+      return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
+    },
+  );
 }
 
-/** The numbers, with their file names, of the tickets whose text matches. */
-export async function filesHolding(dir: string, pattern: RegExp): Promise<[string, [string, ...string[]]][]> {
+/** Returns the numbers and file names of the tickets whose text matches. */
+export async function findFilesMatching(
+  dir: string,
+  pattern: RegExp,
+): Promise<[string, [string, ...string[]]][]> {
   const all = [...(await listTickets(dir)).numbered];
-  const holds = await mapAtMost(maxOpenFiles, all, async ([, [name]]) => {
+  const matches = await mapAtMost(maxOpenFiles, all, async ([, [name]]) => {
     const bytes = await readBytes(path.join(dir, name)).catch(diskFailure);
     return !failed(bytes) && pattern.test(decodeText(bytes).text);
   });
-  return all.filter((_, index) => holds[index]);
+  return all.filter((_, index) => matches[index]);
 }
 
-/** Finds the file anew each time, since people rename them. */
+/** Looks the file up each time, because people rename them. */
 export async function readTicket(dir: string, id: string): Promise<Result<TicketFile>> {
   const names = (await listTickets(dir)).numbered.get(id);
-  if (names) return readOnly(dir, id, names);
+  if (names) return readUniqueFile(dir, id, names);
   const cause = `${dir} has no ticket ${oneLine(id)}.`;
   return failure('missing', cause, "Put the ticket's file back, with that number at the start of its name.");
 }
 
-async function readOnly(dir: string, id: string, names: [string, ...string[]]): Promise<Result<TicketFile>> {
+async function readUniqueFile(
+  dir: string,
+  id: string,
+  names: [string, ...string[]],
+): Promise<Result<TicketFile>> {
   if (names.length === 1) return readTicketFile(path.join(dir, names[0]));
-  const files = names.map((name) => shownName(path.join(dir, name))).join(' and ');
+  const files = names.map((name) => displayName(path.join(dir, name))).join(' and ');
   return damaged(
     files,
     `have the same number, ${id}`,
@@ -91,7 +110,7 @@ async function readOnly(dir: string, id: string, names: [string, ...string[]]): 
   );
 }
 
-export function cardOf({ lists, me }: LocalBoard, id: string, { file, fields, body }: TicketFile): Card {
+export function toSummary({ lists, me }: LocalBoard, id: string, { file, fields, body }: TicketFile): Card {
   const name = path.basename(file);
   return {
     id,
@@ -108,13 +127,13 @@ export function cardOf({ lists, me }: LocalBoard, id: string, { file, fields, bo
   };
 }
 
-/** The front matter's status comes first, but it must not start a ticket that the text calls finished. */
+/** The front matter's status wins, but tflo must not start a ticket whose text says that it is finished. */
 function statusConflict({ file, fields, body }: TicketFile, lists: ListNames): Failure | undefined {
   const inText = body.status?.name;
   const isFinished = ['review', 'done'].includes(listIdOf(inText, lists));
   if (!isFinished || listIdOf(fields.status, lists) !== 'todo') return undefined;
   const what = `has the status "${oneLine(fields.status ?? '')}" in its front matter, and "${oneLine(inText ?? '')}" in its text`;
-  return damaged(shownName(file), what, 'Remove one of the two.');
+  return damaged(displayName(file), what, 'Remove one of the two.');
 }
 
 function personOf(name: string, me: Person): Person {
@@ -125,9 +144,9 @@ function personOf(name: string, me: Person): Person {
 
 function lacksNumber(file: string): Failure {
   const fix = 'Start its name with a number that no other ticket has, or with `_` if it is not a ticket.';
-  return damaged(shownName(file), 'has no number at the start of its name', fix);
+  return damaged(displayName(file), 'has no number at the start of its name', fix);
 }
 
-function unreadableCard(id: string, name: string, { cause, fix }: Failure): UnreadableCard {
+function toUnreadable(id: string, name: string, { cause, fix }: Failure): UnreadableCard {
   return { id, title: titleFromName(name), reason: `${cause} ${fix}` };
 }

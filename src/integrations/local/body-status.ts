@@ -4,7 +4,7 @@ import type { Block } from '../ticket-text/blocks.ts';
 import type { Line } from '../ticket-text/lines.ts';
 
 export interface BodyStatus {
-  /** The name of a list. Undefined for BMAD's words for a story that is ready to start. */
+  /** The name of a list. Undefined for BMAD's statuses that mean "ready to start". */
   name?: string;
   /** The line that has the value, and the value's offsets in the file. */
   line: Line;
@@ -20,7 +20,7 @@ const headerHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|informati
 const httpStatus = /^[1-5]\d\d\b(?!\s?%)/;
 const readyToStart = /^(ready[\s_-]*for[\s_-]*dev(elopment)?|approved)$/i;
 const notToDo = /^(on hold|blocked|waiting|paused|postponed|draft|not|needs|in|ready|approved)\b/i;
-/** A line of a header: a name with its value, or a row of a table. */
+/** Matches a line of a metadata block: a name with its value, or a row of a table. */
 const headerLine = /^\||^[^:]{1,40}:[\s*_]*[^\s*_]/;
 
 /** A `Status` section counts anywhere. A `Status:` line counts above the first section, or anywhere in a story. */
@@ -34,7 +34,7 @@ export function readBodyStatus(blocks: readonly Block[], title: Block | undefine
     if (!line || isTableHead(line, content[index + 1])) continue;
     const isHeading = block.kind === 'heading';
     const isText = block.kind === 'text' && block.lines.length === 1;
-    // Below prose, a lowercase `status: paid` is the data that a report is about.
+    // Below ordinary text, a lowercase `status: paid` is probably sample data in a bug report.
     const isData = isBelowProse && line.text.includes('status');
     isBelowProse ||= isText && !headerLine.test(line.text);
     const mayBeField = isHeading || (isText && ((isHeader && !isData) || isStory));
@@ -49,7 +49,7 @@ export function readBodyStatus(blocks: readonly Block[], title: Block | undefine
   return undefined;
 }
 
-/** "Totals ignore the discount" describes the product, but "Done in the last sprint" the ticket. */
+/** A sentence such as "Totals ignore the discount" is not a status, but "Done in the last sprint" is one. */
 function isSentence(value = ''): boolean {
   const words = value.split(/\s+/);
   return words.length > 3 && !notToDo.test(value) && !roleOfName(words[0] ?? '', {});
@@ -80,7 +80,7 @@ function isBlankOrComment({ kind, lines }: Block): boolean {
   return kind === 'blank' || /^\s*<!--/.test(lines[0]?.text ?? '');
 }
 
-/** Leaves out emphasis and emoji around the value, and a remark after it, as in `**Done** ✅ (2025-03-01)`. */
+/** Reads the value without surrounding emphasis, emoji or a trailing remark, as in `**Done** ✅ (2025-03-01)`. */
 function valueAt(line: Line, from: number): BodyStatus | undefined {
   const [rest = ''] = line.text.slice(from, from + 200).split(/<!--|(?<=\S.*)\|/);
   const words = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|[\s_'-](?=\p{L}))*/u.exec(rest);

@@ -1,18 +1,20 @@
+// Reads the Markdown below a ticket's front matter: its title, status, description, criteria and comments.
 import type { Comment } from '../../model/ticket.ts';
-import { isActivityHeading, readBlocks, type Block } from '../ticket-text/blocks.ts';
-import { namesCriteria } from '../ticket-text/checklists.ts';
-import { descriptionOf, sourceOf } from '../ticket-text/description.ts';
+import { descriptionOf, isActivityHeading, readBlocks, sourceOf, type Block } from '../ticket-text/blocks.ts';
+import { isCriteriaHeading } from '../ticket-text/checklists.ts';
 import { splice, type Line } from '../ticket-text/lines.ts';
 import type { Quote } from '../ticket-text/quotes.ts';
 import { tasksOf, type Task } from '../ticket-text/tasks.ts';
 import { readBodyStatus, type BodyStatus } from './body-status.ts';
 import type { Fields } from './fields.ts';
 
-/** What a ticket says below its front matter. */
 export interface Body {
   title?: string;
   status?: BodyStatus;
-  /** All but the title, the status, the criteria and the activity, so that nothing tflo writes changes it. */
+  /**
+   * Everything except the title, status, criteria and Activity section, so that tflo's own edits never change
+   * it.
+   */
   description: string;
   tasks: Task[];
   comments: Comment[];
@@ -21,7 +23,7 @@ export interface Body {
   activityEnd?: number;
 }
 
-/** The file does not say who typed a remark, or when. */
+/** The file does not say who typed a comment, or when. */
 const unsigned = { author: 'someone', at: '' };
 
 const sectionName = /^(description|summary|status|story|background|context|tasks|notes):?$/i;
@@ -32,7 +34,8 @@ export function readBody(lines: readonly Line[], fields: Fields): Body {
   const content = blocks.filter((block) => !activity.has(block));
   const heading = titleHeading(content, fields);
   const status = readBodyStatus(content, heading);
-  // tflo changes the status where it is written, and the front matter's comes first.
+  // A status in the text is left out of the description if tflo edits it there, which is when the front matter
+  // has none.
   const described = status && fields.status === undefined ? withoutStatus(content, status) : content;
   return {
     title: fields.title ?? heading?.text,
@@ -45,13 +48,13 @@ export function readBody(lines: readonly Line[], fields: Fields): Body {
   };
 }
 
-/** The first `#` heading, unless it opens a section and says nothing about this ticket. */
+/** Finds the first `#` heading, unless that is a section's name such as "Description". */
 function titleHeading(content: readonly Block[], fields: Fields) {
   const heading = content.filter((block) => block.kind === 'heading').find(({ level }) => level === 1);
   if (!heading) return undefined;
   // Every ticket that tflo writes has its title directly below the front matter.
   const isAtTop = heading === content.find((block) => block.kind !== 'blank');
-  const isSection = sectionName.test(heading.text) || namesCriteria(heading.text);
+  const isSection = sectionName.test(heading.text) || isCriteriaHeading(heading.text);
   if (fields.title !== undefined) return heading.text === fields.title ? heading : undefined;
   return isSection && !isAtTop ? undefined : heading;
 }

@@ -1,22 +1,22 @@
+// Edits a ticket file's status, order and comments. Each edit returns the new text. It replaces only the
+// characters concerned, and never prints a parsed tree, so that every other byte stays as the user saved it.
 import { isScalar, isSeq, type ParsedNode } from 'yaml';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { lineEndOf, splice } from '../ticket-text/lines.ts';
 import { commentLines, quoteLines } from '../ticket-text/quotes.ts';
 import { statusEntry } from './fields.ts';
+import { displayName } from './file-names.ts';
 import { yamlString, type Entry, type FrontMatter } from './front-matter.ts';
-import { parseTicket, shownName, type TicketFile } from './ticket-file.ts';
-
-// Each edit gives the file's new text. They splice and never print a parsed tree, so that every other
-// byte stays as the person saved it.
+import { parseTicket, type TicketFile } from './ticket-file.ts';
 
 export function withStatus(ticket: TicketFile, status: string): Result<string> {
-  // YAML and Markdown have more forms than a splice can allow for, so the result must prove itself.
+  // YAML and Markdown have more forms than a text edit can handle, so the result is parsed again to check it.
   const text = [spliceBodyStatus(ticket, status), spliceStatus(ticket, status)].find((each) => {
     const result = parseTicket(ticket.file, each);
     return !failed(result) && result.fields.status === status.trim();
   });
   if (text !== undefined) return text;
-  const cause = `tflo cannot change the status in ${shownName(ticket.file)} without rewriting its front matter.`;
+  const cause = `tflo cannot change the status in ${displayName(ticket.file)} without rewriting its front matter.`;
   return failure('refused', cause, 'Write the status as a plain line, such as `status: To-Do`.');
 }
 
@@ -25,14 +25,14 @@ export function withOrder(ticket: TicketFile, order: number): Result<string> {
   const text = withEntry(ticket, entry, 'order', String(order));
   const result = parseTicket(ticket.file, text);
   if (!failed(result) && result.fields.order === order) return text;
-  const cause = `tflo cannot change the order in ${shownName(ticket.file)} without rewriting its front matter.`;
+  const cause = `tflo cannot change the order in ${displayName(ticket.file)} without rewriting its front matter.`;
   return failure('refused', cause, 'Write the order as a plain line, such as `order: 3`.');
 }
 
 function spliceBodyStatus(ticket: TicketFile, status: string): string {
   const { text, body } = ticket;
   const isInBox = body.tasks.some(({ lines }) => lines[0] === body.status?.line);
-  const canHold = !isInBox && (!isNarrow(ticket) || /^[ -~]*$/.test(status));
+  const canHold = !isInBox && (!isAsciiOnly(ticket) || /^[ -~]*$/.test(status));
   return body.status && canHold ? splice(text, body.status.start, body.status.end, status) : text;
 }
 
@@ -41,11 +41,11 @@ function spliceStatus(ticket: TicketFile, status: string): string {
     ticket,
     statusEntry(ticket.frontMatter?.entries ?? []),
     'status',
-    yamlString(status, isNarrow(ticket)),
+    yamlString(status, isAsciiOnly(ticket)),
   );
 }
 
-/** Gives `entry` this value, or without one adds `key`. */
+/** Sets the value of `entry`. If there is no such entry, it adds one named `key`. */
 export function withEntry(
   { text, frontMatter }: TicketFile,
   entry: Entry | undefined,
@@ -61,7 +61,7 @@ export function withEntry(
 function replaceValue(text: string, offset: number, entry: Entry, value: string): string {
   const node = isSeq(entry.value) ? (entry.value.items[0] ?? entry.value) : entry.value;
   const start = offset + (node?.range[0] ?? 0);
-  // A block scalar's range takes in the line ends after it.
+  // A block scalar's range includes the line endings after it.
   const old = node ? text.slice(start, offset + node.range[1]).trimEnd() : '';
   if (node && old) return splice(text, start, start + old.length, quotedLike(node, value));
   const keyEnd = offset + entry.key.range[1];
@@ -90,24 +90,25 @@ export function withComment(
   const eol = lineEndOf(text);
   const earlier = body.quotes.find(({ about }) => about?.marker === comment.marker);
   if (earlier)
-    return splice(text, earlier.start, earlier.end, quoteLines(comment.text, isNarrow(ticket)).join(eol));
+    return splice(text, earlier.start, earlier.end, quoteLines(comment.text, isAsciiOnly(ticket)).join(eol));
 
   const at = body.activityEnd ?? Infinity;
   const [before, after] = [text.slice(0, at), text.slice(at)];
   const lines = [
     ...(body.activityEnd === undefined ? ['## Activity', ''] : []),
-    ...commentLines({ ...comment, author: 'tflo' }, isNarrow(ticket)),
+    ...commentLines({ ...comment, author: 'tflo' }, isAsciiOnly(ticket)),
     ...(after ? [''] : []),
   ];
   return before + eol.repeat(lineEndsNeeded(before, eol)) + lines.join(eol) + eol + after;
 }
 
-/** How many it takes to leave a blank line after this text. */
+/** Counts the line endings that are needed to leave a blank line after this text. */
 function lineEndsNeeded(text: string, eol: string): number {
   if (text === '' || text.endsWith(eol + eol)) return 0;
   return text.endsWith(eol) ? 1 : 2;
 }
 
-export function isNarrow({ format }: TicketFile): boolean {
+/** Whether the file's encoding lacks most of Unicode, so that tflo must write only ASCII to it. */
+export function isAsciiOnly({ format }: TicketFile): boolean {
   return format.encoding === 'windows-1252';
 }

@@ -1,9 +1,9 @@
+// Reads the settings in a ticket's front matter, in the many spellings that people and other tools use.
 import { isAlias, isScalar, isSeq, type Document } from 'yaml';
 import type { Result } from '../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { damaged } from './damage.ts';
-import { withoutLeadingZeros } from './file-names.ts';
+import { damaged, withoutLeadingZeros } from './file-names.ts';
 import type { Entry, FrontMatter } from './front-matter.ts';
 
 export interface Fields {
@@ -23,26 +23,30 @@ interface Field {
   names: string[];
   /** Completes "Make it …". */
   expected: string;
-  /** Gets a scalar's text or a list's items, never empty. Gives undefined if they will not do. */
+  /** Receives a scalar's text or a list's items, never empty. Returns undefined if the value is invalid. */
   read(value: string | string[]): Fields | undefined;
 }
 
 const decimal = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
-const only = (value: string | string[]) => ([value].flat().length === 1 ? String(value).trim() : undefined);
-const several = (value: string | string[]) =>
+const singleValue = (value: string | string[]) =>
+  [value].flat().length === 1 ? String(value).trim() : undefined;
+const listValues = (value: string | string[]) =>
   Array.isArray(value) ? value : value.split(',').flatMap((item) => item.trim() || []);
 
-/** Takes `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Undefined if any item is something else. */
+/**
+ * Accepts `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Returns undefined if any item is something
+ * else.
+ */
 function ticketNumbers(value: string | string[]): string[] | undefined {
   const reference = /^(?:\[\[)?(?:[a-z]+[ -])?(\d+)(?:[ _-]+\p{L}.*|\.md)?(?:\]\])?$/iu;
-  const ids = several(value)
+  const ids = listValues(value)
     .filter((item) => !/^(none|n\/a)$/i.test(item))
     .flatMap((item) => (/^[\d\s,#]+$/.test(item) ? (item.match(/\d+/g) ?? []) : [reference.exec(item)?.[1]]));
   return ids.every((id) => id !== undefined) ? ids.map(withoutLeadingZeros) : undefined;
 }
 
-const table: Field[] = [
+const knownFields: Field[] = [
   {
     names: ['title'],
     expected: 'one line of text',
@@ -52,7 +56,7 @@ const table: Field[] = [
     names: ['status'],
     expected: 'the name of one list, such as `To-Do`',
     read(value) {
-      const status = only(value);
+      const status = singleValue(value);
       return status === undefined ? undefined : { status };
     },
   },
@@ -60,14 +64,14 @@ const table: Field[] = [
     names: ['order'],
     expected: 'a number, such as `3` or `2.5`',
     read(value) {
-      const order = only(value) ?? '';
+      const order = singleValue(value) ?? '';
       return decimal.test(order) && Number.isFinite(Number(order)) ? { order: Number(order) } : undefined;
     },
   },
   {
     names: ['labels', 'label'],
     expected: 'a list of names, such as `[bug, urgent]`',
-    read: (value) => ({ labels: several(value) }),
+    read: (value) => ({ labels: listValues(value) }),
   },
   {
     names: ['tags'],
@@ -75,20 +79,20 @@ const table: Field[] = [
     read: (value) => ({
       tags:
         Array.isArray(value) || value.includes(',')
-          ? several(value).map((tag) => tag.trim())
+          ? listValues(value).map((tag) => tag.trim())
           : value.trim().split(/\s+/),
     }),
   },
   {
     names: ['assignee', 'assignees'],
     expected: 'a name, or a list of names',
-    read: (value) => ({ assignees: several(value).map((name) => name.trim().replace(/^@/, '')) }),
+    read: (value) => ({ assignees: listValues(value).map((name) => name.trim().replace(/^@/, '')) }),
   },
   {
     names: ['type'],
     expected: `one of ${ticketTypes.join(', ')}`,
     read(value) {
-      const type = ticketTypes.find((name) => name === only(value)?.toLowerCase());
+      const type = ticketTypes.find((name) => name === singleValue(value)?.toLowerCase());
       return type && { type };
     },
   },
@@ -103,9 +107,10 @@ const table: Field[] = [
   {
     names: ['dependencies', 'dependson'],
     expected: 'a list of ticket numbers, such as `[3, 12]`',
-    // One that is no ticket's number may be a package. It keeps the ticket from being chosen, not from being read.
+    // A dependency that is not a ticket number may be a package. It blocks the ticket, but does not make it
+    // unreadable.
     read: (value) => ({
-      dependencies: several(value).flatMap(
+      dependencies: listValues(value).flatMap(
         (item) => ticketNumbers([item]) ?? JSON.stringify(item.slice(0, 60)),
       ),
     }),
@@ -115,7 +120,7 @@ const table: Field[] = [
     expected: 'the number of one ticket',
     read(value) {
       // People name epics and projects here too, which mean nothing to tflo.
-      const id = /^#?(\d+)$/.exec(only(value) ?? '')?.[1];
+      const id = /^#?(\d+)$/.exec(singleValue(value) ?? '')?.[1];
       return id === undefined ? {} : { partOf: withoutLeadingZeros(id) };
     },
   },
@@ -124,7 +129,7 @@ const table: Field[] = [
 const sharedKeys = ['title', 'tags', 'dependencies', 'dependson', 'state'];
 
 export function isSetting(name: string): boolean {
-  return name === 'state' || table.some(({ names }) => names.includes(name));
+  return name === 'state' || knownFields.some(({ names }) => names.includes(name));
 }
 
 /** Some tools call the status `state`, which counts where there is no `status`. */
@@ -132,11 +137,11 @@ export function statusEntry(entries: readonly Entry[]): Entry | undefined {
   return entries.find(({ name }) => name === 'status') ?? entries.find(({ name }) => name === 'state');
 }
 
-/** Keys that are not tflo's are left to whoever put them there. */
+/** Keys that tflo does not know are ignored. */
 export function readFields(file: string, { document, source, entries }: FrontMatter): Result<Fields> {
   const fields: Fields = {};
   const status = statusEntry(entries);
-  for (const field of table) {
+  for (const field of knownFields) {
     const [entry, repeat] = entries.filter((each) =>
       field.names.includes(each === status ? 'status' : each.name),
     );
@@ -159,7 +164,7 @@ export function readFields(file: string, { document, source, entries }: FrontMat
   return fields;
 }
 
-/** Undefined for anything but a scalar or a list of them. */
+/** Returns undefined for anything but a scalar or a list of scalars. */
 function valueOf(source: unknown, document: Document): string | string[] | undefined {
   const node = isAlias(source) ? source.resolve(document) : source;
   if (!isSeq(node)) return textOf(node);

@@ -1,15 +1,18 @@
+// A ticket's file is named like `12-totals.md`. This file lists, builds and displays such names.
 import { readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { failure, type Failure } from '../../model/failure.ts';
 import { ifExists } from '../../support/files.ts';
 
 /** Notepad adds `.txt` to a name that is typed with `.md`. */
 const extension = /\.(md|markdown)(\.txt)?$/i;
-/** A README, hidden files, drafts and templates such as `_template.md`, and editors' lock files. */
+/** Matches a README, hidden files, editors' lock files, and templates such as `_template.md`. */
 const notATicket = /^(readme\b|[._~])/i;
 /** At four bytes a character, this stays well within the 255 bytes that a name may have. */
 const maxSlugLength = 48;
 
 export interface Listing {
-  /** File names by ticket number. More than one for a number is a mistake to report. */
+  /** File names by ticket number. Two files with one number are a mistake that the caller reports. */
   numbered: Map<string, [string, ...string[]]>;
   unnumbered: string[];
 }
@@ -53,4 +56,24 @@ export function nameFor(id: string, title: string): string {
       .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
   const slug = Array.from(words.join('-')).slice(0, maxSlugLength).join('').replace(/-$/, '');
   return slug ? `${id}-${slug}.md` : `${id}.md`;
+}
+
+/**
+ * Reports a problem in a ticket file. `what` continues a sentence that starts with the file's name and the line.
+ */
+export function damaged(file: string, what: string, fix: string, line?: number): Failure {
+  return failure('damaged', `${line === undefined ? file : `${file}, line ${line},`} ${what}.`, fix);
+}
+
+/** The file as messages name it, such as `tickets/12-totals.md`. */
+export function displayName(file: string): string {
+  return `${path.basename(path.dirname(file))}/${path.basename(file)}`;
+}
+
+/** Returns the highest of the ids that are numbers, or 0. A dependency may instead be a package's name. */
+export function highestNumber(ids: readonly string[]): bigint {
+  return ids
+    .filter((id) => /^\d+$/.test(id))
+    .map(BigInt)
+    .reduce((a, b) => (a > b ? a : b), 0n);
 }

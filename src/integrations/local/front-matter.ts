@@ -1,11 +1,12 @@
+// Parses a ticket's YAML front matter leniently, and keeps the offsets that edits need.
 import { isMap, isScalar, parseDocument, type Document, type ParsedNode, type YAMLMap } from 'yaml';
 import { failed, messageOf, type Result } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
 import { skipBlanks, type Line } from '../ticket-text/lines.ts';
-import { damaged } from './damage.ts';
+import { damaged } from './file-names.ts';
 
 export interface Entry {
-  /** Folded, so that `Blocked-By` is `blockedby`. */
+  /** The key in lowercase without separators, so that `Blocked-By` is `blockedby`. */
   name: string;
   key: ParsedNode;
   value: ParsedNode | null;
@@ -55,7 +56,7 @@ export function readFrontMatter(
   const yamlLines = lines.slice(0, closing);
   const lineAt = (offset: number) => yamlLines.findLastIndex((line) => line.start <= start + offset) + 1;
   const source = text.slice(start, end);
-  const document = parse(file, withTextMasked(asIntended(source), isSetting), lineAt);
+  const document = parse(file, withTextMasked(fixCommonTypos(source), isSetting), lineAt);
   if (failed(document)) return document;
 
   const map = isMap(document.contents) ? document.contents : undefined;
@@ -88,10 +89,10 @@ function foldKey(key: string): string {
 }
 
 /**
- * Mends what people type and YAML reads otherwise: `#12` is a comment there, and `@sam` or a tab an
- * error. Each character is swapped for one other, so every offset still fits the file.
+ * Corrects what people type but YAML misreads: `#12` would be a comment, and `@sam` or a tab an error. Each
+ * character is replaced by exactly one other, so that all offsets still match the file.
  */
-function asIntended(yaml: string): string {
+function fixCommonTypos(yaml: string): string {
   let name = '';
   return yaml.replace(/\r(?!\n)/g, '\n').replace(/[^\n]+/g, (source) => {
     const line = source.replace(/^[ \t\u00A0]+|(?<=^[\w -]{1,40}:?)\u00A0/g, (gap) => ' '.repeat(gap.length));
@@ -126,7 +127,7 @@ function withTextMasked(yaml: string, isSetting: (name: string) => boolean): str
   });
 }
 
-/** A value that any YAML reader takes for this text, inside brackets too. */
+/** Quotes a value if necessary, so that any YAML parser reads it as this text, also inside brackets. */
 export function yamlString(text: string, asciiOnly = false): string {
   const isWords =
     /^\p{L}[\p{L}\p{N} _./-]*$/u.test(text) && !/ $|^(null|true|false|yes|no|on|off)$/i.test(text);

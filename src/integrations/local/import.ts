@@ -1,27 +1,28 @@
-// Adds the cards of another board to the local one: each once, and under a new number if its own is taken.
+// Adds the tickets of an exported board to the local board. Each is added only once, and gets a new number if
+// its own is taken.
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ExportedBoard } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
-import { addTickets, type TicketPlace } from './add-tickets.ts';
-import { listTickets, nameFor } from './file-names.ts';
+import { addTickets, type TicketLocation } from './add-tickets.ts';
+import { highestNumber, listTickets, nameFor } from './file-names.ts';
 import { parseTicket, readBytes } from './ticket-file.ts';
 
 type ImportedTicket = ExportedBoard['tickets'][number];
 
 export interface ImportResult {
-  /** `cardNumber` is set where the ticket could not have the card's number. */
-  written: (TicketPlace & { cardNumber?: string })[];
-  /** Cards that already had a file, which is left as it is. */
-  kept: TicketPlace[];
+  /** `cardNumber` (a JSON field) is the original number of a ticket that had to be renumbered. */
+  written: (TicketLocation & { cardNumber?: string })[];
+  /** Tickets that already had a file, which is left as it is. */
+  kept: TicketLocation[];
 }
 
 interface Existing {
   id: string;
   name: string;
-  /** The board and the card that it was imported from, if it says so. */
+  /** The board and the key that it was imported from, if the file records them. */
   board?: string;
   key?: string;
   title?: string;
@@ -32,25 +33,25 @@ interface Existing {
 
 export async function importTickets(
   dir: string,
-  { kind, id: board, tickets: cards }: ExportedBoard & { kind: string },
+  { kind, id: board, tickets }: ExportedBoard & { kind: string },
 ): Promise<Result<ImportResult>> {
   const existing = await readExisting(dir, kind).catch(diskFailure);
   if (failed(existing)) return existing;
-  const found = findImported(board, cards, existing);
-  const fresh = cards.filter((card) => !found.has(card));
+  const found = findImported(board, tickets, existing);
+  const fresh = tickets.filter((ticket) => !found.has(ticket));
   const numbers = assignNumbers(fresh, existing);
-  const idOf = (card: ImportedTicket) => found.get(card)?.id ?? numbers.get(card) ?? card.id;
+  const idOf = (ticket: ImportedTicket) => found.get(ticket)?.id ?? numbers.get(ticket) ?? ticket.id;
 
-  const byCardNumber = new Map(cards.map((card) => [card.id, idOf(card)]));
+  const byOldNumber = new Map(tickets.map((ticket) => [ticket.id, idOf(ticket)]));
   const taken = new Set(existing.map(({ id }) => id));
-  const tickets = fresh.map((card) => ({
-    ...card,
-    id: idOf(card),
+  const newTickets = fresh.map((ticket) => ({
+    ...ticket,
+    id: idOf(ticket),
     // A blocker that was not imported must not be mistaken for the ticket that has its number here.
-    blockedBy: card.blockedBy.flatMap((id) => byCardNumber.get(id) ?? (taken.has(id) ? [] : id)),
-    moreSettings: [`imported_from: ${kind}/${board}/${card.key}`],
+    blockedBy: ticket.blockedBy.flatMap((id) => byOldNumber.get(id) ?? (taken.has(id) ? [] : id)),
+    extraFrontMatter: [`imported_from: ${kind}/${board}/${ticket.key}`],
   }));
-  const written = await addTickets(dir, tickets);
+  const written = await addTickets(dir, newTickets);
   if (failed(written)) return written;
   return {
     written: written.map((place, index) => {
@@ -78,31 +79,36 @@ async function readExisting(dir: string, kind: string): Promise<Existing[]> {
   });
 }
 
-/** The file that each card already has. No file stands for two cards, and the surer signs are tried first. */
-function findImported(board: string, cards: readonly ImportedTicket[], existing: readonly Existing[]) {
-  const sameText = (card: ImportedTicket, file: Existing) =>
-    card.description.trim() !== '' && file.description?.trim() === card.description.trim();
-  const sameTitle = (card: ImportedTicket, file: Existing) =>
-    file.title === card.title ||
-    (file.name === nameFor(file.id, card.title) && file.name !== `${file.id}.md`);
+/**
+ * Finds the file that each ticket already has. No file matches two tickets, and the more reliable tests come
+ * first.
+ */
+function findImported(board: string, tickets: readonly ImportedTicket[], existing: readonly Existing[]) {
+  const sameText = (ticket: ImportedTicket, file: Existing) =>
+    ticket.description.trim() !== '' && file.description?.trim() === ticket.description.trim();
+  const sameTitle = (ticket: ImportedTicket, file: Existing) =>
+    file.title === ticket.title ||
+    (file.name === nameFor(file.id, ticket.title) && file.name !== `${file.id}.md`);
   // Unrelated tickets can share a number and a short title.
-  const saysOtherwise = (card: ImportedTicket, file: Existing) =>
-    Boolean(file.description) && !sameText(card, file) && file.order !== card.position;
-  const signs: ((card: ImportedTicket, file: Existing) => boolean)[] = [
-    // A card keeps its id when it moves to another board.
-    (card, file) => file.key === card.key && (file.board === board || sameTitle(card, file)),
-    // The rest are for a file that does not say where it came from.
-    (card, file) => !file.key && file.id === card.id && sameTitle(card, file) && !saysOtherwise(card, file),
-    (card, file) => !file.key && file.id === card.id && file.order === card.position && sameText(card, file),
-    (card, file) => !file.key && file.order === card.position && file.title === card.title,
+  const contradicts = (ticket: ImportedTicket, file: Existing) =>
+    Boolean(file.description) && !sameText(ticket, file) && file.order !== ticket.position;
+  const matchers: ((ticket: ImportedTicket, file: Existing) => boolean)[] = [
+    // A ticket keeps its key when it moves to another board.
+    (ticket, file) => file.key === ticket.key && (file.board === board || sameTitle(ticket, file)),
+    // The remaining tests are for a file that does not record its origin.
+    (ticket, file) =>
+      !file.key && file.id === ticket.id && sameTitle(ticket, file) && !contradicts(ticket, file),
+    (ticket, file) =>
+      !file.key && file.id === ticket.id && file.order === ticket.position && sameText(ticket, file),
+    (ticket, file) => !file.key && file.order === ticket.position && file.title === ticket.title,
   ];
   const found = new Map<ImportedTicket, Existing>();
   const unmatched = new Set(existing);
-  for (const matches of signs) {
-    for (const card of cards.filter((each) => !found.has(each))) {
-      const file = [...unmatched].find((each) => matches(card, each));
+  for (const matches of matchers) {
+    for (const ticket of tickets.filter((each) => !found.has(each))) {
+      const file = [...unmatched].find((each) => matches(ticket, each));
       if (!file) continue;
-      found.set(card, file);
+      found.set(ticket, file);
       unmatched.delete(file);
     }
   }
@@ -110,18 +116,13 @@ function findImported(board: string, cards: readonly ImportedTicket[], existing:
 }
 
 /** A new number is above every number that a ticket has or waits for. */
-function assignNumbers(cards: readonly ImportedTicket[], existing: readonly Existing[]) {
+function assignNumbers(tickets: readonly ImportedTicket[], existing: readonly Existing[]) {
   const taken = new Set(existing.map(({ id }) => id));
-  let highest = [...existing, ...cards]
-    .flatMap(({ id, blockedBy }) => [id, ...blockedBy])
-    // A dependency may be a package's name.
-    .filter((id) => /^\d+$/.test(id))
-    .map(BigInt)
-    .reduce((a, b) => (a > b ? a : b), 0n);
+  let highest = highestNumber([...existing, ...tickets].flatMap(({ id, blockedBy }) => [id, ...blockedBy]));
   const numbers = new Map<ImportedTicket, string>();
-  for (const card of cards) {
-    const id = card.id === '' || taken.has(card.id) ? String(++highest) : card.id;
-    numbers.set(card, id);
+  for (const ticket of tickets) {
+    const id = ticket.id === '' || taken.has(ticket.id) ? String(++highest) : ticket.id;
+    numbers.set(ticket, id);
     taken.add(id);
   }
   return numbers;

@@ -1,13 +1,15 @@
+// Adds a label to a ticket's front matter, or removes one.
 import { isDeepStrictEqual } from 'node:util';
 import { isScalar, isSeq, type ParsedNode } from 'yaml';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { isSameLabel } from '../../model/labels.ts';
 import { lineEndOf, splice } from '../ticket-text/lines.ts';
-import { isNarrow, withEntry } from './edits.ts';
+import { isAsciiOnly, withEntry } from './edits.ts';
+import { displayName } from './file-names.ts';
 import { yamlString } from './front-matter.ts';
-import { parseTicket, shownName, type TicketFile } from './ticket-file.ts';
+import { parseTicket, type TicketFile } from './ticket-file.ts';
 
-/** Keeps the form in which the person wrote the labels where it can, and else writes them in brackets. */
+/** Keeps the form in which the user wrote the labels if possible, and otherwise writes them in brackets. */
 export function withLabel(ticket: TicketFile, name: string, isOn: boolean): Result<string> {
   const isTag = ticket.fields.tags?.some((tag) => isSameLabel(tag, name));
   const key = isTag ? 'tags' : 'labels';
@@ -16,18 +18,19 @@ export function withLabel(ticket: TicketFile, name: string, isOn: boolean): Resu
   if (at >= 0 === isOn) return ticket.text;
   const wanted = isOn ? [...labels, name.trim()] : labels.toSpliced(at, 1);
 
-  for (const text of spellings(ticket, key, name.trim(), isOn, wanted)) {
-    // YAML has more forms than a splice can allow for, so the result must prove itself.
+  for (const text of candidateTexts(ticket, key, name.trim(), isOn, wanted)) {
+    // YAML has more forms than a text edit can handle, so each candidate is parsed again to check it.
     const result = parseTicket(ticket.file, text);
     if (failed(result)) continue;
     if (isDeepStrictEqual({ [key]: [], ...result.fields }, { ...ticket.fields, [key]: wanted }))
       return withLabel({ ...ticket, ...result }, name, isOn);
   }
-  const cause = `tflo cannot change the labels in ${shownName(ticket.file)} without rewriting its front matter.`;
+  const cause = `tflo cannot change the labels in ${displayName(ticket.file)} without rewriting its front matter.`;
   return failure('refused', cause, 'Write them on one line, such as `labels: [bug, agent]`.');
 }
 
-function* spellings(
+/** Yields candidates for the file's new text, the smallest edit first. */
+function* candidateTexts(
   ticket: TicketFile,
   key: 'labels' | 'tags',
   name: string,
@@ -35,15 +38,15 @@ function* spellings(
   wanted: string[],
 ): Generator<string> {
   const { text, frontMatter } = ticket;
-  const spell = (label: string) => yamlString(label, isNarrow(ticket));
-  const list = `[${wanted.map(spell).join(', ')}]`;
+  const quoteLabel = (label: string) => yamlString(label, isAsciiOnly(ticket));
+  const list = `[${wanted.map(quoteLabel).join(', ')}]`;
   const entry = frontMatter?.entries.find(
     (each) => each.name === key || (key === 'labels' && each.name === 'label'),
   );
   const node = entry?.value;
   const offset = frontMatter?.start ?? 0;
   const spanOf = ({ range }: ParsedNode): Span => {
-    // A block's range takes in the line ends after it.
+    // A block's range includes the line endings after it.
     const start = offset + range[0];
     return { start, end: start + text.slice(start, offset + range[1]).trimEnd().length };
   };
@@ -58,8 +61,8 @@ function* spellings(
       ? items.at(-1)
       : items.find((each) => isScalar(each) && isSameLabel(String(each.value), name));
     const form = node.flow ? inBrackets : onLines;
-    if (item) yield isOn ? form.add(text, spanOf(item), spell(name)) : form.remove(text, spanOf(item));
-  } else if (isScalar(node) && node.value !== '' && (!isNarrow(ticket) || /^[ -~]*$/.test(name))) {
+    if (item) yield isOn ? form.add(text, spanOf(item), quoteLabel(name)) : form.remove(text, spanOf(item));
+  } else if (isScalar(node) && node.value !== '' && (!isAsciiOnly(ticket) || /^[ -~]*$/.test(name))) {
     const quote = /^["']/.exec(text.slice(span.start))?.[0] ?? '';
     yield splice(text, span.start, span.end, quote + wanted.join(', ') + quote);
   }

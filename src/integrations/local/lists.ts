@@ -1,13 +1,14 @@
+// On the local board, a list is all the tickets that have the same status.
 import { defaultListNames, foldName, listRoles, roleOfName, type ListNames } from '../../model/lists.ts';
 import type { BoardList } from '../../model/ticket.ts';
 
-/** Every spelling of a role is one list, whose id does not depend on which spellings are in use. */
+/** All spellings of a role give the same list id. */
 export function listIdOf(status: string | undefined, names: ListNames): string {
   if (status === undefined) return 'todo';
   return roleOfName(status, names) ?? `status:${foldName(status)}`;
 }
 
-/** A list for each role, and then one for each other status. */
+/** Returns a list for each role, named by its commonest spelling, and then a list for each other status. */
 export function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
   const counts = new Map<string, number>();
   for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);

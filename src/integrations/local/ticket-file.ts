@@ -1,12 +1,12 @@
+// Reads and parses one ticket file.
 import { readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import { diskFailure } from '../../support/files.ts';
 import { decodeText, type TextFormat } from '../../support/text-file.ts';
 import { splitLines } from '../ticket-text/lines.ts';
 import { readBody, type Body } from './body.ts';
-import { damaged } from './damage.ts';
 import { isSetting, readFields, type Fields } from './fields.ts';
+import { damaged, displayName } from './file-names.ts';
 import { readFrontMatter, type FrontMatter } from './front-matter.ts';
 
 export interface TicketText {
@@ -23,11 +23,6 @@ export interface TicketFile extends TicketText {
 
 export const maxTicketBytes = 2 * 1024 * 1024;
 
-/** The file as messages name it, such as `tickets/12-totals.md`. */
-export function shownName(file: string): string {
-  return `${path.basename(path.dirname(file))}/${path.basename(file)}`;
-}
-
 export async function readTicketFile(file: string): Promise<Result<TicketFile>> {
   const bytes = await readBytes(file).catch(diskFailure);
   if (failed(bytes)) return bytes;
@@ -35,7 +30,7 @@ export async function readTicketFile(file: string): Promise<Result<TicketFile>> 
   if (text.includes('\0')) {
     const line = splitLines(text.slice(0, text.indexOf('\0'))).length;
     const fix = 'Save it as plain text in UTF-8, without that character, or move it away.';
-    return damaged(shownName(file), 'has a zero byte, so it is not a text file', fix, line);
+    return damaged(displayName(file), 'has a zero byte, so it is not a text file', fix, line);
   }
   const parsed = parseTicket(file, text);
   return failed(parsed) ? parsed : { ...parsed, file, format };
@@ -44,17 +39,17 @@ export async function readTicketFile(file: string): Promise<Result<TicketFile>> 
 export async function readBytes(file: string): Promise<Result<Uint8Array>> {
   const stats = await stat(file);
   // Reading a pipe or a device might never end.
-  if (!stats.isFile()) return damaged(shownName(file), 'is not an ordinary file', 'Move it away.');
+  if (!stats.isFile()) return damaged(displayName(file), 'is not an ordinary file', 'Move it away.');
   if (stats.size <= maxTicketBytes) return readFile(file);
   const fix = 'Move logs and other long text to a file of their own, and link to it.';
-  return damaged(shownName(file), 'is larger than the 2 MB that a ticket may be', fix);
+  return damaged(displayName(file), 'is larger than the 2 MB that a ticket may be', fix);
 }
 
 export function parseTicket(file: string, text: string): Result<TicketText> {
   const lines = splitLines(text);
-  const frontMatter = readFrontMatter(shownName(file), text, lines, isSetting);
+  const frontMatter = readFrontMatter(displayName(file), text, lines, isSetting);
   if (failed(frontMatter)) return frontMatter;
-  const fields: Result<Fields> = frontMatter ? readFields(shownName(file), frontMatter) : {};
+  const fields: Result<Fields> = frontMatter ? readFields(displayName(file), frontMatter) : {};
   if (failed(fields)) return fields;
   const body = readBody(lines.slice(frontMatter?.next ?? 0), fields);
   const status = fields.status ?? body.status?.name;

@@ -5,21 +5,32 @@ import { diskFailure, writeAtomically } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { encodeText } from '../../support/text-file.ts';
 import { clip } from '../../support/text.ts';
-import { writersProvenance } from '../ticket-text/collaborators-only.ts';
+import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
 import { isMarker } from '../ticket-text/quotes.ts';
 import { criterionOf, tickTasks } from '../ticket-text/tasks.ts';
 import { attachmentsOf, readAttachment } from './attachments.ts';
-import { cardOf, readBoard, readParts, readTicket, waitingForParts, type LocalBoard } from './board.ts';
+import {
+  readBoard,
+  readParts,
+  readTicket,
+  toSummary,
+  withPartsAsBlockers,
+  type LocalBoard,
+} from './board.ts';
 import { withComment, withOrder, withStatus } from './edits.ts';
+import { displayName } from './file-names.ts';
 import { withLabel } from './label-edits.ts';
 import { listIdOf } from './lists.ts';
 import { addPart } from './parts.ts';
 import { textRules } from './text-rules.ts';
-import { maxTicketBytes, shownName, type TicketFile } from './ticket-file.ts';
+import { maxTicketBytes, type TicketFile } from './ticket-file.ts';
 
 const lockTimeoutMs = 60_000;
 
-/** `lockDir` lies outside `dir`, and is the same for every process that works on this board. */
+/**
+ * Creates the tracker for a folder of ticket files. `lockDir` is outside it, and shared by all processes that
+ * edit it.
+ */
 export function createLocalTracker(options: LocalBoard & { lockDir: string }): Tracker {
   const { dir, lists, lockDir } = options;
 
@@ -39,12 +50,12 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
   const edit = (key: string, change: (ticket: TicketFile) => Result<string>) =>
     locked(key, (ticket) => save(ticket, change(ticket)));
 
-  // `assignee` is the person's to write, and the status comment already shows every link.
+  // Only the user writes `assignee`, and the status comment already shows every link.
   const changeNothing = (key: string) => withTicket(key, () => Promise.resolve(undefined));
 
   return {
     board: () => readBoard(options).catch(diskFailure),
-    ticket: (key) => withTicket(key, (ticket) => ticketOf(options, key, ticket)),
+    ticket: (key) => withTicket(key, (ticket) => toTicket(options, key, ticket)),
     move: (key, { name }) =>
       edit(key, (ticket) =>
         listIdOf(ticket.fields.status, lists) === listIdOf(name, lists)
@@ -66,9 +77,9 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
     tick: (key, criteria) => edit(key, ({ text, body }) => tickTasks(text, body.tasks, criteria)),
     download: (key, attachment, maxBytes) =>
       withTicket(key, (ticket) => readAttachment(ticket, attachment, maxBytes)),
-    provenance: writersProvenance,
+    provenance: collaboratorProvenance,
     label: (key, name, isOn) => edit(key, (ticket) => withLabel(ticket, name, isOn)),
-    // A label exists by being written in a ticket.
+    // Labels need not be created, because they exist only in the tickets.
     ensureLabels: () => Promise.resolve([]),
     addPart(key, part) {
       if (!isMarker(part.marker)) throw new Error(`"${part.marker}" cannot be a part's marker.`);
@@ -77,10 +88,10 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
   };
 }
 
-async function ticketOf(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
+async function toTicket(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
   const { description, tasks, comments } = ticket.body;
   return {
-    ...waitingForParts(cardOf(board, id, ticket), await readParts(board.dir)),
+    ...withPartsAsBlockers(toSummary(board, id, ticket), await readParts(board.dir)),
     closed: false,
     description,
     criteria: tasks.map(criterionOf),
@@ -94,7 +105,7 @@ async function save({ file, format, text: before }: TicketFile, text: Result<str
   if (text === before) return undefined;
   const bytes = encodeText(text, format);
   if (bytes.length > maxTicketBytes) {
-    const cause = `${shownName(file)} would grow past the 2 MB that a ticket may be.`;
+    const cause = `${displayName(file)} would grow past the 2 MB that a ticket may be.`;
     return failure('refused', cause, 'Shorten the ticket.');
   }
   await writeAtomically(file, bytes);

@@ -1,19 +1,19 @@
+// Splits a ticket's Markdown into headings, checkboxes, quotes and text. The offsets let an edit leave the rest
+// untouched.
 import { fenceAfter } from '../../support/fences.ts';
 import { readInline } from './escaping.ts';
 import { isBlank, skipBlanks, type Line } from './lines.ts';
 import { readQuote, type Quote } from './quotes.ts';
 
-// As much of Markdown as a ticket needs, with the offsets that let an edit leave the rest alone.
-
-type Meaning =
+type BlockKind =
   | { kind: 'blank' | 'text' }
   | { kind: 'heading'; level: number; text: string }
   | { kind: 'task'; text: string; done: boolean; box: { start: number; end: number } }
   | { kind: 'quote'; quote: Quote };
 
-export type Block = Meaning & { lines: Line[] };
+export type Block = BlockKind & { lines: Line[] };
 
-type Reader = (line: Line, lines: readonly Line[], index: number) => [Meaning, next: number] | undefined;
+type Reader = (line: Line, lines: readonly Line[], index: number) => [BlockKind, next: number] | undefined;
 
 const bullet = String.raw`(?:[-*+•]|\d{1,9}[.)])`;
 const taskItem = new RegExp(String.raw`^(\s*${bullet}\s*\[)(\s?[xX]?\s?)\]\s(.*)$`, 's');
@@ -25,18 +25,18 @@ const hashHeading = /^ {0,3}(#{1,6})(?:\s(.*))?$/s;
 export function readBlocks(lines: readonly Line[]): Block[] {
   const blocks: Block[] = [];
   for (let index = 0, line = lines[0]; line; line = lines[index]) {
-    const [meaning, next] = readBlock(line, lines, index);
-    blocks.push({ ...meaning, lines: lines.slice(index, next) });
+    const [parsed, next] = readBlock(line, lines, index);
+    blocks.push({ ...parsed, lines: lines.slice(index, next) });
     index = next;
   }
   return blocks;
 }
 
-export function isActivityHeading(block: Meaning | undefined): boolean {
+export function isActivityHeading(block: BlockKind | undefined): boolean {
   return block?.kind === 'heading' && block.level === 2 && /^activity:?$/i.test(block.text);
 }
 
-function readBlock(line: Line, lines: readonly Line[], index: number): [Meaning, next: number] {
+function readBlock(line: Line, lines: readonly Line[], index: number): [BlockKind, next: number] {
   if (isBlank(line)) return [{ kind: 'blank' }, index + 1];
   for (const reader of readers) {
     const found = reader(line, lines, index);
@@ -50,12 +50,12 @@ const quote: Reader = (_line, lines, index) => {
   return found && [{ kind: 'quote', quote: found.quote }, found.next];
 };
 
-/** A code fence or an HTML comment, in which nothing means anything. */
+/** Reads a code fence or an HTML comment, whose contents are plain text. */
 const literal: Reader = ({ text }, lines, index) => {
-  const closes = closerOf(text);
+  const closes = findCloser(text);
   if (!closes) return undefined;
   let next = index + 1;
-  // One that was left open must not swallow what tflo has added below it.
+  // An unclosed one ends where tflo's own comments begin, so that it does not hide them.
   for (let line = lines[next]; line && !startsOwnText(line, lines, next); line = lines[next]) {
     next++;
     if (closes(line.text)) break;
@@ -63,7 +63,7 @@ const literal: Reader = ({ text }, lines, index) => {
   return [{ kind: 'text' }, next];
 };
 
-function closerOf(text: string): ((line: string) => boolean) | undefined {
+function findCloser(text: string): ((line: string) => boolean) | undefined {
   if (/^\s*<!--/.test(text) && !text.includes('-->')) return (line) => line.includes('-->');
   const fence = fenceAfter(text);
   return fence ? (line) => fenceAfter(line, fence) === undefined : undefined;
@@ -105,3 +105,28 @@ function continuesItem(line: Line | undefined): boolean {
 }
 
 const readers = [quote, literal, heading, task];
+
+/** Joins the blocks into a description, without the title, the checkboxes and the comments. */
+export function descriptionOf(content: readonly Block[], title: Block | undefined): string {
+  const parts: string[] = [];
+  let gap: string[] = [];
+  for (const block of content) {
+    if (block.kind === 'blank') gap.push('');
+    else if (block === title || block.kind === 'task' || (block.kind === 'quote' && block.quote.about))
+      gap = [];
+    else {
+      const text = block.kind === 'quote' ? block.quote.text : sourceOf(block);
+      parts.push(parts.length > 0 ? [...gap, text].join('\n') : text);
+      gap = [];
+    }
+  }
+  return parts.join('\n');
+}
+
+/** Trims the end, because an unclosed fence ends in blank lines whose number changes when tflo adds a comment. */
+export function sourceOf({ lines }: Block): string {
+  return lines
+    .map(({ text }) => text)
+    .join('\n')
+    .trimEnd();
+}

@@ -20,7 +20,7 @@ const criteriaNames = [
 ].map(foldName);
 
 /** Whether a heading, or the name of a checklist, introduces acceptance criteria. */
-export function namesCriteria(heading: string): boolean {
+export function isCriteriaHeading(heading: string): boolean {
   if (/\b(non|not|no)\b/i.test(heading)) return false;
   const folded = foldName(heading.replace(/^[\s\d.)]+/, ''));
   return /^(acs?|acceptance)$/.test(folded) || criteriaNames.some((name) => folded.includes(name));
@@ -49,8 +49,11 @@ const formHeading =
 const workHeading =
   /task|to.?do|requirement|expect|criteri|done|scope|goal|deliverable|solution|propos|descri|summary|should|steps|plan|implement|work\b|changes|outcome/;
 
-/** Whether the boxes under a heading are choices for the reporter. Those in a GitHub issue form are, unless it asks for work. */
-export function namesChoices(heading: string, isFormField: boolean): boolean {
+/**
+ * Whether the checkboxes under a heading are choices for the reporter. In an issue form they are, unless the
+ * heading asks for work.
+ */
+export function isChoicesHeading(heading: string, isFormField: boolean): boolean {
   const words = heading.toLowerCase().replace(/^\P{L}+|[\s:*_]+$/gu, '');
   return question.test(words) || formHeading.test(words) || (isFormField && !workHeading.test(words));
 }
@@ -60,7 +63,7 @@ const listHeading =
 const formWording =
   /^\W*(?:I\b(?! can\b)|(?:the|this|my) (?:issue|bug|problem|report|request)\b)|\b(?:(?:existing|open|closed|similar|other) issues|not a duplicate|for duplicates|code of conduct|contributing guide|latest (?:version|release))/i;
 
-/** Forms and people both use a heading such as "Checklist". A form's list speaks of the reporter or of the report. */
+/** Both forms and people use headings such as "Checklist". A form's list is about the reporter or the report. */
 export function isListOfWork(heading: string, boxes: readonly string[]): boolean {
   return listHeading.test(heading) && !boxes.some((text) => isAboutReporter(text) || formWording.test(text));
 }

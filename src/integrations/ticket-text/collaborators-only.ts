@@ -1,7 +1,10 @@
 import type { Card, Provenance } from '../../model/ticket.ts';
 
-/** For a board on which only writers can make or label a card, and which keeps no record of labelling. */
-export function writersProvenance({ labels }: Card): Promise<Provenance> {
+/**
+ * `Tracker.provenance` for a board that only collaborators can edit, and that does not record who applied a
+ * label.
+ */
+export function collaboratorProvenance({ labels }: Card): Promise<Provenance> {
   return Promise.resolve({
     isByWriter: true,
     applied: labels.map((name) => ({ name, isByWriter: true, isByMe: false })),

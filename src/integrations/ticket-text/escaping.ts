@@ -1,5 +1,5 @@
-// Text that a file cannot hold as it is goes in as Markdown's numeric references, which show as the
-// characters they stand for. They are read back only where tflo wrote them: a person's `&#39;` stays.
+// Escapes the characters that a ticket file cannot hold, as numeric references such as `&#8232;`. They are
+// unescaped only in text that tflo wrote, so a `&#39;` that a person typed stays as it is.
 
 const lineFlag = '<!-- tflo:escaped -->';
 const unsafe = /&(?=#\d+;)|[^\P{Cc}\t]|\p{Cs}|[\u2028\u2029]/gu;
@@ -17,7 +17,7 @@ export function unescapeText(text: string): string {
   );
 }
 
-/** A title or a criterion, as the rest of a line. Nearly all are written as they are. */
+/** Escapes a title or a criterion so that it fits on one line. Most need no change. */
 export function writeInline(text: string): string {
   const isPlain = text !== '' && text === text.trim() && text === escapeText(text) && !/(#|-->)$/.test(text);
   return isPlain ? text : `${escapeText(text, /^\s|\s$/g)} ${lineFlag}`;

@@ -1,3 +1,4 @@
+// Splits text into lines that know their offsets, whichever line endings it uses.
 export interface Line {
   /** Without its line end. */
   text: string;
@@ -25,7 +26,7 @@ export function isBlank(line: Line | undefined): boolean {
   return line?.text.trim() === '';
 }
 
-/** The index of the first line from `index` on that holds something, or the number of lines. */
+/** Returns the index of the first line from `index` on that is not blank, or else the number of lines. */
 export function skipBlanks(lines: readonly Line[], index: number): number {
   let next = index;
   while (isBlank(lines[next])) next++;

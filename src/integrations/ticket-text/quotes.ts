@@ -1,12 +1,11 @@
+// Stores untrusted text in a ticket as a block quote, below an HTML comment that says what it is. Every line
+// starts with `>`, so the text cannot become a marker, a heading, a criterion or a code fence.
 import type { Comment } from '../../model/ticket.ts';
 import { escapeText, unescapeText } from './escaping.ts';
 import { skipBlanks, type Line } from './lines.ts';
 
-// tflo keeps foreign text in a block quote below an HTML comment that says what it is. Every line of
-// it starts with `>`, so none can be a marker, a heading, a criterion or a fence, or end the quote.
-
 export interface Quote {
-  /** Undefined for a description. */
+  /** A comment's author, time and marker. Undefined if the quote is a description. */
   about?: Omit<Comment, 'text'>;
   text: string;
   /** The offsets of the quoted lines alone, which is all that a rewrite replaces. */
@@ -21,7 +20,7 @@ export function isMarker(marker: string): boolean {
   return /^[a-z0-9-]+$/.test(marker);
 }
 
-/** The quote that starts at this line, if one does, and the index of the line after it. */
+/** Returns the quote that starts at this line, if any, and the index of the line after it. */
 export function readQuote(lines: readonly Line[], index: number): { quote: Quote; next: number } | undefined {
   const [, kind, marker] = opening.exec(lines[index]?.text ?? '') ?? [];
   if (!kind) return undefined;

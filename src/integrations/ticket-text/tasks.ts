@@ -1,7 +1,7 @@
 // Finds the task-list items of a ticket, and marks those that are not acceptance criteria.
 import { isRequired, type Criterion } from '../../model/ticket.ts';
 import type { Block } from './blocks.ts';
-import { isAboutReporter, isListOfWork, namesChoices, namesCriteria } from './checklists.ts';
+import { isAboutReporter, isChoicesHeading, isCriteriaHeading, isListOfWork } from './checklists.ts';
 import { splice } from './lines.ts';
 
 export type Task = Extract<Block, { kind: 'task' }> & Criterion;
@@ -34,7 +34,7 @@ export function tasksOf(blocks: readonly Block[]): Task[] {
     const counts = ({ text }: Task) =>
       criteria.size > 0
         ? criteria.has(section)
-        : !namesChoices(section.heading, isFormField) && !isAboutReporter(text);
+        : !isChoicesHeading(section.heading, isFormField) && !isAboutReporter(text);
     return tasks.map((task) => (counts(task) ? task : { ...task, otherList: section.heading }));
   });
 }
@@ -68,24 +68,28 @@ function headingOf(block: Block): Omit<Section, 'blocks'> | undefined {
   return heading === undefined ? undefined : { heading: heading.replace(/:$/, ''), level: labelLevel };
 }
 
-/** Each section for acceptance criteria, with its subsections. */
+/** Returns the sections that hold acceptance criteria, with their subsections. */
 function criteriaSections(sections: readonly Section[]): Set<Section> {
   const found = new Set<Section>();
   let open: Section | undefined;
   for (const section of sections) {
-    // A label with no boxes of its own, as in "Acceptance criteria:" above "For guests:", takes in the next ones.
+    // A label with nothing below it, such as "Acceptance criteria:" directly above "For guests:", includes the
+    // next labels.
     const isSubLabel = section.level === labelLevel && open?.blocks.length === 0;
     if (open && section.level <= open.level && !isSubLabel) open = undefined;
-    if (!open && namesCriteria(section.heading)) open = section;
+    if (!open && isCriteriaHeading(section.heading)) open = section;
     if (open) found.add(section);
   }
   return found;
 }
 
-/** GitHub writes each field of a form as a `###` heading, with nothing above the first. No form has only choices. */
+/**
+ * GitHub writes each field of an issue form as a `###` heading, with nothing above the first. A form always has
+ * some field that is not a choice.
+ */
 function isIssueForm([top, ...sections]: readonly Section[]): boolean {
   const isAnswer = ({ heading, blocks }: Section) =>
-    blocks.some(({ kind }) => kind !== 'task') || !namesChoices(heading, true);
+    blocks.some(({ kind }) => kind !== 'task') || !isChoicesHeading(heading, true);
   return (
     top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1 && sections.some(isAnswer)
   );

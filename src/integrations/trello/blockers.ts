@@ -1,5 +1,5 @@
-// Trello has no dependencies. A card waits for another by a link to it that is named "Blocked by #12",
-// which people can see, follow and remove.
+// Trello has no dependencies between cards. A link attachment named "Blocked by #12" stands for one, because
+// people can see, follow and remove it.
 import type { TrelloCard } from './schemas.ts';
 
 type TrelloAttachment = TrelloCard['attachments'][number];
@@ -8,7 +8,7 @@ export function blockerName(id: string): string {
   return `Blocked by #${id}`;
 }
 
-/** The number of the card that this attachment waits for, if it is such a link. */
+/** Returns the number of the blocking card, if the attachment is such a link. */
 export function blockerOf({ name, isUpload }: TrelloAttachment): string | undefined {
   return isUpload ? undefined : /^blocked by #?0*(\d{1,20})$/i.exec(name.trim())?.[1];
 }

@@ -1,3 +1,4 @@
+// Prepares the text that tflo posts, and adds the marker by which tflo finds that text again.
 import { withoutPings, zeroWidthSpace } from '../../support/markdown.ts';
 import { clip, plain } from '../../support/text.ts';
 import { textRules } from './text-rules.ts';
@@ -16,10 +17,10 @@ export function withMarker(text: string, marker: string): string {
 export function splitMarker(stored: string): { text: string; marker?: string } {
   const match = markerLine.exec(stored.trimEnd());
   if (!match) return { text: stored };
-  return { text: asWritten(stored.slice(0, match.index)), marker: match[1] };
+  return { text: restoreMentions(stored.slice(0, match.index)), marker: match[1] };
 }
 
-export function asWritten(text: string): string {
+export function restoreMentions(text: string): string {
   return text.replaceAll(`@${zeroWidthSpace}`, '@');
 }
 

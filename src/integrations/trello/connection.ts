@@ -1,3 +1,4 @@
+// Validates a Trello login, and builds the header that carries it.
 import type { Result } from '../../model/failure.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { badApiUrl, badKey, badToken } from './failures.ts';
@@ -11,7 +12,7 @@ export interface TrelloLogin {
 
 export interface Connection {
   apiUrl: string;
-  /** The `Authorization` header: the only place that the key and the token ever go. */
+  /** The `Authorization` header. The key and the token are sent nowhere else. */
   authorization: string;
   /** The origins that may be sent that header. */
   ownOrigins: string[];
@@ -19,7 +20,7 @@ export interface Connection {
 
 const defaultApiUrl = 'https://api.trello.com/1';
 
-/** `fetch` repeats a header that it cannot send in its error, so such a one must never reach it. */
+/** `fetch` quotes an invalid header in its error, so an invalid secret must never reach it. */
 const fitsHeader = /^[\w.~+/=-]+$/;
 
 export function connect(login: TrelloLogin): Result<Connection> {
@@ -31,7 +32,7 @@ export function connect(login: TrelloLogin): Result<Connection> {
   if (!fitsHeader.test(key)) return badKey(`The Trello API key ${flaw(key)}.`);
   if (!fitsHeader.test(token)) return badToken(`The Trello token ${flaw(token)}.`);
 
-  const url = webAddress(login.apiUrl?.trim().replace(/\/$/, '') || defaultApiUrl);
+  const url = parseWebUrl(login.apiUrl?.trim().replace(/\/$/, '') || defaultApiUrl);
   if (!url?.pathname.endsWith('/1') || url.href !== url.origin + url.pathname) {
     return badApiUrl("The address of Trello's API is not a plain web address that ends in /1.");
   }
@@ -42,7 +43,7 @@ export function connect(login: TrelloLogin): Result<Connection> {
   };
 }
 
-export function webAddress(text: string, base?: string): URL | undefined {
+export function parseWebUrl(text: string, base?: string): URL | undefined {
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
   return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : undefined;
 }

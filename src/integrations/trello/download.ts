@@ -1,10 +1,10 @@
+// Downloads a card's attachment. It follows redirects itself, so that the token goes only to Trello.
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Attachment } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { webAddress } from './connection.ts';
-import { failureOf, noReply } from './failures.ts';
-import { exchange, type Call } from './http.ts';
-import { isSuccess, type Reply } from './reply.ts';
+import { parseWebUrl } from './connection.ts';
+import { noReply, toFailure, type Reply } from './failures.ts';
+import { isSuccess, sendWithRetries, type Call } from './http.ts';
 
 const maxRedirects = 5;
 
@@ -18,22 +18,22 @@ export async function download(
   if (!attachment.isFile) return refuse('is a link, not a file');
   if ((attachment.bytes ?? 0) > maxBytes) return tooLarge;
 
-  let url = webAddress(attachment.url);
+  let url = parseWebUrl(attachment.url);
   let tokenOrigin = call.ownOrigins.find((origin) => origin === url?.origin);
   for (let redirects = 0; redirects <= maxRedirects; redirects++) {
     if (!url || (url.protocol === 'http:' && call.apiUrl.startsWith('https:'))) {
       return refuse('is not at a secure web address');
     }
-    // Once another host has had a say in where to go, the token stays behind for good.
+    // After a redirect to another host the token is never sent again, even back to Trello.
     if (url.origin !== tokenOrigin) tokenOrigin = undefined;
     const headers: Record<string, string> = tokenOrigin ? { authorization: call.authorization } : {};
-    const reply = await exchange(call, { url, method: 'GET', headers, maxBytes });
+    const reply = await sendWithRetries(call, { url, method: 'GET', headers, maxBytes });
     if (failed(reply)) return reply;
     if (isSuccess(reply)) return signInPage(reply, attachment) ?? reply.body ?? tooLarge;
     if (reply.status === 401 && !tokenOrigin) return refuse(`is behind a login at ${url.host}`);
     const location = reply.status < 400 ? reply.headers.get('location') : null;
-    if (location === null) return failureOf(reply, 'attachment');
-    url = webAddress(location, url.href);
+    if (location === null) return toFailure(reply, 'attachment');
+    url = parseWebUrl(location, url.href);
   }
   return refuse('is redirected too often');
 }
@@ -46,7 +46,7 @@ function refusal({ name }: Attachment, flaw: string): Failure {
   );
 }
 
-/** A page that is not the size of the attachment comes from something in between. */
+/** A web page whose size is not the attachment's comes from a proxy or a sign-in portal. */
 function signInPage({ headers, body }: Reply, { name, bytes }: Attachment): Failure | undefined {
   const isPage = headers.get('content-type')?.startsWith('text/html') ?? false;
   if (!isPage || bytes === undefined || body?.length === bytes) return undefined;

@@ -1,13 +1,21 @@
 import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
 import type { ExportedBoard, UnreadableCard } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';
-import { inOrder, oldestFirst, readCard, specialOf, splitRepeats, toComment, toTicket } from './mapping.ts';
-import { isByOutsider } from './outsiders.ts';
+import {
+  inOrder,
+  isByOutsider,
+  oldestFirst,
+  readCard,
+  specialOf,
+  splitDuplicates,
+  toComment,
+  toTicket,
+} from './mapping.ts';
 import { exportedCardSchema, exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
 
 const unknownList = { id: '', name: 'Unknown list' };
 
-/** Reads what a board's "Export as JSON" saves. */
+/** Reads the file that a board's "Export as JSON" saves. */
 export function readTrelloExport(text: string): Result<ExportedBoard> {
   const board = parseExport(text);
   if (failed(board)) return board;
@@ -18,15 +26,16 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
     else wanted.push(card);
   }
   const cards = [...new Map(wanted.map((card) => [card.id, card])).values()];
-  const numbered = new Set(splitRepeats(cards.filter(({ idShort }) => idShort > 0))[0]);
+  const numbered = new Set(splitDuplicates(cards.filter(({ idShort }) => idShort > 0))[0]);
   const lists = [...inOrder(board.lists), unknownList];
   const listOf = ({ idList }: TrelloCard) => board.lists.find(({ id }) => id === idList) ?? unknownList;
   // An export that does not say who may comment keeps every comment.
-  const heard = board.actions.filter((action) => !board.prefs || !isByOutsider(action, board));
+  const trustedActions = board.actions.filter((action) => !board.prefs || !isByOutsider(action, board));
   const tickets = lists.flatMap((list) =>
     inOrder(cards.filter((card) => listOf(card) === list)).map((card) => {
-      const actions = oldestFirst(heard.filter(({ data }) => data.card?.id === card.id));
-      // An export does not say whose token tflo had, and nothing here is rewritten on Trello.
+      const actions = oldestFirst(trustedActions.filter(({ data }) => data.card?.id === card.id));
+      // An export does not say which account tflo used. Any marker is accepted, as nothing is written back to
+      // Trello.
       const comments = actions.map((action) => toComment(action, true));
       const ticket = toTicket(card, board.members, comments);
       return {
@@ -68,7 +77,7 @@ function notAnExport(cause: string): Failure {
 function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableCard {
   const card = readCard(withIds(value));
   if ('reason' in card) return card;
-  const reason = reasonToLeave(card, board);
+  const reason = findSkipReason(card, board);
   if (reason) return { id: String(card.idShort), title: card.name, reason };
   // The oldest exports do not say which card a checklist is on; only the card does.
   const checklists = board.checklists.filter(({ id, idCard }) =>
@@ -85,7 +94,7 @@ function withIds(value: unknown): unknown {
   return { ...card, idShort, id: card.id ?? digest(JSON.stringify([card.idShort, card.name, card.desc])) };
 }
 
-function reasonToLeave(card: TrelloCard, { lists }: TrelloExport): string | undefined {
+function findSkipReason(card: TrelloCard, { lists }: TrelloExport): string | undefined {
   const list = lists.find(({ id }) => id === card.idList);
   const special = specialOf(card);
   if (card.closed) return 'It is archived.';

@@ -1,25 +1,32 @@
+// Turns Trello's error replies into failures that name a cause and a fix.
 import { failure, type Failure } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Reply } from './reply.ts';
+
+export interface Reply {
+  status: number;
+  headers: Headers;
+  /** Undefined if it was larger than allowed. */
+  body: Uint8Array | undefined;
+}
 
 /** What a request is about, which decides what "not found" means. */
 export type Subject = 'account' | 'board' | 'card' | 'attachment';
 
-/** Trello counts requests over this long, and does not say when the count ends. */
+/** The length of Trello's rate limit window. Trello does not say when the current one ends. */
 const limitWindowSeconds = 10;
 const memberWindowSeconds = 900;
 
-const keyPage = 'https://trello.com/power-ups/admin';
-const tokenPage =
-  'https://trello.com/1/authorize?expiration=never&name=tflo&scope=read,write&response_type=token&key=YOUR_KEY';
+export const keyPage = 'https://trello.com/power-ups/admin';
+export const tokenPage = (key: string) =>
+  `https://trello.com/1/authorize?expiration=never&name=tflo&scope=read,write&response_type=token&key=${encodeURIComponent(key)}`;
 const whereItGoes = (variable: string) => `put it in ${variable} (in VS Code, run tflo's set-up)`;
 
 export function badKey(cause: string): Failure {
   return failure(
     'login',
     cause,
-    `Copy the API key, not the secret, of a Power-Up at ${keyPage} and ${whereItGoes('TRELLO_API_KEY')}. A token for that key comes from ${tokenPage}`,
+    `Copy the API key, not the secret, of a Power-Up at ${keyPage} and ${whereItGoes('TRELLO_API_KEY')}. A token for that key comes from ${tokenPage('YOUR_KEY')}`,
   );
 }
 
@@ -27,7 +34,7 @@ export function badToken(cause: string): Failure {
   return failure(
     'login',
     cause,
-    `Get a token that may read and write at ${tokenPage} (YOUR_KEY is your API key, from ${keyPage}), and ${whereItGoes('TRELLO_TOKEN')}.`,
+    `Get a token that may read and write at ${tokenPage('YOUR_KEY')} (YOUR_KEY is your API key, from ${keyPage}), and ${whereItGoes('TRELLO_TOKEN')}.`,
   );
 }
 
@@ -72,21 +79,21 @@ export function notFound(subject: Subject): Failure {
   }
 }
 
-export function isServerTrouble({ status, body }: Reply): boolean {
+export function isServerError({ status, body }: Reply): boolean {
   if (status !== 449) return status >= 500 || status === 408;
-  // A part of the request failed. If that part was refused, it will be again.
+  // Status 449 means that a part of the request failed. If that part was refused, a retry would be refused too.
   return !/"originalStatus":\s*4(?!08|29)\d\d/.test(new TextDecoder().decode(body));
 }
 
 /** The failure for a reply that is not a success. */
-export function failureOf(reply: Reply, subject: Subject): Failure {
+export function toFailure(reply: Reply, subject: Subject): Failure {
   const { status } = reply;
-  const words = wordsOf(reply);
-  const answer = words ? `${status}, "${words}"` : String(status);
-  if (status === 429) return rateLimited(reply, words);
-  if (status === 401) return unauthorised(words, answer, subject);
-  if (status === 404 || (status === 400 && words === 'invalid id')) return notFound(subject);
-  if (status < 400 || isServerTrouble(reply)) return noReply(`Trello gave no usable reply (${answer}).`);
+  const message = errorText(reply);
+  const answer = message ? `${status}, "${message}"` : String(status);
+  if (status === 429) return rateLimited(reply, message);
+  if (status === 401) return unauthorised(message, answer, subject);
+  if (status === 404 || (status === 400 && message === 'invalid id')) return notFound(subject);
+  if (status < 400 || isServerError(reply)) return noReply(`Trello gave no usable reply (${answer}).`);
   return failure(
     'refused',
     `Trello refused a request about the ${subject} (${answer}).`,
@@ -94,17 +101,17 @@ export function failureOf(reply: Reply, subject: Subject): Failure {
   );
 }
 
-function unauthorised(words: string, answer: string, subject: Subject): Failure {
-  if (/invalid (app )?key/i.test(words)) return badKey(`Trello does not accept the API key (${answer}).`);
-  if (subject === 'board' && /unauthorized/i.test(words)) return notFound('board');
+function unauthorised(message: string, answer: string, subject: Subject): Failure {
+  if (/invalid (app )?key/i.test(message)) return badKey(`Trello does not accept the API key (${answer}).`);
+  if (subject === 'board' && /unauthorized/i.test(message)) return notFound('board');
   return badToken(
     `Trello does not accept the token (${answer}): it is wrong, has expired, or lacks the permission for this.`,
   );
 }
 
-function rateLimited({ headers }: Reply, words: string): Failure {
+function rateLimited({ headers }: Reply, message: string): Failure {
   const stated = headers.get('retry-after') ?? '';
-  const windowSeconds = words.includes('MEMBER_LIMIT_EXCEEDED') ? memberWindowSeconds : limitWindowSeconds;
+  const windowSeconds = message.includes('MEMBER_LIMIT_EXCEEDED') ? memberWindowSeconds : limitWindowSeconds;
   const seconds = /^\d{1,4}$/.test(stated) ? Number(stated) : windowSeconds;
   return failure(
     'limit',
@@ -114,8 +121,8 @@ function rateLimited({ headers }: Reply, words: string): Failure {
   );
 }
 
-/** Trello's errors are a few plain words or a little JSON. A whole page comes from something in between. */
-function wordsOf({ body }: Reply): string {
+/** Trello's errors are short text or JSON. A web page comes from a proxy, and is not quoted. */
+function errorText({ body }: Reply): string {
   const text = new TextDecoder().decode(body);
   return /^\s*</.test(text) ? '' : oneLine(redact(text));
 }

@@ -1,3 +1,4 @@
+// Sends HTTP requests to Trello with deadlines, retries and a limit on the size of the reply.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, messageOf, type Result } from '../../model/failure.ts';
 import { errorCode } from '../../support/files.ts';
@@ -6,23 +7,22 @@ import { ProxyError } from '../../support/proxy.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Connection } from './connection.ts';
-import { isServerTrouble, noReply } from './failures.ts';
-import { isSuccess, readReply, type Reply } from './reply.ts';
+import { isServerError, noReply, type Reply } from './failures.ts';
 
-/** Nobody can cancel a tracker's call, so these stay short. Longer waits are the caller's to make. */
-export interface Patience {
-  /** For a whole call, with its pages and retries. */
+/** A tracker's call cannot be cancelled, so these limits are short. The caller handles longer waits. */
+export interface TimeLimits {
+  /** The limit for a whole call, including its pages and retries. */
   callMs: number;
-  /** For one read, so that a stalled one leaves time for another. */
+  /** The limit for one read, so that a stalled one leaves time for a retry. */
   readMs: number;
   /** The pause before each retry. */
   backOffMs: readonly number[];
 }
 
-export const defaultPatience: Patience = { callMs: 30_000, readMs: 12_000, backOffMs: [250, 1000] };
+export const defaultTimeLimits: TimeLimits = { callMs: 30_000, readMs: 12_000, backOffMs: [250, 1000] };
 
-/** One use of the tracker, which may take several requests. */
-export interface Call extends Connection, Patience {
+/** One call of a tracker method. It may take several requests, which share a deadline. */
+export interface Call extends Connection, TimeLimits {
   /** On the clock of `performance.now()`. */
   deadlineMs: number;
 }
@@ -33,17 +33,17 @@ interface HttpRequest {
   headers: Record<string, string>;
   body?: string;
   maxBytes: number;
-  /** Without one, the request may take the rest of the call's time. */
+  /** Without a timeout, the request may take the rest of the call's time. */
   timeoutMs?: number;
 }
 
 const maxErrorBytes = 64 * 1024;
 
-export function beginCall(connection: Connection, patience: Patience): Call {
-  return { ...connection, ...patience, deadlineMs: performance.now() + patience.callMs };
+export function beginCall(connection: Connection, limits: TimeLimits): Call {
+  return { ...connection, ...limits, deadlineMs: performance.now() + limits.callMs };
 }
 
-/** Pauses before retry number `retry`, counted from 0. False if the retries or the time are used up. */
+/** Pauses before retry number `retry`, counted from 0. Returns false if the retries or the time are used up. */
 export async function backOff(call: Call, retry: number): Promise<boolean> {
   const pauseMs = call.backOffMs[retry];
   if (pauseMs === undefined || performance.now() + pauseMs >= call.deadlineMs) return false;
@@ -51,12 +51,15 @@ export async function backOff(call: Call, retry: number): Promise<boolean> {
   return true;
 }
 
-/** Repeats a read that got no usable reply. A write is repeated only after a 429, which applies nothing. */
-export async function exchange(call: Call, request: HttpRequest): Promise<Result<Reply>> {
+/**
+ * Retries a read that got no usable reply. A write is retried only after a 429, which means that it was not
+ * applied.
+ */
+export async function sendWithRetries(call: Call, request: HttpRequest): Promise<Result<Reply>> {
   for (let retry = 0; ; retry++) {
     const reply = await sendOnce(call, request);
     const isLimited = !failed(reply) && reply.status === 429;
-    const isLost = failed(reply) ? reply.kind === 'network' : isServerTrouble(reply);
+    const isLost = failed(reply) ? reply.kind === 'network' : isServerError(reply);
     const isWorthRepeating = isLimited || (isLost && request.method === 'GET');
     if (!isWorthRepeating || !(await backOff(call, retry))) return reply;
   }
@@ -78,4 +81,22 @@ async function sendOnce(call: Call, request: HttpRequest): Promise<Result<Reply>
     const detail = oneLine(redact(messageOf(cause) || (errorCode(cause) ?? 'no reason given')));
     return noReply(`The connection to ${url.host} failed (${detail}).`);
   }
+}
+
+export function isSuccess({ status }: { status: number }): boolean {
+  return status >= 200 && status < 300;
+}
+
+/** Stops reading, and hangs up, as soon as the body passes `maxBytes`. */
+async function readReply(response: Response, maxBytes: number): Promise<Reply> {
+  const { status, headers } = response;
+  const stream: AsyncIterable<Uint8Array> | Uint8Array[] = response.body ?? [];
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of stream) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) return { status, headers, body: undefined };
+    chunks.push(chunk);
+  }
+  return { status, headers, body: new Uint8Array(Buffer.concat(chunks)) };
 }

@@ -1,3 +1,4 @@
+// Creates a board's labels, and adds them to cards or removes them.
 import { createBoardLabel, getBoardLabels } from 'trello.js/boards';
 import { addCardLabel, removeCardLabel } from 'trello.js/cards';
 import * as z from 'zod';
@@ -7,18 +8,18 @@ import { oneLine } from '../../support/text.ts';
 import type { Call } from './http.ts';
 import { fetchCard } from './reads.ts';
 import { keepReadable, labelSchema, type TrelloLabel } from './schemas.ts';
-import { ask } from './transport.ts';
-import { carryOut, fromCard } from './writes.ts';
+import { requestJson } from './transport.ts';
+import { applyPlan, fromCard } from './writes.ts';
 
 type Wanted = Pick<LabelSpec, 'name' | 'colour'>;
 
-/** As many as a board can have. */
+/** The most labels that a board can have. */
 const maxLabels = 1000;
 
 const named = (name: string) => (label: { name: string }) => isSameLabel(label.name, name);
 
 async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]>> {
-  const values = await ask(call, {
+  const values = await requestJson(call, {
     subject: 'board',
     endpoint: (client) => getBoardLabels(client, { id, limit: maxLabels }),
     schema: z.array(z.unknown()),
@@ -26,7 +27,10 @@ async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]
   return failed(values) ? values : keepReadable(labelSchema, values);
 }
 
-/** Trello's labels have no description, and it would take a second one of the same name. */
+/**
+ * Trello allows two labels of the same name, so the existing ones are read first. Its labels have no
+ * description.
+ */
 export async function ensureLabels(
   call: Call,
   id: string,
@@ -35,7 +39,7 @@ export async function ensureLabels(
 ): Promise<Result<string[]>> {
   const distinct = wanted.filter(({ name }, index) => wanted.findIndex(named(name)) === index);
   const created = new Set<string>();
-  const problem = await carryOut(call, id, async () => {
+  const problem = await applyPlan(call, id, async () => {
     const labels = await fetchLabels(call, id);
     if (failed(labels)) return labels;
     const missing = distinct.filter(({ name }) => !labels.some(named(name)));
@@ -56,7 +60,7 @@ export async function addLabel(call: Call, boardId: string, id: string, name: st
   if (card.labels.some(named(name))) return undefined;
   const label = await findOrCreate(call, boardId, name);
   if (failed(label)) return label;
-  return carryOut(
+  return applyPlan(
     call,
     id,
     fromCard(({ labels }) =>
@@ -78,9 +82,9 @@ async function findOrCreate(call: Call, boardId: string, name: string): Promise<
   return (await find()) ?? failure('network', cause, 'Try again, or create the label on the board.');
 }
 
-/** Takes off every label of that name. */
+/** Removes every label of that name. */
 export function removeLabel(call: Call, id: string, name: string): Promise<Result> {
-  return carryOut(
+  return applyPlan(
     call,
     id,
     fromCard(({ labels }) =>

@@ -1,3 +1,4 @@
+// Converts Trello's cards, lists and comments into tflo's model, for both the API and exports.
 import type {
   BoardList,
   Card,
@@ -8,12 +9,13 @@ import type {
   UnreadableCard,
 } from '../../model/ticket.ts';
 import { compareText } from '../../support/text.ts';
-import { isAboutReporter, namesChoices, namesCriteria } from '../ticket-text/checklists.ts';
+import { isAboutReporter, isChoicesHeading, isCriteriaHeading } from '../ticket-text/checklists.ts';
 import { blockerOf, blockersOf } from './blockers.ts';
-import { asWritten, splitMarker } from './comment-text.ts';
+import { restoreMentions, splitMarker } from './comment-text.ts';
 import {
   brokenCardSchema,
   cardSchema,
+  type TrelloAccess,
   type TrelloAction,
   type TrelloCard,
   type TrelloList,
@@ -37,16 +39,19 @@ export function readCard(value: unknown): TrelloCard | UnreadableCard {
   };
 }
 
-/** A number names a ticket's journal and its branch, so where two cards have one, the older keeps it. */
-export function splitRepeats(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableCard[]] {
+/**
+ * A number identifies a ticket's journal and branch. If two cards share one, the newer is reported as
+ * unreadable.
+ */
+export function splitDuplicates(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableCard[]] {
   const firsts = new Map<number, TrelloCard>();
-  const repeats: UnreadableCard[] = [];
+  const duplicates: UnreadableCard[] = [];
   for (const card of cards.toSorted((a, b) => compareText(a.id, b.id))) {
     const reason = 'An older card has the same number. Copy this one in Trello, and archive the original.';
-    if (firsts.has(card.idShort)) repeats.push({ id: String(card.idShort), title: card.name, reason });
+    if (firsts.has(card.idShort)) duplicates.push({ id: String(card.idShort), title: card.name, reason });
     else firsts.set(card.idShort, card);
   }
-  return [[...firsts.values()], repeats];
+  return [[...firsts.values()], duplicates];
 }
 
 export function toPerson({ id, username, fullName }: TrelloMember): Person {
@@ -63,16 +68,16 @@ export function specialOf({ isTemplate, cardRole }: TrelloCard): Card['special']
   return ['link', 'board', 'mirror'].includes(cardRole) ? 'link' : undefined;
 }
 
-export function toCard(card: TrelloCard, members: readonly TrelloMember[]): Card {
+export function toSummary(card: TrelloCard, members: readonly TrelloMember[]): Card {
   const special = specialOf(card);
-  // Somebody who has left the board can still be on a card.
+  // Someone who has left the board can still be a member of a card.
   const memberOf = (id: string) =>
     members.find((each) => each.id === id) ?? { id, username: '', fullName: '' };
   return {
     id: String(card.idShort),
     key: card.id,
     aliases: card.shortLink ? [card.shortLink] : [],
-    title: asWritten(card.name),
+    title: restoreMentions(card.name),
     url: card.url ?? `https://trello.com/c/${card.id}`,
     listId: card.idList,
     position: card.pos,
@@ -84,7 +89,7 @@ export function toCard(card: TrelloCard, members: readonly TrelloMember[]): Card
   };
 }
 
-/** The items that tflo may tick. */
+/** Returns the checklist items that are acceptance criteria, which tflo may tick. */
 export function checkItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
   return allItemsOf(card).filter(({ otherList }) => otherList === undefined);
 }
@@ -92,13 +97,13 @@ export function checkItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
 function allItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
   // The oldest exports keep the ticks on the card, not on the items.
   const states = new Map(card.checkItemStates.map((each) => [each.idCheckItem, each.state]));
-  const hasCriteriaList = card.checklists.some(({ name }) => namesCriteria(name));
+  const hasCriteriaList = card.checklists.some(({ name }) => isCriteriaHeading(name));
   const counts = (list: string, text: string) =>
-    hasCriteriaList ? namesCriteria(list) : !namesChoices(list, false) && !isAboutReporter(text);
+    hasCriteriaList ? isCriteriaHeading(list) : !isChoicesHeading(list, false) && !isAboutReporter(text);
   return inOrder(card.checklists).flatMap((checklist) =>
     inOrder(checklist.checkItems).map(({ id, name, state }) => ({
       id,
-      text: asWritten(name),
+      text: restoreMentions(name),
       done: (state || states.get(id)) === 'complete',
       ...(!counts(checklist.name, name) && { otherList: checklist.name }),
     })),
@@ -107,7 +112,7 @@ function allItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
 
 export function toTicket(card: TrelloCard, members: readonly TrelloMember[], comments: Comment[]): Ticket {
   return {
-    ...toCard(card, members),
+    ...toSummary(card, members),
     closed: card.closed,
     description: splitMarker(card.desc).text,
     criteria: allItemsOf(card).map(({ id, ...criterion }) => criterion),
@@ -129,7 +134,7 @@ export function oldestFirst(actions: readonly TrelloAction[]): TrelloAction[] {
   return actions.toReversed().sort((a, b) => compareText(a.date, b.date));
 }
 
-/** Anyone can type a marker, so it counts only where `mayBeOwn`. */
+/** Anyone can type a marker, so it is read only if `mayBeOwn` is set. */
 export function toComment(action: TrelloAction, mayBeOwn: boolean): Comment {
   const { memberCreator, idMemberCreator, date, data } = action;
   return {
@@ -137,4 +142,26 @@ export function toComment(action: TrelloAction, mayBeOwn: boolean): Comment {
     at: date,
     ...(mayBeOwn ? splitMarker(data.text) : { text: data.text }),
   };
+}
+
+export function authorOf({ data, idMemberCreator, memberCreator }: TrelloAction): string {
+  return data.idOriginalCommenter ?? (idMemberCreator || (memberCreator?.id ?? ''));
+}
+
+/**
+ * Whether a comment's author may have lacked the right to edit the board. If only editors can comment, an author
+ * who has since left the board had that right at the time.
+ */
+export function isByOutsider(action: TrelloAction, access: TrelloAccess | undefined): boolean {
+  const { prefs, memberships = [] } = access ?? {};
+  const membership = memberships.find(({ idMember }) => idMember === authorOf(action));
+  if (membership && !membership.deactivated && ['admin', 'normal'].includes(membership.memberType))
+    return false;
+  // Strangers' comments stay on a public board even after it stops accepting them.
+  if (!prefs || prefs.permissionLevel === 'public') return true;
+  if (['disabled', 'members'].includes(prefs.comments)) return false;
+  if (membership?.memberType === 'observer') return true;
+  if (prefs.permissionLevel === 'private' || prefs.comments === 'observers') return false;
+  // With `selfJoin`, everybody in the workspace may edit the board without being a member of it.
+  return !(prefs.permissionLevel === 'org' && prefs.selfJoin);
 }

@@ -1,3 +1,4 @@
+// Creates a sub-ticket as a card of its own, which its parent links to as a blocker.
 import { getBoardCards } from 'trello.js/boards';
 import { createCard, createCardAttachment, createCardChecklist } from 'trello.js/cards';
 import { createChecklistItem } from 'trello.js/checklists';
@@ -8,18 +9,18 @@ import { compareText, oneLine } from '../../support/text.ts';
 import { blockerName, blockersOf } from './blockers.ts';
 import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
 import type { Call } from './http.ts';
-import { toCard, toLists } from './mapping.ts';
-import { askForAll } from './paging.ts';
+import { toLists, toSummary } from './mapping.ts';
 import { cardFields, fetchCard, fetchOpenBoard } from './reads.ts';
 import { cardSchema, keepReadable, type TrelloCard } from './schemas.ts';
-import { carryOut, fromCard, type Plan } from './writes.ts';
+import { requestAllPages } from './transport.ts';
+import { applyPlan, fromCard, type Plan } from './writes.ts';
 
 const checklistName = 'Acceptance criteria';
 const maxLineLength = 2000;
 
 const asLine = (text: string) => withoutMentions(oneLine(text, maxLineLength));
 
-/** It takes several requests, so the parent's link comes last: a part that has it is whole. */
+/** This takes several requests. The parent's link is added last, so a part that has the link is complete. */
 export async function addPart(
   call: Call,
   board: { id: string; lists: ListNames },
@@ -32,20 +33,23 @@ export async function addPart(
   const card = (await find()) ?? (await create(call, board, part, find));
   if (failed(card)) return card;
 
-  const { id, key, url } = toCard(card, []);
+  const { id, key, url } = toSummary(card, []);
   if (blockersOf(parent).includes(id)) return { id, key, url };
   const criteria = part.criteria.map(asLine).filter(Boolean);
   const problem =
-    (await carryOut(call, key, planChecklist(criteria))) ??
-    (await carryOut(call, key, planCriteria(criteria))) ??
-    (await carryOut(call, key, planBlockers(part.blockedBy))) ??
-    (await carryOut(call, parent.id, planBlockers([{ id, key }])));
+    (await applyPlan(call, key, planChecklist(criteria))) ??
+    (await applyPlan(call, key, planCriteria(criteria))) ??
+    (await applyPlan(call, key, planBlockers(part.blockedBy))) ??
+    (await applyPlan(call, parent.id, planBlockers([{ id, key }])));
   return problem ?? { id, key, url };
 }
 
-/** An archived part is not made again. Of a part and its copies, the oldest counts. */
+/**
+ * Archived cards are searched too, so that a part is not created again. If it was copied, the oldest card
+ * counts.
+ */
 async function findPart(call: Call, id: string, parent: TrelloCard, marker: string) {
-  const values = await askForAll(
+  const values = await requestAllPages(
     call,
     {
       subject: 'board',
@@ -71,10 +75,10 @@ async function create(
   const list = findList(toLists(board.lists), 'todo', lists);
   if (failed(list)) return list;
   const card = { idList: list.id, name: asLine(title), desc: withMarker(description, marker) };
-  const problem = await carryOut(call, id, async () => {
-    const made = await find();
-    if (failed(made)) return made;
-    return made ? [] : [(client) => createCard(client, { ...card, pos: 'bottom' })];
+  const problem = await applyPlan(call, id, async () => {
+    const existing = await find();
+    if (failed(existing)) return existing;
+    return existing ? [] : [(client) => createCard(client, { ...card, pos: 'bottom' })];
   });
   return (
     problem ?? (await find()) ?? failure('network', 'Trello does not show the new card yet.', 'Try again.')

@@ -3,11 +3,8 @@ import { failed, failure, lacksToken, type Result } from '../../model/failure.ts
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Provider } from '../../model/provider.ts';
 import type { TrelloLogin } from './connection.ts';
+import { keyPage, tokenPage } from './failures.ts';
 import { textRules } from './text-rules.ts';
-
-const keyPage = 'https://trello.com/power-ups/admin';
-const tokenPage = (key: string) =>
-  `https://trello.com/1/authorize?expiration=never&name=tflo&scope=read,write&response_type=token&key=${encodeURIComponent(key)}`;
 
 export const trello: Provider = {
   kind: 'trello',
@@ -50,7 +47,7 @@ export const trello: Provider = {
     isAvailable: ({ project }) => !failed(readLogin(project.host.env)),
     async listBoards(env) {
       const login = readLogin(env);
-      return failed(login) ? login : (await import('./boards.ts')).listTrelloBoards(login);
+      return failed(login) ? login : (await import('./reads.ts')).listTrelloBoards(login);
     },
     async open({ project: { host, settings } }, board) {
       const login = readLogin(host.env);

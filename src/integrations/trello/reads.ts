@@ -1,23 +1,27 @@
+// Fetches boards, cards and comments from Trello.
 import { getBoard, getBoardCards } from 'trello.js/boards';
 import { getCard, getCardActions } from 'trello.js/cards';
-import { getMember } from 'trello.js/members';
+import { getMember, getMemberBoards } from 'trello.js/members';
+import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { BoardChoice } from '../../model/provider.ts';
 import type { Board, Person, Ticket } from '../../model/ticket.ts';
 import { mapInSlices } from '../../support/collections.ts';
+import { connect, type TrelloLogin } from './connection.ts';
 import { badBoard } from './failures.ts';
-import type { Call } from './http.ts';
+import { beginCall, defaultTimeLimits, type Call } from './http.ts';
 import {
+  authorOf,
+  isByOutsider,
   oldestFirst,
   readCard,
-  splitRepeats,
-  toCard,
+  splitDuplicates,
   toComment,
   toLists,
   toPerson,
+  toSummary,
   toTicket,
 } from './mapping.ts';
-import { authorOf, isByOutsider } from './outsiders.ts';
-import { askForAll } from './paging.ts';
 import {
   actionSchema,
   boardSchema,
@@ -28,16 +32,16 @@ import {
   type TrelloBoard,
   type TrelloCard,
 } from './schemas.ts';
-import { ask } from './transport.ts';
+import { requestAllPages, requestJson } from './transport.ts';
 
 export const cardFields =
   'idShort,shortLink,name,url,closed,idList,pos,labels,idMembers,cardRole,isTemplate,dateLastActivity';
 const memberFields = 'username,fullName';
-/** Comes with the card, so it costs no request and is never out of date. */
+/** Fetches the board's permissions together with a card, which saves a request and keeps them current. */
 const withAccess = { board: true, boardFields: 'prefs,memberships' };
 
 export async function fetchMe(call: Call): Promise<Result<Person>> {
-  const member = await ask(call, {
+  const member = await requestJson(call, {
     subject: 'account',
     endpoint: (client) => getMember(client, { id: 'me', fields: memberFields }),
     schema: memberSchema,
@@ -45,9 +49,9 @@ export async function fetchMe(call: Call): Promise<Result<Person>> {
   return failed(member) ? member : toPerson(member);
 }
 
-/** With its lists and members, but no cards. */
+/** Fetches a board with its lists and members, but without its cards. */
 export async function fetchOpenBoard(call: Call, id: string): Promise<Result<TrelloBoard>> {
-  const board = await ask(call, {
+  const board = await requestJson(call, {
     subject: 'board',
     endpoint: (client) => getBoard(client, { id, fields: 'name,url,closed', lists: 'all', members: 'all' }),
     schema: boardSchema,
@@ -59,7 +63,7 @@ export async function fetchOpenBoard(call: Call, id: string): Promise<Result<Tre
 export async function fetchBoard(call: Call, id: string, me: Person): Promise<Result<Board>> {
   const board = await fetchOpenBoard(call, id);
   if (failed(board)) return board;
-  const values = await askForAll(call, {
+  const values = await requestAllPages(call, {
     subject: 'board',
     endpoint: (client) => getBoardCards(client, { id: board.id }),
     extra: { filter: 'open', fields: cardFields, attachments: true, attachment_fields: 'name,url,isUpload' },
@@ -67,7 +71,7 @@ export async function fetchBoard(call: Call, id: string, me: Person): Promise<Re
   if (failed(values)) return values;
 
   const read = await mapInSlices(values, readCard);
-  const [cards, repeats] = splitRepeats(
+  const [cards, duplicates] = splitDuplicates(
     read.filter((card) => 'idList' in card).filter((card) => !card.closed),
   );
   return {
@@ -76,19 +80,19 @@ export async function fetchBoard(call: Call, id: string, me: Person): Promise<Re
     url: board.url ?? `https://trello.com/b/${board.id}`,
     me,
     lists: toLists(board.lists),
-    cards: await mapInSlices(cards, (card) => toCard(card, board.members)),
-    unreadable: [...read.filter((card) => 'reason' in card), ...repeats],
+    cards: await mapInSlices(cards, (card) => toSummary(card, board.members)),
+    unreadable: [...read.filter((card) => 'reason' in card), ...duplicates],
   };
 }
 
-/** A card with everything but its comments, in one request. */
+/** Fetches a card with everything but its comments, in one request. */
 export async function fetchCard(
   call: Call,
   id: string,
   more?: typeof withAccess,
 ): Promise<Result<TrelloCard>> {
   const nested = { checklists: 'all', attachments: true, members: true, memberFields, ...more };
-  const reply = await ask(call, {
+  const reply = await requestJson(call, {
     subject: 'card',
     endpoint: (client) => getCard(client, { id, fields: `${cardFields},desc`, ...nested }),
     schema: identifiedSchema.loose().transform(readCard),
@@ -97,9 +101,9 @@ export async function fetchCard(
   return failure('damaged', `Card ${reply.id} cannot be read.`, reply.reason);
 }
 
-/** Oldest first, with those that came along when the card was copied. */
+/** Fetches the comments, oldest first, including those that were copied with the card. */
 export async function fetchComments(call: Call, id: string): Promise<Result<TrelloAction[]>> {
-  const values = await askForAll(call, {
+  const values = await requestAllPages(call, {
     subject: 'card',
     endpoint: (client) => getCardActions(client, { id, filter: 'commentCard,copyCommentCard' }),
   });
@@ -115,9 +119,25 @@ export async function fetchTicket(call: Call, id: string, me: Person): Promise<R
   const [card, actions] = await Promise.all([fetchCard(call, id, withAccess), fetchComments(call, id)]);
   if (failed(card)) return card;
   if (failed(actions)) return actions;
-  // The token's owner may have the right to write from the workspace, with no membership of the board.
+  // The token's owner is always trusted, as their right to edit may come from the workspace and not from the
+  // board.
   const comments = actions
     .filter((action) => authorOf(action) === me.id || !isByOutsider(action, card.board))
     .map((action) => toComment(action, isWrittenBy(action, me)));
   return toTicket(card, card.members, comments);
+}
+
+/** Lists the open boards of the token's owner, sorted by name. */
+export async function listTrelloBoards(options: TrelloLogin): Promise<Result<BoardChoice[]>> {
+  const connection = connect(options);
+  if (failed(connection)) return connection;
+  const values = await requestJson(beginCall(connection, defaultTimeLimits), {
+    subject: 'account',
+    endpoint: (client) => getMemberBoards(client, { id: 'me', filter: 'open', fields: 'name,shortLink' }),
+    schema: z.array(z.unknown()),
+  });
+  if (failed(values)) return values;
+  return keepReadable(boardSchema, values)
+    .map(({ id, shortLink, name }) => ({ id, board: shortLink || id, name }))
+    .sort((a, b) => a.name.localeCompare(b.name));
 }

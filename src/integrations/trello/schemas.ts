@@ -1,8 +1,8 @@
-// Only what tflo uses, and only as strictly as it must: real replies and exports leave out, or set to null,
-// nearly every field that the documentation promises.
+// The parts of Trello's replies that tflo uses. The schemas are lenient, because real replies and exports omit,
+// or set to null, nearly every field that the documentation promises.
 import * as z from 'zod';
 
-/** Ids go into addresses, so they hold nothing that could change the route. */
+/** Ids are put into addresses, so they must hold nothing that could change the route. */
 export const idPattern = /^[\w-]+$/;
 
 const id = z.string().regex(idPattern);
@@ -20,14 +20,14 @@ const position = z
   .union([z.number(), z.string().min(1).transform(Number).pipe(z.number())])
   .catch(Number.MAX_SAFE_INTEGER);
 
-function many<T>(item: z.ZodType<T>) {
+function arrayOrEmpty<T>(item: z.ZodType<T>) {
   return z
     .array(item)
     .nullish()
     .transform((items) => items ?? []);
 }
 
-/** For lists in which one odd item is better dropped than allowed to hide the rest. */
+/** Drops the items that do not match, so that one malformed item does not hide the rest. */
 export function keepReadable<T>(item: z.ZodType<T>, values: readonly unknown[]): T[] {
   return values.flatMap((value) => {
     const parsed = item.safeParse(value);
@@ -35,16 +35,21 @@ export function keepReadable<T>(item: z.ZodType<T>, values: readonly unknown[]):
   });
 }
 
-function someOf<T>(item: z.ZodType<T>) {
-  return many(z.unknown()).transform((values) => keepReadable(item, values));
+function readableArray<T>(item: z.ZodType<T>) {
+  return arrayOrEmpty(z.unknown()).transform((values) => keepReadable(item, values));
 }
 
 export const identifiedSchema = z.object({ id });
 export const memberSchema = z.object({ id, username: text, fullName: text });
-export const listSchema = z.object({ id, name: text, closed: flag, pos: position });
+const listSchema = z.object({ id, name: text, closed: flag, pos: position });
 export const labelSchema = z.object({ id: id.catch(''), name: text });
 const checkItemSchema = z.object({ id, name: text, state: text, pos: position });
-const checklistSchema = z.object({ id, name: text, pos: position, checkItems: many(checkItemSchema) });
+const checklistSchema = z.object({
+  id,
+  name: text,
+  pos: position,
+  checkItems: arrayOrEmpty(checkItemSchema),
+});
 
 const attachmentSchema = z.object({
   id,
@@ -74,7 +79,7 @@ const accessSchema = z.object({
     .object({ permissionLevel: z.string(), comments: text, selfJoin: flag })
     .optional()
     .catch(undefined),
-  memberships: someOf(z.object({ idMember: id, memberType: text, deactivated: flag })).catch([]),
+  memberships: readableArray(z.object({ idMember: id, memberType: text, deactivated: flag })).catch([]),
 });
 
 export const cardSchema = z.object({
@@ -90,17 +95,17 @@ export const cardSchema = z.object({
   dateLastActivity: z.iso.datetime().optional().catch(undefined),
   cardRole: text,
   isTemplate: flag,
-  labels: many(labelSchema),
-  idMembers: many(id),
-  idChecklists: many(id),
-  members: someOf(memberSchema),
-  checklists: many(checklistSchema),
-  checkItemStates: someOf(z.object({ idCheckItem: id, state: text })),
-  attachments: someOf(attachmentSchema),
+  labels: arrayOrEmpty(labelSchema),
+  idMembers: arrayOrEmpty(id),
+  idChecklists: arrayOrEmpty(id),
+  members: readableArray(memberSchema),
+  checklists: arrayOrEmpty(checklistSchema),
+  checkItemStates: readableArray(z.object({ idCheckItem: id, state: text })),
+  attachments: readableArray(attachmentSchema),
   board: accessSchema.optional().catch(undefined),
 });
 
-/** What can still be said of a card that does not fit `cardSchema`. */
+/** The fields that can still identify a card that does not match `cardSchema`. */
 export const brokenCardSchema = z
   .object({ id: z.string().catch(''), idShort: z.int().nullable().catch(null), name: z.string().catch('') })
   .catch({ id: '', idShort: null, name: '' });
@@ -111,8 +116,8 @@ export const boardSchema = z.object({
   shortLink: text,
   url: webUrl,
   closed: flag,
-  lists: someOf(listSchema),
-  members: someOf(memberSchema),
+  lists: readableArray(listSchema),
+  members: readableArray(memberSchema),
 });
 
 /** An export may lack what the API always sends. Trello counts cards from 1, so 0 stands for no number. */
@@ -127,10 +132,10 @@ export const exportSchema = accessSchema.extend({
   name: text,
   lists: z.array(z.unknown()).transform((values) => keepReadable(listSchema, values)),
   cards: z.array(z.unknown()),
-  members: someOf(memberSchema),
-  actions: someOf(actionSchema),
-  // The rest of a checklist is read with its card, so that a broken one costs only that card.
-  checklists: someOf(z.looseObject({ id, idCard: text })),
+  members: readableArray(memberSchema),
+  actions: readableArray(actionSchema),
+  // The rest of a checklist is validated with its card, so that a malformed one affects only that card.
+  checklists: readableArray(z.looseObject({ id, idCard: text })),
 });
 
 export type TrelloMember = z.output<typeof memberSchema>;

@@ -6,17 +6,17 @@ import { keyedMutex } from '../../support/keyed-mutex.ts';
 import { memoize } from '../../support/memoize.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
-import { writersProvenance } from '../ticket-text/collaborators-only.ts';
+import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
 import { connect, type TrelloLogin } from './connection.ts';
 import { download } from './download.ts';
 import { badBoard, notFound } from './failures.ts';
-import { beginCall, defaultPatience, type Call, type Patience } from './http.ts';
+import { beginCall, defaultTimeLimits, type Call, type TimeLimits } from './http.ts';
 import { addLabel, ensureLabels, removeLabel } from './labels.ts';
 import { addPart } from './parts.ts';
 import { fetchBoard, fetchMe, fetchTicket } from './reads.ts';
 import { idPattern } from './schemas.ts';
 import {
-  carryOut,
+  applyPlan,
   planAssign,
   planComment,
   planLink,
@@ -34,23 +34,26 @@ export interface TrelloOptions extends TrelloLogin {
 
 type Work<T> = (call: Call) => Promise<Result<T>>;
 
-/** Makes no request and never fails: a flaw in the options is the failure of every call. */
-export function createTrelloTracker(options: TrelloOptions, patience: Patience = defaultPatience): Tracker {
+/**
+ * Creates the tracker for a Trello board. It makes no request: invalid options make every later call fail
+ * instead.
+ */
+export function createTrelloTracker(options: TrelloOptions, limits: TimeLimits = defaultTimeLimits): Tracker {
   const connection = connect(options);
   const boardId = boardIdOf(options.board);
-  const asMe = rememberMe();
-  // Two writes that looked at one card together would both act, and post a comment twice.
-  const inTurn = keyedMutex();
+  const asMe = cacheMe();
+  // Without this lock, two writes could read the same state of a card and post a comment twice.
+  const withLock = keyedMutex();
 
   const run = async <T>(work: Work<T>) =>
-    failed(connection) ? connection : work(beginCall(connection, patience));
+    failed(connection) ? connection : work(beginCall(connection, limits));
   const onCard = async <T>(key: string, work: Work<T>) =>
     idPattern.test(key) ? run(work) : notFound('card');
   const write = (key: string, plan: Plan) =>
-    onCard(key, (call) => inTurn(key, () => carryOut(call, key, plan)));
-  // What may add a label or a card to the board takes turns with all else that may, on its own clock.
+    onCard(key, (call) => withLock(key, () => applyPlan(call, key, plan)));
+  // Calls that may add a label or a card run one at a time. A call's deadline starts when it gets the lock.
   const onBoard = async <T>(work: (call: Call, id: string) => Promise<Result<T>>) =>
-    failed(boardId) ? boardId : inTurn('the board', () => run((call) => work(call, boardId)));
+    failed(boardId) ? boardId : withLock('the board', () => run((call) => work(call, boardId)));
 
   return {
     board: async () => (failed(boardId) ? boardId : run(asMe((call, me) => fetchBoard(call, boardId, me)))),
@@ -70,7 +73,7 @@ export function createTrelloTracker(options: TrelloOptions, patience: Patience =
     link: (key, url, title) => write(key, planLink(url, title)),
     tick: (key, criteria) => write(key, planTick(criteria)),
     download: (_key, attachment, maxBytes) => run((call) => download(call, attachment, maxBytes)),
-    provenance: writersProvenance,
+    provenance: collaboratorProvenance,
     label: (key, name, isOn) =>
       onCard(key, () =>
         onBoard((call, id) => (isOn ? addLabel(call, id, key, name) : removeLabel(call, key, name))),
@@ -92,8 +95,8 @@ function boardIdOf(board: string): Result<string> {
   );
 }
 
-/** Trello allows few requests under /members, so the token's owner is asked for once. */
-function rememberMe() {
+/** Trello allows few requests under /members, so the token's owner is fetched only once. */
+function cacheMe() {
   const known = memoize<Person>();
   return <T>(work: (call: Call, me: Person) => Promise<Result<T>>): Work<T> =>
     async (call) => {

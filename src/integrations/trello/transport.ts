@@ -1,15 +1,16 @@
+// Calls trello.js's endpoint functions through tflo's own HTTP code, and validates the replies.
 import type { Client, SendRequestOptions } from 'trello.js/core';
-import type * as z from 'zod';
-import { failed, type Result } from '../../model/failure.ts';
+import * as z from 'zod';
+import { failed, failure, type Result } from '../../model/failure.ts';
 import { jsonIn } from '../../support/json.ts';
-import { failureOf, noReply, type Subject } from './failures.ts';
-import { exchange, type Call } from './http.ts';
-import { isSuccess } from './reply.ts';
+import { noReply, toFailure, type Subject } from './failures.ts';
+import { isSuccess, sendWithRetries, type Call } from './http.ts';
+import { identifiedSchema, keepReadable } from './schemas.ts';
 
 /** One of trello.js's endpoint functions, with its parameters filled in. */
 export type Endpoint = (client: Client) => Promise<unknown>;
 
-export interface Question<T> {
+interface ApiRequest<T> {
   subject: Subject;
   endpoint: Endpoint;
   /** Parameters that Trello takes and the endpoint function does not pass on. */
@@ -20,19 +21,19 @@ export interface Question<T> {
 const maxReplyBytes = 32 * 1024 * 1024;
 
 /**
- * trello.js knows the routes and the parameters' names. Its own transport is not used: that one puts the
- * token in the address, has no timeout, and has schemas that reject most real cards.
+ * trello.js supplies the routes and the names of the parameters. Its own transport is not used, because it puts
+ * the token in the address, has no timeout, and has schemas that reject most real cards.
  */
-export async function ask<T>(call: Call, question: Question<T>): Promise<Result<T>> {
-  const client = { sendRequest: (options: SendRequestOptions) => send(call, options, question) } as Client;
+export async function requestJson<T>(call: Call, spec: ApiRequest<T>): Promise<Result<T>> {
+  const client = { sendRequest: (options: SendRequestOptions) => send(call, options, spec) } as Client;
   // An endpoint function returns whatever the transport does, not the type that it declares.
-  return (await question.endpoint(client)) as Result<T>;
+  return (await spec.endpoint(client)) as Result<T>;
 }
 
 async function send<T>(
   call: Call,
   { url: path, method = 'GET', searchParams }: SendRequestOptions,
-  { subject, extra, schema }: Question<T>,
+  { subject, extra, schema }: ApiRequest<T>,
 ): Promise<Result<T>> {
   const url = new URL(call.apiUrl + path);
   const parameters: Record<string, unknown> = { ...searchParams, ...extra };
@@ -41,7 +42,7 @@ async function send<T>(
   for (const [name, value] of hasBody ? [] : Object.entries(parameters)) {
     if (['string', 'number', 'boolean'].includes(typeof value)) url.searchParams.set(name, String(value));
   }
-  const reply = await exchange(call, {
+  const reply = await sendWithRetries(call, {
     url,
     method,
     headers: {
@@ -51,11 +52,11 @@ async function send<T>(
     },
     body: hasBody ? JSON.stringify(parameters) : undefined,
     maxBytes: maxReplyBytes,
-    // A slow write may yet be applied, so it is never cut short in order to be tried again.
+    // A slow write may still be applied, so it is never cut short for a retry.
     timeoutMs: method === 'GET' ? call.readMs : undefined,
   });
   if (failed(reply)) return reply;
-  if (!isSuccess(reply)) return failureOf(reply, subject);
+  if (!isSuccess(reply)) return toFailure(reply, subject);
   return parseBody(reply.body, schema, url.host);
 }
 
@@ -66,4 +67,48 @@ function parseBody<T>(body: Uint8Array | undefined, schema: z.ZodType<T>, host: 
     return noReply(`${host} answered with a web page or other text, not with Trello's data.`);
   const parsed = schema.safeParse(json);
   return parsed.success ? parsed.data : noReply(`${host} answered with data that is not in Trello's form.`);
+}
+
+const pageSize = 1000;
+
+/** A board holds 5,000 open cards at most, and pages overlap. */
+const maxPages = 20;
+
+/**
+ * Fetches all pages, and returns each item once. Items are not validated, so that the caller can handle a
+ * malformed one by itself. With `oldestId`, paging stops once only older items can follow.
+ */
+export async function requestAllPages(
+  call: Call,
+  spec: Omit<ApiRequest<unknown>, 'schema'>,
+  oldestId = '',
+): Promise<Result<unknown[]>> {
+  const items = new Map<unknown, unknown>();
+  let before: string | undefined;
+  for (let pages = 0; pages < maxPages; pages++) {
+    const extra = { ...spec.extra, limit: pageSize, before };
+    const page = await requestJson(call, { ...spec, extra, schema: z.array(z.unknown()) });
+    if (failed(page)) return page;
+    for (const item of page) items.set(identifiedSchema.safeParse(item).data?.id ?? item, item);
+    const next = page.length < pageSize ? undefined : cursorAfter(page);
+    if (next === undefined || next === before || next.slice(0, 8) < oldestId.slice(0, 8))
+      return [...items.values()];
+    before = next;
+  }
+  return failure(
+    'refused',
+    `The ${spec.subject} holds more than tflo can read, which is about ${maxPages * pageSize} items.`,
+    'Archive what is finished, or carry on with a copy that leaves it out.',
+  );
+}
+
+/**
+ * Returns the cursor for the next page. A page holds the newest items, though not always in order. An id starts
+ * with the second of its creation, and `before` can skip the rest of that second, so the oldest second is
+ * requested again.
+ */
+function cursorAfter(page: readonly unknown[]): string | undefined {
+  const ids = keepReadable(identifiedSchema, page).map(({ id }) => id);
+  const [oldest, ...newer] = ids.sort();
+  return newer.find((id) => id.slice(0, 8) !== oldest?.slice(0, 8)) ?? oldest;
 }

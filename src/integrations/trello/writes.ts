@@ -1,3 +1,4 @@
+// Changes cards in such a way that a retry never applies a change twice.
 import {
   addCardMember,
   createCardAttachment,
@@ -12,23 +13,23 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Person } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
 import { splitMarker, withMarker } from './comment-text.ts';
-import { webAddress } from './connection.ts';
+import { parseWebUrl } from './connection.ts';
 import { backOff, type Call } from './http.ts';
 import { checkItemsOf } from './mapping.ts';
 import { fetchCard, fetchComments, isWrittenBy } from './reads.ts';
 import type { TrelloCard } from './schemas.ts';
-import { ask, type Endpoint } from './transport.ts';
+import { requestJson, type Endpoint } from './transport.ts';
 
-/** Looks at a card, and gives the requests that are still needed. */
+/** Reads a card's current state, and returns the requests that are still needed. */
 export type Plan = (call: Call, id: string) => Promise<Result<Endpoint[]>>;
 
 const maxAttachmentNameLength = 256;
 
 /**
- * A write that fails may have been applied with its reply lost, or been overtaken by somebody else's. So it
- * is never simply sent again: the card is looked at afresh, and only what is still needed is sent.
+ * Sends the requests that `plan` returns. A failed write may still have been applied, or someone else may have
+ * made the change, so `plan` runs again before every retry.
  */
-export async function carryOut(call: Call, id: string, plan: Plan): Promise<Result> {
+export async function applyPlan(call: Call, id: string, plan: Plan): Promise<Result> {
   let problem: Result;
   for (let retry = 0; ; retry++) {
     const needed = await plan(call, id);
@@ -42,15 +43,16 @@ export async function carryOut(call: Call, id: string, plan: Plan): Promise<Resu
 }
 
 async function sendAll(call: Call, endpoints: readonly Endpoint[]): Promise<Result> {
-  // Any JSON will do: a write that worked must not fail over the shape of its receipt.
+  // Any JSON is accepted, because a write that worked must not fail over the form of its reply.
   const schema = z.unknown().transform(() => undefined);
   for (const endpoint of endpoints) {
-    const problem = await ask(call, { subject: 'card', endpoint, schema });
+    const problem = await requestJson(call, { subject: 'card', endpoint, schema });
     if (problem) return problem;
   }
   return undefined;
 }
 
+/** Makes a plan that fetches the card and passes it to `needs`. */
 export function fromCard(needs: (card: TrelloCard) => Endpoint[]): Plan {
   return async (call, id) => {
     const card = await fetchCard(call, id);
@@ -77,12 +79,12 @@ export function planAssign(idMember: string, assigned: boolean): Plan {
   });
 }
 
-/** Trello attaches only web addresses. Any other is left to the status comment. */
+/** Trello attaches only web addresses. Any other address is shown only in the status comment. */
 export function planLink(url: string, title: string): Plan {
-  const href = webAddress(url)?.href;
+  const href = parseWebUrl(url)?.href;
   const name = oneLine(title, maxAttachmentNameLength) || undefined;
   return fromCard(({ id, attachments }) => {
-    if (!href || attachments.some((each) => webAddress(each.url)?.href === href)) return [];
+    if (!href || attachments.some((each) => parseWebUrl(each.url)?.href === href)) return [];
     return [(client) => createCardAttachment(client, { id, url: href, name })];
   });
 }

@@ -1,22 +1,23 @@
-// Whoever has a webhook's address can post with it. So no failure repeats it, or anything that a server said.
+// Posts messages to a Slack or Discord webhook. Anyone who has the address can post to it, so no failure quotes
+// the address or the server's reply.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Webhook } from '../../model/ports/webhook.ts';
 import { errorCode } from '../../support/files.ts';
 import { send } from '../../support/http.ts';
 import { ProxyError } from '../../support/proxy.ts';
-import { bodiesOf, discord, slack } from './forms.ts';
+import { bodiesOf, discord, slack } from './formats.ts';
 
 const discordPath = /^\/api(?:\/v\d+)?(\/webhooks\/\d+\/[\w-]+)(?:\/slack)?\/?$/;
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const maxPauseMs = 3000;
 const maxRetries = 2;
-/** How long a webhook is left alone when it hangs, or limits tflo without saying for how long. */
-const restMs = 60_000;
-const maxRestMs = 3_600_000;
-const keptFix = 'The messages are in the feed, and a later pass sends them.';
+/** How long to wait after a timeout, or after a rate limit that names no duration. */
+const cooldownMs = 60_000;
+const maxCooldownMs = 3_600_000;
+const retryFix = 'The messages are in the feed, and a later pass sends them.';
 
-/** `variable` is the name of the one that holds `address`. */
+/** `variable` names the environment variable that holds `address`, for use in messages. */
 export function openWebhook(variable: string, address: string, timeoutMs = 10_000): Result<Webhook> {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && loopback.test(url.hostname));
@@ -25,7 +26,8 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
   }
   const path = discordPath.exec(url.pathname)?.[1];
   if (path) {
-    // Discord shows the address without a version, and its oldest gives `Retry-After` in milliseconds.
+    // Discord shows the address without an API version, and its oldest version gives `Retry-After` in
+    // milliseconds.
     url.pathname = `/api/v10${path}`;
     // Without this, Discord reports success for a message that it did not save.
     url.searchParams.set('wait', 'true');
@@ -36,11 +38,11 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
       for (let retry = 0; ; retry++) {
         const reply = await post(variable, url, piece, timeoutMs);
         if (failed(reply)) return reply;
-        if (reply.status !== 429) return reply.ok ? undefined : failureOf(variable, reply.status);
+        if (reply.status !== 429) return reply.ok ? undefined : toFailure(variable, reply.status);
         const waitMs = waitMsOf(reply);
         if (waitMs > maxPauseMs || retry >= maxRetries) {
           const cause = `The webhook in ${variable} has had too many messages.`;
-          return failure('limit', cause, keptFix, fromNow(waitMs));
+          return failure('limit', cause, retryFix, fromNow(waitMs));
         }
         await sleep(waitMs);
       }
@@ -58,26 +60,29 @@ async function post(variable: string, url: URL, piece: object, timeoutMs: number
       redirect: 'manual',
       signal,
     });
-    const start = await startOf(reply);
-    // Slack calls its plain "ok" HTML too, so only the body tells a page from it.
+    const start = await readStart(reply);
+    // Slack labels its plain "ok" as HTML too, so only the body shows whether this is a web page.
     if (!reply.ok || !start.trimStart().startsWith('<')) return reply;
-    return failure('network', `A web page answered in place of the webhook in ${variable}.`, keptFix);
+    return failure('network', `A web page answered in place of the webhook in ${variable}.`, retryFix);
   } catch (error) {
     if (error instanceof ProxyError) return error.failure;
     if (signal.aborted)
       return failure(
         'network',
         `The webhook in ${variable} did not answer in time.`,
-        keptFix,
-        fromNow(restMs),
+        retryFix,
+        fromNow(cooldownMs),
       );
     const code = errorCode(error instanceof Error ? error.cause : undefined) ?? 'no reason given';
-    return failure('network', `The webhook in ${variable} could not be reached (${code}).`, keptFix);
+    return failure('network', `The webhook in ${variable} could not be reached (${code}).`, retryFix);
   }
 }
 
-/** Hangs up after the first piece. A body that breaks off takes nothing from the status that came before it. */
-async function startOf({ body }: Response): Promise<string> {
+/**
+ * Reads only the first chunk of the body. An error while reading is ignored, because the status is already
+ * known.
+ */
+async function readStart({ body }: Response): Promise<string> {
   const reader = (body as ReadableStream<Uint8Array> | null)?.getReader();
   const first = await reader?.read().catch(() => undefined);
   await reader?.cancel().catch(() => undefined);
@@ -86,16 +91,16 @@ async function startOf({ body }: Response): Promise<string> {
 
 function waitMsOf({ headers }: Response): number {
   const stated = headers.get('retry-after') ?? '';
-  return /^\d+(\.\d+)?$/.test(stated) ? Math.min(Number(stated) * 1000, maxRestMs) : restMs;
+  return /^\d+(\.\d+)?$/.test(stated) ? Math.min(Number(stated) * 1000, maxCooldownMs) : cooldownMs;
 }
 
 function fromNow(ms: number): string {
   return new Date(Date.now() + ms).toISOString();
 }
 
-function failureOf(variable: string, status: number): Failure {
+function toFailure(variable: string, status: number): Failure {
   if (status >= 500 || status === 408)
-    return failure('network', `The webhook in ${variable} gave no usable reply (${status}).`, keptFix);
+    return failure('network', `The webhook in ${variable} gave no usable reply (${status}).`, retryFix);
   if (status < 400) return badAddress(variable, `is redirected (${status}), and tflo does not follow that`);
   if (status !== 400 && status !== 413) return badAddress(variable, `is no longer accepted (${status})`);
   return failure(

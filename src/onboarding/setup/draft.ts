@@ -9,11 +9,12 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ListNames } from '../../model/lists.ts';
 import { settingsFile, type Project } from '../../model/project.ts';
 import type { CheckSetting, Settings } from '../../model/settings.ts';
+import { ticketNumber } from '../../model/ticket.ts';
 import { parseSettings } from '../../settings/parse.ts';
 import { diskFailure, exists, ifExists, writeAtomically } from '../../support/files.ts';
 import { decodeText, encodeText, type TextFormat } from '../../support/text-file.ts';
+import { tryTracker } from '../connections.ts';
 import { draftWorkflow, type WorkflowDraft } from './actions.ts';
-import { conductorValues, type ConductorChoice } from './conductor.ts';
 import { previewLabels, type LabelPlan } from './labels.ts';
 
 export interface Choices {
@@ -152,4 +153,33 @@ export async function writeSetup(
 
 export async function currentText({ folder }: Project): Promise<{ text: string; format: TextFormat }> {
   return decodeText((await ifExists(readFile(path.join(folder, settingsFile)))) ?? Buffer.alloc(0));
+}
+
+export const conductorSwitches = ['dispatch', 'merge'] as const;
+
+/** A switch that is left out stays as tflo.json has it, or is written as false. */
+export type ConductorChoice = Partial<Record<(typeof conductorSwitches)[number], boolean>>;
+
+/**
+ * `project` must already name the chosen tracker. `triageFrom` is set above the newest ticket, so that the
+ * conductor leaves the existing backlog alone.
+ */
+async function conductorValues(
+  project: Project,
+  choice: ConductorChoice,
+): Promise<{ values: object; warnings: string[] }> {
+  const switches = Object.fromEntries(
+    conductorSwitches.map((key) => [key, choice[key] ?? project.settings.conductor[key]]),
+  );
+  if (project.settings.conductor.triageFrom !== undefined) return { values: switches, warnings: [] };
+  const board = await tryTracker(project, project.settings.tracker.kind);
+  if (failed(board)) {
+    const warning = `"conductor.triageFrom" is not set. ${board.cause} ${board.fix} \`tflo init --conductor\` then sets it.`;
+    return { values: switches, warnings: [warning] };
+  }
+  const highest = [...board.cards, ...board.unreadable]
+    .map(({ id }) => ticketNumber(id))
+    .filter((number) => Number.isSafeInteger(number + 1))
+    .reduce((a, b) => Math.max(a, b), 0);
+  return { values: { ...switches, triageFrom: highest + 1 }, warnings: [] };
 }

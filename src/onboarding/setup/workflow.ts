@@ -1,18 +1,18 @@
-// The text of the GitHub Actions workflow. docs/actions.md gives the reasons for its shape.
+// Builds the text of the GitHub Actions workflow. The manual's page on Actions explains its design.
 
 export const workflowName = 'tflo.yml';
 export const tokenSecret = 'TFLO_TOKEN';
 export const packageVariable = 'TFLO_PACKAGE';
 
 export interface WorkflowParts {
-  /** From the repository's root, with forward slashes. Empty for the root itself. */
+  /** The project's folder relative to the repository's root, with forward slashes. Empty for the root itself. */
   subfolder: string;
   watchesIssues: boolean;
   /** Shell lines that install the agents. */
   install: string[];
   /** `NAME: value` lines, for both jobs. */
   serviceEnv: string[];
-  /** The same, for the job that runs agents. */
+  /** `NAME: value` lines, only for the job that runs agents. */
   agentEnv: string[];
 }
 

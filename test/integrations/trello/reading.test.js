@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { listTrelloBoards } from '../../../src/integrations/trello/boards.ts';
+import { listTrelloBoards } from '../../../src/integrations/trello/reads.ts';
 import { useTrello } from '../../doubles/trello-tracker.js';
 
 const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));

@@ -1,8 +1,7 @@
 // Reads the description, criteria and attachments in an issue's body, and ticks its criteria.
 import type { Attachment, Criterion } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
-import { readBlocks, type Block } from '../../ticket-text/blocks.ts';
-import { descriptionOf, sourceOf } from '../../ticket-text/description.ts';
+import { descriptionOf, readBlocks, sourceOf, type Block } from '../../ticket-text/blocks.ts';
 import { splitLines } from '../../ticket-text/lines.ts';
 import { criterionOf, tasksOf, tickTasks } from '../../ticket-text/tasks.ts';
 import type { Issue } from './issues.ts';

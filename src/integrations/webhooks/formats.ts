@@ -1,8 +1,8 @@
-// What Slack and Discord are sent, so that text stays text there: no markup, no ping and no preview.
+// Formats messages for Slack and Discord, so that they cause no markup, notification or link preview there.
 import type { Message } from '../../model/channels.ts';
 import { zeroWidthSpace } from '../../support/markdown.ts';
 
-export interface Form {
+export interface MessageFormat {
   /** The most that one request may hold, once it is escaped. */
   maxLength: number;
   escape(text: string): string;
@@ -13,21 +13,23 @@ export interface Form {
 const suppressEmbeds = 1 << 2;
 const maxLinkLength = 500;
 
-export const slack: Form = {
+export const slack: MessageFormat = {
   maxLength: 4000,
   escape: (text) =>
     escapeEntities(text)
-      // Other services take Slack's form too, ignore `mrkdwn`, and read these without brackets.
+      // Other services accept Slack's format too, but ignore `mrkdwn` and would read mentions and Markdown
+      // links.
       .replace(/(?<!\w)@(?=\w)|\](?=\()/g, `$&${zeroWidthSpace}`),
   link: escapeEntities,
   body: (text) => ({ text, mrkdwn: false, link_names: false, unfurl_links: false, unfurl_media: false }),
 };
 
-export const discord: Form = {
+export const discord: MessageFormat = {
   maxLength: 2000,
   escape: (text) =>
     text
-      // Inside an address that Discord links, a backslash would show. So none is left for it to link.
+      // A backslash would show inside an address that Discord links, so colons are escaped too and nothing is
+      // linked.
       .replace(/[\\*_~`|<>[\]]|:(?=\S)|(?<=^\s*)[#-]/gm, '\\$&')
       .replace(/@(?=everyone|here)/g, `@${zeroWidthSpace}`),
   link: (href) => `<${href}>`,
@@ -38,30 +40,31 @@ function escapeEntities(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-/** The body of each request that the message takes, in order. */
-export function bodiesOf({ text, url = '' }: Message, form: Form): object[] {
+/** Splits a message into request bodies that fit the service's limit. */
+export function bodiesOf({ text, url = '' }: Message, format: MessageFormat): object[] {
   const pieces: string[] = [];
   for (let rest = text; rest.trim() !== '';) {
-    const piece = firstPiece(rest, form);
-    if (piece.trim() !== '') pieces.push(form.escape(piece.trimEnd()));
+    const piece = firstPiece(rest, format);
+    if (piece.trim() !== '') pieces.push(format.escape(piece.trimEnd()));
     rest = rest.slice(piece.length);
   }
   // A `file:` address means nothing on another machine.
   const href = /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).href : '';
   if (href && href.length <= maxLinkLength) {
-    const link = form.link(href);
+    const link = format.link(href);
     const last = pieces.at(-1);
-    if (last !== undefined && last.length + link.length < form.maxLength)
+    if (last !== undefined && last.length + link.length < format.maxLength)
       pieces.splice(-1, 1, `${last}\n${link}`);
     else pieces.push(link);
   }
-  return pieces.map((piece) => form.body(piece));
+  return pieces.map((piece) => format.body(piece));
 }
 
-/** Cuts before escaping, which a cut could undo, and at a line's end where one is near. */
-function firstPiece(text: string, form: Form): string {
-  let piece = text.slice(0, form.maxLength);
-  while (form.escape(piece).length > form.maxLength) piece = piece.slice(0, Math.floor(piece.length * 0.9));
+/** Cuts before escaping, because a cut could break an escape. It prefers to cut at the end of a line. */
+function firstPiece(text: string, format: MessageFormat): string {
+  let piece = text.slice(0, format.maxLength);
+  while (format.escape(piece).length > format.maxLength)
+    piece = piece.slice(0, Math.floor(piece.length * 0.9));
   if (piece === text) return piece;
   const lineEnd = piece.lastIndexOf('\n');
   return lineEnd > piece.length / 2 ? piece.slice(0, lineEnd + 1) : piece.replace(/[\uD800-\uDBFF]$/, '');
