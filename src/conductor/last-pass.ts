@@ -1,13 +1,15 @@
 // What the conductor last saw and said. It only reads files, so a view can ask as often as it likes.
 import { stat } from 'node:fs/promises';
 import { channels } from '../model/channels.ts';
-import type { ConductorView } from '../model/conductor-views.ts';
+import type { ConductorView, PassView } from '../model/conductor-views.ts';
+import type { Layout } from '../model/layout.ts';
 import type { Project } from '../model/project.ts';
 import { readChannels } from '../runtime/channels.ts';
 import { feedFile } from '../store/channel-feed.ts';
-import { ifExists } from '../support/files.ts';
+import { ifExists, readIfExists, writeAtomically } from '../support/files.ts';
+import { objectIn } from '../support/json.ts';
 import { lockOwner } from '../support/lock.ts';
-import { loadView } from './saved-view.ts';
+import { redact } from '../support/secrets.ts';
 
 export async function savedConductor(project: Project): Promise<ConductorView> {
   const { layout } = project;
@@ -25,4 +27,17 @@ export async function conductorStamp({ layout }: Project): Promise<string> {
   const stats = await Promise.all(files.map((file) => ifExists(stat(file))));
   const marks = stats.map((each) => each && [each.ino, each.size, each.mtimeMs]);
   return JSON.stringify([files, marks, await lockOwner(layout.lock('conduct'))]);
+}
+
+/** It is only a cache, so one of another version counts as none. */
+const version = 1;
+
+/** So that every window shows what any process last saw. */
+export function saveView(layout: Layout, view: PassView): Promise<void> {
+  return writeAtomically(layout.lastPass, redact(JSON.stringify({ v: version, view })), { durable: false });
+}
+
+export async function loadView(layout: Layout): Promise<PassView | undefined> {
+  const saved = objectIn(await readIfExists(layout.lastPass).catch(() => undefined));
+  return saved?.v === version ? (saved.view as PassView) : undefined;
 }

@@ -10,7 +10,7 @@ import { decidePass } from './decide/pass.ts';
 import type { Snapshot } from './decide/snapshot.ts';
 import { readLedger, withBooks, type Stage } from './ledger-store.ts';
 import { readScene } from './read/snapshot.ts';
-import { saveView } from './saved-view.ts';
+import { saveView } from './last-pass.ts';
 import { passView, startsIn } from './views.ts';
 
 export type Start = Pick<Required<Item>, 'ref' | 'run'>;

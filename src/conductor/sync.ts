@@ -12,7 +12,7 @@ import { actsOn } from './decide/decision.ts';
 import { runJob } from './jobs/run.ts';
 import { readLedger, withBooks, type Stage } from './ledger-store.ts';
 import { runPass, startingNothing, tryPass, type Start } from './run-pass.ts';
-import { saveView } from './saved-view.ts';
+import { saveView } from './last-pass.ts';
 import { dispatchView } from './views.ts';
 
 export interface SyncOptions {

@@ -3,12 +3,10 @@ import { failed, failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import type { State } from '../model/state.ts';
 import { nearest, oneLine } from '../support/text.ts';
-import { findBmadStatus } from './bmad-status.ts';
-import { bmadFields } from './bmad-text.ts';
-import { handoffFolders } from './folders.ts';
+import { bmadFields, findBmadStatus } from './bmad.ts';
+import { handoffFolders, listHandoffs, type StoredHandoff } from './store.ts';
 import { asRole, newest } from './names.ts';
-import { rolesThatFit } from './roles.ts';
-import { listHandoffs, type StoredHandoff } from './store.ts';
+import { rolesThatFit } from './ticket-text.ts';
 
 export interface ReceiveOptions {
   /** A handoff's name or path, or a role, for the newest of its handoffs. */

@@ -1,15 +1,14 @@
 // A ticket's handoff. Pure.
 import { endingOf } from '../model/escalation.ts';
-import type { State } from '../model/state.ts';
-import { currentStep, stepsOf, worksAside } from '../model/steps.ts';
-import { maxAttempts } from '../model/work.ts';
+import { nextAction } from '../model/next-action.ts';
+import type { ChangedFile } from '../model/ports/git.ts';
+import type { Phase, State } from '../model/state.ts';
+import { currentStep, stepNamed, stepsOf, worksAside } from '../model/steps.ts';
+import { isDelivered, maxAttempts } from '../model/work.ts';
 import { blocks, bullets, code, fenced, numbered } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
-import { filesText } from './files-text.ts';
-import { nextRole } from './roles.ts';
+import { asRole } from './names.ts';
 import { quoted, renderHandoff } from './sections.ts';
-import { nextStepsText, taskText } from './task-text.ts';
-import type { TicketFacts } from './ticket-facts.ts';
 
 const maxListed = 10;
 
@@ -108,4 +107,134 @@ function firstOf(texts: readonly string[]): string[] {
     ...texts.slice(0, maxListed).map((text) => quoted(text, 300)),
     ...(more > 0 ? [`and ${more} more`] : []),
   ];
+}
+
+export type ChangeSoFar = ChangedFile & { isCommitted: boolean };
+
+/** What a ticket's handoff is made from. */
+export interface TicketFacts {
+  state: State;
+  /** A live process is driving the ticket. */
+  isOwned: boolean;
+  description: string;
+  criteria: string[];
+  assumptions: string[];
+  checks: string[];
+  /** Since the base, or why git could not tell. */
+  changes: ChangeSoFar[] | { unknown: string };
+  /** The paths of the artifacts worth reading. */
+  artifacts: string[];
+}
+
+export function taskText(facts: TicketFacts): string {
+  const { state, description } = facts;
+  const options = state.escalation?.options.map(
+    ({ id, label, recommended }) => `${code(id)}: ${quoted(label)}${recommended ? ' (recommended)' : ''}`,
+  );
+  return blocks(
+    dutyText(facts),
+    options && bullets(options),
+    description.trim() && `The ticket says: ${quoted(description, 1500)}`,
+  );
+}
+
+function dutyText({ state, isOwned }: TicketFacts): string {
+  const { work, phase, escalation, outcome, hold } = state;
+  const ticket = `ticket ${work.id}, "${quoted(work.title, 200)}"`;
+  if (escalation)
+    return `Answer the open question on ${ticket}: ${quoted(escalation.question)} ${quoted(escalation.why, 1000)}`;
+  if (isDelivered(outcome)) return `Review the finished change for ${ticket}.`;
+  if (outcome) return `Take up ${ticket}, which was given back unfinished.`;
+  if (hold?.kind === 'person') return `Make the change for ${ticket}, then have tflo prove it.`;
+  if (isOwned) return `Follow ${ticket}, and change nothing while tflo is working on it.`;
+  if (phase === 'verifying') return `Have the gate prove the change for ${ticket}, and mend what it finds.`;
+  if (phase === 'pr-ready') return `Publish the change for ${ticket}.`;
+  const step = stepNamed(state, currentStep(state));
+  if (!step) return `Begin ${ticket}.`;
+  const isCutShort = state.steps[step.id]?.status === 'running';
+  return `Finish ${ticket}, from its ${quoted(step.label)} step${isCutShort ? ', which was cut short' : ''}.`;
+}
+
+export function nextStepsText({ state, isOwned }: TicketFacts): string {
+  const { work, phase, worktree, outcome, hold, isBranchKept } = state;
+  const tflo = (command: string) => code(`tflo ${command} ${work.id}`);
+  const base = shortId(work.baseCommit);
+  const inspect = outcome
+    ? isBranchKept && `See the work so far: ${code(`git diff ${base} ${work.branch}`)}.`
+    : worktree &&
+      `See the work so far: in ${code(worktree)}, run \`git status\` and ${code(`git diff ${base}`)}.`;
+  const isGivenBack = outcome !== undefined && !isDelivered(outcome);
+  const mayFinishByHand = phase === 'implementing' && worktree && !isOwned && hold?.kind !== 'person';
+  const steps = [
+    `Check that nothing has moved since this was written: ${tflo('status')}.`,
+    inspect,
+    isGivenBack && isBranchKept && `To go on by hand: ${code(`git switch ${work.branch}`)}.`,
+    isGivenBack && work.card
+      ? `To claim it afresh: ${tflo('start --pick')}.`
+      : quoted(nextAction(state, isOwned).advice),
+    isOwned && `To take it over, stop tflo first: ${tflo('pause')}.`,
+    mayFinishByHand && `Or finish the change yourself in the worktree, then run ${tflo('verify')}.`,
+  ];
+  return numbered(steps.filter((step) => typeof step === 'string'));
+}
+
+const maxFilesOfKind = 20;
+
+/** A file is of the first kind that fits. */
+const kinds = [
+  { label: 'Tests', pattern: /(^|[/._-])(tests?|specs?|__tests__)[/._-]/i },
+  { label: 'Documents', pattern: /\.(mdx?|rst|adoc|txt)$/i },
+  { label: 'Settings', pattern: /\.(jsonc?|ya?ml|toml|ini|lock)$|(^|\/)\.[^/]+$/i },
+  { label: 'Code', pattern: /^/ },
+];
+
+export function fileGroup(label: string, items: readonly string[]): string {
+  const more = items.length - maxFilesOfKind;
+  const shown = [...items.slice(0, maxFilesOfKind), ...(more > 0 ? [`and ${more} more`] : [])];
+  return items.length > 0 ? blocks(`**${label}**`, bullets(shown)) : '';
+}
+
+export function filesText({ changes, artifacts }: TicketFacts): string {
+  const stored = fileGroup(
+    'Plans and records',
+    artifacts.map((file) => code(file)),
+  );
+  if ('unknown' in changes)
+    return blocks(`The changed files are not known. ${quoted(changes.unknown)}`, stored);
+  const kindOf = ({ path }: ChangeSoFar) => kinds.find(({ pattern }) => pattern.test(path));
+  return blocks(
+    changes.length > 0 ? "Changed so far, from the top of the branch's checkout:" : 'No file is changed yet.',
+    ...kinds
+      .toReversed()
+      .map((kind) => fileGroup(kind.label, changes.filter((file) => kindOf(file) === kind).map(changeText))),
+    stored,
+  );
+}
+
+function changeText({ path, change, added, removed, isCommitted }: ChangeSoFar): string {
+  return `${code(path)}: ${change}, +${added} -${removed}, ${isCommitted ? 'committed' : 'not committed'}`;
+}
+
+/** The names that people, and BMAD, give to whoever works in a phase. */
+const rolesOfPhase: Record<Phase, string[]> = {
+  idle: [],
+  implementing: ['developer', 'dev'],
+  verifying: ['reviewer', 'tester', 'qa', 'tea'],
+  'pr-ready': ['reviewer'],
+  escalated: ['owner', 'pm', 'sm'],
+};
+
+export function nextRole(state: State): string {
+  const { phase, outcome, byHand, work } = state;
+  if (phase === 'escalated') return 'owner';
+  if (phase === 'verifying' || phase === 'pr-ready' || isDelivered(outcome)) return 'reviewer';
+  const steps = stepsOf(state);
+  const from = outcome || byHand ? work.playbook.retryFrom : currentStep(state);
+  const index = steps.findIndex(({ id }) => id === from);
+  return asRole(steps.slice(Math.max(index, 0)).find(({ role }) => role)?.role ?? 'developer');
+}
+
+/** The best fit comes first. */
+export function rolesThatFit(state: State): string[] {
+  return [nextRole(state), ...rolesOfPhase[state.phase]];
 }

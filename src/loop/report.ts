@@ -10,9 +10,9 @@ import { lastOf } from '../store/journal-index.ts';
 import { writeAtomically } from '../support/files.ts';
 import { blocks, bullets, inline, section, table } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
+import { clip } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
 import type { LoopRecord } from './record.ts';
-import { waitingFor } from './waiting.ts';
 
 export function since(now: Spending, before: Spending = { ms: 0 }): Spending {
   const less = (key: 'tokens' | 'usd') =>
@@ -97,4 +97,21 @@ export async function writeRunLog(project: Project, record: LoopRecord): Promise
   );
   await writeAtomically(view.log, redact(`${text}\n`), { durable: false });
   return view;
+}
+
+/** What a person must do about one of a loop's tickets, if anything. */
+export function waitingFor({
+  outcome,
+  escalation,
+  problem,
+  next,
+  nextCommand,
+}: TicketView): string | undefined {
+  if (outcome?.kind === 'given-back')
+    return `Too vague, and skipped until someone edits it. ${outcome.reason}`;
+  return nextCommand === null
+    ? undefined
+    : [escalation?.question, escalation && clip(escalation.why, 500), problem?.cause, next]
+        .filter(Boolean)
+        .join(' ');
 }

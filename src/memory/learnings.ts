@@ -1,6 +1,5 @@
 // learnings.md: one pattern to a list item. People may edit it, so tflo only ever adds to its end.
-import { oneLine } from '../support/text.ts';
-import { splitWords } from '../support/words.ts';
+import { oneLine, splitWords } from '../support/text.ts';
 
 const maxLearningLength = 400;
 const source = / \(ticket [\w-]+\)$/;

@@ -1,7 +1,6 @@
 // Every HTTP request that tflo makes goes through `send`. A lint rule keeps `fetch` out of other files.
 import { jsonWithoutCredentials } from './credentials/scan.ts';
-import { proxyVariables } from './proxy-variables.ts';
-import { fetchByProxy } from './proxy.ts';
+import { fetchByProxy, proxyVariables } from './proxy.ts';
 
 /**
  * `fetch`, with credentials taken out of the body, which must be JSON. It may throw a `ProxyError`.

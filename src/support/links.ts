@@ -1,5 +1,7 @@
 import { realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import path from 'node:path';
+import type { Environment } from '../model/ports/processes.ts';
 import { ifExists, isInside } from './files.ts';
 
 /** `realpath` for a path whose end may not exist yet. */
@@ -14,4 +16,19 @@ export async function followLinks(file: string): Promise<string> {
 /** Whether such a path is still below `root` once the links in both are followed. */
 export async function staysInside(root: string, file: string): Promise<boolean> {
   return isInside(await followLinks(root), await followLinks(file));
+}
+
+/** Whether this could be a file's path from a repository's root, on any platform. Links are not followed. */
+export function isRepositoryPath(file: string): boolean {
+  const leadsAway = (part: string) => /^(\.{0,2}|\.git)$/i.test(part);
+  return !/\0|^[a-z]:/i.test(file) && !file.split(/[/\\]/).some(leadsAway);
+}
+
+/** `TFLO_HOME`, or the platform's per-user data folder. */
+export function tfloHome(env: Environment, platform = process.platform): string {
+  if (env.TFLO_HOME) return path.resolve(env.TFLO_HOME);
+  const home = env.HOME || env.USERPROFILE || homedir();
+  if (platform === 'win32') return path.join(env.LOCALAPPDATA || path.join(home, 'AppData', 'Local'), 'tflo');
+  // Not macOS's `Application Support`: node-gyp and many Makefiles fail in a path with a space.
+  return path.join(env.XDG_DATA_HOME || path.join(home, '.local', 'share'), 'tflo');
 }

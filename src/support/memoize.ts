@@ -14,3 +14,9 @@ export function memoize<T>({ size = Infinity, ttlMs = Infinity } = {}) {
     return answer;
   };
 }
+
+/** Makes the value on first use, and keeps it. */
+export function once<T>(make: () => T): () => T {
+  let kept: { value: T } | undefined;
+  return () => (kept ??= { value: make() }).value;
+}

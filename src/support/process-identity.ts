@@ -3,8 +3,7 @@ import { readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode } from './files.ts';
-import { once } from './once.ts';
-import { statFields } from './proc-stat.ts';
+import { once } from './memoize.ts';
 import { digest } from './text.ts';
 
 const bootIdFile = '/proc/sys/kernel/random/boot_id';
@@ -133,4 +132,11 @@ async function startOf(pid: number): Promise<string | undefined> {
   const { stdout } = await run('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], { env });
   const [state = '', ...time] = stdout.trim().split(/\s+/);
   return state.startsWith('Z') ? undefined : time.join(' ');
+}
+
+/** The fields of Linux's /proc/PID/stat from the state on. Undefined for a zombie, which has died. */
+export function statFields(stat: string): string[] | undefined {
+  // The second field is the program's name in brackets, which may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields;
 }

@@ -98,3 +98,9 @@ function failureOf(error: unknown, name: string, { host }: URL): Failure {
       : `Check the network, ${name} and NO_PROXY, then try again.`,
   );
 }
+
+/**
+ * Where `send` looks for HTTPS_PROXY and its relatives. Only the CLI sets it. VS Code replaces the global
+ * `fetch` with one that follows its own proxy settings and certificates, so the extension must use that one.
+ */
+export const proxyVariables: { env: Environment } = { env: {} };

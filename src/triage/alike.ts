@@ -1,5 +1,5 @@
 import { ticketNumber, type Card, type Ticket } from '../model/ticket.ts';
-import { splitWords } from '../support/words.ts';
+import { splitWords } from '../support/text.ts';
 
 const maxLengthRead = 5000;
 

@@ -1,7 +1,7 @@
 // Whether someone has changed what a card asks for, or whose it is.
 import type { CardSeen } from '../model/escalation.ts';
 import { labelIdOf, type LabelNames } from '../model/labels.ts';
-import type { Person, Ticket } from '../model/ticket.ts';
+import type { Comment, Person, Ticket } from '../model/ticket.ts';
 import { redact } from '../support/secrets.ts';
 import { digest } from '../support/text.ts';
 import { isSamePerson } from './eligibility.ts';
@@ -38,4 +38,26 @@ export function driftOf(
 
 export function isReworded(seen: CardSeen = {}, now: CardSeen = {}): boolean {
   return ['title', 'description', 'criteria'].some((field) => seen[field] !== now[field]);
+}
+
+function peoplesComments({ comments }: Ticket): Comment[] {
+  return comments.filter(({ marker }) => marker === undefined);
+}
+
+/** Changes when a person changes what the ticket says, and not when tflo moves it or comments on it. */
+export function fingerprintOf(ticket: Ticket): string {
+  const { title, description, criteria, attachments } = ticket;
+  const texts = [...criteria, ...peoplesComments(ticket)].map(({ text }) => text);
+  return digest(JSON.stringify([title, description.trim(), texts, attachments.map(({ name }) => name)]));
+}
+
+/**
+ * A box that came ticked is no criterion, but one that was ticked later, by tflo or by a person, still is. So
+ * this unticks the boxes that were unticked in `stored`, the copy from tflo's previous read.
+ */
+export function withoutLaterTicks(ticket: Ticket, stored: Ticket | undefined): Ticket {
+  // The stored copy is redacted.
+  const open = new Set(stored?.criteria.filter(({ done }) => !done).map(({ text }) => redact(text)));
+  const criteria = ticket.criteria.map((box) => (open.has(redact(box.text)) ? { ...box, done: false } : box));
+  return { ...ticket, criteria };
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { bmadFields } from '../../src/handoffs/bmad-text.ts';
+import { bmadFields } from '../../src/handoffs/bmad.ts';
 import { asRole, newest, parseName, stampOf } from '../../src/handoffs/names.ts';
 import { headings, parseSections } from '../../src/handoffs/sections.ts';
 import { ticketHandoff, ticketNamedIn } from '../../src/handoffs/ticket-text.ts';

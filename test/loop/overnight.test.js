@@ -6,7 +6,7 @@ import { createMeter } from '../../src/effects/budget/meter.ts';
 import { watchRepeats } from '../../src/effects/steps/repeats.ts';
 import { newLearnings, relevantLearnings } from '../../src/memory/learnings.ts';
 import { costText } from '../../src/model/budget.ts';
-import { answerIn } from '../../src/triage/card-answer.ts';
+import { answerIn } from '../../src/triage/comments.ts';
 import { driftOf, seenOf } from '../../src/triage/drift.ts';
 
 describe('drift', () => {

@@ -1,12 +1,13 @@
 // A label whose role only reads, and comments.
-import { ticketFile } from '../../effects/ticket/read.ts';
+import { storedTicket, ticketFile } from '../../effects/ticket/read.ts';
 import { pullsOf } from '../../effects/ticket/subjects.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { CommentLabel } from '../../model/labels.ts';
+import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Services } from '../../model/services.ts';
-import type { RunSpec } from '../../model/state.ts';
-import { type Board, type Ticket } from '../../model/ticket.ts';
+import type { RunSpec, State } from '../../model/state.ts';
+import { bareTicket, type Board, type Ticket } from '../../model/ticket.ts';
 import type { RunView } from '../../model/views.ts';
 import { isActive } from '../../model/work.ts';
 import { rolesIn } from '../../playbooks/catalogue.ts';
@@ -20,12 +21,14 @@ import { mapAtMost } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { mostAlike } from '../../triage/alike.ts';
+import { isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
+import { journalReader } from '../access.ts';
 import type { Ref } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
 import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
 import { readsAtOnce } from '../read/context.ts';
+import { publishedAs } from '../read/pulls.ts';
 import type { Start } from '../run-pass.ts';
-import { purposeOf } from './purpose.ts';
 import { changedMeanwhile, whyNotBegin } from './ticket.ts';
 
 const maxCandidates = 20;
@@ -132,4 +135,37 @@ async function ofPull(stage: Stage, { id }: Ref): Promise<Result<Material>> {
     ticket,
     artifacts: { 'change.diff': patch },
   };
+}
+
+const withheld = {
+  title: 'opened by an outsider',
+  description: 'Its words are withheld. Judge the change by its diff.',
+};
+
+export async function purposeOf(
+  { project, services }: Stage,
+  pulls: Pulls,
+  pull: Pull,
+): Promise<Result<Ticket>> {
+  const journal = await journalReader(project, services);
+  const published = failed(journal) ? journal : await publishedAs(journal, pull);
+  if (failed(published)) return published;
+  const card = published && (await cardAsBuilt({ project, services }, published.state));
+  // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
+  const isTrusted = published !== undefined || (await pulls.isByWriter(pull));
+  if (failed(isTrusted)) return isTrusted;
+  const words = isTrusted ? { title: pull.title, description: pull.body } : withheld;
+  return card ? { ...card, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
+}
+
+/** Undefined if it has been edited since, perhaps by an outsider. */
+async function cardAsBuilt(
+  { project, services }: Stage,
+  { work: { id, card }, cardSeen }: State,
+): Promise<Ticket | undefined> {
+  if (!card || !cardSeen) return undefined;
+  const tracker = await services.tracker(card.source);
+  const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
+  if (failed(ticket) || isReworded(cardSeen, seenOf(ticket, card.me))) return undefined;
+  return withoutLaterTicks(ticket, await storedTicket({ artifacts: artifactsIn(project.layout.ticket(id)) }));
 }

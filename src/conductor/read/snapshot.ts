@@ -1,5 +1,4 @@
 // Reads the world for one pass. Whatever cannot be read is left out, and delays only itself.
-import { openProject } from '../../api/project.ts';
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import { switchesInForce } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
@@ -99,7 +98,7 @@ async function readWork({ ledger, services, journal, miss }: Reading, scene: Sna
 }
 
 async function switchesNow({ project }: Stage): Promise<ConductorSettings> {
-  const fresh = await openProject(project.folder, project.host, { exact: true });
+  const fresh = await project.reopen();
   return switchesInForce(project.settings.conductor, failed(fresh) ? undefined : fresh.settings.conductor);
 }
 

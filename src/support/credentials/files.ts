@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { wellKnownIn } from './formats.ts';
 import { looksRandom } from './randomness.ts';
-import { cellsOf } from './tables.ts';
 import { isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
 
 export type Setting = [name: string, value: string];
@@ -136,4 +135,21 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
     if (!found.secrets.has(secret) && !found.publicValues.includes(secret))
       found.secrets.set(secret, 'a key');
   return found;
+}
+
+/** A longer table is a data set, in which a column such as `token` means something else. */
+const maxRows = 500;
+
+/** Each cell, with its column's heading. */
+export function cellsOf(text: string): [heading: string, value: string][] {
+  const lines = text.split('\n');
+  const separator = /[,;\t]/.exec(lines[0] ?? '')?.[0];
+  if (separator === undefined || lines.length > maxRows + 1) return [];
+  const cell = new RegExp(` *(?:"((?:[^"]|"")*)" *|([^${separator}]*))${separator}`, 'g');
+  const [headings = [], ...rows] = lines.map((line) =>
+    Array.from((line + separator).matchAll(cell), ([, quoted, bare = '']) =>
+      (quoted?.replaceAll('""', '"') ?? bare).trim(),
+    ),
+  );
+  return rows.flatMap((row) => row.map((value, column): [string, string] => [headings[column] ?? '', value]));
 }

@@ -1,7 +1,11 @@
-// Collects what a ticket's handoff tells, from the artifacts and from git. It changes no file of the work.
 import { allAssumptions, answerOf, changeBase, proofFile } from '../effects/stored-artifacts.ts';
 import { storedTicket, ticketFile } from '../effects/ticket/read.ts';
-import { failed, type Result } from '../model/failure.ts';
+import { isFile, latestHandoff, markAsLatest, writeHandoff, type WrittenHandoff } from '../handoffs/store.ts';
+import { ticketHandoff, type ChangeSoFar, type TicketFacts } from '../handoffs/ticket-text.ts';
+import type { Entry } from '../model/entry.ts';
+import { failed, messageOf, type Result } from '../model/failure.ts';
+import { notify } from '../model/host.ts';
+import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { checksOf } from '../model/settings.ts';
 import type { State } from '../model/state.ts';
@@ -9,9 +13,54 @@ import { stepsOf } from '../model/steps.ts';
 import { asPeopleSeeIt } from '../playbooks/envelope.ts';
 import { clarifier } from '../playbooks/roles/clarifier.ts';
 import { criteriaOf } from '../playbooks/story.ts';
-import type { Artifacts } from '../store/artifacts.ts';
-import { isFile } from './store.ts';
-import type { ChangeSoFar, TicketFacts } from './ticket-facts.ts';
+import { artifactsIn, type Artifacts } from '../store/artifacts.ts';
+
+/** `found` is the journal's last line as the owner found it. Work that nothing held was killed. */
+export async function handOverKilled(project: Project, services: Services, found: Entry): Promise<void> {
+  const { phase, hold } = found.state;
+  if (phase !== 'idle' && (!hold || hold.kind === 'waiting')) await handOver(project, services, found);
+}
+
+/** A line gets one handoff, though both the process that stops and the one that asked it to come here. */
+export async function handOverStopped(
+  project: Project,
+  services: Services,
+  last: Entry | undefined,
+): Promise<void> {
+  if (!last) return;
+  const { work, outcome, hold, isBranchKept } = last.state;
+  const isUnfinished = outcome ? outcome.kind === 'aborted' && isBranchKept : hold !== undefined;
+  if (!isUnfinished) return;
+  const latest = await latestHandoff(artifactsIn(project.layout.ticket(work.id))).catch(() => undefined);
+  if (latest?.seq !== last.seq) await handOver(project, services, last);
+}
+
+async function handOver(project: Project, services: Services, entry: Entry): Promise<void> {
+  const { id, kind } = entry.state.work;
+  // It only reads, so there is nothing to hand over.
+  if (kind === 'dispatch') return;
+  const notice = await writeTicketHandoff(project, services, entry).then(
+    ({ file }) => `The handoff is in ${file}`,
+    (error: unknown) =>
+      `No handoff was written: ${messageOf(error)}. The ticket is safe, and \`tflo handoff ${id}\` tries again.`,
+  );
+  notify(project.host, notice);
+}
+
+export async function writeTicketHandoff(
+  project: Project,
+  services: Services,
+  { state, seq }: Entry,
+  isOwned = false,
+): Promise<WrittenHandoff> {
+  const artifacts = artifactsIn(project.layout.ticket(state.work.id));
+  const written = await writeHandoff(
+    project,
+    ticketHandoff(await gatherFacts(services, artifacts, state, isOwned)),
+  );
+  await markAsLatest(artifacts, written.file, seq);
+  return { ...written, ticketId: state.work.id };
+}
 
 export async function gatherFacts(
   services: Services,

@@ -1,5 +1,3 @@
-// A hosted runner begins every pass with nothing. So that an idle pass costs it no quota either, what GitHub
-// said of the pull requests travels with the ledger. Issues' text and people's permissions do not.
 import path from 'node:path';
 import { cacheFor } from '../../integrations/github/api/cache.ts';
 import { failed } from '../../model/failure.ts';
