@@ -63,6 +63,7 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
     layout: layoutOf(dir),
     host,
     createAdapters,
+    reopen: () => openProject(folder, host, { exact: true }),
   };
   if (!(await isRepository(root))) return project;
   const dataFolder = await dataFolderOf(root, folder);

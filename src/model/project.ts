@@ -1,3 +1,4 @@
+import type { Result } from './failure.ts';
 import type { Host } from './host.ts';
 import type { Layout } from './layout.ts';
 import type { Store } from './ports/store.ts';
@@ -20,6 +21,8 @@ export interface Project {
   host: Host;
   /** Injected by whoever opens the project. Call it through `adaptersFor`. */
   createAdapters: (project: Project) => Adapters;
+  /** Opens the same folder again, with the settings as they are now. */
+  reopen: () => Promise<Result<Project>>;
 }
 
 /** Creates the adapters for one command. They follow the settings and the host of the project as given. */

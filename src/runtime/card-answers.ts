@@ -4,8 +4,7 @@ import { failed } from '../model/failure.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
-import { answerIn } from '../triage/card-answer.ts';
-import { commentKey } from '../triage/comments.ts';
+import { answerIn, commentKey } from '../triage/comments.ts';
 
 /**
  * Reads the answer that a member of the board left in a comment on the ticket, or explains why it cannot be

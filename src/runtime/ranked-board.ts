@@ -10,7 +10,7 @@ import { localSource, type Board, type Card, type Ticket } from '../model/ticket
 import { isActive } from '../model/work.ts';
 import { readLast } from '../store/journal-tail.ts';
 import { listFolder } from '../support/files.ts';
-import { fingerprintOf } from '../triage/fingerprint.ts';
+import { fingerprintOf } from '../triage/drift.ts';
 
 interface TicketsToSkip {
   /** The reason to skip each ticket, by its id. */

@@ -19,7 +19,7 @@ import { drive } from './drive.ts';
 import { journalOf, viewOf } from './journals.ts';
 import { LockLost, recoverJournal, type HeldTicket, type Owner } from './owner.ts';
 
-const loadHandoffs = () => import('../handoffs/automatic.ts');
+const loadHandoffs = () => import('./handoffs.ts');
 const gateEvents = ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'];
 
 export interface Session {

@@ -13,7 +13,7 @@ import { artifactsIn } from '../../store/artifacts.ts';
 import { lastOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { ifExists, isInside } from '../../support/files.ts';
-import { isRepositoryPath } from '../../support/repository-path.ts';
+import { isRepositoryPath } from '../../support/links.ts';
 import { oneLine, shortId } from '../../support/text.ts';
 import { refuseTrackedJournals } from '../wiring/git.ts';
 

@@ -3,7 +3,7 @@ import { proofFile, readProof } from '../../effects/stored-artifacts.ts';
 import { findingsOf, type Finding, type Proof } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { isRepositoryPath } from '../../support/repository-path.ts';
+import { isRepositoryPath } from '../../support/links.ts';
 
 export type FindingView = Pick<Finding, 'rule' | 'blocking' | 'message' | 'file' | 'line'>;
 

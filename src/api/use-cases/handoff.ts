@@ -1,18 +1,17 @@
 // `tflo handoff` writes a document from which another person or agent can continue the work. `tflo
 // handoff-receive` reads one.
 import path from 'node:path';
-import { findBmadStatus } from '../../handoffs/bmad-status.ts';
-import { bmadHandoff } from '../../handoffs/bmad-text.ts';
+import { bmadHandoff, findBmadStatus } from '../../handoffs/bmad.ts';
 import { chooseHandoff, type ReceiveOptions } from '../../handoffs/choose.ts';
 import { parseSections, pathsIn } from '../../handoffs/sections.ts';
-import { isFile, readSaved } from '../../handoffs/store.ts';
+import { isFile, readSaved, writeHandoff, type WrittenHandoff } from '../../handoffs/store.ts';
 import { ticketNamedIn } from '../../handoffs/ticket-text.ts';
-import { writeHandoff, writeTicketHandoff, type WrittenHandoff } from '../../handoffs/write.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
 import { checkedJournals } from '../../runtime/before-command.ts';
 import { chooseTicket } from '../../runtime/choose-ticket.ts';
+import { writeTicketHandoff } from '../../runtime/handoffs.ts';
 import { journalOf, viewOf } from '../../runtime/journals.ts';
 import { lastOf } from '../../store/journal-index.ts';
 import { diskFailure } from '../../support/files.ts';

@@ -1,3 +1,2 @@
 // The CLI and the editor describe a loop's tickets in the same words as its run log.
-export { costInLoop } from '../../loop/report.ts';
-export { waitingFor } from '../../loop/waiting.ts';
+export { costInLoop, waitingFor } from '../../loop/report.ts';

@@ -6,7 +6,7 @@ import type { Project } from '../../model/project.ts';
 import type { Adapters, Services } from '../../model/services.ts';
 import { agentOf } from '../../model/settings.ts';
 import { roundOf } from '../../runtime/journals.ts';
-import { once } from '../../support/once.ts';
+import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
 import { forgeFor } from './forges.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';

@@ -2,7 +2,7 @@
 import { isolateProcesses } from '../../isolation/processes.ts';
 import type { Environment, Processes, ProcessRunner } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
-import { once } from '../../support/once.ts';
+import { once } from '../../support/memoize.ts';
 
 /** The runner is loaded on first use, because many commands start no process. */
 export function createProcesses(options: { env: Environment; recordsDir: string }): Processes {

@@ -9,7 +9,7 @@ export async function createStore(project: Project): Promise<Store> {
   const [{ createRemoteStore }, { createWorkTransfer }, { withCarriedCache }] = await Promise.all([
     import('../../store/remote/store.ts'),
     import('../../runtime/work-transfer.ts'),
-    import('../../conductor/read/carried-cache.ts'),
+    import('./pulls-cache.ts'),
   ]);
   const remote: Store = createRemoteStore(project, local, (services) =>
     createWorkTransfer(project, services, remote),

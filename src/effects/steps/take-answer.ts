@@ -4,7 +4,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import { worksAside } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
-import { fingerprintOf } from '../../triage/fingerprint.ts';
+import { fingerprintOf } from '../../triage/drift.ts';
 import type { EffectContext } from '../context.ts';
 import { answerFile, keepLearnings } from '../stored-artifacts.ts';
 import type { Assignment } from './assignment.ts';

@@ -2,8 +2,7 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../../model/ticket.ts';
-import { withoutLaterTicks } from '../../triage/criteria.ts';
-import { driftOf, isReworded, seenOf } from '../../triage/drift.ts';
+import { driftOf, isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
 import type { EffectContext } from '../context.ts';
 import { asOwnTicket, takenBackFrom } from './taken-back.ts';
 

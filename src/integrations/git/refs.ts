@@ -1,7 +1,7 @@
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Refs } from '../../model/ports/refs.ts';
-import { once } from '../../support/once.ts';
+import { once } from '../../support/memoize.ts';
 import type { Context } from './context.ts';
 import { guarded } from './failures.ts';
 import type { Git } from './git.ts';

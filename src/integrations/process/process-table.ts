@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { markersOf, markerVariable } from '../../support/markers.ts';
-import { statFields } from '../../support/proc-stat.ts';
+import { statFields } from '../../support/process-identity.ts';
 
 export interface ProcessRow {
   pid: number;

@@ -7,7 +7,7 @@ import type { TicketClaim } from '../../model/ports/store.ts';
 import type { Services } from '../../model/services.ts';
 import { isActive } from '../../model/work.ts';
 import { diskFailure } from '../../support/files.ts';
-import { once } from '../../support/once.ts';
+import { once } from '../../support/memoize.ts';
 import { readJournal } from '../journal.ts';
 import { ticketClaimName } from './claims.ts';
 import { importTicket, isNewer, removeTicket } from './import-ticket.ts';

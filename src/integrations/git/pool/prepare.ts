@@ -4,7 +4,7 @@ import { failed, type Result } from '../../../model/failure.ts';
 import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import type { PathList } from '../../../model/ports/git.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
-import { once } from '../../../support/once.ts';
+import { once } from '../../../support/memoize.ts';
 import { pathList } from '../../../support/path-list.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';

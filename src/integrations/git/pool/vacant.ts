@@ -6,7 +6,7 @@ import type { WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { isInside, listFolder } from '../../../support/files.ts';
-import { once } from '../../../support/once.ts';
+import { once } from '../../../support/memoize.ts';
 import type { Context } from '../context.ts';
 import { newFolder, newName, writeLease, type Member, type Pool } from './leases.ts';
 import { hasFiles, relink, siteOf, type Site } from './site.ts';
