@@ -1,4 +1,4 @@
-// The peer, with stand-ins for `gh` and `claude` on a bare PATH and a tmux server of its own.
+// Runs the peer, Agent Orchestrator, with stand-ins for `gh` and `claude` on a bare PATH and its own tmux server.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync, statSync, symlinkSync } from 'node:fs';
@@ -18,14 +18,15 @@ function findTmux() {
   return found;
 }
 
-/** `startMs()` gives the time from the peer's process starting to its agent starting. */
+/** Returns a function that runs the peer once, and gives the times until its agent starts and has its prompt. */
 export function openPeer({ dir }) {
   installIfNeeded(folder);
   const bin = scratchFolder('peer-bin');
-  const started = path.join(bin, 'started');
+  const [started, prompted] = ['started', 'prompted'].map((name) => path.join(bin, name));
   writeFiles(bin, {
     gh: `#!/bin/sh\nprintf '${issue}' "$3"\n`,
-    claude: `#!/bin/sh\n: > '${started}'\nexec sleep 60\n`,
+    // The peer types the prompt into the agent's terminal. The first line that is not empty counts as its arrival.
+    claude: `#!/bin/sh\n: > '${started}'\nwhile read -r line; do [ -z "$line" ] || { : > '${prompted}'; break; }; done\nexec sleep 60\n`,
   });
   for (const name of ['gh', 'claude']) chmodSync(path.join(bin, name), 0o755);
   symlinkSync(findTmux(), path.join(bin, 'tmux'));
@@ -42,18 +43,17 @@ export function openPeer({ dir }) {
   });
   let issues = 0;
 
-  return async function startMs() {
-    rmSync(started, { force: true });
+  return async function runPeer() {
+    for (const file of [started, prompted]) rmSync(file, { force: true });
     settle();
     const beganAt = Date.now();
     const args = [path.join(folder, 'spawn.js'), config, String(++issues)];
     const child = spawn(process.execPath, args, { cwd: dir, env, stdio: ['ignore', 'ignore', 'inherit'] });
     const ended = once(child, 'exit');
     try {
-      await eventually("the peer's agent", () => existsSync(started));
-      return statSync(started).mtimeMs - beganAt;
+      await eventually("the prompt of the peer's agent", () => existsSync(prompted));
+      return { startMs: statSync(started).mtimeMs - beganAt, promptMs: statSync(prompted).mtimeMs - beganAt };
     } finally {
-      // It would now sleep for five seconds before it sends the prompt.
       child.kill();
       await ended;
       execFileSync('tmux', ['kill-server'], { env, stdio: 'ignore' });

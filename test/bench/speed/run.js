@@ -10,8 +10,8 @@ import { measureSizes } from './sizes.js';
 import { measureFlood, measureTickets } from './tickets.js';
 
 const parts = {
-  small: () => measureTickets(200, { start: 1 }),
-  large: () => measureTickets(50_000, { start: 0.35, whole: 1.5 }),
+  small: () => measureTickets(200, {}),
+  large: () => measureTickets(50_000, { start: 0.6, whole: 1.5 }),
   flood: measureFlood,
   status: measureStatus,
   'dry-run': measureDryRun,

@@ -1,4 +1,4 @@
-// A ticket's start, its whole time and its memory, beside the peer, bare git and bare Node.
+// Measures a ticket's start, its whole time and its memory, against the peer, bare git and bare Node.
 import assert from 'node:assert/strict';
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -15,6 +15,7 @@ export function runTicket(shop) {
   const run = shop.tflo('start', '--json');
   assert.equal(JSON.parse(run.stdout).ticket.outcome.kind, 'pull-request');
   const promptedAt = statSync(path.join(shop.agentFolder, 'clarifier.prompt')).mtimeMs;
+  // tflo passes the prompt as it starts the agent, so this is the time of both.
   return { ...run, startMs: promptedAt - run.beganAt };
 }
 
@@ -52,7 +53,13 @@ export async function measureTickets(fileCount, limits) {
   const size = `${fileCount.toLocaleString('en')} files`;
   const rowsFor = (pool, runs, { start, whole }) =>
     [
-      [`Start, ${size}, ${pool}`, medianOf(runs, 'startMs'), 'the peer', median(peer), start],
+      [`Start, ${size}, ${pool}`, medianOf(runs, 'startMs'), 'the peer', medianOf(peer, 'startMs'), start],
+      [
+        `Until the agent has its prompt, ${size}, ${pool}`,
+        medianOf(runs, 'startMs'),
+        'the peer',
+        medianOf(peer, 'promptMs'),
+      ],
       [`Whole ticket, ${size}, ${pool}`, medianOf(runs, 'ms'), 'bare git', median(bare), whole],
     ].map(([measure, value, rival, rivalValue, limit]) => {
       return { measure, value, rival, rivalValue, unit: 'ms', limit };

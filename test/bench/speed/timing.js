@@ -1,3 +1,4 @@
+// Times processes, and takes medians over rounds.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
@@ -8,12 +9,12 @@ const notePeak = path.join(import.meta.dirname, 'note-peak.cjs');
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** So that one run does not pay for writing out the files of the run before. */
+/** Flushes the disk, so that a run does not pay for writing out the previous run's files. */
 export const settle = () => execFileSync('sync');
 
 /**
- * Runs Node once. `mib` is that process's own peak of resident memory, without its children's. Noting it
- * costs bare Node more than it does tflo, so a run that `isShort` is only timed.
+ * Runs Node once. `mib` is that process's own peak of resident memory, without its children's. Recording it
+ * costs bare Node more than it does tflo, so with `isShort` a run is only timed.
  */
 export function timeNode(args, { cwd, env, isShort = false }) {
   rmSync(peakFile, { force: true });
@@ -32,7 +33,7 @@ export function timeNode(args, { cwd, env, isShort = false }) {
   return { ms, beganAt, mib, stdout: ended.stdout };
 }
 
-/** Runs the rivals in turns, so that a slow minute hits them alike. Gives each one's results. */
+/** Runs the rivals in turns, so that a slow spell of the machine affects them alike. Gives each one's results. */
 export async function inTurns(rounds, rivals) {
   const results = Object.fromEntries(Object.keys(rivals).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++)
