@@ -1,11 +1,14 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { PanelActivity, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { keyOf, listen, send } from './extension.ts';
-import { Time } from './time.tsx';
+import { Time } from './controls.tsx';
 
 const pollMs = 500;
 
-/** The page asks, so a hidden panel costs nothing. It is no live region: that would never stop talking. */
+/**
+ * Shows what the agent and the checks are doing. The page polls for it, so a hidden panel costs nothing. It is not
+ * an ARIA live region, because a screen reader would never stop talking.
+ */
 export function Activity({ target, isLive }: { target: TicketTarget; isLive: boolean }) {
   const [lines, setLines] = useState<PanelActivity>([]);
   useEffect(() => {

@@ -1,3 +1,4 @@
+// The panel's root component. It shows the page that the extension last sent.
 import { useEffect, useState } from 'preact/hooks';
 import type { PageTarget, PanelMenu, ToPanel } from '../src/api/views/panel-messages.ts';
 import { Blank, Loading } from './blank.tsx';
@@ -22,7 +23,7 @@ export function App() {
           if (message.target && 'id' in message.target) remember({ ticket: message.target });
           setTarget(message.target);
           return setMenu(message.menu);
-        // The parts of the ticket's page listen for these themselves.
+        // Components of the ticket's page listen for these themselves.
         case 'activity':
         case 'log':
         case 'answer-handled':

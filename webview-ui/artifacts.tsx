@@ -1,21 +1,25 @@
-import type { PanelDocument, PanelTicket } from '../src/api/views/panel-messages.ts';
+// Shows a ticket's document (a plan to approve, or its summary) and the links to its artifacts.
+import type { PanelDocument, PanelTicket, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
-type Target = PanelTicket['target'];
-
-/** What waits for approval scrolls by itself, so that the form below it stays near. */
+/** A document that waits for approval has its own scroll bar, so that the answer form stays close. */
 export function DocumentView({ ticket, document }: { ticket: PanelTicket; document: PanelDocument }) {
-  const isAsked = ticket.question !== undefined;
+  const needsApproval = ticket.question !== undefined;
   return (
     <section aria-labelledby="document">
       <div class="section-head">
-        <h2 id="document">{isAsked ? 'To approve' : 'Summary'}</h2>
-        {isAsked && (
-          <Opener target={ticket.target} name={document.name} label={`Edit ${document.name}`} icon="edit" />
+        <h2 id="document">{needsApproval ? 'To approve' : 'Summary'}</h2>
+        {needsApproval && (
+          <ArtifactLink
+            target={ticket.target}
+            name={document.name}
+            label={`Edit ${document.name}`}
+            icon="edit"
+          />
         )}
       </div>
-      <article class={isAsked ? 'document short' : 'document'} tabIndex={isAsked ? 0 : undefined}>
+      <article class={needsApproval ? 'document short' : 'document'} tabIndex={needsApproval ? 0 : undefined}>
         {document.sections.map(({ heading, text }, index) => (
           <div key={index}>
             {heading && <h3>{heading}</h3>}
@@ -33,24 +37,15 @@ export function ArtifactList({ ticket: { target, artifacts } }: { ticket: PanelT
       <h2 id="artifacts">Artifacts</h2>
       <div class="artifacts">
         {artifacts.map((name) => (
-          <Opener key={name} target={target} name={name} label={name} icon="file" />
+          <ArtifactLink key={name} target={target} name={name} label={name} icon="file" />
         ))}
       </div>
     </section>
   );
 }
 
-function Opener({
-  target,
-  name,
-  label,
-  icon,
-}: {
-  target: Target;
-  name: string;
-  label: string;
-  icon: string;
-}) {
+function ArtifactLink(props: { target: TicketTarget; name: string; label: string; icon: string }) {
+  const { target, name, label, icon } = props;
   return (
     <button type="button" class="link" onClick={() => send({ type: 'open-artifact', target, name })}>
       <Icon name={icon} />

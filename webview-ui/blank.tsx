@@ -1,6 +1,7 @@
+// The pages for when there is nothing to show, or nothing yet.
 import type { PanelBlank } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
 const buttons = { start: 'Start a Ticket', setup: 'Set Up', demo: 'Try the Demo' };
 

@@ -1,7 +1,7 @@
-// Lengths are percentages, so a chart stretches with the panel and its text keeps its size.
+// The Overview page's charts. Lengths are percentages, so a chart stretches with the panel while its text does not.
 import type { Amount, OverviewRow, Share } from '../src/api/views/panel-messages.ts';
 
-/** A few tickets should not make a few slabs. */
+/** The chart has room for at least this many columns, so that a few tickets do not get very wide ones. */
 const minSlots = 12;
 
 export function Bars({ title, shares }: { title: string; shares: Share[] }) {
@@ -28,7 +28,7 @@ const shapeOf = ({ value, isFloor }: Amount) =>
   value === undefined ? 'unknown' : isFloor ? 'floor' : 'plain';
 const legends = { floor: 'at least', unknown: 'not reported' };
 
-/** One column for each ticket. An unknown amount is a dotted line of full height, and never a column of none. */
+/** Draws a column for each ticket. An unknown amount is a dotted line, so that it cannot be mistaken for zero. */
 export function Columns({
   title,
   rows,

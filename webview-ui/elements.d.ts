@@ -1,3 +1,4 @@
+// Declares the VS Code web components that the panel uses as JSX elements.
 import type { VscodeButton, VscodeTextarea } from '@vscode-elements/elements';
 import type { HTMLAttributes } from 'preact';
 

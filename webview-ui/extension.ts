@@ -1,4 +1,4 @@
-// The panel's end of the line to the extension.
+// Sends messages to the extension and receives its messages. It also stores the panel's state across reloads.
 import {
   panelStateSchema,
   toPanelSchema,
@@ -27,7 +27,7 @@ window.addEventListener('message', (event: MessageEvent<unknown>) => {
   if (data && event.origin === window.origin) for (const receive of receivers) receive(data);
 });
 
-/** Gives a function that stops listening. */
+/** Returns a function that stops listening. */
 export function listen(receive: (message: ToPanel) => void): () => void {
   receivers.add(receive);
   return () => void receivers.delete(receive);

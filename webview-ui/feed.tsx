@@ -1,9 +1,9 @@
+// The Channels page, which shows the conductor's messages.
 import type { FeedTarget, PanelFeed } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
-import { Icon } from './icon.tsx';
-import { Time } from './time.tsx';
+import { Icon, Time } from './controls.tsx';
 
-const looks: Record<FeedTarget['channel'], { title: string; holds: string }> = {
+const styles: Record<FeedTarget['channel'], { title: string; holds: string }> = {
   engineering: { title: 'Engineering', holds: "The conductor's work and its escalations appear here." },
   operations: { title: 'Operations', holds: 'Digests of the passes, and lasting problems, appear here.' },
   security: { title: 'Security', holds: 'The reports of security reviews appear here.' },
@@ -13,7 +13,7 @@ const buttons = { conduct: 'Conduct', stopConducting: 'Stop Conducting' };
 
 export function Feed({ feed }: { feed: PanelFeed }) {
   const { target, project, state, notes, action, tabs, messages } = feed;
-  const { title, holds } = looks[target.channel];
+  const { title, holds } = styles[target.channel];
   return (
     <>
       <header>
@@ -47,7 +47,7 @@ export function Feed({ feed }: { feed: PanelFeed }) {
             aria-current={channel === target.channel}
             onClick={() => send({ type: 'show', target: { ...target, channel } })}
           >
-            {looks[channel].title} <span class="quiet">{count}</span>{' '}
+            {styles[channel].title} <span class="quiet">{count}</span>{' '}
             {escalations > 0 && <Icon name="warning" label="Escalated in the last day" />}
           </button>
         ))}

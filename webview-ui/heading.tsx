@@ -1,6 +1,7 @@
+// The top of a ticket's page: its title, state and buttons, and the banner with advice.
 import type { PanelTicket, TicketAction } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
 const moods: Record<PanelTicket['mood'], { icon: string; adviceTitle?: string }> = {
   running: { icon: 'loading' },
@@ -15,7 +16,7 @@ const moods: Record<PanelTicket['mood'], { icon: string; adviceTitle?: string }>
   done: { icon: 'pass-filled' },
 };
 
-/** The form stands for `answer`. */
+/** `answer` has no button, because the page shows the question's form instead. */
 const buttons: Record<Exclude<TicketAction, 'answer'>, string> = {
   resume: 'Resume',
   implement: 'Implement',

@@ -1,7 +1,7 @@
 import type { PanelTicket, Stage } from '../src/api/views/panel-messages.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
-const looks: Record<Stage['status'], { icon: string; label: string }> = {
+const styles: Record<Stage['status'], { icon: string; label: string }> = {
   ahead: { icon: 'circle-large-outline', label: 'To come' },
   running: { icon: 'loading', label: 'Running' },
   held: { icon: 'debug-pause', label: 'On hold' },
@@ -10,9 +10,9 @@ const looks: Record<Stage['status'], { icon: string; label: string }> = {
   done: { icon: 'pass-filled', label: 'Done' },
 };
 
-/** The boxes and labels are text, in reading order. Only the lines between them are drawn. */
+/** The diagram of a ticket's phases. Its boxes and labels are real text in reading order, and CSS draws the lines. */
 export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: PanelTicket }) {
-  // A draft that failed the gate is past it, so the ticket stands at the last stage that it reached.
+  // The escalation is drawn at the last phase reached. That may come after a failed Verify, as it does for a draft.
   const here = escalation?.status === 'live' ? stages.findLastIndex(({ status }) => status !== 'ahead') : -1;
   const sideOf = (index: number) => (index === 0 ? 'first' : index === stages.length - 1 ? 'last' : 'middle');
   return (
@@ -24,7 +24,7 @@ export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: P
             class={status === 'skipped' ? 'ahead' : status}
             aria-current={status === 'running' || status === 'held' || index === here ? 'step' : undefined}
           >
-            <Icon name={looks[status].icon} label={looks[status].label} />
+            <Icon name={styles[status].icon} label={styles[status].label} />
             <strong>{label}</strong>
             <span class="quiet">{detail}</span>
           </li>

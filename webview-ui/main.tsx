@@ -1,3 +1,4 @@
+// The entry point of the panel, which is built as dist/panel.js.
 import '@vscode-elements/elements/dist/vscode-button/index.js';
 import '@vscode-elements/elements/dist/vscode-textarea/index.js';
 import '@vscode/codicons/dist/codicon.css';

@@ -1,8 +1,8 @@
+// The panel's tabs and pickers, and the banner that points to other tickets' questions.
 import { Fragment } from 'preact';
 import type { PageTarget, PanelMenu } from '../src/api/views/panel-messages.ts';
 import { keyOf, remembered, send } from './extension.ts';
-import { Icon } from './icon.tsx';
-import { Select } from './select.tsx';
+import { Icon, Select } from './controls.tsx';
 
 const show = (target: PageTarget | undefined) => send({ type: 'show', target });
 
@@ -57,7 +57,7 @@ export function Navigation({ menu, target }: { menu: PanelMenu; target: PageTarg
   );
 }
 
-/** Whatever the page, a question on another ticket is one click away. */
+/** Links to the other tickets that need an answer, on every page. */
 export function QuestionsElsewhere({ menu, target }: { menu: PanelMenu; target: PageTarget | undefined }) {
   const shown = target && 'id' in target && keyOf(target);
   const asking = menu.tickets.filter((each) => each.isAsking && keyOf(each.target) !== shown);

@@ -1,8 +1,9 @@
+// The Proof section of a ticket's page. It keeps what tflo ran apart from what a model judged.
 import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { send } from './extension.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
-const looks: Record<ProofItem['status'], { icon: string; tone: string; label: string }> = {
+const styles: Record<ProofItem['status'], { icon: string; tone: string; label: string }> = {
   passed: { icon: 'check', tone: 'done', label: 'Passed' },
   failed: { icon: 'error', tone: 'failed', label: 'Failed' },
   excepted: { icon: 'warning', tone: 'held', label: 'Excepted' },
@@ -80,7 +81,7 @@ export function ProofView({ proof, target }: { proof: PanelProof; target: Ticket
 
 function Rule({ rule, target }: { rule: ProofRule; target: TicketTarget }) {
   const { name, status, summary, runs, findings } = rule;
-  const { icon, tone, label } = looks[status];
+  const { icon, tone, label } = styles[status];
   return (
     <li class={tone}>
       <Icon name={icon} label={label} />
@@ -114,8 +115,8 @@ function Items({ items, target }: { items: ProofItem[]; target: TicketTarget }) 
   return (
     <ul class="marks">
       {items.map(({ status, text, note, place, output }, index) => (
-        <li key={index} class={looks[status].tone}>
-          <Icon name={looks[status].icon} label={looks[status].label} />
+        <li key={index} class={styles[status].tone}>
+          <Icon name={styles[status].icon} label={styles[status].label} />
           <div>
             {text} {note && <span class="quiet">({note}) </span>}
             {place && (

@@ -1,13 +1,17 @@
+// The form in which the user answers a ticket's open question.
 import { useState } from 'preact/hooks';
 import { maxNoteLength, type PanelQuestion } from '../src/api/views/panel-messages.ts';
 import { remember, remembered } from './extension.ts';
-import { Icon } from './icon.tsx';
+import { Icon } from './controls.tsx';
 
 const sendKey = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
 
 interface Props {
   question: PanelQuestion;
-  /** A half-written answer outlives a hidden tab and a reload, but is never offered for another question. */
+  /**
+   * Identifies the question, so that a half-written answer survives a reload but never appears for another
+   * question.
+   */
   draftKey: string;
   isSent: boolean;
   onAnswer: (option: string, note: string) => void;
@@ -41,7 +45,7 @@ export function QuestionForm({ question, draftKey, isSent, onAnswer }: Props) {
       </h2>
       <p class="why">{question.why}</p>
       {question.ran && <FailedCommand ran={question.ran} />}
-      {/* The browser's own radio buttons, as their labels can wrap in a narrow panel. */}
+      {/* These are native radio buttons, because their labels can wrap in a narrow panel. */}
       <div role="radiogroup" aria-labelledby="question">
         {question.options.map(({ id, label, recommended }) => (
           <label key={id} class="option">

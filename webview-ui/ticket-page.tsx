@@ -10,7 +10,7 @@ import { QuestionForm } from './question-form.tsx';
 import { Steps } from './steps.tsx';
 import { TransitionLog } from './transition-log.tsx';
 
-/** What tflo is doing, then what it needs, then the evidence. */
+/** A ticket's page. It shows what tflo is doing, then what it needs from the user, and then the evidence. */
 export function TicketPage({ ticket }: { ticket: PanelTicket }) {
   const [sentKey, setSentKey] = useState<string>();
   useEffect(() => listen(({ type }) => type === 'answer-handled' && setSentKey(undefined)), []);

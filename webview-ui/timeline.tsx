@@ -1,14 +1,13 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { LogRow, LogWindow } from '../src/api/views/panel-messages.ts';
-import { Icon } from './icon.tsx';
-import { Time } from './time.tsx';
+import { Icon, Time } from './controls.tsx';
 
 const rowPx = 24;
-const rowsInSight = 14;
+const visibleRows = 14;
 const spareRows = 4;
 const maxRowLength = 300;
 
-const looks: Record<LogRow['kind'], { icon: string; label?: string }> = {
+const styles: Record<LogRow['kind'], { icon: string; label?: string }> = {
   problem: { icon: 'error', label: 'Problem' },
   gate: { icon: 'beaker' },
   step: { icon: 'circle-filled' },
@@ -19,20 +18,20 @@ const looks: Record<LogRow['kind'], { icon: string; label?: string }> = {
 
 interface Props {
   log: LogWindow;
-  /** The first row in sight. Undefined at the end, where new lines are followed. */
+  /** The first visible row. Undefined when the list is scrolled to its end and follows new lines. */
   firstIndex: number | undefined;
   onScroll: (firstIndex: number | undefined) => void;
   onChoose: (row: LogRow) => void;
 }
 
-/** Rows have one height, so only those in sight need be in the page. */
+/** The log's scrolling list. All rows have the same height, so only the visible ones need to be in the DOM. */
 export function Timeline({ log: { matched, from, rows }, firstIndex, onScroll, onChoose }: Props) {
   const list = useRef<HTMLDivElement>(null);
   const [chosenIndex, setChosenIndex] = useState<number>();
-  const lastFirst = Math.max(0, matched - rowsInSight);
-  const first = Math.min(firstIndex ?? lastFirst, lastFirst);
+  const maxFirstIndex = Math.max(0, matched - visibleRows);
+  const first = Math.min(firstIndex ?? maxFirstIndex, maxFirstIndex);
   const start = Math.max(from, first - spareRows);
-  const drawn = rows.slice(start - from, Math.max(0, first + rowsInSight + spareRows - from));
+  const drawn = rows.slice(start - from, Math.max(0, first + visibleRows + spareRows - from));
   const chosen = chosenIndex === undefined ? undefined : rows[chosenIndex - from];
 
   useLayoutEffect(() => {
@@ -44,17 +43,17 @@ export function Timeline({ log: { matched, from, rows }, firstIndex, onScroll, o
     const moves = {
       ArrowUp: -1,
       ArrowDown: 1,
-      PageUp: -rowsInSight,
-      PageDown: rowsInSight,
+      PageUp: -visibleRows,
+      PageDown: visibleRows,
       Home: -Infinity,
       End: Infinity,
     };
     const move = new Map(Object.entries(moves)).get(event.key);
     if (move === undefined) return;
     event.preventDefault();
-    const index = Math.max(0, Math.min(matched - 1, (chosenIndex ?? first + rowsInSight) + move));
+    const index = Math.max(0, Math.min(matched - 1, (chosenIndex ?? first + visibleRows) + move));
     setChosenIndex(index);
-    list.current?.scrollTo({ top: Math.min(index, Math.max(first, index + 1 - rowsInSight)) * rowPx });
+    list.current?.scrollTo({ top: Math.min(index, Math.max(first, index + 1 - visibleRows)) * rowPx });
   };
 
   return (
@@ -66,10 +65,10 @@ export function Timeline({ log: { matched, from, rows }, firstIndex, onScroll, o
       aria-label="Transitions, oldest first"
       aria-busy={drawn.length === 0}
       aria-activedescendant={chosen && drawn.includes(chosen) ? `line-${chosen.seq}` : undefined}
-      style={{ '--row': `${rowPx}px`, height: `${Math.min(matched, rowsInSight) * rowPx}px` }}
+      style={{ '--row': `${rowPx}px`, height: `${Math.min(matched, visibleRows) * rowPx}px` }}
       onKeyDown={onKeyDown}
       onScroll={({ currentTarget: { scrollTop } }) =>
-        onScroll(scrollTop > (lastFirst - 0.5) * rowPx ? undefined : Math.round(scrollTop / rowPx))
+        onScroll(scrollTop > (maxFirstIndex - 0.5) * rowPx ? undefined : Math.round(scrollTop / rowPx))
       }
     >
       <div role="presentation" style={{ height: `${matched * rowPx}px` }}>
@@ -87,7 +86,7 @@ export function Timeline({ log: { matched, from, rows }, firstIndex, onScroll, o
           >
             <Time at={row.at} />
             <span class="mark">
-              <Icon name={looks[row.kind].icon} label={looks[row.kind].label} />
+              <Icon name={styles[row.kind].icon} label={styles[row.kind].label} />
             </span>
             <span class={row.kind === 'routine' ? 'message quiet' : 'message'}>
               {row.message.slice(0, maxRowLength)}

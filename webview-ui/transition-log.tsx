@@ -1,16 +1,15 @@
-import { useState } from 'preact/hooks';
+// The Log section of a ticket's page: the journal's entries, with a filter.
+import { useLayoutEffect, useState } from 'preact/hooks';
 import {
   logFilter,
   maxFilterLength,
   type LogFilter,
   type LogRow,
+  type LogWindow,
   type TicketTarget,
 } from '../src/api/views/panel-messages.ts';
-import { keyOf, remember, remembered } from './extension.ts';
-import { Icon } from './icon.tsx';
-import { useLogWindow } from './log-window.ts';
-import { Select } from './select.tsx';
-import { Time } from './time.tsx';
+import { keyOf, listen, remember, remembered, send } from './extension.ts';
+import { Icon, Select, Time } from './controls.tsx';
 import { Timeline } from './timeline.tsx';
 
 const choices: Record<string, Partial<Record<LogFilter['only'], string>>> = {
@@ -110,4 +109,26 @@ function WholeLine({ row: { seq, at, from, to, message } }: { row: LogRow }) {
       <p>{message}</p>
     </div>
   );
+}
+
+/** The panel holds three blocks of rows, the visible one and its neighbours, so that scrolling need not wait. */
+const blockRows = 50;
+
+/** Requests the rows around `firstIndex`, or the last ones. The extension resends them as the journal grows. */
+function useLogWindow(target: TicketTarget, filter: LogFilter, firstIndex: number | undefined) {
+  const [log, setLog] = useState<LogWindow>();
+  useLayoutEffect(
+    () =>
+      listen((message) => {
+        if (message.type === 'log' && keyOf(message.target) === keyOf(target)) setLog(message.window);
+      }),
+    [],
+  );
+  const from =
+    firstIndex === undefined ? undefined : Math.max(0, Math.floor(firstIndex / blockRows) - 1) * blockRows;
+  useLayoutEffect(
+    () => send({ type: 'read-log', target, request: { filter, from, count: 3 * blockRows } }),
+    [filter, from],
+  );
+  return log;
 }

@@ -1,4 +1,4 @@
-// The reviewer for `tflo prove`, where there is no ticket: the commit's own diff is all that it has.
+// Runs the reviewer for `tflo prove`. There is no ticket, so the reviewer gets only the commit's diff.
 import { taskFor } from '../effects/steps/agent-task.ts';
 import { withReview } from '../gate/gate.ts';
 import { reviewRequest } from '../gate/review-request.ts';
@@ -64,11 +64,11 @@ export async function reviewAlone(context: Context, proof: Proof, type: TicketTy
       scope,
       logFile: artifacts.pathOf('setup.log'),
     }));
-  const reviewed = failed(acquired) ? acquired : await ask(context, acquired.worktree, input, proof);
+  const reviewed = failed(acquired) ? acquired : await askReviewer(context, acquired.worktree, input, proof);
   return (await services.worktrees.release('work', holder)) ?? reviewed;
 }
 
-async function ask(
+async function askReviewer(
   context: Context,
   worktree: Worktree,
   input: PromptInput,
@@ -86,12 +86,12 @@ async function ask(
   };
   const result = await context.agent.run(await taskFor(context, worktree, brief));
   if ('failure' in result) return result.failure;
-  const again = 'Try again, or skip the review: `tflo prove --no-review`.';
+  const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
   if ((await worktree.isClean()) !== true)
     return failure(
       'refused',
-      'The reviewer, who may only read, changed files, so its review is void.',
-      again,
+      'The reviewer changed files although it may only read, so its review is void.',
+      fix,
     );
 
   const answered = readAnswer(reviewer, result.answer);
@@ -99,6 +99,6 @@ async function ask(
   if ('review' in read) return withReview(proof, read.review, [], context.services.repository);
   const { problem } = read;
   if (input.repair)
-    return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, again);
-  return ask(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);
+    return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, fix);
+  return askReviewer(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);
 }

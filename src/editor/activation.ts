@@ -1,4 +1,5 @@
-// Puts the parts together. Nothing here starts a process or makes a request, and the use cases load later.
+// Creates the extension's parts and registers its views and commands. Activation starts no process and makes no
+// request, and the use cases are loaded later.
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { registerChat } from './chat/participant.ts';
@@ -71,7 +72,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
 }
 
-/** Pauses the tickets that this window drives. The editor waits a few seconds for that. */
+/** Pauses the tickets that this window is running. The editor waits a few seconds for that. */
 export async function deactivate(): Promise<void> {
   await jobs?.close();
 }

@@ -1,13 +1,13 @@
-// The files of a ticket that a person may open. Nothing else is opened by name.
+// Lists a ticket's artifacts: the files that its steps wrote. The editor opens no other file of a ticket by name.
 import path from 'node:path';
 import type { TicketView } from '../model/views.ts';
 
-/** An artifact goes by its path from the ticket's folder. */
+/** An artifact's name is its path relative to the ticket's folder. */
 export function artifactName({ folder }: TicketView, file: string): string {
   return path.relative(folder, file);
 }
 
-/** In the order in which they were made. */
+/** Returns the names in the order in which the files were made. */
 export function artifactsOf(ticket: TicketView): string[] {
   const { steps, escalation, document } = ticket;
   const named = (file: string | null | undefined) => (file ? [artifactName(ticket, file)] : []);

@@ -1,4 +1,4 @@
-// How the conductor and its passes are put into words.
+// Describes the conductor and its passes in the editor's words.
 import {
   problemsOf,
   switchesInForce,
@@ -28,7 +28,7 @@ export const stateSentences: Record<ConductorState, string | undefined> = {
   elsewhere: 'The CLI or another window is conducting, and it is stopped there.',
 };
 
-/** What this window's conductor goes by. Another process's settings are not known here. */
+/** The settings that this window's conductor uses. Those of a conductor in another process are unknown. */
 function settingsInForce({ conductor: { own }, project, settingsProblem }: Folder): Settings | undefined {
   if (!own?.settings) return undefined;
   const now = settingsProblem ? undefined : project?.settings.conductor;

@@ -1,4 +1,4 @@
-// The commands that take time: each shows its progress, and cancelling one pauses its ticket.
+// Runs the commands that take time. Each shows its progress, and cancelling one pauses its ticket.
 import * as vscode from 'vscode';
 import { failed, type Result } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
@@ -13,7 +13,7 @@ import type { Driven } from './workspace/driven.ts';
 import type { Folder } from './workspace/folder.ts';
 import { conductorOf } from './workspace/target.ts';
 
-type Say = (text: string) => void;
+type ReportProgress = (text: string) => void;
 
 export class Jobs {
   readonly #running = new Map<AbortController, Promise<unknown>>();
@@ -25,29 +25,29 @@ export class Jobs {
     private readonly log: Log,
   ) {}
 
-  async run<T>(title: string, work: (host: Host, say: Say) => Promise<T>): Promise<T> {
+  async run<T>(title: string, work: (host: Host, report: ReportProgress) => Promise<T>): Promise<T> {
     const options = { location: vscode.ProgressLocation.Notification, title: 'tflo', cancellable: true };
     return vscode.window.withProgress(options, (bar, cancellation) => {
       const controller = new AbortController();
       cancellation.onCancellationRequested(() => controller.abort());
-      const say: Say = (text) => bar.report({ message: inertLine(text, 110) });
-      say(title);
-      return this.#start(controller, say, (host) => work(host, say));
+      const report: ReportProgress = (text) => bar.report({ message: inertLine(text, 110) });
+      report(title);
+      return this.#start(controller, report, (host) => work(host, report));
     });
   }
 
-  /** The same in a project, with its settings as they are now. The views follow each transition. */
+  /** Like `run`, in a project that is opened with its current settings. The views refresh at each journal entry. */
   runIn<T>(
     folder: Folder,
     title: string,
-    work: (project: Project, say: Say) => Promise<Result<T>>,
+    work: (project: Project, report: ReportProgress) => Promise<Result<T>>,
   ): Promise<Result<T>> {
-    return this.run(title, (host, say) =>
-      this.#inProject(folder, host, (project) => work(project, say), { remembersTickets: true }),
+    return this.run(title, (host, report) =>
+      this.#inProject(folder, host, (project) => work(project, report), { remembersTickets: true }),
     );
   }
 
-  /** The same with no notification, for a caller that shows the progress itself and has a way to stop. */
+  /** Like `runIn` without the notification, for a caller that shows progress and offers a way to stop by itself. */
   runQuietlyIn<T>(
     folder: Folder,
     controller: AbortController,
@@ -60,7 +60,7 @@ export class Jobs {
     );
   }
 
-  /** It shows no notification. After a reload it is the conductor that is offered again, not its tickets. */
+  /** Runs the conductor. After a reload the editor offers to restart the conductor, and not each of its tickets. */
   conductIn<T>(
     folder: Folder,
     controller: AbortController,
@@ -68,7 +68,7 @@ export class Jobs {
   ): Promise<Result<T>> {
     const target = conductorOf(folder.path);
     this.driven.begin(target);
-    const silent: Say = () => undefined;
+    const silent: ReportProgress = () => undefined;
     return this.#start(controller, silent, (host) =>
       this.#inProject(folder, host, work, { remembersTickets: false }),
     ).finally(() => {
@@ -76,11 +76,15 @@ export class Jobs {
     });
   }
 
-  #start<T>(controller: AbortController, say: Say, work: (host: Host) => Promise<T>): Promise<T> {
+  #start<T>(
+    controller: AbortController,
+    report: ReportProgress,
+    work: (host: Host) => Promise<T>,
+  ): Promise<T> {
     const onProgress = (progress: Progress) => {
       this.log.progress(progress);
-      const line = lineOf(progress);
-      if (line !== undefined && !this.#isClosing) say(line);
+      const line = progressLine(progress);
+      if (line !== undefined && !this.#isClosing) report(line);
     };
     const done = this.hosts
       .worker({ onProgress, signal: controller.signal })
@@ -110,7 +114,7 @@ export class Jobs {
       const env = await this.hosts.withWebhooks(host.env, folder.path);
       const project = await loadProject(folder.path, { ...host, env, onProgress });
       if (failed(project)) return project;
-      // The window may be on a ticket's worktree, where HEAD means another commit.
+      // The window may show a ticket's worktree, where HEAD is a different commit.
       return await work({ ...project, startedIn: folder.project?.startedIn ?? project.startedIn });
     } finally {
       if (!this.#isClosing) {
@@ -127,7 +131,7 @@ export class Jobs {
   }
 }
 
-function lineOf(progress: Progress): string | undefined {
+function progressLine(progress: Progress): string | undefined {
   if (progress.kind === 'notice') return forPalette(progress.text);
   if (progress.kind === 'loop' || (progress.kind === 'entry' && !isNews(progress.entry))) return undefined;
   const text = progress.kind === 'entry' ? forPalette(progress.entry.message) : progress.text;

@@ -36,7 +36,7 @@ export class Log implements vscode.Disposable {
     this.#channel?.show(true);
   }
 
-  /** Work that is still winding down may write after this, and a closed channel would throw. */
+  /** A task that is still stopping may write after this, and a closed channel would throw. */
   dispose(): void {
     this.#channel?.dispose();
     this.#channel = undefined;

@@ -1,32 +1,32 @@
-// Every notification and dialog goes through here, so that none can carry a link.
+// Shows notifications and dialogs. They all go through this file, so that none can contain a working link.
 import * as vscode from 'vscode';
 import type { Failure } from '../model/failure.ts';
 import { inertLine, inertLines } from './inert.ts';
 import { failureText, suggestionsIn } from './palette.ts';
 
-/** A button's title, and what it does. */
+/** Maps each button's title to what it does. */
 export type Buttons = Record<string, () => unknown>;
 
 /** The editor cuts a notification at 1,000 characters. */
 const maxLength = 950;
 const maxCauseLength = 550;
-const mentionMs = 15_000;
+const statusBarMs = 15_000;
 
 export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> {
   return vscode.commands.executeCommand(`tflo.${name}`, ...args);
 }
 
-/** Returns at once: a notification may never be answered. */
+/** Shows a notification. It returns at once, because the user may never respond. */
 export function emit(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Buttons = {}): void {
   const show: (text: string, ...titles: string[]) => Thenable<string | undefined> =
     vscode.window[`show${level}Message`];
-  const actions = new Map(Object.entries(buttons).map(([title, act]) => [inertLine(title, 40), act]));
+  const actions = new Map(Object.entries(buttons).map(([title, action]) => [inertLine(title, 40), action]));
   void show(inertLine(text, maxLength), ...actions.keys()).then((title) => actions.get(title ?? '')?.());
 }
 
-/** For how a command ended, where that is not worth a notification. */
+/** Shows a short message in the status bar, for a result that does not deserve a notification. */
 export function mention(text: string): void {
-  vscode.window.setStatusBarMessage(inertLine(text, 100), mentionMs);
+  vscode.window.setStatusBarMessage(inertLine(text, 100), statusBarMs);
 }
 
 /** Shows a failure, with a button for each command that its fix suggests. Those commands run in `folder`. */
@@ -39,7 +39,7 @@ export function tellFailure(failure: Failure, buttons: Buttons = {}, folder?: st
   emit('Error', failureText({ ...failure, cause: inertLine(failure.cause, maxCauseLength) }), all);
 }
 
-/** A dialog. Gives undefined for Cancel. */
+/** Shows a modal dialog, and returns the chosen button or undefined for Cancel. */
 export async function chooseButton(
   question: string,
   details: string[],

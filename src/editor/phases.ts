@@ -1,4 +1,4 @@
-// A ticket's phases, what they are called and how far it has come. The tree and the panel both draw these.
+// Works out how far a ticket has come through its phases. The Tickets view and the panel both draw the result.
 import { lastPhaseOf } from '../api/views/ticket-status.ts';
 import type { TicketView, TransitionView } from '../model/views.ts';
 import { isDelivered } from '../model/work.ts';
@@ -6,25 +6,30 @@ import { isDelivered } from '../model/work.ts';
 export interface PhaseView {
   phase: 'implementing' | 'verifying' | 'pr-ready';
   label: string;
-  /** Of those behind it, only Verify is ever less than `done`: a draft is published without a pass. */
+  /**
+   * `here` is the current phase. A past Verify can be `failed` or `skipped`, as a draft is published without a
+   * pass.
+   */
   standing: 'done' | 'failed' | 'skipped' | 'here' | 'ahead';
 }
 
-const cycle: PhaseView['phase'][] = ['implementing', 'verifying', 'pr-ready'];
+const phaseOrder: PhaseView['phase'][] = ['implementing', 'verifying', 'pr-ready'];
 
 export function phasesOf(ticket: TicketView, journal?: readonly TransitionView[]): PhaseView[] {
   const { kind, outcome, gateRuns } = ticket;
-  const worked = lastPhaseOf(ticket, journal);
-  const at = isDelivered(outcome) ? cycle.length : cycle.findIndex((phase) => phase === worked);
+  const lastPhase = lastPhaseOf(ticket, journal);
+  const currentIndex = isDelivered(outcome)
+    ? phaseOrder.length
+    : phaseOrder.findIndex((phase) => phase === lastPhase);
   const last = gateRuns.at(-1);
   const gate = last === undefined ? 'skipped' : last.pass ? 'done' : 'failed';
-  return cycle
+  return phaseOrder
     .map((phase, index): PhaseView => {
-      const behind = phase === 'verifying' ? gate : 'done';
+      const pastResult = phase === 'verifying' ? gate : 'done';
       return {
         phase,
         label: labelOf(ticket, phase),
-        standing: index < at ? behind : index === at ? 'here' : 'ahead',
+        standing: index < currentIndex ? pastResult : index === currentIndex ? 'here' : 'ahead',
       };
     })
     .filter(({ phase }) => kind !== 'dispatch' || phase !== 'verifying');

@@ -1,4 +1,4 @@
-// Which commands apply to a ticket. The palette, the menus, the pickers and the panel all ask here.
+// Decides which commands apply to a ticket. The palette, the menus, the pickers and the panel all use it.
 import type { TicketAction } from '../api/views/panel-messages.ts';
 import { isResting, mayResume } from '../api/views/ticket-status.ts';
 import { needsNote } from '../model/escalation.ts';
@@ -19,7 +19,7 @@ export const appliesTo: Record<TicketAction, (ticket: TicketView) => boolean> = 
   resume: mayResume,
   implement: (ticket) => isResting(ticket) && ticket.phase === 'implementing',
   verify: (ticket) => ticket.condition === 'by-hand' || (isResting(ticket) && ticket.phase === 'verifying'),
-  // A flow or a skill may end on its branch. Resume finishes it either way.
+  // A flow or a skill may end on its branch without a pull request, so it is offered Resume instead.
   createPr: (ticket) => isResting(ticket) && ticket.phase === 'pr-ready' && ticket.kind === 'ticket',
   pause: ({ condition }) => condition === 'running' || condition === 'waiting',
   rework: (ticket) => !isActive(ticket) && pullOf(ticket)?.number !== undefined && !ticket.fate,
@@ -36,15 +36,15 @@ export function actionsFor(ticket: TicketView): TicketAction[] {
   return allActions.filter((action) => appliesTo[action](ticket));
 }
 
-/** Tells one of a ticket's questions from the next, so that a late answer is not taken for the wrong one. */
+/** Identifies a ticket's open question, so that a late answer is not applied to the next question. */
 export function questionKey({ escalation, gateRuns, steps }: TicketView): string | undefined {
   const spentMs = steps.reduce((sum, step) => sum + step.spentMs, 0);
-  // An approved brief that needs mending comes back with no step run, and only `why` is new.
+  // An approved brief that is invalid is asked about again without any step running, so only `why` differs.
   return escalation && `${escalation.reason}/${gateRuns.length}/${spentMs}/${digest(escalation.why)}`;
 }
 
 export interface NoteUse {
-  /** What the note is for, as a prompt says it. */
+  /** What the note is for, worded as an input box's title. */
   purpose: string;
   isRequired: boolean;
 }
@@ -56,7 +56,7 @@ export function noteUseOf({ kind, escalation }: TicketView, option: string): Not
     edit: 'Say what to change',
     retry: isRequired ? 'Say what you mean' : 'A note for the agent',
     replan: 'A note for the new plan',
-    abort: kind === 'ticket' && 'The reason, for the card',
+    abort: kind === 'ticket' && 'The reason, to be posted on the ticket',
   };
   const purpose = Object.hasOwn(purposes, option) && purposes[option];
   return purpose ? { purpose, isRequired } : undefined;

@@ -1,4 +1,4 @@
-// How a ticket is put into words, the same in every view.
+// Describes a ticket in words and icons, the same way in every view.
 import { dollars } from '../model/budget.ts';
 import type { Posted } from '../model/state.ts';
 import type { StepView, TicketView } from '../model/views.ts';
@@ -7,7 +7,7 @@ import { duration, localDay, localTime } from '../support/time.ts';
 import { failureText, forPalette } from './palette.ts';
 import { pullOf } from './ticket-actions.ts';
 
-/** `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
+/** Examples: `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
 export function stateOf(ticket: TicketView): string {
   const { condition, escalation } = ticket;
   if (condition === 'ended') return outcomeOf(ticket);
@@ -29,11 +29,11 @@ function phaseOf({ kind, phase, attempt, maxAttempts, rework }: TicketView): str
   if (kind === 'dispatch' && phase !== 'escalated') return phase === 'implementing' ? 'reading' : 'posting';
   if (phase === 'implementing' || phase === 'verifying') return `${phase} ${attempt}/${maxAttempts}`;
   if (phase === 'pr-ready' && rework) return 'pushing';
-  // Work without a card may never have a pull request.
+  // A flow or a skill may end without a pull request.
   return phase === 'pr-ready' && kind !== 'ticket' ? 'finishing' : phase;
 }
 
-/** `draft pull request #7`. */
+/** Example: `draft pull request #7`. */
 export function pullNameOf(ticket: TicketView): string {
   const { draft, number } = pullOf(ticket) ?? {};
   return `${draft && !ticket.fate ? 'draft ' : ''}pull request${number ? ` #${number}` : ''}`;
@@ -57,7 +57,7 @@ function postedOf({ type, size, parts, isRefusal }: Posted): string {
   return type && size ? `triaged as ${size} ${type}` : 'commented';
 }
 
-/** A codicon's name. */
+/** Returns the name of a codicon, one of VS Code's built-in icons. */
 export function iconOf(ticket: TicketView): string {
   const icons = {
     running: 'sync~spin',
@@ -78,7 +78,7 @@ function endIconOf({ outcome, rework, fate }: TicketView): string {
   return outcome?.kind === 'branch' ? 'git-branch' : outcome?.kind === 'comment' ? 'comment' : 'discard';
 }
 
-/** What a person should know or do about a ticket, where there is anything. */
+/** What the user should know or do about a ticket, if anything. */
 export function adviceOf(ticket: TicketView): string | undefined {
   const { kind, condition, problem, waitingUntil, outcome } = ticket;
   if (problem && waitingUntil) return `Waiting until ${moment(waitingUntil)}. ${forPalette(problem.cause)}`;
@@ -97,7 +97,7 @@ export function adviceOf(ticket: TicketView): string | undefined {
   return undefined;
 }
 
-/** A cost that the agent did not report is left out, and so never shown as zero. */
+/** Formats time and cost. An unreported cost is left out and never shown as zero. `isFloor` marks a lower bound. */
 export function spentOn(
   { status, spentMs, usage }: Pick<StepView, 'status' | 'spentMs' | 'usage'>,
   isFloor = false,
@@ -107,6 +107,7 @@ export function spentOn(
   return [spentMs >= 100 && duration(spentMs), cost].filter(Boolean).join(' · ');
 }
 
+/** Formats a time, with its day unless that is today. */
 export function moment(at: string): string {
   const isToday = localDay(at) === localDay(new Date().toISOString());
   return isToday ? localTime(at) : `${localDay(at)} ${localTime(at)}`;

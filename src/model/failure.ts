@@ -1,3 +1,4 @@
+// Expected failures are values with a cause and a fix. This file defines them, and the functions that make and test them.
 export const failureKinds = [
   /** The command or its arguments are wrong. Nothing was changed. */
   'usage',
@@ -5,7 +6,7 @@ export const failureKinds = [
   'settings',
   /** A token is wrong, lacks a permission, or an agent is logged out. */
   'login',
-  /** A card, a program or a file is not there. */
+  /** A ticket, a program or a file is not there. */
   'missing',
   /** A service, a hook or git understood the request and said no. Trying again will not help. */
   'refused',
@@ -15,7 +16,7 @@ export const failureKinds = [
   'limit',
   /** A budget in tflo.json is spent. */
   'budget',
-  /** A program crashed, ran out of time or fell silent. */
+  /** A program crashed, timed out or stopped producing output. */
   'crashed',
   /** The caller's signal stopped the work. */
   'cancelled',
@@ -29,21 +30,21 @@ export const failureKinds = [
 
 export type FailureKind = (typeof failureKinds)[number];
 
-/** What a caller may need to tell a failure by, beyond its kind. The adapter that reads the reply decides. */
+/** Identifies a failure more exactly than its kind does. The adapter that reads the service's reply sets it. */
 export type FailureTag =
-  /** A token is lacking, which the editor's Set Up would get. */
+  /** A token is missing, and the editor's Set Up command would get one. */
   | 'needs-set-up'
   /** GitHub: the token is valid, and lacks a permission. */
   | 'forbidden'
   /** GitHub: for some seconds after a push, it may refuse a pull request as if there had been none. */
   | 'unseen-push'
-  /** GitHub: the branch has an open pull request already. */
+  /** GitHub: the branch already has an open pull request. */
   | 'pull-exists'
   /** GitHub: the repository's plan has no draft pull requests. */
   | 'no-drafts'
   /** Git: its hooks or config have changed, and no person has accepted that. */
   | 'git-changed'
-  /** Git: a leased ref is not where the push expected it. */
+  /** Git: a ref pushed with `--force-with-lease` was not at the expected commit. */
   | 'stale-lease'
   /** Git: the remote could not lock a ref, as when two pushes meet. */
   | 'ref-locked';
@@ -57,7 +58,10 @@ export interface Failure {
   readonly kind: FailureKind;
   /** What went wrong, in whole sentences. It never holds a secret. */
   readonly cause: string;
-  /** What the person can do about it, in whole sentences. */
+  /**
+   * What the user can do about it, in whole sentences. Write a suggested command whole and in backticks, such as
+   * `tflo resume 42`: the editor replaces that span with its own wording and a button.
+   */
   readonly fix: string;
   readonly retryAt?: string;
   readonly [tagKey]?: FailureTag;
@@ -83,12 +87,12 @@ export function failed(result: unknown): result is Failure {
   return typeof result === 'object' && result !== null && 'failed' in result && result.failed === true;
 }
 
-/** Whether waiting is the cure. Such failures are never the ticket's fault. */
+/** Whether waiting may fix it. Such failures are never the ticket's fault. */
 export function isTransient({ kind }: Failure): boolean {
   return kind === 'network' || kind === 'limit';
 }
 
-/** Whether it stays until a person sees to it. */
+/** Whether it will persist until a person fixes it. */
 export function isLasting(problem: Failure): boolean {
   return !isTransient(problem) && problem.kind !== 'busy' && problem.kind !== 'cancelled';
 }

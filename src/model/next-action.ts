@@ -9,7 +9,10 @@ export interface NextAction {
 
 const phaseCommands = { implementing: 'implement', verifying: 'verify', 'pr-ready': 'create-pr' } as const;
 
-/** What a person should do next with a ticket. `isOwned` says that a live process is driving it. */
+/**
+ * Says what the user should do next with a ticket, in the CLI's words. `isOwned` means that a live process is
+ * running it. The editor does not show `advice`: it offers buttons for the commands that apply.
+ */
 export function nextAction(state: State, isOwned = false): NextAction {
   const { phase, hold, work, outcome, pending } = state;
   const resume = `\`tflo resume ${work.id}\``;

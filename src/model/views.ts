@@ -1,4 +1,4 @@
-// What both faces show, as plain data. The CLI prints it as JSON, so names here are never changed.
+// What the CLI and the editor show, as plain data. The CLI prints it as JSON, so no field here may be renamed.
 import type { Spending } from './budget.ts';
 import type { Escalation } from './escalation.ts';
 import type { Failure } from './failure.ts';
@@ -31,7 +31,7 @@ export interface StepView {
   usage: Usage;
 }
 
-/** What is going on, apart from the phase. `interrupted` means that its process died. */
+/** Whether and why a ticket is running or not, whatever its phase. `interrupted` means that its process died. */
 export type Condition =
   'running' | 'waiting' | 'paused' | 'stopped' | 'interrupted' | 'by-hand' | 'escalated' | 'ended';
 
@@ -42,7 +42,7 @@ export type EscalationView = Pick<
 
 export interface TicketView {
   id: string;
-  /** Only a ticket has a card. */
+  /** Only the kind `ticket` is on the tracker. `dispatch` is a conductor's job. */
   kind: RunSpec['kind'];
   playbook: string;
   ending: Playbook['ending'];
@@ -62,24 +62,24 @@ export interface TicketView {
   nextCommand: NonNullable<NextAction['command']> | null;
   escalation?: EscalationView;
   outcome?: Outcome;
-  /** What a dispatch reads and comments on. */
+  /** What a conductor's job reads and comments on. */
   subject?: Subject['kind'];
-  /** Set when the latest round is on a pull request that was already open. `branch` is that one's. */
+  /** Set when the latest run works on a pull request that was already open. `branch` is that pull request's. */
   rework?: Pick<Rework, 'kind' | 'count' | 'pull' | 'branch'>;
   /** What became of the pull request, once the conductor has seen it. */
   fate?: Fate;
   /** What to read now: the artifact that waits for approval, or the summary of a flow or a skill. */
   document?: { file: string; text: string };
   branchKept?: boolean;
-  /** Why the ticket is paused or waiting, or why its card is not up to date. */
+  /** Why the ticket is paused or waiting, or why the tracker is not up to date. */
   problem?: Failure;
   waitingUntil?: string;
   steps: StepView[];
   gateRuns: { run: number; attempt: number; commit: string; pass: boolean; findings: string[] }[];
-  /** Of all its claims, reworks and restacks, as is `spentMs`, its time at work. */
+  /** `usage` and `spentMs`, the time at work, are totals over all runs, including reworks and restacks. */
   usage: Usage;
   spentMs: number;
-  /** The figures of `usage` that some agent left out, and that are therefore only a floor. */
+  /** The figures of `usage` that some agent did not report, and that are therefore only a lower bound. */
   unreported: (keyof Usage)[];
   /** Holds the journal and the artifacts. */
   folder: string;
@@ -96,7 +96,7 @@ export interface RankedView {
 }
 
 export interface RankingView {
-  /** When nothing is ranked: how to give tflo something to take. */
+  /** Set when nothing is ranked. It says how to give tflo a ticket. */
   hint?: string;
   ranked: RankedView[];
   skipped: { id: string; title: string; reason: string }[];
@@ -108,7 +108,7 @@ export interface CardView {
   url: string;
   type: TicketType;
   labels: string[];
-  /** For a card that waits and is eligible; `place` counts from 1. */
+  /** Set for a waiting ticket that tflo may claim. `place` counts from 1. */
   rank?: { place: number; score: number; parts: Record<string, number> };
   skipReason?: string;
 }
@@ -117,7 +117,7 @@ export interface BoardView {
   name: string;
   url: string;
   readAt: string;
-  /** It comes from the snapshot, and the board may have changed since. */
+  /** The board comes from the saved snapshot, and may have changed since. */
   isStale: boolean;
   lists: { id: string; name: string; role: 'todo' | 'doing' | 'review' | 'done' | null; cards: CardView[] }[];
   unreadable: { id: string; title: string; reason: string }[];
@@ -132,7 +132,7 @@ export interface LoopView {
   log: string;
   count: number;
   stopped: { kind: StopKind; message: string } | null;
-  /** `spent` is what each has spent since this loop took it up. */
+  /** `spent` is what each ticket has spent within this loop. */
   tickets: (TicketView & { result: string; attempts: number; spent: Spending })[];
   spent: Spending;
   unreported: (keyof Usage)[];
@@ -140,7 +140,7 @@ export interface LoopView {
 
 /** How a command that works on a ticket ended. */
 export type RunView =
-  | { kind: 'ticket'; ticket: TicketView; /** The gate ran, and its last word was no. */ gateFailed: boolean }
+  | { kind: 'ticket'; ticket: TicketView; /** The latest gate run failed. */ gateFailed: boolean }
   | { kind: 'loop'; loop: LoopView }
   | { kind: 'nothing'; message: string; skipped: RankingView['skipped'] }
   | { kind: 'declined'; preview: ClaimPreview };

@@ -1,9 +1,9 @@
-// Words that both faces use.
+// Wording that the CLI and the editor share.
 import type { ConductorSettings } from '../model/conductor-settings.ts';
 import type { TicketView } from '../model/views.ts';
 import { oneLine, plural } from './text.ts';
 
-/** `#42`, but `flow-1`. */
+/** Formats a ticket's id for display. Only a number gets a `#`: `#42`, but `flow-1` and `ENG-12`. */
 export function tagOf(id: string): string {
   return oneLine(/^\d/.test(id) ? `#${id}` : id);
 }
@@ -12,22 +12,23 @@ export function nameOf({ id, title }: { id: string; title: string }): string {
   return `${tagOf(id)}${/^\d/.test(id) ? '' : ':'} ${title}`;
 }
 
-/** A skill or a dispatch has a type only for form's sake. */
+/** The type to show. A skill's or a conductor job's `type` field means nothing, so its kind or playbook is shown. */
 export function typeOf({ kind, type, playbook }: TicketView): string {
   return kind === 'skill' ? kind : kind === 'dispatch' ? playbook : type;
 }
 
-/** A round's own branch is local, and soon gone. A dispatch has none. */
+/** The branch to show. A rework's own branch is temporary, so the pull request's is shown instead. */
 export function branchOf({ rework, branch }: TicketView): string {
   return rework?.branch ?? branch;
 }
 
+/** Describes how often the conductor makes a pass, and what its settings let it do by itself. */
 export function switchesText({ dispatch, merge, passMinutes }: ConductorSettings): string[] {
   return [
     `A pass every ${plural(passMinutes, 'minute')}.`,
     dispatch
       ? 'It starts work by itself.'
-      : 'It starts only what a writer labels, as "conductor.dispatch" is off.',
+      : 'It starts only what a collaborator labels, as "conductor.dispatch" is off.',
     merge ? 'It merges what is approved and green.' : 'It merges nothing, as "conductor.merge" is off.',
   ];
 }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { overview as overviewSchema } from '../../src/api/views/panel/overview.ts';
-import { roughDuration } from '../../src/editor/amounts.ts';
-import { panelOverview } from '../../src/editor/panel/overview.ts';
+import { panelOverview, roughDuration } from '../../src/editor/panel/overview.ts';
 import { dollars } from '../../src/model/budget.ts';
 
 const folder = { path: '/shop', name: 'shop', tickets: [{ id: '1' }] };

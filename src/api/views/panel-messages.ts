@@ -1,5 +1,5 @@
-// What the extension and its panel say to each other. Each side parses what it receives.
-// zod's small build keeps the panel light, and never calls `eval`, which the panel's policy forbids.
+// The schemas of the messages between the extension and its panel. Each side validates what it receives. zod/mini
+// keeps the panel small, and never calls `eval`, which the panel's content security policy forbids.
 import * as z from 'zod/mini';
 import { channels } from '../../model/channels.ts';
 import { maxNoteLength } from '../../model/notes.ts';
@@ -32,7 +32,7 @@ const action = z.enum([
 ]);
 
 const question = z.object({
-  /** Comes back with the answer. */
+  /** Identifies the question. The panel sends it back with the answer. */
   key: z.string(),
   question: z.string(),
   why: z.string(),
@@ -56,7 +56,7 @@ const stage = z.object({
   detail: z.string(),
 });
 
-/** A way off the straight line. `live` is the one that the ticket is on now. */
+/** The retry or the escalation path in the diagram. `live` means that the ticket is on it now. */
 const path = z.object({ status: z.enum(['unused', 'taken', 'live']), label: z.string() });
 
 const step = z.object({
@@ -72,18 +72,19 @@ const ticket = z.object({
   tag: z.string(),
   title: z.string(),
   type: z.string(),
-  /** Empty for a dispatch. */
+  /** Empty for a conductor's job. */
   branch: z.string(),
   base: z.string(),
   state: z.string(),
+  /** Chooses the page's icon and colour. */
   mood: z.enum(['running', 'asking', 'offline', 'waiting', 'held', 'failed', 'done']),
   /** The cost so far, if any is known. */
   cost: z.optional(z.string()),
   advice: z.optional(z.string()),
   stages: z.array(stage),
-  /** From the gate back to the work. A dispatch has no gate. */
+  /** The path from Verify back to Implement. A conductor's job has no gate, and so no such path. */
   retry: z.optional(path),
-  /** None once the ticket has ended. */
+  /** Absent once the ticket has ended. */
   escalation: z.optional(path),
   steps: z.array(step),
   proof: z.optional(proof),
@@ -108,14 +109,14 @@ const feedMessage = z.object({
   at: z.string(),
   text: z.string(),
   isEscalation: z.boolean(),
-  /** Where its link leads. The address itself stays with the extension. */
+  /** The host that its link leads to. The URL itself stays in the extension. */
   site: z.optional(z.string()),
 });
 
 const feed = z.object({
   target: feedTarget,
   project: z.string(),
-  /** The conductor's. */
+  /** The conductor's state. */
   state: z.string(),
   notes: z.array(z.string()),
   action: z.optional(conductorAction),
@@ -127,7 +128,7 @@ const feed = z.object({
 
 const pageTarget = z.union([target, feedTarget, overviewTarget]);
 
-/** Where the panel can go. */
+/** The tickets and folders that the panel can show. */
 const menu = z.object({
   tickets: z.array(z.object({ target, name: z.string(), label: z.string(), isAsking: z.boolean() })),
   folders: z.array(z.object({ path: z.string(), name: z.string() })),
@@ -140,7 +141,7 @@ const blank = z.object({
   type: z.literal('nothing'),
   title: z.string(),
   message: z.string(),
-  /** None where something is wrong. */
+  /** The buttons to offer. There are none when the page reports a problem. */
   offers: z.array(firstStep),
 });
 
@@ -153,7 +154,7 @@ export const toPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('menu'), menu, target: z.optional(pageTarget) }),
   z.object({ type: z.literal('activity'), target, activity }),
   z.object({ type: z.literal('log'), target, window: logWindow }),
-  /** The answer's command is over. If the question is still open, it can be answered again. */
+  /** The Answer command has finished. If the question is still open, it can be answered again. */
   z.object({ type: z.literal('answer-handled') }),
 ]);
 
@@ -164,7 +165,7 @@ export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('open-place'), target, place }),
   z.object({ type: z.literal('read-activity'), target }),
   z.object({ type: z.literal('read-log'), target, request: logRequest }),
-  /** Without a target: the first ticket that there is. */
+  /** Without a target, the first ticket is shown. */
   z.object({ type: z.literal('show'), target: z.optional(pageTarget) }),
   z.object({ type: z.literal('begin'), command: firstStep }),
   z.object({ type: z.literal('open-link'), target: feedTarget, key: z.string() }),
@@ -178,10 +179,10 @@ export const fromPanelSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-/** What the editor keeps for the panel while it is hidden, and over a reload. */
+/** What the editor stores for the panel while it is hidden, and across a reload. */
 export const panelStateSchema = z.object({
   target: z.optional(pageTarget),
-  /** Where the Ticket tab leads back to. */
+  /** The ticket that the Tickets tab returns to. */
   ticket: z.optional(target),
   filter: z.optional(z.object({ key: z.string(), value: logFilter })),
   draft: z.optional(z.object({ key: z.string(), option: z.string(), note: z.string() })),

@@ -3,7 +3,7 @@ import { clipMiddle, indent, oneLine, plain, shortId } from '../../support/text.
 
 const marks = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
 
-/** A proof as plain text, for a terminal or an editor. */
+/** Formats a proof as plain text, for a terminal or an editor. */
 export function proofText(proof: Proof): string {
   const { commit, base, results, exceptions } = proof;
   const listed = (heading: string, items: readonly string[]) =>

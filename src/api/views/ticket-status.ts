@@ -1,18 +1,18 @@
-// Where a ticket stands, by its view.
+// Questions about a ticket's state that both the CLI and the editor ask.
 import type { Phase } from '../../model/state.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 
-/** It is unfinished, and `resume` would go on with it. */
+/** Whether the ticket is unfinished but not running, so that `resume` would continue it. */
 export function isResting({ condition }: TicketView): boolean {
   return ['paused', 'stopped', 'interrupted'].includes(condition);
 }
 
-/** One that has ended may still have its card to update. */
+/** A ticket that has ended can still be resumed if the tracker has not been updated yet. */
 export function mayResume(ticket: TicketView): boolean {
   return isResting(ticket) || ticket.nextCommand === 'resume';
 }
 
-/** An escalated or abandoned ticket stands where it last worked. */
+/** The last phase in which work was done, which is where an escalated or aborted ticket is shown. */
 export function lastPhaseOf(
   { phase, gateRuns, recent }: TicketView,
   journal: readonly TransitionView[] = recent,

@@ -45,7 +45,7 @@ export async function status({ project }: ProjectContext, input: Input<'status'>
   const { tickets, loops, problems } = found;
   const loopLines = loops.map(
     ({ isRunning, taken, count, stopped }) =>
-      `A loop has taken ${taken} of ${count} tickets. ${isRunning ? 'It is running; `tflo pause` stops it.' : plain(stopped ?? 'It was cut short; `tflo resume` takes it up again.')}`,
+      `A loop has taken ${taken} of ${count} tickets. ${isRunning ? 'It is running; `tflo pause` stops it.' : plain(stopped ?? 'It was interrupted; `tflo resume` continues it.')}`,
   );
   const idle =
     problems.length > 0

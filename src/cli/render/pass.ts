@@ -29,14 +29,14 @@ function pullRow({ number, url, title, place, status }: PullView): Cell[] {
 }
 
 export function passText(view: PassView): string {
-  const { isDryRun, decisions, dispatches, waiting, pulls } = view;
+  const { isDryRun, decisions, dispatches: jobs, waiting, pulls } = view;
   const heading = isDryRun ? 'A pass would now' : 'Done';
   return lines(
     decisions.length > 0 ? lines('', bold(`${heading}:`), indent(decisionsText(view))) : undefined,
-    decisions.length + dispatches.length === 0 && 'Nothing to do.',
+    decisions.length + jobs.length === 0 && 'Nothing to do.',
     part(
       'Dispatched:',
-      dispatches.flatMap(({ item, job, result }) => (result === null ? [] : [[nameOf(item), job, result]])),
+      jobs.flatMap(({ item, job, result }) => (result === null ? [] : [[nameOf(item), job, result]])),
     ),
     part(
       'Waiting:',

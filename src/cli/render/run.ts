@@ -19,7 +19,7 @@ export function skippedText(skipped: RankingView['skipped']): string | undefined
 
 export function previewText(preview: ClaimPreview): string {
   const facts = [
-    ['Card', { text: displayUrl(preview.url), url: preview.url }],
+    ['Ticket', { text: displayUrl(preview.url), url: preview.url }],
     ['Type', preview.type],
     ['Branch', `${preview.branch}, from ${preview.base}`],
   ];

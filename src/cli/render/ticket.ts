@@ -87,7 +87,7 @@ export function outcomeText({
         !isOnTracker || rework || outcome.leavesCard
           ? 'Given up.'
           : nextCommand
-            ? 'Aborted, but the card is not back yet.'
+            ? 'Aborted, but the ticket is not back on the board yet.'
             : 'Aborted, and given back.',
         branchKept !== undefined && branchNote,
         outcome.openPullRequest &&
@@ -110,7 +110,7 @@ export function outcomeText({
 export function ticketDetails(ticket: TicketView): string {
   const { phase, condition, step, problem } = ticket;
   const facts: Cell[][] = [
-    ['Card', ticket.url === null ? '' : { text: displayUrl(ticket.url), url: ticket.url }],
+    ['Ticket', ticket.url === null ? '' : { text: displayUrl(ticket.url), url: ticket.url }],
     [
       'Phase',
       `${phase}${step === null ? '' : `, at the ${step} step`}${condition === phase ? '' : ` (${condition})`}`,

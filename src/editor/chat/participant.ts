@@ -1,4 +1,4 @@
-// `@tflo`, where the editor has chat. It calls no language model, and its answers load on first use.
+// Registers `@tflo` in the editor's chat. It calls no language model, and its code is loaded on first use.
 import * as vscode from 'vscode';
 import type { Editor } from '../commands/command.ts';
 

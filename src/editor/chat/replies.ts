@@ -1,4 +1,4 @@
-// What `@tflo` says, as plain data. Lines are text: only `markdownOf` makes Markdown of them.
+// Builds the replies of `@tflo` as plain data. Their lines are plain text until `markdownOf` escapes them.
 import type { Failure } from '../../model/failure.ts';
 import type { LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
@@ -9,9 +9,9 @@ import { appliesTo, isActive } from '../ticket-actions.ts';
 import { adviceOf, stateOf } from '../wording.ts';
 
 export interface Reply {
-  /** A paragraph, or the items of a list. */
+  /** Each block is a paragraph or the lines of a list. */
   blocks: (string | string[])[];
-  /** `command` is without `tflo.`, and is run on the ticket `id`. */
+  /** `command` is an editor command's id without `tflo.`. It runs on the ticket `id`. */
   buttons?: { title: string; command: string; id?: string; options?: object }[];
   /** `command` is one of the slash commands. */
   followups?: { label: string; command: string; prompt: string }[];
@@ -20,13 +20,13 @@ export interface Reply {
 const maxListed = 5;
 const whatNext = { label: 'What should I work on?', command: 'next', prompt: '' };
 const showStatus = { label: 'Show the status', command: 'status', prompt: '' };
-const about = (verb: string, command: string, id: string) => ({
+const followup = (verb: string, command: string, id: string) => ({
   label: `${verb} ${tagOf(id)}`,
   command,
   prompt: id,
 });
 
-/** With every mark escaped, not even a bare address becomes a link. */
+/** Escapes all punctuation, so that not even a bare URL becomes a link. */
 export function asText(text: string): string {
   return inertLine(text, 1000).replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
@@ -51,17 +51,17 @@ export function failureReply(problem: Failure): Reply {
 
 export function rankingReply({ ranked, skipped, hint }: RankingView): Reply {
   const [top] = ranked;
-  const skips = skipped.length > 0 ? [`${plural(skipped.length, 'card is', 'cards are')} skipped.`] : [];
+  const skips = skipped.length > 0 ? [`${plural(skipped.length, 'ticket is', 'tickets are')} skipped.`] : [];
   const buttons = [{ title: 'Show the Whole Ranking', command: 'dryRun' }];
   if (!top)
     return { blocks: ['No ticket is waiting.', ...(hint ? [forPalette(hint)] : []), ...skips], buttons };
   const lines = ranked
     .slice(0, maxListed)
-    .map((card) => `${nameOf(card)} (${card.type}, score ${card.score})`);
+    .map((ticket) => `${nameOf(ticket)} (${ticket.type}, score ${ticket.score})`);
   return {
     blocks: [`${plural(ranked.length, 'ticket is', 'tickets are')} waiting. Best first:`, lines, ...skips],
     buttons,
-    followups: [about('Start', 'start', top.id)],
+    followups: [followup('Start', 'start', top.id)],
   };
 }
 
@@ -87,9 +87,9 @@ export function ticketReply(ticket: TicketView): Reply {
       { title: 'Details', command: 'status', id },
     ],
     followups: [
-      ...(appliesTo.resume(ticket) ? [about('Resume', 'resume', id)] : []),
-      ...(appliesTo.pause(ticket) ? [about('Pause', 'pause', id)] : []),
-      isActive(ticket) ? about('Abort', 'abort', id) : whatNext,
+      ...(appliesTo.resume(ticket) ? [followup('Resume', 'resume', id)] : []),
+      ...(appliesTo.pause(ticket) ? [followup('Pause', 'pause', id)] : []),
+      isActive(ticket) ? followup('Abort', 'abort', id) : whatNext,
     ],
   };
 }
@@ -103,7 +103,9 @@ export function statusReply(tickets: TicketView[]): Reply {
   const heading = first ? `${plural(active.length, 'ticket')} are active:` : 'No ticket is active.';
   return {
     blocks: lines.length > 0 ? [heading, lines] : [heading],
-    followups: first ? active.slice(0, maxListed).map(({ id }) => about('Show', 'status', id)) : [whatNext],
+    followups: first
+      ? active.slice(0, maxListed).map(({ id }) => followup('Show', 'status', id))
+      : [whatNext],
   };
 }
 

@@ -1,3 +1,4 @@
+// Works out which command a chat request asks for.
 import { routeWords, type Routed } from '../../api/use-cases/say.ts';
 
 export interface Request {
@@ -8,12 +9,12 @@ export interface Request {
 
 const takingAnId = ['start', 'resume', 'status', 'pause', 'abort'] as const;
 
-/** A slash command is the first word of the sentence, but may also name what plain words cannot. */
+/** A slash command counts as the sentence's first word. It also accepts ids that plain words do not. */
 export function routeRequest({ command = '', prompt }: Request): Routed {
   const routed = routeWords(`${command === 'next' ? 'dry run' : command} ${prompt}`);
   const named = takingAnId.find((each) => each === command);
   const id = prompt.trim();
-  // An id such as `triage-12`, a file's name or a card's address. A plain word may be a "don't".
+  // Accept an id such as `triage-12`, a file name or a URL. A word without a digit is refused, as it could be "don't".
   const isName = /^\S*\d\S*$/.test(id) && !id.endsWith('?');
   return 'question' in routed && named && isName ? { command: named, id } : routed;
 }

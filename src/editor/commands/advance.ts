@@ -117,6 +117,6 @@ function consequences({ url, branch, rework }: Subject): string[] {
   const kept = `Any work is committed and kept on the branch ${branch}.`;
   if (rework) return [`The ${rework.kind} stops, and the pull request stays as it is.`, kept];
   return url
-    ? ['The agent stops, and the card goes back to the list that it came from.', kept]
+    ? ['The agent stops, and the ticket goes back to the list that it came from.', kept]
     : ['It ends here, and cannot be resumed. Its artifacts stay.', kept];
 }

@@ -29,9 +29,13 @@ function onSelection(
   return async (editor, given) => {
     const targets = targetsOf(editor, given).filter(({ id }) => id !== undefined);
     const folders = new Set([given.folder, ...targets.map(({ folder }) => folder)].filter(Boolean));
-    if (targets.length === 0) return failure('usage', 'No card is selected.', 'Select some on the Board.');
+    if (targets.length === 0) return failure('usage', 'No ticket is selected.', 'Select some on the Board.');
     if (folders.size > 1)
-      return failure('usage', 'Each folder has a board of its own.', 'Keep to the cards and lists of one.');
+      return failure(
+        'usage',
+        'Each folder has a board of its own.',
+        'Select tickets and lists from one folder only.',
+      );
     const folder = await chooseFolder(editor.workspace, { ...given, folder: [...folders][0] });
     if (!folder || failed(folder)) return folder;
     return action(editor, { folder, ids: targets.flatMap(({ id }) => id ?? []) }, given);
@@ -64,7 +68,7 @@ export const moveToTop = onSelection((editor, selection, given) => move(editor, 
 
 /** The destination is the option `list` (a name or an id) or `card` (the ticket whose place the others take). */
 export const moveToList = onSelection(async (editor, selection, given) => {
-  const card = textOption(given, 'card');
+  const card = textOption(given, 'ticket');
   if (card !== undefined) return move(editor, selection, { card }, given);
   const board = await boardOf(editor, selection.folder);
   if (failed(board)) return board;
@@ -102,14 +106,14 @@ async function pickList({ lists }: BoardView, ids: string[]): Promise<string | u
     .map(({ id, name, cards }) => ({
       id,
       label: inertLine(name),
-      description: plural(cards.length, 'card'),
+      description: plural(cards.length, 'ticket'),
     }));
   return (await vscode.window.showQuickPick(items, { placeHolder: `Move ${namesOf(ids)} to which list?` }))
     ?.id;
 }
 
 function namesOf(ids: string[]): string {
-  return ids.length === 1 ? inertLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'card');
+  return ids.length === 1 ? inertLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
 }
 
 async function move(editor: Editor, { folder, ids }: Selection, to: Arrangement['to'], { options }: Given) {

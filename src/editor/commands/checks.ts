@@ -16,8 +16,8 @@ import { readInput } from './command.ts';
 import { afterSaving } from './save-edits.ts';
 
 export const doctor = inFolder(async ({ folder, jobs, reports }) => {
-  const found = await jobs.runIn(folder, 'Trying everything that a ticket needs', async (project, say) => {
-    const onDiagnosis = ({ name, message }: Diagnosis) => say(forPalette(`${name}: ${message}`));
+  const found = await jobs.runIn(folder, 'Trying everything that a ticket needs', async (project, report) => {
+    const onDiagnosis = ({ name, message }: Diagnosis) => report(forPalette(`${name}: ${message}`));
     const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
     return project.host.signal.aborted ? cancelled() : diagnoses;
   });

@@ -25,7 +25,7 @@ export function openCommand(
   });
 }
 
-const openTicketPage = openCommand('openCard', 'card', ({ url }) => url, openAddress);
+const openTicketPage = openCommand('openCard', 'tracker page', ({ url }) => url, openAddress);
 
 /** Looks on the board first, which has the newer URL and also the tickets that tflo has never worked on. */
 export const openCard: Command = (editor, given) => {

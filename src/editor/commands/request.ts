@@ -10,7 +10,7 @@ import { afterSaving } from './save-edits.ts';
 
 const flowBox = {
   title: 'Start a Flow',
-  prompt: 'What should be done? It needs no card.',
+  prompt: 'What should be done? It needs no ticket on the board.',
   placeHolder: 'Add a --quiet flag',
 };
 const skillBox = {

@@ -27,7 +27,7 @@ export async function runTicket(
     announceTicketEnd(run.ticket, run.gateFailed, { folder: folder.path, id: run.ticket.id });
   if (run.kind === 'nothing' && run.skipped.length === 0) emit('Information', forPalette(run.message));
   if (run.kind === 'nothing' && run.skipped.length > 0) {
-    const text = `${forPalette(run.message)} ${plural(run.skipped.length, 'card is', 'cards are')} skipped.`;
+    const text = `${forPalette(run.message)} ${plural(run.skipped.length, 'ticket is', 'tickets are')} skipped.`;
     emit('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
   }
   return run;

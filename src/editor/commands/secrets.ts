@@ -54,7 +54,7 @@ export const forgetTokens: Command = async ({ tokens }) => {
 };
 
 function restartHint({ conductor }: Folder): string {
-  return conductor.own ? ' Stop and start the conductor for that to count.' : '';
+  return conductor.own ? ' Stop and start the conductor to apply the change.' : '';
 }
 
 async function storedIn({ tokens, folder }: FolderContext): Promise<Channel[]> {

@@ -1,4 +1,4 @@
-// A ticket as the panel shows it.
+// Converts a ticket's view into the data of the panel's ticket page.
 import type { PanelDocument, PanelQuestion, PanelStep, PanelTicket } from '../../api/views/panel-messages.ts';
 import { dollars } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
@@ -79,7 +79,7 @@ function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuesti
   };
 }
 
-/** Of Markdown, only the headings are kept apart. The rest stays text, less the escapes outside code. */
+/** Splits Markdown at its headings. The rest stays plain text, with the escapes outside code removed. */
 function sectionsOf(markdown: string): PanelDocument['sections'] {
   const parts = ['', ...redact(plain(markdown)).split(/^#{1,3} (.*)$/m)].map((text) =>
     unescaped(text).trim(),

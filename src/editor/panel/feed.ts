@@ -1,4 +1,4 @@
-// A channel as the panel shows it.
+// Converts one of the conductor's channels into the data of the panel's Channels page.
 import type { PanelFeed } from '../../api/views/panel-messages.ts';
 import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { redact } from '../../support/secrets.ts';
@@ -10,7 +10,7 @@ import type { Folder } from '../workspace/folder.ts';
 
 const dayMs = 24 * 3_600_000;
 
-/** Only a web page, as feeds may come from other machines. */
+/** Returns the message's link only if it is a web page, because messages may come from other machines. */
 export function linkOf(message: Message | undefined): URL | undefined {
   const url = safeAddress(message?.url ?? '');
   return url?.protocol === 'file:' ? undefined : url;

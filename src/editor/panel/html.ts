@@ -7,7 +7,7 @@ export interface PageAddresses {
   style: string;
 }
 
-/** The page is an empty shell: a ticket's words arrive only as messages, and become only text nodes. */
+/** Builds the panel's empty HTML page. A ticket's text arrives only in messages, and becomes only text nodes. */
 export function pageHtml({ source, script, style }: PageAddresses): string {
   const nonce = randomBytes(16).toString('hex');
   const policy = [

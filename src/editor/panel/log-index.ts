@@ -1,11 +1,21 @@
-// Which of a journal's lines pass the panel's filter, and a window of them.
+// Filters a ticket's journal for the panel's log, and returns the range of rows that the panel asks for.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { LogFilter, LogRequest, LogRow, LogWindow } from '../../api/views/panel-messages.ts';
+import { followJournal, type FollowedJournal } from '../../api/use-cases/follow.ts';
+import type {
+  LogFilter,
+  LogRequest,
+  LogRow,
+  LogWindow,
+  TicketTarget,
+  ToPanel,
+} from '../../api/views/panel-messages.ts';
 import type { Event } from '../../model/event.ts';
+import { failed } from '../../model/failure.ts';
 import { isNews } from '../../model/progress.ts';
+import type { Project } from '../../model/project.ts';
 import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
-import { forPalette } from '../palette.ts';
+import { failureText, forPalette } from '../palette.ts';
 
 const linesPerTurn = 2000;
 
@@ -26,11 +36,11 @@ const kinds = new Map(
 
 const kindOf = (line: TransitionView) => (isNews(line) ? (kinds.get(line.event) ?? 'other') : 'routine');
 
-function testFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
+function matcherFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const isKept = (line: TransitionView) =>
     only === 'all' ||
-    // A line that leaves a phase tells how that ended.
+    // An entry that leaves a phase says how that phase ended, so it belongs to both phases.
     line.to === only ||
     line.from === only ||
     kindOf(line) === only ||
@@ -38,7 +48,7 @@ function testFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
   return (line) => isKept(line) && words.every((word) => line.message.toLowerCase().includes(word));
 }
 
-/** It looks at each line once for a filter, a few at a time. Calls must not overlap. */
+/** Checks each entry once per filter, in batches so that the editor stays responsive. Calls must not overlap. */
 export class LogIndex {
   #filterKey = '';
   #matches: TransitionView[] = [];
@@ -47,13 +57,13 @@ export class LogIndex {
 
   async window(journal: readonly TransitionView[], { filter, from, count }: LogRequest): Promise<LogWindow> {
     const filterKey = JSON.stringify(filter);
-    // A journal is replaced when another machine has gone on with the ticket.
+    // Start again if the journal was replaced, which happens when another machine has continued the ticket.
     if (filterKey !== this.#filterKey || journal[this.#seenCount - 1]?.at !== this.#lastSeenAt) {
       this.#filterKey = filterKey;
       this.#matches = [];
       this.#seenCount = 0;
     }
-    const passes = testFor(filter);
+    const passes = matcherFor(filter);
     while (this.#seenCount < journal.length) {
       const lines = journal.slice(this.#seenCount, this.#seenCount + linesPerTurn);
       this.#matches.push(...lines.filter(passes));
@@ -71,4 +81,26 @@ export class LogIndex {
 function rowOf(line: TransitionView): LogRow {
   const { seq, at, from, to, message } = line;
   return { seq, at, from, to, kind: kindOf(line), message: forPalette(plain(message)) };
+}
+
+/** Supplies one ticket's log for as long as the panel shows it. */
+export class LogFeed {
+  readonly #journal: FollowedJournal;
+  readonly #index = new LogIndex();
+
+  constructor(
+    project: Project,
+    readonly target: TicketTarget,
+    /** The panel's latest request. It is answered again whenever the journal grows. */
+    public request: LogRequest,
+  ) {
+    this.#journal = followJournal(project, target.id);
+  }
+
+  async message(): Promise<ToPanel> {
+    const journal = await this.#journal.read();
+    const window = await this.#index.window(failed(journal) ? [] : journal, this.request);
+    const problem = failed(journal) ? failureText(journal) : undefined;
+    return { type: 'log', target: this.target, window: { ...window, problem } };
+  }
 }

@@ -1,10 +1,9 @@
-// The overview page. Time and cost cover all the work; the other figures cover only finished tickets.
+// Computes the panel's Overview page. Time and cost cover all runs; the other figures cover only finished tickets.
 import type { Ending, History, Standing, Summary } from '../../api/use-cases/history.ts';
 import type { OverviewRow, PanelOverview, Share } from '../../api/views/panel-messages.ts';
 import { dollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { roughDuration } from '../amounts.ts';
 import type { Folder } from '../workspace/folder.ts';
 
 const endings: Record<Ending, Omit<Share, 'count'>> = {
@@ -17,14 +16,14 @@ const endings: Record<Ending, Omit<Share, 'count'>> = {
   aborted: { label: 'Aborted', tone: 'bad' },
 };
 
-const standings: Record<Standing, Omit<Share, 'count'>> = {
+const unfinishedStates: Record<Standing, Omit<Share, 'count'>> = {
   escalated: { label: 'Needs an answer', tone: 'plain' },
   unfinished: { label: 'Unfinished', tone: 'plain' },
   comment: { label: 'Comment', tone: 'plain' },
   'not-claimed': { label: 'Not claimed', tone: 'plain' },
 };
 
-const looks = { ...endings, ...standings };
+const outcomeStyles = { ...endings, ...unfinishedStates };
 
 const attemptLabels = ['1 attempt', '2 attempts', '3 attempts', '4 or more'];
 
@@ -44,7 +43,7 @@ export function panelOverview(folder: Folder, history: History): PanelOverview {
       (others > 0 ? `. Time and cost also include ${plural(others, 'unfinished or comment-only run')}.` : ''),
     figures: [...outcomeFigures(finished), timeFigure(tickets, finished), costFigure(history)],
     outcomes: Object.entries(endings)
-      .map(([name, look]) => ({ ...look, count: count(({ ending }) => ending === name) }))
+      .map(([name, style]) => ({ ...style, count: count(({ ending }) => ending === name) }))
       .filter((share) => share.count > 0),
     attempts: attemptLabels.map((label, index) => ({
       label,
@@ -59,7 +58,7 @@ type Figure = PanelOverview['figures'][number];
 
 function outcomeFigures(finished: Summary[]): Figure[] {
   if (finished.length === 0) return [];
-  const delivered = finished.filter(({ ending }) => looks[ending].tone === 'good');
+  const delivered = finished.filter(({ ending }) => outcomeStyles[ending].tone === 'good');
   const share = (label: string, { length }: Summary[]) => ({
     label,
     value: `${Math.round((100 * length) / finished.length)}%`,
@@ -88,7 +87,7 @@ function timeFigure(all: Summary[], finished: Summary[]): Figure {
 
 function costFigure({ tickets, unreadable }: History): Figure {
   const costs = tickets.flatMap(({ usd }) => usd ?? []);
-  // Work that has not finished a step yet has no figure, though no agent has left one out.
+  // A run that has not finished a step has no cost yet, which does not count as unknown.
   const unknown =
     unreadable +
     tickets.filter(({ usd, isFinished, lacksCost }) => usd === undefined && (isFinished || lacksCost)).length;
@@ -107,8 +106,16 @@ function rowOf(ticket: Summary, isRecent: boolean): OverviewRow {
     ...{ id, isRecent, attempts },
     tag: tagOf(id),
     title: oneLine(title, 120),
-    outcome: looks[ending].label,
+    outcome: outcomeStyles[ending].label,
     time: { value: ms, text: roughDuration(ms), isFloor: false },
     cost: { value: usd, text: usd === undefined ? 'unknown' : dollars(usd, isFloor), isFloor },
   };
+}
+
+/** Formats a duration briefly enough for a chart. */
+export function roughDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 100) return seconds < 1 ? '<1 s' : `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

@@ -1,4 +1,4 @@
-// The extension's end of an open panel.
+// The extension's side of an open panel. It sends the panel its data and handles the panel's messages.
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { readActivity } from '../../api/use-cases/ticket-details.ts';
@@ -21,7 +21,7 @@ import { coalesce } from '../workspace/coalesce.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { linkOf } from './feed.ts';
 import { pageHtml } from './html.ts';
-import { LogFeed } from './log-feed.ts';
+import { LogFeed } from './log-index.ts';
 import { Pages } from './pages.ts';
 import { namesPlace } from './proof.ts';
 
@@ -31,15 +31,15 @@ export class Page {
   #target: PageTarget | undefined;
   #logFeed: LogFeed | undefined;
   #isClosed = false;
-  /** What the panel has now of each of its parts, so that only a change is sent. */
+  /** The last message sent for each part of the panel, so that only changes are sent. */
   readonly #sent = new Map<Part, string>();
   readonly #pages: Pages;
-  readonly #paint = coalesce(
+  readonly #render = coalesce(
     () => this.#send(),
     (error) => this.log.bug(error),
   );
-  /** Apart from the rest, which need not wait for the first reading of a long journal. */
-  readonly #paintLog = coalesce(
+  /** The log is sent separately, so that the page need not wait for the first read of a long journal. */
+  readonly #renderLog = coalesce(
     async () => this.#logFeed && this.#update('log', await this.#logFeed.message()),
     (error) => this.log.bug(error),
   );
@@ -55,8 +55,8 @@ export class Page {
     const dist = vscode.Uri.joinPath(extensionUri, 'dist');
     const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
     const listeners = vscode.Disposable.from(
-      workspace.onDidChange(() => view.visible && this.#paint()),
-      view.onDidChangeViewState(() => view.visible && this.#paint()),
+      workspace.onDidChange(() => view.visible && this.#render()),
+      view.onDidChangeViewState(() => view.visible && this.#render()),
       webview.onDidReceiveMessage((raw: unknown) => {
         const { data } = fromPanelSchema.safeParse(raw);
         if (data) this.#receive(data).catch((error: unknown) => log.bug(error));
@@ -77,11 +77,11 @@ export class Page {
   }
 
   show(target: PageTarget | undefined): void {
-    // The first reading for the overview can take a moment.
+    // Reading the history for the overview can take a moment.
     if (target && 'page' in target && !isDeepStrictEqual(target, this.#target))
       this.#update('page', { type: 'loading' });
     this.#target = target;
-    void this.#paint();
+    void this.#render();
   }
 
   restore(state: unknown): void {
@@ -92,7 +92,7 @@ export class Page {
     switch (message.type) {
       case 'ready':
         this.#sent.clear();
-        return this.#paint();
+        return this.#render();
       case 'act':
         await runCommand(message.action, message.target);
         return;
@@ -137,7 +137,7 @@ export class Page {
     if (this.#logFeed && isDeepStrictEqual(target, this.#logFeed.target)) this.#logFeed.request = request;
     else this.#logFeed = new LogFeed(project, target, request);
     this.#sent.delete('log');
-    void this.#paintLog();
+    void this.#renderLog();
   }
 
   async #openPlace(target: TicketTarget, place: Place): Promise<void> {
@@ -163,7 +163,7 @@ export class Page {
     if (target !== this.#target) return;
     this.#update('page', page);
     if (!isDeepStrictEqual(target, this.#logFeed?.target)) this.#logFeed = undefined;
-    void this.#paintLog();
+    void this.#renderLog();
   }
 
   #update(part: Part, message: ToPanel): void {

@@ -1,4 +1,4 @@
-// What the panel shows for each target.
+// Builds the message for each page that the panel can show, and for its menu.
 import { followHistory } from '../../api/use-cases/history.ts';
 import { ticketDetails } from '../../api/use-cases/ticket-details.ts';
 import type { PageTarget, PanelMenu, TicketTarget, ToPanel } from '../../api/views/panel-messages.ts';
@@ -69,12 +69,12 @@ export class Pages {
     const found = this.workspace.find(target);
     if (!found?.folder.project)
       return problem(title, "It is not among this window's active or recent tickets.");
-    const glance = await ticketDetails(found.folder.project, target.id);
-    if (failed(glance)) return problem(title, failureText(glance));
-    const ticket = panelTicket(target.folder, found.ticket, glance.latest);
+    const details = await ticketDetails(found.folder.project, target.id);
+    if (failed(details)) return problem(title, failureText(details));
+    const ticket = panelTicket(target.folder, found.ticket, details.latest);
     return {
       type: 'ticket',
-      ticket: { ...ticket, proof: glance.proof && panelProof(glance.proof, found.ticket) },
+      ticket: { ...ticket, proof: details.proof && panelProof(details.proof, found.ticket) },
     };
   }
 

@@ -1,4 +1,4 @@
-// The one webview panel of a window: opening it, and bringing it back after a reload.
+// Opens the window's one webview panel, and restores it after a reload.
 import * as vscode from 'vscode';
 import type { PanelState } from '../../api/views/panel-messages.ts';
 import type { Log } from '../log.ts';
@@ -22,7 +22,7 @@ export class Panel implements vscode.Disposable {
     private readonly log: Log,
   ) {}
 
-  /** Without a target, the panel shows the next ticket that there is. */
+  /** Without a target, the panel shows the first ticket as soon as there is one. */
   async show(target: PanelState['target']): Promise<void> {
     this.#open?.view.reveal();
     const page =
@@ -40,7 +40,7 @@ export class Panel implements vscode.Disposable {
     return page;
   }
 
-  /** The view itself stays, so that the editor can restore it. */
+  /** The webview is left open, so that the editor can restore it. */
   dispose(): void {
     this.#serializer.dispose();
   }

@@ -1,4 +1,4 @@
-// A proof as the panel shows it.
+// Converts a proof into the data of the panel's Proof section.
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
 import type { CommandRun, Finding, Proof, RuleResult, WeighedException } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
@@ -27,27 +27,27 @@ export function panelProof(
     about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isPast ? ' The work has gone on since.' : ''}`,
     ran: applied.filter(({ isJudged }) => !isJudged).map(ruleOf),
     judged: applied.filter(({ isJudged }) => isJudged).map(ruleOf),
-    unshown: byReason(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),
-    criteria: listed(proof.criteria, (criterion) => ({
+    unshown: groupBySummary(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),
+    criteria: limitedList(proof.criteria, (criterion) => ({
       status: criterion.isProven ? 'passed' : 'failed',
       text: oneLine(criterion.text, 500),
       place: placeOf(criterion),
     })),
-    exceptions: listed(proof.exceptions, exceptionOf),
-    redToGreen: listed(proof.redToGreen, (test) => ({ status: 'passed', text: oneLine(test, 300) })),
+    exceptions: limitedList(proof.exceptions, exceptionOf),
+    redToGreen: limitedList(proof.redToGreen, (test) => ({ status: 'passed', text: oneLine(test, 300) })),
     pointers: [
-      ...listed(proof.pointers, (pointer) => ({
+      ...limitedList(proof.pointers, (pointer) => ({
         status: 'noted',
         text: oneLine(pointer.message, 500),
         place: placeOf(pointer),
       })),
-      ...listed(proof.flaky, noted('flaky')),
-      ...listed(proof.alreadyRed, noted('already failing on the base')),
+      ...limitedList(proof.flaky, noted('flaky')),
+      ...limitedList(proof.alreadyRed, noted('already failing on the base')),
     ],
   };
 }
 
-/** Whether the proof has a link to there. The panel may open nothing else. */
+/** Whether the proof links to this file and line. The panel may open no other place. */
 export function namesPlace(proof: PanelProof, { file, line }: Place): boolean {
   const findings = [...proof.ran, ...proof.judged, ...proof.unshown].flatMap((rule) => rule.findings);
   return [...findings, ...proof.criteria, ...proof.exceptions, ...proof.pointers].some(
@@ -55,7 +55,7 @@ export function namesPlace(proof: PanelProof, { file, line }: Place): boolean {
   );
 }
 
-function byReason(rules: RuleResult[]): RuleResult[] {
+function groupBySummary(rules: RuleResult[]): RuleResult[] {
   return [...new Set(rules.map(({ summary }) => summary))].map((summary) => {
     const alike = rules.filter((each) => each.summary === summary);
     return {
@@ -68,13 +68,13 @@ function byReason(rules: RuleResult[]): RuleResult[] {
   });
 }
 
-function listed<T>(all: readonly T[], itemOf: (each: T) => ProofItem): ProofItem[] {
+function limitedList<T>(all: readonly T[], itemOf: (each: T) => ProofItem): ProofItem[] {
   const items = all.slice(0, maxListed).map(itemOf);
   const more = all.length - items.length;
   return more > 0 ? [...items, { status: 'noted', text: `And ${more} more, in proof.json` }] : items;
 }
 
-/** A name that would have to be cleaned up to be shown is no file's. */
+/** A name with control characters gets no link, because the name shown would differ from the file opened. */
 function placeOf({ file, line }: { file?: string; line?: number }): Place | undefined {
   if (!file || file !== plain(file)) return undefined;
   return { file, line: line !== undefined && Number.isSafeInteger(line) && line > 0 ? line : undefined };
@@ -86,7 +86,7 @@ function ruleOf({ rule, status, summary, runs, findings }: RuleResult): ProofRul
     status,
     summary: oneLine(summary, 500),
     runs: runs.slice(0, maxListed).map(runOf),
-    findings: listed(
+    findings: limitedList(
       findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
       findingOf,
     ),

@@ -1,4 +1,4 @@
-// The phases, and the ways between them, as the panel's diagram shows them.
+// Computes the panel's diagram: a box for each phase, and the paths for a retry and for an escalation.
 import type { PanelPath, PanelTicket, Stage } from '../../api/views/panel-messages.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
@@ -9,7 +9,7 @@ const details = { implementing: implementDetail, verifying: verifyDetail, 'pr-re
 
 export function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): Stage[] {
   const { condition, escalation } = ticket;
-  // These two questions are part of the usual course: nothing has gone wrong.
+  // These two questions are a normal part of a run, so the phase is not shown as failed.
   const isUsual = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
   const isOver = (condition === 'escalated' && !isUsual) || condition === 'ended';
   const here = condition === 'running' ? 'running' : isOver ? 'failed' : 'held';
@@ -30,7 +30,7 @@ export function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escala
           label: `Retry ${attempt - 1} of ${maxAttempts - 1}`,
         }
       : { status: 'unused', label: `Up to ${plural(maxAttempts - 1, 'retry', 'retries')}` };
-  // A way that can no longer be taken is not drawn.
+  // A path that can no longer be taken is not drawn.
   const lacksRetry = kind === 'dispatch' || (attempt === 1 && (hasEnded || maxAttempts === 1));
   const escalation: PanelPath =
     condition === 'escalated'
@@ -41,7 +41,7 @@ export function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escala
 
 function implementDetail({ kind, steps, step, attempt, maxAttempts }: TicketView, isHere: boolean): string {
   if (kind === 'dispatch') return steps[0]?.label ?? '';
-  // The parts of a step run side by side.
+  // The parts of a step run in parallel, so several steps can be running.
   const now = steps.filter(({ id, status }) => id === step || status === 'running');
   const label = isHere && now.map((each) => each.label).join(', ');
   return `${label ? `${label}, attempt` : 'Attempt'} ${attempt} of ${maxAttempts}`;

@@ -1,3 +1,4 @@
+// Builds the rows of the Board view, and the notes above them.
 import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import type { BoardView, CardView, TicketView } from '../../model/views.ts';
@@ -19,10 +20,10 @@ export const typeIcons: Record<TicketType, string> = {
   doc: 'book',
 };
 
-/** The editor takes all of an open list's rows in one task, so a long list comes a page at a time. */
+/** The editor renders all rows of an open list at once, so a long list is shown a page at a time. */
 const pageSize = 200;
 
-/** The palette offers a command for the selected cards if one of them has its tag. */
+/** The palette offers one of these commands if a selected row has its tag. */
 export const selectionTags = ['startCard', 'moveToTop', 'moveToList'];
 
 const partNames: Record<string, string> = {
@@ -41,15 +42,15 @@ export function boardRows(
 ): Row[] {
   const active = new Map(tickets.filter(isActive).map((ticket) => [ticket.id, ticket]));
   const counts = new Map<string, number>();
-  // A card keeps its key, and so stays selected, when it moves. The editor refuses one key twice.
+  // A ticket's key does not depend on its list, so it stays selected when it moves. The count keeps keys unique.
   function keyOf(id: string): string {
     const count = (counts.get(id) ?? 0) + 1;
     counts.set(id, count);
     return `${folder}/card/${id}/${count}`;
   }
   const lists = board.lists.map(({ id, name, role, cards }): Row => {
-    const shown = cards.slice(0, pagesOf(id) * pageSize).map((card): Row => {
-      const ticket = active.get(card.id);
+    const shown = cards.slice(0, pagesOf(id) * pageSize).map((entry): Row => {
+      const ticket = active.get(entry.id);
       const tags = [
         'openCard',
         'moveToList',
@@ -57,9 +58,9 @@ export function boardRows(
         role === 'todo' && !ticket && 'startCard',
       ];
       return {
-        ...cardRow(card, ticket),
-        key: keyOf(card.id),
-        target: { folder, id: card.id },
+        ...boardTicketRow(entry, ticket),
+        key: keyOf(entry.id),
+        target: { folder, id: entry.id },
         tags: tags.filter((tag) => tag !== false),
       };
     });
@@ -79,7 +80,7 @@ export function boardRows(
       key: `${folder}/list/${id}`,
       label: name,
       description: String(cards.length),
-      tooltip: [`${name}: ${plural(cards.length, 'card')}`],
+      tooltip: [`${name}: ${plural(cards.length, 'ticket')}`],
       isCollapsed: role === 'done' || role === null,
       children: hidden > 0 ? [...shown, more] : shown,
     };
@@ -94,16 +95,16 @@ export function boardRows(
   return [...lists, ...unreadable];
 }
 
-function cardRow(card: CardView, ticket: TicketView | undefined): Omit<Row, 'key'> {
-  const { rank, skipReason, type, labels } = card;
-  const standing = ticket ? stateOf(ticket) : skipReason && 'skipped';
+function boardTicketRow(entry: CardView, ticket: TicketView | undefined): Omit<Row, 'key'> {
+  const { rank, skipReason, type, labels } = entry;
+  const state = ticket ? stateOf(ticket) : skipReason && 'skipped';
   const otherLabels = labels.filter((label) => label.toLowerCase() !== type);
   return {
-    // The rank leads, as a long title hides the description.
-    label: `${rank && !ticket ? `${rank.place}. ` : ''}${nameOf(card)}`,
-    description: [standing, type, ...otherLabels].filter(Boolean).join(' · '),
+    // The rank comes first, because a long title hides the description.
+    label: `${rank && !ticket ? `${rank.place}. ` : ''}${nameOf(entry)}`,
+    description: [state, type, ...otherLabels].filter(Boolean).join(' · '),
     tooltip: [
-      nameOf(card),
+      nameOf(entry),
       `Type: ${type}`,
       labels.length > 0 && `Labels: ${labels.join(', ')}`,
       rank && `Rank ${rank.place}, with a score of ${rank.score}:`,
@@ -117,8 +118,8 @@ function cardRow(card: CardView, ticket: TicketView | undefined): Omit<Row, 'key
       : skipReason
         ? ['circle-slash', 'disabledForeground']
         : [typeIcons[type]],
-    // A browser that opened at each click would make cards hard to select.
-    onClick: ticket ? 'status' : card.url.startsWith('file:') ? 'openCard' : undefined,
+    // Opening a browser at each click would make tickets hard to select.
+    onClick: ticket ? 'status' : entry.url.startsWith('file:') ? 'openCard' : undefined,
   };
 }
 
@@ -137,7 +138,7 @@ export function boardNotes(board: Result<BoardView> | undefined): string[] {
   return notes.filter((note) => note !== false);
 }
 
-/** The view is narrow, and where Set Up is one of the cures it is the easiest. */
+/** The view is narrow, so of several possible fixes it names only the easiest. */
 function problemText(problem: Failure): string {
   return failureText(hasTag(problem, 'needs-set-up') ? { ...problem, fix: 'Run "tflo: Set Up".' } : problem);
 }

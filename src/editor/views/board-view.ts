@@ -1,23 +1,43 @@
+// The Board view, which shows the tracker's lists and lets the user updateSelection and drag tickets.
 import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
 import { inertLine } from '../inert.ts';
+import { runCommand } from '../messages.ts';
 import type { Boards } from '../workspace/boards.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { cardDragging, isCard } from './board-drop.ts';
 import { boardNotes, boardRows, selectionTags } from './board-rows.ts';
-import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
+import { setContextKey } from './context-keys.ts';
+import { notesByFolder, rowsByFolder, Tree, type Row } from './tree.ts';
+
+const dragType = 'application/vnd.code.tree.tflo.board';
+
+const isTicket = ({ target }: Row) => target?.id !== undefined;
+
+/** A drop runs Move to List with the destination filled in. */
+const dragAndDrop: vscode.TreeDragAndDropController<Row> = {
+  dragMimeTypes: [dragType],
+  dropMimeTypes: [dragType],
+  handleDrag(rows, transfer) {
+    transfer.set(dragType, new vscode.DataTransferItem(rows.filter(isTicket).map(({ target }) => target)));
+  },
+  handleDrop(onto, transfer) {
+    const ids: unknown = transfer.get(dragType)?.value;
+    const { target, list } = onto ?? {};
+    if (!Array.isArray(ids) || ids.length === 0 || (target?.id ?? list) === undefined) return;
+    void runCommand('moveToList', { folder: target?.folder }, { ids, card: target?.id, list });
+  },
+};
 
 export function createBoardView(workspace: Workspace, boards: Boards): vscode.Disposable {
-  const tree = new Tree('tflo.board', { canSelectMany: true, dragAndDropController: cardDragging });
-  const offered = new Map<string, boolean>();
+  const tree = new Tree('tflo.board', { canSelectMany: true, dragAndDropController: dragAndDrop });
   let selectedKeys = new Set<string>();
   const readable = (folder: Folder) => {
     const board = boards.of(folder);
     return failed(board) ? undefined : board;
   };
 
-  function paint(): void {
+  function render(): void {
     const { projects } = workspace;
     const rows = rowsByFolder(projects, (folder) => {
       const board = readable(folder);
@@ -31,19 +51,18 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
     );
     const [only] = projects.length === 1 ? projects.map(readable) : [];
     tree.view.description = only && inertLine(only.name, 60);
-    select();
+    updateSelection();
   }
 
-  /** A card stays selected when it moves or starts, and then other commands apply to it. */
-  function select(): void {
-    const rows = tree.rowsWith(selectedKeys).filter(isCard);
+  /** A ticket stays selected when it moves or starts, and different commands then apply to it. */
+  function updateSelection(): void {
+    const rows = tree.rowsWith(selectedKeys).filter(isTicket);
     boards.selection = rows.flatMap(({ target }) => target ?? []);
-    for (const tag of selectionTags) {
-      const applies = rows.some(({ tags }) => tags?.includes(tag));
-      if (applies !== offered.get(tag))
-        void vscode.commands.executeCommand('setContext', `tflo.selection.${tag}`, applies);
-      offered.set(tag, applies);
-    }
+    for (const tag of selectionTags)
+      setContextKey(
+        `selection.${tag}`,
+        rows.some(({ tags }) => tags?.includes(tag)),
+      );
   }
 
   boards.setWatched(tree.view.visible);
@@ -51,10 +70,10 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
     tree.view.onDidChangeVisibility(({ visible }) => boards.setWatched(visible)),
     tree.view.onDidChangeSelection(({ selection }) => {
       selectedKeys = new Set(selection.map(({ key }) => key));
-      select();
+      updateSelection();
     }),
-    workspace.onDidChange(paint),
-    boards.onDidChange(paint),
+    workspace.onDidChange(render),
+    boards.onDidChange(render),
     tree,
   );
 }

@@ -1,4 +1,5 @@
-// A file as a commit has it, read-only. Its address says all, so its editor comes back after a reload.
+// Provides read-only documents that show a file at a commit. The URI holds the commit and the folder, so the editor
+// can reopen the document after a reload.
 import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
 import { failureText } from '../palette.ts';
@@ -6,7 +7,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 
 const scheme = 'tflo-commit';
 
-/** Without a commit it is empty: the other side of a file that was added or deleted. */
+/** Without a commit the document is empty, for the other side of an added or deleted file. */
 export function commitUri(folder: string, commit: string | undefined, file: string): vscode.Uri {
   const query = `${commit ?? ''}@${folder}`;
   return vscode.Uri.from({ scheme, path: `/${file}`, query });

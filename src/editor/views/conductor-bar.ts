@@ -7,12 +7,12 @@ import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { notesByFolder } from './tree.ts';
 
-/** It is there only while a conductor runs, in any process. */
+/** Creates the conductor's status bar item, which is shown only while a conductor runs in some process. */
 export function createConductorBar(workspace: Workspace): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('conductor', vscode.StatusBarAlignment.Left);
   item.name = 'tflo conductor';
 
-  function paint(): void {
+  function render(): void {
     const running = workspace.projects.filter(({ conductor }) => conductor.state !== 'off');
     const [first] = running;
     if (!first) return item.hide();
@@ -24,12 +24,12 @@ export function createConductorBar(workspace: Workspace): vscode.Disposable {
       title: 'Show Channels',
       arguments: isOne ? [{ folder: first.path }] : [],
     };
-    // Setting it again discards the one that the window has, and a click at that moment would do nothing.
+    // Assigning a command discards the previous one, and a click at that moment would do nothing.
     if (!isDeepStrictEqual(command, item.command)) item.command = command;
     item.show();
   }
 
-  return vscode.Disposable.from(workspace.onDidChange(paint), item);
+  return vscode.Disposable.from(workspace.onDidChange(render), item);
 }
 
 function linesOf(folder: Folder): string[] {

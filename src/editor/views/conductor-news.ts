@@ -1,4 +1,4 @@
-// The conductor's escalations, whoever runs it, and the offer to go on after a reload.
+// Announces the conductor's escalations, whichever process runs it, and offers to restart it after a reload.
 import type * as vscode from 'vscode';
 import { channels } from '../../model/channels.ts';
 import { oneLine } from '../../support/text.ts';
@@ -12,15 +12,15 @@ import type { Workspace } from '../workspace/workspace.ts';
 export function watchConductors(workspace: Workspace, driven: Driven): vscode.Disposable {
   const known = new WeakMap<Folder, Set<string>>();
 
-  /** Those from before the window opened are not told, as a feed does not say which have been dealt with. */
-  function tellEscalations(folder: Folder): void {
+  /** Older escalations than this window are skipped, because a channel does not record which were dealt with. */
+  function announceEscalations(folder: Folder): void {
     const before = known.get(folder);
     const now = new Set<string>();
     for (const channel of channels) {
       const all = folder.conductor.messagesIn(channel).filter(({ isEscalation }) => isEscalation);
       for (const { key } of all) now.add(`${channel} ${key}`);
       const added = all.filter(({ key }) => before?.has(`${channel} ${key}`) === false);
-      // The later ones often follow from it.
+      // Show only the first, because the later ones often follow from it.
       const [first] = added;
       if (!first) continue;
       const more = added.length > 1 ? ` (and ${added.length - 1} more)` : '';
@@ -31,7 +31,7 @@ export function watchConductors(workspace: Workspace, driven: Driven): vscode.Di
     known.set(folder, now);
   }
 
-  function offerToGoOn({ conductor, path, name }: Folder): void {
+  function offerRestart({ conductor, path, name }: Folder): void {
     // Just after a reload, the window that closed may still be stopping its conductor.
     if (conductor.state !== 'off' || !driven.takeLeftOver(conductorOf(path))) return;
     emit('Information', `The conductor of ${name} stopped when the window closed.`, {
@@ -41,8 +41,8 @@ export function watchConductors(workspace: Workspace, driven: Driven): vscode.Di
 
   return workspace.onDidChange(() => {
     for (const folder of workspace.projects.filter(({ conductor }) => conductor.saved)) {
-      tellEscalations(folder);
-      offerToGoOn(folder);
+      announceEscalations(folder);
+      offerRestart(folder);
     }
   });
 }

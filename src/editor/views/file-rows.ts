@@ -1,4 +1,4 @@
-// A ticket's changed files and its artifacts.
+// Builds the rows for a ticket's changed files and its artifacts in the Tickets view.
 import path from 'node:path';
 import type { Change } from '../../api/use-cases/changes.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -37,7 +37,7 @@ export function changeRows({ kind, worktree, outcome }: TicketView, change?: Res
       : files.length === 0
         ? note('Nothing differs from the base', 'info')
         : [...files.slice(0, maxFiles).map(fileRow), ...rest];
-  const description = files.length > 0 ? `${files.length} · ${linesOf(files)}` : '';
+  const description = files.length > 0 ? `${files.length} · ${lineCounts(files)}` : '';
   return [
     {
       key: changesKey,
@@ -50,7 +50,7 @@ export function changeRows({ kind, worktree, outcome }: TicketView, change?: Res
   ];
 }
 
-function linesOf(files: ChangedFile[]): string {
+function lineCounts(files: ChangedFile[]): string {
   const total = (name: 'added' | 'removed') => files.reduce((sum, file) => sum + file[name], 0);
   return `+${total('added')} −${total('removed')}`;
 }
@@ -58,7 +58,7 @@ function linesOf(files: ChangedFile[]): string {
 function fileRow(changed: ChangedFile): Row {
   const { path: file, change, previousPath, isBinary } = changed;
   const { dir, base } = path.posix.parse(file);
-  const size = isBinary ? 'binary' : changed.added + changed.removed > 0 && linesOf([changed]);
+  const size = isBinary ? 'binary' : changed.added + changed.removed > 0 && lineCounts([changed]);
   const what = previousPath === undefined ? change : `renamed from ${previousPath}`;
   return {
     key: `file/${file}`,

@@ -1,4 +1,5 @@
-// Finds the one thing that keeps tflo from working. The manifest's welcome content names it, by `tflo.missing`.
+// Finds the first thing that keeps tflo from working, and sets the context key `tflo.missing` to it. package.json has
+// a welcome text for each value.
 import * as vscode from 'vscode';
 import { findMissingPrerequisite, type Lack } from '../../api/queries.ts';
 import { failed, isTransient } from '../../model/failure.ts';
@@ -7,16 +8,16 @@ import type { Boards } from '../workspace/boards.ts';
 import { coalesce } from '../workspace/coalesce.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { setContextKey } from './context-keys.ts';
 
 type Missing = Lack | 'settings' | 'board';
 
-/** Installing a program or making a repository changes no file that is watched. */
-const lookAgainMs = 3000;
+/** Installing a program or creating a repository changes no watched file, so this has to poll. */
+const recheckMs = 3000;
 
 export function watchWhatIsMissing(workspace: Workspace, boards: Boards, log: Log): vscode.Disposable {
-  /** Those that lack nothing, with the agent that was looked for. */
+  /** The folders that have every prerequisite, with the agent settings that were checked. */
   const ready = new WeakMap<Folder, string>();
-  let shown: Missing | undefined;
   let timer: NodeJS.Timeout | undefined;
   let isDisposed = false;
 
@@ -43,15 +44,14 @@ export function watchWhatIsMissing(workspace: Workspace, boards: Boards, log: Lo
       clearTimeout(timer);
       if (isDisposed) return;
       if (missing && missing !== 'settings' && missing !== 'board')
-        timer = setTimeout(() => void update(), lookAgainMs);
-      if (missing !== shown) await vscode.commands.executeCommand('setContext', 'tflo.missing', missing);
-      shown = missing;
+        timer = setTimeout(() => void update(), recheckMs);
+      setContextKey('missing', missing);
     },
     (error) => log.bug(error),
   );
 
   return vscode.Disposable.from(
-    // The view has no rows, and is there for its welcome content: a view with a message or rows shows none.
+    // This view exists only for its welcome text, which the editor hides in a view that has rows or a message.
     vscode.window.registerTreeDataProvider<vscode.TreeItem>('tflo.missing', {
       getChildren: () => [],
       getTreeItem: (item) => item,

@@ -1,4 +1,5 @@
-// What is worth interrupting a person for. It goes by the journals, so it holds whoever drives the ticket.
+// Notifies the user of a ticket's question, its delivery or its interruption. It reads the journals, so it works
+// whichever process runs the ticket.
 import type * as vscode from 'vscode';
 import type { EscalationView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
@@ -11,59 +12,60 @@ import type { Folder } from '../workspace/folder.ts';
 import { keyOf } from '../workspace/target.ts';
 import type { Located, Workspace } from '../workspace/workspace.ts';
 
-interface News {
-  /** The same news is told once. */
+interface Announcement {
+  /** An announcement with the same key is shown only once. */
   key: string;
-  emit: () => void;
-  /** It asks nothing of anyone, so it is not told if it happened before the window opened. */
+  show: () => void;
+  /** It needs no action, so it is skipped if it happened before the window opened. */
   isHistory?: boolean;
 }
 
 export function watchForNews(workspace: Workspace, driven: Driven): vscode.Disposable {
-  const told = new Map<string, string | undefined>();
-  const seen = new WeakSet<Folder>();
+  const shownKeys = new Map<string, string | undefined>();
+  const loadedFolders = new WeakSet<Folder>();
 
   return workspace.onDidChange(() => {
     for (const located of workspace.tickets) {
       const news = question(located) ?? delivery(located) ?? interruption(located, driven);
-      const isNew = news?.key !== told.get(keyOf(located.target));
-      told.set(keyOf(located.target), news?.key);
-      if (news && isNew && (!news.isHistory || seen.has(located.folder))) news.emit();
+      const isNew = news?.key !== shownKeys.get(keyOf(located.target));
+      shownKeys.set(keyOf(located.target), news?.key);
+      if (news && isNew && (!news.isHistory || loadedFolders.has(located.folder))) news.show();
     }
-    for (const folder of workspace.folders) if (folder.isLoaded && !folder.settingsProblem) seen.add(folder);
+    for (const folder of workspace.folders)
+      if (folder.isLoaded && !folder.settingsProblem) loadedFolders.add(folder);
   });
 }
 
-function question({ ticket, target }: Located): News | undefined {
+function question({ ticket, target }: Located): Announcement | undefined {
   const { escalation } = ticket;
   const key = questionKey(ticket);
-  // The conductor ends a dispatch that is stuck, and escalates in its channel.
+  // The conductor ends a job that is stuck, and escalates in its own channel.
   if (!escalation || key === undefined || ticket.kind === 'dispatch') return undefined;
   const { reason, toRead } = escalation;
   const option = escalation.options.find(({ recommended }) => recommended);
   const details = () => runCommand('status', target);
   const buttons: Buttons = {};
-  // The panel comes too, as this notification goes at the first click.
+  // Open the panel too, because the notification disappears at the first click.
   if (toRead)
     buttons['Read and Edit'] = () =>
       details().then(() => runCommand('openArtifact', target, { name: toRead }));
   if (option)
     buttons[reason === 'unclear' ? 'Explain' : titleOf(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
-  const text = `${tagOf(ticket.id)} needs ${forPalette(needOf(escalation, option?.label))}`;
-  return { key, emit: () => emit('Warning', text, { ...buttons, Details: details }) };
+  const text = `${tagOf(ticket.id)} needs ${forPalette(describeNeed(escalation, option?.label))}`;
+  return { key, show: () => emit('Warning', text, { ...buttons, Details: details }) };
 }
 
-function needOf({ reason, question, why }: EscalationView, recommended: string | undefined): string {
+function describeNeed({ reason, question, why }: EscalationView, recommended: string | undefined): string {
   if (reason === 'approval') return `your approval. ${why}`;
   if (reason === 'unclear') return `an answer. ${question} ${why}`;
   return `an answer. ${question}${recommended ? ` Recommended: ${recommended}.` : ''}`;
 }
 
-function delivery({ ticket, target }: Located): News | undefined {
+function delivery({ ticket, target }: Located): Announcement | undefined {
   const { id, kind, title, branch, outcome } = ticket;
   if (outcome?.kind !== 'pull-request' && outcome?.kind !== 'branch') return undefined;
-  // Its pull request was opened earlier.
+  // The pull request was announced when it was opened.
   if (ticket.rework || ticket.fate) return undefined;
   const buttons: Buttons = {};
   if (appliesTo.openPullRequest(ticket))
@@ -77,15 +79,15 @@ function delivery({ ticket, target }: Located): News | undefined {
           outcome.url,
           `Opened ${stateOf(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
         ];
-  return { key, isHistory: true, emit: () => emit('Information', text, buttons) };
+  return { key, isHistory: true, show: () => emit('Information', text, buttons) };
 }
 
-function interruption({ ticket, target, folder }: Located, driven: Driven): News | undefined {
+function interruption({ ticket, target, folder }: Located, driven: Driven): Announcement | undefined {
   // Just after a reload, the window that closed may still be stopping its agent.
   if (appliesTo.pause(ticket)) return undefined;
-  const wasLeft = driven.takeLeftOver(target) && ticket.condition === 'paused';
-  if (!wasLeft && ticket.condition !== 'interrupted') return undefined;
-  // The next pass takes it up.
+  const wasPausedByReload = driven.takeLeftOver(target) && ticket.condition === 'paused';
+  if (!wasPausedByReload && ticket.condition !== 'interrupted') return undefined;
+  // The conductor's next pass resumes its own jobs.
   if (ticket.kind === 'dispatch') return undefined;
   const buttons: Buttons = {
     ...(folder.hasLoopToResume && { 'Resume the Loop': () => runCommand('resume', { folder: folder.path }) }),
@@ -93,7 +95,7 @@ function interruption({ ticket, target, folder }: Located, driven: Driven): News
     Details: () => runCommand('status', target),
   };
   const text = `${tagOf(ticket.id)} was interrupted in its ${ticket.phase} phase: ${ticket.title}`;
-  return { key: 'interrupted', emit: () => emit('Information', text, buttons) };
+  return { key: 'interrupted', show: () => emit('Information', text, buttons) };
 }
 
 /** `take-over` gives `Take Over`. */

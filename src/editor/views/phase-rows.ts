@@ -1,4 +1,5 @@
-// A ticket's phases, with their steps and gate runs. The live phase is open, and so are the gate's verdicts.
+// Builds the rows for a ticket's phases, with their steps and gate runs. The current phase is expanded, and so is
+// Verify once the gate has run.
 import type { FindingView, GateReport } from '../../api/use-cases/findings.ts';
 import { addUsage } from '../../model/usage.ts';
 import type { StepView, TicketView } from '../../model/views.ts';
@@ -29,14 +30,14 @@ export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
     const own = steps.filter((step) => step.phase === phase);
     const gates = phase === 'verifying' ? gateRows(ticket, reportOf) : [];
     const gateTimes = phase === 'verifying' ? gateRuns.map((run) => reportOf(run)?.spentMs ?? 0) : [];
-    const [standing, icon] = standingOf(ticket, each);
+    const [state, icon] = describePhase(ticket, each);
     const isOpen = isActive(ticket) && (each.standing === 'here' || gateTimes.length > 0);
     return {
-      // The editor opens or shuts only a row that it takes for a new one.
+      // The editor applies a new collapsed state only to a row with a new key.
       key: `phase/${phase}/${isOpen ? 'open' : 'shut'}`,
       isCollapsed: !isOpen,
       label,
-      description: [standing, spentIn(own, gateTimes)].filter(Boolean).join(' · '),
+      description: [state, spentIn(own, gateTimes)].filter(Boolean).join(' · '),
       icon,
       children: [...gates, ...own.map((step) => stepRow(ticket, step))],
     };
@@ -49,9 +50,12 @@ function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
   return spentOn({ status: 'done', spentMs, usage });
 }
 
-function standingOf(ticket: TicketView, { phase, standing }: PhaseView): [words: string, icon: Row['icon']] {
+function describePhase(
+  ticket: TicketView,
+  { phase, standing }: PhaseView,
+): [words: string, icon: Row['icon']] {
   const { condition, gateRuns, attempt, maxAttempts } = ticket;
-  // Its rows are the runs so far, so Verify shows the last verdict while the next attempt is written.
+  // Verify keeps showing the last failure while the agent works on the next attempt.
   const hasFailed = phase === 'verifying' && gateRuns.at(-1)?.pass === false;
   if (standing === 'failed' || (standing === 'ahead' && hasFailed)) return ['failed', failedIcon];
   if (standing === 'skipped') return ['skipped', stepIcons.skipped];
@@ -98,7 +102,7 @@ function gateRows({ gateRuns, phase, condition }: TicketView, reportOf: ReportOf
       tooltip: [`Commit ${shortId(commit)} ${verdict}`, ...findings],
       icon: pass ? stepIcons.done : failedIcon,
       isCollapsed: true,
-      // An earlier run's lines are those of code that has changed since.
+      // Only the latest run's findings open a file, because the code has changed since the earlier runs.
       children: report?.findings.map((finding, index) =>
         findingRow(finding, index, each === gateRuns.at(-1)),
       ),

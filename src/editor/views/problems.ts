@@ -1,4 +1,4 @@
-// The gate's findings in the Problems view: the latest run of each active ticket, and of Prove.
+// Shows the gate's findings in the Problems view: those of each active ticket's latest run, and those of Prove.
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { FindingView } from '../../api/use-cases/findings.ts';
@@ -12,10 +12,10 @@ import type { Located, Workspace } from '../workspace/workspace.ts';
 export type Problem = FindingView & { file: string; source: string };
 
 const maxMessageLength = 1000;
-/** The editor ends a range at its line's end. */
+/** The editor cuts a range at the end of its line. */
 const lastColumn = 10_000;
 
-/** A finding about no one file, such as a suite that fails, stands at the proof. */
+/** A finding that names no file, such as a failing test suite, is attached to the proof's file. */
 export function problemsAt(root: string, proof: string, source: string, findings: FindingView[]): Problem[] {
   return findings.map(({ file, ...rest }) => ({
     ...rest,
@@ -28,7 +28,7 @@ export function showProblems(workspace: Workspace, proofs: Proofs): vscode.Dispo
   const collection = vscode.languages.createDiagnosticCollection('tflo');
   let shown = '[]';
 
-  function paint(): void {
+  function render(): void {
     const proven = workspace.projects.flatMap((folder) => proofs.problemsIn(folder.path));
     const problems = [...workspace.tickets.flatMap(problemsOf), ...proven];
     if (JSON.stringify(problems) === shown) return;
@@ -37,7 +37,7 @@ export function showProblems(workspace: Workspace, proofs: Proofs): vscode.Dispo
     collection.set(problems.map((problem) => [vscode.Uri.file(problem.file), [diagnosticOf(problem)]]));
   }
 
-  return vscode.Disposable.from(workspace.onDidChange(paint), proofs.onDidChange(paint), collection);
+  return vscode.Disposable.from(workspace.onDidChange(render), proofs.onDidChange(render), collection);
 }
 
 function problemsOf({ folder, ticket }: Located): Problem[] {

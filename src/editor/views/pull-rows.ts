@@ -1,3 +1,4 @@
+// Builds the rows of the Pull requests view from the conductor's last pass.
 import type { PullView } from '../../model/conductor-views.ts';
 import { maxReworks } from '../../model/work.ts';
 import { canRework } from '../conductor-facts.ts';
@@ -5,23 +6,23 @@ import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Row } from './tree.ts';
 
-type Look = [words: string, icon: Row['icon']];
+type StatusStyle = [words: string, icon: Row['icon']];
 
 const good = 'testing.iconPassed';
 const bad = 'testing.iconFailed';
 const warning = 'editorWarning.foreground';
 const absent: Row['icon'] = ['circle-large-outline', 'disabledForeground'];
-/** With more, the details would push the pull requests out of sight. */
+/** With more pull requests than this, their details would push the others out of sight. */
 const maxExpanded = 3;
 
-const reviews: Record<PullView['review'], Look> = {
+const reviews: Record<PullView['review'], StatusStyle> = {
   approved: ['approved', ['pass', good]],
   'changes-requested': ['changes requested', ['request-changes', bad]],
   outdated: ['approved an older commit', ['history', warning]],
   none: ['no approval yet', absent],
 };
 
-const checks: Record<PullView['checks'], Look> = {
+const checks: Record<PullView['checks'], StatusStyle> = {
   passed: ['passed', ['pass', good]],
   pending: ['pending', ['watch']],
   failed: ['failed', ['error', bad]],
@@ -69,7 +70,7 @@ function summaryOf(pull: PullView): string {
   return pull.isDraft ? 'draft' : reviews[pull.review][0];
 }
 
-/** A long title hides the description, so the icon tells the same. */
+/** A long title hides the description, so the icon shows the same status. */
 function iconOf({ isHeld, place, checks: verdict, review, isDraft }: PullView): Row['icon'] {
   if (isHeld) return ['warning', warning];
   if (place !== null) return ['git-merge', good];
@@ -79,7 +80,12 @@ function iconOf({ isHeld, place, checks: verdict, review, isDraft }: PullView): 
 
 function detailRows(pull: PullView): Row[] {
   const { status, failedChecks, place, isHeld, reworks } = pull;
-  const row = (label: string, [description, icon]: Look): Row => ({ key: label, label, description, icon });
+  const row = (label: string, [description, icon]: StatusStyle): Row => ({
+    key: label,
+    label,
+    description,
+    icon,
+  });
   const [verdict, icon] = checks[pull.checks];
   const rows: (Row | false)[] = [
     { key: 'status', label: forPalette(status), icon: isHeld ? ['warning', warning] : ['info'] },

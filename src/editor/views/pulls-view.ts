@@ -1,4 +1,4 @@
-// It paints from the last pass, and asks the forge nothing by itself.
+// The Pull requests view. It shows the conductor's last pass, and never calls the forge by itself.
 import * as vscode from 'vscode';
 import { hasForge } from '../../api/queries.ts';
 import { ageOf, oldSettingsNote, problemsIn, stateSentences } from '../conductor-wording.ts';
@@ -8,26 +8,26 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { pullRows } from './pull-rows.ts';
 import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
 
-const ageingMs = 20_000;
+const ageRefreshMs = 20_000;
 const maxProblems = 3;
 
 export function createPullsView(workspace: Workspace, log: Log): vscode.Disposable {
   const tree = new Tree('tflo.pulls');
-  let askedWith = new WeakMap<Folder, string>();
+  let lastChecked = new WeakMap<Folder, string>();
 
   async function findForge(folder: Folder): Promise<void> {
     const { project, conductor } = folder;
-    // A remote may be added at any time, so a project without a forge is asked again after each pass.
+    // A remote may be added at any time, so a project without a forge is checked again after each pass.
     const key = JSON.stringify([project?.settings.forge, conductor.isForgeFound || conductor.pass?.at]);
-    if (!project || project.settings.forge.kind || askedWith.get(folder) === key) return;
-    askedWith.set(folder, key);
+    if (!project || project.settings.forge.kind || lastChecked.get(folder) === key) return;
+    lastChecked.set(folder, key);
     const isFound = await hasForge(project);
     if (isFound === conductor.isForgeFound) return;
     conductor.isForgeFound = isFound;
     await folder.refresh();
   }
 
-  function paint(): void {
+  function render(): void {
     const { projects } = workspace;
     const hasRows = projects.some(({ conductor }) => conductor.pass?.pulls.length);
     tree.show(
@@ -39,14 +39,14 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
     if (tree.view.visible) Promise.all(projects.map(findForge)).catch((error: unknown) => log.bug(error));
   }
 
-  const timer = setInterval(() => tree.view.visible && paint(), ageingMs);
+  const timer = setInterval(() => tree.view.visible && render(), ageRefreshMs);
   return vscode.Disposable.from(
     new vscode.Disposable(() => clearInterval(timer)),
     tree.view.onDidChangeVisibility(() => {
-      askedWith = new WeakMap();
-      paint();
+      lastChecked = new WeakMap();
+      render();
     }),
-    workspace.onDidChange(paint),
+    workspace.onDidChange(render),
     tree,
   );
 }
@@ -54,9 +54,9 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
 /** Any note hides the welcome content, so an empty view has one only when something is wrong. */
 function notesOf(folder: Folder, hasRows: boolean): string[] {
   const { pass, state } = folder.conductor;
-  const usual = [pass && `Read ${ageOf(pass.at)}.`, stateSentences[state]].filter(Boolean).join(' ');
+  const summary = [pass && `Read ${ageOf(pass.at)}.`, stateSentences[state]].filter(Boolean).join(' ');
   const notes = [
-    hasRows && usual,
+    hasRows && summary,
     oldSettingsNote(folder),
     ...(pass ? problemsIn(pass) : []).slice(0, maxProblems),
   ];

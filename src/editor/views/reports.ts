@@ -3,10 +3,10 @@ import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
 
 const scheme = 'tflo-report';
-/** It has no links and no preview, and the manifest turns word wrap on for it. */
+/** A language without links or a preview. package.json turns word wrap on for it. */
 export const plainLanguage = 'tflo-report';
 
-/** Read-only documents of plain text, for what is too long for a notification. */
+/** Shows read-only documents of plain text, for output that is too long for a notification. */
 export class Reports implements vscode.TextDocumentContentProvider, vscode.Disposable {
   readonly #changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#changes.event;

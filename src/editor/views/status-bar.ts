@@ -5,31 +5,32 @@ import { appliesTo, isActive } from '../ticket-actions.ts';
 import { iconOf, stateOf } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+/** Creates the status bar item that shows the state of the active tickets. */
 export function createStatusBar(workspace: Workspace): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('phase', vscode.StatusBarAlignment.Left);
   item.name = 'tflo';
   item.command = 'tflo.status';
 
-  function paint(): void {
+  function render(): void {
     if (workspace.projects.length === 0) return item.hide();
     const active = workspace.tickets.map(({ ticket }) => ticket).filter(isActive);
     const escalated = active.filter(appliesTo.answer);
-    const foremost = escalated[0] ?? active.find(appliesTo.pause) ?? active[0];
+    const mostUrgent = escalated[0] ?? active.find(appliesTo.pause) ?? active[0];
     const several = `${active.length} tickets${escalated.length > 0 ? `, ${escalated.length} escalated` : ''}`;
-    const words = !foremost
+    const words = !mostUrgent
       ? 'tflo idle'
       : active.length > 1
         ? several
-        : `${tagOf(foremost.id)} ${stateOf(foremost)}`;
+        : `${tagOf(mostUrgent.id)} ${stateOf(mostUrgent)}`;
     const lines = active.map((ticket) => `${inertLine(nameOf(ticket), 80)}: ${stateOf(ticket)}`);
 
-    item.text = `$(${foremost ? iconOf(foremost) : 'checklist'}) ${inertLine(words)}`;
+    item.text = `$(${mostUrgent ? iconOf(mostUrgent) : 'checklist'}) ${inertLine(words)}`;
     item.accessibilityInformation = { label: `tflo: ${inertLine(words)}`, role: 'button' };
-    item.tooltip = inertLines(foremost ? lines : ['No ticket is active']);
+    item.tooltip = inertLines(mostUrgent ? lines : ['No ticket is active']);
     item.backgroundColor =
       escalated.length > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   }
 
-  return vscode.Disposable.from(workspace.onDidChange(paint), item);
+  return vscode.Disposable.from(workspace.onDidChange(render), item);
 }

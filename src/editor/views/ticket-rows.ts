@@ -1,3 +1,4 @@
+// Builds a ticket's row in the Tickets view, with all the rows below it.
 import type { Change } from '../../api/use-cases/changes.ts';
 import type { Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
@@ -23,7 +24,7 @@ export function ticketRow(
   const key = ticketKey(target);
   const spent = spentOn({ ...ticket, status: 'done' }, ticket.unreported.includes('usd'));
   const parts = [
-    ...callRows(ticket),
+    ...actionRows(ticket),
     ...phaseRows(ticket, reportOf),
     ...changeRows(ticket, change),
     ...artifactRows(ticket),
@@ -44,11 +45,11 @@ export function ticketRow(
     tags: ['ticket', ...actionsFor(ticket)],
     onClick: 'status',
     isCollapsed: !isActive(ticket) || ticket.kind === 'dispatch',
-    children: below(key, target, parts),
+    children: nestUnder(key, target, parts),
   };
 }
 
-/** A long title hides the state, so the icon tells it too. */
+/** A long title hides the description, so the icon shows the state too. */
 export function ticketIcon(ticket: TicketView): Row['icon'] {
   if (ticket.escalation) return [iconOf(ticket), 'editorWarning.foreground'];
   if (hasFailed(ticket)) return ['error', 'testing.iconFailed'];
@@ -58,15 +59,15 @@ export function ticketIcon(ticket: TicketView): Row['icon'] {
 /** Something went wrong, and nothing goes on until a person resumes it. */
 const hasFailed = ({ problem, condition }: TicketView) => problem !== undefined && condition === 'paused';
 
-function below(parent: string, target: Target, rows: Row[] = []): Row[] {
+function nestUnder(parent: string, target: Target, rows: Row[] = []): Row[] {
   return rows.map((row) => {
     const key = `${parent}/${row.key}`;
-    return { ...row, key, target, children: below(key, target, row.children) };
+    return { ...row, key, target, children: nestUnder(key, target, row.children) };
   });
 }
 
-/** What a person would act on comes before the history. */
-function callRows(ticket: TicketView): Row[] {
+/** The rows that the user can act on, which come before the ticket's history. */
+function actionRows(ticket: TicketView): Row[] {
   const { escalation, document } = ticket;
   const pull = pullOf(ticket);
   const advice = adviceOf(ticket);

@@ -9,17 +9,18 @@ import { changesKey } from './file-rows.ts';
 import { ticketKey, ticketRow } from './ticket-rows.ts';
 import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
 
+/** Creates the Tickets view, which shows the active and recent tickets. */
 export function createTicketsView(workspace: Workspace, log: Log): vscode.Disposable {
   const tree = new Tree('tflo.tickets', { showCollapseAll: true });
-  /** The rows that a person has opened or shut. */
+  /** Whether each row that the user has toggled is expanded. */
   const toggled = new Map<string, boolean>();
   const showsChanges = ({ target }: Located) =>
     tree.view.visible &&
     toggled.get(`${ticketKey(target)}/${changesKey}`) === true &&
     [target.folder, ticketKey(target)].every((key) => toggled.get(key) !== false);
-  const changes = new Changes(() => workspace.tickets.filter(showsChanges), paint, log);
+  const changes = new Changes(() => workspace.tickets.filter(showsChanges), render, log);
 
-  function paint(): void {
+  function render(): void {
     const { projects, tickets } = workspace;
     const rows = rowsByFolder(projects, (folder) =>
       tickets
@@ -40,7 +41,7 @@ export function createTicketsView(workspace: Workspace, log: Log): vscode.Dispos
   }
 
   return vscode.Disposable.from(
-    workspace.onDidChange(paint),
+    workspace.onDidChange(render),
     workspace.onDidChange(changes.refresh),
     tree.view.onDidChangeVisibility(changes.refresh),
     tree.view.onDidExpandElement(({ element }) => toggle(element.key, true)),

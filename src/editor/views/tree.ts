@@ -1,26 +1,26 @@
-// What the tree views share: rows as plain data, whose text is made inert in one place.
+// The base of the tree views. A view supplies its rows as plain data, and this file sanitizes their text.
 import * as vscode from 'vscode';
 import { inertLine, inertLines } from '../inert.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Target } from '../workspace/target.ts';
 
 export interface Row {
-  /** Unique in its view, and lasting, so that what is expanded or selected stays so. */
+  /** Unique in its view and stable over time, so that the row stays expanded or selected. */
   key: string;
   label: string;
   description?: string;
   tooltip?: (string | false | null | undefined)[];
   /** A codicon's name, and a theme colour's. */
   icon?: [name: string, colour?: string];
-  /** Words that the manifest's menus look for in `viewItem`. */
+  /** The words that the menus in package.json look for in `viewItem`. */
   tags?: string[];
-  /** What a command that is given this row acts on. */
+  /** The ticket or folder that a command on this row applies to. */
   target?: Partial<Target>;
-  /** A pull request's number. A menu hands over the whole row, so a command gets this as an option. */
+  /** A pull request's number. A menu passes the whole row to its command, which reads this as an option. */
   pull?: number;
-  /** The same for a changed file's path. */
+  /** A changed file's path, which a command reads in the same way. */
   file?: string;
-  /** The id of the list that takes the cards dropped here. */
+  /** The id of the list that receives the tickets dropped here. */
   list?: string;
   /** The command that a click runs, without `tflo.`. */
   onClick?: string;
@@ -41,18 +41,18 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     this.view = vscode.window.createTreeView(id, { ...options, treeDataProvider: this });
   }
 
-  /** `notes` stand above the rows, where long text can wrap. */
+  /** `notes` are shown above the rows, where long text can wrap. */
   show(rows: Row[], notes: string[]): void {
-    // One long path or address would make every line as wide as itself, so it is given places to break.
+    // One long path or URL would widen every line, so it gets zero-width spaces to break at.
     this.view.message = inertLines([notes.join('\n\n')]).replace(/\S{24}(?=\S)/gu, '$&\u200B') || undefined;
     const shown = JSON.stringify(rows);
-    // A repaint closes the tooltip that someone is reading.
+    // Refreshing the tree closes any open tooltip, so it is skipped when nothing has changed.
     if (shown === this.#shown) return;
     [this.#rows, this.#shown] = [rows, shown];
     this.#changes.fire(undefined);
   }
 
-  /** Those that are shown now, from the top down. */
+  /** Finds the current rows that have these keys, from the top down. */
   rowsWith(keys: ReadonlySet<string>, among = this.#rows): Row[] {
     return among.flatMap((row) => [
       ...(keys.has(row.key) ? [row] : []),
@@ -70,7 +70,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     const label = inertLine(row.label);
     const description = inertLine(row.description ?? '');
     return Object.assign(new vscode.TreeItem(label), {
-      // The editor keeps a row that was once empty shut, unless it takes it for a new one.
+      // The editor keeps a row that was once empty collapsed, unless its id changes.
       id: row.children?.length ? row.key : `${row.key}/leaf`,
       description,
       tooltip: inertLines(row.tooltip ?? [row.label, row.description]),

@@ -1,4 +1,4 @@
-// Each project's board. A tracker is asked only while someone is looking.
+// Caches each project's board. The tracker is called only while the Board view is visible.
 import * as vscode from 'vscode';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
 import type { BoardView } from '../../model/views.ts';
@@ -12,13 +12,13 @@ import type { Workspace } from './workspace.ts';
 
 /** A tracker does not announce changes, so a board this old is read again when a person comes back to it. */
 const maxAgeMs = 60_000;
-/** Nor does anything tell that the network is back. */
+/** How long to wait before reading again after a network failure. */
 const retryMs = 30_000;
 
-interface Kept {
+interface CachedBoard {
   board?: Result<BoardView>;
-  /** What the folder was like, and the time, when the board was last asked for. */
-  asked?: { revision: string; atMs: number };
+  /** The folder's revision and the time when the board was last requested. */
+  requested?: { revision: string; atMs: number };
   read: () => Promise<void>;
   retry?: NodeJS.Timeout;
 }
@@ -26,11 +26,11 @@ interface Kept {
 export class Boards implements vscode.Disposable {
   readonly #changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changes.event;
-  readonly #kept = new WeakMap<Folder, Kept>();
+  readonly #cached = new WeakMap<Folder, CachedBoard>();
   readonly #listeners: vscode.Disposable;
   readonly #pages = new Map<string, number>();
   #isWatched = false;
-  /** The cards that are selected in the view. */
+  /** The tickets that are selected in the Board view. */
   selection: Partial<Target>[] = [];
 
   constructor(
@@ -48,7 +48,7 @@ export class Boards implements vscode.Disposable {
   }
 
   of(folder: Folder): Result<BoardView> | undefined {
-    return folder.settingsProblem ?? this.#kept.get(folder)?.board;
+    return folder.settingsProblem ?? this.#cached.get(folder)?.board;
   }
 
   pagesOf(folder: string, list: string): number {
@@ -67,47 +67,48 @@ export class Boards implements vscode.Disposable {
 
   /** Reads every board again: now if it is shown, or else when it next is. */
   async refresh(): Promise<void> {
-    for (const folder of this.workspace.projects) this.#keptFor(folder).asked = undefined;
+    for (const folder of this.workspace.projects) this.#cacheFor(folder).requested = undefined;
     await this.#readChanged(Infinity);
   }
 
-  async #readChanged(tooOldMs: number): Promise<void> {
+  async #readChanged(maxCacheAgeMs: number): Promise<void> {
     if (!this.#isWatched) return;
     const reads = this.workspace.projects.map(async (folder) => {
-      const kept = this.#keptFor(folder);
+      const cached = this.#cacheFor(folder);
       const revision = revisionOf(folder);
-      if (kept.asked?.revision === revision && Date.now() - kept.asked.atMs < tooOldMs) return;
-      kept.asked = { revision, atMs: Date.now() };
-      await kept.read();
+      if (cached.requested?.revision === revision && Date.now() - cached.requested.atMs < maxCacheAgeMs)
+        return;
+      cached.requested = { revision, atMs: Date.now() };
+      await cached.read();
     });
     await Promise.all(reads);
   }
 
-  #keptFor(folder: Folder): Kept {
-    const kept: Kept = this.#kept.get(folder) ?? {
+  #cacheFor(folder: Folder): CachedBoard {
+    const cached: CachedBoard = this.#cached.get(folder) ?? {
       read: coalesce(
-        () => this.#read(folder, kept),
+        () => this.#read(folder, cached),
         (error) => this.log.bug(error),
       ),
     };
-    this.#kept.set(folder, kept);
-    return kept;
+    this.#cached.set(folder, cached);
+    return cached;
   }
 
-  async #read(folder: Folder, kept: Kept): Promise<void> {
+  async #read(folder: Folder, cached: CachedBoard): Promise<void> {
     const { freshBoard, savedBoard } = await import('../../api/use-cases/board.ts');
-    if (!kept.board && folder.project) {
-      kept.board = await savedBoard(folder.project).catch(diskFailure);
+    if (!cached.board && folder.project) {
+      cached.board = await savedBoard(folder.project).catch(diskFailure);
       this.#changes.fire();
     }
     const project = await loadProject(folder.path, await this.hosts.worker());
-    kept.board = failed(project) ? project : await freshBoard(project).catch(diskFailure);
+    cached.board = failed(project) ? project : await freshBoard(project).catch(diskFailure);
     this.#changes.fire();
-    const problem = failed(kept.board) ? kept.board : kept.board.problem;
-    clearTimeout(kept.retry);
+    const problem = failed(cached.board) ? cached.board : cached.board.problem;
+    clearTimeout(cached.retry);
     if (!problem || !isTransient(problem)) return;
-    kept.retry = setTimeout(() => {
-      kept.asked = undefined;
+    cached.retry = setTimeout(() => {
+      cached.requested = undefined;
       void this.#readChanged(Infinity);
     }, retryMs).unref();
   }
@@ -119,7 +120,10 @@ export class Boards implements vscode.Disposable {
   }
 }
 
-/** A card moves a little after its phase changes: by the time there is a worktree, or the advice changes. */
+/**
+ * Changes whenever the board may have changed. A ticket moves on the board shortly after its phase changes, so the
+ * worktree and the advice, which change later, are included.
+ */
 function revisionOf({ project, boardEdits, tickets }: Folder): string {
   const moves = tickets.map(({ id, phase, worktree, next }) => JSON.stringify([id, phase, worktree, next]));
   return JSON.stringify([project?.settings, boardEdits, moves.sort()]);

@@ -1,4 +1,4 @@
-// The changed files of the tickets whose row for them is open. For any other, git is never started.
+// Caches the changed files of each ticket whose "Changed files" row is expanded. git runs for no other ticket.
 import type { Change } from '../../api/use-cases/changes.ts';
 import type { Result } from '../../model/failure.ts';
 import { diskFailure } from '../../support/files.ts';
@@ -8,11 +8,11 @@ import { coalesce } from './coalesce.ts';
 import { keyOf } from './target.ts';
 import type { Located } from './workspace.ts';
 
-/** An agent's edits are in no journal, so a worktree is looked at again after this long. */
-const liveMs = 3000;
+/** An agent's edits appear in no journal, so an active ticket's worktree is polled. */
+const pollMs = 3000;
 
 export class Changes {
-  #kept = new Map<string, { revision: string; atMs: number; change: Result<Change> }>();
+  #cache = new Map<string, { revision: string; atMs: number; change: Result<Change> }>();
   #timer: NodeJS.Timeout | undefined;
   #isDisposed = false;
   readonly refresh = coalesce(
@@ -21,20 +21,20 @@ export class Changes {
   );
 
   constructor(
-    private readonly inSight: () => Located[],
+    private readonly expandedTickets: () => Located[],
     private readonly onChange: () => void,
     private readonly log: Log,
   ) {}
 
   of({ target }: Located): Result<Change> | undefined {
-    return this.#kept.get(keyOf(target))?.change;
+    return this.#cache.get(keyOf(target))?.change;
   }
 
   async #read(): Promise<void> {
     clearTimeout(this.#timer);
-    const wanted = this.#isDisposed ? [] : this.inSight();
+    const wanted = this.#isDisposed ? [] : this.expandedTickets();
     const keys = new Set(wanted.map(({ target }) => keyOf(target)));
-    this.#kept = new Map([...this.#kept].filter(([key]) => keys.has(key)));
+    this.#cache = new Map([...this.#cache].filter(([key]) => keys.has(key)));
     for (const { folder, ticket, target } of wanted) {
       const revision = JSON.stringify([
         ticket.phase,
@@ -42,17 +42,17 @@ export class Changes {
         ticket.outcome,
         ticket.gateRuns.at(-1),
       ]);
-      const kept = this.#kept.get(keyOf(target));
+      const cached = this.#cache.get(keyOf(target));
       const isFresh =
-        kept?.revision === revision && (!isActive(ticket) || Date.now() - kept.atMs < liveMs / 2);
+        cached?.revision === revision && (!isActive(ticket) || Date.now() - cached.atMs < pollMs / 2);
       if (isFresh || !folder.project) continue;
       const { changeOf } = await import('../../api/use-cases/changes.ts');
       const change = await changeOf(folder.project, ticket.id).catch(diskFailure);
-      this.#kept.set(keyOf(target), { revision, atMs: Date.now(), change });
+      this.#cache.set(keyOf(target), { revision, atMs: Date.now(), change });
       if (!this.#isDisposed) this.onChange();
     }
     if (wanted.some(({ ticket }) => isActive(ticket)))
-      this.#timer = setTimeout(() => void this.refresh(), liveMs);
+      this.#timer = setTimeout(() => void this.refresh(), pollMs);
   }
 
   dispose(): void {

@@ -1,6 +1,6 @@
 /**
- * Runs `work` one at a time, and once for all the calls that arrive meanwhile. Each call's promise
- * settles after a run that began after the call, so a caller never sees what was read before it asked.
+ * Makes a function that never runs `work` twice at once, and merges the calls that arrive during a run into one
+ * more run. Each call resolves after a run that began after it, so a caller never sees stale data.
  */
 export function coalesce(work: () => Promise<void>, onError: (error: unknown) => void): () => Promise<void> {
   let last = Promise.resolve();

@@ -1,4 +1,4 @@
-// One project's conductor: what any process last saved, and the run that this window has.
+// The state of one project's conductor: what any process last saved, and the run in this window if there is one.
 import { readSavedConductor } from '../../api/queries.ts';
 import type { Channel, PostedMessage } from '../../model/channels.ts';
 import type { ConductorView, PassView } from '../../model/conductor-views.ts';
@@ -9,11 +9,11 @@ export type ConductorState = 'off' | 'here' | 'stopping' | 'elsewhere';
 
 export class Conductor {
   saved: ConductorView | undefined;
-  /** This window's last look, which is not saved where the conductor has never run. */
+  /** This window's last preview of a pass. It is not saved in a project where the conductor has never run. */
   looked: PassView | undefined;
   /** Set while this window conducts. `settings` are those that the run began with. */
   own: { controller: AbortController; settings: Settings | undefined } | undefined;
-  /** Whether git's remote leads to a forge. That is asked only once the view is shown. */
+  /** Whether git's remote is a forge. This is checked only once the Pull requests view is shown. */
   isForgeFound: boolean | undefined;
   #stamp = '';
 
@@ -32,7 +32,7 @@ export class Conductor {
     return looked && (!saved || looked.at > saved.at) ? looked : saved;
   }
 
-  /** Oldest first. */
+  /** Returns the messages, oldest first. */
   messagesIn(channel: Channel): PostedMessage[] {
     return this.saved?.channels[channel] ?? [];
   }

@@ -5,11 +5,11 @@ const storageKey = 'driven';
 const maxRemembered = 50;
 
 /**
- * The tickets that this window is driving. A window that closes pauses them, which the journal cannot tell
- * from a person's pause, and by then it can store nothing. So they are stored at the start.
+ * Remembers which tickets this window is running, to offer Resume after a reload. A closing window pauses them,
+ * which the journal records like a user's pause, and can store nothing by then. So each is stored when it starts.
  */
 export class Driven {
-  readonly #now = new Set<string>();
+  readonly #running = new Set<string>();
   readonly #beforeReload: Set<string>;
 
   constructor(private readonly storage: vscode.Memento) {
@@ -17,25 +17,25 @@ export class Driven {
   }
 
   begin(target: Target): void {
-    if (this.#now.has(keyOf(target))) return;
-    this.#now.add(keyOf(target));
+    if (this.#running.has(keyOf(target))) return;
+    this.#running.add(keyOf(target));
     this.#beforeReload.delete(keyOf(target));
     this.#store();
   }
 
   end(target: Target): void {
-    this.#now.delete(keyOf(target));
+    this.#running.delete(keyOf(target));
     this.#store();
   }
 
-  /** Whether the window closed on this ticket. It says so only once. */
+  /** Whether the window closed while it ran this ticket. It returns true only once. */
   takeLeftOver(target: Target): boolean {
-    const wasLeft = this.#beforeReload.delete(keyOf(target));
-    if (wasLeft) this.#store();
-    return wasLeft;
+    const wasRunning = this.#beforeReload.delete(keyOf(target));
+    if (wasRunning) this.#store();
+    return wasRunning;
   }
 
   #store(): void {
-    void this.storage.update(storageKey, [...this.#beforeReload, ...this.#now].slice(-maxRemembered));
+    void this.storage.update(storageKey, [...this.#beforeReload, ...this.#running].slice(-maxRemembered));
   }
 }

@@ -1,4 +1,4 @@
-// One workspace folder's project and tickets, kept up to date from the files alone.
+// Holds one workspace folder's project and tickets, and keeps them up to date by watching and polling its files.
 import * as vscode from 'vscode';
 import type { Status } from '../../api/use-cases/status.ts';
 import { pulseOf, usesTflo, watchedFiles } from '../../api/use-cases/watch-files.ts';
@@ -12,20 +12,20 @@ import { appliesTo } from '../ticket-actions.ts';
 import { coalesce } from './coalesce.ts';
 import { Conductor } from './conductor.ts';
 import { GateReports } from './gate-reports.ts';
-import { watch } from './watch.ts';
 
-const pollMs = { running: 2000, resting: 5000 };
+const debounceMs = 100;
+const pollMs = { running: 2000, idle: 5000 };
 
 export class Folder implements vscode.Disposable {
   isLoaded = false;
   usesTflo = false;
-  /** As last opened with valid settings, so that a slip in tflo.json hides no ticket. It has no tokens. */
+  /** The project as last opened with valid settings, so that a typo in tflo.json hides no ticket. It has no tokens. */
   project: Project | undefined;
   settingsProblem: Failure | undefined;
-  /** Active ones first. */
+  /** The active tickets, followed by the recent ones. */
   tickets: TicketView[] = [];
   problems: Failure[] = [];
-  /** Whether a loop was cut short here, which Resume would take up. */
+  /** Whether there is an interrupted loop that Resume would continue. */
   hasLoopToResume = false;
   /** Counts the changes to the local board's files. */
   boardEdits = 0;
@@ -37,7 +37,7 @@ export class Folder implements vscode.Disposable {
   );
 
   #watched: { key: string; watchers: vscode.Disposable } | undefined;
-  #pulse = '';
+  #fingerprint = '';
   #timer: NodeJS.Timeout | undefined;
   #isDisposed = false;
 
@@ -52,7 +52,7 @@ export class Folder implements vscode.Disposable {
     return this.opened.name;
   }
 
-  /** The project's folder. It is another than the one opened when that is a subfolder or a worktree. */
+  /** The project's folder. It differs from the opened folder when that is a subfolder or a worktree. */
   get path(): string {
     return this.project?.folder ?? this.opened.uri.fsPath;
   }
@@ -78,12 +78,12 @@ export class Folder implements vscode.Disposable {
   async #readTickets(project: Project): Promise<Result<Status>> {
     const { overview } = await import('../../api/use-cases/status.ts');
     try {
-      this.#pulse = await pulseOf(project);
+      this.#fingerprint = await pulseOf(project);
       await this.conductor.read(project);
       const status = await overview(project);
-      // A ticket that stops between the reading of its journal and of its lock only seems interrupted.
-      const isDoubtful = status.tickets.some(({ condition }) => condition === 'interrupted');
-      return isDoubtful ? await overview(project) : status;
+      // A ticket that stops between the reads of its journal and its lock wrongly looks interrupted, so read again.
+      const looksInterrupted = status.tickets.some(({ condition }) => condition === 'interrupted');
+      return looksInterrupted ? await overview(project) : status;
     } catch (error) {
       return diskFailure(error);
     }
@@ -112,12 +112,12 @@ export class Folder implements vscode.Disposable {
     const { project } = this;
     if (!project || !this.usesTflo || this.#isDisposed) return;
     const poll = async () => {
-      const pulse = await pulseOf(project).catch(() => this.#pulse);
-      if (pulse !== this.#pulse) await this.refresh();
+      const fingerprint = await pulseOf(project).catch(() => this.#fingerprint);
+      if (fingerprint !== this.#fingerprint) await this.refresh();
       this.#pollLater();
     };
     const isRunning = this.tickets.some(appliesTo.pause);
-    this.#timer = setTimeout(() => void poll(), isRunning ? pollMs.running : pollMs.resting);
+    this.#timer = setTimeout(() => void poll(), isRunning ? pollMs.running : pollMs.idle);
   }
 
   dispose(): void {
@@ -126,4 +126,23 @@ export class Folder implements vscode.Disposable {
     clearTimeout(this.#timer);
     this.#watched?.watchers.dispose();
   }
+}
+
+/** Watches files, and calls back once for a burst of changes. */
+function watch(folder: string, glob: string, onChange: () => void): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher(
+    new vscode.RelativePattern(vscode.Uri.file(folder), glob),
+  );
+  let timer: NodeJS.Timeout | undefined;
+  const changed = () => {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      onChange();
+    }, debounceMs);
+  };
+  for (const event of [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete]) event(changed);
+  return new vscode.Disposable(() => {
+    clearTimeout(timer);
+    watcher.dispose();
+  });
 }

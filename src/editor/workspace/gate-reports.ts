@@ -1,4 +1,4 @@
-// Each gate run's report. A run never changes, so each is read once.
+// Caches the report of each gate run. A report never changes, so it is read once.
 import type { GateReport } from '../../api/use-cases/findings.ts';
 import type { TicketView } from '../../model/views.ts';
 
@@ -25,7 +25,7 @@ export class GateReports {
   }
 }
 
-/** A proof that cannot be read hides no ticket: the journal has its findings' words. */
+/** An unreadable proof is ignored, because the journal still has the text of its findings. */
 async function readReport({ folder }: TicketView, run: Run): Promise<GateReport | undefined> {
   const { gateReport } = await import('../../api/use-cases/findings.ts');
   return gateReport(folder, run).catch(() => undefined);

@@ -1,14 +1,14 @@
-// What Prove last found in each folder. A finding holds until its file changes or the checkout's head moves.
+// Remembers what Prove last found in each folder. A finding is dropped when its file or the checkout's HEAD changes.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import type { Problem } from '../views/problems.ts';
 
-interface Found {
+interface StoredFinding {
   folder: string;
   problem: Problem;
-  /** The files that it depends on, and how each stood. */
+  /** The files that the finding depends on, each with its size and modification time. */
   stamps: [file: string, stamp: string][];
 }
 
@@ -18,11 +18,11 @@ const pollMs = 2000;
 export class Proofs implements vscode.Disposable {
   readonly #changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changes.event;
-  #found: Found[];
+  #found: StoredFinding[];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly storage: vscode.Memento) {
-    this.#found = vscode.workspace.isTrusted ? storage.get<Found[]>(storageKey, []) : [];
+    this.#found = vscode.workspace.isTrusted ? storage.get<StoredFinding[]>(storageKey, []) : [];
     void this.#check();
   }
 
@@ -42,18 +42,18 @@ export class Proofs implements vscode.Disposable {
   }
 
   async #check(): Promise<void> {
-    const looked = this.#found;
-    const files = new Set(looked.flatMap(({ stamps }) => stamps.map(([file]) => file)));
+    const checked = this.#found;
+    const files = new Set(checked.flatMap(({ stamps }) => stamps.map(([file]) => file)));
     const now = new Map(
       await Promise.all([...files].map(async (file) => [file, await stampOf(file)] as const)),
     );
-    const over = looked.filter(({ stamps }) => stamps.some(([file, stamp]) => now.get(file) !== stamp));
-    if (over.length > 0) this.#store(this.#found.filter((each) => !over.includes(each)));
+    const outdated = checked.filter(({ stamps }) => stamps.some(([file, stamp]) => now.get(file) !== stamp));
+    if (outdated.length > 0) this.#store(this.#found.filter((each) => !outdated.includes(each)));
     clearTimeout(this.#timer);
     if (this.#found.length > 0) this.#timer = setTimeout(() => void this.#check(), pollMs);
   }
 
-  #store(found: Found[]): void {
+  #store(found: StoredFinding[]): void {
     this.#found = found;
     void this.storage.update(storageKey, found);
     this.#changes.fire();
@@ -73,7 +73,7 @@ function stampOf(file: string): Promise<string> {
   );
 }
 
-/** One of these changes with each commit, switch or reset. In a linked worktree, `.git` says where they are. */
+/** One of these files changes with each commit, switch or reset. */
 async function headFiles(root: string): Promise<string[]> {
   const gitDir = (await linkedGitDir(root)) ?? path.join(root, '.git');
   return ['HEAD', 'logs/HEAD'].map((name) => path.join(gitDir, name));

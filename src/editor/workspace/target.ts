@@ -1,10 +1,10 @@
-/** A ticket in a multi-root workspace, where two folders may each have a ticket 1. */
+/** Identifies a ticket. The folder is needed because two folders of a workspace may each have a ticket 1. */
 export interface Target {
   folder: string;
   id: string;
 }
 
-/** The conductor, where it is remembered among tickets. No ticket has an empty id. */
+/** Stands for a folder's conductor in a set of tickets. No ticket has an empty id. */
 export function conductorOf(folder: string): Target {
   return { folder, id: '' };
 }
@@ -13,7 +13,7 @@ export function keyOf({ folder, id }: Target): string {
   return `${id}@${folder}`;
 }
 
-/** What a command was given: a ticket's id, a target or a part of one, or a tree item that has a target. */
+/** Reads a command's argument, which may be a ticket's id, a whole or partial target, or a tree row. */
 export function targetOf(given: unknown): Partial<Target> {
   if (typeof given === 'string' || typeof given === 'number') return { id: String(given) };
   if (typeof given !== 'object' || given === null) return {};

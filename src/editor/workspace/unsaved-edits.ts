@@ -24,7 +24,7 @@ const staleMs = 15_000;
 const saveTimeoutMs = 10_000;
 
 interface Unsaved {
-  /** With links resolved, as a folder may have been opened through one. */
+  /** The path with symbolic links resolved, because a folder may have been opened through one. */
   file: string;
   save: () => Thenable<unknown>;
 }
@@ -65,7 +65,7 @@ export class UnsavedEdits implements vscode.Disposable {
     const asked = (await this.#otherWindows()).filter((other) => other.files.some((f) => files.includes(f)));
     const requests = asked.map(({ list }) => requestFor(list));
     for (const request of requests) await writeAtomically(request, JSON.stringify(files), { durable: false });
-    // A window hears that a file is no longer dirty a moment after it has been saved.
+    // A window learns that a file is no longer dirty only a moment after it was saved.
     const deadline = Date.now() + saveTimeoutMs;
     while ((await this.find(files)).length > 0 && Date.now() < deadline) await sleep(100);
     for (const request of requests) await rm(request, { force: true });
@@ -111,8 +111,8 @@ export class UnsavedEdits implements vscode.Disposable {
 }
 
 /**
- * The files and folders that a person may edit and that work on these tickets reads: the settings, and each
- * ticket's worktree, artifacts and local card. `withBoard` adds all the cards of a local board.
+ * Lists the paths that the user may edit and that work on these tickets reads: tflo.json, and each ticket's
+ * worktree, artifacts and local file. `withBoard` adds all the files of a local board.
  */
 export function editablePaths(folder: Folder, tickets: readonly TicketView[], withBoard = false): string[] {
   const { project } = folder;

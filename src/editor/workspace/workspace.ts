@@ -1,4 +1,4 @@
-// The folders that are open, and their tickets. Every view draws from here.
+// Holds the open folders and their tickets. Every view reads from it.
 import * as vscode from 'vscode';
 import type { TicketView } from '../../model/views.ts';
 import type { Hosts } from '../hosts.ts';
@@ -57,7 +57,7 @@ export class Workspace implements vscode.Disposable {
     await Promise.all([...this.#folders.values()].map((folder) => folder.refresh()));
   }
 
-  /** An untrusted workspace has no folders here, so none of its files is even read. */
+  /** An untrusted workspace gets no folders, so none of its files is even read. */
   #scan(): void {
     const opened = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
     const before = new Map(this.#folders);

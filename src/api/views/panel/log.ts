@@ -1,4 +1,5 @@
-// The log stays with the extension. The panel asks for the rows near those in sight.
+// The messages for the panel's log. The extension keeps the journal, and the panel requests the rows near those
+// visible.
 import * as z from 'zod/mini';
 import type { Phase } from '../../../model/state.ts';
 
@@ -16,7 +17,7 @@ export const logFilter = z.object({
 
 export const logRequest = z.object({
   filter: logFilter,
-  /** Among the lines that match. Without it: the last ones, whichever those come to be. */
+  /** An index into the matching lines. Without it the panel gets the last lines, also as the journal grows. */
   from: z.optional(index),
   count: index.check(z.lte(maxLogRows)),
 });

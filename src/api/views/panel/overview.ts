@@ -1,9 +1,9 @@
-// The overview page, as the panel is sent it.
+// The data of the panel's Overview page.
 import * as z from 'zod/mini';
 
 export const overviewTarget = z.object({ folder: z.string(), page: z.literal('overview') });
 
-/** Without a value it is unknown. A floor is known only in part. */
+/** `value` is absent if the amount is unknown. `isFloor` means that it is only a lower bound. */
 const amount = z.object({ value: z.optional(z.number()), text: z.string(), isFloor: z.boolean() });
 
 const share = z.object({ label: z.string(), count: z.number(), tone: z.enum(['good', 'plain', 'bad']) });
@@ -12,7 +12,7 @@ const row = z.object({
   id: z.string(),
   tag: z.string(),
   title: z.string(),
-  /** Whether the panel can show it: only recent ones are followed. */
+  /** Whether the panel can open the ticket. It loads only the recent ones. */
   isRecent: z.boolean(),
   outcome: z.string(),
   attempts: z.number(),

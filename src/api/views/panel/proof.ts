@@ -1,4 +1,4 @@
-// A proof, as the panel is sent it.
+// The data of the panel's Proof section.
 import * as z from 'zod/mini';
 
 export const place = z.object({ file: z.string(), line: z.optional(z.int()) });
@@ -23,14 +23,14 @@ const rule = z.object({
 
 export const proof = z.object({
   pass: z.boolean(),
-  /** The work has gone on since, so the verdict is not on what is there now. */
+  /** The work has continued since this proof, so the verdict is about older code. */
   isPast: z.boolean(),
   verdict: z.string(),
   about: z.string(),
-  /** What tflo ran itself, as against a model's opinion. */
+  /** `ran` holds the rules that tflo checked itself, and `judged` those that are a model's opinion. */
   ran: z.array(rule),
   judged: z.array(rule),
-  /** The rules that could not be applied. Those with one reason share a line. */
+  /** The rules that could not be applied. Rules with the same reason share a line. */
   unshown: z.array(rule),
   criteria: z.array(item),
   exceptions: z.array(item),
