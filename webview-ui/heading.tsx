@@ -61,7 +61,7 @@ export function Heading({ ticket }: { ticket: PanelTicket }) {
             <vscode-button
               key={action}
               secondary={action !== primary}
-              onClick={() => send({ type: 'act', target, action })}
+              onClick={() => send({ type: 'ticket-action', target, action })}
             >
               {buttons[action]}
             </vscode-button>

@@ -1,7 +1,7 @@
-import type { PanelTicket, Stage } from '../src/api/views/panel-messages.ts';
+import type { PanelTicket, PhaseBox } from '../src/api/views/panel-messages.ts';
 import { Icon } from './controls.tsx';
 
-const styles: Record<Stage['status'], { icon: string; label: string }> = {
+const styles: Record<PhaseBox['status'], { icon: string; label: string }> = {
   ahead: { icon: 'circle-large-outline', label: 'To come' },
   running: { icon: 'loading', label: 'Running' },
   held: { icon: 'debug-pause', label: 'On hold' },

@@ -4,7 +4,7 @@ import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
 import { tagOf } from '../support/ticket-wording.ts';
-import { createLive } from './live.ts';
+import { createProgressRows } from './progress-rows.ts';
 import { transitionLine } from './render/transition.ts';
 import type { Reply } from './reply.ts';
 import { red, yellow } from './style.ts';
@@ -31,7 +31,7 @@ export interface Streams {
 export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams): Terminal {
   const progress = wantsJson ? stderr : stdout;
   // Only a terminal shows the agent's activity as it happens. Redirected output gets just the journal entries.
-  const live = progress.isTTY && process.env.TERM !== 'dumb' ? createLive(progress) : undefined;
+  const live = progress.isTTY && process.env.TERM !== 'dumb' ? createProgressRows(progress) : undefined;
   const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
   const write = (stream: NodeJS.WriteStream, text: string) =>
     void (text !== '' && stream.write(asLine(text)));

@@ -5,29 +5,29 @@ import * as vscode from 'vscode';
 import { registerChat } from './chat/participant.ts';
 import { registerCommands } from './commands/register.ts';
 import { Hosts } from './hosts.ts';
-import { Jobs } from './jobs.ts';
+import { Tasks } from './tasks.ts';
 import { Log } from './log.ts';
 import { Panel } from './panel/panel.ts';
 import { Tokens } from './tokens.ts';
 import { createBoardView } from './views/board-view.ts';
 import { provideCommitFiles } from './views/commit-files.ts';
 import { createConductorBar } from './views/conductor-bar.ts';
-import { watchConductors } from './views/conductor-news.ts';
+import { watchConductors } from './views/conductor-notifications.ts';
 import { keepContextKeys } from './views/context-keys.ts';
-import { watchWhatIsMissing } from './views/missing.ts';
-import { watchForNews } from './views/notifications.ts';
+import { watchPrerequisites } from './views/prerequisites.ts';
+import { announceTickets } from './views/notifications.ts';
 import { showProblems } from './views/problems.ts';
 import { createPullsView } from './views/pulls-view.ts';
 import { Reports } from './views/reports.ts';
 import { createStatusBar } from './views/status-bar.ts';
 import { createTicketsView } from './views/tickets-view.ts';
 import { Boards } from './workspace/boards.ts';
-import { Driven } from './workspace/driven.ts';
+import { RunningTickets } from './workspace/running-tickets.ts';
 import { Proofs } from './workspace/proofs.ts';
 import { UnsavedEdits } from './workspace/unsaved-edits.ts';
 import { Workspace } from './workspace/workspace.ts';
 
-let jobs: Jobs | undefined;
+let tasks: Tasks | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = new Log();
@@ -35,7 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const hosts = new Hosts(context.extensionPath, tokens);
   const workspace = new Workspace(hosts, log);
   const boards = new Boards(workspace, hosts, log);
-  const driven = new Driven(context.workspaceState);
+  const runningTickets = new RunningTickets(context.workspaceState);
   const panel = new Panel(context.extensionUri, workspace, log);
   const proofs = new Proofs(context.workspaceState);
   const reports = new Reports();
@@ -44,8 +44,8 @@ export function activate(context: vscode.ExtensionContext): void {
     workspace,
     log,
   );
-  jobs = new Jobs(hosts, driven, log);
-  const editor = { workspace, boards, jobs, panel, reports, proofs, unsavedEdits, hosts, tokens, log };
+  tasks = new Tasks(hosts, runningTickets, log);
+  const editor = { workspace, boards, tasks, panel, reports, proofs, unsavedEdits, hosts, tokens, log };
 
   context.subscriptions.push(
     workspace,
@@ -63,9 +63,9 @@ export function activate(context: vscode.ExtensionContext): void {
     createStatusBar(workspace),
     createConductorBar(workspace),
     keepContextKeys(workspace),
-    watchWhatIsMissing(workspace, boards, log),
-    watchForNews(workspace, driven),
-    watchConductors(workspace, driven),
+    watchPrerequisites(workspace, boards, log),
+    announceTickets(workspace, runningTickets),
+    watchConductors(workspace, runningTickets),
     registerCommands(editor),
     registerChat(editor, context.extensionUri),
     log,
@@ -74,5 +74,5 @@ export function activate(context: vscode.ExtensionContext): void {
 
 /** Pauses the tickets that this window is running. The editor waits a few seconds for that. */
 export async function deactivate(): Promise<void> {
-  await jobs?.close();
+  await tasks?.close();
 }

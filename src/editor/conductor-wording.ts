@@ -35,7 +35,7 @@ function settingsInForce({ conductor: { own }, project, settingsProblem }: Folde
   return { ...own.settings, conductor: switchesInForce(own.settings.conductor, now) };
 }
 
-export function switchesOf(folder: Folder): string | undefined {
+export function describeSettings(folder: Folder): string | undefined {
   const settings = settingsInForce(folder);
   return settings && switchesText(settings.conductor).join(' ');
 }

@@ -25,7 +25,7 @@ export function emit(level: 'Information' | 'Warning' | 'Error', text: string, b
 }
 
 /** Shows a short message in the status bar, for a result that does not deserve a notification. */
-export function mention(text: string): void {
+export function showInStatusBar(text: string): void {
   vscode.window.setStatusBarMessage(inertLine(text, 100), statusBarMs);
 }
 

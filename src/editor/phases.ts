@@ -10,7 +10,7 @@ export interface PhaseView {
    * `here` is the current phase. A past Verify can be `failed` or `skipped`, as a draft is published without a
    * pass.
    */
-  standing: 'done' | 'failed' | 'skipped' | 'here' | 'ahead';
+  progress: 'done' | 'failed' | 'skipped' | 'here' | 'ahead';
 }
 
 const phaseOrder: PhaseView['phase'][] = ['implementing', 'verifying', 'pr-ready'];
@@ -29,7 +29,7 @@ export function phasesOf(ticket: TicketView, journal?: readonly TransitionView[]
       return {
         phase,
         label: labelOf(ticket, phase),
-        standing: index < currentIndex ? pastResult : index === currentIndex ? 'here' : 'ahead',
+        progress: index < currentIndex ? pastResult : index === currentIndex ? 'here' : 'ahead',
       };
     })
     .filter(({ phase }) => kind !== 'dispatch' || phase !== 'verifying');

@@ -1,6 +1,6 @@
 // Decides which commands apply to a ticket. The palette, the menus, the pickers and the panel all use it.
 import type { TicketAction } from '../api/views/panel-messages.ts';
-import { isResting, mayResume } from '../api/views/ticket-status.ts';
+import { isSuspended, mayResume } from '../api/views/ticket-status.ts';
 import { needsNote } from '../model/escalation.ts';
 import type { TicketView } from '../model/views.ts';
 import { digest } from '../support/text.ts';
@@ -17,10 +17,10 @@ export function pullOf(ticket: TicketView): { url: string; number?: number; draf
 export const appliesTo: Record<TicketAction, (ticket: TicketView) => boolean> = {
   answer: ({ condition }) => condition === 'escalated',
   resume: mayResume,
-  implement: (ticket) => isResting(ticket) && ticket.phase === 'implementing',
-  verify: (ticket) => ticket.condition === 'by-hand' || (isResting(ticket) && ticket.phase === 'verifying'),
+  implement: (ticket) => isSuspended(ticket) && ticket.phase === 'implementing',
+  verify: (ticket) => ticket.condition === 'by-hand' || (isSuspended(ticket) && ticket.phase === 'verifying'),
   // A flow or a skill may end on its branch without a pull request, so it is offered Resume instead.
-  createPr: (ticket) => isResting(ticket) && ticket.phase === 'pr-ready' && ticket.kind === 'ticket',
+  createPr: (ticket) => isSuspended(ticket) && ticket.phase === 'pr-ready' && ticket.kind === 'ticket',
   pause: ({ condition }) => condition === 'running' || condition === 'waiting',
   rework: (ticket) => !isActive(ticket) && pullOf(ticket)?.number !== undefined && !ticket.fate,
   openPullRequest: (ticket) => pullOf(ticket) !== undefined,

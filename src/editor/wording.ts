@@ -8,20 +8,20 @@ import { failureText, forPalette } from './palette.ts';
 import { pullOf } from './ticket-actions.ts';
 
 /** Examples: `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
-export function stateOf(ticket: TicketView): string {
+export function stateText(ticket: TicketView): string {
   const { condition, escalation } = ticket;
   if (condition === 'ended') return outcomeOf(ticket);
   if (escalation?.reason === 'approval') return 'awaiting approval';
   const isPlain = condition === 'running' || condition === 'escalated';
   const parts = [
-    roundOf(ticket),
+    reworkText(ticket),
     phaseOf(ticket),
     !isPlain && (condition === 'by-hand' ? 'by hand' : condition),
   ];
   return parts.filter(Boolean).join(', ');
 }
 
-function roundOf({ rework }: TicketView): string | undefined {
+function reworkText({ rework }: TicketView): string | undefined {
   return rework?.kind === 'rework' ? `rework ${rework.count}` : rework?.kind;
 }
 
@@ -43,7 +43,7 @@ function outcomeOf(ticket: TicketView): string {
   const { kind, outcome, rework, fate } = ticket;
   if (fate) return `${pullNameOf(ticket)} ${fate}`;
   if (rework)
-    return `${pullNameOf(ticket)}, ${roundOf(ticket) ?? ''} ${outcome?.kind === 'pull-request' ? 'pushed' : 'given up'}`;
+    return `${pullNameOf(ticket)}, ${reworkText(ticket) ?? ''} ${outcome?.kind === 'pull-request' ? 'pushed' : 'given up'}`;
   if (outcome?.kind === 'pull-request') return pullNameOf(ticket);
   if (outcome?.kind === 'comment') return postedOf(outcome);
   if (outcome?.kind === 'branch') return 'proven';
@@ -81,7 +81,7 @@ function endIconOf({ outcome, rework, fate }: TicketView): string {
 /** What the user should know or do about a ticket, if anything. */
 export function adviceOf(ticket: TicketView): string | undefined {
   const { kind, condition, problem, waitingUntil, outcome } = ticket;
-  if (problem && waitingUntil) return `Waiting until ${moment(waitingUntil)}. ${forPalette(problem.cause)}`;
+  if (problem && waitingUntil) return `Waiting until ${timeText(waitingUntil)}. ${forPalette(problem.cause)}`;
   if (problem) return failureText(problem);
   if (condition === 'interrupted') return 'The work was cut short. Resume goes on from the last step.';
   if (condition === 'by-hand') return 'Make the change in the worktree, then verify it.';
@@ -98,7 +98,7 @@ export function adviceOf(ticket: TicketView): string | undefined {
 }
 
 /** Formats time and cost. An unreported cost is left out and never shown as zero. `isFloor` marks a lower bound. */
-export function spentOn(
+export function spentText(
   { status, spentMs, usage }: Pick<StepView, 'status' | 'spentMs' | 'usage'>,
   isFloor = false,
 ): string {
@@ -108,7 +108,7 @@ export function spentOn(
 }
 
 /** Formats a time, with its day unless that is today. */
-export function moment(at: string): string {
+export function timeText(at: string): string {
   const isToday = localDay(at) === localDay(new Date().toISOString());
   return isToday ? localTime(at) : `${localDay(at)} ${localTime(at)}`;
 }

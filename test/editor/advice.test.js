@@ -5,8 +5,8 @@ import ts from 'typescript';
 import { commands } from '../../src/api/commands.ts';
 import { failureReply, ticketReply } from '../../src/editor/chat/replies.ts';
 import { forPalette, suggestionsIn } from '../../src/editor/palette.ts';
-import { panelTicket } from '../../src/editor/panel/content.ts';
-import { LogIndex } from '../../src/editor/panel/log-index.ts';
+import { panelTicket } from '../../src/editor/panel/ticket.ts';
+import { LogIndex } from '../../src/editor/panel/log.ts';
 import { boardRows } from '../../src/editor/views/board-rows.ts';
 import { ticketRow } from '../../src/editor/views/ticket-rows.ts';
 

@@ -54,7 +54,7 @@ describe('the conductor in the editor', () => {
   it("goes by the newer of the saved pass and the window's own look", () => {
     const { conductor } = folderWith({});
     const chosen = ['2026-01-01T09:00:00.000Z', '2026-01-01T11:00:00.000Z'].map(
-      (time) => Object.assign(conductor, { looked: { at: time } }).pass.at,
+      (time) => Object.assign(conductor, { previewed: { at: time } }).pass.at,
     );
     assert.deepEqual(chosen, [at, '2026-01-01T11:00:00.000Z']);
   });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { logWindow } from '../../src/api/views/panel-messages.ts';
-import { LogIndex } from '../../src/editor/panel/log-index.ts';
+import { LogIndex } from '../../src/editor/panel/log.ts';
 import { keepActivity, readActivity } from '../../src/store/activity.ts';
 import { routine } from '../../src/model/progress.ts';
 import { registerSecret } from '../../src/support/secrets.ts';

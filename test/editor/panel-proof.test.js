@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { proof as proofSchema } from '../../src/api/views/panel/proof.ts';
-import { namesPlace, panelProof } from '../../src/editor/panel/proof.ts';
+import { proofLinksTo, panelProof } from '../../src/editor/panel/proof.ts';
 
 const rule = (name, status, more) => ({ rule: name, status, summary: '', runs: [], findings: [], ...more });
 const finding = (more) => ({ rule: 'checks', blocking: true, message: 'It fails.', ...more });
@@ -74,7 +74,7 @@ describe("the panel's proof", () => {
     it(`${isOpened ? 'opens' : 'does not open'} ${JSON.stringify(asked)} for ${JSON.stringify(named)}`, () => {
       for (const status of ['failed', 'not-shown']) {
         const proof = shown({ rules: [rule('checks', status, { findings: [finding(named)] })] });
-        assert.equal(namesPlace(proof, asked), isOpened);
+        assert.equal(proofLinksTo(proof, asked), isOpened);
       }
     });
   }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { inertLine, inertLines, safeAddress } from '../../src/editor/inert.ts';
-import { spentOn } from '../../src/editor/wording.ts';
+import { spentText } from '../../src/editor/wording.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 
 describe('text in the editor', () => {
@@ -44,7 +44,7 @@ describe('text in the editor', () => {
 
   it('never shows an unknown or a small cost as zero', () => {
     const spent = [{}, { usd: 0.001 }, { usd: 1.5 }].map((usage) =>
-      spentOn({ status: 'done', spentMs: 2000, usage }),
+      spentText({ status: 'done', spentMs: 2000, usage }),
     );
     assert.deepEqual(spent, ['2.0 s', '2.0 s · <$0.01', '2.0 s · $1.50']);
   });

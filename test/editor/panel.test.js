@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { fromPanelSchema, maxNoteLength, toPanelSchema } from '../../src/api/views/panel-messages.ts';
-import { panelTicket } from '../../src/editor/panel/content.ts';
+import { panelTicket } from '../../src/editor/panel/ticket.ts';
 import { pageHtml } from '../../src/editor/panel/html.ts';
 
 const target = { folder: '/shop', id: '7' };
@@ -282,9 +282,9 @@ describe('the panel', () => {
   const answer = { type: 'answer', target, question: 'key', option: 'retry', note: '' };
   const messages = [
     ['an answer', answer, true],
-    ['a button', { type: 'act', target, action: 'pause' }, true],
-    ['a command that is no button', { type: 'act', target, action: 'forgetTokens' }, false],
-    ['a button without its ticket', { type: 'act', action: 'abort' }, false],
+    ['a button', { type: 'ticket-action', target, action: 'pause' }, true],
+    ['a command that is no button', { type: 'ticket-action', target, action: 'forgetTokens' }, false],
+    ['a button without its ticket', { type: 'ticket-action', action: 'abort' }, false],
     ['an endless note', { ...answer, note: 'x'.repeat(maxNoteLength + 1) }, false],
     ['a channel that there is not', { type: 'show', target: { folder: '/shop', channel: '../x' } }, false],
     ["a command that is not the conductor's", { type: 'conduct', folder: '/shop', action: 'abort' }, false],

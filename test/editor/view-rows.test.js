@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { ticketView } from '../../src/runtime/ticket-view.ts';
-import { oldSettingsNote, switchesOf } from '../../src/editor/conductor-wording.ts';
+import { oldSettingsNote, describeSettings } from '../../src/editor/conductor-wording.ts';
 import { boardNotes, boardRows } from '../../src/editor/views/board-rows.ts';
 import { ticketRow } from '../../src/editor/views/ticket-rows.ts';
 import { layoutOf } from '../../src/store/layout.ts';
@@ -148,7 +148,7 @@ describe("a running conductor's switches", () => {
         project: { settings: settingsWith(now) },
       };
       assert.deepEqual(
-        [/merges what/.test(switchesOf(folder)), oldSettingsNote(folder) !== undefined],
+        [/merges what/.test(describeSettings(folder)), oldSettingsNote(folder) !== undefined],
         [merges, isOld],
       );
     });

@@ -160,7 +160,7 @@ export const toPanelSchema = z.discriminatedUnion('type', [
 
 export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.literal('act'), target, action }),
+  z.object({ type: z.literal('ticket-action'), target, action }),
   z.object({ type: z.literal('open-artifact'), target, name: z.string() }),
   z.object({ type: z.literal('open-place'), target, place }),
   z.object({ type: z.literal('read-activity'), target }),
@@ -196,7 +196,7 @@ export type PanelFeed = z.infer<typeof feed>;
 export type FeedTarget = z.infer<typeof feedTarget>;
 export type PanelQuestion = z.infer<typeof question>;
 export type PanelDocument = z.infer<typeof document>;
-export type Stage = z.infer<typeof stage>;
+export type PhaseBox = z.infer<typeof stage>;
 export type TicketAction = z.infer<typeof action>;
 export type PanelPath = z.infer<typeof path>;
 export type PanelStep = z.infer<typeof step>;

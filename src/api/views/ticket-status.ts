@@ -3,13 +3,13 @@ import type { Phase } from '../../model/state.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 
 /** Whether the ticket is unfinished but not running, so that `resume` would continue it. */
-export function isResting({ condition }: TicketView): boolean {
+export function isSuspended({ condition }: TicketView): boolean {
   return ['paused', 'stopped', 'interrupted'].includes(condition);
 }
 
 /** A ticket that has ended can still be resumed if the tracker has not been updated yet. */
 export function mayResume(ticket: TicketView): boolean {
-  return isResting(ticket) || ticket.nextCommand === 'resume';
+  return isSuspended(ticket) || ticket.nextCommand === 'resume';
 }
 
 /** The last phase in which work was done, which is where an escalated or aborted ticket is shown. */

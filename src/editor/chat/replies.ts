@@ -6,7 +6,7 @@ import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import { failureText, forPalette, suggestionsIn } from '../palette.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
-import { adviceOf, stateOf } from '../wording.ts';
+import { adviceOf, stateText } from '../wording.ts';
 
 export interface Reply {
   /** Each block is a paragraph or the lines of a list. */
@@ -74,7 +74,7 @@ const ticketButtons = [
 export function ticketReply(ticket: TicketView): Reply {
   const { id, escalation } = ticket;
   const lines = [
-    `${nameOf(ticket)}: ${stateOf(ticket)}`,
+    `${nameOf(ticket)}: ${stateText(ticket)}`,
     escalation && forPalette(escalation.question),
     escalation && forPalette(escalation.why),
     adviceOf(ticket),
@@ -99,7 +99,7 @@ export function statusReply(tickets: TicketView[]): Reply {
   const [first] = active;
   if (first && active.length === 1) return ticketReply(first);
   const shown = first ? active : tickets.slice(0, maxListed);
-  const lines = shown.map((ticket) => `${nameOf(ticket)}: ${stateOf(ticket)}`);
+  const lines = shown.map((ticket) => `${nameOf(ticket)}: ${stateText(ticket)}`);
   const heading = first ? `${plural(active.length, 'ticket')} are active:` : 'No ticket is active.';
   return {
     blocks: lines.length > 0 ? [heading, lines] : [heading],
@@ -110,7 +110,7 @@ export function statusReply(tickets: TicketView[]): Reply {
 }
 
 function loopReply({ stopped, tickets }: LoopView): Reply {
-  const lines = tickets.map((ticket) => `${nameOf(ticket)}: ${stateOf(ticket)}`);
+  const lines = tickets.map((ticket) => `${nameOf(ticket)}: ${stateText(ticket)}`);
   const heading = `The loop has stopped. ${forPalette(stopped?.message ?? '')}`;
   return { blocks: lines.length > 0 ? [heading, lines] : [heading], followups: [showStatus, whatNext] };
 }

@@ -107,10 +107,10 @@ function readsOf(task: Task, folder: Folder): Reads | undefined {
 }
 
 function run(task: Task, turn: Turn): Promise<Result<Reply>> {
-  const { jobs, folder, stream, stop } = turn;
+  const { tasks, folder, stream, stop } = turn;
   stream.progress(progressTitles[task.command]);
   // A progress notification would cover the chat's input box and its Stop button.
-  return jobs.runQuietlyIn(folder, stop, async (project) => {
+  return tasks.runQuietlyIn(folder, stop, async (project) => {
     if (task.command === 'dry-run') {
       const ranking = await commands['dry-run'].run(project, {});
       return failed(ranking) ? ranking : rankingReply(ranking);

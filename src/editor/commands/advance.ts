@@ -5,10 +5,10 @@ import { failed, type Failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { ClaimPreview, RunView, TicketView } from '../../model/views.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { confirm, mention } from '../messages.ts';
+import { confirm, showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
-import { onTicket, projectsMeant } from './choose.ts';
+import { onTicket, targetProjects } from './choose.ts';
 import { textOption, type Command, type FolderContext } from './command.ts';
 import { runTicket, ticketIn } from './run-ticket.ts';
 import { afterSaving, allWork } from './save-edits.ts';
@@ -60,7 +60,7 @@ function orOnLoop(
   onLoop: (context: FolderContext) => Promise<unknown>,
 ): Command {
   return async (editor, given) => {
-    for (const folder of given.id === undefined ? projectsMeant(editor.workspace, given) : []) {
+    for (const folder of given.id === undefined ? targetProjects(editor.workspace, given) : []) {
       if (folder.project && (await loopsIn(folder.project)).some((loop) => loop.isRunning === isRunning))
         return onLoop({ ...editor, folder, given });
     }
@@ -77,7 +77,7 @@ export const abort = onTicket('abort', appliesTo.abort, async (context, { id }) 
     const { kind, rework, outcome } = ticket;
     const isGivenBack = kind === 'ticket' && !rework && !outcome.leavesCard;
     const subject = `${rework ? `The ${rework.kind} of ` : ''}${tagOf(id)}`;
-    mention(`${subject} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
+    showInStatusBar(`${subject} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
   }
   return run;
 });

@@ -12,7 +12,7 @@ import { confirm } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { targetOf, type Target } from '../workspace/target.ts';
 import { chooseFolder } from './choose.ts';
-import { textOption, type Command, type Editor, type Given } from './command.ts';
+import { textOption, type Command, type Editor, type CommandArgs } from './command.ts';
 
 interface Selection {
   folder: Folder;
@@ -24,7 +24,7 @@ const maxQuietMoves = 3;
 const maxWarnings = 10;
 
 function onSelection(
-  action: (editor: Editor, selection: Selection, given: Given) => Promise<unknown>,
+  action: (editor: Editor, selection: Selection, given: CommandArgs) => Promise<unknown>,
 ): Command {
   return async (editor, given) => {
     const targets = targetsOf(editor, given).filter(({ id }) => id !== undefined);
@@ -43,7 +43,7 @@ function onSelection(
 }
 
 /** The command palette passes no arguments, so the view's selection applies. */
-function targetsOf({ boards }: Editor, given: Given): Partial<Target>[] {
+function targetsOf({ boards }: Editor, given: CommandArgs): Partial<Target>[] {
   if (Array.isArray(given.options.ids)) return given.options.ids.map(targetOf);
   return given.id === undefined ? boards.selection : [given];
 }
@@ -116,8 +116,13 @@ function namesOf(ids: string[]): string {
   return ids.length === 1 ? inertLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
 }
 
-async function move(editor: Editor, { folder, ids }: Selection, to: Arrangement['to'], { options }: Given) {
-  const { boards, hosts, jobs } = editor;
+async function move(
+  editor: Editor,
+  { folder, ids }: Selection,
+  to: Arrangement['to'],
+  { options }: CommandArgs,
+) {
+  const { boards, hosts, tasks } = editor;
   const ask = async (warnings: string[]) => {
     const more = warnings.length > maxWarnings ? [`And ${warnings.length - maxWarnings} more.`] : [];
     return (
@@ -132,7 +137,7 @@ async function move(editor: Editor, { folder, ids }: Selection, to: Arrangement[
   };
   return vscode.window.withProgress({ location: { viewId: 'tflo.board' } }, async () => {
     const moved = await (ids.length > maxQuietMoves
-      ? jobs.runIn(folder, `Moving ${namesOf(ids)}`, work)
+      ? tasks.runIn(folder, `Moving ${namesOf(ids)}`, work)
       : quietly());
     // Refresh after a failure too, because some of the tickets may have moved.
     await boards.refresh();

@@ -15,12 +15,16 @@ import { inFolder } from './choose.ts';
 import { readInput } from './command.ts';
 import { afterSaving } from './save-edits.ts';
 
-export const doctor = inFolder(async ({ folder, jobs, reports }) => {
-  const found = await jobs.runIn(folder, 'Trying everything that a ticket needs', async (project, report) => {
-    const onDiagnosis = ({ name, message }: Diagnosis) => report(forPalette(`${name}: ${message}`));
-    const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
-    return project.host.signal.aborted ? cancelled() : diagnoses;
-  });
+export const doctor = inFolder(async ({ folder, tasks, reports }) => {
+  const found = await tasks.runIn(
+    folder,
+    'Trying everything that a ticket needs',
+    async (project, report) => {
+      const onDiagnosis = ({ name, message }: Diagnosis) => report(forPalette(`${name}: ${message}`));
+      const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
+      return project.host.signal.aborted ? cancelled() : diagnoses;
+    },
+  );
   if (failed(found)) return found;
   const count = found.filter(({ ok }) => !ok).length;
   const verdict = count === 0 ? 'is ready for tflo' : `has ${plural(count, 'problem')}`;
@@ -37,8 +41,8 @@ function diagnosisLines({ name, ok, message, fix }: Diagnosis): string[] {
   return fix === undefined ? [line] : [line, `    Fix: ${fix}`];
 }
 
-export const dryRun = inFolder(async ({ folder, jobs, reports }) => {
-  const ranking = await jobs.runIn(folder, 'Reading the board', (project) =>
+export const dryRun = inFolder(async ({ folder, tasks, reports }) => {
+  const ranking = await tasks.runIn(folder, 'Reading the board', (project) =>
     commands['dry-run'].run(project, {}),
   );
   if (failed(ranking)) return ranking;
@@ -64,7 +68,7 @@ function rankedLines(ticket: RankedView, index: number): string[] {
 
 /** Proves the commit that is checked out. If the `base` option is empty, it asks for the base. */
 export const prove = inFolder(async (context) => {
-  const { folder, given, jobs, reports, proofs } = context;
+  const { folder, given, tasks, reports, proofs } = context;
   const input = readInput(commands.prove, given);
   if (failed(input)) return input;
   if (input.base === '') {
@@ -74,7 +78,7 @@ export const prove = inFolder(async (context) => {
   }
   // Only tflo.json is offered for saving: any other edit would have to be committed to be proven.
   const proof = await afterSaving(context, {}, () =>
-    jobs.runIn(folder, 'Proving the last commit', (project) =>
+    tasks.runIn(folder, 'Proving the last commit', (project) =>
       commands.prove.run(project, { review: true, ...input, ref: 'HEAD' }),
     ),
   );
@@ -88,11 +92,11 @@ export const prove = inFolder(async (context) => {
 });
 
 /** Shows what changed in git's hooks and config while an agent ran, and lets the user undo or accept it. */
-export const trust = inFolder(async ({ folder, given, jobs }) => {
+export const trust = inFolder(async ({ folder, given, tasks }) => {
   const input = readInput(commands.trust, given);
   if (failed(input)) return input;
   const run = (answer: typeof input) =>
-    jobs.runIn(folder, "Checking git's hooks and config", (project) => commands.trust.run(project, answer));
+    tasks.runIn(folder, "Checking git's hooks and config", (project) => commands.trust.run(project, answer));
   let found = await run(input);
   if (failed(found)) return found;
   if (found.changes.length > 0 && !input.accept && !input.restore) {

@@ -4,12 +4,12 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
-import { iconOf, stateOf } from '../wording.ts';
+import { iconOf, stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
-import type { Located, Workspace } from '../workspace/workspace.ts';
-import type { Command, FolderContext, Given } from './command.ts';
+import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
+import type { Command, FolderContext, CommandArgs } from './command.ts';
 
-export interface Chosen {
+export interface ChosenTicket {
   folder: Folder;
   id: string;
   /** Absent if the ticket is neither active nor recent. The use case then decides whether the id is valid. */
@@ -31,7 +31,7 @@ export function inFolder(
 export function onTicket(
   purpose: string,
   applies: (ticket: TicketView) => boolean,
-  action: (context: FolderContext, chosen: Chosen) => Promise<unknown>,
+  action: (context: FolderContext, chosen: ChosenTicket) => Promise<unknown>,
 ): Command {
   return async (editor, given) => {
     const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
@@ -40,14 +40,14 @@ export function onTicket(
 }
 
 /** The project that the caller named, or else all of them. */
-export function projectsMeant({ projects }: Workspace, { folder }: Given): Folder[] {
+export function targetProjects({ projects }: Workspace, { folder }: CommandArgs): Folder[] {
   return projects.filter(({ path }) => folder === undefined || path === folder);
 }
 
 /** Offers the folders that use tflo. The others are offered only with `orAny`, or if no folder uses tflo. */
 export async function chooseFolder(
   { folders, projects }: Workspace,
-  given: Given,
+  given: CommandArgs,
   { orAny = false, prefers }: { orAny?: boolean; prefers?: (folder: Folder) => boolean } = {},
 ): Promise<Result<Folder> | undefined> {
   const preferred = prefers && projects.some(prefers) ? projects.filter(prefers) : projects;
@@ -72,10 +72,10 @@ export async function chooseFolder(
 /** `purpose` completes "Which ticket to …?". */
 export async function chooseTicket(
   workspace: Workspace,
-  given: Given,
+  given: CommandArgs,
   purpose: string,
   applies: (ticket: TicketView) => boolean,
-): Promise<Result<Chosen> | undefined> {
+): Promise<Result<ChosenTicket> | undefined> {
   const candidates = workspace.tickets
     .filter(({ folder }) => given.folder === undefined || folder.path === given.folder)
     .filter(({ ticket }) => (given.id === undefined ? applies(ticket) : ticket.id === given.id));
@@ -95,15 +95,15 @@ export async function chooseTicket(
 
 async function pick(
   workspace: Workspace,
-  candidates: Located[],
+  candidates: WorkspaceTicket[],
   purpose: string,
-): Promise<Located | undefined> {
-  const items = candidates.map((located) => ({
-    label: inertLine(nameOf(located.ticket)),
-    iconPath: new vscode.ThemeIcon(iconOf(located.ticket)),
-    description: stateOf(located.ticket),
-    detail: workspace.projects.length > 1 ? inertLine(located.folder.name) : undefined,
-    located,
+): Promise<WorkspaceTicket | undefined> {
+  const items = candidates.map((found) => ({
+    label: inertLine(nameOf(found.ticket)),
+    iconPath: new vscode.ThemeIcon(iconOf(found.ticket)),
+    description: stateText(found.ticket),
+    detail: workspace.projects.length > 1 ? inertLine(found.folder.name) : undefined,
+    found,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: `Which ticket to ${purpose}?` }))?.located;
+  return (await vscode.window.showQuickPick(items, { placeHolder: `Which ticket to ${purpose}?` }))?.found;
 }

@@ -2,7 +2,7 @@
 import type * as z from 'zod';
 import { failure, type Result } from '../../model/failure.ts';
 import type { Hosts } from '../hosts.ts';
-import type { Jobs } from '../jobs.ts';
+import type { Tasks } from '../tasks.ts';
 import type { Log } from '../log.ts';
 import type { Panel } from '../panel/panel.ts';
 import type { Tokens } from '../tokens.ts';
@@ -18,7 +18,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 export interface Editor {
   workspace: Workspace;
   boards: Boards;
-  jobs: Jobs;
+  tasks: Tasks;
   panel: Panel;
   reports: Reports;
   proofs: Proofs;
@@ -29,23 +29,23 @@ export interface Editor {
 }
 
 /** A command's arguments: the ticket or folder, and options that answer what the command would otherwise ask. */
-export interface Given extends Partial<Target> {
+export interface CommandArgs extends Partial<Target> {
   options: Record<string, unknown>;
 }
 
 /** register.ts shows a failure that a command returns. A command returns undefined if the user cancelled. */
-export type Command = (editor: Editor, given: Given) => Promise<unknown>;
+export type Command = (editor: Editor, given: CommandArgs) => Promise<unknown>;
 
 /** What a command works with once its folder is known. */
 export interface FolderContext extends Editor {
   folder: Folder;
-  given: Given;
+  given: CommandArgs;
 }
 
 /** Checks the options against a row of api/commands.ts. Every field is optional, as the editor asks for the rest. */
 export function readInput<Input>(
   command: { input: z.ZodType<Input> & z.ZodObject },
-  { id, options }: Given,
+  { id, options }: CommandArgs,
 ): Result<Partial<Input>> {
   const { data, error } = command.input.partial().safeParse({ ...options, id });
   const issue = error?.issues[0];
@@ -58,7 +58,7 @@ export function readInput<Input>(
     : (data as Partial<Input>);
 }
 
-export function textOption({ options }: Given, name: string): string | undefined {
+export function textOption({ options }: CommandArgs, name: string): string | undefined {
   const value = options[name];
   return typeof value === 'string' ? value : undefined;
 }

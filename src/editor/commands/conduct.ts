@@ -4,25 +4,25 @@ import { readPulls } from '../../api/queries.ts';
 import type { PassView } from '../../model/conductor-views.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
-import { hasForge } from '../conductor-facts.ts';
+import { hasForge } from '../conductor-actions.ts';
 import { decisionLines, previewLines, problemsIn } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
-import { emit, mention, runCommand } from '../messages.ts';
+import { emit, showInStatusBar, runCommand } from '../messages.ts';
 import { forPalette } from '../palette.ts';
-import { inFolder, projectsMeant } from './choose.ts';
+import { inFolder, targetProjects } from './choose.ts';
 import type { Command, FolderContext } from './command.ts';
 import { afterSaving, allWork } from './save-edits.ts';
 
 export const sync = inFolder(async (context) => {
-  const { folder, given, jobs, log } = context;
+  const { folder, given, tasks, log } = context;
   if (given.options.dryRun === true) return showPreview(context);
   const pass = await afterSaving(context, allWork(folder), () =>
-    jobs.runIn(folder, 'Making a pass', (project) => commands.sync.run(project, {})),
+    tasks.runIn(folder, 'Making a pass', (project) => commands.sync.run(project, {})),
   );
   if (!pass || failed(pass)) return pass;
   logPass(log, pass);
   const [done, problems] = [pass.decisions.length, problemsIn(pass).length];
-  mention(
+  showInStatusBar(
     `Sync: ${done > 0 ? plural(done, 'decision') : 'nothing to do'}${problems > 0 ? `, ${plural(problems, 'problem')}` : ''}`,
   );
   return pass;
@@ -36,20 +36,20 @@ async function showPreview(context: FolderContext): Promise<Result<PassView>> {
   return pass;
 }
 
-export const refreshPulls: Command = async ({ workspace, jobs }, given) => {
-  const folders = projectsMeant(workspace, given).filter(hasForge);
-  const passes = await Promise.all(folders.map((folder) => previewPass({ jobs, folder })));
+export const refreshPulls: Command = async ({ workspace, tasks }, given) => {
+  const folders = targetProjects(workspace, given).filter(hasForge);
+  const passes = await Promise.all(folders.map((folder) => previewPass({ tasks, folder })));
   return passes.find(failed) ?? passes;
 };
 
 /** Makes a pass that changes nothing, and keeps its result for the Pull requests view. */
 export function previewPass(
-  { jobs, folder }: Pick<FolderContext, 'jobs' | 'folder'>,
+  { tasks, folder }: Pick<FolderContext, 'tasks' | 'folder'>,
   title = 'Reading the pull requests',
 ): Promise<Result<PassView>> {
-  return jobs.runIn(folder, title, async (project) => {
+  return tasks.runIn(folder, title, async (project) => {
     const pass = await readPulls(project);
-    if (!failed(pass)) folder.conductor.looked = pass;
+    if (!failed(pass)) folder.conductor.previewed = pass;
     return pass;
   });
 }
@@ -62,7 +62,7 @@ export const conduct = inFolder(
   },
 );
 
-async function runConductor({ folder, jobs, log }: FolderContext): Promise<unknown> {
+async function runConductor({ folder, tasks, log }: FolderContext): Promise<unknown> {
   const { conductor } = folder;
   if (conductor.own)
     return failure(
@@ -77,7 +77,7 @@ async function runConductor({ folder, jobs, log }: FolderContext): Promise<unkno
     logPass(log, pass);
     void folder.refresh();
   };
-  const ended = await jobs
+  const ended = await tasks
     .conductIn(folder, controller, (project) => commands.conduct.run(project, {}, { onPass }))
     .finally(() => {
       conductor.own = undefined;

@@ -5,20 +5,20 @@ import { withNode } from '../../api/queries.ts';
 import { failed } from '../../model/failure.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { emit } from '../messages.ts';
-import { adviceOf, stateOf } from '../wording.ts';
+import { adviceOf, stateText } from '../wording.ts';
 import type { Command } from './command.ts';
 import { openInNewWindow } from './open.ts';
 
 /** Makes a sample project, takes one ticket through it with a scripted agent, and shows the pull request. */
-export const demo: Command = async ({ jobs, reports }) => {
-  const result = await jobs.run('Making a sample project', (host) =>
+export const demo: Command = async ({ tasks, reports }) => {
+  const result = await tasks.run('Making a sample project', (host) =>
     withNode(host, (host) => commands.demo.run({ host }, { agent: 'stand-in' })),
   );
   if (failed(result) || result.run.kind !== 'ticket') return result;
   const { ticket } = result.run;
   const buttons = { 'Open the Sample': () => openInNewWindow(result.folder) };
   if (ticket.outcome?.kind !== 'pull-request') {
-    emit('Warning', `The demo stopped at ${stateOf(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
+    emit('Warning', `The demo stopped at ${stateText(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
     return result;
   }
   emit(

@@ -7,7 +7,7 @@ import { runCommand, emit, type Buttons } from '../messages.ts';
 import { withoutCommandLinks } from '../open-address.ts';
 import { forPalette } from '../palette.ts';
 import { isActive, appliesTo } from '../ticket-actions.ts';
-import { inFolder, onTicket, type Chosen } from './choose.ts';
+import { inFolder, onTicket, type ChosenTicket } from './choose.ts';
 import { textOption, type Command, type FolderContext } from './command.ts';
 import { afterSaving } from './save-edits.ts';
 
@@ -19,10 +19,13 @@ export const handoff: Command = (editor, given) => {
   return (hasTicket ? onTicket('hand off', isActive, writeHandoff) : inFolder(writeHandoff))(editor, given);
 };
 
-async function writeHandoff(context: FolderContext, { id, ticket }: Partial<Chosen> = {}): Promise<unknown> {
-  const { folder, jobs } = context;
+async function writeHandoff(
+  context: FolderContext,
+  { id, ticket }: Partial<ChosenTicket> = {},
+): Promise<unknown> {
+  const { folder, tasks } = context;
   const written = await afterSaving(context, { tickets: [ticket], checkout: id === undefined }, () =>
-    jobs.runIn(folder, 'Writing a handoff', (project) => commands.handoff.run(project, { id })),
+    tasks.runIn(folder, 'Writing a handoff', (project) => commands.handoff.run(project, { id })),
   );
   if (!written || failed(written)) return written;
   emit('Information', `Wrote ${written.name}.`, {
@@ -32,12 +35,12 @@ async function writeHandoff(context: FolderContext, { id, ticket }: Partial<Chos
   return written;
 }
 
-export const handoffReceive = inFolder(async ({ folder, given, jobs, reports }) => {
+export const handoffReceive = inFolder(async ({ folder, given, tasks, reports }) => {
   const chooseHandoff = async (names: string[]) => {
     const items = names.map((name) => ({ label: inertLine(name), name }));
     return (await vscode.window.showQuickPick(items, { placeHolder: 'Which handoff?' }))?.name;
   };
-  const found = await jobs.runIn(folder, 'Reading the handoff', (project) =>
+  const found = await tasks.runIn(folder, 'Reading the handoff', (project) =>
     commands['handoff-receive'].run(project, { name: textOption(given, 'name') }, { chooseHandoff }),
   );
   if (!found || failed(found)) return found;

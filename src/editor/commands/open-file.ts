@@ -9,14 +9,14 @@ import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { artifactsOf } from '../artifacts.ts';
 import { inertLine } from '../inert.ts';
-import { mention } from '../messages.ts';
+import { showInStatusBar } from '../messages.ts';
 import { columnBesidePanel, openAsText, withoutCommandLinks } from '../open-address.ts';
 import { commitUri } from '../views/commit-files.ts';
 import { chooseTicket, onTicket } from './choose.ts';
-import { textOption, type Command, type Given } from './command.ts';
+import { textOption, type Command, type CommandArgs } from './command.ts';
 import { openCommand } from './open.ts';
 
-type Open = (project: Project, id: string, file: string, given: Given) => Promise<Result>;
+type Open = (project: Project, id: string, file: string, given: CommandArgs) => Promise<Result>;
 
 function onFile(open: Open): Command {
   return async ({ workspace }, given) => {
@@ -55,7 +55,7 @@ export const openDiff = onFile(async (project, id, file) => {
     return failure('missing', `${tagOf(id)} does not change "${oneLine(file)}".`, 'Open its changed files.');
   const { change, previousPath = file, isBinary } = changed;
   if (isBinary) {
-    mention(`${file} is binary, so it has no lines to compare. It was ${change}.`);
+    showInStatusBar(`${file} is binary, so it has no lines to compare. It was ${change}.`);
     return undefined;
   }
   // A symbolic link is shown as git stores it, not as the file that it points to.

@@ -7,7 +7,7 @@ import { exists } from '../../support/files.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { openAddress } from '../open-address.ts';
 import { appliesTo, pullOf } from '../ticket-actions.ts';
-import { onTicket, projectsMeant } from './choose.ts';
+import { onTicket, targetProjects } from './choose.ts';
 import type { Command } from './command.ts';
 
 /** Makes a command that finds a ticket's URL or path, and opens it. */
@@ -29,7 +29,7 @@ const openTicketPage = openCommand('openCard', 'tracker page', ({ url }) => url,
 
 /** Looks on the board first, which has the newer URL and also the tickets that tflo has never worked on. */
 export const openCard: Command = (editor, given) => {
-  const onBoard = projectsMeant(editor.workspace, given)
+  const onBoard = targetProjects(editor.workspace, given)
     .map((folder) => editor.boards.of(folder))
     .flatMap((board) => (!board || failed(board) ? [] : board.lists.flatMap(({ cards }) => cards)))
     .find(({ id }) => id === given.id);
@@ -45,7 +45,7 @@ const openTicketPull = openCommand(
 
 /** The `pull` option is the number of a row in the Pull requests view, which may belong to no ticket. */
 export const openPullRequest: Command = (editor, given) => {
-  const pull = projectsMeant(editor.workspace, given)
+  const pull = targetProjects(editor.workspace, given)
     .flatMap(({ conductor }) => conductor.pass?.pulls ?? [])
     .find(({ number }) => number === Number(given.options.pull));
   return pull ? openAddress(pull.url) : openTicketPull(editor, given);

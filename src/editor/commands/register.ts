@@ -4,7 +4,7 @@ import { failed, failure, messageOf } from '../../model/failure.ts';
 import { emit, tellFailure } from '../messages.ts';
 import { failureText } from '../palette.ts';
 import { targetOf } from '../workspace/target.ts';
-import type { Command, Editor, Given } from './command.ts';
+import type { Command, Editor, CommandArgs } from './command.ts';
 import { commandTable } from './table.ts';
 
 export const untrusted = failure(
@@ -34,7 +34,7 @@ function fieldsOf(argument: unknown): object {
   return (typeof argument === 'object' && argument) || {};
 }
 
-async function run(editor: Editor, load: () => Promise<Command>, given: Given): Promise<unknown> {
+async function run(editor: Editor, load: () => Promise<Command>, given: CommandArgs): Promise<unknown> {
   const { log, workspace } = editor;
   try {
     // Another process may have moved a ticket since the last refresh.

@@ -3,15 +3,15 @@ import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { pullsToRework } from '../conductor-facts.ts';
+import { pullsToRework } from '../conductor-actions.ts';
 import { inertLine } from '../inert.ts';
-import { mention } from '../messages.ts';
+import { showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
-import { pullNameOf, stateOf } from '../wording.ts';
+import { pullNameOf, stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { chooseTicket, projectsMeant, type Chosen } from './choose.ts';
-import type { Command, Given } from './command.ts';
+import { chooseTicket, targetProjects, type ChosenTicket } from './choose.ts';
+import type { Command, CommandArgs } from './command.ts';
 import { previewPass } from './conduct.ts';
 import { runTicket, ticketIn } from './run-ticket.ts';
 import { afterSaving } from './save-edits.ts';
@@ -26,15 +26,15 @@ export const rework: Command = async (editor, given) => {
   );
   const reworked = ticketIn(run);
   if (reworked?.condition !== 'ended') return run;
-  mention(`${tagOf(id)}: ${stateOf(reworked)}`);
+  showInStatusBar(`${tagOf(id)}: ${stateText(reworked)}`);
   // Refresh the Pull requests view, which would still ask for the changes. If that fails, the view shows its age.
   if (folder.conductor.pass) void (await previewPass(context));
   return run;
 };
 
-async function choose(workspace: Workspace, given: Given): Promise<Result<Chosen> | undefined> {
+async function choose(workspace: Workspace, given: CommandArgs): Promise<Result<ChosenTicket> | undefined> {
   if (given.id !== undefined) return chooseTicket(workspace, given, 'rework', appliesTo.rework);
-  const items = projectsMeant(workspace, given).flatMap((folder) =>
+  const items = targetProjects(workspace, given).flatMap((folder) =>
     candidatesIn(folder).map(({ id, title, pull }) => ({
       folder,
       id,

@@ -19,8 +19,8 @@ export async function runTicket(
   title: string,
   work: (project: Project) => Promise<Result<RunView>>,
 ): Promise<Result<RunView>> {
-  const { folder, jobs } = context;
-  const run = await jobs.runIn(folder, title, work);
+  const { folder, tasks } = context;
+  const run = await tasks.runIn(folder, title, work);
   if (failed(run)) return run;
   if (run.kind === 'loop') announceLoopEnd(context, run.loop);
   if (run.kind === 'ticket')

@@ -3,10 +3,10 @@ import * as vscode from 'vscode';
 import { loadInputRules } from '../../api/queries.ts';
 import { channels, type Channel } from '../../model/channels.ts';
 import { failure } from '../../model/failure.ts';
-import { emit, mention } from '../messages.ts';
+import { emit, showInStatusBar } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { inFolder } from './choose.ts';
-import type { Command, FolderContext, Given } from './command.ts';
+import type { Command, FolderContext, CommandArgs } from './command.ts';
 import { askSecret } from './setup/wizard.ts';
 
 const purposes: Record<Channel, string> = {
@@ -27,7 +27,7 @@ export const storeWebhook = inFolder(async (context) => {
   });
   if (address === undefined) return undefined;
   await tokens.storeWebhook(channel, folder.path, address);
-  return mention(`The ${channel} webhook is stored.${restartHint(folder)}`);
+  return showInStatusBar(`The ${channel} webhook is stored.${restartHint(folder)}`);
 });
 
 export const forgetWebhook = inFolder(async (context) => {
@@ -42,7 +42,7 @@ export const forgetWebhook = inFolder(async (context) => {
   const channel = await chooseChannel(given, stored, stored);
   if (!channel) return undefined;
   await tokens.forgetWebhook(channel, folder.path);
-  return mention(`The ${channel} webhook is forgotten.${restartHint(folder)}`);
+  return showInStatusBar(`The ${channel} webhook is forgotten.${restartHint(folder)}`);
 });
 
 export const forgetTokens: Command = async ({ tokens }) => {
@@ -63,7 +63,7 @@ async function storedIn({ tokens, folder }: FolderContext): Promise<Channel[]> {
 }
 
 async function chooseChannel(
-  given: Given,
+  given: CommandArgs,
   offered: Channel[],
   stored: Channel[],
 ): Promise<Channel | undefined> {

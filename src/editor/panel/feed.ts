@@ -3,7 +3,7 @@ import type { PanelFeed } from '../../api/views/panel-messages.ts';
 import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
-import { oldSettingsNote, stateSentences, stateWords, switchesOf } from '../conductor-wording.ts';
+import { oldSettingsNote, stateSentences, stateWords, describeSettings } from '../conductor-wording.ts';
 import { safeAddress } from '../inert.ts';
 import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -19,7 +19,11 @@ export function linkOf(message: Message | undefined): URL | undefined {
 export function panelFeed(folder: Folder, channel: Channel, nowMs = Date.now()): PanelFeed {
   const { conductor } = folder;
   const { state } = conductor;
-  const notes = [state === 'elsewhere' && stateSentences[state], switchesOf(folder), oldSettingsNote(folder)];
+  const notes = [
+    state === 'elsewhere' && stateSentences[state],
+    describeSettings(folder),
+    oldSettingsNote(folder),
+  ];
   return {
     target: { folder: folder.path, channel },
     project: folder.name,

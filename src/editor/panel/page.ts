@@ -21,9 +21,9 @@ import { coalesce } from '../workspace/coalesce.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { linkOf } from './feed.ts';
 import { pageHtml } from './html.ts';
-import { LogFeed } from './log-index.ts';
+import { LogFeed } from './log.ts';
 import { Pages } from './pages.ts';
-import { namesPlace } from './proof.ts';
+import { proofLinksTo } from './proof.ts';
 
 type Part = 'menu' | 'page' | 'log';
 
@@ -93,7 +93,7 @@ export class Page {
       case 'ready':
         this.#sent.clear();
         return this.#render();
-      case 'act':
+      case 'ticket-action':
         await runCommand(message.action, message.target);
         return;
       case 'open-artifact':
@@ -143,7 +143,7 @@ export class Page {
   async #openPlace(target: TicketTarget, place: Place): Promise<void> {
     const page = await this.#pages.at(target);
     const proof = page.type === 'ticket' && page.ticket.proof;
-    if (proof && namesPlace(proof, place)) await runCommand('openFile', { ...target, ...place });
+    if (proof && proofLinksTo(proof, place)) await runCommand('openFile', { ...target, ...place });
     else this.log.warn('The panel asked for a place that the proof does not name. It is ignored.');
   }
 

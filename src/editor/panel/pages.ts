@@ -7,10 +7,10 @@ import { oneLine, plain } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
-import { stateOf } from '../wording.ts';
+import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { panelTicket } from './content.ts';
+import { panelTicket } from './ticket.ts';
 import { panelFeed } from './feed.ts';
 import { panelOverview } from './overview.ts';
 import { panelProof } from './proof.ts';
@@ -33,7 +33,7 @@ export class Pages {
       tickets: tickets.map(({ folder, ticket, target }) => {
         const name = oneLine(`${projects.length > 1 ? `${folder.name}: ` : ''}${tagOf(ticket.id)}`);
         // The state comes before the title, which a narrow list cuts off.
-        const label = `${name} · ${stateOf(ticket)} · ${oneLine(ticket.title, 50)}`;
+        const label = `${name} · ${stateText(ticket)} · ${oneLine(ticket.title, 50)}`;
         return { target, name, label, isAsking: appliesTo.answer(ticket) };
       }),
       folders: projects.map(({ path, name }) => ({ path, name })),

@@ -48,7 +48,7 @@ export function panelProof(
 }
 
 /** Whether the proof links to this file and line. The panel may open no other place. */
-export function namesPlace(proof: PanelProof, { file, line }: Place): boolean {
+export function proofLinksTo(proof: PanelProof, { file, line }: Place): boolean {
   const findings = [...proof.ran, ...proof.judged, ...proof.unshown].flatMap((rule) => rule.findings);
   return [...findings, ...proof.criteria, ...proof.exceptions, ...proof.pointers].some(
     ({ place }) => place?.file === file && place.line === line,

@@ -6,7 +6,7 @@ import { plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
 import { failureText, forPalette } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
-import { moment, stateOf } from '../wording.ts';
+import { timeText, stateText } from '../wording.ts';
 import { ticketIcon } from './ticket-rows.ts';
 import type { Row } from './tree.ts';
 
@@ -97,7 +97,7 @@ export function boardRows(
 
 function boardTicketRow(entry: CardView, ticket: TicketView | undefined): Omit<Row, 'key'> {
   const { rank, skipReason, type, labels } = entry;
-  const state = ticket ? stateOf(ticket) : skipReason && 'skipped';
+  const state = ticket ? stateText(ticket) : skipReason && 'skipped';
   const otherLabels = labels.filter((label) => label.toLowerCase() !== type);
   return {
     // The rank comes first, because a long title hides the description.
@@ -132,7 +132,7 @@ export function boardNotes(board: Result<BoardView> | undefined): string[] {
     : '';
   const notes = [
     board.isStale &&
-      `${board.problem?.kind === 'network' ? 'Offline' : 'Stale'}: this is the board as it was at ${moment(board.readAt)}.`,
+      `${board.problem?.kind === 'network' ? 'Offline' : 'Stale'}: this is the board as it was at ${timeText(board.readAt)}.`,
     board.problem ? problemText(board.problem) : isEmpty && `The board is empty.${howToAdd}`,
   ];
   return notes.filter((note) => note !== false);

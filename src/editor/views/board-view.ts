@@ -1,4 +1,4 @@
-// The Board view, which shows the tracker's lists and lets the user updateSelection and drag tickets.
+// The Board view, which shows the tracker's lists and lets the user select and drag tickets.
 import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
 import { inertLine } from '../inert.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { oldSettingsNote, stateSentences, stateWords, switchesOf } from '../conductor-wording.ts';
+import { oldSettingsNote, stateSentences, stateWords, describeSettings } from '../conductor-wording.ts';
 import { inertLines } from '../inert.ts';
-import { moment } from '../wording.ts';
+import { timeText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { notesByFolder } from './tree.ts';
@@ -34,8 +34,8 @@ export function createConductorBar(workspace: Workspace): vscode.Disposable {
 
 function linesOf(folder: Folder): string[] {
   const { state, pass } = folder.conductor;
-  const last = state !== 'off' && pass && `Last read at ${moment(pass.at)}.`;
-  return [stateSentences[state], switchesOf(folder), oldSettingsNote(folder), last].flatMap(
+  const last = state !== 'off' && pass && `Last read at ${timeText(pass.at)}.`;
+  return [stateSentences[state], describeSettings(folder), oldSettingsNote(folder), last].flatMap(
     (line) => line || [],
   );
 }

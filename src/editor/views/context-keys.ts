@@ -1,6 +1,6 @@
 // Sets the context keys that the `when` clauses in package.json test, to show or hide commands and views.
 import * as vscode from 'vscode';
-import { conductorFacts } from '../conductor-facts.ts';
+import { conductorContextKeys } from '../conductor-actions.ts';
 import { allActions, appliesTo } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -16,7 +16,7 @@ export function keepContextKeys(workspace: Workspace): vscode.Disposable {
   function update(): void {
     const { projects, isLoaded } = workspace;
     const tickets = workspace.tickets.map(({ ticket }) => ticket);
-    for (const [key, value] of Object.entries(conductorFacts(projects))) setContextKey(key, value);
+    for (const [key, value] of Object.entries(conductorContextKeys(projects))) setContextKey(key, value);
     setContextKey('isLoaded', isLoaded);
     setContextKey('isSetUp', projects.length > 0);
     setContextKey('hasTickets', tickets.length > 0);

@@ -73,7 +73,7 @@ function fileRow(changed: ChangedFile): Row {
   };
 }
 
-export function opening(name: string): Pick<Row, 'onClick' | 'clickOptions'> {
+export function opensArtifact(name: string): Pick<Row, 'onClick' | 'clickOptions'> {
   return { onClick: 'openArtifact', clickOptions: { name } };
 }
 
@@ -82,7 +82,7 @@ export function artifactRows(ticket: TicketView): Row[] {
     key: name,
     label: name,
     icon: ['file'],
-    ...opening(name),
+    ...opensArtifact(name),
   }));
   const description = String(children.length);
   return children.length === 0

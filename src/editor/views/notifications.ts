@@ -6,11 +6,11 @@ import { tagOf } from '../../support/ticket-wording.ts';
 import { runCommand, emit, type Buttons } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
-import { stateOf } from '../wording.ts';
-import type { Driven } from '../workspace/driven.ts';
+import { stateText } from '../wording.ts';
+import type { RunningTickets } from '../workspace/running-tickets.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { keyOf } from '../workspace/target.ts';
-import type { Located, Workspace } from '../workspace/workspace.ts';
+import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
 
 interface Announcement {
   /** An announcement with the same key is shown only once. */
@@ -20,23 +20,23 @@ interface Announcement {
   isHistory?: boolean;
 }
 
-export function watchForNews(workspace: Workspace, driven: Driven): vscode.Disposable {
+export function announceTickets(workspace: Workspace, runningTickets: RunningTickets): vscode.Disposable {
   const shownKeys = new Map<string, string | undefined>();
   const loadedFolders = new WeakSet<Folder>();
 
   return workspace.onDidChange(() => {
-    for (const located of workspace.tickets) {
-      const news = question(located) ?? delivery(located) ?? interruption(located, driven);
-      const isNew = news?.key !== shownKeys.get(keyOf(located.target));
-      shownKeys.set(keyOf(located.target), news?.key);
-      if (news && isNew && (!news.isHistory || loadedFolders.has(located.folder))) news.show();
+    for (const found of workspace.tickets) {
+      const news = question(found) ?? delivery(found) ?? interruption(found, runningTickets);
+      const isNew = news?.key !== shownKeys.get(keyOf(found.target));
+      shownKeys.set(keyOf(found.target), news?.key);
+      if (news && isNew && (!news.isHistory || loadedFolders.has(found.folder))) news.show();
     }
     for (const folder of workspace.folders)
       if (folder.isLoaded && !folder.settingsProblem) loadedFolders.add(folder);
   });
 }
 
-function question({ ticket, target }: Located): Announcement | undefined {
+function question({ ticket, target }: WorkspaceTicket): Announcement | undefined {
   const { escalation } = ticket;
   const key = questionKey(ticket);
   // The conductor ends a job that is stuck, and escalates in its own channel.
@@ -62,7 +62,7 @@ function describeNeed({ reason, question, why }: EscalationView, recommended: st
   return `an answer. ${question}${recommended ? ` Recommended: ${recommended}.` : ''}`;
 }
 
-function delivery({ ticket, target }: Located): Announcement | undefined {
+function delivery({ ticket, target }: WorkspaceTicket): Announcement | undefined {
   const { id, kind, title, branch, outcome } = ticket;
   if (outcome?.kind !== 'pull-request' && outcome?.kind !== 'branch') return undefined;
   // The pull request was announced when it was opened.
@@ -77,15 +77,18 @@ function delivery({ ticket, target }: Located): Announcement | undefined {
       ? [branch, `${tagOf(id)} is proven, on the branch ${branch}. Nothing was pushed.`]
       : [
           outcome.url,
-          `Opened ${stateOf(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
+          `Opened ${stateText(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
         ];
   return { key, isHistory: true, show: () => emit('Information', text, buttons) };
 }
 
-function interruption({ ticket, target, folder }: Located, driven: Driven): Announcement | undefined {
+function interruption(
+  { ticket, target, folder }: WorkspaceTicket,
+  runningTickets: RunningTickets,
+): Announcement | undefined {
   // Just after a reload, the window that closed may still be stopping its agent.
   if (appliesTo.pause(ticket)) return undefined;
-  const wasPausedByReload = driven.takeLeftOver(target) && ticket.condition === 'paused';
+  const wasPausedByReload = runningTickets.takeIfRunningAtClose(target) && ticket.condition === 'paused';
   if (!wasPausedByReload && ticket.condition !== 'interrupted') return undefined;
   // The conductor's next pass resumes its own jobs.
   if (ticket.kind === 'dispatch') return undefined;

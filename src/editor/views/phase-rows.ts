@@ -7,8 +7,8 @@ import { shortId } from '../../support/text.ts';
 import { artifactName } from '../artifacts.ts';
 import { phasesOf, type PhaseView } from '../phases.ts';
 import { isActive } from '../ticket-actions.ts';
-import { iconOf, spentOn } from '../wording.ts';
-import { opening } from './file-rows.ts';
+import { iconOf, spentText } from '../wording.ts';
+import { opensArtifact } from './file-rows.ts';
 import type { Row } from './tree.ts';
 
 export type ReportOf = (run: TicketView['gateRuns'][number]) => GateReport | undefined;
@@ -31,7 +31,7 @@ export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
     const gates = phase === 'verifying' ? gateRows(ticket, reportOf) : [];
     const gateTimes = phase === 'verifying' ? gateRuns.map((run) => reportOf(run)?.spentMs ?? 0) : [];
     const [state, icon] = describePhase(ticket, each);
-    const isOpen = isActive(ticket) && (each.standing === 'here' || gateTimes.length > 0);
+    const isOpen = isActive(ticket) && (each.progress === 'here' || gateTimes.length > 0);
     return {
       // The editor applies a new collapsed state only to a row with a new key.
       key: `phase/${phase}/${isOpen ? 'open' : 'shut'}`,
@@ -47,19 +47,19 @@ export function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
 function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
   const spentMs = [...steps.map((step) => step.spentMs), ...otherTimesMs].reduce((sum, ms) => sum + ms, 0);
   const usage = steps.reduce((sum, step) => addUsage(sum, step.usage), {});
-  return spentOn({ status: 'done', spentMs, usage });
+  return spentText({ status: 'done', spentMs, usage });
 }
 
 function describePhase(
   ticket: TicketView,
-  { phase, standing }: PhaseView,
+  { phase, progress }: PhaseView,
 ): [words: string, icon: Row['icon']] {
   const { condition, gateRuns, attempt, maxAttempts } = ticket;
   // Verify keeps showing the last failure while the agent works on the next attempt.
   const hasFailed = phase === 'verifying' && gateRuns.at(-1)?.pass === false;
-  if (standing === 'failed' || (standing === 'ahead' && hasFailed)) return ['failed', failedIcon];
-  if (standing === 'skipped') return ['skipped', stepIcons.skipped];
-  if (standing !== 'here') return ['', standing === 'done' ? stepIcons.done : stepIcons.waiting];
+  if (progress === 'failed' || (progress === 'ahead' && hasFailed)) return ['failed', failedIcon];
+  if (progress === 'skipped') return ['skipped', stepIcons.skipped];
+  if (progress !== 'here') return ['', progress === 'done' ? stepIcons.done : stepIcons.waiting];
   if (condition === 'escalated') return ['waits for you', askingIcon];
   if (condition === 'ended') return ['given up', stepIcons.skipped];
   const round = phase !== 'pr-ready' && ticket.kind !== 'dispatch' && `attempt ${attempt}/${maxAttempts}`;
@@ -76,7 +76,7 @@ function stepRow(ticket: TicketView, step: StepView): Row {
   return {
     key: `step/${step.id}`,
     label: step.label,
-    description: [isAsking ? 'waits for you' : spentOn(step), artifact].filter(Boolean).join(' · '),
+    description: [isAsking ? 'waits for you' : spentText(step), artifact].filter(Boolean).join(' · '),
     tooltip: [
       `${step.label}: ${step.status}`,
       spentIn([step]) || undefined,
@@ -84,7 +84,7 @@ function stepRow(ticket: TicketView, step: StepView): Row {
       artifact && `A click opens ${artifact}.`,
     ],
     icon: isAsking ? askingIcon : stepIcons[step.status],
-    ...(artifact && opening(artifact)),
+    ...(artifact && opensArtifact(artifact)),
   };
 }
 

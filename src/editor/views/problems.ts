@@ -6,7 +6,7 @@ import { worktreeTop } from '../../api/worktree-top.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import type { Proofs } from '../workspace/proofs.ts';
-import type { Located, Workspace } from '../workspace/workspace.ts';
+import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
 
 /** A finding whose `file` is absolute. */
 export type Problem = FindingView & { file: string; source: string };
@@ -40,7 +40,7 @@ export function showProblems(workspace: Workspace, proofs: Proofs): vscode.Dispo
   return vscode.Disposable.from(workspace.onDidChange(render), proofs.onDidChange(render), collection);
 }
 
-function problemsOf({ folder, ticket }: Located): Problem[] {
+function problemsOf({ folder, ticket }: WorkspaceTicket): Problem[] {
   const { project, gateReports } = folder;
   const report = gateReports.of(ticket, ticket.gateRuns.at(-1));
   const root = project && worktreeTop(project, ticket);

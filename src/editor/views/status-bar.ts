@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inertLine, inertLines } from '../inert.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
-import { iconOf, stateOf } from '../wording.ts';
+import { iconOf, stateText } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Creates the status bar item that shows the state of the active tickets. */
@@ -21,8 +21,8 @@ export function createStatusBar(workspace: Workspace): vscode.Disposable {
       ? 'tflo idle'
       : active.length > 1
         ? several
-        : `${tagOf(mostUrgent.id)} ${stateOf(mostUrgent)}`;
-    const lines = active.map((ticket) => `${inertLine(nameOf(ticket), 80)}: ${stateOf(ticket)}`);
+        : `${tagOf(mostUrgent.id)} ${stateText(mostUrgent)}`;
+    const lines = active.map((ticket) => `${inertLine(nameOf(ticket), 80)}: ${stateText(ticket)}`);
 
     item.text = `$(${mostUrgent ? iconOf(mostUrgent) : 'checklist'}) ${inertLine(words)}`;
     item.accessibilityInformation = { label: `tflo: ${inertLine(words)}`, role: 'button' };

@@ -7,22 +7,22 @@ import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { artifactName } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
-import { adviceOf, iconOf, pullNameOf, spentOn, stateOf } from '../wording.ts';
+import { adviceOf, iconOf, pullNameOf, spentText, stateText } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
-import type { Located } from '../workspace/workspace.ts';
-import { artifactRows, changeRows, opening } from './file-rows.ts';
+import type { WorkspaceTicket } from '../workspace/workspace.ts';
+import { artifactRows, changeRows, opensArtifact } from './file-rows.ts';
 import { phaseRows, type ReportOf } from './phase-rows.ts';
 import type { Row } from './tree.ts';
 
 export const ticketKey = ({ folder, id }: Target) => `${folder}/${id}`;
 
 export function ticketRow(
-  { ticket, target }: Pick<Located, 'ticket' | 'target'>,
+  { ticket, target }: Pick<WorkspaceTicket, 'ticket' | 'target'>,
   reportOf: ReportOf,
   change?: Result<Change>,
 ): Row {
   const key = ticketKey(target);
-  const spent = spentOn({ ...ticket, status: 'done' }, ticket.unreported.includes('usd'));
+  const spent = spentText({ ...ticket, status: 'done' }, ticket.unreported.includes('usd'));
   const parts = [
     ...actionRows(ticket),
     ...phaseRows(ticket, reportOf),
@@ -33,10 +33,10 @@ export function ticketRow(
     key,
     target,
     label: nameOf(ticket),
-    description: stateOf(ticket),
+    description: stateText(ticket),
     tooltip: [
       nameOf(ticket),
-      `${typeOf(ticket)}; ${stateOf(ticket)}`,
+      `${typeOf(ticket)}; ${stateText(ticket)}`,
       ticket.kind !== 'dispatch' && `Branch: ${branchOf(ticket)}`,
       spent !== '' && `Spent: ${spent}`,
       adviceOf(ticket),
@@ -84,7 +84,7 @@ function actionRows(ticket: TicketView): Row[] {
         key: 'document',
         label: `Open ${artifactName(ticket, document.file)}`,
         icon: ['go-to-file'],
-        ...opening(artifactName(ticket, document.file)),
+        ...opensArtifact(artifactName(ticket, document.file)),
       },
     appliesTo.openSummary(ticket) && {
       key: 'summary',

@@ -4,7 +4,7 @@ import type { Log } from '../log.ts';
 import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { Changes } from '../workspace/changes.ts';
-import type { Located, Workspace } from '../workspace/workspace.ts';
+import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
 import { changesKey } from './file-rows.ts';
 import { ticketKey, ticketRow } from './ticket-rows.ts';
 import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
@@ -14,7 +14,7 @@ export function createTicketsView(workspace: Workspace, log: Log): vscode.Dispos
   const tree = new Tree('tflo.tickets', { showCollapseAll: true });
   /** Whether each row that the user has toggled is expanded. */
   const toggled = new Map<string, boolean>();
-  const showsChanges = ({ target }: Located) =>
+  const showsChanges = ({ target }: WorkspaceTicket) =>
     tree.view.visible &&
     toggled.get(`${ticketKey(target)}/${changesKey}`) === true &&
     [target.folder, ticketKey(target)].every((key) => toggled.get(key) !== false);

@@ -10,7 +10,7 @@ import type { Folder } from './folder.ts';
 import { keyOf, type Target } from './target.ts';
 import type { Workspace } from './workspace.ts';
 
-/** A tracker does not announce changes, so a board this old is read again when a person comes back to it. */
+/** A tracker does not announce changes, so a board this old is read again when the user returns to it. */
 const maxAgeMs = 60_000;
 /** How long to wait before reading again after a network failure. */
 const retryMs = 30_000;

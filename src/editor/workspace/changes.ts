@@ -6,7 +6,7 @@ import type { Log } from '../log.ts';
 import { isActive } from '../ticket-actions.ts';
 import { coalesce } from './coalesce.ts';
 import { keyOf } from './target.ts';
-import type { Located } from './workspace.ts';
+import type { WorkspaceTicket } from './workspace.ts';
 
 /** An agent's edits appear in no journal, so an active ticket's worktree is polled. */
 const pollMs = 3000;
@@ -21,12 +21,12 @@ export class Changes {
   );
 
   constructor(
-    private readonly expandedTickets: () => Located[],
+    private readonly expandedTickets: () => WorkspaceTicket[],
     private readonly onChange: () => void,
     private readonly log: Log,
   ) {}
 
-  of({ target }: Located): Result<Change> | undefined {
+  of({ target }: WorkspaceTicket): Result<Change> | undefined {
     return this.#cache.get(keyOf(target))?.change;
   }
 

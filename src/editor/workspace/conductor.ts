@@ -10,7 +10,7 @@ export type ConductorState = 'off' | 'here' | 'stopping' | 'elsewhere';
 export class Conductor {
   saved: ConductorView | undefined;
   /** This window's last preview of a pass. It is not saved in a project where the conductor has never run. */
-  looked: PassView | undefined;
+  previewed: PassView | undefined;
   /** Set while this window conducts. `settings` are those that the run began with. */
   own: { controller: AbortController; settings: Settings | undefined } | undefined;
   /** Whether git's remote is a forge. This is checked only once the Pull requests view is shown. */
@@ -28,8 +28,8 @@ export class Conductor {
   }
 
   get pass(): PassView | undefined {
-    const [saved, looked] = [this.saved?.pass, this.looked];
-    return looked && (!saved || looked.at > saved.at) ? looked : saved;
+    const [saved, previewed] = [this.saved?.pass, this.previewed];
+    return previewed && (!saved || previewed.at > saved.at) ? previewed : saved;
   }
 
   /** Returns the messages, oldest first. */

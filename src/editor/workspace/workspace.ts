@@ -6,7 +6,7 @@ import type { Log } from '../log.ts';
 import { Folder } from './folder.ts';
 import type { Target } from './target.ts';
 
-export interface Located {
+export interface WorkspaceTicket {
   folder: Folder;
   ticket: TicketView;
   target: Target;
@@ -43,13 +43,13 @@ export class Workspace implements vscode.Disposable {
     return this.folders.every(({ isLoaded }) => isLoaded);
   }
 
-  get tickets(): Located[] {
+  get tickets(): WorkspaceTicket[] {
     return this.projects.flatMap((folder) =>
       folder.tickets.map((ticket) => ({ folder, ticket, target: { folder: folder.path, id: ticket.id } })),
     );
   }
 
-  find({ folder, id }: Target): Located | undefined {
+  find({ folder, id }: Target): WorkspaceTicket | undefined {
     return this.tickets.find(({ target }) => target.folder === folder && target.id === id);
   }
 

@@ -9,19 +9,19 @@ import { loadProject, type Hosts } from './hosts.ts';
 import { inertLine } from './inert.ts';
 import type { Log } from './log.ts';
 import { forPalette } from './palette.ts';
-import type { Driven } from './workspace/driven.ts';
+import type { RunningTickets } from './workspace/running-tickets.ts';
 import type { Folder } from './workspace/folder.ts';
 import { conductorOf } from './workspace/target.ts';
 
 type ReportProgress = (text: string) => void;
 
-export class Jobs {
+export class Tasks {
   readonly #running = new Map<AbortController, Promise<unknown>>();
   #isClosing = false;
 
   constructor(
     private readonly hosts: Hosts,
-    private readonly driven: Driven,
+    private readonly runningTickets: RunningTickets,
     private readonly log: Log,
   ) {}
 
@@ -67,12 +67,12 @@ export class Jobs {
     work: (project: Project) => Promise<Result<T>>,
   ): Promise<Result<T>> {
     const target = conductorOf(folder.path);
-    this.driven.begin(target);
+    this.runningTickets.begin(target);
     const silent: ReportProgress = () => undefined;
     return this.#start(controller, silent, (host) =>
       this.#inProject(folder, host, work, { remembersTickets: false }),
     ).finally(() => {
-      if (!this.#isClosing) this.driven.end(target);
+      if (!this.#isClosing) this.runningTickets.end(target);
     });
   }
 
@@ -106,7 +106,7 @@ export class Jobs {
       if (progress.kind !== 'entry' || this.#isClosing) return;
       if (remembersTickets) {
         ids.add(progress.id);
-        this.driven.begin({ folder: folder.path, id: progress.id });
+        this.runningTickets.begin({ folder: folder.path, id: progress.id });
       }
       void folder.refresh();
     };
@@ -118,7 +118,7 @@ export class Jobs {
       return await work({ ...project, startedIn: folder.project?.startedIn ?? project.startedIn });
     } finally {
       if (!this.#isClosing) {
-        for (const id of ids) this.driven.end({ folder: folder.path, id });
+        for (const id of ids) this.runningTickets.end({ folder: folder.path, id });
         await folder.refresh();
       }
     }

@@ -19,7 +19,7 @@ export function pullsToRework(folder: Folder): PullView[] {
 }
 
 /** Returns context keys for the `when` clauses in package.json. */
-export function conductorFacts(projects: Folder[]): Record<string, boolean> {
+export function conductorContextKeys(projects: Folder[]): Record<string, boolean> {
   const states = projects.map(({ conductor }) => conductor.state);
   return {
     canConduct: states.includes('off'),

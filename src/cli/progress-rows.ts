@@ -21,7 +21,7 @@ const frames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const frameMs = 120;
 
 /** The cursor is never hidden, as nothing could show it again after a `kill -9`. */
-export function createLive(screen: Screen) {
+export function createProgressRows(screen: Screen) {
   const rows = new Map<string, Row>();
   let drawnRows = 0;
   let timer: NodeJS.Timeout | undefined;

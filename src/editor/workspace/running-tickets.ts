@@ -8,7 +8,7 @@ const maxRemembered = 50;
  * Remembers which tickets this window is running, to offer Resume after a reload. A closing window pauses them,
  * which the journal records like a user's pause, and can store nothing by then. So each is stored when it starts.
  */
-export class Driven {
+export class RunningTickets {
   readonly #running = new Set<string>();
   readonly #beforeReload: Set<string>;
 
@@ -29,7 +29,7 @@ export class Driven {
   }
 
   /** Whether the window closed while it ran this ticket. It returns true only once. */
-  takeLeftOver(target: Target): boolean {
+  takeIfRunningAtClose(target: Target): boolean {
     const wasRunning = this.#beforeReload.delete(keyOf(target));
     if (wasRunning) this.#store();
     return wasRunning;

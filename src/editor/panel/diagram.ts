@@ -1,5 +1,5 @@
 // Computes the panel's diagram: a box for each phase, and the paths for a retry and for an escalation.
-import type { PanelPath, PanelTicket, Stage } from '../../api/views/panel-messages.ts';
+import type { PanelPath, PanelTicket, PhaseBox } from '../../api/views/panel-messages.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { plural, shortId } from '../../support/text.ts';
@@ -7,16 +7,16 @@ import { phasesOf } from '../phases.ts';
 
 const details = { implementing: implementDetail, verifying: verifyDetail, 'pr-ready': publishDetail };
 
-export function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): Stage[] {
+export function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): PhaseBox[] {
   const { condition, escalation } = ticket;
   // These two questions are a normal part of a run, so the phase is not shown as failed.
   const isUsual = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
   const isOver = (condition === 'escalated' && !isUsual) || condition === 'ended';
   const here = condition === 'running' ? 'running' : isOver ? 'failed' : 'held';
-  return phasesOf(ticket, journal).map(({ phase, label, standing }) => ({
+  return phasesOf(ticket, journal).map(({ phase, label, progress }) => ({
     label,
-    status: standing === 'here' ? here : standing,
-    detail: details[phase](ticket, standing === 'here'),
+    status: progress === 'here' ? here : progress,
+    detail: details[phase](ticket, progress === 'here'),
   }));
 }
 

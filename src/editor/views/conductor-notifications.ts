@@ -4,12 +4,12 @@ import { channels } from '../../model/channels.ts';
 import { oneLine } from '../../support/text.ts';
 import { runCommand, emit } from '../messages.ts';
 import { forPalette } from '../palette.ts';
-import type { Driven } from '../workspace/driven.ts';
+import type { RunningTickets } from '../workspace/running-tickets.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { conductorOf } from '../workspace/target.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-export function watchConductors(workspace: Workspace, driven: Driven): vscode.Disposable {
+export function watchConductors(workspace: Workspace, runningTickets: RunningTickets): vscode.Disposable {
   const known = new WeakMap<Folder, Set<string>>();
 
   /** Older escalations than this window are skipped, because a channel does not record which were dealt with. */
@@ -33,7 +33,7 @@ export function watchConductors(workspace: Workspace, driven: Driven): vscode.Di
 
   function offerRestart({ conductor, path, name }: Folder): void {
     // Just after a reload, the window that closed may still be stopping its conductor.
-    if (conductor.state !== 'off' || !driven.takeLeftOver(conductorOf(path))) return;
+    if (conductor.state !== 'off' || !runningTickets.takeIfRunningAtClose(conductorOf(path))) return;
     emit('Information', `The conductor of ${name} stopped when the window closed.`, {
       Conduct: () => runCommand('conduct', { folder: path }),
     });

@@ -11,8 +11,8 @@ import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';
 import { actionsFor, noteUseOf, questionKey } from '../ticket-actions.ts';
-import { adviceOf, spentOn, stateOf } from '../wording.ts';
-import { pathsOf, stagesOf } from './stages.ts';
+import { adviceOf, spentText, stateText } from '../wording.ts';
+import { pathsOf, stagesOf } from './diagram.ts';
 
 export function panelTicket(
   folder: string,
@@ -28,7 +28,7 @@ export function panelTicket(
     type: typeOf(ticket),
     branch: branchOf(ticket),
     base,
-    state: stateOf(ticket),
+    state: stateText(ticket),
     advice: advice && clip(plain(advice), 4000),
     mood: moodOf(ticket),
     cost: usage.usd === undefined ? undefined : dollars(usage.usd, unreported.includes('usd')),
@@ -56,7 +56,7 @@ function stepOf(step: StepView): PanelStep {
     label: oneLine(label),
     status,
     summary: status === 'done' ? oneLine(summary ?? '', 300) : '',
-    spent: spentOn(step),
+    spent: spentText(step),
   };
 }
 

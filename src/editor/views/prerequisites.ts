@@ -15,7 +15,7 @@ type Missing = Lack | 'settings' | 'board';
 /** Installing a program or creating a repository changes no watched file, so this has to poll. */
 const recheckMs = 3000;
 
-export function watchWhatIsMissing(workspace: Workspace, boards: Boards, log: Log): vscode.Disposable {
+export function watchPrerequisites(workspace: Workspace, boards: Boards, log: Log): vscode.Disposable {
   /** The folders that have every prerequisite, with the agent settings that were checked. */
   const ready = new WeakMap<Folder, string>();
   let timer: NodeJS.Timeout | undefined;
