@@ -9,12 +9,12 @@ import { chooseFolder } from './choose.ts';
 import { textOption, type Command } from './command.ts';
 
 /** Imports a board's export into the local board. It asks for the file unless the option `file` is given. */
-export const importBoard: Command = async ({ workspace, jobs, reports, boards }, given) => {
+export const importBoard: Command = async ({ workspace, tasks, reports, boards }, given) => {
   const folder = await chooseFolder(workspace, given, { orAny: true });
   if (!folder || failed(folder)) return folder;
   const file = textOption(given, 'file') ?? (await askForFile());
   if (file === undefined) return undefined;
-  const imported = await jobs.runIn(folder, 'Importing the board', (project) => importExport(project, file));
+  const imported = await tasks.runIn(folder, 'Importing the board', (project) => importExport(project, file));
   if (failed(imported)) return imported;
 
   const { board, written, kept, skipped } = imported;
