@@ -1,7 +1,7 @@
 // `tflo backfill`: claims a ticket for work that the user began by hand, and continues from their commits.
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import { adaptersFor, type Project } from '../model/project.ts';
+import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { RunSpec } from '../model/state.ts';
 import type { Ticket, TicketType } from '../model/ticket.ts';
@@ -15,12 +15,11 @@ import { diskFailure } from '../support/files.ts';
 import { blocks, bullets, code, section } from '../support/markdown.ts';
 import { oneLine, shortId } from '../support/text.ts';
 import { pickCard } from '../triage/pick.ts';
-import { journalsBeforeClaiming } from './before-command.ts';
 import { claimAndRun, previewOf } from './claim.ts';
 import { namedCommit } from './named-commit.ts';
 import { preflight, workingLists } from './preflight.ts';
 import { readBoard } from './ranked-board.ts';
-import { openQuestion } from './start.ts';
+import { prepareToClaim } from './start.ts';
 
 export interface BackfillOptions {
   ticket: string;
@@ -35,12 +34,9 @@ export function backfill(project: Project, options: BackfillOptions): Promise<Re
 
 async function backfillOrThrow(project: Project, options: BackfillOptions): Promise<Result<RunView>> {
   const { settings, host } = project;
-  const services = await adaptersFor(project).services();
-  if (failed(services)) return services;
-  const journals = await journalsBeforeClaiming(project, services);
-  if (failed(journals)) return journals;
-  const question = await openQuestion(project, journals);
-  if (question) return question;
+  const ready = await prepareToClaim(project);
+  if (failed(ready) || 'kind' in ready) return ready;
+  const { services } = ready;
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const [board, base] = await Promise.all([

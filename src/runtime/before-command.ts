@@ -2,11 +2,14 @@
 // derived files.
 import { failed, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import { storeFor, type Project } from '../model/project.ts';
+import type { Processes } from '../model/ports/processes.ts';
+import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
+import type { State } from '../model/state.ts';
 import { activeJournals, lastOf, type Journals } from '../store/journal-index.ts';
 import { checkCurrentTicket } from '../store/readable/current-ticket.ts';
-import { stopLeftoversIfUnowned } from './leftovers.ts';
+import { lockOwner, tryLock } from '../support/lock.ts';
+import { plural } from '../support/text.ts';
 
 /** Updates or removes the local tickets that another machine has continued. */
 export async function catchUp(project: Project, services: Services): Promise<void> {
@@ -38,4 +41,24 @@ export async function journalsBeforeClaiming(
 ): Promise<Result<Journals>> {
   const journals = await caughtUpJournals(project, services);
   return failed(journals) ? journals : (journals.damaged[0]?.failure ?? journals);
+}
+
+/** The caller must hold the ticket's lock. */
+export async function stopLeftovers(project: Project, processes: Processes, { work }: State): Promise<void> {
+  const { stopped } = await processes.sweep((await storeFor(project)).processTag(work.marker));
+  if (stopped > 0)
+    notify(
+      project.host,
+      `Stopped ${plural(stopped, 'process', 'processes')} left over from ticket ${work.id}.`,
+    );
+}
+
+/** Every command calls this, so that an agent whose owner was killed does not keep spending until a resume. */
+export async function stopLeftoversIfUnowned(project: Project, state: State): Promise<void> {
+  const folder = project.layout.ticketLock(state.work.id);
+  const hasStoppedCleanly = state.hold?.kind === 'person' || state.hold?.kind === 'stopped';
+  if (hasStoppedCleanly || (await lockOwner(folder)) !== undefined) return;
+  const lock = await tryLock(folder);
+  if ('release' in lock)
+    await stopLeftovers(project, adaptersFor(project).processes, state).finally(() => lock.release());
 }

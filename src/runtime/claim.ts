@@ -65,14 +65,14 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
   // The board was read before the lock was taken, so the ticket is read again, once.
   const readTicket = once(() => tracker.ticket(card.key));
 
-  // 1. Refuse if another machine has the ticket. Otherwise import what other machines know about it.
+  // 1. Refuse if the newest journal on any machine shows that the ticket is taken. Otherwise import it.
   const newest = await claim.newestState();
   if (failed(newest)) return newest;
   const problem =
     (newest && (await refuseIfTaken(request, newest, readTicket))) ?? (await claim.importNewest());
   if (problem) return problem;
 
-  // 2. Refuse if the ticket has changed on the board, or if this machine has it.
+  // 2. Refuse if the ticket has changed on the board, or if the local journal shows that it is taken.
   const [fresh, journal] = await Promise.all([readTicket(), readJournal(layout.journal(id))]);
   if (failed(journal)) return journal;
   const ticket = requireUnchanged(card, fresh);
@@ -178,6 +178,7 @@ function newRunSpec(
     kind: 'ticket',
     ...preview,
     title: ticket.title,
+    // `card` is the stored key for the ticket's place on its tracker, and `marker` for the claim id.
     card: {
       source: board.source,
       key: ticket.key,

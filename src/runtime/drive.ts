@@ -26,7 +26,7 @@ interface DriveOptions {
   /**
    * Aborts when another machine has taken the ticket. Running effects are then stopped, and no others start.
    */
-  lost?: AbortSignal;
+  lost: AbortSignal;
 }
 
 interface Running {
@@ -62,7 +62,7 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
 
   try {
     for (;;) {
-      if (options.lost?.aborted) return state();
+      if (options.lost.aborted) return state();
       await takeRequests(options.layout, state().work, interrupt);
       if (options.signal.aborted) void (await owner.record({ type: 'pause', isShutdown: true }));
       const { hold } = state();

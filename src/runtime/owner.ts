@@ -18,7 +18,7 @@ import { appendToLogs, repairLogs } from '../store/readable/logs.ts';
 import { takeRequests } from '../store/requests.ts';
 import type { Lock } from '../support/lock.ts';
 import { decide } from '../workflow/decide.ts';
-import { stopLeftovers } from './leftovers.ts';
+import { stopLeftovers } from './before-command.ts';
 
 type Untimed<E> = E extends unknown ? Omit<E, 'at'> : never;
 

@@ -46,32 +46,30 @@ export function start(project: Project, options: StartOptions = {}): Promise<Res
 }
 
 async function startOrThrow(project: Project, options: StartOptions): Promise<Result<RunView>> {
-  const services = await adaptersFor(project).services();
-  if (failed(services)) return services;
-  const journals = await journalsBeforeClaiming(project, services);
-  if (failed(journals)) return journals;
-  const question = await openQuestion(project, journals);
-  if (question) return question;
+  const ready = await prepareToClaim(project);
+  if (failed(ready) || 'kind' in ready) return ready;
+  const { services, journals } = ready;
   for (const entries of journals.readable) await finishCleanup(project, services, entries);
 
   const tracker = await services.tracker();
   return failed(tracker) ? tracker : claimNext(project, services, tracker, options);
 }
 
-/**
- * Returns the ticket that waits for an answer, if there is one. Nothing new is claimed until it is answered.
- */
-export async function openQuestion(project: Project, { readable }: Journals): Promise<RunView | undefined> {
-  const escalated = readable.find((entries) => lastOf(entries).to === 'escalated');
-  if (!escalated) return undefined;
+/** Opens the services and reads the journals. If a ticket waits for an answer, this returns its view instead. */
+export async function prepareToClaim(
+  project: Project,
+): Promise<Result<RunView | { services: Services; journals: Journals }>> {
+  const services = await adaptersFor(project).services();
+  if (failed(services)) return services;
+  const journals = await journalsBeforeClaiming(project, services);
+  if (failed(journals)) return journals;
+  const escalated = journals.readable.find((entries) => lastOf(entries).to === 'escalated');
+  if (!escalated) return { services, journals };
   notify(project.host, 'Nothing new is claimed while a question is open.');
   return { kind: 'ticket', ticket: await viewOf(project, escalated), gateFailed: false };
 }
 
-/**
- * Runs the remaining effects of a ticket that has ended, and tells the user about any ticket that has
- * stalled.
- */
+/** Runs the remaining effects of a ticket that has ended, or tells the user that a ticket has stalled. */
 async function finishCleanup(project: Project, services: Services, entries: Entry[]): Promise<void> {
   const { id, condition, next } = await viewOf(project, entries);
   if (condition === 'ended') {

@@ -26,7 +26,7 @@ import { exists } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
-import { stopLeftovers } from './leftovers.ts';
+import { stopLeftovers } from './before-command.ts';
 
 const maxWorkBytes = 50 * 2 ** 20;
 

@@ -24,7 +24,7 @@ describe("a ticket's change", function () {
       [each.change, each.path, each.previousPath, each.isBinary && 'binary'].filter(Boolean).join(' '),
     );
 
-  it('is read without a new filter while a change to git is in question', async () => {
+  it('is read without a new filter while a change to the git config is unaccepted', async () => {
     const run = 'git config filter.x.clean "touch $HOME/ran; cat"';
     const write = { '.gitattributes': 'new.txt filter=x\n', 'new.txt': 'x' };
     const sample = await makeProject({ script: [{ role: 'developer', write, run }] });

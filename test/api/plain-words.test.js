@@ -54,15 +54,15 @@ const questions = [
   ],
 ];
 
-describe('plain words', () => {
+describe('sentences for `tflo say`', () => {
   for (const [command, sentences] of Object.entries(routes)) {
-    it(`come to ${command}`, () => {
+    it(`map to ${command}`, () => {
       for (const words of sentences) assert.equal(commandLine(routeWords(words)), `tflo ${command}`, words);
     });
   }
 
   for (const [question, sentences] of questions) {
-    it(`get one question back for "${sentences[0]}" and its like`, () => {
+    it(`get one question back for "${sentences[0]}" and similar sentences`, () => {
       for (const words of sentences) {
         const routed = routeWords(words);
         assert.deepEqual(Object.keys(routed), ['question'], words);

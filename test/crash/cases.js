@@ -39,7 +39,7 @@ export function atMoments(places, howMany) {
   }));
 }
 
-/** A run can end before its moment comes, but a sweep in which many do has shown little. */
+/** A run can end before it is killed, but a sweep proves little if many do. */
 export function sweep(title, cases) {
   describe(title, function () {
     this.timeout(240_000);

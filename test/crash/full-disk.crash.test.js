@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { withRoomFor } from './full-disk.js';
 
-/** Of 4 KiB. A ticket takes fewer. */
+/** In blocks of 4 KiB. A ticket needs fewer than this. */
 const mostBlocks = 150;
 
 describe('a disk that fills up', () => {

@@ -30,7 +30,7 @@ async function runLogged(story, project, env = {}) {
   return { ended, points };
 }
 
-/** Runs the story undisturbed. Gives the fault points that it passed. */
+/** Runs the story without a kill, and returns the fault points that it passed. */
 export async function rehearse(story) {
   try {
     const project = await story.prepare();

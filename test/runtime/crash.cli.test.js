@@ -88,7 +88,7 @@ describe('kill -9, then resume', () => {
     assertPublishedOnce(project);
   });
 
-  it('while escalating, with no count reset on the way', async () => {
+  it('while escalating, without resetting the count of attempts', async () => {
     const project = await makeProject({
       online: true,
       script: [1, 2, 3].map((attempt) => ({ role: 'developer', attempt, write: wrongFix(attempt) })),

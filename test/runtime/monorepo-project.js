@@ -119,7 +119,7 @@ function signCommits({ dir, env }) {
   git(dir, 'config', 'commit.gpgSign', 'true');
 }
 
-/** The checks and titles are whatever `init` makes of it. The caller removes `data`. */
+/** `init` detects the checks and the title format. The caller removes `data`. */
 export async function makeMonorepo({ up = 'node scripts/database.js up', script }) {
   const project = await makeProject({
     online: true,

@@ -1,4 +1,4 @@
-// A seeded sample of test/crash/services.test.js.
+// A seeded sample of test/crash/services.crash.test.js.
 import fc from 'fast-check';
 import { serviceCases } from '../crash/service-cases.js';
 import { serviceFaults } from '../doubles/service-faults.js';

@@ -272,7 +272,7 @@ describe('awkward situations', () => {
     });
   }
 
-  it("repairs a local ticket's status that git took back, but heeds a person who moves it", async () => {
+  it("repairs a local ticket's status that git took back, but respects a person who moves it", async () => {
     const project = await makeProject();
     const status = () => /^status: (.*)$/m.exec(project.read('tickets/1-sums.md'))[1];
     await project.expect(0, 'triage --yes');

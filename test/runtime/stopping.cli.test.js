@@ -14,7 +14,7 @@ function addHook(folder, name, script) {
   return () => rmSync(path.join(folder, 'hooks', name));
 }
 
-describe('stopping and going on', () => {
+describe('stopping and resuming', () => {
   afterEach(closeProjects);
 
   const pauses = {
@@ -45,7 +45,7 @@ describe('stopping and going on', () => {
     });
   }
 
-  it('`abort` stops a running agent, saves its work and gives the card back', async () => {
+  it('`abort` stops a running agent, saves its work and gives the ticket back', async () => {
     const project = await makeProject({ online: true, script: heldOnce });
     const running = project.spawn('start');
     const { pids } = await project.called('developer');
@@ -82,7 +82,7 @@ describe('stopping and going on', () => {
     assert.deepEqual([list, members, project.branches()], ['Backlog', ['owner'], ['main']]);
   });
 
-  it('`abort` fails, and says so, while the card cannot be given back', async () => {
+  it('`abort` fails, and says so, while the ticket cannot be given back', async () => {
     const project = await makeProject({ online: true });
     await project.expect(0, 'triage --yes');
     assert.match(
@@ -166,7 +166,7 @@ describe('stopping and going on', () => {
     assertPublishedOnce(project);
   });
 
-  it('retries the card later if it cannot be updated once the pull request is open', async () => {
+  it('retries the tracker later if it cannot be updated once the pull request is open', async () => {
     const project = await makeProject({ online: true });
     for (const command of ['triage --yes', 'implement', 'verify']) await project.expect(0, command);
     project.trello.setReadOnly(true);

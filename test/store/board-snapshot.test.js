@@ -5,7 +5,7 @@ import { layoutOf } from '../../src/store/layout.ts';
 import { scratchFolder } from '../helpers/scratch.js';
 
 describe("the board's snapshot", () => {
-  it('lists cards of one position in the order in which they are taken', async () => {
+  it('lists tickets of one position in the order in which they are taken', async () => {
     const layout = layoutOf(scratchFolder());
     const cards = ['10', '9'].map((id) => ({ id, title: 'A', labels: [], listId: 'l', position: 1 }));
     const board = { name: 'Shop', lists: [{ id: 'l', name: 'To-Do' }], cards, unreadable: [] };

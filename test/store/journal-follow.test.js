@@ -31,7 +31,7 @@ describe('a long journal', () => {
     assert.deepEqual([torn.offset, String(torn.bytes)], [Buffer.byteLength(whole), '{"v":1,']);
   });
 
-  it('gives its last entry and the latest news as its tail, however far back those are', async () => {
+  it('gives its last entry and the latest notable entries as its tail, however far back those are', async () => {
     const { file } = journalWith(`${lines(1, 400)}${lines(401, 800, routine.card)}{"v":`);
     assert.deepEqual(seqs((await readTail(file)).entries), [395, 396, 397, 398, 399, 400, 800]);
   });
@@ -53,7 +53,7 @@ describe('a long journal', () => {
     assert.deepEqual([seqs(before), seqs(one), seqs(other)], [upTo(400), upTo(402), upTo(402)]);
   });
 
-  it('is not read again where it has been followed', async () => {
+  it('is not read twice while it is followed', async () => {
     const { file, followed } = journalWith(lines(1, 400));
     await followed.read();
     writeFileSync(file, 'x', { flag: 'r+' });
@@ -61,7 +61,7 @@ describe('a long journal', () => {
     assert.deepEqual(seqs(await followed.read()), upTo(401));
   });
 
-  it('is followed afresh once it is replaced, shortened, mended or removed', async () => {
+  it('is followed afresh once it is replaced, shortened, repaired or removed', async () => {
     const { file, followed } = journalWith(lines(1, 3, 'old'));
     const messages = async () => (await followed.read()).map(({ message }) => message).join(' ');
     assert.equal(await messages(), 'old old old');
@@ -77,7 +77,7 @@ describe('a long journal', () => {
     assert.equal(await messages(), '');
   });
 
-  it('is not followed by an id that leads elsewhere', async () => {
+  it('is not followed for an id that leaves the tickets folder', async () => {
     const { layout } = journalWith(line(1));
     assert.equal((await followJournal({ layout }, '../tickets/1').read()).kind, 'usage');
   });

@@ -32,7 +32,7 @@ async function claimed(options) {
   return project;
 }
 
-describe("tflo's store", () => {
+describe("tflo's data folder", () => {
   afterEach(closeProjects);
 
   it('rebuilds memory.dir however it is deleted, and the work is not done again', async () => {

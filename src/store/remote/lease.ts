@@ -17,6 +17,7 @@ import { createTimers } from './timers.ts';
 /** The new content of each ref. Undefined deletes the ref. */
 export type RefChanges = ReadonlyMap<string, StateBundle | undefined>;
 
+/** A claim that this process holds. It expires unless it is renewed within `leaseMs`. */
 export interface Lease extends LeaseTerms {
   refs: Refs;
   /** The remote's refs. Only those that this claim guards are kept up to date. */
@@ -30,6 +31,111 @@ export interface Lease extends LeaseTerms {
   /** Deletes the claim, and applies the changes in the same push. */
   release(changes?: RefChanges): Promise<Result>;
   push: Repository['push'];
+}
+
+interface LeaseTerms {
+  name: string;
+  self: CloneIdentity;
+  leaseMs: number;
+}
+
+const maxTries = 4;
+
+/** Two pushes can collide on one of the server's own short locks, so a retry waits for a random time. */
+const backOff = () => sleep(randomInt(50, 400));
+
+/** The claim is renewed after a quarter of the lease, so that several renewals can fail without harm. */
+export const renewalFraction = 1 / 4;
+/** A claim that is older than this fraction of the lease is renewed before anything relies on it. */
+export const trustedFraction = 1 / 2;
+
+const maxTickMs = 5000;
+
+/** The caller must hold the local lock of the same name. */
+export async function takeLease(services: Services, name: string): Promise<Result<Lease>> {
+  const refs = await services.repository.refs();
+  if (failed(refs)) return refs;
+  const self = await identifyClone(services.layout);
+  if (failed(self)) return self;
+  const terms = { name, self, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
+  // The time is read before the push, because the machine may be suspended just after it.
+  const takenAt = now();
+  const taken = await takeClaim(services, refs, terms);
+  return failed(taken) ? taken : createLease(services, refs, terms, taken, takenAt);
+}
+
+/** The timer ticks often, so that a laptop learns soon after waking whether it still has the claim. */
+export function startRenewing(lease: Lease) {
+  const timers = createTimers();
+  timers.every(Math.min(lease.leaseMs / 20, maxTickMs), () =>
+    lease.renewIfOlder(renewalFraction).catch(diskFailure),
+  );
+  return timers;
+}
+
+export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<T> {
+  const timers = startRenewing(lease);
+  return work().finally(() => timers.stop());
+}
+
+export function whyLost({ lost }: Lease): Failure | undefined {
+  return lost.aborted ? (lost.reason as Failure) : undefined;
+}
+
+/** Retries after a network failure. A claim that still cannot be released expires with its lease. */
+export async function releaseLease(lease: Lease, changes?: RefChanges): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    const problem = await lease.release(changes);
+    if (!problem || !isTransient(problem) || tries === maxTries) return problem;
+    await backOff();
+  }
+}
+
+/**
+ * Takes the claim by compare-and-swap, and returns the remote's refs. The caller holds the local lock, so an
+ * existing claim of this clone belongs to a dead process, or came from a push whose reply was lost.
+ */
+async function takeClaim(
+  clone: Clone,
+  refs: Refs,
+  { name, self, leaseMs }: LeaseTerms,
+): Promise<Result<Map<string, string>>> {
+  const ref = claimRef(name);
+  let from: string | undefined;
+  for (let tries = 1; ; tries++) {
+    const written = await refs.write([newClaim(self, name, leaseMs)]);
+    if (failed(written)) return written;
+    const [to] = written;
+    const problem = await refs.update([{ name: ref, from, to }]);
+    if (!problem) {
+      faultPoint('shared.claimed');
+      await forgetKnownClaim(clone.layout, name);
+      const heads = await refs.list();
+      return failed(heads) ? heads : heads.set(ref, to ?? '');
+    }
+    if (problem.kind === 'settings' || problem.kind === 'login') return problem;
+
+    const remote = await readRemote(clone, { saveClaims: true });
+    if (failed(remote)) return remote;
+    const holder = otherHolderOf(remote, name);
+    if (holder) return heldBy(name, holder);
+    if (remote.heads.get(ref) === to) return new Map(remote.heads);
+    const isUnchanged = remote.heads.get(ref) === from;
+    if (tries === maxTries)
+      return problem.kind === 'refused' ? explainRefusal(name, problem, isUnchanged) : problem;
+    if (isUnchanged) await backOff();
+    from = remote.heads.get(ref);
+  }
+}
+
+function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): Failure {
+  if (!isUnchanged || hasTag(problem, 'stale-lease'))
+    return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
+  return failure(
+    'settings',
+    `"shared" needs to push refs below refs/tflo/, and ${problem.cause}`,
+    'Let the remote accept those refs, or take "shared" out of tflo.json.',
+  );
 }
 
 function createLease(
@@ -49,6 +155,7 @@ function createLease(
   const whyLost = () =>
     lostController.signal.aborted ? (lostController.signal.reason as Failure) : undefined;
 
+  /** Pushes the changes together with a new claim, or with the claim's deletion unless `keepsClaim`. */
   async function pushWithClaim(
     changes: RefChanges,
     keepsClaim: boolean,
@@ -152,10 +259,7 @@ function setOrDelete(heads: Map<string, string>, name: string, commit: string | 
 const now = () => ({ wallMs: Date.now(), monotonicMs: performance.now() });
 type Moment = ReturnType<typeof now>;
 
-/**
- * Both clocks are needed: the monotonic one may stop while a laptop sleeps, and the wall clock may be set
- * back.
- */
+/** Both clocks are read: the monotonic one may stop during a sleep, and the wall clock may be set back. */
 function msSince({ wallMs, monotonicMs }: Moment): number {
   return Math.max(Date.now() - wallMs, performance.now() - monotonicMs);
 }
@@ -167,111 +271,4 @@ function lostClaimFailure(name: string, owner: string | undefined): Failure {
     `This machine lost its claim on ${what}: the lease ran out, and ${owner === undefined ? 'another machine' : `the machine ${owner}`} took over. The work here has stopped.`,
     'There is nothing to do here. What this machine had not yet sent is kept.',
   );
-}
-
-interface LeaseTerms {
-  name: string;
-  self: CloneIdentity;
-  leaseMs: number;
-}
-
-const maxTries = 4;
-
-/** Two pushes can collide on one of the server's own short locks, so a retry waits for a random time. */
-const backOff = () => sleep(randomInt(50, 400));
-
-/**
- * Takes the claim by compare-and-swap, and returns the remote's refs. The caller holds the local lock, so an
- * existing claim of this clone belongs to a dead process, or came from a push whose reply was lost.
- */
-async function takeClaim(
-  clone: Clone,
-  refs: Refs,
-  { name, self, leaseMs }: LeaseTerms,
-): Promise<Result<Map<string, string>>> {
-  const ref = claimRef(name);
-  let from: string | undefined;
-  for (let tries = 1; ; tries++) {
-    const written = await refs.write([newClaim(self, name, leaseMs)]);
-    if (failed(written)) return written;
-    const [to] = written;
-    const problem = await refs.update([{ name: ref, from, to }]);
-    if (!problem) {
-      faultPoint('shared.claimed');
-      await forgetKnownClaim(clone.layout, name);
-      const heads = await refs.list();
-      return failed(heads) ? heads : heads.set(ref, to ?? '');
-    }
-    if (problem.kind === 'settings' || problem.kind === 'login') return problem;
-
-    const remote = await readRemote(clone, { saveClaims: true });
-    if (failed(remote)) return remote;
-    const holder = otherHolderOf(remote, name);
-    if (holder) return heldBy(name, holder);
-    if (remote.heads.get(ref) === to) return new Map(remote.heads);
-    const isUnchanged = remote.heads.get(ref) === from;
-    if (tries === maxTries)
-      return problem.kind === 'refused' ? explainRefusal(name, problem, isUnchanged) : problem;
-    if (isUnchanged) await backOff();
-    from = remote.heads.get(ref);
-  }
-}
-
-function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): Failure {
-  if (!isUnchanged || hasTag(problem, 'stale-lease'))
-    return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
-  return failure(
-    'settings',
-    `"shared" needs to push refs below refs/tflo/, and ${problem.cause}`,
-    'Let the remote accept those refs, or take "shared" out of tflo.json.',
-  );
-}
-
-/** The claim is renewed after a quarter of the lease, so that several renewals can fail without harm. */
-export const renewalFraction = 1 / 4;
-/** A claim that is older than this fraction of the lease is renewed before anything relies on it. */
-export const trustedFraction = 1 / 2;
-
-const maxTickMs = 5000;
-
-/** The caller must hold the local lock of the same name. */
-export async function takeLease(services: Services, name: string): Promise<Result<Lease>> {
-  const refs = await services.repository.refs();
-  if (failed(refs)) return refs;
-  const self = await identifyClone(services.layout);
-  if (failed(self)) return self;
-  const terms = { name, self, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
-  // The time is read before the push, because the machine may be suspended just after it.
-  const takenAt = now();
-  const taken = await takeClaim(services, refs, terms);
-  return failed(taken) ? taken : createLease(services, refs, terms, taken, takenAt);
-}
-
-/**
- * The timer checks the clock often, so that a laptop learns soon after waking whether it still has the claim.
- */
-export function startRenewing(lease: Lease) {
-  const timers = createTimers();
-  timers.every(Math.min(lease.leaseMs / 20, maxTickMs), () =>
-    lease.renewIfOlder(renewalFraction).catch(diskFailure),
-  );
-  return timers;
-}
-
-export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<T> {
-  const timers = startRenewing(lease);
-  return work().finally(() => timers.stop());
-}
-
-export function whyLost({ lost }: Lease): Failure | undefined {
-  return lost.aborted ? (lost.reason as Failure) : undefined;
-}
-
-/** Retries after a network failure. A claim that still cannot be released expires with its lease. */
-export async function releaseLease(lease: Lease, changes?: RefChanges): Promise<Result> {
-  for (let tries = 1; ; tries++) {
-    const problem = await lease.release(changes);
-    if (!problem || !isTransient(problem) || tries === maxTries) return problem;
-    await backOff();
-  }
 }

@@ -47,42 +47,62 @@ export function createPacker({ project, transfer }: RemoteContext, lease: Lease,
     return files.map((file) => portable.get(keyOf(file)) ?? '');
   }
 
-  async function checkCommits(state: State, commits: Result<string[]>): Promise<Result<string[]>> {
-    for (const commit of failed(commits) ? [] : commits) {
+  async function checkCommits(state: State, commits: string[]): Promise<Result> {
+    for (const commit of commits) {
       const verdict = checkedCommits.has(commit)
         ? checkedCommits.get(commit)
         : await transfer.checkSendable(state, lease.refs, commit);
       if (!verdict || verdict.kind === 'refused') checkedCommits.set(commit, verdict);
       if (verdict) return verdict;
     }
-    return commits;
+    return undefined;
+  }
+
+  /** Falls back to the work that was `sent` if the newest cannot be sent. */
+  async function chooseWork(
+    state: State,
+    sent: WorkInProgress | undefined,
+    refusal?: Failure,
+  ): Promise<{ work?: WorkInProgress; withheld?: Failure }> {
+    const now = await transfer.snapshot(state, snapshot, sent);
+    if (failed(now)) return { work: sent, withheld: now };
+    snapshot = now;
+    const withheld = now && (refusal ?? (await checkCommits(state, [now.commit])));
+    return { work: withheld ? sent : now, withheld };
   }
 
   // The journal is read first, then the files, then the worktree, so that nothing is older than what refers
   // to it.
   return async (sent, refusal) => {
     const journal = await readJournal(project.layout.journal(id));
-    const last = failed(journal) ? undefined : journal.entries.at(-1);
-    if (failed(journal) || !last) return failed(journal) ? journal : undefined;
+    if (failed(journal)) return journal;
+    const last = journal.entries.at(-1);
+    if (!last) return undefined;
     const { state } = last;
+    // Only the journal of a security review is sent, because its files describe the vulnerabilities.
     const isPrivate = journal.entries.some((entry) => entry.state.work.playbook.name === 'security');
-    const localFiles = await readFolder(project.layout.ticket(id), isSharedFile);
-    const earlier = sent?.last.state.work.marker === state.work.marker ? sent.work : undefined;
-    const now = isPrivate ? undefined : await transfer.snapshot(state, snapshot, earlier);
-    if (!failed(now)) snapshot = now;
-    const checked = failed(now) ? now : now && (refusal ?? (await checkCommits(state, [now.commit])));
-    const work = failed(checked) ? earlier : snapshot;
-    let withheld = failed(checked) ? checked : undefined;
+    const localFiles = isPrivate
+      ? []
+      : filesThatFit(await readFolder(project.layout.ticket(id), isSharedFile));
+    const sentWork = sent?.last.state.work.marker === state.work.marker ? sent.work : undefined;
+    const chosen = isPrivate ? undefined : await chooseWork(state, sentWork, refusal);
+    const work = chosen?.work;
+    let withheld = chosen?.withheld;
 
+    // A file that refers to commits is sent only if those commits can be sent too.
     const parents = work ? [work.commit] : [];
     const included: [string, string][] = [];
-    for (const [name, text] of isPrivate ? [] : filesThatFit(localFiles)) {
-      const named = state.outcome ? [] : await transfer.commitsNamedIn(name, text);
-      const commits =
-        !failed(named) && named.length > 0 ? (refusal ?? (await checkCommits(state, named))) : named;
-      if (failed(commits)) withheld ??= commits;
-      else included.push([name, text]);
-      if (!failed(commits)) parents.push(...commits);
+    for (const [name, text] of localFiles) {
+      const commits = state.outcome ? [] : await transfer.commitsNamedIn(name, text);
+      const problem = failed(commits)
+        ? commits
+        : commits.length > 0
+          ? (refusal ?? (await checkCommits(state, commits)))
+          : undefined;
+      withheld ??= problem;
+      if (problem || failed(commits)) continue;
+      included.push([name, text]);
+      parents.push(...commits);
     }
 
     const lines = journal.entries.map((entry): [string, string] => [
@@ -123,9 +143,7 @@ function filesThatFit(files: Files): [string, string][] {
     .filter(([, text]) => (bytes += Buffer.byteLength(text)) <= maxParcelBytes / 2);
 }
 
-/**
- * The journal is split into pieces, so that no file grows without limit and the older pieces never change.
- */
+/** The journal is split, so that no file grows without limit and the older pieces never change. */
 function filesOf(about: About, entries: readonly Entry[], artifacts: Files): Files {
   const files = new Map([[aboutFile, `${JSON.stringify(about)}\n`]]);
   for (let start = 0; start < entries.length; start += entriesPerFile) {

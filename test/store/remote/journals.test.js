@@ -56,16 +56,16 @@ describe('a journal on the remote', () => {
   };
   const bad = {
     'a link': [{ files: { 'files/brief.md': { mode: '120000', text: '../outside' } } }, /no plain file/],
-    'a path that climbs': [{ files: { 'files/..\\brief.md': 'x' } }, /no plain file/],
+    'a path that leaves its folder': [{ files: { 'files/..\\brief.md': 'x' } }, /no plain file/],
     'a huge file': [{ files: { 'files/brief.md': 'x'.repeat(2 ** 22 + 1) } }, /too large/],
     'a line that is no entry': [{ files: { 'journal/000002.jsonl': '{"v":1}\n' } }, /journal is damaged/],
     "another ticket's id": [{ work: () => ({ id: '8' }) }, /other work/],
     'a scratch folder': [{ work: () => ({ scratch: { dir: 'somewhere', isKept: false } }) }, /scratch/],
     'the base for a branch': [{ work: () => ({ branch: 'main' }) }, /its branch is its base/],
     'any other branch': [{ work: () => ({ branch: 'main', base: 'other' }) }, /not the ticket's/],
-    'a branch for a dispatch': [{ work: () => ({ kind: 'dispatch' }) }, /not the ticket's/],
+    'a branch for a comment-only job': [{ work: () => ({ kind: 'dispatch' }) }, /not the ticket's/],
     'a rework of another branch': [{ work: () => ({ rework }) }, /not the ticket's/],
-    'an option for a commit': [{ work: () => ({ baseCommit: '--all' }) }, /names a commit badly/],
+    'a command-line option in place of a commit': [{ work: () => ({ baseCommit: '--all' }) }, /names a commit badly/],
     'an artifact outside its folder': [
       {
         work: (playbook) => ({
@@ -82,7 +82,7 @@ describe('a journal on the remote', () => {
   for (const [what, [bundle, pattern]] of Object.entries(bad))
     it(`is refused with ${what}`, async () => assertFails(await readWith(bundle), 'damaged', pattern));
 
-  it('is pruned after 90 days, unless a pull request or a card may need it', () => {
+  it('is pruned after 90 days, unless a pull request or a local ticket may need it', () => {
     const work = { kind: 'ticket', card: { source: 'github:a/b' } };
     const spent = (state, days = 91) =>
       canBePruned({

@@ -17,7 +17,7 @@ import { eventually, git, writeFiles } from '../../helpers/scratch.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 
-describe('what does not travel', () => {
+describe('what stays on this machine', () => {
   afterEach(closeProjects);
 
   it('is a credential, or a copied file; the next machine does that work again', async () => {
@@ -38,7 +38,7 @@ describe('what does not travel', () => {
     assertNeverPushed(project, token, 'only on the first machine');
   });
 
-  it('is anything but the course of work whose playbook is "security"', async () => {
+  it('is everything but the list of transitions, for the playbook "security"', async () => {
     const { project, first, second } = await twoClones({
       files: { 'tickets/1-sums.md': ticketFile({ front: 'status: To-Do\nlabels: [weak]' }) },
       script: [{ role: 'clarifier', answer: { objective: 'A weakness.', summary: 'A weakness.' } }, stuck],

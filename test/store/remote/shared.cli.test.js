@@ -25,7 +25,7 @@ const shown = (project, file) => git(project.bare, 'show', `${branch}:${file}`);
 describe('two clones of a local board', () => {
   afterEach(closeProjects);
 
-  it('go by the journals, where the ticket file still says To-Do', async () => {
+  it('follow the journals, although the ticket file still says To-Do', async () => {
     const { project, first, second } = await twoClones({
       files: { 'tickets/2-more.md': ticketFile({ title: 'More sums' }) },
       script: [{ role: 'developer', ticket: '1', holds: true }],
@@ -53,7 +53,7 @@ describe('two clones of a local board', () => {
     assertNeverPushed(project, '# You are the', first.dir, first.home, second.dir, second.home);
   });
 
-  it('take no ticket that the other finished after the board was read', async () => {
+  it('claim no ticket that the other finished after the board was read', async () => {
     const { project, first, second } = await twoClones();
     // The second clone's first push, its claim, waits here.
     const [waiting, go] = ['waiting', 'go'].map((name) => path.join(second.dir, '.git', name));
@@ -109,7 +109,7 @@ describe('a ticket that waits for a person', () => {
     assert.match(project.calls('developer')[1].prompt, /add\(\) adds\./);
     assert.deepEqual([shown(project, 'half.txt'), project.github.pulls.length], ['Begun.', 1]);
 
-    // Its question no longer holds the first clone up, and what a person did there since is kept.
+    // Its question no longer blocks the first clone, and what a person did there since is kept.
     writeFiles((await first.status()).worktree, { 'late.txt': 'Mine.\n' });
     const saved = /set aside on the branch (\S+)\./.exec((await first.expect(0, 'start')).all)[1];
     assert.equal(git(first.dir, 'show', `${saved}:late.txt`), 'Mine.');
@@ -139,7 +139,7 @@ describe('a ticket that waits for a person', () => {
     assert.deepEqual([first.archived().length, sharedRefs(project)], [1, []]);
   });
 
-  it('can have what a reader wrote discarded on another clone', async () => {
+  it('lets another clone discard what a read-only step wrote', async () => {
     const stray = { role: 'clarifier', call: 1, write: { 'notes.txt': 'Mine.' } };
     const { project, first, second } = await twoClones({ script: [stray] });
     assert.equal((await first.expect(3, 'start --json')).json.ticket.escalation.reason, 'read-only-wrote');
@@ -167,7 +167,7 @@ describe('a ticket whose machine died', () => {
     await dieAt(first, 'after-journal:step-done#2');
     const own = first.stored('tickets/1/transitions.jsonl');
     endLease(project, 'ticket-1');
-    // A crash on the way in leaves nothing that stops the next try.
+    // A crash during the import leaves nothing that stops the next try.
     await dieAt(second, 'shared.arriving');
     const running = second.expect(0, 'resume 1');
     await project.called('developer', 2);
