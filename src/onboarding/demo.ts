@@ -2,14 +2,16 @@
 import { cp, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { openProject } from '../api/project.ts';
 import { initRepository } from '../integrations/git/init.ts';
+import { thisHost } from '../integrations/process/host.ts';
+import { locate } from '../integrations/process/locate.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify, type Host } from '../model/host.ts';
 import { settingsFile, type Project } from '../model/project.ts';
 import type { RunView } from '../model/views.ts';
 import { start } from '../runtime/start.ts';
-import { diskFailure, errorCode } from '../support/files.ts';
+import { diskFailure, errorCode, removeAll } from '../support/files.ts';
+import { singleQuoted } from '../support/text.ts';
 
 export interface DemoOptions {
   /** Must be new or empty. Default: a new folder among the temporary files. */
@@ -17,13 +19,18 @@ export interface DemoOptions {
   agent?: 'stand-in' | 'claude';
 }
 
+/** `openProject` from api/, which this layer cannot import. */
+type OpenProject = (folder: string, host: Host, options: { exact: boolean }) => Promise<Result<Project>>;
+
 const standInFile = 'stand-in-agent.mjs';
 
 export async function demo(
   host: Host,
+  openProject: OpenProject,
   options: DemoOptions = {},
 ): Promise<Result<{ folder: string; run: RunView }>> {
-  const project = await makeSample(host, options).catch(diskFailure);
+  const folder = await makeSample(host, options).catch(diskFailure);
+  const project = failed(folder) ? folder : await openProject(folder, host, { exact: true });
   if (failed(project)) return project;
   notify(host, `Made a sample shop with a real bug in ${project.folder}`);
   notify(
@@ -36,7 +43,8 @@ export async function demo(
   return failed(run) ? run : { folder: project.folder, run };
 }
 
-async function makeSample(host: Host, { dir, agent = 'stand-in' }: DemoOptions): Promise<Result<Project>> {
+/** Returns the sample's folder. */
+async function makeSample(host: Host, { dir, agent = 'stand-in' }: DemoOptions): Promise<Result<string>> {
   const folder = dir ?? (await mkdtemp(path.join(tmpdir(), 'tflo-demo-')));
   if (!(await isFree(folder)))
     return failure(
@@ -57,10 +65,7 @@ async function makeSample(host: Host, { dir, agent = 'stand-in' }: DemoOptions):
     checks: { test: 'node --test' },
   };
   await writeFile(path.join(folder, settingsFile), `${JSON.stringify(settings, null, 2)}\n`);
-  return (
-    (await initRepository(folder, host.env, 'Start the sample shop')) ??
-    openProject(folder, host, { exact: true })
-  );
+  return (await initRepository(folder, host.env, 'Start the sample shop')) ?? folder;
 }
 
 async function isFree(folder: string): Promise<boolean> {
@@ -68,5 +73,27 @@ async function isFree(folder: string): Promise<boolean> {
     return (await readdir(folder)).length === 0;
   } catch (error) {
     return errorCode(error) === 'ENOENT';
+  }
+}
+
+/**
+ * The demo's tests and scripted agent are Node programs. If Node is not installed, this makes the editor's
+ * binary act as `node`.
+ */
+export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>): Promise<T> {
+  if (await locate('node', undefined, host.env, thisHost)) return work(host);
+  const { file } = thisHost.runtime;
+  const [name, script] =
+    thisHost.platform === 'win32'
+      ? ['node.cmd', `@set ELECTRON_RUN_AS_NODE=1\r\n@"${file}" %*\r\n`]
+      : ['node', `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${singleQuoted(file)} "$@"\n`];
+  const folder = await mkdtemp(path.join(tmpdir(), 'tflo-node-'));
+  try {
+    await writeFile(path.join(folder, name), script, { mode: 0o755 });
+    const key = Object.keys(host.env).find((each) => /^path$/i.test(each)) ?? 'PATH';
+    const folders = [host.env[key], folder].filter(Boolean).join(path.delimiter);
+    return await work({ ...host, env: { ...host.env, [key]: folders } });
+  } finally {
+    await removeAll(folder);
   }
 }

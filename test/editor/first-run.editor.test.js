@@ -133,7 +133,7 @@ describe('the first run', function () {
     assert.deepEqual([git(shop.dir, 'status', '--porcelain', '--ignored'), shop.trello.writes()], ['', []]);
   });
 
-  it('asks for the lists that are missing or ambiguous, and ends set up', async () => {
+  it('asks for the lists that are missing or ambiguous, and finishes the set-up', async () => {
     const { quickInput } = window;
     await window.clickIn(window.view('Board'), 'Set Up');
     await quickInput.pick('Trello');
@@ -169,14 +169,14 @@ describe('the first run', function () {
     });
   });
 
-  it('takes the top card to a pull request', async () => {
+  it('takes the top ticket to a pull request', async () => {
     await window.clickIn(window.notification('tflo is set up'), 'Start');
     await window.ticketRow(/#41 .*pull request #/).waitFor({ timeout: 180_000 });
     assert.ok(git(shop.bare, 'show', `${shop.github.pulls[0].sha}:src/cart.js`).includes(rightFix));
     await eventually('the card to move', () => shop.trello.card('41').list === 'Code Review');
   });
 
-  it('names the one thing that is missing, and sees it mended', async () => {
+  it('names the one thing that is missing, and sees it fixed', async () => {
     const settings = JSON.parse(readFileSync(settingsFile(), 'utf8'));
     const write = (changes) =>
       writeFiles(shop.dir, { 'tflo.json': JSON.stringify({ ...settings, ...changes }) });

@@ -11,13 +11,13 @@ describe('Hindsight', () => {
     return { commands, bank: createHindsight({ processes: { run }, bank: 'shop', cwd: '.' }) };
   }
 
-  it('is not blamed for a pause', async () => {
+  it('reports a pause as a cancellation, not as its own failure', async () => {
     const processes = { run: async () => ({ ended: 'cancelled' }) };
     const bank = createHindsight({ processes, bank: 'shop', cwd: '.' });
     assert.equal((await bank.recall('sums')).kind, 'cancelled');
   });
 
-  it('is asked no more than can be 500 tokens, in any script', async () => {
+  it('gets a query of at most 500 tokens, in any script', async () => {
     const { commands, bank } = open();
     for (const letter of ['a', '合', '🔥']) await bank.recall(letter.repeat(2000));
     assert.deepEqual(

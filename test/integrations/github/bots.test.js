@@ -76,7 +76,7 @@ describe("Bots that write tflo's marker on GitHub", () => {
     });
   }
 
-  it('takes a passing fault for no answer', async () => {
+  it('does not treat a temporary fault as an answer', async () => {
     const { github } = await start();
     for (const [token, request] of [
       [github.appToken, 'graphql'],

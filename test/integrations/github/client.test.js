@@ -60,7 +60,7 @@ describe('The GitHub client', () => {
     });
   }
 
-  it('gets through a short limit and a passing error', async () => {
+  it('gets through a short limit and a temporary error', async () => {
     github.fault('GET', 'secondary-limit', { seconds: 1 });
     github.fault('GET', '500');
     assert.deepEqual(await read(connect()), { name: 'shop' });

@@ -26,7 +26,7 @@ describe("Reading GitHub's refusals", () => {
     });
   }
 
-  it("reads none of tflo's own words", () => {
+  it("does not match tflo's own part of the message", () => {
     assert.equal(tagOf(read(422, [], 'add the label "no commits between"')), undefined);
   });
 

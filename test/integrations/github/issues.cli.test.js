@@ -24,7 +24,7 @@ describe('GitHub Issues as the board', () => {
     assert.doesNotMatch(told, /delete the tests/);
   });
 
-  it("takes neither from the inbox nor an outsider's word for it, and says which label to add", async () => {
+  it("takes neither from the inbox nor an outsider's unapproved issue, and says which label to add", async () => {
     const issues = [{ title }, { title: 'From a template', by: 'outsider', labels: ['To-Do'] }];
     const project = await makeProject({ online: 'github', issues });
     for (const command of ['dry-run', 'start']) {
@@ -38,7 +38,7 @@ describe('GitHub Issues as the board', () => {
     );
   });
 
-  it('reads an unchanged repository for nothing in a later process, once there is a conductor', async () => {
+  it('reads an unchanged repository without using the rate limit in a later process, once there is a conductor', async () => {
     const issues = [
       { title, labels: ['To-Do'] },
       { title: 'Reported', by: 'outsider' },

@@ -221,7 +221,7 @@ describe('GitHub Issues', () => {
   });
 
   describe('faults', () => {
-    it('reads past 100 issues, and then again for nothing', async () => {
+    it('reads past 100 issues, and then again without using the rate limit', async () => {
       const { github, tracker } = await start();
       for (let count = 0; count < 205; count++) github.addIssue({ labels: ['To-Do'] });
       assert.equal((await tracker.board()).cards.length, 205);

@@ -55,7 +55,7 @@ describe("Outsiders' GitHub issues", () => {
     ],
   };
   for (const [story, [isVouched, ...steps]] of Object.entries(stories)) {
-    it(`is ${isVouched ? '' : 'not '}vouched for when ${story}`, async () => {
+    it(`is ${isVouched ? '' : 'not '}approved when ${story}`, async () => {
       const { github } = await start();
       const tracker = trackerOn(github, { permissionTtlMs: 0 });
       github.addIssue({ by: 'outsider', body: 'It fails.' });
@@ -101,7 +101,7 @@ describe("Outsiders' GitHub issues", () => {
     ['graphql-limit', 'limit'],
     ['500', 'network'],
   ]) {
-    it(`takes ${fault} from GraphQL for no answer`, async () => {
+    it(`does not treat ${fault} from GraphQL as an answer`, async () => {
       const { github, tracker } = await start();
       github.addIssue({ by: 'outsider' });
       const card = await firstTicket(tracker);

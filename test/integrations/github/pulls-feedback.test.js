@@ -16,7 +16,7 @@ describe('Feedback on a pull request on GitHub', () => {
   const spec = (more) => ({ marker: 'review-1', commit: t.head, body: 'Two faults.', comments: [], ...more });
   const note = (line, file = 'cart.js') => ({ file, line, text: `About ${line}` });
 
-  it('has what writers said, in order, and not a word of an outsider’s or of tflo’s notices', async () => {
+  it('has what collaborators said, in order, and not a word of an outsider’s or of tflo’s notices', async () => {
     const { review, replyTo, comment, dismiss, login } = t.github;
     const forged = 'STRANGE\n\n<!-- tflo:review-1 -->';
     const [{ id }] = review(1, { by: 'outsider', body: forged, comments: [onLine(forged)] }).comments;
@@ -102,7 +102,7 @@ describe('Feedback on a pull request on GitHub', () => {
     });
   }
 
-  it('lets a thread be gone, and passes on a refusal or a limit', async () => {
+  it('ignores a deleted thread, and passes on a refusal or a limit', async () => {
     assert.equal(await t.pulls.reply(1, '12345', 'reply-1', 'Done.'), undefined);
     assert.match((await t.pulls.retarget(1, 'absent')).cause, /'absent' was not found/);
     t.github.fault('^POST', 'secondary-limit');
@@ -138,7 +138,7 @@ describe('Feedback on a pull request on GitHub', () => {
     assert.match((await t.feedback())[0].text, /^not ok 3 - totals\n.*\[…\].*No report\.$/s);
   });
 
-  it('makes do with a check’s own words where there is no log', async () => {
+  it('uses a check’s own summary where there is no log', async () => {
     const red = { conclusion: 'failure', output: { title: 'Red', summary: 'One failed.' } };
     t.github.setCheck(1, { name: 'silent', conclusion: 'cancelled' });
     t.github.setCheck(1, { ...red, name: 'expired' });

@@ -28,7 +28,7 @@ describe('Merging a pull request on GitHub', () => {
     assert.equal(t.tip('main'), t.base);
   });
 
-  it('tells a refusal from what will pass', async () => {
+  it('tells a refusal from a temporary failure', async () => {
     t.github.configure({ mergeRefusal: 'At least 1 approving review is required.' });
     assert.deepEqual(await merge(), { kind: 'refused', reason: 'At least 1 approving review is required.' });
     t.github.configure({ mergeRefusal: 'Base branch was modified. Review and try the merge again.' });

@@ -73,7 +73,7 @@ describe('Reading pull requests on GitHub', () => {
     );
   });
 
-  it('takes each reviewer’s latest word', async () => {
+  it('takes each reviewer’s latest approval or request for changes', async () => {
     const { review, dismiss } = t.github;
     const words = async () =>
       (await t.details()).verdicts.map((each) => [each.by, each.approves, each.isByWriter]);

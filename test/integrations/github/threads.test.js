@@ -32,7 +32,7 @@ describe('What GitHub issues and pull requests share', () => {
     assert.equal(github.requests.filter(({ path }) => path.endsWith('/permission')).length, 5);
   });
 
-  it('takes no fault for a no, and sees access being taken away', async () => {
+  it('does not treat a fault as a denial, and sees access being taken away', async () => {
     const { people } = await open({ permissionTtlMs: 0 });
     github.fault('permission', '500', { times: 3 });
     assert.equal((await people.isCollaborator(user('maintainer'))).kind, 'network');
@@ -41,7 +41,7 @@ describe('What GitHub issues and pull requests share', () => {
     assert.equal(await people.isCollaborator(user('maintainer')), false);
   });
 
-  it('is some bot when the token has no user', async () => {
+  it('counts as a bot when the token has no user', async () => {
     github.fault('GET /user', '403');
     for (const token of [github.token, github.appToken]) {
       const { people } = await open({ token });
@@ -125,7 +125,7 @@ describe('What GitHub issues and pull requests share', () => {
     );
   });
 
-  it('reads an unchanged list for nothing, and finds a page that begins after a full one', async () => {
+  it('reads an unchanged list without using the rate limit, and finds a page that begins after a full one', async () => {
     const repository = await open();
     for (let count = 0; count < 200; count++) github.comment(1, `Comment ${count}`);
     await readComments(repository, 1);

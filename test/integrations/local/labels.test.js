@@ -16,7 +16,7 @@ function openBoard(files, lists = {}) {
 const front = (yaml) => `---\n${yaml}\n---\n# Café\n\nlabels: [agent]\n`;
 const part = { marker: 'a', title: 'A part', description: 'Text', criteria: ['Works'], blockedBy: [] };
 
-describe('The local board as a desk', () => {
+describe("The local board's labels and parts", () => {
   describe('labels', () => {
     /** Without the label, with it, and without it again where that differs. */
     const forms = [
@@ -93,6 +93,11 @@ describe('The local board as a desk', () => {
         readFileSync(fileURLToPath(a.url), 'utf8'),
         '---\nstatus: Backlog\norder: 501\npart_of: 1\ntflo_part: a\n---\n# A part\n\nText\n\n- [ ] Works\n',
       );
+    });
+
+    it('numbers a part although another ticket depends on a package', async () => {
+      const { tracker } = openBoard({ '1.md': '', '2.md': front('dependencies: [left-pad, 7]') });
+      assert.equal((await tracker.addPart('1', part)).id, '8');
     });
 
     it('does not make a damaged part again', async () => {

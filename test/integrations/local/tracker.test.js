@@ -115,7 +115,7 @@ describe('The local board', () => {
       });
     }
 
-    it('names a card after its file, and follows the file when it is renamed', async () => {
+    it('names a ticket after its file, and follows the file when it is renamed', async () => {
       const { tracker, dir } = openBoard({ '007 Fix it #1.MD': '' });
       const url = pathToFileURL(path.join(dir, '007 Fix it #1.MD')).href;
       const expected = { id: '7', key: '7', aliases: ['007 Fix it #1.MD'], title: 'Fix it #1', url };

@@ -41,7 +41,7 @@ describe('Trello: downloading', () => {
     return { seen, url: `http://127.0.0.1:${elsewhere.address().port}/file` };
   }
 
-  it('gets a file of exactly the largest size, through a passing error and a redirect within Trello', async () => {
+  it('gets a file of exactly the largest size, through a temporary error and a redirect within Trello', async () => {
     const { trello, attachment, download, tokensSent } = await prepare();
     trello.fault({ answer: 503 });
     trello.fault({ answer: redirectTo(new URL(attachment.url).pathname) });

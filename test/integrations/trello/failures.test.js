@@ -91,7 +91,7 @@ describe('Trello: failures', () => {
     });
   }
 
-  it('reads on through passing trouble', async () => {
+  it('retries a read after a temporary failure', async () => {
     for (const answer of [429, 503, 'drop']) {
       const { trello, tracker } = await open();
       trello.fault({ path: /cards$/, answer, times: 2 });

@@ -13,7 +13,7 @@ const partFor = (key) => ({
   blockedBy: [{ id: '3', key: key('3') }],
 });
 
-describe('Trello as a desk', () => {
+describe('Trello: labels and parts', () => {
   const open = useTrello();
 
   it("sees a person's label and when it came, and needs no request to trust it", async () => {
