@@ -123,7 +123,7 @@ export const commands = {
       ),
     }),
     run: async ({ host }: Pick<Project, 'host'>, input) =>
-      (await import('../onboarding/demo.ts')).demo(host, input),
+      (await import('../onboarding/demo.ts')).demo(host, (await import('./project.ts')).openProject, input),
   }),
   'dry-run': command({
     description: 'rank the waiting tickets, and change nothing',

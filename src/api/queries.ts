@@ -35,5 +35,5 @@ export async function loadInputRules() {
 
 /** Runs `work` with a `node` on the PATH, which the demo needs and a machine with only the editor may lack. */
 export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>) {
-  return (await import('../onboarding/demo-node.ts')).withNode(host, work);
+  return (await import('../onboarding/demo.ts')).withNode(host, work);
 }
