@@ -1,4 +1,6 @@
 // Connects src/isolation, which decides how a process is started, to the runner that starts it.
+// Loading the providers registers the variables that hold their tokens, which no child may get.
+import '../../integrations/providers.ts';
 import { isolateProcesses } from '../../isolation/processes.ts';
 import type { Environment, Processes, ProcessRunner } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';

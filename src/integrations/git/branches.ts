@@ -1,14 +1,15 @@
+// Creates, finds and deletes local branches.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { exists, ifExists } from '../../support/files.ts';
 import { digest, oneLine } from '../../support/text.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
 import { remove } from './paths.ts';
-import { changingEntry, gitDirOf, withSharedFiles, worktreeIn } from './shared-files.ts';
+import { changeWorktreeEntry, gitDirOf, withRepositoryLock, worktreeIn } from './repository-lock.ts';
 
-/** The rules of `git check-ref-format --branch`, without the process. */
+/** These are the rules of `git check-ref-format --branch`, applied without starting git. */
 const badBranch = /^$|^(HEAD|@)$|^[-/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u;
 
 export function checkBranchName(branch: string): Result {
@@ -21,7 +22,10 @@ export function findCommit(git: Git, name: string): Promise<string | undefined> 
   return git.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
 }
 
-/** A full id, which no command can take for an option. One that is full already costs no process. */
+/**
+ * Resolves a name to a full commit id, which no command can mistake for an option. A full id is returned
+ * unchecked.
+ */
 export async function commitId(git: Git, name: string): Promise<Result<string>> {
   if (/^(?!0+$)([0-9a-f]{40}|[0-9a-f]{64})$/.test(name)) return name;
   return (await findCommit(git, name)) ?? noCommit(name);
@@ -40,8 +44,10 @@ export async function currentBranch(git: Git): Promise<string | undefined> {
   return (await git.find(['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '');
 }
 
-/** Fails if a checkout other than `ownRoot` is on the branch, as it would move too. Needs the shared lock. */
-export async function checkNotInUse(context: Context, branch: string, ownRoot?: string): Promise<Result> {
+/**
+ * Fails if a worktree other than `ownRoot` has the branch checked out. The caller must hold the repository lock.
+ */
+export async function checkNotInUse(context: GitContext, branch: string, ownRoot?: string): Promise<Result> {
   const ref = `refs/heads/${branch}`;
   const listed = await context.git.read(['for-each-ref', '--format=%(refname) %(worktreepath)', ref]);
   if (failed(listed)) return listed;
@@ -49,20 +55,20 @@ export async function checkNotInUse(context: Context, branch: string, ownRoot?: 
   if (folder === '' || path.resolve(folder) === ownRoot) return undefined;
   const name = await worktreeIn(context, path.resolve(folder));
   // After TFLO_HOME is deleted, git still lists the worktrees that were in it.
-  if (name !== undefined && path.resolve(folder, '..') === context.store && !(await exists(folder))) {
-    return changingEntry(context, name, () => remove(gitDirOf(context, name)).then(() => undefined));
+  if (name !== undefined && path.resolve(folder, '..') === context.dataDir && !(await exists(folder))) {
+    return changeWorktreeEntry(context, name, () => remove(gitDirOf(context, name)).then(() => undefined));
   }
   const cause = `The branch ${branch} is checked out in ${folder}.`;
-  const isUnderOtherHome = name !== undefined && path.resolve(folder, '..') !== context.store;
+  const isUnderOtherHome = name !== undefined && path.resolve(folder, '..') !== context.dataDir;
   const fix = isUnderOtherHome
     ? `That worktree was made with another TFLO_HOME. Set it to ${path.resolve(folder, '../../..')}, then try again.`
     : 'Switch that checkout to another branch, then try again.';
   return failure('refused', cause, fix);
 }
 
-export function deleteBranch(context: Context, branch: string, commit: string): Promise<Result> {
+export function deleteBranch(context: GitContext, branch: string, commit: string): Promise<Result> {
   const { git } = context;
-  return withSharedFiles(context, async () => {
+  return withRepositoryLock(context, async () => {
     const head = await branchHead(git, branch);
     if (head === undefined) return undefined;
     if (head !== (await commitId(git, commit))) {
@@ -74,7 +80,7 @@ export function deleteBranch(context: Context, branch: string, commit: string): 
   });
 }
 
-export interface BranchClaim {
+interface BranchRequest {
   branch: string;
   commit: string;
   holder: string;
@@ -82,11 +88,19 @@ export interface BranchClaim {
   ownRoot: string | undefined;
 }
 
-/** Makes the branch, or finds the one that this holder made before. Gives its head. Needs the shared lock. */
-export async function claimBranch(context: Context, git: Git, claim: BranchClaim): Promise<Result<string>> {
-  const { branch, commit, ownRoot } = claim;
-  // The reflog gets this in the same step that makes the branch, so no crash can part the two.
-  const mark = `tflo: made for ${digest(claim.holder)}`;
+/**
+ * Creates the branch, or finds the one that this holder created earlier, and returns its head. The caller must
+ * hold the repository lock.
+ */
+export async function ensureBranch(
+  context: GitContext,
+  git: Git,
+  request: BranchRequest,
+): Promise<Result<string>> {
+  const { branch, commit, ownRoot } = request;
+  // This message marks the branch as the holder's. Git writes it together with the branch, so a crash cannot
+  // separate them.
+  const mark = `tflo: made for ${digest(request.holder)}`;
   const create = () =>
     git.do(['update-ref', '--create-reflog', '-m', mark, `refs/heads/${branch}`, commit, '']);
   const first = await create();
@@ -114,8 +128,8 @@ async function isMarked(git: Git, branch: string, mark: string): Promise<boolean
   return log?.split('\n').includes(mark) ?? false;
 }
 
-/** Only for a holder's own branch, once its processes are gone. */
-export async function unlockBranch({ commonDir }: Context, branch: string): Promise<void> {
+/** Deletes a stale lock file. This is safe only for a holder's own branch, after its processes have stopped. */
+export async function unlockBranch({ commonDir }: GitContext, branch: string): Promise<void> {
   if (failed(checkBranchName(branch))) return;
   await ifExists(rm(path.join(commonDir, 'refs', 'heads', `${branch}.lock`)));
 }

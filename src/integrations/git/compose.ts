@@ -1,21 +1,23 @@
+// Builds a commit from a parent and a list of file edits, without a worktree. The gate runs checks on such
+// commits.
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { commitId } from './branches.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import { diff } from './diff.ts';
-import { importCommits, without, withObject, withText } from './fast-import.ts';
+import { deletionLine, importCommits, objectFileLine, textFileLine } from './fast-import.ts';
 import type { Git } from './git.ts';
 import { treeOf } from './history.ts';
 
-/** Nothing of the person or the moment goes into the commit, so that its id can be a cache's key. */
+/** A fixed time and author make the commit's id depend only on its content, so the id can be a cache key. */
 export const fixedTime = 946_684_800;
 
-const program = '100755';
+const executableMode = '100755';
 
 type Entries = Map<string, { mode: string; id: string }>;
 
 export async function compose(
-  context: Context,
+  context: GitContext,
   start: string,
   edits: readonly FileEdit[],
 ): Promise<Result<string | undefined>> {
@@ -34,9 +36,13 @@ export async function compose(
   return failed(after) ? after : after === before ? undefined : commit;
 }
 
-async function changeLines(git: Git, parent: string, given: readonly FileEdit[]): Promise<Result<string[]>> {
-  // Of two edits to one path the later counts, though it may have nothing to change.
-  const edits = [...new Map(given.map((edit) => [edit.path, edit])).values()];
+async function changeLines(
+  git: Git,
+  parent: string,
+  allEdits: readonly FileEdit[],
+): Promise<Result<string[]>> {
+  // If two edits have the same path, the later one wins, even if it changes nothing.
+  const edits = [...new Map(allEdits.map((edit) => [edit.path, edit])).values()];
   const sources = new Map<string, Entries>();
   for (const commit of new Set(edits.flatMap((edit) => ('from' in edit ? edit.from : [])))) {
     const entries = await differingEntries(git, parent, commit);
@@ -49,20 +55,22 @@ async function changeLines(git: Git, parent: string, given: readonly FileEdit[])
     new Set(edits.flatMap((edit) => ('from' in edit ? [] : edit.path))),
   );
   if (failed(modes)) return modes;
-  // Removals come first, as a file may give way to a folder of its name.
+  // Removals come first, because a file may be replaced by a folder of the same name.
   const [removals, additions]: [string[], string[]] = [[], []];
   for (const edit of edits) {
     const { path } = edit;
     const entry = 'from' in edit ? sources.get(edit.from)?.get(path) : undefined;
     if ('text' in edit)
-      additions.push(withText(path, modes.get(path) === program ? program : '100644', edit.text));
-    else if (entry && Number(entry.mode) !== 0) additions.push(withObject(path, entry.mode, entry.id));
-    else if (entry ?? modes.has(path)) removals.push(without(path));
+      additions.push(
+        textFileLine(path, modes.get(path) === executableMode ? executableMode : '100644', edit.text),
+      );
+    else if (entry && Number(entry.mode) !== 0) additions.push(objectFileLine(path, entry.mode, entry.id));
+    else if (entry ?? modes.has(path)) removals.push(deletionLine(path));
   }
   return [...removals, ...additions];
 }
 
-/** The mode and id of each path that is not as in `parent`. The mode of one that is gone is 0. */
+/** Lists the mode and id of each path that differs from `parent`. A deleted path has the mode 0. */
 async function differingEntries(git: Git, parent: string, commit: string): Promise<Result<Entries>> {
   const output = await diff(git, parent, commit, ['-z', '--raw', '--no-renames']);
   if (failed(output)) return output;

@@ -1,7 +1,8 @@
-import type { Remote } from '../../model/ports/git.ts';
+// The options for opening a repository, and the state that all the git code shares once it is open.
+import type { PathList, Remote } from '../../model/ports/git.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
-import type { Layout } from './discover.ts';
-import type { Facts } from './facts.ts';
+import { memoize } from '../../support/memoize.ts';
+import type { RepositoryPaths } from './discover.ts';
 import type { Git } from './git.ts';
 import type { RemoteConfig } from './remote-config.ts';
 
@@ -12,7 +13,7 @@ export interface GitOptions {
   /** TFLO_HOME. Pools, leases and locks go below it, in a folder for each repository. */
   home: string;
   processes: Processes;
-  /** Undefined: chosen from the worktree's lockfile. Empty: nothing runs. */
+  /** If undefined, the command is chosen from the worktree's lockfile. If empty, nothing runs. */
   setup: string | undefined;
   setupTimeoutMs: number;
   /** The `base` setting. */
@@ -23,24 +24,32 @@ export interface GitOptions {
   neverCommit: readonly string[];
   /** Globs, from the project's folder, of the reports that the checks write. They are never committed. */
   reports?: readonly string[];
-  /** Tells the person of work that was saved without being asked for. */
+  /** Tells the user about work that tflo saved or left out without being asked. */
   notify?: (text: string) => void;
-  /** Asked only for a fetch or a push over https. */
+  /** Supplies a token. It is called only for a fetch or a push over https. */
   credential?: (remote: Remote) => Promise<{ host: string; token: string } | undefined>;
 }
 
-/** What opening the repository found out. */
-export interface Context extends Layout, RemoteConfig {
+export interface GitContext extends RepositoryPaths, RemoteConfig {
   options: GitOptions;
-  /** Runs at the top of the person's checkout. */
+  /** Runs git at the root of the user's checkout. */
   git: Git;
   /** This repository's folder below TFLO_HOME. It may not exist yet. */
-  store: string;
-  facts: Facts;
+  dataDir: string;
+  cache: ReturnType<typeof createCache>;
   /** The commit of each gate worktree that this process has finished resetting, by the worktree's name. */
   cleanedGates: Map<string, string>;
   /** The last commit that passed `checkPush`, by branch. */
   checkedPushes: Map<string, string>;
-  /** Until a worktree has been handed out, nothing of an agent's can have run for this command. */
-  hasLentWorktree?: true;
+  /** Set once a worktree has been handed out. Until then, this command cannot have run an agent. */
+  hasAcquiredWorktree?: true;
+}
+
+/** Caches the answers that never change for a given commit. */
+export function createCache() {
+  return {
+    trees: memoize<string>({ size: 20 }),
+    /** Only two are kept, because the list for a large repository takes megabytes. */
+    files: memoize<PathList>({ size: 2 }),
+  };
 }

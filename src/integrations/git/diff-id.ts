@@ -1,9 +1,10 @@
+// Computes a digest of a change that stays the same after a clean rebase.
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import { commitId } from './branches.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import { diff, filePatches, type FilePatch } from './diff.ts';
 import { toBytes } from './output.ts';
 import { remove } from './paths.ts';
@@ -17,14 +18,14 @@ const options = [
   '-l1000',
 ];
 
-/** An approval rests on this, so it is a whole SHA-256. `git patch-id` would overlook whitespace. */
-export async function diffId(context: Context, base: string, commit: string): Promise<Result<string>> {
+/** An approval is tied to this digest, so it is a full SHA-256. `git patch-id` would ignore whitespace. */
+export async function diffId(context: GitContext, base: string, commit: string): Promise<Result<string>> {
   const [from, to] = await Promise.all([commitId(context.git, base), commitId(context.git, commit)]);
   if (failed(from)) return from;
   if (failed(to)) return to;
-  await mkdir(context.store, { recursive: true });
-  // In an empty folder without an index, no `.gitattributes` has a say in what is binary.
-  const cwd = await mkdtemp(path.join(context.store, 'diff-'));
+  await mkdir(context.dataDir, { recursive: true });
+  // Git runs in an empty folder without an index, so that no `.gitattributes` affects what counts as binary.
+  const cwd = await mkdtemp(path.join(context.dataDir, 'diff-'));
   const none = path.join(cwd, 'none');
   const git = context.git.with({
     cwd,
@@ -34,12 +35,12 @@ export async function diffId(context: Context, base: string, commit: string): Pr
   const patch = await diff(git, from, to, options).finally(() => remove(cwd));
   if (failed(patch)) return patch;
   const hash = createHash('sha256');
-  for (const file of filePatches(patch)) hash.update(toBytes(`${lastingLines(file).join('\n')}\n`));
+  for (const file of filePatches(patch)) hash.update(toBytes(`${stableLines(file).join('\n')}\n`));
   return hash.digest('hex');
 }
 
-/** Where git shows no lines, for whatever reason, the ids of the contents stand for them. */
-function lastingLines({ header, hunks }: FilePatch): string[] {
+/** Drops line numbers and blob ids, which a rebase changes. A binary file has no lines, so it keeps its ids. */
+function stableLines({ header, hunks }: FilePatch): string[] {
   const lines = header.split('\n');
   const isBinary = lines.some((line) => line.startsWith('Binary files '));
   return [

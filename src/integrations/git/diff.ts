@@ -1,12 +1,13 @@
+// Compares two commits, and parses the result into changed files and lines.
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile, ChangedLines, SourceLine } from '../../model/ports/git.ts';
 import { commitId } from './branches.ts';
 import type { Git } from './git.ts';
-import { fields } from './output.ts';
+import { splitAtNul } from './output.ts';
 
 const changes: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
-/** `diff-tree`, unlike `diff`, prints the same whatever the person's settings. */
+/** This uses `diff-tree`, whose output does not depend on the user's settings as that of `diff` does. */
 export async function diff(
   git: Git,
   base: string,
@@ -23,7 +24,7 @@ export async function diff(
 export async function changedFiles(git: Git, base: string, commit: string): Promise<Result<ChangedFile[]>> {
   const output = await diff(git, base, commit, ['-z', '--raw', '--numstat']);
   if (failed(output)) return output;
-  const rest = fields(output).reverse();
+  const rest = splitAtNul(output).reverse();
   const next = () => rest.pop() ?? '';
   const files: ChangedFile[] = [];
   // First comes a raw record for each file, and then the counts for each in the same order.
@@ -43,7 +44,7 @@ export async function changedFiles(git: Git, base: string, commit: string): Prom
 }
 
 export async function conflictMarkers(git: Git, base: string, commit: string): Promise<Result<SourceLine[]>> {
-  // --text, since lockfiles, where conflicts are most common, are often marked as binary.
+  // `--text` is needed because lockfiles, where conflicts are most common, are often marked as binary.
   const patch = await diff(git, base, commit, ['--patch', '--unified=0', '--text', '-G^<<<<<<<']);
   if (failed(patch)) return patch;
   return filePatches(patch)
@@ -62,7 +63,7 @@ export async function changedLines(git: Git, base: string, commit: string): Prom
 }
 
 export interface FilePatch {
-  /** Empty where no line changed: a pure rename, a change of mode, a binary file. */
+  /** The path is empty if no line changed, as for a pure rename, a mode change or a binary file. */
   path: string;
   header: string;
   hunks: string;
@@ -95,7 +96,7 @@ function linesOf({ path, hunks }: FilePatch): ChangedLines {
 
 const escapes: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-/** A patch has no `-z`: an odd name is quoted as in C, and one with a space is followed by a tab. */
+/** Parses a patch header's path. Git quotes an unusual name as in C, and puts a tab after a name with a space. */
 function headerPath(header: string): string {
   const name = header.replace(/\t$/, '');
   if (!name.startsWith('"')) return name.slice('b/'.length);

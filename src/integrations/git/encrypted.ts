@@ -1,20 +1,21 @@
-// In a checkout that git-crypt or transcrypt has not unlocked, git stores a new secret file as it is.
+// Stops a push of secret files that should have been encrypted. In a checkout that git-crypt or transcrypt has
+// not unlocked, git stores a new secret file as plain text.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Context } from './context.ts';
+import { streamFiles } from './contents.ts';
+import type { GitContext } from './context.ts';
 import { history } from './history.ts';
-import { terminated } from './output.ts';
+import { joinWithNul } from './output.ts';
 import { literal, remove } from './paths.ts';
-import { streamFiles } from './stream-files.ts';
 
-/** How a file of git-crypt, of transcrypt and of age begins. */
+/** The first bytes of a file encrypted by git-crypt, transcrypt or age. */
 const cipherStarts = ['\0GITCRYPT', 'U2FsdGVk', 'age-encryption.org'];
 const startBytes = 32;
 
 /** Refuses unpushed commits that hold, in the clear, a file that `.gitattributes` marks to be encrypted. */
-export async function checkEncrypted(context: Context, commit: string): Promise<Result> {
+export async function checkEncrypted(context: GitContext, commit: string): Promise<Result> {
   const { git } = context;
   const search = [
     'grep',
@@ -36,7 +37,8 @@ export async function checkEncrypted(context: Context, commit: string): Promise<
     changed.map((file) => file.path),
   );
   if (failed(filters)) return filters;
-  // Another tool's files cannot be told by how they begin, so a filter that is set up is relied on.
+  // Files of other tools cannot be recognised by their first bytes, so tflo trusts such a filter if it is
+  // configured.
   const suspects = changed.filter((_file, index) => {
     const filter = filters[index] ?? '';
     return (
@@ -65,7 +67,7 @@ export async function checkEncrypted(context: Context, commit: string): Promise<
 
 /** The `filter` attribute of each path, as `commit` sets it. */
 async function filtersOf(
-  { git, commonDir }: Context,
+  { git, commonDir }: GitContext,
   commit: string,
   paths: string[],
 ): Promise<Result<string[]>> {
@@ -75,7 +77,7 @@ async function filtersOf(
   const answers =
     (await atCommit.do(['read-tree', commit])) ??
     (await atCommit
-      .with({ input: terminated(paths) })
+      .with({ input: joinWithNul(paths) })
       .list(['check-attr', '-z', '--cached', '--stdin', 'filter']));
   await remove(index);
   // Each answer has three fields: the path, the attribute and its value.

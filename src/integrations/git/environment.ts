@@ -1,3 +1,5 @@
+// The environment and the options with which tflo runs git, so that the user's settings cannot change its
+// results.
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 import { terminalEnvironment } from '../../support/terminal-environment.ts';
@@ -5,7 +7,7 @@ import { terminalEnvironment } from '../../support/terminal-environment.ts';
 import '../providers.ts';
 
 /** Variables that would change what git prints, how it reads a path, or which config `git config` shows. */
-const disturbing = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
+const disruptive = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
 const askpass = /^(GIT_ASKPASS|SSH_ASKPASS|VSCODE_GIT_\w+|GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS))$/i;
 /** `gh auth git-credential` and the helpers of CI images answer from these. */
 const helperTokens = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
@@ -13,7 +15,7 @@ const helperTokens = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
 const precautions = [
   // Before git 2.42 this setting wins over --no-replace-objects.
   'core.useReplaceRefs=false',
-  // Empty, since an older git would run a program named `false`.
+  // The value is empty and not `false`, which an older git would take for a program's name.
   'core.fsmonitor=',
   'gc.auto=0',
   'maintenance.auto=false',
@@ -22,9 +24,9 @@ const precautions = [
   'core.sparseCheckout=false',
   'core.quotePath=false',
   'core.longPaths=true',
-  // The journal names commits, so they have to survive a power cut as well as it does.
+  // The journal refers to commits, so they must survive a power cut just as it does.
   'core.fsync=committed',
-  // The person's editor runs git too, and takes no lock of ours.
+  // The user's editor runs git too, and does not take tflo's locks.
   'core.filesRefLockTimeout=500',
   'core.packedRefsTimeout=3000',
 ];
@@ -54,11 +56,11 @@ export function globalOptions(config: readonly string[], runsHooks: boolean): st
 
 export function gitEnvironment(env: Environment): Record<string, string> {
   const kept = Object.entries(withoutSecrets(terminalEnvironment(env))).filter(
-    ([name]) => !disturbing.test(name),
+    ([name]) => !disruptive.test(name),
   );
   return {
     ...withWholeConfigPairs(Object.fromEntries(kept)),
-    // English messages, while hooks and filters keep the person's character set.
+    // tflo matches git's English messages. `LANGUAGE` leaves the character set of hooks and filters unchanged.
     LANGUAGE: 'en',
     GIT_OPTIONAL_LOCKS: '0',
     GIT_TERMINAL_PROMPT: '0',
@@ -76,7 +78,7 @@ export function gitEnvironmentChanges(env: Environment): Environment {
   return Object.fromEntries(changed.map((name) => [name, wanted[name]]));
 }
 
-/** What the person's own way of logging in needs, and `gitEnvironment` leaves out. */
+/** The variables that the user's own git login needs, which `gitEnvironment` removes. */
 export function ownCredentials(env: Environment, isHttp: boolean): Record<string, string> {
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
@@ -85,7 +87,7 @@ export function ownCredentials(env: Environment, isHttp: boolean): Record<string
   return kept;
 }
 
-/** Git refuses to start when one of the numbered settings is gone, as one that held a token is. */
+/** Git refuses to start if one of the numbered settings is missing, as happens when one held a token. */
 function withWholeConfigPairs(env: Record<string, string>): Record<string, string> {
   const count = Math.min(Number(env.GIT_CONFIG_COUNT ?? 0), 1000);
   for (let index = 0; index < count; index++) {

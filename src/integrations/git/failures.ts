@@ -1,21 +1,22 @@
+// Turns the errors of local git commands into failures with a cause and a fix.
 import { statfsSync } from 'node:fs';
 import { failure, type Failure, type Result } from '../../model/failure.ts';
 import { diskFailure } from '../../support/files.ts';
-import { showable } from './output.ts';
+import { cleanOutput } from './output.ts';
 
-/** What git said, to be quoted in a failure. */
-export function gitSaid({ stderr, exitCode }: { stderr: string; exitCode: number }): string {
+/** Git's error output, cleaned for quoting in a failure. */
+export function gitErrorText({ stderr, exitCode }: { stderr: string; exitCode: number }): string {
   const text = stderr.replace(/^(hint:|error: unable to read askpass response from 'false').*\n?/gm, '');
-  return showable(text, 1500) || `It printed nothing, and exited with ${exitCode}.`;
+  return cleanOutput(text, 1500) || `It printed nothing, and exited with ${exitCode}.`;
 }
 
-/** For a local command that was expected to work. */
+/** Explains the failure of a local command that was expected to work. */
 export function commandFailure(
   args: readonly string[],
   cwd: string,
   output: { stderr: string; exitCode: number },
 ): Failure {
-  const cause = `\`git ${args[0] ?? ''}\` failed in ${cwd}:\n${gitSaid(output)}`;
+  const cause = `\`git ${args[0] ?? ''}\` failed in ${cwd}:\n${gitErrorText(output)}`;
   if (/No space left on device|Disk quota exceeded/.test(output.stderr)) {
     return failure('disk', cause, 'Free some disk space, then try again.');
   }
@@ -33,7 +34,7 @@ export function commandFailure(
     const fix = 'Rename the branch that is in the way, then try again.';
     return failure('refused', cause, fix);
   }
-  // It can even say something else, such as that a commit has no message.
+  // On a full disk git can report something unrelated, such as that a commit has no message.
   if (isFull(cwd)) return failure('disk', cause, 'Free some disk space, then try again.');
   return failure('crashed', cause, `Check that \`git status\` works in ${cwd}, then try again.`);
 }
@@ -41,7 +42,7 @@ export function commandFailure(
 function isFull(folder: string): boolean {
   try {
     const { blocks, bavail, bsize } = statfsSync(folder);
-    // Some network file systems tell no size at all.
+    // Some network file systems report no size at all.
     return blocks > 0 && bavail * bsize < 2 ** 20;
   } catch {
     return false;
@@ -64,7 +65,7 @@ export function noGit(): Failure {
   );
 }
 
-/** Turns what the file system throws into a failure. */
-export function guarded<T>(work: Promise<Result<T>>): Promise<Result<T>> {
+/** Turns an exception from the file system into a failure. */
+export function catchDiskErrors<T>(work: Promise<Result<T>>): Promise<Result<T>> {
   return work.catch(diskFailure);
 }

@@ -1,9 +1,9 @@
-// `git fast-import` makes commits in one process, with no index, whatever the size of the repository.
+// Creates commits with `git fast-import`, which needs one process and no index, whatever the repository's size.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Git } from './git.ts';
 import { toBytes } from './output.ts';
 
-export interface Draft {
+interface Draft {
   /** In seconds since 1970. */
   time: number;
   message: string;
@@ -11,19 +11,19 @@ export interface Draft {
   lines: readonly string[];
 }
 
-/** It wants a name for each commit. This one is reset before the end, so it is never written. */
+/** `fast-import` needs a ref for each commit. This one is reset before the end, so it is never written. */
 const draftRef = 'refs/tflo-draft';
 
 const data = (text: string) => `data ${toBytes(text).length}\n${text}`;
 const quoted = (file: string) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-export const withText = (file: string, mode: string, text: string) =>
+export const textFileLine = (file: string, mode: string, text: string) =>
   `M ${mode} inline ${quoted(file)}\n${data(text)}`;
-export const withObject = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
-/** A folder of that name would go too. */
-export const without = (file: string) => `D ${quoted(file)}`;
+export const objectFileLine = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
+/** This also deletes a folder of that name. */
+export const deletionLine = (file: string) => `D ${quoted(file)}`;
 
-/** Gives the commits' ids, in order. No ref names them. */
+/** Returns the commits' ids in order. No ref points to them. */
 export async function importCommits(git: Git, drafts: readonly Draft[]): Promise<Result<string[]>> {
   const stream = drafts.flatMap(({ time, message, lines }, index) => [
     `commit ${draftRef}\nmark :${index + 1}`,

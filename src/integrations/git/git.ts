@@ -1,25 +1,33 @@
-import { failed, type Result } from '../../model/failure.ts';
+// Runs git commands with tflo's precautions and with hooks switched off. run-hooks.ts runs those that need hooks.
+import { randomBytes } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { inspect } from 'node:util';
+import { simpleGit } from 'simple-git';
+import { cancelled, failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
 import type { PathList } from '../../model/ports/git.ts';
+import type { Processes, Scope } from '../../model/ports/processes.ts';
+import { withMarker } from '../../support/markers.ts';
 import { pathList } from '../../support/path-list.ts';
-import { fields } from './output.ts';
-import { readGit, runGit, type GitOutput, type RunOptions } from './run.ts';
+import { globalOptions } from './environment.ts';
+import { commandFailure } from './failures.ts';
+import { cleanOutput, collector, fromBytes, splitAtNul, toBytes } from './output.ts';
 
 type Args = readonly string[];
 
-/** Git in one folder, with tflo's precautions. */
+/** Runs git in one folder. */
 export interface Git {
   readonly options: RunOptions;
-  /** The same with other options. `env` and `config` add to what is there. */
+  /** Returns a copy with other options. `env` and `config` are added to the existing ones. */
   with(options: Partial<RunOptions>): Git;
-  /** For a command whose exit code is an answer. */
+  /** Runs a command and leaves the exit code to the caller. It fails only if git did not run to its end. */
   run(args: Args): Promise<Result<GitOutput>>;
-  /** Standard output without its last line break. Any exit code but 0 is a failure. */
+  /** Returns standard output without its last line break. Any exit code but 0 is a failure. */
   read(args: Args): Promise<Result<string>>;
-  /** The same, where every failure just means that there is no such thing. */
+  /** Like `read`, but returns undefined for any failure. */
   find(args: Args): Promise<string | undefined>;
-  /** The fields printed by a command that was given `-z`. */
+  /** Returns the fields printed by a command that was given `-z`. */
   list(args: Args): Promise<Result<string[]>>;
-  /** The same for one that lists a whole repository. */
+  /** Like `list`, in a compact form for a command that lists a whole repository. */
   paths(args: Args): Promise<Result<PathList>>;
   /** Runs commands in turn, until one fails. */
   do(...commands: Args[]): Promise<Result>;
@@ -46,7 +54,7 @@ export function createGit(options: RunOptions): Git {
     },
     async list(args) {
       const output = await readGit(args, options);
-      return failed(output) ? output : fields(output);
+      return failed(output) ? output : splitAtNul(output);
     },
     async paths(args) {
       const output = await readGit(args, options);
@@ -66,4 +74,138 @@ export function createGit(options: RunOptions): Git {
 /** Defines the git command `tflo-shell`, which runs a command line in git's own shell. Windows has that shell too. */
 export function shellAlias(command: string): string {
   return `alias.tflo-shell=!${command}`;
+}
+
+interface RunOptions {
+  binary: string;
+  cwd: string;
+  /** The result of `gitEnvironment`. */
+  baseEnv: Record<string, string>;
+  /** Variables to add for this command. */
+  env?: Record<string, string>;
+  /** Stops git's own children when git is cancelled or times out. */
+  processes?: Pick<Processes, 'sweep'>;
+  /** `key=value` entries for this command alone. */
+  config?: readonly string[];
+  input?: string;
+  /** Receives standard output as it arrives, which is then not kept. */
+  onStdout?: (chunk: Buffer) => void;
+  scope?: Scope;
+  timeoutMs?: number;
+  /** For a query about `core.hooksPath`, which tflo otherwise overrides to switch the hooks off. */
+  keepsHooksPath?: boolean;
+  /** Set this if ssh, gpg or a credential cache may leave a child that keeps git's output open. */
+  mayLeaveChildren?: boolean;
+}
+
+export interface GitOutput {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+const defaultTimeoutMs = 30 * 60_000;
+const lastOutputMs = 200;
+const maxStdoutBytes = 256 * 2 ** 20;
+const maxStderrBytes = 256 * 2 ** 10;
+
+async function runGit(args: readonly string[], options: RunOptions): Promise<Result<GitOutput>> {
+  const { scope, timeoutMs = defaultTimeoutMs } = options;
+  // Each command gets a tag of its own, so that stopping it spares the scope's other processes.
+  const marker = `${scope ? `${scope.marker}/` : ''}git-${randomBytes(6).toString('hex')}`;
+  if (scope?.signal.aborted) return cancelled();
+  const stopper = new AbortController();
+  let swept: Promise<unknown> | undefined;
+  const stop = () => {
+    stopper.abort();
+    swept ??= options.processes?.sweep(marker);
+  };
+  const timer = setTimeout(stop, timeoutMs);
+  scope?.signal.addEventListener('abort', stop);
+  const env = withMarker({ ...options.baseEnv, ...options.env }, marker);
+  const output = await spawnGit(args, { ...options, env }, stopper.signal);
+  clearTimeout(timer);
+  scope?.signal.removeEventListener('abort', stop);
+  await swept;
+  if (scope?.signal.aborted) return cancelled();
+  if (stopper.signal.aborted) return timedOut(args, options.cwd, timeoutMs);
+  return typeof output === 'string' ? couldNotRun(args, options.cwd, output) : output;
+}
+
+export function couldNotRun([name = '']: readonly string[], cwd: string, reason: string): Failure {
+  const cause = `\`git ${name}\` could not run in ${cwd}: ${cleanOutput(reason, 300)}`;
+  return failure('crashed', cause, 'Check that the folder exists and that `git status` works in it.');
+}
+
+export function timedOut([name = '']: readonly string[], cwd: string, timeoutMs: number): Failure {
+  const cause = `\`git ${name}\` did not finish within ${Math.ceil(timeoutMs / 1000)} seconds.`;
+  return failure('crashed', cause, `Run \`git ${name}\` in ${cwd} to see what it waits for.`);
+}
+
+export function isTimeout({ kind, cause }: Failure): boolean {
+  return kind === 'crashed' && /^`git \S*` did not finish within/.test(cause);
+}
+
+async function readGit(args: readonly string[], options: RunOptions): Promise<Result<string>> {
+  const output = await runGit(args, options);
+  if (failed(output)) return output;
+  return output.exitCode === 0 ? output.stdout : commandFailure(args, options.cwd, output);
+}
+
+/** Returns the reason as a string if git did not start, or did not exit by itself. */
+async function spawnGit(args: readonly string[], options: RunOptions, abort: AbortSignal) {
+  const [stdout, stderr] = [collector(maxStdoutBytes), collector(maxStderrBytes)];
+  const streams: Readable[] = [];
+  const closeStreams = () => streams.forEach((stream) => stream.destroy());
+  const ending: { exitCode?: number | null } = {};
+  abort.addEventListener('abort', closeStreams);
+  try {
+    await client(options, abort, (exitCode) => (ending.exitCode = exitCode))
+      .outputHandler((_binary, out, err) => {
+        takeOverStream(out, options.onStdout ?? stdout.add);
+        takeOverStream(err, stderr.add);
+        streams.push(...[out, err].filter((stream) => stream instanceof Readable));
+      })
+      .raw([...globalOptions(options.config ?? [], options.keepsHooksPath ?? false), ...args]);
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    closeStreams();
+  }
+  const { exitCode } = ending;
+  if (typeof exitCode !== 'number') return 'a signal ended it.';
+  if (exitCode < 0) return `${options.binary} did not start.`;
+  if (stdout.isCut()) return 'it printed more than tflo can hold.';
+  return { exitCode, stdout: fromBytes(stdout.bytes()), stderr: stderr.bytes().toString() };
+}
+
+function client(options: RunOptions, abort: AbortSignal, onExit: (exitCode: number | null) => void) {
+  // With DEBUG set, simple-git prints the environment, which may hold a token.
+  const env = { ...options.env, [inspect.custom]: () => '[environment]' };
+  return simpleGit({
+    baseDir: options.cwd,
+    binary: options.binary,
+    abort,
+    // simple-git closes standard input only after writing something to it.
+    input: () => toBytes(options.input || '\n'),
+    completion: { onClose: true, onExit: options.mayLeaveChildren ? lastOutputMs : false },
+    // By default simple-git treats a failure that printed nothing as a success.
+    errors: (_error, { exitCode }) => void onExit(exitCode),
+    // These guards of simple-git are against untrusted settings. Here the settings are tflo's and the user's.
+    allowConfig: ['*'],
+    allowEnvironment: Object.keys(env),
+    unsafe: {
+      allowAbbreviatedOptions: true,
+      allowUnsafeConfigEnvCount: true,
+      allowUnsafeCustomBinary: true,
+      allowUnsafeTemplateDir: true,
+    },
+  }).env(env);
+}
+
+function takeOverStream(stream: NodeJS.ReadableStream, onData: (chunk: Buffer) => void): void {
+  // simple-git's own listener would keep all output in memory.
+  stream.removeAllListeners('data').on('data', onData);
+  // It also waits 50 ms after a command from which it saw no data. An empty chunk counts as data.
+  queueMicrotask(() => stream.emit('data', Buffer.alloc(0)));
 }

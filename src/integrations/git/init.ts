@@ -4,13 +4,13 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import { exists } from '../../support/files.ts';
 import { gitEnvironment } from './environment.ts';
-import { guarded, noGit } from './failures.ts';
+import { catchDiskErrors, noGit } from './failures.ts';
 import { createGit } from './git.ts';
 import { readIdentity } from './identity.ts';
 
-/** Makes `folder` a repository with one commit, in which the person's signing and global hooks are off. */
+/** Makes `folder` a repository with one commit, for the demo. The user's signing and global hooks are off in it. */
 export function initRepository(folder: string, env: Environment, message: string): Promise<Result> {
-  return guarded(initialise(path.resolve(folder), env, message));
+  return catchDiskErrors(initialise(path.resolve(folder), env, message));
 }
 
 async function initialise(folder: string, env: Environment, message: string): Promise<Result> {
@@ -18,11 +18,11 @@ async function initialise(folder: string, env: Environment, message: string): Pr
     return failure('usage', `${folder} is a git repository already.`, 'Choose a new or empty folder.');
   }
   await mkdir(folder, { recursive: true });
-  // The person's global ignore rules must not thin out the commit.
+  // The user's global ignore rules must not keep files out of the commit.
   const config = ['core.excludesFile=', 'user.useConfigOnly=true'];
   const git = createGit({ binary: 'git', cwd: folder, baseEnv: gitEnvironment(env), config });
   if ((await git.find(['version'])) === undefined) return noGit();
-  // An empty template, since the person's own may hold hooks.
+  // The template is empty, since the user's own may contain hooks.
   const made = await git.do(['init', '--quiet', '--template=', '--initial-branch=main']);
   if (failed(made)) return made;
   const hooks = path.join(folder, '.git', 'hooks');

@@ -1,5 +1,5 @@
-// Teaches the registry of secrets the values in the `copy` files, the checkout's dotenv files and the
-// environment, and keeps fingerprints of them for later commands.
+// Registers the values in `copy` files, the checkout's dotenv files and the environment as secrets, so that they
+// are redacted and never pushed. Their fingerprints are saved, so that later commands know them too.
 import { isUtf8 } from 'node:buffer';
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
@@ -14,10 +14,10 @@ import { isOwnToken, registerFingerprint, registerValue, setPublished } from '..
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
 import { findTexts } from './contents.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import { readExtras } from './pool/extras.ts';
-import { readMembers } from './pool/leases.ts';
-import { siteOf } from './pool/site.ts';
+import { readPoolRecords } from './pool/leases.ts';
+import { worktreeAt } from './pool/pool-worktree.ts';
 import { dependencyFolder } from './pool/untracked.ts';
 
 const recordsSchema = z.array(
@@ -27,7 +27,7 @@ const recordsSchema = z.array(
     length: z.number(),
     digest: z.string(),
     kind: z.string(),
-    /** A commit of the base that holds the value, which is then no secret. */
+    /** A commit of the base that contains the value, which is therefore not a secret. */
     publishedIn: z.string().optional(),
   }),
 );
@@ -42,26 +42,27 @@ const maxRetired = 300;
 const parsedFiles = new Map<string, { stamp: string; found: FoundSecrets }>();
 
 /** `copied` is what `copy` matches in the checkout. Call this before a worktree's copies are overwritten. */
-export async function learnSecrets(context: Context, copied: readonly string[]): Promise<void> {
+export async function learnSecrets(context: GitContext, copied: readonly string[]): Promise<void> {
   const current = await currentSecrets(context, copied);
   for (const [value, kind] of current) registerValue(value, kind);
 
-  const file = path.join(context.store, 'secrets', 'fingerprints.json');
+  const file = path.join(context.dataDir, 'secrets', 'fingerprints.json');
   const stored = await readIfExists(file);
   const earlier = new Map((parseJson(stored, recordsSchema) ?? []).map((each) => [each.digest, each]));
   const records = new Map<string, SecretRecord>();
   const unchecked: string[] = [];
   for (const [value, kind] of current) {
-    const print = fingerprintOf(value);
-    const record = earlier.get(print.digest);
-    records.set(value, record ?? { ...print, kind });
+    const fingerprint = fingerprintOf(value);
+    const record = earlier.get(fingerprint.digest);
+    records.set(value, record ?? { ...fingerprint, kind });
     // A value that was published is checked again, since it may have been purged from the base.
     if (!record || record.publishedIn !== undefined) unchecked.push(value);
-    earlier.delete(print.digest);
+    earlier.delete(fingerprint.digest);
   }
   await checkBase(context, records, unchecked);
-  // The name of the project or of its user is in paths that tflo must be able to read back.
-  const places = [context.root, context.store, context.remote?.url].join('\n');
+  // A value that occurs in these paths, such as the project's name, is not redacted: tflo must read the paths
+  // back.
+  const places = [context.root, context.dataDir, context.remote?.url].join('\n');
   for (const [value, { publishedIn }] of records)
     setPublished(value, publishedIn !== undefined || places.includes(value));
   const retired = [...earlier.values()].filter(({ publishedIn }) => !publishedIn).slice(0, maxRetired);
@@ -70,13 +71,13 @@ export async function learnSecrets(context: Context, copied: readonly string[]):
   const kept = [...records].filter(([value]) => !places.includes(value)).map(([, record]) => record);
   const text = JSON.stringify([...kept, ...retired]);
   if (text === (stored ?? '[]')) return;
-  await mkdir(context.store, { recursive: true });
+  await mkdir(context.dataDir, { recursive: true });
   await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
   await writeAtomically(file, text);
 }
 
-/** Each secret, with words that name it. */
-async function currentSecrets(context: Context, copied: readonly string[]): Promise<Map<string, string>> {
+/** Maps each secret to a description of where it is from. */
+async function currentSecrets(context: GitContext, copied: readonly string[]): Promise<Map<string, string>> {
   const current = new Map<string, string>();
   const add = ({ secrets, publicValues }: FoundSecrets, where: string) => {
     publicValues.forEach(registerBrowserKey);
@@ -87,9 +88,9 @@ async function currentSecrets(context: Context, copied: readonly string[]): Prom
   const folders: { root: string; files: readonly string[] }[] = [
     { root: context.root, files: [...copied, ...(await dotenvFiles(context))] },
   ];
-  for (const member of await readMembers(context)) {
-    const site = siteOf(context, member);
-    folders.push({ root: site.root, files: (await readExtras(site)).copied });
+  for (const pooled of await readPoolRecords(context)) {
+    const worktree = worktreeAt(context, pooled);
+    folders.push({ root: worktree.root, files: (await readExtras(worktree)).copied });
   }
   for (const { root, files } of folders) {
     for (const file of files.filter((each) => !each.split('/').some((part) => dependencyFolder.test(part)))) {
@@ -102,7 +103,7 @@ async function currentSecrets(context: Context, copied: readonly string[]): Prom
 }
 
 /** An agent can read these in the checkout even if `copy` does not name them. */
-async function dotenvFiles({ root, options }: Context): Promise<string[]> {
+async function dotenvFiles({ root, options }: GitContext): Promise<string[]> {
   const files: string[] = [];
   for (const folder of new Set([root, options.folder]))
     for (const name of await listFolder(folder))
@@ -110,7 +111,7 @@ async function dotenvFiles({ root, options }: Context): Promise<string[]> {
   return files;
 }
 
-/** A file that cannot be read cannot be copied either, and that is reported where it is copied. */
+/** An unreadable file is skipped here, since copying it reports the error. */
 async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
   const stats = await stat(file).catch(() => undefined);
   if (!stats?.isFile() || stats.size > maxFileBytes) return undefined;
@@ -127,7 +128,7 @@ async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
   return found;
 }
 
-/** A binary key is known by a piece from its middle, as the scan reads it in a copy of the file and in base64. */
+/** A binary key is recognised by a piece from its middle, both as text and in base64. */
 function samplesOf(bytes: Buffer): string[] {
   const length = 64;
   return [bytes.toString(), bytes.toString('base64')]
@@ -135,20 +136,20 @@ function samplesOf(bytes: Buffer): string[] {
     .filter((sample) => new Set(sample).size >= 10);
 }
 
-/** Sets `publishedIn` for these values. Whatever cannot be checked stays secret. */
-async function checkBase(context: Context, records: Map<string, SecretRecord>, values: readonly string[]) {
+/** Sets `publishedIn` for the values that the base contains. A value that cannot be checked stays secret. */
+async function checkBase(context: GitContext, records: Map<string, SecretRecord>, values: readonly string[]) {
   if (values.length === 0) return;
   const base = await lastSeenBase(context);
   const stale = values.filter((value) => records.get(value)?.publishedIn !== base);
-  const held = base === undefined ? [] : await findTexts(context.git, base, stale);
+  const found = base === undefined ? [] : await findTexts(context.git, base, stale);
   for (const value of stale) {
     const record = records.get(value);
-    if (record) record.publishedIn = !failed(held) && held.includes(value) ? base : undefined;
+    if (record) record.publishedIn = !failed(found) && found.includes(value) ? base : undefined;
   }
 }
 
-/** Asks no remote, and never takes the checked-out branch, which may be the very one that leaks. */
-async function lastSeenBase({ git, remote, options }: Context): Promise<string | undefined> {
+/** This does not contact the remote. It never uses the checked-out branch, which may be the one that leaks. */
+async function lastSeenBase({ git, remote, options }: GitContext): Promise<string | undefined> {
   const prefix = remote ? `refs/remotes/${remote.name}/` : 'refs/heads/';
   const refs = (options.base ? [options.base] : ['HEAD', 'main', 'master']).map((name) => prefix + name);
   const listed = await git.find(['for-each-ref', '--count=1', '--format=%(objectname)', ...refs]);

@@ -1,18 +1,18 @@
+// Runs the git commands that contact the remote, with tflo's token or the user's own credentials.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { checkNoUnacceptedRoute } from './config-guard/watches.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import { ownCredentials } from './environment.ts';
-import type { Git } from './git.ts';
+import { isTimeout, type Git } from './git.ts';
 import { checkRoute } from './remote-config.ts';
 import { remoteFailure, unreachable } from './remote-failures.ts';
-import { isTimeout } from './run.ts';
 
 export const listTimeoutMs = 60_000;
 export const transferTimeoutMs = 10 * 60_000;
 
-/** With these, git sends or gets what it is told to, whatever the person's settings. */
+/** With these options, git transfers exactly what it is told to, whatever the user's settings. */
 export const exactPush = ['push', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
 export const exactFetch = [
   'fetch',
@@ -23,29 +23,30 @@ export const exactFetch = [
   '--refmap=',
 ];
 
-/** Runs a command that talks to the remote, and gives its standard output. */
+/** Runs a command that contacts the remote, and returns its standard output. */
 export type Connection = (args: readonly string[], timeoutMs: number) => Promise<Result<string>>;
 
 const tokenVariable = 'TFLO_GIT_TOKEN';
 const tokenHelper = `!f() { test "$1" != get || printf 'username=x-access-token\\npassword=%s\\n' "$${tokenVariable}"; }; f`;
 
 /**
- * The token is tried first, and the person's own credentials if it is turned down. They are never offered
- * together: git would hand a token that works to the person's helpers, which would store it.
+ * The token is tried first, and the user's own credentials if it is rejected. They are never offered together,
+ * because git would pass a working token to the user's credential helpers, which would store it.
  */
 export async function connect(
-  context: Context,
-  given: Git,
+  context: GitContext,
+  baseGit: Git,
   remote: Remote,
   direction: 'fetch' | 'push',
 ): Promise<Connection> {
-  const git = direction === 'push' ? given.with({ config: [`remote.${remote.name}.mirror=false`] }) : given;
+  const git =
+    direction === 'push' ? baseGit.with({ config: [`remote.${remote.name}.mirror=false`] }) : baseGit;
   const query = ['remote', 'get-url', ...(direction === 'push' ? ['--push'] : []), '--', remote.name];
   const url = (context.rewritesUrls ? await git.find(query) : undefined) ?? remote.url;
   const own = git.with({ env: ownCredentials(context.options.env, /^https?:/i.test(url)) });
   const withToken = await tokenLogin(context, git, remote, url);
   return async (args, timeoutMs) => {
-    const changed = await (context.hasLentWorktree
+    const changed = await (context.hasAcquiredWorktree
       ? checkRoute(context.git, context.route)
       : checkNoUnacceptedRoute(context));
     if (changed) return changed;
@@ -53,12 +54,17 @@ export async function connect(
     const first = await runRemotely(withToken, remote.url, args, timeoutMs);
     if (!failed(first) || (first.kind !== 'login' && first.kind !== 'refused')) return first;
     const second = await runRemotely(own, remote.url, args, timeoutMs);
-    // Having no credentials of one's own says less than the answer that the token got.
+    // If the user has no credentials either, the token's error is the more informative one.
     return failed(second) && second.kind === 'login' ? first : second;
   };
 }
 
-async function tokenLogin(context: Context, git: Git, remote: Remote, url: string): Promise<Git | undefined> {
+async function tokenLogin(
+  context: GitContext,
+  git: Git,
+  remote: Remote,
+  url: string,
+): Promise<Git | undefined> {
   if (!/^https:/i.test(url) || !URL.canParse(url)) return undefined;
   const credential = await context.options.credential?.(remote);
   registerSecret(credential?.token);
@@ -72,12 +78,12 @@ async function tokenLogin(context: Context, git: Git, remote: Remote, url: strin
 
 export async function runRemotely(
   git: Git,
-  place: string,
+  address: string,
   args: readonly string[],
   timeoutMs: number,
 ): Promise<Result<string>> {
   const config = ['http.lowSpeedLimit=1', 'http.lowSpeedTime=120'];
   const output = await git.with({ timeoutMs, config, mayLeaveChildren: true }).run(args);
-  if (failed(output)) return isTimeout(output) ? unreachable(place, output.cause) : output;
-  return output.exitCode === 0 ? output.stdout : remoteFailure(place, args, git.options.cwd, output);
+  if (failed(output)) return isTimeout(output) ? unreachable(address, output.cause) : output;
+  return output.exitCode === 0 ? output.stdout : remoteFailure(address, args, git.options.cwd, output);
 }

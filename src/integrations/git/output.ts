@@ -1,8 +1,9 @@
+// Collects, decodes and parses the output of git commands.
 import { isUtf8 } from 'node:buffer';
 import { redact } from '../../support/secrets.ts';
 import { clipMiddle, plain } from '../../support/text.ts';
 
-/** Gathers a stream in bounded memory. Past the limit, the start and the end survive. */
+/** Collects a stream in bounded memory. Past the limit, only the start and the end are kept. */
 export function collector(maxBytes: number) {
   const start: Buffer[] = [];
   const end: Buffer[] = [];
@@ -26,8 +27,8 @@ export function collector(maxBytes: number) {
   };
 }
 
-// A file's name need not be UTF-8. The bytes of such a name travel as lone surrogates, which no real
-// text holds, so that the name can be handed back to git or to the file system unharmed.
+// A file's name need not be UTF-8. The bytes of such a name are stored as lone surrogates, which never occur in
+// real text, so that the name can be passed back to git or the file system unchanged.
 const escapeBase = 0xdc00;
 const escapedByte = /([\uDC80-\uDCFF])/u;
 
@@ -47,13 +48,13 @@ export function toBytes(text: string): Buffer {
   return Buffer.concat(parts);
 }
 
-/** The fields of what a command printed with `-z`. */
-export function fields(output: string): string[] {
+/** Splits the output of a command that was given `-z`. */
+export function splitAtNul(output: string): string[] {
   return output.split('\0').slice(0, -1);
 }
 
-/** Input for a command that was given `-z --stdin`. */
-export function terminated(items: readonly string[]): string {
+/** Builds the input for a command that was given `-z --stdin`. */
+export function joinWithNul(items: readonly string[]): string {
   return items.map((item) => `${item}\0`).join('');
 }
 
@@ -61,8 +62,8 @@ export function withoutUserInfo(text: string): string {
   return text.replace(/(:\/\/)[^/\s]*@/g, '$1');
 }
 
-/** What git or a hook printed, made fit for a log, a card or a prompt. */
-export function showable(text: string, maxLength: number): string {
+/** Makes the output of git or a hook safe for a log, a ticket or a prompt. */
+export function cleanOutput(text: string, maxLength: number): string {
   return clipMiddle(withoutUserInfo(redact(plain(text))).trim(), maxLength);
 }
 

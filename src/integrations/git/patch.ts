@@ -1,3 +1,4 @@
+// Formats a diff for a reviewer or a prompt, within a size limit.
 import { failed, type Result } from '../../model/failure.ts';
 import { fairShare } from '../../support/collections.ts';
 import { isSurelyGenerated } from '../../support/generated.ts';
@@ -9,7 +10,7 @@ import type { Git } from './git.ts';
 const lockfile =
   /(^|\/)([^/]+\.lock(file)?|[^/]+[-.]lock\.(json|ya?ml|hcl)|npm-shrinkwrap\.json|go\.(work\.)?sum)$/;
 const maxLineLength = 1000;
-/** Less than this shows nothing of a file but its name. */
+/** With fewer characters than this, a file's part would show only its name. */
 const minShare = 160;
 const noteLength = 50;
 
@@ -21,7 +22,7 @@ export async function readablePatch(
 ): Promise<Result<string>> {
   const patch = await diff(git, base, commit, ['--patch', '--unified=3']);
   if (failed(patch)) return patch;
-  const all = filePatches(redact(patch)).map(readable);
+  const all = filePatches(redact(patch)).map(formatFile);
   if (all.join('').length <= maxLength) return all.join('');
   const shown = all.slice(0, Math.max(1, Math.floor((maxLength - noteLength) / minShare)));
   const rest =
@@ -33,20 +34,25 @@ export async function readablePatch(
   return (shown.map((text) => cut(text, share)).join('') + rest).slice(0, Math.max(0, maxLength));
 }
 
-function readable(file: FilePatch): string {
+function formatFile(file: FilePatch): string {
   const { path, header, hunks } = file;
   const lines = hunks === '' ? [] : hunks.split('\n');
-  const sort = lockfile.test(path) ? 'lockfile' : isSurelyGenerated(path, startOf(file)) && 'generated file';
-  if (sort) {
+  const category = lockfile.test(path)
+    ? 'lockfile'
+    : isSurelyGenerated(path, firstLines(file)) && 'generated file';
+  if (category) {
     const count = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
-    return `[${sort} ${JSON.stringify(path)}: +${count('+')} -${count('-')}, not shown]\n`;
+    return `[${category} ${JSON.stringify(path)}: +${count('+')} -${count('-')}, not shown]\n`;
   }
   const kept = [...header.split('\n').filter((line) => !line.startsWith('index ')), ...lines];
   return kept.map((line) => `${clip(line, maxLineLength)}\n`).join('');
 }
 
-/** How the file begins, without what this change puts on one that was there before. */
-function startOf({ header, hunks }: FilePatch): string {
+/**
+ * Returns the file's first lines. For an existing file, lines that this change adds are left out, so that a
+ * change cannot hide itself by adding a "generated" comment.
+ */
+function firstLines({ header, hunks }: FilePatch): string {
   if (!/^@@ -[01]\b/.test(hunks)) return '';
   const sign = header.includes('\nnew file mode') ? '+' : ' ';
   const lines = hunks.slice(0, 2000).split('\n').slice(1);

@@ -1,12 +1,14 @@
+// Helpers for paths in the form that git prints them, and for the files behind them.
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists, isInside } from '../../support/files.ts';
+import { ifExists, isInside, move } from '../../support/files.ts';
 import { followLinks } from '../../support/links.ts';
+import type { GitContext } from './context.ts';
 import { toBytes } from './output.ts';
 
-/** The path as git names it: from `root`, with forward slashes. Undefined if it lies outside. */
+/** Converts a path to git's form: relative to `root`, with forward slashes. Returns undefined if it is outside. */
 export async function gitPath(root: string, file: string): Promise<string | undefined> {
   const real = await followLinks(file);
   return isInside(root, real) ? path.relative(root, real).split(path.sep).join('/') : undefined;
@@ -27,7 +29,7 @@ export function isAtOrBelow(folders: ReadonlySet<string>, file: string): boolean
   return folders.has(file) || parentsOf(file).some((parent) => folders.has(parent));
 }
 
-/** A path that git printed, in the form that the file system takes whatever its encoding. */
+/** Converts a path that git printed to a form that the file system accepts, whatever its encoding. */
 export function onDisk(root: string, file: string): Buffer {
   return toBytes(path.join(root, file));
 }
@@ -36,10 +38,25 @@ export function remove(file: string | Buffer): Promise<void> {
   return rm(file, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** Empty for what is not a file, since reading a pipe or a device might never end. */
+/** Returns an empty digest for anything but a file, since reading a pipe or a device might never end. */
 export async function fileDigest(file: string): Promise<string> {
   if (!(await ifExists(stat(file)))?.isFile()) return '';
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
   return hash.digest('hex');
+}
+
+/** Holds work that cannot be saved on a branch, such as a nested repository. */
+export const savedFolder = ({ dataDir }: GitContext) => path.join(dataDir, 'saved');
+
+/** Returns the new path. */
+export async function moveToSaved(
+  context: GitContext,
+  file: string,
+  name = path.basename(file),
+): Promise<string> {
+  await mkdir(savedFolder(context), { recursive: true });
+  const place = path.join(await mkdtemp(path.join(savedFolder(context), 'files-')), name);
+  await move(file, place);
+  return place;
 }

@@ -1,28 +1,29 @@
-// Runs the `pre-push` hook. If `git push` ran it, it would see the token and the files of the person's checkout.
-// So tflo starts it the way git would, in a worktree that holds the commit.
+// Runs the `pre-push` hook. If `git push` ran it, the hook would see the token and the files of the user's
+// checkout. So tflo starts it the way git would, but in a worktree that holds the commit.
+import { access, constants } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Scope } from '../../model/ports/processes.ts';
+import { exists } from '../../support/files.ts';
 import { prePushRefusal } from '../../support/hook-output.ts';
-import type { Context } from './context.ts';
+import { readConfig } from './config-guard/digests.ts';
+import type { GitContext } from './context.ts';
 import { checkEncrypted } from './encrypted.ts';
-import { shellAlias } from './git.ts';
+import { isTimeout, shellAlias } from './git.ts';
 import { treeOf } from './history.ts';
-import { showable, withoutUserInfo } from './output.ts';
+import { cleanOutput, withoutUserInfo } from './output.ts';
 import { inSpareWorktree } from './pool/acquire.ts';
-import { readMembers, ticketOf, type Lease } from './pool/leases.ts';
-import { hasFiles, siteOf, type Site } from './pool/site.ts';
-import { findPrePushHooks, type Hook } from './pre-push-hooks.ts';
+import { pinOwnerOf, readPoolRecords, type Lease } from './pool/leases.ts';
+import { hasFiles, worktreeAt, type PoolWorktree } from './pool/pool-worktree.ts';
 import { pushedHead } from './remote-branches.ts';
 import { hookTimeoutMinutes, runGitWithHooks } from './run-hooks.ts';
-import { isTimeout } from './run.ts';
+import { readExclusions } from './worktree/exclusions.ts';
 import { withPinnedFilters } from './worktree/filters.ts';
-import { recordHookLeftovers } from './worktree/hook-leftovers.ts';
+import { recordHookLeftovers } from './worktree/hooks.ts';
 import { saveAside } from './worktree/save-aside.ts';
 import { restore, snapshot } from './worktree/snapshot.ts';
 import { hasWork, readStatus } from './worktree/status.ts';
-import { readWithheld } from './worktree/withheld.ts';
 
 interface Push {
   commit: string;
@@ -33,7 +34,7 @@ interface Push {
 
 const maxOutputLength = 4000;
 
-export async function checkPush(context: Context, push: Push): Promise<Result> {
+export async function checkPush(context: GitContext, push: Push): Promise<Result> {
   const { remote, checkedPushes } = context;
   const { commit, branch, isInProgress } = push;
   if (!remote || checkedPushes.get(branch) === commit) return undefined;
@@ -42,84 +43,140 @@ export async function checkPush(context: Context, push: Push): Promise<Result> {
   return refusal;
 }
 
-async function runHooks(context: Context, remote: Remote, push: Push): Promise<Result> {
+async function runHooks(context: GitContext, remote: Remote, push: Push): Promise<Result> {
   const { commit, branch, scope, isInProgress } = push;
   const hooksIn = await findPrePushHooks(context);
   if (failed(hooksIn)) return hooksIn;
-  const held = await heldFor(context, branch);
-  // With a relative `core.hooksPath` each worktree has its own hook, and one that `setup` did not make is missing.
-  // In work in progress nobody has yet looked at what the agent did to the hook, so the checkout's comes first.
+  const held = await findWorktreesOf(context, branch);
+  // With a relative `core.hooksPath`, each worktree has its own hook, which is missing unless `setup` made it.
+  // For work in progress the checkout's hook is preferred, since nobody has checked what the agent did to the
+  // other.
   const order = (root: string) => (isInProgress ? [context.root, root] : [root, context.root]);
-  if ((await hooksIn([context.root, ...held.map(({ site }) => site.root)])).length === 0) return undefined;
-  const there = await pushedHead(context, branch);
-  if (there === commit) return undefined;
-  const run = async (site: Site) => runIn(site, await hooksIn(order(site.root)), remote, { ...push, there });
+  if ((await hooksIn([context.root, ...held.map(({ worktree }) => worktree.root)])).length === 0)
+    return undefined;
+  const remoteHead = await pushedHead(context, branch);
+  if (remoteHead === commit) return undefined;
+  const run = async (worktree: PoolWorktree) =>
+    runHooksIn(worktree, await hooksIn(order(worktree.root)), remote, { ...push, remoteHead });
 
-  for (const { site, lease } of isInProgress ? [] : held) {
-    const pinned = await withPinnedFilters(site, ticketOf(lease));
+  for (const { worktree, lease } of isInProgress ? [] : held) {
+    const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
     if (failed(pinned)) return pinned;
-    const [status, withheld] = await Promise.all([readStatus(pinned), readWithheld(site)]);
-    if (failed(status) || status.head !== commit || hasWork(status, withheld)) continue;
+    const [status, isExcluded] = await Promise.all([readStatus(pinned), readExclusions(worktree)]);
+    if (failed(status) || status.head !== commit || hasWork(status, isExcluded)) continue;
     const refusal = await run(pinned);
-    const untidy = await undoHookEdits(pinned, lease, commit);
-    return refusal ?? untidy;
+    const undoFailure = await undoHookEdits(pinned, lease, commit);
+    return refusal ?? undoFailure;
   }
-  const logFile = path.join(context.store, 'pre-push-setup.log');
+  const logFile = path.join(context.dataDir, 'pre-push-setup.log');
   return inSpareWorktree(context, { commit, scope, logFile }, run);
 }
 
-/** The worktrees that may be the ticket's. A rework has a local branch whose name begins with the pull request's. */
-async function heldFor(context: Context, branch: string): Promise<{ site: Site; lease: Lease }[]> {
+/**
+ * Finds the worktrees that may be the ticket's. A rework's local branch starts with the pull request's branch
+ * name.
+ */
+async function findWorktreesOf(
+  context: GitContext,
+  branch: string,
+): Promise<{ worktree: PoolWorktree; lease: Lease }[]> {
   const found = [];
-  for (const { lease, ...place } of await readMembers(context)) {
-    const site = siteOf(context, place);
-    if (lease?.isReady && lease.branch?.startsWith(branch) && (await hasFiles(site)))
-      found.push({ site, lease });
+  for (const { lease, ...place } of await readPoolRecords(context)) {
+    const worktree = worktreeAt(context, place);
+    if (lease?.isReady && lease.branch?.startsWith(branch) && (await hasFiles(worktree)))
+      found.push({ worktree, lease });
   }
   return found;
 }
 
-async function runIn(
-  site: Site,
+async function runHooksIn(
+  worktree: PoolWorktree,
   hooks: readonly Hook[],
   remote: Remote,
-  { commit, branch, scope, there }: Push & { there: string | undefined },
+  { commit, branch, scope, remoteHead }: Push & { remoteHead: string | undefined },
 ): Promise<Result> {
-  const url = (await site.context.git.find(['remote', 'get-url', '--push', '--', remote.name])) ?? remote.url;
+  const url =
+    (await worktree.context.git.find(['remote', 'get-url', '--push', '--', remote.name])) ?? remote.url;
   const ref = `refs/heads/${branch}`;
-  const git = site.git.with({
+  const git = worktree.git.with({
     env: { GIT_LFS_SKIP_PUSH: '1' },
-    input: `${ref} ${commit} ${ref} ${there ?? '0'.repeat(commit.length)}\n`,
+    input: `${ref} ${commit} ${ref} ${remoteHead ?? '0'.repeat(commit.length)}\n`,
   });
   for (const { command, args } of hooks) {
-    // With GIT_DIR set, a test that the hook starts would work on this repository and not on its own.
+    // With GIT_DIR set, a test that the hook starts would work on this repository instead of its own.
     const shell = git.with({ config: [shellAlias(`unset GIT_DIR; exec 2>&1; ${command}`)] });
     const hookArgs = [...args, remote.name, /^https?:/i.test(url) ? withoutUserInfo(url) : url];
-    const output = await runGitWithHooks({ ...site, git: shell }, ['tflo-shell', ...hookArgs], scope);
+    const output = await runGitWithHooks({ ...worktree, git: shell }, ['tflo-shell', ...hookArgs], scope);
     if (failed(output) && !isTimeout(output)) return output;
     if (!failed(output) && output.exitCode === 0) continue;
-    const said = failed(output)
+    const details = failed(output)
       ? `It did not finish within ${hookTimeoutMinutes} minutes.`
-      : showable(output.stdout, maxOutputLength) || `It printed nothing, and exited with ${output.exitCode}.`;
-    const where = site.pool === 'gate' ? 'the ticket’s worktree' : site.root;
+      : cleanOutput(output.stdout, maxOutputLength) ||
+        `It printed nothing, and exited with ${output.exitCode}.`;
+    const where = worktree.pool === 'gate' ? 'the ticket’s worktree' : worktree.root;
     return failure(
       'refused',
-      prePushRefusal(branch, said),
+      prePushRefusal(branch, details),
       `Do what the hook asks for, in ${where} if it is about the change. Then run \`tflo resume\`.`,
     );
   }
   return undefined;
 }
 
-/** The commit is proven as it is, so nothing that the hook wrote may follow it onto the branch. */
-async function undoHookEdits(site: Site, lease: Lease, commit: string): Promise<Result> {
-  const now = (await recordHookLeftovers(site)) ?? (await snapshot(site, lease));
+/** The proof is for this exact commit, so anything that the hook changed is saved on a branch and undone. */
+async function undoHookEdits(worktree: PoolWorktree, lease: Lease, commit: string): Promise<Result> {
+  const now = (await recordHookLeftovers(worktree)) ?? (await snapshot(worktree, lease));
   if (failed(now)) return now;
-  if (now.head === commit && now.tree === (await treeOf(site.context, commit))) return undefined;
-  const branch = await saveAside(site, lease);
+  if (now.head === commit && now.tree === (await treeOf(worktree.context, commit))) return undefined;
+  const branch = await saveAside(worktree, lease);
   if (failed(branch)) return branch;
-  site.context.options.notify?.(
+  worktree.context.options.notify?.(
     `What changed while the pre-push hook ran is undone, and saved on the branch ${branch}.`,
   );
-  return restore(site, lease, { head: commit, tree: commit });
+  return restore(worktree, lease, { head: commit, tree: commit });
+}
+
+/** A command line for the shell, and the arguments that come before git's own. */
+interface Hook {
+  command: string;
+  args: string[];
+}
+
+/**
+ * Finds the `pre-push` hooks where git would. The returned function takes the hook file from the first of `roots`
+ * that has one.
+ */
+async function findPrePushHooks(
+  context: GitContext,
+): Promise<Result<(roots: readonly string[]) => Promise<Hook[]>>> {
+  const entries = await readConfig(context.git);
+  if (failed(entries)) return entries;
+  const config = new Map(entries.map(([key, entry]) => [key, entry.slice(key.length + 1)]));
+  const folder = config.has('core.hookspath')
+    ? await context.git.with({ keepsHooksPath: true }).read(['config', '--type=path', 'core.hooksPath'])
+    : path.join(context.commonDir, 'hooks');
+  if (failed(folder)) return folder;
+  // The newest gits also take hooks from config.
+  const configured = entries.flatMap(([, entry]): Hook[] => {
+    const name = /^(hook\..+)\.event\npre-push$/.exec(entry)?.[1];
+    const command = name && config.get(`${name}.enabled`) !== 'false' && config.get(`${name}.command`);
+    return command ? [{ command, args: [] }] : [];
+  });
+  return async (roots) => {
+    for (const root of roots) {
+      const file = path.resolve(root, folder, 'pre-push');
+      if (await isHook(file)) return [...configured, { command: 'exec', args: [file] }];
+    }
+    return configured;
+  };
+}
+
+async function isHook(file: string): Promise<boolean> {
+  const isExecutable = await access(file, constants.X_OK).then(
+    () => true,
+    () => false,
+  );
+  // husky has a script in `.husky/_` for every hook, which only passes on to the one in `.husky` if that exists.
+  const isHusky = isExecutable && /\.husky[\\/]_$/.test(path.dirname(file));
+  return isHusky ? exists(path.join(file, '../../pre-push')) : isExecutable;
 }

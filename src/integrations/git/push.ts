@@ -1,3 +1,4 @@
+// Pushes an exact commit to a branch of the remote.
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { PushOptions, Remote } from '../../model/ports/git.ts';
@@ -5,7 +6,7 @@ import type { Scope } from '../../model/ports/processes.ts';
 import type { RefUpdate } from '../../model/ports/refs.ts';
 import { listFolder } from '../../support/files.ts';
 import { checkBranchName, findCommit, noCommit } from './branches.ts';
-import type { Context } from './context.ts';
+import type { GitContext } from './context.ts';
 import { connect, exactPush, transferTimeoutMs } from './network.ts';
 import { checkPush } from './pre-push.ts';
 import { trackingRef } from './remote-branches.ts';
@@ -13,7 +14,7 @@ import { trackingRef } from './remote-branches.ts';
 export const refsFolder = 'refs/tflo/';
 
 export async function push(
-  context: Context,
+  context: GitContext,
   name: string,
   branch: string,
   scope: Scope,
@@ -31,7 +32,8 @@ export async function push(
   const refused = await checkPush(context, { commit, branch, scope });
   if (refused) return refused;
   const connection = await connect(context, context.git.with({ scope }), remote, 'push');
-  // Git LFS would upload from its pre-push hook, but that runs without the token and is told not to.
+  // Git LFS normally uploads from its pre-push hook. tflo runs that hook without the token, so it uploads here
+  // instead.
   if (await usesLfs(context)) {
     const uploaded = await connection(['lfs', 'push', '--', remote.name, commit], transferTimeoutMs);
     if (failed(uploaded)) return uploaded;
@@ -44,22 +46,23 @@ export async function push(
   );
   if (failed(pushed)) {
     if (expected === undefined || !['refused', 'busy'].includes(pushed.kind)) return pushed;
-    // Servers word a lost race in many ways, so the branch itself is looked at.
+    // Servers describe a lost race in many ways, so tflo checks the branch itself.
     const listed = await connection(['ls-remote', '--', remote.name, ref], transferTimeoutMs);
     if (failed(listed)) return listed;
     const head = listed
       .split('\n')
       .find((line) => line.endsWith(`\t${ref}`))
       ?.split('\t')[0];
-    if (head !== commit && head !== expected) return moved(branch, head);
+    if (head !== commit && head !== expected) return branchMoved(branch, head);
     if (head !== commit || along.length > 0) return pushed;
   }
-  // Git does this itself only for the branches that it fetches, and a single-branch clone fetches one.
+  // Git updates the tracking branch only for branches that it fetches, and a single-branch clone fetches just
+  // one.
   const noted = await context.git.do(['update-ref', '--no-deref', trackingRef(remote, branch), commit]);
   return noted?.kind === 'busy' ? noted : undefined;
 }
 
-/** The arguments of a push that makes all of the updates or none. More refspecs may follow them. */
+/** The arguments of an atomic push of tflo's own refs. More refspecs may follow them. */
 export function leasedPush(
   remote: Remote,
   updates: readonly RefUpdate[],
@@ -74,7 +77,7 @@ export function leasedPush(
   ];
 }
 
-function moved(branch: string, head: string | undefined): Failure {
+function branchMoved(branch: string, head: string | undefined): Failure {
   const what = head === undefined ? 'deleted' : 'pushed to';
   return failure(
     'busy',
@@ -83,6 +86,6 @@ function moved(branch: string, head: string | undefined): Failure {
   );
 }
 
-async function usesLfs({ hasLfsFilter, commonDir }: Context): Promise<boolean> {
+async function usesLfs({ hasLfsFilter, commonDir }: GitContext): Promise<boolean> {
   return hasLfsFilter && (await listFolder(path.join(commonDir, 'lfs', 'objects'))).length > 0;
 }

@@ -1,21 +1,32 @@
+// Reads and writes tflo's own refs on the remote, through which machines share their state. Each ref points to a
+// commit that holds a `StateBundle`.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
-import type { Refs } from '../../model/ports/refs.ts';
+import {
+  isParcelPath,
+  maxParcelBytes,
+  maxParcelFileBytes,
+  maxParcelFiles,
+  type Refs,
+  type StateBundle,
+} from '../../model/ports/refs.ts';
 import { once } from '../../support/memoize.ts';
-import type { Context } from './context.ts';
-import { guarded } from './failures.ts';
+import { oneLine } from '../../support/text.ts';
+import { readFiles } from './contents.ts';
+import type { GitContext } from './context.ts';
+import { catchDiskErrors } from './failures.ts';
+import { importCommits, textFileLine } from './fast-import.ts';
 import type { Git } from './git.ts';
 import { connect, exactFetch, listTimeoutMs, transferTimeoutMs, type Connection } from './network.ts';
 import { leasedPush, refsFolder } from './push.ts';
-import { withSharedFiles } from './shared-files.ts';
-import { readParcel, writeParcels } from './state-bundles.ts';
+import { withRepositoryLock } from './repository-lock.ts';
 
-/** Renewals wait behind a push, so one that hangs must end well within the usual lease. */
+/** A claim's renewal waits behind a push, so a push that hangs must time out well before the claim does. */
 const updateTimeoutMs = 3 * 60_000;
 
 const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
 
-export function openRefs(context: Context): Result<Refs> {
+export function openRefs(context: GitContext): Result<Refs> {
   const { git, remote } = context;
   if (!remote)
     return failure(
@@ -27,9 +38,9 @@ export function openRefs(context: Context): Result<Refs> {
   const writing = once(() => connect(context, git, remote, 'push'));
   return {
     list: async () => list(await reading(), remote),
-    fetch: (commits) => guarded(fetchMissing(context, remote, [...new Set(commits)])),
-    write: (parcels) => writeParcels(git, parcels),
-    read: (commit) => readParcel(git, commit),
+    fetch: (commits) => catchDiskErrors(fetchMissing(context, remote, [...new Set(commits)])),
+    write: (bundles) => writeBundles(git, bundles),
+    read: (commit) => readBundle(git, commit),
     async update(updates) {
       const pushed = await (await writing())(leasedPush(remote, updates), updateTimeoutMs);
       return failed(pushed) ? pushed : undefined;
@@ -53,15 +64,15 @@ async function list(connection: Connection, remote: Remote): Promise<Result<Map<
   return found;
 }
 
-/** By id, so that processes of one clone have no refs to race over, and nothing to prune. */
-async function fetchMissing(context: Context, remote: Remote, commits: string[]): Promise<Result> {
+/** Fetches by commit id, so that there are no local refs for processes to race over, and none to prune. */
+async function fetchMissing(context: GitContext, remote: Remote, commits: string[]): Promise<Result> {
   if (commits.length === 0) return undefined;
   const { git } = context;
   const checked = await git.with({ input: lines(commits) }).read(['cat-file', '--batch-check']);
   if (failed(checked)) return checked;
   const missing = new Set(checked.match(/^\w+(?= missing$)/gm));
   // A fetch that was killed can leave a commit without its files.
-  const wanted = (await areWhole(
+  const wanted = (await areComplete(
     git,
     commits.filter((commit) => !missing.has(commit)),
   ))
@@ -70,11 +81,53 @@ async function fetchMissing(context: Context, remote: Remote, commits: string[])
   if (wanted.length === 0) return undefined;
   const connection = await connect(context, git.with({ input: lines(wanted) }), remote, 'fetch');
   const args = [...exactFetch, '--stdin', '--', remote.name];
-  const fetched = await withSharedFiles(context, () => connection(args, transferTimeoutMs));
+  const fetched = await withRepositoryLock(context, () => connection(args, transferTimeoutMs));
   return failed(fetched) ? fetched : undefined;
 }
 
-async function areWhole(git: Git, commits: string[]): Promise<boolean> {
+async function areComplete(git: Git, commits: string[]): Promise<boolean> {
   const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'];
   return commits.length === 0 || (await git.with({ input: lines(commits) }).find(args)) !== undefined;
+}
+
+/** Uses one git process for all files and commits, because a bundle is written before every effect. */
+export async function writeBundles(git: Git, bundles: readonly StateBundle[]): Promise<Result<string[]>> {
+  const drafts = bundles.map(({ message, files, parents = [] }) => ({
+    time: Math.floor(Date.now() / 1000),
+    message,
+    lines: [
+      // With `merge` and no `from`, a commit gets its parents but none of their files.
+      ...[...new Set(parents)].map((parent) => `merge ${parent}`),
+      ...[...files].map(([file, text]) => {
+        if (!isParcelPath(file)) throw new Error(`A state bundle cannot hold "${file}".`);
+        return textFileLine(file, '100644', text);
+      }),
+    ],
+  }));
+  return importCommits(git, drafts);
+}
+
+async function readBundle(git: Git, commit: string): Promise<Result<Map<string, string>>> {
+  const listed = await git.list(['ls-tree', '-r', '-z', '--long', '--full-tree', commit]);
+  if (failed(listed)) return listed;
+  const refuse = (problem: string) => failure('damaged', `it ${problem}`, 'Delete that ref on the remote.');
+  if (listed.length > maxParcelFiles) return refuse('has too many files');
+  const paths: string[] = [];
+  let totalBytes = 0;
+  for (const line of listed) {
+    const path = line.slice(line.indexOf('\t') + 1);
+    const bytes = Number(/^100644 blob \w+ +(\d+)\t/.exec(line)?.[1]);
+    totalBytes += bytes;
+    if (Number.isNaN(bytes) || !isParcelPath(path))
+      return refuse(`has "${oneLine(path, 80)}", which is not a regular file with a simple name`);
+    if (bytes > maxParcelFileBytes || totalBytes > maxParcelBytes) return refuse('is too large');
+    paths.push(path);
+  }
+  const texts = await readFiles(
+    git,
+    paths.map((path) => ({ commit, path })),
+  );
+  if (failed(texts)) return texts;
+  if (texts.includes(undefined)) return refuse('has a file that is not text');
+  return new Map(paths.map((path, index) => [path, texts[index] ?? '']));
 }

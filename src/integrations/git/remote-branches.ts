@@ -1,7 +1,9 @@
-import { failed, failure, type Result } from '../../model/failure.ts';
+// Lists, fetches and deletes branches on the remote, including the base branch.
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
-import { checkBranchName, commitId, findCommit } from './branches.ts';
-import type { Context } from './context.ts';
+import { nearest, oneLine } from '../../support/text.ts';
+import { checkBranchName, commitId, currentBranch, findCommit } from './branches.ts';
+import type { GitContext } from './context.ts';
 import {
   connect,
   exactFetch,
@@ -10,22 +12,22 @@ import {
   transferTimeoutMs,
   type Connection,
 } from './network.ts';
-import { withSharedFiles } from './shared-files.ts';
+import { withRepositoryLock } from './repository-lock.ts';
 
-export async function fetchBranch(context: Context, branch: string): Promise<Result<string | undefined>> {
+export async function fetchBranch(context: GitContext, branch: string): Promise<Result<string | undefined>> {
   const { git, remote } = context;
   const badName = checkBranchName(branch);
   if (badName || !remote) return badName;
   const connection = await connect(context, git, remote, 'fetch');
   const [commit, known] = await Promise.all([
-    askHead(connection, remote, branch),
+    readRemoteHead(connection, remote, branch),
     git.find(['show-ref', '--verify', '--hash', `refs/remotes/${remote.name}/${branch}`]),
   ]);
   if (commit === undefined || failed(commit) || commit === known) return commit;
   return (await fetchHead(context, connection, remote, { branch, commit })) ?? commit;
 }
 
-export async function deleteRemoteBranch(context: Context, branch: string, name: string): Promise<Result> {
+export async function deleteRemoteBranch(context: GitContext, branch: string, name: string): Promise<Result> {
   const { git, remote } = context;
   const badName = checkBranchName(branch);
   if (badName || !remote) return badName;
@@ -36,22 +38,22 @@ export async function deleteRemoteBranch(context: Context, branch: string, name:
   const args = [...exactPush, `--force-with-lease=${ref}:${commit}`, '--', remote.name, `:${ref}`];
   const pushed = await connection(args, transferTimeoutMs);
   if (failed(pushed)) {
-    // Git says "stale info" both of a branch that has moved and of one that is gone.
-    const head = await askHead(await connect(context, git, remote, 'fetch'), remote, branch);
+    // Git says "stale info" both for a branch that has moved and for one that is gone.
+    const head = await readRemoteHead(await connect(context, git, remote, 'fetch'), remote, branch);
     if (failed(head) || head === commit) return pushed;
     if (head !== undefined) {
       const cause = `The branch ${branch} has moved on ${remote.name}, so tflo kept it.`;
       return failure('refused', cause, 'Delete it there if you do not need its new commits.');
     }
   }
-  const forget = ['update-ref', '--no-deref', '-d', `refs/remotes/${remote.name}/${branch}`];
-  // A tracking branch that stays behind does no harm.
-  void (await withSharedFiles(context, () => git.do(forget)));
+  const deleteTracking = ['update-ref', '--no-deref', '-d', `refs/remotes/${remote.name}/${branch}`];
+  // A failure is ignored, since a leftover tracking branch does no harm.
+  void (await withRepositoryLock(context, () => git.do(deleteTracking)));
   return undefined;
 }
 
-/** By its exact name: a fetch would also take a tag or a branch that is named `refs/heads/NAME`. */
-async function askHead(
+/** Looks the branch up by its exact name. A fetch would also match a tag or branch named `refs/heads/NAME`. */
+async function readRemoteHead(
   connection: Connection,
   remote: Remote,
   branch: string,
@@ -63,24 +65,24 @@ async function askHead(
   return failed(listed) ? listed : refsBelow('refs/heads/', listed).get(branch);
 }
 
-export async function fetchHead(
-  context: Context,
+async function fetchHead(
+  context: GitContext,
   connection: Connection,
   remote: Remote,
   { branch, commit }: { branch: string; commit: string },
 ): Promise<Result> {
   const refspec = `+refs/heads/${branch}:refs/remotes/${remote.name}/${branch}`;
   const args = [...exactFetch, '--', remote.name, refspec];
-  const fetched = await withSharedFiles(context, () => connection(args, transferTimeoutMs));
-  // The commits have arrived by the time git finds the tracking branch locked, and they are all that counts.
+  const fetched = await withRepositoryLock(context, () => connection(args, transferTimeoutMs));
+  // If git only failed to lock the tracking branch, the commits have still arrived, which is all that matters.
   if (failed(fetched) && fetched.kind !== 'busy') return fetched;
   if (await findCommit(context.git, commit)) return undefined;
   if (failed(fetched)) return fetched;
   return failure('network', `The branch ${branch} was rewritten while tflo fetched it.`, 'Try again.');
 }
 
-/** Reads what `ls-remote` prints. */
-export function refsBelow(prefix: string, listed: string): Map<string, string> {
+/** Parses the output of `ls-remote` into commits by ref name, for the refs below `prefix`. */
+function refsBelow(prefix: string, listed: string): Map<string, string> {
   const refs = new Map<string, string>();
   for (const line of listed.split('\n')) {
     const [, commit, ref] = /^([0-9a-f]+)\t(.+)$/s.exec(line) ?? [];
@@ -89,10 +91,91 @@ export function refsBelow(prefix: string, listed: string): Map<string, string> {
   return refs;
 }
 
-export async function pushedHead({ git, remote }: Context, branch: string): Promise<string | undefined> {
+export async function pushedHead({ git, remote }: GitContext, branch: string): Promise<string | undefined> {
   return remote && (await git.find(['show-ref', '--verify', '--hash', trackingRef(remote, branch)]));
 }
 
 export function trackingRef(remote: Remote, branch: string): string {
   return `refs/remotes/${remote.name}/${branch}`;
+}
+
+interface Base {
+  branch: string;
+  commit: string;
+  branches: string[];
+}
+
+/** Finds the newest commit of the base branch, and fetches it if there is a remote. */
+export function freshBase(context: GitContext, wanted: string | undefined): Promise<Result<Base>> {
+  return context.remote ? remoteBase(context, context.remote, wanted) : localBase(context, wanted);
+}
+
+async function localBase({ git }: GitContext, wanted: string | undefined): Promise<Result<Base>> {
+  const listed = await git.read(listRefs('refs/heads/'));
+  if (failed(listed)) return listed;
+  const heads = refsBelow('refs/heads/', listed);
+  return chooseBase(heads, wanted ?? usualDefault(heads) ?? (await currentBranch(git)), 'The repository');
+}
+
+async function remoteBase(
+  context: GitContext,
+  remote: Remote,
+  wanted: string | undefined,
+): Promise<Result<Base>> {
+  const connection = await connect(context, context.git, remote, 'fetch');
+  const tracking = `refs/remotes/${remote.name}/`;
+  const queryArgs =
+    wanted === undefined
+      ? ['--symref', '--', remote.name, 'HEAD', 'refs/heads/*']
+      : ['--heads', '--', remote.name];
+  const [remoteRefs, localRefs] = await Promise.all([
+    connection(['ls-remote', ...queryArgs], listTimeoutMs),
+    context.git.read(listRefs('refs/heads/', tracking)),
+  ]);
+  if (failed(remoteRefs)) return remoteRefs;
+  if (failed(localRefs)) return localRefs;
+  const heads = refsBelow('refs/heads/', remoteRefs);
+  if (heads.size === 0) {
+    const fix = `Push your main branch first: \`git push -u ${remote.name} HEAD\`.`;
+    return failure('settings', `The remote ${remote.name} has no branches yet.`, fix);
+  }
+  const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(remoteRefs)?.[1];
+  const base = chooseBase(heads, wanted ?? named ?? usualDefault(heads), `The remote ${remote.name}`);
+  if (failed(base)) return base;
+  const isFetched = refsBelow(tracking, localRefs).get(base.branch) === base.commit;
+  const fetched = isFetched ? undefined : await fetchHead(context, connection, remote, base);
+  return (
+    fetched ?? {
+      ...base,
+      branches: [...new Set([...refsBelow('refs/heads/', localRefs).keys(), ...heads.keys()])],
+    }
+  );
+}
+
+function chooseBase(heads: Map<string, string>, branch: string | undefined, subject: string): Result<Base> {
+  const branches = [...heads.keys()];
+  const commit = branch === undefined ? undefined : heads.get(branch);
+  return branch === undefined || commit === undefined
+    ? noBase(branch, branches, subject)
+    : { branch, commit, branches };
+}
+
+function noBase(branch: string | undefined, branches: string[], subject: string): Failure {
+  const example = nearest(branch ?? 'main', branches);
+  return failure(
+    'settings',
+    branch === undefined
+      ? `${subject} has no default branch.`
+      : `${subject} has no branch "${oneLine(branch)}".`,
+    `Set \`base\` in tflo.json to the branch that work should start from${example ? `, such as "${example}"` : ''}.`,
+  );
+}
+
+function usualDefault(heads: Map<string, string>): string | undefined {
+  return heads.size === 1 ? [...heads.keys()][0] : ['main', 'master'].find((name) => heads.has(name));
+}
+
+/** Lists local refs in the form that `ls-remote` prints. */
+function listRefs(...prefixes: string[]): string[] {
+  return ['for-each-ref', '--format=%(objectname)%09%(refname)', ...prefixes];
 }

@@ -1,11 +1,13 @@
-// What git's settings say of the remote, and whether they still say it.
+// Reads git's settings for the remote, finds the hosts that its address really leads to, and detects a change to
+// them.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
+import type { Environment } from '../../model/ports/processes.ts';
 import { redact, registerSecret } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
 import { commandFailure } from './failures.ts';
-import type { Git } from './git.ts';
-import { fields, withoutUserInfo } from './output.ts';
+import { shellAlias, type Git } from './git.ts';
+import { splitAtNul, withoutUserInfo } from './output.ts';
 
 export interface RemoteConfig {
   remote: Remote | undefined;
@@ -14,7 +16,10 @@ export interface RemoteConfig {
   hasLfsFilter: boolean;
   /** The names of the filters that encrypt files, such as git-crypt's. */
   cryptFilters: string[];
-  /** Each setting that decides where a fetch or a push goes, or what it runs: its key, a line break, its value. */
+  /**
+   * Each setting that decides where a fetch or a push goes, or what it runs, as the key, a line break and the
+   * value.
+   */
   route: string[];
 }
 
@@ -30,16 +35,16 @@ export function isRouteKey(key: string): boolean {
   return !key.startsWith('filter.') && new RegExp(`^(${keys.join('|')})$`).test(key);
 }
 
-/** Any other user name in an address is a person's. */
+/** A user name in a URL is treated as a token only if it looks like one. */
 const likeToken = /^(?=.*\d)[\w-]{20,}$/;
 
 export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   const args = ['config', '-z', '--get-regexp', `^(${keys.join('|')})$`];
   const output = await git.run(args);
   if (failed(output)) return output;
-  // With 1 it says that there is no such key.
+  // Exit code 1 means that no key matched.
   if (output.exitCode > 1) return commandFailure(args, git.options.cwd, output);
-  const entries = fields(output.stdout);
+  const entries = splitAtNul(output.stdout);
   const urls = new Map<string, string>();
   for (const entry of entries) {
     registerCredentials(entry);
@@ -58,13 +63,13 @@ export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   };
 }
 
-export function withoutUser(url: string): string {
+function withoutUser(url: string): string {
   return withoutUserInfo(url).replace(/^[^/:]+@(?=[^/]+:)/, '');
 }
 
 function registerCredentials(entry: string): void {
   registerSecret(/^http\..*extraheader\nauthorization: *\w+ +(.+)/i.exec(entry)?.[1]);
-  // A secret is withheld from agents and checks, and they need the proxy's password too.
+  // A proxy's password is not registered, because agents and checks need it and secrets are withheld from them.
   if (/^.*proxy\n/.test(entry)) return;
   const [, user = '', password, rest = ''] = /:\/\/([^/:@]*)(?::([^/]+))?@(.*)/.exec(entry) ?? [];
   registerSecret(password);
@@ -72,7 +77,10 @@ function registerCredentials(entry: string): void {
   if (likeToken.test(user) && !rest.includes(user)) registerSecret(user);
 }
 
-/** Claims are renewed, and other tickets pushed, while an agent runs and before anyone has looked at what it did. */
+/**
+ * Fails if `route` has changed. tflo renews claims and pushes other tickets while an agent runs, before the guard
+ * has checked what that agent did.
+ */
 export async function checkRoute(git: Git, before: readonly string[]): Promise<Result> {
   const now = await findRemote(git);
   if (failed(now)) return now;
@@ -85,4 +93,49 @@ export async function checkRoute(git: Git, before: readonly string[]): Promise<R
     `Git's setting ${oneLine(withoutUserInfo(redact(key)))} has changed since this command began, so it no longer fetches or pushes.`,
     'An agent may have done it. Check `git config --list --show-origin`, then run `tflo resume`. A running conductor or loop must be stopped and started again.',
   );
+}
+
+const sshTimeoutMs = 10_000;
+
+const sshUrl =
+  /^(?:git\+)?ssh(?:\+git)?:\/\/(?<user>[^@/]+@)?(?<host>\w[\w.+-]*)(?::(?<port>\d*))?\/(?<repo>.+)$/;
+/** Git reads `[user@]host:path` as ssh when no slash comes before the colon. One letter is a drive. */
+const scpLike = /^(?<user>[^@/\\]+@)?(?<host>\w[\w.+-]+):(?!\/\/|:)\/?(?<repo>.+)$/;
+
+/** Asks git and ssh where the remote's address leads after `insteadOf` rules and host aliases. */
+export async function resolveRemote(
+  git: Git,
+  { remote, rewritesUrls, route }: RemoteConfig,
+  env: Environment,
+): Promise<Remote | undefined> {
+  if (!remote) return undefined;
+  const values = (key: string) =>
+    route.filter((entry) => entry.startsWith(`${key}\n`)).map((entry) => entry.slice(key.length + 1));
+  // This URL still has its user name, which ssh's config can match on.
+  const [configured = remote.url] = values(`remote.${remote.name}.url`);
+  const rewritten = async (...options: string[]) =>
+    (rewritesUrls && (await git.find(['remote', 'get-url', ...options, '--', remote.name]))) || configured;
+  const [fetchUrl, pushUrl] = await Promise.all([rewritten(), rewritten('--push')]);
+  const ssh = env.GIT_SSH_COMMAND || values('core.sshcommand').at(-1) || (env.GIT_SSH ? '"$GIT_SSH"' : 'ssh');
+  const fetch = await addressesOf(git, ssh, fetchUrl);
+  const push = pushUrl === fetchUrl ? fetch : await addressesOf(git, ssh, pushUrl);
+  return [...fetch, ...push].every((url) => url === remote.url)
+    ? remote
+    : { ...remote, resolved: { fetch, push } };
+}
+
+async function addressesOf(git: Git, ssh: string, url: string): Promise<string[]> {
+  const { user = '', host, port, repo = '' } = (sshUrl.exec(url) ?? scpLike.exec(url))?.groups ?? {};
+  if (host === undefined || host === 'github.com' || user.startsWith('-')) return [withoutUser(url)];
+  // With -G, ssh prints its settings for the host and does not connect.
+  const args = ['-G', ...(port ? ['-p', port] : []), user + host];
+  const ask = async (command: string) => {
+    const output = await git
+      .with({ timeoutMs: sshTimeoutMs, config: [shellAlias(command)], mayLeaveChildren: true })
+      .run(['tflo-shell', ...args]);
+    return failed(output) ? undefined : /^hostname (\S+)/m.exec(output.stdout)?.[1];
+  };
+  // A wrapper around ssh may not pass -G on.
+  const real = (await ask(ssh)) ?? (ssh === 'ssh' ? undefined : await ask('ssh')) ?? host;
+  return [withoutUser(url), ...(real === host ? [] : [`${real}:${repo}`])];
 }

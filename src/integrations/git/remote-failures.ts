@@ -1,8 +1,8 @@
-// Reads what git, ssh and curl print when a fetch or a push fails. tflo waits only for a failure that it
-// knows to be the network's. Any other stops the work and is quoted.
+// Classifies what git, ssh and curl print when a fetch or a push fails. tflo waits and retries only for a known
+// network failure. Any other failure stops the work and is quoted.
 import { failure, tagged, type Failure, type FailureTag } from '../../model/failure.ts';
-import { commandFailure, gitSaid } from './failures.ts';
-import type { GitOutput } from './run.ts';
+import { commandFailure, gitErrorText } from './failures.ts';
+import type { GitOutput } from './git.ts';
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'im');
 
@@ -32,12 +32,12 @@ const lostConnection = anyOf(
   // ssh.
   /Timeout, server \S+ not responding/,
 );
-/** ssh and git say these whenever the other side ends, be it a proxy command that has no login or git itself. */
+/** ssh and git print these whenever the other side closes the connection, for any reason. */
 const hungUp = anyOf(
   /^Connection closed by \S+ port|closed by remote host/,
   /early EOF|unexpected disconnect while reading|remote end hung up unexpectedly/,
 );
-/** Lines that come with any hang-up, and give no reason for it. */
+/** These lines accompany any closed connection, and give no reason for it. */
 const noReason = anyOf(
   hungUp,
   /^$|^(From|To|Warning:) |^(remote: +)?(Enumerating|Counting|Compressing|Total|Resolving|Finding|Found) /,
@@ -50,7 +50,7 @@ const outage = anyOf(
   /(returned error:|HTTP( code)?|tunnel failed, response) (408|429|50[0234]|52[0-4])\b/,
   /Internal Server Error|Service (Temporarily )?Unavailable|Bad Gateway|Gateway Time-?out/,
 );
-/** A side that gives up on purpose says why and then hangs up, which looks like a lost connection. */
+/** A server that refuses on purpose says why and then hangs up, which otherwise looks like a lost connection. */
 const reasonToHangUp = anyOf(
   /^remote: +(?!(Enumerating|Counting|Compressing|Total|Resolving|Finding|Found) )\S/,
   /^fatal: (remote error|protocol error|pack |fsck |Out of memory)|^Received disconnect from/,
@@ -60,20 +60,20 @@ const reasonToHangUp = anyOf(
 const sshRefusal = /^ERROR: /m;
 
 export function remoteFailure(
-  place: string,
+  address: string,
   args: readonly string[],
   cwd: string,
   output: GitOutput,
 ): Failure {
   const { stderr } = output;
-  const said = gitSaid(output);
-  if (stderr.includes('does not support --atomic')) return notAtomic(place);
+  const details = gitErrorText(output);
+  if (stderr.includes('does not support --atomic')) return notAtomic(address);
   // The order matters: ssh and curl end a refused login with the same words as a lost connection.
-  if (rejected.test(stderr)) return tagged(refusal(place, said), raceIn(stderr));
-  if (denied.test(stderr)) return notLoggedIn(place, said);
+  if (rejected.test(stderr)) return tagged(refusal(address, details), raceIn(stderr));
+  if (denied.test(stderr)) return notLoggedIn(address, details);
   if (misconfigured.test(stderr)) {
     const fix = 'Repair the remote’s address or certificate until `git fetch` works in the checkout.';
-    return failure('settings', `Git cannot use ${place}:\n${said}`, fix);
+    return failure('settings', `Git cannot use ${address}:\n${details}`, fix);
   }
   const local = commandFailure(args, cwd, output);
   if (/cannot lock ref|unable to update local ref/.test(stderr))
@@ -82,10 +82,10 @@ export function remoteFailure(
   const gaveReason = reasonToHangUp.test(stderr) || sshRefusal.test(stderr);
   const onlyHungUp = hungUp.test(stderr) && stderr.split('\n').every((line) => noReason.test(line.trim()));
   if (outage.test(stderr) || ((lostConnection.test(stderr) || onlyHungUp) && !gaveReason))
-    return unreachable(place, said);
+    return unreachable(address, details);
   return failure(
     'refused',
-    `\`git ${args[0] ?? ''}\` failed for ${place}:\n${said}`,
+    `\`git ${args[0] ?? ''}\` failed for ${address}:\n${details}`,
     'Fix what git reports, until `git fetch` and `git push` work in the checkout. Then try again.',
   );
 }
@@ -95,31 +95,31 @@ function raceIn(stderr: string): FailureTag | undefined {
   return /\b(cannot|failed to|unable to) lock\b|\.lock\b/i.test(stderr) ? 'ref-locked' : undefined;
 }
 
-function notAtomic(place: string): Failure {
+function notAtomic(address: string): Failure {
   return failure(
     'settings',
-    `${place} does not support atomic pushes, which "shared" needs.`,
+    `${address} does not support atomic pushes, which "shared" needs.`,
     'Turn on `receive.advertiseAtomic` there, or take "shared" out of tflo.json.',
   );
 }
 
-export function unreachable(place: string, said: string): Failure {
+export function unreachable(address: string, details: string): Failure {
   const fix = 'Check the network, and that `git fetch` works in the checkout.';
-  return failure('network', `Git could not reach ${place}:\n${said}`, fix);
+  return failure('network', `Git could not reach ${address}:\n${details}`, fix);
 }
 
-function notLoggedIn(place: string, said: string): Failure {
+function notLoggedIn(address: string, details: string): Failure {
   return failure(
     'login',
-    `Git could not log in to ${place}, or may not use it:\n${said}`,
+    `Git could not log in to ${address}, or may not use it:\n${details}`,
     'Make `git fetch` and `git push` work without a prompt. Over https, store a login (`gh auth setup-git`) ' +
       'or give tflo a token that may write to the repository. Over ssh, run `ssh-add` and connect once by hand.',
   );
 }
 
-function refusal(place: string, said: string): Failure {
-  const fix = /non-fast-forward|fetch first/.test(said)
+function refusal(address: string, details: string): Failure {
+  const fix = /non-fast-forward|fetch first/.test(details)
     ? 'The branch there has other commits, and tflo never forces a push. Rename or delete that branch, then try again.'
     : 'Do what the remote asks for, then try again.';
-  return failure('refused', `${place} refused the push:\n${said}`, fix);
+  return failure('refused', `${address} refused the push:\n${details}`, fix);
 }

@@ -1,48 +1,45 @@
+// Implements the `Repository` port. Each method is in the file for its subject.
 import { failed } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
-import { freshBase } from './base.ts';
 import { branchHead, currentBranch, deleteBranch } from './branches.ts';
 import { compose } from './compose.ts';
-import { findTexts, listFiles, readFiles } from './contents.ts';
-import type { Context } from './context.ts';
+import { findTexts, listFiles, readFiles, streamFiles } from './contents.ts';
+import type { GitContext } from './context.ts';
 import { diffId } from './diff-id.ts';
 import { changedFiles, changedLines, conflictMarkers } from './diff.ts';
-import { droppedCommits } from './dropped-commits.ts';
-import { branchesContaining } from './escaped-commits.ts';
-import { guarded } from './failures.ts';
-import { history, mergeBase, resolve } from './history.ts';
+import { catchDiskErrors } from './failures.ts';
+import { branchesContaining, droppedCommits, history, mergeBase, resolve } from './history.ts';
 import { readIdentity } from './identity.ts';
 import { readablePatch } from './patch.ts';
 import { gitPath, literal } from './paths.ts';
 import { checkPush } from './pre-push.ts';
 import { push } from './push.ts';
-import { deleteRemoteBranch, fetchBranch, pushedHead } from './remote-branches.ts';
-import { streamFiles } from './stream-files.ts';
+import { deleteRemoteBranch, fetchBranch, freshBase, pushedHead } from './remote-branches.ts';
 
-export function createRepository(context: Context): Repository {
+export function createRepository(context: GitContext): Repository {
   const { git, root, prefix, remote } = context;
   return {
     root,
     prefix,
     remote,
     currentBranch: () => currentBranch(git),
-    identity: () => context.facts.identity('', () => readIdentity(git)),
-    freshBase: (branch) => guarded(freshBase(context, branch)),
-    fetchBranch: (branch) => guarded(fetchBranch(context, branch)),
-    deleteRemoteBranch: (branch, commit) => guarded(deleteRemoteBranch(context, branch, commit)),
+    identity: () => readIdentity(git),
+    freshBase: (branch) => catchDiskErrors(freshBase(context, branch)),
+    fetchBranch: (branch) => catchDiskErrors(fetchBranch(context, branch)),
+    deleteRemoteBranch: (branch, commit) => catchDiskErrors(deleteRemoteBranch(context, branch, commit)),
     branchHead: (branch) => branchHead(git, branch),
-    deleteBranch: (branch, commit) => guarded(deleteBranch(context, branch, commit)),
+    deleteBranch: (branch, commit) => catchDiskErrors(deleteBranch(context, branch, commit)),
     changedFiles: (base, commit) => changedFiles(git, base, commit),
     conflictMarkers: (base, commit) => conflictMarkers(git, base, commit),
     changedLines: (base, commit) => changedLines(git, base, commit),
-    diffId: (base, commit) => guarded(diffId(context, base, commit)),
+    diffId: (base, commit) => catchDiskErrors(diffId(context, base, commit)),
     patch: (base, commit, maxLength) => readablePatch(git, base, commit, maxLength),
     async readFile(commit, path) {
       const texts = await readFiles(git, [{ commit, path }]);
       return failed(texts) ? texts : texts[0];
     },
     readFiles: (files) => readFiles(git, files),
-    streamFiles: (files, onBytes) => guarded(streamFiles(context, files, onBytes)),
+    streamFiles: (files, onBytes) => catchDiskErrors(streamFiles(context, files, onBytes)),
     listFiles: (commit) => listFiles(context, commit),
     findTexts: (commit, texts) => findTexts(git, commit, texts),
     resolve: (ref) => resolve(git, ref),
@@ -50,7 +47,7 @@ export function createRepository(context: Context): Repository {
     branchesContaining: (commits, names) => branchesContaining(context, commits, names),
     droppedCommits: (query) => droppedCommits(context, query),
     history: (commit, known) => history(git, commit, known),
-    compose: (parent, edits) => guarded(compose(context, parent, edits)),
+    compose: (parent, edits) => catchDiskErrors(compose(context, parent, edits)),
     pushedHead: (branch) => pushedHead(context, branch),
     async tracks(path) {
       const file = await gitPath(root, path);
@@ -63,8 +60,8 @@ export function createRepository(context: Context): Repository {
       );
     },
     checkPush: (commit, branch, scope, options) =>
-      guarded(checkPush(context, { commit, branch, scope, ...options })),
-    push: (commit, branch, scope, options) => guarded(push(context, commit, branch, scope, options)),
+      catchDiskErrors(checkPush(context, { commit, branch, scope, ...options })),
+    push: (commit, branch, scope, options) => catchDiskErrors(push(context, commit, branch, scope, options)),
     refs: async () => (await import('./refs.ts')).openRefs(context),
   };
 }

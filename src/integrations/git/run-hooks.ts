@@ -1,9 +1,9 @@
 import { cancelled, type Result } from '../../model/failure.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import { gitEnvironmentChanges, globalOptions } from './environment.ts';
+import { couldNotRun, timedOut, type GitOutput } from './git.ts';
 import { collector } from './output.ts';
-import type { Site } from './pool/site.ts';
-import { couldNotRun, timedOut, type GitOutput } from './run.ts';
+import type { PoolWorktree } from './pool/pool-worktree.ts';
 
 export const hookTimeoutMinutes = 20;
 const maxOutputBytes = 256 * 2 ** 10;
@@ -13,7 +13,7 @@ const maxOutputBytes = 256 * 2 ** 10;
  * A hook can execute code from the ticket's branch, so the whole command counts as untrusted.
  */
 export async function runGitWithHooks(
-  { root, git, context }: Site,
+  { root, git, context }: PoolWorktree,
   args: readonly string[],
   scope: Scope,
 ): Promise<Result<GitOutput>> {

@@ -1,3 +1,4 @@
+// The port for a coding agent, such as Claude Code: one run takes a prompt and returns a JSON answer.
 import type { FailedCommand } from '../escalation.ts';
 import type { Failure, Result } from '../failure.ts';
 import type { Usage } from '../usage.ts';
@@ -25,7 +26,7 @@ export interface AgentTask {
   allow?: readonly string[];
   /** Whether it may search the web and open pages. */
   web?: boolean;
-  /** A folder outside `cwd` that a step which writes may write in too. It must exist. */
+  /** An existing folder outside `cwd` in which a step with `writes` may also write. */
   scratch?: string;
   /** `TFLO_ROLE`, `TFLO_STEP`, `TFLO_TICKET`, `TFLO_ATTEMPT`, `TFLO_SCHEMA` and `TFLO_SLOT`. */
   env: Environment;
@@ -33,13 +34,13 @@ export interface AgentTask {
   timeoutMs: number;
   silenceMs: number;
   logFile: string;
-  /** One short line of plain text for each thing that the agent does. */
+  /** Receives one short line of plain text for each thing that the agent does. */
   onActivity: (text: string) => void;
-  /** All that this run has spent so far, whenever the agent tells. */
+  /** Receives the run's total usage so far, whenever the agent reports it. */
   onUsage?: (usage: Usage) => void;
-  /** Each shell command once it has ended, where the agent tells. `output` is bounded. */
+  /** Receives each finished shell command, if the agent reports them. `output` is bounded. */
   onCommand?: (ran: { command: string; hasFailed: boolean; output: string }) => void;
-  /** The agent has changed a file with a tool of its own. */
+  /** Called when the agent has changed a file with one of its editing tools. */
   onEdit?: () => void;
 }
 
@@ -54,7 +55,7 @@ export type AgentRun = { usage: Usage } & (
 export interface Agent {
   /** Whether it can open web sources, for a task with `web`. */
   canBrowse: boolean;
-  /** Whether the program is there and logged in. Spends nothing. */
+  /** Checks that the program is installed and logged in, without calling the model. */
   check(): Promise<Result<{ summary: string }>>;
   /** Failure kinds: `missing`, `login`, `limit`, `network`, `crashed` and `cancelled`. */
   run(task: AgentTask): Promise<AgentRun>;

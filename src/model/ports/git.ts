@@ -1,8 +1,10 @@
+// The port for the user's git repository: its commits, its branches and its remote. worktrees.ts has the
+// worktrees.
 import type { Result } from '../failure.ts';
 import type { Scope } from './processes.ts';
 import type { Refs, RefUpdate } from './refs.ts';
 
-/** All the files of a commit or a worktree, from the repository's root. */
+/** The paths of all files in a commit or a worktree, relative to the repository's root. */
 export interface PathList extends Iterable<string> {
   has(path: string): boolean;
 }
@@ -12,8 +14,8 @@ export interface Remote {
   /** As configured, before any `insteadOf`, and without a user name or password. */
   url: string;
   /**
-   * Where fetches and pushes really go: each address after `insteadOf` or `pushurl`, and then with the host
-   * that ssh's config puts in place of an alias. Absent if both go to `url`.
+   * Where fetches and pushes really go: the address after `insteadOf` or `pushurl`, and that address with an ssh
+   * alias resolved. Absent if both go to `url`.
    */
   resolved?: { fetch: string[]; push: string[] };
 }
@@ -50,69 +52,79 @@ export interface ChangedLines {
 export interface PastCommit {
   commit: string;
   message: string;
-  /** What it adds or changes. For a merge, only what differs from every parent. */
+  /** The paths that it adds or changes. For a merge, only those that differ from every parent. */
   paths: string[];
 }
 
-/** `from` takes the path as that commit has it, mode and all, or its absence. `text` keeps the mode. */
+/**
+ * `from` copies the path from that commit, with its mode, or deletes it if it is absent there. `text` keeps the
+ * mode.
+ */
 export type FileEdit = { path: string } & ({ from: string } | { text: string } | { remove: true });
 
-/** The person's repository. Nothing here changes their branch, index, stash or files. */
+/** No method changes the user's current branch, index, stash or files. */
 export interface Repository {
-  /** The top of the person's checkout. */
+  /** The root of the user's checkout. */
   readonly root: string;
-  /** The project's folder from `root`, with forward slashes. Empty at the top. */
+  /** The project's folder relative to `root`, with forward slashes. It is empty if they are the same. */
   readonly prefix: string;
   /** `origin`, or the only remote there is. */
   readonly remote: Remote | undefined;
   /** Undefined on a detached head. */
   currentBranch(): Promise<string | undefined>;
-  /** Who commits would be by. Fails, with the commands to run, if git does not know. */
+  /** The author of new commits. If git has none, the failure names the commands to run. */
   identity(): Promise<Result<{ name: string; email: string }>>;
   /**
-   * The base's newest commit: fetched just now where there is a remote, else the local branch's.
-   * Without `branch`, the remote is asked for its default. `branches` names every local and remote branch.
+   * Finds the base's newest commit: fetched from the remote if there is one, and otherwise the local branch's.
+   * Without `branch`, the remote's default branch is used. `branches` lists every local and remote branch.
    */
   freshBase(
     branch: string | undefined,
   ): Promise<Result<{ branch: string; commit: string; branches: string[] }>>;
-  /** Fetches the remote's branch, rewritten or not, and gives its head. Undefined if the remote has none. */
+  /**
+   * Fetches the remote's branch, even if it was rewritten, and returns its head. Returns undefined if there is
+   * none.
+   */
   fetchBranch(branch: string): Promise<Result<string | undefined>>;
-  /** Deletes the remote's branch only if it is still at `commit`, else is `refused`. One that is gone is no failure. */
+  /**
+   * Deletes the remote's branch, or fails as `refused` if it is no longer at `commit`. A missing branch is fine.
+   */
   deleteRemoteBranch(branch: string, commit: string): Promise<Result>;
   /** The commit that a local branch points at. */
   branchHead(branch: string): Promise<string | undefined>;
-  /** Deletes a local branch only if it still points at `commit`. One that is gone is no failure. */
+  /** Deletes a local branch only if it still points at `commit`. A missing branch is fine. */
   deleteBranch(branch: string, commit: string): Promise<Result>;
   changedFiles(base: string, commit: string): Promise<Result<ChangedFile[]>>;
-  /** Where lines that the commit adds begin a conflict. A Markdown underline of `=======` does not. */
+  /** Finds the conflict markers (`<<<<<<<`) that the commit adds. */
   conflictMarkers(base: string, commit: string): Promise<Result<SourceLine[]>>;
   changedLines(base: string, commit: string): Promise<Result<ChangedLines[]>>;
-  /** A digest of the change, which a rebase keeps unless the base changed within three lines of it. */
+  /** A digest of the change. A rebase keeps it, unless the base changed within three lines of the change. */
   diffId(base: string, commit: string): Promise<Result<string>>;
-  /** A unified diff for reading. Lockfiles and generated files get one line, and the rest share the room. */
+  /**
+   * A unified diff for reading. Lockfiles and generated files get one line each, and the rest share `maxLength`.
+   */
   patch(base: string, commit: string, maxLength: number): Promise<Result<string>>;
   /** Undefined if the file is absent, binary or over 5 MB. */
   readFile(commit: string, path: string): Promise<Result<string | undefined>>;
-  /** The same for many files, in their order, without a process for each. */
+  /** Like `readFile` for many files, in their order, without a git process for each. */
   readFiles(files: readonly FileAt[]): Promise<Result<(string | undefined)[]>>;
-  /** Gives the bytes of files of any size or type in pieces, in order. `index` is the file's place in `files`. */
+  /** Streams files of any size or type in chunks. `index` is the file's position in `files`. */
   streamFiles(files: readonly FileAt[], onBytes: (index: number, bytes: Buffer) => void): Promise<Result>;
   listFiles(commit: string): Promise<Result<PathList>>;
-  /** Those of the one-line `texts` that stand in some file of the commit. */
+  /** Returns those of the one-line `texts` that occur in some file of the commit. */
   findTexts(commit: string, texts: readonly string[]): Promise<Result<string[]>>;
   /** The id of the commit that `ref` names. */
   resolve(ref: string): Promise<string | undefined>;
   mergeBase(a: string, b: string): Promise<string | undefined>;
-  /** Those of the named branches, local or as last fetched, that hold any of the commits. A remote's is `origin/NAME`. */
+  /** Returns the named branches, local or as last fetched (`origin/NAME`), that contain any of the commits. */
   branchesContaining(commits: readonly string[], names: readonly string[]): Promise<Result<string[]>>;
-  /** Those in the history of `commit` that the remote's branch once had and no longer has, newest first. */
+  /** Returns the ancestors of `commit` that a force-push has removed from the remote's branch, newest first. */
   droppedCommits(query: DroppedQuery): Promise<Result<string[]>>;
-  /** The commits that lead to `commit` and to none of `known`, oldest first. */
+  /** Lists the commits reachable from `commit` and from none of `known`, oldest first. */
   history(commit: string, known: readonly string[]): Promise<Result<PastCommit[]>>;
   /**
-   * A child of `parent` with the edits made, which no ref names; the same inputs give the same id.
-   * Undefined if the edits change nothing. Of two edits to one path, the later counts.
+   * Creates a child of `parent` with the edits, which no ref points to. The same inputs give the same id. Returns
+   * undefined if the edits change nothing. If two edits have the same path, the later one wins.
    */
   compose(parent: string, edits: readonly FileEdit[]): Promise<Result<string | undefined>>;
   /** Where the remote's branch was when it was last pushed or fetched from here. */
@@ -122,9 +134,9 @@ export interface Repository {
   /** Whether git would ignore a new file at this absolute path. */
   ignores(path: string): Promise<boolean>;
   /**
-   * Runs the `pre-push` hook as for a push of `commit` to `branch`, and makes sure that no file which should be
-   * encrypted is sent in the clear. A no is a `refused` failure. `push` does this itself, once for each commit.
-   * Work in progress is checked in a worktree of its own, since an agent may be using the ticket's.
+   * Runs the `pre-push` hook as for a push of `commit` to `branch`, and checks that no file which should be
+   * encrypted is in plain text. Either can fail as `refused`. `push` calls this itself, once for each commit.
+   * Work in progress is checked in a separate worktree, since an agent may be using the ticket's.
    */
   checkPush(
     commit: string,
@@ -132,7 +144,7 @@ export interface Repository {
     scope: Scope,
     options?: { isInProgress: boolean },
   ): Promise<Result>;
-  /** Pushes exactly `commit`, and by force only as `expected` allows. Pushing it again is no failure. */
+  /** Pushes exactly `commit`, by force only as `expected` allows. It is safe to repeat. */
   push(commit: string, branch: string, scope: Scope, options?: PushOptions): Promise<Result>;
   /** Fails if there is no remote. */
   refs(): Promise<Result<Refs>>;
@@ -146,13 +158,13 @@ export interface DroppedQuery {
   commit: string;
   /** This commit and its history are left out. */
   after?: string;
-  /** Merges of the branch always count as evidence. With this, so does where this clone has seen it before. */
+  /** Merge commits always show where the branch once was. With this, the clone's reflog is used too. */
   usesReflog?: boolean;
 }
 
 export interface PushOptions {
   /** The head that may be replaced. If the branch is elsewhere or gone, that is a `busy` failure. */
   expected?: string;
-  /** These are made in the same step, or nothing is pushed. */
+  /** These refs are updated atomically with the branch. */
   along?: readonly RefUpdate[];
 }

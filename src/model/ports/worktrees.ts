@@ -1,7 +1,9 @@
+// The port for tflo's worktrees, in which agents and checks run, and for the guard on git's hooks and config. A
+// "holder" is the id of whoever is using a worktree, usually a claim's id.
 import type { Result } from '../failure.ts';
 import type { Scope } from './processes.ts';
 
-/** The files of a worktree, committed or not, at one moment. Ignored files are no part of it. */
+/** The files of a worktree, committed or not, at one moment. Ignored files are left out. */
 export interface Snapshot {
   head: string;
   tree: string;
@@ -10,7 +12,7 @@ export interface Snapshot {
 export type CommitResult =
   /** The branch's head: a new commit, or the old one if there was nothing to commit. `left` is how that left the worktree, where it is known. */
   | { commit: string; left?: Snapshot }
-  /** A hook that judges the code, such as `pre-commit`, said no. The edits are still there. */
+  /** A hook that checks the code, such as `pre-commit`, refused the commit. The edits are still in the worktree. */
   | { refusedBy: string; output: string };
 
 /** Work inside a submodule, which no commit of the repository can hold. */
@@ -20,77 +22,81 @@ export interface SubmoduleWork {
   isCheckedOut: boolean;
   /** What is changed or new in it, and not committed there. */
   files: string[];
-  /** Its head, if the submodule's remote is not known to have that commit. */
+  /** The submodule's head, if its remote is not known to have that commit. */
   unpushed?: string;
 }
 
 export interface CommitOptions {
   scope: Scope;
-  /** No hook runs and nothing is signed, so that work can always be saved. */
+  /** Skips hooks and signing, so that work can always be saved. */
   rescue?: boolean;
-  /** The commits that are there already stay as they are, even if one holds a report or another byproduct. */
+  /** Keeps existing commits as they are, even if one contains a check's report or another generated file. */
   keepsCommits?: boolean;
 }
 
 export interface Worktree {
-  /** The top of the worktree. */
   readonly root: string;
-  /** The project's folder in it: where agents, checks and `setup` run. */
+  /** The project's folder in the worktree, where agents, checks and `setup` run. */
   readonly dir: string;
   /** A small number, from 1, that no other worktree in use has. */
   readonly slot: number;
   snapshot(): Promise<Result<Snapshot>>;
   restore(snapshot: Snapshot): Promise<Result>;
   /**
-   * A snapshot with a commit of its files, which no ref names. The worktree is left as it is.
-   * One that `isToSend` is refused while a pin holds a filter back, since that may be one that encrypts.
+   * Takes a snapshot and wraps its files in a commit that no ref points to, without changing the worktree. With
+   * `isToSend`, it fails if a pinned filter has changed, since the new one may be needed to encrypt a file.
    */
   freeze(options?: { isToSend: boolean }): Promise<Result<Snapshot & { commit: string }>>;
-  /** Puts the files as they stand on a new branch, and gives its name. */
+  /** Saves the current files on a new branch, and returns its name. */
   saveAside(): Promise<Result<string>>;
-  /** Whether nothing is uncommitted, ignored and copied files aside. */
+  /** Whether everything is committed, apart from ignored and copied files. */
   isClean(): Promise<Result<boolean>>;
   /** The commits that anyone has made in this worktree since its branch began, even if no branch has them now. */
   commitsMadeHere(): Promise<Result<string[]>>;
   submoduleWork(): Promise<Result<SubmoduleWork[]>>;
   /** The tracked files that differ from the head, except the checks' reports. */
   changedTracked(): Promise<Result<string[]>>;
-  /** Takes the branch back to `onto` and leaves every file, so that the next commit holds all since then. */
+  /** Moves the branch back to `onto` and keeps every file, so that the next commit holds all changes since then. */
   uncommit(onto: string): Promise<Result>;
   /**
-   * Commits the work onto the worktree's branch, with the repository's hooks and signing. Copied files, and
-   * what `setup`, checks and hooks wrote, are no work. A refused message or a failed signature is a `refused` failure.
+   * Commits the work onto the worktree's branch, with the repository's hooks and signing. Copied files, and files
+   * that `setup`, checks and hooks wrote, are left out. A rejected message or a failed signature is a `refused`
+   * failure.
    */
   commit(message: string, options: CommitOptions): Promise<Result<CommitResult>>;
   trusted(): Promise<Result<Trusted>>;
   /**
-   * While any pin is left, git runs the filters as they were at the first one, in all the holder's worktrees
-   * and its parts'. Pins outlive the process, and end with the last of those. `key` is fit for a file's name.
+   * Saves ("pins") git's filter settings, which an agent could change. While any pin exists, git uses the
+   * settings from the first one in all the holder's worktrees. Pins survive a crash, and end when the holder's
+   * last worktree is released. `key` must be usable as a file name.
    */
   pinFilters(key: string): Promise<Result>;
 }
 
 export interface WorktreeRequest {
-  /** The gate's pool is its own: no agent is pointed at it. */
+  /** The gate has a pool of its own, in which no agent works. */
   pool: 'work' | 'gate';
-  /** Unique to one claim. Asking again with the same holder gives the same worktree. */
+  /** Asking again with the same holder returns the same worktree. */
   holder: string;
-  /** The holder for whom this one does a part of the work. */
+  /** The main holder, if this worktree is for a part of its work, such as a parallel step. */
   partOf?: string;
-  /** The id of the ticket that works in it. The folder is named after the ticket, and no other ever gets that path. */
+  /** The id of the ticket. The folder is named after it, and no other ticket ever gets that path. */
   ticket?: string;
   commit: string;
   /**
-   * Work pool only: the branch to make at `commit`. If the holder already has its worktree, the files are
-   * left exactly as they are; if that was deleted, it is made again from the branch.
+   * For the work pool: the branch to create at `commit`. If the holder already has its worktree, the files are
+   * left as they are. If that worktree was deleted, it is created again from the branch.
    */
   branch?: string;
-  /** Work pool only, for roles that read and comment: it has never held a `copy` file, and `setup` is not run. */
+  /**
+   * For roles that only read and comment: a worktree that has never held a `copy` file, and where `setup` is not
+   * run.
+   */
   isPlain?: boolean;
   scope: Scope;
-  /** Gets the output of `setup`. */
+  /** Receives the output of `setup`. */
   logFile: string;
-  /** Awaited before `setup` runs, which it does not if this fails. */
+  /** Called before `setup` runs. If it fails, `setup` does not run. */
   onSetup?: (command: string) => Promise<Result> | undefined;
 }
 
@@ -103,7 +109,10 @@ export interface SetupFailure {
 }
 
 export interface CombineRequest {
-  /** `rebase` replays `from..commit` on `onto`, less what becomes empty. `merge` merges `onto` into `commit`. */
+  /**
+   * `rebase` replays `from..commit` on `onto`, and drops commits that become empty. `merge` merges `onto` into
+   * `commit`.
+   */
   kind: 'rebase' | 'merge';
   commit: string;
   onto: string;
@@ -111,10 +120,10 @@ export interface CombineRequest {
   from?: string;
   /** For a merge. */
   message?: string;
-  /** Any worktree that it holds is left alone. */
+  /** The holder's own worktrees are not touched. */
   holder: string;
   scope: Scope;
-  /** Never to be pushed: it is not signed, needs no identity, and the same inputs give the same id. */
+  /** A trial is never pushed, so it is unsigned and needs no identity. The same inputs give the same id. */
   isTrial?: boolean;
 }
 
@@ -126,37 +135,49 @@ export interface Worktrees {
   acquire(
     request: WorktreeRequest,
   ): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure; left?: Snapshot }>>;
-  /** The holder's work worktree as it stands, without running anything in it. */
+  /** Returns the holder's worktree in the work pool as it is, without running anything in it. */
   held(holder: string): Promise<Worktree | undefined>;
-  /** Returns the holder's worktree to its pool and lets go of its branch. Having none is no failure. */
+  /**
+   * Returns the holder's worktree to its pool, and detaches it from its branch. It is fine if the holder has
+   * none.
+   */
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
-  /** As the person's checkout has them. */
+  /** The digests as the user's checkout sees them. */
   trusted(): Promise<Result<Trusted>>;
   unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
-  /** Works in a plain worktree of its own. No hook runs and no ref moves. Signs where git is set to. */
+  /**
+   * Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set
+   * to.
+   */
   combine(request: CombineRequest): Promise<Result<Combined>>;
 }
 
 /**
- * A digest of each hook, and of each config entry that names a program or a remote, by a name fit
- * to show (`hook pre-commit`, `config remote.origin.url`). An agent can write these, so tflo compares.
+ * A digest of each hook, and of each config entry that names a program or a remote. The keys are safe to show:
+ * `hook pre-commit`, `config remote.origin.url`. An agent can change these, so tflo compares them.
  */
 export type Trusted = Record<string, string>;
 
-/** `key` tells one holder's watches apart. */
+/** `key` distinguishes the watches of one holder. */
 export interface WatchId {
   holder: string;
   key: string;
 }
 
-/** Remembers git's hooks and settings for the whole repository, until they are found unchanged or a person answers. */
+/**
+ * A watch is a saved copy of the repository's hooks and config. It lasts until they are found unchanged, or until
+ * a person accepts or undoes the change.
+ */
 export interface GitWatches {
-  /** Call before anything untrusted runs. A watch that has not ended stays as it is. */
+  /** Call this before anything untrusted runs. An existing watch with this id is kept. */
   begin(id: WatchId, worktree?: Pick<Worktree, 'root'>): Promise<Result>;
-  /** Call once nothing is found to have changed. */
+  /** Call this after finding that nothing has changed. */
   end(id: WatchId): Promise<Result>;
-  /** What differs from any watch that has not ended, by names such as `hook pre-commit`. */
+  /** Lists what differs from any open watch, by names such as `hook pre-commit`. */
   changes(except?: WatchId): Promise<Result<string[]>>;
-  /** Accepts or undoes all of those changes, and ends the watches that are over. Gives a folder with a copy of what it undid. */
+  /**
+   * Accepts or undoes all those changes, and ends the watches that are over. Returns a backup folder, if it made
+   * one.
+   */
   settle(answer: 'accept' | 'restore', isOver: (id: WatchId) => boolean): Promise<Result<string | undefined>>;
 }

@@ -76,7 +76,7 @@ describe('the worktree pool', () => {
     await p.release('one');
     await p.release('one');
     assert.equal(await p.worktrees.held('one'), undefined);
-    assertFails(await worktree.commit('Too late', { scope: newScope() }), 'missing', /given back/);
+    assertFails(await worktree.commit('Too late', { scope: newScope() }), 'missing', /deleted or released/);
     git(p.dir, 'switch', '-q', 'one');
     assertFails(await p.ask('one'), 'refused', /checked out in/);
   });

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { win32 } from 'node:path';
 import { claudeArguments, claudeInput } from '../../../src/integrations/agents/claude/launch.ts';
 import { permissionArguments } from '../../../src/integrations/agents/claude/launch.ts';
+import '../../../src/integrations/providers.ts';
 import { withoutSecrets } from '../../../src/support/secrets.ts';
 import { withVariables } from '../../../src/support/variables.ts';
 import { isStoreAlias } from '../../../src/integrations/process/host.ts';

@@ -1,4 +1,4 @@
-// A copy of the files in git's hook folders, from which they can be compared and put back.
+// Copies the files in git's hook folders, so that they can be compared and restored later.
 import { chmod, cp, lstat, mkdir, readFile, readlink, stat, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -6,7 +6,7 @@ import { ifExists, listFolder } from '../../../support/files.ts';
 import { fileDigest, remove } from '../paths.ts';
 
 const hookFileSchema = z.object({
-  /** Where it leads, if it is a symbolic link. The other fields are then about what it leads to. */
+  /** The target, if the file is a symbolic link. The other fields then describe that target. */
   link: z.string().optional(),
   mode: z.number().optional(),
   digest: z.string().optional(),
@@ -20,7 +20,7 @@ export const hookFilesSchema = z.object({
   roots: z.array(z.string()),
   files: z.record(z.string(), hookFileSchema),
 });
-export type HookFiles = z.infer<typeof hookFilesSchema>;
+type HookFiles = z.infer<typeof hookFilesSchema>;
 
 const maxDepth = 3;
 const maxFolderEntries = 1000;
@@ -54,7 +54,7 @@ function isSame(a: HookFile | undefined, b: HookFile | undefined): boolean {
   return a?.link === b?.link && a?.mode === b?.mode && a?.digest === b?.digest;
 }
 
-/** Sorted, so that a folder comes before what is in it. */
+/** The result is sorted, so that a folder comes before its contents. */
 export async function changedHookFiles({ roots, files }: HookFiles): Promise<string[]> {
   const now = (await readHookFiles(roots)).files;
   return Object.keys({ ...files, ...now })
@@ -65,7 +65,7 @@ export async function changedHookFiles({ roots, files }: HookFiles): Promise<str
 /** Whatever is replaced or deleted is first copied into `backup`. */
 export async function restoreHookFiles(before: HookFiles, backup: string): Promise<void> {
   for (const [index, file] of (await changedHookFiles(before)).entries()) {
-    // Putting back a link to a folder has also changed what is below it.
+    // The file is read again, since restoring a link to a folder also changes what is below it.
     const [was, { found: now }] = [before.files[file], await readOne(file)];
     if (isSame(was, now)) continue;
     const copy = path.join(backup, `${index + 1}-${path.basename(file)}`);

@@ -1,9 +1,9 @@
-// A copy of the git settings that name a program or a remote, from which they can be compared and put back.
+// Copies the git settings that name a program or a remote, so that they can be compared and restored later.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Git } from '../git.ts';
-import { isTrustedKey } from '../worktree/trusted.ts';
+import { isGuardedKey } from './digests.ts';
 
 export const settingsSchema = z.array(z.object({ file: z.string(), key: z.string(), value: z.string() }));
 export type GitSettings = z.infer<typeof settingsSchema>;
@@ -16,7 +16,7 @@ export async function readSettings(git: Git): Promise<Result<GitSettings>> {
   return listed.flatMap((entry, index) => {
     const file = index % 2 === 1 ? /^file:(.+)$/s.exec(listed[index - 1] ?? '')?.[1] : undefined;
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry) ?? [];
-    return file !== undefined && isTrustedKey(key)
+    return file !== undefined && isGuardedKey(key)
       ? { file: path.resolve(git.options.cwd, file), key, value }
       : [];
   });
@@ -26,7 +26,7 @@ function valuesAt(settings: GitSettings, { file, key }: Place): string[] {
   return settings.filter((each) => each.file === file && each.key === key).map(({ value }) => value);
 }
 
-/** Compared by key alone, so that moving the checkout or a config file is no change. */
+/** Settings are compared by key alone, so that moving the checkout or a config file is not a change. */
 export function changedKeys(before: GitSettings, now: GitSettings): string[] {
   const valuesOf = (settings: GitSettings, key: string) =>
     JSON.stringify(settings.filter((each) => each.key === key).map(({ value }) => value));
@@ -34,7 +34,7 @@ export function changedKeys(before: GitSettings, now: GitSettings): string[] {
   return [...keys].filter((key) => valuesOf(before, key) !== valuesOf(now, key));
 }
 
-/** Includes go first, so that a file which was only just included is dropped and not edited. */
+/** Includes are restored first, so that a newly included file is dropped instead of edited. */
 export async function restoreSettings(git: Git, before: GitSettings): Promise<Result> {
   for (const pattern of [/^include/, /^/]) {
     const now = await readSettings(git);

@@ -1,6 +1,6 @@
-// Before anything untrusted runs, git's hooks and settings are copied into a watch file, which is deleted once
-// they are found unchanged. So a watch that differs from the repository is a change that no person has accepted,
-// whichever ticket made it and however that ticket ended.
+// Implements the guard on git's hooks and config. Before anything untrusted runs, they are copied into a file
+// called a watch, which is deleted once they are found unchanged. So a watch that differs from the repository
+// shows a change that no person has accepted, whichever ticket made it and however that ticket ended.
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -10,13 +10,13 @@ import { exists, isInside, listFolder, writeAtomically } from '../../../support/
 import { redact } from '../../../support/secrets.ts';
 import { digest, oneLine } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
-import type { Context } from '../context.ts';
-import { guarded } from '../failures.ts';
+import type { GitContext } from '../context.ts';
+import { catchDiskErrors } from '../failures.ts';
 import { withoutUserInfo } from '../output.ts';
 import { remove } from '../paths.ts';
-import { readRecord } from '../pool/leases.ts';
+import { readJsonFile } from '../pool/leases.ts';
 import { isRouteKey } from '../remote-config.ts';
-import { withSharedFiles } from '../shared-files.ts';
+import { withRepositoryLock } from '../repository-lock.ts';
 import { changedHookFiles, hookFilesSchema, readHookFiles, restoreHookFiles } from './hook-files.ts';
 import { changedKeys, readSettings, restoreSettings, settingsSchema, type GitSettings } from './settings.ts';
 
@@ -24,7 +24,10 @@ const watchSchema = z.object({
   holder: z.string(),
   key: z.string(),
   beganAt: z.number(),
-  /** What it watched may still be running, so accepting a change renews it and does not end it. */
+  /**
+   * True if the watched process may still be running. Accepting a change then updates the watch instead of ending
+   * it.
+   */
   isRunning: z.boolean(),
   settings: settingsSchema,
   /** The hooks that every worktree runs. */
@@ -34,38 +37,43 @@ const watchSchema = z.object({
 });
 type Watch = z.infer<typeof watchSchema>;
 
-const folderOf = ({ store }: Context) => path.join(store, 'watches');
-const fileOf = (context: Context, { holder, key }: WatchId) =>
+const folderOf = ({ dataDir }: GitContext) => path.join(dataDir, 'watches');
+const fileOf = (context: GitContext, { holder, key }: WatchId) =>
   path.join(folderOf(context), `${digest(`${holder} ${key}`)}.json`);
 
-export function createWatches(context: Context): GitWatches {
+export function createWatches(context: GitContext): GitWatches {
   return {
-    begin: (id, worktree) => guarded(begin(context, id, worktree)),
-    end: (id) => guarded(remove(fileOf(context, id)).then(() => undefined)),
-    changes: (except) => guarded(unacceptedChanges(context, except)),
-    settle: (answer, isOver) => guarded(withSharedFiles(context, () => settle(context, answer, isOver))),
+    begin: (id, worktree) => catchDiskErrors(begin(context, id, worktree)),
+    end: (id) => catchDiskErrors(remove(fileOf(context, id)).then(() => undefined)),
+    changes: (except) => catchDiskErrors(unacceptedChanges(context, except)),
+    settle: (answer, isOver) =>
+      catchDiskErrors(withRepositoryLock(context, () => settle(context, answer, isOver))),
   };
 }
 
-/** Newest first. */
-async function readWatches(context: Context): Promise<Watch[]> {
+/** Returns the newest first. */
+async function readWatches(context: GitContext): Promise<Watch[]> {
   const names = (await listFolder(folderOf(context))).filter((name) => name.endsWith('.json'));
   const watches = await Promise.all(
-    names.map((name) => readRecord(path.join(folderOf(context), name), watchSchema)),
+    names.map((name) => readJsonFile(path.join(folderOf(context), name), watchSchema)),
   );
   return watches.filter((watch) => watch !== undefined).sort((a, b) => b.beganAt - a.beganAt);
 }
 
-/** Only the owner may look into the folder, since a setting can hold a token. */
-async function writeWatch(context: Context, watch: Watch): Promise<undefined> {
-  await mkdir(context.store, { recursive: true });
+/** Only the user may read the folder, since a setting can hold a token. */
+async function writeWatch(context: GitContext, watch: Watch): Promise<undefined> {
+  await mkdir(context.dataDir, { recursive: true });
   await mkdir(folderOf(context), { recursive: true, mode: 0o700 });
   await writeAtomically(fileOf(context, watch), JSON.stringify(watch), { durable: false });
   return undefined;
 }
 
-async function begin(context: Context, id: WatchId, worktree: { root: string } | undefined): Promise<Result> {
-  // A run that was killed keeps its watch.
+async function begin(
+  context: GitContext,
+  id: WatchId,
+  worktree: { root: string } | undefined,
+): Promise<Result> {
+  // After a crash the earlier watch is kept, so that changes from before the crash are still noticed.
   if (await exists(fileOf(context, id))) return undefined;
   const settings = await readSettings(context.git);
   if (failed(settings)) return settings;
@@ -99,7 +107,7 @@ async function changesSince({ settings, hooks }: Watch, now: GitSettings): Promi
   ];
 }
 
-async function unacceptedChanges(context: Context, except?: WatchId): Promise<Result<string[]>> {
+async function unacceptedChanges(context: GitContext, except?: WatchId): Promise<Result<string[]>> {
   const watches = (await readWatches(context)).filter(
     ({ holder, key }) => holder !== except?.holder || key !== except.key,
   );
@@ -110,8 +118,11 @@ async function unacceptedChanges(context: Context, except?: WatchId): Promise<Re
   return [...new Set(changes.flat())].map((name) => oneLine(withoutUserInfo(redact(name))));
 }
 
-/** A setting such as `core.sshCommand` runs a program, or sends the token elsewhere, at the very first fetch. */
-export async function checkNoUnacceptedRoute(context: Context): Promise<Result> {
+/**
+ * Fails if a setting that affects fetches has an unaccepted change. One such as `core.sshCommand` could run a
+ * program, or send the token elsewhere, at the very first fetch.
+ */
+export async function checkNoUnacceptedRoute(context: GitContext): Promise<Result> {
   const changes = await unacceptedChanges(context);
   if (failed(changes)) return changes;
   const keys = changes.flatMap((name) => /^config (.*)/.exec(name)?.[1] ?? []).filter(isRouteKey);
@@ -123,16 +134,16 @@ export async function checkNoUnacceptedRoute(context: Context): Promise<Result> 
   );
 }
 
-/** Gives the folder that holds whatever was undone, if anything was. */
+/** Accepts or undoes the changes. Returns the folder with a backup of what was undone, if anything was. */
 async function settle(
-  context: Context,
+  context: GitContext,
   answer: 'accept' | 'restore',
   isOver: (id: WatchId) => boolean,
 ): Promise<Result<string | undefined>> {
-  const backup = path.join(context.store, 'undone', new Date().toISOString().replace(/\W/g, ''));
+  const backup = path.join(context.dataDir, 'undone', new Date().toISOString().replace(/\W/g, ''));
   const watches = await readWatches(context);
   let now = await readSettings(context.git);
-  // The oldest watch comes last, so that its copy is the one that stays.
+  // The oldest watch is restored last, so that its copy wins.
   for (const [index, watch] of answer === 'restore' ? watches.entries() : []) {
     if (failed(now)) return now;
     const folder = path.join(backup, String(index + 1));
@@ -161,16 +172,18 @@ async function settle(
   return (await exists(backup)) ? backup : undefined;
 }
 
-/** Such a worktree must not be reused, since the hooks that `setup` installed there would be kept. */
-export async function hasUnacceptedHooks(context: Context, root: string): Promise<boolean> {
+/**
+ * A worktree whose own hooks were changed must not be reused, since reuse keeps the files that `setup` installed.
+ */
+export async function hasUnacceptedHooks(context: GitContext, root: string): Promise<boolean> {
   for (const { local } of await readWatches(context))
     if (local.roots.some((folder) => isInside(root, folder)) && (await changedHookFiles(local)).length > 0)
       return true;
   return false;
 }
 
-/** For a ticket that has ended. Only a watch that has found a change outlives it. */
-export async function closeWatches(context: Context, holder: string): Promise<void> {
+/** Deletes the watches of a ticket that has ended, except those that have found a change. */
+export async function closeWatches(context: GitContext, holder: string): Promise<void> {
   const watches = (await readWatches(context)).filter((watch) => watch.holder === holder && watch.isRunning);
   const now = watches.length > 0 ? await readSettings(context.git) : [];
   for (const watch of watches) {

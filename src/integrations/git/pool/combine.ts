@@ -1,16 +1,17 @@
+// Rebases or merges two commits in a temporary worktree, without moving any branch.
 import { randomUUID } from 'node:crypto';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Combined, CombineRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { noCommit } from '../branches.ts';
 import { fixedTime } from '../compose.ts';
-import type { Context } from '../context.ts';
+import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { resolve } from '../history.ts';
-import { withSharedFiles } from '../shared-files.ts';
+import { withRepositoryLock } from '../repository-lock.ts';
 import { commitFailure } from '../worktree/hooks.ts';
 import { takeLease } from './acquire.ts';
-import { clearOut } from './prepare.ts';
+import { resetWithoutSetup } from './prepare.ts';
 import { release } from './release.ts';
 
 const fixedSignature = Object.fromEntries(
@@ -23,7 +24,7 @@ const fixedSignature = Object.fromEntries(
 
 const timeoutMs = 20 * 60_000;
 
-/** As settings, not options, since an older git refuses an option that it does not know. */
+/** These are passed as settings, since an older git rejects an option that it does not know. */
 const config = [
   'rebase.updateRefs=false',
   'rebase.rebaseMerges=false',
@@ -33,11 +34,11 @@ const config = [
   'merge.renames=true',
   'merge.directoryRenames=conflict',
   'merge.renormalize=false',
-  // No ref names the result. The worktree's reflog keeps it from even `git gc --prune=now`.
+  // No ref points to the result. The worktree's reflog protects it, even from `git gc --prune=now`.
   'core.logAllRefUpdates=true',
 ];
 
-export async function combine(context: Context, request: CombineRequest): Promise<Result<Combined>> {
+export async function combine(context: GitContext, request: CombineRequest): Promise<Result<Combined>> {
   const names = [request.commit, request.onto, request.from ?? request.onto];
   const ids = await Promise.all(names.map((name) => resolve(context.git, name)));
   const [commit, onto, from] = ids;
@@ -46,10 +47,10 @@ export async function combine(context: Context, request: CombineRequest): Promis
   const holder = `${request.holder} ${randomUUID()}`;
   const take = () => takeLease(context, { pool: 'plain', holder, commit, scope, endsWithProcess: true });
   try {
-    const taken = await withSharedFiles(context, take, scope.signal);
+    const taken = await withRepositoryLock(context, take, scope.signal);
     if (failed(taken)) return taken;
-    const problem = await clearOut({ ...taken, request });
-    return problem ?? (await run(taken.site.git.with({ scope }), { ...request, commit, onto, from }));
+    const problem = await resetWithoutSetup({ ...taken, request });
+    return problem ?? (await run(taken.worktree.git.with({ scope }), { ...request, commit, onto, from }));
   } finally {
     // If this fails, the lease still ends with the process.
     void (await release(context, 'plain', holder));
@@ -57,7 +58,8 @@ export async function combine(context: Context, request: CombineRequest): Promis
 }
 
 async function run(git: Git, request: CombineRequest & { from: string }): Promise<Result<Combined>> {
-  // The usual strategy has no name that every git knows, so one is named only to overrule the person's.
+  // The default strategy's name differs between git versions, so one is named only to override the user's
+  // setting.
   const hasStrategy = (await git.find(['config', '--get', 'pull.twohead'])) !== undefined;
   const args = [request.kind, ...(hasStrategy ? ['--strategy=recursive'] : []), ...argsOf(request)];
   const output = await git

@@ -1,83 +1,115 @@
-import { mkdir, mkdtemp } from 'node:fs/promises';
+// Creates and deletes the folders of worktrees, and their entries in the repository. All but `emptyTrash` run
+// under the repository lock, so they must stay fast: a folder is moved to the trash, and deleted later.
+import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Result } from '../../../model/failure.ts';
-import { ifExists, listFolder, move } from '../../../support/files.ts';
+import { exists, ifExists, listFolder, move, readIfExists } from '../../../support/files.ts';
+import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import { branchHead } from '../branches.ts';
-import type { Context } from '../context.ts';
+import type { GitContext } from '../context.ts';
 import { remove } from '../paths.ts';
-import { changingEntry } from '../shared-files.ts';
-import { shareCheckoutState } from './checkout-state.ts';
+import { changeWorktreeEntry } from '../repository-lock.ts';
 import { extrasFile } from './extras.ts';
 import type { Lease } from './leases.ts';
-import { hasEntry, relink, type Site } from './site.ts';
+import { isRegistered, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 
-// All but `emptyTrash` need the shared lock, so they do nothing that grows with the worktree.
-
-/** Makes the worktree anew, without any files yet. */
-export async function addEmpty(site: Site, commit: string): Promise<Result> {
-  await discard(site);
-  return changingEntry(site.context, site.name, () => addEntry(site, commit));
+/** Creates the worktree from scratch, without any files yet. */
+export async function addEmpty(worktree: PoolWorktree, commit: string): Promise<Result> {
+  await discard(worktree);
+  return changeWorktreeEntry(worktree.context, worktree.name, () => addEntry(worktree, commit));
 }
 
-/** Makes a folder of someone's work a worktree again, if the repository has lost its entry. */
-export async function rejoin(site: Site, { branch, commit }: Lease): Promise<Result> {
-  if (await hasEntry(site)) return undefined;
-  const { context, name } = site;
+/** Registers a worktree's folder again if the repository has lost its entry. The files are left as they are. */
+export async function registerAgain(worktree: PoolWorktree, { branch, commit }: Lease): Promise<Result> {
+  if (await isRegistered(worktree)) return undefined;
+  const { context, name } = worktree;
   const head = branch === undefined ? undefined : await branchHead(context.git, branch);
   const attach = head === undefined ? [] : [['symbolic-ref', 'HEAD', `refs/heads/${branch ?? ''}`]];
-  return changingEntry(
+  return changeWorktreeEntry(
     context,
     name,
-    async () => (await addEntry(site, head ?? commit)) ?? site.git.do(...attach, ['read-tree', 'HEAD']),
+    async () =>
+      (await addEntry(worktree, head ?? commit)) ?? worktree.git.do(...attach, ['read-tree', 'HEAD']),
   );
 }
 
-async function addEntry(site: Site, commit: string): Promise<Result> {
-  const { context, name, root, gitDir } = site;
+async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result> {
+  const { context, name, root, gitDir } = worktree;
   await remove(gitDir);
-  // Git adds only an empty folder, and names the entry after it. So the entry is made for a stand-in.
-  const standIn = path.join(context.store, 'adding', name);
-  await remove(standIn);
+  // Git adds only an empty folder, and names the entry after it. So the entry is created for a placeholder
+  // folder.
+  const placeholder = path.join(context.dataDir, 'adding', name);
+  await remove(placeholder);
   const problem = await context.git.do([
     'worktree',
     'add',
     '--detach',
     '--no-checkout',
     '--',
-    standIn,
+    placeholder,
     commit,
   ]);
-  await remove(path.dirname(standIn));
+  await remove(path.dirname(placeholder));
   if (problem) {
     await remove(gitDir);
     return problem;
   }
   await mkdir(root, { recursive: true });
-  await relink(site);
-  await shareCheckoutState(site);
+  await repairGitLink(worktree);
+  await shareCheckoutState(worktree);
   return undefined;
 }
 
-/** Takes away this one worktree. `git worktree prune` would also take the person's on an unplugged disk. */
-export async function discard({ context, name, root, gitDir }: Site): Promise<void> {
-  // First, as it can fail: Windows moves no folder in which a terminal is open.
+/** Removes this one worktree. `git worktree prune` would also remove the user's worktrees on an unplugged disk. */
+export async function discard({ context, name, root, gitDir }: PoolWorktree): Promise<void> {
+  // The move comes first because it can fail: Windows cannot move a folder in which a terminal is open.
   if ((await listFolder(root)).length === 0) await remove(root);
   else await ifExists(move(root, path.join(await newBin(context), name)));
-  await remove(extrasFile(context.store, name));
-  await changingEntry(context, name, () => remove(gitDir));
+  await remove(extrasFile(context.dataDir, name));
+  await changeWorktreeEntry(context, name, () => remove(gitDir));
 }
 
-async function newBin({ store }: Context): Promise<string> {
-  await mkdir(path.join(store, 'trash'), { recursive: true });
-  return mkdtemp(path.join(store, 'trash', 'bin-'));
+async function newBin({ dataDir }: GitContext): Promise<string> {
+  await mkdir(path.join(dataDir, 'trash'), { recursive: true });
+  return mkdtemp(path.join(dataDir, 'trash', 'bin-'));
 }
 
-/** What is in the trash now. To be asked under the lock, when no bin is half filled. */
-export async function listTrash({ store }: Context): Promise<string[]> {
-  return (await listFolder(path.join(store, 'trash'))).map((name) => path.join(store, 'trash', name));
+/** Call this under the repository lock, so that no folder is being moved into the trash. */
+export async function listTrash({ dataDir }: GitContext): Promise<string[]> {
+  return (await listFolder(path.join(dataDir, 'trash'))).map((name) => path.join(dataDir, 'trash', name));
 }
 
 export async function emptyTrash(bins: readonly string[]): Promise<void> {
   // What cannot be deleted now, or is being deleted by another process, is tried again next time.
   await Promise.allSettled(bins.map(remove));
+}
+
+/** Where git-crypt keeps its keys, and transcrypt its script. */
+const toolFolders = ['git-crypt', 'crypt'];
+
+/** These settings describe the checkout's folder, and would be wrong for any other. */
+const checkoutOnlySettings = /^\s*(worktree|bare|sparse\w*)\s*(=.*)?$/gim;
+
+/**
+ * Gives the worktree the checkout's encryption keys and per-worktree config. Tools keep those in the checkout's
+ * own git folder, where a linked worktree does not look.
+ */
+export async function shareCheckoutState({ context, gitDir }: PoolWorktree): Promise<void> {
+  const own = (await linkedGitDir(context.root)) ?? context.commonDir;
+  for (const name of toolFolders) {
+    const source = path.join((await exists(path.join(own, name))) ? own : context.commonDir, name);
+    const link = path.join(gitDir, name);
+    await remove(link);
+    // This is a link and not a copy, so that `git-crypt lock` removes the key from every worktree.
+    if (await exists(source)) await symlink(path.relative(gitDir, source), link, 'junction');
+  }
+  const [record, filters] = [path.join(gitDir, 'crypt-filters'), context.cryptFilters.join('\n')];
+  if (filters !== ((await readIfExists(record)) ?? '')) {
+    // The checkout was locked or unlocked. Without an index, the next reset writes every file again.
+    await remove(path.join(gitDir, 'index'));
+    await writeFile(record, filters);
+  }
+  const config = await readIfExists(path.join(own, 'config.worktree'));
+  if (config !== undefined)
+    await writeFile(path.join(gitDir, 'config.worktree'), config.replace(checkoutOnlySettings, ''));
 }

@@ -1,68 +1,76 @@
-// What the build and the checks write. It is learned from the gate's runs on a commit that a ticket starts
-// from: no step has worked there, so every new file is theirs. An agent that runs them leaves the same files.
+// Learns which files the build and the checks write, so that they stay out of commits when an agent runs the same
+// commands. It looks at the gate's worktree after a run on a ticket's starting commit, where every new file must
+// be theirs.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed } from '../../../model/failure.ts';
 import { writeAtomically } from '../../../support/files.ts';
-import type { Context } from '../context.ts';
+import type { GitContext } from '../context.ts';
 import { isAtOrBelow, parentsOf } from '../paths.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import { readExtras } from './extras.ts';
-import { memberOf, readMembers, readRecord } from './leases.ts';
-import { hasEntry, hasFiles, siteOf } from './site.ts';
+import { findRecord, readJsonFile, readPoolRecords } from './leases.ts';
+import { hasFiles, isRegistered, worktreeAt } from './pool-worktree.ts';
 import { wholeFolder } from './untracked.ts';
 
 const outputsSchema = z.object({
   commit: z.string(),
   files: z.array(z.string()),
-  /** Such as `coverage/*.json`, for a folder that holds no tracked file: its files' names can differ each time. */
+  /**
+   * Patterns such as `coverage/*.json`, for folders without tracked files, where the names can differ on each
+   * run.
+   */
   kinds: z.array(z.string()),
 });
 
-const outputsFile = ({ store }: Context) => path.join(store, 'outputs.json');
-const kindOf = (file: string, folder = path.posix.dirname(file)) => `${folder}/*${path.posix.extname(file)}`;
+const outputsFile = ({ dataDir }: GitContext) => path.join(dataDir, 'outputs.json');
+const patternOf = (file: string, folder = path.posix.dirname(file)) =>
+  `${folder}/*${path.posix.extname(file)}`;
 /** Nobody writes these by hand, so if the checks leave one anywhere, every new one is theirs. */
 const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
-/** People also write in a folder such as `docs` or `data`. It stands for more files only if a name is numbered. */
-const hasRelatives =
+/**
+ * People also write in folders such as `docs` or `data`. A file becomes a pattern only if it is in a typical
+ * output folder, or has a numbered name.
+ */
+const generalises =
   /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\/|\d[^/]*\.\w+$/i;
 
-export async function readOutputs(context: Context): Promise<(file: string) => boolean> {
-  const outputs = await readRecord(outputsFile(context), outputsSchema);
+export async function readOutputs(context: GitContext): Promise<(file: string) => boolean> {
+  const outputs = await readJsonFile(outputsFile(context), outputsSchema);
   const [files, kinds] = [new Set(outputs?.files), new Set(outputs?.kinds)];
   return (file) =>
-    files.has(file) || ['', ...parentsOf(file)].some((folder) => kinds.has(kindOf(file, folder)));
+    files.has(file) || ['', ...parentsOf(file)].some((folder) => kinds.has(patternOf(file, folder)));
 }
 
-/** To be called before the holder's gate worktree is reset or released. One that git cannot read teaches nothing. */
-export async function learnOutputs(context: Context, holder: string): Promise<void> {
-  const members = await readMembers(context);
-  const member = memberOf(members, 'gate', holder);
-  const commit = member?.lease?.commit;
-  const isStart = members.some(
+/** Call this before the holder's gate worktree is reset or released. It does nothing if git cannot read that. */
+export async function learnOutputs(context: GitContext, holder: string): Promise<void> {
+  const records = await readPoolRecords(context);
+  const record = findRecord(records, 'gate', holder);
+  const commit = record?.lease?.commit;
+  const isStart = records.some(
     ({ pool, lease }) => pool === 'work' && lease?.commit === commit && !lease?.partOf,
   );
-  if (!member || commit === undefined || !isStart || context.cleanedGates.get(member.name) !== commit) return;
-  const site = siteOf(context, member);
-  if (!(await hasFiles(site)) || !(await hasEntry(site))) return;
+  if (!record || commit === undefined || !isStart || context.cleanedGates.get(record.name) !== commit) return;
+  const worktree = worktreeAt(context, record);
+  if (!(await hasFiles(worktree)) || !(await isRegistered(worktree))) return;
   const others = ['ls-files', '-z', '--others', '--exclude-standard'];
-  const [found, tops, inSubmodules, extras, known] = await Promise.all([
-    site.git.list(others),
-    site.git.list([...others, '--directory']),
-    stampSubmoduleEdits(site),
-    readExtras(site),
-    readRecord(outputsFile(context), outputsSchema),
+  const [found, topLevel, inSubmodules, extras, known] = await Promise.all([
+    worktree.git.list(others),
+    worktree.git.list([...others, '--directory']),
+    stampSubmoduleEdits(worktree),
+    readExtras(worktree),
+    readJsonFile(outputsFile(context), outputsSchema),
   ]);
-  if (failed(found) || failed(tops) || failed(inSubmodules)) return;
-  const given = new Set([...extras.copied, ...extras.made.map(([file]) => file)]);
+  if (failed(found) || failed(topLevel) || failed(inSubmodules)) return;
+  const notOutputs = new Set([...extras.copied, ...extras.made.map(([file]) => file)]);
   const installed = new Set(extras.made.flatMap(([file, stamp]) => (stamp === wholeFolder ? file : [])));
-  const files = found.filter((file) => !given.has(file) && !isAtOrBelow(installed, file));
-  const newFolders = new Set(tops.flatMap((top) => (top.endsWith('/') ? top.slice(0, -1) : [])));
+  const files = found.filter((file) => !notOutputs.has(file) && !isAtOrBelow(installed, file));
+  const newFolders = new Set(topLevel.flatMap((top) => (top.endsWith('/') ? top.slice(0, -1) : [])));
   const kinds = files.flatMap((file) =>
     compiled.test(file)
-      ? kindOf(file, '')
-      : isAtOrBelow(newFolders, file) && hasRelatives.test(file)
-        ? kindOf(file)
+      ? patternOf(file, '')
+      : isAtOrBelow(newFolders, file) && generalises.test(file)
+        ? patternOf(file)
         : [],
   );
   const newInSubmodules = inSubmodules.map(([file]) => file);

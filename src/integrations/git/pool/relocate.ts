@@ -1,5 +1,5 @@
-// What `setup` made can hold the worktree's absolute path: a virtual environment's scripts, an editable
-// install, pnpm's shims. After the folder has been renamed, this puts the new name in place of the old one.
+// Fixes the files of `setup` after a worktree's folder is renamed. They can contain its absolute path, as do a
+// virtual environment's scripts, an editable install and pnpm's shims.
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { chmod, lstat, readFile, readlink, rename, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -8,8 +8,8 @@ import { failed } from '../../../model/failure.ts';
 import { diskFailure } from '../../../support/files.ts';
 import { remove } from '../paths.ts';
 import { writeExtras, type Extras } from './extras.ts';
+import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
-import type { Site } from './site.ts';
 import { stampOf, wholeFolder, type Stamped } from './untracked.ts';
 
 interface Mention {
@@ -19,18 +19,18 @@ interface Mention {
 
 const maxFileBytes = 512 * 2 ** 20;
 
-/** The record of what `setup` made, now right for this folder. Undefined if `setup` has to run again. */
+/** Returns the updated record of the files, or undefined if `setup` has to run again. */
 export async function relocate(
-  site: Site,
+  worktree: PoolWorktree,
   extras: Extras,
   plan: SetupPlan | undefined,
 ): Promise<Extras | undefined> {
-  const { root, folder } = site;
-  const old = extras.folder ?? site.name;
+  const { root, folder } = worktree;
+  const old = extras.folder ?? worktree.name;
   if (old === folder || !plan) return extras;
   if (installsElsewhere(plan, extras.made)) return undefined;
   // If tflo is killed halfway, `setup` runs again.
-  await writeExtras(site, { ...extras, setup: undefined });
+  await writeExtras(worktree, { ...extras, setup: undefined });
   const searchedAtMs = (await lstat(root)).ctimeMs;
   const tops = extras.made.map(([file]) => path.join(root, file));
   const mentions = await findMentions(tops, old, extras.searchedAtMs ?? 0).catch(diskFailure);
@@ -55,8 +55,8 @@ function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped
 }
 
 /**
- * Reads only in folders that changed since the last search; each file that it replaced changed its folder.
- * The reads are synchronous, which is several times faster for many small files.
+ * Finds the files that contain `name`. It reads only folders that changed since the last search, which includes
+ * those where a file was replaced. The reads are synchronous, which is several times faster for many small files.
  */
 async function findMentions(tops: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
   const mentions: Mention[] = [];
@@ -81,7 +81,7 @@ async function findMentions(tops: readonly string[], name: string, sinceMs: numb
       if (entry.isDirectory()) folders.push(path.join(folder, entry.name));
       else if (hasChanged) examine(path.join(folder, entry.name));
     }
-    // Lets other tickets, and the editor, go on.
+    // This yields to other tickets and to the editor.
     await setImmediate();
   }
   return mentions;

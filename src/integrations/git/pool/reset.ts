@@ -1,3 +1,4 @@
+// Resets a worktree's tracked files and submodules to a commit.
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { PathList } from '../../../model/ports/git.ts';
@@ -8,13 +9,13 @@ import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
 import { literal, remove } from '../paths.ts';
 import { changedTracked, type Status } from '../worktree/status.ts';
-import { shareCheckoutState } from './checkout-state.ts';
-import { forget, relink, type Site } from './site.ts';
+import { shareCheckoutState } from './folders.ts';
+import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { listUntracked } from './untracked.ts';
 
 export interface Contents {
   tracked: PathList;
-  /** Folders are named, not entered. */
+  /** An untracked folder is listed as one path. */
   untracked: string[];
   /** Known only where it was asked. Line ends can make a file count as changed as soon as it is checked out. */
   isClean: boolean;
@@ -28,16 +29,16 @@ const maxNamedLength = 4000;
  * `seen` is that state, if it has just been looked at.
  */
 export async function resetTo(
-  site: Site,
+  worktree: PoolWorktree,
   commit: string,
   scope: Scope,
   looks: boolean,
   seen?: Status,
 ): Promise<Result<Contents>> {
-  await relink(site);
-  await forget(site, 'locks', 'merge', 'sequence', 'settings');
-  await shareCheckoutState(site);
-  const git = site.git.with({ scope, config: ['checkout.workers=0'] });
+  await repairGitLink(worktree);
+  await clearGitState(worktree, 'locks', 'merge', 'sequence', 'settings');
+  await shareCheckoutState(worktree);
+  const git = worktree.git.with({ scope, config: ['checkout.workers=0'] });
   const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
   const [checkedOut, written] = await Promise.all([
     checkOut(),
@@ -45,7 +46,7 @@ export async function resetTo(
   ]);
   if (checkedOut) return checkedOut;
   const [changed, untracked, entries] = await Promise.all([
-    looks && changedTracked({ ...site, git }, written),
+    looks && changedTracked({ ...worktree, git }, written),
     listUntracked(git),
     git.read(['ls-files', '-z', '-v']),
   ]);
@@ -54,12 +55,12 @@ export async function resetTo(
   // A file marked skip-worktree or assume-unchanged keeps its edits through any reset, and hides later ones.
   const hasMarks = /(?:^|\0)[^H]/.test(entries);
   if (hasMarks) {
-    await remove(path.join(site.gitDir, 'index'));
+    await remove(path.join(worktree.gitDir, 'index'));
     const again = await checkOut();
     if (again) return again;
   }
   // They are the commit's files too, which the gate is about to ask for.
-  const tracked = await site.context.facts.files(commit, () =>
+  const tracked = await worktree.context.cache.files(commit, () =>
     Promise.resolve(pathList(entries, 'H '.length)),
   );
   return failed(tracked)
@@ -92,7 +93,7 @@ async function writtenFiles(
 }
 
 /** Checks out the submodules that the person has initialised. Doing more would write to their config. */
-export async function updateSubmodules({ context, git }: Site, scope: Scope): Promise<Result> {
+export async function updateSubmodules({ context, git }: PoolWorktree, scope: Scope): Promise<Result> {
   const online = git.with({ scope, env: ownCredentials(context.options.env, false) });
   const update = ['submodule', '--quiet', 'update', '--force', '--checkout'];
   const nested = `git ${update.join(' ')} --init --recursive && git clean -ffdq`;

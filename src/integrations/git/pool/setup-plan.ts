@@ -1,10 +1,11 @@
+// Chooses the `setup` command, and finds the files whose change means that it must run again.
 import path from 'node:path';
 import * as z from 'zod';
 import type { PathList } from '../../../model/ports/git.ts';
 import { pathsWhere } from '../../../support/path-list.ts';
 import { parentsOf } from '../paths.ts';
-import { readRecord } from './leases.ts';
-import type { Site } from './site.ts';
+import { readJsonFile } from './leases.ts';
+import type { PoolWorktree } from './pool-worktree.ts';
 
 export interface SetupPlan {
   command: string;
@@ -49,10 +50,10 @@ const taskFiles: Record<string, string[]> = {
 const installScripts = ['preinstall', 'install', 'postinstall', 'prepare'];
 const packageSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 
-/** Undefined if there is nothing to run. */
-export async function planSetup(site: Site, tracked: PathList): Promise<SetupPlan | undefined> {
-  const { setup } = site.context.options;
-  const found = setup === undefined ? fromLockfile(site, tracked) : { command: setup, cwd: site.dir };
+/** Returns undefined if there is nothing to run. */
+export async function planSetup(worktree: PoolWorktree, tracked: PathList): Promise<SetupPlan | undefined> {
+  const { setup } = worktree.context.options;
+  const found = setup === undefined ? fromLockfile(worktree, tracked) : { command: setup, cwd: worktree.dir };
   if (!found?.command.trim()) return undefined;
   const named = await namedFiles(found.command, found.cwd);
   const names = new Set([...manifests, ...named.filter((name) => !name.includes('/'))]);
@@ -65,7 +66,7 @@ export async function planSetup(site: Site, tracked: PathList): Promise<SetupPla
 }
 
 /** A project in a workspace has its lockfile further up, and is installed from there. */
-function fromLockfile({ context, root }: Site, tracked: PathList) {
+function fromLockfile({ context, root }: PoolWorktree, tracked: PathList) {
   for (const folder of ['', ...parentsOf(context.prefix), context.prefix].reverse()) {
     const has = (file: string) => tracked.has(path.posix.join(folder, file));
     const commands = installers.flatMap((rows) => rows.find(([files]) => files.every(has))?.[1] ?? []);
@@ -74,9 +75,9 @@ function fromLockfile({ context, root }: Site, tracked: PathList) {
   return undefined;
 }
 
-/** The words of the command, and of the package's scripts that it runs: any of them may name a file. */
+/** Lists the words of the command and of the package scripts that it runs, since any of them may name a file. */
 async function namedFiles(command: string, cwd: string): Promise<string[]> {
-  const scripts = (await readRecord(path.join(cwd, 'package.json'), packageSchema))?.scripts ?? {};
+  const scripts = (await readJsonFile(path.join(cwd, 'package.json'), packageSchema))?.scripts ?? {};
   const runs = new Set([...installScripts, ...wordsOf(command)]);
   const texts = Object.entries(scripts).flatMap(([name, text]) => (runs.has(name) ? text : []));
   return [command, ...texts]

@@ -1,15 +1,16 @@
+// Runs `setup` in a worktree, and records which files it created, so that they stay out of commits.
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { oneLine } from '../../../support/text.ts';
-import { terminated } from '../output.ts';
+import { joinWithNul } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
 import { saveAside } from '../worktree/save-aside.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import { writeExtras, type Extras } from './extras.ts';
 import type { Lease } from './leases.ts';
+import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
-import type { Site } from './site.ts';
 import { stampUntracked, wholeFolder, type Stamped } from './untracked.ts';
 
 export interface SetupRun {
@@ -17,31 +18,34 @@ export interface SetupRun {
   request: WorktreeRequest;
   lease: Lease;
   extras: Extras;
-  /** What to record if it goes well. */
+  /** What to record if `setup` succeeds. */
   outcome: Extras['setup'];
-  /** Gives the files that `setup` makes in a worktree in which nobody works. */
+  /** Runs `setup` in a spare worktree, and returns the files that it creates there. */
   tryElsewhere: () => Promise<string[]>;
 }
 
 /** The exit code that a shell gives for a command that it cannot find. */
 const notFound = 127;
 
-/** Runs `setup`, and records which files are its own, whether or not it succeeds. */
-export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupFailure | undefined>> {
+/** The files are recorded whether or not `setup` succeeds. */
+export async function runSetup(
+  worktree: PoolWorktree,
+  run: SetupRun,
+): Promise<Result<SetupFailure | undefined>> {
   const { plan, request, lease, extras } = run;
-  const { processes, setupTimeoutMs } = site.context.options;
-  const [before, edited] = await Promise.all([othersFiles(site, extras), listEdited(site)]);
+  const { processes, setupTimeoutMs } = worktree.context.options;
+  const [before, edited] = await Promise.all([listFilesNotFromSetup(worktree, extras), listEdited(worktree)]);
   if (failed(before)) return before;
   if (failed(edited)) return edited;
   // Once `setup` has succeeded, the worktree is in use, and a person may write in it while it runs again.
   const isInUse = lease.isReady && (extras.setup ?? extras.wasInUse) !== undefined;
-  const lasting = {
+  const unchanged = {
     copied: extras.copied,
     leftByHooks: extras.leftByHooks,
-    folder: site.folder,
+    folder: worktree.folder,
     wasInUse: isInUse || undefined,
   };
-  await writeExtras(site, { ...lasting, made: extras.made, beforeSetup: before });
+  await writeExtras(worktree, { ...unchanged, made: extras.made, beforeSetup: before });
   const { command, cwd } = plan;
   const { scope, logFile } = request;
   const refusal = await request.onSetup?.(command);
@@ -49,23 +53,23 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
   const env = { TFLO_SLOT: String(lease.slot) };
   const result = await processes.runUntrusted({
     kind: 'setup',
-    worktree: site.root,
+    worktree: worktree.root,
     ...{ command, cwd, scope, logFile, env },
     timeoutMs: setupTimeoutMs,
   });
   faultPoint('git.setup-ran');
-  const after = await stampUntracked(site.git, before);
+  const after = await stampUntracked(worktree.git, before);
   if (failed(after)) return after;
   const isDone = result.ended === 'exited' && result.exitCode === 0;
   const others = new Set(before);
   const fresh = after.filter(([path]) => !others.has(path));
-  const made = isInUse ? await withoutWork(site, fresh, run) : fresh;
+  const made = isInUse ? await withoutWork(worktree, fresh, run) : fresh;
   if (failed(made)) return made;
-  const notUndone = await undoEdits(site, edited, isInUse ? lease : undefined);
+  const notUndone = await undoEdits(worktree, edited, isInUse ? lease : undefined);
   if (notUndone) return notUndone;
-  const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(site);
+  const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(worktree);
   if (failed(inSubmodules)) return inSubmodules;
-  await writeExtras(site, { ...lasting, made, inSubmodules, setup: isDone ? run.outcome : undefined });
+  await writeExtras(worktree, { ...unchanged, made, inSubmodules, setup: isDone ? run.outcome : undefined });
   if (isDone) return undefined;
   if (result.ended === 'cancelled') return cancelled();
   if (result.ended === 'timeout' || result.ended === 'silent') return { command, output: result.output };
@@ -74,18 +78,24 @@ export async function runSetup(site: Site, run: SetupRun): Promise<Result<SetupF
 }
 
 /** The untracked files that no run of `setup` made. */
-async function othersFiles(site: Site, { beforeSetup, copied, made }: Extras): Promise<Result<string[]>> {
+async function listFilesNotFromSetup(
+  worktree: PoolWorktree,
+  { beforeSetup, copied, made }: Extras,
+): Promise<Result<string[]>> {
   if (beforeSetup) return [...beforeSetup, ...copied];
-  const now = await stampUntracked(site.git, [...copied, ...made.map(([path]) => path)]);
+  const now = await stampUntracked(worktree.git, [...copied, ...made.map(([path]) => path)]);
   if (failed(now)) return now;
   const own = new Set(made.map(([path]) => path));
   const whole = new Set(made.filter(([, stamp]) => stamp === wholeFolder).map(([path]) => path));
   return now.map(([path]) => path).filter((path) => !own.has(path) && !isAtOrBelow(whole, path));
 }
 
-/** A new file that git would commit, and that `setup` makes nowhere else, is a person's. */
+/**
+ * Drops files that a person probably wrote: those that git would commit, and that `setup` does not create
+ * elsewhere.
+ */
 async function withoutWork(
-  { git, context }: Site,
+  { git, context }: PoolWorktree,
   fresh: Stamped[],
   { extras, tryElsewhere }: SetupRun,
 ): Promise<Result<Stamped[]>> {
@@ -102,22 +112,28 @@ async function withoutWork(
   return fresh.filter((each) => !isWork(each));
 }
 
-function listEdited({ git }: Site): Promise<Result<string[]>> {
+function listEdited({ git }: PoolWorktree): Promise<Result<string[]>> {
   return git.list(['ls-files', '-z', '--modified']);
 }
 
 /** A lockfile that the installer rewrote is not the ticket's work, nor part of the commit that the gate proves. */
-async function undoEdits(site: Site, editedBefore: readonly string[], inUse?: Lease): Promise<Result> {
-  const edited = await listEdited(site);
+async function undoEdits(
+  worktree: PoolWorktree,
+  editedBefore: readonly string[],
+  inUse?: Lease,
+): Promise<Result> {
+  const edited = await listEdited(worktree);
   if (failed(edited)) return edited;
   const known = new Set(editedBefore);
   const files = edited.filter((file) => !known.has(file));
   if (files.length === 0) return undefined;
-  const branch = inUse && (await saveAside(site, inUse));
+  const branch = inUse && (await saveAside(worktree, inUse));
   if (failed(branch)) return branch;
   if (branch !== undefined)
-    site.context.options.notify?.(
+    worktree.context.options.notify?.(
       `What changed in tracked files while \`setup\` ran is undone, and saved on the branch ${branch}.`,
     );
-  return site.git.with({ input: terminated(files) }).do(['checkout-index', '--force', '-u', '-z', '--stdin']);
+  return worktree.git
+    .with({ input: joinWithNul(files) })
+    .do(['checkout-index', '--force', '-u', '-z', '--stdin']);
 }

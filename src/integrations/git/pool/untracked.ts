@@ -1,3 +1,4 @@
+// Lists untracked files with a stamp for each, which shows later whether the file has changed.
 import { lstat, readdir } from 'node:fs/promises';
 import { failed, type Result } from '../../../model/failure.ts';
 import { ifExists } from '../../../support/files.ts';
@@ -5,27 +6,27 @@ import type { Git } from '../git.ts';
 import { fromBytes } from '../output.ts';
 import { isAtOrBelow, onDisk, parentsOf, remove } from '../paths.ts';
 
-/** A path with its stamp: one of the two below, or else a file's size and time. */
+/** A file's stamp is its size and modification time. A folder's is one of the two constants below. */
 export type Stamped = [path: string, stamp: string];
 
-/** A folder that is kept, and left out of commits, with all that is ever put in it. */
+/** Marks a folder that is kept, and excluded from commits, with everything that is ever put in it. */
 export const wholeFolder = 'whole';
 const emptyFolder = 'empty';
 
 export const dependencyFolder = /(^|\/)(node_modules|bower_components|\.?venv|\.tox|Pods|__pycache__)$/;
 
-/** A folder with more entries than this counts as a whole. */
+/** A folder with more entries than this is stamped as `wholeFolder`. */
 const maxListed = 2000;
 
-/** What git does not track, ignored or not. A folder with nothing tracked in it is named, not entered. */
+/** Lists untracked paths, including ignored ones. A folder with no tracked files is listed as one path. */
 export async function listUntracked(git: Git): Promise<Result<string[]>> {
   const paths = await git.list(['ls-files', '-z', '--others', '--directory']);
   return failed(paths) ? paths : paths.map((path) => path.replace(/\/$/, ''));
 }
 
 /**
- * The same file by file where that is cheap, so that what is put beside them later can be told apart.
- * A folder that holds one of `known` is always entered.
+ * Lists untracked files one by one where that is cheap, so that files added beside them later can be told apart.
+ * A folder that contains a path of `known` is always entered.
  */
 export async function stampUntracked(git: Git, known: readonly string[]): Promise<Result<Stamped[]>> {
   const tops = await listUntracked(git);
@@ -59,7 +60,7 @@ export async function deleteExcept(root: string, paths: readonly string[], kept:
   const entered = new Set(kept.flatMap(([path]) => [...parentsOf(path), path]));
   const visit = async (path: string): Promise<void> => {
     if (isAtOrBelow(untouched, path)) return;
-    // Asked again, so that a link put in a folder's place is deleted and not followed.
+    // The type is checked again, so that a link in a folder's place is deleted and not followed.
     const isEntered = entered.has(path) && (await stampOf(root, path)) === emptyFolder;
     if (isEntered) await Promise.all((await childrenOf(root, path)).map(visit));
     else await remove(onDisk(root, path));

@@ -1,7 +1,8 @@
+// Commits the work in a worktree, with the repository's hooks and signing, and without the excluded files.
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { CommitOptions, CommitResult } from '../../../model/ports/worktrees.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
+import type { CommitOptions, CommitResult } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { exists } from '../../../support/files.ts';
 import { withLock } from '../../../support/lock.ts';
@@ -9,80 +10,80 @@ import { oneLine } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { treeOf } from '../history.ts';
 import { readIdentity } from '../identity.ts';
-import { ticketOf, type Lease } from '../pool/leases.ts';
+import { pinOwnerOf, type Lease } from '../pool/leases.ts';
 import { readOutputs } from '../pool/outputs.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { readExclusions, type IsExcluded } from './exclusions.ts';
 import { withPinnedFilters } from './filters.ts';
 import { lastCleanCommit, markChecked, statusWithoutNested } from './gather.ts';
-import { moveHead, returnToBranch, settle } from './head.ts';
-import { recordHookLeftovers } from './hook-leftovers.ts';
-import { commitWithHooks } from './hooks.ts';
-import { stageAll, unstageWithheld } from './stage.ts';
+import { clearInterruptedState, moveHead, returnToBranch } from './head.ts';
+import { commitWithHooks, recordHookLeftovers } from './hooks.ts';
+import { stageAll, unstageExcluded } from './stage.ts';
 import type { Status } from './status.ts';
-import { readWithheld, type Withheld } from './withheld.ts';
 
-interface Draft {
-  site: Site;
+interface PendingCommit {
+  worktree: PoolWorktree;
   lease: Lease;
   git: Git;
   scope: Scope;
   message: string;
   parent: string;
-  withheld: Withheld;
-  /** Set once one has, since it may have written files. */
+  isExcluded: IsExcluded;
+  /** Set once a hook has run, since it may have written files. */
   ranHooks?: true;
 }
 
-/** `whitespace` keeps a line that begins with `#`, whatever the person's settings. */
+/** `--cleanup=whitespace` keeps lines that begin with `#`, whatever the user's settings. */
 const commitArgs = ['commit', '--quiet', '--cleanup=whitespace', '--file=-'];
 const maxWaitMs = 60 * 60_000;
 
 export async function commit(
-  site: Site,
+  worktree: PoolWorktree,
   lease: Lease,
   message: string,
   { scope, rescue = false, keepsCommits = false }: CommitOptions,
 ): Promise<Result<CommitResult>> {
-  const git = site.git.with({ scope });
-  await settle(site, lease);
-  const scoped = { ...site, git };
-  const withheld = await readWithheld(site);
-  const status = await statusWithoutNested(scoped, withheld, lease.commit);
+  const git = worktree.git.with({ scope });
+  await clearInterruptedState(worktree, lease);
+  const scoped = { ...worktree, git };
+  const isExcluded = await readExclusions(worktree);
+  const status = await statusWithoutNested(scoped, isExcluded, lease.commit);
   if (failed(status)) return status;
   const tip =
-    (status.branch === lease.branch ? status.head : undefined) ?? (await returnToBranch(site, lease));
+    (status.branch === lease.branch ? status.head : undefined) ?? (await returnToBranch(worktree, lease));
   if (failed(tip)) return tip;
   const clean = keepsCommits ? undefined : await lastCleanCommit(scoped, tip, lease.commit);
   if (failed(clean)) return clean;
-  const notMoved = clean === undefined ? undefined : await moveHead(site, lease, clean);
+  const notMoved = clean === undefined ? undefined : await moveHead(worktree, lease, clean);
   if (notMoved) return notMoved;
   const parent = clean ?? tip;
-  await markChecked(site, parent);
-  if (!rescue) await tellOfOutputs(site, status);
+  await markChecked(worktree, parent);
+  if (!rescue) await reportOutputs(worktree, status);
   const isUntouched = status.head === parent && status.changes.length === 0;
-  const hasChanges = !isUntouched && (await stageAll(scoped, status, withheld, parent));
+  const hasChanges = !isUntouched && (await stageAll(scoped, status, isExcluded, parent));
   if (failed(hasChanges)) return hasChanges;
-  if (!hasChanges && !(await exists(path.join(site.gitDir, 'MERGE_HEAD')))) return { commit: parent };
+  if (!hasChanges && !(await exists(path.join(worktree.gitDir, 'MERGE_HEAD')))) return { commit: parent };
   faultPoint('git.staged');
-  const draft: Draft = { site, lease, git, scope, message, parent, withheld };
-  // Hooks take turns: lint-staged and its like keep a backup in the stash, which all worktrees share.
-  const turn = path.join(site.context.store, 'locks', 'hooks');
+  const pending: PendingCommit = { worktree, lease, git, scope, message, parent, isExcluded };
+  // Only one commit runs hooks at a time: tools such as lint-staged keep a backup in the stash, which all
+  // worktrees share.
+  const lockPath = path.join(worktree.context.dataDir, 'locks', 'hooks');
   const outcome = rescue
-    ? await commitBare(draft)
-    : await withLock(turn, () => commitChecked(draft), { timeoutMs: maxWaitMs, signal: scope.signal });
-  const unrecorded = draft.ranHooks && (await recordHookLeftovers({ ...site, git: draft.git }));
+    ? await commitWithoutHooks(pending)
+    : await withLock(lockPath, () => commitAndRetry(pending), { timeoutMs: maxWaitMs, signal: scope.signal });
+  const unrecorded = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
   if (outcome) return outcome;
   if (unrecorded) return unrecorded;
   faultPoint('git.committed');
   const head = await git.read(['rev-parse', 'HEAD']);
   if (failed(head)) return head;
-  await markChecked(site, head);
-  const tree = draft.ranHooks ? undefined : await treeOf(site.context, head);
+  await markChecked(worktree, head);
+  const tree = pending.ranHooks ? undefined : await treeOf(worktree.context, head);
   return typeof tree === 'string' ? { commit: head, left: { head, tree } } : { commit: head };
 }
 
-/** tflo only learned that they are outputs, so it says so. */
-async function tellOfOutputs({ context }: Site, { changes }: Status): Promise<void> {
+/** tflo only inferred that these files are outputs, so it tells the user that they are left out. */
+async function reportOutputs({ context }: PoolWorktree, { changes }: Status): Promise<void> {
   const isOutput = await readOutputs(context);
   const files = changes.filter(
     (change) => /A/.test(change.staged + change.unstaged) && isOutput(change.path),
@@ -93,48 +94,51 @@ async function tellOfOutputs({ context }: Site, { changes }: Status): Promise<vo
     );
 }
 
-async function commitBare({ git, message }: Draft): Promise<Result> {
+async function commitWithoutHooks({ git, message }: PendingCommit): Promise<Result> {
   const config = failed(await readIdentity(git)) ? ['user.name=tflo', 'user.email=tflo@localhost'] : [];
   const options = ['--no-verify', '--no-gpg-sign', '--allow-empty-message'];
   return git.with({ config, input: message }).do([...commitArgs, ...options]);
 }
 
-/** Undefined once the commit is made, or the hooks have left nothing to commit. */
-async function commitChecked(draft: Draft, mayRetry = true): Promise<Result<CommitResult | undefined>> {
-  const { site, lease, message, parent, withheld } = draft;
+/** Returns undefined once the commit is made, or if the hooks left nothing to commit. */
+async function commitAndRetry(
+  pending: PendingCommit,
+  mayRetry = true,
+): Promise<Result<CommitResult | undefined>> {
+  const { worktree, lease, message, parent, isExcluded } = pending;
   const { ranHooks, refusal } = await commitWithHooks(
-    { ...site, git: draft.git.with({ input: message }) },
+    { ...worktree, git: pending.git.with({ input: message }) },
     commitArgs,
-    draft.scope,
+    pending.scope,
   );
   if (!ranHooks) return refusal;
-  draft.ranHooks = true;
+  pending.ranHooks = true;
   if (refusal && (failed(refusal) || !mayRetry)) return refusal;
   // A hook may have changed the filters.
-  const pinned = await withPinnedFilters({ ...site, git: draft.git }, ticketOf(lease));
+  const pinned = await withPinnedFilters({ ...worktree, git: pending.git }, pinOwnerOf(lease));
   if (failed(pinned)) return pinned;
-  const git = (draft.git = pinned.git);
-  if (!refusal) return amendAfterHooks(draft);
+  const git = (pending.git = pinned.git);
+  if (!refusal) return amendAfterHooks(pending);
   // Some formatters, such as pre-commit's, repair the files and then fail, to be run once more.
   const edited = await git.list(['ls-files', '-z', '--modified']);
   if (failed(edited)) return edited;
-  if (edited.every((file) => withheld(file, 'M'))) return refusal;
+  if (edited.every((file) => isExcluded(file, 'M'))) return refusal;
   const hasChanges =
-    (await git.do(['add', '--update'])) ?? (await unstageWithheld({ ...site, git }, withheld, parent));
+    (await git.do(['add', '--update'])) ?? (await unstageExcluded({ ...worktree, git }, isExcluded, parent));
   if (failed(hasChanges)) return hasChanges;
-  return hasChanges ? commitChecked(draft, false) : undefined;
+  return hasChanges ? commitAndRetry(pending, false) : undefined;
 }
 
 /** A hook may have rewritten files without staging them, or staged a copied file with `git add -A`. */
-async function amendAfterHooks({ site, git, parent, withheld }: Draft): Promise<Result> {
+async function amendAfterHooks({ worktree, git, parent, isExcluded }: PendingCommit): Promise<Result> {
   const staged =
-    (await git.do(['add', '--update'])) ?? (await unstageWithheld({ ...site, git }, withheld, parent));
+    (await git.do(['add', '--update'])) ?? (await unstageExcluded({ ...worktree, git }, isExcluded, parent));
   if (failed(staged)) return staged;
   const changed = await git.list(['diff-index', '-z', '--cached', '--name-only', 'HEAD', '--']);
   if (failed(changed)) return changed;
   if (changed.length === 0) return undefined;
   const options = ['--amend', '--no-edit', '--no-verify', '--allow-empty', '--cleanup=verbatim'];
   const amended = await git.with({ mayLeaveChildren: true }).do(['commit', '--quiet', ...options]);
-  // The first commit must not stay behind, as the next try would take it for finished work.
+  // If amending fails, the first commit is undone, or the next attempt would take it for finished work.
   return amended && ((await git.with({ scope: undefined }).do(['update-ref', 'HEAD', parent])) ?? amended);
 }

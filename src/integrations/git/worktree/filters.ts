@@ -1,31 +1,36 @@
-// Nearly every look at a worktree runs the filters in git's config. While a ticket's filters are pinned,
-// git is given them as they were, whatever the config says by now.
+// Protects against changes to git's filters, which are programs that nearly every git command in a worktree runs.
+// Before untrusted code runs, tflo saves ("pins") the filter settings. While a pin exists, git gets the saved
+// ones.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
-import type { Context } from '../context.ts';
+import { readConfig } from '../config-guard/digests.ts';
+import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { toBytes } from '../output.ts';
 import { remove } from '../paths.ts';
-import { readRecord } from '../pool/leases.ts';
-import type { Site } from '../pool/site.ts';
-import { readConfig } from './trusted.ts';
+import { readJsonFile } from '../pool/leases.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
 /** The value in effect for each key. */
 const filtersSchema = z.record(z.string(), z.string());
 type Filters = z.infer<typeof filtersSchema>;
 
 const filterKey = /^filter\.(.*)\.(clean|smudge|process|required)$/s;
-/** Programs that the filter `lfs` runs in its turn. */
+/** These keys name further programs that the `lfs` filter runs. */
 const lfsKey = /^lfs\.(extension\.|customtransfer\.)/;
 const off = { clean: '', smudge: '', process: '', required: 'false' };
 
-const folderOf = ({ store }: Context, owner: string) => path.join(store, 'filters', digest(owner));
+const folderOf = ({ dataDir }: GitContext, owner: string) => path.join(dataDir, 'filters', digest(owner));
 
-export async function pinFilters({ context, git }: Site, owner: string, key: string): Promise<Result> {
-  // What ran under an earlier pin may have changed them already.
+export async function pinFilters(
+  { context, git }: PoolWorktree,
+  owner: string,
+  key: string,
+): Promise<Result> {
+  // An existing pin is copied, since code that ran under it may have changed the filters already.
   const filters = (await readPinned(context, owner)) ?? (await readFilters(git));
   if (failed(filters)) return filters;
   await writeAtomically(path.join(folderOf(context, owner), `${key}.json`), JSON.stringify(filters));
@@ -33,7 +38,7 @@ export async function pinFilters({ context, git }: Site, owner: string, key: str
 }
 
 export async function unpinFilters(
-  context: Context,
+  context: GitContext,
   owner: string,
   isOver: (key: string) => boolean,
 ): Promise<undefined> {
@@ -41,36 +46,40 @@ export async function unpinFilters(
     if (isOver(path.basename(file, '.json'))) await remove(file);
 }
 
-export function forgetFilters(context: Context, owner: string): Promise<void> {
+export function forgetFilters(context: GitContext, owner: string): Promise<void> {
   return remove(folderOf(context, owner));
 }
 
-/** `site` itself if none has changed. Holds good until something runs that could change the config again. */
-export async function withPinnedFilters(site: Site, owner: string): Promise<Result<Site>> {
-  const pinned = await readPinned(site.context, owner);
-  if (!pinned) return site;
-  const now = await readFilters(site.git);
+/** Returns the same object if no filter has changed. The result is valid until untrusted code runs again. */
+export async function withPinnedFilters(
+  worktree: PoolWorktree,
+  owner: string,
+): Promise<Result<PoolWorktree>> {
+  const pinned = await readPinned(worktree.context, owner);
+  if (!pinned) return worktree;
+  const now = await readFilters(worktree.git);
   if (failed(now)) return now;
-  const text = settingsBack(pinned, now);
-  if (text === '') return site;
-  // As a file, since `-c` cannot carry a filter's name that holds `=` or is not UTF-8.
-  const file = path.join(folderOf(site.context, owner), `${digest(text)}.config`);
+  const text = restoringConfig(pinned, now);
+  if (text === '') return worktree;
+  // The settings go in a file, since `-c` cannot carry a filter name that contains `=` or is not UTF-8.
+  const file = path.join(folderOf(worktree.context, owner), `${digest(text)}.config`);
   await writeAtomically(file, toBytes(text));
-  return { ...site, git: site.git.with({ config: [`include.path=${file}`] }) };
+  return { ...worktree, git: worktree.git.with({ config: [`include.path=${file}`] }) };
 }
 
-function settingsBack(pinned: Filters, now: Filters): string {
+function restoringConfig(pinned: Filters, now: Filters): string {
   const differing = Object.keys({ ...pinned, ...now }).filter((key) => pinned[key] !== now[key]);
   const names = new Set(differing.map((key) => filterKey.exec(key)?.[1] ?? 'lfs'));
   const sections = [...names].map((name) => {
     const keyOf = (part: string) => `filter.${name}.${part}`;
-    // No setting can be unset from here, and even an empty `process` keeps git from running `clean`.
-    const isLost =
+    // An included file cannot unset a setting, and even an empty `process` stops git from running `clean`. Such a
+    // filter is switched off entirely.
+    const mustDisable =
       (keyOf('process') in now && !(keyOf('process') in pinned)) ||
       (name === 'lfs' && differing.some((key) => lfsKey.test(key)));
     const lines = Object.entries(off)
-      .filter(([part]) => isLost || differing.includes(keyOf(part)))
-      .map(([part, none]) => `${part} = ${quoted(isLost ? none : (pinned[keyOf(part)] ?? none))}\n`);
+      .filter(([part]) => mustDisable || differing.includes(keyOf(part)))
+      .map(([part, none]) => `${part} = ${quoted(mustDisable ? none : (pinned[keyOf(part)] ?? none))}\n`);
     return `[filter ${quoted(name)}]\n${lines.join('')}`;
   });
   return sections.join('');
@@ -90,16 +99,16 @@ async function readFilters(git: Git): Promise<Result<Filters>> {
   );
 }
 
-/** All of an owner's pins hold the same. */
-async function readPinned(context: Context, owner: string): Promise<Filters | undefined> {
+/** All of an owner's pins have the same content. */
+async function readPinned(context: GitContext, owner: string): Promise<Filters | undefined> {
   for (const file of await pinFiles(context, owner)) {
-    const filters = await readRecord(file, filtersSchema);
+    const filters = await readJsonFile(file, filtersSchema);
     if (filters) return filters;
   }
   return undefined;
 }
 
-async function pinFiles(context: Context, owner: string): Promise<string[]> {
+async function pinFiles(context: GitContext, owner: string): Promise<string[]> {
   const folder = folderOf(context, owner);
   const names = await listFolder(folder);
   return names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, name));

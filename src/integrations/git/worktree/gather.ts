@@ -1,4 +1,5 @@
-// Prepares a worktree in which nothing runs, so that a commit of it holds all of the work and nothing else.
+// Prepares a worktree for a commit that holds all of the work and nothing else. It deals with nested
+// repositories, and with commits that an agent made itself.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -6,66 +7,67 @@ import { readIfExists } from '../../../support/files.ts';
 import { rawChanges } from '../output.ts';
 import { parentsOf } from '../paths.ts';
 import { readExtras } from '../pool/extras.ts';
-import type { Site } from '../pool/site.ts';
-import { readByproducts } from './byproducts.ts';
-import { dropStrayLinks, moveGitFolderOut } from './nested.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { readByproducts, type IsExcluded } from './exclusions.ts';
+import { moveGitFolderOut, unstageNestedLinks } from './nested.ts';
 import { readStatus, type Status } from './status.ts';
 import { untouchedFiles } from './untouched.ts';
-import type { Withheld } from './withheld.ts';
 
-/** Each round can uncover a repository inside one of the round before. */
+/** Each round can uncover a repository inside one from the round before. */
 const maxRounds = 10;
 
-const checkedFile = ({ gitDir }: Site) => path.join(gitDir, 'checked-head');
+const checkedFile = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'checked-head');
 
-/** The head as tflo's last commit left it. Someone else made any commit after that. */
-export async function checkedHead(site: Site, start: string): Promise<string> {
-  return (await readIfExists(checkedFile(site))) || start;
+/** Returns the head as tflo's last commit left it. Any later commit was made by someone else. */
+async function checkedHead(worktree: PoolWorktree, start: string): Promise<string> {
+  return (await readIfExists(checkedFile(worktree))) || start;
 }
 
-export function markChecked(site: Site, head: string): Promise<void> {
-  return writeFile(checkedFile(site), head);
+export function markChecked(worktree: PoolWorktree, head: string): Promise<void> {
+  return writeFile(checkedFile(worktree), head);
 }
 
-/** The status, after every nested repository has become an ordinary folder. */
+/** Turns every nested repository into an ordinary folder, and returns the status. */
 export async function statusWithoutNested(
-  site: Site,
-  withheld: Withheld,
+  worktree: PoolWorktree,
+  isExcluded: IsExcluded,
   start: string,
 ): Promise<Result<Status>> {
-  let status = await readStatus(site);
+  let status = await readStatus(worktree);
   if (failed(status)) return status;
   const mayHaveLinks =
-    status.head !== (await checkedHead(site, start)) || status.changes.some(({ staged }) => staged !== '.');
-  const links = mayHaveLinks ? await dropStrayLinks(site, start) : [];
+    status.head !== (await checkedHead(worktree, start)) ||
+    status.changes.some(({ staged }) => staged !== '.');
+  const links = mayHaveLinks ? await unstageNestedLinks(worktree, start) : [];
   if (failed(links)) return links;
-  if (links.length > 0) status = await readStatus(site);
+  if (links.length > 0) status = await readStatus(worktree);
   // Git lists the files of a repository that was made in a tracked folder, and says nothing of its `.git`.
-  const work = failed(status) ? [] : status.changes.filter((each) => !withheld(each.path, 'A'));
+  const work = failed(status) ? [] : status.changes.filter((each) => !isExcluded(each.path, 'A'));
   for (const folder of new Set(work.flatMap((each) => parentsOf(each.path.replace(/\/$/, '')))))
-    if (folder !== '') await moveGitFolderOut(site, folder);
+    if (folder !== '') await moveGitFolderOut(worktree, folder);
   for (let round = 0; round < maxRounds && !failed(status); round++) {
     const nested = status.changes.filter(
-      (change) => change.path.endsWith('/') && !withheld(change.path, 'A'),
+      (change) => change.path.endsWith('/') && !isExcluded(change.path, 'A'),
     );
     if (nested.length === 0) break;
-    for (const { path: folder } of nested) await moveGitFolderOut(site, folder);
-    status = await readStatus(site);
+    for (const { path: folder } of nested) await moveGitFolderOut(worktree, folder);
+    status = await readStatus(worktree);
   }
   return status;
 }
 
 /**
- * The commit before the first of an agent's own that holds a byproduct or an untouched file, if there is one.
- * Commits that are pushed, and any before a merge, cannot be made again and are not looked at.
+ * If one of an agent's own commits holds a byproduct or an unedited file, this returns the parent of the first
+ * such commit, from which the work is committed again. Pushed commits, and those before a merge, cannot be
+ * rewritten.
  */
 export async function lastCleanCommit(
-  site: Site,
+  worktree: PoolWorktree,
   head: string,
   start: string,
 ): Promise<Result<string | undefined>> {
-  const { git } = site;
-  const since = await checkedHead(site, start);
+  const { git } = worktree;
+  const since = await checkedHead(worktree, start);
   if (head === since) return undefined;
   const listed = await git.read([
     'rev-list',
@@ -80,7 +82,7 @@ export async function lastCleanCommit(
     '--',
   ]);
   if (failed(listed)) return listed;
-  const isByproduct = await readByproducts(site, await readExtras(site));
+  const isByproduct = await readByproducts(worktree, await readExtras(worktree));
   let clean: string | undefined;
   for (const line of listed.split('\n')) {
     const [commit, parent, merged] = line.split(' ');
@@ -88,7 +90,7 @@ export async function lastCleanCommit(
     const raw = await git.list(['diff-tree', '-r', '-z', '--no-renames', parent, commit, '--']);
     if (failed(raw)) return raw;
     const changes = rawChanges(raw);
-    const untouched = await untouchedFiles(site, changes);
+    const untouched = await untouchedFiles(worktree, changes);
     if (untouched.size > 0 || changes.some((each) => isByproduct(each.path, each.change))) clean = parent;
   }
   return clean;

@@ -1,18 +1,25 @@
+// Reads and moves a worktree's HEAD without touching its files.
 import { failed, type Result } from '../../../model/failure.ts';
 import { branchHead, checkNotInUse, commitId, currentBranch, findCommit, unlockBranch } from '../branches.ts';
 import type { Lease } from '../pool/leases.ts';
-import { forget, type Site } from '../pool/site.ts';
-import { withSharedFiles } from '../shared-files.ts';
+import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
+import { withRepositoryLock } from '../repository-lock.ts';
 
-/** Clears what a stopped agent's git left behind. A merge stays, for the next commit to conclude. */
-export async function settle(site: Site, { branch }: Lease): Promise<void> {
-  await forget(site, 'locks', 'sequence');
-  if (branch !== undefined) await unlockBranch(site.context, branch);
+/**
+ * Clears the locks and the rebase state that a stopped agent left. A merge stays, for the next commit to
+ * conclude.
+ */
+export async function clearInterruptedState(worktree: PoolWorktree, { branch }: Lease): Promise<void> {
+  await clearGitState(worktree, 'locks', 'sequence');
+  if (branch !== undefined) await unlockBranch(worktree.context, branch);
 }
 
-/** The commit that the worktree is on. After `git switch --orphan` there is none, and the branch's stands in. */
+/**
+ * Returns the worktree's commit. After `git switch --orphan` there is none, and the branch's head is used
+ * instead.
+ */
 export async function readHead(
-  { git }: Site,
+  { git }: PoolWorktree,
   { branch, commit }: Pick<Lease, 'branch' | 'commit'>,
 ): Promise<string> {
   const head = await findCommit(git, 'HEAD');
@@ -20,43 +27,45 @@ export async function readHead(
 }
 
 /**
- * Brings a head that an agent detached, or took to another branch, back to the ticket's branch without
- * touching a file. Commits that continue the branch join it. If the two have parted ways the branch
- * keeps its own, and the files as they stand become the next commit. Gives the branch's head.
+ * Returns HEAD to the ticket's branch after an agent detached it or switched branches. Commits that continue the
+ * branch are added to it. If the two have diverged, the branch keeps its own commits, and the current files
+ * become the next commit. Returns the branch's head.
  */
-export async function returnToBranch(site: Site, lease: Lease): Promise<Result<string>> {
-  const { git } = site;
+export async function returnToBranch(worktree: PoolWorktree, lease: Lease): Promise<Result<string>> {
+  const { git } = worktree;
   const { branch } = lease;
-  const [head, current] = await Promise.all([readHead(site, lease), currentBranch(git)]);
-  if (branch === undefined) return (await moveHead(site, lease, head)) ?? head;
+  const [head, current] = await Promise.all([readHead(worktree, lease), currentBranch(git)]);
+  if (branch === undefined) return (await moveHead(worktree, lease, head)) ?? head;
   const tip = await branchHead(git, branch);
   if (current === branch && tip !== undefined) return tip;
   const ancestry = await git.run(['merge-base', '--is-ancestor', tip ?? head, head]);
   if (failed(ancestry)) return ancestry;
   const target = ancestry.exitCode === 0 ? head : (tip ?? head);
-  return (await moveHead(site, lease, target)) ?? target;
+  return (await moveHead(worktree, lease, target)) ?? target;
 }
 
-/** Puts the worktree on its own branch, and that at `commit`. No other branch moves, and no file. */
+/**
+ * Points the worktree's branch at `commit`, and HEAD at that branch. No other branch moves, and no file changes.
+ */
 export async function moveHead(
-  { context, git, root }: Site,
+  { context, git, root }: PoolWorktree,
   { branch }: Lease,
   commit: string,
 ): Promise<Result> {
   if (branch === undefined) return git.do(['update-ref', '--no-deref', 'HEAD', commit]);
   const ref = `refs/heads/${branch}`;
-  return withSharedFiles(context, async () => {
+  return withRepositoryLock(context, async () => {
     const inUse = await checkNotInUse(context, branch, root);
     const move = ['update-ref', '--no-deref', '-m', 'tflo: gather the work', ref, commit];
     return inUse ?? git.do(move, ['symbolic-ref', 'HEAD', ref]);
   });
 }
 
-export async function uncommit(site: Site, lease: Lease, onto: string): Promise<Result> {
-  const commit = await commitId(site.git, onto);
+export async function uncommit(worktree: PoolWorktree, lease: Lease, onto: string): Promise<Result> {
+  const commit = await commitId(worktree.git, onto);
   if (failed(commit)) return commit;
-  await settle(site, lease);
+  await clearInterruptedState(worktree, lease);
   // A merge under way would give the next commit a second parent, and with it the old history.
-  await forget(site, 'merge');
-  return moveHead(site, lease, commit);
+  await clearGitState(worktree, 'merge');
+  return moveHead(worktree, lease, commit);
 }

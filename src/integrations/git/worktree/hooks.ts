@@ -1,36 +1,48 @@
+// Runs `git commit` with hooks, explains a refusal, and records the files that hooks leave behind.
 import { open } from 'node:fs/promises';
 import path from 'node:path';
-import { failed, failure, type Failure } from '../../../model/failure.ts';
+import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
 import { ifExists } from '../../../support/files.ts';
-import { commandFailure, gitSaid, noIdentity } from '../failures.ts';
-import { showable } from '../output.ts';
+import { oneLine } from '../../../support/text.ts';
+import { commandFailure, gitErrorText, noIdentity } from '../failures.ts';
+import type { GitOutput } from '../git.ts';
+import { cleanOutput } from '../output.ts';
 import { remove } from '../paths.ts';
-import type { Site } from '../pool/site.ts';
+import { readExtras, writeExtras } from '../pool/extras.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { stampOf } from '../pool/untracked.ts';
 import { runGitWithHooks } from '../run-hooks.ts';
-import type { GitOutput } from '../run.ts';
+import { readExclusions } from './exclusions.ts';
 
 type Refusal = Failure | { refusedBy: string; output: string };
 
 const maxOutputLength = 16_000;
 
-/** A git that a hook starts writes to the trace too, with a slash in its session id. */
+/**
+ * Matches only our git's own events. A git that a hook starts writes to the trace too, with a slash in its
+ * session id.
+ */
 const ownChild = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
 
-/** Git exits with 1 whichever hook says no, and a hook may print nothing. Only git's trace tells which it was. */
+/**
+ * Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was.
+ */
 export async function commitWithHooks(
-  site: Site,
+  worktree: PoolWorktree,
   args: readonly string[],
   scope: Scope,
 ): Promise<{ ranHooks: boolean; refusal?: Refusal }> {
-  const trace = path.join(site.gitDir, 'tflo-trace');
+  const trace = path.join(worktree.gitDir, 'tflo-trace');
   const env = { GIT_TRACE2_EVENT: trace };
   try {
-    const output = await runGitWithHooks({ ...site, git: site.git.with({ env }) }, args, scope);
+    const output = await runGitWithHooks({ ...worktree, git: worktree.git.with({ env }) }, args, scope);
     if (failed(output)) return { ranHooks: false, refusal: output };
     const hooks = await readHookResults(trace);
     const ranHooks = hooks.size > 0;
-    return output.exitCode === 0 ? { ranHooks } : { ranHooks, refusal: explain(site, output, hooks) };
+    return output.exitCode === 0
+      ? { ranHooks }
+      : { ranHooks, refusal: explainRefusal(worktree, output, hooks) };
   } finally {
     await remove(trace);
   }
@@ -52,25 +64,25 @@ async function readHookResults(trace: string): Promise<Map<string, boolean>> {
   return results;
 }
 
-function explain({ root }: Site, output: GitOutput, hooks: Map<string, boolean>): Refusal {
+function explainRefusal({ root }: PoolWorktree, output: GitOutput, hooks: Map<string, boolean>): Refusal {
   if (hooks.get('pre-commit')) {
-    return { refusedBy: 'pre-commit', output: showable(output.stderr, maxOutputLength) };
+    return { refusedBy: 'pre-commit', output: cleanOutput(output.stderr, maxOutputLength) };
   }
-  const said = gitSaid(output);
+  const details = gitErrorText(output);
   const messageHook = ['commit-msg', 'prepare-commit-msg'].find((name) => hooks.get(name));
   if (messageHook) {
     const fix =
       'Set "titles.commit" in tflo.json to a pattern that the hook accepts, then run `tflo resume`.';
-    return failure('refused', `The ${messageHook} hook refused the commit message:\n${said}`, fix);
+    return failure('refused', `The ${messageHook} hook refused the commit message:\n${details}`, fix);
   }
   if (hooks.get('reference-transaction')) {
     const fix = 'Do what the hook asks for, then run `tflo resume`.';
-    return failure('refused', `The reference-transaction hook refused the commit:\n${said}`, fix);
+    return failure('refused', `The reference-transaction hook refused the commit:\n${details}`, fix);
   }
   return commitFailure(['commit'], root, output);
 }
 
-/** For a command that makes commits, where no hook is to blame. */
+/** Explains the failure of a command that makes commits, when no hook caused it. */
 export function commitFailure(args: readonly string[], root: string, output: GitOutput): Failure {
   if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
   const general = commandFailure(args, root, output);
@@ -79,5 +91,27 @@ export function commitFailure(args: readonly string[], root: string, output: Git
   );
   if (!isSigning || general.kind === 'disk') return general;
   const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
-  return failure('refused', `Git could not sign the commit:\n${gitSaid(output)}`, fix);
+  return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
+}
+
+/**
+ * All work was staged before the hook ran, so a file that is untracked now is the hook's, and stays out of
+ * commits.
+ */
+export async function recordHookLeftovers(worktree: PoolWorktree): Promise<Result> {
+  const [others, isExcluded] = await Promise.all([
+    worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']),
+    readExclusions(worktree),
+  ]);
+  if (failed(others)) return others;
+  const files = others.filter((file) => !isExcluded(file, 'A'));
+  if (files.length === 0) return undefined;
+  const extras = await readExtras(worktree);
+  const stamps = new Map(extras.leftByHooks);
+  for (const file of files) stamps.set(file, (await stampOf(worktree.root, file)) ?? '');
+  await writeExtras(worktree, { ...extras, leftByHooks: [...stamps] });
+  worktree.context.options.notify?.(
+    `These files appeared while a git hook ran, and are not committed unless someone edits them: ${oneLine(files.join(', '), 500)}`,
+  );
+  return undefined;
 }

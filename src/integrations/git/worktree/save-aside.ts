@@ -1,4 +1,5 @@
-// Nothing that a person may have written is ever reset away: it goes onto a branch of its own first.
+// Saves a worktree's files on a branch of their own before a reset, so that nothing a person may have written is
+// lost.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -7,71 +8,72 @@ import { readIfExists } from '../../../support/files.ts';
 import { treeOf } from '../history.ts';
 import { remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { readExclusions } from './exclusions.ts';
 import { statusWithoutNested } from './gather.ts';
 import { isLinkedWorktree, moveNestedOut } from './nested.ts';
 import { snapshot } from './snapshot.ts';
 import { hasWork, readStatus, type Status } from './status.ts';
 import { saveSubmoduleWork } from './submodules.ts';
-import { readWithheld } from './withheld.ts';
 
-const releaseRecord = ({ gitDir }: Site) => path.join(gitDir, 'released-at');
+const releaseRecord = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'released-at');
 
+/** Takes a snapshot and wraps its files in a commit that no ref points to. */
 export async function freeze(
-  site: Site,
+  worktree: PoolWorktree,
   lease: Pick<Lease, 'branch' | 'commit'>,
 ): ReturnType<Worktree['freeze']> {
-  const now = await snapshot(site, lease);
+  const now = await snapshot(worktree, lease);
   if (failed(now)) return now;
-  if (now.tree === (await treeOf(site.context, now.head))) return { ...now, commit: now.head };
-  const git = site.git.with({ config: ['user.name=tflo', 'user.email=tflo@localhost'] });
+  if (now.tree === (await treeOf(worktree.context, now.head))) return { ...now, commit: now.head };
+  const git = worktree.git.with({ config: ['user.name=tflo', 'user.email=tflo@localhost'] });
   const message = 'Save what was in a worktree before tflo reset it';
   const commit = await git.read(['commit-tree', '--no-gpg-sign', '-p', now.head, '-m', message, now.tree]);
   return failed(commit) ? commit : { ...now, commit };
 }
 
-/** Gives the name of a new branch that holds the worktree as it stands. */
+/** Returns the name of a new branch that holds the worktree's current files. */
 export async function saveAside(
-  site: Site,
+  worktree: PoolWorktree,
   lease: Pick<Lease, 'branch' | 'commit'>,
 ): Promise<Result<string>> {
-  const status = await statusWithoutNested(site, await readWithheld(site), lease.commit);
-  const now = failed(status) ? status : await freeze(site, lease);
+  const status = await statusWithoutNested(worktree, await readExclusions(worktree), lease.commit);
+  const now = failed(status) ? status : await freeze(worktree, lease);
   if (failed(now)) return now;
   const branch = `tflo-saved-${now.tree.slice(0, 6)}${now.head.slice(0, 4)}`;
-  return (await site.git.do(['update-ref', `refs/heads/${branch}`, now.commit])) ?? branch;
+  return (await worktree.git.do(['update-ref', `refs/heads/${branch}`, now.commit])) ?? branch;
 }
 
-export function recordRelease(site: Site, head: string): Promise<void> {
-  return writeFile(releaseRecord(site), head);
+export function recordRelease(worktree: PoolWorktree, head: string): Promise<void> {
+  return writeFile(releaseRecord(worktree), head);
 }
 
-/** A freed worktree looks as it did, so someone may have gone on working in it. Gives what it saw, if nobody has. */
-export async function saveLateWork(site: Site): Promise<Result<Status | undefined>> {
-  const commit = await readIfExists(releaseRecord(site));
+/** A released worktree keeps its files, so someone may have gone on editing it. This saves such edits. */
+export async function saveEditsAfterRelease(worktree: PoolWorktree): Promise<Result<Status | undefined>> {
+  const commit = await readIfExists(releaseRecord(worktree));
   if (!commit) return undefined;
-  const [status, withheld] = await Promise.all([readOrRepair(site, commit), readWithheld(site)]);
+  const [status, isExcluded] = await Promise.all([readOrRepair(worktree, commit), readExclusions(worktree)]);
   if (failed(status) && status.kind === 'disk') return status;
-  const unsaved = failed(status) ? undefined : await saveSubmoduleWork(site, commit);
+  const unsaved = failed(status) ? undefined : await saveSubmoduleWork(worktree, commit);
   if (unsaved) return unsaved;
   for (const { path: folder } of failed(status) ? [] : status.changes)
-    if (folder.endsWith('/') && isLinkedWorktree(site, folder)) await moveNestedOut(site, folder);
-  // A worktree that git still cannot read is made anew, and has nothing that git could save.
-  const isUntouched = failed(status) || (status.head === commit && !hasWork(status, withheld));
-  const branch = isUntouched ? undefined : await saveAside(site, { commit });
+    if (folder.endsWith('/') && isLinkedWorktree(worktree, folder)) await moveNestedOut(worktree, folder);
+  // A worktree that git still cannot read is created again, and has nothing that git could save.
+  const isUntouched = failed(status) || (status.head === commit && !hasWork(status, isExcluded));
+  const branch = isUntouched ? undefined : await saveAside(worktree, { commit });
   if (failed(branch)) return branch;
-  await remove(releaseRecord(site));
+  await remove(releaseRecord(worktree));
   if (branch !== undefined)
-    site.context.options.notify?.(
+    worktree.context.options.notify?.(
       `A freed worktree had been edited since. That work is saved on the branch ${branch}.`,
     );
   return failed(status) || !isUntouched ? undefined : status;
 }
 
-/** A power cut can tear the index, and leave the files whole. */
-async function readOrRepair(site: Site, commit: string): Promise<Result<Status>> {
-  const status = await readStatus(site);
+/** A power cut can corrupt the index and leave the files intact, so the index is rebuilt if git cannot read it. */
+async function readOrRepair(worktree: PoolWorktree, commit: string): Promise<Result<Status>> {
+  const status = await readStatus(worktree);
   if (!failed(status) || status.kind === 'disk') return status;
-  await remove(path.join(site.gitDir, 'index'));
-  return (await site.git.do(['read-tree', commit])) ?? readStatus(site);
+  await remove(path.join(worktree.gitDir, 'index'));
+  return (await worktree.git.do(['read-tree', commit])) ?? readStatus(worktree);
 }

@@ -1,3 +1,4 @@
+// Takes a snapshot of a worktree's files, committed or not, and restores one.
 import { randomBytes } from 'node:crypto';
 import { copyFile, rmdir, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
@@ -8,98 +9,102 @@ import { findCommit, noCommit } from '../branches.ts';
 import { treeOf } from '../history.ts';
 import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
-import { forget, type Site } from '../pool/site.ts';
-import { moveHead, readHead, settle } from './head.ts';
-import { followMovedSubmodules } from './moved-submodules.ts';
+import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
+import { readExclusions, type IsExcluded } from './exclusions.ts';
+import { clearInterruptedState, moveHead, readHead } from './head.ts';
 import { moveNestedOut } from './nested.ts';
 import { stageAll } from './stage.ts';
 import { hasWork, readStatus, type Status } from './status.ts';
-import { readWithheld, type Withheld } from './withheld.ts';
+import { followMovedSubmodules } from './submodules.ts';
 
-/** Each round can uncover files that a `.gitignore` deleted in the round before had hidden. */
+/** Each round can uncover files that were hidden by a `.gitignore` deleted in the round before. */
 const maxRounds = 10;
 
 export async function snapshot(
-  site: Site,
+  worktree: PoolWorktree,
   lease: Pick<Lease, 'branch' | 'commit'>,
 ): Promise<Result<Snapshot>> {
-  const [status, withheld] = await Promise.all([
-    readStatus(site),
-    readWithheld(site),
-    // Most likely it is this one, and git can say so meanwhile.
-    treeOf(site.context, lease.commit),
+  const [status, isExcluded] = await Promise.all([
+    readStatus(worktree),
+    readExclusions(worktree),
+    // This warms the cache with the likeliest answer while `git status` runs.
+    treeOf(worktree.context, lease.commit),
   ]);
   if (failed(status)) return status;
-  const head = status.head ?? (await readHead(site, lease));
-  const isAtHead = status.head !== undefined && !hasWork(status, withheld);
-  const tree = await (isAtHead ? treeOf(site.context, head) : writeTree(site, status, withheld, head));
+  const head = status.head ?? (await readHead(worktree, lease));
+  const isAtHead = status.head !== undefined && !hasWork(status, isExcluded);
+  const tree = await (isAtHead
+    ? treeOf(worktree.context, head)
+    : writeTree(worktree, status, isExcluded, head));
   return failed(tree) ? tree : { head, tree };
 }
 
-/** Stages into a copy of the index, so that nothing changes for whoever works here. */
+/** Stages into a copy of the index, so that the real index does not change. */
 async function writeTree(
-  site: Site,
+  worktree: PoolWorktree,
   status: Status,
-  withheld: Withheld,
+  isExcluded: IsExcluded,
   head: string,
 ): Promise<Result<string>> {
-  const index = path.join(site.gitDir, `tflo-index-${randomBytes(4).toString('hex')}`);
-  const git = site.git.with({ env: { GIT_INDEX_FILE: index } });
+  const index = path.join(worktree.gitDir, `tflo-index-${randomBytes(4).toString('hex')}`);
+  const git = worktree.git.with({ env: { GIT_INDEX_FILE: index } });
   try {
-    await copyIndex(site, index);
-    const staged = await stageAll({ ...site, git }, status, withheld, head);
+    await copyIndex(worktree, index);
+    const staged = await stageAll({ ...worktree, git }, status, isExcluded, head);
     return failed(staged) ? staged : await git.read(['write-tree']);
   } finally {
     await remove(index);
   }
 }
 
-async function copyIndex({ gitDir }: Site, copy: string): Promise<void> {
+async function copyIndex({ gitDir }: PoolWorktree, copy: string): Promise<void> {
   const index = path.join(gitDir, 'index');
   const stats = await ifExists(stat(index));
   if (!stats) return;
   await copyFile(index, copy);
-  // Git rereads the files that are as young as the index. A younger copy would hide their edits.
+  // Git rereads files that are as new as the index. A copy with a later time would hide their edits.
   await utimes(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
 }
 
-/** Safe to repeat after a crash: every step goes to the snapshot from wherever things stand. */
-export async function restore(site: Site, lease: Lease, moment: Snapshot): Promise<Result> {
-  const { git } = site;
+/** This is safe to repeat after a crash, because each step works from any starting state. */
+export async function restore(worktree: PoolWorktree, lease: Lease, target: Snapshot): Promise<Result> {
+  const { git } = worktree;
   const [head, tree] = await Promise.all([
-    findCommit(git, moment.head),
-    git.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${moment.tree}^{tree}`]),
+    findCommit(git, target.head),
+    git.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${target.tree}^{tree}`]),
   ]);
-  if (head === undefined) return noCommit(moment.head);
+  if (head === undefined) return noCommit(target.head);
   if (tree === undefined) {
-    const cause = `Git no longer has the earlier state of the files in ${site.root}.`;
+    const cause = `Git no longer has the earlier state of the files in ${worktree.root}.`;
     return failure('missing', cause, 'Put the files right by hand, then run `tflo resume`.');
   }
-  await settle(site, lease);
-  await forget(site, 'merge');
-  // Not `read-tree -u`, which would delete a copied file that the agent has staged.
+  await clearInterruptedState(worktree, lease);
+  await clearGitState(worktree, 'merge');
+  // `read-tree -u` is avoided, since it would delete a copied file that the agent has staged.
   return (
-    (await moveHead(site, lease, head)) ??
+    (await moveHead(worktree, lease, head)) ??
     (await git.do(['read-tree', '--reset', tree], ['checkout-index', '--all', '--force', '-u'])) ??
-    (await deleteNewFiles(site)) ??
+    (await deleteNewFiles(worktree)) ??
     (await git.do(['read-tree', '--reset', head])) ??
-    followMovedSubmodules(site, lease.commit)
+    followMovedSubmodules(worktree, lease.commit)
   );
 }
 
-async function deleteNewFiles(site: Site): Promise<Result> {
-  const withheld = await readWithheld(site);
+async function deleteNewFiles(worktree: PoolWorktree): Promise<Result> {
+  const isExcluded = await readExclusions(worktree);
   for (let round = 0; round < maxRounds; round++) {
-    const others = await site.git.list(['ls-files', '-z', '--others', '--exclude-standard']);
+    const others = await worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']);
     if (failed(others)) return others;
-    const files = others.filter((file) => !withheld(file, 'A'));
+    const files = others.filter((file) => !isExcluded(file, 'A'));
     if (files.length === 0) break;
-    for (const folder of files.filter((file) => file.endsWith('/'))) await moveNestedOut(site, folder);
-    await Promise.all(files.map((file) => remove(onDisk(site.root, file))));
-    const folders = [...new Set(files.flatMap(parentsOf))].filter((folder) => folder !== site.context.prefix);
-    // Deepest first. One that still holds something refuses, as it should.
+    for (const folder of files.filter((file) => file.endsWith('/'))) await moveNestedOut(worktree, folder);
+    await Promise.all(files.map((file) => remove(onDisk(worktree.root, file))));
+    const folders = [...new Set(files.flatMap(parentsOf))].filter(
+      (folder) => folder !== worktree.context.prefix,
+    );
+    // The deepest folders go first. `rmdir` fails on one that is not empty, which is intended.
     for (const folder of folders.sort().reverse())
-      await rmdir(onDisk(site.root, folder)).catch(() => undefined);
+      await rmdir(onDisk(worktree.root, folder)).catch(() => undefined);
   }
   return undefined;
 }

@@ -1,13 +1,15 @@
-// Looking at every file is what a large repository makes slow, so one look answers every question.
+// Parses `git status`. It is the slowest command in a large repository, so one result answers several questions.
 import { failed, type Result } from '../../../model/failure.ts';
 import type { RawChange } from '../output.ts';
 import { literal } from '../paths.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { readExclusions, type IsExcluded } from './exclusions.ts';
 import { untouchedFiles } from './untouched.ts';
-import { readWithheld, type Withheld } from './withheld.ts';
 
-/** With git's letters, and a dot for no change. An untracked file is `.A`, and any conflict `UU`. */
-export interface Change {
+/**
+ * The fields hold git's status letters, with a dot for no change. An untracked file is `.A`, and a conflict `UU`.
+ */
+interface Change {
   path: string;
   staged: string;
   unstaged: string;
@@ -24,11 +26,11 @@ export interface Status {
 const wordsBefore: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
 export async function readStatus(
-  site: Site,
+  worktree: PoolWorktree,
   untracked: 'all' | 'no' = 'all',
   only: readonly string[] = [],
 ): Promise<Result<Status>> {
-  const entries = await site.git.list([
+  const entries = await worktree.git.list([
     ...['status', '-z', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames'],
     ...[`--untracked-files=${untracked}`, '--ignore-submodules=dirty'],
     ...['--', ...only.map(literal)],
@@ -49,23 +51,26 @@ export async function readStatus(
     } else if (what === 'branch.oid' && value !== '(initial)') status.head = value;
     else if (what === 'branch.head' && value !== '(detached)') status.branch = value;
   }
-  const untouched = await untouchedFiles(site, edited);
+  const untouched = await untouchedFiles(worktree, edited);
   return { ...status, changes: status.changes.filter(({ path }) => !untouched.has(path)) };
 }
 
-export function hasWork({ changes }: Status, withheld: Withheld): boolean {
+export function hasWork({ changes }: Status, isExcluded: IsExcluded): boolean {
   return changes.some(({ path, staged, unstaged }) =>
-    [staged, unstaged].some((letter) => letter !== '.' && !withheld(path, letter)),
+    [staged, unstaged].some((letter) => letter !== '.' && !isExcluded(path, letter)),
   );
 }
 
-export async function isClean(site: Site): Promise<Result<boolean>> {
-  const [status, withheld] = await Promise.all([readStatus(site), readWithheld(site)]);
-  return failed(status) ? status : !hasWork(status, withheld);
+export async function isClean(worktree: PoolWorktree): Promise<Result<boolean>> {
+  const [status, isExcluded] = await Promise.all([readStatus(worktree), readExclusions(worktree)]);
+  return failed(status) ? status : !hasWork(status, isExcluded);
 }
 
-export async function changedTracked(site: Site, only?: readonly string[]): Promise<Result<string[]>> {
+export async function changedTracked(
+  worktree: PoolWorktree,
+  only?: readonly string[],
+): Promise<Result<string[]>> {
   if (only?.length === 0) return [];
-  const status = await readStatus(site, 'no', only);
+  const status = await readStatus(worktree, 'no', only);
   return failed(status) ? status : status.changes.map(({ path }) => path);
 }

@@ -1,20 +1,22 @@
-// A commit of the repository holds only the id of a submodule's commit, and none of the work inside it.
+// Finds and saves work inside submodules. A commit of the repository holds only the id of a submodule's commit,
+// and none of that work.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { SubmoduleWork } from '../../../model/ports/worktrees.ts';
 import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
+import { ownCredentials } from '../environment.ts';
 import type { Git } from '../git.ts';
+import { runRemotely, transferTimeoutMs } from '../network.ts';
 import { toBytes } from '../output.ts';
-import { literal } from '../paths.ts';
+import { literal, moveToSaved, savedFolder } from '../paths.ts';
 import { readExtras } from '../pool/extras.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { stampOf, type Stamped } from '../pool/untracked.ts';
-import { moveToSaved, savedFolder } from './saved-files.ts';
 
 interface Submodule {
-  /** From the worktree's top, like `edits`. */
+  /** Relative to the worktree's root, like `edits`. */
   path: string;
   isCheckedOut: boolean;
   /** Its changed and new files. */
@@ -45,9 +47,13 @@ export async function declaredSubmodules(git: Git): Promise<string[]> {
     : entries.map((entry) => entry.slice(entry.indexOf('\n') + 1).replace(/\/$/, ''));
 }
 
-/** With the submodules inside them. What `start` points to counts as pushed. */
-async function readSubmodules(site: Site, start: string, parent = ''): Promise<Result<Submodule[]>> {
-  const git = site.git.with({ cwd: path.join(site.root, parent) });
+/** Includes nested submodules. The commits that `start` points to count as pushed. */
+async function readSubmodules(
+  worktree: PoolWorktree,
+  start: string,
+  parent = '',
+): Promise<Result<Submodule[]>> {
+  const git = worktree.git.with({ cwd: path.join(worktree.root, parent) });
   const declared = await declaredSubmodules(git);
   if (declared.length === 0) return [];
   const entries = await git.list(['ls-files', '-z', '--stage', '--', ...declared.map(literal)]);
@@ -56,12 +62,12 @@ async function readSubmodules(site: Site, start: string, parent = ''): Promise<R
   for (const name of new Set(entries.flatMap((entry) => /^160000 [^\t]+\t(.+)$/s.exec(entry)?.[1] ?? []))) {
     const folder = path.posix.join(parent, name);
     const submodule = await readSubmodule(
-      site,
+      worktree,
       folder,
       await git.find(['rev-parse', '--verify', '--quiet', `${start}:${name}`]),
     );
     if (failed(submodule)) return submodule;
-    const inner = submodule.isCheckedOut ? await readSubmodules(site, 'HEAD', folder) : [];
+    const inner = submodule.isCheckedOut ? await readSubmodules(worktree, 'HEAD', folder) : [];
     if (failed(inner)) return inner;
     found.push(...inner, submodule);
   }
@@ -69,7 +75,7 @@ async function readSubmodules(site: Site, start: string, parent = ''): Promise<R
 }
 
 async function readSubmodule(
-  { git, root }: Site,
+  { git, root }: PoolWorktree,
   folder: string,
   known: string | undefined,
 ): Promise<Result<Submodule>> {
@@ -109,7 +115,9 @@ async function readSubmodule(
   return { path: folder, isCheckedOut: true, edits, ...(!isPushed && { unpushed }) };
 }
 
-/** A release may be on no branch of the remote. But a commit that was made here can be tagged too, as by `npm version`. */
+/**
+ * A fetched tag may be on no branch of the remote. But a commit made here can be tagged too, as by `npm version`.
+ */
 async function cameWithTag(inside: Git, commit: string): Promise<boolean> {
   const [tags, moves = ''] = await Promise.all([
     inside.find(['tag', '--contains', commit]),
@@ -119,20 +127,20 @@ async function cameWithTag(inside: Git, commit: string): Promise<boolean> {
   return Boolean(tags) && !madeHere.test(moves);
 }
 
-export async function stampSubmoduleEdits(site: Site): Promise<Result<Stamped[]>> {
-  const submodules = await readSubmodules(site, 'HEAD');
+export async function stampSubmoduleEdits(worktree: PoolWorktree): Promise<Result<Stamped[]>> {
+  const submodules = await readSubmodules(worktree, 'HEAD');
   return failed(submodules) ? submodules : submodules.flatMap(({ edits }) => edits);
 }
 
-/** Leaves out what `setup` changed, and the files that `isOutput` names. */
+/** Lists the submodules with work in them, ignoring what `setup` changed and the files that `isOutput` matches. */
 async function withWork(
-  site: Site,
+  worktree: PoolWorktree,
   start: string,
   isOutput?: (file: string) => boolean,
 ): Promise<Result<Submodule[]>> {
-  const submodules = await readSubmodules(site, start);
+  const submodules = await readSubmodules(worktree, start);
   if (failed(submodules) || submodules.length === 0) return submodules;
-  const bySetup = new Map((await readExtras(site)).inSubmodules);
+  const bySetup = new Map((await readExtras(worktree)).inSubmodules);
   const isWork = ([file, stamp]: Stamped) => bySetup.get(file) !== stamp && !isOutput?.(file);
   return submodules
     .map((submodule) => ({ ...submodule, edits: submodule.edits.filter(isWork) }))
@@ -140,29 +148,29 @@ async function withWork(
 }
 
 export async function findSubmoduleWork(
-  site: Site,
+  worktree: PoolWorktree,
   start: string,
   isOutput: (file: string) => boolean,
 ): Promise<Result<SubmoduleWork[]>> {
-  const found = await withWork(site, start, isOutput);
+  const found = await withWork(worktree, start, isOutput);
   return failed(found)
     ? found
     : found.map(({ edits, ...rest }) => ({ ...rest, files: edits.map(([file]) => file) }));
 }
 
-/** For a worktree that is given back or about to be reset: it changes the submodules' indexes. */
-export async function saveSubmoduleWork(site: Site, start: string): Promise<Result> {
-  const found = await withWork(site, start);
+/** This changes the submodules' indexes, so call it only on a worktree that is being released or reset. */
+export async function saveSubmoduleWork(worktree: PoolWorktree, start: string): Promise<Result> {
+  const found = await withWork(worktree, start);
   if (failed(found)) return found;
   for (const submodule of found) {
     for (const [what, save] of [
       ['commits', saveCommits],
       ['edits', saveEdits],
     ] as const) {
-      const place = await save(site, submodule);
+      const place = await save(worktree, submodule);
       if (failed(place)) return place;
       if (place !== undefined)
-        site.context.options.notify?.(
+        worktree.context.options.notify?.(
           `A freed worktree had ${what} in the submodule ${submodule.path}. They are saved in ${place}.`,
         );
     }
@@ -170,9 +178,9 @@ export async function saveSubmoduleWork(site: Site, start: string): Promise<Resu
   return undefined;
 }
 
-/** Gives the place, if it is a new one. `git fetch` reads a bundle. */
+/** Saves unpushed commits as a git bundle. Returns its path, unless it existed already. */
 async function saveCommits(
-  { context, git, root }: Site,
+  { context, git, root }: PoolWorktree,
   { path: folder, unpushed }: Submodule,
 ): Promise<Result<string | undefined>> {
   const file = path.join(savedFolder(context), `${unpushed ?? ''}.bundle`);
@@ -182,9 +190,9 @@ async function saveCommits(
   return (await inside.do(['bundle', 'create', '--quiet', file, 'HEAD', ...published])) ?? file;
 }
 
-/** Gives the place, if it is a new one. */
+/** Saves uncommitted edits as a patch. Returns its path, unless it existed already. */
 async function saveEdits(
-  { context, git, root }: Site,
+  { context, git, root }: PoolWorktree,
   { path: folder, isCheckedOut, edits }: Submodule,
 ): Promise<Result<string | undefined>> {
   if (edits.length === 0) return undefined;
@@ -200,9 +208,47 @@ async function saveEdits(
     await mkdir(inside.options.cwd);
     return place;
   }
-  // Named by what it holds, so that the same edits are kept once.
+  // The file is named by its content, so that the same edits are saved once.
   const file = path.join(savedFolder(context), `${digest(patch)}.patch`);
   if (patch === '' || (await exists(file))) return undefined;
   await writeAtomically(file, toBytes(`${patch}\n`));
   return file;
+}
+
+/**
+ * A merge of the base can move a submodule's pointer and leave its folder at the old commit, so that the next
+ * commit would move the pointer back. This checks out the new commit. `start` is the worktree's first commit.
+ */
+export async function followMovedSubmodules(worktree: PoolWorktree, start: string): Promise<Result> {
+  const online = worktree.git.with({ env: ownCredentials(worktree.context.options.env, false) });
+  for (const folder of await declaredSubmodules(worktree.git)) {
+    if (!(await isLeftBehind(worktree, start, folder))) continue;
+    const args = ['submodule', '--quiet', 'update', '--checkout', '--', literal(folder)];
+    const updated = await runRemotely(
+      online,
+      `the remote of the submodule ${folder}`,
+      args,
+      transferTimeoutMs,
+    );
+    if (failed(updated)) return updated;
+  }
+  return undefined;
+}
+
+async function isLeftBehind({ git, root }: PoolWorktree, start: string, folder: string): Promise<boolean> {
+  if (!(await exists(path.join(root, folder, '.git')))) return false;
+  const [here, pointers] = await Promise.all([
+    git.with({ cwd: path.join(root, folder) }).find(['rev-parse', 'HEAD']),
+    git.find(['rev-parse', `HEAD:${folder}`, `${start}:${folder}`]),
+  ]);
+  const [wanted, first] = pointers?.split('\n') ?? [];
+  if (here === undefined || wanted === undefined || here === wanted) return false;
+  const log = (...range: string[]) =>
+    git.find(['log', '--format=', '--raw', '--no-abbrev', '--no-merges', ...range, '--', literal(folder)]);
+  const [sinceStart, byTicket] = await Promise.all([
+    log(`${start}..HEAD`),
+    log('HEAD', '--not', start, '--remotes'),
+  ]);
+  // If the ticket moved the pointer itself, the difference may be a step undoing that.
+  return byTicket === '' && (here === first || sinceStart?.includes(here) === true);
 }

@@ -1,32 +1,35 @@
-// Git can call a file modified that nobody has touched: one that was committed with CRLF and is now marked as
-// text, or one that was committed before a filter such as LFS applied to it.
+// Finds files that git calls modified although nobody edited them. That happens to a file that was committed with
+// CRLF and is now marked as text, or that was committed before a filter such as LFS applied to it.
 import { mkdtemp, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists, readIfExists } from '../../../support/files.ts';
-import { terminated, type RawChange } from '../output.ts';
+import { joinWithNul, type RawChange } from '../output.ts';
 import { onDisk, parentsOf, remove } from '../paths.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
 const maxFileBytes = 200 * 2 ** 20;
 
-/** Those of the changed files that are still, byte for byte, what a checkout of the earlier version writes. */
-export async function untouchedFiles(site: Site, changes: readonly RawChange[]): Promise<Set<string>> {
+/** Returns the changed files that are still, byte for byte, what a checkout of the earlier version would write. */
+export async function untouchedFiles(
+  worktree: PoolWorktree,
+  changes: readonly RawChange[],
+): Promise<Set<string>> {
   const untouched = new Set<string>();
   // New attributes are meant to change how files are stored.
   if (changes.some((change) => path.posix.basename(change.path) === '.gitattributes')) return untouched;
-  const suspects = await mayBeConverted(site, changes);
+  const suspects = await mayBeConverted(worktree, changes);
   if (suspects.length === 0) return untouched;
-  const folder = await mkdtemp(path.join(site.gitDir, 'tflo-pristine-'));
+  const folder = await mkdtemp(path.join(worktree.gitDir, 'tflo-pristine-'));
   try {
-    const git = site.git.with({ env: { GIT_INDEX_FILE: path.join(folder, 'index') } });
-    const input = terminated(suspects.map(({ mode, blob, path: file }) => `${mode} ${blob}\t${file}`));
+    const git = worktree.git.with({ env: { GIT_INDEX_FILE: path.join(folder, 'index') } });
+    const input = joinWithNul(suspects.map(({ mode, blob, path: file }) => `${mode} ${blob}\t${file}`));
     const copies = path.join(folder, 'files');
     // If a filter fails, its file is missing here, and counts as changed.
     void (await git
       .with({ input })
       .do(['update-index', '-z', '--index-info'], ['checkout-index', '--all', `--prefix=${copies}/`]));
     for (const { path: file } of suspects) {
-      const [now, pristine] = await Promise.all([bytesOf(site.root, file), bytesOf(copies, file)]);
+      const [now, pristine] = await Promise.all([bytesOf(worktree.root, file), bytesOf(copies, file)]);
       if (pristine && now?.equals(pristine)) untouched.add(file);
     }
     return untouched;
@@ -36,7 +39,10 @@ export async function untouchedFiles(site: Site, changes: readonly RawChange[]):
 }
 
 /** Rules out most files without starting git. */
-async function mayBeConverted({ context, root }: Site, changes: readonly RawChange[]): Promise<RawChange[]> {
+async function mayBeConverted(
+  { context, root }: PoolWorktree,
+  changes: readonly RawChange[],
+): Promise<RawChange[]> {
   const edited = changes.filter(
     ({ change, mode, newMode }) => change === 'M' && mode === newMode && mode.startsWith('100'),
   );

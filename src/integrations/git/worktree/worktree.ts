@@ -1,54 +1,60 @@
+// Implements the `Worktree` port. Each call first checks that the worktree is still intact and still the
+// holder's.
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/worktrees.ts';
-import { commitsMadeIn } from '../escaped-commits.ts';
-import { guarded } from '../failures.ts';
-import { rejoin } from '../pool/folders.ts';
-import { readMember, ticketOf, type Lease } from '../pool/leases.ts';
+import { digestGitConfig } from '../config-guard/digests.ts';
+import { catchDiskErrors } from '../failures.ts';
+import { commitsMadeIn } from '../history.ts';
+import { registerAgain } from '../pool/folders.ts';
+import { pinOwnerOf, readPoolRecord, type Lease } from '../pool/leases.ts';
 import { readOutputs } from '../pool/outputs.ts';
-import { hasEntry, hasFiles, relink, type Site } from '../pool/site.ts';
-import { withSharedFiles } from '../shared-files.ts';
-import { reportsIn } from './byproducts.ts';
+import { hasFiles, isRegistered, repairGitLink, type PoolWorktree } from '../pool/pool-worktree.ts';
+import { withRepositoryLock } from '../repository-lock.ts';
 import { commit } from './commit.ts';
+import { reportsIn } from './exclusions.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
 import { uncommit } from './head.ts';
 import { freeze, saveAside } from './save-aside.ts';
 import { restore, snapshot } from './snapshot.ts';
 import { changedTracked, isClean } from './status.ts';
 import { findSubmoduleWork } from './submodules.ts';
-import { trusted } from './trusted.ts';
 
-export function createWorktree(site: Site, lease: Lease): Worktree {
+export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
   const checked = <T>(work: () => Promise<Result<T>>) =>
-    guarded(checkUsable(site, lease).then((problem): Promise<Result<T>> | Result<T> => problem ?? work()));
-  const filtered = <T>(work: (pinned: Site) => Promise<Result<T>>) =>
+    catchDiskErrors(
+      checkUsable(worktree, lease).then((problem): Promise<Result<T>> | Result<T> => problem ?? work()),
+    );
+  const filtered = <T>(work: (pinned: PoolWorktree) => Promise<Result<T>>) =>
     checked<T>(async () => {
-      const pinned = await withPinnedFilters(site, ticketOf(lease));
+      const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
       return failed(pinned) ? pinned : work(pinned);
     });
   return {
-    root: site.root,
-    dir: site.dir,
+    root: worktree.root,
+    dir: worktree.dir,
     slot: lease.slot,
     snapshot: () => filtered((pinned) => snapshot(pinned, lease)),
-    restore: (moment) => filtered((pinned) => restore(pinned, lease, moment)),
+    restore: (target) => filtered((pinned) => restore(pinned, lease, target)),
     freeze: (options) =>
       filtered(async (pinned) =>
-        options?.isToSend && pinned !== site ? filtersChanged() : freeze(pinned, lease),
+        options?.isToSend && pinned !== worktree ? filtersChanged() : freeze(pinned, lease),
       ),
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
     isClean: () => filtered((pinned) => isClean(pinned)),
-    commitsMadeHere: () => checked(() => commitsMadeIn(site.git, lease.branch)),
+    commitsMadeHere: () => checked(() => commitsMadeIn(worktree.git, lease.branch)),
     submoduleWork: () =>
-      filtered(async (pinned) => findSubmoduleWork(pinned, lease.commit, await readOutputs(site.context))),
+      filtered(async (pinned) =>
+        findSubmoduleWork(pinned, lease.commit, await readOutputs(worktree.context)),
+      ),
     changedTracked: () =>
       filtered(async (pinned) => {
-        const [files, isReport] = [await changedTracked(pinned), reportsIn(site)];
+        const [files, isReport] = [await changedTracked(pinned), reportsIn(worktree)];
         return failed(files) ? files : files.filter((file) => !isReport(file));
       }),
-    uncommit: (onto) => checked(() => uncommit(site, lease, onto)),
+    uncommit: (onto) => checked(() => uncommit(worktree, lease, onto)),
     commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
-    trusted: () => checked(() => trusted(site)),
-    pinFilters: (key) => checked(() => pinFilters(site, ticketOf(lease), key)),
+    trusted: () => checked(() => digestGitConfig(worktree)),
+    pinFilters: (key) => checked(() => pinFilters(worktree, pinOwnerOf(lease), key)),
   };
 }
 
@@ -60,14 +66,15 @@ function filtersChanged(): Failure {
   );
 }
 
-/** Anything may have happened since the worktree was handed out. Once released, it may be another ticket's. */
-async function checkUsable(site: Site, lease: Lease): Promise<Result> {
-  const member = await readMember(site.context, site.name);
-  if (member.lease?.holder !== lease.holder || !(await hasFiles(site))) {
-    const cause = `The worktree ${site.root} was deleted, or given back.`;
+/** The worktree may have been damaged since it was handed out, or released and given to another ticket. */
+async function checkUsable(worktree: PoolWorktree, lease: Lease): Promise<Result> {
+  const record = await readPoolRecord(worktree.context, worktree.name);
+  if (record.lease?.holder !== lease.holder || !(await hasFiles(worktree))) {
+    const cause = `The worktree ${worktree.root} was deleted or released.`;
     return failure('missing', cause, 'Run `tflo resume` to make it again from the ticket’s branch.');
   }
-  if (!(await hasEntry(site))) return withSharedFiles(site.context, () => rejoin(site, lease));
-  await relink(site);
+  if (!(await isRegistered(worktree)))
+    return withRepositoryLock(worktree.context, () => registerAgain(worktree, lease));
+  await repairGitLink(worktree);
   return undefined;
 }

@@ -1,28 +1,29 @@
+// The paths of one worktree of a pool, and repairs to the git state that an agent or a crash left in it.
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder, readIfExists, writeAtomically } from '../../../support/files.ts';
 import { shortId } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
-import type { Context } from '../context.ts';
+import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
-import { folderOfEntry, gitDirOf } from '../shared-files.ts';
-import type { Place } from './leases.ts';
+import { folderOfEntry, gitDirOf } from '../repository-lock.ts';
+import type { WorktreeLocation } from './leases.ts';
 
-/** Where one worktree of a pool lives. None of it need exist. */
-export interface Site extends Place {
-  context: Context;
+/** A worktree's folders, which need not exist yet. */
+export interface PoolWorktree extends WorktreeLocation {
+  context: GitContext;
   root: string;
-  /** The project's folder in it. */
+  /** The project's folder in the worktree. */
   dir: string;
   gitDir: string;
   git: Git;
 }
 
-export function siteOf(context: Context, { name, pool, folder }: Place): Site {
-  const root = path.join(context.store, folder);
+export function worktreeAt(context: GitContext, { name, pool, folder }: WorktreeLocation): PoolWorktree {
+  const root = path.join(context.dataDir, folder);
   const dir = path.join(root, context.prefix);
-  // The roles that work in a plain worktree read outsiders' text, so encrypted files stay encrypted there.
+  // Roles in a plain worktree read text from outsiders, so encrypted files stay encrypted there.
   const config = (pool === 'plain' ? context.cryptFilters : []).flatMap((filter) =>
     ['smudge=', 'clean=', 'required=false'].map((setting) => `filter.${filter}.${setting}`),
   );
@@ -38,38 +39,38 @@ export function siteOf(context: Context, { name, pool, folder }: Place): Site {
   };
 }
 
-export async function hasFiles({ root }: Site): Promise<boolean> {
+export async function hasFiles({ root }: PoolWorktree): Promise<boolean> {
   return (await listFolder(root)).length > 0;
 }
 
-/** Whether the repository knows the worktree. */
-export async function hasEntry({ gitDir }: Site): Promise<boolean> {
+/** Whether the repository has an entry for the worktree. */
+export async function isRegistered({ gitDir }: PoolWorktree): Promise<boolean> {
   const parts = await Promise.all(['HEAD', 'commondir'].map((file) => readIfExists(path.join(gitDir, file))));
   return parts.every(Boolean);
 }
 
 /**
- * Puts back the `.git` file if an agent deleted or replaced it. Without it, git would work on whichever
- * repository it found instead, and that could be the person's.
+ * Restores the `.git` file if an agent deleted or replaced it. Otherwise git would work on whichever repository
+ * it found instead, and that could be the user's.
  */
-export async function relink(site: Site): Promise<void> {
-  const { root, gitDir } = site;
-  await followRename(site);
+export async function repairGitLink(worktree: PoolWorktree): Promise<void> {
+  const { root, gitDir } = worktree;
+  await followRename(worktree);
   const file = path.join(root, '.git');
   if ((await linkedGitDir(root)) === gitDir) return;
   await remove(file);
   await writeFile(file, `gitdir: ${gitDir}\n`);
 }
 
-/** Git records where a worktree's folder is, and where each of its submodules is. */
-async function followRename({ root, folder, gitDir }: Site): Promise<void> {
+/** Updates git's records of where the worktree and its submodules are, after the folder was renamed. */
+async function followRename({ root, folder, gitDir }: PoolWorktree): Promise<void> {
   const recorded = await folderOfEntry(gitDir);
   if (recorded === undefined || recorded === root) return;
   for (const config of await submoduleConfigs(path.join(gitDir, 'modules'))) {
     const text = await readFile(config, 'utf8');
     await writeAtomically(config, text.replaceAll(`/${path.basename(recorded)}/`, `/${folder}/`));
   }
-  // Git finds the folder by taking off `/.git`, with that slash on Windows too.
+  // Git finds the folder by removing `/.git`, with a forward slash on Windows too.
   await writeAtomically(path.join(gitDir, 'gitdir'), `${root.replaceAll(path.sep, '/')}/.git\n`);
 }
 
@@ -88,18 +89,27 @@ const leftovers = {
   settings: /^(config\.worktree|info|checked-head)$/,
 };
 
-/** Only for a worktree in which nothing runs: then every lock in its own git folder is stale. */
-export async function forget(site: Site, ...kinds: (keyof typeof leftovers)[]): Promise<void> {
-  const { gitDir } = site;
+/**
+ * Deletes these kinds of state from the worktree's git folder. Nothing may be running in it, so every lock is
+ * stale.
+ */
+export async function clearGitState(
+  worktree: PoolWorktree,
+  ...kinds: (keyof typeof leftovers)[]
+): Promise<void> {
+  const { gitDir } = worktree;
   const found = (await listFolder(gitDir)).filter((name) => kinds.some((kind) => leftovers[kind].test(name)));
   const names = [];
-  for (const name of found) if (await saveAutostash(site, name)) names.push(name);
+  for (const name of found) if (await saveAutostash(worktree, name)) names.push(name);
   await Promise.all(names.map((name) => remove(path.join(gitDir, name))));
   if (kinds.includes('locks')) await remove(path.join(gitDir, 'reftable', 'tables.list.lock'));
 }
 
-/** `--autostash` keeps uncommitted work in a rebase's or a merge's state alone. Says whether that may go. */
-async function saveAutostash({ context, gitDir }: Site, name: string): Promise<boolean> {
+/**
+ * `--autostash` keeps uncommitted work only in the state of a rebase or merge, so that work is saved on a branch.
+ * Returns whether the state can be deleted.
+ */
+async function saveAutostash({ context, gitDir }: PoolWorktree, name: string): Promise<boolean> {
   const file = name.startsWith('rebase-') ? `${name}/autostash` : name === 'MERGE_AUTOSTASH' && name;
   const commit = file && (await readIfExists(path.join(gitDir, file)))?.trim();
   if (!commit || !/^[0-9a-f]{40,64}$/.test(commit)) return true;

@@ -1,3 +1,5 @@
+// Computes digests of the hooks and config entries that decide what git runs and where it pushes, as one worktree
+// sees them.
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -9,13 +11,13 @@ import { digest, oneLine } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { withoutUserInfo } from '../output.ts';
 import { fileDigest } from '../paths.ts';
-import type { Site } from '../pool/site.ts';
+import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
 type Entry = [name: string, content: string];
-type Place = Pick<Site, 'context' | 'git' | 'root'>;
+type Target = Pick<PoolWorktree, 'context' | 'git' | 'root'>;
 
 /** Keys as git prints them, in lower case. A key that ends like a program's name counts in any section. */
-const trustedKeys = [
+const guardedKeys = [
   /^(alias|credential|filter|hook|http|include|includeif|pager|protocol|ssh|url)\./,
   /^core\.(hookspath|fsmonitor|editor|pager|askpass|gitproxy|worktree|attributesfile)$/,
   /^remote\..+\.(url|pushurl|receivepack|uploadpack|proxy|vcs|push|mirror|lfsurl|lfspushurl)$/,
@@ -25,26 +27,27 @@ const trustedKeys = [
   /^(?!branch\.).*(program|command|cmd|hook)$/,
 ];
 
-export function isTrustedKey(key: string): boolean {
-  return trustedKeys.some((pattern) => pattern.test(key));
+export function isGuardedKey(key: string): boolean {
+  return guardedKeys.some((pattern) => pattern.test(key));
 }
 
 const maxDepth = 3;
 const maxFolderEntries = 1000;
 
-export async function trusted(site: Place): Promise<Result<Trusted>> {
-  const here = await readConfig(site.git);
-  if (failed(here)) return here;
-  const has = (pattern: RegExp) => here.some(([key]) => pattern.test(key));
-  // Fetch and push run in the checkout, which in these two ways can have settings that the worktree does not see.
-  const [there, hooks] = await Promise.all([
-    has(/^(includeif\.|extensions\.worktreeconfig$)/) ? readConfig(site.context.git) : here,
-    hookEntries(site, has(/^core\.hookspath$/)),
+export async function digestGitConfig(worktree: Target): Promise<Result<Trusted>> {
+  const worktreeConfig = await readConfig(worktree.git);
+  if (failed(worktreeConfig)) return worktreeConfig;
+  const has = (pattern: RegExp) => worktreeConfig.some(([key]) => pattern.test(key));
+  // Fetch and push run in the checkout. With either of these keys, it can have settings that the worktree does
+  // not see.
+  const [checkoutConfig, hooks] = await Promise.all([
+    has(/^(includeif\.|extensions\.worktreeconfig$)/) ? readConfig(worktree.context.git) : worktreeConfig,
+    hookEntries(worktree, has(/^core\.hookspath$/)),
   ]);
-  if (failed(there)) return there;
+  if (failed(checkoutConfig)) return checkoutConfig;
   if (failed(hooks)) return hooks;
-  const settings = [...here, ...there]
-    .filter(([key]) => isTrustedKey(key))
+  const settings = [...worktreeConfig, ...checkoutConfig]
+    .filter(([key]) => isGuardedKey(key))
     .map(([key, content]): Entry => [`config ${key}`, content]);
   const digests = new Map<string, string>();
   for (const [name, content] of [...hooks, ...settings]) {
@@ -58,16 +61,16 @@ export async function readConfig(git: Git): Promise<Result<Entry[]>> {
   const listed = await git.list(['config', '-z', '--list', '--includes', '--show-scope']);
   if (failed(listed)) return listed;
   return listed.flatMap((entry, index): Entry[] => {
-    // Each entry follows its scope. That of `command` holds tflo's own precautions.
+    // Each entry follows its scope. The scope `command` holds tflo's own options.
     if (index % 2 === 0 || listed[index - 1] === 'command') return [];
     const [key = ''] = entry.split('\n', 1);
     return [[key, entry]];
   });
 }
 
-async function hookEntries({ context, git, root }: Place, areMoved: boolean): Promise<Result<Entry[]>> {
+async function hookEntries({ context, git, root }: Target, hasHooksPath: boolean): Promise<Result<Entry[]>> {
   const own = await followLinks(path.join(context.commonDir, 'hooks'));
-  const answer = areMoved
+  const answer = hasHooksPath
     ? await git.with({ keepsHooksPath: true }).read(['rev-parse', '--git-path', 'hooks'])
     : own;
   if (failed(answer)) return answer;
