@@ -1,3 +1,4 @@
+// A project is the folder that tflo works on. Use cases reach their services and the store through it.
 import type { Result } from './failure.ts';
 import type { Host } from './host.ts';
 import type { Layout } from './layout.ts';

@@ -47,12 +47,12 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   if (failed(base)) return base;
   const lists = workingLists(board, settings.tracker.lists);
   if (failed(lists)) return lists;
-  const card = pickCard(board, options.ticket);
-  if (failed(card)) return card;
+  const listed = pickCard(board, options.ticket);
+  if (failed(listed)) return listed;
   const found = await findCommitsToAdopt(project, services, options.branch, base);
   if (failed(found)) return found;
 
-  const preview = previewOf(card, base, options.type);
+  const preview = previewOf(listed, base, options.type);
   notify(
     host,
     `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,
@@ -61,7 +61,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   return claimAndRun(project, services, {
     tracker,
     board,
-    card,
+    card: listed,
     lists,
     preview,
     ...found,

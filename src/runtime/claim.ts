@@ -61,9 +61,9 @@ export async function claimAndRun(
 async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<Driven>> {
   const { project, id, claim } = held;
   const { layout, host } = project;
-  const { tracker, board, card, job } = request;
+  const { tracker, board, card: listed, job } = request;
   // The board was read before the lock was taken, so the ticket is read again, once.
-  const readTicket = once(() => tracker.ticket(card.key));
+  const readTicket = once(() => tracker.ticket(listed.key));
 
   // 1. Refuse if the newest journal on any machine shows that the ticket is taken. Otherwise import it.
   const newest = await claim.newestState();
@@ -75,7 +75,7 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
   // 2. Refuse if the ticket has changed on the board, or if the local journal shows that it is taken.
   const [fresh, journal] = await Promise.all([readTicket(), readJournal(layout.journal(id))]);
   if (failed(journal)) return journal;
-  const ticket = requireUnchanged(card, fresh);
+  const ticket = requireUnchanged(listed, fresh);
   if (failed(ticket)) return ticket;
   const stored = journal.entries.at(-1)?.state;
   const taken = stored && (await refuseIfTaken(request, stored, readTicket));
@@ -109,14 +109,14 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
 
 /** Refuses an active ticket. It also refuses a ranked one that was finished or given back since the ranking. */
 async function refuseIfTaken(
-  { board, card, isRanked }: ClaimRequest,
+  { board, card: listed, isRanked }: ClaimRequest,
   last: State,
   readTicket: () => Promise<Result<Ticket>>,
 ): Promise<Result> {
   if (isActive(last)) return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
-  const ticket = isRanked && isSameCard(last, board, card) ? await readTicket() : undefined;
+  const ticket = isRanked && isSameCard(last, board, listed) ? await readTicket() : undefined;
   return ticket && !failed(ticket) && (isStillTooVague(last, ticket) || takenBackFrom(ticket, last))
-    ? failure('busy', `Someone else dealt with ticket ${card.id} just now.`, 'Try again.')
+    ? failure('busy', `Someone else dealt with ticket ${listed.id} just now.`, 'Try again.')
     : undefined;
 }
 
@@ -198,10 +198,10 @@ function newRunSpec(
 
 /** What the user is shown, and may be asked to confirm, before the claim. */
 export function previewOf(
-  card: Card,
+  listed: Card,
   base: Pick<Base, 'branch' | 'branches'>,
-  type = detectType(card),
+  type = detectType(listed),
 ): ClaimPreview {
-  const { id, title, url } = card;
+  const { id, title, url } = listed;
   return { id, title, url, type, branch: branchName(id, title, base.branches), base: base.branch };
 }

@@ -3,6 +3,7 @@ import { costOf } from '../effects/budget/unjournalled-spending.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { storeFor, type Project } from '../model/project.ts';
+import type { RunSpec } from '../model/state.ts';
 import { ticketId } from '../model/ticket.ts';
 import type { TicketView } from '../model/views.ts';
 import { isDelivered, summaryFileOf } from '../model/work.ts';
@@ -60,8 +61,8 @@ export async function journalOf(
 /** The entries of one run. The list is empty if there is no such run or the journal cannot be read. */
 export async function roundOf(
   { layout }: Project,
-  { id, marker }: { id: string; marker: string },
+  { id, marker: claimId }: Pick<RunSpec, 'id' | 'marker'>,
 ): Promise<Entry[]> {
   const journal = await readJournal(layout.journal(id));
-  return failed(journal) ? [] : journal.entries.filter(({ state }) => state.work.marker === marker);
+  return failed(journal) ? [] : journal.entries.filter(({ state }) => state.work.marker === claimId);
 }

@@ -109,7 +109,7 @@ export async function claimNext(
   const choice = await chooseCandidates(project, tracker, board, options.pick, others);
   if (failed(choice)) return choice;
 
-  for (const ticket of choice.cards.filter(({ id }) => !options.except?.includes(id))) {
+  for (const ticket of choice.candidates.filter(({ id }) => !options.except?.includes(id))) {
     if (failed(base)) return base;
     const preview = previewOf(ticket, base, options.type);
     const { id, title, branch } = preview;
@@ -162,14 +162,14 @@ async function chooseCandidates(
   board: Board,
   pick: string | undefined,
   others: OtherMachines,
-): Promise<Result<{ cards: Card[]; skipped: Skipped[] }>> {
+): Promise<Result<{ candidates: Card[]; skipped: Skipped[] }>> {
   const { settings, host } = project;
   if (pick !== undefined) {
     const ticket = pickCard(board, pick);
     if (failed(ticket)) return ticket;
     const reason = skipRules(board, settings.tracker)(ticket);
     if (reason !== undefined) notify(host, `Ticket ${ticket.id} is picked although ${reason}.`);
-    return { cards: [ticket], skipped: [] };
+    return { candidates: [ticket], skipped: [] };
   }
   const remoteTickets = await remoteTicketsOn(project, board, others);
   if (failed(remoteTickets)) return remoteTickets;
@@ -177,10 +177,10 @@ async function chooseCandidates(
   for (const state of takenBack) await restoreStatus(project, tracker, state);
   const ranking = rank(board, settings, skipReasons);
   if (failed(ranking)) return ranking;
-  const cards = ranking.ranked.map(({ card: ticket }) => ticket);
-  if (cards.length > 0)
+  const candidates = ranking.ranked.map(({ card: ticket }) => ticket);
+  if (candidates.length > 0)
     for (const { reason } of board.unreadable) notify(host, `A ticket is skipped. ${reason}`);
-  return { cards, skipped: ranking.skipped };
+  return { candidates, skipped: ranking.skipped };
 }
 
 async function restoreStatus({ host }: Project, tracker: Tracker, state: State): Promise<void> {

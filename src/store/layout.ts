@@ -1,3 +1,4 @@
+// Computes the paths of the files that tflo keeps for a project, and prepares their folder.
 import path from 'node:path';
 import type { DataFolder, Layout } from '../model/layout.ts';
 import { listFolder, readIfExists } from '../support/files.ts';

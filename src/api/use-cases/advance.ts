@@ -93,7 +93,7 @@ export function implement(project: Project, id?: string): Promise<Result<RunView
   });
 }
 
-/** Each of `except` is `RULE[:FILE]=REASON`. */
+/** Runs the gate. Each item in `except` has the form `RULE[:FILE]=REASON`. */
 export async function verify(
   project: Project,
   id?: string,

@@ -99,7 +99,7 @@ async function boardView(
       skipReason: reasons.get(id),
     };
   };
-  const cards = await mapInSlices(board.cards.toSorted(byPosition), (ticket) => ({
+  const tickets = await mapInSlices(board.cards.toSorted(byPosition), (ticket) => ({
     listId: ticket.listId,
     view: ticketView(ticket),
   }));
@@ -109,7 +109,7 @@ async function boardView(
       id,
       name,
       role: roleOfName(name, settings.tracker.lists) ?? null,
-      cards: cards.filter(({ listId }) => listId === id).map(({ view }) => view),
+      cards: tickets.filter(({ listId }) => listId === id).map(({ view }) => view),
     }));
   return {
     name: board.name,

@@ -25,7 +25,7 @@ export function standingFindings(proof: Proof): FindingView[] {
     .slice(0, maxFindings)
     .map(({ rule, blocking, message, file, line }) => ({
       ...{ rule, blocking, message },
-      // A reviewer or a test's output may name any path.
+      // A reviewer or a test's output can name any path, so one outside the repository is dropped.
       ...(file !== undefined && isRepositoryPath(file) && { file, line }),
     }));
 }

@@ -28,7 +28,7 @@ export interface Summary {
   id: string;
   title: string;
   ending: Ending | Standing;
-  /** Whether `ending` is an `Ending`. */
+  /** True if the ticket has ended, so that `ending` is one of the `Ending` values. */
   isFinished: boolean;
   /** The attempts of the last run, not counting its reworks. */
   attempts: number;

@@ -13,7 +13,7 @@ async function scanner(): Promise<(text: string) => string> {
 export function scannedTracker(tracker: Tracker): Tracker {
   return {
     ...tracker,
-    comment: async (key, marker, text) => tracker.comment(key, marker, (await scanner())(text)),
+    comment: async (key, commentKey, text) => tracker.comment(key, commentKey, (await scanner())(text)),
     link: async (key, url, title) => tracker.link(key, url, (await scanner())(title)),
     async addPart(parentKey, part) {
       const scan = await scanner();

@@ -1,15 +1,23 @@
-// Keeps the remote's copy of a ticket up to date while its claim is held.
+// Keeps the remote's copy of a ticket up to date while its claim is held. Each push sends a bundle that is
+// built from the ticket's journal, files and worktree.
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
+import { maxParcelBytes, maxParcelFiles } from '../../model/ports/refs.ts';
+import type { WorkInProgress } from '../../model/ports/store.ts';
+import type { State } from '../../model/state.ts';
+import { isActive } from '../../model/work.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
-import { saveLastSync } from './clone-cache.ts';
+import { digest } from '../../support/text.ts';
+import { readJournal } from '../journal.ts';
+import { contentDigest, saveLastSync, type LastSync } from './clone-cache.ts';
 import { releaseLease, trustedFraction, type Lease, type RefChanges } from './lease.ts';
-import { createPacker, type Packed } from './pack.ts';
+import { makePortable, outgoingEntry } from './portable.ts';
 import type { RemoteContext } from './remote-state.ts';
-import { headOf, type About } from './ticket-bundle.ts';
+import { digestOf, isSharedFile, readFolder, type Files } from './shared-files.ts';
+import { aboutFile, doneRef, headOf, openRef, type About } from './ticket-bundle.ts';
 
 /** `found` describes what the remote had when the claim was taken. */
 export function createPublisher(context: RemoteContext, lease: Lease, id: string, found: About | undefined) {
@@ -75,4 +83,144 @@ export function createPublisher(context: RemoteContext, lease: Lease, id: string
 function finishedStepIds(entry: Entry | undefined): string {
   const steps = Object.entries(entry?.state.steps ?? {});
   return steps.flatMap(([step, { status }]) => (status === 'done' ? step : [])).join();
+}
+
+const entriesPerFile = 50;
+
+interface Packed {
+  changes: RefChanges;
+  about: About;
+  /** Changes whenever there is something new to send. */
+  key: string;
+  lastSync: LastSync;
+  /** The reason why some of the work was left out. */
+  withheld?: Failure;
+}
+
+/**
+ * `sent` describes what the remote has. `refusal` is the remote's rejection of the last push; with it, no new
+ * commit is included.
+ */
+type Pack = (sent: About | undefined, refusal?: Failure) => Promise<Result<Packed | undefined>>;
+
+function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: string): Pack {
+  const checkedCommits = new Map<string, Result>();
+  let portable = new Map<string, string>();
+  let snapshot: WorkInProgress | undefined;
+
+  /** Scanning for secrets is slow, so unchanged files reuse the previous result. */
+  function makePortableCached(files: [string, string][]): string[] {
+    const keyOf = ([name, text]: [string, string]) => `${name}\0${text}`;
+    const fresh = files.filter((file) => !portable.has(keyOf(file)));
+    const made = makePortable(project, fresh);
+    fresh.forEach((file, index) => portable.set(keyOf(file), made[index] ?? ''));
+    portable = new Map(files.map((file) => [keyOf(file), portable.get(keyOf(file)) ?? '']));
+    return files.map((file) => portable.get(keyOf(file)) ?? '');
+  }
+
+  async function checkCommits(state: State, commits: string[]): Promise<Result> {
+    for (const commit of commits) {
+      const verdict = checkedCommits.has(commit)
+        ? checkedCommits.get(commit)
+        : await transfer.checkSendable(state, lease.refs, commit);
+      if (!verdict || verdict.kind === 'refused') checkedCommits.set(commit, verdict);
+      if (verdict) return verdict;
+    }
+    return undefined;
+  }
+
+  /** Falls back to the work that was `sent` if the newest cannot be sent. */
+  async function chooseWork(
+    state: State,
+    sent: WorkInProgress | undefined,
+    refusal?: Failure,
+  ): Promise<{ work?: WorkInProgress; withheld?: Failure }> {
+    const now = await transfer.snapshot(state, snapshot, sent);
+    if (failed(now)) return { work: sent, withheld: now };
+    snapshot = now;
+    const withheld = now && (refusal ?? (await checkCommits(state, [now.commit])));
+    return { work: withheld ? sent : now, withheld };
+  }
+
+  // The journal is read first, then the files, then the worktree, so that nothing is older than what refers
+  // to it.
+  return async (sent, refusal) => {
+    const journal = await readJournal(project.layout.journal(id));
+    if (failed(journal)) return journal;
+    const last = journal.entries.at(-1);
+    if (!last) return undefined;
+    const { state } = last;
+    // Only the journal of a security review is sent, because its files describe the vulnerabilities.
+    const isPrivate = journal.entries.some((entry) => entry.state.work.playbook.name === 'security');
+    const localFiles = isPrivate
+      ? []
+      : filesThatFit(await readFolder(project.layout.ticket(id), isSharedFile));
+    const sentWork = sent?.last.state.work.marker === state.work.marker ? sent.work : undefined;
+    const chosen = isPrivate ? undefined : await chooseWork(state, sentWork, refusal);
+    const work = chosen?.work;
+    let withheld = chosen?.withheld;
+
+    // A file that refers to commits is sent only if those commits can be sent too.
+    const parents = work ? [work.commit] : [];
+    const included: [string, string][] = [];
+    for (const [name, text] of localFiles) {
+      const commits = state.outcome ? [] : await transfer.commitsNamedIn(name, text);
+      const problem = failed(commits)
+        ? commits
+        : commits.length > 0
+          ? (refusal ?? (await checkCommits(state, commits)))
+          : undefined;
+      withheld ??= problem;
+      if (problem || failed(commits)) continue;
+      included.push([name, text]);
+      parents.push(...commits);
+    }
+
+    const lines = journal.entries.map((entry): [string, string] => [
+      'line.json',
+      JSON.stringify(outgoingEntry(entry, isPrivate)),
+    ]);
+    const texts = makePortableCached([...included, ...lines]);
+    const files = new Map(included.map(([name], index) => [name, texts[index] ?? '']));
+    const entries = texts.slice(included.length).map((text) => JSON.parse(text) as Entry);
+    const isPartial = withheld !== undefined || (isPrivate && state.work.kind === 'ticket');
+    const about = { ...lease.self, last: entries.at(-1) ?? last, work, isPartial };
+    const bundle = {
+      message: `Ticket ${id}, line ${last.seq}`,
+      files: filesOf(about, entries, files),
+      parents,
+    };
+    const there = contentDigest(files, work);
+    return {
+      changes: new Map([
+        [openRef(id), isActive(state) ? bundle : undefined],
+        [doneRef(id), isActive(state) ? undefined : bundle],
+      ]),
+      key: digest(JSON.stringify([last.seq, last.at, there, isPartial])),
+      // The digest covers only the files that are sent, so that an unsent file is backed up before an import
+      // replaces it.
+      lastSync: { there, here: digestOf(new Map(included)), work },
+      about,
+      withheld,
+    };
+  };
+}
+
+/** The files may fill half of a bundle. The other half is reserved for the journal. */
+function filesThatFit(files: Files): [string, string][] {
+  let bytes = 0;
+  return [...files]
+    .slice(0, maxParcelFiles / 2)
+    .filter(([, text]) => (bytes += Buffer.byteLength(text)) <= maxParcelBytes / 2);
+}
+
+/** The journal is split, so that no file grows without limit and the older pieces never change. */
+function filesOf(about: About, entries: readonly Entry[], artifacts: Files): Files {
+  const files = new Map([[aboutFile, `${JSON.stringify(about)}\n`]]);
+  for (let start = 0; start < entries.length; start += entriesPerFile) {
+    const lines = entries.slice(start, start + entriesPerFile).map((entry) => `${JSON.stringify(entry)}\n`);
+    files.set(`journal/${String(start + 1).padStart(6, '0')}.jsonl`, lines.join(''));
+  }
+  for (const [name, text] of artifacts) files.set(`files/${name}`, text);
+  return files;
 }

@@ -59,10 +59,10 @@ export async function forwardRequests(
 async function send(
   project: Project,
   { refs, heads }: RemoteState,
-  { id, marker }: RunSpec,
+  { id, marker: claimId }: RunSpec,
   { type, ...more }: Interruption,
 ): Promise<Result> {
-  const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker, ...more })]]);
+  const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker: claimId, ...more })]]);
   const written = await refs.write([
     { message: `A request to ${type} ticket ${id}`, files: new Map([[requestFile, text]]) },
   ]);
@@ -98,9 +98,9 @@ export function createInbox({ project, services: { repository } }: RemoteContext
       const texts =
         (await refs.fetch([commit])) ?? (await repository.readFiles([{ commit, path: requestFile }]));
       if (failed(texts)) return texts;
-      const { marker, reason } = parseJson(texts[0], requestSchema) ?? {};
+      const { marker: claimId, reason } = parseJson(texts[0], requestSchema) ?? {};
       // A request for an earlier run of the ticket is dropped.
-      if (marker === work.marker) await leaveRequest(project.layout, work, { type, reason });
+      if (claimId === work.marker) await leaveRequest(project.layout, work, { type, reason });
       received.set(name, commit);
     }
     return undefined;

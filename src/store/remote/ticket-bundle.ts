@@ -4,17 +4,19 @@ import * as z from 'zod';
 import { entrySchema, type Entry } from '../../model/entry.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
-import type { Refs } from '../../model/ports/refs.ts';
+import { isParcelPath, type Refs } from '../../model/ports/refs.ts';
+import type { State } from '../../model/state.ts';
+import { startOf } from '../../model/work.ts';
 import { parseJson } from '../../support/json.ts';
 import { parseJournal } from '../journal.ts';
 import { ownerName } from './claims.ts';
 import { filesIn, isSharedFile, type Files } from './shared-files.ts';
-import { findPartsProblem, findStateProblem, objectId } from './validate-bundle.ts';
 
 export const aboutFile = 'about.json';
 export const openRef = (id: string) => `open/${id}`;
 export const doneRef = (id: string) => `done/${id}`;
 
+const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const workSchema = z.object({ head: objectId, tree: objectId, commit: objectId });
 
 /** A summary with all that is needed to choose a ticket, so that choosing reads no journal. */
@@ -109,4 +111,53 @@ export function unusableRef(ref: string, problem: string): Failure {
     `The remote's refs/tflo/${ref} is not used, as ${problem}.`,
     `Update tflo. Or delete that ref, with \`git push origin :refs/tflo/${ref}\`; the machine that has the work sends it again.`,
   );
+}
+
+/**
+ * Checks the values that become paths, branch names and command arguments, which the schema does not
+ * restrict.
+ */
+function findStateProblem(
+  { work, steps, pending, escalation, commit, facts }: State,
+  id: string,
+): string | undefined {
+  if (work.id !== id || !['ticket', 'dispatch'].includes(work.kind)) return 'its journal is of other work';
+  if (work.scratch) return 'its journal names a scratch folder';
+  if (work.kind === 'ticket' && [work.branch, work.rework?.branch].includes(work.base))
+    return 'its branch is its base';
+  // This machine may be allowed to push to branches that the bundle's author cannot.
+  const isOwn = (branch: string) => (work.kind === 'dispatch' ? branch === '' : branch.startsWith(`${id}-`));
+  if (![work.branch, work.rework?.branch ?? work.branch].every(isOwn))
+    return "its branch is not the ticket's";
+  const names = [
+    ...work.playbook.steps.flatMap((step) => [step.id, step.produces, ...step.reads]),
+    ...Object.keys(steps),
+    ...pending.map((each) => each.id),
+    ...[escalation?.toRead, ...(escalation?.artifacts ?? [])],
+  ];
+  const leavesFolder = (file = '') => /^([\\/]|\w:)|(^|[\\/])\.\.([\\/]|$)/.test(file);
+  if (
+    names.some((name) => name !== undefined && !isParcelPath(name)) ||
+    [facts.document, facts.skill].some(leavesFolder)
+  )
+    return 'its journal names a file outside its folder';
+  const commits = [work.baseCommit, startOf(work), work.rework?.head, commit].filter(
+    (each) => each !== undefined,
+  );
+  return commits.every((each) => objectId.safeParse(each).success)
+    ? undefined
+    : 'its journal names a commit badly';
+}
+
+/**
+ * tflo deletes the branch of a parallel step once it is merged, so a bundle must not name any other branch as
+ * one.
+ */
+function findPartsProblem(files: Files, id: string): string | undefined {
+  const side = z.object({
+    branch: z.string().startsWith(`tflo-part-${id}-`),
+    holder: z.string().regex(/^\w{8,}$/),
+  });
+  const isValid = [...filesIn('steps/sides', files).values()].every((text) => parseJson(text, side));
+  return isValid ? undefined : "it names a branch that is no part's";
 }
