@@ -1,13 +1,21 @@
-// Posts messages to the conductor's channels and reads them back. Each channel is a file, called its feed.
-import { channels, type Channel, type Message, type PostedMessage } from '../model/channels.ts';
-import { failed, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+// Posts messages to the conductor's channels and reads them back. Each channel is a file, called its feed. If
+// a channel has a webhook, its messages are also sent there, in order.
+import {
+  channels,
+  webhookVariable,
+  type Channel,
+  type Message,
+  type PostedMessage,
+} from '../model/channels.ts';
+import { failed, failure, type Failure, type Result } from '../model/failure.ts';
+import type { Webhook } from '../model/ports/webhook.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
 import { changeFeed, readFeed, type FeedEntry } from '../store/channel-feed.ts';
 import { withoutCredentials } from '../support/credentials/scan.ts';
 import { diskFailure } from '../support/files.ts';
+import { withLock } from '../support/lock.ts';
 import { registerSecretsOf } from '../support/secrets.ts';
 import { clip, plain } from '../support/text.ts';
-import { sendToWebhook, webhookAddress } from './webhooks.ts';
 
 const maxTextLength = 20_000;
 const maxUrlLength = 2000;
@@ -48,4 +56,74 @@ export async function readChannels({ layout }: Project): Promise<Record<Channel,
     return [channel, failed(entries) ? [] : entries.map(({ unsent, ...message }) => message)];
   }
   return Object.fromEntries(await Promise.all(channels.map(read))) as Record<Channel, PostedMessage[]>;
+}
+
+/** Chat services accept about one message a second, and a pass should not wait long for them. */
+const maxSentAtOnce = 30;
+
+const maxRefusedInARow = 3;
+
+const lockTimeoutMs = 60_000;
+
+/** Retries the messages that are still unsent. It returns at most one failure for each channel. */
+export async function sendUnsent(project: Project): Promise<Failure[]> {
+  return (await Promise.all(channels.map((channel) => sendToWebhook(project, channel)))).flat();
+}
+
+function webhookAddress({ host }: Project, channel: Channel): string | undefined {
+  return host.env[webhookVariable(channel)]?.trim() || undefined;
+}
+
+async function sendToWebhook(project: Project, channel: Channel): Promise<Failure[]> {
+  const { layout } = project;
+  const address = webhookAddress(project, channel);
+  const readUnsent = async () => (await readFeed(layout, channel)).filter(({ unsent }) => unsent);
+  try {
+    if (!address || (await readUnsent()).length === 0) return [];
+    const webhook = await adaptersFor(project).webhook(webhookVariable(channel), address);
+    if (failed(webhook)) return [webhook];
+    // This lock is separate from the feed's, so that a slow webhook does not block writes to the feed.
+    const problem = await withLock(
+      layout.lock(`webhook-${channel}`),
+      async () => sendInOrder(project, webhook, await readUnsent()),
+      { timeoutMs: lockTimeoutMs },
+    );
+    return problem ? [problem] : [];
+  } catch (error) {
+    return [diskFailure(error)];
+  }
+}
+
+/** A refused message must not block the others for ever, so it is dropped once a later one is accepted. */
+async function sendInOrder({ layout }: Project, webhook: Webhook, entries: FeedEntry[]): Promise<Result> {
+  let refusal: Result;
+  let refused: string[] = [];
+  for (const entry of entries.slice(0, maxSentAtOnce)) {
+    const { unsent, problem } = await sendRemainingPieces(webhook, entry);
+    const keys = problem ? [entry.key] : [...refused, entry.key];
+    const unsaved = await changeFeed(layout, entry.channel, (all) =>
+      all.map((each) => (keys.includes(each.key) ? { ...each, unsent } : each)),
+    );
+    if (unsaved) return unsaved;
+    refused = problem ? [...refused, entry.key] : [];
+    if (problem && (problem.kind !== 'refused' || refused.length >= maxRefusedInARow)) return problem;
+    refusal ??= problem;
+  }
+  return refusal;
+}
+
+async function sendRemainingPieces(
+  webhook: Webhook,
+  entry: FeedEntry,
+): Promise<Pick<FeedEntry, 'unsent'> & { problem?: Failure }> {
+  const { piecesSent = 0, retryAt = '' } = entry.unsent ?? {};
+  if (Date.parse(retryAt) > Date.now()) {
+    const cause = `The webhook in ${webhookVariable(entry.channel)} was busy, and is left alone until ${retryAt}.`;
+    return { unsent: entry.unsent, problem: failure('limit', cause, 'A later pass tries again.', retryAt) };
+  }
+  for (const [index, piece] of [...webhook.piecesOf(entry).entries()].slice(piecesSent)) {
+    const problem = await webhook.send(piece);
+    if (problem) return { unsent: { piecesSent: index, retryAt: problem.retryAt }, problem };
+  }
+  return {};
 }

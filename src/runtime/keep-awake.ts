@@ -10,11 +10,11 @@ import { digest } from '../support/text.ts';
 export async function whileAwake<T>(
   { folder, host }: Project,
   services: Services,
-  { marker, what }: { marker: string; what: string },
+  { id, what }: { id: string; what: string },
   work: () => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const scope = { marker: `awake${digest(folder + marker)}`, signal: controller.signal };
+  const scope = { marker: `awake${digest(folder + id)}`, signal: controller.signal };
   const inhibitor = services.keepAwake(scope).then((hasWorked) => {
     if (!hasWorked)
       notify(host, `tflo cannot keep this machine awake. If it sleeps, ${what} goes on when it wakes.`);
