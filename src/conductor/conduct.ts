@@ -38,7 +38,7 @@ async function conductOrThrow(
   if ('ownerPid' in lock)
     return failure('busy', `Process ${lock.ownerPid} is already conducting here.`, 'Stop that one first.');
   project.host.onProgress({ kind: 'loop', id: '' });
-  const name = { marker: 'conduct', what: 'the conductor' };
+  const name = { id: 'conduct', what: 'the conductor' };
   return whileAwake(project, stage.services, name, () => keepPassing(stage, onPass)).finally(() =>
     lock.release(),
   );

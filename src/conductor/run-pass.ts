@@ -2,7 +2,7 @@
 import { problemsOf, type PassView } from '../model/conductor-views.ts';
 import { failed, isLasting, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import { sendUnsent } from '../runtime/webhooks.ts';
+import { sendUnsent } from '../runtime/channels.ts';
 import { digest } from '../support/text.ts';
 import { carryOut, postDigest } from './act.ts';
 import { jobs, type Item } from './decide/ledger.ts';

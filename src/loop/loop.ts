@@ -193,7 +193,7 @@ export async function ownLoop(
     const record = await open(project, services);
     return failed(record)
       ? record
-      : await whileAwake(project, services, { marker: id, what: 'the loop' }, () =>
+      : await whileAwake(project, services, { id, what: 'the loop' }, () =>
           drive(project, services, record),
         );
   } finally {
