@@ -6,7 +6,7 @@ import { closeProjects, makeProject, ticketFile } from '../helpers/flow.js';
 import { assertGoldenPrompt, stepsCalled } from '../helpers/playbooks.js';
 import { projectRoot } from '../helpers/scratch.js';
 
-const manual = readFileSync(path.join(projectRoot, 'docs/own-playbooks.md'), 'utf8');
+const manual = readFileSync(path.join(projectRoot, 'docs/guides/custom-playbooks.md'), 'utf8');
 const example = parse(/```jsonc\n([^]*?)```/.exec(manual)[1]);
 const instructions = {
   'docs/roles/threat-modeller.md': 'List what an attacker could do.\n',
