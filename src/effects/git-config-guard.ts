@@ -1,4 +1,5 @@
-// Whatever runs an agent or its code can change git's hooks and config, and so what git runs.
+// Applies the guard on git's hooks and config (src/isolation/git-config-guard.ts) to a ticket's effects, and to
+// checks that run without a ticket.
 import * as z from 'zod';
 import { baseline, forgetBaseline, keptBaseline, type CheckpointStore } from './checkpoints.ts';
 import type { EffectContext } from './context.ts';
@@ -13,8 +14,9 @@ import type { Services } from '../model/services.ts';
 const trustedSchema = z.record(z.string(), z.string());
 
 /**
- * Returns a function to call afterwards, which reports any change to the hooks or the trusted config.
- * Until that has found none, the ticket's work is read and saved with the filters as they are now.
+ * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the
+ * ticket if a hook or a guarded setting has changed. Until it finds no change, git keeps using the filters as
+ * they are now.
  */
 export async function watchTrust(
   context: EffectContext,
@@ -23,14 +25,14 @@ export async function watchTrust(
 ): Promise<Result<() => Promise<Result<EffectResult | undefined>>>> {
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
-  const [before, unpinned, unwatched] = await Promise.all([
+  const [before, pinFailure, watchFailure] = await Promise.all([
     baseline(context, `${name}.trusted`, trustedSchema, () => worktree.trusted()),
     worktree.pinFilters(effectId),
     services.worktrees.watches.begin(watch, worktree),
   ]);
   if (failed(before)) return before;
-  if (unpinned) return unpinned;
-  if (unwatched) return unwatched;
+  if (pinFailure) return pinFailure;
+  if (watchFailure) return watchFailure;
   return async () => {
     const detail = describeChanges(before, await worktree.trusted());
     if (failed(detail)) return detail;
@@ -44,8 +46,8 @@ export async function watchTrust(
 }
 
 /**
- * Comes before every effect that runs a hook, a filter or an agent. It acts on a person's answer, and then
- * reports any change that nobody has accepted, though another ticket may have made it.
+ * Runs before every effect that starts a hook, a filter or an agent. It applies a person's answer about earlier
+ * changes, and then blocks the ticket on any unaccepted change, even one that another ticket made.
  */
 export async function checkGitIsTrusted(
   { services, state, effectId, notify }: EffectContext,
@@ -59,11 +61,12 @@ export async function checkGitIsTrusted(
     (await worktrees.watches.settle(state.gitChanges, (id) => id.holder === holder && isOver(id.key)));
   if (failed(backup)) return backup;
   if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
-  // An interrupted step compares for itself, so that one question covers the files that it changed too.
+  // An interrupted step checks its own watch later, so that one escalation also covers the files that it changed.
   const own = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
   return (await askAboutChanges({ services }, own)) ?? worktrees.unpinFilters(holder, isOver);
 }
 
+/** Blocks the ticket if any watch but `except` shows an unaccepted change. */
 export async function askAboutChanges(
   { services }: Pick<EffectContext, 'services'>,
   except?: WatchId,
@@ -76,27 +79,27 @@ export async function askAboutChanges(
 }
 
 /**
- * The same watch for checks that run with no ticket. `trustChange` says afterwards what changed, if anything.
- * With `keeping`, a run that follows a crash goes on with the earlier one's watch.
+ * Guards checks that run without a ticket. Afterwards, `trustChange` says what changed, if anything. With
+ * `checkpoints`, a run after a crash continues the earlier run's watch.
  */
 export function guardGateEnvironment(
   { worktrees }: Services,
   environment: GateEnvironment,
   base: string,
-  keeping?: CheckpointStore,
+  checkpoints?: CheckpointStore,
 ): { environment: GateEnvironment; trustChange: () => Promise<Result<string | undefined>> } {
   const measure = () => worktrees.trusted();
   const watch = { holder: environment.scope.marker, key: 'checks' };
   let before: Trusted | undefined;
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
     if (!before) {
-      // As for a ticket, the base's own `setup` may install hooks, which husky does in every new clone.
+      // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
       const onBase = await environment.checkOut(base);
       if (failed(onBase)) return onBase;
-      const now = await (keeping ? baseline(keeping, 'trusted', trustedSchema, measure) : measure());
+      const now = await (checkpoints ? baseline(checkpoints, 'trusted', trustedSchema, measure) : measure());
       if (failed(now)) return now;
-      const unwatched = await worktrees.watches.begin(watch);
-      if (unwatched) return unwatched;
+      const watchFailure = await worktrees.watches.begin(watch);
+      if (watchFailure) return watchFailure;
       before = now;
       if (commit === base) return onBase;
     }
@@ -105,13 +108,13 @@ export function guardGateEnvironment(
   return {
     environment: { ...environment, checkOut },
     async trustChange() {
-      // Even a run that had nothing to check out ends the watch that a killed one began.
-      before ??= keeping && (await keptBaseline(keeping, 'trusted', trustedSchema));
+      // Even a run that checked nothing out must end the watch that a killed run began.
+      before ??= checkpoints && (await keptBaseline(checkpoints, 'trusted', trustedSchema));
       if (!before) return undefined;
       return (
         describeChanges(before, await measure()) ??
         (await worktrees.watches.end(watch)) ??
-        (keeping && forgetBaseline(keeping, 'trusted'))
+        (checkpoints && forgetBaseline(checkpoints, 'trusted'))
       );
     },
   };

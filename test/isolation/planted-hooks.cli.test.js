@@ -6,7 +6,7 @@ import { closeProjects, makeShortProject, ticketFile } from '../helpers/flow.js'
 import { writeScript } from '../helpers/git-fixture.js';
 import { git, scratchFolder } from '../helpers/scratch.js';
 
-describe('what a step has planted in git', () => {
+describe('a hook or setting that a step added to git', () => {
   afterEach(closeProjects);
 
   /** The developer of ticket 1 runs the command that `plant` gives for a script which leaves a mark. */
@@ -22,7 +22,7 @@ describe('what a step has planted in git', () => {
   }
   const asHook = (script) => `cp ${script} "$(git rev-parse --git-common-dir)/hooks/pre-commit"`;
 
-  it("is run by no later ticket after `abort`, and the person's own hook can be put back", async () => {
+  it("is run by no later ticket after `abort`, and the user's own hook can be put back", async () => {
     const project = await planted(asHook);
     const hook = writeScript(path.join(project.dir, '.git/hooks/pre-commit'), 'true # mine');
     await project.expect(3, 'start');
@@ -39,7 +39,7 @@ describe('what a step has planted in git', () => {
     assert.deepEqual(readdirSync(path.join(backup, '1')), ['1-pre-commit']);
   });
 
-  it('is not run by a ticket beside it while the step goes on, and is once a person accepts it', async () => {
+  it('is not run by another ticket during the step, but is after a person accepts it', async () => {
     const project = await planted(asHook, { rule: { holds: true } });
     const first = project.run('start');
     await project.called('developer');

@@ -33,7 +33,7 @@ async function killInDeveloper(project, running) {
   project.release();
 }
 
-describe('a filter that a step has planted', function () {
+describe('a filter that a step added', function () {
   this.timeout(120_000);
   afterEach(closeProjects);
 
@@ -85,7 +85,7 @@ describe('a filter that a step has planted', function () {
     assert.equal(hasRun(), false);
   });
 
-  it('is not run to save a part', async () => {
+  it('is not run when the work of a part is saved', async () => {
     const { rule, hasRun } = planting();
     const steps = ['add.js', 'greet.js'].map((file) => ({ change: file, files: [file], group: file }));
     const project = await makeProject({
@@ -106,7 +106,7 @@ describe('a filter that a step has planted', function () {
       return twoClones({ script: [{ role: 'developer', write, run, ...more }] });
     }
 
-    it('lets no work go until it is accepted, and then none without it', async () => {
+    it('blocks pushes of work until it is accepted, and is applied to them afterwards', async () => {
       const { first, project } = await encrypting();
       assert.match((await first.expect(3, 'start')).all, /stays on this machine for now\. Git's filters/);
       assert.doesNotMatch((await first.expect(0, 'answer continue')).all, /stays on this machine/);
@@ -114,14 +114,14 @@ describe('a filter that a step has planted', function () {
       assertNeverPushed(project, plain);
     });
 
-    it('lets none go after a crash in that step', async () => {
+    it('blocks pushes of work after a crash in that step', async () => {
       const { first, project } = await encrypting({ holds: true });
       await killInDeveloper(project, first.run('start'));
       await first.expect(3, 'resume');
       assertNeverPushed(project, plain);
     });
 
-    it('lets none go with an abort, even one that is killed after saving it', async () => {
+    it('blocks pushes of work by an abort, even one that is killed after saving it', async () => {
       const { first, project } = await encrypting();
       await first.expect(3, 'start');
       const killed = await first.run('answer abort', { env: { TFLO_FAULT: 'before-journal:released' } });
@@ -212,7 +212,7 @@ describe('checks with no ticket', function () {
     return { project, number };
   }
 
-  it('hold it at a later trial if tflo was killed after that, and merge it once the person lets go', async () => {
+  it('hold it at a later trial if tflo was killed after that, and merge it once the person releases it', async () => {
     const { project, number } = await killedAfterPlanting();
     project.github.setCheck(number, { conclusion: 'success' });
     await project.settle();

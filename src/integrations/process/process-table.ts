@@ -2,7 +2,6 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { markersOf, markerVariable } from '../../support/markers.ts';
 import { statFields } from '../../support/process-identity.ts';
 
@@ -79,6 +78,7 @@ export const psColumns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
 
 async function readPs(): Promise<ProcessRow[]> {
   const options = { env: { LC_ALL: 'C', TZ: 'UTC' }, extendEnv: false, reject: false, timeout: 30_000 };
+  const { execa } = await import('execa');
   const { stdout, failed } = await execa('/bin/ps', ['-axwwE', '-o', psColumns], options);
   return failed ? [] : parsePs(stdout);
 }

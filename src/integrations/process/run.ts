@@ -1,5 +1,5 @@
 // Starts one child process, enforces its limits, and stops its descendants when it ends.
-import { execa } from 'execa';
+import type * as Execa from 'execa';
 import { messageOf } from '../../model/failure.ts';
 import type { Environment, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
 import { redact } from '../../support/secrets.ts';
@@ -26,11 +26,13 @@ const recordAfterMs = 5000;
 
 export async function runProcess(spec: PreparedProcess, context: Context): Promise<ProcessResult> {
   const launch = await planLaunch(spec, spec.env, thisHost);
+  // execa is slow to load, and many commands start no process.
+  const { execa } = await import('execa');
   if (spec.scope.signal.aborted) return { ended: 'cancelled', stdout: '', output: '', durationMs: 0 };
   if ('problem' in launch) return notStarted(launch.problem, spec);
   let child: Child;
   try {
-    child = start(launch, spec);
+    child = start(execa, launch, spec);
   } catch (error) {
     // execa throws on input that no process can take, such as a null byte in an argument.
     return notStarted(`${launch.file} could not be started: ${messageOf(error)}`, spec);
@@ -40,7 +42,11 @@ export async function runProcess(spec: PreparedProcess, context: Context): Promi
   return notStarted(`${launch.file} could not be started: ${originalMessage}.`, spec);
 }
 
-function start({ file, args, env, shell }: Launch, { cwd, input, onStart, keepsTerminal }: PreparedProcess) {
+function start(
+  execa: typeof Execa.execa,
+  { file, args, env, shell }: Launch,
+  { cwd, input, onStart, keepsTerminal }: PreparedProcess,
+) {
   return execa(file, args, {
     cwd,
     env,

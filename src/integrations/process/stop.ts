@@ -1,7 +1,6 @@
 // Finds a process's descendants and stops them, first with SIGTERM and then with SIGKILL.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import type { Environment } from '../../model/ports/processes.ts';
 import { isWithin } from '../../support/markers.ts';
 import { awakeClock } from '../../support/time.ts';
@@ -91,7 +90,10 @@ export function createTaskkill(env: Environment): (args: string[]) => Promise<bo
   const root = readVariable(env, 'SystemRoot', 'win32') ?? 'C:\\Windows';
   const program = path.win32.join(root, 'System32', 'taskkill.exe');
   const options = { env: { SystemRoot: root }, extendEnv: false, reject: false, timeout: 30_000 };
-  return async (args) => !(await execa(program, args, options)).failed;
+  return async (args) => {
+    const { execa } = await import('execa');
+    return !(await execa(program, args, options)).failed;
+  };
 }
 
 interface TreeQuery {

@@ -10,7 +10,10 @@ export interface Snapshot {
 }
 
 export type CommitResult =
-  /** The branch's head: a new commit, or the old one if there was nothing to commit. `left` is how that left the worktree, where it is known. */
+  /**
+   * The branch's head: a new commit, or the old one if there was nothing to commit. The snapshot is present if it
+   * is known without another `git status`.
+   */
   | { commit: string; left?: Snapshot }
   /** A hook that checks the code, such as `pre-commit`, refused the commit. The edits are still in the worktree. */
   | { refusedBy: string; output: string };
@@ -64,6 +67,7 @@ export interface Worktree {
    * failure.
    */
   commit(message: string, options: CommitOptions): Promise<Result<CommitResult>>;
+  /** The digests as this worktree sees them. */
   trusted(): Promise<Result<Trusted>>;
   /**
    * Saves ("pins") git's filter settings, which an agent could change. While any pin exists, git uses the
@@ -131,7 +135,10 @@ export type Combined = { commit: string } | { conflicts: string[] };
 
 export interface Worktrees {
   readonly watches: GitWatches;
-  /** A worktree with `copy` files in place and `setup` run. A gate worktree is always reset to `commit`. `left` is its snapshot, where that is known. */
+  /**
+   * Returns a worktree with the `copy` files in place and `setup` run. A gate worktree is always reset to `commit`.
+   * The snapshot is present if it is known without another `git status`.
+   */
   acquire(
     request: WorktreeRequest,
   ): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure; left?: Snapshot }>>;
@@ -144,6 +151,7 @@ export interface Worktrees {
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
   /** The digests as the user's checkout sees them. */
   trusted(): Promise<Result<Trusted>>;
+  /** Removes those of the holder's pins for which `isOver` returns true. */
   unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
   /**
    * Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set

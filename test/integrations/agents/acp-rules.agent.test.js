@@ -116,7 +116,7 @@ describe('the errors of an ACP agent', () => {
     });
   }
 
-  it('sits through two short retries, but no third and no long one', () => {
+  it('waits for two short retries, but no third and no long one', () => {
     const judge = (seconds, count) => judgeModelError(`Rate limited. Retrying in ${seconds}s...`, count, 0);
     const verdicts = [judge(5, 2), judge(5, 3), judge(60, 1)];
     assert.deepEqual(

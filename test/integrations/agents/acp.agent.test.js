@@ -43,7 +43,7 @@ describe('an ACP agent', () => {
     can: { readOnly: true, deny: true, checkLogin: true, commands: true, edits: true },
   });
 
-  it('tells of each edit, command and cost', async () => {
+  it('reports each edit, command and cost', async () => {
     const told = [];
     const emit = (what) => told.push(what ?? 'edit');
     const plan = { write: { 'a.txt': 'a' }, run: ['echo one; exit 1'], answer };
@@ -65,7 +65,7 @@ describe('an ACP agent', () => {
     assert.match(ran.prompts()[1], /Files may be changed only in/);
   });
 
-  it('is not urged on for ever', async () => {
+  it('is not prompted to continue for ever', async () => {
     const ran = await run({ run: Array(30).fill('gh'), answer });
     assert.deepEqual([ran.failure, ran.answer, ran.prompts().length], [undefined, undefined, 20]);
   });

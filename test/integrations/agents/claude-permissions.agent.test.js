@@ -67,7 +67,7 @@ describe('Claude Code’s permissions', () => {
         assert.equal(git(cwd, 'tag'), '');
       });
 
-      it('also runs what it takes to be read-only and what the person’s settings allow, unless denied', () =>
+      it('also runs what it takes to be read-only and what the user’s settings allow, unless denied', () =>
         checkCommands(
           { ls: true, 'git log': true, 'cat total.js': false, 'git tag a': true, 'git branch b': false },
           { writes, allow: ['npm test'], deny: ['cat', 'git branch'] },

@@ -107,7 +107,7 @@ describe('Claude Code', () => {
     assert.doesNotMatch(JSON.stringify(model.requests), /Not for the model/);
   });
 
-  it('hands on an answer that misses the schema, for the caller to have repaired', async () => {
+  it('returns an answer that does not match the schema, for the caller to correct', async () => {
     const { agent } = await start({ answer: { status: 'perhaps' } });
     const { failure, answer: given } = await agent.run(makeTask());
     assert.deepEqual([failure, given], [undefined, { status: 'perhaps' }]);
@@ -136,7 +136,7 @@ describe('Claude Code', () => {
     assert.equal((await agent.run(makeTask(noRetries))).failure.kind, 'network');
   });
 
-  it('does not sit through a long rate limit, and says when it ends', async () => {
+  it('does not wait for a long rate limit, and says when it ends', async () => {
     const { agent, model } = await start({ status: 429, retryAfterSeconds: 50 });
     const beforeMs = Date.now();
     const { failure } = await agent.run(makeTask());

@@ -59,7 +59,7 @@ describe('a strict schema for Codex', () => {
     });
   });
 
-  it('drops a null only where the union’s own branch makes it stand for nothing', () => {
+  it('drops a null only where the union’s own branch makes it stand for an absent field', () => {
     const shapes = z.discriminatedUnion('kind', [
       z.object({ kind: z.literal('a'), line: z.int().optional() }),
       z.object({ kind: z.literal('b'), line: z.int().nullable() }),

@@ -59,7 +59,7 @@ describe('Codex', () => {
     },
   });
 
-  it('runs a mapped tier on its model and any other on the person’s, with the web only when asked', async () => {
+  it('runs a mapped tier on its model and any other on the user’s, with the web only when asked', async () => {
     const plan = ({ model }) => ({ answer: { ...answer, summary: model } });
     const settings = 'model = "usual"\nweb_search = "live"';
     const { agent, model } = await start(plan, { models: { deep: 'large' }, settings });
@@ -94,7 +94,7 @@ describe('Codex', () => {
     assert.equal(settings(), before);
   });
 
-  it('answers a real role under a strict schema, without the nulls that stand for nothing', async () => {
+  it('answers a real role under a strict schema, without the nulls that stand for absent fields', async () => {
     const given = { status: 'done', summary: 'Mend the total' };
     const schema = answerSchemaOf(roleFor({ role: 'developer' }, 'bug'));
     const ran = await run({ answer: given }, { schema });
@@ -148,7 +148,7 @@ describe('Codex', () => {
     assert.equal(git(task.cwd, 'status', '--short'), '?? made\n?? new.js');
   });
 
-  it('says so when the person’s settings keep it from refusing commands', async () => {
+  it('says so when the user’s settings keep it from refusing commands', async () => {
     const { task } = await run({ run: ['ls'] }, {}, { settings: 'features.hooks = false' });
     assert.match(task.activity.at(-1), /denied commands were not enforced/);
   });
@@ -192,7 +192,7 @@ describe('Codex', () => {
     assert.match(ran.output, /^[^{}]*No such model[^{}]*$/);
   });
 
-  it('does not sit through every retry of a refused key', async () => {
+  it('does not wait for every retry of a refused key', async () => {
     const { failure, task } = await run({ status: 401 }, {}, { retries: 50 });
     assert.equal(failure.kind, 'login');
     assert.match(task.activity.join('\n'), /^Trying again: unexpected status 401[^\n]*$/);

@@ -55,7 +55,7 @@ describe('a command agent', () => {
     });
   }
 
-  it('takes prose that reads like an error for prose, when the exit is 0', async () => {
+  it('does not mistake prose for an error when the exit code is 0', async () => {
     const { failure, text } = await run('echo "Rate limit exceeded."');
     assert.deepEqual([failure, text], [undefined, 'Rate limit exceeded.']);
   });
@@ -94,7 +94,7 @@ describe('a command agent', () => {
     assert.equal((await run('echo {}')).ran, undefined);
   });
 
-  it('can browse only if it is said to', () => {
+  it('can browse only if the settings say so', () => {
     assert.deepEqual(
       [agentFor(['sh']).canBrowse, agentFor(['sh'], {}, { web: true }).canBrowse],
       [false, true],

@@ -8,7 +8,7 @@ describe('Gemini CLI', () => {
     model: ['gemini-2.5-pro', 'gemini-2.5-pro'],
   });
 
-  it('does not sit through a long rate limit, and says when it ends', async () => {
+  it('does not wait for a long rate limit, and says when it ends', async () => {
     const { agent, model } = await start(
       { status: 429, retryAfterSeconds: 200 },
       { models: { fast: 'gemini-2.5-pro' } },

@@ -9,7 +9,7 @@ describe('OpenCode', () => {
     model: ['scripted/other', 'other'],
   });
 
-  it('keeps the person’s own denials, and tflo’s where the person allows', async () => {
+  it('keeps the user’s own denials, and tflo’s where the person allows', async () => {
     const { dir, bare } = makeRepository();
     const permission = { bash: { '*': 'allow', 'git *': 'allow', 'touch *': 'deny' } };
     const plan = { run: ['touch made', 'git push origin main:pushed', 'git branch allowed'], answer };

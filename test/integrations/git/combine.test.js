@@ -69,7 +69,7 @@ describe('a branch on the remote', () => {
     assert.deepEqual([git(dir, 'for-each-ref'), git(bare, 'for-each-ref')], before);
   });
 
-  it('is deleted only where it was left, and may be gone already', async () => {
+  it('is deleted only if it has not moved, and may be gone already', async () => {
     const { bare, base, repository } = await project(undefined, { remote: true });
     const head = advance(bare, 'refs/heads/topic', base);
     ok(await repository.fetchBranch('topic'));
@@ -85,7 +85,7 @@ describe('a branch on the remote', () => {
 });
 
 describe('the id of a diff', () => {
-  it('outlasts a rebase, of renamed files and of text that attributes call binary too', async () => {
+  it('survives a rebase, of renamed files and of text that attributes call binary too', async () => {
     const files = { '.gitattributes': 'lock -diff\n', lock: lines(), old: lines({ 0: 'old' }), image: '\0a' };
     const p = await project(files);
     const commit = child(p, p.base, () => {
@@ -130,7 +130,7 @@ describe('the id of a diff', () => {
 });
 
 describe('a plain worktree', () => {
-  it('never holds a copied file or what setup made, and leaves warm worktrees warm', async () => {
+  it('never holds a copied file or what setup made, and leaves set-up worktrees ready for reuse', async () => {
     const setup = 'mkdir -p node_modules && cp .env node_modules/env';
     const p = await project({ '.gitignore': '.env\nnode_modules\n' }, { copy: ['.env'], setup });
     writeFiles(p.dir, { '.env': 'KEY=1' });

@@ -57,7 +57,7 @@ describe('pinned filters', () => {
     });
   }
 
-  it("count when files are put back, and in the ticket's other worktrees", async () => {
+  it("apply when files are restored, and in the ticket's other worktrees", async () => {
     const moment = ok(await worktree.snapshot());
     sets('filter.x.clean');
     sets('filter.x.smudge');
@@ -73,7 +73,7 @@ describe('pinned filters', () => {
     assert.equal(hasRun(), false);
   });
 
-  it('count for what is staged after a commit hook', async () => {
+  it('apply to what is staged after a commit hook', async () => {
     p.hook('pre-commit', `git config filter.x.clean ${script}; echo formatted > a.txt`);
     assert.equal(shown(await commitAll(worktree), 'a.txt'), 'formatted');
     assert.equal(hasRun(), false);

@@ -104,7 +104,7 @@ describe('a repository', () => {
     assertFails(await later.identity(), 'settings', /git config --global user\.email/);
   });
 
-  it('deletes a branch only where it stands still and nobody is on it', async () => {
+  it('deletes a branch only if it has not moved and is not checked out', async () => {
     const { repository, dir, base } = await project();
     git(dir, 'branch', 'still');
     const next = commitFiles(dir, { 'b.txt': 'b\n' });
@@ -116,7 +116,7 @@ describe('a repository', () => {
     assert.equal(git(dir, 'branch', '--format=%(refname:short)'), 'main\nmoved');
   });
 
-  it('lists changed files under any name, past a replaced commit and the person’s diff settings', async () => {
+  it('lists changed files under any name, past a replaced commit and the user’s diff settings', async () => {
     const text = 'one\ntwo\nthree\nfour\nfive\n';
     const { repository, dir, base } = await project({
       'old.txt': text,
@@ -167,7 +167,7 @@ describe('a repository', () => {
 });
 
 describe('making a repository', () => {
-  it('commits everything, and later work too, past the person’s signing, hooks and ignore rules', async () => {
+  it('commits everything, and later work too, past the user’s signing, hooks and ignore rules', async () => {
     const env = bareEnvironment();
     const hooks = path.dirname(writeScript(path.join(env.HOME, 'hooks/pre-commit'), 'exit 1'));
     const config = `[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[core]\nhooksPath = ${hooks}\n`;
@@ -186,7 +186,7 @@ describe('making a repository', () => {
     assert.equal(await commitAll(worktree), git(dir, 'rev-parse', 'one'));
   });
 
-  it('keeps the person’s identity, and leaves an existing repository alone', async () => {
+  it('keeps the user’s identity, and leaves an existing repository alone', async () => {
     const dir = path.join(scratchFolder(), 'new');
     ok(await initRepository(dir, bareEnvironment(), 'First'));
     assertFails(await initRepository(dir, bareEnvironment(), 'Second'), 'usage', /already/);

@@ -97,7 +97,7 @@ describe('work in a submodule', () => {
     return { p, library, commit, worktree: await p.acquire('one', { commit }) };
   }
 
-  it('is found, and is saved when the worktree is given back', async () => {
+  it('is found, and is saved when the worktree is released', async () => {
     const { p, library, worktree } = await withSubmodule();
     assert.deepEqual(await worktree.submoduleWork(), []);
     const unpushed = commitFiles(path.join(worktree.dir, 'lib'), { 'committed.txt': 'c\n' });
@@ -156,7 +156,7 @@ describe('work in a submodule', () => {
   });
 });
 
-describe('what is not the work', () => {
+describe('what stays out of commits', () => {
   const report = '<?xml version="1.0"?>\n<testsuites><testsuite/></testsuites>\n';
   const habits = {
     'left it': 'true',

@@ -28,7 +28,7 @@ function conflict(root, command) {
 }
 
 describe('the worktree pool', () => {
-  it('leaves the person’s edits, stash, unpushed commit, config and worktrees alone', async () => {
+  it('leaves the user’s edits, stash, unpushed commit, config and worktrees alone', async () => {
     const p = await project(undefined, { remote: true });
     commitFiles(p.dir, { 'unpushed.txt': 'x\n' });
     writeFiles(p.dir, { 'a.txt': 'stashed\n' });
@@ -177,7 +177,7 @@ describe('the worktree pool', () => {
   // The names are as git quotes them. Only Linux allows one that is not UTF-8.
   const notUtf8 = process.platform === 'linux' ? [String.raw`"d\366s.txt"`] : [];
   for (const name of ['dos.txt', ':(glob)dos.txt', ...notUtf8])
-    it(`calls a reused worktree clean though git takes ${name} for changed`, async () => {
+    it(`calls a reused worktree clean though git reports ${name} as changed`, async () => {
       const p = await project({ '.gitattributes': '*.txt text\n', 'a.txt': 'a\n' });
       const reuse = async (holder) => {
         const { worktree, left } = ok(await p.ask(holder, { commit: git(p.dir, 'rev-parse', 'HEAD') }));
@@ -198,7 +198,7 @@ a\r
       await reuse('three');
     });
 
-  it('says how it left a worktree, where it need not be looked at', async () => {
+  it('returns a worktree’s snapshot when that is known without `git status`', async () => {
     const p = await project();
     const { worktree, left } = ok(await p.ask('one'));
     assert.deepEqual(left, await worktree.snapshot());
@@ -207,7 +207,7 @@ a\r
     assert.equal(ok(await p.ask('two')).left, undefined);
   });
 
-  it('saves late work in a freed worktree whose index is torn', async () => {
+  it('saves edits in a released worktree whose index is corrupt', async () => {
     const p = await project();
     const { root } = await p.acquire('one');
     await p.release('one');
@@ -338,7 +338,7 @@ describe('the worktree pool across processes', () => {
 
   const faults = 'branch-made leased worktree-added checked-out setup-ran prepared staged committed detached';
   for (const fault of faults.split(' ')) {
-    it(`goes on after kill -9 at ${fault}`, async () => {
+    it(`continues after kill -9 at ${fault}`, async () => {
       const p = await project(undefined, { setup: 'mkdir node_modules && touch node_modules/x' });
       const steps = ['acquire', 'edit', 'commit', 'release'];
       assert.equal(await inAnotherProcess(p, p.request('one'), steps, `git.${fault}`), 'killed');
@@ -353,7 +353,7 @@ describe('the worktree pool across processes', () => {
     });
   }
 
-  it('clears the half entry of a git that was killed while adding a worktree', async () => {
+  it('clears the half-written entry of a git that was killed while adding a worktree', async () => {
     const p = await project(undefined, { remote: true });
     assert.equal(await inAnotherProcess(p, p.request('one'), ['acquire'], 'git.entry-changed#2'), 'killed');
     const entries = path.join(p.dir, '.git/worktrees');

@@ -241,7 +241,7 @@ describe('reaching the remote', () => {
     return { ...p, offered };
   }
 
-  it('fetches and pushes with the token, which the person’s helper never gets to store', async () => {
+  it('fetches and pushes with the token, which the user’s helper never gets to store', async () => {
     const token = 'made-up-token-one';
     const p = await overHttps(token, { token, config: '[credential]\nhelper = store' });
     const commit = advance(p.bare, 'main');

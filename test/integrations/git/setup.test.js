@@ -75,7 +75,7 @@ describe('setup', () => {
     assert.ok(lstatSync(path.join(dir, 'node_modules')).isDirectory());
   });
 
-  it('is no part of the work, though no rule ignores its files and it rewrites a tracked one', async () => {
+  it('leaves nothing in the ticket’s commit, though no rule ignores its files and it rewrites a tracked one', async () => {
     const p = await project(undefined, { setup: `${install} && echo rewritten > a.txt` });
     const worktree = await p.acquire('one');
     assert.deepEqual([await worktree.isClean(), await commitAll(worktree)], [true, p.base]);
@@ -166,7 +166,7 @@ describe('setup', () => {
 });
 
 describe('copied files', () => {
-  it('are brought on each acquire, and never committed whatever the agent does', async () => {
+  it('are copied on each acquire, and never committed whatever the agent does', async () => {
     const p = await project({ '.gitignore': '.env\n' }, { copy: ['.env', 'conf/*.key'] });
     writeFiles(p.dir, { '.env': 'first', 'conf/a.key': 'not ignored' });
     const worktree = await p.acquire('one');

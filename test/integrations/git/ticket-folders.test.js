@@ -35,7 +35,7 @@ describe('the folder of a ticket', () => {
     assert.deepEqual(p.filesOf(/tflo-saved-\w+/.exec(p.notices.join())[0]), ['a.txt', 'early.txt']);
   });
 
-  it('is not reused while a shell stands in it', async () => {
+  it('is not reused while it is a shell’s working folder', async () => {
     const p = await project({ 'src/a.txt': 'a\n' });
     const four = await ticket(p, 4);
     const shell = spawn('sh', ['-c', 'read line; echo late > late.txt'], { cwd: path.join(four.dir, 'src') });

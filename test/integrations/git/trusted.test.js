@@ -4,7 +4,7 @@ import path from 'node:path';
 import { git, writeFiles } from '../../helpers/scratch.js';
 import { ok, project, writeScript } from '../../helpers/git-fixture.js';
 
-describe('what is trusted', () => {
+describe('the digests of git’s hooks and config', () => {
   let p;
   let worktree;
   before(async () => {

@@ -140,7 +140,7 @@ describe('a commit’s hooks', () => {
     });
   }
 
-  it('get the marker and no token, and cannot hold the commit up with a background child', async () => {
+  it('get the process tag and no token, and cannot hold the commit up with a background child', async () => {
     const token = 'made-up-token-five';
     const config = {
       GIT_CONFIG_COUNT: '1',

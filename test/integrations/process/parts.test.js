@@ -21,13 +21,13 @@ function feed(makeSink, chunks) {
 }
 
 describe('a child’s output', () => {
-  it('loses a secret that JSON has escaped', () => {
+  it('is redacted for a secret that JSON has escaped', () => {
     const secret = 'made-up"secret\\in-json';
     registerSecret(secret);
     assert.equal(feed(redacting, [...JSON.stringify([secret])]).join(''), '["[redacted]"]');
   });
 
-  it('loses a secret wherever the chunks are cut, and splits no character', () => {
+  it('is redacted for a secret wherever the chunks are cut, and splits no character', () => {
     const secret = 'made-up secret-for-chunks';
     registerSecret(secret);
     const parts = fc.array(

@@ -33,7 +33,7 @@ describe('running a process', () => {
     assert.deepEqual(JSON.parse(stdout), words);
   });
 
-  it('gives the child its variables and markers, no token, and nothing from the real environment', async () => {
+  it('gives the child its variables and process tags, no token, and nothing from the real environment', async () => {
     const { run, env, marker } = setUp({ GH_TOKEN: 'made-up-gh-token', TFLO_MARKERS: 'outer', GONE: '1' });
     const { stdout } = await run(['env'], { env: { ADDED: '1', GONE: undefined } });
     const seen = Object.fromEntries(

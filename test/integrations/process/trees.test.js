@@ -19,7 +19,7 @@ describe('ending a tree of processes', () => {
     ['exited', 'exit 0'],
     ['cancelled', 'wait'],
   ]) {
-    it(`leaves no server when the run has ${ended}, having asked each politely`, async () => {
+    it(`leaves no server when the run has ${ended}, having sent each SIGTERM`, async () => {
       const { run, pidIn, controller, cwd } = setUp();
       const running = run(`${startServers}; ${rest}`);
       const pids = await Promise.all(servers.map(pidIn));
@@ -75,7 +75,7 @@ describe('ending a tree of processes', () => {
     assert.equal((await sibling).ended, 'cancelled');
   });
 
-  it('asks its children to go when tflo exits in mid-run', async () => {
+  it('sends its children SIGTERM when tflo exits in mid-run', async () => {
     const { otherTflo, env, pidIn } = setUp();
     const command = JSON.stringify(`node server.cjs pid & ${until('pid')}; echo up; wait`);
     await runNode(
@@ -91,7 +91,7 @@ describe('ending a tree of processes', () => {
   describe('by a sweep', () => {
     const startStranger = (cwd, env, name) => spawn(process.execPath, ['server.cjs', name], { cwd, env });
 
-    it('ends everything that a killed tflo left, by marker and by record', async () => {
+    it('ends everything that a killed tflo left, by tag and by record', async () => {
       const { otherTflo, env, pidIn, processes, marker, records } = setUp();
       const commands = [`${startServers}; wait`, ['env', '-i', process.execPath, 'server.cjs', 'recorded']];
       const code = `for (const command of ${JSON.stringify(commands)}) processes.runUntrusted({ ...spec, command });`;
@@ -108,7 +108,7 @@ describe('ending a tree of processes', () => {
       assert.deepEqual(records(), []);
     });
 
-    it('ends a marked child that has no record, and not the rest of its group', async () => {
+    it('ends a tagged child that has no record, and not the rest of its group', async () => {
       const { cwd, env, pidIn, processes, marker } = setUp();
       startStranger(cwd, { ...env, TFLO_MARKERS: `outer ${marker}/git` }, 'marked');
       const stranger = startStranger(cwd, env, 'stranger');
@@ -128,7 +128,7 @@ describe('ending a tree of processes', () => {
       stranger.kill();
     });
 
-    it('spares itself and its ancestors, though they carry the marker', async () => {
+    it('spares itself and its ancestors, though they carry the tag', async () => {
       const { otherTflo, run, marker } = setUp();
       const sweeper = otherTflo(`console.log((await processes.sweep('${marker}')).stopped);`);
       const { stdout } = await run(['sh', '-c', 'node "$@"; echo alive', 'sh', ...sweeper], {

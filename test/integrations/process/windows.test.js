@@ -122,7 +122,7 @@ describe('on Windows', () => {
     });
   });
 
-  it('a program from the Store counts, though it cannot be looked at', () => {
+  it('a program from the Store counts, though `stat` fails on it', () => {
     const alias = `${home}\\AppData\\Local\\Microsoft\\WindowsApps\\python.exe`;
     assert.deepEqual(
       [isStoreAlias(alias, 'EACCES'), isStoreAlias(alias, 'ENOENT'), isStoreAlias(node, 'EACCES')],
@@ -194,7 +194,7 @@ describe('on Windows', () => {
     }
   });
 
-  it('a variable replaces its namesake in any case', () => {
+  it('a variable replaces one whose name differs only in case', () => {
     const base = { Path: 'a', Temp: 'b', Github_Token: 'made-up-windows-token' };
     assert.deepEqual(withVariables(withoutSecrets(base), { PATH: 'c', TEMP: undefined }, 'win32'), {
       Path: 'c',

@@ -26,8 +26,8 @@ export async function findCopyFiles(context: GitContext): Promise<Result<string[
   for (const pattern of context.options.copy) {
     const { base: written, glob, negated } = picomatch.scan(pattern, { unescape: true });
     const base = path.posix.join(context.prefix, written, '.').replace(/^\.$/, '');
-    const leaves = path.win32.isAbsolute(written) || `${base}/${glob}`.split('/').includes('..');
-    if (leaves) return badGlob(`"${oneLine(pattern)}" in \`copy\` leads outside the repository.`);
+    const leadsOutside = path.win32.isAbsolute(written) || `${base}/${glob}`.split('/').includes('..');
+    if (leadsOutside) return badGlob(`"${oneLine(pattern)}" in \`copy\` leads outside the repository.`);
     if (negated) unwanted.push(matcher({ base, glob }));
     else if (pattern !== '') wanted.push({ base, glob });
   }

@@ -17,23 +17,26 @@ export interface Contents {
   tracked: PathList;
   /** An untracked folder is listed as one path. */
   untracked: string[];
-  /** Known only where it was asked. Line ends can make a file count as changed as soon as it is checked out. */
+  /**
+   * This is false unless `checksClean` was set. Line endings can make a file count as changed right after a
+   * checkout.
+   */
   isClean: boolean;
 }
 
-/** So few fit any command line. */
+/** Paths of this total length fit on any command line. */
 const maxNamedLength = 4000;
 
 /**
- * Puts every tracked file back to `commit`, on a detached head, whatever state the worktree was left in.
- * `seen` is that state, if it has just been looked at.
+ * Resets every tracked file to `commit`, on a detached head, whatever state the worktree was left in.
+ * `statusBefore` lets the check for a clean result look at fewer files.
  */
 export async function resetTo(
   worktree: PoolWorktree,
   commit: string,
   scope: Scope,
-  looks: boolean,
-  seen?: Status,
+  checksClean: boolean,
+  statusBefore?: Status,
 ): Promise<Result<Contents>> {
   await repairGitLink(worktree);
   await clearGitState(worktree, 'locks', 'merge', 'sequence', 'settings');
@@ -42,11 +45,11 @@ export async function resetTo(
   const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
   const [checkedOut, written] = await Promise.all([
     checkOut(),
-    looks && seen ? writtenFiles(git, seen, commit) : undefined,
+    checksClean && statusBefore ? writtenFiles(git, statusBefore, commit) : undefined,
   ]);
   if (checkedOut) return checkedOut;
   const [changed, untracked, entries] = await Promise.all([
-    looks && changedTracked({ ...worktree, git }, written),
+    checksClean && changedTracked({ ...worktree, git }, written),
     listUntracked(git),
     git.read(['ls-files', '-z', '-v']),
   ]);
@@ -59,7 +62,7 @@ export async function resetTo(
     const again = await checkOut();
     if (again) return again;
   }
-  // They are the commit's files too, which the gate is about to ask for.
+  // This list is cached as the commit's files, which the gate is about to ask for.
   const tracked = await worktree.context.cache.files(commit, () =>
     Promise.resolve(pathList(entries, 'H '.length)),
   );
@@ -68,7 +71,10 @@ export async function resetTo(
     : { tracked, untracked, isClean: !hasMarks && Array.isArray(changed) && changed.length === 0 };
 }
 
-/** No other file can count as changed after the checkout. Undefined where all had better be looked at. */
+/**
+ * Lists the files that the checkout writes, which are the only ones that can count as changed after it. Returns
+ * undefined if all files have to be checked.
+ */
 async function writtenFiles(
   git: Git,
   { head, changes }: Status,
@@ -92,7 +98,9 @@ async function writtenFiles(
   return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
 }
 
-/** Checks out the submodules that the person has initialised. Doing more would write to their config. */
+/**
+ * Checks out the submodules that the user has initialised. Initialising others would write to the user's config.
+ */
 export async function updateSubmodules({ context, git }: PoolWorktree, scope: Scope): Promise<Result> {
   const online = git.with({ scope, env: ownCredentials(context.options.env, false) });
   const update = ['submodule', '--quiet', 'update', '--force', '--checkout'];

@@ -48,7 +48,10 @@ export function recordRelease(worktree: PoolWorktree, head: string): Promise<voi
   return writeFile(releaseRecord(worktree), head);
 }
 
-/** A released worktree keeps its files, so someone may have gone on editing it. This saves such edits. */
+/**
+ * A released worktree keeps its files, so someone may have gone on editing it. This saves such edits on a branch.
+ * If there were none, it returns the status, for the caller to reuse.
+ */
 export async function saveEditsAfterRelease(worktree: PoolWorktree): Promise<Result<Status | undefined>> {
   const commit = await readIfExists(releaseRecord(worktree));
   if (!commit) return undefined;
