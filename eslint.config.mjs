@@ -99,4 +99,24 @@ export default defineConfig(
       'no-restricted-imports': ['error', { name: 'vscode', message: 'Only src/editor knows the editor.' }],
     },
   },
+  {
+    files: ['src/**/*.ts'],
+    // Apart from the process runner, these start only git, the user's editor or a fixed system program.
+    ignores: [
+      'src/integrations/process/**',
+      'src/integrations/git/git.ts',
+      'src/cli/open-in-editor.ts',
+      'src/store/local/checkout-files.ts',
+      'src/support/process-identity.ts',
+    ],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'Literal.source[value=/^(execa|simple-git|(node:)?child_process)$/]',
+          message: 'Start a program with `runTrusted` or `runUntrusted` from the `Processes` port.',
+        },
+      ],
+    },
+  },
 );

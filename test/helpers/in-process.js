@@ -61,7 +61,10 @@ function processFor(own) {
 }
 
 /** Runs one command, and resolves to its exit code. `onOutput` receives the stream's name and the text. */
-export async function runInProcess(args, { cwd, env: given, signal, onOutput }) {
+export async function runInProcess(
+  args,
+  { cwd, env: given, signal, onOutput, wrapProcesses = withAgentInProcess },
+) {
   const evaluate = await (bundle ??= bundleCli());
   const env = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const [stdout, stderr] = ['stdout', 'stderr'].map(
@@ -92,7 +95,7 @@ export async function runInProcess(args, { cwd, env: given, signal, onOutput }) 
       stderr,
       packageRoot: projectRoot,
       pauseSignal: () => signal,
-      wrapProcesses: withAgentInProcess,
+      wrapProcesses,
     });
   } finally {
     // The end of a real process runs its exit handlers and drops its timers.
