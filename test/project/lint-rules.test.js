@@ -9,11 +9,11 @@ describe('the lint rules', () => {
   const cases = [
     [
       'src/gate/gate.ts',
-      "export { openGit } from '../adapters/git/open.ts';",
+      "export { openGit } from '../integrations/git/open.ts';",
       'import-x/no-restricted-paths',
     ],
-    ['src/cli/reply.ts', "export { drive } from '../engine/drive.ts';", 'import-x/no-restricted-paths'],
-    ['src/store/journal.ts', "export { lastOf } from './register.ts';", 'import-x/no-cycle'],
+    ['src/cli/reply.ts', "export { drive } from '../runtime/drive.ts';", 'import-x/no-restricted-paths'],
+    ['src/store/journal.ts', "export * from './journal-index.ts';", 'import-x/no-cycle'],
     ['src/model/host.ts', "export { window } from 'vscode';", 'no-restricted-imports'],
     [
       'src/model/host.ts',
