@@ -55,7 +55,8 @@ async function writeCurrentTicket(layout: Layout, active: readonly Entry[]): Pro
 
 async function render(state: State, others: readonly Entry[]): Promise<string> {
   // Every command checks this file but few write it, so the YAML library is loaded only here.
-  const { stringify } = await import('yaml');
+  // yaml is CommonJS, so in the build a dynamic import of it has only a default export.
+  const { stringify } = (await import('yaml')).default;
   const { work, phase, attempt } = state;
   const fields = {
     id_short: /^\d{1,15}$/.test(work.id) ? Number(work.id) : work.id,

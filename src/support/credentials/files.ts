@@ -84,7 +84,8 @@ async function settingsIn(file: string, text: string): Promise<Setting[]> {
   try {
     if (/\.jsonc?$/.test(file)) return settingsInTree(JSON.parse(text), []);
     if (/\.ya?ml$/.test(file)) {
-      const { parseAllDocuments } = await import('yaml');
+      // yaml is CommonJS, so in the build a dynamic import of it has only a default export.
+      const { parseAllDocuments } = (await import('yaml')).default;
       const documents = parseAllDocuments(text, { schema: 'failsafe', logLevel: 'silent' });
       if (documents.every(({ errors }) => errors.length === 0))
         return documents.flatMap((document) => settingsInTree(document.toJS(), []));
