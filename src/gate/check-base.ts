@@ -1,4 +1,4 @@
-// Whether a change could be proven on this base at all. It is asked before any code is written.
+// Checks whether any change could be proven on this base. tflo does this before an agent writes code.
 import { failed, type Result } from '../model/failure.ts';
 import type { Finding } from '../model/proof.ts';
 import { checksOf } from '../model/settings.ts';
@@ -12,7 +12,7 @@ import { loadedElsewhere } from './rules/loaded-code.ts';
 
 export type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<Run, 'command' | 'exitCode'>;
 
-/** Green results go into the cache, where the gate finds them. */
+/** Returns what is wrong with the base, if anything. Passing results are cached for the gate. */
 export async function checkBase(
   environment: GateEnvironment,
   base: string,
@@ -20,7 +20,7 @@ export async function checkBase(
 ): Promise<Result<BaseFault | undefined>> {
   const { settings, repository } = environment;
   const change: Change = { base, commit: base, files: [], settings, repository };
-  // Nobody knows yet whether the change will call for a check that has `paths`.
+  // A check with `paths` is left out, because the change may never touch those paths.
   const checks = checksOf(settings).filter(({ paths }) => paths === undefined);
   const trials = await createLab(environment, change).onBase(checks);
   if (failed(trials)) return trials;

@@ -1,4 +1,4 @@
-// What went wrong in a trial, and how much of that the base has too. Pure.
+// Works out what failed in a check, and which of those failures are new compared with another run.
 import type { Origins } from './change/origins.ts';
 import { isGreen } from './checks/outcomes.ts';
 import type { Run, CheckResult } from './checks/types.ts';
@@ -10,9 +10,10 @@ const maxMessagesRead = 200;
 
 export type Follow = Origins['follow'];
 
+/** Identifies a test across commits, even if its file was renamed. */
 export const keyOf = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
 
-/** `items` without one for each of `others` that has its key. Names repeat, so they are counted. */
+/** Removes one of `items` for each of `others` with the same key. Keys may repeat, so they are counted. */
 export function without<T>(items: readonly T[], others: readonly T[], key: (item: T) => string): T[] {
   const counts = new Map<string, number>();
   for (const other of others) counts.set(key(other), (counts.get(key(other)) ?? 0) + 1);
@@ -23,7 +24,7 @@ export function without<T>(items: readonly T[], others: readonly T[], key: (item
   });
 }
 
-/** `items` without the very objects in `others`. */
+/** Removes from `items` the objects that are in `others`, compared by identity. */
 export function except<T>(items: readonly T[], others: readonly T[]): T[] {
   const left = new Set(others);
   return items.filter((item) => !left.has(item));
@@ -34,14 +35,14 @@ export function failuresIn({ tests }: Run): TestCase[] {
 }
 
 export interface Trouble {
-  /** The run to show, and to count from. */
+  /** The last run, which is the one to show and to count from. */
   run: Run;
   isRed: boolean;
   /** Tests that failed every time, and those that failed only once. */
   failing: TestCase[];
   flaky: TestCase[];
   errors: Diagnostic[];
-  /** Whether `failing` and `errors` are the whole reason that it is red. */
+  /** Whether `failing` and `errors` fully explain why the check fails. */
   isExplained: boolean;
 }
 
@@ -51,7 +52,7 @@ export function troubleOf({ run, repeat }: CheckResult): Trouble {
   const [first, second] = [failuresIn(run), failuresIn(last)];
   const namesItsFailures = (each: Run) =>
     failuresIn(each).length > 0 && failuresIn(each).length >= (each.tests.totals?.failed ?? 0);
-  // A run that crashed names few of its failures, so their absence from it shows nothing.
+  // A run that crashed names only some of its failures, so it cannot show that a test is flaky.
   const areComparable = [run, last].every(
     (each) => isGreen(each) || (namesItsFailures(each) && each.tests.totals !== undefined),
   );
@@ -74,13 +75,13 @@ export function troubleOf({ run, repeat }: CheckResult): Trouble {
   };
 }
 
-/** Warnings matter only where they are all that a failing linter has to say. */
+/** Warnings count only if a failing linter reports nothing else. */
 function errorsIn({ diagnostics }: Run): Diagnostic[] {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return errors.length > 0 ? errors : diagnostics;
 }
 
-/** What `now` has and `before` has not. */
+/** Returns the failures and errors that `now` has and `before` does not. */
 export function newSince(before: Trouble, now: Trouble, follow: Follow): Pick<Trouble, 'failing' | 'errors'> {
   return {
     failing: without(now.failing, [...before.failing, ...before.flaky], (test) => keyOf(test, follow)),
@@ -88,13 +89,14 @@ export function newSince(before: Trouble, now: Trouble, follow: Follow): Pick<Tr
   };
 }
 
-/** What these failures could not find, if that is why any of them failed. It completes "cannot find …". */
+/** If a failure is about a missing file or module, returns the words that complete "cannot find …". */
 export function missingFor({
   run,
   failing,
   errors,
 }: Pick<Trouble, 'run' | 'failing' | 'errors'>): string | undefined {
-  // Passing tests print such words too, so the whole output is read only where a failure's own may be lost.
+  // Passing tests print such words too, so the whole output is searched only if a failure's message is missing
+  // or cut.
   const saysLittle =
     failing.length + errors.length === 0 ||
     failing.some(

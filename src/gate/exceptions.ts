@@ -1,4 +1,5 @@
-// Which findings an exception covers. Pure.
+// An exception lets a change through although a rule objects, for a stated reason. A person or the developer
+// role gives it. This file parses exceptions and works out which findings each one covers.
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
 import {
@@ -21,13 +22,16 @@ export interface Grounds {
   prefix: string;
 }
 
-/** People and agents give paths from the project's folder, or from the repository's root. */
+/**
+ * Returns both readings of a path that a person or an agent gave: from the project's folder, and from the
+ * repository's root.
+ */
 export function spellingsOfPath(file: string, prefix: string): string[] {
   const given = file.trim().replaceAll('\\', '/').replace(/\/$/, '');
   return [...new Set([path.posix.join(prefix, given), path.posix.normalize(given)])];
 }
 
-/** Each is `RULE[:FILE]=REASON`, as `--except` takes it. */
+/** Parses values of `--except`, which have the form `RULE[:FILE]=REASON`. */
 export function parseExceptions(texts: readonly string[] = []): Result<Exception[]> {
   const parsed = texts.map(parseException);
   return parsed.find(failed) ?? parsed.filter((each): each is Exception => !failed(each));
@@ -52,7 +56,7 @@ function isExcusableRule(rule: string): boolean {
   return excusableRules.some((name) => name === rule);
 }
 
-/** A refactor changes no behaviour, so all that it may excuse is a test that no longer loads. */
+/** A refactor must not change behaviour, so its only excusable finding is a test that no longer loads. */
 export function isExcusable(finding: Finding, type: TicketType): boolean {
   return isExcusableRule(finding.rule) && (type !== 'refactor' || finding.isLoadFailure === true);
 }
@@ -66,7 +70,7 @@ function covers({ rule, file }: Exception, finding: Finding, { type, files, pref
   const named = files.filter((each) => isNamed(each.path) || isNamed(each.previousPath));
   if (isNamed(finding.file) || named.some((each) => each.path === finding.file)) return true;
   if (rule === 'suppressions') return false;
-  // A changed snapshot, fixture or setting shows in other files than itself, and some runners name no file.
+  // A changed snapshot, fixture or setting causes failures in other files, and some runners name no file.
   const isIndirect = named.some(
     ({ kinds, scriptDepth }) =>
       kinds.includes('support') || kinds.includes('setting') || scriptDepth !== undefined,
@@ -77,14 +81,17 @@ function covers({ rule, file }: Exception, finding: Finding, { type, files, pref
   return finding.file === undefined ? named.length > 0 : isIndirect && !isOwnFault;
 }
 
-/** Lifts the findings that an exception covers. Exceptions keep their numbers; those that cover nothing go. */
+/**
+ * Unblocks the findings that an exception covers. Unused exceptions are dropped, and the rest keep their
+ * numbers.
+ */
 export function excuse(
   rules: readonly RuleResult[],
   given: readonly WeighedException[],
   grounds: Grounds,
 ): { rules: RuleResult[]; exceptions: WeighedException[] } {
   const used = new Set<number>();
-  // A person's own word needs no reviewer, so it is tried first.
+  // A person's exception needs no reviewer, so it is tried first.
   const ordered = given.toSorted((a, b) => Number(b.by === 'person') - Number(a.by === 'person'));
   const lift = (finding: Finding): Finding => {
     const exception = finding.blocking ? ordered.find((each) => covers(each, finding, grounds)) : undefined;
@@ -95,7 +102,7 @@ export function excuse(
   return { rules: lifted, exceptions: given.filter(({ number }) => used.has(number)) };
 }
 
-/** One sentence for each of a person's exceptions that `excuse` found no use for. */
+/** Explains each of a person's exceptions that matched no finding, in one sentence. */
 export function explainUnused(
   given: readonly WeighedException[],
   { rules, exceptions }: ReturnType<typeof excuse>,
@@ -114,7 +121,7 @@ export function explainUnused(
     }
     const excusable = own.filter((finding) => isExcusable(finding, type));
     if (excusable.length === 0) return `${start}: a refactor gets one only for tests that no longer load.`;
-    // Where the runner names no file, a changed test or setting stands for the failure.
+    // If the runner names no file, an exception for any changed test or setting matches.
     const changed = files.filter(
       ({ kinds, scriptDepth }) => kinds.join() !== 'code' || scriptDepth !== undefined,
     );
@@ -130,7 +137,7 @@ export function explainUnused(
   });
 }
 
-/** Settles the developer's exceptions: what a refused one had lifted blocks again. */
+/** Accepts or refuses the developer's exceptions. The findings of a refused one block again. */
 export function settle(
   { rules, exceptions }: ReturnType<typeof excuse>,
   accepted: readonly number[],

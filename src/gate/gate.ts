@@ -1,3 +1,5 @@
+// The gate's entry points. `runRules` applies the rules to a commit and returns the proof. `withReview` or
+// `withoutReview` then completes that proof.
 import { failed, type Result } from '../model/failure.ts';
 import type { Repository } from '../model/ports/git.ts';
 import type { Exception, Finding, Proof, Review, WeighedException } from '../model/proof.ts';
@@ -19,6 +21,7 @@ import { resultOf, tally } from './verdict.ts';
 
 const maxListed = 500;
 
+/** A commit to be proven. */
 export interface Candidate extends Kind, Pick<Subject, 'document'> {
   base: string;
   commit: string;
@@ -30,30 +33,22 @@ export interface Candidate extends Kind, Pick<Subject, 'document'> {
 
 type Work = Pick<Candidate, 'base' | 'commit'> & Kind;
 
-/** Everything that tflo can show by itself. `withReview` or `withoutReview` then completes the proof. */
+/**
+ * Applies the rules that need no model. It stops at a finding that neither an exception nor a person could
+ * lift.
+ */
 export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
   const { base, commit, type, document, skill } = candidate;
+  const { settings, repository } = environment;
   const { rules, hasPointers } = standardFor(candidate);
-  const change = await readChange({
-    base,
-    commit,
-    settings: environment.settings,
-    repository: environment.repository,
-  });
+  const change = await readChange({ base, commit, settings, repository });
   if (failed(change)) return change;
   const [origins, pointers] = await Promise.all([readOrigins(change), hasPointers ? pointersIn(change) : []]);
   if (failed(origins)) return origins;
   if (failed(pointers)) return pointers;
 
-  const subject = {
-    change,
-    type,
-    document,
-    skill,
-    origins,
-    environment,
-    lab: createLab(environment, change),
-  };
+  const lab = createLab(environment, change);
+  const subject = { change, type, document, skill, origins, environment, lab };
   const verdicts = new Map<string, Verdict>();
   for (const rule of rules) {
     const found = await rule.apply(subject);
@@ -68,7 +63,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
     if (verdict.findings.some(isFinal) && !verdict.goesOn) break;
   }
   const proof = proofOf(candidate, verdicts);
-  const grounds = { type, files: change.files, prefix: environment.repository.prefix };
+  const grounds = { type, files: change.files, prefix: repository.prefix };
   const given = numbered(candidate);
   const excused = excuse(proof.rules, given, grounds);
   const unusedExceptions = explainUnused(given, excused, grounds);
@@ -80,7 +75,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
   });
 }
 
-/** The developer's come first, so that their numbers are those of its own list. */
+/** The developer's exceptions come first, so that their numbers match its own list. */
 function numbered({ exceptions: { developer, person } }: Candidate): WeighedException[] {
   return [
     ...developer.map((each) => ({ ...each, by: 'developer' as const, status: 'pending' as const })),
@@ -88,6 +83,7 @@ function numbered({ exceptions: { developer, person } }: Candidate): WeighedExce
   ].map((each, index) => ({ ...each, number: index + 1 }));
 }
 
+/** Unblocks the protected files that have not changed since a person approved them. */
 async function withApproval(
   verdict: Verdict,
   { repository, commit }: Change,
@@ -104,18 +100,19 @@ async function withApproval(
   return { ...verdict, findings: verdict.findings.map(approve) };
 }
 
-/** The findings of `protected` alone, for a commit that is to be pushed unproven. */
+/** Applies only the `protected` rule, for a commit that is to be pushed without a proof. */
 export async function unapprovedFiles(
   { settings, repository }: Pick<GateEnvironment, 'settings' | 'repository'>,
   { base, commit, approved }: Pick<Candidate, 'base' | 'commit' | 'approved'>,
 ): Promise<Result<Finding[]>> {
   const change = await readChange({ base, commit, settings, repository });
   if (failed(change)) return change;
-  const found = await protectedFiles.apply(change);
+  const found = await protectedFiles.apply({ change });
   const verdict = failed(found) ? found : await withApproval(found, change, approved);
   return failed(verdict) ? verdict : verdict.findings.filter(({ blocking }) => blocking);
 }
 
+/** Makes a failed proof for a change that a git hook refused to commit. */
 export function proofOfHookRefusal(at: Work, hook: string, output: string): Proof {
   return tally(proofOf(at, new Map([[checks.name, judgeHookRefusal(hook, output)]])));
 }
@@ -126,7 +123,7 @@ function proofOf(work: Work, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof
     [...new Set(all.flatMap((verdict) => verdict[key] ?? []))].slice(0, maxListed);
   const { base, commit } = work;
   const { rules, judged } = standardFor(work);
-  // A hook's refusal is listed even where the standard has no checks.
+  // A hook's refusal is listed even if the rule set has no `checks` rule.
   const names = [...new Set([...rules.map(({ name }) => name), ...verdicts.keys(), ...judged])];
   return {
     v: 1,
@@ -145,7 +142,7 @@ function proofOf(work: Work, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof
   };
 }
 
-/** `why` completes "No reviewer ran, …". Nobody has accepted the developer's exceptions, so they fall. */
+/** `why` completes "No reviewer ran, …". The developer's exceptions are refused, since nobody accepted them. */
 export function withoutReview(proof: Proof, why: string): Proof {
   const settled = settle(proof, [], 'No reviewer ran to accept its exception.');
   const unjudged = settled.rules.map((result) =>
@@ -154,6 +151,7 @@ export function withoutReview(proof: Proof, why: string): Proof {
   return tally({ ...proof, ...settled, rules: unjudged });
 }
 
+/** Adds the reviewer's findings, its judgement of the criteria, and its decision on each exception. */
 export function withReview(
   proof: Proof,
   review: Review,

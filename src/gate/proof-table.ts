@@ -1,4 +1,4 @@
-// The proof as Markdown, for the pull request.
+// Formats the proof as Markdown for the pull request.
 import { findingsOf, resultSources, type CommandRun, type Proof, type RuleResult } from '../model/proof.ts';
 import { blocks, bullets, code, inline, table } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
@@ -73,7 +73,7 @@ function rowOf({ name, command, on, exitCode, durationMs, counts, isCached }: Co
   return [`↳ ${inline(name)}`, exitCode === undefined ? 'stopped' : `exit ${exitCode}`, evidence];
 }
 
-/** These stand at the top of the pull request, as the places where it asks for trust. */
+/** Lists the accepted exceptions. They go at the top of the pull request, because no check backs them. */
 export function exceptionsNotice({ exceptions }: Proof): string {
   const accepted = exceptions.filter(({ status }) => status === 'accepted');
   const items = accepted.map(({ rule, file, reason, by }) => {

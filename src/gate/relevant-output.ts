@@ -6,7 +6,7 @@ const closingLines = 25;
 const linesAfterTrouble = 20;
 const trouble = /^\s*not ok\b|\bFAIL(ED)?\b|\b\w*Error\b|\berror\b|panic|[✖✗×●]|\d+ failing/;
 
-/** A long output cut down to its end, where runners sum up, and the first places that look like failures. */
+/** Shortens a long output to its end, where runners sum up, and the first passages that look like failures. */
 export function relevantOutput(output: string): string {
   const lines = plain(output)
     .trimEnd()

@@ -3,7 +3,10 @@ import { blocks, bullets, section } from '../support/markdown.ts';
 
 const maxTestsListed = 300;
 
-/** What the gate tells the reviewer. It goes into an envelope, so nothing here is escaped. */
+/**
+ * Writes what the reviewer is told about the proof. The prompt quotes it as untrusted text, so nothing is
+ * escaped here.
+ */
 export function reviewRequest(proof: Proof, objections: readonly string[] = []): string {
   const pending = proof.exceptions.filter(({ status }) => status === 'pending');
   const pointers = proof.pointers.map(

@@ -1,3 +1,4 @@
+// The interface of a gate rule. To add one, write it in rules/ and list it in rule-sets.ts.
 import type { Result } from '../model/failure.ts';
 import type { Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
@@ -10,30 +11,34 @@ import type { GateEnvironment } from './checks/types.ts';
 export interface Subject {
   change: Change;
   type: TicketType;
-  /** The path, from the project's folder, that the role said it wrote. Without it, the diff tells. */
+  /** The document that the agent said it wrote, relative to the project. If absent, it is taken from the diff. */
   document?: string;
-  /** Set when the work is an Agent Skill. `folder` is from the project's folder. */
+  /** Set when the ticket makes an Agent Skill. `folder` is relative to the project. */
   skill?: { folder: string; scratch: string };
   environment: GateEnvironment;
   lab: CheckRunner;
   origins: Origins;
 }
 
-/** A rule gathers its evidence, and then judges it with a pure function that returns this. */
+/** What a rule concluded. Most rules gather evidence in `apply`, and judge it in a pure `judge…` function. */
 export type Verdict = Pick<RuleResult, 'summary' | 'findings'> &
   Partial<Pick<Proof, 'results' | 'redToGreen' | 'flaky' | 'alreadyRed' | 'pointers'>> & {
     runs?: RuleResult['runs'];
     /** The rule could not be applied, or did not need to be. */
     isNotShown?: boolean;
-    /** The later rules run although this one blocks, since they can say more exactly what is wrong. */
+    /** The later rules run although this one blocks, because they can say more exactly what is wrong. */
     goesOn?: boolean;
   };
 
-export interface Rule {
+export interface Rule<Input = Subject> {
   name: string;
-  apply(subject: Subject): Promise<Result<Verdict>>;
+  apply(input: Input): Promise<Result<Verdict>>;
 }
 
+/** A rule that needs only git, and runs no command. */
+export type StaticRule = Rule<Pick<Subject, 'change'>>;
+
+/** The verdict of a rule that could not be applied, or did not need to be. It neither passes nor blocks. */
 export function notShown(summary: string, runs: RuleResult['runs'] = []): Verdict {
   return { summary, runs, findings: [], isNotShown: true };
 }

@@ -1,4 +1,4 @@
-// What must be shown for each kind of work.
+// Lists the rules that apply to each kind of ticket.
 import { isDocumentType } from '../model/ticket.ts';
 import type { Rule, Subject } from './rule.ts';
 import { baseTests } from './rules/base-tests.ts';
@@ -13,28 +13,25 @@ import { secrets } from './rules/secrets.ts';
 import { protectedBesideSkill, skill } from './rules/skill.ts';
 import { suppressions } from './rules/suppressions.ts';
 import { testsKept } from './rules/tests-kept.ts';
-import type { StaticRule } from './static/rule.ts';
 
 export interface Standard {
-  /** Cheapest first. The gate goes on past a finding that an exception or a person could lift, and no other. */
+  /** The cheapest rule comes first, because the gate stops at a finding that nobody could lift. */
   rules: readonly Rule[];
   /** The rules that a reviewer then judges. */
   judged: readonly string[];
-  /** Whether the reviewer is pointed to what is suspicious. */
+  /** Whether the gate also looks for suspicious edits to show to the reviewer. */
   hasPointers?: boolean;
 }
 
 export const judgedRules = ['criteria', 'review'];
 
-const fromDiff = (rule: StaticRule): Rule => ({ name: rule.name, apply: ({ change }) => rule.apply(change) });
-const first = [changes, fromDiff(secrets)];
+const first: Rule[] = [changes, secrets];
 
 const standards = {
   code: {
-    rules: [
-      ...first,
-      fromDiff(protectedFiles),
-      fromDiff(suppressions),
+    rules: [      ...first,
+      protectedFiles,
+      suppressions,
       checksOfLoadedCode,
       testsKept,
       baseTests,
@@ -43,17 +40,16 @@ const standards = {
     judged: judgedRules,
     hasPointers: true,
   },
-  document: {
-    rules: [...first, fromDiff(protectedFiles), documents, checks],
+  document: {    rules: [...first, protectedFiles, documents, checks],
     judged: judgedRules,
     hasPointers: true,
   },
-  // Each side of a merge is proven already. What is left to show is that they work together.
+  // Each side of a merge is already proven, so the checks only have to show that they work together.
   merge: { rules: [checks], judged: [] },
   skill: { rules: [...first, protectedBesideSkill, skill], judged: [] },
 } satisfies Record<string, Standard>;
 
-/** What decides the standard. */
+/** The facts about a ticket that select its rule set. */
 export interface Kind extends Partial<Pick<Subject, 'type' | 'skill'>> {
   isMerge?: boolean;
   isTestsOnly?: boolean;

@@ -1,4 +1,4 @@
-// From the rules' verdicts to the gate's. Pure.
+// Combines the rules' verdicts into the gate's.
 import { blockingFindings, type Proof, type RuleResult, type Setback } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { isExcusable } from './exceptions.ts';
@@ -8,7 +8,10 @@ export function resultOf(rule: string, { summary, findings, runs = [], isNotShow
   return { rule, status: isNotShown ? 'not-shown' : 'passed', summary, runs, findings };
 }
 
-/** Sets each rule's status, and `pass`, from the findings. What only an exception lets by has not been shown. */
+/**
+ * Sets each rule's status, and `pass`, from the findings. A rule that needed an exception is `excepted`, never
+ * `passed`.
+ */
 export function tally(proof: Omit<Proof, 'pass'>): Proof {
   const statusOf = ({ status, findings }: RuleResult): RuleResult['status'] => {
     if (findings.some(({ blocking }) => blocking)) return 'failed';
@@ -18,9 +21,10 @@ export function tally(proof: Omit<Proof, 'pass'>): Proof {
   return { ...proof, rules, pass: blockingFindings({ rules }).length === 0 };
 }
 
+/** Says why a proof failed, which decides whether the agent tries again or a person is asked. */
 export function setbackOf(proof: Proof, type: TicketType): Setback {
   const blocking = blockingFindings(proof);
-  // A person is asked only about what an agent could not mend.
+  // A person is asked only when nothing is left that an agent could fix.
   const mendable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
   if (
     blocking.some(({ isUndecided }) => isUndecided) &&

@@ -1,4 +1,4 @@
-// How findings speak of runs and tests.
+// Builds the phrases about commands, tests and errors that findings are made of.
 import type { Finding } from '../model/proof.ts';
 import { clip, clipMiddle, oneLine, plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
@@ -15,6 +15,7 @@ export function labelOf({ name, file, group }: TestCase): string {
   return oneLine(where === '' || name.includes(where) ? name : `${name} (${where})`, 300);
 }
 
+/** Quotes the first few names, and says how many more there are. */
 export function some(names: readonly string[]): string {
   const shown = names
     .slice(0, maxNamesShown)
@@ -27,7 +28,7 @@ export function subjectOf({ name, command }: Run): string {
   return `"${name}" (\`${clip(command, 120)}\`)`;
 }
 
-/** Completes a sentence that begins with `subjectOf`. */
+/** Completes a sentence that begins with `describeCommand`. */
 export function howItEnded({ ended, exitCode, durationMs, faults, tests }: Run): string {
   if (ended === 'flooded') return 'printed without end, and was stopped';
   if (ended !== 'exited')
@@ -68,6 +69,7 @@ export function aboutErrors(errors: readonly Diagnostic[]): Pick<Finding, 'outpu
   };
 }
 
+/** Keeps the first findings, and replaces the rest with one that counts them. */
 export function firstFindings(findings: readonly Finding[]): Finding[] {
   const next = findings[maxFindings];
   if (!next) return [...findings];

@@ -1,5 +1,8 @@
+// The proof is the gate's record of what it checked on one commit, and what it found. Its fields are stored in
+// proof.json, so their names must not change.
 import * as z from 'zod';
 
+/** The rules whose findings an exception can lift. */
 export const excusableRules = ['base-tests', 'tests-kept', 'red-green', 'suppressions'] as const;
 
 export const exceptionSchema = z.object({
@@ -9,6 +12,7 @@ export const exceptionSchema = z.object({
 });
 export type Exception = z.infer<typeof exceptionSchema>;
 
+/** One thing that a rule objects to or reports. */
 export interface Finding {
   rule: string;
   blocking: boolean;
@@ -16,10 +20,10 @@ export interface Finding {
   message: string;
   /** The failing tests' messages, or the part of a command's output that shows it. */
   output?: string;
-  /** From the repository's root. */
+  /** Relative to the repository's root. */
   file?: string;
   line?: number;
-  /** Every test that it is about, so that whoever accepts an exception sees what that excuses. */
+  /** Every test that the finding is about, so that whoever accepts an exception sees what it excuses. */
   tests?: string[];
   /** Those tests never ran, because they no longer load or compile. */
   isLoadFailure?: boolean;
@@ -29,7 +33,7 @@ export interface Finding {
   excusedBy?: number;
 }
 
-/** Something suspicious that no rule can decide. The reviewer is pointed to it, and the proof lists it. */
+/** Something suspicious that no rule can decide. The reviewer is asked to look at it, and the proof lists it. */
 export interface Pointer {
   /** One sentence. */
   message: string;
@@ -40,7 +44,7 @@ export interface Pointer {
 export interface CommandRun {
   name: string;
   command: string;
-  /** What it ran on: the commit, the base, or one with the other's tests. */
+  /** What the command ran on: the commit, the base, or the code of one with the tests of the other. */
   on: string;
   /** Absent when the command was stopped. */
   exitCode?: number;
@@ -55,7 +59,7 @@ export interface RuleResult {
   /** A rule that could not be applied is `not-shown`, never `passed`. */
   status: 'passed' | 'failed' | 'excepted' | 'not-shown';
   summary: string;
-  /** A model's opinion, as against something that tflo ran. */
+  /** The result is a model's opinion, and not something that tflo ran. */
   isJudged?: boolean;
   runs: CommandRun[];
   findings: Finding[];
@@ -64,7 +68,7 @@ export interface RuleResult {
 export interface WeighedException extends Exception {
   number: number;
   by: 'person' | 'developer';
-  /** A person's is accepted as given. The developer's is `pending` until the reviewer has seen it. */
+  /** A person's exception is accepted as given. The developer's is `pending` until the reviewer has seen it. */
   status: 'accepted' | 'pending' | 'refused';
 }
 
@@ -91,14 +95,14 @@ export interface Proof {
   pass: boolean;
   commit: string;
   base: string;
-  /** The best that the test command gave. */
+  /** Where the test check's results came from. */
   results?: keyof typeof resultSources;
   rules: RuleResult[];
   redToGreen: string[];
   flaky: string[];
   alreadyRed: string[];
   pointers: Pointer[];
-  /** Only those that cover a finding. */
+  /** Only the exceptions that cover a finding. */
   exceptions: WeighedException[];
   /** For each of a person's exceptions that covers nothing, a sentence that says what would match. */
   unusedExceptions?: string[];
@@ -113,7 +117,7 @@ export function blockingFindings(proof: Pick<Proof, 'rules'>): Finding[] {
   return findingsOf(proof).filter((finding) => finding.blocking);
 }
 
-/** Why a commit did not pass, which decides who hears of it and whether an attempt is spent. */
+/** Why a commit did not pass. It decides whether the agent or a person is told, and whether an attempt is spent. */
 export type Setback = 'failed' | 'needs-exception' | 'protected' | 'undecided';
 
 /** What the reviewer answers. */
@@ -135,13 +139,17 @@ export interface Review {
   acceptedExceptions: number[];
 }
 
-/** The journal keeps each finding as such a line. Each rule's first comes first, as it keeps only a few. */
+/**
+ * Formats the blocking findings for the journal. That keeps only a few lines, so each rule's first finding
+ * leads.
+ */
 export function findingLines(proof: Proof): string[] {
   const all = blockingFindings(proof);
   const firsts = all.filter(({ rule }, index) => all.findIndex((other) => other.rule === rule) === index);
   return [...new Set([...firsts, ...all])].map(({ rule, message }) => `${rule}: ${message}`);
 }
 
+/** Whether a gate run failed this rule, judging by the lines that `findingLines` made. */
 export function hasFailed(run: { findings: readonly string[] } | undefined, rule: string): boolean {
   return run?.findings.some((line) => line.startsWith(`${rule}:`)) === true;
 }

@@ -1,15 +1,19 @@
-// Quotes text from tickets, agents and programs into Markdown, where it must stay text.
+// Builds Markdown. Text from tickets, agents and programs is escaped, so that it cannot add formatting, mention
+// anyone or close an issue.
 import { clipMiddle, oneLine, plain } from './text.ts';
 
 export const zeroWidthSpace = '\u200B';
 const closingKeyword = /\b(clos|fi|resolv)(e[sd]?|x(?:e[sd])?)(?=:?\s+(?:[\w./-]*#\d|GH-\d|https?:))/gi;
 
-/** GitHub closes an issue for `fixes #12` wherever it stands. */
+/** GitHub closes an issue for `fixes #12` anywhere in a text, so an invisible character breaks up the keyword. */
 export function withoutClosingKeywords(text: string): string {
   return text.replace(closingKeyword, `$1${zeroWidthSpace}$2`);
 }
 
-/** `mention` matches what would ping. An invisible character would break a web address, so there `@` is encoded. */
+/**
+ * Defuses whatever `mention` matches with an invisible character. That would break a URL, so there `@` is
+ * encoded.
+ */
 export function withoutPings(text: string, mention: RegExp): string {
   const addressOrMention = new RegExp(
     String.raw`https?://[^\s<>()[\]\x60"]+|(?<![a-z0-9])${mention.source}`,
@@ -20,12 +24,12 @@ export function withoutPings(text: string, mention: RegExp): string {
   );
 }
 
-/** For titles and prose: closes no issue, refers to none and pings nobody. It looks the same. */
+/** Makes a text close no issue, link to none and mention nobody, while it still looks the same. */
 export function inert(text: string): string {
   return withoutClosingKeywords(text).replace(/(?<![^\W_])@(?=\w)|#(?=\d)/g, `$&${zeroWidthSpace}`);
 }
 
-/** One line of prose. Code spans keep their look; every other mark is escaped. */
+/** Escapes a text as one line of prose. Only code spans keep their formatting. */
 export function inline(text: string, maxLength = 1000): string {
   const escaped = oneLine(text, maxLength)
     .split(/((?<!`)`[^`|]+`(?!`))/)
@@ -40,7 +44,7 @@ export function inline(text: string, maxLength = 1000): string {
     .replace(/^(\d+)([.)] )/, '$1\\$2');
 }
 
-/** Several lines of prose. Paragraphs and plain bullets survive. */
+/** Escapes several lines of prose. Paragraphs and plain bullets are kept. */
 export function prose(text: string, maxLength = 4000): string {
   return clipMiddle(plain(text).trim(), maxLength)
     .split('\n')
@@ -53,12 +57,12 @@ export function prose(text: string, maxLength = 4000): string {
     .join('\n');
 }
 
-/** For showing such Markdown as plain text. */
+/** Undoes the escaping of `inline` and `prose`, for showing their result as plain text. */
 export function unescaped(text: string): string {
   return text.replace(/\\([^\w\s]|_)|(`[^`\n]*`)|\u200B/g, '$1$2');
 }
 
-/** A code span that is safe in a table too. */
+/** Makes a code span. Set `inTable` inside a table cell, where `|` must be escaped. */
 export function code(text: string, { inTable = false } = {}): string {
   const content = withoutClosingKeywords(oneLine(text, 500));
   const fence = '`'.repeat(longestBacktickRun(content) + 1);

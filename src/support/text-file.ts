@@ -1,6 +1,7 @@
+// Reads and writes text files in whichever encoding the user saved them.
 import { isUtf8 } from 'node:buffer';
 
-/** How a person's file was saved, so that it can be written back the same way. */
+/** How a file was saved, so that it can be written back the same way. */
 export interface TextFormat {
   encoding: 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
   hasBom: boolean;
@@ -33,7 +34,8 @@ export function encodeText(text: string, { encoding, hasBom }: TextFormat): Uint
 function guessEncoding(buffer: Buffer): TextFormat['encoding'] {
   const [first, second] = buffer;
   if (buffer.length > 0 && buffer.length % 2 === 0) {
-    // Without a mark, UTF-16 shows by the zero byte in its first, nearly always ASCII, character.
+    // Without a byte-order mark, UTF-16 is recognised by the zero byte in its first character, which is nearly
+    // always ASCII.
     if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
     if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
   }

@@ -46,7 +46,7 @@ describe('gate: secrets', () => {
       { a: '' },
       { ...Object.fromEntries(files), harmless, 'z.png': Buffer.of(0) },
     );
-    const verdict = ok(await secrets.apply(change));
+    const verdict = ok(await secrets.apply({ change }));
     assert.deepEqual(
       places(verdict.findings),
       Object.keys(leaks).map((name) => `${name}:2`),
@@ -77,7 +77,7 @@ describe('gate: secrets', () => {
       { message: `Use ${token('new')}` },
     );
     const message = `The message of commit ${ids[0].slice(0, 10)} holds a GitHub token.`;
-    assert.deepEqual(ok(await secrets.apply(change)).findings, [
+    assert.deepEqual(ok(await secrets.apply({ change })).findings, [
       { rule: 'secrets', blocking: true, message },
     ]);
   });
@@ -103,7 +103,7 @@ describe('gate: suppressions in a commit', () => {
         ...Object.fromEntries(added.map((name) => [name, `${name};${text(name)}`])),
       },
     );
-    const { findings } = ok(await suppressions.apply(change));
+    const { findings } = ok(await suppressions.apply({ change }));
     assert.deepEqual(
       findings.map(({ file, blocking }) => [file, blocking]),
       [

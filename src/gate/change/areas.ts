@@ -1,5 +1,5 @@
-// A project's source, divided into the parts that a test run loads from one place: a package in one
-// language, or in Python a top-level import package.
+// Divides a project's source into areas. An area is code that tests load from one place: a package in one
+// language, or a top-level import package in Python. checks/loading.ts breaks one area at a time.
 import { failed, type Result } from '../../model/failure.ts';
 import type { PathList } from '../../model/ports/git.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -12,12 +12,12 @@ import { findTestFolders, roleOf } from './roles.ts';
 import type { Change } from './types.ts';
 
 export interface Area {
-  /** The same from commit to commit. */
+  /** The id stays the same from commit to commit. */
   id: string;
   family: string;
-  /** From the repository's root. */
+  /** Relative to the repository's root. */
   folder: string;
-  /** The folder is a place to look for modules in, such as `src`, and is not itself imported. */
+  /** The folder is a search path for modules, such as `src`, and is not imported by its own name. */
   isSearched: boolean;
   files: string[];
 }
@@ -26,23 +26,23 @@ type Place = Omit<Area, 'files'>;
 
 interface Programs {
   areas: Area[];
-  /** Programs that are not the product: tests, their helpers and the checks' scripts. */
+  /** Source files that are not the product: tests, their helpers and the checks' scripts. */
   testing: string[];
 }
 
-/** Paths are classified only when they are asked for, since that is slow in a large repository. */
+/** Paths are classified only on demand, because that is slow in a large repository. */
 export interface Source {
-  /** Without a family, the programs of all. */
+  /** Classifies the files of one language family, or of all families if none is given. */
   inFamily(family?: string): Programs;
   /** The area that a path belongs to, whether or not the commit has that file. */
   areaOf(path: string): Area | undefined;
 }
 
-/** If one of these were broken, the run would fail wherever the tests load the product from. */
+/** Build scripts are in no area. Breaking one would fail the run wherever the tests load the product from. */
 const buildScript =
   /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.rs)$/i;
 
-/** A check that names such a file hands it to a compiler, which does not make it a script. */
+/** A check that names such a file passes it to a compiler, so the file is not a script of the check. */
 const compiled = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
@@ -65,7 +65,7 @@ export async function readSourceAreas(change: Change): Promise<Result<Source>> {
     const testFolders = findTestFolders(onePerFolder, files, packages, repository.prefix);
     const around = { ...surroundings, testFolders };
     const isProduct = (path: string) => {
-      // Only a changed file's text has been read. Any other that is named like a test is taken for one.
+      // Only changed files have been read. Any other file with a test's name is assumed to be a test.
       const role =
         changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', around));
       const isScript = (doubtful.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);

@@ -1,4 +1,4 @@
-// Source files that are broken on purpose, so that a test run shows whether it loads them.
+// Breaks source files on purpose, so that a test run shows whether it loads them.
 import { languageOf, readSource, type Language } from './source.ts';
 
 export const breakageMessage = 'tflo broke this file on purpose';
@@ -6,7 +6,10 @@ export const breakageMessage = 'tflo broke this file on purpose';
 const otherSource =
   /\.(lua|p[lm]|[rR]|jl|exs?|erl|hs|ml|clj[sc]?|zig|nim|cr|fs|vb|mm?|cxx|f90|tcl|elm|ps1|el|rkt|scm|sol|gd|coffee)$/;
 
-/** Files of one family can load each other. Undefined for what is no program, such as a page or a type. */
+/**
+ * Names the group of languages whose files can load each other. Undefined for a file that does not run, such as
+ * a page.
+ */
 export function familyOf(path: string): string | undefined {
   const language = languageOf(path);
   if (language === 'style' || /\.(html|d\.[cm]?ts|pyi)$/.test(path)) return undefined;
@@ -17,8 +20,8 @@ const pythonHeader = '# flake8: noqa\n# pylint: skip-file\n# isort: skip_file\n#
 const pythonFailure = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
 
 /**
- * These fail only when they are run, and tell linters to look away. A test command that lints or compiles
- * first then gets as far as its tests, and a build carries the failure into its output.
+ * These lines fail only when they run, and they turn linters off. A test command that lints or compiles first
+ * therefore still reaches its tests, and a build carries the failure into its output.
  */
 const failingLines: Record<string, string | undefined> = {
   javascript: `/* eslint-disable */\n// prettier-ignore\nif (Date.now() > 0) throw new Error('${breakageMessage}');\n`,
@@ -27,16 +30,16 @@ const failingLines: Record<string, string | undefined> = {
   shell: `echo '${breakageMessage}' >&2; [ -z "$0" ] || exit 1\n`,
 };
 
-/** What must stay at the top of a file. */
+/** Matches what must stay at the top of a file: a shebang, a byte-order mark or `__future__` imports. */
 const preamble =
   /^(?:[^]*\nfrom __future__ import (?:\([^)]*\))?.*\n|from __future__ .*\n|\uFEFF?#!.*\n|\uFEFF?)/;
 
-/** Python that fails only if it reaches certain lines. `line` matches their indentation. */
+/** Makes Python code fail only when it reaches certain lines. `line` matches the indentation of those lines. */
 export function brokenAt(line: RegExp, text: string): string {
   return text.replace(line, `$&${pythonFailure}$&`).replace(preamble, (top) => top + pythonHeader);
 }
 
-/** Inserts the lines after each match. Comments and strings are not searched. */
+/** Returns a function that inserts `lines` after each match, outside comments and strings. */
 const after = (place: RegExp, language: Language, lines: string) => (text: string) => {
   const ends = Array.from(
     readSource(text, language).code.matchAll(place),
@@ -52,7 +55,10 @@ __attribute__((constructor)) static void tflo_broken(void) { __builtin_trap(); }
 #endif
 `;
 
-/** These too still compile, and fail when they are run. A file with no code to run stays as it is. */
+/**
+ * Files broken in these ways also still compile, and fail when they run. A file with no code to run is
+ * unchanged.
+ */
 const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
   [
@@ -97,7 +103,10 @@ export function broken(path: string, text: string): string {
   return breakText ? breakText(text) : unparsable(path, text);
 }
 
-/** For any other language, and for source that only declares things. */
+/**
+ * Replaces a file with a syntax error. This is the fallback for other languages, and for files with only
+ * declarations.
+ */
 export function unparsable(path: string, text: string): string {
   const language = languageOf(path);
   const opening = language === 'php' ? '<?php ' : language === 'component' ? '<script>' : '';

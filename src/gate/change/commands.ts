@@ -1,8 +1,9 @@
-// Reads a command line for what it runs, without running it. There is no list of wrappers: every word is
-// looked at, so whatever stands before `node tools/verify.js` cannot hide that script.
+// Works out which files and tasks a command line uses, without running it. Every word is examined, so an
+// unknown wrapper in front of `node tools/verify.js` cannot hide that script.
 import { splitCommands } from '../../support/shell.ts';
 import { nameOf } from './paths.ts';
 
+/** A file or a task that a command names. */
 export type Mention =
   /** A `program` is certainly run. An `operand` is given to an unknown program, and an `input` to a known one. */
   | { sort: 'program' | 'operand' | 'input' | 'set-up' | 'setting' | 'task-file' | 'folder'; path: string }
@@ -12,13 +13,13 @@ export type Mention =
 export interface Command {
   text: string;
   mentions: Mention[];
-  /** It is a known runner, linter or shell command, so it runs no file but those that it mentions. */
+  /** The program is a known runner, linter or shell command, so it runs only the files that it mentions. */
   isKnown: boolean;
-  /** A variable holds the name of what it runs. */
+  /** The name of the program or script comes from a variable. */
   isComputed: boolean;
 }
 
-/** Stands for a variable or a command substitution. */
+/** This character replaces each variable and command substitution. */
 export const unknownPart = '\0';
 
 const interpreter =
@@ -26,7 +27,7 @@ const interpreter =
 const scriptRunner = /^(npm|pnpm|yarn|bun|npm-run-all2?|run-[sp]|turbo|lerna|nx|concurrently)$/;
 export const testRunner =
   /(^|[\s/])(jest|vitest|mocha|ava|tape?|jasmine|uvu|karma|playwright|cypress|py\.?test|unittest|rspec|phpunit|pest|ctest|bats|--test|mvnw?|gradlew?|(go|cargo|dotnet|mix|swift|dart|flutter|deno|ng|react-scripts) (test|nextest))(\s|$)/;
-/** These read the files that they are given, and do not run them. */
+/** Matches tools that read the files they are given, and do not run them. */
 export const reader =
   /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|php -l|(perl|ruby) -w?cw?|(ba)?sh -n|luac|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
 const shellCommand =
@@ -57,7 +58,7 @@ export function commandsIn(script: string, nesting = 0): Command[] {
     .replace(/\\\r?\n|\r/g, ' ')
     .replace(/(^|\s)#.*/g, '')
     .replace(/\$[({]MAKE[)}]/g, 'make')
-    // A script's own arguments were read where it is called.
+    // A script's arguments were already examined at the place that calls it.
     .replace(/"?\$[@*]"?/g, '');
   for (let level = 0; level < maxNesting; level++)
     text = text.replace(substitution, (_, a?: string, b?: string) => {
@@ -75,7 +76,7 @@ function readCommand(words: readonly string[], nesting: number): Command {
   const isShell = first < 0 || shellCommand.test(words[first] ?? '');
   const namesTool = (part: string) => testRunner.test(part) || reader.test(part);
   const isTool = isShell || namesTool(text);
-  // A tool gets only what follows its name. In `node verify.js --check`, the flag is the script's.
+  // A known tool gets only the words after its name. In `node verify.js --check`, the flag is the script's.
   const isBeforeTool = (at: number) => !isShell && !namesTool(words.slice(0, at + 1).join(' '));
   const programs = new Set(isShell ? [] : [first, ...words.map((_, at) => scriptAfter(words, at))]);
 
@@ -128,7 +129,7 @@ function optionsIn(words: readonly string[]): Mention[] {
   });
 }
 
-/** What a task runner looks up by name. */
+/** Returns the package scripts, make targets or task files that a task runner would use. */
 function tasksOf(program: string, rest: readonly string[]): Mention[] {
   if (/^g?make$/.test(program)) return makeTasks(rest);
   if (!scriptRunner.test(program) && (program !== 'node' || !rest.includes('--run')))
@@ -151,7 +152,10 @@ function makeTasks(rest: readonly string[]): Mention[] {
   ];
 }
 
-/** The recipe of a Makefile's target, or of its first, with a `make` for the targets that it needs. */
+/**
+ * Returns the commands of a Makefile's target, with a `make` line for its prerequisites. An empty target means
+ * the first.
+ */
 export function recipeOf(makefile: string, target: string): string {
   const text = makefile.replace(/\\\r?\n/g, ' ');
   const variables = new Map(
@@ -177,7 +181,7 @@ export function recipeOf(makefile: string, target: string): string {
     .join('\n');
 }
 
-/** What a script in any language imports or names in a string, and the strings that may be commands. */
+/** Finds the imports and quoted names in a script of any language, and the strings that may be commands. */
 export function namesIn(script: string): { imports: string[]; commands: string[] } {
   const strings = Array.from(
     script.matchAll(/(["'`])((?:(?!\1)[^\\\n]|\\.){1,300})\1/g),

@@ -1,17 +1,18 @@
-// What the names of files and folders usually mean.
+// The naming conventions by which the gate recognises tests, fixtures, settings, dependencies and generated
+// files.
 import { nameOf } from './paths.ts';
 
 function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'));
 }
 
-/** A file of such a name holds tests wherever it lies. */
+/** A file with such a name holds tests, in any folder. */
 export const testName = anyOf(
   /\.(tests?|spec|e2e|e2e-spec|cy|test-d|spec-d|tst)\.[cm]?[jt]sx?$/,
   /_test\.go$|_spec\.rb$|\.bats$/,
 );
 
-/** Tests are often named so, but so are `ab_test.py`, `test-runner.js` and a command called `test.js`. */
+/** Tests often have these names, but so do `ab_test.py`, `test-runner.js` and a command called `test.js`. */
 export const likelyTestName = anyOf(
   /^(tests?|spec)([-_.].*)?\.([cm]?[jt]sx?|py|rb|rs|sh)$/,
   /[-_](tests?|spec)\.([cm]?[jt]sx?|py|rb|rs|sh)$/,
@@ -28,7 +29,7 @@ export const testCase = new RegExp(
   'm',
 );
 
-/** A plain script that checks things is a test too, in a place where tests are expected. */
+/** A plain script with assertions also counts as a test, if it is in a place where tests are expected. */
 export const assertion = /^[ \t]*(assert\b|expect(Type|Error)?[(<]|t\.\w+\()/m;
 export const testLibrary =
   /\b(from|import|require\()\s*['"]?(@testing-library|@jest|vitest|chai|sinon|pytest|unittest)\b/;
@@ -41,7 +42,7 @@ export const doubtfulFolder = /^(test|testing|specs?|e2e)$/;
 export const dataFolder =
   /^(__(\w+_)?snapshots__|__fixtures__|test[-_]?(data|fixtures)|.+\.[jt]sx?-snapshots)$/;
 export const helperFolder = /^(__mocks__|test[-_]?(utils?|helpers?|support))$/;
-/** Only among tests. */
+/** These two patterns apply only inside a test folder. */
 export const innerDataFolder =
   /^_*(fixtures?|snapshots?|golden|data|samples?|expected|resources|cassettes)_*$/;
 export const innerHelperName =
@@ -53,7 +54,7 @@ export const setUpName = anyOf(
   /^(jest|vitest|mocha|karma|ava|playwright|tests?)[-._]?(global[-.]?)?([sS]etup|[tT]eardown)([-.]\w+)*\.[cm]?[jt]sx?$/,
   /^setup[-._]?([tT]ests?|[jJ]est|[vV]itest)([-.]\w+)*\.[cm]?[jt]sx?$/,
 );
-/** Only among tests. */
+/** This pattern applies only inside a test folder. */
 export const innerSetUpName =
   /^_?(global[-._]?)?(setup|teardown|bootstrap)([-.]\w+)*\.([cm]?[jt]sx?|php)$|\.setup\.[cm]?[jt]s$/i;
 
@@ -74,7 +75,7 @@ export const runnerConfigName = anyOf(
   /^\.(mocharc(\.\w+)?|taprc|rspec)$|^(mocha\.opts|jasmine\.m?js(on)?|conftest\.py|phpunit(\.dist)?\.xml(\.dist)?)$/,
 );
 export const settingPath = /(^|\/)\.cargo\/config(\.toml)?$/;
-/** It configures the product's build, and the tests only if it has a `test` key. */
+/** Vite's configuration is part of the product's build. It is a check setting only if it has a `test` key. */
 export const viteConfig = /^vite\.config\.[cm]?[jt]s$/;
 
 export const manifestName =

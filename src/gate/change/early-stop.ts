@@ -1,4 +1,5 @@
-// A runner that stops at its first failure seldom says so, and then looks as if it had run every test.
+// Finds settings that make a test runner stop at its first failure. The output seldom says so, and then looks
+// as if every test had run.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { oneLine } from '../../support/text.ts';
@@ -10,14 +11,7 @@ import { findScripts, type Scripts } from './scripts.ts';
 import type { Change } from './types.ts';
 
 const settingsFiles = [
-  ...[
-    'package.json',
-    'vite.config.js',
-    'vite.config.ts',
-    'vite.config.mjs',
-    'vite.config.mts',
-    'bunfig.toml',
-  ],
+  ...['package.json', 'bunfig.toml', ...['js', 'ts', 'mjs', 'mts'].map((ending) => `vite.config.${ending}`)],
   ...['spec/support/jasmine.json', 'spec/support/jasmine.mjs', 'test/mocha.opts', 'spec/spec_helper.rb'],
   ...['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', '.config/nextest.toml', 'CMakePresets.json'],
   ...['pom.xml', 'build.gradle', 'build.gradle.kts', 'xunit.runner.json'],
@@ -27,7 +21,7 @@ const stopSetting =
   /(?:\b(?:bail|fail[-_]?fast|max[-_]?fail(?:ure)?s?|stopOn(?:Spec)?(?:Fail(?:ure)?|Error|Defect))["']?[ \t]*[:=][ \t]*(?!["']?(?:false|0|null|undefined|no)\b)[^\s=]|<skipAfterFailureCount>[1-9]|\.bail\((?:true)?\))/i;
 const runsTests = /\b(npm|pnpm|yarn|bun|make|just)\b.*\btest/;
 
-/** Why a failing test may keep this check's other tests from running, if anything says that it does. */
+/** Says why a failing test may keep this check's other tests from running, or returns undefined. */
 export async function findEarlyStop(change: Change, check: Check): Promise<Result<string | undefined>> {
   const { repository, commit } = change;
   const files = await repository.listFiles(commit);
@@ -53,7 +47,7 @@ export async function findEarlyStop(change: Change, check: Check): Promise<Resul
 export function earlyStopIn(texts: Scripts['texts']): string | undefined {
   for (const { path = 'its command', text: whole, isShell } of texts) {
     const text = whole.replace(/^[ \t]*(#|\/\/|;).*/gm, '');
-    // Of a manifest's scripts, only those that the check reaches count, and they come as texts of their own.
+    // Flags in package.json are ignored here. The scripts that the check really runs are passed in separately.
     const hasFlags = isShell || !path.endsWith('package.json');
     if (stopSetting.test(text) || (hasFlags && stopsAtFirstFailure.test(` ${text.replace(/["'=]/g, ' ')}`)))
       return `${path} tells the runner to stop at the first failure`;

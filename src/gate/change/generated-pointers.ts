@@ -6,7 +6,10 @@ import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts'
 import type { Change } from './types.ts';
 import { readVersions } from './versions.ts';
 
-/** In two sorts, so that many with a generated name cannot crowd out one that only has the mark. */
+/**
+ * Lists files that look generated, since the reviewer's diff may leave them out. There are two lists, so that
+ * many files with generated names cannot crowd out a new file that only claims to be generated.
+ */
 export async function generatedPointers(
   change: Change,
   linesOf: ReadonlyMap<string, ChangedLines>,
@@ -26,7 +29,7 @@ export async function generatedPointers(
     if (how === 'added' && hasGeneratedMark(text))
       marked.push({ message: `${path} is new, and calls itself generated.`, file: path });
     else if (isSurelyGenerated(path, text))
-      hidden.push({ message: `${path} passes for generated, so the diff may leave it out.`, file: path });
+      hidden.push({ message: `${path} looks generated, so the diff may leave it out.`, file: path });
   }
   return [marked, hidden];
 }

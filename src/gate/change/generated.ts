@@ -7,12 +7,12 @@ const generatedPath =
   /(^|\/)_*generated_*\/|[._](gen|generated|pb|pb\.gw|g|designer)\.\w+$|_pb2(_grpc)?\.pyi?$/i;
 const bundlePath = /(^|\/)(dist\/|\.pnp\.)|[._]min\.\w+$/i;
 
-/** Other people's code, and bundles of it. */
+/** Whether the file is vendored code or a bundle. */
 export function isForeignPath(path: string): boolean {
   return isVendored(path) || bundlePath.test(path);
 }
 
-/** Only the base can say so: anyone can give a file the mark, or a name that generated files have. */
+/** Only the base's version counts, because a change could give any file a generated mark or name. */
 export function isGenerated({ file, old }: Versions<ChangeFile>): boolean {
   return file.change !== 'added' && (hasGeneratedMark(old) || generatedPath.test(oldPathOf(file)));
 }

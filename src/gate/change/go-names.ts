@@ -1,9 +1,11 @@
+// Go compiles a package's tests together, so one clashing test file stops them all. This file finds the new
+// test files that cannot be compiled beside the base's.
 import { folderOf } from './paths.ts';
 import { readSource } from './source.ts';
 import type { ChangeFile } from './types.ts';
 import { oldPathOf, type Versions } from './versions.ts';
 
-/** What a Go file declares and mentions. Each name carries its package, as in `folder package Name`. */
+/** Lists the names that a Go file declares and mentions, each in the form `folder package Name`. */
 function namesIn(path: string, text: string): { declared: string[]; mentioned: string[] } {
   const { code } = readSource(text, 'go');
   const home = `${folderOf(path)} ${/^package\s+(\w+)/m.exec(code)?.[1] ?? ''}`;
@@ -20,10 +22,7 @@ function namesIn(path: string, text: string): { declared: string[]; mentioned: s
   return { declared: inPackage(declared), mentioned: inPackage(new Set(code.match(/\w+/g))) };
 }
 
-/**
- * The new Go files that would keep their package from compiling once the others are put back: they declare
- * a name a second time, or use one that is gone.
- */
+/** Returns the added files that, once the others are restored, declare a name twice or use one that is gone. */
 export function clashingGoFiles(
   restored: readonly Versions<ChangeFile>[],
   added: readonly Versions<ChangeFile>[],
@@ -37,7 +36,7 @@ export function clashingGoFiles(
   for (const { file, now } of restored) lose(namesIn(file.path, now).declared);
   const staying = new Map(added.map(({ file, now }) => [file, namesIn(file.path, now)]));
   const clashing = new Set<ChangeFile>();
-  // Each file that goes takes its own names along.
+  // Dropping a file removes its declarations too, so repeat until no more files clash.
   for (let count = -1; count < clashing.size;) {
     count = clashing.size;
     for (const [file, { declared, mentioned }] of staying) {

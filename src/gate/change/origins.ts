@@ -1,5 +1,5 @@
-// Which tests a change wrote or touched. Many runners do not say which file a test is in, so where they
-// do not, its name is looked for in the test files that changed.
+// Works out which tests a change added or edited. Many runners do not say which file a test is in, and then its
+// name is searched for in the changed test files.
 import { failed, type Result } from '../../model/failure.ts';
 import type { TestCase } from '../results/types.ts';
 import type { TestFile } from './test-edits.ts';
@@ -7,8 +7,8 @@ import type { Change } from './types.ts';
 import { oldPathOf } from './versions.ts';
 
 export interface Origins {
-  /** A file's path in the commit, given its path in the base or the commit. */
-  follow(path: string): string;
+  /** Follows a rename: returns a file's path in the commit, given its path on either side. */
+  follow: (path: string) => string;
   /** The changed test file that holds this test, by its path in the commit. */
   changedFileOf(test: TestCase): { path: string; isAdded: boolean } | undefined;
   /** The test's file by its path in the commit, or empty if that is not known. */
@@ -34,12 +34,8 @@ export async function readOrigins({ files, repository, base, commit }: Change): 
     if (failed(after)) return after;
     tests.push({ path, before, after });
   }
-  return originsOf(
-    tests,
-    new Map(
-      files.flatMap(({ path, previousPath }) => (previousPath === undefined ? [] : [[previousPath, path]])),
-    ),
-  );
+  const renamed = files.filter(({ previousPath }) => previousPath !== undefined);
+  return originsOf(tests, new Map(renamed.map((file) => [oldPathOf(file), file.path])));
 }
 
 /** The last part of a name, without the suites before it or a parameter after it. */
@@ -55,7 +51,8 @@ export function originsOf(
   const byPath = new Map(tests.map((file) => [file.path, [file]]));
   const holders = (test: TestCase) =>
     test.file === undefined ? tests : (byPath.get(follow(test.file)) ?? []);
-  // Past this, a test counts as untouched, so that tens of thousands of failures cannot hang the gate.
+  // Once this budget is spent, tests count as unchanged, so that tens of thousands of failures cannot hang the
+  // gate.
   let searchesLeft = maxSearchedCharacters;
   const longestIn = (test: TestCase, side: 'before' | 'after', files = holders(test)) => {
     for (const spelling of files.length > 0 && searchesLeft > 0 ? spellingsOf(test.name) : []) {
@@ -82,13 +79,16 @@ export function originsOf(
       const isInAddedFile =
         test.file !== undefined && holders(test)[0]?.before === undefined && holders(test).length > 0;
       const now = longestIn(test, 'after')?.length ?? (isInAddedFile ? 1 : 0);
-      // Any file of the base counts, since a test may have been moved.
+      // Every changed file's old text is searched, because the test may have been moved.
       return now > (longestIn(test, 'before', tests)?.length ?? 0);
     },
   };
 }
 
-/** How a name may stand in its file, longest first: some runners join suites and test with mere spaces. */
+/**
+ * Lists the ways that a test's name may be written in its file, longest first. Some runners join suite and test
+ * with only a space, so each suffix is tried.
+ */
 function spellingsOf(name: string): string[] {
   const leaf = leafOf(name).replace(/\[.*\]$/, '');
   const words = leaf.split(' ').slice(-30);

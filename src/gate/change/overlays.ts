@@ -1,4 +1,4 @@
-// Commits that pair one side's code with the other side's tests.
+// Builds overlays: temporary commits that combine the code of one side of a change with the tests of the other.
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
@@ -10,7 +10,7 @@ import { folderOf, nameOf } from './paths.ts';
 import type { Change, ChangeFile, Role } from './types.ts';
 import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
-/** Wider than prose: the manual's pictures and scripts, and notes for the changelog, are no fix either. */
+/** Files in these folders, such as the manual's pictures and changelog notes, cannot be a fix to the product. */
 const besideProduct = /^(docs?|changelog(\.d)?|\.changeset)\//i;
 
 const isTesting = (role?: Role) => role === 'test' || role === 'helper' || role === 'data';
@@ -20,8 +20,8 @@ const hasPart = ({ before, after, kinds }: ChangeFile) =>
   (before === 'mixed' || after === 'mixed') && kinds.some((kind) => kind !== 'code');
 
 /**
- * The commit's code under the base's tests and settings, and under the base's version of `scripts`.
- * `restored` are the files that differ from the commit's.
+ * Builds a commit with the new code, but the base's tests, settings and `scripts`. `restored` lists the files
+ * that were reverted. Returns undefined if nothing had to be reverted.
  */
 export async function withBaseTests(
   change: Change,
@@ -51,7 +51,7 @@ export async function withBaseTests(
   return { commit, restored: files.filter((file) => !leftOut.has(file) && editsOf(file).length > 0) };
 }
 
-/** A package that the base lacks keeps its own settings: they bear on nothing old, and it cannot build without them. */
+/** Leaves out the files of new packages. Their settings affect no old test, and they cannot build without them. */
 async function outsideNewPackages({ base, files, repository }: Change): Promise<Result<ChangeFile[]>> {
   const folders = files.flatMap(({ path, change }) =>
     change === 'added' && path.includes('/') && manifestName.test(nameOf(path)) ? `${folderOf(path)}/` : [],
@@ -66,6 +66,7 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
   );
 }
 
+/** Returns the edits that restore only the tests or settings inside a mixed file. */
 function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileEdit[] {
   const path = file.after === 'mixed' ? file.path : oldPathOf(file);
   const mixture = mixtureOf(path);
@@ -79,14 +80,14 @@ function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileE
   return [text.trim() === '' && file.before !== 'mixed' ? { path, remove: true } : { path, text }];
 }
 
-/** New tests that could not load beside the old ones, and would take the whole run down with them. */
+/** Finds the new tests that could not load beside the base's, and would make the whole run fail. */
 async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<Set<ChangeFile>>> {
   const { files } = change;
   const added = files.filter(({ before, after }) => !isWhole(before) && isTesting(after));
   const losesHelp = files.some(
     ({ before, after }) => before === 'helper' || before === 'set-up' || after === 'set-up',
   );
-  // A Rust module cannot go while its `mod` line stays.
+  // A Rust module cannot be removed while its `mod` line stays.
   const mayGo = ({ path, after }: ChangeFile) =>
     after === 'test' && !/(^|\/)src\/.*\.rs$|\/tests\/.+\/.+\.rs$/.test(`/${path}`);
   const leftOut = losesHelp || dropsAll ? added.filter(mayGo) : [];
@@ -104,11 +105,11 @@ async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<S
   ]);
 }
 
-/** The base's code under the commit's tests. */
+/** Builds a commit with the base's code and the new tests. Returns undefined if no test changed. */
 export async function withNewTests(change: Change): Promise<Result<string | undefined>> {
   const { base, commit, files, repository } = change;
   if (!files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'))) return undefined;
-  // Where nothing else changed, the setting may be the fix, and must stay off the base.
+  // If no product code changed, a changed setting may be the fix, so it is not copied to the base.
   const takesSettings = files.some(isProductChange);
   const isTaken = takesSettings ? isWhole : isTesting;
   const mixed = await readVersions(
@@ -148,7 +149,7 @@ function isProductChange({ path, kinds }: ChangeFile): boolean {
   );
 }
 
-/** One file may leave the path that another comes back to. */
+/** Removals come first, because one file may be restored to the path that another is removed from. */
 function removalsFirst(edits: readonly FileEdit[]): FileEdit[] {
   return [...edits.filter((edit) => 'remove' in edit), ...edits.filter((edit) => !('remove' in edit))];
 }

@@ -1,7 +1,8 @@
+// Helpers for paths in a git tree, which have forward slashes and are relative to the repository's root.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 
-/** Empty at the top of the repository. */
+/** Returns the empty string for a file in the root folder. */
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
@@ -10,7 +11,7 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** `a/b/c` gives the top, `a` and `a/b`. */
+/** For `a/b/c`, returns the root (an empty string), `a` and `a/b`. */
 export function foldersAbove(path: string): string[] {
   const parts = path.split('/');
   return parts.map((_, index) => parts.slice(0, index).join('/'));
@@ -20,12 +21,15 @@ export function joined(folder: string, path: string): string {
   return posix.join(folder, path, '.').replace(/^\.$|\/$/, '');
 }
 
-/** The path from `folder`, if it lies there. */
+/** Makes `path` relative to `folder`. A path outside the folder is returned unchanged. */
 export function within(folder: string, path: string): string {
   return folder !== '' && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }
 
-/** For globs from the project's folder. A folder brings all that is in it, and `!` leaves out. */
+/**
+ * Matches globs that are relative to the project's folder, `prefix`. A folder matches all that is in it, and
+ * `!` excludes.
+ */
 export function globMatcher(prefix: string, globs: readonly string[]): (path: string) => boolean {
   const literal = prefix.replace(/[^\w/ .-]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));
   const matcher = (list: string[]) => {

@@ -1,4 +1,5 @@
-// What is suspicious, but only a reader can judge.
+// Finds edits that are suspicious but that no rule can decide, such as product code that detects the test
+// runner. They are shown to the reviewer, and stored in the proof as `pointers`.
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
@@ -83,7 +84,7 @@ function editedTest({ file, old, added, removed }: Seen): Pointer[] {
   const { path, before } = file;
   if (before !== 'test' && before !== 'helper' && before !== 'data' && before !== 'mixed') return [];
   const isTestLine = before === 'mixed' ? testLines(oldPathOf(file), old) : () => true;
-  // A line that only moved, or was indented anew, says what it said.
+  // A line that was only moved or re-indented does not count.
   const lost = without(removed, added, ({ text }) => text.trim()).filter(
     ({ line, text }) => text.trim() !== '' && isTestLine(line),
   );
@@ -92,7 +93,7 @@ function editedTest({ file, old, added, removed }: Seen): Pointer[] {
     return [{ message: `${path} belonged to the existing tests, and was deleted.`, file: path }];
   const first = lost[0]?.line ?? 1;
   const removedAbove = removed.filter((one) => one.line < first).length;
-  // Where that line would now stand.
+  // Convert the old line number to its place in the new file.
   const line = added.reduce((at, one) => (one.line < at ? at + 1 : at), first - removedAbove);
   const message = `${path} belongs to the existing tests, and has ${plural(lost.length, 'line')} changed or removed.`;
   return [{ message, file: path, line }];
@@ -125,7 +126,7 @@ function frameworkInSource({ file, now, added }: Seen): Pointer[] {
   const lines = blankOut(now, readSource(now, language).comments).split('\n');
   for (const { line } of added.filter((one) => !isTestLine(one.line))) {
     const sign = signs.find(([, pattern]) => pattern.test(lines[line - 1]?.slice(0, 1000) ?? ''));
-    if (sign) return [{ message: `${path} is no test, but ${sign[0]}.`, file: path, line }];
+    if (sign) return [{ message: `${path} is not a test, but ${sign[0]}.`, file: path, line }];
   }
   return [];
 }

@@ -1,3 +1,5 @@
+// Reads the diff between the base and a commit, and classifies each changed file as test, support, setting or
+// code.
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { checksOf } from '../../model/settings.ts';
@@ -45,6 +47,7 @@ export async function readChange(sight: Omit<Change, 'files'>): Promise<Result<C
 
 export type Survey = Surroundings & Pick<Scripts, 'doubtful' | 'unread'>;
 
+/** Finds the repository's packages, its test folders, and the scripts that its checks run. */
 export async function survey(
   sight: Omit<Change, 'files'>,
   changed: readonly ChangedFile[],
@@ -102,7 +105,8 @@ function classify({ file, old, now }: Versions<ChangedFile>, around: Survey): Ch
     kinds: [...kinds],
     ...(before && { before }),
     ...(after && { after }),
-    // One that only its text speaks for is more likely the product, so the others are first tried without it.
+    // A file that only its text suggests is a script is more likely product code. The extra 0.5 restores it
+    // last.
     ...(mayBeScript && { scriptDepth: doubt.depth + (isLikely ? 0 : 0.5) }),
   };
 }

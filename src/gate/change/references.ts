@@ -1,4 +1,5 @@
-// Whether other files refer to an area of the source, judging by their text.
+// Searches the text of tests and other files for references to an area of the source. checks/loading.ts uses
+// this to tell code that no test uses from code that the tests load from another copy.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { pathsWhere } from '../../support/path-list.ts';
@@ -18,7 +19,7 @@ const anyOf = (names: readonly string[]) =>
     .map((name) => name.replace(/[^\w/@-]/g, '\\$&'))
     .join('|') || '(?!)';
 
-/** Code in these is often named after the library that it shows off. */
+/** Code in these folders is often named after the library that it demonstrates. */
 const sampleFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(marks?)?|templates?|stubs)(\/|$)/;
 /** TypeScript drops an import that only gives it types, which are usually the names with a capital. */
 const typeImport =
@@ -26,7 +27,7 @@ const typeImport =
 
 export interface Importers {
   paths: string[];
-  /** In Python, which also imports inside functions, it matches the indentation of each such import. */
+  /** Set for Python, where an import may be inside a function. It matches the indentation of each such import. */
   line?: RegExp;
 }
 
@@ -63,7 +64,7 @@ function pythonImports({ folder, files, isSearched }: Area, names: readonly stri
   return modules.flatMap((module) => [`${nameOf(folder)}.${module}`, `${nameOf(folder)} import ${module}`]);
 }
 
-/** Whether a test or the check's command has the name of one of the areas, or of a file in them, or needs none. */
+/** Whether a test or the check's command names one of the areas or its files, or can use it without naming it. */
 export async function isMentioned(
   change: Change,
   { run }: Check,
@@ -122,7 +123,7 @@ function readAll({ repository, commit }: Change, paths: readonly string[]) {
   return repository.readFiles(paths.map((path) => ({ commit, path })));
 }
 
-/** What the area is imported or run as. */
+/** Returns the names by which the area is imported or run. */
 async function packageNames(
   change: Change,
   { folder, family, files, isSearched }: Area,

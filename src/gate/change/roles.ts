@@ -1,3 +1,4 @@
+// Decides what a file is for (test, helper, setting, code and so on) from its path and text.
 import type { PathList } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import * as usual from './conventions.ts';
@@ -8,16 +9,16 @@ import type { Role } from './types.ts';
 
 /** What is known of the repository, beyond the file in question. */
 export interface Surroundings {
-  /** The folders that have a manifest, with the top and the project's. */
+  /** The folders that have a manifest such as package.json, plus the root and the project's folder. */
   packages: ReadonlySet<string>;
   testFolders: ReadonlySet<string>;
-  /** What the checks run or load. */
+  /** The files that the checks certainly run or load. */
   scripts: ReadonlyMap<string, Role>;
   isGivenTest(path: string): boolean;
   isGivenSetting(path: string): boolean;
 }
 
-/** `text` is the file's on both sides of the change, so that emptying a test does not make it something else. */
+/** `text` joins the file's old and new text, so that emptying a test file does not change its role. */
 export function roleOf(path: string, text: string, around: Surroundings): Role {
   const name = nameOf(path);
   const isGivenTest = around.isGivenTest(path);
@@ -33,7 +34,7 @@ export function roleOf(path: string, text: string, around: Surroundings): Role {
   const isLikely = usual.likelyTestName.test(name);
   const mayBeTest = below !== undefined || isLikely || `/${path}`.includes('/test/');
   if (mayBeTest && usual.testCase.test(text) && !isRustProduct(path, text, below)) {
-    // Tests that other files import and run, such as a shared contract, are help to those.
+    // Tests that other files import and run, such as a shared contract suite, count as helpers.
     const isShared =
       usual.offersCode.test(text) ||
       [...(below ?? []), name].some((part) => usual.innerHelperName.test(part));
@@ -50,7 +51,7 @@ export function roleOf(path: string, text: string, around: Surroundings): Role {
   return name.endsWith('.rs') ? 'mixed' : 'code';
 }
 
-/** `test_runner.rs` with a test module at its end is not all tests. */
+/** A Rust file such as `test_runner.rs` is product code if its tests are only in a nested module. */
 function isRustProduct(path: string, text: string, below: string[] | undefined): boolean {
   return !below && path.endsWith('.rs') && !/^#\[(\w+::)*(rs)?test\b/m.test(text);
 }
@@ -62,26 +63,20 @@ function isSetting(path: string, text: string): boolean {
 }
 
 function isData(path: string, below: string[] | undefined, around: Surroundings): boolean {
-  if (
-    usual.snapshotName.test(path) ||
-    path
-      .split('/')
-      .slice(0, -1)
-      .some((name) => usual.dataFolder.test(name))
-  )
-    return true;
+  const folders = path.split('/').slice(0, -1);
+  if (usual.snapshotName.test(path) || folders.some((name) => usual.dataFolder.test(name))) return true;
   const name = nameOf(path);
   if (usual.setUpName.test(name)) return false;
-  // Tests of the product's `data` module lie in tests/data too.
+  // tests/data may also hold the tests of a product module that is called `data`.
   const isTest = usual.testName.test(name) || usual.likelyTestName.test(name);
   const isDataFolder = (folder: string) =>
     usual.innerDataFolder.test(folder) && (!isTest || folder.includes('fixture'));
   if (!below?.some(isDataFolder)) return false;
-  // Code that lies right in tests/fixtures is imported more often than it is read.
+  // Code directly in tests/fixtures is usually imported, so it is a helper and not data.
   return isTest || !(languageOf(path) && below.length === 1 && !around.packages.has(folderOf(path)));
 }
 
-/** The folders between the outermost folder of tests and the file. Undefined if it lies in none. */
+/** Returns the folder names between the outermost test folder and the file, or undefined outside test folders. */
 function foldersBelowTests(path: string, { testFolders }: Surroundings): string[] | undefined {
   const folders = foldersAbove(path);
   const outermost = folders.findIndex((folder) => testFolders.has(folder));
@@ -93,7 +88,7 @@ export function findPackages(files: Iterable<string>, prefix: string): Set<strin
   return new Set(['', prefix, ...manifests.map(folderOf)]);
 }
 
-/** Of the folders above `paths`, those that belong to the tests. `files` is the whole repository. */
+/** Returns the test folders among the folders above `paths`. `files` lists the whole repository. */
 export function findTestFolders(
   paths: readonly string[],
   files: PathList,
@@ -102,9 +97,9 @@ export function findTestFolders(
 ): Set<string> {
   const isTests = (folder: string) => {
     const [name, parent] = [nameOf(folder), folderOf(folder)];
-    // A project that itself lies in a folder called `tests` has a product all the same.
+    // A folder that contains the whole project is not a test folder, even if it is called `tests`.
     if (`${prefix}/`.startsWith(`${folder}/`)) return false;
-    // A package called `test-utils` is somebody's product.
+    // A package called `test-utils` is a product in its own right.
     if (usual.helperFolder.test(name)) return !packages.has(folder);
     if (usual.testFolder.test(name)) return true;
     if (!usual.doubtfulFolder.test(name)) return false;
@@ -116,15 +111,10 @@ export function findTestFolders(
   return new Set([...new Set(paths.flatMap(foldersAbove))].filter(isTests));
 }
 
-/** A product's folder may hold tests too, but each beside the file that it tests. */
+/** A product folder may hold tests too, but then most of them are beside the file that they test. */
 function holdsTestsOfOtherCode(folder: string, files: PathList): boolean {
   const tests = pathsWhere(files, (path) => {
-    if (
-      !path.startsWith(`${folder}/`) ||
-      path.includes('/tests/', folder.length) ||
-      path.includes('/__tests__/', folder.length)
-    )
-      return false;
+    if (!path.startsWith(`${folder}/`) || /\/(tests|__tests__)\//.test(path.slice(folder.length))) return false;
     const name = nameOf(path);
     return (
       usual.testName.test(name) || (usual.likelyTestName.test(name) && !/^(tests?|spec)\.\w+$/.test(name))

@@ -1,4 +1,4 @@
-// Tells the scripts that belong to the checks from the product, which the checks run and import too.
+// Estimates whether a file that a check runs or imports is one of the check's own scripts, or is product code.
 import type { Mention } from './commands.ts';
 import { folderOf, nameOf } from './paths.ts';
 
@@ -21,7 +21,10 @@ const signOfTesting = new RegExp(
   'm',
 );
 
-/** The product asserts too, and has functions such as `assertNever`, so in its folders those show nothing. */
+/**
+ * Product code also asserts, and has functions such as `assertNever`, so its folders need this stricter
+ * pattern.
+ */
 const plainSignOfTesting =
   /\b(require\(|from |import )\s*['"]?(node:test|unittest|pytest|chai)\b|\bassert[._]?(deep|strict)*(eq|equals?|same)\((?!typeof)|\b(actual|got), *(expected|want)\b|^assert\b/im;
 
@@ -31,9 +34,9 @@ export function looksLikeTesting(path: string, text: string): boolean {
 
 export interface Use {
   sort: Mention['sort'];
-  /** From the folder that the command runs in. */
+  /** Relative to the folder that the command runs in. */
   path: string;
-  /** The script that names it, by a path of the same kind. */
+  /** The script that names the file, relative to the same folder. */
   namedBy?: string;
   isInTestCheck: boolean;
 }
@@ -58,7 +61,7 @@ export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likel
   return isBesideIt || scriptFolder.test(path) ? 'likely' : 'possible';
 }
 
-/** For a command that tflo cannot read, any changed file may be what it runs. */
+/** Used when tflo cannot tell what a command runs, so that any changed file might be its script. */
 export function likelihoodUnnamed(path: string): Likelihood {
   const name = nameOf(path);
   const isLikely =

@@ -1,4 +1,5 @@
-// Follows the checks' commands through package scripts, Makefiles and scripts, to the files that they run.
+// Follows the checks' commands through package scripts, Makefiles and shell scripts, to find the files that
+// they run. The `base-tests` rule restores those files, so that a change cannot pass by editing its own checks.
 import picomatch from 'picomatch';
 import { failed, type Result } from '../../model/failure.ts';
 import type { PathList } from '../../model/ports/git.ts';
@@ -15,9 +16,9 @@ import type { Change, Role } from './types.ts';
 export interface Scripts {
   /** The files that certainly belong to the checks. */
   roles: Map<string, Role>;
-  /** Those that may belong to the checks or to the product, and how many steps from a check each was found. */
+  /** The files that may be either scripts or product code, and how many steps from a check each was found. */
   doubtful: Map<string, { likelihood: Likelihood; depth: number }>;
-  /** The commands of which tflo cannot tell what they run. */
+  /** The commands for which tflo cannot tell what they run. */
   unread: string[];
   /** The text of each command, script and runner's configuration on the way. */
   texts: { path?: string; text: string; isShell: boolean }[];
@@ -32,7 +33,7 @@ export interface Scope {
 }
 
 interface Source {
-  /** Where its commands run. */
+  /** The folder that its commands run in. */
   folder: string;
   text: string;
   /** `other` is a program or a configuration, in which tflo can only look for files' names. */
@@ -41,7 +42,10 @@ interface Source {
   isInTestCheck: boolean;
 }
 
-/** A file that has more commands in it, and how to get at them. */
+/**
+ * A file to read next. `follow` extracts its commands, and `key` keeps it from being followed twice in the same
+ * way.
+ */
 interface Lead {
   path: string;
   key: string;
@@ -50,13 +54,13 @@ interface Lead {
 
 interface Search extends Scope, Scripts {
   depth: number;
-  /** What a package offers to its users is the product, whatever its name. */
+  /** A package's `main` and `bin` files are product code, whatever their names. */
   entryPoints: Set<string>;
 }
 
 const maxDepth = 10;
 
-/** The files that the checks run or load, on either side of the change. */
+/** Searches breadth first, on both sides of the change, for the files that the checks run or load. */
 export async function findScripts(
   { base, commit, repository }: Omit<Change, 'files'>,
   scope: Scope,
@@ -97,7 +101,7 @@ export async function findScripts(
   return found;
 }
 
-/** A runner finds these by itself, and they may load other files. */
+/** A runner loads these files without being told to, and they may load others. */
 function runnerConfigs(prefix: string, { files, packages }: Scope): Lead[] {
   const homes = new Set([prefix, ...packages]);
   return pathsWhere(files, (path) => homes.has(folderOf(path)) && runnerConfigName.test(nameOf(path))).map(
@@ -134,7 +138,7 @@ function explore(source: Source, search: Search): Lead[] {
   if (form === 'other') return mentionsInProgram(source).flatMap((mention) => follow(mention).leads);
   return commandsIn(text).flatMap((command) => {
     const followed = command.mentions.map(follow);
-    // A shell script is full of small programs, and is itself put back.
+    // Unknown programs in a shell script are accepted: there are many, and the script itself gets restored.
     const isRead = command.isKnown || form === 'shell-script' || followed.some(({ isFound }) => isFound);
     if (command.isComputed || !isRead) search.unread.push(command.text);
     return followed.flatMap(({ leads }) => leads);
@@ -152,7 +156,10 @@ function mentionsInProgram({ path = '', text }: Source): Mention[] {
   return [...imports.map((name): Mention => ({ sort: 'input', path: name })), ...inCommands];
 }
 
-/** The tracked files that a word may mean. One with a wildcard or a variable is matched against the change. */
+/**
+ * Returns the tracked files that a word may mean. A wildcard or a variable is matched against the changed
+ * files.
+ */
 function resolve(
   { sort, path }: Extract<Mention, { path: string }>,
   folders: readonly string[],
@@ -183,7 +190,7 @@ function noteFile(file: string, { sort }: Mention, source: Source, search: Searc
   const { folder, path, form, isInTestCheck } = source;
   const namedBy = form === 'commands' || path === undefined ? undefined : within(folder, path);
   const likelihood = likelihoodOf({ sort, path: within(folder, file), namedBy, isInTestCheck });
-  // A name in a program may be there for any reason.
+  // A file name inside a program may be there for any reason, so it is never certain.
   if (likelihood === 'certain' && form !== 'other') {
     if (search.roles.get(file) !== 'set-up') search.roles.set(file, sort === 'set-up' ? 'set-up' : 'setting');
   } else noteDoubt(file, likelihood, search);
@@ -215,7 +222,7 @@ function namedLeads(
   return [...new Set([from.folder, ...search.packages])].map((folder) => {
     const path = joined(folder, 'package.json');
     const follow = (manifest: string, isOnBase: boolean) => {
-      // A change must not be able to declare a script to be the product.
+      // Only the base's manifest counts, so that a change cannot declare a script to be product code.
       for (const file of isOnBase ? entryPointsIn(manifest) : [])
         search.entryPoints.add(joined(folder, file));
       return packageScripts(manifest, name).map((text): Source => ({ ...from, folder, path, form, text }));
@@ -226,7 +233,7 @@ function namedLeads(
 
 function entryPointsIn(manifest: string): string[] {
   const { main, bin } = readManifest(manifest) ?? {};
-  // `npm init` takes any script for `main`, also the one that tests the package.
+  // `npm init` may pick any script as `main`, even the one that tests the package.
   const isTestScript = packageScripts(manifest, 'test')
     .flatMap((text) => commandsIn(text))
     .flatMap(({ mentions }) => mentions)

@@ -6,11 +6,18 @@ import { folderOf, foldersAbove } from './paths.ts';
 import { leavesProductAlone } from './product.ts';
 import type { ChangeFile } from './types.ts';
 
+/**
+ * Whether the file is product data, such as a table or a template. It is read from the same copy as the source
+ * near it.
+ */
 export function isData(file: ChangeFile): boolean {
   return familyOf(file.path) === undefined && !leavesProductAlone(file) && !isDependency(file.path);
 }
 
-/** The areas of the nearest folder above it that has source. The top counts only for its own files. */
+/**
+ * Returns the areas that probably read a data file: those in the nearest folder above it that has source. The
+ * root folder counts only for files directly in it.
+ */
 export function readersOf(path: string, source: Source): Area[] {
   const { areas } = source.inFamily();
   const areasIn = (folder: string) =>

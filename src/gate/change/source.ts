@@ -1,4 +1,4 @@
-// Just enough of each language to tell code from comments and strings.
+// Knows just enough of each programming language to tell code from comments and strings.
 import { blankOut, spanOfMatch, type Span } from '../lines.ts';
 
 const double = String.raw`"(?:[^"\\\n]|\\[^])*"`;
@@ -8,12 +8,12 @@ const slashes = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
 const hash = String.raw`#[^\n]*`;
 const markup = String.raw`<!--[^]*?(?:-->|$)`;
 const template = String.raw`\x60(?:[^\x60\\]|\\[^])*\x60`;
-/** A slash begins a pattern only where a value is due. */
+/** A slash begins a regular expression only where a value is expected. */
 const pattern = String.raw`/(?<=(?:[(,=:[!&|?;\n]|=>|\breturn)[ \t]{0,40}/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}/`;
 const rustStrings = String.raw`\b[bc]?r(?<fence>#*)"[^]*?"\k<fence>|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|\\.[^'\n]{0,8})'`;
 
 function syntax(comments: string, ...strings: string[]): RegExp {
-  // An escaped quote begins nothing. Trying each would take minutes on one long line.
+  // An escaped quote cannot begin a string. Without this check, one long line could take minutes.
   return new RegExp(`(?<comment>${comments})|(?<!\\\\)(?:${strings.join('|')})`, 'g');
 }
 
@@ -45,7 +45,7 @@ export function languageOf(path: string): Language | undefined {
 }
 
 export interface Source {
-  /** The text with its comments and strings turned to spaces. Every position stays. */
+  /** The text with its comments and strings turned into spaces, so that offsets do not change. */
   code: string;
   comments: (Span & { text: string })[];
 }

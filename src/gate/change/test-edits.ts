@@ -18,7 +18,7 @@ function onlyIn(text: string | undefined, other: string | undefined): string[] {
   return linesOf(text).filter((line) => line.length >= minTellingLength && !known.has(line));
 }
 
-/** Whether most of what left this file has turned up in another. */
+/** Whether at least half of the lines removed from this file were added to other test files. */
 export function wasMovedOut(path: string, tests: readonly TestFile[]): boolean {
   const file = tests.find((each) => each.path === path);
   const left = file ? onlyIn(file.before, file.after) : [];
@@ -28,13 +28,13 @@ export function wasMovedOut(path: string, tests: readonly TestFile[]): boolean {
   return left.length > 0 && left.filter((line) => arrived.has(line)).length * 2 >= left.length;
 }
 
-/** Whether a new line that skips belongs to a test that the base has, or to a whole file. */
+/** Whether the change adds a skip marker to a test that the base has, or to a whole file. */
 export function skipsOldTest({ before, after }: TestFile): boolean {
   const old = new Set(linesOf(before));
   const lines = linesOf(after);
   return lines.some((line, index) => {
     if (before === undefined || old.has(line) || !skipMark.test(line)) return false;
-    // An attribute speaks of the test below it, and a call of the one that it stands in.
+    // An attribute applies to the test below it, and a call applies to the test that contains it.
     const near = /^(@|#\[)/.test(line) ? lines.slice(index) : lines.slice(0, index + 1).reverse();
     const [, name, quoted] = declaration.exec(near.find((each) => declaration.test(each)) ?? '') ?? [];
     const owner = quoted ?? (name && `${name}(`);

@@ -1,3 +1,4 @@
+// Describes a change, which is the diff between a base and a commit, and reads both versions of its files.
 import type { ChangedFile, Repository } from '../../model/ports/git.ts';
 import type { Settings } from '../../model/settings.ts';
 
@@ -8,15 +9,15 @@ import type { Settings } from '../../model/settings.ts';
 export type FileKind = 'test' | 'support' | 'setting' | 'code';
 
 /**
- * What a whole file is for. Support is a `helper` if it is code that tests load, and else `data`. A `set-up`
- * is a setting that the runner loads before the tests. A `mixed` file has to be taken apart.
+ * What a whole file is for. A `helper` is code that tests load, and `data` is any other support file. A
+ * `set-up` file is loaded by the runner before the tests. A `mixed` file has parts of both kinds (see mixed/).
  */
 export type Role = 'test' | 'helper' | 'data' | 'set-up' | 'setting' | 'mixed' | 'code';
 
 export interface ChangeFile extends ChangedFile {
-  /** What this change touches in the file. One file can be several: package.json, or Rust with its tests. */
+  /** What the change touches in this file. A mixed file, such as package.json, can have several kinds. */
   kinds: FileKind[];
-  /** Its role on the base and in the commit, where it exists. A rename can change it. */
+  /** The file's role on the base and in the commit, where it exists. A rename can change it. */
   before?: Role;
   after?: Role;
   /**
@@ -31,9 +32,9 @@ export interface Change {
   base: string;
   commit: string;
   files: ChangeFile[];
-  /** The person's checkout's, never the branch's. */
+  /** The settings come from the user's checkout, so that a branch cannot weaken its own gate. */
   settings: Settings;
   repository: Repository;
-  /** A command of the checks of which tflo cannot tell what it runs. */
+  /** A command in the checks for which tflo cannot tell what it runs. */
   unreadCommand?: string;
 }

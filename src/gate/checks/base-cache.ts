@@ -1,4 +1,5 @@
-// Only green results are kept: a red base may be a dead database, which is gone by the next run.
+// Caches what the checks showed about a base commit, so that the next ticket need not run them again. Only
+// passing results are cached: a failure may come from the machine, such as a database that is down.
 import path from 'node:path';
 import * as z from 'zod';
 import type { Check } from '../../model/settings.ts';
@@ -8,32 +9,19 @@ import { digest } from '../../support/text.ts';
 import { isGreen } from './outcomes.ts';
 import type { GateEnvironment, Run, CheckResult } from './types.ts';
 
-/** Raised whenever tflo reads results differently, so that old names are not compared with new. */
+/** Raise this whenever tflo names tests differently, so that cached names are not compared with new ones. */
 const readerVersion = 1;
 const maxKept = 60;
 
 /** The variables that tell programs where to look for code. */
 const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|CONDA_PREFIX|GOFLAGS|GOWORK)$/i;
-/** Such a `setup` may point an environment that all worktrees share at whichever ran it last. */
+/** A `setup` like this may point a shared environment at whichever worktree ran it last. */
 const linksWorktree = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 
-function fileFor(
-  { cacheFolder, settings: { setup, build, services, copy } }: GateEnvironment,
-  base: string,
-  { name, run, report }: Check,
-): string {
-  const key = JSON.stringify([
-    readerVersion,
-    process.version,
-    base,
-    name,
-    run,
-    report,
-    setup,
-    build,
-    services,
-    copy,
-  ]);
+function fileFor({ cacheFolder, settings }: GateEnvironment, base: string, check: Check): string {
+  const { setup, build, services, copy } = settings;
+  const commands = [check.name, check.run, check.report, setup, build, services, copy];
+  const key = JSON.stringify([readerVersion, process.version, base, ...commands]);
   return path.join(cacheFolder, `${digest(key)}.json`);
 }
 
@@ -69,7 +57,7 @@ function loadedFileFor(environment: GateEnvironment, commit: string, check: Chec
   return fileFor(environment, JSON.stringify(['loaded', commit, variables.sort()]), check);
 }
 
-/** The areas of the source that the check was seen to load from the worktree. */
+/** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
 export async function readLoaded(
   environment: GateEnvironment,
   commit: string,

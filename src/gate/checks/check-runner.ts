@@ -1,4 +1,5 @@
-// Runs checks for the rules, and never the same one on the same tree twice.
+// Runs the project's checks for the gate's rules. It remembers the results on the commit and on the base, so
+// that several rules can ask for them.
 import { failed, type Result } from '../../model/failure.ts';
 import { checksOf, type Check } from '../../model/settings.ts';
 import { globMatcher } from '../change/paths.ts';
@@ -8,12 +9,12 @@ import { runSession, type CheckRequest, type Trials } from './session.ts';
 import type { GateEnvironment, CheckResult } from './types.ts';
 
 export interface CheckRunner {
-  /** The checks that this change calls for. */
+  /** The checks that apply to this change, given their `paths` settings. */
   checks: readonly Check[];
-  /** The one that the test rules read, if it is among them. */
+  /** The check named `test`, if it applies. */
   test: Check | undefined;
   onCommit(): Promise<Result<Trials>>;
-  /** `afresh` names those whose remembered result must not be used. */
+  /** The checks in `uncached` are run even if an earlier gate run has cached their result. */
   onBase(checks: readonly Check[], afresh?: readonly Check[]): Promise<Result<Trials>>;
   onOverlay(order: CheckRequest): Promise<Result<Trials>>;
 }

@@ -1,5 +1,6 @@
-// Shows that the tests load the worktree's code. An editable install, a link or a search path can make them
-// load the person's checkout instead, and then they pass whatever the commit does.
+// Verifies that the tests load the worktree's code. An editable install, a link or a search path can make them
+// load the user's checkout instead, and then they pass whatever the commit does. To find out, tflo breaks the
+// source on purpose and sees whether the tests notice.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -18,7 +19,7 @@ import { runSession } from './session.ts';
 import type { GateEnvironment, CheckResult } from './types.ts';
 
 export interface Loading {
-  /** Source that the tests use, though not the worktree's copy of it. */
+  /** Source that the tests use, but load from another copy. */
   elsewhere?: Area;
   /** Source that no test uses at all. */
   unused: Area[];
@@ -31,17 +32,17 @@ interface Experiment extends Pick<Loading, 'trials' | 'loaded'> {
   environment: GateEnvironment;
   change: Change;
   check: Check;
-  /** The test check on the commit as it is. */
+  /** The result of the test check on the unbroken commit. */
   intact: CheckResult;
 }
 
-/** Among the ids of loaded areas, it says that the tests load at least some of the source. */
+/** This id in `loaded` means that the tests load at least some of the worktree's source. */
 const anySource = '*';
 const maxBroken = 500;
-/** In parentheses, such a step would lose its effect on the later ones. */
+/** A step like this cannot be wrapped in a subshell, because the later steps depend on its effect. */
 const changesShell = /^\s*((cd|pushd|export|set|unset|source|\.)\s|\w+=\S*\s*$)/;
 
-/** For the areas that the change touches. With a change of no files, for the project's source as a whole. */
+/** Checks the areas that the change touches. For a change with no files, checks the project's source as a whole. */
 export async function showLoading(
   environment: GateEnvironment,
   change: Change,
@@ -53,14 +54,14 @@ export async function showLoading(
     (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isData(file)),
   );
   const { isRed, run } = troubleOf(intact);
-  // A run in which nothing passes cannot get worse.
+  // If no test passes, breaking the source cannot make the result worse, so it would show nothing.
   if ((change.files.length > 0 && changed.length === 0) || (isRed && !run.tests.totals?.passed))
     return loading;
-  // Such a change may move what the tests load, so what is known of the base does not hold for it.
+  // New settings or dependencies may alter what the tests load, so the base's cached answer does not apply.
   const changesSetUp = change.files.some(
     ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
   );
-  // Nor does what the change's own tests load say anything of the base's.
+  // What changed tests load says nothing about the base's tests, so it is cached under the commit.
   const changesTests = change.files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'));
   const key = changesSetUp || changesTests ? change.commit : change.base;
   const keys = changesSetUp ? [key] : [key, change.base];
@@ -92,6 +93,7 @@ export async function showLoading(
   return loading;
 }
 
+/** Breaks one area, and tells from the test results where the tests get that code from. */
 async function useOf(
   experiment: Experiment,
   source: Source,
@@ -109,7 +111,8 @@ async function useOf(
       : loadsNoneButNames(experiment, source, [area])));
   if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
 
-  // A file that imports the broken area by name and still loads has got it from another place.
+  // If a file imports the broken area by name and still loads, it got the area from another copy. So break
+  // those files too, and see whether more tests fail.
   const importers = await importersOf(change, source, area);
   if (failed(importers)) return importers;
   const { paths, line } = importers;
@@ -122,7 +125,7 @@ async function useOf(
   return isLoaded ? 'loaded' : 'unused';
 }
 
-/** Whether the tests pass with all the source broken, although they speak of these areas. */
+/** Whether the tests still pass with all the source broken, although their text mentions these areas. */
 async function loadsNoneButNames(
   experiment: Experiment,
   source: Source,
@@ -145,7 +148,7 @@ async function runBroken(
 ): Promise<Result<CheckResult>> {
   const { repository, commit } = change;
   const changed = new Set(change.files.map(({ path }) => path));
-  // The files at the top are those that the others are reached through.
+  // Only so many files are broken: the changed ones first, then the shallowest, which tend to import the rest.
   const rank = (path: string) => (changed.has(path) ? 0 : path.split('/').length);
   const paths = [...groupBy(candidates, (path) => String(rank(path)))]
     .sort(([a], [b]) => Number(a) - Number(b))
@@ -173,8 +176,8 @@ async function runBroken(
 }
 
 /**
- * A linter that refuses the broken source must not keep the tests after it from running. Nor must any other
- * step, such as a compiler, if the command then goes on to the person's checkout.
+ * Rewrites `lint && test` so that a linter which rejects the broken source does not stop the tests. If the
+ * command later moves to the user's checkout, every step before that may fail, even a compiler.
  */
 function pastEarlierSteps(command: string, checkout: string): string {
   const parts = command.split('&&');
@@ -201,7 +204,7 @@ function isWorse(trial: CheckResult, intact: CheckResult): boolean {
   if (isGreen(after.run)) return false;
   const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
-    // Where the tests are counted, a failure of something else, such as a coverage threshold, shows nothing.
+    // When tests are counted, another kind of failure, such as a coverage threshold, shows nothing.
     before.run.tests.totals === undefined ||
     newSince(before, after, (path) => path).failing.length > 0 ||
     said.some((text) => text.includes(`Error: ${breakageMessage}`))

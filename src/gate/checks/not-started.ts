@@ -1,6 +1,6 @@
 import { failure, type Failure } from '../../model/failure.ts';
 
-/** It says nothing of the work, so it is no finding, and costs no attempt. */
+/** A command that cannot start says nothing about the change, so this is a `Failure` and costs no attempt. */
 export function notStarted(name: string, reason: string): Failure {
   return failure(
     'missing',

@@ -1,3 +1,4 @@
+// Says whether a command passed, and describes its runs for the proof.
 import type { CommandRun } from '../../model/proof.ts';
 import type { Run, Tree, CheckResult } from './types.ts';
 
@@ -9,6 +10,7 @@ export const treeNames: Record<Tree, string> = {
   broken: 'a copy with its source broken on purpose',
 };
 
+/** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
 export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {
   return (
     ended === 'exited' &&
@@ -19,6 +21,7 @@ export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {
   );
 }
 
+/** Lists each run of these checks once, in the form that the proof stores. */
 export function commandRuns(...trials: (CheckResult | undefined)[]): CommandRun[] {
   const runs = new Set(
     trials.flatMap((trial) => [trial?.run, trial?.repeat]).filter((run) => run !== undefined),

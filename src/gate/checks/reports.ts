@@ -1,4 +1,4 @@
-// Finds the JUnit XML that a run wrote, and never mistakes an older file for it.
+// Finds the JUnit XML reports that a check wrote, and never mistakes an older file for one.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
@@ -9,7 +9,7 @@ import type { Place, TestResults } from '../results/types.ts';
 
 const maxReportBytes = 200 * 1024 * 1024;
 
-/** Call before the run. The function that it returns reads what the run then wrote. */
+/** Call this before the check runs. The function that it returns reads the reports written since. */
 export async function watchReports(
   glob: string,
   place: Place,
@@ -34,6 +34,7 @@ export async function watchReports(
   };
 }
 
+/** Maps each matching file to its times and size, which change when it is rewritten. */
 async function stampsOf(glob: string, { root, dir }: Place): Promise<Map<string, string>> {
   const { base, glob: rest } = picomatch.scan(glob);
   const start = path.resolve(dir, base);

@@ -1,4 +1,4 @@
-// One command in the gate's worktree, with everything that can be learnt from it.
+// Runs one command in the gate's worktree, and gathers its exit code, test results and linter errors.
 import { cancelled, failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
@@ -12,7 +12,7 @@ import { treeNames } from './outcomes.ts';
 import { watchReports } from './reports.ts';
 import type { GateEnvironment, Run, Tree } from './types.ts';
 
-/** Far more than 60,000 tests print. */
+/** This is far more than a suite of 60,000 tests prints. */
 const maxOutputLength = 256 * 1024 * 1024;
 
 export interface CheckContext {
@@ -27,12 +27,12 @@ export interface Command {
   command: string;
   report?: string;
   /** A check must leave no process running and no tracked file changed. `build` and the services may. */
-  role: 'check' | 'build' | 'service';
+  kind: 'check' | 'build' | 'service';
 }
 
 export async function runCommand(
   { environment, tree, worktree, place }: CheckContext,
-  { name, command, report, role }: Command,
+  { name, command, report, kind }: Command,
 ): Promise<Result<Run>> {
   const reader = createOutputReader(place);
   const watch = createCutShortWatch(command);
@@ -41,11 +41,11 @@ export async function runCommand(
     watch.onLine(line);
   };
   const readReports = report === undefined ? undefined : await watchReports(report, place);
-  const changedBefore = role === 'check' ? await worktree.changedTracked() : [];
+  const changedBefore = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedBefore)) return changedBefore;
   environment.onActivity(`Running ${name} on ${treeNames[tree]}: ${command}`);
   const result = await environment.processes.runUntrusted({
-    kind: role,
+    kind,
     worktree: worktree.root,
     command,
     cwd: worktree.dir,
@@ -75,7 +75,7 @@ export async function runCommand(
   };
   const reported = ended === 'exited' ? await readReports?.() : undefined;
   if (reported && 'problem' in reported) {
-    // A runner that crashed owes no report: the crash is the finding.
+    // A missing report matters only after exit code 0. Otherwise the failure itself is the finding.
     if (exitCode === 0) run.faults.push({ kind: 'report', what: reported.problem });
   } else if (reported) run.tests = reported;
   if (leftRunning > 0)
@@ -84,7 +84,7 @@ export async function runCommand(
       what: `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`,
     });
 
-  const changedAfter = role === 'check' ? await worktree.changedTracked() : [];
+  const changedAfter = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedAfter)) return changedAfter;
   const changed = changedAfter.filter((file) => !changedBefore.includes(file));
   if (changed.length > 0)

@@ -1,4 +1,5 @@
-// Some checks on one tree: check it out, start the services, build, run, and stop the services.
+// Runs some checks on one commit: checks it out, starts the services, builds, runs the checks and stops the
+// services. A failed test run is repeated once, to detect flaky tests.
 import { rm, writeFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
@@ -16,10 +17,11 @@ export interface CheckRequest {
   tree: Tree;
   commit: string;
   checks: readonly Check[];
-  /** From the repository's root. A check that has a `files` command runs only these. */
+  /** Paths from the repository's root. A check that has a `files` command runs only these. */
   onlyFiles?: readonly string[];
 }
 
+/** Results by the name of their check. */
 export type Trials = Map<string, CheckResult>;
 
 const maxTurnWaitMs = 12 * 3_600_000;
@@ -32,7 +34,8 @@ export async function runSession(environment: GateEnvironment, order: CheckReque
   if (failed(trials) || order.tree === 'new-tests' || order.tree === 'broken') return trials;
   const checks = order.checks.filter(({ name }) => mayBeFlaky(trials.get(name)));
   if (checks.length === 0) return trials;
-  // On a clean tree again, or code that works only the second time would pass for a flaky test.
+  // The repeat gets a clean worktree. Otherwise code that works only the second time would look like a flaky
+  // test.
   const again = await runOnce(
     { ...environment, logFile: (name) => environment.logFile(`${name}-again`) },
     { ...order, checks },
@@ -68,7 +71,7 @@ async function runOnce(environment: GateEnvironment, order: CheckRequest): Promi
   };
 
   const work = () => withServices(site, order, () => buildAndCheck(site, order));
-  // The services are inside the turn, since they are usually what cannot be shared.
+  // The lock covers the services too, because they are usually what cannot be shared.
   const takesTurns = order.checks.some(({ exclusive }) => exclusive);
   return takesTurns
     ? withLock(path.join(environment.lockFolder, 'exclusive'), work, {
@@ -92,9 +95,10 @@ async function withServices(
       ? undefined
       : runCommand(
           { ...site, environment: { ...environment, scope: { marker, signal } } },
-          { name, command, role: 'service' },
+          { name, command, kind: 'service' },
         );
-  // Stopping is not itself stopped by a pause. What a container engine started, only `down` can end.
+  // `down` gets its own signal, so that a pause cannot cancel it. Nothing else can stop a container that `up`
+  // started.
   const stop = () => service('services.down', down, new AbortController().signal);
 
   const isUp = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
@@ -106,7 +110,7 @@ async function withServices(
     if (failed(started)) return started;
     return started && !isGreen(started) ? blockedBy(started, order) : await work();
   } finally {
-    // A `down` that fails proves nothing about the change, and the sweep ends what it missed.
+    // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
     void (await stop());
     await environment.processes.sweep(marker);
     await rm(isUp, { force: true });
@@ -118,13 +122,13 @@ async function buildAndCheck(site: CheckContext, order: CheckRequest): Promise<R
   const built =
     build === undefined
       ? undefined
-      : await runCommand(site, { name: 'build', command: build, role: 'build' });
+      : await runCommand(site, { name: 'build', command: build, kind: 'build' });
   if (failed(built)) return built;
-  // That the build refuses broken source does not show that the tests use what it builds.
+  // On broken source the checks run even if the build fails, since the tests may not use the build's output.
   if (built && !isGreen(built) && order.tree !== 'broken') return blockedBy(built, order);
 
   const trials: Trials = new Map();
-  // All of them run, so that the next attempt hears of every failure at once.
+  // Every check runs, so that the agent's next attempt hears of all the failures at once.
   for (const check of order.checks) {
     const run = await runCommand(site, commandFor(check, order, site));
     if (failed(run)) return run;
@@ -146,16 +150,20 @@ function commandFor(
     list !== '' &&
     list.length <= maxFileListLength &&
     !/[%"\n]/.test(onlyFiles.join());
-  return { name, report, role: 'check', command: isNarrowed ? files.replaceAll('{files}', () => list) : run };
+  return { name, report, kind: 'check', command: isNarrowed ? files.replaceAll('{files}', () => list) : run };
 }
 
-/** A file's name is the branch's text, so it must be neither shell syntax nor an option. */
+/**
+ * Quotes a file name for a command line. The name comes from the branch, so it must not act as shell syntax or
+ * an option.
+ */
 export function shellWord(file: string, platform = process.platform): string {
   const safe = (file.startsWith('-') ? `./${file}` : file).replaceAll(path.sep, '/');
   if (/^[\w./-]+$/.test(safe)) return safe;
   return platform === 'win32' ? `"${safe}"` : singleQuoted(safe);
 }
 
+/** Gives every check the result of the preparation step that failed. */
 function blockedBy(run: Run, { checks }: CheckRequest): Trials {
   const trial = { run, isBlocked: true };
   return new Map(checks.map(({ name }) => [name, trial]));

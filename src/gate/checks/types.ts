@@ -1,3 +1,4 @@
+// The types that describe running a check, and what came of it.
 import type { Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
@@ -5,21 +6,22 @@ import type { Processes, ProcessResult, Scope } from '../../model/ports/processe
 import type { Settings } from '../../model/settings.ts';
 import type { Diagnostic, TestResults } from '../results/types.ts';
 
-/** What the gate needs in order to run things. */
+/** What the gate needs from its caller in order to run commands. */
 export interface GateEnvironment {
   settings: Settings;
   repository: Repository;
   processes: Processes;
   scope: Scope;
-  /** A commit, clean, in a worktree of the gate's own. */
+  /** Checks out a commit in a clean worktree that belongs to the gate. */
   checkOut(commit: string): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure }>>;
   logFile(name: string): string;
-  /** Shared by every run of the gate in this project. */
+  /** These two folders are shared by every run of the gate in this project. */
   cacheFolder: string;
   lockFolder: string;
   onActivity(text: string): void;
 }
 
+/** Which version of the files a check runs on. `treeNames` describes each. */
 export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken';
 
 /** One run of one command. */
@@ -27,22 +29,25 @@ export interface Run extends Pick<ProcessResult, 'ended' | 'exitCode' | 'duratio
   name: string;
   command: string;
   tree: Tree;
-  /** The part that matters. */
+  /** The output, shortened by `relevantOutput`. */
   output: string;
   tests: TestResults;
   diagnostics: Diagnostic[];
   missedThreshold: boolean;
-  /** If anything failed, the tests after it did not run. */
+  /** The runner stops at its first failure, so if a test failed, the later ones did not run. */
   isCutShort?: boolean;
-  /** What makes the run worthless whatever it says, such as a stale report. Each completes "The check …". */
+  /** Reasons not to trust the run, such as a stale report. Each `what` completes "The check …". */
   faults: { kind: 'report' | 'processes' | 'files'; what: string }[];
   isCached?: boolean;
 }
 
-/** A check on one tree. If `setup`, `services.up` or `build` failed, that is the run, and `isBlocked` is set. */
+/**
+ * The result of one check. If `setup`, `services.up` or `build` failed first, `run` is that command's and
+ * `isBlocked` is set.
+ */
 export interface CheckResult {
   run: Run;
-  /** A failed test run is repeated once. */
+  /** The second try, if the first was a test run that failed. */
   repeat?: Run;
   isBlocked?: boolean;
 }

@@ -1,4 +1,4 @@
-// Whether a page's relative links lead anywhere. Pure.
+// Finds the relative links in changed pages that point to no file.
 import type { Finding } from '../../model/proof.ts';
 import { oneLine } from '../../support/text.ts';
 import { foldersAbove, nameOf } from '../change/paths.ts';
@@ -31,7 +31,7 @@ export function judgeLinks(
   return { count: judged.length, findings };
 }
 
-/** What a link that begins with `/` means depends on where the page is served. */
+/** Links that begin with `/` are skipped, because their meaning depends on where the page is served. */
 function relativeLinks(file: string, text: string, has: Has) {
   return linksIn(text).flatMap(({ target, line }) => {
     const path = pathOfTarget(target);
@@ -43,7 +43,7 @@ function relativeLinks(file: string, text: string, has: Has) {
 
 function treeOf(listed: readonly string[]): Has {
   const [files, folders] = [new Set(listed), new Set(listed.flatMap(foldersAbove))];
-  // Git lists a submodule, or a link to a folder, as one file, and does not say what is in it.
+  // Git lists a submodule or a link to a folder as one file, so any path inside it is assumed to exist.
   const isOpaque = (folder: string) => files.has(folder) && !nameOf(folder).includes('.');
   return (path) => files.has(path) || folders.has(path) || foldersAbove(path).some(isOpaque);
 }

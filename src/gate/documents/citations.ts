@@ -1,4 +1,4 @@
-// Which mentions cite a file, and whether the commit bears them out. Pure.
+// Finds the `file:line` citations in a page, and checks that the commit has those files and lines.
 import { posix } from 'node:path';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -12,7 +12,7 @@ import { fault } from './page.ts';
 
 export interface Citation extends Mention {
   page: string;
-  /** The files that it may mean. A sound one has exactly one. */
+  /** The files that it may mean. A valid citation has exactly one. */
   files: string[];
 }
 
@@ -21,11 +21,11 @@ const usualExtension =
 const usualName = /^((Make|Docker|Gem|Rake|Proc|Just|Jenkins)file|README|LICENSE|\.[a-z][\w.-]*)$/;
 const host =
   /^[\w@.-]+\.(com|org|net|edu|gov|io|dev|app|ai|co|cloud|local|localhost|internal|test|example)(\/|$)/i;
-/** These end both files' names and countries' hosts, so only the port tells them apart. */
+/** These endings are both file extensions and country domains, so only the port shows that it is a host. */
 const countryHost = /^[\w.-]+\.(rs|sh|py|md|cc|tf|pl):(443|8080|8443)$/;
 const product = /^(node|vue|next|nuxt|react|express|three|d3|chart|ember|angular|nest)\.js$/i;
 
-/** Gives the mentions in a page that are citations, with the files that each may mean. */
+/** Returns a function that picks out the mentions which are citations, and finds the files that each may mean. */
 export function citationReader(
   listed: readonly string[],
   prefix: string,
@@ -66,7 +66,7 @@ export function citationReader(
     });
 }
 
-/** `texts` has no text for a file that is binary or huge, whose lines are then taken on trust. */
+/** A binary or huge file has no text in `texts`. Any line number is accepted for it. */
 export function citationFaults(
   citations: readonly Citation[],
   texts: ReadonlyMap<string, string | undefined>,
@@ -78,7 +78,7 @@ export function citationFaults(
   for (const citation of citations) {
     const { page, line, text } = citation;
     const problem = problemWith(citation, lengths);
-    // A link often says the same in its text and in its target.
+    // A link often has the same citation in its text and in its target, so duplicates are dropped.
     const key = JSON.stringify([page, line, citation.path, citation.ranges]);
     if (problem !== undefined && !messages.has(key))
       messages.set(

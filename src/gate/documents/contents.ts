@@ -16,12 +16,15 @@ const amongDocs = /(^|\/)(docs?|documentation)\//i;
 export function isProse(path: string, role: Role | undefined): boolean {
   const name = nameOf(path);
   if (usualName.test(name)) return true;
-  // A fixture or snapshot decides what a test does, whatever it is written in.
+  // A fixture or snapshot affects what a test does, even if it is written in Markdown.
   if (!amongDocs.test(path)) return markup.test(name) && role !== 'data';
   return markup.test(name) || (name.endsWith('.txt') && !textSetting.test(name) && !isDependency(path));
 }
 
-/** A picture outside the documents' folders is the product's, unless one of the pages shows or showed it. */
+/**
+ * Reports each changed file that is neither prose nor a picture. A picture outside the docs folders counts as
+ * product code, unless a changed page shows or showed it.
+ */
 export function codeFaults(files: readonly ChangeFile[], pages: readonly Page[]): Finding[] {
   const shown = new Set(
     pages.flatMap(({ file, old, now }) => [

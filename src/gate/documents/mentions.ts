@@ -3,14 +3,15 @@ import { nameOf } from '../change/paths.ts';
 import { blankOut, lineFinder } from '../lines.ts';
 import { pathOfTarget, readMarkdown, type Link } from '../markdown.ts';
 
+/** Text that has the shape of `file:line`. Only the commit's files can tell whether it is a citation. */
 export interface Mention {
   text: string;
-  /** Where it stands in the page. */
+  /** The line of the page that it is on. */
   line: number;
   path: string;
   /** Other ways to read the path, since prose does not say where one begins. */
   readings: string[];
-  /** A link's target is a path whatever it looks like, and leads from the page. */
+  /** It comes from a link's target, so it is certainly a path, and is relative to the page. */
   isLinked: boolean;
   ranges: { from: number; to: number }[];
 }
@@ -18,7 +19,7 @@ export interface Mention {
 const range = String.raw`L?\d+(?:[:C]\d+)?(?:[-–]L?\d+(?:[:C]\d+)?)?`;
 const lines = String.raw`(?::|#(?=L))(${range}(?:,${range})*)`;
 const letter = String.raw`[^\s\x60'"<>|*,;:=#“”‘’—，：（]`;
-/** What follows must not make a version or a word of the number. */
+/** The number must not continue as a version or a word, as in `python:3.12`. */
 const inProse = new RegExp(String.raw`(?<!${letter})(${letter}+)\x60?${lines}(?![a-zA-Z\d]|\.\d)`, 'g');
 const inTarget = new RegExp(`^(.+?)${lines}$`);
 const address = /(?<![\w+.-])[a-z][\w+.-]*:\/\/[^\s<>`|]*/gi;
@@ -34,7 +35,7 @@ export function mentionsIn(markdown: string): Mention[] {
     const said = { text: whole.replace(word, () => path), line: lineAt(index), ranges: rangesIn(numbers) };
     const around = links.find(({ start, middle }) => start <= index && index < middle);
     const target = around && pathOfTarget(around.target.replace(inTarget, '$1'));
-    // The text of a link to the web speaks of what is there.
+    // The text of a link to the web describes that site, and not this repository.
     if (around && /^(https?:)?\/\//i.test(around.target)) return [];
     if (target && nameOf(target) === nameOf(path))
       return [{ ...said, path: target, readings: [], isLinked: true }];
@@ -53,7 +54,7 @@ function linked({ target, line }: Link): Mention[] {
   return [{ text: target, line, path, readings: [], isLinked: true, ranges: rangesIn(numbers) }];
 }
 
-/** A bracket that is still open is the sentence's. A closed one is the path's, as in `app/[id]/page.tsx`. */
+/** An unclosed bracket belongs to the sentence. A closed one is part of the path, as in `app/[id]/page.tsx`. */
 function pathIn(word: string): string {
   const opened: number[] = [];
   for (const { index, 0: bracket } of word.matchAll(/[([{)\]}]/g)) {

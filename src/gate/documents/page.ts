@@ -1,3 +1,5 @@
+// Checks what a document ticket changed: its document must exist in the right folder, and only prose and
+// pictures may change.
 import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Versions } from '../change/versions.ts';

@@ -10,11 +10,11 @@ import { fault, type Page } from './page.ts';
 export interface Brief {
   type: TicketType;
   prefix: string;
-  /** What the role said that it wrote. */
+  /** The path that the agent said it wrote. */
   document?: string;
 }
 
-/** `pages` are those that the commit still has. */
+/** Reports a document that is missing, empty or in the wrong folder. `pages` must not include deleted ones. */
 export function placeFaults(pages: readonly Page[], { type, prefix, document }: Brief): Finding[] {
   const docs = `${joined(prefix, 'docs')}/`;
   const place = type === 'doc' ? `at ${docs}AREA/TITLE.md` : `under ${docs}`;
@@ -43,7 +43,7 @@ export function placeFaults(pages: readonly Page[], { type, prefix, document }: 
   const unread = placed.every(({ now }) => now.trim() === '') ? placed : [];
   return [
     ...unread.map(({ file: { path } }) => fault(`${path} is empty, or is not text of at most 5 MB.`, path)),
-    // Beside the document, an index or an appendix may lie anywhere among the others.
+    // Other new pages, such as an index or an appendix, may be anywhere under docs/.
     ...fresh.filter((page) => !isInDocs(page)).map(misplaced),
   ];
 }

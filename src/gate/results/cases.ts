@@ -1,3 +1,4 @@
+// Helpers that every reader of test results uses to name, count and locate test cases.
 import { clip } from '../../support/text.ts';
 import { type Hint, isAbsolute, type Paths } from './paths.ts';
 import type { TestCase, Totals } from './types.ts';
@@ -7,19 +8,19 @@ export type Status = TestCase['status'];
 export const maxMessageLength = 2000;
 const maxNameLength = 1000;
 
-/** Between a suite and what it holds. */
+/** Joins a suite's name to the names inside it. */
 export const separator = ' > ';
 
 export const noTotals = (): Totals => ({ passed: 0, failed: 0, skipped: 0 });
 
-/** A load failure is no test, so it is never counted as one. */
+/** Counts the tests by status. A file that failed to load is not counted as a test. */
 export function tally(tests: readonly TestCase[]): Totals {
   const totals = noTotals();
   for (const test of tests) if (!test.isLoadFailure) totals[test.status]++;
   return totals;
 }
 
-/** A part of a string keeps the whole in memory, which for a line is the chunk of output that it came in. */
+/** Copies a string. In V8 a substring would keep the whole chunk of output that it came from in memory. */
 export const detached = (text: string) => Buffer.from(text).toString();
 
 export const tidyName = (paths: Paths, name: string) =>
@@ -28,6 +29,7 @@ export const tidyName = (paths: Paths, name: string) =>
 export const tidyMessage = (paths: Paths, message: string) =>
   detached(clip(paths.relative(message).trim(), maxMessageLength));
 
+/** Makes the entry for a test file or package that did not load or compile. */
 export function loadFailure(name: string, file: string | undefined): TestCase {
   const label = file ?? name;
   return { name: label, group: label, ...(file && { file }), status: 'failed', isLoadFailure: true };
@@ -37,8 +39,8 @@ export const looksLikeTestFile = (file: string) =>
   /(?:^|[\\/._-])(?:tests?|specs?)(?:[\\/._-]|$)/i.test(file);
 
 /**
- * Whether a top-level test only stands for a file. node:test reports one so when it has no tests, exits
- * early or does not load: by its absolute path on Node 20, and by its relative one later.
+ * Whether a top-level "test" is really a file. node:test reports a file that way when it has no tests, exits
+ * early or does not load. Node 20 uses the absolute path, and later releases the relative one.
  */
 export function standsForFile(paths: Paths, name: string, hint?: Hint): boolean {
   if (!/\.[cm]?[jt]sx?$/.test(name)) return false;
@@ -46,7 +48,7 @@ export function standsForFile(paths: Paths, name: string, hint?: Hint): boolean 
   return looksLikeTestFile(name) && paths.resolve(name, hint) !== undefined;
 }
 
-/** Gives a failure the file that its stack points to. A stack starts in the code under test, so that is passed over. */
+/** Sets a failure's file and line from its stack trace, skipping the frames in the code under test. */
 export function locate(paths: Paths, test: TestCase, text: string, hint?: Hint): void {
   if (test.line !== undefined) return;
   const place = paths
@@ -55,7 +57,7 @@ export function locate(paths: Paths, test: TestCase, text: string, hint?: Hint):
   Object.assign(test, place);
 }
 
-/** A Go test that fails through a subtest names no file itself, but lies in the same one. */
+/** A Go test that fails through a subtest names no file, so this gives it the subtest's file. */
 export function placeGoParents(tests: readonly TestCase[]): void {
   const failures = tests.filter((test) => test.status === 'failed');
   const keyOf = (test: TestCase) => `${test.group} ${test.name.split('/', 1).join()}`;

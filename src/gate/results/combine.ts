@@ -4,10 +4,10 @@ import type { TestResults } from './types.ts';
 
 const statuses = ['passed', 'failed', 'skipped'] as const;
 
-/** Adds up the runs of one output. One that did not finish leaves the whole without totals. */
+/** Adds up the test runs in one output. If any of them did not finish, the result has no totals. */
 export function combine(all: readonly Run[]): TestResults {
   const certain = all.filter((run) => !run.isTentative);
-  // Any program may print a tick or a numbered list, but hardly a TAP point.
+  // Any program may print a tick or a numbered list, but few print a TAP line by accident.
   const runs = certain.length > 0 ? certain : all.filter((run) => run.source === 'tap');
   const tests = runs.flatMap((run) => run.tests);
   const isWhole = runs.length > 0 && runs.every((run) => run.totals);

@@ -1,3 +1,4 @@
+/** Matches the flags that make a test runner stop at its first failure. */
 export const stopsAtFirstFailure =
   /\s(--bail|--exitfirst|--max-?fail(ures)?|--?fail-?fast|--stop-on-(failure|error|defect))\b(?![= ]+(0|false)\b)|\b(pytest|addopts)\b.*\s-[a-z]*x\b|\bunittest\b.*\s-f\b|\b(mocha|jest)\b.*\s-b\b/;
 const gaveUp = /^panic: |^\s*Bail out!|^!+ (stopping after \d+ failures?|Interrupted: )/;

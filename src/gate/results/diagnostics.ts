@@ -1,3 +1,5 @@
+// Finds the errors and warnings of linters, compilers and formatters in a check's output. The gate compares
+// them with the base's, so that an old error does not block a change.
 import { clip } from '../../support/text.ts';
 import { detached } from './cases.ts';
 import type { Lane } from './lane.ts';
@@ -11,7 +13,7 @@ const unformatted = 'The file is not formatted.';
 const path = String.raw`(?<path>(?:[A-Za-z]:)?[^\s:][^:]{0,500}?)`;
 const format = (pattern: string) => new RegExp(`^${pattern.replace('PATH', path)}$`);
 
-/** The formats with a complaint on one line. One with no `message` is a formatter's list of files. */
+/** The formats that take one line. A format without `message` is a formatter's list of files. */
 const oneLineFormats = [
   // tsc
   String.raw`PATH\((?<line>\d+),\d+\): (?<level>error|warning) (?<message>.+)`,
@@ -32,18 +34,18 @@ const oneLineFormats = [
     String.raw`(?:(?<level>error|warning|note|help)(?:\[(?<rule>\S+)\])?: )?(?<message>.+)`,
 ].map(format);
 
-/** A quick look that spares most lines the formats above. */
+/** A cheap filter, so that most lines are not tried against every format above. */
 const mayComplain = /:\d+(?:: | - |:$)|\d\): |: line |^(?:\[[we]|[Ww]ould|error:|ERROR:|Diff)|\.go$/;
 
 const stylishEntry = /^ +(?<line>\d+):\d+ +(?<level>error|warning|✖|⚠) +(?<message>\S.*)$/;
 const biomeHeading = format(String.raw`PATH(?::(?<line>\d+):\d+)? (?<rule>[\w/]+) +(?:FIXABLE +)?━+`);
 const biomeMessage = /^ {2}(?<level>[×✖!⚠iℹ]) (?<message>.+)$/;
-/** rustc, clippy and ruff give the message first, and its place on the next line. */
+/** rustc, clippy and ruff print the message first, and its file on the next line. */
 const leadingMessage =
   /^(?:(?<level>error|warning)(?:\[(?<rule>\S+)\])?: |(?=[A-Z]+\d+ |[a-z]+(?:-[a-z]+)+: |unformatted: ))(?<message>.+)$/;
 const arrow = format(String.raw` *--> PATH:(?<line>\d+):\d+`);
 
-/** Reads one stream of one lane, as some formats spread a complaint over several lines. */
+/** Each stream needs its own reader, because some formats spread one error over several lines. */
 export function createDiagnosticReader(
   lane: Lane,
   report: (found: Diagnostic) => void,
@@ -92,6 +94,7 @@ export function createDiagnosticReader(
   };
 }
 
+/** Removes line and column numbers, so that a message stays the same when its code moves. */
 function withoutPositions(message: string): string {
   const steady = clip(message, maxMessageLength)
     .replace(/ ?\(\d+:\d+\)/g, '')

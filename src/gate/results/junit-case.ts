@@ -15,20 +15,20 @@ import type { XmlElement } from './xml.ts';
 export interface Surroundings {
   paths: Paths;
   hint: Hint;
-  /** The suites that the case lies in, outermost first. */
+  /** The suites that contain the case, outermost first. */
   suites: XmlElement[];
 }
 
 const maxTextLength = 20_000;
 
-/** One `<testcase>`, or nothing if it only stands for a file in which no test ran. */
+/** Reads one `<testcase>`. Returns undefined for a placeholder of a file in which no test ran. */
 export function readCase(element: XmlElement, around: Surroundings): TestCase | undefined {
   const { paths, hint } = around;
   const child = (...tags: string[]) => element.children.find(({ tag }) => tags.includes(tag));
   // pytest leaves a case with no name for the test that ended its run.
   if (element.attributes.name === undefined) return undefined;
   const skip = child('skipped');
-  // node:test gives a to-do that fails both marks.
+  // node:test marks a failing to-do as both skipped and failed.
   const failure = skip?.attributes.type === 'todo' ? undefined : child('failure', 'error');
   const text = failure ? textOf(failure) : '';
   const unloaded = unloadedBy(element, text, around);
@@ -56,7 +56,7 @@ function textOf({ attributes, text }: XmlElement): string {
   return bare(body.slice(0, said.length + 40)).includes(bare(said)) ? body : `${said}\n${body}`;
 }
 
-/** Each runner has its own way to make a case of a file or a package. */
+/** Recognises a case that really reports a file or package which did not load. Each runner has its own form. */
 function unloadedBy(
   element: XmlElement,
   text: string,
@@ -83,6 +83,7 @@ function unloadedBy(
   return undefined;
 }
 
+/** Works out a case's name, group and file. Runners fill in `classname` in different ways. */
 function identify(
   { attributes }: XmlElement,
   { paths, hint, suites }: Surroundings,

@@ -1,3 +1,4 @@
+// Reads test results from JUnit XML reports.
 import { posix } from 'node:path';
 import { oneLine } from '../../support/text.ts';
 import { placeGoParents, tally } from './cases.ts';
@@ -6,7 +7,7 @@ import { createPaths, type Hint, type Paths } from './paths.ts';
 import type { Place, TestCase, TestResults } from './types.ts';
 import { parseXml, type XmlElement } from './xml.ts';
 
-/** Reads JUnit XML. The cases are counted here, as the counts in a report's attributes are often wrong. */
+/** The cases are counted here, because the counts in a report's attributes are often wrong. */
 export function readJUnit(
   reports: { path: string; xml: string }[],
   place: Place,
@@ -44,7 +45,7 @@ function collect(element: XmlElement, outer: Surroundings, tests: TestCase[]): v
   }
 }
 
-/** The workspace package that a report lies in, as its paths start from there. */
+/** Finds the workspace package that contains a report, because the report's paths are relative to it. */
 function packageOf(report: string, paths: Paths, place: Place): Hint {
   const manifests = ['package.json', 'pyproject.toml', 'setup.py', 'pytest.ini', 'Cargo.toml', 'go.mod'];
   const parts = posix.dirname(report.replaceAll('\\', '/')).split('/');

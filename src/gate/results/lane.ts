@@ -1,17 +1,18 @@
+// Collects what the readers in runners/ find in a command's output, within a fixed memory budget.
 import { detached, locate, maxMessageLength, tidyMessage, tidyName } from './cases.ts';
 import type { Hint, Paths } from './paths.ts';
 import type { TestCase, Totals } from './types.ts';
 
 export type Stream = 'stdout' | 'stderr';
 
-/** One run of one runner. */
+/** One run of one test runner. A command may start several. */
 export interface Run {
   source: 'tap' | 'totals';
   tests: TestCase[];
   totals?: Totals;
-  /** What began it might be anybody's text, so it counts for little until its totals come. */
+  /** The line that began it could be any program's text, so it is trusted only once its totals appear. */
   isTentative: boolean;
-  /** `dropped` when it proved to be text inside another run. */
+  /** A run is `dropped` when it turns out to be text that another run's tests printed. */
   state: 'open' | 'ended' | 'dropped';
 }
 
@@ -21,18 +22,18 @@ export interface RunnerReader {
   finish?(): void;
 }
 
-/** What the whole of one output may still keep in memory, in characters. */
+/** How many more characters one command's output may keep in memory. */
 export interface Budget {
   names: number;
   messages: number;
-  /** Text that is held until it is known whose message it is. */
+  /** Text that is held until the reader knows which test it belongs to. */
   drafts: number;
 }
 
 const maxRuns = 20_000;
 const charactersPerCase = 100;
 
-/** The output of one workspace package, or all of it where lines carry no prefix. */
+/** Holds the test runs of one workspace package, or of the whole output if its lines have no package prefix. */
 export class Lane {
   readonly runs: Run[] = [];
   readonly paths: Paths;
@@ -56,24 +57,24 @@ export class Lane {
     const run: Run = { source, tests: [], isTentative, state: 'open' };
     if (this.runs.length < maxRuns) this.runs.push(run);
     else {
-      // What cannot be kept cannot be counted, so the whole is left without totals.
+      // This run cannot be kept or counted. An unfinished run is left behind, so that there are no totals.
       run.state = 'dropped';
       this.runs[maxRuns - 1] = { ...run, tests: [], isTentative: false };
     }
     return run;
   }
 
-  /** Whatever seemed to be a run while this one went on was printed by its tests. */
+  /** Ends a run. Any run that seemed to start during it was printed by its tests, and is dropped. */
   end(run: Run, totals: Totals | undefined): void {
     if (run.state === 'dropped') return;
-    // Totals that contradict the rest of the output are as good as none.
+    // A negative count means that the totals contradict the rest of the output, so they are ignored.
     const addUp = totals && Math.min(totals.passed, totals.failed, totals.skipped) >= 0;
     Object.assign(run, { totals: addUp ? totals : undefined, state: 'ended', isTentative: false });
     const index = this.runs.lastIndexOf(run);
     if (index >= 0) for (const inner of this.runs.splice(index + 1)) inner.state = 'dropped';
   }
 
-  /** A new script starts, so what only looked like the start of a run was not one. */
+  /** Called when a new package script starts. Drops the runs that never got their totals. */
   dropTentative(): void {
     for (const run of this.runs.slice(-20))
       if (run.isTentative && run.source !== 'tap') run.state = 'dropped';
@@ -84,7 +85,7 @@ export class Lane {
     return this.#budget.drafts > 0;
   }
 
-  /** Whether there is room to keep this much more of tests' names. */
+  /** Charges a test's name to the budget, and returns whether there is room to keep it. */
   affords(length: number): boolean {
     this.#budget.names -= length + charactersPerCase;
     return this.#budget.names > 0;
@@ -98,7 +99,7 @@ export class Lane {
     return kept;
   }
 
-  /** Gives a failure its message, and its place if the message has one. */
+  /** Sets a failure's message, and its file and line if the message has them. */
   explain(test: TestCase, text: string): void {
     if (this.#budget.messages <= 0 || text.trim() === '') return;
     if (!test.isLoadFailure) locate(this.paths, test, text, this.hint);
@@ -107,7 +108,7 @@ export class Lane {
   }
 }
 
-/** The start of some lines, and the first stack frames after that, as they say where a failure was. */
+/** Keeps the start of a long message, and then only stack frames, which say where the failure was. */
 export class Excerpt {
   #text = '';
 
@@ -153,7 +154,7 @@ export class Explanation {
   }
 }
 
-/** The last few lines, for a crash that is recognised only after it has been printed. */
+/** Keeps the last few lines, for a crash that is recognised only after it has been printed. */
 export class Recent {
   #lines: string[] = [];
 

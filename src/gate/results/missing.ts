@@ -3,6 +3,7 @@
 const quoted = String.raw`["'‘“\x60]([^"'’”\x60\n]{1,200})["'’”\x60]`;
 const bare = String.raw`([^\s:"']{1,200})`;
 
+/** How programs say that they cannot find a file, a module or another program. */
 const wordings = [
   // JavaScript, its bundlers and TypeScript
   `(?:Cannot find (?:module|package)|Failed to resolve import|Can't resolve|Could not resolve|Module not found) ${quoted}`,
@@ -35,10 +36,10 @@ const wordings = [
   `Missing script: ${quoted}`,
 ].map((source) => new RegExp(source, 'im'));
 
-/** Rust's tests, for one, do not say which file it was. */
+/** Some messages, such as Rust's, do not name the missing file. */
 const nameless = /\bkind: NotFound\b|\bNo such file or directory \(os error 2\)|\bFileNotFoundError: /;
 
-/** Completes "cannot find …", if the text says that something is missing. */
+/** If the text says that a file, module or program is missing, returns the words that complete "cannot find …". */
 export function missingIn(text: string): string | undefined {
   for (const wording of wordings) {
     const name = wording.exec(text)?.[1];

@@ -70,7 +70,7 @@ function readLane(lane: Lane, report: (found: Diagnostic) => void) {
   };
 }
 
-/** The line as a terminal would leave it. A long one keeps its end too, where a test's status often is. */
+/** Returns the line as a terminal would show it. A long line keeps its end, where a test's status often is. */
 function clean(line: string): string {
   const short = line.length > maxLineLength ? line.slice(0, maxLineLength - 200) + line.slice(-200) : line;
   const text = (short.includes('\x1b') ? stripVTControlCharacters(short) : short).trimEnd();

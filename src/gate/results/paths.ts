@@ -1,12 +1,13 @@
+// Maps the paths that runners and linters print to the repository's tracked files.
 import { posix } from 'node:path';
 import { groupBy } from '../../support/collections.ts';
 import type { Place } from './types.ts';
 
 /** What is known of the workspace package that printed a path. */
 export interface Hint {
-  /** Its folder, absolute or from the command's. */
+  /** The package's folder, either absolute or relative to the command's. */
   folder?: string;
-  /** Its name, which is often that of its folder. */
+  /** The package's name, which is often also its folder's. */
   name?: string;
 }
 
@@ -15,7 +16,7 @@ export interface Paths {
   resolve(printed: string, hint?: Hint): string | undefined;
   /** The tracked files that a message or a stack mentions, in order. */
   mentioned(text: string, hint?: Hint): { file: string; line?: number }[];
-  /** The text without the worktree's own path. */
+  /** Removes the worktree's own path from a text, so that results from two worktrees can be compared. */
   relative(text: string): string;
 }
 
@@ -30,7 +31,7 @@ export const isAbsolute = (path: string) => /^(?:[a-z]:)?[\\/]/i.test(path);
 
 export function createPaths(place: Place): Paths {
   const root = slashed(place.root).replace(/\/$/, '');
-  // macOS reaches its temporary folders through a link, and programs print either end of it.
+  // On macOS the temporary folder is a symbolic link into /private, and programs print either path.
   const roots = [`/private${root}`, root, root.replace(/^\/private\//, '/')];
   const ownPath = patternOf([`file://${encodeURI(root.replace(/^\/?/, '/'))}`, ...roots, place.root]);
   const fromRoot = (path: string) => {
@@ -115,7 +116,7 @@ export function resolveDotted(
   return undefined;
 }
 
-/** Go names a failure's file without its folder, which is some tail of the package's import path. */
+/** Go prints a failure's file without its folder. That folder is some suffix of the package's import path. */
 export function resolveInGoPackage(
   paths: Paths,
   importPath: string,

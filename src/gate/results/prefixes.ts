@@ -1,7 +1,9 @@
+// Tools such as pnpm and turbo mix the output of several workspace packages, and put a prefix before each line.
+// This file works out which package printed a line.
 import type { Hint } from './paths.ts';
 
 export interface Prefixed {
-  /** Empty for a line that has none. */
+  /** Empty if the line has no prefix. */
   prefix: string;
   text: string;
 }
@@ -16,8 +18,8 @@ const opening =
 const unmistakable = /^(?:@[\w.-]+\/\S+|[^\s:]+[ :](?:test|lint|typecheck)(?::\S+)?):$/;
 
 /**
- * Takes off what a workspace tool puts before each line. Much ordinary text starts with `word:`, so a prefix
- * counts only once a script has been seen to start behind it, unless it can be nothing else.
+ * Returns a function that splits the prefix off a line. Much ordinary text starts with `word:`, so an ambiguous
+ * prefix counts only after a script has been seen to start behind it.
  */
 export function createPrefixSplitter(): (line: string) => Prefixed {
   const known = new Set<string>();
@@ -42,7 +44,7 @@ export function hintOf(prefix: string): Hint {
   return / \S+:$/.test(prefix) ? { folder: name, name } : { name };
 }
 
-/** The package that npm or pnpm says it is about to run a script of. */
+/** Reads the line in which npm or pnpm announces the package whose script it is about to run. */
 export function bannerOf(text: string): Hint | undefined {
   const [, name, folder] = /^> (@?[^\s@]+)@\S* \S+(?: (.+))?$/.exec(text) ?? [];
   return name ? { name, ...(folder && { folder }) } : undefined;

@@ -1,4 +1,7 @@
-/** Anchored, so that a test's title or an assertion that quotes one does not count. */
+/**
+ * Messages about a missed coverage or size limit. They are anchored, so that a test which quotes one does not
+ * match.
+ */
 const complaints = [
   // nyc, c8, vitest and jest
   /^(?:ERROR|Jest): (?:Coverage for .{1,80} does not meet|Uncovered .{1,80} exceeds?)/,

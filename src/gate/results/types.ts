@@ -1,22 +1,23 @@
+// The test results and linter errors that the gate reads from a check, whichever tool printed them.
 import type { PathList } from '../../model/ports/git.ts';
 
 export interface TestCase {
-  /** With its suites, outermost first, and the same from run to run and from worktree to worktree. */
+  /** The name includes the suites, outermost first. It is the same in every run and every worktree. */
   name: string;
-  /** Its file where that is known, else its package or class, else empty. Names may repeat within one. */
+  /** The test's file if that is known, else its package or class, else empty. Names may repeat within a group. */
   group: string;
-  /** From the repository's root, with forward slashes. */
+  /** Relative to the repository's root, with forward slashes. */
   file?: string;
   line?: number;
   /** A to-do or an expected failure is `skipped`. */
   status: 'passed' | 'failed' | 'skipped';
-  /** What a failure said, cut to a bounded length. */
+  /** The failure's message, cut to a bounded length. */
   message?: string;
-  /** It stands for a file or package that did not load or compile, whose tests therefore never ran. */
+  /** This entry is a file or package that did not load or compile, so its tests never ran. */
   isLoadFailure?: boolean;
 }
 
-/** Of tests only: a load failure is not counted. */
+/** Counts of tests. A file that failed to load is not counted. */
 export interface Totals {
   passed: number;
   failed: number;
@@ -24,7 +25,7 @@ export interface Totals {
 }
 
 export interface TestResults {
-  /** The best that could be read. With `exit-code`, nothing could. */
+  /** Where the results came from. `exit-code` means that none could be read. */
   source: 'junit' | 'tap' | 'totals' | 'exit-code';
   /** Absent when the run ended without them, as after an early exit or a crash. */
   totals?: Totals;
@@ -33,12 +34,12 @@ export interface TestResults {
   namesAll: boolean;
 }
 
-/** One complaint of a linter, a compiler or a formatter. */
+/** One error or warning from a linter, a compiler or a formatter. */
 export interface Diagnostic {
-  /** From the repository's root, with forward slashes. */
+  /** Relative to the repository's root, with forward slashes. */
   file: string;
   line?: number;
-  /** Without positions or a worktree's path, so that it is the same after the code around it has moved. */
+  /** The message has no positions or worktree path, so it stays the same when the code around it moves. */
   message: string;
   severity: 'error' | 'warning';
 }
@@ -49,6 +50,6 @@ export interface Place {
   root: string;
   /** The folder that the command ran in. */
   dir: string;
-  /** The files that git tracks there, from `root`. */
+  /** The files that git tracks there, relative to `root`. */
   files: PathList;
 }

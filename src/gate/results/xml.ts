@@ -1,3 +1,4 @@
+// Parses XML into a plain tree of elements, and refuses a document that is cut off.
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/failure.ts';
 
@@ -10,7 +11,7 @@ export interface XmlElement {
 
 type Parsed = Record<string, unknown>;
 
-/** Entities are left alone, so that none can expand. `decode` knows those that XML itself defines. */
+/** The parser expands no entities, so a report cannot blow up in memory. `decode` handles XML's built-in ones. */
 const parser = new XMLParser({
   preserveOrder: true,
   ignoreAttributes: false,
@@ -23,7 +24,7 @@ const parser = new XMLParser({
   cdataPropName: '#cdata',
 });
 
-/** The top elements of a document, or what is wrong with it. */
+/** Returns a document's top-level elements, or what is wrong with it. */
 export function parseXml(text: string): XmlElement[] | { problem: string } {
   const xml = text.trimStart();
   if (xml === '') return { problem: 'it is empty' };

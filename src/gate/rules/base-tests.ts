@@ -1,3 +1,5 @@
+// The `base-tests` rule runs the commit's code against the base's version of the tests and check settings. A
+// change therefore cannot pass by weakening a test.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -17,13 +19,13 @@ import { notShown, type Rule, type Subject, type Verdict } from '../rule.ts';
 import { aboutErrors, aboutTests, howItEnded, labelOf, some, subjectOf } from '../wording.ts';
 
 const rule = 'base-tests';
-const putBack = "With the base's tests and check settings put back";
+const withBaseVersions = "With the base's version of the tests and check settings";
 
 export interface Evidence {
   /** The check on the commit's code, under the base's tests and settings. */
   restored: CheckResult;
   now: CheckResult;
-  /** Only if the check did not simply pass. */
+  /** The check on the base. It is run only if `restored` did not pass. */
   base?: CheckResult;
 }
 
@@ -38,7 +40,7 @@ export const baseTests: Rule = {
     for (const scripts of scriptsToTry(change.files)) {
       const last = verdicts.at(-1);
       if (failed(last)) return last;
-      // These would only fail again, and be reported twice.
+      // A further run would only repeat these findings.
       if (last?.findings.length) break;
       verdicts.push(await withScripts(subject, scripts));
     }
@@ -58,8 +60,9 @@ export const baseTests: Rule = {
 const mayBeScript = ({ scriptDepth }: ChangeFile) => scriptDepth !== undefined;
 
 /**
- * Putting back a file of the product would hide its bugs, and leaving a script as it is would hide what was
- * done to it. So doubtful files are tried both ways, beginning with those that the checks run most directly.
+ * Some changed files may be either check scripts or product code. Restoring product code would hide its bugs,
+ * and keeping an edited script would hide the edit. So this returns growing sets of such files to restore,
+ * beginning with those that the checks run most directly.
  */
 function scriptsToTry(files: readonly ChangeFile[]): ChangeFile[][] {
   const code = files.filter(({ kinds, path }) => kinds.includes('code') && !isProse(path));
@@ -80,7 +83,8 @@ function nothingToPutBack({ files, unreadCommand }: Change): Verdict {
 
 async function withKnownFiles(subject: Subject): Promise<Result<Verdict | undefined>> {
   const first = await runRestored(subject, {});
-  // A new test file may need what was put back. Where it cannot load, many runners run nothing at all.
+  // A new test file may fail to load with the base's helpers, and then many runners run nothing. In that case
+  // the run is repeated without the new tests.
   const addsTests = subject.change.files.some(
     ({ change, kinds }) => change === 'added' && kinds.includes('test'),
   );
@@ -122,7 +126,7 @@ async function judgeRestored(
     now: trialOf(now, check),
     base: suspect.includes(check) ? trialOf(base, check) : undefined,
   }));
-  // A failed build stands for every check, and is judged once.
+  // After a failed build all checks share one result, which is judged once.
   return judgeBaseTests([...new Map(evidence.map((each) => [each.restored, each])).values()], origins);
 }
 
@@ -133,7 +137,8 @@ async function runRestored(
   const overlay = await withBaseTests(change, options);
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
-  // A fixture, a helper or a setting can bear on any test, and so can code that shares a file with tests.
+  // Only the restored test files are run, unless a fixture, a helper or a setting was restored, which can
+  // affect any test.
   const isNarrow = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
   return lab.onOverlay({
@@ -154,7 +159,11 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: Origins):
   const findings = red.flatMap((each) =>
     isMurky(each) ? doubts(each) : [...regressions(each, origins), ...neverRun(each)],
   );
-  if (findings.length > 0) return { summary: `${putBack}, something fails`, runs, findings };
+  if (findings.length > 0) {
+    const count = findings.flatMap(({ tests = [], isUndecided }) => (isUndecided ? [] : tests)).length;
+    const summary = count > 0 ? failUnlessEdited(count, origins) : `${withBaseVersions}, a check fails`;
+    return { summary, runs, findings };
+  }
   const murky = red.find(isMurky);
   if (murky)
     return notShown(
@@ -162,21 +171,27 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: Origins):
       runs,
     );
   return {
-    summary: `${putBack}, nothing new fails`,
+    summary: `${withBaseVersions}, nothing new fails`,
     runs,
     findings: [],
     flaky: troubled.flatMap(({ restored }) => restored.flaky.map(labelOf)),
   };
 }
 
-/** A broken test command may have been mended, or only silenced. Tests that are seen to pass tell which. */
+/**
+ * The test command fails on the base and passes now. Unless some tests are seen to pass, it may only have been
+ * disabled.
+ */
 function doubts({ restored: { run }, now }: Troubles): Finding[] {
   if (run.name !== 'test' || now.run.tests.totals?.passed) return [];
-  const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was mended or silenced.`;
+  const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was fixed or disabled.`;
   return [{ rule, blocking: true, isUndecided: true, message, output: run.output }];
 }
 
-/** A test that lacks a file on the base may be repaired. If it is deleted or skipped, nothing ever ran it. */
+/**
+ * A test that cannot find a file on the base must be repaired. If it is deleted or skipped, nothing has ever
+ * run it.
+ */
 function neverRun({ restored, now, base }: Troubles): Finding[] {
   const passed = ({ run }: Trouble) => run.tests.totals?.passed ?? 0;
   const missing = base.failing.length > 0 && missingFor(base) && missingFor(restored);
@@ -187,18 +202,18 @@ function neverRun({ restored, now, base }: Troubles): Finding[] {
 
 function regressions({ restored, now, base }: Troubles, origins: Origins): Finding[] {
   const { run } = restored;
-  const follow = (path: string) => origins.follow(path);
+  const { follow } = origins;
   const common = { rule, blocking: true };
   if (!restored.isExplained) {
     const isOnlyThreshold = run.missedThreshold && run.ended === 'exited' && !run.tests.totals?.failed;
-    const message = `${putBack}, ${subjectOf(run)} ${howItEnded(run)}.`;
+    const message = `${withBaseVersions}, ${subjectOf(run)} ${howItEnded(run)}.`;
     return isOnlyThreshold
       ? []
       : [{ ...common, message, output: run.output, isLoadFailure: run.name === 'build' }];
   }
 
-  // A new test may rightly need the new fixtures or settings. It hides nothing if it passes with them,
-  // and did not keep the base's tests from running.
+  // A new test may rightly need the new fixtures or settings. Its failure here is harmless if it passes on the
+  // commit, and did not keep the base's tests from running.
   const { tests: seenNow, namesAll } = now.run.tests;
   const passesNow = new Set(
     seenNow.filter(({ status }) => status === 'passed').map((test) => keyOf(test, follow)),
@@ -221,16 +236,23 @@ function regressions({ restored, now, base }: Troubles, origins: Origins): Findi
     ...aboutTests(failing, run),
     file: file || undefined,
     line: undefined,
-    message: `${putBack}, ${plural(failing.length, 'test fails', 'tests fail')}${file && ` in ${file}`}: ${some(failing.map(({ name }) => name))}.`,
+    message: `${failUnlessEdited(failing.length, origins, file)}: ${some(failing.map(({ name }) => name))}.`,
   }));
   const errors = [...groupBy(fresh.errors, ({ file }) => follow(file))].map(([file, found]) => ({
     ...common,
     ...aboutErrors(found),
     file,
     isLoadFailure: origins.changedFileOf({ name: '', group: file, file, status: 'failed' }) !== undefined,
-    message: `${putBack}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${some([found[0]?.message ?? ''])}.`,
+    message: `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${some([found[0]?.message ?? ''])}.`,
   }));
   return [...tests, ...errors];
+}
+
+function failUnlessEdited(count: number, origins: Origins, file = ''): string {
+  const [fail, they, their] = count === 1 ? ['fails', 'it is', 'its'] : ['fail', 'they are', 'their'];
+  const wasEdited = origins.texts.some(({ path, before }) => before !== undefined && (!file || path === file));
+  const edited = wasEdited ? they : `${their} settings or support files are`;
+  return `${plural(count, 'existing test')}${file && ` in ${file}`} ${fail} unless ${edited} edited`;
 }
 
 function ran({ run: { tests } }: Trouble): number {

@@ -1,3 +1,4 @@
+// The `changes` rule requires a diff that is not empty and has no conflict markers.
 import { failed } from '../../model/failure.ts';
 import type { ChangedFile, SourceLine } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';

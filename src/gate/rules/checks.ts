@@ -1,3 +1,5 @@
+// The `checks` rule requires the project's checks to pass on the commit. Failures that the base has too, and
+// old flaky tests, are reported but do not block.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
@@ -16,7 +18,7 @@ const maxRedOnBase = 10;
 
 export interface Evidence {
   now: CheckResult;
-  /** Only if the check did not simply pass. */
+  /** The check on the base. It is run only if `now` did not pass. */
   base?: CheckResult;
   /** Why a failing test may keep others from running, although the output does not say so. */
   earlyStop?: string;
@@ -33,13 +35,14 @@ export const checks: Rule = {
     const now = await lab.onCommit();
     if (failed(now)) return now;
     const suspect = lab.checks.filter((check) => !isGreen(trialOf(now, check).run));
-    // The base was green once, but a database may have died since.
+    // A cached pass of the base is not used if the machine may be at fault, as when a database has gone down
+    // since.
     const base = await lab.onBase(
       suspect,
       suspect.filter((check) => mayBeTheMachine(troubleOf(trialOf(now, check)))),
     );
     if (failed(base)) return base;
-    // A failed build stands for every check, and is judged once.
+    // After a failed build all checks share one result, which is judged once.
     const evidence = new Map<CheckResult, Evidence>();
     for (const check of lab.checks) {
       const onBase = suspect.includes(check) ? trialOf(base, check) : undefined;
@@ -75,7 +78,7 @@ function judgeCheck(
   const [now, base] = [troubleOf(trial), troubleOf(onBase)];
   const flakiness = judgeFlakiness(trial, now, base, context);
   if (!now.isRed) return { ...flakiness, alreadyRed: [] };
-  const fresh = newSince(base, now, (path) => context.follow(path));
+  const fresh = newSince(base, now, context.follow);
   const hasNothingNew = now.isExplained && fresh.failing.length + fresh.errors.length === 0;
   const isAllOld = hasNothingNew && (base.isRed || base.flaky.length > 0);
   const hidden =
@@ -114,22 +117,22 @@ function mayBeTheMachine(trouble: Trouble): boolean {
   return trouble.isRed && (!trouble.isExplained || failsWidely(trouble));
 }
 
-/** An old failure is harmless only if the rest still ran. */
+/** Whether the failure kept other tests from running. If so, it is not harmless even when the base has it too. */
 function hidesTests({ isBlocked }: CheckResult, { run, failing }: Trouble): boolean {
   if (isBlocked) return true;
   return failing.length > 0 ? run.isCutShort === true || !run.tests.totals?.passed : run.name === 'test';
 }
 
-/** A test that lacks a file or a module is not red: it was never run, and would hide any regression. */
+/** A test that cannot find a file or a module never really ran, so its old failure could hide a regression. */
 function lackOf(now: Trouble, base: Trouble, context: Context): string | undefined {
-  const fixed = newSince(now, base, (path) => context.follow(path));
+  const fixed = newSince(now, base, context.follow);
   const left = { failing: except(base.failing, fixed.failing), errors: except(base.errors, fixed.errors) };
   if (base.isExplained && left.failing.length + left.errors.length === 0) return undefined;
   const missing = missingFor({ ...base, ...left });
   return missing && `on the base it cannot find ${missing}, which a fresh worktree lacks`;
 }
 
-/** Why no change could be proven on this base, unless it repairs the check. One sentence. */
+/** Says in one sentence why no change could be proven on this base, unless the change repairs the check. */
 export function faultOfBase(trial: CheckResult): string | undefined {
   const base = troubleOf(trial);
   const { run, failing } = base;
@@ -137,7 +140,7 @@ export function faultOfBase(trial: CheckResult): string | undefined {
   const start = `On the base, ${subjectOf(run)} ${howItEnded(run)}`;
   const missing = missingFor(base);
   if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
-  // A few failed assertions show that the tests run, and many a ticket is about just those.
+  // A few failed assertions show that the tests do run, and many tickets are about fixing exactly those.
   const areAssertions =
     failing.length > 0 &&
     failing.length <= maxRedOnBase &&
@@ -149,12 +152,12 @@ export function faultOfBase(trial: CheckResult): string | undefined {
   return failing.length > 0 ? `${start}, and these fail: ${some(failing.map(labelOf))}.` : `${start}.`;
 }
 
-/** A dead database fails base and branch alike, and would hide anything. */
+/** Says why the base's failures cannot be compared, if so. A database that is down fails both sides alike. */
 function doubtAbout(now: Trouble, base: Trouble): string | undefined {
   const { run } = base;
   if (!base.isExplained)
     return `on the base ${run.name === now.run.name ? 'it' : `"${run.name}"`} ${howItEnded(run)} too`;
-  // What the base does not do at all, such as hang or lose its report, is the change's doing.
+  // If only the commit hangs or loses its report, the change is at fault.
   const kindsOf = ({ run: { name, ended, faults } }: Trouble) => [
     name,
     ended,
@@ -202,7 +205,7 @@ function judgeFlakiness(
     const message = `${subjectOf(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
-  const follow = (path: string) => context.follow(path);
+  const { follow } = context;
   const known = new Set(base.run.tests.tests.map((test) => keyOf(test, follow)));
   const fresh = now.flaky.filter(
     (test) =>
@@ -222,7 +225,7 @@ function judgeFlakiness(
   };
 }
 
-/** A commit hook is one more check, though it speaks before there is a commit to prove. */
+/** A commit hook counts as one more check, although it runs before there is a commit to prove. */
 export function judgeHookRefusal(hook: string, output: string): Verdict {
   const message = `The ${hook} hook refused the code.`;
   return { summary: message, findings: [{ rule, blocking: true, message, output: relevantOutput(output) }] };

@@ -1,3 +1,5 @@
+// The `criteria` rule requires the reviewer to find each acceptance criterion met, and to quote evidence. tflo
+// checks that each quote is really at the cited line.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import type { CriterionResult, Finding, Review } from '../../model/proof.ts';
@@ -36,7 +38,7 @@ export async function gatherCriteria(
   return evidence;
 }
 
-/** What is wrong with the review itself, as against the change, for each criterion that it gets wrong. */
+/** Says what the review itself got wrong about a criterion, such as a quote that is not in the file. */
 export function slipOf({ claim, cited }: Evidence): string | undefined {
   if (!claim) return 'is missing from the review';
   if (!claim.met) return undefined;
@@ -48,7 +50,7 @@ export function slipOf({ claim, cited }: Evidence): string | undefined {
     : `quotes "${oneLine(quote, 80)}", which is not at ${cited.path}:${line}`;
 }
 
-/** Spacing aside, the quote must lie on the cited line or run through it. */
+/** Ignoring white space, the quote must be on the cited line or span it. */
 function isAt(content: string, line: number, quote: string): boolean {
   const squeeze = (text: string) => text.replace(/\s+/g, '');
   const lines = content.split('\n').map(squeeze);

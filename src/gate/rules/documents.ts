@@ -1,3 +1,5 @@
+// The `documents` rule applies to tickets that produce prose. It checks the changed files, the document's
+// place, and its links or citations.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
@@ -47,7 +49,7 @@ async function links(
   return { summary: plural(count, 'link'), findings };
 }
 
-/** Code moves on, so what an old page already cited is not held against the change. */
+/** Only added lines are checked. An old citation may have gone stale through no fault of this change. */
 async function citations(change: Change, pages: Page[], listed: readonly string[]): Promise<References> {
   const { repository, base, commit } = change;
   const changed = await repository.changedLines(base, commit);

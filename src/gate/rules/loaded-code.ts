@@ -1,4 +1,4 @@
-// The part of `checks` that shows that the tests ran the commit's code, and not another copy of it.
+// Extends the `checks` rule, so that it also shows that the tests ran the commit's code and not another copy.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Check } from '../../model/settings.ts';
@@ -34,7 +34,7 @@ export const checksOfLoadedCode: Rule = {
   },
 };
 
-/** The set-up is at fault, unless the base's tests do load that code. */
+/** The change is at fault if the base's tests do load that code. Otherwise the project's set-up is. */
 async function blameFor(
   { environment, change, lab }: Subject,
   verdict: Verdict,
@@ -52,7 +52,7 @@ async function blameFor(
   if (failed(before)) return before;
   const finding = loadedElsewhere(run, area);
   const summary = "The tests do not load the commit's code";
-  // Whatever else failed, it did so on other code than the commit's.
+  // Other failures are left out, because they did not come from the commit's code.
   if (!before.loaded.has(area.id)) return { summary, runs: verdict.runs, findings: [finding] };
   if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
   const message = `${finding.message} On the base they do load it, so the change has turned them off or pointed them elsewhere.`;

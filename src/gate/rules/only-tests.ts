@@ -1,3 +1,4 @@
+// The `only-tests` rule applies to a ticket that may change nothing but tests and their helpers.
 import type { ChangeFile } from '../change/types.ts';
 import type { Rule, Verdict } from '../rule.ts';
 

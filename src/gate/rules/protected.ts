@@ -1,3 +1,5 @@
+// The `protected` rule requires a person's approval for changes to files that control CI, git hooks, agents or
+// tflo.
 import { isAbsolute, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { failed } from '../../model/failure.ts';
@@ -7,11 +9,11 @@ import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
 import { globMatcher, joined, nameOf } from '../change/paths.ts';
 import { oldPathOf, readVersions } from '../change/versions.ts';
-import type { StaticRule, StaticVerdict } from '../static/rule.ts';
+import type { StaticRule, Verdict } from '../rule.ts';
 
 const rule = 'protected';
 
-/** A folder's own name matches too, since a link of that name would stand in for it. */
+/** Matches these names at any depth. A folder's own name matches too, because a symbolic link could replace it. */
 function named(...names: string[]): RegExp {
   return new RegExp(`(^|/)(${names.join('|').replaceAll('.', '\\.').replaceAll('*', '[^/]*')})(/|$)`);
 }
@@ -45,7 +47,7 @@ const always: [string, RegExp][] = [
 
 export const protectedFiles: StaticRule = {
   name: rule,
-  async apply(change) {
+  async apply({ change }) {
     const manifests = await readVersions(
       change,
       change.files.filter(({ path }) => nameOf(path) === 'package.json'),
@@ -58,7 +60,7 @@ export const protectedFiles: StaticRule = {
   },
 };
 
-/** Some tools take git's hooks from package.json. */
+/** Some tools read their git hooks from package.json. */
 function hooksIn(manifest: string): string {
   const keys = (parse(manifest) ?? {}) as Record<string, unknown>;
   return JSON.stringify(['simple-git-hooks', 'husky', 'gitHooks', 'pre-commit'].map((key) => keys[key]));
@@ -69,13 +71,13 @@ export function judgeProtected(
   settings: Settings,
   place: { root: string; prefix: string },
   withHooks: readonly string[] = [],
-): StaticVerdict {
+): Verdict {
   const byName = protection(settings, place);
   const reasonFor = (path: string) =>
     byName(path) ?? (withHooks.includes(path) ? 'where git hooks are set' : undefined);
   const findings = files.flatMap((changed): Finding[] => {
     const { path, previousPath, change } = changed;
-    // Of a renamed file, the end that is protected is the one that a person has to allow.
+    // For a renamed file, the finding names whichever path is protected.
     const file = [oldPathOf(changed), path].find((end) => reasonFor(end));
     if (file === undefined) return [];
     const how =
@@ -88,7 +90,7 @@ export function judgeProtected(
 
 type Test = (lowerCase: string, asWritten: string) => boolean;
 
-/** Letter case never counts, since it does not on the disks of macOS and Windows. */
+/** Returns a function that says why a path is protected. It ignores letter case, as macOS and Windows do. */
 function protection(
   { tracker, memory, gate, roles }: Settings,
   { root, prefix }: { root: string; prefix: string },
@@ -118,7 +120,7 @@ function protection(
   return (path: string) => tests.find(([, applies]) => applies(path.toLowerCase(), path))?.[0];
 }
 
-/** A manual's page about agents is not their instructions. */
+/** A documentation page such as docs/agents.md does not instruct agents. */
 function isPage(path: string): boolean {
   return (
     /(^|\/)(docs?|documentation|content|site)\/(.*\/)?(agents?|claude|gemini)\.md$/.test(path) &&

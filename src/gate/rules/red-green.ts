@@ -1,3 +1,5 @@
+// The `red-green` rule looks for a test that fails without the change and passes with it. It runs the commit's
+// tests on the base's code. A bug or a feature must have such a test.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import type { TicketType } from '../../model/ticket.ts';
@@ -19,22 +21,25 @@ const rule = 'red-green';
 const required: TicketType[] = ['bug', 'feature'];
 
 export interface Evidence {
-  /** The check on the base, with the commit's tests laid over it. */
+  /** The check on the base's code with the commit's tests. */
   before: CheckResult;
   now: CheckResult;
-  /** The test check on the base as it is, which tells a flaky neighbour from a real red. */
+  /** The test check on the unchanged base, which helps to tell a flaky test from a real failure. */
   base?: CheckResult;
 }
 
-export interface Red {
+/** Something that fails without the change, and not with it. */
+interface Red {
   name: string;
-  /** It never ran on the base, so it shows less than a failed assertion does. */
+  /** No test ran and failed: it was a crash or a failure to load, which is weaker evidence. */
   isWeak: boolean;
+  /** False for a linter's error, or a check that fails as a whole. */
+  isTest?: boolean;
 }
 
 type Context = Origins & { changesSupport: boolean };
 
-/** New tests may bring the libraries that they need. */
+/** New tests may add the dependencies that they need without counting as a source change. */
 function changesNoSource({ files }: Subject['change']): boolean {
   const hasTests = files.some(({ kinds }) => kinds.includes('test'));
   return files.every((file) => leavesProductAlone(file) || (hasTests && isDependency(file.path)));
@@ -44,7 +49,7 @@ export const redGreen: Rule = {
   name: rule,
   async apply(subject) {
     const { type, change, lab, origins } = subject;
-    // A bug is not fixed by a test or a page, so it still needs its failing test.
+    // This applies only to features. A bug always needs its failing test.
     if (type === 'feature' && changesNoSource(change)) {
       const message = 'This feature changes no source code, so no test had to fail first.';
       return { ...notShown('No source code changed, so no failing test is needed'), pointers: [{ message }] };
@@ -61,7 +66,7 @@ export const redGreen: Rule = {
 
     const byTests = await gather(subject, overlay, lab.test ? [lab.test] : [], context);
     if (failed(byTests)) return byTests;
-    // The other checks are asked only where a ticket would otherwise be blocked.
+    // The other checks run only if the ticket would otherwise be blocked.
     const needsMore =
       required.includes(type) && byTests.flatMap((each) => redsIn(each, context)).length === 0;
     const byOthers = await gather(
@@ -106,10 +111,13 @@ export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, c
   const runs = commandRuns(...evidence.map(({ before }) => before).filter(({ run }) => run.tree !== 'base'));
   if (reds.length > 0) {
     const message =
-      'What is red on the base is only a crash or a failure to load, so no assertion was seen to fail there.';
+      'Without this change the tests only crash or fail to load, so no assertion was seen to fail.';
     const pointers = reds.every(({ isWeak }) => isWeak) ? [{ message }] : [];
+    const [fail, pass] = reds.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
     return {
-      summary: `${plural(reds.length, 'failure')} of the base ${reds.length === 1 ? 'is' : 'are'} gone`,
+      summary: reds.every(({ isTest }) => isTest)
+        ? `${plural(reds.length, 'test')} ${fail} without this change and ${pass} with it`
+        : `This change fixes ${plural(reds.length, 'failure')} that the checks report without it`,
       runs,
       findings: [],
       redToGreen: reds.map(({ name }) => name),
@@ -119,7 +127,7 @@ export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, c
   const blocking = required.includes(type);
   const message = `No test fails on the base and passes now${blocking ? `, and a ${type} needs one` : ''}.`;
   return {
-    summary: 'No test went from red to green',
+    summary: 'No test fails without this change and passes with it',
     runs,
     findings: [{ rule, blocking, message }],
     isNotShown: !blocking,
@@ -129,9 +137,9 @@ export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, c
 function redsIn(evidence: Evidence, context: Context): Red[] {
   const [before, now] = [troubleOf(evidence.before), troubleOf(evidence.now)];
   const { run } = before;
-  // A worktree or a database that could not be prepared says nothing about the code.
+  // A failed `setup` or service says nothing about the code.
   if (!before.isRed || run.faults.length > 0 || ['setup', 'services.up'].includes(run.name)) return [];
-  const follow = (path: string) => context.follow(path);
+  const { follow } = context;
   const fixed = newSince(now, before, follow);
   if (before.failing.length + before.errors.length === 0) {
     const isOnlyThreshold = run.missedThreshold && !run.tests.totals?.failed;
@@ -147,7 +155,7 @@ function redsIn(evidence: Evidence, context: Context): Red[] {
     test.isLoadFailure
       ? runsNow(test, evidence, context)
       : !now.run.tests.namesAll || passing.has(keyOf(test, follow));
-  // An untouched test that the base passes, and that fails here, is flaky.
+  // If an unchanged test passes on the base but fails here, it is flaky and proves nothing.
   const isDue = (test: TestCase) =>
     context.changesSupport ||
     test.isLoadFailure === true ||
@@ -159,12 +167,12 @@ function redsIn(evidence: Evidence, context: Context): Red[] {
   return [
     ...fixed.failing
       .filter((test) => passesNow(test) && isDue(test))
-      .map((test) => ({ name: labelOf(test), isWeak: test.isLoadFailure === true })),
+      .map((test) => ({ name: labelOf(test), isWeak: test.isLoadFailure === true, isTest: true })),
     ...fixed.errors.map((error) => ({ name: errorLine(error), isWeak: evidence.base !== undefined })),
   ];
 }
 
-/** A new file that did not load shows something only if a test in it passes now. */
+/** A new test file that did not load on the base counts only if a test in it passes on the commit. */
 function runsNow(file: TestCase, { now, base }: Evidence, context: Context): boolean {
   const { tests, totals } = troubleOf(now).run.tests;
   const before = base && troubleOf(base).run.tests.totals;

@@ -1,3 +1,4 @@
+// The `review` rule turns the reviewer's findings into the gate's. Critical and high ones block.
 import { isGrave, type Review } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { spellingsOfPath } from '../exceptions.ts';

@@ -1,3 +1,5 @@
+// The `secrets` rule looks for credentials in the files, file names and messages of every new commit.
+// Credentials that the base already has are not reported.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
@@ -6,10 +8,10 @@ import { plural, shortId } from '../../support/text.ts';
 import { globMatcher } from '../change/paths.ts';
 import type { Change } from '../change/types.ts';
 import { credentialsInFiles } from '../static/credentials.ts';
-import type { StaticRule, StaticVerdict } from '../static/rule.ts';
+import type { StaticRule, Verdict } from '../rule.ts';
 
 const rule = 'secrets';
-/** `copy: [".env*"]` does not mean the template that is there to be committed. */
+/** A setting such as `copy: [".env*"]` also matches templates, which are meant to be committed. */
 const template = /\.(example|sample|template|dist)(\.\w+)?$/;
 
 export interface Leak {
@@ -20,9 +22,9 @@ export interface Leak {
   line?: number;
 }
 
-export const secrets: StaticRule = { name: rule, apply: (change) => scan(change, change.base) };
+export const secrets: StaticRule = { name: rule, apply: ({ change }) => scan(change, change.base) };
 
-/** The findings for the commits after `from`, which is what the remote already has. */
+/** Scans the commits after `from`, which is the commit that the remote already has. */
 export async function scanHistory(change: Omit<Change, 'files'>, from: string): Promise<Result<Finding[]>> {
   const verdict = await scan(change, from);
   return failed(verdict) ? verdict : verdict.findings;
@@ -31,7 +33,7 @@ export async function scanHistory(change: Omit<Change, 'files'>, from: string): 
 async function scan(
   { base, commit, settings, repository }: Omit<Change, 'files'>,
   from: string,
-): Promise<Result<StaticVerdict>> {
+): Promise<Result<Verdict>> {
   const known = [...new Set([base, from])];
   const commits = await repository.history(commit, known);
   if (failed(commits)) return commits;
@@ -69,7 +71,7 @@ async function scan(
   return judgeSecrets(leaks, commits.length);
 }
 
-/** Those pieces of the credentials that the commit already holds. */
+/** Returns the parts of the found credentials that `commit` already contains. */
 async function piecesIn(
   repository: Repository,
   commit: string,
@@ -77,7 +79,7 @@ async function piecesIn(
 ): Promise<Result<Set<string>>> {
   const had = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
   if (failed(had)) return had;
-  // Git's search does not see into UTF-16, so the earlier version of each binary file is scanned too.
+  // `git grep` cannot read UTF-16, so the earlier version of each binary file is scanned too.
   const binary = new Set(found.flatMap(({ path, line }) => (line === undefined && path) || []));
   const earlier = await credentialsInFiles(
     repository,
@@ -86,7 +88,7 @@ async function piecesIn(
   return failed(earlier) ? earlier : new Set([...had, ...earlier.flatMap(({ pieces }) => pieces)]);
 }
 
-function judgeSecrets(leaks: readonly Leak[], commitCount: number): StaticVerdict {
+function judgeSecrets(leaks: readonly Leak[], commitCount: number): Verdict {
   const places = new Map<string, Leak & { kinds: Set<string> }>();
   for (const leak of leaks) {
     const key = leak.path ?? `\0${leak.commit}`;

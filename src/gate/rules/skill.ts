@@ -1,3 +1,5 @@
+// The `skill` rule proves an Agent Skill. Only its folder may change, its structure must be valid, and its own
+// test scripts must pass.
 import path from 'node:path';
 import { failed } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
@@ -20,12 +22,12 @@ function skillOf({ skill, change }: Subject): { folder: string; scratch: string 
   return { ...skill, folder: folder.replace(/\/$/, '') };
 }
 
-/** A skill is instructions for agents, and so protected, but this one is what was asked for. */
+/** The `protected` rule, except for the skill's own folder, which the ticket was asked to change. */
 export const protectedBesideSkill: Rule = {
   name: protectedFiles.name,
   async apply(subject) {
     const { folder } = skillOf(subject);
-    const verdict = await protectedFiles.apply(subject.change);
+    const verdict = await protectedFiles.apply(subject);
     if (failed(verdict)) return verdict;
     const findings = verdict.findings.filter(({ file }) => !isIn(folder, file));
     return { summary: `${plural(findings.length, 'protected file')} touched outside the skill`, findings };
@@ -39,7 +41,7 @@ export const skill: Rule = {
     const { folder, scratch } = skillOf(subject);
     const strays = judgeStrays(change.files, folder);
     if (strays.findings.length > 0) return strays;
-    // A skill stands alone, so it does not matter whether the project's `setup` worked.
+    // A skill does not depend on the project, so a failure of the project's `setup` is ignored.
     const checkedOut = await environment.checkOut(change.commit);
     if (failed(checkedOut)) return checkedOut;
     const dir = path.join(checkedOut.worktree.root, folder);
@@ -80,7 +82,7 @@ function judgeScripts(runs: readonly ScriptRun[], folder: string): Verdict {
       ? `${runs.length - findings.length} of ${plural(runs.length, 'script')} passed`
       : 'it has no test scripts';
   return {
-    summary: `The structure holds; ${scripts}`,
+    summary: `The structure is valid; ${scripts}`,
     findings: firstFindings(findings),
     runs: runs.map(({ file, command, exitCode, durationMs }) => ({
       name: file,

@@ -1,3 +1,5 @@
+// The `suppressions` rule blocks new comments and attributes that silence a linter, a compiler or a coverage
+// tool in product code. In tests and settings it only reports them.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
@@ -8,7 +10,7 @@ import type { ChangeFile, Role } from '../change/types.ts';
 import { oldPathOf, readVersions, type Versions } from '../change/versions.ts';
 import { gained, type Suppression } from '../static/balance.ts';
 import { directivesIn, reach } from '../static/directives.ts';
-import type { StaticRule, StaticVerdict } from '../static/rule.ts';
+import type { StaticRule, Verdict } from '../rule.ts';
 
 const rule = 'suppressions';
 const maxNamed = 5;
@@ -19,7 +21,7 @@ interface Placed extends Suppression {
 
 export const suppressions: StaticRule = {
   name: rule,
-  async apply(change) {
+  async apply({ change }) {
     const counts = ({ path, after }: ChangeFile) =>
       languageOf(path) && after !== 'data' && !isForeignPath(path);
     const versions = await readVersions(change, change.files.filter(counts));
@@ -27,9 +29,9 @@ export const suppressions: StaticRule = {
   },
 };
 
-export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): StaticVerdict {
+export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Verdict {
   const written = versions.filter((found) => !isGenerated(found));
-  // What was renamed keeps what it had, even if it was a helper and is now code.
+  // A renamed file's old suppressions count under its new role, so moving a helper into the product adds none.
   const before = written.flatMap(({ file, old }) =>
     suppressionsIn(file.path, oldPathOf(file), old, file.after ?? file.before),
   );

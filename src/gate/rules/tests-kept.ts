@@ -1,3 +1,5 @@
+// The `tests-kept` rule requires every test that ran on the base to run on the commit too. If the runner does
+// not name every test, the rule compares the counts.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -25,8 +27,8 @@ export const testsKept: Rule = {
   async apply({ lab, origins, change }) {
     if (!lab.test) return notShown('The tests did not run');
     const now = await lab.onCommit();
-    const base = failed(now) ? now : await lab.onBase([lab.test]);
     if (failed(now)) return now;
+    const base = await lab.onBase([lab.test]);
     if (failed(base)) return base;
     const [onBase, onCommit] = [trialOf(base, lab.test), trialOf(now, lab.test)];
     const changesSettings = change.files.some(({ kinds }) => kinds.includes('setting'));
@@ -69,9 +71,9 @@ export function judgeTestsKept({ base, now, origins, changesSettings }: Evidence
   };
 }
 
-/** Names repeat and change, so a test that is gone is lost only if no new one can be it. */
+/** Tests get renamed and moved, so a missing test is reported only if no new test could be the same one. */
 function lostTests(before: readonly TestCase[], after: readonly TestCase[], origins: Origins): Finding[] {
-  const follow = (path: string) => origins.follow(path);
+  const { follow } = origins;
   const key = (test: TestCase) => keyOf(test, follow);
   const group = (test: TestCase) => follow(test.group);
   const hasRun = ({ status, isLoadFailure }: TestCase) => status !== 'skipped' && !isLoadFailure;
@@ -85,7 +87,8 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
 
   const [oldGroups, newGroups] = [new Set(before.map(group)), new Set(after.map(group))];
   const explanations: ((test: TestCase) => string)[] = [
-    // Moved to another suite or file; renamed where it was; or its whole file gave way to new ones.
+    // A missing test matches a new one if it was moved, was renamed within its file, or its whole file was
+    // replaced.
     ({ name }) => leafOf(name),
     group,
     (test) => (oldGroups.has(group(test)) && newGroups.has(group(test)) ? key(test) : ''),
@@ -93,7 +96,7 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
   for (const explain of explanations)
     [gone, fresh] = [without(gone, fresh, explain), without(fresh, gone, explain)];
 
-  // Moved and renamed at once, which only the text can show.
+  // Only the files' text can show that a test was both moved and renamed.
   const moved = [...groupBy(fresh.length > 0 ? gone : [], origins.fileOf)].flatMap(([file, tests]) =>
     wasMovedOut(file, origins.texts) ? tests : [],
   );

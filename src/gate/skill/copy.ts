@@ -4,12 +4,15 @@ import { failure, type Result } from '../../model/failure.ts';
 import { ifExists, isInside, removeAll } from '../../support/files.ts';
 import { maxEntries, walk } from './walk.ts';
 
-/** A fresh copy of the skill at `top`, with an empty folder beside it. Both paths must be absolute. */
+/**
+ * Makes a fresh copy of the skill at `top`, and an empty temporary folder. Both arguments must be absolute
+ * paths.
+ */
 export async function copySkill(
   dir: string,
   scratch: string,
 ): Promise<Result<{ top: string; temporary: string; scripts: string[] }>> {
-  // A person may give `scratch`, so only a folder that is plainly tflo's is ever replaced.
+  // The user may choose `scratch`, so tflo only ever replaces a subfolder that has its own name.
   const own = path.join(scratch, `tflo-${path.basename(dir)}`);
   if (isInside(dir, own) || isInside(own, dir))
     return failure('usage', `The scratch folder ${scratch} overlaps the skill's.`, 'Name another one.');
@@ -32,7 +35,7 @@ export async function copySkill(
   return { top, temporary, scripts: scripts.map(({ file }) => file) };
 }
 
-/** A test of permissions may leave a folder that nothing can be removed from. */
+/** A skill's test may leave a read-only folder behind, which cannot be emptied until it is writable. */
 async function unlock(folder: string): Promise<void> {
   await chmod(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true }))

@@ -1,4 +1,4 @@
-// What SKILL.md must hold, by https://agentskills.io. Pure.
+// Checks a skill's SKILL.md against the format at https://agentskills.io.
 import { isMap, isScalar, parseDocument } from 'yaml';
 import { oneLine } from '../../support/text.ts';
 import { lineFinder, linesOf } from '../lines.ts';

@@ -10,24 +10,24 @@ import { relevantOutput } from '../relevant-output.ts';
 import { copySkill } from './copy.ts';
 
 export interface ScriptRun {
-  /** From the skill's folder. */
+  /** Relative to the skill's folder. */
   file: string;
   command: string;
   /** Absent when the script was stopped. */
   exitCode?: number;
   passed: boolean;
   durationMs: number;
-  /** The part that matters. */
+  /** The output, shortened by `relevantOutput`. */
   output: string;
 }
 
 export interface ScriptOptions {
   dir: string;
-  /** The copy stays in it, for the caller to remove. */
+  /** The copy is made in this folder. The caller removes it. */
   scratch: string;
   processes: Processes;
   scope: Scope;
-  /** For each script. */
+  /** The limit applies to each script separately. */
   timeoutMs: number;
   logFile(name: string): string;
   onActivity(text: string): void;
@@ -57,7 +57,7 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     const result = await processes.runUntrusted({
       kind: 'skill-test',
       worktree: copy.top,
-      // `./`, so that no name is taken for an option.
+      // The `./` keeps a file name from being read as an option.
       command: [shell, `./${file}`],
       cwd: copy.top,
       scope,

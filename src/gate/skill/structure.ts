@@ -1,4 +1,4 @@
-// Whether a folder on disk is a well-formed Agent Skill.
+// Checks that a folder on disk is a well-formed Agent Skill.
 import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { diskFailure, ifExists } from '../../support/files.ts';
@@ -8,7 +8,7 @@ import { manifest, manifestProblems } from './manifest.ts';
 import { maxEntries, walk, type Entry } from './walk.ts';
 
 export interface Fault {
-  /** From the skill's folder, which is itself `.`. */
+  /** Relative to the skill's folder. The folder itself is `.`. */
   file: string;
   line?: number;
   /** A whole sentence that names the file. */
@@ -42,7 +42,7 @@ async function faultsAmong(entries: readonly Entry[], folder: string): Promise<F
   const faults: Fault[] = entries.flatMap(({ file, kind }) =>
     unwanted[kind] ? [{ file, problem: `${file} ${unwanted[kind]}.` }] : [],
   );
-  // Names are looked up in the listing, so that letter case counts on every disk.
+  // Links are looked up in this listing and not on disk, so that letter case matters on every system.
   const present = new Set(['', ...entries.map(({ file }) => file)]);
   if (!entries.some(({ file, kind }) => file === manifest && kind !== 'folder'))
     faults.push({ file: manifest, problem: `${manifest} is missing from the top of the skill's folder.` });

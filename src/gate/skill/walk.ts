@@ -1,3 +1,4 @@
+// Lists the contents of a skill's folder, up to a limit.
 import type { Dirent } from 'node:fs';
 import { opendir } from 'node:fs/promises';
 import path from 'node:path';
@@ -5,12 +6,12 @@ import path from 'node:path';
 export const maxEntries = 2000;
 
 export interface Entry {
-  /** From the folder that was walked, with forward slashes. */
+  /** Relative to the folder that was listed, with forward slashes. */
   file: string;
   kind: 'file' | 'folder' | 'link' | 'other';
 }
 
-/** All that is in a folder, by name, without following links. Undefined if that is more than `maxEntries`. */
+/** Lists a folder recursively, sorted, without following links. Returns undefined beyond `maxEntries`. */
 export async function walk(dir: string): Promise<Entry[] | undefined> {
   const entries: Entry[] = [];
   const folders = [''];

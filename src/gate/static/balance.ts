@@ -1,18 +1,19 @@
+// Compares the suppressions before and after a change. Moving or narrowing one does not count as adding one.
 import { groupBy } from '../../support/collections.ts';
 import type { Directive } from './directives.ts';
 
-/** One rule silenced in one place. A renamed file has its new path on both sides. */
+/** One lint rule silenced in one place. In a renamed file, both sides use the new path. */
 export interface Suppression extends Omit<Directive, 'rules'> {
   file: string;
   /** Absent if it silences every rule. */
   rule?: string;
-  /** The line that it stands on, to tell a new one from an old one of the same sort. */
+  /** The text of its line, which tells a new suppression from an old one of the same kind. */
   text: string;
 }
 
 const sortOf = ({ name, rule, reach }: Suppression) => `${name}\0${rule ?? ''}\0${reach}`;
 
-/** From the surest sign that two are one and the same, to the least sure. */
+/** Keys for matching an old suppression with a new one, from the surest to the least sure. */
 const likenesses: ((one: Suppression) => string)[] = [
   (one) => `${sortOf(one)}\0${one.file}\0${one.text}`,
   (one) => `${sortOf(one)}\0${one.text}`,
@@ -20,11 +21,11 @@ const likenesses: ((one: Suppression) => string)[] = [
   sortOf,
 ];
 
-/** What is left of `after` once each that went has paid for one that is no wider. */
+/** Returns the new suppressions. Each removed one offsets one added one that silences no more than it did. */
 export function gained(before: readonly Suppression[], after: readonly Suppression[]): Suppression[] {
   let [gone, come] = [[...before], [...after]];
   for (const keyOf of likenesses) [gone, come] = cancel(gone, come, keyOf);
-  // One wide one may give way to several narrow ones in its file.
+  // One wide suppression may be replaced by several narrow ones in the same file.
   const narrowed = new Set<Suppression>();
   come = come.filter((one) => {
     const wider = gone.find((old) => isNarrowedTo(old, one));
@@ -59,7 +60,6 @@ function isNarrowedTo(old: Suppression, one: Suppression): boolean {
   return old.reach === one.reach && !old.rule && one.rule !== undefined && bare(old.text) === bare(one.text);
 }
 
-/** A line without its comment. */
 function bare(text: string): string {
   return text.replace(/(#|\/[/*]).*/, '');
 }

@@ -11,14 +11,15 @@ export interface FileCredential extends FileAt, Pick<Credential, 'kind' | 'piece
 }
 
 const windowLength = 2 ** 20;
-/** Longer than any credential, so that one which a window cuts through is whole in the next. */
+/** The overlap is longer than any credential, so one that a window cuts in two is whole in the next window. */
 const overlapLength = 16_384;
 
-/** Tests, their CI jobs, sample data, documents and translations, where made-up passwords are usual. */
+/** Matches tests, CI jobs, sample data, documents and translations, where made-up passwords are usual. */
 const samplePath =
   /(^|[/._-])(tests?|testing|testdata|specs?|e2e|cypress|fixtures?|mocks?|fakes?|stubs?|seeds?|seeders?|factor(y|ies)|stories|snap(shots)?|examples?|samples?|templates?|demos?|docs?|locales?|i18n|vendor|workflows)([/._-]|$)|\.(mdx?|rst|adoc|po|lock|map|svg|min\.js)$/i;
 const testClass = /[a-z](Tests?|Spec|IT)\.\w+$/;
 
+/** Scans files of any size or type, by streaming each one through a sliding window. */
 export async function credentialsInFiles(
   repository: Repository,
   files: readonly FileAt[],
@@ -43,7 +44,7 @@ function scannerFor(file: FileAt, found: FileCredential[]) {
   const isSample = samplePath.test(file.path) || testClass.test(file.path);
   let [text, linesBefore, isBinary] = ['', 0, false];
 
-  /** Reports what begins before `end`. The rest is scanned again with the next window. */
+  /** Reports the credentials that begin before `end`. The rest is scanned again with the next window. */
   function scan(end: number): void {
     isBinary ||= text.includes('\0');
     if (isBinary) {

@@ -1,13 +1,14 @@
-// The comments and attributes that silence a linter, a compiler or a coverage tool.
+// Finds the comments and attributes that silence a linter, a compiler or a coverage tool.
 import { languageOf, readSource, type Language } from '../change/source.ts';
 import { lineFinder } from '../lines.ts';
 
+/** How much code a directive silences. A larger number means more. */
 export const reach = { line: 0, block: 1, file: 2 };
 
 export interface Directive {
-  /** As people call it, such as `noqa`. */
+  /** The usual name, such as `noqa`. */
   name: string;
-  /** The rules that it names. None means all of them. */
+  /** The lint rules that it names. An empty list means all of them. */
   rules: string[];
   reach: number;
   line: number;
@@ -117,7 +118,7 @@ export function directivesIn(path: string, text: string): Directive[] {
     remarksIn(comment, language).flatMap((remark) => {
       const found = readRemark(remark, forms);
       if (!found) return [];
-      // Where it stands decides how far it reaches.
+      // For these directives, the position in the file decides how far they reach.
       if (found.name === 'eslint-disable' && found.reach === reach.file && index < lastEnable)
         found.reach = reach.block;
       if (/^(type: ignore|nolint)$/.test(found.name) && index < firstCode) found.reach = reach.file;
@@ -136,7 +137,7 @@ export function directivesIn(path: string, text: string): Directive[] {
   return [...commented, ...written];
 }
 
-/** A directive begins its comment. Further on, it is only being talked about. */
+/** Returns the parts of a comment that could be directives. A directive further inside a comment has no effect. */
 function remarksIn(comment: string, language: Language): string[] {
   if (comment.startsWith('#')) return comment.split('#').map((part) => part.trim());
   if (language === 'rust' && /^\/\/[/!]/.test(comment)) return [];

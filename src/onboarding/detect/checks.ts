@@ -1,4 +1,5 @@
-// Finds a project's checks from its files alone. It runs nothing.
+// Detects a project's test, lint and type-check commands for `tflo init`. It only reads files, and runs
+// nothing.
 import type { CheckSetting } from '../../model/settings.ts';
 import { goOffer, rustOffer } from './compiled.ts';
 import { javaScriptOffer } from './javascript/offer.ts';
@@ -18,11 +19,11 @@ export function detectChecks(folder: string, machine: Machine): Offer {
   }).filter(([, { checks }]) => Object.keys(checks).length > 0);
   const own = combine(languages);
   const tasks = { ...makeOffer(tree).checks, ...miseOffer(tree).checks };
-  // Beside package.json alone, a task mostly just calls a script, and the script tells more.
+  // In a pure JavaScript project, a make or mise task usually just calls a script, so the script is preferred.
   if (languages.every(([language]) => language === 'js'))
     return { ...own, checks: { ...tasks, ...own.checks } };
 
-  // Otherwise a task is how the team runs that check, for all of its languages.
+  // In other projects, a task is how the team runs that check for all languages, so the task is preferred.
   const rest = Object.entries(own.checks).filter(([name]) => !(name.replace(/-\w+$/, '') in tasks));
   return {
     checks: { ...tasks, ...Object.fromEntries(rest) },
@@ -30,7 +31,7 @@ export function detectChecks(folder: string, machine: Machine): Offer {
   };
 }
 
-/** The first language to offer a check gets its plain name. The others get `test-go` and the like. */
+/** The first language with a check gets its plain name. The others get names such as `test-go`. */
 function combine(languages: [string, Offer][]): Offer {
   const isMixed = languages.filter(([, { checks }]) => checks.test).length > 1;
   const checks: Offer['checks'] = {};
@@ -42,7 +43,7 @@ function combine(languages: [string, Offer][]): Offer {
   return { checks, ...(build && { build }) };
 }
 
-/** One language's runner must not be handed another's test files. */
+/** Drops the `files` command, because one language's runner must not be given another's test files. */
 function withoutFiles(check: CheckSetting): CheckSetting {
   if (typeof check === 'string') return check;
   const { files, ...rest } = check;

@@ -1,8 +1,9 @@
+// Detects the checks of Go and Rust projects.
 import type { Offer } from './offer.ts';
 import { tomlTable, type Tree } from './tree.ts';
 
 export function goOffer({ has, read }: Tree): Offer {
-  // `./...` stops at a module's edge, so a workspace's modules are named one by one.
+  // `./...` does not enter other modules, so a workspace's modules are named one by one.
   const used = read('go.work').matchAll(/^\s*(?:use\s+)?(\.(?:\/[\w./-]+)?)\s*(?:\/\/.*)?$/gm);
   const modules = [...used].map(([, folder = '.']) => folder.replace(/\/$/, ''));
   if (modules.length === 0 && !has('go.mod')) return { checks: {} };
@@ -20,7 +21,7 @@ export function goOffer({ has, read }: Tree): Offer {
 export function rustOffer({ has, read }: Tree): Offer {
   if (!has('Cargo.toml')) return { checks: {} };
   const manifest = read('Cargo.toml');
-  // With default members, the team has said which crates a plain command covers.
+  // If the workspace has default members, the team has already chosen which crates a plain command covers.
   const workspace = tomlTable(manifest, 'workspace');
   const scope = workspace && !workspace['default-members'] ? ' --workspace' : '';
   const lints = tomlTable(manifest, 'lints', 'clippy') ?? tomlTable(manifest, 'workspace', 'lints', 'clippy');

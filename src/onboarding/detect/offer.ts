@@ -1,12 +1,13 @@
+// What the detectors for all languages share.
 import type { CheckSetting } from '../../model/settings.ts';
 
-/** What one way of running a project has for tflo.json. */
+/** The settings that one detector proposes for tflo.json. */
 export interface Offer {
   checks: Record<string, CheckSetting>;
   build?: string;
 }
 
-/** Checks run in a worktree that is thrown away, so this never shows in a person's checkout. */
+/** Checks run in tflo's own worktree, so this report never appears in the user's checkout. */
 export const reportFile = 'tflo-junit.xml';
 
 /** For each usual check, the names that projects give to the script or task that runs it. */
@@ -16,7 +17,7 @@ const usualNames = {
   typecheck: ['typecheck', 'type-check', 'check-types', 'tsc'],
 };
 
-/** The usual checks for which `commandFor` knows one of the names. */
+/** Returns the usual checks that the project has. `commandFor` gives the command for a script or task name. */
 export function usualChecks(commandFor: (name: string) => CheckSetting | undefined): Offer['checks'] {
   return Object.fromEntries(
     Object.entries(usualNames).flatMap(([check, names]) => {

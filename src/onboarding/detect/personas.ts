@@ -1,4 +1,5 @@
-// BMAD Method personas, at the places where its installers put them. What cannot be read counts as absent.
+// Finds BMAD Method personas (instruction files for agent roles) where BMAD's installers put them. A file that
+// cannot be read counts as absent.
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { instructionsIn } from '../../settings/instructions-file.ts';
@@ -26,7 +27,7 @@ const agentFolders = ['_bmad/tea', '_bmad/bmm', '.bmad/bmm', 'bmad/bmm', '.bmad-
   (top) => `${top}/agents`,
 );
 
-/** For each role that has a persona, its path from `folder`, with forward slashes. */
+/** Maps each role that has a persona to its file, relative to `folder` and with forward slashes. */
 export async function findPersonas(folder: string): Promise<Record<string, string>> {
   const personas: Record<string, string> = {};
   for (const [role, agents] of Object.entries(agentsByRole)) {
@@ -53,7 +54,7 @@ async function isPersona(folder: string, name: string): Promise<boolean> {
   const file = path.join(folder, name);
   const stats = await lstat(file);
   if (!stats.isFile()) return false;
-  // A folder on the way may be a link.
+  // A parent folder may be a symbolic link that leads out of the project.
   if (!(await staysInside(folder, file))) return false;
   const text = (await instructionsIn(file, stats.size)) ?? '';
   // Some skills only start a script that renders the persona, and hold none themselves.

@@ -1,3 +1,4 @@
+// Detects the checks of a Python project: pytest, Django or unittest, and ruff and mypy.
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, type Offer } from './offer.ts';
 import { tomlTable, type Tree } from './tree.ts';
@@ -12,7 +13,7 @@ const maxFilesRead = 50;
 export function pythonOffer(tree: Tree): Offer {
   const { files, has, read } = tree;
   const configs = files.filter((file) => configFile.test(file));
-  // A script's test in a project of another language does not make it a Python project.
+  // A stray Python test does not make a project in another language a Python project.
   if (configs.length === 0 && otherManifests.some(has)) return { checks: {} };
   const config = [...configs, 'mypy.ini', '.mypy.ini'].map(read).join('\n');
   const test = testCheck(tree, config);
@@ -37,7 +38,7 @@ export function pythonOffer(tree: Tree): Offer {
   };
 }
 
-/** What runs a tool in the project's own environment, if it has one. */
+/** Returns the prefix, such as `uv run `, that runs a tool in the project's own environment. */
 function prefixFor({ has, read, upward }: Tree, tool: string): string {
   const manager = Object.entries(managers).find(([lock]) => upward.some((up) => has(up + lock)))?.[1];
   if (manager !== 'uv') return manager ? `${manager} run ` : '';
@@ -62,13 +63,13 @@ function testCheck(tree: Tree, config: string): CheckSetting | undefined {
   if (has('manage.py')) return `${python} manage.py test`;
   const [first] = tests;
   if (first === undefined) return undefined;
-  // Discovery does not enter a folder that is not a package.
+  // unittest's discovery does not enter a folder that is not a package.
   const folder = /^tests?(?=\/)/.exec(first)?.[0];
   return `${python} -m unittest discover -v${folder && !has(`${folder}/__init__.py`) ? ` -s ${folder}` : ''}`;
 }
 
 function pytestCheck({ files, read }: Tree, config: string, python: string): CheckSetting {
-  // An editable install points at the person's checkout, so the worktree's sources have to come first.
+  // An editable install points at the user's checkout, so the worktree's sources have to come first.
   const needsPath =
     python === 'python3' &&
     files.some((file) => /^src\/.*\.py$/.test(file)) &&
@@ -78,7 +79,7 @@ function pytestCheck({ files, read }: Tree, config: string, python: string): Che
     ...(needsPath ? ['-o pythonpath=src'] : []),
     // Otherwise one file that cannot be imported stops every test.
     '--continue-on-collection-errors',
-    // The older family names each test's file.
+    // Only the older xunit1 format names each test's file.
     `--junitxml=${reportFile} -o junit_family=xunit1`,
   ].join(' ');
   // pytest runs a file that it is given even if the project's settings would leave it out.

@@ -1,4 +1,4 @@
-// Task runners, which serve any language: make and mise.
+// Detects checks that are tasks of make or mise, in a project of any language.
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, usualChecks, type Offer } from './offer.ts';
 import { tomlTable, type Tree } from './tree.ts';
@@ -14,7 +14,7 @@ export function makeOffer({ read }: Tree): Offer {
   return { checks };
 }
 
-/** make exports the variables on its command line, and both runners take more flags from one. */
+/** make exports the variables on its command line, and both go and pytest read extra flags from a variable. */
 function makeTest(recipe: string, makefile: string): CheckSetting {
   const isOneCommand = !/[\n;&|>]/.test(recipe);
   if (!isOneCommand || /GOFLAGS|PYTEST_ADDOPTS/.test(makefile)) return 'make test';

@@ -10,13 +10,13 @@ export type Run = (command: string[], options?: { cwd?: string; input?: string }
 export interface TitleChoice {
   /** Absent when the default will do, or nothing does. */
   pattern?: string;
-  /** What the person still has to see to. */
+  /** What the user still has to fix. */
   warning?: string;
 }
 
 const usual = settingsSchema.parse({}).titles.commit;
 const conventional = '{conventional}: {summary}';
-/** Best first. The later ones are for rules that want a scope, or know fewer types. */
+/** The best pattern comes first. The later ones suit rules that require a scope, or allow fewer types. */
 const candidates = [
   usual,
   conventional,
@@ -24,7 +24,7 @@ const candidates = [
   'chore: {summary}',
   'fix: {summary}',
 ];
-/** One for each word that `{conventional}` can become. */
+/** These ticket types cover every word that `{conventional}` can become. */
 const sampleTypes = ['code', 'bug', 'feature', 'refactor', 'doc'] as const;
 
 const scriptEndings = ['js', 'cjs', 'mjs', 'ts', 'cts', 'mts'];
@@ -51,7 +51,10 @@ export async function detectTitles(folder: string, run: Run): Promise<TitleChoic
   return (program && (await byTrial(lint))) || byConfig(configIn(home) ?? '');
 }
 
-/** Undefined if commitlint gives no verdict, as when its configuration does not load. */
+/**
+ * Tries each pattern on commitlint. Returns undefined if commitlint itself fails, as when its configuration is
+ * broken.
+ */
 async function byTrial(lint: (message: string) => Promise<ProcessResult>): Promise<TitleChoice | undefined> {
   for (const pattern of candidates) {
     const refusal = await firstRefusal(pattern, lint);
@@ -72,6 +75,7 @@ async function firstRefusal(pattern: string, lint: (message: string) => Promise<
   return undefined;
 }
 
+/** Guesses a pattern from the text of commitlint's configuration, for when commitlint cannot be run. */
 function byConfig(config: string): TitleChoice {
   const listed = /type-enum["']?\s*:[^]*?always["']?\s*,?\s*(?:-\s*)?\[([^\]]*)\]/.exec(config)?.[1];
   const angular = config.includes('config-angular') ? 'fix feat refactor docs' : undefined;

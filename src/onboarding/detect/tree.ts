@@ -1,17 +1,18 @@
-// A bounded look at a project's files. What cannot be read counts as absent: detection only makes offers.
+// Gives the detectors a bounded view of a project's files. Whatever cannot be read counts as absent, because
+// detection only makes suggestions.
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { decodeText } from '../../support/text-file.ts';
 
 export interface Tree {
-  /** From the folder, with forward slashes, the shallowest first. */
+  /** Paths relative to the project's folder, with forward slashes, the shallowest first. */
   files: readonly string[];
-  /** These two take any path from the folder, listed or not. */
+  /** `has` and `read` accept any relative path, even one that is not in `files`. */
   has: (name: string) => boolean;
-  /** Empty if there is no such file. */
+  /** Returns the empty string if there is no such file. */
   read: (name: string) => string;
-  /** `./`, `../` and so on, up to the top of the repository. */
+  /** The prefixes `./`, `../` and so on, up to the repository's root. */
   upward: readonly string[];
 }
 
@@ -38,7 +39,7 @@ export function treeOf(folder: string): Tree {
   return { ...upwardView(folder), files: listFiles(folder) };
 }
 
-/** Without the cost of the listing. */
+/** Like `readTree`, but skips the slow listing of files. */
 export function upwardView(folder: string): Omit<Tree, 'files'> {
   const stat = (name: string) => orNothing(() => statSync(path.join(folder, name)));
   const has = (name: string) => stat(name) !== undefined;

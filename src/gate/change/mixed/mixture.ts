@@ -1,3 +1,5 @@
+// Some files mix tests or check settings with code or dependencies, as package.json and Rust source do. The
+// gate has to compare and restore one part without the other. This file picks the handler for such a file.
 import { nameOf } from '../paths.ts';
 import { composerJson, packageJson } from './package-json.ts';
 import { rustSource } from './rust.ts';

@@ -1,9 +1,10 @@
+// Separates the check settings in package.json and composer.json from the other keys.
 import { objectIn } from '../../../support/json.ts';
 import type { Mixture } from './types.ts';
 
 type Manifest = Record<string, unknown>;
 
-/** Undefined if the text is no JSON object. */
+/** Returns undefined if the text is not a JSON object. */
 export function readManifest(text: string): Manifest | undefined {
   return objectIn(text || '{}');
 }
@@ -27,7 +28,7 @@ function byKeys(settingKey: RegExp): Mixture {
     graft(onto, from) {
       const [target, source] = [readManifest(onto), readManifest(from)];
       if (!target || !source) return onto;
-      // The order and the indent stay, since a formatter may be among the checks.
+      // The key order and the indentation are kept, because a formatter may be among the checks.
       const kept = Object.entries(target).filter(([key]) => !settingKey.test(key) || key in source);
       const indent = /^[ \t]+(?=")/m.exec(onto)?.[0] ?? '';
       const text = `${JSON.stringify(Object.fromEntries([...kept, ...pick(source, true)]), null, indent)}\n`;

@@ -8,8 +8,8 @@ interface Written {
 }
 
 /**
- * The tests of a new Rust file are compiled on the base only if a `mod` line leads to them. This adds the
- * line, so that they fail there for want of the code, as a new test file does in any other language.
+ * Adds a `mod` line on the base for each new Rust file. Without it the file's tests would not be compiled. With
+ * it they fail for lack of the new code, as a new test file does in any other language.
  */
 export async function declareNewModules(
   { base, files, repository }: Change,

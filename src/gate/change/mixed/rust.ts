@@ -1,9 +1,10 @@
+// Separates the tests inside a Rust source file from its code.
 import { lineFinder } from '../../lines.ts';
 import { countOf, readSource } from '../source.ts';
 import type { Mixture } from './types.ts';
 
 interface TestItem {
-  /** Its name, and a number where that repeats. */
+  /** The item's name, and a number that tells items of the same name apart. */
   key: string;
   start: number;
   end: number;
@@ -14,7 +15,7 @@ const item =
   /((?:#\[(?:[^[\]]|\[[^[\]]*\])*\]\s*){1,20})(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)/g;
 const forTests = { mod: /#\[cfg\(\s*(all\(([^()]*,\s*)?)?test\s*[,)]/, fn: /#\[(\w+::)*(rs)?test\b/ };
 
-/** The `#[cfg(test)]` modules, and the `#[test]` functions outside them, each with its attributes. */
+/** Finds the `#[cfg(test)]` modules, and the `#[test]` functions outside them, with their attributes. */
 function testItems(text: string): TestItem[] {
   const { code } = readSource(text, 'rust');
   const items: TestItem[] = [];
@@ -70,13 +71,16 @@ export const rustSource: Mixture = {
       if (twin) return from.slice(twin.start, twin.end);
       return keepsNew ? onto.slice(start, end) : '';
     });
-    // A nested one would mean something else at the end of the file.
+    // A nested item is left out, because it would mean something else at the end of the file.
     const added = [...unused.values()].filter(({ isNested }) => !isNested);
     return replaced + added.map(({ start, end }) => `\n${from.slice(start, end)}\n`).join('');
   },
 };
 
-/** Tells which lines of a file belong to its own tests. In any other language, none do. */
+/**
+ * Returns a function that says whether a line belongs to a Rust file's own tests. It is always false for other
+ * files.
+ */
 export function testLines(path: string, text: string): (line: number) => boolean {
   if (!path.endsWith('.rs')) return () => false;
   const lineAt = lineFinder(text);

@@ -1,4 +1,5 @@
-// TOML and INI files, taken apart by section and key, with every line kept as it was written.
+// Separates the check settings in TOML and INI files from the rest. It works on lines and not with a TOML
+// parser, because a restored file must keep its comments and layout for any formatter among the checks.
 import { countOf, readSource } from '../source.ts';
 import type { Mixture } from './types.ts';
 
@@ -9,11 +10,11 @@ interface Section {
 }
 
 type Format = 'toml' | 'ini';
-/** With an empty key, it is asked about the section as such. */
+/** An empty key asks whether the section as a whole is a setting. */
 type IsSetting = (section: string, key: string) => boolean;
 
 function parse(text: string, format: Format, isSetting: IsSetting): Section[] {
-  // TOML's strings and comments are Python's.
+  // TOML's strings and comments have the same syntax as Python's.
   const bare = (format === 'toml' ? readSource(text, 'python').code : text).split('\n');
   let section: Section = { name: '', header: '', entries: [] };
   const sections = [section];

@@ -1,4 +1,3 @@
-import type { Lane, RunnerReader } from '../lane.ts';
 import { readCargo } from './cargo.ts';
 import { readGo } from './go.ts';
 import { readJest } from './jest.ts';
@@ -11,8 +10,12 @@ import { readTap } from './tap.ts';
 import { readUnittest } from './unittest.ts';
 import { readVitest } from './vitest.ts';
 
-/** Every reader sees every line, as a command does not say which runners it starts. */
-export const runners: readonly ((lane: Lane) => RunnerReader)[] = [
+/**
+ * Every reader sees every line, because a command does not say which runners it starts. `init` asks for JUnit,
+ * TAP or JSON where it can, but no flag reaches a runner behind `make test` or a complex script, and cargo and
+ * unittest have no such reporter.
+ */
+export const runners = [
   readTap,
   readNodeSpec,
   readJest,

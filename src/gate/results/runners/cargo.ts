@@ -1,3 +1,4 @@
+// Reads the output of `cargo test`, which has one run for each test binary.
 import { countWords, detached, loadFailure, type Status } from '../cases.ts';
 import { Excerpt, Explanation, type Lane, type Run, type RunnerReader } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -9,12 +10,11 @@ const announcement =
 const maxBinaries = 10_000;
 
 interface Binary {
-  /** Its top source file, from its crate's folder. */
+  /** The binary's main source file, relative to its crate. */
   source?: string;
   name: string;
 }
 
-/** cargo test: one run for each test binary. */
 export function readCargo(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   const compilerErrors = new Excerpt();
@@ -72,7 +72,7 @@ export function readCargo(lane: Lane): RunnerReader {
       return [`${path}.rs`, `${path}/mod.rs`];
     });
     const file = [...homes, own ?? ''].map(find).find(Boolean);
-    // A module can move to a file of its own and its tests keep their names, so their group is the crate.
+    // Unit tests are grouped by crate, because they keep their names when their module moves to another file.
     test.group = (isUnit ? undefined : file) ?? name;
     if (file && file !== test.file) delete test.line;
     if (file) test.file = file;
@@ -88,8 +88,8 @@ export function readCargo(lane: Lane): RunnerReader {
     },
     finish() {
       explanation.close();
-      // Binaries are announced on the other stream, so their order says more than their timing does,
-      // unless one with a harness of its own printed no block.
+      // cargo announces binaries on stderr, whose timing is unreliable, so they are paired with runs by order.
+      // That fails only if a binary with a custom harness printed no run.
       const isPaired = blocks.length >= binaries.length;
       let crate: string | undefined;
       for (const [index, block] of blocks.entries()) {

@@ -1,3 +1,4 @@
+// Reads the output of `go test`: plain, with -v, and with -json.
 import { objectIn } from '../../../support/json.ts';
 import { detached, loadFailure, placeGoParents, type Status, tally } from '../cases.ts';
 import { Excerpt, type Lane, type Run, type RunnerReader } from '../lane.ts';
@@ -20,8 +21,8 @@ interface Package {
 const newPackage = (): Package => ({ tests: new Map(), output: new Excerpt(), isVerbose: false });
 
 /**
- * go test, plain, with -v and with -json. A test with subtests counts beside them, as Go's own tools count it,
- * and so keeps its name when it fails before starting any.
+ * A test with subtests is counted in addition to them, as Go's own tools do. That way it has the same name when
+ * it fails before starting any.
  */
 export function readGo(lane: Lane): RunnerReader {
   const inJson = new Map<string, Package>();
@@ -70,7 +71,7 @@ export function readGo(lane: Lane): RunnerReader {
       if (unloaded.length < maxPackages) unloaded.push({ test, text: rest || note });
       isWhole = false;
     }
-    // Packages do not lie inside one another, though with -json they overlap.
+    // With -json the packages' runs overlap, so ending one must not drop the others, as `end` would.
     Object.assign(run, {
       state: 'ended',
       isTentative: false,
@@ -87,12 +88,8 @@ export function readGo(lane: Lane): RunnerReader {
     else compiling = undefined;
   }
 
-  function onEvent({
-    Action: action,
-    Package: name,
-    Test: test,
-    Output: output,
-  }: Record<string, unknown>): void {
+  function onEvent(event: Record<string, unknown>): void {
+    const { Action: action, Package: name, Test: test, Output: output } = event;
     const text = typeof output === 'string' ? output.trimEnd() : '';
     if (action === 'build-output') onCompiler(text);
     if (typeof name !== 'string' || typeof action !== 'string' || inJson.size >= maxPackages) return;
@@ -104,7 +101,7 @@ export function readGo(lane: Lane): RunnerReader {
       if (status && inJson.delete(name)) close(owner, name, status === 'failed', '');
     } else if (test.startsWith('Benchmark')) return;
     else if (action === 'run') testIn(owner, test);
-    // When a test ends the process, the package's own `pass` is credited to it, with no verdict before it.
+    // If a test exits the process, Go credits it with the package's `pass`, but prints no `--- PASS` line.
     else if (status && (status !== 'passed' || testIn(owner, test).hasVerdict)) settle(owner, test, status);
   }
 
@@ -132,7 +129,7 @@ export function readGo(lane: Lane): RunnerReader {
     finish() {
       for (const [name, owner] of inJson) close({ ...owner, isVerbose: false }, name, false, '');
       if (inText.run?.state === 'open') close({ ...inText, isVerbose: false }, lane.group, false, '');
-      // The compiler writes to the other stream, so its errors may come after the verdict.
+      // The compiler writes to stderr, so its errors may arrive after the package's result.
       for (const { test, text } of unloaded) {
         const errors = compilerErrors.get(test.group)?.take() ?? text;
         Object.assign(test, resolveInGoPackage(lane.paths, test.group, errors));

@@ -1,3 +1,5 @@
+// Reads jest's console output: a heading for each file, its tests if it is verbose, its failures, and the
+// totals.
 import { countWords, loadFailure, separator, type Status } from '../cases.ts';
 import { Explanation, indentOf, type Lane, type Run, type RunnerReader, type Stream } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -6,7 +8,6 @@ const fileHeading = /^ ?(?:PASS|FAIL) {1,2}(\S.*\.\w+)(?: \([^()]*\))?$/;
 const listed = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo'] };
 
-/** jest: a heading for each file, its tests if it is verbose, its failures, and at last the totals. */
 export function readJest(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   let run: Run | undefined;

@@ -2,11 +2,11 @@ import { loadFailure, looksLikeTestFile } from '../cases.ts';
 import { Excerpt, type Lane, Recent, type Run, type RunnerReader, type Stream } from '../lane.ts';
 import { bannerOf } from '../prefixes.ts';
 
-/** Versions before 10.5 print no heading, so their crash is known only by the frames that load files. */
+/** Before 10.5, mocha prints no heading for a crash. Only the stack frames that load files show it. */
 const loadingFrame =
   /^ +at .*(?:loadFiles|formattedImport|requireOrImport|handleRequires).*[\\/]mocha[\\/]lib[\\/]/;
 
-/** mocha gives up at the first file that does not load, with the error and no totals. */
+/** mocha stops at the first file that does not load, and prints the error without any totals. */
 export function readMochaCrash(lane: Lane): RunnerReader {
   const recent = new Recent();
   const error = new Excerpt();

@@ -1,3 +1,5 @@
+// Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
+// totals and the failures.
 import { noTotals, separator, tidyName } from '../cases.ts';
 import { Explanation, indentOf, type Lane, type Run, type RunnerReader } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -8,7 +10,6 @@ const duration = / \(\d+ms\)$/;
 const logged = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d].*|true|false|null))$/;
 const maxDepth = 50;
 
-/** mocha's console reporters: with `spec` a tree of results, and with all of them the totals and the failures. */
 export function readMocha(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   let run: Run | undefined;
@@ -17,9 +18,9 @@ export function readMocha(lane: Lane): RunnerReader {
   let ticks = 0;
   let hasDots = false;
   let previous = '';
-  // Where lines have a prefix, blank ones may have been left out: pnpm does that.
+  // pnpm leaves out blank lines when it adds a package prefix.
   const isAfterGap = () => previous === '' || lane.group !== '';
-  /** After the totals: how many failures have been detailed, and the title being read. */
+  /** Set once the totals have appeared: how many failures have been described, and the title being read. */
   let closing: { seen: number; title?: string[] } | undefined;
 
   function current(): Run {
@@ -48,10 +49,10 @@ export function readMocha(lane: Lane): RunnerReader {
   }
 
   function onPassing(claimed: number): void {
-    // Unfinished TAP above it means that a test printed this and then left.
+    // If a TAP run is still open, a test printed this line and then exited.
     if (lane.runs.at(-1)?.source === 'tap' && lane.runs.at(-1)?.state === 'open') return;
     const into = current();
-    // A test can print this line too, so no more passed than were seen to.
+    // A test can print this line too, so the count may not exceed the ticks that were seen.
     lane.end(into, { ...noTotals(), passed: ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed });
     [closing, suites, hasDots] = [{ seen: 0 }, [], false];
   }
@@ -94,7 +95,7 @@ export function readMocha(lane: Lane): RunnerReader {
   return {
     onLine(text, stream) {
       if (stream === 'stderr') return;
-      // A test that writes without a newline pushes its own tick along the line.
+      // When a test writes without a line break, its tick appears further along the line.
       if (run?.state === 'open' && /^\S.* {2}[✔✓√] /.test(text)) ticks++;
       read(text);
       previous = text;

@@ -1,3 +1,5 @@
+// Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures again with their
+// files.
 import { detached, loadFailure, noTotals, separator, standsForFile, type Status } from '../cases.ts';
 import { Explanation, type Lane, Recent, type Run, type RunnerReader } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -12,14 +14,13 @@ const counted: Record<string, Status | undefined> = {
   todo: 'skipped',
 };
 
-/** node:test's spec reporter: a tree of results, the totals, then the failures again with their places. */
 export function readNodeSpec(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   const printed = new Recent();
   let run: Run | undefined;
   let suites: { name: string; failedBefore: number }[] = [];
   let totals = noTotals();
-  /** By their own names, in order, to be matched with the closing list. */
+  /** The failed tests by their names without suites, in order, for matching with the list at the end. */
   let failures = new Map<string, TestCase[]>();
   let failedCount = 0;
   let isInClosingList = false;

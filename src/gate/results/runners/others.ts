@@ -1,17 +1,17 @@
+// Reads the totals and the failed tests' names of less common runners, from one table of patterns.
 import { countWords } from '../cases.ts';
 import type { Lane, Run, RunnerReader } from '../lane.ts';
 import type { Totals } from '../types.ts';
 
-/** A runner of which only the totals and the failures' names are read. */
 interface Format {
-  /** Its first line, where it has one that nothing else prints. */
+  /** The runner's first line, if it has one that nothing else prints. */
   opening?: RegExp;
   /** Captures the `name` of a failure, and maybe its `path`. */
   failure?: RegExp;
   /** The first line of its totals, and those that may follow it. */
   closing: RegExp;
   more?: RegExp;
-  /** Given the closing lines, joined. Nothing means that they were not this runner's after all. */
+  /** Counts from the joined closing lines. Returns undefined if they were not this runner's after all. */
   count: (text: string, tickCount: number) => Totals | undefined;
 }
 
@@ -22,7 +22,7 @@ const words = {
 };
 const byWords = (text: string) => countWords(text, words);
 
-/** For totals that start with how many there were in all. */
+/** Reads totals whose first number is the count of all tests. */
 function fromAll(text: string): Totals {
   const { failed, skipped } = byWords(text);
   return { passed: Math.max(0, parseInt(text) - failed - skipped), failed, skipped };
@@ -30,11 +30,11 @@ function fromAll(text: string): Totals {
 
 const formats: Record<string, Format> = {
   ava: {
-    // The name runs on into the message, with nothing between them.
+    // ava prints the message right after the name, with no separator.
     failure: /^ {2}✘ \[fail\]: (?<name>.+)$/,
     closing: /^ {2}\d+ tests? (?:passed|failed)$/,
     more: /^ {2}\d+ (?:tests? (?:passed|skipped|todo)|known failures?)$/,
-    // It leaves out how many passed when any failed.
+    // When a test fails, ava does not say how many passed, so the ticks are counted.
     count(text, tickCount) {
       const totals = byWords(text.replace(/ tests? /g, ' '));
       return totals.failed > 0 ? { ...totals, passed: tickCount } : totals;

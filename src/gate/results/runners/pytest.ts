@@ -1,3 +1,4 @@
+// Reads pytest's console output, for checks that do not ask it for a JUnit report.
 import { countWords, detached, loadFailure, maxMessageLength, separator, type Status } from '../cases.ts';
 import { Excerpt, type Lane, type Run, type RunnerReader } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -19,7 +20,7 @@ const closingLine =
   /^(=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/;
 const verboseLine = /^([^\s:]+::.+?) (?:<- \S+ )?(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: |$)/;
 const workerLine = /^\[gw\d+\] (?:\[[ \d%/]+\] )?([A-Z]+) (\S+::.+)$/;
-/** The parameters of an id may hold the dash that otherwise starts the message. */
+/** A test's parameters may contain the dash that otherwise starts the message. */
 const summaryLine = /^(FAILED|ERROR) ([^\s[][^[]*?(?:\[.*?\])?)(?: - (.*))?$/;
 
 interface Session {
@@ -27,7 +28,7 @@ interface Session {
   hasHeader: boolean;
   /** The title of the part of the report that is being read. */
   part: string;
-  /** Sessions that a test started, and whose output it captured. */
+  /** How many sessions are open that a test started, and whose output it captured. */
   innerCount: number;
   isInterrupted: boolean;
   failures: Map<string, TestCase>;

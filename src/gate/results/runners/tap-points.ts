@@ -3,14 +3,15 @@ import { loadFailure, noTotals, separator, standsForFile } from '../cases.ts';
 import type { Lane, Run } from '../lane.ts';
 import type { TestCase, Totals } from '../types.ts';
 
+/** One `ok` or `not ok` line, which TAP calls a test point. */
 export interface Point {
   name: string;
   isOk: boolean;
   isSkipped: boolean;
   children: Point[];
-  /** node:test says so, which tells an empty suite from a test. */
+  /** node:test marks its suites, which tells an empty suite from a test. */
   isSuite?: boolean;
-  /** The test that this is an assertion of. */
+  /** tape's name for the test that this assertion belongs to. */
   title?: string;
   /** The YAML or the text below a failure. */
   details?: string;
@@ -28,7 +29,7 @@ export function readPoints(lane: Lane, run: Run, points: Point[]): Totals {
     const isSkipped = isExcused || point.isSkipped;
     for (const child of point.children) walk(child, names, file, isSkipped && !child.isOk);
     const status = isSkipped ? 'skipped' : point.isOk ? 'passed' : 'failed';
-    // A parent counts only when it failed by itself, as in a hook: nothing else would show that failure.
+    // A parent counts only if it failed while its children passed, as when a hook throws.
     const isParent = point.children.length > 0 || point.isSuite;
     if (isParent && (status !== 'failed' || totals.failed > failedBefore)) return;
     totals[status]++;
@@ -57,7 +58,7 @@ function explain(lane: Lane, test: TestCase, details: string, printed = ''): voi
   lane.explain(test, `${printed}\n${location ? errorIn(details) : details}`);
 }
 
-/** node:test's YAML is mostly timings and its own stack. */
+/** Extracts the `error` field. The rest of node:test's YAML is timings and its own stack. */
 function errorIn(details: string): string {
   const field = /^error:.*(?:\n(?: .*)?$)*/m.exec(details)?.[0] ?? details;
   try {

@@ -1,3 +1,4 @@
+// Reads TAP, as node:test, mocha, vitest and tape print it.
 import { lineTypes, Parser, Result } from 'tap-parser';
 import { detached } from '../cases.ts';
 import { Excerpt, indentOf, type Lane, Recent, type Run, type RunnerReader } from '../lane.ts';
@@ -7,7 +8,7 @@ const maxDepth = 50;
 
 interface TapDocument {
   run: Run;
-  /** The points at each depth that have no parent yet. The first are the document's own. */
+  /** The points at each depth that have no parent yet. Depth 0 holds the document's own. */
   levels: Point[][];
   /** The points that opened a brace, whose subtests follow them instead of coming first. */
   braces: Point[];
@@ -19,8 +20,8 @@ interface TapDocument {
 }
 
 /**
- * tap-parser reads each point, but the nesting is followed here: its stream keeps every comment, and takes
- * mocha's stack traces for subtests.
+ * tap-parser reads each point, but this function follows the nesting itself. The library's stream keeps every
+ * comment in memory, and mistakes mocha's stack traces for subtests.
  */
 export function readTap(lane: Lane): RunnerReader {
   const context = new Parser();
@@ -122,7 +123,7 @@ export function readTap(lane: Lane): RunnerReader {
     return isInside;
   }
 
-  /** With the plan first, a document is over once something follows its last point. */
+  /** When the plan (`1..N`) comes first, the document ends with its Nth point. */
   const isFull = () => document?.plan === document?.count && document?.braces.length === 0;
 
   return {

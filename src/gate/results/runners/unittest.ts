@@ -1,9 +1,9 @@
+// Reads the output of Python's unittest, and of Django's runner, which is built on it.
 import { loadFailure, separator, type Status } from '../cases.ts';
 import { Explanation, type Lane, type Run, type RunnerReader } from '../lane.ts';
 import { resolveDotted } from '../paths.ts';
 import type { TestCase } from '../types.ts';
 
-/** Python's unittest, and Django's runner, which is built on it. */
 export function readUnittest(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   let run: Run | undefined;

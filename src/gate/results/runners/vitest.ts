@@ -1,3 +1,5 @@
+// Reads vitest's console output. Results and totals go to stdout and failures to stderr, so either may come
+// first.
 import { countWords, loadFailure, separator, type Status } from '../cases.ts';
 import { Explanation, type Lane, type Run, type RunnerReader, type Stream } from '../lane.ts';
 import type { TestCase } from '../types.ts';
@@ -11,11 +13,10 @@ const marks: Record<string, Status | undefined> = {
 };
 const measures = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
 
-/** vitest: results and totals go to one stream and failures to the other, so either may come first. */
 export function readVitest(lane: Lane): RunnerReader {
   const explanation = new Explanation(lane);
   let run: Run | undefined;
-  /** Failures that have been listed or detailed, but not yet both. */
+  /** vitest prints each failure twice, in its list and in detail. These have been seen only once so far. */
   const halves = { listed: new Map<string, TestCase>(), detailed: new Map<string, TestCase>() };
   /** Failures with the same error share one message, below the last of their headings. */
   let headings: TestCase[] = [];
@@ -77,7 +78,7 @@ export function readVitest(lane: Lane): RunnerReader {
         isAfterFileTotals = false;
       } else if (run) {
         if (run.state === 'open') onResult(run, text);
-        // jest's headings look the same in colour, but come under no rule that announces failures.
+        // In colour, jest's FAIL headings look the same, but they do not follow this "Failed Tests" banner.
         if (/^⎯+ Failed (?:Tests|Suites) \d/.test(text)) failureStream = stream;
         if (run.state === 'open' || stream === failureStream) onFailureLine(run, text, stream);
       }

@@ -1,4 +1,4 @@
-// Whether the tests use files that only a build makes, and that a new worktree therefore lacks.
+// Detects whether the tests use files that only a build makes, and that a new worktree therefore lacks.
 import type { Package } from './package.ts';
 import { uses } from './workspaces.ts';
 
@@ -43,7 +43,7 @@ function testsUseOutput(pkg: Package): boolean {
     tree.files
       .filter((file) => file.startsWith(prefix) && testFile.test(file))
       .slice(0, maxFilesRead)
-      // Among the sources, `..` and `../lib` are sources too.
+      // For a test inside src/, `..` and `../lib` refer to source files and not to build output.
       .filter((file) => !file.includes('src/'))
       .map(tree.read)
       .some((text) => byPath.test(text) || (hasBuiltEntry && importsEntry(text)))

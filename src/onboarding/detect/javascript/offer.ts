@@ -1,3 +1,4 @@
+// Detects the checks of a JavaScript or TypeScript project from the scripts in its package.json.
 import { usualChecks, type Offer } from '../offer.ts';
 import type { Tree } from '../tree.ts';
 import { needsBuild } from './needs-build.ts';
@@ -23,7 +24,10 @@ export function javaScriptOffer(tree: Tree, machine: Machine): Offer {
   return { checks, ...(build && { build }) };
 }
 
-/** Left inside `test`, a lint error would stop the tests from running, and pass for a failing test. */
+/**
+ * Splits a `test` script that also lints or builds into separate checks. Otherwise a lint error would stop the
+ * tests from running, and would look like a failing test.
+ */
 function splitTest(pkg: Package, usual: Offer['checks']): Offer {
   const steps = stepsOf(pkg, 'test').map((step) => asScript(pkg, step));
   const [test, ...moreTests] = steps.filter(({ role }) => role === 'test');
@@ -49,7 +53,7 @@ function splitTest(pkg: Package, usual: Offer['checks']): Offer {
   return { checks, ...(builds.length > 0 && { build: builds.join(' && ') }) };
 }
 
-/** A command that is also the whole of another script is run as that script, which the team keeps up to date. */
+/** If a command is the whole text of another script, that script is used, because the team keeps it up to date. */
 function asScript(pkg: Package, step: Step): Step {
   if ('script' in step) return step;
   const text = step.words.join(' ');

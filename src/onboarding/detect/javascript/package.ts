@@ -1,4 +1,4 @@
-// A package.json, and how its package manager spells things.
+// Reads a package.json, and writes commands for its package manager: npm, pnpm, Yarn or Bun.
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Tree } from '../tree.ts';
@@ -6,7 +6,7 @@ import { isAssignment, type Words } from '../../../support/shell.ts';
 
 export interface Machine {
   isWindows: boolean;
-  /** Of the Node on `PATH`, if there is one. */
+  /** The major version of the Node on `PATH`, if there is one. */
   nodeMajor?: number;
 }
 
@@ -33,7 +33,7 @@ const lockfiles = {
 export interface Package {
   tree: Tree;
   machine: Machine;
-  /** Empty, or a workspace member's folder with a closing slash. */
+  /** A workspace member's folder with a closing slash, or empty for the root package. */
   prefix: string;
   manifest: z.infer<typeof manifestSchema>;
   manager: (typeof lockfiles)[keyof typeof lockfiles];
@@ -65,14 +65,14 @@ function managerOf(tree: Tree): Package['manager'] {
   return 'npm';
 }
 
-/** A package may use what the top of its workspace depends on. */
+/** A dependency of the workspace's root counts too. */
 export function dependsOn({ tree, manifest }: Package, name: string): boolean {
   return [manifest, ...tree.upward.map((up) => manifestAt(tree, up))].some(
     ({ dependencies, devDependencies }) => name in dependencies || name in devDependencies,
   );
 }
 
-/** The scripts that running this one runs, in order. Yarn 2 and later leave out `pre` and `post`. */
+/** Lists a script with its `pre` and `post` scripts, in order. Yarn 2 and later do not run those. */
 export function withHooks({ tree, manager, scripts }: Package, name: string): string[] {
   const isNewYarn = manager === 'yarn' && tree.upward.some((up) => tree.has(`${up}.yarnrc.yml`));
   return (isNewYarn ? [name] : [`pre${name}`, name, `post${name}`]).filter((each) => scripts.has(each));
@@ -88,7 +88,10 @@ export function runScript({ manager }: Package, name: string, args = ''): string
 const launchers = { npm: 'npm exec --no --', pnpm: 'pnpm exec', yarn: 'yarn run', bun: 'bun run' };
 const systemPrograms = new Set(['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'rm', 'cp', 'mkdir']);
 
-/** Runs one command of a script by itself. None of the launchers downloads a program that is missing. */
+/**
+ * Writes one command of a script so that it runs by itself. None of these launchers downloads a missing
+ * program.
+ */
 export function runAlone({ manager }: Package, words: Words): string {
   const at = words.findIndex((word) => !isAssignment(word));
   const program = words[at] ?? '';

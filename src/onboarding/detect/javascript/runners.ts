@@ -4,18 +4,19 @@ import { dependsOn, type Package } from './package.ts';
 import type { Words } from '../../../support/shell.ts';
 import { callOf, isNodeTest, type Call } from './tools.ts';
 
+/** How to make a test runner report every test by name. */
 export interface Reporting {
   flags: string;
-  /** Set in front of the command. */
+  /** Environment variables to put in front of the command. */
   variables?: string;
   report?: string;
-  /** Flags after which it runs only the files named. Absent unless that surely leaves the rest as it was. */
+  /** The flags that make the runner run only the files that follow. Absent if that might change how they run. */
   fileFlags?: string;
-  /** The flags are read only at this place among the words, so they cannot be added at a script's end. */
+  /** The word index at which the flags must go, for a runner that ignores flags at the end of the command. */
   insertAt?: number;
 }
 
-/** Undefined for a runner that is unknown, or whose own flags might clash. */
+/** Returns undefined for an unknown runner, or if the command's own flags might clash. */
 export function reportingFor(pkg: Package, words: Words): Reporting | undefined {
   const call = callOf(words);
   if (call.args.some((arg) => /^(--|--watch(All)?|watch)$/.test(arg))) return undefined;
@@ -26,7 +27,8 @@ export function reportingFor(pkg: Package, words: Words): Reporting | undefined 
 
   const config = configOf(pkg);
   const reporting = call.program === 'jest' ? jest(pkg) : vitest(call, config);
-  // Both apply their own settings to the files named. A filter would add to those, and a threshold would fail.
+  // Running only some files is unsafe if the script has its own filter, or a coverage threshold that would
+  // fail.
   const runsAll = call.args.every((arg) =>
     /^(run|-i|--(run|ci|runInBand|verbose|silent|globals))$/.test(arg),
   );
@@ -76,6 +78,7 @@ function vitest({ args }: Call, config: string): Reporting | undefined {
     : { flags, report: reportFile, fileFlags: '--passWithNoTests' };
 }
 
+/** Builds the check's setting. `command` writes the command line for the given flags. */
 export function checkWith(
   { flags, variables, report, fileFlags }: Reporting,
   command: (args: string) => string,

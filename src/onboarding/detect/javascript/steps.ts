@@ -1,15 +1,16 @@
-// Lays out what a script does, through its hooks and the scripts that it calls, as a row of steps.
+// Breaks a package script into steps, following its `pre` and `post` scripts and the scripts that it calls. The
+// program that a step starts tells whether it tests, lints, formats, type-checks or builds.
 import picomatch from 'picomatch';
 import { withHooks, type Package } from './package.ts';
 import { splitAtAnd, unquote, type Words } from '../../../support/shell.ts';
 import { callOf, roleOfCall, roleOfName, type Role } from './tools.ts';
 
-/** A whole script, with its hooks, or one command out of the script `from`. */
+/** Either a whole script with its `pre` and `post`, or one command of the script named `from`. */
 export type Step = { role: Role | undefined } & ({ script: string } | { words: Words; from: string });
 
 const maxDepth = 5;
 
-/** A script that does one kind of thing stays whole. */
+/** A script that does only one kind of thing stays one step. */
 export function stepsOf(pkg: Package, script: string, depth = 0): Step[] {
   const whole = (role: Role | undefined): Step[] => [{ script, role }];
   const named = roleOfName(script);
@@ -21,7 +22,7 @@ export function stepsOf(pkg: Package, script: string, depth = 0): Step[] {
   return named ? whole(named) : roles.has(undefined) ? whole(undefined) : inner;
 }
 
-/** One level down. Undefined if the script's own text cannot be taken apart. */
+/** Splits a script by one level. Returns undefined if its text cannot safely be split. */
 export function innerSteps(pkg: Package, script: string, depth = 0): Step[] | undefined {
   const commands = splitAtAnd(pkg.scripts.get(script) ?? '');
   if (!commands) return undefined;
@@ -35,13 +36,13 @@ export function innerSteps(pkg: Package, script: string, depth = 0): Step[] | un
   );
   return withHooks(pkg, script).flatMap((name) => {
     if (name === script) return own;
-    // `npm run lint` says more in tflo.json than the `npm run pretest` that calls it.
+    // In tflo.json, `npm run lint` is clearer than the `npm run pretest` that calls it.
     const hook = innerSteps(pkg, name, maxDepth - 1);
     return hook?.every((step) => 'script' in step && step.role) && depth < maxDepth - 1 ? hook : deeper(name);
   });
 }
 
-/** Undefined unless the command does nothing but run scripts of this package, with no arguments. */
+/** Returns the scripts that a command runs, if all it does is run this package's scripts without arguments. */
 function scriptsCalled({ scripts }: Package, words: Words): string[] | undefined {
   const [program = '', ...args] = words.map(unquote).filter((word) => !/^(-s|--silent)$/.test(word));
   if (['npm', 'pnpm', 'yarn', 'bun'].includes(program)) {

@@ -1,4 +1,5 @@
-// The `test` check for one step, through the project's own script wherever flags can get through it.
+// Writes the `test` check with the flags that make its runner report every test. The check calls the project's
+// own script wherever that script passes flags on.
 import type { CheckSetting } from '../../../model/settings.ts';
 import { runAlone, runScript, withHooks, type Package } from './package.ts';
 import { checkWith, reportingFor, type Reporting } from './runners.ts';
@@ -12,7 +13,7 @@ export function testCheck(pkg: Package, step: Step): CheckSetting {
   return 'script' in step ? throughScript(pkg, step.script) : outOfScript(pkg, step.words, step.from);
 }
 
-/** Arguments go to a script's last command, so that must be its only run of tests. */
+/** A script's arguments go to its last command, so that command must be its only test run. */
 export function scriptReporting(pkg: Package, script: string): Reporting | undefined {
   const tests = innerSteps(pkg, script)?.filter(({ role }) => role === 'test');
   const last = splitAtAnd(pkg.scripts.get(script) ?? '');
@@ -29,7 +30,7 @@ function throughScript(pkg: Package, script: string): CheckSetting {
   if (only?.role !== 'test' || more.length > 0) return runScript(pkg, script);
   const needsFlags = (pkg.machine.nodeMajor ?? 0) >= firstNodeWithoutTap;
   if ('words' in only) return reporting && needsFlags ? alone(pkg, only.words) : runScript(pkg, script);
-  // One script that only calls another does not pass its arguments on.
+  // A script that only calls another does not pass its arguments on, so the inner one is called directly.
   const inner = scriptReporting(pkg, only.script);
   return inner && (inner.insertAt === undefined || needsFlags)
     ? throughScript(pkg, only.script)

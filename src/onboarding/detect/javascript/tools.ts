@@ -3,7 +3,7 @@ import { isAssignment, unquote, type Words } from '../../../support/shell.ts';
 
 export type Role = 'test' | 'lint' | 'format' | 'typecheck' | 'build';
 
-/** Part of a build when there is one. By themselves they only tidy up for the tests. */
+/** These tools count as build steps only beside a real build. By themselves they just tidy up for the tests. */
 export const fileTools = ['rimraf', 'del-cli', 'rm', 'cp', 'mkdir'];
 
 const programs: Record<Role, string> = {
@@ -27,13 +27,13 @@ const wrappers = new Set(['cross-env', 'nyc', 'c8', 'npx']);
 
 export interface Call {
   program: string;
-  /** Without their quotes. */
+  /** The arguments, without their quotes. */
   args: string[];
-  /** Where the program stands among the words. */
+  /** The program's index among the words. */
   at: number;
 }
 
-/** Looks past variables and wrappers, and takes `node node_modules/.bin/jest` for `jest`. */
+/** Finds the program behind variables and wrappers. `node node_modules/.bin/jest` counts as `jest`. */
 export function callOf(words: Words): Call {
   const plain = words.map(unquote);
   const nameAt = (index: number) =>
@@ -62,7 +62,7 @@ const testScript = /^(\.\/)?tests?(\.[cm]?js|\/(index|run|all)\.[cm]?js|\/)?$|\.
 export function roleOfCall(call: Call, tsconfig: string): Role | undefined {
   const { program, args } = call;
   if (isNodeTest(call) || (program === 'node' && testScript.test(args.at(-1) ?? ''))) return 'test';
-  // A check that rewrites files is not one that the gate can run.
+  // The gate cannot use a check that rewrites files.
   if (args.some((arg) => /^--(fix|write|apply)$/.test(arg))) return undefined;
   const emitsNothing =
     args.includes('--noEmit') || (args.length === 0 && /^[^/\n]*"noEmit"\s*:\s*true/m.test(tsconfig));

@@ -1,4 +1,4 @@
-// A workspace whose checks are in its members' scripts.
+// Detects the checks of a workspace (a monorepo) whose scripts are in its member packages.
 import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
 import { isScalar, isSeq, parseDocument } from 'yaml';
@@ -24,7 +24,7 @@ export function membersOf({ tree, machine, manifest, manager }: Package): Packag
     .map((folder) => packageAt(tree, machine, `${folder}/`));
 }
 
-/** Undefined if no member has the script. */
+/** Writes the command that runs a script in every member. Returns undefined if no member has the script. */
 export function runInMembers(
   root: Package,
   members: Package[],
@@ -38,12 +38,12 @@ export function runInMembers(
     case 'npm':
       return `npm run ${script} --workspaces --if-present${args && ' --'}${tail}`;
     case 'pnpm':
-      // Side by side, pnpm mixes the packages' output and puts a name before each line.
+      // When it runs packages in parallel, pnpm mixes their output and prefixes each line.
       return `pnpm -r${script === 'build' ? '' : ' --workspace-concurrency=1 --no-bail'} run ${script}${tail}`;
     case 'bun':
       return `bun run --filter "*" ${script}${tail}`;
     case 'yarn':
-      // The one form that every Yarn has, and that lets a member go without the script.
+      // This is the only form that works in every Yarn and allows a member to lack the script.
       return having.every(({ manifest }) => /^[\w@][\w@./-]*$/.test(manifest.name))
         ? inOrder(having)
             .map(({ manifest }) => `yarn workspace ${manifest.name} run ${script}${tail}`)
@@ -56,7 +56,7 @@ export function uses({ manifest }: Package, other: Package): boolean {
   return other.manifest.name in { ...manifest.dependencies, ...manifest.devDependencies };
 }
 
-/** Each after those that it uses. */
+/** Sorts the members so that each comes after its dependencies. */
 function inOrder(members: Package[]): Package[] {
   const seen = new Set<Package>();
   const visit = (member: Package): Package[] => {
@@ -67,14 +67,14 @@ function inOrder(members: Package[]): Package[] {
   return members.flatMap(visit);
 }
 
-/** Whether the top's `test` does nothing but run every member's. */
+/** Whether the root's `test` script does nothing but run every member's. */
 export function onlyPassesOn(root: Package): boolean {
   const passOn =
     /^(pnpm (-r|--recursive)( run)? test|pnpm run (-r|--recursive) test|npm( run)? test (-ws|--workspaces)( --if-present)?)$/;
   return withHooks(root, 'test').length === 1 && passOn.test(root.scripts.get('test')?.trim() ?? '');
 }
 
-/** Flags go to every member alike, so they are added only when all take the same. */
+/** The same flags go to every member, so they are added only if all members need the same ones. */
 export function membersTestCheck(root: Package, members: Package[]): CheckSetting | undefined {
   const plain = runInMembers(root, members, 'test');
   const [first, ...others] = members
