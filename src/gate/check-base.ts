@@ -2,15 +2,15 @@
 import { failed, type Result } from '../model/failure.ts';
 import type { Finding } from '../model/proof.ts';
 import { checksOf } from '../model/settings.ts';
-import type { Change } from './change/types.ts';
-import { createLab, trialOf } from './checks/check-runner.ts';
-import { showLoading } from './checks/loading.ts';
-import type { GateEnvironment, Run } from './checks/types.ts';
-import { troubleOf } from './compare.ts';
-import { faultOfBase } from './rules/checks.ts';
-import { loadedElsewhere } from './rules/loaded-code.ts';
+import type { Change } from './change/change.ts';
+import { createCheckRunner, resultFor } from './checks/check-runner.ts';
+import { verifyLoading } from './checks/loading.ts';
+import type { CheckRun, GateEnvironment } from './checks/types.ts';
+import { findCheckFailures } from './compare.ts';
+import { findBaseFault } from './rules/checks.ts';
+import { otherCopyFinding } from './rules/loaded-code.ts';
 
-export type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<Run, 'command' | 'exitCode'>;
+type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<CheckRun, 'command' | 'exitCode'>;
 
 /** Returns what is wrong with the base, if anything. Passing results are cached for the gate. */
 export async function checkBase(
@@ -22,20 +22,20 @@ export async function checkBase(
   const change: Change = { base, commit: base, files: [], settings, repository };
   // A check with `paths` is left out, because the change may never touch those paths.
   const checks = checksOf(settings).filter(({ paths }) => paths === undefined);
-  const trials = await createLab(environment, change).onBase(checks);
-  if (failed(trials)) return trials;
+  const results = await createCheckRunner(environment, change).onBase(checks);
+  if (failed(results)) return results;
   for (const check of checks) {
-    const trial = trialOf(trials, check);
-    const message = faultOfBase(trial);
-    const { command, exitCode, output } = troubleOf(trial).run;
+    const result = resultFor(results, check);
+    const message = findBaseFault(result);
+    const { command, exitCode, output } = findCheckFailures(result).run;
     if (message !== undefined) return { message, command, exitCode, output };
   }
   const test = checks.find(({ name }) => name === 'test');
   if (!test || !isForCode) return undefined;
-  const intact = trialOf(trials, test);
-  const loading = await showLoading(environment, change, test, intact);
+  const intact = resultFor(results, test);
+  const loading = await verifyLoading(environment, change, test, intact);
   if (failed(loading)) return loading;
   if (!loading.elsewhere) return undefined;
-  const { message, output } = loadedElsewhere(intact.run, loading.elsewhere);
+  const { message, output } = otherCopyFinding(intact.run, loading.elsewhere);
   return { message, output, command: test.run, exitCode: intact.run.exitCode };
 }

@@ -1,20 +1,20 @@
 // Works out what failed in a check, and which of those failures are new compared with another run.
-import type { Origins } from './change/origins.ts';
+import type { TestOrigins } from './change/test-origins.ts';
 import { isGreen } from './checks/outcomes.ts';
-import type { Run, CheckResult } from './checks/types.ts';
+import type { CheckResult, CheckRun } from './checks/types.ts';
 import { maxMessageLength } from './results/cases.ts';
-import { missingIn } from './results/missing.ts';
+import { missingIn } from './results/phrases.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
 
 const maxMessagesRead = 200;
 
-export type Follow = Origins['follow'];
+type Follow = TestOrigins['follow'];
 
 /** Identifies a test across commits, even if its file was renamed. */
-export const keyOf = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
+export const testKey = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
 
 /** Removes one of `items` for each of `others` with the same key. Keys may repeat, so they are counted. */
-export function without<T>(items: readonly T[], others: readonly T[], key: (item: T) => string): T[] {
+export function subtractByKey<T>(items: readonly T[], others: readonly T[], key: (item: T) => string): T[] {
   const counts = new Map<string, number>();
   for (const other of others) counts.set(key(other), (counts.get(key(other)) ?? 0) + 1);
   return items.filter((item) => {
@@ -30,14 +30,14 @@ export function except<T>(items: readonly T[], others: readonly T[]): T[] {
   return items.filter((item) => !left.has(item));
 }
 
-export function failuresIn({ tests }: Run): TestCase[] {
+export function failuresIn({ tests }: CheckRun): TestCase[] {
   return tests.tests.filter(({ status }) => status === 'failed');
 }
 
-export interface Trouble {
+export interface CheckFailures {
   /** The last run, which is the one to show and to count from. */
-  run: Run;
-  isRed: boolean;
+  run: CheckRun;
+  isFailing: boolean;
   /** Tests that failed every time, and those that failed only once. */
   failing: TestCase[];
   flaky: TestCase[];
@@ -46,11 +46,11 @@ export interface Trouble {
   isExplained: boolean;
 }
 
-export function troubleOf({ run, repeat }: CheckResult): Trouble {
+export function findCheckFailures({ run, repeat }: CheckResult): CheckFailures {
   const last = repeat ?? run;
-  const key = (test: TestCase) => keyOf(test, (path) => path);
+  const key = (test: TestCase) => testKey(test, (path) => path);
   const [first, second] = [failuresIn(run), failuresIn(last)];
-  const namesItsFailures = (each: Run) =>
+  const namesItsFailures = (each: CheckRun) =>
     failuresIn(each).length > 0 && failuresIn(each).length >= (each.tests.totals?.failed ?? 0);
   // A run that crashed names only some of its failures, so it cannot show that a test is flaky.
   const areComparable = [run, last].every(
@@ -59,7 +59,7 @@ export function troubleOf({ run, repeat }: CheckResult): Trouble {
   const flaky = isGreen(last)
     ? first
     : areComparable
-      ? [...without(first, second, key), ...without(second, first, key)]
+      ? [...subtractByKey(first, second, key), ...subtractByKey(second, first, key)]
       : [];
   const failing = except(second, flaky);
   const errors = second.length > 0 || isGreen(last) ? [] : errorsIn(last);
@@ -67,7 +67,7 @@ export function troubleOf({ run, repeat }: CheckResult): Trouble {
   const isOnlyFlaky = isClean && second.length > 0 && failing.length === 0;
   return {
     run: last,
-    isRed: !isGreen(last) && !isOnlyFlaky,
+    isFailing: !isGreen(last) && !isOnlyFlaky,
     failing,
     flaky,
     errors,
@@ -76,25 +76,35 @@ export function troubleOf({ run, repeat }: CheckResult): Trouble {
 }
 
 /** Warnings count only if a failing linter reports nothing else. */
-function errorsIn({ diagnostics }: Run): Diagnostic[] {
+function errorsIn({ diagnostics }: CheckRun): Diagnostic[] {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return errors.length > 0 ? errors : diagnostics;
 }
 
 /** Returns the failures and errors that `now` has and `before` does not. */
-export function newSince(before: Trouble, now: Trouble, follow: Follow): Pick<Trouble, 'failing' | 'errors'> {
+export function findNewFailures(
+  before: CheckFailures,
+  now: CheckFailures,
+  follow: Follow,
+): Pick<CheckFailures, 'failing' | 'errors'> {
   return {
-    failing: without(now.failing, [...before.failing, ...before.flaky], (test) => keyOf(test, follow)),
-    errors: without(now.errors, before.run.diagnostics, ({ file, message }) => `${follow(file)}\0${message}`),
+    failing: subtractByKey(now.failing, [...before.failing, ...before.flaky], (test) =>
+      testKey(test, follow),
+    ),
+    errors: subtractByKey(
+      now.errors,
+      before.run.diagnostics,
+      ({ file, message }) => `${follow(file)}\0${message}`,
+    ),
   };
 }
 
 /** If a failure is about a missing file or module, returns the words that complete "cannot find …". */
-export function missingFor({
+export function findMissingFile({
   run,
   failing,
   errors,
-}: Pick<Trouble, 'run' | 'failing' | 'errors'>): string | undefined {
+}: Pick<CheckFailures, 'run' | 'failing' | 'errors'>): string | undefined {
   // Passing tests print such words too, so the whole output is searched only if a failure's message is missing
   // or cut.
   const saysLittle =

@@ -12,11 +12,11 @@ import {
 } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
-import type { ChangeFile } from './change/types.ts';
+import type { ChangeFile } from './change/change.ts';
 
 const maxFilesNamed = 10;
 
-export interface Grounds {
+interface ExceptionContext {
   type: TicketType;
   files: readonly ChangeFile[];
   prefix: string;
@@ -61,7 +61,11 @@ export function isExcusable(finding: Finding, type: TicketType): boolean {
   return isExcusableRule(finding.rule) && (type !== 'refactor' || finding.isLoadFailure === true);
 }
 
-function covers({ rule, file }: Exception, finding: Finding, { type, files, prefix }: Grounds): boolean {
+function covers(
+  { rule, file }: Exception,
+  finding: Finding,
+  { type, files, prefix }: ExceptionContext,
+): boolean {
   if (rule !== finding.rule || !isExcusable(finding, type)) return false;
   if (!file || rule === 'red-green') return true;
   const names = spellingsOfPath(file, prefix);
@@ -85,28 +89,28 @@ function covers({ rule, file }: Exception, finding: Finding, { type, files, pref
  * Unblocks the findings that an exception covers. Unused exceptions are dropped, and the rest keep their
  * numbers.
  */
-export function excuse(
+export function applyExceptions(
   rules: readonly RuleResult[],
   given: readonly WeighedException[],
-  grounds: Grounds,
+  context: ExceptionContext,
 ): { rules: RuleResult[]; exceptions: WeighedException[] } {
   const used = new Set<number>();
   // A person's exception needs no reviewer, so it is tried first.
   const ordered = given.toSorted((a, b) => Number(b.by === 'person') - Number(a.by === 'person'));
-  const lift = (finding: Finding): Finding => {
-    const exception = finding.blocking ? ordered.find((each) => covers(each, finding, grounds)) : undefined;
+  const unblock = (finding: Finding): Finding => {
+    const exception = finding.blocking ? ordered.find((each) => covers(each, finding, context)) : undefined;
     if (exception) used.add(exception.number);
     return exception ? { ...finding, blocking: false, excusedBy: exception.number } : finding;
   };
-  const lifted = rules.map((result) => ({ ...result, findings: result.findings.map(lift) }));
-  return { rules: lifted, exceptions: given.filter(({ number }) => used.has(number)) };
+  const unblocked = rules.map((result) => ({ ...result, findings: result.findings.map(unblock) }));
+  return { rules: unblocked, exceptions: given.filter(({ number }) => used.has(number)) };
 }
 
 /** Explains each of a person's exceptions that matched no finding, in one sentence. */
 export function explainUnused(
   given: readonly WeighedException[],
-  { rules, exceptions }: ReturnType<typeof excuse>,
-  { type, files }: Grounds,
+  { rules, exceptions }: ReturnType<typeof applyExceptions>,
+  { type, files }: ExceptionContext,
 ): string[] {
   const unused = given.filter(
     ({ by, number }) => by === 'person' && !exceptions.some((each) => each.number === number),
@@ -138,11 +142,11 @@ export function explainUnused(
 }
 
 /** Accepts or refuses the developer's exceptions. The findings of a refused one block again. */
-export function settle(
-  { rules, exceptions }: ReturnType<typeof excuse>,
+export function decideExceptions(
+  { rules, exceptions }: ReturnType<typeof applyExceptions>,
   accepted: readonly number[],
-  refuser: string,
-): ReturnType<typeof excuse> {
+  refusalNote: string,
+): ReturnType<typeof applyExceptions> {
   const settled = exceptions.map((each): WeighedException =>
     each.status === 'pending'
       ? { ...each, status: accepted.includes(each.number) ? 'accepted' : 'refused' }
@@ -151,7 +155,9 @@ export function settle(
   const isRefused = ({ excusedBy }: Finding) =>
     settled.some(({ number, status }) => number === excusedBy && status === 'refused');
   const restore = (finding: Finding) =>
-    isRefused(finding) ? { ...finding, blocking: true, message: `${finding.message} ${refuser}` } : finding;
+    isRefused(finding)
+      ? { ...finding, blocking: true, message: `${finding.message} ${refusalNote}` }
+      : finding;
   return {
     rules: rules.map((result) => ({ ...result, findings: result.findings.map(restore) })),
     exceptions: settled,

@@ -4,25 +4,25 @@ import { failed, type Result } from '../model/failure.ts';
 import type { Repository } from '../model/ports/git.ts';
 import type { Exception, Finding, Proof, Review, WeighedException } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
-import { readOrigins } from './change/origins.ts';
-import { pointersIn } from './change/pointers.ts';
+import type { Change } from './change/change.ts';
 import { readChange } from './change/read.ts';
-import type { Change } from './change/types.ts';
-import { createLab } from './checks/check-runner.ts';
+import { findReviewHints } from './change/review-hints.ts';
+import { readOrigins } from './change/test-origins.ts';
+import { createCheckRunner } from './checks/check-runner.ts';
 import type { GateEnvironment } from './checks/types.ts';
-import { excuse, explainUnused, isExcusable, settle } from './exceptions.ts';
-import { notShown, type Subject, type Verdict } from './rule.ts';
+import { applyExceptions, decideExceptions, explainUnused, isExcusable } from './exceptions.ts';
+import { judgedRules, ruleSetFor, type TicketKind } from './rule-sets.ts';
+import { notShown, type RuleInput, type Verdict } from './rule.ts';
 import { checks, judgeHookRefusal } from './rules/checks.ts';
 import { judgeCriteria, type Evidence } from './rules/criteria.ts';
 import { protectedFiles } from './rules/protected.ts';
 import { judgeReview } from './rules/review.ts';
-import { judgedRules, standardFor, type Kind } from './standards.ts';
-import { resultOf, tally } from './verdict.ts';
+import { concludeProof, toRuleResult } from './verdict.ts';
 
 const maxListed = 500;
 
 /** A commit to be proven. */
-export interface Candidate extends Kind, Pick<Subject, 'document'> {
+export interface Candidate extends TicketKind, Pick<RuleInput, 'document'> {
   base: string;
   commit: string;
   type: TicketType;
@@ -31,7 +31,7 @@ export interface Candidate extends Kind, Pick<Subject, 'document'> {
   approved?: string;
 }
 
-type Work = Pick<Candidate, 'base' | 'commit'> & Kind;
+type ProofTarget = Pick<Candidate, 'base' | 'commit'> & TicketKind;
 
 /**
  * Applies the rules that need no model. It stops at a finding that neither an exception nor a person could
@@ -40,18 +40,21 @@ type Work = Pick<Candidate, 'base' | 'commit'> & Kind;
 export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
   const { base, commit, type, document, skill } = candidate;
   const { settings, repository } = environment;
-  const { rules, hasPointers } = standardFor(candidate);
+  const { rules, hasReviewHints } = ruleSetFor(candidate);
   const change = await readChange({ base, commit, settings, repository });
   if (failed(change)) return change;
-  const [origins, pointers] = await Promise.all([readOrigins(change), hasPointers ? pointersIn(change) : []]);
+  const [origins, pointers] = await Promise.all([
+    readOrigins(change),
+    hasReviewHints ? findReviewHints(change) : [],
+  ]);
   if (failed(origins)) return origins;
   if (failed(pointers)) return pointers;
 
-  const lab = createLab(environment, change);
-  const subject = { change, type, document, skill, origins, environment, lab };
+  const checkRunner = createCheckRunner(environment, change);
+  const input = { change, type, document, skill, origins, environment, checkRunner };
   const verdicts = new Map<string, Verdict>();
   for (const rule of rules) {
-    const found = await rule.apply(subject);
+    const found = await rule.apply(input);
     const verdict =
       failed(found) || rule.name !== protectedFiles.name
         ? found
@@ -63,11 +66,11 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
     if (verdict.findings.some(isFinal) && !verdict.goesOn) break;
   }
   const proof = proofOf(candidate, verdicts);
-  const grounds = { type, files: change.files, prefix: repository.prefix };
-  const given = numbered(candidate);
-  const excused = excuse(proof.rules, given, grounds);
-  const unusedExceptions = explainUnused(given, excused, grounds);
-  return tally({
+  const context = { type, files: change.files, prefix: repository.prefix };
+  const given = numberExceptions(candidate);
+  const excused = applyExceptions(proof.rules, given, context);
+  const unusedExceptions = explainUnused(given, excused, context);
+  return concludeProof({
     ...proof,
     pointers: [...proof.pointers, ...pointers],
     ...excused,
@@ -76,7 +79,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
 }
 
 /** The developer's exceptions come first, so that their numbers match its own list. */
-function numbered({ exceptions: { developer, person } }: Candidate): WeighedException[] {
+function numberExceptions({ exceptions: { developer, person } }: Candidate): WeighedException[] {
   return [
     ...developer.map((each) => ({ ...each, by: 'developer' as const, status: 'pending' as const })),
     ...person.map((each) => ({ ...each, by: 'person' as const, status: 'accepted' as const })),
@@ -113,16 +116,16 @@ export async function unapprovedFiles(
 }
 
 /** Makes a failed proof for a change that a git hook refused to commit. */
-export function proofOfHookRefusal(at: Work, hook: string, output: string): Proof {
-  return tally(proofOf(at, new Map([[checks.name, judgeHookRefusal(hook, output)]])));
+export function proofOfHookRefusal(at: ProofTarget, hook: string, output: string): Proof {
+  return concludeProof(proofOf(at, new Map([[checks.name, judgeHookRefusal(hook, output)]])));
 }
 
-function proofOf(work: Work, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof, 'pass'> {
+function proofOf(target: ProofTarget, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof, 'pass'> {
   const all = [...verdicts.values()];
   const listed = (key: 'redToGreen' | 'flaky' | 'alreadyRed') =>
     [...new Set(all.flatMap((verdict) => verdict[key] ?? []))].slice(0, maxListed);
-  const { base, commit } = work;
-  const { rules, judged } = standardFor(work);
+  const { base, commit } = target;
+  const { rules, judged } = ruleSetFor(target);
   // A hook's refusal is listed even if the rule set has no `checks` rule.
   const names = [...new Set([...rules.map(({ name }) => name), ...verdicts.keys(), ...judged])];
   return {
@@ -131,7 +134,7 @@ function proofOf(work: Work, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof
     base,
     results: all.find(({ results }) => results)?.results,
     rules: names.map((name) =>
-      resultOf(name, verdicts.get(name) ?? notShown('Not reached, since another rule failed')),
+      toRuleResult(name, verdicts.get(name) ?? notShown('Not reached, since another rule failed')),
     ),
     redToGreen: listed('redToGreen'),
     flaky: listed('flaky'),
@@ -144,11 +147,13 @@ function proofOf(work: Work, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof
 
 /** `why` completes "No reviewer ran, …". The developer's exceptions are refused, since nobody accepted them. */
 export function withoutReview(proof: Proof, why: string): Proof {
-  const settled = settle(proof, [], 'No reviewer ran to accept its exception.');
+  const settled = decideExceptions(proof, [], 'No reviewer ran to accept its exception.');
   const unjudged = settled.rules.map((result) =>
-    judgedRules.includes(result.rule) ? resultOf(result.rule, notShown(`No reviewer ran, ${why}`)) : result,
+    judgedRules.includes(result.rule)
+      ? toRuleResult(result.rule, notShown(`No reviewer ran, ${why}`))
+      : result,
   );
-  return tally({ ...proof, ...settled, rules: unjudged });
+  return concludeProof({ ...proof, ...settled, rules: unjudged });
 }
 
 /** Adds the reviewer's findings, its judgement of the criteria, and its decision on each exception. */
@@ -158,12 +163,13 @@ export function withReview(
   evidence: readonly Evidence[],
   { prefix }: Pick<Repository, 'prefix'>,
 ): Proof {
-  const settled = settle(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
+  const settled = decideExceptions(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
   const { criteria, ...onCriteria } = judgeCriteria(evidence);
-  const judged = [resultOf('criteria', onCriteria), resultOf('review', judgeReview(review, prefix))].map(
-    (result) => ({ ...result, isJudged: true }),
-  );
-  return tally({
+  const judged = [
+    toRuleResult('criteria', onCriteria),
+    toRuleResult('review', judgeReview(review, prefix)),
+  ].map((result) => ({ ...result, isJudged: true }));
+  return concludeProof({
     ...proof,
     ...settled,
     criteria,

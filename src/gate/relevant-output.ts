@@ -3,8 +3,8 @@ import { clip, plain } from '../support/text.ts';
 const maxLength = 8000;
 const maxLineLength = 500;
 const closingLines = 25;
-const linesAfterTrouble = 20;
-const trouble = /^\s*not ok\b|\bFAIL(ED)?\b|\b\w*Error\b|\berror\b|panic|[✖✗×●]|\d+ failing/;
+const linesAfterFailure = 20;
+const failureSign = /^\s*not ok\b|\bFAIL(ED)?\b|\b\w*Error\b|\berror\b|panic|[✖✗×●]|\d+ failing/;
 
 /** Shortens a long output to its end, where runners sum up, and the first passages that look like failures. */
 export function relevantOutput(output: string): string {
@@ -23,7 +23,8 @@ export function relevantOutput(output: string): string {
 
   for (let back = 1; back <= closingLines; back++) keep(lines.length - back, maxLength / 2);
   lines.forEach((line, index) => {
-    if (trouble.test(line)) for (let offset = -1; offset <= linesAfterTrouble; offset++) keep(index + offset);
+    if (failureSign.test(line))
+      for (let offset = -1; offset <= linesAfterFailure; offset++) keep(index + offset);
   });
   for (let index = lines.length - 1; index >= 0 && left > maxLineLength; index--) keep(index);
 

@@ -2,13 +2,13 @@
 import type { Result } from '../model/failure.ts';
 import type { Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
-import type { Origins } from './change/origins.ts';
-import type { Change } from './change/types.ts';
+import type { Change } from './change/change.ts';
+import type { TestOrigins } from './change/test-origins.ts';
 import type { CheckRunner } from './checks/check-runner.ts';
 import type { GateEnvironment } from './checks/types.ts';
 
 /** What a rule may look at. */
-export interface Subject {
+export interface RuleInput {
   change: Change;
   type: TicketType;
   /** The document that the agent said it wrote, relative to the project. If absent, it is taken from the diff. */
@@ -16,8 +16,8 @@ export interface Subject {
   /** Set when the ticket makes an Agent Skill. `folder` is relative to the project. */
   skill?: { folder: string; scratch: string };
   environment: GateEnvironment;
-  lab: CheckRunner;
-  origins: Origins;
+  checkRunner: CheckRunner;
+  origins: TestOrigins;
 }
 
 /** What a rule concluded. Most rules gather evidence in `apply`, and judge it in a pure `judge…` function. */
@@ -30,13 +30,13 @@ export type Verdict = Pick<RuleResult, 'summary' | 'findings'> &
     goesOn?: boolean;
   };
 
-export interface Rule<Input = Subject> {
+export interface Rule<Input = RuleInput> {
   name: string;
   apply(input: Input): Promise<Result<Verdict>>;
 }
 
 /** A rule that needs only git, and runs no command. */
-export type StaticRule = Rule<Pick<Subject, 'change'>>;
+export type StaticRule = Rule<Pick<RuleInput, 'change'>>;
 
 /** The verdict of a rule that could not be applied, or did not need to be. It neither passes nor blocks. */
 export function notShown(summary: string, runs: RuleResult['runs'] = []): Verdict {

@@ -4,7 +4,10 @@ import type { TicketType } from '../model/ticket.ts';
 import { isExcusable } from './exceptions.ts';
 import type { Verdict } from './rule.ts';
 
-export function resultOf(rule: string, { summary, findings, runs = [], isNotShown }: Verdict): RuleResult {
+export function toRuleResult(
+  rule: string,
+  { summary, findings, runs = [], isNotShown }: Verdict,
+): RuleResult {
   return { rule, status: isNotShown ? 'not-shown' : 'passed', summary, runs, findings };
 }
 
@@ -12,7 +15,7 @@ export function resultOf(rule: string, { summary, findings, runs = [], isNotShow
  * Sets each rule's status, and `pass`, from the findings. A rule that needed an exception is `excepted`, never
  * `passed`.
  */
-export function tally(proof: Omit<Proof, 'pass'>): Proof {
+export function concludeProof(proof: Omit<Proof, 'pass'>): Proof {
   const statusOf = ({ status, findings }: RuleResult): RuleResult['status'] => {
     if (findings.some(({ blocking }) => blocking)) return 'failed';
     return findings.some(({ excusedBy }) => excusedBy !== undefined) ? 'excepted' : status;
@@ -25,14 +28,14 @@ export function tally(proof: Omit<Proof, 'pass'>): Proof {
 export function setbackOf(proof: Proof, type: TicketType): Setback {
   const blocking = blockingFindings(proof);
   // A person is asked only when nothing is left that an agent could fix.
-  const mendable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
+  const fixable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
   if (
     blocking.some(({ isUndecided }) => isUndecided) &&
-    mendable.every((finding) => isExcusable(finding, type))
+    fixable.every((finding) => isExcusable(finding, type))
   )
     return 'undecided';
-  if (mendable.length === 0) return 'protected';
-  return mendable.every((finding) => isExcusable(finding, type) && finding.excusedBy === undefined)
+  if (fixable.length === 0) return 'protected';
+  return fixable.every((finding) => isExcusable(finding, type) && finding.excusedBy === undefined)
     ? 'needs-exception'
     : 'failed';
 }

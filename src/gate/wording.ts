@@ -2,7 +2,7 @@
 import type { Finding } from '../model/proof.ts';
 import { clip, clipMiddle, oneLine, plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
-import type { Run } from './checks/types.ts';
+import type { CheckRun } from './checks/types.ts';
 import type { Diagnostic, TestCase } from './results/types.ts';
 
 const maxNamesShown = 3;
@@ -10,13 +10,13 @@ const maxDetailed = 20;
 const maxFindings = 30;
 const maxOutputLength = 8000;
 
-export function labelOf({ name, file, group }: TestCase): string {
+export function testLabel({ name, file, group }: TestCase): string {
   const where = file ?? group;
   return oneLine(where === '' || name.includes(where) ? name : `${name} (${where})`, 300);
 }
 
 /** Quotes the first few names, and says how many more there are. */
-export function some(names: readonly string[]): string {
+export function quoteFirst(names: readonly string[]): string {
   const shown = names
     .slice(0, maxNamesShown)
     .map((name) => `"${oneLine(name, 100)}"`)
@@ -24,12 +24,12 @@ export function some(names: readonly string[]): string {
   return names.length > maxNamesShown ? `${shown} and ${names.length - maxNamesShown} more` : shown;
 }
 
-export function subjectOf({ name, command }: Run): string {
+export function subjectOf({ name, command }: CheckRun): string {
   return `"${name}" (\`${clip(command, 120)}\`)`;
 }
 
 /** Completes a sentence that begins with `describeCommand`. */
-export function howItEnded({ ended, exitCode, durationMs, faults, tests }: Run): string {
+export function howItEnded({ ended, exitCode, durationMs, faults, tests }: CheckRun): string {
   if (ended === 'flooded') return 'printed without end, and was stopped';
   if (ended !== 'exited')
     return `timed out${durationMs > 0 ? ` after ${duration(durationMs)}` : ''}, and was stopped`;
@@ -40,16 +40,16 @@ export function howItEnded({ ended, exitCode, durationMs, faults, tests }: Run):
     : `exited with ${exitCode}`;
 }
 
-export function aboutTests(
+export function testDetails(
   tests: readonly TestCase[],
-  run: Run,
+  run: CheckRun,
 ): Pick<Finding, 'tests' | 'output' | 'file' | 'line' | 'isLoadFailure'> {
   const messages = tests
     .slice(0, maxDetailed)
-    .map((test) => `${labelOf(test)}\n${clipMiddle(test.message ?? '', 1500)}`.trim());
+    .map((test) => `${testLabel(test)}\n${clipMiddle(test.message ?? '', 1500)}`.trim());
   const hasMessages = tests.every(({ message }) => message);
   return {
-    tests: tests.map(labelOf),
+    tests: tests.map(testLabel),
     file: tests[0]?.file,
     line: tests[0]?.line,
     isLoadFailure: tests.every(({ isLoadFailure }) => isLoadFailure),
@@ -61,7 +61,7 @@ export function errorLine({ file, line, message }: Diagnostic): string {
   return `${file}${line === undefined ? '' : `:${line}`}: ${oneLine(message, 300)}`;
 }
 
-export function aboutErrors(errors: readonly Diagnostic[]): Pick<Finding, 'output' | 'file' | 'line'> {
+export function errorDetails(errors: readonly Diagnostic[]): Pick<Finding, 'output' | 'file' | 'line'> {
   return {
     file: errors[0]?.file,
     line: errors[0]?.line,
@@ -70,7 +70,7 @@ export function aboutErrors(errors: readonly Diagnostic[]): Pick<Finding, 'outpu
 }
 
 /** Keeps the first findings, and replaces the rest with one that counts them. */
-export function firstFindings(findings: readonly Finding[]): Finding[] {
+export function limitFindings(findings: readonly Finding[]): Finding[] {
   const next = findings[maxFindings];
   if (!next) return [...findings];
   const message = `The list leaves out ${plural(findings.length - maxFindings, 'more fault')} of this sort.`;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { broken } from '../../src/gate/change/breakage.ts';
+import { breakSource } from '../../src/gate/change/breakage.ts';
+import { leavesProductAlone } from '../../src/gate/change/conventions.ts';
 import { earlyStopIn } from '../../src/gate/change/early-stop.ts';
-import { leavesProductAlone } from '../../src/gate/change/product.ts';
-import { excuse, explainUnused } from '../../src/gate/exceptions.ts';
-import { missingIn } from '../../src/gate/results/missing.ts';
+import { applyExceptions, explainUnused } from '../../src/gate/exceptions.ts';
+import { missingIn } from '../../src/gate/results/phrases.ts';
 
 describe('a failure to find something', () => {
   const wordings = [
@@ -78,7 +78,7 @@ describe('a file that is broken on purpose', () => {
       ['a.rb', '', 'exit\n'],
     ];
     for (const [path, top, rest] of rows) {
-      const text = broken(path, top + rest);
+      const text = breakSource(path, top + rest);
       assert.deepEqual(
         [text.startsWith(top), text.endsWith(rest), /\b(throw|raise)\b/.test(text)],
         [true, true, true],
@@ -121,7 +121,7 @@ describe('an exception that covers nothing', () => {
     const given = [{ ...exception, reason: 'Why', number: 1, by: 'person', status: 'accepted' }];
     const rules = [{ findings: [{ rule: 'base-tests', blocking: true, message: 'It fails.', ...finding }] }];
     const grounds = { type, files, prefix: '' };
-    return explainUnused(given, excuse(rules, given, grounds), grounds).join();
+    return explainUnused(given, applyExceptions(rules, given, grounds), grounds).join();
   }
 
   it('is explained', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { withBaseTests, withNewTests } from '../../src/gate/change/overlays.ts';
-import { pointersIn } from '../../src/gate/change/pointers.ts';
+import { findReviewHints } from '../../src/gate/change/review-hints.ts';
 import { ok } from '../helpers/git-fixture.js';
 import { changeOf } from './fixture.js';
 
@@ -299,7 +299,7 @@ describe('gate: pointers', () => {
       },
     );
     assert.deepEqual(
-      ok(await pointersIn(change)).map(({ file, line }) => `${file}:${line}`),
+      ok(await findReviewHints(change)).map(({ file, line }) => `${file}:${line}`),
       [
         'docs/env.js:1',
         'env.go:3',
@@ -330,7 +330,7 @@ describe('gate: pointers', () => {
     assert.doesNotMatch(patch, /unseen/);
     assert.match(patch, /shown edit[^]*shown word/);
     assert.deepEqual(
-      ok(await pointersIn(change)).map(({ file }) => file),
+      ok(await findReviewHints(change)).map(({ file }) => file),
       Object.keys(hidden),
     );
   });
@@ -338,7 +338,7 @@ describe('gate: pointers', () => {
   it('is bounded', async () => {
     const many = (text) =>
       Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`${index}.test.js`, text]));
-    const pointers = ok(await pointersIn((await changeOf(many('a\n'), many('b\n'))).change));
+    const pointers = ok(await findReviewHints((await changeOf(many('a\n'), many('b\n'))).change));
     assert.deepEqual(pointers.slice(15), [{ message: 'The same goes for 25 more files.' }]);
   });
 });

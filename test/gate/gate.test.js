@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { originsOf } from '../../src/gate/change/origins.ts';
-import { skipsOldTest, wasMovedOut } from '../../src/gate/change/test-edits.ts';
-import { excuse, parseExceptions } from '../../src/gate/exceptions.ts';
+import { originsOf, skipsOldTest, wasMovedOut } from '../../src/gate/change/test-origins.ts';
+import { applyExceptions, parseExceptions } from '../../src/gate/exceptions.ts';
 import { relevantOutput } from '../../src/gate/relevant-output.ts';
-import { createCutShortWatch } from '../../src/gate/results/cut-short.ts';
+import { createCutShortWatch } from '../../src/gate/results/phrases.ts';
 import { judgeBaseTests } from '../../src/gate/rules/base-tests.ts';
 import { judgeChanges } from '../../src/gate/rules/changes.ts';
 import { judgeChecks } from '../../src/gate/rules/checks.ts';
@@ -58,7 +57,7 @@ const lint = (...errors) =>
       severity: 'error',
     })),
   });
-const trial = (first, repeat) => ({
+const checkResult = (first, repeat) => ({
   run: typeof first === 'string' ? run(first) : first,
   repeat: typeof repeat === 'string' ? run(repeat) : repeat,
 });
@@ -95,48 +94,68 @@ check('changes', judgeChanges, [
 
 const many = (sign, count) =>
   Array.from({ length: count }, (_, index) => `${sign}b:t${sign}${index}`).join(' ');
-const redBase = '-b:x +b:y +b:z';
+const failingBase = '-b:x +b:y +b:z';
 check('checks', (now, base) => judgeChecks([{ now, base }], context), [
-  ['all green', 'passes', trial('+a:one')],
-  ['a new failure', 'blocks', trial('-a:one', '-a:one'), trial('+a:one')],
-  ['a failure in the report, with exit 0', 'blocks', trial(run('-a:one', { exitCode: 0 })), trial('+a:one')],
+  ['all green', 'passes', checkResult('+a:one')],
+  ['a new failure', 'blocks', checkResult('-a:one', '-a:one'), checkResult('+a:one')],
+  [
+    'a failure in the report, with exit 0',
+    'blocks',
+    checkResult(run('-a:one', { exitCode: 0 })),
+    checkResult('+a:one'),
+  ],
   [
     'a non-zero exit with every test passing',
     'blocks',
-    trial(run('+a:one', { exitCode: 1 })),
-    trial('+a:one'),
+    checkResult(run('+a:one', { exitCode: 1 })),
+    checkResult('+a:one'),
   ],
-  ['only what the base fails too', 'passes', trial(redBase, redBase), trial(redBase, redBase)],
-  ['that, in a renamed file', 'passes', trial('-moved:x +b:y +b:z'), trial('-old:x +b:y +b:z')],
-  ['a new failure behind a red base', 'blocks', trial('-b:x -b:y +b:z'), trial(redBase)],
-  ['a second failure of the same name', 'blocks', trial(`${redBase} -b:x`), trial(`${redBase} +b:x`)],
-  ['a crash behind a red base', 'blocks', trial(bare(1)), trial(redBase)],
-  ['half of the base failing', 'undecided', trial('-b:x +b:y'), trial('-b:x +b:y')],
+  [
+    'only what the base fails too',
+    'passes',
+    checkResult(failingBase, failingBase),
+    checkResult(failingBase, failingBase),
+  ],
+  ['that, in a renamed file', 'passes', checkResult('-moved:x +b:y +b:z'), checkResult('-old:x +b:y +b:z')],
+  ['a new failure behind a red base', 'blocks', checkResult('-b:x -b:y +b:z'), checkResult(failingBase)],
+  [
+    'a second failure of the same name',
+    'blocks',
+    checkResult(`${failingBase} -b:x`),
+    checkResult(`${failingBase} +b:x`),
+  ],
+  ['a crash behind a red base', 'blocks', checkResult(bare(1)), checkResult(failingBase)],
+  ['half of the base failing', 'undecided', checkResult('-b:x +b:y'), checkResult('-b:x +b:y')],
   [
     'ten of the base failing',
     'passes',
-    trial(`${many('-', 10)} ${many('+', 30)}`),
-    trial(`${many('-', 10)} ${many('+', 30)}`),
+    checkResult(`${many('-', 10)} ${many('+', 30)}`),
+    checkResult(`${many('-', 10)} ${many('+', 30)}`),
   ],
   [
     'eleven of the base failing',
     'undecided',
-    trial(`${many('-', 11)} ${many('+', 30)}`),
-    trial(`${many('-', 11)} ${many('+', 30)}`),
+    checkResult(`${many('-', 11)} ${many('+', 30)}`),
+    checkResult(`${many('-', 11)} ${many('+', 30)}`),
   ],
-  ['failures that cannot be told apart', 'undecided', trial(bare(1)), trial(bare(1))],
-  ['60,000 new failures', 'blocks', trial(many('-', 60_000), many('-', 60_000)), trial(many('+', 60_000))],
+  ['failures that cannot be told apart', 'undecided', checkResult(bare(1)), checkResult(bare(1))],
+  [
+    '60,000 new failures',
+    'blocks',
+    checkResult(many('-', 60_000), many('-', 60_000)),
+    checkResult(many('+', 60_000)),
+  ],
   [
     'an old failure that stops the run',
     'undecided',
-    trial(run(redBase, { isCutShort: true })),
-    trial(redBase),
+    checkResult(run(failingBase, { isCutShort: true })),
+    checkResult(failingBase),
   ],
   [
     'an old type error that keeps the tests from starting',
     'undecided',
-    trial({ ...lint('c:type'), name: 'test' }),
-    trial({ ...lint('c:type'), name: 'test' }),
+    checkResult({ ...lint('c:type'), name: 'test' }),
+    checkResult({ ...lint('c:type'), name: 'test' }),
   ],
   [
     'a build that fails as on the base',
@@ -147,19 +166,29 @@ check('checks', (now, base) => judgeChecks([{ now, base }], context), [
   [
     'an old load failure, with no test run',
     'undecided',
-    trial(run('', { exitCode: 2, tests: results('!b:', { totals: undefined }) })),
-    trial(run('', { exitCode: 2, tests: results('!b:', { totals: undefined }) })),
+    checkResult(run('', { exitCode: 2, tests: results('!b:', { totals: undefined }) })),
+    checkResult(run('', { exitCode: 2, tests: results('!b:', { totals: undefined }) })),
   ],
-  ['a timeout', 'blocks', trial(bare(undefined, { ended: 'timeout' })), trial('+a:one')],
-  ['an old flaky test', 'passes', trial('-a:one', '+a:one'), trial('+a:one')],
-  ['a new flaky test', 'blocks', trial('+a:one -a:fresh', '+a:one +a:fresh'), trial('+a:one')],
-  ['a flaky run that names nothing, when tests changed', 'blocks', trial(bare(1), bare(0)), trial(bare(0))],
-  ["the base's own lint errors", 'passes', trial(lint('moved:unused')), trial(lint('old:unused', 'c:other'))],
+  ['a timeout', 'blocks', checkResult(bare(undefined, { ended: 'timeout' })), checkResult('+a:one')],
+  ['an old flaky test', 'passes', checkResult('-a:one', '+a:one'), checkResult('+a:one')],
+  ['a new flaky test', 'blocks', checkResult('+a:one -a:fresh', '+a:one +a:fresh'), checkResult('+a:one')],
+  [
+    'a flaky run that names nothing, when tests changed',
+    'blocks',
+    checkResult(bare(1), bare(0)),
+    checkResult(bare(0)),
+  ],
+  [
+    "the base's own lint errors",
+    'passes',
+    checkResult(lint('moved:unused')),
+    checkResult(lint('old:unused', 'c:other')),
+  ],
   [
     'one more lint error of the same kind',
     'blocks',
-    trial(lint('c:unused', 'c:unused')),
-    trial(lint('c:unused')),
+    checkResult(lint('c:unused', 'c:unused')),
+    checkResult(lint('c:unused')),
   ],
 ]);
 
@@ -199,10 +228,13 @@ check('tests-kept', kept, [
 check(
   'base-tests',
   (restored, now, base) =>
-    judgeBaseTests([{ restored: trial(restored), now: trial(now), base: trial(base) }], origins),
+    judgeBaseTests(
+      [{ restored: checkResult(restored), now: checkResult(now), base: checkResult(base) }],
+      origins,
+    ),
   [
     ['an old test that now fails', 'blocks', '-a:one', '+a:one', '+a:one'],
-    ['one that the base fails too', 'passes', redBase, redBase, redBase],
+    ['one that the base fails too', 'passes', failingBase, failingBase, failingBase],
     ['a new test that needs the new fixtures', 'passes', '+a:one -n:brand', '+a:one +n:brand', '+a:one'],
     ['a new failing test that the new settings leave out', 'blocks', '+a:one -n:brand', '+a:one', '+a:one'],
     ['a lint error that new settings hide', 'blocks', lint('c:unused'), lint(), lint()],
@@ -222,7 +254,11 @@ check(
 check(
   'red-green',
   (before, now, type = 'bug') =>
-    judgeRedGreen([{ before: trial(before), now: trial(now), base: trial('+a:one +b:y') }], type, context),
+    judgeRedGreen(
+      [{ before: checkResult(before), now: checkResult(now), base: checkResult('+a:one +b:y') }],
+      type,
+      context,
+    ),
   [
     ['a new test that fails on the base', 'passes', '+a:one -a:fresh', '+a:one +a:fresh'],
     ['a test that passes there too', 'blocks', '+a:one +a:fresh', '+a:one +a:fresh'],
@@ -331,7 +367,7 @@ describe('exceptions', () => {
   for (const [text, more, isLifted, type = 'code'] of cases) {
     it(`${text} ${isLifted ? 'lifts' : 'leaves'} ${JSON.stringify(more)} of a ${type}`, () => {
       const given = parseExceptions([text]).map((each) => ({ ...each, number: 1, by: 'person' }));
-      const { rules, exceptions } = excuse(
+      const { rules, exceptions } = applyExceptions(
         [{ findings: [{ rule: 'base-tests', blocking: true, ...more }] }],
         given,
         { type, files, prefix: 'pkg' },

@@ -39,8 +39,8 @@ describe('a command that only compiles a file or checks its syntax', () => {
       'bash -n a.sh',
       'cc -c a.c',
     ]) {
-      const sorts = commandsIn(command).flatMap(({ mentions }) => mentions.map(({ sort }) => sort));
-      assert.deepEqual(sorts, [command.startsWith('cc') ? 'operand' : 'input'], command);
+      const kinds = commandsIn(command).flatMap(({ mentions }) => mentions.map(({ kind }) => kind));
+      assert.deepEqual(kinds, [command.startsWith('cc') ? 'operand' : 'input'], command);
     }
   });
 });

@@ -5,11 +5,11 @@ import type { PathList } from '../../model/ports/git.ts';
 import { groupBy } from '../../support/collections.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import { familyOf } from './breakage.ts';
-import { isDependency, isVendored, likelyTestName } from './conventions.ts';
+import type { Change, ChangeFile } from './change.ts';
+import { isDependency, isVendored, leavesProductAlone, likelyTestName } from './conventions.ts';
 import { folderOf, foldersAbove, nameOf } from './paths.ts';
-import { survey } from './read.ts';
+import { readLayout } from './read.ts';
 import { findTestFolders, roleOf } from './roles.ts';
-import type { Change } from './types.ts';
 
 export interface Area {
   /** The id stays the same from commit to commit. */
@@ -22,18 +22,18 @@ export interface Area {
   files: string[];
 }
 
-type Place = Omit<Area, 'files'>;
+type AreaLocation = Omit<Area, 'files'>;
 
-interface Programs {
+interface ClassifiedSource {
   areas: Area[];
   /** Source files that are not the product: tests, their helpers and the checks' scripts. */
   testing: string[];
 }
 
 /** Paths are classified only on demand, because that is slow in a large repository. */
-export interface Source {
+export interface SourceAreas {
   /** Classifies the files of one language family, or of all families if none is given. */
-  inFamily(family?: string): Programs;
+  inFamily(family?: string): ClassifiedSource;
   /** The area that a path belongs to, whether or not the commit has that file. */
   areaOf(path: string): Area | undefined;
 }
@@ -47,28 +47,32 @@ const compiled = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|z
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 
-export async function readSourceAreas(change: Change): Promise<Result<Source>> {
+export async function readSourceAreas(change: Change): Promise<Result<SourceAreas>> {
   const { repository, commit } = change;
-  const [files, surveyed] = await Promise.all([repository.listFiles(commit), survey(change, change.files)]);
+  const [files, scanned] = await Promise.all([
+    repository.listFiles(commit),
+    readLayout(change, change.files),
+  ]);
   if (failed(files)) return files;
-  if (failed(surveyed)) return surveyed;
-  const { doubtful, ...surroundings } = surveyed;
-  const { packages } = surroundings;
+  if (failed(scanned)) return scanned;
+  const { possibleScripts, ...common } = scanned;
+  const { packages } = common;
   const changed = new Map(change.files.map((file) => [file.path, file.after]));
-  const places = new Map<string, Place>();
+  const places = new Map<string, AreaLocation>();
   const locate = (path: string) =>
-    cached(places, `${familyOf(path) ?? ''}:${folderOf(path)}`, () => placeOf(path, packages, files));
+    cached(places, `${familyOf(path) ?? ''}:${folderOf(path)}`, () => locateArea(path, packages, files));
 
-  const classify = (isWanted: (path: string) => boolean): Programs => {
+  const classify = (isWanted: (path: string) => boolean): ClassifiedSource => {
     const programs = pathsWhere(files, (path) => isWanted(path) && !isVendored(path));
     const onePerFolder = [...new Map(programs.map((path) => [folderOf(path), path])).values()];
     const testFolders = findTestFolders(onePerFolder, files, packages, repository.prefix);
-    const around = { ...surroundings, testFolders };
+    const layout = { ...common, testFolders };
     const isProduct = (path: string) => {
       // Only changed files have been read. Any other file with a test's name is assumed to be a test.
       const role =
-        changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', around));
-      const isScript = (doubtful.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);
+        changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', layout));
+      const isScript =
+        (possibleScripts.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);
       return (
         (role === 'code' || role === 'mixed') && !isScript && !isDependency(path) && !isBuildScript(path)
       );
@@ -80,7 +84,7 @@ export async function readSourceAreas(change: Change): Promise<Result<Source>> {
     return { areas, testing };
   };
 
-  const families = new Map<string | undefined, Programs>();
+  const families = new Map<string | undefined, ClassifiedSource>();
   const areas = new Map<string, Area | undefined>();
   const inFamily = (family?: string) =>
     cached(families, family, () =>
@@ -102,7 +106,7 @@ function cached<K, V>(known: Map<K, V>, key: K, compute: () => V): V {
   return known.get(key) as V;
 }
 
-function placeOf(path: string, packages: ReadonlySet<string>, files: PathList): Place {
+function locateArea(path: string, packages: ReadonlySet<string>, files: PathList): AreaLocation {
   const family = familyOf(path) ?? '';
   const above = foldersAbove(path);
   const home = above.findLastIndex((folder) => packages.has(folder));
@@ -120,4 +124,24 @@ function placeOf(path: string, packages: ReadonlySet<string>, files: PathList): 
     folder,
     isSearched: packages.has(folder) || /(^|\/)(src|lib)$/.test(folder),
   };
+}
+
+/**
+ * Whether the file is product data, such as a table or a template. It is read from the same copy as the source
+ * near it.
+ */
+export function isProductData(file: ChangeFile): boolean {
+  return familyOf(file.path) === undefined && !leavesProductAlone(file) && !isDependency(file.path);
+}
+
+/**
+ * Returns the areas that probably read a data file: those in the nearest folder above it that has source. The
+ * root folder counts only for files directly in it.
+ */
+export function areasReading(path: string, source: SourceAreas): Area[] {
+  const { areas } = source.inFamily();
+  const areasIn = (folder: string) =>
+    areas.filter(({ files }) => files.some((file) => folderOf(file) === folder));
+  const folders = foldersAbove(path).filter((folder) => folder !== '' || !path.includes('/'));
+  return folders.map(areasIn).findLast((found) => found.length > 0) ?? [];
 }

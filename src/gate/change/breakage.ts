@@ -35,12 +35,12 @@ const preamble =
   /^(?:[^]*\nfrom __future__ import (?:\([^)]*\))?.*\n|from __future__ .*\n|\uFEFF?#!.*\n|\uFEFF?)/;
 
 /** Makes Python code fail only when it reaches certain lines. `line` matches the indentation of those lines. */
-export function brokenAt(line: RegExp, text: string): string {
+export function breakPythonAt(line: RegExp, text: string): string {
   return text.replace(line, `$&${pythonFailure}$&`).replace(preamble, (top) => top + pythonHeader);
 }
 
 /** Returns a function that inserts `lines` after each match, outside comments and strings. */
-const after = (place: RegExp, language: Language, lines: string) => (text: string) => {
+const insertAfter = (place: RegExp, language: Language, lines: string) => (text: string) => {
   const ends = Array.from(
     readSource(text, language).code.matchAll(place),
     (match) => match.index + match[0].length,
@@ -63,7 +63,7 @@ const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
   [
     /\.rs$/,
-    after(
+    insertAfter(
       /(?<!\bconst (?:unsafe )?)\bfn \w+(?:[^;{[]|\[[^\]]*\])*\{(?:\s*#!\[.*\])*/g,
       'rust',
       ` if true { panic!("${breakageMessage}"); }`,
@@ -77,7 +77,7 @@ const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   ],
   [
     /\.java$/,
-    after(
+    insertAfter(
       /(?<![.\w])(?:class \w+|record \w+ *[(<])[^;{]*\{/g,
       'braces',
       ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`,
@@ -85,7 +85,7 @@ const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   ],
   [
     /\.php$/,
-    after(
+    insertAfter(
       /^[^]*?<\?php\b(?:\s*declare\s*\([^)]*\)\s*;)*(?:\s*namespace\b[^;{]*[;{])?/g,
       'php',
       ` if (time()) throw new \\Error('${breakageMessage}');`,
@@ -96,18 +96,18 @@ const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.lua$/, (text) => text.replace(preamble, (top) => `${top}error("${breakageMessage}")\n`)],
 ];
 
-export function broken(path: string, text: string): string {
+export function breakSource(path: string, text: string): string {
   const lines = failingLines[languageOf(path) ?? ''];
   if (lines !== undefined) return text.replace(preamble, (top) => top + lines);
   const [, breakText] = breakers.find(([name]) => name.test(path)) ?? [];
-  return breakText ? breakText(text) : unparsable(path, text);
+  return breakText ? breakText(text) : makeUnparsable(path, text);
 }
 
 /**
  * Replaces a file with a syntax error. This is the fallback for other languages, and for files with only
  * declarations.
  */
-export function unparsable(path: string, text: string): string {
+export function makeUnparsable(path: string, text: string): string {
   const language = languageOf(path);
   const opening = language === 'php' ? '<?php ' : language === 'component' ? '<script>' : '';
   const shebang = /^#!.*\n/.exec(text)?.[0] ?? '';

@@ -6,8 +6,8 @@ import { nameOf } from './paths.ts';
 /** A file or a task that a command names. */
 export type Mention =
   /** A `program` is certainly run. An `operand` is given to an unknown program, and an `input` to a known one. */
-  | { sort: 'program' | 'operand' | 'input' | 'set-up' | 'setting' | 'task-file' | 'folder'; path: string }
-  | { sort: 'package-script' | 'target'; name: string };
+  | { kind: 'program' | 'operand' | 'input' | 'set-up' | 'setting' | 'task-file' | 'folder'; path: string }
+  | { kind: 'package-script' | 'target'; name: string };
 
 /** One program with its arguments. */
 export interface Command {
@@ -28,7 +28,7 @@ const scriptRunner = /^(npm|pnpm|yarn|bun|npm-run-all2?|run-[sp]|turbo|lerna|nx|
 export const testRunner =
   /(^|[\s/])(jest|vitest|mocha|ava|tape?|jasmine|uvu|karma|playwright|cypress|py\.?test|unittest|rspec|phpunit|pest|ctest|bats|--test|mvnw?|gradlew?|(go|cargo|dotnet|mix|swift|dart|flutter|deno|ng|react-scripts) (test|nextest))(\s|$)/;
 /** Matches tools that read the files they are given, and do not run them. */
-export const reader =
+export const staticTool =
   /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|php -l|(perl|ruby) -w?cw?|(ba)?sh -n|luac|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
 const shellCommand =
   /^(cd|echo|printf|true|false|exit|set|export|test|\[\[?|ls|cat|cp|mv|rm|rimraf|mkdir|touch|sleep|grep|diff|cmp|tee|head|tail|git|fi|done)$/;
@@ -74,7 +74,7 @@ function readCommand(words: readonly string[], nesting: number): Command {
   const names = words.map(nameOf);
   const first = words.findIndex((word) => !beforeProgram.test(word));
   const isShell = first < 0 || shellCommand.test(words[first] ?? '');
-  const namesTool = (part: string) => testRunner.test(part) || reader.test(part);
+  const namesTool = (part: string) => testRunner.test(part) || staticTool.test(part);
   const isTool = isShell || namesTool(text);
   // A known tool gets only the words after its name. In `node verify.js --check`, the flag is the script's.
   const isBeforeTool = (at: number) => !isShell && !namesTool(words.slice(0, at + 1).join(' '));
@@ -85,16 +85,16 @@ function readCommand(words: readonly string[], nesting: number): Command {
     if (path.startsWith('-') || word === '>' || words[at - 1] === '>') return [];
     // The shell looks for a bare first word on the PATH, and not in the project.
     if (at === first && !word.includes('/') && !word.includes('.')) return [];
-    if (programs.has(at) && (at === first || isBeforeTool(at))) return [{ sort: 'program', path }];
+    if (programs.has(at) && (at === first || isBeforeTool(at))) return [{ kind: 'program', path }];
     const mayBeWrapped = /^[^=]*\//.test(word) && !/^--\w/.test(words[at - 1] ?? '') && isBeforeTool(at);
-    return [{ sort: isTool && first >= 0 && !mayBeWrapped ? 'input' : 'operand', path }];
+    return [{ kind: isTool && first >= 0 && !mayBeWrapped ? 'input' : 'operand', path }];
   });
   const tasks = isShell ? [] : names.flatMap((name, at) => tasksOf(name, words.slice(at + 1)));
   // A quoted word may be a whole command, as after `sh -c`.
   const inner = words
     .filter((word) => /[\s;&|(]/.test(word) && nesting < maxNesting && !/^(echo|printf)\b/.test(text))
     .flatMap((word) => commandsIn(word.replace(/^[\w-]+=/, ''), nesting + 1));
-  const folder: Mention[] = words[first] === 'cd' ? [{ sort: 'folder', path: words[first + 1] ?? '' }] : [];
+  const folder: Mention[] = words[first] === 'cd' ? [{ kind: 'folder', path: words[first + 1] ?? '' }] : [];
   const isComputed =
     !isTool &&
     ([...programs].some((at) => words[at] === unknownPart) || inner.some((each) => each.isComputed));
@@ -119,12 +119,12 @@ function optionsIn(words: readonly string[]): Mention[] {
   return words.flatMap((word, index): Mention[] => {
     const [option = '', path = words[index + 1] ?? ''] = word.split('=');
     if (loadOption.test(option) && (option !== '-r' || /\.[cm]?[jt]s$|^\.\//.test(path)))
-      return [{ sort: 'set-up', path }];
+      return [{ kind: 'set-up', path }];
     // After a shell, `-c` gives a command. Before a source file, it asks to compile that.
     return settingOption.test(option) &&
       !/sh$/.test(words[index - 1] ?? '') &&
       !(option === '-c' && /\.(c|cc|cpp|cxx|p[lm]|rb)$/.test(path))
-      ? [{ sort: 'setting', path }]
+      ? [{ kind: 'setting', path }]
       : [];
   });
 }
@@ -133,11 +133,11 @@ function optionsIn(words: readonly string[]): Mention[] {
 function tasksOf(program: string, rest: readonly string[]): Mention[] {
   if (/^g?make$/.test(program)) return makeTasks(rest);
   if (!scriptRunner.test(program) && (program !== 'node' || !rest.includes('--run')))
-    return (taskFiles.get(program) ?? []).map((path) => ({ sort: 'task-file', path }));
+    return (taskFiles.get(program) ?? []).map((path) => ({ kind: 'task-file', path }));
   return rest
     .flatMap((word) => word.replace(/^p?npm:/, '').split(' '))
     .filter((name) => /^\w/.test(name))
-    .map((name) => ({ sort: 'package-script', name: name === 't' ? 'test' : name }));
+    .map((name) => ({ kind: 'package-script', name: name === 't' ? 'test' : name }));
 }
 
 function makeTasks(rest: readonly string[]): Mention[] {
@@ -145,10 +145,10 @@ function makeTasks(rest: readonly string[]): Mention[] {
   const [folder, file] = [valueOf('-C'), valueOf('-f')];
   const targets = rest.filter((word) => !/^-|=|^\d+$/.test(word) && word !== folder && word !== file);
   return [
-    ...(folder === undefined ? [] : [{ sort: 'folder' as const, path: folder }]),
-    ...(file === undefined ? [] : [{ sort: 'task-file' as const, path: file }]),
-    ...makefiles.map((path): Mention => ({ sort: 'setting', path })),
-    ...(targets.length > 0 ? targets : ['']).map((name): Mention => ({ sort: 'target', name })),
+    ...(folder === undefined ? [] : [{ kind: 'folder' as const, path: folder }]),
+    ...(file === undefined ? [] : [{ kind: 'task-file' as const, path: file }]),
+    ...makefiles.map((path): Mention => ({ kind: 'setting', path })),
+    ...(targets.length > 0 ? targets : ['']).map((name): Mention => ({ kind: 'target', name })),
   ];
 }
 

@@ -1,5 +1,7 @@
 // The naming conventions by which the gate recognises tests, fixtures, settings, dependencies and generated
 // files.
+import { hasGeneratedMark } from '../../support/generated.ts';
+import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { nameOf } from './paths.ts';
 
 function anyOf(...patterns: RegExp[]): RegExp {
@@ -33,12 +35,12 @@ export const testCase = new RegExp(
 export const assertion = /^[ \t]*(assert\b|expect(Type|Error)?[(<]|t\.\w+\()/m;
 export const testLibrary =
   /\b(from|import|require\()\s*['"]?(@testing-library|@jest|vitest|chai|sinon|pytest|unittest)\b/;
-export const offersCode = /^(export\b|module\.exports\b|exports\.|def |class |pub |func )/m;
+export const exportsCode = /^(export\b|module\.exports\b|exports\.|def |class |pub |func )/m;
 
 export const testFolder =
   /^(tests|__tests?__|__specs?__|test-d|cypress|(unit|integration|e2e|functional|acceptance|type)[-_]?tests?|tests?[-_](unit|integration|e2e)|.+\.(Unit|Integration)?Tests?)$/;
 /** These hold tests in some projects, and the product in others. */
-export const doubtfulFolder = /^(test|testing|specs?|e2e)$/;
+export const ambiguousFolder = /^(test|testing|specs?|e2e)$/;
 export const dataFolder =
   /^(__(\w+_)?snapshots__|__fixtures__|test[-_]?(data|fixtures)|.+\.[jt]sx?-snapshots)$/;
 export const helperFolder = /^(__mocks__|test[-_]?(utils?|helpers?|support))$/;
@@ -101,4 +103,39 @@ export function isProse(path: string): boolean {
   return /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$/i.test(
     path,
   );
+}
+
+const generatedPath =
+  /(^|\/)_*generated_*\/|[._](gen|generated|pb|pb\.gw|g|designer)\.\w+$|_pb2(_grpc)?\.pyi?$/i;
+const bundlePath = /(^|\/)(dist\/|\.pnp\.)|[._]min\.\w+$/i;
+
+/** Whether the file is vendored code or a bundle. */
+export function isVendoredOrBundled(path: string): boolean {
+  return isVendored(path) || bundlePath.test(path);
+}
+
+/** Only the base's version counts, because a change could give any file a generated mark or name. */
+export function isGenerated({ file, old }: Versions<ChangeFile>): boolean {
+  return file.change !== 'added' && (hasGeneratedMark(old) || generatedPath.test(oldPathOf(file)));
+}
+
+/** Files that only people, git, the forge or an editor read. */
+const repositoryFile =
+  /^(CODEOWNERS|OWNERS|MAINTAINERS|CONTRIBUTORS|COPYING|(LICEN[CS]E|NOTICE)([-.][A-Z\d][\w.-]*)?|CITATION\.cff|renovate\.json5?|\.?codecov\.ya?ml|\.(editorconfig|gitignore|gitattributes|mailmap|git-blame-ignore-revs|nvmrc|renovaterc(\.json)?|gitlab-ci\.yml|travis\.yml|pre-commit-config\.yaml|env\.example))$/;
+const repositoryFolder = /^\.(github|gitlab|circleci|vscode|idea|devcontainer|husky|changeset)\//;
+const picture = /^docs?\/.*\.(png|jpe?g|gif|svg|webp)$/i;
+/** A page in one of these may be a template or a prompt that the product reads. */
+const productFolder = /(^|\/)(src|lib|app|pkg|internal|templates?|prompts?|content|pages)\//;
+
+/**
+ * Whether the file is certainly not part of the product. The product's data, settings and dependencies are part
+ * of it.
+ */
+export function leavesProductAlone(file: ChangeFile): boolean {
+  const isBeside = (path: string) =>
+    repositoryFile.test(nameOf(path)) ||
+    repositoryFolder.test(path) ||
+    picture.test(path) ||
+    (isProse(path) && (/^docs?\/|(^|\/)README[^/]*$/i.test(path) || !productFolder.test(path)));
+  return !file.kinds.includes('code') || (isBeside(file.path) && isBeside(oldPathOf(file)));
 }

@@ -3,12 +3,12 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { oneLine } from '../../support/text.ts';
-import { stopsAtFirstFailure } from '../results/cut-short.ts';
+import { stopsAtFirstFailure } from '../results/phrases.ts';
+import type { Change } from './change.ts';
 import { testRunner } from './commands.ts';
 import { foldersAbove, joined } from './paths.ts';
 import { findPackages } from './roles.ts';
 import { findScripts, type Scripts } from './scripts.ts';
-import type { Change } from './types.ts';
 
 const settingsFiles = [
   ...['package.json', 'bunfig.toml', ...['js', 'ts', 'mjs', 'mts'].map((ending) => `vite.config.${ending}`)],

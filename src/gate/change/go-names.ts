@@ -1,9 +1,8 @@
 // Go compiles a package's tests together, so one clashing test file stops them all. This file finds the new
 // test files that cannot be compiled beside the base's.
+import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { folderOf } from './paths.ts';
 import { readSource } from './source.ts';
-import type { ChangeFile } from './types.ts';
-import { oldPathOf, type Versions } from './versions.ts';
 
 /** Lists the names that a Go file declares and mentions, each in the form `folder package Name`. */
 function namesIn(path: string, text: string): { declared: string[]; mentioned: string[] } {
@@ -27,23 +26,24 @@ export function clashingGoFiles(
   restored: readonly Versions<ChangeFile>[],
   added: readonly Versions<ChangeFile>[],
 ): Set<ChangeFile> {
-  const back = new Set(restored.flatMap(({ file, old }) => namesIn(oldPathOf(file), old).declared));
+  const restoredNames = new Set(restored.flatMap(({ file, old }) => namesIn(oldPathOf(file), old).declared));
   const gone = new Set<string>();
-  const lose = (names: string[]) => {
+  const markGone = (names: string[]) => {
     // A method is mentioned without its type.
-    for (const name of names) if (!back.has(name)) gone.add(name.replace(/\w+\.(?=\w+$)/, ''));
+    for (const name of names) if (!restoredNames.has(name)) gone.add(name.replace(/\w+\.(?=\w+$)/, ''));
   };
-  for (const { file, now } of restored) lose(namesIn(file.path, now).declared);
+  for (const { file, now } of restored) markGone(namesIn(file.path, now).declared);
   const staying = new Map(added.map(({ file, now }) => [file, namesIn(file.path, now)]));
   const clashing = new Set<ChangeFile>();
   // Dropping a file removes its declarations too, so repeat until no more files clash.
   for (let count = -1; count < clashing.size;) {
     count = clashing.size;
     for (const [file, { declared, mentioned }] of staying) {
-      if (!declared.some((name) => back.has(name)) && !mentioned.some((name) => gone.has(name))) continue;
+      if (!declared.some((name) => restoredNames.has(name)) && !mentioned.some((name) => gone.has(name)))
+        continue;
       clashing.add(file);
       staying.delete(file);
-      lose(declared);
+      markGone(declared);
     }
   }
   return clashing;

@@ -2,20 +2,26 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
+import {
+  oldPathOf,
+  readVersions,
+  type Change,
+  type ChangeFile,
+  type FileRole,
+  type Versions,
+} from './change.ts';
 import { isDependency, isProse, isVendored, manifestName } from './conventions.ts';
 import { clashingGoFiles } from './go-names.ts';
 import { mixtureOf } from './mixed/mixture.ts';
-import { declareNewModules } from './mixed/rust-modules.ts';
+import { declareNewModules } from './mixed/rust.ts';
 import { folderOf, nameOf } from './paths.ts';
-import type { Change, ChangeFile, Role } from './types.ts';
-import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
 /** Files in these folders, such as the manual's pictures and changelog notes, cannot be a fix to the product. */
-const besideProduct = /^(docs?|changelog(\.d)?|\.changeset)\//i;
+const docsOrChangelog = /^(docs?|changelog(\.d)?|\.changeset)\//i;
 
-const isTesting = (role?: Role) => role === 'test' || role === 'helper' || role === 'data';
-const isSetting = (role?: Role) => role === 'setting' || role === 'set-up';
-const isWhole = (role?: Role) => isTesting(role) || isSetting(role);
+const isTesting = (role?: FileRole) => role === 'test' || role === 'helper' || role === 'data';
+const isSetting = (role?: FileRole) => role === 'setting' || role === 'set-up';
+const isWhole = (role?: FileRole) => isTesting(role) || isSetting(role);
 const hasPart = ({ before, after, kinds }: ChangeFile) =>
   (before === 'mixed' || after === 'mixed') && kinds.some((kind) => kind !== 'code');
 
@@ -39,9 +45,9 @@ export async function withBaseTests(
   const parts = new Map(mixed.map((versions) => [versions.file, basePart(versions, base)]));
   const editsOf = (file: ChangeFile): FileEdit[] => {
     const { path, before, after } = file;
-    const goes = isSetting(after) || (isWhole(before) && isWhole(after)) || leftOut.has(file);
+    const isRemoved = isSetting(after) || (isWhole(before) && isWhole(after)) || leftOut.has(file);
     return [
-      ...(goes ? [{ path, remove: true as const }] : []),
+      ...(isRemoved ? [{ path, remove: true as const }] : []),
       ...(isWhole(before) || scripts.includes(file) ? [{ path: oldPathOf(file), from: base }] : []),
       ...(parts.get(file) ?? []),
     ];
@@ -69,13 +75,13 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
 /** Returns the edits that restore only the tests or settings inside a mixed file. */
 function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileEdit[] {
   const path = file.after === 'mixed' ? file.path : oldPathOf(file);
-  const mixture = mixtureOf(path);
-  if (!mixture) return [];
-  if (file.after !== 'mixed' && !mixture.standsAlone) {
+  const format = mixtureOf(path);
+  if (!format) return [];
+  if (file.after !== 'mixed' && !format.standsAlone) {
     return nameOf(path) === 'package.json' ? [{ path, from: base }] : [];
   }
   const onto = file.after === 'mixed' ? now : '';
-  const text = mixture.graft(onto, file.before === 'mixed' ? old : '', true);
+  const text = format.graft(onto, file.before === 'mixed' ? old : '', true);
   if (text === onto) return [];
   return [text.trim() === '' && file.before !== 'mixed' ? { path, remove: true } : { path, text }];
 }
@@ -84,13 +90,13 @@ function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileE
 async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<Set<ChangeFile>>> {
   const { files } = change;
   const added = files.filter(({ before, after }) => !isWhole(before) && isTesting(after));
-  const losesHelp = files.some(
+  const losesHelpers = files.some(
     ({ before, after }) => before === 'helper' || before === 'set-up' || after === 'set-up',
   );
   // A Rust module cannot be removed while its `mod` line stays.
-  const mayGo = ({ path, after }: ChangeFile) =>
+  const isRemovable = ({ path, after }: ChangeFile) =>
     after === 'test' && !/(^|\/)src\/.*\.rs$|\/tests\/.+\/.+\.rs$/.test(`/${path}`);
-  const leftOut = losesHelp || dropsAll ? added.filter(mayGo) : [];
+  const leftOut = losesHelpers || dropsAll ? added.filter(isRemovable) : [];
   const isGo = ({ path, before, after }: ChangeFile) => path.endsWith('.go') && (after ?? before) !== 'data';
   const newGo = added.filter(isGo);
   if (newGo.length === 0) return new Set(leftOut);
@@ -128,12 +134,12 @@ export async function withNewTests(change: Change): Promise<Result<string | unde
 
 function newPart({ file, old, now }: Versions<ChangeFile>): { path: string; text: string }[] {
   const path = file.before === 'mixed' ? oldPathOf(file) : file.path;
-  const mixture = mixtureOf(path);
-  if (!mixture || (file.before !== 'mixed' && mixture.kind === 'setting' && !mixture.standsAlone)) return [];
+  const format = mixtureOf(path);
+  if (!format || (file.before !== 'mixed' && format.kind === 'setting' && !format.standsAlone)) return [];
   return [
     {
       path,
-      text: mixture.graft(file.before === 'mixed' ? old : '', file.after === 'mixed' ? now : '', false),
+      text: format.graft(file.before === 'mixed' ? old : '', file.after === 'mixed' ? now : '', false),
     },
   ];
 }
@@ -145,7 +151,7 @@ function isProductChange({ path, kinds }: ChangeFile): boolean {
     nameOf(path) !== 'tox.ini' &&
     !isVendored(path) &&
     !isProse(path) &&
-    !besideProduct.test(path)
+    !docsOrChangelog.test(path)
   );
 }
 

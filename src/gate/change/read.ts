@@ -4,17 +4,24 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { checksOf } from '../../model/settings.ts';
 import { withPaths } from '../../support/path-list.ts';
+import {
+  oldPathOf,
+  readVersions,
+  type Change,
+  type ChangeFile,
+  type FileKind,
+  type FileRole,
+  type Versions,
+} from './change.ts';
 import { isDependency, isProse, isVendored } from './conventions.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { foldersAbove, globMatcher, within } from './paths.ts';
-import { findPackages, findTestFolders, roleOf, type Surroundings } from './roles.ts';
+import { findPackages, findTestFolders, roleOf, type RepositoryLayout } from './roles.ts';
 import { looksLikeTesting } from './script-signs.ts';
 import { findScripts, type Scripts } from './scripts.ts';
 import { languageOf } from './source.ts';
-import type { Change, ChangeFile, FileKind, Role } from './types.ts';
-import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
-const kindOfRole: Record<Role, FileKind> = {
+const kindOfRole: Record<FileRole, FileKind> = {
   test: 'test',
   helper: 'support',
   data: 'support',
@@ -24,43 +31,43 @@ const kindOfRole: Record<Role, FileKind> = {
   code: 'code',
 };
 
-export async function readChange(sight: Omit<Change, 'files'>): Promise<Result<Change>> {
-  const changed = await sight.repository.changedFiles(sight.base, sight.commit);
+export async function readChange(range: Omit<Change, 'files'>): Promise<Result<Change>> {
+  const changed = await range.repository.changedFiles(range.base, range.commit);
   if (failed(changed)) return changed;
   const isWorthReading = (path: string) => Boolean(languageOf(path) ?? mixtureOf(path)) && !isVendored(path);
-  const [around, versions] = await Promise.all([
-    survey(sight, changed),
+  const [layout, versions] = await Promise.all([
+    readLayout(range, changed),
     readVersions(
-      sight,
+      range,
       changed.filter((file) => isWorthReading(file.path) || isWorthReading(oldPathOf(file))),
     ),
   ]);
-  if (failed(around)) return around;
+  if (failed(layout)) return layout;
   if (failed(versions)) return versions;
   const read = new Map(versions.map((found) => [found.file, found]));
   return {
-    ...sight,
-    files: changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, around)),
-    unreadCommand: around.unread[0],
+    ...range,
+    files: changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, layout)),
+    unreadCommand: layout.unread[0],
   };
 }
 
-export type Survey = Surroundings & Pick<Scripts, 'doubtful' | 'unread'>;
+type LayoutWithScripts = RepositoryLayout & Pick<Scripts, 'possibleScripts' | 'unread'>;
 
 /** Finds the repository's packages, its test folders, and the scripts that its checks run. */
-export async function survey(
-  sight: Omit<Change, 'files'>,
+export async function readLayout(
+  range: Omit<Change, 'files'>,
   changed: readonly ChangedFile[],
-): Promise<Result<Survey>> {
-  const { repository, settings } = sight;
+): Promise<Result<LayoutWithScripts>> {
+  const { repository, settings } = range;
   const { prefix } = repository;
-  const listed = await repository.listFiles(sight.base);
+  const listed = await repository.listFiles(range.base);
   if (failed(listed)) return listed;
   const paths = changed.flatMap((file) => [file.path, oldPathOf(file)]);
   const files = withPaths(listed, paths);
   const packages = findPackages(files, prefix);
   const touched = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => packages.has(folder));
-  const scripts = await findScripts(sight, {
+  const scripts = await findScripts(range, {
     checks: checksOf(settings),
     files,
     changed: paths,
@@ -70,7 +77,7 @@ export async function survey(
   return {
     packages,
     scripts: scripts.roles,
-    doubtful: scripts.doubtful,
+    possibleScripts: scripts.possibleScripts,
     unread: scripts.unread,
     testFolders: findTestFolders(paths, files, packages, prefix),
     isGivenTest: globMatcher(prefix, settings.gate.tests),
@@ -78,28 +85,30 @@ export async function survey(
   };
 }
 
-function classify({ file, old, now }: Versions<ChangedFile>, around: Survey): ChangeFile {
+function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithScripts): ChangeFile {
   const text = `${old}\n${now}`;
-  const before = file.change === 'added' ? undefined : roleOf(oldPathOf(file), text, around);
-  const after = file.change === 'deleted' ? undefined : roleOf(file.path, text, around);
+  const before = file.change === 'added' ? undefined : roleOf(oldPathOf(file), text, layout);
+  const after = file.change === 'deleted' ? undefined : roleOf(file.path, text, layout);
   const roles = [before, after].filter((role) => role !== undefined);
   const kinds = new Set<FileKind>();
-  const mixture = roles.includes('mixed') && mixtureOf(after === 'mixed' ? file.path : oldPathOf(file));
-  if (mixture) {
+  const format = roles.includes('mixed') && mixtureOf(after === 'mixed' ? file.path : oldPathOf(file));
+  if (format) {
     const [first, second] = [
-      mixture.split(before === 'mixed' ? old : ''),
-      mixture.split(after === 'mixed' ? now : ''),
+      format.split(before === 'mixed' ? old : ''),
+      format.split(after === 'mixed' ? now : ''),
     ];
-    if (first.part !== second.part) kinds.add(mixture.kind);
+    if (first.part !== second.part) kinds.add(format.kind);
     if (first.rest !== second.rest || file.change === 'renamed' || kinds.size === 0) kinds.add('code');
   }
   for (const role of roles) if (role !== 'mixed') kinds.add(kindOfRole[role]);
-  const doubt =
-    before === 'code' && !isDependency(file.path) ? around.doubtful.get(oldPathOf(file)) : undefined;
-  const home = foldersAbove(oldPathOf(file)).findLast((folder) => around.packages.has(folder)) ?? '';
-  const isLikely = doubt?.likelihood !== 'possible';
+  const possibleScript =
+    before === 'code' && !isDependency(file.path) ? layout.possibleScripts.get(oldPathOf(file)) : undefined;
+  const home = foldersAbove(oldPathOf(file)).findLast((folder) => layout.packages.has(folder)) ?? '';
+  const isLikely = possibleScript?.likelihood !== 'possible';
   const mayBeScript =
-    doubt && !isProse(file.path) && (isLikely || looksLikeTesting(within(home, oldPathOf(file)), old));
+    possibleScript &&
+    !isProse(file.path) &&
+    (isLikely || looksLikeTesting(within(home, oldPathOf(file)), old));
   return {
     ...file,
     kinds: [...kinds],
@@ -107,6 +116,6 @@ function classify({ file, old, now }: Versions<ChangedFile>, around: Survey): Ch
     ...(after && { after }),
     // A file that only its text suggests is a script is more likely product code. The extra 0.5 restores it
     // last.
-    ...(mayBeScript && { scriptDepth: doubt.depth + (isLikely ? 0 : 0.5) }),
+    ...(mayBeScript && { scriptDepth: possibleScript.depth + (isLikely ? 0 : 0.5) }),
   };
 }

@@ -3,12 +3,12 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { pathsWhere } from '../../support/path-list.ts';
-import { isBuildScript, type Area, type Source } from './areas.ts';
+import { isBuildScript, type Area, type SourceAreas } from './areas.ts';
 import { familyOf } from './breakage.ts';
+import type { Change } from './change.ts';
 import { isVendored, testCase } from './conventions.ts';
 import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
-import type { Change } from './types.ts';
 
 const maxRead = 2000;
 
@@ -25,14 +25,18 @@ const sampleFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(marks?)?|temp
 const typeImport =
   /^(?:import|export) (?:type\b[^'"]*|\{(?:\s*(?:type \w+|[A-Z]\w*)(?: as \w+)?\s*(?:,|(?=\})))*\s*\} from )['"].*/gm;
 
-export interface Importers {
+interface Importers {
   paths: string[];
   /** Set for Python, where an import may be inside a function. It matches the indentation of each such import. */
   line?: RegExp;
 }
 
 /** The files outside the area that import it by its name, and not by a relative path. */
-export async function importersOf(change: Change, source: Source, area: Area): Promise<Result<Importers>> {
+export async function importersOf(
+  change: Change,
+  source: SourceAreas,
+  area: Area,
+): Promise<Result<Importers>> {
   if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
   const { areas, testing } = source.inFamily(area.family);
   const paths = [...testing, ...areas.flatMap(({ id, files }) => (id === area.id ? [] : files))].slice(
@@ -68,7 +72,7 @@ function pythonImports({ folder, files, isSearched }: Area, names: readonly stri
 export async function isMentioned(
   change: Change,
   { run }: Check,
-  source: Source,
+  source: SourceAreas,
   areas: readonly Area[],
 ): Promise<Result<boolean>> {
   if (areas.length === 0) return false;

@@ -1,31 +1,31 @@
 // Decides what a file is for (test, helper, setting, code and so on) from its path and text.
 import type { PathList } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
+import type { FileRole } from './change.ts';
 import * as usual from './conventions.ts';
 import { mixtureOf } from './mixed/mixture.ts';
 import { folderOf, foldersAbove, nameOf } from './paths.ts';
 import { languageOf } from './source.ts';
-import type { Role } from './types.ts';
 
 /** What is known of the repository, beyond the file in question. */
-export interface Surroundings {
+export interface RepositoryLayout {
   /** The folders that have a manifest such as package.json, plus the root and the project's folder. */
   packages: ReadonlySet<string>;
   testFolders: ReadonlySet<string>;
   /** The files that the checks certainly run or load. */
-  scripts: ReadonlyMap<string, Role>;
+  scripts: ReadonlyMap<string, FileRole>;
   isGivenTest(path: string): boolean;
   isGivenSetting(path: string): boolean;
 }
 
 /** `text` joins the file's old and new text, so that emptying a test file does not change its role. */
-export function roleOf(path: string, text: string, around: Surroundings): Role {
+export function roleOf(path: string, text: string, layout: RepositoryLayout): FileRole {
   const name = nameOf(path);
-  const isGivenTest = around.isGivenTest(path);
-  const isGivenSetting = around.isGivenSetting(path);
-  const below = foldersBelowTests(path, around) ?? (isGivenTest ? [] : undefined);
+  const isGivenTest = layout.isGivenTest(path);
+  const isGivenSetting = layout.isGivenSetting(path);
+  const below = foldersBelowTests(path, layout) ?? (isGivenTest ? [] : undefined);
   if (usual.isVendored(path) && !below && !isGivenSetting) return 'code';
-  if (!isGivenSetting && isData(path, below, around)) return 'data';
+  if (!isGivenSetting && isData(path, below, layout)) return 'data';
   if (!name.endsWith('.rs') && mixtureOf(path)) return 'mixed';
   if (usual.isDependency(path)) return 'code';
   if (usual.testName.test(name) && !isGivenSetting) return 'test';
@@ -36,14 +36,14 @@ export function roleOf(path: string, text: string, around: Surroundings): Role {
   if (mayBeTest && usual.testCase.test(text) && !isRustProduct(path, text, below)) {
     // Tests that other files import and run, such as a shared contract suite, count as helpers.
     const isShared =
-      usual.offersCode.test(text) ||
+      usual.exportsCode.test(text) ||
       [...(below ?? []), name].some((part) => usual.innerHelperName.test(part));
     return !isLikely && isShared ? 'helper' : 'test';
   }
   if (below && usual.innerSetUpName.test(name)) return 'set-up';
-  const script = around.scripts.get(path);
-  const isExpected = below !== undefined || (isLikely && around.packages.has(folderOf(path)));
-  if (isExpected && script !== 'set-up' && usual.assertion.test(text) && !usual.offersCode.test(text))
+  const script = layout.scripts.get(path);
+  const isExpected = below !== undefined || (isLikely && layout.packages.has(folderOf(path)));
+  if (isExpected && script !== 'set-up' && usual.assertion.test(text) && !usual.exportsCode.test(text))
     return 'test';
   if (script) return script;
   if (usual.helperFolder.test(name.replace(/\.\w+$/, '')) && usual.testLibrary.test(text)) return 'helper';
@@ -62,7 +62,7 @@ function isSetting(path: string, text: string): boolean {
   return usual.settingName.test(name) || usual.settingPath.test(path);
 }
 
-function isData(path: string, below: string[] | undefined, around: Surroundings): boolean {
+function isData(path: string, below: string[] | undefined, layout: RepositoryLayout): boolean {
   const folders = path.split('/').slice(0, -1);
   if (usual.snapshotName.test(path) || folders.some((name) => usual.dataFolder.test(name))) return true;
   const name = nameOf(path);
@@ -73,11 +73,11 @@ function isData(path: string, below: string[] | undefined, around: Surroundings)
     usual.innerDataFolder.test(folder) && (!isTest || folder.includes('fixture'));
   if (!below?.some(isDataFolder)) return false;
   // Code directly in tests/fixtures is usually imported, so it is a helper and not data.
-  return isTest || !(languageOf(path) && below.length === 1 && !around.packages.has(folderOf(path)));
+  return isTest || !(languageOf(path) && below.length === 1 && !layout.packages.has(folderOf(path)));
 }
 
 /** Returns the folder names between the outermost test folder and the file, or undefined outside test folders. */
-function foldersBelowTests(path: string, { testFolders }: Surroundings): string[] | undefined {
+function foldersBelowTests(path: string, { testFolders }: RepositoryLayout): string[] | undefined {
   const folders = foldersAbove(path);
   const outermost = folders.findIndex((folder) => testFolders.has(folder));
   return outermost < 0 ? undefined : folders.slice(outermost + 1).map(nameOf);
@@ -102,7 +102,7 @@ export function findTestFolders(
     // A package called `test-utils` is a product in its own right.
     if (usual.helperFolder.test(name)) return !packages.has(folder);
     if (usual.testFolder.test(name)) return true;
-    if (!usual.doubtfulFolder.test(name)) return false;
+    if (!usual.ambiguousFolder.test(name)) return false;
     const isAtTop = packages.has(parent);
     if (name === 'test' && (isAtTop || (nameOf(parent) === 'src' && packages.has(folderOf(parent)))))
       return true;
@@ -114,7 +114,8 @@ export function findTestFolders(
 /** A product folder may hold tests too, but then most of them are beside the file that they test. */
 function holdsTestsOfOtherCode(folder: string, files: PathList): boolean {
   const tests = pathsWhere(files, (path) => {
-    if (!path.startsWith(`${folder}/`) || /\/(tests|__tests__)\//.test(path.slice(folder.length))) return false;
+    if (!path.startsWith(`${folder}/`) || /\/(tests|__tests__)\//.test(path.slice(folder.length)))
+      return false;
     const name = nameOf(path);
     return (
       usual.testName.test(name) || (usual.likelyTestName.test(name) && !/^(tests?|spec)\.\w+$/.test(name))

@@ -32,8 +32,8 @@ export function looksLikeTesting(path: string, text: string): boolean {
   return (productFolder.test(path) ? plainSignOfTesting : signOfTesting).test(text);
 }
 
-export interface Use {
-  sort: Mention['sort'];
+interface Use {
+  kind: Mention['kind'];
   /** Relative to the folder that the command runs in. */
   path: string;
   /** The script that names the file, relative to the same folder. */
@@ -41,16 +41,16 @@ export interface Use {
   isInTestCheck: boolean;
 }
 
-export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likelihood {
+export function likelihoodOf({ kind, path, namedBy, isInTestCheck }: Use): Likelihood {
   const name = nameOf(path);
-  const isRun = sort === 'program' || sort === 'operand';
+  const isRun = kind === 'program' || kind === 'operand';
   const hasToolName = toolName.test(name) || harnessName.test(name);
   const isNamedByTestCheck = isInTestCheck && namedBy === undefined;
-  if (productFolder.test(path) && isNamedByTestCheck && sort === 'program' && !productName.test(name))
+  if (productFolder.test(path) && isNamedByTestCheck && kind === 'program' && !productName.test(name))
     return 'likely';
   if (productFolder.test(path)) return (isRun ? hasToolName : harnessName.test(name)) ? 'likely' : 'possible';
-  if (!isRun && sort !== 'input') return 'certain';
-  if (sort === 'program' && (scriptFolder.test(path) || otherToolFolder.test(path))) return 'certain';
+  if (!isRun && kind !== 'input') return 'certain';
+  if (kind === 'program' && (scriptFolder.test(path) || otherToolFolder.test(path))) return 'certain';
   if (isRun && toolName.test(name)) return 'certain';
   if (harnessName.test(name) || /\.(bash|sh|mk)$/.test(name)) return 'likely';
   if (isRun)
@@ -62,7 +62,7 @@ export function likelihoodOf({ sort, path, namedBy, isInTestCheck }: Use): Likel
 }
 
 /** Used when tflo cannot tell what a command runs, so that any changed file might be its script. */
-export function likelihoodUnnamed(path: string): Likelihood {
+export function likelihoodByPath(path: string): Likelihood {
   const name = nameOf(path);
   const isLikely =
     scriptFolder.test(path) ||

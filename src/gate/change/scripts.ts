@@ -5,26 +5,26 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { PathList } from '../../model/ports/git.ts';
 import type { Check } from '../../model/settings.ts';
 import { pathsWhere } from '../../support/path-list.ts';
+import type { Change, FileRole } from './change.ts';
 import { commandsIn, namesIn, recipeOf, unknownPart, type Mention } from './commands.ts';
 import { runnerConfigName } from './conventions.ts';
 import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
-import { likelihoodOf, likelihoodUnnamed, type Likelihood } from './script-signs.ts';
+import { likelihoodByPath, likelihoodOf, type Likelihood } from './script-signs.ts';
 import { languageOf } from './source.ts';
-import type { Change, Role } from './types.ts';
 
 export interface Scripts {
   /** The files that certainly belong to the checks. */
-  roles: Map<string, Role>;
+  roles: Map<string, FileRole>;
   /** The files that may be either scripts or product code, and how many steps from a check each was found. */
-  doubtful: Map<string, { likelihood: Likelihood; depth: number }>;
+  possibleScripts: Map<string, { likelihood: Likelihood; depth: number }>;
   /** The commands for which tflo cannot tell what they run. */
   unread: string[];
   /** The text of each command, script and runner's configuration on the way. */
   texts: { path?: string; text: string; isShell: boolean }[];
 }
 
-export interface Scope {
+interface SearchScope {
   checks: readonly Check[];
   files: PathList;
   changed: readonly string[];
@@ -32,7 +32,7 @@ export interface Scope {
   packages: readonly string[];
 }
 
-interface Source {
+interface CommandSource {
   /** The folder that its commands run in. */
   folder: string;
   text: string;
@@ -46,13 +46,13 @@ interface Source {
  * A file to read next. `follow` extracts its commands, and `key` keeps it from being followed twice in the same
  * way.
  */
-interface Lead {
+interface FileToFollow {
   path: string;
   key: string;
-  follow(text: string, isOnBase: boolean): Source[];
+  follow(text: string, isOnBase: boolean): CommandSource[];
 }
 
-interface Search extends Scope, Scripts {
+interface Search extends SearchScope, Scripts {
   depth: number;
   /** A package's `main` and `bin` files are product code, whatever their names. */
   entryPoints: Set<string>;
@@ -63,53 +63,53 @@ const maxDepth = 10;
 /** Searches breadth first, on both sides of the change, for the files that the checks run or load. */
 export async function findScripts(
   { base, commit, repository }: Omit<Change, 'files'>,
-  scope: Scope,
+  scope: SearchScope,
 ): Promise<Result<Scripts>> {
-  const found: Scripts = { roles: new Map(), doubtful: new Map(), unread: [], texts: [] };
+  const found: Scripts = { roles: new Map(), possibleScripts: new Map(), unread: [], texts: [] };
   const search: Search = { ...scope, ...found, depth: 0, entryPoints: new Set() };
   const seen = new Set<string>();
   let sources = scope.checks
     .toSorted((a, b) => Number(b.name === 'test') - Number(a.name === 'test'))
-    .map(({ name, run, files = '' }): Source => {
+    .map(({ name, run, files = '' }): CommandSource => {
       const text = `${run}\n${files}`;
       return { folder: repository.prefix, text, form: 'commands', isInTestCheck: name === 'test' };
     });
   for (; sources.length > 0 && search.depth < maxDepth; search.depth++) {
-    const leads = [
-      ...sources.flatMap((source) => explore(source, search)),
+    const toFollow = [
+      ...sources.flatMap((source) => findFilesToFollow(source, search)),
       ...(search.depth === 0 ? runnerConfigs(repository.prefix, scope) : []),
     ].filter(({ path, key }) => !seen.has(`${path}\0${key}`) && seen.add(`${path}\0${key}`));
     const texts = await repository.readFiles(
-      leads.flatMap(({ path }) => [base, commit].map((at) => ({ commit: at, path }))),
+      toFollow.flatMap(({ path }) => [base, commit].map((at) => ({ commit: at, path }))),
     );
     if (failed(texts)) return texts;
-    sources = leads.flatMap((lead, index) =>
+    sources = toFollow.flatMap((next, index) =>
       [...new Set(texts.slice(index * 2, index * 2 + 2))].flatMap((text, side) =>
-        lead.follow(text ?? '', side === 0),
+        next.follow(text ?? '', side === 0),
       ),
     );
   }
   found.unread.push(...sources.map(({ path, text }) => path ?? text));
   for (const path of found.unread.length > 0 ? scope.changed : []) {
     const home = [repository.prefix, ...scope.packages].findLast((folder) => path.startsWith(`${folder}/`));
-    noteDoubt(path, likelihoodUnnamed(within(home ?? '', path)), search);
+    notePossibleScript(path, likelihoodByPath(within(home ?? '', path)), search);
   }
   for (const path of search.entryPoints) {
     found.roles.delete(path);
-    found.doubtful.delete(path);
+    found.possibleScripts.delete(path);
   }
   return found;
 }
 
 /** A runner loads these files without being told to, and they may load others. */
-function runnerConfigs(prefix: string, { files, packages }: Scope): Lead[] {
+function runnerConfigs(prefix: string, { files, packages }: SearchScope): FileToFollow[] {
   const homes = new Set([prefix, ...packages]);
   return pathsWhere(files, (path) => homes.has(folderOf(path)) && runnerConfigName.test(nameOf(path))).map(
-    (path) => leadInto(path, { folder: folderOf(path), isInTestCheck: true }),
+    (path) => followFile(path, { folder: folderOf(path), isInTestCheck: true }),
   );
 }
 
-function leadInto(path: string, from: Pick<Source, 'folder' | 'isInTestCheck'>): Lead {
+function followFile(path: string, from: Pick<CommandSource, 'folder' | 'isInTestCheck'>): FileToFollow {
   const isShell = (text: string) => languageOf(path) === 'shell' || /^#!.*sh\b/.test(text);
   return {
     path,
@@ -118,42 +118,42 @@ function leadInto(path: string, from: Pick<Source, 'folder' | 'isInTestCheck'>):
   };
 }
 
-function explore(source: Source, search: Search): Lead[] {
+function findFilesToFollow(source: CommandSource, search: Search): FileToFollow[] {
   const { path, text, form } = source;
   search.texts.push({ path, text, isShell: form !== 'other' });
   let { folder } = source;
-  const follow = (mention: Mention): { leads: Lead[]; isFound: boolean } => {
+  const follow = (mention: Mention): { toFollow: FileToFollow[]; isFound: boolean } => {
     const here = { ...source, folder };
     if ('name' in mention) {
-      const leads = namedLeads(mention, here, search).filter((lead) => search.files.has(lead.path));
-      return { leads, isFound: leads.length > 0 };
+      const toFollow = followTask(mention, here, search).filter((next) => search.files.has(next.path));
+      return { toFollow, isFound: toFollow.length > 0 };
     }
-    if (mention.sort === 'folder' && !mention.path.includes(unknownPart))
+    if (mention.kind === 'folder' && !mention.path.includes(unknownPart))
       folder = joined(folder, mention.path);
     const folders = [...new Set([folder, source.folder, folderOf(path ?? `${folder}/`)])];
-    const files = mention.sort === 'folder' ? [] : resolve(mention, folders, search);
-    const leads = files.flatMap((file) => noteFile(file, mention, here, search));
-    return { leads, isFound: files.length > 0 };
+    const files = mention.kind === 'folder' ? [] : resolve(mention, folders, search);
+    const toFollow = files.flatMap((file) => noteFile(file, mention, here, search));
+    return { toFollow, isFound: files.length > 0 };
   };
-  if (form === 'other') return mentionsInProgram(source).flatMap((mention) => follow(mention).leads);
+  if (form === 'other') return mentionsInProgram(source).flatMap((mention) => follow(mention).toFollow);
   return commandsIn(text).flatMap((command) => {
     const followed = command.mentions.map(follow);
     // Unknown programs in a shell script are accepted: there are many, and the script itself gets restored.
     const isRead = command.isKnown || form === 'shell-script' || followed.some(({ isFound }) => isFound);
     if (command.isComputed || !isRead) search.unread.push(command.text);
-    return followed.flatMap(({ leads }) => leads);
+    return followed.flatMap(({ toFollow }) => toFollow);
   });
 }
 
-function mentionsInProgram({ path = '', text }: Source): Mention[] {
+function mentionsInProgram({ path = '', text }: CommandSource): Mention[] {
   const { imports, commands } = namesIn(text);
   const lines = languageOf(path) ? commands : [text.replace(/[,[\]{}]/g, ' ')];
   const inCommands = lines
     .flatMap((line) => commandsIn(line))
     .flatMap(({ mentions }) => mentions)
-    .filter(({ sort }) => sort !== 'folder')
-    .map((mention): Mention => (mention.sort === 'operand' ? { ...mention, sort: 'input' } : mention));
-  return [...imports.map((name): Mention => ({ sort: 'input', path: name })), ...inCommands];
+    .filter(({ kind }) => kind !== 'folder')
+    .map((mention): Mention => (mention.kind === 'operand' ? { ...mention, kind: 'input' } : mention));
+  return [...imports.map((name): Mention => ({ kind: 'input', path: name })), ...inCommands];
 }
 
 /**
@@ -161,9 +161,9 @@ function mentionsInProgram({ path = '', text }: Source): Mention[] {
  * files.
  */
 function resolve(
-  { sort, path }: Extract<Mention, { path: string }>,
+  { kind, path }: Extract<Mention, { path: string }>,
   folders: readonly string[],
-  { files, changed }: Scope,
+  { files, changed }: SearchScope,
 ): string[] {
   // A variable or a placeholder at the start usually holds the project's or the script's folder.
   const word = path.replace(/^(.*\0|\$\{[^}]*\}|<rootDir>|)\//, '').replaceAll(unknownPart, '*');
@@ -174,7 +174,7 @@ function resolve(
   }
   const module = word.replace(/^\.(?=\w)/, '').replace(/\.|::/g, '/');
   const spellings =
-    sort === 'setting' || sort === 'task-file'
+    kind === 'setting' || kind === 'task-file'
       ? [word]
       : [
           ...['', '.js', '.cjs', '.mjs', '.ts', '.rb', '/index.js'].map((ending) => word + ending),
@@ -186,34 +186,34 @@ function resolve(
   return file === undefined ? [] : [file];
 }
 
-function noteFile(file: string, { sort }: Mention, source: Source, search: Search): Lead[] {
+function noteFile(file: string, { kind }: Mention, source: CommandSource, search: Search): FileToFollow[] {
   const { folder, path, form, isInTestCheck } = source;
   const namedBy = form === 'commands' || path === undefined ? undefined : within(folder, path);
-  const likelihood = likelihoodOf({ sort, path: within(folder, file), namedBy, isInTestCheck });
+  const likelihood = likelihoodOf({ kind, path: within(folder, file), namedBy, isInTestCheck });
   // A file name inside a program may be there for any reason, so it is never certain.
   if (likelihood === 'certain' && form !== 'other') {
-    if (search.roles.get(file) !== 'set-up') search.roles.set(file, sort === 'set-up' ? 'set-up' : 'setting');
-  } else noteDoubt(file, likelihood, search);
+    if (search.roles.get(file) !== 'set-up') search.roles.set(file, kind === 'set-up' ? 'set-up' : 'setting');
+  } else notePossibleScript(file, likelihood, search);
   const isFollowed = likelihood !== 'possible' && !/makefile$/i.test(file);
-  return isFollowed ? [leadInto(file, { folder, isInTestCheck })] : [];
+  return isFollowed ? [followFile(file, { folder, isInTestCheck })] : [];
 }
 
-function noteDoubt(path: string, likelihood: Likelihood, { doubtful, depth }: Search): void {
-  const known = doubtful.get(path);
+function notePossibleScript(path: string, likelihood: Likelihood, { possibleScripts, depth }: Search): void {
+  const known = possibleScripts.get(path);
   if (!known || (known.likelihood === 'possible' && likelihood !== 'possible'))
-    doubtful.set(path, { likelihood, depth });
+    possibleScripts.set(path, { likelihood, depth });
 }
 
-function namedLeads(
-  { sort, name }: Extract<Mention, { name: string }>,
-  from: Source,
+function followTask(
+  { kind, name }: Extract<Mention, { name: string }>,
+  from: CommandSource,
   search: Search,
-): Lead[] {
+): FileToFollow[] {
   const form = from.form === 'other' ? 'other' : 'commands';
-  if (sort === 'target')
+  if (kind === 'target')
     return ['GNUmakefile', 'Makefile', 'makefile'].map((file) => {
       const path = joined(from.folder, file);
-      const follow = (text: string): Source[] => [
+      const follow = (text: string): CommandSource[] => [
         { ...from, path, form, text: recipeOf(text, name) },
         { ...from, path, form: 'other', text: text.match(/^-?include .*/gm)?.join('\n') ?? '' },
       ];
@@ -225,7 +225,13 @@ function namedLeads(
       // Only the base's manifest counts, so that a change cannot declare a script to be product code.
       for (const file of isOnBase ? entryPointsIn(manifest) : [])
         search.entryPoints.add(joined(folder, file));
-      return packageScripts(manifest, name).map((text): Source => ({ ...from, folder, path, form, text }));
+      return packageScripts(manifest, name).map((text): CommandSource => ({
+        ...from,
+        folder,
+        path,
+        form,
+        text,
+      }));
     };
     return { path, key: `${form} ${name}`, follow };
   });
@@ -237,7 +243,7 @@ function entryPointsIn(manifest: string): string[] {
   const isTestScript = packageScripts(manifest, 'test')
     .flatMap((text) => commandsIn(text))
     .flatMap(({ mentions }) => mentions)
-    .some((each) => each.sort === 'program' && joined('', each.path) === main);
+    .some((each) => each.kind === 'program' && joined('', each.path) === main);
   const entries = [isTestScript ? undefined : main, bin, ...entriesOf(bin).map(([, file]) => file)];
   return entries.filter((entry) => typeof entry === 'string');
 }

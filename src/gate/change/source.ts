@@ -44,13 +44,13 @@ export function languageOf(path: string): Language | undefined {
   return names.find((name) => languages[name][0].test(path));
 }
 
-export interface Source {
+interface ScannedSource {
   /** The text with its comments and strings turned into spaces, so that offsets do not change. */
   code: string;
   comments: (Span & { text: string })[];
 }
 
-export function readSource(text: string, language: Language): Source {
+export function readSource(text: string, language: Language): ScannedSource {
   const matches = [...text.matchAll(languages[language][1])];
   const comments = matches.filter(({ groups }) => groups?.comment);
   return {

@@ -7,11 +7,11 @@ import { readIfExists, removeOldest, writeAtomically } from '../../support/files
 import { parseJson } from '../../support/json.ts';
 import { digest } from '../../support/text.ts';
 import { isGreen } from './outcomes.ts';
-import type { GateEnvironment, Run, CheckResult } from './types.ts';
+import type { CheckResult, CheckRun, GateEnvironment } from './types.ts';
 
 /** Raise this whenever tflo names tests differently, so that cached names are not compared with new ones. */
 const readerVersion = 1;
-const maxKept = 60;
+const maxCachedFiles = 60;
 
 /** The variables that tell programs where to look for code. */
 const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|CONDA_PREFIX|GOFLAGS|GOWORK)$/i;
@@ -32,14 +32,14 @@ export async function readCached(
 ): Promise<CheckResult | undefined> {
   const text = await readIfExists(fileFor(environment, base, check));
   try {
-    const run = JSON.parse(text ?? '') as Run;
+    const run = JSON.parse(text ?? '') as CheckRun;
     return isGreen(run) ? { run: { ...run, isCached: true } } : undefined;
   } catch {
     return undefined;
   }
 }
 
-export async function keepIfGreen(
+export async function cacheIfPassed(
   environment: GateEnvironment,
   base: string,
   check: Check,
@@ -49,7 +49,7 @@ export async function keepIfGreen(
   await writeAtomically(fileFor(environment, base, check), JSON.stringify({ ...run, output: '' }), {
     durable: false,
   });
-  await removeOldest(environment.cacheFolder, maxKept);
+  await removeOldest(environment.cacheFolder, maxCachedFiles);
 }
 
 function loadedFileFor(environment: GateEnvironment, commit: string, check: Check): string {
@@ -58,7 +58,7 @@ function loadedFileFor(environment: GateEnvironment, commit: string, check: Chec
 }
 
 /** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
-export async function readLoaded(
+export async function readLoadedAreas(
   environment: GateEnvironment,
   commit: string,
   check: Check,
@@ -67,12 +67,12 @@ export async function readLoaded(
   return parseJson(await readIfExists(loadedFileFor(environment, commit, check)), z.array(z.string())) ?? [];
 }
 
-export async function rememberLoaded(
+export async function cacheLoadedAreas(
   environment: GateEnvironment,
   commit: string,
   check: Check,
   areas: string[],
 ): Promise<void> {
   await writeAtomically(loadedFileFor(environment, commit, check), JSON.stringify(areas), { durable: false });
-  await removeOldest(environment.cacheFolder, maxKept);
+  await removeOldest(environment.cacheFolder, maxCachedFiles);
 }

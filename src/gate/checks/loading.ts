@@ -4,31 +4,36 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { groupBy } from '../../support/collections.ts';
-import { readSourceAreas, type Area, type Source } from '../change/areas.ts';
-import { breakageMessage, broken, brokenAt, familyOf, unparsable } from '../change/breakage.ts';
-import { reader, testRunner } from '../change/commands.ts';
+import {
+  areasReading,
+  isProductData,
+  readSourceAreas,
+  type Area,
+  type SourceAreas,
+} from '../change/areas.ts';
+import { breakageMessage, breakPythonAt, breakSource, familyOf, makeUnparsable } from '../change/breakage.ts';
+import type { Change } from '../change/change.ts';
+import { staticTool, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
-import { isData, readersOf } from '../change/source-data.ts';
-import type { Change } from '../change/types.ts';
-import { failuresIn, newSince, troubleOf } from '../compare.ts';
-import { readLoaded, rememberLoaded } from './base-cache.ts';
-import { trialOf } from './check-runner.ts';
+import { failuresIn, findCheckFailures, findNewFailures } from '../compare.ts';
+import { cacheLoadedAreas, readLoadedAreas } from './base-cache.ts';
+import { resultFor } from './check-runner.ts';
 import { isGreen } from './outcomes.ts';
 import { runSession } from './session.ts';
-import type { GateEnvironment, CheckResult } from './types.ts';
+import type { CheckResult, GateEnvironment } from './types.ts';
 
-export interface Loading {
+interface LoadingResult {
   /** Source that the tests use, but load from another copy. */
   elsewhere?: Area;
   /** Source that no test uses at all. */
   unused: Area[];
   /** The ids of the areas that the tests are known to load from the worktree. */
   loaded: Set<string>;
-  trials: CheckResult[];
+  brokenRuns: CheckResult[];
 }
 
-interface Experiment extends Pick<Loading, 'trials' | 'loaded'> {
+interface Experiment extends Pick<LoadingResult, 'brokenRuns' | 'loaded'> {
   environment: GateEnvironment;
   change: Change;
   check: Check;
@@ -43,19 +48,19 @@ const maxBroken = 500;
 const changesShell = /^\s*((cd|pushd|export|set|unset|source|\.)\s|\w+=\S*\s*$)/;
 
 /** Checks the areas that the change touches. For a change with no files, checks the project's source as a whole. */
-export async function showLoading(
+export async function verifyLoading(
   environment: GateEnvironment,
   change: Change,
   check: Check,
   intact: CheckResult,
-): Promise<Result<Loading>> {
-  const loading: Loading = { unused: [], loaded: new Set(), trials: [] };
+): Promise<Result<LoadingResult>> {
+  const loading: LoadingResult = { unused: [], loaded: new Set(), brokenRuns: [] };
   const changed = change.files.filter(
-    (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isData(file)),
+    (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isProductData(file)),
   );
-  const { isRed, run } = troubleOf(intact);
+  const { isFailing, run } = findCheckFailures(intact);
   // If no test passes, breaking the source cannot make the result worse, so it would show nothing.
-  if ((change.files.length > 0 && changed.length === 0) || (isRed && !run.tests.totals?.passed))
+  if ((change.files.length > 0 && changed.length === 0) || (isFailing && !run.tests.totals?.passed))
     return loading;
   // New settings or dependencies may alter what the tests load, so the base's cached answer does not apply.
   const changesSetUp = change.files.some(
@@ -65,10 +70,10 @@ export async function showLoading(
   const changesTests = change.files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'));
   const key = changesSetUp || changesTests ? change.commit : change.base;
   const keys = changesSetUp ? [key] : [key, change.base];
-  const remembered = await Promise.all(keys.map((commit) => readLoaded(environment, commit, check)));
+  const remembered = await Promise.all(keys.map((commit) => readLoadedAreas(environment, commit, check)));
   const loaded = (loading.loaded = new Set(remembered.flat()));
   const known = loaded.size;
-  const experiment = { environment, change, check, intact, trials: loading.trials, loaded };
+  const experiment = { environment, change, check, intact, brokenRuns: loading.brokenRuns, loaded };
 
   const isWhole = change.files.length === 0;
   if (isWhole && loaded.has(anySource)) return loading;
@@ -76,39 +81,42 @@ export async function showLoading(
   if (failed(source)) return source;
   const whole = isWhole ? source.inFamily().areas : [];
   if (whole.length > 1) {
-    const isElsewhere = await loadsNoneButNames(experiment, source, whole);
+    const isElsewhere = await usesOnlyAnotherCopy(experiment, source, whole);
     if (failed(isElsewhere)) return isElsewhere;
     if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
   const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
-  const touched = [...programs, ...changed.filter(isData).flatMap(({ path }) => readersOf(path, source))];
+  const touched = [
+    ...programs,
+    ...changed.filter(isProductData).flatMap(({ path }) => areasReading(path, source)),
+  ];
   for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
-    const use = loaded.has(area.id) ? 'loaded' : await useOf(experiment, source, area);
+    const use = loaded.has(area.id) ? 'loaded' : await probeArea(experiment, source, area);
     if (failed(use)) return use;
     if (use === 'elsewhere') return { ...loading, elsewhere: area };
     if (use === 'loaded') loaded.add(area.id).add(anySource);
     else if (isWhole || programs.some(({ id }) => id === area.id)) loading.unused.push(area);
   }
-  if (loaded.size > known) await rememberLoaded(environment, key, check, [...loaded]);
+  if (loaded.size > known) await cacheLoadedAreas(environment, key, check, [...loaded]);
   return loading;
 }
 
 /** Breaks one area, and tells from the test results where the tests get that code from. */
-async function useOf(
+async function probeArea(
   experiment: Experiment,
-  source: Source,
+  source: SourceAreas,
   area: Area,
 ): Promise<Result<'loaded' | 'elsewhere' | 'unused'>> {
   const { change, check, intact } = experiment;
-  const trial = await runBroken(experiment, area.files);
-  if (failed(trial)) return trial;
-  const isLoaded = isWorse(trial, intact);
-  if (isLoaded && (passedIn(trial) === 0 || area.files.length > maxBroken)) return 'loaded';
+  const result = await runBroken(experiment, area.files);
+  if (failed(result)) return result;
+  const isLoaded = isWorse(result, intact);
+  if (isLoaded && (passedIn(result) === 0 || area.files.length > maxBroken)) return 'loaded';
   const isElsewhere =
     !isLoaded &&
     (await (source.inFamily().areas.length === 1
       ? isMentioned(change, check, source, [area])
-      : loadsNoneButNames(experiment, source, [area])));
+      : usesOnlyAnotherCopy(experiment, source, [area])));
   if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
 
   // If a file imports the broken area by name and still loads, it got the area from another copy. So break
@@ -117,34 +125,35 @@ async function useOf(
   if (failed(importers)) return importers;
   const { paths, line } = importers;
   const breakFile = (path: string, text: string) =>
-    line && paths.includes(path) ? brokenAt(line, text) : broken(path, text);
+    line && paths.includes(path) ? breakPythonAt(line, text) : breakSource(path, text);
   const second =
     paths.length > 0 && (await runBroken(experiment, [...paths, ...(isLoaded ? area.files : [])], breakFile));
   if (failed(second)) return second;
-  if (second && (isLoaded ? passedIn(second) < passedIn(trial) : isWorse(second, intact))) return 'elsewhere';
+  if (second && (isLoaded ? passedIn(second) < passedIn(result) : isWorse(second, intact)))
+    return 'elsewhere';
   return isLoaded ? 'loaded' : 'unused';
 }
 
 /** Whether the tests still pass with all the source broken, although their text mentions these areas. */
-async function loadsNoneButNames(
+async function usesOnlyAnotherCopy(
   experiment: Experiment,
-  source: Source,
+  source: SourceAreas,
   areas: readonly Area[],
 ): Promise<Result<boolean>> {
   const { change, check, intact, loaded } = experiment;
   if (loaded.has(anySource)) return false;
   const all = source.inFamily().areas.flatMap(({ files }) => files);
-  const trial = await runBroken(experiment, all);
-  if (failed(trial)) return trial;
-  if (!isWorse(trial, intact)) return isMentioned(change, check, source, areas);
+  const result = await runBroken(experiment, all);
+  if (failed(result)) return result;
+  if (!isWorse(result, intact)) return isMentioned(change, check, source, areas);
   loaded.add(anySource);
   return false;
 }
 
 async function runBroken(
-  { environment, change, check, trials }: Experiment,
+  { environment, change, check, brokenRuns }: Experiment,
   candidates: readonly string[],
-  breakFile = broken,
+  breakFile = breakSource,
 ): Promise<Result<CheckResult>> {
   const { repository, commit } = change;
   const changed = new Set(change.files.map(({ path }) => path));
@@ -156,36 +165,36 @@ async function runBroken(
     .slice(0, maxBroken);
   const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
   if (failed(texts)) return texts;
-  const editsBy = (edit: typeof broken) =>
+  const editsBy = (edit: typeof breakSource) =>
     paths.map((path, index) => ({ path, text: edit(path, texts[index] ?? '') }));
   const edits = editsBy(breakFile);
   const isIntact = edits.every(({ text }, index) => text === texts[index]);
-  const overlay = await repository.compose(commit, isIntact ? editsBy(unparsable) : edits);
+  const overlay = await repository.compose(commit, isIntact ? editsBy(makeUnparsable) : edits);
   if (failed(overlay)) return overlay;
   const ran = await runSession(
-    { ...environment, logFile: (name) => environment.logFile(`${name}-${trials.length + 1}`) },
+    { ...environment, logFile: (name) => environment.logFile(`${name}-${brokenRuns.length + 1}`) },
     {
       tree: 'broken',
       commit: overlay ?? commit,
-      checks: [{ ...check, run: pastEarlierSteps(check.run, repository.root) }],
+      checks: [{ ...check, run: allowEarlierStepsToFail(check.run, repository.root) }],
     },
   );
   if (failed(ran)) return ran;
-  trials.push(trialOf(ran, check));
-  return trialOf(ran, check);
+  brokenRuns.push(resultFor(ran, check));
+  return resultFor(ran, check);
 }
 
 /**
  * Rewrites `lint && test` so that a linter which rejects the broken source does not stop the tests. If the
  * command later moves to the user's checkout, every step before that may fail, even a compiler.
  */
-function pastEarlierSteps(command: string, checkout: string): string {
+function allowEarlierStepsToFail(command: string, checkout: string): string {
   const parts = command.split('&&');
-  const isLinter = (part: string) => reader.test(part) && !testRunner.test(part);
+  const isLinter = (part: string) => staticTool.test(part) && !testRunner.test(part);
   const hasTests = !parts.every(isLinter);
-  const away = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
+  const checkoutStep = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
   const mayFail = (part: string, index: number) =>
-    index < away ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
+    index < checkoutStep ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
   return parts
     .map((part, index) =>
       mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part,
@@ -194,19 +203,19 @@ function pastEarlierSteps(command: string, checkout: string): string {
     .trim();
 }
 
-function passedIn(trial: CheckResult): number {
-  return troubleOf(trial).run.tests.totals?.passed ?? 0;
+function passedIn(result: CheckResult): number {
+  return findCheckFailures(result).run.tests.totals?.passed ?? 0;
 }
 
-function isWorse(trial: CheckResult, intact: CheckResult): boolean {
-  const [before, after] = [troubleOf(intact), troubleOf(trial)];
-  if (passedIn(trial) < passedIn(intact) - before.flaky.length) return true;
+function isWorse(result: CheckResult, intact: CheckResult): boolean {
+  const [before, after] = [findCheckFailures(intact), findCheckFailures(result)];
+  if (passedIn(result) < passedIn(intact) - before.flaky.length) return true;
   if (isGreen(after.run)) return false;
   const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
     // When tests are counted, another kind of failure, such as a coverage threshold, shows nothing.
     before.run.tests.totals === undefined ||
-    newSince(before, after, (path) => path).failing.length > 0 ||
+    findNewFailures(before, after, (path) => path).failing.length > 0 ||
     said.some((text) => text.includes(`Error: ${breakageMessage}`))
   );
 }

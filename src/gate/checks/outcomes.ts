@@ -1,6 +1,7 @@
 // Says whether a command passed, and describes its runs for the proof.
+import { failure, type Failure } from '../../model/failure.ts';
 import type { CommandRun } from '../../model/proof.ts';
-import type { Run, Tree, CheckResult } from './types.ts';
+import type { CheckResult, CheckRun, Tree } from './types.ts';
 
 export const treeNames: Record<Tree, string> = {
   commit: 'the commit',
@@ -11,7 +12,7 @@ export const treeNames: Record<Tree, string> = {
 };
 
 /** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
-export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {
+export function isGreen({ ended, exitCode, tests, faults }: CheckRun): boolean {
   return (
     ended === 'exited' &&
     exitCode === 0 &&
@@ -22,9 +23,9 @@ export function isGreen({ ended, exitCode, tests, faults }: Run): boolean {
 }
 
 /** Lists each run of these checks once, in the form that the proof stores. */
-export function commandRuns(...trials: (CheckResult | undefined)[]): CommandRun[] {
+export function commandRuns(...results: (CheckResult | undefined)[]): CommandRun[] {
   const runs = new Set(
-    trials.flatMap((trial) => [trial?.run, trial?.repeat]).filter((run) => run !== undefined),
+    results.flatMap((result) => [result?.run, result?.repeat]).filter((run) => run !== undefined),
   );
   return [...runs].map(({ name, command, tree, exitCode, durationMs, tests, isCached }) => ({
     name,
@@ -35,4 +36,13 @@ export function commandRuns(...trials: (CheckResult | undefined)[]): CommandRun[
     counts: tests.totals,
     isCached,
   }));
+}
+
+/** A command that cannot start says nothing about the change, so this is a `Failure` and costs no attempt. */
+export function notStarted(name: string, reason: string): Failure {
+  return failure(
+    'missing',
+    `"${name}" could not be started: ${reason}`,
+    'Check that this machine has a working shell.',
+  );
 }

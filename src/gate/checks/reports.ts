@@ -5,18 +5,18 @@ import picomatch from 'picomatch';
 import { ifExists, isInside } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { readJUnit } from '../results/junit.ts';
-import type { Place, TestResults } from '../results/types.ts';
+import type { CommandLocation, TestResults } from '../results/types.ts';
 
 const maxReportBytes = 200 * 1024 * 1024;
 
 /** Call this before the check runs. The function that it returns reads the reports written since. */
 export async function watchReports(
   glob: string,
-  place: Place,
+  location: CommandLocation,
 ): Promise<() => Promise<TestResults | { problem: string }>> {
-  const before = await stampsOf(glob, place);
+  const before = await stampsOf(glob, location);
   return async () => {
-    const after = await stampsOf(glob, place);
+    const after = await stampsOf(glob, location);
     const fresh = [...after].filter(([file, stamp]) => before.get(file) !== stamp).map(([file]) => file);
     if (after.size === 0) return { problem: `wrote no report at ${glob}` };
     if (fresh.length === 0)
@@ -26,8 +26,8 @@ export async function watchReports(
       return { problem: `wrote over 200 MB of reports at ${glob}` };
     const reports = [];
     for (const file of fresh)
-      reports.push({ path: path.relative(place.dir, file), xml: decodeText(await readFile(file)).text });
-    const results = readJUnit(reports, place);
+      reports.push({ path: path.relative(location.dir, file), xml: decodeText(await readFile(file)).text });
+    const results = readJUnit(reports, location);
     return 'problem' in results
       ? { problem: `wrote a malformed report. ${results.problem.replace(/\.$/, '')}` }
       : results;
@@ -35,7 +35,7 @@ export async function watchReports(
 }
 
 /** Maps each matching file to its times and size, which change when it is rewritten. */
-async function stampsOf(glob: string, { root, dir }: Place): Promise<Map<string, string>> {
+async function stampsOf(glob: string, { root, dir }: CommandLocation): Promise<Map<string, string>> {
   const { base, glob: rest } = picomatch.scan(glob);
   const start = path.resolve(dir, base);
   const stamps = new Map<string, string>();

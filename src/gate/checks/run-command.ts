@@ -4,13 +4,12 @@ import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import { createCutShortWatch } from '../results/cut-short.ts';
 import { createOutputReader } from '../results/output.ts';
-import type { Place } from '../results/types.ts';
-import { notStarted } from './not-started.ts';
-import { treeNames } from './outcomes.ts';
+import { createCutShortWatch } from '../results/phrases.ts';
+import type { CommandLocation } from '../results/types.ts';
+import { notStarted, treeNames } from './outcomes.ts';
 import { watchReports } from './reports.ts';
-import type { GateEnvironment, Run, Tree } from './types.ts';
+import type { CheckRun, GateEnvironment, Tree } from './types.ts';
 
 /** This is far more than a suite of 60,000 tests prints. */
 const maxOutputLength = 256 * 1024 * 1024;
@@ -19,7 +18,7 @@ export interface CheckContext {
   environment: GateEnvironment;
   tree: Tree;
   worktree: Worktree;
-  place: Place;
+  location: CommandLocation;
 }
 
 export interface Command {
@@ -31,16 +30,16 @@ export interface Command {
 }
 
 export async function runCommand(
-  { environment, tree, worktree, place }: CheckContext,
+  { environment, tree, worktree, location }: CheckContext,
   { name, command, report, kind }: Command,
-): Promise<Result<Run>> {
-  const reader = createOutputReader(place);
+): Promise<Result<CheckRun>> {
+  const reader = createOutputReader(location);
   const watch = createCutShortWatch(command);
   const listen = (stream: 'stdout' | 'stderr') => (line: string) => {
     reader.onLine(line, stream);
     watch.onLine(line);
   };
-  const readReports = report === undefined ? undefined : await watchReports(report, place);
+  const readReports = report === undefined ? undefined : await watchReports(report, location);
   const changedBefore = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedBefore)) return changedBefore;
   environment.onActivity(`Running ${name} on ${treeNames[tree]}: ${command}`);
@@ -61,7 +60,7 @@ export async function runCommand(
   if (ended === 'cancelled') return cancelled();
   if (ended === 'not-started') return notStarted(name, result.output);
 
-  const run: Run = {
+  const run: CheckRun = {
     name,
     command,
     tree,

@@ -1,6 +1,6 @@
 // Runs some checks on one commit: checks it out, starts the services, builds, runs the checks and stops the
 // services. A failed test run is repeated once, to detect flaky tests.
-import { rm, writeFile, mkdir } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { SetupFailure } from '../../model/ports/worktrees.ts';
@@ -10,8 +10,8 @@ import { withLock } from '../../support/lock.ts';
 import { singleQuoted } from '../../support/text.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { isGreen } from './outcomes.ts';
-import { runCommand, type Command, type CheckContext } from './run-command.ts';
-import type { GateEnvironment, Run, Tree, CheckResult } from './types.ts';
+import { runCommand, type CheckContext, type Command } from './run-command.ts';
+import type { CheckResult, CheckRun, GateEnvironment, Tree } from './types.ts';
 
 export interface CheckRequest {
   tree: Tree;
@@ -22,71 +22,74 @@ export interface CheckRequest {
 }
 
 /** Results by the name of their check. */
-export type Trials = Map<string, CheckResult>;
+export type CheckResults = Map<string, CheckResult>;
 
-const maxTurnWaitMs = 12 * 3_600_000;
+const maxLockWaitMs = 12 * 3_600_000;
 /** Windows allows a command line 8,191 characters. */
 const maxFileListLength = 6000;
 
-export async function runSession(environment: GateEnvironment, order: CheckRequest): Promise<Result<Trials>> {
-  const trials = await runOnce(environment, order);
+export async function runSession(
+  environment: GateEnvironment,
+  request: CheckRequest,
+): Promise<Result<CheckResults>> {
+  const results = await runOnce(environment, request);
   // With the new tests on the base, or with broken source, a failure is the expected result.
-  if (failed(trials) || order.tree === 'new-tests' || order.tree === 'broken') return trials;
-  const checks = order.checks.filter(({ name }) => mayBeFlaky(trials.get(name)));
-  if (checks.length === 0) return trials;
+  if (failed(results) || request.tree === 'new-tests' || request.tree === 'broken') return results;
+  const checks = request.checks.filter(({ name }) => mayBeFlaky(results.get(name)));
+  if (checks.length === 0) return results;
   // The repeat gets a clean worktree. Otherwise code that works only the second time would look like a flaky
   // test.
   const again = await runOnce(
     { ...environment, logFile: (name) => environment.logFile(`${name}-again`) },
-    { ...order, checks },
+    { ...request, checks },
   );
   if (failed(again)) return again;
   for (const [name, { run: repeat, isBlocked }] of again) {
-    const first = trials.get(name);
-    if (first && !isBlocked) trials.set(name, { ...first, repeat });
+    const first = results.get(name);
+    if (first && !isBlocked) results.set(name, { ...first, repeat });
   }
-  return trials;
+  return results;
 }
 
-function mayBeFlaky(trial: CheckResult | undefined): boolean {
-  if (!trial || trial.isBlocked) return false;
-  const { run } = trial;
+function mayBeFlaky(result: CheckResult | undefined): boolean {
+  if (!result || result.isBlocked) return false;
+  const { run } = result;
   const isTestRun = run.name === 'test' || run.tests.source !== 'exit-code';
   const didLoad = !run.tests.tests.some(({ isLoadFailure }) => isLoadFailure);
   return isTestRun && didLoad && !isGreen(run) && run.ended === 'exited' && run.faults.length === 0;
 }
 
-async function runOnce(environment: GateEnvironment, order: CheckRequest): Promise<Result<Trials>> {
-  const checkedOut = await environment.checkOut(order.commit);
+async function runOnce(environment: GateEnvironment, request: CheckRequest): Promise<Result<CheckResults>> {
+  const checkedOut = await environment.checkOut(request.commit);
   if (failed(checkedOut)) return checkedOut;
   const { worktree, setupFailure } = checkedOut;
-  if (setupFailure) return blockedBy(setupRun(order.tree, setupFailure), order);
-  const files = await environment.repository.listFiles(order.commit);
+  if (setupFailure) return blockedBy(setupRun(request.tree, setupFailure), request);
+  const files = await environment.repository.listFiles(request.commit);
   if (failed(files)) return files;
-  const site = {
+  const context = {
     environment,
-    tree: order.tree,
+    tree: request.tree,
     worktree,
-    place: { root: worktree.root, dir: worktree.dir, files },
+    location: { root: worktree.root, dir: worktree.dir, files },
   };
 
-  const work = () => withServices(site, order, () => buildAndCheck(site, order));
+  const work = () => withServices(context, request, () => buildAndCheck(context, request));
   // The lock covers the services too, because they are usually what cannot be shared.
-  const takesTurns = order.checks.some(({ exclusive }) => exclusive);
-  return takesTurns
+  const isExclusive = request.checks.some(({ exclusive }) => exclusive);
+  return isExclusive
     ? withLock(path.join(environment.lockFolder, 'exclusive'), work, {
-        timeoutMs: maxTurnWaitMs,
+        timeoutMs: maxLockWaitMs,
         signal: environment.scope.signal,
       })
     : work();
 }
 
 async function withServices(
-  site: CheckContext,
-  order: CheckRequest,
-  work: () => Promise<Result<Trials>>,
-): Promise<Result<Trials>> {
-  const { environment, worktree } = site;
+  context: CheckContext,
+  request: CheckRequest,
+  work: () => Promise<Result<CheckResults>>,
+): Promise<Result<CheckResults>> {
+  const { environment, worktree } = context;
   const { up, down } = environment.settings.services;
   if (up === undefined && down === undefined) return work();
   const marker = `${environment.scope.marker}/services`;
@@ -94,7 +97,7 @@ async function withServices(
     command === undefined
       ? undefined
       : runCommand(
-          { ...site, environment: { ...environment, scope: { marker, signal } } },
+          { ...context, environment: { ...environment, scope: { marker, signal } } },
           { name, command, kind: 'service' },
         );
   // `down` gets its own signal, so that a pause cannot cancel it. Nothing else can stop a container that `up`
@@ -108,7 +111,7 @@ async function withServices(
   try {
     const started = await service('services.up', up, environment.scope.signal);
     if (failed(started)) return started;
-    return started && !isGreen(started) ? blockedBy(started, order) : await work();
+    return started && !isGreen(started) ? blockedBy(started, request) : await work();
   } finally {
     // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
     void (await stop());
@@ -117,33 +120,33 @@ async function withServices(
   }
 }
 
-async function buildAndCheck(site: CheckContext, order: CheckRequest): Promise<Result<Trials>> {
-  const { build } = site.environment.settings;
+async function buildAndCheck(context: CheckContext, request: CheckRequest): Promise<Result<CheckResults>> {
+  const { build } = context.environment.settings;
   const built =
     build === undefined
       ? undefined
-      : await runCommand(site, { name: 'build', command: build, kind: 'build' });
+      : await runCommand(context, { name: 'build', command: build, kind: 'build' });
   if (failed(built)) return built;
   // On broken source the checks run even if the build fails, since the tests may not use the build's output.
-  if (built && !isGreen(built) && order.tree !== 'broken') return blockedBy(built, order);
+  if (built && !isGreen(built) && request.tree !== 'broken') return blockedBy(built, request);
 
-  const trials: Trials = new Map();
+  const results: CheckResults = new Map();
   // Every check runs, so that the agent's next attempt hears of all the failures at once.
-  for (const check of order.checks) {
-    const run = await runCommand(site, commandFor(check, order, site));
+  for (const check of request.checks) {
+    const run = await runCommand(context, commandFor(check, request, context));
     if (failed(run)) return run;
-    trials.set(check.name, { run });
+    results.set(check.name, { run });
   }
-  return trials;
+  return results;
 }
 
 function commandFor(
   { name, run, report, files }: Check,
   { onlyFiles = [] }: CheckRequest,
-  { place }: CheckContext,
+  { location }: CheckContext,
 ): Command {
   const list = onlyFiles
-    .map((file) => shellWord(path.relative(place.dir, path.join(place.root, file))))
+    .map((file) => shellWord(path.relative(location.dir, path.join(location.root, file))))
     .join(' ');
   const isNarrowed =
     files !== undefined &&
@@ -164,12 +167,12 @@ export function shellWord(file: string, platform = process.platform): string {
 }
 
 /** Gives every check the result of the preparation step that failed. */
-function blockedBy(run: Run, { checks }: CheckRequest): Trials {
-  const trial = { run, isBlocked: true };
-  return new Map(checks.map(({ name }) => [name, trial]));
+function blockedBy(run: CheckRun, { checks }: CheckRequest): CheckResults {
+  const result = { run, isBlocked: true };
+  return new Map(checks.map(({ name }) => [name, result]));
 }
 
-function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): Run {
+function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): CheckRun {
   return {
     name: 'setup',
     command,

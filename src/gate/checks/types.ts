@@ -1,8 +1,8 @@
 // The types that describe running a check, and what came of it.
 import type { Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
-import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
+import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Diagnostic, TestResults } from '../results/types.ts';
 
@@ -25,7 +25,7 @@ export interface GateEnvironment {
 export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken';
 
 /** One run of one command. */
-export interface Run extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs'> {
+export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs'> {
   name: string;
   command: string;
   tree: Tree;
@@ -46,8 +46,8 @@ export interface Run extends Pick<ProcessResult, 'ended' | 'exitCode' | 'duratio
  * `isBlocked` is set.
  */
 export interface CheckResult {
-  run: Run;
+  run: CheckRun;
   /** The second try, if the first was a test run that failed. */
-  repeat?: Run;
+  repeat?: CheckRun;
   isBlocked?: boolean;
 }

@@ -1,10 +1,10 @@
 // Finds the relative links in changed pages that point to no file.
 import type { Finding } from '../../model/proof.ts';
 import { oneLine } from '../../support/text.ts';
+import { oldPathOf } from '../change/change.ts';
 import { foldersAbove, nameOf } from '../change/paths.ts';
-import { oldPathOf } from '../change/versions.ts';
-import { resolveLink, isMarkdown, linksIn, pathOfTarget } from '../markdown.ts';
-import { fault, type Page } from './page.ts';
+import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
+import { documentFinding, type Page } from './pages.ts';
 
 type Has = (path: string) => boolean;
 
@@ -13,7 +13,7 @@ export function judgeLinks(
   pages: readonly Page[],
   files: { base: readonly string[]; commit: readonly string[] },
 ): { count: number; findings: Finding[] } {
-  const [had, has] = [treeOf(files.base), treeOf(files.commit)];
+  const [had, has] = [createPathLookup(files.base), createPathLookup(files.commit)];
   const judged = pages
     .filter(({ file }) => isMarkdown(file.path))
     .flatMap(({ file, old, now }) => {
@@ -26,7 +26,11 @@ export function judgeLinks(
     .map(({ file, line, target, reached }) => {
       const why = reached === undefined ? 'leads out of the repository' : `leads to ${oneLine(reached)}`;
       const more = reached === undefined ? '' : ', and the commit has no such file or folder';
-      return fault(`${file} links at line ${line} to "${oneLine(target)}", which ${why}${more}.`, file, line);
+      return documentFinding(
+        `${file} links at line ${line} to "${oneLine(target)}", which ${why}${more}.`,
+        file,
+        line,
+      );
     });
   return { count: judged.length, findings };
 }
@@ -41,7 +45,7 @@ function relativeLinks(file: string, text: string, has: Has) {
   });
 }
 
-function treeOf(listed: readonly string[]): Has {
+function createPathLookup(listed: readonly string[]): Has {
   const [files, folders] = [new Set(listed), new Set(listed.flatMap(foldersAbove))];
   // Git lists a submodule or a link to a folder as one file, so any path inside it is assumed to exist.
   const isOpaque = (folder: string) => files.has(folder) && !nameOf(folder).includes('.');

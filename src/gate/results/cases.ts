@@ -1,6 +1,6 @@
 // Helpers that every reader of test results uses to name, count and locate test cases.
 import { clip } from '../../support/text.ts';
-import { type Hint, isAbsolute, type Paths } from './paths.ts';
+import { isAbsolute, type PackageHint, type Paths } from './paths.ts';
 import type { TestCase, Totals } from './types.ts';
 
 export type Status = TestCase['status'];
@@ -42,14 +42,14 @@ export const looksLikeTestFile = (file: string) =>
  * Whether a top-level "test" is really a file. node:test reports a file that way when it has no tests, exits
  * early or does not load. Node 20 uses the absolute path, and later releases the relative one.
  */
-export function standsForFile(paths: Paths, name: string, hint?: Hint): boolean {
+export function isFilePlaceholder(paths: Paths, name: string, hint?: PackageHint): boolean {
   if (!/\.[cm]?[jt]sx?$/.test(name)) return false;
   if (isAbsolute(name)) return paths.relative(name) !== name;
   return looksLikeTestFile(name) && paths.resolve(name, hint) !== undefined;
 }
 
 /** Sets a failure's file and line from its stack trace, skipping the frames in the code under test. */
-export function locate(paths: Paths, test: TestCase, text: string, hint?: Hint): void {
+export function locateFailure(paths: Paths, test: TestCase, text: string, hint?: PackageHint): void {
   if (test.line !== undefined) return;
   const place = paths
     .mentioned(text, hint)
@@ -58,7 +58,7 @@ export function locate(paths: Paths, test: TestCase, text: string, hint?: Hint):
 }
 
 /** A Go test that fails through a subtest names no file, so this gives it the subtest's file. */
-export function placeGoParents(tests: readonly TestCase[]): void {
+export function locateGoParents(tests: readonly TestCase[]): void {
   const failures = tests.filter((test) => test.status === 'failed');
   const keyOf = (test: TestCase) => `${test.group} ${test.name.split('/', 1).join()}`;
   const placed = failures.filter((test) => test.file?.endsWith('.go'));

@@ -2,7 +2,7 @@
 // them with the base's, so that an old error does not block a change.
 import { clip } from '../../support/text.ts';
 import { detached } from './cases.ts';
-import type { Lane } from './lane.ts';
+import type { ResultCollector } from './collector.ts';
 import type { Diagnostic } from './types.ts';
 
 type Fields = Partial<Record<'path' | 'line' | 'level' | 'message' | 'rule', string>>;
@@ -35,7 +35,7 @@ const oneLineFormats = [
 ].map(format);
 
 /** A cheap filter, so that most lines are not tried against every format above. */
-const mayComplain = /:\d+(?:: | - |:$)|\d\): |: line |^(?:\[[we]|[Ww]ould|error:|ERROR:|Diff)|\.go$/;
+const mayBeDiagnostic = /:\d+(?:: | - |:$)|\d\): |: line |^(?:\[[we]|[Ww]ould|error:|ERROR:|Diff)|\.go$/;
 
 const stylishEntry = /^ +(?<line>\d+):\d+ +(?<level>error|warning|✖|⚠) +(?<message>\S.*)$/;
 const biomeHeading = format(String.raw`PATH(?::(?<line>\d+):\d+)? (?<rule>[\w/]+) +(?:FIXABLE +)?━+`);
@@ -47,7 +47,7 @@ const arrow = format(String.raw` *--> PATH:(?<line>\d+):\d+`);
 
 /** Each stream needs its own reader, because some formats spread one error over several lines. */
 export function createDiagnosticReader(
-  lane: Lane,
+  collector: ResultCollector,
   report: (found: Diagnostic) => void,
 ): (text: string) => void {
   let previous = '';
@@ -55,13 +55,13 @@ export function createDiagnosticReader(
   let biome: Fields | undefined;
 
   function emit({ path = '', line, level = 'error', message = unformatted, rule }: Fields): boolean {
-    const file = lane.resolve(path);
+    const file = collector.resolve(path);
     if (!file) return false;
     if (/^(?:note|help|information|i|ℹ)$/.test(level)) return true;
     report({
       file,
       ...(Number(line) > 0 && { line: Number(line) }),
-      message: withoutPositions(lane.paths.relative(rule ? `${message} (${rule})` : message)),
+      message: withoutPositions(collector.paths.relative(rule ? `${message} (${rule})` : message)),
       severity: /^(?:warning|!|⚠)$/i.test(level) ? 'warning' : 'error',
     });
     return true;
@@ -80,7 +80,7 @@ export function createDiagnosticReader(
     const leading = place && leadingMessage.exec(previous)?.groups;
     if (leading) emit({ ...leading, ...place });
     else if (text.endsWith('━')) biome = biomeHeading.exec(text)?.groups;
-    else if (mayComplain.test(text)) {
+    else if (mayBeDiagnostic.test(text)) {
       oneLineFormats.some((pattern) => {
         const fields = pattern.exec(text)?.groups;
         return fields !== undefined && emit(fields);
@@ -96,12 +96,12 @@ export function createDiagnosticReader(
 
 /** Removes line and column numbers, so that a message stays the same when its code moves. */
 function withoutPositions(message: string): string {
-  const steady = clip(message, maxMessageLength)
+  const stable = clip(message, maxMessageLength)
     .replace(/ ?\(\d+:\d+\)/g, '')
     .replace(/(\.\w+)(?::\d+)+/g, '$1')
     .replace(/\b(lines?|col(?:umn)?) \d+(?::\d+)?/gi, '$1')
     .replace(/\b\d+:\d+\b:?/g, '')
     .replace(/\[\*\] /, '')
     .replace(/\s+/g, ' ');
-  return detached(steady.trim());
+  return detached(stable.trim());
 }

@@ -1,18 +1,27 @@
 // Reads test results from JUnit XML reports.
 import { posix } from 'node:path';
-import { oneLine } from '../../support/text.ts';
-import { placeGoParents, tally } from './cases.ts';
-import { readCase, type Surroundings } from './junit-case.ts';
-import { createPaths, type Hint, type Paths } from './paths.ts';
-import type { Place, TestCase, TestResults } from './types.ts';
+import { oneLine, plain } from '../../support/text.ts';
+import {
+  isFilePlaceholder,
+  loadFailure,
+  locateFailure,
+  locateGoParents,
+  looksLikeTestFile,
+  separator,
+  tally,
+  tidyMessage,
+  tidyName,
+} from './cases.ts';
+import { createPaths, resolveDotted, resolveInGoPackage, type PackageHint, type Paths } from './paths.ts';
+import type { CommandLocation, TestCase, TestResults } from './types.ts';
 import { parseXml, type XmlElement } from './xml.ts';
 
 /** The cases are counted here, because the counts in a report's attributes are often wrong. */
 export function readJUnit(
   reports: { path: string; xml: string }[],
-  place: Place,
+  location: CommandLocation,
 ): TestResults | { problem: string } {
-  const paths = createPaths(place);
+  const paths = createPaths(location);
   const tests: TestCase[] = [];
   for (const { path, xml } of reports) {
     const name = paths.relative(path);
@@ -25,20 +34,20 @@ export function readJUnit(
         problem: `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`,
       };
     }
-    const hint = packageOf(name, paths, place);
+    const hint = packageOf(name, paths, location);
     for (const top of tops) collect(top, { paths, hint, suites: [] }, tests);
   }
-  placeGoParents(tests);
+  locateGoParents(tests);
   return { source: 'junit', totals: tally(tests), tests, namesAll: true };
 }
 
 const isSuite = ({ tag }: XmlElement) => tag === 'testsuite' || tag === 'testsuites';
 
-function collect(element: XmlElement, outer: Surroundings, tests: TestCase[]): void {
-  const around = element.tag === 'testsuite' ? { ...outer, suites: [...outer.suites, element] } : outer;
+function collect(element: XmlElement, outer: CaseContext, tests: TestCase[]): void {
+  const context = element.tag === 'testsuite' ? { ...outer, suites: [...outer.suites, element] } : outer;
   for (const child of element.children) {
-    if (isSuite(child)) collect(child, around, tests);
-    const test = child.tag === 'testcase' ? readCase(child, around) : undefined;
+    if (isSuite(child)) collect(child, context, tests);
+    const test = child.tag === 'testcase' ? readCase(child, context) : undefined;
     // jest-junit reports a file that did not load twice.
     const isRepeat = test?.isLoadFailure && tests.at(-1)?.isLoadFailure && tests.at(-1)?.name === test.name;
     if (test && !isRepeat) tests.push(test);
@@ -46,12 +55,112 @@ function collect(element: XmlElement, outer: Surroundings, tests: TestCase[]): v
 }
 
 /** Finds the workspace package that contains a report, because the report's paths are relative to it. */
-function packageOf(report: string, paths: Paths, place: Place): Hint {
+function packageOf(report: string, paths: Paths, location: CommandLocation): PackageHint {
   const manifests = ['package.json', 'pyproject.toml', 'setup.py', 'pytest.ini', 'Cargo.toml', 'go.mod'];
   const parts = posix.dirname(report.replaceAll('\\', '/')).split('/');
   for (let length = parts.length; length > 0; length--) {
-    const folder = posix.join(place.root, ...parts.slice(0, length));
+    const folder = posix.join(location.root, ...parts.slice(0, length));
     if (parts[0] !== '.' && manifests.some((name) => paths.resolve(`${folder}/${name}`))) return { folder };
   }
   return {};
+}
+
+interface CaseContext {
+  paths: Paths;
+  hint: PackageHint;
+  /** The suites that contain the case, outermost first. */
+  suites: XmlElement[];
+}
+
+const maxTextLength = 20_000;
+
+/** Reads one `<testcase>`. Returns undefined for a placeholder of a file in which no test ran. */
+function readCase(element: XmlElement, context: CaseContext): TestCase | undefined {
+  const { paths, hint } = context;
+  const child = (...tags: string[]) => element.children.find(({ tag }) => tags.includes(tag));
+  // pytest leaves a case with no name for the test that ended its run.
+  if (element.attributes.name === undefined) return undefined;
+  const skip = child('skipped');
+  // node:test marks a failing to-do as both skipped and failed.
+  const failure = skip?.attributes.type === 'todo' ? undefined : child('failure', 'error');
+  const text = failure ? textOf(failure) : '';
+  const unloaded = readLoadFailure(element, text, context);
+  if (unloaded) return failure && { ...unloaded, message: tidyMessage(paths, text) };
+
+  const isSkipped = skip ?? /^(?:skipped|disabled|notrun)$/.test(element.attributes.status ?? '');
+  const { names, group, file } = identify(element, context);
+  const test: TestCase = {
+    name: tidyName(paths, names.filter(Boolean).join(separator)),
+    group: paths.relative(group),
+    ...(file && { file }),
+    status: failure ? 'failed' : isSkipped ? 'skipped' : 'passed',
+  };
+  if (!failure) return test;
+  if (!file) Object.assign(test, resolveInGoPackage(paths, group, text));
+  locateFailure(paths, test, text, hint);
+  return { ...test, message: tidyMessage(paths, text) };
+}
+
+function textOf({ attributes, text }: XmlElement): string {
+  const said = plain((attributes.message ?? '').slice(0, maxTextLength)).trim();
+  const body = plain(text.slice(0, maxTextLength)).trim();
+  // The summary goes first unless the body starts with it: pytest's body starts with the test's source.
+  const bare = (part: string) => part.replace(/\s/g, '');
+  return bare(body.slice(0, said.length + 40)).includes(bare(said)) ? body : `${said}\n${body}`;
+}
+
+/** Recognises a case that really reports a file or package which did not load. Each runner has its own form. */
+function readLoadFailure(
+  element: XmlElement,
+  text: string,
+  { paths, hint, suites }: CaseContext,
+): TestCase | undefined {
+  const { name = '', classname = '' } = element.attributes;
+  const suite = suites.at(-1)?.attributes.name ?? '';
+  if (text.startsWith('collection failure')) {
+    return loadFailure(name, resolveDotted(paths, [classname, name].filter(Boolean).join('.'), hint)?.file);
+  }
+  const goMark = /\[(?:build|setup) failed\]/;
+  if (goMark.test(name) || (name === 'TestMain' && goMark.test(text))) {
+    return loadFailure(classname || suite, undefined);
+  }
+  const isJest = classname === 'Test suite failed to run';
+  const isTop = classname === name ? suite === name : classname === 'test' && suites.length === 0;
+  if (
+    isJest ||
+    (isTop &&
+      (isFilePlaceholder(paths, name, hint) ||
+        (classname === name && text !== '' && paths.resolve(name, hint))))
+  ) {
+    return loadFailure(paths.relative(name), paths.resolve(name, hint));
+  }
+  return undefined;
+}
+
+/** Works out a case's name, group and file. Runners fill in `classname` in different ways. */
+function identify(
+  { attributes }: XmlElement,
+  { paths, hint, suites }: CaseContext,
+): { names: string[]; group: string; file?: string } {
+  const { name = '', classname = '' } = attributes;
+  const resolve = (printed = '') => paths.resolve(printed, hint);
+  const suite = suites.at(-1)?.attributes ?? {};
+  const stated = resolve(attributes.file) ?? resolve(suite.file ?? suite.filepath);
+
+  // node:test gives every case the same class, and nests its suites instead.
+  if (classname === 'test' && suite.name !== 'pytest') {
+    const names = [...suites.map((each) => each.attributes.name ?? ''), name];
+    return { names, group: stated ?? '', file: stated };
+  }
+  const python = !stated || stated.endsWith('.py') ? resolveDotted(paths, classname, hint) : undefined;
+  if (python && /^[\w.-]+$/.test(classname) && (suite.name === 'pytest' || looksLikeTestFile(python.file))) {
+    return { names: [...python.rest, name], group: python.file, file: python.file };
+  }
+  // A suite may be named after the source file that it tests.
+  const ofTests = (file?: string) => (file && looksLikeTestFile(file) ? file : undefined);
+  const inClass = classname === suite.name ? resolve(classname) : ofTests(resolve(classname));
+  const file = stated ?? inClass ?? ofTests(resolve(suite.name));
+  // jest-junit repeats the whole name as the class, and names the suite after whichever test comes first.
+  const owner = classname === name || (inClass && inClass === file) ? '' : classname;
+  return file ? { names: [owner, name], group: file, file } : { names: [name], group: owner };
 }

@@ -1,14 +1,23 @@
 import { stripVTControlCharacters } from 'node:util';
-import { combine } from './combine.ts';
+import { noTotals, tally } from './cases.ts';
+import { ResultCollector, type Budget, type Stream, type TestRun } from './collector.ts';
 import { createDiagnosticReader } from './diagnostics.ts';
-import { type Budget, Lane, type Stream } from './lane.ts';
 import { createPaths } from './paths.ts';
+import { saysThresholdMissed } from './phrases.ts';
 import { bannerOf, createPrefixSplitter, hintOf } from './prefixes.ts';
-import { runners } from './runners/all.ts';
-import { saysThresholdMissed } from './thresholds.ts';
-import type { Diagnostic, Place, TestResults } from './types.ts';
+import { readCargo } from './runners/cargo.ts';
+import { readGo } from './runners/go.ts';
+import { readJest } from './runners/jest.ts';
+import { readMocha, readMochaCrash } from './runners/mocha.ts';
+import { readNodeSpec } from './runners/node-spec.ts';
+import { readOthers } from './runners/others.ts';
+import { readPytest } from './runners/pytest.ts';
+import { readTap } from './runners/tap.ts';
+import { readUnittest } from './runners/unittest.ts';
+import { readVitest } from './runners/vitest.ts';
+import type { CommandLocation, Diagnostic, TestResults } from './types.ts';
 
-export interface OutputReader {
+interface OutputReader {
   onLine(line: string, stream: Stream): void;
   finish(): { tests: TestResults; diagnostics: Diagnostic[]; missedThreshold: boolean };
 }
@@ -17,11 +26,11 @@ const maxLineLength = 4000;
 const maxDiagnostics = 100_000;
 
 /** Reads a check's output as it comes, whichever runners and linters it is from. */
-export function createOutputReader(place: Place): OutputReader {
-  const paths = createPaths(place);
+export function createOutputReader(location: CommandLocation): OutputReader {
+  const paths = createPaths(location);
   const budget: Budget = { names: 60_000_000, messages: 8_000_000, drafts: 30_000_000 };
   const split = createPrefixSplitter();
-  const lanes = new Map<string, ReturnType<typeof readLane>>();
+  const packageReaders = new Map<string, ReturnType<typeof createPackageReader>>();
   const diagnostics: Diagnostic[] = [];
   const report = (found: Diagnostic) => void (diagnostics.length < maxDiagnostics && diagnostics.push(found));
   let missedThreshold = false;
@@ -29,43 +38,43 @@ export function createOutputReader(place: Place): OutputReader {
   return {
     onLine(line, stream) {
       const { prefix, text } = split(clean(line));
-      let reader = lanes.get(prefix);
+      let reader = packageReaders.get(prefix);
       if (!reader) {
         const hint = hintOf(prefix);
-        reader = readLane(new Lane(paths, budget, hint.name ?? '', hint), report);
-        lanes.set(prefix, reader);
+        reader = createPackageReader(new ResultCollector(paths, budget, hint.name ?? '', hint), report);
+        packageReaders.set(prefix, reader);
       }
       reader.onLine(text, stream);
       missedThreshold ||= saysThresholdMissed(text);
     },
     finish: () => ({
-      tests: combine([...lanes.values()].flatMap((reader) => reader.finish())),
+      tests: combine([...packageReaders.values()].flatMap((reader) => reader.finish())),
       diagnostics,
       missedThreshold,
     }),
   };
 }
 
-function readLane(lane: Lane, report: (found: Diagnostic) => void) {
-  const readers = runners.map((create) => create(lane));
+function createPackageReader(collector: ResultCollector, report: (found: Diagnostic) => void) {
+  const readers = runners.map((create) => create(collector));
   const linters = {
-    stdout: createDiagnosticReader(lane, report),
-    stderr: createDiagnosticReader(lane, report),
+    stdout: createDiagnosticReader(collector, report),
+    stderr: createDiagnosticReader(collector, report),
   };
-  const fromPrefix = lane.hint;
+  const fromPrefix = collector.hint;
   return {
     onLine(text: string, stream: Stream) {
       const banner = bannerOf(text);
       if (banner) {
-        lane.hint = { ...fromPrefix, ...banner };
-        lane.dropTentative();
+        collector.hint = { ...fromPrefix, ...banner };
+        collector.dropTentative();
       }
       for (const reader of readers) reader.onLine(text, stream);
       linters[stream](text);
     },
     finish() {
       for (const reader of readers) reader.finish?.();
-      return lane.runs;
+      return collector.runs;
     },
   };
 }
@@ -75,4 +84,47 @@ function clean(line: string): string {
   const short = line.length > maxLineLength ? line.slice(0, maxLineLength - 200) + line.slice(-200) : line;
   const text = (short.includes('\x1b') ? stripVTControlCharacters(short) : short).trimEnd();
   return text.slice(text.lastIndexOf('\r') + 1).replace(/[\u2028\u2029]/g, ' ');
+}
+
+/**
+ * Every reader sees every line, because a command does not say which runners it starts. `init` asks for JUnit,
+ * TAP or JSON where it can, but no flag reaches a runner behind `make test` or a complex script, and cargo and
+ * unittest have no such reporter.
+ */
+export const runners = [
+  readTap,
+  readNodeSpec,
+  readJest,
+  readVitest,
+  readPytest,
+  readUnittest,
+  readGo,
+  readCargo,
+  readOthers,
+  readMocha,
+  readMochaCrash,
+];
+
+const statuses = ['passed', 'failed', 'skipped'] as const;
+
+/** Adds up the test runs in one output. If any of them did not finish, the result has no totals. */
+function combine(all: readonly TestRun[]): TestResults {
+  const certain = all.filter((run) => !run.isTentative);
+  // Any program may print a tick or a numbered list, but few print a TAP line by accident.
+  const runs = certain.length > 0 ? certain : all.filter((run) => run.source === 'tap');
+  const tests = runs.flatMap((run) => run.tests);
+  const isWhole = runs.length > 0 && runs.every((run) => run.totals);
+  const isTap = runs.length > 0 && runs.every((run) => run.source === 'tap');
+  if (!isWhole) {
+    const hasNothing = tests.length === 0 && !isTap;
+    return { source: hasNothing ? 'exit-code' : isTap ? 'tap' : 'totals', tests, namesAll: false };
+  }
+  const totals = noTotals();
+  for (const run of runs) for (const status of statuses) totals[status] += run.totals?.[status] ?? 0;
+  return { source: isTap ? 'tap' : 'totals', totals, tests, namesAll: runs.every(namesAddUp) };
+}
+
+function namesAddUp(run: TestRun): boolean {
+  const named = tally(run.tests);
+  return statuses.every((status) => named[status] === run.totals?.[status]);
 }

@@ -1,10 +1,10 @@
 // Maps the paths that runners and linters print to the repository's tracked files.
 import { posix } from 'node:path';
 import { groupBy } from '../../support/collections.ts';
-import type { Place } from './types.ts';
+import type { CommandLocation } from './types.ts';
 
 /** What is known of the workspace package that printed a path. */
-export interface Hint {
+export interface PackageHint {
   /** The package's folder, either absolute or relative to the command's. */
   folder?: string;
   /** The package's name, which is often also its folder's. */
@@ -13,15 +13,15 @@ export interface Hint {
 
 export interface Paths {
   /** The tracked file that a printed path means, if it means exactly one. */
-  resolve(printed: string, hint?: Hint): string | undefined;
+  resolve(printed: string, hint?: PackageHint): string | undefined;
   /** The tracked files that a message or a stack mentions, in order. */
-  mentioned(text: string, hint?: Hint): { file: string; line?: number }[];
+  mentioned(text: string, hint?: PackageHint): { file: string; line?: number }[];
   /** Removes the worktree's own path from a text, so that results from two worktrees can be compared. */
   relative(text: string): string;
 }
 
 const maxPathLength = 1000;
-const maxRemembered = 10_000;
+const maxCached = 10_000;
 const maxMentions = 200;
 
 const slashed = (path: string) =>
@@ -29,38 +29,38 @@ const slashed = (path: string) =>
 
 export const isAbsolute = (path: string) => /^(?:[a-z]:)?[\\/]/i.test(path);
 
-export function createPaths(place: Place): Paths {
-  const root = slashed(place.root).replace(/\/$/, '');
+export function createPaths(location: CommandLocation): Paths {
+  const root = slashed(location.root).replace(/\/$/, '');
   // On macOS the temporary folder is a symbolic link into /private, and programs print either path.
   const roots = [`/private${root}`, root, root.replace(/^\/private\//, '/')];
-  const ownPath = patternOf([`file://${encodeURI(root.replace(/^\/?/, '/'))}`, ...roots, place.root]);
+  const ownPath = patternOf([`file://${encodeURI(root.replace(/^\/?/, '/'))}`, ...roots, location.root]);
   const fromRoot = (path: string) => {
     const top = roots.find((each) => `${path}/`.startsWith(`${each}/`));
     return top === undefined ? undefined : posix.normalize(path.slice(top.length + 1));
   };
-  const dir = (isAbsolute(place.dir) ? fromRoot(slashed(place.dir)) : slashed(place.dir)) ?? '';
-  const tracked = (file?: string) => (file !== undefined && place.files.has(file) ? file : undefined);
-  const remembered = new Map<string, string | undefined>();
+  const dir = (isAbsolute(location.dir) ? fromRoot(slashed(location.dir)) : slashed(location.dir)) ?? '';
+  const tracked = (file?: string) => (file !== undefined && location.files.has(file) ? file : undefined);
+  const cache = new Map<string, string | undefined>();
   let byName: Map<string, string[]> | undefined;
 
-  function search(path: string, { folder, name }: Hint): string | undefined {
+  function search(path: string, { folder, name }: PackageHint): string | undefined {
     if (isAbsolute(path)) return tracked(fromRoot(path));
     const own = folder && (isAbsolute(folder) ? fromRoot(slashed(folder)) : posix.join(dir, slashed(folder)));
     const inOwn = own ? tracked(posix.join(own, path)) : undefined;
     if (inOwn) return inOwn;
-    byName ??= groupBy(place.files, (file) => posix.basename(file));
+    byName ??= groupBy(location.files, (file) => posix.basename(file));
     const suffix = `/${posix.normalize(path)}`;
     const endings = (byName.get(posix.basename(path)) ?? []).filter((file) => file.endsWith(suffix));
     const named = name ? endings.filter((file) => isFolderOf(name, file.slice(0, -suffix.length))) : [];
     return only(named) ?? tracked(posix.join(dir, path)) ?? tracked(suffix.slice(1)) ?? only(endings);
   }
 
-  function resolve(printed: string, hint: Hint = {}): string | undefined {
+  function resolve(printed: string, hint: PackageHint = {}): string | undefined {
     if (printed === '' || printed.length > maxPathLength) return undefined;
     const key = `${hint.folder ?? ''}\0${hint.name ?? ''}\0${printed}`;
-    if (remembered.size >= maxRemembered) remembered.clear();
-    if (!remembered.has(key)) remembered.set(key, search(slashed(fromAddress(printed)), hint));
-    return remembered.get(key);
+    if (cache.size >= maxCached) cache.clear();
+    if (!cache.has(key)) cache.set(key, search(slashed(fromAddress(printed)), hint));
+    return cache.get(key);
   }
 
   return {
@@ -106,7 +106,7 @@ function fromAddress(path: string): string {
 export function resolveDotted(
   paths: Paths,
   dotted: string,
-  hint?: Hint,
+  hint?: PackageHint,
 ): { file: string; rest: string[] } | undefined {
   const parts = dotted.split('.').slice(0, 30);
   for (let length = parts.length; length > 0; length--) {

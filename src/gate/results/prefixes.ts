@@ -1,8 +1,8 @@
 // Tools such as pnpm and turbo mix the output of several workspace packages, and put a prefix before each line.
 // This file works out which package printed a line.
-import type { Hint } from './paths.ts';
+import type { PackageHint } from './paths.ts';
 
-export interface Prefixed {
+interface Prefixed {
   /** Empty if the line has no prefix. */
   prefix: string;
   text: string;
@@ -38,14 +38,14 @@ export function createPrefixSplitter(): (line: string) => Prefixed {
   };
 }
 
-export function hintOf(prefix: string): Hint {
+export function hintOf(prefix: string): PackageHint {
   const name = /^\[?([\w@./-]+)/.exec(prefix)?.[1];
   if (!name) return {};
   return / \S+:$/.test(prefix) ? { folder: name, name } : { name };
 }
 
 /** Reads the line in which npm or pnpm announces the package whose script it is about to run. */
-export function bannerOf(text: string): Hint | undefined {
+export function bannerOf(text: string): PackageHint | undefined {
   const [, name, folder] = /^> (@?[^\s@]+)@\S* \S+(?: (.+))?$/.exec(text) ?? [];
   return name ? { name, ...(folder && { folder }) } : undefined;
 }

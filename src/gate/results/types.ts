@@ -45,7 +45,7 @@ export interface Diagnostic {
 }
 
 /** Where a command ran, for turning the paths that it prints into the repository's. */
-export interface Place {
+export interface CommandLocation {
   /** The top of the worktree. */
   root: string;
   /** The folder that the command ran in. */

@@ -4,24 +4,30 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine, plural } from '../../support/text.ts';
+import { oldPathOf, type Change, type ChangeFile } from '../change/change.ts';
 import { isProse } from '../change/conventions.ts';
-import type { Origins } from '../change/origins.ts';
 import { withBaseTests } from '../change/overlays.ts';
-import type { Change, ChangeFile } from '../change/types.ts';
-import { oldPathOf } from '../change/versions.ts';
-import { createLab, trialOf } from '../checks/check-runner.ts';
+import type { TestOrigins } from '../change/test-origins.ts';
+import { createCheckRunner, resultFor } from '../checks/check-runner.ts';
 import { commandRuns, isGreen } from '../checks/outcomes.ts';
-import type { Trials } from '../checks/session.ts';
+import type { CheckResults } from '../checks/session.ts';
 import type { CheckResult } from '../checks/types.ts';
-import { failuresIn, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
+import {
+  failuresIn,
+  findCheckFailures,
+  findMissingFile,
+  findNewFailures,
+  testKey,
+  type CheckFailures,
+} from '../compare.ts';
 import type { TestCase } from '../results/types.ts';
-import { notShown, type Rule, type Subject, type Verdict } from '../rule.ts';
-import { aboutErrors, aboutTests, howItEnded, labelOf, some, subjectOf } from '../wording.ts';
+import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
+import { errorDetails, howItEnded, quoteFirst, subjectOf, testDetails, testLabel } from '../wording.ts';
 
 const rule = 'base-tests';
 const withBaseVersions = "With the base's version of the tests and check settings";
 
-export interface Evidence {
+interface Evidence {
   /** The check on the commit's code, under the base's tests and settings. */
   restored: CheckResult;
   now: CheckResult;
@@ -29,22 +35,22 @@ export interface Evidence {
   base?: CheckResult;
 }
 
-type Troubles = Record<keyof Evidence, Trouble>;
+type FailuresByTree = Record<keyof Evidence, CheckFailures>;
 
 export const baseTests: Rule = {
   name: rule,
-  async apply(subject) {
-    const { lab, change } = subject;
-    if (lab.checks.length === 0) return notShown('No check covers the paths that changed');
-    const verdicts = [await withKnownFiles(subject)];
+  async apply(input) {
+    const { checkRunner, change } = input;
+    if (checkRunner.checks.length === 0) return notShown('No check covers the paths that changed');
+    const verdicts = [await judgeWithKnownFiles(input)];
     for (const scripts of scriptsToTry(change.files)) {
       const last = verdicts.at(-1);
       if (failed(last)) return last;
       // A further run would only repeat these findings.
       if (last?.findings.length) break;
-      verdicts.push(await withScripts(subject, scripts));
+      verdicts.push(await judgeWithScripts(input, scripts));
     }
-    const verdict = verdicts.findLast((each) => each !== undefined) ?? nothingToPutBack(change);
+    const verdict = verdicts.findLast((each) => each !== undefined) ?? nothingToRestore(change);
     if (failed(verdict)) return verdict;
     return {
       ...verdict,
@@ -72,7 +78,7 @@ function scriptsToTry(files: readonly ChangeFile[]): ChangeFile[][] {
     .filter((scripts) => scripts.length < code.length);
 }
 
-function nothingToPutBack({ files, unreadCommand }: Change): Verdict {
+function nothingToRestore({ files, unreadCommand }: Change): Verdict {
   if (files.some(mayBeScript)) return notShown('All the code that changed may belong to the checks');
   return unreadCommand === undefined
     ? { summary: 'No existing test or check setting changed', findings: [] }
@@ -81,31 +87,34 @@ function nothingToPutBack({ files, unreadCommand }: Change): Verdict {
       );
 }
 
-async function withKnownFiles(subject: Subject): Promise<Result<Verdict | undefined>> {
-  const first = await runRestored(subject, {});
+async function judgeWithKnownFiles(input: RuleInput): Promise<Result<Verdict | undefined>> {
+  const first = await runRestored(input, {});
   // A new test file may fail to load with the base's helpers, and then many runners run nothing. In that case
   // the run is repeated without the new tests.
-  const addsTests = subject.change.files.some(
+  const addsTests = input.change.files.some(
     ({ change, kinds }) => change === 'added' && kinds.includes('test'),
   );
-  const isInTheWay =
+  const blocksOldTests =
     addsTests &&
     first &&
     !failed(first) &&
     [...first.values()].some(({ run }) => failuresIn(run).some(({ isLoadFailure }) => isLoadFailure));
-  return judgeRestored(subject, isInTheWay ? await runRestored(subject, { dropsNewTests: true }) : first);
+  return judgeRestored(input, blocksOldTests ? await runRestored(input, { dropsNewTests: true }) : first);
 }
 
-async function withScripts(subject: Subject, scripts: ChangeFile[]): Promise<Result<Verdict | undefined>> {
-  const { environment, change } = subject;
-  const lab = createLab(
+async function judgeWithScripts(
+  input: RuleInput,
+  scripts: ChangeFile[],
+): Promise<Result<Verdict | undefined>> {
+  const { environment, change } = input;
+  const checkRunner = createCheckRunner(
     { ...environment, logFile: (name) => environment.logFile(`${name}-${scripts.length}`) },
     change,
   );
-  const restored = await runRestored({ ...subject, lab }, { dropsNewTests: true, scripts });
-  const verdict = await judgeRestored(subject, restored);
+  const restored = await runRestored({ ...input, checkRunner }, { dropsNewTests: true, scripts });
+  const verdict = await judgeRestored(input, restored);
   if (failed(verdict) || !verdict) return verdict;
-  const note = `That includes ${some(scripts.map(oldPathOf))}, which the checks run or load.`;
+  const note = `That includes ${quoteFirst(scripts.map(oldPathOf))}, which the checks run or load.`;
   return {
     ...verdict,
     findings: verdict.findings.map((each) => ({ ...each, message: `${each.message} ${note}` })),
@@ -113,27 +122,27 @@ async function withScripts(subject: Subject, scripts: ChangeFile[]): Promise<Res
 }
 
 async function judgeRestored(
-  { lab, origins }: Subject,
-  restored: Result<Trials | undefined>,
+  { checkRunner, origins }: RuleInput,
+  restored: Result<CheckResults | undefined>,
 ): Promise<Result<Verdict | undefined>> {
   if (failed(restored) || !restored) return restored;
-  const suspect = lab.checks.filter((check) => !isGreen(trialOf(restored, check).run));
-  const [now, base] = [await lab.onCommit(), await lab.onBase(suspect)];
+  const notPassed = checkRunner.checks.filter((check) => !isGreen(resultFor(restored, check).run));
+  const [now, base] = [await checkRunner.onCommit(), await checkRunner.onBase(notPassed)];
   if (failed(now)) return now;
   if (failed(base)) return base;
-  const evidence = lab.checks.map((check) => ({
-    restored: trialOf(restored, check),
-    now: trialOf(now, check),
-    base: suspect.includes(check) ? trialOf(base, check) : undefined,
+  const evidence = checkRunner.checks.map((check) => ({
+    restored: resultFor(restored, check),
+    now: resultFor(now, check),
+    base: notPassed.includes(check) ? resultFor(base, check) : undefined,
   }));
   // After a failed build all checks share one result, which is judged once.
   return judgeBaseTests([...new Map(evidence.map((each) => [each.restored, each])).values()], origins);
 }
 
 async function runRestored(
-  { change, lab }: Subject,
+  { change, checkRunner }: RuleInput,
   options: Parameters<typeof withBaseTests>[1],
-): Promise<Result<Trials | undefined>> {
+): Promise<Result<CheckResults | undefined>> {
   const overlay = await withBaseTests(change, options);
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
@@ -141,40 +150,50 @@ async function runRestored(
   // affect any test.
   const isNarrow = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
-  return lab.onOverlay({
+  return checkRunner.onOverlay({
     tree: 'base-tests',
     commit: overlay.commit,
-    checks: lab.checks,
+    checks: checkRunner.checks,
     onlyFiles: isNarrow ? files : [],
   });
 }
 
-export function judgeBaseTests(evidence: readonly Evidence[], origins: Origins): Verdict {
+export function judgeBaseTests(evidence: readonly Evidence[], origins: TestOrigins): Verdict {
   const runs = commandRuns(...evidence.map(({ restored }) => restored));
-  const troubled = evidence.flatMap(({ restored, now, base }) =>
-    base ? [{ restored: troubleOf(restored), now: troubleOf(now), base: troubleOf(base) }] : [],
+  const compared = evidence.flatMap(({ restored, now, base }) =>
+    base
+      ? [
+          {
+            restored: findCheckFailures(restored),
+            now: findCheckFailures(now),
+            base: findCheckFailures(base),
+          },
+        ]
+      : [],
   );
-  const red = troubled.filter(({ restored }) => restored.isRed);
-  const isMurky = ({ base }: Troubles) => base.isRed && !base.isExplained;
-  const findings = red.flatMap((each) =>
-    isMurky(each) ? doubts(each) : [...regressions(each, origins), ...neverRun(each)],
+  const stillFailing = compared.filter(({ restored }) => restored.isFailing);
+  const isUnexplained = ({ base }: FailuresByTree) => base.isFailing && !base.isExplained;
+  const findings = stillFailing.flatMap((each) =>
+    isUnexplained(each)
+      ? findDisabledCheck(each)
+      : [...findRegressions(each, origins), ...findNeverRunTests(each)],
   );
   if (findings.length > 0) {
     const count = findings.flatMap(({ tests = [], isUndecided }) => (isUndecided ? [] : tests)).length;
     const summary = count > 0 ? failUnlessEdited(count, origins) : `${withBaseVersions}, a check fails`;
     return { summary, runs, findings };
   }
-  const murky = red.find(isMurky);
-  if (murky)
+  const unexplained = stillFailing.find(isUnexplained);
+  if (unexplained)
     return notShown(
-      `"${murky.base.run.name}" fails on the base too, and its failures cannot be told apart`,
+      `"${unexplained.base.run.name}" fails on the base too, and its failures cannot be told apart`,
       runs,
     );
   return {
     summary: `${withBaseVersions}, nothing new fails`,
     runs,
     findings: [],
-    flaky: troubled.flatMap(({ restored }) => restored.flaky.map(labelOf)),
+    flaky: compared.flatMap(({ restored }) => restored.flaky.map(testLabel)),
   };
 }
 
@@ -182,7 +201,7 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: Origins):
  * The test command fails on the base and passes now. Unless some tests are seen to pass, it may only have been
  * disabled.
  */
-function doubts({ restored: { run }, now }: Troubles): Finding[] {
+function findDisabledCheck({ restored: { run }, now }: FailuresByTree): Finding[] {
   if (run.name !== 'test' || now.run.tests.totals?.passed) return [];
   const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was fixed or disabled.`;
   return [{ rule, blocking: true, isUndecided: true, message, output: run.output }];
@@ -192,15 +211,15 @@ function doubts({ restored: { run }, now }: Troubles): Finding[] {
  * A test that cannot find a file on the base must be repaired. If it is deleted or skipped, nothing has ever
  * run it.
  */
-function neverRun({ restored, now, base }: Troubles): Finding[] {
-  const passed = ({ run }: Trouble) => run.tests.totals?.passed ?? 0;
-  const missing = base.failing.length > 0 && missingFor(base) && missingFor(restored);
+function findNeverRunTests({ restored, now, base }: FailuresByTree): Finding[] {
+  const passed = ({ run }: CheckFailures) => run.tests.totals?.passed ?? 0;
+  const missing = base.failing.length > 0 && findMissingFile(base) && findMissingFile(restored);
   if (!missing || passed(now) > passed(base)) return [];
-  const message = `${some(base.failing.map(labelOf))} cannot find ${missing} on the base, and the change stops running it instead of making it pass.`;
-  return [{ ...aboutTests(base.failing, base.run), rule, blocking: true, isUndecided: true, message }];
+  const message = `${quoteFirst(base.failing.map(testLabel))} cannot find ${missing} on the base, and the change stops running it instead of making it pass.`;
+  return [{ ...testDetails(base.failing, base.run), rule, blocking: true, isUndecided: true, message }];
 }
 
-function regressions({ restored, now, base }: Troubles, origins: Origins): Finding[] {
+function findRegressions({ restored, now, base }: FailuresByTree, origins: TestOrigins): Finding[] {
   const { run } = restored;
   const { follow } = origins;
   const common = { rule, blocking: true };
@@ -216,15 +235,15 @@ function regressions({ restored, now, base }: Troubles, origins: Origins): Findi
   // commit, and did not keep the base's tests from running.
   const { tests: seenNow, namesAll } = now.run.tests;
   const passesNow = new Set(
-    seenNow.filter(({ status }) => status === 'passed').map((test) => keyOf(test, follow)),
+    seenNow.filter(({ status }) => status === 'passed').map((test) => testKey(test, follow)),
   );
   const isNewAndPassing = (test: TestCase) =>
     !run.isCutShort &&
     !test.isLoadFailure &&
     origins.changedFileOf(test)?.isAdded === true &&
     origins.looksNew(test) &&
-    (namesAll ? passesNow.has(keyOf(test, follow)) : ran(now) >= ran(restored));
-  const fresh = newSince(base, restored, follow);
+    (namesAll ? passesNow.has(testKey(test, follow)) : countRun(now) >= countRun(restored));
+  const fresh = findNewFailures(base, restored, follow);
 
   const tests = [
     ...groupBy(
@@ -233,28 +252,30 @@ function regressions({ restored, now, base }: Troubles, origins: Origins): Findi
     ),
   ].map(([file, failing]) => ({
     ...common,
-    ...aboutTests(failing, run),
+    ...testDetails(failing, run),
     file: file || undefined,
     line: undefined,
-    message: `${failUnlessEdited(failing.length, origins, file)}: ${some(failing.map(({ name }) => name))}.`,
+    message: `${failUnlessEdited(failing.length, origins, file)}: ${quoteFirst(failing.map(({ name }) => name))}.`,
   }));
   const errors = [...groupBy(fresh.errors, ({ file }) => follow(file))].map(([file, found]) => ({
     ...common,
-    ...aboutErrors(found),
+    ...errorDetails(found),
     file,
     isLoadFailure: origins.changedFileOf({ name: '', group: file, file, status: 'failed' }) !== undefined,
-    message: `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${some([found[0]?.message ?? ''])}.`,
+    message: `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${quoteFirst([found[0]?.message ?? ''])}.`,
   }));
   return [...tests, ...errors];
 }
 
-function failUnlessEdited(count: number, origins: Origins, file = ''): string {
+function failUnlessEdited(count: number, origins: TestOrigins, file = ''): string {
   const [fail, they, their] = count === 1 ? ['fails', 'it is', 'its'] : ['fail', 'they are', 'their'];
-  const wasEdited = origins.texts.some(({ path, before }) => before !== undefined && (!file || path === file));
+  const wasEdited = origins.texts.some(
+    ({ path, before }) => before !== undefined && (!file || path === file),
+  );
   const edited = wasEdited ? they : `${their} settings or support files are`;
   return `${plural(count, 'existing test')}${file && ` in ${file}`} ${fail} unless ${edited} edited`;
 }
 
-function ran({ run: { tests } }: Trouble): number {
+function countRun({ run: { tests } }: CheckFailures): number {
   return tests.totals ? tests.totals.passed + tests.totals.failed : NaN;
 }

@@ -4,17 +4,32 @@ import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { findEarlyStop } from '../change/early-stop.ts';
-import type { Origins } from '../change/origins.ts';
-import { trialOf } from '../checks/check-runner.ts';
+import type { TestOrigins } from '../change/test-origins.ts';
+import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, isGreen } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
-import { except, keyOf, missingFor, newSince, troubleOf, type Trouble } from '../compare.ts';
+import {
+  except,
+  findCheckFailures,
+  findMissingFile,
+  findNewFailures,
+  testKey,
+  type CheckFailures,
+} from '../compare.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { notShown, type Rule, type Verdict } from '../rule.ts';
-import { aboutErrors, aboutTests, errorLine, howItEnded, labelOf, some, subjectOf } from '../wording.ts';
+import {
+  errorDetails,
+  errorLine,
+  howItEnded,
+  quoteFirst,
+  subjectOf,
+  testDetails,
+  testLabel,
+} from '../wording.ts';
 
 const rule = 'checks';
-const maxRedOnBase = 10;
+const maxFailuresOnBase = 10;
 
 export interface Evidence {
   now: CheckResult;
@@ -24,32 +39,32 @@ export interface Evidence {
   earlyStop?: string;
 }
 
-type Context = Origins & { touchesTests: boolean };
+type Context = TestOrigins & { touchesTests: boolean };
 type Judged = Required<Pick<Verdict, 'findings' | 'flaky' | 'alreadyRed'>>;
 
 export const checks: Rule = {
   name: rule,
-  async apply({ lab, origins, change }) {
+  async apply({ checkRunner, origins, change }) {
     if (Object.keys(change.settings.checks).length === 0) return notShown('No check is set');
-    if (lab.checks.length === 0) return notShown('No check covers the paths that changed');
-    const now = await lab.onCommit();
+    if (checkRunner.checks.length === 0) return notShown('No check covers the paths that changed');
+    const now = await checkRunner.onCommit();
     if (failed(now)) return now;
-    const suspect = lab.checks.filter((check) => !isGreen(trialOf(now, check).run));
+    const notPassed = checkRunner.checks.filter((check) => !isGreen(resultFor(now, check).run));
     // A cached pass of the base is not used if the machine may be at fault, as when a database has gone down
     // since.
-    const base = await lab.onBase(
-      suspect,
-      suspect.filter((check) => mayBeTheMachine(troubleOf(trialOf(now, check)))),
+    const base = await checkRunner.onBase(
+      notPassed,
+      notPassed.filter((check) => mayBeMachineFault(findCheckFailures(resultFor(now, check)))),
     );
     if (failed(base)) return base;
     // After a failed build all checks share one result, which is judged once.
     const evidence = new Map<CheckResult, Evidence>();
-    for (const check of lab.checks) {
-      const onBase = suspect.includes(check) ? trialOf(base, check) : undefined;
+    for (const check of checkRunner.checks) {
+      const onBase = notPassed.includes(check) ? resultFor(base, check) : undefined;
       const hasOldFailures = onBase && !isGreen(onBase.run) && onBase.run.tests.tests.length > 0;
       const earlyStop = hasOldFailures ? await findEarlyStop(change, check) : undefined;
       if (failed(earlyStop)) return earlyStop;
-      evidence.set(trialOf(now, check), { now: trialOf(now, check), base: onBase, earlyStop });
+      evidence.set(resultFor(now, check), { now: resultFor(now, check), base: onBase, earlyStop });
     }
     const touchesTests = change.files.some(({ kinds }) => kinds.includes('test'));
     return judgeChecks([...evidence.values()], { ...origins, touchesTests });
@@ -72,22 +87,25 @@ export function judgeChecks(evidence: readonly Evidence[], context: Context): Ve
 }
 
 function judgeCheck(
-  { now: trial, base: onBase, earlyStop }: Evidence & { base: CheckResult },
+  { now: result, base: onBase, earlyStop }: Evidence & { base: CheckResult },
   context: Context,
 ): Judged {
-  const [now, base] = [troubleOf(trial), troubleOf(onBase)];
-  const flakiness = judgeFlakiness(trial, now, base, context);
-  if (!now.isRed) return { ...flakiness, alreadyRed: [] };
-  const fresh = newSince(base, now, context.follow);
+  const [now, base] = [findCheckFailures(result), findCheckFailures(onBase)];
+  const flakiness = judgeFlakiness(result, now, base, context);
+  if (!now.isFailing) return { ...flakiness, alreadyRed: [] };
+  const fresh = findNewFailures(base, now, context.follow);
   const hasNothingNew = now.isExplained && fresh.failing.length + fresh.errors.length === 0;
-  const isAllOld = hasNothingNew && (base.isRed || base.flaky.length > 0);
+  const isAllOld = hasNothingNew && (base.isFailing || base.flaky.length > 0);
   const hidden =
-    isAllOld && (earlyStop !== undefined || hidesTests(trial, now))
+    isAllOld && (earlyStop !== undefined || hidesTests(result, now))
       ? `the same failure on the base keeps tests from running${earlyStop ? ` (${earlyStop})` : ''}`
       : undefined;
-  const doubt = (base.isRed ? (lackOf(now, base, context) ?? doubtAbout(now, base)) : undefined) ?? hidden;
-  if (doubt !== undefined) {
-    const message = `${subjectOf(now.run)} ${howItEnded(now.run)}, and ${doubt}, so tflo cannot tell whether the change is at fault.`;
+  const unclearReason =
+    (base.isFailing
+      ? (explainMissingFile(now, base, context) ?? explainUnusableBase(now, base))
+      : undefined) ?? hidden;
+  if (unclearReason !== undefined) {
+    const message = `${subjectOf(now.run)} ${howItEnded(now.run)}, and ${unclearReason}, so tflo cannot tell whether the change is at fault.`;
     return {
       findings: [{ rule, blocking: true, isUndecided: true, message, output: now.run.output }],
       flaky: [],
@@ -96,69 +114,73 @@ function judgeCheck(
   }
 
   const old = [
-    ...except(now.failing, fresh.failing).map(labelOf),
+    ...except(now.failing, fresh.failing).map(testLabel),
     ...except(now.errors, fresh.errors).map(errorLine),
   ];
   const listed =
-    old.length > 0 ? [{ rule, blocking: false, message: `Failing on the base too: ${some(old)}.` }] : [];
+    old.length > 0
+      ? [{ rule, blocking: false, message: `Failing on the base too: ${quoteFirst(old)}.` }]
+      : [];
   return {
-    findings: [...(isAllOld ? [] : [failureOf(now, fresh)]), ...flakiness.findings, ...listed],
+    findings: [...(isAllOld ? [] : [failureFinding(now, fresh)]), ...flakiness.findings, ...listed],
     flaky: flakiness.flaky,
     alreadyRed: old,
   };
 }
 
-function failsWidely({ run, failing }: Trouble): boolean {
+function failsWidely({ run, failing }: CheckFailures): boolean {
   const { passed = 0, failed: count = failing.length } = run.tests.totals ?? {};
-  return count > maxRedOnBase || (count > 0 && count >= passed);
+  return count > maxFailuresOnBase || (count > 0 && count >= passed);
 }
 
-function mayBeTheMachine(trouble: Trouble): boolean {
-  return trouble.isRed && (!trouble.isExplained || failsWidely(trouble));
+function mayBeMachineFault(failures: CheckFailures): boolean {
+  return failures.isFailing && (!failures.isExplained || failsWidely(failures));
 }
 
 /** Whether the failure kept other tests from running. If so, it is not harmless even when the base has it too. */
-function hidesTests({ isBlocked }: CheckResult, { run, failing }: Trouble): boolean {
+function hidesTests({ isBlocked }: CheckResult, { run, failing }: CheckFailures): boolean {
   if (isBlocked) return true;
   return failing.length > 0 ? run.isCutShort === true || !run.tests.totals?.passed : run.name === 'test';
 }
 
 /** A test that cannot find a file or a module never really ran, so its old failure could hide a regression. */
-function lackOf(now: Trouble, base: Trouble, context: Context): string | undefined {
-  const fixed = newSince(now, base, context.follow);
+function explainMissingFile(now: CheckFailures, base: CheckFailures, context: Context): string | undefined {
+  const fixed = findNewFailures(now, base, context.follow);
   const left = { failing: except(base.failing, fixed.failing), errors: except(base.errors, fixed.errors) };
   if (base.isExplained && left.failing.length + left.errors.length === 0) return undefined;
-  const missing = missingFor({ ...base, ...left });
+  const missing = findMissingFile({ ...base, ...left });
   return missing && `on the base it cannot find ${missing}, which a fresh worktree lacks`;
 }
 
 /** Says in one sentence why no change could be proven on this base, unless the change repairs the check. */
-export function faultOfBase(trial: CheckResult): string | undefined {
-  const base = troubleOf(trial);
+export function findBaseFault(result: CheckResult): string | undefined {
+  const base = findCheckFailures(result);
   const { run, failing } = base;
-  if (!base.isRed) return undefined;
+  if (!base.isFailing) return undefined;
   const start = `On the base, ${subjectOf(run)} ${howItEnded(run)}`;
-  const missing = missingFor(base);
+  const missing = findMissingFile(base);
   if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
   // A few failed assertions show that the tests do run, and many tickets are about fixing exactly those.
   const areAssertions =
     failing.length > 0 &&
-    failing.length <= maxRedOnBase &&
+    failing.length <= maxFailuresOnBase &&
     failing.every(
       ({ message = '', isLoadFailure }) => !isLoadFailure && /assert|expect|\bwant/i.test(message),
     );
-  const isUsable = base.isExplained && (areAssertions || !(failsWidely(base) || hidesTests(trial, base)));
+  const isUsable = base.isExplained && (areAssertions || !(failsWidely(base) || hidesTests(result, base)));
   if (isUsable) return undefined;
-  return failing.length > 0 ? `${start}, and these fail: ${some(failing.map(labelOf))}.` : `${start}.`;
+  return failing.length > 0
+    ? `${start}, and these fail: ${quoteFirst(failing.map(testLabel))}.`
+    : `${start}.`;
 }
 
 /** Says why the base's failures cannot be compared, if so. A database that is down fails both sides alike. */
-function doubtAbout(now: Trouble, base: Trouble): string | undefined {
+function explainUnusableBase(now: CheckFailures, base: CheckFailures): string | undefined {
   const { run } = base;
   if (!base.isExplained)
     return `on the base ${run.name === now.run.name ? 'it' : `"${run.name}"`} ${howItEnded(run)} too`;
   // If only the commit hangs or loses its report, the change is at fault.
-  const kindsOf = ({ run: { name, ended, faults } }: Trouble) => [
+  const kindsOf = ({ run: { name, ended, faults } }: CheckFailures) => [
     name,
     ended,
     ...faults.map(({ kind }) => kind),
@@ -170,58 +192,63 @@ function doubtAbout(now: Trouble, base: Trouble): string | undefined {
     : 'tests fail on the base too, in a run that does not count those that pass';
 }
 
-function failureOf({ run }: Trouble, { failing, errors }: Pick<Trouble, 'failing' | 'errors'>): Finding {
+function failureFinding(
+  { run }: CheckFailures,
+  { failing, errors }: Pick<CheckFailures, 'failing' | 'errors'>,
+): Finding {
   const common = { rule, blocking: true };
   if (run.ended === 'exited' && run.faults.length === 0 && failing.length > 0) {
     return {
       ...common,
-      ...aboutTests(failing, run),
-      message: `In "${run.name}", ${plural(failing.length, 'test')} failed: ${some(failing.map(({ name }) => name))}.`,
+      ...testDetails(failing, run),
+      message: `In "${run.name}", ${plural(failing.length, 'test')} failed: ${quoteFirst(failing.map(({ name }) => name))}.`,
     };
   }
   const message = `${subjectOf(run)} ${howItEnded(run)}${errors[0] ? `, with ${plural(errors.length, 'new error')}, such as ${errorLine(errors[0]).replace(/\.$/, '')}` : ''}.`;
   return {
     ...common,
     message,
-    ...aboutErrors(errors),
-    output: [aboutErrors(errors).output, run.output].join('\n\n').trim(),
+    ...errorDetails(errors),
+    output: [errorDetails(errors).output, run.output].join('\n\n').trim(),
   };
 }
 
 function judgeFlakiness(
   { run }: CheckResult,
-  now: Trouble,
-  base: Trouble,
+  now: CheckFailures,
+  base: CheckFailures,
   context: Context,
 ): Omit<Judged, 'alreadyRed'> {
   const listed = (flaky: string[]) => ({
     flaky,
     findings:
-      flaky.length > 0 ? [{ rule, blocking: false, message: `Flaky, and not new: ${some(flaky)}.` }] : [],
+      flaky.length > 0
+        ? [{ rule, blocking: false, message: `Flaky, and not new: ${quoteFirst(flaky)}.` }]
+        : [],
   });
   if (now.flaky.length === 0) {
-    if (now.isRed) return listed([]);
+    if (now.isFailing) return listed([]);
     if (!context.touchesTests) return listed([`some test of "${run.name}"`]);
     const message = `${subjectOf(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
   const { follow } = context;
-  const known = new Set(base.run.tests.tests.map((test) => keyOf(test, follow)));
+  const known = new Set(base.run.tests.tests.map((test) => testKey(test, follow)));
   const fresh = now.flaky.filter(
     (test) =>
-      !known.has(keyOf(test, follow)) &&
+      !known.has(testKey(test, follow)) &&
       (context.looksNew(test) ||
         (base.run.tests.namesAll &&
           !context.changedFileOf(test) &&
           context.touchesTests &&
           test.file === undefined)),
   );
-  const old = listed(except(now.flaky, fresh).map(labelOf));
+  const old = listed(except(now.flaky, fresh).map(testLabel));
   if (fresh.length === 0) return old;
-  const message = `A new test is flaky, as it both failed and passed: ${some(fresh.map(({ name }) => name))}.`;
+  const message = `A new test is flaky, as it both failed and passed: ${quoteFirst(fresh.map(({ name }) => name))}.`;
   return {
     ...old,
-    findings: [{ rule, blocking: true, message, ...aboutTests(fresh, run) }, ...old.findings],
+    findings: [{ rule, blocking: true, message, ...testDetails(fresh, run) }, ...old.findings],
   };
 }
 

@@ -3,16 +3,12 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
-import type { Change } from '../change/types.ts';
-import { readVersions } from '../change/versions.ts';
+import { readVersions, type Change } from '../change/change.ts';
 import { judgeLinks } from '../documents/broken-links.ts';
-import { citationFaults, citationReader } from '../documents/citations.ts';
-import { codeFaults, isProse } from '../documents/contents.ts';
-import { mentionsIn } from '../documents/mentions.ts';
-import { rule, type Page } from '../documents/page.ts';
-import { placeFaults } from '../documents/place.ts';
+import { citationFaults, citationReader, mentionsIn } from '../documents/citations.ts';
+import { codeFaults, isProse, placeFaults, rule, type Page } from '../documents/pages.ts';
 import type { Rule } from '../rule.ts';
-import { firstFindings } from '../wording.ts';
+import { limitFindings } from '../wording.ts';
 
 type References = Result<{ summary: string; findings: Finding[] }>;
 
@@ -25,7 +21,7 @@ export const documents: Rule = {
     if (failed(touched)) return touched;
     if (failed(listed)) return listed;
     const pages = touched.filter(({ file }) => file.change !== 'deleted');
-    const references = await (type === 'doc' ? links : citations)(change, pages, [...listed]);
+    const references = await (type === 'doc' ? checkLinks : checkCitations)(change, pages, [...listed]);
     if (failed(references)) return references;
     return {
       summary: `${plural(pages.length, 'document')}, ${references.summary} checked`,
@@ -33,12 +29,12 @@ export const documents: Rule = {
         codeFaults(files, touched),
         placeFaults(pages, { type, document, prefix: repository.prefix }),
         references.findings,
-      ].flatMap(firstFindings),
+      ].flatMap(limitFindings),
     };
   },
 };
 
-async function links(
+async function checkLinks(
   { repository, base }: Change,
   pages: Page[],
   listed: readonly string[],
@@ -50,7 +46,7 @@ async function links(
 }
 
 /** Only added lines are checked. An old citation may have gone stale through no fault of this change. */
-async function citations(change: Change, pages: Page[], listed: readonly string[]): Promise<References> {
+async function checkCitations(change: Change, pages: Page[], listed: readonly string[]): Promise<References> {
   const { repository, base, commit } = change;
   const changed = await repository.changedLines(base, commit);
   if (failed(changed)) return changed;

@@ -3,54 +3,58 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Check } from '../../model/settings.ts';
 import type { Area } from '../change/areas.ts';
-import { trialOf } from '../checks/check-runner.ts';
-import { showLoading } from '../checks/loading.ts';
+import { resultFor } from '../checks/check-runner.ts';
+import { verifyLoading } from '../checks/loading.ts';
 import { commandRuns } from '../checks/outcomes.ts';
-import type { Run } from '../checks/types.ts';
-import type { Rule, Subject, Verdict } from '../rule.ts';
-import { some, subjectOf } from '../wording.ts';
+import type { CheckRun } from '../checks/types.ts';
+import type { Rule, RuleInput, Verdict } from '../rule.ts';
+import { quoteFirst, subjectOf } from '../wording.ts';
 import { checks } from './checks.ts';
 
 export const checksOfLoadedCode: Rule = {
   name: checks.name,
-  async apply(subject) {
-    const { environment, change, lab } = subject;
-    const verdict = await checks.apply(subject);
-    if (failed(verdict) || !lab.test || verdict.findings.some(({ isUndecided }) => isUndecided))
+  async apply(input) {
+    const { environment, change, checkRunner } = input;
+    const verdict = await checks.apply(input);
+    if (failed(verdict) || !checkRunner.test || verdict.findings.some(({ isUndecided }) => isUndecided))
       return verdict;
-    const now = await lab.onCommit();
+    const now = await checkRunner.onCommit();
     if (failed(now)) return now;
-    const intact = trialOf(now, lab.test);
-    const loading = await showLoading(environment, change, lab.test, intact);
+    const intact = resultFor(now, checkRunner.test);
+    const loading = await verifyLoading(environment, change, checkRunner.test, intact);
     if (failed(loading)) return loading;
-    const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.trials)];
+    const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.brokenRuns)];
     if (loading.elsewhere)
-      return blameFor(subject, verdict, { test: lab.test, run: intact.run, area: loading.elsewhere });
+      return judgeOtherCopy(input, verdict, {
+        test: checkRunner.test,
+        run: intact.run,
+        area: loading.elsewhere,
+      });
     if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
     const pointers = loading.unused.map(({ files }) => ({
-      message: `No test loads ${some(files)}: the tests give the same result with that code broken on purpose.`,
+      message: `No test loads ${quoteFirst(files)}: the tests give the same result with that code broken on purpose.`,
     }));
     return { ...verdict, runs, pointers };
   },
 };
 
 /** The change is at fault if the base's tests do load that code. Otherwise the project's set-up is. */
-async function blameFor(
-  { environment, change, lab }: Subject,
+async function judgeOtherCopy(
+  { environment, change, checkRunner }: RuleInput,
   verdict: Verdict,
-  { test, run, area }: { test: Check; run: Run; area: Area },
+  { test, run, area }: { test: Check; run: CheckRun; area: Area },
 ): Promise<Result<Verdict>> {
-  const base = await lab.onBase([test]);
+  const base = await checkRunner.onBase([test]);
   if (failed(base)) return base;
   const logFile = (name: string) => environment.logFile(`base-${name}`);
-  const before = await showLoading(
+  const before = await verifyLoading(
     { ...environment, logFile },
     { ...change, commit: change.base },
     test,
-    trialOf(base, test),
+    resultFor(base, test),
   );
   if (failed(before)) return before;
-  const finding = loadedElsewhere(run, area);
+  const finding = otherCopyFinding(run, area);
   const summary = "The tests do not load the commit's code";
   // Other failures are left out, because they did not come from the commit's code.
   if (!before.loaded.has(area.id)) return { summary, runs: verdict.runs, findings: [finding] };
@@ -59,12 +63,12 @@ async function blameFor(
   return { ...verdict, summary, findings: [{ rule: finding.rule, blocking: true, message }], goesOn: true };
 }
 
-export function loadedElsewhere(run: Run, { files }: Area): Finding {
+export function otherCopyFinding(run: CheckRun, { files }: Area): Finding {
   return {
     rule: checks.name,
     blocking: true,
     isUndecided: true,
-    message: `The tests do not load the worktree's code: they give the same result with ${some(files)} broken on purpose.`,
+    message: `The tests do not load the worktree's code: they give the same result with ${quoteFirst(files)} broken on purpose.`,
     output: [
       `${subjectOf(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
       'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',

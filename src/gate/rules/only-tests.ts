@@ -1,5 +1,5 @@
 // The `only-tests` rule applies to a ticket that may change nothing but tests and their helpers.
-import type { ChangeFile } from '../change/types.ts';
+import type { ChangeFile } from '../change/change.ts';
 import type { Rule, Verdict } from '../rule.ts';
 
 const rule = 'only-tests';

@@ -7,22 +7,22 @@ import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
+import { oldPathOf, readVersions } from '../change/change.ts';
 import { globMatcher, joined, nameOf } from '../change/paths.ts';
-import { oldPathOf, readVersions } from '../change/versions.ts';
 import type { StaticRule, Verdict } from '../rule.ts';
 
 const rule = 'protected';
 
 /** Matches these names at any depth. A folder's own name matches too, because a symbolic link could replace it. */
-function named(...names: string[]): RegExp {
+function matchNames(...names: string[]): RegExp {
   return new RegExp(`(^|/)(${names.join('|').replaceAll('.', '\\.').replaceAll('*', '[^/]*')})(/|$)`);
 }
 
-const always: [string, RegExp][] = [
-  ['tflo’s settings', named('tflo.json')],
+const alwaysProtected: [string, RegExp][] = [
+  ['tflo’s settings', matchNames('tflo.json')],
   [
     'part of CI',
-    named(
+    matchNames(
       '.github/(workflows|actions)|.(gitea|forgejo)/workflows|*.gitlab-ci.ya?ml|.gitlab/ci|.circleci|.buildkite',
       '.travis.yml|.drone.yml|.cirrus.yml|.?appveyor.yml|.woodpecker(.ya?ml)?|jenkinsfile',
       '.?azure-pipelines(*.ya?ml)?|bitbucket-pipelines.yml|cloudbuild.ya?ml',
@@ -30,14 +30,14 @@ const always: [string, RegExp][] = [
   ],
   [
     'part of the git hooks',
-    named(
+    matchNames(
       '.husky|.huskyrc*|husky.config.*|.git-?hooks|.lefthook(-local)?|.?lefthook(-local)?.(ya?ml|toml|jsonc?)',
       '.pre-commit-config.ya?ml|.?simple-git-hooks.(json|[cm]?js)|.overcommit.yml',
     ),
   ],
   [
     'part of the agents’ settings or instructions',
-    named(
+    matchNames(
       '.(claude|codex|gemini|cursor|windsurf|opencode|agents|roo|kiro|junie|continue)',
       '(agents?|claude|gemini)(.local|.override)?.md|.(cursor|windsurf|cline)rules|.aider.conf.yml',
       '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts|hooks)',
@@ -72,7 +72,7 @@ export function judgeProtected(
   place: { root: string; prefix: string },
   withHooks: readonly string[] = [],
 ): Verdict {
-  const byName = protection(settings, place);
+  const byName = createProtectionLookup(settings, place);
   const reasonFor = (path: string) =>
     byName(path) ?? (withHooks.includes(path) ? 'where git hooks are set' : undefined);
   const findings = files.flatMap((changed): Finding[] => {
@@ -91,7 +91,7 @@ export function judgeProtected(
 type Test = (lowerCase: string, asWritten: string) => boolean;
 
 /** Returns a function that says why a path is protected. It ignores letter case, as macOS and Windows do. */
-function protection(
+function createProtectionLookup(
   { tracker, memory, gate, roles }: Settings,
   { root, prefix }: { root: string; prefix: string },
 ) {
@@ -102,9 +102,9 @@ function protection(
     file ? joined(prefix, file).toLowerCase() : [],
   );
   const tests: [string, Test][] = [
-    ...always.map(([reason, pattern]): [string, Test] => [
+    ...alwaysProtected.map(([reason, pattern]): [string, Test] => [
       reason,
-      (path, asWritten) => pattern.test(path) && !isPage(asWritten),
+      (path, asWritten) => pattern.test(path) && !isDocsPage(asWritten),
     ]),
     ['on the local board', (path) => tracker.kind === 'local' && isOnBoard(path)],
     ['a role’s instructions', (path) => instructions.includes(path)],
@@ -121,7 +121,7 @@ function protection(
 }
 
 /** A documentation page such as docs/agents.md does not instruct agents. */
-function isPage(path: string): boolean {
+function isDocsPage(path: string): boolean {
   return (
     /(^|\/)(docs?|documentation|content|site)\/(.*\/)?(agents?|claude|gemini)\.md$/.test(path) &&
     !/(^|\/)\./.test(path)

@@ -7,27 +7,27 @@ import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { treeNames } from '../checks/outcomes.ts';
-import type { Rule, Subject, Verdict } from '../rule.ts';
+import type { Rule, RuleInput, Verdict } from '../rule.ts';
 import { runSkillScripts, type ScriptRun } from '../skill/scripts.ts';
 import { isIn, straysOf } from '../skill/strays.ts';
 import { structureFaults, type Fault } from '../skill/structure.ts';
-import { firstFindings } from '../wording.ts';
+import { limitFindings } from '../wording.ts';
 import { protectedFiles } from './protected.ts';
 
 const rule = 'skill';
 
-function skillOf({ skill, change }: Subject): { folder: string; scratch: string } {
+function skillOf({ skill, change }: RuleInput): { folder: string; scratch: string } {
   if (!skill) throw new Error('A skill rule was applied to something that is no skill.');
   const folder = path.posix.join(change.repository.prefix, skill.folder.replaceAll('\\', '/'));
   return { ...skill, folder: folder.replace(/\/$/, '') };
 }
 
 /** The `protected` rule, except for the skill's own folder, which the ticket was asked to change. */
-export const protectedBesideSkill: Rule = {
+export const protectedOutsideSkill: Rule = {
   name: protectedFiles.name,
-  async apply(subject) {
-    const { folder } = skillOf(subject);
-    const verdict = await protectedFiles.apply(subject);
+  async apply(input) {
+    const { folder } = skillOf(input);
+    const verdict = await protectedFiles.apply(input);
     if (failed(verdict)) return verdict;
     const findings = verdict.findings.filter(({ file }) => !isIn(folder, file));
     return { summary: `${plural(findings.length, 'protected file')} touched outside the skill`, findings };
@@ -36,11 +36,11 @@ export const protectedBesideSkill: Rule = {
 
 export const skill: Rule = {
   name: rule,
-  async apply(subject) {
-    const { environment, change } = subject;
-    const { folder, scratch } = skillOf(subject);
-    const strays = judgeStrays(change.files, folder);
-    if (strays.findings.length > 0) return strays;
+  async apply(input) {
+    const { environment, change } = input;
+    const { folder, scratch } = skillOf(input);
+    const outside = judgeOutsideFiles(change.files, folder);
+    if (outside.findings.length > 0) return outside;
     // A skill does not depend on the project, so a failure of the project's `setup` is ignored.
     const checkedOut = await environment.checkOut(change.commit);
     if (failed(checkedOut)) return checkedOut;
@@ -53,13 +53,13 @@ export const skill: Rule = {
   },
 };
 
-function judgeStrays(files: readonly ChangedFile[], folder: string): Verdict {
+function judgeOutsideFiles(files: readonly ChangedFile[], folder: string): Verdict {
   const findings = straysOf(files, folder).map((file): Finding => {
     const message = `${file} lies outside the skill's folder, ${folder}: undo the change to it.`;
     return { rule, blocking: true, message, file };
   });
   const summary = `${plural(findings.length, 'file')} changed outside the skill`;
-  return { summary, findings: firstFindings(findings) };
+  return { summary, findings: limitFindings(findings) };
 }
 
 function judgeStructure(faults: readonly Fault[], folder: string): Verdict {
@@ -67,7 +67,7 @@ function judgeStructure(faults: readonly Fault[], folder: string): Verdict {
     return { rule, blocking: true, message: problem, file: path.posix.join(folder, file), line };
   });
   const summary = `${plural(faults.length, 'fault')} in the structure, so no script ran`;
-  return { summary, findings: firstFindings(findings) };
+  return { summary, findings: limitFindings(findings) };
 }
 
 function judgeScripts(runs: readonly ScriptRun[], folder: string): Verdict {
@@ -83,7 +83,7 @@ function judgeScripts(runs: readonly ScriptRun[], folder: string): Verdict {
       : 'it has no test scripts';
   return {
     summary: `The structure is valid; ${scripts}`,
-    findings: firstFindings(findings),
+    findings: limitFindings(findings),
     runs: runs.map(({ file, command, exitCode, durationMs }) => ({
       name: file,
       command,

@@ -3,19 +3,18 @@
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { isForeignPath, isGenerated } from '../change/generated.ts';
+import { oldPathOf, readVersions, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
+import { isGenerated, isVendoredOrBundled } from '../change/conventions.ts';
 import { testLines } from '../change/mixed/rust.ts';
 import { languageOf } from '../change/source.ts';
-import type { ChangeFile, Role } from '../change/types.ts';
-import { oldPathOf, readVersions, type Versions } from '../change/versions.ts';
-import { gained, type Suppression } from '../static/balance.ts';
-import { directivesIn, reach } from '../static/directives.ts';
 import type { StaticRule, Verdict } from '../rule.ts';
+import { findAddedSuppressions, type Suppression } from '../suppressions/compare.ts';
+import { directivesIn, reach } from '../suppressions/directives.ts';
 
 const rule = 'suppressions';
 const maxNamed = 5;
 
-interface Placed extends Suppression {
+interface LocatedSuppression extends Suppression {
   isInCode: boolean;
 }
 
@@ -23,7 +22,7 @@ export const suppressions: StaticRule = {
   name: rule,
   async apply({ change }) {
     const counts = ({ path, after }: ChangeFile) =>
-      languageOf(path) && after !== 'data' && !isForeignPath(path);
+      languageOf(path) && after !== 'data' && !isVendoredOrBundled(path);
     const versions = await readVersions(change, change.files.filter(counts));
     return failed(versions) ? versions : judgeSuppressions(versions);
   },
@@ -37,8 +36,8 @@ export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Ve
   );
   const after = written.flatMap(({ file, now }) => suppressionsIn(file.path, file.path, now, file.after));
   const gainedIn = (isInCode: boolean) => {
-    const isHere = (one: Placed) => one.isInCode === isInCode;
-    return gained(before.filter(isHere), after.filter(isHere));
+    const isHere = (one: LocatedSuppression) => one.isInCode === isInCode;
+    return findAddedSuppressions(before.filter(isHere), after.filter(isHere));
   };
   const [inCode, inTests] = [gainedIn(true), gainedIn(false)];
   const reported = inTests.length > 0 ? `, and ${inTests.length} in tests and settings` : '';
@@ -48,7 +47,12 @@ export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Ve
   };
 }
 
-function suppressionsIn(file: string, path: string, text: string, role: Role | undefined): Placed[] {
+function suppressionsIn(
+  file: string,
+  path: string,
+  text: string,
+  role: FileRole | undefined,
+): LocatedSuppression[] {
   const directives = directivesIn(path, text);
   if (directives.length === 0) return [];
   const lines = text.split('\n');

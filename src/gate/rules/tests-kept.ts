@@ -4,37 +4,36 @@ import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
-import { leafOf, type Origins } from '../change/origins.ts';
-import { skipsOldTest, wasMovedOut } from '../change/test-edits.ts';
-import { trialOf } from '../checks/check-runner.ts';
+import { shortTestName, skipsOldTest, wasMovedOut, type TestOrigins } from '../change/test-origins.ts';
+import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns } from '../checks/outcomes.ts';
-import { except, keyOf, troubleOf, without } from '../compare.ts';
+import { except, findCheckFailures, subtractByKey, testKey } from '../compare.ts';
 import type { TestCase, TestResults, Totals } from '../results/types.ts';
 import { notShown, type Rule, type Verdict } from '../rule.ts';
-import { labelOf, some } from '../wording.ts';
+import { quoteFirst, testLabel } from '../wording.ts';
 
 const rule = 'tests-kept';
 
-export interface Evidence {
+interface Evidence {
   base: TestResults;
   now: TestResults;
-  origins: Origins;
+  origins: TestOrigins;
   changesSettings: boolean;
 }
 
 export const testsKept: Rule = {
   name: rule,
-  async apply({ lab, origins, change }) {
-    if (!lab.test) return notShown('The tests did not run');
-    const now = await lab.onCommit();
+  async apply({ checkRunner, origins, change }) {
+    if (!checkRunner.test) return notShown('The tests did not run');
+    const now = await checkRunner.onCommit();
     if (failed(now)) return now;
-    const base = await lab.onBase([lab.test]);
+    const base = await checkRunner.onBase([checkRunner.test]);
     if (failed(base)) return base;
-    const [onBase, onCommit] = [trialOf(base, lab.test), trialOf(now, lab.test)];
+    const [onBase, onCommit] = [resultFor(base, checkRunner.test), resultFor(now, checkRunner.test)];
     const changesSettings = change.files.some(({ kinds }) => kinds.includes('setting'));
     const verdict = judgeTestsKept({
-      base: troubleOf(onBase).run.tests,
-      now: troubleOf(onCommit).run.tests,
+      base: findCheckFailures(onBase).run.tests,
+      now: findCheckFailures(onCommit).run.tests,
       origins,
       changesSettings,
     });
@@ -72,29 +71,33 @@ export function judgeTestsKept({ base, now, origins, changesSettings }: Evidence
 }
 
 /** Tests get renamed and moved, so a missing test is reported only if no new test could be the same one. */
-function lostTests(before: readonly TestCase[], after: readonly TestCase[], origins: Origins): Finding[] {
+function lostTests(before: readonly TestCase[], after: readonly TestCase[], origins: TestOrigins): Finding[] {
   const { follow } = origins;
-  const key = (test: TestCase) => keyOf(test, follow);
+  const key = (test: TestCase) => testKey(test, follow);
   const group = (test: TestCase) => follow(test.group);
   const hasRun = ({ status, isLoadFailure }: TestCase) => status !== 'skipped' && !isLoadFailure;
   const isSkipped = ({ status }: TestCase) => status === 'skipped';
 
-  let gone = without(before.filter(hasRun), after.filter(hasRun), key);
-  let fresh = without(after.filter(hasRun), before.filter(hasRun), key);
-  const notSkipped = without(gone, without(after.filter(isSkipped), before.filter(isSkipped), key), key);
-  const skipped = without(gone, notSkipped, key);
+  let gone = subtractByKey(before.filter(hasRun), after.filter(hasRun), key);
+  let fresh = subtractByKey(after.filter(hasRun), before.filter(hasRun), key);
+  const notSkipped = subtractByKey(
+    gone,
+    subtractByKey(after.filter(isSkipped), before.filter(isSkipped), key),
+    key,
+  );
+  const skipped = subtractByKey(gone, notSkipped, key);
   gone = notSkipped;
 
   const [oldGroups, newGroups] = [new Set(before.map(group)), new Set(after.map(group))];
   const explanations: ((test: TestCase) => string)[] = [
     // A missing test matches a new one if it was moved, was renamed within its file, or its whole file was
     // replaced.
-    ({ name }) => leafOf(name),
+    ({ name }) => shortTestName(name),
     group,
     (test) => (oldGroups.has(group(test)) && newGroups.has(group(test)) ? key(test) : ''),
   ];
   for (const explain of explanations)
-    [gone, fresh] = [without(gone, fresh, explain), without(fresh, gone, explain)];
+    [gone, fresh] = [subtractByKey(gone, fresh, explain), subtractByKey(fresh, gone, explain)];
 
   // Only the files' text can show that a test was both moved and renamed.
   const moved = [...groupBy(fresh.length > 0 ? gone : [], origins.fileOf)].flatMap(([file, tests]) =>
@@ -106,9 +109,9 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
     [...groupBy(tests, origins.fileOf)].map(([file, lost]) => ({
       rule,
       blocking: true,
-      message: `${plural(lost.length, 'test')} that ran on the base ${what}${file && ` in ${file}`}: ${some(lost.map(({ name }) => name))}.`,
+      message: `${plural(lost.length, 'test')} that ran on the base ${what}${file && ` in ${file}`}: ${quoteFirst(lost.map(({ name }) => name))}.`,
       file: file || undefined,
-      tests: lost.map(labelOf),
+      tests: lost.map(testLabel),
     }));
   return [...report(skipped, 'came up skipped'), ...report(gone, 'did not run')];
 }

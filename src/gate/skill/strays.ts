@@ -1,6 +1,6 @@
 // Finds the files that a skill's ticket changed outside the skill's folder.
 import type { ChangedFile } from '../../model/ports/git.ts';
-import { oldPathOf } from '../change/versions.ts';
+import { oldPathOf } from '../change/change.ts';
 
 export const isIn = (folder: string, file: string | undefined) => `${file ?? ''}/`.startsWith(`${folder}/`);
 

@@ -3,7 +3,7 @@ import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { resolveLink, isMarkdown, linksIn, pathOfTarget } from '../markdown.ts';
+import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
 import { manifest, manifestProblems } from './manifest.ts';
 import { maxEntries, walk, type Entry } from './walk.ts';
 

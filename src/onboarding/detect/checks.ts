@@ -1,24 +1,24 @@
 // Detects a project's test, lint and type-check commands for `tflo init`. It only reads files, and runs
 // nothing.
 import type { CheckSetting } from '../../model/settings.ts';
-import { goOffer, rustOffer } from './compiled.ts';
-import { javaScriptOffer } from './javascript/offer.ts';
+import { detectGo, detectRust } from './compiled.ts';
+import type { DetectedChecks } from './detected-checks.ts';
+import { detectJavaScript } from './javascript/detect.ts';
 import type { Machine } from './javascript/package.ts';
-import type { Offer } from './offer.ts';
-import { pythonOffer } from './python.ts';
-import { makeOffer, miseOffer } from './tasks.ts';
-import { treeOf } from './tree.ts';
+import { detectPython } from './python.ts';
+import { detectMake, detectMise } from './tasks.ts';
+import { readTree } from './tree.ts';
 
-export function detectChecks(folder: string, machine: Machine): Offer {
-  const tree = treeOf(folder);
+export function detectChecks(folder: string, machine: Machine): DetectedChecks {
+  const tree = readTree(folder);
   const languages = Object.entries({
-    js: javaScriptOffer(tree, machine),
-    python: pythonOffer(tree),
-    go: goOffer(tree),
-    rust: rustOffer(tree),
+    js: detectJavaScript(tree, machine),
+    python: detectPython(tree),
+    go: detectGo(tree),
+    rust: detectRust(tree),
   }).filter(([, { checks }]) => Object.keys(checks).length > 0);
   const own = combine(languages);
-  const tasks = { ...makeOffer(tree).checks, ...miseOffer(tree).checks };
+  const tasks = { ...detectMake(tree).checks, ...detectMise(tree).checks };
   // In a pure JavaScript project, a make or mise task usually just calls a script, so the script is preferred.
   if (languages.every(([language]) => language === 'js'))
     return { ...own, checks: { ...tasks, ...own.checks } };
@@ -32,14 +32,14 @@ export function detectChecks(folder: string, machine: Machine): Offer {
 }
 
 /** The first language with a check gets its plain name. The others get names such as `test-go`. */
-function combine(languages: [string, Offer][]): Offer {
+function combine(languages: [string, DetectedChecks][]): DetectedChecks {
   const isMixed = languages.filter(([, { checks }]) => checks.test).length > 1;
-  const checks: Offer['checks'] = {};
-  for (const [language, offer] of languages) {
-    for (const [name, check] of Object.entries(offer.checks))
+  const checks: DetectedChecks['checks'] = {};
+  for (const [language, detected] of languages) {
+    for (const [name, check] of Object.entries(detected.checks))
       checks[name in checks ? `${name}-${language}` : name] = isMixed ? withoutFiles(check) : check;
   }
-  const build = languages.find(([, offer]) => offer.build)?.[1].build;
+  const build = languages.find(([, detected]) => detected.build)?.[1].build;
   return { checks, ...(build && { build }) };
 }
 

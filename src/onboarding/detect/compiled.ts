@@ -1,8 +1,8 @@
 // Detects the checks of Go and Rust projects.
-import type { Offer } from './offer.ts';
+import type { DetectedChecks } from './detected-checks.ts';
 import { tomlTable, type Tree } from './tree.ts';
 
-export function goOffer({ has, read }: Tree): Offer {
+export function detectGo({ has, read }: Tree): DetectedChecks {
   // `./...` does not enter other modules, so a workspace's modules are named one by one.
   const used = read('go.work').matchAll(/^\s*(?:use\s+)?(\.(?:\/[\w./-]+)?)\s*(?:\/\/.*)?$/gm);
   const modules = [...used].map(([, folder = '.']) => folder.replace(/\/$/, ''));
@@ -18,7 +18,7 @@ export function goOffer({ has, read }: Tree): Offer {
   };
 }
 
-export function rustOffer({ has, read }: Tree): Offer {
+export function detectRust({ has, read }: Tree): DetectedChecks {
   if (!has('Cargo.toml')) return { checks: {} };
   const manifest = read('Cargo.toml');
   // If the workspace has default members, the team has already chosen which crates a plain command covers.

@@ -31,7 +31,7 @@ const agentFolders = ['_bmad/tea', '_bmad/bmm', '.bmad/bmm', 'bmad/bmm', '.bmad-
 export async function findPersonas(folder: string): Promise<Record<string, string>> {
   const personas: Record<string, string> = {};
   for (const [role, agents] of Object.entries(agentsByRole)) {
-    const files = placesOf(agents);
+    const files = candidatePaths(agents);
     const fits = await Promise.all(files.map((file) => isPersona(folder, file).catch(() => false)));
     const found = files.find((_, index) => fits[index]);
     if (found) personas[role] = found;
@@ -40,7 +40,7 @@ export async function findPersonas(folder: string): Promise<Record<string, strin
 }
 
 /** The newest layout comes first, as an upgrade can leave an older one behind. */
-function placesOf(agents: readonly string[]): string[] {
+function candidatePaths(agents: readonly string[]): string[] {
   const asSkill = (agent: string) => {
     const skill = agent === 'tea' ? 'bmad-tea' : `bmad-agent-${agent}`;
     return skillFolders.map((folder) => `${folder}/${skill}/SKILL.md`);

@@ -1,6 +1,6 @@
 // Detects the checks of a Python project: pytest, Django or unittest, and ruff and mypy.
 import type { CheckSetting } from '../../model/settings.ts';
-import { reportFile, type Offer } from './offer.ts';
+import { reportFile, type DetectedChecks } from './detected-checks.ts';
 import { tomlTable, type Tree } from './tree.ts';
 
 const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
@@ -10,7 +10,7 @@ const testFile = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
 const otherManifests = ['package.json', 'go.mod', 'Cargo.toml'];
 const maxFilesRead = 50;
 
-export function pythonOffer(tree: Tree): Offer {
+export function detectPython(tree: Tree): DetectedChecks {
   const { files, has, read } = tree;
   const configs = files.filter((file) => configFile.test(file));
   // A stray Python test does not make a project in another language a Python project.

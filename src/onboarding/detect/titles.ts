@@ -3,11 +3,11 @@ import path from 'node:path';
 import { titleFor } from '../../effects/pull-request/titles.ts';
 import type { ProcessResult } from '../../model/ports/processes.ts';
 import { settingsSchema } from '../../model/settings.ts';
-import { upwardView } from './tree.ts';
+import { openTree } from './tree.ts';
 
 export type Run = (command: string[], options?: { cwd?: string; input?: string }) => Promise<ProcessResult>;
 
-export interface TitleChoice {
+interface TitleChoice {
   /** Absent when the default will do, or nothing does. */
   pattern?: string;
   /** What the user still has to fix. */
@@ -38,7 +38,7 @@ const noneFits =
   'tflo found no commit message that commitlint accepts. Set "titles.commit" in tflo.json to a pattern that it does.';
 
 export async function detectTitles(folder: string, run: Run): Promise<TitleChoice> {
-  const { has, read, upward } = upwardView(folder);
+  const { has, read, upward } = openTree(folder);
   const configIn = (up: string) =>
     configFiles.map((name) => read(up + name)).find(Boolean) ??
     /"commitlint"\s*:\s*\{[^]*/.exec(read(`${up}package.json`))?.[0];
@@ -48,14 +48,16 @@ export async function detectTitles(folder: string, run: Run): Promise<TitleChoic
   const program = upward.map((up) => `${up}node_modules/.bin/commitlint`).findLast(has);
   const lint = (input: string) =>
     run([path.join(folder, program ?? '')], { cwd: path.join(folder, home), input });
-  return (program && (await byTrial(lint))) || byConfig(configIn(home) ?? '');
+  return (program && (await chooseByRunning(lint))) || chooseByConfig(configIn(home) ?? '');
 }
 
 /**
  * Tries each pattern on commitlint. Returns undefined if commitlint itself fails, as when its configuration is
  * broken.
  */
-async function byTrial(lint: (message: string) => Promise<ProcessResult>): Promise<TitleChoice | undefined> {
+async function chooseByRunning(
+  lint: (message: string) => Promise<ProcessResult>,
+): Promise<TitleChoice | undefined> {
   for (const pattern of candidates) {
     const refusal = await firstRefusal(pattern, lint);
     if (!refusal) return pattern === usual ? {} : { pattern };
@@ -76,7 +78,7 @@ async function firstRefusal(pattern: string, lint: (message: string) => Promise<
 }
 
 /** Guesses a pattern from the text of commitlint's configuration, for when commitlint cannot be run. */
-function byConfig(config: string): TitleChoice {
+function chooseByConfig(config: string): TitleChoice {
   const listed = /type-enum["']?\s*:[^]*?always["']?\s*,?\s*(?:-\s*)?\[([^\]]*)\]/.exec(config)?.[1];
   const angular = config.includes('config-angular') ? 'fix feat refactor docs' : undefined;
   const types: string[] | undefined = (listed ?? angular)?.match(/[\w-]+/g) ?? undefined;

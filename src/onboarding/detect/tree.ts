@@ -1,6 +1,6 @@
 // Gives the detectors a bounded view of a project's files. Whatever cannot be read counts as absent, because
 // detection only makes suggestions.
-import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { decodeText } from '../../support/text-file.ts';
@@ -18,9 +18,9 @@ export interface Tree {
 
 const maxFolders = 2000;
 const maxFileBytes = 1_000_000;
-const notTheProjects = /^(\..*|node_modules|vendor|target|venv|site-packages|__pycache__|testdata|fixtures)$/;
+const skippedFolder = /^(\..*|node_modules|vendor|target|venv|site-packages|__pycache__|testdata|fixtures)$/;
 
-function orNothing<T>(operation: () => T): T | undefined {
+function orUndefined<T>(operation: () => T): T | undefined {
   try {
     return operation();
   } catch {
@@ -32,21 +32,21 @@ function orNothing<T>(operation: () => T): T | undefined {
 export function tomlTable(text: string, ...keys: string[]): Record<string, unknown> | undefined {
   const asTable = (value: unknown) =>
     typeof value === 'object' ? (value as Record<string, unknown>) : undefined;
-  return keys.reduce((table, key) => asTable(table?.[key]), asTable(orNothing(() => parse(text))));
+  return keys.reduce((table, key) => asTable(table?.[key]), asTable(orUndefined(() => parse(text))));
 }
 
-export function treeOf(folder: string): Tree {
-  return { ...upwardView(folder), files: listFiles(folder) };
+export function readTree(folder: string): Tree {
+  return { ...openTree(folder), files: listFiles(folder) };
 }
 
 /** Like `readTree`, but skips the slow listing of files. */
-export function upwardView(folder: string): Omit<Tree, 'files'> {
-  const stat = (name: string) => orNothing(() => statSync(path.join(folder, name)));
+export function openTree(folder: string): Omit<Tree, 'files'> {
+  const stat = (name: string) => orUndefined(() => statSync(path.join(folder, name)));
   const has = (name: string) => stat(name) !== undefined;
   function read(name: string): string {
     const found = stat(name);
     if (!found?.isFile() || found.size > maxFileBytes) return '';
-    return orNothing(() => decodeText(readFileSync(path.join(folder, name))).text) ?? '';
+    return orUndefined(() => decodeText(readFileSync(path.join(folder, name))).text) ?? '';
   }
   const levels = path.resolve(folder).split(path.sep);
   const above = levels.map((_, depth) => (depth === 0 ? './' : '../'.repeat(depth)));
@@ -58,10 +58,10 @@ function listFiles(folder: string): string[] {
   const files: string[] = [];
   const queue = [''];
   for (const prefix of queue) {
-    const entries = orNothing(() => readdirSync(path.join(folder, prefix), { withFileTypes: true })) ?? [];
+    const entries = orUndefined(() => readdirSync(path.join(folder, prefix), { withFileTypes: true })) ?? [];
     for (const entry of entries) {
       if (!entry.isDirectory()) files.push(prefix + entry.name);
-      else if (!notTheProjects.test(entry.name) && queue.length < maxFolders)
+      else if (!skippedFolder.test(entry.name) && queue.length < maxFolders)
         queue.push(`${prefix}${entry.name}/`);
     }
   }

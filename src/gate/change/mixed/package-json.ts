@@ -1,6 +1,6 @@
 // Separates the check settings in package.json and composer.json from the other keys.
 import { objectIn } from '../../../support/json.ts';
-import type { Mixture } from './types.ts';
+import type { MixedFormat } from './mixture.ts';
 
 type Manifest = Record<string, unknown>;
 
@@ -9,7 +9,7 @@ export function readManifest(text: string): Manifest | undefined {
   return objectIn(text || '{}');
 }
 
-function byKeys(settingKey: RegExp): Mixture {
+function byKeys(settingKey: RegExp): MixedFormat {
   const pick = (manifest: Manifest, isSetting: boolean) =>
     Object.entries(manifest).filter(([key]) => settingKey.test(key) === isSetting);
   const compared = (entries: [string, unknown][]) =>

@@ -1,7 +1,10 @@
 // Separates the tests inside a Rust source file from its code.
+import { failed, type Result } from '../../../model/failure.ts';
 import { lineFinder } from '../../lines.ts';
+import type { Change } from '../change.ts';
+import { folderOf, joined, nameOf } from '../paths.ts';
 import { countOf, readSource } from '../source.ts';
-import type { Mixture } from './types.ts';
+import type { MixedFormat } from './mixture.ts';
 
 interface TestItem {
   /** The item's name, and a number that tells items of the same name apart. */
@@ -21,8 +24,8 @@ function testItems(text: string): TestItem[] {
   const items: TestItem[] = [];
   const names = new Map<string, number>();
   let [position, depth] = [0, 0];
-  for (const { 0: head, 1: attributes = '', 2: sort, 3: name = '', index: start } of code.matchAll(item)) {
-    if (start < position || !forTests[sort === 'mod' ? 'mod' : 'fn'].test(attributes)) continue;
+  for (const { 0: head, 1: attributes = '', 2: kind, 3: name = '', index: start } of code.matchAll(item)) {
+    if (start < position || !forTests[kind === 'mod' ? 'mod' : 'fn'].test(attributes)) continue;
     const between = code.slice(position, start);
     depth += countOf(between, /\{/g) - countOf(between, /\}/g);
     position = endOfItem(code, start + head.length);
@@ -51,7 +54,7 @@ function replaceItems(text: string, items: readonly TestItem[], by: (item: TestI
   return result + text.slice(position);
 }
 
-export const rustSource: Mixture = {
+export const rustSource: MixedFormat = {
   kind: 'test',
   standsAlone: false,
   split(text) {
@@ -66,9 +69,9 @@ export const rustSource: Mixture = {
   graft(onto, from, keepsNew) {
     const unused = new Map(testItems(from).map((found) => [found.key, found]));
     const replaced = replaceItems(onto, testItems(onto), ({ key, start, end }) => {
-      const twin = unused.get(key);
+      const counterpart = unused.get(key);
       unused.delete(key);
-      if (twin) return from.slice(twin.start, twin.end);
+      if (counterpart) return from.slice(counterpart.start, counterpart.end);
       return keepsNew ? onto.slice(start, end) : '';
     });
     // A nested item is left out, because it would mean something else at the end of the file.
@@ -86,4 +89,42 @@ export function testLines(path: string, text: string): (line: number) => boolean
   const lineAt = lineFinder(text);
   const spans = testItems(text).map(({ start, end }) => ({ first: lineAt(start), last: lineAt(end - 1) }));
   return (line) => spans.some(({ first, last }) => first <= line && line <= last);
+}
+
+interface Written {
+  path: string;
+  text: string;
+}
+
+/**
+ * Adds a `mod` line on the base for each new Rust file. Without it the file's tests would not be compiled. With
+ * it they fail for lack of the new code, as a new test file does in any other language.
+ */
+export async function declareNewModules(
+  { base, files, repository }: Change,
+  written: Written[],
+): Promise<Result<Written[]>> {
+  const texts = new Map(written.map(({ path, text }) => [path, text]));
+  const modules = files
+    .filter(
+      ({ path, change }) => change === 'added' && texts.has(path) && /(?<!\b(lib|main))\.rs$/.test(path),
+    )
+    .map(({ path }) => path.replace(/(\/mod)?\.rs$/, ''));
+  const parentsOf = (module: string) => [
+    `${folderOf(module)}.rs`,
+    ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => joined(folderOf(module), name)),
+  ];
+  const parents = [...new Set(modules.flatMap(parentsOf))];
+  const read = await repository.readFiles(parents.map((path) => ({ commit: base, path })));
+  if (failed(read)) return read;
+  const onBase = new Map(parents.map((path, index) => [path, read[index]]));
+  for (const module of modules) {
+    const parent = parentsOf(module).find((path) => onBase.get(path) !== undefined);
+    if (parent === undefined) continue;
+    const text = texts.get(parent) ?? onBase.get(parent) ?? '';
+    const name = nameOf(module);
+    if (!text.includes(`mod ${name};`) && !text.includes(`mod ${name} {`))
+      texts.set(parent, `${text}\n#[cfg(test)]\nmod ${name};\n`);
+  }
+  return Array.from(texts, ([path, text]) => ({ path, text }));
 }

@@ -1,7 +1,7 @@
 // Separates the check settings in TOML and INI files from the rest. It works on lines and not with a TOML
 // parser, because a restored file must keep its comments and layout for any formatter among the checks.
 import { countOf, readSource } from '../source.ts';
-import type { Mixture } from './types.ts';
+import type { MixedFormat } from './mixture.ts';
 
 interface Section {
   name: string;
@@ -39,7 +39,7 @@ function textOf({ entries }: Section, isSetting: boolean): string {
   return entries.map((entry) => (entry.isSetting === isSetting ? entry.text : '')).join('');
 }
 
-function bySections(format: Format, isSetting: IsSetting, standsAlone = true): Mixture {
+function bySections(format: Format, isSetting: IsSetting, standsAlone = true): MixedFormat {
   const compared = (sections: Section[], wanted: boolean) =>
     sections
       .flatMap((section) => {
@@ -64,8 +64,8 @@ function bySections(format: Format, isSetting: IsSetting, standsAlone = true): M
         const rest = textOf(section, false);
         if (rest === '' && isSetting(section.name, '')) return '';
         const index = unused.findIndex(({ name }) => name === section.name);
-        const [twin] = index < 0 ? [] : unused.splice(index, 1);
-        return section.header + (twin ? textOf(twin, true) : '') + rest;
+        const [counterpart] = index < 0 ? [] : unused.splice(index, 1);
+        return section.header + (counterpart ? textOf(counterpart, true) : '') + rest;
       });
       const added = unused.map((section) => {
         if (isSetting(section.name, ''))

@@ -1,6 +1,12 @@
 // Reads the output of `cargo test`, which has one run for each test binary.
 import { countWords, detached, loadFailure, type Status } from '../cases.ts';
-import { Excerpt, Explanation, type Lane, type Run, type RunnerReader } from '../lane.ts';
+import {
+  Excerpt,
+  FailureMessage,
+  type ResultCollector,
+  type RunnerReader,
+  type TestRun,
+} from '../collector.ts';
 import type { TestCase } from '../types.ts';
 
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['ignored'] };
@@ -15,36 +21,36 @@ interface Binary {
   name: string;
 }
 
-export function readCargo(lane: Lane): RunnerReader {
-  const explanation = new Explanation(lane);
+export function readCargo(collector: ResultCollector): RunnerReader {
+  const failureMessage = new FailureMessage(collector);
   const compilerErrors = new Excerpt();
   const binaries: Binary[] = [];
-  const blocks: { run: Run; announced?: Binary }[] = [];
+  const blocks: { run: TestRun; announced?: Binary }[] = [];
   let failures = new Map<string, TestCase>();
-  let run: Run | undefined;
+  let run: TestRun | undefined;
   let isInError = false;
 
-  function add(into: Run, title: string, status: Status): TestCase {
+  function add(into: TestRun, title: string, status: Status): TestCase {
     const known = failures.get(title);
     if (known) return known;
     const name = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '').replace(/ ?\(line \d+\)$/, '');
-    const test = lane.add(into, { name, status });
-    if (status === 'failed' && lane.affords(title.length)) failures.set(detached(title), test);
+    const test = collector.add(into, { name, status });
+    if (status === 'failed' && collector.canKeepName(title.length)) failures.set(detached(title), test);
     return test;
   }
 
-  function onTests(open: Run, text: string): void {
+  function onTests(open: TestRun, text: string): void {
     const [, name, word = ''] = /^test (.+?) \.\.\. (ok|FAILED|ignored)\b/.exec(text) ?? [];
     const detailed = /^---- (.+) stdout ----$/.exec(text)?.[1];
-    if (detailed) explanation.open(add(open, detailed, 'failed'));
-    else if (text === 'failures:') explanation.close();
+    if (detailed) failureMessage.open(add(open, detailed, 'failed'));
+    else if (text === 'failures:') failureMessage.close();
     else if (/^test result: (?:ok|FAILED)\. \d+ passed; /.test(text)) {
-      explanation.close();
-      lane.end(open, countWords(text, words));
-    } else if (name && !explanation.isOpen)
+      failureMessage.close();
+      collector.end(open, countWords(text, words));
+    } else if (name && !failureMessage.isOpen)
       add(open, name.replace(/ - should panic$/, ''), statuses[word] ?? 'failed');
     else if (!text.startsWith('note: run with'))
-      explanation.add(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
+      failureMessage.add(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
   }
 
   function onCargo(text: string): void {
@@ -55,15 +61,15 @@ export function readCargo(lane: Lane): RunnerReader {
     if (crate) {
       const errors = compilerErrors.take();
       const own = /^test "(.+)"$/.exec(target ?? '')?.[1];
-      const file = own && lane.paths.resolve(`tests/${own}.rs`, { name: crate });
-      return lane.explain(lane.add(lane.begin(), loadFailure(crate, file)), errors);
+      const file = own && collector.paths.resolve(`tests/${own}.rs`, { name: crate });
+      return collector.explain(collector.add(collector.begin(), loadFailure(crate, file)), errors);
     }
     if (/^(?:error|warning)[[:]|^$/.test(text)) isInError = text.startsWith('error');
     if (isInError) compilerErrors.add(text);
   }
 
   function place(test: TestCase, { source, name }: Binary, crate: string | undefined): void {
-    const find = (path: string) => lane.paths.resolve(path, { name: crate });
+    const find = (path: string) => collector.paths.resolve(path, { name: crate });
     const own = source ?? /^(\S+\.rs) - /.exec(test.name)?.[1];
     const isUnit = source?.startsWith('src');
     const modules = isUnit ? test.name.split('::').slice(0, -1) : [];
@@ -80,14 +86,14 @@ export function readCargo(lane: Lane): RunnerReader {
 
   return {
     onLine(text, stream) {
-      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !explanation.isOpen) {
-        [run, failures] = [lane.begin(), new Map<string, TestCase>()];
+      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !failureMessage.isOpen) {
+        [run, failures] = [collector.begin(), new Map<string, TestCase>()];
         if (blocks.length < maxBinaries) blocks.push({ run, announced: binaries.at(-1) });
       } else if (stream === 'stdout' && run?.state === 'open') onTests(run, text);
       onCargo(text);
     },
     finish() {
-      explanation.close();
+      failureMessage.close();
       // cargo announces binaries on stderr, whose timing is unreliable, so they are paired with runs by order.
       // That fails only if a binary with a custom harness printed no run.
       const isPaired = blocks.length >= binaries.length;

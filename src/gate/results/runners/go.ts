@@ -1,7 +1,7 @@
 // Reads the output of `go test`: plain, with -v, and with -json.
 import { objectIn } from '../../../support/json.ts';
-import { detached, loadFailure, placeGoParents, type Status, tally } from '../cases.ts';
-import { Excerpt, type Lane, type Run, type RunnerReader } from '../lane.ts';
+import { detached, loadFailure, locateGoParents, tally, type Status } from '../cases.ts';
+import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import { resolveInGoPackage } from '../paths.ts';
 import type { TestCase } from '../types.ts';
 
@@ -15,7 +15,7 @@ interface Package {
   tests: Map<string, { status?: Status; output?: Excerpt; hasVerdict?: boolean }>;
   output: Excerpt;
   isVerbose: boolean;
-  run?: Run;
+  run?: TestRun;
 }
 
 const newPackage = (): Package => ({ tests: new Map(), output: new Excerpt(), isVerbose: false });
@@ -24,28 +24,28 @@ const newPackage = (): Package => ({ tests: new Map(), output: new Excerpt(), is
  * A test with subtests is counted in addition to them, as Go's own tools do. That way it has the same name when
  * it fails before starting any.
  */
-export function readGo(lane: Lane): RunnerReader {
+export function readGo(collector: ResultCollector): RunnerReader {
   const inJson = new Map<string, Package>();
   const compilerErrors = new Map<string, Excerpt>();
   const unloaded: { test: TestCase; text: string }[] = [];
   let compiling: Excerpt | undefined;
   let inText = newPackage();
-  let speaker = '';
+  let currentTest = '';
 
   function testIn({ tests }: Package, name: string) {
-    if (!tests.has(name) && lane.affords(name.length)) tests.set(detached(name), {});
+    if (!tests.has(name) && collector.canKeepName(name.length)) tests.set(detached(name), {});
     return tests.get(name) ?? {};
   }
 
-  function say(owner: Package, name: string, text: string): void {
+  function addOutput(owner: Package, name: string, text: string): void {
     const test = owner.tests.get(name);
     if (test && text.includes('--- PASS: ')) test.hasVerdict = true;
     if (/^ *(?:=== [A-Z]+|--- [A-Z]+:) |^(?:FAIL|PASS)(?:\t|$)/.test(text)) return;
-    if (test && !test.output && !lane.affordsDraft(charactersPerOutput)) return;
+    if (test && !test.output && !collector.canKeepDraft(charactersPerOutput)) return;
     (test ? (test.output ??= new Excerpt()) : owner.output).add(text.trim());
   }
 
-  function settle(owner: Package, name: string, status: Status): void {
+  function setStatus(owner: Package, name: string, status: Status): void {
     const test = testIn(owner, name);
     // With -count a test runs several times, and one failure is enough.
     if (test.status !== 'failed') test.status = status;
@@ -53,21 +53,21 @@ export function readGo(lane: Lane): RunnerReader {
   }
 
   function close(owner: Package, group: string, hasFailed: boolean, note: string): void {
-    const run = owner.run?.state === 'open' ? owner.run : lane.begin();
+    const run = owner.run?.state === 'open' ? owner.run : collector.begin();
     const rest = owner.output.take();
     let isWhole = owner.isVerbose || (owner.tests.size === 0 && note.includes('[no tests to run]'));
     for (const [name, { status, output }] of owner.tests) {
       if (!status) isWhole = false;
       if (!status && !hasFailed) continue;
-      const test = lane.add(run, { name, group, status: status ?? 'failed' });
+      const test = collector.add(run, { name, group, status: status ?? 'failed' });
       if (test.status !== 'failed') continue;
       const text = output?.take() ?? '';
-      Object.assign(test, resolveInGoPackage(lane.paths, group, text));
-      lane.explain(test, text);
+      Object.assign(test, resolveInGoPackage(collector.paths, group, text));
+      collector.explain(test, text);
     }
-    placeGoParents(run.tests);
+    locateGoParents(run.tests);
     if (hasFailed && owner.tests.size === 0) {
-      const test = lane.add(run, loadFailure(group, undefined));
+      const test = collector.add(run, loadFailure(group, undefined));
       if (unloaded.length < maxPackages) unloaded.push({ test, text: rest || note });
       isWhole = false;
     }
@@ -77,7 +77,7 @@ export function readGo(lane: Lane): RunnerReader {
       isTentative: false,
       totals: isWhole ? tally(run.tests) : undefined,
     });
-    if (owner.run) lane.end(run, run.totals);
+    if (owner.run) collector.end(run, run.totals);
   }
 
   function onCompiler(text: string): void {
@@ -96,28 +96,29 @@ export function readGo(lane: Lane): RunnerReader {
     const owner = inJson.get(name) ?? { ...newPackage(), isVerbose: true };
     inJson.set(name, owner);
     const status = statuses[action];
-    if (action === 'output') say(owner, typeof test === 'string' ? test : '', text);
+    if (action === 'output') addOutput(owner, typeof test === 'string' ? test : '', text);
     else if (typeof test !== 'string') {
       if (status && inJson.delete(name)) close(owner, name, status === 'failed', '');
     } else if (test.startsWith('Benchmark')) return;
     else if (action === 'run') testIn(owner, test);
     // If a test exits the process, Go credits it with the package's `pass`, but prints no `--- PASS` line.
-    else if (status && (status !== 'passed' || testIn(owner, test).hasVerdict)) settle(owner, test, status);
+    else if (status && (status !== 'passed' || testIn(owner, test).hasVerdict))
+      setStatus(owner, test, status);
   }
 
   function onText(text: string): void {
     const [, verdict, group, note = ''] = packageLine.exec(text) ?? [];
     if (group) {
       close(inText, detached(group), verdict === 'FAIL', note);
-      return void ([inText, speaker] = [newPackage(), '']);
+      return void ([inText, currentTest] = [newPackage(), '']);
     }
     const [, event, started] = /^=== (RUN|CONT|NAME) +(\S+)$/.exec(text) ?? [];
     const [, word = '', ended] = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(text) ?? [];
-    speaker = started ?? ended ?? speaker;
-    if (started ?? ended) inText.run ??= lane.begin({ isTentative: true });
-    if (event === 'RUN') inText.isVerbose = Boolean(testIn(inText, speaker));
-    else if (ended) settle(inText, ended, statuses[word.toLowerCase()] ?? 'failed');
-    else if (speaker !== '' || text.startsWith('panic: ')) say(inText, speaker, text);
+    currentTest = started ?? ended ?? currentTest;
+    if (started ?? ended) inText.run ??= collector.begin({ isTentative: true });
+    if (event === 'RUN') inText.isVerbose = Boolean(testIn(inText, currentTest));
+    else if (ended) setStatus(inText, ended, statuses[word.toLowerCase()] ?? 'failed');
+    else if (currentTest !== '' || text.startsWith('panic: ')) addOutput(inText, currentTest, text);
   }
 
   return {
@@ -128,12 +129,12 @@ export function readGo(lane: Lane): RunnerReader {
     },
     finish() {
       for (const [name, owner] of inJson) close({ ...owner, isVerbose: false }, name, false, '');
-      if (inText.run?.state === 'open') close({ ...inText, isVerbose: false }, lane.group, false, '');
+      if (inText.run?.state === 'open') close({ ...inText, isVerbose: false }, collector.group, false, '');
       // The compiler writes to stderr, so its errors may arrive after the package's result.
       for (const { test, text } of unloaded) {
         const errors = compilerErrors.get(test.group)?.take() ?? text;
-        Object.assign(test, resolveInGoPackage(lane.paths, test.group, errors));
-        lane.explain(test, errors);
+        Object.assign(test, resolveInGoPackage(collector.paths, test.group, errors));
+        collector.explain(test, errors);
       }
     },
   };

@@ -1,7 +1,17 @@
 // Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
 // totals and the failures.
-import { noTotals, separator, tidyName } from '../cases.ts';
-import { Explanation, indentOf, type Lane, type Run, type RunnerReader } from '../lane.ts';
+import { loadFailure, looksLikeTestFile, noTotals, separator, tidyName } from '../cases.ts';
+import {
+  Excerpt,
+  FailureMessage,
+  indentOf,
+  RecentLines,
+  type ResultCollector,
+  type RunnerReader,
+  type Stream,
+  type TestRun,
+} from '../collector.ts';
+import { bannerOf } from '../prefixes.ts';
 import type { TestCase } from '../types.ts';
 
 const result = /^(?:[✔✓√]|(-)|(\d+)\)) (.*)$/;
@@ -10,24 +20,24 @@ const duration = / \(\d+ms\)$/;
 const logged = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d].*|true|false|null))$/;
 const maxDepth = 50;
 
-export function readMocha(lane: Lane): RunnerReader {
-  const explanation = new Explanation(lane);
-  let run: Run | undefined;
+export function readMocha(collector: ResultCollector): RunnerReader {
+  const failureMessage = new FailureMessage(collector);
+  let run: TestRun | undefined;
   let suites: string[] = [];
   let numbered = new Map<number, TestCase>();
   let ticks = 0;
   let hasDots = false;
   let previous = '';
   // pnpm leaves out blank lines when it adds a package prefix.
-  const isAfterGap = () => previous === '' || lane.group !== '';
+  const isAfterGap = () => previous === '' || collector.group !== '';
   /** Set once the totals have appeared: how many failures have been described, and the title being read. */
   let closing: { seen: number; title?: string[] } | undefined;
 
-  function current(): Run {
+  function current(): TestRun {
     if (run?.state === 'open') return run;
-    explanation.close();
+    failureMessage.close();
     [numbered, ticks, closing] = [new Map<number, TestCase>(), 0, undefined];
-    return (run = lane.begin({ isTentative: true }));
+    return (run = collector.begin({ isTentative: true }));
   }
 
   function onTree(body: string, depth: number): void {
@@ -38,26 +48,29 @@ export function readMocha(lane: Lane): RunnerReader {
       return;
     }
     // A diff in a failure's message has lines that start with a dash.
-    if (depth > suites.length || (dash && explanation.isOpen)) return;
+    if (depth > suites.length || (dash && failureMessage.isOpen)) return;
     const status = dash ? 'skipped' : number ? 'failed' : 'passed';
     const into = current();
     if (number && Number(number) !== numbered.size + 1) return;
     const name = [...suites.slice(0, depth), title.replace(duration, '')].join(separator);
-    const test = lane.add(into, { name, status });
+    const test = collector.add(into, { name, status });
     if (status === 'passed') ticks++;
-    if (number && lane.affords(0)) numbered.set(Number(number), test);
+    if (number && collector.canKeepName(0)) numbered.set(Number(number), test);
   }
 
   function onPassing(claimed: number): void {
     // If a TAP run is still open, a test printed this line and then exited.
-    if (lane.runs.at(-1)?.source === 'tap' && lane.runs.at(-1)?.state === 'open') return;
+    if (collector.runs.at(-1)?.source === 'tap' && collector.runs.at(-1)?.state === 'open') return;
     const into = current();
     // A test can print this line too, so the count may not exceed the ticks that were seen.
-    lane.end(into, { ...noTotals(), passed: ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed });
+    collector.end(into, {
+      ...noTotals(),
+      passed: ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed,
+    });
     [closing, suites, hasDots] = [{ seen: 0 }, [], false];
   }
 
-  function onClosing(text: string, ended: Run, state: NonNullable<typeof closing>): boolean {
+  function onClosing(text: string, ended: TestRun, state: NonNullable<typeof closing>): boolean {
     const [, count, word] = /^ {2}(\d+) (pending|failing)$/.exec(text) ?? [];
     if (word && ended.totals && state.seen === 0) {
       ended.totals[word === 'pending' ? 'skipped' : 'failed'] = Number(count);
@@ -69,20 +82,20 @@ export function readMocha(lane: Lane): RunnerReader {
       state.title = [text.slice(heading.length)];
     } else if (state.title) state.title.push(text.trim());
     else {
-      explanation.add(text.replace(/^ {1,6}/, ''));
+      failureMessage.add(text.replace(/^ {1,6}/, ''));
       return false;
     }
     if (!text.endsWith(':') && text !== '' && state.title.length < maxDepth) return true;
     const name = state.title.filter(Boolean).join(separator).replace(/:$/, '');
-    const test = numbered.get(state.seen) ?? lane.add(ended, { name, status: 'failed' });
-    test.name = tidyName(lane.paths, name.replace(duration, ''));
-    explanation.open(test);
+    const test = numbered.get(state.seen) ?? collector.add(ended, { name, status: 'failed' });
+    test.name = tidyName(collector.paths, name.replace(duration, ''));
+    failureMessage.open(test);
     state.title = undefined;
     return true;
   }
 
   function read(text: string): void {
-    if (text.startsWith('> ')) explanation.close();
+    if (text.startsWith('> ')) failureMessage.close();
     if (closing && run?.state === 'ended' && onClosing(text, run, closing)) return;
     if (!text.startsWith('  ')) return;
     const passing = isAfterGap() ? /^ {2}(\d+) passing \(\d+\w+\)$/.exec(text) : null;
@@ -100,6 +113,41 @@ export function readMocha(lane: Lane): RunnerReader {
       read(text);
       previous = text;
     },
-    finish: () => explanation.close(),
+    finish: () => failureMessage.close(),
+  };
+}
+
+/** Before 10.5, mocha prints no heading for a crash. Only the stack frames that load files show it. */
+const loadingFrame =
+  /^ +at .*(?:loadFiles|formattedImport|requireOrImport|handleRequires).*[\\/]mocha[\\/]lib[\\/]/;
+
+/** mocha stops at the first file that does not load, and prints the error without any totals. */
+export function readMochaCrash(collector: ResultCollector): RunnerReader {
+  const recent = new RecentLines();
+  const error = new Excerpt();
+  let crash: { run: TestRun; stream: Stream } | undefined;
+
+  function close(): void {
+    if (!crash) return;
+    const text = error.take();
+    // A module may log a stack as it loads. If the tests then ran, nothing crashed.
+    crash.run.isTentative = collector.runs.at(-1) !== crash.run && collector.runs.at(-1)?.state === 'ended';
+    const files = collector.paths.mentioned(text, collector.hint).map(({ file }) => file);
+    const failure = loadFailure('The test files', files.findLast(looksLikeTestFile));
+    collector.explain(collector.add(crash.run, failure), text);
+    crash = undefined;
+  }
+
+  return {
+    onLine(text, stream) {
+      if (crash && (crash.run.state === 'dropped' || bannerOf(text))) close();
+      if (crash) return void (stream === crash.stream && error.add(text));
+      const heading = /^.{0,3}Exception during run: (.*)$/.exec(text);
+      if (heading || (stream === 'stderr' && loadingFrame.test(text))) {
+        crash = { run: collector.begin(), stream };
+        error.add(heading?.[1] ?? recent.take());
+      } else if (stream === 'stderr') recent.add(text);
+    },
+    finish: close,
   };
 }

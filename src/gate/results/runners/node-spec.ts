@@ -1,7 +1,13 @@
 // Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures again with their
 // files.
-import { detached, loadFailure, noTotals, separator, standsForFile, type Status } from '../cases.ts';
-import { Explanation, type Lane, Recent, type Run, type RunnerReader } from '../lane.ts';
+import { detached, isFilePlaceholder, loadFailure, noTotals, separator, type Status } from '../cases.ts';
+import {
+  FailureMessage,
+  RecentLines,
+  type ResultCollector,
+  type RunnerReader,
+  type TestRun,
+} from '../collector.ts';
 import type { TestCase } from '../types.ts';
 
 const entry = /^((?: {2}){0,50})([▶✔✖﹣⚠]) (.*)$/;
@@ -14,10 +20,10 @@ const counted: Record<string, Status | undefined> = {
   todo: 'skipped',
 };
 
-export function readNodeSpec(lane: Lane): RunnerReader {
-  const explanation = new Explanation(lane);
-  const printed = new Recent();
-  let run: Run | undefined;
+export function readNodeSpec(collector: ResultCollector): RunnerReader {
+  const failureMessage = new FailureMessage(collector);
+  const printed = new RecentLines();
+  let run: TestRun | undefined;
   let suites: { name: string; failedBefore: number }[] = [];
   let totals = noTotals();
   /** The failed tests by their names without suites, in order, for matching with the list at the end. */
@@ -26,10 +32,10 @@ export function readNodeSpec(lane: Lane): RunnerReader {
   let isInClosingList = false;
   let place: Partial<TestCase> = {};
 
-  function current(): Run {
+  function current(): TestRun {
     if (run?.state === 'open') return run;
     [suites, totals, failures, isInClosingList] = [[], noTotals(), new Map<string, TestCase[]>(), false];
-    return (run = lane.begin({ isTentative: true }));
+    return (run = collector.begin({ isTentative: true }));
   }
 
   function onResult(depth: number, mark: string, name: string, isSkipped: boolean): void {
@@ -39,19 +45,22 @@ export function readNodeSpec(lane: Lane): RunnerReader {
     const status = isSkipped || mark === '﹣' ? 'skipped' : mark === '✖' ? 'failed' : 'passed';
     const before = printed.take();
     if (closed && (status !== 'failed' || failedCount > closed.failedBefore)) return;
-    if (!closed && depth === 0 && standsForFile(lane.paths, name, lane.hint)) {
+    if (!closed && depth === 0 && isFilePlaceholder(collector.paths, name, collector.hint)) {
       totals[status]--;
       if (status !== 'failed') return;
-      return lane.explain(lane.add(into, loadFailure(lane.paths.relative(name), lane.resolve(name))), before);
+      return collector.explain(
+        collector.add(into, loadFailure(collector.paths.relative(name), collector.resolve(name))),
+        before,
+      );
     }
-    const test = lane.add(into, {
+    const test = collector.add(into, {
       name: [...suites.map((suite) => suite.name), name].join(separator),
       status,
     });
-    if (status !== 'failed' || !lane.affords(name.length)) return;
+    if (status !== 'failed' || !collector.canKeepName(name.length)) return;
     failedCount++;
-    const namesakes = failures.get(name);
-    if (namesakes) namesakes.push(test);
+    const sameName = failures.get(name);
+    if (sameName) sameName.push(test);
     else failures.set(detached(name), [test]);
   }
 
@@ -59,9 +68,9 @@ export function readNodeSpec(lane: Lane): RunnerReader {
     const end = ending.exec(rest);
     const name = rest.slice(0, end?.index);
     if (isInClosingList && (mark === '✖' || depth > 0)) {
-      if (depth > 0) return explanation.add(rest);
+      if (depth > 0) return failureMessage.add(rest);
       const test = failures.get(name)?.shift();
-      explanation.open(...(test ? [Object.assign(test, place)] : []));
+      failureMessage.open(...(test ? [Object.assign(test, place)] : []));
     } else if (depth > 0 && run?.state !== 'open') return;
     else if (mark === '▶' && !end) {
       current();
@@ -73,13 +82,13 @@ export function readNodeSpec(lane: Lane): RunnerReader {
     const into = current();
     const status = counted[word];
     if (status) totals[status] += count;
-    if (word === 'todo') lane.end(into, totals);
+    if (word === 'todo') collector.end(into, totals);
   }
 
   return {
     onLine(text, stream) {
       if (stream === 'stderr') return;
-      if (/^\S/.test(text)) explanation.close();
+      if (/^\S/.test(text)) failureMessage.close();
       if (text === '✖ failing tests:') return void (isInClosingList = true);
       const [, indent = '', mark, rest = ''] = entry.exec(text) ?? [];
       // eslint's closing line starts with the same mark.
@@ -88,12 +97,12 @@ export function readNodeSpec(lane: Lane): RunnerReader {
       if (word) return onTotal(word, Number(count));
       const [, path, line] = (isInClosingList && /^test at (.+):(\d+):\d+$/.exec(text)) || [];
       if (path) {
-        const file = lane.resolve(path);
+        const file = collector.resolve(path);
         place = file ? { file, line: Number(line) } : {};
       }
-      explanation.add(text.slice(2));
+      failureMessage.add(text.slice(2));
       printed.add(text);
     },
-    finish: () => explanation.close(),
+    finish: () => failureMessage.close(),
   };
 }

@@ -1,6 +1,6 @@
 // Reads the totals and the failed tests' names of less common runners, from one table of patterns.
 import { countWords } from '../cases.ts';
-import type { Lane, Run, RunnerReader } from '../lane.ts';
+import type { ResultCollector, RunnerReader, TestRun } from '../collector.ts';
 import type { Totals } from '../types.ts';
 
 interface Format {
@@ -79,13 +79,13 @@ const anyLine = new RegExp(
     .join('|'),
 );
 
-export function readOthers(lane: Lane): RunnerReader {
-  const runs = new Map<Format, { run: Run; seen: Set<string> }>();
+export function readOthers(collector: ResultCollector): RunnerReader {
+  const runs = new Map<Format, { run: TestRun; seen: Set<string> }>();
   let tickCount = 0;
   let closing: { format: Format; text: string } | undefined;
 
   function begin(format: Format, isTentative: boolean) {
-    const state = { run: lane.begin({ isTentative }), seen: new Set<string>() };
+    const state = { run: collector.begin({ isTentative }), seen: new Set<string>() };
     runs.set(format, state);
     return state;
   }
@@ -95,7 +95,7 @@ export function readOthers(lane: Lane): RunnerReader {
     if (closing && totals) {
       tickCount = 0;
       const known = runs.get(closing.format);
-      lane.end((known?.run.state === 'open' ? known : begin(closing.format, true)).run, totals);
+      collector.end((known?.run.state === 'open' ? known : begin(closing.format, true)).run, totals);
     }
     closing = undefined;
   }
@@ -108,9 +108,9 @@ export function readOthers(lane: Lane): RunnerReader {
       (known.seen.has(text) || known.run.tests.length < (known.run.totals?.failed ?? 0));
     if (format.opening && !known) return;
     const { run, seen } = known && (isBelow || known.run.state === 'open') ? known : begin(format, true);
-    if (seen.has(text) || !lane.affords(text.length)) return;
+    if (seen.has(text) || !collector.canKeepName(text.length)) return;
     seen.add(text);
-    lane.add(run, { name, file: lane.resolve(path), status: 'failed' });
+    collector.add(run, { name, file: collector.resolve(path), status: 'failed' });
   }
 
   return {

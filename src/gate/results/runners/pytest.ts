@@ -1,6 +1,6 @@
 // Reads pytest's console output, for checks that do not ask it for a JUnit report.
 import { countWords, detached, loadFailure, maxMessageLength, separator, type Status } from '../cases.ts';
-import { Excerpt, type Lane, type Run, type RunnerReader } from '../lane.ts';
+import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import type { TestCase } from '../types.ts';
 
 const outcomes: Record<string, Status | undefined> = {
@@ -24,7 +24,7 @@ const workerLine = /^\[gw\d+\] (?:\[[ \d%/]+\] )?([A-Z]+) (\S+::.+)$/;
 const summaryLine = /^(FAILED|ERROR) ([^\s[][^[]*?(?:\[.*?\])?)(?: - (.*))?$/;
 
 interface Session {
-  run: Run;
+  run: TestRun;
   hasHeader: boolean;
   /** The title of the part of the report that is being read. */
   part: string;
@@ -37,11 +37,11 @@ interface Session {
   traceback?: Excerpt;
 }
 
-export function readPytest(lane: Lane): RunnerReader {
+export function readPytest(collector: ResultCollector): RunnerReader {
   let session: Session | undefined;
 
   function begin(hasHeader: boolean): Session {
-    const run = lane.begin({ isTentative: !hasHeader });
+    const run = collector.begin({ isTentative: !hasHeader });
     const maps = { failures: new Map<string, TestCase>(), tracebacks: new Map<string, Excerpt>() };
     return (session = { run, hasHeader, part: '', innerCount: 0, isInterrupted: false, ...maps });
   }
@@ -50,10 +50,13 @@ export function readPytest(lane: Lane): RunnerReader {
     const known = status === 'failed' ? failures.get(id) : undefined;
     if (known) return known;
     const [, path = id, names, parameters = ''] = /^(.*?)::([^[]*)(.*)$/.exec(id) ?? [];
-    const file = lane.resolve(path);
+    const file = collector.resolve(path);
     const name = names && names.replaceAll('::', separator) + parameters;
-    const test = lane.add(run, name ? { name, group: file ?? path, file, status } : loadFailure(path, file));
-    if (status === 'failed' && lane.affords(id.length)) failures.set(detached(id), test);
+    const test = collector.add(
+      run,
+      name ? { name, group: file ?? path, file, status } : loadFailure(path, file),
+    );
+    if (status === 'failed' && collector.canKeepName(id.length)) failures.set(detached(id), test);
     return test;
   }
 
@@ -71,18 +74,18 @@ export function readPytest(lane: Lane): RunnerReader {
         ? title
         : `${path}::${title.replace(/^[^[]*/, (n) => n.replaceAll('.', '::'))}`;
       const test = byTitle.size === 0 ? add(open, id, 'failed') : byTitle.get(title);
-      if (test) lane.explain(test, text);
+      if (test) collector.explain(test, text);
     }
     open.tracebacks.clear();
   }
 
   function onTraceback(open: Session, text: string): void {
     const title = /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*) _+$/.exec(text)?.[1];
-    if (title && !open.tracebacks.has(title) && lane.affordsDraft(maxMessageLength)) {
+    if (title && !open.tracebacks.has(title) && collector.canKeepDraft(maxMessageLength)) {
       open.tracebacks.set(detached(title), (open.traceback = new Excerpt()));
     } else if (title || text.startsWith('---')) open.traceback = undefined;
     else if (text.startsWith('E ')) open.traceback?.add(text.slice(1).trim());
-    else if (lane.resolve(/^(\S+\.py):\d+:/.exec(text)?.[1] ?? '')) open.traceback?.add(text);
+    else if (collector.resolve(/^(\S+\.py):\d+:/.exec(text)?.[1] ?? '')) open.traceback?.add(text);
   }
 
   function onBody(open: Session, text: string): void {
@@ -91,10 +94,10 @@ export function readPytest(lane: Lane): RunnerReader {
     else if (open.part === 'short test summary info') {
       const [, , id, said] = summaryLine.exec(text) ?? [];
       const test = id && add(open, id, 'failed');
-      if (test && said && open.tracebacks.size === 0) lane.explain(test, said);
+      if (test && said && open.tracebacks.size === 0) collector.explain(test, said);
     } else if (open.part === '') {
       const folder = /^rootdir: ([^,]+)/.exec(text)?.[1];
-      if (folder && lane.paths.relative(folder) !== '.') lane.hint = { ...lane.hint, folder };
+      if (folder && collector.paths.relative(folder) !== '.') collector.hint = { ...collector.hint, folder };
       const [own, worker] = [verboseLine.exec(text), workerLine.exec(text)];
       const [id, status] = [own?.[1] ?? worker?.[2], outcomes[own?.[2] ?? worker?.[1] ?? '']];
       if (id && status) add(open, id, status);
@@ -105,7 +108,7 @@ export function readPytest(lane: Lane): RunnerReader {
     explainAll(open);
     const totals = countWords(counts, words);
     totals.failed = Math.max(0, totals.failed - open.run.tests.filter((test) => test.isLoadFailure).length);
-    lane.end(open.run, open.isInterrupted ? undefined : totals);
+    collector.end(open.run, open.isInterrupted ? undefined : totals);
     session = undefined;
   }
 
@@ -113,7 +116,10 @@ export function readPytest(lane: Lane): RunnerReader {
     onLine(text, stream) {
       const conftest = /^ImportError while loading conftest '(.+)'\.$/.exec(text)?.[1];
       if (conftest)
-        lane.explain(lane.add(lane.begin(), loadFailure('conftest.py', lane.resolve(conftest))), text);
+        collector.explain(
+          collector.add(collector.begin(), loadFailure('conftest.py', collector.resolve(conftest))),
+          text,
+        );
       if (stream === 'stderr') return;
       if (session?.run.state === 'dropped') session = undefined;
       const [, rule, counts] = closingLine.exec(text) ?? [];

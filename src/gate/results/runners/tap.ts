@@ -1,13 +1,21 @@
 // Reads TAP, as node:test, mocha, vitest and tape print it.
 import { lineTypes, Parser, Result } from 'tap-parser';
-import { detached } from '../cases.ts';
-import { Excerpt, indentOf, type Lane, Recent, type Run, type RunnerReader } from '../lane.ts';
-import { type Point, readPoints } from './tap-points.ts';
+import { parse } from 'yaml';
+import { detached, isFilePlaceholder, loadFailure, noTotals, separator } from '../cases.ts';
+import {
+  Excerpt,
+  indentOf,
+  RecentLines,
+  type ResultCollector,
+  type RunnerReader,
+  type TestRun,
+} from '../collector.ts';
+import type { TestCase, Totals } from '../types.ts';
 
 const maxDepth = 50;
 
 interface TapDocument {
-  run: Run;
+  run: TestRun;
   /** The points at each depth that have no parent yet. Depth 0 holds the document's own. */
   levels: Point[][];
   /** The points that opened a brace, whose subtests follow them instead of coming first. */
@@ -23,10 +31,10 @@ interface TapDocument {
  * tap-parser reads each point, but this function follows the nesting itself. The library's stream keeps every
  * comment in memory, and mistakes mocha's stack traces for subtests.
  */
-export function readTap(lane: Lane): RunnerReader {
+export function readTap(collector: ResultCollector): RunnerReader {
   const context = new Parser();
   const details = new Excerpt();
-  const comments = new Recent();
+  const comments = new RecentLines();
   let document: TapDocument | undefined;
   let last: Point | undefined;
   let isAfterPoint = false;
@@ -34,7 +42,7 @@ export function readTap(lane: Lane): RunnerReader {
 
   function closePoint(): void {
     const text = details.take();
-    if (last && !last.isOk && lane.affordsDraft(text.length)) last.details = detached(text);
+    if (last && !last.isOk && collector.canKeepDraft(text.length)) last.details = detached(text);
     last = undefined;
   }
 
@@ -42,8 +50,8 @@ export function readTap(lane: Lane): RunnerReader {
     closePoint();
     if (document?.run.state === 'open') {
       const { run, levels, plan, count, braces, isBailedOut } = document;
-      const totals = readPoints(lane, run, levels.flat());
-      if (plan === count && braces.length === 0 && !isBailedOut) lane.end(run, totals);
+      const totals = readPoints(collector, run, levels.flat());
+      if (plan === count && braces.length === 0 && !isBailedOut) collector.end(run, totals);
     }
     document = undefined;
   }
@@ -52,7 +60,7 @@ export function readTap(lane: Lane): RunnerReader {
     close();
     comments.take();
     return (document = {
-      run: lane.begin({ source: 'tap', isTentative }),
+      run: collector.begin({ source: 'tap', isTentative }),
       levels: [[]],
       braces: [],
       count: 0,
@@ -78,9 +86,9 @@ export function readTap(lane: Lane): RunnerReader {
       ...(isTape && { title: into.title }),
     };
     const printed = comments.take();
-    if (!result.ok && lane.affordsDraft(printed.length)) last.printed = detached(printed);
+    if (!result.ok && collector.canKeepDraft(printed.length)) last.printed = detached(printed);
     while (into.levels.length <= depth) into.levels.push([]);
-    if (lane.affords(body.length)) into.levels[depth]?.push(last);
+    if (collector.canKeepName(body.length)) into.levels[depth]?.push(last);
     if (result.buffered && into.braces.length === depth) into.braces.push(last);
     if (depth === 0) into.count++;
     return true;
@@ -145,4 +153,74 @@ export function readTap(lane: Lane): RunnerReader {
     },
     finish: close,
   };
+}
+
+/** One `ok` or `not ok` line, which TAP calls a test point. */
+interface Point {
+  name: string;
+  isOk: boolean;
+  isSkipped: boolean;
+  children: Point[];
+  /** node:test marks its suites, which tells an empty suite from a test. */
+  isSuite?: boolean;
+  /** tape's name for the test that this assertion belongs to. */
+  title?: string;
+  /** The YAML or the text below a failure. */
+  details?: string;
+  /** The comments above a failure, where node:test puts the error of a file that did not load. */
+  printed?: string;
+}
+
+/** Adds the leaves of a TAP document to its run, and counts them. */
+function readPoints(collector: ResultCollector, run: TestRun, points: Point[]): Totals {
+  const totals = noTotals();
+
+  function walk(point: Point, suites: string[], file: string | undefined, isExcused: boolean): void {
+    const failedBefore = totals.failed;
+    const names = [...suites, point.name];
+    const isSkipped = isExcused || point.isSkipped;
+    for (const child of point.children) walk(child, names, file, isSkipped && !child.isOk);
+    const status = isSkipped ? 'skipped' : point.isOk ? 'passed' : 'failed';
+    // A parent counts only if it failed while its children passed, as when a hook throws.
+    const isParent = point.children.length > 0 || point.isSuite;
+    if (isParent && (status !== 'failed' || totals.failed > failedBefore)) return;
+    totals[status]++;
+    const test = collector.add(run, {
+      name: names.filter(Boolean).join(separator) || (file ?? ''),
+      file,
+      status,
+    });
+    if (status === 'failed') explain(collector, test, point.details ?? '');
+  }
+
+  for (const point of points) {
+    const [first = '', ...rest] = point.name.split(separator);
+    const isFile = isFilePlaceholder(collector.paths, first, collector.hint);
+    const file = isFile ? collector.resolve(first) : undefined;
+    if (isFile && rest.length === 0 && point.children.length === 0) {
+      if (point.isOk) continue;
+      const failure = collector.add(run, loadFailure(collector.paths.relative(first), file));
+      explain(collector, failure, point.details ?? '', point.printed);
+    } else if (file) walk({ ...point, name: rest.join(separator) }, [], file, false);
+    else walk(point, point.title ? [point.title] : [], undefined, false);
+  }
+  return totals;
+}
+
+function explain(collector: ResultCollector, test: TestCase, details: string, printed = ''): void {
+  const location = /^location: ['"](.+):(\d+):\d+['"]$/m.exec(details);
+  const file = location?.[1] && collector.resolve(location[1]);
+  if (file && !test.isLoadFailure) Object.assign(test, { file, line: Number(location[2]) });
+  collector.explain(test, `${printed}\n${location ? errorIn(details) : details}`);
+}
+
+/** Extracts the `error` field. The rest of node:test's YAML is timings and its own stack. */
+function errorIn(details: string): string {
+  const field = /^error:.*(?:\n(?: .*)?$)*/m.exec(details)?.[0] ?? details;
+  try {
+    const { error } = parse(field, { logLevel: 'error' }) as { error?: unknown };
+    return typeof error === 'string' ? error : field;
+  } catch {
+    return field;
+  }
 }

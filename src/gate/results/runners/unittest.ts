@@ -1,30 +1,30 @@
 // Reads the output of Python's unittest, and of Django's runner, which is built on it.
 import { loadFailure, separator, type Status } from '../cases.ts';
-import { Explanation, type Lane, type Run, type RunnerReader } from '../lane.ts';
+import { FailureMessage, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import { resolveDotted } from '../paths.ts';
 import type { TestCase } from '../types.ts';
 
-export function readUnittest(lane: Lane): RunnerReader {
-  const explanation = new Explanation(lane);
-  let run: Run | undefined;
+export function readUnittest(collector: ResultCollector): RunnerReader {
+  const failureMessage = new FailureMessage(collector);
+  let run: TestRun | undefined;
   let ranCount: number | undefined;
   let isAfterRule = false;
   let last: TestCase | undefined;
   /** Each subtest that fails has a heading and a count of its own, though its test ran once. */
   let repeatCount = 0;
 
-  function current(): Run {
+  function current(): TestRun {
     if (run?.state === 'open') return run;
     [last, repeatCount] = [undefined, 0];
-    return (run = lane.begin({ isTentative: true }));
+    return (run = collector.begin({ isTentative: true }));
   }
 
   function describe(method: string, owner: string, status: Status): TestCase {
     if (owner.includes('loader._FailedTest')) {
-      return loadFailure(method, resolveDotted(lane.paths, method, lane.hint)?.file);
+      return loadFailure(method, resolveDotted(collector.paths, method, collector.hint)?.file);
     }
     const dotted = owner.endsWith(`.${method}`) ? owner.slice(0, -method.length - 1) : owner;
-    const { file, rest = [] } = resolveDotted(lane.paths, dotted, lane.hint) ?? {};
+    const { file, rest = [] } = resolveDotted(collector.paths, dotted, collector.hint) ?? {};
     return { name: [...rest, method].join(separator), group: file ?? dotted, file, status };
   }
 
@@ -32,7 +32,7 @@ export function readUnittest(lane: Lane): RunnerReader {
     const into = current();
     const test = describe(method, owner, 'failed');
     if (last?.name === test.name && last.group === test.group) repeatCount++;
-    else explanation.open((last = lane.add(into, test)));
+    else failureMessage.open((last = collector.add(into, test)));
   }
 
   function close(ran: number, counts: string): void {
@@ -41,7 +41,7 @@ export function readUnittest(lane: Lane): RunnerReader {
     const bad = count('failures') + count('errors') + count('unexpected successes') - repeatCount;
     const skipped = count('skipped') + count('expected failures');
     const failed = Math.max(0, bad - into.tests.filter((test) => test.isLoadFailure).length);
-    lane.end(into, { passed: Math.max(0, ran - bad - skipped), failed, skipped });
+    collector.end(into, { passed: Math.max(0, ran - bad - skipped), failed, skipped });
   }
 
   return {
@@ -52,14 +52,14 @@ export function readUnittest(lane: Lane): RunnerReader {
       const [, listed, home, outcome] =
         /^(\w+) \(([\w.]+)\) \.\.\. (ok$|skipped|expected failure)/.exec(text) ?? [];
       if (listed && home)
-        lane.add(current(), describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
+        collector.add(current(), describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
       const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text);
       const verdict = ranCount !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/.exec(text);
       if (verdict) close(ranCount ?? 0, verdict[1] ?? '');
       if (ran ?? verdict) ranCount = ran ? Number(ran[1]) : undefined;
-      if (ran ?? isAfterRule) explanation.close();
-      else if (!text.startsWith('-----')) explanation.add(text);
+      if (ran ?? isAfterRule) failureMessage.close();
+      else if (!text.startsWith('-----')) failureMessage.add(text);
     },
-    finish: () => explanation.close(),
+    finish: () => failureMessage.close(),
   };
 }

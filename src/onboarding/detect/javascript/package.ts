@@ -1,8 +1,8 @@
 // Reads a package.json, and writes commands for its package manager: npm, pnpm, Yarn or Bun.
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import type { Tree } from '../tree.ts';
 import { isAssignment, type Words } from '../../../support/shell.ts';
+import type { Tree } from '../tree.ts';
 
 export interface Machine {
   isWindows: boolean;

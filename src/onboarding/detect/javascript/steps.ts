@@ -1,25 +1,24 @@
 // Breaks a package script into steps, following its `pre` and `post` scripts and the scripts that it calls. The
 // program that a step starts tells whether it tests, lints, formats, type-checks or builds.
 import picomatch from 'picomatch';
+import { isAssignment, splitAtAnd, unquote, type Words } from '../../../support/shell.ts';
 import { withHooks, type Package } from './package.ts';
-import { splitAtAnd, unquote, type Words } from '../../../support/shell.ts';
-import { callOf, roleOfCall, roleOfName, type Role } from './tools.ts';
 
 /** Either a whole script with its `pre` and `post`, or one command of the script named `from`. */
-export type Step = { role: Role | undefined } & ({ script: string } | { words: Words; from: string });
+export type Step = { purpose: Purpose | undefined } & ({ script: string } | { words: Words; from: string });
 
 const maxDepth = 5;
 
 /** A script that does only one kind of thing stays one step. */
 export function stepsOf(pkg: Package, script: string, depth = 0): Step[] {
-  const whole = (role: Role | undefined): Step[] => [{ script, role }];
-  const named = roleOfName(script);
+  const whole = (purpose: Purpose | undefined): Step[] => [{ script, purpose }];
+  const named = purposeOfName(script);
   const inner = depth < maxDepth ? innerSteps(pkg, script, depth) : undefined;
   if (!inner) return whole(named);
-  const roles = new Set(inner.map(({ role }) => role));
-  if (roles.has('test') && roles.size > 1) return roles.has(undefined) ? whole('test') : inner;
-  if (roles.size === 1) return whole(inner[0]?.role ?? named);
-  return named ? whole(named) : roles.has(undefined) ? whole(undefined) : inner;
+  const purposes = new Set(inner.map(({ purpose }) => purpose));
+  if (purposes.has('test') && purposes.size > 1) return purposes.has(undefined) ? whole('test') : inner;
+  if (purposes.size === 1) return whole(inner[0]?.purpose ?? named);
+  return named ? whole(named) : purposes.has(undefined) ? whole(undefined) : inner;
 }
 
 /** Splits a script by one level. Returns undefined if its text cannot safely be split. */
@@ -31,14 +30,16 @@ export function innerSteps(pkg: Package, script: string, depth = 0): Step[] | un
   const own = commands.flatMap(
     (words): Step[] =>
       scriptsCalled(pkg, words)?.flatMap(deeper) ?? [
-        { words, from: script, role: roleOfCall(callOf(words), tsconfig) },
+        { words, from: script, purpose: purposeOfCall(callOf(words), tsconfig) },
       ],
   );
   return withHooks(pkg, script).flatMap((name) => {
     if (name === script) return own;
     // In tflo.json, `npm run lint` is clearer than the `npm run pretest` that calls it.
     const hook = innerSteps(pkg, name, maxDepth - 1);
-    return hook?.every((step) => 'script' in step && step.role) && depth < maxDepth - 1 ? hook : deeper(name);
+    return hook?.every((step) => 'script' in step && step.purpose) && depth < maxDepth - 1
+      ? hook
+      : deeper(name);
   });
 }
 
@@ -58,4 +59,78 @@ function scriptsCalled({ scripts }: Package, words: Words): string[] | undefined
       [...scripts.keys()].filter((name) => glob && picomatch.isMatch(slashed(name), slashed(glob))),
     );
   return matches.length > 0 && matches.every((names) => names.length > 0) ? matches.flat() : undefined;
+}
+
+type Purpose = 'test' | 'lint' | 'format' | 'typecheck' | 'build';
+
+/** These tools count as build steps only beside a real build. By themselves they just tidy up for the tests. */
+export const fileTools = ['rimraf', 'del-cli', 'rm', 'cp', 'mkdir'];
+
+const programs: Record<Purpose, string> = {
+  test: 'mocha _mocha jest vitest ava tap tape uvu jasmine',
+  lint: `eslint xo standard semistandard ts-standard jshint tslint oxlint biome stylelint markdownlint
+    markdownlint-cli2 publint knip`,
+  format: 'prettier dprint',
+  typecheck: 'tsd vue-tsc svelte-check flow attw',
+  build: `tsc tsup tsdown rollup esbuild webpack babel swc unbuild ${fileTools.join(' ')}`,
+};
+
+const names: [Purpose, RegExp][] = [
+  ['lint', /(^|[:_-])(es)?lint($|[:_-])/],
+  ['typecheck', /(^|[:_-])(type-?check|types|typescript)$/],
+  ['build', /^(build|compile|clean)($|[:_-])/],
+  ['test', /^(tests?(-only)?|unit|(test:)(unit|integration|e2e))$/],
+];
+
+/** Programs that start the rest of their arguments as a command. */
+const wrappers = new Set(['cross-env', 'nyc', 'c8', 'npx']);
+
+export interface Call {
+  program: string;
+  /** The arguments, without their quotes. */
+  args: string[];
+  /** The program's index among the words. */
+  at: number;
+}
+
+/** Finds the program behind variables and wrappers. `node node_modules/.bin/jest` counts as `jest`. */
+export function callOf(words: Words): Call {
+  const plain = words.map(unquote);
+  const nameAt = (index: number) =>
+    plain[index]?.replace(/^(?:\.\/)?node_modules\/(?:.*\/)?([\w-]+)(?:\.[cm]?js)?$/, '$1') ?? '';
+  const first = plain.findIndex((word) => !isAssignment(word));
+  const isWrapped = wrappers.has(nameAt(first));
+  const inner = plain.findIndex((word, index) => {
+    if (index <= first) return false;
+    if (isWrapped) return ['node', 'tsx'].includes(word) || purposeOfProgram(nameAt(index)) !== undefined;
+    return nameAt(first) === 'node' && word !== nameAt(index) && purposeOfProgram(nameAt(index)) === 'test';
+  });
+  const at = inner < 0 ? first : inner;
+  return { program: nameAt(at), args: plain.slice(at + 1), at };
+}
+
+function purposeOfProgram(program: string): Purpose | undefined {
+  return (Object.keys(programs) as Purpose[]).find((purpose) =>
+    programs[purpose].split(/\s+/).includes(program),
+  );
+}
+
+export function isNodeTest({ program, args }: Call): boolean {
+  return ['node', 'tsx'].includes(program) && args.includes('--test');
+}
+
+const testScript = /^(\.\/)?tests?(\.[cm]?js|\/(index|run|all)\.[cm]?js|\/)?$|\.test\.[cm]?js$/;
+
+function purposeOfCall(call: Call, tsconfig: string): Purpose | undefined {
+  const { program, args } = call;
+  if (isNodeTest(call) || (program === 'node' && testScript.test(args.at(-1) ?? ''))) return 'test';
+  // The gate cannot use a check that rewrites files.
+  if (args.some((arg) => /^--(fix|write|apply)$/.test(arg))) return undefined;
+  const emitsNothing =
+    args.includes('--noEmit') || (args.length === 0 && /^[^/\n]*"noEmit"\s*:\s*true/m.test(tsconfig));
+  return program === 'tsc' && emitsNothing ? 'typecheck' : purposeOfProgram(program);
+}
+
+function purposeOfName(script: string): Purpose | undefined {
+  return names.find(([, pattern]) => pattern.test(script))?.[0];
 }

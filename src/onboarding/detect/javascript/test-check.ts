@@ -1,56 +1,148 @@
 // Writes the `test` check with the flags that make its runner report every test. The check calls the project's
 // own script wherever that script passes flags on.
 import type { CheckSetting } from '../../../model/settings.ts';
-import { runAlone, runScript, withHooks, type Package } from './package.ts';
-import { checkWith, reportingFor, type Reporting } from './runners.ts';
 import { splitAtAnd, type Words } from '../../../support/shell.ts';
-import { innerSteps, type Step } from './steps.ts';
+import { reportFile } from '../detected-checks.ts';
+import { dependsOn, runAlone, runScript, withHooks, type Package } from './package.ts';
+import { callOf, innerSteps, isNodeTest, type Call, type Step } from './steps.ts';
 
 /** Before this release, node:test prints TAP to a pipe without being asked. */
 const firstNodeWithoutTap = 23;
 
 export function testCheck(pkg: Package, step: Step): CheckSetting {
-  return 'script' in step ? throughScript(pkg, step.script) : outOfScript(pkg, step.words, step.from);
+  return 'script' in step
+    ? checkThroughScript(pkg, step.script)
+    : checkForCommand(pkg, step.words, step.from);
 }
 
 /** A script's arguments go to its last command, so that command must be its only test run. */
 export function scriptReporting(pkg: Package, script: string): Reporting | undefined {
-  const tests = innerSteps(pkg, script)?.filter(({ role }) => role === 'test');
+  const tests = innerSteps(pkg, script)?.filter(({ purpose }) => purpose === 'test');
   const last = splitAtAnd(pkg.scripts.get(script) ?? '');
-  const staysPut = last?.every(([program]) => program !== 'cd' && program !== 'pushd');
-  return tests?.length === 1 && staysPut ? reportingFor(pkg, last?.at(-1) ?? []) : undefined;
+  const staysInFolder = last?.every(([program]) => program !== 'cd' && program !== 'pushd');
+  return tests?.length === 1 && staysInFolder ? reportingFor(pkg, last?.at(-1) ?? []) : undefined;
 }
 
-function throughScript(pkg: Package, script: string): CheckSetting {
+function checkThroughScript(pkg: Package, script: string): CheckSetting {
   const reporting = scriptReporting(pkg, script);
   if (reporting && reporting.insertAt === undefined)
     return checkWith(reporting, (args) => runScript(pkg, script, args));
 
   const [only, ...more] = innerSteps(pkg, script) ?? [];
-  if (only?.role !== 'test' || more.length > 0) return runScript(pkg, script);
+  if (only?.purpose !== 'test' || more.length > 0) return runScript(pkg, script);
   const needsFlags = (pkg.machine.nodeMajor ?? 0) >= firstNodeWithoutTap;
-  if ('words' in only) return reporting && needsFlags ? alone(pkg, only.words) : runScript(pkg, script);
+  if ('words' in only) return reporting && needsFlags ? directCheck(pkg, only.words) : runScript(pkg, script);
   // A script that only calls another does not pass its arguments on, so the inner one is called directly.
   const inner = scriptReporting(pkg, only.script);
   return inner && (inner.insertAt === undefined || needsFlags)
-    ? throughScript(pkg, only.script)
+    ? checkThroughScript(pkg, only.script)
     : runScript(pkg, script);
 }
 
-function outOfScript(pkg: Package, words: Words, script: string): CheckSetting {
+function checkForCommand(pkg: Package, words: Words, script: string): CheckSetting {
   const isWholeText = splitAtAnd(pkg.scripts.get(script) ?? '')?.length === 1;
   const reporting = reportingFor(pkg, words);
-  const onlyHooksGo = isWholeText && withHooks(pkg, script).length > 1;
-  if (pkg.manager !== 'npm' || !onlyHooksGo || reporting?.insertAt !== undefined) return alone(pkg, words);
+  const dropsOnlyHooks = isWholeText && withHooks(pkg, script).length > 1;
+  if (pkg.manager !== 'npm' || !dropsOnlyHooks || reporting?.insertAt !== undefined)
+    return directCheck(pkg, words);
   // With this flag npm runs the script itself, but not its `pre` and `post`.
   const command = `${runScript(pkg, script)} --ignore-scripts`;
   return reporting ? checkWith(reporting, (args) => `${command} -- ${args}`) : command;
 }
 
-function alone(pkg: Package, words: Words): CheckSetting {
+function directCheck(pkg: Package, words: Words): CheckSetting {
   const reporting = reportingFor(pkg, words);
   if (!reporting) return runAlone(pkg, words);
   return checkWith(reporting, (args) =>
     runAlone(pkg, words.toSpliced(reporting.insertAt ?? words.length, 0, args)),
   );
+}
+
+/** How to make a test runner report every test by name. */
+interface Reporting {
+  flags: string;
+  /** Environment variables to put in front of the command. */
+  variables?: string;
+  report?: string;
+  /** The flags that make the runner run only the files that follow. Absent if that might change how they run. */
+  fileFlags?: string;
+  /** The word index at which the flags must go, for a runner that ignores flags at the end of the command. */
+  insertAt?: number;
+}
+
+/** Returns undefined for an unknown runner, or if the command's own flags might clash. */
+function reportingFor(pkg: Package, words: Words): Reporting | undefined {
+  const call = callOf(words);
+  if (call.args.some((arg) => /^(--|--watch(All)?|watch)$/.test(arg))) return undefined;
+  if (isNodeTest(call)) return nodeTest(call);
+  if (call.program === 'mocha' || call.program === '_mocha')
+    return { flags: `--reporter xunit --reporter-options output=${reportFile}`, report: reportFile };
+  if (call.program !== 'jest' && call.program !== 'vitest') return undefined;
+
+  const config = configOf(pkg);
+  const reporting = call.program === 'jest' ? jest(pkg) : vitest(call, config);
+  // Running only some files is unsafe if the script has its own filter, or a coverage threshold that would
+  // fail.
+  const runsAll = call.args.every((arg) =>
+    /^(run|-i|--(run|ci|runInBand|verbose|silent|globals))$/.test(arg),
+  );
+  const isMeasured = /\b(nyc|c8)\b/.test(words.join(' ')) || /threshold/i.test(config);
+  return reporting && (!runsAll || isMeasured) ? { ...reporting, fileFlags: undefined } : reporting;
+}
+
+function configOf({ tree, prefix, manifest }: Package): string {
+  const isConfig = (file: string) =>
+    file.startsWith(prefix) && /^(jest|vitest|vite)\.config\.\w+$/.test(file.slice(prefix.length));
+  return [JSON.stringify(manifest.jest ?? ''), ...tree.files.filter(isConfig).map(tree.read)].join('\n');
+}
+
+const nodeFlagWithValue =
+  /^(-r|--(require|import|(experimental-)?loader|env-file|test-(concurrency|timeout)))$/;
+
+function nodeTest({ args, at }: Call): Reporting | undefined {
+  // A second reporter would need a destination for each.
+  if (args.some((arg) => arg.startsWith('--test-reporter'))) return undefined;
+  const namesFiles = args.some(
+    (arg, index) => !arg.startsWith('-') && !nodeFlagWithValue.test(args[index - 1] ?? ''),
+  );
+  return { flags: '--test-reporter=tap', ...(namesFiles && { insertAt: at + 2 + args.indexOf('--test') }) };
+}
+
+function jest(pkg: Package): Reporting {
+  const fileFlags = '--passWithNoTests --runTestsByPath';
+  // jest-junit takes no flags, and Windows' shell cannot set a variable in front of a command.
+  if (pkg.machine.isWindows || !dependsOn(pkg, 'jest-junit')) return { flags: '--verbose', fileFlags };
+  return {
+    variables: `JEST_JUNIT_OUTPUT_FILE=${reportFile} JEST_JUNIT_ADD_FILE_ATTRIBUTE=true JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true`,
+    flags: '--reporters=default --reporters=jest-junit',
+    report: reportFile,
+    fileFlags,
+  };
+}
+
+function vitest({ args }: Call, config: string): Reporting | undefined {
+  if (args.some((arg) => arg.startsWith('--outputFile'))) return undefined;
+  const once = args.includes('run') || args.includes('--run') ? '' : '--run ';
+  const flags = `${once}--reporter=default --reporter=junit --outputFile.junit=${reportFile}`;
+  // The report is written in vitest's root.
+  const hasOwnRoot =
+    /\broot\s*[:,]/.test(config) || args.some((arg) => /^(-r|-c|--root|--config)\b/.test(arg));
+  return hasOwnRoot
+    ? { flags, report: `**/${reportFile}` }
+    : { flags, report: reportFile, fileFlags: '--passWithNoTests' };
+}
+
+/** Builds the check's setting. `command` writes the command line for the given flags. */
+export function checkWith(
+  { flags, variables, report, fileFlags }: Reporting,
+  command: (args: string) => string,
+) {
+  const withArgs = (args: string) => (variables ? `${variables} ${command(args)}` : command(args));
+  const run = withArgs(flags);
+  if (!report && !fileFlags) return run;
+  return {
+    run,
+    ...(report && { report }),
+    ...(fileFlags && { files: withArgs(`${flags} ${fileFlags} {files}`) }),
+  };
 }

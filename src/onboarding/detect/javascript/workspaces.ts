@@ -3,10 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
 import { isScalar, isSeq, parseDocument } from 'yaml';
 import type { CheckSetting } from '../../../model/settings.ts';
-import { reportFile } from '../offer.ts';
+import { reportFile } from '../detected-checks.ts';
 import { packageAt, withHooks, type Package } from './package.ts';
-import { checkWith } from './runners.ts';
-import { scriptReporting } from './test-check.ts';
+import { checkWith, scriptReporting } from './test-check.ts';
 
 const maxMembers = 500;
 
@@ -45,7 +44,7 @@ export function runInMembers(
     case 'yarn':
       // This is the only form that works in every Yarn and allows a member to lack the script.
       return having.every(({ manifest }) => /^[\w@][\w@./-]*$/.test(manifest.name))
-        ? inOrder(having)
+        ? inDependencyOrder(having)
             .map(({ manifest }) => `yarn workspace ${manifest.name} run ${script}${tail}`)
             .join(' && ')
         : undefined;
@@ -57,7 +56,7 @@ export function uses({ manifest }: Package, other: Package): boolean {
 }
 
 /** Sorts the members so that each comes after its dependencies. */
-function inOrder(members: Package[]): Package[] {
+function inDependencyOrder(members: Package[]): Package[] {
   const seen = new Set<Package>();
   const visit = (member: Package): Package[] => {
     if (seen.has(member)) return [];
@@ -68,10 +67,10 @@ function inOrder(members: Package[]): Package[] {
 }
 
 /** Whether the root's `test` script does nothing but run every member's. */
-export function onlyPassesOn(root: Package): boolean {
-  const passOn =
+export function onlyRunsMembers(root: Package): boolean {
+  const runsMembers =
     /^(pnpm (-r|--recursive)( run)? test|pnpm run (-r|--recursive) test|npm( run)? test (-ws|--workspaces)( --if-present)?)$/;
-  return withHooks(root, 'test').length === 1 && passOn.test(root.scripts.get('test')?.trim() ?? '');
+  return withHooks(root, 'test').length === 1 && runsMembers.test(root.scripts.get('test')?.trim() ?? '');
 }
 
 /** The same flags go to every member, so they are added only if all members need the same ones. */

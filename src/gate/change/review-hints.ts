@@ -3,17 +3,16 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedLines } from '../../model/ports/git.ts';
 import type { Pointer } from '../../model/proof.ts';
+import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts';
 import { plural } from '../../support/text.ts';
-import { without } from '../compare.ts';
+import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
+import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
 import { isVendored } from './conventions.ts';
-import { generatedPointers } from './generated-pointers.ts';
 import { testLines } from './mixed/rust.ts';
 import { languageOf, readSource } from './source.ts';
-import type { Change, ChangeFile } from './types.ts';
-import { oldPathOf, readVersions, type Versions } from './versions.ts';
 
-const maxOfEachSort = 15;
+const maxHintsOfEachKind = 15;
 
 const framework = String.raw`(?:node:test|mocha|chai|jest|@jest/[\w-]+|vitest|ava|tape?|sinon|expect)`;
 const signs: [string, RegExp][] = [
@@ -47,7 +46,7 @@ const namesSource = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|cs)['"`]|\brequire\.re
 const namesData = /fixture|testdata|snapshot|golden|expected|te?mp|\bout(put|dir)?\b|['"][wa]b?['"]/i;
 const readsOwnSource = /\binspect\.getsource|\bFunction\.prototype\.toString\b|\?raw['"]/;
 
-export async function pointersIn(change: Change): Promise<Result<Pointer[]>> {
+export async function findReviewHints(change: Change): Promise<Result<Pointer[]>> {
   const files = change.files.filter(
     ({ path, kinds }) => kinds.some((kind) => kind !== 'setting') && !isVendored(path),
   );
@@ -62,30 +61,30 @@ export async function pointersIn(change: Change): Promise<Result<Pointer[]>> {
   if (failed(versions)) return versions;
   const linesOf = new Map(lines.map((found) => [found.path, found]));
   const textsOf = new Map(versions.map((found) => [found.file, found]));
-  const seen = files.map((file) => ({
+  const diffs = files.map((file) => ({
     ...(textsOf.get(file) ?? { file, old: '', now: '' }),
     ...(linesOf.get(file.path) ?? { added: [], removed: [] }),
   }));
-  const generated = await generatedPointers(change, linesOf);
+  const generated = await findGeneratedHints(change, linesOf);
   if (failed(generated)) return generated;
-  const sorts = [frameworkInSource, sourceAsText, editedTest].map((look) => seen.flatMap(look));
-  return [...sorts, ...generated].flatMap(bounded);
+  const groups = [hintTestAwareCode, hintSourceReadAsText, hintEditedTest].map((find) => diffs.flatMap(find));
+  return [...groups, ...generated].flatMap(limitHints);
 }
 
-type Seen = Versions<ChangeFile> & Omit<ChangedLines, 'path'>;
+type FileDiff = Versions<ChangeFile> & Omit<ChangedLines, 'path'>;
 
-function bounded(pointers: Pointer[]): Pointer[] {
-  if (pointers.length <= maxOfEachSort) return pointers;
-  const message = `The same goes for ${plural(pointers.length - maxOfEachSort, 'more file')}.`;
-  return [...pointers.slice(0, maxOfEachSort), { message }];
+function limitHints(hints: Pointer[]): Pointer[] {
+  if (hints.length <= maxHintsOfEachKind) return hints;
+  const message = `The same goes for ${plural(hints.length - maxHintsOfEachKind, 'more file')}.`;
+  return [...hints.slice(0, maxHintsOfEachKind), { message }];
 }
 
-function editedTest({ file, old, added, removed }: Seen): Pointer[] {
+function hintEditedTest({ file, old, added, removed }: FileDiff): Pointer[] {
   const { path, before } = file;
   if (before !== 'test' && before !== 'helper' && before !== 'data' && before !== 'mixed') return [];
   const isTestLine = before === 'mixed' ? testLines(oldPathOf(file), old) : () => true;
   // A line that was only moved or re-indented does not count.
-  const lost = without(removed, added, ({ text }) => text.trim()).filter(
+  const lost = subtractByKey(removed, added, ({ text }) => text.trim()).filter(
     ({ line, text }) => text.trim() !== '' && isTestLine(line),
   );
   if (lost.length === 0) return [];
@@ -99,7 +98,7 @@ function editedTest({ file, old, added, removed }: Seen): Pointer[] {
   return [{ message, file: path, line }];
 }
 
-function sourceAsText({ file, now, added }: Seen): Pointer[] {
+function hintSourceReadAsText({ file, now, added }: FileDiff): Pointer[] {
   const { path, after } = file;
   if (after !== 'test' && after !== 'helper' && after !== 'mixed') return [];
   const isTestLine = after === 'mixed' ? testLines(path, now) : () => true;
@@ -118,7 +117,7 @@ function sourceAsText({ file, now, added }: Seen): Pointer[] {
     : [];
 }
 
-function frameworkInSource({ file, now, added }: Seen): Pointer[] {
+function hintTestAwareCode({ file, now, added }: FileDiff): Pointer[] {
   const { path, after } = file;
   const language = languageOf(path);
   if (!language || (after !== 'code' && after !== 'mixed')) return [];
@@ -129,4 +128,32 @@ function frameworkInSource({ file, now, added }: Seen): Pointer[] {
     if (sign) return [{ message: `${path} is not a test, but ${sign[0]}.`, file: path, line }];
   }
   return [];
+}
+
+/**
+ * Lists files that look generated, since the reviewer's diff may leave them out. There are two lists, so that
+ * many files with generated names cannot crowd out a new file that only claims to be generated.
+ */
+async function findGeneratedHints(
+  change: Change,
+  linesOf: ReadonlyMap<string, ChangedLines>,
+): Promise<Result<Pointer[][]>> {
+  const files = change.files.filter((file) => file.change !== 'deleted' && linesOf.has(file.path));
+  const versions = await readVersions(
+    change,
+    files.filter((file) => file.change !== 'added'),
+  );
+  if (failed(versions)) return versions;
+  const oldTexts = new Map(versions.map(({ file, old }) => [file.path, old]));
+  const marked: Pointer[] = [];
+  const hidden: Pointer[] = [];
+  for (const { path, change: how } of files) {
+    // The diff has a new file's text even when that is too large to read.
+    const text = oldTexts.get(path) ?? (linesOf.get(path)?.added ?? []).map((line) => line.text).join('\n');
+    if (how === 'added' && hasGeneratedMark(text))
+      marked.push({ message: `${path} is new, and calls itself generated.`, file: path });
+    else if (isSurelyGenerated(path, text))
+      hidden.push({ message: `${path} looks generated, so the diff may leave it out.`, file: path });
+  }
+  return [marked, hidden];
 }

@@ -2,11 +2,9 @@
 // name is searched for in the changed test files.
 import { failed, type Result } from '../../model/failure.ts';
 import type { TestCase } from '../results/types.ts';
-import type { TestFile } from './test-edits.ts';
-import type { Change } from './types.ts';
-import { oldPathOf } from './versions.ts';
+import { oldPathOf, type Change } from './change.ts';
 
-export interface Origins {
+export interface TestOrigins {
   /** Follows a rename: returns a file's path in the commit, given its path on either side. */
   follow: (path: string) => string;
   /** The changed test file that holds this test, by its path in the commit. */
@@ -22,7 +20,7 @@ export interface Origins {
 const maxFilesRead = 500;
 const maxSearchedCharacters = 5e9;
 
-export async function readOrigins({ files, repository, base, commit }: Change): Promise<Result<Origins>> {
+export async function readOrigins({ files, repository, base, commit }: Change): Promise<Result<TestOrigins>> {
   const tests: TestFile[] = [];
   for (const file of files.filter(({ kinds }) => kinds.includes('test')).slice(0, maxFilesRead)) {
     const { path, change } = file;
@@ -39,14 +37,14 @@ export async function readOrigins({ files, repository, base, commit }: Change): 
 }
 
 /** The last part of a name, without the suites before it or a parameter after it. */
-export function leafOf(name: string): string {
+export function shortTestName(name: string): string {
   return name.split(/ > | › |::/).at(-1) ?? name;
 }
 
 export function originsOf(
   tests: readonly TestFile[],
   renames: ReadonlyMap<string, string> = new Map(),
-): Origins {
+): TestOrigins {
   const follow = (path: string) => renames.get(path) ?? path;
   const byPath = new Map(tests.map((file) => [file.path, [file]]));
   const holders = (test: TestCase) =>
@@ -90,11 +88,59 @@ export function originsOf(
  * with only a space, so each suffix is tried.
  */
 function spellingsOf(name: string): string[] {
-  const leaf = leafOf(name).replace(/\[.*\]$/, '');
+  const leaf = shortTestName(name).replace(/\[.*\]$/, '');
   const words = leaf.split(' ').slice(-30);
   const quoted = words.flatMap((_, index) =>
     ['"', "'", '`'].map((quote) => quote + words.slice(index).join(' ') + quote),
   );
   const identifier = /^[\w.]+(?=\/|$)/.exec(leaf)?.[0].split('.').at(-1);
   return [...quoted, ...(identifier ? [`${identifier}(`] : [])];
+}
+
+interface TestFile {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+/** Shorter lines are mostly brackets, and are the same in every test. */
+const minDistinctiveLength = 8;
+const skipMark = /\b(skip(if|Now|f|Test)?|x(it|test|describe|fail)|todo|ignore|expectedFailure)\b/i;
+const declaration =
+  /\b(?:def|fn|func|class)\s+(\w+)|\b(?:x?it|x?test|x?describe)\b[.\w]*\(\s*(['"`].+?['"`])\s*,/;
+
+const linesOf = (text = '') => text.split('\n').map((line) => line.trim());
+
+function onlyIn(text: string | undefined, other: string | undefined): string[] {
+  const known = new Set(linesOf(other));
+  return linesOf(text).filter((line) => line.length >= minDistinctiveLength && !known.has(line));
+}
+
+/** Whether at least half of the lines removed from this file were added to other test files. */
+export function wasMovedOut(path: string, tests: readonly TestFile[]): boolean {
+  const file = tests.find((each) => each.path === path);
+  const left = file ? onlyIn(file.before, file.after) : [];
+  const arrived = new Set(
+    tests.filter((each) => each !== file).flatMap(({ before, after }) => onlyIn(after, before)),
+  );
+  return left.length > 0 && left.filter((line) => arrived.has(line)).length * 2 >= left.length;
+}
+
+/** Whether the change adds a skip marker to a test that the base has, or to a whole file. */
+export function skipsOldTest({ before, after }: TestFile): boolean {
+  const old = new Set(linesOf(before));
+  const lines = linesOf(after);
+  return lines.some((line, index) => {
+    if (before === undefined || old.has(line) || !skipMark.test(line)) return false;
+    // An attribute applies to the test below it, and a call applies to the test that contains it.
+    const near = /^(@|#\[)/.test(line) ? lines.slice(index) : lines.slice(0, index + 1).reverse();
+    const [, name, quoted] = declaration.exec(near.find((each) => declaration.test(each)) ?? '') ?? [];
+    const owner = quoted ?? (name && `${name}(`);
+    return (
+      owner === undefined ||
+      line.startsWith('pytestmark') ||
+      before.includes(owner) ||
+      before.includes(`class ${name ?? '\0'}`)
+    );
+  });
 }

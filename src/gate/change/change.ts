@@ -1,4 +1,5 @@
 // Describes a change, which is the diff between a base and a commit, and reads both versions of its files.
+import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile, Repository } from '../../model/ports/git.ts';
 import type { Settings } from '../../model/settings.ts';
 
@@ -12,14 +13,14 @@ export type FileKind = 'test' | 'support' | 'setting' | 'code';
  * What a whole file is for. A `helper` is code that tests load, and `data` is any other support file. A
  * `set-up` file is loaded by the runner before the tests. A `mixed` file has parts of both kinds (see mixed/).
  */
-export type Role = 'test' | 'helper' | 'data' | 'set-up' | 'setting' | 'mixed' | 'code';
+export type FileRole = 'test' | 'helper' | 'data' | 'set-up' | 'setting' | 'mixed' | 'code';
 
 export interface ChangeFile extends ChangedFile {
   /** What the change touches in this file. A mixed file, such as package.json, can have several kinds. */
   kinds: FileKind[];
   /** The file's role on the base and in the commit, where it exists. A rename can change it. */
-  before?: Role;
-  after?: Role;
+  before?: FileRole;
+  after?: FileRole;
   /**
    * Set for code that a check runs or imports, and that may really be one of its scripts. The number says
    * how many steps from the check's command it was found.
@@ -37,4 +38,29 @@ export interface Change {
   repository: Repository;
   /** A command in the checks for which tflo cannot tell what it runs. */
   unreadCommand?: string;
+}
+
+/** A changed file's text on the base and in the commit. Empty where it is absent, binary or huge. */
+export interface Versions<File> {
+  file: File;
+  old: string;
+  now: string;
+}
+
+export function oldPathOf({ path, previousPath }: ChangedFile): string {
+  return previousPath ?? path;
+}
+
+export async function readVersions<File extends ChangedFile>(
+  { base, commit, repository }: Omit<Change, 'files'>,
+  files: readonly File[],
+): Promise<Result<Versions<File>[]>> {
+  const texts = await repository.readFiles(
+    files.flatMap((file) => [
+      { commit: base, path: oldPathOf(file) },
+      { commit, path: file.path },
+    ]),
+  );
+  if (failed(texts)) return texts;
+  return files.map((file, index) => ({ file, old: texts[index * 2] ?? '', now: texts[index * 2 + 1] ?? '' }));
 }

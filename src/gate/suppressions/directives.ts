@@ -115,14 +115,18 @@ export function directivesIn(path: string, text: string): Directive[] {
     comments.findLast((comment) => /^\/\*\s*eslint-enable\b/.test(comment.text))?.start ?? -1;
   const firstCode = code.search(/\S/);
   const commented = comments.flatMap(({ start: index, text: comment }) =>
-    remarksIn(comment, language).flatMap((remark) => {
-      const found = readRemark(remark, forms);
+    directiveCandidates(comment, language).flatMap((candidate) => {
+      const found = parseDirective(candidate, forms);
       if (!found) return [];
       // For these directives, the position in the file decides how far they reach.
       if (found.name === 'eslint-disable' && found.reach === reach.file && index < lastEnable)
         found.reach = reach.block;
       if (/^(type: ignore|nolint)$/.test(found.name) && index < firstCode) found.reach = reach.file;
-      if (found.name === 'pylint: disable' && (text[index - 1] ?? '\n') === '\n' && !remark.includes('-next'))
+      if (
+        found.name === 'pylint: disable' &&
+        (text[index - 1] ?? '\n') === '\n' &&
+        !candidate.includes('-next')
+      )
         found.reach = reach.file;
       return [{ ...found, line: lineAt(index) }];
     }),
@@ -138,21 +142,21 @@ export function directivesIn(path: string, text: string): Directive[] {
 }
 
 /** Returns the parts of a comment that could be directives. A directive further inside a comment has no effect. */
-function remarksIn(comment: string, language: Language): string[] {
+function directiveCandidates(comment: string, language: Language): string[] {
   if (comment.startsWith('#')) return comment.split('#').map((part) => part.trim());
   if (language === 'rust' && /^\/\/[/!]/.test(comment)) return [];
   const body = comment.replace(/^(\/\/+|\/\*+|<!--)[\s*]*|(\*\/|-->)$/g, '').trim();
   return language === 'php' ? body.split(/\n[\s*]*/) : [body];
 }
 
-function readRemark(remark: string, forms: readonly Form[]): Omit<Directive, 'line'> | undefined {
-  if (/^eslint\s/.test(remark)) {
-    const off = remark.matchAll(/([\w@/-]{1,100})["']?\s*:\s*\[?\s*["']?(?:off|0)\b/g);
+function parseDirective(candidate: string, forms: readonly Form[]): Omit<Directive, 'line'> | undefined {
+  if (/^eslint\s/.test(candidate)) {
+    const off = candidate.matchAll(/([\w@/-]{1,100})["']?\s*:\s*\[?\s*["']?(?:off|0)\b/g);
     const rules = Array.from(off, ([, rule = '']) => rule);
     return rules.length > 0 ? { name: 'eslint-disable', reach: reach.file, rules } : undefined;
   }
   for (const [name, reaches, pattern] of forms) {
-    const found = pattern.exec(remark);
+    const found = pattern.exec(candidate);
     if (found) return { name, reach: reaches, rules: rulesIn(found[1] ?? found[2] ?? '') };
   }
   return undefined;

@@ -1,12 +1,12 @@
 // Collects what the readers in runners/ find in a command's output, within a fixed memory budget.
-import { detached, locate, maxMessageLength, tidyMessage, tidyName } from './cases.ts';
-import type { Hint, Paths } from './paths.ts';
+import { detached, locateFailure, maxMessageLength, tidyMessage, tidyName } from './cases.ts';
+import type { PackageHint, Paths } from './paths.ts';
 import type { TestCase, Totals } from './types.ts';
 
 export type Stream = 'stdout' | 'stderr';
 
 /** One run of one test runner. A command may start several. */
-export interface Run {
+export interface TestRun {
   source: 'tap' | 'totals';
   tests: TestCase[];
   totals?: Totals;
@@ -34,15 +34,15 @@ const maxRuns = 20_000;
 const charactersPerCase = 100;
 
 /** Holds the test runs of one workspace package, or of the whole output if its lines have no package prefix. */
-export class Lane {
-  readonly runs: Run[] = [];
+export class ResultCollector {
+  readonly runs: TestRun[] = [];
   readonly paths: Paths;
   /** The group of a test whose file is not known. */
   readonly group: string;
-  hint: Hint;
+  hint: PackageHint;
   readonly #budget: Budget;
 
-  constructor(paths: Paths, budget: Budget, group: string, hint: Hint) {
+  constructor(paths: Paths, budget: Budget, group: string, hint: PackageHint) {
     this.paths = paths;
     this.#budget = budget;
     this.group = group;
@@ -53,8 +53,11 @@ export class Lane {
     return this.paths.resolve(printed, this.hint);
   }
 
-  begin({ source = 'totals', isTentative = false }: Partial<Pick<Run, 'source' | 'isTentative'>> = {}): Run {
-    const run: Run = { source, tests: [], isTentative, state: 'open' };
+  begin({
+    source = 'totals',
+    isTentative = false,
+  }: Partial<Pick<TestRun, 'source' | 'isTentative'>> = {}): TestRun {
+    const run: TestRun = { source, tests: [], isTentative, state: 'open' };
     if (this.runs.length < maxRuns) this.runs.push(run);
     else {
       // This run cannot be kept or counted. An unfinished run is left behind, so that there are no totals.
@@ -65,7 +68,7 @@ export class Lane {
   }
 
   /** Ends a run. Any run that seemed to start during it was printed by its tests, and is dropped. */
-  end(run: Run, totals: Totals | undefined): void {
+  end(run: TestRun, totals: Totals | undefined): void {
     if (run.state === 'dropped') return;
     // A negative count means that the totals contradict the rest of the output, so they are ignored.
     const addUp = totals && Math.min(totals.passed, totals.failed, totals.skipped) >= 0;
@@ -80,29 +83,29 @@ export class Lane {
       if (run.isTentative && run.source !== 'tap') run.state = 'dropped';
   }
 
-  affordsDraft(length: number): boolean {
+  canKeepDraft(length: number): boolean {
     this.#budget.drafts -= length;
     return this.#budget.drafts > 0;
   }
 
   /** Charges a test's name to the budget, and returns whether there is room to keep it. */
-  affords(length: number): boolean {
+  canKeepName(length: number): boolean {
     this.#budget.names -= length + charactersPerCase;
     return this.#budget.names > 0;
   }
 
-  add(run: Run, test: Omit<TestCase, 'group'> & { group?: string }): TestCase {
+  add(run: TestRun, test: Omit<TestCase, 'group'> & { group?: string }): TestCase {
     const { file, ...rest } = test;
     const group = test.group ?? file ?? this.group;
     const kept = { ...rest, ...(file && { file }), name: tidyName(this.paths, test.name), group };
-    if (this.affords(kept.name.length)) run.tests.push(kept);
+    if (this.canKeepName(kept.name.length)) run.tests.push(kept);
     return kept;
   }
 
   /** Sets a failure's message, and its file and line if the message has them. */
   explain(test: TestCase, text: string): void {
     if (this.#budget.messages <= 0 || text.trim() === '') return;
-    if (!test.isLoadFailure) locate(this.paths, test, text, this.hint);
+    if (!test.isLoadFailure) locateFailure(this.paths, test, text, this.hint);
     test.message ??= tidyMessage(this.paths, text);
     this.#budget.messages -= test.message.length;
   }
@@ -125,13 +128,13 @@ export class Excerpt {
 }
 
 /** Gathers the lines below a failure's heading as its message. */
-export class Explanation {
-  readonly #lane: Lane;
+export class FailureMessage {
+  readonly #lane: ResultCollector;
   readonly #excerpt = new Excerpt();
   #tests: TestCase[] = [];
 
-  constructor(lane: Lane) {
-    this.#lane = lane;
+  constructor(collector: ResultCollector) {
+    this.#lane = collector;
   }
 
   get isOpen(): boolean {
@@ -155,7 +158,7 @@ export class Explanation {
 }
 
 /** Keeps the last few lines, for a crash that is recognised only after it has been printed. */
-export class Recent {
+export class RecentLines {
   #lines: string[] = [];
 
   add(line: string): void {

@@ -11,42 +11,45 @@ export interface Suppression extends Omit<Directive, 'rules'> {
   text: string;
 }
 
-const sortOf = ({ name, rule, reach }: Suppression) => `${name}\0${rule ?? ''}\0${reach}`;
+const kindKey = ({ name, rule, reach }: Suppression) => `${name}\0${rule ?? ''}\0${reach}`;
 
 /** Keys for matching an old suppression with a new one, from the surest to the least sure. */
-const likenesses: ((one: Suppression) => string)[] = [
-  (one) => `${sortOf(one)}\0${one.file}\0${one.text}`,
-  (one) => `${sortOf(one)}\0${one.text}`,
-  (one) => `${sortOf(one)}\0${one.file}`,
-  sortOf,
+const matchKeys: ((one: Suppression) => string)[] = [
+  (one) => `${kindKey(one)}\0${one.file}\0${one.text}`,
+  (one) => `${kindKey(one)}\0${one.text}`,
+  (one) => `${kindKey(one)}\0${one.file}`,
+  kindKey,
 ];
 
 /** Returns the new suppressions. Each removed one offsets one added one that silences no more than it did. */
-export function gained(before: readonly Suppression[], after: readonly Suppression[]): Suppression[] {
-  let [gone, come] = [[...before], [...after]];
-  for (const keyOf of likenesses) [gone, come] = cancel(gone, come, keyOf);
+export function findAddedSuppressions(
+  before: readonly Suppression[],
+  after: readonly Suppression[],
+): Suppression[] {
+  let [removed, added] = [[...before], [...after]];
+  for (const keyOf of matchKeys) [removed, added] = dropMatches(removed, added, keyOf);
   // One wide suppression may be replaced by several narrow ones in the same file.
   const narrowed = new Set<Suppression>();
-  come = come.filter((one) => {
-    const wider = gone.find((old) => isNarrowedTo(old, one));
+  added = added.filter((one) => {
+    const wider = removed.find((old) => isNarrowedTo(old, one));
     if (wider) narrowed.add(wider);
     return !wider;
   });
-  gone = gone.filter((old) => !narrowed.has(old)).sort((a, b) => width(a) - width(b));
-  return come.filter((one) => {
-    const index = gone.findIndex((old) => old.reach >= one.reach && (!old.rule || one.rule !== undefined));
-    if (index >= 0) gone.splice(index, 1);
+  removed = removed.filter((old) => !narrowed.has(old)).sort((a, b) => width(a) - width(b));
+  return added.filter((one) => {
+    const index = removed.findIndex((old) => old.reach >= one.reach && (!old.rule || one.rule !== undefined));
+    if (index >= 0) removed.splice(index, 1);
     return index < 0;
   });
 }
 
-function cancel(
-  gone: Suppression[],
-  come: Suppression[],
+function dropMatches(
+  removed: Suppression[],
+  added: Suppression[],
   keyOf: (one: Suppression) => string,
 ): [Suppression[], Suppression[]] {
-  const waiting = groupBy(gone, keyOf);
-  const unmatched = come.filter((one) => !waiting.get(keyOf(one))?.pop());
+  const waiting = groupBy(removed, keyOf);
+  const unmatched = added.filter((one) => !waiting.get(keyOf(one))?.pop());
   return [[...waiting.values()].flat(), unmatched];
 }
 
@@ -57,10 +60,15 @@ function isNarrowedTo(old: Suppression, one: Suppression): boolean {
   )
     return false;
   if (old.reach > one.reach) return !old.rule || old.rule === one.rule;
-  return old.reach === one.reach && !old.rule && one.rule !== undefined && bare(old.text) === bare(one.text);
+  return (
+    old.reach === one.reach &&
+    !old.rule &&
+    one.rule !== undefined &&
+    withoutComment(old.text) === withoutComment(one.text)
+  );
 }
 
-function bare(text: string): string {
+function withoutComment(text: string): string {
   return text.replace(/(#|\/[/*]).*/, '');
 }
 

@@ -1,6 +1,6 @@
 // Lists the rules that apply to each kind of ticket.
 import { isDocumentType } from '../model/ticket.ts';
-import type { Rule, Subject } from './rule.ts';
+import type { Rule, RuleInput } from './rule.ts';
 import { baseTests } from './rules/base-tests.ts';
 import { changes } from './rules/changes.ts';
 import { checks } from './rules/checks.ts';
@@ -10,26 +10,27 @@ import { onlyTests } from './rules/only-tests.ts';
 import { protectedFiles } from './rules/protected.ts';
 import { redGreen } from './rules/red-green.ts';
 import { secrets } from './rules/secrets.ts';
-import { protectedBesideSkill, skill } from './rules/skill.ts';
+import { protectedOutsideSkill, skill } from './rules/skill.ts';
 import { suppressions } from './rules/suppressions.ts';
 import { testsKept } from './rules/tests-kept.ts';
 
-export interface Standard {
+interface RuleSet {
   /** The cheapest rule comes first, because the gate stops at a finding that nobody could lift. */
   rules: readonly Rule[];
   /** The rules that a reviewer then judges. */
   judged: readonly string[];
   /** Whether the gate also looks for suspicious edits to show to the reviewer. */
-  hasPointers?: boolean;
+  hasReviewHints?: boolean;
 }
 
 export const judgedRules = ['criteria', 'review'];
 
-const first: Rule[] = [changes, secrets];
+const openingRules: Rule[] = [changes, secrets];
 
-const standards = {
+const ruleSets = {
   code: {
-    rules: [      ...first,
+    rules: [
+      ...openingRules,
       protectedFiles,
       suppressions,
       checksOfLoadedCode,
@@ -38,27 +39,28 @@ const standards = {
       redGreen,
     ],
     judged: judgedRules,
-    hasPointers: true,
+    hasReviewHints: true,
   },
-  document: {    rules: [...first, protectedFiles, documents, checks],
+  document: {
+    rules: [...openingRules, protectedFiles, documents, checks],
     judged: judgedRules,
-    hasPointers: true,
+    hasReviewHints: true,
   },
   // Each side of a merge is already proven, so the checks only have to show that they work together.
   merge: { rules: [checks], judged: [] },
-  skill: { rules: [...first, protectedBesideSkill, skill], judged: [] },
-} satisfies Record<string, Standard>;
+  skill: { rules: [...openingRules, protectedOutsideSkill, skill], judged: [] },
+} satisfies Record<string, RuleSet>;
 
 /** The facts about a ticket that select its rule set. */
-export interface Kind extends Partial<Pick<Subject, 'type' | 'skill'>> {
+export interface TicketKind extends Partial<Pick<RuleInput, 'type' | 'skill'>> {
   isMerge?: boolean;
   isTestsOnly?: boolean;
 }
 
-export function standardFor(work: Kind): Standard {
-  if (work.isMerge) return standards.merge;
-  if (work.skill) return standards.skill;
-  if (work.isTestsOnly)
-    return { ...standards.code, rules: standards.code.rules.toSpliced(first.length, 0, onlyTests) };
-  return isDocumentType(work.type ?? 'code') ? standards.document : standards.code;
+export function ruleSetFor(ticket: TicketKind): RuleSet {
+  if (ticket.isMerge) return ruleSets.merge;
+  if (ticket.skill) return ruleSets.skill;
+  if (ticket.isTestsOnly)
+    return { ...ruleSets.code, rules: ruleSets.code.rules.toSpliced(openingRules.length, 0, onlyTests) };
+  return isDocumentType(ticket.type ?? 'code') ? ruleSets.document : ruleSets.code;
 }

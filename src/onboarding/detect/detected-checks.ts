@@ -2,7 +2,7 @@
 import type { CheckSetting } from '../../model/settings.ts';
 
 /** The settings that one detector proposes for tflo.json. */
-export interface Offer {
+export interface DetectedChecks {
   checks: Record<string, CheckSetting>;
   build?: string;
 }
@@ -18,7 +18,9 @@ const usualNames = {
 };
 
 /** Returns the usual checks that the project has. `commandFor` gives the command for a script or task name. */
-export function usualChecks(commandFor: (name: string) => CheckSetting | undefined): Offer['checks'] {
+export function usualChecks(
+  commandFor: (name: string) => CheckSetting | undefined,
+): DetectedChecks['checks'] {
   return Object.fromEntries(
     Object.entries(usualNames).flatMap(([check, names]) => {
       const found = names.map(commandFor).find((command) => command !== undefined);

@@ -1,21 +1,20 @@
 // Detects the checks of a JavaScript or TypeScript project from the scripts in its package.json.
-import { usualChecks, type Offer } from '../offer.ts';
+import { usualChecks, type DetectedChecks } from '../detected-checks.ts';
 import type { Tree } from '../tree.ts';
 import { needsBuild } from './needs-build.ts';
 import { packageAt, runAlone, runScript, withHooks, type Machine, type Package } from './package.ts';
-import { stepsOf, type Step } from './steps.ts';
+import { callOf, fileTools, stepsOf, type Step } from './steps.ts';
 import { testCheck } from './test-check.ts';
-import { callOf, fileTools } from './tools.ts';
-import { membersOf, membersTestCheck, onlyPassesOn, runInMembers } from './workspaces.ts';
+import { membersOf, membersTestCheck, onlyRunsMembers, runInMembers } from './workspaces.ts';
 
-export function javaScriptOffer(tree: Tree, machine: Machine): Offer {
+export function detectJavaScript(tree: Tree, machine: Machine): DetectedChecks {
   const root = packageAt(tree, machine);
   const members = membersOf(root);
   const commandFor = (name: string) =>
     root.scripts.has(name) ? runScript(root, name) : runInMembers(root, members, name);
   const usual = usualChecks(commandFor);
   const inMembers =
-    !root.scripts.has('test') || onlyPassesOn(root) ? membersTestCheck(root, members) : undefined;
+    !root.scripts.has('test') || onlyRunsMembers(root) ? membersTestCheck(root, members) : undefined;
   const { checks, build: ownBuild } =
     inMembers || !root.scripts.has('test')
       ? { checks: { ...usual, ...(inMembers && { test: inMembers }) } }
@@ -28,28 +27,28 @@ export function javaScriptOffer(tree: Tree, machine: Machine): Offer {
  * Splits a `test` script that also lints or builds into separate checks. Otherwise a lint error would stop the
  * tests from running, and would look like a failing test.
  */
-function splitTest(pkg: Package, usual: Offer['checks']): Offer {
+function splitTest(pkg: Package, usual: DetectedChecks['checks']): DetectedChecks {
   const steps = stepsOf(pkg, 'test').map((step) => asScript(pkg, step));
-  const [test, ...moreTests] = steps.filter(({ role }) => role === 'test');
-  const buildsAfter = test && steps.slice(steps.indexOf(test)).some(({ role }) => role === 'build');
+  const [test, ...moreTests] = steps.filter(({ purpose }) => purpose === 'test');
+  const buildsAfter = test && steps.slice(steps.indexOf(test)).some(({ purpose }) => purpose === 'build');
   const onlyTidies = steps.every(
-    (step) => step.role === 'test' || ('words' in step && fileTools.includes(callOf(step.words).program)),
+    (step) => step.purpose === 'test' || ('words' in step && fileTools.includes(callOf(step.words).program)),
   );
   if (!test || buildsAfter || onlyTidies)
-    return { checks: { ...usual, test: testCheck(pkg, { script: 'test', role: 'test' }) } };
+    return { checks: { ...usual, test: testCheck(pkg, { script: 'test', purpose: 'test' }) } };
 
   const command = (step: Step) =>
     'script' in step ? runScript(pkg, step.script) : runAlone(pkg, step.words);
-  const checks: Offer['checks'] = {
+  const checks: DetectedChecks['checks'] = {
     ...usual,
     test: moreTests.length === 0 ? testCheck(pkg, test) : [test, ...moreTests].map(command).join(' && '),
   };
   for (const step of steps) {
-    if (step.role === 'test' || step.role === 'build' || Object.values(checks).includes(command(step)))
+    if (step.purpose === 'test' || step.purpose === 'build' || Object.values(checks).includes(command(step)))
       continue;
     checks[freeName(checks, step)] = command(step);
   }
-  const builds = steps.filter(({ role }) => role === 'build').map(command);
+  const builds = steps.filter(({ purpose }) => purpose === 'build').map(command);
   return { checks, ...(builds.length > 0 && { build: builds.join(' && ') }) };
 }
 
@@ -61,12 +60,12 @@ function asScript(pkg: Package, step: Step): Step {
     ([name, other]) =>
       other.trim() === text && /^\w[\w:.-]*$/.test(name) && withHooks(pkg, name).length === 1,
   );
-  return same ? { script: same[0], role: step.role } : step;
+  return same ? { script: same[0], purpose: step.purpose } : step;
 }
 
-function freeName(checks: Offer['checks'], step: Step): string {
+function freeName(checks: DetectedChecks['checks'], step: Step): string {
   const own = 'script' in step ? step.script : callOf(step.words).program;
-  const role = step.role ?? 'check';
-  const name = [role, own].find((each) => !(each in checks) && /^\w[\w:.-]*$/.test(each));
-  return name ?? `${role}-${Object.keys(checks).length}`;
+  const purpose = step.purpose ?? 'check';
+  const name = [purpose, own].find((each) => !(each in checks) && /^\w[\w:.-]*$/.test(each));
+  return name ?? `${purpose}-${Object.keys(checks).length}`;
 }

@@ -1,0 +1,117 @@
+// Checks what a document ticket changed: its document must exist in the right folder, and only prose and
+// pictures may change.
+import { posix } from 'node:path';
+import type { ChangedFile } from '../../model/ports/git.ts';
+import type { Finding } from '../../model/proof.ts';
+import type { TicketType } from '../../model/ticket.ts';
+import { oneLine } from '../../support/text.ts';
+import { oldPathOf, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
+import { isDependency } from '../change/conventions.ts';
+import { joined, nameOf } from '../change/paths.ts';
+import { spellingsOfPath } from '../exceptions.ts';
+import { linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
+
+export const rule = 'documents';
+
+/** A prose document that the change touches. */
+export type Page = Versions<ChangedFile>;
+
+export function documentFinding(message: string, file?: string, line?: number): Finding {
+  return { rule, blocking: true, message, file, line };
+}
+
+interface ExpectedDocument {
+  type: TicketType;
+  prefix: string;
+  /** The path that the agent said it wrote. */
+  document?: string;
+}
+
+/** Reports a document that is missing, empty or in the wrong folder. `pages` must not include deleted ones. */
+export function placeFaults(pages: readonly Page[], { type, prefix, document }: ExpectedDocument): Finding[] {
+  const docs = `${joined(prefix, 'docs')}/`;
+  const place = type === 'doc' ? `at ${docs}AREA/TITLE.md` : `under ${docs}`;
+  const isNew = ({ file }: Page) => file.change === 'added';
+  const isInDocs = ({ file }: Page) => file.path.startsWith(docs);
+  const isPlaced = (page: Page) =>
+    type === 'doc'
+      ? !isNew(page) || (isInDocs(page) && /^[^/]+\/[^/]+\.md$/.test(posix.relative(docs, page.file.path)))
+      : isInDocs(page);
+  const misplaced = ({ file: { path } }: Page) =>
+    documentFinding(`${path} must lie ${place}: move it there.`, path);
+
+  const fresh = type === 'doc' ? pages.filter(isNew) : [];
+  const main =
+    document === undefined ? (fresh.length > 0 ? fresh : pages) : findDeclaredPage(pages, document, prefix);
+  if (main.length === 0)
+    return [
+      document === undefined
+        ? documentFinding(`The change adds or edits no document: write one ${place}.`)
+        : documentFinding(
+            `The document is said to be "${oneLine(document)}", but the change adds or edits no prose there: write it, or give its real path.`,
+            joined(prefix, document),
+          ),
+    ];
+  const placed = main.filter(isPlaced);
+  if (placed.length === 0) return main.map(misplaced);
+  const unread = placed.every(({ now }) => now.trim() === '') ? placed : [];
+  return [
+    ...unread.map(({ file: { path } }) =>
+      documentFinding(`${path} is empty, or is not text of at most 5 MB.`, path),
+    ),
+    // Other new pages, such as an index or an appendix, may be anywhere under docs/.
+    ...fresh.filter((page) => !isInDocs(page)).map(misplaced),
+  ];
+}
+
+function findDeclaredPage(pages: readonly Page[], document: string, prefix: string): Page[] {
+  return spellingsOfPath(document, prefix)
+    .flatMap((path) => pages.filter(({ file }) => file.path === path))
+    .slice(0, 1);
+}
+
+const markup = /\.(mdx?|markdown|rst|adoc|asciidoc)$/i;
+const usualName = /^(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE|CONTRIBUTING)(\.txt|\.md)?$/;
+const textSetting = /^(CMakeLists|robots|runtime)\.txt$/;
+const picture = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mmd|mermaid|puml|plantuml|dot|gv|d2|drawio|excalidraw)$/i;
+const amongDocs = /(^|\/)(docs?|documentation)\//i;
+
+export function isProse(path: string, role: FileRole | undefined): boolean {
+  const name = nameOf(path);
+  if (usualName.test(name)) return true;
+  // A fixture or snapshot affects what a test does, even if it is written in Markdown.
+  if (!amongDocs.test(path)) return markup.test(name) && role !== 'data';
+  return markup.test(name) || (name.endsWith('.txt') && !textSetting.test(name) && !isDependency(path));
+}
+
+/**
+ * Reports each changed file that is neither prose nor a picture. A picture outside the docs folders counts as
+ * product code, unless a changed page shows or showed it.
+ */
+export function codeFaults(files: readonly ChangeFile[], pages: readonly Page[]): Finding[] {
+  const shown = new Set(
+    pages.flatMap(({ file, old, now }) => [
+      ...linkedFrom(oldPathOf(file), old),
+      ...linkedFrom(file.path, now),
+    ]),
+  );
+  const isCode = (path: string, role: FileRole | undefined) =>
+    role !== undefined &&
+    !isProse(path, role) &&
+    !(picture.test(path) && (amongDocs.test(path) || shown.has(path)));
+  return files
+    .filter((file) => isCode(file.path, file.after) || isCode(oldPathOf(file), file.before))
+    .map(({ path, previousPath, change }) => {
+      const how = previousPath ? `${previousPath} was renamed to ${path}` : `${path} was ${change}`;
+      return documentFinding(
+        `${how}, but a document ticket may change only prose and its pictures: undo that.`,
+        path,
+      );
+    });
+}
+
+function linkedFrom(file: string, text: string): (string | undefined)[] {
+  return linksIn(text)
+    .flatMap(({ target }) => pathOfTarget(target) ?? [])
+    .map((path) => (path.startsWith('/') ? path.slice(1) : resolveLink(file, path)));
+}
