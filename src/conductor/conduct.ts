@@ -1,24 +1,24 @@
 // `conduct`: a pass every few minutes, and after each dispatch ends.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConductView, PassView } from '../model/conductor-views.ts';
-import { failed, failure, isLasting, type Result } from '../model/failure.ts';
+import { failed, failure, isLasting, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 import { caughtUpJournals } from '../runtime/before-command.ts';
+import { runJobs, type Running, type RunningJob } from '../runtime/job-runner.ts';
 import { whileAwake } from '../runtime/keep-awake.ts';
 import { prepareMemory } from '../store/layout.ts';
 import { diskFailure } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
 import { minutesToMs } from '../support/time.ts';
 import { keyOf } from './decide/ledger.ts';
-import { runJob } from './jobs/run.ts';
+import { runJob, type JobEnd } from './jobs/run.ts';
 import type { Stage } from './ledger-store.ts';
-import { runPass, type Start } from './run-pass.ts';
+import { runPass } from './run-pass.ts';
 import { stageFor } from './sync.ts';
 
 const tickMs = 200;
 /** A pass that changed something is followed by another at once, but not for ever. */
-const maxInARow = 10;
+const maxPassesInARow = 10;
 
 /** Runs until the host's signal stops it, or the run's budget is spent. */
 export function conduct(project: Project, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
@@ -39,61 +39,56 @@ async function conductOrThrow(
     return failure('busy', `Process ${lock.ownerPid} is already conducting here.`, 'Stop that one first.');
   project.host.onProgress({ kind: 'loop', id: '' });
   const name = { id: 'conduct', what: 'the conductor' };
-  return whileAwake(project, stage.services, name, () => keepPassing(stage, onPass)).finally(() =>
+  return whileAwake(project, stage.services, name, () => repeatPasses(stage, onPass)).finally(() =>
     lock.release(),
   );
 }
 
-async function keepPassing(stage: Stage, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
+function repeatPasses(stage: Stage, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
   const { host, settings } = stage.project;
-  const running = new Map<string, Promise<void>>();
-  const crashes: unknown[] = [];
-  // A time of day, so that a pass is due at once when a laptop wakes.
-  const due = { atMs: 0, inARow: 0 };
+  // This is wall-clock time, so that a pass is due at once when a laptop wakes.
+  let nextPassAtMs = 0;
   let passes = 0;
+  let passesInARow = 0;
+  let fatal: Failure | undefined;
 
-  function launch(start: Start): void {
-    const key = keyOf(start.ref);
-    const job = runJob(stage, start).then(
-      ({ problem, hasMoved }) => {
-        if (problem) notify(host, `${problem.cause} ${problem.fix}`);
-        running.delete(key);
-        if (hasMoved) due.atMs = 0;
-      },
-      (error: unknown) => void crashes.push(error),
-    );
-    running.set(key, job);
+  function whyStop(): Result<ConductView> | undefined {
+    const stopped = host.signal.aborted ? 'It was stopped.' : stage.services.meter.runOverrun()?.cause;
+    return fatal ?? (stopped === undefined ? undefined : { passes, stopped });
   }
 
-  async function pass(): Promise<Result> {
-    due.atMs = Date.now() + minutesToMs(settings.conductor.passMinutes);
+  async function startNext(running: Running): Promise<RunningJob<JobEnd>[]> {
+    if (whyStop() || Date.now() < nextPassAtMs) return [];
+    nextPassAtMs = Date.now() + minutesToMs(settings.conductor.passMinutes);
     const result = await runPass(stage, { live: () => [...running.keys()] });
     passes++;
     if (failed(result)) {
-      // Whoever starts it is still there to mend a slip. Later on, it may yet come right.
-      if (passes === 1 && isLasting(result)) return result;
-      return void notify(
-        host,
-        `${result.cause} ${result.kind === 'settings' ? result.fix : 'The next pass tries again.'}`,
-      );
+      // Only the first pass can end the command, because the user is still there to fix the cause.
+      if (passes === 1 && isLasting(result)) fatal = result;
+      else
+        notify(
+          host,
+          `${result.cause} ${result.kind === 'settings' ? result.fix : 'The next pass tries again.'}`,
+        );
+      return [];
     }
-    onPass(result.view);
-    result.starts.forEach(launch);
-    const hasActed = result.view.decisions.filter(({ problem }) => !problem).length > result.starts.length;
-    due.inARow = hasActed ? due.inARow + 1 : 0;
-    if (hasActed && due.inARow < maxInARow) due.atMs = 0;
-    return undefined;
+    const { view, starts } = result;
+    onPass(view);
+    const hasChanged = view.decisions.filter(({ problem }) => !problem).length > starts.length;
+    passesInARow = hasChanged ? passesInARow + 1 : 0;
+    if (hasChanged && passesInARow < maxPassesInARow) nextPassAtMs = 0;
+    return starts.map((start) => ({ id: keyOf(start.ref), done: runJob(stage, start) }));
   }
 
-  try {
-    for (;;) {
-      if (crashes.length > 0) throw crashes[0];
-      const stopped = host.signal.aborted ? 'It was stopped.' : stage.services.meter.runOverrun()?.cause;
-      if (stopped !== undefined) return { passes, stopped };
-      const problem = Date.now() >= due.atMs ? await pass() : await sleep(tickMs, undefined);
-      if (problem) return problem;
-    }
-  } finally {
-    await Promise.all(running.values());
-  }
+  return runJobs({
+    // The pass applies `conductor.parallel` itself, and must also run while no job can start.
+    limit: Infinity,
+    startNext,
+    onEnd(_id, { problem, hasMoved }) {
+      if (problem) notify(host, `${problem.cause} ${problem.fix}`);
+      if (hasMoved) nextPassAtMs = 0;
+    },
+    whyStop,
+    idleMs: () => (nextPassAtMs === 0 ? 0 : tickMs),
+  });
 }

@@ -1,5 +1,4 @@
 // A handoff's name, `ROLE-handoff-YYYY-MM-DD-HHmmss.md`, and which of several is the newest. Pure.
-import { localDay, localTime } from '../support/time.ts';
 
 export interface HandoffName {
   name: string;
@@ -10,12 +9,6 @@ export interface HandoffName {
 
 const namePattern =
   /^(.+)[-_]handoff[-_](\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))(?:[-_T]([01]\d|2[0-3])-?([0-5]\d)(?:-?([0-5]\d))?)?\.md$/i;
-
-export function stampOf(atMs: number): string {
-  const date = new Date(atMs);
-  const at = date.toISOString();
-  return `${localDay(at)}-${localTime(at).replace(':', '')}${String(date.getSeconds()).padStart(2, '0')}`;
-}
 
 /** Any text, as a role that is safe in a file's name. */
 export function asRole(text: string): string {

@@ -12,7 +12,8 @@ import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 import { plain } from '../support/text.ts';
-import { nameOf, parseName, stampOf, type HandoffName } from './names.ts';
+import { fileTimestamp } from '../support/time.ts';
+import { nameOf, parseName, type HandoffName } from './names.ts';
 
 export interface StoredHandoff extends HandoffName {
   file: string;
@@ -50,8 +51,8 @@ export async function saveHandoff(
 ): Promise<string> {
   const taken = new Set((await listHandoffs(folders)).map(({ stamp }) => stamp));
   for (let atMs = nowMs; ; atMs += 1000) {
-    const file = path.join(folders[0], nameOf(role, stampOf(atMs)));
-    if (!taken.has(stampOf(atMs)) && (await writeNew(file, text))) return file;
+    const file = path.join(folders[0], nameOf(role, fileTimestamp(atMs)));
+    if (!taken.has(fileTimestamp(atMs)) && (await writeNew(file, text))) return file;
   }
 }
 

@@ -1,4 +1,5 @@
-// `loop`, and taking one up again.
+// `tflo loop`, which works through many tickets in a row, and the resuming of a loop. This file checks the
+// options and holds the loop's lock; run.ts decides what to start next.
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -19,7 +20,7 @@ import { lastOf } from '../store/journal-index.ts';
 import { prepareMemory } from '../store/layout.ts';
 import { diskFailure, exists } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
-import { localDay, localTime } from '../support/time.ts';
+import { fileTimestamp, localDay, localTime } from '../support/time.ts';
 import { pickCard } from '../triage/pick.ts';
 import {
   isUnfinished,
@@ -30,7 +31,7 @@ import {
   unfinishedLoops,
   type LoopRecord,
 } from './record.ts';
-import { loopView, since, writeRunLog } from './report.ts';
+import { loopView, spentSince, writeRunLog } from './report.ts';
 import { nextTimeOfDay } from './rules.ts';
 import { runLoop } from './run.ts';
 
@@ -43,7 +44,7 @@ export interface LoopOptions {
   count: number;
   parallel?: number;
   keepGoing?: boolean;
-  /** `HH:MM`. */
+  /** The time of day, as `HH:MM`, after which nothing more is claimed. */
   until?: string;
   pick?: readonly string[];
 }
@@ -53,7 +54,7 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
   const now = new Date();
   const until = options.until === undefined ? undefined : nextTimeOfDay(options.until, now);
   const problem =
-    outOfRange('The number of tickets', count, maxCount) ?? outOfRange('--parallel', parallel, maxParallel);
+    checkRange('The number of tickets', count, maxCount) ?? checkRange('--parallel', parallel, maxParallel);
   if (problem) return problem;
   if (failed(until)) return until;
   if (isByHand(project.settings, playbookFor(project.settings, 'code')))
@@ -64,18 +65,18 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
     );
 
   const startedAt = now.toISOString();
-  const id = `${localDay(startedAt)}-${localTime(startedAt).replace(':', '')}${String(now.getSeconds()).padStart(2, '0')}-${randomBytes(2).toString('hex')}`;
+  const id = `${fileTimestamp(now.getTime())}-${randomBytes(2).toString('hex')}`;
   const open = async (owned: Project, services: Services): Promise<Result<LoopRecord>> => {
     const picks =
       (await checkStart(owned, services)) ?? (options.pick && (await resolvePicks(services, options.pick)));
     if (failed(picks)) return picks;
-    const inherited = await inherit(owned);
+    const inherited = await inheritTickets(owned);
     if (inherited.length > 0)
       notify(
         owned.host,
         `Going on first with what an earlier loop left half done: ${inherited.map((each) => each.id).join(', ')}.`,
       );
-    // They take no place from a ticket that was asked for by name.
+    // Inherited tickets do not count towards `count` when the user picked tickets by name.
     const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
     return {
       v: 1,
@@ -91,12 +92,12 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
     };
   };
   return prepareMemory(project.layout)
-    .then(() => ownLoop(project, id, open))
+    .then(() => withLoopLock(project, id, open))
     .catch(diskFailure);
 }
 
 export function resumeLoop(project: Project, id: string): Promise<Result<RunView>> {
-  return ownLoop(project, id, async (owned, services) => {
+  return withLoopLock(project, id, async (owned, services) => {
     const record = await readRecord(owned.layout, id);
     if (!record || !isUnfinished(record))
       return failure('usage', 'That loop has ended meanwhile.', 'Run `tflo status`.');
@@ -108,7 +109,7 @@ export function resumeLoop(project: Project, id: string): Promise<Result<RunView
   }).catch(diskFailure);
 }
 
-function outOfRange(name: string, value: number, max: number): Result {
+function checkRange(name: string, value: number, max: number): Result {
   return Number.isInteger(value) && value >= 1 && value <= max
     ? undefined
     : failure(
@@ -118,7 +119,7 @@ function outOfRange(name: string, value: number, max: number): Result {
       );
 }
 
-/** Whoever leaves a loop running should know first who pays for it. */
+/** Checks the journals and the agents, and tells the user which account each agent will bill. */
 async function checkStart(project: Project, services: Services): Promise<Result> {
   const journals = await journalsBeforeClaiming(project, services);
   if (failed(journals)) return journals;
@@ -136,8 +137,8 @@ async function resolvePicks(services: Services, picks: readonly string[]): Promi
   return cards.find(failed) ?? [...new Set(cards.flatMap((card) => (failed(card) ? [] : card.id)))];
 }
 
-/** A new loop ends any that was left unfinished, and goes on with the tickets that it left half done. */
-async function inherit(project: Project): Promise<LoopRecord['tickets']> {
+/** Ends every unfinished loop that is not running, and returns the tickets that those left half done. */
+async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> {
   const inherited: LoopRecord['tickets'] = [];
   for (const { record } of (await unfinishedLoops(project.layout)).filter(({ isRunning }) => !isRunning)) {
     const { tickets } = await loopView(project, record);
@@ -161,8 +162,8 @@ async function inherit(project: Project): Promise<LoopRecord['tickets']> {
 
 const pollMs = 200;
 
-/** `open` gives the record once the lock is held. */
-export async function ownLoop(
+/** Takes the loop's lock, gets its record from `open`, and runs it while watching for `tflo pause`. */
+export async function withLoopLock(
   given: Project,
   id: string,
   open: (project: Project, services: Services) => Promise<Result<LoopRecord>>,
@@ -194,7 +195,7 @@ export async function ownLoop(
     return failed(record)
       ? record
       : await whileAwake(project, services, { id, what: 'the loop' }, () =>
-          drive(project, services, record),
+          runAndReport(project, services, record),
         );
   } finally {
     clearInterval(watch);
@@ -203,15 +204,19 @@ export async function ownLoop(
   }
 }
 
-async function drive(project: Project, services: Services, record: LoopRecord): Promise<Result<RunView>> {
+async function runAndReport(
+  project: Project,
+  services: Services,
+  record: LoopRecord,
+): Promise<Result<RunView>> {
   const { layout, host } = project;
   const { tickets, spent } = await loopView(project, record);
-  // A ticket is listed before its claim, which a crash may have cut short.
+  // A ticket is listed before it is claimed, so a crash in between leaves one that has no journal.
   record.tickets = record.tickets.filter(({ id }) => tickets.some((ticket) => ticket.id === id));
   if (record.stop?.kind === 'budget') record.forgiven = spent;
   if (record.stop) record.streak = undefined;
   record.stop = undefined;
-  services.meter.carry(since(spent, record.forgiven));
+  services.meter.carry(spentSince(spent, record.forgiven));
   await saveRecord(layout, record);
   host.onProgress({ kind: 'loop', id: record.id });
 

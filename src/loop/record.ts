@@ -1,4 +1,4 @@
-// What a loop must remember to be taken up again. How each ticket fares is in that ticket's journal.
+// The file that lets a loop be resumed. It lists the loop's tickets, whose progress is in their own journals.
 import path from 'node:path';
 import * as z from 'zod';
 import type { Layout } from '../model/layout.ts';
@@ -22,7 +22,10 @@ const recordSchema = z.object({
   keepGoing: z.boolean(),
   until: z.string().optional(),
   picks: z.array(z.string()).optional(),
-  /** Each is listed before it is claimed. `before` is what it had spent when this loop took it up. */
+  /**
+   * `marker` is the claim's id, and `before` is what the ticket had spent before this loop. A ticket with
+   * `isExtra` does not count towards `count`.
+   */
   tickets: z.array(
     z.object({
       id: z.string(),
@@ -32,17 +35,18 @@ const recordSchema = z.object({
     }),
   ),
   activeMs: z.number(),
-  /** What had been spent when a person last gave the loop its budget again. */
+  /** The spending at the last resume after a budget stop. The budget counts from there. */
   forgiven: spending.optional(),
+  /** How many tickets in a row have stopped for the same cause. */
   streak: z.object({ cause: z.string(), count: z.number() }).optional(),
-  /** Absent while it runs, and if it was killed. */
+  /** Absent while the loop runs, and if it was killed. */
   stop: z.object({ kind: z.enum(stopKinds), message: z.string() }).optional(),
 });
 
 export type LoopRecord = z.infer<typeof recordSchema>;
 export type Stop = NonNullable<LoopRecord['stop']>;
 
-const maxLookedAt = 20;
+const maxRecordsRead = 20;
 
 export const loopLock = (layout: Layout, id: string) => layout.lock(`loop-${id}`);
 export const pauseRequest = (layout: Layout, id: string) => path.join(layout.requests('loops'), id);
@@ -55,7 +59,7 @@ export function saveRecord(layout: Layout, record: LoopRecord): Promise<void> {
 }
 
 export async function readRecord(layout: Layout, id: string): Promise<LoopRecord | undefined> {
-  // One that cannot be read hides no ticket: `tflo status` lists those from their journals.
+  // Ignoring an unreadable record is safe, since `tflo status` lists tickets from their journals.
   const text = await readIfExists(path.join(layout.runs, `${id}.json`)).catch(() => undefined);
   return parseJson(text, recordSchema);
 }
@@ -64,7 +68,7 @@ export function isUnfinished({ stop }: LoopRecord): boolean {
   return stop === undefined || isResumable(stop);
 }
 
-/** The newest first. */
+/** Returns the loops that are running or can be resumed, newest first. */
 export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRecord; isRunning: boolean }[]> {
   const ids = (await listFolder(layout.runs))
     .filter((name) => name.endsWith('.json'))
@@ -73,7 +77,7 @@ export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRec
     ids
       .sort()
       .reverse()
-      .slice(0, maxLookedAt)
+      .slice(0, maxRecordsRead)
       .map((id) => readRecord(layout, id)),
   );
   const open = records.filter((record) => record !== undefined).filter(isUnfinished);
@@ -85,7 +89,7 @@ export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRec
   );
 }
 
-/** The loop that a bare `resume` means: one that was cut short, if no other ticket has been worked on since. */
+/** The loop that a bare `tflo resume` continues: an interrupted one, unless other work has happened since. */
 export async function loopToResume(layout: Layout): Promise<LoopRecord | undefined> {
   const record = (await unfinishedLoops(layout)).find(({ isRunning }) => !isRunning)?.record;
   if (!record) return undefined;
@@ -93,9 +97,9 @@ export async function loopToResume(layout: Layout): Promise<LoopRecord | undefin
   const [latest] = journals
     .flatMap(({ readable }) => readable.map(lastOf))
     .sort((a, b) => compareText(b.at, a.at));
-  const isOvertaken =
+  const hasNewerWork =
     latest &&
     latest.at > record.startedAt &&
     !record.tickets.some(({ marker }) => marker === latest.state.work.marker);
-  return isOvertaken ? undefined : record;
+  return hasNewerWork ? undefined : record;
 }

@@ -1,4 +1,4 @@
-// A loop as people see it, read from its record and its tickets' journals.
+// Builds a loop's view and its Markdown log from its record and its tickets' journals.
 import path from 'node:path';
 import { outcomeWords } from '../memory/retro.ts';
 import { addSpending, costText, type Spending } from '../model/budget.ts';
@@ -14,10 +14,10 @@ import { clip } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
 import type { LoopRecord } from './record.ts';
 
-export function since(now: Spending, before: Spending = { ms: 0 }): Spending {
-  const less = (key: 'tokens' | 'usd') =>
+export function spentSince(now: Spending, before: Spending = { ms: 0 }): Spending {
+  const difference = (key: 'tokens' | 'usd') =>
     now[key] === undefined ? {} : { [key]: now[key] - (before[key] ?? 0) };
-  return { ...less('tokens'), ...less('usd'), ms: now.ms - before.ms };
+  return { ...difference('tokens'), ...difference('usd'), ms: now.ms - before.ms };
 }
 
 /** What the loop spent on a ticket, and the ticket's whole cost if it was also worked on before. */
@@ -43,7 +43,7 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
       ...ticket,
       result: resultOf(ticket),
       attempts: attemptsOf(state),
-      spent: since({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
+      spent: spentSince({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
     });
   }
   return {
@@ -82,9 +82,10 @@ export async function writeRunLog(project: Project, record: LoopRecord): Promise
       costInLoop(ticket),
     ];
   });
-  const waiting = view.tickets.flatMap((ticket) =>
-    waitingFor(ticket) ? `${ticket.id}: ${inline(waitingFor(ticket) ?? '', 2000)}` : [],
-  );
+  const waiting = view.tickets.flatMap((ticket) => {
+    const text = waitingFor(ticket);
+    return text ? `${ticket.id}: ${inline(text, 2000)}` : [];
+  });
   const text = blocks(
     `# Loop of ${localDay(startedAt)} ${localTime(startedAt)}`,
     `${asked.filter(Boolean).join(', ')}.`,
@@ -100,13 +101,8 @@ export async function writeRunLog(project: Project, record: LoopRecord): Promise
 }
 
 /** What a person must do about one of a loop's tickets, if anything. */
-export function waitingFor({
-  outcome,
-  escalation,
-  problem,
-  next,
-  nextCommand,
-}: TicketView): string | undefined {
+export function waitingFor(ticket: TicketView): string | undefined {
+  const { outcome, escalation, problem, next, nextCommand } = ticket;
   if (outcome?.kind === 'given-back')
     return `Too vague, and skipped until someone edits it. ${outcome.reason}`;
   return nextCommand === null

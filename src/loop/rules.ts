@@ -1,4 +1,4 @@
-// When a loop stops. Pure.
+// The pure rules for when a loop stops.
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { TicketView } from '../model/views.ts';
 import { oneLine } from '../support/text.ts';
@@ -7,11 +7,11 @@ import type { LoopRecord, Stop } from './record.ts';
 
 const maxStreak = 3;
 
-/** About half a day without the network. */
-export const maxWaits = 150;
-export const waitMs = (waits: number) => Math.min(2000 * 2 ** waits, 5 * 60_000);
+/** With the backoff of `waitMs`, this many retries last about half a day. */
+export const maxRetries = 150;
+export const retryDelayMs = (retryCount: number) => Math.min(2000 * 2 ** retryCount, 5 * 60_000);
 
-/** The next moment at which the machine's clock shows that time. */
+/** Returns the next moment at which the local clock shows `text`, such as `06:30`. */
 export function nextTimeOfDay(text: string, now: Date): Result<Date> {
   const [, hours, minutes] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text.trim()) ?? [];
   if (hours === undefined)
@@ -22,12 +22,15 @@ export function nextTimeOfDay(text: string, now: Date): Result<Date> {
     );
   const at = (days: number) =>
     new Date(now.getFullYear(), now.getMonth(), now.getDate() + days, Number(hours), Number(minutes));
-  // The minute that is running counts as come, and not as tomorrow's.
+  // The current minute means today, not tomorrow.
   return at(0).getTime() + 60_000 > now.getTime() ? at(0) : at(1);
 }
 
-/** Why nothing more may be claimed, whatever the board holds. */
-export function whyFull({ count, picks, tickets, until }: LoopRecord, nowMs: number): Stop | undefined {
+/** Returns which of the loop's limits is reached: its count, its picked tickets or its time. */
+export function findReachedLimit(
+  { count, picks, tickets, until }: LoopRecord,
+  nowMs: number,
+): Stop | undefined {
   if (tickets.filter(({ isExtra }) => !isExtra).length >= count)
     return {
       kind: 'done',
@@ -40,7 +43,7 @@ export function whyFull({ count, picks, tickets, until }: LoopRecord, nowMs: num
   return undefined;
 }
 
-/** What it means for the loop that a ticket has come to rest. */
+/** Decides whether the loop stops after this ticket. With `keepGoing`, only a streak of one cause stops it. */
 export function afterTicket(
   { keepGoing, streak }: LoopRecord,
   id: string,
@@ -48,7 +51,7 @@ export function afterTicket(
 ): Pick<LoopRecord, 'streak' | 'stop'> {
   if (!failed(ticket) && ticket.condition === 'ended')
     return { streak: ticket.outcome?.kind === 'given-back' ? streak : undefined };
-  const { cause, stop } = troubleOf(id, ticket);
+  const { cause, stop } = describeStop(id, ticket);
   const count = streak?.cause === cause ? streak.count + 1 : 1;
   if (!keepGoing) return { streak, stop };
   const message = `${maxStreak} tickets in a row stopped for one cause. ${stop.message}`;
@@ -59,7 +62,7 @@ export function afterTicket(
   };
 }
 
-function troubleOf(id: string, ticket: Result<TicketView>): { cause: string; stop: Stop } {
+function describeStop(id: string, ticket: Result<TicketView>): { cause: string; stop: Stop } {
   if (failed(ticket))
     return {
       cause: ticket.kind,

@@ -1,23 +1,23 @@
-// Runs a loop: keeps its places filled until it must stop, and then lets the running tickets come to rest.
-import { setTimeout as sleep } from 'node:timers/promises';
+// The loop's schedule for the job runner: which ticket to work on next, and when to stop.
 import { failed, isTransient, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { RunView } from '../model/views.ts';
+import { runJobs, type Running } from '../runtime/job-runner.ts';
 import { localTime } from '../support/time.ts';
 import { jobsFor, type Job } from './jobs.ts';
 import { saveRecord, type LoopRecord, type Stop } from './record.ts';
 import { writeRunLog } from './report.ts';
-import { afterTicket, maxWaits, waitMs, whyFull } from './rules.ts';
+import { afterTicket, maxRetries, retryDelayMs, findReachedLimit } from './rules.ts';
 
 const tickMs = 1000;
 const saveEveryMs = 10_000;
-const cardPollMs = 30_000;
+const trackerPollMs = 30_000;
 
 const paused: Stop = { kind: 'paused', message: 'It was paused. `tflo resume` continues it.' };
 
-/** `unfinished` are its tickets that it goes on with first. Gives why it stopped, or why it could claim nothing. */
+/** Resumes the `unfinished` tickets, then claims new ones. Returns why it stopped, or why a claim failed. */
 export async function runLoop(
   project: Project,
   services: Services,
@@ -26,108 +26,98 @@ export async function runLoop(
 ): Promise<Stop | Failure> {
   const { host, layout } = project;
   const jobs = jobsFor(project, services, record);
-  const running = new Map<string, Promise<void>>();
   const earlierMs = record.activeMs - services.meter.spent().ms;
-  const due = { cards: 0, board: 0, save: 0, waits: 0 };
-  let trouble: Stop | Failure | undefined;
-  let empty: Stop | undefined;
+  // These say when each periodic task is next due. Zero means at once.
+  const dueAtMs = { poll: 0, claim: 0, save: 0 };
+  let claimRetries = 0;
+  // Either of these ends the claiming of new tickets. The running ones still finish.
+  let problem: Stop | Failure | undefined;
+  let emptyBoard: Stop | undefined;
+  const whyNoClaim = () => problem ?? findReachedLimit(record, Date.now()) ?? emptyBoard;
 
-  /** After these nothing more is begun, and the running tickets stop by themselves. */
-  function halt(): Stop | undefined {
+  /** A pause or a spent budget starts nothing more, and also stops the running tickets. */
+  function whyHalted(): Stop | undefined {
+    if (host.signal.aborted) return paused;
     const overrun = services.meter.runOverrun();
-    return host.signal.aborted
-      ? paused
-      : overrun && { kind: 'budget', message: `${overrun.cause} ${overrun.fix}` };
+    return overrun && { kind: 'budget', message: `${overrun.cause} ${overrun.fix}` };
   }
 
-  function settle(id: string, result: Result<RunView>): void {
-    // Another process has it, or has dealt with it, and is the one to say how it fares.
-    const isOthers = failed(result)
-      ? result.kind === 'busy' || result.kind === 'usage'
-      : result.kind !== 'ticket';
-    if (isOthers && failed(result)) notify(host, result.cause);
+  function onEnd(id: string, result: Result<RunView>): void {
     const ticket = failed(result) ? result : result.kind === 'ticket' ? result.ticket : undefined;
-    const after = isOthers || !ticket || halt() ? undefined : afterTicket(record, id, ticket);
-    if (after) record.streak = after.streak;
-    trouble ??= after?.stop;
-    empty = undefined;
-    Object.assign(due, { cards: 0, save: 0 });
+    // Another process has the ticket, or has finished it, so it does not count for or against this loop.
+    if (failed(ticket) && (ticket.kind === 'busy' || ticket.kind === 'usage')) notify(host, ticket.cause);
+    else if (ticket && !whyHalted()) {
+      const { streak, stop } = afterTicket(record, id, ticket);
+      record.streak = streak;
+      problem ??= stop;
+    }
+    emptyBoard = undefined;
+    dueAtMs.poll = dueAtMs.save = 0;
   }
 
-  async function claim(): Promise<Job | undefined> {
-    const [open] = record.keepGoing ? [] : await jobs.escalated();
-    if (open)
-      trouble = {
+  async function claim(): Promise<Job[]> {
+    const [escalated] = record.keepGoing ? [] : await jobs.findEscalated();
+    if (escalated)
+      problem = {
         kind: 'escalation',
-        message: `Ticket ${open.work.id} needs an answer, and nothing new is claimed meanwhile. \`tflo loop COUNT --keep-going\` would go on.`,
+        message: `Ticket ${escalated.work.id} needs an answer, and nothing new is claimed meanwhile. \`tflo loop COUNT --keep-going\` would go on.`,
       };
-    const found = open ? undefined : await jobs.claimed();
-    if (failed(found) && isTransient(found) && due.waits < maxWaits) {
-      due.board = Math.max(Date.now() + waitMs(due.waits++), Date.parse(found.retryAt ?? '') || 0);
-      notify(
-        host,
-        `Waiting until ${localTime(new Date(due.board).toISOString())} to claim the next ticket: ${found.cause}`,
+    const found = escalated ? undefined : await jobs.claimOne();
+    if (failed(found) && isTransient(found) && claimRetries < maxRetries) {
+      dueAtMs.claim = Math.max(
+        Date.now() + retryDelayMs(claimRetries++),
+        Date.parse(found.retryAt ?? '') || 0,
       );
-      return undefined;
+      const time = localTime(new Date(dueAtMs.claim).toISOString());
+      notify(host, `Waiting until ${time} to claim the next ticket: ${found.cause}`);
+      return [];
     }
-    due.waits = 0;
+    claimRetries = 0;
     if (failed(found) && found.kind === 'busy') {
       notify(host, found.cause);
-      record.picks = record.picks?.filter(
-        (pick, _index, all) => pick !== all.find((each) => !record.tickets.some(({ id }) => id === each)),
-      );
-    } else if (failed(found)) trouble = found;
-    else if (found && 'done' in found) return found;
-    else if (found) empty = { kind: 'empty', message: 'No more tickets are waiting.' };
-    return undefined;
+      const busyPick = record.picks?.find((pick) => !record.tickets.some(({ id }) => id === pick));
+      record.picks = record.picks?.filter((pick) => pick !== busyPick);
+    } else if (failed(found)) problem = found;
+    else if (found && 'done' in found) return [found];
+    else if (found) emptyBoard = { kind: 'empty', message: 'No more tickets are waiting.' };
+    return [];
   }
 
-  const isRunning = (id: string) => running.has(id);
-  const whyNoClaim = () => trouble ?? whyFull(record, Date.now()) ?? empty;
-
-  async function next(): Promise<Job | undefined> {
-    if (halt()) return undefined;
-    const id = trouble ? undefined : unfinished.shift();
-    if (id !== undefined) return jobs.resume(id);
-    if (Date.now() >= due.cards) {
-      await jobs.updateCards(isRunning);
-      const answered = await jobs.answered(isRunning);
-      if (answered) return answered;
-      due.cards = Date.now() + cardPollMs;
-      if (trouble?.kind === 'escalation' && (await jobs.escalated()).length === 0) trouble = undefined;
+  async function startNext(running: Running): Promise<Job[]> {
+    if (whyHalted()) return [];
+    const id = problem ? undefined : unfinished.shift();
+    if (id !== undefined) return [jobs.resume(id)];
+    if (Date.now() >= dueAtMs.poll) {
+      await jobs.retryTrackerUpdates(running);
+      const answered = await jobs.resumeAnswered(running);
+      if (answered) return [answered];
+      dueAtMs.poll = Date.now() + trackerPollMs;
+      if (problem?.kind === 'escalation' && (await jobs.findEscalated()).length === 0) problem = undefined;
     }
-    return whyNoClaim() || Date.now() < due.board ? undefined : claim();
+    return whyNoClaim() || Date.now() < dueAtMs.claim ? [] : claim();
   }
 
   async function save(): Promise<void> {
-    due.save = Date.now() + saveEveryMs;
+    dueAtMs.save = Date.now() + saveEveryMs;
     record.activeMs = Math.round(earlierMs + services.meter.spent().ms);
     await saveRecord(layout, record);
     await writeRunLog(project, record);
   }
 
   try {
-    for (;;) {
-      const job = running.size < record.parallel ? await next() : undefined;
-      if (job)
-        running.set(
-          job.id,
-          job.done.then((result) => settle(job.id, result)).finally(() => running.delete(job.id)),
-        );
-      if (Date.now() >= due.save) await save();
-      if (job) continue;
-      const stop = running.size === 0 ? (halt() ?? (due.cards > 0 ? whyNoClaim() : undefined)) : undefined;
-      if (stop && !host.signal.aborted) await jobs.updateCards(isRunning, { isLastTry: true });
-      if (stop) return stop;
-      const tick = new AbortController();
-      await Promise.race([
-        ...running.values(),
-        sleep(tickMs, undefined, { signal: tick.signal }).catch(() => undefined),
-      ]);
-      tick.abort();
-    }
+    const stop = await runJobs({
+      limit: record.parallel,
+      startNext,
+      onEnd,
+      onTurn: async () => (Date.now() >= dueAtMs.save ? save() : undefined),
+      // After the last ticket has ended, the loop looks for answers once more before it stops.
+      whyStop: (running) =>
+        running.size > 0 ? undefined : (whyHalted() ?? (dueAtMs.poll > 0 ? whyNoClaim() : undefined)),
+      idleMs: () => tickMs,
+    });
+    if (!host.signal.aborted) await jobs.retryTrackerUpdates(new Map(), { isLastTry: true });
+    return stop;
   } finally {
-    await Promise.allSettled(running.values());
     await save();
   }
 }

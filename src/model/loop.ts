@@ -12,7 +12,7 @@ export const stopKinds = [
 ] as const;
 export type StopKind = (typeof stopKinds)[number];
 
-/** Whether `resume` takes up a loop that stopped so. */
+/** Whether `tflo resume` can continue a loop that stopped for this reason. */
 export function isResumable(stop: { kind: StopKind } | null): boolean {
   return stop?.kind === 'paused' || stop?.kind === 'budget';
 }

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { bmadFields } from '../../src/handoffs/bmad.ts';
-import { asRole, newest, parseName, stampOf } from '../../src/handoffs/names.ts';
+import { asRole, newest, parseName } from '../../src/handoffs/names.ts';
 import { headings, parseSections } from '../../src/handoffs/sections.ts';
 import { ticketHandoff, ticketNamedIn } from '../../src/handoffs/ticket-text.ts';
+import { fileTimestamp } from '../../src/support/time.ts';
 import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
@@ -36,7 +37,7 @@ function assertForm(text) {
 
 describe("a handoff's name", () => {
   it('has the local time', () => {
-    assert.equal(stampOf(new Date(2030, 0, 2, 3, 4, 5).getTime()), '2030-01-02-030405');
+    assert.equal(fileTimestamp(new Date(2030, 0, 2, 3, 4, 5).getTime()), '2030-01-02-030405');
   });
 
   it('has a role that cannot leave the folder', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHindsight } from '../../src/integrations/hindsight.ts';
 import { awakeCommand } from '../../src/integrations/process/keep-awake.ts';
-import { afterTicket, nextTimeOfDay, whyFull } from '../../src/loop/rules.ts';
+import { afterTicket, nextTimeOfDay, findReachedLimit } from '../../src/loop/rules.ts';
 import { createMeter } from '../../src/effects/budget/meter.ts';
 import { watchRepeats } from '../../src/effects/steps/repeats.ts';
 import { newLearnings, relevantLearnings } from '../../src/memory/learnings.ts';
@@ -128,7 +128,7 @@ describe("a loop's rules", () => {
     );
     const record = { count: 2, tickets: [], until: new Date(5000).toISOString() };
     assert.deepEqual(
-      [4999, 5000].map((nowMs) => whyFull(record, nowMs)?.kind),
+      [4999, 5000].map((nowMs) => findReachedLimit(record, nowMs)?.kind),
       [undefined, 'until'],
     );
   });
