@@ -1,4 +1,4 @@
-// `conduct`: a pass every few minutes, and after each dispatch ends.
+// `tflo conduct` runs the conductor until it is stopped: a pass every few minutes, and after each job ends.
 import type { ConductView, PassView } from '../model/conductor-views.ts';
 import { failed, failure, isLasting, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -14,13 +14,13 @@ import { keyOf } from './decide/ledger.ts';
 import { runJob, type JobEnd } from './jobs/run.ts';
 import type { Stage } from './ledger-store.ts';
 import { runPass } from './run-pass.ts';
-import { stageFor } from './sync.ts';
+import { openConductor } from './sync.ts';
 
 const tickMs = 200;
-/** A pass that changed something is followed by another at once, but not for ever. */
+/** A pass that changed something is followed by another at once, up to this many times. */
 const maxPassesInARow = 10;
 
-/** Runs until the host's signal stops it, or the run's budget is spent. */
+/** Runs until the host's signal is aborted or the budget is spent. */
 export function conduct(project: Project, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
   return conductOrThrow(project, onPass).catch(diskFailure);
 }
@@ -29,23 +29,23 @@ async function conductOrThrow(
   project: Project,
   onPass: (view: PassView) => void,
 ): Promise<Result<ConductView>> {
-  const stage = await stageFor(project);
-  if (failed(stage)) return stage;
-  const journals = await caughtUpJournals(project, stage.services);
+  const context = await openConductor(project);
+  if (failed(context)) return context;
+  const journals = await caughtUpJournals(project, context.services);
   if (failed(journals)) return journals;
   await prepareMemory(project.layout);
   const lock = await tryLock(project.layout.lock('conduct'));
   if ('ownerPid' in lock)
     return failure('busy', `Process ${lock.ownerPid} is already conducting here.`, 'Stop that one first.');
   project.host.onProgress({ kind: 'loop', id: '' });
-  const name = { id: 'conduct', what: 'the conductor' };
-  return whileAwake(project, stage.services, name, () => repeatPasses(stage, onPass)).finally(() =>
+  const awake = { id: 'conduct', what: 'the conductor' };
+  return whileAwake(project, context.services, awake, () => repeatPasses(context, onPass)).finally(() =>
     lock.release(),
   );
 }
 
-function repeatPasses(stage: Stage, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
-  const { host, settings } = stage.project;
+function repeatPasses(context: Stage, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
+  const { host, settings } = context.project;
   // This is wall-clock time, so that a pass is due at once when a laptop wakes.
   let nextPassAtMs = 0;
   let passes = 0;
@@ -53,14 +53,14 @@ function repeatPasses(stage: Stage, onPass: (view: PassView) => void): Promise<R
   let fatal: Failure | undefined;
 
   function whyStop(): Result<ConductView> | undefined {
-    const stopped = host.signal.aborted ? 'It was stopped.' : stage.services.meter.runOverrun()?.cause;
+    const stopped = host.signal.aborted ? 'It was stopped.' : context.services.meter.runOverrun()?.cause;
     return fatal ?? (stopped === undefined ? undefined : { passes, stopped });
   }
 
   async function startNext(running: Running): Promise<RunningJob<JobEnd>[]> {
     if (whyStop() || Date.now() < nextPassAtMs) return [];
     nextPassAtMs = Date.now() + minutesToMs(settings.conductor.passMinutes);
-    const result = await runPass(stage, { live: () => [...running.keys()] });
+    const result = await runPass(context, { running: () => [...running.keys()] });
     passes++;
     if (failed(result)) {
       // Only the first pass can end the command, because the user is still there to fix the cause.
@@ -77,16 +77,16 @@ function repeatPasses(stage: Stage, onPass: (view: PassView) => void): Promise<R
     const hasChanged = view.decisions.filter(({ problem }) => !problem).length > starts.length;
     passesInARow = hasChanged ? passesInARow + 1 : 0;
     if (hasChanged && passesInARow < maxPassesInARow) nextPassAtMs = 0;
-    return starts.map((start) => ({ id: keyOf(start.ref), done: runJob(stage, start) }));
+    return starts.map((start) => ({ id: keyOf(start.ref), done: runJob(context, start) }));
   }
 
   return runJobs({
     // The pass applies `conductor.parallel` itself, and must also run while no job can start.
     limit: Infinity,
     startNext,
-    onEnd(_id, { problem, hasMoved }) {
+    onEnd(_id, { problem, needsPass }) {
       if (problem) notify(host, `${problem.cause} ${problem.fix}`);
-      if (hasMoved) nextPassAtMs = 0;
+      if (needsPass) nextPassAtMs = 0;
     },
     whyStop,
     idleMs: () => (nextPassAtMs === 0 ? 0 : tickMs),

@@ -1,4 +1,5 @@
-// What the conductor last saw and said. It only reads files, so a view can ask as often as it likes.
+// Saves and reads the view of the last pass, so that every editor window can show it, whichever process ran
+// the pass. Reading uses only local files, and is cheap enough to poll.
 import { stat } from 'node:fs/promises';
 import { channels } from '../model/channels.ts';
 import type { ConductorView, PassView } from '../model/conductor-views.ts';
@@ -21,7 +22,7 @@ export async function savedConductor(project: Project): Promise<ConductorView> {
   return { pass, channels: feeds, isConducting: pid !== undefined };
 }
 
-/** Differs whenever `savedConductor` would, and reads no file's content. */
+/** Returns a string that changes whenever `savedConductor` would, without reading any file's content. */
 export async function conductorStamp({ layout }: Project): Promise<string> {
   const files = [layout.lastPass, ...channels.map((channel) => feedFile(layout, channel))];
   const stats = await Promise.all(files.map((file) => ifExists(stat(file))));
@@ -29,15 +30,14 @@ export async function conductorStamp({ layout }: Project): Promise<string> {
   return JSON.stringify([files, marks, await lockOwner(layout.lock('conduct'))]);
 }
 
-/** It is only a cache, so one of another version counts as none. */
+/** The saved view is only a cache, so a file of another version is ignored. */
 const version = 1;
 
-/** So that every window shows what any process last saw. */
 export function saveView(layout: Layout, view: PassView): Promise<void> {
   return writeAtomically(layout.lastPass, redact(JSON.stringify({ v: version, view })), { durable: false });
 }
 
-export async function loadView(layout: Layout): Promise<PassView | undefined> {
+async function loadView(layout: Layout): Promise<PassView | undefined> {
   const saved = objectIn(await readIfExists(layout.lastPass).catch(() => undefined));
   return saved?.v === version ? (saved.view as PassView) : undefined;
 }

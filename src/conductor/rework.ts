@@ -1,4 +1,4 @@
-// `rework`: takes an open pull request's review comments and CI failures back through the cycle.
+// `tflo rework` has the agent address the review comments and CI failures of a ticket's open pull request.
 import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
 import { pullsOf } from '../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
@@ -15,10 +15,10 @@ import { asTicketId } from '../triage/pick.ts';
 import { journalReader, type JournalReader } from './access.ts';
 import { keyOf } from './decide/ledger.ts';
 import { readLedger, type Stage } from './ledger-store.ts';
-import { publishedAs } from './read/pulls.ts';
+import { findPublished } from './read/pulls.ts';
 import { runRound } from './rounds/run.ts';
 
-/** Without an id: the only ticket that has an open pull request. */
+/** Without an id, it reworks the only ticket that has an open pull request. */
 export function rework(project: Project, id?: string): Promise<Result<RunView>> {
   return reworkOrThrow(project, id).catch(diskFailure);
 }
@@ -26,18 +26,18 @@ export function rework(project: Project, id?: string): Promise<Result<RunView>> 
 async function reworkOrThrow(project: Project, given: string | undefined): Promise<Result<RunView>> {
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
-  const stage = { project, services };
+  const context = { project, services };
   const [journals, pulls, read, ledger] = await Promise.all([
     checkedJournals(project),
     pullsOf(services),
     journalReader(project, services),
-    readLedger(stage),
+    readLedger(context),
   ]);
   if (failed(journals)) return journals;
   if (failed(pulls)) return pulls;
   if (failed(read)) return read;
   if (failed(ledger)) return ledger;
-  const id = given === undefined ? await onlyOpen(stage, read) : asTicketId(given);
+  const id = given === undefined ? await findOnlyOpenTicket(context, read) : asTicketId(given);
   if (failed(id)) return id;
   if (id === undefined)
     return { kind: 'nothing', message: 'No ticket has an open pull request.', skipped: [] };
@@ -53,7 +53,7 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
     );
   const { trial } = ledger.items[keyOf({ kind: 'pull', id: String(number) })] ?? {};
   const checkDescription = async () => {
-    // The process that has the ticket may be writing the description itself.
+    // A process that owns the ticket may be writing the description itself.
     const problem = journal.isOwned ? undefined : await updateNotice(pulls, number);
     if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
   };
@@ -67,11 +67,14 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
     : { kind: 'nothing', message: end.why, skipped: [] };
 }
 
-async function onlyOpen({ services }: Stage, read: JournalReader): Promise<Result<string | undefined>> {
+async function findOnlyOpenTicket(
+  { services }: Stage,
+  read: JournalReader,
+): Promise<Result<string | undefined>> {
   const pulls = await pullsOf(services);
   const open = failed(pulls) ? pulls : await pulls.list();
   if (failed(open)) return open;
-  const found = await Promise.all(open.map((pull) => publishedAs(read, pull)));
+  const found = await Promise.all(open.map((pull) => findPublished(read, pull)));
   const works = found.flatMap((each) => (each && !failed(each) ? each.state.work : []));
   if (works.length <= 1) return works[0]?.id;
   const listed = works.map(({ id, title }) => `  ${id}  ${oneLine(title, 70)}`).join('\n');

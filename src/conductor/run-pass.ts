@@ -1,71 +1,75 @@
-// One pass: read, decide, record, act. What it starts, its caller runs.
+// One pass of the conductor, and the place to start reading this folder. A pass reads a snapshot of the
+// issues and pull requests (read/), decides what to do in a pure function (decide/), saves the ledger and
+// applies the effects (apply.ts). Its caller runs the jobs that it asks for (jobs/, and rounds/ for a rework
+// or restack).
 import { problemsOf, type PassView } from '../model/conductor-views.ts';
 import { failed, isLasting, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { sendUnsent } from '../runtime/channels.ts';
 import { digest } from '../support/text.ts';
-import { carryOut, postDigest } from './act.ts';
-import { jobs, type Item } from './decide/ledger.ts';
+import { applyDecisions, postDigest } from './apply.ts';
+import { jobKinds, type JobStart } from './decide/ledger.ts';
 import { decidePass } from './decide/pass.ts';
 import type { Snapshot } from './decide/snapshot.ts';
 import { readLedger, withBooks, type Stage } from './ledger-store.ts';
-import { readScene } from './read/snapshot.ts';
+import { readSnapshot } from './read/snapshot.ts';
 import { saveView } from './last-pass.ts';
 import { passView, startsIn } from './views.ts';
 
-export type Start = Pick<Required<Item>, 'ref' | 'run'>;
-
 export interface PassOptions {
-  /** The items whose runs this process is at work on. */
-  live?: () => string[];
-  unable?: Snapshot['unable'];
+  /** Returns the keys of the subjects whose jobs this process is running. */
+  running?: () => string[];
+  unavailable?: Snapshot['unavailable'];
 }
 
 export const startingNothing: PassOptions = {
-  unable: Object.fromEntries(jobs.map((job) => [job, 'The next pass starts that.'])),
+  unavailable: Object.fromEntries(jobKinds.map((job) => [job, 'The next pass starts that.'])),
 };
 
-export async function tryPass(stage: Stage): Promise<Result<PassView>> {
-  const ledger = await readLedger(stage);
+/** Decides as a pass would, but changes nothing. */
+export async function previewPass(context: Stage): Promise<Result<PassView>> {
+  const ledger = await readLedger(context);
   if (failed(ledger)) return ledger;
-  const read = await readScene(stage, ledger, []);
+  const read = await readSnapshot(context, ledger, []);
   if (failed(read)) return read;
-  const pass = decidePass(read.scene, ledger);
-  return passView(read.scene, pass, pass.decisions, read.problems, true);
+  const pass = decidePass(read.snapshot, ledger);
+  return passView(read.snapshot, pass, pass.decisions, read.problems, true);
 }
 
 export function runPass(
-  stage: Stage,
+  context: Stage,
   options: PassOptions = {},
-): Promise<Result<{ view: PassView; starts: Start[] }>> {
-  const { project } = stage;
-  return withBooks(stage, async (books) => {
-    const read = await readScene(stage, books.ledger, options.live?.() ?? []);
+): Promise<Result<{ view: PassView; starts: JobStart[] }>> {
+  const { project } = context;
+  return withBooks(context, async (store) => {
+    const read = await readSnapshot(context, store.ledger, options.running?.() ?? []);
     if (failed(read)) {
-      await reportHealth(stage, [read]);
+      await reportHealth(context, [read]);
       return read;
     }
-    const scene = { ...read.scene, unable: { ...options.unable, ...read.scene.unable } };
-    const pass = decidePass(scene, books.ledger);
-    const unsaved = await books.write(pass.ledger);
+    const snapshot = {
+      ...read.snapshot,
+      unavailable: { ...options.unavailable, ...read.snapshot.unavailable },
+    };
+    const pass = decidePass(snapshot, store.ledger);
+    const unsaved = await store.write(pass.ledger);
     if (unsaved) return unsaved;
-    const acted = await carryOut(stage, books, pass.decisions);
-    const view = passView(scene, pass, acted, read.problems, false);
+    const results = await applyDecisions(context, store, pass.decisions);
+    const view = passView(snapshot, pass, results, read.problems, false);
 
-    await reportHealth(stage, problemsOf(view));
-    const warnings = [await postDigest(stage, scene.now, acted), ...(await sendUnsent(project))];
+    await reportHealth(context, problemsOf(view));
+    const warnings = [await postDigest(context, snapshot.now, results), ...(await sendUnsent(project))];
     for (const warning of warnings) if (warning) notify(project.host, `${warning.cause} ${warning.fix}`);
     await saveView(project.layout, view);
-    return { view, starts: startsIn(acted) };
+    return { view, starts: startsIn(results) };
   });
 }
 
-/** What will not pass by itself is told to operations, once a day while it lasts. */
+/** Posts each problem that needs a person to the operations channel, at most once a day. */
 export async function reportHealth({ services }: Stage, problems: readonly Failure[]): Promise<void> {
-  const lasting = problems.filter(isLasting);
-  for (const { cause, fix } of lasting) {
+  for (const { cause, fix } of problems.filter(isLasting)) {
     const key = `health ${new Date().toISOString().slice(0, 10)} ${digest(cause)}`;
-    // The caller reports the problem too, so a feed that cannot be written hides nothing.
+    // A failure to post is ignored, since the caller reports the problem too.
     void (await services.post({ key, channel: 'operations', text: `${cause} ${fix}`, isEscalation: true }));
   }
 }

@@ -1,84 +1,84 @@
+// Turns a pass into the view that the CLI and the editor show.
 import type { DispatchView, ItemView, PassView, PullView } from '../model/conductor-views.ts';
 import type { Failure } from '../model/failure.ts';
 import { labelName } from '../model/labels.ts';
-import type { Acted } from './act.ts';
-import { keyOf, type Item, type Ref } from './decide/ledger.ts';
+import type { AppliedDecision } from './apply.ts';
+import { keyOf, type SubjectRef, type JobStart } from './decide/ledger.ts';
 import type { Pass } from './decide/pass.ts';
 import type { PullRequestStatus } from './decide/pull-request-status.ts';
-import { obstacleOf, whyNotMerge } from './decide/queue.ts';
+import { findObstacle, whyNotMerge } from './decide/queue.ts';
 import type { Snapshot } from './decide/snapshot.ts';
 
-const itemView = ({ kind, id, title, url }: Ref): ItemView => ({ kind, id, title, url });
+const subjectView = ({ kind, id, title, url }: SubjectRef): ItemView => ({ kind, id, title, url });
 
-export function dispatchView(
-  { ref, run }: Pick<Item, 'ref' | 'run'>,
-  result: string | null = null,
-): DispatchView {
-  return { key: keyOf(ref), item: itemView(ref), job: run?.job ?? '', result };
+export function jobView({ ref, run }: JobStart, result: string | null = null): DispatchView {
+  return { key: keyOf(ref), item: subjectView(ref), job: run.job, result };
 }
 
-export function startsIn(acted: readonly Acted[]): Pick<Required<Item>, 'ref' | 'run'>[] {
-  return acted.flatMap(({ acts, problem }) =>
-    acts.flatMap((act) => (act.kind === 'start' && !problem ? { ref: act.on, run: act.run } : [])),
+export function startsIn(results: readonly AppliedDecision[]): JobStart[] {
+  return results.flatMap(({ effects, problem }) =>
+    effects.flatMap((effect) =>
+      effect.kind === 'start' && !problem ? { ref: effect.on, run: effect.run } : [],
+    ),
   );
 }
 
 export function passView(
-  scene: Snapshot,
+  snapshot: Snapshot,
   pass: Pass,
-  acted: readonly Acted[],
+  results: readonly AppliedDecision[],
   problems: Failure[],
   isDryRun: boolean,
 ): PassView {
-  const { queue, standings } = pass;
+  const { queue, statuses } = pass;
   return {
-    at: scene.now,
+    at: snapshot.now,
     isDryRun,
-    decisions: acted.map(({ on, action, reason, problem }) => ({
-      item: on ? itemView(on) : null,
+    decisions: results.map(({ on, action, reason, problem }) => ({
+      item: on ? subjectView(on) : null,
       action,
       reason,
       problem,
     })),
-    waiting: pass.waiting.map(({ on, reason }) => ({ item: itemView(on), reason })),
-    dispatches: startsIn(acted).map((start) => dispatchView(start)),
-    pulls: [...queue, ...standings.filter((each) => !queue.includes(each))].map((each) =>
-      pullView(each, pass, isDryRun ? [] : acted, scene),
+    waiting: pass.waiting.map(({ on, reason }) => ({ item: subjectView(on), reason })),
+    dispatches: startsIn(results).map((start) => jobView(start)),
+    pulls: [...queue, ...statuses.filter((each) => !queue.includes(each))].map((each) =>
+      pullView(each, pass, isDryRun ? [] : results, snapshot),
     ),
     problems,
   };
 }
 
 function pullView(
-  standing: PullRequestStatus,
+  status: PullRequestStatus,
   { queue, waiting }: Pass,
-  acted: readonly Acted[],
-  scene: Snapshot,
+  results: readonly AppliedDecision[],
+  snapshot: Snapshot,
 ): PullView {
-  const { pull, item, details, labels, checks, objectors, isApproved } = standing;
+  const { pull, record, details, labels, checks, changesRequestedBy, isApproved } = status;
   const { number, title, url, branch, base, isDraft, ticket } = pull;
-  const key = keyOf(item.ref);
-  const place = queue.indexOf(standing) + 1;
+  const key = keyOf(record.ref);
+  const place = queue.indexOf(status) + 1;
   const job =
-    startsIn(acted).find(({ ref }) => keyOf(ref) === key)?.run.job ??
-    (scene.live.includes(key) ? item.run?.job : undefined);
+    startsIn(results).find(({ ref }) => keyOf(ref) === key)?.run.job ??
+    (snapshot.running.includes(key) ? record.run?.job : undefined);
   const wasApproved = details.verdicts.some(({ approves, isByWriter }) => approves && isByWriter);
   const doing = { merge: 'Its checks are running on the merged result.', restack: 'It is being restacked.' };
-  const status =
+  const statusText =
     (job &&
       (job === 'merge' || job === 'restack'
         ? doing[job]
-        : `${labelName(job, scene.settings.labels)} is running.`)) ??
+        : `${labelName(job, snapshot.settings.labels)} is running.`)) ??
     (details.isQueued ? "It is in GitHub's merge queue." : undefined) ??
     waiting.find(({ on }) => keyOf(on) === key)?.reason ??
-    (place > 0 ? whyNotMerge(standing, scene) : obstacleOf(standing, scene))?.why ??
+    (place > 0 ? whyNotMerge(status, snapshot) : findObstacle(status, snapshot))?.why ??
     (place > 0 ? 'It waits for its turn to merge.' : 'It is approved, and its checks have passed.');
   return {
-    ...{ number, title, url, branch, base, isDraft, checks, status },
+    ...{ number, title, url, branch, base, isDraft, checks, status: statusText },
     ticket: ticket?.id ?? null,
     labels: pull.labels,
     review:
-      objectors.length > 0
+      changesRequestedBy.length > 0
         ? 'changes-requested'
         : isApproved
           ? 'approved'

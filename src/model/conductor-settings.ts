@@ -1,4 +1,4 @@
-// The conductor's part of tflo.json. The descriptions are the editor's hints.
+// The conductor's part of tflo.json. The editor shows the descriptions as hints.
 import * as z from 'zod';
 import { dispatchLabels, labelIds } from './labels.ts';
 
@@ -20,23 +20,23 @@ export const conductorSetting = z.strictObject({
   dispatch: z
     .boolean()
     .default(false)
-    .describe('Whether it starts work by itself. Labels that a writer applies start work either way.'),
+    .describe('Whether it starts work by itself. Labels that a collaborator applies start work either way.'),
   merge: z.boolean().default(false).describe('Whether it merges approved, green pull requests.'),
   triageFrom: z
     .int()
     .min(0)
     .optional()
     .describe('Issues from this number up count as new. Default: those opened after its first pass.'),
-  parallel: z.int().min(1).max(16).default(2).describe('How many dispatches run at once.'),
+  parallel: z.int().min(1).max(16).default(2).describe('How many jobs run at once.'),
   passMinutes: z.number().positive().max(1440).default(5).describe('The time between passes.'),
   labels: optionalKeys(labelIds, name).prefault({}).describe('Other names for the labels.'),
   chains: optionalKeys(dispatchLabels, z.enum([...dispatchLabels, 'merge-ready']))
     .prefault({})
-    .describe('The label to add when a dispatch succeeds. Both go by their default names.'),
+    .describe('The label to add when a job succeeds. Both go by their default names.'),
   escalate: z
     .strictObject({
       redHours: hours(24, 'How long CI may be red.'),
-      dispatchHours: hours(6, 'How long a dispatch may go without a result.'),
+      dispatchHours: hours(6, 'How long a job may go without a result.'),
       idleHours: hours(72, 'How long anything may sit idle.'),
       newDependencies: z.boolean().default(true).describe('Whether a new dependency is escalated.'),
       deletedFiles: count(20, 'This many deleted files are a mass deletion.'),

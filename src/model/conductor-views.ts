@@ -1,4 +1,5 @@
-// What both faces show of the conductor. The CLI prints it as JSON, so names here are never changed.
+// What the CLI and the editor show of the conductor. The CLI prints these as JSON, so the fields must keep
+// their names: an `item` is an issue or a pull request, and `dispatches` are jobs.
 import type { Channel, PostedMessage } from './channels.ts';
 import type { ConductorSettings } from './conductor-settings.ts';
 import type { Failure } from './failure.ts';
@@ -11,11 +12,11 @@ export interface ItemView {
 }
 
 export interface DecisionView {
-  /** Null for what concerns no one item, such as a blocked queue. */
+  /** Null for a decision about no single subject, such as a blocked queue. */
   item: ItemView | null;
   action: string;
   reason: string;
-  /** Why it could not be carried out. The next pass decides again. */
+  /** Why the decision could not be applied. The next pass decides again. */
   problem?: Failure;
 }
 
@@ -32,16 +33,16 @@ export interface PullView {
   review: 'approved' | 'changes-requested' | 'outdated' | 'none';
   checks: 'passed' | 'pending' | 'failed' | 'none' | 'unknown';
   failedChecks: string[];
-  /** In the merge queue, from 1. */
+  /** The position in the merge queue, starting at 1. */
   place: number | null;
   isHeld: boolean;
   reworks: number;
-  /** What is happening to it, or what it waits for, in one sentence. */
+  /** What is happening to the pull request, or what it waits for, in one sentence. */
   status: string;
 }
 
 export interface DispatchView {
-  /** For `sync --run`. */
+  /** The key to pass to `tflo sync --run`. */
   key: string;
   item: ItemView;
   /** The default name of its label, or `restack` or `merge`. */
@@ -54,13 +55,13 @@ export interface PassView {
   at: string;
   isDryRun: boolean;
   decisions: DecisionView[];
-  /** Items that ask for something which cannot happen yet. */
+  /** The subjects that need something which cannot happen yet. */
   waiting: { item: ItemView; reason: string }[];
-  /** Those that this pass started, or took up again. */
+  /** The jobs that this pass started or resumed. */
   dispatches: DispatchView[];
-  /** In the queue's order, then oldest first. */
+  /** The queued pull requests in their order, then the others, oldest first. */
   pulls: PullView[];
-  /** What could not be read. Each delays only the item that it is about. */
+  /** The reads that failed. Each delays only its own subject. */
   problems: Failure[];
 }
 
@@ -71,7 +72,7 @@ export interface ConductView {
 }
 
 export interface ConductorView {
-  /** The last one, by any process. */
+  /** The last pass that any process ran. */
   pass: PassView | undefined;
   channels: Record<Channel, PostedMessage[]>;
   /** Some process on this machine is running `conduct`. */
@@ -83,7 +84,7 @@ export function problemsOf({ problems, decisions }: Pick<PassView, 'problems' | 
   return [...problems, ...decisions.flatMap(({ problem }) => problem ?? [])];
 }
 
-/** A switch that is turned off in tflo.json is off at once. Whatever else changes there takes a restart. */
+/** Turning `dispatch` or `merge` off in tflo.json takes effect at once. Any other change needs a restart. */
 export function switchesInForce(
   atStart: ConductorSettings,
   now: ConductorSettings | undefined,

@@ -12,7 +12,7 @@ describe('the merge queue', function () {
   this.timeout(240_000);
   afterEach(closeProjects);
 
-  it("merges on a writer's merge-ready, but not past a later push, a pending status or a conflict", async () => {
+  it("merges on a collaborator's merge-ready, but not past a later push, a pending status or a conflict", async () => {
     const project = await makeConducted({ conductor });
     const { github, openByHand } = project;
     const [pushed, pending, first, conflicting] = [

@@ -14,7 +14,7 @@ const ours = (sim, fields) =>
   sim.openPull({ ticket: { id: String(900 + sim.services.pulls.length) }, ...fields });
 
 describe('a pass over issues', () => {
-  it("takes a writer's new issue through triage to a reviewed pull request", () => {
+  it("takes a collaborator's new issue through triage to a reviewed pull request", () => {
     const sim = simulate({ settings: on });
     sim.openIssue('maintainer');
     assert.deepEqual(actions(sim.settle()), [
@@ -58,8 +58,8 @@ describe('a pass over issues', () => {
     sim.label(sim.openIssue('maintainer'), 'plan-agent', 'maintainer');
     sim.pass();
     sim.openIssue('owner');
-    const scene = { ...sim.scene(), live: ['issue-1'] };
-    assert.deepEqual(decidePass(scene, sim.services.ledger).decisions, []);
+    const snapshot = { ...sim.snapshot(), running: ['issue-1'] };
+    assert.deepEqual(decidePass(snapshot, sim.services.ledger).decisions, []);
   });
 
   it('does not put back a label that a person has taken off', () => {
@@ -105,7 +105,7 @@ describe('a pass over issues', () => {
     const sim = simulate({ settings: { parallel: 1 } });
     for (const issue of [sim.openIssue('maintainer'), sim.openIssue('maintainer')])
       sim.label(issue, 'agent', 'owner');
-    const started = (ledger) => decidePass(sim.scene(), ledger).decisions.map(({ on }) => on.id);
+    const started = (ledger) => decidePass(sim.snapshot(), ledger).decisions.map(({ on }) => on.id);
     assert.deepEqual(started(sim.services.ledger), ['1']);
     sim.pass();
     sim.services.work = {};
@@ -120,8 +120,8 @@ describe('a pass over issues', () => {
     sim.openIssue('maintainer');
     sim.pass();
     assert.deepEqual(Object.keys(sim.services.ledger.items), ['issue-1']);
-    const scene = { ...sim.scene(), board: { source: 'another', issues: [] } };
-    assert.deepEqual(decidePass(scene, sim.services.ledger).ledger.items, {});
+    const snapshot = { ...sim.snapshot(), board: { source: 'another', issues: [] } };
+    assert.deepEqual(decidePass(snapshot, sim.services.ledger).ledger.items, {});
   });
 });
 
@@ -252,7 +252,7 @@ describe('what a pass escalates', () => {
       }
       return /red for 24 hours/;
     },
-    'a dispatch with no result after six hours'(sim) {
+    'a job with no result after six hours'(sim) {
       sim.label(sim.openIssue('maintainer'), 'agent', 'maintainer');
       sim.pass();
       Object.assign(Object.values(sim.services.work)[0], {

@@ -135,7 +135,7 @@ describe('the pass, among people who act at random', () => {
     );
   });
 
-  it("takes no label of tflo's own for an approval, though the account is a writer's", () => {
+  it("takes no label of tflo's own for an approval, though the account is a collaborator's", () => {
     let withdrawn = 0;
     check(onPulls, (setUp, moves) => {
       let isWithdrawn = false;
@@ -166,7 +166,10 @@ describe('the pass, among people who act at random', () => {
         if (job === 'merge' || job === 'restack') return;
         assert.notEqual(item.labels.get(job).by, 'outsider');
         if (item.by !== 'outsider') return;
-        assert.ok(item.vouchedAt > (item.editedAt ?? ''), 'no writer has labelled it since its last edit');
+        assert.ok(
+          item.vouchedAt > (item.editedAt ?? ''),
+          'no collaborator has labelled it since its last edit',
+        );
         letIn++;
       }).settle();
     });

@@ -59,7 +59,7 @@ describe('the merge queue and the rules of a branch', function () {
     project.approve(number);
     github.label(number, 'merge-ready', github.login);
     github.dismiss(number);
-    assert.match((await project.sync()).pulls[0].status, /waits for a writer to approve/);
+    assert.match((await project.sync()).pulls[0].status, /waits for a collaborator to approve/);
     assert.equal(github.pull(number).merged, false);
   });
 });

@@ -43,7 +43,7 @@ describe('drift', () => {
       assert.equal(driftOf(seenOf(card, me), seenOf({ ...card, ...change }, me))?.reason, reason));
 });
 
-describe('an answer on the card', () => {
+describe('an answer on the ticket', () => {
   const question = { marker: 'escalation-a', text: 'tflo: abort' };
   const comments = [
     ['tflo: retry use the v2 endpoint', ['retry', 'use the v2 endpoint']],
@@ -187,7 +187,7 @@ describe('Hindsight', () => {
   ];
   for (const [result, cause] of troubles) {
     it(`gives a warning: ${cause.source}`, async () => {
-      const bank = createHindsight({ processes: { run: async () => result }, bank: 'b', cwd: '.' });
+      const bank = createHindsight({ processes: { runTrusted: async () => result }, bank: 'b', cwd: '.' });
       assert.match((await bank.recall('sums')).cause, cause);
     });
   }

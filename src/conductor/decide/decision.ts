@@ -1,67 +1,80 @@
-// What a pass can decide to do, and what each act leaves in the ledger.
+// The decisions that a pass can make, the effects that they consist of, and how each effect changes the
+// ledger.
 import type { Message } from '../../model/channels.ts';
 import { labelName, type HoldLabel, type LabelId } from '../../model/labels.ts';
 import type { Fate } from '../../model/state.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { including, itemOf, keyOf, withItem, type Item, type Ledger, type Ref, type Run } from './ledger.ts';
+import {
+  including,
+  recordOf,
+  keyOf,
+  withRecord,
+  type SubjectRecord,
+  type Ledger,
+  type SubjectRef,
+  type JobRecord,
+} from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
-/** Each is safe to repeat, and what only changes the ledger comes after what it stands for. */
-export type Act =
-  | { kind: 'label'; on: Ref; name: string; isOn: boolean }
-  | { kind: 'comment'; on: Ref; marker: string; text: string }
+/**
+ * Every effect is safe to repeat. In a decision, those that only change the ledger come after the ones that
+ * they record, so a crash in between leads to a repeat and not to a loss.
+ */
+export type PassEffect =
+  | { kind: 'label'; on: SubjectRef; name: string; isOn: boolean }
+  | { kind: 'comment'; on: SubjectRef; marker: string; text: string }
   | { kind: 'post'; message: Message }
-  | { kind: 'start'; on: Ref; run: Run }
+  | { kind: 'start'; on: SubjectRef; run: JobRecord }
   | { kind: 'settle'; ticket: string; fate: Fate }
-  | { kind: 'finish'; on: Ref }
-  | { kind: 'dequeue'; on: Ref }
-  | { kind: 'update-notice'; on: Ref }
+  | { kind: 'finish'; on: SubjectRef }
+  | { kind: 'dequeue'; on: SubjectRef }
+  | { kind: 'update-notice'; on: SubjectRef }
   | { kind: 'delete-branch'; ticket: string; branch: string; commit: string }
-  | { kind: 'note'; on: Ref; change: Partial<Item> }
-  | { kind: 'tell'; on: Ref; keys: string[] }
+  | { kind: 'update-record'; on: SubjectRef; change: Partial<SubjectRecord> }
+  | { kind: 'mark-done'; on: SubjectRef; keys: string[] }
   | { kind: 'part-merged'; id: string }
   | { kind: 'queue-blocked'; pulls: number[] };
 
 export interface Decision {
-  on?: Ref;
+  on?: SubjectRef;
   action: string;
   reason: string;
-  /** In order. If one fails, the rest wait for the next pass. */
-  acts: Act[];
+  /** These are applied in order. If one fails, the rest wait for the next pass. */
+  effects: PassEffect[];
 }
 
-/** What an item calls for: something to do now, a job to start, or the reason why it must wait. */
-export type NextAction = Decision | JobRequest | { waits: string } | undefined;
+/** What a subject needs next: a decision, a job, a reason to wait, or nothing. */
+export type Proposal = Decision | JobRequest | { waits: string } | undefined;
 
 export interface JobRequest {
-  run: Omit<Run, 'marker' | 'startedAt'>;
+  run: Omit<JobRecord, 'marker' | 'startedAt'>;
   reason: string;
-  /** Done just before it starts. */
-  acts?: Act[];
+  /** These are applied just before the job starts. */
+  effects?: PassEffect[];
 }
 
-export function nameOf({ kind, id }: Ref): string {
+export function nameOf({ kind, id }: SubjectRef): string {
   return `${kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(id)}`;
 }
 
-export function jobName(job: Run['job'], { settings }: Pick<Snapshot, 'settings'>): string {
+export function jobName(job: JobRecord['job'], { settings }: Pick<Snapshot, 'settings'>): string {
   return job === 'merge' || job === 'restack' ? `a ${job}` : labelName(job, settings.labels);
 }
 
-/** The acts on one item, in the words of one scene. */
-export function actsOn(on: Ref, { settings }: Pick<Snapshot, 'settings'>) {
+/** Returns builders for the effects and decisions on one subject. They use the project's names for labels. */
+export function effectsOn(on: SubjectRef, { settings }: Pick<Snapshot, 'settings'>) {
   const name = (id: LabelId) => labelName(id, settings.labels);
-  const add = (id: LabelId): Act => ({ kind: 'label', on, name: name(id), isOn: true });
-  const emit = (...keys: string[]): Act => ({ kind: 'tell', on, keys });
-  const comment = (key: string, text: string): Act => ({
+  const add = (id: LabelId): PassEffect => ({ kind: 'label', on, name: name(id), isOn: true });
+  const markDone = (...keys: string[]): PassEffect => ({ kind: 'mark-done', on, keys });
+  const comment = (key: string, text: string): PassEffect => ({
     kind: 'comment',
     on,
     marker: `conductor-${digest(key)}`,
     text: `**tflo:** ${text}`,
   });
-  const post = (key: string, text: string, isEscalation = false): Act => ({
+  const post = (key: string, text: string, isEscalation = false): PassEffect => ({
     kind: 'post',
     message: {
       key: `${keyOf(on)} ${key}`,
@@ -72,43 +85,54 @@ export function actsOn(on: Ref, { settings }: Pick<Snapshot, 'settings'>) {
     },
   });
   return {
-    ...{ name, add, emit, comment, post },
-    remove: (id: LabelId): Act => ({ kind: 'label', on, name: name(id), isOn: false }),
-    note: (change: Partial<Item>): Act => ({ kind: 'note', on, change }),
-    decide: (action: string, reason: string, ...acts: (Act | false | undefined)[]): Decision => ({
+    ...{ name, add, markDone, comment, post },
+    remove: (id: LabelId): PassEffect => ({ kind: 'label', on, name: name(id), isOn: false }),
+    update: (change: Partial<SubjectRecord>): PassEffect => ({ kind: 'update-record', on, change }),
+    decide: (action: string, reason: string, ...effects: (PassEffect | false | undefined)[]): Decision => ({
       on,
       action,
       reason,
-      acts: acts.flatMap((act) => act || []),
+      effects: effects.flatMap((effect) => effect || []),
     }),
-    /** Holds the item for a person, and says why on the item and in the channel. */
+    /** Adds a label that stops work until a person removes it, and says why in a comment and in the channel. */
     hold: (
       label: HoldLabel,
       key: string,
       why: string,
       advice = `Remove ${name(label)} to let it go on.`,
-    ): Act[] => [add(label), comment(key, blocks(inline(why, 2000), inline(advice))), post(key, why, true)],
+    ): PassEffect[] => [
+      add(label),
+      comment(key, blocks(inline(why, 2000), inline(advice))),
+      post(key, why, true),
+    ],
   };
 }
 
-/** To be saved before the act: a label that tflo applied must never pass for a person's. */
-export function beforeAct(ledger: Ledger, act: Act): Ledger {
-  if (act.kind !== 'label' || !act.isOn) return ledger;
-  const item = itemOf(ledger, act.on);
-  return withItem(ledger, { ...item, applying: including(item.applying, act.name.toLowerCase()) });
+/** The ledger to save before an effect. After a crash, a label that tflo applied must not pass for a person's. */
+export function ledgerBefore(ledger: Ledger, effect: PassEffect): Ledger {
+  if (effect.kind !== 'label' || !effect.isOn) return ledger;
+  const record = recordOf(ledger, effect.on);
+  return withRecord(ledger, { ...record, applying: including(record.applying, effect.name.toLowerCase()) });
 }
 
-export function afterAct(ledger: Ledger, act: Act): Ledger {
-  if (act.kind === 'queue-blocked') return { ...ledger, blockedQueue: act.pulls };
-  if (act.kind === 'part-merged') {
-    const parents = Object.values(ledger.items).filter(({ partsLeft }) => partsLeft?.includes(act.id));
+/** The ledger to save once an effect has succeeded. */
+export function ledgerAfter(ledger: Ledger, effect: PassEffect): Ledger {
+  if (effect.kind === 'queue-blocked') return { ...ledger, blockedQueue: effect.pulls };
+  if (effect.kind === 'part-merged') {
+    const parents = Object.values(ledger.items).filter(({ partsLeft }) => partsLeft?.includes(effect.id));
     return parents.reduce(
-      (sofar, item) => withItem(sofar, { ...item, partsLeft: item.partsLeft?.filter((id) => id !== act.id) }),
+      (sofar, record) =>
+        withRecord(sofar, { ...record, partsLeft: record.partsLeft?.filter((id) => id !== effect.id) }),
       ledger,
     );
   }
-  if (act.kind !== 'start' && act.kind !== 'note' && act.kind !== 'tell') return ledger;
-  const item = itemOf(ledger, act.on);
-  if (act.kind === 'tell') return withItem(ledger, { ...item, told: including(item.told, ...act.keys) });
-  return withItem(ledger, { ...item, ...(act.kind === 'start' ? { run: act.run } : act.change) });
+  if (effect.kind !== 'start' && effect.kind !== 'update-record' && effect.kind !== 'mark-done')
+    return ledger;
+  const record = recordOf(ledger, effect.on);
+  if (effect.kind === 'mark-done')
+    return withRecord(ledger, { ...record, told: including(record.told, ...effect.keys) });
+  return withRecord(ledger, {
+    ...record,
+    ...(effect.kind === 'start' ? { run: effect.run } : effect.change),
+  });
 }

@@ -1,4 +1,4 @@
-// What an open issue calls for.
+// Decides what an open issue needs next.
 import {
   commentLabels,
   isForIssues,
@@ -9,155 +9,165 @@ import {
 } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
-import { actsOn, type NextAction } from './decision.ts';
-import { labelsOf, type Labels } from './labelled.ts';
-import type { Item, Run } from './ledger.ts';
+import { effectsOn, type Proposal } from './decision.ts';
+import { labelsOf, type Labels } from './labels.ts';
+import type { SubjectRecord, JobRecord } from './ledger.ts';
 import type { PullRequestStatus } from './pull-request-status.ts';
-import type { IssueSeen, Snapshot } from './snapshot.ts';
+import type { IssueSnapshot, Snapshot } from './snapshot.ts';
 
-/** Of several on one issue, the first runs first. */
+/** The labels that ask for a job on an issue, in the order in which they run. */
 const requests = [...commentLabels, ...workLabels].filter(isForIssues);
 
 export interface IssueContext {
-  scene: Snapshot;
-  standings: readonly PullRequestStatus[];
-  /** Infinity while a planner is at work, since its parts look like new issues until it has ended. */
+  snapshot: Snapshot;
+  statuses: readonly PullRequestStatus[];
+  /** The lowest number that counts as new. It is Infinity while a planner runs, whose parts would look new. */
   triageFrom: number;
 }
 
-export function workIdFor(job: Run['job'], { kind, id }: Item['ref']): string {
+/** The id of a job's journal: the ticket's own, or one such as `review-pr-7` for a job that only comments. */
+export function workIdFor(job: JobRecord['job'], { kind, id }: SubjectRecord['ref']): string {
   if (!isOneOf(commentLabels, job)) return id;
   return `${job.replace(/^needs-|-agent$/, '')}-${kind === 'pull' ? 'pr-' : ''}${id}`;
 }
 
-export function callOfIssue(issue: IssueSeen, item: Item, context: IssueContext): NextAction {
-  const { scene } = context;
+export function proposeForIssue(
+  issue: IssueSnapshot,
+  record: SubjectRecord,
+  context: IssueContext,
+): Proposal {
+  const { snapshot } = context;
   const { provenance } = issue;
-  const { add, name, emit, note, decide } = actsOn(item.ref, scene);
-  const labels = labelsOf(item, issue.labels, provenance?.applied ?? [], scene);
+  const { add, name, markDone, update, decide } = effectsOn(record.ref, snapshot);
+  const labels = labelsOf(record, issue.labels, provenance?.applied ?? [], snapshot);
   const request = requests.find((id) => labels.counts(id));
   if (labels.hold) return request && { waits: `It is held by ${name(labels.hold)}.` };
-  if (request) return requested(issue, item, labels, request, context);
-  if (item.partsLeft?.length === 0 && issue.blockers.length === 0)
+  if (request) return proposeJob(issue, record, labels, request, context);
+  if (record.partsLeft?.length === 0 && issue.blockers.length === 0)
     return decide(
       'Close it',
       'All its parts are merged.',
-      { kind: 'finish', on: item.ref },
-      note({ partsLeft: undefined }),
+      { kind: 'finish', on: record.ref },
+      update({ partsLeft: undefined }),
     );
 
-  if (item.partsLeft && issue.blockers.length === 0)
+  if (record.partsLeft && issue.blockers.length === 0)
     return { waits: 'Its parts are closed, but tflo has not seen them all merged. Close it if it is done.' };
 
   const uncounted = requests.find((id) => labels.has(id));
-  if (uncounted) return { waits: `${name(uncounted)} does not count, as no writer applied it.` };
-  if (!scene.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
-  if (labels.counts('triaged')) return promotion(issue, item, labels, context);
-  const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !item.told.includes('seen');
+  if (uncounted) return { waits: `${name(uncounted)} does not count, as no collaborator applied it.` };
+  if (!snapshot.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
+  if (labels.counts('triaged')) return promoteTriaged(issue, record, labels, context);
+  const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !record.told.includes('seen');
   return isNew && issue.labels.length === 0 && provenance?.isByWriter && issue.skipReason === undefined
     ? decide(
         `Add ${name('needs-triage')}`,
-        'It is new, and a writer opened it.',
+        'It is new, and a collaborator opened it.',
         add('needs-triage'),
-        emit('seen'),
+        markDone('seen'),
       )
     : undefined;
 }
 
-/** When a writer let the issue in: by this label or, if tflo added that, by the one that it follows from. */
-function vouchOf(item: Item, labels: Labels, label: Applied | undefined): string | undefined {
-  return label && !labels.isOwn(label) ? label.at : item.vouchedAt;
+/** When a collaborator accepted the issue: with this label or, if tflo added it, with an earlier one. */
+function acceptedAt(record: SubjectRecord, labels: Labels, label: Applied | undefined): string | undefined {
+  return label && !labels.isOwn(label) ? label.at : record.vouchedAt;
 }
 
-function isVoid({ provenance }: IssueSeen, vouchedAt: string | undefined): boolean {
+/** Whether an outsider has written or edited the issue, and no collaborator has accepted it since. */
+function needsAcceptance({ provenance }: IssueSnapshot, vouchedAt: string | undefined): boolean {
   if (provenance?.editedAt === undefined) return !provenance?.isByWriter && vouchedAt === undefined;
   return vouchedAt === undefined || Date.parse(provenance.editedAt) >= Date.parse(vouchedAt);
 }
 
-function voiding(item: Item, labels: Labels, id: LabelId, scene: Snapshot): NextAction {
-  const { name, remove, comment, decide } = actsOn(item.ref, scene);
-  const why = 'Someone without write access has edited the issue since a writer labelled it.';
+function revokeLabel(record: SubjectRecord, labels: Labels, id: LabelId, snapshot: Snapshot): Proposal {
+  const { name, remove, comment, decide } = effectsOn(record.ref, snapshot);
+  const why = 'Someone without write access has edited the issue since a collaborator labelled it.';
   const advice = `${why} Read it again, and apply the label again if it should run.`;
   return decide(`Remove ${name(id)}`, why, comment(`void ${labels.find(id)?.id ?? id}`, advice), remove(id));
 }
 
-function requested(
-  issue: IssueSeen,
-  item: Item,
+function proposeJob(
+  issue: IssueSnapshot,
+  record: SubjectRecord,
   labels: Labels,
   job: (typeof requests)[number],
   context: IssueContext,
-): NextAction {
-  const { scene, standings } = context;
-  const { name, remove, comment, note, emit, decide } = actsOn(item.ref, scene);
+): Proposal {
+  const { snapshot, statuses } = context;
+  const { name, remove, comment, update, markDone, decide } = effectsOn(record.ref, snapshot);
   const label = labels.find(job);
-  const vouchedAt = vouchOf(item, labels, label);
-  if (isVoid(issue, vouchedAt)) return voiding(item, labels, job, scene);
+  const vouchedAt = acceptedAt(record, labels, label);
+  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(record, labels, job, snapshot);
   if (issue.work === 'active')
     return { waits: `tflo is at work on it already. See \`tflo status ${issue.id}\`.` };
 
   const isWork = isOneOf(workLabels, job);
-  if (isWork && issue.work && !scene.forge)
+  if (isWork && issue.work && !snapshot.forge)
     return { waits: 'It may have a pull request, and those could not be read.' };
-  const open = scene.forge?.pulls.find(({ state, ticket }) => state === 'open' && ticket?.id === issue.id);
+  const open = snapshot.forge?.pulls.find(({ state, ticket }) => state === 'open' && ticket?.id === issue.id);
   if (isWork && open) {
     const why = `It has an open pull request, ${open.url}. To change that, give it ${name('needs-rework')}.`;
     return decide(`Remove ${name(job)}`, why, comment(`open ${label?.id ?? open.number}`, why), remove(job));
   }
-  const stack = isWork ? stackFor(issue, standings) : {};
+  const stack = isWork ? stackFor(issue, statuses) : {};
   if ('waits' in stack) return stack;
   const words = issue.provenance?.words;
   return {
     run: {
       job,
-      workId: workIdFor(job, item.ref),
+      workId: workIdFor(job, record.ref),
       labelId: label?.id,
       words: words && digest(words),
       ...stack,
     },
     reason: `${labels.whoAsked(job)}${stack.stackOn ? ` It is blocked only by pull request #${stack.stackOn}.` : ''}`,
-    acts: [
-      note({ vouchedAt }),
-      emit('seen'),
+    effects: [
+      update({ vouchedAt }),
+      markDone('seen'),
       ...(isWork && labels.has('triaged') ? [remove('triaged')] : []),
     ],
   };
 }
 
-/** A stack is two high at most, so that no pull request ever stands on a branch that is rewritten. */
+/**
+ * An issue whose only blocker has an open pull request can be stacked on that. A stack is at most two high,
+ * so that no pull request is based on a branch that a restack rewrites.
+ */
 function stackFor(
-  { blockers }: IssueSeen,
-  standings: readonly PullRequestStatus[],
+  { blockers }: IssueSnapshot,
+  statuses: readonly PullRequestStatus[],
 ): { stackOn?: number } | { waits: string } {
   if (blockers.length === 0) return {};
-  const { pull, labels } = standings.find((each) => each.pull.ticket?.id === blockers[0]) ?? {};
+  const { pull, labels } = statuses.find((each) => each.pull.ticket?.id === blockers[0]) ?? {};
   const { isActive, isUnproven, parent } = pull?.ticket ?? {};
-  const isFirm = pull && !pull.isFork && !labels?.hold && !isActive && !isUnproven && parent === undefined;
-  return blockers.length === 1 && isFirm
+  const isStable = pull && !pull.isFork && !labels?.hold && !isActive && !isUnproven && parent === undefined;
+  return blockers.length === 1 && isStable
     ? { stackOn: pull.number }
     : { waits: `It is blocked by ${blockers.map((id) => id.replace(/^(?=\d+$)/, '#')).join(', ')}.` };
 }
 
-function promotion(
-  issue: IssueSeen,
-  item: Item,
+/** Starts work on a triaged issue by giving it the `agent` label. */
+function promoteTriaged(
+  issue: IssueSnapshot,
+  record: SubjectRecord,
   labels: Labels,
-  { scene, standings }: IssueContext,
-): NextAction {
-  const { name, add, remove, note, decide } = actsOn(item.ref, scene);
-  const vouchedAt = vouchOf(item, labels, labels.find('triaged'));
-  if (isVoid(issue, vouchedAt)) return voiding(item, labels, 'triaged', scene);
-  if (item.partsLeft) return { waits: 'It is split into parts.' };
+  { snapshot, statuses }: IssueContext,
+): Proposal {
+  const { name, add, remove, update, decide } = effectsOn(record.ref, snapshot);
+  const vouchedAt = acceptedAt(record, labels, labels.find('triaged'));
+  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(record, labels, 'triaged', snapshot);
+  if (record.partsLeft) return { waits: 'It is split into parts.' };
   if (labels.has('complexity:large'))
     return { waits: `It is large. ${name('plan-agent')} splits it, and ${name('agent')} takes it whole.` };
   if (issue.skipReason !== undefined) return { waits: `It is left alone, as ${issue.skipReason}.` };
-  const stack = stackFor(issue, standings);
+  const stack = stackFor(issue, statuses);
   return 'waits' in stack
     ? stack
     : decide(
         `Swap ${name('triaged')} for ${name('agent')}`,
         'It is triaged, and neither large nor blocked.',
-        note({ vouchedAt }),
+        update({ vouchedAt }),
         add('agent'),
         remove('triaged'),
       );

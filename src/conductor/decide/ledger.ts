@@ -1,44 +1,48 @@
-// What the conductor remembers between passes. It is stored, so a change here is a change of format.
+// The ledger is what the conductor remembers between passes: one record for each subject, which is an issue
+// or a pull request. It is stored, so these keys must keep their names. In them, `items` are the subjects'
+// records and `run` is a subject's current job.
 import * as z from 'zod';
 import { dispatchLabels, holdLabels } from '../../model/labels.ts';
 import { ticketId } from '../../model/ticket.ts';
 
 export const ledgerVersion = 1;
 
-export const jobs = [...dispatchLabels, 'restack', 'merge'] as const;
-export type Job = (typeof jobs)[number];
+/** A job is named after the label that asks for it. The conductor starts a restack or a merge by itself. */
+export const jobKinds = [...dispatchLabels, 'restack', 'merge'] as const;
+export type JobKind = (typeof jobKinds)[number];
 
 const refSchema = z.object({
   kind: z.enum(['issue', 'pull']),
   id: z.string(),
-  /** A card's own, or the pull request's number again. */
+  /** The tracker's key for the ticket, or the pull request's number. */
   key: z.string(),
   title: z.string(),
   url: z.string(),
 });
 
-/** How a job ended that left no journal to say so. */
+/** How a job ended, for one that has no journal to say so. */
 const endingSchema = z.object({
   kind: z.enum(['merged', 'queued', 'dropped', 'failed', 'declined']),
   why: z.string(),
   hold: z.enum(holdLabels).optional(),
-  /** What the checks printed on the merged result. */
+  /** The output of the checks that failed on the trial merge. */
   output: z.string().optional(),
 });
 
-const runSchema = z.object({
-  job: z.enum(jobs),
-  /** The claim in the journal carries it, so that a run is begun once however often it is started. */
+const jobSchema = z.object({
+  job: z.enum(jobKinds),
+  /** The id of the job's claim. The journal has it too, so a job that is started twice only claims once. */
   marker: z.string(),
-  /** Whose journal that is. A merge has none. */
+  /** The id of the journal that the job writes. A merge has none. */
   workId: z.string().regex(ticketId).optional(),
   startedAt: z.string(),
+  /** The id of the label application that asked for the job. */
   labelId: z.string().optional(),
-  /** A digest of an outsider's issue, as a writer let it in. */
+  /** A digest of an outsider's issue text, as it was when a collaborator labelled it. */
   words: z.string().optional(),
   /** The pull request to stack on. */
   stackOn: z.number().optional(),
-  /** Why it could not begin when it was last started. */
+  /** Why the last attempt to begin the job failed. */
   problem: z.string().optional(),
   ending: endingSchema.optional(),
 });
@@ -46,73 +50,76 @@ const runSchema = z.object({
 /** A pull request at one moment. `diff` stays the same through a clean rebase. */
 const versionSchema = z.object({ head: z.string(), base: z.string(), diff: z.string() });
 
-const itemSchema = z.object({
+const recordSchema = z.object({
   ref: refSchema,
-  /** Labels that tflo has applied: by their ids, and by their names until it has seen the ids. */
+  /** The ids of the label applications that tflo made. A label's name is in `applying` until its id is known. */
   own: z.array(z.string()),
   applying: z.array(z.string()),
-  /** Whatever is done only once has its key here. */
+  /** The keys of the things that must happen only once, and have happened. */
   told: z.array(z.string()),
-  run: runSchema.optional(),
+  run: jobSchema.optional(),
 
-  /** When a writer last let an outsider's issue in. */
+  /** When a collaborator last accepted an outsider's issue by labelling it. */
   vouchedAt: z.string().optional(),
-  /** The parts that it was split into, and that are not merged yet. */
+  /** The ids of the issues that this one was split into, and that are not merged yet. */
   partsLeft: z.array(z.string()).optional(),
 
   ticket: z.string().optional(),
-  /** `stackBase` is where the diff was measured from, for one that is stacked. */
+  /** The pull request as last seen. For a stacked one, `stackBase` is the commit that its diff starts from. */
   version: versionSchema
     .extend({ seenAt: z.string(), stackBase: z.string().optional(), risks: z.array(z.string()) })
     .optional(),
-  /** What each review or `merge-ready` was given for. Null if that cannot be known. */
+  /** The version that each review or `merge-ready` label approved, by its id. Null if that is not known. */
   approvals: z.record(z.string(), versionSchema.nullable()).optional(),
   hasHadChecks: z.boolean().optional(),
   redSince: z.string().optional(),
-  /** The head that was handed to the forge's own queue, and when. */
+  /** The head that tflo put in the forge's own merge queue, and when. */
   handedOver: z.object({ head: z.string(), at: z.string() }).optional(),
-  /** Its merge has come to nothing so often, so the others go first. */
+  /** How many merge attempts have failed. Pull requests with fewer go first. */
   setbacks: z.number().optional(),
-  /** The checks failed on this head once it was merged with the base. A rework is given their output. */
+  /** The checks failed when this head was merged with the base. A rework receives their output. */
   trial: z.object({ head: z.string(), output: z.string() }).optional(),
 });
 
 export const ledgerSchema = z.object({
   v: z.literal(ledgerVersion),
-  /** The board, and the repository, that the items belong to. */
+  /** The board and the repository that the subjects belong to. */
   source: z.string().optional(),
   repo: z.string().optional(),
   triageFrom: z.number().optional(),
-  /** When the repository last changed, and what was known of its labels was dropped. */
+  /** When the project switched to another repository, which dropped the records of all pull requests. */
   forgotAt: z.string().optional(),
-  items: z.record(z.string(), itemSchema),
+  items: z.record(z.string(), recordSchema),
   /** The pull requests that were in the queue when it was last reported as blocked. */
   blockedQueue: z.array(z.number()).optional(),
 });
 
 export type Ledger = z.infer<typeof ledgerSchema>;
-export type Item = z.infer<typeof itemSchema>;
-export type Ref = z.infer<typeof refSchema>;
-export type Run = z.infer<typeof runSchema>;
-export type Ending = z.infer<typeof endingSchema>;
+export type SubjectRecord = z.infer<typeof recordSchema>;
+export type SubjectRef = z.infer<typeof refSchema>;
+export type JobRecord = z.infer<typeof jobSchema>;
+export type JobEnding = z.infer<typeof endingSchema>;
 export type Version = z.infer<typeof versionSchema>;
+
+export type JobStart = Pick<Required<SubjectRecord>, 'ref' | 'run'>;
 
 export const emptyLedger: Ledger = { v: ledgerVersion, items: {} };
 
 const maxRemembered = 100;
 
-export function keyOf({ kind, id }: Pick<Ref, 'kind' | 'id'>): string {
+export function keyOf({ kind, id }: Pick<SubjectRef, 'kind' | 'id'>): string {
   return `${kind}-${id}`;
 }
 
-export function itemOf(ledger: Ledger, ref: Ref): Item {
+export function recordOf(ledger: Ledger, ref: SubjectRef): SubjectRecord {
   return { own: [], applying: [], told: [], ...ledger.items[keyOf(ref)], ref };
 }
 
-export function withItem(ledger: Ledger, item: Item): Ledger {
-  return { ...ledger, items: { ...ledger.items, [keyOf(item.ref)]: item } };
+export function withRecord(ledger: Ledger, record: SubjectRecord): Ledger {
+  return { ...ledger, items: { ...ledger.items, [keyOf(record.ref)]: record } };
 }
 
+/** Adds to a list without duplicates, and keeps only the newest entries. */
 export function including(list: readonly string[], ...more: string[]): string[] {
   return [...new Set([...list, ...more])].slice(-maxRemembered);
 }

@@ -1,97 +1,102 @@
-// One pass: from the world as it was read, and what is remembered, to what is to be done. Pure.
+// The pure part of a pass. From a snapshot and the ledger, it asks for each subject what that needs next, and
+// then chooses which of the requested jobs start.
 import { labelIds } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
-import { alarmsOfIssue, alarmsOfPull } from './alarms.ts';
-import { actsOn, jobName, type NextAction, type Decision, type JobRequest } from './decision.ts';
-import { callOfIssue } from './issues.ts';
-import { labelsOf, withOwnLabels } from './labelled.ts';
-import { itemOf, keyOf, type Item, type Ledger, type Ref } from './ledger.ts';
-import { afterClosing, blockedQueue, ejection, nextToMerge } from './merging.ts';
-import { standingOf, type PullRequestStatus } from './pull-request-status.ts';
-import { callOfPull, proofNotice } from './pulls.ts';
+import { alertsForIssue, alertsForPull } from './alerts.ts';
+import { effectsOn, jobName, type Proposal, type Decision, type JobRequest } from './decision.ts';
+import { proposeForIssue } from './issues.ts';
+import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
+import { recordOf, keyOf, type SubjectRecord, type Ledger, type SubjectRef } from './ledger.ts';
+import { afterClosing, blockedQueue, checkForgeQueue, nextToMerge } from './merging.ts';
+import { getPullStatus, type PullRequestStatus } from './pull-request-status.ts';
+import { proposeForPull, proofNotice } from './pulls.ts';
 import { queueOf } from './queue.ts';
-import { callOfRun, hasBegun } from './runs.ts';
+import { proposeForJob, hasBegun } from './running-jobs.ts';
 import { issueRef, pullRef, type Snapshot } from './snapshot.ts';
-import type { Sight } from './wrap-up.ts';
 
 export interface Pass {
-  /** With what was seen, and before any act. */
+  /** The ledger with what this pass observed, before any effect is applied. */
   ledger: Ledger;
   decisions: Decision[];
-  waiting: { on: Ref; reason: string }[];
-  /** The open pull requests that are tflo's business, and those of them that are in the queue. */
-  standings: PullRequestStatus[];
+  waiting: { on: SubjectRef; reason: string }[];
+  /** The open pull requests that tflo manages. `queue` has those of them that wait to be merged. */
+  statuses: PullRequestStatus[];
   queue: PullRequestStatus[];
 }
 
-interface Case {
-  item: Item;
-  call: NextAction;
-  alarms?: Decision[];
-  /** It is closed, and nothing is left to do for it. */
+/** One subject, and what it needs next. */
+interface Assessment {
+  record: SubjectRecord;
+  proposal: Proposal;
+  alerts?: Decision[];
+  /** The subject is closed, and the ledger can forget it. */
   isOver?: boolean;
 }
 
-export function decidePass(scene: Snapshot, known: Ledger): Pass {
-  const ledger = forThisBoard(known, scene);
-  const isRead = (ref: Ref) => !scene.unread.includes(keyOf(ref));
-  const standings = (scene.forge?.pulls ?? [])
+export function decidePass(snapshot: Snapshot, known: Ledger): Pass {
+  const ledger = dropForeignRecords(known, snapshot);
+  const isRead = (ref: SubjectRef) => !snapshot.unreadable.includes(keyOf(ref));
+  const statuses = (snapshot.forge?.pulls ?? [])
     .filter((pull) => pull.state === 'open' && isRead(pullRef(pull)))
-    .flatMap(
-      (pull) =>
-        standingOf(
-          { ...itemOf(ledger, pullRef(pull)), ticket: pull.ticket?.id },
-          pull,
-          scene,
-          ledger.forgotAt,
-        ) ?? [],
-    )
+    .flatMap((pull) => {
+      const record = { ...recordOf(ledger, pullRef(pull)), ticket: pull.ticket?.id };
+      return getPullStatus(record, pull, snapshot, ledger.forgotAt) ?? [];
+    })
     .filter(
-      ({ pull, item, labels }) =>
-        pull.ticket ?? item.run ?? item.handedOver ?? labelIds.some((id) => labels.counts(id)),
+      ({ pull, record, labels }) =>
+        pull.ticket ?? record.run ?? record.handedOver ?? labelIds.some((id) => labels.counts(id)),
     );
-  const queue = queueOf(standings, scene);
+  const queue = queueOf(statuses, snapshot);
 
-  // Work that is nearly done comes before work that is new.
-  const open = [...pullCases(standings, queue, ledger, scene), ...issueCases(standings, ledger, scene)];
-  const cases = [...closedCases(open, ledger, scene), ...open].filter(({ item }) => isRead(item.ref));
-  const granted = schedule(cases, scene);
+  // Pull requests come first, so that nearly finished work gets a job before new work does.
+  const open = [
+    ...assessPulls(statuses, queue, ledger, snapshot),
+    ...assessIssues(statuses, ledger, snapshot),
+  ];
+  const assessments = [...assessClosed(open, ledger, snapshot), ...open].filter(({ record }) =>
+    isRead(record.ref),
+  );
+  const scheduled = schedule(assessments, snapshot);
 
-  const isQueueKnown = scene.forge !== undefined && !scene.unread.some((key) => key.startsWith('pull-'));
-  const blocked = isQueueKnown ? blockedQueue(queue, ledger, scene) : undefined;
+  const isQueueKnown =
+    snapshot.forge !== undefined && !snapshot.unreadable.some((key) => key.startsWith('pull-'));
+  const blocked = isQueueKnown ? blockedQueue(queue, ledger, snapshot) : undefined;
   const stillQueued = ledger.blockedQueue?.filter(
     (number) => !isQueueKnown || queue.some(({ pull }) => pull.number === number),
   );
   const items = { ...ledger.items };
-  for (const { item } of granted) items[keyOf(item.ref)] = item;
-  const over = new Set(granted.filter(({ isOver }) => isOver).map(({ item }) => keyOf(item.ref)));
+  for (const { record } of scheduled) items[keyOf(record.ref)] = record;
+  const over = new Set(scheduled.filter(({ isOver }) => isOver).map(({ record }) => keyOf(record.ref)));
   return {
     ledger: {
       ...ledger,
       items: Object.fromEntries(
-        Object.entries(items).filter(([key, item]) => !over.has(key) && !isBlank(item)),
+        Object.entries(items).filter(([key, record]) => !over.has(key) && !isBlank(record)),
       ),
       blockedQueue: stillQueued,
     },
     decisions: [
-      ...granted.flatMap(({ call, alarms = [] }) => [...(call && 'action' in call ? [call] : []), ...alarms]),
+      ...scheduled.flatMap(({ proposal, alerts = [] }) => [
+        ...(proposal && 'action' in proposal ? [proposal] : []),
+        ...alerts,
+      ]),
       ...(blocked ? [blocked] : []),
     ],
-    waiting: granted.flatMap(({ item, call }) =>
-      call && 'waits' in call ? { on: item.ref, reason: call.waits } : [],
+    waiting: scheduled.flatMap(({ record, proposal }) =>
+      proposal && 'waits' in proposal ? { on: record.ref, reason: proposal.waits } : [],
     ),
-    standings,
+    statuses,
     queue,
   };
 }
 
-function isBlank({ own, applying, told, run, ticket, version, approvals }: Item): boolean {
+function isBlank({ own, applying, told, run, ticket, version, approvals }: SubjectRecord): boolean {
   return own.length + applying.length + told.length === 0 && !run && !ticket && !version && !approvals;
 }
 
-/** Another board's numbers, or another repository's, mean other things. */
-function forThisBoard(ledger: Ledger, { board, forge, now }: Snapshot): Ledger {
+/** Drops the records from another board or repository, where the same ids mean other subjects. */
+function dropForeignRecords(ledger: Ledger, { board, forge, now }: Snapshot): Ledger {
   const { source = board?.source, repo = forge?.repo } = ledger;
   const isOther = {
     issue: board !== undefined && board.source !== source,
@@ -109,113 +114,144 @@ function forThisBoard(ledger: Ledger, { board, forge, now }: Snapshot): Ledger {
   };
 }
 
-/** A run that has not begun is decided afresh, since its label may be gone by now. */
-function caseOf(item: Item, sight: Sight, scene: Snapshot, otherwise: () => NextAction): Case {
-  if (item.run && hasBegun(item, scene)) return { item, call: callOfRun(item, item.run, sight, scene) };
-  return { item, call: otherwise() };
+/** A job that was recorded but has not begun is decided again, since its label may be gone. */
+function assess(
+  record: SubjectRecord,
+  labels: Labels | undefined,
+  snapshot: Snapshot,
+  otherwise: () => Proposal,
+): Assessment {
+  if (record.run && hasBegun(record, snapshot))
+    return { record, proposal: proposeForJob(record, record.run, labels, snapshot) };
+  return { record, proposal: otherwise() };
 }
 
-function pullCases(
-  standings: readonly PullRequestStatus[],
+function assessPulls(
+  statuses: readonly PullRequestStatus[],
   queue: readonly PullRequestStatus[],
   ledger: Ledger,
-  scene: Snapshot,
-): Case[] {
-  const cases = new Map(
-    standings.map((standing) => {
-      const call = () => ejection(standing, scene) ?? callOfPull(standing, scene);
-      const alarms = [...proofNotice(standing, scene), ...alarmsOfPull(standing, scene)];
-      return [standing, { ...caseOf(standing.item, standing, scene, call), alarms }];
+  snapshot: Snapshot,
+): Assessment[] {
+  const assessments = new Map(
+    statuses.map((status) => {
+      const proposal = () => checkForgeQueue(status, snapshot) ?? proposeForPull(status, snapshot);
+      const alerts = [...proofNotice(status, snapshot), ...alertsForPull(status, snapshot)];
+      return [status, { ...assess(status.record, status.labels, snapshot, proposal), alerts }];
     }),
   );
-  const free = queue.filter((each) => !cases.get(each)?.call && !hasBegun(each.item, scene));
+  const free = queue.filter((each) => !assessments.get(each)?.proposal && !hasBegun(each.record, snapshot));
   const isMerging = Object.values(ledger.items).some(
-    ({ run, ref }) => run?.job === 'merge' && scene.live.includes(keyOf(ref)),
+    ({ run, ref }) => run?.job === 'merge' && snapshot.running.includes(keyOf(ref)),
   );
-  const next = isMerging ? undefined : nextToMerge(queue, free, scene);
+  const next = isMerging ? undefined : nextToMerge(queue, free, snapshot);
   const merge: JobRequest = {
     run: { job: 'merge' },
     reason: 'It is approved and green, and next in the queue.',
   };
-  return [...cases].map(([standing, each]) => (standing === next ? { ...each, call: merge } : each));
+  return [...assessments].map(([status, each]) => (status === next ? { ...each, proposal: merge } : each));
 }
 
-function issueCases(standings: readonly PullRequestStatus[], ledger: Ledger, scene: Snapshot): Case[] {
+function assessIssues(
+  statuses: readonly PullRequestStatus[],
+  ledger: Ledger,
+  snapshot: Snapshot,
+): Assessment[] {
   const isPlanning = Object.values(ledger.items).some(
-    (item) => item.run?.job === 'plan-agent' && item.run.problem === undefined,
+    (record) => record.run?.job === 'plan-agent' && record.run.problem === undefined,
   );
-  const triageFrom = (isPlanning ? undefined : (scene.settings.triageFrom ?? ledger.triageFrom)) ?? Infinity;
+  const triageFrom =
+    (isPlanning ? undefined : (snapshot.settings.triageFrom ?? ledger.triageFrom)) ?? Infinity;
   const isUnderWay = (id: string) =>
     ledger.items[keyOf({ kind: 'issue', id })]?.run !== undefined ||
-    standings.some(({ pull }) => pull.ticket?.id === id);
-  return (scene.board?.issues ?? []).map((issue) => {
+    statuses.some(({ pull }) => pull.ticket?.id === id);
+  return (snapshot.board?.issues ?? []).map((issue) => {
     const applied = issue.provenance?.applied ?? [];
-    const item = withOwnLabels(itemOf(ledger, issueRef(issue)), applied);
-    const sight = { labels: labelsOf(item, issue.labels, applied, scene) };
-    const call = () => callOfIssue(issue, item, { scene, standings, triageFrom });
-    return { ...caseOf(item, sight, scene, call), alarms: alarmsOfIssue(issue, item, scene, isUnderWay) };
+    const record = withOwnLabels(recordOf(ledger, issueRef(issue)), applied);
+    const labels = labelsOf(record, issue.labels, applied, snapshot);
+    const proposal = () => proposeForIssue(issue, record, { snapshot, statuses, triageFrom });
+    return {
+      ...assess(record, labels, snapshot, proposal),
+      alerts: alertsForIssue(issue, record, snapshot, isUnderWay),
+    };
   });
 }
 
-function closedCases(open: readonly Case[], ledger: Ledger, scene: Snapshot): Case[] {
-  const closed = (scene.forge?.pulls ?? []).filter(({ state }) => state !== 'open');
-  const unnoted = closed
+function assessClosed(open: readonly Assessment[], ledger: Ledger, snapshot: Snapshot): Assessment[] {
+  const closed = (snapshot.forge?.pulls ?? []).filter(({ state }) => state !== 'open');
+  const unrecorded = closed
     .filter(({ ticket, state }) => ticket && ticket.fate !== state)
-    .map((pull) => itemOf(ledger, pullRef(pull)));
-  const seen = new Set(open.map(({ item }) => keyOf(item.ref)));
-  const items = new Map([...unnoted, ...Object.values(ledger.items)].map((item) => [keyOf(item.ref), item]));
-  return [...items].flatMap(([key, item]): Case[] => {
-    const { kind, id } = item.ref;
-    if (seen.has(key) || !(kind === 'issue' ? scene.board : scene.forge)) return [];
-    const pull = kind === 'pull' ? scene.forge?.pulls.find(({ number }) => String(number) === id) : undefined;
-    if (item.run && hasBegun(item, scene)) return [{ item, call: callOfRun(item, item.run, {}, scene) }];
-    // A list can lag behind what tflo has just made, and what it remembers of that must not be lost.
-    if (pull?.state === 'open' || (item.applying.length > 0 && kind === 'issue' && item.own.length === 0))
-      return [{ item, call: undefined }];
-    const call = pull ? afterClosing({ ...pull, state: pull.state }, item, ledger, scene) : 'over';
-    return [
-      call === 'over'
-        ? { item, call: undefined, isOver: true }
-        : { item: { ...item, ticket: pull?.ticket?.id }, call },
-    ];
+    .map((pull) => recordOf(ledger, pullRef(pull)));
+  const seen = new Set(open.map(({ record }) => keyOf(record.ref)));
+  const items = new Map(
+    [...unrecorded, ...Object.values(ledger.items)].map((record) => [keyOf(record.ref), record]),
+  );
+  return [...items].flatMap(([key, record]): Assessment[] => {
+    const { kind, id } = record.ref;
+    if (seen.has(key) || !(kind === 'issue' ? snapshot.board : snapshot.forge)) return [];
+    const pull =
+      kind === 'pull' ? snapshot.forge?.pulls.find(({ number }) => String(number) === id) : undefined;
+    if (record.run && hasBegun(record, snapshot))
+      return [{ record, proposal: proposeForJob(record, record.run, undefined, snapshot) }];
+    // The list of issues may not yet show one that tflo has just created, so its record must be kept.
+    if (pull?.state === 'open' || (record.applying.length > 0 && kind === 'issue' && record.own.length === 0))
+      return [{ record, proposal: undefined }];
+    const proposal = pull ? afterClosing({ ...pull, state: pull.state }, record, ledger, snapshot) : 'over';
+    if (proposal === 'over') return [{ record, proposal: undefined, isOver: true }];
+    return [{ record: { ...record, ticket: pull?.ticket?.id }, proposal }];
   });
 }
 
-/** Turns wishes into starts, as far as there is room. A merge needs none, and what has failed to begin goes last. */
-function schedule(cases: readonly Case[], scene: Snapshot): Case[] {
-  const wishOf = ({ call }: Case) => (call && 'run' in call ? call : undefined);
-  const rank = ({ item }: Case) =>
-    hasBegun(item, scene) ? 0 : !item.run ? 2 : item.run.problem === undefined ? 1 : 3;
-  const isAble = (wish: JobRequest | undefined) =>
-    wish && wish.run.job !== 'merge' && scene.unable[wish.run.job] === undefined;
-  const busy = cases.filter(
-    ({ item }) => item.run?.job !== 'merge' && scene.live.includes(keyOf(item.ref)),
+/**
+ * Starts requested jobs up to `conductor.parallel`, which merges do not count towards. Interrupted jobs go
+ * first, then recorded ones, then new ones, and last those that failed to begin.
+ */
+function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Assessment[] {
+  const requestOf = ({ proposal }: Assessment) => (proposal && 'run' in proposal ? proposal : undefined);
+  const rank = ({ record }: Assessment) =>
+    hasBegun(record, snapshot) ? 0 : !record.run ? 2 : record.run.problem === undefined ? 1 : 3;
+  const isAble = (request: JobRequest | undefined) =>
+    request && request.run.job !== 'merge' && snapshot.unavailable[request.run.job] === undefined;
+  const busy = assessments.filter(
+    ({ record }) => record.run?.job !== 'merge' && snapshot.running.includes(keyOf(record.ref)),
   ).length;
-  const chosen = cases
-    .filter((each) => isAble(wishOf(each)))
+  const chosen = assessments
+    .filter((each) => isAble(requestOf(each)))
     .toSorted((a, b) => rank(a) - rank(b))
-    .slice(0, Math.max(scene.settings.parallel - busy, 0));
+    .slice(0, Math.max(snapshot.settings.parallel - busy, 0));
 
-  return cases.map((each) => {
-    const { item } = each;
-    const wish = wishOf(each);
-    if (wish && (chosen.includes(each) || (wish.run.job === 'merge' && scene.unable.merge === undefined)))
-      return { ...each, call: start(item, wish, scene) };
-    const kept = hasBegun(item, scene) || wish ? item : { ...item, run: undefined };
+  return assessments.map((each) => {
+    const { record } = each;
+    const request = requestOf(each);
+    if (
+      request &&
+      (chosen.includes(each) || (request.run.job === 'merge' && snapshot.unavailable.merge === undefined))
+    )
+      return { ...each, proposal: start(record, request, snapshot) };
+    const kept = hasBegun(record, snapshot) || request ? record : { ...record, run: undefined };
     const waits =
-      wish &&
-      `It is due for ${jobName(wish.run.job, scene)}. ${scene.unable[wish.run.job] ?? 'Another dispatch must end first.'}`;
-    return { ...each, item: kept, call: waits === undefined ? each.call : { waits } };
+      request &&
+      `It is due for ${jobName(request.run.job, snapshot)}. ${snapshot.unavailable[request.run.job] ?? 'Another job must end first.'}`;
+    return { ...each, record: kept, proposal: waits === undefined ? each.proposal : { waits } };
   });
 }
 
-function start(item: Item, { run, reason, acts = [] }: JobRequest, scene: Snapshot): Decision {
-  const { name, decide } = actsOn(item.ref, scene);
+function start(
+  record: SubjectRecord,
+  { run, reason, effects = [] }: JobRequest,
+  snapshot: Snapshot,
+): Decision {
+  const { name, decide } = effectsOn(record.ref, snapshot);
   const { job } = run;
-  const isSame = item.run?.job === job && item.run.labelId === run.labelId;
+  const isSame = record.run?.job === job && record.run.labelId === run.labelId;
   const { marker, startedAt } =
-    isSame && item.run ? item.run : { marker: digest(scene.seed + keyOf(item.ref)), startedAt: scene.now };
+    isSame && record.run
+      ? record.run
+      : { marker: digest(snapshot.seed + keyOf(record.ref)), startedAt: snapshot.now };
   const what = job === 'merge' ? 'Merge it' : job === 'restack' ? 'Restack it' : `Run ${name(job)}`;
-  const action = hasBegun(item, scene) ? 'Take up its work again' : what;
-  return decide(action, reason, ...acts, { kind: 'start', on: item.ref, run: { ...run, marker, startedAt } });
+  const action = hasBegun(record, snapshot) ? 'Take up its work again' : what;
+  return decide(action, reason, ...effects, {
+    kind: 'start',
+    on: record.ref,
+    run: { ...run, marker, startedAt },
+  });
 }

@@ -1,9 +1,9 @@
-// Where an open pull request stands: what its approvals were given for, and what its checks say.
+// Works out an open pull request's status: which approvals still apply to its diff, and what its checks say.
 import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import type { PullDetails } from '../../model/ports/pulls.ts';
-import { labelsOf, withOwnLabels, type Labels } from './labelled.ts';
-import { including, type Item, type Version } from './ledger.ts';
-import { hoursSince, type PullSeen, type Snapshot } from './snapshot.ts';
+import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
+import { including, type SubjectRecord, type Version } from './ledger.ts';
+import { hoursSince, type PullSnapshot, type Snapshot } from './snapshot.ts';
 
 /** The key in `approvals` of the agent's review. */
 export const byAgent = 'agent';
@@ -11,73 +11,79 @@ export const byAgent = 'agent';
 const ciStartHours = 0.25;
 
 export interface PullRequestStatus {
-  pull: PullSeen;
-  item: Item;
+  pull: PullSnapshot;
+  record: SubjectRecord;
   details: PullDetails;
   labels: Labels;
-  /** The ids of the writers' reviews that approve what it is now. */
+  /** The ids of the collaborators' reviews that approve the current diff. */
   reviews: string[];
   isApproved: boolean;
-  /** `merge-ready` was applied to something else than it is now. */
+  /** `merge-ready` was applied to another version of the pull request. */
   isLabelStale: boolean;
-  objectors: string[];
+  changesRequestedBy: string[];
   checks: 'passed' | 'pending' | 'failed' | 'none' | 'unknown';
 }
 
 export const noCi = 'CI ran on an earlier commit, but has not on this one. Run it, or merge by hand.';
 
-/** The key that keeps `merge-ready` from coming back for this review, once a person has taken it off. */
+/**
+ * The key in `told` that stops tflo from adding `merge-ready` twice for one review, so a person can remove
+ * it.
+ */
 export const readyKey = (review: string) => `ready ${review}`;
 
-export function standingOf(
-  known: Item,
-  pull: PullSeen,
-  scene: Pick<Snapshot, 'settings' | 'now'>,
+export function getPullStatus(
+  known: SubjectRecord,
+  pull: PullSnapshot,
+  snapshot: Pick<Snapshot, 'settings' | 'now'>,
   forgotAt?: string,
 ): PullRequestStatus | undefined {
   const { details } = pull;
   if (!details) return undefined;
-  // What tflo's account applied before tflo lost its record may have been tflo's doing.
-  const doubtful = details.applied.filter(
+  // tflo may share a person's account. If the ledger's record was lost, a label from that account may be
+  // tflo's own, and so must not count as that person's approval.
+  const maybeOwn = details.applied.filter(
     ({ name, isByMe, at }) =>
       isByMe &&
-      (Date.parse(at ?? '') < Date.parse(forgotAt ?? '') || mayBeForgotten(name, known, details, scene)),
+      (Date.parse(at ?? '') < Date.parse(forgotAt ?? '') || mayBeForgotten(name, known, details, snapshot)),
   );
   const owned = withOwnLabels(
-    { ...known, own: including(known.own, ...doubtful.flatMap(({ id }) => id ?? [])) },
+    { ...known, own: including(known.own, ...maybeOwn.flatMap(({ id }) => id ?? [])) },
     details.applied,
   );
-  const labels = labelsOf(owned, pull.labels, details.applied, scene);
-  const item = withChecks(withApprovals(owned, pull, details, labels, scene.now), details, scene.now);
+  const labels = labelsOf(owned, pull.labels, details.applied, snapshot);
+  const record = withChecks(withApprovals(owned, pull, details, labels, snapshot.now), details, snapshot.now);
 
-  const { version } = item;
-  const holds = (id: string | undefined) => isSame(item.approvals?.[id ?? ''], version);
+  const { version } = record;
+  const holds = (id: string | undefined) => isSame(record.approvals?.[id ?? ''], version);
   const reviews = details.verdicts
     .filter(({ id, approves, isByWriter }) => approves && isByWriter && holds(id))
     .map(({ id }) => id);
   const ready = labels.find('merge-ready');
-  const isPersons = ready !== undefined && ready.isByWriter && !labels.isOwn(ready) && holds(ready.id);
-  const isAgents =
-    scene.settings.chains['review-agent'] === 'merge-ready' && holds(byAgent) && version?.risks.length === 0;
+  const isByPerson = ready !== undefined && ready.isByWriter && !labels.isOwn(ready) && holds(ready.id);
+  const isByAgent =
+    snapshot.settings.chains['review-agent'] === 'merge-ready' &&
+    holds(byAgent) &&
+    version?.risks.length === 0;
   return {
     ...{ pull, details, labels, reviews },
-    item: labels.has('merge-ready')
-      ? { ...item, told: including(item.told, ...reviews.map(readyKey)) }
-      : item,
-    isApproved: reviews.length > 0 || isPersons || isAgents,
+    record: labels.has('merge-ready')
+      ? { ...record, told: including(record.told, ...reviews.map(readyKey)) }
+      : record,
+    isApproved: reviews.length > 0 || isByPerson || isByAgent,
     isLabelStale: version !== undefined && ready?.id !== undefined && !holds(ready.id),
-    objectors: details.verdicts.filter(({ approves }) => !approves).map(({ by }) => by),
-    checks: checksOf(details, item, scene.now),
+    changesRequestedBy: details.verdicts.filter(({ approves }) => !approves).map(({ by }) => by),
+    checks: checksOf(details, record, snapshot.now),
   };
 }
 
 /**
- * tflo applies `merge-ready` after an approving review or through a chain. If the ledger has never seen a pull request
- * with such a past, it may have been lost, and the label must not outlive the reason for it.
+ * Whether tflo may have applied this `merge-ready` and lost the record. tflo applies it after an approving
+ * review or through a chain, so the sign is such a history on a pull request that the ledger has never seen.
  */
 function mayBeForgotten(
   label: string,
-  known: Item,
+  known: SubjectRecord,
   { past }: PullDetails,
   { settings }: Pick<Snapshot, 'settings'>,
 ): boolean {
@@ -94,23 +100,29 @@ function isSame(then: Version | null | undefined, now: Version | undefined): boo
   return then.diff === now.diff || (then.head === now.head && then.base === now.base);
 }
 
-/** An approval is tied to a version when it is first seen, and to none if there is any doubt which. */
-function withApprovals(item: Item, pull: PullSeen, details: PullDetails, labels: Labels, now: string): Item {
+/** Ties each approval to a version of the pull request when it is first seen, or to none if that is in doubt. */
+function withApprovals(
+  record: SubjectRecord,
+  pull: PullSnapshot,
+  details: PullDetails,
+  labels: Labels,
+  now: string,
+): SubjectRecord {
   const { head, base, change, ticket } = pull;
-  if (!change) return { ...item, version: undefined };
-  const before = item.version;
+  if (!change) return { ...record, version: undefined };
+  const before = record.version;
   const current = { head, base, diff: change.diff };
   const versionAt = (commit: string | undefined, at: string | undefined): Version | null => {
     const earlier =
       before && before.head === commit ? { head: before.head, base: before.base, diff: before.diff } : null;
-    // Another base makes another diff of the same head, unless that is measured from where it was stacked.
+    // Changing the base changes the diff, unless the diff is measured from the commit that it was stacked on.
     const isOnOldBase =
       change.stackBase === undefined &&
       details.baseChangedAt !== undefined &&
       !(Date.parse(at ?? '') > Date.parse(details.baseChangedAt));
     if (isOnOldBase) return earlier?.base === base ? null : earlier;
-    const isBaseUntold = earlier && earlier.base !== base && details.baseChangedAt === undefined;
-    return commit === head && !isBaseUntold ? current : earlier;
+    const isBaseChangeUnreported = earlier && earlier.base !== base && details.baseChangedAt === undefined;
+    return commit === head && !isBaseChangeUnreported ? current : earlier;
   };
   const isUnmoved = (before?.head ?? ticket?.firstHead) === head;
   const ready = labels.find('merge-ready');
@@ -120,38 +132,38 @@ function withApprovals(item: Item, pull: PullSeen, details: PullDetails, labels:
       ? []
       : [{ id: ready.id, at: ready.at, commit: ready.commit ?? (isUnmoved ? head : undefined) }]),
   ];
-  const approvals = { ...item.approvals };
+  const approvals = { ...record.approvals };
   for (const { id, commit, at } of given)
     if (approvals[id] === undefined) approvals[id] = versionAt(commit, at);
-  // A label whose record has not arrived yet was applied at some time before now, to some head.
-  const isUntold = labels.has('merge-ready') && ready?.id === undefined;
+  // Until the label's history arrives, it is not known which head the label was applied to.
+  const isHistoryMissing = labels.has('merge-ready') && ready?.id === undefined;
   const seenAt = before?.head === head ? before.seenAt : now;
   return {
-    ...item,
+    ...record,
     approvals,
-    version: isUntold && !isUnmoved ? undefined : { ...change, head, base, seenAt },
+    version: isHistoryMissing && !isUnmoved ? undefined : { ...change, head, base, seenAt },
   };
 }
 
-function withChecks(item: Item, { checks }: PullDetails, now: string): Item {
-  if (checks.length === 0) return item;
+function withChecks(record: SubjectRecord, { checks }: PullDetails, now: string): SubjectRecord {
+  if (checks.length === 0) return record;
   const isRed = checks.some(({ status }) => status === 'failed');
   const isGreen = checks.every(({ status }) => status === 'passed');
   return {
-    ...item,
+    ...record,
     hasHadChecks: true,
-    redSince: isGreen ? undefined : (item.redSince ?? (isRed ? now : undefined)),
+    redSince: isGreen ? undefined : (record.redSince ?? (isRed ? now : undefined)),
   };
 }
 
 function checksOf(
   { checks, checksProblem }: PullDetails,
-  item: Item,
+  record: SubjectRecord,
   now: string,
 ): PullRequestStatus['checks'] {
   if (checks.some(({ status }) => status === 'failed')) return 'failed';
   if (checksProblem !== undefined) return 'unknown';
   if (checks.length > 0) return checks.some(({ status }) => status === 'pending') ? 'pending' : 'passed';
-  if (!item.hasHadChecks) return 'none';
-  return hoursSince(item.version?.seenAt ?? now, now) < ciStartHours ? 'pending' : 'unknown';
+  if (!record.hasHadChecks) return 'none';
+  return hoursSince(record.version?.seenAt ?? now, now) < ciStartHours ? 'pending' : 'unknown';
 }

@@ -1,23 +1,23 @@
-// What in a change a person should hear of before it is merged: a new dependency, or a mass deletion.
+// Finds what a person should know about a change before it is merged: a new dependency, or a mass deletion.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { objectIn } from '../../support/json.ts';
 import { oneLine, plural } from '../../support/text.ts';
 
+/** Returns the names of the dependencies in a manifest's text. */
 type Reader = (text: string) => string[];
 
 const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatMap(([, name]) => name ?? []);
 
-/** The keys of each of a JSON manifest's objects whose name fits. */
+/** Reads the keys of the JSON manifest's sections whose names match. */
 const json =
   (section: RegExp): Reader =>
-  (text) => {
-    return Object.entries(objectIn(text) ?? {}).flatMap(([key, value]) =>
+  (text) =>
+    Object.entries(objectIn(text) ?? {}).flatMap(([key, value]) =>
       section.test(key) && typeof value === 'object' && value ? Object.keys(value) : [],
     );
-  };
 
-/** Cargo's and Poetry's tables, and the lists of requirements that other Python tools have. */
+/** Reads the dependency tables of Cargo and Poetry, and the requirement lists of other Python tools. */
 const toml: Reader = (text) =>
   text.split(/^(?=\[[\w."' ()=-]+\]\s*$)/m).flatMap((table) => {
     const [, heading = '', own] =
@@ -69,16 +69,14 @@ export function risksOf(
   const gone = files.filter(({ change }) => change === 'deleted').length;
   const lost = files.reduce((sum, file) => sum + file.removed - file.added, 0);
   const isMass = (deletedFiles > 0 && gone >= deletedFiles) || (deletedLines > 0 && lost >= deletedLines);
-  return [
-    ...(newDependencies && added.length > 0
-      ? [
-          `It adds ${added.length === 1 ? 'a dependency' : 'dependencies'}: ${oneLine(added.join(', '), 300)}.`,
-        ]
-      : []),
-    ...(isMass
-      ? [
-          `It deletes ${plural(gone, 'file')}, and removes ${plural(Math.max(lost, 0), 'line')} more than it adds.`,
-        ]
-      : []),
-  ];
+  const risks: string[] = [];
+  if (newDependencies && added.length > 0)
+    risks.push(
+      `It adds ${added.length === 1 ? 'a dependency' : 'dependencies'}: ${oneLine(added.join(', '), 300)}.`,
+    );
+  if (isMass)
+    risks.push(
+      `It deletes ${plural(gone, 'file')}, and removes ${plural(Math.max(lost, 0), 'line')} more than it adds.`,
+    );
+  return risks;
 }

@@ -1,79 +1,87 @@
-// The world as one pass has read it.
+// Everything that a pass has read from the tracker, the forge and the journals. The decisions depend only on
+// this and on the ledger.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import type { Pull, PullDetails } from '../../model/ports/pulls.ts';
 import type { Fate, State } from '../../model/state.ts';
 import type { Provenance } from '../../model/ticket.ts';
-import type { Item, Ref } from './ledger.ts';
+import type { SubjectRecord, SubjectRef } from './ledger.ts';
 
-export interface IssueSeen extends Omit<Ref, 'kind'> {
+export interface IssueSnapshot extends Omit<SubjectRef, 'kind'> {
   labels: string[];
   updatedAt?: string;
-  /** It is where new work waits. */
+  /** The issue is in the to-do list or the inbox. */
   isWaiting: boolean;
   /** The open issues that it depends on. */
   blockers: string[];
-  /** Why tflo would not take it by itself, its blockers aside. */
+  /** Why tflo would not choose this issue by itself, apart from its blockers. */
   skipReason?: string;
-  /** Read only where it could matter. */
+  /** Who wrote, edited and labelled the issue. It is read only for issues that may need an action. */
   provenance?: Provenance;
   /** Absent if tflo has never worked on it. */
   work?: 'active' | 'ended';
 }
 
 /** The ticket that tflo opened a pull request for. */
-export interface TicketSeen {
+export interface TicketSnapshot {
   id: string;
   isActive: boolean;
   isUnproven: boolean;
   reworks: number;
+  /** The ids of the reviews and comments that a rework has already addressed. */
   handled: string[];
-  /** The head that it was opened with, if tflo has pushed no other. */
+  /** The head that the pull request was opened with, if tflo has pushed no other. */
   firstHead?: string;
   /** The pull request that it is stacked on. */
   parent?: number;
   fate?: Fate;
 }
 
-export interface PullSeen extends Pull {
-  ticket?: TicketSeen;
-  /** Both are read only for an open one that is tflo's, or has one of its labels. */
+export interface PullSnapshot extends Pull {
+  ticket?: TicketSnapshot;
+  /**
+   * `details` and `change` are read only for an open pull request that tflo opened or that has one of its
+   * labels.
+   */
   details?: PullDetails;
-  change?: Pick<NonNullable<Item['version']>, 'diff' | 'risks' | 'stackBase'>;
-  /** Its description does not say correctly whether its head is the commit that was proven. */
+  change?: Pick<NonNullable<SubjectRecord['version']>, 'diff' | 'risks' | 'stackBase'>;
+  /** The description is wrong about whether the current head is the proven commit. */
   isNoticeDue?: boolean;
 }
 
-/** A run's work, once it has begun. */
-export interface WorkSeen {
+/** The latest journal entry of a job that has begun. */
+export interface RunSnapshot {
   state: State;
   at: string;
-  /** A member of the board has answered its question on the card. */
+  /** Someone has answered the run's question on the tracker. */
   hasAnswer?: boolean;
 }
 
 export interface Snapshot {
   now: string;
-  /** New runs' markers are made from it. */
+  /** A random value from which the pure pass derives the claim ids of new jobs. */
   seed: string;
   settings: ConductorSettings;
-  /** Each is absent if it could not be read. `pulls` has the open ones, and those that were open last time. */
-  board?: { source: string; issues: IssueSeen[] };
-  forge?: { repo: string; pulls: PullSeen[] };
-  /** The rest is by the items' keys. */
-  work: Record<string, WorkSeen | undefined>;
-  /** Some process is at work on the item's run. */
-  live: string[];
-  /** Something about the item could not be read, so nothing is decided for it. */
-  unread: string[];
-  /** Why a job cannot be run here, such as for want of an agent. */
-  unable: Partial<Record<string, string>>;
+  /**
+   * `board` and `forge` are absent if they could not be read. `pulls` includes those closed since the last
+   * pass.
+   */
+  board?: { source: string; issues: IssueSnapshot[] };
+  forge?: { repo: string; pulls: PullSnapshot[] };
+  /** The next three fields identify subjects by `keyOf`. */
+  runs: Record<string, RunSnapshot | undefined>;
+  /** The subjects whose job some process is running. */
+  running: string[];
+  /** The subjects that could not be read completely. The pass decides nothing for them. */
+  unreadable: string[];
+  /** Why a kind of job cannot run here, for example because no agent is set. */
+  unavailable: Partial<Record<string, string>>;
 }
 
-export function issueRef({ id, key, title, url }: Omit<Ref, 'kind'>): Ref {
+export function issueRef({ id, key, title, url }: Omit<SubjectRef, 'kind'>): SubjectRef {
   return { kind: 'issue', id, key, title, url };
 }
 
-export function pullRef({ number, title, url }: Pick<Pull, 'number' | 'title' | 'url'>): Ref {
+export function pullRef({ number, title, url }: Pick<Pull, 'number' | 'title' | 'url'>): SubjectRef {
   return { kind: 'pull', id: String(number), key: String(number), title, url };
 }
 

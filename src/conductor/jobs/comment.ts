@@ -1,4 +1,4 @@
-// A label whose role only reads, and comments.
+// The job for a label such as `needs-triage` or `review-agent`, whose role only reads and posts a comment.
 import { storedTicket, ticketFile } from '../../effects/ticket/read.ts';
 import { pullsOf } from '../../effects/ticket/subjects.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -13,6 +13,7 @@ import { isActive } from '../../model/work.ts';
 import { rolesIn } from '../../playbooks/catalogue.ts';
 import { dispatchPlaybook, openIssuesFile } from '../../playbooks/dispatches.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import { refuseStaleJob } from '../../runtime/claim.ts';
 import type { Owner } from '../../runtime/owner.ts';
 import { preflight, type Base } from '../../runtime/preflight.ts';
 import { runSession } from '../../runtime/session.ts';
@@ -23,34 +24,36 @@ import { tagOf } from '../../support/ticket-wording.ts';
 import { mostAlike } from '../../triage/alike.ts';
 import { isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
 import { journalReader } from '../access.ts';
-import type { Ref } from '../decide/ledger.ts';
+import type { SubjectRef, JobStart } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
 import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
 import { readsAtOnce } from '../read/context.ts';
-import { publishedAs } from '../read/pulls.ts';
-import type { Start } from '../run-pass.ts';
-import { changedMeanwhile, whyNotBegin } from './ticket.ts';
+import { findPublished } from '../read/pulls.ts';
+
+import { changedMeanwhile } from './ticket.ts';
 
 const maxCandidates = 20;
 
-/** The role gets this and no later version, so that an outsider's edit cannot reach it. */
-interface Material extends Pick<RunSpec, 'subject' | 'base' | 'baseCommit'> {
+/** The role's input. It is saved before the claim, so that a later edit by an outsider cannot reach the agent. */
+interface RoleInput extends Pick<RunSpec, 'subject' | 'base' | 'baseCommit'> {
   ticket: Ticket;
   artifacts: Record<string, string>;
 }
 
 export async function runComment(
-  stage: Stage,
-  { ref, run }: Start,
+  context: Stage,
+  { ref, run }: JobStart,
   label: CommentLabel,
 ): Promise<Result<RunView>> {
-  const { project, services } = stage;
+  const { project, services } = context;
   const playbook = dispatchPlaybook(label);
   const base = await preflight(project, services, { roles: rolesIn(playbook), needsForge: false });
   if (failed(base)) return base;
-  const material = await (ref.kind === 'pull' ? ofPull(stage, ref) : ofIssue(services, ref, base, label));
-  if (failed(material)) return material;
-  const { ticket, artifacts: inputs, ...place } = material;
+  const input = await (ref.kind === 'pull'
+    ? pullInput(context, ref)
+    : issueInput(services, ref, base, label));
+  if (failed(input)) return input;
+  const { ticket, artifacts: inputs, ...place } = input;
   const { workId: id = '', marker } = run;
   const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${tagOf(ref.id)}, ${oneLine(ticket.title)}`;
   const work: RunSpec = {
@@ -67,9 +70,13 @@ export async function runComment(
 
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const last = owner.last()?.state;
-    const problem = whyNotBegin(run, last, ref.kind === 'issue' ? ticket : undefined);
+    const problem = refuseStaleJob(
+      { claimId: marker, textDigest: run.words },
+      last,
+      ref.kind === 'issue' ? ticket : undefined,
+    );
     if (problem) return problem;
-    // A run that the ledger has lost is given up, and the next pass begins this one.
+    // An active run that the ledger does not know is ended first. The next pass then begins this one.
     if (last && isActive(last))
       return owner.record(
         last.outcome ? { type: 'resume' } : { type: 'abort', reason: 'It was asked for again.' },
@@ -83,12 +90,12 @@ export async function runComment(
   return runSession(project, services, id, { begin });
 }
 
-async function ofIssue(
+async function issueInput(
   services: Services,
-  { key }: Ref,
+  { key }: SubjectRef,
   base: Base,
   label: CommentLabel,
-): Promise<Result<Material>> {
+): Promise<Result<RoleInput>> {
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const [ticket, board] = await Promise.all([tracker.ticket(key), tracker.board()]);
@@ -100,13 +107,13 @@ async function ofIssue(
     baseCommit: base.commit,
     ticket,
     artifacts: dispatchPlaybook(label).steps[0]?.reads.includes(openIssuesFile)
-      ? { [openIssuesFile]: await likelyTwins(tracker, board, ticket) }
+      ? { [openIssuesFile]: await listLikelyDuplicates(tracker, board, ticket) }
       : {},
   };
 }
 
-/** Outsiders' issues are left out, since not even their titles may reach an agent unasked. */
-async function likelyTwins(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
+/** Lists possible duplicates. Outsiders' issues are left out, since even a title could carry instructions. */
+async function listLikelyDuplicates(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
   const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (card) => {
     const provenance = await tracker.provenance(card);
     return !failed(provenance) && provenance.isByWriter ? [`${card.id}: ${oneLine(card.title)}`] : [];
@@ -114,9 +121,9 @@ async function likelyTwins(tracker: Tracker, board: Board, ticket: Ticket): Prom
   return lines.flat().join('\n');
 }
 
-async function ofPull(stage: Stage, { id }: Ref): Promise<Result<Material>> {
-  const { repository } = stage.services;
-  const pulls = await pullsOf(stage.services);
+async function pullInput(context: Stage, { id }: SubjectRef): Promise<Result<RoleInput>> {
+  const { repository } = context.services;
+  const pulls = await pullsOf(context.services);
   if (failed(pulls)) return pulls;
   const pull = await pulls.get(Number(id));
   if (failed(pull)) return pull;
@@ -126,7 +133,7 @@ async function ofPull(stage: Stage, { id }: Ref): Promise<Result<Material>> {
   if (failed(fork)) return fork;
   const patch = await repository.patch(fork, pull.head, maxDiffLength);
   if (failed(patch)) return patch;
-  const ticket = await purposeOf(stage, pulls, pull);
+  const ticket = await reviewedTicket(context, pulls, pull);
   if (failed(ticket)) return ticket;
   return {
     subject: { kind: 'pull', key: id, head: pull.head },
@@ -142,15 +149,16 @@ const withheld = {
   description: 'Its words are withheld. Judge the change by its diff.',
 };
 
-export async function purposeOf(
+/** Returns the text that a reviewer judges a pull request against: its ticket, or else its own description. */
+async function reviewedTicket(
   { project, services }: Stage,
   pulls: Pulls,
   pull: Pull,
 ): Promise<Result<Ticket>> {
   const journal = await journalReader(project, services);
-  const published = failed(journal) ? journal : await publishedAs(journal, pull);
+  const published = failed(journal) ? journal : await findPublished(journal, pull);
   if (failed(published)) return published;
-  const card = published && (await cardAsBuilt({ project, services }, published.state));
+  const card = published && (await implementedTicket({ project, services }, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
   const isTrusted = published !== undefined || (await pulls.isByWriter(pull));
   if (failed(isTrusted)) return isTrusted;
@@ -158,8 +166,8 @@ export async function purposeOf(
   return card ? { ...card, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
 }
 
-/** Undefined if it has been edited since, perhaps by an outsider. */
-async function cardAsBuilt(
+/** Returns the ticket that was implemented, unless someone, perhaps an outsider, has edited it since. */
+async function implementedTicket(
   { project, services }: Stage,
   { work: { id, card }, cardSeen }: State,
 ): Promise<Ticket | undefined> {

@@ -1,4 +1,4 @@
-// The merge itself: the checks on the merged result, a last look at everything, and the squash.
+// The merge job. It runs the checks on a trial merge with the base, checks the approvals again, and squashes.
 import path from 'node:path';
 import { removedFromBase } from '../../effects/base/changes.ts';
 import { baselinesFolder } from '../../effects/checkpoints.ts';
@@ -17,22 +17,24 @@ import { listFolder, removeAll, removeOldest } from '../../support/files.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { clipMiddle, digest, oneLine } from '../../support/text.ts';
 import { exclusively, journalReader, type Held } from '../access.ts';
-import { itemOf, type Ending, type Ledger, type Ref } from '../decide/ledger.ts';
-import { standingOf } from '../decide/pull-request-status.ts';
+import { recordOf, type JobEnding, type Ledger, type SubjectRef } from '../decide/ledger.ts';
+import { getPullStatus } from '../decide/pull-request-status.ts';
 import { whyNotMerge } from '../decide/queue.ts';
 import { withBooks, type Stage } from '../ledger-store.ts';
 import { fetchHead, fetchTip } from '../read/change.ts';
-import { publishedAs, pullReader } from '../read/pulls.ts';
+import { findPublished, pullReader } from '../read/pulls.ts';
 import { beginReading } from '../read/snapshot.ts';
 import { conflictText } from '../rounds/rework.ts';
 
 const maxTrialsKept = 20;
 
-const dropped = (why: string): Ending => ({ kind: 'dropped', why });
-const merged: Ending = { kind: 'merged', why: 'It is merged.' };
+/** The merge did not happen this time, and a later pass may try again. */
+const dropped = (why: string): JobEnding => ({ kind: 'dropped', why });
+const declined = (hold: JobEnding['hold'], why: string): JobEnding => ({ kind: 'declined', hold, why });
+const merged: JobEnding = { kind: 'merged', why: 'It is merged.' };
 
-export function runMerge(stage: Stage, ref: Ref): Promise<Result<Ending>> {
-  const { project, services } = stage;
+export function runMerge(context: Stage, ref: SubjectRef): Promise<Result<JobEnding>> {
+  const { project, services } = context;
   return exclusively(project, services, 'merge', async (held) => {
     const pulls = await pullsOf(services);
     if (failed(pulls)) return pulls;
@@ -44,14 +46,14 @@ export function runMerge(stage: Stage, ref: Ref): Promise<Result<Ending>> {
       (await fetchHead(services.repository, pull)) ?? (await fetchTip(services.repository, pull.base));
     if (failed(base)) return base;
     return (
-      (await deadEnd(stage, pulls, pull)) ??
-      (await oldHistory(stage, pull, base)) ??
-      // A trial runs no hook, but its checkout would run a planted filter.
+      (await refuseEndedBase(context, pulls, pull)) ??
+      (await refuseRemovedCommits(context, pull, base)) ??
+      // A trial merge runs no hook, but its checkout would run a filter that someone planted in git's config.
       (await refuseUnacceptedChanges(services, (name) => name.startsWith('config '))) ??
-      (await tryMerged(stage, pull, base, held)) ??
-      withBooks(stage, async ({ ledger }) => {
-        const doubt = await lastLook(stage, ledger, pulls, ref, pull);
-        const tip = doubt ?? (await fetchTip(services.repository, pull.base));
+      (await checkTrialMerge(context, pull, base, held)) ??
+      withBooks(context, async ({ ledger }) => {
+        const objection = await recheckApproval(context, ledger, pulls, ref, pull);
+        const tip = objection ?? (await fetchTip(services.repository, pull.base));
         if (typeof tip !== 'string') return tip;
         if (tip !== base) return dropped(`${pull.base} moved during the checks, so they must run again.`);
         return (await held.confirm()) ?? squash(pulls, pull);
@@ -60,12 +62,16 @@ export function runMerge(stage: Stage, ref: Ref): Promise<Result<Ending>> {
   });
 }
 
-/** A trial's watch on git's config is kept for the next one, until it finds nothing or a person is told. */
-export async function afterMergeRecorded({ project }: Stage, ref: Ref, { hold }: Ending): Promise<undefined> {
+/** A trial's baseline of git's config is kept until a comparison finds no change, or a person has been told. */
+export async function afterMergeRecorded(
+  { project }: Stage,
+  ref: SubjectRef,
+  { hold }: JobEnding,
+): Promise<undefined> {
   if (hold === 'needs-human') await removeAll(path.join(trialFolder(project, ref.key), baselinesFolder));
 }
 
-async function holdsWatch(folder: string): Promise<boolean> {
+async function hasBaseline(folder: string): Promise<boolean> {
   return (await listFolder(path.join(folder, baselinesFolder))).length > 0;
 }
 
@@ -73,27 +79,27 @@ function trialFolder({ layout }: Stage['project'], pull: number | string): strin
   return path.join(layout.merges, String(pull));
 }
 
-/** The upper half of a person's stack would be squashed into a branch that goes nowhere any more. */
-async function deadEnd(
+/** Refuses to merge into the branch of a pull request that has ended, since the change would reach nothing. */
+async function refuseEndedBase(
   { services }: Stage,
   pulls: Pulls,
   { base }: Pull,
-): Promise<Result<Ending | undefined>> {
+): Promise<Result<JobEnding | undefined>> {
   const trunk = await services.repository.freshBase(services.settings.base);
   const ended = failed(trunk) ? trunk : trunk.branch === base ? undefined : await pulls.endedFor(base);
   if (failed(ended) || ended === undefined) return ended;
   const why = `Its base, ${base}, is the branch of pull request ${ended}, which is no longer open. Rebase it, and change its base.`;
-  return { kind: 'declined', hold: 'needs-restack', why };
+  return declined('needs-restack', why);
 }
 
-/** A squash would put back whatever a force-push has removed from the base since the ticket began. */
-async function oldHistory(
+/** Refuses a squash that would restore commits which a force-push has removed from the base. */
+async function refuseRemovedCommits(
   { project, services }: Stage,
   pull: Pull,
   tip: string,
-): Promise<Result<Ending | undefined>> {
+): Promise<Result<JobEnding | undefined>> {
   const read = await journalReader(project, services);
-  const published = failed(read) ? read : await publishedAs(read, pull);
+  const published = failed(read) ? read : await findPublished(read, pull);
   if (!published || failed(published)) return published;
   const { id, base, baseCommit } = published.state.work;
   if (base !== pull.base) return undefined;
@@ -105,18 +111,18 @@ async function oldHistory(
   });
   if (removed === undefined || failed(removed)) return removed;
   const why = `It has commits that a force-push removed from ${base}. Run \`tflo rework ${id}\`, which rebases it, and then remove this label.`;
-  return { kind: 'declined', hold: 'needs-restack', why };
+  return declined('needs-restack', why);
 }
 
-/** Gives nothing if the checks pass on the head merged into the base as it is now. */
-async function tryMerged(
+/** Runs the checks on the head merged into the current base. Returns undefined if they pass. */
+async function checkTrialMerge(
   { project, services }: Stage,
   pull: Pull,
   base: string,
   held: Held,
-): Promise<Result<Ending | undefined>> {
+): Promise<Result<JobEnding | undefined>> {
   const { host, layout, folder } = project;
-  // The same each time, so that what a killed trial left is cleared by the next.
+  // The name is the same for every trial, so that the next one cleans up after one that was killed.
   const holder = `merge${digest(folder)}`;
   const scope = { marker: holder, signal: AbortSignal.any([host.signal, held.signal]) };
   await services.processes.sweep(holder);
@@ -130,8 +136,7 @@ async function tryMerged(
     isTrial: true,
   });
   if (failed(result)) return result;
-  if ('conflicts' in result)
-    return { kind: 'declined', hold: 'needs-restack', why: conflictText(pull.base, result.conflicts) };
+  if ('conflicts' in result) return declined('needs-restack', conflictText(pull.base, result.conflicts));
 
   const logs = trialFolder(project, pull.number);
   for (const name of await listFolder(logs))
@@ -157,8 +162,8 @@ async function tryMerged(
   });
   const problem = await services.worktrees.release('gate', holder);
   const changed = await trustChange();
-  if (changed !== undefined) return failed(changed) ? changed : tampered(changed);
-  await removeOldest(layout.merges, maxTrialsKept, holdsWatch);
+  if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
+  await removeOldest(layout.merges, maxTrialsKept, hasBaseline);
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
   const findings = blockingFindings(proof);
@@ -171,24 +176,23 @@ async function tryMerged(
   };
 }
 
-/** It has no `output`, since that would invite a rework, and no agent can mend this. */
-function tampered(changed: string): Ending {
-  return {
-    kind: 'declined',
-    hold: 'needs-human',
-    why: `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} Run \`tflo trust\` in that clone to undo or accept the change, and find what did it.`,
-  };
+/** The ending has no `output`, which would invite a rework, because an agent cannot fix this. */
+function gitConfigChanged(changed: string): JobEnding {
+  return declined(
+    'needs-human',
+    `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} Run \`tflo trust\` in that clone to undo or accept the change, and find what did it.`,
+  );
 }
 
-/** The checks took time, in which anything may have changed. */
-async function lastLook(
-  stage: Stage,
+/** Reads the pull request again, since its approvals, labels or head may have changed during the checks. */
+async function recheckApproval(
+  context: Stage,
   ledger: Ledger,
   pulls: Pulls,
-  ref: Ref,
+  ref: SubjectRef,
   tried: Pull,
-): Promise<Result<Ending | undefined>> {
-  const [begun, open] = await Promise.all([beginReading(stage, ledger), pulls.list()]);
+): Promise<Result<JobEnding | undefined>> {
+  const [begun, open] = await Promise.all([beginReading(context, ledger), pulls.list()]);
   if (failed(begun)) return begun;
   if (failed(open)) return open;
   const now = await pulls.get(tried.number);
@@ -196,16 +200,16 @@ async function lastLook(
   if (now.head !== tried.head || now.base !== tried.base) return dropped('It changed during the checks.');
   const pull = await pullReader(begun.reading, pulls)(now);
   if (begun.problems[0]) return begun.problems[0];
-  const around = { ...begun.scene, forge: { repo: '', pulls: open } };
-  const standing = standingOf(itemOf(ledger, ref), pull, around, ledger.forgotAt);
-  const obstacle = standing ? whyNotMerge(standing, around) : { why: 'It is no longer in the queue.' };
+  const queueContext = { ...begun.snapshot, forge: { repo: '', pulls: open } };
+  const status = getPullStatus(recordOf(ledger, ref), pull, queueContext, ledger.forgotAt);
+  const obstacle = status ? whyNotMerge(status, queueContext) : { why: 'It is no longer in the queue.' };
   return obstacle && dropped(obstacle.why);
 }
 
-async function squash(pulls: Pulls, pull: Pull): Promise<Result<Ending>> {
+async function squash(pulls: Pulls, pull: Pull): Promise<Result<JobEnding>> {
   // The description may become the commit's message, and no pass corrects it after the merge.
-  const unsaid = await updateNotice(pulls, pull.number);
-  if (unsaid) return unsaid;
+  const noticeFailure = await updateNotice(pulls, pull.number);
+  if (noticeFailure) return noticeFailure;
   faultPoint('before-effect:merge');
   const result = await pulls.merge(pull);
   faultPoint('after-effect:merge');
@@ -228,10 +232,6 @@ async function squash(pulls: Pulls, pull: Pull): Promise<Result<Ending>> {
     case 'moved':
       return dropped('It was pushed to at the last moment.');
     case 'refused':
-      return {
-        kind: 'declined',
-        hold: 'needs-human',
-        why: `GitHub refused the merge: ${oneLine(result.reason, 500)}`,
-      };
+      return declined('needs-human', `GitHub refused the merge: ${oneLine(result.reason, 500)}`);
   }
 }

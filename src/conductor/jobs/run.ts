@@ -1,4 +1,4 @@
-// Runs what a pass has started. Whatever its journal does not say of how it ended goes into the ledger.
+// Runs one job that a pass has started, or resumes it. A result that no journal holds is saved in the ledger.
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { isOneOf, workLabels } from '../../model/labels.ts';
 import type { RunView } from '../../model/views.ts';
@@ -9,42 +9,42 @@ import { runSession } from '../../runtime/session.ts';
 import { diskFailure } from '../../support/files.ts';
 import { whyForTheBoard } from '../../workflow/escalations.ts';
 import { journalReader } from '../access.ts';
-import { itemOf, withItem, type Ending, type Run } from '../decide/ledger.ts';
+import { recordOf, withRecord, type JobEnding, type JobRecord, type JobStart } from '../decide/ledger.ts';
 import { readLedger, withBooks, type Stage } from '../ledger-store.ts';
 import { runRound } from '../rounds/run.ts';
-import { reportHealth, type Start } from '../run-pass.ts';
+import { reportHealth } from '../run-pass.ts';
 import { runComment } from './comment.ts';
 import { afterMergeRecorded, runMerge } from './merge.ts';
 import { runTicket } from './ticket.ts';
 
 export interface JobEnd {
-  /** In one sentence. */
+  /** How the job ended, in one sentence. */
   result: string;
   problem?: Failure;
-  /** Something has changed that a pass should see at once. After a failure, that would only repeat it. */
-  hasMoved: boolean;
+  /** A pass should follow at once. This is false after a failure, which that pass would only repeat. */
+  needsPass: boolean;
 }
 
-export async function runJob(stage: Stage, start: Start): Promise<JobEnd> {
-  const end = await work(stage, start).catch(diskFailure);
+export async function runJob(context: Stage, start: JobStart): Promise<JobEnd> {
+  const end = await beginOrResume(context, start).catch(diskFailure);
   if (failed(end)) {
     const isOwnFault = end.kind !== 'busy' && end.kind !== 'cancelled';
     const change =
       start.run.job === 'merge'
         ? { ending: { kind: 'failed' as const, why: end.cause } }
         : { problem: end.cause };
-    const unsaved = isOwnFault ? await record(stage, start, change, end) : undefined;
-    return { result: end.cause, problem: unsaved ?? (isOwnFault ? end : undefined), hasMoved: false };
+    const unsaved = isOwnFault ? await updateJobRecord(context, start, change, end) : undefined;
+    return { result: end.cause, problem: unsaved ?? (isOwnFault ? end : undefined), needsPass: false };
   }
   if ('why' in end) {
     const problem =
-      (await record(stage, start, { ending: end })) ??
+      (await updateJobRecord(context, start, { ending: end })) ??
       (start.run.job === 'merge'
-        ? await afterMergeRecorded(stage, start.ref, end).catch(diskFailure)
+        ? await afterMergeRecorded(context, start.ref, end).catch(diskFailure)
         : undefined);
-    return { result: end.why, problem, hasMoved: !problem && end.kind !== 'dropped' };
+    return { result: end.why, problem, needsPass: !problem && end.kind !== 'dropped' };
   }
-  if (end.kind !== 'ticket') return { result: 'There was nothing to do.', hasMoved: false };
+  if (end.kind !== 'ticket') return { result: 'There was nothing to do.', needsPass: false };
   const { outcome, escalation, problem, next } = end.ticket;
   const result =
     problem?.cause ??
@@ -55,62 +55,63 @@ export async function runJob(stage: Stage, start: Start): Promise<JobEnd> {
         ? outcome.reason
         : outcome && 'Its answer is posted.') ??
     next;
-  return { result, hasMoved: !problem };
+  return { result, needsPass: !problem };
 }
 
-function record(
-  stage: Stage,
-  { ref, run: { marker } }: Start,
-  change: Partial<Run>,
+function updateJobRecord(
+  context: Stage,
+  { ref, run: { marker } }: JobStart,
+  change: Partial<JobRecord>,
   problem?: Failure,
 ): Promise<Result> {
-  return withBooks(stage, async (books) => {
-    if (problem) await reportHealth(stage, [problem]);
-    const item = itemOf(books.ledger, ref);
-    return item.run?.marker === marker
-      ? books.write(withItem(books.ledger, { ...item, run: { ...item.run, ...change } }))
+  return withBooks(context, async (store) => {
+    if (problem) await reportHealth(context, [problem]);
+    const record = recordOf(store.ledger, ref);
+    return record.run?.marker === marker
+      ? store.write(withRecord(store.ledger, { ...record, run: { ...record.run, ...change } }))
       : undefined;
   });
 }
 
-async function work(stage: Stage, start: Start): Promise<Result<RunView | Ending>> {
+async function beginOrResume(context: Stage, start: JobStart): Promise<Result<RunView | JobEnding>> {
   const { job, marker, workId = '' } = start.run;
-  if (job === 'merge') return runMerge(stage, start.ref);
-  const read = await journalReader(stage.project, stage.services);
+  if (job === 'merge') return runMerge(context, start.ref);
+  const read = await journalReader(context.project, context.services);
   const journal = failed(read) ? read : await read(workId);
   if (failed(journal)) return journal;
   const hasBegun = journal.entries.some(({ state }) => state.work.marker === marker);
-  const end = await (hasBegun ? goOn(stage, start.run) : begin(stage, start, job));
+  const end = await (hasBegun ? resumeJob(context, start.run) : begin(context, start, job));
   const isStuck =
     !failed(end) && end.kind === 'ticket' && end.ticket.kind === 'dispatch' && end.ticket.escalation;
-  return isStuck ? goOn(stage, start.run) : end;
+  return isStuck ? resumeJob(context, start.run) : end;
 }
 
 async function begin(
-  stage: Stage,
-  start: Start,
-  job: Exclude<Run['job'], 'merge'>,
-): Promise<Result<RunView | Ending>> {
-  if (isOneOf(workLabels, job)) return runTicket(stage, start, job);
-  if (job !== 'needs-rework' && job !== 'restack') return runComment(stage, start, job);
-  const ledger = await readLedger(stage);
+  context: Stage,
+  start: JobStart,
+  job: Exclude<JobRecord['job'], 'merge'>,
+): Promise<Result<RunView | JobEnding>> {
+  if (isOneOf(workLabels, job)) return runTicket(context, start, job);
+  if (job !== 'needs-rework' && job !== 'restack') return runComment(context, start, job);
+  const ledger = await readLedger(context);
   if (failed(ledger)) return ledger;
   const { workId = '', marker } = start.run;
-  const order = {
-    kind: job === 'restack' ? job : 'rework',
-    marker,
-    trial: itemOf(ledger, start.ref).trial,
-  } as const;
-  const end = await runRound(stage.project, stage.services, workId, order);
+  const { trial } = recordOf(ledger, start.ref);
+  const request = { kind: job === 'restack' ? job : 'rework', marker, trial } as const;
+  const end = await runRound(context.project, context.services, workId, request);
   return !failed(end) && 'why' in end ? { ...end, kind: 'declined' } : end;
 }
 
-function goOn({ project, services }: Stage, { workId = '', marker }: Run): Promise<Result<RunView>> {
+function resumeJob(
+  { project, services }: Stage,
+  { workId = '', marker }: JobRecord,
+): Promise<Result<RunView>> {
   async function resume(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state?.work.marker !== marker || !isActive(state)) return undefined;
     const { work, escalation, hold, pending } = state;
-    // It has no card to ask on. Its item is held instead, and a new label runs it again.
+    // A job that only comments has no ticket to ask a question on. It is aborted, and the pass holds its
+    // subject.
     if (work.kind === 'dispatch' && escalation)
       return owner.record({
         type: 'abort',
@@ -118,9 +119,9 @@ function goOn({ project, services }: Stage, { workId = '', marker }: Run): Promi
       });
     const answer = await answerOnCard(services, state);
     if (answer && 'type' in answer) return owner.record(answer);
-    const isPersons =
+    const isByPerson =
       hold?.kind === 'stopped' || (hold?.kind === 'paused' && !hold.failure && !hold.isShutdown);
-    return isPersons || pending.length === 0 ? undefined : owner.record({ type: 'resume' });
+    return isByPerson || pending.length === 0 ? undefined : owner.record({ type: 'resume' });
   }
   return runSession(project, services, workId, { begin: resume });
 }

@@ -1,19 +1,18 @@
-// A label that runs the lifecycle on an issue.
+// The job for a label such as `agent`: it claims the issue as a ticket, and runs it to a pull request.
 import { pullsOf } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { WorkLabel } from '../../model/labels.ts';
 import type { Services } from '../../model/services.ts';
-import type { State, RunSpec } from '../../model/state.ts';
-import type { Ticket, TicketType } from '../../model/ticket.ts';
+import type { RunSpec } from '../../model/state.ts';
+import type { TicketType } from '../../model/ticket.ts';
 import type { RunView } from '../../model/views.ts';
 import { playbookFor, rolesIn } from '../../playbooks/catalogue.ts';
-import { claimAndRun, previewOf, refuseStaleJob } from '../../runtime/claim.ts';
+import { claimAndRun, previewOf } from '../../runtime/claim.ts';
 import { preflight, workingLists } from '../../runtime/preflight.ts';
 import { detectType } from '../../triage/ticket-type.ts';
-import type { Run } from '../decide/ledger.ts';
+import type { JobStart } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
 import { fetchHead } from '../read/change.ts';
-import type { Start } from '../run-pass.ts';
 
 const types: Record<WorkLabel, TicketType | undefined> = {
   agent: undefined,
@@ -27,18 +26,9 @@ const types: Record<WorkLabel, TicketType | undefined> = {
 export const changedMeanwhile = (what: string): Failure =>
   failure('busy', `${what} since the pass.`, 'The next pass decides again.');
 
-/** The last look, as the owner, at what the pass went by. */
-export function whyNotBegin(
-  { marker, words }: Run,
-  last: State | undefined,
-  ticket?: Ticket,
-): Failure | undefined {
-  return refuseStaleJob({ claimId: marker, textDigest: words }, last, ticket);
-}
-
 export async function runTicket(
   { project, services }: Stage,
-  { ref, run }: Start,
+  { ref, run }: JobStart,
   label: WorkLabel,
 ): Promise<Result<RunView>> {
   const { settings } = project;

@@ -1,11 +1,11 @@
-// What a pull request changes. It is worked out with git, and only when its head or its base is new.
+// Uses git to find what a pull request changes. The result is reused until its head or its base changes.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import type { Pull } from '../../model/ports/pulls.ts';
 import type { Services } from '../../model/services.ts';
-import type { Item } from '../decide/ledger.ts';
+import type { SubjectRecord } from '../decide/ledger.ts';
 import { isManifest, risksOf } from '../decide/risks.ts';
-import type { PullSeen } from '../decide/snapshot.ts';
+import type { PullSnapshot } from '../decide/snapshot.ts';
 
 export async function fetchTip(repository: Repository, branch: string): Promise<Result<string>> {
   return (
@@ -18,6 +18,7 @@ export async function fetchTip(repository: Repository, branch: string): Promise<
   );
 }
 
+/** Makes sure that the pull request's head is in the local repository. */
 export async function fetchHead(repository: Repository, { number, branch, head }: Pull): Promise<Result> {
   const tip = (await repository.resolve(head)) ?? (await fetchTip(repository, branch));
   if (failed(tip)) return tip;
@@ -41,7 +42,7 @@ export async function forkPoint(
   );
 }
 
-/** One that is stacked is measured from `stackBase`, since its base may be merged and gone. */
+/** A stacked pull request is compared with `stackBase`, since its base branch may be merged and deleted. */
 export async function readChange(
   { repository, settings }: Services,
   pull: Pull,
@@ -49,8 +50,12 @@ export async function readChange(
     known,
     stackBase,
     tipOf,
-  }: { known: Item['version']; stackBase?: string; tipOf: (branch: string) => Promise<Result<string>> },
-): Promise<Result<PullSeen['change']>> {
+  }: {
+    known: SubjectRecord['version'];
+    stackBase?: string;
+    tipOf: (branch: string) => Promise<Result<string>>;
+  },
+): Promise<Result<PullSnapshot['change']>> {
   const { head } = pull;
   if (known?.head === head && known.base === pull.base && known.stackBase === stackBase)
     return { diff: known.diff, risks: known.risks, stackBase };

@@ -3,13 +3,16 @@ import type { JournalReader } from '../access.ts';
 import type { Ledger } from '../decide/ledger.ts';
 import type { Stage } from '../ledger-store.ts';
 
-/** What the parts of one reading of the world share. */
-export interface Reading extends Stage {
+/** What the functions that build one snapshot share. */
+export interface ReadContext extends Stage {
   ledger: Ledger;
   journal: JournalReader;
-  /** Notes what could not be read. With an item's key, nothing is decided for that item. */
-  miss: (problem: Failure, key?: string) => void;
+  /**
+   * Records a failed read. Given a subject's key, it also keeps the pass from deciding anything for that
+   * subject.
+   */
+  reportUnreadable: (problem: Failure, key?: string) => void;
 }
 
-/** GitHub asks for few requests at a time. */
+/** GitHub asks its clients to make few requests at a time. */
 export const readsAtOnce = 4;

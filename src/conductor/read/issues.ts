@@ -1,3 +1,4 @@
+// Reads the open issues for a snapshot. It fetches who wrote and labelled one only if that may lead to a job.
 import { failed, failure } from '../../model/failure.ts';
 import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import { roleOfName, type ListRole } from '../../model/lists.ts';
@@ -8,12 +9,12 @@ import { isSameCard } from '../../runtime/ranked-board.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { openBlockers, skipRules } from '../../triage/eligibility.ts';
 import { keyOf } from '../decide/ledger.ts';
-import type { IssueSeen, Snapshot } from '../decide/snapshot.ts';
-import { readsAtOnce, type Reading } from './context.ts';
+import type { IssueSnapshot, Snapshot } from '../decide/snapshot.ts';
+import { readsAtOnce, type ReadContext } from './context.ts';
 
-export function cardsIn(
+export function ticketsInLists(
   board: Board,
-  { project }: Pick<Reading, 'project'>,
+  { project }: Pick<ReadContext, 'project'>,
   wanted: (role: ListRole | undefined) => boolean,
 ): Card[] {
   const lists = board.lists.filter(
@@ -23,57 +24,45 @@ export function cardsIn(
 }
 
 export async function readIssues(
-  reading: Reading,
+  reading: ReadContext,
   tracker: Tracker,
   board: Board,
 ): Promise<Snapshot['board']> {
   const { settings } = reading.project;
   const { conductor } = settings;
-  const cards = cardsIn(board, reading, (role) => role !== 'done');
+  const cards = ticketsInLists(board, reading, (role) => role !== 'done');
   const blockersOf = openBlockers(board, settings.tracker);
-  const todo = new Set(cardsIn(board, reading, (role) => role === 'todo'));
+  const todo = new Set(ticketsInLists(board, reading, (role) => role === 'todo'));
   const whySkipped = skipRules(board, settings.tracker);
   const triageFrom = conductor.triageFrom ?? reading.ledger.triageFrom ?? Infinity;
   for (const { id, reason } of board.unreadable)
-    reading.miss(
-      failure('damaged', reason, 'tflo skips it until it is mended.'),
+    reading.reportUnreadable(
+      failure('damaged', reason, 'tflo skips it until it is fixed.'),
       keyOf({ kind: 'issue', id }),
     );
 
-  async function read(card: Card): Promise<IssueSeen> {
+  async function read(card: Card): Promise<IssueSnapshot> {
     const { id, key, title, url, labels, updatedAt } = card;
-    const itemKey = keyOf({ kind: 'issue', id });
+    const subjectKey = keyOf({ kind: 'issue', id });
     const isWaiting = todo.has(card) || card.listId === inboxId;
-    const issue = {
-      id,
-      key,
-      title,
-      url,
-      labels,
-      updatedAt,
-      isWaiting,
-      blockers: blockersOf(card),
-    };
-    const item = reading.ledger.items[itemKey];
+    const issue = { id, key, title, url, labels, updatedAt, isWaiting, blockers: blockersOf(card) };
+    const record = reading.ledger.items[subjectKey];
     const isAsking = labels.some((name) =>
       isOneOf([...dispatchLabels, 'triaged'], labelIdOf(name, conductor.labels)),
     );
     const isNew = conductor.dispatch && isWaiting && labels.length === 0 && ticketNumber(id) >= triageFrom;
-    if (!isAsking && !isNew && !item?.run && !item?.applying.length) return issue;
+    if (!isAsking && !isNew && !record?.run && !record?.applying.length) return issue;
 
     const [provenance, journal] = await Promise.all([tracker.provenance(card), reading.journal(id)]);
-    for (const result of [provenance, journal]) if (failed(result)) reading.miss(result, itemKey);
+    for (const result of [provenance, journal])
+      if (failed(result)) reading.reportUnreadable(result, subjectKey);
     if (failed(provenance) || failed(journal)) return issue;
     const state = journal.entries.at(-1)?.state;
     const work =
       state && isActive(state) ? 'active' : state && isSameCard(state, board, card) ? 'ended' : undefined;
-    // Its blockers, and who let it in, are the pass's to judge.
-    return {
-      ...issue,
-      provenance,
-      work,
-      skipReason: whySkipped({ ...card, blockedBy: [], isUnvouched: false }),
-    };
+    // The pass itself judges the blockers, and whether a collaborator accepted the issue.
+    const skipReason = whySkipped({ ...card, blockedBy: [], isUnvouched: false });
+    return { ...issue, provenance, work, skipReason };
   }
 
   const inOrder = cards.toSorted(byPosition);

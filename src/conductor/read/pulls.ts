@@ -1,3 +1,4 @@
+// Reads the pull requests for a snapshot, and finds the ticket that each was opened for.
 import { bodyForHead } from '../../effects/pull-request/outdated-proof.ts';
 import { anyTicketId } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -7,13 +8,16 @@ import { publishedIn, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/work.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { keyOf } from '../decide/ledger.ts';
-import { pullRef, type PullSeen, type TicketSeen } from '../decide/snapshot.ts';
+import { pullRef, type PullSnapshot, type TicketSnapshot } from '../decide/snapshot.ts';
 import { fetchTip, readChange } from './change.ts';
-import { readsAtOnce, type Reading } from './context.ts';
+import { readsAtOnce, type ReadContext } from './context.ts';
 
-/** A branch's name only says whose journal to ask. */
-export async function publishedAs(
-  journal: Reading['journal'],
+/**
+ * Anyone can name a branch after a ticket, so the ticket's journal must confirm that tflo opened this pull
+ * request.
+ */
+export async function findPublished(
+  journal: ReadContext['journal'],
   { number, branch }: Pull,
 ): Promise<Result<Published | undefined>> {
   const id = new RegExp(`^(?:flow-\\d+|${anyTicketId()})(?=-|$)`).exec(branch)?.[0];
@@ -25,7 +29,7 @@ export async function publishedAs(
     : undefined;
 }
 
-function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSeen {
+function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSnapshot {
   const { id, rework } = state.work;
   return {
     id,
@@ -39,7 +43,7 @@ function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSeen {
   };
 }
 
-export function pullReader(reading: Reading, pulls: Pulls): (pull: Pull) => Promise<PullSeen> {
+export function pullReader(reading: ReadContext, pulls: Pulls): (pull: Pull) => Promise<PullSnapshot> {
   const { services, ledger } = reading;
   const names = services.settings.conductor.labels;
   const tips = new Map<string, Promise<Result<string>>>();
@@ -51,39 +55,42 @@ export function pullReader(reading: Reading, pulls: Pulls): (pull: Pull) => Prom
 
   return async (pull) => {
     const key = keyOf(pullRef(pull));
-    const item = ledger.items[key];
-    const published = await publishedAs(reading.journal, pull);
-    if (failed(published)) reading.miss(published, key);
+    const record = ledger.items[key];
+    const published = await findPublished(reading.journal, pull);
+    if (failed(published)) reading.reportUnreadable(published, key);
     if (failed(published)) return pull;
     const seen = { ...pull, ticket: published && ticketOf(published) };
     const isOurs =
-      published ?? item?.run ?? item?.handedOver ?? pull.labels.some((name) => labelIdOf(name, names));
+      published ?? record?.run ?? record?.handedOver ?? pull.labels.some((name) => labelIdOf(name, names));
     if (pull.state !== 'open' || !isOurs) return seen;
 
     const stackBase = published?.stackedOn && published.state.work.baseCommit;
     const [details, change] = await Promise.all([
       pulls.details(pull, labelName('merge-ready', names)),
-      pull.isFork ? undefined : readChange(services, pull, { known: item?.version, stackBase, tipOf }),
+      pull.isFork ? undefined : readChange(services, pull, { known: record?.version, stackBase, tipOf }),
     ]);
-    for (const result of [details, change]) if (failed(result)) reading.miss(result, key);
+    for (const result of [details, change]) if (failed(result)) reading.reportUnreadable(result, key);
     if (failed(details) || failed(change)) return seen;
     return { ...seen, details, change, isNoticeDue: await isNoticeDue(reading, seen) };
   };
 }
 
-async function isNoticeDue({ journal }: Reading, pull: PullSeen): Promise<boolean> {
+async function isNoticeDue({ journal }: ReadContext, pull: PullSnapshot): Promise<boolean> {
   if (pull.isFork || bodyForHead(pull) === pull.body) return false;
-  // A running round may be about to write the description, and GitHub keeps only the last of two edits.
+  // A running rework may be about to write the description, and of two edits GitHub keeps only the last.
   const found = pull.ticket && (await journal(pull.ticket.id));
   return !failed(found) && !found?.isOwned;
 }
 
-/** The open ones, and those that are remembered, stood on, or that one of `tickets` is waiting for. */
+/**
+ * Reads the open pull requests, and closed ones that are in the ledger, are stacked on, or belong to
+ * `tickets`.
+ */
 export async function readPulls(
-  reading: Reading,
+  reading: ReadContext,
   pulls: Pulls,
   tickets: readonly string[],
-): Promise<Result<PullSeen[]>> {
+): Promise<Result<PullSnapshot[]>> {
   const listed = await pulls.list();
   if (failed(listed)) return listed;
   const read = pullReader(reading, pulls);
@@ -105,7 +112,7 @@ export async function readPulls(
   const found = await mapAtMost(readsAtOnce, others, async (number) => {
     const pull = await pulls.get(number);
     if (!failed(pull)) return [await read(pull)];
-    if (pull.kind !== 'missing') reading.miss(pull, keyOf({ kind: 'pull', id: String(number) }));
+    if (pull.kind !== 'missing') reading.reportUnreadable(pull, keyOf({ kind: 'pull', id: String(number) }));
     return [];
   });
   return [...open, ...found.flat()];

@@ -1,4 +1,4 @@
-// Reads the world for one pass. Whatever cannot be read is left out, and delays only itself.
+// Reads the snapshot for one pass. A subject that cannot be read is left out, and does not delay the others.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import { switchesInForce } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
@@ -14,95 +14,100 @@ import { journalReader } from '../access.ts';
 import { keyOf, type Ledger } from '../decide/ledger.ts';
 import type { Snapshot } from '../decide/snapshot.ts';
 import type { Stage } from '../ledger-store.ts';
-import type { Reading } from './context.ts';
-import { cardsIn, readIssues } from './issues.ts';
+import type { ReadContext } from './context.ts';
+import { ticketsInLists, readIssues } from './issues.ts';
 import { readPulls } from './pulls.ts';
 
 export interface Read {
-  scene: Snapshot;
+  snapshot: Snapshot;
   problems: Failure[];
 }
 
+/** Returns an empty snapshot, and the context in which to fill it. */
 export async function beginReading(
-  stage: Stage,
+  context: Stage,
   ledger: Ledger,
-): Promise<Result<Read & { reading: Reading }>> {
+): Promise<Result<Read & { reading: ReadContext }>> {
   const [journal, settings] = await Promise.all([
-    journalReader(stage.project, stage.services),
-    switchesNow(stage),
+    journalReader(context.project, context.services),
+    currentSettings(context),
   ]);
   if (failed(journal)) return journal;
-  const unable = unableJobs(stage.project.settings);
-  const scene: Snapshot = {
-    now: new Date().toISOString(),
+  const unavailable = findUnavailableJobs(context.project.settings);
+  const now = new Date().toISOString();
+  const snapshot: Snapshot = {
+    now,
     seed: newMarker(),
     settings,
-    work: {},
-    live: [],
-    unread: [],
-    unable,
+    runs: {},
+    running: [],
+    unreadable: [],
+    unavailable,
   };
   const problems: Failure[] = [];
-  function miss(problem: Failure, key?: string): void {
+  function reportUnreadable(problem: Failure, key?: string): void {
     if (!problems.some(({ cause }) => cause === problem.cause)) problems.push(problem);
-    if (key !== undefined) scene.unread.push(key);
+    if (key !== undefined) snapshot.unreadable.push(key);
   }
-  return { scene, problems, reading: { ...stage, ledger, journal, miss } };
+  return { snapshot, problems, reading: { ...context, ledger, journal, reportUnreadable } };
 }
 
-/** `live` are the items whose runs this process is at work on. */
-export async function readScene(
-  stage: Stage,
+/** `running` has the keys of the subjects whose jobs this process is running. */
+export async function readSnapshot(
+  context: Stage,
   ledger: Ledger,
-  live: readonly string[],
+  running: readonly string[],
 ): Promise<Result<Read>> {
-  const begun = await beginReading(stage, ledger);
+  const begun = await beginReading(context, ledger);
   if (failed(begun)) return begun;
-  const { scene, problems, reading } = begun;
-  const { services, project } = stage;
-  // The journals come first: what a finished run has done must show in whatever is read after it.
-  await readWork(reading, scene);
-  scene.live.push(...live);
+  const { snapshot, problems, reading } = begun;
+  const { services, project } = context;
+  // The journals are read first, so that the tracker and the forge already show what a finished job has done.
+  await readRuns(reading, snapshot);
+  snapshot.running.push(...running);
 
   const [tracker, forge] = await Promise.all([services.tracker(), services.forge()]);
   if (failed(tracker)) return tracker;
   if (failed(forge)) return forge;
   const [board, recent] = await Promise.all([readBoard(tracker), recentJournals(project.layout)]);
-  const inReview = failed(board) ? [] : cardsIn(board, reading, (role) => role === 'review');
+  const inReview = failed(board) ? [] : ticketsInLists(board, reading, (role) => role === 'review');
   const tickets = [...inReview, ...recent.readable.map((entries) => lastOf(entries).state.work)].map(
     ({ id }) => id,
   );
   const pulls = forge.pulls ? await readPulls(reading, forge.pulls, [...new Set(tickets)]) : [];
 
   if (failed(board) && (failed(pulls) || !forge.pulls)) return board;
-  if (failed(board)) reading.miss(board);
-  else scene.board = await readIssues(reading, tracker, board);
-  if (failed(pulls)) reading.miss(pulls);
-  else scene.forge = { repo: forge.repo?.toLowerCase() ?? '', pulls };
-  return { scene, problems };
+  if (failed(board)) reading.reportUnreadable(board);
+  else snapshot.board = await readIssues(reading, tracker, board);
+  if (failed(pulls)) reading.reportUnreadable(pulls);
+  else snapshot.forge = { repo: forge.repo?.toLowerCase() ?? '', pulls };
+  return { snapshot, problems };
 }
 
-async function readWork({ ledger, services, journal, miss }: Reading, scene: Snapshot): Promise<void> {
+async function readRuns(
+  { ledger, services, journal, reportUnreadable }: ReadContext,
+  snapshot: Snapshot,
+): Promise<void> {
   for (const { ref, run } of Object.values(ledger.items)) {
     const key = keyOf(ref);
     const found = run?.workId === undefined ? undefined : await journal(run.workId);
-    if (failed(found)) miss(found, key);
+    if (failed(found)) reportUnreadable(found, key);
     const entry =
       found && !failed(found) && found.entries.findLast(({ state }) => state.work.marker === run?.marker);
     if (!entry) continue;
     const isLive = found.isOwned && entry === found.entries.at(-1);
     const answer = isLive ? undefined : await answerOnCard(services, entry.state);
-    scene.work[key] = { state: entry.state, at: entry.at, hasAnswer: answer && 'type' in answer };
-    if (isLive) scene.live.push(key);
+    snapshot.runs[key] = { state: entry.state, at: entry.at, hasAnswer: answer && 'type' in answer };
+    if (isLive) snapshot.running.push(key);
   }
 }
 
-async function switchesNow({ project }: Stage): Promise<ConductorSettings> {
+async function currentSettings({ project }: Stage): Promise<ConductorSettings> {
   const fresh = await project.reopen();
   return switchesInForce(project.settings.conductor, failed(fresh) ? undefined : fresh.settings.conductor);
 }
 
-function unableJobs(settings: Settings): Snapshot['unable'] {
+function findUnavailableJobs(settings: Settings): Snapshot['unavailable'] {
   const byHand = [
     ...commentLabels.filter(
       (label) => agentOf(settings, dispatchPlaybook(label).steps[0]?.role).kind === 'manual',

@@ -1,19 +1,13 @@
+// Plans a restack: rebases a stacked pull request once the one that it was stacked on is merged.
 import { failed } from '../../model/failure.ts';
 import { fetchTip, forkPoint } from '../read/change.ts';
-import type { Declined, Planner } from './order.ts';
+import type { Declined, Planner } from './plan.ts';
 import { conflictText } from './rework.ts';
 
 const held = (why: string): Declined => ({ why, hold: 'needs-restack' });
 
-export const planRestack: Planner = async ({
-  services,
-  pulls,
-  pull,
-  published,
-  order,
-  scope,
-  hasOthersCommits,
-}) => {
+export const planRestack: Planner = async (input) => {
+  const { services, pulls, pull, published, request, scope, hasOthersCommits } = input;
   const { repository } = services;
   const { stackedOn, baseCommit: from } = published.state.work;
   const parent = stackedOn && (await pulls.get(stackedOn.pull));
@@ -22,9 +16,9 @@ export const planRestack: Planner = async ({
   const base = pull.base === parent.branch ? stackedOn.trunk : pull.base;
   const tip = await fetchTip(repository, base);
   if (failed(tip)) return tip;
-  const footing = { base, stackedOn: undefined, feedback: [] };
+  const plan = { base, stackedOn: undefined, feedback: [] };
 
-  // If a person has done the rebasing, all that is left is to prove it.
+  // If a person has already rebased it, the round only has to prove the result.
   const { mergeCommit } = parent;
   const isDone =
     parent.state === 'closed'
@@ -32,7 +26,7 @@ export const planRestack: Planner = async ({
       : mergeCommit !== undefined && (await repository.mergeBase(mergeCommit, pull.head)) === mergeCommit;
   if (isDone) {
     const baseCommit = await forkPoint(repository, tip, pull);
-    return failed(baseCommit) ? baseCommit : { ...footing, baseCommit, start: pull.head };
+    return failed(baseCommit) ? baseCommit : { ...plan, baseCommit, start: pull.head };
   }
   if (parent.state === 'closed')
     return held(
@@ -46,11 +40,11 @@ export const planRestack: Planner = async ({
     commit: pull.head,
     onto: tip,
     from,
-    holder: order.marker,
+    holder: request.marker,
     scope,
   });
   if (failed(rebased)) return rebased;
   return 'commit' in rebased
-    ? { ...footing, baseCommit: tip, start: rebased.commit }
+    ? { ...plan, baseCommit: tip, start: rebased.commit }
     : held(`${conflictText(base, rebased.conflicts)} ${byHand}`);
 };

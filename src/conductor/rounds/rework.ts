@@ -1,3 +1,4 @@
+// Plans a rework: collects the failed checks and the unread comments, and chooses the commit to start from.
 import { removedFromBase } from '../../effects/base/changes.ts';
 import { maxPoints } from '../../effects/pull-request/feedback.ts';
 import { titleFor } from '../../effects/pull-request/titles.ts';
@@ -9,16 +10,10 @@ import { maxReworks } from '../../model/work.ts';
 import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { fetchTip, forkPoint } from '../read/change.ts';
-import type { Planner } from './order.ts';
+import type { Planner } from './plan.ts';
 
-export const planRework: Planner = async ({
-  services,
-  pulls,
-  pull,
-  published,
-  order: { trial, marker },
-  scope,
-}) => {
+export const planRework: Planner = async ({ services, pulls, pull, published, request, scope }) => {
+  const { trial, marker } = request;
   const { repository } = services;
   const { work } = published.state;
   if (published.reworks >= maxReworks)
@@ -39,15 +34,17 @@ export const planRework: Planner = async ({
     (await removedFromBase(repository, { branch: pull.base, base: work.baseCommit, commit: pull.head, tip }));
   if (failed(removed)) return removed;
   if (removed) failures.push(forcePushFeedback(pull.base));
-  const onCard = await unreadOnCard(services, published.state);
-  if (failed(onCard)) return onCard;
+  const onTicket = await unreadOnTicket(services, published.state);
+  if (failed(onTicket)) return onTicket;
   const comments = [
-    ...onCard,
+    ...onTicket,
     ...said.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
   ];
   const feedback = [...comments.slice(0, maxPoints - failures.length), ...failures];
   if (feedback.length === 0)
-    return { why: 'There is nothing to rework: no check has failed, and no writer has said anything new.' };
+    return {
+      why: 'There is nothing to rework: no check has failed, and no collaborator has said anything new.',
+    };
   if (work.stackedOn)
     return {
       base: work.base,
@@ -58,12 +55,13 @@ export const planRework: Planner = async ({
     };
 
   if (failed(tip)) return tip;
-  // Commits that a force-push removed from the base are not the ticket's. The round rebases before its gate.
+  // Commits that a force-push removed from the base are not the ticket's, so the round rebases before its
+  // gate.
   if (!isTrial || removed) {
     const baseCommit = removed || (await forkPoint(repository, tip, pull));
     return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
   }
-  // That failure shows only with the base merged in.
+  // The trial's failure appears only with the base merged in, so the rework starts from that merge.
   const message = titleFor(services.settings.titles.commit, work, `merge ${pull.base}`);
   const merged = await services.worktrees.combine({
     kind: 'merge',
@@ -79,7 +77,7 @@ export const planRework: Planner = async ({
     : { why: conflictText(pull.base, merged.conflicts), hold: 'needs-restack' };
 };
 
-async function unreadOnCard(
+async function unreadOnTicket(
   services: Services,
   { work: { card }, commentsRead }: State,
 ): Promise<Result<Feedback[]>> {

@@ -1,4 +1,4 @@
-// A new round in a ticket's journal, on the pull request that it has open.
+// Plans a rework or a restack, and runs it as a new claim in the ticket's journal.
 import { keepFeedback } from '../../effects/pull-request/feedback.ts';
 import { pullsOf } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
@@ -17,7 +17,7 @@ import { runSession } from '../../runtime/session.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { refusal } from '../../workflow/refusal.ts';
 import { fetchHead } from '../read/change.ts';
-import type { Declined, Footing, RoundOrder } from './order.ts';
+import type { Declined, RoundPlan, RoundRequest } from './plan.ts';
 import { planRestack } from './restack.ts';
 import { planRework } from './rework.ts';
 
@@ -28,11 +28,11 @@ export async function runRound(
   project: Project,
   services: Services,
   id: string,
-  order: RoundOrder,
+  request: RoundRequest,
 ): Promise<Result<RunView | Declined>> {
   const found: { declined?: Declined } = {};
   async function begin(owner: Owner): Promise<Result<unknown>> {
-    const work = await prepare(project, services, id, order);
+    const work = await prepare(project, services, id, request);
     if (failed(work)) return work;
     if (!('why' in work)) return owner.record({ type: 'claim', work });
     found.declined = work;
@@ -46,14 +46,14 @@ async function prepare(
   project: Project,
   services: Services,
   id: string,
-  order: RoundOrder,
+  request: RoundRequest,
 ): Promise<Result<RunSpec | Declined>> {
   const [entries, pulls] = await Promise.all([journalOf(project, id), pullsOf(services)]);
   if (failed(entries)) return entries;
   if (failed(pulls)) return pulls;
   const published = publishedIn(entries);
   const last = entries.at(-1)?.state;
-  if (last && (isActive(last) || last.work.marker === order.marker))
+  if (last && (isActive(last) || last.work.marker === request.marker))
     return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
   if (!published?.isCurrent)
     return failure(
@@ -72,26 +72,19 @@ async function prepare(
   if (problem) return problem;
 
   const hasOthersCommits = pull.head !== commit || work.rework?.hasOthersCommits === true;
-  const scope = { marker: order.marker, signal: project.host.signal };
-  const footing = await planners[order.kind]({
-    services,
-    pulls,
-    pull,
-    published,
-    order,
-    scope,
-    hasOthersCommits,
-  });
-  if (failed(footing) || 'why' in footing) return footing;
-  await keepFeedback(artifactsIn(project.layout.ticket(id)), footing.feedback);
-  return workOf(published, pull, order, footing, hasOthersCommits);
+  const scope = { marker: request.marker, signal: project.host.signal };
+  const input = { services, pulls, pull, published, request, scope, hasOthersCommits };
+  const plan = await planners[request.kind](input);
+  if (failed(plan) || 'why' in plan) return plan;
+  await keepFeedback(artifactsIn(project.layout.ticket(id)), plan.feedback);
+  return runSpecFor(published, pull, request, plan, hasOthersCommits);
 }
 
-function workOf(
+function runSpecFor(
   { state: { work }, branch, reworks }: Published,
   { number, url, isDraft, head }: Pull,
-  { kind, marker }: RoundOrder,
-  { start, feedback, ...base }: Footing,
+  { kind, marker }: RoundRequest,
+  { start, feedback, ...base }: RoundPlan,
   hasOthersCommits: boolean,
 ): RunSpec {
   const { card } = work;
@@ -100,7 +93,7 @@ function workOf(
     ...base,
     marker,
     branch: `${branch}-${kind}-${marker.slice(0, 4)}`,
-    // A round that is given up leaves the card as it found it: in review, and assigned.
+    // If the round is aborted, the ticket must stay as it was: in review, and assigned.
     card: card && { ...card, lists: { ...card.lists, previous: card.lists.review }, wasAssigned: true },
     rework: {
       ...{ kind, branch, head, start, hasOthersCommits },

@@ -1,3 +1,6 @@
+// A round is a further run of a ticket on its open pull request. A rework addresses feedback, and a restack
+// rebases the pull request once the one below it has ended. Each has a planner, which chooses where it
+// starts.
 import type { Result } from '../../model/failure.ts';
 import type { HoldLabel } from '../../model/labels.ts';
 import type { Scope } from '../../model/ports/processes.ts';
@@ -6,33 +9,33 @@ import type { Published } from '../../model/published.ts';
 import type { Services } from '../../model/services.ts';
 import type { Rework, RunSpec } from '../../model/state.ts';
 
-export interface RoundOrder {
+export interface RoundRequest {
   kind: Rework['kind'];
   marker: string;
-  /** What the checks printed when this head was tried merged with its base. */
+  /** The output of the checks that failed when this head was merged with its base. */
   trial?: { head: string; output: string };
 }
 
-/** Why no round begins. With `hold`, a person must act before one can. */
+/** Why the round does not begin. With `hold`, a person must act first. */
 export interface Declined {
   why: string;
   hold?: HoldLabel;
 }
 
-export interface Situation {
+export interface PlannerInput {
   services: Services;
   pulls: Pulls;
   pull: Pull;
   published: Published;
-  order: RoundOrder;
+  request: RoundRequest;
   scope: Scope;
   hasOthersCommits: boolean;
 }
 
-/** Where a round begins, and what it is to answer. */
-export type Footing = Pick<RunSpec, 'base' | 'baseCommit' | 'stackedOn'> & {
+/** The commit that a round starts from, its base, and the feedback that it must address. */
+export type RoundPlan = Pick<RunSpec, 'base' | 'baseCommit' | 'stackedOn'> & {
   start: string;
   feedback: Feedback[];
 };
 
-export type Planner = (situation: Situation) => Promise<Result<Footing | Declined>>;
+export type Planner = (input: PlannerInput) => Promise<Result<RoundPlan | Declined>>;

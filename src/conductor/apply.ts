@@ -1,4 +1,4 @@
-// Carries out a pass's decisions. One that fails delays its own item, and no other.
+// Applies the effects of a pass's decisions. A failure skips the remaining decisions for its subject only.
 import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
 import { commentOn, pullsOf } from '../effects/ticket/subjects.ts';
 import { cancelled, failed, type Failure, type Result } from '../model/failure.ts';
@@ -11,77 +11,89 @@ import type { Owner } from '../runtime/owner.ts';
 import { runSession } from '../runtime/session.ts';
 import { faultPoint } from '../support/fault-points.ts';
 import { oneLine } from '../support/text.ts';
-import { afterAct, beforeAct, nameOf, type Act, type Decision } from './decide/decision.ts';
-import { keyOf, type Ref } from './decide/ledger.ts';
+import { ledgerAfter, ledgerBefore, nameOf, type PassEffect, type Decision } from './decide/decision.ts';
+import { keyOf, type SubjectRef } from './decide/ledger.ts';
 import type { LedgerStore, Stage } from './ledger-store.ts';
 
-export type Acted = Decision & { problem?: Failure };
+export type AppliedDecision = Decision & { problem?: Failure };
 
 const maxDigestLines = 40;
 
-export async function carryOut(
-  stage: Stage,
-  books: LedgerStore,
+export async function applyDecisions(
+  context: Stage,
+  store: LedgerStore,
   decisions: readonly Decision[],
-): Promise<Acted[]> {
-  const acted: Acted[] = [];
+): Promise<AppliedDecision[]> {
+  const results: AppliedDecision[] = [];
   for (const decision of decisions) {
     const { on } = decision;
     const earlier =
-      on && acted.find((each) => each.problem && each.on && keyOf(each.on) === keyOf(on))?.problem;
-    const isStopped = stage.project.host.signal.aborted;
-    const problem = earlier ?? (isStopped ? cancelled() : await perform(stage, books, decision.acts));
-    acted.push(problem ? { ...decision, problem } : decision);
+      on && results.find((each) => each.problem && each.on && keyOf(each.on) === keyOf(on))?.problem;
+    const isStopped = context.project.host.signal.aborted;
+    const problem =
+      earlier ?? (isStopped ? cancelled() : await applyEffects(context, store, decision.effects));
+    results.push(problem ? { ...decision, problem } : decision);
   }
-  return acted;
+  return results;
 }
 
-async function perform(stage: Stage, books: LedgerStore, acts: readonly Act[]): Promise<Result> {
-  for (const act of acts) {
-    const before = beforeAct(books.ledger, act);
-    const unsaved = await (before === books.ledger
-      ? books.confirm()
-      : books.write(before, { isUrgent: true }));
+async function applyEffects(
+  context: Stage,
+  store: LedgerStore,
+  effects: readonly PassEffect[],
+): Promise<Result> {
+  for (const effect of effects) {
+    const before = ledgerBefore(store.ledger, effect);
+    const unsaved = await (before === store.ledger
+      ? store.confirm()
+      : store.write(before, { isUrgent: true }));
     if (unsaved) return unsaved;
-    faultPoint(`before-act:${act.kind}`);
-    const problem = await inTheWorld(stage, act);
-    faultPoint(`after-act:${act.kind}`);
-    // An item that is gone needs nothing more.
+    faultPoint(`before-act:${effect.kind}`);
+    const problem = await applyExternally(context, effect);
+    faultPoint(`after-act:${effect.kind}`);
+    // A subject that has been deleted needs no further effect.
     const stopped =
-      (problem?.kind === 'missing' ? undefined : problem) ?? (await books.write(afterAct(books.ledger, act)));
+      (problem?.kind === 'missing' ? undefined : problem) ??
+      (await store.write(ledgerAfter(store.ledger, effect)));
     if (stopped) return stopped;
   }
   return undefined;
 }
 
-function inTheWorld(stage: Stage, act: Act): Promise<Result> | undefined {
-  switch (act.kind) {
+/** Does the part of an effect that lies outside the ledger. Some effects have none. */
+function applyExternally(context: Stage, effect: PassEffect): Promise<Result> | undefined {
+  switch (effect.kind) {
     case 'label':
-      return label(stage, act.on, act.name, act.isOn);
+      return setLabel(context, effect.on, effect.name, effect.isOn);
     case 'comment':
-      return commentOn(stage.services, act.on, act.marker, act.text);
+      return commentOn(context.services, effect.on, effect.marker, effect.text);
     case 'post':
-      return stage.services.post(act.message);
+      return context.services.post(effect.message);
     case 'settle':
-      return settle(stage, act.ticket, act.fate);
+      return recordFate(context, effect.ticket, effect.fate);
     case 'finish':
-      return finish(stage, act.on);
+      return closeSplitIssue(context, effect.on);
     case 'dequeue':
-      return pullsOf(stage.services).then((pulls) =>
-        failed(pulls) ? pulls : pulls.dequeue(Number(act.on.key)),
+      return pullsOf(context.services).then((pulls) =>
+        failed(pulls) ? pulls : pulls.dequeue(Number(effect.on.key)),
       );
     case 'update-notice':
-      return pullsOf(stage.services).then((pulls) =>
-        failed(pulls) ? pulls : updateNotice(pulls, Number(act.on.key)),
+      return pullsOf(context.services).then((pulls) =>
+        failed(pulls) ? pulls : updateNotice(pulls, Number(effect.on.key)),
       );
     case 'delete-branch':
-      return deleteBranch(stage, act);
+      return deleteBranch(context, effect);
     default:
       return undefined;
   }
 }
 
-async function label({ services }: Stage, { kind, key }: Ref, name: string, isOn: boolean): Promise<Result> {
+async function setLabel(
+  { services }: Stage,
+  { kind, key }: SubjectRef,
+  name: string,
+  isOn: boolean,
+): Promise<Result> {
   if (kind === 'pull') {
     const pulls = await pullsOf(services);
     return failed(pulls) ? pulls : pulls.label(Number(key), name, isOn);
@@ -90,11 +102,12 @@ async function label({ services }: Stage, { kind, key }: Ref, name: string, isOn
   return failed(tracker) ? tracker : tracker.label(key, name, isOn);
 }
 
-async function settle({ project, services }: Stage, id: string, fate: Fate): Promise<Result> {
+/** Records in a ticket's journal that its pull request was merged or closed. */
+async function recordFate({ project, services }: Stage, id: string, fate: Fate): Promise<Result> {
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state && isActive(state)) return state.outcome ? owner.record({ type: 'resume' }) : undefined;
-    // It is refused if that is known already.
+    // The journal refuses this event if it has it already, which is harmless.
     void (await owner.record({ type: 'settled', fate }));
     return undefined;
   }
@@ -102,7 +115,8 @@ async function settle({ project, services }: Stage, id: string, fate: Fate): Pro
   return failed(run) ? run : run.kind === 'ticket' ? run.ticket.problem : undefined;
 }
 
-async function finish({ services }: Stage, { key }: Ref): Promise<Result> {
+/** Moves an issue to the done list once all its parts are merged. */
+async function closeSplitIssue({ services }: Stage, { key }: SubjectRef): Promise<Result> {
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const board = await tracker.board();
@@ -114,10 +128,10 @@ async function finish({ services }: Stage, { key }: Ref): Promise<Result> {
   );
 }
 
-/** A branch that has moved on, or that someone is on, is theirs. */
+/** Deletes a merged branch, remotely and locally, unless it has new commits or is checked out. */
 async function deleteBranch(
   { project, services: { repository } }: Stage,
-  { ticket, branch, commit }: Extract<Act, { kind: 'delete-branch' }>,
+  { ticket, branch, commit }: Extract<PassEffect, { kind: 'delete-branch' }>,
 ): Promise<Result> {
   const problem = await repository.deleteRemoteBranch(branch, commit);
   if (problem && problem.kind !== 'refused') return problem;
@@ -133,12 +147,13 @@ async function deleteBranch(
   return undefined;
 }
 
+/** Posts a summary of the pass to the operations channel. */
 export function postDigest(
   { services }: Stage,
   at: string,
-  acted: readonly Acted[],
+  results: readonly AppliedDecision[],
 ): Promise<Result> | undefined {
-  const lines = acted
+  const lines = results
     .filter(({ problem }) => !problem)
     .map(({ on, action, reason }) => `- ${on ? `${nameOf(on)}: ` : ''}${action}. ${oneLine(reason)}`);
   if (lines.length === 0) return undefined;

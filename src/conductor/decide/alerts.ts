@@ -1,0 +1,112 @@
+// Alerts tell a person about a subject that is stuck or risky, without holding it. Each is raised only once.
+import { labelIdOf, isOneOf, sizeLabels } from '../../model/labels.ts';
+import { inline } from '../../support/markdown.ts';
+import { plural } from '../../support/text.ts';
+import { effectsOn, type Decision } from './decision.ts';
+import type { SubjectRecord } from './ledger.ts';
+import { noCi, type PullRequestStatus } from './pull-request-status.ts';
+import { hoursSince, type IssueSnapshot, type Snapshot } from './snapshot.ts';
+
+/**
+ * `isShown` also posts the alert as a comment. The alerts for late and idle subjects leave it out, since a
+ * comment would count as activity, or repeat a question that is there already.
+ */
+type Alert = false | undefined | '' | { key: string; why: string; isShown?: boolean };
+
+const maxMergeFailures = 3;
+
+const span = (hours: number) =>
+  hours > 24 && hours % 24 === 0 ? plural(hours / 24, 'day') : plural(hours, 'hour');
+
+function raiseAlerts(record: SubjectRecord, snapshot: Snapshot, alerts: Alert[]): Decision[] {
+  const { post, comment, markDone, decide } = effectsOn(record.ref, snapshot);
+  return alerts.flatMap((alert) => {
+    if (!alert || record.told.includes(alert.key)) return [];
+    const { key, why, isShown } = alert;
+    return decide('Escalate', why, isShown && comment(key, inline(why)), post(key, why, true), markDone(key));
+  });
+}
+
+function late({ run }: SubjectRecord, { now, settings: { escalate } }: Snapshot): Alert {
+  return (
+    run &&
+    hoursSince(run.startedAt, now) >= escalate.dispatchHours && {
+      key: `late ${run.marker}`,
+      why: `Its job has had no result for ${span(escalate.dispatchHours)}. ${run.problem ?? ''}`.trim(),
+    }
+  );
+}
+
+function idle(
+  record: SubjectRecord,
+  updatedAt: string | undefined,
+  { now, settings: { escalate } }: Snapshot,
+): Alert {
+  return (
+    !record.run &&
+    updatedAt &&
+    hoursSince(updatedAt, now) >= escalate.idleHours && {
+      key: `idle ${updatedAt}`,
+      why: `Nothing has happened to it for ${span(escalate.idleHours)}.`,
+    }
+  );
+}
+
+export function alertsForIssue(
+  issue: IssueSnapshot,
+  record: SubjectRecord,
+  snapshot: Snapshot,
+  isUnderWay: (id: string) => boolean,
+): Decision[] {
+  const { applied = [] } = issue.provenance ?? {};
+  const ids = issue.labels.map((name) => labelIdOf(name, snapshot.settings.labels));
+  // A label that only an outsider applied must not raise an alert.
+  const isAccepted = record.told.includes('seen') || applied.some(({ isByWriter }) => isByWriter);
+  const isManaged =
+    record.partsLeft !== undefined || (isAccepted && ids.some((id) => id && !isOneOf(sizeLabels, id)));
+  const isIdle = isManaged && !issue.blockers.some(isUnderWay);
+  return raiseAlerts(record, snapshot, [
+    late(record, snapshot),
+    isIdle && idle(record, issue.updatedAt, snapshot),
+  ]);
+}
+
+/** Obstacles that keep a pull request out of the queue, so that no other message would mention them. */
+function stalled({ pull, record, checks, details, isApproved }: PullRequestStatus): Alert[] {
+  const outsiders = details.verdicts.filter(({ approves, isByWriter }) => !approves && !isByWriter);
+  const why =
+    'It is approved, but someone without write access has asked for changes. Dismiss that review to go on.';
+  return [
+    isApproved && outsiders.length > 0 && { key: 'outsider-objects', why },
+    isApproved && checks === 'unknown' && { key: `no-ci ${pull.head}`, why: details.checksProblem ?? noCi },
+    (record.setbacks ?? 0) >= maxMergeFailures && {
+      key: 'setbacks',
+      why: `It could not be merged in ${maxMergeFailures} attempts. The base may move faster than the checks run.`,
+    },
+  ];
+}
+
+export function alertsForPull(status: PullRequestStatus, snapshot: Snapshot): Decision[] {
+  const { pull, record, checks } = status;
+  const { redHours } = snapshot.settings.escalate;
+  const { redSince, version } = record;
+  const risks = (version?.risks ?? []).map((why) => ({
+    key: `risk ${why.replace(/\d+/g, '')}`,
+    why,
+    isShown: true,
+  }));
+  const red = redSince &&
+    checks === 'failed' &&
+    hoursSince(redSince, snapshot.now) >= redHours && {
+      key: `red-since ${redSince}`,
+      why: `Its CI has been red for ${span(redHours)}.`,
+      isShown: true,
+    };
+  return raiseAlerts(record, snapshot, [
+    late(record, snapshot),
+    red,
+    ...risks,
+    ...(snapshot.settings.merge ? stalled(status) : []),
+    idle(record, pull.updatedAt, snapshot),
+  ]);
+}

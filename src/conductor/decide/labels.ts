@@ -1,0 +1,61 @@
+// Works out who applied each label of a subject. Only a label from a collaborator or from tflo can start
+// work.
+import { holdLabels, labelIdOf, type Applied, type LabelId } from '../../model/labels.ts';
+import { including, type SubjectRecord } from './ledger.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** Moves a label from `applying` to `own` once the tracker or the forge reports its id. */
+export function withOwnLabels(record: SubjectRecord, applied: readonly Applied[]): SubjectRecord {
+  // The label history can lag, and still show an earlier application that is known already.
+  const isNew = (id: string) => !record.own.includes(id) && record.approvals?.[id] === undefined;
+  const found = applied.filter(
+    ({ name, id, isByMe }) =>
+      record.applying.includes(name.toLowerCase()) && isByMe && id !== undefined && isNew(id),
+  );
+  return {
+    ...record,
+    own: including(record.own, ...found.flatMap(({ id }) => id ?? [])),
+    applying: record.applying.filter((name) => !found.some((each) => each.name.toLowerCase() === name)),
+  };
+}
+
+/** The key in `told` which says that the job for this label application has ended. */
+export const usedLabelKey = (id: string | undefined) => `spent ${id ?? ''}`;
+
+export type Labels = ReturnType<typeof labelsOf>;
+
+export function labelsOf(
+  record: SubjectRecord,
+  names: readonly string[],
+  applied: readonly Applied[],
+  { settings }: Pick<Snapshot, 'settings'>,
+) {
+  const is = (id: LabelId) => (name: string) => labelIdOf(name, settings.labels) === id;
+  // The list of labels can lag, and still show one whose job has ended.
+  const isUsedUp = (id: LabelId) =>
+    applied.some((each) => is(id)(each.name) && record.told.includes(usedLabelKey(each.id)));
+  const has = (id: LabelId) => names.some(is(id)) && !isUsedUp(id);
+  const find = (id: LabelId) => (has(id) ? applied.find(({ name }) => is(id)(name)) : undefined);
+  const isOwn = ({ id }: Applied) => id !== undefined && record.own.includes(id);
+  return {
+    has,
+    find,
+    isOwn,
+    /** Whether the label is present, and a collaborator or tflo applied it. */
+    counts(id: LabelId): boolean {
+      const label = find(id);
+      return label !== undefined && (label.isByWriter || isOwn(label));
+    },
+    whoAsked(id: LabelId): string {
+      const label = find(id);
+      return label && isOwn(label) ? 'tflo labelled it.' : 'A collaborator labelled it.';
+    },
+    /** A hold label counts whoever applied it. */
+    hold: holdLabels.find(has),
+  };
+}
+
+/** Returns the review that a label asks for. If both do, the code review goes first. */
+export function requestedReview(labels: Labels): 'review-agent' | 'security-agent' | undefined {
+  return (['review-agent', 'security-agent'] as const).find((id) => labels.counts(id));
+}
