@@ -1,7 +1,7 @@
 // Simulates a forge, its users and tflo's jobs in memory, around the conductor's real `decidePass`. A pass
 // sees only what GitHub would show. The simulation knows more, such as who really approved which diff, so a
 // test can check each decision against that.
-import { afterAct, beforeAct } from '../../src/conductor/decide/decision.ts';
+import { ledgerAfter, ledgerBefore } from '../../src/conductor/decide/decision.ts';
 import { emptyLedger, keyOf, ledgerSchema } from '../../src/conductor/decide/ledger.ts';
 import { decidePass } from '../../src/conductor/decide/pass.ts';
 import { conductorSetting } from '../../src/model/conductor-settings.ts';
@@ -91,7 +91,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     updatedAt: item.updatedAt,
   });
 
-  function scene() {
+  function snapshot() {
     const issues = services.issues
       .filter(({ state }) => state === 'open')
       .map((issue) => ({
@@ -133,11 +133,11 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     }));
     const runs = Object.values(services.ledger.items).filter(({ run }) => services.work[run?.marker]);
     return {
-      ...{ now: tick(), seed: newId(), live: [], unread: [], unable: {} },
+      ...{ now: tick(), seed: newId(), running: [], unreadable: [], unavailable: {} },
       settings: conductorSetting.parse({ triageFrom: 1, parallel: 16, ...settings }),
       board: { source: 'board', issues },
       forge: { repo: 'repo', pulls },
-      work: Object.fromEntries(
+      runs: Object.fromEntries(
         runs.map(({ ref, run }) => [keyOf(ref), { state: services.work[run.marker], at: run.startedAt }]),
       ),
     };
@@ -176,17 +176,17 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     }
   }
 
-  function perform(act) {
-    const item = act.on && find(act.on.id);
-    if (act.kind === 'label') {
-      if (item.labels.has(act.name) !== act.isOn)
-        services.labelActs.push({ number: item.number, name: act.name, isOn: act.isOn });
-      (act.isOn ? label : people.unlabel)(item, act.name, 'tflo');
+  function perform(effect) {
+    const item = effect.on && find(effect.on.id);
+    if (effect.kind === 'label') {
+      if (item.labels.has(effect.name) !== effect.isOn)
+        services.labelActs.push({ number: item.number, name: effect.name, isOn: effect.isOn });
+      (effect.isOn ? label : people.unlabel)(item, effect.name, 'tflo');
     }
-    if (act.kind === 'post' && !services.posts.some(({ key }) => key === act.message.key))
-      services.posts.push(act.message);
-    if (act.kind === 'settle')
-      for (const { ticket } of services.pulls) if (ticket?.id === act.ticket) ticket.fate = act.fate;
+    if (effect.kind === 'post' && !services.posts.some(({ key }) => key === effect.message.key))
+      services.posts.push(effect.message);
+    if (effect.kind === 'settle')
+      for (const { ticket } of services.pulls) if (ticket?.id === effect.ticket) ticket.fate = effect.fate;
   }
 
   /**
@@ -195,16 +195,16 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
    */
   function pass({ dieAfter = Infinity } = {}) {
     const save = (ledger) => void (services.ledger = ledgerSchema.parse(JSON.parse(JSON.stringify(ledger))));
-    const decided = decidePass(scene(), services.ledger);
+    const decided = decidePass(snapshot(), services.ledger);
     save(decided.ledger);
-    const acts = decided.decisions.flatMap((decision) => decision.acts);
-    const starts = acts.filter(({ kind }) => kind === 'start');
+    const effects = decided.decisions.flatMap((decision) => decision.effects);
+    const starts = effects.filter(({ kind }) => kind === 'start');
     for (const { on, run } of starts) onStart(find(on.id), run.job, services);
-    for (const [index, act] of acts.entries()) {
-      save(beforeAct(services.ledger, act));
-      perform(act);
+    for (const [index, effect] of effects.entries()) {
+      save(ledgerBefore(services.ledger, effect));
+      perform(effect);
       if (index + 1 >= dieAfter) return decided;
-      save(afterAct(services.ledger, act));
+      save(ledgerAfter(services.ledger, effect));
     }
     for (const { on, run } of starts) runJob(find(on.id), run, keyOf(on));
     return decided;
@@ -224,5 +224,5 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     return undefined;
   }
 
-  return { services, ...people, pass, settle, scene, writers };
+  return { services, ...people, pass, settle, snapshot, writers };
 }

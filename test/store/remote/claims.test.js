@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { mock } from 'node:test';
-import { carryOut } from '../../../src/conductor/act.ts';
+import { applyDecisions } from '../../../src/conductor/apply.ts';
 import { withBooks } from '../../../src/conductor/ledger-store.ts';
 import { exclusively, readConductorFile, withConductorFolder } from '../../../src/conductor/access.ts';
 import { expiryMsOf } from '../../../src/store/remote/claims.ts';
@@ -198,13 +198,13 @@ describe("the conductor's folder", () => {
     const { remote, one, two } = await machines();
     const post = mock.fn(async () => undefined);
     const stage = { project: one.project, services: { ...one.services, post } };
-    const decisions = [{ acts: [{ kind: 'post' }] }];
+    const decisions = [{ effects: [{ kind: 'post' }] }];
     const late = await withBooks(stage, async (books) => {
-      await carryOut(stage, books, decisions);
+      await applyDecisions(stage, books, decisions);
       endLease(remote, 'conductor');
       ok(await takeLease(two.services, 'conductor'));
       oversleep();
-      await carryOut(stage, books, decisions);
+      await applyDecisions(stage, books, decisions);
     }).finally(() => mock.restoreAll());
     assertFails(late, 'busy', /lost its claim/);
     assert.equal(post.mock.callCount(), 1);
