@@ -2,28 +2,42 @@ import type { Effect, EffectOf } from '../model/effect.ts';
 import type { EffectResult } from '../model/event.ts';
 import type { Result } from '../model/failure.ts';
 import type { Scope } from '../model/ports/processes.ts';
+import type { Snapshot } from '../model/ports/worktrees.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 
+/** What every effect handler receives. */
 export interface EffectContext {
   services: Services;
-  /** As it was when the effect began. */
+  /** The ticket's state when the effect started. It is not updated while the effect runs. */
   state: State;
-  /** The same for every run of one effect, however often it is interrupted. */
+  /** Stays the same when the effect is repeated after a pause or a crash. */
   effectId: string;
+  /** Tags the effect's child processes, and carries the signal that stops it. */
   scope: Scope;
+  /** The files in the ticket's folder. */
   artifacts: Artifacts;
-  emit: (report: EffectResult) => Promise<void>;
+  /**
+   * The worktree as the previous effect left it, if this effect follows that one directly. It saves a
+   * `git status`, which is the slowest call in a large repository. Use it only before anything could write.
+   */
+  worktreeSnapshot?: Snapshot;
+  /** Records an intermediate result, such as `step-started`, in the journal. */
+  emit: (result: EffectResult) => Promise<void>;
+  /** Shows a passing line of progress. */
   onActivity: (text: string) => void;
-  /** All that its agent has spent so far. */
+  /** Receives the total that the effect's agent has spent so far. */
   onUsage?: (usage: Usage) => void;
-  /** For what the person must see, though it is no transition. */
+  /** Shows the user a message that is not a journal entry. */
   notify: (text: string) => void;
 }
 
-/** An effect may have happened before a crash without being recorded, so each one looks before it acts. */
+/**
+ * Performs one effect. A handler must be safe to repeat, because tflo may crash after the work is done and
+ * before its result is in the journal.
+ */
 export type EffectHandler<Kind extends Effect['kind'] = Effect['kind']> = (
   context: EffectContext,
   effect: EffectOf<Kind>,

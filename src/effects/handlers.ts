@@ -1,47 +1,70 @@
+// The table of effect handlers, and `perform`, through which src/runtime runs every effect. To add an effect,
+// add its kind to src/model/effect.ts, request it in src/workflow/machine.ts, and add its handler here.
 import { askAboutChanges, checkGitIsTrusted } from './git-config-guard.ts';
 import type { Effect } from '../model/effect.ts';
 import { hasTag } from '../model/failure.ts';
 import { withinBudget } from './budget/within-budget.ts';
 import type { EffectHandler } from './context.ts';
-import { remember } from './remember.ts';
+import { remember } from './memory/remember.ts';
 import { runStep } from './steps/run-step.ts';
-import { closeCard, comment, finishCard, returnCard, takeCard, updateStatus } from './ticket/update.ts';
-import { prepare, release } from './worktree/prepare-release.ts';
+import {
+  closeTicket,
+  comment,
+  finishTicket,
+  returnTicket,
+  takeTicket,
+  updateStatus,
+} from './ticket/update-ticket.ts';
+import { prepare } from './worktree/prepare.ts';
+import { release } from './worktree/release.ts';
 
-/** The first agent does not wait for code that only the later effects need. */
-function later<Kind extends Effect['kind']>(load: () => Promise<EffectHandler<Kind>>): EffectHandler<Kind> {
+/**
+ * Loads a handler on first use, so that the first agent does not wait for code that only later effects need.
+ */
+function lazy<Kind extends Effect['kind']>(load: () => Promise<EffectHandler<Kind>>): EffectHandler<Kind> {
   return async (context, effect) => (await load())(context, effect);
 }
 
-const performers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
-  'take-card': takeCard,
+const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
+  'take-card': takeTicket,
   prepare,
   'run-step': runStep,
-  commit: later(async () => (await import('./commit.ts')).commit),
-  'run-gate': later(async () => (await import('./gate/run-gate.ts')).runGateEffect),
-  'follow-base': later(async () => (await import('./base/follow.ts')).followBase),
-  push: later(async () => (await import('./push.ts')).push),
-  'open-pull-request': later(async () => (await import('./pull-request/open.ts')).openPullRequest),
-  conclude: later(async () => (await import('./conclude.ts')).conclude),
-  post: later(async () => (await import('./posts/post.ts')).post),
+  commit: lazy(async () => (await import('./commit/commit.ts')).commit),
+  'run-gate': lazy(async () => (await import('./gate/run-gate.ts')).runGate),
+  'follow-base': lazy(async () => (await import('./base/follow-base.ts')).followBase),
+  push: lazy(async () => (await import('./pull-request/push.ts')).push),
+  'open-pull-request': lazy(
+    async () => (await import('./pull-request/open-pull-request.ts')).openPullRequest,
+  ),
+  conclude: lazy(async () => (await import('./conclude/conclude.ts')).conclude),
+  post: lazy(async () => (await import('./ticket/post.ts')).post),
   release,
   'update-status': updateStatus,
   comment,
-  'finish-card': finishCard,
-  'return-card': returnCard,
-  'close-card': closeCard,
+  'finish-card': finishTicket,
+  'return-card': returnTicket,
+  'close-card': closeTicket,
   remember,
 };
 
-const needTrustedGit: Effect['kind'][] = ['prepare', 'run-step', 'commit', 'run-gate', 'follow-base', 'push'];
+/** These can run an agent, a hook or a filter, so they wait while a change to git's config is unapproved. */
+const effectsThatRunGitHooks: Effect['kind'][] = [
+  'prepare',
+  'run-step',
+  'commit',
+  'run-gate',
+  'follow-base',
+  'push',
+];
 
 export const perform: EffectHandler = async (context, effect) => {
-  const untrusted = needTrustedGit.includes(effect.kind) && (await checkGitIsTrusted(context, effect));
-  if (untrusted) return untrusted;
-  return withinBudget(context, effect, async (held) => {
-    const result = await (performers[effect.kind] as EffectHandler)(held, effect);
-    // `setup` ran again on the way and changed them, which is a question like any other such change.
-    const isPlanted = hasTag(result, 'git-changed') && needTrustedGit.includes(effect.kind);
-    return (isPlanted ? await askAboutChanges(context) : undefined) ?? result;
+  const question = effectsThatRunGitHooks.includes(effect.kind) && (await checkGitIsTrusted(context, effect));
+  if (question) return question;
+  return withinBudget(context, effect, async (metered) => {
+    const result = await (handlers[effect.kind] as EffectHandler)(metered, effect);
+    // `setup` ran again during the effect and changed git's hooks or config, so a person must approve that
+    // too.
+    const didSetupChangeGit = hasTag(result, 'git-changed') && effectsThatRunGitHooks.includes(effect.kind);
+    return (didSetupChangeGit ? await askAboutChanges(context) : undefined) ?? result;
   });
 };

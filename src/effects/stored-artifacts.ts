@@ -1,22 +1,22 @@
-// The artifacts that effects leave for each other, read back with their types.
+// Reads back, with their types, the artifacts that effects leave for each other in the ticket's folder.
 import * as z from 'zod';
 import type { Repository } from '../model/ports/git.ts';
 import type { Proof } from '../model/proof.ts';
 import type { State } from '../model/state.ts';
 import { startOf } from '../model/work.ts';
 import { architect } from '../playbooks/roles/architect.ts';
-import { baseAnswer, type Account, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
+import { baseAnswer, type ChangeDescription, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 import { listFolder } from '../support/files.ts';
 
 export const answerFile = (step: string) => `steps/${step}.answer.json`;
 export const objectionFile = (step: string) => `steps/${step}.objection.md`;
-export const roundsFile = (step: string) => `steps/${step}.rounds.json`;
-export const unreviewedFile = (run: number) => `gate/${run}/rules.json`;
+export const stepHistoryFile = (step: string) => `steps/${step}.rounds.json`;
+export const unreviewedProofFile = (run: number) => `gate/${run}/rules.json`;
 export const proofFile = (run: number) => `gate/${run}/proof.json`;
 
-export async function answerAt<Answer extends BaseAnswer>(
+export async function readStepAnswer<Answer extends BaseAnswer>(
   role: Role<Answer>,
   artifacts: Artifacts,
   step: string,
@@ -24,51 +24,62 @@ export async function answerAt<Answer extends BaseAnswer>(
   return role.schema.safeParse(await artifacts.readJson(answerFile(step))).data;
 }
 
-function doneByRoles({ work, steps }: State): { id: string; role: Role }[] {
+function finishedRoleSteps({ work, steps }: State): { id: string; role: Role }[] {
   return work.playbook.steps
     .filter(({ id, role }) => role !== undefined && steps[id]?.status === 'done')
     .map((step) => ({ id: step.id, role: roleFor(step, work.type) }));
 }
 
-/** The answer of the last step that has this role and is done. */
+/** The answer of the last finished step that has this role. */
 export async function answerOf<Answer extends BaseAnswer>(
   role: Role<Answer>,
   state: State,
   artifacts: Artifacts,
 ): Promise<Answer | undefined> {
-  const step = doneByRoles(state).findLast((each) => each.role === role);
-  return step && answerAt(role, artifacts, step.id);
+  const step = finishedRoleSteps(state).findLast((each) => each.role === role);
+  return step && readStepAnswer(role, artifacts, step.id);
 }
 
-/** The first maker of the change speaks for it, and any of them may declare an exception. */
-export async function accountOf(state: State, artifacts: Artifacts): Promise<Account | undefined> {
-  const accounts: Account[] = [];
-  for (const { id, role } of doneByRoles(state)) {
-    const answer = role.account && (await answerAt(role, artifacts, id));
-    if (answer && role.account) accounts.push(role.account(answer));
+/**
+ * How the agents describe the change. The first one's text is used, but any of them may declare an exception.
+ */
+export async function readChangeDescription(
+  state: State,
+  artifacts: Artifacts,
+): Promise<ChangeDescription | undefined> {
+  const descriptions: ChangeDescription[] = [];
+  for (const { id, role } of finishedRoleSteps(state)) {
+    const answer = role.describeChange && (await readStepAnswer(role, artifacts, id));
+    if (answer && role.describeChange) descriptions.push(role.describeChange(answer));
   }
-  const [first] = accounts;
-  const objections = await standingObjections(state, artifacts);
+  const [first] = descriptions;
+  const objections = await readOverruledObjections(state, artifacts);
   if (!first) return objections.length > 0 ? { remaining: objections } : undefined;
-  // For a bug, the architect's summary begins with the root cause too.
+  // For a bug, the architect's summary also starts with the root cause, so it can replace missing details.
   const plan = state.work.type === 'bug' ? await answerOf(architect, state, artifacts) : undefined;
   return {
     ...first,
     remaining: [...objections, ...(first.remaining ?? [])],
     details: first.details || plan?.summary,
-    exceptions: accounts.flatMap(({ exceptions = [] }) => exceptions),
+    exceptions: descriptions.flatMap(({ exceptions = [] }) => exceptions),
   };
 }
 
-/** A writer's stay, whoever finishes its work. Any other step's count only while that step stands. */
+/**
+ * The agents' assumptions. Those of a writing step always count, and those of other steps only once they are
+ * done.
+ */
 export async function allAssumptions({ work, steps }: State, artifacts: Artifacts): Promise<string[]> {
-  const standing = work.playbook.steps.filter(({ id, writes }) => writes || steps[id]?.status === 'done');
-  const answers = await Promise.all(standing.map(({ id }) => artifacts.readJson(answerFile(id))));
+  const relevant = work.playbook.steps.filter(({ id, writes }) => writes || steps[id]?.status === 'done');
+  const answers = await Promise.all(relevant.map(({ id }) => artifacts.readJson(answerFile(id))));
   return [...new Set(answers.flatMap((answer) => baseAnswer.safeParse(answer).data?.assumptions ?? []))];
 }
 
-/** Objections that the work went on without meeting. The reviewer and the pull request must hear of them. */
-export async function standingObjections({ work, steps }: State, artifacts: Artifacts): Promise<string[]> {
+/** Objections that the run continued without resolving. The reviewer and the pull request must mention them. */
+export async function readOverruledObjections(
+  { work, steps }: State,
+  artifacts: Artifacts,
+): Promise<string[]> {
   const overruled = work.playbook.steps.filter(({ id }) => steps[id]?.isOverruled);
   return Promise.all(
     overruled.map(
@@ -81,35 +92,36 @@ export async function standingObjections({ work, steps }: State, artifacts: Arti
 const learningsFolder = 'steps/learnings';
 const maxLearningsOfStep = 10;
 
-async function learningsAt(artifacts: Artifacts, name: string): Promise<string[]> {
+async function readLearnings(artifacts: Artifacts, name: string): Promise<string[]> {
   return z.array(z.string()).safeParse(await artifacts.readJson(`${learningsFolder}/${name}`)).data ?? [];
 }
 
-/** Those of an attempt that failed are kept too: they are often the ones worth having. */
-export async function keepLearnings(
+/** Adds to a step's learnings. Those from failed attempts stay, because they are often the most useful. */
+export async function saveLearnings(
   artifacts: Artifacts,
   step: string,
   learnings: readonly string[],
 ): Promise<void> {
   if (learnings.length === 0) return;
-  const all = new Set([...(await learningsAt(artifacts, `${step}.json`)), ...learnings]);
+  const all = new Set([...(await readLearnings(artifacts, `${step}.json`)), ...learnings]);
   await artifacts.writeJson(`${learningsFolder}/${step}.json`, [...all].slice(-maxLearningsOfStep));
 }
 
 export async function allLearnings(artifacts: Artifacts): Promise<string[]> {
   const names = (await listFolder(artifacts.pathOf(learningsFolder))).sort();
-  return [...new Set((await Promise.all(names.map((name) => learningsAt(artifacts, name)))).flat())];
+  return [...new Set((await Promise.all(names.map((name) => readLearnings(artifacts, name)))).flat())];
 }
 
-const roundsSchema = z.array(
+const stepHistorySchema = z.array(
   z.object({ run: z.number(), summary: z.string(), sentBackBy: z.string().optional() }),
 );
 
-/** How each finished run of a step ended, oldest first. Kept for steps that write or can object. */
-export async function roundsOf(artifacts: Artifacts, step: string) {
-  return roundsSchema.safeParse(await artifacts.readJson(roundsFile(step))).data ?? [];
+/** How each finished run of a step ended, oldest first. Only steps that write or can object have a history. */
+export async function readStepHistory(artifacts: Artifacts, step: string) {
+  return stepHistorySchema.safeParse(await artifacts.readJson(stepHistoryFile(step))).data ?? [];
 }
 
+/** Undefined if the file is missing or damaged, or if the proof is for another commit. */
 export async function readProof(
   artifacts: Artifacts,
   file: string,
@@ -124,13 +136,16 @@ export async function lastProof({ gateRuns }: State, artifacts: Artifacts): Prom
   return last && readProof(artifacts, proofFile(last.run), last.commit);
 }
 
-/** The last proof, if it passed the very commit that is being published. */
+/** The last proof, if it passed and is for exactly the commit that is being published. */
 export async function passingProof(state: State, artifacts: Artifacts): Promise<Proof | undefined> {
   const proof = await lastProof(state, artifacts);
   return proof?.pass && proof.commit === state.commit ? proof : undefined;
 }
 
-/** Where the ticket's own change begins. The gate moves that on when someone has merged a newer base. */
+/**
+ * The commit at which the ticket's own change begins. It is later than `baseCommit` after a merge of the
+ * base.
+ */
 export async function changeBase(
   state: State,
   artifacts: Artifacts,
@@ -139,7 +154,8 @@ export async function changeBase(
   const { baseCommit } = state.work;
   const { base = baseCommit } = (await lastProof(state, artifacts)) ?? {};
   if (base === baseCommit) return base;
-  // Until a round has a proof of its own, the last is of the one before. Its base may be older, or rebased away.
+  // Until this run has a proof, the last one is from the previous run. Its base may be older, or gone after a
+  // rebase.
   const [withBase, withWork] = await Promise.all([
     repository.mergeBase(base, baseCommit),
     repository.mergeBase(base, state.commit ?? startOf(state.work)),

@@ -1,16 +1,16 @@
-// The agents that tflo knows by name. Settings, set-up, the workflow and messages all read this table.
+// The coding agents that tflo supports by name. The settings, onboarding and messages all read this table.
 import type { Tier } from './ports/agent.ts';
 
 interface KnownAgent {
   name: string;
   npmPackage: string;
-  /** The command that logs in, as a sentence begins with it. */
+  /** The instruction for logging in, worded as the start of a sentence. */
   login: string;
-  /** Each variable that can log it in, and what that holds. */
+  /** The environment variables that can authenticate the agent, each with a description of its value. */
   keys: Record<string, string>;
-  /** Without these, the agent chooses. */
+  /** The default model for each tier. Without this, the agent picks its own. */
   usualModels?: Record<Tier, string>;
-  /** What it needs on Ubuntu besides its package, as lines of a shell script. */
+  /** Shell script lines that install what the agent needs on Ubuntu besides its package. */
   ubuntuSetup?: string[];
 }
 
@@ -57,12 +57,12 @@ const table = {
   },
 } satisfies Record<string, KnownAgent>;
 
-/** Each kind is also its program's name. */
+/** The `kind` in tflo.json, which is also the name of the agent's executable. */
 export type KnownKind = keyof typeof table;
 
 export const knownAgents: typeof table & Record<KnownKind, KnownAgent> = table;
 
-/** Best first. */
+/** In order of preference. */
 export const knownKinds = Object.keys(table) as KnownKind[];
 
 export function isKnown(kind: string): kind is KnownKind {

@@ -1,8 +1,9 @@
+// Adds up what a ticket has cost, compares that with a budget, and formats it.
 import type { Entry } from './entry.ts';
 import type { State, RunSpec } from './state.ts';
 import { addUsage, figures, type Usage } from './usage.ts';
 
-/** `ms` is time at work: not asleep, waiting or paused. */
+/** `ms` is working time. It leaves out pauses, waits and time while the machine slept. */
 export type Spending = Usage & { ms: number };
 
 export interface Budget {
@@ -18,8 +19,8 @@ export function addSpending(a: Spending, b: Spending): Spending {
 type Costs = Pick<State, 'steps' | 'activeMs' | 'earlierClaims'>;
 
 /**
- * All that a ticket has cost, over every claim, rework and restack. Whatever shows or limits a ticket's
- * cost calls this with its latest state. Never add up the results for several states of one ticket.
+ * The total cost of a ticket, over all of its runs. Pass the ticket's latest state. Each state already
+ * includes the earlier ones, so never add up the results for several states of one ticket.
  */
 export function spendingOf({ steps, activeMs = 0, earlierClaims }: Costs): Spending {
   return {
@@ -28,15 +29,15 @@ export function spendingOf({ steps, activeMs = 0, earlierClaims }: Costs): Spend
   };
 }
 
-/** The figures for which some agent has worked without reporting. Their sums are only a floor. */
+/** The figures that at least one agent did not report. Their totals are therefore only a lower bound. */
 export function unreportedIn({ steps, earlierClaims }: Costs): (keyof Usage)[] {
   const records = [earlierClaims, ...Object.values(steps)];
   return figures.filter((key) => records.some((record) => record?.unreported?.includes(key)));
 }
 
 /**
- * The `earlierClaims` of the round that follows `previous`. A new claim starts with empty steps, so all that
- * was spent moves here. A rework or a restack keeps the steps, and their cost with them.
+ * The `earlierClaims` for the run that follows `previous`. A new claim starts with empty steps, so the total
+ * so far moves here. A rework or a restack keeps the steps, which still hold their own cost.
  */
 export function earlierClaimsAfter(previous: Costs, next: Pick<RunSpec, 'rework'>): State['earlierClaims'] {
   return next.rework
@@ -44,12 +45,12 @@ export function earlierClaimsAfter(previous: Costs, next: Pick<RunSpec, 'rework'
     : { ...spendingOf(previous), unreported: unreportedIn(previous) };
 }
 
-/** Release 0.1.0 did not store `earlierClaims`, so a reader has to work it out from the earlier lines. */
+/** Release 0.1.0 did not store `earlierClaims`, so a reader has to compute it from the earlier entries. */
 export function lacksEarlierClaims({ state }: Entry): boolean {
   return state.round > 1 && !state.earlierClaims;
 }
 
-/** Fills in `earlierClaims` where it is missing and the line before has what is needed. */
+/** Fills in a missing `earlierClaims` from the previous entry, where that is possible. */
 export function withEarlierClaims(entry: Entry, previous: Entry | undefined): Entry {
   if (!lacksEarlierClaims(entry) || !previous || lacksEarlierClaims(previous)) return entry;
   const { state } = entry;
@@ -60,21 +61,21 @@ export function withEarlierClaims(entry: Entry, previous: Entry | undefined): En
   return { ...entry, state: { ...state, earlierClaims } };
 }
 
-export function dollars(usd: number, isFloor = false): string {
-  if (isFloor) return `≥ $${usd.toFixed(2)}`;
+export function dollars(usd: number, isLowerBound = false): string {
+  if (isLowerBound) return `≥ $${usd.toFixed(2)}`;
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }
 
 export function costText({ tokens, usd }: Usage, unreported: readonly (keyof Usage)[] = []): string {
   if (tokens === undefined && usd === undefined) return 'unknown';
-  const floor = (key: keyof Usage) => (unreported.includes(key) ? 'at least ' : '');
+  const atLeast = (key: keyof Usage) => (unreported.includes(key) ? 'at least ' : '');
   const counted =
-    tokens === undefined ? 'tokens unknown' : `${floor('tokens')}${tokens.toLocaleString('en')} tokens`;
+    tokens === undefined ? 'tokens unknown' : `${atLeast('tokens')}${tokens.toLocaleString('en')} tokens`;
   return `${counted}, ${usd === undefined ? 'dollars unknown' : unreported.includes('usd') ? `at least $${usd.toFixed(2)}` : dollars(usd)}`;
 }
 
-/** The first limit that has been reached, in words. */
-export function overspent(
+/** The first limit of the budget that has been reached, with a text such as "$5.10 of $5.00". */
+export function findExceededLimit(
   budget: Budget,
   { tokens = 0, usd = 0, ms }: Spending,
 ): { key: keyof Budget; text: string } | undefined {

@@ -1,14 +1,15 @@
+// The channels to which the conductor posts its messages. Each can be forwarded to Slack or Discord.
 export const channels = ['engineering', 'operations', 'security'] as const;
 export type Channel = (typeof channels)[number];
 
 export interface Message {
-  /** A message whose key the channel already has is not posted again. */
+  /** Identifies the message, so that a retry does not post it twice. */
   key: string;
   channel: Channel;
-  /** Plain text, which may quote anything. */
+  /** Plain text. It may quote untrusted text, so whoever displays it must escape it. */
   text: string;
   url?: string;
-  /** It asks for a person. */
+  /** The message asks a person to act. */
   isEscalation?: boolean;
 }
 

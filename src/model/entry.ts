@@ -1,9 +1,10 @@
+// The format of a journal, which is the file that records everything that happens to one ticket.
 import * as z from 'zod';
 import { phases, stateSchema } from './state.ts';
 
 export const journalVersion = 1;
 
-/** What every line of a journal tells of its transition. */
+/** The part of an entry that says what happened. `seq` counts from 1, and `from` and `to` are phases. */
 export const transitionSchema = z.object({
   v: z.literal(journalVersion),
   seq: z.number(),
@@ -15,7 +16,7 @@ export const transitionSchema = z.object({
   message: z.string(),
 });
 
-/** One line of a journal. It carries the whole state, so recovery needs only the last. */
+/** One line of a journal. It holds the whole state, so recovery needs only the last entry. */
 export const entrySchema = transitionSchema.extend({ state: stateSchema });
 
 export type Transition = z.infer<typeof transitionSchema>;

@@ -1,3 +1,5 @@
+// An escalation is a question that stops a run until a person answers it. This is its stored form; the
+// wording of each question is in src/workflow/questions.ts.
 import * as z from 'zod';
 
 export const optionIds = [
@@ -43,12 +45,19 @@ export const escalationReasons = [
 ] as const;
 export type EscalationReason = (typeof escalationReasons)[number];
 
-/** For a report to a person. `exitCode` is absent if it was stopped and null if it is not known, and `output` is the part that matters. */
-const ranSchema = z.object({ command: z.string(), exitCode: z.number().nullish(), output: z.string() });
+/**
+ * A failed command, to show to a person. `exitCode` is absent if tflo stopped the command, and null if it is
+ * unknown. `output` is only the relevant part.
+ */
+const failedCommandSchema = z.object({
+  command: z.string(),
+  exitCode: z.number().nullish(),
+  output: z.string(),
+});
 
-/** A digest of each of a card's fields that someone else may not change unnoticed. */
-export const cardSeenSchema = z.record(z.string(), z.string());
-export type CardSeen = z.infer<typeof cardSeenSchema>;
+/** A digest of each field of a ticket. tflo compares these to notice that someone has changed the ticket. */
+export const ticketDigestsSchema = z.record(z.string(), z.string());
+export type CardSeen = z.infer<typeof ticketDigestsSchema>;
 
 export const escalationSchema = z.object({
   reason: z.enum(escalationReasons),
@@ -58,40 +67,42 @@ export const escalationSchema = z.object({
   /** How sure tflo is of the recommended option. */
   confidence: z.enum(['low', 'medium', 'high']),
   options: z.array(z.object({ id: z.string(), label: z.string(), recommended: z.boolean() })),
-  /** The step that could not go on, if it was one. */
+  /** The id of the step that could not continue, if a step caused the question. */
   step: z.string().optional(),
   /** The command that failed, if one did. */
-  ran: ranSchema.optional(),
-  /** The artifacts so far, and the one to read before answering. */
+  ran: failedCommandSchema.optional(),
+  /** The names of the artifacts produced so far, and of the one to read before answering. */
   artifacts: z.array(z.string()).optional(),
   toRead: z.string().optional(),
-  /** The card that the question is about. Any answer accepts it. */
-  card: cardSeenSchema.optional(),
-  /** The keys of the comments that the question quotes. Any answer shows that a person has read them. */
+  /** The changed ticket that the question is about. Any answer accepts this version of it. */
+  card: ticketDigestsSchema.optional(),
+  /** The keys of the comments that the question quotes. Any answer marks them as read. */
   comments: z.array(z.string()).optional(),
 });
 
 export type Escalation = z.infer<typeof escalationSchema>;
-export type FailedCommand = z.infer<typeof ranSchema>;
+export type FailedCommand = z.infer<typeof failedCommandSchema>;
 
-/** Completes a sentence that begins with the command. */
+/** Completes a sentence that begins with the command, such as "exited with 2". */
 export function endingOf({ exitCode }: Pick<FailedCommand, 'exitCode'>): string {
   if (exitCode === null) return 'failed';
   return exitCode === undefined ? 'was stopped' : `exited with ${exitCode}`;
 }
 
-/** With nothing to go on, these would only bring the same question back. */
+/**
+ * Whether the option needs a note. Without one, these options would lead straight back to the same question.
+ */
 export function needsNote({ reason }: Pick<Escalation, 'reason'>, option: string): boolean {
   return (reason === 'approval' && option === 'edit') || (reason === 'unclear' && option === 'retry');
 }
 
 const questionPrefix = 'escalation-';
 
-/** Marks the comment that puts a question on the card. */
-export function questionMarker(at: string): string {
+/** The key of the comment that posts a question on the ticket. `at` is when the question was asked. */
+export function questionCommentKey(at: string): string {
   return questionPrefix + Date.parse(at).toString(36);
 }
 
-export function isQuestionMarker(marker: string | undefined): boolean {
-  return marker?.startsWith(questionPrefix) === true;
+export function isQuestionMarker(commentKey: string | undefined): boolean {
+  return commentKey?.startsWith(questionPrefix) === true;
 }

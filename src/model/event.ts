@@ -1,90 +1,117 @@
+// The events that the workflow reacts to: requests from outside, and the results of effects. The journal
+// stores each event's `type`, so those keep the word "card" for a ticket.
 import type { CardSeen, EscalationReason, FailedCommand } from './escalation.ts';
 import type { Failure } from './failure.ts';
 import type { Facts } from './playbook.ts';
 import type { PullRequest } from './ports/forge.ts';
+import type { Snapshot } from './ports/worktrees.ts';
 import type { Exception, Setback } from './proof.ts';
 import type { Fate, Posted, StopPoint, RunSpec } from './state.ts';
 import type { Usage } from './usage.ts';
 
-/** What a person, or the clock, asks for. */
+/** An event that comes from a command, the conductor or a timer. */
 export type Request =
   | { type: 'claim'; work: RunSpec; stopAfter?: StopPoint }
-  /** `handsBack` returns the writing from a person to the agent. */
+  /** `handsBack` returns a ticket that a person took over to the agent. */
   | { type: 'resume'; stopAfter?: StopPoint; handsBack?: boolean }
-  /** `byHand` says that the agent is `manual`, so that no step is worth waiting for. */
+  /** `byHand` means that the agent is `manual`, so the steps that remain are skipped. */
   | { type: 'verify'; stopAfter?: StopPoint; byHand?: boolean; exceptions?: Exception[] }
-  /** `by` names who answered on the card, and `comment` is the key of that comment. */
+  /** For an answer given in a comment on the ticket, `by` is its author and `comment` is its key. */
   | { type: 'answer'; option: string; note?: string; by?: string; comment?: string }
   | { type: 'abort'; reason?: string }
   | { type: 'pause'; isShutdown?: boolean }
-  /** Its pull request is no longer open. */
+  /** The ticket's pull request was merged or closed. */
   | { type: 'settled'; fate: Fate }
+  /** The time that the run was waiting for has come. */
   | { type: 'wake' };
 
 /** What one run of an agent cost. */
-export interface Spent {
+export interface AgentRunCost {
   durationMs: number;
   usage: Usage;
 }
 
-/**
- * What an effect tells of itself. All but `step-started`, `edited-by-hand`, `spent` and `effect-failed` mean
- * that it is over. `commentsRead` has the keys of comments on the card that no longer count as unread.
- */
-export type EffectResult = { spent?: Spent; activeMs?: number; commentsRead?: string[] } & (
-  | { type: 'card-taken'; card?: CardSeen }
-  | { type: 'claim-refused'; failure: Failure }
-  | { type: 'prepared'; worktree: string }
-  | { type: 'step-started' }
-  | { type: 'edited-by-hand'; files: string[] }
-  | { type: 'step-done'; summary: string; assumptions: string[]; facts?: Facts }
-  | { type: 'step-objected'; summary: string; objection: string; ran?: FailedCommand }
-  | { type: 'parts-clashed'; parts: string[]; files: string[] }
-  | { type: 'step-skipped' }
-  | { type: 'step-failed'; failure: Failure; ran?: FailedCommand }
-  | { type: 'step-malformed'; problem: string }
-  | { type: 'handed-over' }
-  | { type: 'given-back'; reason: string; fingerprint: string }
-  | {
-      type: 'blocked';
-      reason: EscalationReason;
-      detail: string;
-      toRead?: string;
-      card?: CardSeen;
-      comments?: string[];
-      ran?: FailedCommand;
-    }
-  | { type: 'committed'; commit: string }
-  | { type: 'rules-passed' }
-  | { type: 'gate-passed'; commit: string }
-  | {
-      type: 'gate-failed';
-      commit: string;
-      findings: string[];
-      protectedFiles?: string[];
-      setback: Setback;
-      ran?: FailedCommand;
-    }
-  | { type: 'proof-voided' }
-  /** `comments` has the keys of those on the card, and `feedback` the ids of those on the pull request. */
-  | { type: 'commented'; detail: string; comments: string[]; feedback: string[] }
-  /** The base was force-pushed, which takes a rebase, or the checks fail on its new commits, which takes a merge. */
-  | { type: 'base-changed'; by: 'rebase' | 'merge' }
-  | { type: 'base-followed'; by: 'rebase' | 'merge'; baseCommit: string }
-  | { type: 'pushed'; remote?: string; warning?: string }
-  | { type: 'opened'; pullRequest: PullRequest; warnings: string[] }
-  | { type: 'concluded' }
-  | { type: 'posted'; posted: Posted }
-  /** The pull request is no longer as the round found it, so the round's work cannot go there. */
-  | { type: 'overtaken'; reason: string }
-  | { type: 'released'; isBranchKept: boolean; keptCommit?: string; openPullRequest?: string }
-  | { type: 'card-updated'; warning?: string }
-  | { type: 'remembered'; about: 'retro' | 'escalation'; warning?: string }
-  /** It was stopped or dropped, and had cost something by then. */
-  | { type: 'spent' }
-  | { type: 'effect-failed'; failure: Failure }
-);
+interface EffectResultBase {
+  spent?: AgentRunCost;
+  /** The working time to add to the ticket's total. */
+  activeMs?: number;
+  /** The keys of the ticket's comments that an agent has now read. */
+  commentsRead?: string[];
+  /** The worktree as the effect left it, for the next effect. See `EffectContext.worktreeSnapshot`. */
+  worktreeSnapshot?: Snapshot;
+}
 
-/** Time arrives in events, so that deciding is pure. `effect` is the id of the effect that reports. */
+/**
+ * What an effect reports. Every result ends the effect, except `step-started`, `edited-by-hand`, `spent` and
+ * `effect-failed`, after which it stays pending.
+ */
+export type EffectResult = EffectResultBase &
+  (
+    | { type: 'card-taken'; card?: CardSeen }
+    | { type: 'claim-refused'; failure: Failure }
+    | { type: 'prepared'; worktree: string }
+    | { type: 'step-started' }
+    | { type: 'edited-by-hand'; files: string[] }
+    | { type: 'step-done'; summary: string; assumptions: string[]; facts?: Facts }
+    | { type: 'step-objected'; summary: string; objection: string; ran?: FailedCommand }
+    /** Steps that were built in parallel changed the same `files`, so these `parts` must be built again. */
+    | { type: 'parts-clashed'; parts: string[]; files: string[] }
+    | { type: 'step-skipped' }
+    | { type: 'step-failed'; failure: Failure; ran?: FailedCommand }
+    | { type: 'step-malformed'; problem: string }
+    /** A person is to make the change. */
+    | { type: 'handed-over' }
+    /** The ticket is too vague to work on. */
+    | { type: 'given-back'; reason: string; fingerprint: string }
+    /** The effect needs a person's decision, so the run escalates. */
+    | {
+        type: 'blocked';
+        reason: EscalationReason;
+        detail: string;
+        toRead?: string;
+        card?: CardSeen;
+        comments?: string[];
+        ran?: FailedCommand;
+      }
+    | { type: 'committed'; commit: string }
+    /** The gate's mechanical rules passed. The review is still to come. */
+    | { type: 'rules-passed' }
+    | { type: 'gate-passed'; commit: string }
+    | {
+        type: 'gate-failed';
+        commit: string;
+        findings: string[];
+        protectedFiles?: string[];
+        failureKind: Setback;
+        ran?: FailedCommand;
+      }
+    /** The branch or its files changed after the gate passed. */
+    | { type: 'proof-voided' }
+    /**
+     * Comments arrived before publishing. `comments` has the keys of those on the ticket, and `feedback` the
+     * ids of those on the pull request.
+     */
+    | { type: 'commented'; detail: string; comments: string[]; feedback: string[] }
+    /** `rebase`: the base was force-pushed. `merge`: the checks fail together with the base's new commits. */
+    | { type: 'base-changed'; by: 'rebase' | 'merge' }
+    | { type: 'base-followed'; by: 'rebase' | 'merge'; baseCommit: string }
+    | { type: 'pushed'; remote?: string; warning?: string }
+    | { type: 'opened'; pullRequest: PullRequest; warnings: string[] }
+    | { type: 'concluded' }
+    | { type: 'posted'; posted: Posted }
+    /** Someone changed or closed the pull request during a rework or restack, so the result cannot be pushed. */
+    | { type: 'overtaken'; reason: string }
+    | { type: 'released'; isBranchKept: boolean; keptCommit?: string; openPullRequest?: string }
+    | { type: 'card-updated'; warning?: string }
+    | { type: 'remembered'; about: 'retro' | 'escalation'; warning?: string }
+    /** Records the cost of an effect that was stopped before it could report a result. */
+    | { type: 'spent' }
+    | { type: 'effect-failed'; failure: Failure }
+  );
+
+/**
+ * Each event carries its time, so that the workflow never reads a clock. `effect` is the reporting effect's
+ * id.
+ */
 export type Event = { at: string } & (Request | (EffectResult & { effect: string; step?: string }));
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

@@ -1,4 +1,4 @@
-// The parts of tflo.json that set agents, roles and playbooks. The descriptions are the editor's hints.
+// The parts of tflo.json that configure agents, roles and playbooks. Editors show the descriptions as hints.
 import * as z from 'zod';
 import { knownAgents, knownKinds, type KnownKind } from './agents.ts';
 import { actions, conditions, divisions, stepTiers } from './playbook.ts';
@@ -11,7 +11,7 @@ const maxSteps = 30;
 
 const program = z.array(verbatim).min(1);
 const models = z.strictObject({ fast: text.optional(), standard: text.optional(), deep: text.optional() });
-// No name ends in a digit, since a step's parts are its id and a number.
+// A name cannot end in a digit, because the ids of a step's parts are its id plus a number.
 export const nameSetting = z
   .string()
   .regex(
@@ -22,7 +22,7 @@ const artifact = z
   .string()
   .regex(/^[a-z0-9][a-z0-9-]{0,60}\.md$/, 'must be a file name like "threat-model.md"');
 
-function known(kind: KnownKind) {
+function knownAgentSetting(kind: KnownKind) {
   const { name, usualModels } = knownAgents[kind];
   const usual = usualModels ? Object.values(usualModels).join(', ') : "the agent's own";
   return z.strictObject({
@@ -34,7 +34,7 @@ function known(kind: KnownKind) {
 
 export const agentSetting = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('manual').describe('A person does the implementing.') }),
-  ...knownKinds.map(known),
+  ...knownKinds.map(knownAgentSetting),
   z.strictObject({
     kind: z.literal('acp').describe('Any program that speaks the Agent Client Protocol.'),
     command: program.describe('The program and its arguments.'),
@@ -86,7 +86,7 @@ const stepSetting = z.strictObject({
 });
 
 export const playbookSetting = z.strictObject({
-  labels: z.array(text).optional().describe('A card with one of these labels takes this playbook.'),
+  labels: z.array(text).optional().describe('A ticket with one of these labels takes this playbook.'),
   steps: z.array(stepSetting).min(1).max(maxSteps),
   retryFrom: nameSetting
     .optional()

@@ -1,61 +1,80 @@
-// The journal stores a ticket's playbook, so a change here is a change of format: see docs/files.md.
+// A playbook is the list of steps that a ticket goes through. This is its compiled form, with every default
+// filled in. The journal stores it, so a change here changes the stored format.
 import * as z from 'zod';
 import { tiers } from './ports/agent.ts';
 
 export const complexities = ['simple', 'standard', 'complex'] as const;
 
-/** What tflo does itself, in a step that has no role. */
+/** The steps that tflo performs itself, without an agent. */
 export const actions = ['story', 'deliver', 'approve', 'check-skill', 'test-skill'] as const;
 export type Action = (typeof actions)[number];
 
-/** `unsound` holds while a skill's structure has faults, and `checks-hold` until a check has failed at the gate. */
+/**
+ * The conditions under which a step can be skipped. `unsound` is true while a skill's structure has faults,
+ * and `checks-hold` is true until a check has failed at the gate.
+ */
 export const conditions = [...complexities, 'unsound', 'checks-hold'] as const;
 export const stepTiers = [...tiers, 'by-complexity'] as const;
+/**
+ * What a step can be split by: the areas of code in the brief, or the independent groups of tasks in the
+ * plan.
+ */
 export const divisions = ['areas', 'groups'] as const;
 
 const stepSchema = z.object({
   id: z.string(),
-  /** Heads the step's lines in the log: `[Plan] 4 steps across 3 files`. */
+  /** The prefix of the step's lines in the log, as in `[Plan] 4 steps across 3 files`. */
   label: z.string(),
   role: z.string().optional(),
   action: z.enum(actions).optional(),
-  /** Artifacts. A step begins once the steps that produce these are over. */
+  /**
+   * The artifacts (files in the ticket's folder) that the step reads. It waits for the steps that produce
+   * them.
+   */
   reads: z.array(z.string()),
   produces: z.string().optional(),
-  /** Whether it may change the worktree. */
+  /** Whether the step may change the worktree. */
   writes: z.boolean(),
-  /** It belongs to the gate, and runs only on a commit that passed the other rules. */
+  /** The step is the gate's review, and runs only on a commit that passed the other rules. */
   judges: z.boolean().optional(),
-  /** Its answer is what the playbook posts. Its role is one of the conductor's. */
+  /** The step has one of the conductor's roles, and its answer is posted as a comment. */
   posts: z.boolean().optional(),
   tier: z.enum(stepTiers).optional(),
-  /** It is skipped if one of these holds when its turn comes. */
+  /** The step is skipped if one of these conditions is true when it is due. */
   unless: z.array(z.enum(conditions)).optional(),
-  /** Where there are several of these, each gets a part of its own, and the parts run side by side. */
+  /**
+   * If the ticket has several areas or groups, the step is split into one part for each. Parts run in
+   * parallel.
+   */
   each: z.enum(divisions).optional(),
-  /** Where its objection sends the work, and how often. Then a person is asked, unless it `goesOn`. */
+  /**
+   * The earlier step to which this one's objection sends the work back, and how many times. After that a
+   * person is asked, unless `goesOn` is set.
+   */
   back: z.object({ to: z.string(), times: z.number(), goesOn: z.boolean().optional() }).optional(),
-  /** It may stop once, to ask what an ambiguous request means. */
+  /** The step may ask the user once what an ambiguous request means. */
   mayAsk: z.boolean().optional(),
 });
 
 export const playbookSchema = z.object({
   name: z.string(),
+  /** How a run ends: with a pull request, with a proven local branch, or with a comment. */
   ending: z.enum(['pull-request', 'branch', 'comment']),
   steps: z.array(stepSchema),
-  /** Where the next attempt begins when the gate says no. */
+  /** The id of the step at which the next attempt begins after the gate fails. */
   retryFrom: z.string(),
 });
 
-/** What steps have found out that decides the course of later ones. */
+/** What earlier steps have found out, and later steps depend on. */
 export const factsSchema = z.object({
   complexity: z.enum(complexities).optional(),
   areas: z.array(z.string()).optional(),
   groups: z.array(z.string()).optional(),
-  /** What a document ticket delivers, and a skill's folder, each from the project's folder. */
+  /** The path of a document ticket's document, and of a skill's folder, relative to the project's folder. */
   document: z.string().optional(),
   skill: z.string().optional(),
   researchMode: z.enum(['base', 'deep']).optional(),
+  /** The skill's structure has faults. */
   isUnsound: z.boolean().optional(),
 });
 

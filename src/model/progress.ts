@@ -1,20 +1,22 @@
 import type { Entry, Transition } from './entry.ts';
 
-/** What a face can show while work runs. Only entries are journalled. */
+/** What the CLI and the editor can show while a command runs. Only entries are stored in the journal. */
 export type Progress =
   | { kind: 'entry'; id: string; entry: Entry }
   | { kind: 'activity'; id: string; text: string }
-  /** From here on, several tickets may report at once. */
+  /** A loop has started, so several tickets may report at once from here on. */
   | { kind: 'loop'; id: string }
   | { kind: 'notice'; text: string };
 
-export const routine = {
-  card: 'Updated the card',
-  memory: 'Noted the question',
-  cost: 'Counted what the stopped work had cost',
-};
+/**
+ * The message of each bookkeeping event when it has nothing to report. The same events also carry warnings,
+ * and the journal has no other field that tells the two apart. These texts are therefore stored values, like
+ * the events' names: do not reword them.
+ */
+export const routineMessages = { 'card-updated': 'Updated the card', remembered: 'Noted the question' };
 
-/** Routine bookkeeping is in the journal, but is not worth a line anywhere else. */
-export function isNews({ message }: Pick<Transition, 'message'>): boolean {
-  return !Object.values(routine).includes(message);
+/** Whether an entry is worth showing. Routine bookkeeping appears only in the journal. */
+export function isNews({ event, message }: Pick<Transition, 'event' | 'message'>): boolean {
+  if (event === 'card-updated' || event === 'remembered') return message !== routineMessages[event];
+  return event !== 'spent';
 }

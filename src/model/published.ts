@@ -1,20 +1,22 @@
 import type { Entry } from './entry.ts';
 import type { State, RunSpec } from './state.ts';
 
-/** A ticket's pull request, as its journal knows it. */
+/** What a ticket's journal says about its pull request. */
 export interface Published {
   pull: { number: number; url: string; draft: boolean };
-  /** The state in which it was last pushed. A round that was given up since has changed none of that. */
+  /** The ticket's state when it was last published. A later rework that was aborted does not change this. */
   state: State;
   branch: string;
-  /** Rounds that were given up count too. */
+  /** The number of reworks so far, including aborted ones. */
   reworks: number;
   stackedOn: RunSpec['stackedOn'];
+  /** The ticket's latest state. */
   last: State;
-  /** False once the ticket has been claimed afresh, for another pull request. */
+  /** False if the ticket has since been claimed again, for a new pull request. */
   isCurrent: boolean;
 }
 
+/** Finds the ticket's latest pull request. Undefined if it has none on a forge. */
 export function publishedIn(entries: readonly Entry[]): Published | undefined {
   const last = entries.at(-1)?.state;
   const state = entries.findLast((entry) => entry.state.outcome?.kind === 'pull-request')?.state;

@@ -1,17 +1,18 @@
-// A playbook's steps as one ticket has them: divided into parts where its facts call for that.
+// Lists the steps of one run. They are the playbook's steps, some of which are split into parallel parts.
 import type { Step } from './playbook.ts';
 import type { State, StepState } from './state.ts';
 
 export type PlaybookProgress = Pick<State, 'work' | 'facts' | 'steps' | 'gateRuns'>;
 
-export interface LiveStep extends Step {
+export interface RunStep extends Step {
+  /** Set on a part. `of` is the id of the step that was split, and `name` is the part's area or group. */
   part?: { of: string; index: number; name: string };
-  /** The ids of its parts. All that is left for the step itself is to join their results. */
+  /** Set on a step that was split: the ids of its parts. The step itself then only joins their results. */
   joins?: string[];
 }
 
-export function stepsOf({ work, facts, steps }: PlaybookProgress): LiveStep[] {
-  return work.playbook.steps.flatMap((step): LiveStep[] => {
+export function stepsOf({ work, facts, steps }: PlaybookProgress): RunStep[] {
+  return work.playbook.steps.flatMap((step): RunStep[] => {
     const names = (step.each && facts[step.each]) ?? [];
     if (names.length < 2) return [step];
     const parts = names.map((name, index) => ({
@@ -25,19 +26,19 @@ export function stepsOf({ work, facts, steps }: PlaybookProgress): LiveStep[] {
   });
 }
 
-export function stepNamed(course: PlaybookProgress, id: string | undefined): LiveStep | undefined {
-  return stepsOf(course).find((step) => step.id === id);
+export function stepNamed(progress: PlaybookProgress, id: string | undefined): RunStep | undefined {
+  return stepsOf(progress).find((step) => step.id === id);
 }
 
-/** A part that writes has a worktree of its own, unless it clashed with another and now takes its turn. */
+/** A part that writes gets its own worktree, unless it conflicted with another part and is being redone. */
 export function worksAside(
   { steps }: Pick<PlaybookProgress, 'steps'>,
-  { id, part, writes }: LiveStep,
+  { id, part, writes }: RunStep,
 ): boolean {
   return part !== undefined && writes && !steps[id]?.isInTurn;
 }
 
-/** The step that runs, or the next one that will. */
+/** The id of the step that is running, or else of the next one. */
 export function currentStep(state: State): string | undefined {
   const { phase, steps, escalation, worktree } = state;
   const withStatus = (status: StepState['status'], judges: boolean) =>

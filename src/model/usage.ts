@@ -1,4 +1,4 @@
-/** What an agent reported that it spent. An absent figure is unknown, never zero. */
+/** What an agent reported that it spent. An absent figure means unknown, not zero. */
 export interface Usage {
   tokens?: number;
   usd?: number;

@@ -1,15 +1,15 @@
-// Facts about a state. They are apart from its schema, so that activation loads no schema.
+// Questions about a run's state. They are not in state.ts, so that the editor can start without loading zod.
 import type { Outcome, State, RunSpec } from './state.ts';
 
 export const maxAttempts = 3;
 export const maxReworks = 3;
 
-/** Whether anything is left to do, if only a card to update. */
+/** Whether anything is left to do, even if it is only an update to the ticket. */
 export function isActive({ phase, pending }: State): boolean {
   return phase !== 'idle' || pending.length > 0;
 }
 
-/** How many of a round's attempts have reached the gate, whatever fresh ones a person gave. */
+/** How many of a run's attempts have reached the gate, including those before a person reset the count. */
 export function attemptsOf({
   judgedAttempts,
   attempt,
@@ -23,12 +23,12 @@ export function isDelivered(outcome: Outcome | undefined): boolean {
   return outcome?.kind === 'pull-request' || outcome?.kind === 'branch' || outcome?.kind === 'comment';
 }
 
-/** The artifact that closes work which has no card to tell of it. */
+/** The summary file of a run that has no ticket on which to report. */
 export function summaryFileOf({ kind }: RunSpec): string | undefined {
   return kind === 'flow' ? 'summary.md' : kind === 'skill' ? 'run-summary.md' : undefined;
 }
 
-/** The commit that the work's worktree begins at. */
+/** The commit at which the run's worktree starts. */
 export function startOf({ rework, adopted, subject, baseCommit }: RunSpec): string {
   return rework?.start ?? adopted?.commit ?? subject?.head ?? baseCommit;
 }

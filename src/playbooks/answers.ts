@@ -1,3 +1,4 @@
+// The JSON schema that an agent's answer must fit, and the validation of that answer.
 import * as z from 'zod';
 import { oneLine } from '../support/text.ts';
 import { baseAnswer, type BaseAnswer, type Role } from './roles/role.ts';
@@ -7,7 +8,10 @@ export function answerSchemaOf(role: Role): Record<string, unknown> {
   return schema;
 }
 
-/** Keeps only the declared fields. An agent that gives up owes only the fields that every role has. */
+/**
+ * Validates an answer and drops undeclared fields. An agent that gives up needs only the fields common to all
+ * roles.
+ */
 export function readAnswer(role: Role, given: unknown): { answer: BaseAnswer } | { problem: string } {
   if (given === undefined) return { problem: 'The reply held no JSON object.' };
   const base = baseAnswer.safeParse(given);

@@ -1,4 +1,5 @@
-// tflo's own playbooks, in the form that tflo.json takes, and the choice among them and a repository's.
+// The built-in playbooks, written in the same form as in tflo.json, and the choice of a playbook for a
+// ticket.
 import { foldName } from '../model/lists.ts';
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook } from '../model/playbook.ts';
@@ -6,7 +7,7 @@ import type { Settings } from '../model/settings.ts';
 import { ticketTypes, type TicketType } from '../model/ticket.ts';
 import { compile, withReviewer } from './compile.ts';
 
-const opening: StepSetting[] = [
+const openingSteps: StepSetting[] = [
   { role: 'clarifier' },
   { role: 'researcher', unless: ['simple'], each: 'areas' },
 ];
@@ -15,12 +16,17 @@ const tester: StepSetting = {
   reads: ['brief.md', 'architect-plan.md'],
   back: { to: 'architect', times: 1 },
 };
-const building: StepSetting[] = [
+const buildingSteps: StepSetting[] = [
   { action: 'story' },
   { role: 'developer', reads: ['story.md'], each: 'groups' },
 ];
 const code = {
-  steps: [...opening, { role: 'architect' }, { ...tester, unless: ['simple' as const] }, ...building],
+  steps: [
+    ...openingSteps,
+    { role: 'architect' },
+    { ...tester, unless: ['simple' as const] },
+    ...buildingSteps,
+  ],
 };
 
 const [idea, research, plan, results] = [
@@ -33,11 +39,11 @@ const [idea, research, plan, results] = [
 export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
   code,
   feature: code,
-  bug: { steps: [...opening, { role: 'architect' }, tester, ...building] },
-  refactor: { steps: [...opening, { role: 'architect' }, ...building] },
+  bug: { steps: [...openingSteps, { role: 'architect' }, tester, ...buildingSteps] },
+  refactor: { steps: [...openingSteps, { role: 'architect' }, ...buildingSteps] },
   discovery: {
     steps: [
-      ...opening,
+      ...openingSteps,
       { role: 'architect', label: 'Synthesis', produces: 'deliverable.md' },
       { action: 'deliver', reads: ['deliverable.md'] },
       // The architect only reads, so it cannot run the repository's formatter.
@@ -45,8 +51,8 @@ export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
     ],
     retryFrom: 'architect',
   },
-  design: { steps: [...opening, { role: 'designer' }] },
-  doc: { steps: [...opening, { role: 'writer' }] },
+  design: { steps: [...openingSteps, { role: 'designer' }] },
+  doc: { steps: [...openingSteps, { role: 'writer' }] },
   skill: {
     steps: [
       { id: 'idea', role: 'skill-ideator' },
@@ -70,10 +76,17 @@ export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
   },
 };
 
-type Own = Pick<Settings, 'playbooks'>;
+type PlaybookSettings = Pick<Settings, 'playbooks'>;
 
-/** The first of the repository's playbooks that names one of the labels, or else the type's. */
-export function playbookFor({ playbooks }: Own, type: TicketType, labels: readonly string[] = []): Playbook {
+/**
+ * The first of the project's playbooks that has one of the labels, or else the playbook for the ticket's
+ * type.
+ */
+export function playbookFor(
+  { playbooks }: PlaybookSettings,
+  type: TicketType,
+  labels: readonly string[] = [],
+): Playbook {
   const folded = labels.map(foldName);
   const [name, setting] = Object.entries(playbooks).find(([, each]) =>
     each.labels?.some((label) => folded.includes(foldName(label))),
@@ -81,13 +94,18 @@ export function playbookFor({ playbooks }: Own, type: TicketType, labels: readon
   return withReviewer(compile(name, setting, 'pull-request'));
 }
 
-export function flowPlaybook(settings: Own, type: TicketType, ending: Playbook['ending']): Playbook {
+/** The playbook for a request that the user typed. Its clarifier may ask the user one question. */
+export function flowPlaybook(
+  settings: PlaybookSettings,
+  type: TicketType,
+  ending: Playbook['ending'],
+): Playbook {
   const playbook = playbookFor(settings, type);
   const steps = playbook.steps.map((step) => (step.role === 'clarifier' ? { ...step, mayAsk: true } : step));
   return { ...playbook, ending, steps };
 }
 
-export function skillPlaybook({ playbooks }: Own): Playbook {
+export function skillPlaybook({ playbooks }: PlaybookSettings): Playbook {
   return compile('skill', playbooks.skill ?? builtInPlaybooks.skill, 'branch');
 }
 
@@ -95,8 +113,8 @@ export function rolesIn({ steps }: Pick<Playbook, 'steps'>): string[] {
   return [...new Set(steps.flatMap(({ role }) => role ?? []))];
 }
 
-/** Every role that some ticket could need. */
-export function ticketRoles(settings: Own): string[] {
+/** Every role that any ticket could need. */
+export function ticketRoles(settings: PlaybookSettings): string[] {
   const labelled = Object.values(settings.playbooks).map(({ labels }) =>
     playbookFor(settings, 'code', labels),
   );

@@ -1,9 +1,10 @@
-// From a playbook as it is written to one with every default filled in, as the journal stores it.
+// Compiles a playbook as written in tflo.json into the form that the journal stores, with every default
+// filled in.
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook, Step } from '../model/playbook.ts';
-import { roleShapes, shapeOf } from './shapes.ts';
+import { roleShapes, defaultsFor } from './step-defaults.ts';
 
-/** What the gate leaves for the reviewer. */
+/** The artifacts that the gate writes for the reviewer. */
 const gateArtifacts = ['review-request.md', 'change.diff'];
 
 export const reviewStep: Step = {
@@ -15,20 +16,20 @@ export const reviewStep: Step = {
 };
 
 export function compile(name: string, setting: PlaybookSetting, ending: Playbook['ending']): Playbook {
-  const steps = setting.steps.reduce<Step[]>((earlier, each) => [...earlier, stepOf(each, earlier)], []);
+  const steps = setting.steps.reduce<Step[]>((earlier, each) => [...earlier, compileStep(each, earlier)], []);
   const retryFrom = setting.retryFrom ?? steps.find(({ writes }) => writes)?.id ?? '';
   return { name, ending, steps, retryFrom };
 }
 
-function stepOf({ back, ...given }: StepSetting, earlier: readonly Step[]): Step {
+function compileStep({ back, ...given }: StepSetting, earlier: readonly Step[]): Step {
   const name = given.role ?? given.action ?? '';
   const label = name.charAt(0).toUpperCase() + name.slice(1);
-  const { objects, needs, ...usual } = shapeOf(given) ?? { label, writes: false };
+  const { objects, requiresRole: needs, ...defaults } = defaultsFor(given) ?? { label, writes: false };
   const reads = [...new Set(earlier.flatMap(({ produces }) => produces ?? []))];
-  return { id: name, reads, ...usual, ...given, ...(back && { back: { times: 0, ...back } }) };
+  return { id: name, reads, ...defaults, ...given, ...(back && { back: { times: 0, ...back } }) };
 }
 
-/** The review is part of the gate, so no ticket's playbook can leave it out. */
+/** Appends the review. It is part of the gate, so no ticket's playbook can leave it out. */
 export function withReviewer(playbook: Playbook): Playbook {
   const producedBy = (wanted: string) =>
     playbook.steps.find(({ role, action }) => (role ?? action) === wanted)?.produces;

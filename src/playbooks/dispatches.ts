@@ -1,4 +1,5 @@
-// The playbooks of the conductor's labels that end in a comment.
+// The one-step playbooks of the conductor's comment jobs, in which an agent reads an issue or a pull request
+// and its answer is posted.
 import type { CommentLabel } from '../model/labels.ts';
 import type { Playbook, Step } from '../model/playbook.ts';
 
@@ -12,9 +13,9 @@ const steps = {
   security: { role: 'security', label: 'Security', reads: ['change.diff'], tier: 'deep' },
 } satisfies Record<string, Pick<Step, 'role' | 'label' | 'reads' | 'tier'>>;
 
-export type DispatchName = keyof typeof steps;
+export type CommentJobName = keyof typeof steps;
 
-const nameOfLabel: Record<CommentLabel, DispatchName> = {
+const nameOfLabel: Record<CommentLabel, CommentJobName> = {
   'needs-triage': 'triage',
   'enrich-agent': 'enrich',
   'plan-agent': 'plan',
@@ -22,7 +23,7 @@ const nameOfLabel: Record<CommentLabel, DispatchName> = {
   'security-agent': 'security',
 };
 
-export const dispatchRoles = Object.values(steps).map(({ role }) => role);
+export const commentJobRoles = Object.values(steps).map(({ role }) => role);
 
 export function dispatchPlaybook(label: CommentLabel): Playbook {
   const name = nameOfLabel[label];

@@ -1,94 +1,104 @@
-// What a playbook's data means. Pure: the lifecycle asks it which steps to run.
+// Decides which of a playbook's steps run next, and resets steps that must be redone. It is pure, for
+// src/workflow.
 import type { Facts, Step } from '../model/playbook.ts';
 import { tiers, type Tier } from '../model/ports/agent.ts';
 import { hasFailed } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
 import type { State, StepState, RunSpec } from '../model/state.ts';
-import { stepsOf, worksAside, type PlaybookProgress, type LiveStep } from '../model/steps.ts';
+import { stepsOf, worksAside, type PlaybookProgress, type RunStep } from '../model/steps.ts';
 
 type Steps = PlaybookProgress['steps'];
 
-const untouched: StepState = { status: 'waiting', run: 1, failures: 0, spentMs: 0, usage: {} };
+const initialStep: StepState = { status: 'waiting', run: 1, failures: 0, spentMs: 0, usage: {} };
 
-/** Work that a person began needs only its brief and its story before the gate. */
+/** For work that a person began by hand, only the brief, the story and the review are run. */
 export function initialSteps({ playbook, adopted }: Pick<RunSpec, 'playbook' | 'adopted'>): Steps {
   const isNeeded = ({ role, action, judges }: Step) =>
     !adopted || judges || role === 'clarifier' || action === 'story';
   return Object.fromEntries(
-    playbook.steps.map((step) => [step.id, isNeeded(step) ? untouched : { ...untouched, status: 'skipped' }]),
+    playbook.steps.map((step) => [
+      step.id,
+      isNeeded(step) ? initialStep : { ...initialStep, status: 'skipped' },
+    ]),
   );
 }
 
-/** New facts can divide a step, and each part needs its record. */
+/** Adds new facts. They can split a step into parts, and each new part gets its own record. */
 export function withFacts(
-  course: PlaybookProgress,
+  progress: PlaybookProgress,
   found: Facts = {},
 ): Pick<PlaybookProgress, 'facts' | 'steps'> {
-  const facts = { ...course.facts, ...found };
-  const added = stepsOf({ ...course, facts }).map(
+  const facts = { ...progress.facts, ...found };
+  const added = stepsOf({ ...progress, facts }).map(
     ({ id, part }) =>
       [
         id,
-        course.steps[id] ?? {
-          ...untouched,
-          status: isOver(course.steps[part?.of ?? '']) ? 'skipped' : 'waiting',
+        progress.steps[id] ?? {
+          ...initialStep,
+          status: isDoneOrSkipped(progress.steps[part?.of ?? '']) ? 'skipped' : 'waiting',
         },
       ] as const,
   );
-  return { facts, steps: { ...course.steps, ...Object.fromEntries(added) } };
+  return { facts, steps: { ...progress.steps, ...Object.fromEntries(added) } };
 }
 
-function isOver(step: StepState | undefined): boolean {
+function isDoneOrSkipped(step: StepState | undefined): boolean {
   return step?.status === 'done' || step?.status === 'skipped';
 }
 
-/** The steps of the implementing phase that are not over. */
-function openSteps(course: PlaybookProgress): LiveStep[] {
-  return stepsOf(course).filter(({ id, judges }) => !judges && !isOver(course.steps[id]));
+/** The unfinished steps of the implementing phase. */
+function openSteps(progress: PlaybookProgress): RunStep[] {
+  return stepsOf(progress).filter(({ id, judges }) => !judges && !isDoneOrSkipped(progress.steps[id]));
 }
 
-export function isFinished(course: PlaybookProgress): boolean {
-  return openSteps(course).length === 0;
+export function isFinished(progress: PlaybookProgress): boolean {
+  return openSteps(progress).length === 0;
 }
 
-/** Others read the worktree that it changes, or would be in vain if it said no. */
-function runsAlone({ writes, back, action }: LiveStep): boolean {
+/** A writing step changes the files that others read. An objection or a rejection would waste their work. */
+function runsAlone({ writes, back, action }: RunStep): boolean {
   return writes || back !== undefined || action === 'approve';
 }
 
-/** The steps that may run now, side by side. */
-export function readySteps(course: PlaybookProgress): LiveStep[] {
-  const waitsFor = (step: LiveStep, earlier: LiveStep) => {
-    if (step.part && step.part.of === earlier.part?.of) return step.writes && !worksAside(course, step);
+/** The steps that can run now, in parallel. */
+export function readySteps(progress: PlaybookProgress): RunStep[] {
+  const waitsFor = (step: RunStep, earlier: RunStep) => {
+    if (step.part && step.part.of === earlier.part?.of) return step.writes && !worksAside(progress, step);
     const needsIt = step.reads.includes(earlier.produces ?? '') || step.joins?.includes(earlier.id) === true;
     return needsIt || runsAlone(step) || runsAlone(earlier);
   };
-  const open = openSteps(course);
+  const open = openSteps(progress);
   return open.filter((step, index) => !open.slice(0, index).some((earlier) => waitsFor(step, earlier)));
 }
 
-/** A condition is looked at only when the step's turn comes, since an earlier step may yet change it. */
-export function skipUnwanted(course: PlaybookProgress): Steps {
-  const { complexity, isUnsound } = course.facts;
-  const hasRedCheck = course.gateRuns.some((run) => hasFailed(run, 'checks'));
-  const holding = [complexity, isUnsound && 'unsound', !hasRedCheck && 'checks-hold'];
-  const unwanted = readySteps(course).filter(({ unless = [] }) =>
-    unless.some((each) => holding.includes(each)),
+/**
+ * Skips the steps whose `unless` condition is true. It checks a step only when due, as earlier ones may
+ * change that.
+ */
+export function skipUnneeded(progress: PlaybookProgress): Steps {
+  const { complexity, isUnsound } = progress.facts;
+  const hasFailedCheck = progress.gateRuns.some((run) => hasFailed(run, 'checks'));
+  const trueConditions = [complexity, isUnsound && 'unsound', !hasFailedCheck && 'checks-hold'];
+  const unneeded = readySteps(progress).filter(({ unless = [] }) =>
+    unless.some((each) => trueConditions.includes(each)),
   );
-  return unwanted.length === 0
-    ? course.steps
-    : skipUnwanted({ ...course, steps: changeSteps(course.steps, unwanted, () => ({ status: 'skipped' })) });
+  return unneeded.length === 0
+    ? progress.steps
+    : skipUnneeded({
+        ...progress,
+        steps: changeSteps(progress.steps, unneeded, () => ({ status: 'skipped' })),
+      });
 }
 
-/** Passes over the open steps of one phase: a person has done the work, or no reviewer was there. */
-export function skipOpenSteps(course: PlaybookProgress, { judging = false } = {}): Steps {
-  const open = stepsOf(course).filter(
-    ({ id, judges = false }) => judges === judging && !isOver(course.steps[id]),
+/** Skips the unfinished steps, because a person did the work. With `judging`, it skips the review instead. */
+export function skipOpenSteps(progress: PlaybookProgress, { judging = false } = {}): Steps {
+  const open = stepsOf(progress).filter(
+    ({ id, judges = false }) => judges === judging && !isDoneOrSkipped(progress.steps[id]),
   );
-  return changeSteps(course.steps, open, () => ({ status: 'skipped' }));
+  return changeSteps(progress.steps, open, () => ({ status: 'skipped' }));
 }
 
-/** Has these steps done afresh. What they have cost, and how often they have objected, is kept. */
+/** Resets these steps so that they run again. Their cost and their count of objections are kept. */
 export function redoSteps(
   steps: Steps,
   chosen: readonly { id: string }[],
@@ -106,22 +116,24 @@ export function redoSteps(
   }));
 }
 
-/** The steps from one to another, both included, with their parts; without `to`, up to the gate. */
-export function stepsBetween(course: PlaybookProgress, from: string, to?: string): LiveStep[] {
-  const all = stepsOf(course).filter(({ judges }) => !judges);
+/** The steps from `from` through `to`, with their parts. Without `to`, they run up to the gate. */
+export function stepsBetween(progress: PlaybookProgress, from: string, to?: string): RunStep[] {
+  const all = stepsOf(progress).filter(({ judges }) => !judges);
   const first = all.findIndex(({ id, part }) => id === from || part?.of === from);
   return all.slice(first, to === undefined ? undefined : all.findIndex(({ id }) => id === to) + 1);
 }
 
-/** Work that was built in parts is in one worktree by now, so one agent takes it from there. */
-export function redoBetween(course: PlaybookProgress, from: string, to?: string): Steps {
-  const span = stepsBetween(course, from, to);
+/**
+ * Resets a range of steps. Work that was built in parts has been joined by now, so a single agent redoes it.
+ */
+export function redoBetween(progress: PlaybookProgress, from: string, to?: string): Steps {
+  const span = stepsBetween(progress, from, to);
   const built = span.filter(({ part, writes }) => part && writes);
-  const unfinished = built.filter(({ id }) => !isOver(course.steps[id]));
-  const wholes = span.filter(({ id }) => built.some(({ part }) => part?.of === id));
+  const unfinished = built.filter(({ id }) => !isDoneOrSkipped(progress.steps[id]));
+  const splitSteps = span.filter(({ id }) => built.some(({ part }) => part?.of === id));
   const rest = span.filter((step) => !built.includes(step));
-  const steps = changeSteps(redoSteps(course.steps, rest), unfinished, () => ({ status: 'skipped' }));
-  return changeSteps(steps, wholes, () => ({ isWhole: true }));
+  const steps = changeSteps(redoSteps(progress.steps, rest), unfinished, () => ({ status: 'skipped' }));
+  return changeSteps(steps, splitSteps, () => ({ isWhole: true }));
 }
 
 export function changeSteps(
@@ -137,8 +149,9 @@ export function changeSteps(
 
 const tierOfComplexity = { simple: 'fast', standard: 'standard', complex: 'deep' } as const;
 
+/** The model tier for a step. Each failed attempt moves a writing step up by one tier. */
 export function tierOf(
-  { role = '', tier = 'standard', writes }: LiveStep,
+  { role = '', tier = 'standard', writes }: RunStep,
   { facts, failedAttempts }: Pick<State, 'facts' | 'failedAttempts'>,
   { roles }: Pick<Settings, 'roles'>,
 ): Tier {

@@ -1,13 +1,13 @@
-// How work is divided among agents that run side by side, and how their answers are put together again.
+// Splits work into parts that agents do in parallel, and joins their answers again.
 import path from 'node:path';
 import type { Plan } from './roles/architect.ts';
 import type { BaseAnswer } from './roles/role.ts';
 
-/** Each part is an agent, and may be a worktree. */
+/** Each part costs an agent, and may cost a worktree. */
 const maxParts = 4;
 
-/** What there is no room for goes to the last part. */
-export function atMost<T>(items: readonly T[], merge: (rest: T[]) => T): T[] {
+/** Limits a list to `maxParts` by merging the surplus into the last item. */
+export function limitParts<T>(items: readonly T[], merge: (rest: T[]) => T): T[] {
   return items.length > maxParts
     ? [...items.slice(0, maxParts - 1), merge(items.slice(maxParts - 1))]
     : [...items];
@@ -15,24 +15,27 @@ export function atMost<T>(items: readonly T[], merge: (rest: T[]) => T): T[] {
 
 type PlanSteps = Plan['steps'];
 
-/** The plan's groups, with those that share a file made one. A step that does not say where it works ties all. */
+/**
+ * The plan's groups of tasks, with groups that share a file merged. If any task lacks a group or files, all
+ * are one.
+ */
 export function independentGroups({ steps }: Pick<Plan, 'steps'>): PlanSteps[] {
   if (steps.some(({ group, files }) => group === undefined || files.length === 0)) return [steps];
   const filesOf = (step: PlanSteps[number]) =>
     step.files.map(
       (file) => `${path.posix.normalize(file.replaceAll('\\', '/')).replace(/\/$/, '').toLowerCase()}/`,
     );
-  const areTied = (a: PlanSteps[number], b: PlanSteps[number]) =>
+  const areDependent = (a: PlanSteps[number], b: PlanSteps[number]) =>
     String(a.group) === String(b.group) ||
     filesOf(a).some((one) => filesOf(b).some((other) => one.startsWith(other) || other.startsWith(one)));
-  const groups = steps.reduce<PlanSteps[]>((sofar, step) => {
-    const tied = sofar.filter((group) => group.some((other) => areTied(step, other)));
-    return [...sofar.filter((group) => !tied.includes(group)), [...tied.flat(), step]];
+  const groups = steps.reduce<PlanSteps[]>((soFar, step) => {
+    const dependent = soFar.filter((group) => group.some((other) => areDependent(step, other)));
+    return [...soFar.filter((group) => !dependent.includes(group)), [...dependent.flat(), step]];
   }, []);
   const inOrder = (group: PlanSteps) => steps.filter((step) => group.includes(step));
-  const placeOf = (group: PlanSteps) => steps.findIndex((step) => group.includes(step));
-  return atMost(
-    groups.sort((a, b) => placeOf(a) - placeOf(b)),
+  const positionOf = (group: PlanSteps) => steps.findIndex((step) => group.includes(step));
+  return limitParts(
+    groups.sort((a, b) => positionOf(a) - positionOf(b)),
     (rest) => rest.flat(),
   ).map(inOrder);
 }
@@ -41,7 +44,7 @@ export function groupName(group: PlanSteps): string {
   return [...new Set(group.map((step) => String(step.group)))].join(', ');
 }
 
-/** Lists are joined, and texts follow one another. Nothing is reworded. */
+/** Joins answers field by field: lists are concatenated, and texts follow one another. Nothing is reworded. */
 export function joinAnswers<Answer extends BaseAnswer>(answers: readonly Answer[]): Answer {
   const fields = answers.flatMap((answer) => Object.entries<unknown>(answer));
   const joined = [...new Set(fields.map(([key]) => key))].map((key) => {
@@ -58,12 +61,15 @@ export function joinAnswers<Answer extends BaseAnswer>(answers: readonly Answer[
   return Object.fromEntries(joined) as Answer;
 }
 
-/** The parts whose files can be laid over each other, and the files that an earlier part changed too, or that are `taken`. */
-export function findClashes<Part extends { files: readonly string[]; taken?: readonly string[] }>(
+/**
+ * Returns the parts that can be joined (`fitting`), and the files that prevent the others. A file conflicts
+ * if an earlier part changed it too, or if it is in the part's `taken` list.
+ */
+export function findConflicts<Part extends { files: readonly string[]; taken?: readonly string[] }>(
   parts: readonly Part[],
 ): { fitting: Part[]; files: string[] } {
   const found = { fitting: [] as Part[], files: [] as string[] };
-  // A file clashes with a folder of its name too, and letter case does not count on every disk.
+  // A file also conflicts with a folder of the same name, and some file systems ignore letter case.
   const keyOf = (file: string) => `${file.toLowerCase()}/`;
   for (const part of parts) {
     const taken = [...(part.taken ?? []), ...found.fitting.flatMap(({ files }) => files)].map(keyOf);

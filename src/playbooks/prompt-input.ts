@@ -3,21 +3,22 @@ import type { Settings } from '../model/settings.ts';
 import type { Ticket, TicketType } from '../model/ticket.ts';
 import type { Role } from './roles/role.ts';
 
+/** Everything that can go into the prompt for one run of a step. */
 export interface PromptInput {
   role: Role;
-  /** What the repository adds to the role's instructions, or puts in their place. */
+  /** The project's own instructions for the role, which add to the built-in ones or replace them. */
   own?: { text: string; replaces: boolean };
-  /** What tflo itself knows of this run, such as where to write. No outside text belongs here. */
+  /** tflo's notes for this run, such as where to write. They must hold no outside text. */
   briefing?: readonly string[];
-  /** The area or the tasks of a step that is done in parts. */
+  /** The area or the tasks of this part, if the step was split. */
   part?: string;
   ticket: Pick<Ticket, 'title' | 'labels' | 'description' | 'criteria' | 'comments'>;
   /** Absent for a skill. */
   type?: TicketType;
-  /** Where each downloaded attachment lies, or why it was not fetched. */
+  /** The path of each downloaded attachment, or why it was not fetched. */
   attachments?: readonly string[];
   artifacts: readonly { name: string; text: string }[];
-  /** What earlier tickets have taught. */
+  /** Notes from earlier tickets. */
   memory?: readonly { name: string; text: string }[];
   settings: Pick<Settings, 'checks' | 'build' | 'services'>;
   attempt: number;
@@ -30,12 +31,16 @@ export interface PromptInput {
   /** What this role answered before. */
   earlierAnswer?: string;
   notes?: readonly string[];
-  /** Those that came after the claim. `isForComments` says that the change was finished, and this run is for them. */
+  /**
+   * The comments made since the claim. `isForComments` means that the change was finished, and this run is
+   * for them.
+   */
   newComments?: { comments: Ticket['comments']; isJudging?: boolean; isForComments?: boolean };
   /** Files that a person has edited in the worktree. */
   handEdits?: readonly string[];
   wasInterrupted?: boolean;
-  /** The ticket's latest, for a step that was interrupted. */
+  /** The ticket's latest handoff, for a step that was interrupted. */
   handoff?: string;
+  /** What was wrong with the agent's last reply, which it must now correct. */
   repair?: { problem: string; reply: string };
 }

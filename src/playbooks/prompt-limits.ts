@@ -1,5 +1,6 @@
 import { maxMemoryLength } from '../model/notes.ts';
 
+/** The most characters that each section of a prompt may hold. */
 export const promptLimits = {
   description: 60_000,
   comments: 20_000,

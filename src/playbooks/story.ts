@@ -1,4 +1,5 @@
-// tflo assembles the story itself, word for word, so that nothing is lost or invented on the way.
+// The story is the document that the developer works from. tflo assembles it word for word from the brief and
+// the plans, without an agent, so that nothing is lost or invented.
 import { isRequired, type Ticket } from '../model/ticket.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -9,12 +10,16 @@ import { scopeText, type Brief } from './roles/clarifier.ts';
 import type { BaseAnswer, Role } from './roles/role.ts';
 import type { TestPlan } from './roles/tester.ts';
 
+/** The ticket's own acceptance criteria, or the clarifier's if the ticket has none. */
 export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
   const own = ticket.criteria.filter(isRequired).map(({ text }) => text);
   return own.length > 0 ? own : (brief?.criteria ?? []);
 }
 
-/** The description lacks the checkboxes, so a heading that had only those would seem to say that there are no criteria. */
+/**
+ * The checkboxes have been taken out of the description. Their empty heading would suggest that there are no
+ * criteria.
+ */
 export function descriptionText({ description }: Pick<Ticket, 'description'>): string {
   const emptySection = /^#{1,6} acceptance criteria:?\n*(?=^#{1,6} |(?![^]))/gim;
   return asPeopleSeeIt(description).replace(emptySection, '').trim();
@@ -24,10 +29,14 @@ export interface Plans {
   brief?: Brief;
   plan?: Plan;
   testPlan?: TestPlan;
-  /** Artifacts that a person has edited. Each stands in the story whole, in place of the answer that it came from. */
+  /**
+   * Artifacts that a person has edited. Each goes into the story whole, instead of the answer that it came
+   * from.
+   */
   edited?: readonly { name: string; text: string }[];
 }
 
+/** Whether a person has edited the artifact, so that it differs from what the role's answer gives. */
 export function isEdited<Answer extends BaseAnswer>(
   role: Role<Answer>,
   answer: Answer | undefined,
@@ -37,7 +46,10 @@ export function isEdited<Answer extends BaseAnswer>(
   return answer !== undefined && tidy(role.artifact?.(answer)) !== tidy(text);
 }
 
-/** In BMAD's story layout. With the agent `manual` there is no brief or plan, only the card. */
+/**
+ * Uses the story layout of the BMAD method. With the agent `manual` there is only the ticket, and no brief or
+ * plan.
+ */
 export function assembleStory(
   ticket: Ticket,
   { brief, plan, testPlan, edited = [] }: Plans = {},

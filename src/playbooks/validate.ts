@@ -1,12 +1,13 @@
-// What the schema cannot see of a repository's roles and playbooks. Each is refused when tflo.json loads.
+// Finds the mistakes in a project's roles and playbooks that the schema cannot. It runs when tflo.json is
+// loaded.
 import { maxTimesBack, type PlaybookSetting, type StepSetting } from '../model/playbook-settings.ts';
 import { complexities, type Step } from '../model/playbook.ts';
 import type { Settings } from '../model/settings.ts';
 import { nearest } from '../support/text.ts';
 import { builtInPlaybooks } from './catalogue.ts';
 import { compile } from './compile.ts';
-import { dispatchRoles } from './dispatches.ts';
-import { roleShapes, shapeOf } from './shapes.ts';
+import { commentJobRoles } from './dispatches.ts';
+import { roleShapes, defaultsFor } from './step-defaults.ts';
 
 export interface Flaw {
   path: (string | number)[];
@@ -14,16 +15,16 @@ export interface Flaw {
   fix: string;
 }
 
-type Own = Pick<Settings, 'playbooks' | 'roles'>;
+type PlaybookSettings = Pick<Settings, 'playbooks' | 'roles'>;
 
-/** Where it is, what is wrong, and the fix. */
+/** A failed check gives the setting's key, the problem and the fix. One that passes is false or undefined. */
 type Check = false | undefined | [key: string, problem: string, fix: string];
 
-const ownFiles = ['pull-request', 'review-request', 'escalation', 'retro', 'summary', 'run-summary'];
-const orOneOf = (word: string, names: readonly string[]) =>
+const reservedArtifacts = ['pull-request', 'review-request', 'escalation', 'retro', 'summary', 'run-summary'];
+const didYouMean = (word: string, names: readonly string[]) =>
   names.length > 0 ? `Did you mean "${nearest(word, names) ?? ''}"? ` : '';
 
-export function firstFlaw(settings: Own): Flaw | undefined {
+export function firstFlaw(settings: PlaybookSettings): Flaw | undefined {
   return [
     ...Object.entries(settings.playbooks).flatMap(([name, each]) => playbookFlaws(name, each, settings)),
     ...Object.keys(settings.roles).flatMap((name) =>
@@ -38,12 +39,12 @@ function flaws(path: Flaw['path'], subject: string, checks: Check[]): Flaw[] {
   );
 }
 
-function roleChecks(name: string, { roles, playbooks }: Own): Check[] {
+function roleChecks(name: string, { roles, playbooks }: PlaybookSettings): Check[] {
   const isUsed = Object.values(playbooks).some(({ steps }) => steps.some(({ role }) => role === name));
-  const names = [...new Set([...Object.keys(roleShapes), ...dispatchRoles])];
+  const names = [...new Set([...Object.keys(roleShapes), ...commentJobRoles])];
   return [
     !names.includes(name) &&
-      !isUsed && ['', 'is in no playbook', `${orOneOf(name, names)}tflo's roles are ${names.join(', ')}.`],
+      !isUsed && ['', 'is in no playbook', `${didYouMean(name, names)}tflo's roles are ${names.join(', ')}.`],
     roles[name]?.replace &&
       roles[name].instructions === undefined && [
         'replace',
@@ -53,49 +54,49 @@ function roleChecks(name: string, { roles, playbooks }: Own): Check[] {
   ];
 }
 
-function playbookFlaws(name: string, setting: PlaybookSetting, settings: Own): Flaw[] {
+function playbookFlaws(name: string, setting: PlaybookSetting, settings: PlaybookSettings): Flaw[] {
   const { steps, retryFrom } = compile(name, setting, 'pull-request');
   const path = ['playbooks', name];
   const names = Object.keys(builtInPlaybooks);
   const ids = steps.map(({ id }) => id);
-  const unserved = complexities.find(
+  const complexityWithoutWriter = complexities.find(
     (each) =>
       !steps.some(
         ({ writes, unless = [] }) => writes && !unless.includes(each) && !unless.includes('checks-hold'),
       ),
   );
   const isSkill = name === 'skill';
-  const ofSteps = steps.flatMap((step, index) => {
+  const stepFlaws = steps.flatMap((step, index) => {
     const [given = {}, earlier] = [setting.steps[index], steps.slice(0, index)];
     return flaws([...path, 'steps', index], `step ${index + 1} of the playbook "${name}"`, [
-      ...doerChecks(given, step, earlier, settings),
+      ...roleAndActionChecks(given, step, earlier, settings),
       ...artifactChecks(step, earlier),
-      ...courseChecks(given, step, earlier),
+      ...controlFlowChecks(given, step, earlier),
       !isSkill &&
-        /skill/.test(shapeOf(step) ? (step.role ?? step.action ?? '') : '') && [
+        /skill/.test(defaultsFor(step) ? (step.role ?? step.action ?? '') : '') && [
           'role',
           'is for skills',
           'Use it only in the playbook "skill".',
         ],
     ]);
   });
-  const ofWhole = flaws(path, `the playbook "${name}"`, [
+  const overallFlaws = flaws(path, `the playbook "${name}"`, [
     !names.includes(name) &&
       !setting.labels?.length && [
         'labels',
         'would never be used',
         `Give it "labels", or name it after the one that it replaces: ${names.join(', ')}.`,
       ],
-    isSkill && setting.labels && ['labels', 'is not for cards', 'Remove its "labels".'],
+    isSkill && setting.labels && ['labels', 'is not for tickets', 'Remove its "labels".'],
     isSkill &&
       !steps.some(({ role }) => role === 'skill-author') && [
         'steps',
         'makes no skill',
         'Add the role skill-author.',
       ],
-    unserved !== undefined && [
+    complexityWithoutWriter !== undefined && [
       'steps',
-      `has no step that writes for a ${unserved} ticket, so it could deliver nothing`,
+      `has no step that writes for a ${complexityWithoutWriter} ticket, so it could deliver nothing`,
       'Add one, such as the developer.',
     ],
     !steps
@@ -106,12 +107,17 @@ function playbookFlaws(name: string, setting: PlaybookSetting, settings: Own): F
       `Its steps are ${ids.join(', ')}.`,
     ],
   ]);
-  return [...ofSteps, ...ofWhole];
+  return [...stepFlaws, ...overallFlaws];
 }
 
-function doerChecks(given: StepSetting, step: Step, earlier: readonly Step[], { roles }: Own): Check[] {
+function roleAndActionChecks(
+  given: StepSetting,
+  step: Step,
+  earlier: readonly Step[],
+  { roles }: PlaybookSettings,
+): Check[] {
   const { id, role, action, writes, produces } = step;
-  const shape = shapeOf(step);
+  const defaults = defaultsFor(step);
   return [
     (role === undefined) === (action === undefined) && [
       'role',
@@ -123,56 +129,56 @@ function doerChecks(given: StepSetting, step: Step, earlier: readonly Step[], { 
       'names the reviewer, who is part of the gate',
       'Remove it: tflo reviews every ticket last.',
     ],
-    !shape &&
+    !defaults &&
       roles[role ?? '']?.instructions === undefined && [
         'role',
         `has the role "${role ?? ''}", for which there are no instructions`,
-        `${orOneOf(role ?? '', Object.keys(roleShapes))}For a role of your own, set "roles.${role ?? ''}.instructions".`,
+        `${didYouMean(role ?? '', Object.keys(roleShapes))}For a role of your own, set "roles.${role ?? ''}.instructions".`,
       ],
     earlier.some((each) => each.id === id) && [
       'id',
       `has the id "${id}" of an earlier one`,
       'Give it an "id" of its own.',
     ],
-    shape &&
-      shape.writes !== writes && [
+    defaults &&
+      defaults.writes !== writes && [
         'writes',
         `cannot change whether "${role ?? action ?? ''}" writes`,
         'Remove "writes", or use a role of your own.',
       ],
-    shape &&
+    defaults &&
       given.produces !== undefined &&
-      !shape.produces && ['produces', `cannot produce ${given.produces}`, 'Remove "produces".'],
-    !shape &&
+      !defaults.produces && ['produces', `cannot produce ${given.produces}`, 'Remove "produces".'],
+    !defaults &&
       !writes &&
       produces === undefined &&
       !step.back && ['produces', 'would leave nothing behind', 'Give it "produces", "writes" or "back".'],
-    shape?.needs !== undefined &&
-      !earlier.some((each) => each.role === shape.needs) && [
+    defaults?.requiresRole !== undefined &&
+      !earlier.some((each) => each.role === defaults.requiresRole) && [
         'role',
-        `needs the ${shape.needs} before it`,
+        `needs the ${defaults.requiresRole} before it`,
         'Add that step.',
       ],
   ];
 }
 
 function artifactChecks({ reads, produces = '', action }: Step, earlier: readonly Step[]): Check[] {
-  const made = earlier.flatMap((step) => step.produces ?? []);
-  const unmade = reads.find((name) => !made.includes(name));
+  const produced = earlier.flatMap((step) => step.produces ?? []);
+  const missing = reads.find((name) => !produced.includes(name));
   return [
-    unmade !== undefined && [
+    missing !== undefined && [
       'reads',
-      `reads ${unmade}, which no earlier step produces`,
-      `${orOneOf(unmade, made)}Otherwise move or add the step that does.`,
+      `reads ${missing}, which no earlier step produces`,
+      `${didYouMean(missing, produced)}Otherwise move or add the step that does.`,
     ],
     (action === 'approve' || action === 'deliver') &&
       reads.length === 0 && ['reads', `has nothing to ${action}`, 'Name an artifact under "reads".'],
-    ownFiles.includes(produces.replace(/\.md$/, '')) && [
+    reservedArtifacts.includes(produces.replace(/\.md$/, '')) && [
       'produces',
       `produces ${produces}, which is tflo's own`,
       'Choose another name.',
     ],
-    made.includes(produces) &&
+    produced.includes(produces) &&
       !reads.includes(produces) && [
         'produces',
         `would overwrite ${produces} without reading it`,
@@ -181,9 +187,9 @@ function artifactChecks({ reads, produces = '', action }: Step, earlier: readonl
   ];
 }
 
-function courseChecks(given: StepSetting, step: Step, earlier: readonly Step[]): Check[] {
+function controlFlowChecks(given: StepSetting, step: Step, earlier: readonly Step[]): Check[] {
   const { back, each, unless, writes } = step;
-  // Only a step that it waits for has surely run before its course is settled.
+  // Only a step that this one waits for is sure to have run by the time that it is split or skipped.
   const follows = (role: string) =>
     earlier.some(
       (other) =>
@@ -204,20 +210,21 @@ function courseChecks(given: StepSetting, step: Step, earlier: readonly Step[]):
         `Those are: ${ids.join(', ') || 'none'}.`,
       ],
     back &&
-      shapeOf(step) &&
-      !shapeOf(step)?.objects && [
+      defaultsFor(step) &&
+      !defaultsFor(step)?.objects && [
         'back',
         'has a way back, but never objects',
         'Remove "back", or use a role of your own.',
       ],
     !back &&
-      shapeOf(step)?.objects && [
+      defaultsFor(step)?.objects && [
         'back',
         'can object, but has no way back',
         'Add "back", with "to" and "times".',
       ],
     each &&
-      (back !== undefined || (shapeOf(step) && step.role !== 'researcher' && step.role !== 'developer')) && [
+      (back !== undefined ||
+        (defaultsFor(step) && step.role !== 'researcher' && step.role !== 'developer')) && [
         'each',
         'cannot be done in parts',
         'Only the researcher, the developer and your own roles can, and none with a way back.',

@@ -1,13 +1,14 @@
+// Builds the question for a person from the event that stopped the run. The wording is in questions.ts.
 import type { Escalation, EscalationReason, OptionId } from '../model/escalation.ts';
 import type { EventOf } from '../model/event.ts';
 import { hasFailed } from '../model/proof.ts';
 import { stepNamed, stepsOf } from '../model/steps.ts';
 import { oneLine } from '../support/text.ts';
-import { labels, templates } from './questions.ts';
+import { defaultLabels, templates } from './questions.ts';
 import type { Context } from './reducers/context.ts';
 
 /** The events that can end in an escalation. */
-export type Escalating = EventOf<
+export type EscalatingEvent = EventOf<
   | 'blocked'
   | 'step-failed'
   | 'step-malformed'
@@ -17,14 +18,14 @@ export type Escalating = EventOf<
   | 'commented'
 >;
 
-const maxFindingsAsked = 5;
+const maxFindingsShown = 5;
 
-export function escalationFor(context: Context, event: Escalating): Escalation {
-  const { reason, detail } = problemOf(event);
+export function escalationFor(context: Context, event: EscalatingEvent): Escalation {
+  const { reason, detail } = reasonFor(event);
   const { question, why, confidence, options } = templates[reason];
   const step = stepNamed(context, event.step);
-  const labelOf = (id: OptionId) => (id === 'abort' && !context.work.card ? 'Give it up' : labels[id]);
-  const made = stepsOf(context).filter(
+  const labelOf = (id: OptionId) => (id === 'abort' && !context.work.card ? 'Give it up' : defaultLabels[id]);
+  const finishedSteps = stepsOf(context).filter(
     ({ id }) => context.steps[id]?.status === 'done' || (id === step?.id && event.type === 'step-objected'),
   );
   return {
@@ -34,41 +35,44 @@ export function escalationFor(context: Context, event: Escalating): Escalation {
     confidence,
     options: options
       .map((option) => (typeof option === 'string' ? ([option, labelOf(option)] as const) : option))
-      .filter(([id]) => fits(id, context, event))
+      .filter(([id]) => isOptionAvailable(id, context, event))
       .map(([id, label], index) => ({ id, label, recommended: index === 0 })),
     step: event.type === 'gate-failed' ? undefined : event.step,
     ran: 'ran' in event ? event.ran : undefined,
-    artifacts: [...new Set(made.flatMap(({ produces }) => produces ?? []))],
+    artifacts: [...new Set(finishedSteps.flatMap(({ produces }) => produces ?? []))],
     ...(event.type === 'blocked' && { toRead: event.toRead, card: event.card }),
     comments: 'comments' in event ? event.comments : undefined,
   };
 }
 
-function fits(option: OptionId, { work, facts }: Context, event: Escalating): boolean {
+function isOptionAvailable(option: OptionId, { work, facts }: Context, event: EscalatingEvent): boolean {
   if (work.kind === 'dispatch') return option !== 'take-over' && option !== 'replan' && option !== 'draft';
-  // A skill has no folder to finish by hand until it has a name.
+  // A skill has no folder for a person to work in until it has a name.
   if (option === 'take-over') return work.kind !== 'skill' || facts.skill !== undefined;
-  // What tflo assembled would only come out the same again.
+  // Only an agent's artifact can be rewritten. One that tflo assembled would come out the same again.
   if (option === 'edit')
     return work.playbook.steps.some(
       ({ role, produces }) => role && event.type === 'blocked' && produces === event.toRead,
     );
   if (option !== 'draft') return true;
-  // An empty or conflicted diff is not worth a draft, and a credential is never pushed.
-  const isUnfit =
+  // An empty or conflicted change is not worth a draft, and a credential must never be pushed.
+  const cannotBeDraft =
     event.type === 'gate-failed' && (hasFailed(event, 'changes') || hasFailed(event, 'secrets'));
-  // A pull request that is open says that it is proven.
-  return work.playbook.ending === 'pull-request' && !work.rework && !isUnfit;
+  // A rework cannot be a draft, because its open pull request already says that the change is proven.
+  return work.playbook.ending === 'pull-request' && !work.rework && !cannotBeDraft;
 }
 
-/** A yes covers every one of them, so none may go unmentioned. The count comes first, as a long text is cut. */
-export function protectedText(findings: readonly string[], files: readonly string[]): string {
-  return findings.length <= maxFindingsAsked
+/**
+ * Approval covers every file, so the text must mention them all. The count comes first in case the text is
+ * cut.
+ */
+export function describeProtectedFiles(findings: readonly string[], files: readonly string[]): string {
+  return findings.length <= maxFindingsShown
     ? findings.join(' ')
-    : `A yes allows all ${files.length} of them, so read the whole change: ${files.join(', ')}.`;
+    : `Answering yes allows changes to all ${files.length} files, so read the whole change: ${files.join(', ')}.`;
 }
 
-function problemOf(event: Escalating): { reason: EscalationReason; detail: string } {
+function reasonFor(event: EscalatingEvent): { reason: EscalationReason; detail: string } {
   switch (event.type) {
     case 'blocked':
       return event;
@@ -79,10 +83,13 @@ function problemOf(event: Escalating): { reason: EscalationReason; detail: strin
     case 'step-objected':
       return { reason: 'disagreement', detail: event.objection };
     case 'gate-failed':
-      if (event.setback === 'protected')
-        return { reason: 'protected', detail: protectedText(event.findings, event.protectedFiles ?? []) };
-      if (event.setback === 'undecided')
-        return { reason: 'undecided', detail: event.findings.slice(0, maxFindingsAsked).join(' ') };
+      if (event.failureKind === 'protected')
+        return {
+          reason: 'protected',
+          detail: describeProtectedFiles(event.findings, event.protectedFiles ?? []),
+        };
+      if (event.failureKind === 'undecided')
+        return { reason: 'undecided', detail: event.findings.slice(0, maxFindingsShown).join(' ') };
       return {
         reason: 'attempts',
         detail: `The last failure was in ${event.findings.slice(0, 3).join(' ')}`,
@@ -106,7 +113,7 @@ const publicReasons: EscalationReason[] = [
   'submodule',
 ];
 
-/** What a program printed, or what lies on this machine, is for the owner and not for the whole board. */
+/** The explanation to post on the tracker. It omits details that may quote program output or local paths. */
 export function whyForTheBoard({ reason, why }: Escalation): string {
   return publicReasons.includes(reason) ? why : templates[reason].why;
 }

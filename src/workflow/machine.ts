@@ -1,5 +1,6 @@
-// The lifecycle. It has no `invoke` and no `after`, and its `ask` action does nothing: `decide` reads
-// the asks as descriptions, and the engine performs them once they are in the journal.
+// The state machine of a run. It is pure: it has no `invoke` or `after`, and its `request` action does
+// nothing. decide.ts reads the requested effects from the transition, and src/runtime runs them once they are
+// in the journal.
 import { assign, setup } from 'xstate';
 import type { Effect } from '../model/effect.ts';
 import type { Event, EventOf } from '../model/event.ts';
@@ -8,236 +9,257 @@ import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
 import type { Context } from './reducers/context.ts';
 import * as gate from './reducers/gate.ts';
-import * as holds from './reducers/holds.ts';
+import * as pauses from './reducers/pauses.ts';
 import * as objections from './reducers/objections.ts';
-import * as rounds from './reducers/rounds.ts';
+import * as runs from './reducers/runs.ts';
 import * as steps from './reducers/steps.ts';
-import * as needs from './required-effects.ts';
-import { afterSetback } from './retry-policy.ts';
+import * as required from './required-effects.ts';
+import { applyEffectFailure } from './retry-policy.ts';
 
-const maxVoids = 3;
+const maxVoidedProofs = 3;
 
 interface Args<E = Event> {
   context: Context;
   event: E;
 }
 
-const ask = (...effects: Effect[]) => ({ type: 'ask' as const, params: effects });
-const askFor = <E>(effects: (context: Context, event: E) => Effect[]) => ({
-  type: 'ask' as const,
+const request = (...effects: Effect[]) => ({ type: 'request' as const, params: effects });
+const requestFrom = <E>(effects: (context: Context, event: E) => Effect[]) => ({
+  type: 'request' as const,
   params: ({ context, event }: Args<E>) => effects(context, event),
 });
-const by =
-  <E, R>(rule: (context: Context, event: E) => R) =>
+/** Adapts a function of the context and the event, such as a reducer or a guard, to XState's argument. */
+const call =
+  <E, R>(reducer: (context: Context, event: E) => R) =>
   ({ context, event }: Args<E>) =>
-    rule(context, event);
+    reducer(context, event);
 
 const chose =
   (...options: string[]) =>
   ({ context, event }: Args<EventOf<'answer'>>) =>
-    options.includes(event.option) && answers.isOffered(context, event);
+    options.includes(event.option) && answers.isValidAnswer(context, event);
 
-/** Entering a phase again asks for whatever it needs next. */
-const goOn = { target: 'implementing', reenter: true } as const;
+/** Re-entering the phase runs its entry actions, which request the next steps. */
+const continueImplementing = { target: 'implementing', reenter: true } as const;
 
 export const machine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as { context: Context; events: Event; input: Context },
-  actions: { ask: (_args, _effects: Effect[]) => undefined },
+  actions: { request: (_args, _effects: Effect[]) => undefined },
 }).createMachine({
   context: ({ input }) => input,
   initial: 'idle',
   on: {
-    resume: { guard: by(holds.hasWorkLeft), actions: assign(by(holds.resumed)) },
-    pause: { guard: by(holds.canPause), actions: assign(by(holds.paused)) },
+    resume: { guard: call(pauses.hasWorkLeft), actions: assign(call(pauses.resume)) },
+    pause: { guard: call(pauses.canPause), actions: assign(call(pauses.pause)) },
     wake: { guard: ({ context }) => context.hold?.kind === 'waiting', actions: assign({ hold: undefined }) },
-    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: assign(by(rounds.ended)) },
-    'effect-failed': { actions: assign(by(afterSetback)) },
-    'edited-by-hand': { actions: assign(by(steps.editedByHand)) },
-    'card-updated': { actions: ask() },
-    remembered: { actions: ask() },
-    spent: { actions: ask() },
+    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: assign(call(runs.endRun)) },
+    'effect-failed': { actions: assign(call(applyEffectFailure)) },
+    'edited-by-hand': { actions: assign(call(steps.editedByHand)) },
+    'card-updated': { actions: request() },
+    remembered: { actions: request() },
+    spent: { actions: request() },
   },
   states: {
     idle: {
-      entry: askFor(needs.toEnd),
+      entry: requestFrom(required.toEnd),
       on: {
         claim: {
           guard: ({ context }) => context.pending.length === 0,
           target: 'implementing',
-          actions: assign(by(rounds.newRound)),
+          actions: assign(call(runs.beginRun)),
         },
         settled: {
-          guard: by(rounds.maySettle),
-          actions: [assign(({ event }) => ({ fate: event.fate })), askFor(needs.toSettle)],
+          guard: call(runs.mayRecordPullRequestEnding),
+          actions: [assign(({ event }) => ({ fate: event.fate })), requestFrom(required.toCloseTicket)],
         },
-        released: { actions: [assign(by(rounds.released)), askFor(needs.toReturnCard)] },
+        released: { actions: [assign(call(runs.recordRelease)), requestFrom(required.toReturnTicket)] },
       },
     },
 
     implementing: {
       entry: [
-        assign(by(steps.withoutUnwanted)),
-        assign(by(holds.waitingIfByHand)),
-        askFor(needs.toImplement),
+        assign(call(steps.skipUnneededSteps)),
+        assign(call(pauses.waitIfByHand)),
+        requestFrom(required.toImplement),
       ],
       always: {
-        guard: by(needs.isReadyToVerify),
+        guard: call(required.isReadyToVerify),
         target: 'verifying',
       },
       on: {
-        resume: { ...goOn, actions: assign(by(holds.resumed)) },
+        resume: { ...continueImplementing, actions: assign(call(pauses.resume)) },
         verify: {
-          guard: by(gate.mayVerifyNow),
+          guard: call(gate.mayVerifyNow),
           target: 'verifying',
-          actions: assign(by(gate.sentToVerify)),
+          actions: assign(call(gate.startVerifying)),
         },
         'card-taken': {
-          ...goOn,
+          ...continueImplementing,
           actions: assign(({ event }) => ({ isCardTaken: true, cardSeen: event.card })),
         },
-        'claim-refused': { target: 'idle', actions: assign(by(rounds.ended)) },
-        prepared: { ...goOn, actions: assign(({ event }) => ({ worktree: event.worktree })) },
-        'step-started': { actions: assign(by(steps.stepStarted)) },
-        'step-skipped': { ...goOn, actions: assign(by(steps.stepSkipped)) },
-        'step-done': { ...goOn, actions: [assign(by(steps.stepDone)), askFor(needs.toPostAssumptions)] },
+        'claim-refused': { target: 'idle', actions: assign(call(runs.endRun)) },
+        prepared: { ...continueImplementing, actions: assign(({ event }) => ({ worktree: event.worktree })) },
+        'step-started': { actions: assign(call(steps.stepStarted)) },
+        'step-skipped': { ...continueImplementing, actions: assign(call(steps.stepSkipped)) },
+        'step-done': {
+          ...continueImplementing,
+          actions: [assign(call(steps.stepDone)), requestFrom(required.toPostAssumptions)],
+        },
         'step-objected': [
-          { guard: by(objections.mayGoBack), ...goOn, actions: assign(by(objections.wentBack)) },
-          { guard: by(objections.goesOnAnyway), ...goOn, actions: assign(by(steps.stepDone)) },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          {
+            guard: call(objections.mayGoBack),
+            ...continueImplementing,
+            actions: assign(call(objections.applyObjection)),
+          },
+          {
+            guard: call(objections.continuesDespiteObjection),
+            ...continueImplementing,
+            actions: assign(call(steps.stepDone)),
+          },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
-        'parts-clashed': { ...goOn, actions: assign(by(steps.partsClashed)) },
+        'parts-clashed': { ...continueImplementing, actions: assign(call(steps.partsClashed)) },
         'step-failed': [
-          { guard: by(steps.isFirstFailure), ...goOn, actions: assign(by(steps.stepFailed)) },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          {
+            guard: call(steps.isFirstFailure),
+            ...continueImplementing,
+            actions: assign(call(steps.stepFailed)),
+          },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
         'step-malformed': [
-          { guard: by(steps.isFirstRepair), ...goOn, actions: assign(by(steps.stepMalformed)) },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          {
+            guard: call(steps.isFirstMalformedAnswer),
+            ...continueImplementing,
+            actions: assign(call(steps.stepMalformed)),
+          },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
-        'base-followed': { ...goOn, actions: assign(by(gate.onNewBase)) },
-        'handed-over': { ...goOn, actions: assign(by(steps.handedOver)) },
-        posted: { target: 'idle', actions: assign(by(rounds.ended)) },
-        'given-back': { target: 'idle', actions: assign(by(rounds.ended)) },
-        blocked: { target: 'escalated', actions: assign(by(holds.escalated)) },
+        'base-followed': { ...continueImplementing, actions: assign(call(gate.moveToNewBase)) },
+        'handed-over': { ...continueImplementing, actions: assign(call(steps.handedOver)) },
+        posted: { target: 'idle', actions: assign(call(runs.endRun)) },
+        'given-back': { target: 'idle', actions: assign(call(runs.endRun)) },
+        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
       },
     },
 
     verifying: {
-      entry: ask({ kind: 'commit' }),
+      entry: request({ kind: 'commit' }),
       on: {
-        verify: { target: 'verifying', reenter: true, actions: assign(by(gate.sentToVerify)) },
+        verify: { target: 'verifying', reenter: true, actions: assign(call(gate.startVerifying)) },
         committed: {
-          actions: [assign(({ event }) => ({ commit: event.commit })), ask({ kind: 'run-gate' })],
+          actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'run-gate' })],
         },
-        'base-changed': { actions: askFor(needs.toFollowBase) },
-        'base-followed': { target: 'verifying', reenter: true, actions: assign(by(gate.onNewBase)) },
-        'rules-passed': { actions: [assign(by(gate.reviewDue)), askFor(needs.toReview)] },
-        'step-started': { actions: assign(by(steps.stepStarted)) },
+        'base-changed': { actions: requestFrom(required.toFollowBase) },
+        'base-followed': { target: 'verifying', reenter: true, actions: assign(call(gate.moveToNewBase)) },
+        'rules-passed': { actions: [assign(call(gate.resetReview)), requestFrom(required.toReview)] },
+        'step-started': { actions: assign(call(steps.stepStarted)) },
         'step-failed': [
           {
-            guard: by(steps.isFirstFailure),
-            actions: [assign(by(steps.stepFailed)), askFor(needs.toReview)],
+            guard: call(steps.isFirstFailure),
+            actions: [assign(call(steps.stepFailed)), requestFrom(required.toReview)],
           },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
         'step-malformed': [
           {
-            guard: by(steps.isFirstRepair),
-            actions: [assign(by(steps.stepMalformed)), askFor(needs.toReview)],
+            guard: call(steps.isFirstMalformedAnswer),
+            actions: [assign(call(steps.stepMalformed)), requestFrom(required.toReview)],
           },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
-        'gate-passed': { target: 'pr-ready', actions: assign(by(gate.withGateRun)) },
+        'gate-passed': { target: 'pr-ready', actions: assign(call(gate.recordGateRun)) },
         'gate-failed': [
           {
-            guard: by(gate.needsPerson),
+            guard: call(gate.needsPerson),
             target: 'escalated',
-            actions: [assign(by(gate.withGateRun)), assign(by(holds.escalated))],
+            actions: [assign(call(gate.recordGateRun)), assign(call(pauses.escalate))],
           },
           {
-            guard: by(gate.mayAskForException),
+            guard: call(gate.mayAskForException),
             target: 'implementing',
-            actions: [assign(by(gate.withGateRun)), assign(by(gate.askedForException))],
+            actions: [assign(call(gate.recordGateRun)), assign(call(gate.askForException))],
           },
           {
             guard: ({ context }) => context.attempt < maxAttempts,
             target: 'implementing',
-            actions: [assign(by(gate.withGateRun)), assign(by(gate.nextAttempt))],
+            actions: [assign(call(gate.recordGateRun)), assign(call(gate.startNextAttempt))],
           },
-          { target: 'escalated', actions: [assign(by(gate.withGateRun)), assign(by(holds.escalated))] },
+          { target: 'escalated', actions: [assign(call(gate.recordGateRun)), assign(call(pauses.escalate))] },
         ],
-        blocked: { target: 'escalated', actions: assign(by(holds.escalated)) },
+        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
       },
     },
 
     'pr-ready': {
-      entry: askFor(needs.toDeliver),
+      entry: requestFrom(required.toDeliver),
       on: {
-        verify: { target: 'verifying', actions: assign(by(gate.sentToVerify)) },
-        committed: { actions: [assign(({ event }) => ({ commit: event.commit })), ask({ kind: 'push' })] },
+        verify: { target: 'verifying', actions: assign(call(gate.startVerifying)) },
+        committed: {
+          actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'push' })],
+        },
         'proof-voided': [
           {
-            guard: ({ context }) => context.voids < maxVoids,
+            guard: ({ context }) => context.voids < maxVoidedProofs,
             target: 'verifying',
-            actions: assign(by(gate.voided)),
+            actions: assign(call(gate.voidProof)),
           },
-          { target: 'escalated', actions: assign(by(holds.escalated)) },
+          { target: 'escalated', actions: assign(call(pauses.escalate)) },
         ],
-        blocked: { target: 'escalated', actions: assign(by(holds.escalated)) },
+        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
         commented: [
           {
-            guard: by(comments.isForAgent),
+            guard: call(comments.canAgentHandle),
             target: 'implementing',
-            actions: [assign(by(comments.withNewFeedback)), assign(by(comments.sentBackForComments))],
+            actions: [assign(call(comments.withNewFeedback)), assign(call(comments.sendBackForComments))],
           },
           {
             target: 'escalated',
-            actions: [assign(by(comments.withNewFeedback)), assign(by(holds.escalated))],
+            actions: [assign(call(comments.withNewFeedback)), assign(call(pauses.escalate))],
           },
         ],
-        'base-changed': { actions: askFor(needs.toFollowBase) },
+        'base-changed': { actions: requestFrom(required.toFollowBase) },
         'base-followed': [
           {
             guard: ({ context }) => context.isUnproven,
             target: 'pr-ready',
             reenter: true,
-            actions: assign(by(gate.onNewBase)),
+            actions: assign(call(gate.moveToNewBase)),
           },
-          { target: 'verifying', actions: assign(by(gate.onNewBase)) },
+          { target: 'verifying', actions: assign(call(gate.moveToNewBase)) },
         ],
-        pushed: { actions: ask({ kind: 'open-pull-request' }) },
-        opened: { target: 'idle', actions: assign(by(rounds.ended)) },
-        overtaken: { target: 'idle', actions: assign(by(rounds.ended)) },
-        concluded: { target: 'idle', actions: assign(by(rounds.ended)) },
+        pushed: { actions: request({ kind: 'open-pull-request' }) },
+        opened: { target: 'idle', actions: assign(call(runs.endRun)) },
+        overtaken: { target: 'idle', actions: assign(call(runs.endRun)) },
+        concluded: { target: 'idle', actions: assign(call(runs.endRun)) },
       },
     },
 
     escalated: {
-      entry: askFor(needs.toEscalate),
+      entry: requestFrom(required.toEscalate),
       on: {
-        // An exception may be all that three attempts lacked.
+        // The attempts may have failed only for lack of an exception, so the user can still give one.
         verify: {
           guard: ({ context, event }) =>
             context.escalation?.reason === 'attempts' && Boolean(event.exceptions?.length),
           target: 'verifying',
-          actions: assign(by(gate.sentToVerify)),
+          actions: assign(call(gate.startVerifying)),
         },
         answer: [
-          { guard: chose('abort', 'reject'), target: 'idle', actions: assign(by(rounds.ended)) },
+          { guard: chose('abort', 'reject'), target: 'idle', actions: assign(call(runs.endRun)) },
           {
             guard: (args) =>
               chose('draft')(args) ||
-              (chose('continue', 'restore')(args) &&
-                answers.goesOnWithDraft(args.context, args.event.option)),
+              (chose('continue', 'restore')(args) && answers.keepsDraft(args.context, args.event.option)),
             target: 'pr-ready',
-            actions: assign(by(answers.answered)),
+            actions: assign(call(answers.applyAnswer)),
           },
           // With no step left to run, `implementing` passes straight on to `verifying`.
           {
-            guard: by(answers.isOffered),
+            guard: call(answers.isValidAnswer),
             target: 'implementing',
-            actions: assign(by(answers.answered)),
+            actions: assign(call(answers.applyAnswer)),
           },
         ],
       },

@@ -5,7 +5,7 @@ import { nextAction } from '../model/next-action.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
 
-/** Why an event that the machine does not handle changes nothing, and what would. */
+/** The failure for an event that does not apply in this state. It tells the user what to do instead. */
 export function refusal(state: State | undefined, event: { type: Event['type']; option?: string }): Failure {
   if (!state) return failure('usage', 'That ticket has not been claimed.', 'Run `tflo start`.');
   const { work, phase, escalation } = state;
@@ -27,15 +27,15 @@ export function refusal(state: State | undefined, event: { type: Event['type']; 
       `Answer with one of: ${options}.`,
     );
   }
-  const where = phase === 'idle' ? 'has ended' : `is ${phase}`;
+  const situation = phase === 'idle' ? 'has ended' : `is ${phase}`;
   const causes: Partial<Record<Event['type'], string>> = {
-    claim: `Ticket ${work.id} is already claimed, and ${where}.`,
-    answer: `Ticket ${work.id} has no open question: it ${where}.`,
-    verify: `Ticket ${work.id} cannot be verified now: it ${where}.`,
+    claim: `Ticket ${work.id} is already claimed, and ${situation}.`,
+    answer: `Ticket ${work.id} has no open question: it ${situation}.`,
+    verify: `Ticket ${work.id} cannot be verified now: it ${situation}.`,
   };
   return failure(
     'usage',
-    causes[event.type] ?? `"${event.type}" does not apply to ticket ${work.id}: it ${where}.`,
+    causes[event.type] ?? `"${event.type}" does not apply to ticket ${work.id}: it ${situation}.`,
     nextAction(state).advice,
   );
 }

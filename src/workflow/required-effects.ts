@@ -1,13 +1,14 @@
-// The effects that each phase needs on entry, given what is already done or asked for.
+// The effects that the machine requests, given what is already done or pending. Each function is named for
+// its purpose, so that machine.ts reads `required.toImplement`.
 import type { Effect } from '../model/effect.ts';
-import { questionMarker } from '../model/escalation.ts';
+import { questionCommentKey } from '../model/escalation.ts';
 import type { Event, EventOf } from '../model/event.ts';
 import { stepNamed } from '../model/steps.ts';
 import { isFinished, readySteps } from '../playbooks/interpreter.ts';
 import type { Context } from './reducers/context.ts';
 import { assumptionsComment, escalationComment } from './ticket-comments.ts';
 
-/** A restack has no step to run, but still needs its worktree. */
+/** A restack has no steps to run, but it still needs its worktree before the gate. */
 export function isReadyToVerify(context: Context): boolean {
   return isFinished(context) && context.worktree !== undefined && context.work.playbook.ending !== 'comment';
 }
@@ -30,7 +31,7 @@ export function toEscalate(context: Context, { at }: Event): Effect[] {
   if (context.work.kind === 'dispatch') return [];
   const remember: Effect = { kind: 'remember', about: 'escalation' };
   if (!context.work.card || !context.escalation) return [remember];
-  const marker = questionMarker(at);
+  const marker = questionCommentKey(at);
   return [{ kind: 'comment', marker, text: escalationComment(context, context.escalation) }, remember];
 }
 
@@ -48,20 +49,20 @@ export function toPostAssumptions(context: Context, event: EventOf<'step-done'>)
   ];
 }
 
-/** The card is returned only after the release, when it is known whether the branch is kept. */
+/** The ticket is given back only after `release`, because its comment says whether the branch was kept. */
 export function toEnd({ work, outcome }: Context): Effect[] {
   const isPublished = work.card && outcome?.kind === 'pull-request';
-  const hasLessons =
+  const needsRetro =
     outcome?.kind !== 'not-claimed' && work.kind !== 'dispatch' && work.rework?.kind !== 'restack';
-  const retro: Effect[] = hasLessons ? [{ kind: 'remember', about: 'retro' }] : [];
+  const retro: Effect[] = needsRetro ? [{ kind: 'remember', about: 'retro' }] : [];
   return [...(isPublished ? [{ kind: 'finish-card' } as const] : []), { kind: 'release' }, ...retro];
 }
 
-export function toReturnCard({ work, outcome }: Context): Effect[] {
+export function toReturnTicket({ work, outcome }: Context): Effect[] {
   return work.card && outcome?.kind !== 'pull-request' ? [{ kind: 'return-card' }] : [];
 }
 
-/** A draft may hold work that a commit hook refused, so it is committed first. */
+/** A draft may include work that a commit hook refused, so it needs a commit before the push. */
 export function toDeliver({ work, isUnproven }: Context): Effect[] {
   if (work.playbook.ending === 'branch') return [{ kind: 'conclude' }];
   return [{ kind: isUnproven ? 'commit' : 'push' }];
@@ -75,6 +76,6 @@ export function toReview({ work }: Context): Effect[] {
   return work.playbook.steps.filter(({ judges }) => judges).map(({ id }) => ({ kind: 'run-step', step: id }));
 }
 
-export function toSettle({ work }: Context): Effect[] {
+export function toCloseTicket({ work }: Context): Effect[] {
   return work.card ? [{ kind: 'close-card' }] : [];
 }

@@ -1,4 +1,5 @@
-// What follows when an effect fails for a reason that is not the ticket's fault. No attempt is spent.
+// Decides what happens when an effect fails for a reason outside the ticket, such as a lost network: wait and
+// retry, pause for a person, or defer the effect. None of these counts as an attempt.
 import { isSideEffect } from '../model/effect.ts';
 import type { EventOf } from '../model/event.ts';
 import { isTransient, type Failure } from '../model/failure.ts';
@@ -6,16 +7,16 @@ import type { Context } from './reducers/context.ts';
 
 const firstWaitMs = 2000;
 const firstLimitWaitMs = 60_000;
-const longestGuessMs = 5 * 60_000;
-const longestWaitMs = 8 * 24 * 3_600_000;
+const maxBackoffMs = 5 * 60_000;
+const maxWaitMs = 8 * 24 * 3_600_000;
 
-/** About half a day of guessed waits. Then a person should look. */
+/** The backoff reaches this after about half a day. The run then pauses, so that a person can investigate. */
 export const maxWaits = 150;
 
-export function afterSetback(context: Context, event: EventOf<'effect-failed'>): Partial<Context> {
+export function applyEffectFailure(context: Context, event: EventOf<'effect-failed'>): Partial<Context> {
   const { failure } = event;
   const failing = context.pending.find(({ id }) => id === event.effect);
-  // Once the ticket has ended, nothing is worth holding the process for either.
+  // After the run has ended, no effect is worth keeping the process waiting, so every failure is deferred.
   if (failing && (isSideEffect(failing.effect) || context.outcome)) {
     return {
       pending: context.pending.map((each) => (each === failing ? { ...each, deferred: failure } : each)),
@@ -31,7 +32,7 @@ export function afterSetback(context: Context, event: EventOf<'effect-failed'>):
 
 function waitMs({ kind, retryAt }: Failure, waits: number, nowMs: number): number {
   const statedMs = Date.parse(retryAt ?? '') - nowMs;
-  if (statedMs > 0) return Math.min(statedMs, longestWaitMs);
-  const isUntoldLimit = kind === 'limit' && retryAt === undefined;
-  return Math.min((isUntoldLimit ? firstLimitWaitMs : firstWaitMs) * 2 ** waits, longestGuessMs);
+  if (statedMs > 0) return Math.min(statedMs, maxWaitMs);
+  const isLimitWithoutResetTime = kind === 'limit' && retryAt === undefined;
+  return Math.min((isLimitWithoutResetTime ? firstLimitWaitMs : firstWaitMs) * 2 ** waits, maxBackoffMs);
 }

@@ -1,4 +1,4 @@
-// What tflo writes on a card. Everyone on the board reads it, so it names no local path.
+// The comments that tflo posts on a ticket. Everyone on the board can read them, so they name no local path.
 import type { Escalation } from '../model/escalation.ts';
 import type { Outcome, State } from '../model/state.ts';
 import { maxAttempts, maxReworks } from '../model/work.ts';
@@ -7,6 +7,7 @@ import { shortId } from '../support/text.ts';
 import { whyForTheBoard } from './escalations.ts';
 import type { Context } from './reducers/context.ts';
 
+/** The key of the one comment that tflo keeps up to date with the run's status. */
 export const statusMarker = 'status';
 
 export function statusComment(state: State): string {
@@ -18,22 +19,26 @@ export function statusComment(state: State): string {
   const round =
     rework &&
     `${rework.kind === 'restack' ? 'Restacking' : `Rework ${rework.count} of ${maxReworks} of`} ${pull}`;
-  if (!outcome) return blocks(`**tflo:** ${progress(state)}.`, round, `${branch}.`);
+  if (!outcome) return blocks(`**tflo:** ${describeProgress(state)}.`, round, `${branch}.`);
   const branchNote =
     outcome.kind === 'pull-request' ? `${branch}.` : state.isBranchKept && `${branch}: branch KEPT.`;
-  return blocks(`**tflo:** ${ending(state, outcome)}`, outcome.kind !== 'pull-request' && round, branchNote);
+  return blocks(
+    `**tflo:** ${describeOutcome(state, outcome)}`,
+    outcome.kind !== 'pull-request' && round,
+    branchNote,
+  );
 }
 
-function progress({ phase, attempt, hold, byHand }: State): string {
+function describeProgress({ phase, attempt, hold, byHand }: State): string {
   if (phase === 'escalated') return 'escalated, and waiting for an answer';
   const doing = phase === 'pr-ready' ? phase : `${phase}, attempt ${attempt} of ${maxAttempts}`;
   if (hold?.kind === 'paused') return `${doing} (paused)`;
-  // A lost network is left out, as the card could hardly be told of it.
+  // Waiting for the network is not mentioned, because the tracker could not be reached to say so.
   if (hold?.kind === 'waiting' && hold.failure.kind === 'limit') return `${doing} (waiting out a limit)`;
   return byHand && phase === 'implementing' ? `${doing} (by hand)` : doing;
 }
 
-function ending({ isUnproven, commit = '' }: State, outcome: Outcome): string {
+function describeOutcome({ isUnproven, commit = '' }: State, outcome: Outcome): string {
   switch (outcome.kind) {
     case 'pull-request': {
       const where = /^https?:/.test(outcome.url)
@@ -64,7 +69,7 @@ function ending({ isUnproven, commit = '' }: State, outcome: Outcome): string {
 
 export function assumptionsComment(step: string, assumptions: readonly string[]): string {
   return blocks(
-    `**tflo:** the ${inline(step)} went on with these assumptions. Comment here if one is wrong; the next step reads it.`,
+    `**tflo:** the ${inline(step)} made these assumptions. Comment here if one is wrong; the next step reads it.`,
     bullets(assumptions.slice(0, 20).map((text) => inline(text, 500))),
   );
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { pullRequestBody } from '../../src/effects/pull-request/body.ts';
-import { layOut } from '../../src/effects/pull-request/template.ts';
+import { fillTemplate } from '../../src/effects/pull-request/template.ts';
 import { titleFor } from '../../src/effects/pull-request/titles.ts';
 import { code, fenced, inline, prose } from '../../src/support/markdown.ts';
 import { assertGolden } from '../helpers/golden.js';
@@ -120,7 +120,8 @@ describe('the pull request', () => {
     ['## Test checklist\n- [ ] Done', '## Summary\n\nS\n\n## Test checklist\n- [ ] Done\n\n## Proof\n\nP'],
   ];
   for (const [template, body] of templates)
-    it(`fits the template ${JSON.stringify(template)}`, () => assert.equal(layOut(sections, template), body));
+    it(`fits the template ${JSON.stringify(template)}`, () =>
+      assert.equal(fillTemplate(sections, template), body));
 
   const titles = [
     ['change: {summary}', `Add ${'x'.repeat(90)}`, `change: add ${'x'.repeat(59)}…`],

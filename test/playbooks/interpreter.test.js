@@ -4,7 +4,7 @@ import { parseSettings } from '../../src/settings/parse.ts';
 import { entrySchema } from '../../src/model/entry.ts';
 import { stepNamed } from '../../src/model/steps.ts';
 import { builtInPlaybooks, playbookFor, skillPlaybook } from '../../src/playbooks/catalogue.ts';
-import { findClashes, groupName, independentGroups } from '../../src/playbooks/parts.ts';
+import { findConflicts, groupName, independentGroups } from '../../src/playbooks/parts.ts';
 import { claim, reportFrom, reports, run, send, workOf } from '../helpers/machine.js';
 
 const done = (facts) => ({ ...reports['run-step'][0], facts });
@@ -196,7 +196,7 @@ describe("a plan's independent groups", () => {
 
   it('clash where a later one changed a file, or a folder, of one that fits', () => {
     const parts = [['a.js', 'lib'], ['A.js', 'b.js'], ['b.js'], ['lib/c.js']].map((files) => ({ files }));
-    assert.deepEqual(findClashes(parts), {
+    assert.deepEqual(findConflicts(parts), {
       fitting: [parts[0], parts[2]],
       files: ['A.js', 'lib/c.js'],
     });

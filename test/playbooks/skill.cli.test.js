@@ -117,7 +117,7 @@ describe('tflo skill', () => {
         ),
       });
     for (const [name, problem] of [
-      ['../Up', /needs mending first/],
+      ['../Up', /must be fixed first/],
       ['taken', /exists already/],
     ]) {
       save(name);

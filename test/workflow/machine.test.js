@@ -12,7 +12,7 @@ import { at, claim, reportFrom, reports, reportsOf, run, send, work, workOf } fr
 const events = (entries) => entries.map(({ event }) => event).filter((event) => event !== 'card-updated');
 const always = (kind, type) => (effect) =>
   effect.kind === kind ? reports[kind].find((report) => report.type === type) : undefined;
-const setback = (kind, retryAt) => ({
+const effectFailed = (kind, retryAt) => ({
   type: 'effect-failed',
   failure: failure(kind, 'Cause.', 'Fix.', retryAt),
 });
@@ -130,7 +130,10 @@ describe('the lifecycle', () => {
         }
         last = run(last).find(atGate);
         const [, passed, refused] = reports['run-gate'];
-        last = send(last, reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, setback: word }));
+        last = send(
+          last,
+          reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, failureKind: word }),
+        );
       }
       assert.equal(attemptsOf(last.state), expected);
       assert.ok(
@@ -145,7 +148,7 @@ describe('the lifecycle', () => {
     let last = claim();
     const waitsMs = [];
     for (;;) {
-      last = send(last, reportFrom(workOf(last)[0], setback('network')));
+      last = send(last, reportFrom(workOf(last)[0], effectFailed('network')));
       if (last.state.hold.kind === 'paused') break;
       waitsMs.push(Date.parse(last.state.hold.until) - Date.parse(at));
       last = send(last, { type: 'wake' });
@@ -159,12 +162,15 @@ describe('the lifecycle', () => {
   it('waits until the time that a limit names', () => {
     const last = claim();
     const until = '2030-01-01T20:00:00.000Z';
-    assert.equal(send(last, reportFrom(workOf(last)[0], setback('limit', until))).state.hold.until, until);
+    assert.equal(
+      send(last, reportFrom(workOf(last)[0], effectFailed('limit', until))).state.hold.until,
+      until,
+    );
   });
 
   it('lets the work go on while the card cannot be updated, and tries the card again on resume', () => {
     const isCard = ({ kind }) => reports[kind][0].type === 'card-updated';
-    const last = run(claim(), (effect) => (isCard(effect) ? setback('network') : undefined)).at(-1);
+    const last = run(claim(), (effect) => (isCard(effect) ? effectFailed('network') : undefined)).at(-1);
     assert.deepEqual(
       [last.state.outcome.kind, last.state.pending.at(-1).effect.kind, nextAction(last.state).command],
       ['pull-request', 'finish-card', 'resume'],
@@ -173,7 +179,7 @@ describe('the lifecycle', () => {
   });
 
   it('asks once for an exception without spending an attempt, and then spends them', () => {
-    const lacking = { ...reports.commit[1], setback: 'needs-exception' };
+    const lacking = { ...reports.commit[1], failureKind: 'needs-exception' };
     const entries = run(claim(), ({ kind }) => (kind === 'run-gate' ? lacking : undefined));
     assert.deepEqual(
       entries.at(-1).state.gateRuns.map(({ attempt }) => attempt),
@@ -193,7 +199,7 @@ describe('the lifecycle', () => {
 
   it('does not post a question that has been answered meanwhile', () => {
     const last = run(claim(), (effect) =>
-      effect.kind === 'comment' ? setback('network') : always('run-gate', 'gate-failed')(effect),
+      effect.kind === 'comment' ? effectFailed('network') : always('run-gate', 'gate-failed')(effect),
     ).at(-1);
     const comments = ({ state }) => state.pending.filter(({ effect }) => effect.kind === 'comment').length;
     assert.deepEqual(
@@ -333,7 +339,7 @@ describe('every path of the machine', () => {
   function eventsAt(entry) {
     const running = entry.state.hold ? [] : workOf(entry).filter(({ deferred }) => !deferred);
     const told = running.flatMap((pending) =>
-      [...reportsOf(pending.effect), setback('network'), setback('login')].map((report) =>
+      [...reportsOf(pending.effect), effectFailed('network'), effectFailed('login')].map((report) =>
         reportFrom(pending, report),
       ),
     );

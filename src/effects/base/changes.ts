@@ -1,4 +1,5 @@
-// What can happen to the base branch while a ticket is open: new commits, a force-push, or an agent's push.
+// Detects what can happen to the base branch while a ticket is open: it gains commits, someone force-pushes
+// it, or an agent pushes unproven work to it.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { DroppedQuery, Repository } from '../../model/ports/git.ts';
@@ -10,8 +11,8 @@ export async function isAncestor(repository: Repository, ancestor: string, commi
 }
 
 /**
- * The newest commit that `commit` took from the base branch, and that a force-push has removed from it. That is
- * `base`, where the work began, or one that was merged in later. `own` commits are never taken for one.
+ * The newest commit that `commit` inherited from the base branch and that a force-push has since removed from
+ * it. That is either `base`, where the work began, or a commit merged in later. Commits in `own` never count.
  */
 export async function removedFromBase(
   repository: Repository,
@@ -22,11 +23,13 @@ export async function removedFromBase(
   if (failed(dropped)) return dropped;
   const later = dropped.find((id) => !own.includes(id));
   if (later !== undefined || (await isAncestor(repository, base, tip))) return later;
-  const taken = await repository.mergeBase(base, commit);
-  return taken === undefined || (await isAncestor(repository, taken, tip)) ? undefined : taken;
+  const inherited = await repository.mergeBase(base, commit);
+  return inherited === undefined || (await isAncestor(repository, inherited, tip)) ? undefined : inherited;
 }
 
-/** The same for work in a ticket's worktree, where a pull may have brought commits in without a merge. */
+/**
+ * `findCommitRemovedFromBase` for a run's worktree, where `git pull` may have added commits without a merge.
+ */
 export async function removedFromWork(
   { services, state: { work } }: EffectContext,
   range: { base: string; commit: string; tip: string },
@@ -34,12 +37,15 @@ export async function removedFromWork(
   const query = { ...range, branch: work.base, after: startOf(work), usesReflog: true };
   const suspect = await removedFromBase(services.repository, query);
   if (suspect === undefined || failed(suspect)) return suspect;
-  // An agent may have pushed the ticket's own commits to the base, and someone has taken them off again.
+  // An agent may have pushed the ticket's own commits to the base, and someone may have removed them again.
   const own = (await (await services.worktrees.held(work.marker))?.commitsMadeHere()) ?? [];
   return failed(own) ? own : removedFromBase(services.repository, { ...query, own });
 }
 
-/** Undefined without a remote, and for a stacked ticket whose parent's branch went with its merge. */
+/**
+ * Fetches the base's tip. Undefined without a remote, or if a stacked ticket's base was deleted after its
+ * merge.
+ */
 export async function fetchBase({
   services: { repository },
   state: { work },
@@ -54,13 +60,13 @@ export async function fetchBase({
   );
 }
 
-/** Reports if the work cannot go on from `base`, now that the base branch is at `tip`. */
-export async function checkBase(
+/** Returns a result if the run cannot continue from `base` now that the base branch is at `tip`. */
+export async function checkBaseTip(
   context: EffectContext,
   range: { base: string; commit: string; tip: string },
 ): Promise<Result<EffectResult | undefined>> {
   const { base, tip } = range;
-  const escaped = tip === base ? undefined : await checkNothingEscaped(context);
+  const escaped = tip === base ? undefined : await checkNoCommitReachedBase(context);
   if (escaped) return escaped;
   const removed = await removedFromWork(context, range);
   if (failed(removed)) return removed;
@@ -68,21 +74,35 @@ export async function checkBase(
   return isCurrent ? undefined : { type: 'base-changed', by: 'rebase' };
 }
 
-/** The same before the gate, where the remote is asked only if the commit has left the base that this clone knows. */
-export async function checkKnownBase(context: EffectContext): Promise<Result<EffectResult | undefined>> {
-  const { repository } = context.services;
-  const { base: branch, baseCommit: base } = context.state.work;
-  const { commit = base } = context.state;
+/**
+ * Whether `commit` may be built on another base commit than the run's, for example because someone merged the
+ * base into it. This reads only the local remote-tracking ref, so it is just a hint that a fetch is needed.
+ */
+export async function mayHaveOtherBase(
+  { services: { repository }, state: { work } }: EffectContext,
+  commit: string,
+): Promise<boolean> {
   const known =
-    repository.remote && (await repository.resolve(`refs/remotes/${repository.remote.name}/${branch}`));
-  if (known === undefined || known === base || (await repository.mergeBase(known, commit)) === base)
-    return undefined;
-  // An agent can move any local ref, so only the remote's word counts.
-  const tip = await fetchBase(context);
-  return tip === undefined || failed(tip) ? tip : checkBase(context, { base, commit, tip });
+    repository.remote && (await repository.resolve(`refs/remotes/${repository.remote.name}/${work.base}`));
+  if (known === undefined || known === work.baseCommit) return false;
+  return (await repository.mergeBase(known, commit)) !== work.baseCommit;
 }
 
-/** A stacked ticket whose parent's branch is gone opens on the trunk, and must bring nothing back to that. */
+/** Where the ticket's own change begins in `commit`. What came with a merge of a newer base is not part of it. */
+export async function findBaseOf(context: EffectContext, commit: string): Promise<Result<string>> {
+  const { repository } = context.services;
+  const { base, baseCommit } = context.state.work;
+  if (!(await mayHaveOtherBase(context, commit))) return baseCommit;
+  // An agent can move any local ref, so only the remote is trusted.
+  const fresh = await repository.freshBase(base);
+  if (failed(fresh)) return fresh;
+  const fork = (await repository.mergeBase(fresh.commit, commit)) ?? baseCommit;
+  return (await repository.mergeBase(fork, baseCommit)) === baseCommit ? fork : baseCommit;
+}
+
+/**
+ * A stacked ticket whose base was deleted opens against the trunk, so this checks the trunk for a force-push.
+ */
 export async function checkTrunk(
   { services: { repository }, state: { work } }: EffectContext,
   commit: string,
@@ -96,8 +116,8 @@ export async function checkTrunk(
   return dropped.length > 0 ? { type: 'blocked', reason: 'base-rewritten', detail } : undefined;
 }
 
-/** Reports if a commit that was made in the holder's worktree is on the base, or on the default branch. */
-export async function checkNothingEscaped(
+/** Escalates if a commit made in the holder's worktree is on the base or on a default branch. */
+export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,
   holder = work.marker,
 ): Promise<Result<EffectResult | undefined>> {
@@ -105,19 +125,19 @@ export async function checkNothingEscaped(
   if (failed(commits)) return commits;
   if (commits.length === 0) return undefined;
   const names = [...new Set([work.base, work.stackedOn?.trunk ?? work.base, 'main', 'master'])];
-  const suspects = await repository.branchesContaining(commits, names);
-  if (failed(suspects)) return suspects;
-  // A push to an address leaves no trace in this clone, and nor does a repair that was made from another one.
-  // Offline, the work goes on: the base is always fetched before the push.
+  const locallyContaining = await repository.branchesContaining(commits, names);
+  if (failed(locallyContaining)) return locallyContaining;
+  // A push to a URL leaves no trace in this clone, and neither does a repair made from another clone, so
+  // fetch first. A failed fetch is ignored here, because the base is always fetched again before the push.
   for (const name of names)
-    if (name === work.base || suspects.includes(`${repository.remote?.name ?? ''}/${name}`))
+    if (name === work.base || locallyContaining.includes(`${repository.remote?.name ?? ''}/${name}`))
       void (await repository.fetchBranch(name));
-  const holders = await repository.branchesContaining(commits, names);
-  if (failed(holders)) return holders;
-  if (holders.length === 0) return undefined;
+  const containing = await repository.branchesContaining(commits, names);
+  if (failed(containing)) return containing;
+  if (containing.length === 0) return undefined;
   return {
     type: 'blocked',
     reason: 'reached-base',
-    detail: `The ticket's unproven commits are on ${holders.join(' and ')}.`,
+    detail: `The ticket's unproven commits are on ${containing.join(' and ')}.`,
   };
 }

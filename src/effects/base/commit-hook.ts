@@ -1,4 +1,5 @@
-// A commit hook that refuses the base too would refuse every attempt, whatever the agent wrote.
+// When a commit hook refuses the change, this tries a harmless commit on the base. A hook that refuses that
+// too would refuse every attempt, whatever the agent wrote.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { relevantOutput } from '../../gate/relevant-output.ts';
@@ -8,18 +9,19 @@ import { exists } from '../../support/files.ts';
 import { clipMiddle } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
-import { acquireWork } from '../worktree/acquire.ts';
+import { acquireWorktree } from '../worktree/acquire.ts';
 
-/** A hook may run a program only for some types of file, so a trial commit would not show that it is missing. */
-const lacksProgram = /\bsh: .*: (command )?not found$|\bspawn \S+ ENOENT\b|\bExecutable `.*` not found/m;
+/** A hook may run a program only for some file types, so the trial commit would not show that it is missing. */
+const missingProgramPattern =
+  /\bsh: .*: (command )?not found$|\bspawn \S+ ENOENT\b|\bExecutable `.*` not found/m;
 
-/** For a commit that a hook has refused. Reports if the change is not the reason, so that no attempt is spent. */
+/** Escalates if the change is not why the hook refused the commit, so that no attempt is used up. */
 export async function checkHookOnBase(
   context: EffectContext,
   { refusedBy, output }: { refusedBy: string; output: string },
 ): Promise<Result<EffectResult | undefined>> {
-  const isMissing = lacksProgram.test(output);
-  const onBase = isMissing ? output : await refusalOnBase(context);
+  const isMissing = missingProgramPattern.test(output);
+  const onBase = isMissing ? output : await tryCommitOnBase(context);
   if (onBase === undefined || failed(onBase)) return onBase;
   const what = isMissing ? 'cannot find a program that it runs' : 'refuses a harmless commit on the base too';
   return {
@@ -30,36 +32,40 @@ export async function checkHookOnBase(
   };
 }
 
-/** An artifact that exists while a trial may have a worktree or a branch. */
+/**
+ * This file exists while a trial may have a worktree or a branch, so that those are cleaned up after a crash.
+ */
 const trialFile = 'hook-trial.json';
 
-/** The same names each time. The branch begins like the ticket's, as a hook may have rules for its name. */
-function trialOf({ state: { work } }: EffectContext) {
+/**
+ * The names are the same on every try. The branch starts like the ticket's, since a hook may check its name.
+ */
+function trialNames({ state: { work } }: EffectContext) {
   return { holder: `${work.marker}hook`, branch: `${work.branch}-hook-${work.marker.slice(0, 6)}` };
 }
 
-/** Removes the trial's worktree and branch, also those that a killed trial left. */
+/** Removes the trial's worktree and branch, including any that a killed process left behind. */
 export async function clearHookTrial(context: EffectContext): Promise<Result> {
   const { services, scope, artifacts } = context;
   if (!(await exists(artifacts.pathOf(trialFile)))) return undefined;
-  const { holder, branch } = trialOf(context);
-  // A worktree that is released with uncommitted files has them saved on a branch.
+  const { holder, branch } = trialNames(context);
+  // Commit first. Otherwise releasing the worktree would save its uncommitted files on yet another branch.
   const saved = await (await services.worktrees.held(holder))?.commit('Trial', { scope, rescue: true });
-  const unreleased = failed(saved) ? saved : await services.worktrees.release('work', holder);
-  if (unreleased) return unreleased;
+  const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', holder);
+  if (releaseFailure) return releaseFailure;
   const head = await services.repository.branchHead(branch);
   const problem = head === undefined ? undefined : await services.repository.deleteBranch(branch, head);
   if (!problem) await artifacts.remove(trialFile);
   return problem;
 }
 
-async function refusalOnBase(context: EffectContext): Promise<Result<string | undefined>> {
+async function tryCommitOnBase(context: EffectContext): Promise<Result<string | undefined>> {
   const { services, state, scope, artifacts } = context;
   const { marker, baseCommit } = state.work;
-  const { holder, branch } = trialOf(context);
+  const { holder, branch } = trialNames(context);
   const commit = async (): Promise<Result<string | undefined>> => {
     await artifacts.writeJson(trialFile, { branch });
-    const acquired = await acquireWork(
+    const acquired = await acquireWorktree(
       context,
       { holder, partOf: marker, branch, commit: baseCommit },
       'hook',

@@ -1,24 +1,24 @@
-// Runs the checks on the base while a ticket's first step runs, so that a broken set-up is found before any
-// code is written. The run belongs to that step's effect, and so stops and starts again with it.
+// Runs the checks on the base during a ticket's first step, so that a broken setup is found before any code
+// is written. The checks belong to that step's effect, so they stop and restart with it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { guardGateEnvironment } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { State } from '../../model/state.ts';
-import { stepsOf, type LiveStep } from '../../model/steps.ts';
+import { stepsOf, type RunStep } from '../../model/steps.ts';
 import { isDocumentType } from '../../model/ticket.ts';
 import { withLock } from '../../support/lock.ts';
 import { clipMiddle } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
-import { baseOf } from '../gate/proofs.ts';
+import { findBaseOf } from './changes.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
-import { expectChanges, noteWorktree } from '../worktree/unexpected-changes.ts';
+import { expectChanges, recordExpectedWorktree } from '../worktree/unexpected-changes.ts';
 
-const file = 'steps/base-check.json';
+const outcomeFile = 'steps/base-check.json';
 
-/** Preparing the gate's worktree would otherwise hold up the agent's start. */
+/** The agent starts this much earlier, because preparing the gate's worktree would otherwise slow its start. */
 const headStartMs = 1000;
 
 const outcomeSchema = z.object({
@@ -26,36 +26,44 @@ const outcomeSchema = z.object({
   fault: z
     .object({ message: z.string(), command: z.string(), exitCode: z.number().optional(), output: z.string() })
     .optional(),
-  /** `runsOf` the state when the question was asked. The answer `retry` begins a new run of the step. */
+  /**
+   * `totalStepRuns` when the person was asked. The answer `retry` raises that total, which triggers a new
+   * check.
+   */
   askedAt: z.number().optional(),
 });
-type Outcome = z.infer<typeof outcomeSchema>;
+type BaseCheckOutcome = z.infer<typeof outcomeSchema>;
 
-const runsOf = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
+const totalStepRuns = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
 
+type DoStep = (context: EffectContext) => Promise<Result<EffectResult>>;
+
+/** Runs a step. The base is checked during the first step, or before it if that step writes. */
 export async function withBaseCheck(
   context: EffectContext,
-  step: LiveStep,
-  doStep: () => Promise<Result<EffectResult>>,
+  step: RunStep,
+  doStep: DoStep,
 ): Promise<Result<EffectResult>> {
   const { services, state, artifacts } = context;
-  if (!isDue(state, step) || !(await services.agent(step.role))) return doStep();
+  if (!isDue(state, step) || !(await services.agent(step.role))) return doStep(context);
   const known = await readOutcome(context);
   const isFirst = !known && !Object.values(state.steps).some(({ status }) => status === 'done');
-  if (isFirst && !step.writes) return alongside(context, doStep);
+  if (isFirst && !step.writes) return runAlongsideCheck(context, doStep);
 
   const moved = known && isOutdated(known, state) ? await followFixedBase(context) : undefined;
   if (moved) return moved;
-  const outcome = known && !isOutdated(known, state) ? known : await check(context);
+  const outcome = known && !isOutdated(known, state) ? known : await checkOnce(context);
   if (failed(outcome) || 'type' in outcome) return outcome;
-  if (!outcome.fault) return doStep();
-  await artifacts.writeJson(file, { ...outcome, askedAt: runsOf(state) });
+  // A snapshot from before the checks ran is too old to pass on.
+  if (!outcome.fault)
+    return doStep(outcome === known ? context : { ...context, worktreeSnapshot: undefined });
+  await artifacts.writeJson(outcomeFile, { ...outcome, askedAt: totalStepRuns(state) });
   const { message, ...ran } = outcome.fault;
   return { type: 'blocked', reason: 'base-broken', detail: message, ran };
 }
 
-/** Once there is code, the gate tells whether the base or the change is at fault. */
-function isDue(state: State, step: LiveStep): boolean {
+/** The check is needed only until there is code. After that, the gate tells whether the base is at fault. */
+function isDue(state: State, step: RunStep): boolean {
   const { work, steps, gateRuns, isBaseAccepted } = state;
   const hasCode =
     gateRuns.length > 0 ||
@@ -65,50 +73,49 @@ function isDue(state: State, step: LiveStep): boolean {
   return runsChecks && !hasCode && !isBaseAccepted && step.role !== undefined && !step.judges;
 }
 
-function isOutdated({ fault, askedAt }: Outcome, state: State): boolean {
-  return fault !== undefined && askedAt !== undefined && askedAt !== runsOf(state);
+function isOutdated({ fault, askedAt }: BaseCheckOutcome, state: State): boolean {
+  return fault !== undefined && askedAt !== undefined && askedAt !== totalStepRuns(state);
 }
 
-async function readOutcome({ artifacts, state }: EffectContext): Promise<Outcome | undefined> {
-  const outcome = outcomeSchema.safeParse(await artifacts.readJson(file)).data;
+async function readOutcome({ artifacts, state }: EffectContext): Promise<BaseCheckOutcome | undefined> {
+  const outcome = outcomeSchema.safeParse(await artifacts.readJson(outcomeFile)).data;
   return outcome?.marker === state.work.marker ? outcome : undefined;
 }
 
-/** The step's result stands either way. The next step reads the outcome, or checks again if there is none. */
-async function alongside(
-  context: EffectContext,
-  doStep: () => Promise<Result<EffectResult>>,
-): Promise<Result<EffectResult>> {
+/** The step's result is returned whatever the check finds. The next step reads the outcome, or checks again. */
+async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promise<Result<EffectResult>> {
   const stopping = new AbortController();
   const scope = { ...context.scope, signal: AbortSignal.any([context.scope.signal, stopping.signal]) };
   let isStepOver = false;
   const onActivity = (text: string) => void (isStepOver && context.onActivity(text));
-  const stepping = doStep().then(
-    (report) => {
+  const stepResult = doStep(context).then(
+    (result) => {
       isStepOver = true;
-      // Whatever else the step has to say should not wait for a slow suite.
-      if (failed(report) || report.type !== 'step-done') stopping.abort();
-      return report;
+      // A question or a failure should not have to wait for a slow test suite.
+      if (failed(result) || result.type !== 'step-done') stopping.abort();
+      return result;
     },
     (error: unknown) => {
       stopping.abort();
       throw error;
     },
   );
-  // Neither may outlive the effect, even if the other throws.
-  const headStart = Promise.race([stepping, sleep(headStartMs, undefined, { ref: false })]);
-  await Promise.allSettled([stepping, headStart.then(() => check({ ...context, scope, onActivity }))]);
-  return stepping;
+  // Wait for both, so that neither outlives the effect even if the other throws.
+  const headStart = Promise.race([stepResult, sleep(headStartMs, undefined, { ref: false })]);
+  await Promise.allSettled([stepResult, headStart.then(() => checkOnce({ ...context, scope, onActivity }))]);
+  // The checks may have taken much longer than the step, so its snapshot is not passed on.
+  const result = await stepResult;
+  return failed(result) ? result : { ...result, worktreeSnapshot: undefined };
 }
 
-/** Steps that run side by side take turns here, and the later ones find the outcome. */
-function check(context: EffectContext): Promise<Result<Outcome | EffectResult>> {
+/** Parallel steps take a lock here, so only the first runs the checks and the others read its outcome. */
+function checkOnce(context: EffectContext): Promise<Result<BaseCheckOutcome | EffectResult>> {
   const { state, artifacts, scope } = context;
-  const once = async (): Promise<Result<Outcome | EffectResult>> => {
+  const once = async (): Promise<Result<BaseCheckOutcome | EffectResult>> => {
     const known = await readOutcome(context);
     if (known && !isOutdated(known, state)) return known;
     const outcome = await runChecks(context, known !== undefined);
-    if (!failed(outcome) && !('type' in outcome)) await artifacts.writeJson(file, outcome);
+    if (!failed(outcome) && !('type' in outcome)) await artifacts.writeJson(outcomeFile, outcome);
     return outcome;
   };
   return withLock(artifacts.pathOf('steps/base-turn'), once, { timeoutMs: Infinity, signal: scope.signal });
@@ -117,22 +124,23 @@ function check(context: EffectContext): Promise<Result<Outcome | EffectResult>> 
 async function runChecks(
   context: EffectContext,
   mayBeMerged: boolean,
-): Promise<Result<Outcome | EffectResult>> {
+): Promise<Result<BaseCheckOutcome | EffectResult>> {
   const { services, state, artifacts, scope, onActivity } = context;
   const { marker, branch, baseCommit, type } = state.work;
   const head = mayBeMerged ? await services.repository.branchHead(branch) : undefined;
-  const base = head === undefined ? baseCommit : await baseOf(head, context);
+  const base = head === undefined ? baseCommit : await findBaseOf(context, head);
   if (failed(base)) return base;
   const { checkBase } = await import('../../gate/check-base.ts');
   const logFile = (name: string) => artifacts.pathOf(`gate/base/${name}.log`);
-  // The watch is the ticket's. If it finds a change it stays open, so the next effect asks about that too.
-  const plain = gateEnvironmentFor(services, {
+  // The guard is registered under the claim's id. A change that it finds therefore also stops the next
+  // effect.
+  const unguarded = gateEnvironmentFor(services, {
     holder: marker,
     scope: { ...scope, marker },
     logFile,
     onActivity,
   });
-  const { environment, trustChange } = guardGateEnvironment(services, plain, base);
+  const { environment, trustChange } = guardGateEnvironment(services, unguarded, base);
   const fault = await checkBase(environment, base, { isForCode: !isDocumentType(type) });
   const problem = await services.worktrees.release('gate', marker);
   const detail = await trustChange();
@@ -142,7 +150,7 @@ async function runChecks(
   return problem ?? { marker, fault: fault && { ...fault, output: clipMiddle(fault.output ?? '', 1500) } };
 }
 
-/** The fix may be a commit on the base. A ticket that has no work yet simply starts from there. */
+/** The user may have fixed the checks with a commit on the base. A run with no work yet restarts from there. */
 async function followFixedBase(context: EffectContext): Promise<Result<EffectResult | undefined>> {
   const { services, state } = context;
   const { base, baseCommit } = state.work;
@@ -155,6 +163,7 @@ async function followFixedBase(context: EffectContext): Promise<Result<EffectRes
   if (failed(now)) return now;
   if (isClean !== true || ![baseCommit, tip].includes(now.head)) return undefined;
   await expectChanges(context);
-  const problem = (await worktree.restore({ head: tip, tree: tip })) ?? (await noteWorktree(context));
+  const problem =
+    (await worktree.restore({ head: tip, tree: tip })) ?? (await recordExpectedWorktree(context));
   return problem ?? { type: 'base-followed', by: 'merge', baseCommit: tip };
 }

@@ -1,19 +1,23 @@
-// A proof is about the base that the work began from. If the base has new commits, they are tried too.
+// A proof covers only the base commit that the work started from. If the base has gained commits since, this
+// runs the checks on a temporary merge with them before the push.
 import { runRules } from '../../gate/gate.ts';
 import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { blockingFindings } from '../../model/proof.ts';
 import { oneLine, shortId } from '../../support/text.ts';
-import { nextGateRun } from '../../workflow/reducers/gate.ts';
+import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import type { EffectContext } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 
-/** What the pull request says of the base's new commits. */
+/** Holds the sentence about the base's new commits that goes into the pull request. */
 export const newBaseFile = 'steps/new-base.md';
 
-/** Runs the checks on the commit merged with `tip`. Gives a report if it must not be pushed, else what was found. */
+/**
+ * Runs the checks on `commit` merged with `tip`. Returns a result if the push must wait, and otherwise a
+ * note.
+ */
 export async function tryOnNewBase(
   context: EffectContext,
   commit: string,
@@ -47,7 +51,8 @@ export async function tryOnNewBase(
   const worktree = await heldWorktree(context);
   const trustChange = failed(worktree) ? worktree : await watchTrust(context, worktree, 'trial');
   if (failed(trustChange)) return trustChange;
-  const logFile = (name: string) => artifacts.pathOf(`gate/${nextGateRun(state) - 1}/merged/${name}.log`);
+  const logFile = (name: string) =>
+    artifacts.pathOf(`gate/${nextGateRunNumber(state) - 1}/merged/${name}.log`);
   const proof = await runRules(gateEnvironmentFor(services, { holder, scope, logFile, onActivity }), {
     base: tip,
     commit: merged.commit,

@@ -1,8 +1,8 @@
-// The journal learns a step's cost only when the step ends. Until then the cost is kept in a small file,
-// so that the ticket's next owner can still count it if tflo is killed.
+// The journal records a step's cost only when the step ends. Until then the cost is saved in a small file, so
+// that the next tflo process can still count it if this one is killed.
 import * as z from 'zod';
 import { addSpending, spendingOf, unreportedIn } from '../../model/budget.ts';
-import type { Spent } from '../../model/event.ts';
+import type { AgentRunCost } from '../../model/event.ts';
 import type { State } from '../../model/state.ts';
 import { figures, type Usage } from '../../model/usage.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
@@ -13,7 +13,9 @@ const saveEveryMs = 5000;
 
 const savedSchema = z.object({
   effect: z.string(),
-  /** The step's `spentMs` when the agent started. Once the journal has this run, that has grown. */
+  /**
+   * The step's `spentMs` when the agent started. If the journal's value differs, this run is already counted.
+   */
   spentMsBefore: z.number(),
   activeMs: z.number(),
   spent: z.object({
@@ -24,7 +26,7 @@ const savedSchema = z.object({
 
 const fileOf = (step: string) => `steps/${step}.spending.json`;
 
-/** Saves nothing until the first `update`, which means that an agent has started. */
+/** Saves a step's cost periodically, from the first `update` on, which means that the agent has started. */
 export function trackSpending(
   { state, effectId, artifacts }: EffectContext,
   step: string,
@@ -32,7 +34,7 @@ export function trackSpending(
 ) {
   let run: { startedAtMs: number; usage: Usage; timer: NodeJS.Timeout } | undefined;
   let saving = Promise.resolve();
-  const spent = (): Spent | undefined =>
+  const spent = (): AgentRunCost | undefined =>
     run && { durationMs: Math.max(1, activeMs() - run.startedAtMs), usage: run.usage };
 
   function save(): void {
@@ -50,7 +52,7 @@ export function trackSpending(
       run.usage = usage;
       save();
     },
-    async stop(): Promise<Spent | undefined> {
+    async stop(): Promise<AgentRunCost | undefined> {
       clearInterval(run?.timer);
       await saving;
       return spent();
@@ -58,7 +60,10 @@ export function trackSpending(
   };
 }
 
-/** The events that count the agent runs that a kill cut short. Only the ticket's owner may record them. */
+/**
+ * The events that record the cost of agent runs that were killed. Record them only while holding the ticket's
+ * lock.
+ */
 export async function unjournalledSpending({ steps, activeMs = 0 }: State, artifacts: Artifacts) {
   const events = [];
   let countedMs = activeMs;
@@ -66,7 +71,7 @@ export async function unjournalledSpending({ steps, activeMs = 0 }: State, artif
     if (status !== 'running') continue;
     const saved = savedSchema.safeParse(await artifacts.readJson(fileOf(step))).data;
     if (saved?.spentMsBefore !== spentMs) continue;
-    // Steps that ran side by side share their time at work.
+    // Steps that ran in parallel share their working time, so only the excess is added.
     const addedMs = Math.max(0, saved.activeMs - countedMs);
     countedMs += addedMs;
     events.push({
@@ -81,8 +86,8 @@ export async function unjournalledSpending({ steps, activeMs = 0 }: State, artif
 }
 
 /**
- * A ticket's whole cost, for display. While the ticket has no owner, that includes what its last owner
- * was killed before recording.
+ * A ticket's total cost, for display. If no process is running the ticket (`isOwned`), this includes what the
+ * last one spent but was killed before recording.
  */
 export async function costOf(state: State, artifacts: Artifacts, isOwned: boolean) {
   const lost = isOwned ? [] : await unjournalledSpending(state, artifacts);

@@ -3,11 +3,12 @@ import type { Scope } from '../../model/ports/processes.ts';
 import type { Services } from '../../model/services.ts';
 
 export interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onActivity'> {
-  /** Holds the gate's worktree. The caller releases it. */
+  /** The id under which the gate's worktree is held. The caller must release it. */
   holder: string;
   scope: Scope;
 }
 
+/** Gives the gate what it needs to check out a commit and run the checks on it. */
 export function gateEnvironmentFor(
   { settings, repository, processes, worktrees, layout }: Services,
   { holder, scope, logFile, onActivity }: GateEnvironmentOptions,

@@ -1,4 +1,4 @@
-// What the effects around the gate share: what a commit is held to, and whether its proof still stands.
+// Helpers for the effects around the gate: which rules apply, storing a proof, and whether it is still valid.
 import type { Candidate } from '../../gate/gate.ts';
 import { scanHistory } from '../../gate/rules/secrets.ts';
 import { setbackOf } from '../../gate/verdict.ts';
@@ -10,15 +10,14 @@ import type { Settings } from '../../model/settings.ts';
 import type { RunSpec } from '../../model/state.ts';
 import { isDocumentType } from '../../model/ticket.ts';
 import { clipMiddle } from '../../support/text.ts';
-import { nextGateRun } from '../../workflow/reducers/gate.ts';
+import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { isAncestor } from '../base/changes.ts';
 import type { EffectContext } from '../context.ts';
 import { proofFile } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
-import { recentLookAt } from '../worktree/snapshot-cache.ts';
 
-/** What decides which rules a commit is held to. */
-export function standardOf({
+/** The facts about the run that decide which of the gate's rules apply. */
+export function ruleSelectionFor({
   services,
   state,
 }: EffectContext): Pick<Candidate, 'type' | 'document' | 'skill' | 'isTestsOnly'> {
@@ -31,28 +30,9 @@ export function standardOf({
   };
 }
 
-/** If someone has merged a newer base into the branch, what came with it is not the ticket's work. */
-export async function baseOf(
-  commit: string,
-  { services: { repository }, state: { work } }: EffectContext,
-): Promise<Result<string>> {
-  // An agent can move any local ref, so only the remote's word counts. Without a remote, the base stays.
-  const seen =
-    repository.remote && (await repository.resolve(`refs/remotes/${repository.remote.name}/${work.base}`));
-  if (
-    seen === undefined ||
-    seen === work.baseCommit ||
-    (await repository.mergeBase(seen, commit)) === work.baseCommit
-  )
-    return work.baseCommit;
-  const fresh = await repository.freshBase(work.base);
-  if (failed(fresh)) return fresh;
-  const fork = (await repository.mergeBase(fresh.commit, commit)) ?? work.baseCommit;
-  return (await repository.mergeBase(fork, work.baseCommit)) === work.baseCommit ? fork : work.baseCommit;
-}
-
-export async function keepProof({ state, artifacts }: EffectContext, proof: Proof): Promise<EffectResult> {
-  await artifacts.writeJson(proofFile(nextGateRun(state)), proof);
+/** Stores the proof, and returns the gate's verdict as the effect's result. */
+export async function recordProof({ state, artifacts }: EffectContext, proof: Proof): Promise<EffectResult> {
+  await artifacts.writeJson(proofFile(nextGateRunNumber(state)), proof);
   await artifacts.writeJson('proof.json', proof);
   const { commit } = proof;
   if (proof.pass) return { type: 'gate-passed', commit };
@@ -61,12 +41,12 @@ export async function keepProof({ state, artifacts }: EffectContext, proof: Proo
     commit,
     findings: findingLines(proof),
     protectedFiles: blockingFindings(proof).flatMap(({ rule, file }) => (rule === 'protected' && file) || []),
-    setback: setbackOf(proof, state.work.type),
-    ran: failedRun(proof),
+    failureKind: setbackOf(proof, state.work.type),
+    ran: firstFailedCommand(proof),
   };
 }
 
-function failedRun({ rules }: Proof): FailedCommand | undefined {
+function firstFailedCommand({ rules }: Proof): FailedCommand | undefined {
   const rule = rules.find(
     ({ status, runs }) => status === 'failed' && runs.some(({ exitCode }) => exitCode !== 0),
   );
@@ -75,7 +55,7 @@ function failedRun({ rules }: Proof): FailedCommand | undefined {
   return run && { command: run.command, exitCode: run.exitCode, output: clipMiddle(output, 1500) };
 }
 
-/** Whether the branch and its files are still the commit that the gate saw. */
+/** Whether the branch and the worktree's files still match the commit that the gate proved. */
 export async function isStillProven(context: EffectContext): Promise<Result<boolean>> {
   const { services, state } = context;
   const worktree = await heldWorktree(context);
@@ -83,30 +63,34 @@ export async function isStillProven(context: EffectContext): Promise<Result<bool
   const { commit } = state;
   if (commit === undefined || (await services.repository.branchHead(state.work.branch)) !== commit)
     return false;
-  const now = await recentLookAt(context, worktree);
+  const now = context.worktreeSnapshot ?? (await worktree.snapshot());
   const changed = failed(now) ? now : await services.repository.changedFiles(commit, now.tree);
   return failed(changed) ? changed : changed.length === 0;
 }
 
+/** Finds credentials in the commits that the remote does not have yet. Those are the ones after `from`. */
 export async function unpushedSecrets(
   { services: { repository, settings }, state: { work } }: EffectContext,
   commit: string,
 ): Promise<Result<{ from: string; findings: Finding[] }>> {
-  // The local ref only saves asking the remote about a branch that was never pushed.
+  // Reading the local ref first avoids a fetch for a branch that was never pushed.
   const pushed =
     work.rework?.start ??
     ((await repository.pushedHead(work.branch)) && (await repository.fetchBranch(work.branch)));
   if (failed(pushed)) return pushed;
   // Someone else may have pushed more since, which this commit lacks.
   const shared = pushed && (await repository.mergeBase(pushed, commit));
-  // After a rebase, all that the two share is older than the base.
+  // After a rebase, the common ancestor is older than the base, so the scan starts at the base.
   const from = shared && (await isAncestor(repository, work.baseCommit, shared)) ? shared : work.baseCommit;
   const findings = await scanHistory({ base: work.baseCommit, commit, repository, settings }, from);
   return failed(findings) ? findings : { from, findings: findings.filter(({ blocking }) => blocking) };
 }
 
-/** Documents and skills are proven in other ways, and a dispatch changes nothing. */
-export function missingTestCommand({ checks }: Settings, { kind, type }: RunSpec): EffectResult | undefined {
+/** Escalates if no test command is set. Documents, skills and comment jobs do not need one. */
+export function checkTestCommandIsSet(
+  { checks }: Settings,
+  { kind, type }: RunSpec,
+): EffectResult | undefined {
   return checks.test === undefined && kind !== 'skill' && kind !== 'dispatch' && !isDocumentType(type)
     ? { type: 'blocked', reason: 'no-test-command', detail: 'No test command is set.' }
     : undefined;

@@ -1,17 +1,18 @@
+// Writes a pull request's description from the proof and from what the agents said about the change.
 import { exceptionsNotice, proofTable, type Links } from '../../gate/proof-table.ts';
 import { boardOfSource, findTracker } from '../../integrations/providers.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { blockingFindings, type Proof } from '../../model/proof.ts';
 import type { State, RunSpec } from '../../model/state.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
-import type { Account } from '../../playbooks/roles/role.ts';
+import type { ChangeDescription } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inline, numbered, prose } from '../../support/markdown.ts';
-import { layOut } from './template.ts';
+import { fillTemplate } from './template.ts';
 
 export interface BodyInput {
   state: State;
   /** Absent when a person wrote the change. */
-  account: Account | undefined;
+  account: ChangeDescription | undefined;
   files: readonly ChangedFile[];
   proof: Proof | undefined;
   assumptions: readonly string[];
@@ -24,8 +25,10 @@ export interface BodyInput {
 const maxFilesListed = 50;
 const maxItemsListed = 20;
 
-/** What a reader of each type wants first. Whoever makes the change begins its `details` with it. */
-const leads: Partial<Record<TicketType, string>> = {
+/**
+ * The label of the details for each type of ticket. The agents' prompts ask them to start with this subject.
+ */
+const detailLabels: Partial<Record<TicketType, string>> = {
   bug: 'Root cause',
   refactor: 'What is preserved',
   discovery: 'Findings',
@@ -39,7 +42,7 @@ const lines = (items: readonly string[] = []) =>
 export function pullRequestBody(input: BodyInput): string {
   const { state, account, files, proof, assumptions, links, template, newBase } = input;
   const { work } = state;
-  const byHand = isDocumentType(work.type)
+  const defaultManualCheck = isDocumentType(work.type)
     ? 'Read the document beside the code that it speaks of.'
     : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
   const sections = [
@@ -66,7 +69,7 @@ export function pullRequestBody(input: BodyInput): string {
     },
     {
       heading: 'How to check by hand',
-      body: numbered(lines(account?.howToCheck)) || byHand,
+      body: numbered(lines(account?.howToCheck)) || defaultManualCheck,
       fits: /how to|steps|\bQA\b|manual/i,
     },
     {
@@ -81,7 +84,7 @@ export function pullRequestBody(input: BodyInput): string {
   return blocks(
     state.isUnproven && unprovenWarning(proof),
     proof && exceptionsNotice(proof),
-    layOut(sections, template),
+    fillTemplate(sections, template),
   );
 }
 
@@ -90,35 +93,34 @@ function summary({ state: { work, facts }, account, proof, files, links }: BodyI
   const ticket = `${work.card ? `Ticket ${work.id}` : 'Request'}: ${inline(work.title)}`;
   const document =
     facts.document && files.find(({ path }) => `/${path}`.endsWith(`/${facts.document ?? ''}`))?.path;
-  const address = document && proof && links.fileUrl(proof.commit, document);
-  const lead = leads[work.type];
+  const url = document && proof && links.fileUrl(proof.commit, document);
+  const label = detailLabels[work.type];
   const regression = work.type === 'bug' ? lines(proof?.redToGreen.slice(0, 3)).join('; ') : '';
   return blocks(
     prose(account?.summary ?? work.title),
-    account?.details && led(lead, prose(account.details)),
-    document && `**The document.** ${address ? `[${code(document)}](${address})` : code(document)}`,
+    account?.details && withLabel(label, prose(account.details)),
+    document && `**The document.** ${url ? `[${code(document)}](${url})` : code(document)}`,
     regression && `**Regression test.** ${regression}`,
-    Boolean(account?.remaining?.length) && led('Left open', bullets(lines(account?.remaining))),
+    Boolean(account?.remaining?.length) && withLabel('Left open', bullets(lines(account?.remaining))),
     isOnline ? `[${ticket}](${work.url ?? ''})` : ticket,
     work.stackedOn && `Stacked on #${work.stackedOn.pull}, which must be merged first.`,
-    closing(work, links.repo),
+    closingLine(work, links.repo),
   );
 }
 
-function closing({ id, card }: RunSpec, repo = ''): string | undefined {
+function closingLine({ id, card }: RunSpec, repo = ''): string | undefined {
   return (
     card && findTracker(card.source)?.tracker.closingLine?.({ board: boardOfSource(card.source), id }, repo)
   );
 }
 
-function led(lead: string | undefined, text: string): string {
-  return lead === undefined ? text : `**${lead}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
+function withLabel(label: string | undefined, text: string): string {
+  return label === undefined ? text : `**${label}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
 }
 
 function unprovenWarning(proof: Proof | undefined): string {
   const findings = proof ? blockingFindings(proof).map(({ rule, message }) => `${rule}: ${message}`) : [];
-  const warning =
-    '**UNPROVEN.** This change did not pass the gate. A person asked for it as a draft all the same.';
+  const warning = '**UNPROVEN.** This change did not pass the gate. A person asked for it as a draft anyway.';
   return blocks(warning, bullets(lines(findings))).replace(/^/gm, '> ');
 }
 

@@ -1,4 +1,4 @@
-// Carries what people wrote in a pull request's description over to tflo's new text.
+// Keeps what people have written in a pull request's description when tflo updates it.
 import { diffArrays } from 'diff';
 import { blocks } from '../../support/markdown.ts';
 
@@ -14,7 +14,7 @@ const linesOf = (text: string) =>
     .trim()
     .split(/\r?\n/)
     .map((line) => line.trimEnd());
-const wordsOf = (text: string) => linesOf(text).filter(Boolean).join('\n');
+const withoutBlankLines = (text: string) => linesOf(text).filter(Boolean).join('\n');
 
 function editsBetween(old: string[], lines: string[]): Edits {
   const edits: Edits = { removed: new Set(), added: new Map() };
@@ -27,8 +27,9 @@ function editsBetween(old: string[], lines: string[]): Edits {
 }
 
 /**
- * A three-way merge by lines, in which nothing conflicts: every line that either side added is kept. `written`
- * is what tflo last wrote, `current` what the pull request says now. Merging the result again changes nothing.
+ * A three-way merge by lines that never conflicts: every line that either side added is kept. `written` is
+ * what tflo last wrote, `current` is what the pull request says, and `fresh` is tflo's new text. Merging the
+ * result again changes nothing.
  */
 export function keepPeoplesEdits(text: {
   written: string | undefined;
@@ -36,7 +37,7 @@ export function keepPeoplesEdits(text: {
   fresh: string;
 }): string {
   const { written, current, fresh } = text;
-  if (wordsOf(current).includes(wordsOf(fresh))) return current;
+  if (withoutBlankLines(current).includes(withoutBlankLines(fresh))) return current;
   if (written === undefined)
     return blocks(
       fresh,
@@ -48,7 +49,7 @@ export function keepPeoplesEdits(text: {
   const old = linesOf(written);
   const [theirs, ours] = [current, fresh].map((each) => editsBetween(old, linesOf(each))) as [Edits, Edits];
   const outdated = old.filter((line, at) => line !== '' && ours.removed.has(at) && theirs.removed.has(at));
-  // Where they appended to a line that tflo has now rewritten, only their own words stay.
+  // If people appended to a line that tflo has now rewritten, keep only what they appended.
   const theirsAt = (at: number) =>
     (theirs.added.get(at) ?? [])
       .filter((line) => line === '' || !ours.added.get(at)?.includes(line))
@@ -56,18 +57,19 @@ export function keepPeoplesEdits(text: {
         const start = outdated.find((each) => line.startsWith(each));
         return start === undefined ? line : line.slice(start.length).trim();
       });
-  const places = [...old.keys(), old.length];
+  const positions = [...old.keys(), old.length];
 
-  // They have replaced most of it, so too little is left for tflo's changes to fit into.
+  // If people have replaced most of the text, too little is left to merge into, so tflo's text goes after
+  // theirs.
   const kept = old.filter((line, at) => line !== '' && !theirs.removed.has(at));
   if (kept.length < old.filter(Boolean).length / 4)
-    return blocks(places.flatMap(theirsAt).join('\n').trim(), fresh);
-  const merged = places
+    return blocks(positions.flatMap(theirsAt).join('\n').trim(), fresh);
+  const merged = positions
     .flatMap((at) => [
       ...(ours.added.get(at) ?? []),
       ...theirsAt(at),
       ...(theirs.removed.has(at) || ours.removed.has(at) ? [] : old.slice(at, at + 1)),
     ])
     .join('\n');
-  return wordsOf(merged) === wordsOf(current) ? current : merged;
+  return withoutBlankLines(merged) === withoutBlankLines(current) ? current : merged;
 }

@@ -1,4 +1,5 @@
-// What a rework is to answer. It is stored when the round begins, and stays the same throughout.
+// The feedback on a pull request that a rework must answer: reviews, comments and failed checks. It is stored
+// when the rework begins, and comments that arrive later are appended.
 import { failure, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
 import type { State } from '../../model/state.ts';
@@ -10,7 +11,7 @@ import { clipMiddle } from '../../support/text.ts';
 const file = 'feedback.json';
 const maxLength = 40_000;
 
-/** How many points an agent is given at once. */
+/** The most points of feedback that an agent is given at once. */
 export const maxPoints = 50;
 
 export function keepFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
@@ -22,8 +23,8 @@ export async function readFeedback({ work }: State, artifacts: Artifacts): Promi
   return Array.isArray(stored) ? (stored as Feedback[]) : [];
 }
 
-/** No step can make it again. */
-export async function checkFeedback(
+/** Fails if the stored feedback is missing, because no step can create it again. */
+export async function checkFeedbackExists(
   state: State,
   step: { id: string },
   artifacts: Artifacts,
@@ -40,14 +41,17 @@ export function repliesToFeedback({ work }: State, step: { id: string }): boolea
   return work.rework?.kind === 'rework' && step.id === work.playbook.retryFrom;
 }
 
-export function sourceOf({ kind, by, file: name, line }: Feedback): string {
+export function describeSource({ kind, by, file: name, line }: Feedback): string {
   if (kind === 'check') return `The check "${by}" failed`;
   if (kind === 'card') return `A comment on the ticket by ${by || 'someone'}`;
   const place = name === undefined ? '' : `, on ${name}${line ? `:${line}` : ''}`;
   return `A ${kind === 'review' ? 'review' : 'comment'} by ${by}${place}`;
 }
 
-/** Each point gets its share of the room, so that one long log hides no comment. */
+/**
+ * The feedback as text for a prompt. Each point gets a share of the space, so one long log cannot crowd out
+ * the rest.
+ */
 export function feedbackText(feedback: readonly Feedback[]): string {
   const checks = feedback.filter(({ kind }) => kind === 'check').length;
   const shareOf = (count: number) => Math.floor(maxLength / 2 / Math.max(count, 1));
@@ -57,7 +61,11 @@ export function feedbackText(feedback: readonly Feedback[]): string {
       const share = shareOf(isLog ? checks : feedback.length - checks);
       const text = clipMiddle(isLog ? each.text : asPeopleSeeIt(each.text), share);
       const context = each.context && clipMiddle(asPeopleSeeIt(each.context), Math.floor(share / 2));
-      return blocks(`Point ${index + 1}. ${sourceOf(each)}:`, text, context && `Its context:\n${context}`);
+      return blocks(
+        `Point ${index + 1}. ${describeSource(each)}:`,
+        text,
+        context && `Its context:\n${context}`,
+      );
     }),
   );
 }

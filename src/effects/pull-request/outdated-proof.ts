@@ -1,9 +1,9 @@
-// The notice in a pull request's description that its head is not the commit that the proof is for.
+// Adds a warning to a pull request's description when its head is not the commit that was proven.
 import type { Result } from '../../model/failure.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import { shortId } from '../../support/text.ts';
 
-/** Matches the first words of `proofTable`. */
+/** Matches the first words of `proofTable`. Published descriptions contain them, so they must not change. */
 const proofLine = /^tflo ran these itself on commit \[?`([0-9a-f]+)`/gm;
 
 const notice = (head: string, proven: string) =>
@@ -19,8 +19,8 @@ export function withoutNotice(body: string): string {
 }
 
 /**
- * The description, with the notice above its proof if that is for another commit than the head, and otherwise without.
- * The proven commit is read from the description itself, so this needs no journal and no ledger.
+ * The description with the warning above its proof if the proof is not for the head, and otherwise without
+ * it. The proven commit is read from the description itself, so this needs no journal and no ledger.
  */
 export function bodyForHead({ body, head }: Pick<Pull, 'body' | 'head'>): string {
   const plain = withoutNotice(body);
@@ -33,7 +33,7 @@ export function bodyForHead({ body, head }: Pick<Pull, 'body' | 'head'>): string
     : `${plain.slice(0, first.index)}${wanted}\n\n${plain.slice(first.index)}`;
 }
 
-/** Writes nothing if the description is already right. */
+/** Adds or removes the warning. It writes nothing if the description is already right. */
 export function updateNotice(pulls: Pulls, number: number): Promise<Result> {
   return pulls.edit(number, (pull) => ({
     title: pull.title,

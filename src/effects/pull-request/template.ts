@@ -1,4 +1,4 @@
-// Lays the pull request's sections into the repository's own template. Its text stays, and no box is ticked.
+// Fits tflo's sections into the repository's pull request template, keeping its text and ticking no boxes.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import { fenceAfter } from '../../support/fences.ts';
@@ -8,56 +8,57 @@ import { pathsWhere } from '../../support/path-list.ts';
 export interface Section {
   heading: string;
   body: string;
-  /** The template's headings that ask for this. */
+  /** Matches the template headings under which this section belongs. */
   fits: RegExp;
 }
 
-const places = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
+const templatePaths = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 const maxTemplateLength = 15_000;
 
-/** From the base, as GitHub takes it, so that the change cannot write its own. */
+/** Reads the template from the base, as GitHub does, so that the change cannot supply its own. */
 export async function readTemplate(
   repository: Repository,
   base: string,
 ): Promise<Result<string | undefined>> {
   const files = await repository.listFiles(base);
   if (failed(files)) return files;
-  const [file] = pathsWhere(files, (path) => places.test(path)).sort(
+  const [file] = pathsWhere(files, (path) => templatePaths.test(path)).sort(
     (a, b) => Number(b.startsWith('.github')) - Number(a.startsWith('.github')),
   );
   const text = file === undefined ? undefined : await repository.readFile(base, file);
   return typeof text === 'string' && text.length > maxTemplateLength ? undefined : text;
 }
 
-export function layOut(sections: readonly Section[], template = ''): string {
-  const left = new Set(sections.filter(({ body }) => body !== ''));
-  const parts = partsOf(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(({ heading, text }) => {
-    // A checklist is for a person to fill in.
-    const isChecklist = /check ?list|^type\b|\btypes? of\b/i.test(heading);
-    const match = isChecklist ? undefined : [...left].find(({ fits }) => fits.test(heading));
-    if (!match) return text.trim();
-    left.delete(match);
-    const [title, ...rest] = text.trim().split('\n');
-    return blocks(title, match.body, rest.join('\n').trim());
-  });
-  const own = [...left].map(({ heading, body }) => section(heading, body));
-  // With nowhere in the template for the summary, that still comes first.
-  return sections[0] && left.has(sections[0])
+export function fillTemplate(sections: readonly Section[], template = ''): string {
+  const unplaced = new Set(sections.filter(({ body }) => body !== ''));
+  const parts = splitAtHeadings(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(
+    ({ heading, text }) => {
+      // A checklist is for a person to fill in.
+      const isChecklist = /check ?list|^type\b|\btypes? of\b/i.test(heading);
+      const match = isChecklist ? undefined : [...unplaced].find(({ fits }) => fits.test(heading));
+      if (!match) return text.trim();
+      unplaced.delete(match);
+      const [title, ...rest] = text.trim().split('\n');
+      return blocks(title, match.body, rest.join('\n').trim());
+    },
+  );
+  const own = [...unplaced].map(({ heading, body }) => section(heading, body));
+  // The summary comes first even if the template has no heading for it.
+  return sections[0] && unplaced.has(sections[0])
     ? blocks(own[0], ...parts, ...own.slice(1))
     : blocks(...parts, ...own);
 }
 
-/** Cuts before each heading. */
-function partsOf(template: string): { heading: string; text: string }[] {
-  const starts = [{ heading: '', index: 0 }, ...headingsIn(template)];
+function splitAtHeadings(template: string): { heading: string; text: string }[] {
+  const starts = [{ heading: '', index: 0 }, ...findHeadings(template)];
   return starts.map(({ heading, index }, at) => ({
     heading,
     text: template.slice(index, starts[at + 1]?.index),
   }));
 }
 
-/** None lies inside a comment or a fence. */
-function headingsIn(template: string): { heading: string; index: number }[] {
+/** Finds the headings, including lines that are all bold, outside comments and code fences. */
+function findHeadings(template: string): { heading: string; index: number }[] {
   const found = [];
   let fence: string | undefined;
   let commentEnd = -1;

@@ -1,3 +1,4 @@
+// Builds the titles of commits and pull requests.
 import type { Rework, RunSpec } from '../../model/state.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { inert } from '../../support/markdown.ts';
@@ -16,14 +17,15 @@ const conventionalTypes: Record<RunSpec['type'], string> = {
   code: 'chore',
 };
 
-/** Fills a pattern from `titles`. Without the developer's summary, the ticket's title stands in. */
+/** Fills in a pattern from the `titles` setting. The ticket's title is used if there is no summary. */
 export function titleFor(
   pattern: string,
   work: Pick<RunSpec, 'id' | 'type' | 'title'>,
   summary: string = work.title,
 ): string {
   const firstLine = withoutCredentials(summary).trim().split('\n')[0] ?? '';
-  // commitlint refuses a subject that begins with a capital, and many of its configs one past 72 characters.
+  // commitlint refuses a subject that starts with a capital, and many of its configs refuse one over 72
+  // characters.
   const isConventional = /^(?!tflo\()(\{conventional\}|[a-z]+)(\(.*\))?!?: /.test(pattern);
   const fit = (text: string) =>
     inert(isConventional ? text.replace(/^\p{Lu}+/u, (start) => start.toLowerCase()) : text);
@@ -40,7 +42,10 @@ export function titleFor(
   );
 }
 
-/** The developer's own summary is about the whole change, and is the title of an earlier commit. */
-export function roundSummary({ kind, count }: Rework): string {
+/**
+ * The summary for a rework's commit. The developer's own describes the whole change, so it would repeat a
+ * title.
+ */
+export function reworkSummary({ kind, count }: Rework): string {
   return kind === 'restack' ? 'fit the change to its new base' : `address feedback, round ${count}`;
 }

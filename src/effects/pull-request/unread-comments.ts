@@ -1,4 +1,4 @@
-// Before anything is published, every comment on the card and on the pull request must have been read.
+// Before anything is published, every comment on the ticket and on the pull request must have been read.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
@@ -9,39 +9,42 @@ import { isTicket, readTicket } from '../ticket/read.ts';
 import { pullsOf } from '../ticket/subjects.ts';
 import { keepFeedback, maxPoints, readFeedback } from './feedback.ts';
 
-/** Reports new comments, or any change to the card itself. Undefined means that the work may be published. */
-export async function checkForNews(context: EffectContext): Promise<Result<EffectResult | undefined>> {
+/**
+ * Returns a result if there are new comments or the ticket has changed. Undefined means that publishing may
+ * go ahead.
+ */
+export async function checkForNewComments(context: EffectContext): Promise<Result<EffectResult | undefined>> {
   const { work, commentsRead } = context.state;
   const ticket = work.card && (await readTicket(context, { mustBeCurrent: true }));
   if (ticket && !isTicket(ticket)) return ticket;
-  const onCard = ticket ? unreadComments(ticket, commentsRead) : [];
+  const onTicket = ticket ? unreadComments(ticket, commentsRead) : [];
   const onPull = await addNewFeedback(context);
   if (failed(onPull)) return onPull;
-  const all = [...onCard.map(({ author, text }) => ({ by: author, text })), ...onPull];
+  const all = [...onTicket.map(({ author, text }) => ({ by: author, text })), ...onPull];
   if (all.length === 0) return undefined;
   return {
     type: 'commented',
     detail: quoteComments(all),
-    comments: onCard.map(commentKey),
+    comments: onTicket.map(commentKey),
     feedback: onPull.map(({ id }) => id),
   };
 }
 
 export function quoteComments(comments: readonly { by: string; text: string }[]): string {
-  const room = Math.max(Math.floor(1000 / comments.length), 80);
-  return comments.map(({ by, text }) => `${by || 'Someone'} wrote: "${oneLine(text, room)}"`).join(' ');
+  const maxLength = Math.max(Math.floor(1000 / comments.length), 80);
+  return comments.map(({ by, text }) => `${by || 'Someone'} wrote: "${oneLine(text, maxLength)}"`).join(' ');
 }
 
-/** What was said on the pull request during a rework joins the points that the round must answer. */
+/** Adds the comments made on the pull request during a rework to the points that it must answer. */
 async function addNewFeedback({ services, state, artifacts }: EffectContext): Promise<Result<Feedback[]>> {
   const { rework } = state.work;
   if (rework?.kind !== 'rework') return [];
   const pulls = await pullsOf(services);
   if (failed(pulls)) return pulls;
   const pull = await pulls.get(rework.pull.number);
-  const said = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
-  if (failed(said)) return said;
-  const fresh = said
+  const feedback = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
+  if (failed(feedback)) return feedback;
+  const fresh = feedback
     .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
     .slice(0, maxPoints);
   if (fresh.length === 0) return [];

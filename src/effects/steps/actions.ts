@@ -1,8 +1,8 @@
-// The steps that tflo does itself.
+// The playbook steps that tflo performs itself, without an agent.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Action } from '../../model/playbook.ts';
-import type { LiveStep } from '../../model/steps.ts';
+import type { RunStep } from '../../model/steps.ts';
 import { architect } from '../../playbooks/roles/architect.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
@@ -12,22 +12,23 @@ import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
 import type { EffectContext } from '../context.ts';
 import { answerOf } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
-import { hooksForRole } from './duties.ts';
-import { finishStep, type StepResult } from './finish.ts';
-import type { Input } from './inputs.ts';
+import { hooksForRole } from './role-hooks.ts';
+import { finishStep, type StepInput, type StepResult } from './step-artifacts.ts';
 
-type Doer = (
+type ActionHandler = (
   context: EffectContext,
-  inputs: readonly Input[],
-  step: LiveStep,
+  inputs: readonly StepInput[],
+  step: RunStep,
 ) => Promise<Result<StepResult | EffectResult>>;
 
-const doers: Record<Action, Doer> = {
-  story,
-  // With nothing to deliver, its author was the agent `manual`.
+const actionHandlers: Record<Action, ActionHandler> = {
+  story: buildStory,
+  // There is no document if its author was the agent `manual`, so a person must write it.
   deliver: async (context, inputs) => {
     const document = inputs.at(-1);
-    return document ? (await import('./documents.ts')).deliver(context, document.text) : handOver(context);
+    return document
+      ? (await import('./documents.ts')).deliverDocument(context, document.text)
+      : handOver(context);
   },
   approve,
   'check-skill': async (context) => (await import('./skills/testing.ts')).checkSkill(context),
@@ -36,21 +37,27 @@ const doers: Record<Action, Doer> = {
 
 export async function performAction(
   context: EffectContext,
-  step: LiveStep,
+  step: RunStep,
   action: Action,
-  inputs: readonly Input[],
+  inputs: readonly StepInput[],
 ): Promise<Result<EffectResult>> {
   if (action !== 'approve') await context.emit({ type: 'step-started' });
-  const result = await doers[action](context, inputs, step);
-  return failed(result) || 'type' in result ? result : finishStep(context, step, result);
+  const result = await actionHandlers[action](context, inputs, step);
+  if (failed(result) || 'type' in result) return result;
+  // The story only writes in the ticket's folder, so the previous step's snapshot is still valid.
+  const worktreeSnapshot = action === 'story' ? context.worktreeSnapshot : undefined;
+  return { ...(await finishStep(context, step, result)), worktreeSnapshot };
 }
 
-async function story(context: EffectContext, inputs: readonly Input[] = []): ReturnType<Doer> {
+async function buildStory(
+  context: EffectContext,
+  inputs: readonly StepInput[] = [],
+): ReturnType<ActionHandler> {
   const { state, artifacts } = context;
   const ticket = await readTicket(context);
   if (!isTicket(ticket)) return ticket;
-  const edited: Input[] = [];
-  const unlessEdited = async <Answer extends BaseAnswer>(role: Role<Answer>) => {
+  const edited: StepInput[] = [];
+  const answerUnlessEdited = async <Answer extends BaseAnswer>(role: Role<Answer>) => {
     const step = state.work.playbook.steps.findLast(
       (each) => each.role && roleFor(each, state.work.type) === role,
     );
@@ -61,11 +68,11 @@ async function story(context: EffectContext, inputs: readonly Input[] = []): Ret
     return undefined;
   };
   const plans = {
-    brief: await unlessEdited(clarifier),
-    plan: await unlessEdited(architect),
-    testPlan: await unlessEdited(tester),
+    brief: await answerUnlessEdited(clarifier),
+    plan: await answerUnlessEdited(architect),
+    testPlan: await answerUnlessEdited(tester),
   };
-  // The reviewer is held to the criteria as the clarifier gave them, so the story must number those.
+  // The reviewer checks the criteria as the clarifier gave them, so the story must use the same numbering.
   const criteria = criteriaOf(ticket, await answerOf(clarifier, state, artifacts)).map((text) => ({
     text,
     done: false,
@@ -74,30 +81,34 @@ async function story(context: EffectContext, inputs: readonly Input[] = []): Ret
   return { summary: headline, artifact: text };
 }
 
-/** A person gets a story to work from, whether or not the playbook has one. */
+/** Leaves the change to a person, who gets a story to work from even if the playbook has no story step. */
 export async function handOver(context: EffectContext): Promise<Result<EffectResult>> {
   const hasStory = context.state.work.playbook.steps.some(({ action }) => action === 'story');
-  const told = hasStory ? undefined : await story(context);
-  if (failed(told) || (told && 'type' in told)) return told;
-  if (told?.artifact) await context.artifacts.write('story.md', told.artifact);
+  const built = hasStory ? undefined : await buildStory(context);
+  if (failed(built) || (built && 'type' in built)) return built;
+  if (built?.artifact) await context.artifacts.write('story.md', built.artifact);
   return { type: 'handed-over' };
 }
 
-async function approve(context: EffectContext, inputs: readonly Input[], step: LiveStep): ReturnType<Doer> {
+async function approve(
+  context: EffectContext,
+  inputs: readonly StepInput[],
+  step: RunStep,
+): ReturnType<ActionHandler> {
   const { work, steps } = context.state;
-  const subject = inputs.at(-1);
-  if (!subject) return { type: 'step-skipped' };
-  const ask = (detail: string): EffectResult => ({
+  const artifact = inputs.at(-1);
+  if (!artifact) return { type: 'step-skipped' };
+  const requestApproval = (detail: string): EffectResult => ({
     type: 'blocked',
     reason: 'approval',
     detail,
-    toRead: subject.name,
+    toRead: artifact.name,
   });
-  if (!steps[step.id]?.isApproved) return ask(`${subject.name} is ready.`);
-  const author = work.playbook.steps.find(({ produces }) => produces === subject.name);
-  const found = (await (await hooksForRole(author ?? {})).reread?.(context, subject.text)) ?? {};
+  if (!steps[step.id]?.isApproved) return requestApproval(`${artifact.name} is ready.`);
+  const author = work.playbook.steps.find(({ produces }) => produces === artifact.name);
+  const found = (await (await hooksForRole(author ?? {})).reread?.(context, artifact.text)) ?? {};
   if (failed(found)) return found;
   return 'problem' in found
-    ? ask(`${subject.name} needs mending first. ${found.problem}`)
-    : { summary: `Approved ${subject.name}`, facts: found.facts };
+    ? requestApproval(`${artifact.name} must be fixed first. ${found.problem}`)
+    : { summary: `Approved ${artifact.name}`, facts: found.facts };
 }

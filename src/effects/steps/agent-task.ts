@@ -1,3 +1,4 @@
+// Builds the task for one run of an agent: its prompt, its answer's schema, its permissions and its limits.
 import { mkdir } from 'node:fs/promises';
 import { failed, type Result } from '../../model/failure.ts';
 import type { AgentTask, Tier } from '../../model/ports/agent.ts';
@@ -8,14 +9,14 @@ import { renderPrompt } from '../../playbooks/prompt.ts';
 import { exists } from '../../support/files.ts';
 import { minutesToMs } from '../../support/time.ts';
 import type { EffectContext } from '../context.ts';
-import type { Assignment } from './assignment.ts';
 import { attachmentsFolder } from './attachments.ts';
-import { promptInput } from './prompt-input.ts';
+import { gatherPromptInput } from './prompt-input.ts';
+import type { Assignment } from './role-hooks.ts';
 
-/** Publishing is tflo's job, and comes after the gate. The stash is shared with the person's checkout. */
+/** Only tflo publishes, and only after the gate. The stash is denied because the user's checkout shares it. */
 const deniedCommands = ['git push', 'gh', 'git stash'];
 
-export async function agentTask(
+export async function buildStepTask(
   context: EffectContext,
   assignment: Assignment,
   worktree: Worktree,
@@ -23,7 +24,7 @@ export async function agentTask(
 ): Promise<Result<AgentTask>> {
   const { state, services } = context;
   const { step } = assignment;
-  const input = await promptInput(context, assignment, lastReply);
+  const input = await gatherPromptInput(context, assignment, lastReply);
   if (failed(input)) return input;
   const scratch = step.writes ? state.work.scratch?.dir : undefined;
   if (scratch !== undefined) await mkdir(scratch, { recursive: true, mode: 0o700 });
@@ -38,7 +39,7 @@ export async function agentTask(
   return { ...task, scratch };
 }
 
-interface Brief extends Pick<Assignment, 'step' | 'role'> {
+interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
   prompt: string;
   tier: Tier;
   ticketId: string;
@@ -46,7 +47,7 @@ interface Brief extends Pick<Assignment, 'step' | 'role'> {
   run: number;
 }
 
-/** Keeps the prompt beside the agent's log, for people to read. */
+/** Also writes the prompt next to the agent's log, so that people can read it. */
 export async function taskFor(
   {
     services,
@@ -55,12 +56,15 @@ export async function taskFor(
     onActivity,
   }: Pick<EffectContext, 'services' | 'artifacts' | 'scope' | 'onActivity'>,
   worktree: Worktree,
-  { step, role, prompt, tier, ticketId, attempt, run }: Brief,
+  { step, role, prompt, tier, ticketId, attempt, run }: TaskOptions,
 ): Promise<AgentTask> {
   const schema = answerSchemaOf(role);
   const schemaFile = `steps/${step.id}.schema.json`;
-  const stem = `logs/${step.id}${step.part ? '.' : '-'}${run}`;
-  await Promise.all([artifacts.writeJson(schemaFile, schema), artifacts.write(`${stem}.prompt.md`, prompt)]);
+  const logName = `logs/${step.id}${step.part ? '.' : '-'}${run}`;
+  await Promise.all([
+    artifacts.writeJson(schemaFile, schema),
+    artifacts.write(`${logName}.prompt.md`, prompt),
+  ]);
   const attachments = artifacts.pathOf(attachmentsFolder);
   const { allow, deny = [] } = services.settings.roles[step.role ?? ''] ?? {};
   return {
@@ -86,7 +90,7 @@ export async function taskFor(
     scope,
     timeoutMs: minutesToMs(services.settings.limits.stepMinutes),
     silenceMs: minutesToMs(services.settings.limits.silenceMinutes),
-    logFile: artifacts.pathOf(`${stem}.log`),
+    logFile: artifacts.pathOf(`${logName}.log`),
     onActivity,
   };
 }

@@ -1,19 +1,21 @@
-// One run of an agent, with the checks around it that do not depend on what it answered.
+// Runs an agent for one step, and checks afterwards that it changed nothing that it was not allowed to.
 import * as z from 'zod';
-import { watchTrust } from '../git-config-guard.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
-import type { EffectResult, Spent } from '../../model/event.ts';
+import type { AgentRunCost, EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
-import { forgetLook } from '../worktree/snapshot-cache.ts';
-import { agentTask } from './agent-task.ts';
-import type { Assignment } from './assignment.ts';
-import { readOnlyWorktree } from './read-only.ts';
+import { watchTrust } from '../git-config-guard.ts';
+import { buildStepTask } from './agent-task.ts';
+import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
 import { watchRepeats } from './repeats.ts';
+import type { Assignment } from './role-hooks.ts';
 import { worktreeFor } from './side-worktrees.ts';
 
-/** The step's last reply. It is stored before it is judged, so that a crash never pays for it twice. */
+/**
+ * The step's last reply. It is stored before it is validated, so that a crash does not mean paying for it
+ * twice.
+ */
 const replySchema = z.object({
   run: z.number(),
   answer: z.unknown().optional(),
@@ -33,27 +35,33 @@ export async function hasStoredReply(
   );
 }
 
+type AgentReply = Pick<EffectResult, 'spent' | 'commentsRead' | 'worktreeSnapshot'> & { answer: unknown };
+
+/** Returns the agent's unvalidated answer, or the result that says why there is none. */
 export async function askAgent(
   context: EffectContext,
   assignment: Assignment,
-): Promise<Result<EffectResult | { answer: unknown; spent?: Spent; commentsRead?: string[] }>> {
+): Promise<Result<EffectResult | AgentReply>> {
   const { step, agent } = assignment;
   const { artifacts } = context;
   const run = context.state.steps[step.id]?.run ?? 1;
-  const place = step.writes ? await worktreeFor(context, step) : await readOnlyWorktree(context, step.id);
+  const place = step.writes ? await worktreeFor(context, step) : await watchReadOnlyStep(context, step.id);
   if (failed(place)) return place;
-  const { worktree, fileChange } = 'worktree' in place ? place : { worktree: place, fileChange: undefined };
-  const trustChange = await watchTrust(context, worktree, step.id);
-  if (failed(trustChange)) return trustChange;
-  const breach = async () => bothOf(await trustChange(), await fileChange?.());
+  const { worktree, findFileChanges, worktreeSnapshot }: StepWorktree =
+    'worktree' in place ? place : { worktree: place };
+  const checkGitConfig = await watchTrust(context, worktree, step.id);
+  if (failed(checkGitConfig)) return checkGitConfig;
+  const findViolation = async () => combineViolations(await checkGitConfig(), await findFileChanges?.());
 
   const replyFile = replyFileOf(step);
   const last = replySchema.safeParse(await artifacts.readJson(replyFile)).data;
-  if (last?.run === run) return (await breach()) ?? { answer: last.answer, commentsRead: last.commentsRead };
+  if (last?.run === run)
+    return (
+      (await findViolation()) ?? { answer: last.answer, commentsRead: last.commentsRead, worktreeSnapshot }
+    );
 
-  const task = await agentTask(context, assignment, worktree, last?.text ?? '');
+  const task = await buildStepTask(context, assignment, worktree, last?.text ?? '');
   if (failed(task)) return task;
-  forgetLook(context);
   const startedMs = performance.now();
   const stopping = new AbortController();
   const { repeats } = context.services.settings.limits;
@@ -71,15 +79,15 @@ export async function askAgent(
   if ('answer' in result)
     await artifacts.writeJson(replyFile, { run, answer: result.answer, text: result.text, commentsRead });
 
-  const breached = await breach();
-  if (breached) return failed(breached) ? breached : { ...breached, spent };
-  if ('answer' in result) return { answer: result.answer, spent, commentsRead };
+  const violation = await findViolation();
+  if (violation) return failed(violation) ? violation : { ...violation, spent };
+  if ('answer' in result) return { answer: result.answer, spent, commentsRead, worktreeSnapshot };
   if (stopping.signal.aborted) {
     const ran = stopping.signal.reason as FailedCommand;
     return {
       type: 'blocked',
       reason: 'repeating',
-      detail: `It failed alike ${repeats} times in a row.`,
+      detail: `It failed in the same way ${repeats} times in a row.`,
       ran,
       spent,
     };
@@ -91,21 +99,23 @@ export async function askAgent(
     : { type: 'effect-failed', failure, spent };
 }
 
-/** Only the step that makes the whole change, and its reviewer, can do what a comment asks. */
+/**
+ * Comments count as read only by the step that makes the change and by the reviewer, since only they can act.
+ */
 function commentsReadBy({ step, ticket }: Assignment, { state }: EffectContext): string[] | undefined {
   const canAct = step.judges === true || step.id === state.work.playbook.retryFrom;
   return canAct ? unreadComments(ticket, state.commentsRead).map(commentKey) : undefined;
 }
 
-/** There is one question at a time, and whoever answers the one about git must know of the files too. */
-function bothOf(
-  trust: Result<EffectResult | undefined>,
+/** Only one question can be open at a time, so the one about git's config also mentions the changed files. */
+function combineViolations(
+  gitConfig: Result<EffectResult | undefined>,
   files: Result<EffectResult | undefined>,
 ): Result<EffectResult | undefined> {
-  if (failed(trust) || failed(files) || trust?.type !== 'blocked' || files?.type !== 'blocked')
-    return trust ?? files;
+  if (failed(gitConfig) || failed(files) || gitConfig?.type !== 'blocked' || files?.type !== 'blocked')
+    return gitConfig ?? files;
   return {
-    ...trust,
-    detail: `${trust.detail} It may only read, yet the worktree changed too, and going on keeps that. ${files.detail}`,
+    ...gitConfig,
+    detail: `${gitConfig.detail} The step may only read, but the worktree changed too. Continuing keeps those changes. ${files.detail}`,
   };
 }

@@ -1,3 +1,4 @@
+// Downloads a ticket's attachments into its folder, so that an agent can open them.
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
@@ -15,7 +16,7 @@ const maxAttachmentBytes = 10 * 1024 * 1024;
 const imageOrText =
   /\.(png|jpe?g|gif|webp|svg|txt|md|log|csv|tsv|json|jsonl|ya?ml|toml|xml|html?|css|[jt]sx?|py|sql|diff|patch|har)$/i;
 
-/** Downloads the images and text files, and returns a line for the prompt about each attachment. */
+/** Downloads the images and text files, and returns one line about each attachment for the prompt. */
 export async function fetchAttachments(context: EffectContext, ticket: Ticket): Promise<string[]> {
   if (ticket.attachments.length === 0) return [];
   const tracker = await context.services.tracker(context.state.work.card?.source);

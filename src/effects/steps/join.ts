@@ -1,17 +1,19 @@
-// Puts together what the parts of a step have answered and built.
+// Joins the answers and the files of a step that was done in parallel parts.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import { stepsOf, type LiveStep } from '../../model/steps.ts';
-import { joinAnswers } from '../../playbooks/parts.ts';
+import type { Repository } from '../../model/ports/git.ts';
+import { stepsOf, type RunStep } from '../../model/steps.ts';
+import { findConflicts, joinAnswers } from '../../playbooks/parts.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { blocks } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
-import { answerAt, answerFile } from '../stored-artifacts.ts';
-import { finishStep } from './finish.ts';
-import { joinFiles } from './join-files.ts';
+import { answerFile, readStepAnswer } from '../stored-artifacts.ts';
+import { readyWorktree } from '../worktree/acquire.ts';
+import { readSide, releaseParts } from './side-worktrees.ts';
+import { finishStep } from './step-artifacts.ts';
 
-export async function join(context: EffectContext, step: LiveStep): Promise<Result<EffectResult>> {
+export async function joinParts(context: EffectContext, step: RunStep): Promise<Result<EffectResult>> {
   const { state, artifacts } = context;
   const parts = stepsOf(state).filter(
     ({ id }) => step.joins?.includes(id) && state.steps[id]?.status === 'done',
@@ -19,30 +21,32 @@ export async function join(context: EffectContext, step: LiveStep): Promise<Resu
   const { isTakenOver } = state.steps[step.id] ?? {};
   if (parts.length === 0 && !isTakenOver) return { type: 'step-skipped' };
   await context.emit({ type: 'step-started' });
-  // Once any part has taken its turn, the files have been joined already.
-  const isDue = step.writes && !step.joins?.some((id) => state.steps[id]?.isInTurn);
-  const clash = isDue
+  // If any part is being redone after a conflict, the files have been joined already.
+  const mustJoinFiles = step.writes && !step.joins?.some((id) => state.steps[id]?.isInTurn);
+  const conflict = mustJoinFiles
     ? await joinFiles(
         context,
         parts.map(({ id }) => id),
         { rebuilds: !isTakenOver },
       )
     : undefined;
-  if (failed(clash)) return clash;
+  if (failed(conflict)) return conflict;
   if (isTakenOver) return { type: 'handed-over' };
-  if (clash?.parts.length) return { type: 'parts-clashed', ...clash };
+  if (conflict?.parts.length) return { type: 'parts-clashed', ...conflict };
 
   const role = roleFor(step, state.work.type);
-  const found = await Promise.all(parts.map(({ id }) => answerAt(role, artifacts, id)));
+  const found = await Promise.all(parts.map(({ id }) => readStepAnswer(role, artifacts, id)));
   const answers = found.filter((answer) => answer !== undefined);
   if (answers.length < parts.length)
     return { type: 'blocked', reason: 'artifact-lost', detail: "A part's answer is missing from steps/." };
-  // A change's summary is one line, and no part's is about the whole.
-  const told = answers.map((answer) => ({
+  // A change has a one-line summary, and no part's covers the whole. The parts' summaries become the details.
+  const withDetails = answers.map((answer) => ({
     ...answer,
-    details: blocks(answer.summary, role.account?.(answer).details),
+    details: blocks(answer.summary, role.describeChange?.(answer).details),
   }));
-  const answer = step.writes ? { ...joinAnswers(told), summary: state.work.title } : joinAnswers(answers);
+  const answer = step.writes
+    ? { ...joinAnswers(withDetails), summary: state.work.title }
+    : joinAnswers(answers);
   await artifacts.writeJson(answerFile(step.id), answer);
   const texts = answers.map((each, index) =>
     role.artifact?.(each).replace(/^# .*/, (heading) => `${heading}: ${parts[index]?.part?.name ?? ''}`),
@@ -51,4 +55,61 @@ export async function join(context: EffectContext, step: LiveStep): Promise<Resu
     summary: `Joined ${plural(parts.length, 'part')}${step.writes ? '' : `: ${role.headline(answer)}`}`,
     artifact: blocks(...texts),
   });
+}
+
+/** The paths that differ between two commits. A rename counts as both of its paths. */
+export async function pathsChanged(
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<Result<string[]>> {
+  const changed = await repository.changedFiles(from, to);
+  return failed(changed)
+    ? changed
+    : changed.flatMap(({ path, previousPath }) => (previousPath ? [previousPath, path] : path));
+}
+
+/**
+ * Copies the files of parts that were built in side worktrees into the main one, uncommitted. Returns the
+ * parts that conflict, and the files concerned. It is safe to repeat after a crash.
+ */
+async function joinFiles(
+  context: EffectContext,
+  ids: readonly string[],
+  { rebuilds }: { rebuilds: boolean },
+): Promise<Result<{ parts: string[]; files: string[] }>> {
+  const { repository } = context.services;
+  const worktree = await readyWorktree(context);
+  if (failed(worktree)) return worktree;
+  const now = await worktree.freeze();
+  if (failed(now)) return now;
+
+  const built = [];
+  for (const id of ids) {
+    const { start, commit } = (await readSide(context, id)) ?? {};
+    if (start === undefined || commit === undefined) continue;
+    const [files, changedInMain, differing] = await Promise.all([
+      pathsChanged(repository, start, commit),
+      pathsChanged(repository, start, now.commit),
+      pathsChanged(repository, commit, now.commit),
+    ]);
+    if (failed(files)) return files;
+    if (failed(changedInMain)) return changedInMain;
+    if (failed(differing)) return differing;
+    // These files changed in the main worktree meanwhile. One that equals the part's was joined before a
+    // crash.
+    built.push({ id, commit, files, taken: changedInMain.filter((file) => differing.includes(file)) });
+  }
+  const { fitting, files } = findConflicts(built);
+  const edits = fitting.flatMap((part) => part.files.map((path) => ({ path, from: part.commit })));
+  const tree = await repository.compose(now.commit, edits);
+  const parts = ids.filter((id) => !fitting.some((part) => part.id === id));
+  const joinFailure = failed(tree)
+    ? tree
+    : tree === undefined
+      ? undefined
+      : await worktree.restore({ head: now.head, tree });
+  // A part that will be built again does not need its first branch.
+  const obsolete = rebuilds ? ids : fitting.map(({ id }) => id);
+  return joinFailure ?? (await releaseParts(context, obsolete)) ?? { parts, files };
 }

@@ -1,8 +1,8 @@
-// Gathers what one run of a step is told.
+// Gathers everything that goes into the prompt for one run of a step.
 import { latestHandoff } from '../../handoffs/store.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { blockingFindings } from '../../model/proof.ts';
-import { worksAside, type LiveStep } from '../../model/steps.ts';
+import { worksAside, type RunStep } from '../../model/steps.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { architect, stepText } from '../../playbooks/roles/architect.ts';
@@ -11,14 +11,13 @@ import { unreadComments } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { feedbackText, readFeedback, repliesToFeedback } from '../pull-request/feedback.ts';
 import { answerFile, answerOf, lastProof, objectionFile } from '../stored-artifacts.ts';
-import type { Assignment } from './assignment.ts';
 import { fetchAttachments } from './attachments.ts';
-import { hooksForRole } from './duties.ts';
+import { hooksForRole, type Assignment } from './role-hooks.ts';
 
-const testsOnly =
+const testsOnlyBriefing =
   'This ticket may change only tests and their helpers, and the gate refuses anything else. They must pass on the code as it is: if one shows a bug, leave that test out and report the bug.';
 
-export async function promptInput(
+export async function gatherPromptInput(
   context: EffectContext,
   { step, role, ticket, inputs, memory }: Assignment,
   lastReply: string,
@@ -27,12 +26,12 @@ export async function promptInput(
   const { status, repair, sentBackBy, isForComments } = state.steps[step.id] ?? {};
   const own = await services.instructions(step.role ?? '');
   if (failed(own)) return own;
-  // A reviewer comes to each commit fresh.
+  // The reviewer judges each commit without seeing earlier failures.
   const proof = step.judges ? undefined : await lastProof(state, artifacts);
   const isRevising =
     sentBackBy !== undefined || (proof !== undefined && step.id === state.work.playbook.retryFrom);
   const earlier = step.writes ? answerFile(step.id) : isRevising ? step.produces : undefined;
-  // The state is from before this run said that it had started.
+  // `state` is from before this run started, so `running` means that an earlier run was interrupted.
   const wasInterrupted = status === 'running' && step.writes;
   const feedback = await readFeedback(state, artifacts);
   return {
@@ -41,7 +40,7 @@ export async function promptInput(
     briefing: [
       ...((await hooksForRole(step)).briefing?.(context, step) ?? []),
       ...partBriefing(context, step),
-      ...(state.work.isTestsOnly ? [testsOnly] : []),
+      ...(state.work.isTestsOnly ? [testsOnlyBriefing] : []),
     ],
     part: await partText(context, step),
     ticket,
@@ -71,7 +70,7 @@ export async function promptInput(
   };
 }
 
-function partBriefing({ state }: EffectContext, step: LiveStep): string[] {
+function partBriefing({ state }: EffectContext, step: RunStep): string[] {
   if (!step.part) return [];
   if (!step.writes)
     return ['Others cover the rest of the brief at the same time. Keep to the area under `your-part`.'];
@@ -85,7 +84,7 @@ function partBriefing({ state }: EffectContext, step: LiveStep): string[] {
 
 async function partText(
   { state, artifacts }: EffectContext,
-  { part, each }: LiveStep,
+  { part, each }: RunStep,
 ): Promise<string | undefined> {
   const plan = part && each === 'groups' ? await answerOf(architect, state, artifacts) : undefined;
   const tasks = part && plan && independentGroups(plan)[part.index];

@@ -1,97 +1,115 @@
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import { stepNamed, worksAside, type LiveStep } from '../../model/steps.ts';
+import { stepNamed, worksAside, type RunStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
-import { checkNothingEscaped } from '../base/changes.ts';
+import { checkNoCommitReachedBase } from '../base/changes.ts';
 import { withBaseCheck } from '../base/run-checks.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
-import { missingTestCommand } from '../gate/proofs.ts';
-import { checkFeedback, repliesToFeedback } from '../pull-request/feedback.ts';
+import { checkTestCommandIsSet } from '../gate/proofs.ts';
+import { checkFeedbackExists, repliesToFeedback } from '../pull-request/feedback.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { commitHandEdits, noticeHandEdits } from '../worktree/hand-edits.ts';
-import { expectChanges, findStrays, noteWorktree } from '../worktree/unexpected-changes.ts';
+import {
+  checkForUnexpectedChanges,
+  expectChanges,
+  readExpectedWorktree,
+  recordExpectedWorktree,
+} from '../worktree/unexpected-changes.ts';
 import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
-import { readInputs, type Input } from './inputs.ts';
-import { join } from './join.ts';
-import { memoryFor } from './recall.ts';
-import { sideOf } from './side-worktrees.ts';
+import { joinParts } from './join.ts';
+import { memoryFor } from '../memory/recall.ts';
+import { readSide } from './side-worktrees.ts';
+import { readInputs, type StepInput } from './step-artifacts.ts';
 import { takeAnswer } from './take-answer.ts';
 
+/** Runs one step of the playbook. The steps that need an agent end up in `askAgent` and then `takeAnswer`. */
 export const runStep: EffectHandler<'run-step'> = async (context, effect) => {
   const { services, state } = context;
   const step = stepNamed(state, effect.step);
   if (!step) throw new Error(`The playbook has no step "${effect.step}".`);
   const blocked =
-    missingTestCommand(services.settings, state.work) ??
-    (await checkFeedback(state, step, context.artifacts));
-  return blocked ?? withBaseCheck(context, step, () => readAndDoStep(context, step));
+    checkTestCommandIsSet(services.settings, state.work) ??
+    (await checkFeedbackExists(state, step, context.artifacts));
+  return blocked ?? withBaseCheck(context, step, (current) => readAndDoStep(current, step));
 };
 
-async function readAndDoStep(context: EffectContext, step: LiveStep): Promise<Result<EffectResult>> {
+async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Result<EffectResult>> {
   const { state } = context;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
   if (worksAside(state, step)) {
-    const report = await doStep(context, step, inputs);
-    const side = await sideOf(context, step.id);
-    return failed(report) || !side || report.type === 'effect-failed'
-      ? report
-      : instead(await checkNothingEscaped(context, side.holder), report);
+    const result = await doStep(context, step, inputs);
+    const side = await readSide(context, step.id);
+    return failed(result) || !side || result.type === 'effect-failed'
+      ? result
+      : withObstacle(await checkNoCommitReachedBase(context, side.holder), result);
   }
-  if (!concernsWorktree(step)) return doStep(context, step, inputs);
-  const isFirstOfItsKind = !step.part?.index || step.writes;
-  const informed = isFirstOfItsKind ? await noticeHandEdits(context, step) : context;
-  if (failed(informed)) return informed;
-  // The state is from before this run said that it had started.
-  const strays =
-    isFirstOfItsKind && state.steps[step.id]?.status !== 'running' ? await findStrays(context) : undefined;
-  if (strays) return strays;
-  return step.writes ? doWritingStep(informed, step, inputs) : doStep(context, step, inputs);
+  if (!usesWorktree(step)) return doStep(context, step, inputs);
+  // Read-only parts share one worktree, so only the first of them checks it.
+  const checksWorktree = !step.part?.index || step.writes;
+  const withHandEdits = checksWorktree ? await noticeHandEdits(context, step) : context;
+  if (failed(withHandEdits)) return withHandEdits;
+  // An interrupted step is still `running`, and the changes may be its own.
+  const checked =
+    checksWorktree && state.steps[step.id]?.status !== 'running'
+      ? await checkForUnexpectedChanges(context)
+      : {};
+  if (failed(checked) || 'type' in checked) return checked;
+  return step.writes
+    ? doWritingStep(withHandEdits, step, inputs)
+    : doStep({ ...context, ...checked }, step, inputs);
 }
 
 async function doWritingStep(
   context: EffectContext,
-  step: LiveStep,
-  inputs: Input[],
+  step: RunStep,
+  inputs: StepInput[],
 ): Promise<Result<EffectResult>> {
-  const unsaved = step.joins || step.role === undefined ? undefined : await commitHandEdits(context, step);
-  if (unsaved) return unsaved;
+  const commitProblem =
+    step.joins || step.role === undefined ? undefined : await commitHandEdits(context, step);
+  if (commitProblem) return commitProblem;
   await expectChanges(context);
-  const report = await doStep(context, step, inputs);
-  // If the step was stopped, the note tells its edits from those that a person makes before it goes on.
-  if (failed(report) || report.type === 'effect-failed' || context.scope.signal.aborted) {
-    void (await noteWorktree(context));
-    return report;
+  const result = await doStep(context, step, inputs);
+  // Record the worktree even if the step was stopped, to tell its edits from those a person makes during the
+  // pause.
+  if (failed(result) || result.type === 'effect-failed' || context.scope.signal.aborted) {
+    void (await recordExpectedWorktree(context));
+    return result;
   }
-  // Once a new filter is accepted, the same files may give another tree.
-  if (report.type === 'handed-over' || (report.type === 'blocked' && report.reason === 'trust-changed'))
-    return report;
-  return instead((await noteWorktree(context)) ?? (await checkNothingEscaped(context)), report);
+  // Record nothing here: a person is about to edit, or may accept a new git filter that changes the tree's
+  // id.
+  if (result.type === 'handed-over' || (result.type === 'blocked' && result.reason === 'trust-changed'))
+    return result;
+  const obstacle = (await recordExpectedWorktree(context)) ?? (await checkNoCommitReachedBase(context));
+  return withObstacle(obstacle, { ...result, worktreeSnapshot: await readExpectedWorktree(context) });
 }
 
-/** An obstacle replaces the step's report, but what the step cost still counts. */
-function instead(obstacle: Result<EffectResult | undefined>, report: EffectResult): EffectResult {
-  if (!obstacle) return report;
+/** An obstacle replaces the step's result, but the step's cost still counts. */
+function withObstacle(obstacle: Result<EffectResult | undefined>, result: EffectResult): EffectResult {
+  if (!obstacle) return result;
   return {
     ...(failed(obstacle) ? { type: 'effect-failed', failure: obstacle } : obstacle),
-    spent: report.spent,
+    spent: result.spent,
   };
 }
 
-/** A reviewer is left out, since any change by then voids the proof. */
-function concernsWorktree(step: LiveStep): boolean {
+/**
+ * Whether to check the worktree before the step. The reviewer needs no check, since any change voids the
+ * proof.
+ */
+function usesWorktree(step: RunStep): boolean {
   return !step.judges && (step.writes || (step.role !== undefined && !step.joins));
 }
 
 async function doStep(
   context: EffectContext,
-  step: LiveStep,
-  inputs: Input[],
+  step: RunStep,
+  inputs: StepInput[],
 ): Promise<Result<EffectResult>> {
   const { services, state } = context;
-  if (step.joins) return join(context, step);
+  if (step.joins) return joinParts(context, step);
   if (step.action) return performAction(context, step, step.action, inputs);
 
   const agent = await services.agent(step.role);
@@ -106,14 +124,15 @@ async function doStep(
   if (!isTicket(ticket)) return ticket;
   await context.emit({ type: 'step-started' });
   const memory = await memoryFor(context, step, ticket);
-  const usual = roleFor(step, state.work.type);
-  const role = repliesToFeedback(state, step) ? withReplies(usual) : usual;
+  const baseRole = roleFor(step, state.work.type);
+  const role = repliesToFeedback(state, step) ? withReplies(baseRole) : baseRole;
   const assignment = { agent, step, role, ticket, inputs, memory };
   const reply = await askAgent(context, assignment);
   if (failed(reply) || 'type' in reply) return reply;
-  const report = await takeAnswer(context, assignment, reply.answer);
-  if (failed(report)) return report;
+  const result = await takeAnswer(context, assignment, reply.answer);
+  if (failed(result)) return result;
   // If the reviewer refuses the change, the comments stay unread, so that the developer is shown them next.
-  const isDealtWith = report.type !== 'step-malformed' && report.type !== 'gate-failed';
-  return { ...report, spent: reply.spent, commentsRead: isDealtWith ? reply.commentsRead : undefined };
+  const wereCommentsHandled = result.type !== 'step-malformed' && result.type !== 'gate-failed';
+  const { spent, commentsRead, worktreeSnapshot } = reply;
+  return { ...result, spent, commentsRead: wereCommentsHandled ? commentsRead : undefined, worktreeSnapshot };
 }

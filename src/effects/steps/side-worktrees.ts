@@ -1,35 +1,36 @@
-// A part that writes has a worktree and a branch of its own, until it is joined.
+// When a writing step is split into parallel parts, each part gets a side worktree and a branch until the
+// parts are joined.
 import * as z from 'zod';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
-import { worksAside, type LiveStep } from '../../model/steps.ts';
+import { worksAside, type RunStep } from '../../model/steps.ts';
 import { listFolder } from '../../support/files.ts';
 import { newMarker } from '../../support/markers.ts';
 import type { EffectContext } from '../context.ts';
 import { answerFile } from '../stored-artifacts.ts';
-import { acquireWork, heldWorktree, readyWorktree } from '../worktree/acquire.ts';
+import { acquireWorktree, heldWorktree, readyWorktree } from '../worktree/acquire.ts';
 import { askAboutSubmodules } from '../worktree/submodules.ts';
 
-/** `start` is the ticket's worktree as the part found it, and `commit` the part's finished work. */
+/** `start` is a commit of the main worktree as the part found it, and `commit` is the part's finished work. */
 const sideSchema = z.object({
   holder: z.string(),
   branch: z.string(),
   start: z.string(),
   commit: z.string().optional(),
 });
-export type Side = z.infer<typeof sideSchema>;
+export type SideWorktree = z.infer<typeof sideSchema>;
 
 const folder = 'steps/sides';
 const sideFile = (id: string) => `${folder}/${id}.json`;
-const message = 'Keep one part of a change until tflo joins it';
+const commitMessage = 'Keep one part of a change until tflo joins it';
 
-export async function sideOf({ artifacts }: EffectContext, id: string): Promise<Side | undefined> {
+export async function readSide({ artifacts }: EffectContext, id: string): Promise<SideWorktree | undefined> {
   return sideSchema.safeParse(await artifacts.readJson(sideFile(id))).data;
 }
 
-/** It is on record before it exists, so that it is found after a crash. */
-async function newSide(context: EffectContext, id: string): Promise<Result<Side>> {
+/** The record is written before the worktree is made, so that cleanup finds the worktree after a crash. */
+async function createSide(context: EffectContext, id: string): Promise<Result<SideWorktree>> {
   const worktree = await heldWorktree(context);
   const start = failed(worktree) ? worktree : await worktree.freeze();
   if (failed(start)) return start;
@@ -43,11 +44,11 @@ async function newSide(context: EffectContext, id: string): Promise<Result<Side>
   return side;
 }
 
-export async function worktreeFor(context: EffectContext, step: LiveStep): Promise<Result<Worktree>> {
+export async function worktreeFor(context: EffectContext, step: RunStep): Promise<Result<Worktree>> {
   if (!worksAside(context.state, step)) return readyWorktree(context);
-  const side = (await sideOf(context, step.id)) ?? (await newSide(context, step.id));
+  const side = (await readSide(context, step.id)) ?? (await createSide(context, step.id));
   if (failed(side)) return side;
-  const acquired = await acquireWork(
+  const acquired = await acquireWorktree(
     context,
     { holder: side.holder, partOf: context.state.work.marker, branch: side.branch, commit: side.start },
     `setup-${step.id}`,
@@ -55,36 +56,42 @@ export async function worktreeFor(context: EffectContext, step: LiveStep): Promi
   return failed(acquired) ? acquired : acquired.worktree;
 }
 
-/** That commit is never part of the ticket's branch, so no hook runs for it. */
-export async function keepPart(
+/** Commits a part's finished work. No hook runs, because this commit never joins the ticket's branch. */
+export async function commitPart(
   context: EffectContext,
-  step: LiveStep,
+  step: RunStep,
 ): Promise<Result<EffectResult | undefined>> {
   const worktree = await worktreeFor(context, step);
   if (failed(worktree)) return worktree;
   const question = await askAboutSubmodules(worktree);
   if (question) return question;
-  const saved = await worktree.commit(message, { scope: context.scope, rescue: true });
+  const saved = await worktree.commit(commitMessage, { scope: context.scope, rescue: true });
   if (failed(saved)) return saved;
-  await context.artifacts.writeJson(sideFile(step.id), { ...(await sideOf(context, step.id)), ...saved });
+  await context.artifacts.writeJson(sideFile(step.id), { ...(await readSide(context, step.id)), ...saved });
   return undefined;
 }
 
-/** Frees the parts' worktrees. A branch goes too if it is empty, or holds only the finished work of a `spent` part. */
-export async function releaseParts(context: EffectContext, spent: readonly string[] = []): Promise<Result> {
+/**
+ * Frees the side worktrees. A branch is deleted if it is empty or holds only an `obsolete` part's finished
+ * work.
+ */
+export async function releaseParts(
+  context: EffectContext,
+  obsolete: readonly string[] = [],
+): Promise<Result> {
   const { services, scope, artifacts, notify } = context;
-  for (const { id, side } of await sides(context)) {
+  for (const { id, side } of await listSides(context)) {
     const saved = await (
       await services.worktrees.held(side.holder)
-    )?.commit(message, { scope, rescue: true });
-    const unreleased = failed(saved) ? saved : await services.worktrees.release('work', side.holder);
-    if (unreleased) return unreleased;
+    )?.commit(commitMessage, { scope, rescue: true });
+    const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', side.holder);
+    if (releaseFailure) return releaseFailure;
     const head = await services.repository.branchHead(side.branch);
     if (head === undefined) continue;
-    const isSpent = head === side.start || (spent.includes(id) && head === side.commit);
-    const problem = isSpent ? await services.repository.deleteBranch(side.branch, head) : undefined;
+    const canDelete = head === side.start || (obsolete.includes(id) && head === side.commit);
+    const problem = canDelete ? await services.repository.deleteBranch(side.branch, head) : undefined;
     if (problem) return problem;
-    if (isSpent) continue;
+    if (canDelete) continue;
     notify(
       `The work of ${id} was never joined to the rest. It is on the branch ${side.branch}: branch KEPT.`,
     );
@@ -93,9 +100,9 @@ export async function releaseParts(context: EffectContext, spent: readonly strin
   return undefined;
 }
 
-/** A new plan's parts have nothing to do with the last one's. */
-export async function forgetParts(context: EffectContext): Promise<Result> {
-  const earlier = await sides(context);
+/** Removes the parts of the previous plan, which mean nothing to a new one. */
+export async function discardParts(context: EffectContext): Promise<Result> {
+  const earlier = await listSides(context);
   const problem = await releaseParts(context);
   for (const { id } of problem ? [] : earlier) {
     await context.artifacts.remove(answerFile(id));
@@ -104,10 +111,10 @@ export async function forgetParts(context: EffectContext): Promise<Result> {
   return problem;
 }
 
-async function sides(context: EffectContext): Promise<{ id: string; side: Side }[]> {
+async function listSides(context: EffectContext): Promise<{ id: string; side: SideWorktree }[]> {
   const ids = (await listFolder(context.artifacts.pathOf(folder)))
     .map((name) => name.replace(/\.json$/, ''))
     .sort();
-  const found = await Promise.all(ids.map(async (id) => ({ id, side: await sideOf(context, id) })));
+  const found = await Promise.all(ids.map(async (id) => ({ id, side: await readSide(context, id) })));
   return found.flatMap(({ id, side }) => (side ? { id, side } : []));
 }

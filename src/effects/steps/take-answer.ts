@@ -1,4 +1,4 @@
-// The boundary of an agent's step: its answer is validated, and only then stored for the steps that follow.
+// Validates an agent's answer, and only then stores it for the steps that follow.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { worksAside } from '../../model/steps.ts';
@@ -6,11 +6,10 @@ import { readAnswer } from '../../playbooks/answers.ts';
 import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
 import type { EffectContext } from '../context.ts';
-import { answerFile, keepLearnings } from '../stored-artifacts.ts';
-import type { Assignment } from './assignment.ts';
-import { hooksForRole } from './duties.ts';
-import { finishStep } from './finish.ts';
-import { keepPart } from './side-worktrees.ts';
+import { answerFile, saveLearnings } from '../stored-artifacts.ts';
+import { hooksForRole, type Assignment } from './role-hooks.ts';
+import { commitPart } from './side-worktrees.ts';
+import { finishStep } from './step-artifacts.ts';
 
 export async function takeAnswer(
   context: EffectContext,
@@ -21,18 +20,18 @@ export async function takeAnswer(
   const { step, role, ticket } = assignment;
   const read = readAnswer(role, given);
   if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
-  await keepLearnings(artifacts, step.id, read.answer.learnings);
+  await saveLearnings(artifacts, step.id, read.answer.learnings);
   if (step.judges) return (await import('./take-review.ts')).takeReview(context, step, ticket, read.answer);
-  if (read.answer.status !== 'done') return givenUp(context, assignment, read.answer);
+  if (read.answer.status !== 'done') return resultOfGivingUp(context, assignment, read.answer);
 
   const found = (await (await hooksForRole(step)).inspect?.(context, assignment, read.answer)) ?? {};
   if (failed(found)) return found;
   if ('problem' in found) return { type: 'step-malformed', problem: found.problem };
   const { answer = read.answer, artifact = role.artifact?.(answer), facts, ran } = found;
-  const problem = worksAside(state, step) ? await keepPart(context, step) : undefined;
+  const problem = worksAside(state, step) ? await commitPart(context, step) : undefined;
   if (problem) return problem;
 
-  // A later attempt builds on the earlier ones, so what they assumed still holds.
+  // A later attempt builds on the earlier ones, so their assumptions still apply.
   const earlier = step.writes
     ? baseAnswer.safeParse(await artifacts.readJson(answerFile(step.id))).data
     : undefined;
@@ -48,16 +47,17 @@ export async function takeAnswer(
   });
 }
 
-function givenUp(
+function resultOfGivingUp(
   { state }: EffectContext,
   { step, role, ticket }: Assignment,
-  { status, summary: said }: BaseAnswer,
+  { status, summary: agentSummary }: BaseAnswer,
 ): EffectResult {
-  const summary = role.isConfidential ? `Its reason is in steps/${step.id}.reply.json.` : said;
+  const summary = role.isConfidential ? `Its reason is in steps/${step.id}.reply.json.` : agentSummary;
   if (state.steps[step.id]?.isForComments) return { type: 'blocked', reason: 'comment', detail: summary };
   if (status === 'ambiguous' && step.mayAsk && !state.steps[step.id]?.hasAsked)
     return { type: 'blocked', reason: 'unclear', detail: summary };
-  // Without a card there is nowhere to give it back to, so work that has begun is not thrown away unasked.
+  // A run with no ticket cannot be given back, so after its first step a person is asked before work is
+  // discarded.
   const mayGiveBack = state.work.card !== undefined || step.id === state.work.playbook.steps[0]?.id;
   return status === 'ambiguous' && mayGiveBack
     ? { type: 'given-back', reason: summary, fingerprint: fingerprintOf(ticket) }

@@ -7,12 +7,15 @@ import type { Ticket } from '../../model/ticket.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import { readReview } from '../../playbooks/roles/reviewer.ts';
 import { criteriaOf } from '../../playbooks/story.ts';
-import { nextGateRun } from '../../workflow/reducers/gate.ts';
+import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import type { EffectContext } from '../context.ts';
-import { keepProof } from '../gate/proofs.ts';
-import { answerOf, readProof, unreviewedFile } from '../stored-artifacts.ts';
+import { recordProof } from '../gate/proofs.ts';
+import { answerOf, readProof, unreviewedProofFile } from '../stored-artifacts.ts';
 
-/** Completes the proof with the reviewer's answer, whose evidence is looked up in the commit. */
+/**
+ * Completes the proof with the reviewer's answer. Each piece of evidence that it cites is checked in the
+ * commit.
+ */
 export async function takeReview(
   context: EffectContext,
   step: Step,
@@ -23,7 +26,7 @@ export async function takeReview(
   const read = readReview(answer);
   if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
   const { review } = read;
-  const proof = await readProof(artifacts, unreviewedFile(nextGateRun(state)), state.commit);
+  const proof = await readProof(artifacts, unreviewedProofFile(nextGateRunNumber(state)), state.commit);
   if (!proof)
     return {
       type: 'blocked',
@@ -34,11 +37,12 @@ export async function takeReview(
   const criteria = criteriaOf(ticket, await answerOf(clarifier, state, artifacts));
   const evidence = await gatherCriteria(criteria, review, services.repository, proof.commit);
   if (failed(evidence)) return evidence;
-  // A wrong line number is the reviewer's slip, so it may mend that once before it costs the developer an attempt.
-  const slips = evidence.flatMap((each, index) =>
+  // A wrong citation is the reviewer's mistake, so it may correct that once before the developer loses an
+  // attempt.
+  const mistakes = evidence.flatMap((each, index) =>
     slipOf(each) ? [`Criterion ${index + 1} ${slipOf(each) ?? ''}.`] : [],
   );
-  if (slips.length > 0 && state.steps[step.id]?.repair === undefined)
-    return { type: 'step-malformed', problem: slips.join(' ') };
-  return keepProof(context, withReview(proof, review, evidence, services.repository));
+  if (mistakes.length > 0 && state.steps[step.id]?.repair === undefined)
+    return { type: 'step-malformed', problem: mistakes.join(' ') };
+  return recordProof(context, withReview(proof, review, evidence, services.repository));
 }

@@ -1,10 +1,11 @@
+// Reads a run's ticket from its tracker before each step, and notices when someone has changed it.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../../model/ticket.ts';
 import { driftOf, isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
 import type { EffectContext } from '../context.ts';
-import { asOwnTicket, takenBackFrom } from './taken-back.ts';
+import { checkIsSameTicket, takenBackFrom } from './taken-back.ts';
 
 export const ticketFile = 'ticket.json';
 
@@ -14,10 +15,14 @@ export async function storedTicket({
   return (await artifacts.readJson(ticketFile)) as Ticket | undefined;
 }
 
-function driftIn(fresh: Result<Ticket>, { state, services }: EffectContext): EffectResult | undefined {
+function checkForTicketChanges(
+  fresh: Result<Ticket>,
+  { state, services }: EffectContext,
+): EffectResult | undefined {
   const { cardSeen, work } = state;
   if (!cardSeen || !work.card) return undefined;
-  // A local ticket's file comes and goes with the branch that is checked out, and so can its status.
+  // A local ticket's file, and its status, can change with the checked-out branch. That is not a person's
+  // edit.
   if (failed(fresh) && (fresh.kind !== 'missing' || work.card.source === localSource)) return undefined;
   const now = failed(fresh)
     ? { ...cardSeen, list: 'deleted' }
@@ -27,8 +32,11 @@ function driftIn(fresh: Result<Ticket>, { state, services }: EffectContext): Eff
   return drift && { type: 'blocked', ...drift, card };
 }
 
-/** Whoever answers must know if the new words are an outsider's. Where that cannot be found out, they may be. */
-async function withAuthor(
+/**
+ * The person who answers must know if the ticket's author is not a collaborator. When in doubt, tflo assumes
+ * so.
+ */
+async function flagOutsiderEdit(
   drift: EffectResult,
   ticket: Ticket,
   { services, state }: EffectContext,
@@ -41,9 +49,9 @@ async function withAuthor(
 }
 
 /**
- * The ticket as it is now, so that late comments reach the next step; offline, as it was last read.
- * If someone has changed the card itself, the question about that instead. With `mustBeCurrent`, a
- * tracker that cannot be read is a failure. A local ticket's file may just be on another branch.
+ * Returns the current ticket, so that new comments reach the next step, or an escalation if someone has
+ * changed it. If the tracker cannot be reached, it returns the stored copy, or a failure with
+ * `mustBeCurrent`. A missing local ticket never fails, because its file may just be on another branch.
  */
 export async function readTicket(
   context: EffectContext,
@@ -51,10 +59,12 @@ export async function readTicket(
 ): Promise<Result<Ticket | EffectResult>> {
   const { services, state, artifacts, onActivity } = context;
   const { card } = state.work;
-  const ask = (tracker: Result<Tracker>, key: string) => (failed(tracker) ? tracker : tracker.ticket(key));
-  const fresh = card && asOwnTicket(await ask(await services.tracker(card.source), card.key), state);
-  const drift = fresh && driftIn(fresh, context);
-  if (drift) return failed(fresh) ? drift : withAuthor(drift, fresh, context);
+  const fetchTicket = (tracker: Result<Tracker>, key: string) =>
+    failed(tracker) ? tracker : tracker.ticket(key);
+  const fresh =
+    card && checkIsSameTicket(await fetchTicket(await services.tracker(card.source), card.key), state);
+  const drift = fresh && checkForTicketChanges(fresh, context);
+  if (drift) return failed(fresh) ? drift : flagOutsiderEdit(drift, fresh, context);
   if (fresh && !failed(fresh)) {
     const ticket = withoutLaterTicks(fresh, await storedTicket(context));
     await artifacts.writeJson(ticketFile, ticket);

@@ -1,4 +1,4 @@
-// Reaching the issue or the pull request that some work is about.
+// Helpers for reaching the issue or the pull request that a job is about.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Pulls } from '../../model/ports/pulls.ts';
 import type { Services } from '../../model/services.ts';
@@ -17,16 +17,17 @@ export async function pullsOf(services: Pick<Services, 'forge'>): Promise<Result
   );
 }
 
+/** Posts a comment, or updates the one that has the same key. */
 export async function commentOn(
   services: Pick<Services, 'forge' | 'tracker'>,
   { kind, key, source }: Pick<Subject, 'kind' | 'key' | 'source'>,
-  marker: string,
+  commentKey: string,
   text: string,
 ): Promise<Result> {
   if (kind === 'pull') {
     const pulls = await pullsOf(services);
-    return failed(pulls) ? pulls : pulls.comment(Number(key), marker, text);
+    return failed(pulls) ? pulls : pulls.comment(Number(key), commentKey, text);
   }
   const tracker = await services.tracker(source);
-  return failed(tracker) ? tracker : tracker.comment(key, marker, text);
+  return failed(tracker) ? tracker : tracker.comment(key, commentKey, text);
 }

@@ -1,5 +1,6 @@
-// A local ticket is a file in the person's checkout, so switching branches can undo what tflo wrote in
-// it. That takes tflo's status comment along, which a person who only changes the status leaves there.
+// A local ticket is a file in the user's checkout, so switching branches can revert what tflo wrote in it.
+// tflo can tell that from a deliberate change of status, because only a revert also removes its status
+// comment.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { State } from '../../model/state.ts';
@@ -7,19 +8,19 @@ import { localSource, type BoardList, type Ticket } from '../../model/ticket.ts'
 import { shortId } from '../../support/text.ts';
 import { statusComment, statusMarker } from '../../workflow/ticket-comments.ts';
 
-/** The list where the journal says that the ticket belongs, if git has taken it out of there. */
+/** If git has reverted the ticket's status, returns the list in which the journal says that it belongs. */
 export function takenBackFrom(ticket: Ticket, { work, outcome, commit = '' }: State): BoardList | undefined {
   if (work.card?.source !== localSource || (outcome && outcome.kind !== 'pull-request')) return undefined;
   const { previous, doing, review } = work.card.lists;
-  const [belongs, stamp] = outcome ? [review, shortId(commit)] : [doing, work.branch];
-  const isBehind = ticket.listId !== belongs.id && [previous.id, doing.id].includes(ticket.listId);
+  const [expectedList, expectedText] = outcome ? [review, shortId(commit)] : [doing, work.branch];
+  const isBehind = ticket.listId !== expectedList.id && [previous.id, doing.id].includes(ticket.listId);
   const isCurrent = ticket.comments.some(
-    ({ marker, text }) => marker === statusMarker && text.includes(stamp),
+    ({ marker, text }) => marker === statusMarker && text.includes(expectedText),
   );
-  return isBehind && !isCurrent && ticket.title === work.title ? belongs : undefined;
+  return isBehind && !isCurrent && ticket.title === work.title ? expectedList : undefined;
 }
 
-/** Returns what to tell the person, if a repair was needed. */
+/** Restores a reverted status. Returns a message for the user if it had to. */
 export async function repairIfTakenBack(tracker: Tracker, state: State): Promise<Result<string | undefined>> {
   const { card, id } = state.work;
   if (card?.source !== localSource) return undefined;
@@ -36,14 +37,14 @@ export async function repairIfTakenBack(tracker: Tracker, state: State): Promise
   );
 }
 
-/** A local ticket has only its number, which another file can take. That one has its own name and title. */
-export function asOwnTicket(ticket: Result<Ticket>, { work }: State): Result<Ticket> {
+/** Fails if another file has taken a local ticket's number, which shows in a different file name and title. */
+export function checkIsSameTicket(ticket: Result<Ticket>, { work }: State): Result<Ticket> {
   if (failed(ticket) || work.card?.source !== localSource) return ticket;
-  const isOwn =
+  const isSame =
     ticket.title === work.title ||
     ticket.url === work.url ||
     ticket.comments.some(({ marker }) => marker === statusMarker);
-  return isOwn
+  return isSame
     ? ticket
     : failure(
         'missing',

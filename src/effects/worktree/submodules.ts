@@ -5,7 +5,10 @@ import { shortId } from '../../support/text.ts';
 
 const maxFilesNamed = 5;
 
-/** A pull request would silently lack this work, or point to a commit that nobody can fetch. So a person decides. */
+/**
+ * Escalates if there is unpushed work inside a submodule. A pull request would silently lack that work, or
+ * point to a commit that nobody can fetch.
+ */
 export async function askAboutSubmodules(worktree: Worktree): Promise<Result<EffectResult | undefined>> {
   const found = await worktree.submoduleWork();
   if (failed(found)) return found;

@@ -1,64 +1,59 @@
-// Changes in the ticket's worktree that nobody accounts for. tflo notes how each piece of work left it,
-// and drops that note while anything may write, so whatever an interrupted step did counts as explained.
-import * as z from 'zod';
+// Detects changes to a run's worktree that no step made. tflo records a snapshot after each piece of work,
+// and compares with it before the next. It removes that record while anything may write, so that the edits of
+// an interrupted step are not reported.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
+import { checkpointsFor } from '../checkpoints.ts';
 import type { EffectContext } from '../context.ts';
-import { forgetLook, lookAt, recentLookAt } from './snapshot-cache.ts';
 
-export const snapshotSchema = z.object({ head: z.string(), tree: z.string() });
-
-const file = 'steps/worktree.json';
-
+/** Call before anything writes in the worktree. */
 export function expectChanges(context: EffectContext): Promise<undefined> {
-  forgetLook(context);
-  return context.artifacts.remove(file);
+  return checkpointsFor(context).expectedWorktree.remove();
 }
 
-export async function noteWorktree(context: EffectContext, known?: Snapshot): Promise<Result> {
-  const { services, state, artifacts } = context;
-  const worktree = await services.worktrees.held(state.work.marker);
-  const now = known ?? (worktree && (await lookAt(context, worktree)));
+/** Call after the writing is done. Pass the snapshot if it is already known. */
+export async function recordExpectedWorktree(context: EffectContext, known?: Snapshot): Promise<Result> {
+  const { services, state } = context;
+  const now = known ?? (await (await services.worktrees.held(state.work.marker))?.snapshot());
   if (failed(now) || !now) return now;
-  await artifacts.writeJson(file, now);
+  await checkpointsFor(context).expectedWorktree.write(now);
   return undefined;
 }
 
-export async function notedWorktree({ artifacts }: EffectContext): Promise<Snapshot | undefined> {
-  return snapshotSchema.safeParse(await artifacts.readJson(file)).data;
+export function readExpectedWorktree(context: EffectContext): Promise<Snapshot | undefined> {
+  return checkpointsFor(context).expectedWorktree.read();
 }
 
-/** Asks about any such change, or acts on the answer. */
-export async function findStrays(context: EffectContext): Promise<Result<EffectResult | undefined>> {
-  const { services, state } = context;
-  const noted = await notedWorktree(context);
-  const worktree = noted && !state.byHand ? await services.worktrees.held(state.work.marker) : undefined;
-  const now = worktree && (await recentLookAt(context, worktree));
-  if (failed(now)) return now;
-  if (!noted || !worktree || !now || now.tree === noted.tree) return undefined;
-  if (state.strays === 'keep') return noteWorktree(context);
-  if (state.strays === 'set-aside') return setAside(context, worktree, noted);
-  return {
-    type: 'blocked',
-    reason: 'unexplained',
-    detail: await changesBetween(context, noted.tree, now.tree),
-  };
-}
-
-export async function setAside(
+/**
+ * Escalates if the worktree has unexpected changes, or acts on the person's answer about them. If it found no
+ * change, it returns the snapshot for the caller to reuse.
+ */
+export async function checkForUnexpectedChanges(
   context: EffectContext,
-  worktree: Worktree,
-  to: z.infer<typeof snapshotSchema>,
-): Promise<Result> {
+): Promise<Result<EffectResult | Pick<EffectContext, 'worktreeSnapshot'>>> {
+  const { services, state } = context;
+  const expected = await readExpectedWorktree(context);
+  const worktree = expected && !state.byHand ? await services.worktrees.held(state.work.marker) : undefined;
+  if (!expected || !worktree) return {};
+  const now = context.worktreeSnapshot ?? (await worktree.snapshot());
+  if (failed(now)) return now;
+  if (now.tree === expected.tree) return { worktreeSnapshot: now };
+  if (state.strays === 'keep') return (await recordExpectedWorktree(context, now)) ?? {};
+  if (state.strays === 'set-aside') return (await setAside(context, worktree, expected)) ?? {};
+  const detail = await describeChangedFiles(context, expected.tree, now.tree);
+  return { type: 'blocked', reason: 'unexplained', detail };
+}
+
+/** Saves the worktree's files on a new branch, and then resets the worktree to a snapshot. */
+export async function setAside(context: EffectContext, worktree: Worktree, to: Snapshot): Promise<Result> {
   const branch = await worktree.saveAside();
   if (failed(branch)) return branch;
-  forgetLook(context);
   context.notify(`The changes are set aside on the branch ${branch}.`);
   return worktree.restore(to);
 }
 
-export async function changesBetween(
+export async function describeChangedFiles(
   { services }: EffectContext,
   before: string,
   after: string,

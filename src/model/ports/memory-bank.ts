@@ -8,7 +8,7 @@ export interface Memory {
   context: 'session-summary' | 'debugging';
 }
 
-/** A memory outside the project. Its failures are only ever warnings. */
+/** An optional memory service outside the project. When it fails, tflo only warns. */
 export interface MemoryBank {
   recall(query: string, scope: Scope): Promise<Result<string[]>>;
   retain(memory: Memory, scope: Scope): Promise<Result>;

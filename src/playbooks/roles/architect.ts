@@ -1,13 +1,14 @@
+// The architect turns the brief into a plan of tasks.
 import * as z from 'zod';
 import { blocks, bullets, numbered, section } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import bug from '../prompts/architect-bug.md';
 import refactor from '../prompts/architect-refactor.md';
 import instructions from '../prompts/architect.md';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 export const planStep = z.object({
-  change: sentence.describe('What to change, and how.'),
+  change: nonEmptyText.describe('What to change, and how.'),
   files: listOf(z.string(), 'Paths from the working folder.'),
   group: z
     .union([z.string(), z.number()])

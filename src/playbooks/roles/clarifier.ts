@@ -1,14 +1,15 @@
+// The clarifier turns a ticket into a brief: its objective, scope, complexity and acceptance criteria.
 import * as z from 'zod';
 import { complexities } from '../../model/playbook.ts';
 import { blocks, bullets, numbered, section } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
-import { atMost } from '../parts.ts';
+import { limitParts } from '../parts.ts';
 import document from '../prompts/clarifier-document.md';
 import instructions from '../prompts/clarifier.md';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 const schema = baseAnswer.extend({
-  objective: sentence.describe('What will be true when the ticket is done.'),
+  objective: nonEmptyText.describe('What will be true when the ticket is done.'),
   scope: z.union([z.string(), z.array(z.string())]).describe('What is part of the work, and what is not.'),
   complexity: z.enum(complexities),
   criteria: listOf(z.string(), 'Acceptance criteria, each one checkable.'),
@@ -30,7 +31,7 @@ export const clarifier: Role<Brief> = {
     areas:
       complexity === 'simple'
         ? []
-        : atMost([...new Set(areas.map((area) => oneLine(area, 300)).filter(Boolean))], (rest) =>
+        : limitParts([...new Set(areas.map((area) => oneLine(area, 300)).filter(Boolean))], (rest) =>
             oneLine(rest.join('; '), 1000),
           ),
   }),

@@ -1,4 +1,4 @@
-// The roles that the conductor's labels call for. Each only reads, and its answer is what gets posted.
+// The roles of the conductor's comment jobs. Each only reads, and its answer is posted as a comment.
 import * as z from 'zod';
 import { ticketTypes } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
@@ -8,7 +8,7 @@ import reviewing from '../prompts/conductor/reviewer.md';
 import securing from '../prompts/conductor/security.md';
 import triaging from '../prompts/conductor/triager.md';
 import { findings, place } from './reviewer.ts';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 const maxParts = 10;
 
@@ -16,7 +16,7 @@ const triage = baseAnswer.extend({
   type: z.enum(ticketTypes),
   complexity: z.enum(['small', 'medium', 'large']),
   duplicates: listOf(
-    z.object({ id: z.union([z.string(), z.number()]), why: sentence }),
+    z.object({ id: z.union([z.string(), z.number()]), why: nonEmptyText }),
     'Open issues that ask for the same thing.',
   ),
 });
@@ -29,7 +29,7 @@ export const triager: Role<z.infer<typeof triage>> = {
 
 const enrichment = baseAnswer.extend({
   criteria: listOf(z.string(), 'Acceptance criteria that the issue lacks.'),
-  code: listOf(z.object({ ...place, file: sentence, why: sentence }), 'The places concerned.'),
+  code: listOf(z.object({ ...place, file: nonEmptyText, why: nonEmptyText }), 'The places concerned.'),
   questions: listOf(z.string(), 'What only the author can settle.'),
 });
 
@@ -41,8 +41,8 @@ export const enricher: Role<z.infer<typeof enrichment>> = {
 };
 
 const part = z.object({
-  title: sentence,
-  description: sentence,
+  title: nonEmptyText,
+  description: nonEmptyText,
   criteria: listOf(z.string(), 'Its acceptance criteria.'),
   dependsOn: listOf(z.number().int(), 'The numbers of earlier parts, from 1.'),
   complexity: z.enum(['small', 'medium']).default('medium'),

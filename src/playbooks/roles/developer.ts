@@ -1,8 +1,9 @@
+// The developer makes the change, and describes it for the commit and the pull request.
 import * as z from 'zod';
 import bug from '../prompts/developer-bug.md';
 import refactor from '../prompts/developer-refactor.md';
 import instructions from '../prompts/developer.md';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 export const buildAnswer = baseAnswer.extend({
   details: z.string().optional().describe('For the reviewer: what changed and why.'),
@@ -14,12 +15,12 @@ export const buildAnswer = baseAnswer.extend({
   ),
   exceptions: listOf(
     z.object({
-      rule: sentence,
+      rule: nonEmptyText,
       file: z
         .string()
         .nullish()
         .transform((file) => file ?? undefined),
-      reason: sentence,
+      reason: nonEmptyText,
     }),
     'Where the ticket itself calls for what a rule of the gate refuses.',
   ),
@@ -31,5 +32,5 @@ export const developer: Role<z.infer<typeof buildAnswer>> = {
   schema: buildAnswer,
   seesChecks: true,
   headline: ({ summary }) => summary,
-  account: (answer) => answer,
+  describeChange: (answer) => answer,
 };

@@ -1,13 +1,13 @@
-// The roles that write a document into the worktree themselves.
+// The roles that write or tidy a document directly in the worktree.
 import * as z from 'zod';
 import { blocks, bullets } from '../../support/markdown.ts';
 import designing from '../prompts/designer.md';
 import tidying from '../prompts/tidier.md';
 import writing from '../prompts/writer.md';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 export const documentAnswer = baseAnswer.extend({
-  path: sentence.describe('The document that you wrote, from the working folder.'),
+  path: nonEmptyText.describe('The document that you wrote, from the working folder.'),
 });
 
 const design = documentAnswer.extend({
@@ -19,7 +19,7 @@ export const designer: Role<z.infer<typeof design>> = {
   schema: design,
   seesChecks: true,
   headline: ({ path }) => `Wrote ${path}`,
-  account: ({ summary, decisions }) => ({ summary, details: bullets(decisions) }),
+  describeChange: ({ summary, decisions }) => ({ summary, details: bullets(decisions) }),
 };
 
 const doc = documentAnswer.extend({
@@ -33,7 +33,7 @@ export const writer: Role<z.infer<typeof doc>> = {
   schema: doc,
   seesChecks: true,
   headline: ({ path }) => `Wrote ${path}`,
-  account: ({ summary, audience, details, remaining }) => ({
+  describeChange: ({ summary, audience, details, remaining }) => ({
     remaining,
     summary,
     details: audience && blocks(audience, details),

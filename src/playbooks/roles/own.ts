@@ -1,15 +1,17 @@
-// A repository's own role. Its step says what it must answer, and its instructions say the rest.
+// Builds a role that a project defines in tflo.json. The step's settings decide what its answer must contain.
 import * as z from 'zod';
 import type { Step } from '../../model/playbook.ts';
 import { blocks, bullets } from '../../support/markdown.ts';
 import { buildAnswer } from './developer.ts';
-import { baseAnswer, sentence, type Role } from './role.ts';
+import { baseAnswer, nonEmptyText, type Role } from './role.ts';
 
 const fields = z.object({
-  document: sentence.describe(
+  document: nonEmptyText.describe(
     'Your whole result, in Markdown. Later steps read this and nothing else of yours.',
   ),
-  objections: z.array(sentence).describe('What must change before the work goes on. Empty if nothing must.'),
+  objections: z
+    .array(nonEmptyText)
+    .describe('What must change before the work goes on. Empty if nothing must.'),
 });
 
 export function ownRole({ role = '', writes, produces, back }: Step): Role {
@@ -30,6 +32,6 @@ export function ownRole({ role = '', writes, produces, back }: Step): Role {
     headline: ({ summary }) => summary,
     artifact: (answer) => own(answer).document ?? '',
     objection: (answer) => bullets(own(answer).objections ?? []) || undefined,
-    ...(writes && { account: (answer) => buildAnswer.parse(answer) }),
+    ...(writes && { describeChange: (answer) => buildAnswer.parse(answer) }),
   };
 }

@@ -1,10 +1,10 @@
-// In a rework, whoever mends the change also answers what was said of it.
+// In a rework, the role that fixes the change also replies to each point of feedback.
 import * as z from 'zod';
-import { listOf, sentence, type Role } from './role.ts';
+import { listOf, nonEmptyText, type Role } from './role.ts';
 
 export const repliesAnswer = z.object({
   replies: listOf(
-    z.object({ number: z.number().int(), text: sentence }),
+    z.object({ number: z.number().int(), text: nonEmptyText }),
     'One for each numbered point of the feedback.',
   ),
 });

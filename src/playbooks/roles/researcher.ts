@@ -1,10 +1,13 @@
+// The researcher reads the code that a ticket concerns, and reports facts about it.
 import type * as z from 'zod';
 import { blocks, bullets, section } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import instructions from '../prompts/researcher.md';
-import { baseAnswer, notes, type Role } from './role.ts';
+import { baseAnswer, lenientTextList, type Role } from './role.ts';
 
-const schema = baseAnswer.extend({ findings: notes('One fact each, with the path:line that shows it.') });
+const schema = baseAnswer.extend({
+  findings: lenientTextList('One fact each, with the path:line that shows it.'),
+});
 
 export const researcher: Role<z.infer<typeof schema>> = {
   instructions,

@@ -1,3 +1,5 @@
+// The reviewer is the gate's last rule. It judges the change against the ticket, and cites evidence for each
+// criterion.
 import * as z from 'zod';
 import answering from '../prompts/reviewer-answer.md';
 import design from '../prompts/reviewer-design.md';
@@ -6,16 +8,16 @@ import doc from '../prompts/reviewer-doc.md';
 import ofDocuments from '../prompts/reviewer-document.md';
 import refactor from '../prompts/reviewer-refactor.md';
 import ofCode from '../prompts/reviewer.md';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 export const place = {
   file: z.string().nullish().describe('From the working folder.'),
   line: z.number().int().nullish(),
 };
 
-/** It has no default: that a reviewer found nothing must be said, not assumed. */
+/** This list has no default, so that a missing field is never taken to mean that the reviewer found nothing. */
 export const findings = z.array(
-  z.object({ severity: z.enum(['critical', 'high', 'medium', 'low']), ...place, problem: sentence }),
+  z.object({ severity: z.enum(['critical', 'high', 'medium', 'low']), ...place, problem: nonEmptyText }),
 );
 
 const schema = baseAnswer.extend({

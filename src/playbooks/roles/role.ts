@@ -1,12 +1,14 @@
+// A role is what an agent is asked to be in one step: its instructions, the schema of its answer, and what
+// tflo does with that answer. table.ts lists the roles.
 import * as z from 'zod';
 import type { Facts } from '../../model/playbook.ts';
 import type { Exception } from '../../model/proof.ts';
 import type { TicketType } from '../../model/ticket.ts';
 
-/** A list that is left out is empty. That is no guess: there is nothing else that it could mean. */
+/** A list in an answer. If the agent leaves it out, it is empty. */
 export const listOf = <T extends z.ZodType>(item: T, meaning: string) =>
   z.array(item).default([]).describe(meaning);
-export const sentence = z.string().trim().min(1);
+export const nonEmptyText = z.string().trim().min(1);
 
 function asText(item: unknown): unknown {
   if (typeof item !== 'object' || item === null) return item;
@@ -16,16 +18,19 @@ function asText(item: unknown): unknown {
   return texts.join('; ');
 }
 
-/** For notes that only travel on as text. One note alone, or a note in fields, loses nothing by that. */
-export const notes = (meaning: string) =>
+/**
+ * A list that is only passed on as text. It also accepts a single item, or objects, since nothing is lost by
+ * that.
+ */
+export const lenientTextList = (meaning: string) =>
   z
     .preprocess((given) => (given === undefined ? given : [given].flat().map(asText)), z.array(z.string()))
     .describe(meaning);
 
-/** What every role answers. */
+/** The fields that every role's answer has. */
 export const baseAnswer = z.object({
   status: z.enum(['done', 'ambiguous', 'impossible']),
-  summary: sentence.describe(
+  summary: nonEmptyText.describe(
     'As your instructions describe it. If the status is not "done": what is missing or in the way.',
   ),
   assumptions: listOf(
@@ -37,9 +42,9 @@ export const baseAnswer = z.object({
 
 export type BaseAnswer = z.infer<typeof baseAnswer>;
 
-/** What the commit, the pull request and the gate take from whoever made the change. */
-export interface Account {
-  /** One line. Without it, the ticket's title stands in. */
+/** What the agent that made the change says about it, for the commit, the pull request and the gate. */
+export interface ChangeDescription {
+  /** One line. If it is absent, the ticket's title is used. */
   summary?: string;
   details?: string;
   howToCheck?: string[];
@@ -50,21 +55,21 @@ export interface Account {
 
 export interface Role<Answer extends BaseAnswer = BaseAnswer> {
   instructions: string;
-  /** What a type of ticket adds to them. */
+  /** Extra instructions for each type of ticket. */
   byType?: Partial<Record<TicketType, string>>;
   schema: z.ZodType<Answer>;
   /** Its prompt lists the commands that the gate runs. */
   seesChecks?: boolean;
-  /** It opens web sources. */
+  /** The role needs to open web pages. */
   browses?: boolean;
-  /** The journal and the log may be read by people who must not see what it says. */
+  /** The role's answers stay out of the journal and the log, which other people may read. */
   isConfidential?: boolean;
-  /** For the step's closing line in the log. */
+  /** The step's last line in the log. */
   headline(answer: Answer): string;
-  /** The step's artifact, for a role that may only read and so cannot write it itself. */
+  /** Renders the step's artifact. A read-only role cannot write the file itself. */
   artifact?(answer: Answer): string;
   facts?(answer: Answer): Facts;
-  /** Why the work must go back, if it must. */
+  /** Why the work must be sent back, if it must. */
   objection?(answer: Answer): string | undefined;
-  account?(answer: Answer): Account;
+  describeChange?(answer: Answer): ChangeDescription;
 }

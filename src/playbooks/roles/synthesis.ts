@@ -1,15 +1,15 @@
-// The architect of a discovery, whose answer is the deliverable itself.
+// In a discovery ticket the architect has this role instead. Its answer is the document to deliver.
 import * as z from 'zod';
 import { blocks, bullets, numbered, section } from '../../support/markdown.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import instructions from '../prompts/architect-discovery.md';
 import { planStep, stepText } from './architect.ts';
-import { baseAnswer, listOf, sentence, type Role } from './role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 const finding = z.object({
-  title: sentence.describe('The finding in one line.'),
-  evidence: sentence.describe('What shows it, with path:line citations.'),
-  recommendation: sentence,
+  title: nonEmptyText.describe('The finding in one line.'),
+  evidence: nonEmptyText.describe('What shows it, with path:line citations.'),
+  recommendation: nonEmptyText,
   size: z.enum(['small', 'medium', 'large']).describe('Of the recommended work.'),
 });
 
@@ -48,7 +48,7 @@ export const synthesis: Role<z.infer<typeof schema>> = {
       section('Open questions', bullets(openQuestions)),
       section('Assumptions', bullets(assumptions)),
     ),
-  account: ({ summary, findings, openQuestions }) => ({
+  describeChange: ({ summary, findings, openQuestions }) => ({
     details: blocks(
       summary,
       bullets(

@@ -1,6 +1,7 @@
+// Finds the role for a step. A new built-in role needs a line here and one in ../step-defaults.ts.
 import type { Step } from '../../model/playbook.ts';
 import type { TicketType } from '../../model/ticket.ts';
-import { isBuiltIn, type RoleName } from '../shapes.ts';
+import { isBuiltInRole, type RoleName } from '../step-defaults.ts';
 import { architect } from './architect.ts';
 import { clarifier } from './clarifier.ts';
 import { enricher, planner as splitter, pullReviewer, security, triager } from './conductor.ts';
@@ -37,14 +38,14 @@ const roles: Record<RoleName, Role> = {
   'skill-documenter': documenter,
 };
 
-/** Where a type of ticket makes a role another job altogether. */
-const otherJobs: Partial<Record<TicketType, Partial<Record<RoleName, Role>>>> = {
+/** For some types of ticket, a role is replaced by a different one. */
+const rolesByType: Partial<Record<TicketType, Partial<Record<RoleName, Role>>>> = {
   discovery: { architect: synthesis, reviewer: documentReviewer },
   design: { reviewer: documentReviewer },
   doc: { reviewer: documentReviewer },
 };
 
-const posters: Partial<Record<string, Role>> = {
+const commentRoles: Partial<Record<string, Role>> = {
   triager,
   enricher,
   planner: splitter,
@@ -54,7 +55,7 @@ const posters: Partial<Record<string, Role>> = {
 
 export function roleFor(step: Step, type: TicketType): Role {
   const { role = '' } = step;
-  const poster = step.posts ? posters[role] : undefined;
-  if (poster) return poster;
-  return isBuiltIn(role) ? (otherJobs[type]?.[role] ?? roles[role]) : ownRole(step);
+  const commentRole = step.posts ? commentRoles[role] : undefined;
+  if (commentRole) return commentRole;
+  return isBuiltInRole(role) ? (rolesByType[type]?.[role] ?? roles[role]) : ownRole(step);
 }

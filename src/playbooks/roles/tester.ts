@@ -1,13 +1,14 @@
+// The tester plans the tests, and objects if the architect's plan would not meet the ticket.
 import * as z from 'zod';
 import { blocks, bullets, section } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import bug from '../prompts/tester-bug.md';
 import instructions from '../prompts/tester.md';
-import { baseAnswer, notes, type Role } from './role.ts';
+import { baseAnswer, lenientTextList, type Role } from './role.ts';
 
 const schema = baseAnswer.extend({
   agrees: z.boolean().describe('Whether the plan would meet the ticket.'),
-  tests: notes('One test each: its file, its input, the expected result and its criterion.'),
+  tests: lenientTextList('One test each: its file, its input, the expected result and its criterion.'),
 });
 
 export type TestPlan = z.infer<typeof schema>;

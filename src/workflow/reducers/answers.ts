@@ -1,4 +1,4 @@
-// How a person's answer to an escalation changes the record.
+// Reducers for a person's answer to an escalation.
 import { needsNote, type EscalationReason } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
 import { maxNoteLength } from '../../model/notes.ts';
@@ -8,16 +8,17 @@ import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playboo
 import { clip } from '../../support/text.ts';
 import { withCommentsRead } from './comments.ts';
 import { withoutQuestions, type Change, type Context } from './context.ts';
-import { sentBack } from './objections.ts';
+import { sendBack } from './objections.ts';
 
 const maxNotesKept = 5;
 
-export function isOffered({ escalation }: Context, { option, note }: EventOf<'answer'>): boolean {
-  const isThere = escalation?.options.some(({ id }) => id === option) === true;
-  return isThere && (Boolean(note?.trim()) || !needsNote(escalation, option));
+/** Whether the answer names one of the question's options, and has a note if that option needs one. */
+export function isValidAnswer({ escalation }: Context, { option, note }: EventOf<'answer'>): boolean {
+  const isOffered = escalation?.options.some(({ id }) => id === option) === true;
+  return isOffered && (Boolean(note?.trim()) || !needsNote(escalation, option));
 }
 
-const besideTheProof: EscalationReason[] = [
+const reasonsUnrelatedToProof: EscalationReason[] = [
   'protected',
   'trust-changed',
   'submodule',
@@ -26,15 +27,15 @@ const besideTheProof: EscalationReason[] = [
   'base-rewritten',
 ];
 
-/** The question was not about whether the change works, and came after a draft had been asked for. */
-export function goesOnWithDraft({ isUnproven, escalation }: Context, option: string): boolean {
-  const isAside =
-    escalation?.card !== undefined || besideTheProof.some((reason) => reason === escalation?.reason);
-  return isUnproven && isAside && (option === 'continue' || option === 'restore');
+/** A request for a draft still stands after a question that was not about whether the change works. */
+export function keepsDraft({ isUnproven, escalation }: Context, option: string): boolean {
+  const isUnrelated =
+    escalation?.card !== undefined || reasonsUnrelatedToProof.some((reason) => reason === escalation?.reason);
+  return isUnproven && isUnrelated && (option === 'continue' || option === 'restore');
 }
 
-/** Whoever answers these knows that the worktree has changed, or was asked to change it. */
-const invitesEdits: EscalationReason[] = [
+/** After these questions the person knows that the worktree changed, so tflo does not ask about that too. */
+const reasonsThatExpectEdits: EscalationReason[] = [
   'undecided',
   'unsettled',
   'trust-changed',
@@ -43,7 +44,7 @@ const invitesEdits: EscalationReason[] = [
   'submodule',
 ];
 
-export function answered(context: Context, { option, note, comment }: EventOf<'answer'>): Change {
+export function applyAnswer(context: Context, { option, note, comment }: EventOf<'answer'>): Change {
   const { notes, pending, escalation, cardSeen } = context;
   return {
     escalation: undefined,
@@ -53,35 +54,35 @@ export function answered(context: Context, { option, note, comment }: EventOf<'a
     commentRounds: undefined,
     ...withCommentsRead(context, [...(escalation?.comments ?? []), ...(comment ? [comment] : [])]),
     cardSeen: escalation?.card ?? cardSeen,
-    isUnproven: option === 'draft' || goesOnWithDraft(context, option),
-    ...(invitesEdits.some((reason) => reason === escalation?.reason) && { strays: 'keep' }),
+    isUnproven: option === 'draft' || keepsDraft(context, option),
+    ...(reasonsThatExpectEdits.some((reason) => reason === escalation?.reason) && { strays: 'keep' }),
     notes: note?.trim() ? [...notes, clip(note.trim(), maxNoteLength)].slice(-maxNotesKept) : notes,
-    ...consequence(context, option),
+    ...applyOption(context, option),
   };
 }
 
 const freshAttempts: Change = { attempt: 1, wasAskedForException: undefined };
 
-/** The attempt that was judged last stays the present one until now, as a draft or an exception may yet use it. */
-function attemptGivenUp(context: Context): Change {
+/** A failed attempt is counted only now, because a draft or an exception could still have used its commit. */
+function abandonAttempt(context: Context): Change {
   const failedAttempts = context.failedAttempts + (context.escalation?.reason === 'attempts' ? 1 : 0);
   return { failedAttempts, droppedAttempts: attemptsOf(context) - failedAttempts };
 }
 
-function consequence(context: Context, option: string): Change {
+function applyOption(context: Context, option: string): Change {
   const { work, steps, escalation } = context;
-  const asker = { id: escalation?.step ?? '' };
+  const askingStep = { id: escalation?.step ?? '' };
   if (escalation?.reason === 'unexplained' && option !== 'take-over')
     return { strays: option === 'retry' ? 'set-aside' : 'keep' };
   if (escalation?.reason === 'trust-changed')
     return { gitChanges: option === 'restore' ? 'restore' : 'accept' };
   switch (option) {
     case 'retry':
-      return { ...freshAttempts, ...retried(context, asker.id) };
+      return { ...freshAttempts, ...applyRetry(context, askingStep.id) };
     case 'continue':
-      return continued(context, asker);
+      return applyContinue(context, askingStep);
     case 'replan': {
-      const forgotten = {
+      const cleared = {
         backs: undefined,
         sentBackBy: undefined,
         isWhole: undefined,
@@ -90,33 +91,36 @@ function consequence(context: Context, option: string): Change {
       };
       return {
         ...freshAttempts,
-        ...attemptGivenUp(context),
-        steps: redoSteps(steps, stepsOf(context), forgotten),
+        ...abandonAttempt(context),
+        steps: redoSteps(steps, stepsOf(context), cleared),
         facts: {},
         byHand: undefined,
       };
     }
     case 'take-over':
-      return { ...freshAttempts, ...attemptGivenUp(context), ...takenOver(context, asker.id) };
+      return { ...freshAttempts, ...abandonAttempt(context), ...applyTakeOver(context, askingStep.id) };
     case 'approve':
-      return { steps: changeSteps(steps, [asker], () => ({ isApproved: true })) };
+      return { steps: changeSteps(steps, [askingStep], () => ({ isApproved: true })) };
     case 'edit': {
       const author = work.playbook.steps.find(({ produces }) => produces === escalation?.toRead);
-      return { steps: sentBack(context, asker.id, author?.id ?? asker.id) };
+      return { steps: sendBack(context, askingStep.id, author?.id ?? askingStep.id) };
     }
     default:
       return {};
   }
 }
 
-/** In the middle of a build in parts, what is finished is joined first, so that the person starts from it. */
-function takenOver(context: Context, asker: string): Change {
+/**
+ * If the step is being built in parts, the finished parts are joined first, so that the person starts from
+ * them.
+ */
+function applyTakeOver(context: Context, askingStep: string): Change {
   const { work, steps } = context;
-  const join = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(asker));
+  const join = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(askingStep));
   if (!join?.joins) {
-    // If the work is handed back, the step that asked must run again, and not be given its stored reply.
-    const afresh = { ...context, steps: redoSteps(steps, [{ id: asker }]) };
-    return { steps: redoBetween(afresh, work.playbook.retryFrom), byHand: 'take-over' };
+    // If the ticket is handed back to the agent, the step must run again instead of reusing its stored reply.
+    const reset = { ...context, steps: redoSteps(steps, [{ id: askingStep }]) };
+    return { steps: redoBetween(reset, work.playbook.retryFrom), byHand: 'take-over' };
   }
   const open = join.joins.filter((id) => steps[id]?.status !== 'done').map((id) => ({ id }));
   return {
@@ -128,8 +132,8 @@ function takenOver(context: Context, asker: string): Change {
   };
 }
 
-/** After these, `retry` is about the change. After the others, it is about the step that could not go on. */
-const aboutTheChange: EscalationReason[] = [
+/** After these questions, `retry` starts a new attempt. After the others, it reruns the step that asked. */
+const reasonsAboutTheChange: EscalationReason[] = [
   'attempts',
   'undecided',
   'protected',
@@ -138,40 +142,42 @@ const aboutTheChange: EscalationReason[] = [
   'submodule',
 ];
 
-function retried(context: Context, step: string): Change {
+function applyRetry(context: Context, step: string): Change {
   const { work, escalation } = context;
-  if (aboutTheChange.some((reason) => reason === escalation?.reason))
+  if (reasonsAboutTheChange.some((reason) => reason === escalation?.reason))
     return {
-      ...attemptGivenUp(context),
+      ...abandonAttempt(context),
       steps: redoBetween(context, work.playbook.retryFrom),
       byHand: undefined,
     };
   const to = escalation?.reason === 'disagreement' ? stepNamed(context, step)?.back?.to : undefined;
   if (to === undefined) return { steps: redoSteps(context.steps, [{ id: step }]) };
   const loop = stepsBetween(context, to, step);
-  return { steps: changeSteps(sentBack(context, step, to), loop, () => ({ backs: undefined })) };
+  return { steps: changeSteps(sendBack(context, step, to), loop, () => ({ backs: undefined })) };
 }
 
-function continued({ steps, escalation, commit }: Context, asker: { id: string }): Change {
+function applyContinue({ steps, escalation, commit }: Context, askingStep: { id: string }): Change {
   switch (escalation?.reason) {
     case 'protected':
       return { approvedCommit: commit };
     case 'disagreement':
       return {
-        steps: changeSteps(steps, [asker], () => ({
+        steps: changeSteps(steps, [askingStep], () => ({
           status: 'done',
           summary: 'Overruled by a person',
           isOverruled: true,
         })),
       };
     case 'comment':
-      return { steps: changeSteps(steps, [asker], () => ({ status: 'done', isForComments: undefined })) };
+      return {
+        steps: changeSteps(steps, [askingStep], () => ({ status: 'done', isForComments: undefined })),
+      };
     case 'read-only-wrote':
       return { strays: 'keep' };
     case 'base-broken':
       return { isBaseAccepted: true };
     case 'unclear':
-      return { steps: redoSteps(steps, [asker]) };
+      return { steps: redoSteps(steps, [askingStep]) };
     default:
       return {};
   }

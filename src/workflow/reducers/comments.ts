@@ -1,4 +1,4 @@
-// How comments that arrive after the last step change the record.
+// Reducers for comments that arrive after the last step, before the change is published.
 import type { EventOf } from '../../model/event.ts';
 import { changeSteps, redoBetween } from '../../playbooks/interpreter.ts';
 import type { Change, Context } from './context.ts';
@@ -13,8 +13,11 @@ export function withCommentsRead(
   return keys ? { commentsRead: [...new Set([...commentsRead, ...keys])] } : {};
 }
 
-/** Otherwise a person is asked: one who did the work or asked for a draft has already taken the ticket in hand. */
-export function isForAgent({ byHand, isUnproven, commentRounds = 0 }: Context): boolean {
+/**
+ * Whether an agent should handle new comments. If not, a person is asked. That is always so once a person has
+ * made the change or asked for a draft.
+ */
+export function canAgentHandle({ byHand, isUnproven, commentRounds = 0 }: Context): boolean {
   return !byHand && !isUnproven && commentRounds < maxCommentRounds;
 }
 
@@ -25,8 +28,8 @@ export function withNewFeedback({ work }: Context, { feedback }: EventOf<'commen
     : {};
 }
 
-/** The step that makes the change runs again, which spends no attempt. */
-export function sentBackForComments(context: Context): Change {
+/** Reruns the step that makes the change. This does not count as an attempt. */
+export function sendBackForComments(context: Context): Change {
   const id = context.work.playbook.retryFrom;
   return {
     steps: changeSteps(redoBetween(context, id), [{ id }], () => ({ isForComments: true })),

@@ -1,17 +1,18 @@
+// The types that all reducers share. A reducer is a pure function that returns the fields to change.
 import { isSideEffect } from '../../model/effect.ts';
 import { isQuestionMarker } from '../../model/escalation.ts';
 import type { Pending, State } from '../../model/state.ts';
 
-/** The machine keeps the phase; the rest of the state is its context. */
+/** XState holds the phase as the machine's state value, and the rest of the ticket's state as its context. */
 export type Context = Omit<State, 'phase'>;
 export type Change = Partial<Context>;
 
-/** Drops work that is no longer wanted. The engine stops whatever runs for it. */
-export function withoutWork({ pending }: Context): Change {
+/** Drops the pending effects, except the background ones. The runtime then stops any that are running. */
+export function cancelPendingWork({ pending }: Context): Change {
   return { pending: withoutQuestions(pending).filter(({ effect }) => isSideEffect(effect)) };
 }
 
-/** A question that could not be posted in time is not posted once it has been settled. */
+/** Drops questions that still wait to be posted, since nobody needs to answer them any more. */
 export function withoutQuestions(pending: Pending[]): Pending[] {
   return pending.filter(({ effect }) => effect.kind !== 'comment' || !isQuestionMarker(effect.marker));
 }

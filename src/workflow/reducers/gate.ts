@@ -1,15 +1,17 @@
-// How verifying, and the gate's verdict, change the record.
+// Reducers and guards for the `verifying` phase and the gate's verdict.
 import type { EventOf } from '../../model/event.ts';
 import type { Exception } from '../../model/proof.ts';
 import type { GateRun } from '../../model/state.ts';
 import { redoBetween, redoSteps, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
-import { withoutWork, type Change, type Context } from './context.ts';
-import { withStep } from './steps.ts';
+import { cancelPendingWork, type Change, type Context } from './context.ts';
+import { updateStep } from './steps.ts';
 
 const maxGateRunsKept = 12;
 
-/** Whether there is finished work to verify: a person's, or one that failed only for want of an exception. */
+/**
+ * Whether there is a finished change to verify: a person's, or one for which the user now gives an exception.
+ */
 export function mayVerifyNow({ byHand, worktree, gateRuns }: Context, event: EventOf<'verify'>): boolean {
   return (
     worktree !== undefined &&
@@ -19,7 +21,7 @@ export function mayVerifyNow({ byHand, worktree, gateRuns }: Context, event: Eve
   );
 }
 
-export function sentToVerify(
+export function startVerifying(
   context: Context,
   { stopAfter, byHand, exceptions = [] }: EventOf<'verify'>,
 ): Change {
@@ -28,7 +30,7 @@ export function sentToVerify(
   return {
     exceptions: [...(context.exceptions ?? []).filter((old) => !isReplaced(old)), ...exceptions],
     escalation: undefined,
-    ...withoutWork(context),
+    ...cancelPendingWork(context),
     steps: skipOpenSteps(context),
     byHand: context.byHand ?? (byHand ? 'manual' : undefined),
     isUnproven: false,
@@ -37,20 +39,20 @@ export function sentToVerify(
   };
 }
 
-export function nextGateRun({ gateRuns }: Context): number {
+export function nextGateRunNumber({ gateRuns }: Context): number {
   return (gateRuns.at(-1)?.run ?? 0) + 1;
 }
 
-export function withGateRun(context: Context, event: EventOf<'gate-passed' | 'gate-failed'>): Change {
+export function recordGateRun(context: Context, event: EventOf<'gate-passed' | 'gate-failed'>): Change {
   const run: GateRun = {
-    run: nextGateRun(context),
+    run: nextGateRunNumber(context),
     attempt: context.attempt,
     commit: event.commit,
     pass: event.type === 'gate-passed',
     findings:
       event.type === 'gate-failed' ? event.findings.slice(0, 10).map((line) => oneLine(line, 300)) : [],
   };
-  const { steps = context.steps } = withStep(context, event, () => ({ status: 'done', repair: undefined }));
+  const { steps = context.steps } = updateStep(context, event, () => ({ status: 'done', repair: undefined }));
   return {
     gateRuns: [...context.gateRuns, run].slice(-maxGateRunsKept),
     judgedAttempts: context.failedAttempts + (context.droppedAttempts ?? 0) + 1,
@@ -58,7 +60,7 @@ export function withGateRun(context: Context, event: EventOf<'gate-passed' | 'ga
   };
 }
 
-export function reviewDue({ work, steps }: Context): Change {
+export function resetReview({ work, steps }: Context): Change {
   return {
     steps: redoSteps(
       steps,
@@ -67,22 +69,20 @@ export function reviewDue({ work, steps }: Context): Change {
   };
 }
 
-export function needsPerson(_context: Context, { setback }: EventOf<'gate-failed'>): boolean {
-  return setback === 'protected' || setback === 'undecided';
+export function needsPerson(_context: Context, { failureKind }: EventOf<'gate-failed'>): boolean {
+  return failureKind === 'protected' || failureKind === 'undecided';
 }
 
-export function mayAskForException(
-  { wasAskedForException }: Context,
-  { setback }: EventOf<'gate-failed'>,
-): boolean {
-  return setback === 'needs-exception' && !wasAskedForException;
+/** If the change fails only for lack of an exception, the developer gets one free chance to declare it. */
+export function mayAskForException(context: Context, { failureKind }: EventOf<'gate-failed'>): boolean {
+  return failureKind === 'needs-exception' && !context.wasAskedForException;
 }
 
-export function askedForException(context: Context): Change {
-  return { steps: nextAttempt(context).steps, wasAskedForException: true };
+export function askForException(context: Context): Change {
+  return { steps: startNextAttempt(context).steps, wasAskedForException: true };
 }
 
-export function nextAttempt(context: Context): Change {
+export function startNextAttempt(context: Context): Change {
   const { attempt, failedAttempts, work } = context;
   return {
     attempt: attempt + 1,
@@ -91,8 +91,8 @@ export function nextAttempt(context: Context): Change {
   };
 }
 
-/** After a rebase, the commits at which adopted work or a rework began are no longer in the branch. */
-export function onNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-followed'>): Change {
+/** A rebase replaces the commit at which adopted work or a rework began, so that moves to the new base too. */
+export function moveToNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-followed'>): Change {
   const { adopted, rework } = work;
   const restarted = by === 'rebase' && {
     adopted: adopted && { ...adopted, commit: baseCommit },
@@ -101,7 +101,7 @@ export function onNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-f
   return { work: { ...work, baseCommit, ...restarted } };
 }
 
-/** What is published next must be proven, even if a draft was asked for before. */
-export function voided({ voids }: Context): Change {
+/** The worktree changed, so the next commit must pass the gate even if a draft was asked for before. */
+export function voidProof({ voids }: Context): Change {
   return { voids: voids + 1, isUnproven: false };
 }

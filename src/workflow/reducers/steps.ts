@@ -1,41 +1,42 @@
-// How a step's reports change the record.
+// Reducers for the results of a playbook's steps.
 import type { EventOf } from '../../model/event.ts';
 import type { StepState } from '../../model/state.ts';
-import { redoSteps, skipUnwanted, withFacts } from '../../playbooks/interpreter.ts';
+import { redoSteps, skipUnneeded, withFacts } from '../../playbooks/interpreter.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Change, Context } from './context.ts';
 
-interface AboutStep {
+interface StepEvent {
   type: string;
   step?: string;
 }
 
 const maxHandEditsKept = 100;
 
-export function withStep(
+/** Changes the record of the step that the event is about. */
+export function updateStep(
   { steps }: Context,
-  { step = '' }: AboutStep,
+  { step = '' }: StepEvent,
   change: (step: StepState) => Partial<StepState>,
 ): Change {
   const current = steps[step];
   return current ? { steps: { ...steps, [step]: { ...current, ...change(current) } } } : {};
 }
 
-export function stepStarted(context: Context, event: AboutStep): Change {
-  return withStep(context, event, () => ({ status: 'running' }));
+export function stepStarted(context: Context, event: StepEvent): Change {
+  return updateStep(context, event, () => ({ status: 'running' }));
 }
 
 export function editedByHand({ handEdits = [] }: Context, { files }: EventOf<'edited-by-hand'>): Change {
   return { handEdits: [...new Set([...handEdits, ...files])].slice(-maxHandEditsKept) };
 }
 
-export function stepSkipped(context: Context, event: AboutStep): Change {
-  return withStep(context, event, () => ({ status: 'skipped' }));
+export function stepSkipped(context: Context, event: StepEvent): Change {
+  return updateStep(context, event, () => ({ status: 'skipped' }));
 }
 
 export function stepDone(context: Context, event: EventOf<'step-done' | 'step-objected'>): Change {
   const summary = oneLine(event.summary);
-  const done = withStep(context, event, () => ({
+  const done = updateStep(context, event, () => ({
     status: 'done',
     repair: undefined,
     sentBackBy: undefined,
@@ -46,42 +47,47 @@ export function stepDone(context: Context, event: EventOf<'step-done' | 'step-ob
   return withFacts({ ...context, ...done }, event.type === 'step-done' ? event.facts : {});
 }
 
-/** The parts that clashed are done again, one after another, and then the step joins their answers. */
+/** The conflicting parts are redone one after another, and then this step runs again to join their answers. */
 export function partsClashed(context: Context, event: EventOf<'parts-clashed'>): Change {
   const parts = event.parts.map((id) => ({ id }));
-  return withStep({ ...context, steps: redoSteps(context.steps, parts, { isInTurn: true }) }, event, () => ({
-    status: 'waiting',
-  }));
+  return updateStep(
+    { ...context, steps: redoSteps(context.steps, parts, { isInTurn: true }) },
+    event,
+    () => ({
+      status: 'waiting',
+    }),
+  );
 }
 
-export function handedOver(context: Context, event: AboutStep): Change {
+/** A person makes the change from here on, either because they took over or because the agent is `manual`. */
+export function handedOver(context: Context, event: StepEvent): Change {
   if (!context.steps[event.step ?? '']?.isTakenOver) return { byHand: 'manual' };
   const whole = { status: 'waiting', isTakenOver: undefined, isWhole: true } as const;
-  return { ...withStep(context, event, () => whole), byHand: 'take-over' };
+  return { ...updateStep(context, event, () => whole), byHand: 'take-over' };
 }
 
-export function withoutUnwanted(context: Context): Change {
-  return { steps: skipUnwanted(context) };
+export function skipUnneededSteps(context: Context): Change {
+  return { steps: skipUnneeded(context) };
 }
 
-export function isFirstFailure({ steps }: Context, { step = '' }: AboutStep): boolean {
+export function isFirstFailure({ steps }: Context, { step = '' }: StepEvent): boolean {
   return steps[step]?.failures === 0;
 }
 
-export function stepFailed(context: Context, event: AboutStep): Change {
-  return withStep(context, event, ({ run, failures }) => ({
+export function stepFailed(context: Context, event: StepEvent): Change {
+  return updateStep(context, event, ({ run, failures }) => ({
     status: 'waiting',
     run: run + 1,
     failures: failures + 1,
   }));
 }
 
-export function isFirstRepair({ steps }: Context, { step = '' }: AboutStep): boolean {
+export function isFirstMalformedAnswer({ steps }: Context, { step = '' }: StepEvent): boolean {
   return steps[step]?.repair === undefined;
 }
 
 export function stepMalformed(context: Context, event: EventOf<'step-malformed'>): Change {
-  return withStep(context, event, ({ run }) => ({
+  return updateStep(context, event, ({ run }) => ({
     status: 'waiting',
     run: run + 1,
     repair: clip(event.problem, 1500),

@@ -1,4 +1,4 @@
-// What a skill's three layers of tests have found, as data and as test-results.md.
+// The results of a skill's three layers of tests (structure, scripts and scenarios), as data and as Markdown.
 import type { ScriptRun } from '../../../gate/skill/scripts.ts';
 import type { Fault } from '../../../gate/skill/structure.ts';
 import { endingOf } from '../../../model/escalation.ts';
@@ -7,9 +7,9 @@ import type { Artifacts } from '../../../store/artifacts.ts';
 import { blocks, bullets, code, fenced, inline, section } from '../../../support/markdown.ts';
 import { clipMiddle, plural } from '../../../support/text.ts';
 
-/** A layer that is absent was not reached. */
+/** A layer is absent if an earlier failure stopped it from running. */
 export interface SkillTests {
-  /** The worktree as it was tested. */
+  /** A commit of the worktree as it was tested. */
   commit?: string;
   faults?: Fault[];
   /** The plan calls for script tests, and the skill has none. */
@@ -20,7 +20,7 @@ export interface SkillTests {
 
 const file = 'steps/skill-tests.json';
 
-export function keepSkillTests(artifacts: Artifacts, tests: SkillTests): Promise<void> {
+export function saveSkillTests(artifacts: Artifacts, tests: SkillTests): Promise<void> {
   return artifacts.writeJson(file, tests);
 }
 
@@ -36,7 +36,7 @@ function tally(results: readonly { passed: boolean }[] | undefined): string {
 }
 
 /** One line for each layer. */
-export function outcomeOf({ faults, scripts, lacksScripts, scenarios }: SkillTests): string[] {
+export function summarizeLayers({ faults, scripts, lacksScripts, scenarios }: SkillTests): string[] {
   const structure = faults?.length ? plural(faults.length, 'fault') : faults ? 'sound' : 'not reached';
   return [
     `Structure: ${structure}`,
@@ -45,11 +45,11 @@ export function outcomeOf({ faults, scripts, lacksScripts, scenarios }: SkillTes
   ];
 }
 
-const ending = (run: ScriptRun) => (run.passed ? 'passed' : endingOf(run));
+const describeRun = (run: ScriptRun) => (run.passed ? 'passed' : endingOf(run));
 
-export function testResults(tests: SkillTests): string {
+export function renderTestResults(tests: SkillTests): string {
   const { faults = [], scripts = [], scenarios = [] } = tests;
-  const [structure, ran, judged] = outcomeOf(tests);
+  const [structure, ran, judged] = summarizeLayers(tests);
   const scenarioLines = scenarios.map(({ number, kind, request, passed, why, file: name, line, quote }) => {
     const evidence = passed && name ? ` ${code(`${name}:${line ?? ''}`)}: "${inline(quote ?? '', 300)}"` : '';
     return `${number} (${kind}), "${inline(request, 300)}": ${passed ? 'passed' : '**failed**'}. ${inline(why)}${evidence}`;
@@ -65,7 +65,7 @@ export function testResults(tests: SkillTests): string {
       blocks(
         ran,
         ...scripts.map((run) =>
-          blocks(`${code(run.command)} ${ending(run)}.`, !run.passed && fenced(run.output, 3000)),
+          blocks(`${code(run.command)} ${describeRun(run)}.`, !run.passed && fenced(run.output, 3000)),
         ),
       ),
     ),
@@ -73,8 +73,8 @@ export function testResults(tests: SkillTests): string {
   );
 }
 
-/** Each failure as a fix for the author. */
-export function failuresIn({
+/** Turns each failure into a fix for the skill's author to make. */
+export function fixesFor({
   faults = [],
   scripts = [],
   lacksScripts,
@@ -89,7 +89,7 @@ export function failuresIn({
       .filter(({ passed }) => !passed)
       .map((run) => ({
         file: run.file,
-        fix: `Make it pass. It ${ending(run)}:\n${clipMiddle(run.output, 1500)}`,
+        fix: `Make it pass. It ${describeRun(run)}:\n${clipMiddle(run.output, 1500)}`,
       })),
     ...scenarios
       .filter(({ passed }) => !passed)

@@ -1,10 +1,10 @@
-// A skill's three layers of tests: the two that tflo runs, and the one that an agent judges.
+// Tests a skill in three layers: tflo checks its structure and runs its scripts, and an agent judges its
+// scenarios.
 import path from 'node:path';
 import { slipOf } from '../../../gate/rules/criteria.ts';
 import { runSkillScripts } from '../../../gate/skill/scripts.ts';
 import { straysOf } from '../../../gate/skill/strays.ts';
 import { structureFaults, type Fault } from '../../../gate/skill/structure.ts';
-import { watchTrust } from '../../git-config-guard.ts';
 import type { EffectResult } from '../../../model/event.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import { planner, type Judgement, type Verdict } from '../../../playbooks/roles/skill/testing.ts';
@@ -12,13 +12,14 @@ import { bullets } from '../../../support/markdown.ts';
 import { clipMiddle, plural } from '../../../support/text.ts';
 import { minutesToMs } from '../../../support/time.ts';
 import type { EffectContext } from '../../context.ts';
+import { watchTrust } from '../../git-config-guard.ts';
 import { answerOf } from '../../stored-artifacts.ts';
 import { readyWorktree } from '../../worktree/acquire.ts';
-import { findText } from '../documents.ts';
-import type { RoleHooks } from '../duty.ts';
-import type { StepResult } from '../finish.ts';
-import { whereTheSkillIs } from './making.ts';
-import { failuresIn, keepSkillTests, outcomeOf, readSkillTests, testResults } from './results.ts';
+import { readTextInside } from '../documents.ts';
+import type { RoleHooks } from '../role-hooks.ts';
+import type { StepResult } from '../step-artifacts.ts';
+import { skillFolderBriefing } from './writing.ts';
+import { fixesFor, readSkillTests, renderTestResults, saveSkillTests, summarizeLayers } from './results.ts';
 
 async function skillFolder(context: EffectContext) {
   const worktree = await readyWorktree(context);
@@ -27,8 +28,8 @@ async function skillFolder(context: EffectContext) {
     : { worktree, dir: path.join(worktree.dir, context.state.facts.skill ?? '') };
 }
 
-/** Its structure, and whether it is all that has changed and git will take it. */
-async function examine(context: EffectContext) {
+/** Finds faults in the skill's structure, changes outside its folder, and a SKILL.md that git ignores. */
+async function findFaults(context: EffectContext) {
   const { services, state } = context;
   const found = await skillFolder(context);
   if (failed(found)) return found;
@@ -46,7 +47,7 @@ async function examine(context: EffectContext) {
 }
 
 export async function checkSkill(context: EffectContext): Promise<Result<StepResult>> {
-  const found = await examine(context);
+  const found = await findFaults(context);
   if (failed(found)) return found;
   const { faults } = found;
   return faults.length === 0
@@ -56,11 +57,11 @@ export async function checkSkill(context: EffectContext): Promise<Result<StepRes
 
 export async function testSkill(context: EffectContext): Promise<Result<StepResult | EffectResult>> {
   const { services, state, scope, artifacts, onActivity } = context;
-  const found = await examine(context);
+  const found = await findFaults(context);
   if (failed(found)) return found;
-  // The scripts are the agent's code, and can reach the repository's hooks just as the agent can.
-  const trustChange = await watchTrust(context, found.worktree, 'test-skill');
-  if (failed(trustChange)) return trustChange;
+  // The scripts are the agent's code, and can change the repository's hooks just as the agent can.
+  const checkGitConfig = await watchTrust(context, found.worktree, 'test-skill');
+  if (failed(checkGitConfig)) return checkGitConfig;
   const isUnsound = found.faults.length > 0;
   const scripts = isUnsound
     ? undefined
@@ -73,8 +74,8 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
         logFile: (name) => artifacts.pathOf(`logs/${name}.log`),
         onActivity,
       });
-  const breach = await trustChange();
-  if (breach) return breach;
+  const gitConfigChange = await checkGitConfig();
+  if (gitConfigChange) return gitConfigChange;
   if (failed(scripts)) return scripts;
   const planned = (await answerOf(planner, state, artifacts))?.scriptTests ?? [];
   const tests = {
@@ -83,46 +84,46 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
     scripts,
     lacksScripts: planned.length > 0 && scripts?.length === 0,
   };
-  await keepSkillTests(artifacts, tests);
+  await saveSkillTests(artifacts, tests);
   return {
-    summary: outcomeOf(tests).slice(0, 2).join('; '),
-    artifact: testResults(tests),
+    summary: summarizeLayers(tests).slice(0, 2).join('; '),
+    artifact: renderTestResults(tests),
     facts: { isUnsound },
   };
 }
 
-export const judging: RoleHooks<Judgement> = {
-  briefing: (context) => [whereTheSkillIs(context)],
+export const judgeHooks: RoleHooks<Judgement> = {
+  briefing: (context) => [skillFolderBriefing(context)],
   async inspect(context, _task, { scenarios: claims }) {
     const { state, artifacts } = context;
     const found = await skillFolder(context);
     if (failed(found)) return found;
     const planned = (await answerOf(planner, state, artifacts))?.scenarios ?? [];
-    const slips: string[] = [];
+    const mistakes: string[] = [];
     const scenarios = [];
     for (const [index, { kind, request }] of planned.entries()) {
       const own = claims.filter(({ number }) => number === index + 1);
       const claim = own.find(({ passed }) => !passed) ?? own[0];
       const name = claim?.file?.replace(`${state.facts.skill ?? ''}/`, '');
-      const file = name === undefined ? undefined : await findText(found.dir, name);
+      const file = name === undefined ? undefined : await readTextInside(found.dir, name);
       const cited = file && { path: file.name, content: file.text };
-      const slip = slipOf({ text: request, claim: claim && { ...claim, met: claim.passed }, cited });
-      if (slip !== undefined) slips.push(`Scenario ${index + 1} ${slip}.`);
+      const mistake = slipOf({ text: request, claim: claim && { ...claim, met: claim.passed }, cited });
+      if (mistake !== undefined) mistakes.push(`Scenario ${index + 1} ${mistake}.`);
       else if (claim) scenarios.push({ ...claim, kind, request, file: file?.name });
     }
-    if (slips.length > 0) return { problem: slips.join(' ') };
+    if (mistakes.length > 0) return { problem: mistakes.join(' ') };
     const tests = { ...(await readSkillTests(artifacts)), scenarios };
-    await keepSkillTests(artifacts, tests);
-    return { artifact: testResults(tests) };
+    await saveSkillTests(artifacts, tests);
+    return { artifact: renderTestResults(tests) };
   },
 };
 
-/** No verdict can approve a skill whose tests fail. */
-export const checking: RoleHooks<Verdict> = {
-  briefing: (context) => [whereTheSkillIs(context)],
+/** Overrules the checker if it approves a skill whose tests fail. */
+export const checkerHooks: RoleHooks<Verdict> = {
+  briefing: (context) => [skillFolderBriefing(context)],
   async inspect({ artifacts }, _task, verdict) {
     const tests = await readSkillTests(artifacts);
-    const failures = failuresIn(tests);
+    const failures = fixesFor(tests);
     if (failures.length === 0) return {};
     const script = tests.scripts?.find(({ passed }) => !passed);
     const summary = `${verdict.summary} tflo overrules that, since a test failed.`;

@@ -1,17 +1,18 @@
+// The ideator turns a request for a skill into an idea brief, which a person then approves.
 import * as z from 'zod';
 import { blocks, bullets, section } from '../../../support/markdown.ts';
 import { oneLine } from '../../../support/text.ts';
 import instructions from '../../prompts/skill/ideator.md';
-import { baseAnswer, sentence, type Role } from '../role.ts';
+import { baseAnswer, nonEmptyText, type Role } from '../role.ts';
 
 const schema = baseAnswer.extend({
-  name: sentence.describe('Lowercase letters, digits and single inner hyphens; 64 characters at most.'),
-  purpose: sentence,
-  chosenDirection: sentence,
-  rejectedDirections: z.array(sentence).describe('Each with the reason.'),
-  users: sentence,
-  successCriteria: z.array(sentence).min(1),
-  researchQuestions: z.array(sentence).min(1),
+  name: nonEmptyText.describe('Lowercase letters, digits and single inner hyphens; 64 characters at most.'),
+  purpose: nonEmptyText,
+  chosenDirection: nonEmptyText,
+  rejectedDirections: z.array(nonEmptyText).describe('Each with the reason.'),
+  users: nonEmptyText,
+  successCriteria: z.array(nonEmptyText).min(1),
+  researchQuestions: z.array(nonEmptyText).min(1),
   researchMode: z.enum(['base', 'deep']),
 });
 
@@ -38,7 +39,7 @@ export function ideaBrief(idea: Idea, rawPrompt: string): string {
   );
 }
 
-/** What tflo itself takes from a brief that a person may have edited. */
+/** Reads the fields that tflo needs back from an idea brief, which a person may have edited. */
 export function readIdeaBrief(text: string): { name: string; researchMode: string; purpose?: string } {
   const field = (name: string) =>
     new RegExp(`^[-*+ \\t]*${name}[*_]*:[*_]*(.*)$`, 'im')

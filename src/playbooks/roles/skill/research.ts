@@ -1,10 +1,10 @@
-// The skill's researcher, and the validator who can send it back.
+// The role that researches a skill, and the validator, which can send that research back.
 import * as z from 'zod';
 import { blocks, bullets, numbered, section } from '../../../support/markdown.ts';
 import { plural } from '../../../support/text.ts';
 import researching from '../../prompts/skill/researcher.md';
 import validating from '../../prompts/skill/validator.md';
-import { baseAnswer, listOf, sentence, type Role } from '../role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
 
 export const researchModes = {
   base: { depth: 1, breadth: 3, tokens: 8000 },
@@ -13,16 +13,19 @@ export const researchModes = {
 
 const research = baseAnswer
   .extend({
-    topic: sentence,
-    recommendation: sentence,
-    options: z.array(sentence).min(1).describe('Each with what speaks for and against it.'),
+    topic: nonEmptyText,
+    recommendation: nonEmptyText,
+    options: z.array(nonEmptyText).min(1).describe('Each with what speaks for and against it.'),
     evidence: z.array(
-      z.object({ claim: sentence, source: z.int().describe('Its place in `sources`, from 1.') }),
+      z.object({ claim: nonEmptyText, source: z.int().describe('Its place in `sources`, from 1.') }),
     ),
-    risks: listOf(sentence, 'What could make the skill wrong or harmful.'),
-    openQuestions: listOf(sentence, 'What you could not settle.'),
+    risks: listOf(nonEmptyText, 'What could make the skill wrong or harmful.'),
+    openQuestions: listOf(nonEmptyText, 'What you could not settle.'),
     sources: z.array(
-      z.object({ title: sentence, url: sentence.describe('A web address, or a path in the repository.') }),
+      z.object({
+        title: nonEmptyText,
+        url: nonEmptyText.describe('A web address, or a path in the repository.'),
+      }),
     ),
   })
   .superRefine(({ evidence, sources }, context) => {
@@ -61,8 +64,8 @@ export function researchBrief(found: Research, mode: keyof typeof researchModes)
 const validation = baseAnswer
   .extend({
     verdict: z.enum(['proceed', 're-research']),
-    validPoints: listOf(sentence, 'What the author may rely on.'),
-    gaps: listOf(sentence, 'What is missing or unsupported.'),
+    validPoints: listOf(nonEmptyText, 'What the author may rely on.'),
+    gaps: listOf(nonEmptyText, 'What is missing or unsupported.'),
   })
   .refine(({ verdict, gaps }) => verdict === 'proceed' || gaps.length > 0, {
     path: ['gaps'],

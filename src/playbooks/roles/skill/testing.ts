@@ -5,18 +5,18 @@ import { plural } from '../../../support/text.ts';
 import checking from '../../prompts/skill/checker.md';
 import judging from '../../prompts/skill/judge.md';
 import planning from '../../prompts/skill/planner.md';
-import { baseAnswer, listOf, sentence, type Role } from '../role.ts';
+import { baseAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
 
 const kinds = ['positive', 'negative', 'edge'] as const;
 
 const plan = baseAnswer.extend({
-  behaviours: z.array(sentence).min(1).describe('What an agent that has the skill does.'),
+  behaviours: z.array(nonEmptyText).min(1).describe('What an agent that has the skill does.'),
   scenarios: z
-    .array(z.object({ kind: z.enum(kinds), request: sentence, expected: sentence }))
+    .array(z.object({ kind: z.enum(kinds), request: nonEmptyText, expected: nonEmptyText }))
     .refine((all) => kinds.every((wanted) => all.some(({ kind }) => kind === wanted)), {
       error: 'it needs at least one positive, one negative and one edge scenario',
     }),
-  scriptTests: listOf(sentence, 'What each *.test.sh must show. Empty if the skill needs no script.'),
+  scriptTests: listOf(nonEmptyText, 'What each *.test.sh must show. Empty if the skill needs no script.'),
 });
 
 export const planner: Role<z.infer<typeof plan>> = {
@@ -40,14 +40,14 @@ export const planner: Role<z.infer<typeof plan>> = {
     ),
 };
 
-const fromSkill = sentence.describe("From the skill's folder, such as SKILL.md.");
+const fromSkill = nonEmptyText.describe("From the skill's folder, such as SKILL.md.");
 
 const judgement = baseAnswer.extend({
   scenarios: z.array(
     z.object({
       number: z.int().describe('As in the test plan.'),
       passed: z.boolean(),
-      why: sentence,
+      why: nonEmptyText,
       file: fromSkill.nullish(),
       line: z.int().nullish(),
       quote: z.string().nullish(),
@@ -67,7 +67,7 @@ export const judge: Role<Judgement> = {
 const verdict = baseAnswer
   .extend({
     verdict: z.enum(['approved', 'needs-improvement']),
-    fixes: listOf(z.object({ file: fromSkill, fix: sentence }), 'What the author must change.'),
+    fixes: listOf(z.object({ file: fromSkill, fix: nonEmptyText }), 'What the author must change.'),
   })
   .refine((answer) => answer.verdict === 'approved' || answer.fixes.length > 0, {
     path: ['fixes'],

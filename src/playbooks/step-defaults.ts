@@ -1,11 +1,12 @@
-// What a playbook must know of each role and action. It holds no prompt, since every command loads it.
+// The step defaults for each built-in role and action. They are kept apart from the roles and their prompts,
+// because every command loads this file to validate tflo.json.
 import type { Action, Step } from '../model/playbook.ts';
 
-export interface Shape extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
-  /** Its answer can be an objection, so its step may have a way back. */
+export interface StepDefaults extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
+  /** The step can object, so it needs a `back` setting. */
   objects?: boolean;
-  /** It works on what this role has found, which must come before it. */
-  needs?: string;
+  /** A step with this role must come earlier in the playbook. */
+  requiresRole?: string;
 }
 
 export const roleShapes = {
@@ -23,39 +24,44 @@ export const roleShapes = {
     label: 'Research',
     produces: 'research-brief.md',
     writes: false,
-    needs: 'skill-ideator',
+    requiresRole: 'skill-ideator',
   },
   'skill-validator': { label: 'Validate', produces: 'validation-report.md', writes: false, objects: true },
   'skill-planner': { label: 'Test plan', produces: 'test-plan.md', writes: false },
-  'skill-author': { label: 'Create', writes: true, tier: 'deep', needs: 'skill-ideator' },
-  'skill-judge': { label: 'Scenarios', produces: 'test-results.md', writes: false, needs: 'skill-planner' },
+  'skill-author': { label: 'Create', writes: true, tier: 'deep', requiresRole: 'skill-ideator' },
+  'skill-judge': {
+    label: 'Scenarios',
+    produces: 'test-results.md',
+    writes: false,
+    requiresRole: 'skill-planner',
+  },
   'skill-checker': {
     label: 'Check',
     produces: 'review-verdict.md',
     writes: false,
     objects: true,
     tier: 'deep',
-    needs: 'skill-author',
+    requiresRole: 'skill-author',
   },
-  'skill-documenter': { label: 'Document', writes: true, needs: 'skill-author' },
-} satisfies Record<string, Shape>;
+  'skill-documenter': { label: 'Document', writes: true, requiresRole: 'skill-author' },
+} satisfies Record<string, StepDefaults>;
 
 export type RoleName = keyof typeof roleShapes;
 
-const actionShapes: Record<Action, Shape> = {
+const actionDefaults: Record<Action, StepDefaults> = {
   story: { label: 'Story', produces: 'story.md', writes: false },
   deliver: { label: 'Deliver', writes: true },
   approve: { label: 'Approval', writes: false },
-  'check-skill': { label: 'Structure', writes: false, objects: true, needs: 'skill-author' },
-  'test-skill': { label: 'Test', produces: 'test-results.md', writes: false, needs: 'skill-author' },
+  'check-skill': { label: 'Structure', writes: false, objects: true, requiresRole: 'skill-author' },
+  'test-skill': { label: 'Test', produces: 'test-results.md', writes: false, requiresRole: 'skill-author' },
 };
 
-export function isBuiltIn(role: string): role is RoleName {
+export function isBuiltInRole(role: string): role is RoleName {
   return Object.hasOwn(roleShapes, role);
 }
 
-/** Undefined for a repository's own role. */
-export function shapeOf({ role = '', action }: Pick<Step, 'role' | 'action'>): Shape | undefined {
-  if (action) return actionShapes[action];
-  return isBuiltIn(role) ? roleShapes[role] : undefined;
+/** Undefined for a role that the project defines. */
+export function defaultsFor({ role = '', action }: Pick<Step, 'role' | 'action'>): StepDefaults | undefined {
+  if (action) return actionDefaults[action];
+  return isBuiltInRole(role) ? roleShapes[role] : undefined;
 }

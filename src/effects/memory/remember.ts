@@ -1,14 +1,15 @@
-// What one ticket leaves for the next.
+// Saves what later tickets can learn from this one: the retro (a review of the finished run) or an
+// escalation.
 import path from 'node:path';
-import { writeDown } from '../memory/notebook.ts';
-import { outcomeWords, renderRetro } from '../memory/retro.ts';
-import { failed, type Result } from '../model/failure.ts';
-import { architect } from '../playbooks/roles/architect.ts';
-import { renderEscalation } from '../store/readable/escalation-file.ts';
-import { inline } from '../support/markdown.ts';
-import type { EffectContext, EffectHandler } from './context.ts';
-import { allAssumptions, allLearnings, answerOf, changeBase } from './stored-artifacts.ts';
-import { storedTicket } from './ticket/read.ts';
+import { writeDown } from '../../memory/notebook.ts';
+import { outcomeWords, renderRetro } from '../../memory/retro.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import { architect } from '../../playbooks/roles/architect.ts';
+import { renderEscalation } from '../../store/readable/escalation-file.ts';
+import { inline } from '../../support/markdown.ts';
+import type { EffectContext, EffectHandler } from '../context.ts';
+import { allAssumptions, allLearnings, answerOf, changeBase } from '../stored-artifacts.ts';
+import { storedTicket } from '../ticket/read.ts';
 
 export const remember: EffectHandler<'remember'> = async (context, { about }) => {
   const { services, state, scope, effectId } = context;
@@ -19,7 +20,8 @@ export const remember: EffectHandler<'remember'> = async (context, { about }) =>
   if (failed(text)) return text;
   const bank = await services.memoryBank();
   if (!bank || text === undefined) return { type: 'remembered', about };
-  // The marker is unique to the claim, even in a bank that projects share. A repeat after a crash has the same id.
+  // The claim's id is unique even in a bank that projects share. A repeat after a crash replaces the same
+  // memory.
   const id = `tflo-${state.work.marker}-${effectId}`;
   const problem = await bank.retain(
     { id, text, context: about === 'retro' ? 'session-summary' : 'debugging' },

@@ -5,10 +5,13 @@ import type { EffectContext, EffectHandler } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { changeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
-import { expectChanges, noteWorktree, setAside } from '../worktree/unexpected-changes.ts';
+import { expectChanges, recordExpectedWorktree, setAside } from '../worktree/unexpected-changes.ts';
 import { fetchBase, removedFromWork } from './changes.ts';
 
-/** Puts the ticket's branch on the base as it is now. It works from the journal's commit, so it is safe to repeat. */
+/**
+ * Merges or rebases the ticket's branch onto the current base. It starts from the commit in the journal, not
+ * from the branch, so it is safe to repeat.
+ */
 export const followBase: EffectHandler<'follow-base'> = async (context, { by }) => {
   const { services, state, artifacts, scope } = context;
   const { repository, worktrees, settings } = services;
@@ -25,10 +28,10 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
     return { type: 'base-followed', by, baseCommit: (await repository.mergeBase(tip, commit)) ?? tip };
 
   const kind = from === undefined ? 'merge' : 'rebase';
-  const byHand = `In ${state.worktree ?? 'the worktree'}, run \`git rebase --onto ${tip} ${from ?? base}\`.`;
+  const manualAdvice = `In ${state.worktree ?? 'the worktree'}, run \`git rebase --onto ${tip} ${from ?? base}\`.`;
   if (kind === 'rebase' && work.rework?.hasOthersCommits)
-    return cannotMove(
-      `The pull request has commits that tflo did not make, and it never rewrites those unasked. ${byHand}`,
+    return cannotRebase(
+      `The pull request has commits that tflo did not make, and tflo never rewrites other people's commits. ${manualAdvice}`,
     );
   const message = titleFor(settings.titles.commit, work, `merge ${work.base}`);
   const moved = await worktrees.combine({
@@ -49,16 +52,16 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
         baseCommit: tip,
       }
     );
-  // The base has moved again since the trial merge. The next look at it finds the conflict.
+  // The base has moved again since the trial merge. The next check before the push will find the conflict.
   if (kind === 'merge') return { type: 'base-followed', by: kind, baseCommit: base };
-  return cannotMove(`${byHand} It conflicts in ${oneLine(moved.conflicts.join(', '), 500)}.`);
+  return cannotRebase(`${manualAdvice} It conflicts in ${oneLine(moved.conflicts.join(', '), 500)}.`);
 };
 
-function cannotMove(detail: string): EffectResult {
+function cannotRebase(detail: string): EffectResult {
   return { type: 'blocked', reason: 'base-rewritten', detail };
 }
 
-/** Anything that was changed in the worktree since `from` was committed is saved on a branch first. */
+/** Resets the worktree to `to`. Any edits made since the commit `from` are saved on a branch first. */
 async function moveWorktree(context: EffectContext, from: string, to: string): Promise<Result> {
   const { repository } = context.services;
   const worktree = await heldWorktree(context);
@@ -73,6 +76,6 @@ async function moveWorktree(context: EffectContext, from: string, to: string): P
   await expectChanges(context);
   return (
     (await (isUntouched ? worktree.restore(target) : setAside(context, worktree, target))) ??
-    noteWorktree(context)
+    recordExpectedWorktree(context)
   );
 }

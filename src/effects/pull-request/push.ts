@@ -1,18 +1,21 @@
-import { unapprovedFiles } from '../gate/gate.ts';
-import { watchTrust } from './git-config-guard.ts';
-import type { EffectResult } from '../model/event.ts';
-import { failed, type Result } from '../model/failure.ts';
-import { protectedText } from '../workflow/escalations.ts';
-import { checkBase, checkTrunk, fetchBase } from './base/changes.ts';
-import { newBaseFile, tryOnNewBase } from './base/trial-merge.ts';
-import type { EffectContext, EffectHandler } from './context.ts';
-import { baseOf, isStillProven, unpushedSecrets } from './gate/proofs.ts';
-import { checkForNews } from './pull-request/unread-comments.ts';
-import { pushRound } from './pull-request/update.ts';
-import { changeBase } from './stored-artifacts.ts';
-import { heldWorktree } from './worktree/acquire.ts';
+import { unapprovedFiles } from '../../gate/gate.ts';
+import { watchTrust } from '../git-config-guard.ts';
+import type { EffectResult } from '../../model/event.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import { describeProtectedFiles } from '../../workflow/escalations.ts';
+import { checkBaseTip, checkTrunk, fetchBase, findBaseOf } from '../base/changes.ts';
+import { newBaseFile, tryOnNewBase } from '../base/trial-merge.ts';
+import type { EffectContext, EffectHandler } from '../context.ts';
+import { isStillProven, unpushedSecrets } from '../gate/proofs.ts';
+import { checkForNewComments } from './unread-comments.ts';
+import { pushRework } from './rework.ts';
+import { changeBase } from '../stored-artifacts.ts';
+import { heldWorktree } from '../worktree/acquire.ts';
 
-/** Pushes exactly the commit that was proven, and only while its branch, its base and the comments are as they were. */
+/**
+ * Pushes exactly the proven commit, after checking that its branch, its base and the comments have not
+ * changed.
+ */
 export const push: EffectHandler<'push'> = async (context) => {
   const { state } = context;
   const { commit, work } = state;
@@ -20,21 +23,22 @@ export const push: EffectHandler<'push'> = async (context) => {
   if (failed(isProven)) return isProven;
   if (commit === undefined || !isProven) return { type: 'proof-voided' };
 
-  // The comments come last, since trying a new base takes as long as the checks do.
+  // The comments are read last, because trying a new base takes as long as the checks do.
   const base = await checkCurrentBase(context, commit);
   if (failed(base) || 'type' in base) return base;
   const obstacle =
-    (await checkForNews(context)) ?? (state.isUnproven ? await checkDraft(context, commit) : undefined);
+    (await checkForNewComments(context)) ??
+    (state.isUnproven ? await checkDraft(context, commit) : undefined);
   if (obstacle) return obstacle;
 
   // A pre-push hook such as `npm test` runs the agent's code.
   const worktree = await heldWorktree(context);
-  const trustChange = failed(worktree) ? worktree : await watchTrust(context, worktree, 'push');
-  if (failed(trustChange)) return trustChange;
-  const report = await (work.rework
-    ? pushRound(context, work.rework, commit)
+  const checkGitConfig = failed(worktree) ? worktree : await watchTrust(context, worktree, 'push');
+  if (failed(checkGitConfig)) return checkGitConfig;
+  const result = await (work.rework
+    ? pushRework(context, work.rework, commit)
     : pushBranch(context, commit, base.warning));
-  return (await trustChange()) ?? report;
+  return (await checkGitConfig()) ?? result;
 };
 
 async function pushBranch(
@@ -43,7 +47,7 @@ async function pushBranch(
   warning: string | undefined,
 ): Promise<Result<EffectResult>> {
   const { work, gateRuns } = state;
-  // An earlier commit of this ticket may have been pushed before the work was sent back and rebased.
+  // An earlier commit of this run may have been pushed and then rebased. Only that commit may be overwritten.
   const pushed = gateRuns.length > 1 ? await repository.pushedHead(work.branch) : undefined;
   const expected = gateRuns.find((run) => run.commit === pushed && pushed !== commit)?.commit;
   const problem = repository.remote && (await repository.push(commit, work.branch, scope, { expected }));
@@ -62,9 +66,9 @@ async function checkCurrentBase(
   ]);
   if (failed(tip)) return tip;
   if (tip === undefined) return (await checkTrunk(context, commit)) ?? {};
-  const obstacle = await checkBase(context, { base, commit, tip });
+  const obstacle = await checkBaseTip(context, { base, commit, tip });
   if (obstacle) return obstacle;
-  // A draft claims nothing, and a pull request that is open is tried on its base before it is merged.
+  // A draft has no proof to protect, and an open pull request is tested against its base before it is merged.
   if (tip === base || state.isUnproven || state.work.rework) return {};
   const trial = await tryOnNewBase(context, commit, tip);
   if (!('note' in trial)) return trial;
@@ -72,7 +76,10 @@ async function checkCurrentBase(
   return { warning: trial.isWarning && trial.note };
 }
 
-/** The gate may never have seen a draft, and CI runs on it with the repository's secrets all the same. */
+/**
+ * The gate may never have seen a draft, but CI still runs on it with the repository's secrets. So even a
+ * draft must hold no credential and no unapproved change to a protected file.
+ */
 async function checkDraft(context: EffectContext, commit: string): Promise<Result<EffectResult | undefined>> {
   const leaks = await unpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
@@ -82,13 +89,13 @@ async function checkDraft(context: EffectContext, commit: string): Promise<Resul
       reason: 'secret',
       detail: leaks.findings.map(({ message }) => message).join(' '),
     };
-  const base = await baseOf(commit, context);
+  const base = await findBaseOf(context, commit);
   const found = failed(base)
     ? base
     : await unapprovedFiles(context.services, { base, commit, approved: context.state.approvedCommit });
   if (failed(found)) return found;
   if (found.length === 0) return undefined;
-  const detail = protectedText(
+  const detail = describeProtectedFiles(
     found.map(({ message }) => message),
     found.map(({ file = '' }) => file),
   );

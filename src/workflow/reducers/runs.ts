@@ -1,14 +1,17 @@
-// How a round begins and ends.
+// Reducers that begin and end a run.
 import { earlierClaimsAfter } from '../../model/budget.ts';
 import type { EventOf } from '../../model/event.ts';
 import type { Outcome, RunSpec } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
 import { driftOf } from '../../triage/drift.ts';
-import { withoutWork, type Change, type Context } from './context.ts';
+import { cancelPendingWork, type Change, type Context } from './context.ts';
 
-/** Names every field, so that nothing is left over from the round before. */
-export function newRound(
+/**
+ * The initial state of a run. The return type forces every field to be listed, so that none survives by
+ * mistake.
+ */
+export function beginRun(
   previous: Context | Pick<Context, 'round'>,
   { work, stopAfter }: EventOf<'claim'>,
 ): Context & Record<keyof Context, unknown> {
@@ -50,19 +53,19 @@ export function newRound(
     isBranchKept: undefined,
     keptCommit: undefined,
     fate: undefined,
-    ...(work.rework && 'steps' in previous && carriedOver(previous, work)),
+    ...(work.rework && 'steps' in previous && carryOverForRework(previous, work)),
   };
 }
 
-/** A round on an open pull request goes on from the work that made it, and from what that has cost. */
-function carriedOver(previous: Context, { rework, playbook }: RunSpec): Change {
+/** A rework or restack continues from the steps, facts and cost of the run that opened the pull request. */
+function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): Change {
   const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead } = previous;
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
     ...{ facts, notes, exceptions, approvedCommit, activeMs },
     commentsRead,
     steps: rework?.kind === 'restack' ? finished.steps : redoBetween(finished, playbook.retryFrom),
-    // The failures of a round that was given up are about commits that never reached the pull request.
+    // If the previous run was aborted, its failures concern commits that never reached the pull request.
     gateRuns:
       previous.outcome?.kind === 'pull-request'
         ? gateRuns
@@ -70,21 +73,30 @@ function carriedOver(previous: Context, { rework, playbook }: RunSpec): Change {
   };
 }
 
-export function maySettle({ outcome, work, pending, fate }: Context, event: EventOf<'settled'>): boolean {
+export function mayRecordPullRequestEnding(
+  { outcome, work, pending, fate }: Context,
+  event: EventOf<'settled'>,
+): boolean {
   const hasPullRequest = outcome?.kind === 'pull-request' || work.rework !== undefined;
   return hasPullRequest && pending.length === 0 && fate !== event.fate;
 }
 
-type Ending = EventOf<
+type EndingEvent = EventOf<
   'opened' | 'concluded' | 'posted' | 'overtaken' | 'abort' | 'answer' | 'given-back' | 'claim-refused'
 >;
 
-export function ended(context: Context, event: Ending): Change {
+export function endRun(context: Context, event: EndingEvent): Change {
   const outcome = outcomeOf(context, event);
-  return { ...withoutWork(context), outcome, escalation: undefined, hold: undefined, stopAfter: undefined };
+  return {
+    ...cancelPendingWork(context),
+    outcome,
+    escalation: undefined,
+    hold: undefined,
+    stopAfter: undefined,
+  };
 }
 
-function outcomeOf({ pending, escalation, cardSeen }: Context, event: Ending): Outcome {
+function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEvent): Outcome {
   const drift = cardSeen && escalation?.card && driftOf(cardSeen, escalation.card);
   const leavesCard = drift?.reason === 'card-moved' || undefined;
   switch (event.type) {
@@ -116,7 +128,7 @@ function outcomeOf({ pending, escalation, cardSeen }: Context, event: Ending): O
   }
 }
 
-export function released(
+export function recordRelease(
   { outcome }: Context,
   { isBranchKept, keptCommit, openPullRequest }: EventOf<'released'>,
 ): Change {

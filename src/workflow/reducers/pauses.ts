@@ -1,9 +1,9 @@
-// Stopping for a person, and going on again.
+// Reducers that stop a run (a pause, a question, work by hand) and resume it.
 import type { EventOf } from '../../model/event.ts';
 import { isFinished } from '../../playbooks/interpreter.ts';
-import { escalationFor, type Escalating } from '../escalations.ts';
-import { withoutWork, type Change, type Context } from './context.ts';
-import { withStep } from './steps.ts';
+import { escalationFor, type EscalatingEvent } from '../escalations.ts';
+import { cancelPendingWork, type Change, type Context } from './context.ts';
+import { updateStep } from './steps.ts';
 
 export function hasWorkLeft({ outcome, pending }: Context): boolean {
   return !outcome || pending.length > 0;
@@ -13,11 +13,11 @@ export function canPause({ outcome, hold }: Context): boolean {
   return !outcome && hold?.kind !== 'paused' && hold?.kind !== 'person';
 }
 
-export function paused(_context: Context, { isShutdown }: EventOf<'pause'>): Change {
+export function pause(_context: Context, { isShutdown }: EventOf<'pause'>): Change {
   return { hold: { kind: 'paused', ...(isShutdown && { isShutdown }) } };
 }
 
-export function resumed(
+export function resume(
   { byHand, escalation, pending }: Context,
   { stopAfter, handsBack }: EventOf<'resume'>,
 ): Change {
@@ -29,17 +29,17 @@ export function resumed(
   };
 }
 
-export function waitingIfByHand(context: Context): Change {
-  const waits = context.byHand !== undefined && context.worktree !== undefined && !isFinished(context);
-  return waits ? { hold: { kind: 'person' }, stopAfter: undefined } : {};
+export function waitIfByHand(context: Context): Change {
+  const mustWait = context.byHand !== undefined && context.worktree !== undefined && !isFinished(context);
+  return mustWait ? { hold: { kind: 'person' }, stopAfter: undefined } : {};
 }
 
-export function escalated(context: Context, event: Escalating): Change {
+export function escalate(context: Context, event: EscalatingEvent): Change {
   const escalation = escalationFor(context, event);
   const asked = escalation.reason === 'unclear' && { hasAsked: true };
   return {
-    ...withoutWork(context),
-    ...(event.type !== 'gate-failed' && withStep(context, event, () => ({ status: 'waiting', ...asked }))),
+    ...cancelPendingWork(context),
+    ...(event.type !== 'gate-failed' && updateStep(context, event, () => ({ status: 'waiting', ...asked }))),
     escalation,
     hold: { kind: 'person' },
     stopAfter: undefined,

@@ -1,4 +1,4 @@
-// Publishing for a round on a pull request that is already open.
+// Publishes a rework or a restack to a pull request that is already open.
 import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -10,11 +10,14 @@ import { shortId } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
 import { answerFile, passingProof } from '../stored-artifacts.ts';
 import { pullsOf } from '../ticket/subjects.ts';
-import { readFeedback, sourceOf } from './feedback.ts';
+import { readFeedback, describeSource } from './feedback.ts';
 import { composeText, storeText, updateText } from './text.ts';
 
-/** Only a round that has rebased rewrites the branch, and only while it is where the round found it. */
-export async function pushRound(
+/**
+ * Pushes only if the pull request's branch has not moved since the run began. It force-pushes only after a
+ * rebase.
+ */
+export async function pushRework(
   { services, scope }: EffectContext,
   { kind, pull, branch, head, isRebased }: Rework,
   commit: string,
@@ -25,12 +28,12 @@ export async function pushRound(
   if (failed(now)) return now;
   if (now.state !== 'open')
     return { type: 'overtaken', reason: `The pull request was ${now.state} meanwhile.` };
-  const there = await repository.fetchBranch(branch);
-  if (failed(there)) return there;
-  if (there !== head && there !== commit)
+  const remoteHead = await repository.fetchBranch(branch);
+  if (failed(remoteHead)) return remoteHead;
+  if (remoteHead !== head && remoteHead !== commit)
     return {
       type: 'overtaken',
-      reason: `Someone else changed ${branch} meanwhile, and tflo overwrites nobody.`,
+      reason: `Someone else changed ${branch} meanwhile, and tflo never overwrites other people's commits.`,
     };
   const problem = await repository.push(
     commit,
@@ -41,7 +44,8 @@ export async function pushRound(
   return problem ?? { type: 'pushed', remote: repository.remote?.name };
 }
 
-export async function reportRound(context: EffectContext, rework: Rework): Promise<Result<EffectResult>> {
+/** Updates the description, replies to each point of feedback, and comments with the new proof. */
+export async function reportRework(context: EffectContext, rework: Rework): Promise<Result<EffectResult>> {
   const { services, state, artifacts } = context;
   const { marker, base } = state.work;
   const { number } = rework.pull;
@@ -53,24 +57,24 @@ export async function reportRound(context: EffectContext, rework: Rework): Promi
   if (failed(forge)) return forge;
   if (failed(pulls)) return pulls;
   if (!proof) return { type: 'proof-voided' };
-  const unmoved = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
-  if (unmoved) return unmoved;
+  const retargetFailure = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
+  if (retargetFailure) return retargetFailure;
   const description = await composeText(context, forge, proof);
   if (failed(description)) return description;
-  const outdated = await updateText(context, pulls, number, description);
-  if (outdated) return outdated;
+  const updateFailure = await updateText(context, pulls, number, description);
+  if (updateFailure) return updateFailure;
   await storeText(context, description);
 
   const now = `Commit ${code(shortId(proof.commit))}`;
-  const replies = await repliesIn(context);
+  const replies = await readReplies(context);
   const others: string[] = [];
   for (const [index, point] of (await readFeedback(state, artifacts)).entries()) {
-    const reply = replies.get(index + 1) ?? 'This was part of the rework, which gave no answer to it.';
+    const reply = replies.get(index + 1) ?? 'The rework included this point, but gave no reply to it.';
     const text = blocks(`**tflo:** ${prose(reply)}`, `${now} passed the gate.`);
     const problem =
       point.thread && (await pulls.reply(number, point.thread, `reply-${marker}-${index + 1}`, text));
     if (problem) return problem;
-    if (!point.thread) others.push(`${inline(sourceOf(point))}: ${inline(reply)}`);
+    if (!point.thread) others.push(`${inline(describeSource(point))}: ${inline(reply)}`);
   }
   const text = blocks(
     rework.kind === 'restack'
@@ -84,8 +88,8 @@ export async function reportRound(context: EffectContext, rework: Rework): Promi
   return problem ?? { type: 'opened', pullRequest: rework.pull, warnings: [] };
 }
 
-/** A step that a person did has only an earlier round's answer, which replies to other points. */
-async function repliesIn({ state, artifacts }: EffectContext): Promise<Map<number, string>> {
+/** If a person made the change, the stored answer is from an earlier run and replies to other points. */
+async function readReplies({ state, artifacts }: EffectContext): Promise<Map<number, string>> {
   const { retryFrom } = state.work.playbook;
   const answer =
     state.steps[retryFrom]?.status === 'done' && (await artifacts.readJson(answerFile(retryFrom)));

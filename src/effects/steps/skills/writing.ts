@@ -1,4 +1,4 @@
-// The duties of the roles that think up, research and write a skill.
+// The hooks of the roles that design, research, write and document a skill.
 import path from 'node:path';
 import { skillNameFault } from '../../../gate/skill/name.ts';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -8,30 +8,30 @@ import { pathsWhere } from '../../../support/path-list.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { EffectContext } from '../../context.ts';
 import { readyWorktree } from '../../worktree/acquire.ts';
-import type { RoleHooks, Inspection } from '../duty.ts';
-import { pathsChanged } from '../join-files.ts';
+import { pathsChanged } from '../join.ts';
+import type { Inspection, RoleHooks } from '../role-hooks.ts';
 import { readSkillTests } from './results.ts';
 
-/** Only a model knows its own tokens. This is the usual rule of thumb. */
+/** Only a model can count its own tokens, so this is the usual estimate. */
 const charactersPerToken = 4;
 
-export const whereTheSkillIs = ({ state }: EffectContext) =>
+export const skillFolderBriefing = ({ state }: EffectContext) =>
   `The skill's folder is \`${state.facts.skill ?? ''}\`.`;
 
-export const ideating: RoleHooks<Idea> = {
+export const ideatorHooks: RoleHooks<Idea> = {
   briefing: ({ services }) => [
     `Any skills that this repository has are in \`${services.settings.skills.dir}\`, and the name must be new there.`,
   ],
   async inspect(context, { ticket }, idea) {
-    const found = await factsOf(context, idea);
+    const found = await checkIdea(context, idea);
     return failed(found) || 'problem' in found
       ? found
       : { ...found, artifact: ideaBrief(idea, ticket.description) };
   },
-  reread: (context, brief) => factsOf(context, readIdeaBrief(brief)),
+  reread: (context, brief) => checkIdea(context, readIdeaBrief(brief)),
 };
 
-async function factsOf(
+async function checkIdea(
   { services: { settings, repository }, state }: EffectContext,
   { name, researchMode }: { name: string; researchMode: string },
 ): Promise<Result<Inspection>> {
@@ -48,7 +48,7 @@ async function factsOf(
     : { facts: { skill, researchMode } };
 }
 
-export const researching: RoleHooks<Research> = {
+export const researcherHooks: RoleHooks<Research> = {
   briefing({ state: { facts } }) {
     const { researchMode = 'base' } = facts;
     const { depth, breadth, tokens } = researchModes[researchMode];
@@ -70,16 +70,16 @@ export const researching: RoleHooks<Research> = {
   },
 };
 
-export const authoring: RoleHooks = {
+export const authorHooks: RoleHooks = {
   briefing: (context) => [
-    whereTheSkillIs(context),
+    skillFolderBriefing(context),
     `For files that are no part of it, use \`${context.state.work.scratch?.dir ?? ''}\`.`,
   ],
 };
 
-/** The skill was tested and approved as it stood, so all but its README is put back as it was then. */
-export const documenting: RoleHooks = {
-  ...authoring,
+/** The skill has already been tested and approved, so any change outside its README is undone. */
+export const documenterHooks: RoleHooks = {
+  ...authorHooks,
   async inspect(context) {
     const { services, state, artifacts, notify } = context;
     const { commit: tested } = await readSkillTests(artifacts);

@@ -4,21 +4,12 @@ import { removeAll } from '../../support/files.ts';
 import { clearHookTrial } from '../base/commit-hook.ts';
 import type { EffectHandler } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
-import { recall } from '../steps/recall.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
-import { readyWorktree } from './acquire.ts';
-import { recentLookAt } from './snapshot-cache.ts';
-import { noteWorktree } from './unexpected-changes.ts';
 
-export const prepare: EffectHandler<'prepare'> = async (context) => {
-  const [worktree] = await Promise.all([readyWorktree(context), recall(context)]);
-  if (failed(worktree)) return worktree;
-  const now = await recentLookAt(context, worktree);
-  if (failed(now)) return now;
-  return (await noteWorktree(context, now)) ?? { type: 'prepared', worktree: worktree.dir };
-};
-
-/** Saves whatever is uncommitted, frees the worktree, and deletes the branch if nothing is on it. */
+/**
+ * Commits any unsaved work, frees the run's worktrees, and deletes its branch if that has no commits of its
+ * own.
+ */
 export const release: EffectHandler<'release'> = async (context) => {
   const { services, state, scope, notify } = context;
   const { repository, worktrees, settings } = services;
@@ -40,15 +31,15 @@ export const release: EffectHandler<'release'> = async (context) => {
 
   // If no worktree was ever made, a branch of this name is someone else's.
   const head = worktree || state.worktree !== undefined ? await repository.branchHead(branch) : undefined;
-  // A round's own branch is needed only for what the pull request's did not get.
-  const spare = !rework
+  // A rework's local branch is worth keeping only if it has commits that the pull request lacks.
+  const disposableHead = !rework
     ? baseCommit
     : state.outcome?.kind === 'pull-request'
       ? state.commit
       : startOf(state.work);
-  // An empty branch that cannot be deleted, say because someone has it checked out, does no harm.
+  // An empty branch that cannot be deleted, for example because it is checked out, does no harm.
   const isGone =
-    head === undefined || (head === spare && !failed(await repository.deleteBranch(branch, head)));
+    head === undefined || (head === disposableHead && !failed(await repository.deleteBranch(branch, head)));
   const forge =
     state.outcome?.kind === 'aborted' && state.outcome.wasPublishing && !rework
       ? await services.forge()

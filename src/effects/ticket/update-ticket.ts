@@ -1,3 +1,4 @@
+// The handlers of the effects that move, assign and comment on a run's ticket.
 import type { CardSeen } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
@@ -11,37 +12,39 @@ import { statusComment, statusMarker } from '../../workflow/ticket-comments.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
 import { lastProof } from '../stored-artifacts.ts';
 import { storedTicket } from './read.ts';
-import { asOwnTicket, repairIfTakenBack } from './taken-back.ts';
+import { checkIsSameTicket, repairIfTakenBack } from './taken-back.ts';
 
-type Card = NonNullable<RunSpec['card']>;
-type Action = (tracker: Tracker, card: Card) => Promise<Result>;
+type TrackedTicket = NonNullable<RunSpec['card']>;
+type TicketAction = (tracker: Tracker, card: TrackedTicket) => Promise<Result>;
 
-async function onCard({ services, state }: EffectContext, action: Action): Promise<Result> {
+async function withTracker({ services, state }: EffectContext, action: TicketAction): Promise<Result> {
   const { card } = state.work;
   if (!card) return undefined;
   const tracker = await services.tracker(card.source);
   if (failed(tracker)) return tracker;
-  const ticket = card.source === localSource ? asOwnTicket(await tracker.ticket(card.key), state) : undefined;
+  const ticket =
+    card.source === localSource ? checkIsSameTicket(await tracker.ticket(card.key), state) : undefined;
   return failed(ticket) ? ticket : action(tracker, card);
 }
 
-async function updateCard(context: EffectContext, action: Action): Promise<Result<EffectResult>> {
-  const problem = await onCard(context, action);
+async function updateTicket(context: EffectContext, action: TicketAction): Promise<Result<EffectResult>> {
+  const problem = await withTracker(context, action);
   if (problem?.kind === 'missing')
-    return { type: 'card-updated', warning: `The card could not be updated. ${problem.cause}` };
+    return { type: 'card-updated', warning: `The ticket could not be updated. ${problem.cause}` };
   return problem ?? { type: 'card-updated' };
 }
 
-export const takeCard: EffectHandler<'take-card'> = async (context) => {
+/** Moves the ticket to the doing list and assigns it. */
+export const takeTicket: EffectHandler<'take-card'> = async (context) => {
   let card: CardSeen | undefined;
   let commentsRead: string[] | undefined;
-  const problem = await onCard(context, async (tracker, { key, lists, me }) => {
+  const problem = await withTracker(context, async (tracker, { key, lists, me }) => {
     const ticket =
       (await tracker.move(key, lists.doing)) ??
       (await tracker.assign(key, me, true)) ??
       (await tracker.ticket(key));
     if (failed(ticket)) return ticket;
-    // Its words are those that were claimed, so that an edit just after the claim is noticed too.
+    // Digest the text as it was at the claim, so that an edit just after the claim is noticed too.
     const { title, description, criteria, comments } = (await storedTicket(context)) ?? ticket;
     card = seenOf(
       { ...ticket, title, description, criteria },
@@ -58,20 +61,24 @@ export const takeCard: EffectHandler<'take-card'> = async (context) => {
 export const updateStatus: EffectHandler<'update-status'> = async (context) => {
   const { state } = context;
   let warning: string | undefined;
-  const report = await updateCard(context, async (tracker, { key }) => {
+  const result = await updateTicket(context, async (tracker, { key }) => {
     const repair = await repairIfTakenBack(tracker, state);
     if (failed(repair)) return repair;
     warning = repair;
     return tracker.comment(key, statusMarker, statusComment(state));
   });
-  return warning !== undefined && !failed(report) ? { type: 'card-updated', warning } : report;
+  return warning !== undefined && !failed(result) ? { type: 'card-updated', warning } : result;
 };
 
 export const comment: EffectHandler<'comment'> = (context, { marker, text }) =>
-  updateCard(context, (tracker, { key }) => tracker.comment(key, marker, text));
+  updateTicket(context, (tracker, { key }) => tracker.comment(key, marker, text));
 
-export const finishCard: EffectHandler<'finish-card'> = (context) =>
-  updateCard(context, async (tracker, card) => {
+/**
+ * Once the pull request is open: ticks the proven criteria, links it, and moves the ticket to the review
+ * list.
+ */
+export const finishTicket: EffectHandler<'finish-card'> = (context) =>
+  updateTicket(context, async (tracker, card) => {
     const { outcome } = context.state;
     const url = outcome?.kind === 'pull-request' && /^https?:/.test(outcome.url) ? outcome.url : undefined;
     const proof = await lastProof(context.state, context.artifacts);
@@ -81,14 +88,14 @@ export const finishCard: EffectHandler<'finish-card'> = (context) =>
     return (
       (proven.length > 0 ? await tracker.tick(card.key, proven) : undefined) ??
       (url === undefined ? undefined : await tracker.link(card.key, url, 'Pull request')) ??
-      (await moveOn(context, tracker, card, 'review')) ??
+      (await moveOutOfDoing(context, tracker, card, 'review')) ??
       tracker.comment(card.key, statusMarker, statusComment(context.state))
     );
   });
 
-/** A board need not have a done list. Then, as when the pull request was closed, the card stays. */
-export const closeCard: EffectHandler<'close-card'> = (context) =>
-  updateCard(context, async (tracker, { key }) => {
+/** Moves the ticket to the done list after a merge. It stays if there is no such list, or no merge. */
+export const closeTicket: EffectHandler<'close-card'> = (context) =>
+  updateTicket(context, async (tracker, { key }) => {
     const { services, state } = context;
     const board = state.fate === 'merged' ? await tracker.board() : undefined;
     if (failed(board)) return board;
@@ -97,35 +104,37 @@ export const closeCard: EffectHandler<'close-card'> = (context) =>
     return problem ?? tracker.comment(key, statusMarker, statusComment(state));
   });
 
-/** Undoes only what the claim did, and only where it still stands: a failed claim may have done nothing. */
-export const returnCard: EffectHandler<'return-card'> = (context) =>
-  updateCard(context, async (tracker, card) => {
+/**
+ * Gives the ticket back. It checks each change before undoing it, because a failed claim may have made none.
+ */
+export const returnTicket: EffectHandler<'return-card'> = (context) =>
+  updateTicket(context, async (tracker, card) => {
     const { key, me, wasAssigned } = card;
     const ticket = await tracker.ticket(key);
     if (failed(ticket)) return ticket;
     const { outcome } = context.state;
     const staysPut = outcome?.kind === 'aborted' && outcome.leavesCard;
-    const isOurs = !wasAssigned && ticket.assignees.some(({ id }) => id === me.id);
+    const wasAssignedByClaim = !wasAssigned && ticket.assignees.some(({ id }) => id === me.id);
     return (
-      (staysPut ? undefined : await moveOn(context, tracker, card, 'previous')) ??
-      (isOurs ? await tracker.assign(key, me, false) : undefined) ??
+      (staysPut ? undefined : await moveOutOfDoing(context, tracker, card, 'previous')) ??
+      (wasAssignedByClaim ? await tracker.assign(key, me, false) : undefined) ??
       (context.state.isCardTaken
         ? tracker.comment(key, statusMarker, statusComment(context.state))
         : undefined)
     );
   });
 
-/** Moves the card out of the doing list. One that a person has put somewhere else stays there. */
-async function moveOn(
+/** Moves the ticket out of the doing list, unless a person has already moved it somewhere else. */
+async function moveOutOfDoing(
   { services }: EffectContext,
   tracker: Tracker,
-  { key, lists }: Card,
+  { key, lists }: TrackedTicket,
   to: 'review' | 'previous',
 ): Promise<Result> {
   const ticket = await tracker.ticket(key);
   if (failed(ticket)) return ticket;
-  const isWhereLeft = ticket.listId === lists.doing.id || ticket.listId === lists.previous.id;
-  if (!isWhereLeft || ticket.listId === lists[to].id) return undefined;
+  const isUnmoved = ticket.listId === lists.doing.id || ticket.listId === lists.previous.id;
+  if (!isUnmoved || ticket.listId === lists[to].id) return undefined;
   const problem = await tracker.move(key, lists[to]);
   if (!problem || isTransient(problem)) return problem;
 

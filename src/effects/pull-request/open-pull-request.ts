@@ -1,14 +1,15 @@
 import { failed } from '../../model/failure.ts';
 import type { EffectHandler } from '../context.ts';
 import { lastProof, passingProof } from '../stored-artifacts.ts';
-import { writeSummary } from '../summaries.ts';
+import { writeSummary } from '../conclude/summaries.ts';
 import { composeText, pullRequestFile, storedText, storeText, updateText } from './text.ts';
-import { checkForNews } from './unread-comments.ts';
-import { reportRound } from './update.ts';
+import { checkForNewComments } from './unread-comments.ts';
+import { reportRework } from './rework.ts';
 
+/** Opens the pull request for the pushed commit, or updates the one that is already open. */
 export const openPullRequest: EffectHandler<'open-pull-request'> = async (context) => {
   const { services, state, artifacts } = context;
-  if (state.work.rework) return reportRound(context, state.work.rework);
+  if (state.work.rework) return reportRework(context, state.work.rework);
   const { work, isUnproven } = state;
   const { pullRequest } = services.settings;
   const forge = await services.forge();
@@ -18,19 +19,20 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   const text = await composeText(context, forge, proof);
   if (failed(text)) return text;
 
-  // An earlier try may have opened it, perhaps for an older commit.
+  // An earlier run of this effect may have opened it already, perhaps for an older commit.
   const open = (await storedText(context)) && (await forge.findPullRequest(work.branch));
   if (failed(open)) return open;
-  // If not, the card is read once more, since a pre-push hook or an outage may have taken hours.
+  // Before opening, read the ticket once more, because a pre-push hook or an outage may have taken hours.
   const obstacle =
     forge.pulls && open?.number !== undefined
       ? await updateText(context, forge.pulls, open.number, text)
-      : await checkForNews(context);
+      : await checkForNewComments(context);
   if (obstacle) return obstacle;
   await storeText(context, text);
   await writeSummary({ state, artifacts, files: text.files, proof });
 
-  // The branch that it is stacked on may have gone with its merge. The conductor restacks it either way.
+  // The base of a stacked ticket may have been deleted after its merge. The conductor restacks the ticket
+  // later.
   const parent = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
   if (failed(parent)) return parent;
   const opened = await forge.openPullRequest({

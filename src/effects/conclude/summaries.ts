@@ -1,32 +1,32 @@
-// The one summary with which a flow, or a skill, ends.
-import type { ChangedFile } from '../model/ports/git.ts';
-import { findingsOf, type Proof } from '../model/proof.ts';
-import type { State } from '../model/state.ts';
-import { summaryFileOf } from '../model/work.ts';
-import { clarifier } from '../playbooks/roles/clarifier.ts';
-import { readIdeaBrief } from '../playbooks/roles/skill/ideator.ts';
-import type { Artifacts } from '../store/artifacts.ts';
-import { blocks, bullets, code, inline, prose, section } from '../support/markdown.ts';
-import { plural, shortId } from '../support/text.ts';
-import { fileList } from './pull-request/body.ts';
-import { outcomeOf, readSkillTests } from './steps/skills/results.ts';
-import { accountOf, allAssumptions, answerOf, roundsOf } from './stored-artifacts.ts';
+// Writes the summary file with which a flow or a skill ends.
+import type { ChangedFile } from '../../model/ports/git.ts';
+import { findingsOf, type Proof } from '../../model/proof.ts';
+import type { State } from '../../model/state.ts';
+import { summaryFileOf } from '../../model/work.ts';
+import { clarifier } from '../../playbooks/roles/clarifier.ts';
+import { readIdeaBrief } from '../../playbooks/roles/skill/ideator.ts';
+import type { Artifacts } from '../../store/artifacts.ts';
+import { blocks, bullets, code, inline, prose, section } from '../../support/markdown.ts';
+import { plural, shortId } from '../../support/text.ts';
+import { fileList } from '../pull-request/body.ts';
+import { summarizeLayers, readSkillTests } from '../steps/skills/results.ts';
+import { readChangeDescription, allAssumptions, answerOf, readStepHistory } from '../stored-artifacts.ts';
 
-interface Ending {
+interface SummaryInput {
   state: State;
   artifacts: Artifacts;
   files: readonly ChangedFile[];
   proof: Proof | undefined;
 }
 
-export async function writeSummary(ending: Ending): Promise<void> {
-  const { work } = ending.state;
+export async function writeSummary(input: SummaryInput): Promise<void> {
+  const { work } = input.state;
   const name = summaryFileOf(work);
   if (name !== undefined)
-    await ending.artifacts.write(name, await (work.kind === 'skill' ? ofSkill : ofFlow)(ending));
+    await input.artifacts.write(name, await (work.kind === 'skill' ? skillSummary : flowSummary)(input));
 }
 
-function proofLines({ state, proof }: Ending): string {
+function proofLines({ state, proof }: SummaryInput): string {
   const verdict = state.isUnproven ? 'is **unproven**: it did not pass the gate' : 'passed the gate';
   const rules = (proof?.rules ?? []).map(
     ({ rule, status, summary, isJudged }) =>
@@ -35,16 +35,16 @@ function proofLines({ state, proof }: Ending): string {
   return blocks(`Commit ${code(shortId(state.commit ?? ''))} ${verdict}.`, bullets(rules));
 }
 
-async function ofFlow(ending: Ending): Promise<string> {
-  const { state, artifacts, files, proof } = ending;
+async function flowSummary(input: SummaryInput): Promise<string> {
+  const { state, artifacts, files, proof } = input;
   const { work } = state;
-  const [brief, account, assumptions] = await Promise.all([
+  const [brief, description, assumptions] = await Promise.all([
     answerOf(clarifier, state, artifacts),
-    accountOf(state, artifacts),
+    readChangeDescription(state, artifacts),
     allAssumptions(state, artifacts),
   ]);
   const remains = [
-    ...(account?.remaining ?? []),
+    ...(description?.remaining ?? []),
     ...(proof ? findingsOf(proof) : [])
       .filter(({ rule }) => rule === 'review')
       .map(({ message }) => `From the reviewer, ${message}`),
@@ -54,21 +54,21 @@ async function ofFlow(ending: Ending): Promise<string> {
   return blocks(
     `# ${inline(work.title)}`,
     section('Objective', prose(brief?.objective ?? work.title)),
-    section('Changes', blocks(account?.details && prose(account.details), fileList(files))),
-    section('Proof', proofLines(ending)),
+    section('Changes', blocks(description?.details && prose(description.details), fileList(files))),
+    section('Proof', proofLines(input)),
     section('What remains', bullets(remains.map((text) => inline(text))) || 'Nothing but your review.'),
   );
 }
 
-async function ofSkill(ending: Ending): Promise<string> {
-  const { state, artifacts, files } = ending;
+async function skillSummary(input: SummaryInput): Promise<string> {
+  const { state, artifacts, files } = input;
   const { steps } = state.work.playbook;
   const labelOf = (id: string | undefined) => steps.find((step) => step.id === id)?.label ?? '';
   const brief = steps.find(({ role }) => role === 'skill-ideator')?.produces;
   const used: string[] = [];
   const changes: string[] = [];
   for (const { id, label, back, writes } of steps) {
-    const rounds = await roundsOf(artifacts, id);
+    const rounds = await readStepHistory(artifacts, id);
     const verdicts = rounds.map(({ summary }) => inline(summary)).join('; then ');
     if (back) used.push(`${labelOf(back.to)} to ${label}: ${plural(rounds.length, 'round')} (${verdicts})`);
     for (const [index, { summary, sentBackBy }] of writes ? rounds.entries() : [])
@@ -86,7 +86,10 @@ async function ofSkill(ending: Ending): Promise<string> {
       prose(readIdeaBrief((await artifacts.read(brief ?? '')) ?? '').purpose || state.work.title),
     ),
     section('Rounds used', bullets(used)),
-    section('Test outcome', blocks(bullets(outcomeOf(await readSkillTests(artifacts))), proofLines(ending))),
+    section(
+      'Test outcome',
+      blocks(bullets(summarizeLayers(await readSkillTests(artifacts))), proofLines(input)),
+    ),
     section('What each round changed', bullets(changes)),
     section(
       'Artifacts',

@@ -1,10 +1,10 @@
-import { failed } from '../model/failure.ts';
-import type { EffectHandler } from './context.ts';
-import { isStillProven } from './gate/proofs.ts';
-import { passingProof } from './stored-artifacts.ts';
+import { failed } from '../../model/failure.ts';
+import type { EffectHandler } from '../context.ts';
+import { isStillProven } from '../gate/proofs.ts';
+import { passingProof } from '../stored-artifacts.ts';
 import { writeSummary } from './summaries.ts';
 
-/** Ends work whose playbook leaves it on its branch. Nothing is pushed. */
+/** Ends a run whose result stays on its local branch, and writes its summary. Nothing is pushed. */
 export const conclude: EffectHandler<'conclude'> = async (context) => {
   const { services, state, artifacts } = context;
   const [isProven, proof] = await Promise.all([isStillProven(context), passingProof(state, artifacts)]);

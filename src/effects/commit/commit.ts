@@ -1,0 +1,83 @@
+import { proofOfHookRefusal } from '../../gate/gate.ts';
+import { watchTrust } from '../git-config-guard.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
+import { hasFailed } from '../../model/proof.ts';
+import { checkHookOnBase } from '../base/commit-hook.ts';
+import type { EffectContext, EffectHandler } from '../context.ts';
+import { recordProof, ruleSelectionFor, unpushedSecrets } from '../gate/proofs.ts';
+import { reworkSummary, titleFor } from '../pull-request/titles.ts';
+import { resolveReadOnlyChanges } from '../steps/read-only.ts';
+import { readChangeDescription } from '../stored-artifacts.ts';
+import { readyWorktree } from '../worktree/acquire.ts';
+import { askAboutSubmodules } from '../worktree/submodules.ts';
+import {
+  expectChanges,
+  checkForUnexpectedChanges,
+  recordExpectedWorktree,
+} from '../worktree/unexpected-changes.ts';
+
+/**
+ * Commits the worktree, so that the gate can prove that exact commit. A hook's refusal counts as a gate
+ * failure.
+ */
+export const commit: EffectHandler<'commit'> = async (context) => {
+  const { services, state, scope, artifacts } = context;
+  const { work } = state;
+  // After a voided proof the changes are already known, and they go through the gate with the rest.
+  const checked = state.voids === 0 && !state.isUnproven ? await checkForUnexpectedChanges(context) : {};
+  if (failed(checked) || 'type' in checked) return checked;
+  await expectChanges(context);
+  const worktree = await readyWorktree(context);
+  if (failed(worktree)) return worktree;
+  const question = await askAboutSubmodules(worktree);
+  if (question) return question;
+  const problem = await prepareHistory(context, worktree);
+  if (problem) return problem;
+  const description = await readChangeDescription(state, artifacts);
+  const summary = work.rework ? reworkSummary(work.rework) : description?.summary;
+  const message = titleFor(services.settings.titles.commit, work, summary);
+  // Hooks such as `npm test` run the agent's code, which could change git's config. A draft's commit skips
+  // hooks.
+  const checkGitConfig = state.isUnproven ? undefined : await watchTrust(context, worktree, 'commit');
+  if (failed(checkGitConfig)) return checkGitConfig;
+  const result = await worktree.commit(message, {
+    scope,
+    rescue: state.isUnproven,
+    keepsCommits: state.byHand !== undefined,
+  });
+  const changed = await checkGitConfig?.();
+  if (changed) return changed;
+  if (failed(result)) return result;
+  const recordFailure = state.byHand
+    ? undefined
+    : await recordExpectedWorktree(context, 'left' in result ? result.left : undefined);
+  if (recordFailure) return recordFailure;
+  if ('commit' in result) return { type: 'committed', commit: result.commit };
+
+  const hookProblem = await checkHookOnBase(context, result);
+  if (hookProblem) return hookProblem;
+  const head = (await services.repository.branchHead(work.branch)) ?? work.baseCommit;
+  return recordProof(
+    context,
+    proofOfHookRefusal(
+      { ...ruleSelectionFor(context), base: work.baseCommit, commit: head },
+      result.refusedBy,
+      result.output,
+    ),
+  );
+};
+
+async function prepareHistory(context: EffectContext, worktree: Worktree): Promise<Result> {
+  const { work, gateRuns } = context.state;
+  const problem = await resolveReadOnlyChanges(context, worktree);
+  if (problem) return problem;
+  // A leaked credential must leave the history too, so the unpushed commits are squashed into the next one.
+  if (!hasFailed(gateRuns.at(-1), 'secrets') && !context.state.isUnproven) return undefined;
+  const leaks = await unpushedSecrets(
+    context,
+    (await context.services.repository.branchHead(work.branch)) ?? work.baseCommit,
+  );
+  if (failed(leaks)) return leaks;
+  return leaks.findings.length > 0 ? worktree.uncommit(leaks.from) : undefined;
+}
