@@ -1,7 +1,7 @@
 // Applies the guard on git's hooks and config (src/isolation/git-config-guard.ts) to a ticket's effects, and to
 // checks that run without a ticket.
 import * as z from 'zod';
-import { baseline, forgetBaseline, keptBaseline, type CheckpointStore } from './checkpoints.ts';
+import { checkpointsFor, type CheckpointStore } from './checkpoints.ts';
 import type { EffectContext } from './context.ts';
 import type { GateEnvironment } from '../gate/checks/types.ts';
 import { describeChanges } from '../isolation/git-config-guard.ts';
@@ -25,8 +25,9 @@ export async function watchTrust(
 ): Promise<Result<() => Promise<Result<EffectResult | undefined>>>> {
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
+  const baseline = checkpointsFor(context).baseline(`${name}.trusted`, trustedSchema);
   const [before, pinFailure, watchFailure] = await Promise.all([
-    baseline(context, `${name}.trusted`, trustedSchema, () => worktree.trusted()),
+    baseline.readOrMeasure(() => worktree.trusted()),
     worktree.pinFilters(effectId),
     services.worktrees.watches.begin(watch, worktree),
   ]);
@@ -40,7 +41,7 @@ export async function watchTrust(
     return (
       (await services.worktrees.unpinFilters(state.work.marker, (key) => key === effectId)) ??
       (await services.worktrees.watches.end(watch)) ??
-      forgetBaseline(context, `${name}.trusted`)
+      baseline.remove()
     );
   };
 }
@@ -90,13 +91,14 @@ export function guardGateEnvironment(
 ): { environment: GateEnvironment; trustChange: () => Promise<Result<string | undefined>> } {
   const measure = () => worktrees.trusted();
   const watch = { holder: environment.scope.marker, key: 'checks' };
+  const baseline = checkpoints?.baseline('trusted', trustedSchema);
   let before: Trusted | undefined;
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
     if (!before) {
       // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
       const onBase = await environment.checkOut(base);
       if (failed(onBase)) return onBase;
-      const now = await (checkpoints ? baseline(checkpoints, 'trusted', trustedSchema, measure) : measure());
+      const now = await (baseline?.readOrMeasure(measure) ?? measure());
       if (failed(now)) return now;
       const watchFailure = await worktrees.watches.begin(watch);
       if (watchFailure) return watchFailure;
@@ -109,12 +111,10 @@ export function guardGateEnvironment(
     environment: { ...environment, checkOut },
     async trustChange() {
       // Even a run that checked nothing out must end the watch that a killed run began.
-      before ??= checkpoints && (await keptBaseline(checkpoints, 'trusted', trustedSchema));
+      before ??= await baseline?.read();
       if (!before) return undefined;
       return (
-        describeChanges(before, await measure()) ??
-        (await worktrees.watches.end(watch)) ??
-        (checkpoints && forgetBaseline(checkpoints, 'trusted'))
+        describeChanges(before, await measure()) ?? (await worktrees.watches.end(watch)) ?? baseline?.remove()
       );
     },
   };

@@ -10,7 +10,7 @@ import { faultPoint } from '../support/fault-points.ts';
 import { diskFailure } from '../support/files.ts';
 import type { Owner } from './owner.ts';
 
-interface EffectRun {
+interface EffectRun extends Pick<EffectResult, 'worktreeSnapshot'> {
   pending: Pending;
   state: State;
   signal: AbortSignal;
@@ -94,6 +94,7 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
   const running = new Map<string, Running>();
   const errors: unknown[] = [];
   let onEnd: () => void = () => undefined;
+  let lastResult: { seq: number; outcome: EffectResult } | undefined;
 
   async function run(pending: Pending, signal: AbortSignal): Promise<void> {
     const { id, effect } = pending;
@@ -102,12 +103,18 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
     // If the effect is no longer pending, its result is refused, and that is safe to ignore.
     const emit = async (outcome: EffectResult) => void (await record(outcome));
     faultPoint(`before-effect:${effect.kind}`);
-    const result = await perform({ pending, state: stateOf(owner), signal, emit }).catch(diskFailure);
+    // One effect's snapshot is passed to the next only if nothing, such as a pause, was recorded in between.
+    const { worktreeSnapshot } =
+      (lastResult?.seq === owner.last()?.seq ? lastResult?.outcome : undefined) ?? {};
+    const result = await perform({ pending, state: stateOf(owner), signal, emit, worktreeSnapshot }).catch(
+      diskFailure,
+    );
     faultPoint(`after-effect:${effect.kind}`);
     const outcome: EffectResult = failed(result) ? { type: 'effect-failed', failure: result } : result;
     // A stopped effect stays pending, and runs again on resume.
-    const isRecorded =
-      !(signal.aborted && outcome.type === 'effect-failed') && !failed(await record(outcome));
+    const entry = signal.aborted && outcome.type === 'effect-failed' ? undefined : await record(outcome);
+    const isRecorded = entry !== undefined && !failed(entry);
+    if (isRecorded) lastResult = { seq: entry.seq, outcome };
     // Even if the result was not recorded, what the effect spent still counts toward the budget.
     const { spent, activeMs } = outcome;
     if (!isRecorded && (spent ?? activeMs)) await emit({ type: 'spent', spent, activeMs });

@@ -107,11 +107,11 @@ export async function driveTicket({ project, id, claim }: HeldTicket, owner: Own
     layout,
     signal: host.signal,
     lost,
-    async perform({ pending, state, signal, emit }) {
-      const scope = { marker: `${processTag(state.work.marker)}/${pending.id}`, signal };
+    async perform({ pending, signal, ...run }) {
+      const scope = { marker: `${processTag(run.state.work.marker)}/${pending.id}`, signal };
       return (
         (await claim.publish(signal)) ??
-        perform({ ...context, state, effectId: pending.id, scope, emit }, pending.effect)
+        perform({ ...context, ...run, effectId: pending.id, scope }, pending.effect)
       );
     },
   }).finally(activity.close);

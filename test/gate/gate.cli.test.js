@@ -181,7 +181,7 @@ describe('the gate in a cycle', () => {
     writeFiles(worktree, Object.fromEntries(names.map((name) => [name, 'x'])));
     const { reason, why } = (await project.expect(3, 'answer draft --json')).json.ticket.escalation;
     assert.deepEqual([reason, project.branches(project.bare)], ['protected', ['main']]);
-    assert.ok(why.includes(`all 6 of them, so read the whole change: ${names.join(', ')}.`), why);
+    assert.ok(why.includes(`all 6 files, so read the whole change: ${names.join(', ')}.`), why);
     assert.match(
       (await project.expect(2, ['answer', 'retry', '--note', 'x'.repeat(10_001)])).stderr,
       /over 10,000/,

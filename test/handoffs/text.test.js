@@ -22,7 +22,7 @@ const facts = {
   artifacts: [],
 };
 const refuse = ({ kind }) =>
-  reports[kind]?.find(({ type, setback }) => type === 'gate-failed' && setback === 'failed');
+  reports[kind]?.find(({ type, failureKind }) => type === 'gate-failed' && failureKind === 'failed');
 
 function assertForm(text) {
   assert.deepEqual(

@@ -33,7 +33,7 @@ const gateFailed = {
   type: 'gate-failed',
   commit,
   findings: ['checks: "test" exited with 1.'],
-  setback: 'failed',
+  failureKind: 'failed',
 };
 const gatePassed = { type: 'gate-passed', commit };
 const blocked = (reason) => ({ type: 'blocked', reason, detail: 'Detail.' });
@@ -83,7 +83,7 @@ export const reports = {
     { type: 'rules-passed' },
     gatePassed,
     gateFailed,
-    ...['needs-exception', 'protected', 'undecided'].map((setback) => ({ ...gateFailed, setback })),
+    ...['needs-exception', 'protected', 'undecided'].map((failureKind) => ({ ...gateFailed, failureKind })),
     ...['no-test-command', 'trust-changed'].map(blocked),
     baseChanged,
   ],

@@ -88,7 +88,7 @@ describe('a night of twelve tickets, three at a time', function () {
       ids(12).map((id) => [project.trello.card(id).list, project.statusComments(id).length]),
       ids(12).map((id) => [listOf(id), 1]),
     );
-    assert.match(ended.stderr, /^#9 .*Waiting until .*spends no attempt/m);
+    assert.match(ended.stderr, /^#9 .*Waiting until .*does not count as an attempt/m);
 
     const log = readFileSync(ended.json.loop.log, 'utf8');
     const row = (id) => new RegExp(`^\\| \\[${id}\\].*$`, 'm').exec(log)[0].split(' | ').slice(2);

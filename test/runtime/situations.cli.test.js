@@ -265,7 +265,7 @@ describe('awkward situations', () => {
       const { worktree } = await project.status();
       writeFiles(worktree, wrongFix('late'));
       if (isCommitted) git(worktree, 'commit', '-qam', 'Late');
-      assert.match((await project.expect(1, 'create-pr')).stdout, /proof is void[^]*tflo verify 1/);
+      assert.match((await project.expect(1, 'create-pr')).stdout, /proof no longer applies[^]*tflo verify 1/);
       assert.deepEqual([project.github.pulls, project.branches(project.bare)], [[], ['main']]);
       assert.equal((await project.expect(0, 'resume --json')).json.ticket.attempt, 2);
       assertPublishedOnce(project);

@@ -125,7 +125,7 @@ describe('stopping and resuming', () => {
     });
     assert.match(
       (await project.expect(0, 'start')).stdout,
-      /Waiting until \d\d:\d\d, which spends no attempt/,
+      /Waiting until \d\d:\d\d \(this does not count as an attempt\)/,
     );
     assert.deepEqual(
       project.calls('developer').map(({ attempt }) => attempt),

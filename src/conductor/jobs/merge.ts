@@ -1,7 +1,7 @@
 // The merge job. It runs the checks on a trial merge with the base, checks the approvals again, and squashes.
 import path from 'node:path';
 import { removedFromBase } from '../../effects/base/changes.ts';
-import { baselinesFolder } from '../../effects/checkpoints.ts';
+import { baselinesFolder, checkpointsFor } from '../../effects/checkpoints.ts';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
 import { updateNotice } from '../../effects/pull-request/outdated-proof.ts';
 import { pullsOf } from '../../effects/ticket/subjects.ts';
@@ -151,8 +151,8 @@ async function checkTrialMerge(
         text: `Pull request #${pull.number}, merged: ${oneLine(text)}`,
       }),
   });
-  const keeping = { artifacts: artifactsIn(logs), effectId: 'merge' };
-  const { environment, trustChange } = guardGateEnvironment(services, plain, base, keeping);
+  const checkpoints = checkpointsFor({ artifacts: artifactsIn(logs), effectId: 'merge' });
+  const { environment, trustChange } = guardGateEnvironment(services, plain, base, checkpoints);
   const proof = await runRules(environment, {
     base,
     commit: result.commit,

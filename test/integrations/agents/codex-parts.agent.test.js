@@ -11,7 +11,7 @@ import { readLine } from '../../../src/integrations/agents/codex/transcript.ts';
 import { ticketTypes } from '../../../src/model/ticket.ts';
 import { answerSchemaOf } from '../../../src/playbooks/answers.ts';
 import { roleFor } from '../../../src/playbooks/roles/table.ts';
-import { roleShapes } from '../../../src/playbooks/shapes.ts';
+import { roleShapes } from '../../../src/playbooks/step-defaults.ts';
 import { checkStrict, strictAnswer } from '../../doubles/model-responses.js';
 import { bareEnvironment, scratchFolder } from '../../helpers/scratch.js';
 
