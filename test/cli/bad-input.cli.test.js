@@ -108,7 +108,7 @@ describe('bad input is found before the claim', () => {
     });
   }
 
-  it('a token that may read but not write leaves no half-claimed card', async () => {
+  it('a token that may read but not write leaves no half-claimed ticket', async () => {
     const project = await makeProject({ online: true });
     project.trello.setReadOnly(true);
     assert.match((await project.expect(1, 'start')).stderr, /token/);

@@ -10,7 +10,7 @@ describe('the CLI on a terminal', () => {
   const onTerminal = ({ dir, env }, args, more) =>
     runInTerminal({ dir, env: { ...env, COLUMNS: '70', ...more } }, args, []);
 
-  it('redraws a live line, and leaves only what a log would have', async () => {
+  it('redraws a progress row, and leaves only what a log would have', async () => {
     const project = await makeProject({ online: true, cards: [{ id: '1', title: hostile, list: 'To-Do' }] });
     const { code, raw, printed } = await onTerminal(project, 'start', { FORCE_HYPERLINK: '1' });
     assert.equal(code, 0, printed);
@@ -58,7 +58,7 @@ describe('the CLI on a terminal', () => {
     );
   });
 
-  it('prints no escape off a terminal, or on a dumb one', async () => {
+  it('prints no escape codes to a pipe or a dumb terminal', async () => {
     const project = await makeProject({ files: { 'tickets/2-more.md': ticketFile() } });
     const piped = await project.expect(0, 'start', { env: { FORCE_HYPERLINK: '1' } });
     const dumb = await onTerminal(project, 'start', { TERM: 'dumb' });

@@ -127,7 +127,7 @@ describe('the conductor in VS Code', function () {
     assert.equal(await window.notification('Opened pull request').count(), 0);
   });
 
-  it('conducts from the status bar, and tells of an escalation', async () => {
+  it('conducts from the status bar, and announces an escalation', async () => {
     project.setConductor({ merge: true, triageFrom: 2, passMinutes: 0.02 });
     await window.runCommand('tflo: Conduct');
     await shows(window.conductorBar, /^conducting$/);

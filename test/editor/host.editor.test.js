@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { describeInExtensionHost } from '../helpers/editor/index.js';
 import { cli, closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/flow.js';
 
@@ -15,7 +16,11 @@ describe('inside the extension host', () => {
         ...[1, 2, 3].map((call) => ({ role: 'developer', ticket: '3', call, write: wrongFix(call) })),
       ],
     });
-    const env = { ...project.env, TFLO_TEST_CLI: cli };
+    const env = {
+      ...project.env,
+      TFLO_TEST_CLI: cli,
+      TFLO_TEST_CALLS: path.join(project.agentFolder, 'calls.jsonl'),
+    };
     return { folder: project.dir, env, testFiles: ['test/editor/in-host/commands.js'] };
   });
 });

@@ -28,7 +28,7 @@ describe("the extension's manifest", () => {
     );
   });
 
-  it('says of every command when the palette offers it', () => {
+  it('has a palette condition for every command', () => {
     const ruled = menus.commandPalette.filter(({ when }) => when).map(({ command }) => command);
     assert.deepEqual(ruled.sort(), ids.toSorted());
   });
@@ -49,7 +49,7 @@ describe("the extension's manifest", () => {
     assert.deepEqual(notAmong(listed, used), []);
   });
 
-  it('goes only by context keys that are set', () => {
+  it('uses only context keys that are set', () => {
     const keys = [
       'isLoaded',
       'isSetUp',
@@ -71,7 +71,7 @@ describe("the extension's manifest", () => {
     assert.deepEqual(scopes, ['machine', 'machine']);
   });
 
-  it('wakes only where tflo is used, and searches no folder to find out', () => {
+  it('activates only where tflo is used, and searches no folder to find out', () => {
     assert.deepEqual(
       manifest.activationEvents.filter((event) => /\*|onStartupFinished/.test(event)),
       [],

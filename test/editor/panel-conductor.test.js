@@ -51,7 +51,7 @@ describe('the conductor in the editor', () => {
     );
   });
 
-  it("goes by the newer of the saved pass and the window's own look", () => {
+  it("uses the newer of the saved pass and the window's own preview", () => {
     const { conductor } = folderWith({});
     const chosen = ['2026-01-01T09:00:00.000Z', '2026-01-01T11:00:00.000Z'].map(
       (time) => Object.assign(conductor, { previewed: { at: time } }).pass.at,
@@ -81,7 +81,7 @@ describe('the conductor in the editor', () => {
     assert.match(noteFor(true), /old settings/);
   });
 
-  it("gives the panel a feed as plain text, with links to web pages only and no stop for another's run", () => {
+  it("gives the panel a feed as plain text, with links to web pages only and no Stop button for another process's conductor", () => {
     const security = ['https://example.com/1', 'command:x', 'file:///shop/a.md'].map((url, index) => ({
       ...{ at, url, key: url, text: '\u001b[31m<b>Bad</b>', isEscalation: index === 0 },
     }));

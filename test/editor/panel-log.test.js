@@ -60,7 +60,7 @@ describe("the panel's log", () => {
     );
   });
 
-  it('gives the rows asked for, and the last ones for none or for too far', async () => {
+  it('gives the rows asked for, and the last ones if no start is given or it is past the end', async () => {
     const index = new LogIndex();
     const windows = [];
     for (const from of [0, 1999, undefined, 99_999])

@@ -56,7 +56,7 @@ describe("the panel's overview", () => {
     });
   }
 
-  it('writes amounts short, and never a small one as none', () => {
+  it('formats amounts briefly, and never a small one as zero', () => {
     assert.deepEqual(
       [dollars(0.001), ...[300, 99_000, 100_000, 3_599_000].map(roughDuration)],
       ['<$0.01', '<1 s', '99 s', '2 min', '1 h 0 min'],

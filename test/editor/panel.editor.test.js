@@ -164,7 +164,7 @@ describe('the panel in VS Code', function () {
     await filter().fill('');
   });
 
-  it('charts finished and unfinished tickets, and never takes an unknown cost for none', async () => {
+  it('charts finished and unfinished tickets, and never shows an unknown cost as zero', async () => {
     const model = project.journal(done).at(-1);
     addFinished(project, model, '11', { usage: { usd: 1.5 }, activeMs: 240_000, fate: 'merged' });
     addFinished(project, model, '12', { usage: { usd: 0.5 }, activeMs: 90_000, unreported: ['usd'] });
@@ -246,7 +246,7 @@ describe('the panel in VS Code', function () {
     await window.runCommand('View: Close Editor');
   });
 
-  it('denies by default, and each side ignores a message that is not its own', async () => {
+  it('has a content security policy that denies by default, and each side ignores a message that is not its own', async () => {
     const blocked = await panel.evaluate(async (body) => {
       const page = body.ownerDocument;
       const directives = new Set();
@@ -346,7 +346,7 @@ describe('the panel in VS Code', function () {
     assert.ok(prompt.includes(note));
   });
 
-  it('has only the rows in sight of 100,000, and follows new ones only from the end', async () => {
+  it('renders only the visible rows of 100,000, and follows new ones only from the end', async () => {
     lengthenJournal(project, done, 100_000);
     await panel.showTicket(done);
     await panel.rowInSight('Note 100000');

@@ -229,7 +229,7 @@ describe('the panel', () => {
     [{ ...published, phase: 'idle' }, undefined, undefined],
   ];
   for (const [changes, ...expected] of ways) {
-    it(`draws the way back as "${expected[0]}", and the way to a person as "${expected[1]}"`, () => {
+    it(`draws the retry path as "${expected[0]}", and the escalation path as "${expected[1]}"`, () => {
       const { retry, escalation: detour } = shown(['implementing'], changes);
       assert.deepEqual(
         [retry, detour].map((way) => way && `${way.status}: ${way.label}`),
@@ -245,7 +245,7 @@ describe('the panel', () => {
     assert.deepEqual(details, ['Gate run 2', 'Failed once']);
   });
 
-  it('names the ending that a flow is bound for', () => {
+  it('names the last phase after how a flow will end', () => {
     const labels = ['branch', 'pull-request'].map(
       (ending) => shown(['implementing'], { ...flow, ending, condition: 'running' }).stages[2].label,
     );

@@ -1,4 +1,4 @@
-// Work without a card, on the packaged extension: a flow and a skill, each from the palette.
+// Work without a ticket, on the packaged extension: a flow and a skill, each from the palette.
 import assert from 'node:assert/strict';
 import { skillFolder } from '../doubles/agent-roles.js';
 import { closeProjects, makeProject } from '../helpers/flow.js';
@@ -9,7 +9,7 @@ const hostile = '[Go](command:workbench.action.showCommands) $(zap) <img src=x>'
 const persona = '.bmad-core/agents/architect.md';
 const unclear = { status: 'ambiguous', summary: 'It names no function.' };
 
-describe('work without a card in VS Code', function () {
+describe('work without a ticket in VS Code', function () {
   this.timeout(240_000);
   let project;
   let window;

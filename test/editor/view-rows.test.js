@@ -1,4 +1,4 @@
-// The tree views' rows, and where a moved card goes.
+// The tree views' rows, and where a moved ticket goes.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { ticketView } from '../../src/runtime/ticket-view.ts';
@@ -39,7 +39,7 @@ describe("the Board's rows", () => {
     assert.ok(rows[1].tooltip.includes('Skipped: it is blocked'));
   });
 
-  it('offer no start for a card in hand, and no order where the tracker keeps none', () => {
+  it('offer no start for a ticket that is being worked on, and no order where the tracker keeps none', () => {
     const rows = rowsOf(boardOf([card('7'), card('8')], { isUnordered: true }), [claimed]);
     assert.deepEqual(
       rows.map(({ tags }) => tags.join(' ')),
@@ -60,7 +60,7 @@ describe("the Board's rows", () => {
     assert.equal(new Set(rowsOf(board, [], 3).map(({ key }) => key)).size, 450);
   });
 
-  it('stand under a note only when the board is not as it is now', () => {
+  it('have a note above them only when the board may be out of date', () => {
     const problem = (kind) => ({ isStale: true, problem: failure(kind, 'Cause.', 'Fix.') });
     const notes = [{}, { isStale: true }, problem('login'), problem('network')].map((more) =>
       boardNotes(boardOf([card('1')], more))
@@ -99,7 +99,7 @@ describe("a ticket's rows", () => {
     assert.ok(rowsOf()[0].tooltip.includes('Spent: 9.0 s · $1.25'));
   });
 
-  it('open the live phase and the verdicts, and none once the ticket has ended', () => {
+  it('expand the current phase and the gate runs, and nothing once the ticket has ended', () => {
     const changes = [{ gateRuns: [] }, {}, { phase: 'verifying' }, { phase: 'idle', condition: 'ended' }];
     const open = changes.map((change) =>
       ticketRow({ ticket: { ...ticket, ...change }, target }, () => undefined)
@@ -109,7 +109,7 @@ describe("a ticket's rows", () => {
     assert.deepEqual(open, [['Implement'], ['Implement', 'Verify'], ['Verify'], []]);
   });
 
-  it("open only the last gate run's findings, whose lines still hold", () => {
+  it("open only the last gate run's findings, whose line numbers are still right", () => {
     const found = rowsOf().filter(({ label }) => label === 'Wrong.');
     assert.deepEqual(
       found.map(({ clickOptions }) => clickOptions),
@@ -155,7 +155,7 @@ describe("a running conductor's switches", () => {
   }
 });
 
-describe('placing cards', () => {
+describe('placing tickets', () => {
   it('puts them where they were dropped, however crowded the list is', () => {
     const position = fc.oneof(
       fc.integer({ min: -3, max: 6 }),

@@ -85,14 +85,14 @@ describe('the views', function () {
     await card(4).waitFor();
   });
 
-  it("show a card's title and labels, and a list's name, as text", async () => {
+  it("show a ticket's title and labels, and a list's name, as text", async () => {
     await showsAsText(card(1).locator('.label-name'));
     await showsAsText(card(1).locator('.label-description'));
     await showsAsText(window.boardRow(/^\[a\]/));
     await tooltipShowsAsText(card(1));
   });
 
-  it('reorder and move the cards that are dragged', async () => {
+  it('reorder and move the tickets that are dragged', async () => {
     await window.drag(card(4), card(2));
     await window.boardShows(/1\. #1 .* 2\. #4 .* 3\. #2 .* 4\. #3 /);
     await window.drag(card(4), window.boardRow(/^In Review/));
@@ -100,7 +100,7 @@ describe('the views', function () {
     assert.equal(project.trello.card('4').list, 'In Review');
   });
 
-  it('move the selected card from the palette, and offer what applies to it then', async () => {
+  it('move the selected ticket from the palette, and offer what applies to it then', async () => {
     await card(4).click();
     await window.runCommand('tflo: Move to List');
     await showsAsText(window.quickInput.rows);
@@ -186,7 +186,7 @@ describe('the views', function () {
     assert.ok(!log.includes(project.trello.token) && !log.includes('\u001b'));
   });
 
-  it('run the selected cards as a loop, and tell when it has finished', async () => {
+  it('run the selected tickets as a loop, and announce when it has finished', async () => {
     project.setScript([]);
     await window.clearNotifications();
     await window.toggleView('Board');

@@ -74,7 +74,7 @@ describe('a workspace with several folders', function () {
     assert.deepEqual(conditions, ['stopped', 'ended']);
   });
 
-  it('names a slip in tflo.json, and completes its keys', async () => {
+  it('reports a mistake in tflo.json, and completes its keys', async () => {
     first.write({ 'tflo.json': '{\n  // A comment is allowed.\n  "chekcs": {}\n}\n' });
     await window.boardShows(/first: tflo.json, line 3: .*checks/);
     await window.ticketRow(/#1 .*stopped/).waitFor();

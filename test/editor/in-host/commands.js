@@ -1,8 +1,8 @@
 // Runs inside the extension host, on the project that host.test.js makes.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import vscode from 'vscode';
@@ -17,8 +17,8 @@ async function until(probe) {
   while (!(await probe())) await sleep(100);
 }
 
-/** Runs a command that must end with a ticket, and gives where that stands. */
-async function standingAfter(name, ...args) {
+/** Runs a command that must end with a ticket, and returns that ticket's phase and condition. */
+async function stateAfter(name, ...args) {
   const result = await run(name, ...args);
   assert.equal(result.kind, 'ticket', JSON.stringify(result));
   return `${result.ticket.phase} ${result.ticket.condition}`;
@@ -65,11 +65,11 @@ describe('the commands', () => {
   });
 
   it('take a ticket through one phase at a time', async () => {
-    assert.equal(await standingAfter('triage', '1', { yes: true }), 'implementing stopped');
+    assert.equal(await stateAfter('triage', '1', { yes: true }), 'implementing stopped');
     assert.equal((await run('createPr', '1')).kind, 'usage');
-    assert.equal(await standingAfter('implement'), 'verifying stopped');
-    assert.equal(await standingAfter('verify', { target: { folder, id: '1' } }), 'pr-ready stopped');
-    assert.equal(await standingAfter('createPr', '1'), 'idle ended');
+    assert.equal(await stateAfter('implement'), 'verifying stopped');
+    assert.equal(await stateAfter('verify', { target: { folder, id: '1' } }), 'pr-ready stopped');
+    assert.equal(await stateAfter('createPr', '1'), 'idle ended');
   });
 
   it('open the pull request, the card, the log and the panel', async () => {
@@ -141,7 +141,7 @@ describe('the commands', () => {
     const ended = once(cli, 'exit');
     await until(async () => (await run('status', '2'))?.step === 'developer');
     assert.equal((await run('status')).condition, 'running');
-    assert.equal(await standingAfter('pause'), 'implementing paused');
+    assert.equal(await stateAfter('pause'), 'implementing paused');
     assert.equal((await ended)[0], 4);
     await run('openTerminal');
     const terminal = vscode.window.terminals.find(
@@ -153,11 +153,28 @@ describe('the commands', () => {
     assert.deepEqual(ticket.outcome, { kind: 'aborted', reason: 'Not now' });
   });
 
+  it("put back a change to git's config that was made while an agent ran", async () => {
+    const developerCalls = () =>
+      readFileSync(process.env.TFLO_TEST_CALLS, 'utf8').split('"role":"developer"').length;
+    const before = developerCalls();
+    const inFolder = { cwd: folder, stdio: 'ignore' };
+    const cli = spawn('node', [process.env.TFLO_TEST_CLI, 'start', '--pick', '2'], inFolder);
+    const ended = once(cli, 'exit');
+    await until(() => developerCalls() > before);
+    cli.kill('SIGKILL');
+    await ended;
+    execFileSync('git', ['config', 'core.sshCommand', 'false'], inFolder);
+    assert.deepEqual((await run('trust', { restore: true })).changes, ['config core.sshcommand']);
+    assert.equal(spawnSync('git', ['config', 'core.sshCommand'], inFolder).status, 1);
+    assert.deepEqual((await run('trust')).changes, []);
+    assert.equal(await stateAfter('abort', '2', { yes: true }), 'idle ended');
+  });
+
   it('answer the open question, and no earlier one', async () => {
-    assert.equal(await standingAfter('start', '3'), 'escalated escalated');
+    assert.equal(await stateAfter('start', '3'), 'escalated escalated');
     const late = await run('answer', '3', { option: 'abort', note: '', question: 'an earlier one' });
     assert.match(late.cause, /not open/);
-    assert.equal(await standingAfter('answer', '3', { option: 'retry', note: 'Use +' }), 'idle ended');
+    assert.equal(await stateAfter('answer', '3', { option: 'retry', note: 'Use +' }), 'idle ended');
   });
 
   it('take their options as the only argument, and a type from a person', async () => {
