@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { parse } from 'jsonc-parser';
 import { openProject } from '../../src/api/project.ts';
-import { detectSetup, draftSetup, writeSetup } from '../../src/onboarding/init.ts';
+import { detectSetup, draftSetup, writeSetup } from '../../src/api/onboarding.ts';
 import { closeProjects, makeProject } from '../helpers/flow.js';
 import { projectRoot } from '../helpers/scratch.js';
 

@@ -1,14 +1,17 @@
 // Writes new ticket files, and checks that each one reads back as the ticket that it was made from.
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Criterion, Ticket } from '../../model/ticket.ts';
+import { defaultListNames } from '../../model/lists.ts';
+import type { Card, Criterion, Part, Ticket } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
-import { oneLine } from '../../support/text.ts';
+import { oneLine, plain } from '../../support/text.ts';
 import { escapeText, writeInline } from '../ticket-text/escaping.ts';
 import { commentLines, descriptionLines } from '../ticket-text/quotes.ts';
-import { listTickets, nameFor, withoutLeadingZeros } from './file-names.ts';
+import { findFilesMatching, readBoard, type LocalBoard } from './board.ts';
+import { highestNumber, listTickets, nameFor, withoutLeadingZeros } from './file-names.ts';
 import { yamlString } from './front-matter.ts';
 import { maxTicketBytes, parseTicket } from './ticket-file.ts';
 
@@ -49,7 +52,7 @@ export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Res
   return failed(outcome) ? outcome : fresh.map(({ text, ...place }) => place);
 }
 
-export function renderTicket(ticket: NewTicket, file: string): Result<string> {
+function renderTicket(ticket: NewTicket, file: string): Result<string> {
   const refuse = (why: string) =>
     failure(
       'refused',
@@ -128,4 +131,55 @@ function render(ticket: NewTicket, description: string[]): string {
   ];
   const texts = sections.map((lines) => lines.join('\n'));
   return `${texts.filter(Boolean).join('\n\n')}\n`;
+}
+
+const maxLineLength = 2000;
+
+const asLine = (text: string) => oneLine(text, maxLineLength);
+
+/**
+ * Creates a sub-ticket that names its parent, so the parent's file is not edited. The caller must hold the
+ * board's lock.
+ */
+export async function addPart(
+  board: LocalBoard,
+  parentId: string,
+  part: Part,
+): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>> {
+  const locate = (id: string, name: string) => ({
+    id,
+    key: id,
+    url: pathToFileURL(path.join(board.dir, name)).href,
+  });
+  // The raw text is searched, so that a part whose front matter has since been damaged is not created again.
+  const marked = String.raw`^\s*---(?:(?![\r\n]---)[^])*?[\r\n]tflo_part: *["']?${part.marker}["']?\s`;
+  const [existing] = await findFilesMatching(board.dir, new RegExp(marked));
+  if (existing) return locate(existing[0], existing[1][0]);
+
+  const { cards, lists } = await readBoard(board);
+  const taken = [
+    ...(await listTickets(board.dir)).numbered.keys(),
+    ...cards.flatMap((ticket) => ticket.blockedBy),
+  ];
+  const id = String(highestNumber(taken) + 1n);
+  const waiting = cards.filter(({ listId }) => listId === 'todo');
+  const title = asLine(part.title);
+  const name = nameFor(id, title);
+  const file = path.join(board.dir, name);
+  const ticket = {
+    id,
+    title,
+    list: lists.find((list) => list.id === 'todo')?.name ?? defaultListNames.todo,
+    position: waiting.reduce((lowest, { position }) => Math.max(lowest, position + 1), Number(id)),
+    labels: [],
+    blockedBy: part.blockedBy.map((blocker) => blocker.id),
+    description: plain(part.description).trim(),
+    criteria: part.criteria.map(asLine).flatMap((text) => (text ? [{ text, done: false }] : [])),
+    comments: [],
+    extraFrontMatter: [`part_of: ${parentId}`, `tflo_part: ${part.marker}`],
+  };
+  const text = renderTicket(ticket, file);
+  if (failed(text)) return text;
+  await writeAtomically(file, text);
+  return locate(id, name);
 }

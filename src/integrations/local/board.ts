@@ -3,14 +3,20 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import type { ListNames } from '../../model/lists.ts';
-import { localSource, type Board, type Card, type Person, type UnreadableCard } from '../../model/ticket.ts';
+import { defaultListNames, foldName, listRoles, roleOfName, type ListNames } from '../../model/lists.ts';
+import {
+  localSource,
+  type Board,
+  type BoardList,
+  type Card,
+  type Person,
+  type UnreadableCard,
+} from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
 import { damaged, displayName, listTickets, titleFromName } from './file-names.ts';
-import { listIdOf, listsOf } from './lists.ts';
 import { readBytes, readTicketFile, type TicketFile } from './ticket-file.ts';
 
 export interface LocalBoard {
@@ -149,4 +155,27 @@ function lacksNumber(file: string): Failure {
 
 function toUnreadable(id: string, name: string, { cause, fix }: Failure): UnreadableCard {
   return { id, title: titleFromName(name), reason: `${cause} ${fix}` };
+}
+
+/** All spellings of a role give the same list id. */
+export function listIdOf(status: string | undefined, names: ListNames): string {
+  if (status === undefined) return 'todo';
+  return roleOfName(status, names) ?? `status:${foldName(status)}`;
+}
+
+/** Returns a list for each role, named by its commonest spelling, and then a list for each other status. */
+export function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
+  const counts = new Map<string, number>();
+  for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
+  const commonest = new Map<string, string>();
+  for (const [status] of [...counts].sort((a, b) => b[1] - a[1])) {
+    const id = listIdOf(status, names);
+    if (!commonest.has(id)) commonest.set(id, status);
+  }
+  const roles = listRoles.map((id) => ({ id, name: names[id] ?? commonest.get(id) ?? defaultListNames[id] }));
+  const others = [...commonest]
+    .filter(([id]) => !roles.some((role) => role.id === id))
+    .map(([id, name]) => ({ id, name }))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  return [...roles, ...others].map((list) => ({ ...list, archived: false }));
 }

@@ -8,8 +8,10 @@ import { clip } from '../../support/text.ts';
 import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
 import { isMarker } from '../ticket-text/quotes.ts';
 import { criterionOf, tickTasks } from '../ticket-text/tasks.ts';
+import { addPart } from './add-tickets.ts';
 import { attachmentsOf, readAttachment } from './attachments.ts';
 import {
+  listIdOf,
   readBoard,
   readParts,
   readTicket,
@@ -17,11 +19,8 @@ import {
   withPartsAsBlockers,
   type LocalBoard,
 } from './board.ts';
-import { withComment, withOrder, withStatus } from './edits.ts';
+import { withComment, withLabel, withOrder, withStatus } from './edits.ts';
 import { displayName } from './file-names.ts';
-import { withLabel } from './label-edits.ts';
-import { listIdOf } from './lists.ts';
-import { addPart } from './parts.ts';
 import { textRules } from './text-rules.ts';
 import { maxTicketBytes, type TicketFile } from './ticket-file.ts';
 

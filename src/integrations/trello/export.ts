@@ -1,3 +1,4 @@
+// Reads a Trello board's JSON export, for `tflo import`.
 import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
 import type { ExportedBoard, UnreadableCard } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';

@@ -10,7 +10,6 @@ import type {
 } from '../../model/ticket.ts';
 import { compareText } from '../../support/text.ts';
 import { isAboutReporter, isChoicesHeading, isCriteriaHeading } from '../ticket-text/checklists.ts';
-import { blockerOf, blockersOf } from './blockers.ts';
 import { restoreMentions, splitMarker } from './comment-text.ts';
 import {
   brokenCardSchema,
@@ -164,4 +163,20 @@ export function isByOutsider(action: TrelloAction, access: TrelloAccess | undefi
   if (prefs.permissionLevel === 'private' || prefs.comments === 'observers') return false;
   // With `selfJoin`, everybody in the workspace may edit the board without being a member of it.
   return !(prefs.permissionLevel === 'org' && prefs.selfJoin);
+}
+
+type TrelloAttachment = TrelloCard['attachments'][number];
+
+/** Trello has no dependencies between cards. A link attachment with this name stands for one. */
+export function blockerName(id: string): string {
+  return `Blocked by #${id}`;
+}
+
+/** Returns the number of the blocking card, if the attachment is such a link. */
+function blockerOf({ name, isUpload }: TrelloAttachment): string | undefined {
+  return isUpload ? undefined : /^blocked by #?0*(\d{1,20})$/i.exec(name.trim())?.[1];
+}
+
+export function blockersOf({ attachments }: TrelloCard): string[] {
+  return [...new Set(attachments.flatMap((each) => blockerOf(each) ?? []))];
 }

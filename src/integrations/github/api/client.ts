@@ -34,9 +34,11 @@ type Get<Missing> = <T>(
 ) => Promise<Result<T | Missing>>;
 
 /** `page` is the shape of one page, and `itemsOf` finds its items. */
+export type Pages<Page, T> = { page: z.ZodType<Page>; itemsOf: (page: Page) => T[]; maxPages?: number };
+
 type GetPages<Missing> = <Page, T>(
   goal: string,
-  paged: { page: z.ZodType<Page>; itemsOf: (page: Page) => T[]; maxPages?: number },
+  pages: Pages<Page, T>,
   route: Route,
   parameters: Parameters,
 ) => Promise<Result<T[] | Missing>>;

@@ -20,13 +20,8 @@ const colours: Record<LabelSpec['colour'], string> = {
   sky: '80ccff',
 };
 
-export async function readLabels({ client, at, name }: Repository): Promise<Result<string[]>> {
-  const found = await client.list(
-    `list the labels of ${name}`,
-    labels,
-    'GET /repos/{owner}/{repo}/labels',
-    at,
-  );
+export async function readLabels({ list, name }: Repository): Promise<Result<string[]>> {
+  const found = await list(`list the labels of ${name}`, labels, 'labels');
   return failed(found) ? found : found.map((label) => label.name);
 }
 

@@ -1,15 +1,29 @@
+// An opened repository, with the client that reaches it. Most functions in github/ take one.
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import { oneLine } from '../../../support/text.ts';
 import { isRepoName } from './addresses.ts';
-import type { arrayOf, GitHubClient } from './client.ts';
+import type { GitHubClient, Pages } from './client.ts';
+import type { Parameters } from './conditional.ts';
 import { missingIssue } from './failures.ts';
 import { createPeople, type People } from './people.ts';
 
-/** An opened repository, with the client that reaches it. Most functions in github/ take one. */
 export interface Repository {
   client: GitHubClient;
   people: People;
+  /** The client's cached reads, with a path below the repository's own, such as `labels`. */
+  getIfAny: <T>(
+    goal: string,
+    shape: z.ZodType<T>,
+    path: string,
+    query?: Parameters,
+  ) => Promise<Result<T | undefined>>;
+  list: <Page, T>(
+    goal: string,
+    pages: Pages<Page, T>,
+    path: string,
+    query?: Parameters,
+  ) => Promise<Result<T[]>>;
   id: number;
   /** The current `owner/name`. GitHub follows a rename or a transfer in paths, but not in filters. */
   name: string;
@@ -22,6 +36,7 @@ export interface Repository {
   fork?: Repository;
 }
 
+const repoRoute = 'GET /repos/{owner}/{repo}';
 const reply = z.object({
   id: z.number(),
   name: z.string(),
@@ -37,12 +52,15 @@ export async function readRepository(client: GitHubClient, name: string): Promis
     return failure('settings', cause, 'Set "forge.repo" in tflo.json in the form "owner/name".');
   }
   const [owner = '', repo = ''] = name.split('/');
-  const found = await client.get(`read ${name}`, reply, 'GET /repos/{owner}/{repo}', { owner, repo });
+  const found = await client.get(`read ${name}`, reply, repoRoute, { owner, repo });
   if (failed(found)) return found;
   const at = { owner: found.owner.login, repo: found.name };
   return {
     client,
     people: createPeople(client, at),
+    getIfAny: (goal, shape, path, query) =>
+      client.getIfAny(goal, shape, `${repoRoute}/${path}`, { ...at, ...query }),
+    list: (goal, pages, path, query) => client.list(goal, pages, `${repoRoute}/${path}`, { ...at, ...query }),
     id: found.id,
     name: `${found.owner.login}/${found.name}`,
     at,
@@ -59,9 +77,9 @@ export async function listUnder<T>(
   kind: 'issues' | 'pulls',
   number: number,
   resource: string,
-  pages: ReturnType<typeof arrayOf<T>>,
+  pages: Pages<T[], T>,
   { goal = `read the ${resource} of #${number}`, ...query }: Record<string, string> = {},
 ): Promise<Result<T[]>> {
-  const route = `GET /repos/{owner}/{repo}/${kind}/${number}/${resource}` as const;
+  const route = `${repoRoute}/${kind}/${number}/${resource}` as const;
   return (await client.listIfAny(goal, pages, route, { ...at, ...query })) ?? missingIssue(name, number);
 }

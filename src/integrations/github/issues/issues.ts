@@ -36,17 +36,12 @@ const listed = arrayOf(z.union([issueShape, malformedShape]), maxPages);
 
 /** `malformed` holds the issues that do not match the schema. */
 export async function listIssues(
-  { client, at, name }: Repository,
+  { list, name }: Repository,
   filter: { state: 'open' } | { state: 'all'; since: string } = { state: 'open' },
 ): Promise<Result<{ issues: Issue[]; malformed: z.infer<typeof malformedShape>[] }>> {
   // Oldest first, so that a new issue changes only the last page.
-  const query = { ...at, ...filter, sort: 'created', direction: 'asc' };
-  const found = await client.list(
-    `list the issues of ${name}`,
-    listed,
-    'GET /repos/{owner}/{repo}/issues',
-    query,
-  );
+  const query = { ...filter, sort: 'created', direction: 'asc' };
+  const found = await list(`list the issues of ${name}`, listed, 'issues', query);
   if (failed(found)) return found;
   // An issue that is reopened between two requests makes another appear on both pages.
   const all = [...new Map(found.map((each) => [each.number, each])).values()].filter(
@@ -56,18 +51,10 @@ export async function listIssues(
 }
 
 export async function readIssue(repository: Repository, key: string | number): Promise<Result<Issue>> {
-  const { client, at, name } = repository;
+  const { client, getIfAny, name } = repository;
   const missing = missingIssue(name, key);
   if (!/^[1-9]\d{0,9}$/.test(String(key))) return missing;
-  const issue = await client.getIfAny(
-    `read issue #${key}`,
-    issueShape,
-    'GET /repos/{owner}/{repo}/issues/{issue_number}',
-    {
-      ...at,
-      issue_number: Number(key),
-    },
-  );
+  const issue = await getIfAny(`read issue #${key}`, issueShape, `issues/${key}`);
   if (failed(issue)) return issue;
   if (!issue || issue.pull_request) return missing;
   if (isIn(name, issue)) return issue;

@@ -79,12 +79,8 @@ export function statusOfRun({
 export const isActionsJob = ({ app }: CheckRun) => app?.slug === 'github-actions';
 
 async function readRuns(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
-  const found = await repository.client.list(
-    `read the check runs of ${shortId(commit)}`,
-    runs,
-    'GET /repos/{owner}/{repo}/commits/{ref}/check-runs',
-    { ...repository.at, ref: commit, filter: 'latest' },
-  );
+  const goal = `read the check runs of ${shortId(commit)}`;
+  const found = await repository.list(goal, runs, `commits/${commit}/check-runs`, { filter: 'latest' });
   if (failed(found)) return found;
   const names = found.filter(isActionsJob).map(({ name }) => name);
   const hasDuplicateNames = new Set(names).size < names.length;
@@ -108,12 +104,8 @@ async function readJobs(repository: Repository, commit: string): Promise<Result<
   );
   const checks: FoundCheck[] = [];
   for (const { id, name, status, conclusion } of latest.values()) {
-    const own = await repository.client.list(
-      `read the jobs of ${shortId(commit)}`,
-      jobs,
-      'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs',
-      { ...repository.at, run_id: id, filter: 'latest' },
-    );
+    const goal = `read the jobs of ${shortId(commit)}`;
+    const own = await repository.list(goal, jobs, `actions/runs/${id}/jobs`, { filter: 'latest' });
     if (failed(own)) return own;
     // A run that is waiting or could not start has no job that shows it, so the run itself becomes a check.
     const whole = { id, name: name ?? 'A workflow', status: status ?? 'queued', conclusion };
@@ -129,13 +121,8 @@ async function readJobs(repository: Repository, commit: string): Promise<Result<
   return checks;
 }
 
-function listWorkflowRuns({ client, at }: Repository, commit: string) {
-  return client.list(
-    `read the workflow runs of ${shortId(commit)}`,
-    workflowRuns,
-    'GET /repos/{owner}/{repo}/actions/runs',
-    { ...at, head_sha: commit },
-  );
+function listWorkflowRuns({ list }: Repository, sha: string) {
+  return list(`read the workflow runs of ${shortId(sha)}`, workflowRuns, 'actions/runs', { head_sha: sha });
 }
 
 /** Maps each check suite to its workflow and trigger. The map is empty if the token may not read them. */
@@ -147,13 +134,8 @@ async function readWorkflows(repository: Repository, commit: string) {
 }
 
 /** The combined state is ignored, because it is `pending` when there are no statuses. */
-async function readStatuses({ client, at }: Repository, commit: string): Promise<Result<FoundCheck[]>> {
-  const found = await client.list(
-    `read the statuses of ${shortId(commit)}`,
-    statuses,
-    'GET /repos/{owner}/{repo}/commits/{ref}/status',
-    { ...at, ref: commit },
-  );
+async function readStatuses({ list }: Repository, commit: string): Promise<Result<FoundCheck[]>> {
+  const found = await list(`read the statuses of ${shortId(commit)}`, statuses, `commits/${commit}/status`);
   if (failed(found)) return found;
   return found.map((commitStatus) => {
     const { context: name, state } = commitStatus;

@@ -6,7 +6,7 @@ import type { Pull, PullDetails } from '../../../model/ports/pulls.ts';
 import { findLabelApplications, readEvents, type IssueEvent } from '../api/events.ts';
 import type { Repository } from '../api/repository.ts';
 import { readChecks } from './checks.ts';
-import { readComputedPull, toMergeState } from './merge-state.ts';
+import { readComputedPull, toMergeState } from './list.ts';
 import { readLatestReviews } from './reviews.ts';
 
 const activityShape = z.array(z.object({ ref: z.string(), after: z.string(), timestamp: z.string() }));
@@ -61,19 +61,15 @@ export function isInQueue(history: readonly IssueEvent[]): boolean {
 
 /** Finds the branch's head at `time`, from GitHub's record of pushes. A commit's own dates can be forged. */
 async function findHeadAt(
-  { client, at }: Repository,
+  { getIfAny }: Repository,
   pull: Pull,
   time: string,
 ): Promise<Result<string | undefined>> {
   // A branch of the same name in this repository is unrelated to the fork's branch.
   if (pull.isFork) return undefined;
   const ref = `refs/heads/${pull.branch}`;
-  const newestFirst = await client.getIfAny(
-    `read the pushes to ${pull.branch}`,
-    activityShape,
-    'GET /repos/{owner}/{repo}/activity',
-    { ...at, ref, direction: 'desc', per_page: 100 },
-  );
+  const query = { ref, direction: 'desc', per_page: 100 };
+  const newestFirst = await getIfAny(`read the pushes to ${pull.branch}`, activityShape, 'activity', query);
   if (failed(newestFirst)) return isTransient(newestFirst) ? newestFirst : undefined;
   const secondOf = (text: string) => Math.floor(Date.parse(text) / 1000);
   const last = newestFirst?.find((push) => push.ref === ref && secondOf(push.timestamp) <= secondOf(time));

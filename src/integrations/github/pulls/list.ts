@@ -1,7 +1,7 @@
-// Lists, reads and edits pull requests.
+// Lists, reads and edits pull requests, and reads whether GitHub allows one to merge.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Pull, Pulls } from '../../../model/ports/pulls.ts';
+import type { MergeState, Pull, Pulls } from '../../../model/ports/pulls.ts';
 import { oneLine } from '../../../support/text.ts';
 import { arrayOf } from '../api/client.ts';
 import { missingIssue } from '../api/failures.ts';
@@ -37,30 +37,20 @@ const fullShape = summaryShape.extend({
 export type FullPull = z.infer<typeof fullShape>;
 
 export async function listOpenPulls(repository: Repository): Promise<Result<Pull[]>> {
-  const { client, at, name } = repository;
+  const { list, name } = repository;
   // Oldest first, so that a new one changes only the last page.
-  const query = { ...at, state: 'open', sort: 'created', direction: 'asc' };
-  const found = await client.list(
-    `list the pull requests of ${name}`,
-    summaries,
-    'GET /repos/{owner}/{repo}/pulls',
-    query,
-  );
+  const query = { state: 'open', sort: 'created', direction: 'asc' };
+  const found = await list(`list the pull requests of ${name}`, summaries, 'pulls', query);
   if (failed(found)) return found;
   // A pull request that is reopened between two requests makes another appear on both pages.
   return [...new Map(found.map((each) => [each.number, toPull(repository, each)])).values()];
 }
 
 export async function readFullPull(
-  { client, at, name }: Repository,
+  { getIfAny, name }: Repository,
   number: number,
 ): Promise<Result<FullPull>> {
-  const found = await client.getIfAny(
-    `read pull request #${number}`,
-    fullShape,
-    'GET /repos/{owner}/{repo}/pulls/{pull_number}',
-    { ...at, pull_number: number },
-  );
+  const found = await getIfAny(`read pull request #${number}`, fullShape, `pulls/${number}`);
   return found ?? missingIssue(name, number);
 }
 
@@ -129,4 +119,43 @@ export function editPullRequest(
       },
     ];
   });
+}
+
+/** GitHub computes the merge state only after it is first asked for, so this may ask twice. */
+export async function readComputedPull(repository: Repository, number: number): Promise<Result<FullPull>> {
+  const pull = await readFullPull(repository, number);
+  if (failed(pull) || pull.state !== 'open' || pull.mergeable_state !== 'unknown') return pull;
+  await repository.client.backOff(0);
+  return readFullPull(repository, number);
+}
+
+/** `unstable` means that some check which the branch does not require has not passed. */
+export function toMergeState({ mergeable_state: state }: FullPull, seesAllChecks = true): MergeState {
+  switch (state) {
+    case 'clean':
+    case 'has_hooks':
+      return { kind: 'allowed' };
+    case 'unstable':
+      return seesAllChecks
+        ? { kind: 'allowed' }
+        : {
+            kind: 'blocked',
+            why: 'GitHub reports a check that has not passed, which the token may not read.',
+          };
+    case 'behind':
+    case 'unknown':
+      return { kind: state };
+    case 'dirty':
+      return { kind: 'conflicting' };
+    case 'blocked':
+      return {
+        kind: 'blocked',
+        why: "GitHub reports it as blocked by the base branch's rules, such as required approvals or checks.",
+      };
+    default:
+      return {
+        kind: 'blocked',
+        why: `GitHub reports its merge state as "${oneLine(state ?? '', 40)}", which tflo does not take as permission to merge.`,
+      };
+  }
 }

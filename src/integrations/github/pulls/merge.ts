@@ -6,9 +6,8 @@ import type { Merge, Pull } from '../../../model/ports/pulls.ts';
 import { arrayOf } from '../api/client.ts';
 import { acceptStatuses, toMergeRefusal } from '../api/failures.ts';
 import type { Repository } from '../api/repository.ts';
-import { readFullPull, type FullPull } from './list.ts';
+import { readComputedPull, readFullPull, toMergeState, type FullPull } from './list.ts';
 import { enqueue, type Attempt } from './merge-queue.ts';
-import { readComputedPull, toMergeState } from './merge-state.ts';
 
 const rules = arrayOf(z.object({ type: z.string() }));
 const replyShape = z.object({
@@ -64,14 +63,10 @@ function detectChange(now: FullPull, pull: Pull): Merge | undefined {
 }
 
 async function requestMerge(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Attempt>> {
-  const { client, at } = repository;
+  const { client, at, list } = repository;
+  const { base: branch } = pull;
   // The rules are read first, because GitHub would not refuse a token that may bypass the queue.
-  const found = await client.list(
-    `read the rules of ${pull.base}`,
-    rules,
-    'GET /repos/{owner}/{repo}/rules/branches/{branch}',
-    { ...at, branch: pull.base },
-  );
+  const found = await list(`read the rules of ${branch}`, rules, 'rules/branches/{branch}', { branch });
   if (failed(found) && isTransient(found)) return found;
   if (!failed(found) && found.some(({ type }) => type === 'merge_queue'))
     return enqueue(repository, pull, nodeId);
