@@ -8,11 +8,11 @@ describe('Hindsight', () => {
       commands.push(command);
       return { ended: 'exited', exitCode: 0, stdout: '{"results":[]}' };
     }
-    return { commands, bank: createHindsight({ processes: { run }, bank: 'shop', cwd: '.' }) };
+    return { commands, bank: createHindsight({ processes: { runTrusted: run }, bank: 'shop', cwd: '.' }) };
   }
 
   it('reports a pause as a cancellation, not as its own failure', async () => {
-    const processes = { run: async () => ({ ended: 'cancelled' }) };
+    const processes = { runTrusted: async () => ({ ended: 'cancelled' }) };
     const bank = createHindsight({ processes, bank: 'shop', cwd: '.' });
     assert.equal((await bank.recall('sums')).kind, 'cancelled');
   });

@@ -170,7 +170,7 @@ describe('Trello: reading', () => {
   it('lists the open boards, for set-up', async () => {
     const { trello, login } = await open();
     assert.deepEqual(await listTrelloBoards(login), [
-      { id: trello.boardId, shortLink: trello.shortLink, name: 'Sample board' },
+      { id: trello.boardId, board: trello.shortLink, name: 'Sample board' },
     ]);
     trello.closeBoard();
     assert.deepEqual(await listTrelloBoards(login), []);

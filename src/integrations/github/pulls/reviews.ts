@@ -66,14 +66,14 @@ export async function readLatestReviews(
   if (failed(all)) return all;
   const decisive = all.filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
   const latest = new Map(decisive.map((review) => [review.user?.login.toLowerCase(), review]));
-  const verdicts: SubmittedReview[] = [];
+  const submitted: SubmittedReview[] = [];
   for (const review of latest.values()) {
     const { user, state, commit_id: commit } = review;
     if (!user || state === 'DISMISSED') continue;
     const isByWriter = await repository.people.isCollaborator(user);
     if (failed(isByWriter)) return isByWriter;
     const approves = state === 'APPROVED';
-    verdicts.push({
+    submitted.push({
       id: idOfReview(review),
       by: user.login,
       isByWriter,
@@ -82,7 +82,7 @@ export async function readLatestReviews(
       ...(commit && { commit }),
     });
   }
-  return verdicts;
+  return submitted;
 }
 
 type NewLineComment = ReviewSpec['comments'][number];
