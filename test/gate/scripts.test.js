@@ -97,7 +97,7 @@ describe("the checks' scripts", () => {
       );
       assert.match(
         faultsOf(proof).join('\n'),
-        /^base-tests \| With the base's tests[^\n]*exited with 1[^\n]*$/,
+        /^base-tests \| With the base's version[^\n]*exited with 1[^\n]*$/,
       );
     });
   }
