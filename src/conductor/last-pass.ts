@@ -22,7 +22,7 @@ export async function savedConductor(project: Project): Promise<ConductorView> {
   return { pass, channels: feeds, isConducting: pid !== undefined };
 }
 
-/** Returns a string that changes whenever `savedConductor` would, without reading any file's content. */
+/** Returns a string that changes whenever `readConductorView` would, without reading any file's content. */
 export async function conductorStamp({ layout }: Project): Promise<string> {
   const files = [layout.lastPass, ...channels.map((channel) => feedFile(layout, channel))];
   const stats = await Promise.all(files.map((file) => ifExists(stat(file))));

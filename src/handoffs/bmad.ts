@@ -1,9 +1,11 @@
+// Makes a handoff for a project that has no active ticket. BMAD is a method for working with agents, and
+// records its progress in a status file in the output folder that was chosen at its installation.
 import path from 'node:path';
 import { failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import { isInside, listFolder } from '../support/files.ts';
 import { staysInside } from '../support/links.ts';
-import { bullets, code, numbered } from '../support/markdown.ts';
+import { blocks, bullets, code, numbered } from '../support/markdown.ts';
 import { fileGroup } from './ticket-text.ts';
 import { asRole } from './names.ts';
 import { quoted, renderHandoff } from './sections.ts';
@@ -60,7 +62,7 @@ const required = ['PROJECT_NAME', 'CURRENT_PHASE', 'NEXT_AGENT', 'NEXT_COMMAND']
 /** BMAD writes `NEXT_AGENT: pm`. Agents and people also write `- **Next Agent:** pm`, or a table's row. */
 const fieldLine = /^[\s|*_`-]*([a-z][a-z\d_ ]{0,40}?)[*_` ]{0,8}[:=|](?:\*\*(?=\s))?(.*)$/i;
 
-/** The first value of each field. One that is empty, or still the template's `{{placeholder}}`, is none. */
+/** Returns the first value of each field, skipping empty ones and a template's `{{placeholder}}`. */
 export function bmadFields(text: string): Map<string, string> {
   const fields = new Map<string, string>();
   for (const line of text.split('\n')) {
@@ -99,6 +101,7 @@ export function bmadHandoff(
     ...labelled('The latest workflow', 'CURRENT_WORKFLOW'),
     ...labelled('The latest agent', 'CURRENT_AGENT'),
   ];
+  const documentPaths = documents.map((each) => code(each));
   const text = renderHandoff(`A handoff to the ${role}, for the project ${project}`, {
     completed: bullets(completed) || 'The status file records no finished work.',
     state: bullets([
@@ -117,15 +120,7 @@ export function bmadHandoff(
       `${code(file)} is the record of its progress, and this handoff was made from it.`,
       'tflo has no active ticket here, so there is no branch or worktree to take over.',
     ]),
-    files: [
-      fileGroup('Status', [code(file)]),
-      fileGroup(
-        'Documents',
-        documents.map((each) => code(each)),
-      ),
-    ]
-      .join('\n\n')
-      .trim(),
+    files: blocks(fileGroup('Status', [code(file)]), fileGroup('Documents', documentPaths)),
     criteria: numbered([
       `The workflow ${command} has run to its end.`,
       'The status file names the step after it.',

@@ -1,4 +1,4 @@
-// Which handoff `handoff-receive` means.
+// Chooses the handoff that `tflo handoff-receive` reads.
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import type { State } from '../model/state.ts';
@@ -9,9 +9,9 @@ import { asRole, newest } from './names.ts';
 import { rolesThatFit } from './ticket-text.ts';
 
 export interface ReceiveOptions {
-  /** A handoff's name or path, or a role, for the newest of its handoffs. */
+  /** A handoff's name or path. A role's name selects the newest handoff for that role. */
   name?: string;
-  /** Settles a tie with one of the names, or cancels with undefined. Without it, a tie is a failure. */
+  /** Asks the user to choose among equally new handoffs. Without it, a tie is a failure. */
   choose?: (names: string[]) => Promise<string | undefined>;
 }
 
@@ -32,14 +32,11 @@ export async function chooseHandoff(
   const names = tied.map((each) => each.name);
   if (tied.length === 0) {
     const given = oneLine(name ?? '', 100);
-    const closest = nearest(
-      given,
-      all.map((each) => each.name),
-    );
+    const known = all.map((each) => each.name);
     return failure(
       'usage',
       `There is no handoff "${given}".`,
-      `The nearest name is ${closest ?? ''}. Without a name, the newest is taken.`,
+      `The nearest name is ${nearest(given, known) ?? ''}. Without a name, the newest is taken.`,
     );
   }
   if (tied.length === 1) return tied[0];

@@ -1,4 +1,4 @@
-// A handoff's name, `ROLE-handoff-YYYY-MM-DD-HHmmss.md`, and which of several is the newest. Pure.
+// Builds and parses a handoff's file name, `ROLE-handoff-YYYY-MM-DD-HHmmss.md`.
 
 export interface HandoffName {
   name: string;
@@ -10,7 +10,7 @@ export interface HandoffName {
 const namePattern =
   /^(.+)[-_]handoff[-_](\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))(?:[-_T]([01]\d|2[0-3])-?([0-5]\d)(?:-?([0-5]\d))?)?\.md$/i;
 
-/** Any text, as a role that is safe in a file's name. */
+/** Turns any text into a role name that is safe in a file name. */
 export function asRole(text: string): string {
   const words = text.toLowerCase().match(/[a-z\d]+/g) ?? ['agent'];
   return words.join('-').slice(0, 40).replace(/-$/, '');
@@ -27,7 +27,10 @@ export function parseName(name: string): HandoffName | undefined {
   return { name, role: asRole(role), stamp: `${day}-${hours}${minutes}${seconds}` };
 }
 
-/** The newest, and of those the ones for the first of `roles` that has any. Several mean a tie. */
+/**
+ * Returns the newest handoffs. Among equally new ones it prefers the earliest of `roles`, and may still
+ * return several.
+ */
 export function newest<T extends HandoffName>(handoffs: readonly T[], roles: readonly string[]): T[] {
   const last = handoffs.reduce((latest, { stamp }) => (stamp > latest ? stamp : latest), '');
   const tied = handoffs.filter(({ stamp }) => stamp === last);

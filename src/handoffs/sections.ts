@@ -1,4 +1,5 @@
-// A handoff's seven headings: writing them, and finding them as people and other tools write them. Pure.
+// A handoff has seven fixed sections. This file writes them, and finds them again in Markdown that a person
+// or another tool wrote.
 import { fenceAfter } from '../support/fences.ts';
 import { blocks, inline, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -17,10 +18,13 @@ type Key = keyof typeof headings;
 export type Sections = Record<Key, string>;
 
 const keys = Object.keys(headings) as Key[];
-/** A bold line ranks below every real heading. */
+/** A line in bold counts as a heading below every real level. */
 const boldLevel = 7;
 
-/** Outside text, on one line. Tokens go first, since escaping or clipping one would disguise it. */
+/**
+ * Escapes untrusted text onto one line. It redacts first, since an escaped or clipped token would not be
+ * found.
+ */
 export function quoted(text: string, maxLength = 600): string {
   return inline(redact(text), maxLength);
 }
@@ -66,7 +70,7 @@ function headingAt(line: string, next = '') {
   return { title: line, level: next.startsWith('=') ? 1 : 2, isUnderlined: true };
 }
 
-/** Numbers, emoji and emphasis around the words do not count. `rest` is what follows a colon or a dash. */
+/** Ignores numbers, emoji and emphasis around the words. `rest` is the text after a colon or a dash. */
 function knownHeading(title: string): { key: Key; rest: string } | undefined {
   for (const key of keys) {
     const words = headings[key].replaceAll(' ', '\\s+');
@@ -77,7 +81,7 @@ function knownHeading(title: string): { key: Key; rest: string } | undefined {
   return undefined;
 }
 
-/** Whatever in a section may be a file's path: code spans, link targets, and the start of each item. */
+/** Returns whatever may be a file's path: code spans, link targets, and the first word of each list item. */
 export function pathsIn(body: string): string[] {
   const found = body.matchAll(
     /`([^`\n]+)`|\]\(<?([^)>\n]+)>?\)|^[ \t]*(?:[-*+]|\d+[.)]) +\**([^\s`[*:,]+)/gm,

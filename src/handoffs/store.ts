@@ -1,4 +1,4 @@
-// Handoffs on disk. The first of `folders` is tflo's own, and the others hold copies.
+// Saves, lists and reads handoff files.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { notify } from '../model/host.ts';
@@ -26,7 +26,7 @@ export async function isFile(file: string): Promise<boolean> {
   return (await stat(file).catch(() => undefined))?.isFile() === true;
 }
 
-/** A name that is in several folders counts once, in the first of them. */
+/** A name that is in several folders is listed once, from the first of them. */
 export async function listHandoffs(folders: readonly string[]): Promise<StoredHandoff[]> {
   const found = new Map<string, StoredHandoff>();
   for (const folder of folders) {
@@ -38,12 +38,12 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
   return [...found.values()];
 }
 
-/** False, with the file untouched, if there is one already. */
+/** Creates the file without secrets in it. Returns false, and changes nothing, if it exists already. */
 export function writeNew(file: string, text: string): Promise<boolean> {
   return createAtomically(file, redact(withShownPaths(text)));
 }
 
-/** Takes the next second that no handoff has, so that the later of two is also the newer by name. */
+/** Names the file after the next second that no handoff uses, so that names sort in order of writing. */
 export async function saveHandoff(
   folders: readonly [string, ...string[]],
   { role, text }: { role: string; text: string },
@@ -56,20 +56,20 @@ export async function saveHandoff(
   }
 }
 
-/** However it was saved, and without control characters or tokens. */
+/** Reads a file in whatever encoding it was saved, and removes control characters and secrets. */
 export async function readSaved(file: string): Promise<string | undefined> {
   const bytes = await readBytes(file, maxBytes);
   return bytes && redact(plain(decodeText(bytes).text));
 }
 
-/** A ticket's folder points at its latest handoff, so that a person's edits to that one count. */
+/** Stores the path of a ticket's latest handoff, and not its text, so that agents see a person's edits to it. */
 export function markAsLatest(artifacts: Artifacts, file: string, seq: number): Promise<void> {
   return artifacts.writeJson(pointerFile, { file: path.relative(artifacts.pathOf('.'), file), seq });
 }
 
 /**
- * `seq` is the journal's last line when it was written. A handoff that is too large is refused, and one
- * that cannot be opened is the same as none.
+ * Returns a ticket's latest handoff, and the number of the journal entry that it describes. It throws for a
+ * file that is too large, and treats one that cannot be opened as absent.
  */
 export async function latestHandoff(
   artifacts: Artifacts,
@@ -84,7 +84,7 @@ export async function latestHandoff(
   return text === undefined ? undefined : { text, seq };
 }
 
-/** tflo's own folder, then Serena's memories where the repository uses Serena. */
+/** Returns tflo's own folder and, if the repository uses the Serena toolkit, Serena's folder of memories. */
 export async function handoffFolders({ layout, folder, root }: Project): Promise<[string, ...string[]]> {
   const own = layout.handoffs;
   for (const top of [folder, root]) {
@@ -99,11 +99,11 @@ export interface WrittenHandoff {
   name: string;
   file: string;
   role: string;
-  /** Null for one that was made from BMAD's status file. */
+  /** Null for a handoff that was made from BMAD's status file. */
   ticketId: string | null;
-  /** In Serena's memories. */
+  /** The paths of the copies in Serena's memories. */
   copies: string[];
-  /** Ready to paste into any agent. */
+  /** A prompt that the user can paste into any agent. */
   prompt: string;
 }
 

@@ -1,4 +1,4 @@
-// A ticket's handoff. Pure.
+// Renders a ticket's handoff from the facts that runtime/handoffs.ts collects. It does no I/O.
 import { endingOf } from '../model/escalation.ts';
 import { nextAction } from '../model/next-action.ts';
 import type { ChangedFile } from '../model/ports/git.ts';
@@ -12,7 +12,7 @@ import { quoted, renderHandoff } from './sections.ts';
 
 const maxListed = 10;
 
-/** The ticket that a handoff by tflo is about. */
+/** Returns the id of the ticket that a handoff is about, if tflo wrote the handoff. */
 export function ticketNamedIn(text: string): string | undefined {
   return /^A handoff to the [\w-]+, for ticket ([\w-]+):/m.exec(text)?.[1];
 }
@@ -75,7 +75,7 @@ function stateText(facts: TicketFacts): string {
   return blocks(
     bullets(items.filter((item) => typeof item === 'string')),
     gate?.findings.length ? blocks('What the gate found:', bullets(firstOf(gate.findings))) : undefined,
-    // In a quotation, no line of the output begins as a heading does.
+    // The output is quoted, so that none of its lines can be read as a heading.
     ran &&
       blocks(
         `${code(ran.command)} ${endingOf(ran)}.`,
@@ -84,7 +84,7 @@ function stateText(facts: TicketFacts): string {
   );
 }
 
-/** Three that always hold, after the owner's notes and the assumptions if there are any. */
+/** Returns the user's notes and the assumptions, if there are any, and then three general facts. */
 function contextItems({ state: { work, notes, outcome }, assumptions, checks }: TicketFacts): string[] {
   const items = [
     notes.length > 0 &&
@@ -120,25 +120,25 @@ export interface TicketFacts {
   criteria: string[];
   assumptions: string[];
   checks: string[];
-  /** Since the base, or why git could not tell. */
+  /** The changes since the base, or why git could not list them. */
   changes: ChangeSoFar[] | { unknown: string };
   /** The paths of the artifacts worth reading. */
   artifacts: string[];
 }
 
-export function taskText(facts: TicketFacts): string {
+function taskText(facts: TicketFacts): string {
   const { state, description } = facts;
   const options = state.escalation?.options.map(
     ({ id, label, recommended }) => `${code(id)}: ${quoted(label)}${recommended ? ' (recommended)' : ''}`,
   );
   return blocks(
-    dutyText(facts),
+    assignmentText(facts),
     options && bullets(options),
     description.trim() && `The ticket says: ${quoted(description, 1500)}`,
   );
 }
 
-function dutyText({ state, isOwned }: TicketFacts): string {
+function assignmentText({ state, isOwned }: TicketFacts): string {
   const { work, phase, escalation, outcome, hold } = state;
   const ticket = `ticket ${work.id}, "${quoted(work.title, 200)}"`;
   if (escalation)
@@ -155,7 +155,7 @@ function dutyText({ state, isOwned }: TicketFacts): string {
   return `Finish ${ticket}, from its ${quoted(step.label)} step${isCutShort ? ', which was cut short' : ''}.`;
 }
 
-export function nextStepsText({ state, isOwned }: TicketFacts): string {
+function nextStepsText({ state, isOwned }: TicketFacts): string {
   const { work, phase, worktree, outcome, hold, isBranchKept } = state;
   const tflo = (command: string) => code(`tflo ${command} ${work.id}`);
   const base = shortId(work.baseCommit);
@@ -180,7 +180,7 @@ export function nextStepsText({ state, isOwned }: TicketFacts): string {
 
 const maxFilesOfKind = 20;
 
-/** A file is of the first kind that fits. */
+/** A file belongs to the first kind that matches. */
 const kinds = [
   { label: 'Tests', pattern: /(^|[/._-])(tests?|specs?|__tests__)[/._-]/i },
   { label: 'Documents', pattern: /\.(mdx?|rst|adoc|txt)$/i },
@@ -194,11 +194,9 @@ export function fileGroup(label: string, items: readonly string[]): string {
   return items.length > 0 ? blocks(`**${label}**`, bullets(shown)) : '';
 }
 
-export function filesText({ changes, artifacts }: TicketFacts): string {
-  const stored = fileGroup(
-    'Plans and records',
-    artifacts.map((file) => code(file)),
-  );
+function filesText({ changes, artifacts }: TicketFacts): string {
+  const paths = artifacts.map((file) => code(file));
+  const stored = fileGroup('Plans and records', paths);
   if ('unknown' in changes)
     return blocks(`The changed files are not known. ${quoted(changes.unknown)}`, stored);
   const kindOf = ({ path }: ChangeSoFar) => kinds.find(({ pattern }) => pattern.test(path));
@@ -224,7 +222,7 @@ const rolesOfPhase: Record<Phase, string[]> = {
   escalated: ['owner', 'pm', 'sm'],
 };
 
-export function nextRole(state: State): string {
+function nextRole(state: State): string {
   const { phase, outcome, byHand, work } = state;
   if (phase === 'escalated') return 'owner';
   if (phase === 'verifying' || phase === 'pr-ready' || isDelivered(outcome)) return 'reviewer';
@@ -234,7 +232,7 @@ export function nextRole(state: State): string {
   return asRole(steps.slice(Math.max(index, 0)).find(({ role }) => role)?.role ?? 'developer');
 }
 
-/** The best fit comes first. */
+/** The roles whose handoffs suit this ticket, best first. */
 export function rolesThatFit(state: State): string[] {
   return [nextRole(state), ...rolesOfPhase[state.phase]];
 }

@@ -163,7 +163,7 @@ async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> 
 const pollMs = 200;
 
 /** Takes the loop's lock, gets its record from `open`, and runs it while watching for `tflo pause`. */
-export async function withLoopLock(
+async function withLoopLock(
   given: Project,
   id: string,
   open: (project: Project, services: Services) => Promise<Result<LoopRecord>>,

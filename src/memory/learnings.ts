@@ -1,18 +1,19 @@
-// learnings.md: one pattern to a list item. People may edit it, so tflo only ever adds to its end.
+// Reads learnings.md, in which each list item is one lesson from an earlier ticket. People may edit the file,
+// so tflo only appends to it.
 import { oneLine, splitWords } from '../support/text.ts';
 
 const maxLearningLength = 400;
 const source = / \(ticket [\w-]+\)$/;
-const filler = new Set(
+const stopWords = new Set(
   'a an and are as at be by for from has in is it its of on or that the this to with'.split(' '),
 );
 
 function wordsOf(text: string): Set<string> {
   const found = splitWords(text.replace(source, '').replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' '));
-  return new Set(found.filter((word) => !filler.has(word)).map((word) => word.replace(/(?<=...)s$/, '')));
+  return new Set(found.filter((word) => !stopWords.has(word)).map((word) => word.replace(/(?<=...)s$/, '')));
 }
 
-/** Each list item or paragraph. Headings and comments are none. */
+/** Returns each list item or paragraph, and skips headings and comments. */
 export function learningsIn(text: string): string[] {
   const body = text.replace(/<!--[^]*?-->|^#.*$/gm, '');
   return body
@@ -21,12 +22,12 @@ export function learningsIn(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Only wording may differ: one word more, such as "not", or another number, makes another pattern. */
+/** Two learnings are the same only if all their significant words are, since one "not" changes the meaning. */
 function isRepeat(a: Set<string>, b: Set<string>): boolean {
   return a.size === b.size && [...a].every((word) => b.has(word));
 }
 
-/** The lines to add for those of `found` that the file does not have yet. */
+/** Returns the lines to append, for the learnings in `found` that the file does not have yet. */
 export function newLearnings(text: string, found: readonly string[], ticket: string): string[] {
   const known = learningsIn(text).map(wordsOf);
   return found.flatMap((learning) => {
@@ -38,7 +39,7 @@ export function newLearnings(text: string, found: readonly string[], ticket: str
   });
 }
 
-/** As many as fit: those that share the rarest words with the ticket first, and then the newest. */
+/** Returns as many as fit. Those that share the rarest words with the ticket come first, then the newest. */
 export function relevantLearnings(text: string, ticketText: string, maxLength: number): string[] {
   const wanted = wordsOf(ticketText);
   const all = learningsIn(text).map((line, index) => ({

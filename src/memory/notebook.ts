@@ -24,7 +24,7 @@ async function read(file: string) {
   return { text: text.replaceAll('\r\n', '\n'), format, lineEnd: text.includes('\r\n') ? '\r\n' : '\n' };
 }
 
-/** It is written back as it was saved. */
+/** Keeps the file's encoding and line endings. */
 async function edit(file: string, change: (text: string) => string): Promise<void> {
   const { text, format, lineEnd } = await read(file);
   const changed = change(text);
@@ -32,7 +32,7 @@ async function edit(file: string, change: (text: string) => string): Promise<voi
     await writeAtomically(file, encodeText(redact(changed).replaceAll('\n', lineEnd), format));
 }
 
-/** `line` tells of the ticket in index.md. Doing this twice changes nothing. */
+/** Adds a ticket's learnings to learnings.md, and its summary `line` to index.md. It is safe to repeat. */
 export function writeDown(
   layout: Layout,
   { id, line, learnings }: { id: string; line: string; learnings: readonly string[] },
@@ -47,7 +47,7 @@ export function writeDown(
     await edit(layout.index, (text) => {
       const start = text || emptyIndex;
       const [from, to] = [start.indexOf(opening), start.indexOf(closing)];
-      // Whoever has taken the list out does not want it.
+      // The user has removed the list, so tflo does not put it back.
       if (from === -1 || to < from) return start;
       const others = start
         .slice(from + opening.length, to)
@@ -60,7 +60,7 @@ export function writeDown(
   });
 }
 
-/** What a ticket's prompts get of the two, each within `maxMemoryLength`. */
+/** Returns the parts of both files that go into a ticket's prompts, each at most `maxMemoryLength` long. */
 export async function lookUp(layout: Layout, ticketText: string): Promise<{ name: string; text: string }[]> {
   await prepareMemory(layout);
   const [index, learnings] = await Promise.all([read(layout.index), read(layout.learnings)]);

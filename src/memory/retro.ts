@@ -1,4 +1,5 @@
-// A ticket's retro. Everything in it comes from the journal and the roles' answers; no model writes it.
+// Renders a ticket's retrospective, a short report of how the work went. It is built from the journal and the
+// roles' answers, without calling a model.
 import { costText, spendingOf, unreportedIn } from '../model/budget.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Outcome, State } from '../model/state.ts';
@@ -11,7 +12,7 @@ import { duration } from '../support/time.ts';
 
 export interface RetroInput {
   state: State;
-  /** This round's lines of the journal. */
+  /** The journal entries of this run. */
   entries: readonly Entry[];
   ticket?: Pick<Ticket, 'description' | 'criteria' | 'comments' | 'attachments'>;
   assumptions: readonly string[];
@@ -20,7 +21,8 @@ export interface RetroInput {
   changedFiles: readonly string[];
 }
 
-const setbacks = [
+/** The events that the report lists as having gone wrong. */
+const problemEvents = [
   'gate-failed',
   'step-failed',
   'step-malformed',
@@ -44,11 +46,8 @@ export function outcomeWords(outcome: Outcome | undefined): string {
     'given-back': 'given back',
     'not-claimed': 'not claimed',
   };
-  return outcome?.kind === 'pull-request' && outcome.draft
-    ? 'draft pull request'
-    : outcome
-      ? words[outcome.kind]
-      : 'unfinished';
+  if (!outcome) return 'unfinished';
+  return outcome.kind === 'pull-request' && outcome.draft ? 'draft pull request' : words[outcome.kind];
 }
 
 export function renderRetro(input: RetroInput): string {
@@ -57,7 +56,7 @@ export function renderRetro(input: RetroInput): string {
   const spent = spendingOf(state);
   const listed = (items: readonly string[]) =>
     bullets(items.slice(0, maxListed).map((item) => inline(item, 400)));
-  const gave = ticket && [
+  const provided = ticket && [
     plural(ticket.description.match(/\S+/g)?.length ?? 0, 'word'),
     plural(ticket.criteria.filter(isRequired).length, 'criterion', 'criteria'),
     plural(ticket.comments.filter(({ marker }) => marker === undefined).length, 'comment'),
@@ -69,29 +68,28 @@ export function renderRetro(input: RetroInput): string {
     ...assumptions.map((text) => `Had to be assumed: ${text}`),
     ...state.notes.map((text) => `Had to be asked: ${text}`),
   ];
-  const smooth = stepsOf(state).filter(
+  const untroubledSteps = stepsOf(state).filter(
     ({ id }) =>
       state.steps[id]?.status === 'done' &&
-      !entries.some((entry) => entry.step === id && setbacks.includes(entry.event)),
+      !entries.some((entry) => entry.step === id && problemEvents.includes(entry.event)),
   );
+  const gate = state.gateRuns.at(-1);
   const worked = [
-    ...(state.gateRuns.at(-1)?.pass
-      ? [`The gate passed at its run ${state.gateRuns.at(-1)?.run ?? 1}.`]
-      : []),
-    ...smooth
+    ...(gate?.pass ? [`The gate passed at its run ${gate.run}.`] : []),
+    ...untroubledSteps
       .filter(({ id, judges }) => !judges && state.steps[id]?.run === 1)
       .map(({ id, label }) => `${label}, at the first try: ${state.steps[id]?.summary ?? ''}`),
   ];
   return blocks(
     `# Retro of ${work.id}: ${inline(work.title)}`,
     `Outcome: ${outcomeWords(outcome)}. ${plural(attemptsOf(state), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedIn(state))}.`,
-    section('What the ticket gave', gave && `${gave.join(', ')}.`),
+    section('What the ticket gave', provided && `${provided.join(', ')}.`),
     section('What it lacked', listed(lacked) || 'Nothing that anyone missed.'),
     section('Planned against actual', planAgainstActual(input)),
     section('What worked', listed(worked) || 'No step finished.'),
     section(
       'What did not',
-      listed(entries.filter(({ event }) => setbacks.includes(event)).map(({ message }) => message)) ||
+      listed(entries.filter(({ event }) => problemEvents.includes(event)).map(({ message }) => message)) ||
         'Nothing went wrong.',
     ),
     section('Reusable patterns', listed(learnings) || 'None were reported.'),

@@ -1,3 +1,5 @@
+// Writes a ticket's handoff from its artifacts and from git, on request or when a run stops unfinished. A
+// failure to write an automatic handoff is only reported, and never fails the ticket.
 import { allAssumptions, answerOf, changeBase, proofFile } from '../effects/stored-artifacts.ts';
 import { storedTicket, ticketFile } from '../effects/ticket/read.ts';
 import { isFile, latestHandoff, markAsLatest, writeHandoff, type WrittenHandoff } from '../handoffs/store.ts';
@@ -15,13 +17,16 @@ import { clarifier } from '../playbooks/roles/clarifier.ts';
 import { criteriaOf } from '../playbooks/story.ts';
 import { artifactsIn, type Artifacts } from '../store/artifacts.ts';
 
-/** `found` is the journal's last line as the owner found it. Work that nothing held was killed. */
+/** Writes a handoff if the previous owner was killed. `found` is the last entry that it left in the journal. */
 export async function handOverKilled(project: Project, services: Services, found: Entry): Promise<void> {
   const { phase, hold } = found.state;
   if (phase !== 'idle' && (!hold || hold.kind === 'waiting')) await handOver(project, services, found);
 }
 
-/** A line gets one handoff, though both the process that stops and the one that asked it to come here. */
+/**
+ * Writes a handoff for work that has stopped unfinished. The process that stops and the one that asked it to
+ * both call this, so each journal entry gets only one handoff.
+ */
 export async function handOverStopped(
   project: Project,
   services: Services,
@@ -37,7 +42,7 @@ export async function handOverStopped(
 
 async function handOver(project: Project, services: Services, entry: Entry): Promise<void> {
   const { id, kind } = entry.state.work;
-  // It only reads, so there is nothing to hand over.
+  // A job that only comments has no work to hand over.
   if (kind === 'dispatch') return;
   const notice = await writeTicketHandoff(project, services, entry).then(
     ({ file }) => `The handoff is in ${file}`,
@@ -62,7 +67,7 @@ export async function writeTicketHandoff(
   return { ...written, ticketId: state.work.id };
 }
 
-export async function gatherFacts(
+async function gatherFacts(
   services: Services,
   artifacts: Artifacts,
   state: State,
@@ -82,7 +87,7 @@ export async function gatherFacts(
     assumptions,
     checks: checksOf(services.settings).map(({ run }) => run),
     changes: failed(changes) ? { unknown: changes.cause } : changes,
-    artifacts: await worthReading(artifacts, state),
+    artifacts: await artifactsToReview(artifacts, state),
   };
 }
 
@@ -108,7 +113,7 @@ async function changesSoFar(
   return all.map((file) => ({ ...file, isCommitted: !unsavedPaths.has(file.path) }));
 }
 
-async function worthReading({ pathOf }: Artifacts, state: State): Promise<string[]> {
+async function artifactsToReview({ pathOf }: Artifacts, state: State): Promise<string[]> {
   const run = state.gateRuns.at(-1)?.run;
   const names = [
     state.escalation && 'escalation.md',

@@ -1,3 +1,4 @@
+// Helpers for lists.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const sliceLength = 250;
@@ -12,7 +13,7 @@ export async function mapInSlices<T, R>(items: readonly T[], change: (item: T) =
   return results;
 }
 
-/** Maps in order, with at most `atOnce` under way. */
+/** Like `Promise.all` over `map`, with at most `atOnce` calls running at a time. */
 export async function mapAtMost<T, R>(
   atOnce: number,
   items: readonly T[],
@@ -27,7 +28,10 @@ export async function mapAtMost<T, R>(
   return results;
 }
 
-/** The most that any one may have of `room`, when those that need less leave the rest to the others. */
+/**
+ * Shares `room` among items of these lengths, and returns the cap for each. Short items leave more for the
+ * rest.
+ */
 export function fairShare(lengths: readonly number[], room: number): number {
   let left = room;
   for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {

@@ -3,9 +3,8 @@ import { appendFileSync } from 'node:fs';
 const reached = new Map<string, number>();
 
 /**
- * Names a moment at which the process may die, so that crash tests can die exactly there:
- * `TFLO_FAULT=NAME` kills the process the first time it gets there, and `NAME#3` the third time.
- * `TFLO_FAULT_LOG=FILE` lists each moment as it is reached.
+ * Marks a point at which crash tests can kill the process. `TFLO_FAULT=NAME` kills it the first time it gets
+ * there, and `NAME#3` the third time. `TFLO_FAULT_LOG=FILE` logs each point that is reached.
  */
 export function faultPoint(name: string): void {
   const { TFLO_FAULT: wanted, TFLO_FAULT_LOG: log } = process.env;

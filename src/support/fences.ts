@@ -1,7 +1,7 @@
 const opening = /^\s*(?:(?:[-*+•]|\d{1,9}[.)])\s+)*(`{3,}(?=[^`]*$)|~{3,})/;
 const closing = /^(`+|~+)$/;
 
-/** The marks of the code fence that is open after a line of Markdown, given those of the one open before it. */
+/** Tracks Markdown code fences. Given the fence that is open before a line, it returns the one open after it. */
 export function fenceAfter(line: string, open?: string): string | undefined {
   if (open === undefined) return opening.exec(line)?.[1];
   const text = line.trim();

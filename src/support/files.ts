@@ -1,3 +1,4 @@
+// File system helpers: reads that tolerate a missing file, atomic writes, and failures for disk errors.
 import { randomBytes } from 'node:crypto';
 import {
   constants,
@@ -14,14 +15,14 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure, messageOf, type Failure } from '../model/failure.ts';
 
-/** Far below the 256 that macOS allows a process by default. */
+/** This is far below the 256 open files that macOS allows a process by default. */
 export const maxOpenFiles = 32;
 
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-/** Gives undefined where the path does not exist. Any other error still rejects. */
+/** Returns undefined if the path does not exist. Any other error still rejects. */
 export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
     return await operation;
@@ -37,7 +38,7 @@ export async function exists(file: string): Promise<boolean> {
 
 export const megabyte = 2 ** 20;
 
-/** Thrown for a file that is too large to read, or is no regular file. `diskFailure` gives its failure. */
+/** Thrown for a file that is too large or is not a regular file. `diskFailure` turns it into a failure. */
 export class RefusedFile extends Error {
   constructor(
     message: string,
@@ -49,7 +50,7 @@ export class RefusedFile extends Error {
 
 /** Opens a file for reading, unless it is a pipe or a device, whose reading might never end. */
 export async function openIfExists(file: string): Promise<{ handle: FileHandle; size: number } | undefined> {
-  // Without O_NONBLOCK, opening a pipe waits for a writer.
+  // Without O_NONBLOCK, opening a pipe blocks until something writes to it.
   const handle = await ifExists(open(file, constants.O_RDONLY | constants.O_NONBLOCK));
   if (!handle) return undefined;
   const stats = await handle.stat();
@@ -90,7 +91,7 @@ function isInUse(error: unknown, platform = process.platform): boolean {
   return platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY', 'ENOTEMPTY'].includes(errorCode(error) ?? '');
 }
 
-/** Tries a change again for about five seconds while its file is in use. */
+/** Retries a change for about five seconds while its file is in use. */
 export async function retryIfBusy(
   change: () => Promise<void>,
   platform = process.platform,
@@ -161,7 +162,7 @@ export async function syncFolder(folder: string): Promise<void> {
   }
 }
 
-/** Keeps the entries of a folder that were changed last, and removes the rest, unless they are still needed. */
+/** Removes all but the `keep` most recently changed entries of a folder, except those that are still needed. */
 export async function removeOldest(
   folder: string,
   keep: number,
@@ -181,7 +182,7 @@ export function isInside(folder: string, file: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
-/** The failure for an error that the file system raised. Any other error is a bug, and is thrown on. */
+/** Turns a file system error into a failure. Any other error is a bug, and is thrown again. */
 export function diskFailure(error: unknown): Failure {
   if (error instanceof RefusedFile) return failure('disk', `${error.message}.`, error.fix);
   if (!(error instanceof Error) || !('syscall' in error)) throw error;

@@ -1,4 +1,4 @@
-// What says that a tool wrote a file.
+// Recognises files that a tool generated.
 
 const mark =
   /^[ \t]*(\/\/|\/?\*|#|<!--|""").*(@generated\b|\bgenerated\b.*\bdo not (edit|modify)|\b(auto-?|automatically )generated\b|\b(file|code|module)( (is|was|has been))? generated\b|(?<=^\W*)generated (by|using|with) )/im;
@@ -14,7 +14,7 @@ export function hasGeneratedMark(text: string): boolean {
   return mark.test(firstLines(text, 10).join('\n'));
 }
 
-/** Enough to keep a file out of a diff. People write the mark's looser wordings by hand too. */
+/** A stricter test, for leaving a file out of a diff. People also write the looser marks by hand. */
 export function isSurelyGenerated(path: string, text: string): boolean {
   return (
     standardName.test(path) ||

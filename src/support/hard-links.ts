@@ -1,10 +1,11 @@
+// Creates and backs up files with hard links, which never replace a file that exists.
 import { randomBytes } from 'node:crypto';
 import { constants, copyFile, link, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { faultPoint } from './fault-points.ts';
 import { errorCode, ifExists, move } from './files.ts';
 
-/** Another process may have just made the same change, or be deleting the folder. */
+/** Ignores the errors that mean another process has just made the same change, or deleted the folder. */
 export async function unlessRaced(change: Promise<unknown>): Promise<void> {
   await ifExists(change).catch((error: unknown) => {
     if (errorCode(error) !== 'EEXIST') throw error;
@@ -18,13 +19,13 @@ function addName(file: string, to: string): Promise<void> {
   return link(file, to).catch(() => copyFile(file, to, constants.COPYFILE_EXCL));
 }
 
-/** Gives a file a second name, or copies it where the file system cannot. It replaces nothing. */
+/** Makes a hard link, or a copy where the file system has none. It never replaces a file. */
 export async function linkOrCopy(file: string, to: string): Promise<void> {
   await unlessRaced(mkdir(path.dirname(to), { recursive: true }));
   await unlessRaced(addName(file, to));
 }
 
-/** A hard link follows an edit in place at once. After a save by rename, this call renews it. */
+/** Keeps `backup` linked to `file`. An editor that saves by renaming breaks the link, and this call renews it. */
 export async function keepBackup(file: string, backup: string): Promise<void> {
   const statOf = (each: string) => ifExists(lstat(each, { bigint: true }));
   const [original, kept] = await Promise.all([statOf(file), statOf(backup)]);

@@ -3,8 +3,9 @@ import { jsonWithoutCredentials } from './credentials/scan.ts';
 import { fetchByProxy, proxyVariables } from './proxy.ts';
 
 /**
- * `fetch`, with credentials taken out of the body, which must be JSON. It may throw a `ProxyError`.
- * `isEcho` is for a body that only gives the service a person's text back, which must stay as it is.
+ * Like `fetch`, but removes credentials from the body, which must be JSON. It may throw a `ProxyError`.
+ * `isEcho` skips the removal, for a body that only sends a person's own text back to the service that it came
+ * from.
  */
 export function send(
   url: string | URL,

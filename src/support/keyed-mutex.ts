@@ -1,4 +1,5 @@
-/** Gives a function that runs the works with one key one after another. */
+// Mutexes for asynchronous tasks within one process.
+/** Returns a function that runs tasks with the same key one after another. */
 export function keyedMutex() {
   const lastOf = new Map<string, Promise<unknown>>();
   return <T>(key: string, work: () => Promise<T>): Promise<T> => {
@@ -10,7 +11,7 @@ export function keyedMutex() {
   };
 }
 
-/** The same for works that all wait for each other. */
+/** Returns a function that runs all its tasks one after another. */
 export function oneAtATime() {
   const inTurn = keyedMutex();
   return <T>(work: () => Promise<T>) => inTurn('', work);

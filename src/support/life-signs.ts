@@ -1,5 +1,5 @@
 // A process id means nothing in another PID namespace, such as a container's, or under another kernel, such
-// as that of Docker Desktop or WSL. So the owner of a lock gives two more signs that it is alive.
+// as that of Docker Desktop or WSL. So a lock's owner also listens on a socket, and regularly touches a file.
 import { once } from 'node:events';
 import { open, stat, utimes } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
@@ -55,7 +55,10 @@ export function startHeartbeat(file: string): () => void {
   return () => clearInterval(timer);
 }
 
-/** With `watches`, an old file is watched for two more beats: the clocks may differ, or the laptop has just woken. */
+/**
+ * Whether the file was touched recently. With `watches`, an old file is watched for two more beats, because
+ * the clocks may differ or the laptop may have just woken.
+ */
 export async function hasHeartbeat(file: string, watches: boolean): Promise<boolean> {
   const touchedAt = async () => (await ifExists(stat(file)))?.mtimeMs;
   const before = await touchedAt();

@@ -1,3 +1,4 @@
+// Functions on paths: where links lead, which paths are safe, and where tflo keeps its per-user data.
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -13,7 +14,7 @@ export async function followLinks(file: string): Promise<string> {
   );
 }
 
-/** Whether such a path is still below `root` once the links in both are followed. */
+/** Whether `file` is still below `root` once the symbolic links in both are followed. */
 export async function staysInside(root: string, file: string): Promise<boolean> {
   return isInside(await followLinks(root), await followLinks(file));
 }
@@ -29,6 +30,6 @@ export function tfloHome(env: Environment, platform = process.platform): string 
   if (env.TFLO_HOME) return path.resolve(env.TFLO_HOME);
   const home = env.HOME || env.USERPROFILE || homedir();
   if (platform === 'win32') return path.join(env.LOCALAPPDATA || path.join(home, 'AppData', 'Local'), 'tflo');
-  // Not macOS's `Application Support`: node-gyp and many Makefiles fail in a path with a space.
+  // macOS's `Application Support` is avoided, since node-gyp and many Makefiles fail in a path with a space.
   return path.join(env.XDG_DATA_HOME || path.join(home, '.local', 'share'), 'tflo');
 }

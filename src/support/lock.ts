@@ -1,3 +1,7 @@
+// A lock between processes, which is a folder. A contender writes a file named after itself there and then
+// lists the folder: if it is the only live contender, it has the lock. Each writes before it lists, so two
+// cannot both find themselves alone. No name is used twice, so a dead process's file can be removed without
+// the race that taking over a single lock file has.
 import { randomBytes, randomInt } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -6,11 +10,6 @@ import { cancelled, failure, type Result } from '../model/failure.ts';
 import { exists, listFolder, retryIfBusy } from './files.ts';
 import { hasHeartbeat, isListening, listenAt, startHeartbeat } from './life-signs.ts';
 import { isAlive, ownIdentity, placeOf, type ProcessIdentity } from './process-identity.ts';
-
-// A lock is a folder. A contender puts a file named after itself there, and then looks: if it is the
-// only live one, it has the lock. Two cannot both see themselves alone, since each writes before it
-// looks. And as no name is used twice, a dead process's file can be removed without a race, which is
-// what a single lock file that is taken over cannot offer.
 
 export interface Lock {
   release(): Promise<void>;
@@ -44,7 +43,7 @@ export async function tryLock(folder: string): Promise<Lock | { ownerPid: number
         continue;
       }
       const givesUp = rival.isHeld || ties >= maxTies;
-      // In a tie the first name stays and the others step back, so that one of them always gets through.
+      // In a tie the lowest name stays and the others withdraw, so that one always succeeds.
       if (givesUp || rivals.some(({ name }) => name < ownName)) {
         await own?.leave();
         own = undefined;
@@ -77,26 +76,27 @@ async function contend(folder: string) {
     await stopListening();
   }
   async function hold(): Promise<Lock> {
-    // The first file stays: a rival that lists the folder during a rename could miss both names.
+    // This adds a file and does not rename the first, since a rival that lists during a rename could miss
+    // both.
     await writeFile(`${stem}.held`, '');
     return { release: leave, isStillHeld: () => exists(`${stem}.held`) };
   }
   return { name, leave, hold };
 }
 
-/** The process that has the lock, if one has. Changes nothing. */
+/** Returns the id of the process that holds the lock, if any. It changes nothing. */
 export async function lockOwner(folder: string): Promise<number | undefined> {
   return (await liveEntries(folder, false)).find((entry) => entry.isHeld)?.pid;
 }
 
-/** Waits its turn, runs `work`, and lets go. */
+/** Waits for the lock, runs `work`, and releases the lock. */
 export async function withLock<T>(
   folder: string,
   work: () => Promise<T>,
   { timeoutMs = 600_000, signal }: { timeoutMs?: number; signal?: AbortSignal } = {},
 ): Promise<Result<T>> {
   const pollMs = 20;
-  // Counting polls, not reading the clock, keeps a laptop's sleep from using up the wait.
+  // The wait is counted in polls and not by the clock, so that a laptop's sleep does not use it up.
   for (let waitedMs = 0; ; waitedMs += pollMs) {
     if (signal?.aborted) return cancelled();
     const lock = await tryLock(folder);

@@ -1,22 +1,24 @@
+// tflo puts a tag in the environment of each process that it starts, so that it can find and stop that
+// process and its descendants later, even after a crash.
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '../model/ports/processes.ts';
 
-/** Holds markers separated by spaces, so that a tflo that a check starts keeps the outer one's too. */
+/** Holds tags separated by spaces, so that a tflo which a check starts also keeps the outer tflo's tag. */
 export const markerVariable = 'TFLO_MARKERS';
 
 export function newMarker(): string {
   return randomBytes(8).toString('hex');
 }
 
-export function withMarker(env: Record<string, string>, marker: string): Record<string, string> {
-  return { ...env, [markerVariable]: [...markersOf(env), marker].join(' ') };
+export function withMarker(env: Record<string, string>, tag: string): Record<string, string> {
+  return { ...env, [markerVariable]: [...markersOf(env), tag].join(' ') };
 }
 
 export function markersOf(env: Environment): string[] {
   return env[markerVariable]?.split(' ').filter(Boolean) ?? [];
 }
 
-/** Whether `marker` is `scope` itself or lies below it. */
-export function isWithin(marker: string, scope: string): boolean {
-  return marker === scope || marker.startsWith(`${scope}/`);
+/** Tags nest like paths. Returns whether `tag` is `scope` itself or lies below it. */
+export function isWithin(tag: string, scope: string): boolean {
+  return tag === scope || tag.startsWith(`${scope}/`);
 }

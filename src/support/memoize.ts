@@ -1,6 +1,7 @@
+// Caches the results of functions.
 import { failed, type Result } from '../model/failure.ts';
 
-/** Callers share an answer while it is on its way, and for `ttlMs` after. It keeps the last `size`, and no failure. */
+/** Callers with the same key share a pending result, and reuse a success for `ttlMs`. It keeps `size` keys. */
 export function memoize<T>({ size = Infinity, ttlMs = Infinity } = {}) {
   const known = new Map<string, { answer: Promise<Result<T>>; untilMs: number }>();
   return async (key: string, ask: () => Promise<Result<T>>): Promise<Result<T>> => {

@@ -1,3 +1,4 @@
+// Moves files between file systems, so that a crash at any moment loses nothing.
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { cp, lstat, mkdir, open, readlink, rm, rmdir, stat, symlink } from 'node:fs/promises';
@@ -6,8 +7,8 @@ import { faultPoint } from './fault-points.ts';
 import { errorCode, ifExists, listFolder, move, syncFolder } from './files.ts';
 
 /**
- * Moves a file, link or folder, also to another file system. There a folder goes one file at a time, the
- * one called `last` after the others, and each is deleted only once its copy is on disk.
+ * Moves a file, link or folder. Between file systems it copies one file at a time, the one named `last` after
+ * the others, and deletes each only once its copy is on disk.
  */
 export async function moveAnywhere(from: string, to: string, last: string): Promise<void> {
   const stats = await lstat(from);
@@ -44,7 +45,7 @@ async function copyDurably(from: string, to: string): Promise<void> {
   await syncFolder(path.dirname(to));
 }
 
-/** False unless both are regular files. */
+/** Returns false unless both are regular files. */
 export async function haveSameContent(one: string, other: string): Promise<boolean> {
   const [first, second] = await Promise.all([ifExists(stat(one)), ifExists(stat(other))]);
   if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;

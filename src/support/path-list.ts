@@ -1,11 +1,12 @@
+// A list of file paths that uses little memory, for repositories with very many files.
 import type { PathList } from '../model/ports/git.ts';
 
-/** After this many searches of the text, an index is worth its memory. */
+/** After this many searches of the text, building a set is worth its memory. */
 const maxSearches = 200;
 
 /**
- * Paths that each end in a zero byte, as git lists them, less the `tagLength` characters before each. They
- * stay one text: as an array and a set, a large repository's would take more memory than the rest of tflo.
+ * Wraps git's list of NUL-terminated paths, skipping `tagLength` characters before each. The list stays one
+ * string, because an array and a set for a large repository would take more memory than the rest of tflo.
  */
 export function pathList(text: string, tagLength = 0): PathList {
   const answers = new Map<string, boolean>();

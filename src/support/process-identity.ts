@@ -1,3 +1,5 @@
+// Tells whether a recorded process is still alive, although process ids are reused and differ between
+// containers.
 import { execFile } from 'node:child_process';
 import { readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
@@ -8,15 +10,15 @@ import { digest } from './text.ts';
 
 const bootIdFile = '/proc/sys/kernel/random/boot_id';
 
-/** Process ids are reused, so a process is its id together with the moment that it started. */
+/** A process is identified by its id together with its start time. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
-  /** Where the id is valid, as `ownSpace` gives it. Without it, the id is taken to be valid here. */
+  /** The kernel and PID namespace that the id belongs to, as from `ownSpace`. If absent, this process's own. */
   space?: string;
 }
 
-/** Names the running kernel, and after an underscore the PID namespace, in which this process's ids are valid. */
+/** Identifies this process's kernel and PID namespace, as `KERNEL_NAMESPACE`. */
 export const ownSpace = once(async () => {
   const [boot, ...namespaces] = await Promise.all(
     [readFile(bootIdFile, 'utf8'), readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/time')].map(
@@ -28,7 +30,7 @@ export const ownSpace = once(async () => {
     .join('_');
 });
 
-/** After a restart, the kernel is another one too. */
+/** Compares a `space` with this process's own. A kernel from before a reboot counts as another one. */
 export async function placeOf(
   space: string | undefined,
 ): Promise<'here' | 'other-namespace' | 'other-kernel'> {
@@ -38,20 +40,15 @@ export async function placeOf(
 }
 
 const unknownStart = 'unknown';
-let own: Promise<ProcessIdentity> | undefined;
 
-export function ownIdentity(): Promise<ProcessIdentity> {
-  own ??= Promise.all([identify(process.pid), ownSpace()]).then(([found, space]) => ({
-    pid: process.pid,
-    started: found?.started ?? unknownStart,
-    space,
-  }));
-  return own;
-}
+export const ownIdentity = once(async (): Promise<ProcessIdentity> => {
+  const [found, space] = await Promise.all([identify(process.pid), ownSpace()]);
+  return { pid: process.pid, started: found?.started ?? unknownStart, space };
+});
 
-/** Undefined if no such process runs. One that is stopped or asleep still runs. */
+/** Returns undefined if there is no such process. One that is stopped or asleep still counts. */
 export async function identify(pid: number): Promise<ProcessIdentity | undefined> {
-  if (!isTaken(pid)) return undefined;
+  if (!isPidInUse(pid)) return undefined;
   try {
     const started = await startOf(pid);
     return started === undefined ? undefined : { pid, started: digest(started).slice(0, 10) };
@@ -60,7 +57,7 @@ export async function identify(pid: number): Promise<ProcessIdentity | undefined
   }
 }
 
-function isTaken(pid: number): boolean {
+function isPidInUse(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -69,12 +66,13 @@ function isTaken(pid: number): boolean {
 }
 
 /**
- * In doubt a process counts as alive: waiting for a dead one is safer than robbing a live one. So an answer
- * may be kept for `keepMs`, as long as some process has the id.
+ * Returns a function that says whether a process is alive. In doubt it says yes, since waiting for a dead
+ * process is safer than taking a live one's lock. So it may cache an answer for `keepMs` while the id is in
+ * use.
  */
 export function aliveCheck(
   keepMs: number,
-  machine = { isTaken, identify, now: () => performance.now() },
+  machine = { isTaken: isPidInUse, identify, now: () => performance.now() },
 ): (identity: ProcessIdentity) => Promise<boolean> {
   const kept = new Map<string, { atMs: number; found: Promise<ProcessIdentity | undefined> }>();
   return async ({ pid, started, space }) => {
@@ -82,7 +80,7 @@ export function aliveCheck(
     if (!machine.isTaken(pid)) return false;
     const atMs = machine.now();
     for (const [key, answer] of kept) if (atMs - answer.atMs >= keepMs) kept.delete(key);
-    // Not by the id alone: what was found of an id's last process would pass its next one for dead.
+    // The key includes the start time, or a cached answer would declare the id's next process dead.
     const key = `${pid} ${started}`;
     const answer = kept.get(key) ?? {
       atMs,
@@ -94,14 +92,17 @@ export function aliveCheck(
   };
 }
 
-/** Locks are polled, and only Linux tells a start time without a program being started. PowerShell is slow. */
+/**
+ * Locks are polled, and only Linux gives a start time without running a program. PowerShell is especially
+ * slow.
+ */
 const keepMsOn: Partial<Record<NodeJS.Platform, number>> = { linux: 0, win32: 30_000 };
 
 export const isAlive = aliveCheck(keepMsOn[process.platform] ?? 1000);
 
-/** By its full path, since Windows looks for a bare name in the current folder first. */
+/** Names PowerShell by its full path, since Windows looks for a bare name in the current folder first. */
 function windowsStartCommand(pid: number, systemRoot = 'C:\\Windows'): [string, string[]] {
-  // Only CIM tells the start of a service, and after a restart one may well have a dead owner's id.
+  // Only CIM gives the start time of a service, and after a reboot a service may have a dead owner's id.
   const script = [
     `$time = (Get-Process -Id ${pid}).StartTime`,
     `if (!$time) { $time = (Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate }`,
@@ -113,7 +114,7 @@ function windowsStartCommand(pid: number, systemRoot = 'C:\\Windows'): [string, 
   ];
 }
 
-/** Undefined for a zombie, which has died though its parent has not yet asked how. */
+/** Returns undefined for a zombie, which is a dead process that its parent has not yet reaped. */
 async function startOf(pid: number): Promise<string | undefined> {
   if (process.platform === 'linux') {
     const [stat, boot] = await Promise.all([
@@ -134,7 +135,7 @@ async function startOf(pid: number): Promise<string | undefined> {
   return state.startsWith('Z') ? undefined : time.join(' ');
 }
 
-/** The fields of Linux's /proc/PID/stat from the state on. Undefined for a zombie, which has died. */
+/** Returns the fields of Linux's /proc/PID/stat from the state on, or undefined for a zombie. */
 export function statFields(stat: string): string[] | undefined {
   // The second field is the program's name in brackets, which may hold anything.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

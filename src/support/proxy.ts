@@ -6,7 +6,7 @@ import type { Environment } from '../model/ports/processes.ts';
 import { percentDecoded } from './credentials/values.ts';
 import { errorCode } from './files.ts';
 
-/** Names the proxy by its variable, and never by its address, which may hold a password. */
+/** Its message names the proxy's variable and never the address, which may hold a password. */
 export class ProxyError extends Error {
   constructor(readonly failure: Failure) {
     super(failure.cause);
@@ -15,7 +15,7 @@ export class ProxyError extends Error {
 
 const agents = new Map<string, ProxyAgent>();
 
-/** The first of the variables that is set. As in curl, a name in lower case comes before the same in capitals. */
+/** Returns the first variable that is set. As in curl, the lower-case name wins over the upper-case one. */
 function firstSet(env: Environment, ...names: string[]): { name: string; value: string } | undefined {
   return names
     .flatMap((name) => [name.toLowerCase(), name])
@@ -100,7 +100,7 @@ function failureOf(error: unknown, name: string, { host }: URL): Failure {
 }
 
 /**
- * Where `send` looks for HTTPS_PROXY and its relatives. Only the CLI sets it. VS Code replaces the global
- * `fetch` with one that follows its own proxy settings and certificates, so the extension must use that one.
+ * The environment in which `send` looks for proxy variables. Only the CLI sets it: the extension must use the
+ * global `fetch`, which VS Code replaces with one that follows its own proxy settings and certificates.
  */
 export const proxyVariables: { env: Environment } = { env: {} };

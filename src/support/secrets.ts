@@ -1,3 +1,4 @@
+// The registry of secret values that this process knows, and their removal from text and from environments.
 import { channels, webhookVariable } from '../model/channels.ts';
 import type { Environment } from '../model/ports/processes.ts';
 import { findByFingerprint, type Fingerprint } from './credentials/fingerprints.ts';
@@ -30,7 +31,7 @@ const minSecretLength = 8;
 export const redactedMark = '[redacted]';
 
 interface KnownSecret {
-  /** Fit to show, such as "the value of DB_PASSWORD". */
+  /** A description that is safe to show, such as "the value of DB_PASSWORD". */
   kind: string;
   /** The value, and how it looks in JSON, in an address and in base64. */
   forms: string[];
@@ -42,17 +43,17 @@ export interface Match {
   value: string;
 }
 
-// One registry for the process: whatever writes text out asks it, so no caller can forget a secret.
+// The registry is global to the process, so that no code that writes text can forget to pass a secret along.
 const known = new Map<string, KnownSecret>();
 /** tflo's own tokens. They are also withheld from agents and checks, which need the other secrets. */
 const ownTokens = new Set<string>();
 /** Values that look secret, but that everyone who can read the repository already has. */
 const published = new Set<string>();
-/** Secrets that an earlier command knew, by their digests. */
+/** Secrets that an earlier command knew. Only their fingerprints are stored. */
 const remembered = new Map<string, Fingerprint & { kind: string }>();
 const seenVariables = new Set<string>();
 
-/** For a token that tflo itself uses. */
+/** Registers a token that tflo itself uses. */
 export function registerSecret(secret: string | undefined): void {
   const value = secret?.trim() ?? '';
   if (value.length < minSecretLength) return;
@@ -60,7 +61,7 @@ export function registerSecret(secret: string | undefined): void {
   registerValue(value, 'a token that tflo holds');
 }
 
-/** For a secret of the project's or of another program's. */
+/** Registers a secret that belongs to the project or to another program. */
 export function registerValue(value: string, kind: string): void {
   if (known.has(value)) return;
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
@@ -99,8 +100,8 @@ export function registerSecretsOf(env: Environment): void {
 }
 
 /**
- * Where the known secrets are in a text. `isStrict` is for the scan of commits and of outgoing text: it also
- * finds values that count as published, and a password that is a plain word wherever that is quoted.
+ * Finds the known secrets in a text. `isStrict` is for scanning commits and outgoing text: it also finds
+ * published values, and a password that is an ordinary word wherever that word is in quotes.
  */
 export function knownSecretsIn(text: string, { isStrict = false } = {}): Match[] {
   for (const print of remembered.values()) {

@@ -1,4 +1,5 @@
-// tflo reads and writes its files inside git's folder, and people know them by their path under `memory.dir`.
+// tflo keeps its files inside git's folder, but users know them by their path under `memory.dir`. This file
+// rewrites the real paths to the familiar ones.
 import { pathToFileURL } from 'node:url';
 
 const replacements = new Map<string, string>();

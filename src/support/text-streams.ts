@@ -1,3 +1,4 @@
+// Processes a program's output as it arrives, in bounded memory.
 import { redact } from './secrets.ts';
 
 export interface TextSink {
@@ -5,10 +6,10 @@ export interface TextSink {
   end(): void;
 }
 
-/** A secret of up to this length is hidden wherever the chunks' borders fall. */
+/** A secret of up to this length is hidden even if it is split between chunks. */
 const maxSecretLength = 4096;
 
-/** Passes text on without secrets. The end of an unfinished line waits, as it may be the start of one. */
+/** Passes text on without secrets. It holds back an unfinished line, which may end in the start of one. */
 export function redacting(emit: (text: string) => void): TextSink {
   let held = '';
   return {
@@ -26,7 +27,7 @@ export function redacting(emit: (text: string) => void): TextSink {
   };
 }
 
-/** Gives whole lines, without their line ends. What a line has past `maxLength` is dropped. */
+/** Calls `onLine` with each whole line, without its line ending and cut at `maxLength`. */
 export function splittingLines(maxLength: number, onLine: (line: string) => void): TextSink {
   let line = '';
   const add = (text: string) => {
@@ -55,11 +56,14 @@ export function splittingLines(maxLength: number, onLine: (line: string) => void
 
 export interface Tail {
   write(text: string): void;
-  /** Gives what is kept, and starts afresh. */
+  /** Returns the kept text, and empties the buffer. */
   take(): string;
 }
 
-/** Keeps the last `maxLength` characters in a ring. Keeping the strings instead would age a flood into the heap. */
+/**
+ * Keeps the last `maxLength` characters in a ring buffer. Keeping strings would let a flood of output grow
+ * the heap.
+ */
 export function tailOf(maxLength: number): Tail {
   const ring = Buffer.allocUnsafe(maxLength * 2);
   let at = 0;

@@ -1,14 +1,15 @@
+// Small functions on strings.
 import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 
-/** Text from a ticket or a program, without anything that a terminal would act on. */
+/** Removes escape sequences and control characters, so that untrusted text is safe to print. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '');
 }
 
-/** The same, on one line of at most `maxLength` characters. */
+/** Like `plain`, and on one line of at most `maxLength` characters. */
 export function oneLine(text: string, maxLength = 200): string {
   return clip(plain(text).replace(/\s+/g, ' ').trim(), maxLength);
 }
@@ -29,17 +30,17 @@ export function clipMiddle(text: string, maxLength: number): string {
   return start + note(text.length - start.length - end.length) + end;
 }
 
-/** One word for a POSIX shell, whatever it holds. */
+/** Quotes any text as one word for a POSIX shell. */
 export function singleQuoted(word: string): string {
   return `'${word.replaceAll("'", `'"'"'`)}'`;
 }
 
-/** A commit's id as people read it. Cards that were written earlier are matched by it, so its length must stay. */
+/** Shortens a commit's id. Text that tflo has already posted is matched by it, so the length must not change. */
 export function shortId(commit: string): string {
   return commit.slice(0, 10);
 }
 
-/** For times and ids. `localeCompare` would first load its tables, which costs a short command a tenth of its time. */
+/** Compares times and ids. `localeCompare` would first load its tables, which slows a short command. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
@@ -61,6 +62,7 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   return scored.sort((a, b) => a.edits - b.edits)[0]?.name;
 }
 
+/** The Levenshtein distance. */
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {
@@ -81,7 +83,7 @@ export function indent(text: string, width = 2): string {
 const unspaced = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]`;
 const word = new RegExp(String.raw`(${unspaced})|(?:(?!${unspaced})[\p{L}\p{N}])+`, 'gu');
 
-/** In lower case. Chinese and Japanese have no spaces, so there each character is a word, whatever `minLength` is. */
+/** Returns lower-case words. In Chinese and Japanese each character is a word, whatever `minLength` is. */
 export function splitWords(text: string, minLength = 1): string[] {
   return [...text.toLowerCase().matchAll(word)]
     .filter(([found, character]) => character !== undefined || found.length >= minLength)

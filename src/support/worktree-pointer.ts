@@ -1,10 +1,10 @@
-// A ticket's worktree points back at its project, so that `tflo verify` works from inside it. The
-// pointer lies in the worktree's own part of the git folder, where no commit can plant one.
+// A ticket's worktree has a file that points back at its project, so that `tflo verify` works from inside it.
+// The file is in the worktree's git folder, where no commit can plant one.
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { exists, readIfExists, writeAtomically } from './files.ts';
 
-/** Where the `.git` file of a linked worktree leads. Undefined for any other folder. */
+/** Returns the git folder of a linked worktree, or undefined for any other folder. */
 export async function linkedGitDir(root: string): Promise<string | undefined> {
   // In an ordinary checkout `.git` is a folder, and cannot be read.
   const link = await readFile(path.join(root, '.git'), 'utf8').catch(() => '');

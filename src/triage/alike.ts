@@ -1,3 +1,4 @@
+// Finds possible duplicates of a ticket by the words in their titles.
 import { ticketNumber, type Card, type Ticket } from '../model/ticket.ts';
 import { splitWords } from '../support/text.ts';
 
@@ -8,18 +9,18 @@ function wordsIn(text: string): Set<string> {
   return new Set(words.map((word) => word.slice(0, 5)));
 }
 
-/** The other cards, those whose titles share most with the ticket first, and the newer of two that tie. */
-export function mostAlike(ticket: Ticket, cards: readonly Card[], count: number): Card[] {
+/** Returns the `count` tickets whose titles share the most words with this one. The newer wins a tie. */
+export function mostAlike(ticket: Ticket, tickets: readonly Card[], count: number): Card[] {
   const [title, description] = [wordsIn(ticket.title), wordsIn(ticket.description)];
-  const scoreOf = (card: Card) =>
-    [...wordsIn(card.title)].reduce(
+  const scoreOf = (other: Card) =>
+    [...wordsIn(other.title)].reduce(
       (sum, word) => sum + (title.has(word) ? 3 : description.has(word) ? 1 : 0),
       0,
     );
-  return cards
+  return tickets
     .filter(({ id, special }) => id !== ticket.id && !special)
-    .map((card) => ({ card, score: scoreOf(card) }))
-    .sort((a, b) => b.score - a.score || ticketNumber(b.card.id) - ticketNumber(a.card.id))
+    .map((other) => ({ other, score: scoreOf(other) }))
+    .sort((a, b) => b.score - a.score || ticketNumber(b.other.id) - ticketNumber(a.other.id))
     .slice(0, count)
-    .map(({ card }) => card);
+    .map(({ other }) => other);
 }

@@ -3,8 +3,8 @@ import { withoutCredentials } from '../support/credentials/scan.ts';
 const maxLength = 60;
 
 /**
- * `ID-short-title`, in characters that every file system and forge takes. A name that is in use, in any
- * letter case or as a folder of branches, gets a number: an old branch is never overwritten or adopted.
+ * Returns `ID-short-title`, in characters that every file system and forge accepts. If the name is in use, in
+ * any letter case or as a folder of branches, it gets a number, so that no old branch is reused.
  */
 export function branchName(id: string, title: string, existing: readonly string[]): string {
   const taken = new Set(existing.map((name) => name.toLowerCase().split('/')[0]));

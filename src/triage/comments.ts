@@ -1,15 +1,15 @@
-// Which of a card's comments no agent has read yet.
+// Finds the comments on a ticket that no agent has read, and the one that answers tflo's question. A comment
+// that has a `marker` is tflo's own.
 import { isQuestionMarker } from '../model/escalation.ts';
 import type { Comment, Ticket } from '../model/ticket.ts';
 import { redact } from '../support/secrets.ts';
 import { digest } from '../support/text.ts';
 
-/** Editing a comment changes its key. The text is redacted first, because the stored copy of a card is. */
+/** Editing a comment changes its key. The text is redacted, to match the stored copy of the ticket. */
 export function commentKey({ author, at, text }: Comment): string {
   return digest(JSON.stringify([author, at, redact(text).replace(/\s+/g, ' ').trim()])).slice(0, 10);
 }
 
-/** tflo's own comments never count. */
 export function unreadComments(
   { comments }: Pick<Ticket, 'comments'>,
   read: readonly string[] = [],
@@ -20,7 +20,7 @@ export function unreadComments(
 
 const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;
 
-/** The last comment like `tflo: retry use the v2 endpoint` since tflo's last question. */
+/** Finds the last comment such as `tflo: retry use the v2 endpoint` that follows tflo's last question. */
 export function answerIn(
   comments: readonly Comment[],
 ): { option: string; note: string; by: string; comment: Comment } | undefined {

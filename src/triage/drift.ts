@@ -1,28 +1,34 @@
-// Whether someone has changed what a card asks for, or whose it is.
+// Detects changes that people make to a ticket after tflo has read it.
 import type { CardSeen } from '../model/escalation.ts';
 import { labelIdOf, type LabelNames } from '../model/labels.ts';
-import type { Comment, Person, Ticket } from '../model/ticket.ts';
+import type { Person, Ticket } from '../model/ticket.ts';
 import { redact } from '../support/secrets.ts';
 import { digest } from '../support/text.ts';
 import { isSamePerson } from './eligibility.ts';
 
-/** Redacted, since the stored copy of a card is. */
-const tidy = (text: string) => redact(text).replace(/\s+/g, ' ').trim();
+/** The text is redacted, so that it compares equal to the stored copy of the ticket. */
+const normalize = (text: string) => redact(text).replace(/\s+/g, ' ').trim();
 
-/** Ticks, comments, spacing and the order of labels are no change. Nor are the conductor's labels, a hold aside. */
+/**
+ * Digests each field that matters to the work. It ignores ticked boxes, comments, spacing, the order of
+ * labels, and the conductor's labels other than `needs-human`.
+ */
 export function seenOf(ticket: Ticket, me: Person, names: LabelNames = {}): CardSeen {
   const counts = (label: string) => [undefined, 'needs-human'].includes(labelIdOf(label, names));
-  const of = (value: unknown) => digest(JSON.stringify(value)).slice(0, 8);
+  const shortDigest = (value: unknown) => digest(JSON.stringify(value)).slice(0, 8);
   return {
-    title: of(tidy(ticket.title)),
-    description: of(tidy(ticket.description)),
-    criteria: of(ticket.criteria.map(({ text }) => tidy(text))),
-    labels: of(ticket.labels.filter(counts).toSorted()),
-    assignees: of(ticket.assignees.map((person) => (isSamePerson(person, me) ? '' : person.id)).sort()),
+    title: shortDigest(normalize(ticket.title)),
+    description: shortDigest(normalize(ticket.description)),
+    criteria: shortDigest(ticket.criteria.map(({ text }) => normalize(text))),
+    labels: shortDigest(ticket.labels.filter(counts).toSorted()),
+    assignees: shortDigest(
+      ticket.assignees.map((person) => (isSamePerson(person, me) ? '' : person.id)).sort(),
+    ),
     list: ticket.closed ? 'archived' : ticket.listId,
   };
 }
 
+/** Compares two results of `digestFields`, and describes what has changed. */
 export function driftOf(
   seen: CardSeen,
   now: CardSeen,
@@ -40,20 +46,18 @@ export function isReworded(seen: CardSeen = {}, now: CardSeen = {}): boolean {
   return ['title', 'description', 'criteria'].some((field) => seen[field] !== now[field]);
 }
 
-function peoplesComments({ comments }: Ticket): Comment[] {
-  return comments.filter(({ marker }) => marker === undefined);
-}
-
 /** Changes when a person changes what the ticket says, and not when tflo moves it or comments on it. */
 export function fingerprintOf(ticket: Ticket): string {
-  const { title, description, criteria, attachments } = ticket;
-  const texts = [...criteria, ...peoplesComments(ticket)].map(({ text }) => text);
+  const { title, description, criteria, comments, attachments } = ticket;
+  const texts = [...criteria, ...comments.filter(({ marker }) => marker === undefined)].map(
+    ({ text }) => text,
+  );
   return digest(JSON.stringify([title, description.trim(), texts, attachments.map(({ name }) => name)]));
 }
 
 /**
- * A box that came ticked is no criterion, but one that was ticked later, by tflo or by a person, still is. So
- * this unticks the boxes that were unticked in `stored`, the copy from tflo's previous read.
+ * A box that was ticked from the start is not a criterion, but one that was ticked later still is. So this
+ * unticks the boxes that were unticked in `stored`, the copy from tflo's previous read.
  */
 export function withoutLaterTicks(ticket: Ticket, stored: Ticket | undefined): Ticket {
   // The stored copy is redacted.

@@ -1,3 +1,4 @@
+// The rules for which tickets tflo may take.
 import { foldName, roleOfName } from '../model/lists.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Board, Card, Person } from '../model/ticket.ts';
@@ -14,38 +15,39 @@ function asName(name: string): string {
   return name.trim().replace(/^@/, '').toLowerCase();
 }
 
-/** Why a card cannot be worked on at all, even when it is picked. */
-export function whyNotWork(card: Card, board: Board): string | undefined {
-  if (card.special) return `it is a ${card.special} card`;
-  const list = board.lists.find(({ id }) => id === card.listId);
+/** Says why a ticket cannot be worked on at all, even if the user picks it. */
+export function whyNotWork(ticket: Card, board: Board): string | undefined {
+  if (ticket.special) return `it is a ${ticket.special} card`;
+  const list = board.lists.find(({ id }) => id === ticket.listId);
   return list?.archived ? `its list "${list.name}" is archived` : undefined;
 }
 
-/** Returns a function that says why tflo would not choose a card by itself. */
-export function skipRules(board: Board, tracker: Settings['tracker']): (card: Card) => string | undefined {
+/** Returns a function that says why tflo would not choose a ticket by itself. */
+export function skipRules(board: Board, tracker: Settings['tracker']): (ticket: Card) => string | undefined {
   const blockersOf = openBlockers(board, tracker);
 
-  return (card) => {
-    const { assignees, labels } = card;
-    const blockers = blockersOf(card);
+  return (ticket) => {
+    const { assignees, labels } = ticket;
+    const blockers = blockersOf(ticket);
     const unknown = blockers.filter(isUnknown);
-    const isOthers = assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
+    const isAssignedToOthers =
+      assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
     const reasons = [
-      whyNotWork(card, board),
-      card.isUnvouched &&
-        'an outsider wrote it, and no writer has put it in this list since they last changed it',
-      isOthers && `it is assigned to ${assignees.map(({ name }) => name).join(', ')}`,
+      whyNotWork(ticket, board),
+      ticket.isUnvouched &&
+        'an outsider wrote it, and no collaborator has put it in this list since they last changed it',
+      isAssignedToOthers && `it is assigned to ${assignees.map(({ name }) => name).join(', ')}`,
       labels.some((label) => foldName(label) === 'blocked') && 'it has the "blocked" label',
       unknown.length > 0 && `it depends on ${unknown.join(', ')}, which is not a ticket's number`,
       blockers.length > 0 && `it is blocked by open ticket ${blockers.join(', ')}`,
-      !isWithinOnly(card, board.me, tracker.only) && 'it is outside "tracker.only"',
+      !isWithinOnly(ticket, board.me, tracker.only) && 'it is outside "tracker.only"',
     ];
     return reasons.find((reason): reason is string => typeof reason === 'string');
   };
 }
 
-/** Returns a function that says which tickets a card still waits for. A special card is no work, and never finishes. */
-export function openBlockers(board: Board, tracker: Settings['tracker']): (card: Card) => string[] {
+/** Returns a function that lists a ticket's open blockers. A special entry, such as a template, never blocks. */
+export function openBlockers(board: Board, tracker: Settings['tracker']): (ticket: Card) => string[] {
   const finishedLists = board.lists.filter(
     ({ name, archived }) => archived || roleOfName(name, tracker.lists) === 'done',
   );
@@ -53,22 +55,24 @@ export function openBlockers(board: Board, tracker: Settings['tracker']): (card:
     ({ listId, special }) => !special && !finishedLists.some(({ id }) => id === listId),
   );
   const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
-  return (card) =>
-    card.blockedBy.filter((id) => id !== card.id && (openIds.has(id) || isElsewhere(id) || isUnknown(id)));
+  return (ticket) =>
+    ticket.blockedBy.filter(
+      (id) => id !== ticket.id && (openIds.has(id) || isInOtherRepository(id) || isUnknown(id)),
+    );
 }
 
-/** A dependency that the tracker could not read as a ticket, and gives in quotes. */
+/** A tracker puts a dependency in quotes if it could not read it as a ticket's id. */
 function isUnknown(blocker: string): boolean {
   return blocker.startsWith('"');
 }
 
 /** A blocker in another repository, which a tracker names only while it is open. */
-function isElsewhere(blocker: string): boolean {
+function isInOtherRepository(blocker: string): boolean {
   return /^[\w.-]+\/[\w.-]+#\d+$/.test(blocker);
 }
 
 function isWithinOnly(
-  card: Card,
+  ticket: Card,
   me: Person,
   { labels = [], members = [] }: Settings['tracker']['only'] = {},
 ): boolean {
@@ -76,7 +80,7 @@ function isWithinOnly(
     isSamePerson(person, asName(name) === 'me' ? me : { id: name, name });
   return (
     labels.length + members.length === 0 ||
-    labels.some((label) => card.labels.map(foldName).includes(foldName(label))) ||
-    members.some((name) => card.assignees.some((person) => isMember(name, person)))
+    labels.some((label) => ticket.labels.map(foldName).includes(foldName(label))) ||
+    members.some((name) => ticket.assignees.some((person) => isMember(name, person)))
   );
 }

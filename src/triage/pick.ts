@@ -1,15 +1,16 @@
+// Finds the ticket that a user names.
 import { trackerProviders } from '../integrations/providers.ts';
 import { failure, type Result } from '../model/failure.ts';
 import type { Board, Card } from '../model/ticket.ts';
 import { oneLine } from '../support/text.ts';
 import { whyNotWork } from './eligibility.ts';
 
-/** `#007` and `7` are one ticket. */
+/** Normalises a typed id, so that `#007` and `7` name the same ticket. */
 export function asTicketId(text: string): string {
   return text.trim().replace(/^#?0*(?=\d+$)/, '');
 }
 
-/** Finds the card that `--pick` names: by its id, a short link, a file name or an address. */
+/** Finds the ticket that `--pick` names: by its id, a short link, a file name or a URL. */
 export function pickCard(board: Board, pick: string): Result<Card> {
   const wanted = pick.trim();
   const id = asTicketId(wanted);
@@ -18,27 +19,27 @@ export function pickCard(board: Board, pick: string): Result<Card> {
     .find(Boolean);
   const alias = linked ?? (/^https?:/.test(wanted) ? wanted : (wanted.split(/[\\/]/).at(-1) ?? wanted));
   const page = wanted.replace(/\/?(?:[?#].*)?$/s, '').toLowerCase();
-  const card =
+  const ticket =
     board.cards.find((each) => each.id.toLowerCase() === id.toLowerCase()) ??
     board.cards.find(({ key, url, aliases }) => key === alias || url === wanted || aliases.includes(alias)) ??
     board.cards.find(({ url }) => url.toLowerCase() === page);
 
-  if (card) {
-    const reason = whyNotWork(card, board);
+  if (ticket) {
+    const reason = whyNotWork(ticket, board);
     return reason
       ? failure(
           'usage',
-          `Ticket ${card.id} cannot be picked: ${reason}.`,
+          `Ticket ${ticket.id} cannot be picked: ${reason}.`,
           'Pick another; `tflo dry-run` lists them.',
         )
-      : card;
+      : ticket;
   }
   const unreadable = board.unreadable.find((each) => each.id === id);
   if (unreadable)
     return failure(
       'settings',
       `Ticket ${id} cannot be read. ${unreadable.reason}`,
-      'Mend it, then pick it again.',
+      'Fix it, then pick it again.',
     );
   return failure(
     'usage',

@@ -1,18 +1,18 @@
-// Where cards go when a person reorders a list.
+// Computes the tickets' new positions when a user reorders a list.
 import { byPosition, type Card } from '../model/ticket.ts';
 
 type Placed = Pick<Card, 'id' | 'position'>;
 
-/** Cards closer than this are spread out, long before a number runs out of digits. */
+/** Tickets closer than this are spread out, long before floating-point numbers run out of precision. */
 const minGap = 1e-4;
 
 /**
- * The positions that put `moved`, in their order, at `index` among the `others`, which are in order. Those
- * below get new ones only where there is no room. A list whose positions are above zero keeps them so.
+ * Returns the tickets that need a new position to put `moved` at `index` among the sorted `others`. Later
+ * tickets move only if there is no room. Positive positions stay positive.
  */
 export function placings<T extends Placed>(others: readonly T[], index: number, moved: readonly T[]): T[] {
   const wanted = others.toSpliced(index, 0, ...moved);
-  if (wanted.toSorted(byPosition).every((card, at) => card === wanted[at])) return [];
+  if (wanted.toSorted(byPosition).every((ticket, at) => ticket === wanted[at])) return [];
   const first = others[0]?.position ?? 1;
   const low = others[index - 1]?.position ?? (first > 0 ? 0 : first - moved.length - 1);
   const group = [...moved];
@@ -25,7 +25,10 @@ export function placings<T extends Placed>(others: readonly T[], index: number, 
     }
     group.push(next);
   }
-  // People read these in a ticket's file, so each has no more digits than keep it from its neighbours.
+  // People see these numbers in ticket files, so each has only as many digits as it needs.
   const digits = Math.max(0, Math.ceil(-Math.log10(step / 2)));
-  return group.map((card, at) => ({ ...card, position: Number((low + step * (at + 1)).toFixed(digits)) }));
+  return group.map((ticket, at) => ({
+    ...ticket,
+    position: Number((low + step * (at + 1)).toFixed(digits)),
+  }));
 }

@@ -1,3 +1,4 @@
+// Ranks the waiting tickets, so that tflo can choose the next one, and says why it skips the others.
 import { failed, type Result } from '../model/failure.ts';
 import { findList, foldName, roleOfName } from '../model/lists.ts';
 import type { Settings } from '../model/settings.ts';
@@ -29,15 +30,15 @@ export interface Ranking {
 
 const priorityLabel = /^(priority)?(high|highest|urgent|critical|p0|p1)(priority)?$|^priority$/;
 
-/** Ranks the to-do list. `spokenFor` gives, by id, the reasons that the journals have to skip a card. */
+/** Ranks the to-do list. `spokenFor` has, by ticket id, the reasons to skip one that come from its journal. */
 export function rank(
   board: Board,
   { tracker, triage }: Pick<Settings, 'tracker' | 'triage'>,
-  spokenFor: ReadonlyMap<string, string> = new Map(),
+  journalSkips: ReadonlyMap<string, string> = new Map(),
 ): Result<Ranking> {
   const todo = findList(board.lists, 'todo', tracker.lists);
   if (failed(todo)) return todo;
-  // An open card in an archived list looks like waiting work, so it is shown as skipped and not left out.
+  // An open ticket in an archived list looks like waiting work, so it is reported as skipped.
   const shownLists = board.lists.filter(
     ({ id, name, archived }) => id === todo.id || (archived && roleOfName(name, tracker.lists) !== 'done'),
   );
@@ -48,16 +49,18 @@ export function rank(
   const whySkipped = skipRules(board, tracker);
   const eligible: Card[] = [];
   const skipped: Skipped[] = [];
-  for (const card of waiting) {
-    const reason = spokenFor.get(card.id) ?? whySkipped(card);
-    if (reason === undefined) eligible.push(card);
-    else skipped.push({ id: card.id, title: card.title, reason });
+  for (const ticket of waiting) {
+    const reason = journalSkips.get(ticket.id) ?? whySkipped(ticket);
+    if (reason === undefined) eligible.push(ticket);
+    else skipped.push({ id: ticket.id, title: ticket.title, reason });
   }
-  const ranked = eligible.map((card, index) => score(card, eligible.length - index, board, triage.weights));
+  const ranked = eligible.map((ticket, index) =>
+    score(ticket, eligible.length - index, board, triage.weights),
+  );
   return { ranked: ranked.sort((a, b) => b.score - a.score), skipped: [...skipped, ...board.unreadable] };
 }
 
-/** What to say when nothing waits, if there are issues that only lack a label. */
+/** The hint to show when no ticket is waiting, but some issues only lack the to-do label. */
 export function inboxHint(board: Board, { tracker }: Pick<Settings, 'tracker'>): string | undefined {
   const count = board.cards.filter(({ listId }) => listId === inboxId).length;
   const todo = findList(board.lists, 'todo', tracker.lists);
@@ -65,16 +68,21 @@ export function inboxHint(board: Board, { tracker }: Pick<Settings, 'tracker'>):
   return `The inbox has ${plural(count, 'issue')}. Give one the label "${oneLine(todo.name)}" for tflo to take it, or run \`tflo start --pick ID\`.`;
 }
 
-function score(card: Card, placeFromBottom: number, { me }: Board, weights: ScoreParts): Ranked {
-  const type = detectType(card);
+function score(ticket: Card, placeFromBottom: number, { me }: Board, weights: ScoreParts): Ranked {
+  const type = detectType(ticket);
   const parts: ScoreParts = {
     position: rounded(placeFromBottom * weights.position),
-    priority: card.labels.some((label) => priorityLabel.test(foldName(label))) ? weights.priority : 0,
+    priority: ticket.labels.some((label) => priorityLabel.test(foldName(label))) ? weights.priority : 0,
     bug: type === 'bug' ? weights.bug : 0,
-    unassigned: card.assignees.length === 0 ? weights.unassigned : 0,
-    mine: card.assignees.some((person) => isSamePerson(person, me)) ? weights.mine : 0,
+    unassigned: ticket.assignees.length === 0 ? weights.unassigned : 0,
+    mine: ticket.assignees.some((person) => isSamePerson(person, me)) ? weights.mine : 0,
   };
-  return { card, type, parts, score: rounded(Object.values(parts).reduce((sum, part) => sum + part, 0)) };
+  return {
+    card: ticket,
+    type,
+    parts,
+    score: rounded(Object.values(parts).reduce((sum, part) => sum + part, 0)),
+  };
 }
 
 /** Weights such as 0.1 add up to long fractions. */

@@ -1,3 +1,4 @@
+// Works out a ticket's type, such as bug or feature, from its title and its labels.
 import { foldName } from '../model/lists.ts';
 import { isDocumentType, type Card, type TicketType } from '../model/ticket.ts';
 
@@ -15,7 +16,7 @@ const markedWords: Record<TicketType, string[]> = {
 /** Words that name a type by merely coming first. "Fix" and "Bug" begin too many other titles. */
 const leadingWords = ['add', 'refactor', 'research', 'spike', 'design'];
 
-/** In order of precedence, for a card that has several. */
+/** In order of precedence, for a ticket that has several of these labels. */
 const labelNames: [TicketType, string[]][] = [
   ['bug', ['bug', 'bugs', 'bugfix', 'bugreport', 'confirmedbug', 'defect', 'regression', 'crash']],
   ['design', ['ux', 'designteam', 'design']],

@@ -1,3 +1,6 @@
+// Stores GitHub's cached responses about pull requests beside the conductor's ledger. A CI runner starts with
+// no local cache, and this lets an idle pass there use no API quota. Issues' text and permissions are left
+// out.
 import path from 'node:path';
 import { cacheFor } from '../../integrations/github/api/cache.ts';
 import { failed } from '../../model/failure.ts';
@@ -24,7 +27,7 @@ export async function withCarriedCache<T>(
   const root = `/repos/${forge.repo.toLowerCase()}`;
   const text = cache.extract(maxLength, (key, json) => {
     const [, rest] = key.toLowerCase().split(root);
-    // A review that is still pending is its author's draft.
+    // A pending review is its author's private draft, and must not be shared.
     return rest !== undefined && aboutPulls.test(rest) && !json.includes('"PENDING"');
   });
   if (text !== before) await writeAtomically(file, text, { durable: false });

@@ -114,9 +114,9 @@ async function issueInput(
 
 /** Lists possible duplicates. Outsiders' issues are left out, since even a title could carry instructions. */
 async function listLikelyDuplicates(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
-  const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (card) => {
-    const provenance = await tracker.provenance(card);
-    return !failed(provenance) && provenance.isByWriter ? [`${card.id}: ${oneLine(card.title)}`] : [];
+  const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (other) => {
+    const provenance = await tracker.provenance(other);
+    return !failed(provenance) && provenance.isByWriter ? [`${other.id}: ${oneLine(other.title)}`] : [];
   });
   return lines.flat().join('\n');
 }
@@ -158,15 +158,18 @@ async function reviewedTicket(
   const journal = await journalReader(project, services);
   const published = failed(journal) ? journal : await findPublished(journal, pull);
   if (failed(published)) return published;
-  const card = published && (await implementedTicket({ project, services }, published.state));
+  const ticket = published && (await implementedTicket({ project, services }, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
   const isTrusted = published !== undefined || (await pulls.isByWriter(pull));
   if (failed(isTrusted)) return isTrusted;
   const words = isTrusted ? { title: pull.title, description: pull.body } : withheld;
-  return card ? { ...card, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
+  return ticket ? { ...ticket, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
 }
 
-/** Returns the ticket that was implemented, unless someone, perhaps an outsider, has edited it since. */
+/**
+ * Returns the ticket that was implemented, unless someone, perhaps an outsider, has edited it since. The
+ * stored keys `card` and `cardSeen` hold its place on the tracker and a digest of its text.
+ */
 async function implementedTicket(
   { project, services }: Stage,
   { work: { id, card }, cardSeen }: State,

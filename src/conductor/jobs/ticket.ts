@@ -38,11 +38,11 @@ export async function runTicket(
   if (failed(board)) return board;
   const lists = workingLists(board, settings.tracker.lists);
   if (failed(lists)) return lists;
-  const card = board.cards.find(({ key }) => key === ref.key);
-  if (!card) return changedMeanwhile('It was closed');
-  const type = types[label] ?? detectType(card);
+  const ticket = board.cards.find(({ key }) => key === ref.key);
+  if (!ticket) return changedMeanwhile('It was closed');
+  const type = types[label] ?? detectType(ticket);
   const trunk = await preflight(project, services, {
-    roles: rolesIn(playbookFor(settings, type, card.labels)),
+    roles: rolesIn(playbookFor(settings, type, ticket.labels)),
     needsForge: true,
   });
   if (failed(trunk)) return trunk;
@@ -51,8 +51,8 @@ export async function runTicket(
   if (failed(base)) return base;
 
   return claimAndRun(project, services, {
-    ...{ tracker, board, card, lists },
-    preview: previewOf(card, { branches: trunk.branches, branch: base.branch }, type),
+    ...{ tracker, board, card: ticket, lists },
+    preview: previewOf(ticket, { branches: trunk.branches, branch: base.branch }, type),
     baseCommit: base.commit,
     job: {
       claimId: run.marker,

@@ -30,7 +30,7 @@ export async function readIssues(
 ): Promise<Snapshot['board']> {
   const { settings } = reading.project;
   const { conductor } = settings;
-  const cards = ticketsInLists(board, reading, (role) => role !== 'done');
+  const tickets = ticketsInLists(board, reading, (role) => role !== 'done');
   const blockersOf = openBlockers(board, settings.tracker);
   const todo = new Set(ticketsInLists(board, reading, (role) => role === 'todo'));
   const whySkipped = skipRules(board, settings.tracker);
@@ -41,11 +41,11 @@ export async function readIssues(
       keyOf({ kind: 'issue', id }),
     );
 
-  async function read(card: Card): Promise<IssueSnapshot> {
-    const { id, key, title, url, labels, updatedAt } = card;
+  async function read(ticket: Card): Promise<IssueSnapshot> {
+    const { id, key, title, url, labels, updatedAt } = ticket;
     const subjectKey = keyOf({ kind: 'issue', id });
-    const isWaiting = todo.has(card) || card.listId === inboxId;
-    const issue = { id, key, title, url, labels, updatedAt, isWaiting, blockers: blockersOf(card) };
+    const isWaiting = todo.has(ticket) || ticket.listId === inboxId;
+    const issue = { id, key, title, url, labels, updatedAt, isWaiting, blockers: blockersOf(ticket) };
     const record = reading.ledger.items[subjectKey];
     const isAsking = labels.some((name) =>
       isOneOf([...dispatchLabels, 'triaged'], labelIdOf(name, conductor.labels)),
@@ -53,18 +53,18 @@ export async function readIssues(
     const isNew = conductor.dispatch && isWaiting && labels.length === 0 && ticketNumber(id) >= triageFrom;
     if (!isAsking && !isNew && !record?.run && !record?.applying.length) return issue;
 
-    const [provenance, journal] = await Promise.all([tracker.provenance(card), reading.journal(id)]);
+    const [provenance, journal] = await Promise.all([tracker.provenance(ticket), reading.journal(id)]);
     for (const result of [provenance, journal])
       if (failed(result)) reading.reportUnreadable(result, subjectKey);
     if (failed(provenance) || failed(journal)) return issue;
     const state = journal.entries.at(-1)?.state;
     const work =
-      state && isActive(state) ? 'active' : state && isSameCard(state, board, card) ? 'ended' : undefined;
+      state && isActive(state) ? 'active' : state && isSameCard(state, board, ticket) ? 'ended' : undefined;
     // The pass itself judges the blockers, and whether a collaborator accepted the issue.
-    const skipReason = whySkipped({ ...card, blockedBy: [], isUnvouched: false });
+    const skipReason = whySkipped({ ...ticket, blockedBy: [], isUnvouched: false });
     return { ...issue, provenance, work, skipReason };
   }
 
-  const inOrder = cards.toSorted(byPosition);
+  const inOrder = tickets.toSorted(byPosition);
   return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, read) };
 }

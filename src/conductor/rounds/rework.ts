@@ -77,6 +77,7 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
     : { why: conflictText(pull.base, merged.conflicts), hold: 'needs-restack' };
 };
 
+/** Returns the ticket's unread comments. `card` is the stored key for the ticket's place on the tracker. */
 async function unreadOnTicket(
   services: Services,
   { work: { card }, commentsRead }: State,

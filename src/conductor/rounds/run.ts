@@ -93,7 +93,7 @@ function runSpecFor(
     ...base,
     marker,
     branch: `${branch}-${kind}-${marker.slice(0, 4)}`,
-    // If the round is aborted, the ticket must stay as it was: in review, and assigned.
+    // `card` is the ticket's place on the tracker. An aborted round must leave it in review, and assigned.
     card: card && { ...card, lists: { ...card.lists, previous: card.lists.review }, wasAssigned: true },
     rework: {
       ...{ kind, branch, head, start, hasOthersCommits },

@@ -1,4 +1,4 @@
-// Reads the settings out of a file that `copy` names, to learn which of its values are secret.
+// Finds the secret values in a file that the `copy` setting brings into worktrees, such as `.env`.
 import path from 'node:path';
 import { wellKnownIn } from './formats.ts';
 import { looksRandom } from './randomness.ts';
@@ -69,7 +69,8 @@ function settingsInTree(value: unknown, names: readonly string[]): Setting[] {
   if (typeof value === 'string' || typeof value === 'number')
     return [[names.slice(-2).join('.'), `${value}`]];
   if (typeof value !== 'object' || value === null || names.length > 20) return [];
-  // An item has its list's name. The empty name counts the depth, since YAML's aliases can form a cycle.
+  // An element takes its list's name. The empty name only counts the depth, since YAML aliases can form a
+  // cycle.
   if (Array.isArray(value)) return value.flatMap((item) => settingsInTree(item, ['', ...names]));
   const entries: [string, unknown][] = Object.entries(value);
   // Kubernetes and Postman write a variable as `{ name, value }` and `{ key, value }`.
@@ -141,8 +142,8 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
 /** A longer table is a data set, in which a column such as `token` means something else. */
 const maxRows = 500;
 
-/** Each cell, with its column's heading. */
-export function cellsOf(text: string): [heading: string, value: string][] {
+/** Returns each cell of a CSV or TSV file, such as AWS's file for a new access key, with its column's heading. */
+function cellsOf(text: string): [heading: string, value: string][] {
   const lines = text.split('\n');
   const separator = /[,;\t]/.exec(lines[0] ?? '')?.[0];
   if (separator === undefined || lines.length > maxRows + 1) return [];

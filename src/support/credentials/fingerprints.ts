@@ -2,7 +2,7 @@
 import { digest } from '../text.ts';
 
 export interface Fingerprint {
-  /** The first two characters and the last one say where in a text the digest is worth computing. */
+  /** `start` and `end` are the first two characters and the last one. They select the places worth hashing. */
   start: string;
   end: string;
   length: number;

@@ -3,7 +3,7 @@ import { providerFormats, type Match } from '../secrets.ts';
 import { lint } from './secretlint.ts';
 
 export interface Credential {
-  /** Fit to show, such as "a GitHub token". */
+  /** A description that is safe to show, such as "a GitHub token". */
   kind: string;
   index: number;
   /** The secret itself, in pieces of one line. Never show it. */
@@ -14,8 +14,8 @@ const address = 'a password in an address';
 const privateKey = 'a private key';
 export const googleKey = 'a Google key';
 
-/** What secretlint's preset leaves out, or finds only in a file of a certain name. */
-const more: [string, RegExp][] = [
+/** Formats that secretlint's preset leaves out, or finds only in files with certain names. */
+const extraFormats: [string, RegExp][] = [
   ['an AWS key id', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b(?![+/])/g],
   ['a Stripe key', /\b[sr]k_live_[A-Za-z0-9]{20,250}/g],
   [googleKey, /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})(?![\w+/-])/g],
@@ -43,7 +43,7 @@ const usualPassword =
   /^(my|test|the|some)?[-_]?(p[a@]ss(w[o0]r?d)?|secret|token|test|admin|user|postgres)[-_]?\d*!?$|^[$%<]|[{}]|\*\*/i;
 
 export function wellKnownIn(text: string): Credential[] {
-  const patterned = [...more, ...providerFormats].flatMap(([kind, pattern]) =>
+  const patterned = [...extraFormats, ...providerFormats].flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
   );
   return [...lint(text), ...patterned]
@@ -51,7 +51,7 @@ export function wellKnownIn(text: string): Credential[] {
     .filter(({ pieces }) => pieces.length > 0);
 }
 
-/** None, if it is only a placeholder. */
+/** Returns the secret parts of a match, or none if it is only a placeholder. */
 function piecesOf({ kind, value }: Match): string[] {
   if (kind === privateKey) return value.replace(/\\[rn]/g, '\n').match(/[A-Za-z0-9+/]{16,}/g) ?? [];
   if (kind !== address) return placeholder.test(value) ? [] : [value];

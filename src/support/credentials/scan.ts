@@ -1,4 +1,4 @@
-// The one scan for secrets. Commits go through it, and so does all text that leaves the machine.
+// The scan for secrets that every commit, and all text that leaves the machine, goes through.
 import { zeroWidthSpace } from '../markdown.ts';
 import { isPublished, knownSecretsIn, redact, redactedMark } from '../secrets.ts';
 import { assignedIn } from './assigned.ts';
@@ -28,7 +28,7 @@ export function credentialsIn(text: string, { isSample = false } = {}): Credenti
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '%40' };
 
-/** The text as its reader sees it: a token that was escaped for Markdown or Slack is still a token. */
+/** Undoes escaping, since a token that was escaped for Markdown or Slack is still a token. */
 function asShown(text: string): string {
   return Object.entries(entities).reduce(
     (result, [character, entity]) => result.replaceAll(entity, character),
@@ -56,7 +56,7 @@ export function withoutCredentials(given: string): string {
     .reduce((result, piece) => result.replace(withAnyEscapes(piece), redactedMark), text);
 }
 
-/** The same for each string in a value that can be written as JSON. */
+/** Serialises a value as JSON, with `withoutCredentials` applied to each string in it. */
 export function jsonWithoutCredentials(value: unknown): string {
   return JSON.stringify(value, (_key, each: unknown) =>
     typeof each === 'string' ? withoutCredentials(each) : each,

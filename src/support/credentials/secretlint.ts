@@ -27,7 +27,7 @@ const kinds: Record<string, string> = {
   anthropic: 'an Anthropic key',
 };
 
-// Without the filter, a `secretlint-disable` comment hides nothing.
+// The comment filter is left out, so that a `secretlint-disable` comment cannot hide a secret.
 const scanners = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('filter-comments'));
 
 export function lint(content: string): Match[] {

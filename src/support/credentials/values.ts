@@ -30,7 +30,7 @@ const addressWithToken = /hook|(?:^| )(?:rpc|dsn)(?: |$)/;
 /** Some services, such as Alchemy and Infura, take their key as in `/v2/KEY`. */
 const keyAfterVersion = /\/v\d\/[\w-]{20,}$/;
 
-/** Words for values that are random and yet no secret. tflo's own variables hold the markers of its tickets. */
+/** Names whose values are random but not secret. tflo's own variables hold process tags. */
 const identifierName = new RegExp(
   `^tflo |(?:^| )${oneOf(`
     sha md hash hashes digest checksum integrity etag commit rev revision ref branch tag slug release build nonce uuid guid sid
@@ -93,7 +93,7 @@ function isPath(value: string): boolean {
   return filePath.test(value) && !(mayBeBase64 && (looksRandom(value) || looksScrambled(value)));
 }
 
-/** Anything shorter turns up in ordinary text by chance. */
+/** A value below the minimum length would turn up in ordinary text by chance. */
 function couldBeSecret(value: string): boolean {
   const minLength = countSwitches(value) > 0 && !/^\d+[a-z]+$/.test(value) ? 6 : 8;
   return value.length >= minLength && !isPlaceholder(value) && !isPath(value);
@@ -105,7 +105,7 @@ export function isPublicName(name: string): boolean {
   return publicName.test(words) && !/secret|private|passw/.test(words);
 }
 
-/** What a name clearly says that it holds, if that is a secret. */
+/** Returns the kind of secret that a name clearly announces, if any. */
 export function secretKindOf(name: string): 'password' | 'key' | undefined {
   const words = wordsOf(name);
   if (isPublicName(name) || !secretName.test(words)) return undefined;
@@ -179,7 +179,7 @@ export function secretsInValue(name: string, written: string, depth = 0): string
   if (claims.includes('"role":"service_role"')) return [value];
   if (value.length < 6 || depth > maxDepth || isPublicName(name)) return [];
   if (claims !== '') return [value];
-  // The shell's current folder, whatever characters its name has.
+  // `PWD` is the shell's current folder here, and not a password.
   if (name === 'PWD' && depth === 0 && /^(?:[A-Za-z]:)?[\\/]/.test(value)) return [];
   const inner = [...value.matchAll(innerSetting)].flatMap(([, innerName = '', double, single, bare]) =>
     secretsInValue(innerName, double ?? single ?? bare ?? '', depth + 1),
