@@ -14,9 +14,8 @@ import type { Services } from '../model/services.ts';
 const trustedSchema = z.record(z.string(), z.string());
 
 /**
- * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the
- * ticket if a hook or a guarded setting has changed. Until it finds no change, git keeps using the filters as
- * they are now.
+ * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the ticket if
+ * a hook or a guarded setting has changed. Until it finds no change, git keeps using the filters as they are now.
  */
 export async function watchTrust(
   context: EffectContext,

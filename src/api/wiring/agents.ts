@@ -4,17 +4,13 @@ import type { Agent } from '../../model/ports/agent.ts';
 import type { Processes } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
 
-/**
- * Loads and creates the agent that the settings name. Returns undefined for `manual`, where a person does the
- * work.
- */
+/** Loads and creates the agent that the settings name. Returns undefined for `manual`, where a person does the work. */
 export async function agentFor(
   { folder, host }: Project,
   agent: AgentSettings,
   processes: Processes,
 ): Promise<Agent | undefined> {
-  // A relative path to a program is resolved in the checkout, so that the ticket's branch cannot replace the
-  // program.
+  // A relative path to a program is resolved in the checkout, so that the ticket's branch cannot replace the program.
   const fromCheckout = ([program = '', ...args]: readonly string[]) => [
     /[\\/]/.test(program) ? path.resolve(folder, program) : program,
     ...args,

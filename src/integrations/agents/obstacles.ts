@@ -11,8 +11,7 @@ export interface Obstacle {
 }
 
 /**
- * An agent may wait this long to retry, which keeps the step's work. For a longer wait, tflo stops it and waits
- * itself.
+ * An agent may wait this long to retry, which keeps the step's work. For a longer wait, tflo stops it and waits itself.
  */
 export const maxRetryDelayMs = 30_000;
 

@@ -10,6 +10,7 @@ import type {
   Processes,
   ProcessResult,
   ProcessSpec,
+  Scope,
   UntrustedSpec,
 } from '../../model/ports/processes.ts';
 import { diskFailure } from '../../support/files.ts';
@@ -18,6 +19,11 @@ import type { AgentProfile } from './failures.ts';
 import type { Obstacle } from './obstacles.ts';
 
 const timeoutMs = 60_000;
+
+/** The scope for a process that belongs to no ticket, such as a login check. */
+export function newCheckScope(): Scope {
+  return { marker: `check-${randomUUID()}`, signal: new AbortController().signal };
+}
 
 /** Runs the program for at most a minute to ask it something, such as its version. `file` is where it was found. */
 export async function askProgram(
@@ -30,10 +36,9 @@ export async function askProgram(
   if (file === undefined) return failure('missing', `${name} (\`${program}\`) was not found.`, installFix);
   const spec = {
     command: [file, ...args],
-    // An agent loads settings from its working folder, so the default must not be a folder that anybody can
-    // write.
+    // An agent loads settings from its working folder, so the default must not be a folder that anybody can write.
     cwd: where.cwd ?? path.dirname(file),
-    scope: where.scope ?? { marker: `check-${randomUUID()}`, signal: new AbortController().signal },
+    scope: where.scope ?? newCheckScope(),
     timeoutMs,
   };
   // In a worktree, the program may load settings from the ticket's branch.
@@ -100,9 +105,7 @@ export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>)
   }
 }
 
-/**
- * The environment and folder in which the user runs the agent by hand. They determine its login, model and trust.
- */
+/** The environment and folder in which the user runs the agent by hand. They determine its login, model and trust. */
 export interface UserSetup {
   env: Environment;
   /** The project's folder in the user's checkout. */

@@ -6,10 +6,7 @@ const dayMs = 24 * hourMs;
 /** No subscription's limit lasts longer than a month, so a later time must be a parsing mistake. */
 const maxWaitMs = 35 * dayMs;
 
-/**
- * A time is printed without seconds and read a little later, so a time that has just passed does not mean
- * tomorrow.
- */
+/** A time is printed without seconds and read a little later, so a time that has just passed does not mean tomorrow. */
 const slackMs = 5 * minuteMs;
 
 const leadIn = String.raw`\b(?:resets?|try again|retry|available again|regain access)`;
@@ -98,9 +95,7 @@ function isTheDay(date: Date, { weekday, month, day, year }: Partial<Record<stri
   return isTheYear && months[date.getUTCMonth()] === month.toLowerCase() && date.getUTCDate() === Number(day);
 }
 
-/**
- * Returns a function that converts a moment to the zone's local time, to the minute, expressed as if it were UTC.
- */
+/** Returns a function that converts a moment to the zone's local time, to the minute, expressed as if it were UTC. */
 function wallClockIn(zone: string | undefined, fallback: string | undefined): (atMs: number) => number {
   const formatIn = (timeZone: string | undefined) =>
     new Intl.DateTimeFormat('en-US', { timeZone, hourCycle: 'h23', dateStyle: 'medium', timeStyle: 'short' });

@@ -2,6 +2,7 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { Scope } from '../../model/ports/processes.ts';
 import { exists, ifExists } from '../../support/files.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import type { GitContext } from './context.ts';
@@ -22,10 +23,7 @@ export function findCommit(git: Git, name: string): Promise<string | undefined> 
   return git.find(['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
 }
 
-/**
- * Resolves a name to a full commit id, which no command can mistake for an option. A full id is returned
- * unchecked.
- */
+/** Resolves a name to a full commit id, which no command can mistake for an option. A full id is returned unchecked. */
 export async function commitId(git: Git, name: string): Promise<Result<string>> {
   if (/^(?!0+$)([0-9a-f]{40}|[0-9a-f]{64})$/.test(name)) return name;
   return (await findCommit(git, name)) ?? noCommit(name);
@@ -44,9 +42,7 @@ export async function currentBranch(git: Git): Promise<string | undefined> {
   return (await git.find(['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '');
 }
 
-/**
- * Fails if a worktree other than `ownRoot` has the branch checked out. The caller must hold the repository lock.
- */
+/** Fails if a worktree other than `ownRoot` has the branch checked out. The caller must hold the repository lock. */
 export async function checkNotInUse(context: GitContext, branch: string, ownRoot?: string): Promise<Result> {
   const ref = `refs/heads/${branch}`;
   const listed = await context.git.read(['for-each-ref', '--format=%(refname) %(worktreepath)', ref]);
@@ -84,6 +80,7 @@ interface BranchRequest {
   branch: string;
   commit: string;
   holder: string;
+  scope: Scope;
   /** The holder's worktree, if its lease shows that it made the branch. */
   ownRoot: string | undefined;
 }
@@ -92,12 +89,9 @@ interface BranchRequest {
  * Creates the branch, or finds the one that this holder created earlier, and returns its head. The caller must
  * hold the repository lock.
  */
-export async function ensureBranch(
-  context: GitContext,
-  git: Git,
-  request: BranchRequest,
-): Promise<Result<string>> {
-  const { branch, commit, ownRoot } = request;
+export async function ensureBranch(context: GitContext, request: BranchRequest): Promise<Result<string>> {
+  const { branch, commit, ownRoot, scope } = request;
+  const git = context.git.with({ scope });
   // This message marks the branch as the holder's. Git writes it together with the branch, so a crash cannot
   // separate them.
   const mark = `tflo: made for ${digest(request.holder)}`;

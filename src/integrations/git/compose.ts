@@ -1,5 +1,4 @@
-// Builds a commit from a parent and a list of file edits, without a worktree. The gate runs checks on such
-// commits.
+// Builds a commit from a parent and a list of file edits, without a worktree. The gate runs checks on such commits.
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { commitId } from './branches.ts';

@@ -9,6 +9,7 @@ import { commitId } from './branches.ts';
 import type { GitContext } from './context.ts';
 import { commandFailure } from './failures.ts';
 import type { Git } from './git.ts';
+import { joinLines } from './output.ts';
 
 const maxFileBytes = 5 * 2 ** 20;
 const maxBatchBytes = 32 * 2 ** 20;
@@ -25,7 +26,7 @@ export async function readFiles(git: Git, files: readonly FileAt[]): Promise<Res
   if (files.length === 0) return [];
   const names = await objectNames(git, files);
   if (failed(names)) return names;
-  const listed = await git.with({ input: `${names.join('\n')}\n` }).read(['cat-file', '--batch-check']);
+  const listed = await git.with({ input: joinLines(names) }).read(['cat-file', '--batch-check']);
   if (failed(listed)) return listed;
   const sizes = new Map<string, number>();
   const ids = listed.split('\n').map((line) => {
@@ -75,7 +76,7 @@ function batches(sizes: ReadonlyMap<string, number>): string[][] {
 async function readBlobs(git: Git, ids: readonly string[]): Promise<Result<(string | undefined)[]>> {
   // The output is decoded as text, so sizes in bytes cannot split it. A random separator does that instead.
   const separator = randomUUID();
-  const output = await git.with({ input: `${ids.join('\n')}\n` }).read(['cat-file', `--batch=${separator}`]);
+  const output = await git.with({ input: joinLines(ids) }).read(['cat-file', `--batch=${separator}`]);
   if (failed(output)) return output;
   return `\n${output}`
     .split(`\n${separator}\n`)
@@ -94,7 +95,7 @@ export async function findTexts(
   if (failed(id)) return id;
   // The texts go through standard input, since they may be secrets and anyone can read a command line.
   const args = ['grep', '--fixed-strings', '-a', '-h', '--only-matching', '--no-color', '-f', '-', id, '--'];
-  const output = await git.with({ input: `${wanted.join('\n')}\n` }).run(args);
+  const output = await git.with({ input: joinLines(wanted) }).run(args);
   if (failed(output)) return output;
   if (output.exitCode > 1) return commandFailure(args, git.options.cwd, output);
   return wanted.filter((text) => output.stdout.includes(text));
@@ -155,5 +156,5 @@ async function streamBlobs(git: Git, files: readonly FileAt[], onBytes: OnBytes)
       [index, header, rest] = [index + 1, '', rest.subarray(end + 1)];
     }
   };
-  return git.with({ input: `${names.join('\n')}\n`, onStdout }).do(['cat-file', '--batch=%(objectsize)']);
+  return git.with({ input: joinLines(names), onStdout }).do(['cat-file', '--batch=%(objectsize)']);
 }

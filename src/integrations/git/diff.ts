@@ -3,7 +3,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile, ChangedLines, SourceLine } from '../../model/ports/git.ts';
 import { commitId } from './branches.ts';
 import type { Git } from './git.ts';
-import { splitAtNul } from './output.ts';
+import { rawChanges, splitAtNul, type RawChange } from './output.ts';
 
 const changes: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
@@ -105,4 +105,15 @@ function headerPath(header: string): string {
     .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(parseInt(code, 8)) : (escapes[code] ?? code),
     );
+}
+
+/** Lists how the index differs from `commit`. */
+export async function stagedChanges(
+  git: Git,
+  commit: string,
+  ignoreSubmodules: 'none' | 'dirty',
+): Promise<Result<RawChange[]>> {
+  const options = ['-z', '--cached', '--no-renames', `--ignore-submodules=${ignoreSubmodules}`];
+  const raw = await git.list(['diff-index', ...options, commit, '--']);
+  return failed(raw) ? raw : rawChanges(raw);
 }

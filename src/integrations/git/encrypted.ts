@@ -37,8 +37,7 @@ export async function checkEncrypted(context: GitContext, commit: string): Promi
     changed.map((file) => file.path),
   );
   if (failed(filters)) return filters;
-  // Files of other tools cannot be recognised by their first bytes, so tflo trusts such a filter if it is
-  // configured.
+  // Files of other tools cannot be recognised by their first bytes, so tflo trusts such a filter if it is configured.
   const suspects = changed.filter((_file, index) => {
     const filter = filters[index] ?? '';
     return (

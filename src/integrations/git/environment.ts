@@ -1,5 +1,4 @@
-// The environment and the options with which tflo runs git, so that the user's settings cannot change its
-// results.
+// The environment and the options with which tflo runs git, so that the user's settings cannot change its results.
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 import { terminalEnvironment } from '../../support/terminal-environment.ts';

@@ -112,17 +112,17 @@ const maxStderrBytes = 256 * 2 ** 10;
 async function runGit(args: readonly string[], options: RunOptions): Promise<Result<GitOutput>> {
   const { scope, timeoutMs = defaultTimeoutMs } = options;
   // Each command gets a tag of its own, so that stopping it spares the scope's other processes.
-  const marker = `${scope ? `${scope.marker}/` : ''}git-${randomBytes(6).toString('hex')}`;
+  const processTag = `${scope ? `${scope.marker}/` : ''}git-${randomBytes(6).toString('hex')}`;
   if (scope?.signal.aborted) return cancelled();
   const stopper = new AbortController();
   let swept: Promise<unknown> | undefined;
   const stop = () => {
     stopper.abort();
-    swept ??= options.processes?.sweep(marker);
+    swept ??= options.processes?.sweep(processTag);
   };
   const timer = setTimeout(stop, timeoutMs);
   scope?.signal.addEventListener('abort', stop);
-  const env = withMarker({ ...options.baseEnv, ...options.env }, marker);
+  const env = withMarker({ ...options.baseEnv, ...options.env }, processTag);
   const output = await spawnGit(args, { ...options, env }, stopper.signal);
   clearTimeout(timer);
   scope?.signal.removeEventListener('abort', stop);

@@ -4,6 +4,7 @@ import type { DroppedQuery, PastCommit } from '../../model/ports/git.ts';
 import { commitId, findCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
+import { joinLines } from './output.ts';
 
 export async function resolve(git: Git, ref: string): Promise<string | undefined> {
   if (/^[-^]|\0/.test(ref)) return undefined;
@@ -43,7 +44,7 @@ export async function history(
 
 async function addPaths(git: Git, commits: ReadonlyMap<string, PastCommit>): Promise<Result> {
   if (commits.size === 0) return undefined;
-  const input = `${[...commits.keys()].join('\n')}\n`;
+  const input = joinLines(commits.keys());
   const options = ['--stdin', '-r', '-z', '-c', '--root', '--raw', '--no-renames'];
   const records = await git.with({ input }).list(['diff-tree', ...options]);
   if (failed(records)) return records;
@@ -98,9 +99,7 @@ export async function droppedCommits(
   }
   const others = earlierTips.filter((id) => id !== '' && id !== tip);
   if (others.length === 0) return [];
-  const listed = await git
-    .with({ input: `${[...others, `^${tip}`].join('\n')}\n` })
-    .read(['rev-list', '--stdin']);
+  const listed = await git.with({ input: joinLines([...others, `^${tip}`]) }).read(['rev-list', '--stdin']);
   if (failed(listed)) return listed;
   const dropped = new Set(listed.split('\n'));
   return commits.map(({ id }) => id).filter((id) => id !== '' && dropped.has(id));

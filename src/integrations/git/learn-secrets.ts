@@ -60,8 +60,7 @@ export async function learnSecrets(context: GitContext, copied: readonly string[
     earlier.delete(fingerprint.digest);
   }
   await checkBase(context, records, unchecked);
-  // A value that occurs in these paths, such as the project's name, is not redacted: tflo must read the paths
-  // back.
+  // A value that occurs in these paths, such as the project's name, is not redacted: tflo must read the paths back.
   const places = [context.root, context.dataDir, context.remote?.url].join('\n');
   for (const [value, { publishedIn }] of records)
     setPublished(value, publishedIn !== undefined || places.includes(value));

@@ -1,5 +1,4 @@
-// The entry point of the git integration. It opens a repository, and returns the `Repository` and `Worktrees`
-// ports.
+// The entry point of the git integration. It opens a repository, and returns the `Repository` and `Worktrees` ports.
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';

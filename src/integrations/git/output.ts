@@ -1,7 +1,7 @@
 // Collects, decodes and parses the output of git commands.
 import { isUtf8 } from 'node:buffer';
 import { redact } from '../../support/secrets.ts';
-import { clipMiddle, plain } from '../../support/text.ts';
+import { clipMiddle, oneLine, plain } from '../../support/text.ts';
 
 /** Collects a stream in bounded memory. Past the limit, only the start and the end are kept. */
 export function collector(maxBytes: number) {
@@ -56,6 +56,15 @@ export function splitAtNul(output: string): string[] {
 /** Builds the input for a command that was given `-z --stdin`. */
 export function joinWithNul(items: readonly string[]): string {
   return items.map((item) => `${item}\0`).join('');
+}
+
+export function joinLines(lines: Iterable<string>): string {
+  return Array.from(lines, (line) => `${line}\n`).join('');
+}
+
+/** Makes the name of a hook or setting safe to show. A config key can contain a URL with a token. */
+export function cleanName(name: string): string {
+  return oneLine(withoutUserInfo(redact(name)));
 }
 
 export function withoutUserInfo(text: string): string {

@@ -48,9 +48,8 @@ async function runHooks(context: GitContext, remote: Remote, push: Push): Promis
   const hooksIn = await findPrePushHooks(context);
   if (failed(hooksIn)) return hooksIn;
   const held = await findWorktreesOf(context, branch);
-  // With a relative `core.hooksPath`, each worktree has its own hook, which is missing unless `setup` made it.
-  // For work in progress the checkout's hook is preferred, since nobody has checked what the agent did to the
-  // other.
+  // With a relative `core.hooksPath`, each worktree has its own hook, which is missing unless `setup` made it. For work
+  // in progress the checkout's hook is preferred, since nobody has checked what the agent did to the other.
   const order = (root: string) => (isInProgress ? [context.root, root] : [root, context.root]);
   if ((await hooksIn([context.root, ...held.map(({ worktree }) => worktree.root)])).length === 0)
     return undefined;
@@ -72,10 +71,7 @@ async function runHooks(context: GitContext, remote: Remote, push: Push): Promis
   return inSpareWorktree(context, { commit, scope, logFile }, run);
 }
 
-/**
- * Finds the worktrees that may be the ticket's. A rework's local branch starts with the pull request's branch
- * name.
- */
+/** Finds the worktrees that may be the ticket's. A rework's local branch starts with the pull request's branch name. */
 async function findWorktreesOf(
   context: GitContext,
   branch: string,

@@ -32,8 +32,7 @@ export async function push(
   const refused = await checkPush(context, { commit, branch, scope });
   if (refused) return refused;
   const connection = await connect(context, context.git.with({ scope }), remote, 'push');
-  // Git LFS normally uploads from its pre-push hook. tflo runs that hook without the token, so it uploads here
-  // instead.
+  // Git LFS normally uploads from its pre-push hook. tflo runs that hook without the token, so it uploads here instead.
   if (await usesLfs(context)) {
     const uploaded = await connection(['lfs', 'push', '--', remote.name, commit], transferTimeoutMs);
     if (failed(uploaded)) return uploaded;
@@ -56,8 +55,7 @@ export async function push(
     if (head !== commit && head !== expected) return branchMoved(branch, head);
     if (head !== commit || along.length > 0) return pushed;
   }
-  // Git updates the tracking branch only for branches that it fetches, and a single-branch clone fetches just
-  // one.
+  // Git updates the tracking branch only for branches that it fetches, and a single-branch clone fetches just one.
   const noted = await context.git.do(['update-ref', '--no-deref', trackingRef(remote, branch), commit]);
   return noted?.kind === 'busy' ? noted : undefined;
 }

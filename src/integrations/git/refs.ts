@@ -18,13 +18,12 @@ import { catchDiskErrors } from './failures.ts';
 import { importCommits, textFileLine } from './fast-import.ts';
 import type { Git } from './git.ts';
 import { connect, exactFetch, listTimeoutMs, transferTimeoutMs, type Connection } from './network.ts';
+import { joinLines } from './output.ts';
 import { leasedPush, refsFolder } from './push.ts';
 import { withRepositoryLock } from './repository-lock.ts';
 
 /** A claim's renewal waits behind a push, so a push that hangs must time out well before the claim does. */
 const updateTimeoutMs = 3 * 60_000;
-
-const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
 
 export function openRefs(context: GitContext): Result<Refs> {
   const { git, remote } = context;
@@ -68,7 +67,7 @@ async function list(connection: Connection, remote: Remote): Promise<Result<Map<
 async function fetchMissing(context: GitContext, remote: Remote, commits: string[]): Promise<Result> {
   if (commits.length === 0) return undefined;
   const { git } = context;
-  const checked = await git.with({ input: lines(commits) }).read(['cat-file', '--batch-check']);
+  const checked = await git.with({ input: joinLines(commits) }).read(['cat-file', '--batch-check']);
   if (failed(checked)) return checked;
   const missing = new Set(checked.match(/^\w+(?= missing$)/gm));
   // A fetch that was killed can leave a commit without its files.
@@ -79,7 +78,7 @@ async function fetchMissing(context: GitContext, remote: Remote, commits: string
     ? [...missing]
     : commits;
   if (wanted.length === 0) return undefined;
-  const connection = await connect(context, git.with({ input: lines(wanted) }), remote, 'fetch');
+  const connection = await connect(context, git.with({ input: joinLines(wanted) }), remote, 'fetch');
   const args = [...exactFetch, '--stdin', '--', remote.name];
   const fetched = await withRepositoryLock(context, () => connection(args, transferTimeoutMs));
   return failed(fetched) ? fetched : undefined;
@@ -87,7 +86,7 @@ async function fetchMissing(context: GitContext, remote: Remote, commits: string
 
 async function areComplete(git: Git, commits: string[]): Promise<boolean> {
   const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'];
-  return commits.length === 0 || (await git.with({ input: lines(commits) }).find(args)) !== undefined;
+  return commits.length === 0 || (await git.with({ input: joinLines(commits) }).find(args)) !== undefined;
 }
 
 /** Uses one git process for all files and commits, because a bundle is written before every effect. */

@@ -21,7 +21,7 @@ export async function fetchBranch(context: GitContext, branch: string): Promise<
   const connection = await connect(context, git, remote, 'fetch');
   const [commit, known] = await Promise.all([
     readRemoteHead(connection, remote, branch),
-    git.find(['show-ref', '--verify', '--hash', `refs/remotes/${remote.name}/${branch}`]),
+    pushedHead(context, branch),
   ]);
   if (commit === undefined || failed(commit) || commit === known) return commit;
   return (await fetchHead(context, connection, remote, { branch, commit })) ?? commit;
@@ -46,7 +46,7 @@ export async function deleteRemoteBranch(context: GitContext, branch: string, na
       return failure('refused', cause, 'Delete it there if you do not need its new commits.');
     }
   }
-  const deleteTracking = ['update-ref', '--no-deref', '-d', `refs/remotes/${remote.name}/${branch}`];
+  const deleteTracking = ['update-ref', '--no-deref', '-d', trackingRef(remote, branch)];
   // A failure is ignored, since a leftover tracking branch does no harm.
   void (await withRepositoryLock(context, () => git.do(deleteTracking)));
   return undefined;

@@ -1,13 +1,11 @@
-// Reads git's settings for the remote, finds the hosts that its address really leads to, and detects a change to
-// them.
+// Reads git's settings for the remote, finds the hosts that its address really leads to, and detects a change to them.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Remote } from '../../model/ports/git.ts';
 import type { Environment } from '../../model/ports/processes.ts';
-import { redact, registerSecret } from '../../support/secrets.ts';
-import { oneLine } from '../../support/text.ts';
+import { registerSecret } from '../../support/secrets.ts';
 import { commandFailure } from './failures.ts';
 import { shellAlias, type Git } from './git.ts';
-import { splitAtNul, withoutUserInfo } from './output.ts';
+import { cleanName, splitAtNul, withoutUserInfo } from './output.ts';
 
 export interface RemoteConfig {
   remote: Remote | undefined;
@@ -16,10 +14,7 @@ export interface RemoteConfig {
   hasLfsFilter: boolean;
   /** The names of the filters that encrypt files, such as git-crypt's. */
   cryptFilters: string[];
-  /**
-   * Each setting that decides where a fetch or a push goes, or what it runs, as the key, a line break and the
-   * value.
-   */
+  /** Each setting that decides where a fetch or a push goes, or what it runs, as the key, a line break and the value. */
   route: string[];
 }
 
@@ -90,7 +85,7 @@ export async function checkRoute(git: Git, before: readonly string[]): Promise<R
   const [key = ''] = changed.split('\n', 1);
   return failure(
     'settings',
-    `Git's setting ${oneLine(withoutUserInfo(redact(key)))} has changed since this command began, so it no longer fetches or pushes.`,
+    `Git's setting ${cleanName(key)} has changed since this command began, so it no longer fetches or pushes.`,
     'An agent may have done it. Check `git config --list --show-origin`, then run `tflo resume`. A running conductor or loop must be stopped and started again.',
   );
 }

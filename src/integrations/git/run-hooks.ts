@@ -1,3 +1,4 @@
+// Starts git commands that run hooks, as untrusted processes.
 import { cancelled, type Result } from '../../model/failure.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import { gitEnvironmentChanges, globalOptions } from './environment.ts';

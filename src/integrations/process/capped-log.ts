@@ -18,8 +18,7 @@ interface CappedLog {
 }
 
 /**
- * Appends to `file`. The middle is dropped whenever the file would exceed the cap, so it is bounded even after a
- * crash.
+ * Appends to `file`. The middle is dropped whenever the file would exceed the cap, so it is bounded even after a crash.
  */
 export function openCappedLog(file: string): CappedLog {
   // A batch that overflows these two buffers exceeds the cap by itself, so the dropped text would be cut anyway.

@@ -1,11 +1,9 @@
+// The machine on which tflo finds and starts programs.
 import { access, constants, open, readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode } from '../../support/files.ts';
 
-/**
- * What finding and starting a program needs from the machine. Tests use it to run one platform's rules on
- * another.
- */
+/** What finding and starting a program needs from the machine. Tests use it to run one platform's rules on another. */
 export interface Machine {
   platform: NodeJS.Platform;
   path: path.PlatformPath;

@@ -1,5 +1,4 @@
-// Works out exactly what to hand to the operating system for a command: the file, its arguments, the shell and
-// `PATH`.
+// Works out exactly what to hand to the operating system for a command: the file, its arguments, the shell and `PATH`.
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { readVariable, type Variables } from '../../support/variables.ts';
 import type { Machine } from './host.ts';

@@ -99,10 +99,7 @@ const windowsMachine = [
   '$ProgramData/chocolatey/bin',
 ];
 
-/**
- * Lists the installers' folders that exist: first the user's, then the machine's, which `TFLO_SEARCH_PATH`
- * replaces.
- */
+/** Lists the installers' folders that exist: first the user's, then the machine's, which `TFLO_SEARCH_PATH` replaces. */
 export async function usualFolders(env: Environment, machine: Machine): Promise<string[]> {
   const isWindows = machine.platform === 'win32';
   const expandAll = async (patterns: string[]) =>
@@ -147,10 +144,7 @@ async function npmFolder(env: Environment, machine: Machine): Promise<string[]> 
   return machine.path.isAbsolute(folder) ? [machine.path.normalize(folder)] : [];
 }
 
-/**
- * Splits a list such as `PATH`. Relative folders are dropped, because they would let a worktree supply the
- * program.
- */
+/** Splits a list such as `PATH`. Relative folders are dropped, because they would let a worktree supply the program. */
 function foldersIn(list: string | undefined, { path }: Machine): string[] {
   return (list ?? '')
     .split(path.delimiter)

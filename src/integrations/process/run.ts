@@ -128,10 +128,7 @@ async function supervise(
 const liveGroups = new Set<number>();
 const stopLiveGroups = () => liveGroups.forEach((pid) => signal(-pid, 'SIGTERM'));
 
-/**
- * If tflo exits mid-run, it asks its children to stop, so that an agent does not keep spending until the next
- * sweep.
- */
+/** If tflo exits mid-run, it asks its children to stop, so that an agent does not keep spending until the next sweep. */
 function stopWhenExiting(pid: number): () => void {
   // On Windows, Node's job object ends the children.
   if (isWindows) return () => undefined;

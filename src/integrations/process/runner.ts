@@ -4,7 +4,10 @@ import { locate } from './locate.ts';
 import { runProcess } from './run.ts';
 import { sweep } from './sweep.ts';
 
-/** `recordsDir` holds a small file for each running child. Every tflo that may sweep must use the same folder. */
+/**
+ * Implements the `ProcessRunner` port. `recordsDir` holds a small file for each running child. Every tflo that may
+ * sweep must use the same folder.
+ */
 export function createProcessRunner(options: { env: Environment; recordsDir: string }): ProcessRunner {
   const { env, recordsDir } = options;
   return {

@@ -10,10 +10,7 @@ import { readProcessTable, type ProcessRow } from './process-table.ts';
 /** How long a process has to clean up after SIGTERM. */
 const graceMs = 3000;
 
-/**
- * How long tflo waits after SIGKILL, which cannot end a process that is stuck in the kernel or owned by another
- * user.
- */
+/** How long tflo waits after SIGKILL, which cannot end a process that is stuck in the kernel or owned by another user. */
 export const forceMs = 5000;
 
 /** A process that starts after SIGTERM is probably doing the cleanup, so it is not signalled for this long. */
@@ -25,8 +22,7 @@ const pollMs = 25;
 export async function stopTree(query: TreeQuery, tableOptions: { onlyYounger: boolean }): Promise<number> {
   const elapsedMs = awakeClock();
   const keyOf = (row: ProcessRow) => `${row.pid} ${row.started}`;
-  // Found processes are remembered, because a child that was identified by its parent is orphaned when that
-  // exits.
+  // Found processes are remembered, because a child that was identified by its parent is orphaned when that exits.
   const found = new Set<string>();
   const signalled = new Set<string>();
   let current = query;

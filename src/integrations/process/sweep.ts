@@ -70,9 +70,7 @@ async function recordsWithin(folder: string, scope: string): Promise<ChildRecord
   return records;
 }
 
-/**
- * This is stricter than `isAlive`: when in doubt it returns false, because a true answer gets the process killed.
- */
+/** This is stricter than `isAlive`: when in doubt it returns false, because a true answer gets the process killed. */
 async function stillRuns({ pid, started }: ChildRecord): Promise<boolean> {
   return (await identify(pid))?.started === started;
 }

@@ -1,5 +1,4 @@
-// The port for the user's git repository: its commits, its branches and its remote. worktrees.ts has the
-// worktrees.
+// The port for the user's git repository: its commits, its branches and its remote. worktrees.ts has the worktrees.
 import type { Result } from '../failure.ts';
 import type { Scope } from './processes.ts';
 import type { Refs, RefUpdate } from './refs.ts';
@@ -56,10 +55,7 @@ export interface PastCommit {
   paths: string[];
 }
 
-/**
- * `from` copies the path from that commit, with its mode, or deletes it if it is absent there. `text` keeps the
- * mode.
- */
+/** `from` copies the path from that commit, with its mode, or deletes it if it is absent there. `text` keeps the mode. */
 export type FileEdit = { path: string } & ({ from: string } | { text: string } | { remove: true });
 
 /** No method changes the user's current branch, index, stash or files. */
@@ -81,14 +77,9 @@ export interface Repository {
   freshBase(
     branch: string | undefined,
   ): Promise<Result<{ branch: string; commit: string; branches: string[] }>>;
-  /**
-   * Fetches the remote's branch, even if it was rewritten, and returns its head. Returns undefined if there is
-   * none.
-   */
+  /** Fetches the remote's branch, even if it was rewritten, and returns its head. Returns undefined if there is none. */
   fetchBranch(branch: string): Promise<Result<string | undefined>>;
-  /**
-   * Deletes the remote's branch, or fails as `refused` if it is no longer at `commit`. A missing branch is fine.
-   */
+  /** Deletes the remote's branch, or fails as `refused` if it is no longer at `commit`. A missing branch is fine. */
   deleteRemoteBranch(branch: string, commit: string): Promise<Result>;
   /** The commit that a local branch points at. */
   branchHead(branch: string): Promise<string | undefined>;
@@ -100,9 +91,7 @@ export interface Repository {
   changedLines(base: string, commit: string): Promise<Result<ChangedLines[]>>;
   /** A digest of the change. A rebase keeps it, unless the base changed within three lines of the change. */
   diffId(base: string, commit: string): Promise<Result<string>>;
-  /**
-   * A unified diff for reading. Lockfiles and generated files get one line each, and the rest share `maxLength`.
-   */
+  /** A unified diff for reading. Lockfiles and generated files get one line each, and the rest share `maxLength`. */
   patch(base: string, commit: string, maxLength: number): Promise<Result<string>>;
   /** Undefined if the file is absent, binary or over 5 MB. */
   readFile(commit: string, path: string): Promise<Result<string | undefined>>;

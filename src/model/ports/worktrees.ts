@@ -62,9 +62,8 @@ export interface Worktree {
   /** Moves the branch back to `onto` and keeps every file, so that the next commit holds all changes since then. */
   uncommit(onto: string): Promise<Result>;
   /**
-   * Commits the work onto the worktree's branch, with the repository's hooks and signing. Copied files, and files
-   * that `setup`, checks and hooks wrote, are left out. A rejected message or a failed signature is a `refused`
-   * failure.
+   * Commits the work onto the worktree's branch, with the repository's hooks and signing. Copied files, and files that
+   * `setup`, checks and hooks wrote, are left out. A rejected message or a failed signature is a `refused` failure.
    */
   commit(message: string, options: CommitOptions): Promise<Result<CommitResult>>;
   /** The digests as this worktree sees them. */
@@ -92,10 +91,7 @@ export interface WorktreeRequest {
    * left as they are. If that worktree was deleted, it is created again from the branch.
    */
   branch?: string;
-  /**
-   * For roles that only read and comment: a worktree that has never held a `copy` file, and where `setup` is not
-   * run.
-   */
+  /** For roles that only read and comment: a worktree that has never held a `copy` file, and where `setup` is not run. */
   isPlain?: boolean;
   scope: Scope;
   /** Receives the output of `setup`. */
@@ -144,19 +140,13 @@ export interface Worktrees {
   ): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure; left?: Snapshot }>>;
   /** Returns the holder's worktree in the work pool as it is, without running anything in it. */
   held(holder: string): Promise<Worktree | undefined>;
-  /**
-   * Returns the holder's worktree to its pool, and detaches it from its branch. It is fine if the holder has
-   * none.
-   */
+  /** Returns the holder's worktree to its pool, and detaches it from its branch. It is fine if the holder has none. */
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
   /** The digests as the user's checkout sees them. */
   trusted(): Promise<Result<Trusted>>;
   /** Removes those of the holder's pins for which `isOver` returns true. */
   unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
-  /**
-   * Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set
-   * to.
-   */
+  /** Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set to. */
   combine(request: CombineRequest): Promise<Result<Combined>>;
 }
 
@@ -183,9 +173,6 @@ export interface GitWatches {
   end(id: WatchId): Promise<Result>;
   /** Lists what differs from any open watch, by names such as `hook pre-commit`. */
   changes(except?: WatchId): Promise<Result<string[]>>;
-  /**
-   * Accepts or undoes all those changes, and ends the watches that are over. Returns a backup folder, if it made
-   * one.
-   */
+  /** Accepts or undoes all those changes, and ends the watches that are over. Returns a backup folder, if it made one. */
   settle(answer: 'accept' | 'restore', isOver: (id: WatchId) => boolean): Promise<Result<string | undefined>>;
 }

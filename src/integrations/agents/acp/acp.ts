@@ -1,13 +1,11 @@
-// Runs a step with an agent that speaks the Agent Client Protocol (ACP), such as Gemini CLI, OpenCode or Copilot
-// CLI.
-import { randomUUID } from 'node:crypto';
+// Runs a step with an agent that speaks the Agent Client Protocol (ACP), such as Gemini CLI, OpenCode or Copilot CLI.
 import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask, Tier } from '../../../model/ports/agent.ts';
 import type { Processes } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
 import { failedCommand, obstacleFailure, seeLog } from '../failures.ts';
 import { findObstacle } from '../obstacles.ts';
-import { inTemporaryFolder, type UserSetup } from '../program.ts';
+import { inTemporaryFolder, newCheckScope, type UserSetup } from '../program.ts';
 import { errorFailure } from './errors.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
 import { inSession, type Program } from './session.ts';
@@ -85,10 +83,7 @@ const stopReasons: Record<string, string> = {
 
 const maxErrorLength = 500;
 
-/**
- * Checks how the last turn ended. Prose in place of JSON is not a failure, since the caller asks for a
- * correction.
- */
+/** Checks how the last turn ended. Prose in place of JSON is not a failure, since the caller asks for a correction. */
 function failureOfTurn(preset: Preset, turn: Turn, task: AgentTask): Failure | undefined {
   const { error, text, hasAnswer, stopReason = '' } = turn;
   if (error !== undefined) return errorFailure(preset, error, seeLog(task));
@@ -117,7 +112,7 @@ async function checkAcp(program: Program): Promise<Result<{ summary: string }>> 
   return inTemporaryFolder(async (folder) => {
     const options = {
       ...{ cwd: folder, writes: false, readable: [], deny: [], env: {}, timeoutMs, silenceMs: timeoutMs },
-      scope: { marker: `check-${randomUUID()}`, signal: new AbortController().signal },
+      scope: newCheckScope(),
       worktree: folder,
       fix: 'Start it in a terminal to see what is wrong.',
     };

@@ -11,8 +11,7 @@ import type { Preset } from './presets.ts';
 
 const authenticationRequired = -32000;
 
-// These patterns are looser than those in ../obstacles.ts, because they only see text that the agent called an
-// error.
+// These patterns are looser than those in ../obstacles.ts, because they only see text that the agent called an error.
 const status = /(?:"code": ?|\bHTTP |\bstatus(?: code)?:? |\berror: |^)([45]\d\d)\b/i;
 const billing =
   /credit balance|insufficient[ _](?:quota|credits?|balance|funds)|payment required|spend(?:ing)? cap/i;

@@ -54,10 +54,7 @@ function findCommandRefusal(line: string, { cwd, writes, allow, deny }: Rules): 
   return `Only these commands may be run, with no substitution or redirection: ${allow.join(', ')}.`;
 }
 
-/**
- * Option ids differ between agents. An `always` option would outlast the step, or stop the agent from asking
- * again.
- */
+/** Option ids differ between agents. An `always` option would outlast the step, or stop the agent from asking again. */
 export function selectOption({ options }: PermissionRequest, isGranted: boolean): RequestPermissionResponse {
   const option = options.find(({ kind }) => kind === (isGranted ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };

@@ -29,10 +29,7 @@ export interface Preset extends AgentProfile {
   notice?: RegExp;
   /** Matches a notice that reports a failed turn, and captures the error. */
   errorNotice?: RegExp;
-  /**
-   * Matches a thought or a line of standard error that reports a failed call to the model, and captures the
-   * error.
-   */
+  /** Matches a thought or a line of standard error that reports a failed call to the model, and captures the error. */
   modelError?: RegExp;
 }
 

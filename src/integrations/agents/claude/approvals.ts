@@ -16,9 +16,7 @@ const notAllowed = 'tflo does not allow this in this step, and nobody is here to
 const useFileTools =
   'tflo could not tell which files this command changes. Use the Write or Edit tool, or a simple command with plain paths inside the working folder.';
 
-/**
- * Builds the reply to a request. It never echoes the tool's input, because tflo has only a redacted copy of that.
- */
+/** Builds the reply to a request. It never echoes the tool's input, because tflo has only a redacted copy of that. */
 export function controlResponse({ request_id, request }: ControlRequest, rules: Rules): string {
   const message = request?.subtype === 'can_use_tool' ? findRefusal(request, rules) : undefined;
   const decision = message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: {} };

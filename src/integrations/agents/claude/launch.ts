@@ -83,9 +83,7 @@ function readOnlyPermissions({ allow = [], readable }: AgentTask, shells: string
   };
 }
 
-/**
- * `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too.
- */
+/** `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too. */
 function writePermissions({ allow, cwd, scratch }: AgentTask, shells: string[]): Permissions {
   const folders = scratch === undefined ? [] : [scratch];
   if (!allow) return { mode: 'acceptEdits', allowed: [...shells, 'Read'], folders };
@@ -133,10 +131,7 @@ function editRule(folder: string): string {
   return `Edit(/${pattern.replace(/[()]/g, '?')}/**)`;
 }
 
-/**
- * Denying `git push` also denies `git -C folder push`. A glob cannot tell that from `git -C folder log --grep
- * push`.
- */
+/** Denying `git push` also denies `git -C folder push`. A glob cannot tell that from `git -C folder log --grep push`. */
 function denialPatterns(command: string): string[] {
   const [program, ...words] = wordsOf(command);
   if (!program) return [];

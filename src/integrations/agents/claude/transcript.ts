@@ -45,9 +45,7 @@ export function readLine(
   return event;
 }
 
-/**
- * Only the result event has the total and the cost. For an interrupted run, this returns the tokens seen so far.
- */
+/** Only the result event has the total and the cost. For an interrupted run, this returns the tokens seen so far. */
 export function usageOf({ result, counted }: Transcript): Usage {
   if (!result) return addUsage({ tokens: counted?.tokens });
   // `usage` leaves out subagents and side calls, which `modelUsage` has.

@@ -6,10 +6,9 @@ import { failed, type Result } from '../../../model/failure.ts';
 import type { Trusted } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { followLinks } from '../../../support/links.ts';
-import { redact } from '../../../support/secrets.ts';
-import { digest, oneLine } from '../../../support/text.ts';
+import { digest } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
-import { withoutUserInfo } from '../output.ts';
+import { cleanName } from '../output.ts';
 import { fileDigest } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
@@ -38,8 +37,7 @@ export async function digestGitConfig(worktree: Target): Promise<Result<Trusted>
   const worktreeConfig = await readConfig(worktree.git);
   if (failed(worktreeConfig)) return worktreeConfig;
   const has = (pattern: RegExp) => worktreeConfig.some(([key]) => pattern.test(key));
-  // Fetch and push run in the checkout. With either of these keys, it can have settings that the worktree does
-  // not see.
+  // Fetch and push run in the checkout. With either of these keys, it can have settings that the worktree does not see.
   const [checkoutConfig, hooks] = await Promise.all([
     has(/^(includeif\.|extensions\.worktreeconfig$)/) ? readConfig(worktree.context.git) : worktreeConfig,
     hookEntries(worktree, has(/^core\.hookspath$/)),
@@ -51,7 +49,7 @@ export async function digestGitConfig(worktree: Target): Promise<Result<Trusted>
     .map(([key, content]): Entry => [`config ${key}`, content]);
   const digests = new Map<string, string>();
   for (const [name, content] of [...hooks, ...settings]) {
-    const shown = oneLine(withoutUserInfo(redact(name)));
+    const shown = cleanName(name);
     digests.set(shown, digest(`${digests.get(shown) ?? ''}${content}`));
   }
   return Object.fromEntries(digests);

@@ -7,12 +7,11 @@ import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { GitWatches, WatchId } from '../../../model/ports/worktrees.ts';
 import { exists, isInside, listFolder, writeAtomically } from '../../../support/files.ts';
-import { redact } from '../../../support/secrets.ts';
-import { digest, oneLine } from '../../../support/text.ts';
+import { digest } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { GitContext } from '../context.ts';
 import { catchDiskErrors } from '../failures.ts';
-import { withoutUserInfo } from '../output.ts';
+import { cleanName } from '../output.ts';
 import { remove } from '../paths.ts';
 import { readJsonFile } from '../pool/leases.ts';
 import { isRouteKey } from '../remote-config.ts';
@@ -24,10 +23,7 @@ const watchSchema = z.object({
   holder: z.string(),
   key: z.string(),
   beganAt: z.number(),
-  /**
-   * True if the watched process may still be running. Accepting a change then updates the watch instead of ending
-   * it.
-   */
+  /** True if the watched process may still be running. Accepting a change then updates the watch instead of ending it. */
   isRunning: z.boolean(),
   settings: settingsSchema,
   /** The hooks that every worktree runs. */
@@ -115,7 +111,7 @@ async function unacceptedChanges(context: GitContext, except?: WatchId): Promise
   const now = await readSettings(context.git);
   if (failed(now)) return now;
   const changes = await Promise.all(watches.map((watch) => changesSince(watch, now)));
-  return [...new Set(changes.flat())].map((name) => oneLine(withoutUserInfo(redact(name))));
+  return [...new Set(changes.flat())].map(cleanName);
 }
 
 /**
@@ -172,9 +168,7 @@ async function settle(
   return (await exists(backup)) ? backup : undefined;
 }
 
-/**
- * A worktree whose own hooks were changed must not be reused, since reuse keeps the files that `setup` installed.
- */
+/** A worktree whose own hooks were changed must not be reused, since reuse keeps the files that `setup` installed. */
 export async function hasUnacceptedHooks(context: GitContext, root: string): Promise<boolean> {
   for (const { local } of await readWatches(context))
     if (local.roots.some((folder) => isInside(root, folder)) && (await changedHookFiles(local)).length > 0)

@@ -17,15 +17,7 @@ import { findCopyFiles } from './copy.ts';
 import { readExtras } from './extras.ts';
 import { addEmpty, registerAgain } from './folders.ts';
 import { chooseIdleWorktree } from './idle.ts';
-import {
-  findRecord,
-  freeSlot,
-  pinOwnerOf,
-  readPoolRecords,
-  writeLease,
-  type Lease,
-  type Pool,
-} from './leases.ts';
+import { findRecord, freeSlot, pinOwnerOf, readPoolRecords, writeLease, type Pool } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
 import { hasFiles, isRegistered, repairGitLink, worktreeAt, type PoolWorktree } from './pool-worktree.ts';
 import { prepareFresh, prepareHeld, type Preparation } from './prepare.ts';
@@ -85,9 +77,7 @@ export async function acquire(
   faultPoint('git.prepared');
   if (pool === 'gate') context.cleanedGates.set(worktree.name, lease.commit);
   else await pointAtProject(worktree.root, context.options.folder);
-  if (pool !== 'gate' && !lease.isReady) {
-    await writeLease(worktree, { ...lease, isReady: true });
-  }
+  if (pool !== 'gate' && !lease.isReady) await writeLease(worktree, { ...lease, isReady: true });
   const tree = isClean ? await treeOf(context, lease.commit) : undefined;
   const left = typeof tree === 'string' ? { head: lease.commit, tree } : undefined;
   return {
@@ -115,10 +105,7 @@ export async function inSpareWorktree<T>(
   }
 }
 
-/**
- * Records that the holder has a worktree, and creates that if necessary. The caller must hold the repository
- * lock.
- */
+/** Records that the holder has a worktree, and creates that if necessary. The caller must hold the repository lock. */
 export async function takeLease(context: GitContext, request: LeaseRequest): Promise<Result<Leased>> {
   const { pool, holder, partOf } = request;
   const records = await readPoolRecords(context);
@@ -137,7 +124,10 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   if (held?.isReady && (await hasFiles(worktree))) {
     return (await registerAgain(worktree, held)) ?? { worktree, lease: held, isNew: false };
   }
-  const commit = await startingPoint(worktree, request, branch, held);
+  const ownRoot = held?.branch === branch ? worktree.root : undefined;
+  // If the holder's branch exists already, the worktree starts at its head instead of the requested commit.
+  const commit =
+    branch === undefined ? request.commit : await ensureBranch(context, { ...request, branch, ownRoot });
   if (failed(commit)) return commit;
   faultPoint('git.branch-made');
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
@@ -150,22 +140,4 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   faultPoint('git.worktree-added');
   if (!added) return { worktree, lease, isNew: true };
   return (await findCommit(context.git, commit)) === undefined ? noCommit(commit) : added;
-}
-
-/** Returns the head of the holder's branch if that exists already, and otherwise the requested commit. */
-function startingPoint(
-  worktree: PoolWorktree,
-  request: LeaseRequest,
-  branch: string | undefined,
-  held?: Lease,
-) {
-  const { commit, holder, scope } = request;
-  if (branch === undefined) return Promise.resolve(commit);
-  const ownRoot = held?.branch === branch ? worktree.root : undefined;
-  return ensureBranch(worktree.context, worktree.context.git.with({ scope }), {
-    branch,
-    commit,
-    holder,
-    ownRoot,
-  });
 }

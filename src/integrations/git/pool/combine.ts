@@ -58,8 +58,7 @@ export async function combine(context: GitContext, request: CombineRequest): Pro
 }
 
 async function run(git: Git, request: CombineRequest & { from: string }): Promise<Result<Combined>> {
-  // The default strategy's name differs between git versions, so one is named only to override the user's
-  // setting.
+  // The default strategy's name differs between git versions, so one is named only to override the user's setting.
   const hasStrategy = (await git.find(['config', '--get', 'pull.twohead'])) !== undefined;
   const args = [request.kind, ...(hasStrategy ? ['--strategy=recursive'] : []), ...argsOf(request)];
   const output = await git

@@ -1,5 +1,4 @@
-// Implements the `copy` setting: finds ignored files of the checkout, such as `.env`, and copies them into a
-// worktree.
+// Implements the `copy` setting: finds ignored files of the checkout, such as `.env`, and copies them into a worktree.
 import { constants, copyFile, mkdir, readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';

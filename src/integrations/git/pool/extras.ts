@@ -19,10 +19,7 @@ const extrasSchema = z.object({
   inSubmodules: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** New files that a git hook left behind, each with its stamp. */
   leftByHooks: z.array(z.tuple([z.string(), z.string()])).optional(),
-  /**
-   * Present while `setup` runs: the files that were untracked before, so that its files are known even after a
-   * crash.
-   */
+  /** Present while `setup` runs: the files that were untracked before, so that its files are known even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
   /** True if `setup` had to run again after the holder had started work. */
   wasInUse: z.boolean().optional(),

@@ -36,8 +36,7 @@ export async function registerAgain(worktree: PoolWorktree, { branch, commit }: 
 async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result> {
   const { context, name, root, gitDir } = worktree;
   await remove(gitDir);
-  // Git adds only an empty folder, and names the entry after it. So the entry is created for a placeholder
-  // folder.
+  // Git adds only an empty folder, and names the entry after it. So the entry is created for a placeholder folder.
   const placeholder = path.join(context.dataDir, 'adding', name);
   await remove(placeholder);
   const problem = await context.git.do([

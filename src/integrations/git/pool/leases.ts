@@ -1,6 +1,5 @@
-// Keeps a record on disk for each worktree. Worktrees are reused, since creating one and running `setup` is slow,
-// and a lease in the record says which holder is using it. Agents work in the pool `work`, and checks run in the
-// pool `gate`.
+// Keeps a record on disk for each worktree. Worktrees are reused, since creating one and running `setup` is slow, and a
+// lease in the record says which holder is using it. Agents work in the pool `work`, and checks run in the pool `gate`.
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
@@ -10,9 +9,7 @@ import { isAlive } from '../../../support/process-identity.ts';
 import type { GitContext } from '../context.ts';
 import { worktreeName } from '../repository-lock.ts';
 
-/**
- * The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file.
- */
+/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
 export const pools = ['work', 'gate', 'plain'] as const;
 export type Pool = (typeof pools)[number];
 
@@ -45,9 +42,7 @@ const recordSchema = z.object({
 
 export type Lease = z.infer<typeof leaseSchema>;
 
-/**
- * The holder whose pinned filters apply in the worktree: the ticket's, even in a worktree for a part of its work.
- */
+/** The holder whose pinned filters apply in the worktree: the ticket's, even in a worktree for a part of its work. */
 export function pinOwnerOf({ holder, partOf }: Lease): string {
   return partOf ?? holder;
 }

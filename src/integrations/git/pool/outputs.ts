@@ -16,10 +16,7 @@ import { wholeFolder } from './untracked.ts';
 const outputsSchema = z.object({
   commit: z.string(),
   files: z.array(z.string()),
-  /**
-   * Patterns such as `coverage/*.json`, for folders without tracked files, where the names can differ on each
-   * run.
-   */
+  /** Patterns such as `coverage/*.json`, for folders without tracked files, where the names can differ on each run. */
   kinds: z.array(z.string()),
 });
 
@@ -65,7 +62,7 @@ export async function learnOutputs(context: GitContext, holder: string): Promise
   const notOutputs = new Set([...extras.copied, ...extras.made.map(([file]) => file)]);
   const installed = new Set(extras.made.flatMap(([file, stamp]) => (stamp === wholeFolder ? file : [])));
   const files = found.filter((file) => !notOutputs.has(file) && !isAtOrBelow(installed, file));
-  const newFolders = new Set(topLevel.flatMap((top) => (top.endsWith('/') ? top.slice(0, -1) : [])));
+  const newFolders = new Set(topLevel.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : [])));
   const kinds = files.flatMap((file) =>
     compiled.test(file)
       ? patternOf(file, '')

@@ -89,10 +89,7 @@ const leftovers = {
   settings: /^(config\.worktree|info|checked-head)$/,
 };
 
-/**
- * Deletes these kinds of state from the worktree's git folder. Nothing may be running in it, so every lock is
- * stale.
- */
+/** Deletes these kinds of state from the worktree's git folder. Nothing may be running in it, so every lock is stale. */
 export async function clearGitState(
   worktree: PoolWorktree,
   ...kinds: (keyof typeof leftovers)[]

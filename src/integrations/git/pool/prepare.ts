@@ -41,10 +41,7 @@ type Reset = Pick<Preparation, 'worktree' | 'lease' | 'isNew' | 'onClean'> & {
 };
 type Prepared = Promise<Result<SetupFailure | undefined>>;
 
-/**
- * Prepares a worktree for a new holder. Of the last holder's files, only those of `setup` are kept, if still
- * valid.
- */
+/** Prepares a worktree for a new holder. Of the last holder's files, only those of `setup` are kept, if still valid. */
 export async function prepareFresh(input: Preparation): Prepared {
   const { worktree, lease, request } = input;
   const status = await saveEditsAfterRelease(worktree);
@@ -95,9 +92,8 @@ export async function resetWithoutSetup(input: Reset): Promise<Result> {
 }
 
 /**
- * Prepares a worktree that the holder already has, and leaves its work as it is. The holder's own edits to a
- * manifest do not rerun `setup`: unfinished edits could make it fail, and lock out the agent that would finish
- * them.
+ * Prepares a worktree that the holder already has, and leaves its work as it is. The holder's own edits to a manifest
+ * do not rerun `setup`: unfinished edits could make it fail, and lock out the agent that would finish them.
  */
 export async function prepareHeld(input: Preparation): Prepared {
   const { worktree, lease, request } = input;

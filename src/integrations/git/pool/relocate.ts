@@ -32,8 +32,8 @@ export async function relocate(
   // If tflo is killed halfway, `setup` runs again.
   await writeExtras(worktree, { ...extras, setup: undefined });
   const searchedAtMs = (await lstat(root)).ctimeMs;
-  const tops = extras.made.map(([file]) => path.join(root, file));
-  const mentions = await findMentions(tops, old, extras.searchedAtMs ?? 0).catch(diskFailure);
+  const roots = extras.made.map(([file]) => path.join(root, file));
+  const mentions = await findMentions(roots, old, extras.searchedAtMs ?? 0).catch(diskFailure);
   if (failed(mentions)) return undefined;
   // A path in a compiled file cannot change its length.
   const isCache = (file: string) => path.relative(root, file).split(path.sep).includes('.cache');
@@ -58,7 +58,7 @@ function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped
  * Finds the files that contain `name`. It reads only folders that changed since the last search, which includes
  * those where a file was replaced. The reads are synchronous, which is several times faster for many small files.
  */
-async function findMentions(tops: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
+async function findMentions(roots: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
   const mentions: Mention[] = [];
   const folders: string[] = [];
   const needle = Buffer.from(name);
@@ -72,7 +72,7 @@ async function findMentions(tops: readonly string[], name: string, sinceMs: numb
       if (bytes.includes(needle)) mentions.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
     }
   }
-  for (const top of tops) if (!top.endsWith('.pyc')) examine(top);
+  for (const root of roots) if (!root.endsWith('.pyc')) examine(root);
   for (const folder of folders) {
     // Python corrects the paths in these when it loads them.
     if (path.basename(folder) === '__pycache__') continue;

@@ -17,10 +17,7 @@ export interface Contents {
   tracked: PathList;
   /** An untracked folder is listed as one path. */
   untracked: string[];
-  /**
-   * This is false unless `checksClean` was set. Line endings can make a file count as changed right after a
-   * checkout.
-   */
+  /** This is false unless `checksClean` was set. Line endings can make a file count as changed right after a checkout. */
   isClean: boolean;
 }
 
@@ -98,9 +95,7 @@ async function writtenFiles(
   return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
 }
 
-/**
- * Checks out the submodules that the user has initialised. Initialising others would write to the user's config.
- */
+/** Checks out the submodules that the user has initialised. Initialising others would write to the user's config. */
 export async function updateSubmodules({ context, git }: PoolWorktree, scope: Scope): Promise<Result> {
   const online = git.with({ scope, env: ownCredentials(context.options.env, false) });
   const update = ['submodule', '--quiet', 'update', '--force', '--checkout'];

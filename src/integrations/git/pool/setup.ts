@@ -90,10 +90,7 @@ async function listFilesNotFromSetup(
   return now.map(([path]) => path).filter((path) => !own.has(path) && !isAtOrBelow(whole, path));
 }
 
-/**
- * Drops files that a person probably wrote: those that git would commit, and that `setup` does not create
- * elsewhere.
- */
+/** Drops files that a person probably wrote: those that git would commit, and that `setup` does not create elsewhere. */
 async function withoutWork(
   { git, context }: PoolWorktree,
   fresh: Stamped[],

@@ -27,9 +27,7 @@ export function createWorktrees(context: GitContext): Worktrees {
   };
 }
 
-/**
- * A half-made or deleted worktree is not returned, because its missing files would look like someone's deletions.
- */
+/** A half-made or deleted worktree is not returned, because its missing files would look like someone's deletions. */
 async function held(context: GitContext, holder: string): Promise<Worktree | undefined> {
   const record = findRecord(await readPoolRecords(context), 'work', holder);
   if (!record?.lease?.isReady) return undefined;

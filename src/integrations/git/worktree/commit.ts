@@ -9,7 +9,7 @@ import { withLock } from '../../../support/lock.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { treeOf } from '../history.ts';
-import { readIdentity } from '../identity.ts';
+import { readIdentity, tfloIdentity } from '../identity.ts';
 import { pinOwnerOf, type Lease } from '../pool/leases.ts';
 import { readOutputs } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
@@ -95,7 +95,7 @@ async function reportOutputs({ context }: PoolWorktree, { changes }: Status): Pr
 }
 
 async function commitWithoutHooks({ git, message }: PendingCommit): Promise<Result> {
-  const config = failed(await readIdentity(git)) ? ['user.name=tflo', 'user.email=tflo@localhost'] : [];
+  const config = failed(await readIdentity(git)) ? tfloIdentity : [];
   const options = ['--no-verify', '--no-gpg-sign', '--allow-empty-message'];
   return git.with({ config, input: message }).do([...commitArgs, ...options]);
 }

@@ -41,12 +41,10 @@ export async function readExclusions(worktree: PoolWorktree): Promise<IsExcluded
 const maxReportBytes = 200 * 2 ** 20;
 const fixture = /(^|\/)_*(fixtures?|test[-_]?data)_*\//;
 
-type IsByproduct = (path: string, change: string) => boolean;
-
 export async function readByproducts(
   worktree: PoolWorktree,
   { made, leftByHooks = [] }: Extras,
-): Promise<IsByproduct> {
+): Promise<IsExcluded> {
   const [isOutput, stamps] = await Promise.all([
     readOutputs(worktree.context),
     Promise.all(leftByHooks.map(([file]) => stampOf(worktree.root, file))),

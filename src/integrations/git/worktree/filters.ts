@@ -1,6 +1,5 @@
 // Protects against changes to git's filters, which are programs that nearly every git command in a worktree runs.
-// Before untrusted code runs, tflo saves ("pins") the filter settings. While a pin exists, git gets the saved
-// ones.
+// Before untrusted code runs, tflo saves ("pins") the filter settings. While a pin exists, git gets the saved ones.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';

@@ -57,9 +57,8 @@ export async function statusWithoutNested(
 }
 
 /**
- * If one of an agent's own commits holds a byproduct or an unedited file, this returns the parent of the first
- * such commit, from which the work is committed again. Pushed commits, and those before a merge, cannot be
- * rewritten.
+ * If one of an agent's own commits holds a byproduct or an unedited file, this returns the parent of the first such
+ * commit, from which the work is committed again. Pushed commits, and those before a merge, cannot be rewritten.
  */
 export async function lastCleanCommit(
   worktree: PoolWorktree,

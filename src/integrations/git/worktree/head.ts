@@ -5,19 +5,13 @@ import type { Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 
-/**
- * Clears the locks and the rebase state that a stopped agent left. A merge stays, for the next commit to
- * conclude.
- */
+/** Clears the locks and the rebase state that a stopped agent left. A merge stays, for the next commit to conclude. */
 export async function clearInterruptedState(worktree: PoolWorktree, { branch }: Lease): Promise<void> {
   await clearGitState(worktree, 'locks', 'sequence');
   if (branch !== undefined) await unlockBranch(worktree.context, branch);
 }
 
-/**
- * Returns the worktree's commit. After `git switch --orphan` there is none, and the branch's head is used
- * instead.
- */
+/** Returns the worktree's commit. After `git switch --orphan` there is none, and the branch's head is used instead. */
 export async function readHead(
   { git }: PoolWorktree,
   { branch, commit }: Pick<Lease, 'branch' | 'commit'>,
@@ -44,9 +38,7 @@ export async function returnToBranch(worktree: PoolWorktree, lease: Lease): Prom
   return (await moveHead(worktree, lease, target)) ?? target;
 }
 
-/**
- * Points the worktree's branch at `commit`, and HEAD at that branch. No other branch moves, and no file changes.
- */
+/** Points the worktree's branch at `commit`, and HEAD at that branch. No other branch moves, and no file changes. */
 export async function moveHead(
   { context, git, root }: PoolWorktree,
   { branch }: Lease,

@@ -20,14 +20,11 @@ type Refusal = Failure | { refusedBy: string; output: string };
 const maxOutputLength = 16_000;
 
 /**
- * Matches only our git's own events. A git that a hook starts writes to the trace too, with a slash in its
- * session id.
+ * Matches only our git's own events. A git that a hook starts writes to the trace too, with a slash in its session id.
  */
 const ownChild = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
 
-/**
- * Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was.
- */
+/** Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was. */
 export async function commitWithHooks(
   worktree: PoolWorktree,
   args: readonly string[],
@@ -94,10 +91,7 @@ export function commitFailure(args: readonly string[], root: string, output: Git
   return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
 }
 
-/**
- * All work was staged before the hook ran, so a file that is untracked now is the hook's, and stays out of
- * commits.
- */
+/** All work was staged before the hook ran, so a file that is untracked now is the hook's, and stays out of commits. */
 export async function recordHookLeftovers(worktree: PoolWorktree): Promise<Result> {
   const [others, isExcluded] = await Promise.all([
     worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']),

@@ -4,7 +4,8 @@ import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import { exists, listFolder } from '../../../support/files.ts';
-import { joinWithNul, rawChanges } from '../output.ts';
+import { stagedChanges } from '../diff.ts';
+import { joinWithNul } from '../output.ts';
 import { literal, moveToSaved } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { declaredSubmodules } from './submodules.ts';
@@ -25,17 +26,9 @@ export async function unstageNestedLinks(
   { git, root }: PoolWorktree,
   start: string,
 ): Promise<Result<string[]>> {
-  const raw = await git.list([
-    'diff-index',
-    '-z',
-    '--cached',
-    '--no-renames',
-    '--ignore-submodules=none',
-    start,
-    '--',
-  ]);
-  if (failed(raw)) return raw;
-  const links = rawChanges(raw).filter(({ mode, newMode }) => newMode === '160000' && mode !== '160000');
+  const staged = await stagedChanges(git, start, 'none');
+  if (failed(staged)) return staged;
+  const links = staged.filter(({ mode, newMode }) => newMode === '160000' && mode !== '160000');
   const declared = links.length > 0 ? await declaredSubmodules(git) : [];
   const undeclared: string[] = [];
   for (const { path: folder } of links)

@@ -1,11 +1,11 @@
-// Saves a worktree's files on a branch of their own before a reset, so that nothing a person may have written is
-// lost.
+// Saves a worktree's files on a branch of their own before a reset, so that nothing a person may have written is lost.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/worktrees.ts';
 import { readIfExists } from '../../../support/files.ts';
 import { treeOf } from '../history.ts';
+import { tfloIdentity } from '../identity.ts';
 import { remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
@@ -26,7 +26,7 @@ export async function freeze(
   const now = await snapshot(worktree, lease);
   if (failed(now)) return now;
   if (now.tree === (await treeOf(worktree.context, now.head))) return { ...now, commit: now.head };
-  const git = worktree.git.with({ config: ['user.name=tflo', 'user.email=tflo@localhost'] });
+  const git = worktree.git.with({ config: tfloIdentity });
   const message = 'Save what was in a worktree before tflo reset it';
   const commit = await git.read(['commit-tree', '--no-gpg-sign', '-p', now.head, '-m', message, now.tree]);
   return failed(commit) ? commit : { ...now, commit };

@@ -1,7 +1,8 @@
 // Stages a worktree's work, and unstages what must stay out of commits.
 import { failed, type Result } from '../../../model/failure.ts';
+import { stagedChanges } from '../diff.ts';
 import type { Git } from '../git.ts';
-import { joinWithNul, rawChanges } from '../output.ts';
+import { joinWithNul } from '../output.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import type { IsExcluded } from './exclusions.ts';
 import { filesOfNested } from './nested.ts';
@@ -54,17 +55,8 @@ export async function unstageExcluded(
   isExcluded: IsExcluded,
   parent: string,
 ): Promise<Result<boolean>> {
-  const raw = await worktree.git.list([
-    'diff-index',
-    '-z',
-    '--cached',
-    '--no-renames',
-    '--ignore-submodules=dirty',
-    parent,
-    '--',
-  ]);
-  if (failed(raw)) return raw;
-  const changes = rawChanges(raw);
+  const changes = await stagedChanges(worktree.git, parent, 'dirty');
+  if (failed(changes)) return changes;
   const untouched = await untouchedFiles(worktree, changes);
   const originals = changes
     .filter(({ path, change }) => isExcluded(path, change) || untouched.has(path))

@@ -6,9 +6,7 @@ import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { readExclusions, type IsExcluded } from './exclusions.ts';
 import { untouchedFiles } from './untouched.ts';
 
-/**
- * The fields hold git's status letters, with a dot for no change. An untracked file is `.A`, and a conflict `UU`.
- */
+/** The fields hold git's status letters, with a dot for no change. An untracked file is `.A`, and a conflict `UU`. */
 interface Change {
   path: string;
   staged: string;

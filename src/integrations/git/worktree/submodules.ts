@@ -115,9 +115,7 @@ async function readSubmodule(
   return { path: folder, isCheckedOut: true, edits, ...(!isPushed && { unpushed }) };
 }
 
-/**
- * A fetched tag may be on no branch of the remote. But a commit made here can be tagged too, as by `npm version`.
- */
+/** A fetched tag may be on no branch of the remote. But a commit made here can be tagged too, as by `npm version`. */
 async function cameWithTag(inside: Git, commit: string): Promise<boolean> {
   const [tags, moves = ''] = await Promise.all([
     inside.find(['tag', '--contains', commit]),

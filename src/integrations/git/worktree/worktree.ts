@@ -1,5 +1,4 @@
-// Implements the `Worktree` port. Each call first checks that the worktree is still intact and still the
-// holder's.
+// Implements the `Worktree` port. Each call first checks that the worktree is still intact and still the holder's.
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Worktree } from '../../../model/ports/worktrees.ts';
 import { digestGitConfig } from '../config-guard/digests.ts';
