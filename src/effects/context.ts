@@ -41,4 +41,9 @@ export interface EffectContext {
 export type EffectHandler<Kind extends Effect['kind'] = Effect['kind']> = (
   context: EffectContext,
   effect: EffectOf<Kind>,
-) => Promise<Result<EffectResult>>;
+) => Promise<EffectOutcome>;
+
+export type EffectOutcome = Result<EffectResult>;
+
+/** What a precondition returns: undefined to go ahead, or else the outcome with which the effect ends. */
+export type Obstacle = EffectOutcome | undefined;

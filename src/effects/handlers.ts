@@ -1,11 +1,11 @@
 // The table of effect handlers, and `perform`, through which src/runtime runs every effect. To add an effect,
 // add its kind to src/model/effect.ts, request it in src/workflow/machine.ts, and add its handler here.
-import { askAboutChanges, checkGitIsTrusted } from './git-config-guard.ts';
 import type { Effect } from '../model/effect.ts';
 import { hasTag } from '../model/failure.ts';
 import { withinBudget } from './budget/within-budget.ts';
 import type { EffectHandler } from './context.ts';
-import { remember } from './memory/remember.ts';
+import { askAboutChanges, checkGitIsTrusted } from './git-config-guard.ts';
+import { remember } from './memory.ts';
 import { runStep } from './steps/run-step.ts';
 import {
   closeTicket,
@@ -18,9 +18,7 @@ import {
 import { prepare } from './worktree/prepare.ts';
 import { release } from './worktree/release.ts';
 
-/**
- * Loads a handler on first use, so that the first agent does not wait for code that only later effects need.
- */
+/** Loads a handler on first use, so that the first agent does not wait for the later effects' code. */
 function lazy<Kind extends Effect['kind']>(load: () => Promise<EffectHandler<Kind>>): EffectHandler<Kind> {
   return async (context, effect) => (await load())(context, effect);
 }
@@ -36,7 +34,7 @@ const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
   'open-pull-request': lazy(
     async () => (await import('./pull-request/open-pull-request.ts')).openPullRequest,
   ),
-  conclude: lazy(async () => (await import('./conclude/conclude.ts')).conclude),
+  conclude: lazy(async () => (await import('./conclude.ts')).conclude),
   post: lazy(async () => (await import('./ticket/post.ts')).post),
   release,
   'update-status': updateStatus,

@@ -40,9 +40,7 @@ export async function answerOf<Answer extends BaseAnswer>(
   return step && readStepAnswer(role, artifacts, step.id);
 }
 
-/**
- * How the agents describe the change. The first one's text is used, but any of them may declare an exception.
- */
+/** How the agents describe the change. The first one's text is used, with everyone's exceptions. */
 export async function readChangeDescription(
   state: State,
   artifacts: Artifacts,
@@ -65,10 +63,7 @@ export async function readChangeDescription(
   };
 }
 
-/**
- * The agents' assumptions. Those of a writing step always count, and those of other steps only once they are
- * done.
- */
+/** A writing step's assumptions always count. Those of other steps count only while they are done. */
 export async function allAssumptions({ work, steps }: State, artifacts: Artifacts): Promise<string[]> {
   const relevant = work.playbook.steps.filter(({ id, writes }) => writes || steps[id]?.status === 'done');
   const answers = await Promise.all(relevant.map(({ id }) => artifacts.readJson(answerFile(id))));
@@ -142,10 +137,7 @@ export async function passingProof(state: State, artifacts: Artifacts): Promise<
   return proof?.pass && proof.commit === state.commit ? proof : undefined;
 }
 
-/**
- * The commit at which the ticket's own change begins. It is later than `baseCommit` after a merge of the
- * base.
- */
+/** The commit at which the ticket's own change begins. A merge of the base moves it past `baseCommit`. */
 export async function changeBase(
   state: State,
   artifacts: Artifacts,

@@ -89,9 +89,7 @@ export function endingOf({ exitCode }: Pick<FailedCommand, 'exitCode'>): string 
   return exitCode === undefined ? 'was stopped' : `exited with ${exitCode}`;
 }
 
-/**
- * Whether the option needs a note. Without one, these options would lead straight back to the same question.
- */
+/** Without a note, these options would lead straight back to the same question. */
 export function needsNote({ reason }: Pick<Escalation, 'reason'>, option: string): boolean {
   return (reason === 'approval' && option === 'edit') || (reason === 'unclear' && option === 'retry');
 }

@@ -109,9 +109,6 @@ export type EffectResult = EffectResultBase &
     | { type: 'effect-failed'; failure: Failure }
   );
 
-/**
- * Each event carries its time, so that the workflow never reads a clock. `effect` is the reporting effect's
- * id.
- */
+/** Each event carries its time, so the workflow never reads a clock. `effect` is the id of its source. */
 export type Event = { at: string } & (Request | (EffectResult & { effect: string; step?: string }));
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

@@ -22,8 +22,6 @@ export interface EffectMeter {
   activeMs(): number;
   /** The failure to report if a budget is spent. Token and dollar budgets apply only to an agent's steps. */
   overrun(): Failure | undefined;
-  /**
-   * Returns the working time to add to the journal. Time shared with parallel effects is returned only once.
-   */
+  /** Returns the working time to add to the journal. Time shared by parallel effects counts once. */
   end(usage?: Usage): number;
 }

@@ -15,10 +15,7 @@ export type Action = (typeof actions)[number];
  */
 export const conditions = [...complexities, 'unsound', 'checks-hold'] as const;
 export const stepTiers = [...tiers, 'by-complexity'] as const;
-/**
- * What a step can be split by: the areas of code in the brief, or the independent groups of tasks in the
- * plan.
- */
+/** A step can be split by the brief's areas of code, or by the plan's independent groups of tasks. */
 export const divisions = ['areas', 'groups'] as const;
 
 const stepSchema = z.object({
@@ -27,10 +24,7 @@ const stepSchema = z.object({
   label: z.string(),
   role: z.string().optional(),
   action: z.enum(actions).optional(),
-  /**
-   * The artifacts (files in the ticket's folder) that the step reads. It waits for the steps that produce
-   * them.
-   */
+  /** The artifacts (files in the ticket's folder) to read. The step waits until they are produced. */
   reads: z.array(z.string()),
   produces: z.string().optional(),
   /** Whether the step may change the worktree. */
@@ -42,10 +36,7 @@ const stepSchema = z.object({
   tier: z.enum(stepTiers).optional(),
   /** The step is skipped if one of these conditions is true when it is due. */
   unless: z.array(z.enum(conditions)).optional(),
-  /**
-   * If the ticket has several areas or groups, the step is split into one part for each. Parts run in
-   * parallel.
-   */
+  /** If the ticket has several areas or groups, the step is split into a parallel part for each. */
   each: z.enum(divisions).optional(),
   /**
    * The earlier step to which this one's objection sends the work back, and how many times. After that a

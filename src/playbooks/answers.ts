@@ -8,10 +8,7 @@ export function answerSchemaOf(role: Role): Record<string, unknown> {
   return schema;
 }
 
-/**
- * Validates an answer and drops undeclared fields. An agent that gives up needs only the fields common to all
- * roles.
- */
+/** Validates an answer and drops undeclared fields. An agent that gives up needs only the base fields. */
 export function readAnswer(role: Role, given: unknown): { answer: BaseAnswer } | { problem: string } {
   if (given === undefined) return { problem: 'The reply held no JSON object.' };
   const base = baseAnswer.safeParse(given);

@@ -78,10 +78,7 @@ export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
 
 type PlaybookSettings = Pick<Settings, 'playbooks'>;
 
-/**
- * The first of the project's playbooks that has one of the labels, or else the playbook for the ticket's
- * type.
- */
+/** The project's first playbook that has one of the labels, or else the playbook for the ticket's type. */
 export function playbookFor(
   { playbooks }: PlaybookSettings,
   type: TicketType,

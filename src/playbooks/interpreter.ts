@@ -71,10 +71,7 @@ export function readySteps(progress: PlaybookProgress): RunStep[] {
   return open.filter((step, index) => !open.slice(0, index).some((earlier) => waitsFor(step, earlier)));
 }
 
-/**
- * Skips the steps whose `unless` condition is true. It checks a step only when due, as earlier ones may
- * change that.
- */
+/** Applies `unless`. A step is checked only when it is due, since earlier steps may change the facts. */
 export function skipUnneeded(progress: PlaybookProgress): Steps {
   const { complexity, isUnsound } = progress.facts;
   const hasFailedCheck = progress.gateRuns.some((run) => hasFailed(run, 'checks'));
@@ -123,9 +120,7 @@ export function stepsBetween(progress: PlaybookProgress, from: string, to?: stri
   return all.slice(first, to === undefined ? undefined : all.findIndex(({ id }) => id === to) + 1);
 }
 
-/**
- * Resets a range of steps. Work that was built in parts has been joined by now, so a single agent redoes it.
- */
+/** Resets a range of steps. Work that was built in parts is joined by now, so one agent redoes it. */
 export function redoBetween(progress: PlaybookProgress, from: string, to?: string): Steps {
   const span = stepsBetween(progress, from, to);
   const built = span.filter(({ part, writes }) => part && writes);

@@ -15,10 +15,7 @@ export function limitParts<T>(items: readonly T[], merge: (rest: T[]) => T): T[]
 
 type PlanSteps = Plan['steps'];
 
-/**
- * The plan's groups of tasks, with groups that share a file merged. If any task lacks a group or files, all
- * are one.
- */
+/** The plan's groups, merged where they share a file. If a task lacks a group or files, all are merged. */
 export function independentGroups({ steps }: Pick<Plan, 'steps'>): PlanSteps[] {
   if (steps.some(({ group, files }) => group === undefined || files.length === 0)) return [steps];
   const filesOf = (step: PlanSteps[number]) =>

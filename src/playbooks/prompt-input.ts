@@ -31,10 +31,7 @@ export interface PromptInput {
   /** What this role answered before. */
   earlierAnswer?: string;
   notes?: readonly string[];
-  /**
-   * The comments made since the claim. `isForComments` means that the change was finished, and this run is
-   * for them.
-   */
+  /** The comments since the claim. `isForComments` means that the step runs again only for them. */
   newComments?: { comments: Ticket['comments']; isJudging?: boolean; isForComments?: boolean };
   /** Files that a person has edited in the worktree. */
   handEdits?: readonly string[];

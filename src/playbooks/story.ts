@@ -16,10 +16,7 @@ export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
   return own.length > 0 ? own : (brief?.criteria ?? []);
 }
 
-/**
- * The checkboxes have been taken out of the description. Their empty heading would suggest that there are no
- * criteria.
- */
+/** Drops an "Acceptance criteria" heading that lost its checkboxes, lest it suggest there are none. */
 export function descriptionText({ description }: Pick<Ticket, 'description'>): string {
   const emptySection = /^#{1,6} acceptance criteria:?\n*(?=^#{1,6} |(?![^]))/gim;
   return asPeopleSeeIt(description).replace(emptySection, '').trim();
@@ -29,10 +26,7 @@ export interface Plans {
   brief?: Brief;
   plan?: Plan;
   testPlan?: TestPlan;
-  /**
-   * Artifacts that a person has edited. Each goes into the story whole, instead of the answer that it came
-   * from.
-   */
+  /** Artifacts that a person has edited. Each goes into the story whole, instead of its role's answer. */
   edited?: readonly { name: string; text: string }[];
 }
 
@@ -46,10 +40,7 @@ export function isEdited<Answer extends BaseAnswer>(
   return answer !== undefined && tidy(role.artifact?.(answer)) !== tidy(text);
 }
 
-/**
- * Uses the story layout of the BMAD method. With the agent `manual` there is only the ticket, and no brief or
- * plan.
- */
+/** Uses the BMAD method's story layout. With the agent `manual` there is no brief or plan. */
 export function assembleStory(
   ticket: Ticket,
   { brief, plan, testPlan, edited = [] }: Plans = {},

@@ -51,10 +51,7 @@ export function decide(last: Entry | undefined, event: Event): Result<Entry> {
   };
 }
 
-/**
- * Applies what every effect's result means in any phase: its cost counts, and the effect is no longer
- * pending.
- */
+/** In any phase, a result adds its cost to the state and takes its effect off the pending list. */
 function applyEffectResult(context: Context, event: Event): Context {
   if (!('effect' in event)) return context;
   const { spent, activeMs } = event;
@@ -88,10 +85,7 @@ function stopIfRequested(before: State, state: State, event: Event): State {
   return isReached ? { ...state, stopAfter: undefined, hold: state.hold ?? { kind: 'stopped' } } : state;
 }
 
-/**
- * Asks for the status comment to be rewritten if it may be outdated. After the run ends, another effect does
- * that.
- */
+/** Requests an update of the status comment if it may be outdated. A run's last effects do their own. */
 function statusUpdateEffects(before: State, state: State, { type }: Event): Effect[] {
   if (!state.isCardTaken || state.outcome) return [];
   const isDue = type === 'card-taken' || type === 'resume' || statusComment(before) !== statusComment(state);

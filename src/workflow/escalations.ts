@@ -62,10 +62,7 @@ function isOptionAvailable(option: OptionId, { work, facts }: Context, event: Es
   return work.playbook.ending === 'pull-request' && !work.rework && !cannotBeDraft;
 }
 
-/**
- * Approval covers every file, so the text must mention them all. The count comes first in case the text is
- * cut.
- */
+/** Approval covers every file, so all are named. The count comes first in case the text is cut. */
 export function describeProtectedFiles(findings: readonly string[], files: readonly string[]): string {
   return findings.length <= maxFindingsShown
     ? findings.join(' ')

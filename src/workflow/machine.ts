@@ -7,10 +7,9 @@ import type { Event, EventOf } from '../model/event.ts';
 import { maxAttempts } from '../model/work.ts';
 import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
-import type { Context } from './reducers/context.ts';
+import type { Change, Context } from './reducers/context.ts';
 import * as gate from './reducers/gate.ts';
 import * as pauses from './reducers/pauses.ts';
-import * as objections from './reducers/objections.ts';
 import * as runs from './reducers/runs.ts';
 import * as steps from './reducers/steps.ts';
 import * as required from './required-effects.ts';
@@ -34,6 +33,9 @@ const call =
   ({ context, event }: Args<E>) =>
     reducer(context, event);
 
+const apply = <E extends Event>(reducer: (context: Context, event: E) => Change) =>
+  assign<Context, E, undefined, Event, never>(call(reducer));
+
 const chose =
   (...options: string[]) =>
   ({ context, event }: Args<EventOf<'answer'>>) =>
@@ -41,6 +43,8 @@ const chose =
 
 /** Re-entering the phase runs its entry actions, which request the next steps. */
 const continueImplementing = { target: 'implementing', reenter: true } as const;
+const escalate = { target: 'escalated', actions: apply(pauses.escalate) } as const;
+const endRun = { target: 'idle', actions: apply(runs.endRun) } as const;
 
 export const machine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
@@ -50,12 +54,12 @@ export const machine = setup({
   context: ({ input }) => input,
   initial: 'idle',
   on: {
-    resume: { guard: call(pauses.hasWorkLeft), actions: assign(call(pauses.resume)) },
-    pause: { guard: call(pauses.canPause), actions: assign(call(pauses.pause)) },
+    resume: { guard: call(pauses.hasWorkLeft), actions: apply(pauses.resume) },
+    pause: { guard: call(pauses.canPause), actions: apply(pauses.pause) },
     wake: { guard: ({ context }) => context.hold?.kind === 'waiting', actions: assign({ hold: undefined }) },
-    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: assign(call(runs.endRun)) },
-    'effect-failed': { actions: assign(call(applyEffectFailure)) },
-    'edited-by-hand': { actions: assign(call(steps.editedByHand)) },
+    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: apply(runs.endRun) },
+    'effect-failed': { actions: apply(applyEffectFailure) },
+    'edited-by-hand': { actions: apply(steps.editedByHand) },
     'card-updated': { actions: request() },
     remembered: { actions: request() },
     spent: { actions: request() },
@@ -67,135 +71,131 @@ export const machine = setup({
         claim: {
           guard: ({ context }) => context.pending.length === 0,
           target: 'implementing',
-          actions: assign(call(runs.beginRun)),
+          actions: apply(runs.beginRun),
         },
         settled: {
           guard: call(runs.mayRecordPullRequestEnding),
           actions: [assign(({ event }) => ({ fate: event.fate })), requestFrom(required.toCloseTicket)],
         },
-        released: { actions: [assign(call(runs.recordRelease)), requestFrom(required.toReturnTicket)] },
+        released: { actions: [apply(runs.recordRelease), requestFrom(required.toReturnTicket)] },
       },
     },
 
     implementing: {
-      entry: [
-        assign(call(steps.skipUnneededSteps)),
-        assign(call(pauses.waitIfByHand)),
-        requestFrom(required.toImplement),
-      ],
+      entry: [apply(steps.skipUnneededSteps), apply(pauses.waitIfByHand), requestFrom(required.toImplement)],
       always: {
         guard: call(required.isReadyToVerify),
         target: 'verifying',
       },
       on: {
-        resume: { ...continueImplementing, actions: assign(call(pauses.resume)) },
+        resume: { ...continueImplementing, actions: apply(pauses.resume) },
         verify: {
           guard: call(gate.mayVerifyNow),
           target: 'verifying',
-          actions: assign(call(gate.startVerifying)),
+          actions: apply(gate.startVerifying),
         },
         'card-taken': {
           ...continueImplementing,
           actions: assign(({ event }) => ({ isCardTaken: true, cardSeen: event.card })),
         },
-        'claim-refused': { target: 'idle', actions: assign(call(runs.endRun)) },
+        'claim-refused': endRun,
         prepared: { ...continueImplementing, actions: assign(({ event }) => ({ worktree: event.worktree })) },
-        'step-started': { actions: assign(call(steps.stepStarted)) },
-        'step-skipped': { ...continueImplementing, actions: assign(call(steps.stepSkipped)) },
+        'step-started': { actions: apply(steps.stepStarted) },
+        'step-skipped': { ...continueImplementing, actions: apply(steps.stepSkipped) },
         'step-done': {
           ...continueImplementing,
-          actions: [assign(call(steps.stepDone)), requestFrom(required.toPostAssumptions)],
+          actions: [apply(steps.stepDone), requestFrom(required.toPostAssumptions)],
         },
         'step-objected': [
           {
-            guard: call(objections.mayGoBack),
+            guard: call(steps.mayGoBack),
             ...continueImplementing,
-            actions: assign(call(objections.applyObjection)),
+            actions: apply(steps.applyObjection),
           },
           {
-            guard: call(objections.continuesDespiteObjection),
+            guard: call(steps.continuesDespiteObjection),
             ...continueImplementing,
-            actions: assign(call(steps.stepDone)),
+            actions: apply(steps.stepDone),
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
-        'parts-clashed': { ...continueImplementing, actions: assign(call(steps.partsClashed)) },
+        'parts-clashed': { ...continueImplementing, actions: apply(steps.partsClashed) },
         'step-failed': [
           {
             guard: call(steps.isFirstFailure),
             ...continueImplementing,
-            actions: assign(call(steps.stepFailed)),
+            actions: apply(steps.stepFailed),
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
         'step-malformed': [
           {
             guard: call(steps.isFirstMalformedAnswer),
             ...continueImplementing,
-            actions: assign(call(steps.stepMalformed)),
+            actions: apply(steps.stepMalformed),
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
-        'base-followed': { ...continueImplementing, actions: assign(call(gate.moveToNewBase)) },
-        'handed-over': { ...continueImplementing, actions: assign(call(steps.handedOver)) },
-        posted: { target: 'idle', actions: assign(call(runs.endRun)) },
-        'given-back': { target: 'idle', actions: assign(call(runs.endRun)) },
-        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
+        'base-followed': { ...continueImplementing, actions: apply(gate.moveToNewBase) },
+        'handed-over': { ...continueImplementing, actions: apply(steps.handedOver) },
+        posted: endRun,
+        'given-back': endRun,
+        blocked: escalate,
       },
     },
 
     verifying: {
       entry: request({ kind: 'commit' }),
       on: {
-        verify: { target: 'verifying', reenter: true, actions: assign(call(gate.startVerifying)) },
+        verify: { target: 'verifying', reenter: true, actions: apply(gate.startVerifying) },
         committed: {
           actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'run-gate' })],
         },
         'base-changed': { actions: requestFrom(required.toFollowBase) },
-        'base-followed': { target: 'verifying', reenter: true, actions: assign(call(gate.moveToNewBase)) },
-        'rules-passed': { actions: [assign(call(gate.resetReview)), requestFrom(required.toReview)] },
-        'step-started': { actions: assign(call(steps.stepStarted)) },
+        'base-followed': { target: 'verifying', reenter: true, actions: apply(gate.moveToNewBase) },
+        'rules-passed': { actions: [apply(gate.resetReview), requestFrom(required.toReview)] },
+        'step-started': { actions: apply(steps.stepStarted) },
         'step-failed': [
           {
             guard: call(steps.isFirstFailure),
-            actions: [assign(call(steps.stepFailed)), requestFrom(required.toReview)],
+            actions: [apply(steps.stepFailed), requestFrom(required.toReview)],
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
         'step-malformed': [
           {
             guard: call(steps.isFirstMalformedAnswer),
-            actions: [assign(call(steps.stepMalformed)), requestFrom(required.toReview)],
+            actions: [apply(steps.stepMalformed), requestFrom(required.toReview)],
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
-        'gate-passed': { target: 'pr-ready', actions: assign(call(gate.recordGateRun)) },
+        'gate-passed': { target: 'pr-ready', actions: apply(gate.recordGateRun) },
         'gate-failed': [
           {
             guard: call(gate.needsPerson),
             target: 'escalated',
-            actions: [assign(call(gate.recordGateRun)), assign(call(pauses.escalate))],
+            actions: [apply(gate.recordGateRun), apply(pauses.escalate)],
           },
           {
             guard: call(gate.mayAskForException),
             target: 'implementing',
-            actions: [assign(call(gate.recordGateRun)), assign(call(gate.askForException))],
+            actions: [apply(gate.recordGateRun), apply(gate.askForException)],
           },
           {
             guard: ({ context }) => context.attempt < maxAttempts,
             target: 'implementing',
-            actions: [assign(call(gate.recordGateRun)), assign(call(gate.startNextAttempt))],
+            actions: [apply(gate.recordGateRun), apply(gate.startNextAttempt)],
           },
-          { target: 'escalated', actions: [assign(call(gate.recordGateRun)), assign(call(pauses.escalate))] },
+          { target: 'escalated', actions: [apply(gate.recordGateRun), apply(pauses.escalate)] },
         ],
-        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
+        blocked: escalate,
       },
     },
 
     'pr-ready': {
       entry: requestFrom(required.toDeliver),
       on: {
-        verify: { target: 'verifying', actions: assign(call(gate.startVerifying)) },
+        verify: { target: 'verifying', actions: apply(gate.startVerifying) },
         committed: {
           actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'push' })],
         },
@@ -203,20 +203,20 @@ export const machine = setup({
           {
             guard: ({ context }) => context.voids < maxVoidedProofs,
             target: 'verifying',
-            actions: assign(call(gate.voidProof)),
+            actions: apply(gate.voidProof),
           },
-          { target: 'escalated', actions: assign(call(pauses.escalate)) },
+          escalate,
         ],
-        blocked: { target: 'escalated', actions: assign(call(pauses.escalate)) },
+        blocked: escalate,
         commented: [
           {
             guard: call(comments.canAgentHandle),
             target: 'implementing',
-            actions: [assign(call(comments.withNewFeedback)), assign(call(comments.sendBackForComments))],
+            actions: [apply(comments.withNewFeedback), apply(comments.sendBackForComments)],
           },
           {
             target: 'escalated',
-            actions: [assign(call(comments.withNewFeedback)), assign(call(pauses.escalate))],
+            actions: [apply(comments.withNewFeedback), apply(pauses.escalate)],
           },
         ],
         'base-changed': { actions: requestFrom(required.toFollowBase) },
@@ -225,14 +225,14 @@ export const machine = setup({
             guard: ({ context }) => context.isUnproven,
             target: 'pr-ready',
             reenter: true,
-            actions: assign(call(gate.moveToNewBase)),
+            actions: apply(gate.moveToNewBase),
           },
-          { target: 'verifying', actions: assign(call(gate.moveToNewBase)) },
+          { target: 'verifying', actions: apply(gate.moveToNewBase) },
         ],
         pushed: { actions: request({ kind: 'open-pull-request' }) },
-        opened: { target: 'idle', actions: assign(call(runs.endRun)) },
-        overtaken: { target: 'idle', actions: assign(call(runs.endRun)) },
-        concluded: { target: 'idle', actions: assign(call(runs.endRun)) },
+        opened: endRun,
+        overtaken: endRun,
+        concluded: endRun,
       },
     },
 
@@ -244,22 +244,22 @@ export const machine = setup({
           guard: ({ context, event }) =>
             context.escalation?.reason === 'attempts' && Boolean(event.exceptions?.length),
           target: 'verifying',
-          actions: assign(call(gate.startVerifying)),
+          actions: apply(gate.startVerifying),
         },
         answer: [
-          { guard: chose('abort', 'reject'), target: 'idle', actions: assign(call(runs.endRun)) },
+          { guard: chose('abort', 'reject'), target: 'idle', actions: apply(runs.endRun) },
           {
             guard: (args) =>
               chose('draft')(args) ||
               (chose('continue', 'restore')(args) && answers.keepsDraft(args.context, args.event.option)),
             target: 'pr-ready',
-            actions: assign(call(answers.applyAnswer)),
+            actions: apply(answers.applyAnswer),
           },
           // With no step left to run, `implementing` passes straight on to `verifying`.
           {
             guard: call(answers.isValidAnswer),
             target: 'implementing',
-            actions: assign(call(answers.applyAnswer)),
+            actions: apply(answers.applyAnswer),
           },
         ],
       },

@@ -59,7 +59,7 @@ describe('a comment that arrives after the last step has read the ticket', () =>
     assert.match(project.calls('developer')[1].prompt, /## New comments[^]*Do not ship this yet/);
   });
 
-  it('is put to a person who works by hand, and so is an edit of it', async () => {
+  it('is shown to a person who works by hand, and so is an edit of the comment', async () => {
     const project = await makeProject({ settings: { agent: { kind: 'manual' } } });
     writeFiles((await ticketOf(project, 0, 'start')).worktree, {
       'add.js': 'module.exports = (a, b) => a + b;\n',
@@ -218,7 +218,7 @@ describe('an agent that puts its work on the base', () => {
     });
   }
 
-  it('goes on, with its work, once that has been taken off a branch that is not its base', async () => {
+  it('continues, with its work, once that has been removed from a branch that is not its base', async () => {
     const script = [{ role: 'developer', run: ways['pushes to main'] }];
     const project = await makeShortProject({ settings: { base: 'develop' }, script });
     git(project.bare, 'branch', 'develop', 'main');

@@ -6,7 +6,7 @@ import { git, writeFiles } from '../helpers/scratch.js';
 const escalationOf = async (project, command) =>
   (await project.expect(3, `${command} --json`)).json.ticket.escalation;
 
-describe('a card that someone else changes', () => {
+describe('a ticket that someone else changes', () => {
   afterEach(closeProjects);
 
   it('is noticed between steps, and planned again from a comment on it', async () => {
@@ -40,7 +40,7 @@ describe('a card that someone else changes', () => {
       );
     });
 
-  it('holds the work to a new criterion on `continue`', async () => {
+  it('reviews the work against a new criterion on `continue`', async () => {
     const project = await makeProject({ script: [{ role: 'reviewer', answer: { criteria: [] } }] });
     for (const command of ['triage --yes', 'implement']) await project.expect(0, command);
     project.write({
@@ -76,7 +76,7 @@ describe('a card that someone else changes', () => {
 describe('a change in the worktree that no step made', () => {
   afterEach(closeProjects);
 
-  it('is none when a person made it after taking over, and hands back', async () => {
+  it('is not reported when a person made it after taking over, and then hands back', async () => {
     const project = await makeProject({
       script: [{ role: 'architect', answer: { status: 'impossible' }, call: 1 }],
     });
@@ -121,7 +121,7 @@ describe('backfill', () => {
     return Object.assign(project, { commit: git(project.dir, 'rev-parse', 'HEAD') });
   }
 
-  it("leaves the ticket at verifying, on a branch begun at the person's commit, and the agent mends what fails", async () => {
+  it("leaves the ticket at verifying, on a branch begun at the person's commit, and the agent fixes what fails", async () => {
     const project = await begunByHand(wrongFix(), {
       script: [{ role: 'clarifier', answer: { complexity: 'standard', areas: ['a', 'b'] } }],
     });

@@ -41,7 +41,7 @@ describe('git as people use it', () => {
     assert.deepEqual(project.branches(), ['main']);
   });
 
-  it('stops with the words of a pre-push hook or of the remote, and spends no attempt', async () => {
+  it('stops with the message of a pre-push hook or of the remote, and spends no attempt', async () => {
     const project = await makeProject({ settings: { forge: { kind: 'none' } } });
     const hook = writeScript(path.join(project.dir, '.git/hooks/pre-push'), 'grep -H "a + b" add.js; exit 1');
     assert.match((await project.expect(4, 'start')).all, /pre-push hook refused[^]*add\.js:module\.exports/);
@@ -82,7 +82,7 @@ describe('git as people use it', () => {
     assert.equal(project.calls('developer').length, 1);
   });
 
-  it('asks about an edit in a submodule, and goes on once that is pushed', async () => {
+  it('asks about an edit in a submodule, and continues once that is pushed', async () => {
     const project = await makeProject({
       script: [{ role: 'developer', write: { ...fix, 'lib/lib.txt': 'new\n' } }],
     });

@@ -56,7 +56,7 @@ describe("a ticket's cost", () => {
     });
   }
 
-  it('stays a floor if an agent of an earlier claim reported no dollars', () => {
+  it('stays a lower bound if an agent of an earlier claim reported no dollars', () => {
     const { entries } = journalOf(['claim unpriced', 'claim', 'rework']);
     assert.deepEqual(unreportedIn(entries.at(-1).state), ['usd']);
   });

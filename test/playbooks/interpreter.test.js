@@ -13,7 +13,7 @@ const restart = (entry) => send(entrySchema.parse(JSON.parse(JSON.stringify(entr
 const timesRun = (entries, step) =>
   entries.filter((entry) => entry.step === step && /^step-/.test(entry.event)).length;
 
-describe('a way back', () => {
+describe('sending work back', () => {
   const skill = { kind: 'skill', card: undefined, playbook: skillPlaybook({ playbooks: {} }) };
   const loops = [
     ['tester', {}, { architect: 2, developer: 0 }],
@@ -35,7 +35,7 @@ describe('a way back', () => {
     });
   }
 
-  it('is not lengthened by the loop around it', () => {
+  it('gets no extra rounds from an enclosing loop', () => {
     const entries = run(claim(skill), ({ step }) =>
       ['structure', 'check'].includes(step) ? objected : undefined,
     );
@@ -69,7 +69,7 @@ describe('any playbook that loads', () => {
       : divides && { each: writes ? 'groups' : 'areas' }),
   });
 
-  it('comes to rest whatever its steps report, and never lets two write in one worktree', () => {
+  it('terminates whatever its steps report, and never lets two write in one worktree', () => {
     const property = fc.property(
       fc.array(own, { maxLength: 5 }),
       fc.infiniteStream(fc.nat(59)),
@@ -170,7 +170,7 @@ describe("a repository's playbooks and roles", () => {
     });
   }
 
-  it("could be tflo's own, copied", () => {
+  it('may be copies of the built-in ones', () => {
     const settings = parseSettings(JSON.stringify({ playbooks: builtInPlaybooks }));
     assert.equal(settings.cause, undefined);
     assert.deepEqual(skillPlaybook(settings), skillPlaybook({ playbooks: {} }));
@@ -194,7 +194,7 @@ describe("a plan's independent groups", () => {
     });
   }
 
-  it('clash where a later one changed a file, or a folder, of one that fits', () => {
+  it('conflict where a later one changed a file or folder of one that was joined', () => {
     const parts = [['a.js', 'lib'], ['A.js', 'b.js'], ['b.js'], ['lib/c.js']].map((files) => ({ files }));
     assert.deepEqual(findConflicts(parts), {
       fitting: [parts[0], parts[2]],

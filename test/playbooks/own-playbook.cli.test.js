@@ -24,7 +24,7 @@ const content = { role: 'auditor', answer: { objections: [] } };
 describe("the manual's example of a repository's own playbook", () => {
   afterEach(closeProjects);
 
-  it('runs its own roles for a card with its label', async () => {
+  it('runs its own roles for a ticket with its label', async () => {
     const project = await makeProject({
       settings: example,
       files: labelled,
@@ -53,7 +53,7 @@ describe("the manual's example of a repository's own playbook", () => {
     assert.equal(project.calls('developer').length, 3);
   });
 
-  it("leaves other cards to tflo's playbooks", async () => {
+  it("leaves other tickets to tflo's playbooks", async () => {
     const project = await makeProject({ settings: example, files: instructions });
     await project.expect(0, 'start');
     assert.equal(stepsCalled(project).join(' '), 'clarifier architect developer reviewer');

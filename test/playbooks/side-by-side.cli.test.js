@@ -21,7 +21,7 @@ const shown = (project, file) => git(project.bare, 'show', `${branch}:${file}`);
 describe('research for several areas', () => {
   afterEach(closeProjects);
 
-  it('runs side by side, and reaches the architect as one artifact', async () => {
+  it('runs in parallel, and reaches the architect as one artifact', async () => {
     const found = (number) => ({
       step: `researcher-${number}`,
       holds: true,
@@ -94,7 +94,7 @@ describe("a complex ticket's independent groups", () => {
     assert.deepEqual(project.branches(), [branch, 'main']);
   });
 
-  it('are mended by one developer when the gate says no', async () => {
+  it('are fixed by one developer when the gate says no', async () => {
     const project = await makeProject({ script: [...twoGroups, { ...sums, write: wrongFix() }, words] });
     await project.expect(0, 'start');
     assert.deepEqual(stepsCalled(project).slice(-2), ['developer', 'reviewer']);

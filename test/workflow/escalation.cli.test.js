@@ -102,7 +102,7 @@ describe('escalation', () => {
     );
   });
 
-  it('`abort` gives the card back and keeps the branch', async () => {
+  it('`abort` gives the ticket back and keeps the branch', async () => {
     const { project } = await escalated({ online: true, script: alwaysWrong });
     assert.match((await project.expect(0, ['answer', 'abort', '--note', 'Not now'])).stdout, /branch KEPT/);
     assert.deepEqual([project.trello.card('1').list, project.branches()], ['To-Do', [branch, 'main']]);

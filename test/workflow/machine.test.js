@@ -17,7 +17,7 @@ const effectFailed = (kind, retryAt) => ({
   failure: failure(kind, 'Cause.', 'Fix.', retryAt),
 });
 
-describe('the lifecycle', () => {
+describe('the workflow', () => {
   it('takes a passing ticket through every phase', () => {
     const entries = run(claim());
     assert.deepEqual(
@@ -32,7 +32,7 @@ describe('the lifecycle', () => {
     );
   });
 
-  it('asks for no card effect when the work has no card', () => {
+  it('asks for no ticket effect when the work has no ticket', () => {
     const entries = run(claim({ kind: 'flow', card: undefined }));
     assert.deepEqual(
       entries.filter(({ event }) => event.startsWith('card')),
@@ -41,7 +41,7 @@ describe('the lifecycle', () => {
     assert.equal(entries.at(-1).state.outcome.kind, 'pull-request');
   });
 
-  it('runs independent steps side by side, and the writer alone', () => {
+  it('runs independent steps in parallel, and the writer alone', () => {
     const step = (id, reads, writes = false) => ({
       id,
       label: id,
@@ -144,7 +144,7 @@ describe('the lifecycle', () => {
     });
   }
 
-  it('waits longer each time, never past five minutes on a guess, and at last pauses', () => {
+  it('waits longer each time, at most five minutes unless told, and finally pauses', () => {
     let last = claim();
     const waitsMs = [];
     for (;;) {
@@ -168,7 +168,7 @@ describe('the lifecycle', () => {
     );
   });
 
-  it('lets the work go on while the card cannot be updated, and tries the card again on resume', () => {
+  it('lets the work continue while the ticket cannot be updated, and tries the ticket again on resume', () => {
     const isCard = ({ kind }) => reports[kind][0].type === 'card-updated';
     const last = run(claim(), (effect) => (isCard(effect) ? effectFailed('network') : undefined)).at(-1);
     assert.deepEqual(
@@ -208,7 +208,7 @@ describe('the lifecycle', () => {
     );
   });
 
-  it('ignores the report of an effect that an abort has dropped', () => {
+  it('ignores the result of an effect that an abort has dropped', () => {
     const claimed = claim();
     assert.equal(
       decide(send(claimed, { type: 'abort' }), reportFrom(workOf(claimed)[0], { type: 'card-taken' })).failed,
@@ -216,7 +216,7 @@ describe('the lifecycle', () => {
     );
   });
 
-  it('begins a second round with nothing left from the first but its cost', () => {
+  it('begins a second run with nothing left from the first but its cost', () => {
     const escalated = run(claim(), always('run-gate', 'gate-failed')).at(-1);
     const ended = run(send(escalated, { type: 'answer', option: 'draft', note: 'So be it' })).at(-1);
     const again = send(ended, { type: 'claim', work });
@@ -229,7 +229,7 @@ describe('the lifecycle', () => {
     assert.equal(again.seq, ended.seq + 1);
   });
 
-  it('ends a dispatch with its post: no gate, no card and no retro', () => {
+  it('ends a comment job with its post: no gate, no ticket and no retro', () => {
     const entries = run(
       claim({ kind: 'dispatch', card: undefined, playbook: dispatchPlaybook('needs-triage') }),
     );
@@ -389,7 +389,7 @@ describe('every path of the machine', () => {
     );
   });
 
-  it('handles every report of a pending effect', () => {
+  it('handles every result of a pending effect', () => {
     assert.deepEqual(
       edges
         .filter(({ event, next }) => 'effect' in event && failed(next))
@@ -416,7 +416,7 @@ describe('every path of the machine', () => {
     assert.deepEqual(new Set([...states.values()].map(({ state }) => state.attempt)), new Set([1, 2, 3]));
   });
 
-  it('never strands a ticket: it has work to do, or waits for a person with advice', () => {
+  it('never leaves a ticket stuck: it has work to do, or waits for a person with advice', () => {
     for (const entry of states.values()) {
       const { state } = entry;
       if (!isActive(state)) continue;

@@ -1,10 +1,9 @@
 // Detects what can happen to the base branch while a ticket is open: it gains commits, someone force-pushes
 // it, or an agent pushes unproven work to it.
-import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { DroppedQuery, Repository } from '../../model/ports/git.ts';
 import { startOf } from '../../model/work.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 
 export async function isAncestor(repository: Repository, ancestor: string, commit: string): Promise<boolean> {
   return ancestor === commit || (await repository.mergeBase(ancestor, commit)) === ancestor;
@@ -27,9 +26,7 @@ export async function removedFromBase(
   return inherited === undefined || (await isAncestor(repository, inherited, tip)) ? undefined : inherited;
 }
 
-/**
- * `findCommitRemovedFromBase` for a run's worktree, where `git pull` may have added commits without a merge.
- */
+/** The same for a run's worktree, where `git pull` may have added commits without a merge. */
 export async function removedFromWork(
   { services, state: { work } }: EffectContext,
   range: { base: string; commit: string; tip: string },
@@ -42,10 +39,7 @@ export async function removedFromWork(
   return failed(own) ? own : removedFromBase(services.repository, { ...query, own });
 }
 
-/**
- * Fetches the base's tip. Undefined without a remote, or if a stacked ticket's base was deleted after its
- * merge.
- */
+/** Undefined without a remote, or if a stacked ticket's base was deleted after its merge. */
 export async function fetchBase({
   services: { repository },
   state: { work },
@@ -64,7 +58,7 @@ export async function fetchBase({
 export async function checkBaseTip(
   context: EffectContext,
   range: { base: string; commit: string; tip: string },
-): Promise<Result<EffectResult | undefined>> {
+): Promise<Obstacle> {
   const { base, tip } = range;
   const escaped = tip === base ? undefined : await checkNoCommitReachedBase(context);
   if (escaped) return escaped;
@@ -100,13 +94,11 @@ export async function findBaseOf(context: EffectContext, commit: string): Promis
   return (await repository.mergeBase(fork, baseCommit)) === baseCommit ? fork : baseCommit;
 }
 
-/**
- * A stacked ticket whose base was deleted opens against the trunk, so this checks the trunk for a force-push.
- */
+/** Checks the trunk for a force-push, since a stacked ticket opens there once its base is deleted. */
 export async function checkTrunk(
   { services: { repository }, state: { work } }: EffectContext,
   commit: string,
-): Promise<Result<EffectResult | undefined>> {
+): Promise<Obstacle> {
   const branch = work.stackedOn?.trunk;
   const tip = branch && (await repository.fetchBranch(branch));
   if (!branch || !tip || failed(tip)) return failed(tip) ? tip : undefined;
@@ -120,7 +112,7 @@ export async function checkTrunk(
 export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,
   holder = work.marker,
-): Promise<Result<EffectResult | undefined>> {
+): Promise<Obstacle> {
   const commits = (await (await worktrees.held(holder))?.commitsMadeHere()) ?? [];
   if (failed(commits)) return commits;
   if (commits.length === 0) return undefined;

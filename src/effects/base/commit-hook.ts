@@ -3,11 +3,10 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { relevantOutput } from '../../gate/relevant-output.ts';
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { exists } from '../../support/files.ts';
 import { clipMiddle } from '../../support/text.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { acquireWorktree } from '../worktree/acquire.ts';
 
@@ -19,7 +18,7 @@ const missingProgramPattern =
 export async function checkHookOnBase(
   context: EffectContext,
   { refusedBy, output }: { refusedBy: string; output: string },
-): Promise<Result<EffectResult | undefined>> {
+): Promise<Obstacle> {
   const isMissing = missingProgramPattern.test(output);
   const onBase = isMissing ? output : await tryCommitOnBase(context);
   if (onBase === undefined || failed(onBase)) return onBase;
@@ -32,14 +31,10 @@ export async function checkHookOnBase(
   };
 }
 
-/**
- * This file exists while a trial may have a worktree or a branch, so that those are cleaned up after a crash.
- */
+/** This file exists while a trial may have a worktree or a branch, so that a crash leaves neither. */
 const trialFile = 'hook-trial.json';
 
-/**
- * The names are the same on every try. The branch starts like the ticket's, since a hook may check its name.
- */
+/** The names never vary. The branch starts like the ticket's, since a hook may check its name. */
 function trialNames({ state: { work } }: EffectContext) {
   return { holder: `${work.marker}hook`, branch: `${work.branch}-hook-${work.marker.slice(0, 6)}` };
 }

@@ -10,7 +10,7 @@ import { stepsOf, type RunStep } from '../../model/steps.ts';
 import { isDocumentType } from '../../model/ticket.ts';
 import { withLock } from '../../support/lock.ts';
 import { clipMiddle } from '../../support/text.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome, Obstacle } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
 import { findBaseOf } from './changes.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
@@ -26,24 +26,21 @@ const outcomeSchema = z.object({
   fault: z
     .object({ message: z.string(), command: z.string(), exitCode: z.number().optional(), output: z.string() })
     .optional(),
-  /**
-   * `totalStepRuns` when the person was asked. The answer `retry` raises that total, which triggers a new
-   * check.
-   */
+  /** `totalStepRuns` when the person was asked. The answer `retry` raises it, which triggers a new check. */
   askedAt: z.number().optional(),
 });
 type BaseCheckOutcome = z.infer<typeof outcomeSchema>;
 
 const totalStepRuns = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
 
-type DoStep = (context: EffectContext) => Promise<Result<EffectResult>>;
+type DoStep = (context: EffectContext) => Promise<EffectOutcome>;
 
 /** Runs a step. The base is checked during the first step, or before it if that step writes. */
 export async function withBaseCheck(
   context: EffectContext,
   step: RunStep,
   doStep: DoStep,
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
   if (!isDue(state, step) || !(await services.agent(step.role))) return doStep(context);
   const known = await readOutcome(context);
@@ -83,7 +80,7 @@ async function readOutcome({ artifacts, state }: EffectContext): Promise<BaseChe
 }
 
 /** The step's result is returned whatever the check finds. The next step reads the outcome, or checks again. */
-async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promise<Result<EffectResult>> {
+async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promise<EffectOutcome> {
   const stopping = new AbortController();
   const scope = { ...context.scope, signal: AbortSignal.any([context.scope.signal, stopping.signal]) };
   let isStepOver = false;
@@ -151,7 +148,7 @@ async function runChecks(
 }
 
 /** The user may have fixed the checks with a commit on the base. A run with no work yet restarts from there. */
-async function followFixedBase(context: EffectContext): Promise<Result<EffectResult | undefined>> {
+async function followFixedBase(context: EffectContext): Promise<Obstacle> {
   const { services, state } = context;
   const { base, baseCommit } = state.work;
   const [fresh, worktree] = await Promise.all([services.repository.freshBase(base), heldWorktree(context)]);

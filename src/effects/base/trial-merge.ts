@@ -14,10 +14,7 @@ import { heldWorktree } from '../worktree/acquire.ts';
 /** Holds the sentence about the base's new commits that goes into the pull request. */
 export const newBaseFile = 'steps/new-base.md';
 
-/**
- * Runs the checks on `commit` merged with `tip`. Returns a result if the push must wait, and otherwise a
- * note.
- */
+/** Checks `commit` merged with `tip`. Returns a result if the push must wait, and otherwise a note. */
 export async function tryOnNewBase(
   context: EffectContext,
   commit: string,

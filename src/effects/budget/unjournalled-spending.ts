@@ -13,9 +13,7 @@ const saveEveryMs = 5000;
 
 const savedSchema = z.object({
   effect: z.string(),
-  /**
-   * The step's `spentMs` when the agent started. If the journal's value differs, this run is already counted.
-   */
+  /** The step's `spentMs` when the agent started. If the journal's differs, this run is already counted. */
   spentMsBefore: z.number(),
   activeMs: z.number(),
   spent: z.object({
@@ -60,10 +58,7 @@ export function trackSpending(
   };
 }
 
-/**
- * The events that record the cost of agent runs that were killed. Record them only while holding the ticket's
- * lock.
- */
+/** The events that count the cost of killed agents. Record them only while holding the ticket's lock. */
 export async function unjournalledSpending({ steps, activeMs = 0 }: State, artifacts: Artifacts) {
   const events = [];
   let countedMs = activeMs;

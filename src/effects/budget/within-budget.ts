@@ -1,10 +1,10 @@
 // Enforces the budgets on an effect: it does not start if one is spent, and it is stopped when one runs out.
 import type { Effect } from '../../model/effect.ts';
 import type { EffectResult, AgentRunCost } from '../../model/event.ts';
-import { failed, type Failure, type Result } from '../../model/failure.ts';
+import { failed, type Failure } from '../../model/failure.ts';
 import { stepNamed } from '../../model/steps.ts';
 import type { Usage } from '../../model/usage.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { trackSpending } from './unjournalled-spending.ts';
 
 const pollMs = 250;
@@ -18,8 +18,8 @@ const meteredEffects: Effect['kind'][] = ['prepare', 'run-step', 'run-gate'];
 export async function withinBudget(
   context: EffectContext,
   effect: Effect,
-  perform: (context: EffectContext) => Promise<Result<EffectResult>>,
-): Promise<Result<EffectResult>> {
+  perform: (context: EffectContext) => Promise<EffectOutcome>,
+): Promise<EffectOutcome> {
   if (!meteredEffects.includes(effect.kind)) return perform(context);
   const { services, state, scope, notify } = context;
   const step = effect.kind === 'run-step' ? stepNamed(state, effect.step) : undefined;
@@ -37,7 +37,7 @@ export async function withinBudget(
     if (overrun) stop ??= setTimeout(() => stopping.abort(), graceMs);
   }, pollMs);
 
-  let result: Result<EffectResult> | undefined;
+  let result: EffectOutcome | undefined;
   let activeMs: number;
   let tracked: AgentRunCost | undefined;
   try {

@@ -17,10 +17,7 @@ import {
   recordExpectedWorktree,
 } from '../worktree/unexpected-changes.ts';
 
-/**
- * Commits the worktree, so that the gate can prove that exact commit. A hook's refusal counts as a gate
- * failure.
- */
+/** Commits the worktree for the gate to prove. A hook's refusal counts as a gate failure. */
 export const commit: EffectHandler<'commit'> = async (context) => {
   const { services, state, scope, artifacts } = context;
   const { work } = state;

@@ -7,7 +7,7 @@ import type { Proof } from '../../model/proof.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBase } from '../base/changes.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
 import { readChangeDescription, readOverruledObjections, unreviewedProofFile } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 import { gateEnvironmentFor } from './environment.ts';
@@ -56,7 +56,7 @@ async function resolveBase(context: EffectContext, commit: string): Promise<Resu
 }
 
 /** Writes the reviewer's inputs if the other rules passed. With no review to come, the proof is final. */
-async function prepareReview(context: EffectContext, proof: Proof): Promise<Result<EffectResult>> {
+async function prepareReview(context: EffectContext, proof: Proof): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
   if (!proof.pass) return recordProof(context, proof);
   const reviewStep = state.work.playbook.steps.find(({ judges }) => judges);

@@ -25,9 +25,7 @@ export interface BodyInput {
 const maxFilesListed = 50;
 const maxItemsListed = 20;
 
-/**
- * The label of the details for each type of ticket. The agents' prompts ask them to start with this subject.
- */
+/** The label of the details for each type of ticket. The prompts ask agents to start with this subject. */
 const detailLabels: Partial<Record<TicketType, string>> = {
   bug: 'Root cause',
   refactor: 'What is preserved',

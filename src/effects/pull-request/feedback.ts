@@ -48,10 +48,7 @@ export function describeSource({ kind, by, file: name, line }: Feedback): string
   return `A ${kind === 'review' ? 'review' : 'comment'} by ${by}${place}`;
 }
 
-/**
- * The feedback as text for a prompt. Each point gets a share of the space, so one long log cannot crowd out
- * the rest.
- */
+/** The feedback for a prompt. Each point gets a share of the space, so a long log cannot hide the rest. */
 export function feedbackText(feedback: readonly Feedback[]): string {
   const checks = feedback.filter(({ kind }) => kind === 'check').length;
   const shareOf = (count: number) => Math.floor(maxLength / 2 / Math.max(count, 1));

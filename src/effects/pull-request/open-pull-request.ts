@@ -1,10 +1,10 @@
 import { failed } from '../../model/failure.ts';
+import { writeSummary } from '../conclude.ts';
 import type { EffectHandler } from '../context.ts';
 import { lastProof, passingProof } from '../stored-artifacts.ts';
-import { writeSummary } from '../conclude/summaries.ts';
+import { reportRework } from './rework.ts';
 import { composeText, pullRequestFile, storedText, storeText, updateText } from './text.ts';
 import { checkForNewComments } from './unread-comments.ts';
-import { reportRework } from './rework.ts';
 
 /** Opens the pull request for the pushed commit, or updates the one that is already open. */
 export const openPullRequest: EffectHandler<'open-pull-request'> = async (context) => {

@@ -5,17 +5,14 @@ import { failed, type Result } from '../../model/failure.ts';
 import { describeProtectedFiles } from '../../workflow/escalations.ts';
 import { checkBaseTip, checkTrunk, fetchBase, findBaseOf } from '../base/changes.ts';
 import { newBaseFile, tryOnNewBase } from '../base/trial-merge.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import type { EffectContext, EffectHandler, EffectOutcome, Obstacle } from '../context.ts';
 import { isStillProven, unpushedSecrets } from '../gate/proofs.ts';
 import { checkForNewComments } from './unread-comments.ts';
 import { pushRework } from './rework.ts';
 import { changeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 
-/**
- * Pushes exactly the proven commit, after checking that its branch, its base and the comments have not
- * changed.
- */
+/** Pushes exactly the proven commit, unless its branch, its base or the comments have changed. */
 export const push: EffectHandler<'push'> = async (context) => {
   const { state } = context;
   const { commit, work } = state;
@@ -45,7 +42,7 @@ async function pushBranch(
   { services: { repository }, state, scope }: EffectContext,
   commit: string,
   warning: string | undefined,
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const { work, gateRuns } = state;
   // An earlier commit of this run may have been pushed and then rebased. Only that commit may be overwritten.
   const pushed = gateRuns.length > 1 ? await repository.pushedHead(work.branch) : undefined;
@@ -80,7 +77,7 @@ async function checkCurrentBase(
  * The gate may never have seen a draft, but CI still runs on it with the repository's secrets. So even a
  * draft must hold no credential and no unapproved change to a protected file.
  */
-async function checkDraft(context: EffectContext, commit: string): Promise<Result<EffectResult | undefined>> {
+async function checkDraft(context: EffectContext, commit: string): Promise<Obstacle> {
   const leaks = await unpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
   if (leaks.findings.length > 0)

@@ -1,27 +1,23 @@
 // Publishes a rework or a restack to a pull request that is already open.
 import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
-import type { EffectResult } from '../../model/event.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import type { Rework } from '../../model/state.ts';
 import { maxReworks } from '../../model/work.ts';
 import { repliesAnswer } from '../../playbooks/roles/replies.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { answerFile, passingProof } from '../stored-artifacts.ts';
 import { pullsOf } from '../ticket/subjects.ts';
 import { readFeedback, describeSource } from './feedback.ts';
 import { composeText, storeText, updateText } from './text.ts';
 
-/**
- * Pushes only if the pull request's branch has not moved since the run began. It force-pushes only after a
- * rebase.
- */
+/** Pushes unless the branch has moved since the run began. It force-pushes only after a rebase. */
 export async function pushRework(
   { services, scope }: EffectContext,
   { kind, pull, branch, head, isRebased }: Rework,
   commit: string,
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const { repository } = services;
   const pulls = await pullsOf(services);
   const now = failed(pulls) ? pulls : await pulls.get(pull.number);
@@ -45,7 +41,7 @@ export async function pushRework(
 }
 
 /** Updates the description, replies to each point of feedback, and comments with the new proof. */
-export async function reportRework(context: EffectContext, rework: Rework): Promise<Result<EffectResult>> {
+export async function reportRework(context: EffectContext, rework: Rework): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
   const { marker, base } = state.work;
   const { number } = rework.pull;

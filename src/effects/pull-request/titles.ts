@@ -42,10 +42,7 @@ export function titleFor(
   );
 }
 
-/**
- * The summary for a rework's commit. The developer's own describes the whole change, so it would repeat a
- * title.
- */
+/** The summary for a rework's commit. The developer's own would repeat an earlier commit's title. */
 export function reworkSummary({ kind, count }: Rework): string {
   return kind === 'restack' ? 'fit the change to its new base' : `address feedback, round ${count}`;
 }

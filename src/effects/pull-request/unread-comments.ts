@@ -1,19 +1,15 @@
 // Before anything is published, every comment on the ticket and on the pull request must have been read.
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
 import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { pullsOf } from '../ticket/subjects.ts';
 import { keepFeedback, maxPoints, readFeedback } from './feedback.ts';
 
-/**
- * Returns a result if there are new comments or the ticket has changed. Undefined means that publishing may
- * go ahead.
- */
-export async function checkForNewComments(context: EffectContext): Promise<Result<EffectResult | undefined>> {
+/** New comments, or a change to the ticket itself, are an obstacle to publishing. */
+export async function checkForNewComments(context: EffectContext): Promise<Obstacle> {
   const { work, commentsRead } = context.state;
   const ticket = work.card && (await readTicket(context, { mustBeCurrent: true }));
   if (ticket && !isTicket(ticket)) return ticket;

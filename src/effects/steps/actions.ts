@@ -9,7 +9,7 @@ import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { tester } from '../../playbooks/roles/tester.ts';
 import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { answerOf } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { hooksForRole } from './role-hooks.ts';
@@ -40,7 +40,7 @@ export async function performAction(
   step: RunStep,
   action: Action,
   inputs: readonly StepInput[],
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   if (action !== 'approve') await context.emit({ type: 'step-started' });
   const result = await actionHandlers[action](context, inputs, step);
   if (failed(result) || 'type' in result) return result;
@@ -82,7 +82,7 @@ async function buildStory(
 }
 
 /** Leaves the change to a person, who gets a story to work from even if the playbook has no story step. */
-export async function handOver(context: EffectContext): Promise<Result<EffectResult>> {
+export async function handOver(context: EffectContext): Promise<EffectOutcome> {
   const hasStory = context.state.work.playbook.steps.some(({ action }) => action === 'story');
   const built = hasStory ? undefined : await buildStory(context);
   if (failed(built) || (built && 'type' in built)) return built;

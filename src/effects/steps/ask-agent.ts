@@ -4,7 +4,7 @@ import type { FailedCommand } from '../../model/escalation.ts';
 import type { AgentRunCost, EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { watchTrust } from '../git-config-guard.ts';
 import { buildStepTask } from './agent-task.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
@@ -12,10 +12,7 @@ import { watchRepeats } from './repeats.ts';
 import type { Assignment } from './role-hooks.ts';
 import { worktreeFor } from './side-worktrees.ts';
 
-/**
- * The step's last reply. It is stored before it is validated, so that a crash does not mean paying for it
- * twice.
- */
+/** The step's last reply. It is stored before validation, so that a crash never means paying twice. */
 const replySchema = z.object({
   run: z.number(),
   answer: z.unknown().optional(),
@@ -99,19 +96,14 @@ export async function askAgent(
     : { type: 'effect-failed', failure, spent };
 }
 
-/**
- * Comments count as read only by the step that makes the change and by the reviewer, since only they can act.
- */
+/** Only the step that makes the change, and the reviewer, can act on a comment and so mark it as read. */
 function commentsReadBy({ step, ticket }: Assignment, { state }: EffectContext): string[] | undefined {
   const canAct = step.judges === true || step.id === state.work.playbook.retryFrom;
   return canAct ? unreadComments(ticket, state.commentsRead).map(commentKey) : undefined;
 }
 
 /** Only one question can be open at a time, so the one about git's config also mentions the changed files. */
-function combineViolations(
-  gitConfig: Result<EffectResult | undefined>,
-  files: Result<EffectResult | undefined>,
-): Result<EffectResult | undefined> {
+function combineViolations(gitConfig: Obstacle, files: Obstacle): Obstacle {
   if (failed(gitConfig) || failed(files) || gitConfig?.type !== 'blocked' || files?.type !== 'blocked')
     return gitConfig ?? files;
   return {

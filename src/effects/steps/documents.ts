@@ -38,10 +38,7 @@ export async function deliverDocument(context: EffectContext, text: string): Pro
   return { summary: `Wrote ${document}`, facts: { document } };
 }
 
-/**
- * Reads a non-empty file at a path that an agent gave. Undefined unless it is inside `dir` once links are
- * resolved.
- */
+/** Reads a non-empty file that an agent named, but only if it is inside `dir` once links are resolved. */
 export async function readTextInside(
   dir: string,
   given: string,

@@ -1,5 +1,4 @@
 // Joins the answers and the files of a step that was done in parallel parts.
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/git.ts';
 import { stepsOf, type RunStep } from '../../model/steps.ts';
@@ -7,13 +6,13 @@ import { findConflicts, joinAnswers } from '../../playbooks/parts.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { blocks } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { answerFile, readStepAnswer } from '../stored-artifacts.ts';
 import { readyWorktree } from '../worktree/acquire.ts';
 import { readSide, releaseParts } from './side-worktrees.ts';
 import { finishStep } from './step-artifacts.ts';
 
-export async function joinParts(context: EffectContext, step: RunStep): Promise<Result<EffectResult>> {
+export async function joinParts(context: EffectContext, step: RunStep): Promise<EffectOutcome> {
   const { state, artifacts } = context;
   const parts = stepsOf(state).filter(
     ({ id }) => step.joins?.includes(id) && state.steps[id]?.status === 'done',

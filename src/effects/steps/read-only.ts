@@ -1,10 +1,9 @@
 // Checks that a read-only step leaves the worktree as it found it, and undoes its changes if a person asks.
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { withLock } from '../../support/lock.ts';
 import { checkpointsFor, snapshotSchema } from '../checkpoints.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { acquireMainWorktree } from '../worktree/acquire.ts';
 import { describeChangedFiles, expectChanges, setAside } from '../worktree/unexpected-changes.ts';
 
@@ -13,14 +12,14 @@ export interface StepWorktree {
   worktree: Worktree;
   /** The worktree before the step, and so also after it unless `findFileChanges` escalates. */
   worktreeSnapshot?: Snapshot;
-  findFileChanges?: () => Promise<Result<EffectResult | undefined>>;
+  findFileChanges?: () => Promise<Obstacle>;
 }
 
 export function watchReadOnlyStep(context: EffectContext, step: string): Promise<Result<StepWorktree>> {
   const checkpoints = checkpointsFor(context);
   const baseline = checkpoints.baseline(`${step}.files`, snapshotSchema);
 
-  async function compare(worktree: Worktree, before: Snapshot): Promise<Result<EffectResult | undefined>> {
+  async function compare(worktree: Worktree, before: Snapshot): Promise<Obstacle> {
     const after = await worktree.snapshot();
     if (failed(after)) return after;
     if (after.head === before.head && after.tree === before.tree) return baseline.remove();

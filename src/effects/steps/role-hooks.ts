@@ -31,19 +31,13 @@ export interface Assignment {
   memory: readonly StepInput[];
 }
 
-/**
- * With a `problem`, the agent gets one chance to correct its answer. The other fields add to or replace its
- * result.
- */
+/** A `problem` gives the agent one chance to correct its answer. Other fields amend the step's result. */
 export type Inspection =
   { problem: string } | { answer?: BaseAnswer; artifact?: string; facts?: Facts; ran?: FailedCommand };
 
 /** What a role needs beyond its prompt and its schema. Hooks never decide which step comes next. */
 export interface RoleHooks<Answer extends BaseAnswer = BaseAnswer> {
-  /**
-   * Extra lines for the prompt. They are not marked as untrusted data, so they must hold only tflo's own
-   * words.
-   */
+  /** Extra lines for the prompt. They are not marked as data, so they must hold only tflo's own words. */
   briefing?(context: EffectContext, step: RunStep): string[];
   /** Checks an answer that fits the schema against the actual files. */
   inspect?(

@@ -1,12 +1,13 @@
 import type { EffectResult } from '../../model/event.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import { stepNamed, worksAside, type RunStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { checkNoCommitReachedBase } from '../base/changes.ts';
 import { withBaseCheck } from '../base/run-checks.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import type { EffectContext, EffectHandler, EffectOutcome, Obstacle } from '../context.ts';
 import { checkTestCommandIsSet } from '../gate/proofs.ts';
+import { memoryFor } from '../memory.ts';
 import { checkFeedbackExists, repliesToFeedback } from '../pull-request/feedback.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { commitHandEdits, noticeHandEdits } from '../worktree/hand-edits.ts';
@@ -19,7 +20,6 @@ import {
 import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
 import { joinParts } from './join.ts';
-import { memoryFor } from '../memory/recall.ts';
 import { readSide } from './side-worktrees.ts';
 import { readInputs, type StepInput } from './step-artifacts.ts';
 import { takeAnswer } from './take-answer.ts';
@@ -35,7 +35,7 @@ export const runStep: EffectHandler<'run-step'> = async (context, effect) => {
   return blocked ?? withBaseCheck(context, step, (current) => readAndDoStep(current, step));
 };
 
-async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Result<EffectResult>> {
+async function readAndDoStep(context: EffectContext, step: RunStep): Promise<EffectOutcome> {
   const { state } = context;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
@@ -66,7 +66,7 @@ async function doWritingStep(
   context: EffectContext,
   step: RunStep,
   inputs: StepInput[],
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const commitProblem =
     step.joins || step.role === undefined ? undefined : await commitHandEdits(context, step);
   if (commitProblem) return commitProblem;
@@ -87,7 +87,7 @@ async function doWritingStep(
 }
 
 /** An obstacle replaces the step's result, but the step's cost still counts. */
-function withObstacle(obstacle: Result<EffectResult | undefined>, result: EffectResult): EffectResult {
+function withObstacle(obstacle: Obstacle, result: EffectResult): EffectResult {
   if (!obstacle) return result;
   return {
     ...(failed(obstacle) ? { type: 'effect-failed', failure: obstacle } : obstacle),
@@ -95,19 +95,12 @@ function withObstacle(obstacle: Result<EffectResult | undefined>, result: Effect
   };
 }
 
-/**
- * Whether to check the worktree before the step. The reviewer needs no check, since any change voids the
- * proof.
- */
+/** Whether to check the worktree first. The reviewer needs no check, since any change voids the proof. */
 function usesWorktree(step: RunStep): boolean {
   return !step.judges && (step.writes || (step.role !== undefined && !step.joins));
 }
 
-async function doStep(
-  context: EffectContext,
-  step: RunStep,
-  inputs: StepInput[],
-): Promise<Result<EffectResult>> {
+async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]): Promise<EffectOutcome> {
   const { services, state } = context;
   if (step.joins) return joinParts(context, step);
   if (step.action) return performAction(context, step, step.action, inputs);

@@ -1,13 +1,12 @@
 // When a writing step is split into parallel parts, each part gets a side worktree and a branch until the
 // parts are joined.
 import * as z from 'zod';
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { worksAside, type RunStep } from '../../model/steps.ts';
 import { listFolder } from '../../support/files.ts';
 import { newMarker } from '../../support/markers.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { answerFile } from '../stored-artifacts.ts';
 import { acquireWorktree, heldWorktree, readyWorktree } from '../worktree/acquire.ts';
 import { askAboutSubmodules } from '../worktree/submodules.ts';
@@ -57,10 +56,7 @@ export async function worktreeFor(context: EffectContext, step: RunStep): Promis
 }
 
 /** Commits a part's finished work. No hook runs, because this commit never joins the ticket's branch. */
-export async function commitPart(
-  context: EffectContext,
-  step: RunStep,
-): Promise<Result<EffectResult | undefined>> {
+export async function commitPart(context: EffectContext, step: RunStep): Promise<Obstacle> {
   const worktree = await worktreeFor(context, step);
   if (failed(worktree)) return worktree;
   const question = await askAboutSubmodules(worktree);
@@ -71,10 +67,7 @@ export async function commitPart(
   return undefined;
 }
 
-/**
- * Frees the side worktrees. A branch is deleted if it is empty or holds only an `obsolete` part's finished
- * work.
- */
+/** Frees the side worktrees, and deletes branches that are empty or hold only an `obsolete` part. */
 export async function releaseParts(
   context: EffectContext,
   obsolete: readonly string[] = [],

@@ -12,10 +12,7 @@ export interface StepInput {
   text: string;
 }
 
-/**
- * Reads a step's artifacts. A skipped step's artifact may be left over from an earlier plan, so it is
- * ignored.
- */
+/** Reads a step's inputs. A skipped step's artifact may be from an earlier plan, so it is ignored. */
 export async function readInputs(
   { state, artifacts }: EffectContext,
   step: RunStep,

@@ -1,11 +1,11 @@
 // Validates an agent's answer, and only then stores it for the steps that follow.
 import type { EffectResult } from '../../model/event.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import { worksAside } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { answerFile, saveLearnings } from '../stored-artifacts.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 import { commitPart } from './side-worktrees.ts';
@@ -15,7 +15,7 @@ export async function takeAnswer(
   context: EffectContext,
   assignment: Assignment,
   given: unknown,
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const { artifacts, state } = context;
   const { step, role, ticket } = assignment;
   const read = readAnswer(role, given);

@@ -1,27 +1,23 @@
 import { withReview } from '../../gate/gate.ts';
 import { gatherCriteria, slipOf } from '../../gate/rules/criteria.ts';
-import type { EffectResult } from '../../model/event.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import type { Step } from '../../model/playbook.ts';
 import type { Ticket } from '../../model/ticket.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import { readReview } from '../../playbooks/roles/reviewer.ts';
 import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, EffectOutcome } from '../context.ts';
 import { recordProof } from '../gate/proofs.ts';
 import { answerOf, readProof, unreviewedProofFile } from '../stored-artifacts.ts';
 
-/**
- * Completes the proof with the reviewer's answer. Each piece of evidence that it cites is checked in the
- * commit.
- */
+/** Completes the proof with the reviewer's answer, after checking its citations against the commit. */
 export async function takeReview(
   context: EffectContext,
   step: Step,
   ticket: Ticket,
   answer: unknown,
-): Promise<Result<EffectResult>> {
+): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
   const read = readReview(answer);
   if ('problem' in read) return { type: 'step-malformed', problem: read.problem };

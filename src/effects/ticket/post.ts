@@ -1,6 +1,5 @@
 // Posts the result of a comment job: a triage, notes, a split into parts, a review or a security review.
 import path from 'node:path';
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { passedMarker } from '../../model/ports/pulls.ts';
 import { isGrave, type Review } from '../../model/proof.ts';
@@ -12,11 +11,11 @@ import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
 import { answerOf } from '../stored-artifacts.ts';
 import { commentOn, pullsOf } from './subjects.ts';
 
-type Poster = (context: EffectContext, subject: Subject) => Promise<Result<EffectResult>>;
+type Poster = (context: EffectContext, subject: Subject) => Promise<EffectOutcome>;
 
 /** Makes a `Poster` for one role's answer. Its comments have keys, so it is safe to repeat after a crash. */
 function poster<Answer extends BaseAnswer>(

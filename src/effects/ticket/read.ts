@@ -32,10 +32,7 @@ function checkForTicketChanges(
   return drift && { type: 'blocked', ...drift, card };
 }
 
-/**
- * The person who answers must know if the ticket's author is not a collaborator. When in doubt, tflo assumes
- * so.
- */
+/** The person who answers must know if the author is not a collaborator. In doubt, tflo assumes so. */
 async function flagOutsiderEdit(
   drift: EffectResult,
   ticket: Ticket,

@@ -1,6 +1,5 @@
 // The handlers of the effects that move, assign and comment on a run's ticket.
 import type { CardSeen } from '../../model/escalation.ts';
-import type { EffectResult } from '../../model/event.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
 import { findList } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
@@ -9,7 +8,7 @@ import { localSource } from '../../model/ticket.ts';
 import { commentKey } from '../../triage/comments.ts';
 import { seenOf } from '../../triage/drift.ts';
 import { statusComment, statusMarker } from '../../workflow/ticket-comments.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
 import { lastProof } from '../stored-artifacts.ts';
 import { storedTicket } from './read.ts';
 import { checkIsSameTicket, repairIfTakenBack } from './taken-back.ts';
@@ -27,7 +26,7 @@ async function withTracker({ services, state }: EffectContext, action: TicketAct
   return failed(ticket) ? ticket : action(tracker, card);
 }
 
-async function updateTicket(context: EffectContext, action: TicketAction): Promise<Result<EffectResult>> {
+async function updateTicket(context: EffectContext, action: TicketAction): Promise<EffectOutcome> {
   const problem = await withTracker(context, action);
   if (problem?.kind === 'missing')
     return { type: 'card-updated', warning: `The ticket could not be updated. ${problem.cause}` };
@@ -73,10 +72,7 @@ export const updateStatus: EffectHandler<'update-status'> = async (context) => {
 export const comment: EffectHandler<'comment'> = (context, { marker, text }) =>
   updateTicket(context, (tracker, { key }) => tracker.comment(key, marker, text));
 
-/**
- * Once the pull request is open: ticks the proven criteria, links it, and moves the ticket to the review
- * list.
- */
+/** Ticks the proven criteria, links the pull request, and moves the ticket to the review list. */
 export const finishTicket: EffectHandler<'finish-card'> = (context) =>
   updateTicket(context, async (tracker, card) => {
     const { outcome } = context.state;
@@ -104,9 +100,7 @@ export const closeTicket: EffectHandler<'close-card'> = (context) =>
     return problem ?? tracker.comment(key, statusMarker, statusComment(state));
   });
 
-/**
- * Gives the ticket back. It checks each change before undoing it, because a failed claim may have made none.
- */
+/** Gives the ticket back. It undoes only the changes that it finds, as a failed claim may have made none. */
 export const returnTicket: EffectHandler<'return-card'> = (context) =>
   updateTicket(context, async (tracker, card) => {
     const { key, me, wasAssigned } = card;

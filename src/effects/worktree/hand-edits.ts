@@ -1,11 +1,10 @@
 // A person may edit the worktree while a run is stopped. tflo commits those edits before an agent can
 // overwrite them.
 import { watchTrust } from '../git-config-guard.ts';
-import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { RunStep } from '../../model/steps.ts';
-import type { EffectContext } from '../context.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { hasStoredReply } from '../steps/ask-agent.ts';
 import { readExpectedWorktree } from './unexpected-changes.ts';
@@ -29,14 +28,8 @@ export async function noticeHandEdits(context: EffectContext, step: RunStep): Pr
   return { ...context, state: { ...state, handEdits: [...new Set([...(state.handEdits ?? []), ...files])] } };
 }
 
-/**
- * Call before a writing step. If tflo was killed during that step, the edits cannot be told apart, so all are
- * committed.
- */
-export async function commitHandEdits(
-  context: EffectContext,
-  step: RunStep,
-): Promise<Result<EffectResult | undefined>> {
+/** After a kill in a writing step, the agent's edits cannot be told from a person's, so all are committed. */
+export async function commitHandEdits(context: EffectContext, step: RunStep): Promise<Obstacle> {
   const { services, state } = context;
   const { handEdits = [] } = state;
   const wasKilled = state.steps[step.id]?.status === 'running' && !(await readExpectedWorktree(context));

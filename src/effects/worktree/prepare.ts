@@ -1,6 +1,6 @@
 import { failed } from '../../model/failure.ts';
 import type { EffectHandler } from '../context.ts';
-import { recallFromMemoryBank } from '../memory/recall.ts';
+import { recallFromMemoryBank } from '../memory.ts';
 import { acquireMainWorktree } from './acquire.ts';
 import { recordExpectedWorktree } from './unexpected-changes.ts';
 

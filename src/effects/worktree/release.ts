@@ -6,10 +6,7 @@ import type { EffectHandler } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
 
-/**
- * Commits any unsaved work, frees the run's worktrees, and deletes its branch if that has no commits of its
- * own.
- */
+/** Commits any unsaved work, frees the run's worktrees, and deletes its branch if that is empty. */
 export const release: EffectHandler<'release'> = async (context) => {
   const { services, state, scope, notify } = context;
   const { repository, worktrees, settings } = services;

@@ -18,10 +18,7 @@ function asText(item: unknown): unknown {
   return texts.join('; ');
 }
 
-/**
- * A list that is only passed on as text. It also accepts a single item, or objects, since nothing is lost by
- * that.
- */
+/** A list that is only passed on as text, so it can also accept a single item, or objects. */
 export const lenientTextList = (meaning: string) =>
   z
     .preprocess((given) => (given === undefined ? given : [given].flat().map(asText)), z.array(z.string()))

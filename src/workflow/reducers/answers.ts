@@ -8,7 +8,7 @@ import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playboo
 import { clip } from '../../support/text.ts';
 import { withCommentsRead } from './comments.ts';
 import { withoutQuestions, type Change, type Context } from './context.ts';
-import { sendBack } from './objections.ts';
+import { sendBack } from './steps.ts';
 
 const maxNotesKept = 5;
 
@@ -110,10 +110,7 @@ function applyOption(context: Context, option: string): Change {
   }
 }
 
-/**
- * If the step is being built in parts, the finished parts are joined first, so that the person starts from
- * them.
- */
+/** If the step is built in parts, the finished ones are joined first, for the person to start from. */
 function applyTakeOver(context: Context, askingStep: string): Change {
   const { work, steps } = context;
   const join = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(askingStep));

@@ -9,9 +9,7 @@ import { updateStep } from './steps.ts';
 
 const maxGateRunsKept = 12;
 
-/**
- * Whether there is a finished change to verify: a person's, or one for which the user now gives an exception.
- */
+/** Whether there is a change to verify: a person's, or one for which the user now gives an exception. */
 export function mayVerifyNow({ byHand, worktree, gateRuns }: Context, event: EventOf<'verify'>): boolean {
   return (
     worktree !== undefined &&

@@ -7,10 +7,7 @@ import { oneLine } from '../../support/text.ts';
 import { driftOf } from '../../triage/drift.ts';
 import { cancelPendingWork, type Change, type Context } from './context.ts';
 
-/**
- * The initial state of a run. The return type forces every field to be listed, so that none survives by
- * mistake.
- */
+/** A run's initial state. The return type forces every field to be listed, so no old value survives. */
 export function beginRun(
   previous: Context | Pick<Context, 'round'>,
   { work, stopAfter }: EventOf<'claim'>,

@@ -1,7 +1,15 @@
-// Reducers for the results of a playbook's steps.
+// Reducers for the results of a playbook's steps, including an objection that sends the work back.
 import type { EventOf } from '../../model/event.ts';
 import type { StepState } from '../../model/state.ts';
-import { redoSteps, skipUnneeded, withFacts } from '../../playbooks/interpreter.ts';
+import { stepNamed } from '../../model/steps.ts';
+import {
+  changeSteps,
+  redoBetween,
+  redoSteps,
+  skipUnneeded,
+  stepsBetween,
+  withFacts,
+} from '../../playbooks/interpreter.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Change, Context } from './context.ts';
 
@@ -92,4 +100,24 @@ export function stepMalformed(context: Context, event: EventOf<'step-malformed'>
     run: run + 1,
     repair: clip(event.problem, 1500),
   }));
+}
+
+type Objected = EventOf<'step-objected'>;
+
+export function mayGoBack(context: Context, { step = '' }: Objected): boolean {
+  return (context.steps[step]?.backs ?? 0) < (stepNamed(context, step)?.back?.times ?? 0);
+}
+
+export function continuesDespiteObjection(context: Context, { step }: Objected): boolean {
+  return stepNamed(context, step)?.back?.goesOn === true;
+}
+
+export function applyObjection(context: Context, { step = '' }: Objected): Change {
+  const steps = sendBack(context, step, stepNamed(context, step)?.back?.to ?? step);
+  return { steps: changeSteps(steps, [{ id: step }], ({ backs = 0 }) => ({ backs: backs + 1 })) };
+}
+
+/** Resets the steps from `to` through `by`, and records on `to` whose objection it must answer. */
+export function sendBack(context: Context, by: string, to: string): Context['steps'] {
+  return changeSteps(redoBetween(context, to, by), stepsBetween(context, to, to), () => ({ sentBackBy: by }));
 }

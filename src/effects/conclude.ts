@@ -1,16 +1,36 @@
-// Writes the summary file with which a flow or a skill ends.
-import type { ChangedFile } from '../../model/ports/git.ts';
-import { findingsOf, type Proof } from '../../model/proof.ts';
-import type { State } from '../../model/state.ts';
-import { summaryFileOf } from '../../model/work.ts';
-import { clarifier } from '../../playbooks/roles/clarifier.ts';
-import { readIdeaBrief } from '../../playbooks/roles/skill/ideator.ts';
-import type { Artifacts } from '../../store/artifacts.ts';
-import { blocks, bullets, code, inline, prose, section } from '../../support/markdown.ts';
-import { plural, shortId } from '../../support/text.ts';
-import { fileList } from '../pull-request/body.ts';
-import { summarizeLayers, readSkillTests } from '../steps/skills/results.ts';
-import { readChangeDescription, allAssumptions, answerOf, readStepHistory } from '../stored-artifacts.ts';
+// Ends a run whose result stays on its local branch, and writes the summary file of a flow or a skill.
+import { failed } from '../model/failure.ts';
+import type { ChangedFile } from '../model/ports/git.ts';
+import { findingsOf, type Proof } from '../model/proof.ts';
+import type { State } from '../model/state.ts';
+import { summaryFileOf } from '../model/work.ts';
+import { clarifier } from '../playbooks/roles/clarifier.ts';
+import { readIdeaBrief } from '../playbooks/roles/skill/ideator.ts';
+import type { Artifacts } from '../store/artifacts.ts';
+import { blocks, bullets, code, inline, prose, section } from '../support/markdown.ts';
+import { plural, shortId } from '../support/text.ts';
+import type { EffectHandler } from './context.ts';
+import { isStillProven } from './gate/proofs.ts';
+import { fileList } from './pull-request/body.ts';
+import { readSkillTests, summarizeLayers } from './steps/skills/results.ts';
+import {
+  allAssumptions,
+  answerOf,
+  passingProof,
+  readChangeDescription,
+  readStepHistory,
+} from './stored-artifacts.ts';
+
+export const conclude: EffectHandler<'conclude'> = async (context) => {
+  const { services, state, artifacts } = context;
+  const [isProven, proof] = await Promise.all([isStillProven(context), passingProof(state, artifacts)]);
+  if (failed(isProven)) return isProven;
+  if (!isProven || !proof) return { type: 'proof-voided' };
+  const files = await services.repository.changedFiles(proof.base, proof.commit);
+  if (failed(files)) return files;
+  await writeSummary({ state, artifacts, files, proof });
+  return { type: 'concluded' };
+};
 
 interface SummaryInput {
   state: State;

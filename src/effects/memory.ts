@@ -1,0 +1,100 @@
+// Memory across tickets. Before a run, this looks up what earlier tickets learned. After it, this saves the
+// retro (a review of the finished run) or the escalation for later tickets.
+import path from 'node:path';
+import { lookUp, writeDown } from '../memory/notebook.ts';
+import { outcomeWords, renderRetro } from '../memory/retro.ts';
+import { failed, type Result } from '../model/failure.ts';
+import { maxMemoryLength } from '../model/notes.ts';
+import type { RunStep } from '../model/steps.ts';
+import type { Ticket } from '../model/ticket.ts';
+import { architect } from '../playbooks/roles/architect.ts';
+import { renderEscalation } from '../store/readable/escalation-file.ts';
+import { bullets, inline } from '../support/markdown.ts';
+import { clip, oneLine } from '../support/text.ts';
+import type { EffectContext, EffectHandler } from './context.ts';
+import type { StepInput } from './steps/step-artifacts.ts';
+import { allAssumptions, allLearnings, answerOf, changeBase } from './stored-artifacts.ts';
+import { storedTicket } from './ticket/read.ts';
+
+const recalledFile = 'recalled.md';
+
+const searchTextOf = ({ title, description, criteria }: Ticket) =>
+  [title, description, ...criteria.map(({ text }) => text)].join('\n');
+
+/** Queries the memory bank once for the run, and stores the result. A failure is only a warning. */
+export async function recallFromMemoryBank(context: EffectContext): Promise<void> {
+  const { services, artifacts, scope, notify } = context;
+  const bank = await services.memoryBank();
+  const ticket = bank && context.state.work.kind !== 'dispatch' ? await storedTicket(context) : undefined;
+  const found = ticket && (await bank?.recall(searchTextOf(ticket), scope));
+  if (failed(found)) return found.kind === 'cancelled' ? undefined : notify(`${found.cause} ${found.fix}`);
+  if (found?.length)
+    await artifacts.write(
+      recalledFile,
+      clip(bullets(found.map((text) => oneLine(text, 600))), maxMemoryLength),
+    );
+}
+
+/**
+ * The notes for a step's prompt. There are none for a review, which must be unbiased, for a comment, which
+ * may be public, or for a skill, which is unrelated to earlier tickets.
+ */
+export async function memoryFor(
+  { services, state, artifacts }: EffectContext,
+  step: RunStep,
+  ticket: Ticket,
+): Promise<StepInput[]> {
+  if (step.judges || step.posts || state.work.kind === 'skill') return [];
+  const recalled = await artifacts.read(recalledFile);
+  return [
+    ...(await lookUp(services.layout, searchTextOf(ticket))),
+    ...(recalled ? [{ name: recalledFile, text: recalled }] : []),
+  ];
+}
+
+export const remember: EffectHandler<'remember'> = async (context, { about }) => {
+  const { services, state, scope, effectId } = context;
+  const text =
+    about === 'retro'
+      ? await writeRetro(context)
+      : state.escalation && renderEscalation(state, state.escalation);
+  if (failed(text)) return text;
+  const bank = await services.memoryBank();
+  if (!bank || text === undefined) return { type: 'remembered', about };
+  // The claim's id is unique even in a bank that projects share. A repeat after a crash replaces the same
+  // memory.
+  const id = `tflo-${state.work.marker}-${effectId}`;
+  const problem = await bank.retain(
+    { id, text, context: about === 'retro' ? 'session-summary' : 'debugging' },
+    scope,
+  );
+  if (problem?.kind === 'cancelled') return { type: 'remembered', about };
+  return { type: 'remembered', about, warning: problem && `${problem.cause} ${problem.fix}` };
+};
+
+async function writeRetro(context: EffectContext): Promise<Result<string>> {
+  const { services, state, artifacts } = context;
+  const { work, commit } = state;
+  const [entries, ticket, assumptions, learnings, plan, files] = await Promise.all([
+    services.roundOf(work),
+    storedTicket(context),
+    allAssumptions(state, artifacts),
+    allLearnings(artifacts),
+    answerOf(architect, state, artifacts),
+    commit === undefined
+      ? []
+      : services.repository.changedFiles(await changeBase(state, artifacts, services.repository), commit),
+  ]);
+  const planned = plan?.steps.flatMap((step) =>
+    step.files.map((file) => path.posix.join(services.repository.prefix, file)),
+  );
+  const retro = renderRetro({
+    ...{ state, entries, ticket, assumptions, learnings },
+    plannedFiles: planned && [...new Set(planned)],
+    changedFiles: failed(files) ? [] : files.map((file) => file.path),
+  });
+  await artifacts.write(work.rework ? `retro-rework-${work.rework.count}.md` : 'retro.md', retro);
+  const line = `${inline(work.title, 100)} (${outcomeWords(state.outcome)})`;
+  const problem = await writeDown(services.layout, { id: work.id, line, learnings });
+  return failed(problem) ? problem : retro;
+}
