@@ -10,6 +10,7 @@ import { git } from '../helpers/scratch.js';
 describe('the main paths', () => {
   afterEach(closeProjects);
 
+  // These use the built CLI, because a fault in the bundle does not show when the source runs in this process.
   const titles = {
     retried: 'tries again after the gate fails, and publishes the second attempt',
     aborted: 'aborts a ticket, returns it to the board, and keeps its work on a branch',
@@ -20,7 +21,8 @@ describe('the main paths', () => {
     it(title, async () => {
       const { prepare, command, check } = stories[name];
       const project = await prepare();
-      await project.expect(0, command);
+      const { code, all } = await project.spawn(command);
+      assert.equal(code, 0, all);
       check(project);
     });
   }
