@@ -36,14 +36,24 @@ export function spawnCli(args, { cwd, env }) {
   return Object.assign(withOutput(once(child, 'close'), output, stop), { child });
 }
 
-/** Runs a command in this process, unless its variables need a process of its own or TFLO_TEST_SPAWN is set. */
+let isCommandRunningHere = false;
+
+/**
+ * Runs a command in this process if it can. It starts the built CLI instead if the command's variables need a
+ * new process, or if another command is running here: commands that overlap must contend for locks as two
+ * real processes do. TFLO_TEST_SPAWN forces the built CLI.
+ */
 export function runCli(args, { cwd, env }) {
-  if (process.env.TFLO_TEST_SPAWN || Object.keys(env).some((name) => needsOwnProcess.test(name)))
+  const hasProcessVariable = Object.keys(env).some((name) => needsOwnProcess.test(name));
+  if (hasProcessVariable || isCommandRunningHere || process.env.TFLO_TEST_SPAWN)
     return spawnCli(args, { cwd, env });
+  isCommandRunningHere = true;
   const output = { stdout: '', stderr: '' };
   const pause = new AbortController();
   const onOutput = (name, text) => (output[name] += text);
-  const ended = runInProcess(args, { cwd, env, signal: pause.signal, onOutput }).then((code) => [code, null]);
+  const ended = runInProcess(args, { cwd, env, signal: pause.signal, onOutput })
+    .finally(() => (isCommandRunningHere = false))
+    .then((code) => [code, null]);
   function stop() {
     pause.abort();
     return ended;
