@@ -56,12 +56,17 @@ async function isListening(port) {
 }
 
 /**
- * `start(plan, { env, login, folder, command })` gives `{ agent, prompts() }`, where `plan` is as for the
- * scripted model, `folder` is where the program is to be found, and `command` replaces the program.
- * `can` says what the agent is able to enforce or tell: `readOnly`, `deny`, `checkLogin`, `usageSoFar`,
- * `commands` and `edits`; and how it differs: `tokensOnly` (no dollars), `sandbox` (commands have process ids
- * of their own, and may write only where they are told), `patches` (a file that it writes ends with a newline),
- * `dollarsOnly` (no tokens), `noStatus` (an error has no HTTP status), `noResetTime` (nor a usage limit its end).
+ * Defines the tests. `start(plan, { env, login, folder, command })` must return `{ agent, prompts() }`. `plan` is
+ * as for the scripted model, `folder` is where the program is installed, and `command` replaces the program.
+ *
+ * `can` lists what the agent can enforce or report: `readOnly`, `deny`, `checkLogin`, `usageSoFar`, `commands`
+ * and `edits`. It also lists how the agent differs from the others:
+ *
+ *   tokensOnly, dollarsOnly  it reports its usage in only that unit
+ *   sandbox                  its commands have their own process ids, and may write only in given folders
+ *   patches                  a file that it writes always ends with a newline
+ *   noStatus                 its errors have no HTTP status
+ *   noResetTime              it does not say when a usage limit ends
  */
 export function agentContract({ start, can }) {
   async function run(plan, changes, options) {

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { failed } from '../../src/model/failure.ts';
 import { findList } from '../../src/model/lists.ts';
 
-const sampleCards = [
+const sampleTickets = [
   { id: '7', title: 'Rebuild the cart', description: 'All of it.', list: 'To-Do', labels: ['bug', 'Agent'] },
   { id: '3', title: 'Add an export', list: 'To-Do' },
   { id: '5', title: 'Rename the settings page', list: 'In-Progress' },
@@ -35,20 +35,20 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
   describe(`${name}: what the conductor needs`, () => {
     let harness, tracker, first;
     beforeEach(async () => {
-      harness = await makeHarness(structuredClone(sampleCards));
+      harness = await makeHarness(structuredClone(sampleTickets));
       ({ tracker } = harness);
       first = ok(await tracker.board());
     });
     afterEach(() => harness.close());
 
-    const key = (id) => first.cards.find((card) => card.id === id).key;
-    const cards = async () => ok(await tracker.board()).cards;
-    const card = async (id) => (await cards()).find((each) => each.id === id);
-    const labels = async (id) => (await card(id)).labels.toSorted();
+    const key = (id) => first.cards.find((summary) => summary.id === id).key;
+    const tickets = async () => ok(await tracker.board()).cards;
+    const summary = async (id) => (await tickets()).find((each) => each.id === id);
+    const labels = async (id) => (await summary(id)).labels.toSorted();
     const add = async (part) => ok(await tracker.addPart(key('7'), part));
 
     it('knows that a collaborator wrote a ticket and added each of its labels', async () => {
-      const { isByWriter, editedAt, applied } = ok(await tracker.provenance(await card('7')));
+      const { isByWriter, editedAt, applied } = ok(await tracker.provenance(await summary('7')));
       assert.deepEqual([isByWriter, editedAt], [true, undefined]);
       assert.deepEqual(applied.map((each) => [each.name, each.isByWriter]).sort(), [
         ['Agent', true],
@@ -127,9 +127,9 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
           part.criteria.map((text) => ({ text, done: false })),
         );
         assert.equal(listId, newWorkIn ?? findList(first.lists, 'todo', {}).id);
-        const others = (await cards()).filter((each) => each.listId === listId && each.id !== id);
+        const others = (await tickets()).filter((each) => each.listId === listId && each.id !== id);
         assert.ok(others.every((each) => each.position < position));
-        assert.equal(ok(await tracker.provenance(await card(id))).isByWriter, true);
+        assert.equal(ok(await tracker.provenance(await summary(id))).isByWriter, true);
       });
 
       it('makes a part wait for its blockers, and the parent for its parts', async () => {
@@ -141,7 +141,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
           [b, [a.id, '3']],
           [before, [a.id, b.id]],
         ]) {
-          assert.deepEqual((await card(id)).blockedBy.toSorted(), expected.toSorted());
+          assert.deepEqual((await summary(id)).blockedBy.toSorted(), expected.toSorted());
           assert.deepEqual(ok(await tracker.ticket(key)).blockedBy.toSorted(), expected.toSorted());
         }
         const after = ok(await tracker.ticket(key('7')));
@@ -167,9 +167,9 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
         ];
         const title = 'Add "Excel" & <b>修复</b>: $& #';
         const a = await add(partOf('a', { title, description: forgeries.join('\n\n') }));
-        assert.equal((await card(a.id)).title, title);
+        assert.equal((await summary(a.id)).title, title);
         assert.notEqual((await add(partOf('b'))).id, a.id);
-        assert.deepEqual((await card('3')).blockedBy, []);
+        assert.deepEqual((await summary('3')).blockedBy, []);
       });
     });
 
@@ -177,7 +177,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
       await harness.remove('7');
       assert.equal((await tracker.label(key('7'), 'triaged', true)).kind, 'missing');
       assert.equal((await tracker.addPart(key('7'), partOf('a'))).kind, 'missing');
-      assert.deepEqual((await cards()).map(({ id }) => id).sort(), ['3', '5']);
+      assert.deepEqual((await tickets()).map(({ id }) => id).sort(), ['3', '5']);
     });
   });
 }

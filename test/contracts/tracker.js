@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { failed } from '../../src/model/failure.ts';
 
-const sampleCards = [
+const sampleTickets = [
   {
     id: '7',
     title: 'Totals ignore the discount',
@@ -49,7 +49,7 @@ function ok(result) {
 }
 
 /**
- * `makeHarness(cards)` gets `[{ id, title, description?, list, labels?, criteria?, comments? }]` in board
+ * `makeHarness(tickets)` gets `[{ id, title, description?, list, labels?, criteria?, comments? }]` in board
  * order, and resolves to `{ tracker, remove(id), close() }`. With `isGitHub`, the board begins with an
  * inbox, and a move to the done list closes the ticket.
  */
@@ -61,11 +61,11 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
       harness = undefined;
     });
 
-    async function open(cards = sampleCards) {
-      harness = await makeHarness(structuredClone(cards));
+    async function open(tickets = sampleTickets) {
+      harness = await makeHarness(structuredClone(tickets));
       const { tracker } = harness;
       const board = ok(await tracker.board());
-      const key = (id) => board.cards.find((card) => card.id === id).key;
+      const key = (id) => board.cards.find((summary) => summary.id === id).key;
       const list = (listName) => board.lists.find((each) => each.name === listName);
       // Every write moves `updatedAt`, so a comparison leaves it out.
       const read = async (id) => ({ ...ok(await tracker.ticket(key(id))), updatedAt: undefined });
@@ -96,35 +96,42 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
 
       it('shows every ticket in its list, under a key of its own', async () => {
         const { board, list } = await open();
-        assert.equal(new Set(board.cards.map((card) => card.key)).size, sampleCards.length);
-        for (const given of sampleCards) {
-          const card = board.cards.find(({ id }) => id === given.id);
+        assert.equal(new Set(board.cards.map((summary) => summary.key)).size, sampleTickets.length);
+        for (const given of sampleTickets) {
+          const summary = board.cards.find(({ id }) => id === given.id);
           assert.deepEqual(
-            [card.title, card.listId, card.labels, card.assignees, card.blockedBy, card.special],
+            [
+              summary.title,
+              summary.listId,
+              summary.labels,
+              summary.assignees,
+              summary.blockedBy,
+              summary.special,
+            ],
             [given.title, list(given.list).id, given.labels ?? [], [], [], undefined],
           );
-          assert.ok(URL.canParse(card.url) && Array.isArray(card.aliases));
+          assert.ok(URL.canParse(summary.url) && Array.isArray(summary.aliases));
         }
       });
 
       it('keeps the order of a list, whatever the ids', async () => {
         const { board, list } = await open();
-        const waiting = board.cards.filter((card) => card.listId === list('To-Do').id);
-        const ids = waiting.sort((a, b) => a.position - b.position).map((card) => card.id);
+        const waiting = board.cards.filter((summary) => summary.listId === list('To-Do').id);
+        const ids = waiting.sort((a, b) => a.position - b.position).map((summary) => summary.id);
         assert.deepEqual(ids, ['7', '3', '12']);
       });
 
       it('returns every field of a ticket', async () => {
         const { board, tracker } = await open();
-        for (const card of board.cards) {
-          const ticket = ok(await tracker.ticket(card.key));
-          for (const [field, value] of Object.entries(card)) assert.deepEqual(ticket[field], value, field);
+        for (const summary of board.cards) {
+          const ticket = ok(await tracker.ticket(summary.key));
+          for (const [field, value] of Object.entries(summary)) assert.deepEqual(ticket[field], value, field);
         }
       });
 
       it('reads the description, the criteria in order and the comments oldest first', async () => {
         const ticket = await (await open()).read('7');
-        const [given] = sampleCards;
+        const [given] = sampleTickets;
         assert.equal(ticket.closed, false);
         // Where criteria are written in the description, they may follow it there.
         assert.ok(ticket.description.startsWith(given.description), ticket.description);
@@ -144,15 +151,15 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
       });
 
       it('keeps awkward text as it is', async () => {
-        const cards = awkwardTexts.map((text, index) => ({
+        const tickets = awkwardTexts.map((text, index) => ({
           id: String(index + 1),
           title: text,
           description: `About ${text}`,
           list: 'To-Do',
           labels: [text],
         }));
-        const { read } = await open(cards);
-        for (const { id, title, description, labels } of cards) {
+        const { read } = await open(tickets);
+        for (const { id, title, description, labels } of tickets) {
           const ticket = await read(id);
           assert.deepEqual([ticket.title, ticket.description, ticket.labels], [title, description, labels]);
         }
@@ -192,11 +199,14 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         const { tracker, key, list, read } = await open();
         for (const listName of ['In-Progress', 'In Review', 'Done', 'To-Do']) {
           ok(await tracker.move(key('7'), list(listName)));
-          const card = ok(await tracker.board()).cards.find(({ id }) => id === '7');
+          const summary = ok(await tracker.board()).cards.find(({ id }) => id === '7');
           const isClosed = isGitHub && listName === 'Done';
           const ticket = await read('7');
           assert.deepEqual([ticket.listId, ticket.closed], [list(listName).id, isClosed]);
-          assert.deepEqual(card && [card.key, card.listId], isClosed ? undefined : [key('7'), ticket.listId]);
+          assert.deepEqual(
+            summary && [summary.key, summary.listId],
+            isClosed ? undefined : [key('7'), ticket.listId],
+          );
         }
       });
 
@@ -224,7 +234,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
         ok(await tracker.comment(key('7'), 'status', 'Implementing.'));
         assert.deepEqual(
           (await read('7')).comments.map(({ text, marker }) => [text, marker]),
-          [...sampleCards[0].comments.map((text) => [text, undefined]), ['Implementing.', 'status']],
+          [...sampleTickets[0].comments.map((text) => [text, undefined]), ['Implementing.', 'status']],
         );
       });
 
@@ -328,7 +338,7 @@ export function trackerContract(name, makeHarness, { isGitHub = false } = {}) {
       it('leaves the board, and the others stay', async () => {
         const { tracker } = await open();
         await harness.remove('7');
-        const ids = ok(await tracker.board()).cards.map((card) => card.id);
+        const ids = ok(await tracker.board()).cards.map((summary) => summary.id);
         assert.deepEqual(ids.sort(), ['1', '12', '3', '5', '9']);
       });
 

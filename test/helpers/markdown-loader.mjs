@@ -1,3 +1,4 @@
+// A module loader that turns an imported Markdown file into a string. register-markdown.mjs installs it.
 import { readFile } from 'node:fs/promises';
 
 export async function load(url, context, nextLoad) {

@@ -1,3 +1,5 @@
+// Compares and collects names as GitHub does.
+
 /** GitHub ignores case in logins, labels and repositories' names. */
 export const same = (a, b) => a.toLowerCase() === b.toLowerCase();
 

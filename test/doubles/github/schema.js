@@ -51,7 +51,9 @@ function check({ query, variables = {}, ...others }) {
   ];
 }
 
-/** What a resolver throws to give one of GitHub's errors. Anything else that it throws is a violation. */
+/**
+ * A resolver throws this to answer with one of GitHub's errors. Anything else that it throws is a violation.
+ */
 export const refusal = (type, message) => Object.assign(new Error(message), { type });
 
 /** GitHub's rule for every connection, which its schema cannot state. */

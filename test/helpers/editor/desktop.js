@@ -15,7 +15,7 @@ const desktopArgs = [
   '--new-window',
   // The chat tests' model provider uses a proposed API. code-server allows that for every extension.
   '--enable-proposed-api=tflo-test.chat-provider',
-  // These keep secret storage away from the person's keyring on Linux, and their keychain on macOS.
+  // These keep secret storage away from the developer's keyring on Linux, and their keychain on macOS.
   '--password-store=basic',
   '--use-mock-keychain',
 ];
