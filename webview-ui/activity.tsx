@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { PanelActivity, TicketTarget } from '../src/api/views/panel-messages.ts';
-import { keyOf, listen, send } from './extension.ts';
 import { Time } from './controls.tsx';
+import { keyOf, listen, send } from './extension.ts';
 
 const pollMs = 500;
 

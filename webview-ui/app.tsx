@@ -1,7 +1,7 @@
 // The panel's root component. It shows the page that the extension last sent.
 import { useEffect, useState } from 'preact/hooks';
-import type { PageTarget, PanelMenu, ToPanel } from '../src/api/views/panel-messages.ts';
-import { Blank, Loading } from './blank.tsx';
+import type { PageTarget, PanelBlank, PanelMenu, ToPanel } from '../src/api/views/panel-messages.ts';
+import { Icon } from './controls.tsx';
 import { keyOf, listen, remember, send } from './extension.ts';
 import { Feed } from './feed.tsx';
 import { Navigation, QuestionsElsewhere } from './navigation.tsx';
@@ -58,4 +58,32 @@ function Page({ shown }: { shown: Shown }) {
     case 'ticket':
       return <TicketPage key={keyOf(shown.ticket.target)} ticket={shown.ticket} />;
   }
+}
+
+const buttons = { start: 'Start a Ticket', setup: 'Set Up', demo: 'Try the Demo' };
+
+function Blank({ blank: { title, message, offers } }: { blank: PanelBlank }) {
+  return (
+    <div class="blank">
+      <Icon name={offers.length > 0 ? 'git-pull-request' : 'warning'} />
+      <h1>{title}</h1>
+      <p class="quiet">{message}</p>
+      <div class="buttons">
+        {offers.map((command, index) => (
+          <vscode-button key={command} secondary={index > 0} onClick={() => send({ type: 'begin', command })}>
+            {buttons[command]}
+          </vscode-button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Loading() {
+  return (
+    <div class="blank loading" role="status">
+      <Icon name="loading" />
+      <h1>Reading the journal…</h1>
+    </div>
+  );
 }

@@ -1,7 +1,7 @@
 // Shows a ticket's document (a plan to approve, or its summary) and the links to its artifacts.
 import type { PanelDocument, PanelTicket, TicketTarget } from '../src/api/views/panel-messages.ts';
-import { send } from './extension.ts';
 import { Icon } from './controls.tsx';
+import { send } from './extension.ts';
 
 /** A document that waits for approval has its own scroll bar, so that the answer form stays close. */
 export function DocumentView({ ticket, document }: { ticket: PanelTicket; document: PanelDocument }) {

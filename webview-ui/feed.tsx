@@ -1,7 +1,7 @@
 // The Channels page, which shows the conductor's messages.
 import type { FeedTarget, PanelFeed } from '../src/api/views/panel-messages.ts';
-import { send } from './extension.ts';
 import { Icon, Time } from './controls.tsx';
+import { send } from './extension.ts';
 
 const styles: Record<FeedTarget['channel'], { title: string; holds: string }> = {
   engineering: { title: 'Engineering', holds: "The conductor's work and its escalations appear here." },

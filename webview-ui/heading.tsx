@@ -1,7 +1,7 @@
 // The top of a ticket's page: its title, state and buttons, and the banner with advice.
 import type { PanelTicket, TicketAction } from '../src/api/views/panel-messages.ts';
-import { send } from './extension.ts';
 import { Icon } from './controls.tsx';
+import { send } from './extension.ts';
 
 const moods: Record<PanelTicket['mood'], { icon: string; adviceTitle?: string }> = {
   running: { icon: 'loading' },

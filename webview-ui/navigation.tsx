@@ -1,8 +1,8 @@
 // The panel's tabs and pickers, and the banner that points to other tickets' questions.
 import { Fragment } from 'preact';
 import type { PageTarget, PanelMenu } from '../src/api/views/panel-messages.ts';
-import { keyOf, remembered, send } from './extension.ts';
 import { Icon, Select } from './controls.tsx';
+import { keyOf, remembered, send } from './extension.ts';
 
 const show = (target: PageTarget | undefined) => send({ type: 'show', target });
 

@@ -1,8 +1,8 @@
 // The Overview page, with figures and charts for a project's tickets.
 import type { PanelOverview } from '../src/api/views/panel-messages.ts';
 import { Bars, Columns } from './charts.tsx';
-import { send } from './extension.ts';
 import { Icon } from './controls.tsx';
+import { send } from './extension.ts';
 
 export function Overview({ overview }: { overview: PanelOverview }) {
   const { project, scope, figures, outcomes, attempts, rows } = overview;

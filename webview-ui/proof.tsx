@@ -1,7 +1,7 @@
 // The Proof section of a ticket's page. It keeps what tflo ran apart from what a model judged.
 import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/api/views/panel-messages.ts';
-import { send } from './extension.ts';
 import { Icon } from './controls.tsx';
+import { send } from './extension.ts';
 
 const styles: Record<ProofItem['status'], { icon: string; tone: string; label: string }> = {
   passed: { icon: 'check', tone: 'done', label: 'Passed' },

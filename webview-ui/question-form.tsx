@@ -1,8 +1,8 @@
 // The form in which the user answers a ticket's open question.
 import { useState } from 'preact/hooks';
 import { maxNoteLength, type PanelQuestion } from '../src/api/views/panel-messages.ts';
-import { remember, remembered } from './extension.ts';
 import { Icon } from './controls.tsx';
+import { remember, remembered } from './extension.ts';
 
 const sendKey = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
 

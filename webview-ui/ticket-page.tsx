@@ -1,13 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PanelTicket } from '../src/api/views/panel-messages.ts';
+import type { PanelStep, PanelTicket } from '../src/api/views/panel-messages.ts';
 import { Activity } from './activity.tsx';
 import { ArtifactList, DocumentView } from './artifacts.tsx';
+import { Icon } from './controls.tsx';
 import { listen, send } from './extension.ts';
 import { Advice, Heading } from './heading.tsx';
 import { Lifecycle } from './lifecycle.tsx';
 import { ProofView } from './proof.tsx';
 import { QuestionForm } from './question-form.tsx';
-import { Steps } from './steps.tsx';
 import { TransitionLog } from './transition-log.tsx';
 
 /** A ticket's page. It shows what tflo is doing, then what it needs from the user, and then the evidence. */
@@ -46,5 +46,31 @@ export function TicketPage({ ticket }: { ticket: PanelTicket }) {
       {artifacts.length > 0 && <ArtifactList ticket={ticket} />}
       <TransitionLog target={target} />
     </>
+  );
+}
+
+const stepStyles: Record<PanelStep['status'], { icon: string; tone: string; label?: string }> = {
+  waiting: { icon: 'circle-large-outline', tone: 'ahead', label: 'To come' },
+  running: { icon: 'loading', tone: 'running' },
+  interrupted: { icon: 'debug-pause', tone: 'held' },
+  done: { icon: 'pass', tone: 'done', label: 'Done' },
+  skipped: { icon: 'circle-slash', tone: 'ahead' },
+};
+
+function Steps({ steps }: { steps: PanelStep[] }) {
+  return (
+    <section aria-labelledby="steps">
+      <h2 id="steps">Steps</h2>
+      <ol class="steps">
+        {steps.map(({ label, status, summary, spent }, index) => (
+          <li key={index} class={stepStyles[status].tone}>
+            <Icon name={stepStyles[status].icon} label={stepStyles[status].label} />
+            <strong>{label}</strong>
+            <span class="quiet">{summary}</span>
+            <span class="quiet spent">{spent}</span>
+          </li>
+        ))}
+      </ol>
+    </section>
   );
 }

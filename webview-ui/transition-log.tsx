@@ -8,8 +8,8 @@ import {
   type LogWindow,
   type TicketTarget,
 } from '../src/api/views/panel-messages.ts';
-import { keyOf, listen, remember, remembered, send } from './extension.ts';
 import { Icon, Select, Time } from './controls.tsx';
+import { keyOf, listen, remember, remembered, send } from './extension.ts';
 import { Timeline } from './timeline.tsx';
 
 const choices: Record<string, Partial<Record<LogFilter['only'], string>>> = {

@@ -5,7 +5,7 @@ import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
 import { tagOf } from '../support/ticket-wording.ts';
 import { createProgressRows } from './progress-rows.ts';
-import { transitionLine } from './render/transition.ts';
+import { transitionLine } from './render/ticket.ts';
 import type { Reply } from './reply.ts';
 import { red, yellow } from './style.ts';
 import { padded } from './width.ts';

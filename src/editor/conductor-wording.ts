@@ -1,16 +1,17 @@
-// Describes the conductor and its passes in the editor's words.
+// Describes the conductor and its passes in the editor's words, and decides which of its commands apply.
 import {
   problemsOf,
   switchesInForce,
   type DecisionView,
   type ItemView,
   type PassView,
+  type PullView,
 } from '../model/conductor-views.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
-import { switchesText } from '../support/ticket-wording.ts';
-import { tagOf } from '../support/ticket-wording.ts';
+import { switchesText, tagOf } from '../support/ticket-wording.ts';
 import { failureText, forPalette } from './palette.ts';
+import { isActive } from './ticket-actions.ts';
 import type { ConductorState } from './workspace/conductor.ts';
 import type { Folder } from './workspace/folder.ts';
 
@@ -88,4 +89,32 @@ export function previewLines({ decisions, waiting, problems }: PassView): string
 
 export function problemsIn(pass: PassView): string[] {
   return [...new Set(problemsOf(pass).map(failureText))];
+}
+
+/** A project is assumed to have a forge until its git remote has been checked. */
+export function hasForge({ project, conductor }: Folder): boolean {
+  const kind = project?.settings.forge.kind;
+  return kind ? kind !== 'none' : conductor.isForgeFound !== false;
+}
+
+/** Whether the pull request is tflo's and no run is working on it. Its ticket need not be a recent one. */
+export function canRework({ tickets }: Folder, pull: PullView): boolean {
+  return pull.ticket !== null && !tickets.some((ticket) => ticket.id === pull.ticket && isActive(ticket));
+}
+
+export function pullsToRework(folder: Folder): PullView[] {
+  return folder.conductor.pass?.pulls.filter((pull) => canRework(folder, pull)) ?? [];
+}
+
+/** Returns context keys for the `when` clauses in package.json. */
+export function conductorContextKeys(projects: Folder[]): Record<string, boolean> {
+  const states = projects.map(({ conductor }) => conductor.state);
+  return {
+    canConduct: states.includes('off'),
+    canStopConducting: states.includes('here'),
+    isConducting: states.some((state) => state !== 'off'),
+    hasForge: projects.some(hasForge),
+    hasPass: projects.some(({ conductor }) => conductor.pass),
+    hasPullToRework: projects.some((folder) => pullsToRework(folder).length > 0),
+  };
 }

@@ -15,8 +15,10 @@ export interface Suggestion {
   options?: Record<string, unknown>;
 }
 
-/** For each CLI command: the editor's command, its title in package.json, and whether it takes a ticket's id. */
-export const editorCommands: Record<CommandName, [command: string, title: string, takesId?: true]> = {
+type Equivalent = [command: string, title: string, takesId?: true];
+
+/** For each CLI command that advice may suggest: the editor's command, its title in package.json, and whether it takes a ticket's id. */
+export const editorCommands: Record<Exclude<CommandName, 'say' | 'import'>, Equivalent> = {
   init: ['setup', 'Set Up'],
   doctor: ['doctor', 'Doctor'],
   trust: ['trust', 'Review Git Changes'],
@@ -43,8 +45,6 @@ export const editorCommands: Record<CommandName, [command: string, title: string
   rework: ['rework', 'Rework', true],
   sync: ['sync', 'Sync'],
   conduct: ['conduct', 'Conduct'],
-  say: ['ask', 'Ask in Plain Words'],
-  import: ['import', 'Import a Trello Export'],
 };
 
 const inPalette = (command: string, title: string, detail = '') => ({
@@ -79,7 +79,7 @@ function parseSuggestion(commandLine: string): Suggestion | undefined {
   const [name = '', ...args] = commandLine.split(' ');
   if (!Object.hasOwn(editorCommands, name) || args.some((arg) => cliOnlyFlags.includes(arg)))
     return undefined;
-  const [command, title, takesId] = editorCommands[name as CommandName];
+  const [command, title, takesId] = editorCommands[name as keyof typeof editorCommands];
   // The id comes last, after `answer`'s option. A word in capitals, such as ID, is a placeholder.
   const last = args.slice(name === 'answer' ? 1 : 0).at(-1) ?? '';
   const id = takesId && /^(?![A-Z]+$)\w[\w.-]*$/.test(last) ? last : undefined;

@@ -9,8 +9,8 @@ import { loadProject, type Hosts } from './hosts.ts';
 import { inertLine } from './inert.ts';
 import type { Log } from './log.ts';
 import { forPalette } from './palette.ts';
-import type { RunningTickets } from './workspace/running-tickets.ts';
 import type { Folder } from './workspace/folder.ts';
+import type { RunningTickets } from './workspace/running-tickets.ts';
 import { conductorOf } from './workspace/target.ts';
 
 type ReportProgress = (text: string) => void;
@@ -43,37 +43,25 @@ export class Tasks {
     work: (project: Project, report: ReportProgress) => Promise<Result<T>>,
   ): Promise<Result<T>> {
     return this.run(title, (host, report) =>
-      this.#inProject(folder, host, (project) => work(project, report), { remembersTickets: true }),
+      this.#inProject(folder, host, (project) => work(project, report)),
     );
   }
 
-  /** Like `runIn` without the notification, for a caller that shows progress and offers a way to stop by itself. */
+  /**
+   * Like `runIn` without the notification, for a caller that shows progress and offers a way to stop by itself.
+   * With `isConductor`, a reload offers to restart the conductor instead of resuming each of its tickets.
+   */
   runQuietlyIn<T>(
     folder: Folder,
     controller: AbortController,
     work: (project: Project) => Promise<Result<T>>,
+    { isConductor = false } = {},
   ): Promise<Result<T>> {
     return this.#start(
       controller,
       () => undefined,
-      (host) => this.#inProject(folder, host, work, { remembersTickets: true }),
+      (host) => this.#inProject(folder, host, work, isConductor),
     );
-  }
-
-  /** Runs the conductor. After a reload the editor offers to restart the conductor, and not each of its tickets. */
-  conductIn<T>(
-    folder: Folder,
-    controller: AbortController,
-    work: (project: Project) => Promise<Result<T>>,
-  ): Promise<Result<T>> {
-    const target = conductorOf(folder.path);
-    this.runningTickets.begin(target);
-    const silent: ReportProgress = () => undefined;
-    return this.#start(controller, silent, (host) =>
-      this.#inProject(folder, host, work, { remembersTickets: false }),
-    ).finally(() => {
-      if (!this.#isClosing) this.runningTickets.end(target);
-    });
   }
 
   #start<T>(
@@ -98,16 +86,18 @@ export class Tasks {
     folder: Folder,
     host: Host,
     work: (project: Project) => Promise<Result<T>>,
-    { remembersTickets }: { remembersTickets: boolean },
+    isConductor = false,
   ): Promise<Result<T>> {
     const ids = new Set<string>();
+    const remember = ({ id }: { id: string }) => {
+      ids.add(id);
+      this.runningTickets.begin({ folder: folder.path, id });
+    };
+    if (isConductor) remember(conductorOf(folder.path));
     const onProgress = (progress: Progress) => {
       host.onProgress(progress);
       if (progress.kind !== 'entry' || this.#isClosing) return;
-      if (remembersTickets) {
-        ids.add(progress.id);
-        this.runningTickets.begin({ folder: folder.path, id: progress.id });
-      }
+      if (!isConductor) remember(progress);
       void folder.refresh();
     };
     try {

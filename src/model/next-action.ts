@@ -14,6 +14,7 @@ const phaseCommands = { implementing: 'implement', verifying: 'verify', 'pr-read
  * running it. The editor does not show `advice`: it offers buttons for the commands that apply.
  */
 export function nextAction(state: State, isOwned = false): NextAction {
+  // `work.card` is a stored key. It is set if the ticket is on the tracker.
   const { phase, hold, work, outcome, pending } = state;
   const resume = `\`tflo resume ${work.id}\``;
   if (phase === 'escalated') {

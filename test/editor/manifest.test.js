@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { commandTable } from '../../src/editor/commands/table.ts';
-import { conductorContextKeys } from '../../src/editor/conductor-actions.ts';
+import { conductorContextKeys } from '../../src/editor/conductor-wording.ts';
 import { editorCommands } from '../../src/editor/palette.ts';
 import { allActions } from '../../src/editor/ticket-actions.ts';
 import { selectionTags } from '../../src/editor/views/board-rows.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { overview as overviewSchema } from '../../src/api/views/panel/overview.ts';
+import { overview as overviewSchema } from '../../src/api/views/panel-messages.ts';
 import { panelOverview, roughDuration } from '../../src/editor/panel/overview.ts';
 import { dollars } from '../../src/model/budget.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { proof as proofSchema } from '../../src/api/views/panel/proof.ts';
-import { proofLinksTo, panelProof } from '../../src/editor/panel/proof.ts';
+import { proof as proofSchema } from '../../src/api/views/panel-messages.ts';
+import { panelProof, proofLinksTo } from '../../src/editor/panel/proof.ts';
 
 const rule = (name, status, more) => ({ rule: name, status, summary: '', runs: [], findings: [], ...more });
 const finding = (more) => ({ rule: 'checks', blocking: true, message: 'It fails.', ...more });

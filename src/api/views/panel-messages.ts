@@ -3,16 +3,134 @@
 import * as z from 'zod/mini';
 import { channels } from '../../model/channels.ts';
 import { maxNoteLength } from '../../model/notes.ts';
-import { logFilter, logRequest, logWindow } from './panel/log.ts';
-import { overview, overviewTarget } from './panel/overview.ts';
-import { place, proof } from './panel/proof.ts';
+import type { Phase } from '../../model/state.ts';
 
-export * from './panel/log.ts';
-export type * from './panel/overview.ts';
-export type * from './panel/proof.ts';
+// The log. The extension keeps the journal, and the panel requests the rows near those that are visible.
+const maxLogRows = 200;
+export const maxFilterLength = 200;
+
+const phases = ['idle', 'implementing', 'verifying', 'pr-ready', 'escalated'] as const satisfies Phase[];
+const kinds = ['problem', 'gate', 'step', 'person', 'routine', 'other'] as const;
+const index = z.int().check(z.gte(0));
+
+export const logFilter = z.object({
+  text: z.string().check(z.maxLength(maxFilterLength)),
+  only: z.enum(['all', ...kinds, ...phases]),
+});
+
+const logRequest = z.object({
+  filter: logFilter,
+  /** An index into the matching lines. Without it the panel gets the last lines, also as the journal grows. */
+  from: z.optional(index),
+  count: index.check(z.lte(maxLogRows)),
+});
+
+const logRow = z.object({
+  seq: z.number(),
+  at: z.string(),
+  kind: z.enum(kinds),
+  from: z.enum(phases),
+  to: z.enum(phases),
+  message: z.string(),
+});
+
+export const logWindow = z.object({
+  filter: logFilter,
+  total: index,
+  matched: index,
+  from: index,
+  rows: z.array(logRow),
+  /** Why the journal cannot be read. */
+  problem: z.optional(z.string()),
+});
+
+export type LogFilter = z.infer<typeof logFilter>;
+export type LogRequest = z.infer<typeof logRequest>;
+export type LogRow = z.infer<typeof logRow>;
+export type LogWindow = z.infer<typeof logWindow>;
+
+// The Overview page.
+const overviewTarget = z.object({ folder: z.string(), page: z.literal('overview') });
+
+/** `value` is absent if the amount is unknown. `isFloor` means that it is only a lower bound. */
+const amount = z.object({ value: z.optional(z.number()), text: z.string(), isFloor: z.boolean() });
+
+const share = z.object({ label: z.string(), count: z.number(), tone: z.enum(['good', 'plain', 'bad']) });
+
+const row = z.object({
+  id: z.string(),
+  tag: z.string(),
+  title: z.string(),
+  /** Whether the panel can open the ticket. It loads only the recent ones. */
+  isRecent: z.boolean(),
+  outcome: z.string(),
+  attempts: z.number(),
+  time: amount,
+  cost: amount,
+});
+
+export const overview = z.object({
+  target: overviewTarget,
+  project: z.string(),
+  scope: z.string(),
+  figures: z.array(z.object({ label: z.string(), value: z.string(), note: z.string() })),
+  outcomes: z.array(share),
+  attempts: z.array(share),
+  /** Newest first. */
+  rows: z.array(row),
+});
+
+export type Amount = z.infer<typeof amount>;
+export type Share = z.infer<typeof share>;
+export type OverviewRow = z.infer<typeof row>;
+export type PanelOverview = z.infer<typeof overview>;
+
+// The Proof section of a ticket's page.
+const place = z.object({ file: z.string(), line: z.optional(z.int()) });
+
+const status = z.enum(['passed', 'failed', 'excepted', 'not-shown', 'noted']);
+
+const item = z.object({
+  status,
+  text: z.string(),
+  note: z.optional(z.string()),
+  place: z.optional(place),
+  output: z.optional(z.string()),
+});
+
+const rule = z.object({
+  name: z.string(),
+  status,
+  summary: z.string(),
+  runs: z.array(z.object({ command: z.string(), result: z.string() })),
+  findings: z.array(item),
+});
+
+export const proof = z.object({
+  pass: z.boolean(),
+  /** The work has continued since this proof, so the verdict is about older code. */
+  isPast: z.boolean(),
+  verdict: z.string(),
+  about: z.string(),
+  /** `ran` holds the rules that tflo checked itself, and `judged` those that are a model's opinion. */
+  ran: z.array(rule),
+  judged: z.array(rule),
+  /** The rules that could not be applied. Rules with the same reason share a line. */
+  unshown: z.array(rule),
+  criteria: z.array(item),
+  exceptions: z.array(item),
+  redToGreen: z.array(item),
+  pointers: z.array(item),
+});
+
+export type Place = z.infer<typeof place>;
+export type ProofItem = z.infer<typeof item>;
+export type ProofRule = z.infer<typeof rule>;
+export type PanelProof = z.infer<typeof proof>;
 
 export { maxNoteLength };
 
+// A ticket's page.
 const target = z.object({ folder: z.string(), id: z.string() });
 
 /** Each is also a command's id. */
@@ -98,6 +216,7 @@ const ticket = z.object({
 /** Oldest first. */
 const activity = z.array(z.object({ at: z.string(), text: z.string() }));
 
+// The Channels page.
 const channel = z.enum(channels);
 const feedTarget = z.object({ folder: z.string(), channel });
 

@@ -10,7 +10,7 @@ import { bold, lines, red } from '../style.ts';
 import { columns } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
 import { loopReply } from './loop.ts';
-import { documentText, escalationText, displayUrl, heading, outcomeText } from './ticket.ts';
+import { displayUrl, documentText, escalationText, heading, outcomeText } from './ticket.ts';
 
 export function skippedText(skipped: RankingView['skipped']): string | undefined {
   const rows = skipped.map(({ id, title, reason }) => [id, `${title}: ${reason}`]);

@@ -1,15 +1,15 @@
-// Formats a ticket for the terminal: its heading, its open question, its outcome and the details that `status` shows.
+// Formats a ticket for the terminal: its heading, open question, outcome, journal entries and `status` details.
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { costText } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
-import type { TicketView } from '../../model/views.ts';
+import type { TicketView, TransitionView } from '../../model/views.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
-import { duration } from '../../support/time.ts';
-import { bold, dim, green, lines, linked, yellow } from '../style.ts';
+import { duration, localTime } from '../../support/time.ts';
+import { bold, dim, green, lines, linked, red, yellow } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
-import { transitionLine } from './transition.ts';
+import { wrapped } from '../width.ts';
 
 /** Shows a `file:` URL as a path, which the user can paste into a shell. */
 export function displayUrl(url: string): string {
@@ -135,4 +135,39 @@ export function ticketDetails(ticket: TicketView): string {
     outcome && `\n${indent(outcome)}`,
     `\n  ${bold('Next:')} ${plain(ticket.next)}`,
   );
+}
+
+const colours: Record<string, (text: string) => string> = {
+  'gate-passed': green,
+  opened: green,
+  concluded: green,
+  posted: green,
+  overtaken: yellow,
+  'step-objected': yellow,
+  'parts-clashed': yellow,
+  'gate-failed': red,
+  'step-failed': red,
+  'step-malformed': yellow,
+  'effect-failed': yellow,
+  'proof-voided': yellow,
+  commented: yellow,
+  'base-changed': yellow,
+  blocked: yellow,
+};
+
+const phaseWidth = 13;
+const minMessageWidth = 40;
+
+/** `maxWidth` is the terminal's width. With it, a long message wraps within its own column. */
+export function transitionLine(
+  { at, to, event, message }: TransitionView,
+  { tag = '', maxWidth = Infinity } = {},
+): string {
+  const start = `${localTime(at)} ${to.padEnd(phaseWidth)}`;
+  const before = tag.length + start.length + 1;
+  const rows = wrapped(
+    oneLine(message, 2000),
+    maxWidth - before >= minMessageWidth ? maxWidth - before : Infinity,
+  );
+  return `${tag}${dim(start)} ${rows.map((row) => colours[event]?.(row) ?? row).join(`\n${' '.repeat(before)}`)}`;
 }

@@ -12,7 +12,7 @@ import { confirm } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { targetOf, type Target } from '../workspace/target.ts';
 import { chooseFolder } from './choose.ts';
-import { textOption, type Command, type Editor, type CommandArgs } from './command.ts';
+import { textOption, type Command, type CommandArgs, type Editor } from './command.ts';
 
 interface Selection {
   folder: Folder;

@@ -6,8 +6,8 @@ import { nameOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import { iconOf, stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
-import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
-import type { Command, FolderContext, CommandArgs } from './command.ts';
+import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
+import type { Command, CommandArgs, FolderContext } from './command.ts';
 
 export interface ChosenTicket {
   folder: Folder;

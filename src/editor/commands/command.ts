@@ -2,9 +2,9 @@
 import type * as z from 'zod';
 import { failure, type Result } from '../../model/failure.ts';
 import type { Hosts } from '../hosts.ts';
-import type { Tasks } from '../tasks.ts';
 import type { Log } from '../log.ts';
 import type { Panel } from '../panel/panel.ts';
+import type { Tasks } from '../tasks.ts';
 import type { Tokens } from '../tokens.ts';
 import type { Reports } from '../views/reports.ts';
 import type { Boards } from '../workspace/boards.ts';

@@ -4,10 +4,9 @@ import { readPulls } from '../../api/queries.ts';
 import type { PassView } from '../../model/conductor-views.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
-import { hasForge } from '../conductor-actions.ts';
-import { decisionLines, previewLines, problemsIn } from '../conductor-wording.ts';
+import { decisionLines, hasForge, previewLines, problemsIn } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
-import { emit, showInStatusBar, runCommand } from '../messages.ts';
+import { emit, runCommand, showInStatusBar } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { inFolder, targetProjects } from './choose.ts';
 import type { Command, FolderContext } from './command.ts';
@@ -78,7 +77,9 @@ async function runConductor({ folder, tasks, log }: FolderContext): Promise<unkn
     void folder.refresh();
   };
   const ended = await tasks
-    .conductIn(folder, controller, (project) => commands.conduct.run(project, {}, { onPass }))
+    .runQuietlyIn(folder, controller, (project) => commands.conduct.run(project, {}, { onPass }), {
+      isConductor: true,
+    })
     .finally(() => {
       conductor.own = undefined;
       void folder.refresh();

@@ -4,7 +4,7 @@ import { failed, failure, messageOf } from '../../model/failure.ts';
 import { emit, tellFailure } from '../messages.ts';
 import { failureText } from '../palette.ts';
 import { targetOf } from '../workspace/target.ts';
-import type { Command, Editor, CommandArgs } from './command.ts';
+import type { Command, CommandArgs, Editor } from './command.ts';
 import { commandTable } from './table.ts';
 
 export const untrusted = failure(

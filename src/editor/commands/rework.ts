@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { pullsToRework } from '../conductor-actions.ts';
+import { pullsToRework } from '../conductor-wording.ts';
 import { inertLine } from '../inert.ts';
 import { showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';

@@ -8,7 +8,7 @@ import { readIfExists } from '../../support/files.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { runCommand, emit, tellFailure, type Buttons } from '../messages.ts';
+import { emit, runCommand, tellFailure, type Buttons } from '../messages.ts';
 import { forPalette } from '../palette.ts';
 import { adviceOf } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';

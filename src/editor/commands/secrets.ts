@@ -6,7 +6,7 @@ import { failure } from '../../model/failure.ts';
 import { emit, showInStatusBar } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { inFolder } from './choose.ts';
-import type { Command, FolderContext, CommandArgs } from './command.ts';
+import type { Command, CommandArgs, FolderContext } from './command.ts';
 import { askSecret } from './setup/wizard.ts';
 
 const purposes: Record<Channel, string> = {

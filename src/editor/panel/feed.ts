@@ -3,7 +3,7 @@ import type { PanelFeed } from '../../api/views/panel-messages.ts';
 import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
-import { oldSettingsNote, stateSentences, stateWords, describeSettings } from '../conductor-wording.ts';
+import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
 import { safeAddress } from '../inert.ts';
 import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';

@@ -10,10 +10,10 @@ import { appliesTo } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { panelTicket } from './ticket.ts';
 import { panelFeed } from './feed.ts';
 import { panelOverview } from './overview.ts';
 import { panelProof } from './proof.ts';
+import { panelTicket } from './ticket.ts';
 
 const problem = (title: string, message: string): ToPanel => ({
   type: 'nothing',

@@ -6,7 +6,7 @@ import { plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
 import { failureText, forPalette } from '../palette.ts';
 import { isActive } from '../ticket-actions.ts';
-import { timeText, stateText } from '../wording.ts';
+import { stateText, timeText } from '../wording.ts';
 import { ticketIcon } from './ticket-rows.ts';
 import type { Row } from './tree.ts';
 

@@ -1,6 +1,6 @@
 // Sets the context keys that the `when` clauses in package.json test, to show or hide commands and views.
 import * as vscode from 'vscode';
-import { conductorContextKeys } from '../conductor-actions.ts';
+import { conductorContextKeys } from '../conductor-wording.ts';
 import { allActions, appliesTo } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

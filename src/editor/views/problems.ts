@@ -6,7 +6,7 @@ import { worktreeTop } from '../../api/worktree-top.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { inertLine } from '../inert.ts';
 import type { Proofs } from '../workspace/proofs.ts';
-import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
+import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
 
 /** A finding whose `file` is absolute. */
 export type Problem = FindingView & { file: string; source: string };

@@ -1,7 +1,7 @@
 // Builds the rows of the Pull requests view from the conductor's last pass.
 import type { PullView } from '../../model/conductor-views.ts';
 import { maxReworks } from '../../model/work.ts';
-import { canRework } from '../conductor-actions.ts';
+import { canRework } from '../conductor-wording.ts';
 import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Row } from './tree.ts';

@@ -4,7 +4,7 @@ import type { Log } from '../log.ts';
 import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { Changes } from '../workspace/changes.ts';
-import type { WorkspaceTicket, Workspace } from '../workspace/workspace.ts';
+import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
 import { changesKey } from './file-rows.ts';
 import { ticketKey, ticketRow } from './ticket-rows.ts';
 import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
