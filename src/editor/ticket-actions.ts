@@ -1,7 +1,6 @@
 // Decides which commands apply to a ticket. The palette, the menus, the pickers and the panel all use it.
 import type { TicketAction } from '../api/views/panel-messages.ts';
 import { isSuspended, mayResume } from '../api/views/ticket-status.ts';
-import { needsNote } from '../model/escalation.ts';
 import type { TicketView } from '../model/views.ts';
 import { digest } from '../support/text.ts';
 
@@ -41,23 +40,4 @@ export function questionKey({ escalation, gateRuns, steps }: TicketView): string
   const spentMs = steps.reduce((sum, step) => sum + step.spentMs, 0);
   // An approved brief that is invalid is asked about again without any step running, so only `why` differs.
   return escalation && `${escalation.reason}/${gateRuns.length}/${spentMs}/${digest(escalation.why)}`;
-}
-
-export interface NoteUse {
-  /** What the note is for, worded as an input box's title. */
-  purpose: string;
-  isRequired: boolean;
-}
-
-/** Says whether an answer takes a note, and what for. The Answer command and the panel's form both use it. */
-export function noteUseOf({ kind, escalation }: TicketView, option: string): NoteUse | undefined {
-  const isRequired = escalation !== undefined && needsNote(escalation, option);
-  const purposes: Record<string, string | false> = {
-    edit: 'Say what to change',
-    retry: isRequired ? 'Say what you mean' : 'A note for the agent',
-    replan: 'A note for the new plan',
-    abort: kind === 'ticket' && 'The reason, to be posted on the ticket',
-  };
-  const purpose = Object.hasOwn(purposes, option) && purposes[option];
-  return purpose ? { purpose, isRequired } : undefined;
 }

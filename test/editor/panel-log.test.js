@@ -4,7 +4,7 @@ import path from 'node:path';
 import { logWindow } from '../../src/api/views/panel-messages.ts';
 import { LogIndex } from '../../src/editor/panel/log.ts';
 import { keepActivity, readActivity } from '../../src/store/activity.ts';
-import { routine } from '../../src/model/progress.ts';
+import { routineMessages } from '../../src/model/progress.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 import { scratchFolder, writeFiles } from '../helpers/scratch.js';
 
@@ -29,7 +29,7 @@ describe("the panel's log", () => {
   const journal = journalOf([
     ['step-started', 'implementing', 'implementing', 'The developer is at work'],
     ['step-done', 'implementing', 'verifying', 'Made add() add'],
-    ['card-updated', 'verifying', 'verifying', routine.card],
+    ['card-updated', 'verifying', 'verifying', routineMessages['card-updated']],
     ['gate-failed', 'verifying', 'escalated', 'The gate \u001b[31mfailed'],
     ['answer', 'escalated', 'implementing', 'Try again'],
   ]);

@@ -8,9 +8,10 @@ import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain } from '../../support/text.ts';
 import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
+import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';
-import { actionsFor, noteUseOf, questionKey } from '../ticket-actions.ts';
+import { actionsFor, questionKey } from '../ticket-actions.ts';
 import { adviceOf, spentText, stateText } from '../wording.ts';
 import { pathsOf, stagesOf } from './diagram.ts';
 
