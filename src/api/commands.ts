@@ -66,7 +66,7 @@ const except = flag(
   'let what one rule finds pass, on your word; may be repeated',
 );
 const noInput = z.object({});
-const ticketInput = z.object({ id: text });
+const takesTicket = { args: '[id]', input: z.object({ id: text }) };
 
 const advance = () => import('./use-cases/advance.ts');
 const interrupt = () => import('./use-cases/interrupt.ts');
@@ -219,30 +219,26 @@ export const commands = {
   }),
   implement: command({
     description: 'have the agent implement the ticket, then stop',
-    args: '[id]',
+    ...takesTicket,
     example: 'implement 42',
-    input: ticketInput,
     run: async (project, { id }) => (await advance()).implement(project, id),
   }),
   'create-pr': command({
     description: 'push the proven commit and open the pull request',
-    args: '[id]',
+    ...takesTicket,
     example: 'create-pr 42',
-    input: ticketInput,
     run: async (project, { id }) => (await advance()).createPr(project, id),
   }),
   resume: command({
     description: 'continue from wherever the work stopped',
-    args: '[id]',
+    ...takesTicket,
     example: 'resume 42',
-    input: ticketInput,
     run: async (project, { id }) => (await advance()).resume(project, id),
   }),
   pause: command({
     description: 'stop the agent now; `resume` continues',
-    args: '[id]',
+    ...takesTicket,
     example: 'pause 42',
-    input: ticketInput,
     run: async (project, { id }) => (await interrupt()).pause(project, id),
   }),
   abort: command({
@@ -262,9 +258,8 @@ export const commands = {
   }),
   status: command({
     description: "show each active ticket's phase, branch, attempt and next action",
-    args: '[id]',
+    ...takesTicket,
     example: 'status --json',
-    input: ticketInput,
     run: async (project, { id }) => (await status()).status(project, id),
   }),
   log: command({
@@ -285,9 +280,8 @@ export const commands = {
   }),
   handoff: command({
     description: 'write what a fresh agent or a person needs to continue',
-    args: '[id]',
+    ...takesTicket,
     example: 'handoff 42',
-    input: ticketInput,
     run: async (project, { id }) => (await handoffs()).handoff(project, id),
   }),
   'handoff-receive': command({
@@ -300,9 +294,8 @@ export const commands = {
   }),
   rework: command({
     description: "take a pull request's review comments and CI failures back through the cycle",
-    args: '[id]',
+    ...takesTicket,
     example: 'rework 42',
-    input: ticketInput,
     run: async (project, { id }) => (await import('../conductor/rework.ts')).rework(project, id),
   }),
   sync: command({

@@ -7,7 +7,7 @@ import { oneLine } from '../support/text.ts';
 import { tagOf } from '../support/ticket-wording.ts';
 import { localTime } from '../support/time.ts';
 import { cyan, dim } from './style.ts';
-import { cut, widthOf } from './width.ts';
+import { cut, widthOf } from './table.ts';
 
 type Screen = Pick<NodeJS.WriteStream, 'write' | 'columns' | 'rows'>;
 

@@ -1,7 +1,35 @@
-// Lays text out in aligned columns for the terminal.
+// Measures, cuts, wraps and aligns text by terminal columns. A Chinese character or an emoji takes two columns.
+import stringWidth from 'fast-string-width';
 import { oneLine } from '../support/text.ts';
 import { bold, linked, type Style } from './style.ts';
-import { padded, widthOf, wrapped } from './width.ts';
+
+export const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+
+export function padded(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(width - widthOf(text), 0));
+}
+
+export function cut(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (widthOf(kept + segment) >= width) break;
+    kept += segment;
+  }
+  return width > 0 ? `${kept}…` : '';
+}
+
+/** Breaks only at spaces, so that a path or an address can still be copied. */
+export function wrapped(text: string, width: number): string[] {
+  if (widthOf(text) <= width) return [text];
+  const rows: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = rows.at(-1);
+    if (last !== undefined && widthOf(`${last} ${word}`) <= width) rows[rows.length - 1] = `${last} ${word}`;
+    else rows.push(word);
+  }
+  return rows;
+}
 
 export type Cell = string | { text: string; url?: string | null; style?: Style; isNumber?: boolean };
 

@@ -8,7 +8,7 @@ import { createProgressRows } from './progress-rows.ts';
 import { transitionLine } from './render/ticket.ts';
 import type { Reply } from './reply.ts';
 import { red, yellow } from './style.ts';
-import { padded } from './width.ts';
+import { padded } from './table.ts';
 
 export interface Terminal {
   /** Whether there is a person to ask. */

@@ -2,11 +2,11 @@
 import { commands, type Input } from '../../api/commands.ts';
 import type { ReceivedHandoff } from '../../api/use-cases/handoff.ts';
 import { mayResume } from '../../api/views/ticket-status.ts';
-import { failed } from '../../model/failure.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Environment } from '../../model/ports/processes.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import type { Handled, ProjectContext } from '../context.ts';
-import { openInEditor } from '../open-in-editor.ts';
 import { choose } from '../prompts.ts';
 import { declinedReply, runReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
@@ -67,5 +67,27 @@ function receivedText({ file, task, nextSteps, files, ticket, text }: ReceivedHa
     part('Files to review', plain(files.join('\n'))),
     task !== '' && part('Next steps', unescaped(nextSteps)),
     ticket && `\n${bold(`Ticket ${ticket.id} now (${ticket.condition}):`)} ${plain(ticket.next)}`,
+  );
+}
+
+/** Opens files in the user's `VISUAL` or `EDITOR` program, and waits for it to exit. */
+async function openInEditor(env: Environment, files: readonly string[]): Promise<Result> {
+  const defaultEditor = process.platform === 'win32' ? 'notepad' : 'vi';
+  const words = (env.VISUAL || env.EDITOR || defaultEditor).match(/"[^"]+"|\S+/g) ?? [];
+  const [program = defaultEditor, ...flags] = words.map((word) => word.replaceAll('"', ''));
+  // Node alone cannot start a batch file, which is what `code` is on Windows.
+  const { execa } = await import('execa');
+  // Standard output may be holding a JSON document, so the editor draws on standard error.
+  const editor = execa(program, [...flags, ...files], {
+    stdio: [0, 2, 2],
+    reject: false,
+    windowsHide: false,
+  });
+  await editor;
+  if (editor.pid !== undefined) return undefined;
+  return failure(
+    'missing',
+    `The editor "${program}" could not be started.`,
+    'Set VISUAL or EDITOR to your editor.',
   );
 }

@@ -8,8 +8,7 @@ import { indent, oneLine, plain } from '../../support/text.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { duration, localTime } from '../../support/time.ts';
 import { bold, dim, green, lines, linked, red, yellow } from '../style.ts';
-import { columns, type Cell } from '../table.ts';
-import { wrapped } from '../width.ts';
+import { columns, wrapped, type Cell } from '../table.ts';
 
 /** Shows a `file:` URL as a path, which the user can paste into a shell. */
 export function displayUrl(url: string): string {

@@ -11,7 +11,7 @@ import { artifactsOf } from '../artifacts.ts';
 import { inertLine } from '../inert.ts';
 import { showInStatusBar } from '../messages.ts';
 import { columnBesidePanel, openAsText, withoutCommandLinks } from '../open-address.ts';
-import { commitUri } from '../views/commit-files.ts';
+import { commitUri } from '../views/reports.ts';
 import { chooseTicket, onTicket } from './choose.ts';
 import { textOption, type Command, type CommandArgs } from './command.ts';
 import { openCommand } from './open.ts';

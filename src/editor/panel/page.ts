@@ -88,17 +88,15 @@ export class Page {
     this.show(panelStateSchema.safeParse(state).data?.target);
   }
 
-  async #receive(message: FromPanel): Promise<void> {
+  async #receive(message: FromPanel): Promise<unknown> {
     switch (message.type) {
       case 'ready':
         this.#sent.clear();
         return this.#render();
       case 'ticket-action':
-        await runCommand(message.action, message.target);
-        return;
+        return runCommand(message.action, message.target);
       case 'open-artifact':
-        await runCommand('openArtifact', message.target, { name: message.name });
-        return;
+        return runCommand('openArtifact', message.target, { name: message.name });
       case 'open-place':
         return this.#openPlace(message.target, message.place);
       case 'read-log':
@@ -109,19 +107,16 @@ export class Page {
         return this.#post({ type: 'activity', target, activity: folder ? await readActivity(folder) : [] });
       }
       case 'begin':
-        await runCommand(message.command);
-        return;
+        return runCommand(message.command);
       case 'show':
         return this.show(message.target);
       case 'conduct':
-        await runCommand(message.action, { folder: message.folder });
-        return;
+        return runCommand(message.action, { folder: message.folder });
       case 'open-link': {
         const messages = this.#pages.folderOf(message.target)?.conductor.messagesIn(message.target.channel);
         const link = linkOf(messages?.find(({ key }) => key === message.key));
         const problem = link && (await openAddress(link.href));
-        if (problem) tellFailure(problem);
-        return;
+        return problem && tellFailure(problem);
       }
       case 'answer': {
         const { target, question, option, note } = message;
@@ -150,14 +145,8 @@ export class Page {
   async #send(): Promise<void> {
     if (!this.workspace.isLoaded || this.#isClosed) return;
     const target = (this.#target ??= this.workspace.tickets[0]?.target);
-    const name = !target
-      ? ''
-      : 'id' in target
-        ? tagOf(target.id)
-        : 'page' in target
-          ? 'overview'
-          : 'channels';
-    this.view.title = inertLine(`tflo ${name}`);
+    const name = target && ('id' in target ? tagOf(target.id) : 'page' in target ? 'overview' : 'channels');
+    this.view.title = inertLine(`tflo ${name ?? ''}`);
     this.#update('menu', { type: 'menu', menu: this.#pages.menu(), target });
     const page = await this.#pages.at(target);
     if (target !== this.#target) return;

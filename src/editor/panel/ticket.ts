@@ -1,19 +1,26 @@
-// Converts a ticket's view into the data of the panel's ticket page.
-import type { PanelDocument, PanelQuestion, PanelStep, PanelTicket } from '../../api/views/panel-messages.ts';
+// Converts a ticket's view into the data of the panel's ticket page, including its diagram of the phases.
+import type {
+  PanelDocument,
+  PanelPath,
+  PanelQuestion,
+  PanelStep,
+  PanelTicket,
+  PhaseBox,
+} from '../../api/views/panel-messages.ts';
 import { dollars } from '../../model/budget.ts';
 import { endingOf } from '../../model/escalation.ts';
 import type { EscalationView, StepView, TicketView, TransitionView } from '../../model/views.ts';
 import { isDelivered } from '../../model/work.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
-import { clip, oneLine, plain } from '../../support/text.ts';
+import { clip, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
 import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
 import { forPalette } from '../palette.ts';
+import { phasesOf } from '../phases.ts';
 import { actionsFor, questionKey } from '../ticket-actions.ts';
 import { adviceOf, spentText, stateText } from '../wording.ts';
-import { pathsOf, stagesOf } from './diagram.ts';
 
 export function panelTicket(
   folder: string,
@@ -88,4 +95,68 @@ function sectionsOf(markdown: string): PanelDocument['sections'] {
   return parts
     .flatMap((heading, index) => (index % 2 === 0 ? [{ heading, text: parts[index + 1] ?? '' }] : []))
     .filter(({ heading, text }) => heading !== '' || text !== '');
+}
+
+const details = { implementing: implementDetail, verifying: verifyDetail, 'pr-ready': publishDetail };
+
+function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): PhaseBox[] {
+  const { condition, escalation } = ticket;
+  // These two questions are a normal part of a run, so the phase is not shown as failed.
+  const isUsual = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
+  const isOver = (condition === 'escalated' && !isUsual) || condition === 'ended';
+  const here = condition === 'running' ? 'running' : isOver ? 'failed' : 'held';
+  return phasesOf(ticket, journal).map(({ phase, label, progress }) => ({
+    label,
+    status: progress === 'here' ? here : progress,
+    detail: details[phase](ticket, progress === 'here'),
+  }));
+}
+
+function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> {
+  const { kind, phase, condition, attempt, maxAttempts } = ticket;
+  const hasEnded = condition === 'ended';
+  const retry: PanelPath =
+    attempt > 1
+      ? {
+          status: phase === 'implementing' ? 'live' : 'taken',
+          label: `Retry ${attempt - 1} of ${maxAttempts - 1}`,
+        }
+      : { status: 'unused', label: `Up to ${plural(maxAttempts - 1, 'retry', 'retries')}` };
+  // A path that can no longer be taken is not drawn.
+  const lacksRetry = kind === 'dispatch' || (attempt === 1 && (hasEnded || maxAttempts === 1));
+  const escalation: PanelPath =
+    condition === 'escalated'
+      ? { status: 'live', label: 'Needs your answer' }
+      : { status: 'unused', label: 'Asks you if stuck' };
+  return { retry: lacksRetry ? undefined : retry, escalation: hasEnded ? undefined : escalation };
+}
+
+function implementDetail({ kind, steps, step, attempt, maxAttempts }: TicketView, isHere: boolean): string {
+  if (kind === 'dispatch') return steps[0]?.label ?? '';
+  // The parts of a step run in parallel, so several steps can be running.
+  const now = steps.filter(({ id, status }) => id === step || status === 'running');
+  const label = isHere && now.map((each) => each.label).join(', ');
+  return `${label ? `${label}, attempt` : 'Attempt'} ${attempt} of ${maxAttempts}`;
+}
+
+function verifyDetail({ gateRuns, condition }: TicketView, isHere: boolean): string {
+  const last = gateRuns.at(-1);
+  if (isHere && condition === 'running') return `Gate run ${(last?.run ?? 0) + 1}`;
+  if (!last) return '';
+  const failures = gateRuns.filter(({ pass }) => !pass).length;
+  return last.pass
+    ? `${shortId(last.commit)} passed`
+    : failures === 1
+      ? 'Failed once'
+      : `Failed ${failures} times`;
+}
+
+function publishDetail({ outcome, rework, fate }: TicketView): string {
+  if (outcome?.kind === 'comment') return 'Posted';
+  if (rework) return `#${rework.pull.number} ${fate ?? (isDelivered(outcome) ? 'updated' : 'is open')}`;
+  if (outcome?.kind === 'branch') return 'Ready for review';
+  if (outcome?.kind !== 'pull-request') return '';
+  return outcome.number
+    ? `#${outcome.number} ${fate ?? (outcome.draft ? 'opened as a draft' : 'opened')}`
+    : 'Written as a file';
 }

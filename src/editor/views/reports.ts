@@ -1,6 +1,10 @@
+// The read-only documents that tflo provides: its reports, and files as they are at a commit.
 import * as vscode from 'vscode';
+import { failed } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
+import { failureText } from '../palette.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const scheme = 'tflo-report';
 /** A language without links or a preview. package.json turns word wrap on for it. */
@@ -34,4 +38,28 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   dispose(): void {
     this.#parts.dispose();
   }
+}
+
+const commitScheme = 'tflo-commit';
+
+/** Without a commit the document is empty, for the other side of an added or deleted file. */
+export function commitUri(folder: string, commit: string | undefined, file: string): vscode.Uri {
+  const query = `${commit ?? ''}@${folder}`;
+  return vscode.Uri.from({ scheme: commitScheme, path: `/${file}`, query });
+}
+
+/** A URI holds its commit and folder, so the editor can reopen the document after a reload. */
+export function provideCommitFiles(workspace: Workspace): vscode.Disposable {
+  async function provideTextDocumentContent({ path, query }: vscode.Uri): Promise<string> {
+    const [, commit, folder] = /^([0-9a-f]{40,64})@(.+)$/s.exec(query) ?? [];
+    if (commit === undefined) return '';
+    if (!workspace.isLoaded) await workspace.refresh();
+    const project = workspace.projects.find((each) => each.path === folder)?.project;
+    if (!project) return 'The project that this file is from is not open.\n';
+    const text = await (
+      await import('../../api/use-cases/changes.ts')
+    ).textAt(project, commit, path.slice(1));
+    return failed(text) ? `${failureText(text)}\n` : (text ?? 'This is binary, over 5 MB, or a submodule.\n');
+  }
+  return vscode.workspace.registerTextDocumentContentProvider(commitScheme, { provideTextDocumentContent });
 }

@@ -1,5 +1,6 @@
 // Holds one workspace folder's project and tickets, and keeps them up to date by watching and polling its files.
 import * as vscode from 'vscode';
+import type { GateReport } from '../../api/use-cases/findings.ts';
 import type { Status } from '../../api/use-cases/status.ts';
 import { pulseOf, usesTflo, watchedFiles } from '../../api/use-cases/watch-files.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
@@ -11,7 +12,36 @@ import type { Log } from '../log.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { coalesce } from './coalesce.ts';
 import { Conductor } from './conductor.ts';
-import { GateReports } from './gate-reports.ts';
+
+type GateRun = TicketView['gateRuns'][number];
+
+const reportKey = ({ id }: TicketView, { run, commit }: GateRun) => `${id}/${run}/${commit}`;
+
+/** Caches the report of each gate run. A report never changes, so it is read once. */
+class GateReports {
+  #known = new Map<string, GateReport>();
+
+  of(ticket: TicketView, run: GateRun | undefined): GateReport | undefined {
+    return run && this.#known.get(reportKey(ticket, run));
+  }
+
+  async read(tickets: TicketView[]): Promise<void> {
+    const known = new Map<string, GateReport>();
+    for (const ticket of tickets) {
+      for (const run of ticket.gateRuns) {
+        const report = this.of(ticket, run) ?? (await readReport(ticket, run));
+        if (report) known.set(reportKey(ticket, run), report);
+      }
+    }
+    this.#known = known;
+  }
+}
+
+/** An unreadable proof is ignored, because the journal still has the text of its findings. */
+async function readReport({ folder }: TicketView, run: GateRun): Promise<GateReport | undefined> {
+  const { gateReport } = await import('../../api/use-cases/findings.ts');
+  return gateReport(folder, run).catch(() => undefined);
+}
 
 const debounceMs = 100;
 const pollMs = { running: 2000, idle: 5000 };
