@@ -5,8 +5,8 @@ import { checksOf } from '../model/settings.ts';
 import type { Change } from './change/change.ts';
 import { createCheckRunner, resultFor } from './checks/check-runner.ts';
 import { verifyLoading } from './checks/loading.ts';
+import { lastRun } from './checks/outcomes.ts';
 import type { CheckRun, GateEnvironment } from './checks/types.ts';
-import { findCheckFailures } from './compare.ts';
 import { findBaseFault } from './rules/checks.ts';
 import { otherCopyFinding } from './rules/loaded-code.ts';
 
@@ -27,7 +27,7 @@ export async function checkBase(
   for (const check of checks) {
     const result = resultFor(results, check);
     const message = findBaseFault(result);
-    const { command, exitCode, output } = findCheckFailures(result).run;
+    const { command, exitCode, output } = lastRun(result);
     if (message !== undefined) return { message, command, exitCode, output };
   }
   const test = checks.find(({ name }) => name === 'test');

@@ -8,10 +8,17 @@ import type { Diagnostic, TestCase } from './results/types.ts';
 
 const maxMessagesRead = 200;
 
+export type Problems = Pick<CheckFailures, 'failing' | 'errors'>;
 type Follow = TestOrigins['follow'];
 
 /** Identifies a test across commits, even if its file was renamed. */
 export const testKey = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
+
+export function testKeys(tests: readonly TestCase[], follow: Follow): Set<string> {
+  return new Set(tests.map((test) => testKey(test, follow)));
+}
+
+export const hasPassed = ({ status }: TestCase) => status === 'passed';
 
 /** Removes one of `items` for each of `others` with the same key. Keys may repeat, so they are counted. */
 export function subtractByKey<T>(items: readonly T[], others: readonly T[], key: (item: T) => string): T[] {
@@ -56,23 +63,14 @@ export function findCheckFailures({ run, repeat }: CheckResult): CheckFailures {
   const areComparable = [run, last].every(
     (each) => isGreen(each) || (namesItsFailures(each) && each.tests.totals !== undefined),
   );
-  const flaky = isGreen(last)
-    ? first
-    : areComparable
-      ? [...subtractByKey(first, second, key), ...subtractByKey(second, first, key)]
-      : [];
+  const failedOnce = [...subtractByKey(first, second, key), ...subtractByKey(second, first, key)];
+  const flaky = isGreen(last) ? first : areComparable ? failedOnce : [];
   const failing = except(second, flaky);
   const errors = second.length > 0 || isGreen(last) ? [] : errorsIn(last);
   const isClean = last.ended === 'exited' && last.faults.length === 0;
   const isOnlyFlaky = isClean && second.length > 0 && failing.length === 0;
-  return {
-    run: last,
-    isFailing: !isGreen(last) && !isOnlyFlaky,
-    failing,
-    flaky,
-    errors,
-    isExplained: isClean && (namesItsFailures(last) || errors.length > 0),
-  };
+  const isExplained = isClean && (namesItsFailures(last) || errors.length > 0);
+  return { run: last, isFailing: !isGreen(last) && !isOnlyFlaky, failing, flaky, errors, isExplained };
 }
 
 /** Warnings count only if a failing linter reports nothing else. */
@@ -82,37 +80,21 @@ function errorsIn({ diagnostics }: CheckRun): Diagnostic[] {
 }
 
 /** Returns the failures and errors that `now` has and `before` does not. */
-export function findNewFailures(
-  before: CheckFailures,
-  now: CheckFailures,
-  follow: Follow,
-): Pick<CheckFailures, 'failing' | 'errors'> {
+export function findNewFailures(before: CheckFailures, now: CheckFailures, follow: Follow): Problems {
+  const known = [...before.failing, ...before.flaky];
+  const errorKey = ({ file, message }: Diagnostic) => `${follow(file)}\0${message}`;
   return {
-    failing: subtractByKey(now.failing, [...before.failing, ...before.flaky], (test) =>
-      testKey(test, follow),
-    ),
-    errors: subtractByKey(
-      now.errors,
-      before.run.diagnostics,
-      ({ file, message }) => `${follow(file)}\0${message}`,
-    ),
+    failing: subtractByKey(now.failing, known, (test) => testKey(test, follow)),
+    errors: subtractByKey(now.errors, before.run.diagnostics, errorKey),
   };
 }
 
 /** If a failure is about a missing file or module, returns the words that complete "cannot find …". */
-export function findMissingFile({
-  run,
-  failing,
-  errors,
-}: Pick<CheckFailures, 'run' | 'failing' | 'errors'>): string | undefined {
-  // Passing tests print such words too, so the whole output is searched only if a failure's message is missing
-  // or cut.
-  const saysLittle =
-    failing.length + errors.length === 0 ||
-    failing.some(
-      ({ message, isLoadFailure }) =>
-        isLoadFailure === true || !message || message.length >= maxMessageLength,
-    );
+export function findMissingFile({ run, failing, errors }: CheckFailures): string | undefined {
+  // Passing tests print such words too, so the whole output is searched only if the messages say too little.
+  const lacksDetail = ({ message, isLoadFailure }: TestCase) =>
+    isLoadFailure === true || !message || message.length >= maxMessageLength;
+  const saysLittle = failing.length + errors.length === 0 || failing.some(lacksDetail);
   const texts = [...failing, ...errors].slice(0, maxMessagesRead).map(({ message }) => message ?? '');
   return missingIn([...texts, saysLittle ? run.output : ''].join('\n'));
 }

@@ -12,7 +12,7 @@ import {
 } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
-import type { ChangeFile } from './change/change.ts';
+import { hasKind, type ChangeFile } from './change/change.ts';
 
 const maxFilesNamed = 10;
 
@@ -22,10 +22,7 @@ interface ExceptionContext {
   prefix: string;
 }
 
-/**
- * Returns both readings of a path that a person or an agent gave: from the project's folder, and from the
- * repository's root.
- */
+/** A person or an agent may give a path from the project's folder or from the root. Returns both readings. */
 export function spellingsOfPath(file: string, prefix: string): string[] {
   const given = file.trim().replaceAll('\\', '/').replace(/\/$/, '');
   return [...new Set([path.posix.join(prefix, given), path.posix.normalize(given)])];
@@ -43,11 +40,8 @@ function parseException(text: string): Result<Exception> {
   if (reason.trim() === '')
     return failure('usage', `The exception "${oneLine(text, 80)}" gives no reason.`, example);
   if (!isExcusableRule(rule.trim())) {
-    return failure(
-      'usage',
-      `The rule "${oneLine(rule, 40)}" takes no exception.`,
-      `Did you mean "${nearest(rule, excusableRules) ?? ''}"? Those that do are ${excusableRules.join(', ')}.`,
-    );
+    const fix = `Did you mean "${nearest(rule, excusableRules) ?? ''}"? Those that do are ${excusableRules.join(', ')}.`;
+    return failure('usage', `The rule "${oneLine(rule, 40)}" takes no exception.`, fix);
   }
   return { rule: rule.trim(), file: file?.trim(), reason: reason.trim() };
 }
@@ -61,11 +55,8 @@ export function isExcusable(finding: Finding, type: TicketType): boolean {
   return isExcusableRule(finding.rule) && (type !== 'refactor' || finding.isLoadFailure === true);
 }
 
-function covers(
-  { rule, file }: Exception,
-  finding: Finding,
-  { type, files, prefix }: ExceptionContext,
-): boolean {
+function covers({ rule, file }: Exception, finding: Finding, context: ExceptionContext): boolean {
+  const { type, files, prefix } = context;
   if (rule !== finding.rule || !isExcusable(finding, type)) return false;
   if (!file || rule === 'red-green') return true;
   const names = spellingsOfPath(file, prefix);
@@ -76,19 +67,13 @@ function covers(
   if (rule === 'suppressions') return false;
   // A changed snapshot, fixture or setting causes failures in other files, and some runners name no file.
   const isIndirect = named.some(
-    ({ kinds, scriptDepth }) =>
-      kinds.includes('support') || kinds.includes('setting') || scriptDepth !== undefined,
+    (each) => hasKind(each, 'support', 'setting') || each.scriptDepth !== undefined,
   );
-  const isOwnFault = files.some(
-    ({ path: changed, kinds }) => changed === finding.file && kinds.includes('test'),
-  );
+  const isOwnFault = files.some((each) => each.path === finding.file && hasKind(each, 'test'));
   return finding.file === undefined ? named.length > 0 : isIndirect && !isOwnFault;
 }
 
-/**
- * Unblocks the findings that an exception covers. Unused exceptions are dropped, and the rest keep their
- * numbers.
- */
+/** Unblocks the findings that an exception covers, and drops unused exceptions without renumbering. */
 export function applyExceptions(
   rules: readonly RuleResult[],
   given: readonly WeighedException[],
@@ -147,19 +132,14 @@ export function decideExceptions(
   accepted: readonly number[],
   refusalNote: string,
 ): ReturnType<typeof applyExceptions> {
-  const settled = exceptions.map((each): WeighedException =>
-    each.status === 'pending'
-      ? { ...each, status: accepted.includes(each.number) ? 'accepted' : 'refused' }
-      : each,
-  );
-  const isRefused = ({ excusedBy }: Finding) =>
-    settled.some(({ number, status }) => number === excusedBy && status === 'refused');
+  const decided = exceptions.map((each): WeighedException => {
+    const status = accepted.includes(each.number) ? 'accepted' : 'refused';
+    return each.status === 'pending' ? { ...each, status } : each;
+  });
   const restore = (finding: Finding) =>
-    isRefused(finding)
+    decided.some(({ number, status }) => number === finding.excusedBy && status === 'refused')
       ? { ...finding, blocking: true, message: `${finding.message} ${refusalNote}` }
       : finding;
-  return {
-    rules: rules.map((result) => ({ ...result, findings: result.findings.map(restore) })),
-    exceptions: settled,
-  };
+  const restored = rules.map((result) => ({ ...result, findings: result.findings.map(restore) }));
+  return { rules: restored, exceptions: decided };
 }

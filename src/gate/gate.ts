@@ -33,22 +33,19 @@ export interface Candidate extends TicketKind, Pick<RuleInput, 'document'> {
 
 type ProofTarget = Pick<Candidate, 'base' | 'commit'> & TicketKind;
 
-/**
- * Applies the rules that need no model. It stops at a finding that neither an exception nor a person could
- * lift.
- */
+/** Applies the rules that need no model, and stops at a finding that nobody could lift. */
 export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
   const { base, commit, type, document, skill } = candidate;
   const { settings, repository } = environment;
   const { rules, hasReviewHints } = ruleSetFor(candidate);
   const change = await readChange({ base, commit, settings, repository });
   if (failed(change)) return change;
-  const [origins, pointers] = await Promise.all([
+  const [origins, hints] = await Promise.all([
     readOrigins(change),
     hasReviewHints ? findReviewHints(change) : [],
   ]);
   if (failed(origins)) return origins;
-  if (failed(pointers)) return pointers;
+  if (failed(hints)) return hints;
 
   const checkRunner = createCheckRunner(environment, change);
   const input = { change, type, document, skill, origins, environment, checkRunner };
@@ -72,7 +69,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
   const unusedExceptions = explainUnused(given, excused, context);
   return concludeProof({
     ...proof,
-    pointers: [...proof.pointers, ...pointers],
+    pointers: [...proof.pointers, ...hints],
     ...excused,
     ...(unusedExceptions.length > 0 && { unusedExceptions }),
   });
@@ -147,13 +144,12 @@ function proofOf(target: ProofTarget, verdicts: ReadonlyMap<string, Verdict>): O
 
 /** `why` completes "No reviewer ran, …". The developer's exceptions are refused, since nobody accepted them. */
 export function withoutReview(proof: Proof, why: string): Proof {
-  const settled = decideExceptions(proof, [], 'No reviewer ran to accept its exception.');
-  const unjudged = settled.rules.map((result) =>
-    judgedRules.includes(result.rule)
-      ? toRuleResult(result.rule, notShown(`No reviewer ran, ${why}`))
-      : result,
+  const decided = decideExceptions(proof, [], 'No reviewer ran to accept its exception.');
+  const verdict = notShown(`No reviewer ran, ${why}`);
+  const unjudged = decided.rules.map((each) =>
+    judgedRules.includes(each.rule) ? toRuleResult(each.rule, verdict) : each,
   );
-  return concludeProof({ ...proof, ...settled, rules: unjudged });
+  return concludeProof({ ...proof, ...decided, rules: unjudged });
 }
 
 /** Adds the reviewer's findings, its judgement of the criteria, and its decision on each exception. */
@@ -163,16 +159,10 @@ export function withReview(
   evidence: readonly Evidence[],
   { prefix }: Pick<Repository, 'prefix'>,
 ): Proof {
-  const settled = decideExceptions(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
+  const decided = decideExceptions(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
   const { criteria, ...onCriteria } = judgeCriteria(evidence);
-  const judged = [
-    toRuleResult('criteria', onCriteria),
-    toRuleResult('review', judgeReview(review, prefix)),
-  ].map((result) => ({ ...result, isJudged: true }));
-  return concludeProof({
-    ...proof,
-    ...settled,
-    criteria,
-    rules: [...settled.rules.filter(({ rule }) => !judgedRules.includes(rule)), ...judged],
-  });
+  const judged = [toRuleResult('criteria', onCriteria), toRuleResult('review', judgeReview(review, prefix))];
+  const others = decided.rules.filter(({ rule }) => !judgedRules.includes(rule));
+  const rules = [...others, ...judged.map((result) => ({ ...result, isJudged: true }))];
+  return concludeProof({ ...proof, ...decided, criteria, rules });
 }

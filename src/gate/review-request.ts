@@ -3,43 +3,32 @@ import { blocks, bullets, section } from '../support/markdown.ts';
 
 const maxTestsListed = 300;
 
-/**
- * Writes what the reviewer is told about the proof. The prompt quotes it as untrusted text, so nothing is
- * escaped here.
- */
+/** Writes what the reviewer is told about the proof. Nothing is escaped, because the prompt quotes it. */
 export function reviewRequest(proof: Proof, objections: readonly string[] = []): string {
   const pending = proof.exceptions.filter(({ status }) => status === 'pending');
   const pointers = proof.pointers.map(
     ({ message, file, line }) =>
       `${message}${file && !message.includes(file) ? ` (${file}${line ? `:${line}` : ''})` : ''}`,
   );
+  const ran = proof.rules.filter(({ rule }) => rule !== 'criteria' && rule !== 'review');
+  const exceptions = blocks(...pending.map((each) => exceptionText(each, proof)));
   return blocks(
     section(
       'What tflo has run',
-      bullets(
-        proof.rules
-          .filter(({ rule }) => rule !== 'criteria' && rule !== 'review')
-          .map(({ rule, status, summary }) => `${rule}, ${status}: ${summary}`),
-      ),
+      bullets(ran.map(({ rule, status, summary }) => `${rule}, ${status}: ${summary}`)),
     ),
     section('Tests that fail on the base and pass now', bullets(proof.redToGreen.slice(0, 30))),
     section('Worth a close look', bullets([...objections, ...pointers])),
-    section(
-      'Exceptions to accept or refuse',
-      blocks(...pending.map((each) => exceptionText(each, proof))) || 'None.',
-    ),
+    section('Exceptions to accept or refuse', exceptions || 'None.'),
   );
 }
 
 function exceptionText({ number, rule, file, reason }: WeighedException, proof: Proof): string {
   const covered = findingsOf(proof).filter(({ excusedBy }) => excusedBy === number);
   const tests = covered.flatMap((finding) => finding.tests ?? []);
-  const more =
-    tests.length > maxTestsListed
-      ? [
-          `and ${tests.length - maxTestsListed} more, too many to judge: refuse it unless the ticket removes them all`,
-        ]
-      : [];
+  const leftOut = tests.length - maxTestsListed;
+  const warning = `and ${leftOut} more, too many to judge: refuse it unless the ticket removes them all`;
+  const more = leftOut > 0 ? [warning] : [];
   return blocks(
     `### Exception ${number}: ${rule}${file ? `, ${file}` : ''}`,
     `The developer's reason: ${reason}`,

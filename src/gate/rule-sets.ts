@@ -25,30 +25,17 @@ interface RuleSet {
 
 export const judgedRules = ['criteria', 'review'];
 
-const openingRules: Rule[] = [changes, secrets];
+const diffRules: Rule[] = [changes, secrets];
+const codeRules = [protectedFiles, suppressions, checksOfLoadedCode, testsKept, baseTests, redGreen];
+const reviewed = { judged: judgedRules, hasReviewHints: true };
 
 const ruleSets = {
-  code: {
-    rules: [
-      ...openingRules,
-      protectedFiles,
-      suppressions,
-      checksOfLoadedCode,
-      testsKept,
-      baseTests,
-      redGreen,
-    ],
-    judged: judgedRules,
-    hasReviewHints: true,
-  },
-  document: {
-    rules: [...openingRules, protectedFiles, documents, checks],
-    judged: judgedRules,
-    hasReviewHints: true,
-  },
+  code: { rules: [...diffRules, ...codeRules], ...reviewed },
+  testsOnly: { rules: [...diffRules, onlyTests, ...codeRules], ...reviewed },
+  document: { rules: [...diffRules, protectedFiles, documents, checks], ...reviewed },
   // Each side of a merge is already proven, so the checks only have to show that they work together.
   merge: { rules: [checks], judged: [] },
-  skill: { rules: [...openingRules, protectedOutsideSkill, skill], judged: [] },
+  skill: { rules: [...diffRules, protectedOutsideSkill, skill], judged: [] },
 } satisfies Record<string, RuleSet>;
 
 /** The facts about a ticket that select its rule set. */
@@ -60,7 +47,6 @@ export interface TicketKind extends Partial<Pick<RuleInput, 'type' | 'skill'>> {
 export function ruleSetFor(ticket: TicketKind): RuleSet {
   if (ticket.isMerge) return ruleSets.merge;
   if (ticket.skill) return ruleSets.skill;
-  if (ticket.isTestsOnly)
-    return { ...ruleSets.code, rules: ruleSets.code.rules.toSpliced(openingRules.length, 0, onlyTests) };
+  if (ticket.isTestsOnly) return ruleSets.testsOnly;
   return isDocumentType(ticket.type ?? 'code') ? ruleSets.document : ruleSets.code;
 }

@@ -1,6 +1,6 @@
 // The interface of a gate rule. To add one, write it in rules/ and list it in rule-sets.ts.
 import type { Result } from '../model/failure.ts';
-import type { Proof, RuleResult } from '../model/proof.ts';
+import type { Finding, Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import type { Change } from './change/change.ts';
 import type { TestOrigins } from './change/test-origins.ts';
@@ -41,4 +41,8 @@ export type StaticRule = Rule<Pick<RuleInput, 'change'>>;
 /** The verdict of a rule that could not be applied, or did not need to be. It neither passes nor blocks. */
 export function notShown(summary: string, runs: RuleResult['runs'] = []): Verdict {
   return { summary, runs, findings: [], isNotShown: true };
+}
+
+export function blocker(rule: string, message: string, details?: Partial<Finding>): Finding {
+  return { rule, blocking: true, message, ...details };
 }

@@ -4,17 +4,12 @@ import type { TicketType } from '../model/ticket.ts';
 import { isExcusable } from './exceptions.ts';
 import type { Verdict } from './rule.ts';
 
-export function toRuleResult(
-  rule: string,
-  { summary, findings, runs = [], isNotShown }: Verdict,
-): RuleResult {
+export function toRuleResult(rule: string, verdict: Verdict): RuleResult {
+  const { summary, findings, runs = [], isNotShown } = verdict;
   return { rule, status: isNotShown ? 'not-shown' : 'passed', summary, runs, findings };
 }
 
-/**
- * Sets each rule's status, and `pass`, from the findings. A rule that needed an exception is `excepted`, never
- * `passed`.
- */
+/** Sets `pass` and each rule's status from the findings. A rule that needed an exception is `excepted`. */
 export function concludeProof(proof: Omit<Proof, 'pass'>): Proof {
   const statusOf = ({ status, findings }: RuleResult): RuleResult['status'] => {
     if (findings.some(({ blocking }) => blocking)) return 'failed';
@@ -29,13 +24,9 @@ export function setbackOf(proof: Proof, type: TicketType): Setback {
   const blocking = blockingFindings(proof);
   // A person is asked only when nothing is left that an agent could fix.
   const fixable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
-  if (
-    blocking.some(({ isUndecided }) => isUndecided) &&
-    fixable.every((finding) => isExcusable(finding, type))
-  )
-    return 'undecided';
+  const areExcusable = fixable.every((finding) => isExcusable(finding, type));
+  if (areExcusable && blocking.some(({ isUndecided }) => isUndecided)) return 'undecided';
   if (fixable.length === 0) return 'protected';
-  return fixable.every((finding) => isExcusable(finding, type) && finding.excusedBy === undefined)
-    ? 'needs-exception'
-    : 'failed';
+  const wasRefused = fixable.some(({ excusedBy }) => excusedBy !== undefined);
+  return areExcusable && !wasRefused ? 'needs-exception' : 'failed';
 }

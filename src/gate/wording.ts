@@ -17,12 +17,13 @@ export function testLabel({ name, file, group }: TestCase): string {
 
 /** Quotes the first few names, and says how many more there are. */
 export function quoteFirst(names: readonly string[]): string {
-  const shown = names
-    .slice(0, maxNamesShown)
-    .map((name) => `"${oneLine(name, 100)}"`)
-    .join(', ');
-  return names.length > maxNamesShown ? `${shown} and ${names.length - maxNamesShown} more` : shown;
+  const quoted = names.slice(0, maxNamesShown).map((name) => `"${oneLine(name, 100)}"`);
+  return (
+    quoted.join(', ') + (names.length > maxNamesShown ? ` and ${names.length - maxNamesShown} more` : '')
+  );
 }
+
+export const quoteTests = (tests: readonly TestCase[]) => quoteFirst(tests.map(({ name }) => name));
 
 export function subjectOf({ name, command }: CheckRun): string {
   return `"${name}" (\`${clip(command, 120)}\`)`;
@@ -40,10 +41,7 @@ export function howItEnded({ ended, exitCode, durationMs, faults, tests }: Check
     : `exited with ${exitCode}`;
 }
 
-export function testDetails(
-  tests: readonly TestCase[],
-  run: CheckRun,
-): Pick<Finding, 'tests' | 'output' | 'file' | 'line' | 'isLoadFailure'> {
+export function testDetails(tests: readonly TestCase[], run: CheckRun): Partial<Finding> {
   const messages = tests
     .slice(0, maxDetailed)
     .map((test) => `${testLabel(test)}\n${clipMiddle(test.message ?? '', 1500)}`.trim());
@@ -62,11 +60,8 @@ export function errorLine({ file, line, message }: Diagnostic): string {
 }
 
 export function errorDetails(errors: readonly Diagnostic[]): Pick<Finding, 'output' | 'file' | 'line'> {
-  return {
-    file: errors[0]?.file,
-    line: errors[0]?.line,
-    output: clipMiddle(errors.slice(0, 200).map(errorLine).join('\n'), maxOutputLength),
-  };
+  const output = clipMiddle(errors.slice(0, 200).map(errorLine).join('\n'), maxOutputLength);
+  return { file: errors[0]?.file, line: errors[0]?.line, output };
 }
 
 /** Keeps the first findings, and replaces the rest with one that counts them. */

@@ -118,18 +118,11 @@ function locateArea(path: string, packages: ReadonlySet<string>, files: PathList
         inner[0])
       : undefined;
   const folder = importPackage ?? above[home] ?? '';
-  return {
-    id: `${family}:${folder}`,
-    family,
-    folder,
-    isSearched: packages.has(folder) || /(^|\/)(src|lib)$/.test(folder),
-  };
+  const isSearched = packages.has(folder) || /(^|\/)(src|lib)$/.test(folder);
+  return { id: `${family}:${folder}`, family, folder, isSearched };
 }
 
-/**
- * Whether the file is product data, such as a table or a template. It is read from the same copy as the source
- * near it.
- */
+/** Product data, such as a table or a template, is read from the same copy as the source near it. */
 export function isProductData(file: ChangeFile): boolean {
   return familyOf(file.path) === undefined && !leavesProductAlone(file) && !isDependency(file.path);
 }

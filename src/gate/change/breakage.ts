@@ -6,10 +6,7 @@ export const breakageMessage = 'tflo broke this file on purpose';
 const otherSource =
   /\.(lua|p[lm]|[rR]|jl|exs?|erl|hs|ml|clj[sc]?|zig|nim|cr|fs|vb|mm?|cxx|f90|tcl|elm|ps1|el|rkt|scm|sol|gd|coffee)$/;
 
-/**
- * Names the group of languages whose files can load each other. Undefined for a file that does not run, such as
- * a page.
- */
+/** A family is the languages whose files can load each other. A file that does not run has none. */
 export function familyOf(path: string): string | undefined {
   const language = languageOf(path);
   if (language === 'style' || /\.(html|d\.[cm]?ts|pyi)$/.test(path)) return undefined;
@@ -55,10 +52,7 @@ __attribute__((constructor)) static void tflo_broken(void) { __builtin_trap(); }
 #endif
 `;
 
-/**
- * Files broken in these ways also still compile, and fail when they run. A file with no code to run is
- * unchanged.
- */
+/** These edits also compile, and fail when they run. They leave a file with no code to run unchanged. */
 const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
   [
@@ -103,10 +97,7 @@ export function breakSource(path: string, text: string): string {
   return breakText ? breakText(text) : makeUnparsable(path, text);
 }
 
-/**
- * Replaces a file with a syntax error. This is the fallback for other languages, and for files with only
- * declarations.
- */
+/** Replaces a file with a syntax error. This serves other languages, and files with only declarations. */
 export function makeUnparsable(path: string, text: string): string {
   const language = languageOf(path);
   const opening = language === 'php' ? '<?php ' : language === 'component' ? '<script>' : '';

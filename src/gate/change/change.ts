@@ -64,3 +64,19 @@ export async function readVersions<File extends ChangedFile>(
   if (failed(texts)) return texts;
   return files.map((file, index) => ({ file, old: texts[index * 2] ?? '', now: texts[index * 2 + 1] ?? '' }));
 }
+
+export const hasKind = (file: Pick<ChangeFile, 'kinds'>, ...kinds: FileKind[]) =>
+  file.kinds.some((kind) => kinds.includes(kind));
+
+/** Whether any changed file is of one of these kinds. */
+export const touches = ({ files }: Change, ...kinds: FileKind[]) =>
+  files.some((file) => hasKind(file, ...kinds));
+
+export function describeEdit({ path, previousPath, change }: ChangedFile): string {
+  return previousPath ? `${previousPath} was renamed to ${path}` : `${path} was ${change}`;
+}
+
+/** Reads files as the commit has them. A file that is absent, binary or huge gives undefined. */
+export function readFromCommit({ repository, commit }: Change, paths: readonly string[]) {
+  return repository.readFiles(paths.map((path) => ({ commit, path })));
+}

@@ -152,10 +152,7 @@ function makeTasks(rest: readonly string[]): Mention[] {
   ];
 }
 
-/**
- * Returns the commands of a Makefile's target, with a `make` line for its prerequisites. An empty target means
- * the first.
- */
+/** Returns the commands of a make target, with a `make` line for its prerequisites. '' is the first target. */
 export function recipeOf(makefile: string, target: string): string {
   const text = makefile.replace(/\\\r?\n/g, ' ');
   const variables = new Map(

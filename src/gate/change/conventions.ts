@@ -1,6 +1,6 @@
-// The naming conventions by which the gate recognises tests, fixtures, settings, dependencies and generated
-// files.
+// The naming conventions by which the gate recognises tests, settings, dependencies and generated files.
 import { hasGeneratedMark } from '../../support/generated.ts';
+import type { TestCase } from '../results/types.ts';
 import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { nameOf } from './paths.ts';
 
@@ -127,10 +127,7 @@ const picture = /^docs?\/.*\.(png|jpe?g|gif|svg|webp)$/i;
 /** A page in one of these may be a template or a prompt that the product reads. */
 const productFolder = /(^|\/)(src|lib|app|pkg|internal|templates?|prompts?|content|pages)\//;
 
-/**
- * Whether the file is certainly not part of the product. The product's data, settings and dependencies are part
- * of it.
- */
+/** Whether the file is certainly not the product's code, data, settings or dependencies. */
 export function leavesProductAlone(file: ChangeFile): boolean {
   const isBeside = (path: string) =>
     repositoryFile.test(nameOf(path)) ||

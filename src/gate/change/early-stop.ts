@@ -4,7 +4,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { oneLine } from '../../support/text.ts';
 import { stopsAtFirstFailure } from '../results/phrases.ts';
-import type { Change } from './change.ts';
+import { readFromCommit, type Change } from './change.ts';
 import { testRunner } from './commands.ts';
 import { foldersAbove, joined } from './paths.ts';
 import { findPackages } from './roles.ts';
@@ -36,7 +36,7 @@ export async function findEarlyStop(change: Change, check: Check): Promise<Resul
     .filter((path) => files.has(path));
   const [scripts, texts] = await Promise.all([
     findScripts({ ...change, base: commit }, { checks: [check], files, changed, packages }),
-    repository.readFiles(paths.map((path) => ({ commit, path }))),
+    readFromCommit(change, paths),
   ]);
   if (failed(scripts)) return scripts;
   if (failed(texts)) return texts;

@@ -3,8 +3,10 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/git.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import {
+  hasKind,
   oldPathOf,
   readVersions,
+  touches,
   type Change,
   type ChangeFile,
   type FileRole,
@@ -100,28 +102,22 @@ async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<S
   const isGo = ({ path, before, after }: ChangeFile) => path.endsWith('.go') && (after ?? before) !== 'data';
   const newGo = added.filter(isGo);
   if (newGo.length === 0) return new Set(leftOut);
-  const versions = await readVersions(change, [
-    ...newGo,
-    ...files.filter((file) => isGo(file) && isWhole(file.before)),
-  ]);
+  const oldGo = files.filter((file) => isGo(file) && isWhole(file.before));
+  const versions = await readVersions(change, [...newGo, ...oldGo]);
   if (failed(versions)) return versions;
-  return new Set([
-    ...leftOut,
-    ...clashingGoFiles(versions.slice(newGo.length), versions.slice(0, newGo.length)),
-  ]);
+  const clashing = clashingGoFiles(versions.slice(newGo.length), versions.slice(0, newGo.length));
+  return new Set([...leftOut, ...clashing]);
 }
 
 /** Builds a commit with the base's code and the new tests. Returns undefined if no test changed. */
 export async function withNewTests(change: Change): Promise<Result<string | undefined>> {
   const { base, commit, files, repository } = change;
-  if (!files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'))) return undefined;
+  if (!touches(change, 'test', 'support')) return undefined;
   // If no product code changed, a changed setting may be the fix, so it is not copied to the base.
   const takesSettings = files.some(isProductChange);
   const isTaken = takesSettings ? isWhole : isTesting;
-  const mixed = await readVersions(
-    change,
-    files.filter((file) => hasPart(file) && (takesSettings || file.kinds.includes('test'))),
-  );
+  const withParts = files.filter((file) => hasPart(file) && (takesSettings || hasKind(file, 'test')));
+  const mixed = await readVersions(change, withParts);
   if (failed(mixed)) return mixed;
   const edits = files.flatMap((file): FileEdit[] => [
     ...(isTaken(file.before) ? [{ path: oldPathOf(file), remove: true as const }] : []),
@@ -136,23 +132,14 @@ function newPart({ file, old, now }: Versions<ChangeFile>): { path: string; text
   const path = file.before === 'mixed' ? oldPathOf(file) : file.path;
   const format = mixtureOf(path);
   if (!format || (file.before !== 'mixed' && format.kind === 'setting' && !format.standsAlone)) return [];
-  return [
-    {
-      path,
-      text: format.graft(file.before === 'mixed' ? old : '', file.after === 'mixed' ? now : '', false),
-    },
-  ];
+  const text = format.graft(file.before === 'mixed' ? old : '', file.after === 'mixed' ? now : '', false);
+  return [{ path, text }];
 }
 
 function isProductChange({ path, kinds }: ChangeFile): boolean {
-  return (
-    kinds.includes('code') &&
-    !isDependency(path) &&
-    nameOf(path) !== 'tox.ini' &&
-    !isVendored(path) &&
-    !isProse(path) &&
-    !docsOrChangelog.test(path)
-  );
+  const isManifest = isDependency(path) || nameOf(path) === 'tox.ini';
+  const isDocs = isProse(path) || docsOrChangelog.test(path);
+  return kinds.includes('code') && !isManifest && !isDocs && !isVendored(path);
 }
 
 /** Removals come first, because one file may be restored to the path that another is removed from. */

@@ -26,10 +26,7 @@ export function within(folder: string, path: string): string {
   return folder !== '' && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }
 
-/**
- * Matches globs that are relative to the project's folder, `prefix`. A folder matches all that is in it, and
- * `!` excludes.
- */
+/** Matches globs relative to the project's folder, `prefix`. A folder matches its contents, and `!` excludes. */
 export function globMatcher(prefix: string, globs: readonly string[]): (path: string) => boolean {
   const literal = prefix.replace(/[^\w/ .-]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));
   const matcher = (list: string[]) => {

@@ -1,5 +1,4 @@
-// Reads the diff between the base and a commit, and classifies each changed file as test, support, setting or
-// code.
+// Reads the diff between the base and a commit, and classifies each file as test, support, setting or code.
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/git.ts';
 import { checksOf } from '../../model/settings.ts';
@@ -35,21 +34,13 @@ export async function readChange(range: Omit<Change, 'files'>): Promise<Result<C
   const changed = await range.repository.changedFiles(range.base, range.commit);
   if (failed(changed)) return changed;
   const isWorthReading = (path: string) => Boolean(languageOf(path) ?? mixtureOf(path)) && !isVendored(path);
-  const [layout, versions] = await Promise.all([
-    readLayout(range, changed),
-    readVersions(
-      range,
-      changed.filter((file) => isWorthReading(file.path) || isWorthReading(oldPathOf(file))),
-    ),
-  ]);
+  const toRead = changed.filter((file) => isWorthReading(file.path) || isWorthReading(oldPathOf(file)));
+  const [layout, versions] = await Promise.all([readLayout(range, changed), readVersions(range, toRead)]);
   if (failed(layout)) return layout;
   if (failed(versions)) return versions;
   const read = new Map(versions.map((found) => [found.file, found]));
-  return {
-    ...range,
-    files: changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, layout)),
-    unreadCommand: layout.unread[0],
-  };
+  const files = changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, layout));
+  return { ...range, files, unreadCommand: layout.unread[0] };
 }
 
 type LayoutWithScripts = RepositoryLayout & Pick<Scripts, 'possibleScripts' | 'unread'>;
@@ -67,12 +58,8 @@ export async function readLayout(
   const files = withPaths(listed, paths);
   const packages = findPackages(files, prefix);
   const touched = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => packages.has(folder));
-  const scripts = await findScripts(range, {
-    checks: checksOf(settings),
-    files,
-    changed: paths,
-    packages: touched,
-  });
+  const checks = checksOf(settings);
+  const scripts = await findScripts(range, { checks, files, changed: paths, packages: touched });
   if (failed(scripts)) return scripts;
   return {
     packages,
@@ -93,10 +80,8 @@ function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithS
   const kinds = new Set<FileKind>();
   const format = roles.includes('mixed') && mixtureOf(after === 'mixed' ? file.path : oldPathOf(file));
   if (format) {
-    const [first, second] = [
-      format.split(before === 'mixed' ? old : ''),
-      format.split(after === 'mixed' ? now : ''),
-    ];
+    const first = format.split(before === 'mixed' ? old : '');
+    const second = format.split(after === 'mixed' ? now : '');
     if (first.part !== second.part) kinds.add(format.kind);
     if (first.rest !== second.rest || file.change === 'renamed' || kinds.size === 0) kinds.add('code');
   }
@@ -114,8 +99,7 @@ function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithS
     kinds: [...kinds],
     ...(before && { before }),
     ...(after && { after }),
-    // A file that only its text suggests is a script is more likely product code. The extra 0.5 restores it
-    // last.
+    // If only its text suggests a script, it is probably product code, so the extra 0.5 restores it later.
     ...(mayBeScript && { scriptDepth: possibleScript.depth + (isLikely ? 0 : 0.5) }),
   };
 }

@@ -5,7 +5,7 @@ import type { Check } from '../../model/settings.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import { isBuildScript, type Area, type SourceAreas } from './areas.ts';
 import { familyOf } from './breakage.ts';
-import type { Change } from './change.ts';
+import { readFromCommit, type Change } from './change.ts';
 import { isVendored, testCase } from './conventions.ts';
 import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
@@ -39,11 +39,9 @@ export async function importersOf(
 ): Promise<Result<Importers>> {
   if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
   const { areas, testing } = source.inFamily(area.family);
-  const paths = [...testing, ...areas.flatMap(({ id, files }) => (id === area.id ? [] : files))].slice(
-    0,
-    maxRead,
-  );
-  const [names, texts] = await Promise.all([packageNames(change, area), readAll(change, paths)]);
+  const others = areas.flatMap(({ id, files }) => (id === area.id ? [] : files));
+  const paths = [...testing, ...others].slice(0, maxRead);
+  const [names, texts] = await Promise.all([packageNames(change, area), readFromCommit(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
   const name = anyOf(area.family === 'python' ? pythonImports(area, names) : names);
@@ -88,7 +86,7 @@ export async function isMentioned(
   const tests = source
     .inFamily()
     .testing.filter((path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path));
-  const texts = await readAll(change, tests.slice(0, maxRead));
+  const texts = await readFromCommit(change, tests.slice(0, maxRead));
   if (failed(texts)) return texts;
   const name = String.raw`(?:${anyOf(names)})(?![\w(-])`;
   const inTest = new RegExp(String.raw`(?:["'\x60/:.(]|\b(?:import|from|use|using) )${name}`);
@@ -110,7 +108,7 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   const tests = pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path));
   // These tests reach the code by the name of its package or crate, or lie inside it.
   if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
-  const texts = await readAll(change, family === 'rust' ? product : tests.slice(0, maxRead));
+  const texts = await readFromCommit(change, family === 'rust' ? product : tests.slice(0, maxRead));
   if (failed(texts)) return texts;
   const names = anyOf(
     product
@@ -121,10 +119,6 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   const sign =
     family === 'rust' ? testCase : new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
   return texts.some((text) => sign.test(text ?? ''));
-}
-
-function readAll({ repository, commit }: Change, paths: readonly string[]) {
-  return repository.readFiles(paths.map((path) => ({ commit, path })));
 }
 
 /** Returns the names by which the area is imported or run. */

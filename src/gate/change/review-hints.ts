@@ -7,6 +7,7 @@ import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts'
 import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
+import type { TestCase } from '../results/types.ts';
 import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
 import { isVendored } from './conventions.ts';
 import { testLines } from './mixed/rust.ts';
@@ -50,12 +51,10 @@ export async function findReviewHints(change: Change): Promise<Result<Pointer[]>
   const files = change.files.filter(
     ({ path, kinds }) => kinds.some((kind) => kind !== 'setting') && !isVendored(path),
   );
+  const source = files.filter(({ path }) => languageOf(path));
   const [lines, versions] = await Promise.all([
     change.repository.changedLines(change.base, change.commit),
-    readVersions(
-      change,
-      files.filter(({ path }) => languageOf(path)),
-    ),
+    readVersions(change, source),
   ]);
   if (failed(lines)) return lines;
   if (failed(versions)) return versions;
@@ -139,10 +138,8 @@ async function findGeneratedHints(
   linesOf: ReadonlyMap<string, ChangedLines>,
 ): Promise<Result<Pointer[][]>> {
   const files = change.files.filter((file) => file.change !== 'deleted' && linesOf.has(file.path));
-  const versions = await readVersions(
-    change,
-    files.filter((file) => file.change !== 'added'),
-  );
+  const existing = files.filter((file) => file.change !== 'added');
+  const versions = await readVersions(change, existing);
   if (failed(versions)) return versions;
   const oldTexts = new Map(versions.map(({ file, old }) => [file.path, old]));
   const marked: Pointer[] = [];

@@ -21,10 +21,7 @@ const signOfTesting = new RegExp(
   'm',
 );
 
-/**
- * Product code also asserts, and has functions such as `assertNever`, so its folders need this stricter
- * pattern.
- */
+/** Product code also asserts, as in `assertNever`, so its folders need this stricter pattern. */
 const plainSignOfTesting =
   /\b(require\(|from |import )\s*['"]?(node:test|unittest|pytest|chai)\b|\bassert[._]?(deep|strict)*(eq|equals?|same)\((?!typeof)|\b(actual|got), *(expected|want)\b|^assert\b/im;
 

@@ -42,10 +42,7 @@ interface CommandSource {
   isInTestCheck: boolean;
 }
 
-/**
- * A file to read next. `follow` extracts its commands, and `key` keeps it from being followed twice in the same
- * way.
- */
+/** A file to read next. `follow` extracts its commands, and `key` prevents repeating that. */
 interface FileToFollow {
   path: string;
   key: string;
@@ -156,10 +153,7 @@ function mentionsInProgram({ path = '', text }: CommandSource): Mention[] {
   return [...imports.map((name): Mention => ({ kind: 'input', path: name })), ...inCommands];
 }
 
-/**
- * Returns the tracked files that a word may mean. A wildcard or a variable is matched against the changed
- * files.
- */
+/** Returns the tracked files that a word may mean. A wildcard or a variable matches only changed files. */
 function resolve(
   { kind, path }: Extract<Mention, { path: string }>,
   folders: readonly string[],

@@ -49,8 +49,7 @@ export function originsOf(
   const byPath = new Map(tests.map((file) => [file.path, [file]]));
   const holders = (test: TestCase) =>
     test.file === undefined ? tests : (byPath.get(follow(test.file)) ?? []);
-  // Once this budget is spent, tests count as unchanged, so that tens of thousands of failures cannot hang the
-  // gate.
+  // Once this budget is spent, tests count as unchanged, so that a flood of failures cannot hang the gate.
   let searchesLeft = maxSearchedCharacters;
   const longestIn = (test: TestCase, side: 'before' | 'after', files = holders(test)) => {
     for (const spelling of files.length > 0 && searchesLeft > 0 ? spellingsOf(test.name) : []) {

@@ -18,61 +18,40 @@ const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|COND
 /** A `setup` like this may point a shared environment at whichever worktree ran it last. */
 const linksWorktree = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 
-function fileFor({ cacheFolder, settings }: GateEnvironment, base: string, check: Check): string {
+export function createBaseCache({ cacheFolder, settings }: GateEnvironment, check: Check) {
   const { setup, build, services, copy } = settings;
   const commands = [check.name, check.run, check.report, setup, build, services, copy];
-  const key = JSON.stringify([readerVersion, process.version, base, ...commands]);
-  return path.join(cacheFolder, `${digest(key)}.json`);
-}
-
-export async function readCached(
-  environment: GateEnvironment,
-  base: string,
-  check: Check,
-): Promise<CheckResult | undefined> {
-  const text = await readIfExists(fileFor(environment, base, check));
-  try {
-    const run = JSON.parse(text ?? '') as CheckRun;
-    return isGreen(run) ? { run: { ...run, isCached: true } } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export async function cacheIfPassed(
-  environment: GateEnvironment,
-  base: string,
-  check: Check,
-  { run, isBlocked }: CheckResult,
-): Promise<void> {
-  if (isBlocked || !isGreen(run)) return;
-  await writeAtomically(fileFor(environment, base, check), JSON.stringify({ ...run, output: '' }), {
-    durable: false,
-  });
-  await removeOldest(environment.cacheFolder, maxCachedFiles);
-}
-
-function loadedFileFor(environment: GateEnvironment, commit: string, check: Check): string {
+  const fileFor = (key: string) =>
+    path.join(
+      cacheFolder,
+      `${digest(JSON.stringify([readerVersion, process.version, key, ...commands]))}.json`,
+    );
   const variables = Object.entries(process.env).filter(([name]) => searchPath.test(name));
-  return fileFor(environment, JSON.stringify(['loaded', commit, variables.sort()]), check);
-}
+  const areasKey = (commit: string) => JSON.stringify(['loaded', commit, variables.sort()]);
 
-/** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
-export async function readLoadedAreas(
-  environment: GateEnvironment,
-  commit: string,
-  check: Check,
-): Promise<string[]> {
-  if (linksWorktree.test(environment.settings.setup ?? '')) return [];
-  return parseJson(await readIfExists(loadedFileFor(environment, commit, check)), z.array(z.string())) ?? [];
-}
+  async function write(key: string, value: unknown): Promise<void> {
+    await writeAtomically(fileFor(key), JSON.stringify(value), { durable: false });
+    await removeOldest(cacheFolder, maxCachedFiles);
+  }
 
-export async function cacheLoadedAreas(
-  environment: GateEnvironment,
-  commit: string,
-  check: Check,
-  areas: string[],
-): Promise<void> {
-  await writeAtomically(loadedFileFor(environment, commit, check), JSON.stringify(areas), { durable: false });
-  await removeOldest(environment.cacheFolder, maxCachedFiles);
+  return {
+    async readResult(base: string): Promise<CheckResult | undefined> {
+      const text = await readIfExists(fileFor(base));
+      try {
+        const run = JSON.parse(text ?? '') as CheckRun;
+        return isGreen(run) ? { run: { ...run, isCached: true } } : undefined;
+      } catch {
+        return undefined;
+      }
+    },
+    async saveIfPassed(base: string, { run, isBlocked }: CheckResult): Promise<void> {
+      if (!isBlocked && isGreen(run)) await write(base, { ...run, output: '' });
+    },
+    /** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
+    async readLoadedAreas(commit: string): Promise<string[]> {
+      if (linksWorktree.test(setup ?? '')) return [];
+      return parseJson(await readIfExists(fileFor(areasKey(commit))), z.array(z.string())) ?? [];
+    },
+    saveLoadedAreas: (commit: string, areas: string[]) => write(areasKey(commit), areas),
+  };
 }

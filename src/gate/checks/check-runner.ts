@@ -2,9 +2,9 @@
 // that several rules can ask for them.
 import { failed, type Result } from '../../model/failure.ts';
 import { checksOf, type Check } from '../../model/settings.ts';
-import type { Change } from '../change/change.ts';
+import { oldPathOf, type Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
-import { cacheIfPassed, readCached } from './base-cache.ts';
+import { createBaseCache } from './base-cache.ts';
 import { runSession, type CheckRequest, type CheckResults } from './session.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
@@ -29,21 +29,17 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
     onCommit: () => (onCommit ??= runSession(environment, { tree: 'commit', commit: change.commit, checks })),
     onOverlay: (request) => runSession(environment, request),
     async onBase(wanted, uncached = []) {
-      for (const check of wanted.filter(({ name }) => !onBase.has(name))) {
-        const cached = uncached.includes(check)
-          ? undefined
-          : await readCached(environment, change.base, check);
+      for (const check of wanted.filter((each) => !onBase.has(each.name) && !uncached.includes(each))) {
+        const cached = await createBaseCache(environment, check).readResult(change.base);
         if (cached) onBase.set(check.name, cached);
       }
       const missing = wanted.filter(({ name }) => !onBase.has(name));
-      const ran =
-        missing.length > 0
-          ? await runSession(environment, { tree: 'base', commit: change.base, checks: missing })
-          : onBase;
+      if (missing.length === 0) return onBase;
+      const ran = await runSession(environment, { tree: 'base', commit: change.base, checks: missing });
       if (failed(ran)) return ran;
       for (const check of missing) {
         onBase.set(check.name, resultFor(ran, check));
-        await cacheIfPassed(environment, change.base, check, resultFor(ran, check));
+        await createBaseCache(environment, check).saveIfPassed(change.base, resultFor(ran, check));
       }
       return onBase;
     },
@@ -60,7 +56,5 @@ function appliesTo({ paths }: Check, { files, repository }: Change): boolean {
   if (paths === undefined) return true;
   const isOnlyExclusions = paths.every((glob) => glob.startsWith('!'));
   const matches = globMatcher(repository.prefix, isOnlyExclusions ? ['.', ...paths] : paths);
-  return files.some(
-    (file) => matches(file.path) || (file.previousPath !== undefined && matches(file.previousPath)),
-  );
+  return files.some((file) => matches(file.path) || matches(oldPathOf(file)));
 }

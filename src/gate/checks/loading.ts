@@ -3,7 +3,6 @@
 // source on purpose and sees whether the tests notice.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
-import { groupBy } from '../../support/collections.ts';
 import {
   areasReading,
   isProductData,
@@ -12,15 +11,15 @@ import {
   type SourceAreas,
 } from '../change/areas.ts';
 import { breakageMessage, breakPythonAt, breakSource, familyOf, makeUnparsable } from '../change/breakage.ts';
-import type { Change } from '../change/change.ts';
+import { hasKind, readFromCommit, touches, type Change } from '../change/change.ts';
 import { staticTool, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
 import { failuresIn, findCheckFailures, findNewFailures } from '../compare.ts';
-import { cacheLoadedAreas, readLoadedAreas } from './base-cache.ts';
+import { createBaseCache } from './base-cache.ts';
 import { resultFor } from './check-runner.ts';
-import { isGreen } from './outcomes.ts';
-import { runSession } from './session.ts';
+import { isGreen, lastRun, passedCount } from './outcomes.ts';
+import { runSession, withLogSuffix } from './session.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
 interface LoadingResult {
@@ -56,21 +55,19 @@ export async function verifyLoading(
 ): Promise<Result<LoadingResult>> {
   const loading: LoadingResult = { unused: [], loaded: new Set(), brokenRuns: [] };
   const changed = change.files.filter(
-    (file) => file.kinds.includes('code') && (familyOf(file.path) ?? isProductData(file)),
+    (file) => hasKind(file, 'code') && (familyOf(file.path) ?? isProductData(file)),
   );
   const { isFailing, run } = findCheckFailures(intact);
   // If no test passes, breaking the source cannot make the result worse, so it would show nothing.
   if ((change.files.length > 0 && changed.length === 0) || (isFailing && !run.tests.totals?.passed))
     return loading;
   // New settings or dependencies may alter what the tests load, so the base's cached answer does not apply.
-  const changesSetUp = change.files.some(
-    ({ path, kinds }) => kinds.includes('setting') || isDependency(path),
-  );
+  const changesSetUp = touches(change, 'setting') || change.files.some(({ path }) => isDependency(path));
   // What changed tests load says nothing about the base's tests, so it is cached under the commit.
-  const changesTests = change.files.some(({ kinds }) => kinds.includes('test') || kinds.includes('support'));
-  const key = changesSetUp || changesTests ? change.commit : change.base;
+  const key = changesSetUp || touches(change, 'test', 'support') ? change.commit : change.base;
   const keys = changesSetUp ? [key] : [key, change.base];
-  const remembered = await Promise.all(keys.map((commit) => readLoadedAreas(environment, commit, check)));
+  const cache = createBaseCache(environment, check);
+  const remembered = await Promise.all(keys.map((commit) => cache.readLoadedAreas(commit)));
   const loaded = (loading.loaded = new Set(remembered.flat()));
   const known = loaded.size;
   const experiment = { environment, change, check, intact, brokenRuns: loading.brokenRuns, loaded };
@@ -86,10 +83,8 @@ export async function verifyLoading(
     if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
   const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
-  const touched = [
-    ...programs,
-    ...changed.filter(isProductData).flatMap(({ path }) => areasReading(path, source)),
-  ];
+  const readers = changed.filter(isProductData).flatMap(({ path }) => areasReading(path, source));
+  const touched = [...programs, ...readers];
   for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
     const use = loaded.has(area.id) ? 'loaded' : await probeArea(experiment, source, area);
     if (failed(use)) return use;
@@ -97,7 +92,7 @@ export async function verifyLoading(
     if (use === 'loaded') loaded.add(area.id).add(anySource);
     else if (isWhole || programs.some(({ id }) => id === area.id)) loading.unused.push(area);
   }
-  if (loaded.size > known) await cacheLoadedAreas(environment, key, check, [...loaded]);
+  if (loaded.size > known) await cache.saveLoadedAreas(key, [...loaded]);
   return loading;
 }
 
@@ -159,11 +154,9 @@ async function runBroken(
   const changed = new Set(change.files.map(({ path }) => path));
   // Only so many files are broken: the changed ones first, then the shallowest, which tend to import the rest.
   const rank = (path: string) => (changed.has(path) ? 0 : path.split('/').length);
-  const paths = [...groupBy(candidates, (path) => String(rank(path)))]
-    .sort(([a], [b]) => Number(a) - Number(b))
-    .flatMap(([, group]) => group)
-    .slice(0, maxBroken);
-  const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
+  const ranked = candidates.map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank);
+  const paths = ranked.slice(0, maxBroken).map(({ path }) => path);
+  const texts = await readFromCommit(change, paths);
   if (failed(texts)) return texts;
   const editsBy = (edit: typeof breakSource) =>
     paths.map((path, index) => ({ path, text: edit(path, texts[index] ?? '') }));
@@ -171,14 +164,9 @@ async function runBroken(
   const isIntact = edits.every(({ text }, index) => text === texts[index]);
   const overlay = await repository.compose(commit, isIntact ? editsBy(makeUnparsable) : edits);
   if (failed(overlay)) return overlay;
-  const ran = await runSession(
-    { ...environment, logFile: (name) => environment.logFile(`${name}-${brokenRuns.length + 1}`) },
-    {
-      tree: 'broken',
-      commit: overlay ?? commit,
-      checks: [{ ...check, run: allowEarlierStepsToFail(check.run, repository.root) }],
-    },
-  );
+  const checks = [{ ...check, run: allowEarlierStepsToFail(check.run, repository.root) }];
+  const request = { tree: 'broken' as const, commit: overlay ?? commit, checks };
+  const ran = await runSession(withLogSuffix(environment, brokenRuns.length + 1), request);
   if (failed(ran)) return ran;
   brokenRuns.push(resultFor(ran, check));
   return resultFor(ran, check);
@@ -195,17 +183,12 @@ function allowEarlierStepsToFail(command: string, checkout: string): string {
   const checkoutStep = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
   const mayFail = (part: string, index: number) =>
     index < checkoutStep ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
-  return parts
-    .map((part, index) =>
-      mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part,
-    )
-    .join('&&')
-    .trim();
+  const guard = (part: string, index: number) =>
+    mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part;
+  return parts.map(guard).join('&&').trim();
 }
 
-function passedIn(result: CheckResult): number {
-  return findCheckFailures(result).run.tests.totals?.passed ?? 0;
-}
+const passedIn = (result: CheckResult) => passedCount(lastRun(result));
 
 function isWorse(result: CheckResult, intact: CheckResult): boolean {
   const [before, after] = [findCheckFailures(intact), findCheckFailures(result)];

@@ -13,36 +13,25 @@ export const treeNames: Record<Tree, string> = {
 
 /** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
 export function isGreen({ ended, exitCode, tests, faults }: CheckRun): boolean {
-  return (
-    ended === 'exited' &&
-    exitCode === 0 &&
-    faults.length === 0 &&
-    !tests.tests.some(({ status }) => status === 'failed') &&
-    !tests.totals?.failed
-  );
+  const hasFailure = tests.tests.some(({ status }) => status === 'failed') || Boolean(tests.totals?.failed);
+  return ended === 'exited' && exitCode === 0 && faults.length === 0 && !hasFailure;
 }
 
 /** Lists each run of these checks once, in the form that the proof stores. */
 export function commandRuns(...results: (CheckResult | undefined)[]): CommandRun[] {
-  const runs = new Set(
-    results.flatMap((result) => [result?.run, result?.repeat]).filter((run) => run !== undefined),
-  );
-  return [...runs].map(({ name, command, tree, exitCode, durationMs, tests, isCached }) => ({
-    name,
-    command,
-    on: treeNames[tree],
-    exitCode,
-    durationMs,
-    counts: tests.totals,
-    isCached,
-  }));
+  const runs = new Set(results.flatMap((result) => (result ? [result.run, lastRun(result)] : [])));
+  return [...runs].map(({ name, command, tree, exitCode, durationMs, tests, isCached }) => {
+    return { name, command, on: treeNames[tree], exitCode, durationMs, counts: tests.totals, isCached };
+  });
 }
 
 /** A command that cannot start says nothing about the change, so this is a `Failure` and costs no attempt. */
 export function notStarted(name: string, reason: string): Failure {
-  return failure(
-    'missing',
-    `"${name}" could not be started: ${reason}`,
-    'Check that this machine has a working shell.',
-  );
+  const fix = 'Check that this machine has a working shell.';
+  return failure('missing', `"${name}" could not be started: ${reason}`, fix);
 }
+
+/** The run whose outcome counts, which is the repeat if there was one. */
+export const lastRun = ({ run, repeat }: CheckResult) => repeat ?? run;
+
+export const passedCount = (run: CheckRun) => run.tests.totals?.passed ?? 0;

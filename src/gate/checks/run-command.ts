@@ -72,24 +72,20 @@ export async function runCommand(
     isCutShort: watch.isCutShort(),
     faults: [],
   };
+  const addFault = (kind: CheckRun['faults'][number]['kind'], what: string) =>
+    run.faults.push({ kind, what });
   const reported = ended === 'exited' ? await readReports?.() : undefined;
   if (reported && 'problem' in reported) {
     // A missing report matters only after exit code 0. Otherwise the failure itself is the finding.
-    if (exitCode === 0) run.faults.push({ kind: 'report', what: reported.problem });
+    if (exitCode === 0) addFault('report', reported.problem);
   } else if (reported) run.tests = reported;
   if (leftRunning > 0)
-    run.faults.push({
-      kind: 'processes',
-      what: `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`,
-    });
+    addFault('processes', `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`);
 
   const changedAfter = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedAfter)) return changedAfter;
   const changed = changedAfter.filter((file) => !changedBefore.includes(file));
-  if (changed.length > 0)
-    run.faults.push({
-      kind: 'files',
-      what: `changed tracked files, so what it checked is not the commit: ${changed.slice(0, 5).join(', ')}`,
-    });
+  const named = changed.slice(0, 5).join(', ');
+  if (named) addFault('files', `changed tracked files, so what it checked is not the commit: ${named}`);
   return run;
 }

@@ -37,12 +37,8 @@ export async function runSession(
   if (failed(results) || request.tree === 'new-tests' || request.tree === 'broken') return results;
   const checks = request.checks.filter(({ name }) => mayBeFlaky(results.get(name)));
   if (checks.length === 0) return results;
-  // The repeat gets a clean worktree. Otherwise code that works only the second time would look like a flaky
-  // test.
-  const again = await runOnce(
-    { ...environment, logFile: (name) => environment.logFile(`${name}-again`) },
-    { ...request, checks },
-  );
+  // Without a clean worktree, code that works only the second time would look like a flaky test.
+  const again = await runOnce(withLogSuffix(environment, 'again'), { ...request, checks });
   if (failed(again)) return again;
   for (const [name, { run: repeat, isBlocked }] of again) {
     const first = results.get(name);
@@ -66,22 +62,14 @@ async function runOnce(environment: GateEnvironment, request: CheckRequest): Pro
   if (setupFailure) return blockedBy(setupRun(request.tree, setupFailure), request);
   const files = await environment.repository.listFiles(request.commit);
   if (failed(files)) return files;
-  const context = {
-    environment,
-    tree: request.tree,
-    worktree,
-    location: { root: worktree.root, dir: worktree.dir, files },
-  };
+  const location = { root: worktree.root, dir: worktree.dir, files };
+  const context = { environment, tree: request.tree, worktree, location };
 
   const work = () => withServices(context, request, () => buildAndCheck(context, request));
+  if (!request.checks.some(({ exclusive }) => exclusive)) return work();
   // The lock covers the services too, because they are usually what cannot be shared.
-  const isExclusive = request.checks.some(({ exclusive }) => exclusive);
-  return isExclusive
-    ? withLock(path.join(environment.lockFolder, 'exclusive'), work, {
-        timeoutMs: maxLockWaitMs,
-        signal: environment.scope.signal,
-      })
-    : work();
+  const lock = path.join(environment.lockFolder, 'exclusive');
+  return withLock(lock, work, { timeoutMs: maxLockWaitMs, signal: environment.scope.signal });
 }
 
 async function withServices(
@@ -100,8 +88,7 @@ async function withServices(
           { ...context, environment: { ...environment, scope: { marker, signal } } },
           { name, command, kind: 'service' },
         );
-  // `down` gets its own signal, so that a pause cannot cancel it. Nothing else can stop a container that `up`
-  // started.
+  // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
   const stop = () => service('services.down', down, new AbortController().signal);
 
   const isUp = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
@@ -122,14 +109,12 @@ async function withServices(
 
 async function buildAndCheck(context: CheckContext, request: CheckRequest): Promise<Result<CheckResults>> {
   const { build } = context.environment.settings;
-  const built =
-    build === undefined
-      ? undefined
-      : await runCommand(context, { name: 'build', command: build, kind: 'build' });
-  if (failed(built)) return built;
-  // On broken source the checks run even if the build fails, since the tests may not use the build's output.
-  if (built && !isGreen(built) && request.tree !== 'broken') return blockedBy(built, request);
-
+  if (build !== undefined) {
+    const built = await runCommand(context, { name: 'build', command: build, kind: 'build' });
+    if (failed(built)) return built;
+    // On broken source the checks run even if the build fails, since the tests may not use the build's output.
+    if (!isGreen(built) && request.tree !== 'broken') return blockedBy(built, request);
+  }
   const results: CheckResults = new Map();
   // Every check runs, so that the agent's next attempt hears of all the failures at once.
   for (const check of request.checks) {
@@ -148,18 +133,12 @@ function commandFor(
   const list = onlyFiles
     .map((file) => shellWord(path.relative(location.dir, path.join(location.root, file))))
     .join(' ');
-  const isNarrowed =
-    files !== undefined &&
-    list !== '' &&
-    list.length <= maxFileListLength &&
-    !/[%"\n]/.test(onlyFiles.join());
-  return { name, report, kind: 'check', command: isNarrowed ? files.replaceAll('{files}', () => list) : run };
+  const isListUsable = list !== '' && list.length <= maxFileListLength && !/[%"\n]/.test(onlyFiles.join());
+  const command = files !== undefined && isListUsable ? files.replaceAll('{files}', () => list) : run;
+  return { name, report, kind: 'check', command };
 }
 
-/**
- * Quotes a file name for a command line. The name comes from the branch, so it must not act as shell syntax or
- * an option.
- */
+/** Quotes a file name, which comes from the branch and so must not act as shell syntax or an option. */
 export function shellWord(file: string, platform = process.platform): string {
   const safe = (file.startsWith('-') ? `./${file}` : file).replaceAll(path.sep, '/');
   if (/^[\w./-]+$/.test(safe)) return safe;
@@ -186,4 +165,9 @@ function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): Chec
     missedThreshold: false,
     faults: [],
   };
+}
+
+/** Gives a further run of the same checks its own log files. */
+export function withLogSuffix(environment: GateEnvironment, suffix: string | number): GateEnvironment {
+  return { ...environment, logFile: (name) => environment.logFile(`${name}-${suffix}`) };
 }

@@ -41,10 +41,7 @@ export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'du
   isCached?: boolean;
 }
 
-/**
- * The result of one check. If `setup`, `services.up` or `build` failed first, `run` is that command's and
- * `isBlocked` is set.
- */
+/** The result of one check. If `setup`, `services.up` or `build` failed, it is blocked, and `run` is theirs. */
 export interface CheckResult {
   run: CheckRun;
   /** The second try, if the first was a test run that failed. */

@@ -4,7 +4,8 @@ import { oneLine } from '../../support/text.ts';
 import { oldPathOf } from '../change/change.ts';
 import { foldersAbove, nameOf } from '../change/paths.ts';
 import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
-import { documentFinding, type Page } from './pages.ts';
+import { blocker } from '../rule.ts';
+import { rule, type Page } from './pages.ts';
 
 type Has = (path: string) => boolean;
 
@@ -26,11 +27,8 @@ export function judgeLinks(
     .map(({ file, line, target, reached }) => {
       const why = reached === undefined ? 'leads out of the repository' : `leads to ${oneLine(reached)}`;
       const more = reached === undefined ? '' : ', and the commit has no such file or folder';
-      return documentFinding(
-        `${file} links at line ${line} to "${oneLine(target)}", which ${why}${more}.`,
-        file,
-        line,
-      );
+      const message = `${file} links at line ${line} to "${oneLine(target)}", which ${why}${more}.`;
+      return blocker(rule, message, { file, line });
     });
   return { count: judged.length, findings };
 }

@@ -6,8 +6,9 @@ import { oneLine, plural } from '../../support/text.ts';
 import { joined, nameOf } from '../change/paths.ts';
 import { blankOut, lineFinder, linesOf } from '../lines.ts';
 import { pathOfTarget, readMarkdown, resolveLink, type Link } from '../markdown.ts';
+import { blocker } from '../rule.ts';
 import { quoteFirst } from '../wording.ts';
-import { documentFinding } from './pages.ts';
+import { rule } from './pages.ts';
 
 /** Text that has the shape of `file:line`. Only the commit's files can tell whether it is a citation. */
 interface Mention {
@@ -150,11 +151,9 @@ export function citationFaults(
     const problem = problemWith(citation, lengths);
     // A link often has the same citation in its text and in its target, so duplicates are dropped.
     const key = JSON.stringify([page, line, citation.path, citation.ranges]);
-    if (problem !== undefined && !messages.has(key))
-      messages.set(
-        key,
-        documentFinding(`${page} cites "${oneLine(text)}" at line ${line}, but ${problem}.`, page, line),
-      );
+    if (problem === undefined || messages.has(key)) continue;
+    const message = `${page} cites "${oneLine(text)}" at line ${line}, but ${problem}.`;
+    messages.set(key, blocker(rule, message, { file: page, line }));
   }
   return [...messages.values()];
 }

@@ -5,20 +5,17 @@ import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { oldPathOf, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
+import { describeEdit, oldPathOf, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
 import { isDependency } from '../change/conventions.ts';
 import { joined, nameOf } from '../change/paths.ts';
 import { spellingsOfPath } from '../exceptions.ts';
 import { linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
+import { blocker } from '../rule.ts';
 
 export const rule = 'documents';
 
 /** A prose document that the change touches. */
 export type Page = Versions<ChangedFile>;
-
-export function documentFinding(message: string, file?: string, line?: number): Finding {
-  return { rule, blocking: true, message, file, line };
-}
 
 interface ExpectedDocument {
   type: TicketType;
@@ -38,26 +35,23 @@ export function placeFaults(pages: readonly Page[], { type, prefix, document }: 
       ? !isNew(page) || (isInDocs(page) && /^[^/]+\/[^/]+\.md$/.test(posix.relative(docs, page.file.path)))
       : isInDocs(page);
   const misplaced = ({ file: { path } }: Page) =>
-    documentFinding(`${path} must lie ${place}: move it there.`, path);
+    blocker(rule, `${path} must lie ${place}: move it there.`, { file: path });
 
   const fresh = type === 'doc' ? pages.filter(isNew) : [];
   const main =
     document === undefined ? (fresh.length > 0 ? fresh : pages) : findDeclaredPage(pages, document, prefix);
-  if (main.length === 0)
-    return [
-      document === undefined
-        ? documentFinding(`The change adds or edits no document: write one ${place}.`)
-        : documentFinding(
-            `The document is said to be "${oneLine(document)}", but the change adds or edits no prose there: write it, or give its real path.`,
-            joined(prefix, document),
-          ),
-    ];
+  if (main.length === 0) {
+    if (document === undefined)
+      return [blocker(rule, `The change adds or edits no document: write one ${place}.`)];
+    const message = `The document is said to be "${oneLine(document)}", but the change adds or edits no prose there: write it, or give its real path.`;
+    return [blocker(rule, message, { file: joined(prefix, document) })];
+  }
   const placed = main.filter(isPlaced);
   if (placed.length === 0) return main.map(misplaced);
   const unread = placed.every(({ now }) => now.trim() === '') ? placed : [];
   return [
     ...unread.map(({ file: { path } }) =>
-      documentFinding(`${path} is empty, or is not text of at most 5 MB.`, path),
+      blocker(rule, `${path} is empty, or is not text of at most 5 MB.`, { file: path }),
     ),
     // Other new pages, such as an index or an appendix, may be anywhere under docs/.
     ...fresh.filter((page) => !isInDocs(page)).map(misplaced),
@@ -89,24 +83,17 @@ export function isProse(path: string, role: FileRole | undefined): boolean {
  * product code, unless a changed page shows or showed it.
  */
 export function codeFaults(files: readonly ChangeFile[], pages: readonly Page[]): Finding[] {
-  const shown = new Set(
-    pages.flatMap(({ file, old, now }) => [
-      ...linkedFrom(oldPathOf(file), old),
-      ...linkedFrom(file.path, now),
-    ]),
-  );
+  const shownBefore = pages.flatMap(({ file, old }) => linkedFrom(oldPathOf(file), old));
+  const shown = new Set([...shownBefore, ...pages.flatMap(({ file, now }) => linkedFrom(file.path, now))]);
   const isCode = (path: string, role: FileRole | undefined) =>
     role !== undefined &&
     !isProse(path, role) &&
     !(picture.test(path) && (amongDocs.test(path) || shown.has(path)));
   return files
     .filter((file) => isCode(file.path, file.after) || isCode(oldPathOf(file), file.before))
-    .map(({ path, previousPath, change }) => {
-      const how = previousPath ? `${previousPath} was renamed to ${path}` : `${path} was ${change}`;
-      return documentFinding(
-        `${how}, but a document ticket may change only prose and its pictures: undo that.`,
-        path,
-      );
+    .map((file) => {
+      const message = `${describeEdit(file)}, but a document ticket may change only prose and its pictures: undo that.`;
+      return blocker(rule, message, { file: file.path });
     });
 }
 

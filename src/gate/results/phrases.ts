@@ -22,10 +22,7 @@ export function createCutShortWatch(command: string): { onLine(line: string): vo
   };
 }
 
-/**
- * Messages about a missed coverage or size limit. They are anchored, so that a test which quotes one does not
- * match.
- */
+/** Messages about a missed coverage or size limit, anchored so that a test which quotes one does not match. */
 const thresholdMessages = [
   // nyc, c8, vitest and jest
   /^(?:ERROR|Jest): (?:Coverage for .{1,80} does not meet|Uncovered .{1,80} exceeds?)/,

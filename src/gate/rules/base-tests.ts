@@ -4,25 +4,35 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { oldPathOf, type Change, type ChangeFile } from '../change/change.ts';
+import { hasKind, oldPathOf, type Change, type ChangeFile } from '../change/change.ts';
 import { isProse } from '../change/conventions.ts';
 import { withBaseTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { createCheckRunner, resultFor } from '../checks/check-runner.ts';
-import { commandRuns, isGreen } from '../checks/outcomes.ts';
-import type { CheckResults } from '../checks/session.ts';
+import { commandRuns, isGreen, passedCount } from '../checks/outcomes.ts';
+import { withLogSuffix, type CheckResults } from '../checks/session.ts';
 import type { CheckResult } from '../checks/types.ts';
 import {
   failuresIn,
   findCheckFailures,
   findMissingFile,
   findNewFailures,
+  hasPassed,
   testKey,
+  testKeys,
   type CheckFailures,
 } from '../compare.ts';
 import type { TestCase } from '../results/types.ts';
-import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
-import { errorDetails, howItEnded, quoteFirst, subjectOf, testDetails, testLabel } from '../wording.ts';
+import { blocker, notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
+import {
+  errorDetails,
+  howItEnded,
+  quoteFirst,
+  quoteTests,
+  subjectOf,
+  testDetails,
+  testLabel,
+} from '../wording.ts';
 
 const rule = 'base-tests';
 const withBaseVersions = "With the base's version of the tests and check settings";
@@ -80,25 +90,20 @@ function scriptsToTry(files: readonly ChangeFile[]): ChangeFile[][] {
 
 function nothingToRestore({ files, unreadCommand }: Change): Verdict {
   if (files.some(mayBeScript)) return notShown('All the code that changed may belong to the checks');
-  return unreadCommand === undefined
-    ? { summary: 'No existing test or check setting changed', findings: [] }
-    : notShown(
-        `tflo cannot tell which files \`${oneLine(unreadCommand, 80)}\` runs. Name them in "gate.settings"`,
-      );
+  if (unreadCommand === undefined)
+    return { summary: 'No existing test or check setting changed', findings: [] };
+  const command = oneLine(unreadCommand, 80);
+  return notShown(`tflo cannot tell which files \`${command}\` runs. Name them in "gate.settings"`);
 }
 
 async function judgeWithKnownFiles(input: RuleInput): Promise<Result<Verdict | undefined>> {
   const first = await runRestored(input, {});
   // A new test file may fail to load with the base's helpers, and then many runners run nothing. In that case
   // the run is repeated without the new tests.
-  const addsTests = input.change.files.some(
-    ({ change, kinds }) => change === 'added' && kinds.includes('test'),
-  );
-  const blocksOldTests =
-    addsTests &&
-    first &&
-    !failed(first) &&
-    [...first.values()].some(({ run }) => failuresIn(run).some(({ isLoadFailure }) => isLoadFailure));
+  if (failed(first) || !first) return first;
+  const addsTests = input.change.files.some((file) => file.change === 'added' && hasKind(file, 'test'));
+  const failures = [...first.values()].flatMap(({ run }) => failuresIn(run));
+  const blocksOldTests = addsTests && failures.some(({ isLoadFailure }) => isLoadFailure);
   return judgeRestored(input, blocksOldTests ? await runRestored(input, { dropsNewTests: true }) : first);
 }
 
@@ -107,18 +112,13 @@ async function judgeWithScripts(
   scripts: ChangeFile[],
 ): Promise<Result<Verdict | undefined>> {
   const { environment, change } = input;
-  const checkRunner = createCheckRunner(
-    { ...environment, logFile: (name) => environment.logFile(`${name}-${scripts.length}`) },
-    change,
-  );
+  const checkRunner = createCheckRunner(withLogSuffix(environment, scripts.length), change);
   const restored = await runRestored({ ...input, checkRunner }, { dropsNewTests: true, scripts });
   const verdict = await judgeRestored(input, restored);
   if (failed(verdict) || !verdict) return verdict;
   const note = `That includes ${quoteFirst(scripts.map(oldPathOf))}, which the checks run or load.`;
-  return {
-    ...verdict,
-    findings: verdict.findings.map((each) => ({ ...each, message: `${each.message} ${note}` })),
-  };
+  const findings = verdict.findings.map((each) => ({ ...each, message: `${each.message} ${note}` }));
+  return { ...verdict, findings };
 }
 
 async function judgeRestored(
@@ -146,31 +146,24 @@ async function runRestored(
   const overlay = await withBaseTests(change, options);
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
-  // Only the restored test files are run, unless a fixture, a helper or a setting was restored, which can
-  // affect any test.
+  // A restored fixture, helper or setting can affect any test. Otherwise only the restored tests need to run.
   const isNarrow = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
-  return checkRunner.onOverlay({
-    tree: 'base-tests',
-    commit: overlay.commit,
-    checks: checkRunner.checks,
-    onlyFiles: isNarrow ? files : [],
-  });
+  const { checks } = checkRunner;
+  const onlyFiles = isNarrow ? files : [];
+  return checkRunner.onOverlay({ tree: 'base-tests', commit: overlay.commit, checks, onlyFiles });
 }
 
 export function judgeBaseTests(evidence: readonly Evidence[], origins: TestOrigins): Verdict {
   const runs = commandRuns(...evidence.map(({ restored }) => restored));
-  const compared = evidence.flatMap(({ restored, now, base }) =>
-    base
-      ? [
-          {
-            restored: findCheckFailures(restored),
-            now: findCheckFailures(now),
-            base: findCheckFailures(base),
-          },
-        ]
-      : [],
-  );
+  const compared = evidence.flatMap(({ restored, now, base }) => {
+    if (!base) return [];
+    return {
+      restored: findCheckFailures(restored),
+      now: findCheckFailures(now),
+      base: findCheckFailures(base),
+    };
+  });
   const stillFailing = compared.filter(({ restored }) => restored.isFailing);
   const isUnexplained = ({ base }: FailuresByTree) => base.isFailing && !base.isExplained;
   const findings = stillFailing.flatMap((each) =>
@@ -183,38 +176,24 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: TestOrigi
     const summary = count > 0 ? failUnlessEdited(count, origins) : `${withBaseVersions}, a check fails`;
     return { summary, runs, findings };
   }
-  const unexplained = stillFailing.find(isUnexplained);
+  const unexplained = stillFailing.find(isUnexplained)?.base.run.name;
   if (unexplained)
-    return notShown(
-      `"${unexplained.base.run.name}" fails on the base too, and its failures cannot be told apart`,
-      runs,
-    );
-  return {
-    summary: `${withBaseVersions}, nothing new fails`,
-    runs,
-    findings: [],
-    flaky: compared.flatMap(({ restored }) => restored.flaky.map(testLabel)),
-  };
+    return notShown(`"${unexplained}" fails on the base too, and its failures cannot be told apart`, runs);
+  const flaky = compared.flatMap(({ restored }) => restored.flaky.map(testLabel));
+  return { summary: `${withBaseVersions}, nothing new fails`, runs, findings: [], flaky };
 }
 
-/**
- * The test command fails on the base and passes now. Unless some tests are seen to pass, it may only have been
- * disabled.
- */
+/** A failing test command that now passes may only have been disabled, unless tests are seen to pass. */
 function findDisabledCheck({ restored: { run }, now }: FailuresByTree): Finding[] {
   if (run.name !== 'test' || now.run.tests.totals?.passed) return [];
   const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was fixed or disabled.`;
   return [{ rule, blocking: true, isUndecided: true, message, output: run.output }];
 }
 
-/**
- * A test that cannot find a file on the base must be repaired. If it is deleted or skipped, nothing has ever
- * run it.
- */
+/** A test that cannot find a file on the base must be repaired, and not deleted or skipped. */
 function findNeverRunTests({ restored, now, base }: FailuresByTree): Finding[] {
-  const passed = ({ run }: CheckFailures) => run.tests.totals?.passed ?? 0;
   const missing = base.failing.length > 0 && findMissingFile(base) && findMissingFile(restored);
-  if (!missing || passed(now) > passed(base)) return [];
+  if (!missing || passedCount(now.run) > passedCount(base.run)) return [];
   const message = `${quoteFirst(base.failing.map(testLabel))} cannot find ${missing} on the base, and the change stops running it instead of making it pass.`;
   return [{ ...testDetails(base.failing, base.run), rule, blocking: true, isUndecided: true, message }];
 }
@@ -222,21 +201,17 @@ function findNeverRunTests({ restored, now, base }: FailuresByTree): Finding[] {
 function findRegressions({ restored, now, base }: FailuresByTree, origins: TestOrigins): Finding[] {
   const { run } = restored;
   const { follow } = origins;
-  const common = { rule, blocking: true };
   if (!restored.isExplained) {
     const isOnlyThreshold = run.missedThreshold && run.ended === 'exited' && !run.tests.totals?.failed;
     const message = `${withBaseVersions}, ${subjectOf(run)} ${howItEnded(run)}.`;
-    return isOnlyThreshold
-      ? []
-      : [{ ...common, message, output: run.output, isLoadFailure: run.name === 'build' }];
+    if (isOnlyThreshold) return [];
+    return [blocker(rule, message, { output: run.output, isLoadFailure: run.name === 'build' })];
   }
 
   // A new test may rightly need the new fixtures or settings. Its failure here is harmless if it passes on the
   // commit, and did not keep the base's tests from running.
   const { tests: seenNow, namesAll } = now.run.tests;
-  const passesNow = new Set(
-    seenNow.filter(({ status }) => status === 'passed').map((test) => testKey(test, follow)),
-  );
+  const passesNow = testKeys(seenNow.filter(hasPassed), follow);
   const isNewAndPassing = (test: TestCase) =>
     !run.isCutShort &&
     !test.isLoadFailure &&
@@ -245,33 +220,22 @@ function findRegressions({ restored, now, base }: FailuresByTree, origins: TestO
     (namesAll ? passesNow.has(testKey(test, follow)) : countRun(now) >= countRun(restored));
   const fresh = findNewFailures(base, restored, follow);
 
-  const tests = [
-    ...groupBy(
-      fresh.failing.filter((test) => !isNewAndPassing(test)),
-      origins.fileOf,
-    ),
-  ].map(([file, failing]) => ({
-    ...common,
-    ...testDetails(failing, run),
-    file: file || undefined,
-    line: undefined,
-    message: `${failUnlessEdited(failing.length, origins, file)}: ${quoteFirst(failing.map(({ name }) => name))}.`,
-  }));
-  const errors = [...groupBy(fresh.errors, ({ file }) => follow(file))].map(([file, found]) => ({
-    ...common,
-    ...errorDetails(found),
-    file,
-    isLoadFailure: origins.changedFileOf({ name: '', group: file, file, status: 'failed' }) !== undefined,
-    message: `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${quoteFirst([found[0]?.message ?? ''])}.`,
-  }));
+  const regressed = fresh.failing.filter((test) => !isNewAndPassing(test));
+  const tests = [...groupBy(regressed, origins.fileOf)].map(([file, failing]) => {
+    const message = `${failUnlessEdited(failing.length, origins, file)}: ${quoteTests(failing)}.`;
+    return blocker(rule, message, { ...testDetails(failing, run), file: file || undefined, line: undefined });
+  });
+  const errors = [...groupBy(fresh.errors, ({ file }) => follow(file))].map(([file, found]) => {
+    const message = `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${quoteFirst([found[0]?.message ?? ''])}.`;
+    const isLoadFailure = origins.texts.some(({ path }) => path === follow(file));
+    return blocker(rule, message, { ...errorDetails(found), file, isLoadFailure });
+  });
   return [...tests, ...errors];
 }
 
 function failUnlessEdited(count: number, origins: TestOrigins, file = ''): string {
   const [fail, they, their] = count === 1 ? ['fails', 'it is', 'its'] : ['fail', 'they are', 'their'];
-  const wasEdited = origins.texts.some(
-    ({ path, before }) => before !== undefined && (!file || path === file),
-  );
+  const wasEdited = origins.texts.some(({ path, before }) => before && (!file || path === file));
   const edited = wasEdited ? they : `${their} settings or support files are`;
   return `${plural(count, 'existing test')}${file && ` in ${file}`} ${fail} unless ${edited} edited`;
 }

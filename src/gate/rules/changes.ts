@@ -1,9 +1,8 @@
 // The `changes` rule requires a diff that is not empty and has no conflict markers.
 import { failed } from '../../model/failure.ts';
 import type { ChangedFile, SourceLine } from '../../model/ports/git.ts';
-import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
-import type { Rule, Verdict } from '../rule.ts';
+import { blocker, type Rule, type Verdict } from '../rule.ts';
 
 const rule = 'changes';
 const maxConflictsShown = 20;
@@ -17,19 +16,13 @@ export const changes: Rule = {
 };
 
 export function judgeChanges(files: readonly ChangedFile[], conflicts: readonly SourceLine[]): Verdict {
-  const findings: Finding[] = conflicts.slice(0, maxConflictsShown).map(({ path, line }) => ({
-    rule,
-    blocking: true,
-    message: `${path} has a conflict marker at line ${line}.`,
-    file: path,
-    line,
-  }));
+  const findings = conflicts
+    .slice(0, maxConflictsShown)
+    .map(({ path, line }) =>
+      blocker(rule, `${path} has a conflict marker at line ${line}.`, { file: path, line }),
+    );
   if (files.length === 0)
-    findings.push({
-      rule,
-      blocking: true,
-      message: 'Nothing was changed: the diff against the base is empty.',
-    });
+    findings.push(blocker(rule, 'Nothing was changed: the diff against the base is empty.'));
   const total = (key: 'added' | 'removed') => files.reduce((sum, file) => sum + file[key], 0);
   return { summary: `${plural(files.length, 'file')}, +${total('added')} −${total('removed')}`, findings };
 }

@@ -3,26 +3,31 @@
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
+import { touches } from '../change/change.ts';
 import { findEarlyStop } from '../change/early-stop.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, isGreen } from '../checks/outcomes.ts';
-import type { CheckResult } from '../checks/types.ts';
+import type { CheckResult, CheckRun } from '../checks/types.ts';
 import {
   except,
   findCheckFailures,
   findMissingFile,
   findNewFailures,
   testKey,
+  testKeys,
   type CheckFailures,
+  type Problems,
 } from '../compare.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import { notShown, type Rule, type Verdict } from '../rule.ts';
+import type { TestCase } from '../results/types.ts';
+import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';
 import {
   errorDetails,
   errorLine,
   howItEnded,
   quoteFirst,
+  quoteTests,
   subjectOf,
   testDetails,
   testLabel,
@@ -50,12 +55,9 @@ export const checks: Rule = {
     const now = await checkRunner.onCommit();
     if (failed(now)) return now;
     const notPassed = checkRunner.checks.filter((check) => !isGreen(resultFor(now, check).run));
-    // A cached pass of the base is not used if the machine may be at fault, as when a database has gone down
-    // since.
-    const base = await checkRunner.onBase(
-      notPassed,
-      notPassed.filter((check) => mayBeMachineFault(findCheckFailures(resultFor(now, check)))),
-    );
+    // The base is run again if the machine may be at fault, as when a database has gone down.
+    const uncached = notPassed.filter((check) => mayBeMachineFault(findCheckFailures(resultFor(now, check))));
+    const base = await checkRunner.onBase(notPassed, uncached);
     if (failed(base)) return base;
     // After a failed build all checks share one result, which is judged once.
     const evidence = new Map<CheckResult, Evidence>();
@@ -66,7 +68,7 @@ export const checks: Rule = {
       if (failed(earlyStop)) return earlyStop;
       evidence.set(resultFor(now, check), { now: resultFor(now, check), base: onBase, earlyStop });
     }
-    const touchesTests = change.files.some(({ kinds }) => kinds.includes('test'));
+    const touchesTests = touches(change, 'test');
     return judgeChecks([...evidence.values()], { ...origins, touchesTests });
   },
 };
@@ -100,32 +102,26 @@ function judgeCheck(
     isAllOld && (earlyStop !== undefined || hidesTests(result, now))
       ? `the same failure on the base keeps tests from running${earlyStop ? ` (${earlyStop})` : ''}`
       : undefined;
-  const unclearReason =
-    (base.isFailing
-      ? (explainMissingFile(now, base, context) ?? explainUnusableBase(now, base))
-      : undefined) ?? hidden;
-  if (unclearReason !== undefined) {
+  const baseProblem = () => explainMissingFile(now, base, context) ?? explainUnusableBase(now, base);
+  const unclearReason = (base.isFailing ? baseProblem() : undefined) ?? hidden;
+  if (unclearReason) {
     const message = `${subjectOf(now.run)} ${howItEnded(now.run)}, and ${unclearReason}, so tflo cannot tell whether the change is at fault.`;
-    return {
-      findings: [{ rule, blocking: true, isUndecided: true, message, output: now.run.output }],
-      flaky: [],
-      alreadyRed: [],
-    };
+    const finding = blocker(rule, message, { isUndecided: true, output: now.run.output });
+    return { findings: [finding], flaky: [], alreadyRed: [] };
   }
 
   const old = [
     ...except(now.failing, fresh.failing).map(testLabel),
     ...except(now.errors, fresh.errors).map(errorLine),
   ];
-  const listed =
-    old.length > 0
-      ? [{ rule, blocking: false, message: `Failing on the base too: ${quoteFirst(old)}.` }]
-      : [];
-  return {
-    findings: [...(isAllOld ? [] : [failureFinding(now, fresh)]), ...flakiness.findings, ...listed],
-    flaky: flakiness.flaky,
-    alreadyRed: old,
-  };
+  const blocking = isAllOld ? [] : [failureFinding(now.run, fresh)];
+  const findings = [...blocking, ...flakiness.findings, ...note('Failing on the base too', old)];
+  return { findings, flaky: flakiness.flaky, alreadyRed: old };
+}
+
+/** Lists names in a finding that does not block, if there are any. */
+function note(heading: string, names: string[]): Finding[] {
+  return names.length > 0 ? [{ rule, blocking: false, message: `${heading}: ${quoteFirst(names)}.` }] : [];
 }
 
 function failsWidely({ run, failing }: CheckFailures): boolean {
@@ -161,12 +157,10 @@ export function findBaseFault(result: CheckResult): string | undefined {
   const missing = findMissingFile(base);
   if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
   // A few failed assertions show that the tests do run, and many tickets are about fixing exactly those.
+  const isAssertion = (test: TestCase) =>
+    !test.isLoadFailure && /assert|expect|\bwant/i.test(test.message ?? '');
   const areAssertions =
-    failing.length > 0 &&
-    failing.length <= maxFailuresOnBase &&
-    failing.every(
-      ({ message = '', isLoadFailure }) => !isLoadFailure && /assert|expect|\bwant/i.test(message),
-    );
+    failing.length > 0 && failing.length <= maxFailuresOnBase && failing.every(isAssertion);
   const isUsable = base.isExplained && (areAssertions || !(failsWidely(base) || hidesTests(result, base)));
   if (isUsable) return undefined;
   return failing.length > 0
@@ -180,37 +174,22 @@ function explainUnusableBase(now: CheckFailures, base: CheckFailures): string | 
   if (!base.isExplained)
     return `on the base ${run.name === now.run.name ? 'it' : `"${run.name}"`} ${howItEnded(run)} too`;
   // If only the commit hangs or loses its report, the change is at fault.
-  const kindsOf = ({ run: { name, ended, faults } }: CheckFailures) => [
-    name,
-    ended,
-    ...faults.map(({ kind }) => kind),
-  ];
-  if (kindsOf(now).some((kind) => !kindsOf(base).includes(kind)) || !failsWidely(base)) return undefined;
+  const kindsOf = ({ name, ended, faults }: CheckRun) => [name, ended, ...faults.map(({ kind }) => kind)];
+  if (kindsOf(now.run).some((kind) => !kindsOf(run).includes(kind)) || !failsWidely(base)) return undefined;
   const { totals } = run.tests;
   return totals
     ? `${totals.failed} of ${plural(totals.failed + totals.passed, 'test')} fail on the base`
     : 'tests fail on the base too, in a run that does not count those that pass';
 }
 
-function failureFinding(
-  { run }: CheckFailures,
-  { failing, errors }: Pick<CheckFailures, 'failing' | 'errors'>,
-): Finding {
-  const common = { rule, blocking: true };
+function failureFinding(run: CheckRun, { failing, errors }: Problems): Finding {
   if (run.ended === 'exited' && run.faults.length === 0 && failing.length > 0) {
-    return {
-      ...common,
-      ...testDetails(failing, run),
-      message: `In "${run.name}", ${plural(failing.length, 'test')} failed: ${quoteFirst(failing.map(({ name }) => name))}.`,
-    };
+    const message = `In "${run.name}", ${plural(failing.length, 'test')} failed: ${quoteTests(failing)}.`;
+    return blocker(rule, message, testDetails(failing, run));
   }
   const message = `${subjectOf(run)} ${howItEnded(run)}${errors[0] ? `, with ${plural(errors.length, 'new error')}, such as ${errorLine(errors[0]).replace(/\.$/, '')}` : ''}.`;
-  return {
-    ...common,
-    message,
-    ...errorDetails(errors),
-    output: [errorDetails(errors).output, run.output].join('\n\n').trim(),
-  };
+  const details = errorDetails(errors);
+  return blocker(rule, message, { ...details, output: [details.output, run.output].join('\n\n').trim() });
 }
 
 function judgeFlakiness(
@@ -219,13 +198,7 @@ function judgeFlakiness(
   base: CheckFailures,
   context: Context,
 ): Omit<Judged, 'alreadyRed'> {
-  const listed = (flaky: string[]) => ({
-    flaky,
-    findings:
-      flaky.length > 0
-        ? [{ rule, blocking: false, message: `Flaky, and not new: ${quoteFirst(flaky)}.` }]
-        : [],
-  });
+  const listed = (flaky: string[]) => ({ flaky, findings: note('Flaky, and not new', flaky) });
   if (now.flaky.length === 0) {
     if (now.isFailing) return listed([]);
     if (!context.touchesTests) return listed([`some test of "${run.name}"`]);
@@ -233,23 +206,20 @@ function judgeFlakiness(
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
   const { follow } = context;
-  const known = new Set(base.run.tests.tests.map((test) => testKey(test, follow)));
-  const fresh = now.flaky.filter(
-    (test) =>
-      !known.has(testKey(test, follow)) &&
-      (context.looksNew(test) ||
-        (base.run.tests.namesAll &&
-          !context.changedFileOf(test) &&
-          context.touchesTests &&
-          test.file === undefined)),
-  );
+  const known = testKeys(base.run.tests.tests, follow);
+  // A test that the base does not list, and that no file can be found for, may have a generated name.
+  const mayBeNew = (test: TestCase) =>
+    base.run.tests.namesAll &&
+    context.touchesTests &&
+    test.file === undefined &&
+    !context.changedFileOf(test);
+  const isNew = (test: TestCase) =>
+    !known.has(testKey(test, follow)) && (context.looksNew(test) || mayBeNew(test));
+  const fresh = now.flaky.filter(isNew);
   const old = listed(except(now.flaky, fresh).map(testLabel));
   if (fresh.length === 0) return old;
-  const message = `A new test is flaky, as it both failed and passed: ${quoteFirst(fresh.map(({ name }) => name))}.`;
-  return {
-    ...old,
-    findings: [{ rule, blocking: true, message, ...testDetails(fresh, run) }, ...old.findings],
-  };
+  const message = `A new test is flaky, as it both failed and passed: ${quoteTests(fresh)}.`;
+  return { ...old, findings: [blocker(rule, message, testDetails(fresh, run)), ...old.findings] };
 }
 
 /** A commit hook counts as one more check, although it runs before there is a commit to prove. */

@@ -5,7 +5,7 @@ import type { Repository } from '../../model/ports/git.ts';
 import type { CriterionResult, Finding, Review } from '../../model/proof.ts';
 import { oneLine } from '../../support/text.ts';
 import { spellingsOfPath } from '../exceptions.ts';
-import type { Verdict } from '../rule.ts';
+import { blocker, type Verdict } from '../rule.ts';
 
 const rule = 'criteria';
 
@@ -64,23 +64,11 @@ export function judgeCriteria(evidence: readonly Evidence[]): Verdict & { criter
   const findings: Finding[] = [];
   const criteria = evidence.map((each, index) => {
     const { text, claim, cited } = each;
-    const problem =
-      slipOf(each) ??
-      (claim?.met
-        ? undefined
-        : `is not met${claim?.why ? `: ${oneLine(claim.why, 400).replace(/\.$/, '')}` : ''}`);
-    if (problem)
-      findings.push({
-        rule,
-        blocking: true,
-        message: `Criterion ${index + 1}, "${oneLine(text, 120)}", ${problem}.`,
-      });
-    return {
-      number: index + 1,
-      text,
-      isProven: !problem,
-      ...(!problem && { file: cited?.path, line: claim?.line ?? undefined }),
-    };
+    const why = claim?.why ? `: ${oneLine(claim.why, 400).replace(/\.$/, '')}` : '';
+    const problem = slipOf(each) ?? (claim?.met ? undefined : `is not met${why}`);
+    if (problem) findings.push(blocker(rule, `Criterion ${index + 1}, "${oneLine(text, 120)}", ${problem}.`));
+    const place = !problem && { file: cited?.path, line: claim?.line ?? undefined };
+    return { number: index + 1, text, isProven: !problem, ...place };
   });
   const summary =
     criteria.length > 0

@@ -3,7 +3,7 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
-import { readVersions, type Change } from '../change/change.ts';
+import { readFromCommit, readVersions, type Change } from '../change/change.ts';
 import { judgeLinks } from '../documents/broken-links.ts';
 import { citationFaults, citationReader, mentionsIn } from '../documents/citations.ts';
 import { codeFaults, isProse, placeFaults, rule, type Page } from '../documents/pages.ts';
@@ -47,8 +47,8 @@ async function checkLinks(
 
 /** Only added lines are checked. An old citation may have gone stale through no fault of this change. */
 async function checkCitations(change: Change, pages: Page[], listed: readonly string[]): Promise<References> {
-  const { repository, base, commit } = change;
-  const changed = await repository.changedLines(base, commit);
+  const { repository } = change;
+  const changed = await repository.changedLines(change.base, change.commit);
   if (failed(changed)) return changed;
   const read = citationReader(listed, repository.prefix);
   const cited = pages.flatMap(({ file, now }) => {
@@ -57,7 +57,7 @@ async function checkCitations(change: Change, pages: Page[], listed: readonly st
     return read(file.path, mentions);
   });
   const paths = [...new Set(cited.flatMap(({ files }) => (files.length === 1 ? files : [])))];
-  const texts = await repository.readFiles(paths.map((path) => ({ commit, path })));
+  const texts = await readFromCommit(change, paths);
   if (failed(texts)) return texts;
   const findings = citationFaults(cited, new Map(paths.map((path, index) => [path, texts[index]])));
   return { summary: plural(cited.length, 'citation'), findings };

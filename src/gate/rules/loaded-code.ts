@@ -24,12 +24,8 @@ export const checksOfLoadedCode: Rule = {
     const loading = await verifyLoading(environment, change, checkRunner.test, intact);
     if (failed(loading)) return loading;
     const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.brokenRuns)];
-    if (loading.elsewhere)
-      return judgeOtherCopy(input, verdict, {
-        test: checkRunner.test,
-        run: intact.run,
-        area: loading.elsewhere,
-      });
+    const area = loading.elsewhere;
+    if (area) return judgeOtherCopy(input, verdict, { test: checkRunner.test, run: intact.run, area });
     if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
     const pointers = loading.unused.map(({ files }) => ({
       message: `No test loads ${quoteFirst(files)}: the tests give the same result with that code broken on purpose.`,
@@ -47,12 +43,8 @@ async function judgeOtherCopy(
   const base = await checkRunner.onBase([test]);
   if (failed(base)) return base;
   const logFile = (name: string) => environment.logFile(`base-${name}`);
-  const before = await verifyLoading(
-    { ...environment, logFile },
-    { ...change, commit: change.base },
-    test,
-    resultFor(base, test),
-  );
+  const onBase = { ...change, commit: change.base };
+  const before = await verifyLoading({ ...environment, logFile }, onBase, test, resultFor(base, test));
   if (failed(before)) return before;
   const finding = otherCopyFinding(run, area);
   const summary = "The tests do not load the commit's code";

@@ -1,5 +1,4 @@
-// The `protected` rule requires a person's approval for changes to files that control CI, git hooks, agents or
-// tflo.
+// The `protected` rule asks a person to approve changes to files that control CI, git hooks, agents or tflo.
 import { isAbsolute, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { failed } from '../../model/failure.ts';
@@ -7,7 +6,7 @@ import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
-import { oldPathOf, readVersions } from '../change/change.ts';
+import { describeEdit, oldPathOf, readVersions } from '../change/change.ts';
 import { globMatcher, joined, nameOf } from '../change/paths.ts';
 import type { StaticRule, Verdict } from '../rule.ts';
 
@@ -48,10 +47,8 @@ const alwaysProtected: [string, RegExp][] = [
 export const protectedFiles: StaticRule = {
   name: rule,
   async apply({ change }) {
-    const manifests = await readVersions(
-      change,
-      change.files.filter(({ path }) => nameOf(path) === 'package.json'),
-    );
+    const changed = change.files.filter(({ path }) => nameOf(path) === 'package.json');
+    const manifests = await readVersions(change, changed);
     if (failed(manifests)) return manifests;
     const withHooks = manifests
       .filter(({ old, now }) => hooksIn(old) !== hooksIn(now))
@@ -76,19 +73,15 @@ export function judgeProtected(
   const reasonFor = (path: string) =>
     byName(path) ?? (withHooks.includes(path) ? 'where git hooks are set' : undefined);
   const findings = files.flatMap((changed): Finding[] => {
-    const { path, previousPath, change } = changed;
+    const { path, previousPath } = changed;
     // For a renamed file, the finding names whichever path is protected.
     const file = [oldPathOf(changed), path].find((end) => reasonFor(end));
     if (file === undefined) return [];
-    const how =
-      previousPath === undefined ? `${path} was ${change}` : `${previousPath} was renamed to ${path}`;
-    const message = `${how}, which a person must allow, since ${file === path && !previousPath ? 'it' : file} is ${reasonFor(file) ?? ''}.`;
+    const message = `${describeEdit(changed)}, which a person must allow, since ${file === path && !previousPath ? 'it' : file} is ${reasonFor(file) ?? ''}.`;
     return [{ rule, blocking: true, message, file }];
   });
   return { summary: `${plural(findings.length, 'protected file')} touched`, findings };
 }
-
-type Test = (lowerCase: string, asWritten: string) => boolean;
 
 /** Returns a function that says why a path is protected. It ignores letter case, as macOS and Windows do. */
 function createProtectionLookup(
@@ -101,29 +94,22 @@ function createProtectionLookup(
   const instructions = Object.values(roles).flatMap(({ instructions: file }) =>
     file ? joined(prefix, file).toLowerCase() : [],
   );
-  const tests: [string, Test][] = [
-    ...alwaysProtected.map(([reason, pattern]): [string, Test] => [
-      reason,
-      (path, asWritten) => pattern.test(path) && !isDocsPage(asWritten),
-    ]),
-    ['on the local board', (path) => tracker.kind === 'local' && isOnBoard(path)],
-    ['a role’s instructions', (path) => instructions.includes(path)],
-    ['in tflo’s memory folder', within(memoryDir.replaceAll('\\', '/'))],
-    [
-      'listed in `gate.protected`',
-      globMatcher(
-        prefix.toLowerCase(),
-        gate.protected.map((glob) => glob.toLowerCase()),
-      ),
-    ],
-  ];
-  return (path: string) => tests.find(([, applies]) => applies(path.toLowerCase(), path))?.[0];
+  const isInMemory = within(memoryDir.replaceAll('\\', '/'));
+  const globs = gate.protected.map((glob) => glob.toLowerCase());
+  const isListed = globMatcher(prefix.toLowerCase(), globs);
+  return (asWritten: string): string | undefined => {
+    const path = asWritten.toLowerCase();
+    const [reason] = alwaysProtected.find(([, pattern]) => pattern.test(path)) ?? [];
+    if (reason && !isDocsPage(asWritten)) return reason;
+    if (tracker.kind === 'local' && isOnBoard(path)) return 'on the local board';
+    if (instructions.includes(path)) return 'a role’s instructions';
+    if (isInMemory(path)) return 'in tflo’s memory folder';
+    return isListed(path) ? 'listed in `gate.protected`' : undefined;
+  };
 }
 
 /** A documentation page such as docs/agents.md does not instruct agents. */
 function isDocsPage(path: string): boolean {
-  return (
-    /(^|\/)(docs?|documentation|content|site)\/(.*\/)?(agents?|claude|gemini)\.md$/.test(path) &&
-    !/(^|\/)\./.test(path)
-  );
+  const page = /(^|\/)(docs?|documentation|content|site)\/(.*\/)?(agents?|claude|gemini)\.md$/;
+  return page.test(path) && !/(^|\/)\./.test(path);
 }

@@ -4,14 +4,14 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
+import { touches, type Change } from '../change/change.ts';
 import { isDependency, leavesProductAlone } from '../change/conventions.ts';
 import { withNewTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
-import { commandRuns } from '../checks/outcomes.ts';
-import type { CheckResults } from '../checks/session.ts';
+import { commandRuns, lastRun } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
-import { findCheckFailures, findNewFailures, testKey } from '../compare.ts';
+import { findCheckFailures, findNewFailures, hasPassed, testKey, testKeys } from '../compare.ts';
 import type { TestCase } from '../results/types.ts';
 import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { errorLine, testLabel } from '../wording.ts';
@@ -39,9 +39,9 @@ interface FixedFailure {
 type Context = TestOrigins & { changesSupport: boolean };
 
 /** New tests may add the dependencies that they need without counting as a source change. */
-function changesNoSource({ files }: RuleInput['change']): boolean {
-  const hasTests = files.some(({ kinds }) => kinds.includes('test'));
-  return files.every((file) => leavesProductAlone(file) || (hasTests && isDependency(file.path)));
+function changesNoSource(change: Change): boolean {
+  const hasTests = touches(change, 'test');
+  return change.files.every((file) => leavesProductAlone(file) || (hasTests && isDependency(file.path)));
 }
 
 export const redGreen: Rule = {
@@ -57,25 +57,15 @@ export const redGreen: Rule = {
       return notShown(`A ${type} needs no failing test`);
     const overlay = await withNewTests(change);
     if (failed(overlay)) return overlay;
-    const context = {
-      ...origins,
-      changesSupport: change.files.some(
-        ({ kinds }) => kinds.includes('support') || kinds.includes('setting'),
-      ),
-    };
+    const context = { ...origins, changesSupport: touches(change, 'support', 'setting') };
 
     const byTests = await gatherEvidence(input, overlay, checkRunner.test ? [checkRunner.test] : [], context);
     if (failed(byTests)) return byTests;
     // The other checks run only if the ticket would otherwise be blocked.
-    const needsMore =
-      typesNeedingTest.includes(type) &&
-      byTests.flatMap((each) => findFixedFailures(each, context)).length === 0;
-    const byOthers = await gatherEvidence(
-      input,
-      overlay,
-      needsMore ? checkRunner.checks.filter((check) => check !== checkRunner.test) : [],
-      context,
-    );
+    const isShown = byTests.some((each) => findFixedFailures(each, context).length > 0);
+    const others = checkRunner.checks.filter((check) => check !== checkRunner.test);
+    const needsMore = typesNeedingTest.includes(type) && !isShown;
+    const byOthers = await gatherEvidence(input, overlay, needsMore ? others : [], context);
     return failed(byOthers) ? byOthers : judgeRedGreen([...byTests, ...byOthers], type, context);
   },
 };
@@ -90,15 +80,13 @@ async function gatherEvidence(
   const tests = change.files.filter(({ kinds, change: how }) => kinds.includes('test') && how !== 'deleted');
   const onlyFiles =
     changesSupport || tests.some(({ kinds }) => kinds.length > 1) ? [] : tests.map(({ path }) => path);
-  const run = (): Promise<Result<CheckResults>> =>
-    overlay === undefined
-      ? checkRunner.onBase(checks)
-      : checkRunner.onOverlay({ tree: 'new-tests', commit: overlay, checks, onlyFiles });
   const now = await checkRunner.onCommit();
   if (failed(now)) return now;
   const base = await checkRunner.onBase(checks.filter((check) => check === checkRunner.test));
   if (failed(base)) return base;
-  const before = await run();
+  const before = await (overlay === undefined
+    ? checkRunner.onBase(checks)
+    : checkRunner.onOverlay({ tree: 'new-tests', commit: overlay, checks, onlyFiles }));
   if (failed(before)) return before;
   return checks.map((check) => ({
     before: resultFor(before, check),
@@ -108,31 +96,22 @@ async function gatherEvidence(
 }
 
 export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, context: Context): Verdict {
-  const fixedFailures = evidence.flatMap((each) => findFixedFailures(each, context));
+  const fixed = evidence.flatMap((each) => findFixedFailures(each, context));
   const runs = commandRuns(...evidence.map(({ before }) => before).filter(({ run }) => run.tree !== 'base'));
-  if (fixedFailures.length > 0) {
-    const message =
-      'Without this change the tests only crash or fail to load, so no assertion was seen to fail.';
-    const pointers = fixedFailures.every(({ isWeak }) => isWeak) ? [{ message }] : [];
-    const [fail, pass] = fixedFailures.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
-    return {
-      summary: fixedFailures.every(({ isTest }) => isTest)
-        ? `${plural(fixedFailures.length, 'test')} ${fail} without this change and ${pass} with it`
-        : `This change fixes ${plural(fixedFailures.length, 'failure')} that the checks report without it`,
-      runs,
-      findings: [],
-      redToGreen: fixedFailures.map(({ name }) => name),
-      pointers,
-    };
+  if (fixed.length === 0) {
+    const blocking = typesNeedingTest.includes(type);
+    const message = `No test fails on the base and passes now${blocking ? `, and a ${type} needs one` : ''}.`;
+    const summary = 'No test fails without this change and passes with it';
+    return { summary, runs, findings: [{ rule, blocking, message }], isNotShown: !blocking };
   }
-  const blocking = typesNeedingTest.includes(type);
-  const message = `No test fails on the base and passes now${blocking ? `, and a ${type} needs one` : ''}.`;
-  return {
-    summary: 'No test fails without this change and passes with it',
-    runs,
-    findings: [{ rule, blocking, message }],
-    isNotShown: !blocking,
-  };
+  const [fail, pass] = fixed.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
+  const summary = fixed.every(({ isTest }) => isTest)
+    ? `${plural(fixed.length, 'test')} ${fail} without this change and ${pass} with it`
+    : `This change fixes ${plural(fixed.length, 'failure')} that the checks report without it`;
+  const message =
+    'Without this change the checks only crash or fail to load, so no assertion was seen to fail.';
+  const pointers = fixed.every(({ isWeak }) => isWeak) ? [{ message }] : [];
+  return { summary, runs, findings: [], redToGreen: fixed.map(({ name }) => name), pointers };
 }
 
 function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[] {
@@ -149,9 +128,8 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
       : [{ name: `"${run.name}" as a whole`, isWeak: !run.tests.totals?.failed }];
   }
 
-  const keysOf = (tests: readonly TestCase[]) => new Set(tests.map((test) => testKey(test, follow)));
-  const passing = keysOf(now.run.tests.tests.filter(({ status }) => status === 'passed'));
-  const failingOnBase = keysOf(evidence.base ? findCheckFailures(evidence.base).failing : []);
+  const passing = testKeys(now.run.tests.tests.filter(hasPassed), follow);
+  const failingOnBase = testKeys(evidence.base ? findCheckFailures(evidence.base).failing : [], follow);
   const passesNow = (test: TestCase) =>
     test.isLoadFailure
       ? runsNow(test, evidence, context)
@@ -163,7 +141,7 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
     failingOnBase.has(testKey(test, follow)) ||
     context.changedFileOf(test) !== undefined ||
     !isKnown(test);
-  const onBase = keysOf(evidence.base?.run.tests.tests ?? []);
+  const onBase = testKeys(evidence.base?.run.tests.tests ?? [], follow);
   const isKnown = (test: TestCase) => test.file !== undefined || onBase.has(testKey(test, follow));
   return [
     ...fixed.failing
@@ -175,10 +153,9 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
 
 /** A new test file that did not load on the base counts only if a test in it passes on the commit. */
 function runsNow(file: TestCase, { now, base }: Evidence, context: Context): boolean {
-  const { tests, totals } = findCheckFailures(now).run.tests;
-  const before = base && findCheckFailures(base).run.tests.totals;
+  const { tests, totals } = lastRun(now).tests;
+  const before = base && lastRun(base).tests.totals;
   if (context.changedFileOf(file)?.isAdded !== true || !totals || !before) return true;
-  const isInThatFile = (test: TestCase) =>
-    test.status === 'passed' && context.changedFileOf(test)?.path === file.file;
+  const isInThatFile = (test: TestCase) => hasPassed(test) && context.changedFileOf(test)?.path === file.file;
   return totals.passed > before.passed || tests.some(isInThatFile);
 }

@@ -9,7 +9,7 @@ import { plural, shortId } from '../../support/text.ts';
 import type { Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
 import { lineFinder } from '../lines.ts';
-import type { StaticRule, Verdict } from '../rule.ts';
+import { blocker, type StaticRule, type Verdict } from '../rule.ts';
 
 const rule = 'secrets';
 /** A setting such as `copy: [".env*"]` also matches templates, which are meant to be committed. */
@@ -20,8 +20,11 @@ interface Leak {
   commit: string;
   /** Absent if it is in the commit's message. */
   path?: string;
+  /** Absent in a binary file. */
   line?: number;
 }
+
+type FoundCredential = Leak & Pick<Credential, 'pieces'>;
 
 export const secrets: StaticRule = { name: rule, apply: ({ change }) => scan(change, change.base) };
 
@@ -43,7 +46,7 @@ async function scan(
   let copied = files.filter(({ path }) => isCopied(path) && !template.test(path));
   const inFiles = await credentialsInFiles(repository, files);
   if (failed(inFiles)) return inFiles;
-  let found: (Leak & { pieces: string[] })[] = [
+  let found: FoundCredential[] = [
     ...commits.flatMap(({ commit: at, message }) =>
       credentialsIn(message).map((credential) => ({ commit: at, ...credential })),
     ),
@@ -76,16 +79,14 @@ async function scan(
 async function findExistingPieces(
   repository: Repository,
   commit: string,
-  found: readonly (Leak & { pieces: string[] })[],
+  found: readonly FoundCredential[],
 ): Promise<Result<Set<string>>> {
   const had = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
   if (failed(had)) return had;
   // `git grep` cannot read UTF-16, so the earlier version of each binary file is scanned too.
   const binary = new Set(found.flatMap(({ path, line }) => (line === undefined && path) || []));
-  const earlier = await credentialsInFiles(
-    repository,
-    [...binary].map((path) => ({ commit, path })),
-  );
+  const files = [...binary].map((path) => ({ commit, path }));
+  const earlier = await credentialsInFiles(repository, files);
   return failed(earlier) ? earlier : new Set([...had, ...earlier.flatMap(({ pieces }) => pieces)]);
 }
 
@@ -99,18 +100,12 @@ function judgeSecrets(leaks: readonly Leak[], commitCount: number): Verdict {
   }
   const findings = [...places.values()].map(({ commit, path, line, kinds }): Finding => {
     const [what, short] = [[...kinds].join(' and '), shortId(commit)];
-    if (path === undefined)
-      return { rule, blocking: true, message: `The message of commit ${short} holds ${what}.` };
+    if (path === undefined) return blocker(rule, `The message of commit ${short} holds ${what}.`);
     const file = withoutCredentials(path);
     const message = `Commit ${short} adds ${what}: ${file}${line ? `, line ${line}` : ''}.`;
     return { rule, blocking: true, message, file, ...(line && { line }) };
   });
   return { summary: `${plural(findings.length, 'leak')} in ${plural(commitCount, 'commit')}`, findings };
-}
-
-interface FileCredential extends FileAt, Pick<Credential, 'kind' | 'pieces'> {
-  /** Absent in a binary file. */
-  line?: number;
 }
 
 const windowLength = 2 ** 20;
@@ -126,23 +121,22 @@ const testClass = /[a-z](Tests?|Spec|IT)\.\w+$/;
 async function credentialsInFiles(
   repository: Repository,
   files: readonly FileAt[],
-): Promise<Result<FileCredential[]>> {
-  const found: FileCredential[] = [];
-  const scanners = new Map<number, ReturnType<typeof scannerFor>>();
+): Promise<Result<FoundCredential[]>> {
+  const found: FoundCredential[] = [];
+  let current: { index: number; scanner: ReturnType<typeof scannerFor> } | undefined;
   const problem = await repository.streamFiles(files, (index, bytes) => {
     const file = files[index];
-    if (file && !scanners.has(index)) {
-      for (const finished of scanners.values()) finished.end();
-      scanners.clear();
-      scanners.set(index, scannerFor(file, found));
+    if (file && current?.index !== index) {
+      current?.scanner.end();
+      current = { index, scanner: scannerFor(file, found) };
     }
-    scanners.get(index)?.write(bytes);
+    if (file) current?.scanner.write(bytes);
   });
-  for (const last of scanners.values()) last.end();
+  current?.scanner.end();
   return problem ?? found;
 }
 
-function scannerFor(file: FileAt, found: FileCredential[]) {
+function scannerFor(file: FileAt, found: FoundCredential[]) {
   const decoder = new StringDecoder('utf8');
   const isSample = samplePath.test(file.path) || testClass.test(file.path);
   let [text, linesBefore, isBinary] = ['', 0, false];
@@ -153,10 +147,8 @@ function scannerFor(file: FileAt, found: FileCredential[]) {
     if (isBinary) {
       // UTF-16 has a zero byte beside each ASCII character.
       const wide = text.match(/(?:[ -~\r\n]\0){6,}[ -~]?/g)?.join('\n') ?? '';
-      for (const { kind, pieces } of credentialsIn(`${text}\n${wide.replaceAll('\0', '')}`, {
-        isSample: true,
-      }))
-        found.push({ ...file, kind, pieces });
+      const inBytes = credentialsIn(`${text}\n${wide.replaceAll('\0', '')}`, { isSample: true });
+      for (const { kind, pieces } of inBytes) found.push({ ...file, kind, pieces });
     } else {
       const here = credentialsIn(text, { isSample }).filter(({ index }) => index < end);
       if (here.length === 0 && end === text.length) return;

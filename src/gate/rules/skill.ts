@@ -7,7 +7,7 @@ import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { treeNames } from '../checks/outcomes.ts';
-import type { Rule, RuleInput, Verdict } from '../rule.ts';
+import { blocker, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { runSkillScripts, type ScriptRun } from '../skill/scripts.ts';
 import { isIn, straysOf } from '../skill/strays.ts';
 import { structureFaults, type Fault } from '../skill/structure.ts';
@@ -17,7 +17,7 @@ import { protectedFiles } from './protected.ts';
 const rule = 'skill';
 
 function skillOf({ skill, change }: RuleInput): { folder: string; scratch: string } {
-  if (!skill) throw new Error('A skill rule was applied to something that is no skill.');
+  if (!skill) throw new Error('A skill rule was applied to something that is not a skill.');
   const folder = path.posix.join(change.repository.prefix, skill.folder.replaceAll('\\', '/'));
   return { ...skill, folder: folder.replace(/\/$/, '') };
 }
@@ -54,10 +54,9 @@ export const skill: Rule = {
 };
 
 function judgeOutsideFiles(files: readonly ChangedFile[], folder: string): Verdict {
-  const findings = straysOf(files, folder).map((file): Finding => {
-    const message = `${file} lies outside the skill's folder, ${folder}: undo the change to it.`;
-    return { rule, blocking: true, message, file };
-  });
+  const findings = straysOf(files, folder).map((file) =>
+    blocker(rule, `${file} lies outside the skill's folder, ${folder}: undo the change to it.`, { file }),
+  );
   const summary = `${plural(findings.length, 'file')} changed outside the skill`;
   return { summary, findings: limitFindings(findings) };
 }
@@ -84,12 +83,8 @@ function judgeScripts(runs: readonly ScriptRun[], folder: string): Verdict {
   return {
     summary: `The structure is valid; ${scripts}`,
     findings: limitFindings(findings),
-    runs: runs.map(({ file, command, exitCode, durationMs }) => ({
-      name: file,
-      command,
-      on: treeNames.commit,
-      exitCode,
-      durationMs,
-    })),
+    runs: runs.map(({ file: name, command, exitCode, durationMs }) => {
+      return { name, command, on: treeNames.commit, exitCode, durationMs };
+    }),
   };
 }

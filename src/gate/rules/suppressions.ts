@@ -2,6 +2,7 @@
 // tool in product code. In tests and settings it only reports them.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
+import { groupBy } from '../../support/collections.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { oldPathOf, readVersions, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
 import { isGenerated, isVendoredOrBundled } from '../change/conventions.ts';
@@ -14,7 +15,7 @@ import { directivesIn, reach } from '../suppressions/directives.ts';
 const rule = 'suppressions';
 const maxNamed = 5;
 
-interface LocatedSuppression extends Suppression {
+interface Located extends Suppression {
   isInCode: boolean;
 }
 
@@ -36,7 +37,7 @@ export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Ve
   );
   const after = written.flatMap(({ file, now }) => suppressionsIn(file.path, file.path, now, file.after));
   const gainedIn = (isInCode: boolean) => {
-    const isHere = (one: LocatedSuppression) => one.isInCode === isInCode;
+    const isHere = (one: Located) => one.isInCode === isInCode;
     return findAddedSuppressions(before.filter(isHere), after.filter(isHere));
   };
   const [inCode, inTests] = [gainedIn(true), gainedIn(false)];
@@ -47,12 +48,7 @@ export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Ve
   };
 }
 
-function suppressionsIn(
-  file: string,
-  path: string,
-  text: string,
-  role: FileRole | undefined,
-): LocatedSuppression[] {
+function suppressionsIn(file: string, path: string, text: string, role: FileRole | undefined): Located[] {
   const directives = directivesIn(path, text);
   if (directives.length === 0) return [];
   const lines = text.split('\n');
@@ -65,8 +61,8 @@ function suppressionsIn(
 }
 
 function findingsOf(all: readonly Suppression[], blocking: boolean): Finding[] {
-  return [...new Set(all.map(({ file }) => file))].map((file) => {
-    const here = all.filter((one) => one.file === file).sort((a, b) => a.line - b.line);
+  return [...groupBy(all, ({ file }) => file)].map(([file, here]) => {
+    here.sort((a, b) => a.line - b.line);
     const named = here.slice(0, maxNamed).map(describe).join(', ');
     const more = here.length > maxNamed ? `, and ${here.length - maxNamed} more` : '';
     const message = `${file} gains ${plural(here.length, 'suppression')}: ${named}${more}.`;

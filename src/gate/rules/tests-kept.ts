@@ -4,13 +4,14 @@ import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
+import { touches } from '../change/change.ts';
 import { shortTestName, skipsOldTest, wasMovedOut, type TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
-import { commandRuns } from '../checks/outcomes.ts';
-import { except, findCheckFailures, subtractByKey, testKey } from '../compare.ts';
+import { commandRuns, lastRun } from '../checks/outcomes.ts';
+import { except, subtractByKey, testKey } from '../compare.ts';
 import type { TestCase, TestResults, Totals } from '../results/types.ts';
-import { notShown, type Rule, type Verdict } from '../rule.ts';
-import { quoteFirst, testLabel } from '../wording.ts';
+import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';
+import { quoteTests, testLabel } from '../wording.ts';
 
 const rule = 'tests-kept';
 
@@ -30,13 +31,8 @@ export const testsKept: Rule = {
     const base = await checkRunner.onBase([checkRunner.test]);
     if (failed(base)) return base;
     const [onBase, onCommit] = [resultFor(base, checkRunner.test), resultFor(now, checkRunner.test)];
-    const changesSettings = change.files.some(({ kinds }) => kinds.includes('setting'));
-    const verdict = judgeTestsKept({
-      base: findCheckFailures(onBase).run.tests,
-      now: findCheckFailures(onCommit).run.tests,
-      origins,
-      changesSettings,
-    });
+    const tests = { base: lastRun(onBase).tests, now: lastRun(onCommit).tests };
+    const verdict = judgeTestsKept({ ...tests, origins, changesSettings: touches(change, 'setting') });
     return { ...verdict, runs: commandRuns(onBase) };
   },
 };
@@ -45,29 +41,20 @@ const ran = ({ passed, failed: failures }: Totals) => passed + failures;
 
 export function judgeTestsKept({ base, now, origins, changesSettings }: Evidence): Verdict {
   const block = (message: string): Finding[] => [{ rule, blocking: true, message }];
-  if (!base.totals)
-    return notShown(
-      now.totals ? 'The base gave no totals to compare with' : 'The test command prints no totals',
-    );
+  if (!base.totals && !now.totals) return notShown('The test command prints no totals');
+  if (!base.totals) return notShown('The base gave no totals to compare with');
   if (!now.totals) {
-    return {
-      summary: 'The run ended without its totals',
-      findings: block(
-        'The test run ended without its totals, which the base prints: something ends it early, or hides its output.',
-      ),
-    };
+    const message =
+      'The test run ended without its totals, which the base prints: something ends it early, or hides its output.';
+    return { summary: 'The run ended without its totals', findings: block(message) };
   }
   const summary = `${plural(ran(now.totals), 'test')} ran, and ${ran(base.totals)} on the base`;
   if (base.namesAll && now.namesAll) return { summary, findings: lostTests(base.tests, now.tests, origins) };
   if (ran(now.totals) < ran(base.totals)) return { summary, findings: block(`Only ${summary}.`) };
   const skipped = now.totals.skipped - base.totals.skipped;
-  return {
-    summary,
-    findings:
-      skipped > 0 && (changesSettings || origins.texts.some(skipsOldTest))
-        ? block(`${plural(skipped, 'more test is', 'more tests are')} skipped than on the base.`)
-        : [],
-  };
+  const maySkipOldTests = skipped > 0 && (changesSettings || origins.texts.some(skipsOldTest));
+  const message = `${plural(skipped, 'more test is', 'more tests are')} skipped than on the base.`;
+  return { summary, findings: maySkipOldTests ? block(message) : [] };
 }
 
 /** Tests get renamed and moved, so a missing test is reported only if no new test could be the same one. */
@@ -80,18 +67,14 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
 
   let gone = subtractByKey(before.filter(hasRun), after.filter(hasRun), key);
   let fresh = subtractByKey(after.filter(hasRun), before.filter(hasRun), key);
-  const notSkipped = subtractByKey(
-    gone,
-    subtractByKey(after.filter(isSkipped), before.filter(isSkipped), key),
-    key,
-  );
+  const newlySkipped = subtractByKey(after.filter(isSkipped), before.filter(isSkipped), key);
+  const notSkipped = subtractByKey(gone, newlySkipped, key);
   const skipped = subtractByKey(gone, notSkipped, key);
   gone = notSkipped;
 
   const [oldGroups, newGroups] = [new Set(before.map(group)), new Set(after.map(group))];
   const explanations: ((test: TestCase) => string)[] = [
-    // A missing test matches a new one if it was moved, was renamed within its file, or its whole file was
-    // replaced.
+    // The test may have been moved, or renamed within its file, or its whole file may have been replaced.
     ({ name }) => shortTestName(name),
     group,
     (test) => (oldGroups.has(group(test)) && newGroups.has(group(test)) ? key(test) : ''),
@@ -106,12 +89,9 @@ function lostTests(before: readonly TestCase[], after: readonly TestCase[], orig
   gone = except(gone, moved.slice(0, fresh.length));
 
   const report = (tests: TestCase[], what: string) =>
-    [...groupBy(tests, origins.fileOf)].map(([file, lost]) => ({
-      rule,
-      blocking: true,
-      message: `${plural(lost.length, 'test')} that ran on the base ${what}${file && ` in ${file}`}: ${quoteFirst(lost.map(({ name }) => name))}.`,
-      file: file || undefined,
-      tests: lost.map(testLabel),
-    }));
+    [...groupBy(tests, origins.fileOf)].map(([file, lost]) => {
+      const message = `${plural(lost.length, 'test')} that ran on the base ${what}${file && ` in ${file}`}: ${quoteTests(lost)}.`;
+      return blocker(rule, message, { file: file || undefined, tests: lost.map(testLabel) });
+    });
   return [...report(skipped, 'came up skipped'), ...report(gone, 'did not run')];
 }

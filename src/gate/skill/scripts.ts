@@ -85,10 +85,7 @@ function whyStopped({ ended }: ProcessResult, timeoutMs: number): string | undef
     : undefined;
 }
 
-/**
- * Makes a fresh copy of the skill at `top`, and an empty temporary folder. Both arguments must be absolute
- * paths.
- */
+/** Copies the skill to `top`, and makes an empty temporary folder. Both arguments must be absolute. */
 async function copySkill(
   dir: string,
   scratch: string,

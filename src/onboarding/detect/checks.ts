@@ -1,5 +1,4 @@
-// Detects a project's test, lint and type-check commands for `tflo init`. It only reads files, and runs
-// nothing.
+// Detects a project's test, lint and type-check commands for `tflo init`, by reading its files alone.
 import type { CheckSetting } from '../../model/settings.ts';
 import { detectGo, detectRust } from './compiled.ts';
 import type { DetectedChecks } from './detected-checks.ts';

@@ -51,10 +51,7 @@ export async function detectTitles(folder: string, run: Run): Promise<TitleChoic
   return (program && (await chooseByRunning(lint))) || chooseByConfig(configIn(home) ?? '');
 }
 
-/**
- * Tries each pattern on commitlint. Returns undefined if commitlint itself fails, as when its configuration is
- * broken.
- */
+/** Tries each pattern on commitlint. Returns undefined if commitlint fails without judging the message. */
 async function chooseByRunning(
   lint: (message: string) => Promise<ProcessResult>,
 ): Promise<TitleChoice | undefined> {

@@ -80,10 +80,7 @@ export const rustSource: MixedFormat = {
   },
 };
 
-/**
- * Returns a function that says whether a line belongs to a Rust file's own tests. It is always false for other
- * files.
- */
+/** Returns a function that says whether a line belongs to the tests inside a Rust source file. */
 export function testLines(path: string, text: string): (line: number) => boolean {
   if (!path.endsWith('.rs')) return () => false;
   const lineAt = lineFinder(text);

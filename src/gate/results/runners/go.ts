@@ -20,10 +20,7 @@ interface Package {
 
 const newPackage = (): Package => ({ tests: new Map(), output: new Excerpt(), isVerbose: false });
 
-/**
- * A test with subtests is counted in addition to them, as Go's own tools do. That way it has the same name when
- * it fails before starting any.
- */
+/** A test with subtests counts too, as in Go's own tools, because it may fail before it starts any. */
 export function readGo(collector: ResultCollector): RunnerReader {
   const inJson = new Map<string, Package>();
   const compilerErrors = new Map<string, Excerpt>();

@@ -1,5 +1,4 @@
-// Reads jest's console output: a heading for each file, its tests if it is verbose, its failures, and the
-// totals.
+// Reads jest's console output: a heading for each file, its tests if verbose, its failures, and the totals.
 import { countWords, loadFailure, separator, type Status } from '../cases.ts';
 import {
   FailureMessage,

@@ -1,5 +1,4 @@
-// Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures again with their
-// files.
+// Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures with their files.
 import { detached, isFilePlaceholder, loadFailure, noTotals, separator, type Status } from '../cases.ts';
 import {
   FailureMessage,

@@ -1,5 +1,4 @@
-// Reads vitest's console output. Results and totals go to stdout and failures to stderr, so either may come
-// first.
+// Reads vitest's console output. Results go to stdout and failures to stderr, so either may come first.
 import { countWords, loadFailure, separator, type Status } from '../cases.ts';
 import {
   FailureMessage,

@@ -88,10 +88,7 @@ export function runScript({ manager }: Package, name: string, args = ''): string
 const launchers = { npm: 'npm exec --no --', pnpm: 'pnpm exec', yarn: 'yarn run', bun: 'bun run' };
 const systemPrograms = new Set(['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'rm', 'cp', 'mkdir']);
 
-/**
- * Writes one command of a script so that it runs by itself. None of these launchers downloads a missing
- * program.
- */
+/** Writes one command of a script so that it runs by itself. No launcher downloads a missing program. */
 export function runAlone({ manager }: Package, words: Words): string {
   const at = words.findIndex((word) => !isAssignment(word));
   const program = words[at] ?? '';

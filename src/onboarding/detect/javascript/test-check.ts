@@ -81,8 +81,7 @@ function reportingFor(pkg: Package, words: Words): Reporting | undefined {
 
   const config = configOf(pkg);
   const reporting = call.program === 'jest' ? jest(pkg) : vitest(call, config);
-  // Running only some files is unsafe if the script has its own filter, or a coverage threshold that would
-  // fail.
+  // Running only some files is unsafe if the script has its own filter, or a coverage threshold.
   const runsAll = call.args.every((arg) =>
     /^(run|-i|--(run|ci|runInBand|verbose|silent|globals))$/.test(arg),
   );
