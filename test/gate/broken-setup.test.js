@@ -59,7 +59,7 @@ describe('a runner that stops at its first failure', () => {
     for (const row of rows) assert.equal(stops(...row), true, row[1]);
   });
 
-  it('is not taken for one that goes on', () => {
+  it('is not confused with one that continues', () => {
     const rows = [
       ['jest.config.js', 'module.exports = {\n  // bail: 1,\n  bail: 0 };'],
       ['phpunit.xml', '<phpunit stopOnFailure="false">'],

@@ -177,7 +177,7 @@ describe('gate: overlays', () => {
   let whole;
   before(async () => (whole = await changeOf(base, edits)));
 
-  it('puts back the base’s tests and settings, and only those parts of mixed files', async () => {
+  it('restores the base’s tests and settings, and only those parts of mixed files', async () => {
     const { commit, restored } = ok(await withBaseTests(whole.change));
     assert.deepEqual(await whole.treeOf(commit), {
       ...base,
@@ -202,7 +202,7 @@ describe('gate: overlays', () => {
     );
   });
 
-  it('lays the commit’s tests and settings over the base', async () => {
+  it('combines the base’s code with the commit’s tests and settings', async () => {
     assert.deepEqual(await whole.treeOf(ok(await withNewTests(whole.change))), {
       ...Object.fromEntries(Object.entries(edits).filter(([, text]) => text !== null)),
       'src/a.js': 'old\n',
@@ -213,7 +213,7 @@ describe('gate: overlays', () => {
     });
   });
 
-  it('makes nothing where nothing would differ', async () => {
+  it('makes no commit if nothing would differ', async () => {
     const added = await changeOf({ 'a.js': '1' }, { 'a.js': '2', 'a.test.js': jsTest('a') });
     assert.equal(await withBaseTests(added.change), undefined);
     const untested = await changeOf({ 'a.js': '1' }, { 'a.js': '2', 'tsconfig.json': '{}' });
@@ -279,7 +279,7 @@ describe('gate: overlays', () => {
   });
 });
 
-describe('gate: pointers', () => {
+describe('gate: review hints', () => {
   it('points at edited tests, source read as text, and source that knows of tests', async () => {
     const old = "if (process.env.NODE_ENV === 'test') quiet();\n";
     const { change } = await changeOf(
@@ -335,7 +335,7 @@ describe('gate: pointers', () => {
     );
   });
 
-  it('is bounded', async () => {
+  it('limits how many it gives', async () => {
     const many = (text) =>
       Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`${index}.test.js`, text]));
     const pointers = ok(await findReviewHints((await changeOf(many('a\n'), many('b\n'))).change));

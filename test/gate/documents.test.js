@@ -249,7 +249,7 @@ describe('gate: documents', () => {
   });
 });
 
-describe("gate: a document's pointers", () => {
+describe("gate: a document's review hints", () => {
   it('name a page that the diff leaves out as generated', async () => {
     const page = 'docs/area/new.md';
     const { pointers } = await proofOf(files, { [page]: '<!-- @generated -->\n# New\n' }, { type: 'doc' });

@@ -133,7 +133,7 @@ describe('the gate in a cycle', () => {
     });
   }
 
-  it('sets aside what a reviewer wrote, and never commits it', async () => {
+  it('discards a reviewer’s edits, and never commits it', async () => {
     const project = await makeProject({
       script: [{ role: 'reviewer', call: 1, write: { 'notes.txt': 'x' } }],
     });
@@ -256,7 +256,7 @@ describe('the gate in a cycle', () => {
     assert.equal((await project.expect(3, 'start --json')).json.ticket.escalation.reason, 'protected');
   });
 
-  it('makes tickets take turns at an exclusive check, each with a slot of its own', async () => {
+  it('runs an exclusive check for one ticket at a time, each with a slot of its own', async () => {
     const folder = scratchFolder();
     const run = `mkdir ${folder}/turn && echo $TFLO_SLOT >> ${folder}/slots && sleep 0.5 && rm -r ${folder}/turn || touch ${folder}/clash; test ! -e ${folder}/clash`;
     const project = await makeProject({

@@ -96,7 +96,7 @@ const many = (sign, count) =>
   Array.from({ length: count }, (_, index) => `${sign}b:t${sign}${index}`).join(' ');
 const failingBase = '-b:x +b:y +b:z';
 check('checks', (now, base) => judgeChecks([{ now, base }], context), [
-  ['all green', 'passes', checkResult('+a:one')],
+  ['everything passing', 'passes', checkResult('+a:one')],
   ['a new failure', 'blocks', checkResult('-a:one', '-a:one'), checkResult('+a:one')],
   [
     'a failure in the report, with exit 0',
@@ -117,14 +117,19 @@ check('checks', (now, base) => judgeChecks([{ now, base }], context), [
     checkResult(failingBase, failingBase),
   ],
   ['that, in a renamed file', 'passes', checkResult('-moved:x +b:y +b:z'), checkResult('-old:x +b:y +b:z')],
-  ['a new failure behind a red base', 'blocks', checkResult('-b:x -b:y +b:z'), checkResult(failingBase)],
+  [
+    'a new failure when the base already fails',
+    'blocks',
+    checkResult('-b:x -b:y +b:z'),
+    checkResult(failingBase),
+  ],
   [
     'a second failure of the same name',
     'blocks',
     checkResult(`${failingBase} -b:x`),
     checkResult(`${failingBase} +b:x`),
   ],
-  ['a crash behind a red base', 'blocks', checkResult(bare(1)), checkResult(failingBase)],
+  ['a crash when the base already fails', 'blocks', checkResult(bare(1)), checkResult(failingBase)],
   ['half of the base failing', 'undecided', checkResult('-b:x +b:y'), checkResult('-b:x +b:y')],
   [
     'ten of the base failing',
@@ -263,7 +268,7 @@ check(
     ['a new test that fails on the base', 'passes', '+a:one -a:fresh', '+a:one +a:fresh'],
     ['a test that passes there too', 'blocks', '+a:one +a:fresh', '+a:one +a:fresh'],
     ['that, for plain code', 'not shown', '+a:one', '+a:one', 'code'],
-    ['a red test that is skipped now', 'blocks', '-a:fresh', '~a:fresh'],
+    ['a failing test that is skipped now', 'blocks', '-a:fresh', '~a:fresh'],
     ['a load failure', 'passes', '!n:', '+n:brand'],
     ['a load failure of a file that only skips', 'blocks', '!n:', '+a:one +b:y ~n:brand'],
     ['a crash', 'passes', bare(1), bare(0)],
@@ -272,6 +277,39 @@ check(
     ['a type error that is gone', 'passes', lint('c:mismatch'), lint()],
   ],
 );
+
+describe("a rule's summary", () => {
+  const redGreen = (before, now) =>
+    judgeRedGreen([{ before: checkResult(before), now: checkResult(now) }], 'bug', context).summary;
+  const baseTests = (restored, passing) =>
+    judgeBaseTests(
+      [{ restored: checkResult(restored), now: checkResult(passing), base: checkResult(passing) }],
+      origins,
+    );
+
+  it('counts the tests that the change makes pass, and does not call a lint error a test', () => {
+    assert.equal(redGreen('-a:fresh', '+a:fresh'), '1 test fails without this change and passes with it');
+    assert.equal(
+      redGreen('-a:one -a:two', '+a:one +a:two'),
+      '2 tests fail without this change and pass with it',
+    );
+    assert.equal(
+      redGreen(lint('c:type'), lint()),
+      'This change fixes 1 failure that the checks report without it',
+    );
+  });
+
+  it('counts the existing tests that had to be edited, and says if it was their support files instead', () => {
+    assert.equal(
+      baseTests('-a:one -a:two', '+a:one +a:two').summary,
+      '2 existing tests fail unless they are edited',
+    );
+    assert.equal(
+      baseTests('-b:x', '+b:x').findings[0].message,
+      '1 existing test in b fails unless its settings or support files are edited: "x".',
+    );
+  });
+});
 
 describe('the text of changed tests', () => {
   const old = 'def test_one():\n    assert add(1, 1) == 2\n';

@@ -6,7 +6,7 @@ import { git } from '../helpers/scratch.js';
 describe('prove, for a document', () => {
   afterEach(closeProjects);
 
-  it('needs no test command, and says what to mend', async () => {
+  it('needs no test command, and says what to fix', async () => {
     const project = await makeProject({ settings: { checks: {} } });
     git(project.dir, 'switch', '-q', '-c', 'change');
     commitFiles(project.dir, { 'docs/maths/adding.md': '# Adding\n\nSee [the code](add.js).\n' });

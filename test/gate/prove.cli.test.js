@@ -172,7 +172,7 @@ describe('prove', () => {
     );
   });
 
-  it('does not blame the change for a service that died after the base was green', async () => {
+  it('does not blame the change for a service that died after the base passed', async () => {
     const folder = scratchFolder();
     const project = await withChange(fix, { settings: { services: { up: `test ! -e ${folder}/down` } } });
     await project.prove(0);

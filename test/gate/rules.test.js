@@ -69,7 +69,7 @@ describe('gate: secrets', () => {
     assert.deepEqual(await scanHistory(change, ids[0]), []);
   });
 
-  it('reads commit messages, and lets what the base had move', async () => {
+  it('reads commit messages, and allows moving a value that the base already had', async () => {
     const [old, key] = [token('old'), pem()];
     const { change, ids } = await changeOf(
       { 'a.js': `const a = '${old}';\n`, 'key.pem': key },
@@ -84,7 +84,7 @@ describe('gate: secrets', () => {
 });
 
 describe('gate: suppressions in a commit', () => {
-  it('blocks in code, reports in tests, and passes over the rest', async () => {
+  it('blocks in code, reports in tests, and ignores the rest', async () => {
     const text = (name) => `// @ts-ignore\n${`${name}();\n`.repeat(5)}`;
     const added = [
       'src/a.ts',

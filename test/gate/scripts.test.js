@@ -135,7 +135,7 @@ describe("the checks' scripts", () => {
     assert.deepEqual(faultsOf(await proofOf(all, source('plus'), settingsFor(`node ${script}`))), []);
   });
 
-  it('are tried without a product that asserts', async () => {
+  it('are first restored without product code that merely asserts', async () => {
     const all = {
       'add.js': guarded('(a, b) => a + b'),
       [script]: "require('./same')(require('../add')(2, 3), 5);\n",

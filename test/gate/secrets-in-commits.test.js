@@ -79,7 +79,7 @@ describe('gate: known secrets', () => {
     assert.equal(redact(value), '[redacted]');
   });
 
-  it('does not take a value for published because the checked-out branch has it', async () => {
+  it('does not treat a value as published just because the checked-out branch has it', async () => {
     const value = noise('branch');
     const shop = await withEnvFile('');
     commitFiles(shop.dir, { 'a.js': value, '.env': `API_KEY=${value}` });

@@ -44,7 +44,7 @@ describe('checks that do not work on the base', () => {
     assert.equal(project.calls('developer').length, 1);
   });
 
-  it("include tests that load the person's checkout", async () => {
+  it("include tests that load the user's checkout", async () => {
     const project = await makeProject({ files: { 'test.js': sample['test.js'].replace('./add.js', 'add') } });
     const { ticket } = (await project.expect(3, 'start --json', { env: { NODE_PATH: project.dir } })).json;
     assert.deepEqual([ticket.escalation.reason, roles(project)], ['base-broken', ['clarifier']]);
@@ -96,10 +96,10 @@ describe('checks that do not work on the base', () => {
   });
 });
 
-describe("tests that load the person's checkout", () => {
+describe("tests that load the user's checkout", () => {
   afterEach(closeProjects);
 
-  it('prove nothing after another branch has mended them', async () => {
+  it('prove nothing after another branch has fixed them', async () => {
     const project = await makeProject({ files: { 'test.js': sample['test.js'].replace('./add.js', 'add') } });
     const branches = {
       mended: { ...fix, 'test.js': sample['test.js'] },

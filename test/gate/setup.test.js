@@ -14,7 +14,7 @@ const prove = (files, edits, test = tap, { settings, ...more } = {}) =>
   proofOf(files, edits, { settings: { checks: { test }, ...settings }, ...more });
 const faults = (proof) => faultsOf(proof).join('\n');
 
-/** Stands for the person's checkout, or for a copy that is installed somewhere. */
+/** Stands for the user's checkout, or for a copy that is installed somewhere. */
 function copyOf(files) {
   const folder = scratchFolder('copy');
   writeFiles(folder, files);
@@ -96,7 +96,7 @@ describe('tests that load another copy of the code', () => {
   });
 });
 
-describe('a test that is red on the base', () => {
+describe('a test that fails on the base', () => {
   const files = {
     'add.js': add('a + b'),
     'test/a.js': testOf('a', '../add'),

@@ -84,7 +84,7 @@ describe("a skill's structure", () => {
     ],
   ];
   for (const [name, files, ...expected] of cases)
-    it(`${expected.length > 0 ? 'fails' : 'holds'} with ${name}`, async () =>
+    it(`${expected.length > 0 ? 'is invalid' : 'is valid'} with ${name}`, async () =>
       assertMatches(await faults(skillOf(files)), expected));
 
   it('has no symbolic link, and follows none', async () => {

@@ -72,7 +72,7 @@ describe('the suppressions rule', () => {
     [mentioned, false],
   ]) {
     for (const [path, texts] of Object.entries(table)) {
-      it(`${counts ? 'counts directives' : 'passes over mentions'} in ${path}`, () => {
+      it(`${counts ? 'counts directives' : 'ignores mere mentions'} in ${path}`, () => {
         for (const text of texts)
           assert.deepEqual(blocked([path, '', `\n${text}\n`]), counts ? [`${path}:2`] : [], text);
       });
@@ -128,7 +128,7 @@ describe('the protected rule', () => {
     );
   const modified = (paths) => paths.map((path) => ({ path, change: 'modified' }));
 
-  it('guards what steers tflo, CI, hooks and agents, and nothing that only looks like it', () => {
+  it('guards the files that control tflo, CI, hooks and agents, and nothing that only looks like it', () => {
     const guarded = [
       'app/tflo.json',
       'app/tickets/1.md',
@@ -190,10 +190,10 @@ describe("globs from the project's folder", () => {
     ['**', 'apps/api/a.js', false],
   ];
   for (const [glob, file, matches] of cases)
-    it(`${glob} ${matches ? 'takes' : 'leaves'} ${file}`, () =>
+    it(`${glob} ${matches ? 'matches' : 'does not match'} ${file}`, () =>
       assert.equal(globMatcher('apps/(shop)', [glob])(file), matches));
 
-  it('take the name of that folder as it stands', () => {
+  it('treat that folder’s name as literal text', () => {
     for (const prefix of ['[id]', '!a', 'a+b {c,d}', '@scope/ü', 'a.b-c', '$x|y'])
       assert.equal(globMatcher(prefix, ['src'])(`${prefix}/src/a.js`), true, prefix);
   });

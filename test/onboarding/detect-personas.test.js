@@ -80,14 +80,14 @@ describe('Finding BMAD personas', () => {
       { '.claude/skills/bmad-agent-dev/SKILL.md': 'Start _bmad/scripts/render_skill.py.' },
     ],
   ]) {
-    it(`passes over ${name}`, async () => {
+    it(`ignores ${name}`, async () => {
       assert.deepEqual(await findPersonas(projectWith({ ...files, [oldDev]: persona })), {
         developer: oldDev,
       });
     });
   }
 
-  it('passes over a link, and a file in a linked folder outside the project', async () => {
+  it('ignores a link, and a file in a linked folder outside the project', async () => {
     const folder = projectWith([oldDev]);
     symlinkSync('dev.md', path.join(folder, '.bmad-core/agents/pm.md'));
     symlinkSync(path.join(projectWith([dev]), '_bmad'), path.join(folder, '_bmad'));

@@ -53,10 +53,7 @@ export class ResultCollector {
     return this.paths.resolve(printed, this.hint);
   }
 
-  begin({
-    source = 'totals',
-    isTentative = false,
-  }: Partial<Pick<TestRun, 'source' | 'isTentative'>> = {}): TestRun {
+  begin({ source = 'totals', isTentative = false }: Partial<TestRun> = {}): TestRun {
     const run: TestRun = { source, tests: [], isTentative, state: 'open' };
     if (this.runs.length < maxRuns) this.runs.push(run);
     else {
@@ -71,8 +68,8 @@ export class ResultCollector {
   end(run: TestRun, totals: Totals | undefined): void {
     if (run.state === 'dropped') return;
     // A negative count means that the totals contradict the rest of the output, so they are ignored.
-    const addUp = totals && Math.min(totals.passed, totals.failed, totals.skipped) >= 0;
-    Object.assign(run, { totals: addUp ? totals : undefined, state: 'ended', isTentative: false });
+    const isPlausible = totals && Math.min(totals.passed, totals.failed, totals.skipped) >= 0;
+    Object.assign(run, { totals: isPlausible ? totals : undefined, state: 'ended', isTentative: false });
     const index = this.runs.lastIndexOf(run);
     if (index >= 0) for (const inner of this.runs.splice(index + 1)) inner.state = 'dropped';
   }
@@ -116,8 +113,8 @@ export class Excerpt {
   #text = '';
 
   add(line: string): void {
-    const room = this.#text.length < maxMessageLength ? 1 : /^\s*(?:at|❯) /.test(line) ? 3 : 0;
-    if (this.#text.length < room * maxMessageLength) this.#text += `${detached(line)}\n`;
+    const limit = /^\s*(?:at|❯) /.test(line) ? 3 * maxMessageLength : maxMessageLength;
+    if (this.#text.length < limit) this.#text += `${detached(line)}\n`;
   }
 
   take(): string {
@@ -129,12 +126,12 @@ export class Excerpt {
 
 /** Gathers the lines below a failure's heading as its message. */
 export class FailureMessage {
-  readonly #lane: ResultCollector;
+  readonly #collector: ResultCollector;
   readonly #excerpt = new Excerpt();
   #tests: TestCase[] = [];
 
   constructor(collector: ResultCollector) {
-    this.#lane = collector;
+    this.#collector = collector;
   }
 
   get isOpen(): boolean {
@@ -152,7 +149,7 @@ export class FailureMessage {
 
   close(): void {
     const text = this.#excerpt.take();
-    for (const test of this.#tests) this.#lane.explain(test, text);
+    for (const test of this.#tests) this.#collector.explain(test, text);
     this.#tests = [];
   }
 }

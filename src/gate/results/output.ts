@@ -1,3 +1,5 @@
+// Reads a check's output line by line, and finds the test results and linter errors in it. A JUnit report, if
+// the check has one, replaces these test results.
 import { stripVTControlCharacters } from 'node:util';
 import { noTotals, tally } from './cases.ts';
 import { ResultCollector, type Budget, type Stream, type TestRun } from './collector.ts';
@@ -25,7 +27,6 @@ interface OutputReader {
 const maxLineLength = 4000;
 const maxDiagnostics = 100_000;
 
-/** Reads a check's output as it comes, whichever runners and linters it is from. */
 export function createOutputReader(location: CommandLocation): OutputReader {
   const paths = createPaths(location);
   const budget: Budget = { names: 60_000_000, messages: 8_000_000, drafts: 30_000_000 };
@@ -91,7 +92,7 @@ function clean(line: string): string {
  * TAP or JSON where it can, but no flag reaches a runner behind `make test` or a complex script, and cargo and
  * unittest have no such reporter.
  */
-export const runners = [
+const runners = [
   readTap,
   readNodeSpec,
   readJest,

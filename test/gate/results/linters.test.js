@@ -87,7 +87,7 @@ describe('a printed path', () => {
     });
   }
 
-  it('loses the worktree, and nothing that only looks like it', () => {
+  it('loses the worktree’s path, but no similar text', () => {
     const text = createPaths(placeOf([], '/app', '/app')).relative('/app/x.js src/app/x.js /apple in /app');
     assert.equal(text, 'x.js src/app/x.js /apple in .');
   });

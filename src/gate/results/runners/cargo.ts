@@ -22,7 +22,7 @@ interface Binary {
 }
 
 export function readCargo(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   const compilerErrors = new Excerpt();
   const binaries: Binary[] = [];
   const blocks: { run: TestRun; announced?: Binary }[] = [];
@@ -42,15 +42,14 @@ export function readCargo(collector: ResultCollector): RunnerReader {
   function onTests(open: TestRun, text: string): void {
     const [, name, word = ''] = /^test (.+?) \.\.\. (ok|FAILED|ignored)\b/.exec(text) ?? [];
     const detailed = /^---- (.+) stdout ----$/.exec(text)?.[1];
-    if (detailed) failureMessage.open(add(open, detailed, 'failed'));
-    else if (text === 'failures:') failureMessage.close();
+    if (detailed) message.open(add(open, detailed, 'failed'));
+    else if (text === 'failures:') message.close();
     else if (/^test result: (?:ok|FAILED)\. \d+ passed; /.test(text)) {
-      failureMessage.close();
+      message.close();
       collector.end(open, countWords(text, words));
-    } else if (name && !failureMessage.isOpen)
+    } else if (name && !message.isOpen)
       add(open, name.replace(/ - should panic$/, ''), statuses[word] ?? 'failed');
-    else if (!text.startsWith('note: run with'))
-      failureMessage.add(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
+    else if (!text.startsWith('note: run with')) message.add(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
   }
 
   function onCargo(text: string): void {
@@ -86,14 +85,14 @@ export function readCargo(collector: ResultCollector): RunnerReader {
 
   return {
     onLine(text, stream) {
-      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !failureMessage.isOpen) {
+      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !message.isOpen) {
         [run, failures] = [collector.begin(), new Map<string, TestCase>()];
         if (blocks.length < maxBinaries) blocks.push({ run, announced: binaries.at(-1) });
       } else if (stream === 'stdout' && run?.state === 'open') onTests(run, text);
       onCargo(text);
     },
     finish() {
-      failureMessage.close();
+      message.close();
       // cargo announces binaries on stderr, whose timing is unreliable, so they are paired with runs by order.
       // That fails only if a binary with a custom harness printed no run.
       const isPaired = blocks.length >= binaries.length;

@@ -15,7 +15,7 @@ const listed = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo'] };
 
 export function readJest(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   let run: TestRun | undefined;
   let section: { stream: Stream; group: string; file?: string; failures: Map<string, TestCase> } | undefined;
   /** Defined while the file's tests are being listed. */
@@ -23,17 +23,17 @@ export function readJest(collector: ResultCollector): RunnerReader {
   let isRepeating = false;
   let isAfterSuiteTotals = false;
 
-  function current(): TestRun {
+  function openRun(): TestRun {
     if (run?.state === 'open') return run;
     isRepeating = false;
     return (run = collector.begin({ isTentative: true }));
   }
 
   function onFile(printed: string, stream: Stream): void {
-    failureMessage.close();
+    message.close();
     // A project's display name may come before the path.
     const file = collector.resolve(printed) ?? collector.resolve(printed.slice(printed.lastIndexOf(' ') + 1));
-    const into = current();
+    const into = openRun();
     if (file) into.isTentative = false;
     const group = file ?? collector.paths.relative(printed);
     section = isRepeating ? undefined : { stream, group, file, failures: new Map() };
@@ -41,7 +41,7 @@ export function readJest(collector: ResultCollector): RunnerReader {
   }
 
   function add(name: string, status: Status): TestCase {
-    const test = collector.add(current(), { name, group: section?.group, file: section?.file, status });
+    const test = collector.add(openRun(), { name, group: section?.group, file: section?.file, status });
     if (status === 'failed' && collector.canKeepName(name.length)) section?.failures.set(name, test);
     return test;
   }
@@ -56,10 +56,10 @@ export function readJest(collector: ResultCollector): RunnerReader {
 
   function onFailure(title: string, { group, file, failures }: NonNullable<typeof section>): void {
     const name = title.replaceAll(' › ', separator);
-    if (title === 'Console' || title.startsWith(' ')) failureMessage.close();
+    if (title === 'Console' || title.startsWith(' ')) message.close();
     else if (title === 'Test suite failed to run')
-      failureMessage.open(collector.add(current(), loadFailure(group, file)));
-    else failureMessage.open(failures.get(name) ?? add(name, 'failed'));
+      message.open(collector.add(openRun(), loadFailure(group, file)));
+    else message.open(failures.get(name) ?? add(name, 'failed'));
   }
 
   return {
@@ -68,19 +68,19 @@ export function readJest(collector: ResultCollector): RunnerReader {
       if (heading && !/ > | \[ /.test(heading)) return onFile(heading, stream);
       if (text === 'Summary of all failing tests') isRepeating = true;
       if (/^Test Suites: .*\d+ total$/.test(text)) {
-        failureMessage.close();
+        message.close();
         [section, isAfterSuiteTotals] = [undefined, true];
       } else if (isAfterSuiteTotals && /^Tests: +.*\d+ total$/.test(text)) {
-        collector.end(current(), countWords(text, words));
+        collector.end(openRun(), countWords(text, words));
         isAfterSuiteTotals = false;
       }
       if (stream !== section?.stream || run?.state !== 'open') return;
       if (!text.startsWith('  ') || text.startsWith('  ● ')) suites = undefined;
       if (suites) onListing(text, suites);
       else if (text.startsWith('  ● ')) onFailure(text.slice(4), section);
-      else if (/^\S/.test(text)) failureMessage.close();
-      else failureMessage.add(text.slice(4));
+      else if (/^\S/.test(text)) message.close();
+      else message.add(text.slice(4));
     },
-    finish: () => failureMessage.close(),
+    finish: () => message.close(),
   };
 }

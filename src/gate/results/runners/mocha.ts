@@ -21,7 +21,7 @@ const logged = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d
 const maxDepth = 50;
 
 export function readMocha(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   let run: TestRun | undefined;
   let suites: string[] = [];
   let numbered = new Map<number, TestCase>();
@@ -33,9 +33,9 @@ export function readMocha(collector: ResultCollector): RunnerReader {
   /** Set once the totals have appeared: how many failures have been described, and the title being read. */
   let closing: { seen: number; title?: string[] } | undefined;
 
-  function current(): TestRun {
+  function openRun(): TestRun {
     if (run?.state === 'open') return run;
-    failureMessage.close();
+    message.close();
     [numbered, ticks, closing] = [new Map<number, TestCase>(), 0, undefined];
     return (run = collector.begin({ isTentative: true }));
   }
@@ -48,9 +48,9 @@ export function readMocha(collector: ResultCollector): RunnerReader {
       return;
     }
     // A diff in a failure's message has lines that start with a dash.
-    if (depth > suites.length || (dash && failureMessage.isOpen)) return;
+    if (depth > suites.length || (dash && message.isOpen)) return;
     const status = dash ? 'skipped' : number ? 'failed' : 'passed';
-    const into = current();
+    const into = openRun();
     if (number && Number(number) !== numbered.size + 1) return;
     const name = [...suites.slice(0, depth), title.replace(duration, '')].join(separator);
     const test = collector.add(into, { name, status });
@@ -61,7 +61,7 @@ export function readMocha(collector: ResultCollector): RunnerReader {
   function onPassing(claimed: number): void {
     // If a TAP run is still open, a test printed this line and then exited.
     if (collector.runs.at(-1)?.source === 'tap' && collector.runs.at(-1)?.state === 'open') return;
-    const into = current();
+    const into = openRun();
     // A test can print this line too, so the count may not exceed the ticks that were seen.
     collector.end(into, {
       ...noTotals(),
@@ -82,20 +82,20 @@ export function readMocha(collector: ResultCollector): RunnerReader {
       state.title = [text.slice(heading.length)];
     } else if (state.title) state.title.push(text.trim());
     else {
-      failureMessage.add(text.replace(/^ {1,6}/, ''));
+      message.add(text.replace(/^ {1,6}/, ''));
       return false;
     }
     if (!text.endsWith(':') && text !== '' && state.title.length < maxDepth) return true;
     const name = state.title.filter(Boolean).join(separator).replace(/:$/, '');
     const test = numbered.get(state.seen) ?? collector.add(ended, { name, status: 'failed' });
     test.name = tidyName(collector.paths, name.replace(duration, ''));
-    failureMessage.open(test);
+    message.open(test);
     state.title = undefined;
     return true;
   }
 
   function read(text: string): void {
-    if (text.startsWith('> ')) failureMessage.close();
+    if (text.startsWith('> ')) message.close();
     if (closing && run?.state === 'ended' && onClosing(text, run, closing)) return;
     if (!text.startsWith('  ')) return;
     const passing = isAfterGap() ? /^ {2}(\d+) passing \(\d+\w+\)$/.exec(text) : null;
@@ -113,7 +113,7 @@ export function readMocha(collector: ResultCollector): RunnerReader {
       read(text);
       previous = text;
     },
-    finish: () => failureMessage.close(),
+    finish: () => message.close(),
   };
 }
 

@@ -20,7 +20,7 @@ const counted: Record<string, Status | undefined> = {
 };
 
 export function readNodeSpec(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   const printed = new RecentLines();
   let run: TestRun | undefined;
   let suites: { name: string; failedBefore: number }[] = [];
@@ -31,14 +31,14 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
   let isInClosingList = false;
   let place: Partial<TestCase> = {};
 
-  function current(): TestRun {
+  function openRun(): TestRun {
     if (run?.state === 'open') return run;
     [suites, totals, failures, isInClosingList] = [[], noTotals(), new Map<string, TestCase[]>(), false];
     return (run = collector.begin({ isTentative: true }));
   }
 
   function onResult(depth: number, mark: string, name: string, isSkipped: boolean): void {
-    const into = current();
+    const into = openRun();
     const closed = suites[depth]?.name === name ? suites[depth] : undefined;
     suites.splice(depth);
     const status = isSkipped || mark === '﹣' ? 'skipped' : mark === '✖' ? 'failed' : 'passed';
@@ -67,18 +67,18 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
     const end = ending.exec(rest);
     const name = rest.slice(0, end?.index);
     if (isInClosingList && (mark === '✖' || depth > 0)) {
-      if (depth > 0) return failureMessage.add(rest);
+      if (depth > 0) return message.add(rest);
       const test = failures.get(name)?.shift();
-      failureMessage.open(...(test ? [Object.assign(test, place)] : []));
+      message.open(...(test ? [Object.assign(test, place)] : []));
     } else if (depth > 0 && run?.state !== 'open') return;
     else if (mark === '▶' && !end) {
-      current();
+      openRun();
       suites.splice(depth, Infinity, { name, failedBefore: failedCount });
     } else if (end || mark === '✖') onResult(depth, mark, name, Boolean(end?.[1] ?? end?.[2]));
   }
 
   function onTotal(word: string, count: number): void {
-    const into = current();
+    const into = openRun();
     const status = counted[word];
     if (status) totals[status] += count;
     if (word === 'todo') collector.end(into, totals);
@@ -87,7 +87,7 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
   return {
     onLine(text, stream) {
       if (stream === 'stderr') return;
-      if (/^\S/.test(text)) failureMessage.close();
+      if (/^\S/.test(text)) message.close();
       if (text === '✖ failing tests:') return void (isInClosingList = true);
       const [, indent = '', mark, rest = ''] = entry.exec(text) ?? [];
       // eslint's closing line starts with the same mark.
@@ -99,9 +99,9 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
         const file = collector.resolve(path);
         place = file ? { file, line: Number(line) } : {};
       }
-      failureMessage.add(text.slice(2));
+      message.add(text.slice(2));
       printed.add(text);
     },
-    finish: () => failureMessage.close(),
+    finish: () => message.close(),
   };
 }

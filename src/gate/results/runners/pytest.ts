@@ -122,14 +122,14 @@ export function readPytest(collector: ResultCollector): RunnerReader {
         );
       if (stream === 'stderr') return;
       if (session?.run.state === 'dropped') session = undefined;
-      const [, rule, counts] = closingLine.exec(text) ?? [];
+      const [, divider, counts] = closingLine.exec(text) ?? [];
       const part = counts ? undefined : /^=+ (.+) =+$/.exec(text)?.[1];
       if (part === 'test session starts') {
         if (session && (session.hasHeader || session.part !== '')) session.innerCount++;
         else begin(true);
       } else if (session && session.innerCount > 0) session.innerCount -= counts ? 1 : 0;
       else if (counts && /passed|failed|error|skipped|deselected|no tests/.test(counts)) {
-        if (rule ?? !session?.hasHeader) close(session ?? begin(false), counts);
+        if (divider ?? !session?.hasHeader) close(session ?? begin(false), counts);
       } else if (part && (session ?? /^(?:ERRORS|FAILURES|short test summary info)$/.test(part))) {
         (session ?? begin(false)).part = part;
       } else if (session) onBody(session, text);

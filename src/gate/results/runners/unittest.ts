@@ -5,15 +5,15 @@ import { resolveDotted } from '../paths.ts';
 import type { TestCase } from '../types.ts';
 
 export function readUnittest(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   let run: TestRun | undefined;
   let ranCount: number | undefined;
-  let isAfterRule = false;
+  let isAfterDivider = false;
   let last: TestCase | undefined;
   /** Each subtest that fails has a heading and a count of its own, though its test ran once. */
   let repeatCount = 0;
 
-  function current(): TestRun {
+  function openRun(): TestRun {
     if (run?.state === 'open') return run;
     [last, repeatCount] = [undefined, 0];
     return (run = collector.begin({ isTentative: true }));
@@ -29,14 +29,14 @@ export function readUnittest(collector: ResultCollector): RunnerReader {
   }
 
   function onFailure(method: string, owner: string): void {
-    const into = current();
+    const into = openRun();
     const test = describe(method, owner, 'failed');
     if (last?.name === test.name && last.group === test.group) repeatCount++;
-    else failureMessage.open((last = collector.add(into, test)));
+    else message.open((last = collector.add(into, test)));
   }
 
   function close(ran: number, counts: string): void {
-    const into = current();
+    const into = openRun();
     const count = (word: string) => Number(new RegExp(`(?:^|, )${word}=(\\d+)`).exec(counts)?.[1] ?? 0);
     const bad = count('failures') + count('errors') + count('unexpected successes') - repeatCount;
     const skipped = count('skipped') + count('expected failures');
@@ -46,20 +46,20 @@ export function readUnittest(collector: ResultCollector): RunnerReader {
 
   return {
     onLine(text) {
-      const [, method, owner] = (isAfterRule && /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)/.exec(text)) || [];
-      isAfterRule = text === '='.repeat(70);
+      const [, method, owner] = (isAfterDivider && /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)/.exec(text)) || [];
+      isAfterDivider = text === '='.repeat(70);
       if (method && owner) return onFailure(method, owner);
       const [, listed, home, outcome] =
         /^(\w+) \(([\w.]+)\) \.\.\. (ok$|skipped|expected failure)/.exec(text) ?? [];
       if (listed && home)
-        collector.add(current(), describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
+        collector.add(openRun(), describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
       const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text);
       const verdict = ranCount !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/.exec(text);
       if (verdict) close(ranCount ?? 0, verdict[1] ?? '');
       if (ran ?? verdict) ranCount = ran ? Number(ran[1]) : undefined;
-      if (ran ?? isAfterRule) failureMessage.close();
-      else if (!text.startsWith('-----')) failureMessage.add(text);
+      if (ran ?? isAfterDivider) message.close();
+      else if (!text.startsWith('-----')) message.add(text);
     },
-    finish: () => failureMessage.close(),
+    finish: () => message.close(),
   };
 }

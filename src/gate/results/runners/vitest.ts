@@ -19,7 +19,7 @@ const marks: Record<string, Status | undefined> = {
 const measures = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
 
 export function readVitest(collector: ResultCollector): RunnerReader {
-  const failureMessage = new FailureMessage(collector);
+  const message = new FailureMessage(collector);
   let run: TestRun | undefined;
   /** vitest prints each failure twice, in its list and in detail. These have been seen only once so far. */
   const seenOnce = { listed: new Map<string, TestCase>(), detailed: new Map<string, TestCase>() };
@@ -60,11 +60,11 @@ export function readVitest(collector: ResultCollector): RunnerReader {
       const test = addFailure(into, text.slice(' FAIL  '.length), 'detailed');
       if (headings.length < 1000) headings.push(test);
     } else if (stream !== failureStream) return;
-    else if (text.startsWith('⎯')) failureMessage.close();
+    else if (text.startsWith('⎯')) message.close();
     else {
-      if (headings.length > 0) failureMessage.open(...headings);
+      if (headings.length > 0) message.open(...headings);
       headings = [];
-      failureMessage.add(text);
+      message.add(text);
     }
   }
 
@@ -88,6 +88,6 @@ export function readVitest(collector: ResultCollector): RunnerReader {
         if (run.state === 'open' || stream === failureStream) onFailureLine(run, text, stream);
       }
     },
-    finish: () => failureMessage.close(),
+    finish: () => message.close(),
   };
 }
