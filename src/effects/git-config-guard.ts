@@ -79,7 +79,7 @@ export async function askAboutChanges(
 }
 
 /**
- * Guards checks that run without a ticket. Afterwards, `trustChange` says what changed, if anything. With
+ * Guards checks that run without a ticket. Afterwards, `findConfigChange` says what changed, if anything. With
  * `checkpoints`, a run after a crash continues the earlier run's watch.
  */
 export function guardGateEnvironment(
