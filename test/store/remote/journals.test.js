@@ -55,8 +55,8 @@ describe('a journal on the remote', () => {
     ...{ pull: { number: 1, url: '', draft: false }, count: 0, handled: [], hasOthersCommits: false },
   };
   const bad = {
-    'a link': [{ files: { 'files/brief.md': { mode: '120000', text: '../outside' } } }, /no plain file/],
-    'a path that leaves its folder': [{ files: { 'files/..\\brief.md': 'x' } }, /no plain file/],
+    'a link': [{ files: { 'files/brief.md': { mode: '120000', text: '../outside' } } }, /not a regular file/],
+    'a path that leaves its folder': [{ files: { 'files/..\\brief.md': 'x' } }, /not a regular file/],
     'a huge file': [{ files: { 'files/brief.md': 'x'.repeat(2 ** 22 + 1) } }, /too large/],
     'a line that is no entry': [{ files: { 'journal/000002.jsonl': '{"v":1}\n' } }, /journal is damaged/],
     "another ticket's id": [{ work: () => ({ id: '8' }) }, /other work/],
