@@ -1,7 +1,7 @@
 // Runs an agent for one step, and checks afterwards that it changed nothing that it was not allowed to.
 import * as z from 'zod';
 import type { FailedCommand } from '../../model/escalation.ts';
-import type { AgentRunCost, EffectResult } from '../../model/event.ts';
+import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
