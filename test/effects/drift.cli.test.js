@@ -23,7 +23,7 @@ describe('a ticket that someone else changes', () => {
       /the answer "hurry", which is none of replan, continue, abort/,
     );
     project.trello.addComment('1', 'TFLO: Replan');
-    assert.match((await project.expect(0, 'resume')).stdout, /Answered "replan" on the card/);
+    assert.match((await project.expect(0, 'resume')).stdout, /Answered "replan" on the ticket/);
     assert.match(project.calls('clarifier')[0].prompt, /Title: Sums and products/);
   });
 
