@@ -61,7 +61,7 @@ async function applyEffects(
 }
 
 /** Does the part of an effect that lies outside the ledger. Some effects have none. */
-function applyExternally(context: Stage, effect: PassEffect): Promise<Result> | undefined {
+async function applyExternally(context: Stage, effect: PassEffect): Promise<Result> {
   switch (effect.kind) {
     case 'label':
       return setLabel(context, effect.on, effect.name, effect.isOn);
@@ -74,13 +74,12 @@ function applyExternally(context: Stage, effect: PassEffect): Promise<Result> | 
     case 'finish':
       return closeSplitIssue(context, effect.on);
     case 'dequeue':
-      return pullsOf(context.services).then((pulls) =>
-        failed(pulls) ? pulls : pulls.dequeue(Number(effect.on.key)),
-      );
-    case 'update-notice':
-      return pullsOf(context.services).then((pulls) =>
-        failed(pulls) ? pulls : updateNotice(pulls, Number(effect.on.key)),
-      );
+    case 'update-notice': {
+      const pulls = await pullsOf(context.services);
+      if (failed(pulls)) return pulls;
+      const number = Number(effect.on.key);
+      return effect.kind === 'dequeue' ? pulls.dequeue(number) : updateNotice(pulls, number);
+    }
     case 'delete-branch':
       return deleteBranch(context, effect);
     default:

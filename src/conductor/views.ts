@@ -63,6 +63,7 @@ function pullView(
     startsIn(results).find(({ ref }) => keyOf(ref) === key)?.run.job ??
     (snapshot.running.includes(key) ? record.run?.job : undefined);
   const wasApproved = details.verdicts.some(({ approves, isByWriter }) => approves && isByWriter);
+  const approval = isApproved ? 'approved' : wasApproved ? 'outdated' : 'none';
   const doing = { merge: 'Its checks are running on the merged result.', restack: 'It is being restacked.' };
   const statusText =
     (job &&
@@ -77,14 +78,7 @@ function pullView(
     ...{ number, title, url, branch, base, isDraft, checks, status: statusText },
     ticket: ticket?.id ?? null,
     labels: pull.labels,
-    review:
-      changesRequestedBy.length > 0
-        ? 'changes-requested'
-        : isApproved
-          ? 'approved'
-          : wasApproved
-            ? 'outdated'
-            : 'none',
+    review: changesRequestedBy.length > 0 ? 'changes-requested' : approval,
     failedChecks: details.checks.filter((check) => check.status === 'failed').map(({ name }) => name),
     place: place > 0 ? place : null,
     isHeld: labels.hold !== undefined,

@@ -78,18 +78,8 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
       );
     // Inherited tickets do not count towards `count` when the user picked tickets by name.
     const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
-    return {
-      v: 1,
-      id,
-      startedAt,
-      count,
-      parallel,
-      keepGoing,
-      until: until?.toISOString(),
-      picks,
-      tickets,
-      activeMs: 0,
-    };
+    const limits = { count, parallel, keepGoing, until: until?.toISOString() };
+    return { v: 1, id, startedAt, ...limits, picks, tickets, activeMs: 0 };
   };
   return prepareMemory(project.layout)
     .then(() => withLoopLock(project, id, open))
@@ -133,8 +123,8 @@ async function checkStart(project: Project, services: Services): Promise<Result>
 async function resolvePicks(services: Services, picks: readonly string[]): Promise<Result<string[]>> {
   const board = await readBoard(await services.tracker());
   if (failed(board)) return board;
-  const cards = picks.map((pick) => pickCard(board, pick));
-  return cards.find(failed) ?? [...new Set(cards.flatMap((card) => (failed(card) ? [] : card.id)))];
+  const tickets = picks.map((pick) => pickCard(board, pick));
+  return tickets.find(failed) ?? [...new Set(tickets.flatMap((each) => (failed(each) ? [] : each.id)))];
 }
 
 /** Ends every unfinished loop that is not running, and returns the tickets that those left half done. */
@@ -146,12 +136,9 @@ async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> 
       const isHalfDone = tickets.some(
         (ticket) => ticket.id === id && ['interrupted', 'paused'].includes(ticket.condition),
       );
-      if (isHalfDone)
-        inherited.push({
-          id,
-          marker,
-          before: spendingOf(lastOf(await roundOf(project, { id, marker })).state),
-        });
+      if (!isHalfDone) continue;
+      const { state } = lastOf(await roundOf(project, { id, marker }));
+      inherited.push({ id, marker, before: spendingOf(state) });
     }
     record.stop = { kind: 'replaced', message: 'A later loop took over.' };
     await saveRecord(project.layout, record);
@@ -180,14 +167,8 @@ async function withLoopLock(
   const project = { ...given, host: { ...host, signal: AbortSignal.any([host.signal, pausing.signal]) } };
   const request = pauseRequest(layout, id);
   await rm(request, { force: true });
-  const watch = setInterval(
-    () =>
-      void exists(request).then(
-        (isAsked) => isAsked && pausing.abort(),
-        () => undefined,
-      ),
-    pollMs,
-  );
+  const checkRequest = async () => (await exists(request)) && pausing.abort();
+  const watch = setInterval(() => void checkRequest().catch(() => undefined), pollMs);
   try {
     const services = await adaptersFor(project).services();
     if (failed(services)) return services;
@@ -220,16 +201,12 @@ async function runAndReport(
   await saveRecord(layout, record);
   host.onProgress({ kind: 'loop', id: record.id });
 
-  const unfinished = tickets.filter(
-    ({ nextCommand, condition }) =>
-      nextCommand !== null && condition !== 'escalated' && condition !== 'by-hand',
-  );
-  const stop = await runLoop(
-    project,
-    services,
-    record,
-    unfinished.map(({ id }) => id),
-  );
+  const unfinished = tickets
+    .filter(
+      ({ nextCommand, condition }) => nextCommand !== null && !['escalated', 'by-hand'].includes(condition),
+    )
+    .map(({ id }) => id);
+  const stop = await runLoop(project, services, record, unfinished);
   if (failed(stop) && record.tickets.length === 0) {
     for (const ending of ['json', 'md'])
       await rm(path.join(layout.runs, `${record.id}.${ending}`), { force: true });

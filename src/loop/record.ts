@@ -70,16 +70,9 @@ export function isUnfinished({ stop }: LoopRecord): boolean {
 
 /** Returns the loops that are running or can be resumed, newest first. */
 export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRecord; isRunning: boolean }[]> {
-  const ids = (await listFolder(layout.runs))
-    .filter((name) => name.endsWith('.json'))
-    .map((name) => name.slice(0, -5));
-  const records = await Promise.all(
-    ids
-      .sort()
-      .reverse()
-      .slice(0, maxRecordsRead)
-      .map((id) => readRecord(layout, id)),
-  );
+  const ids = (await listFolder(layout.runs)).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
+  const newest = ids.sort().reverse().slice(0, maxRecordsRead);
+  const records = await Promise.all(newest.map((id) => readRecord(layout, id)));
   const open = records.filter((record) => record !== undefined).filter(isUnfinished);
   return Promise.all(
     open.map(async (record) => ({

@@ -38,7 +38,7 @@ export function driftOf(
   const isGone = changed.includes('list') && (now.list === 'archived' || now.list === 'deleted');
   return {
     reason: changed.includes('list') || changed.includes('assignees') ? 'card-moved' : 'card-edited',
-    detail: isGone ? `The card was ${now.list ?? ''}.` : `Changed on the card: ${changed.join(', ')}.`,
+    detail: isGone ? `The ticket was ${now.list ?? ''}.` : `Changed on the ticket: ${changed.join(', ')}.`,
   };
 }
 

@@ -189,7 +189,7 @@ describe("the conductor's labels", function () {
     assert.deepEqual([project.labelsOf(2), github.pulls.length], [['In Review'], 1]);
   });
 
-  it('delays only the item that meets a 5xx or a rate limit', async () => {
+  it('delays only the issue or pull request that meets a 5xx or a rate limit', async () => {
     const project = await makeConducted({ issues: [1, 2, 3].map(() => ({ labels: ['enrich-agent'] })) });
     const { github } = project;
     const lifts = [
@@ -235,7 +235,7 @@ describe("the conductor's labels", function () {
     assert.doesNotMatch(github.issue(2).body, /@maintainer|closes #1/);
   });
 
-  it('dispatches from a Trello card, and moves it to Done once its pull request is squashed', async () => {
+  it('starts a job from a Trello card, and moves it to Done once its pull request is squashed', async () => {
     const cards = [{ id: '1', title: 'A name', list: 'To-Do', labels: ['agent'] }];
     const project = await makeConducted({ online: true, cards, script: [builds(1)] });
     const { trello, github } = project;

@@ -58,7 +58,7 @@ describe('the merge queue', function () {
     assert.ok(project.branches(project.bare).includes('first'), "a person's branch is not tflo's to delete");
   });
 
-  it('looks again after the checks, and guards the merge with the head', async () => {
+  it('reads the pull request again after the checks, and guards the merge with the head', async () => {
     const project = await makeConducted({ conductor });
     const { github } = project;
     const number = project.openByHand('mine', { 'a.txt': 'a\n' });

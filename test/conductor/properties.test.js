@@ -176,7 +176,7 @@ describe('the pass, among people who act at random', () => {
     assert.ok(letIn >= 100, `only ${letIn} runs on outsiders' issues`);
   });
 
-  it('comes to rest, and flips no label back and forth', () => {
+  it('stops deciding, and flips no label back and forth', () => {
     check([...onPulls, ...onIssues], (setUp, moves) => {
       const sim = play(setUp, moves, (item, job, services) =>
         services.labelActs.push({ number: item.number, job }),

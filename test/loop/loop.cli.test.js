@@ -150,7 +150,7 @@ describe('a loop', () => {
     ['`pause`', (project) => project.expect(0, 'pause')],
     ['kill -9', (_project, running) => running.child.kill('SIGKILL')],
   ]) {
-    it(`is taken up again by resume after ${how}, and takes no more than it was asked to`, async () => {
+    it(`continues on resume after ${how}, and takes no more than it was asked to`, async () => {
       const project = await boardOf(4, { script: [{ role: 'developer', holds: true, serve: true }] });
       const running = project.spawn('loop 3 --parallel 2');
       await project.called('developer', 2);
@@ -186,7 +186,7 @@ describe('a loop', () => {
     assert.deepEqual([ended.json.loop.stopped.kind, results(ended)], ['until', { 1: 'pull request' }]);
   });
 
-  it('puts a question on its card once the board takes it', async () => {
+  it('puts a question on its ticket once the board takes it', async () => {
     const script = [
       { ...impossible('1'), holds: true },
       { role: 'clarifier', ticket: '2', hangs: true },
@@ -218,7 +218,7 @@ describe('a loop', () => {
     });
   });
 
-  it('picks up an answer from the card while it runs', async () => {
+  it('picks up an answer from the ticket while it runs', async () => {
     const script = [
       { ...impossible('1'), call: 1 },
       { role: 'developer', ticket: '2', holds: true },

@@ -9,7 +9,7 @@ import { costText } from '../../src/model/budget.ts';
 import { answerIn } from '../../src/triage/comments.ts';
 import { driftOf, seenOf } from '../../src/triage/drift.ts';
 
-describe('drift', () => {
+describe('a change to a ticket', () => {
   const me = { id: 'm', name: 'me' };
   const card = {
     title: 'A',
@@ -87,7 +87,7 @@ describe('a command that keeps failing', () => {
   }
 });
 
-describe('the meter', () => {
+describe('the spending meter', () => {
   const state = (id, tokens) => ({ work: { id }, steps: { a: { usage: { tokens } } } });
 
   it('counts what agents that run side by side are spending, for their ticket and for the run', () => {

@@ -24,7 +24,7 @@ function assertHoldsNone(places, secrets) {
 describe('Secrets in copied files and the environment', () => {
   afterEach(closeProjects);
 
-  it('reach no commit, pull request, card, shared ref, prompt, log or terminal', async () => {
+  it('reach no commit, pull request, ticket, shared ref, prompt, log or terminal', async () => {
     const answer = {
       summary: `Fix sums with ${token}`,
       assumptions: [

@@ -37,7 +37,7 @@ const boardOf = (cards, unreadable = []) => ({
 });
 const ranked = (cards, settings = {}) => rank(boardOf(cards), settingsSchema.parse(settings));
 
-describe('the cards most like a ticket', () => {
+describe('the tickets most like a ticket', () => {
   for (const [title, alike, unlike] of [
     ['ログイン画面が落ちる', 'あのログイン画面が落ちる', 'メールを送信'],
     ['CSV出力', 'Export as CSV', 'Dark mode'],
@@ -137,7 +137,7 @@ describe('ranking', () => {
     card(2),
   ];
 
-  it('follows the board by default', () => assert.equal(ids(ranked(cards)), '1 2 3 4'));
+  it('follows the board by default', () => assert.equal(ids(ranked(tickets)), '1 2 3 4'));
 
   it('sums visible parts with the weights that are set', () => {
     const result = ranked(cards, {

@@ -59,14 +59,10 @@ export function proposeForIssue(
   if (!snapshot.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
   if (labels.counts('triaged')) return promoteTriaged(issue, record, labels, context);
   const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !record.told.includes('seen');
-  return isNew && issue.labels.length === 0 && provenance?.isByWriter && issue.skipReason === undefined
-    ? decide(
-        `Add ${name('needs-triage')}`,
-        'It is new, and a collaborator opened it.',
-        add('needs-triage'),
-        markDone('seen'),
-      )
-    : undefined;
+  if (!isNew || issue.labels.length > 0 || !provenance?.isByWriter || issue.skipReason !== undefined)
+    return undefined;
+  const why = 'It is new, and a collaborator opened it.';
+  return decide(`Add ${name('needs-triage')}`, why, add('needs-triage'), markDone('seen'));
 }
 
 /** When a collaborator accepted the issue: with this label or, if tflo added it, with an earlier one. */
@@ -113,14 +109,9 @@ function proposeJob(
   const stack = isWork ? stackFor(issue, statuses) : {};
   if ('waits' in stack) return stack;
   const words = issue.provenance?.words;
+  const workId = workIdFor(job, record.ref);
   return {
-    run: {
-      job,
-      workId: workIdFor(job, record.ref),
-      labelId: label?.id,
-      words: words && digest(words),
-      ...stack,
-    },
+    run: { job, workId, labelId: label?.id, words: words && digest(words), ...stack },
     reason: `${labels.whoAsked(job)}${stack.stackOn ? ` It is blocked only by pull request #${stack.stackOn}.` : ''}`,
     effects: [
       update({ vouchedAt }),
@@ -162,13 +153,8 @@ function promoteTriaged(
     return { waits: `It is large. ${name('plan-agent')} splits it, and ${name('agent')} takes it whole.` };
   if (issue.skipReason !== undefined) return { waits: `It is left alone, as ${issue.skipReason}.` };
   const stack = stackFor(issue, statuses);
-  return 'waits' in stack
-    ? stack
-    : decide(
-        `Swap ${name('triaged')} for ${name('agent')}`,
-        'It is triaged, and neither large nor blocked.',
-        update({ vouchedAt }),
-        add('agent'),
-        remove('triaged'),
-      );
+  if ('waits' in stack) return stack;
+  const action = `Swap ${name('triaged')} for ${name('agent')}`;
+  const why = 'It is triaged, and neither large nor blocked.';
+  return decide(action, why, update({ vouchedAt }), add('agent'), remove('triaged'));
 }

@@ -50,45 +50,30 @@ export function decidePass(snapshot: Snapshot, known: Ledger): Pass {
   const queue = queueOf(statuses, snapshot);
 
   // Pull requests come first, so that nearly finished work gets a job before new work does.
-  const open = [
-    ...assessPulls(statuses, queue, ledger, snapshot),
-    ...assessIssues(statuses, ledger, snapshot),
-  ];
-  const assessments = [...assessClosed(open, ledger, snapshot), ...open].filter(({ record }) =>
-    isRead(record.ref),
-  );
-  const scheduled = schedule(assessments, snapshot);
+  const pulls = assessPulls(statuses, queue, ledger, snapshot);
+  const open = [...pulls, ...assessIssues(statuses, ledger, snapshot)];
+  const all = [...assessClosed(open, ledger, snapshot), ...open];
+  const readable = all.filter(({ record }) => isRead(record.ref));
 
-  const isQueueKnown =
-    snapshot.forge !== undefined && !snapshot.unreadable.some((key) => key.startsWith('pull-'));
-  const blocked = isQueueKnown ? blockedQueue(queue, ledger, snapshot) : undefined;
+  const records = new Map(Object.entries(ledger.items));
+  const decisions: Decision[] = [];
+  const waiting: Pass['waiting'] = [];
+  for (const { record, proposal, alerts = [], isOver } of schedule(readable, snapshot)) {
+    if (isOver) records.delete(keyOf(record.ref));
+    else records.set(keyOf(record.ref), record);
+    if (proposal && 'action' in proposal) decisions.push(proposal);
+    if (proposal && 'waits' in proposal) waiting.push({ on: record.ref, reason: proposal.waits });
+    decisions.push(...alerts);
+  }
+  const items = Object.fromEntries([...records].filter(([, record]) => !isBlank(record)));
+
+  const isQueueKnown = snapshot.forge && !snapshot.unreadable.some((key) => key.startsWith('pull-'));
+  const blocked = isQueueKnown && blockedQueue(queue, ledger, snapshot);
+  if (blocked) decisions.push(blocked);
   const stillQueued = ledger.blockedQueue?.filter(
     (number) => !isQueueKnown || queue.some(({ pull }) => pull.number === number),
   );
-  const items = { ...ledger.items };
-  for (const { record } of scheduled) items[keyOf(record.ref)] = record;
-  const over = new Set(scheduled.filter(({ isOver }) => isOver).map(({ record }) => keyOf(record.ref)));
-  return {
-    ledger: {
-      ...ledger,
-      items: Object.fromEntries(
-        Object.entries(items).filter(([key, record]) => !over.has(key) && !isBlank(record)),
-      ),
-      blockedQueue: stillQueued,
-    },
-    decisions: [
-      ...scheduled.flatMap(({ proposal, alerts = [] }) => [
-        ...(proposal && 'action' in proposal ? [proposal] : []),
-        ...alerts,
-      ]),
-      ...(blocked ? [blocked] : []),
-    ],
-    waiting: scheduled.flatMap(({ record, proposal }) =>
-      proposal && 'waits' in proposal ? { on: record.ref, reason: proposal.waits } : [],
-    ),
-    statuses,
-    queue,
-  };
+  return { ledger: { ...ledger, items, blockedQueue: stillQueued }, decisions, waiting, statuses, queue };
 }
 
 function isBlank({ own, applying, told, run, ticket, version, approvals }: SubjectRecord): boolean {

@@ -5,7 +5,7 @@ import { effectsOn, type Proposal, type Decision } from './decision.ts';
 import { workIdFor } from './issues.ts';
 import { requestedReview } from './labels.ts';
 import { readyKey, type PullRequestStatus } from './pull-request-status.ts';
-import { findObstacle, parentOf } from './queue.ts';
+import { findObstacle, fromFork, parentOf } from './queue.ts';
 import type { Snapshot } from './snapshot.ts';
 
 type Rule = (status: PullRequestStatus, snapshot: Snapshot) => Proposal;
@@ -31,8 +31,7 @@ export function proofNotice({ pull, record }: PullRequestStatus, snapshot: Snaps
 const refuseFork: Rule = ({ record, labels }, snapshot) => {
   const { name, comment, remove, decide } = effectsOn(record.ref, snapshot);
   const id = requestedReview(labels);
-  const why = 'It comes from a fork, and tflo never checks out or queues one.';
-  return id && decide(`Remove ${name(id)}`, why, comment('fork', why), remove(id));
+  return id && decide(`Remove ${name(id)}`, fromFork, comment('fork', fromFork), remove(id));
 };
 
 /** Removes `merge-ready` if the diff has changed since it was applied, unless there is a new approval. */
@@ -83,14 +82,9 @@ const rework: Rule = (status, snapshot) => {
       : decide('Leave it to its author', why, comment('not-ours', why), markDone('not-ours'));
   }
   const answered = markDone(...unhandledFeedback(status));
+  const held = hold('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
   if (pull.ticket.reworks >= maxReworks)
-    return decide(
-      'Hold it',
-      noReworksLeft,
-      ...hold('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft),
-      answered,
-      remove('needs-rework'),
-    );
+    return decide('Hold it', noReworksLeft, ...held, answered, remove('needs-rework'));
   return {
     run: { job: 'needs-rework', workId: pull.ticket.id, labelId },
     reason: labels.whoAsked('needs-rework'),
@@ -120,14 +114,10 @@ const requestRework: Rule = (status, snapshot) => {
   const why = keys[0]?.startsWith('changes')
     ? 'A collaborator asked for changes.'
     : `CI failed: ${oneLine(failed.join(', '))}.`;
-  return (pull.ticket?.reworks ?? 0) < maxReworks
-    ? decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys))
-    : decide(
-        'Hold it',
-        `${why} ${noReworksLeft}`,
-        ...hold('needs-human', keys.join(), `${why} ${noReworksLeft}`),
-        markDone(...keys),
-      );
+  if ((pull.ticket?.reworks ?? 0) < maxReworks)
+    return decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys));
+  const reason = `${why} ${noReworksLeft}`;
+  return decide('Hold it', reason, ...hold('needs-human', keys.join(), reason), markDone(...keys));
 };
 
 /** Adds `merge-ready` once a pull request of tflo's is approved and its checks have passed. */
@@ -136,12 +126,7 @@ const addMergeReady: Rule = (status, snapshot) => {
   const isNew = reviews.some((id) => !record.told.includes(readyKey(id)));
   if (!snapshot.settings.merge || !pull.ticket || labels.has('merge-ready') || !isNew) return undefined;
   const { name, add, markDone, decide } = effectsOn(record.ref, snapshot);
-  return findObstacle(status, snapshot)
-    ? undefined
-    : decide(
-        `Add ${name('merge-ready')}`,
-        'It is approved, and its checks have passed.',
-        add('merge-ready'),
-        markDone(...reviews.map(readyKey)),
-      );
+  if (findObstacle(status, snapshot)) return undefined;
+  const why = 'It is approved, and its checks have passed.';
+  return decide(`Add ${name('merge-ready')}`, why, add('merge-ready'), markDone(...reviews.map(readyKey)));
 };

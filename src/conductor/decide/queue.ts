@@ -1,5 +1,5 @@
 // The merge queue: which pull requests are in it, in what order, and what keeps each from merging.
-import { labelName } from '../../model/labels.ts';
+import { labelName, type LabelId } from '../../model/labels.ts';
 import { oneLine } from '../../support/text.ts';
 import { requestedReview } from './labels.ts';
 import { noCi, type PullRequestStatus } from './pull-request-status.ts';
@@ -11,6 +11,7 @@ export interface Obstacle {
   isTemporary?: boolean;
 }
 
+export const fromFork = 'It comes from a fork, and tflo never checks out or queues one.';
 export const checksPending = 'It waits for its checks.';
 
 type QueueContext = Pick<Snapshot, 'settings' | 'forge'>;
@@ -30,10 +31,10 @@ export function parentOf(
 /** Returns the first obstacle to a merge that applies whether or not the pull request is in the queue. */
 export function findObstacle(status: PullRequestStatus, { settings }: QueueContext): Obstacle | undefined {
   const { pull, labels, details, checks, changesRequestedBy } = status;
-  const name = (id: Parameters<typeof labelName>[0]) => labelName(id, settings.labels);
+  const name = (id: LabelId) => labelName(id, settings.labels);
   const asked = requestedReview(labels);
   const obstacles: (Obstacle | false | undefined)[] = [
-    pull.isFork && { why: 'It comes from a fork, and tflo never checks out or queues one.' },
+    pull.isFork && { why: fromFork },
     labels.hold && { why: `It is held by ${name(labels.hold)}.` },
     pull.isDraft && { why: 'It is a draft.' },
     pull.ticket?.isActive && { why: `Ticket ${pull.ticket.id} is being worked on.`, isTemporary: true },

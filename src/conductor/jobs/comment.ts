@@ -56,17 +56,9 @@ export async function runComment(
   const { ticket, artifacts: inputs, ...place } = input;
   const { workId: id = '', marker } = run;
   const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${tagOf(ref.id)}, ${oneLine(ticket.title)}`;
-  const work: RunSpec = {
-    kind: 'dispatch',
-    type: 'code',
-    branch: '',
-    url: ref.url,
-    id,
-    title,
-    marker,
-    playbook,
-    ...place,
-  };
+  // 'dispatch' is the stored name for a run that only comments. It has no branch, and its type is unused.
+  const fixed = { kind: 'dispatch', type: 'code', branch: '' } as const;
+  const work: RunSpec = { ...fixed, url: ref.url, id, title, marker, playbook, ...place };
 
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const last = owner.last()?.state;

@@ -46,14 +46,11 @@ export async function runJob(context: Stage, start: JobStart): Promise<JobEnd> {
   }
   if (end.kind !== 'ticket') return { result: 'There was nothing to do.', needsPass: false };
   const { outcome, escalation, problem, next } = end.ticket;
+  const reason = outcome && ('reason' in outcome ? outcome.reason : 'Its answer is posted.');
   const result =
     problem?.cause ??
     escalation?.question ??
-    (outcome?.kind === 'pull-request'
-      ? outcome.url
-      : outcome && 'reason' in outcome
-        ? outcome.reason
-        : outcome && 'Its answer is posted.') ??
+    (outcome?.kind === 'pull-request' ? outcome.url : reason) ??
     next;
   return { result, needsPass: !problem };
 }

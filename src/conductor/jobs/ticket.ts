@@ -72,11 +72,6 @@ async function stackBase(
   if (failed(parent)) return parent;
   if (parent.state !== 'open') return changedMeanwhile(`Pull request #${number} was ${parent.state}`);
   const stackedOn = { pull: number, trunk: parent.base };
-  return (
-    (await fetchHead(services.repository, parent)) ?? {
-      branch: parent.branch,
-      commit: parent.head,
-      stackedOn,
-    }
-  );
+  const problem = await fetchHead(services.repository, parent);
+  return problem ?? { branch: parent.branch, commit: parent.head, stackedOn };
 }

@@ -25,7 +25,8 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
   if (failed(said)) return said;
   const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxPoints / 2);
   const isTrial = trial?.head === pull.head && !work.stackedOn;
-  if (isTrial) failures.push(trialFeedback(trial.output, pull.base));
+  if (isTrial)
+    failures.push({ id: 'trial', kind: 'check', by: `merged with ${pull.base}`, text: trial.output });
   const tip = await fetchTip(repository, pull.base);
   if (failed(tip) && !work.stackedOn) return tip;
   const removed =
@@ -97,10 +98,6 @@ async function unreadOnTicket(
 function forcePushFeedback(base: string): Feedback {
   const text = `${base} was force-pushed. tflo rebases the branch itself after this step, so change nothing for this point.`;
   return { id: 'force-push', kind: 'check', by: `up to date with ${base}`, text };
-}
-
-function trialFeedback(text: string, base: string): Feedback {
-  return { id: 'trial', kind: 'check', by: `merged with ${base}`, text };
 }
 
 export function conflictText(base: string, files: readonly string[]): string {
