@@ -15,7 +15,7 @@ describe('a ticket that someone else changes', () => {
     project.trello.editCard('1', { title: 'Sums and products', description: 'Both.' });
     const { reason, why } = await escalationOf(project, 'resume');
     assert.deepEqual([reason, project.calls()], ['card-edited', []]);
-    assert.match(why, /^Changed on the card: title, description\./);
+    assert.match(why, /^Changed on the ticket: title, description\./);
 
     project.trello.addComment('1', 'tflo: hurry');
     assert.match(
