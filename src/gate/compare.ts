@@ -2,9 +2,8 @@
 import type { TestOrigins } from './change/test-origins.ts';
 import { isGreen } from './checks/outcomes.ts';
 import type { CheckResult, CheckRun } from './checks/types.ts';
-import { maxMessageLength } from './results/cases.ts';
+import { maxMessageLength, type Diagnostic, type TestCase } from './results/cases.ts';
 import { missingIn } from './results/phrases.ts';
-import type { Diagnostic, TestCase } from './results/types.ts';
 
 const maxMessagesRead = 200;
 

@@ -3,7 +3,7 @@ import type { Finding } from '../model/proof.ts';
 import { clip, clipMiddle, oneLine, plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
 import type { CheckRun } from './checks/types.ts';
-import type { Diagnostic, TestCase } from './results/types.ts';
+import type { Diagnostic, TestCase } from './results/cases.ts';
 
 const maxNamesShown = 3;
 const maxDetailed = 20;

@@ -73,9 +73,8 @@ export async function readSourceAreas(change: Change): Promise<Result<SourceArea
         changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', layout));
       const isScript =
         (possibleScripts.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);
-      return (
-        (role === 'code' || role === 'mixed') && !isScript && !isDependency(path) && !isBuildScript(path)
-      );
+      const isCode = role === 'code' || role === 'mixed';
+      return isCode && !isScript && !isDependency(path) && !isBuildScript(path);
     };
     const groups = groupBy(programs, (path) => (isProduct(path) ? locate(path).id : ''));
     const testing = groups.get('') ?? [];

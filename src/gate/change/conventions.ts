@@ -1,6 +1,6 @@
 // The naming conventions by which the gate recognises tests, settings, dependencies and generated files.
 import { hasGeneratedMark } from '../../support/generated.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { nameOf } from './paths.ts';
 
@@ -90,9 +90,8 @@ const dependencyName = anyOf(
 
 export function isDependency(path: string): boolean {
   const name = nameOf(path);
-  return (
-    manifestName.test(name) || dependencyName.test(name) || /(^|\/)requirements\/[^/]+\.(txt|in)$/.test(path)
-  );
+  const isRequirements = /(^|\/)requirements\/[^/]+\.(txt|in)$/.test(path);
+  return manifestName.test(name) || dependencyName.test(name) || isRequirements;
 }
 
 export function isVendored(path: string): boolean {

@@ -7,7 +7,7 @@ import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts'
 import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
 import { isVendored } from './conventions.ts';
 import { testLines } from './mixed/rust.ts';

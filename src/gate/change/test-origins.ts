@@ -1,7 +1,7 @@
 // Works out which tests a change added or edited. Many runners do not say which file a test is in, and then its
 // name is searched for in the changed test files.
 import { failed, type Result } from '../../model/failure.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { oldPathOf, type Change } from './change.ts';
 
 export interface TestOrigins {

@@ -4,7 +4,7 @@ import type { Repository } from '../../model/ports/git.ts';
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
 import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
 import type { Settings } from '../../model/settings.ts';
-import type { Diagnostic, TestResults } from '../results/types.ts';
+import type { Diagnostic, TestResults } from '../results/cases.ts';
 
 /** What the gate needs from its caller in order to run commands. */
 export interface GateEnvironment {

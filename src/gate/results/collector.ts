@@ -1,7 +1,14 @@
 // Collects what the readers in runners/ find in a command's output, within a fixed memory budget.
-import { detached, locateFailure, maxMessageLength, tidyMessage, tidyName } from './cases.ts';
+import {
+  detached,
+  locateFailure,
+  maxMessageLength,
+  tidyMessage,
+  tidyName,
+  type TestCase,
+  type Totals,
+} from './cases.ts';
 import type { PackageHint, Paths } from './paths.ts';
-import type { TestCase, Totals } from './types.ts';
 
 export type Stream = 'stdout' | 'stderr';
 

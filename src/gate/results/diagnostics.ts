@@ -1,9 +1,8 @@
 // Finds the errors and warnings of linters, compilers and formatters in a check's output. The gate compares
 // them with the base's, so that an old error does not block a change.
 import { clip } from '../../support/text.ts';
-import { detached } from './cases.ts';
+import { detached, type Diagnostic } from './cases.ts';
 import type { ResultCollector } from './collector.ts';
-import type { Diagnostic } from './types.ts';
 
 type Fields = Partial<Record<'path' | 'line' | 'level' | 'message' | 'rule', string>>;
 

@@ -1,5 +1,7 @@
 // Reads test results from JUnit XML reports.
 import { posix } from 'node:path';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { messageOf } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import {
   isFilePlaceholder,
@@ -11,10 +13,11 @@ import {
   tally,
   tidyMessage,
   tidyName,
+  type CommandLocation,
+  type TestCase,
+  type TestResults,
 } from './cases.ts';
 import { createPaths, resolveDotted, resolveInGoPackage, type PackageHint, type Paths } from './paths.ts';
-import type { CommandLocation, TestCase, TestResults } from './types.ts';
-import { parseXml, type XmlElement } from './xml.ts';
 
 /** The cases are counted here, because the counts in a report's attributes are often wrong. */
 export function readJUnit(
@@ -26,14 +29,12 @@ export function readJUnit(
   for (const { path, xml } of reports) {
     const name = paths.relative(path);
     const tops = parseXml(xml);
-    if ('problem' in tops) {
+    if ('problem' in tops)
       return { problem: `The report ${name} is cut off or malformed: ${oneLine(tops.problem)}` };
-    }
-    if (tops.length === 0 || !tops.every(isSuite)) {
+    if (tops.length === 0 || !tops.every(isSuite))
       return {
         problem: `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`,
       };
-    }
     const hint = packageOf(name, paths, location);
     for (const top of tops) collect(top, { paths, hint, suites: [] }, tests);
   }
@@ -110,11 +111,8 @@ function textOf({ attributes, text }: XmlElement): string {
 }
 
 /** Recognises a case that really reports a file or package which did not load. Each runner has its own form. */
-function readLoadFailure(
-  element: XmlElement,
-  text: string,
-  { paths, hint, suites }: CaseContext,
-): TestCase | undefined {
+function readLoadFailure(element: XmlElement, text: string, context: CaseContext): TestCase | undefined {
+  const { paths, hint, suites } = context;
   const { name = '', classname = '' } = element.attributes;
   const suite = suites.at(-1)?.attributes.name ?? '';
   if (text.startsWith('collection failure')) {
@@ -126,15 +124,10 @@ function readLoadFailure(
   }
   const isJest = classname === 'Test suite failed to run';
   const isTop = classname === name ? suite === name : classname === 'test' && suites.length === 0;
-  if (
-    isJest ||
-    (isTop &&
-      (isFilePlaceholder(paths, name, hint) ||
-        (classname === name && text !== '' && paths.resolve(name, hint))))
-  ) {
-    return loadFailure(paths.relative(name), paths.resolve(name, hint));
-  }
-  return undefined;
+  const file = isJest || isTop ? paths.resolve(name, hint) : undefined;
+  const isFile =
+    isTop && (isFilePlaceholder(paths, name, hint) || (classname === name && text !== '' && file));
+  return isJest || isFile ? loadFailure(paths.relative(name), file) : undefined;
 }
 
 /** Works out a case's name, group and file. Runners fill in `classname` in different ways. */
@@ -163,4 +156,62 @@ function identify(
   // jest-junit repeats the whole name as the class, and names the suite after whichever test comes first.
   const owner = classname === name || (inClass && inClass === file) ? '' : classname;
   return file ? { names: [owner, name], group: file, file } : { names: [name], group: owner };
+}
+
+interface XmlElement {
+  tag: string;
+  attributes: Partial<Record<string, string>>;
+  children: XmlElement[];
+  text: string;
+}
+
+type Parsed = Record<string, unknown>;
+
+/** The parser expands no entities, so a report cannot blow up in memory. `decode` handles XML's built-in ones. */
+const parser = new XMLParser({
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: '',
+  processEntities: false,
+  parseTagValue: false,
+  trimValues: false,
+  ignoreDeclaration: true,
+  ignorePiTags: true,
+  cdataPropName: '#cdata',
+});
+
+/** Returns a document's top-level elements, or what is wrong with it. */
+function parseXml(text: string): XmlElement[] | { problem: string } {
+  const xml = text.trimStart();
+  if (xml === '') return { problem: 'it is empty' };
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the parser alone accepts a document that is cut off
+  const verdict = XMLValidator.validate(xml);
+  if (verdict !== true) return { problem: verdict.err.msg };
+  try {
+    return toElement('', parser.parse(xml) as Parsed[]).children;
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}
+
+function toElement(tag: string, nodes: Parsed[], attributes: Record<string, string> = {}): XmlElement {
+  const element: XmlElement = { tag, attributes: {}, children: [], text: '' };
+  for (const [name, value] of Object.entries(attributes)) element.attributes[name] = decode(value);
+  for (const node of nodes) {
+    const name = Object.keys(node).find((key) => key !== ':@') ?? '';
+    const content = node[name];
+    if (typeof content === 'string') element.text += decode(content);
+    else if (name === '#cdata') element.text += (content as { '#text'?: string }[])[0]?.['#text'] ?? '';
+    else element.children.push(toElement(name, content as Parsed[], node[':@'] as Record<string, string>));
+  }
+  return element;
+}
+
+const named: Partial<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+
+function decode(text: string): string {
+  return text.replace(/&(lt|gt|amp|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});/g, (whole, name: string) => {
+    const code = Number(name.replace('#', '0'));
+    return named[name] ?? (code <= 0x10ffff ? String.fromCodePoint(code) : whole);
+  });
 }

@@ -1,7 +1,7 @@
 // Reads a check's output line by line, and finds the test results and linter errors in it. A JUnit report, if
 // the check has one, replaces these test results.
 import { stripVTControlCharacters } from 'node:util';
-import { noTotals, tally } from './cases.ts';
+import { noTotals, tally, type CommandLocation, type Diagnostic, type TestResults } from './cases.ts';
 import { ResultCollector, type Budget, type Stream, type TestRun } from './collector.ts';
 import { createDiagnosticReader } from './diagnostics.ts';
 import { createPaths } from './paths.ts';
@@ -17,7 +17,6 @@ import { readPytest } from './runners/pytest.ts';
 import { readTap } from './runners/tap.ts';
 import { readUnittest } from './runners/unittest.ts';
 import { readVitest } from './runners/vitest.ts';
-import type { CommandLocation, Diagnostic, TestResults } from './types.ts';
 
 interface OutputReader {
   onLine(line: string, stream: Stream): void;

@@ -1,7 +1,7 @@
 // Maps the paths that runners and linters print to the repository's tracked files.
 import { posix } from 'node:path';
 import { groupBy } from '../../support/collections.ts';
-import type { CommandLocation } from './types.ts';
+import type { CommandLocation } from './cases.ts';
 
 /** What is known of the workspace package that printed a path. */
 export interface PackageHint {

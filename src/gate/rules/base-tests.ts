@@ -22,7 +22,7 @@ import {
   testKeys,
   type CheckFailures,
 } from '../compare.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import {
   errorDetails,

@@ -20,7 +20,7 @@ import {
   type Problems,
 } from '../compare.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';
 import {
   errorDetails,

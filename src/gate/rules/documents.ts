@@ -4,9 +4,8 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { readFromCommit, readVersions, type Change } from '../change/change.ts';
-import { judgeLinks } from '../documents/broken-links.ts';
 import { citationFaults, citationReader, mentionsIn } from '../documents/citations.ts';
-import { codeFaults, isProse, placeFaults, rule, type Page } from '../documents/pages.ts';
+import { codeFaults, isProse, judgeLinks, placeFaults, rule, type Page } from '../documents/pages.ts';
 import type { Rule } from '../rule.ts';
 import { limitFindings } from '../wording.ts';
 

@@ -12,7 +12,7 @@ import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, lastRun } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
 import { findCheckFailures, findNewFailures, hasPassed, testKey, testKeys } from '../compare.ts';
-import type { TestCase } from '../results/types.ts';
+import type { TestCase } from '../results/cases.ts';
 import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { errorLine, testLabel } from '../wording.ts';
 

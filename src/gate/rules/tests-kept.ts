@@ -9,7 +9,7 @@ import { shortTestName, skipsOldTest, wasMovedOut, type TestOrigins } from '../c
 import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, lastRun } from '../checks/outcomes.ts';
 import { except, subtractByKey, testKey } from '../compare.ts';
-import type { TestCase, TestResults, Totals } from '../results/types.ts';
+import type { TestCase, TestResults, Totals } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';
 import { quoteTests, testLabel } from '../wording.ts';
 

@@ -8,7 +8,7 @@ import { duration } from '../../support/time.ts';
 import { notStarted } from '../checks/outcomes.ts';
 import { shellWord } from '../checks/session.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import { maxEntries, walk } from './walk.ts';
+import { maxEntries, walk } from './structure.ts';
 
 export interface ScriptRun {
   /** Relative to the skill's folder. */

@@ -1,11 +1,11 @@
 // Checks that a folder on disk is a well-formed Agent Skill.
-import { lstat, readFile } from 'node:fs/promises';
+import type { Dirent } from 'node:fs';
+import { lstat, opendir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
 import { manifest, manifestProblems } from './manifest.ts';
-import { maxEntries, walk, type Entry } from './walk.ts';
 
 export interface Fault {
   /** Relative to the skill's folder. The folder itself is `.`. */
@@ -72,4 +72,32 @@ function linkFaults(file: string, text: string, present: ReadonlySet<string>): F
         : `leads to ${oneLine(reached)}, and the skill has no such file or folder`;
     return [{ file, line, problem: `${file} links at line ${line} to "${oneLine(target)}", which ${why}.` }];
   });
+}
+
+export const maxEntries = 2000;
+
+interface Entry {
+  /** Relative to the folder that was listed, with forward slashes. */
+  file: string;
+  kind: 'file' | 'folder' | 'link' | 'other';
+}
+
+/** Lists a folder recursively, sorted, without following links. Returns undefined beyond `maxEntries`. */
+export async function walk(dir: string): Promise<Entry[] | undefined> {
+  const entries: Entry[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    for await (const found of await opendir(path.join(dir, folder))) {
+      const entry = { file: path.posix.join(folder, found.name), kind: kindOf(found) };
+      if (entries.push(entry) > maxEntries) return undefined;
+      if (entry.kind === 'folder') folders.push(entry.file);
+    }
+  }
+  return entries.sort((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+function kindOf(entry: Dirent): Entry['kind'] {
+  if (entry.isSymbolicLink()) return 'link';
+  if (entry.isDirectory()) return 'folder';
+  return entry.isFile() ? 'file' : 'other';
 }

@@ -54,11 +54,8 @@ function dropMatches(
 }
 
 function isNarrowedTo(old: Suppression, one: Suppression): boolean {
-  if (
-    old.file !== one.file ||
-    (old.name !== one.name && !(old.name === '@ts-nocheck' && one.name.startsWith('@ts-')))
-  )
-    return false;
+  const isSameTool = old.name === one.name || (old.name === '@ts-nocheck' && one.name.startsWith('@ts-'));
+  if (old.file !== one.file || !isSameTool) return false;
   if (old.reach > one.reach) return !old.rule || old.rule === one.rule;
   return (
     old.reach === one.reach &&

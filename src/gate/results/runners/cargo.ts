@@ -1,5 +1,5 @@
 // Reads the output of `cargo test`, which has one run for each test binary.
-import { countWords, detached, loadFailure, type Status } from '../cases.ts';
+import { countWords, detached, loadFailure, type Status, type TestCase } from '../cases.ts';
 import {
   Excerpt,
   FailureMessage,
@@ -7,7 +7,6 @@ import {
   type RunnerReader,
   type TestRun,
 } from '../collector.ts';
-import type { TestCase } from '../types.ts';
 
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['ignored'] };
 const statuses: Record<string, Status> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };

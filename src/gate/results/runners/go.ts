@@ -1,9 +1,8 @@
 // Reads the output of `go test`: plain, with -v, and with -json.
 import { objectIn } from '../../../support/json.ts';
-import { detached, loadFailure, locateGoParents, tally, type Status } from '../cases.ts';
+import { detached, loadFailure, locateGoParents, tally, type Status, type TestCase } from '../cases.ts';
 import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import { resolveInGoPackage } from '../paths.ts';
-import type { TestCase } from '../types.ts';
 
 const statuses: Record<string, Status | undefined> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const packageLine = /^(ok {2}|FAIL)\t(\S+)(?:[\t ](.*))?$/;
@@ -69,11 +68,8 @@ export function readGo(collector: ResultCollector): RunnerReader {
       isWhole = false;
     }
     // With -json the packages' runs overlap, so ending one must not drop the others, as `end` would.
-    Object.assign(run, {
-      state: 'ended',
-      isTentative: false,
-      totals: isWhole ? tally(run.tests) : undefined,
-    });
+    const totals = isWhole ? tally(run.tests) : undefined;
+    Object.assign(run, { state: 'ended', isTentative: false, totals });
     if (owner.run) collector.end(run, run.totals);
   }
 

@@ -1,5 +1,5 @@
 // Reads jest's console output: a heading for each file, its tests if verbose, its failures, and the totals.
-import { countWords, loadFailure, separator, type Status } from '../cases.ts';
+import { countWords, loadFailure, separator, type Status, type TestCase } from '../cases.ts';
 import {
   FailureMessage,
   indentOf,
@@ -8,7 +8,6 @@ import {
   type Stream,
   type TestRun,
 } from '../collector.ts';
-import type { TestCase } from '../types.ts';
 
 const fileHeading = /^ ?(?:PASS|FAIL) {1,2}(\S.*\.\w+)(?: \([^()]*\))?$/;
 const listed = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;

@@ -1,6 +1,6 @@
 // Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
 // totals and the failures.
-import { loadFailure, looksLikeTestFile, noTotals, separator, tidyName } from '../cases.ts';
+import { loadFailure, looksLikeTestFile, noTotals, separator, tidyName, type TestCase } from '../cases.ts';
 import {
   Excerpt,
   FailureMessage,
@@ -12,7 +12,6 @@ import {
   type TestRun,
 } from '../collector.ts';
 import { bannerOf } from '../prefixes.ts';
-import type { TestCase } from '../types.ts';
 
 const result = /^(?:[✔✓√]|(-)|(\d+)\)) (.*)$/;
 const duration = / \(\d+ms\)$/;

@@ -1,5 +1,13 @@
 // Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures with their files.
-import { detached, isFilePlaceholder, loadFailure, noTotals, separator, type Status } from '../cases.ts';
+import {
+  detached,
+  isFilePlaceholder,
+  loadFailure,
+  noTotals,
+  separator,
+  type Status,
+  type TestCase,
+} from '../cases.ts';
 import {
   FailureMessage,
   RecentLines,
@@ -7,7 +15,6 @@ import {
   type RunnerReader,
   type TestRun,
 } from '../collector.ts';
-import type { TestCase } from '../types.ts';
 
 const entry = /^((?: {2}){0,50})([▶✔✖﹣⚠]) (.*)$/;
 const ending = / \([\d.]+ms\)( # .*)?$|( # (?:SKIP|TODO))$/;
@@ -52,10 +59,8 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
         before,
       );
     }
-    const test = collector.add(into, {
-      name: [...suites.map((suite) => suite.name), name].join(separator),
-      status,
-    });
+    const fullName = [...suites.map((suite) => suite.name), name].join(separator);
+    const test = collector.add(into, { name: fullName, status });
     if (status !== 'failed' || !collector.canKeepName(name.length)) return;
     failedCount++;
     const sameName = failures.get(name);

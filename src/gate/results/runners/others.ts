@@ -1,7 +1,6 @@
 // Reads the totals and the failed tests' names of less common runners, from one table of patterns.
-import { countWords } from '../cases.ts';
+import { countWords, type Totals } from '../cases.ts';
 import type { ResultCollector, RunnerReader, TestRun } from '../collector.ts';
-import type { Totals } from '../types.ts';
 
 interface Format {
   /** The runner's first line, if it has one that nothing else prints. */

@@ -1,7 +1,14 @@
 // Reads pytest's console output, for checks that do not ask it for a JUnit report.
-import { countWords, detached, loadFailure, maxMessageLength, separator, type Status } from '../cases.ts';
+import {
+  countWords,
+  detached,
+  loadFailure,
+  maxMessageLength,
+  separator,
+  type Status,
+  type TestCase,
+} from '../cases.ts';
 import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
-import type { TestCase } from '../types.ts';
 
 const outcomes: Record<string, Status | undefined> = {
   PASSED: 'passed',

@@ -1,7 +1,15 @@
 // Reads TAP, as node:test, mocha, vitest and tape print it.
 import { lineTypes, Parser, Result } from 'tap-parser';
 import { parse } from 'yaml';
-import { detached, isFilePlaceholder, loadFailure, noTotals, separator } from '../cases.ts';
+import {
+  detached,
+  isFilePlaceholder,
+  loadFailure,
+  noTotals,
+  separator,
+  type TestCase,
+  type Totals,
+} from '../cases.ts';
 import {
   Excerpt,
   indentOf,
@@ -10,7 +18,6 @@ import {
   type RunnerReader,
   type TestRun,
 } from '../collector.ts';
-import type { TestCase, Totals } from '../types.ts';
 
 const maxDepth = 50;
 
@@ -59,12 +66,8 @@ export function readTap(collector: ResultCollector): RunnerReader {
   function open(isTentative: boolean): TapDocument {
     close();
     comments.take();
-    return (document = {
-      run: collector.begin({ source: 'tap', isTentative }),
-      levels: [[]],
-      braces: [],
-      count: 0,
-    });
+    const run = collector.begin({ source: 'tap', isTentative });
+    return (document = { run, levels: [[]], braces: [], count: 0 });
   }
 
   function onPoint(body: string, depth: number): boolean {

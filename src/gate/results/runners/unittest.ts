@@ -1,8 +1,7 @@
 // Reads the output of Python's unittest, and of Django's runner, which is built on it.
-import { loadFailure, separator, type Status } from '../cases.ts';
+import { loadFailure, separator, type Status, type TestCase } from '../cases.ts';
 import { FailureMessage, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import { resolveDotted } from '../paths.ts';
-import type { TestCase } from '../types.ts';
 
 export function readUnittest(collector: ResultCollector): RunnerReader {
   const message = new FailureMessage(collector);

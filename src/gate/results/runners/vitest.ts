@@ -1,5 +1,5 @@
 // Reads vitest's console output. Results go to stdout and failures to stderr, so either may come first.
-import { countWords, loadFailure, separator, type Status } from '../cases.ts';
+import { countWords, loadFailure, separator, type Status, type TestCase } from '../cases.ts';
 import {
   FailureMessage,
   type ResultCollector,
@@ -7,7 +7,6 @@ import {
   type Stream,
   type TestRun,
 } from '../collector.ts';
-import type { TestCase } from '../types.ts';
 
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo', 'expected'] };
 const marks: Record<string, Status | undefined> = {
