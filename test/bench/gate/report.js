@@ -1,5 +1,5 @@
 // The benchmark's output, as text.
-import { rulesOf } from './trial.js';
+import { rulesOf } from './try-case.js';
 
 const indent = (text) => text.trimEnd().replace(/^/gm, '  ');
 const section = (title, lines) =>

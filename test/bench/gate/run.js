@@ -10,7 +10,7 @@ import { parseArgs } from 'node:util';
 import { corpus } from './corpus.js';
 import { cli } from './gates.js';
 import { report } from './report.js';
-import { tryCase } from './trial.js';
+import { tryCase } from './try-case.js';
 
 const casesAtOnce = 2;
 
