@@ -68,7 +68,7 @@ export const moveToTop = onSelection((editor, selection, given) => move(editor, 
 
 /** The destination is the option `list` (a name or an id) or `card` (the ticket whose place the others take). */
 export const moveToList = onSelection(async (editor, selection, given) => {
-  const card = textOption(given, 'ticket');
+  const card = textOption(given, 'card');
   if (card !== undefined) return move(editor, selection, { card }, given);
   const board = await boardOf(editor, selection.folder);
   if (failed(board)) return board;
