@@ -1,38 +1,26 @@
-// `npm test [-- TIER...]`: gets what the tiers need, runs them, and ends with the line `N passed, N failed`.
+// `npm test [-- TIER | FOLDER | FILE ...]` installs and builds what the chosen tests need, runs them, and ends
+// with the line `N passed, N failed`. The tiers are in test-tiers.mjs.
+import { mkdtempSync, readFileSync, rmSync, statfsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { bareEnvironment } from '../test/helpers/scratch.js';
 import { installIfNeeded, npm, root } from './npm.mjs';
-import { runTier } from './test-tier.mjs';
+import { runMocha } from './run-mocha.mjs';
+import { chooseFiles, tiers } from './test-tiers.mjs';
 import { installToolchains } from './toolchains.mjs';
 
-// Three jobs keep two cores busy, since a test spends part of its time waiting for the disk or a timer.
-const tiers = {
-  fast: { jobs: 3, needs: ['tools'] },
-  cli: { jobs: 3, needs: ['tools', 'build'] },
-  agent: { jobs: 3, needs: ['tools', 'build'] },
-  // One editor keeps two cores busy.
-  editor: { jobs: 1, needs: ['tools', 'package', 'editor'] },
-  // Left out of a plain `npm test`, which needs only Node and git.
-  toolchains: { jobs: 3, needs: ['tools', 'toolchains', 'build'], isOptional: true },
-  // Left out too: its programs are a large download.
-  agents: { jobs: 2, needs: ['agents'], isOptional: true },
-  // It packs the checkout, which builds, and installs from the registry.
-  ship: { jobs: 1, needs: [], isOptional: true },
-  // The whole of the sweeps that `flow` samples.
-  crash: { jobs: 2, needs: ['tools', 'build'], isOptional: true, minutes: 180 },
-};
-
-/** In the order in which they are met. Each throws if it cannot be, and may give variables for the tests. */
-const needs = {
-  tools: () => installIfNeeded(path.join(root, 'test/tools')),
+/** These run in order. Each throws if it fails, and may return variables for the tests. */
+const preparations = {
+  githubApi: () => installIfNeeded(path.join(root, 'test/github-api')),
   agents: () => installIfNeeded(path.join(root, 'test/agents')),
   toolchains: installToolchains,
   package() {
     npm('run package');
     return { TFLO_TEST_VSIX: path.join(root, 'tflo.vsix') };
   },
-  build(met) {
-    // Packaging builds.
-    if (!met.has('package')) npm('run build');
+  build(done) {
+    // Packaging has built dist/ already.
+    if (!done.has('package')) npm('run build');
   },
   async editor() {
     const { ensureEditor } = await import('../test/helpers/editor/ensure.js');
@@ -40,28 +28,16 @@ const needs = {
   },
 };
 
-function chooseTiers(words) {
-  const names = Object.keys(tiers);
-  const unknown = words.find((word) => !names.includes(word));
-  if (unknown !== undefined) {
-    console.error(
-      `"${unknown}" is not a tier. Choose from ${names.join(', ')}, as in: npm test -- unit flow`,
-    );
-    process.exit(2);
-  }
-  return names.filter((name) => (words.length === 0 ? !tiers[name].isOptional : words.includes(name)));
-}
-
-/** All before the first test, as a build replaces dist/ under any that is running. */
-async function meetNeeds(chosen) {
-  const met = new Set();
+/** Prepares for all tiers before the first test, because a build would replace dist/ under a running one. */
+async function prepare(chosen) {
+  const done = new Set();
   const problems = new Map();
   const env = {};
-  for (const [need, meet] of Object.entries(needs)) {
-    if (!chosen.some((name) => tiers[name].needs.includes(need))) continue;
+  for (const [need, run] of Object.entries(preparations)) {
+    if (!chosen.some(({ name }) => tiers[name].needs.includes(need))) continue;
     try {
-      Object.assign(env, await meet(met));
-      met.add(need);
+      Object.assign(env, await run(done));
+      done.add(need);
     } catch (error) {
       console.error(error.message);
       problems.set(need, error.message);
@@ -70,11 +46,65 @@ async function meetNeeds(chosen) {
   return { env, problems };
 }
 
-function attemptTier(name, { env, problems }) {
-  const reasons = tiers[name].needs.flatMap((need) => problems.get(need) ?? []);
-  if (reasons.length > 0) return { passed: 0, failures: [`not run. ${reasons.join('\n')}`] };
-  console.log(`\n== ${name} ==`);
-  return runTier(name, { ...tiers[name], env });
+/**
+ * Makes a temporary folder in memory, where tflo's many calls of fsync cost nothing. Returns undefined if
+ * there is no /dev/shm, or if it is small or forbids running programs, as it does in a Docker container.
+ */
+function makeFolderInMemory() {
+  if (process.platform !== 'linux' || process.env.TFLO_TEST_KEEP) return undefined;
+  const mount = readFileSync('/proc/mounts', 'utf8')
+    .match(/^\S+ \/dev\/shm tmpfs .*/gm)
+    ?.at(-1);
+  if (!mount || mount.includes('noexec')) return undefined;
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  if (bavail * bsize < 4 * 2 ** 30) return undefined;
+  const folder = mkdtempSync('/dev/shm/tflo-');
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+function bareEnvironmentForMocha(isInMemory) {
+  const kept = Object.entries(process.env).filter(([name]) => /^(CI|TERM|TFLO_TEST_.*)$/.test(name));
+  const env = bareEnvironment(Object.fromEntries(kept));
+  return {
+    ...env,
+    TMPDIR: (isInMemory && makeFolderInMemory()) || env.TMPDIR,
+    // Starting git takes longer the more memory a process holds, so this makes glibc return what is freed.
+    MALLOC_TRIM_THRESHOLD_: '131072',
+  };
+}
+
+async function runTier({ name, files }, prepared, { cores, holdsOutput }) {
+  const { needs, isBare, isInMemory, minutes, jobs } = tiers[name];
+  const reasons = needs.flatMap((need) => prepared.problems.get(need) ?? []);
+  if (reasons.length > 0)
+    return { name, passed: 0, failures: [`not run. ${reasons.join('\n')}`], seconds: 0 };
+  const startMs = performance.now();
+  const result = await runMocha(files, {
+    title: `\n== ${name} ==`,
+    // The extra job keeps the cores busy while a test waits for a timer.
+    jobs: jobs ?? cores + 1,
+    env: { ...(isBare ? bareEnvironmentForMocha(isInMemory) : process.env), ...prepared.env },
+    minutes,
+    holdsOutput,
+  });
+  return { name, ...result, seconds: Math.round((performance.now() - startMs) / 1000) };
+}
+
+/** Runs one tier at a time for every two cores. */
+async function runTiers(chosen, prepared) {
+  const cores = availableParallelism();
+  const queue = chosen.filter(({ name }) => !tiers[name].runsAlone);
+  const atOnce = Math.max(1, Math.min(queue.length, Math.floor(cores / 2)));
+  const share = { cores: Math.floor(cores / atOnce), holdsOutput: atOnce > 1 };
+  const results = [];
+  async function runQueued() {
+    while (queue.length > 0) results.push(await runTier(queue.shift(), prepared, share));
+  }
+  await Promise.all(Array.from({ length: atOnce }, runQueued));
+  for (const tier of chosen.filter(({ name }) => tiers[name].runsAlone))
+    results.push(await runTier(tier, prepared, { cores }));
+  return results;
 }
 
 function report(results) {
@@ -90,11 +120,11 @@ function report(results) {
   process.exitCode = failures.length > 0 ? 1 : 0;
 }
 
-const chosen = chooseTiers(process.argv.slice(2));
-const prepared = await meetNeeds(chosen);
-const results = chosen.map((name) => {
-  const startMs = performance.now();
-  const result = attemptTier(name, prepared);
-  return { name, ...result, seconds: Math.round((performance.now() - startMs) / 1000) };
-});
-report(results);
+let chosen;
+try {
+  chosen = chooseFiles(process.argv.slice(2));
+} catch (error) {
+  console.error(error.message);
+  process.exit(2);
+}
+report(await runTiers(chosen, await prepare(chosen)));

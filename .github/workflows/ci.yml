@@ -14,7 +14,7 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v5
         with:
@@ -25,9 +25,10 @@ jobs:
           cache: npm
           cache-dependency-path: |
             package-lock.json
-            test/tools/package-lock.json
+            test/agents/package-lock.json
+            test/github-api/package-lock.json
             test/toolchains/package-lock.json
-      # For actionlint and act.
+      # The toolchains tier installs actionlint and act with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -8,16 +8,15 @@ const isMusl = platform === 'linux' && !process.report.getReport().header.glibcV
 
 /** The binaries in the platform's packages. The install scripts that would link them are not run. */
 const programs = {
-  gemini: ['test/tools', '@google/gemini-cli/bundle/gemini.js'],
-  opencode: ['test/agents', `opencode-${platform}-${arch}${isMusl ? '-musl' : ''}/bin/opencode`],
-  copilot: ['test/agents', `@github/copilot-${platform}${isMusl ? 'musl' : ''}-${arch}/copilot`],
+  gemini: '@google/gemini-cli/bundle/gemini.js',
+  opencode: `opencode-${platform}-${arch}${isMusl ? '-musl' : ''}/bin/opencode`,
+  copilot: `@github/copilot-${platform}${isMusl ? 'musl' : ''}-${arch}/copilot`,
 };
 
 export function programOf(kind) {
-  const [folder, file] = programs[kind];
-  const program = path.join(projectRoot, folder, 'node_modules', file);
+  const program = path.join(projectRoot, 'test/agents/node_modules', programs[kind]);
   if (existsSync(program)) return program;
-  throw new Error(`${kind} is not installed for the tests. Run \`npm ci --ignore-scripts\` in ${folder}.`);
+  throw new Error(`${kind} is not installed for the tests. Run \`npm ci --ignore-scripts\` in test/agents.`);
 }
 
 /**

@@ -8,7 +8,7 @@ const isMusl = process.platform === 'linux' && !process.report.getReport().heade
 /** The binary in the platform's package. The install script that would link it is not run. */
 export const claudePath = path.join(
   projectRoot,
-  'test/tools/node_modules/@anthropic-ai',
+  'test/agents/node_modules/@anthropic-ai',
   `claude-code-${process.platform}-${process.arch}${isMusl ? '-musl' : ''}`,
   process.platform === 'win32' ? 'claude.exe' : 'claude',
 );
@@ -20,7 +20,7 @@ export const claudePath = path.join(
 export function claudeEnvironment(model, { login = 'key' } = {}) {
   if (!existsSync(claudePath)) {
     throw new Error(
-      'Claude Code is not installed for the tests. Run `npm ci --ignore-scripts` in test/tools.',
+      'Claude Code is not installed for the tests. Run `npm ci --ignore-scripts` in test/agents.',
     );
   }
   const bin = scratchFolder('claude');

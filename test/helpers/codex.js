@@ -6,9 +6,9 @@ import { barePath, projectRoot, scratchFolder, writeFiles } from './scratch.js';
 /** Returns the binary in the platform's package, which starts faster than the script that npm links. */
 export function codexPath() {
   const name = `codex-${process.platform}-${process.arch}`;
-  const vendor = path.join(projectRoot, 'test/tools/node_modules/@openai', name, 'vendor');
+  const vendor = path.join(projectRoot, 'test/agents/node_modules/@openai', name, 'vendor');
   if (!existsSync(vendor)) {
-    throw new Error('Codex is not installed for the tests. Run `npm ci --ignore-scripts` in test/tools.');
+    throw new Error('Codex is not installed for the tests. Run `npm ci --ignore-scripts` in test/agents.');
   }
   return path.join(
     vendor,

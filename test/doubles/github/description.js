@@ -6,7 +6,10 @@ import path from 'node:path';
 import { projectRoot } from '../../helpers/scratch.js';
 
 const require = createRequire(import.meta.url);
-const file = path.join(projectRoot, 'test/tools/node_modules/@octokit/openapi/generated/api.github.com.json');
+const file = path.join(
+  projectRoot,
+  'test/github-api/node_modules/@octokit/openapi/generated/api.github.com.json',
+);
 
 /** Any request can get these, though few operations list them. */
 const commonErrors = [401, 403, 404];

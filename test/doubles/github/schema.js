@@ -4,16 +4,16 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { projectRoot } from '../../helpers/scratch.js';
 
-const tools = path.join(projectRoot, 'test/tools');
+const packageFolder = path.join(projectRoot, 'test/github-api');
 const maxPageSize = 100;
 
 let graphql;
 let schema;
 
 function load() {
-  graphql = createRequire(path.join(tools, 'package.json'))('graphql');
+  graphql = createRequire(path.join(packageFolder, 'package.json'))('graphql');
   // The package's entry would build a schema of its own, and cannot be required.
-  const file = path.join(tools, 'node_modules/@octokit/graphql-schema/schema.json');
+  const file = path.join(packageFolder, 'node_modules/@octokit/graphql-schema/schema.json');
   schema = graphql.buildClientSchema(JSON.parse(readFileSync(file, 'utf8')), { assumeValid: true });
   // A schema only names its scalars, so they would take any value.
   schema.getType('GitObjectID').parseValue = (value) => {
