@@ -76,8 +76,8 @@ describe('Outgoing requests', () => {
         }),
       );
       const commands = [];
-      const run = async ({ command }) => (commands.push(command), { ended: 'exited', exitCode: 0 });
-      const bank = scannedMemoryBank(createHindsight({ processes: { run }, bank: 'shop', cwd: dir }));
+      const runTrusted = async ({ command }) => (commands.push(command), { ended: 'exited', exitCode: 0 });
+      const bank = scannedMemoryBank(createHindsight({ processes: { runTrusted }, bank: 'shop', cwd: dir }));
       await bank.retain({ id: 'a', text, context: 'debugging' }, newScope());
       await bank.recall(text, newScope());
       const all = [...readdirSync(dir).flatMap((name) => [name, read(dir, name)]), ...commands].join('\n');
