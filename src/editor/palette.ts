@@ -96,7 +96,9 @@ export function forPalette(advice: string): string {
 
 /** The commands that the advice suggests and that a button can run, each once. */
 export function suggestionsIn(advice: string): Suggestion[] {
-  const all = [...advice.matchAll(commandSpan)].flatMap(([, line = '']) => parseSuggestion(line) ?? []);
+  // Advice about a missing token names Set Up directly, because `tflo init` stores no token.
+  const text = advice.replaceAll('"tflo: Set Up"', '`tflo init`');
+  const all = [...text.matchAll(commandSpan)].flatMap(([, line = '']) => parseSuggestion(line) ?? []);
   const runnable = all.filter(({ command, id }) => command !== 'startCard' || id !== undefined);
   return [...new Map(runnable.map((each) => [each.title, each])).values()];
 }
