@@ -87,7 +87,7 @@ describe('stopping and resuming', () => {
     await project.expect(0, 'triage --yes');
     assert.match(
       (await project.expect(1, 'abort --yes', { env: { TRELLO_TOKEN: 'not-the-right-token' } })).stdout,
-      /not back yet/,
+      /not back on the board yet/,
     );
     await project.expect(0, 'resume');
     assert.equal(project.trello.card('1').list, 'To-Do');
