@@ -1,7 +1,8 @@
 // `tflo start` and `tflo triage`: chooses a ticket, checks that it can be finished, and claims it.
 import { repairIfTakenBack } from '../effects/ticket/taken-back.ts';
+import { isSideEffect } from '../model/effect.ts';
 import type { Entry } from '../model/entry.ts';
-import { cancelled, failed, type Result } from '../model/failure.ts';
+import { cancelled, failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { OtherMachines } from '../model/ports/store.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
@@ -25,7 +26,6 @@ import { viewOf } from './journals.ts';
 import { preflight, workingLists } from './preflight.ts';
 import { findTicketsToSkip, remoteTicketsOn } from './ranked-board.ts';
 import { runSession } from './session.ts';
-import { takeOverAbandoned } from './take-over.ts';
 
 export interface StartOptions {
   pick?: string;
@@ -187,4 +187,58 @@ async function restoreStatus({ host }: Project, tracker: Tracker, state: State):
   const result = await repairIfTakenBack(tracker, state);
   if (result !== undefined)
     notify(host, failed(result) ? `Ticket ${state.work.id} could not be repaired. ${result.cause}` : result);
+}
+
+/** Whether the last owner stopped while effects were due. An owner that ends normally leaves none. */
+function wasInterrupted({ hold, pending }: State): boolean {
+  const isOnHold = hold !== undefined && hold.kind !== 'waiting';
+  return pending.some(
+    ({ effect, deferred }) => !deferred && (!isOnHold || (hold.kind === 'person' && isSideEffect(effect))),
+  );
+}
+
+/**
+ * Continues the oldest ticket whose machine crashed or went offline, and returns undefined if there is none.
+ * `options.pick` must be an id.
+ */
+async function takeOverAbandoned(
+  project: Project,
+  services: Services,
+  others: OtherMachines,
+  options: StartOptions,
+): Promise<Result<RunView | undefined>> {
+  const { pick, except, confirm } = options;
+  const unclaimed = await others.unclaimedTickets();
+  if (failed(unclaimed)) return unclaimed;
+  // The conductor takes over its own jobs.
+  const abandoned = unclaimed.filter(({ state }) => state.work.kind === 'ticket' && wasInterrupted(state));
+  for (const { state, wasClaimedHere } of abandoned) {
+    const { id, title, url = '', type, branch, base, marker: claimId } = state.work;
+    if (except?.includes(id) || (pick !== undefined && pick !== id)) continue;
+    const preview = { id, title, url, type, branch, base };
+    if (confirm && !(await confirm(preview))) return { kind: 'declined', preview };
+    if (project.host.signal.aborted) return undefined;
+
+    let hasBegun = false as boolean;
+    const result = await runSession(project, services, id, {
+      // If this clone had the claim, its journal may be ahead of the remote's and only needs to be sent.
+      accepts: (newest) =>
+        newest.work.marker === claimId && (wasInterrupted(newest) || wasClaimedHere)
+          ? undefined
+          : failure('busy', `Another machine has taken up ticket ${id}.`, 'Try again.'),
+      async begin(owner) {
+        const current = owner.last()?.state;
+        if (!current)
+          return failure('busy', `The journal of ticket ${id} has left the remote.`, 'Try again.');
+        hasBegun = true;
+        notify(project.host, `Taking up ticket ${id}, whose owner's lease has ended.`);
+        await options.beforeTakingUp?.(current);
+        return wasInterrupted(current) ? owner.record({ type: 'resume' }) : undefined;
+      },
+    });
+    if (!failed(result) || hasBegun || pick !== undefined || confirm) return result;
+    if (result.kind !== 'busy')
+      notify(project.host, `Ticket ${id} could not be taken up. ${result.cause} ${result.fix}`);
+  }
+  return undefined;
 }

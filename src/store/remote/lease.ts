@@ -12,7 +12,6 @@ import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { claimRef, heldBy, identifyClone, newClaim, ticketClaimName, type CloneIdentity } from './claims.ts';
 import { forgetKnownClaim, otherHolderOf, readRemote, type Clone } from './remote-state.ts';
-import { createTimers } from './timers.ts';
 
 /** The new content of each ref. Undefined deletes the ref. */
 export type RefChanges = ReadonlyMap<string, StateBundle | undefined>;
@@ -271,4 +270,27 @@ function lostClaimFailure(name: string, owner: string | undefined): Failure {
     `This machine lost its claim on ${what}: the lease ran out, and ${owner === undefined ? 'another machine' : `the machine ${owner}`} took over. The work here has stopped.`,
     'There is nothing to do here. What this machine had not yet sent is kept.',
   );
+}
+
+/** Repeats tasks in the background while a claim is held. */
+function createTimers() {
+  const running: { controller: AbortController; done: Promise<void> }[] = [];
+  const errors: unknown[] = [];
+  return {
+    every(pauseMs: number, task: () => Promise<unknown>): void {
+      const controller = new AbortController();
+      async function repeat(): Promise<void> {
+        while (await sleep(pauseMs, true, { signal: controller.signal }).catch(() => false)) await task();
+      }
+      running.push({ controller, done: repeat().catch((error: unknown) => void errors.push(error)) });
+    },
+    /** Stops the newest timer first, and waits for each task. Then it throws the first error of any task. */
+    async stop(): Promise<void> {
+      for (const { controller, done } of running.toReversed()) {
+        controller.abort();
+        await done;
+      }
+      if (errors.length > 0) throw errors[0];
+    },
+  };
 }
