@@ -90,6 +90,7 @@ describe('advice in the editor', () => {
     assert.deepEqual(buttons('`tflo start --pick ID`, `tflo trust --restore` or `tflo trust --accept`'), [
       ['trust', undefined],
     ]);
+    assert.deepEqual(buttons('Set the variable, or run "tflo: Set Up".'), [['setup', undefined]]);
     assert.deepEqual(
       failureReply({ cause: 'It said `tflo abort 1`.', fix: 'Run `tflo resume 7`.' }).buttons,
       [{ command: 'resume', title: 'Resume', id: '7' }],
