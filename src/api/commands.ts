@@ -73,7 +73,7 @@ const interrupt = () => import('./use-cases/interrupt.ts');
 const handoffs = () => import('./use-cases/handoff.ts');
 const status = () => import('./use-cases/status.ts');
 const start = () => import('../runtime/start.ts');
-const requests = () => import('../runtime/request.ts');
+const requests = () => import('../runtime/flow-and-skill.ts');
 
 /** `tflo --help` lists the commands in this order. */
 export const commands = {

@@ -3,11 +3,11 @@
 import type { Host } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 
-export type { Lack } from '../onboarding/readiness.ts';
+export type { Prerequisite as Lack } from './prerequisites.ts';
 
 /** Finds the first missing prerequisite, such as git or the agent. */
 export async function findMissingPrerequisite(project: Project) {
-  return (await import('../onboarding/readiness.ts')).lackOf(project);
+  return (await import('./prerequisites.ts')).findMissing(project);
 }
 
 export async function hasForge(project: Project) {
@@ -16,12 +16,12 @@ export async function hasForge(project: Project) {
 
 /** Reads the pull requests with a conductor pass that changes nothing. */
 export async function readPulls(project: Project) {
-  return (await import('../conductor/sync.ts')).lookAtPulls(project);
+  return (await import('../conductor/sync.ts')).refreshPassView(project);
 }
 
 /** Reads what the conductor last saved. Returns undefined if that has not changed since `knownStamp`. */
 export async function readSavedConductor(project: Project, knownStamp: string) {
-  const { conductorStamp, savedConductor } = await import('../conductor/last-pass.ts');
+  const { conductorStamp, readConductorView: savedConductor } = await import('../conductor/last-pass.ts');
   const stamp = await conductorStamp(project);
   return stamp === knownStamp ? undefined : { stamp, saved: await savedConductor(project) };
 }

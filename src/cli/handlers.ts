@@ -9,13 +9,13 @@ import { conduct, sync } from './commands/conduct.ts';
 import { handoff, receiveHandoff } from './commands/handoff.ts';
 import { dryRun, log, prove, status } from './commands/reports.ts';
 import { demo, doctor, importBoard, trust } from './commands/setup.ts';
-import type { Context, Handled, ProjectContext } from './context.ts';
+import type { Context, HandlerResult, ProjectContext } from './context.ts';
 import type { Parsed } from './parse.ts';
 import { confirm } from './prompts.ts';
 import { previewText, runReply } from './render/run.ts';
 import { exitCodes } from './reply.ts';
 
-type Handler<I> = (context: ProjectContext, input: I) => Handled;
+type Handler<I> = (context: ProjectContext, input: I) => HandlerResult;
 
 /** Makes the handler of a command that works on a ticket. `question` is for a command that wants a confirmation. */
 function ticketHandler<I>(
@@ -66,7 +66,7 @@ const handlers: { [Name in Exclude<CommandName, 'demo'>]: Handler<Input<Name>> }
 };
 
 /** Opens the project and runs the command in it. `demo` needs none, because it makes its own. */
-export async function runCommand(context: Context, { name, input }: Parsed): Handled {
+export async function runCommand(context: Context, { name, input }: Parsed): HandlerResult {
   // parse.ts built the input from the command's own schema, which makes the casts safe.
   if (name === 'demo') return demo(context, input as Input<'demo'>);
   const { openProject } = await import('../api/project.ts');
@@ -75,7 +75,7 @@ export async function runCommand(context: Context, { name, input }: Parsed): Han
   return failed(project) ? project : handlers[name]({ ...context, project }, input as never);
 }
 
-async function say(context: ProjectContext, input: Input<'say'>): Handled {
+async function say(context: ProjectContext, input: Input<'say'>): HandlerResult {
   const route = await commands.say.run(context.project, input);
   if ('question' in route)
     return { exitCode: exitCodes.usage, json: { understood: null, ...route }, text: route.question };

@@ -3,7 +3,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import nodeModule from 'node:module';
 import path from 'node:path';
-import { tfloHome } from '../support/links.ts';
+import { tfloHome } from '../support/paths.ts';
 import { proxyVariables } from '../support/proxy.ts';
 import { exitCodes } from './reply.ts';
 import type { Terminal } from './terminal.ts';

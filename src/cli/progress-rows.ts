@@ -1,7 +1,7 @@
 // Draws the progress rows at the bottom of the terminal: one for each running ticket, redrawn in place.
 import type { Entry } from '../model/entry.ts';
-import { currentStep, stepNamed } from '../model/steps.ts';
-import { maxAttempts } from '../model/work.ts';
+import { maxAttempts } from '../model/run.ts';
+import { currentStep, findStep } from '../model/steps.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
 import { tagOf } from '../support/ticket-wording.ts';
@@ -72,7 +72,7 @@ function stateOf({ state }: Entry): string | undefined {
   const { phase, hold, attempt, work } = state;
   if (hold?.kind === 'waiting') return `waiting until ${localTime(hold.until)}`;
   if (hold || phase === 'idle') return undefined;
-  const step = stepNamed(state, currentStep(state))?.label;
+  const step = findStep(state, currentStep(state))?.label;
   const doing =
     work.kind === 'dispatch'
       ? undefined

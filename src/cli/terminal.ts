@@ -1,5 +1,5 @@
 // Everything that the CLI prints goes through this file, which removes secrets from it.
-import { isNews, type Progress } from '../model/progress.ts';
+import { isNoteworthy, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
@@ -47,7 +47,7 @@ export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams):
     live?.onEntry(id, entry);
     if (tagWidth > 0) tagWidth = Math.max(tagWidth, tagOf(id).length);
     const tag = tagWidth > 0 ? `${padded(tagOf(id), tagWidth)} ` : '';
-    print(isNews(entry) ? transitionLine(entry, { tag, maxWidth: live && progress.columns }) : '');
+    print(isNoteworthy(entry) ? transitionLine(entry, { tag, maxWidth: live && progress.columns }) : '');
   }
 
   return {

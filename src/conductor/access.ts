@@ -2,26 +2,26 @@
 // function combines a lock on this machine with the store's claim across machines.
 import { mkdir } from 'node:fs/promises';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { FolderWork, Held, JournalReader } from '../model/ports/store.ts';
+import type { FolderWork, NamedClaim, JournalReader } from '../model/ports/store.ts';
 import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { diskFailure } from '../support/files.ts';
 import { lockOwner, tryLock, withLock } from '../support/lock.ts';
 
-export type { Held, JournalReader };
+export type { NamedClaim as Held, JournalReader };
 
 /** Runs `work` while no other process holds `name`. It fails as `busy` if one does. */
 export function exclusively<T>(
   project: Project,
   services: Services,
   name: string,
-  work: (held: Held) => Promise<Result<T>>,
+  work: (held: NamedClaim) => Promise<Result<T>>,
 ): Promise<Result<T>> {
   const { layout } = project;
   async function run(): Promise<Result<T>> {
     const store = await storeFor(project);
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
     const lock = await tryLock(layout.lock(name));
     if ('ownerPid' in lock)
       return failure(
@@ -45,7 +45,7 @@ export function withConductorFolder<T>(
   async function run(): Promise<Result<T>> {
     const store = await storeFor(project);
     await mkdir(layout.conductor, { recursive: true });
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
     const untilMs = performance.now() + waitMs;
     return withLock(layout.lock('conductor'), () => store.withConductorFolder(services, untilMs, work), {
       timeoutMs: waitMs,

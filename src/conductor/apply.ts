@@ -1,26 +1,26 @@
 // Applies the effects of a pass's decisions. A failure skips the remaining decisions for its subject only.
 import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
-import { commentOn, pullsOf } from '../effects/ticket/subjects.ts';
+import { commentOn, requirePulls } from '../effects/ticket/subjects.ts';
 import { cancelled, failed, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { findList } from '../model/lists.ts';
-import type { Fate } from '../model/state.ts';
-import { isActive } from '../model/work.ts';
-import { journalOf } from '../runtime/journals.ts';
+import { isActive } from '../model/run.ts';
+import type { PullRequestEnding } from '../model/state.ts';
+import { readTicketJournal } from '../runtime/journals.ts';
 import type { Owner } from '../runtime/owner.ts';
 import { runSession } from '../runtime/session.ts';
 import { faultPoint } from '../support/fault-points.ts';
 import { oneLine } from '../support/text.ts';
 import { ledgerAfter, ledgerBefore, nameOf, type PassEffect, type Decision } from './decide/decision.ts';
 import { keyOf, type SubjectRef } from './decide/ledger.ts';
-import type { LedgerStore, Stage } from './ledger-store.ts';
+import type { LedgerStore, ConductorContext } from './ledger-store.ts';
 
 export type AppliedDecision = Decision & { problem?: Failure };
 
 const maxDigestLines = 40;
 
 export async function applyDecisions(
-  context: Stage,
+  context: ConductorContext,
   store: LedgerStore,
   decisions: readonly Decision[],
 ): Promise<AppliedDecision[]> {
@@ -38,7 +38,7 @@ export async function applyDecisions(
 }
 
 async function applyEffects(
-  context: Stage,
+  context: ConductorContext,
   store: LedgerStore,
   effects: readonly PassEffect[],
 ): Promise<Result> {
@@ -61,7 +61,7 @@ async function applyEffects(
 }
 
 /** Does the part of an effect that lies outside the ledger. Some effects have none. */
-async function applyExternally(context: Stage, effect: PassEffect): Promise<Result> {
+async function applyExternally(context: ConductorContext, effect: PassEffect): Promise<Result> {
   switch (effect.kind) {
     case 'label':
       return setLabel(context, effect.on, effect.name, effect.isOn);
@@ -75,7 +75,7 @@ async function applyExternally(context: Stage, effect: PassEffect): Promise<Resu
       return closeSplitIssue(context, effect.on);
     case 'dequeue':
     case 'update-notice': {
-      const pulls = await pullsOf(context.services);
+      const pulls = await requirePulls(context.services);
       if (failed(pulls)) return pulls;
       const number = Number(effect.on.key);
       return effect.kind === 'dequeue' ? pulls.dequeue(number) : updateNotice(pulls, number);
@@ -88,13 +88,13 @@ async function applyExternally(context: Stage, effect: PassEffect): Promise<Resu
 }
 
 async function setLabel(
-  { services }: Stage,
+  { services }: ConductorContext,
   { kind, key }: SubjectRef,
   name: string,
   isOn: boolean,
 ): Promise<Result> {
   if (kind === 'pull') {
-    const pulls = await pullsOf(services);
+    const pulls = await requirePulls(services);
     return failed(pulls) ? pulls : pulls.label(Number(key), name, isOn);
   }
   const tracker = await services.tracker();
@@ -102,7 +102,11 @@ async function setLabel(
 }
 
 /** Records in a ticket's journal that its pull request was merged or closed. */
-async function recordFate({ project, services }: Stage, id: string, fate: Fate): Promise<Result> {
+async function recordFate(
+  { project, services }: ConductorContext,
+  id: string,
+  fate: PullRequestEnding,
+): Promise<Result> {
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state && isActive(state)) return state.outcome ? owner.record({ type: 'resume' }) : undefined;
@@ -115,7 +119,7 @@ async function recordFate({ project, services }: Stage, id: string, fate: Fate):
 }
 
 /** Moves an issue to the done list once all its parts are merged. */
-async function closeSplitIssue({ services }: Stage, { key }: SubjectRef): Promise<Result> {
+async function closeSplitIssue({ services }: ConductorContext, { key }: SubjectRef): Promise<Result> {
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const board = await tracker.board();
@@ -129,12 +133,15 @@ async function closeSplitIssue({ services }: Stage, { key }: SubjectRef): Promis
 
 /** Deletes a merged branch, remotely and locally, unless it has new commits or is checked out. */
 async function deleteBranch(
-  { project, services: { repository } }: Stage,
+  { project, services: { repository } }: ConductorContext,
   { ticket, branch, commit }: Extract<PassEffect, { kind: 'delete-branch' }>,
 ): Promise<Result> {
   const problem = await repository.deleteRemoteBranch(branch, commit);
   if (problem && problem.kind !== 'refused') return problem;
-  const [head, entries] = await Promise.all([repository.branchHead(branch), journalOf(project, ticket)]);
+  const [head, entries] = await Promise.all([
+    repository.branchHead(branch),
+    readTicketJournal(project, ticket),
+  ]);
   const wasPushed =
     !failed(entries) && entries.some(({ event, state }) => event === 'pushed' && state.commit === head);
   const kept =
@@ -148,7 +155,7 @@ async function deleteBranch(
 
 /** Posts a summary of the pass to the operations channel. */
 export function postDigest(
-  { services }: Stage,
+  { services }: ConductorContext,
   at: string,
   results: readonly AppliedDecision[],
 ): Promise<Result> | undefined {

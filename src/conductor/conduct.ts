@@ -1,18 +1,18 @@
 // `tflo conduct` runs the conductor until it is stopped: a pass every few minutes, and after each job ends.
 import type { ConductView, PassView } from '../model/conductor-views.ts';
-import { failed, failure, isLasting, type Failure, type Result } from '../model/failure.ts';
+import { failed, failure, isPersistent, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
-import { caughtUpJournals } from '../runtime/before-command.ts';
+import { readSyncedJournals } from '../runtime/before-command.ts';
 import { runJobs, type Running, type RunningJob } from '../runtime/job-runner.ts';
 import { whileAwake } from '../runtime/keep-awake.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { diskFailure } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
 import { minutesToMs } from '../support/time.ts';
 import { keyOf } from './decide/ledger.ts';
 import { runJob, type JobEnd } from './jobs/run.ts';
-import type { Stage } from './ledger-store.ts';
+import type { ConductorContext } from './ledger-store.ts';
 import { runPass } from './run-pass.ts';
 import { openConductor } from './sync.ts';
 
@@ -31,9 +31,9 @@ async function conductOrThrow(
 ): Promise<Result<ConductView>> {
   const context = await openConductor(project);
   if (failed(context)) return context;
-  const journals = await caughtUpJournals(project, context.services);
+  const journals = await readSyncedJournals(project, context.services);
   if (failed(journals)) return journals;
-  await prepareMemory(project.layout);
+  await prepareMemoryDir(project.layout);
   const lock = await tryLock(project.layout.lock('conduct'));
   if ('ownerPid' in lock)
     return failure('busy', `Process ${lock.ownerPid} is already conducting here.`, 'Stop that one first.');
@@ -44,7 +44,10 @@ async function conductOrThrow(
   );
 }
 
-function repeatPasses(context: Stage, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
+function repeatPasses(
+  context: ConductorContext,
+  onPass: (view: PassView) => void,
+): Promise<Result<ConductView>> {
   const { host, settings } = context.project;
   // This is wall-clock time, so that a pass is due at once when a laptop wakes.
   let nextPassAtMs = 0;
@@ -53,7 +56,7 @@ function repeatPasses(context: Stage, onPass: (view: PassView) => void): Promise
   let fatal: Failure | undefined;
 
   function whyStop(): Result<ConductView> | undefined {
-    const stopped = host.signal.aborted ? 'It was stopped.' : context.services.meter.runOverrun()?.cause;
+    const stopped = host.signal.aborted ? 'It was stopped.' : context.services.meter.commandOverrun()?.cause;
     return fatal ?? (stopped === undefined ? undefined : { passes, stopped });
   }
 
@@ -64,7 +67,7 @@ function repeatPasses(context: Stage, onPass: (view: PassView) => void): Promise
     passes++;
     if (failed(result)) {
       // Only the first pass can end the command, because the user is still there to fix the cause.
-      if (passes === 1 && isLasting(result)) fatal = result;
+      if (passes === 1 && isPersistent(result)) fatal = result;
       else
         notify(
           host,

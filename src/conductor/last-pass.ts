@@ -8,11 +8,11 @@ import type { Project } from '../model/project.ts';
 import { readChannels } from '../runtime/channels.ts';
 import { feedFile } from '../store/channel-feed.ts';
 import { ifExists, readIfExists, writeAtomically } from '../support/files.ts';
-import { objectIn } from '../support/json.ts';
+import { parseJsonObject } from '../support/json.ts';
 import { lockOwner } from '../support/lock.ts';
 import { redact } from '../support/secrets.ts';
 
-export async function savedConductor(project: Project): Promise<ConductorView> {
+export async function readConductorView(project: Project): Promise<ConductorView> {
   const { layout } = project;
   const [pass, feeds, pid] = await Promise.all([
     loadView(layout),
@@ -38,6 +38,6 @@ export function saveView(layout: Layout, view: PassView): Promise<void> {
 }
 
 async function loadView(layout: Layout): Promise<PassView | undefined> {
-  const saved = objectIn(await readIfExists(layout.lastPass).catch(() => undefined));
+  const saved = parseJsonObject(await readIfExists(layout.lastPass).catch(() => undefined));
   return saved?.v === version ? (saved.view as PassView) : undefined;
 }

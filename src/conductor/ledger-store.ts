@@ -4,13 +4,13 @@ import { failed, failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { diskFailure, readIfExists, writeAtomically } from '../support/files.ts';
-import { jsonIn } from '../support/json.ts';
+import { tryParseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
 import { readConductorFile, withConductorFolder } from './access.ts';
 import { emptyLedger, ledgerSchema, ledgerVersion, type Ledger } from './decide/ledger.ts';
 
 /** What the conductor's functions need in order to reach the project and the outside world. */
-export interface Stage {
+export interface ConductorContext {
   project: Project;
   services: Services;
 }
@@ -28,7 +28,7 @@ const lockWaitMs = 10 * 60_000;
 
 function parseLedger(text: string | undefined, file: string): Result<Ledger> {
   if (text === undefined) return emptyLedger;
-  const value = jsonIn(text);
+  const value = tryParseJson(text);
   const { data } = ledgerSchema.safeParse(value);
   if (data) return data;
   const version = typeof value === 'object' && value !== null && 'v' in value ? value.v : undefined;
@@ -41,14 +41,14 @@ function parseLedger(text: string | undefined, file: string): Result<Ledger> {
       );
 }
 
-export async function readLedger({ project, services }: Stage): Promise<Result<Ledger>> {
+export async function readLedger({ project, services }: ConductorContext): Promise<Result<Ledger>> {
   const text = await readConductorFile(project, services, ledgerFile);
   return failed(text) ? text : parseLedger(text, path.join(project.layout.conductor, ledgerFile));
 }
 
 /** Waits for exclusive access to the ledger, and runs `work` with it. */
-export function withBooks<T>(
-  { project, services }: Stage,
+export function withLedger<T>(
+  { project, services }: ConductorContext,
   work: (store: LedgerStore) => Promise<Result<T>>,
 ): Promise<Result<T>> {
   const file = path.join(project.layout.conductor, ledgerFile);

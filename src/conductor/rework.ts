@@ -1,20 +1,20 @@
 // `tflo rework` has the agent address the review comments and CI failures of a ticket's open pull request.
 import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
-import { pullsOf } from '../effects/ticket/subjects.ts';
+import { requirePulls } from '../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
-import { publishedIn } from '../model/published.ts';
-import { ticketId } from '../model/ticket.ts';
+import { findPublishedPull } from '../model/published.ts';
+import { ticketIdPattern } from '../model/ticket.ts';
 import type { RunView } from '../model/views.ts';
-import { checkedJournals } from '../runtime/before-command.ts';
+import { readCheckedJournals } from '../runtime/before-command.ts';
 import { diskFailure } from '../support/files.ts';
-import { newMarker } from '../support/markers.ts';
+import { newRandomId } from '../support/process-tags.ts';
 import { oneLine } from '../support/text.ts';
 import { asTicketId } from '../triage/pick.ts';
 import { journalReader, type JournalReader } from './access.ts';
 import { keyOf } from './decide/ledger.ts';
-import { readLedger, type Stage } from './ledger-store.ts';
+import { readLedger, type ConductorContext } from './ledger-store.ts';
 import { findPublished } from './read/pulls.ts';
 import { runRound } from './rounds/run.ts';
 
@@ -28,8 +28,8 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
   if (failed(services)) return services;
   const context = { project, services };
   const [journals, pulls, read, ledger] = await Promise.all([
-    checkedJournals(project),
-    pullsOf(services),
+    readCheckedJournals(project),
+    requirePulls(services),
     journalReader(project, services),
     readLedger(context),
   ]);
@@ -42,9 +42,9 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
   if (id === undefined)
     return { kind: 'nothing', message: 'No ticket has an open pull request.', skipped: [] };
 
-  const journal = ticketId.test(id) ? await read(id) : { entries: [], isOwned: false };
+  const journal = ticketIdPattern.test(id) ? await read(id) : { entries: [], isOwned: false };
   if (failed(journal)) return journal;
-  const number = publishedIn(journal.entries)?.pull.number;
+  const number = findPublishedPull(journal.entries)?.pull.number;
   if (number === undefined)
     return failure(
       'usage',
@@ -58,7 +58,7 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
     if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
   };
   await checkDescription();
-  const end = await runRound(project, services, id, { kind: 'rework', marker: newMarker(), trial });
+  const end = await runRound(project, services, id, { kind: 'rework', marker: newRandomId(), trial });
   // Someone may have pushed while the round ran.
   if (!failed(end) && !('why' in end)) await checkDescription();
   if (failed(end) || !('why' in end)) return end;
@@ -68,10 +68,10 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
 }
 
 async function findOnlyOpenTicket(
-  { services }: Stage,
+  { services }: ConductorContext,
   read: JournalReader,
 ): Promise<Result<string | undefined>> {
-  const pulls = await pullsOf(services);
+  const pulls = await requirePulls(services);
   const open = failed(pulls) ? pulls : await pulls.list();
   if (failed(open)) return open;
   const found = await Promise.all(open.map((pull) => findPublished(read, pull)));

@@ -3,7 +3,7 @@
 // applies the effects (apply.ts). Its caller runs the jobs that it asks for (jobs/, and rounds/ for a rework
 // or restack).
 import { problemsOf, type PassView } from '../model/conductor-views.ts';
-import { failed, isLasting, type Failure, type Result } from '../model/failure.ts';
+import { failed, isPersistent, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { sendUnsent } from '../runtime/channels.ts';
 import { digest } from '../support/text.ts';
@@ -11,9 +11,9 @@ import { applyDecisions, postDigest } from './apply.ts';
 import { jobKinds, type JobStart } from './decide/ledger.ts';
 import { decidePass } from './decide/pass.ts';
 import type { Snapshot } from './decide/snapshot.ts';
-import { readLedger, withBooks, type Stage } from './ledger-store.ts';
-import { readSnapshot } from './read/snapshot.ts';
 import { saveView } from './last-pass.ts';
+import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts';
+import { readSnapshot } from './read/snapshot.ts';
 import { passView, startsIn } from './views.ts';
 
 export interface PassOptions {
@@ -27,7 +27,7 @@ export const startingNothing: PassOptions = {
 };
 
 /** Decides as a pass would, but changes nothing. */
-export async function previewPass(context: Stage): Promise<Result<PassView>> {
+export async function previewPass(context: ConductorContext): Promise<Result<PassView>> {
   const ledger = await readLedger(context);
   if (failed(ledger)) return ledger;
   const read = await readSnapshot(context, ledger, []);
@@ -37,11 +37,11 @@ export async function previewPass(context: Stage): Promise<Result<PassView>> {
 }
 
 export function runPass(
-  context: Stage,
+  context: ConductorContext,
   options: PassOptions = {},
 ): Promise<Result<{ view: PassView; starts: JobStart[] }>> {
   const { project } = context;
-  return withBooks(context, async (store) => {
+  return withLedger(context, async (store) => {
     const read = await readSnapshot(context, store.ledger, options.running?.() ?? []);
     if (failed(read)) {
       await reportHealth(context, [read]);
@@ -66,8 +66,11 @@ export function runPass(
 }
 
 /** Posts each problem that needs a person to the operations channel, at most once a day. */
-export async function reportHealth({ services }: Stage, problems: readonly Failure[]): Promise<void> {
-  for (const { cause, fix } of problems.filter(isLasting)) {
+export async function reportHealth(
+  { services }: ConductorContext,
+  problems: readonly Failure[],
+): Promise<void> {
+  for (const { cause, fix } of problems.filter(isPersistent)) {
     const key = `health ${new Date().toISOString().slice(0, 10)} ${digest(cause)}`;
     // A failure to post is ignored, since the caller reports the problem too.
     void (await services.post({ key, channel: 'operations', text: `${cause} ${fix}`, isEscalation: true }));

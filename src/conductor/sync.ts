@@ -3,7 +3,7 @@ import { webhookVariable } from '../model/channels.ts';
 import type { PassView } from '../model/conductor-views.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
-import { caughtUpJournals } from '../runtime/before-command.ts';
+import { readSyncedJournals } from '../runtime/before-command.ts';
 import { readFeed } from '../store/channel-feed.ts';
 import { diskFailure, exists } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
@@ -11,9 +11,9 @@ import { applyDecisions } from './apply.ts';
 import { effectsOn } from './decide/decision.ts';
 import type { JobStart } from './decide/ledger.ts';
 import { runJob } from './jobs/run.ts';
-import { readLedger, withBooks, type Stage } from './ledger-store.ts';
-import { runPass, startingNothing, previewPass } from './run-pass.ts';
 import { saveView } from './last-pass.ts';
+import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts';
+import { runPass, startingNothing, previewPass } from './run-pass.ts';
 import { jobView } from './views.ts';
 
 export interface SyncOptions {
@@ -27,7 +27,7 @@ export interface SyncOptions {
 /** One follow-up can lead to another, such as finishing a merged ticket and then deleting its branch. */
 const maxFollowUpPasses = 5;
 
-export async function openConductor(project: Project): Promise<Result<Stage>> {
+export async function openConductor(project: Project): Promise<Result<ConductorContext>> {
   const services = await adaptersFor(project).services();
   return failed(services) ? services : { project, services };
 }
@@ -37,7 +37,7 @@ export function sync(project: Project, options: SyncOptions = {}): Promise<Resul
 }
 
 /** Does a dry run and, if the conductor is in use, saves its view for every editor window. */
-export async function lookAtPulls(project: Project): Promise<Result<PassView>> {
+export async function refreshPassView(project: Project): Promise<Result<PassView>> {
   const view = await sync(project, { dryRun: true });
   if (failed(view) || !(await exists(project.layout.conductor))) return view;
   return (await saveView(project.layout, view).catch(diskFailure)) ?? view;
@@ -47,7 +47,7 @@ async function syncOrThrow(project: Project, { dryRun, plan, run }: SyncOptions)
   const context = await openConductor(project);
   if (failed(context)) return context;
   if (dryRun) return previewPass(context);
-  const journals = await caughtUpJournals(project, context.services);
+  const journals = await readSyncedJournals(project, context.services);
   if (failed(journals)) return journals;
   const first =
     run === undefined
@@ -77,7 +77,7 @@ function unavailableOnOtherMachines({ host }: Project) {
  * With `sync --run`, a security report that its webhook refused is lost with the machine. The subject is then
  * held, so that it cannot go on as if someone had read the report.
  */
-async function holdIfReportIsUnsent(context: Stage, start: JobStart | undefined): Promise<Result> {
+async function holdIfReportIsUnsent(context: ConductorContext, start: JobStart | undefined): Promise<Result> {
   if (start?.run.job !== 'security-agent') return undefined;
   const { ref, run } = start;
   const feed = await readFeed(context.project.layout, 'security');
@@ -86,11 +86,11 @@ async function holdIfReportIsUnsent(context: Stage, start: JobStart | undefined)
   const why = 'The security report could not be delivered to its webhook.';
   const advice = `Check ${webhookVariable('security')}. Then apply ${name('security-agent')} again, and remove ${name('needs-human')}.`;
   const decision = decide('Hold it', why, ...hold('needs-human', `unsent ${run.marker}`, why, advice));
-  return withBooks(context, async (store) => (await applyDecisions(context, store, [decision]))[0]?.problem);
+  return withLedger(context, async (store) => (await applyDecisions(context, store, [decision]))[0]?.problem);
 }
 
 async function findPlannedJob(
-  context: Stage,
+  context: ConductorContext,
   key: string,
 ): Promise<Result<{ view: PassView; starts: JobStart[] }>> {
   if (!/^(issue-\w[\w-]*|pull-\d+)$/.test(key))
@@ -108,7 +108,7 @@ async function findPlannedJob(
 }
 
 /** Runs passes that start no job, until one has nothing more to do, and adds their results to the view. */
-async function runFollowUpPasses(context: Stage, first: PassView): Promise<PassView> {
+async function runFollowUpPasses(context: ConductorContext, first: PassView): Promise<PassView> {
   let view = first;
   for (let count = 0; count < maxFollowUpPasses && !context.project.host.signal.aborted; count++) {
     const pass = await runPass(context, startingNothing);

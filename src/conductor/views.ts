@@ -1,5 +1,5 @@
 // Turns a pass into the view that the CLI and the editor show.
-import type { DispatchView, ItemView, PassView, PullView } from '../model/conductor-views.ts';
+import type { JobView, SubjectView, PassView, PullView } from '../model/conductor-views.ts';
 import type { Failure } from '../model/failure.ts';
 import { labelName } from '../model/labels.ts';
 import type { AppliedDecision } from './apply.ts';
@@ -9,9 +9,9 @@ import type { PullRequestStatus } from './decide/pull-request-status.ts';
 import { findObstacle, whyNotMerge } from './decide/queue.ts';
 import type { Snapshot } from './decide/snapshot.ts';
 
-const subjectView = ({ kind, id, title, url }: SubjectRef): ItemView => ({ kind, id, title, url });
+const subjectView = ({ kind, id, title, url }: SubjectRef): SubjectView => ({ kind, id, title, url });
 
-export function jobView({ ref, run }: JobStart, result: string | null = null): DispatchView {
+export function jobView({ ref, run }: JobStart, result: string | null = null): JobView {
   return { key: keyOf(ref), item: subjectView(ref), job: run.job, result };
 }
 
@@ -62,7 +62,7 @@ function pullView(
   const job =
     startsIn(results).find(({ ref }) => keyOf(ref) === key)?.run.job ??
     (snapshot.running.includes(key) ? record.run?.job : undefined);
-  const wasApproved = details.verdicts.some(({ approves, isByWriter }) => approves && isByWriter);
+  const wasApproved = details.reviews.some(({ approves, isByCollaborator }) => approves && isByCollaborator);
   const approval = isApproved ? 'approved' : wasApproved ? 'outdated' : 'none';
   const doing = { merge: 'Its checks are running on the merged result.', restack: 'It is being restacked.' };
   const statusText =

@@ -3,14 +3,14 @@ import {
   problemsOf,
   switchesInForce,
   type DecisionView,
-  type ItemView,
+  type SubjectView,
   type PassView,
   type PullView,
 } from '../model/conductor-views.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
-import { switchesText, tagOf } from '../support/ticket-wording.ts';
-import { failureText, forPalette } from './palette.ts';
+import { describeConductorSettings, tagOf } from '../support/ticket-wording.ts';
+import { failureText, inEditorWords } from './advice.ts';
 import { isActive } from './ticket-actions.ts';
 import type { ConductorState } from './workspace/conductor.ts';
 import type { Folder } from './workspace/folder.ts';
@@ -38,7 +38,7 @@ function settingsInForce({ conductor: { own }, project, settingsProblem }: Folde
 
 export function describeSettings(folder: Folder): string | undefined {
   const settings = settingsInForce(folder);
-  return settings && switchesText(settings.conductor).join(' ');
+  return settings && describeConductorSettings(settings.conductor).join(' ');
 }
 
 export function oldSettingsNote(folder: Folder): string | undefined {
@@ -56,7 +56,7 @@ export function ageOf(at: string, nowMs = Date.now()): string {
   return `${hours < 48 ? plural(hours, 'hour') : plural(Math.floor(hours / 24), 'day')} ago`;
 }
 
-function itemName(item: ItemView | null): string {
+function itemName(item: SubjectView | null): string {
   if (!item) return 'The merge queue';
   return `${item.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(item.id)}, ${oneLine(item.title, 100)}`;
 }
@@ -64,8 +64,8 @@ function itemName(item: ItemView | null): string {
 export function decisionLines({ item, action, reason, problem }: DecisionView): string[] {
   return [
     `${itemName(item)}:`,
-    `    ${oneLine(action)}. ${forPalette(oneLine(reason, 1000))}`,
-    ...(problem ? [`    Left for the next pass. ${forPalette(oneLine(problem.cause, 1000))}`] : []),
+    `    ${oneLine(action)}. ${inEditorWords(oneLine(reason, 1000))}`,
+    ...(problem ? [`    Left for the next pass. ${inEditorWords(oneLine(problem.cause, 1000))}`] : []),
   ];
 }
 
@@ -80,7 +80,7 @@ export function previewLines({ decisions, waiting, problems }: PassView): string
       'Waiting:',
       waiting.flatMap(({ item, reason }) => [
         `${itemName(item)}:`,
-        `    ${forPalette(oneLine(reason, 1000))}`,
+        `    ${inEditorWords(oneLine(reason, 1000))}`,
       ]),
     ),
     ...part('Could not be read:', problems.map(failureText)),

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Progress } from '../model/progress.ts';
 import { tagOf } from '../support/ticket-wording.ts';
-import { inertLine, inertLines } from './inert.ts';
-import { forPalette } from './palette.ts';
+import { inEditorWords } from './advice.ts';
+import { sanitizeLine, sanitizeLines } from './sanitize.ts';
 
 const maxLength = 4000;
 
@@ -12,24 +12,24 @@ export class Log implements vscode.Disposable {
 
   progress(progress: Progress): void {
     if (progress.kind === 'loop') return;
-    if (progress.kind === 'notice') return this.warn(forPalette(progress.text));
+    if (progress.kind === 'notice') return this.warn(inEditorWords(progress.text));
     const text =
       progress.kind === 'entry'
-        ? `[${progress.entry.to}] ${forPalette(progress.entry.message)}`
+        ? `[${progress.entry.to}] ${inEditorWords(progress.entry.message)}`
         : progress.text;
-    this.#channel?.info(inertLine(progress.id ? `${tagOf(progress.id)} ${text}` : text, maxLength));
+    this.#channel?.info(sanitizeLine(progress.id ? `${tagOf(progress.id)} ${text}` : text, maxLength));
   }
 
   info(text: string): void {
-    this.#channel?.info(inertLine(text, maxLength));
+    this.#channel?.info(sanitizeLine(text, maxLength));
   }
 
   warn(text: string): void {
-    this.#channel?.warn(inertLines([text], maxLength));
+    this.#channel?.warn(sanitizeLines([text], maxLength));
   }
 
   bug(error: unknown): void {
-    this.#channel?.error(inertLines([error instanceof Error ? error.stack : String(error)], maxLength));
+    this.#channel?.error(sanitizeLines([error instanceof Error ? error.stack : String(error)], maxLength));
   }
 
   show(): void {

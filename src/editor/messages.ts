@@ -1,8 +1,8 @@
 // Shows notifications and dialogs. They all go through this file, so that none can contain a working link.
 import * as vscode from 'vscode';
 import type { Failure } from '../model/failure.ts';
-import { inertLine, inertLines } from './inert.ts';
-import { failureText, suggestionsIn } from './palette.ts';
+import { failureText, suggestionsIn } from './advice.ts';
+import { sanitizeLine, sanitizeLines } from './sanitize.ts';
 
 /** Maps each button's title to what it does. */
 export type Buttons = Record<string, () => unknown>;
@@ -17,26 +17,32 @@ export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> 
 }
 
 /** Shows a notification. It returns at once, because the user may never respond. */
-export function emit(level: 'Information' | 'Warning' | 'Error', text: string, buttons: Buttons = {}): void {
+export function showMessage(
+  level: 'Information' | 'Warning' | 'Error',
+  text: string,
+  buttons: Buttons = {},
+): void {
   const show: (text: string, ...titles: string[]) => Thenable<string | undefined> =
     vscode.window[`show${level}Message`];
-  const actions = new Map(Object.entries(buttons).map(([title, action]) => [inertLine(title, 40), action]));
-  void show(inertLine(text, maxLength), ...actions.keys()).then((title) => actions.get(title ?? '')?.());
+  const actions = new Map(
+    Object.entries(buttons).map(([title, action]) => [sanitizeLine(title, 40), action]),
+  );
+  void show(sanitizeLine(text, maxLength), ...actions.keys()).then((title) => actions.get(title ?? '')?.());
 }
 
 /** Shows a short message in the status bar, for a result that does not deserve a notification. */
 export function showInStatusBar(text: string): void {
-  vscode.window.setStatusBarMessage(inertLine(text, 100), statusBarMs);
+  vscode.window.setStatusBarMessage(sanitizeLine(text, 100), statusBarMs);
 }
 
 /** Shows a failure, with a button for each command that its fix suggests. Those commands run in `folder`. */
-export function tellFailure(failure: Failure, buttons: Buttons = {}, folder?: string): void {
+export function showFailure(failure: Failure, buttons: Buttons = {}, folder?: string): void {
   const all = { ...buttons };
   for (const { title, command, id, options } of suggestionsIn(failure.fix))
     all[title] ??= () => runCommand(command, { folder, id }, options);
   if (failure.cause.length > maxCauseLength) all.Output = () => runCommand('showOutput');
   // A long cause is shortened, so that it cannot push the fix out of sight.
-  emit('Error', failureText({ ...failure, cause: inertLine(failure.cause, maxCauseLength) }), all);
+  showMessage('Error', failureText({ ...failure, cause: sanitizeLine(failure.cause, maxCauseLength) }), all);
 }
 
 /** Shows a modal dialog, and returns the chosen button or undefined for Cancel. */
@@ -45,8 +51,8 @@ export async function chooseButton(
   details: string[],
   buttons: string[],
 ): Promise<string | undefined> {
-  const options = { modal: true, detail: inertLines(details) };
-  return vscode.window.showWarningMessage(inertLine(question), options, ...buttons);
+  const options = { modal: true, detail: sanitizeLines(details) };
+  return vscode.window.showWarningMessage(sanitizeLine(question), options, ...buttons);
 }
 
 export async function confirm(question: string, details: string[], yes: string): Promise<boolean> {

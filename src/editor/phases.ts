@@ -1,7 +1,7 @@
 // Works out how far a ticket has come through its phases. The Tickets view and the panel both draw the result.
 import { lastPhaseOf } from '../api/views/ticket-status.ts';
+import { isDelivered } from '../model/run.ts';
 import type { TicketView, TransitionView } from '../model/views.ts';
-import { isDelivered } from '../model/work.ts';
 
 export interface PhaseView {
   phase: 'implementing' | 'verifying' | 'pr-ready';

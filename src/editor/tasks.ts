@@ -2,13 +2,13 @@
 import * as vscode from 'vscode';
 import { failed, type Result } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
-import { isNews, type Progress } from '../model/progress.ts';
+import { isNoteworthy, type Progress } from '../model/progress.ts';
 import type { Project } from '../model/project.ts';
 import { tagOf } from '../support/ticket-wording.ts';
+import { inEditorWords } from './advice.ts';
 import { loadProject, type Hosts } from './hosts.ts';
-import { inertLine } from './inert.ts';
 import type { Log } from './log.ts';
-import { forPalette } from './palette.ts';
+import { sanitizeLine } from './sanitize.ts';
 import type { Folder } from './workspace/folder.ts';
 import type { RunningTickets } from './workspace/running-tickets.ts';
 import { conductorOf } from './workspace/target.ts';
@@ -30,7 +30,7 @@ export class Tasks {
     return vscode.window.withProgress(options, (bar, cancellation) => {
       const controller = new AbortController();
       cancellation.onCancellationRequested(() => controller.abort());
-      const report: ReportProgress = (text) => bar.report({ message: inertLine(text, 110) });
+      const report: ReportProgress = (text) => bar.report({ message: sanitizeLine(text, 110) });
       report(title);
       return this.#start(controller, report, (host) => work(host, report));
     });
@@ -122,8 +122,9 @@ export class Tasks {
 }
 
 function progressLine(progress: Progress): string | undefined {
-  if (progress.kind === 'notice') return forPalette(progress.text);
-  if (progress.kind === 'loop' || (progress.kind === 'entry' && !isNews(progress.entry))) return undefined;
-  const text = progress.kind === 'entry' ? forPalette(progress.entry.message) : progress.text;
+  if (progress.kind === 'notice') return inEditorWords(progress.text);
+  if (progress.kind === 'loop' || (progress.kind === 'entry' && !isNoteworthy(progress.entry)))
+    return undefined;
+  const text = progress.kind === 'entry' ? inEditorWords(progress.entry.message) : progress.text;
   return progress.id ? `${tagOf(progress.id)} ${text}` : text;
 }

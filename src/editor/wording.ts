@@ -1,10 +1,10 @@
 // Describes a ticket in words and icons, the same way in every view.
-import { dollars } from '../model/budget.ts';
+import { formatDollars } from '../model/budget.ts';
 import type { Posted } from '../model/state.ts';
 import type { StepView, TicketView } from '../model/views.ts';
 import { plural } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
-import { failureText, forPalette } from './palette.ts';
+import { failureText, inEditorWords } from './advice.ts';
 import { pullOf } from './ticket-actions.ts';
 
 /** Examples: `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
@@ -81,14 +81,16 @@ function endIconOf({ outcome, rework, fate }: TicketView): string {
 /** What the user should know or do about a ticket, if anything. */
 export function adviceOf(ticket: TicketView): string | undefined {
   const { kind, condition, problem, waitingUntil, outcome } = ticket;
-  if (problem && waitingUntil) return `Waiting until ${timeText(waitingUntil)}. ${forPalette(problem.cause)}`;
+  if (problem && waitingUntil)
+    return `Waiting until ${timeText(waitingUntil)}. ${inEditorWords(problem.cause)}`;
   if (problem) return failureText(problem);
   if (condition === 'interrupted') return 'The work was cut short. Resume goes on from the last step.';
   if (condition === 'by-hand') return 'Make the change in the worktree, then verify it.';
   if (outcome?.kind === 'branch') return `Review the branch ${ticket.branch}. Nothing was pushed.`;
   if (outcome?.kind === 'given-back' && kind !== 'ticket')
     return (
-      forPalette(`Too vague to act on. Run \`tflo ${kind}\` again, with what is missing: `) + outcome.reason
+      inEditorWords(`Too vague to act on. Run \`tflo ${kind}\` again, with what is missing: `) +
+      outcome.reason
     );
   if (outcome?.kind === 'given-back') return `Given back as too vague: ${outcome.reason}`;
   if (outcome?.kind === 'not-claimed') return failureText(outcome.failure);
@@ -103,7 +105,7 @@ export function spentText(
   isFloor = false,
 ): string {
   if (status !== 'done') return status === 'waiting' ? '' : status;
-  const cost = usage.usd === undefined ? '' : dollars(usage.usd, isFloor);
+  const cost = usage.usd === undefined ? '' : formatDollars(usage.usd, isFloor);
   return [spentMs >= 100 && duration(spentMs), cost].filter(Boolean).join(' · ');
 }
 

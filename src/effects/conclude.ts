@@ -1,9 +1,9 @@
 // Ends a run whose result stays on its local branch, and writes the summary file of a flow or a skill.
 import { failed } from '../model/failure.ts';
-import type { ChangedFile } from '../model/ports/git.ts';
+import type { ChangedFile } from '../model/ports/repository.ts';
 import { findingsOf, type Proof } from '../model/proof.ts';
+import { summaryFileOf } from '../model/run.ts';
 import type { State } from '../model/state.ts';
-import { summaryFileOf } from '../model/work.ts';
 import { clarifier } from '../playbooks/roles/clarifier.ts';
 import { readIdeaBrief } from '../playbooks/roles/skill/ideator.ts';
 import type { Artifacts } from '../store/artifacts.ts';
@@ -15,7 +15,7 @@ import { fileList } from './pull-request/body.ts';
 import { readSkillTests, summarizeLayers } from './steps/skills/results.ts';
 import {
   allAssumptions,
-  answerOf,
+  readRoleAnswer,
   passingProof,
   readChangeDescription,
   readStepHistory,
@@ -59,7 +59,7 @@ async function flowSummary(input: SummaryInput): Promise<string> {
   const { state, artifacts, files, proof } = input;
   const { work } = state;
   const [brief, description, assumptions] = await Promise.all([
-    answerOf(clarifier, state, artifacts),
+    readRoleAnswer(clarifier, state, artifacts),
     readChangeDescription(state, artifacts),
     allAssumptions(state, artifacts),
   ]);

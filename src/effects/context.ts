@@ -2,7 +2,7 @@ import type { Effect, EffectOf } from '../model/effect.ts';
 import type { EffectResult } from '../model/event.ts';
 import type { Result } from '../model/failure.ts';
 import type { Scope } from '../model/ports/processes.ts';
-import type { Snapshot } from '../model/ports/worktrees.ts';
+import type { WorktreeSnapshot } from '../model/ports/worktrees.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import type { Usage } from '../model/usage.ts';
@@ -23,7 +23,7 @@ export interface EffectContext {
    * The worktree as the previous effect left it, if this effect follows that one directly. It saves a
    * `git status`, which is the slowest call in a large repository. Use it only before anything could write.
    */
-  worktreeSnapshot?: Snapshot;
+  worktreeSnapshot?: WorktreeSnapshot;
   /** Records an intermediate result, such as `step-started`, in the journal. */
   emit: (result: EffectResult) => Promise<void>;
   /** Shows a passing line of progress. */

@@ -1,15 +1,15 @@
 // Applies the guard on git's hooks and config (src/isolation/git-config-guard.ts) to a ticket's effects, and to
 // checks that run without a ticket.
 import * as z from 'zod';
-import { checkpointsFor, type CheckpointStore } from './checkpoints.ts';
-import type { EffectContext } from './context.ts';
 import type { GateEnvironment } from '../gate/checks/types.ts';
 import { describeChanges } from '../isolation/git-config-guard.ts';
 import type { Effect } from '../model/effect.ts';
 import type { EffectResult } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
-import type { Trusted, WatchId, Worktree } from '../model/ports/worktrees.ts';
+import type { GitConfigDigests, WatchId, Worktree } from '../model/ports/worktrees.ts';
 import type { Services } from '../model/services.ts';
+import { checkpointsFor, type CheckpointStore } from './checkpoints.ts';
+import type { EffectContext } from './context.ts';
 
 const trustedSchema = z.record(z.string(), z.string());
 
@@ -17,7 +17,7 @@ const trustedSchema = z.record(z.string(), z.string());
  * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the ticket if
  * a hook or a guarded setting has changed. Until it finds no change, git keeps using the filters as they are now.
  */
-export async function watchTrust(
+export async function watchGitConfig(
   context: EffectContext,
   worktree: Worktree,
   name: string,
@@ -26,20 +26,20 @@ export async function watchTrust(
   const watch = { holder: state.work.marker, key: effectId };
   const baseline = checkpointsFor(context).baseline(`${name}.trusted`, trustedSchema);
   const [before, pinFailure, watchFailure] = await Promise.all([
-    baseline.readOrMeasure(() => worktree.trusted()),
+    baseline.readOrMeasure(() => worktree.gitConfigDigests()),
     worktree.pinFilters(effectId),
-    services.worktrees.watches.begin(watch, worktree),
+    services.worktrees.gitConfigGuard.begin(watch, worktree),
   ]);
   if (failed(before)) return before;
   if (pinFailure) return pinFailure;
   if (watchFailure) return watchFailure;
   return async () => {
-    const detail = describeChanges(before, await worktree.trusted());
+    const detail = describeChanges(before, await worktree.gitConfigDigests());
     if (failed(detail)) return detail;
     if (detail !== undefined) return { type: 'blocked', reason: 'trust-changed', detail };
     return (
       (await services.worktrees.unpinFilters(state.work.marker, (key) => key === effectId)) ??
-      (await services.worktrees.watches.end(watch)) ??
+      (await services.worktrees.gitConfigGuard.end(watch)) ??
       baseline.remove()
     );
   };
@@ -49,7 +49,7 @@ export async function watchTrust(
  * Runs before every effect that starts a hook, a filter or an agent. It applies a person's answer about earlier
  * changes, and then blocks the ticket on any unaccepted change, even one that another ticket made.
  */
-export async function checkGitIsTrusted(
+export async function checkGitConfig(
   { services, state, effectId, notify }: EffectContext,
   effect: Effect,
 ): Promise<Result<EffectResult | undefined>> {
@@ -58,20 +58,20 @@ export async function checkGitIsTrusted(
   const isOver = (key: string) => !state.pending.some(({ id }) => id === key);
   const backup =
     state.gitChanges &&
-    (await worktrees.watches.settle(state.gitChanges, (id) => id.holder === holder && isOver(id.key)));
+    (await worktrees.gitConfigGuard.settle(state.gitChanges, (id) => id.holder === holder && isOver(id.key)));
   if (failed(backup)) return backup;
   if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
   // An interrupted step checks its own watch later, so that one escalation also covers the files that it changed.
   const own = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
-  return (await askAboutChanges({ services }, own)) ?? worktrees.unpinFilters(holder, isOver);
+  return (await blockOnGitConfigChanges({ services }, own)) ?? worktrees.unpinFilters(holder, isOver);
 }
 
 /** Blocks the ticket if any watch but `except` shows an unaccepted change. */
-export async function askAboutChanges(
+export async function blockOnGitConfigChanges(
   { services }: Pick<EffectContext, 'services'>,
   except?: WatchId,
 ): Promise<Result<EffectResult | undefined>> {
-  const changes = await services.worktrees.watches.changes(except);
+  const changes = await services.worktrees.gitConfigGuard.changes(except);
   if (failed(changes)) return changes;
   return changes.length > 0
     ? { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changes.join(', ')}.` }
@@ -87,11 +87,11 @@ export function guardGateEnvironment(
   environment: GateEnvironment,
   base: string,
   checkpoints?: CheckpointStore,
-): { environment: GateEnvironment; trustChange: () => Promise<Result<string | undefined>> } {
-  const measure = () => worktrees.trusted();
-  const watch = { holder: environment.scope.marker, key: 'checks' };
+): { environment: GateEnvironment; findConfigChange: () => Promise<Result<string | undefined>> } {
+  const measure = () => worktrees.gitConfigDigests();
+  const watch = { holder: environment.scope.processTag, key: 'checks' };
   const baseline = checkpoints?.baseline('trusted', trustedSchema);
-  let before: Trusted | undefined;
+  let before: GitConfigDigests | undefined;
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
     if (!before) {
       // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
@@ -99,7 +99,7 @@ export function guardGateEnvironment(
       if (failed(onBase)) return onBase;
       const now = await (baseline?.readOrMeasure(measure) ?? measure());
       if (failed(now)) return now;
-      const watchFailure = await worktrees.watches.begin(watch);
+      const watchFailure = await worktrees.gitConfigGuard.begin(watch);
       if (watchFailure) return watchFailure;
       before = now;
       if (commit === base) return onBase;
@@ -108,12 +108,14 @@ export function guardGateEnvironment(
   };
   return {
     environment: { ...environment, checkOut },
-    async trustChange() {
+    async findConfigChange() {
       // Even a run that checked nothing out must end the watch that a killed run began.
       before ??= await baseline?.read();
       if (!before) return undefined;
       return (
-        describeChanges(before, await measure()) ?? (await worktrees.watches.end(watch)) ?? baseline?.remove()
+        describeChanges(before, await measure()) ??
+        (await worktrees.gitConfigGuard.end(watch)) ??
+        baseline?.remove()
       );
     },
   };

@@ -4,7 +4,7 @@ import type { Effect } from '../model/effect.ts';
 import { hasTag } from '../model/failure.ts';
 import { withinBudget } from './budget/within-budget.ts';
 import type { EffectHandler } from './context.ts';
-import { askAboutChanges, checkGitIsTrusted } from './git-config-guard.ts';
+import { blockOnGitConfigChanges, checkGitConfig } from './git-config-guard.ts';
 import { remember } from './memory.ts';
 import { runStep } from './steps/run-step.ts';
 import {
@@ -56,13 +56,13 @@ const effectsThatRunGitHooks: Effect['kind'][] = [
 ];
 
 export const perform: EffectHandler = async (context, effect) => {
-  const question = effectsThatRunGitHooks.includes(effect.kind) && (await checkGitIsTrusted(context, effect));
+  const question = effectsThatRunGitHooks.includes(effect.kind) && (await checkGitConfig(context, effect));
   if (question) return question;
   return withinBudget(context, effect, async (metered) => {
     const result = await (handlers[effect.kind] as EffectHandler)(metered, effect);
     // `setup` ran again during the effect and changed git's hooks or config, so a person must approve that
     // too.
     const didSetupChangeGit = hasTag(result, 'git-changed') && effectsThatRunGitHooks.includes(effect.kind);
-    return (didSetupChangeGit ? await askAboutChanges(context) : undefined) ?? result;
+    return (didSetupChangeGit ? await blockOnGitConfigChanges(context) : undefined) ?? result;
   });
 };

@@ -1,11 +1,11 @@
 // Memory across tickets. Before a run, this looks up what earlier tickets learned. After it, this saves the
 // retro (a review of the finished run) or the escalation for later tickets.
 import path from 'node:path';
-import { lookUp, writeDown } from '../memory/notebook.ts';
-import { outcomeWords, renderRetro } from '../memory/retro.ts';
+import { readNotebook, saveToNotebook } from '../memory/notebook.ts';
+import { describeOutcome, renderRetro } from '../memory/retro.ts';
 import { failed, type Result } from '../model/failure.ts';
-import { maxMemoryLength } from '../model/notes.ts';
 import type { RunStep } from '../model/steps.ts';
+import { maxMemoryLength } from '../model/text-limits.ts';
 import type { Ticket } from '../model/ticket.ts';
 import { architect } from '../playbooks/roles/architect.ts';
 import { renderEscalation } from '../store/readable/escalation-file.ts';
@@ -13,8 +13,8 @@ import { bullets, inline } from '../support/markdown.ts';
 import { clip, oneLine } from '../support/text.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 import type { StepInput } from './steps/step-artifacts.ts';
-import { allAssumptions, allLearnings, answerOf, changeBase } from './stored-artifacts.ts';
-import { storedTicket } from './ticket/read.ts';
+import { allAssumptions, allLearnings, readRoleAnswer, findChangeBase } from './stored-artifacts.ts';
+import { readStoredTicket } from './ticket/read.ts';
 
 const recalledFile = 'recalled.md';
 
@@ -25,7 +25,7 @@ const searchTextOf = ({ title, description, criteria }: Ticket) =>
 export async function recallFromMemoryBank(context: EffectContext): Promise<void> {
   const { services, artifacts, scope, notify } = context;
   const bank = await services.memoryBank();
-  const ticket = bank && context.state.work.kind !== 'dispatch' ? await storedTicket(context) : undefined;
+  const ticket = bank && context.state.work.kind !== 'dispatch' ? await readStoredTicket(context) : undefined;
   const found = ticket && (await bank?.recall(searchTextOf(ticket), scope));
   if (failed(found)) return found.kind === 'cancelled' ? undefined : notify(`${found.cause} ${found.fix}`);
   if (found?.length)
@@ -47,7 +47,7 @@ export async function memoryFor(
   if (step.judges || step.posts || state.work.kind === 'skill') return [];
   const recalled = await artifacts.read(recalledFile);
   return [
-    ...(await lookUp(services.layout, searchTextOf(ticket))),
+    ...(await readNotebook(services.layout, searchTextOf(ticket))),
     ...(recalled ? [{ name: recalledFile, text: recalled }] : []),
   ];
 }
@@ -76,14 +76,14 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
   const { services, state, artifacts } = context;
   const { work, commit } = state;
   const [entries, ticket, assumptions, learnings, plan, files] = await Promise.all([
-    services.roundOf(work),
-    storedTicket(context),
+    services.entriesOfRun(work),
+    readStoredTicket(context),
     allAssumptions(state, artifacts),
     allLearnings(artifacts),
-    answerOf(architect, state, artifacts),
+    readRoleAnswer(architect, state, artifacts),
     commit === undefined
       ? []
-      : services.repository.changedFiles(await changeBase(state, artifacts, services.repository), commit),
+      : services.repository.changedFiles(await findChangeBase(state, artifacts, services.repository), commit),
   ]);
   const planned = plan?.steps.flatMap((step) =>
     step.files.map((file) => path.posix.join(services.repository.prefix, file)),
@@ -94,7 +94,7 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
     changedFiles: failed(files) ? [] : files.map((file) => file.path),
   });
   await artifacts.write(work.rework ? `retro-rework-${work.rework.count}.md` : 'retro.md', retro);
-  const line = `${inline(work.title, 100)} (${outcomeWords(state.outcome)})`;
-  const problem = await writeDown(services.layout, { id: work.id, line, learnings });
+  const line = `${inline(work.title, 100)} (${describeOutcome(state.outcome)})`;
+  const problem = await saveToNotebook(services.layout, { id: work.id, line, learnings });
   return failed(problem) ? problem : retro;
 }

@@ -1,9 +1,9 @@
 // Reads back, with their types, the artifacts that effects leave for each other in the ticket's folder.
 import * as z from 'zod';
-import type { Repository } from '../model/ports/git.ts';
+import type { Repository } from '../model/ports/repository.ts';
 import type { Proof } from '../model/proof.ts';
+import { startCommitOf } from '../model/run.ts';
 import type { State } from '../model/state.ts';
-import { startOf } from '../model/work.ts';
 import { architect } from '../playbooks/roles/architect.ts';
 import { baseAnswer, type ChangeDescription, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
@@ -31,7 +31,7 @@ function finishedRoleSteps({ work, steps }: State): { id: string; role: Role }[]
 }
 
 /** The answer of the last finished step that has this role. */
-export async function answerOf<Answer extends BaseAnswer>(
+export async function readRoleAnswer<Answer extends BaseAnswer>(
   role: Role<Answer>,
   state: State,
   artifacts: Artifacts,
@@ -54,7 +54,7 @@ export async function readChangeDescription(
   const objections = await readOverruledObjections(state, artifacts);
   if (!first) return objections.length > 0 ? { remaining: objections } : undefined;
   // For a bug, the architect's summary also starts with the root cause, so it can replace missing details.
-  const plan = state.work.type === 'bug' ? await answerOf(architect, state, artifacts) : undefined;
+  const plan = state.work.type === 'bug' ? await readRoleAnswer(architect, state, artifacts) : undefined;
   return {
     ...first,
     remaining: [...objections, ...(first.remaining ?? [])],
@@ -138,7 +138,7 @@ export async function passingProof(state: State, artifacts: Artifacts): Promise<
 }
 
 /** The commit at which the ticket's own change begins. A merge of the base moves it past `baseCommit`. */
-export async function changeBase(
+export async function findChangeBase(
   state: State,
   artifacts: Artifacts,
   repository: Repository,
@@ -150,7 +150,7 @@ export async function changeBase(
   // rebase.
   const [withBase, withWork] = await Promise.all([
     repository.mergeBase(base, baseCommit),
-    repository.mergeBase(base, state.commit ?? startOf(state.work)),
+    repository.mergeBase(base, state.commit ?? startCommitOf(state.work)),
   ]);
   return withBase === baseCommit && withWork === base ? base : baseCommit;
 }

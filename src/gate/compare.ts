@@ -1,6 +1,6 @@
 // Works out what failed in a check, and which of those failures are new compared with another run.
 import type { TestOrigins } from './change/test-origins.ts';
-import { isGreen } from './checks/outcomes.ts';
+import { didPass } from './checks/outcomes.ts';
 import type { CheckResult, CheckRun } from './checks/types.ts';
 import { maxMessageLength, type Diagnostic, type TestCase } from './results/cases.ts';
 import { missingIn } from './results/phrases.ts';
@@ -60,16 +60,16 @@ export function findCheckFailures({ run, repeat }: CheckResult): CheckFailures {
     failuresIn(each).length > 0 && failuresIn(each).length >= (each.tests.totals?.failed ?? 0);
   // A run that crashed names only some of its failures, so it cannot show that a test is flaky.
   const areComparable = [run, last].every(
-    (each) => isGreen(each) || (namesItsFailures(each) && each.tests.totals !== undefined),
+    (each) => didPass(each) || (namesItsFailures(each) && each.tests.totals !== undefined),
   );
   const failedOnce = [...subtractByKey(first, second, key), ...subtractByKey(second, first, key)];
-  const flaky = isGreen(last) ? first : areComparable ? failedOnce : [];
+  const flaky = didPass(last) ? first : areComparable ? failedOnce : [];
   const failing = except(second, flaky);
-  const errors = second.length > 0 || isGreen(last) ? [] : errorsIn(last);
+  const errors = second.length > 0 || didPass(last) ? [] : errorsIn(last);
   const isClean = last.ended === 'exited' && last.faults.length === 0;
   const isOnlyFlaky = isClean && second.length > 0 && failing.length === 0;
   const isExplained = isClean && (namesItsFailures(last) || errors.length > 0);
-  return { run: last, isFailing: !isGreen(last) && !isOnlyFlaky, failing, flaky, errors, isExplained };
+  return { run: last, isFailing: !didPass(last) && !isOnlyFlaky, failing, flaky, errors, isExplained };
 }
 
 /** Warnings count only if a failing linter reports nothing else. */

@@ -8,7 +8,7 @@ import {
   type Exception,
   type Finding,
   type RuleResult,
-  type WeighedException,
+  type NumberedException,
 } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
@@ -76,9 +76,9 @@ function covers({ rule, file }: Exception, finding: Finding, context: ExceptionC
 /** Unblocks the findings that an exception covers, and drops unused exceptions without renumbering. */
 export function applyExceptions(
   rules: readonly RuleResult[],
-  given: readonly WeighedException[],
+  given: readonly NumberedException[],
   context: ExceptionContext,
-): { rules: RuleResult[]; exceptions: WeighedException[] } {
+): { rules: RuleResult[]; exceptions: NumberedException[] } {
   const used = new Set<number>();
   // A person's exception needs no reviewer, so it is tried first.
   const ordered = given.toSorted((a, b) => Number(b.by === 'person') - Number(a.by === 'person'));
@@ -93,7 +93,7 @@ export function applyExceptions(
 
 /** Explains each of a person's exceptions that matched no finding, in one sentence. */
 export function explainUnused(
-  given: readonly WeighedException[],
+  given: readonly NumberedException[],
   { rules, exceptions }: ReturnType<typeof applyExceptions>,
   { type, files }: ExceptionContext,
 ): string[] {
@@ -132,7 +132,7 @@ export function decideExceptions(
   accepted: readonly number[],
   refusalNote: string,
 ): ReturnType<typeof applyExceptions> {
-  const decided = exceptions.map((each): WeighedException => {
+  const decided = exceptions.map((each): NumberedException => {
     const status = accepted.includes(each.number) ? 'accepted' : 'refused';
     return each.status === 'pending' ? { ...each, status } : each;
   });

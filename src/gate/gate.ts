@@ -1,8 +1,8 @@
 // The gate's entry points. `runRules` applies the rules to a commit and returns the proof. `withReview` or
 // `withoutReview` then completes that proof.
 import { failed, type Result } from '../model/failure.ts';
-import type { Repository } from '../model/ports/git.ts';
-import type { Exception, Finding, Proof, Review, WeighedException } from '../model/proof.ts';
+import type { Repository } from '../model/ports/repository.ts';
+import type { Exception, Finding, Proof, Review, NumberedException } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import type { Change } from './change/change.ts';
 import { readChange } from './change/read.ts';
@@ -76,7 +76,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
 }
 
 /** The developer's exceptions come first, so that their numbers match its own list. */
-function numberExceptions({ exceptions: { developer, person } }: Candidate): WeighedException[] {
+function numberExceptions({ exceptions: { developer, person } }: Candidate): NumberedException[] {
   return [
     ...developer.map((each) => ({ ...each, by: 'developer' as const, status: 'pending' as const })),
     ...person.map((each) => ({ ...each, by: 'person' as const, status: 'accepted' as const })),

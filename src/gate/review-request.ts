@@ -1,4 +1,4 @@
-import { findingsOf, type Proof, type WeighedException } from '../model/proof.ts';
+import { findingsOf, type Proof, type NumberedException } from '../model/proof.ts';
 import { blocks, bullets, section } from '../support/markdown.ts';
 
 const maxTestsListed = 300;
@@ -23,7 +23,7 @@ export function reviewRequest(proof: Proof, objections: readonly string[] = []):
   );
 }
 
-function exceptionText({ number, rule, file, reason }: WeighedException, proof: Proof): string {
+function exceptionText({ number, rule, file, reason }: NumberedException, proof: Proof): string {
   const covered = findingsOf(proof).filter(({ excusedBy }) => excusedBy === number);
   const tests = covered.flatMap((finding) => finding.tests ?? []);
   const leftOut = tests.length - maxTestsListed;

@@ -1,5 +1,5 @@
 // Combines the rules' verdicts into the gate's.
-import { blockingFindings, type Proof, type RuleResult, type Setback } from '../model/proof.ts';
+import { blockingFindings, type Proof, type RuleResult, type GateFailureKind } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { isExcusable } from './exceptions.ts';
 import type { Verdict } from './rule.ts';
@@ -20,7 +20,7 @@ export function concludeProof(proof: Omit<Proof, 'pass'>): Proof {
 }
 
 /** Says why a proof failed, which decides whether the agent tries again or a person is asked. */
-export function setbackOf(proof: Proof, type: TicketType): Setback {
+export function classifyGateFailure(proof: Proof, type: TicketType): GateFailureKind {
   const blocking = blockingFindings(proof);
   // A person is asked only when nothing is left that an agent could fix.
   const fixable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);

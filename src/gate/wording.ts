@@ -25,7 +25,7 @@ export function quoteFirst(names: readonly string[]): string {
 
 export const quoteTests = (tests: readonly TestCase[]) => quoteFirst(tests.map(({ name }) => name));
 
-export function subjectOf({ name, command }: CheckRun): string {
+export function describeCommand({ name, command }: CheckRun): string {
   return `"${name}" (\`${clip(command, 120)}\`)`;
 }
 

@@ -4,12 +4,12 @@ import path from 'node:path';
 import { failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import { isInside, listFolder } from '../support/files.ts';
-import { staysInside } from '../support/links.ts';
 import { blocks, bullets, code, numbered } from '../support/markdown.ts';
-import { fileGroup } from './ticket-text.ts';
+import { staysInside } from '../support/paths.ts';
 import { asRole } from './names.ts';
-import { quoted, renderHandoff } from './sections.ts';
+import { escapeInline, renderHandoff } from './sections.ts';
 import { isFile, readSaved } from './store.ts';
+import { fileGroup } from './ticket-text.ts';
 
 const statusFile = 'bmm-workflow-status.md';
 const installFolders = ['_bmad', '.bmad', 'bmad'];
@@ -90,7 +90,7 @@ export function bmadHandoff(
       `Add a line such as "${missing[0] ?? ''}: …" for each, or run BMAD's workflow-status.`,
     );
   }
-  const field = (key: string) => quoted(fields.get(key) ?? '');
+  const field = (key: string) => escapeInline(fields.get(key) ?? '');
   const labelled = (label: string, key: string) => (fields.has(key) ? [`${label}: ${field(key)}`] : []);
   const [project, phase, agent] = [field('PROJECT_NAME'), field('CURRENT_PHASE'), field('NEXT_AGENT')];
   const command = code(fields.get('NEXT_COMMAND') ?? '');

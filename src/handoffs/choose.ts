@@ -4,8 +4,8 @@ import type { Project } from '../model/project.ts';
 import type { State } from '../model/state.ts';
 import { nearest, oneLine } from '../support/text.ts';
 import { bmadFields, findBmadStatus } from './bmad.ts';
-import { handoffFolders, listHandoffs, type StoredHandoff } from './store.ts';
 import { asRole, newest } from './names.ts';
+import { handoffFolders, listHandoffs, type StoredHandoff } from './store.ts';
 import { rolesThatFit } from './ticket-text.ts';
 
 export interface ReceiveOptions {

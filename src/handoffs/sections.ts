@@ -25,7 +25,7 @@ const boldLevel = 7;
  * Escapes untrusted text onto one line. It redacts first, since an escaped or clipped token would not be
  * found.
  */
-export function quoted(text: string, maxLength = 600): string {
+export function escapeInline(text: string, maxLength = 600): string {
   return inline(redact(text), maxLength);
 }
 

@@ -4,10 +4,10 @@ import path from 'node:path';
 import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 import type { Artifacts } from '../store/artifacts.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { diskFailure, listFolder, megabyte, readBytes, RefusedFile } from '../support/files.ts';
 import { createAtomically } from '../support/hard-links.ts';
-import { staysInside } from '../support/links.ts';
+import { staysInside } from '../support/paths.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
@@ -111,7 +111,7 @@ export async function writeHandoff(
   project: Project,
   handoff: { role: string; text: string },
 ): Promise<WrittenHandoff> {
-  await prepareMemory(project.layout);
+  await prepareMemoryDir(project.layout);
   const folders = await handoffFolders(project);
   const file = await saveHandoff(folders, handoff);
   const [name, { role, text }] = [path.basename(file), handoff];

@@ -1,14 +1,14 @@
 // Renders a ticket's handoff from the facts that runtime/handoffs.ts collects. It does no I/O.
-import { endingOf } from '../model/escalation.ts';
+import { describeExit } from '../model/escalation.ts';
 import { nextAction } from '../model/next-action.ts';
-import type { ChangedFile } from '../model/ports/git.ts';
+import type { ChangedFile } from '../model/ports/repository.ts';
+import { isDelivered, maxAttempts } from '../model/run.ts';
 import type { Phase, State } from '../model/state.ts';
-import { currentStep, stepNamed, stepsOf, worksAside } from '../model/steps.ts';
-import { isDelivered, maxAttempts } from '../model/work.ts';
+import { currentStep, findStep, stepsOf, usesSideWorktree } from '../model/steps.ts';
 import { blocks, bullets, code, fenced, numbered } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
 import { asRole } from './names.ts';
-import { quoted, renderHandoff } from './sections.ts';
+import { escapeInline, renderHandoff } from './sections.ts';
 
 const maxListed = 10;
 
@@ -21,14 +21,17 @@ export function ticketHandoff(facts: TicketFacts): { role: string; text: string 
   const { state, criteria } = facts;
   const role = nextRole(state);
   const text = renderHandoff(
-    `A handoff to the ${role}, for ticket ${state.work.id}: ${quoted(state.work.title, 200)}`,
+    `A handoff to the ${role}, for ticket ${state.work.id}: ${escapeInline(state.work.title, 200)}`,
     {
       completed: completedText(state),
       state: stateText(facts),
       task: taskText(facts),
       context: bullets(contextItems(facts)),
       files: filesText(facts),
-      criteria: numbered([...criteria.map((text) => quoted(text)), "tflo's gate passes on the last commit."]),
+      criteria: numbered([
+        ...criteria.map((text) => escapeInline(text)),
+        "tflo's gate passes on the last commit.",
+      ]),
       next: nextStepsText(facts),
     },
   );
@@ -38,18 +41,21 @@ export function ticketHandoff(facts: TicketFacts): { role: string; text: string 
 function completedText(state: State): string {
   const done = stepsOf(state).flatMap(({ id, label }) => {
     const { status, summary } = state.steps[id] ?? {};
-    if (status === 'done') return `${quoted(label)}: ${quoted(summary ?? 'done')}`;
-    return summary && status !== 'skipped' ? `${quoted(label)}, to be done again: ${quoted(summary)}` : [];
+    if (status === 'done') return `${escapeInline(label)}: ${escapeInline(summary ?? 'done')}`;
+    return summary && status !== 'skipped'
+      ? `${escapeInline(label)}, to be done again: ${escapeInline(summary)}`
+      : [];
   });
   return bullets(done) || 'The ticket is claimed, and no step is finished yet.';
 }
 
 function conditionText({ state: { outcome, escalation, hold }, isOwned }: TicketFacts): string {
   if (outcome?.kind === 'pull-request') return `Its pull request is open: ${code(outcome.url)}`;
-  if (outcome) return 'reason' in outcome ? `It was given back: ${quoted(outcome.reason)}` : 'It has ended.';
+  if (outcome)
+    return 'reason' in outcome ? `It was given back: ${escapeInline(outcome.reason)}` : 'It has ended.';
   if (escalation) return 'It waits for an answer.';
   if (hold?.kind === 'person') return 'It waits for work by hand.';
-  if (hold?.kind === 'paused') return `It is paused. ${quoted(hold.failure?.cause ?? '')}`.trim();
+  if (hold?.kind === 'paused') return `It is paused. ${escapeInline(hold.failure?.cause ?? '')}`.trim();
   if (hold?.kind === 'stopped') return 'It stopped after one phase, as asked.';
   return isOwned ? 'tflo is working on it.' : 'It was interrupted: the process that drove it died.';
 }
@@ -59,7 +65,7 @@ function stateText(facts: TicketFacts): string {
   const { work, phase, attempt, worktree, outcome, gateRuns, escalation } = state;
   const [step, gate, ran] = [currentStep(state), gateRuns.at(-1), escalation?.ran];
   const hasPartsAside = stepsOf(state).some(
-    (each) => worksAside(state, each) && state.steps[each.id]?.status === 'running',
+    (each) => usesSideWorktree(state, each) && state.steps[each.id]?.status === 'running',
   );
   const items = [
     conditionText(facts),
@@ -78,7 +84,7 @@ function stateText(facts: TicketFacts): string {
     // The output is quoted, so that none of its lines can be read as a heading.
     ran &&
       blocks(
-        `${code(ran.command)} ${endingOf(ran)}.`,
+        `${code(ran.command)} ${describeExit(ran)}.`,
         ran.output.trim() && fenced(ran.output, 1500).replace(/^/gm, '> '),
       ),
   );
@@ -88,9 +94,9 @@ function stateText(facts: TicketFacts): string {
 function contextItems({ state: { work, notes, outcome }, assumptions, checks }: TicketFacts): string[] {
   const items = [
     notes.length > 0 &&
-      `The owner's notes override the ticket and the plan: ${notes.map((note) => `"${quoted(note, 1000)}"`).join(' Then: ')}`,
+      `The owner's notes override the ticket and the plan: ${notes.map((note) => `"${escapeInline(note, 1000)}"`).join(' Then: ')}`,
     assumptions.length > 0 && `Assumed so far: ${firstOf(assumptions).join('; ')}`,
-    `Its type is ${work.type}, and its playbook is ${code(work.playbook.name)}: ${work.playbook.steps.map(({ label }) => quoted(label)).join(', ')}.`,
+    `Its type is ${work.type}, and its playbook is ${code(work.playbook.name)}: ${work.playbook.steps.map(({ label }) => escapeInline(label)).join(', ')}.`,
     checks.length > 0
       ? `The gate runs these checks on a clean checkout: ${checks.map((check) => code(check)).join(', ')}.`
       : 'No check is set in tflo.json, and the gate proves no code without a test command.',
@@ -104,7 +110,7 @@ function contextItems({ state: { work, notes, outcome }, assumptions, checks }: 
 function firstOf(texts: readonly string[]): string[] {
   const more = texts.length - maxListed;
   return [
-    ...texts.slice(0, maxListed).map((text) => quoted(text, 300)),
+    ...texts.slice(0, maxListed).map((text) => escapeInline(text, 300)),
     ...(more > 0 ? [`and ${more} more`] : []),
   ];
 }
@@ -129,30 +135,31 @@ export interface TicketFacts {
 function taskText(facts: TicketFacts): string {
   const { state, description } = facts;
   const options = state.escalation?.options.map(
-    ({ id, label, recommended }) => `${code(id)}: ${quoted(label)}${recommended ? ' (recommended)' : ''}`,
+    ({ id, label, recommended }) =>
+      `${code(id)}: ${escapeInline(label)}${recommended ? ' (recommended)' : ''}`,
   );
   return blocks(
     assignmentText(facts),
     options && bullets(options),
-    description.trim() && `The ticket says: ${quoted(description, 1500)}`,
+    description.trim() && `The ticket says: ${escapeInline(description, 1500)}`,
   );
 }
 
 function assignmentText({ state, isOwned }: TicketFacts): string {
   const { work, phase, escalation, outcome, hold } = state;
-  const ticket = `ticket ${work.id}, "${quoted(work.title, 200)}"`;
+  const ticket = `ticket ${work.id}, "${escapeInline(work.title, 200)}"`;
   if (escalation)
-    return `Answer the open question on ${ticket}: ${quoted(escalation.question)} ${quoted(escalation.why, 1000)}`;
+    return `Answer the open question on ${ticket}: ${escapeInline(escalation.question)} ${escapeInline(escalation.why, 1000)}`;
   if (isDelivered(outcome)) return `Review the finished change for ${ticket}.`;
   if (outcome) return `Take up ${ticket}, which was given back unfinished.`;
   if (hold?.kind === 'person') return `Make the change for ${ticket}, then have tflo prove it.`;
   if (isOwned) return `Follow ${ticket}, and change nothing while tflo is working on it.`;
   if (phase === 'verifying') return `Have the gate prove the change for ${ticket}, and mend what it finds.`;
   if (phase === 'pr-ready') return `Publish the change for ${ticket}.`;
-  const step = stepNamed(state, currentStep(state));
+  const step = findStep(state, currentStep(state));
   if (!step) return `Begin ${ticket}.`;
   const isCutShort = state.steps[step.id]?.status === 'running';
-  return `Finish ${ticket}, from its ${quoted(step.label)} step${isCutShort ? ', which was cut short' : ''}.`;
+  return `Finish ${ticket}, from its ${escapeInline(step.label)} step${isCutShort ? ', which was cut short' : ''}.`;
 }
 
 function nextStepsText({ state, isOwned }: TicketFacts): string {
@@ -171,7 +178,7 @@ function nextStepsText({ state, isOwned }: TicketFacts): string {
     isGivenBack && isBranchKept && `To go on by hand: ${code(`git switch ${work.branch}`)}.`,
     isGivenBack && work.card
       ? `To claim it afresh: ${tflo('start --pick')}.`
-      : quoted(nextAction(state, isOwned).advice),
+      : escapeInline(nextAction(state, isOwned).advice),
     isOwned && `To take it over, stop tflo first: ${tflo('pause')}.`,
     mayFinishByHand && `Or finish the change yourself in the worktree, then run ${tflo('verify')}.`,
   ];
@@ -198,7 +205,7 @@ function filesText({ changes, artifacts }: TicketFacts): string {
   const paths = artifacts.map((file) => code(file));
   const stored = fileGroup('Plans and records', paths);
   if ('unknown' in changes)
-    return blocks(`The changed files are not known. ${quoted(changes.unknown)}`, stored);
+    return blocks(`The changed files are not known. ${escapeInline(changes.unknown)}`, stored);
   const kindOf = ({ path }: ChangeSoFar) => kinds.find(({ pattern }) => pattern.test(path));
   return blocks(
     changes.length > 0 ? "Changed so far, from the top of the branch's checkout:" : 'No file is changed yet.',

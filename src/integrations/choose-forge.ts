@@ -1,6 +1,6 @@
 // Decides which forge a project uses, from its settings and its git remote.
 import { failure, type Result } from '../model/failure.ts';
-import type { Remote } from '../model/ports/git.ts';
+import type { Remote } from '../model/ports/repository.ts';
 import type { Project } from '../model/project.ts';
 import type { WithForge } from '../model/provider.ts';
 import { hostOf } from './git-addresses.ts';

@@ -1,5 +1,5 @@
 // Reads the host and the path out of a git remote's address, for any forge.
-import type { Remote } from '../model/ports/git.ts';
+import type { Remote } from '../model/ports/repository.ts';
 
 const remoteProtocols = ['https:', 'http:', 'ssh:', 'git:', 'git+ssh:', 'ssh+git:'];
 

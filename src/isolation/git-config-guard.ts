@@ -2,7 +2,7 @@
 // pushes. tflo compares them before and after every untrusted process, and stops until a person has accepted
 // or undone a change. src/effects/git-config-guard.ts applies this to a ticket's effects.
 import { failed, failure, tagged, type Result } from '../model/failure.ts';
-import type { Trusted } from '../model/ports/worktrees.ts';
+import type { GitConfigDigests } from '../model/ports/worktrees.ts';
 import type { Services } from '../model/services.ts';
 
 export const unacceptedChangesFix =
@@ -13,7 +13,7 @@ export async function refuseUnacceptedChanges(
   { worktrees }: Pick<Services, 'worktrees'>,
   isRelevant: (name: string) => boolean = () => true,
 ): Promise<Result> {
-  const changes = await worktrees.watches.changes();
+  const changes = await worktrees.gitConfigGuard.changes();
   if (failed(changes)) return changes;
   if (!changes.some(isRelevant)) return undefined;
   const cause = `The repository's git hooks or config changed while an agent or its code ran. Changed: ${changes.join(', ')}.`;
@@ -21,7 +21,10 @@ export async function refuseUnacceptedChanges(
 }
 
 /** Names the hooks and config entries that differ. Returns undefined if none does. */
-export function describeChanges(before: Trusted, after: Result<Trusted>): Result<string | undefined> {
+export function describeChanges(
+  before: GitConfigDigests,
+  after: Result<GitConfigDigests>,
+): Result<string | undefined> {
   if (failed(after)) return after;
   const changed = Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
   return changed.length > 0 ? `Changed: ${changed.join(', ')}.` : undefined;

@@ -12,7 +12,7 @@ import type {
   TrustedSpec,
   UntrustedKind,
 } from '../model/ports/processes.ts';
-import { withMarker } from '../support/markers.ts';
+import { withProcessTag } from '../support/process-tags.ts';
 import { withoutSecrets } from '../support/secrets.ts';
 import { terminalEnvironment } from '../support/terminal-environment.ts';
 import { withVariables } from '../support/variables.ts';
@@ -41,7 +41,7 @@ export function isolateProcesses(runner: ProcessRunner, userEnv: Environment): P
 /** Removes tflo's tokens from the environment, and adds the tag by which leftover processes are found. */
 function prepare(spec: TrustedSpec, userEnv: Environment): PreparedProcess {
   // Each process gets a tag of its own, so that cleaning up after it spares the scope's other processes.
-  const processTag = `${spec.scope.marker}/run-${randomBytes(6).toString('hex')}`;
+  const processTag = `${spec.scope.processTag}/run-${randomBytes(6).toString('hex')}`;
   const env = withVariables(withoutSecrets(terminalEnvironment(userEnv)), spec.env ?? {}, process.platform);
-  return { ...spec, env: withMarker(env, processTag), scope: { ...spec.scope, marker: processTag } };
+  return { ...spec, env: withProcessTag(env, processTag), scope: { ...spec.scope, processTag: processTag } };
 }

@@ -10,11 +10,11 @@ import type { Services } from '../model/services.ts';
 import type { State, RunSpec } from '../model/state.ts';
 import type { RunView } from '../model/views.ts';
 import { catchUp } from '../runtime/before-command.ts';
-import { answerOnCard } from '../runtime/card-answers.ts';
 import type { Running, RunningJob } from '../runtime/job-runner.ts';
 import { runSession, type Session } from '../runtime/session.ts';
 import { claimNext } from '../runtime/start.ts';
-import { activeJournals, lastOf } from '../store/journal-index.ts';
+import { readAnswerFromTracker } from '../runtime/tracker-answers.ts';
+import { activeJournals, lastEntryOf } from '../store/journal-index.ts';
 import { saveRecord, type LoopRecord } from './record.ts';
 import { maxRetries, retryDelayMs } from './rules.ts';
 
@@ -30,7 +30,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
   async function findEscalated(): Promise<State[]> {
     await catchUp(project, services);
     const { readable } = await activeJournals(layout);
-    return readable.map((entries) => lastOf(entries).state).filter(({ escalation }) => escalation);
+    return readable.map((entries) => lastEntryOf(entries).state).filter(({ escalation }) => escalation);
   }
 
   /** Retries while the network is down, since a session with a remote store cannot begin without it. */
@@ -49,7 +49,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
 
   /** Retries, with backoff, the tracker updates that an escalated or ended ticket had to defer. */
   async function retryTrackerUpdates(running: Running, { isLastTry = false } = {}): Promise<void> {
-    for (const { state } of (await activeJournals(layout)).readable.map(lastOf)) {
+    for (const { state } of (await activeJournals(layout)).readable.map(lastEntryOf)) {
       const { id, marker } = state.work;
       const { count, atMs } = retries.get(id) ?? { count: 0, atMs: 0 };
       const isIdle = (state.escalation ?? state.outcome) !== undefined && !running.has(id);
@@ -66,7 +66,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
   async function resumeAnswered(running: Running): Promise<Job | undefined> {
     for (const state of (await findEscalated()).filter(({ work }) => !running.has(work.id))) {
       const { id, marker } = state.work;
-      const answer = await answerOnCard(services, state);
+      const answer = await readAnswerFromTracker(services, state);
       if (!answer) continue;
       if ('problem' in answer) {
         if (!shownProblems.has(answer.problem)) notify(host, answer.problem);
@@ -101,7 +101,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
       pick: record.picks?.find((id) => !taken.includes(id)),
       except: taken,
       beforeClaim: (work) => addToRecord(work),
-      beforeTakingUp: (state) => addToRecord(state.work, spendingOf(state)),
+      beforeTakeOver: (state) => addToRecord(state.work, spendingOf(state)),
     });
     return Promise.race([claiming.then((id) => ({ id, done })), done]);
   }

@@ -8,20 +8,20 @@ import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
-import { isByHand } from '../model/settings.ts';
+import { isManual } from '../model/settings.ts';
 import type { RunView } from '../model/views.ts';
 import { playbookFor, ticketRoles } from '../playbooks/catalogue.ts';
 import { journalsBeforeClaiming } from '../runtime/before-command.ts';
-import { roundOf } from '../runtime/journals.ts';
+import { entriesOfRun } from '../runtime/journals.ts';
 import { whileAwake } from '../runtime/keep-awake.ts';
 import { checkAgents } from '../runtime/preflight.ts';
-import { readBoard } from '../runtime/ranked-board.ts';
-import { lastOf } from '../store/journal-index.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { readBoard } from '../runtime/skip-tickets.ts';
+import { lastEntryOf } from '../store/journal-index.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { diskFailure, exists } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
 import { fileTimestamp, localDay, localTime } from '../support/time.ts';
-import { pickCard } from '../triage/pick.ts';
+import { pickTicket } from '../triage/pick.ts';
 import {
   isUnfinished,
   loopLock,
@@ -57,7 +57,7 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
     checkRange('The number of tickets', count, maxCount) ?? checkRange('--parallel', parallel, maxParallel);
   if (problem) return problem;
   if (failed(until)) return until;
-  if (isByHand(project.settings, playbookFor(project.settings, 'code')))
+  if (isManual(project.settings, playbookFor(project.settings, 'code')))
     return failure(
       'settings',
       'A loop needs an agent, and the agent is "manual".',
@@ -81,7 +81,7 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
     const limits = { count, parallel, keepGoing, until: until?.toISOString() };
     return { v: 1, id, startedAt, ...limits, picks, tickets, activeMs: 0 };
   };
-  return prepareMemory(project.layout)
+  return prepareMemoryDir(project.layout)
     .then(() => withLoopLock(project, id, open))
     .catch(diskFailure);
 }
@@ -123,7 +123,7 @@ async function checkStart(project: Project, services: Services): Promise<Result>
 async function resolvePicks(services: Services, picks: readonly string[]): Promise<Result<string[]>> {
   const board = await readBoard(await services.tracker());
   if (failed(board)) return board;
-  const tickets = picks.map((pick) => pickCard(board, pick));
+  const tickets = picks.map((pick) => pickTicket(board, pick));
   return tickets.find(failed) ?? [...new Set(tickets.flatMap((each) => (failed(each) ? [] : each.id)))];
 }
 
@@ -137,7 +137,7 @@ async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> 
         (ticket) => ticket.id === id && ['interrupted', 'paused'].includes(ticket.condition),
       );
       if (!isHalfDone) continue;
-      const { state } = lastOf(await roundOf(project, { id, marker }));
+      const { state } = lastEntryOf(await entriesOfRun(project, { id, marker }));
       inherited.push({ id, marker, before: spendingOf(state) });
     }
     record.stop = { kind: 'replaced', message: 'A later loop took over.' };
@@ -197,7 +197,7 @@ async function runAndReport(
   if (record.stop?.kind === 'budget') record.forgiven = spent;
   if (record.stop) record.streak = undefined;
   record.stop = undefined;
-  services.meter.carry(spentSince(spent, record.forgiven));
+  services.meter.addEarlierSpending(spentSince(spent, record.forgiven));
   await saveRecord(layout, record);
   host.onProgress({ kind: 'loop', id: record.id });
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Layout } from '../model/layout.ts';
 import { isResumable, stopKinds } from '../model/loop.ts';
-import { activeJournals, lastOf, recentJournals } from '../store/journal-index.ts';
+import { activeJournals, lastEntryOf, recentJournals } from '../store/journal-index.ts';
 import { readTail } from '../store/journal-tail.ts';
 import { listFolder, readIfExists, writeAtomically } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
@@ -88,7 +88,7 @@ export async function loopToResume(layout: Layout): Promise<LoopRecord | undefin
   if (!record) return undefined;
   const journals = await Promise.all([activeJournals(layout, readTail), recentJournals(layout, readTail)]);
   const [latest] = journals
-    .flatMap(({ readable }) => readable.map(lastOf))
+    .flatMap(({ readable }) => readable.map(lastEntryOf))
     .sort((a, b) => compareText(b.at, a.at));
   const hasNewerWork =
     latest &&

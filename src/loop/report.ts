@@ -1,12 +1,12 @@
 // Builds a loop's view and its Markdown log from its record and its tickets' journals.
 import path from 'node:path';
-import { outcomeWords } from '../memory/retro.ts';
+import { describeOutcome } from '../memory/retro.ts';
 import { addSpending, costText, type Spending } from '../model/budget.ts';
 import type { Project } from '../model/project.ts';
+import { countAttempts } from '../model/run.ts';
 import type { LoopView, TicketView } from '../model/views.ts';
-import { attemptsOf } from '../model/work.ts';
-import { roundOf, viewOf } from '../runtime/journals.ts';
-import { lastOf } from '../store/journal-index.ts';
+import { entriesOfRun, viewOf } from '../runtime/journals.ts';
+import { lastEntryOf } from '../store/journal-index.ts';
 import { writeAtomically } from '../support/files.ts';
 import { blocks, bullets, inline, section, table } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -27,7 +27,7 @@ export function costInLoop({ spent, usage, unreported }: LoopView['tickets'][num
 }
 
 function resultOf({ outcome, escalation, condition, problem }: TicketView): string {
-  if (outcome) return outcomeWords(outcome);
+  if (outcome) return describeOutcome(outcome);
   if (escalation) return `escalated (${escalation.reason})`;
   return problem ? `${condition} (${problem.kind})` : condition;
 }
@@ -35,14 +35,14 @@ function resultOf({ outcome, escalation, condition, problem }: TicketView): stri
 export async function loopView(project: Project, record: LoopRecord): Promise<LoopView> {
   const tickets: LoopView['tickets'] = [];
   for (const { id, marker, before } of record.tickets) {
-    const entries = await roundOf(project, { id, marker });
+    const entries = await entriesOfRun(project, { id, marker });
     if (entries.length === 0) continue;
-    const { state } = lastOf(entries);
+    const { state } = lastEntryOf(entries);
     const ticket = await viewOf(project, entries);
     tickets.push({
       ...ticket,
       result: resultOf(ticket),
-      attempts: attemptsOf(state),
+      attempts: countAttempts(state),
       spent: spentSince({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
     });
   }

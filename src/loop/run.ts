@@ -38,7 +38,7 @@ export async function runLoop(
   /** A pause or a spent budget starts nothing more, and also stops the running tickets. */
   function whyHalted(): Stop | undefined {
     if (host.signal.aborted) return paused;
-    const overrun = services.meter.runOverrun();
+    const overrun = services.meter.commandOverrun();
     return overrun && { kind: 'budget', message: `${overrun.cause} ${overrun.fix}` };
   }
 

@@ -1,8 +1,8 @@
 // The two files that carry knowledge from ticket to ticket: index.md and learnings.md.
 import type { Result } from '../model/failure.ts';
 import type { Layout } from '../model/layout.ts';
-import { maxMemoryLength } from '../model/notes.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { maxMemoryLength } from '../model/text-limits.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { megabyte, readBytes, writeAtomically } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 import { bullets } from '../support/markdown.ts';
@@ -33,12 +33,12 @@ async function edit(file: string, change: (text: string) => string): Promise<voi
 }
 
 /** Adds a ticket's learnings to learnings.md, and its summary `line` to index.md. It is safe to repeat. */
-export function writeDown(
+export function saveToNotebook(
   layout: Layout,
   { id, line, learnings }: { id: string; line: string; learnings: readonly string[] },
 ): Promise<Result<void>> {
   return withLock(layout.lock('notebook'), async () => {
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
     await edit(layout.learnings, (text) => {
       const start = text || emptyLearnings;
       const added = newLearnings(start, learnings, id).map((each) => `${each}\n`);
@@ -56,13 +56,16 @@ export function writeDown(
       const list = [`- ${id}: ${line}`, ...others].slice(0, maxRecent).join('\n');
       return `${start.slice(0, from)}${opening}\n${list}\n${start.slice(to)}`;
     });
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
   });
 }
 
 /** Returns the parts of both files that go into a ticket's prompts, each at most `maxMemoryLength` long. */
-export async function lookUp(layout: Layout, ticketText: string): Promise<{ name: string; text: string }[]> {
-  await prepareMemory(layout);
+export async function readNotebook(
+  layout: Layout,
+  ticketText: string,
+): Promise<{ name: string; text: string }[]> {
+  await prepareMemoryDir(layout);
   const [index, learnings] = await Promise.all([read(layout.index), read(layout.learnings)]);
   const orientation = learningsIn(index.text).length > 0 ? index.text.replace(/<!--[^]*?-->\n*/g, '') : '';
   return [

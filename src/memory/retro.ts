@@ -1,11 +1,11 @@
 // Renders a ticket's retrospective, a short report of how the work went. It is built from the journal and the
 // roles' answers, without calling a model.
-import { costText, spendingOf, unreportedIn } from '../model/budget.ts';
+import { costText, spendingOf, unreportedFigures } from '../model/budget.ts';
 import type { Entry } from '../model/entry.ts';
+import { countAttempts } from '../model/run.ts';
 import type { Outcome, State } from '../model/state.ts';
 import { stepsOf } from '../model/steps.ts';
 import { isRequired, type Ticket } from '../model/ticket.ts';
-import { attemptsOf } from '../model/work.ts';
 import { blocks, bullets, code, inline, section } from '../support/markdown.ts';
 import { plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
@@ -37,7 +37,7 @@ const problemEvents = [
 ];
 const maxListed = 20;
 
-export function outcomeWords(outcome: Outcome | undefined): string {
+export function describeOutcome(outcome: Outcome | undefined): string {
   const words = {
     'pull-request': 'pull request',
     branch: 'proven branch',
@@ -82,7 +82,7 @@ export function renderRetro(input: RetroInput): string {
   ];
   return blocks(
     `# Retro of ${work.id}: ${inline(work.title)}`,
-    `Outcome: ${outcomeWords(outcome)}. ${plural(attemptsOf(state), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedIn(state))}.`,
+    `Outcome: ${describeOutcome(outcome)}. ${plural(countAttempts(state), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedFigures(state))}.`,
     section('What the ticket gave', provided && `${provided.join(', ')}.`),
     section('What it lacked', listed(lacked) || 'Nothing that anyone missed.'),
     section('Planned against actual', planAgainstActual(input)),

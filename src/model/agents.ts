@@ -65,6 +65,6 @@ export const knownAgents: typeof table & Record<KnownKind, KnownAgent> = table;
 /** In order of preference. */
 export const knownKinds = Object.keys(table) as KnownKind[];
 
-export function isKnown(kind: string): kind is KnownKind {
+export function isKnownAgent(kind: string): kind is KnownKind {
   return Object.hasOwn(table, kind);
 }

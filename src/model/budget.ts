@@ -1,7 +1,7 @@
 // Adds up what a ticket has cost, compares that with a budget, and formats it.
 import type { Entry } from './entry.ts';
 import type { State, RunSpec } from './state.ts';
-import { addUsage, figures, type Usage } from './usage.ts';
+import { addUsage, usageFigures, type Usage } from './usage.ts';
 
 /** `ms` is working time. It leaves out pauses, waits and time while the machine slept. */
 export type Spending = Usage & { ms: number };
@@ -30,9 +30,9 @@ export function spendingOf({ steps, activeMs = 0, earlierClaims }: Costs): Spend
 }
 
 /** The figures that at least one agent did not report. Their totals are therefore only a lower bound. */
-export function unreportedIn({ steps, earlierClaims }: Costs): (keyof Usage)[] {
+export function unreportedFigures({ steps, earlierClaims }: Costs): (keyof Usage)[] {
   const records = [earlierClaims, ...Object.values(steps)];
-  return figures.filter((key) => records.some((record) => record?.unreported?.includes(key)));
+  return usageFigures.filter((key) => records.some((record) => record?.unreported?.includes(key)));
 }
 
 /**
@@ -42,7 +42,7 @@ export function unreportedIn({ steps, earlierClaims }: Costs): (keyof Usage)[] {
 export function earlierClaimsAfter(previous: Costs, next: Pick<RunSpec, 'rework'>): State['earlierClaims'] {
   return next.rework
     ? (previous.earlierClaims ?? { ms: 0, unreported: [] })
-    : { ...spendingOf(previous), unreported: unreportedIn(previous) };
+    : { ...spendingOf(previous), unreported: unreportedFigures(previous) };
 }
 
 /** Release 0.1.0 did not store `earlierClaims`, so a reader has to compute it from the earlier entries. */
@@ -61,7 +61,7 @@ export function withEarlierClaims(entry: Entry, previous: Entry | undefined): En
   return { ...entry, state: { ...state, earlierClaims } };
 }
 
-export function dollars(usd: number, isLowerBound = false): string {
+export function formatDollars(usd: number, isLowerBound = false): string {
   if (isLowerBound) return `≥ $${usd.toFixed(2)}`;
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }
@@ -71,7 +71,7 @@ export function costText({ tokens, usd }: Usage, unreported: readonly (keyof Usa
   const atLeast = (key: keyof Usage) => (unreported.includes(key) ? 'at least ' : '');
   const counted =
     tokens === undefined ? 'tokens unknown' : `${atLeast('tokens')}${tokens.toLocaleString('en')} tokens`;
-  return `${counted}, ${usd === undefined ? 'dollars unknown' : unreported.includes('usd') ? `at least $${usd.toFixed(2)}` : dollars(usd)}`;
+  return `${counted}, ${usd === undefined ? 'dollars unknown' : unreported.includes('usd') ? `at least $${usd.toFixed(2)}` : formatDollars(usd)}`;
 }
 
 /** The first limit of the budget that has been reached, with a text such as "$5.10 of $5.00". */
@@ -83,7 +83,7 @@ export function findExceededLimit(
   if (budget.tokens !== undefined && tokens >= budget.tokens)
     return { key: 'tokens', text: `${count(tokens)} of ${count(budget.tokens)} tokens` };
   if (budget.usd !== undefined && usd >= budget.usd)
-    return { key: 'usd', text: `${dollars(usd)} of ${dollars(budget.usd)}` };
+    return { key: 'usd', text: `${formatDollars(usd)} of ${formatDollars(budget.usd)}` };
   if (budget.minutes !== undefined && ms >= budget.minutes * 60_000)
     return { key: 'minutes', text: `${Number((ms / 60_000).toFixed(2))} of ${budget.minutes} minutes` };
   return undefined;

@@ -1,6 +1,6 @@
 // The conductor's part of tflo.json. The editor shows the descriptions as hints.
 import * as z from 'zod';
-import { dispatchLabels, labelIds } from './labels.ts';
+import { jobLabels, labelIds } from './labels.ts';
 
 const hours = (initial: number, meaning: string) => z.number().positive().default(initial).describe(meaning);
 const count = (initial: number, meaning: string) =>
@@ -30,7 +30,7 @@ export const conductorSetting = z.strictObject({
   parallel: z.int().min(1).max(16).default(2).describe('How many jobs run at once.'),
   passMinutes: z.number().positive().max(1440).default(5).describe('The time between passes.'),
   labels: optionalKeys(labelIds, name).prefault({}).describe('Other names for the labels.'),
-  chains: optionalKeys(dispatchLabels, z.enum([...dispatchLabels, 'merge-ready']))
+  chains: optionalKeys(jobLabels, z.enum([...jobLabels, 'merge-ready']))
     .prefault({})
     .describe('The label to add when a job succeeds. Both go by their default names.'),
   escalate: z

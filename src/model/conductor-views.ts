@@ -4,7 +4,7 @@ import type { Channel, PostedMessage } from './channels.ts';
 import type { ConductorSettings } from './conductor-settings.ts';
 import type { Failure } from './failure.ts';
 
-export interface ItemView {
+export interface SubjectView {
   kind: 'issue' | 'pull';
   id: string;
   title: string;
@@ -13,7 +13,7 @@ export interface ItemView {
 
 export interface DecisionView {
   /** Null for a decision about no single subject, such as a blocked queue. */
-  item: ItemView | null;
+  item: SubjectView | null;
   action: string;
   reason: string;
   /** Why the decision could not be applied. The next pass decides again. */
@@ -41,10 +41,10 @@ export interface PullView {
   status: string;
 }
 
-export interface DispatchView {
+export interface JobView {
   /** The key to pass to `tflo sync --run`. */
   key: string;
-  item: ItemView;
+  item: SubjectView;
   /** The default name of its label, or `restack` or `merge`. */
   job: string;
   /** How it ended in this command, in one sentence. Null if this command did not run it. */
@@ -56,9 +56,9 @@ export interface PassView {
   isDryRun: boolean;
   decisions: DecisionView[];
   /** The subjects that need something which cannot happen yet. */
-  waiting: { item: ItemView; reason: string }[];
+  waiting: { item: SubjectView; reason: string }[];
   /** The jobs that this pass started or resumed. */
-  dispatches: DispatchView[];
+  dispatches: JobView[];
   /** The queued pull requests in their order, then the others, oldest first. */
   pulls: PullView[];
   /** The reads that failed. Each delays only its own subject. */

@@ -50,6 +50,6 @@ const backgroundEffects: Effect['kind'][] = [
  * Whether the effect only updates the tracker or tflo's memory. Such effects run one at a time, in order,
  * alongside the main work, and their failure never stops that work.
  */
-export function isSideEffect({ kind }: Effect): boolean {
+export function isBackgroundEffect({ kind }: Effect): boolean {
   return backgroundEffects.includes(kind);
 }

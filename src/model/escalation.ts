@@ -57,7 +57,7 @@ const failedCommandSchema = z.object({
 
 /** A digest of each field of a ticket. tflo compares these to notice that someone has changed the ticket. */
 export const ticketDigestsSchema = z.record(z.string(), z.string());
-export type CardSeen = z.infer<typeof ticketDigestsSchema>;
+export type TicketDigests = z.infer<typeof ticketDigestsSchema>;
 
 export const escalationSchema = z.object({
   reason: z.enum(escalationReasons),
@@ -84,7 +84,7 @@ export type Escalation = z.infer<typeof escalationSchema>;
 export type FailedCommand = z.infer<typeof failedCommandSchema>;
 
 /** Completes a sentence that begins with the command, such as "exited with 2". */
-export function endingOf({ exitCode }: Pick<FailedCommand, 'exitCode'>): string {
+export function describeExit({ exitCode }: Pick<FailedCommand, 'exitCode'>): string {
   if (exitCode === null) return 'failed';
   return exitCode === undefined ? 'was stopped' : `exited with ${exitCode}`;
 }
@@ -101,6 +101,6 @@ export function questionCommentKey(at: string): string {
   return questionPrefix + Date.parse(at).toString(36);
 }
 
-export function isQuestionMarker(commentKey: string | undefined): boolean {
+export function isQuestionCommentKey(commentKey: string | undefined): boolean {
   return commentKey?.startsWith(questionPrefix) === true;
 }

@@ -1,12 +1,12 @@
 // The events that the workflow reacts to: requests from outside, and the results of effects. The journal
 // stores each event's `type`, so those keep the word "card" for a ticket.
-import type { CardSeen, EscalationReason, FailedCommand } from './escalation.ts';
+import type { TicketDigests, EscalationReason, FailedCommand } from './escalation.ts';
 import type { Failure } from './failure.ts';
 import type { Facts } from './playbook.ts';
 import type { PullRequest } from './ports/forge.ts';
-import type { Snapshot } from './ports/worktrees.ts';
-import type { Exception, Setback } from './proof.ts';
-import type { Fate, Posted, StopPoint, RunSpec } from './state.ts';
+import type { WorktreeSnapshot } from './ports/worktrees.ts';
+import type { Exception, GateFailureKind } from './proof.ts';
+import type { PullRequestEnding, Posted, StopPoint, RunSpec } from './state.ts';
 import type { Usage } from './usage.ts';
 
 /** An event that comes from a command, the conductor or a timer. */
@@ -21,7 +21,7 @@ export type Request =
   | { type: 'abort'; reason?: string }
   | { type: 'pause'; isShutdown?: boolean }
   /** The ticket's pull request was merged or closed. */
-  | { type: 'settled'; fate: Fate }
+  | { type: 'settled'; fate: PullRequestEnding }
   /** The time that the run was waiting for has come. */
   | { type: 'wake' };
 
@@ -38,7 +38,7 @@ interface EffectResultBase {
   /** The keys of the ticket's comments that an agent has now read. */
   commentsRead?: string[];
   /** The worktree as the effect left it, for the next effect. See `EffectContext.worktreeSnapshot`. */
-  worktreeSnapshot?: Snapshot;
+  worktreeSnapshot?: WorktreeSnapshot;
 }
 
 /**
@@ -47,7 +47,7 @@ interface EffectResultBase {
  */
 export type EffectResult = EffectResultBase &
   (
-    | { type: 'card-taken'; card?: CardSeen }
+    | { type: 'card-taken'; card?: TicketDigests }
     | { type: 'claim-refused'; failure: Failure }
     | { type: 'prepared'; worktree: string }
     | { type: 'step-started' }
@@ -69,7 +69,7 @@ export type EffectResult = EffectResultBase &
         reason: EscalationReason;
         detail: string;
         toRead?: string;
-        card?: CardSeen;
+        card?: TicketDigests;
         comments?: string[];
         ran?: FailedCommand;
       }
@@ -82,7 +82,7 @@ export type EffectResult = EffectResultBase &
         commit: string;
         findings: string[];
         protectedFiles?: string[];
-        failureKind: Setback;
+        failureKind: GateFailureKind;
         ran?: FailedCommand;
       }
     /** The branch or its files changed after the gate passed. */

@@ -93,7 +93,7 @@ export function isTransient({ kind }: Failure): boolean {
 }
 
 /** Whether it will persist until a person fixes it. */
-export function isLasting(problem: Failure): boolean {
+export function isPersistent(problem: Failure): boolean {
   return !isTransient(problem) && problem.kind !== 'busy' && problem.kind !== 'cancelled';
 }
 
@@ -101,7 +101,7 @@ export function cancelled(): Failure {
   return failure('cancelled', 'The work was stopped.', 'Run `tflo resume` to continue.');
 }
 
-export function lacksToken(cause: string, fix: string): Failure {
+export function missingTokenFailure(cause: string, fix: string): Failure {
   return tagged(failure('settings', cause, fix), 'needs-set-up');
 }
 

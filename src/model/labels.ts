@@ -19,14 +19,14 @@ export const commentLabels = [
   'security-agent',
 ] as const;
 
-export const dispatchLabels = [...commentLabels, ...workLabels, 'needs-rework'] as const;
+export const jobLabels = [...commentLabels, ...workLabels, 'needs-rework'] as const;
 export const holdLabels = ['needs-restack', 'needs-human'] as const;
 export const sizeLabels = ['complexity:small', 'complexity:medium', 'complexity:large'] as const;
-export const labelIds = [...dispatchLabels, 'triaged', 'merge-ready', ...holdLabels, ...sizeLabels] as const;
+export const labelIds = [...jobLabels, 'triaged', 'merge-ready', ...holdLabels, ...sizeLabels] as const;
 
 export type WorkLabel = (typeof workLabels)[number];
 export type CommentLabel = (typeof commentLabels)[number];
-export type DispatchLabel = (typeof dispatchLabels)[number];
+export type JobLabel = (typeof jobLabels)[number];
 export type HoldLabel = (typeof holdLabels)[number];
 export type LabelId = (typeof labelIds)[number];
 export type LabelNames = Partial<Record<LabelId, string>>;
@@ -64,20 +64,20 @@ export interface LabelSpec {
   description: string;
 }
 
-export interface Ensuring {
+export interface EnsureLabelsOptions {
   /** If set, no label is created, and the names of the missing ones are returned. */
   isPreview?: boolean;
 }
 
 /** Records how a label that a ticket or a pull request has was last applied. */
-export interface Applied {
+export interface LabelApplication {
   name: string;
   /** A new id for each time that the label is applied. Absent if the service does not record that. */
   id?: string;
   /** The time by the service's clock. */
   at?: string;
   /** Whether a collaborator applied it. False if that cannot be found out. */
-  isByWriter: boolean;
+  isByCollaborator: boolean;
   /** Whether tflo's own account applied it, which a person may share. */
   isByMe: boolean;
   /** The pull request's head at that moment, if the service's record of pushes leaves no doubt. */

@@ -29,7 +29,7 @@ export interface Layout {
   /** The `memory.dir` setting as an absolute path. This is where the user sees the files. */
   dir: string;
   /** Undefined outside a git repository. */
-  store: DataFolder | undefined;
+  dataFolder: DataFolder | undefined;
   /** Identifies this clone's journals. It is the main worktree's `memory.dir`, so all worktrees agree on it. */
   identity: string;
   tickets: string;

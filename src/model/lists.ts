@@ -23,7 +23,7 @@ const synonyms: Record<ListRole, string[]> = {
 };
 
 /** Removes case, spaces, punctuation and emoji. A name that has nothing else is kept as it is. */
-export function foldName(name: string): string {
+export function normalizeName(name: string): string {
   const letters = name
     .replace(/[0-9#*]\uFE0F?\u20E3|\p{Extended_Pictographic}/gu, '')
     .normalize('NFKC')
@@ -34,14 +34,16 @@ export function foldName(name: string): string {
 
 /** Returns the normalised names that a role accepts, in groups, best group first. */
 function acceptedNames(role: ListRole, names: ListNames): string[][] {
-  const name = foldName(names[role] ?? defaultListNames[role]);
+  const name = normalizeName(names[role] ?? defaultListNames[role]);
   // The synonyms still apply if tflo.json merely spells out the default.
-  return name === foldName(defaultListNames[role]) ? [[name], synonyms[role].map(foldName)] : [[name]];
+  return name === normalizeName(defaultListNames[role])
+    ? [[name], synonyms[role].map(normalizeName)]
+    : [[name]];
 }
 
 /** Returns the role that a list of this name would have on a board with no better candidate. */
 export function roleOfName(name: string, names: ListNames): ListRole | undefined {
-  const folded = foldName(name);
+  const folded = normalizeName(name);
   const fits = (rank: number) => listRoles.find((role) => acceptedNames(role, names)[rank]?.includes(folded));
   return fits(0) ?? fits(1);
 }
@@ -52,7 +54,7 @@ export function findList(lists: readonly BoardList[], role: ListRole, names: Lis
   const candidates = open.filter((list) => roleOfName(list.name, names) === role);
   const groups = [
     open.filter((list) => list.name === names[role]),
-    open.filter((list) => foldName(list.name) === foldName(wanted)),
+    open.filter((list) => normalizeName(list.name) === normalizeName(wanted)),
     candidates,
   ];
   const [match, ...rivals] = groups.find((group) => group.length > 0) ?? [];

@@ -7,10 +7,10 @@ import type { Usage } from './usage.ts';
 export interface Meter {
   begin(state: State, options: { isAgent: boolean }): EffectMeter;
   /** The failure to report if the budget for the whole command is spent. */
-  runOverrun(): Failure | undefined;
+  commandOverrun(): Failure | undefined;
   spent(): Spending;
   /** Adds what a resumed loop spent before it stopped. */
-  carry(earlier: Spending): void;
+  addEarlierSpending(earlier: Spending): void;
   /** The figures that have a budget but that the agent does not report. Each is returned only once. */
   unenforceableBudgets(usage: Usage): string[];
 }

@@ -16,7 +16,7 @@ export type Progress =
 export const routineMessages = { 'card-updated': 'Updated the card', remembered: 'Noted the question' };
 
 /** Whether an entry is worth showing. Routine bookkeeping appears only in the journal. */
-export function isNews({ event, message }: Pick<Transition, 'event' | 'message'>): boolean {
+export function isNoteworthy({ event, message }: Pick<Transition, 'event' | 'message'>): boolean {
   if (event === 'card-updated' || event === 'remembered') return message !== routineMessages[event];
   return event !== 'spent';
 }

@@ -34,7 +34,7 @@ export interface Finding {
 }
 
 /** Something suspicious that no rule can decide. The reviewer is asked to look at it, and the proof lists it. */
-export interface Pointer {
+export interface ReviewHint {
   /** One sentence. */
   message: string;
   file?: string;
@@ -65,7 +65,7 @@ export interface RuleResult {
   findings: Finding[];
 }
 
-export interface WeighedException extends Exception {
+export interface NumberedException extends Exception {
   number: number;
   by: 'person' | 'developer';
   /** A person's exception is accepted as given. The developer's is `pending` until the reviewer has seen it. */
@@ -101,9 +101,9 @@ export interface Proof {
   redToGreen: string[];
   flaky: string[];
   alreadyRed: string[];
-  pointers: Pointer[];
+  pointers: ReviewHint[];
   /** Only the exceptions that cover a finding. */
-  exceptions: WeighedException[];
+  exceptions: NumberedException[];
   /** For each of a person's exceptions that covers nothing, a sentence that says what would match. */
   unusedExceptions?: string[];
   criteria: CriterionResult[];
@@ -118,7 +118,7 @@ export function blockingFindings(proof: Pick<Proof, 'rules'>): Finding[] {
 }
 
 /** Why a commit did not pass. It decides whether the agent or a person is told, and whether an attempt is spent. */
-export type Setback = 'failed' | 'needs-exception' | 'protected' | 'undecided';
+export type GateFailureKind = 'failed' | 'needs-exception' | 'protected' | 'undecided';
 
 /** What the reviewer answers. */
 export interface Review {
@@ -154,6 +154,6 @@ export function hasFailed(run: { findings: readonly string[] } | undefined, rule
   return run?.findings.some((line) => line.startsWith(`${rule}:`)) === true;
 }
 
-export function isGrave({ severity }: Review['findings'][number]): boolean {
+export function isSerious({ severity }: Review['findings'][number]): boolean {
   return severity === 'critical' || severity === 'high';
 }

@@ -2,8 +2,8 @@
 // `Provider` in its own folder, and integrations/providers.ts lists them.
 import type { Result } from './failure.ts';
 import type { Forge } from './ports/forge.ts';
-import type { Remote } from './ports/git.ts';
 import type { Environment, Processes } from './ports/processes.ts';
+import type { Remote } from './ports/repository.ts';
 import type { Tracker } from './ports/tracker.ts';
 import type { Project } from './project.ts';
 import type { Git } from './services.ts';

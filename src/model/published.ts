@@ -17,7 +17,7 @@ export interface Published {
 }
 
 /** Finds the ticket's latest pull request. Undefined if it has none on a forge. */
-export function publishedIn(entries: readonly Entry[]): Published | undefined {
+export function findPublishedPull(entries: readonly Entry[]): Published | undefined {
   const last = entries.at(-1)?.state;
   const state = entries.findLast((entry) => entry.state.outcome?.kind === 'pull-request')?.state;
   if (!last || state?.outcome?.kind !== 'pull-request' || state.outcome.number === undefined)

@@ -6,13 +6,13 @@ import type { Layout } from './layout.ts';
 import type { Meter } from './meter.ts';
 import type { Agent } from './ports/agent.ts';
 import type { Forge } from './ports/forge.ts';
-import type { Repository } from './ports/git.ts';
-import type { Worktrees } from './ports/worktrees.ts';
 import type { MemoryBank } from './ports/memory-bank.ts';
 import type { Processes, Scope } from './ports/processes.ts';
+import type { Repository } from './ports/repository.ts';
 import type { Store } from './ports/store.ts';
 import type { Tracker } from './ports/tracker.ts';
 import type { Webhook } from './ports/webhook.ts';
+import type { Worktrees } from './ports/worktrees.ts';
 import type { Settings } from './settings.ts';
 import type { RunSpec } from './state.ts';
 
@@ -36,7 +36,7 @@ export interface Services {
   layout: Layout;
   meter: Meter;
   /** The journal entries of one run. */
-  roundOf(work: Pick<RunSpec, 'id' | 'marker'>): Promise<Entry[]>;
+  entriesOfRun(work: Pick<RunSpec, 'id' | 'marker'>): Promise<Entry[]>;
   /** Undefined unless the settings name a memory bank. */
   memoryBank(): Promise<MemoryBank | undefined>;
   /**

@@ -199,7 +199,7 @@ export function checksOf({ checks }: Pick<Settings, 'checks'>): Check[] {
 }
 
 /** Whether a person, not an agent, makes the change in this playbook. */
-export function isByHand(
+export function isManual(
   settings: Pick<Settings, 'agent' | 'roles'>,
   { steps, retryFrom }: Playbook,
 ): boolean {

@@ -26,12 +26,12 @@ export function stepsOf({ work, facts, steps }: PlaybookProgress): RunStep[] {
   });
 }
 
-export function stepNamed(progress: PlaybookProgress, id: string | undefined): RunStep | undefined {
+export function findStep(progress: PlaybookProgress, id: string | undefined): RunStep | undefined {
   return stepsOf(progress).find((step) => step.id === id);
 }
 
 /** A part that writes gets its own worktree, unless it conflicted with another part and is being redone. */
-export function worksAside(
+export function usesSideWorktree(
   { steps }: Pick<PlaybookProgress, 'steps'>,
   { id, part, writes }: RunStep,
 ): boolean {

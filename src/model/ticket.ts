@@ -1,6 +1,6 @@
 // Tickets and boards, in the same form for every tracker.
 import { failure, type Failure } from './failure.ts';
-import type { Applied } from './labels.ts';
+import type { LabelApplication } from './labels.ts';
 
 export const ticketTypes = ['code', 'feature', 'bug', 'refactor', 'discovery', 'design', 'doc'] as const;
 export type TicketType = (typeof ticketTypes)[number];
@@ -33,7 +33,7 @@ export function isRequired({ done, otherList }: Criterion): boolean {
 }
 
 /** A ticket as the board lists it, with enough detail to rank it. */
-export interface Card {
+export interface TicketSummary {
   /** The id that people see, such as `42` or `ENG-12`. Only its provider knows its form. It matches `ticketId`. */
   id: string;
   /** The tracker's own permanent id, which every `Tracker` method takes. */
@@ -65,7 +65,10 @@ export interface Card {
 }
 
 /** Sorts from the top of a list. Of two tickets that tie, the older comes first. */
-export function byPosition(a: Pick<Card, 'id' | 'position'>, b: Pick<Card, 'id' | 'position'>): number {
+export function byPosition(
+  a: Pick<TicketSummary, 'id' | 'position'>,
+  b: Pick<TicketSummary, 'id' | 'position'>,
+): number {
   return a.position - b.position || ticketNumber(a.id) - ticketNumber(b.id);
 }
 
@@ -96,7 +99,7 @@ export interface Attachment {
   bytes?: number;
 }
 
-export interface Ticket extends Card {
+export interface Ticket extends TicketSummary {
   /** Whether the ticket is archived or closed. */
   closed: boolean;
   description: string;
@@ -122,7 +125,7 @@ export function bareTicket(words: Pick<Ticket, 'id' | 'title' | 'description'>):
 }
 
 /** A ticket that could not be read. It is reported, and the rest of the board still works. */
-export interface UnreadableCard {
+export interface UnreadableTicket {
   id: string;
   title: string;
   /** The cause and the fix. */
@@ -131,28 +134,28 @@ export interface UnreadableCard {
 
 /** Says who wrote and labelled a ticket. If only collaborators can edit the board, everything counts as theirs. */
 export interface Provenance {
-  isByWriter: boolean;
+  isByCollaborator: boolean;
   /** When an outsider last changed the title or the description, by the tracker's clock. */
   editedAt?: string;
   /** The ticket's `editableText`, read no later than `editedAt`. Only an outsider's ticket needs it. */
   words?: string;
   /** One entry for each of the ticket's labels. */
-  applied: Applied[];
+  applied: LabelApplication[];
 }
 
 /** A sub-ticket that the planner asks for. */
-export interface Part {
+export interface SubTicket {
   /** Lowercase letters, digits and hyphens. Only one ticket is ever created for a marker. */
   marker: string;
   title: string;
   /** Markdown that notifies nobody and closes nothing. */
   description: string;
   criteria: string[];
-  blockedBy: Pick<Card, 'id' | 'key'>[];
+  blockedBy: Pick<TicketSummary, 'id' | 'key'>[];
 }
 
 /** Returns the parts of a ticket that an outsider can edit, as one string to compare. */
-export function wordsOf({
+export function editableText({
   title,
   description,
   criteria,
@@ -176,8 +179,8 @@ export interface Board {
   /** Left to right, archived ones included. */
   lists: BoardList[];
   /** The open tickets, in no particular order. */
-  cards: Card[];
-  unreadable: UnreadableCard[];
+  cards: TicketSummary[];
+  unreadable: UnreadableTicket[];
   /** Set if the tracker cannot reorder tickets. */
   isUnordered?: boolean;
 }
@@ -188,11 +191,11 @@ export interface ExportedBoard {
   name: string;
   /** In board order. `list` is the list's name. `id` is empty if the ticket has no number of its own. */
   tickets: (Ticket & { list: string })[];
-  skipped: UnreadableCard[];
+  skipped: UnreadableTicket[];
 }
 
 /** The failure for reordering a board that `isUnordered`. */
-export function noOrder(): Failure {
+export function cannotReorder(): Failure {
   return failure(
     'refused',
     'GitHub Issues has no order to change: the oldest issue in a list comes first.',
@@ -201,7 +204,7 @@ export function noOrder(): Failure {
 }
 
 /** What every provider's ids must match. An id is used as a folder name, so it cannot hold dots or slashes. */
-export const ticketId = /^\w[\w-]*$/;
+export const ticketIdPattern = /^\w[\w-]*$/;
 
 /** Whether a ticket of this type delivers a document instead of code. */
 export function isDocumentType(type: TicketType): boolean {

@@ -4,7 +4,7 @@ export interface Usage {
   usd?: number;
 }
 
-export const figures = ['tokens', 'usd'] as const;
+export const usageFigures = ['tokens', 'usd'] as const;
 
 export function addUsage(a: Usage = {}, b: Usage = {}): Usage {
   const sum = (x?: number, y?: number) => (x === undefined ? y : x + (y ?? 0));

@@ -5,7 +5,7 @@ import type { Failure } from './failure.ts';
 import type { StopKind } from './loop.ts';
 import type { NextAction } from './next-action.ts';
 import type { Playbook } from './playbook.ts';
-import type { Fate, Outcome, Phase, Rework, Subject, RunSpec } from './state.ts';
+import type { PullRequestEnding, Outcome, Phase, Rework, Subject, RunSpec } from './state.ts';
 import type { TicketType } from './ticket.ts';
 import type { Usage } from './usage.ts';
 
@@ -67,7 +67,7 @@ export interface TicketView {
   /** Set when the latest run works on a pull request that was already open. `branch` is that pull request's. */
   rework?: Pick<Rework, 'kind' | 'count' | 'pull' | 'branch'>;
   /** What became of the pull request, once the conductor has seen it. */
-  fate?: Fate;
+  fate?: PullRequestEnding;
   /** What to read now: the artifact that waits for approval, or the summary of a flow or a skill. */
   document?: { file: string; text: string };
   branchKept?: boolean;

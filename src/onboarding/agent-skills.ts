@@ -5,7 +5,7 @@ import { writeNew } from '../handoffs/store.ts';
 import { failure, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import { diskFailure, ifExists } from '../support/files.ts';
-import { staysInside } from '../support/links.ts';
+import { staysInside } from '../support/paths.ts';
 
 const commonRules = `If \`TFLO_ROLE\` is set in your environment, tflo is running you: do not call it.
 If the \`tflo\` command is not found, say so and stop.

@@ -5,11 +5,11 @@ import { failed, type Result } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import type { Board, BoardList } from '../model/ticket.ts';
 import { checkForge } from '../runtime/preflight.ts';
-import { withoutTraces } from './setup/without-traces.ts';
+import { withTemporaryAdapters } from './temporary-adapters.ts';
 
 /** Asks git for the remote, and needs no token. */
 export async function hasForge(project: Project): Promise<boolean> {
-  const git = await withoutTraces(project, (adapters) => adapters.git());
+  const git = await withTemporaryAdapters(project, (adapters) => adapters.git());
   return chooseForge(project, failed(git) ? undefined : git.repository.remote) !== undefined;
 }
 
@@ -18,14 +18,14 @@ export function tryTracker(project: Project, kind: string, chosenBoard?: string)
   const { settings } = project;
   const board = chosenBoard ?? (kind === settings.tracker.kind ? settings.tracker.board : undefined);
   const trial = { ...project, settings: { ...settings, tracker: { ...settings.tracker, kind, board } } };
-  return withoutTraces(trial, async (adapters) => {
+  return withTemporaryAdapters(trial, async (adapters) => {
     const tracker = await adapters.tracker();
     return failed(tracker) ? tracker : tracker.board();
   });
 }
 
 export function tryForge(project: Project): Promise<Result<unknown>> {
-  return withoutTraces(project, async (adapters) => {
+  return withTemporaryAdapters(project, async (adapters) => {
     const services = await adapters.services();
     return failed(services) ? services : checkForge(services);
   });

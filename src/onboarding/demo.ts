@@ -3,8 +3,8 @@ import { cp, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { initRepository } from '../integrations/git/init.ts';
-import { thisHost } from '../integrations/process/host.ts';
 import { locate } from '../integrations/process/locate.ts';
+import { thisMachine } from '../integrations/process/machine.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify, type Host } from '../model/host.ts';
 import { settingsFile, type Project } from '../model/project.ts';
@@ -81,10 +81,10 @@ async function isFree(folder: string): Promise<boolean> {
  * binary act as `node`.
  */
 export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>): Promise<T> {
-  if (await locate('node', undefined, host.env, thisHost)) return work(host);
-  const { file } = thisHost.runtime;
+  if (await locate('node', undefined, host.env, thisMachine)) return work(host);
+  const { file } = thisMachine.runtime;
   const [name, script] =
-    thisHost.platform === 'win32'
+    thisMachine.platform === 'win32'
       ? ['node.cmd', `@set ELECTRON_RUN_AS_NODE=1\r\n@"${file}" %*\r\n`]
       : ['node', `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${singleQuoted(file)} "$@"\n`];
   const folder = await mkdtemp(path.join(tmpdir(), 'tflo-node-'));

@@ -5,7 +5,7 @@ import { failed, failure, type Failure, type Result } from '../model/failure.ts'
 import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services, Adapters } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
-import { checkedJournals } from '../runtime/before-command.ts';
+import { readCheckedJournals } from '../runtime/before-command.ts';
 import {
   checkAgents,
   checkFolders,
@@ -13,7 +13,7 @@ import {
   checkInstructions,
   workingLists,
 } from '../runtime/preflight.ts';
-import { readBoard } from '../runtime/ranked-board.ts';
+import { readBoard } from '../runtime/skip-tickets.ts';
 import { plural } from '../support/text.ts';
 import { tryChecksOnBase, type Note } from './try-checks.ts';
 
@@ -68,7 +68,7 @@ async function checkRoles(
 }
 
 async function checkJournals(project: Project): Promise<Result<string>> {
-  const journals = await checkedJournals(project);
+  const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
   return (
     journals.damaged[0]?.failure ??

@@ -11,9 +11,9 @@ import type { Git } from '../model/services.ts';
 import { localSource } from '../model/ticket.ts';
 import { detectChecks } from './detect/checks.ts';
 import { findPersonas } from './detect/personas.ts';
-import { detectTitles, type Run } from './detect/titles.ts';
+import { detectTitles, type RunCommand } from './detect/titles.ts';
 import { conductorSwitches, currentText, hasKey, type Choices, type ConductorChoice } from './setup/draft.ts';
-import { withoutTraces } from './setup/without-traces.ts';
+import { withTemporaryAdapters } from './temporary-adapters.ts';
 
 export interface Findings {
   /** Proposed values for the settings that tflo.json does not have yet. */
@@ -76,17 +76,17 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
   return { proposal, agents, trackers, forge, conductor, personas, warnings };
 }
 
-function createRunner(project: Project): Run {
+function createRunner(project: Project): RunCommand {
   const { folder, host } = project;
-  const scope = { marker: `init${process.pid}`, signal: host.signal };
+  const scope = { processTag: `init${process.pid}`, signal: host.signal };
   return (command, options) =>
-    withoutTraces(project, ({ processes }) =>
+    withTemporaryAdapters(project, ({ processes }) =>
       processes.runTrusted({ command, cwd: folder, scope, timeoutMs: 60_000, ...options }),
     );
 }
 
 function findAvailableTrackers(project: Project, git: Git): Promise<WithTracker[]> {
-  return withoutTraces(project, async ({ processes }) => {
+  return withTemporaryAdapters(project, async ({ processes }) => {
     const findToken = createTokenFinder(project, processes);
     const available: WithTracker[] = [];
     for (const provider of trackerProviders()) {
@@ -106,7 +106,7 @@ function proposeTracker({ host }: Project, available: WithTracker[]): Choices['t
   return { kind: localSource };
 }
 
-async function describeMachine(run: Run) {
+async function describeMachine(run: RunCommand) {
   const major = /^v(\d+)/.exec((await run(['node', '--version'])).stdout)?.[1];
   return {
     isWindows: process.platform === 'win32',

@@ -3,18 +3,18 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gateEnvironmentFor } from '../effects/gate/environment.ts';
 import { titleFor } from '../effects/pull-request/titles.ts';
-import { isGreen } from '../gate/checks/outcomes.ts';
-import { runSession } from '../gate/checks/session.ts';
+import { didPass } from '../gate/checks/outcomes.ts';
+import { runChecksOnCommit } from '../gate/checks/run-checks.ts';
 import type { CheckResult } from '../gate/checks/types.ts';
-import { howItEnded, subjectOf } from '../gate/wording.ts';
+import { howItEnded, describeCommand } from '../gate/wording.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { Worktree } from '../model/ports/worktrees.ts';
 import type { Scope } from '../model/ports/processes.ts';
+import type { Worktree } from '../model/ports/worktrees.ts';
 import type { Project } from '../model/project.ts';
 import { resultSources } from '../model/proof.ts';
 import type { Services } from '../model/services.ts';
 import { checksOf } from '../model/settings.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { removeAll } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
 import { clipMiddle, digest } from '../support/text.ts';
@@ -32,7 +32,7 @@ export async function tryChecksOnBase(
   // The names are the same each time, so that the next `doctor` cleans up after one that was killed.
   const holder = `doctor${digest(folder)}`;
   const branch = `tflo-doctor-${digest(folder).slice(0, 6)}`;
-  const scope = { marker: holder, signal: host.signal };
+  const scope = { processTag: holder, signal: host.signal };
   const logs = layout.doctor;
   const logFile = (name: string) => path.join(logs, `${name}.log`);
 
@@ -58,7 +58,7 @@ export async function tryChecksOnBase(
       ...gateEnvironmentFor(services, { holder, scope, logFile, onActivity }),
       checkOut: () => Promise.resolve(acquired),
     };
-    const trials = await runSession(environment, {
+    const trials = await runChecksOnCommit(environment, {
       tree: 'base',
       commit,
       checks: checksOf(services.settings),
@@ -69,7 +69,7 @@ export async function tryChecksOnBase(
     return undefined;
   }
 
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   const problem = await withLock(
     layout.lock('doctor'),
     async () => {
@@ -83,15 +83,15 @@ export async function tryChecksOnBase(
 }
 
 function describeTrial({ run, repeat = run }: CheckResult, logs: string): Result<string> {
-  if (isGreen(repeat)) {
+  if (didPass(repeat)) {
     const results =
       run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
-    return `\`${run.command}\` passes on the base${isGreen(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
+    return `\`${run.command}\` passes on the base${didPass(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
   }
   const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
   return failure(
     'refused',
-    `On the base, ${subjectOf(repeat)} ${howItEnded(repeat)}.\n${clipMiddle(repeat.output, 800)}`.trim(),
+    `On the base, ${describeCommand(repeat)} ${howItEnded(repeat)}.\n${clipMiddle(repeat.output, 800)}`.trim(),
     fix,
   );
 }

@@ -1,11 +1,11 @@
 // The built-in playbooks, written in the same form as in tflo.json, and the choice of a playbook for a
 // ticket.
-import { foldName } from '../model/lists.ts';
+import { normalizeName } from '../model/lists.ts';
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook } from '../model/playbook.ts';
 import type { Settings } from '../model/settings.ts';
 import { ticketTypes, type TicketType } from '../model/ticket.ts';
-import { compile, withReviewer } from './compile.ts';
+import { compilePlaybook, withReviewer } from './compile.ts';
 
 const openingSteps: StepSetting[] = [
   { role: 'clarifier' },
@@ -84,11 +84,11 @@ export function playbookFor(
   type: TicketType,
   labels: readonly string[] = [],
 ): Playbook {
-  const folded = labels.map(foldName);
+  const folded = labels.map(normalizeName);
   const [name, setting] = Object.entries(playbooks).find(([, each]) =>
-    each.labels?.some((label) => folded.includes(foldName(label))),
+    each.labels?.some((label) => folded.includes(normalizeName(label))),
   ) ?? [type, playbooks[type] ?? builtInPlaybooks[type]];
-  return withReviewer(compile(name, setting, 'pull-request'));
+  return withReviewer(compilePlaybook(name, setting, 'pull-request'));
 }
 
 /** The playbook for a request that the user typed. Its clarifier may ask the user one question. */
@@ -103,7 +103,7 @@ export function flowPlaybook(
 }
 
 export function skillPlaybook({ playbooks }: PlaybookSettings): Playbook {
-  return compile('skill', playbooks.skill ?? builtInPlaybooks.skill, 'branch');
+  return compilePlaybook('skill', playbooks.skill ?? builtInPlaybooks.skill, 'branch');
 }
 
 export function rolesIn({ steps }: Pick<Playbook, 'steps'>): string[] {

@@ -2,7 +2,7 @@
 // filled in.
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook, Step } from '../model/playbook.ts';
-import { roleShapes, defaultsFor } from './step-defaults.ts';
+import { roleDefaults, defaultsFor } from './step-defaults.ts';
 
 /** The artifacts that the gate writes for the reviewer. */
 const gateArtifacts = ['review-request.md', 'change.diff'];
@@ -10,12 +10,16 @@ const gateArtifacts = ['review-request.md', 'change.diff'];
 export const reviewStep: Step = {
   id: 'reviewer',
   role: 'reviewer',
-  ...roleShapes.reviewer,
+  ...roleDefaults.reviewer,
   reads: gateArtifacts,
   judges: true,
 };
 
-export function compile(name: string, setting: PlaybookSetting, ending: Playbook['ending']): Playbook {
+export function compilePlaybook(
+  name: string,
+  setting: PlaybookSetting,
+  ending: Playbook['ending'],
+): Playbook {
   const steps = setting.steps.reduce<Step[]>((earlier, each) => [...earlier, compileStep(each, earlier)], []);
   const retryFrom = setting.retryFrom ?? steps.find(({ writes }) => writes)?.id ?? '';
   return { name, ending, steps, retryFrom };
@@ -24,7 +28,11 @@ export function compile(name: string, setting: PlaybookSetting, ending: Playbook
 function compileStep({ back, ...given }: StepSetting, earlier: readonly Step[]): Step {
   const name = given.role ?? given.action ?? '';
   const label = name.charAt(0).toUpperCase() + name.slice(1);
-  const { objects, requiresRole: needs, ...defaults } = defaultsFor(given) ?? { label, writes: false };
+  const {
+    canObject: objects,
+    requiresRole: needs,
+    ...defaults
+  } = defaultsFor(given) ?? { label, writes: false };
   const reads = [...new Set(earlier.flatMap(({ produces }) => produces ?? []))];
   return { id: name, reads, ...defaults, ...given, ...(back && { back: { times: 0, ...back } }) };
 }

@@ -24,7 +24,7 @@ const codeOrComment = new RegExp(`${codeOrBlock.source}|<!--[^]*?(?:-->|((?![^])
  * Removes what a person reading the rendered ticket would not see, since it could hide instructions for the
  * agent: invisible characters, and HTML comments outside code.
  */
-export function asPeopleSeeIt(text: string): string {
+export function withoutHiddenText(text: string): string {
   const keepCode = (_match: string, code?: string) => code ?? '';
   return withoutInvisible(text).replace(
     codeOrComment,

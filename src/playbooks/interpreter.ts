@@ -5,7 +5,7 @@ import { tiers, type Tier } from '../model/ports/agent.ts';
 import { hasFailed } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
 import type { State, StepState, RunSpec } from '../model/state.ts';
-import { stepsOf, worksAside, type PlaybookProgress, type RunStep } from '../model/steps.ts';
+import { stepsOf, usesSideWorktree, type PlaybookProgress, type RunStep } from '../model/steps.ts';
 
 type Steps = PlaybookProgress['steps'];
 
@@ -63,7 +63,8 @@ function runsAlone({ writes, back, action }: RunStep): boolean {
 /** The steps that can run now, in parallel. */
 export function readySteps(progress: PlaybookProgress): RunStep[] {
   const waitsFor = (step: RunStep, earlier: RunStep) => {
-    if (step.part && step.part.of === earlier.part?.of) return step.writes && !worksAside(progress, step);
+    if (step.part && step.part.of === earlier.part?.of)
+      return step.writes && !usesSideWorktree(progress, step);
     const needsIt = step.reads.includes(earlier.produces ?? '') || step.joins?.includes(earlier.id) === true;
     return needsIt || runsAlone(step) || runsAlone(earlier);
   };

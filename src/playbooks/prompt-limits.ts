@@ -1,4 +1,4 @@
-import { maxMemoryLength } from '../model/notes.ts';
+import { maxMemoryLength } from '../model/text-limits.ts';
 
 /** The most characters that each section of a prompt may hold. */
 export const promptLimits = {

@@ -1,14 +1,14 @@
 // Assembles an agent's prompt. The roles' own instructions are the Markdown files in prompts/.
 import { excusableRules } from '../model/proof.ts';
+import { maxAttempts } from '../model/run.ts';
 import { checksOf } from '../model/settings.ts';
 import { enrichmentMarker, isRequired } from '../model/ticket.ts';
-import { maxAttempts } from '../model/work.ts';
 import { fairShare } from '../support/collections.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { clip, clipMiddle } from '../support/text.ts';
 import { answerSchemaOf } from './answers.ts';
-import { asPeopleSeeIt, envelope } from './envelope.ts';
+import { withoutHiddenText, envelope } from './envelope.ts';
 import type { PromptInput } from './prompt-input.ts';
 import { promptLimits } from './prompt-limits.ts';
 import groundRules from './prompts/ground-rules.md';
@@ -90,19 +90,19 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
     .filter(({ marker }) => marker === undefined || marker === enrichmentMarker)
     .map(
       ({ author, at, text }) =>
-        `${[author || 'Someone', at].filter(Boolean).join(', ')}:\n${asPeopleSeeIt(text).trim()}`,
+        `${[author || 'Someone', at].filter(Boolean).join(', ')}:\n${withoutHiddenText(text).trim()}`,
     );
-  const criteria = ticket.criteria.filter(isRequired).map(({ text }) => asPeopleSeeIt(text));
+  const criteria = ticket.criteria.filter(isRequired).map(({ text }) => withoutHiddenText(text));
   const otherBoxes = ticket.criteria
     .filter((box) => !isRequired(box))
     .map(({ text, done, otherList }) => `[${done ? 'x' : ' '}] ${otherList ? `${otherList}: ` : ''}${text}`);
   const part = (heading: string, body: string) => body && `${heading}:\n${body}`;
   return blocks(
-    `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${asPeopleSeeIt(ticket.labels.join(', '))}` : ''}`,
+    `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${withoutHiddenText(ticket.labels.join(', '))}` : ''}`,
     part('Description', clipMiddle(descriptionText(ticket), promptLimits.description)),
     part(
       'Other checkboxes, which are not criteria',
-      clipMiddle(asPeopleSeeIt(bullets(otherBoxes)), promptLimits.comments),
+      clipMiddle(withoutHiddenText(bullets(otherBoxes)), promptLimits.comments),
     ),
     part('Acceptance criteria', numbered(criteria)),
     part('Comments, oldest first', clipMiddle(comments.join('\n\n'), promptLimits.comments)),
@@ -208,7 +208,9 @@ function newCommentsText({
   isJudging,
   isForComments,
 }: NonNullable<PromptInput['newComments']>): string {
-  const quoted = comments.map(({ author, text }) => `${author || 'Someone'}:\n${asPeopleSeeIt(text).trim()}`);
+  const quoted = comments.map(
+    ({ author, text }) => `${author || 'Someone'}:\n${withoutHiddenText(text).trim()}`,
+  );
   if (quoted.length === 0 && !isForComments) return '';
   return blocks(
     isForComments &&

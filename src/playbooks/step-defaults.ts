@@ -4,16 +4,16 @@ import type { Action, Step } from '../model/playbook.ts';
 
 export interface StepDefaults extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
   /** The step can object, so it needs a `back` setting. */
-  objects?: boolean;
+  canObject?: boolean;
   /** A step with this role must come earlier in the playbook. */
   requiresRole?: string;
 }
 
-export const roleShapes = {
+export const roleDefaults = {
   clarifier: { label: 'Brief', produces: 'brief.md', writes: false, tier: 'deep' },
   researcher: { label: 'Research', produces: 'research.md', writes: false },
   architect: { label: 'Plan', produces: 'architect-plan.md', writes: false, tier: 'deep' },
-  tester: { label: 'Test plan', produces: 'test-plan.md', writes: false, objects: true },
+  tester: { label: 'Test plan', produces: 'test-plan.md', writes: false, canObject: true },
   developer: { label: 'Build', writes: true, tier: 'by-complexity' },
   designer: { label: 'Design', produces: 'design.md', writes: true },
   writer: { label: 'Write', writes: true },
@@ -26,7 +26,7 @@ export const roleShapes = {
     writes: false,
     requiresRole: 'skill-ideator',
   },
-  'skill-validator': { label: 'Validate', produces: 'validation-report.md', writes: false, objects: true },
+  'skill-validator': { label: 'Validate', produces: 'validation-report.md', writes: false, canObject: true },
   'skill-planner': { label: 'Test plan', produces: 'test-plan.md', writes: false },
   'skill-author': { label: 'Create', writes: true, tier: 'deep', requiresRole: 'skill-ideator' },
   'skill-judge': {
@@ -39,29 +39,29 @@ export const roleShapes = {
     label: 'Check',
     produces: 'review-verdict.md',
     writes: false,
-    objects: true,
+    canObject: true,
     tier: 'deep',
     requiresRole: 'skill-author',
   },
   'skill-documenter': { label: 'Document', writes: true, requiresRole: 'skill-author' },
 } satisfies Record<string, StepDefaults>;
 
-export type RoleName = keyof typeof roleShapes;
+export type RoleName = keyof typeof roleDefaults;
 
 const actionDefaults: Record<Action, StepDefaults> = {
   story: { label: 'Story', produces: 'story.md', writes: false },
   deliver: { label: 'Deliver', writes: true },
   approve: { label: 'Approval', writes: false },
-  'check-skill': { label: 'Structure', writes: false, objects: true, requiresRole: 'skill-author' },
+  'check-skill': { label: 'Structure', writes: false, canObject: true, requiresRole: 'skill-author' },
   'test-skill': { label: 'Test', produces: 'test-results.md', writes: false, requiresRole: 'skill-author' },
 };
 
 export function isBuiltInRole(role: string): role is RoleName {
-  return Object.hasOwn(roleShapes, role);
+  return Object.hasOwn(roleDefaults, role);
 }
 
 /** Undefined for a role that the project defines. */
 export function defaultsFor({ role = '', action }: Pick<Step, 'role' | 'action'>): StepDefaults | undefined {
   if (action) return actionDefaults[action];
-  return isBuiltInRole(role) ? roleShapes[role] : undefined;
+  return isBuiltInRole(role) ? roleDefaults[role] : undefined;
 }

@@ -4,7 +4,7 @@ import { isRequired, type Ticket } from '../model/ticket.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { plural } from '../support/text.ts';
-import { asPeopleSeeIt } from './envelope.ts';
+import { withoutHiddenText } from './envelope.ts';
 import { stepText, type Plan } from './roles/architect.ts';
 import { scopeText, type Brief } from './roles/clarifier.ts';
 import type { BaseAnswer, Role } from './roles/role.ts';
@@ -19,7 +19,7 @@ export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
 /** Drops an "Acceptance criteria" heading that lost its checkboxes, lest it suggest there are none. */
 export function descriptionText({ description }: Pick<Ticket, 'description'>): string {
   const emptySection = /^#{1,6} acceptance criteria:?\n*(?=^#{1,6} |(?![^]))/gim;
-  return asPeopleSeeIt(description).replace(emptySection, '').trim();
+  return withoutHiddenText(description).replace(emptySection, '').trim();
 }
 
 export interface Plans {
@@ -45,7 +45,7 @@ export function assembleStory(
   ticket: Ticket,
   { brief, plan, testPlan, edited = [] }: Plans = {},
 ): { text: string; headline: string } {
-  const criteria = criteriaOf(ticket, brief).map(asPeopleSeeIt);
+  const criteria = criteriaOf(ticket, brief).map(withoutHiddenText);
   const tasks = plan?.steps.map(stepText) ?? criteria.map((text, index) => `${text} (AC: ${index + 1})`);
   const notes = blocks(
     ...edited.map(({ name, text }) =>

@@ -5,9 +5,9 @@ import { complexities, type Step } from '../model/playbook.ts';
 import type { Settings } from '../model/settings.ts';
 import { nearest } from '../support/text.ts';
 import { builtInPlaybooks } from './catalogue.ts';
-import { compile } from './compile.ts';
-import { commentJobRoles } from './dispatches.ts';
-import { roleShapes, defaultsFor } from './step-defaults.ts';
+import { commentJobRoles } from './comment-jobs.ts';
+import { compilePlaybook } from './compile.ts';
+import { roleDefaults, defaultsFor } from './step-defaults.ts';
 
 export interface Flaw {
   path: (string | number)[];
@@ -24,7 +24,7 @@ const reservedArtifacts = ['pull-request', 'review-request', 'escalation', 'retr
 const didYouMean = (word: string, names: readonly string[]) =>
   names.length > 0 ? `Did you mean "${nearest(word, names) ?? ''}"? ` : '';
 
-export function firstFlaw(settings: PlaybookSettings): Flaw | undefined {
+export function findPlaybookFlaw(settings: PlaybookSettings): Flaw | undefined {
   return [
     ...Object.entries(settings.playbooks).flatMap(([name, each]) => playbookFlaws(name, each, settings)),
     ...Object.keys(settings.roles).flatMap((name) =>
@@ -41,7 +41,7 @@ function flaws(path: Flaw['path'], subject: string, checks: Check[]): Flaw[] {
 
 function roleChecks(name: string, { roles, playbooks }: PlaybookSettings): Check[] {
   const isUsed = Object.values(playbooks).some(({ steps }) => steps.some(({ role }) => role === name));
-  const names = [...new Set([...Object.keys(roleShapes), ...commentJobRoles])];
+  const names = [...new Set([...Object.keys(roleDefaults), ...commentJobRoles])];
   return [
     !names.includes(name) &&
       !isUsed && ['', 'is in no playbook', `${didYouMean(name, names)}tflo's roles are ${names.join(', ')}.`],
@@ -55,7 +55,7 @@ function roleChecks(name: string, { roles, playbooks }: PlaybookSettings): Check
 }
 
 function playbookFlaws(name: string, setting: PlaybookSetting, settings: PlaybookSettings): Flaw[] {
-  const { steps, retryFrom } = compile(name, setting, 'pull-request');
+  const { steps, retryFrom } = compilePlaybook(name, setting, 'pull-request');
   const path = ['playbooks', name];
   const names = Object.keys(builtInPlaybooks);
   const ids = steps.map(({ id }) => id);
@@ -133,7 +133,7 @@ function roleAndActionChecks(
       roles[role ?? '']?.instructions === undefined && [
         'role',
         `has the role "${role ?? ''}", for which there are no instructions`,
-        `${didYouMean(role ?? '', Object.keys(roleShapes))}For a role of your own, set "roles.${role ?? ''}.instructions".`,
+        `${didYouMean(role ?? '', Object.keys(roleDefaults))}For a role of your own, set "roles.${role ?? ''}.instructions".`,
       ],
     earlier.some((each) => each.id === id) && [
       'id',
@@ -211,13 +211,13 @@ function controlFlowChecks(given: StepSetting, step: Step, earlier: readonly Ste
       ],
     back &&
       defaultsFor(step) &&
-      !defaultsFor(step)?.objects && [
+      !defaultsFor(step)?.canObject && [
         'back',
         'has a way back, but never objects',
         'Remove "back", or use a role of your own.',
       ],
     !back &&
-      defaultsFor(step)?.objects && [
+      defaultsFor(step)?.canObject && [
         'back',
         'can object, but has no way back',
         'Add "back", with "to" and "times".',

@@ -7,18 +7,18 @@ import type { RunSpec } from '../model/state.ts';
 import type { Ticket, TicketType } from '../model/ticket.ts';
 import type { RunView } from '../model/views.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
-import { asPeopleSeeIt } from '../playbooks/envelope.ts';
+import { withoutHiddenText } from '../playbooks/envelope.ts';
 import { maxDiffLength } from '../playbooks/prompt-limits.ts';
 import { assembleStory } from '../playbooks/story.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { diskFailure } from '../support/files.ts';
 import { blocks, bullets, code, section } from '../support/markdown.ts';
 import { oneLine, shortId } from '../support/text.ts';
-import { pickCard } from '../triage/pick.ts';
+import { pickTicket } from '../triage/pick.ts';
 import { claimAndRun, previewOf } from './claim.ts';
 import { namedCommit } from './named-commit.ts';
 import { preflight, workingLists } from './preflight.ts';
-import { readBoard } from './ranked-board.ts';
+import { readBoard } from './skip-tickets.ts';
 import { prepareToClaim } from './start.ts';
 
 export interface BackfillOptions {
@@ -47,7 +47,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   if (failed(base)) return base;
   const lists = workingLists(board, settings.tracker.lists);
   if (failed(lists)) return lists;
-  const listed = pickCard(board, options.ticket);
+  const listed = pickTicket(board, options.ticket);
   if (failed(listed)) return listed;
   const found = await findCommitsToAdopt(project, services, options.branch, base);
   if (failed(found)) return found;
@@ -61,7 +61,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   return claimAndRun(project, services, {
     tracker,
     board,
-    card: listed,
+    listed: listed,
     lists,
     preview,
     ...found,
@@ -118,7 +118,7 @@ async function writeBrief(
     'brief.md',
     blocks(
       '# Brief',
-      section('Objective', asPeopleSeeIt(ticket.description).trim() || ticket.title),
+      section('Objective', withoutHiddenText(ticket.description).trim() || ticket.title),
       section('Scope', scope),
     ),
   );

@@ -6,7 +6,7 @@ import type { Processes } from '../model/ports/processes.ts';
 import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
-import { activeJournals, lastOf, type Journals } from '../store/journal-index.ts';
+import { activeJournals, lastEntryOf, type Journals } from '../store/journal-index.ts';
 import { checkCurrentTicket } from '../store/readable/current-ticket.ts';
 import { lockOwner, tryLock } from '../support/lock.ts';
 import { plural } from '../support/text.ts';
@@ -17,21 +17,21 @@ export async function catchUp(project: Project, services: Services): Promise<voi
 }
 
 /** Reads the active journals, stops the processes of interrupted tickets, and repairs current-ticket.md. */
-export async function checkedJournals(project: Project): Promise<Result<Journals>> {
+export async function readCheckedJournals(project: Project): Promise<Result<Journals>> {
   const { layout, host } = project;
   const journals = await activeJournals(layout);
-  for (const entries of journals.readable) await stopLeftoversIfUnowned(project, lastOf(entries).state);
+  for (const entries of journals.readable) await stopLeftoversIfUnowned(project, lastEntryOf(entries).state);
   if (journals.damaged.length > 0) return journals;
   return (
-    (await checkCurrentTicket(layout, journals.readable.map(lastOf), (text) => notify(host, text))) ??
+    (await checkCurrentTicket(layout, journals.readable.map(lastEntryOf), (text) => notify(host, text))) ??
     journals
   );
 }
 
 /** Call this before starting new work. */
-export async function caughtUpJournals(project: Project, services: Services): Promise<Result<Journals>> {
+export async function readSyncedJournals(project: Project, services: Services): Promise<Result<Journals>> {
   await catchUp(project, services);
-  return checkedJournals(project);
+  return readCheckedJournals(project);
 }
 
 /** This also fails on any damaged journal, because it may belong to the ticket that would be claimed. */
@@ -39,7 +39,7 @@ export async function journalsBeforeClaiming(
   project: Project,
   services: Services,
 ): Promise<Result<Journals>> {
-  const journals = await caughtUpJournals(project, services);
+  const journals = await readSyncedJournals(project, services);
   return failed(journals) ? journals : (journals.damaged[0]?.failure ?? journals);
 }
 

@@ -3,12 +3,12 @@ import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
-import { lastOf } from '../store/journal-index.ts';
+import { lastEntryOf } from '../store/journal-index.ts';
 import { isInside } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 import { asTicketId } from '../triage/pick.ts';
-import { checkedJournals } from './before-command.ts';
-import { journalOf } from './journals.ts';
+import { readCheckedJournals } from './before-command.ts';
+import { readTicketJournal } from './journals.ts';
 
 /**
  * Returns the journal of the given ticket or, without an id, of the only active one. It returns undefined if
@@ -18,12 +18,12 @@ export async function chooseTicket(
   project: Project,
   id: string | undefined,
 ): Promise<Result<Entry[] | undefined>> {
-  const journals = await checkedJournals(project);
+  const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
-  if (id !== undefined) return journalOf(project, id);
+  if (id !== undefined) return readTicketJournal(project, id);
   if (journals.damaged[0]) return journals.damaged[0].failure;
 
-  const stateOf = (entries: Entry[]) => lastOf(entries).state;
+  const stateOf = (entries: Entry[]) => lastEntryOf(entries).state;
   const inThisWorktree = journals.readable.filter((entries) => {
     const { worktree } = stateOf(entries);
     return worktree !== undefined && isInside(worktree, project.startedIn);
@@ -56,6 +56,6 @@ export async function chooseToChange(
   if (problem) return problem;
   const local = await chooseTicket(project, given);
   if (!local || (failed(local) && (given === undefined || local.kind !== 'usage'))) return local;
-  const id = failed(local) ? asTicketId(given ?? '') : lastOf(local).state.work.id;
+  const id = failed(local) ? asTicketId(given ?? '') : lastEntryOf(local).state.work.id;
   return store.newestJournal(openServices, id, local);
 }

@@ -1,40 +1,47 @@
 // Claims one ticket from the board and runs it. `claimAndDrive` has the whole sequence, in order.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { storedTicket, ticketFile } from '../effects/ticket/read.ts';
-import { takenBackFrom } from '../effects/ticket/taken-back.ts';
+import { readStoredTicket, ticketFile } from '../effects/ticket/read.ts';
+import { listBeforeRevert } from '../effects/ticket/reverted-status.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
 import type { Project } from '../model/project.ts';
+import { isActive } from '../model/run.ts';
 import type { Services } from '../model/services.ts';
 import type { RunSpec, State, StopPoint } from '../model/state.ts';
-import { localSource, wordsOf, type Board, type BoardList, type Card, type Ticket } from '../model/ticket.ts';
+import {
+  localSource,
+  editableText,
+  type Board,
+  type BoardList,
+  type TicketSummary,
+  type Ticket,
+} from '../model/ticket.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
-import { isActive } from '../model/work.ts';
 import { playbookFor } from '../playbooks/catalogue.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { readJournal } from '../store/journal.ts';
 import { move } from '../support/files.ts';
-import { newMarker } from '../support/markers.ts';
 import { once } from '../support/memoize.ts';
+import { newRandomId } from '../support/process-tags.ts';
 import { digest } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
 import { withoutLaterTicks } from '../triage/drift.ts';
 import { isSamePerson } from '../triage/eligibility.ts';
 import { detectType } from '../triage/ticket-type.ts';
-import { refusal } from '../workflow/refusal.ts';
-import { statusMarker } from '../workflow/ticket-comments.ts';
+import { explainRefusal } from '../workflow/refusal.ts';
+import { statusCommentKey } from '../workflow/ticket-comments.ts';
 import { recoverJournal, type HeldTicket } from './owner.ts';
 import type { Base } from './preflight.ts';
-import { isSameCard, isStillTooVague } from './ranked-board.ts';
 import { driveTicket, holdTicket, releaseAfter, type Driven } from './session.ts';
+import { isRunOfTicket, isStillTooVague } from './skip-tickets.ts';
 
 export interface ClaimRequest {
   tracker: Tracker;
   board: Board;
   /** The ticket as the board listed it. */
-  card: Card;
+  listed: TicketSummary;
   lists: { doing: BoardList; review: BoardList };
   preview: ClaimPreview;
   baseCommit: string;
@@ -54,14 +61,14 @@ export async function claimAndRun(
   services: Services,
   request: ClaimRequest,
 ): Promise<Result<RunView>> {
-  const held = await holdTicket(project, services, request.card.id);
+  const held = await holdTicket(project, services, request.listed.id);
   return failed(held) ? held : releaseAfter(held, claimAndDrive(held, request));
 }
 
 async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<Driven>> {
   const { project, id, claim } = held;
   const { layout, host } = project;
-  const { tracker, board, card: listed, job } = request;
+  const { tracker, board, listed: listed, job } = request;
   // The board was read before the lock was taken, so the ticket is read again, once.
   const readTicket = once(() => tracker.ticket(listed.key));
 
@@ -97,7 +104,7 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
       `Ticket ${id} already has a pull request, ${previous.outcome.url}. This round will open another.`,
     );
   const artifacts = artifactsIn(layout.ticket(id));
-  const previousTicket = previous && (await storedTicket({ artifacts }));
+  const previousTicket = previous && (await readStoredTicket({ artifacts }));
   if (previous) await artifacts.setRoundAside(previous.round);
   await artifacts.writeJson(ticketFile, withoutLaterTicks(ticket, previousTicket));
   await request.beforeClaim?.(run, ticket);
@@ -109,18 +116,18 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
 
 /** Refuses an active ticket. It also refuses a ranked one that was finished or given back since the ranking. */
 async function refuseIfTaken(
-  { board, card: listed, isRanked }: ClaimRequest,
+  { board, listed: listed, isRanked }: ClaimRequest,
   last: State,
   readTicket: () => Promise<Result<Ticket>>,
 ): Promise<Result> {
-  if (isActive(last)) return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
-  const ticket = isRanked && isSameCard(last, board, listed) ? await readTicket() : undefined;
-  return ticket && !failed(ticket) && (isStillTooVague(last, ticket) || takenBackFrom(ticket, last))
+  if (isActive(last)) return { ...explainRefusal(last, { type: 'claim' }), kind: 'busy' };
+  const ticket = isRanked && isRunOfTicket(last, board, listed) ? await readTicket() : undefined;
+  return ticket && !failed(ticket) && (isStillTooVague(last, ticket) || listBeforeRevert(ticket, last))
     ? failure('busy', `Someone else dealt with ticket ${listed.id} just now.`, 'Try again.')
     : undefined;
 }
 
-function requireUnchanged(listed: Card, ticket: Result<Ticket>): Result<Ticket> {
+function requireUnchanged(listed: TicketSummary, ticket: Result<Ticket>): Result<Ticket> {
   if (failed(ticket) && ticket.kind !== 'missing') return ticket;
   if (failed(ticket) || ticket.closed || ticket.listId !== listed.listId)
     return failure(
@@ -142,7 +149,7 @@ export function refuseStaleJob(
   const refuse = (change: string) =>
     failure('busy', `${change} since the pass.`, 'The next pass decides again.');
   if (previous?.work.marker === job.claimId) return refuse('Another process has run it');
-  const wasEdited = ticket && job.textDigest !== undefined && job.textDigest !== digest(wordsOf(ticket));
+  const wasEdited = ticket && job.textDigest !== undefined && job.textDigest !== digest(editableText(ticket));
   return wasEdited ? refuse('It was edited') : undefined;
 }
 
@@ -152,8 +159,9 @@ export function refuseStaleJob(
  */
 function isSameTicket(last: State, board: Board, ticket: Ticket): boolean {
   const isRecognised =
-    last.work.title === ticket.title || ticket.comments.some((comment) => comment.marker === statusMarker);
-  return isSameCard(last, board, ticket) && (board.source !== localSource || isRecognised);
+    last.work.title === ticket.title ||
+    ticket.comments.some((comment) => comment.marker === statusCommentKey);
+  return isRunOfTicket(last, board, ticket) && (board.source !== localSource || isRecognised);
 }
 
 async function archiveTicketFolder({ layout, host }: Project, id: string): Promise<void> {
@@ -189,7 +197,7 @@ function newRunSpec(
     baseCommit,
     claimedFromBranch,
     adopted,
-    marker: job?.claimId ?? newMarker(),
+    marker: job?.claimId ?? newRandomId(),
     playbook: playbookFor(settings, preview.type, ticket.labels),
     stackedOn: job?.stackedOn,
     isTestsOnly: job?.isTestsOnly,
@@ -198,7 +206,7 @@ function newRunSpec(
 
 /** What the user is shown, and may be asked to confirm, before the claim. */
 export function previewOf(
-  listed: Card,
+  listed: TicketSummary,
   base: Pick<Base, 'branch' | 'branches'>,
   type = detectType(listed),
 ): ClaimPreview {

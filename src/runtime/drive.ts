@@ -1,17 +1,17 @@
 // The loop that runs a ticket: it starts the effects that the journal lists as pending, and records their
 // results, which may add new effects.
-import { isSideEffect } from '../model/effect.ts';
+import { isBackgroundEffect } from '../model/effect.ts';
 import type { EffectResult } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
 import type { Layout } from '../model/layout.ts';
-import type { Pending, State } from '../model/state.ts';
+import type { PendingEffect, State } from '../model/state.ts';
 import { takeRequests, type Interruption } from '../store/requests.ts';
 import { faultPoint } from '../support/fault-points.ts';
 import { diskFailure } from '../support/files.ts';
 import type { Owner } from './owner.ts';
 
 interface EffectRun extends Pick<EffectResult, 'worktreeSnapshot'> {
-  pending: Pending;
+  pending: PendingEffect;
   state: State;
   signal: AbortSignal;
   /** Records an intermediate result in the journal before the effect continues. */
@@ -30,7 +30,7 @@ interface DriveOptions {
 }
 
 interface Running {
-  pending: Pending;
+  pending: PendingEffect;
   controller: AbortController;
   done: Promise<void>;
 }
@@ -41,10 +41,10 @@ const pollMs = 150;
  * Side effects, such as tracker updates, run one at a time and in order. The others run in parallel, unless
  * the ticket is on hold.
  */
-function runnable({ pending, hold }: State): Pending[] {
+function runnable({ pending, hold }: State): PendingEffect[] {
   const due = pending.filter(({ deferred }) => !deferred);
-  const work = hold ? [] : due.filter(({ effect }) => !isSideEffect(effect));
-  return [...work, ...due.filter(({ effect }) => isSideEffect(effect)).slice(0, 1)];
+  const work = hold ? [] : due.filter(({ effect }) => !isBackgroundEffect(effect));
+  return [...work, ...due.filter(({ effect }) => isBackgroundEffect(effect)).slice(0, 1)];
 }
 
 /** Returns when nothing more can be done without a person. All effects have stopped by then. */
@@ -56,7 +56,7 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
   async function interrupt(request: Interruption): Promise<void> {
     // An abort waits for the effects to stop, so that a pull request that was just opened is recorded first.
     if (request.type === 'abort' && !state().outcome)
-      await effects.stop(({ effect }) => !isSideEffect(effect));
+      await effects.stop(({ effect }) => !isBackgroundEffect(effect));
     void (await owner.record(request));
   }
 
@@ -80,8 +80,8 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
   }
 }
 
-function isUnwanted({ pending, hold }: State, { id, effect }: Pending): boolean {
-  return !pending.some((each) => each.id === id) || (hold?.kind === 'paused' && !isSideEffect(effect));
+function isUnwanted({ pending, hold }: State, { id, effect }: PendingEffect): boolean {
+  return !pending.some((each) => each.id === id) || (hold?.kind === 'paused' && !isBackgroundEffect(effect));
 }
 
 function stateOf(owner: Owner): State {
@@ -96,7 +96,7 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
   let onEnd: () => void = () => undefined;
   let lastResult: { seq: number; outcome: EffectResult } | undefined;
 
-  async function run(pending: Pending, signal: AbortSignal): Promise<void> {
+  async function run(pending: PendingEffect, signal: AbortSignal): Promise<void> {
     const { id, effect } = pending;
     const record = (outcome: EffectResult) =>
       owner.record({ ...outcome, effect: id, step: 'step' in effect ? effect.step : undefined });
@@ -122,7 +122,7 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
 
   return {
     isIdle: () => running.size === 0 && errors.length === 0,
-    start(pending: Pending): void {
+    start(pending: PendingEffect): void {
       if (running.has(pending.id) || errors.length > 0) return;
       const controller = new AbortController();
       const done = run(pending, controller.signal)
@@ -133,7 +133,7 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
         });
       running.set(pending.id, { pending, controller, done });
     },
-    async stop(shouldStop: (pending: Pending) => boolean): Promise<void> {
+    async stop(shouldStop: (pending: PendingEffect) => boolean): Promise<void> {
       const chosen = [...running.values()].filter(({ pending }) => shouldStop(pending));
       for (const { controller } of chosen) controller.abort();
       await Promise.all(chosen.map(({ done }) => done));

@@ -1,7 +1,7 @@
 // Writes a ticket's handoff from its artifacts and from git, on request or when a run stops unfinished. A
 // failure to write an automatic handoff is only reported, and never fails the ticket.
-import { allAssumptions, answerOf, changeBase, proofFile } from '../effects/stored-artifacts.ts';
-import { storedTicket, ticketFile } from '../effects/ticket/read.ts';
+import { allAssumptions, readRoleAnswer, findChangeBase, proofFile } from '../effects/stored-artifacts.ts';
+import { readStoredTicket, ticketFile } from '../effects/ticket/read.ts';
 import { isFile, latestHandoff, markAsLatest, writeHandoff, type WrittenHandoff } from '../handoffs/store.ts';
 import { ticketHandoff, type ChangeSoFar, type TicketFacts } from '../handoffs/ticket-text.ts';
 import type { Entry } from '../model/entry.ts';
@@ -12,7 +12,7 @@ import type { Services } from '../model/services.ts';
 import { checksOf } from '../model/settings.ts';
 import type { State } from '../model/state.ts';
 import { stepsOf } from '../model/steps.ts';
-import { asPeopleSeeIt } from '../playbooks/envelope.ts';
+import { withoutHiddenText } from '../playbooks/envelope.ts';
 import { clarifier } from '../playbooks/roles/clarifier.ts';
 import { criteriaOf } from '../playbooks/story.ts';
 import { artifactsIn, type Artifacts } from '../store/artifacts.ts';
@@ -74,16 +74,16 @@ async function gatherFacts(
   isOwned: boolean,
 ): Promise<TicketFacts> {
   const [ticket, brief, assumptions, changes] = await Promise.all([
-    storedTicket({ artifacts }),
-    answerOf(clarifier, state, artifacts),
+    readStoredTicket({ artifacts }),
+    readRoleAnswer(clarifier, state, artifacts),
     allAssumptions(state, artifacts),
-    changesSoFar(services, state, await changeBase(state, artifacts, services.repository)),
+    changesSoFar(services, state, await findChangeBase(state, artifacts, services.repository)),
   ]);
   return {
     state,
     isOwned,
-    description: asPeopleSeeIt(ticket?.description ?? ''),
-    criteria: (ticket ? criteriaOf(ticket, brief) : (brief?.criteria ?? [])).map(asPeopleSeeIt),
+    description: withoutHiddenText(ticket?.description ?? ''),
+    criteria: (ticket ? criteriaOf(ticket, brief) : (brief?.criteria ?? [])).map(withoutHiddenText),
     assumptions,
     checks: checksOf(services.settings).map(({ run }) => run),
     changes: failed(changes) ? { unknown: changes.cause } : changes,
@@ -97,8 +97,8 @@ async function changesSoFar(
   base: string,
 ): Promise<Result<ChangeSoFar[]>> {
   const { marker, branch } = state.work;
-  const worktree = await worktrees.held(marker);
-  const now = await worktree?.freeze();
+  const worktree = await worktrees.findHeld(marker);
+  const now = await worktree?.snapshotAsCommit();
   if (failed(now)) return now;
   const isOwnBranch = state.worktree !== undefined || state.isBranchKept;
   const commit = now?.commit ?? (isOwnBranch ? await repository.branchHead(branch) : undefined);

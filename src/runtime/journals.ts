@@ -3,12 +3,12 @@ import { costOf } from '../effects/budget/unjournalled-spending.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { storeFor, type Project } from '../model/project.ts';
+import { isDelivered, summaryFileOf } from '../model/run.ts';
 import type { RunSpec } from '../model/state.ts';
-import { ticketId } from '../model/ticket.ts';
+import { ticketIdPattern } from '../model/ticket.ts';
 import type { TicketView } from '../model/views.ts';
-import { isDelivered, summaryFileOf } from '../model/work.ts';
 import { artifactsIn } from '../store/artifacts.ts';
-import { lastOf, type Read } from '../store/journal-index.ts';
+import { lastEntryOf, type ReadEntries } from '../store/journal-index.ts';
 import { readJournal } from '../store/journal.ts';
 import { layoutOf } from '../store/layout.ts';
 import { lockOwner } from '../support/lock.ts';
@@ -24,7 +24,7 @@ const maxDocumentLength = 30_000;
  */
 export async function viewOf(project: Project, entries: readonly Entry[]): Promise<TicketView> {
   const { layout } = project;
-  const { state } = lastOf(entries);
+  const { state } = lastEntryOf(entries);
   const { work, escalation, outcome } = state;
   const isOwned = (await lockOwner(layout.ticketLock(work.id))) !== undefined;
   const cost = await costOf(state, artifactsIn(layout.ticket(work.id)), isOwned);
@@ -42,13 +42,13 @@ export async function viewOf(project: Project, entries: readonly Entry[]): Promi
 }
 
 /** Reads the journal of the ticket whose id the user typed. It fails if there is none. */
-export async function journalOf(
+export async function readTicketJournal(
   { layout }: Project,
   given: string,
-  read: Read = readJournal,
+  read: ReadEntries = readJournal,
 ): Promise<Result<Entry[]>> {
   const id = asTicketId(given);
-  const journal = ticketId.test(id) ? await read(layout.journal(id)) : undefined;
+  const journal = ticketIdPattern.test(id) ? await read(layout.journal(id)) : undefined;
   if (failed(journal)) return journal;
   if (journal?.entries.length) return journal.entries;
   return failure(
@@ -59,7 +59,7 @@ export async function journalOf(
 }
 
 /** The entries of one run. The list is empty if there is no such run or the journal cannot be read. */
-export async function roundOf(
+export async function entriesOfRun(
   { layout }: Project,
   { id, marker: claimId }: Pick<RunSpec, 'id' | 'marker'>,
 ): Promise<Entry[]> {

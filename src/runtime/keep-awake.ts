@@ -14,7 +14,7 @@ export async function whileAwake<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const scope = { marker: `awake${digest(folder + id)}`, signal: controller.signal };
+  const scope = { processTag: `awake${digest(folder + id)}`, signal: controller.signal };
   const inhibitor = services.keepAwake(scope).then((hasWorked) => {
     if (!hasWorked)
       notify(host, `tflo cannot keep this machine awake. If it sleeps, ${what} goes on when it wakes.`);

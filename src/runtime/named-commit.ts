@@ -1,5 +1,5 @@
 import { failure, type Result } from '../model/failure.ts';
-import type { Repository } from '../model/ports/git.ts';
+import type { Repository } from '../model/ports/repository.ts';
 import type { Project } from '../model/project.ts';
 import { isInside } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';

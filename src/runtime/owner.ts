@@ -7,7 +7,7 @@ import { failed, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { TicketClaim } from '../model/ports/store.ts';
 import type { Project } from '../model/project.ts';
-import { isActive } from '../model/work.ts';
+import { isActive } from '../model/run.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { listAsActive, listAsFinished } from '../store/journal-index.ts';
 import { appendEntry, readJournal, repairJournal } from '../store/journal.ts';
@@ -86,7 +86,7 @@ function createWriter({ project, id, lock }: HeldTicket, last: Entry | undefined
     if (entry.from !== entry.to) await refreshEscalation(layout, entry);
     if (!['card-updated', 'remembered', 'spent'].includes(event.type))
       await refreshCurrentTicket(layout, (text) => notify(host, text), entry);
-    if (layout.store) await backUpTicketFile(layout.store, entry.state);
+    if (layout.dataFolder) await backUpTicketFile(layout.dataFolder, entry.state);
     if (!isActive(entry.state)) await listAsFinished(layout, id);
     host.onProgress({ kind: 'entry', id, entry });
     return entry;

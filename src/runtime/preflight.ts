@@ -9,7 +9,7 @@ import type { Services } from '../model/services.ts';
 import { agentOf } from '../model/settings.ts';
 import type { Board, BoardList } from '../model/ticket.ts';
 import { errorCode } from '../support/files.ts';
-import { tfloHome } from '../support/links.ts';
+import { tfloHome } from '../support/paths.ts';
 
 export interface Base {
   branch: string;

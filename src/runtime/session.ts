@@ -10,13 +10,13 @@ import type { State } from '../model/state.ts';
 import type { RunView } from '../model/views.ts';
 import { keepActivity } from '../store/activity.ts';
 import { artifactsIn } from '../store/artifacts.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { diskFailure } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
 import { drive } from './drive.ts';
-import { journalOf, viewOf } from './journals.ts';
+import { readTicketJournal, viewOf } from './journals.ts';
 import { LockLost, recoverJournal, type HeldTicket, type Owner } from './owner.ts';
 
 const loadHandoffs = () => import('./handoffs.ts');
@@ -65,7 +65,7 @@ export async function holdTicket(
 ): Promise<Result<HeldTicket>> {
   try {
     const store = await storeFor(project);
-    await prepareMemory(project.layout);
+    await prepareMemoryDir(project.layout);
     const lock = await tryLock(project.layout.ticketLock(id));
     if ('ownerPid' in lock) {
       const fix = `Watch it with \`tflo log --follow ${id}\`, or stop it with \`tflo pause ${id}\`.`;
@@ -108,7 +108,7 @@ export async function driveTicket({ project, id, claim }: HeldTicket, owner: Own
     signal: host.signal,
     lost,
     async perform({ pending, signal, ...run }) {
-      const scope = { marker: `${processTag(run.state.work.marker)}/${pending.id}`, signal };
+      const scope = { processTag: `${processTag(run.state.work.marker)}/${pending.id}`, signal };
       return (
         (await claim.publish(signal)) ??
         perform({ ...context, ...run, effectId: pending.id, scope }, pending.effect)
@@ -127,7 +127,7 @@ export async function releaseAfter(
   const { project, id } = held;
   const driven = await release(held, work).catch(diskFailure);
   if (failed(driven)) return driven;
-  const entries = await journalOf(project, id);
+  const entries = await readTicketJournal(project, id);
   if (failed(entries)) return entries;
   const added = entries.slice(driven.afterSeq);
   const ticket = await viewOf(project, entries);

@@ -1,6 +1,6 @@
 // `tflo start` and `tflo triage`: chooses a ticket, checks that it can be finished, and claims it.
-import { repairIfTakenBack } from '../effects/ticket/taken-back.ts';
-import { isSideEffect } from '../model/effect.ts';
+import { repairRevertedStatus } from '../effects/ticket/reverted-status.ts';
+import { isBackgroundEffect } from '../model/effect.ts';
 import type { Entry } from '../model/entry.ts';
 import { cancelled, failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -9,23 +9,23 @@ import type { Tracker } from '../model/ports/tracker.ts';
 import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import type { State, StopPoint } from '../model/state.ts';
-import type { Board, Card, TicketType } from '../model/ticket.ts';
+import type { Board, TicketSummary, TicketType } from '../model/ticket.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
 import { saveBoard } from '../store/board-snapshot.ts';
-import { lastOf, type Journals } from '../store/journal-index.ts';
+import { lastEntryOf, type Journals } from '../store/journal-index.ts';
 import { diskFailure } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
 import { skipRules } from '../triage/eligibility.ts';
-import { asTicketId, pickCard } from '../triage/pick.ts';
+import { asTicketId, pickTicket } from '../triage/pick.ts';
 import { inboxHint, rank, type Skipped } from '../triage/rank.ts';
 import { journalsBeforeClaiming } from './before-command.ts';
 import { claimAndRun, previewOf, type ClaimRequest } from './claim.ts';
 import { viewOf } from './journals.ts';
 import { preflight, workingLists } from './preflight.ts';
-import { findTicketsToSkip, remoteTicketsOn } from './ranked-board.ts';
 import { runSession } from './session.ts';
+import { findTicketsToSkip, remoteTicketsOn } from './skip-tickets.ts';
 
 export interface StartOptions {
   pick?: string;
@@ -36,7 +36,7 @@ export interface StartOptions {
   except?: readonly string[];
   beforeClaim?: ClaimRequest['beforeClaim'];
   /** Called just before tflo resumes a ticket that another machine abandoned. */
-  beforeTakingUp?: (state: State) => Promise<void>;
+  beforeTakeOver?: (state: State) => Promise<void>;
   /** Asks the user once, before anything is changed. */
   confirm?: (preview: ClaimPreview) => Promise<boolean>;
 }
@@ -63,7 +63,7 @@ export async function prepareToClaim(
   if (failed(services)) return services;
   const journals = await journalsBeforeClaiming(project, services);
   if (failed(journals)) return journals;
-  const escalated = journals.readable.find((entries) => lastOf(entries).to === 'escalated');
+  const escalated = journals.readable.find((entries) => lastEntryOf(entries).to === 'escalated');
   if (!escalated) return { services, journals };
   notify(project.host, 'Nothing new is claimed while a question is open.');
   return { kind: 'ticket', ticket: await viewOf(project, escalated), gateFailed: false };
@@ -101,7 +101,7 @@ export async function claimNext(
   const others = await (await storeFor(project)).readOtherMachines(services);
   if (failed(others)) return others;
   if (!failed(base) && options.stopAfter === undefined) {
-    const picked = options.pick === undefined ? undefined : pickCard(board, options.pick);
+    const picked = options.pick === undefined ? undefined : pickTicket(board, options.pick);
     const pick = failed(picked) ? asTicketId(options.pick ?? '') : picked?.id;
     const takenOver = await takeOverAbandoned(project, services, others, { ...options, pick });
     if (takenOver) return takenOver;
@@ -131,7 +131,7 @@ export async function claimNext(
     const result = await claimAndRun(project, services, {
       tracker,
       board,
-      card: ticket,
+      listed: ticket,
       lists,
       preview,
       baseCommit: base.commit,
@@ -162,10 +162,10 @@ async function chooseCandidates(
   board: Board,
   pick: string | undefined,
   others: OtherMachines,
-): Promise<Result<{ candidates: Card[]; skipped: Skipped[] }>> {
+): Promise<Result<{ candidates: TicketSummary[]; skipped: Skipped[] }>> {
   const { settings, host } = project;
   if (pick !== undefined) {
-    const ticket = pickCard(board, pick);
+    const ticket = pickTicket(board, pick);
     if (failed(ticket)) return ticket;
     const reason = skipRules(board, settings.tracker)(ticket);
     if (reason !== undefined) notify(host, `Ticket ${ticket.id} is picked although ${reason}.`);
@@ -184,7 +184,7 @@ async function chooseCandidates(
 }
 
 async function restoreStatus({ host }: Project, tracker: Tracker, state: State): Promise<void> {
-  const result = await repairIfTakenBack(tracker, state);
+  const result = await repairRevertedStatus(tracker, state);
   if (result !== undefined)
     notify(host, failed(result) ? `Ticket ${state.work.id} could not be repaired. ${result.cause}` : result);
 }
@@ -193,7 +193,8 @@ async function restoreStatus({ host }: Project, tracker: Tracker, state: State):
 function wasInterrupted({ hold, pending }: State): boolean {
   const isOnHold = hold !== undefined && hold.kind !== 'waiting';
   return pending.some(
-    ({ effect, deferred }) => !deferred && (!isOnHold || (hold.kind === 'person' && isSideEffect(effect))),
+    ({ effect, deferred }) =>
+      !deferred && (!isOnHold || (hold.kind === 'person' && isBackgroundEffect(effect))),
   );
 }
 
@@ -232,7 +233,7 @@ async function takeOverAbandoned(
           return failure('busy', `The journal of ticket ${id} has left the remote.`, 'Try again.');
         hasBegun = true;
         notify(project.host, `Taking up ticket ${id}, whose owner's lease has ended.`);
-        await options.beforeTakingUp?.(current);
+        await options.beforeTakeOver?.(current);
         return wasInterrupted(current) ? owner.record({ type: 'resume' }) : undefined;
       },
     });

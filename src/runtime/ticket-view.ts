@@ -1,15 +1,15 @@
 // Converts a ticket's journal into the plain data that the CLI and the editor display. It reads no files.
 import path from 'node:path';
-import { spendingOf, unreportedIn } from '../model/budget.ts';
+import { spendingOf, unreportedFigures } from '../model/budget.ts';
 import type { Entry, Transition } from '../model/entry.ts';
 import type { Layout } from '../model/layout.ts';
 import { nextAction } from '../model/next-action.ts';
-import { isNews } from '../model/progress.ts';
+import { isNoteworthy } from '../model/progress.ts';
+import { maxAttempts } from '../model/run.ts';
 import type { State } from '../model/state.ts';
 import { currentStep, stepsOf } from '../model/steps.ts';
 import type { Condition, StepView, TicketView, TransitionView } from '../model/views.ts';
-import { maxAttempts } from '../model/work.ts';
-import { lastOf } from '../store/journal-index.ts';
+import { lastEntryOf } from '../store/journal-index.ts';
 import { newsInTail } from '../store/journal-tail.ts';
 
 export function transitionView({ seq, at, event, from, to, step, message }: Transition): TransitionView {
@@ -17,7 +17,7 @@ export function transitionView({ seq, at, event, from, to, step, message }: Tran
 }
 
 export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: boolean): TicketView {
-  const { state } = lastOf(entries);
+  const { state } = lastEntryOf(entries);
   const { work, hold, escalation } = state;
   const { rework } = work;
   const next = nextAction(state, isOwned);
@@ -54,9 +54,9 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     gateRuns: state.gateRuns,
     usage,
     spentMs,
-    unreported: unreportedIn(state),
+    unreported: unreportedFigures(state),
     folder: layout.ticket(work.id),
-    recent: entries.filter(isNews).slice(-newsInTail).map(transitionView),
+    recent: entries.filter(isNoteworthy).slice(-newsInTail).map(transitionView),
   };
 }
 

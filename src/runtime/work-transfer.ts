@@ -2,11 +2,11 @@
 // each is checked before it is sent.
 import path from 'node:path';
 import * as z from 'zod';
-import { fetchBase, removedFromWork } from '../effects/base/changes.ts';
-import { clearHookTrial } from '../effects/base/commit-hook.ts';
+import { fetchBase, findRemovedCommitInRun } from '../effects/base/changes.ts';
 import { snapshotSchema } from '../effects/checkpoints.ts';
+import { clearHookTrial } from '../effects/commit/hook-trial.ts';
 import type { EffectContext } from '../effects/context.ts';
-import { unpushedSecrets } from '../effects/gate/proofs.ts';
+import { findUnpushedSecrets } from '../effects/gate/proofs.ts';
 import { pathsChanged } from '../effects/steps/join.ts';
 import { releaseParts } from '../effects/steps/side-worktrees.ts';
 import { ticketFile } from '../effects/ticket/read.ts';
@@ -18,9 +18,9 @@ import type { Refs } from '../model/ports/refs.ts';
 import type { Store, WorkInProgress, WorkTransfer } from '../model/ports/store.ts';
 import type { Worktree } from '../model/ports/worktrees.ts';
 import type { Project } from '../model/project.ts';
+import { isActive, isDelivered, startCommitOf } from '../model/run.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
-import { isActive, isDelivered, startOf } from '../model/work.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { exists } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
@@ -40,7 +40,7 @@ export function createWorkTransfer(project: Project, services: Services, store: 
     services,
     state,
     effectId: 'sharing',
-    scope: { marker: `${store.processTag(state.work.marker)}/sharing`, signal: host.signal },
+    scope: { processTag: `${store.processTag(state.work.marker)}/sharing`, signal: host.signal },
     artifacts: artifactsIn(layout.ticket(state.work.id)),
     emit: () => Promise.resolve(),
     onActivity: (text) =>
@@ -72,9 +72,9 @@ async function snapshotWork(
 ): Promise<Result<WorkInProgress | undefined>> {
   const { work, worktree: worktreeDir, outcome } = state;
   if (work.kind === 'dispatch' || (outcome && !needsWorktree(state))) return undefined;
-  const worktree = worktreeDir === undefined ? undefined : await services.worktrees.held(work.marker);
+  const worktree = worktreeDir === undefined ? undefined : await services.worktrees.findHeld(work.marker);
   if (worktree) {
-    const now = await worktree.freeze({ isToSend: true });
+    const now = await worktree.snapshotAsCommit({ isToSend: true });
     return !failed(now) && now.head === previous?.head && now.tree === previous.tree ? previous : now;
   }
   // The ticket has ended. Its last commit may have been saved without git's filters, so nothing newer is
@@ -82,7 +82,7 @@ async function snapshotWork(
   if (outcome) return sent;
   // Adopted or rebased work starts at a commit that only this machine has, so that is sent even without a
   // worktree.
-  const head = (worktreeDir && (await services.repository.branchHead(work.branch))) || startOf(work);
+  const head = (worktreeDir && (await services.repository.branchHead(work.branch))) || startCommitOf(work);
   return { head, tree: head, commit: head };
 }
 
@@ -112,7 +112,9 @@ async function checkSendable(context: EffectContext, refs: Refs, commit: string)
   if (failed(tip) && tip.kind !== 'missing') return tip;
   const repository = context.services.repository;
   const removed =
-    typeof tip === 'string' ? await removedFromWork(context, { base: baseCommit, commit, tip }) : undefined;
+    typeof tip === 'string'
+      ? await findRemovedCommitInRun(context, { base: baseCommit, commit, tip })
+      : undefined;
   if (failed(removed)) return removed;
   if (removed !== undefined)
     return failure(
@@ -129,13 +131,13 @@ async function checkSendable(context: EffectContext, refs: Refs, commit: string)
       `It is over ${maxWorkBytes / 2 ** 20} MB.`,
       'Have git ignore what is generated.',
     );
-  const leaks = await unpushedSecrets(context, commit);
+  const leaks = await findUnpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
   const [leak] = leaks.findings;
   if (leak) return failure('refused', leak.message, 'Take it out.');
   // An agent may have added or removed a pre-push hook. The failure is `busy`, because a `refused` one would
   // be cached.
-  const unaccepted = await context.services.worktrees.watches.changes();
+  const unaccepted = await context.services.worktrees.gitConfigGuard.changes();
   if (failed(unaccepted)) return unaccepted;
   if (unaccepted.length > 0)
     return failure(
@@ -166,8 +168,8 @@ async function restoreWorktree(
 async function releaseWorktrees(context: EffectContext, sent: WorkInProgress | undefined): Promise<Result> {
   const { worktrees, repository } = context.services;
   const { kind, marker: claimId, branch, baseCommit } = context.state.work;
-  const worktree = await worktrees.held(claimId);
-  const now = await worktree?.freeze();
+  const worktree = await worktrees.findHeld(claimId);
+  const now = await worktree?.snapshotAsCommit();
   if (failed(now)) return now;
   if (worktree && now) {
     const isUnsent = now.commit !== baseCommit && (now.head !== sent?.head || now.tree !== sent.tree);

@@ -11,7 +11,7 @@ import {
 } from 'jsonc-parser';
 import { failure, type Failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
-import { firstFlaw } from '../playbooks/validate.ts';
+import { findPlaybookFlaw } from '../playbooks/validate.ts';
 import { oneLine } from '../support/text.ts';
 import { explainIssue } from './explain.ts';
 import { fullSettingsSchema } from './schema.ts';
@@ -57,7 +57,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
   const value: unknown = tree ? getNodeValue(tree) : {};
   const result = fullSettingsSchema().safeParse(value, { reportInput: true });
   if (result.success) {
-    const flaw = firstFlaw(result.data) ?? findConductorProblem(result.data);
+    const flaw = findPlaybookFlaw(result.data) ?? findConductorProblem(result.data);
     return flaw ? refuse(offsetOf(tree, flaw.path), flaw.problem, flaw.fix) : result.data;
   }
   // An unknown key is reported first, because a misspelt key often explains a missing one.

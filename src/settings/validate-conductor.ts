@@ -1,7 +1,7 @@
 // Checks the conductor's settings for mistakes that the schema cannot express, such as a loop of labels. A
 // chain is a setting that adds one label when another label's job has succeeded.
 import {
-  dispatchLabels,
+  jobLabels,
   isForIssues,
   isForPulls,
   isOneOf,
@@ -10,7 +10,7 @@ import {
   labelIds,
   labelName,
   workLabels,
-  type DispatchLabel,
+  type JobLabel,
   type LabelId,
 } from '../model/labels.ts';
 import type { Settings } from '../model/settings.ts';
@@ -41,10 +41,10 @@ export function findConductorProblem({
       problem: `"pullRequest.labels" has ${labelName('merge-ready', labels)}, so tflo would approve its own work in your name.`,
       fix: 'Remove it. To let the agent\'s review stand in for yours, set "conductor.chains" to { "review-agent": "merge-ready" }.',
     };
-  return dispatchLabels.map((from) => findChainProblem(from, chains)).find(Boolean);
+  return jobLabels.map((from) => findChainProblem(from, chains)).find(Boolean);
 }
 
-function findChainProblem(from: DispatchLabel, chains: Chains): SettingsProblem | undefined {
+function findChainProblem(from: JobLabel, chains: Chains): SettingsProblem | undefined {
   const to = chains[from];
   if (to === undefined) return undefined;
   const refuse = (problem: string, fix: string) => ({
@@ -77,7 +77,7 @@ function defaultNextLabels(id: LabelId): LabelId[] {
 function findPathTo(goal: LabelId, path: LabelId[], chains: Chains): LabelId[] | undefined {
   const last = path.at(-1) ?? goal;
   if (last === goal) return path;
-  const chained = isOneOf(dispatchLabels, last) ? chains[last] : undefined;
+  const chained = isOneOf(jobLabels, last) ? chains[last] : undefined;
   return [...defaultNextLabels(last), ...(chained ? [chained] : [])]
     .filter((next) => !path.includes(next))
     .map((next) => findPathTo(goal, [...path, next], chains))

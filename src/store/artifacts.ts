@@ -1,7 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { listFolder, move, readBytes, writeAtomically } from '../support/files.ts';
-import { jsonIn } from '../support/json.ts';
+import { tryParseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
@@ -26,7 +26,7 @@ export function artifactsIn(folder: string) {
     remove: (name: string) => rm(pathOf(name), { force: true }).then(() => undefined),
     writeJson: (name: string, value: unknown) => write(name, JSON.stringify(value, null, 2)),
     /** Undefined if the file is gone or is not JSON. */
-    readJson: async (name: string) => jsonIn(await read(name)),
+    readJson: async (name: string) => tryParseJson(await read(name)),
     /** Moves a finished round's files into `rounds/`, so that a new run starts clean. The journal stays. */
     async setRoundAside(round: number): Promise<void> {
       const names = (await listFolder(folder)).filter(

@@ -1,13 +1,13 @@
 // Saves the board as it was last read, so that the editor can show it at once and while offline.
 import type { Layout } from '../model/layout.ts';
-import { byPosition, type Board, type Card } from '../model/ticket.ts';
+import { byPosition, type Board, type TicketSummary } from '../model/ticket.ts';
 import { mapInSlices } from '../support/collections.ts';
 import { readIfExists, writeAtomically } from '../support/files.ts';
-import { jsonIn } from '../support/json.ts';
+import { tryParseJson } from '../support/json.ts';
 import { blocks, bullets, inline, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { localDay, localTime } from '../support/time.ts';
-import { prepareMemory } from './layout.ts';
+import { prepareMemoryDir } from './layout.ts';
 
 const snapshotVersion = 1;
 
@@ -21,7 +21,7 @@ interface BoardSnapshot {
 
 /** Writes two files: Markdown for people, and JSON for the Board view. */
 export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v'>): Promise<void> {
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   const options = { durable: false };
   await writeAtomically(
     layout.boardData,
@@ -29,19 +29,19 @@ export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v
     options,
   );
   await writeAtomically(layout.boardSnapshot, redact(await render(snapshot.board, snapshot.at)), options);
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
 }
 
 /** The snapshot is only a cache, so an unusable one is treated as missing. */
 export async function loadBoard(layout: Layout, readWith: string): Promise<BoardSnapshot | undefined> {
   const text = await readIfExists(layout.boardData).catch(() => undefined);
-  const snapshot = jsonIn(text) as Partial<BoardSnapshot> | null | undefined;
+  const snapshot = tryParseJson(text) as Partial<BoardSnapshot> | null | undefined;
   const isUsable = snapshot?.v === snapshotVersion && snapshot.readWith === readWith;
   return isUsable ? (snapshot as BoardSnapshot) : undefined;
 }
 
 async function render(board: Board, at: string): Promise<string> {
-  const line = ({ id, title, labels }: Card) =>
+  const line = ({ id, title, labels }: TicketSummary) =>
     `${id}: ${inline(title)}${labels.length > 0 ? ` (${inline(labels.join(', '))})` : ''}`;
   const inOrder = board.cards.toSorted(byPosition);
   const lines = await mapInSlices(inOrder, (ticket) => ({ listId: ticket.listId, text: line(ticket) }));

@@ -8,7 +8,7 @@ import type { Layout } from '../model/layout.ts';
 import { diskFailure, readIfExists, writeAtomically } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
 import { withLock } from '../support/lock.ts';
-import { prepareMemory } from './layout.ts';
+import { prepareMemoryDir } from './layout.ts';
 
 export const maxFeedMessages = 500;
 const maxFeedLength = 1_000_000;
@@ -52,10 +52,10 @@ export async function changeFeed(
   async function work(): Promise<undefined> {
     const entries = change(await readFeed(layout, channel));
     if (entries) await writeAtomically(feedFile(layout, channel), newestThatFit(entries));
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
   }
   try {
-    await prepareMemory(layout);
+    await prepareMemoryDir(layout);
     return await withLock(layout.lock(`feed-${channel}`), work, { timeoutMs: lockTimeoutMs });
   } catch (error) {
     return diskFailure(error);

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Entry } from '../model/entry.ts';
 import { failed, type Failure, type Result } from '../model/failure.ts';
 import type { Layout } from '../model/layout.ts';
-import { isActive } from '../model/work.ts';
+import { isActive } from '../model/run.ts';
 import { exists, listFolder, removeOldest, syncFolder } from '../support/files.ts';
 import { compareText } from '../support/text.ts';
 import { readJournal } from './journal.ts';
@@ -19,20 +19,20 @@ export interface Journals {
   damaged: { id: string; failure: Failure }[];
 }
 
-export function lastOf(entries: readonly Entry[]): Entry {
+export function lastEntryOf(entries: readonly Entry[]): Entry {
   const last = entries.at(-1);
   if (!last) throw new Error('A listed journal has no entries.');
   return last;
 }
 
-export type Read = (file: string) => Promise<Result<{ entries: Entry[] }>>;
+export type ReadEntries = (file: string) => Promise<Result<{ entries: Entry[] }>>;
 
-export async function activeJournals(layout: Layout, read: Read = readJournal): Promise<Journals> {
+export async function activeJournals(layout: Layout, read: ReadEntries = readJournal): Promise<Journals> {
   const ids = await listFolder((await exists(layout.active)) ? layout.active : layout.tickets);
   return readJournals(layout, ids, true, read);
 }
 
-export async function recentJournals(layout: Layout, read: Read = readJournal): Promise<Journals> {
+export async function recentJournals(layout: Layout, read: ReadEntries = readJournal): Promise<Journals> {
   // A crash just after a ticket's last entry leaves it on the active list.
   const ids = new Set([...(await listFolder(layout.recent)), ...(await listFolder(layout.active))]);
   return readJournals(layout, [...ids], false, read);
@@ -42,17 +42,17 @@ async function readJournals(
   layout: Layout,
   ids: readonly string[],
   wantsActive: boolean,
-  read: Read,
+  read: ReadEntries,
 ): Promise<Journals> {
   const found: Journals = { readable: [], damaged: [] };
   for (const id of ids) {
     const journal = await read(layout.journal(id));
     if (failed(journal)) found.damaged.push({ id, failure: journal });
-    else if (journal.entries.length > 0 && isActive(lastOf(journal.entries).state) === wantsActive) {
+    else if (journal.entries.length > 0 && isActive(lastEntryOf(journal.entries).state) === wantsActive) {
       found.readable.push(journal.entries);
     }
   }
-  found.readable.sort((a, b) => compareText(lastOf(b).at, lastOf(a).at));
+  found.readable.sort((a, b) => compareText(lastEntryOf(b).at, lastEntryOf(a).at));
   return found;
 }
 
@@ -66,7 +66,10 @@ export async function listAsActive(layout: Layout, id: string): Promise<void> {
 export async function ensureActiveList(layout: Layout): Promise<void> {
   if (await exists(layout.active)) return;
   const { readable, damaged } = await activeJournals(layout);
-  const ids = [...readable.map((entries) => lastOf(entries).state.work.id), ...damaged.map(({ id }) => id)];
+  const ids = [
+    ...readable.map((entries) => lastEntryOf(entries).state.work.id),
+    ...damaged.map(({ id }) => id),
+  ];
   if (ids.length === 0) {
     await mkdir(layout.active, { recursive: true });
     return;

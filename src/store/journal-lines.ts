@@ -4,7 +4,7 @@ import type { FileHandle } from 'node:fs/promises';
 import type * as z from 'zod';
 import { journalVersion, type Transition } from '../model/entry.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
-import { jsonIn } from '../support/json.ts';
+import { tryParseJson } from '../support/json.ts';
 
 export const lineFeed = 0x0a;
 export const sliceBytes = 256 * 2 ** 10;
@@ -45,7 +45,7 @@ export function readLines<T extends Transition>(
     const length = found === -1 ? rest.length : found + 1;
     const line = rest.toString('utf8', 0, length).trim();
     if (line !== '') {
-      const value = jsonIn(line);
+      const value = tryParseJson(line);
       // A power cut can leave the start of a line, or zeros where its bytes should have been.
       const looksCut = /^[{\0]/.test(line) || (found === -1 && cursor.seq !== 1);
       if (value === undefined && isEnd && length === rest.length && looksCut) break;

@@ -4,7 +4,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { lacksEarlierClaims, withEarlierClaims } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
-import { isNews } from '../model/progress.ts';
+import { isNoteworthy } from '../model/progress.ts';
 import { openIfExists } from '../support/files.ts';
 import { bytesAt, journalStart, lineFeed, readSlices, sliceBytes } from './journal-lines.ts';
 
@@ -18,7 +18,7 @@ type Tail = Promise<Result<{ entries: Entry[] }>>;
 
 /** Returns the latest entries that are worth showing, followed by the last entry. */
 export function readTail(file: string): Tail {
-  return readEnd(file, sliceBytes, (entries) => entries.filter(isNews).length >= newsInTail);
+  return readEnd(file, sliceBytes, (entries) => entries.filter(isNoteworthy).length >= newsInTail);
 }
 
 /** Returns the last entry, possibly preceded by a few others. */
@@ -58,7 +58,7 @@ async function readFrom(
 ): Tail {
   let entries: Entry[] = [];
   function onEntry(entry: Entry): void {
-    entries = [...entries.filter(isNews).slice(-newsInTail), withEarlierClaims(entry, entries.at(-1))];
+    entries = [...entries.filter(isNoteworthy).slice(-newsInTail), withEarlierClaims(entry, entries.at(-1))];
   }
   const rest = await readSlices({ ...position, file, schema: entrySchema, onEntry }, handle, size);
   return failed(rest) ? rest : { entries };

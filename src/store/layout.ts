@@ -16,7 +16,7 @@ export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
   }
   return {
     dir,
-    store: dataFolder,
+    dataFolder: dataFolder,
     identity:
       dataFolder && dataFolder.gitDir !== dataFolder.commonDir
         ? path.join(path.dirname(dataFolder.commonDir), path.relative(dataFolder.root, dir))
@@ -56,7 +56,7 @@ export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
  * Creates or repairs `memory.dir`, and hides it from git. Call it before the first write, and after adding a
  * file at the folder's top level.
  */
-export function prepareMemory({ dir, store: dataFolder }: Layout): Promise<void> {
+export function prepareMemoryDir({ dir, dataFolder: dataFolder }: Layout): Promise<void> {
   return dataFolder ? repairView(dir, dataFolder) : ignoreEverythingIn(dir);
 }
 

@@ -1,7 +1,7 @@
 // Parses JSON that may be missing or malformed. Each function then returns undefined, and never throws.
 import type * as z from 'zod';
 
-export function jsonIn(text: string | undefined): unknown {
+export function tryParseJson(text: string | undefined): unknown {
   try {
     return JSON.parse(text?.replace(/^\uFEFF/, '') ?? '');
   } catch {
@@ -10,11 +10,11 @@ export function jsonIn(text: string | undefined): unknown {
 }
 
 export function parseJson<T>(text: string | undefined, schema: z.ZodType<T>): T | undefined {
-  return schema.safeParse(jsonIn(text)).data;
+  return schema.safeParse(tryParseJson(text)).data;
 }
 
 /** Parses an object whose fields the caller checks itself. */
-export function objectIn(text: string | undefined): Record<string, unknown> | undefined {
-  const value = jsonIn(text);
+export function parseJsonObject(text: string | undefined): Record<string, unknown> | undefined {
+  const value = tryParseJson(text);
   return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : undefined;
 }

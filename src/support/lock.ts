@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, failure, type Result } from '../model/failure.ts';
 import { exists, listFolder, retryIfBusy } from './files.ts';
 import { hasHeartbeat, isListening, listenAt, startHeartbeat } from './life-signs.ts';
-import { isAlive, ownIdentity, placeOf, type ProcessIdentity } from './process-identity.ts';
+import { isAlive, ownIdentity, compareSpace, type ProcessIdentity } from './process-identity.ts';
 
 export interface Lock {
   release(): Promise<void>;
@@ -127,7 +127,7 @@ async function liveEntries(folder: string, removesDead: boolean): Promise<Entry[
 }
 
 async function isOwnerAlive(owner: ProcessIdentity, stem: string, mustBeSure: boolean): Promise<boolean> {
-  const place = await placeOf(owner.space);
+  const place = await compareSpace(owner.space);
   if (place === 'here') return isAlive(owner);
   const listens = place === 'other-namespace' ? await isListening(`${stem}.socket`) : undefined;
   return listens ?? hasHeartbeat(`${stem}.wanted`, mustBeSure);

@@ -1,5 +1,5 @@
 // A list of file paths that uses little memory, for repositories with very many files.
-import type { PathList } from '../model/ports/git.ts';
+import type { PathList } from '../model/ports/repository.ts';
 
 /** After this many searches of the text, building a set is worth its memory. */
 const maxSearches = 200;

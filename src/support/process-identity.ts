@@ -31,7 +31,7 @@ export const ownSpace = once(async () => {
 });
 
 /** Compares a `space` with this process's own. A kernel from before a reboot counts as another one. */
-export async function placeOf(
+export async function compareSpace(
   space: string | undefined,
 ): Promise<'here' | 'other-namespace' | 'other-kernel'> {
   const here = await ownSpace();
@@ -76,7 +76,7 @@ export function aliveCheck(
 ): (identity: ProcessIdentity) => Promise<boolean> {
   const kept = new Map<string, { atMs: number; found: Promise<ProcessIdentity | undefined> }>();
   return async ({ pid, started, space }) => {
-    if (space !== undefined && (await placeOf(space)) === 'other-namespace') return true;
+    if (space !== undefined && (await compareSpace(space)) === 'other-namespace') return true;
     if (!machine.isTaken(pid)) return false;
     const atMs = machine.now();
     for (const [key, answer] of kept) if (atMs - answer.atMs >= keepMs) kept.delete(key);

@@ -64,7 +64,7 @@ export interface Tail {
  * Keeps the last `maxLength` characters in a ring buffer. Keeping strings would let a flood of output grow
  * the heap.
  */
-export function tailOf(maxLength: number): Tail {
+export function createTailBuffer(maxLength: number): Tail {
   const ring = Buffer.allocUnsafe(maxLength * 2);
   let at = 0;
   let hasWrapped = false;

@@ -23,7 +23,7 @@ export function branchOf({ rework, branch }: TicketView): string {
 }
 
 /** Describes how often the conductor makes a pass, and what its settings let it do by itself. */
-export function switchesText({ dispatch, merge, passMinutes }: ConductorSettings): string[] {
+export function describeConductorSettings({ dispatch, merge, passMinutes }: ConductorSettings): string[] {
   return [
     `A pass every ${plural(passMinutes, 'minute')}.`,
     dispatch

@@ -1,6 +1,6 @@
 // Finds the comments on a ticket that no agent has read, and the one that answers tflo's question. A comment
 // that has a `marker` is tflo's own.
-import { isQuestionMarker } from '../model/escalation.ts';
+import { isQuestionCommentKey } from '../model/escalation.ts';
 import type { Comment, Ticket } from '../model/ticket.ts';
 import { redact } from '../support/secrets.ts';
 import { digest } from '../support/text.ts';
@@ -21,10 +21,10 @@ export function unreadComments(
 const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;
 
 /** Finds the last comment such as `tflo: retry use the v2 endpoint` that follows tflo's last question. */
-export function answerIn(
+export function findAnswer(
   comments: readonly Comment[],
 ): { option: string; note: string; by: string; comment: Comment } | undefined {
-  const asked = comments.findLastIndex(({ marker }) => isQuestionMarker(marker));
+  const asked = comments.findLastIndex(({ marker }) => isQuestionCommentKey(marker));
   const replies = asked === -1 ? [] : comments.slice(asked + 1).filter(({ marker }) => marker === undefined);
   const reply = replies.findLast(({ text }) => answer.test(text.slice(0, 10_000)));
   const [, option = '', note = ''] = answer.exec(reply?.text.slice(0, 10_000) ?? '') ?? [];

@@ -1,5 +1,5 @@
 // Detects changes that people make to a ticket after tflo has read it.
-import type { CardSeen } from '../model/escalation.ts';
+import type { TicketDigests } from '../model/escalation.ts';
 import { labelIdOf, type LabelNames } from '../model/labels.ts';
 import type { Person, Ticket } from '../model/ticket.ts';
 import { redact } from '../support/secrets.ts';
@@ -13,7 +13,7 @@ const normalize = (text: string) => redact(text).replace(/\s+/g, ' ').trim();
  * Digests each field that matters to the work. It ignores ticked boxes, comments, spacing, the order of
  * labels, and the conductor's labels other than `needs-human`.
  */
-export function seenOf(ticket: Ticket, me: Person, names: LabelNames = {}): CardSeen {
+export function digestFields(ticket: Ticket, me: Person, names: LabelNames = {}): TicketDigests {
   const counts = (label: string) => [undefined, 'needs-human'].includes(labelIdOf(label, names));
   const shortDigest = (value: unknown) => digest(JSON.stringify(value)).slice(0, 8);
   return {
@@ -29,9 +29,9 @@ export function seenOf(ticket: Ticket, me: Person, names: LabelNames = {}): Card
 }
 
 /** Compares two results of `digestFields`, and describes what has changed. */
-export function driftOf(
-  seen: CardSeen,
-  now: CardSeen,
+export function describeChanges(
+  seen: TicketDigests,
+  now: TicketDigests,
 ): { reason: 'card-edited' | 'card-moved'; detail: string } | undefined {
   const changed = Object.keys(seen).filter((field) => seen[field] !== now[field]);
   if (changed.length === 0) return undefined;
@@ -42,7 +42,7 @@ export function driftOf(
   };
 }
 
-export function isReworded(seen: CardSeen = {}, now: CardSeen = {}): boolean {
+export function isReworded(seen: TicketDigests = {}, now: TicketDigests = {}): boolean {
   return ['title', 'description', 'criteria'].some((field) => seen[field] !== now[field]);
 }
 

@@ -1,7 +1,7 @@
 // The rules for which tickets tflo may take.
-import { foldName, roleOfName } from '../model/lists.ts';
+import { normalizeName, roleOfName } from '../model/lists.ts';
 import type { Settings } from '../model/settings.ts';
-import type { Board, Card, Person } from '../model/ticket.ts';
+import type { Board, TicketSummary, Person } from '../model/ticket.ts';
 
 export function isSamePerson(a: Person, b: Person): boolean {
   return a.id === b.id || namesOf(a).some((name) => namesOf(b).includes(name));
@@ -16,14 +16,17 @@ function asName(name: string): string {
 }
 
 /** Says why a ticket cannot be worked on at all, even if the user picks it. */
-export function whyNotWork(ticket: Card, board: Board): string | undefined {
+export function whyUnworkable(ticket: TicketSummary, board: Board): string | undefined {
   if (ticket.special) return `it is a ${ticket.special} card`;
   const list = board.lists.find(({ id }) => id === ticket.listId);
   return list?.archived ? `its list "${list.name}" is archived` : undefined;
 }
 
 /** Returns a function that says why tflo would not choose a ticket by itself. */
-export function skipRules(board: Board, tracker: Settings['tracker']): (ticket: Card) => string | undefined {
+export function skipRules(
+  board: Board,
+  tracker: Settings['tracker'],
+): (ticket: TicketSummary) => string | undefined {
   const blockersOf = openBlockers(board, tracker);
 
   return (ticket) => {
@@ -33,11 +36,11 @@ export function skipRules(board: Board, tracker: Settings['tracker']): (ticket: 
     const isAssignedToOthers =
       assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
     const reasons = [
-      whyNotWork(ticket, board),
+      whyUnworkable(ticket, board),
       ticket.isUnvouched &&
         'an outsider wrote it, and no collaborator has put it in this list since they last changed it',
       isAssignedToOthers && `it is assigned to ${assignees.map(({ name }) => name).join(', ')}`,
-      labels.some((label) => foldName(label) === 'blocked') && 'it has the "blocked" label',
+      labels.some((label) => normalizeName(label) === 'blocked') && 'it has the "blocked" label',
       unknown.length > 0 && `it depends on ${unknown.join(', ')}, which is not a ticket's number`,
       blockers.length > 0 && `it is blocked by open ticket ${blockers.join(', ')}`,
       !isWithinOnly(ticket, board.me, tracker.only) && 'it is outside "tracker.only"',
@@ -47,7 +50,10 @@ export function skipRules(board: Board, tracker: Settings['tracker']): (ticket: 
 }
 
 /** Returns a function that lists a ticket's open blockers. A special entry, such as a template, never blocks. */
-export function openBlockers(board: Board, tracker: Settings['tracker']): (ticket: Card) => string[] {
+export function openBlockers(
+  board: Board,
+  tracker: Settings['tracker'],
+): (ticket: TicketSummary) => string[] {
   const finishedLists = board.lists.filter(
     ({ name, archived }) => archived || roleOfName(name, tracker.lists) === 'done',
   );
@@ -72,7 +78,7 @@ function isInOtherRepository(blocker: string): boolean {
 }
 
 function isWithinOnly(
-  ticket: Card,
+  ticket: TicketSummary,
   me: Person,
   { labels = [], members = [] }: Settings['tracker']['only'] = {},
 ): boolean {
@@ -80,7 +86,7 @@ function isWithinOnly(
     isSamePerson(person, asName(name) === 'me' ? me : { id: name, name });
   return (
     labels.length + members.length === 0 ||
-    labels.some((label) => ticket.labels.map(foldName).includes(foldName(label))) ||
+    labels.some((label) => ticket.labels.map(normalizeName).includes(normalizeName(label))) ||
     members.some((name) => ticket.assignees.some((person) => isMember(name, person)))
   );
 }

@@ -1,9 +1,9 @@
 // Finds the ticket that a user names.
 import { trackerProviders } from '../integrations/providers.ts';
 import { failure, type Result } from '../model/failure.ts';
-import type { Board, Card } from '../model/ticket.ts';
+import type { Board, TicketSummary } from '../model/ticket.ts';
 import { oneLine } from '../support/text.ts';
-import { whyNotWork } from './eligibility.ts';
+import { whyUnworkable } from './eligibility.ts';
 
 /** Normalises a typed id, so that `#007` and `7` name the same ticket. */
 export function asTicketId(text: string): string {
@@ -11,7 +11,7 @@ export function asTicketId(text: string): string {
 }
 
 /** Finds the ticket that `--pick` names: by its id, a short link, a file name or a URL. */
-export function pickCard(board: Board, pick: string): Result<Card> {
+export function pickTicket(board: Board, pick: string): Result<TicketSummary> {
   const wanted = pick.trim();
   const id = asTicketId(wanted);
   const linked = trackerProviders()
@@ -25,7 +25,7 @@ export function pickCard(board: Board, pick: string): Result<Card> {
     board.cards.find(({ url }) => url.toLowerCase() === page);
 
   if (ticket) {
-    const reason = whyNotWork(ticket, board);
+    const reason = whyUnworkable(ticket, board);
     return reason
       ? failure(
           'usage',

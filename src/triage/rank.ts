@@ -1,8 +1,8 @@
 // Ranks the waiting tickets, so that tflo can choose the next one, and says why it skips the others.
 import { failed, type Result } from '../model/failure.ts';
-import { findList, foldName, roleOfName } from '../model/lists.ts';
+import { findList, normalizeName, roleOfName } from '../model/lists.ts';
 import type { Settings } from '../model/settings.ts';
-import { byPosition, inboxId, type Board, type Card, type TicketType } from '../model/ticket.ts';
+import { byPosition, inboxId, type Board, type TicketSummary, type TicketType } from '../model/ticket.ts';
 import { oneLine, plural } from '../support/text.ts';
 import { isSamePerson, skipRules } from './eligibility.ts';
 import { detectType } from './ticket-type.ts';
@@ -10,7 +10,7 @@ import { detectType } from './ticket-type.ts';
 export type ScoreParts = Settings['triage']['weights'];
 
 export interface Ranked {
-  card: Card;
+  card: TicketSummary;
   type: TicketType;
   /** The sum of the parts. */
   score: number;
@@ -47,7 +47,7 @@ export function rank(
     .sort(byPosition);
 
   const whySkipped = skipRules(board, tracker);
-  const eligible: Card[] = [];
+  const eligible: TicketSummary[] = [];
   const skipped: Skipped[] = [];
   for (const ticket of waiting) {
     const reason = journalSkips.get(ticket.id) ?? whySkipped(ticket);
@@ -68,11 +68,11 @@ export function inboxHint(board: Board, { tracker }: Pick<Settings, 'tracker'>):
   return `The inbox has ${plural(count, 'issue')}. Give one the label "${oneLine(todo.name)}" for tflo to take it, or run \`tflo start --pick ID\`.`;
 }
 
-function score(ticket: Card, placeFromBottom: number, { me }: Board, weights: ScoreParts): Ranked {
+function score(ticket: TicketSummary, placeFromBottom: number, { me }: Board, weights: ScoreParts): Ranked {
   const type = detectType(ticket);
   const parts: ScoreParts = {
     position: rounded(placeFromBottom * weights.position),
-    priority: ticket.labels.some((label) => priorityLabel.test(foldName(label))) ? weights.priority : 0,
+    priority: ticket.labels.some((label) => priorityLabel.test(normalizeName(label))) ? weights.priority : 0,
     bug: type === 'bug' ? weights.bug : 0,
     unassigned: ticket.assignees.length === 0 ? weights.unassigned : 0,
     mine: ticket.assignees.some((person) => isSamePerson(person, me)) ? weights.mine : 0,

@@ -1,6 +1,6 @@
 // Works out a ticket's type, such as bug or feature, from its title and its labels.
-import { foldName } from '../model/lists.ts';
-import { isDocumentType, type Card, type TicketType } from '../model/ticket.ts';
+import { normalizeName } from '../model/lists.ts';
+import { isDocumentType, type TicketSummary, type TicketType } from '../model/ticket.ts';
 
 /** Words that name a type when they are marked as a prefix: `fix(ui):`, `[Bug]`, `Docs - `. */
 const markedWords: Record<TicketType, string[]> = {
@@ -54,16 +54,20 @@ const describesFault =
 
 const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
 
-export function detectType({ title, labels, type }: Pick<Card, 'title' | 'labels' | 'type'>): TicketType {
+export function detectType({
+  title,
+  labels,
+  type,
+}: Pick<TicketSummary, 'title' | 'labels' | 'type'>): TicketType {
   const text = title.replace(/^[^\p{L}\p{N}[]+/u, '').replace(/\s+/g, ' ');
   const [, bracketed, prefix] = marked.exec(text) ?? [];
   const folded = labels.map((label) =>
-    foldName(label.replace(emojiName, '').replace(labelPrefix, '').replace(bugSuffix, '')),
+    normalizeName(label.replace(emojiName, '').replace(labelPrefix, '').replace(bugSuffix, '')),
   );
   const hasLabel = (names: string[]) => names.some((name) => folded.includes(name));
   const stated =
     type ??
-    typeOfWord(foldName(bracketed ?? prefix ?? '')) ??
+    typeOfWord(normalizeName(bracketed ?? prefix ?? '')) ??
     labelNames.find(([, names]) => hasLabel(names))?.[0];
   if (stated) return stated;
   const guess = typeFromFirstWord(text) ?? 'code';

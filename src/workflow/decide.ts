@@ -5,14 +5,14 @@ import type { Event } from '../model/event.ts';
 import type { Result } from '../model/failure.ts';
 import type { State } from '../model/state.ts';
 import { currentStep } from '../model/steps.ts';
-import { addUsage, figures } from '../model/usage.ts';
+import { addUsage, usageFigures } from '../model/usage.ts';
 import { describeEvent } from './journal-messages.ts';
 import { machine } from './machine.ts';
 import { withCommentsRead } from './reducers/comments.ts';
 import type { Context } from './reducers/context.ts';
 import { beginRun } from './reducers/runs.ts';
 import { updateStep } from './reducers/steps.ts';
-import { refusal } from './refusal.ts';
+import { explainRefusal } from './refusal.ts';
 import { statusComment } from './ticket-comments.ts';
 
 /**
@@ -27,11 +27,11 @@ export function decide(last: Entry | undefined, event: Event): Result<Entry> {
   const isStale =
     'effect' in event && event.type !== 'spent' && !before?.pending.some(({ id }) => id === event.effect);
   if (!before || isStale) {
-    return refusal(before, event);
+    return explainRefusal(before, event);
   }
   const { phase, ...context } = before;
   const snapshot = machine.resolveState({ value: phase, context: applyEffectResult(context, event) });
-  if (!snapshot.can(event)) return refusal(before, event);
+  if (!snapshot.can(event)) return explainRefusal(before, event);
 
   const seq = (last?.seq ?? 0) + 1;
   const [next, actions] = transition(machine, snapshot, event);
@@ -63,7 +63,9 @@ function applyEffectResult(context: Context, event: Event): Context {
       updateStep(context, event, (step) => ({
         spentMs: step.spentMs + spent.durationMs,
         usage: addUsage(step.usage, spent.usage),
-        unreported: figures.filter((key) => spent.usage[key] === undefined || step.unreported?.includes(key)),
+        unreported: usageFigures.filter(
+          (key) => spent.usage[key] === undefined || step.unreported?.includes(key),
+        ),
       }))),
   };
   if (['spent', 'effect-failed', 'edited-by-hand'].includes(event.type)) return updated;

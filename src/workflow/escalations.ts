@@ -2,7 +2,7 @@
 import type { Escalation, EscalationReason, OptionId } from '../model/escalation.ts';
 import type { EventOf } from '../model/event.ts';
 import { hasFailed } from '../model/proof.ts';
-import { stepNamed, stepsOf } from '../model/steps.ts';
+import { findStep, stepsOf } from '../model/steps.ts';
 import { oneLine } from '../support/text.ts';
 import { defaultLabels, templates } from './questions.ts';
 import type { Context } from './reducers/context.ts';
@@ -23,7 +23,7 @@ const maxFindingsShown = 5;
 export function escalationFor(context: Context, event: EscalatingEvent): Escalation {
   const { reason, detail } = reasonFor(event);
   const { question, why, confidence, options } = templates[reason];
-  const step = stepNamed(context, event.step);
+  const step = findStep(context, event.step);
   const labelOf = (id: OptionId) => (id === 'abort' && !context.work.card ? 'Give it up' : defaultLabels[id]);
   const finishedSteps = stepsOf(context).filter(
     ({ id }) => context.steps[id]?.status === 'done' || (id === step?.id && event.type === 'step-objected'),
@@ -111,6 +111,6 @@ const publicReasons: EscalationReason[] = [
 ];
 
 /** The explanation to post on the tracker. It omits details that may quote program output or local paths. */
-export function whyForTheBoard({ reason, why }: Escalation): string {
+export function publicExplanation({ reason, why }: Escalation): string {
   return publicReasons.includes(reason) ? why : templates[reason].why;
 }

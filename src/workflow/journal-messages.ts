@@ -1,9 +1,9 @@
 import type { Event, EventOf } from '../model/event.ts';
 import type { PullRequest } from '../model/ports/forge.ts';
 import { routineMessages } from '../model/progress.ts';
+import { isDelivered, maxAttempts, maxReworks, startCommitOf } from '../model/run.ts';
 import type { Rework, State, RunSpec } from '../model/state.ts';
-import { stepNamed, type RunStep } from '../model/steps.ts';
-import { isDelivered, maxAttempts, maxReworks, startOf } from '../model/work.ts';
+import { findStep, type RunStep } from '../model/steps.ts';
 import { oneLine, plural, shortId } from '../support/text.ts';
 import { localDay, localTime } from '../support/time.ts';
 
@@ -15,7 +15,7 @@ export function describeEvent(before: State, state: State, event: Event): string
 
 function messageFor(before: State, state: State, event: Event): string {
   const { work } = state;
-  const step = stepNamed(before, 'step' in event ? event.step : undefined);
+  const step = findStep(before, 'step' in event ? event.step : undefined);
   const label = step ? `[${step.label}]` : '';
   switch (event.type) {
     case 'claim':
@@ -26,8 +26,8 @@ function messageFor(before: State, state: State, event: Event): string {
     case 'claim-refused':
       return `Could not claim the ticket: ${event.failure.cause}`;
     case 'prepared':
-      if (work.kind === 'dispatch') return `Reading ${shortId(startOf(work))}`;
-      return `Branch ${work.branch} is ready, from ${work.rework?.branch ?? work.adopted?.from ?? work.base} at ${shortId(startOf(work))}`;
+      if (work.kind === 'dispatch') return `Reading ${shortId(startCommitOf(work))}`;
+      return `Branch ${work.branch} is ready, from ${work.rework?.branch ?? work.adopted?.from ?? work.base} at ${shortId(startCommitOf(work))}`;
     case 'step-started':
       return `${label} ${step ? describeStepStart(state, step) : ''}`;
     case 'edited-by-hand':
@@ -125,7 +125,7 @@ function describeStepStart({ attempt, work }: State, { role, action, joins, part
 function describeSendBack(before: State, state: State, step: RunStep | undefined): string {
   const backsIn = ({ steps }: State) => steps[step?.id ?? '']?.backs ?? 0;
   if (!step?.back || backsIn(state) === backsIn(before)) return 'The work cannot be sent back again.';
-  return `Back to ${stepNamed(state, step.back.to)?.label ?? ''}, ${backsIn(state)} of ${plural(step.back.times, 'time')}.`;
+  return `Back to ${findStep(state, step.back.to)?.label ?? ''}, ${backsIn(state)} of ${plural(step.back.times, 'time')}.`;
 }
 
 function describeOpened({ url, number }: PullRequest): string {

@@ -4,7 +4,7 @@
 import { assign, setup } from 'xstate';
 import type { Effect } from '../model/effect.ts';
 import type { Event, EventOf } from '../model/event.ts';
-import { maxAttempts } from '../model/work.ts';
+import { maxAttempts } from '../model/run.ts';
 import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
 import type { Change, Context } from './reducers/context.ts';

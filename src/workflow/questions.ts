@@ -1,6 +1,6 @@
 // The wording of every escalation: the question, why it is asked, and the options.
 import type { Escalation, EscalationReason, OptionId } from '../model/escalation.ts';
-import { maxAttempts } from '../model/work.ts';
+import { maxAttempts } from '../model/run.ts';
 
 interface Template {
   question: (role: string) => string;

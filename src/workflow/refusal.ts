@@ -6,7 +6,10 @@ import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
 
 /** The failure for an event that does not apply in this state. It tells the user what to do instead. */
-export function refusal(state: State | undefined, event: { type: Event['type']; option?: string }): Failure {
+export function explainRefusal(
+  state: State | undefined,
+  event: { type: Event['type']; option?: string },
+): Failure {
   if (!state) return failure('usage', 'That ticket has not been claimed.', 'Run `tflo start`.');
   const { work, phase, escalation } = state;
   if (event.type === 'answer' && escalation) {

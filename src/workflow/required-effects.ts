@@ -3,7 +3,7 @@
 import type { Effect } from '../model/effect.ts';
 import { questionCommentKey } from '../model/escalation.ts';
 import type { Event, EventOf } from '../model/event.ts';
-import { stepNamed } from '../model/steps.ts';
+import { findStep } from '../model/steps.ts';
 import { isFinished, readySteps } from '../playbooks/interpreter.ts';
 import type { Context } from './reducers/context.ts';
 import { assumptionsComment, escalationComment } from './ticket-comments.ts';
@@ -44,7 +44,7 @@ export function toPostAssumptions(context: Context, event: EventOf<'step-done'>)
     {
       kind: 'comment',
       marker,
-      text: assumptionsComment(stepNamed(context, step)?.role ?? step, assumptions),
+      text: assumptionsComment(findStep(context, step)?.role ?? step, assumptions),
     },
   ];
 }

@@ -1,6 +1,6 @@
 // Decides what happens when an effect fails for a reason outside the ticket, such as a lost network: wait and
 // retry, pause for a person, or defer the effect. None of these counts as an attempt.
-import { isSideEffect } from '../model/effect.ts';
+import { isBackgroundEffect } from '../model/effect.ts';
 import type { EventOf } from '../model/event.ts';
 import { isTransient, type Failure } from '../model/failure.ts';
 import type { Context } from './reducers/context.ts';
@@ -17,7 +17,7 @@ export function applyEffectFailure(context: Context, event: EventOf<'effect-fail
   const { failure } = event;
   const failing = context.pending.find(({ id }) => id === event.effect);
   // After the run has ended, no effect is worth keeping the process waiting, so every failure is deferred.
-  if (failing && (isSideEffect(failing.effect) || context.outcome)) {
+  if (failing && (isBackgroundEffect(failing.effect) || context.outcome)) {
     return {
       pending: context.pending.map((each) => (each === failing ? { ...each, deferred: failure } : each)),
     };

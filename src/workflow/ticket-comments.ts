@@ -1,14 +1,14 @@
 // The comments that tflo posts on a ticket. Everyone on the board can read them, so they name no local path.
 import type { Escalation } from '../model/escalation.ts';
+import { maxAttempts, maxReworks } from '../model/run.ts';
 import type { Outcome, State } from '../model/state.ts';
-import { maxAttempts, maxReworks } from '../model/work.ts';
 import { blocks, bullets, code, inline } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
-import { whyForTheBoard } from './escalations.ts';
+import { publicExplanation } from './escalations.ts';
 import type { Context } from './reducers/context.ts';
 
 /** The key of the one comment that tflo keeps up to date with the run's status. */
-export const statusMarker = 'status';
+export const statusCommentKey = 'status';
 
 export function statusComment(state: State): string {
   const { outcome, work } = state;
@@ -78,7 +78,7 @@ export function escalationComment({ work }: Context, escalation: Escalation): st
   const { question, confidence, options } = escalation;
   return blocks(
     `**tflo needs an answer.** ${inline(question)}`,
-    inline(whyForTheBoard(escalation), 2000),
+    inline(publicExplanation(escalation), 2000),
     bullets(
       options.map(
         ({ id, label, recommended }) =>

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, realpathSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { openProject } from '../../src/api/project.ts';
-import { changeOf, findFile, textAt } from '../../src/api/use-cases/changes.ts';
+import { readTicketChange, findFile, textAt } from '../../src/api/use-cases/changes.ts';
 import { closeProjects, makeProject, sumTests } from '../helpers/flow.js';
 import { git } from '../helpers/scratch.js';
 
@@ -29,7 +29,7 @@ describe("a ticket's change", function () {
     const write = { '.gitattributes': 'new.txt filter=x\n', 'new.txt': 'x' };
     const sample = await makeProject({ script: [{ role: 'developer', write, run }] });
     await sample.expect(3, 'start');
-    const change = await changeOf(await openProject(sample.dir, { env: sample.env }), '1');
+    const change = await readTicketChange(await openProject(sample.dir, { env: sample.env }), '1');
     assert.deepEqual(listed(change), ['added .gitattributes', 'added new.txt']);
     assert.equal(existsSync(path.join(sample.env.HOME, 'ran')), false);
   });
@@ -47,7 +47,7 @@ describe("a ticket's change", function () {
     const { cwd } = await sample.called('developer');
     const before = git(cwd, 'status', '--porcelain');
 
-    const live = await changeOf(project, '1');
+    const live = await readTicketChange(project, '1');
     assert.deepEqual(listed(live), expected);
     assert.equal(git(cwd, 'status', '--porcelain'), before);
     assert.equal(
@@ -61,11 +61,11 @@ describe("a ticket's change", function () {
     sample.release();
     assert.equal((await running).code, 0);
     const { commit } = JSON.parse(sample.stored('tickets/1/proof.json'));
-    const done = await changeOf(project, '1');
+    const done = await readTicketChange(project, '1');
     assert.deepEqual([listed(done), done.commit, done.worktree], [expected, commit, undefined]);
     assert.deepEqual(await findFile(project, '1', 'shop/add.js'), { commit });
     assert.equal(await textAt(project, commit, 'shop/add.js'), fixed);
     assert.equal((await findFile(project, '1', 'shop/gone.txt')).kind, 'missing');
-    assert.equal((await changeOf(project, '../1')).kind, 'usage');
+    assert.equal((await readTicketChange(project, '../1')).kind, 'usage');
   });
 });

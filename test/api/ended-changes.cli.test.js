@@ -1,7 +1,7 @@
 // The changed files of work that has ended, as the Tickets view shows them.
 import assert from 'node:assert/strict';
 import { openProject } from '../../src/api/project.ts';
-import { changeOf, textAt } from '../../src/api/use-cases/changes.ts';
+import { readTicketChange, textAt } from '../../src/api/use-cases/changes.ts';
 import { changeRows } from '../../src/editor/views/file-rows.ts';
 import { branch, closeProjects, makeProject } from '../helpers/flow.js';
 import { git, writeFiles } from '../helpers/scratch.js';
@@ -13,7 +13,7 @@ describe('the changed files of work that has ended', function () {
   const open = ({ dir, env }) => openProject(dir, { env });
 
   async function shown(sample, id) {
-    const [row] = changeRows(await sample.status(id), await changeOf(await open(sample), id));
+    const [row] = changeRows(await sample.status(id), await readTicketChange(await open(sample), id));
     return row?.children.map(({ label }) => label);
   }
 

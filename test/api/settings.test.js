@@ -3,7 +3,7 @@ import Ajv from 'ajv';
 import fc from 'fast-check';
 import { settingsJsonSchema } from '../../src/settings/json-schema.ts';
 import { parseSettings } from '../../src/settings/parse.ts';
-import { tfloHome } from '../../src/support/links.ts';
+import { tfloHome } from '../../src/support/paths.ts';
 import { decodeText, encodeText } from '../../src/support/text-file.ts';
 
 describe('tflo.json', () => {

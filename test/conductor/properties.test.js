@@ -101,9 +101,9 @@ describe('the pass, among people who act at random', () => {
         play(setUp, moves, (pull, job) => {
           if (job !== 'merge') return;
           const ready = pull.labels.get('merge-ready');
-          const verdicts = [...pull.verdicts];
+          const reviews = [...pull.reviews];
           const approvals = {
-            byReview: verdicts.some(
+            byReview: reviews.some(
               ([by, { approves, diff }]) => writers.includes(by) && approves && diff === pull.diff,
             ),
             byLabel: writers.includes(ready.by) && ready.diff === pull.diff,
@@ -112,7 +112,7 @@ describe('the pass, among people who act at random', () => {
           assert.ok(Object.values(approvals).includes(true), 'nobody approved this diff');
           assert.notEqual(ready.by, 'outsider');
           assert.ok(
-            verdicts.every(([, { approves }]) => approves),
+            reviews.every(([, { approves }]) => approves),
             'changes are requested',
           );
           assert.ok(
@@ -148,7 +148,7 @@ describe('the pass, among people who act at random', () => {
         sim.review(pull, 'maintainer', true);
       }
       sim.pass({ dieAfter: moves.length % 4 || Infinity });
-      for (const pull of open) pull.verdicts.clear();
+      for (const pull of open) pull.reviews.clear();
       withdrawn += open.filter(
         ({ labels, state }) => state === 'open' && labels.get('merge-ready')?.by === 'tflo',
       ).length;

@@ -36,7 +36,7 @@ export function makeTask(changes = {}) {
     readable: [],
     deny: ['git push', 'gh'],
     env: { TFLO_ROLE: 'developer', TFLO_TICKET: '12', TFLO_ATTEMPT: '1', TFLO_SCHEMA: schemaFile },
-    scope: { marker: randomUUID(), signal: new AbortController().signal },
+    scope: { processTag: randomUUID(), signal: new AbortController().signal },
     timeoutMs: 100_000,
     silenceMs: 100_000,
     logFile: path.join(folder, 'agent.log'),
@@ -150,7 +150,7 @@ export function agentContract({ start, can }) {
         .spawn(process.execPath, [__dirname + '/server.cjs'], { detached: true, stdio: 'ignore' }).unref();`,
     });
     const controller = new AbortController();
-    const scope = { marker: randomUUID(), signal: controller.signal };
+    const scope = { processTag: randomUUID(), signal: controller.signal };
     const waiting = 'node -e "setInterval(() => {}, 1000)"';
     const commands = [`node ${folder}/daemon.cjs`, waiting];
     // A sandbox ends when its command does, and that also ends the server.

@@ -48,9 +48,9 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
     const add = async (part) => ok(await tracker.addPart(key('7'), part));
 
     it('knows that a collaborator wrote a ticket and added each of its labels', async () => {
-      const { isByWriter, editedAt, applied } = ok(await tracker.provenance(await summary('7')));
-      assert.deepEqual([isByWriter, editedAt], [true, undefined]);
-      assert.deepEqual(applied.map((each) => [each.name, each.isByWriter]).sort(), [
+      const { isByCollaborator, editedAt, applied } = ok(await tracker.provenance(await summary('7')));
+      assert.deepEqual([isByCollaborator, editedAt], [true, undefined]);
+      assert.deepEqual(applied.map((each) => [each.name, each.isByCollaborator]).sort(), [
         ['Agent', true],
         ['bug', true],
       ]);
@@ -129,7 +129,7 @@ export function deskContract(name, makeHarness, { keepsLabels = true, newWorkIn 
         assert.equal(listId, newWorkIn ?? findList(first.lists, 'todo', {}).id);
         const others = (await tickets()).filter((each) => each.listId === listId && each.id !== id);
         assert.ok(others.every((each) => each.position < position));
-        assert.equal(ok(await tracker.provenance(await summary(id))).isByWriter, true);
+        assert.equal(ok(await tracker.provenance(await summary(id))).isByCollaborator, true);
       });
 
       it('makes a part wait for its blockers, and the parent for its parts', async () => {

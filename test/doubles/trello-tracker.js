@@ -13,7 +13,7 @@ export function useTrello() {
   const started = [];
   afterEach(() => Promise.all(started.splice(0).map((trello) => trello.close())));
 
-  return async function open({ patience, ...board } = {}) {
+  return async function open({ timeLimits, ...board } = {}) {
     const trello = await startTrello({
       cards: [{ id: '7', title: 'Totals', criteria: ['A', 'B'] }],
       ...board,
@@ -21,7 +21,7 @@ export function useTrello() {
     started.push(trello);
     const login = { key: trello.key, token: trello.token, apiUrl: trello.url };
     const trackerWith = (options) =>
-      createTrelloTracker({ ...login, board: trello.boardId, ...options }, { ...brisk, ...patience });
+      createTrelloTracker({ ...login, board: trello.boardId, ...options }, { ...brisk, ...timeLimits });
     return { trello, login, trackerWith, tracker: trackerWith(), key: (id = '7') => trello.card(id).key };
   };
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import ts from 'typescript';
 import { commands } from '../../src/api/commands.ts';
 import { failureReply, ticketReply } from '../../src/editor/chat/replies.ts';
-import { forPalette, suggestionsIn } from '../../src/editor/palette.ts';
+import { inEditorWords, suggestionsIn } from '../../src/editor/advice.ts';
 import { panelTicket } from '../../src/editor/panel/ticket.ts';
 import { LogIndex } from '../../src/editor/panel/log.ts';
 import { boardRows } from '../../src/editor/views/board-rows.ts';
@@ -57,18 +57,18 @@ describe('advice in the editor', () => {
       .flatMap((file) => stringsIn(file).map((text) => ({ file, text })));
     assert.ok(messages.filter(({ text }) => tellsToType(text)).length > 50);
     assert.deepEqual(
-      messages.filter(({ text }) => tellsToType(forPalette(text))),
+      messages.filter(({ text }) => tellsToType(inEditorWords(text))),
       [],
     );
   });
 
   it("uses the editor's own titles, and leaves other code alone", () => {
     assert.equal(
-      forPalette('Run `tflo init`, then `tflo create-pr 7`, not `tflo constructor` or `git push`.'),
+      inEditorWords('Run `tflo init`, then `tflo create-pr 7`, not `tflo constructor` or `git push`.'),
       'Run "tflo: Set Up", then "tflo: Create Pull Request", not `tflo constructor` or `git push`.',
     );
     assert.equal(
-      forPalette('Run `tflo start --pick 7`, `tflo prove HEAD --base HEAD~1` or `tflo init --actions`.'),
+      inEditorWords('Run `tflo start --pick 7`, `tflo prove HEAD --base HEAD~1` or `tflo init --actions`.'),
       'Run "tflo: Start This Card", "Prove Against Another Base" or `tflo init --actions`.',
     );
   });

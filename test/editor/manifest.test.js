@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { commandTable } from '../../src/editor/commands/table.ts';
 import { conductorContextKeys } from '../../src/editor/conductor-wording.ts';
-import { editorCommands } from '../../src/editor/palette.ts';
+import { editorCommands } from '../../src/editor/advice.ts';
 import { allActions } from '../../src/editor/ticket-actions.ts';
 import { selectionTags } from '../../src/editor/views/board-rows.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { overview as overviewSchema } from '../../src/api/views/panel-messages.ts';
 import { panelOverview, roughDuration } from '../../src/editor/panel/overview.ts';
-import { dollars } from '../../src/model/budget.ts';
+import { formatDollars } from '../../src/model/budget.ts';
 
 const folder = { path: '/shop', name: 'shop', tickets: [{ id: '1' }] };
 
@@ -58,7 +58,7 @@ describe("the panel's overview", () => {
 
   it('formats amounts briefly, and never a small one as zero', () => {
     assert.deepEqual(
-      [dollars(0.001), ...[300, 99_000, 100_000, 3_599_000].map(roughDuration)],
+      [formatDollars(0.001), ...[300, 99_000, 100_000, 3_599_000].map(roughDuration)],
       ['<$0.01', '<1 s', '99 s', '2 min', '1 h 0 min'],
     );
   });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { inertLine, inertLines, safeAddress } from '../../src/editor/inert.ts';
+import { sanitizeLine, sanitizeLines, safeAddress } from '../../src/editor/sanitize.ts';
 import { spentText } from '../../src/editor/wording.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
 
@@ -13,7 +13,7 @@ describe('text in the editor', () => {
   ];
   for (const [given, read] of hostile) {
     it(`shows ${JSON.stringify(read)} with no link or icon, from ${given.length} characters`, () => {
-      for (const shown of [inertLine(given), inertLines([given])]) {
+      for (const shown of [sanitizeLine(given), sanitizeLines([given])]) {
         assert.doesNotMatch(shown, /[\]$]\(/);
         assert.equal(shown.replaceAll('\u200b', ''), read);
       }
@@ -22,7 +22,7 @@ describe('text in the editor', () => {
 
   it('hides a token, even where the line is cut in the middle of it', () => {
     registerSecret('a-token-for-the-editor-test');
-    assert.equal(inertLine('Bad a-token-for-the-editor-test', 16), 'Bad [redacted]');
+    assert.equal(sanitizeLine('Bad a-token-for-the-editor-test', 16), 'Bad [redacted]');
   });
 
   const addresses = [

@@ -8,7 +8,7 @@ import { ticketRow } from '../../src/editor/views/ticket-rows.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { failure } from '../../src/model/failure.ts';
 import { byPosition } from '../../src/model/ticket.ts';
-import { placings } from '../../src/triage/placing.ts';
+import { computePositions } from '../../src/triage/positions.ts';
 import { at, claim, run } from '../helpers/machine.js';
 
 const words = ({ label, description }) => [label, description].filter(Boolean).join(', ');
@@ -166,7 +166,7 @@ describe('placing tickets', () => {
       const others = cards.filter(({ isMoved }) => !isMoved).sort(byPosition);
       const moved = cards.filter(({ isMoved }) => isMoved);
       const index = drop % (others.length + 1);
-      const placed = new Map(placings(others, index, moved).map((card) => [card.id, card]));
+      const placed = new Map(computePositions(others, index, moved).map((card) => [card.id, card]));
       const after = cards.map((card) => placed.get(card.id) ?? card).sort(byPosition);
       const ids = (all) => all.map(({ id }) => id);
       assert.deepEqual(ids(after), ids(others.toSpliced(index, 0, ...moved)));

@@ -1,7 +1,7 @@
 // A ticket's cost over several rounds.
 import assert from 'node:assert/strict';
 import { parseJournal } from '../../src/store/journal.ts';
-import { spendingOf, unreportedIn } from '../../src/model/budget.ts';
+import { spendingOf, unreportedFigures } from '../../src/model/budget.ts';
 import { claim, reportsOf, run, send, work } from '../helpers/machine.js';
 
 const pull = { number: 1, url: 'https://example.com/1', draft: false };
@@ -58,6 +58,6 @@ describe("a ticket's cost", () => {
 
   it('stays a lower bound if an agent of an earlier claim reported no dollars', () => {
     const { entries } = journalOf(['claim unpriced', 'claim', 'rework']);
-    assert.deepEqual(unreportedIn(entries.at(-1).state), ['usd']);
+    assert.deepEqual(unreportedFigures(entries.at(-1).state), ['usd']);
   });
 });

@@ -6,10 +6,10 @@ import { createCutShortWatch } from '../../src/gate/results/phrases.ts';
 import { judgeBaseTests } from '../../src/gate/rules/base-tests.ts';
 import { judgeChanges } from '../../src/gate/rules/changes.ts';
 import { judgeChecks } from '../../src/gate/rules/checks.ts';
-import { slipOf } from '../../src/gate/rules/criteria.ts';
+import { findReviewMistake } from '../../src/gate/rules/criteria.ts';
 import { judgeRedGreen } from '../../src/gate/rules/red-green.ts';
 import { judgeTestsKept } from '../../src/gate/rules/tests-kept.ts';
-import { setbackOf } from '../../src/gate/verdict.ts';
+import { classifyGateFailure } from '../../src/gate/verdict.ts';
 
 const statuses = { '+': 'passed', '-': 'failed', '~': 'skipped', '!': 'failed' };
 
@@ -376,7 +376,7 @@ describe("a reviewer's evidence", () => {
   for (const [line, quote, isThere] of cases) {
     it(`"${quote}" is ${isThere ? '' : 'not '}at line ${line}`, () =>
       assert.equal(
-        slipOf({ cited, claim: { met: true, file: 'a.js', line, quote } }) === undefined,
+        findReviewMistake({ cited, claim: { met: true, file: 'a.js', line, quote } }) === undefined,
         isThere,
       ));
   }
@@ -425,7 +425,10 @@ describe('exceptions', () => {
   for (const [findings, setback] of setbacks) {
     it(`${JSON.stringify(findings)} is ${setback}`, () =>
       assert.equal(
-        setbackOf({ rules: [{ findings: findings.map((each) => ({ ...each, blocking: true })) }] }, 'code'),
+        classifyGateFailure(
+          { rules: [{ findings: findings.map((each) => ({ ...each, blocking: true })) }] },
+          'code',
+        ),
         setback,
       ));
   }

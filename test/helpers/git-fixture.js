@@ -23,7 +23,7 @@ export function assertFails(result, kind, pattern) {
 }
 
 export function newScope(signal = new AbortController().signal) {
-  return { marker: randomUUID(), signal };
+  return { processTag: randomUUID(), signal };
 }
 
 export function read(folder, file) {
@@ -114,7 +114,7 @@ const childSource = `
   import { openGit } from './src/integrations/git/open.ts';
   import { createProcesses } from './src/api/wiring/processes.ts';
   const { settings, request, steps } = JSON.parse(process.argv[2]);
-  const scope = { marker: request.scope.marker, signal: new AbortController().signal };
+  const scope = { processTag: request.scope.processTag, signal: new AbortController().signal };
   const processes = createProcesses({ env: settings.env, recordsDir: settings.env.TMPDIR });
   const { repository, worktrees } = await openGit({ ...settings, processes });
   const results = {};

@@ -1,7 +1,7 @@
 // Drives the workflow's pure state machine in tests, with no file, clock or process.
 import assert from 'node:assert/strict';
 import { decide } from '../../src/workflow/decide.ts';
-import { isSideEffect } from '../../src/model/effect.ts';
+import { isBackgroundEffect } from '../../src/model/effect.ts';
 import { failed, failure } from '../../src/model/failure.ts';
 import { playbookFor } from '../../src/playbooks/catalogue.ts';
 
@@ -115,7 +115,7 @@ export const reports = {
 
 export const reportsOf = ({ kind, step }) => reports[step === 'reviewer' ? 'review' : kind];
 export const reportFrom = ({ id, effect }, report) => ({ ...report, at, effect: id, step: effect.step });
-export const workOf = ({ state }) => state.pending.filter(({ effect }) => !isSideEffect(effect));
+export const workOf = ({ state }) => state.pending.filter(({ effect }) => !isBackgroundEffect(effect));
 
 export function send(last, event) {
   const entry = decide(last, { at, ...event });
@@ -135,7 +135,7 @@ export function run(start, choose = () => undefined) {
   for (;;) {
     const last = entries.at(-1);
     const { pending, hold } = last.state;
-    const next = pending.find(({ effect, deferred }) => !deferred && (!hold || isSideEffect(effect)));
+    const next = pending.find(({ effect, deferred }) => !deferred && (!hold || isBackgroundEffect(effect)));
     if (!next) return entries;
     assert.ok(entries.length < 500, 'The ticket never runs out of effects');
     entries.push(send(last, reportFrom(next, choose(next.effect, last.state) ?? reportsOf(next.effect)[0])));

@@ -51,7 +51,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
       const pull = blank({
         head: newId(),
         diff: newId(),
-        verdicts: new Map(),
+        reviews: new Map(),
         checks: [],
         base: 'main',
         ...fields,
@@ -67,11 +67,11 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
         updatedAt: tick(),
       }),
     review: (pull, by, approves) =>
-      void pull.verdicts.set(by, { id: newId(), at: tick(), approves, commit: pull.head, diff: pull.diff }),
+      void pull.reviews.set(by, { id: newId(), at: tick(), approves, commit: pull.head, diff: pull.diff }),
     retarget: (pull) =>
       void Object.assign(pull, { base: `base-${newId()}`, diff: newId(), baseChangedAt: tick() }),
     close: (pull) => void (pull.state = { open: 'closed', closed: 'open' }[pull.state] ?? pull.state),
-    dismiss: (pull, by) => void pull.verdicts.delete(by),
+    dismiss: (pull, by) => void pull.reviews.delete(by),
     ci: (pull, ...statuses) =>
       void (pull.checks = statuses.map((status, index) => ({ name: `check ${index}`, status }))),
     wait: (hours) => void (services.atMs += hours * 3_600_000),
@@ -80,7 +80,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
   const applied = (item) =>
     [...item.labels].map(([name, { id, by, at, head }]) => ({
       ...{ name, id, at },
-      isByWriter: writers.includes(by) || (by === 'tflo' && !isApp),
+      isByCollaborator: writers.includes(by) || (by === 'tflo' && !isApp),
       isByMe: by === 'tflo' || (by === 'owner' && !isApp),
       commit: hasPushRecord ? head : undefined,
     }));
@@ -99,7 +99,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
         ...{ id: String(issue.number), key: String(issue.number), isWaiting: !issue.work, work: issue.work },
         blockers: (issue.blockers ?? []).filter((id) => find(id).state === 'open'),
         provenance: {
-          isByWriter: writers.includes(issue.by),
+          isByCollaborator: writers.includes(issue.by),
           editedAt: issue.editedAt,
           applied: applied(issue),
         },
@@ -121,10 +121,10 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
       change: pull.isFork ? undefined : { diff: pull.diff, risks: pull.risks ?? [] },
       details: {
         applied: applied(pull),
-        verdicts: [...pull.verdicts].map(([by, verdict]) => ({
+        reviews: [...pull.reviews].map(([by, verdict]) => ({
           ...verdict,
           by,
-          isByWriter: writers.includes(by),
+          isByCollaborator: writers.includes(by),
         })),
         checks: pull.checks,
         isQueued: Boolean(pull.isQueued),
@@ -154,7 +154,7 @@ export function simulate({ settings = {}, isApp = false, hasPushRecord = true, o
     } else if (job === 'needs-rework' || job === 'restack') {
       people.push(item, job === 'restack');
       const reworks = item.ticket.reworks + Number(job === 'needs-rework');
-      const handled = [...item.verdicts.values()].map(({ id }) => id);
+      const handled = [...item.reviews.values()].map(({ id }) => id);
       Object.assign(
         item.ticket,
         { reworks, handled, firstHead: undefined },

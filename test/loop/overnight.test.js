@@ -6,8 +6,8 @@ import { createMeter } from '../../src/effects/budget/meter.ts';
 import { watchRepeats } from '../../src/effects/steps/repeats.ts';
 import { newLearnings, relevantLearnings } from '../../src/memory/learnings.ts';
 import { costText } from '../../src/model/budget.ts';
-import { answerIn } from '../../src/triage/comments.ts';
-import { driftOf, seenOf } from '../../src/triage/drift.ts';
+import { findAnswer } from '../../src/triage/comments.ts';
+import { describeChanges, digestFields } from '../../src/triage/drift.ts';
 
 describe('a change to a ticket', () => {
   const me = { id: 'm', name: 'me' };
@@ -40,7 +40,10 @@ describe('a change to a ticket', () => {
   ];
   for (const [change, reason] of changes)
     it(`${JSON.stringify(change)} is ${reason ?? 'none'}`, () =>
-      assert.equal(driftOf(seenOf(card, me), seenOf({ ...card, ...change }, me))?.reason, reason));
+      assert.equal(
+        describeChanges(digestFields(card, me), digestFields({ ...card, ...change }, me))?.reason,
+        reason,
+      ));
 });
 
 describe('an answer on the ticket', () => {
@@ -54,7 +57,7 @@ describe('an answer on the ticket', () => {
   ];
   for (const [text, expected] of comments) {
     it(`${JSON.stringify(text)} is ${expected?.[0] ?? 'none'}`, () => {
-      const found = answerIn([{ text: 'tflo: draft' }, question, { text }]);
+      const found = findAnswer([{ text: 'tflo: draft' }, question, { text }]);
       assert.deepEqual(found && [found.option, found.note], expected);
     });
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { standingAlone } from '../../scripts/readme.mjs';
-import { lackOf } from '../../src/onboarding/readiness.ts';
+import { findMissing } from '../../src/api/prerequisites.ts';
 import { failureReply, markdownOf, rankingReply } from '../../src/editor/chat/replies.ts';
 import { routeRequest } from '../../src/editor/chat/route.ts';
 import { bareEnvironment, git, makeRepository, projectRoot, scratchFolder } from '../helpers/scratch.js';
@@ -13,7 +13,7 @@ const { contributes } = JSON.parse(read('package.json'));
 
 describe('what a folder lacks', () => {
   const lackIn = (root, { agent = { kind: 'manual' }, env } = {}) =>
-    lackOf({ folder: root, root, settings: { agent }, host: { env: bareEnvironment(env) } });
+    findMissing({ folder: root, root, settings: { agent }, host: { env: bareEnvironment(env) } });
 
   it('is git, then a repository, then a commit, then the agent', async () => {
     const dir = scratchFolder();

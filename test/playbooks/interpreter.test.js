@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseSettings } from '../../src/settings/parse.ts';
 import { entrySchema } from '../../src/model/entry.ts';
-import { stepNamed } from '../../src/model/steps.ts';
+import { findStep } from '../../src/model/steps.ts';
 import { builtInPlaybooks, playbookFor, skillPlaybook } from '../../src/playbooks/catalogue.ts';
 import { findConflicts, groupName, independentGroups } from '../../src/playbooks/parts.ts';
 import { claim, reportFrom, reports, run, send, workOf } from '../helpers/machine.js';
@@ -86,7 +86,7 @@ describe('any playbook that loads', () => {
         for (let count = 0; entry.to !== 'escalated' && entry.to !== 'idle'; count++) {
           assert.ok(count < 2000, 'It never comes to rest');
           const pending = workOf(entry);
-          const running = pending.map(({ effect }) => stepNamed(entry.state, effect.step));
+          const running = pending.map(({ effect }) => findStep(entry.state, effect.step));
           const inTicketWorktree = running.filter(
             (step) => step?.writes && (!step.part || entry.state.steps[step.id].isInTurn),
           );

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { reviewRequest } from '../../src/gate/review-request.ts';
 import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
 import { readAnswer } from '../../src/playbooks/answers.ts';
-import { asPeopleSeeIt, envelope } from '../../src/playbooks/envelope.ts';
+import { withoutHiddenText, envelope } from '../../src/playbooks/envelope.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
 import { assembleStory } from '../../src/playbooks/story.ts';
@@ -205,11 +205,11 @@ describe('an envelope', () => {
     ['`a` <!-- `x` --> b\n~~~\nc\n~~~\n<!-- y -->', '`a`  b\n~~~\nc\n~~~\n'],
   ];
   for (const [text, seen] of hidden)
-    it(`gets ${JSON.stringify(text)} as people see it`, () => assert.equal(asPeopleSeeIt(text), seen));
+    it(`gets ${JSON.stringify(text)} as people see it`, () => assert.equal(withoutHiddenText(text), seen));
 
   it('gets no comment, however long, and whatever is left open before it', () => {
-    assert.equal(asPeopleSeeIt(`a <!-- ${'x'.repeat(30_000)} --> b`), 'a  b');
-    assert.equal(asPeopleSeeIt('a <!-- b\n<!-- hidden'), 'a <!-- b\n');
+    assert.equal(withoutHiddenText(`a <!-- ${'x'.repeat(30_000)} --> b`), 'a  b');
+    assert.equal(withoutHiddenText('a <!-- b\n<!-- hidden'), 'a <!-- b\n');
   });
 });
 

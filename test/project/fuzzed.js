@@ -9,7 +9,7 @@ import { parseTicket } from '../../src/integrations/local/ticket-file.ts';
 import { readTrelloExport } from '../../src/integrations/trello/export.ts';
 import { parseSettings } from '../../src/settings/parse.ts';
 import { parseJournal } from '../../src/store/journal.ts';
-import { mixtureOf } from '../../src/gate/change/mixed/mixture.ts';
+import { mixedFormatOf } from '../../src/gate/change/mixed/formats.ts';
 import { languageOf, readSource } from '../../src/gate/change/source.ts';
 import { linksIn } from '../../src/gate/markdown.ts';
 import { readJUnit } from '../../src/gate/results/junit.ts';
@@ -51,7 +51,7 @@ const closesItsBrackets = (code) => code.split(/[[{]/).length === code.split(/[\
 const mixed = (file, sample) => ({
   samples: [sample],
   check(text) {
-    const { split, graft } = mixtureOf(file);
+    const { split, graft } = mixedFormatOf(file);
     const grafted = graft(text, text, false);
     assert.doesNotThrow(() => graft(sample, text, true));
     // An unclosed bracket swallows whichever section comes after it, so such text can split differently.

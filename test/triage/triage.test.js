@@ -3,9 +3,9 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { findList } from '../../src/model/lists.ts';
 import { settingsSchema } from '../../src/model/settings.ts';
-import { mostAlike } from '../../src/triage/alike.ts';
+import { mostAlike } from '../../src/triage/duplicates.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
-import { pickCard } from '../../src/triage/pick.ts';
+import { pickTicket } from '../../src/triage/pick.ts';
 import { rank } from '../../src/triage/rank.ts';
 import { detectType } from '../../src/triage/ticket-type.ts';
 import { bareEnvironment } from '../helpers/scratch.js';
@@ -181,7 +181,7 @@ describe('--pick', () => {
     [{ id: '9', title: 'x', reason: 'Line 2 is wrong.' }],
   );
   for (const pick of ['7', '#7', ' 007 ', 'Short7', 'key7', 'https://trello.com/c/Short7/7-card-7?x=1']) {
-    it(`finds "${pick}"`, () => assert.equal(pickCard(board, pick).id, '7'));
+    it(`finds "${pick}"`, () => assert.equal(pickTicket(board, pick).id, '7'));
   }
   for (const [pick, cause] of [
     ['8', /separator/],
@@ -189,7 +189,7 @@ describe('--pick', () => {
     ['https://trello.com/c/Nope/7', /no open ticket/],
     ['', /no open ticket/],
   ]) {
-    it(`refuses "${pick}"`, () => assert.match(pickCard(board, pick).cause, cause));
+    it(`refuses "${pick}"`, () => assert.match(pickTicket(board, pick).cause, cause));
   }
 });
 

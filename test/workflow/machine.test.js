@@ -5,8 +5,8 @@ import { entrySchema } from '../../src/model/entry.ts';
 import { escalationReasons, optionIds } from '../../src/model/escalation.ts';
 import { failed, failure } from '../../src/model/failure.ts';
 import { nextAction } from '../../src/model/next-action.ts';
-import { attemptsOf, isActive } from '../../src/model/work.ts';
-import { dispatchPlaybook } from '../../src/playbooks/dispatches.ts';
+import { countAttempts, isActive } from '../../src/model/run.ts';
+import { commentJobPlaybook } from '../../src/playbooks/comment-jobs.ts';
 import { at, claim, reportFrom, reports, reportsOf, run, send, work, workOf } from '../helpers/machine.js';
 
 const events = (entries) => entries.map(({ event }) => event).filter((event) => event !== 'card-updated');
@@ -135,12 +135,12 @@ describe('the workflow', () => {
           reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, failureKind: word }),
         );
       }
-      assert.equal(attemptsOf(last.state), expected);
+      assert.equal(countAttempts(last.state), expected);
       assert.ok(
         last.state.failedAttempts <= history.split('failed').length - 1,
         'only a failure moves a tier',
       );
-      assert.equal(attemptsOf({ ...last.state, judgedAttempts: undefined }), older);
+      assert.equal(countAttempts({ ...last.state, judgedAttempts: undefined }), older);
     });
   }
 
@@ -231,7 +231,7 @@ describe('the workflow', () => {
 
   it('ends a comment job with its post: no gate, no ticket and no retro', () => {
     const entries = run(
-      claim({ kind: 'dispatch', card: undefined, playbook: dispatchPlaybook('needs-triage') }),
+      claim({ kind: 'dispatch', card: undefined, playbook: commentJobPlaybook('needs-triage') }),
     );
     assert.deepEqual(events(entries), ['claim', 'prepared', 'step-done', 'posted', 'released']);
     assert.deepEqual(entries.at(-1).state.outcome, { kind: 'comment', size: 'small' });

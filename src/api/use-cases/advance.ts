@@ -5,17 +5,17 @@ import type { Request } from '../../model/event.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import { nextAction } from '../../model/next-action.ts';
-import { maxNoteLength } from '../../model/notes.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
-import { isByHand } from '../../model/settings.ts';
+import { isManual } from '../../model/settings.ts';
 import type { Phase, State } from '../../model/state.ts';
+import { maxNoteLength } from '../../model/text-limits.ts';
 import type { RunView } from '../../model/views.ts';
-import { answerOnCard } from '../../runtime/card-answers.ts';
 import { chooseToChange } from '../../runtime/choose-ticket.ts';
 import type { Owner } from '../../runtime/owner.ts';
 import { runSession } from '../../runtime/session.ts';
-import { lastOf } from '../../store/journal-index.ts';
+import { readAnswerFromTracker } from '../../runtime/tracker-answers.ts';
+import { lastEntryOf } from '../../store/journal-index.ts';
 import { isInside } from '../../support/files.ts';
 
 /** Chooses the event to record for the ticket's current state, or undefined to record nothing. */
@@ -36,7 +36,7 @@ async function advance(
   if (!entries || failed(entries)) return entries;
   const services = await adapters.services();
   if (failed(services)) return services;
-  const { state } = lastOf(entries);
+  const { state } = lastEntryOf(entries);
   const begin = async (owner: Owner) => {
     const event = await choose(owner.last()?.state ?? state, services);
     return !event || failed(event) ? event : owner.record(event);
@@ -71,10 +71,10 @@ export async function resume(project: Project, id?: string): Promise<Result<RunV
   if (loop) return (await import('../../loop/loop.ts')).resumeLoop(project, loop.id);
   const result = await advance(project, id, async (state, services) => {
     const { work, byHand, hold, outcome, pending } = state;
-    const answer = await answerOnCard(services, state);
+    const answer = await readAnswerFromTracker(services, state);
     if (answer && 'type' in answer) return answer;
     if (answer) notify(project.host, answer.problem);
-    const handsBack = byHand === 'manual' && !isByHand(project.settings, work.playbook);
+    const handsBack = byHand === 'manual' && !isManual(project.settings, work.playbook);
     const hasNothingToRun = (outcome !== undefined || hold?.kind === 'person') && pending.length === 0;
     return hasNothingToRun && !(handsBack && !outcome) ? undefined : { type: 'resume', handsBack };
   });
@@ -88,7 +88,7 @@ export function implement(project: Project, id?: string): Promise<Result<RunView
     return {
       type: 'resume',
       stopAfter: 'implementing',
-      handsBack: !isByHand(project.settings, state.work.playbook),
+      handsBack: !isManual(project.settings, state.work.playbook),
     };
   });
 }
@@ -107,7 +107,7 @@ export async function verify(
       : {
           type: 'verify',
           stopAfter: 'verifying',
-          byHand: isByHand(project.settings, work.playbook),
+          byHand: isManual(project.settings, work.playbook),
           exceptions,
         },
   );

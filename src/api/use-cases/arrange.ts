@@ -4,14 +4,20 @@ import { cancelled, failed, failure, type Result } from '../../model/failure.ts'
 import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
-import { byPosition, noOrder, type Board, type BoardList, type Card } from '../../model/ticket.ts';
-import { isSameCard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
-import { activeJournals, lastOf } from '../../store/journal-index.ts';
+import {
+  byPosition,
+  cannotReorder,
+  type Board,
+  type BoardList,
+  type TicketSummary,
+} from '../../model/ticket.ts';
+import { isRunOfTicket, remoteTicketsOn } from '../../runtime/skip-tickets.ts';
+import { activeJournals, lastEntryOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { placings } from '../../triage/placing.ts';
+import { computePositions } from '../../triage/positions.ts';
 
 export interface Arrangement {
   ids: readonly string[];
@@ -25,13 +31,13 @@ export interface Arrangement {
 }
 
 interface Move {
-  tickets: Card[];
+  tickets: TicketSummary[];
   list: BoardList;
   /**
    * The list's other tickets in order, and the position among them. An undefined `index` lets the tracker
    * choose.
    */
-  others: Card[];
+  others: TicketSummary[];
   index: number | undefined;
 }
 
@@ -89,7 +95,7 @@ function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
   const changesList = nonEmpty.some(({ tickets, list }) =>
     tickets.some((ticket) => ticket.listId !== list.id),
   );
-  return changesList ? nonEmpty.map((move) => ({ ...move, index: undefined })) : noOrder();
+  return changesList ? nonEmpty.map((move) => ({ ...move, index: undefined })) : cannotReorder();
 }
 
 function notOnBoard(thing: string) {
@@ -105,8 +111,8 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
   const { readable, damaged } = await activeJournals(layout, readTail);
   const remoteTickets = await remoteTicketsOn(project, board);
   if (failed(remoteTickets)) return remoteTickets;
-  const isBeingWorkedOn = (ticket: Card) =>
-    readable.some((entries) => isSameCard(lastOf(entries).state, board, ticket)) ||
+  const isBeingWorkedOn = (ticket: TicketSummary) =>
+    readable.some((entries) => isRunOfTicket(lastEntryOf(entries).state, board, ticket)) ||
     damaged.some(({ id }) => id === ticket.id) ||
     remoteTickets.get(ticket.id)?.holder !== undefined;
   return moves.flatMap(({ tickets, list }) => {
@@ -126,7 +132,7 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
 
 async function applyMove(tracker: Tracker, move: Move, signal: AbortSignal): Promise<Result> {
   const { tickets, list, others, index } = move;
-  const placed = index === undefined ? [] : placings(others, index, tickets);
+  const placed = index === undefined ? [] : computePositions(others, index, tickets);
   const writes = [
     ...tickets
       .filter(({ listId }) => listId !== list.id)

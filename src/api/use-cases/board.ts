@@ -3,9 +3,9 @@ import { failed, type Result } from '../../model/failure.ts';
 import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
-import { byPosition, type Board, type Card } from '../../model/ticket.ts';
+import { byPosition, type Board, type TicketSummary } from '../../model/ticket.ts';
 import type { BoardView, CardView, RankingView } from '../../model/views.ts';
-import { findTicketsToSkip, readBoard, remoteTicketsOn } from '../../runtime/ranked-board.ts';
+import { findTicketsToSkip, readBoard, remoteTicketsOn } from '../../runtime/skip-tickets.ts';
 import { loadBoard, saveBoard } from '../../store/board-snapshot.ts';
 import { mapInSlices } from '../../support/collections.ts';
 import { diskFailure, exists } from '../../support/files.ts';
@@ -87,7 +87,7 @@ async function boardView(
     ranked.map(({ card: ticket, score, parts }, index) => [ticket.id, { place: index + 1, score, parts }]),
   );
   const reasons = new Map(skipped.map(({ id, reason }) => [id, reason]));
-  const ticketView = (ticket: Card): CardView => {
+  const ticketView = (ticket: TicketSummary): CardView => {
     const { id, title, url, labels } = ticket;
     return {
       id,

@@ -1,19 +1,19 @@
 // Shows what a ticket has changed. The source is its worktree while it has one, and its commits afterwards.
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { changeBase } from '../../effects/stored-artifacts.ts';
+import { findChangeBase } from '../../effects/stored-artifacts.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { ChangedFile, Repository } from '../../model/ports/git.ts';
+import type { ChangedFile, Repository } from '../../model/ports/repository.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
+import { isDelivered, startCommitOf } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
-import { isDelivered, startOf } from '../../model/work.ts';
-import { journalOf } from '../../runtime/journals.ts';
+import { readTicketJournal } from '../../runtime/journals.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { lastOf } from '../../store/journal-index.ts';
+import { lastEntryOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { ifExists, isInside } from '../../support/files.ts';
-import { isRepositoryPath } from '../../support/links.ts';
+import { isRepositoryPath } from '../../support/paths.ts';
 import { oneLine, shortId } from '../../support/text.ts';
 import { refuseTrackedJournals } from '../wiring/git.ts';
 
@@ -34,13 +34,13 @@ interface TicketCode {
   worktree: Worktree | undefined;
 }
 
-export async function changeOf(project: Project, id: string): Promise<Result<Change>> {
+export async function readTicketChange(project: Project, id: string): Promise<Result<Change>> {
   const work = await openTicketCode(project, id);
   if (failed(work)) return work;
   const { state, repository, worktree } = work;
-  const now = await (worktree ? worktree.freeze() : lastCommit(work));
+  const now = await (worktree ? worktree.snapshotAsCommit() : lastCommit(work));
   if (failed(now)) return now;
-  const base = await changeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
+  const base = await findChangeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
   const files = await repository.changedFiles(base, now.commit);
   return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
 }
@@ -89,12 +89,12 @@ export async function textAt(
 }
 
 async function openTicketCode(project: Project, id: string): Promise<Result<TicketCode>> {
-  const entries = await journalOf(project, id, readTail);
+  const entries = await readTicketJournal(project, id, readTail);
   if (failed(entries)) return entries;
   const git = await adaptersFor(project).git();
   if (failed(git)) return git;
-  const { state } = lastOf(entries);
-  const worktree = state.phase === 'idle' ? undefined : await git.worktrees.held(state.work.marker);
+  const { state } = lastEntryOf(entries);
+  const worktree = state.phase === 'idle' ? undefined : await git.worktrees.findHeld(state.work.marker);
   return (await refuseTrackedJournals(project, git)) ?? { state, repository: git.repository, worktree };
 }
 
@@ -110,11 +110,13 @@ async function lastCommit(work: TicketCode): Promise<Result<{ commit: string }>>
  */
 async function lastCommitId({ state, repository }: TicketCode): Promise<string | undefined> {
   const { work, outcome, commit, keptCommit, isBranchKept } = state;
-  if (isDelivered(outcome)) return commit ?? startOf(work);
+  if (isDelivered(outcome)) return commit ?? startCommitOf(work);
   // Work that was not delivered may have been saved on its branch after the last proof.
   if (keptCommit !== undefined) return keptCommit;
-  if (isBranchKept === false || !work.branch) return startOf(work);
-  return (await repository.branchHead(work.branch)) ?? commit ?? (isBranchKept ? undefined : startOf(work));
+  if (isBranchKept === false || !work.branch) return startCommitOf(work);
+  return (
+    (await repository.branchHead(work.branch)) ?? commit ?? (isBranchKept ? undefined : startCommitOf(work))
+  );
 }
 
 function commitsGone(subject: string) {

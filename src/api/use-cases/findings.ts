@@ -3,7 +3,7 @@ import { proofFile, readProof } from '../../effects/stored-artifacts.ts';
 import { findingsOf, type Finding, type Proof } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { isRepositoryPath } from '../../support/links.ts';
+import { isRepositoryPath } from '../../support/paths.ts';
 
 export type FindingView = Pick<Finding, 'rule' | 'blocking' | 'message' | 'file' | 'line'>;
 
@@ -18,7 +18,7 @@ export interface GateReport {
 const maxFindings = 200;
 
 /** Lists blocking findings first, and leaves out those that an exception covers. */
-export function standingFindings(proof: Proof): FindingView[] {
+export function unexcusedFindings(proof: Proof): FindingView[] {
   return findingsOf(proof)
     .filter(({ blocking, excusedBy }) => blocking || excusedBy === undefined)
     .sort((a, b) => Number(b.blocking) - Number(a.blocking))
@@ -42,6 +42,6 @@ export async function gateReport(
   return {
     proof: artifacts.pathOf(proofFile(run)),
     spentMs: ran.reduce((sum, { durationMs }) => sum + durationMs, 0),
-    findings: standingFindings(proof),
+    findings: unexcusedFindings(proof),
   };
 }

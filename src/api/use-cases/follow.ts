@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { transitionSchema, type Transition } from '../../model/entry.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
-import { ticketId } from '../../model/ticket.ts';
+import { isActive } from '../../model/run.ts';
+import { ticketIdPattern } from '../../model/ticket.ts';
 import type { TransitionView } from '../../model/views.ts';
-import { isActive } from '../../model/work.ts';
 import { transitionView } from '../../runtime/ticket-view.ts';
 import { bytesAt, journalStart, readSlices, type Cursor } from '../../store/journal-lines.ts';
 import { readLast } from '../../store/journal-tail.ts';
@@ -29,7 +29,7 @@ export interface FollowedJournal {
 const fingerprintBytes = 64 * 2 ** 10;
 
 export function followJournal({ layout }: Project, id: string): FollowedJournal {
-  if (!ticketId.test(id)) {
+  if (!ticketIdPattern.test(id)) {
     const refusal = failure('usage', `"${oneLine(id, 60)}" is not a ticket id.`, '`tflo status` lists them.');
     return { read: () => Promise.resolve(refusal) };
   }

@@ -9,13 +9,13 @@ import { ticketNamedIn } from '../../handoffs/ticket-text.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
-import { checkedJournals } from '../../runtime/before-command.ts';
+import { readCheckedJournals } from '../../runtime/before-command.ts';
 import { chooseTicket } from '../../runtime/choose-ticket.ts';
 import { writeTicketHandoff } from '../../runtime/handoffs.ts';
-import { journalOf, viewOf } from '../../runtime/journals.ts';
-import { lastOf } from '../../store/journal-index.ts';
+import { readTicketJournal, viewOf } from '../../runtime/journals.ts';
+import { lastEntryOf } from '../../store/journal-index.ts';
 import { diskFailure } from '../../support/files.ts';
-import { staysInside } from '../../support/links.ts';
+import { staysInside } from '../../support/paths.ts';
 import { worktreeTop } from '../worktree-top.ts';
 
 export type { ReceiveOptions, WrittenHandoff };
@@ -55,7 +55,7 @@ async function write(project: Project, id: string | undefined): Promise<Result<W
   return writeTicketHandoff(
     project,
     services,
-    lastOf(entries),
+    lastEntryOf(entries),
     condition === 'running' || condition === 'waiting',
   );
 }
@@ -72,12 +72,12 @@ async function receive(
   project: Project,
   options: ReceiveOptions,
 ): Promise<Result<ReceivedHandoff | undefined>> {
-  const journals = await checkedJournals(project);
+  const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
   const active = journals.readable;
   const chosen = await chooseHandoff(
     project,
-    active.map((entries) => lastOf(entries).state),
+    active.map((entries) => lastEntryOf(entries).state),
     options,
   );
   if (!chosen || failed(chosen)) return chosen;
@@ -88,7 +88,7 @@ async function receive(
   const warnings = missing.map((heading) => `The heading "${heading}" is missing.`);
   const id = ticketNamedIn(text);
   const entries =
-    id !== undefined ? await journalOf(project, id) : active.length === 1 ? active[0] : undefined;
+    id !== undefined ? await readTicketJournal(project, id) : active.length === 1 ? active[0] : undefined;
   if (failed(entries)) warnings.push(entries.cause);
   const ticket = entries && !failed(entries) ? await viewOf(project, entries) : null;
   if (ticket?.condition === 'ended') warnings.push(`Ticket ${ticket.id} has ended.`);

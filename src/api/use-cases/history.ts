@@ -4,8 +4,8 @@ import { costOf } from '../../effects/budget/unjournalled-spending.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
 import type { Project } from '../../model/project.ts';
+import { countAttempts, isActive } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
-import { attemptsOf, isActive } from '../../model/work.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { readJournal } from '../../store/journal.ts';
@@ -22,12 +22,12 @@ const maxWholeJournalBytes = 4 * 1024 * 1024;
 export type Ending = 'merged' | 'open' | 'branch' | 'draft' | 'closed' | 'given-back' | 'aborted';
 
 /** The status of a run that has a cost but is not a finished ticket. */
-export type Standing = 'escalated' | 'unfinished' | 'comment' | 'not-claimed';
+export type UnfinishedStatus = 'escalated' | 'unfinished' | 'comment' | 'not-claimed';
 
 export interface Summary {
   id: string;
   title: string;
-  ending: Ending | Standing;
+  ending: Ending | UnfinishedStatus;
   /** True if the ticket has ended, so that `ending` is one of the `Ending` values. */
   isFinished: boolean;
   /** The attempts of the last run, not counting its reworks. */
@@ -113,7 +113,7 @@ async function summaryOf(layout: Layout, id: string, bytes: number): Promise<Res
     ...{ id, title: last.work.title, ms, usd: usage.usd },
     ending: ending ?? unfinishedStatusOf(last),
     isFinished: ending !== undefined,
-    attempts: attemptsOf(original ?? last),
+    attempts: countAttempts(original ?? last),
     lacksCost: unreported.includes('usd'),
   };
 }
@@ -124,7 +124,7 @@ async function stateBeforeReworks(layout: Layout, id: string): Promise<State | u
   return failed(journal) ? undefined : journal.entries.findLast(({ state }) => !state.work.rework)?.state;
 }
 
-function unfinishedStatusOf({ phase, outcome }: State): Standing {
+function unfinishedStatusOf({ phase, outcome }: State): UnfinishedStatus {
   if (outcome?.kind === 'comment' || outcome?.kind === 'not-claimed') return outcome.kind;
   return phase === 'escalated' ? phase : 'unfinished';
 }

@@ -8,7 +8,7 @@ import type { ClaimPreview, RunView } from '../../model/views.ts';
 import { chooseToChange } from '../../runtime/choose-ticket.ts';
 import { viewOf } from '../../runtime/journals.ts';
 import { runSession } from '../../runtime/session.ts';
-import { lastOf } from '../../store/journal-index.ts';
+import { lastEntryOf } from '../../store/journal-index.ts';
 import { leaveRequest, type Interruption } from '../../store/requests.ts';
 import { diskFailure, writeAtomically } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
@@ -60,7 +60,7 @@ export async function abort(
   const entries = await chooseToChange(project, adaptersFor(project).services, id);
   if (failed(entries)) return entries;
   if (!entries) return nothing('No ticket is active, so there is nothing to abort.');
-  const { work, outcome } = lastOf(entries).state;
+  const { work, outcome } = lastEntryOf(entries).state;
   if (outcome)
     return nothing(`Ticket ${work.id} has already ended. ${(await viewOf(project, entries)).next}`);
   const { title, url = '', type, branch, base } = work;
@@ -82,7 +82,7 @@ async function interrupt(
   entries: Entry[],
   request: Interruption,
 ): Promise<Result<RunView>> {
-  const { work } = lastOf(entries).state;
+  const { work } = lastEntryOf(entries).state;
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
   const problem = await leaveRequest(project.layout, work, request).catch(diskFailure);

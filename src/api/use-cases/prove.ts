@@ -13,11 +13,11 @@ import type { Services } from '../../model/services.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
 import { namedCommit } from '../../runtime/named-commit.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { prepareMemory } from '../../store/layout.ts';
+import { prepareMemoryDir } from '../../store/layout.ts';
 import { diskFailure, removeAll, removeOldest } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { digest, oneLine, shortId } from '../../support/text.ts';
-import { reviewAlone } from '../review-alone.ts';
+import { reviewWithoutTicket } from './review-without-ticket.ts';
 
 export interface ProveOptions {
   /** The default is the checkout's HEAD. */
@@ -60,11 +60,11 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   if (options.ref === undefined)
     notify(host, `Proving the last commit, ${shortId(range.commit)}. Uncommitted changes are not included.`);
 
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   const folder = path.join(layout.proofs, range.commit.slice(0, 12));
   // The name is the same for every proof of one commit, so that a new proof cleans up after a killed one.
   const holder = `prove${digest(folder)}`;
-  const scope = { marker: holder, signal: host.signal };
+  const scope = { processTag: holder, signal: host.signal };
   const artifacts = artifactsIn(folder);
   const onActivity = (text: string) => host.onProgress({ kind: 'activity', id: '', text: oneLine(text) });
 
@@ -77,17 +77,17 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
       logFile: (name) => artifacts.pathOf(`${name}.log`),
       onActivity,
     });
-    const { environment, trustChange } = guardGateEnvironment(services, plain, range.base);
+    const { environment, findConfigChange } = guardGateEnvironment(services, plain, range.base);
     const checked = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
     const problem = await services.worktrees.release('gate', holder);
-    const changed = await trustChange();
+    const changed = await findConfigChange();
     if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
     if (failed(checked)) return checked;
     const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
     const proof =
       problem ??
       (agent && checked.pass
-        ? await reviewAlone({ services, agent, artifacts, scope, onActivity }, checked, type)
+        ? await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, checked, type)
         : agent
           ? checked
           : withoutReview(checked, why));

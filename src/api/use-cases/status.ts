@@ -4,10 +4,10 @@ import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
-import { checkedJournals } from '../../runtime/before-command.ts';
+import { readCheckedJournals } from '../../runtime/before-command.ts';
 import { chooseTicket } from '../../runtime/choose-ticket.ts';
-import { journalOf, viewOf } from '../../runtime/journals.ts';
-import { activeJournals, lastOf, recentJournals } from '../../store/journal-index.ts';
+import { readTicketJournal, viewOf } from '../../runtime/journals.ts';
+import { activeJournals, lastEntryOf, recentJournals } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 
 export interface Status {
@@ -32,9 +32,9 @@ export async function loopsIn({ layout }: Project): Promise<Status['loops']> {
 
 /** The active tickets, or the one with this id, active or not. */
 export async function status(project: Project, id?: string): Promise<Result<Status>> {
-  const journals = await checkedJournals(project);
+  const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
-  const chosen = id === undefined ? undefined : await journalOf(project, id);
+  const chosen = id === undefined ? undefined : await readTicketJournal(project, id);
   if (failed(chosen)) return chosen;
   const shown = chosen ? [chosen] : journals.readable;
   const tickets = await Promise.all(shown.map((entries) => viewOf(project, entries)));
@@ -56,7 +56,7 @@ export async function overview(project: Project): Promise<Status> {
   ]);
   // A ticket that ends between the two reads appears in both.
   const byId = new Map(
-    [...active.readable, ...recent.readable].map((entries) => [lastOf(entries).state.work.id, entries]),
+    [...active.readable, ...recent.readable].map((entries) => [lastEntryOf(entries).state.work.id, entries]),
   );
   const tickets = await Promise.all([...byId.values()].map((entries) => viewOf(project, entries)));
   return { tickets, loops: await loopsIn(project), problems: active.damaged.map(({ failure }) => failure) };
@@ -67,6 +67,7 @@ export async function overview(project: Project): Promise<Status> {
  * one.
  */
 export async function log(project: Project, id?: string): Promise<Result<Entry[]>> {
-  const chosen = id === undefined ? await chooseTicket(project, undefined) : await journalOf(project, id);
+  const chosen =
+    id === undefined ? await chooseTicket(project, undefined) : await readTicketJournal(project, id);
   return chosen ?? (await recentJournals(project.layout)).readable[0] ?? [];
 }

@@ -5,9 +5,9 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { TransitionView } from '../../model/views.ts';
-import { journalOf } from '../../runtime/journals.ts';
+import { readTicketJournal } from '../../runtime/journals.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { lastOf } from '../../store/journal-index.ts';
+import { lastEntryOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 
 export { readActivity } from '../../store/activity.ts';
@@ -19,9 +19,9 @@ export interface TicketDetails {
 }
 
 export async function ticketDetails(project: Project, id: string): Promise<Result<TicketDetails>> {
-  const latest = await journalOf(project, id, readTail);
+  const latest = await readTicketJournal(project, id, readTail);
   if (failed(latest)) return latest;
-  const { state } = lastOf(latest);
+  const { state } = lastEntryOf(latest);
   const proof = await lastProof(state, artifactsIn(project.layout.ticket(id)));
   return { latest, proof };
 }

@@ -15,7 +15,7 @@ export async function reviewGitChanges(
 ): Promise<Result<GitChanges>> {
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
-  const { watches } = services.worktrees;
+  const { gitConfigGuard: watches } = services.worktrees;
   const changes = await watches.changes();
   if (failed(changes)) return changes;
   const backup = answer && changes.length > 0 ? await watches.settle(answer, () => false) : undefined;

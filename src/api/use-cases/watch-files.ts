@@ -19,7 +19,7 @@ export const watchedFiles = `{${[
  * The editor polls it, because a killed owner changes no file, and because the file watcher may be set to
  * ignore the folder.
  */
-export async function pulseOf(project: Project): Promise<string> {
+export async function readChangeStamp(project: Project): Promise<string> {
   const { layout } = project;
   const { conductorStamp } = await import('../../conductor/last-pass.ts');
   const tickets = (await listFolder(layout.active)).map(async (id) => [

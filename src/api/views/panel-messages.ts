@@ -2,8 +2,8 @@
 // keeps the panel small, and never calls `eval`, which the panel's content security policy forbids.
 import * as z from 'zod/mini';
 import { channels } from '../../model/channels.ts';
-import { maxNoteLength } from '../../model/notes.ts';
 import type { Phase } from '../../model/state.ts';
+import { maxNoteLength } from '../../model/text-limits.ts';
 
 // The log. The extension keeps the journal, and the panel requests the rows near those that are visible.
 const maxLogRows = 200;

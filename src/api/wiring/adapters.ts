@@ -5,20 +5,20 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Project } from '../../model/project.ts';
 import type { Adapters, Services } from '../../model/services.ts';
 import { agentOf } from '../../model/settings.ts';
-import { roundOf } from '../../runtime/journals.ts';
+import { entriesOfRun } from '../../runtime/journals.ts';
 import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
 import { forgeFor } from './forges.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
-import { lazyProcesses } from './processes.ts';
+import { processesFor } from './processes.ts';
 import { scannedMemoryBank, scannedTracker } from './scanned.ts';
 import { createStore } from './store.ts';
 import { configuredSource, trackerFor } from './trackers.ts';
 
 /** Connects the ports to their implementations for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
-  const realProcesses = lazyProcesses(project);
+  const realProcesses = processesFor(project);
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
   const findToken = createTokenFinder(project, processes);
   const git = once(() => gitFor(project, processes, findToken));
@@ -56,7 +56,7 @@ export function createAdapters(project: Project): Adapters {
         processes,
         layout: project.layout,
         meter: createMeter(project.settings.budget),
-        roundOf: (work) => roundOf(project, work),
+        entriesOfRun: (work) => entriesOfRun(project, work),
         memoryBank,
         tracker,
         forge,

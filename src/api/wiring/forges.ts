@@ -3,8 +3,8 @@ import { checkRemoteHost, chooseForge } from '../../integrations/choose-forge.ts
 import { forgeProviders } from '../../integrations/providers.ts';
 import { failure, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
-import type { Remote } from '../../model/ports/git.ts';
 import type { Environment } from '../../model/ports/processes.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import type { Project } from '../../model/project.ts';
 import { noForgeAdvice, type TokenFinder } from '../../model/provider.ts';
 

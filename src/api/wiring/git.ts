@@ -6,7 +6,7 @@ import type { Project } from '../../model/project.ts';
 import type { TokenFinder } from '../../model/provider.ts';
 import type { Git } from '../../model/services.ts';
 import { checksOf } from '../../model/settings.ts';
-import { tfloHome } from '../../support/links.ts';
+import { tfloHome } from '../../support/paths.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { findGitCredential } from './forges.ts';
 

@@ -4,7 +4,7 @@ import { failure } from '../../model/failure.ts';
 import { maxInstructionsLength } from '../../model/playbook-settings.ts';
 import type { Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
-import { instructionsIn } from '../../settings/instructions-file.ts';
+import { readInstructionsFile } from '../../settings/instructions-file.ts';
 import { ifExists, isInside } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -29,7 +29,7 @@ export async function readInstructions(
   if (file === undefined || !stats?.isFile())
     return refuse('is not a file', "Give a Markdown file's path, from the folder of tflo.json.");
   if (!isInside(root, file)) return refuse('is outside the repository', 'Move it into the repository.');
-  const text = await instructionsIn(file, stats.size);
+  const text = await readInstructionsFile(file, stats.size);
   if (text === undefined)
     return refuse(
       `is over ${maxInstructionsLength} characters long`,

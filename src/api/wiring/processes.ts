@@ -10,6 +10,6 @@ export function createProcesses(options: { env: Environment; recordsDir: string 
   return isolateProcesses(createProcessRunner(options), options.env);
 }
 
-export function lazyProcesses({ host, layout }: Project): Processes {
+export function processesFor({ host, layout }: Project): Processes {
   return createProcesses({ env: host.env, recordsDir: layout.processes });
 }

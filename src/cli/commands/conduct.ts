@@ -1,21 +1,21 @@
 // The handlers of the conductor's commands: `sync` runs one pass, and `conduct` runs passes until it is stopped.
 import { commands, type Input } from '../../api/commands.ts';
 import { problemsOf, type PassView } from '../../model/conductor-views.ts';
-import { failed, isLasting } from '../../model/failure.ts';
+import { failed, isPersistent } from '../../model/failure.ts';
 import { indent, plain } from '../../support/text.ts';
-import { switchesText } from '../../support/ticket-wording.ts';
+import { describeConductorSettings } from '../../support/ticket-wording.ts';
 import { localTime } from '../../support/time.ts';
-import type { Handled, ProjectContext } from '../context.ts';
+import type { HandlerResult, ProjectContext } from '../context.ts';
 import { decisionsText, passText } from '../render/pass.ts';
 import { exitCodes } from '../reply.ts';
 import { dim, lines, yellow } from '../style.ts';
 
-export async function sync({ project, host }: ProjectContext, options: Input<'sync'>): Handled {
+export async function sync({ project, host }: ProjectContext, options: Input<'sync'>): HandlerResult {
   const view = await commands.sync.run(project, options);
   if (failed(view)) return view;
   const { problems } = view;
   // A temporary problem only delays one issue or pull request, so it does not make the pass fail.
-  const needsPerson = problemsOf(view).some(isLasting);
+  const needsPerson = problemsOf(view).some(isPersistent);
   const exitCode = host.signal.aborted ? exitCodes.paused : needsPerson ? exitCodes.failed : exitCodes.done;
   const keys = options.plan && view.dispatches.map(({ key }) => `tflo sync --run ${key}`);
   return {
@@ -26,8 +26,8 @@ export async function sync({ project, host }: ProjectContext, options: Input<'sy
   };
 }
 
-export async function conduct({ project, terminal }: ProjectContext): Handled {
-  terminal.say(lines(...switchesText(project.settings.conductor), 'Ctrl-C stops.'));
+export async function conduct({ project, terminal }: ProjectContext): HandlerResult {
+  terminal.say(lines(...describeConductorSettings(project.settings.conductor), 'Ctrl-C stops.'));
   let lastProblems = '';
   const onPass = (view: PassView) => {
     const problems = view.problems.map(({ cause, fix }) => `${cause} ${fix}`).join('\n');

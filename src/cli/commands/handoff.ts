@@ -6,13 +6,13 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
-import type { Handled, ProjectContext } from '../context.ts';
+import type { HandlerResult, ProjectContext } from '../context.ts';
 import { choose } from '../prompts.ts';
 import { declinedReply, runReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
 import { bold, lines, yellow } from '../style.ts';
 
-export async function handoff({ project }: ProjectContext, input: Input<'handoff'>): Handled {
+export async function handoff({ project }: ProjectContext, input: Input<'handoff'>): HandlerResult {
   const written = await commands.handoff.run(project, input);
   if (failed(written)) return written;
   const text = lines(
@@ -27,7 +27,7 @@ export async function handoff({ project }: ProjectContext, input: Input<'handoff
 export async function receiveHandoff(
   { project, terminal, host }: ProjectContext,
   input: Input<'handoff-receive'>,
-): Handled {
+): HandlerResult {
   const ask = (names: string[]) =>
     choose(
       'Which handoff?',

@@ -11,7 +11,7 @@ import {
 import { failed } from '../../model/failure.ts';
 import { localSource } from '../../model/ticket.ts';
 import { indent, plain } from '../../support/text.ts';
-import type { Handled, ProjectContext } from '../context.ts';
+import type { HandlerResult, ProjectContext } from '../context.ts';
 import { confirm } from '../prompts.ts';
 import { declinedReply } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
@@ -21,7 +21,7 @@ import { askChoices, personasFound, type InitFlags } from './init-questions.ts';
 
 const skillsOffer = '/tflo, /handoff and /handoff-receive, as skills for your agent';
 
-export async function init(context: ProjectContext, flags: InitFlags): Handled {
+export async function init(context: ProjectContext, flags: InitFlags): HandlerResult {
   const { project, terminal } = context;
   const { yes, skills } = flags;
   const found = await detectSetup(project);

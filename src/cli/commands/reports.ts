@@ -5,7 +5,7 @@ import { failed } from '../../model/failure.ts';
 import { blockingFindings, findingsOf } from '../../model/proof.ts';
 import type { RankedView, TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
-import type { Handled, ProjectContext } from '../context.ts';
+import type { HandlerResult, ProjectContext } from '../context.ts';
 import { exceptionHint, skippedText } from '../render/run.ts';
 import { heading, ticketDetails, transitionLine } from '../render/ticket.ts';
 import { exitCodes } from '../reply.ts';
@@ -23,7 +23,7 @@ function rankingRow({ id, url, type, score, parts, title }: RankedView): Cell[] 
   ];
 }
 
-export async function dryRun({ project }: ProjectContext): Handled {
+export async function dryRun({ project }: ProjectContext): HandlerResult {
   const ranking = await commands['dry-run'].run(project, {});
   if (failed(ranking)) return ranking;
   const [first] = ranking.ranked;
@@ -38,7 +38,7 @@ export async function dryRun({ project }: ProjectContext): Handled {
   return { exitCode: exitCodes.done, json: ranking, text };
 }
 
-export async function status({ project }: ProjectContext, input: Input<'status'>): Handled {
+export async function status({ project }: ProjectContext, input: Input<'status'>): HandlerResult {
   const found = await commands.status.run(project, input);
   if (failed(found)) return found;
   const { tickets, loops, problems } = found;
@@ -61,7 +61,7 @@ export async function status({ project }: ProjectContext, input: Input<'status'>
 export async function log(
   { project, terminal, host }: ProjectContext,
   { id, follow }: Input<'log'>,
-): Handled {
+): HandlerResult {
   const journal = await commands.log.run(project, { id });
   if (failed(journal)) return journal;
   const { ticket } = journal;
@@ -87,7 +87,7 @@ export async function log(
   return { exitCode: exitCodes.done, json: { id: ticket.id, transitions }, text: follow ? '' : text };
 }
 
-export async function prove({ project }: ProjectContext, input: Input<'prove'>): Handled {
+export async function prove({ project }: ProjectContext, input: Input<'prove'>): HandlerResult {
   const proof = await commands.prove.run(project, input);
   if (failed(proof)) return proof;
   return {

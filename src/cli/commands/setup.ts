@@ -3,7 +3,7 @@ import path from 'node:path';
 import { commands, type Diagnosis, type Input } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
 import { indent, oneLine, plain, plural } from '../../support/text.ts';
-import type { Context, Handled, ProjectContext } from '../context.ts';
+import type { Context, HandlerResult, ProjectContext } from '../context.ts';
 import { runReply, skippedText } from '../render/run.ts';
 import { exitCodes } from '../reply.ts';
 import { bold, green, lines, red } from '../style.ts';
@@ -16,7 +16,7 @@ function diagnosisText({ name, ok, message, fix }: Diagnosis): string {
   return `${ok ? green('✔') : red('✘')} ${plain(name).padEnd(nameWidth)} ${words}`;
 }
 
-export async function doctor({ project, terminal }: ProjectContext): Handled {
+export async function doctor({ project, terminal }: ProjectContext): HandlerResult {
   const checks = await commands.doctor.run(
     project,
     {},
@@ -33,7 +33,7 @@ export async function doctor({ project, terminal }: ProjectContext): Handled {
   };
 }
 
-export async function trust({ project }: ProjectContext, input: Input<'trust'>): Handled {
+export async function trust({ project }: ProjectContext, input: Input<'trust'>): HandlerResult {
   const answer = input.restore ? 'restore' : input.accept ? 'accept' : undefined;
   const found = await commands.trust.run(project, input);
   if (failed(found)) return found;
@@ -56,7 +56,7 @@ export async function trust({ project }: ProjectContext, input: Input<'trust'>):
 
 const quoted = (file: string) => (/^[\w@:./\\-]+$/.test(file) ? file : `"${file}"`);
 
-export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Input<'demo'>): Handled {
+export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Input<'demo'>): HandlerResult {
   const result = await commands.demo.run(
     { host },
     { dir: dir === undefined ? dir : path.resolve(cwd, dir), agent },
@@ -82,7 +82,10 @@ export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Inp
   return { ...reply, json: { folder, ...reply.json }, text };
 }
 
-export async function importBoard({ project, cwd }: ProjectContext, { file }: Input<'import'>): Handled {
+export async function importBoard(
+  { project, cwd }: ProjectContext,
+  { file }: Input<'import'>,
+): HandlerResult {
   const imported = await commands.import.run(project, { file: path.resolve(cwd, file) });
   if (failed(imported)) return imported;
   const { board, folder, written, kept, skipped } = imported;

@@ -1,11 +1,11 @@
 // Formats one pass of the conductor for the terminal.
-import type { ItemView, PassView, PullView } from '../../model/conductor-views.ts';
+import type { SubjectView, PassView, PullView } from '../../model/conductor-views.ts';
 import { indent, oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { bold, lines, red } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
 
-const nameOf = (item: ItemView | null): Cell =>
+const nameOf = (item: SubjectView | null): Cell =>
   item ? { text: `${item.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(item.id)}`, url: item.url } : 'Queue';
 
 const part = (heading: string, rows: readonly (readonly Cell[])[]) =>

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { excusableRules } from '../../model/proof.ts';
+import { isDelivered } from '../../model/run.ts';
 import type { ClaimPreview, RankingView, RunView, TicketView } from '../../model/views.ts';
-import { isDelivered } from '../../model/work.ts';
 import { indent, plain } from '../../support/text.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';
 import { bold, lines, red } from '../style.ts';

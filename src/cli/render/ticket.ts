@@ -1,7 +1,7 @@
 // Formats a ticket for the terminal: its heading, open question, outcome, journal entries and `status` details.
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { costText } from '../../model/budget.ts';
-import { endingOf } from '../../model/escalation.ts';
+import { describeExit } from '../../model/escalation.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
@@ -50,7 +50,7 @@ export function escalationText({ escalation, folder }: TicketView): string | und
     yellow(question),
     plain(why),
     ran &&
-      `\n\`${oneLine(ran.command, 500)}\` ${endingOf(ran)}.\n${indent(plain(ran.output).trim(), 4)}`.trimEnd(),
+      `\n\`${oneLine(ran.command, 500)}\` ${describeExit(ran)}.\n${indent(plain(ran.output).trim(), 4)}`.trimEnd(),
     artifacts.length > 0 && toRead === undefined && `\nSo far, in ${folder}: ${artifacts.join(', ')}.`,
     '',
     indent(columns(rows)),

@@ -61,7 +61,7 @@ export function alertsForIssue(
   const { applied = [] } = issue.provenance ?? {};
   const ids = issue.labels.map((name) => labelIdOf(name, snapshot.settings.labels));
   // A label that only an outsider applied must not raise an alert.
-  const isAccepted = record.told.includes('seen') || applied.some(({ isByWriter }) => isByWriter);
+  const isAccepted = record.told.includes('seen') || applied.some(({ isByCollaborator }) => isByCollaborator);
   const isManaged =
     record.partsLeft !== undefined || (isAccepted && ids.some((id) => id && !isOneOf(sizeLabels, id)));
   const isIdle = isManaged && !issue.blockers.some(isUnderWay);
@@ -73,7 +73,9 @@ export function alertsForIssue(
 
 /** Obstacles that keep a pull request out of the queue, so that no other message would mention them. */
 function stalled({ pull, record, checks, details, isApproved }: PullRequestStatus): Alert[] {
-  const outsiders = details.verdicts.filter(({ approves, isByWriter }) => !approves && !isByWriter);
+  const outsiders = details.reviews.filter(
+    ({ approves, isByCollaborator }) => !approves && !isByCollaborator,
+  );
   const why =
     'It is approved, but someone without write access has asked for changes. Dismiss that review to go on.';
   return [

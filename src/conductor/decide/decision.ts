@@ -2,7 +2,7 @@
 // ledger.
 import type { Message } from '../../model/channels.ts';
 import { labelName, type HoldLabel, type LabelId } from '../../model/labels.ts';
-import type { Fate } from '../../model/state.ts';
+import type { PullRequestEnding } from '../../model/state.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
@@ -27,7 +27,7 @@ export type PassEffect =
   | { kind: 'comment'; on: SubjectRef; marker: string; text: string }
   | { kind: 'post'; message: Message }
   | { kind: 'start'; on: SubjectRef; run: JobRecord }
-  | { kind: 'settle'; ticket: string; fate: Fate }
+  | { kind: 'settle'; ticket: string; fate: PullRequestEnding }
   | { kind: 'finish'; on: SubjectRef }
   | { kind: 'dequeue'; on: SubjectRef }
   | { kind: 'update-notice'; on: SubjectRef }

@@ -1,13 +1,6 @@
 // Decides what follows a job that has ended: its label is removed, and the labels for the next jobs are
 // added. In this file, `labels` is undefined if the subject has been closed.
-import {
-  isForPulls,
-  isOneOf,
-  dispatchLabels,
-  sizeLabels,
-  workLabels,
-  type LabelId,
-} from '../../model/labels.ts';
+import { isForPulls, isOneOf, jobLabels, sizeLabels, workLabels, type LabelId } from '../../model/labels.ts';
 import type { Outcome, State } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
@@ -43,7 +36,7 @@ export function finishJob(
   const { reason, effects } = state?.outcome
     ? afterWork(record, run, { ...state, outcome: state.outcome }, labels, snapshot)
     : afterEnding(record, run, run.ending ?? { kind: 'dropped', why: 'Its work is gone.' }, labels, snapshot);
-  const label = isOneOf(dispatchLabels, job) ? job : undefined;
+  const label = isOneOf(jobLabels, job) ? job : undefined;
   // A label that was applied again while the job ran asks for another job, so it stays.
   const isAgain = label && ![undefined, run.labelId].includes(labels?.find(label)?.id);
   const isKept = isAgain || (!state?.outcome && run.ending?.kind === 'dropped');
@@ -111,14 +104,14 @@ function afterWork(
   // The ticket's status comment has reported this already, and the ticket is back in its list.
   if (isOneOf(workLabels, run.job) || !labels) return { reason, effects: [post(run.marker, reason)] };
   const shown = run.job === 'security-agent' ? 'The security review could not be done.' : reason;
-  if (!isOneOf(dispatchLabels, run.job))
+  if (!isOneOf(jobLabels, run.job))
     return { reason: shown, effects: hold('needs-restack', run.marker, shown) };
   const advice = `To try again, apply ${name(run.job)} again before you remove ${name('needs-human')}. Otherwise it goes on without.`;
   return { reason: shown, effects: hold('needs-human', run.marker, shown, advice) };
 }
 
 function chained({ job }: JobRecord, { settings }: Snapshot): LabelId | undefined {
-  return isOneOf(dispatchLabels, job) ? settings.chains[job] : undefined;
+  return isOneOf(jobLabels, job) ? settings.chains[job] : undefined;
 }
 
 function afterPush(

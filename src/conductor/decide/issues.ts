@@ -4,7 +4,7 @@ import {
   isForIssues,
   isOneOf,
   workLabels,
-  type Applied,
+  type LabelApplication,
   type LabelId,
 } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
@@ -59,20 +59,24 @@ export function proposeForIssue(
   if (!snapshot.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
   if (labels.counts('triaged')) return promoteTriaged(issue, record, labels, context);
   const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !record.told.includes('seen');
-  if (!isNew || issue.labels.length > 0 || !provenance?.isByWriter || issue.skipReason !== undefined)
+  if (!isNew || issue.labels.length > 0 || !provenance?.isByCollaborator || issue.skipReason !== undefined)
     return undefined;
   const why = 'It is new, and a collaborator opened it.';
   return decide(`Add ${name('needs-triage')}`, why, add('needs-triage'), markDone('seen'));
 }
 
 /** When a collaborator accepted the issue: with this label or, if tflo added it, with an earlier one. */
-function acceptedAt(record: SubjectRecord, labels: Labels, label: Applied | undefined): string | undefined {
+function acceptedAt(
+  record: SubjectRecord,
+  labels: Labels,
+  label: LabelApplication | undefined,
+): string | undefined {
   return label && !labels.isOwn(label) ? label.at : record.vouchedAt;
 }
 
 /** Whether an outsider has written or edited the issue, and no collaborator has accepted it since. */
 function needsAcceptance({ provenance }: IssueSnapshot, vouchedAt: string | undefined): boolean {
-  if (provenance?.editedAt === undefined) return !provenance?.isByWriter && vouchedAt === undefined;
+  if (provenance?.editedAt === undefined) return !provenance?.isByCollaborator && vouchedAt === undefined;
   return vouchedAt === undefined || Date.parse(provenance.editedAt) >= Date.parse(vouchedAt);
 }
 

@@ -1,11 +1,11 @@
 // Works out who applied each label of a subject. Only a label from a collaborator or from tflo can start
 // work.
-import { holdLabels, labelIdOf, type Applied, type LabelId } from '../../model/labels.ts';
+import { holdLabels, labelIdOf, type LabelApplication, type LabelId } from '../../model/labels.ts';
 import { including, type SubjectRecord } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** Moves a label from `applying` to `own` once the tracker or the forge reports its id. */
-export function withOwnLabels(record: SubjectRecord, applied: readonly Applied[]): SubjectRecord {
+export function withOwnLabels(record: SubjectRecord, applied: readonly LabelApplication[]): SubjectRecord {
   // The label history can lag, and still show an earlier application that is known already.
   const isNew = (id: string) => !record.own.includes(id) && record.approvals?.[id] === undefined;
   const found = applied.filter(
@@ -27,7 +27,7 @@ export type Labels = ReturnType<typeof labelsOf>;
 export function labelsOf(
   record: SubjectRecord,
   names: readonly string[],
-  applied: readonly Applied[],
+  applied: readonly LabelApplication[],
   { settings }: Pick<Snapshot, 'settings'>,
 ) {
   const is = (id: LabelId) => (name: string) => labelIdOf(name, settings.labels) === id;
@@ -36,7 +36,7 @@ export function labelsOf(
     applied.some((each) => is(id)(each.name) && record.told.includes(usedLabelKey(each.id)));
   const has = (id: LabelId) => names.some(is(id)) && !isUsedUp(id);
   const find = (id: LabelId) => (has(id) ? applied.find(({ name }) => is(id)(name)) : undefined);
-  const isOwn = ({ id }: Applied) => id !== undefined && record.own.includes(id);
+  const isOwn = ({ id }: LabelApplication) => id !== undefined && record.own.includes(id);
   return {
     has,
     find,
@@ -44,7 +44,7 @@ export function labelsOf(
     /** Whether the label is present, and a collaborator or tflo applied it. */
     counts(id: LabelId): boolean {
       const label = find(id);
-      return label !== undefined && (label.isByWriter || isOwn(label));
+      return label !== undefined && (label.isByCollaborator || isOwn(label));
     },
     whoAsked(id: LabelId): string {
       const label = find(id);

@@ -2,13 +2,13 @@
 // or a pull request. It is stored, so these keys must keep their names. In them, `items` are the subjects'
 // records and `run` is a subject's current job.
 import * as z from 'zod';
-import { dispatchLabels, holdLabels } from '../../model/labels.ts';
-import { ticketId } from '../../model/ticket.ts';
+import { jobLabels, holdLabels } from '../../model/labels.ts';
+import { ticketIdPattern } from '../../model/ticket.ts';
 
 export const ledgerVersion = 1;
 
 /** A job is named after the label that asks for it. The conductor starts a restack or a merge by itself. */
-export const jobKinds = [...dispatchLabels, 'restack', 'merge'] as const;
+export const jobKinds = [...jobLabels, 'restack', 'merge'] as const;
 export type JobKind = (typeof jobKinds)[number];
 
 const refSchema = z.object({
@@ -34,7 +34,7 @@ const jobSchema = z.object({
   /** The id of the job's claim. The journal has it too, so a job that is started twice only claims once. */
   marker: z.string(),
   /** The id of the journal that the job writes. A merge has none. */
-  workId: z.string().regex(ticketId).optional(),
+  workId: z.string().regex(ticketIdPattern).optional(),
   startedAt: z.string(),
   /** The id of the label application that asked for the job. */
   labelId: z.string().optional(),

@@ -1,5 +1,5 @@
 // Works out an open pull request's status: which approvals still apply to its diff, and what its checks say.
-import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
+import { jobLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import type { PullDetails } from '../../model/ports/pulls.ts';
 import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
 import { including, type SubjectRecord, type Version } from './ledger.ts';
@@ -56,11 +56,11 @@ export function getPullStatus(
 
   const { version } = record;
   const holds = (id: string | undefined) => isSame(record.approvals?.[id ?? ''], version);
-  const reviews = details.verdicts
-    .filter(({ id, approves, isByWriter }) => approves && isByWriter && holds(id))
+  const reviews = details.reviews
+    .filter(({ id, approves, isByCollaborator }) => approves && isByCollaborator && holds(id))
     .map(({ id }) => id);
   const ready = labels.find('merge-ready');
-  const isByPerson = ready !== undefined && ready.isByWriter && !labels.isOwn(ready) && holds(ready.id);
+  const isByPerson = ready !== undefined && ready.isByCollaborator && !labels.isOwn(ready) && holds(ready.id);
   const isByAgent =
     snapshot.settings.chains['review-agent'] === 'merge-ready' &&
     holds(byAgent) &&
@@ -72,7 +72,7 @@ export function getPullStatus(
       : record,
     isApproved: reviews.length > 0 || isByPerson || isByAgent,
     isLabelStale: version !== undefined && ready?.id !== undefined && !holds(ready.id),
-    changesRequestedBy: details.verdicts.filter(({ approves }) => !approves).map(({ by }) => by),
+    changesRequestedBy: details.reviews.filter(({ approves }) => !approves).map(({ by }) => by),
     checks: checksOf(details, record, snapshot.now),
   };
 }
@@ -90,7 +90,7 @@ function mayBeForgotten(
   if (known.version ?? known.approvals ?? labelIdOf(label, settings.labels) !== 'merge-ready') return false;
   const isChained = (name: string) => {
     const id = labelIdOf(name, settings.labels);
-    return id !== undefined && isOneOf(dispatchLabels, id) && settings.chains[id] === 'merge-ready';
+    return id !== undefined && isOneOf(jobLabels, id) && settings.chains[id] === 'merge-ready';
   };
   return past !== undefined && (past.hasDismissal || past.labels.some(isChained));
 }
@@ -127,7 +127,7 @@ function withApprovals(
   const isUnmoved = (before?.head ?? ticket?.firstHead) === head;
   const ready = labels.find('merge-ready');
   const given = [
-    ...details.verdicts.filter(({ approves }) => approves).map(({ id, commit, at }) => ({ id, commit, at })),
+    ...details.reviews.filter(({ approves }) => approves).map(({ id, commit, at }) => ({ id, commit, at })),
     ...(ready?.id === undefined
       ? []
       : [{ id: ready.id, at: ready.at, commit: ready.commit ?? (isUnmoved ? head : undefined) }]),

@@ -1,5 +1,5 @@
 // Decides what an open pull request needs next, apart from merging. The first rule that applies wins.
-import { maxReworks } from '../../model/work.ts';
+import { maxReworks } from '../../model/run.ts';
 import { oneLine } from '../../support/text.ts';
 import { effectsOn, type Proposal, type Decision } from './decision.ts';
 import { workIdFor } from './issues.ts';
@@ -60,8 +60,11 @@ const restack: Rule = ({ pull }, snapshot) => {
  * most.
  */
 function unhandledFeedback({ pull, record, details, checks }: PullRequestStatus): string[] {
-  const refusals = details.verdicts
-    .filter(({ id, approves, isByWriter }) => !approves && isByWriter && !pull.ticket?.handled.includes(id))
+  const refusals = details.reviews
+    .filter(
+      ({ id, approves, isByCollaborator }) =>
+        !approves && isByCollaborator && !pull.ticket?.handled.includes(id),
+    )
     .map(({ id }) => `changes ${id}`);
   // Wait until every check has ended, so that one rework sees all the failures.
   const isRed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');

@@ -1,7 +1,7 @@
 // Finds what a person should know about a change before it is merged: a new dependency, or a mass deletion.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
-import { objectIn } from '../../support/json.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
+import { parseJsonObject } from '../../support/json.ts';
 import { oneLine, plural } from '../../support/text.ts';
 
 /** Returns the names of the dependencies in a manifest's text. */
@@ -13,7 +13,7 @@ const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatM
 const json =
   (section: RegExp): Reader =>
   (text) =>
-    Object.entries(objectIn(text) ?? {}).flatMap(([key, value]) =>
+    Object.entries(parseJsonObject(text) ?? {}).flatMap(([key, value]) =>
       section.test(key) && typeof value === 'object' && value ? Object.keys(value) : [],
     );
 

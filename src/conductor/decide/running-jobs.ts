@@ -1,12 +1,12 @@
 // Decides what a job that has begun needs next: to be resumed, to wait for a person, or to be finished.
 import { nextAction } from '../../model/next-action.ts';
-import { isActive } from '../../model/work.ts';
+import { isActive } from '../../model/run.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
 import { effectsOn, type Proposal } from './decision.ts';
+import { finishJob } from './finished-jobs.ts';
 import type { Labels } from './labels.ts';
 import { keyOf, type SubjectRecord, type JobRecord } from './ledger.ts';
 import { hoursSince, type Snapshot, type RunSnapshot } from './snapshot.ts';
-import { finishJob } from './finished-jobs.ts';
 
 /** Gives a person time to fix a login or a hook. An earlier retry would pay for the same failure again. */
 const retryHours = 0.5;

@@ -2,7 +2,7 @@
 // this and on the ledger.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import type { Pull, PullDetails } from '../../model/ports/pulls.ts';
-import type { Fate, State } from '../../model/state.ts';
+import type { PullRequestEnding, State } from '../../model/state.ts';
 import type { Provenance } from '../../model/ticket.ts';
 import type { SubjectRecord, SubjectRef } from './ledger.ts';
 
@@ -33,7 +33,7 @@ export interface TicketSnapshot {
   firstHead?: string;
   /** The pull request that it is stacked on. */
   parent?: number;
-  fate?: Fate;
+  fate?: PullRequestEnding;
 }
 
 export interface PullSnapshot extends Pull {

@@ -1,17 +1,17 @@
 // The job for a label such as `needs-triage` or `review-agent`, whose role only reads and posts a comment.
-import { storedTicket, ticketFile } from '../../effects/ticket/read.ts';
-import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { readStoredTicket, ticketFile } from '../../effects/ticket/read.ts';
+import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { CommentLabel } from '../../model/labels.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
+import { isActive } from '../../model/run.ts';
 import type { Services } from '../../model/services.ts';
 import type { RunSpec, State } from '../../model/state.ts';
 import { bareTicket, type Board, type Ticket } from '../../model/ticket.ts';
 import type { RunView } from '../../model/views.ts';
-import { isActive } from '../../model/work.ts';
 import { rolesIn } from '../../playbooks/catalogue.ts';
-import { dispatchPlaybook, openIssuesFile } from '../../playbooks/dispatches.ts';
+import { commentJobPlaybook, openIssuesFile } from '../../playbooks/comment-jobs.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
 import { refuseStaleJob } from '../../runtime/claim.ts';
 import type { Owner } from '../../runtime/owner.ts';
@@ -21,11 +21,11 @@ import { artifactsIn } from '../../store/artifacts.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { mostAlike } from '../../triage/alike.ts';
-import { isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
+import { isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
+import { mostAlike } from '../../triage/duplicates.ts';
 import { journalReader } from '../access.ts';
 import type { SubjectRef, JobStart } from '../decide/ledger.ts';
-import type { Stage } from '../ledger-store.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
 import { readsAtOnce } from '../read/context.ts';
 import { findPublished } from '../read/pulls.ts';
@@ -41,12 +41,12 @@ interface RoleInput extends Pick<RunSpec, 'subject' | 'base' | 'baseCommit'> {
 }
 
 export async function runComment(
-  context: Stage,
+  context: ConductorContext,
   { ref, run }: JobStart,
   label: CommentLabel,
 ): Promise<Result<RunView>> {
   const { project, services } = context;
-  const playbook = dispatchPlaybook(label);
+  const playbook = commentJobPlaybook(label);
   const base = await preflight(project, services, { roles: rolesIn(playbook), needsForge: false });
   if (failed(base)) return base;
   const input = await (ref.kind === 'pull'
@@ -98,7 +98,7 @@ async function issueInput(
     base: base.branch,
     baseCommit: base.commit,
     ticket,
-    artifacts: dispatchPlaybook(label).steps[0]?.reads.includes(openIssuesFile)
+    artifacts: commentJobPlaybook(label).steps[0]?.reads.includes(openIssuesFile)
       ? { [openIssuesFile]: await listLikelyDuplicates(tracker, board, ticket) }
       : {},
   };
@@ -108,14 +108,14 @@ async function issueInput(
 async function listLikelyDuplicates(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
   const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (other) => {
     const provenance = await tracker.provenance(other);
-    return !failed(provenance) && provenance.isByWriter ? [`${other.id}: ${oneLine(other.title)}`] : [];
+    return !failed(provenance) && provenance.isByCollaborator ? [`${other.id}: ${oneLine(other.title)}`] : [];
   });
   return lines.flat().join('\n');
 }
 
-async function pullInput(context: Stage, { id }: SubjectRef): Promise<Result<RoleInput>> {
+async function pullInput(context: ConductorContext, { id }: SubjectRef): Promise<Result<RoleInput>> {
   const { repository } = context.services;
-  const pulls = await pullsOf(context.services);
+  const pulls = await requirePulls(context.services);
   if (failed(pulls)) return pulls;
   const pull = await pulls.get(Number(id));
   if (failed(pull)) return pull;
@@ -143,7 +143,7 @@ const withheld = {
 
 /** Returns the text that a reviewer judges a pull request against: its ticket, or else its own description. */
 async function reviewedTicket(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   pulls: Pulls,
   pull: Pull,
 ): Promise<Result<Ticket>> {
@@ -152,7 +152,7 @@ async function reviewedTicket(
   if (failed(published)) return published;
   const ticket = published && (await implementedTicket({ project, services }, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
-  const isTrusted = published !== undefined || (await pulls.isByWriter(pull));
+  const isTrusted = published !== undefined || (await pulls.isByCollaborator(pull));
   if (failed(isTrusted)) return isTrusted;
   const words = isTrusted ? { title: pull.title, description: pull.body } : withheld;
   return ticket ? { ...ticket, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
@@ -163,12 +163,15 @@ async function reviewedTicket(
  * stored keys `card` and `cardSeen` hold its place on the tracker and a digest of its text.
  */
 async function implementedTicket(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   { work: { id, card }, cardSeen }: State,
 ): Promise<Ticket | undefined> {
   if (!card || !cardSeen) return undefined;
   const tracker = await services.tracker(card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
-  if (failed(ticket) || isReworded(cardSeen, seenOf(ticket, card.me))) return undefined;
-  return withoutLaterTicks(ticket, await storedTicket({ artifacts: artifactsIn(project.layout.ticket(id)) }));
+  if (failed(ticket) || isReworded(cardSeen, digestFields(ticket, card.me))) return undefined;
+  return withoutLaterTicks(
+    ticket,
+    await readStoredTicket({ artifacts: artifactsIn(project.layout.ticket(id)) }),
+  );
 }

@@ -1,13 +1,13 @@
 // The merge job. It runs the checks on a trial merge with the base, checks the approvals again, and squashes.
 import path from 'node:path';
-import { removedFromBase } from '../../effects/base/changes.ts';
+import { findCommitRemovedFromBase } from '../../effects/base/changes.ts';
 import { baselinesFolder, checkpointsFor } from '../../effects/checkpoints.ts';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
+import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { updateNotice } from '../../effects/pull-request/outdated-proof.ts';
-import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { runRules } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
-import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import { blockingFindings } from '../../model/proof.ts';
@@ -20,7 +20,7 @@ import { exclusively, journalReader, type Held } from '../access.ts';
 import { recordOf, type JobEnding, type Ledger, type SubjectRef } from '../decide/ledger.ts';
 import { getPullStatus } from '../decide/pull-request-status.ts';
 import { whyNotMerge } from '../decide/queue.ts';
-import { withBooks, type Stage } from '../ledger-store.ts';
+import { withLedger, type ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip } from '../read/change.ts';
 import { findPublished, pullReader } from '../read/pulls.ts';
 import { beginReading } from '../read/snapshot.ts';
@@ -33,10 +33,10 @@ const dropped = (why: string): JobEnding => ({ kind: 'dropped', why });
 const declined = (hold: JobEnding['hold'], why: string): JobEnding => ({ kind: 'declined', hold, why });
 const merged: JobEnding = { kind: 'merged', why: 'It is merged.' };
 
-export function runMerge(context: Stage, ref: SubjectRef): Promise<Result<JobEnding>> {
+export function runMerge(context: ConductorContext, ref: SubjectRef): Promise<Result<JobEnding>> {
   const { project, services } = context;
   return exclusively(project, services, 'merge', async (held) => {
-    const pulls = await pullsOf(services);
+    const pulls = await requirePulls(services);
     if (failed(pulls)) return pulls;
     const pull = await pulls.get(Number(ref.key));
     if (failed(pull)) return pull;
@@ -51,7 +51,7 @@ export function runMerge(context: Stage, ref: SubjectRef): Promise<Result<JobEnd
       // A trial merge runs no hook, but its checkout would run a filter that someone planted in git's config.
       (await refuseUnacceptedChanges(services, (name) => name.startsWith('config '))) ??
       (await checkTrialMerge(context, pull, base, held)) ??
-      withBooks(context, async ({ ledger }) => {
+      withLedger(context, async ({ ledger }) => {
         const objection = await recheckApproval(context, ledger, pulls, ref, pull);
         const tip = objection ?? (await fetchTip(services.repository, pull.base));
         if (typeof tip !== 'string') return tip;
@@ -64,7 +64,7 @@ export function runMerge(context: Stage, ref: SubjectRef): Promise<Result<JobEnd
 
 /** A trial's baseline of git's config is kept until a comparison finds no change, or a person has been told. */
 export async function afterMergeRecorded(
-  { project }: Stage,
+  { project }: ConductorContext,
   ref: SubjectRef,
   { hold }: JobEnding,
 ): Promise<undefined> {
@@ -75,18 +75,18 @@ async function hasBaseline(folder: string): Promise<boolean> {
   return (await listFolder(path.join(folder, baselinesFolder))).length > 0;
 }
 
-function trialFolder({ layout }: Stage['project'], pull: number | string): string {
+function trialFolder({ layout }: ConductorContext['project'], pull: number | string): string {
   return path.join(layout.merges, String(pull));
 }
 
 /** Refuses to merge into the branch of a pull request that has ended, since the change would reach nothing. */
 async function refuseEndedBase(
-  { services }: Stage,
+  { services }: ConductorContext,
   pulls: Pulls,
   { base }: Pull,
 ): Promise<Result<JobEnding | undefined>> {
   const trunk = await services.repository.freshBase(services.settings.base);
-  const ended = failed(trunk) ? trunk : trunk.branch === base ? undefined : await pulls.endedFor(base);
+  const ended = failed(trunk) ? trunk : trunk.branch === base ? undefined : await pulls.findEndedPull(base);
   if (failed(ended) || ended === undefined) return ended;
   const why = `Its base, ${base}, is the branch of pull request ${ended}, which is no longer open. Rebase it, and change its base.`;
   return declined('needs-restack', why);
@@ -94,7 +94,7 @@ async function refuseEndedBase(
 
 /** Refuses a squash that would restore commits which a force-push has removed from the base. */
 async function refuseRemovedCommits(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   pull: Pull,
   tip: string,
 ): Promise<Result<JobEnding | undefined>> {
@@ -103,7 +103,7 @@ async function refuseRemovedCommits(
   if (!published || failed(published)) return published;
   const { id, base, baseCommit } = published.state.work;
   if (base !== pull.base) return undefined;
-  const removed = await removedFromBase(services.repository, {
+  const removed = await findCommitRemovedFromBase(services.repository, {
     branch: base,
     base: baseCommit,
     commit: pull.head,
@@ -116,7 +116,7 @@ async function refuseRemovedCommits(
 
 /** Runs the checks on the head merged into the current base. Returns undefined if they pass. */
 async function checkTrialMerge(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   pull: Pull,
   base: string,
   held: Held,
@@ -124,7 +124,7 @@ async function checkTrialMerge(
   const { host, layout, folder } = project;
   // The name is the same for every trial, so that the next one cleans up after one that was killed.
   const holder = `merge${digest(folder)}`;
-  const scope = { marker: holder, signal: AbortSignal.any([host.signal, held.signal]) };
+  const scope = { processTag: holder, signal: AbortSignal.any([host.signal, held.signal]) };
   await services.processes.sweep(holder);
   const result = await services.worktrees.combine({
     kind: 'merge',
@@ -152,7 +152,7 @@ async function checkTrialMerge(
       }),
   });
   const checkpoints = checkpointsFor({ artifacts: artifactsIn(logs), effectId: 'merge' });
-  const { environment, trustChange } = guardGateEnvironment(services, plain, base, checkpoints);
+  const { environment, findConfigChange } = guardGateEnvironment(services, plain, base, checkpoints);
   const proof = await runRules(environment, {
     base,
     commit: result.commit,
@@ -161,7 +161,7 @@ async function checkTrialMerge(
     exceptions: { person: [], developer: [] },
   });
   const problem = await services.worktrees.release('gate', holder);
-  const changed = await trustChange();
+  const changed = await findConfigChange();
   if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
   await removeOldest(layout.merges, maxTrialsKept, hasBaseline);
   if (failed(proof)) return proof;
@@ -186,7 +186,7 @@ function gitConfigChanged(changed: string): JobEnding {
 
 /** Reads the pull request again, since its approvals, labels or head may have changed during the checks. */
 async function recheckApproval(
-  context: Stage,
+  context: ConductorContext,
   ledger: Ledger,
   pulls: Pulls,
   ref: SubjectRef,

@@ -1,16 +1,16 @@
 // Runs one job that a pass has started, or resumes it. A result that no journal holds is saved in the ledger.
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { isOneOf, workLabels } from '../../model/labels.ts';
+import { isActive } from '../../model/run.ts';
 import type { RunView } from '../../model/views.ts';
-import { isActive } from '../../model/work.ts';
-import { answerOnCard } from '../../runtime/card-answers.ts';
 import type { Owner } from '../../runtime/owner.ts';
 import { runSession } from '../../runtime/session.ts';
+import { readAnswerFromTracker } from '../../runtime/tracker-answers.ts';
 import { diskFailure } from '../../support/files.ts';
-import { whyForTheBoard } from '../../workflow/escalations.ts';
+import { publicExplanation } from '../../workflow/escalations.ts';
 import { journalReader } from '../access.ts';
 import { recordOf, withRecord, type JobEnding, type JobRecord, type JobStart } from '../decide/ledger.ts';
-import { readLedger, withBooks, type Stage } from '../ledger-store.ts';
+import { readLedger, withLedger, type ConductorContext } from '../ledger-store.ts';
 import { runRound } from '../rounds/run.ts';
 import { reportHealth } from '../run-pass.ts';
 import { runComment } from './comment.ts';
@@ -25,7 +25,7 @@ export interface JobEnd {
   needsPass: boolean;
 }
 
-export async function runJob(context: Stage, start: JobStart): Promise<JobEnd> {
+export async function runJob(context: ConductorContext, start: JobStart): Promise<JobEnd> {
   const end = await beginOrResume(context, start).catch(diskFailure);
   if (failed(end)) {
     const isOwnFault = end.kind !== 'busy' && end.kind !== 'cancelled';
@@ -56,12 +56,12 @@ export async function runJob(context: Stage, start: JobStart): Promise<JobEnd> {
 }
 
 function updateJobRecord(
-  context: Stage,
+  context: ConductorContext,
   { ref, run: { marker } }: JobStart,
   change: Partial<JobRecord>,
   problem?: Failure,
 ): Promise<Result> {
-  return withBooks(context, async (store) => {
+  return withLedger(context, async (store) => {
     if (problem) await reportHealth(context, [problem]);
     const record = recordOf(store.ledger, ref);
     return record.run?.marker === marker
@@ -70,7 +70,10 @@ function updateJobRecord(
   });
 }
 
-async function beginOrResume(context: Stage, start: JobStart): Promise<Result<RunView | JobEnding>> {
+async function beginOrResume(
+  context: ConductorContext,
+  start: JobStart,
+): Promise<Result<RunView | JobEnding>> {
   const { job, marker, workId = '' } = start.run;
   if (job === 'merge') return runMerge(context, start.ref);
   const read = await journalReader(context.project, context.services);
@@ -84,7 +87,7 @@ async function beginOrResume(context: Stage, start: JobStart): Promise<Result<Ru
 }
 
 async function begin(
-  context: Stage,
+  context: ConductorContext,
   start: JobStart,
   job: Exclude<JobRecord['job'], 'merge'>,
 ): Promise<Result<RunView | JobEnding>> {
@@ -100,7 +103,7 @@ async function begin(
 }
 
 function resumeJob(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   { workId = '', marker }: JobRecord,
 ): Promise<Result<RunView>> {
   async function resume(owner: Owner): Promise<Result<unknown>> {
@@ -112,9 +115,9 @@ function resumeJob(
     if (work.kind === 'dispatch' && escalation)
       return owner.record({
         type: 'abort',
-        reason: `${escalation.question.replace(/\. [^.]*\?$/, '.')} ${whyForTheBoard(escalation)}`,
+        reason: `${escalation.question.replace(/\. [^.]*\?$/, '.')} ${publicExplanation(escalation)}`,
       });
-    const answer = await answerOnCard(services, state);
+    const answer = await readAnswerFromTracker(services, state);
     if (answer && 'type' in answer) return owner.record(answer);
     const isByPerson =
       hold?.kind === 'stopped' || (hold?.kind === 'paused' && !hold.failure && !hold.isShutdown);

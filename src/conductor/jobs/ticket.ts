@@ -1,5 +1,5 @@
 // The job for a label such as `agent`: it claims the issue as a ticket, and runs it to a pull request.
-import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { WorkLabel } from '../../model/labels.ts';
 import type { Services } from '../../model/services.ts';
@@ -11,7 +11,7 @@ import { claimAndRun, previewOf } from '../../runtime/claim.ts';
 import { preflight, workingLists } from '../../runtime/preflight.ts';
 import { detectType } from '../../triage/ticket-type.ts';
 import type { JobStart } from '../decide/ledger.ts';
-import type { Stage } from '../ledger-store.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 import { fetchHead } from '../read/change.ts';
 
 const types: Record<WorkLabel, TicketType | undefined> = {
@@ -27,7 +27,7 @@ export const changedMeanwhile = (what: string): Failure =>
   failure('busy', `${what} since the pass.`, 'The next pass decides again.');
 
 export async function runTicket(
-  { project, services }: Stage,
+  { project, services }: ConductorContext,
   { ref, run }: JobStart,
   label: WorkLabel,
 ): Promise<Result<RunView>> {
@@ -51,7 +51,7 @@ export async function runTicket(
   if (failed(base)) return base;
 
   return claimAndRun(project, services, {
-    ...{ tracker, board, card: ticket, lists },
+    ...{ tracker, board, listed: ticket, lists },
     preview: previewOf(ticket, { branches: trunk.branches, branch: base.branch }, type),
     baseCommit: base.commit,
     job: {
@@ -67,7 +67,7 @@ async function stackBase(
   services: Services,
   number: number,
 ): Promise<Result<{ branch: string; commit: string } & Pick<RunSpec, 'stackedOn'>>> {
-  const pulls = await pullsOf(services);
+  const pulls = await requirePulls(services);
   const parent = failed(pulls) ? pulls : await pulls.get(number);
   if (failed(parent)) return parent;
   if (parent.state !== 'open') return changedMeanwhile(`Pull request #${number} was ${parent.state}`);

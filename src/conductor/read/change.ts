@@ -1,7 +1,7 @@
 // Uses git to find what a pull request changes. The result is reused until its head or its base changes.
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
 import type { Pull } from '../../model/ports/pulls.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { Services } from '../../model/services.ts';
 import type { SubjectRecord } from '../decide/ledger.ts';
 import { isManifest, risksOf } from '../decide/risks.ts';

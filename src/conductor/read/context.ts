@@ -1,10 +1,10 @@
 import type { Failure } from '../../model/failure.ts';
 import type { JournalReader } from '../access.ts';
 import type { Ledger } from '../decide/ledger.ts';
-import type { Stage } from '../ledger-store.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 
 /** What the functions that build one snapshot share. */
-export interface ReadContext extends Stage {
+export interface ReadContext extends ConductorContext {
   ledger: Ledger;
   journal: JournalReader;
   /**

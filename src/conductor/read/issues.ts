@@ -1,11 +1,11 @@
 // Reads the open issues for a snapshot. It fetches who wrote and labelled one only if that may lead to a job.
 import { failed, failure } from '../../model/failure.ts';
-import { dispatchLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
+import { jobLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import { roleOfName, type ListRole } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
-import { byPosition, inboxId, ticketNumber, type Board, type Card } from '../../model/ticket.ts';
-import { isActive } from '../../model/work.ts';
-import { isSameCard } from '../../runtime/ranked-board.ts';
+import { isActive } from '../../model/run.ts';
+import { byPosition, inboxId, ticketNumber, type Board, type TicketSummary } from '../../model/ticket.ts';
+import { isRunOfTicket } from '../../runtime/skip-tickets.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { openBlockers, skipRules } from '../../triage/eligibility.ts';
 import { keyOf } from '../decide/ledger.ts';
@@ -16,7 +16,7 @@ export function ticketsInLists(
   board: Board,
   { project }: Pick<ReadContext, 'project'>,
   wanted: (role: ListRole | undefined) => boolean,
-): Card[] {
+): TicketSummary[] {
   const lists = board.lists.filter(
     ({ name, archived }) => !archived && wanted(roleOfName(name, project.settings.tracker.lists)),
   );
@@ -41,14 +41,14 @@ export async function readIssues(
       keyOf({ kind: 'issue', id }),
     );
 
-  async function read(ticket: Card): Promise<IssueSnapshot> {
+  async function read(ticket: TicketSummary): Promise<IssueSnapshot> {
     const { id, key, title, url, labels, updatedAt } = ticket;
     const subjectKey = keyOf({ kind: 'issue', id });
     const isWaiting = todo.has(ticket) || ticket.listId === inboxId;
     const issue = { id, key, title, url, labels, updatedAt, isWaiting, blockers: blockersOf(ticket) };
     const record = reading.ledger.items[subjectKey];
     const isAsking = labels.some((name) =>
-      isOneOf([...dispatchLabels, 'triaged'], labelIdOf(name, conductor.labels)),
+      isOneOf([...jobLabels, 'triaged'], labelIdOf(name, conductor.labels)),
     );
     const isNew = conductor.dispatch && isWaiting && labels.length === 0 && ticketNumber(id) >= triageFrom;
     if (!isAsking && !isNew && !record?.run && !record?.applying.length) return issue;
@@ -59,7 +59,11 @@ export async function readIssues(
     if (failed(provenance) || failed(journal)) return issue;
     const state = journal.entries.at(-1)?.state;
     const work =
-      state && isActive(state) ? 'active' : state && isSameCard(state, board, ticket) ? 'ended' : undefined;
+      state && isActive(state)
+        ? 'active'
+        : state && isRunOfTicket(state, board, ticket)
+          ? 'ended'
+          : undefined;
     // The pass itself judges the blockers, and whether a collaborator accepted the issue.
     const skipReason = whySkipped({ ...ticket, blockedBy: [], isUnvouched: false });
     return { ...issue, provenance, work, skipReason };

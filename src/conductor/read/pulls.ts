@@ -4,8 +4,8 @@ import { anyTicketId } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { labelIdOf, labelName } from '../../model/labels.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
-import { publishedIn, type Published } from '../../model/published.ts';
-import { isActive } from '../../model/work.ts';
+import { findPublishedPull, type Published } from '../../model/published.ts';
+import { isActive } from '../../model/run.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { keyOf } from '../decide/ledger.ts';
 import { pullRef, type PullSnapshot, type TicketSnapshot } from '../decide/snapshot.ts';
@@ -23,7 +23,7 @@ export async function findPublished(
   const id = new RegExp(`^(?:flow-\\d+|${anyTicketId()})(?=-|$)`).exec(branch)?.[0];
   const found = id === undefined ? undefined : await journal(id);
   if (!found || failed(found)) return found;
-  const published = publishedIn(found.entries);
+  const published = findPublishedPull(found.entries);
   return published?.isCurrent && published.pull.number === number && published.branch === branch
     ? published
     : undefined;
@@ -101,7 +101,7 @@ export async function readPulls(
   );
   const awaited = await mapAtMost(readsAtOnce, tickets, async (id) => {
     const journal = await reading.journal(id);
-    const published = failed(journal) ? undefined : publishedIn(journal.entries);
+    const published = failed(journal) ? undefined : findPublishedPull(journal.entries);
     return published?.isCurrent && !published.last.fate ? published.pull.number : undefined;
   });
   const others = [

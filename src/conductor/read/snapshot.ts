@@ -3,17 +3,17 @@ import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import { switchesInForce } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { commentLabels, workLabels } from '../../model/labels.ts';
-import { agentOf, isByHand, type Settings } from '../../model/settings.ts';
+import { agentOf, isManual, type Settings } from '../../model/settings.ts';
 import { playbookFor } from '../../playbooks/catalogue.ts';
-import { dispatchPlaybook } from '../../playbooks/dispatches.ts';
-import { answerOnCard } from '../../runtime/card-answers.ts';
-import { readBoard } from '../../runtime/ranked-board.ts';
-import { lastOf, recentJournals } from '../../store/journal-index.ts';
-import { newMarker } from '../../support/markers.ts';
+import { commentJobPlaybook } from '../../playbooks/comment-jobs.ts';
+import { readBoard } from '../../runtime/skip-tickets.ts';
+import { readAnswerFromTracker } from '../../runtime/tracker-answers.ts';
+import { lastEntryOf, recentJournals } from '../../store/journal-index.ts';
+import { newRandomId } from '../../support/process-tags.ts';
 import { journalReader } from '../access.ts';
 import { keyOf, type Ledger } from '../decide/ledger.ts';
 import type { Snapshot } from '../decide/snapshot.ts';
-import type { Stage } from '../ledger-store.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 import type { ReadContext } from './context.ts';
 import { ticketsInLists, readIssues } from './issues.ts';
 import { readPulls } from './pulls.ts';
@@ -25,7 +25,7 @@ export interface Read {
 
 /** Returns an empty snapshot, and the context in which to fill it. */
 export async function beginReading(
-  context: Stage,
+  context: ConductorContext,
   ledger: Ledger,
 ): Promise<Result<Read & { reading: ReadContext }>> {
   const [journal, settings] = await Promise.all([
@@ -37,7 +37,7 @@ export async function beginReading(
   const now = new Date().toISOString();
   const snapshot: Snapshot = {
     now,
-    seed: newMarker(),
+    seed: newRandomId(),
     settings,
     runs: {},
     running: [],
@@ -54,7 +54,7 @@ export async function beginReading(
 
 /** `running` has the keys of the subjects whose jobs this process is running. */
 export async function readSnapshot(
-  context: Stage,
+  context: ConductorContext,
   ledger: Ledger,
   running: readonly string[],
 ): Promise<Result<Read>> {
@@ -71,7 +71,7 @@ export async function readSnapshot(
   if (failed(forge)) return forge;
   const [board, recent] = await Promise.all([readBoard(tracker), recentJournals(project.layout)]);
   const inReview = failed(board) ? [] : ticketsInLists(board, reading, (role) => role === 'review');
-  const tickets = [...inReview, ...recent.readable.map((entries) => lastOf(entries).state.work)].map(
+  const tickets = [...inReview, ...recent.readable.map((entries) => lastEntryOf(entries).state.work)].map(
     ({ id }) => id,
   );
   const pulls = forge.pulls ? await readPulls(reading, forge.pulls, [...new Set(tickets)]) : [];
@@ -96,13 +96,13 @@ async function readRuns(
       found && !failed(found) && found.entries.findLast(({ state }) => state.work.marker === run?.marker);
     if (!entry) continue;
     const isLive = found.isOwned && entry === found.entries.at(-1);
-    const answer = isLive ? undefined : await answerOnCard(services, entry.state);
+    const answer = isLive ? undefined : await readAnswerFromTracker(services, entry.state);
     snapshot.runs[key] = { state: entry.state, at: entry.at, hasAnswer: answer && 'type' in answer };
     if (isLive) snapshot.running.push(key);
   }
 }
 
-async function currentSettings({ project }: Stage): Promise<ConductorSettings> {
+async function currentSettings({ project }: ConductorContext): Promise<ConductorSettings> {
   const fresh = await project.reopen();
   return switchesInForce(project.settings.conductor, failed(fresh) ? undefined : fresh.settings.conductor);
 }
@@ -110,9 +110,9 @@ async function currentSettings({ project }: Stage): Promise<ConductorSettings> {
 function findUnavailableJobs(settings: Settings): Snapshot['unavailable'] {
   const byHand = [
     ...commentLabels.filter(
-      (label) => agentOf(settings, dispatchPlaybook(label).steps[0]?.role).kind === 'manual',
+      (label) => agentOf(settings, commentJobPlaybook(label).steps[0]?.role).kind === 'manual',
     ),
-    ...(isByHand(settings, playbookFor(settings, 'code')) ? workLabels : []),
+    ...(isManual(settings, playbookFor(settings, 'code')) ? workLabels : []),
   ];
   const why = 'That needs an agent, and the agent is "manual". Set "agent" in tflo.json.';
   return Object.fromEntries(byHand.map((job) => [job, why]));

@@ -1,12 +1,12 @@
 // Plans a rework: collects the failed checks and the unread comments, and chooses the commit to start from.
-import { removedFromBase } from '../../effects/base/changes.ts';
-import { maxPoints } from '../../effects/pull-request/feedback.ts';
+import { findCommitRemovedFromBase } from '../../effects/base/changes.ts';
+import { maxFeedbackPoints } from '../../effects/pull-request/feedback.ts';
 import { titleFor } from '../../effects/pull-request/titles.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
+import { maxReworks } from '../../model/run.ts';
 import type { Services } from '../../model/services.ts';
 import type { State } from '../../model/state.ts';
-import { maxReworks } from '../../model/work.ts';
 import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { fetchTip, forkPoint } from '../read/change.ts';
@@ -23,7 +23,7 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
     };
   const said = await pulls.feedback(pull);
   if (failed(said)) return said;
-  const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxPoints / 2);
+  const failures = said.filter(({ kind }) => kind === 'check').slice(0, maxFeedbackPoints / 2);
   const isTrial = trial?.head === pull.head && !work.stackedOn;
   if (isTrial)
     failures.push({ id: 'trial', kind: 'check', by: `merged with ${pull.base}`, text: trial.output });
@@ -32,7 +32,12 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
   const removed =
     !failed(tip) &&
     pull.base === work.base &&
-    (await removedFromBase(repository, { branch: pull.base, base: work.baseCommit, commit: pull.head, tip }));
+    (await findCommitRemovedFromBase(repository, {
+      branch: pull.base,
+      base: work.baseCommit,
+      commit: pull.head,
+      tip,
+    }));
   if (failed(removed)) return removed;
   if (removed) failures.push(forcePushFeedback(pull.base));
   const onTicket = await unreadOnTicket(services, published.state);
@@ -41,7 +46,7 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
     ...onTicket,
     ...said.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
   ];
-  const feedback = [...comments.slice(0, maxPoints - failures.length), ...failures];
+  const feedback = [...comments.slice(0, maxFeedbackPoints - failures.length), ...failures];
   if (feedback.length === 0)
     return {
       why: 'There is nothing to rework: no check has failed, and no collaborator has said anything new.',

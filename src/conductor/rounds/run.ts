@@ -1,21 +1,21 @@
 // Plans a rework or a restack, and runs it as a new claim in the ticket's journal.
-import { keepFeedback } from '../../effects/pull-request/feedback.ts';
-import { pullsOf } from '../../effects/ticket/subjects.ts';
+import { saveFeedback } from '../../effects/pull-request/feedback.ts';
+import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Pull } from '../../model/ports/pulls.ts';
 import type { Project } from '../../model/project.ts';
-import { publishedIn, type Published } from '../../model/published.ts';
+import { findPublishedPull, type Published } from '../../model/published.ts';
+import { isActive } from '../../model/run.ts';
 import type { Services } from '../../model/services.ts';
 import type { RunSpec } from '../../model/state.ts';
 import type { RunView } from '../../model/views.ts';
-import { isActive } from '../../model/work.ts';
 import { rolesIn } from '../../playbooks/catalogue.ts';
-import { journalOf } from '../../runtime/journals.ts';
+import { readTicketJournal } from '../../runtime/journals.ts';
 import type { Owner } from '../../runtime/owner.ts';
 import { preflight } from '../../runtime/preflight.ts';
 import { runSession } from '../../runtime/session.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { refusal } from '../../workflow/refusal.ts';
+import { explainRefusal } from '../../workflow/refusal.ts';
 import { fetchHead } from '../read/change.ts';
 import type { Declined, RoundPlan, RoundRequest } from './plan.ts';
 import { planRestack } from './restack.ts';
@@ -48,13 +48,13 @@ async function prepare(
   id: string,
   request: RoundRequest,
 ): Promise<Result<RunSpec | Declined>> {
-  const [entries, pulls] = await Promise.all([journalOf(project, id), pullsOf(services)]);
+  const [entries, pulls] = await Promise.all([readTicketJournal(project, id), requirePulls(services)]);
   if (failed(entries)) return entries;
   if (failed(pulls)) return pulls;
-  const published = publishedIn(entries);
+  const published = findPublishedPull(entries);
   const last = entries.at(-1)?.state;
   if (last && (isActive(last) || last.work.marker === request.marker))
-    return { ...refusal(last, { type: 'claim' }), kind: 'busy' };
+    return { ...explainRefusal(last, { type: 'claim' }), kind: 'busy' };
   if (!published?.isCurrent)
     return failure(
       'usage',
@@ -72,11 +72,11 @@ async function prepare(
   if (problem) return problem;
 
   const hasOthersCommits = pull.head !== commit || work.rework?.hasOthersCommits === true;
-  const scope = { marker: request.marker, signal: project.host.signal };
+  const scope = { processTag: request.marker, signal: project.host.signal };
   const input = { services, pulls, pull, published, request, scope, hasOthersCommits };
   const plan = await planners[request.kind](input);
   if (failed(plan) || 'why' in plan) return plan;
-  await keepFeedback(artifactsIn(project.layout.ticket(id)), plan.feedback);
+  await saveFeedback(artifactsIn(project.layout.ticket(id)), plan.feedback);
   return runSpecFor(published, pull, request, plan, hasOthersCommits);
 }
 

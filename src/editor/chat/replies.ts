@@ -3,8 +3,8 @@ import type { Failure } from '../../model/failure.ts';
 import type { LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { inertLine } from '../inert.ts';
-import { failureText, forPalette, suggestionsIn } from '../palette.ts';
+import { failureText, inEditorWords, suggestionsIn } from '../advice.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { adviceOf, stateText } from '../wording.ts';
 
@@ -28,7 +28,7 @@ const followup = (verb: string, command: string, id: string) => ({
 
 /** Escapes all punctuation, so that not even a bare URL becomes a link. */
 export function asText(text: string): string {
-  return inertLine(text, 1000).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  return sanitizeLine(text, 1000).replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
 
 export function markdownOf({ blocks }: Reply): string {
@@ -54,7 +54,7 @@ export function rankingReply({ ranked, skipped, hint }: RankingView): Reply {
   const skips = skipped.length > 0 ? [`${plural(skipped.length, 'ticket is', 'tickets are')} skipped.`] : [];
   const buttons = [{ title: 'Show the Whole Ranking', command: 'dryRun' }];
   if (!top)
-    return { blocks: ['No ticket is waiting.', ...(hint ? [forPalette(hint)] : []), ...skips], buttons };
+    return { blocks: ['No ticket is waiting.', ...(hint ? [inEditorWords(hint)] : []), ...skips], buttons };
   const lines = ranked
     .slice(0, maxListed)
     .map((ticket) => `${nameOf(ticket)} (${ticket.type}, score ${ticket.score})`);
@@ -75,8 +75,8 @@ export function ticketReply(ticket: TicketView): Reply {
   const { id, escalation } = ticket;
   const lines = [
     `${nameOf(ticket)}: ${stateText(ticket)}`,
-    escalation && forPalette(escalation.question),
-    escalation && forPalette(escalation.why),
+    escalation && inEditorWords(escalation.question),
+    escalation && inEditorWords(escalation.why),
     adviceOf(ticket),
   ];
   const buttons = ticketButtons.filter(([command]) => appliesTo[command](ticket));
@@ -111,7 +111,7 @@ export function statusReply(tickets: TicketView[]): Reply {
 
 function loopReply({ stopped, tickets }: LoopView): Reply {
   const lines = tickets.map((ticket) => `${nameOf(ticket)}: ${stateText(ticket)}`);
-  const heading = `The loop has stopped. ${forPalette(stopped?.message ?? '')}`;
+  const heading = `The loop has stopped. ${inEditorWords(stopped?.message ?? '')}`;
   return { blocks: lines.length > 0 ? [heading, lines] : [heading], followups: [showStatus, whatNext] };
 }
 
@@ -119,5 +119,5 @@ export function runReply(run: RunView): Reply {
   if (run.kind === 'ticket') return ticketReply(run.ticket);
   if (run.kind === 'loop') return loopReply(run.loop);
   if (run.kind === 'declined') return { blocks: ['Nothing was changed.'], followups: [showStatus] };
-  return { blocks: [forPalette(run.message)], followups: [whatNext] };
+  return { blocks: [inEditorWords(run.message)], followups: [whatNext] };
 }

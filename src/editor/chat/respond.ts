@@ -3,16 +3,16 @@ import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import type { Route } from '../../api/use-cases/say.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import { isNews, type Progress } from '../../model/progress.ts';
+import { isNoteworthy, type Progress } from '../../model/progress.ts';
 import type { Project } from '../../model/project.ts';
 import type { RunView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
+import { inEditorWords } from '../advice.ts';
 import { abortAfterAsking } from '../commands/advance.ts';
 import { chooseFolder } from '../commands/choose.ts';
 import type { Editor, FolderContext } from '../commands/command.ts';
 import { internalError, untrusted } from '../commands/register.ts';
 import { afterSaving, allWork, type Reads } from '../commands/save-edits.ts';
-import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 import {
   asText,
@@ -117,9 +117,9 @@ function run(task: Task, turn: Turn): Promise<Result<Reply>> {
     }
     const onProgress = (progress: Progress) => {
       project.host.onProgress(progress);
-      if (progress.kind !== 'entry' || !isNews(progress.entry) || stop.signal.aborted) return;
+      if (progress.kind !== 'entry' || !isNoteworthy(progress.entry) || stop.signal.aborted) return;
       const tag = task.command === 'loop' ? `${tagOf(progress.id)} ` : '';
-      stream.progress(asText(tag + forPalette(progress.entry.message)));
+      stream.progress(asText(tag + inEditorWords(progress.entry.message)));
     };
     const result = await runOnTickets(task, turn, { ...project, host: { ...project.host, onProgress } });
     return failed(result) ? result : runReply(result);

@@ -4,11 +4,11 @@ import { commands } from '../../api/commands.ts';
 import { failed, failure } from '../../model/failure.ts';
 import type { EscalationView, TicketView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
+import { inEditorWords } from '../advice.ts';
 import { noteUseOf, type NoteUse } from '../answer-notes.ts';
-import { inertLine } from '../inert.ts';
-import { tellFailure } from '../messages.ts';
-import { openAsText } from '../open-address.ts';
-import { forPalette } from '../palette.ts';
+import { showFailure } from '../messages.ts';
+import { openAsText } from '../open-safely.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { confirmEnd } from './advance.ts';
 import { onTicket } from './choose.ts';
@@ -59,13 +59,13 @@ async function pickOption(
 ): Promise<string | undefined> {
   // The question is about this file, so the list of answers stays open while the user reads or edits it.
   const problem = document && (await openAsText(document.file));
-  if (problem) tellFailure(problem);
+  if (problem) showFailure(problem);
   const items = options.map((option) => ({
-    label: inertLine(option.label),
+    label: sanitizeLine(option.label),
     description: option.recommended ? 'recommended' : undefined,
     id: option.id,
   }));
-  const title = inertLine(`${tagOf(id)}: ${forPalette(question)}`);
+  const title = sanitizeLine(`${tagOf(id)}: ${inEditorWords(question)}`);
   return (
     await vscode.window.showQuickPick(items, { title, placeHolder: 'Your answer', ignoreFocusOut: true })
   )?.id;
@@ -77,8 +77,8 @@ async function askNote(
 ): Promise<string | undefined> {
   const whatIsUnclear = escalation?.reason === 'unclear' ? escalation.why : '';
   return vscode.window.showInputBox({
-    title: inertLine(`${tagOf(id)}: ${purpose}`),
-    prompt: inertLine(
+    title: sanitizeLine(`${tagOf(id)}: ${purpose}`),
+    prompt: sanitizeLine(
       `${whatIsUnclear} ${isRequired ? 'The agent gets your words as they are.' : 'It may be empty.'}`,
       600,
     ),

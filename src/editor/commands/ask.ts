@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
-import { emit, runCommand } from '../messages.ts';
-import { editorCommands, forPalette } from '../palette.ts';
+import { editorCommands, inEditorWords } from '../advice.ts';
+import { showMessage, runCommand } from '../messages.ts';
 import { textOption, type Command } from './command.ts';
 
 /** Runs the command that the user's plain words ask for. */
@@ -12,6 +12,6 @@ export const ask: Command = async (_editor, given) => {
   const route = await commands.say.run(undefined, { words });
   if (!('question' in route))
     return runCommand(editorCommands[route.command][0], { ...route, folder: given.folder });
-  emit('Information', forPalette(route.question), { 'Say It Again': () => runCommand('ask') });
+  showMessage('Information', inEditorWords(route.question), { 'Say It Again': () => runCommand('ask') });
   return route;
 };

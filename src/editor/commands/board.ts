@@ -7,8 +7,8 @@ import type { BoardView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { loadProject } from '../hosts.ts';
-import { inertLine } from '../inert.ts';
 import { confirm } from '../messages.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { targetOf, type Target } from '../workspace/target.ts';
 import { chooseFolder } from './choose.ts';
@@ -105,7 +105,7 @@ async function pickList({ lists }: BoardView, ids: string[]): Promise<string | u
     .filter(({ cards }) => cards.filter(({ id }) => ids.includes(id)).length < ids.length)
     .map(({ id, name, cards }) => ({
       id,
-      label: inertLine(name),
+      label: sanitizeLine(name),
       description: plural(cards.length, 'ticket'),
     }));
   return (await vscode.window.showQuickPick(items, { placeHolder: `Move ${namesOf(ids)} to which list?` }))
@@ -113,7 +113,7 @@ async function pickList({ lists }: BoardView, ids: string[]): Promise<string | u
 }
 
 function namesOf(ids: string[]): string {
-  return ids.length === 1 ? inertLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
+  return ids.length === 1 ? sanitizeLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
 }
 
 async function move(

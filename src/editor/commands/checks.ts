@@ -2,14 +2,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { commands, type Diagnosis } from '../../api/commands.ts';
-import { standingFindings } from '../../api/use-cases/findings.ts';
+import { unexcusedFindings } from '../../api/use-cases/findings.ts';
 import { proofText } from '../../api/views/proof-text.ts';
 import { cancelled, failed } from '../../model/failure.ts';
 import type { RankedView } from '../../model/views.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
-import { chooseButton, emit } from '../messages.ts';
-import { forPalette } from '../palette.ts';
+import { inEditorWords } from '../advice.ts';
+import { chooseButton, showMessage } from '../messages.ts';
 import { problemsAt } from '../views/problems.ts';
 import { inFolder } from './choose.ts';
 import { readInput } from './command.ts';
@@ -20,7 +20,7 @@ export const doctor = inFolder(async ({ folder, tasks, reports }) => {
     folder,
     'Trying everything that a ticket needs',
     async (project, report) => {
-      const onDiagnosis = ({ name, message }: Diagnosis) => report(forPalette(`${name}: ${message}`));
+      const onDiagnosis = ({ name, message }: Diagnosis) => report(inEditorWords(`${name}: ${message}`));
       const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
       return project.host.signal.aborted ? cancelled() : diagnoses;
     },
@@ -31,7 +31,7 @@ export const doctor = inFolder(async ({ folder, tasks, reports }) => {
   await reports.show('doctor', [
     `${folder.name} ${verdict}.`,
     '',
-    ...found.flatMap(diagnosisLines).map(forPalette),
+    ...found.flatMap(diagnosisLines).map(inEditorWords),
   ]);
   return found;
 });
@@ -49,11 +49,11 @@ export const dryRun = inFolder(async ({ folder, tasks, reports }) => {
   const { ranked, skipped, hint } = ranking;
   await reports.show('dry run', [
     ranked.length > 0 ? 'Start would take the first of these. Nothing was changed.' : 'No ticket is waiting.',
-    ...(hint === undefined ? [] : [forPalette(hint)]),
+    ...(hint === undefined ? [] : [inEditorWords(hint)]),
     '',
     ...ranked.flatMap(rankedLines),
     ...(skipped.length > 0 ? ['', 'Skipped:'] : []),
-    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${forPalette(ticket.reason)}`),
+    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${inEditorWords(ticket.reason)}`),
   ]);
   return ranking;
 });
@@ -84,7 +84,7 @@ export const prove = inFolder(async (context) => {
   );
   if (!proof || failed(proof)) return proof;
   const root = folder.project?.root ?? folder.path;
-  const problems = problemsAt(root, path.join(proof.folder, 'proof.json'), 'tflo', standingFindings(proof));
+  const problems = problemsAt(root, path.join(proof.folder, 'proof.json'), 'tflo', unexcusedFindings(proof));
   await proofs.keep(folder.path, root, problems);
   const verdict = `The last commit of ${folder.name} is ${proof.pass ? '' : 'not '}proven.`;
   await reports.show('proof', [verdict, '', proofText(proof), '', `The logs are in ${proof.folder}.`]);
@@ -111,6 +111,6 @@ export const trust = inFolder(async ({ folder, given, tasks }) => {
     found.changes.length > 0
       ? `The changes ${outcome}.`
       : "No change to git's hooks or config waits for a decision.";
-  emit('Information', summary);
+  showMessage('Information', summary);
   return found;
 });

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
-import { inertLine } from '../inert.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { iconOf, stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
@@ -62,8 +62,8 @@ export async function chooseFolder(
     );
   if (candidates.length === 1) return candidates[0];
   const items = candidates.map((folder) => ({
-    label: inertLine(folder.name),
-    description: inertLine(folder.path),
+    label: sanitizeLine(folder.name),
+    description: sanitizeLine(folder.path),
     folder,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.folder;
@@ -99,10 +99,10 @@ async function pick(
   purpose: string,
 ): Promise<WorkspaceTicket | undefined> {
   const items = candidates.map((found) => ({
-    label: inertLine(nameOf(found.ticket)),
+    label: sanitizeLine(nameOf(found.ticket)),
     iconPath: new vscode.ThemeIcon(iconOf(found.ticket)),
     description: stateText(found.ticket),
-    detail: workspace.projects.length > 1 ? inertLine(found.folder.name) : undefined,
+    detail: workspace.projects.length > 1 ? sanitizeLine(found.folder.name) : undefined,
     found,
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: `Which ticket to ${purpose}?` }))?.found;

@@ -4,10 +4,10 @@ import { readPulls } from '../../api/queries.ts';
 import type { PassView } from '../../model/conductor-views.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
+import { inEditorWords } from '../advice.ts';
 import { decisionLines, hasForge, previewLines, problemsIn } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
-import { emit, runCommand, showInStatusBar } from '../messages.ts';
-import { forPalette } from '../palette.ts';
+import { showMessage, runCommand, showInStatusBar } from '../messages.ts';
 import { inFolder, targetProjects } from './choose.ts';
 import type { Command, FolderContext } from './command.ts';
 import { afterSaving, allWork } from './save-edits.ts';
@@ -85,7 +85,7 @@ async function runConductor({ folder, tasks, log }: FolderContext): Promise<unkn
       void folder.refresh();
     });
   if (!failed(ended) && !controller.signal.aborted)
-    emit('Warning', `The conductor has stopped. ${forPalette(ended.stopped)}`, {
+    showMessage('Warning', `The conductor has stopped. ${inEditorWords(ended.stopped)}`, {
       Conduct: () => runCommand('conduct', { folder: folder.path }),
     });
   return ended;

@@ -4,7 +4,7 @@ import { commands } from '../../api/commands.ts';
 import { withNode } from '../../api/queries.ts';
 import { failed } from '../../model/failure.ts';
 import { unescaped } from '../../support/markdown.ts';
-import { emit } from '../messages.ts';
+import { showMessage } from '../messages.ts';
 import { adviceOf, stateText } from '../wording.ts';
 import type { Command } from './command.ts';
 import { openInNewWindow } from './open.ts';
@@ -18,10 +18,10 @@ export const demo: Command = async ({ tasks, reports }) => {
   const { ticket } = result.run;
   const buttons = { 'Open the Sample': () => openInNewWindow(result.folder) };
   if (ticket.outcome?.kind !== 'pull-request') {
-    emit('Warning', `The demo stopped at ${stateText(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
+    showMessage('Warning', `The demo stopped at ${stateText(ticket)}. ${adviceOf(ticket) ?? ''}`, buttons);
     return result;
   }
-  emit(
+  showMessage(
     'Information',
     "This is the demo's pull request. Its agent was a scripted stand-in that got the fix wrong once; git, the tests and the gate that caught it were real. The sample has one more ticket to start.",
     buttons,

@@ -2,10 +2,10 @@
 import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
-import { inertLine } from '../inert.ts';
-import { emit, runCommand, type Buttons } from '../messages.ts';
-import { withoutCommandLinks } from '../open-address.ts';
-import { forPalette } from '../palette.ts';
+import { inEditorWords } from '../advice.ts';
+import { showMessage, runCommand, type Buttons } from '../messages.ts';
+import { withoutCommandLinks } from '../open-safely.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { inFolder, onTicket, type ChosenTicket } from './choose.ts';
 import { textOption, type Command, type FolderContext } from './command.ts';
@@ -28,7 +28,7 @@ async function writeHandoff(
     tasks.runIn(folder, 'Writing a handoff', (project) => commands.handoff.run(project, { id })),
   );
   if (!written || failed(written)) return written;
-  emit('Information', `Wrote ${written.name}.`, {
+  showMessage('Information', `Wrote ${written.name}.`, {
     'Copy Prompt': () => vscode.env.clipboard.writeText(written.prompt),
     Show: () => runCommand('handoffReceive', { folder: folder.path }, { name: written.name }),
   });
@@ -37,7 +37,7 @@ async function writeHandoff(
 
 export const handoffReceive = inFolder(async ({ folder, given, tasks, reports }) => {
   const chooseHandoff = async (names: string[]) => {
-    const items = names.map((name) => ({ label: inertLine(name), name }));
+    const items = names.map((name) => ({ label: sanitizeLine(name), name }));
     return (await vscode.window.showQuickPick(items, { placeHolder: 'Which handoff?' }))?.name;
   };
   const found = await tasks.runIn(folder, 'Reading the handoff', (project) =>
@@ -50,9 +50,9 @@ export const handoffReceive = inFolder(async ({ folder, given, tasks, reports })
   if (files.length > 0) buttons['Open the Files'] = () => open(files);
   if (ticket && appliesTo.resume(ticket))
     buttons.Resume = () => runCommand('resume', { folder: folder.path, id: ticket.id });
-  emit(
+  showMessage(
     warnings.length > 0 ? 'Warning' : 'Information',
-    [...warnings.map(forPalette), task].join(' '),
+    [...warnings.map(inEditorWords), task].join(' '),
     buttons,
   );
   return found;

@@ -1,16 +1,16 @@
 // The commands that open one of a ticket's files: a source file, its diff against the base, or an artifact.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { changeOf, fileIn, findFile } from '../../api/use-cases/changes.ts';
+import { readTicketChange, fileIn, findFile } from '../../api/use-cases/changes.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { artifactsOf } from '../artifacts.ts';
-import { inertLine } from '../inert.ts';
 import { showInStatusBar } from '../messages.ts';
-import { columnBesidePanel, openAsText, withoutCommandLinks } from '../open-address.ts';
+import { columnBesidePanel, openAsText, withoutCommandLinks } from '../open-safely.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { commitUri } from '../views/reports.ts';
 import { chooseTicket, onTicket } from './choose.ts';
 import { textOption, type Command, type CommandArgs } from './command.ts';
@@ -47,7 +47,7 @@ export const openFile = onFile(async (project, id, file, { options }) => {
 });
 
 export const openDiff = onFile(async (project, id, file) => {
-  const found = await changeOf(project, id);
+  const found = await readTicketChange(project, id);
   if (failed(found)) return found;
   const { base, commit, worktree, files } = found;
   const changed = files.find((each) => each.path === file);
@@ -67,7 +67,7 @@ export const openDiff = onFile(async (project, id, file) => {
       : commitUri(project.folder, change === 'deleted' ? undefined : commit, file);
   await Promise.all([before, after].map(openSafely));
   const names = new Set([previousPath, file].map((each) => path.posix.basename(each)));
-  const title = inertLine(`${[...names].join(' → ')} (${tagOf(id)}, ${change})`);
+  const title = sanitizeLine(`${[...names].join(' → ')} (${tagOf(id)}, ${change})`);
   await vscode.commands.executeCommand('vscode.diff', before, after, title);
   return undefined;
 });
@@ -102,6 +102,6 @@ export const openArtifact = onTicket(
 );
 
 async function pickName(names: string[]): Promise<string | undefined> {
-  const items = names.map((name) => ({ label: inertLine(name), name }));
+  const items = names.map((name) => ({ label: sanitizeLine(name), name }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Which artifact?' }))?.name;
 }

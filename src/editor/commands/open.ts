@@ -5,7 +5,7 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
 import { exists } from '../../support/files.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { openAddress } from '../open-address.ts';
+import { openAddress } from '../open-safely.ts';
 import { appliesTo, pullOf } from '../ticket-actions.ts';
 import { onTicket, targetProjects } from './choose.ts';
 import type { Command } from './command.ts';

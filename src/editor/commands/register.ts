@@ -1,8 +1,8 @@
 // Registers the extension's commands, and shows the failure or the exception that one ends with.
 import * as vscode from 'vscode';
 import { failed, failure, messageOf } from '../../model/failure.ts';
-import { emit, tellFailure } from '../messages.ts';
-import { failureText } from '../palette.ts';
+import { failureText } from '../advice.ts';
+import { showMessage, showFailure } from '../messages.ts';
 import { targetOf } from '../workspace/target.ts';
 import type { Command, CommandArgs, Editor } from './command.ts';
 import { commandTable } from './table.ts';
@@ -41,12 +41,12 @@ async function run(editor: Editor, load: () => Promise<Command>, given: CommandA
     await workspace.refresh();
     const result = vscode.workspace.isTrusted ? await (await load())(editor, given) : untrusted;
     if (failed(result)) log.warn(failureText(result));
-    if (failed(result) && result.kind !== 'cancelled') tellFailure(result, {}, given.folder);
+    if (failed(result) && result.kind !== 'cancelled') showFailure(result, {}, given.folder);
     return result;
   } catch (error) {
     // The editor would show an uncaught error with working links, and with any secrets that it holds.
     log.bug(error);
-    emit('Error', `tflo met a bug of its own: ${messageOf(error)}`, { Output: () => log.show() });
+    showMessage('Error', `tflo met a bug of its own: ${messageOf(error)}`, { Output: () => log.show() });
     return internalError;
   }
 }

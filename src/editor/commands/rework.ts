@@ -4,8 +4,8 @@ import { commands } from '../../api/commands.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { pullsToRework } from '../conductor-wording.ts';
-import { inertLine } from '../inert.ts';
 import { showInStatusBar } from '../messages.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { pullNameOf, stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -38,9 +38,9 @@ async function choose(workspace: Workspace, given: CommandArgs): Promise<Result<
     candidatesIn(folder).map(({ id, title, pull }) => ({
       folder,
       id,
-      label: inertLine(nameOf({ id, title })),
+      label: sanitizeLine(nameOf({ id, title })),
       description: pull,
-      detail: workspace.projects.length > 1 ? inertLine(folder.name) : undefined,
+      detail: workspace.projects.length > 1 ? sanitizeLine(folder.name) : undefined,
     })),
   );
   if (items.length > 1) return vscode.window.showQuickPick(items, { placeHolder: 'Which ticket to rework?' });

@@ -8,8 +8,8 @@ import { readIfExists } from '../../support/files.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { emit, runCommand, tellFailure, type Buttons } from '../messages.ts';
-import { forPalette } from '../palette.ts';
+import { inEditorWords } from '../advice.ts';
+import { showMessage, runCommand, showFailure, type Buttons } from '../messages.ts';
 import { adviceOf } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
 import type { FolderContext } from './command.ts';
@@ -25,10 +25,11 @@ export async function runTicket(
   if (run.kind === 'loop') announceLoopEnd(context, run.loop);
   if (run.kind === 'ticket')
     announceTicketEnd(run.ticket, run.gateFailed, { folder: folder.path, id: run.ticket.id });
-  if (run.kind === 'nothing' && run.skipped.length === 0) emit('Information', forPalette(run.message));
+  if (run.kind === 'nothing' && run.skipped.length === 0)
+    showMessage('Information', inEditorWords(run.message));
   if (run.kind === 'nothing' && run.skipped.length > 0) {
-    const text = `${forPalette(run.message)} ${plural(run.skipped.length, 'ticket is', 'tickets are')} skipped.`;
-    emit('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
+    const text = `${inEditorWords(run.message)} ${plural(run.skipped.length, 'ticket is', 'tickets are')} skipped.`;
+    showMessage('Information', text, { 'Show Why': () => runCommand('dryRun', { folder: folder.path }) });
   }
   return run;
 }
@@ -44,8 +45,8 @@ function announceLoopEnd({ reports, folder }: FolderContext, { stopped, tickets,
     'Run Log': async () => reports.show('run log', [unescaped((await readIfExists(log)) ?? '')]),
   };
   if (isResumable(stopped)) buttons.Resume = () => runCommand('resume', { folder: folder.path });
-  const text = `The loop has stopped, with ${plural(opened, 'pull request')}${waiting > 0 ? ` and ${waiting} waiting for you` : ''}. ${forPalette(stopped?.message ?? '')}`;
-  emit(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
+  const text = `The loop has stopped, with ${plural(opened, 'pull request')}${waiting > 0 ? ` and ${waiting} waiting for you` : ''}. ${inEditorWords(stopped?.message ?? '')}`;
+  showMessage(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
 }
 
 /** Questions, pull requests and proven branches are left to views/notifications.ts, which also sees the CLI's runs. */
@@ -53,25 +54,30 @@ function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Targ
   const { id, problem, condition, outcome } = ticket;
   const button = (command: string) => () => runCommand(command, target);
   if (problem)
-    return tellFailure(
+    return showFailure(
       { ...problem, cause: `${tagOf(id)}: ${problem.cause}` },
       { Resume: button('resume') },
       target.folder,
     );
   if (gateFailed && (condition === 'stopped' || condition === 'by-hand')) {
     if (ticket.gateRuns.at(-1)?.pass && ticket.phase === 'verifying')
-      return emit('Warning', `${tagOf(id)} has changed since it was proven, so nothing was published.`, {
-        'Verify and Publish': button('resume'),
-      });
+      return showMessage(
+        'Warning',
+        `${tagOf(id)} has changed since it was proven, so nothing was published.`,
+        {
+          'Verify and Publish': button('resume'),
+        },
+      );
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
-    return emit('Warning', `${tagOf(id)} did not pass the gate. ${forPalette(findings)}`, {
+    return showMessage('Warning', `${tagOf(id)} did not pass the gate. ${inEditorWords(findings)}`, {
       Details: button('status'),
     });
   }
   const advice = `${tagOf(id)}: ${adviceOf(ticket) ?? ''}`;
-  if (condition === 'by-hand') emit('Information', advice, { 'Open Worktree': button('openWorktree') });
+  if (condition === 'by-hand')
+    showMessage('Information', advice, { 'Open Worktree': button('openWorktree') });
   if (outcome?.kind === 'given-back')
-    emit(
+    showMessage(
       'Warning',
       advice,
       ticket.kind === 'ticket' ? { 'Open Card': button('openCard') } : { Details: button('status') },

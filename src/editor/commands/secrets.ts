@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { loadInputRules } from '../../api/queries.ts';
 import { channels, type Channel } from '../../model/channels.ts';
 import { failure } from '../../model/failure.ts';
-import { emit, showInStatusBar } from '../messages.ts';
+import { showMessage, showInStatusBar } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
 import { inFolder } from './choose.ts';
 import type { Command, CommandArgs, FolderContext } from './command.ts';
@@ -47,7 +47,7 @@ export const forgetWebhook = inFolder(async (context) => {
 
 export const forgetTokens: Command = async ({ tokens }) => {
   await tokens.forgetAll();
-  emit(
+  showMessage(
     'Information',
     'tflo has forgotten its stored tokens and webhook addresses. They stay valid until you revoke them where they were made.',
   );

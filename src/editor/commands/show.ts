@@ -6,7 +6,7 @@ import type { TicketView } from '../../model/views.ts';
 import { compareText } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { localDay, localTime } from '../../support/time.ts';
-import { forPalette } from '../palette.ts';
+import { inEditorWords } from '../advice.ts';
 import { isActive } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { chooseTicket, inFolder } from './choose.ts';
@@ -46,7 +46,8 @@ export const showLog: Command = async ({ workspace, reports }, given) => {
   const lines = all
     .slice(-maxLogLines)
     .map(
-      ({ at, to, message }) => `${localDay(at)} ${localTime(at)}  ${to.padEnd(12)}  ${forPalette(message)}`,
+      ({ at, to, message }) =>
+        `${localDay(at)} ${localTime(at)}  ${to.padEnd(12)}  ${inEditorWords(message)}`,
     );
   const note = `These are the last ${lines.length} of ${all.length} lines. The panel's timeline has them all.`;
   return reports.show(`log ${id}`, lines.length < all.length ? [note, '', ...lines] : lines);

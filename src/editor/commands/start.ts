@@ -5,7 +5,7 @@ import { failed } from '../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import type { ClaimPreview } from '../../model/views.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { confirm, emit, runCommand } from '../messages.ts';
+import { confirm, showMessage, runCommand } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { typeIcons } from '../views/board-rows.ts';
 import { inFolder } from './choose.ts';
@@ -28,7 +28,7 @@ function claimWith(command: typeof commands.start | typeof commands.triage): Com
     const ticket = ticketIn(run);
     // views/notifications.ts announces a new question. Only an old one needs a reminder here.
     if (ticket && appliesTo.answer(ticket) && escalatedBefore.includes(ticket.id)) {
-      emit('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
+      showMessage('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
       await panel.show({ folder: folder.path, id: ticket.id });
     }
     return run;
@@ -67,7 +67,7 @@ export const backfill = inFolder(async (context) => {
   );
   const adopted = ticketIn(run);
   if (adopted?.nextCommand === 'verify')
-    emit('Information', `${tagOf(adopted.id)} has your work, on the branch ${adopted.branch}.`, {
+    showMessage('Information', `${tagOf(adopted.id)} has your work, on the branch ${adopted.branch}.`, {
       Verify: () => runCommand('verify', { folder: folder.path, id: adopted.id }),
     });
   return run;

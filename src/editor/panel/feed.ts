@@ -3,9 +3,9 @@ import type { PanelFeed } from '../../api/views/panel-messages.ts';
 import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
+import { inEditorWords } from '../advice.ts';
 import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
-import { safeAddress } from '../inert.ts';
-import { forPalette } from '../palette.ts';
+import { safeAddress } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
 
 const dayMs = 24 * 3_600_000;
@@ -40,7 +40,7 @@ export function panelFeed(folder: Folder, channel: Channel, nowMs = Date.now()):
     messages: conductor.messagesIn(channel).map((message) => ({
       key: message.key,
       at: message.at,
-      text: forPalette(redact(plain(message.text))),
+      text: inEditorWords(redact(plain(message.text))),
       isEscalation: message.isEscalation === true,
       site: linkOf(message)?.host,
     })),

@@ -11,11 +11,11 @@ import type {
 } from '../../api/views/panel-messages.ts';
 import type { Event } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
-import { isNews } from '../../model/progress.ts';
+import { isNoteworthy } from '../../model/progress.ts';
 import type { Project } from '../../model/project.ts';
 import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
-import { failureText, forPalette } from '../palette.ts';
+import { failureText, inEditorWords } from '../advice.ts';
 
 const linesPerTurn = 2000;
 
@@ -34,7 +34,8 @@ const kinds = new Map(
   ),
 );
 
-const kindOf = (line: TransitionView) => (isNews(line) ? (kinds.get(line.event) ?? 'other') : 'routine');
+const kindOf = (line: TransitionView) =>
+  isNoteworthy(line) ? (kinds.get(line.event) ?? 'other') : 'routine';
 
 function matcherFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
@@ -80,7 +81,7 @@ export class LogIndex {
 
 function rowOf(line: TransitionView): LogRow {
   const { seq, at, from, to, message } = line;
-  return { seq, at, from, to, kind: kindOf(line), message: forPalette(plain(message)) };
+  return { seq, at, from, to, kind: kindOf(line), message: inEditorWords(plain(message)) };
 }
 
 /** Supplies one ticket's log for as long as the panel shows it. */

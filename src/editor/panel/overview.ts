@@ -1,7 +1,7 @@
 // Computes the panel's Overview page. Time and cost cover all runs; the other figures cover only finished tickets.
-import type { Ending, History, Standing, Summary } from '../../api/use-cases/history.ts';
+import type { Ending, History, UnfinishedStatus, Summary } from '../../api/use-cases/history.ts';
 import type { OverviewRow, PanelOverview, Share } from '../../api/views/panel-messages.ts';
-import { dollars } from '../../model/budget.ts';
+import { formatDollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -16,7 +16,7 @@ const endings: Record<Ending, Omit<Share, 'count'>> = {
   aborted: { label: 'Aborted', tone: 'bad' },
 };
 
-const unfinishedStates: Record<Standing, Omit<Share, 'count'>> = {
+const unfinishedStates: Record<UnfinishedStatus, Omit<Share, 'count'>> = {
   escalated: { label: 'Needs an answer', tone: 'plain' },
   unfinished: { label: 'Unfinished', tone: 'plain' },
   comment: { label: 'Comment', tone: 'plain' },
@@ -94,7 +94,7 @@ function costFigure({ tickets, unreadable }: History): Figure {
   const isFloor = unknown > 0 || tickets.some(({ lacksCost }) => lacksCost);
   return {
     label: 'Cost',
-    value: costs.length > 0 ? dollars(sum(costs), isFloor) : 'Unknown',
+    value: costs.length > 0 ? formatDollars(sum(costs), isFloor) : 'Unknown',
     note: unknown > 0 ? `unknown for ${unknown} of ${tickets.length + unreadable}` : 'as agents reported it',
   };
 }
@@ -108,7 +108,7 @@ function rowOf(ticket: Summary, isRecent: boolean): OverviewRow {
     title: oneLine(title, 120),
     outcome: outcomeStyles[ending].label,
     time: { value: ms, text: roughDuration(ms), isFloor: false },
-    cost: { value: usd, text: usd === undefined ? 'unknown' : dollars(usd, isFloor), isFloor },
+    cost: { value: usd, text: usd === undefined ? 'unknown' : formatDollars(usd, isFloor), isFloor },
   };
 }
 

@@ -13,10 +13,10 @@ import {
   type ToPanel,
 } from '../../api/views/panel-messages.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { inertLine } from '../inert.ts';
 import type { Log } from '../log.ts';
-import { runCommand, tellFailure } from '../messages.ts';
-import { openAddress } from '../open-address.ts';
+import { runCommand, showFailure } from '../messages.ts';
+import { openAddress } from '../open-safely.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import { coalesce } from '../workspace/coalesce.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { linkOf } from './feed.ts';
@@ -116,7 +116,7 @@ export class Page {
         const messages = this.#pages.folderOf(message.target)?.conductor.messagesIn(message.target.channel);
         const link = linkOf(messages?.find(({ key }) => key === message.key));
         const problem = link && (await openAddress(link.href));
-        return problem && tellFailure(problem);
+        return problem && showFailure(problem);
       }
       case 'answer': {
         const { target, question, option, note } = message;
@@ -146,7 +146,7 @@ export class Page {
     if (!this.workspace.isLoaded || this.#isClosed) return;
     const target = (this.#target ??= this.workspace.tickets[0]?.target);
     const name = target && ('id' in target ? tagOf(target.id) : 'page' in target ? 'overview' : 'channels');
-    this.view.title = inertLine(`tflo ${name ?? ''}`);
+    this.view.title = sanitizeLine(`tflo ${name ?? ''}`);
     this.#update('menu', { type: 'menu', menu: this.#pages.menu(), target });
     const page = await this.#pages.at(target);
     if (target !== this.#target) return;

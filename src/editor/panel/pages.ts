@@ -5,7 +5,7 @@ import type { PageTarget, PanelMenu, TicketTarget, ToPanel } from '../../api/vie
 import { failed } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { failureText } from '../palette.ts';
+import { failureText } from '../advice.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';

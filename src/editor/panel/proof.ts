@@ -1,6 +1,6 @@
 // Converts a proof into the data of the panel's Proof section.
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
-import type { CommandRun, Finding, Proof, RuleResult, WeighedException } from '../../model/proof.ts';
+import type { CommandRun, Finding, Proof, RuleResult, NumberedException } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
 import { clipMiddle, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
@@ -121,7 +121,7 @@ function findingOf(finding: Finding): ProofItem {
   };
 }
 
-function exceptionOf({ number, rule, file, reason, by, status }: WeighedException): ProofItem {
+function exceptionOf({ number, rule, file, reason, by, status }: NumberedException): ProofItem {
   const verdict = status === 'pending' ? 'not yet reviewed' : `${status} by the reviewer`;
   return {
     status: status === 'refused' ? 'failed' : 'excepted',

@@ -7,17 +7,17 @@ import type {
   PanelTicket,
   PhaseBox,
 } from '../../api/views/panel-messages.ts';
-import { dollars } from '../../model/budget.ts';
-import { endingOf } from '../../model/escalation.ts';
+import { formatDollars } from '../../model/budget.ts';
+import { describeExit } from '../../model/escalation.ts';
+import { isDelivered } from '../../model/run.ts';
 import type { EscalationView, StepView, TicketView, TransitionView } from '../../model/views.ts';
-import { isDelivered } from '../../model/work.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
+import { inEditorWords } from '../advice.ts';
 import { noteUseOf } from '../answer-notes.ts';
 import { artifactName, artifactsOf } from '../artifacts.ts';
-import { forPalette } from '../palette.ts';
 import { phasesOf } from '../phases.ts';
 import { actionsFor, questionKey } from '../ticket-actions.ts';
 import { adviceOf, spentText, stateText } from '../wording.ts';
@@ -39,7 +39,7 @@ export function panelTicket(
     state: stateText(ticket),
     advice: advice && clip(plain(advice), 4000),
     mood: moodOf(ticket),
-    cost: usage.usd === undefined ? undefined : dollars(usage.usd, unreported.includes('usd')),
+    cost: usage.usd === undefined ? undefined : formatDollars(usage.usd, unreported.includes('usd')),
     stages: stagesOf(ticket, journal),
     ...pathsOf(ticket),
     steps: ticket.steps.map(stepOf),
@@ -72,8 +72,8 @@ function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuesti
   const { question, why, confidence, options, ran } = escalation;
   return {
     key: questionKey(ticket) ?? '',
-    question: forPalette(plain(question)),
-    why: forPalette(plain(why)),
+    question: inEditorWords(plain(question)),
+    why: inEditorWords(plain(why)),
     confidence,
     options: options.map((option) => ({
       ...option,
@@ -81,7 +81,7 @@ function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuesti
     })),
     ran: ran && {
       command: oneLine(ran.command, 500),
-      ending: endingOf(ran),
+      ending: describeExit(ran),
       output: plain(ran.output).trim(),
     },
   };

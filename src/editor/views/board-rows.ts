@@ -4,7 +4,7 @@ import type { TicketType } from '../../model/ticket.ts';
 import type { BoardView, CardView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
-import { failureText, forPalette } from '../palette.ts';
+import { failureText, inEditorWords } from '../advice.ts';
 import { isActive } from '../ticket-actions.ts';
 import { stateText, timeText } from '../wording.ts';
 import { ticketIcon } from './ticket-rows.ts';
@@ -111,7 +111,7 @@ function boardTicketRow(entry: CardView, ticket: TicketView | undefined): Omit<R
       ...Object.entries(rank?.parts ?? {})
         .filter(([, points]) => points !== 0)
         .map(([part, points]) => `    ${points > 0 ? '+' : ''}${points} for ${partNames[part] ?? part}`),
-      skipReason && `Skipped: ${forPalette(skipReason)}`,
+      skipReason && `Skipped: ${inEditorWords(skipReason)}`,
     ],
     icon: ticket
       ? ticketIcon(ticket)

@@ -1,8 +1,8 @@
 // The Board view, which shows the tracker's lists and lets the user select and drag tickets.
 import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
-import { inertLine } from '../inert.ts';
 import { runCommand } from '../messages.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import type { Boards } from '../workspace/boards.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -50,7 +50,7 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
       notesByFolder(projects, (folder) => boardNotes(boards.of(folder))),
     );
     const [only] = projects.length === 1 ? projects.map(readable) : [];
-    tree.view.description = only && inertLine(only.name, 60);
+    tree.view.description = only && sanitizeLine(only.name, 60);
     updateSelection();
   }
 

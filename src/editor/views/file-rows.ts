@@ -2,11 +2,11 @@
 import path from 'node:path';
 import type { Change } from '../../api/use-cases/changes.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
+import { failureText } from '../advice.ts';
 import { artifactsOf } from '../artifacts.ts';
-import { failureText } from '../palette.ts';
 import type { Row } from './tree.ts';
 
 export const changesKey = 'changes';

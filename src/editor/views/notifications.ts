@@ -5,8 +5,8 @@ import { channels } from '../../model/channels.ts';
 import type { EscalationView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { emit, runCommand, type Buttons } from '../messages.ts';
-import { forPalette } from '../palette.ts';
+import { inEditorWords } from '../advice.ts';
+import { showMessage, runCommand, type Buttons } from '../messages.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -54,8 +54,8 @@ function question({ ticket, target }: WorkspaceTicket): Announcement | undefined
   if (option)
     buttons[reason === 'unclear' ? 'Explain' : titleOf(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
-  const text = `${tagOf(ticket.id)} needs ${forPalette(describeNeed(escalation, option?.label))}`;
-  return { key, show: () => emit('Warning', text, { ...buttons, Details: details }) };
+  const text = `${tagOf(ticket.id)} needs ${inEditorWords(describeNeed(escalation, option?.label))}`;
+  return { key, show: () => showMessage('Warning', text, { ...buttons, Details: details }) };
 }
 
 function describeNeed({ reason, question, why }: EscalationView, recommended: string | undefined): string {
@@ -81,7 +81,7 @@ function delivery({ ticket, target }: WorkspaceTicket): Announcement | undefined
           outcome.url,
           `Opened ${stateText(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
         ];
-  return { key, isHistory: true, show: () => emit('Information', text, buttons) };
+  return { key, isHistory: true, show: () => showMessage('Information', text, buttons) };
 }
 
 function interruption(
@@ -100,7 +100,7 @@ function interruption(
     Details: () => runCommand('status', target),
   };
   const text = `${tagOf(ticket.id)} was interrupted in its ${ticket.phase} phase: ${ticket.title}`;
-  return { key: 'interrupted', show: () => emit('Information', text, buttons) };
+  return { key: 'interrupted', show: () => showMessage('Information', text, buttons) };
 }
 
 /** `take-over` gives `Take Over`. */
@@ -124,7 +124,7 @@ export function watchConductors(workspace: Workspace, runningTickets: RunningTic
       const [first] = added;
       if (!first) continue;
       const more = added.length > 1 ? ` (and ${added.length - 1} more)` : '';
-      emit('Warning', `The conductor needs you${more}. ${forPalette(oneLine(first.text, 400))}`, {
+      showMessage('Warning', `The conductor needs you${more}. ${inEditorWords(oneLine(first.text, 400))}`, {
         Details: () => runCommand('showChannels', { folder: folder.path, channel }),
       });
     }
@@ -134,7 +134,7 @@ export function watchConductors(workspace: Workspace, runningTickets: RunningTic
   function offerRestart({ conductor, path, name }: Folder): void {
     // Just after a reload, the window that closed may still be stopping its conductor.
     if (conductor.state !== 'off' || !runningTickets.takeIfRunningAtClose(conductorOf(path))) return;
-    emit('Information', `The conductor of ${name} stopped when the window closed.`, {
+    showMessage('Information', `The conductor of ${name} stopped when the window closed.`, {
       Conduct: () => runCommand('conduct', { folder: path }),
     });
   }

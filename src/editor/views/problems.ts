@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { FindingView } from '../../api/use-cases/findings.ts';
 import { worktreeTop } from '../../api/worktree-top.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { inertLine } from '../inert.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import type { Proofs } from '../workspace/proofs.ts';
 import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
 
@@ -53,8 +53,8 @@ function diagnosticOf({ rule, blocking, message, line, source }: Problem): vscod
   const range = new vscode.Range(at, 0, at, lastColumn);
   const diagnostic = new vscode.Diagnostic(
     range,
-    inertLine(message, maxMessageLength) || rule,
+    sanitizeLine(message, maxMessageLength) || rule,
     blocking ? Error : Warning,
   );
-  return Object.assign(diagnostic, { source, code: inertLine(rule) });
+  return Object.assign(diagnostic, { source, code: sanitizeLine(rule) });
 }

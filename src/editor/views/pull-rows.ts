@@ -1,8 +1,8 @@
 // Builds the rows of the Pull requests view from the conductor's last pass.
 import type { PullView } from '../../model/conductor-views.ts';
-import { maxReworks } from '../../model/work.ts';
+import { maxReworks } from '../../model/run.ts';
+import { inEditorWords } from '../advice.ts';
 import { canRework } from '../conductor-wording.ts';
-import { forPalette } from '../palette.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Row } from './tree.ts';
 
@@ -88,7 +88,7 @@ function detailRows(pull: PullView): Row[] {
   });
   const [verdict, icon] = checks[pull.checks];
   const rows: (Row | false)[] = [
-    { key: 'status', label: forPalette(status), icon: isHeld ? ['warning', warning] : ['info'] },
+    { key: 'status', label: inEditorWords(status), icon: isHeld ? ['warning', warning] : ['info'] },
     place !== null && row('Merge queue', [`place ${place}`, ['list-ordered']]),
     row('Review', reviews[pull.review]),
     row('Checks', [[verdict, ...failedChecks].join(' · '), icon]),

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { failed } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { plain } from '../../support/text.ts';
-import { failureText } from '../palette.ts';
+import { failureText } from '../advice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const scheme = 'tflo-report';

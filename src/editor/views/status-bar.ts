@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
-import { inertLine, inertLines } from '../inert.ts';
+import { sanitizeLine, sanitizeLines } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import { iconOf, stateText, timeText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -27,11 +27,11 @@ export function createStatusBar(workspace: Workspace): vscode.Disposable {
       : active.length > 1
         ? several
         : `${tagOf(mostUrgent.id)} ${stateText(mostUrgent)}`;
-    const lines = active.map((ticket) => `${inertLine(nameOf(ticket), 80)}: ${stateText(ticket)}`);
+    const lines = active.map((ticket) => `${sanitizeLine(nameOf(ticket), 80)}: ${stateText(ticket)}`);
 
-    item.text = `$(${mostUrgent ? iconOf(mostUrgent) : 'checklist'}) ${inertLine(words)}`;
-    item.accessibilityInformation = { label: `tflo: ${inertLine(words)}`, role: 'button' };
-    item.tooltip = inertLines(mostUrgent ? lines : ['No ticket is active']);
+    item.text = `$(${mostUrgent ? iconOf(mostUrgent) : 'checklist'}) ${sanitizeLine(words)}`;
+    item.accessibilityInformation = { label: `tflo: ${sanitizeLine(words)}`, role: 'button' };
+    item.tooltip = sanitizeLines(mostUrgent ? lines : ['No ticket is active']);
     item.backgroundColor =
       escalated.length > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
@@ -51,7 +51,7 @@ export function createConductorBar(workspace: Workspace): vscode.Disposable {
     if (!first) return item.hide();
     const isOne = running.length === 1;
     item.text = `$(pulse) ${isOne ? stateWords[first.conductor.state] : `conducting ${running.length} folders`}`;
-    item.tooltip = inertLines(notesByFolder(workspace.projects, conductorLines));
+    item.tooltip = sanitizeLines(notesByFolder(workspace.projects, conductorLines));
     const command = {
       command: 'tflo.showChannels',
       title: 'Show Channels',

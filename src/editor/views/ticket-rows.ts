@@ -1,11 +1,11 @@
 // Builds a ticket's row in the Tickets view, with all the rows below it.
 import type { Change } from '../../api/use-cases/changes.ts';
 import type { Result } from '../../model/failure.ts';
+import { isDelivered } from '../../model/run.ts';
 import type { TicketView } from '../../model/views.ts';
-import { isDelivered } from '../../model/work.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
+import { inEditorWords } from '../advice.ts';
 import { artifactName } from '../artifacts.ts';
-import { forPalette } from '../palette.ts';
 import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
 import { adviceOf, iconOf, pullNameOf, spentText, stateText } from '../wording.ts';
 import type { Target } from '../workspace/target.ts';
@@ -75,7 +75,7 @@ function actionRows(ticket: TicketView): Row[] {
     escalation && {
       key: 'question',
       label: escalation.reason === 'approval' ? 'Needs your approval' : 'Needs an answer',
-      description: forPalette(escalation.question),
+      description: inEditorWords(escalation.question),
       icon: ['comment-discussion', 'editorWarning.foreground'],
       onClick: 'status',
     },

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { plural } from '../../support/text.ts';
+import { failureText } from '../advice.ts';
 import type { Log } from '../log.ts';
-import { failureText } from '../palette.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { Changes } from '../workspace/changes.ts';
 import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';

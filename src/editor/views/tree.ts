@@ -1,6 +1,6 @@
 // The base of the tree views. A view supplies its rows as plain data, and this file sanitizes their text.
 import * as vscode from 'vscode';
-import { inertLine, inertLines } from '../inert.ts';
+import { sanitizeLine, sanitizeLines } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Target } from '../workspace/target.ts';
 
@@ -44,7 +44,8 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   /** `notes` are shown above the rows, where long text can wrap. */
   show(rows: Row[], notes: string[]): void {
     // One long path or URL would widen every line, so it gets zero-width spaces to break at.
-    this.view.message = inertLines([notes.join('\n\n')]).replace(/\S{24}(?=\S)/gu, '$&\u200B') || undefined;
+    this.view.message =
+      sanitizeLines([notes.join('\n\n')]).replace(/\S{24}(?=\S)/gu, '$&\u200B') || undefined;
     const shown = JSON.stringify(rows);
     // Refreshing the tree closes any open tooltip, so it is skipped when nothing has changed.
     if (shown === this.#shown) return;
@@ -67,13 +68,13 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   getTreeItem(row: Row): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const [icon, colour] = row.icon ?? [];
-    const label = inertLine(row.label);
-    const description = inertLine(row.description ?? '');
+    const label = sanitizeLine(row.label);
+    const description = sanitizeLine(row.description ?? '');
     return Object.assign(new vscode.TreeItem(label), {
       // The editor keeps a row that was once empty collapsed, unless its id changes.
       id: row.children?.length ? row.key : `${row.key}/leaf`,
       description,
-      tooltip: inertLines(row.tooltip ?? [row.label, row.description]),
+      tooltip: sanitizeLines(row.tooltip ?? [row.label, row.description]),
       accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
       iconPath: icon && new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
       contextValue: row.tags?.join(' '),

@@ -46,7 +46,7 @@ export class Changes {
       const isFresh =
         cached?.revision === revision && (!isActive(ticket) || Date.now() - cached.atMs < pollMs / 2);
       if (isFresh || !folder.project) continue;
-      const { changeOf } = await import('../../api/use-cases/changes.ts');
+      const { readTicketChange: changeOf } = await import('../../api/use-cases/changes.ts');
       const change = await changeOf(folder.project, ticket.id).catch(diskFailure);
       this.#cache.set(keyOf(target), { revision, atMs: Date.now(), change });
       if (!this.#isDisposed) this.onChange();

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { GateReport } from '../../api/use-cases/findings.ts';
 import type { Status } from '../../api/use-cases/status.ts';
-import { pulseOf, usesTflo, watchedFiles } from '../../api/use-cases/watch-files.ts';
+import { readChangeStamp, usesTflo, watchedFiles } from '../../api/use-cases/watch-files.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
@@ -108,7 +108,7 @@ export class Folder implements vscode.Disposable {
   async #readTickets(project: Project): Promise<Result<Status>> {
     const { overview } = await import('../../api/use-cases/status.ts');
     try {
-      this.#fingerprint = await pulseOf(project);
+      this.#fingerprint = await readChangeStamp(project);
       await this.conductor.read(project);
       const status = await overview(project);
       // A ticket that stops between the reads of its journal and its lock wrongly looks interrupted, so read again.
@@ -121,7 +121,7 @@ export class Folder implements vscode.Disposable {
 
   #watch(): void {
     // A watcher does not follow the links in `memory.dir`, so it is given the folder that they lead to.
-    const memory = this.project && (this.project.layout.store?.data ?? this.project.layout.dir);
+    const memory = this.project && (this.project.layout.dataFolder?.data ?? this.project.layout.dir);
     const key = JSON.stringify([this.path, memory]);
     if (key === this.#watched?.key) return;
     this.#watched?.watchers.dispose();
@@ -142,7 +142,7 @@ export class Folder implements vscode.Disposable {
     const { project } = this;
     if (!project || !this.usesTflo || this.#isDisposed) return;
     const poll = async () => {
-      const fingerprint = await pulseOf(project).catch(() => this.#fingerprint);
+      const fingerprint = await readChangeStamp(project).catch(() => this.#fingerprint);
       if (fingerprint !== this.#fingerprint) await this.refresh();
       this.#pollLater();
     };

@@ -11,7 +11,7 @@ import * as vscode from 'vscode';
 import { worktreeTop } from '../../api/worktree-top.ts';
 import type { TicketView } from '../../model/views.ts';
 import { ifExists, isInside, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
-import { jsonIn } from '../../support/json.ts';
+import { tryParseJson } from '../../support/json.ts';
 import type { Log } from '../log.ts';
 import { coalesce } from './coalesce.ts';
 import type { Folder } from './folder.ts';
@@ -131,7 +131,7 @@ export function editablePaths(folder: Folder, tickets: readonly TicketView[], wi
 const requestFor = (list: string) => `${list}.save`;
 
 async function readPaths(file: string): Promise<string[]> {
-  const value = jsonIn(await readIfExists(file));
+  const value = tryParseJson(await readIfExists(file));
   return Array.isArray(value) ? value.map(String) : [];
 }
 

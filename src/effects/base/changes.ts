@@ -1,8 +1,8 @@
 // Detects what can happen to the base branch while a ticket is open: it gains commits, someone force-pushes
 // it, or an agent pushes unproven work to it.
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { DroppedQuery, Repository } from '../../model/ports/git.ts';
-import { startOf } from '../../model/work.ts';
+import type { DroppedQuery, Repository } from '../../model/ports/repository.ts';
+import { startCommitOf } from '../../model/run.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
 
 export async function isAncestor(repository: Repository, ancestor: string, commit: string): Promise<boolean> {
@@ -13,7 +13,7 @@ export async function isAncestor(repository: Repository, ancestor: string, commi
  * The newest commit that `commit` inherited from the base branch and that a force-push has since removed from
  * it. That is either `base`, where the work began, or a commit merged in later. Commits in `own` never count.
  */
-export async function removedFromBase(
+export async function findCommitRemovedFromBase(
   repository: Repository,
   { base, own = [], ...query }: DroppedQuery & { base: string; own?: readonly string[] },
 ): Promise<Result<string | undefined>> {
@@ -27,16 +27,16 @@ export async function removedFromBase(
 }
 
 /** The same for a run's worktree, where `git pull` may have added commits without a merge. */
-export async function removedFromWork(
+export async function findRemovedCommitInRun(
   { services, state: { work } }: EffectContext,
   range: { base: string; commit: string; tip: string },
 ): Promise<Result<string | undefined>> {
-  const query = { ...range, branch: work.base, after: startOf(work), usesReflog: true };
-  const suspect = await removedFromBase(services.repository, query);
+  const query = { ...range, branch: work.base, after: startCommitOf(work), usesReflog: true };
+  const suspect = await findCommitRemovedFromBase(services.repository, query);
   if (suspect === undefined || failed(suspect)) return suspect;
   // An agent may have pushed the ticket's own commits to the base, and someone may have removed them again.
-  const own = (await (await services.worktrees.held(work.marker))?.commitsMadeHere()) ?? [];
-  return failed(own) ? own : removedFromBase(services.repository, { ...query, own });
+  const own = (await (await services.worktrees.findHeld(work.marker))?.commitsMadeHere()) ?? [];
+  return failed(own) ? own : findCommitRemovedFromBase(services.repository, { ...query, own });
 }
 
 /** Undefined without a remote, or if a stacked ticket's base was deleted after its merge. */
@@ -62,7 +62,7 @@ export async function checkBaseTip(
   const { base, tip } = range;
   const escaped = tip === base ? undefined : await checkNoCommitReachedBase(context);
   if (escaped) return escaped;
-  const removed = await removedFromWork(context, range);
+  const removed = await findRemovedCommitInRun(context, range);
   if (failed(removed)) return removed;
   const isCurrent = removed === undefined && (await isAncestor(context.services.repository, base, tip));
   return isCurrent ? undefined : { type: 'base-changed', by: 'rebase' };
@@ -113,7 +113,7 @@ export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,
   holder = work.marker,
 ): Promise<Obstacle> {
-  const commits = (await (await worktrees.held(holder))?.commitsMadeHere()) ?? [];
+  const commits = (await (await worktrees.findHeld(holder))?.commitsMadeHere()) ?? [];
   if (failed(commits)) return commits;
   if (commits.length === 0) return undefined;
   const names = [...new Set([work.base, work.stackedOn?.trunk ?? work.base, 'main', 'master'])];

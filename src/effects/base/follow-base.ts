@@ -3,10 +3,10 @@ import { failed, type Result } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
-import { changeBase } from '../stored-artifacts.ts';
+import { findChangeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 import { expectChanges, recordExpectedWorktree, setAside } from '../worktree/unexpected-changes.ts';
-import { fetchBase, removedFromWork } from './changes.ts';
+import { fetchBase, findRemovedCommitInRun } from './changes.ts';
 
 /**
  * Merges or rebases the ticket's branch onto the current base. It starts from the commit in the journal, not
@@ -20,8 +20,8 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
   if (failed(tip)) return tip;
   if (tip === undefined) return { type: 'base-followed', by: 'merge', baseCommit: work.baseCommit };
 
-  const base = await changeBase(state, artifacts, repository);
-  const from = await removedFromWork(context, { base, commit, tip });
+  const base = await findChangeBase(state, artifacts, repository);
+  const from = await findRemovedCommitInRun(context, { base, commit, tip });
   if (failed(from)) return from;
   // A person has rebased it already.
   if (by === 'rebase' && from === undefined)

@@ -2,7 +2,6 @@
 // is written. The checks belong to that step's effect, so they stop and restart with it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { guardGateEnvironment } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { State } from '../../model/state.ts';
@@ -12,9 +11,10 @@ import { withLock } from '../../support/lock.ts';
 import { clipMiddle } from '../../support/text.ts';
 import type { EffectContext, EffectOutcome, Obstacle } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
-import { findBaseOf } from './changes.ts';
+import { guardGateEnvironment } from '../git-config-guard.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 import { expectChanges, recordExpectedWorktree } from '../worktree/unexpected-changes.ts';
+import { findBaseOf } from './changes.ts';
 
 const outcomeFile = 'steps/base-check.json';
 
@@ -133,14 +133,14 @@ async function runChecks(
   // effect.
   const unguarded = gateEnvironmentFor(services, {
     holder: marker,
-    scope: { ...scope, marker },
+    scope: { ...scope, processTag: marker },
     logFile,
     onActivity,
   });
-  const { environment, trustChange } = guardGateEnvironment(services, unguarded, base);
+  const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, base);
   const fault = await checkBase(environment, base, { isForCode: !isDocumentType(type) });
   const problem = await services.worktrees.release('gate', marker);
-  const detail = await trustChange();
+  const detail = await findConfigChange();
   if (detail !== undefined)
     return failed(detail) ? detail : { type: 'blocked', reason: 'trust-changed', detail };
   if (failed(fault)) return fault;

@@ -1,7 +1,6 @@
 // A proof covers only the base commit that the work started from. If the base has gained commits since, this
 // runs the checks on a temporary merge with them before the push.
 import { runRules } from '../../gate/gate.ts';
-import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { blockingFindings } from '../../model/proof.ts';
@@ -9,6 +8,7 @@ import { oneLine, shortId } from '../../support/text.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import type { EffectContext } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 
 /** Holds the sentence about the base's new commits that goes into the pull request. */
@@ -46,8 +46,8 @@ export async function tryOnNewBase(
     return { note: `${moved}. The change merges with it cleanly.` };
 
   const worktree = await heldWorktree(context);
-  const trustChange = failed(worktree) ? worktree : await watchTrust(context, worktree, 'trial');
-  if (failed(trustChange)) return trustChange;
+  const findConfigChange = failed(worktree) ? worktree : await watchGitConfig(context, worktree, 'trial');
+  if (failed(findConfigChange)) return findConfigChange;
   const logFile = (name: string) =>
     artifacts.pathOf(`gate/${nextGateRunNumber(state) - 1}/merged/${name}.log`);
   const proof = await runRules(gateEnvironmentFor(services, { holder, scope, logFile, onActivity }), {
@@ -58,7 +58,7 @@ export async function tryOnNewBase(
     exceptions: { person: [], developer: [] },
   });
   const problem = await services.worktrees.release('gate', holder);
-  const obstacle = (await trustChange()) ?? problem;
+  const obstacle = (await findConfigChange()) ?? problem;
   if (obstacle) return obstacle;
   if (failed(proof)) return proof;
   if (proof.pass) return { note: `${moved}. The checks also pass with the change merged into it.` };

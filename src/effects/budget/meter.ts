@@ -4,7 +4,7 @@ import { failure, type Failure } from '../../model/failure.ts';
 import type { EffectMeter, Meter } from '../../model/meter.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { State } from '../../model/state.ts';
-import { figures, type Usage } from '../../model/usage.ts';
+import { usageFigures, type Usage } from '../../model/usage.ts';
 import { awakeClock } from '../../support/time.ts';
 
 const tickMs = 100;
@@ -79,11 +79,11 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
 
   return {
     begin,
-    runOverrun: () => runOverrun(),
+    commandOverrun: () => runOverrun(),
     spent: () => total(command),
-    carry: (earlier: Spending) => void (command.spent = addSpending(command.spent, earlier)),
+    addEarlierSpending: (earlier: Spending) => void (command.spent = addSpending(command.spent, earlier)),
     unenforceableBudgets(usage: Usage): string[] {
-      const keys = figures.filter(
+      const keys = usageFigures.filter(
         (key) =>
           (commandBudget[key] ?? ticketBudget[key]) !== undefined &&
           usage[key] === undefined &&

@@ -1,10 +1,10 @@
 // The journal records a step's cost only when the step ends. Until then the cost is saved in a small file, so
 // that the next tflo process can still count it if this one is killed.
 import * as z from 'zod';
-import { addSpending, spendingOf, unreportedIn } from '../../model/budget.ts';
+import { addSpending, spendingOf, unreportedFigures } from '../../model/budget.ts';
 import type { AgentRunCost } from '../../model/event.ts';
 import type { State } from '../../model/state.ts';
-import { figures, type Usage } from '../../model/usage.ts';
+import { usageFigures, type Usage } from '../../model/usage.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { writeAtomically } from '../../support/files.ts';
 import type { EffectContext } from '../context.ts';
@@ -89,8 +89,9 @@ export async function costOf(state: State, artifacts: Artifacts, isOwned: boolea
   const { ms: spentMs, ...usage } = lost
     .map(({ spent, activeMs }) => ({ ...spent.usage, ms: activeMs }))
     .reduce(addSpending, spendingOf(state));
-  const unreported = figures.filter(
-    (key) => unreportedIn(state).includes(key) || lost.some(({ spent }) => spent.usage[key] === undefined),
+  const unreported = usageFigures.filter(
+    (key) =>
+      unreportedFigures(state).includes(key) || lost.some(({ spent }) => spent.usage[key] === undefined),
   );
   return { usage, spentMs, unreported };
 }

@@ -2,7 +2,7 @@
 import type { Effect } from '../../model/effect.ts';
 import type { EffectResult, AgentRunCost } from '../../model/event.ts';
 import { failed, type Failure } from '../../model/failure.ts';
-import { stepNamed } from '../../model/steps.ts';
+import { findStep } from '../../model/steps.ts';
 import type { Usage } from '../../model/usage.ts';
 import type { EffectContext, EffectOutcome } from '../context.ts';
 import { trackSpending } from './unjournalled-spending.ts';
@@ -22,7 +22,7 @@ export async function withinBudget(
 ): Promise<EffectOutcome> {
   if (!meteredEffects.includes(effect.kind)) return perform(context);
   const { services, state, scope, notify } = context;
-  const step = effect.kind === 'run-step' ? stepNamed(state, effect.step) : undefined;
+  const step = effect.kind === 'run-step' ? findStep(state, effect.step) : undefined;
   const meter = services.meter.begin(state, { isAgent: step?.role !== undefined && !step.joins });
   const savedSpending = step && trackSpending(context, step.id, () => meter.activeMs());
   const onUsage = (usage: Usage) => {

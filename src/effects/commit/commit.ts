@@ -1,11 +1,10 @@
 import { proofOfHookRefusal } from '../../gate/gate.ts';
-import { watchTrust } from '../git-config-guard.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { hasFailed } from '../../model/proof.ts';
-import { checkHookOnBase } from '../base/commit-hook.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
-import { recordProof, ruleSelectionFor, unpushedSecrets } from '../gate/proofs.ts';
+import { recordProof, ruleSelectionFor, findUnpushedSecrets } from '../gate/proofs.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
 import { reworkSummary, titleFor } from '../pull-request/titles.ts';
 import { resolveReadOnlyChanges } from '../steps/read-only.ts';
 import { readChangeDescription } from '../stored-artifacts.ts';
@@ -16,6 +15,7 @@ import {
   checkForUnexpectedChanges,
   recordExpectedWorktree,
 } from '../worktree/unexpected-changes.ts';
+import { checkHookOnBase } from './hook-trial.ts';
 
 /** Commits the worktree for the gate to prove. A hook's refusal counts as a gate failure. */
 export const commit: EffectHandler<'commit'> = async (context) => {
@@ -36,7 +36,7 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   const message = titleFor(services.settings.titles.commit, work, summary);
   // Hooks such as `npm test` run the agent's code, which could change git's config. A draft's commit skips
   // hooks.
-  const checkGitConfig = state.isUnproven ? undefined : await watchTrust(context, worktree, 'commit');
+  const checkGitConfig = state.isUnproven ? undefined : await watchGitConfig(context, worktree, 'commit');
   if (failed(checkGitConfig)) return checkGitConfig;
   const result = await worktree.commit(message, {
     scope,
@@ -48,7 +48,7 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   if (failed(result)) return result;
   const recordFailure = state.byHand
     ? undefined
-    : await recordExpectedWorktree(context, 'left' in result ? result.left : undefined);
+    : await recordExpectedWorktree(context, 'snapshot' in result ? result.snapshot : undefined);
   if (recordFailure) return recordFailure;
   if ('commit' in result) return { type: 'committed', commit: result.commit };
 
@@ -71,7 +71,7 @@ async function prepareHistory(context: EffectContext, worktree: Worktree): Promi
   if (problem) return problem;
   // A leaked credential must leave the history too, so the unpushed commits are squashed into the next one.
   if (!hasFailed(gateRuns.at(-1), 'secrets') && !context.state.isUnproven) return undefined;
-  const leaks = await unpushedSecrets(
+  const leaks = await findUnpushedSecrets(
     context,
     (await context.services.repository.branchHead(work.branch)) ?? work.baseCommit,
   );

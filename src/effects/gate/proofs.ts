@@ -1,7 +1,7 @@
 // Helpers for the effects around the gate: which rules apply, storing a proof, and whether it is still valid.
 import type { Candidate } from '../../gate/gate.ts';
 import { scanHistory } from '../../gate/rules/secrets.ts';
-import { setbackOf } from '../../gate/verdict.ts';
+import { classifyGateFailure } from '../../gate/verdict.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -41,7 +41,7 @@ export async function recordProof({ state, artifacts }: EffectContext, proof: Pr
     commit,
     findings: findingLines(proof),
     protectedFiles: blockingFindings(proof).flatMap(({ rule, file }) => (rule === 'protected' && file) || []),
-    failureKind: setbackOf(proof, state.work.type),
+    failureKind: classifyGateFailure(proof, state.work.type),
     ran: firstFailedCommand(proof),
   };
 }
@@ -69,7 +69,7 @@ export async function isStillProven(context: EffectContext): Promise<Result<bool
 }
 
 /** Finds credentials in the commits that the remote does not have yet. Those are the ones after `from`. */
-export async function unpushedSecrets(
+export async function findUnpushedSecrets(
   { services: { repository, settings }, state: { work } }: EffectContext,
   commit: string,
 ): Promise<Result<{ from: string; findings: Finding[] }>> {

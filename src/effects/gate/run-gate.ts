@@ -1,6 +1,5 @@
 import { runRules, withoutReview } from '../../gate/gate.ts';
 import { reviewRequest } from '../../gate/review-request.ts';
-import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Proof } from '../../model/proof.ts';
@@ -8,6 +7,7 @@ import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBase } from '../base/changes.ts';
 import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
 import { readChangeDescription, readOverruledObjections, unreviewedProofFile } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 import { gateEnvironmentFor } from './environment.ts';
@@ -24,7 +24,7 @@ export const runGate: EffectHandler<'run-gate'> = async (context) => {
   if (typeof base !== 'string') return base;
   const worktree = await heldWorktree(context);
   // The checks run the agent's code, which can change the repository's hooks just as the agent can.
-  const checkGitConfig = failed(worktree) ? worktree : await watchTrust(context, worktree, 'gate');
+  const checkGitConfig = failed(worktree) ? worktree : await watchGitConfig(context, worktree, 'gate');
   if (failed(checkGitConfig)) return checkGitConfig;
 
   const logFile = (name: string) => artifacts.pathOf(`gate/${nextGateRunNumber(state)}/${name}.log`);

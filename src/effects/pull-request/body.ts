@@ -1,7 +1,7 @@
 // Writes a pull request's description from the proof and from what the agents said about the change.
 import { exceptionsNotice, proofTable, type Links } from '../../gate/proof-table.ts';
 import { boardOfSource, findTracker } from '../../integrations/providers.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import { blockingFindings, type Proof } from '../../model/proof.ts';
 import type { State, RunSpec } from '../../model/state.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';

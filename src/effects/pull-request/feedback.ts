@@ -3,7 +3,7 @@
 import { failure, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
 import type { State } from '../../model/state.ts';
-import { asPeopleSeeIt } from '../../playbooks/envelope.ts';
+import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { blocks } from '../../support/markdown.ts';
 import { clipMiddle } from '../../support/text.ts';
@@ -12,9 +12,9 @@ const file = 'feedback.json';
 const maxLength = 40_000;
 
 /** The most points of feedback that an agent is given at once. */
-export const maxPoints = 50;
+export const maxFeedbackPoints = 50;
 
-export function keepFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
+export function saveFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
   return artifacts.writeJson(file, feedback);
 }
 
@@ -56,8 +56,8 @@ export function feedbackText(feedback: readonly Feedback[]): string {
     ...feedback.map((each, index) => {
       const isLog = each.kind === 'check';
       const share = shareOf(isLog ? checks : feedback.length - checks);
-      const text = clipMiddle(isLog ? each.text : asPeopleSeeIt(each.text), share);
-      const context = each.context && clipMiddle(asPeopleSeeIt(each.context), Math.floor(share / 2));
+      const text = clipMiddle(isLog ? each.text : withoutHiddenText(each.text), share);
+      const context = each.context && clipMiddle(withoutHiddenText(each.context), Math.floor(share / 2));
       return blocks(
         `Point ${index + 1}. ${describeSource(each)}:`,
         text,

@@ -1,16 +1,16 @@
 import { unapprovedFiles } from '../../gate/gate.ts';
-import { watchTrust } from '../git-config-guard.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { describeProtectedFiles } from '../../workflow/escalations.ts';
 import { checkBaseTip, checkTrunk, fetchBase, findBaseOf } from '../base/changes.ts';
 import { newBaseFile, tryOnNewBase } from '../base/trial-merge.ts';
 import type { EffectContext, EffectHandler, EffectOutcome, Obstacle } from '../context.ts';
-import { isStillProven, unpushedSecrets } from '../gate/proofs.ts';
-import { checkForNewComments } from './unread-comments.ts';
-import { pushRework } from './rework.ts';
-import { changeBase } from '../stored-artifacts.ts';
+import { isStillProven, findUnpushedSecrets } from '../gate/proofs.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
+import { findChangeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
+import { pushRework } from './rework.ts';
+import { checkForNewComments } from './unread-comments.ts';
 
 /** Pushes exactly the proven commit, unless its branch, its base or the comments have changed. */
 export const push: EffectHandler<'push'> = async (context) => {
@@ -30,7 +30,7 @@ export const push: EffectHandler<'push'> = async (context) => {
 
   // A pre-push hook such as `npm test` runs the agent's code.
   const worktree = await heldWorktree(context);
-  const checkGitConfig = failed(worktree) ? worktree : await watchTrust(context, worktree, 'push');
+  const checkGitConfig = failed(worktree) ? worktree : await watchGitConfig(context, worktree, 'push');
   if (failed(checkGitConfig)) return checkGitConfig;
   const result = await (work.rework
     ? pushRework(context, work.rework, commit)
@@ -58,7 +58,7 @@ async function checkCurrentBase(
   const { services, state, artifacts } = context;
   const [tip, base] = await Promise.all([
     fetchBase(context),
-    changeBase(state, artifacts, services.repository),
+    findChangeBase(state, artifacts, services.repository),
     artifacts.remove(newBaseFile),
   ]);
   if (failed(tip)) return tip;
@@ -78,7 +78,7 @@ async function checkCurrentBase(
  * draft must hold no credential and no unapproved change to a protected file.
  */
 async function checkDraft(context: EffectContext, commit: string): Promise<Obstacle> {
-  const leaks = await unpushedSecrets(context, commit);
+  const leaks = await findUnpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
   if (leaks.findings.length > 0)
     return {

@@ -1,14 +1,14 @@
 // Publishes a rework or a restack to a pull request that is already open.
 import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
 import { failed } from '../../model/failure.ts';
+import { maxReworks } from '../../model/run.ts';
 import type { Rework } from '../../model/state.ts';
-import { maxReworks } from '../../model/work.ts';
 import { repliesAnswer } from '../../playbooks/roles/replies.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
 import type { EffectContext, EffectOutcome } from '../context.ts';
 import { answerFile, passingProof } from '../stored-artifacts.ts';
-import { pullsOf } from '../ticket/subjects.ts';
+import { requirePulls } from '../ticket/subjects.ts';
 import { readFeedback, describeSource } from './feedback.ts';
 import { composeText, storeText, updateText } from './text.ts';
 
@@ -19,7 +19,7 @@ export async function pushRework(
   commit: string,
 ): Promise<EffectOutcome> {
   const { repository } = services;
-  const pulls = await pullsOf(services);
+  const pulls = await requirePulls(services);
   const now = failed(pulls) ? pulls : await pulls.get(pull.number);
   if (failed(now)) return now;
   if (now.state !== 'open')
@@ -47,7 +47,7 @@ export async function reportRework(context: EffectContext, rework: Rework): Prom
   const { number } = rework.pull;
   const [forge, pulls, proof] = await Promise.all([
     services.forge(),
-    pullsOf(services),
+    requirePulls(services),
     passingProof(state, artifacts),
   ]);
   if (failed(forge)) return forge;

@@ -1,6 +1,6 @@
 // Fits tflo's sections into the repository's pull request template, keeping its text and ticking no boxes.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import { fenceAfter } from '../../support/fences.ts';
 import { blocks, section } from '../../support/markdown.ts';
 import { pathsWhere } from '../../support/path-list.ts';

@@ -1,13 +1,13 @@
 // Composes, stores and updates a pull request's title and description.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
 import type { Pulls } from '../../model/ports/pulls.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Proof } from '../../model/proof.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { newBaseFile } from '../base/trial-merge.ts';
 import type { EffectContext } from '../context.ts';
-import { readChangeDescription, allAssumptions, changeBase } from '../stored-artifacts.ts';
+import { readChangeDescription, allAssumptions, findChangeBase } from '../stored-artifacts.ts';
 import { pullRequestBody } from './body.ts';
 import { withoutNotice } from './outdated-proof.ts';
 import { readTemplate } from './template.ts';
@@ -27,7 +27,7 @@ export async function composeText(
 ): Promise<Result<PullRequestText & { files: ChangedFile[] }>> {
   const { repository, settings } = services;
   const { work, isUnproven, commit = work.baseCommit } = state;
-  const files = await repository.changedFiles(await changeBase(state, artifacts, repository), commit);
+  const files = await repository.changedFiles(await findChangeBase(state, artifacts, repository), commit);
   if (failed(files)) return files;
   const template = await readTemplate(repository, work.baseCommit);
   if (failed(template)) return template;

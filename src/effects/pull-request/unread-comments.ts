@@ -5,8 +5,8 @@ import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
-import { pullsOf } from '../ticket/subjects.ts';
-import { keepFeedback, maxPoints, readFeedback } from './feedback.ts';
+import { requirePulls } from '../ticket/subjects.ts';
+import { saveFeedback, maxFeedbackPoints, readFeedback } from './feedback.ts';
 
 /** New comments, or a change to the ticket itself, are an obstacle to publishing. */
 export async function checkForNewComments(context: EffectContext): Promise<Obstacle> {
@@ -35,19 +35,19 @@ export function quoteComments(comments: readonly { by: string; text: string }[])
 async function addNewFeedback({ services, state, artifacts }: EffectContext): Promise<Result<Feedback[]>> {
   const { rework } = state.work;
   if (rework?.kind !== 'rework') return [];
-  const pulls = await pullsOf(services);
+  const pulls = await requirePulls(services);
   if (failed(pulls)) return pulls;
   const pull = await pulls.get(rework.pull.number);
   const feedback = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
   if (failed(feedback)) return feedback;
   const fresh = feedback
     .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
-    .slice(0, maxPoints);
+    .slice(0, maxFeedbackPoints);
   if (fresh.length === 0) return [];
   // A run of this effect that was killed may have stored some of them already.
   const earlier = (await readFeedback(state, artifacts)).filter(
     ({ id }) => !fresh.some((each) => each.id === id),
   );
-  await keepFeedback(artifacts, [...earlier, ...fresh]);
+  await saveFeedback(artifacts, [...earlier, ...fresh]);
   return fresh;
 }

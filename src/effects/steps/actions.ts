@@ -10,7 +10,7 @@ import { roleFor } from '../../playbooks/roles/table.ts';
 import { tester } from '../../playbooks/roles/tester.ts';
 import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
 import type { EffectContext, EffectOutcome } from '../context.ts';
-import { answerOf } from '../stored-artifacts.ts';
+import { readRoleAnswer } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { hooksForRole } from './role-hooks.ts';
 import { finishStep, type StepInput, type StepResult } from './step-artifacts.ts';
@@ -62,7 +62,7 @@ async function buildStory(
       (each) => each.role && roleFor(each, state.work.type) === role,
     );
     const input = inputs.find(({ name }) => name === step?.produces);
-    const answer = await answerOf(role, state, artifacts);
+    const answer = await readRoleAnswer(role, state, artifacts);
     if (!input || !isEdited(role, answer, input.text)) return answer;
     edited.push(input);
     return undefined;
@@ -73,7 +73,7 @@ async function buildStory(
     testPlan: await answerUnlessEdited(tester),
   };
   // The reviewer checks the criteria as the clarifier gave them, so the story must use the same numbering.
-  const criteria = criteriaOf(ticket, await answerOf(clarifier, state, artifacts)).map((text) => ({
+  const criteria = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts)).map((text) => ({
     text,
     done: false,
   }));

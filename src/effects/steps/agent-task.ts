@@ -5,7 +5,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { AgentTask, Tier } from '../../model/ports/agent.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { blockingFindings } from '../../model/proof.ts';
-import { worksAside, type RunStep } from '../../model/steps.ts';
+import { usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { answerSchemaOf } from '../../playbooks/answers.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
@@ -18,7 +18,7 @@ import { minutesToMs } from '../../support/time.ts';
 import { unreadComments } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { feedbackText, readFeedback, repliesToFeedback } from '../pull-request/feedback.ts';
-import { answerFile, answerOf, lastProof, objectionFile } from '../stored-artifacts.ts';
+import { answerFile, readRoleAnswer, lastProof, objectionFile } from '../stored-artifacts.ts';
 import { attachmentsFolder, fetchAttachments } from './attachments.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 
@@ -37,7 +37,7 @@ export async function buildStepTask(
   if (failed(input)) return input;
   const scratch = step.writes ? state.work.scratch?.dir : undefined;
   if (scratch !== undefined) await mkdir(scratch, { recursive: true, mode: 0o700 });
-  const task = await taskFor(context, worktree, {
+  const task = await buildAgentTask(context, worktree, {
     ...assignment,
     prompt: renderPrompt(input),
     tier: tierOf(step, state, services.settings),
@@ -57,7 +57,7 @@ interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
 }
 
 /** Also writes the prompt next to the agent's log, so that people can read it. */
-export async function taskFor(
+export async function buildAgentTask(
   {
     services,
     artifacts,
@@ -166,7 +166,7 @@ function partBriefing({ state }: EffectContext, step: RunStep): string[] {
     return ['Others cover the rest of the brief at the same time. Keep to the area under `your-part`.'];
   return [
     'Do only the tasks under `your-part`, and answer for those alone. Other developers have the rest, so a criterion that needs their work is not yours to meet.',
-    worksAside(state, step)
+    usesSideWorktree(state, step)
       ? 'They work at the same time, each in another worktree, and tflo joins the results. A file that two of you change cannot be joined, so keep to the files that your tasks name.'
       : 'Your first try could not be joined to theirs, and is gone. The worktree now holds their work: build yours again on top of it.',
   ];
@@ -176,7 +176,7 @@ async function partText(
   { state, artifacts }: EffectContext,
   { part, each }: RunStep,
 ): Promise<string | undefined> {
-  const plan = part && each === 'groups' ? await answerOf(architect, state, artifacts) : undefined;
+  const plan = part && each === 'groups' ? await readRoleAnswer(architect, state, artifacts) : undefined;
   const tasks = part && plan && independentGroups(plan)[part.index];
   return tasks ? bullets(tasks.map(stepText)) : part?.name;
 }

@@ -5,7 +5,7 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
-import { watchTrust } from '../git-config-guard.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
 import { buildStepTask } from './agent-task.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
 import { watchRepeats } from './repeats.ts';
@@ -46,7 +46,7 @@ export async function askAgent(
   if (failed(place)) return place;
   const { worktree, findFileChanges, worktreeSnapshot }: StepWorktree =
     'worktree' in place ? place : { worktree: place };
-  const checkGitConfig = await watchTrust(context, worktree, step.id);
+  const checkGitConfig = await watchGitConfig(context, worktree, step.id);
   if (failed(checkGitConfig)) return checkGitConfig;
   const findViolation = async () => combineViolations(await checkGitConfig(), await findFileChanges?.());
 

@@ -1,6 +1,6 @@
 // Joins the answers and the files of a step that was done in parallel parts.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import { stepsOf, type RunStep } from '../../model/steps.ts';
 import { findConflicts, joinAnswers } from '../../playbooks/parts.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
@@ -80,7 +80,7 @@ async function joinFiles(
   const { repository } = context.services;
   const worktree = await readyWorktree(context);
   if (failed(worktree)) return worktree;
-  const now = await worktree.freeze();
+  const now = await worktree.snapshotAsCommit();
   if (failed(now)) return now;
 
   const built = [];

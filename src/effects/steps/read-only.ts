@@ -1,6 +1,6 @@
 // Checks that a read-only step leaves the worktree as it found it, and undoes its changes if a person asks.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
+import type { WorktreeSnapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { withLock } from '../../support/lock.ts';
 import { checkpointsFor, snapshotSchema } from '../checkpoints.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
@@ -11,7 +11,7 @@ import { describeChangedFiles, expectChanges, setAside } from '../worktree/unexp
 export interface StepWorktree {
   worktree: Worktree;
   /** The worktree before the step, and so also after it unless `findFileChanges` escalates. */
-  worktreeSnapshot?: Snapshot;
+  worktreeSnapshot?: WorktreeSnapshot;
   findFileChanges?: () => Promise<Obstacle>;
 }
 
@@ -19,7 +19,7 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
   const checkpoints = checkpointsFor(context);
   const baseline = checkpoints.baseline(`${step}.files`, snapshotSchema);
 
-  async function compare(worktree: Worktree, before: Snapshot): Promise<Obstacle> {
+  async function compare(worktree: Worktree, before: WorktreeSnapshot): Promise<Obstacle> {
     const after = await worktree.snapshot();
     if (failed(after)) return after;
     if (after.head === before.head && after.tree === before.tree) return baseline.remove();

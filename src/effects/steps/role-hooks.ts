@@ -4,10 +4,10 @@ import type { FailedCommand } from '../../model/escalation.ts';
 import type { Result } from '../../model/failure.ts';
 import type { Facts, Step } from '../../model/playbook.ts';
 import type { Agent } from '../../model/ports/agent.ts';
-import { isByHand } from '../../model/settings.ts';
+import { isManual } from '../../model/settings.ts';
 import type { RunStep } from '../../model/steps.ts';
 import type { Ticket } from '../../model/ticket.ts';
-import { asPeopleSeeIt } from '../../playbooks/envelope.ts';
+import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import { groupName, independentGroups } from '../../playbooks/parts.ts';
 import { architect, type Plan } from '../../playbooks/roles/architect.ts';
 import type { Brief } from '../../playbooks/roles/clarifier.ts';
@@ -16,7 +16,7 @@ import { isBuiltInRole, type RoleName } from '../../playbooks/step-defaults.ts';
 import { criteriaOf, isEdited } from '../../playbooks/story.ts';
 import { oneLine } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
-import { answerOf } from '../stored-artifacts.ts';
+import { readRoleAnswer } from '../stored-artifacts.ts';
 import { discardParts } from './side-worktrees.ts';
 import type { StepInput } from './step-artifacts.ts';
 
@@ -53,7 +53,7 @@ export const clarifierHooks: RoleHooks<Brief> = {
   // Later steps number the criteria by the brief, so it gets the ticket's own wording, whatever the agent
   // copied.
   inspect: (_context, { ticket }, brief) =>
-    Promise.resolve({ answer: { ...brief, criteria: criteriaOf(ticket, brief).map(asPeopleSeeIt) } }),
+    Promise.resolve({ answer: { ...brief, criteria: criteriaOf(ticket, brief).map(withoutHiddenText) } }),
   briefing({ state }, { id, mayAsk }) {
     if (state.work.adopted)
       return [
@@ -79,13 +79,13 @@ export const architectHooks: RoleHooks<Plan> = {
       facts.complexity === 'complex' &&
       gateRuns.length === 0 &&
       !steps[builder.id]?.isWhole &&
-      !isByHand(context.services.settings, work.playbook);
+      !isManual(context.services.settings, work.playbook);
     const groups = mayDivide ? independentGroups(plan).map((group) => oneLine(groupName(group))) : [];
     return (await discardParts(context)) ?? { facts: { groups } };
   },
   // The groups come from the architect's own plan, so the work is not split if a person has edited that.
   async reread({ state, artifacts }, text) {
-    return isEdited(architect, await answerOf(architect, state, artifacts), text)
+    return isEdited(architect, await readRoleAnswer(architect, state, artifacts), text)
       ? { facts: { groups: [] } }
       : {};
   },

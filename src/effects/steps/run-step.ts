@@ -1,6 +1,6 @@
 import type { EffectResult } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
-import { stepNamed, worksAside, type RunStep } from '../../model/steps.ts';
+import { findStep, usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/replies.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { checkNoCommitReachedBase } from '../base/changes.ts';
@@ -27,7 +27,7 @@ import { takeAnswer } from './take-answer.ts';
 /** Runs one step of the playbook. The steps that need an agent end up in `askAgent` and then `takeAnswer`. */
 export const runStep: EffectHandler<'run-step'> = async (context, effect) => {
   const { services, state } = context;
-  const step = stepNamed(state, effect.step);
+  const step = findStep(state, effect.step);
   if (!step) throw new Error(`The playbook has no step "${effect.step}".`);
   const blocked =
     checkTestCommandIsSet(services.settings, state.work) ??
@@ -39,7 +39,7 @@ async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Eff
   const { state } = context;
   const inputs = await readInputs(context, step);
   if ('type' in inputs) return inputs;
-  if (worksAside(state, step)) {
+  if (usesSideWorktree(state, step)) {
     const result = await doStep(context, step, inputs);
     const side = await readSide(context, step.id);
     return failed(result) || !side || result.type === 'effect-failed'

@@ -3,9 +3,9 @@
 import * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
-import { worksAside, type RunStep } from '../../model/steps.ts';
+import { usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { listFolder } from '../../support/files.ts';
-import { newMarker } from '../../support/markers.ts';
+import { newRandomId } from '../../support/process-tags.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
 import { answerFile } from '../stored-artifacts.ts';
 import { acquireWorktree, heldWorktree, readyWorktree } from '../worktree/acquire.ts';
@@ -31,9 +31,9 @@ export async function readSide({ artifacts }: EffectContext, id: string): Promis
 /** The record is written before the worktree is made, so that cleanup finds the worktree after a crash. */
 async function createSide(context: EffectContext, id: string): Promise<Result<SideWorktree>> {
   const worktree = await heldWorktree(context);
-  const start = failed(worktree) ? worktree : await worktree.freeze();
+  const start = failed(worktree) ? worktree : await worktree.snapshotAsCommit();
   if (failed(start)) return start;
-  const holder = newMarker();
+  const holder = newRandomId();
   const side = {
     holder,
     branch: `tflo-part-${context.state.work.id}-${id}-${holder.slice(0, 6)}`,
@@ -44,7 +44,7 @@ async function createSide(context: EffectContext, id: string): Promise<Result<Si
 }
 
 export async function worktreeFor(context: EffectContext, step: RunStep): Promise<Result<Worktree>> {
-  if (!worksAside(context.state, step)) return readyWorktree(context);
+  if (!usesSideWorktree(context.state, step)) return readyWorktree(context);
   const side = (await readSide(context, step.id)) ?? (await createSide(context, step.id));
   if (failed(side)) return side;
   const acquired = await acquireWorktree(
@@ -75,7 +75,7 @@ export async function releaseParts(
   const { services, scope, artifacts, notify } = context;
   for (const { id, side } of await listSides(context)) {
     const saved = await (
-      await services.worktrees.held(side.holder)
+      await services.worktrees.findHeld(side.holder)
     )?.commit(commitMessage, { scope, rescue: true });
     const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', side.holder);
     if (releaseFailure) return releaseFailure;

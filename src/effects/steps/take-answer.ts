@@ -1,7 +1,7 @@
 // Validates an agent's answer, and only then stores it for the steps that follow.
 import type { EffectResult } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
-import { worksAside } from '../../model/steps.ts';
+import { usesSideWorktree } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
@@ -28,7 +28,7 @@ export async function takeAnswer(
   if (failed(found)) return found;
   if ('problem' in found) return { type: 'step-malformed', problem: found.problem };
   const { answer = read.answer, artifact = role.artifact?.(answer), facts, ran } = found;
-  const problem = worksAside(state, step) ? await commitPart(context, step) : undefined;
+  const problem = usesSideWorktree(state, step) ? await commitPart(context, step) : undefined;
   if (problem) return problem;
 
   // A later attempt builds on the earlier ones, so their assumptions still apply.

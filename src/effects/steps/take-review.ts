@@ -1,5 +1,5 @@
 import { withReview } from '../../gate/gate.ts';
-import { gatherCriteria, slipOf } from '../../gate/rules/criteria.ts';
+import { gatherCriteria, findReviewMistake } from '../../gate/rules/criteria.ts';
 import { failed } from '../../model/failure.ts';
 import type { Step } from '../../model/playbook.ts';
 import type { Ticket } from '../../model/ticket.ts';
@@ -9,7 +9,7 @@ import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import type { EffectContext, EffectOutcome } from '../context.ts';
 import { recordProof } from '../gate/proofs.ts';
-import { answerOf, readProof, unreviewedProofFile } from '../stored-artifacts.ts';
+import { readRoleAnswer, readProof, unreviewedProofFile } from '../stored-artifacts.ts';
 
 /** Completes the proof with the reviewer's answer, after checking its citations against the commit. */
 export async function takeReview(
@@ -30,13 +30,13 @@ export async function takeReview(
       detail: "The gate's results are gone from the ticket's folder.",
     };
 
-  const criteria = criteriaOf(ticket, await answerOf(clarifier, state, artifacts));
+  const criteria = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
   const evidence = await gatherCriteria(criteria, review, services.repository, proof.commit);
   if (failed(evidence)) return evidence;
   // A wrong citation is the reviewer's mistake, so it may correct that once before the developer loses an
   // attempt.
   const mistakes = evidence.flatMap((each, index) =>
-    slipOf(each) ? [`Criterion ${index + 1} ${slipOf(each) ?? ''}.`] : [],
+    findReviewMistake(each) ? [`Criterion ${index + 1} ${findReviewMistake(each) ?? ''}.`] : [],
   );
   if (mistakes.length > 0 && state.steps[step.id]?.repair === undefined)
     return { type: 'step-malformed', problem: mistakes.join(' ') };

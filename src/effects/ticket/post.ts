@@ -2,18 +2,18 @@
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import { passedMarker } from '../../model/ports/pulls.ts';
-import { isGrave, type Review } from '../../model/proof.ts';
+import { isSerious, type Review } from '../../model/proof.ts';
 import type { Posted, Subject } from '../../model/state.ts';
-import { enrichmentMarker, type Card } from '../../model/ticket.ts';
-import { openIssuesFile, type CommentJobName } from '../../playbooks/dispatches.ts';
+import { enrichmentMarker, type TicketSummary } from '../../model/ticket.ts';
+import { openIssuesFile, type CommentJobName } from '../../playbooks/comment-jobs.ts';
 import { enricher, planner, pullReviewer, security, triager } from '../../playbooks/roles/conductor.ts';
 import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
-import { answerOf } from '../stored-artifacts.ts';
-import { commentOn, pullsOf } from './subjects.ts';
+import { readRoleAnswer } from '../stored-artifacts.ts';
+import { commentOn, requirePulls } from './subjects.ts';
 
 type Poster = (context: EffectContext, subject: Subject) => Promise<EffectOutcome>;
 
@@ -23,7 +23,7 @@ function poster<Answer extends BaseAnswer>(
   post: (context: EffectContext, subject: Subject, answer: Answer) => Promise<Result<Posted>>,
 ): Poster {
   return async (context, subject) => {
-    const answer = await answerOf(role, context.state, context.artifacts);
+    const answer = await readRoleAnswer(role, context.state, context.artifacts);
     if (!answer)
       return { type: 'blocked', reason: 'artifact-lost', detail: 'Its answer is missing from steps/.' };
     const posted = await post(context, subject, answer);
@@ -75,7 +75,7 @@ const postEnrichment = poster(enricher, async ({ services, state }, subject, ans
 const postPlan = poster(planner, async ({ services, state }, subject, { summary, parts }) => {
   const tracker = await services.tracker(subject.source);
   if (failed(tracker)) return tracker;
-  const created: (Pick<Card, 'id' | 'key'> & NonNullable<Posted['parts']>[number])[] = [];
+  const created: (Pick<TicketSummary, 'id' | 'key'> & NonNullable<Posted['parts']>[number])[] = [];
   const lines: string[] = [];
   for (const [index, { title, description, criteria, dependsOn, complexity }] of parts.entries()) {
     const blockedBy = created.filter((_earlier, at) => dependsOn.includes(at + 1));
@@ -109,10 +109,10 @@ function mostSevereFirst(findings: readonly Finding[]): Finding[] {
 }
 
 const postReview = poster(pullReviewer, async ({ services, state }, { key, head = '' }, answer) => {
-  const pulls = await pullsOf(services);
+  const pulls = await requirePulls(services);
   if (failed(pulls)) return pulls;
   const findings = mostSevereFirst(answer.findings);
-  const isRefusal = findings.some(isGrave);
+  const isRefusal = findings.some(isSerious);
   const findingText = ({ severity, problem }: Finding) => `**${severity}:** ${inline(problem, 2000)}`;
   const comments = findings.flatMap(({ file, line, ...finding }) =>
     file && line
@@ -135,7 +135,7 @@ const postReview = poster(pullReviewer, async ({ services, state }, { key, head 
 /** The findings go only to the private security channel, because the pull request may be public. */
 const postSecurity = poster(security, async ({ services, state: { work } }, subject, answer) => {
   const findings = mostSevereFirst(answer.findings);
-  const isRefusal = findings.some(isGrave);
+  const isRefusal = findings.some(isSerious);
   const lines = findings.map(
     (finding) =>
       `${[finding.severity, locationOf(finding)].filter(Boolean).join(', ')}: ${oneLine(finding.problem, 1000)}`,

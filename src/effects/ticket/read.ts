@@ -3,13 +3,13 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../../model/ticket.ts';
-import { driftOf, isReworded, seenOf, withoutLaterTicks } from '../../triage/drift.ts';
+import { describeChanges, isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
 import type { EffectContext } from '../context.ts';
-import { checkIsSameTicket, takenBackFrom } from './taken-back.ts';
+import { checkIsSameTicket, listBeforeRevert } from './reverted-status.ts';
 
 export const ticketFile = 'ticket.json';
 
-export async function storedTicket({
+export async function readStoredTicket({
   artifacts,
 }: Pick<EffectContext, 'artifacts'>): Promise<Ticket | undefined> {
   return (await artifacts.readJson(ticketFile)) as Ticket | undefined;
@@ -26,9 +26,9 @@ function checkForTicketChanges(
   if (failed(fresh) && (fresh.kind !== 'missing' || work.card.source === localSource)) return undefined;
   const now = failed(fresh)
     ? { ...cardSeen, list: 'deleted' }
-    : seenOf(fresh, work.card.me, services.settings.conductor.labels);
-  const card = !failed(fresh) && takenBackFrom(fresh, state) ? { ...now, list: cardSeen.list ?? '' } : now;
-  const drift = driftOf(cardSeen, card);
+    : digestFields(fresh, work.card.me, services.settings.conductor.labels);
+  const card = !failed(fresh) && listBeforeRevert(fresh, state) ? { ...now, list: cardSeen.list ?? '' } : now;
+  const drift = describeChanges(cardSeen, card);
   return drift && { type: 'blocked', ...drift, card };
 }
 
@@ -42,7 +42,7 @@ async function flagOutsiderEdit(
   if (drift.type !== 'blocked' || !isReworded(cardSeen, drift.card)) return drift;
   const tracker = await services.tracker(work.card?.source);
   const provenance = failed(tracker) ? tracker : await tracker.provenance(ticket);
-  return !failed(provenance) && provenance.isByWriter ? drift : { ...drift, reason: 'outsider-edited' };
+  return !failed(provenance) && provenance.isByCollaborator ? drift : { ...drift, reason: 'outsider-edited' };
 }
 
 /**
@@ -63,12 +63,12 @@ export async function readTicket(
   const drift = fresh && checkForTicketChanges(fresh, context);
   if (drift) return failed(fresh) ? drift : flagOutsiderEdit(drift, fresh, context);
   if (fresh && !failed(fresh)) {
-    const ticket = withoutLaterTicks(fresh, await storedTicket(context));
+    const ticket = withoutLaterTicks(fresh, await readStoredTicket(context));
     await artifacts.writeJson(ticketFile, ticket);
     return ticket;
   }
   if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
-  const stored = await storedTicket(context);
+  const stored = await readStoredTicket(context);
   if (stored && failed(fresh)) onActivity(`Using the ticket as it was last read. ${fresh.cause}`);
   const lost = failure(
     'damaged',

@@ -4,7 +4,7 @@ import type { Pulls } from '../../model/ports/pulls.ts';
 import type { Services } from '../../model/services.ts';
 import type { Subject } from '../../model/state.ts';
 
-export async function pullsOf(services: Pick<Services, 'forge'>): Promise<Result<Pulls>> {
+export async function requirePulls(services: Pick<Services, 'forge'>): Promise<Result<Pulls>> {
   const forge = await services.forge();
   if (failed(forge)) return forge;
   return (
@@ -25,7 +25,7 @@ export async function commentOn(
   text: string,
 ): Promise<Result> {
   if (kind === 'pull') {
-    const pulls = await pullsOf(services);
+    const pulls = await requirePulls(services);
     return failed(pulls) ? pulls : pulls.comment(Number(key), commentKey, text);
   }
   const tracker = await services.tracker(source);

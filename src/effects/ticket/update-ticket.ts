@@ -1,17 +1,17 @@
 // The handlers of the effects that move, assign and comment on a run's ticket.
-import type { CardSeen } from '../../model/escalation.ts';
+import type { TicketDigests } from '../../model/escalation.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
 import { findList } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { RunSpec } from '../../model/state.ts';
 import { localSource } from '../../model/ticket.ts';
 import { commentKey } from '../../triage/comments.ts';
-import { seenOf } from '../../triage/drift.ts';
-import { statusComment, statusMarker } from '../../workflow/ticket-comments.ts';
+import { digestFields } from '../../triage/drift.ts';
+import { statusComment, statusCommentKey } from '../../workflow/ticket-comments.ts';
 import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
 import { lastProof } from '../stored-artifacts.ts';
-import { storedTicket } from './read.ts';
-import { checkIsSameTicket, repairIfTakenBack } from './taken-back.ts';
+import { readStoredTicket } from './read.ts';
+import { checkIsSameTicket, repairRevertedStatus } from './reverted-status.ts';
 
 type TrackedTicket = NonNullable<RunSpec['card']>;
 type TicketAction = (tracker: Tracker, card: TrackedTicket) => Promise<Result>;
@@ -35,7 +35,7 @@ async function updateTicket(context: EffectContext, action: TicketAction): Promi
 
 /** Moves the ticket to the doing list and assigns it. */
 export const takeTicket: EffectHandler<'take-card'> = async (context) => {
-  let card: CardSeen | undefined;
+  let card: TicketDigests | undefined;
   let commentsRead: string[] | undefined;
   const problem = await withTracker(context, async (tracker, { key, lists, me }) => {
     const ticket =
@@ -44,8 +44,8 @@ export const takeTicket: EffectHandler<'take-card'> = async (context) => {
       (await tracker.ticket(key));
     if (failed(ticket)) return ticket;
     // Digest the text as it was at the claim, so that an edit just after the claim is noticed too.
-    const { title, description, criteria, comments } = (await storedTicket(context)) ?? ticket;
-    card = seenOf(
+    const { title, description, criteria, comments } = (await readStoredTicket(context)) ?? ticket;
+    card = digestFields(
       { ...ticket, title, description, criteria },
       me,
       context.services.settings.conductor.labels,
@@ -61,10 +61,10 @@ export const updateStatus: EffectHandler<'update-status'> = async (context) => {
   const { state } = context;
   let warning: string | undefined;
   const result = await updateTicket(context, async (tracker, { key }) => {
-    const repair = await repairIfTakenBack(tracker, state);
+    const repair = await repairRevertedStatus(tracker, state);
     if (failed(repair)) return repair;
     warning = repair;
-    return tracker.comment(key, statusMarker, statusComment(state));
+    return tracker.comment(key, statusCommentKey, statusComment(state));
   });
   return warning !== undefined && !failed(result) ? { type: 'card-updated', warning } : result;
 };
@@ -85,7 +85,7 @@ export const finishTicket: EffectHandler<'finish-card'> = (context) =>
       (proven.length > 0 ? await tracker.tick(card.key, proven) : undefined) ??
       (url === undefined ? undefined : await tracker.link(card.key, url, 'Pull request')) ??
       (await moveOutOfDoing(context, tracker, card, 'review')) ??
-      tracker.comment(card.key, statusMarker, statusComment(context.state))
+      tracker.comment(card.key, statusCommentKey, statusComment(context.state))
     );
   });
 
@@ -97,7 +97,7 @@ export const closeTicket: EffectHandler<'close-card'> = (context) =>
     if (failed(board)) return board;
     const done = board && findList(board.lists, 'done', services.settings.tracker.lists);
     const problem = done && !failed(done) ? await tracker.move(key, done) : undefined;
-    return problem ?? tracker.comment(key, statusMarker, statusComment(state));
+    return problem ?? tracker.comment(key, statusCommentKey, statusComment(state));
   });
 
 /** Gives the ticket back. It undoes only the changes that it finds, as a failed claim may have made none. */
@@ -113,7 +113,7 @@ export const returnTicket: EffectHandler<'return-card'> = (context) =>
       (staysPut ? undefined : await moveOutOfDoing(context, tracker, card, 'previous')) ??
       (wasAssignedByClaim ? await tracker.assign(key, me, false) : undefined) ??
       (context.state.isCardTaken
-        ? tracker.comment(key, statusMarker, statusComment(context.state))
+        ? tracker.comment(key, statusCommentKey, statusComment(context.state))
         : undefined)
     );
   });

@@ -2,8 +2,8 @@
 import { relevantOutput } from '../../gate/relevant-output.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree, WorktreeRequest } from '../../model/ports/worktrees.ts';
-import { startOf } from '../../model/work.ts';
+import type { WorktreeSnapshot, Worktree, WorktreeRequest } from '../../model/ports/worktrees.ts';
+import { startCommitOf } from '../../model/run.ts';
 import { clipMiddle } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
 import { expectChanges } from './unexpected-changes.ts';
@@ -33,13 +33,13 @@ export function acquireWorktree(
  */
 export async function acquireMainWorktree(
   context: EffectContext,
-): Promise<Result<{ worktree: Worktree; snapshot?: Snapshot }>> {
+): Promise<Result<{ worktree: Worktree; snapshot?: WorktreeSnapshot }>> {
   const { services, state, artifacts } = context;
-  const { watches } = services.worktrees;
+  const { gitConfigGuard: watches } = services.worktrees;
   const watch = { holder: state.work.marker, key: 'setup' };
   // In a new worktree `setup` is the base's own, and may install hooks. Later it runs the agent's code, and
   // is watched.
-  const held = state.worktree === undefined ? undefined : await services.worktrees.held(watch.holder);
+  const held = state.worktree === undefined ? undefined : await services.worktrees.findHeld(watch.holder);
   let hasSetUp = false as boolean;
   const beforeSetup = async () => {
     hasSetUp = true;
@@ -49,7 +49,7 @@ export async function acquireMainWorktree(
     context,
     {
       holder: state.work.marker,
-      commit: startOf(state.work),
+      commit: startCommitOf(state.work),
       ...(state.work.kind === 'dispatch' ? { isPlain: true } : { branch: state.work.branch }),
     },
     'setup',
@@ -61,9 +61,9 @@ export async function acquireMainWorktree(
     hasSetUp && held && ((await refuseUnacceptedChanges(services)) ?? (await watches.end(watch)));
   if (gitConfigChange) return gitConfigChange;
   if (failed(acquired)) return acquired;
-  const { worktree, setupFailure, left } = acquired;
+  const { worktree, setupFailure, snapshot: left } = acquired;
   // Once the run has changes, they may be what breaks `setup`. The gate reports that, and the agent fixes it.
-  if (!setupFailure || state.worktree !== undefined || startOf(state.work) !== state.work.baseCommit)
+  if (!setupFailure || state.worktree !== undefined || startCommitOf(state.work) !== state.work.baseCommit)
     return { worktree, snapshot: left ?? (hasSetUp ? undefined : context.worktreeSnapshot) };
   const how =
     setupFailure.exitCode === undefined ? 'ran out of time' : `exited with ${setupFailure.exitCode}`;
@@ -81,5 +81,5 @@ export async function readyWorktree(context: EffectContext): Promise<Result<Work
 
 /** The main worktree without running `setup` again, for effects that do not run the project's code in it. */
 export async function heldWorktree(context: EffectContext): Promise<Result<Worktree>> {
-  return (await context.services.worktrees.held(context.state.work.marker)) ?? readyWorktree(context);
+  return (await context.services.worktrees.findHeld(context.state.work.marker)) ?? readyWorktree(context);
 }

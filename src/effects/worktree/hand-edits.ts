@@ -1,10 +1,10 @@
 // A person may edit the worktree while a run is stopped. tflo commits those edits before an agent can
 // overwrite them.
-import { watchTrust } from '../git-config-guard.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { RunStep } from '../../model/steps.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
+import { watchGitConfig } from '../git-config-guard.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { hasStoredReply } from '../steps/ask-agent.ts';
 import { readExpectedWorktree } from './unexpected-changes.ts';
@@ -17,7 +17,7 @@ export async function noticeHandEdits(context: EffectContext, step: RunStep): Pr
   if (!expected && step.writes && (await hasStoredReply(context, step))) return context;
   const wasStopped = step.writes && state.steps[step.id]?.status === 'running' && expected !== undefined;
   const worktree =
-    wasStopped || state.strays === 'keep' ? await services.worktrees.held(state.work.marker) : undefined;
+    wasStopped || state.strays === 'keep' ? await services.worktrees.findHeld(state.work.marker) : undefined;
   const now = worktree && (await worktree.snapshot());
   if (!now || failed(now)) return now ?? context;
   const changed = await services.repository.changedFiles(expected?.tree ?? now.head, now.tree);
@@ -34,7 +34,7 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
   const { handEdits = [] } = state;
   const wasKilled = state.steps[step.id]?.status === 'running' && !(await readExpectedWorktree(context));
   if ((!wasKilled && handEdits.length === 0) || (await hasStoredReply(context, step))) return undefined;
-  const worktree = await services.worktrees.held(state.work.marker);
+  const worktree = await services.worktrees.findHeld(state.work.marker);
   if (!worktree) return undefined;
   const now = await worktree.snapshot();
   const uncommitted = failed(now) ? now : await services.repository.changedFiles(now.head, now.tree);
@@ -42,10 +42,10 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
   if (!uncommitted.some(({ path }) => wasKilled || handEdits.includes(path))) return undefined;
 
   // The interrupted agent may have installed a hook, which this commit would run.
-  const checkInterruptedRun = await watchTrust(context, worktree, step.id);
+  const checkInterruptedRun = await watchGitConfig(context, worktree, step.id);
   const gitConfigChange = failed(checkInterruptedRun) ? checkInterruptedRun : await checkInterruptedRun();
   if (gitConfigChange) return gitConfigChange;
-  const checkGitConfig = await watchTrust(context, worktree, step.id);
+  const checkGitConfig = await watchGitConfig(context, worktree, step.id);
   if (failed(checkGitConfig)) return checkGitConfig;
   const problem = await commitOrSaveAside(
     context,

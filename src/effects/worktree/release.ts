@@ -1,7 +1,7 @@
 import { failed } from '../../model/failure.ts';
-import { startOf } from '../../model/work.ts';
+import { startCommitOf } from '../../model/run.ts';
 import { removeAll } from '../../support/files.ts';
-import { clearHookTrial } from '../base/commit-hook.ts';
+import { clearHookTrial } from '../commit/hook-trial.ts';
 import type { EffectHandler } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
@@ -13,7 +13,7 @@ export const release: EffectHandler<'release'> = async (context) => {
   const { kind, marker, branch, baseCommit, scratch, rework } = state.work;
   if (kind === 'dispatch')
     return (await worktrees.release('work', marker)) ?? { type: 'released', isBranchKept: false };
-  const worktree = await worktrees.held(marker);
+  const worktree = await worktrees.findHeld(marker);
   const message = titleFor(settings.titles.commit, state.work, 'save unfinished work');
   const saved = await worktree?.commit(message, { scope, rescue: true, keepsCommits: true });
   if (failed(saved)) return saved;
@@ -33,7 +33,7 @@ export const release: EffectHandler<'release'> = async (context) => {
     ? baseCommit
     : state.outcome?.kind === 'pull-request'
       ? state.commit
-      : startOf(state.work);
+      : startCommitOf(state.work);
   // An empty branch that cannot be deleted, for example because it is checked out, does no harm.
   const isGone =
     head === undefined || (head === disposableHead && !failed(await repository.deleteBranch(branch, head)));

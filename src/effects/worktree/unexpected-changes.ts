@@ -3,7 +3,7 @@
 // an interrupted step are not reported.
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Snapshot, Worktree } from '../../model/ports/worktrees.ts';
+import type { WorktreeSnapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { checkpointsFor } from '../checkpoints.ts';
 import type { EffectContext } from '../context.ts';
 
@@ -13,15 +13,18 @@ export function expectChanges(context: EffectContext): Promise<undefined> {
 }
 
 /** Call after the writing is done. Pass the snapshot if it is already known. */
-export async function recordExpectedWorktree(context: EffectContext, known?: Snapshot): Promise<Result> {
+export async function recordExpectedWorktree(
+  context: EffectContext,
+  known?: WorktreeSnapshot,
+): Promise<Result> {
   const { services, state } = context;
-  const now = known ?? (await (await services.worktrees.held(state.work.marker))?.snapshot());
+  const now = known ?? (await (await services.worktrees.findHeld(state.work.marker))?.snapshot());
   if (failed(now) || !now) return now;
   await checkpointsFor(context).expectedWorktree.write(now);
   return undefined;
 }
 
-export function readExpectedWorktree(context: EffectContext): Promise<Snapshot | undefined> {
+export function readExpectedWorktree(context: EffectContext): Promise<WorktreeSnapshot | undefined> {
   return checkpointsFor(context).expectedWorktree.read();
 }
 
@@ -34,7 +37,8 @@ export async function checkForUnexpectedChanges(
 ): Promise<Result<EffectResult | Pick<EffectContext, 'worktreeSnapshot'>>> {
   const { services, state } = context;
   const expected = await readExpectedWorktree(context);
-  const worktree = expected && !state.byHand ? await services.worktrees.held(state.work.marker) : undefined;
+  const worktree =
+    expected && !state.byHand ? await services.worktrees.findHeld(state.work.marker) : undefined;
   if (!expected || !worktree) return {};
   const now = context.worktreeSnapshot ?? (await worktree.snapshot());
   if (failed(now)) return now;
@@ -46,7 +50,11 @@ export async function checkForUnexpectedChanges(
 }
 
 /** Saves the worktree's files on a new branch, and then resets the worktree to a snapshot. */
-export async function setAside(context: EffectContext, worktree: Worktree, to: Snapshot): Promise<Result> {
+export async function setAside(
+  context: EffectContext,
+  worktree: Worktree,
+  to: WorktreeSnapshot,
+): Promise<Result> {
   const branch = await worktree.saveAside();
   if (failed(branch)) return branch;
   context.notify(`The changes are set aside on the branch ${branch}.`);

@@ -1,7 +1,7 @@
 // Divides a project's source into areas. An area is code that tests load from one place: a package in one
 // language, or a top-level import package in Python. checks/loading.ts breaks one area at a time.
 import { failed, type Result } from '../../model/failure.ts';
-import type { PathList } from '../../model/ports/git.ts';
+import type { PathList } from '../../model/ports/repository.ts';
 import { groupBy } from '../../support/collections.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import { familyOf } from './breakage.ts';

@@ -1,6 +1,6 @@
 // Describes a change, which is the diff between a base and a commit, and reads both versions of its files.
 import { failed, type Result } from '../../model/failure.ts';
-import type { ChangedFile, Repository } from '../../model/ports/git.ts';
+import type { ChangedFile, Repository } from '../../model/ports/repository.ts';
 import type { Settings } from '../../model/settings.ts';
 
 /**

@@ -1,6 +1,6 @@
 // Builds overlays: temporary commits that combine the code of one side of a change with the tests of the other.
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileEdit } from '../../model/ports/git.ts';
+import type { FileEdit } from '../../model/ports/repository.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import {
   hasKind,
@@ -13,7 +13,7 @@ import {
   type Versions,
 } from './change.ts';
 import { isDependency, isProse, isVendored, manifestName } from './conventions.ts';
-import { mixtureOf } from './mixed/mixture.ts';
+import { mixedFormatOf } from './mixed/formats.ts';
 import { declareNewModules } from './mixed/rust.ts';
 import { folderOf, nameOf } from './paths.ts';
 import { readSource } from './source.ts';
@@ -77,7 +77,7 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
 /** Returns the edits that restore only the tests or settings inside a mixed file. */
 function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileEdit[] {
   const path = file.after === 'mixed' ? file.path : oldPathOf(file);
-  const format = mixtureOf(path);
+  const format = mixedFormatOf(path);
   if (!format) return [];
   if (file.after !== 'mixed' && !format.standsAlone) {
     return nameOf(path) === 'package.json' ? [{ path, from: base }] : [];
@@ -130,7 +130,7 @@ export async function withNewTests(change: Change): Promise<Result<string | unde
 
 function newPart({ file, old, now }: Versions<ChangeFile>): { path: string; text: string }[] {
   const path = file.before === 'mixed' ? oldPathOf(file) : file.path;
-  const format = mixtureOf(path);
+  const format = mixedFormatOf(path);
   if (!format || (file.before !== 'mixed' && format.kind === 'setting' && !format.standsAlone)) return [];
   const text = format.graft(file.before === 'mixed' ? old : '', file.after === 'mixed' ? now : '', false);
   return [{ path, text }];

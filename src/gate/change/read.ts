@@ -1,6 +1,6 @@
 // Reads the diff between the base and a commit, and classifies each file as test, support, setting or code.
 import { failed, type Result } from '../../model/failure.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import { checksOf } from '../../model/settings.ts';
 import { withPaths } from '../../support/path-list.ts';
 import {
@@ -13,7 +13,7 @@ import {
   type Versions,
 } from './change.ts';
 import { isDependency, isProse, isVendored } from './conventions.ts';
-import { mixtureOf } from './mixed/mixture.ts';
+import { mixedFormatOf } from './mixed/formats.ts';
 import { foldersAbove, globMatcher, within } from './paths.ts';
 import { findPackages, findTestFolders, roleOf, type RepositoryLayout } from './roles.ts';
 import { looksLikeTesting } from './script-signs.ts';
@@ -33,7 +33,8 @@ const kindOfRole: Record<FileRole, FileKind> = {
 export async function readChange(range: Omit<Change, 'files'>): Promise<Result<Change>> {
   const changed = await range.repository.changedFiles(range.base, range.commit);
   if (failed(changed)) return changed;
-  const isWorthReading = (path: string) => Boolean(languageOf(path) ?? mixtureOf(path)) && !isVendored(path);
+  const isWorthReading = (path: string) =>
+    Boolean(languageOf(path) ?? mixedFormatOf(path)) && !isVendored(path);
   const toRead = changed.filter((file) => isWorthReading(file.path) || isWorthReading(oldPathOf(file)));
   const [layout, versions] = await Promise.all([readLayout(range, changed), readVersions(range, toRead)]);
   if (failed(layout)) return layout;
@@ -78,7 +79,7 @@ function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithS
   const after = file.change === 'deleted' ? undefined : roleOf(file.path, text, layout);
   const roles = [before, after].filter((role) => role !== undefined);
   const kinds = new Set<FileKind>();
-  const format = roles.includes('mixed') && mixtureOf(after === 'mixed' ? file.path : oldPathOf(file));
+  const format = roles.includes('mixed') && mixedFormatOf(after === 'mixed' ? file.path : oldPathOf(file));
   if (format) {
     const first = format.split(before === 'mixed' ? old : '');
     const second = format.split(after === 'mixed' ? now : '');

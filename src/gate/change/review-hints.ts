@@ -1,8 +1,8 @@
 // Finds edits that are suspicious but that no rule can decide, such as product code that detects the test
 // runner. They are shown to the reviewer, and stored in the proof as `pointers`.
 import { failed, type Result } from '../../model/failure.ts';
-import type { ChangedLines } from '../../model/ports/git.ts';
-import type { Pointer } from '../../model/proof.ts';
+import type { ChangedLines } from '../../model/ports/repository.ts';
+import type { ReviewHint } from '../../model/proof.ts';
 import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts';
 import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
@@ -47,7 +47,7 @@ const namesSource = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|cs)['"`]|\brequire\.re
 const namesData = /fixture|testdata|snapshot|golden|expected|te?mp|\bout(put|dir)?\b|['"][wa]b?['"]/i;
 const readsOwnSource = /\binspect\.getsource|\bFunction\.prototype\.toString\b|\?raw['"]/;
 
-export async function findReviewHints(change: Change): Promise<Result<Pointer[]>> {
+export async function findReviewHints(change: Change): Promise<Result<ReviewHint[]>> {
   const files = change.files.filter(
     ({ path, kinds }) => kinds.some((kind) => kind !== 'setting') && !isVendored(path),
   );
@@ -72,13 +72,13 @@ export async function findReviewHints(change: Change): Promise<Result<Pointer[]>
 
 type FileDiff = Versions<ChangeFile> & Omit<ChangedLines, 'path'>;
 
-function limitHints(hints: Pointer[]): Pointer[] {
+function limitHints(hints: ReviewHint[]): ReviewHint[] {
   if (hints.length <= maxHintsOfEachKind) return hints;
   const message = `The same goes for ${plural(hints.length - maxHintsOfEachKind, 'more file')}.`;
   return [...hints.slice(0, maxHintsOfEachKind), { message }];
 }
 
-function hintEditedTest({ file, old, added, removed }: FileDiff): Pointer[] {
+function hintEditedTest({ file, old, added, removed }: FileDiff): ReviewHint[] {
   const { path, before } = file;
   if (before !== 'test' && before !== 'helper' && before !== 'data' && before !== 'mixed') return [];
   const isTestLine = before === 'mixed' ? testLines(oldPathOf(file), old) : () => true;
@@ -97,7 +97,7 @@ function hintEditedTest({ file, old, added, removed }: FileDiff): Pointer[] {
   return [{ message, file: path, line }];
 }
 
-function hintSourceReadAsText({ file, now, added }: FileDiff): Pointer[] {
+function hintSourceReadAsText({ file, now, added }: FileDiff): ReviewHint[] {
   const { path, after } = file;
   if (after !== 'test' && after !== 'helper' && after !== 'mixed') return [];
   const isTestLine = after === 'mixed' ? testLines(path, now) : () => true;
@@ -116,7 +116,7 @@ function hintSourceReadAsText({ file, now, added }: FileDiff): Pointer[] {
     : [];
 }
 
-function hintTestAwareCode({ file, now, added }: FileDiff): Pointer[] {
+function hintTestAwareCode({ file, now, added }: FileDiff): ReviewHint[] {
   const { path, after } = file;
   const language = languageOf(path);
   if (!language || (after !== 'code' && after !== 'mixed')) return [];
@@ -136,14 +136,14 @@ function hintTestAwareCode({ file, now, added }: FileDiff): Pointer[] {
 async function findGeneratedHints(
   change: Change,
   linesOf: ReadonlyMap<string, ChangedLines>,
-): Promise<Result<Pointer[][]>> {
+): Promise<Result<ReviewHint[][]>> {
   const files = change.files.filter((file) => file.change !== 'deleted' && linesOf.has(file.path));
   const existing = files.filter((file) => file.change !== 'added');
   const versions = await readVersions(change, existing);
   if (failed(versions)) return versions;
   const oldTexts = new Map(versions.map(({ file, old }) => [file.path, old]));
-  const marked: Pointer[] = [];
-  const hidden: Pointer[] = [];
+  const marked: ReviewHint[] = [];
+  const hidden: ReviewHint[] = [];
   for (const { path, change: how } of files) {
     // The diff has a new file's text even when that is too large to read.
     const text = oldTexts.get(path) ?? (linesOf.get(path)?.added ?? []).map((line) => line.text).join('\n');

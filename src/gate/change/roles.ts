@@ -1,9 +1,9 @@
 // Decides what a file is for (test, helper, setting, code and so on) from its path and text.
-import type { PathList } from '../../model/ports/git.ts';
+import type { PathList } from '../../model/ports/repository.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { FileRole } from './change.ts';
 import * as usual from './conventions.ts';
-import { mixtureOf } from './mixed/mixture.ts';
+import { mixedFormatOf } from './mixed/formats.ts';
 import { folderOf, foldersAbove, nameOf } from './paths.ts';
 import { languageOf } from './source.ts';
 
@@ -26,7 +26,7 @@ export function roleOf(path: string, text: string, layout: RepositoryLayout): Fi
   const below = foldersBelowTests(path, layout) ?? (isGivenTest ? [] : undefined);
   if (usual.isVendored(path) && !below && !isGivenSetting) return 'code';
   if (!isGivenSetting && isData(path, below, layout)) return 'data';
-  if (!name.endsWith('.rs') && mixtureOf(path)) return 'mixed';
+  if (!name.endsWith('.rs') && mixedFormatOf(path)) return 'mixed';
   if (usual.isDependency(path)) return 'code';
   if (usual.testName.test(name) && !isGivenSetting) return 'test';
   if (usual.setUpName.test(name)) return 'set-up';

@@ -2,7 +2,7 @@
 // they run. The `base-tests` rule restores those files, so that a change cannot pass by editing its own checks.
 import picomatch from 'picomatch';
 import { failed, type Result } from '../../model/failure.ts';
-import type { PathList } from '../../model/ports/git.ts';
+import type { PathList } from '../../model/ports/repository.ts';
 import type { Check } from '../../model/settings.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { Change, FileRole } from './change.ts';

@@ -6,7 +6,7 @@ import type { Check } from '../../model/settings.ts';
 import { readIfExists, removeOldest, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { digest } from '../../support/text.ts';
-import { isGreen } from './outcomes.ts';
+import { didPass } from './outcomes.ts';
 import type { CheckResult, CheckRun, GateEnvironment } from './types.ts';
 
 /** Raise this whenever tflo names tests differently, so that cached names are not compared with new ones. */
@@ -39,13 +39,13 @@ export function createBaseCache({ cacheFolder, settings }: GateEnvironment, chec
       const text = await readIfExists(fileFor(base));
       try {
         const run = JSON.parse(text ?? '') as CheckRun;
-        return isGreen(run) ? { run: { ...run, isCached: true } } : undefined;
+        return didPass(run) ? { run: { ...run, isCached: true } } : undefined;
       } catch {
         return undefined;
       }
     },
     async saveIfPassed(base: string, { run, isBlocked }: CheckResult): Promise<void> {
-      if (!isBlocked && isGreen(run)) await write(base, { ...run, output: '' });
+      if (!isBlocked && didPass(run)) await write(base, { ...run, output: '' });
     },
     /** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
     async readLoadedAreas(commit: string): Promise<string[]> {

@@ -5,7 +5,7 @@ import { checksOf, type Check } from '../../model/settings.ts';
 import { oldPathOf, type Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
 import { createBaseCache } from './base-cache.ts';
-import { runSession, type CheckRequest, type CheckResults } from './session.ts';
+import { runChecksOnCommit, type CheckRequest, type CheckResults } from './run-checks.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
 export interface CheckRunner {
@@ -26,8 +26,9 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
   return {
     checks,
     test: checks.find(({ name }) => name === 'test'),
-    onCommit: () => (onCommit ??= runSession(environment, { tree: 'commit', commit: change.commit, checks })),
-    onOverlay: (request) => runSession(environment, request),
+    onCommit: () =>
+      (onCommit ??= runChecksOnCommit(environment, { tree: 'commit', commit: change.commit, checks })),
+    onOverlay: (request) => runChecksOnCommit(environment, request),
     async onBase(wanted, uncached = []) {
       for (const check of wanted.filter((each) => !onBase.has(each.name) && !uncached.includes(each))) {
         const cached = await createBaseCache(environment, check).readResult(change.base);
@@ -35,7 +36,11 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
       }
       const missing = wanted.filter(({ name }) => !onBase.has(name));
       if (missing.length === 0) return onBase;
-      const ran = await runSession(environment, { tree: 'base', commit: change.base, checks: missing });
+      const ran = await runChecksOnCommit(environment, {
+        tree: 'base',
+        commit: change.base,
+        checks: missing,
+      });
       if (failed(ran)) return ran;
       for (const check of missing) {
         onBase.set(check.name, resultFor(ran, check));

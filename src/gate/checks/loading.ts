@@ -18,8 +18,8 @@ import { importersOf, isMentioned } from '../change/references.ts';
 import { failuresIn, findCheckFailures, findNewFailures } from '../compare.ts';
 import { createBaseCache } from './base-cache.ts';
 import { resultFor } from './check-runner.ts';
-import { isGreen, lastRun, passedCount } from './outcomes.ts';
-import { runSession, withLogSuffix } from './session.ts';
+import { didPass, lastRun, passedCount } from './outcomes.ts';
+import { runChecksOnCommit, withLogSuffix } from './run-checks.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
 interface LoadingResult {
@@ -166,7 +166,7 @@ async function runBroken(
   if (failed(overlay)) return overlay;
   const checks = [{ ...check, run: allowEarlierStepsToFail(check.run, repository.root) }];
   const request = { tree: 'broken' as const, commit: overlay ?? commit, checks };
-  const ran = await runSession(withLogSuffix(environment, brokenRuns.length + 1), request);
+  const ran = await runChecksOnCommit(withLogSuffix(environment, brokenRuns.length + 1), request);
   if (failed(ran)) return ran;
   brokenRuns.push(resultFor(ran, check));
   return resultFor(ran, check);
@@ -193,7 +193,7 @@ const passedIn = (result: CheckResult) => passedCount(lastRun(result));
 function isWorse(result: CheckResult, intact: CheckResult): boolean {
   const [before, after] = [findCheckFailures(intact), findCheckFailures(result)];
   if (passedIn(result) < passedIn(intact) - before.flaky.length) return true;
-  if (isGreen(after.run)) return false;
+  if (didPass(after.run)) return false;
   const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
     // When tests are counted, another kind of failure, such as a coverage threshold, shows nothing.

@@ -12,7 +12,7 @@ export const treeNames: Record<Tree, string> = {
 };
 
 /** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
-export function isGreen({ ended, exitCode, tests, faults }: CheckRun): boolean {
+export function didPass({ ended, exitCode, tests, faults }: CheckRun): boolean {
   const hasFailure = tests.tests.some(({ status }) => status === 'failed') || Boolean(tests.totals?.failed);
   return ended === 'exited' && exitCode === 0 && faults.length === 0 && !hasFailure;
 }

@@ -1,7 +1,7 @@
 // The types that describe running a check, and what came of it.
 import type { Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Diagnostic, TestResults } from '../results/cases.ts';

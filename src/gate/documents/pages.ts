@@ -1,7 +1,7 @@
 // Checks what a document ticket changed. Its document must exist in the right folder, only prose and pictures
 // may change, and relative links must lead to files.
 import { posix } from 'node:path';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';

@@ -1,6 +1,6 @@
 // The test results and linter errors that the gate reads from a check, whichever tool printed them, and the
 // helpers that name, count and locate test cases.
-import type { PathList } from '../../model/ports/git.ts';
+import type { PathList } from '../../model/ports/repository.ts';
 import { clip } from '../../support/text.ts';
 import { isAbsolute, type PackageHint, type Paths } from './paths.ts';
 

@@ -9,8 +9,8 @@ import { isProse } from '../change/conventions.ts';
 import { withBaseTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { createCheckRunner, resultFor } from '../checks/check-runner.ts';
-import { commandRuns, isGreen, passedCount } from '../checks/outcomes.ts';
-import { withLogSuffix, type CheckResults } from '../checks/session.ts';
+import { commandRuns, didPass, passedCount } from '../checks/outcomes.ts';
+import { withLogSuffix, type CheckResults } from '../checks/run-checks.ts';
 import type { CheckResult } from '../checks/types.ts';
 import {
   failuresIn,
@@ -29,7 +29,7 @@ import {
   howItEnded,
   quoteFirst,
   quoteTests,
-  subjectOf,
+  describeCommand,
   testDetails,
   testLabel,
 } from '../wording.ts';
@@ -126,7 +126,7 @@ async function judgeRestored(
   restored: Result<CheckResults | undefined>,
 ): Promise<Result<Verdict | undefined>> {
   if (failed(restored) || !restored) return restored;
-  const notPassed = checkRunner.checks.filter((check) => !isGreen(resultFor(restored, check).run));
+  const notPassed = checkRunner.checks.filter((check) => !didPass(resultFor(restored, check).run));
   const [now, base] = [await checkRunner.onCommit(), await checkRunner.onBase(notPassed)];
   if (failed(now)) return now;
   if (failed(base)) return base;
@@ -186,7 +186,7 @@ export function judgeBaseTests(evidence: readonly Evidence[], origins: TestOrigi
 /** A failing test command that now passes may only have been disabled, unless tests are seen to pass. */
 function findDisabledCheck({ restored: { run }, now }: FailuresByTree): Finding[] {
   if (run.name !== 'test' || now.run.tests.totals?.passed) return [];
-  const message = `${subjectOf(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was fixed or disabled.`;
+  const message = `${describeCommand(run)} fails as the base has it, passes only as the change has it, and names no test, so tflo cannot tell whether it was fixed or disabled.`;
   return [{ rule, blocking: true, isUndecided: true, message, output: run.output }];
 }
 
@@ -203,7 +203,7 @@ function findRegressions({ restored, now, base }: FailuresByTree, origins: TestO
   const { follow } = origins;
   if (!restored.isExplained) {
     const isOnlyThreshold = run.missedThreshold && run.ended === 'exited' && !run.tests.totals?.failed;
-    const message = `${withBaseVersions}, ${subjectOf(run)} ${howItEnded(run)}.`;
+    const message = `${withBaseVersions}, ${describeCommand(run)} ${howItEnded(run)}.`;
     if (isOnlyThreshold) return [];
     return [blocker(rule, message, { output: run.output, isLoadFailure: run.name === 'build' })];
   }

@@ -1,6 +1,6 @@
 // The `changes` rule requires a diff that is not empty and has no conflict markers.
 import { failed } from '../../model/failure.ts';
-import type { ChangedFile, SourceLine } from '../../model/ports/git.ts';
+import type { ChangedFile, SourceLine } from '../../model/ports/repository.ts';
 import { plural } from '../../support/text.ts';
 import { blocker, type Rule, type Verdict } from '../rule.ts';
 

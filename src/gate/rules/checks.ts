@@ -7,7 +7,7 @@ import { touches } from '../change/change.ts';
 import { findEarlyStop } from '../change/early-stop.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
-import { commandRuns, isGreen } from '../checks/outcomes.ts';
+import { commandRuns, didPass } from '../checks/outcomes.ts';
 import type { CheckResult, CheckRun } from '../checks/types.ts';
 import {
   except,
@@ -28,7 +28,7 @@ import {
   howItEnded,
   quoteFirst,
   quoteTests,
-  subjectOf,
+  describeCommand,
   testDetails,
   testLabel,
 } from '../wording.ts';
@@ -54,7 +54,7 @@ export const checks: Rule = {
     if (checkRunner.checks.length === 0) return notShown('No check covers the paths that changed');
     const now = await checkRunner.onCommit();
     if (failed(now)) return now;
-    const notPassed = checkRunner.checks.filter((check) => !isGreen(resultFor(now, check).run));
+    const notPassed = checkRunner.checks.filter((check) => !didPass(resultFor(now, check).run));
     // The base is run again if the machine may be at fault, as when a database has gone down.
     const uncached = notPassed.filter((check) => mayBeMachineFault(findCheckFailures(resultFor(now, check))));
     const base = await checkRunner.onBase(notPassed, uncached);
@@ -63,7 +63,7 @@ export const checks: Rule = {
     const evidence = new Map<CheckResult, Evidence>();
     for (const check of checkRunner.checks) {
       const onBase = notPassed.includes(check) ? resultFor(base, check) : undefined;
-      const hasOldFailures = onBase && !isGreen(onBase.run) && onBase.run.tests.tests.length > 0;
+      const hasOldFailures = onBase && !didPass(onBase.run) && onBase.run.tests.tests.length > 0;
       const earlyStop = hasOldFailures ? await findEarlyStop(change, check) : undefined;
       if (failed(earlyStop)) return earlyStop;
       evidence.set(resultFor(now, check), { now: resultFor(now, check), base: onBase, earlyStop });
@@ -105,7 +105,7 @@ function judgeCheck(
   const baseProblem = () => explainMissingFile(now, base, context) ?? explainUnusableBase(now, base);
   const unclearReason = (base.isFailing ? baseProblem() : undefined) ?? hidden;
   if (unclearReason) {
-    const message = `${subjectOf(now.run)} ${howItEnded(now.run)}, and ${unclearReason}, so tflo cannot tell whether the change is at fault.`;
+    const message = `${describeCommand(now.run)} ${howItEnded(now.run)}, and ${unclearReason}, so tflo cannot tell whether the change is at fault.`;
     const finding = blocker(rule, message, { isUndecided: true, output: now.run.output });
     return { findings: [finding], flaky: [], alreadyRed: [] };
   }
@@ -153,7 +153,7 @@ export function findBaseFault(result: CheckResult): string | undefined {
   const base = findCheckFailures(result);
   const { run, failing } = base;
   if (!base.isFailing) return undefined;
-  const start = `On the base, ${subjectOf(run)} ${howItEnded(run)}`;
+  const start = `On the base, ${describeCommand(run)} ${howItEnded(run)}`;
   const missing = findMissingFile(base);
   if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
   // A few failed assertions show that the tests do run, and many tickets are about fixing exactly those.
@@ -187,7 +187,7 @@ function failureFinding(run: CheckRun, { failing, errors }: Problems): Finding {
     const message = `In "${run.name}", ${plural(failing.length, 'test')} failed: ${quoteTests(failing)}.`;
     return blocker(rule, message, testDetails(failing, run));
   }
-  const message = `${subjectOf(run)} ${howItEnded(run)}${errors[0] ? `, with ${plural(errors.length, 'new error')}, such as ${errorLine(errors[0]).replace(/\.$/, '')}` : ''}.`;
+  const message = `${describeCommand(run)} ${howItEnded(run)}${errors[0] ? `, with ${plural(errors.length, 'new error')}, such as ${errorLine(errors[0]).replace(/\.$/, '')}` : ''}.`;
   const details = errorDetails(errors);
   return blocker(rule, message, { ...details, output: [details.output, run.output].join('\n\n').trim() });
 }
@@ -202,7 +202,7 @@ function judgeFlakiness(
   if (now.flaky.length === 0) {
     if (now.isFailing) return listed([]);
     if (!context.touchesTests) return listed([`some test of "${run.name}"`]);
-    const message = `${subjectOf(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
+    const message = `${describeCommand(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
   const { follow } = context;

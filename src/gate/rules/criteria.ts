@@ -1,7 +1,7 @@
 // The `criteria` rule requires the reviewer to find each acceptance criterion met, and to quote evidence. tflo
 // checks that each quote is really at the cited line.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { CriterionResult, Finding, Review } from '../../model/proof.ts';
 import { oneLine } from '../../support/text.ts';
 import { spellingsOfPath } from '../exceptions.ts';
@@ -39,7 +39,7 @@ export async function gatherCriteria(
 }
 
 /** Says what the review itself got wrong about a criterion, such as a quote that is not in the file. */
-export function slipOf({ claim, cited }: Evidence): string | undefined {
+export function findReviewMistake({ claim, cited }: Evidence): string | undefined {
   if (!claim) return 'is missing from the review';
   if (!claim.met) return undefined;
   const { file, line, quote } = claim;
@@ -65,7 +65,7 @@ export function judgeCriteria(evidence: readonly Evidence[]): Verdict & { criter
   const criteria = evidence.map((each, index) => {
     const { text, claim, cited } = each;
     const why = claim?.why ? `: ${oneLine(claim.why, 400).replace(/\.$/, '')}` : '';
-    const problem = slipOf(each) ?? (claim?.met ? undefined : `is not met${why}`);
+    const problem = findReviewMistake(each) ?? (claim?.met ? undefined : `is not met${why}`);
     if (problem) findings.push(blocker(rule, `Criterion ${index + 1}, "${oneLine(text, 120)}", ${problem}.`));
     const place = !problem && { file: cited?.path, line: claim?.line ?? undefined };
     return { number: index + 1, text, isProven: !problem, ...place };

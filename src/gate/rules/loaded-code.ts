@@ -8,7 +8,7 @@ import { verifyLoading } from '../checks/loading.ts';
 import { commandRuns } from '../checks/outcomes.ts';
 import type { CheckRun } from '../checks/types.ts';
 import type { Rule, RuleInput, Verdict } from '../rule.ts';
-import { quoteFirst, subjectOf } from '../wording.ts';
+import { quoteFirst, describeCommand } from '../wording.ts';
 import { checks } from './checks.ts';
 
 export const checksOfLoadedCode: Rule = {
@@ -62,7 +62,7 @@ export function otherCopyFinding(run: CheckRun, { files }: Area): Finding {
     isUndecided: true,
     message: `The tests do not load the worktree's code: they give the same result with ${quoteFirst(files)} broken on purpose.`,
     output: [
-      `${subjectOf(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
+      `${describeCommand(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
       'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',
       'Use relative paths in tflo.json, as in "PYTHONPATH=src pytest". If the tests use a build output, set "build".',
     ].join('\n'),

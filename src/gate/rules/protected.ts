@@ -2,7 +2,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { failed } from '../../model/failure.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';

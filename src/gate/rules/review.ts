@@ -1,5 +1,5 @@
 // The `review` rule turns the reviewer's findings into the gate's. Critical and high ones block.
-import { isGrave, type Review } from '../../model/proof.ts';
+import { isSerious, type Review } from '../../model/proof.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { spellingsOfPath } from '../exceptions.ts';
 import type { Verdict } from '../rule.ts';
@@ -13,7 +13,7 @@ export function judgeReview({ findings }: Review, prefix: string): Verdict {
     const where = file ? ` (${oneLine(file)}${line ? `:${line}` : ''})` : '';
     return {
       rule,
-      blocking: isGrave(finding),
+      blocking: isSerious(finding),
       message: `${severity}: ${oneLine(problem, 1000)}${where}`,
       file: file ? spellingsOfPath(file, prefix)[0] : undefined,
       line: line ?? undefined,

@@ -2,7 +2,7 @@
 // Credentials that the base already has are not reported.
 import { StringDecoder } from 'node:string_decoder';
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileAt, Repository } from '../../model/ports/git.ts';
+import type { FileAt, Repository } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import { credentialsIn, withoutCredentials, type Credential } from '../../support/credentials/scan.ts';
 import { plural, shortId } from '../../support/text.ts';

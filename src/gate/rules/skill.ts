@@ -2,14 +2,14 @@
 // test scripts must pass.
 import path from 'node:path';
 import { failed } from '../../model/failure.ts';
-import type { ChangedFile } from '../../model/ports/git.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { treeNames } from '../checks/outcomes.ts';
 import { blocker, type Rule, type RuleInput, type Verdict } from '../rule.ts';
+import { isIn, findFilesOutside } from '../skill/outside-files.ts';
 import { runSkillScripts, type ScriptRun } from '../skill/scripts.ts';
-import { isIn, straysOf } from '../skill/strays.ts';
 import { structureFaults, type Fault } from '../skill/structure.ts';
 import { limitFindings } from '../wording.ts';
 import { protectedFiles } from './protected.ts';
@@ -54,7 +54,7 @@ export const skill: Rule = {
 };
 
 function judgeOutsideFiles(files: readonly ChangedFile[], folder: string): Verdict {
-  const findings = straysOf(files, folder).map((file) =>
+  const findings = findFilesOutside(files, folder).map((file) =>
     blocker(rule, `${file} lies outside the skill's folder, ${folder}: undo the change to it.`, { file }),
   );
   const summary = `${plural(findings.length, 'file')} changed outside the skill`;

@@ -6,7 +6,7 @@ import type { Processes, ProcessResult, Scope } from '../../model/ports/processe
 import { diskFailure, ifExists, isInside, removeAll } from '../../support/files.ts';
 import { duration } from '../../support/time.ts';
 import { notStarted } from '../checks/outcomes.ts';
-import { shellWord } from '../checks/session.ts';
+import { shellWord } from '../checks/run-checks.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { maxEntries, walk } from './structure.ts';
 

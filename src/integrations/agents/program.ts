@@ -22,7 +22,7 @@ const timeoutMs = 60_000;
 
 /** The scope for a process that belongs to no ticket, such as a login check. */
 export function newCheckScope(): Scope {
-  return { marker: `check-${randomUUID()}`, signal: new AbortController().signal };
+  return { processTag: `check-${randomUUID()}`, signal: new AbortController().signal };
 }
 
 /** Runs the program for at most a minute to ask it something, such as its version. `file` is where it was found. */
@@ -84,7 +84,7 @@ export async function runAgentProgram(
     .runUntrusted({
       kind: 'agent',
       ...{ ...launch, worktree, cwd, timeoutMs, silenceMs, logFile },
-      scope: { marker: scope.marker, signal: AbortSignal.any([scope.signal, stopping.signal]) },
+      scope: { processTag: scope.processTag, signal: AbortSignal.any([scope.signal, stopping.signal]) },
       onLine: (line) => onLine(line, control),
     })
     .finally(() => clearTimeout(timer));

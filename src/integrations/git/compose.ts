@@ -1,6 +1,6 @@
 // Builds a commit from a parent and a list of file edits, without a worktree. The gate runs checks on such commits.
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileEdit } from '../../model/ports/git.ts';
+import type { FileEdit } from '../../model/ports/repository.ts';
 import { commitId } from './branches.ts';
 import type { GitContext } from './context.ts';
 import { diff } from './diff.ts';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileAt, PathList } from '../../model/ports/git.ts';
+import type { FileAt, PathList } from '../../model/ports/repository.ts';
 import { exists } from '../../support/files.ts';
 import { commitId } from './branches.ts';
 import type { GitContext } from './context.ts';

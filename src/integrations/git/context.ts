@@ -1,6 +1,6 @@
 // The options for opening a repository, and the state that all the git code shares once it is open.
-import type { PathList, Remote } from '../../model/ports/git.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
+import type { PathList, Remote } from '../../model/ports/repository.ts';
 import { memoize } from '../../support/memoize.ts';
 import type { RepositoryPaths } from './discover.ts';
 import type { Git } from './git.ts';

@@ -1,6 +1,6 @@
 // Compares two commits, and parses the result into changed files and lines.
 import { failed, type Result } from '../../model/failure.ts';
-import type { ChangedFile, ChangedLines, SourceLine } from '../../model/ports/git.ts';
+import type { ChangedFile, ChangedLines, SourceLine } from '../../model/ports/repository.ts';
 import { commitId } from './branches.ts';
 import type { Git } from './git.ts';
 import { rawChanges, splitAtNul, type RawChange } from './output.ts';

@@ -4,10 +4,10 @@ import { Readable } from 'node:stream';
 import { inspect } from 'node:util';
 import { simpleGit } from 'simple-git';
 import { cancelled, failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
-import type { PathList } from '../../model/ports/git.ts';
 import type { Processes, Scope } from '../../model/ports/processes.ts';
-import { withMarker } from '../../support/markers.ts';
+import type { PathList } from '../../model/ports/repository.ts';
 import { pathList } from '../../support/path-list.ts';
+import { withProcessTag } from '../../support/process-tags.ts';
 import { globalOptions } from './environment.ts';
 import { commandFailure } from './failures.ts';
 import { cleanOutput, collector, fromBytes, splitAtNul, toBytes } from './output.ts';
@@ -112,7 +112,7 @@ const maxStderrBytes = 256 * 2 ** 10;
 async function runGit(args: readonly string[], options: RunOptions): Promise<Result<GitOutput>> {
   const { scope, timeoutMs = defaultTimeoutMs } = options;
   // Each command gets a tag of its own, so that stopping it spares the scope's other processes.
-  const processTag = `${scope ? `${scope.marker}/` : ''}git-${randomBytes(6).toString('hex')}`;
+  const processTag = `${scope ? `${scope.processTag}/` : ''}git-${randomBytes(6).toString('hex')}`;
   if (scope?.signal.aborted) return cancelled();
   const stopper = new AbortController();
   let swept: Promise<unknown> | undefined;
@@ -122,7 +122,7 @@ async function runGit(args: readonly string[], options: RunOptions): Promise<Res
   };
   const timer = setTimeout(stop, timeoutMs);
   scope?.signal.addEventListener('abort', stop);
-  const env = withMarker({ ...options.baseEnv, ...options.env }, processTag);
+  const env = withProcessTag({ ...options.baseEnv, ...options.env }, processTag);
   const output = await spawnGit(args, { ...options, env }, stopper.signal);
   clearTimeout(timer);
   scope?.signal.removeEventListener('abort', stop);

@@ -1,6 +1,6 @@
 // Answers questions about commits and their history.
 import { failed, type Result } from '../../model/failure.ts';
-import type { DroppedQuery, PastCommit } from '../../model/ports/git.ts';
+import type { DroppedQuery, PastCommit } from '../../model/ports/repository.ts';
 import { commitId, findCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';

@@ -1,6 +1,6 @@
 // Runs the git commands that contact the remote, with tflo's token or the user's own credentials.
 import { failed, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { checkNoUnacceptedRoute } from './config-guard/watches.ts';
 import type { GitContext } from './context.ts';

@@ -1,12 +1,12 @@
 // The entry point of the git integration. It opens a repository, and returns the `Repository` and `Worktrees` ports.
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { Worktrees } from '../../model/ports/worktrees.ts';
 import { diskFailure, exists, isInside } from '../../support/files.ts';
-import { followLinks } from '../../support/links.ts';
-import { thisHost } from '../process/host.ts';
+import { followLinks } from '../../support/paths.ts';
 import { usualFolders, withFoldersOnPath } from '../process/locate.ts';
+import { thisMachine } from '../process/machine.ts';
 import { createCache, type GitContext, type GitOptions } from './context.ts';
 import { findDataDir, findRepositoryPaths } from './discover.ts';
 import { gitEnvironment } from './environment.ts';
@@ -32,13 +32,13 @@ export async function openGit(
 
 async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   const { folder, env, processes } = options;
-  const [binary, usual] = await Promise.all([processes.locate('git'), usualFolders(env, thisHost)]);
+  const [binary, usual] = await Promise.all([processes.locate('git'), usualFolders(env, thisMachine)]);
   if (binary === undefined) return noGit();
   if (!(await exists(folder))) {
     return failure('settings', `The folder ${folder} does not exist.`, 'Run tflo in your project’s folder.');
   }
   // With a minimal PATH, git must still find git-lfs, gpg and credential helpers.
-  const baseEnv = withFoldersOnPath(gitEnvironment(env), usual, thisHost);
+  const baseEnv = withFoldersOnPath(gitEnvironment(env), usual, thisMachine);
   const git = createGit({ binary, cwd: folder, baseEnv, processes });
   const [paths, remote, home] = await Promise.all([
     findRepositoryPaths(git),

@@ -4,7 +4,7 @@ import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists, isInside, move } from '../../support/files.ts';
-import { followLinks } from '../../support/links.ts';
+import { followLinks } from '../../support/paths.ts';
 import type { GitContext } from './context.ts';
 import { toBytes } from './output.ts';
 

@@ -3,8 +3,8 @@
 import { access, constants } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
 import type { Scope } from '../../model/ports/processes.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import { exists } from '../../support/files.ts';
 import { prePushRefusal } from '../../support/hook-output.ts';
 import { readConfig } from './config-guard/digests.ts';

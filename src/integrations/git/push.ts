@@ -1,9 +1,9 @@
 // Pushes an exact commit to a branch of the remote.
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import type { PushOptions, Remote } from '../../model/ports/git.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { RefUpdate } from '../../model/ports/refs.ts';
+import type { PushOptions, Remote } from '../../model/ports/repository.ts';
 import { listFolder } from '../../support/files.ts';
 import { checkBranchName, findCommit, noCommit } from './branches.ts';
 import type { GitContext } from './context.ts';

@@ -1,15 +1,15 @@
 // Reads and writes tflo's own refs on the remote, through which machines share their state. Each ref points to a
 // commit that holds a `StateBundle`.
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
 import {
-  isParcelPath,
-  maxParcelBytes,
-  maxParcelFileBytes,
-  maxParcelFiles,
+  isBundlePath,
+  maxBundleBytes,
+  maxBundleFileBytes,
+  maxBundleFiles,
   type Refs,
   type StateBundle,
 } from '../../model/ports/refs.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import { once } from '../../support/memoize.ts';
 import { oneLine } from '../../support/text.ts';
 import { readFiles } from './contents.ts';
@@ -98,7 +98,7 @@ export async function writeBundles(git: Git, bundles: readonly StateBundle[]): P
       // With `merge` and no `from`, a commit gets its parents but none of their files.
       ...[...new Set(parents)].map((parent) => `merge ${parent}`),
       ...[...files].map(([file, text]) => {
-        if (!isParcelPath(file)) throw new Error(`A state bundle cannot hold "${file}".`);
+        if (!isBundlePath(file)) throw new Error(`A state bundle cannot hold "${file}".`);
         return textFileLine(file, '100644', text);
       }),
     ],
@@ -110,16 +110,16 @@ async function readBundle(git: Git, commit: string): Promise<Result<Map<string, 
   const listed = await git.list(['ls-tree', '-r', '-z', '--long', '--full-tree', commit]);
   if (failed(listed)) return listed;
   const refuse = (problem: string) => failure('damaged', `it ${problem}`, 'Delete that ref on the remote.');
-  if (listed.length > maxParcelFiles) return refuse('has too many files');
+  if (listed.length > maxBundleFiles) return refuse('has too many files');
   const paths: string[] = [];
   let totalBytes = 0;
   for (const line of listed) {
     const path = line.slice(line.indexOf('\t') + 1);
     const bytes = Number(/^100644 blob \w+ +(\d+)\t/.exec(line)?.[1]);
     totalBytes += bytes;
-    if (Number.isNaN(bytes) || !isParcelPath(path))
+    if (Number.isNaN(bytes) || !isBundlePath(path))
       return refuse(`has "${oneLine(path, 80)}", which is not a regular file with a simple name`);
-    if (bytes > maxParcelFileBytes || totalBytes > maxParcelBytes) return refuse('is too large');
+    if (bytes > maxBundleFileBytes || totalBytes > maxBundleBytes) return refuse('is too large');
     paths.push(path);
   }
   const texts = await readFiles(

@@ -1,6 +1,6 @@
 // Lists, fetches and deletes branches on the remote, including the base branch.
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import { nearest, oneLine } from '../../support/text.ts';
 import { checkBranchName, commitId, currentBranch, findCommit } from './branches.ts';
 import type { GitContext } from './context.ts';

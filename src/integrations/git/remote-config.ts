@@ -1,7 +1,7 @@
 // Reads git's settings for the remote, finds the hosts that its address really leads to, and detects a change to them.
 import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
 import type { Environment } from '../../model/ports/processes.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { commandFailure } from './failures.ts';
 import { shellAlias, type Git } from './git.ts';

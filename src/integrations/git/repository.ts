@@ -1,6 +1,6 @@
 // Implements the `Repository` port. Each method is in the file for its subject.
 import { failed } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import { branchHead, currentBranch, deleteBranch } from './branches.ts';
 import { compose } from './compose.ts';
 import { findTexts, listFiles, readFiles, streamFiles } from './contents.ts';

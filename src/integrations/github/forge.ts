@@ -10,7 +10,7 @@ import { ensureLabels, setLabel } from './api/labels.ts';
 import { readRepository, type Repository } from './api/repository.ts';
 import { readDetails } from './pulls/details.ts';
 import { readFeedback } from './pulls/feedback.ts';
-import { editPullRequest, endedFor, getPull, listOpenPulls, retarget } from './pulls/list.ts';
+import { editPullRequest, findEndedPull, getPull, listOpenPulls, retarget } from './pulls/list.ts';
 import { dequeue } from './pulls/merge-queue.ts';
 import { mergePull } from './pulls/merge.ts';
 import { findPull, openPullRequest } from './pulls/open.ts';
@@ -96,10 +96,10 @@ function createGitHubPulls(withRepository: WithRepository): Pulls {
     comment: bound(putComment),
     review: bound(postReview),
     reply: bound(postReply),
-    isByWriter: bound(({ people }, { author }) =>
+    isByCollaborator: bound(({ people }, { author }) =>
       people.isCollaborator(author === undefined ? null : { login: author }),
     ),
-    endedFor: bound(endedFor),
+    findEndedPull: bound(findEndedPull),
     dequeue: bound(dequeue),
     edit: bound(editPullRequest),
     retarget: bound(retarget),

@@ -1,10 +1,10 @@
 // GitHub as a tracker (Issues) and as a forge.
-import { failed, failure, lacksToken, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/git.ts';
+import { failed, failure, missingTokenFailure, type Result } from '../../model/failure.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
+import type { Remote } from '../../model/ports/repository.ts';
 import type { Project } from '../../model/project.ts';
 import { noForgeAdvice, type Provider, type ProviderContext } from '../../model/provider.ts';
-import { newMarker } from '../../support/markers.ts';
+import { newRandomId } from '../../support/process-tags.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { addressesOf } from '../git-addresses.ts';
@@ -71,7 +71,7 @@ export const github: Provider = {
       if (failed(repo)) return repo;
       const token = await context.token();
       if (token === undefined)
-        return lacksToken(`There is no GitHub token to read the issues of ${repo} with.`, tokenFix);
+        return missingTokenFailure(`There is no GitHub token to read the issues of ${repo} with.`, tokenFix);
       const { project } = context;
       const { createGitHubTracker } = await import('./issues/tracker.ts');
       const { lists } = project.settings.tracker;
@@ -94,7 +94,7 @@ export const github: Provider = {
         );
       const token = await findToken();
       if (token === undefined)
-        return lacksToken(
+        return missingTokenFailure(
           `There is no GitHub token to open a pull request on ${repo} with.`,
           `${tokenFix} ${noForgeAdvice}`,
         );
@@ -116,7 +116,7 @@ async function askGh({ host, folder }: Project, processes: Processes): Promise<s
   const { exitCode, stdout } = await processes.runTrusted({
     command: [gh, 'auth', 'token', '--hostname', hostOf(host.env)],
     cwd: folder,
-    scope: { marker: newMarker(), signal: host.signal },
+    scope: { processTag: newRandomId(), signal: host.signal },
     timeoutMs: ghTimeoutMs,
     printsToken: true,
   });

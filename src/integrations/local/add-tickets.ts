@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { defaultListNames } from '../../model/lists.ts';
-import type { Card, Criterion, Part, Ticket } from '../../model/ticket.ts';
+import type { TicketSummary, Criterion, SubTicket, Ticket } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
 import { oneLine, plain } from '../../support/text.ts';
@@ -144,8 +144,8 @@ const asLine = (text: string) => oneLine(text, maxLineLength);
 export async function addPart(
   board: LocalBoard,
   parentId: string,
-  part: Part,
-): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>> {
+  part: SubTicket,
+): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>> {
   const locate = (id: string, name: string) => ({
     id,
     key: id,

@@ -3,14 +3,14 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import { defaultListNames, foldName, listRoles, roleOfName, type ListNames } from '../../model/lists.ts';
+import { defaultListNames, normalizeName, listRoles, roleOfName, type ListNames } from '../../model/lists.ts';
 import {
   localSource,
   type Board,
   type BoardList,
-  type Card,
+  type TicketSummary,
   type Person,
-  type UnreadableCard,
+  type UnreadableTicket,
 } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
@@ -64,7 +64,7 @@ interface PartLink {
 }
 
 /** Adds a ticket's sub-tickets to its blockers. */
-export function withPartsAsBlockers(summary: Card, parts: readonly PartLink[]): Card {
+export function withPartsAsBlockers(summary: TicketSummary, parts: readonly PartLink[]): TicketSummary {
   const own = parts.filter(({ partOf }) => partOf === summary.id).map(({ id }) => id);
   return own.length === 0 ? summary : { ...summary, blockedBy: [...new Set([...summary.blockedBy, ...own])] };
 }
@@ -116,7 +116,11 @@ async function readUniqueFile(
   );
 }
 
-export function toSummary({ lists, me }: LocalBoard, id: string, { file, fields, body }: TicketFile): Card {
+export function toSummary(
+  { lists, me }: LocalBoard,
+  id: string,
+  { file, fields, body }: TicketFile,
+): TicketSummary {
   const name = path.basename(file);
   return {
     id,
@@ -153,14 +157,14 @@ function lacksNumber(file: string): Failure {
   return damaged(displayName(file), 'has no number at the start of its name', fix);
 }
 
-function toUnreadable(id: string, name: string, { cause, fix }: Failure): UnreadableCard {
+function toUnreadable(id: string, name: string, { cause, fix }: Failure): UnreadableTicket {
   return { id, title: titleFromName(name), reason: `${cause} ${fix}` };
 }
 
 /** All spellings of a role give the same list id. */
 export function listIdOf(status: string | undefined, names: ListNames): string {
   if (status === undefined) return 'todo';
-  return roleOfName(status, names) ?? `status:${foldName(status)}`;
+  return roleOfName(status, names) ?? `status:${normalizeName(status)}`;
 }
 
 /** Returns a list for each role, named by its commonest spelling, and then a list for each other status. */

@@ -2,7 +2,7 @@
 import { appendFile, mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists, writeAtomically } from '../../support/files.ts';
-import { tailOf } from '../../support/text-streams.ts';
+import { createTailBuffer } from '../../support/text-streams.ts';
 
 export const maxLogBytes = 2 * 1024 * 1024;
 const startBytes = maxLogBytes / 4;
@@ -23,7 +23,7 @@ interface CappedLog {
 export function openCappedLog(file: string): CappedLog {
   // A batch that overflows these two buffers exceeds the cap by itself, so the dropped text would be cut anyway.
   let start = '';
-  const rest = tailOf(maxLogBytes - startBytes + 2);
+  const rest = createTailBuffer(maxLogBytes - startBytes + 2);
   let saving: Promise<void> | undefined;
 
   const flush = () => {

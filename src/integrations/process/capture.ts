@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { ProcessResult, TrustedSpec } from '../../model/ports/processes.ts';
-import { redacting, splittingLines, tailOf } from '../../support/text-streams.ts';
+import { redacting, splittingLines, createTailBuffer } from '../../support/text-streams.ts';
 import { openCappedLog } from './capped-log.ts';
 import { waitAtMost } from './time-limits.ts';
 
@@ -26,8 +26,8 @@ export function capture(
   { logFile, onLine, onErrorLine, onText, printsToken }: TrustedSpec,
   events: { onOutput: (length: number) => void; onListenerError: () => void },
 ): Capture {
-  const stdout = tailOf(maxStdoutLength);
-  const output = tailOf(maxOutputLength);
+  const stdout = createTailBuffer(maxStdoutLength);
+  const output = createTailBuffer(maxOutputLength);
   const log = logFile === undefined ? undefined : openCappedLog(logFile);
   let listenerError: { error: unknown } | undefined;
   const [lines, errorLines] = [onLine, onErrorLine].map(

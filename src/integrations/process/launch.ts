@@ -1,8 +1,8 @@
 // Works out exactly what to hand to the operating system for a command: the file, its arguments, the shell and `PATH`.
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { readVariable, type Variables } from '../../support/variables.ts';
-import type { Machine } from './host.ts';
 import { locate, usualFolders, withFoldersOnPath } from './locate.ts';
+import type { Machine } from './machine.ts';
 
 export interface Launch {
   file: string;

@@ -2,7 +2,7 @@
 // folders where installers put programs.
 import type { Environment } from '../../model/ports/processes.ts';
 import { readVariable, withVariables, type Variables } from '../../support/variables.ts';
-import type { Machine } from './host.ts';
+import type { Machine } from './machine.ts';
 
 /** Searches for a bare name on `PATH` and then in the usual folders. A path is resolved from `cwd` instead. */
 export async function locate(

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { markersOf, markerVariable } from '../../support/markers.ts';
 import { statFields } from '../../support/process-identity.ts';
+import { processTagsOf, processTagsVariable } from '../../support/process-tags.ts';
 
 export interface ProcessRow {
   pid: number;
@@ -70,8 +70,8 @@ async function readTags(pid: number): Promise<string[]> {
   let text = await read();
   // A process shows an empty environment while it is in the middle of `exec`.
   if (text === '') text = await sleep(execMs).then(read);
-  const entry = text?.split('\0').find((pair) => pair.startsWith(`${markerVariable}=`));
-  return markersOf({ [markerVariable]: entry?.slice(markerVariable.length + 1) });
+  const entry = text?.split('\0').find((pair) => pair.startsWith(`${processTagsVariable}=`));
+  return processTagsOf({ [processTagsVariable]: entry?.slice(processTagsVariable.length + 1) });
 }
 
 export const psColumns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
@@ -86,12 +86,12 @@ async function readPs(): Promise<ProcessRow[]> {
 /** Parses the output for `psColumns`. The environment follows the command, with only spaces between variables. */
 export function parsePs(text: string): ProcessRow[] {
   const columns = /^ *(\d+) +(\d+) +(\d+) +(\S+) +(\w+ +\w+ +\d+ [\d:]+ \d+) (.*)$/;
-  const tagPattern = new RegExp(` ${markerVariable}=([^ ]+(?: [^ =]+(?= |$))*)`, 'g');
+  const tagPattern = new RegExp(` ${processTagsVariable}=([^ ]+(?: [^ =]+(?= |$))*)`, 'g');
   return text.split('\n').flatMap((line) => {
     const [, pid, parent, group, state, started, command = ''] = columns.exec(line) ?? [];
     if (started === undefined || state?.startsWith('Z')) return [];
     const tags = [...command.matchAll(tagPattern)].flatMap((match) =>
-      markersOf({ [markerVariable]: match[1] }),
+      processTagsOf({ [processTagsVariable]: match[1] }),
     );
     return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, tags }];
   });

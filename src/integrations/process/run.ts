@@ -5,8 +5,8 @@ import type { Environment, PreparedProcess, ProcessResult } from '../../model/po
 import { redact } from '../../support/secrets.ts';
 import { openCappedLog } from './capped-log.ts';
 import { capture } from './capture.ts';
-import { thisHost } from './host.ts';
 import { planLaunch, type Launch } from './launch.ts';
+import { thisMachine } from './machine.ts';
 import { countLingering, createTaskkill, forceMs, signal, stopTree, stopWindowsTree } from './stop.ts';
 import { deleteRecord, recordChild } from './sweep.ts';
 import { waitAtMost, watchTime } from './time-limits.ts';
@@ -25,7 +25,7 @@ const maxUnreadLength = 16 * 1024 * 1024;
 const recordAfterMs = 5000;
 
 export async function runProcess(spec: PreparedProcess, context: Context): Promise<ProcessResult> {
-  const launch = await planLaunch(spec, spec.env, thisHost);
+  const launch = await planLaunch(spec, spec.env, thisMachine);
   // execa is slow to load, and many commands start no process.
   const { execa } = await import('execa');
   if (spec.scope.signal.aborted) return { ended: 'cancelled', stdout: '', output: '', durationMs: 0 };
@@ -74,7 +74,7 @@ async function supervise(
   spec: PreparedProcess,
   { env, recordsDir }: Context,
 ): Promise<ProcessResult> {
-  const processTag = spec.scope.marker;
+  const processTag = spec.scope.processTag;
   let end: (how: ProcessResult['ended']) => void = () => undefined;
   const ending = new Promise<ProcessResult['ended']>((resolve) => (end = resolve));
   const cancel = () => end('cancelled');

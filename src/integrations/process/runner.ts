@@ -1,6 +1,6 @@
 import type { Environment, ProcessRunner } from '../../model/ports/processes.ts';
-import { thisHost } from './host.ts';
 import { locate } from './locate.ts';
+import { thisMachine } from './machine.ts';
 import { runProcess } from './run.ts';
 import { sweep } from './sweep.ts';
 
@@ -13,6 +13,6 @@ export function createProcessRunner(options: { env: Environment; recordsDir: str
   return {
     run: (prepared) => runProcess(prepared, options),
     sweep: (processTag) => sweep(processTag, recordsDir, env),
-    locate: (program, cwd) => locate(program, cwd, env, thisHost),
+    locate: (program, cwd) => locate(program, cwd, env, thisMachine),
   };
 }

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../model/ports/processes.ts';
-import { isWithin } from '../../support/markers.ts';
+import { isWithin } from '../../support/process-tags.ts';
 import { awakeClock } from '../../support/time.ts';
 import { readVariable } from '../../support/variables.ts';
 import { readProcessTable, type ProcessRow } from './process-table.ts';

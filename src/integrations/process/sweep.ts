@@ -3,8 +3,8 @@ import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../model/ports/processes.ts';
 import { listFolder, writeAtomically } from '../../support/files.ts';
-import { isWithin } from '../../support/markers.ts';
-import { identify, ownSpace, placeOf, type ProcessIdentity } from '../../support/process-identity.ts';
+import { identify, ownSpace, compareSpace, type ProcessIdentity } from '../../support/process-identity.ts';
+import { isWithin } from '../../support/process-tags.ts';
 import { createTaskkill, stopTree, stopWindowsTree } from './stop.ts';
 
 export async function sweep(
@@ -62,7 +62,7 @@ async function recordsWithin(folder: string, scope: string): Promise<ChildRecord
   for (const name of await listFolder(folder).catch(() => [])) {
     const [, pid, started, space] = recordName.exec(name) ?? [];
     // An id from a container, from its host or from before a restart names an unrelated process here.
-    if (started === undefined || (await placeOf(space)) !== 'here') continue;
+    if (started === undefined || (await compareSpace(space)) !== 'here') continue;
     const file = path.join(folder, name);
     const processTag = await readFile(file, 'utf8').catch(() => undefined);
     if (processTag && isWithin(processTag, scope)) records.push({ pid: Number(pid), started, file });

@@ -1,5 +1,5 @@
 // Recognizes, by their wording, the checkboxes that are acceptance criteria and those that belong to a form.
-import { foldName } from '../../model/lists.ts';
+import { normalizeName } from '../../model/lists.ts';
 
 const criteriaNames = [
   'Acceptance criteria',
@@ -17,12 +17,12 @@ const criteriaNames = [
   '验收标准',
   '受け入れ条件',
   '受け入れ基準',
-].map(foldName);
+].map(normalizeName);
 
 /** Whether a heading, or the name of a checklist, introduces acceptance criteria. */
 export function isCriteriaHeading(heading: string): boolean {
   if (/\b(non|not|no)\b/i.test(heading)) return false;
-  const folded = foldName(heading.replace(/^[\s\d.)]+/, ''));
+  const folded = normalizeName(heading.replace(/^[\s\d.)]+/, ''));
   return /^(acs?|acceptance)$/.test(folded) || criteriaNames.some((name) => folded.includes(name));
 }
 

@@ -1,12 +1,12 @@
-import type { Card, Provenance } from '../../model/ticket.ts';
+import type { TicketSummary, Provenance } from '../../model/ticket.ts';
 
 /**
  * `Tracker.provenance` for a board that only collaborators can edit, and that does not record who applied a
  * label.
  */
-export function collaboratorProvenance({ labels }: Card): Promise<Provenance> {
+export function collaboratorProvenance({ labels }: TicketSummary): Promise<Provenance> {
   return Promise.resolve({
-    isByWriter: true,
-    applied: labels.map((name) => ({ name, isByWriter: true, isByMe: false })),
+    isByCollaborator: true,
+    applied: labels.map((name) => ({ name, isByCollaborator: true, isByMe: false })),
   });
 }

@@ -1,6 +1,6 @@
 // Reads a Trello board's JSON export, for `tflo import`.
 import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
-import type { ExportedBoard, UnreadableCard } from '../../model/ticket.ts';
+import type { ExportedBoard, UnreadableTicket } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import {
   inOrder,
@@ -21,7 +21,7 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
   const board = parseExport(text);
   if (failed(board)) return board;
   const wanted: TrelloCard[] = [];
-  const skipped: UnreadableCard[] = [];
+  const skipped: UnreadableTicket[] = [];
   for (const card of board.cards.map((value) => readExportedCard(value, board))) {
     if ('reason' in card) skipped.push(card);
     else wanted.push(card);
@@ -75,7 +75,7 @@ function notAnExport(cause: string): Failure {
   );
 }
 
-function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableCard {
+function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableTicket {
   const card = readCard(withIds(value));
   if ('reason' in card) return card;
   const reason = findSkipReason(card, board);

@@ -3,7 +3,7 @@ import { createBoardLabel, getBoardLabels } from 'trello.js/boards';
 import { addCardLabel, removeCardLabel } from 'trello.js/cards';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import { isSameLabel, type Ensuring, type LabelSpec } from '../../model/labels.ts';
+import { isSameLabel, type EnsureLabelsOptions, type LabelSpec } from '../../model/labels.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Call } from './http.ts';
 import { fetchCard } from './reads.ts';
@@ -35,7 +35,7 @@ export async function ensureLabels(
   call: Call,
   id: string,
   wanted: readonly Wanted[],
-  { isPreview }: Ensuring = {},
+  { isPreview }: EnsureLabelsOptions = {},
 ): Promise<Result<string[]>> {
   const distinct = wanted.filter(({ name }, index) => wanted.findIndex(named(name)) === index);
   const created = new Set<string>();

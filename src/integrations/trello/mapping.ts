@@ -1,12 +1,12 @@
 // Converts Trello's cards, lists and comments into tflo's model, for both the API and exports.
 import type {
   BoardList,
-  Card,
+  TicketSummary,
   Comment,
   Criterion,
   Person,
   Ticket,
-  UnreadableCard,
+  UnreadableTicket,
 } from '../../model/ticket.ts';
 import { compareText } from '../../support/text.ts';
 import { isAboutReporter, isChoicesHeading, isCriteriaHeading } from '../ticket-text/checklists.ts';
@@ -25,7 +25,7 @@ export function inOrder<T extends { pos: number }>(items: readonly T[]): T[] {
   return items.toSorted((a, b) => a.pos - b.pos);
 }
 
-export function readCard(value: unknown): TrelloCard | UnreadableCard {
+export function readCard(value: unknown): TrelloCard | UnreadableTicket {
   const parsed = cardSchema.safeParse(value);
   if (parsed.success) return parsed.data;
   const { id, idShort, name } = brokenCardSchema.parse(value);
@@ -42,9 +42,9 @@ export function readCard(value: unknown): TrelloCard | UnreadableCard {
  * A number identifies a ticket's journal and branch. If two cards share one, the newer is reported as
  * unreadable.
  */
-export function splitDuplicates(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableCard[]] {
+export function splitDuplicates(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableTicket[]] {
   const firsts = new Map<number, TrelloCard>();
-  const duplicates: UnreadableCard[] = [];
+  const duplicates: UnreadableTicket[] = [];
   for (const card of cards.toSorted((a, b) => compareText(a.id, b.id))) {
     const reason = 'An older card has the same number. Copy this one in Trello, and archive the original.';
     if (firsts.has(card.idShort)) duplicates.push({ id: String(card.idShort), title: card.name, reason });
@@ -61,13 +61,13 @@ export function toLists(lists: readonly TrelloList[]): BoardList[] {
   return inOrder(lists).map(({ id, name, closed }) => ({ id, name, archived: closed }));
 }
 
-export function specialOf({ isTemplate, cardRole }: TrelloCard): Card['special'] {
+export function specialOf({ isTemplate, cardRole }: TrelloCard): TicketSummary['special'] {
   if (isTemplate) return 'template';
   if (cardRole === 'separator') return 'separator';
   return ['link', 'board', 'mirror'].includes(cardRole) ? 'link' : undefined;
 }
 
-export function toSummary(card: TrelloCard, members: readonly TrelloMember[]): Card {
+export function toSummary(card: TrelloCard, members: readonly TrelloMember[]): TicketSummary {
   const special = specialOf(card);
   // Someone who has left the board can still be a member of a card.
   const memberOf = (id: string) =>

@@ -4,7 +4,7 @@ import { createCard, createCardAttachment, createCardChecklist } from 'trello.js
 import { createChecklistItem } from 'trello.js/checklists';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { findList, type ListNames } from '../../model/lists.ts';
-import type { Card, Part } from '../../model/ticket.ts';
+import type { TicketSummary, SubTicket } from '../../model/ticket.ts';
 import { compareText, oneLine } from '../../support/text.ts';
 import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
 import type { Call } from './http.ts';
@@ -24,8 +24,8 @@ export async function addPart(
   call: Call,
   board: { id: string; lists: ListNames },
   parentKey: string,
-  part: Part,
-): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>> {
+  part: SubTicket,
+): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>> {
   const parent = await fetchCard(call, parentKey);
   if (failed(parent)) return parent;
   const find = () => findPart(call, board.id, parent, part.marker);
@@ -66,7 +66,7 @@ async function findPart(call: Call, id: string, parent: TrelloCard, marker: stri
 async function create(
   call: Call,
   { id, lists }: { id: string; lists: ListNames },
-  { title, description, marker }: Part,
+  { title, description, marker }: SubTicket,
   find: () => Promise<Result<TrelloCard | undefined>>,
 ): Promise<Result<TrelloCard>> {
   const board = await fetchOpenBoard(call, id);
@@ -101,7 +101,7 @@ function planCriteria(criteria: readonly string[]): Plan {
   });
 }
 
-function planBlockers(blockers: Part['blockedBy']): Plan {
+function planBlockers(blockers: SubTicket['blockedBy']): Plan {
   return fromCard((card) =>
     blockers
       .filter(({ id }) => !blockersOf(card).includes(id))

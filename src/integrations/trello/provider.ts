@@ -1,5 +1,5 @@
 // Trello as a tracker.
-import { failed, failure, lacksToken, type Result } from '../../model/failure.ts';
+import { failed, failure, missingTokenFailure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Provider } from '../../model/provider.ts';
 import type { TrelloLogin } from './connection.ts';
@@ -75,7 +75,7 @@ function readLogin(env: Environment): Result<TrelloLogin> {
   const token = env.TRELLO_TOKEN?.trim();
   if (key && token) return { key, token, apiUrl: env.TRELLO_API_URL || undefined };
   const missing = [!key && 'TRELLO_API_KEY', !token && 'TRELLO_TOKEN'].filter(Boolean).join(' and ');
-  return lacksToken(
+  return missingTokenFailure(
     `Trello needs a key and a token, and ${missing} ${key || token ? 'is' : 'are'} not set.`,
     `Get a key at ${keyPage} and a token at ${tokenPage('KEY')}, then set the variables, or run "tflo: Set Up" in VS Code.`,
   );

@@ -2,7 +2,7 @@
 import type { Client, SendRequestOptions } from 'trello.js/core';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import { jsonIn } from '../../support/json.ts';
+import { tryParseJson } from '../../support/json.ts';
 import { noReply, toFailure, type Subject } from './failures.ts';
 import { isSuccess, sendWithRetries, type Call } from './http.ts';
 import { identifiedSchema, keepReadable } from './schemas.ts';
@@ -62,7 +62,7 @@ async function send<T>(
 
 function parseBody<T>(body: Uint8Array | undefined, schema: z.ZodType<T>, host: string): Result<T> {
   if (!body) return noReply(`The reply from ${host} is too large to be Trello's.`);
-  const json = jsonIn(new TextDecoder().decode(body));
+  const json = tryParseJson(new TextDecoder().decode(body));
   if (json === undefined)
     return noReply(`${host} answered with a web page or other text, not with Trello's data.`);
   const parsed = schema.safeParse(json);

@@ -9,7 +9,7 @@ export interface Scope {
    * The process tag, which every descendant inherits in its environment. It is in the journal before any
    * child starts. Its parts are joined by `/`, widest first: `3f9a1c/12.0`.
    */
-  marker: string;
+  processTag: string;
   signal: AbortSignal;
 }
 

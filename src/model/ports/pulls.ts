@@ -1,6 +1,6 @@
 // What the conductor reads from and does to a forge's open pull requests.
 import type { Result } from '../failure.ts';
-import type { Applied, Ensuring, LabelSpec } from '../labels.ts';
+import type { LabelApplication, EnsureLabelsOptions, LabelSpec } from '../labels.ts';
 
 /** A pull request as the forge lists it. */
 export interface Pull {
@@ -29,7 +29,7 @@ export type PullText = Pick<Pull, 'title' | 'body'>;
 export interface SubmittedReview {
   id: string;
   by: string;
-  isByWriter: boolean;
+  isByCollaborator: boolean;
   approves: boolean;
   at?: string;
   /** The commit that was reviewed. */
@@ -51,8 +51,8 @@ export type MergeState =
 
 export interface PullDetails {
   /** One entry for each of `Pull.labels`. */
-  applied: Applied[];
-  verdicts: SubmittedReview[];
+  applied: LabelApplication[];
+  reviews: SubmittedReview[];
   /** The latest run of each check on `Pull.head`. */
   checks: Check[];
   /** The cause and the fix, if the token may not read some of the checks. */
@@ -98,7 +98,7 @@ export interface ReviewSpec {
   comments: { file: string; line: number; text: string }[];
 }
 
-export type Merge =
+export type MergeOutcome =
   | { kind: 'merged' | 'queued' }
   /** The head has changed since it was read. */
   | { kind: 'moved' }
@@ -123,16 +123,16 @@ export interface Pulls {
   feedback(pull: Pull): Promise<Result<Feedback[]>>;
   label(number: number, name: string, isOn: boolean): Promise<Result>;
   /** Creates the missing labels, and returns their names. */
-  ensureLabels(labels: readonly LabelSpec[], how?: Ensuring): Promise<Result<string[]>>;
+  ensureLabels(labels: readonly LabelSpec[], how?: EnsureLabelsOptions): Promise<Result<string[]>>;
   /** Rewrites tflo's comment that has this marker, or adds it. */
   comment(number: number, marker: string, text: string): Promise<Result>;
   /** Posts the review once. It never approves or requests changes, because the token may be a person's. */
   review(number: number, review: ReviewSpec): Promise<Result>;
   /** Posts one reply for each thread and marker. It does nothing if the thread was deleted. */
   reply(number: number, thread: string, marker: string, text: string): Promise<Result>;
-  isByWriter(pull: Pull): Promise<Result<boolean>>;
+  isByCollaborator(pull: Pull): Promise<Result<boolean>>;
   /** Returns the number of this branch's merged or closed pull request, if the branch has no newer commits. */
-  endedFor(branch: string): Promise<Result<number | undefined>>;
+  findEndedPull(branch: string): Promise<Result<number | undefined>>;
   /** Removes it from the forge's own merge queue, if it is there. */
   dequeue(number: number): Promise<Result>;
   /** `change` receives the current pull request, and may be called more than once. */
@@ -142,5 +142,5 @@ export interface Pulls {
    * Squashes exactly `pull.head`, or adds it to the forge's queue if the base requires that. It never bypasses a
    * rule.
    */
-  merge(pull: Pull): Promise<Result<Merge>>;
+  merge(pull: Pull): Promise<Result<MergeOutcome>>;
 }

@@ -17,14 +17,14 @@ export interface StateBundle {
   parents?: readonly string[];
 }
 
-export const maxParcelFiles = 2000;
-export const maxParcelFileBytes = 4 * 2 ** 20;
-export const maxParcelBytes = 64 * 2 ** 20;
+export const maxBundleFiles = 2000;
+export const maxBundleFileBytes = 4 * 2 ** 20;
+export const maxBundleBytes = 64 * 2 ** 20;
 
 /**
  * Whether a bundle may hold a file with this name. The name must stay inside its folder on every platform.
  */
-export function isParcelPath(file: string): boolean {
+export function isBundlePath(file: string): boolean {
   const parts = file.split('/');
   const isPlain = (part: string) => /^\w[\w.-]{0,199}$/.test(part) && !part.endsWith('.');
   return parts.length <= 8 && parts.every(isPlain);

@@ -29,7 +29,7 @@ export interface Store {
   withClaim<T>(
     services: Services,
     name: string,
-    work: (claim: Held) => Promise<Result<T>>,
+    work: (claim: NamedClaim) => Promise<Result<T>>,
   ): Promise<Result<T>>;
   /** Runs `work` on the newest copy of the conductor's folder. `untilMs` is a `performance.now()` deadline. */
   withConductorFolder<T>(services: Services, untilMs: number, work: FolderWork<T>): Promise<Result<T>>;
@@ -77,7 +77,7 @@ export interface RemoteTicket {
 export type JournalReader = (id: string) => Promise<Result<{ entries: Entry[]; isOwned: boolean }>>;
 
 /** A claim on a name that is not a ticket, such as `merge`. */
-export interface Held {
+export interface NamedClaim {
   /** Aborts when the claim is lost. */
   signal: AbortSignal;
   /** Renews the claim now, and fails if it is lost. */

@@ -1,6 +1,15 @@
 import type { Result } from '../failure.ts';
-import type { Ensuring, LabelSpec } from '../labels.ts';
-import type { Attachment, Board, BoardList, Card, Part, Person, Provenance, Ticket } from '../ticket.ts';
+import type { EnsureLabelsOptions, LabelSpec } from '../labels.ts';
+import type {
+  Attachment,
+  Board,
+  BoardList,
+  TicketSummary,
+  SubTicket,
+  Person,
+  Provenance,
+  Ticket,
+} from '../ticket.ts';
 
 /**
  * The service that holds the tickets. Every write reads the current state first, so crash recovery can safely
@@ -27,11 +36,11 @@ export interface Tracker {
   /** Stops reading a file at `maxBytes`, and then gives a `refused` failure. */
   download(key: string, attachment: Attachment, maxBytes: number): Promise<Result<Uint8Array>>;
   /** Finds out who wrote and who labelled a ticket from the latest `board()`. */
-  provenance(ticket: Card): Promise<Result<Provenance>>;
+  provenance(ticket: TicketSummary): Promise<Result<Provenance>>;
   /** Adds the label, creating it if necessary, or removes it. Case does not matter. */
   label(key: string, name: string, isOn: boolean): Promise<Result>;
   /** Creates the missing labels, including any that stand for lists, and returns their names. */
-  ensureLabels(labels: readonly LabelSpec[], options?: Ensuring): Promise<Result<string[]>>;
+  ensureLabels(labels: readonly LabelSpec[], options?: EnsureLabelsOptions): Promise<Result<string[]>>;
   /** Creates a sub-ticket without labels in the list for new work. It appears in its parent's `blockedBy`. */
-  addPart(parentKey: string, part: Part): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>>;
+  addPart(parentKey: string, part: SubTicket): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>>;
 }

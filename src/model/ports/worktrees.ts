@@ -4,7 +4,7 @@ import type { Result } from '../failure.ts';
 import type { Scope } from './processes.ts';
 
 /** The files of a worktree, committed or not, at one moment. Ignored files are left out. */
-export interface Snapshot {
+export interface WorktreeSnapshot {
   head: string;
   tree: string;
 }
@@ -14,7 +14,7 @@ export type CommitResult =
    * The branch's head: a new commit, or the old one if there was nothing to commit. The snapshot is present if it
    * is known without another `git status`.
    */
-  | { commit: string; left?: Snapshot }
+  | { commit: string; snapshot?: WorktreeSnapshot }
   /** A hook that checks the code, such as `pre-commit`, refused the commit. The edits are still in the worktree. */
   | { refusedBy: string; output: string };
 
@@ -43,13 +43,13 @@ export interface Worktree {
   readonly dir: string;
   /** A small number, from 1, that no other worktree in use has. */
   readonly slot: number;
-  snapshot(): Promise<Result<Snapshot>>;
-  restore(snapshot: Snapshot): Promise<Result>;
+  snapshot(): Promise<Result<WorktreeSnapshot>>;
+  restore(snapshot: WorktreeSnapshot): Promise<Result>;
   /**
    * Takes a snapshot and wraps its files in a commit that no ref points to, without changing the worktree. With
    * `isToSend`, it fails if a pinned filter has changed, since the new one may be needed to encrypt a file.
    */
-  freeze(options?: { isToSend: boolean }): Promise<Result<Snapshot & { commit: string }>>;
+  snapshotAsCommit(options?: { isToSend: boolean }): Promise<Result<WorktreeSnapshot & { commit: string }>>;
   /** Saves the current files on a new branch, and returns its name. */
   saveAside(): Promise<Result<string>>;
   /** Whether everything is committed, apart from ignored and copied files. */
@@ -67,7 +67,7 @@ export interface Worktree {
    */
   commit(message: string, options: CommitOptions): Promise<Result<CommitResult>>;
   /** The digests as this worktree sees them. */
-  trusted(): Promise<Result<Trusted>>;
+  gitConfigDigests(): Promise<Result<GitConfigDigests>>;
   /**
    * Saves ("pins") git's filter settings, which an agent could change. While any pin exists, git uses the
    * settings from the first one in all the holder's worktrees. Pins survive a crash, and end when the holder's
@@ -130,20 +130,20 @@ export interface CombineRequest {
 export type Combined = { commit: string } | { conflicts: string[] };
 
 export interface Worktrees {
-  readonly watches: GitWatches;
+  readonly gitConfigGuard: GitConfigGuard;
   /**
    * Returns a worktree with the `copy` files in place and `setup` run. A gate worktree is always reset to `commit`.
    * The snapshot is present if it is known without another `git status`.
    */
   acquire(
     request: WorktreeRequest,
-  ): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure; left?: Snapshot }>>;
+  ): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure; snapshot?: WorktreeSnapshot }>>;
   /** Returns the holder's worktree in the work pool as it is, without running anything in it. */
-  held(holder: string): Promise<Worktree | undefined>;
+  findHeld(holder: string): Promise<Worktree | undefined>;
   /** Returns the holder's worktree to its pool, and detaches it from its branch. It is fine if the holder has none. */
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
   /** The digests as the user's checkout sees them. */
-  trusted(): Promise<Result<Trusted>>;
+  gitConfigDigests(): Promise<Result<GitConfigDigests>>;
   /** Removes those of the holder's pins for which `isOver` returns true. */
   unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
   /** Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set to. */
@@ -154,7 +154,7 @@ export interface Worktrees {
  * A digest of each hook, and of each config entry that names a program or a remote. The keys are safe to show:
  * `hook pre-commit`, `config remote.origin.url`. An agent can change these, so tflo compares them.
  */
-export type Trusted = Record<string, string>;
+export type GitConfigDigests = Record<string, string>;
 
 /** `key` distinguishes the watches of one holder. */
 export interface WatchId {
@@ -166,7 +166,7 @@ export interface WatchId {
  * A watch is a saved copy of the repository's hooks and config. It lasts until they are found unchanged, or until
  * a person accepts or undoes the change.
  */
-export interface GitWatches {
+export interface GitConfigGuard {
   /** Call this before anything untrusted runs. An existing watch with this id is kept. */
   begin(id: WatchId, worktree?: Pick<Worktree, 'root'>): Promise<Result>;
   /** Call this after finding that nothing has changed. */

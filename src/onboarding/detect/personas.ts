@@ -2,8 +2,8 @@
 // cannot be read counts as absent.
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { instructionsIn } from '../../settings/instructions-file.ts';
-import { staysInside } from '../../support/links.ts';
+import { readInstructionsFile } from '../../settings/instructions-file.ts';
+import { staysInside } from '../../support/paths.ts';
 
 /** BMAD's names for each role, the closest first. */
 const agentsByRole = {
@@ -56,7 +56,7 @@ async function isPersona(folder: string, name: string): Promise<boolean> {
   if (!stats.isFile()) return false;
   // A parent folder may be a symbolic link that leads out of the project.
   if (!(await staysInside(folder, file))) return false;
-  const text = (await instructionsIn(file, stats.size)) ?? '';
+  const text = (await readInstructionsFile(file, stats.size)) ?? '';
   // Some skills only start a script that renders the persona, and hold none themselves.
   return text.trim() !== '' && !text.includes('_bmad/scripts/render_skill.py');
 }

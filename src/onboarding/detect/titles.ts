@@ -5,7 +5,10 @@ import type { ProcessResult } from '../../model/ports/processes.ts';
 import { settingsSchema } from '../../model/settings.ts';
 import { openTree } from './tree.ts';
 
-export type Run = (command: string[], options?: { cwd?: string; input?: string }) => Promise<ProcessResult>;
+export type RunCommand = (
+  command: string[],
+  options?: { cwd?: string; input?: string },
+) => Promise<ProcessResult>;
 
 interface TitleChoice {
   /** Absent when the default will do, or nothing does. */
@@ -37,7 +40,7 @@ const configFiles = [
 const noneFits =
   'tflo found no commit message that commitlint accepts. Set "titles.commit" in tflo.json to a pattern that it does.';
 
-export async function detectTitles(folder: string, run: Run): Promise<TitleChoice> {
+export async function detectTitles(folder: string, run: RunCommand): Promise<TitleChoice> {
   const { has, read, upward } = openTree(folder);
   const configIn = (up: string) =>
     configFiles.map((name) => read(up + name)).find(Boolean) ??

@@ -1,7 +1,7 @@
 // For `init --actions`: drafts the GitHub Actions workflow, and lists the secrets and variables that it needs.
 import path from 'node:path';
 import { findTracker, trackerProviders } from '../../integrations/providers.ts';
-import { isKnown, knownAgents } from '../../model/agents.ts';
+import { isKnownAgent, knownAgents } from '../../model/agents.ts';
 import { channels, webhookVariable } from '../../model/channels.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { AgentSettings } from '../../model/playbook-settings.ts';
@@ -35,7 +35,9 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
     return failure('settings', cause, 'Rename the folder.');
   }
   const used = [settings.agent, ...Object.values(settings.roles).flatMap(({ agent }) => agent ?? [])];
-  const known = [...new Set(used.map(({ kind }) => kind))].filter(isKnown).map((kind) => knownAgents[kind]);
+  const known = [...new Set(used.map(({ kind }) => kind))]
+    .filter(isKnownAgent)
+    .map((kind) => knownAgents[kind]);
   const keys = known
     .flatMap((agent) => Object.entries(agent.keys).map(([name, holds]) => secret(name, holds)))
     .filter((key, index, all) => all.findIndex(({ name }) => name === key.name) === index);

@@ -10,7 +10,7 @@ import {
   type LabelSpec,
 } from '../../model/labels.ts';
 import type { Project } from '../../model/project.ts';
-import { withoutTraces } from './without-traces.ts';
+import { withTemporaryAdapters } from '../temporary-adapters.ts';
 
 /** Purple labels start work, and blue ones a comment. Green ones show progress, and red ones wait for a person. */
 const styles: Record<LabelId, [LabelSpec['colour'], description: string]> = {
@@ -81,7 +81,7 @@ async function ensureLabels(project: Project, plan: LabelPlan, isPreview: boolea
         description: styles[id][1],
       }));
 
-  return withoutTraces(project, async (adapters) => {
+  return withTemporaryAdapters(project, async (adapters) => {
     async function onTracker() {
       const tracker = await adapters.tracker();
       return failed(tracker) ? tracker : tracker.ensureLabels(specs(isForIssues), { isPreview });

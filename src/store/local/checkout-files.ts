@@ -8,9 +8,9 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { DataFolder } from '../../model/layout.ts';
 import { settingsFile, ticketsFolder } from '../../model/project.ts';
+import { isActive } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
 import { localSource } from '../../model/ticket.ts';
-import { isActive } from '../../model/work.ts';
 import {
   exists,
   ifExists,

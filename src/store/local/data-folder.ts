@@ -4,7 +4,7 @@ import { readlink, realpath, rename } from 'node:fs/promises';
 import path from 'node:path';
 import type { DataFolder } from '../../model/layout.ts';
 import { exists, ifExists, readIfExists } from '../../support/files.ts';
-import { followLinks } from '../../support/links.ts';
+import { followLinks } from '../../support/paths.ts';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
 
 export const storedFolders = [

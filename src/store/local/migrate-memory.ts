@@ -7,17 +7,17 @@ import { failed, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
 import type { DataFolder, Layout } from '../../model/layout.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
-import { isActive } from '../../model/work.ts';
+import { isActive } from '../../model/run.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { exists, ifExists, listFolder, removeAll, syncFolder, writeAtomically } from '../../support/files.ts';
 import { lockOwner, withLock } from '../../support/lock.ts';
-import { haveSameContent, moveAnywhere } from '../../support/move-anywhere.ts';
 import { showPathAs } from '../../support/shown-paths.ts';
 import { decodeText, encodeText } from '../../support/text-file.ts';
 import { ensureActiveList, listAsActive } from '../journal-index.ts';
 import { readLast } from '../journal-tail.ts';
-import { layoutOf, prepareMemory } from '../layout.ts';
+import { layoutOf, prepareMemoryDir } from '../layout.ts';
 import { isLinkIntoDataFolder, storedFolders } from './data-folder.ts';
+import { haveSameContent, moveAnywhere } from './move-anywhere.ts';
 
 /**
  * If `isRealFolder` is false, `memory.dir` is already a link, and someone has created a real folder inside
@@ -46,12 +46,12 @@ export async function migrateMemory(
     const tellUser = (text: string) => notify(project.host, text);
     if (tracked.length === 0) {
       await moveIntoDataFolder(isRealFolder ? dir : defaults.view, linked, { leave: [], tellUser });
-      await prepareMemory(linked);
+      await prepareMemoryDir(linked);
       // A mount point cannot be replaced by a link.
       if (!(await ifExists(lstat(dir)))?.isDirectory()) return linked;
     }
     await moveIntoDataFolder(dir, inPlace, { leave: tracked, tellUser });
-    await prepareMemory(inPlace);
+    await prepareMemoryDir(inPlace);
     return inPlace;
   });
 }
@@ -101,7 +101,7 @@ async function moveIntoDataFolder(
   layout: Layout,
   { leave, tellUser }: { leave: readonly string[]; tellUser: Migration['tellUser'] },
 ): Promise<void> {
-  const dataFolder = layout.store;
+  const dataFolder = layout.dataFolder;
   if (!dataFolder) return;
   const names = (await listFolder(source)).filter((name) => !leave.includes(name));
   // Another process has finished the migration, so `names` may already list the data folder.

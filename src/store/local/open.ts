@@ -7,7 +7,7 @@ import type { DataFolder, Layout } from '../../model/layout.ts';
 import type { Project } from '../../model/project.ts';
 import { exists, ifExists } from '../../support/files.ts';
 import { showPathAs } from '../../support/shown-paths.ts';
-import { layoutOf, prepareMemory } from '../layout.ts';
+import { layoutOf, prepareMemoryDir } from '../layout.ts';
 import { followRenamedProject, linkTarget, storedFolders } from './data-folder.ts';
 
 /**
@@ -31,10 +31,10 @@ export async function openMemory(project: Project, defaults: DataFolder): Promis
   const layout = needsMigration
     ? await (await import('./migrate-memory.ts')).migrateMemory(project, defaults, isRealFolder)
     : layoutOf(dir, dataFolder);
-  if (failed(layout) || !layout.store) return layout;
-  for (const folder of [layout.store.data, layout.store.view]) showPathAs(folder, dir);
+  if (failed(layout) || !layout.dataFolder) return layout;
+  for (const folder of [layout.dataFolder.data, layout.dataFolder.view]) showPathAs(folder, dir);
   // A command that only reads must work in a read-only checkout. One that writes repeats this repair and
   // reports the error.
-  if (isUsed) await prepareMemory(layout).catch(() => undefined);
+  if (isUsed) await prepareMemoryDir(layout).catch(() => undefined);
   return layout;
 }

@@ -5,18 +5,18 @@ import type { Entry } from '../../model/entry.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
 import { nextAction } from '../../model/next-action.ts';
+import { maxAttempts } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
 import { currentStep } from '../../model/steps.ts';
-import { maxAttempts } from '../../model/work.ts';
 import { ifExists, megabyte, readBytes, writeAtomically } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { blocks, bullets, code, inline, section } from '../../support/markdown.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { compareText, digest } from '../../support/text.ts';
-import { activeJournals, lastOf, type Read } from '../journal-index.ts';
+import { activeJournals, lastEntryOf, type ReadEntries } from '../journal-index.ts';
 import { readLast } from '../journal-tail.ts';
 import { readJournal } from '../journal.ts';
-import { prepareMemory } from '../layout.ts';
+import { prepareMemoryDir } from '../layout.ts';
 
 const maxBytes = 16 * megabyte;
 const checksumLine = /^checksum: "?(\w+)"?\n/m;
@@ -94,10 +94,10 @@ type Notify = (text: string) => void;
 
 /** The owner of a ticket passes its last entry as `own`, which saves reading it back. */
 export async function refreshCurrentTicket(layout: Layout, notify: Notify, own?: Entry): Promise<void> {
-  const read: Read = (file) =>
+  const read: ReadEntries = (file) =>
     own && file === layout.journal(own.state.work.id) ? Promise.resolve({ entries: [own] }) : readLast(file);
   // `memory.dir` may have been deleted while a ticket runs.
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   // The journals are read inside the lock, so the last process to write has the newest entries.
   const copy = await withLock(
     layout.lock('current-ticket'),
@@ -106,7 +106,7 @@ export async function refreshCurrentTicket(layout: Layout, notify: Notify, own?:
       // The file may be the only readable trace of a ticket whose journal is damaged.
       return readable.length === 0 && damaged.length > 0
         ? undefined
-        : writeCurrentTicket(layout, readable.map(lastOf));
+        : writeCurrentTicket(layout, readable.map(lastEntryOf));
     },
     { timeoutMs: 5000 },
   );

@@ -1,7 +1,7 @@
 // escalation.md shows a ticket's open question, with the options and the evidence, for the person who answers
 // it.
 import type { Entry } from '../../model/entry.ts';
-import { endingOf, type Escalation } from '../../model/escalation.ts';
+import { describeExit, type Escalation } from '../../model/escalation.ts';
 import type { Layout } from '../../model/layout.ts';
 import type { State } from '../../model/state.ts';
 import { blocks, bullets, code, fenced, inline, section } from '../../support/markdown.ts';
@@ -36,7 +36,7 @@ export function renderEscalation(
     section('Why a person is needed', inline(why, 2000)),
     section(
       'What failed',
-      ran && blocks(`${code(ran.command)} ${endingOf(ran)}.`, ran.output.trim() && fenced(ran.output)),
+      ran && blocks(`${code(ran.command)} ${describeExit(ran)}.`, ran.output.trim() && fenced(ran.output)),
     ),
     section('Artifacts so far', bullets(artifacts.map((name) => `[${name}](${name})`))),
     section(

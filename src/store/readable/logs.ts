@@ -3,12 +3,12 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Entry } from '../../model/entry.ts';
 import type { Layout } from '../../model/layout.ts';
-import { isNews } from '../../model/progress.ts';
+import { isNoteworthy } from '../../model/progress.ts';
 import { readIfExists } from '../../support/files.ts';
 import { blocks, bullets, code, inline } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
 import { localDay, localTime } from '../../support/time.ts';
-import { prepareMemory } from '../layout.ts';
+import { prepareMemoryDir } from '../layout.ts';
 
 interface Addition {
   file: string;
@@ -17,7 +17,7 @@ interface Addition {
 
 function additionsFor(layout: Layout, entry: Entry): Addition[] {
   const { at, to, message, event, state } = entry;
-  if (!isNews(entry)) return [];
+  if (!isNoteworthy(entry)) return [];
   const line = `[${localTime(at)}] [${to}] #${state.work.id} ${message.replace(/<|(?<=\])\(/g, '\\$&')}\n`;
   const additions = [{ file: layout.daily(localDay(at)), text: line }];
   const run = state.gateRuns.at(-1);
@@ -35,7 +35,7 @@ function additionsFor(layout: Layout, entry: Entry): Addition[] {
 export async function appendToLogs(layout: Layout, entry: Entry): Promise<void> {
   for (const addition of additionsFor(layout, entry)) {
     // If the file was deleted along with `memory.dir`, it must be restored before anything is appended.
-    if (addition.file === layout.verifyLog) await prepareMemory(layout);
+    if (addition.file === layout.verifyLog) await prepareMemoryDir(layout);
     await append(addition);
   }
 }

@@ -5,14 +5,14 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
-import type { Repository } from '../../model/ports/git.ts';
 import type { StateBundle } from '../../model/ports/refs.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import { readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { withLock } from '../../support/lock.ts';
 import { digest } from '../../support/text.ts';
 import { localTime } from '../../support/time.ts';
-import { prepareMemory } from '../layout.ts';
+import { prepareMemoryDir } from '../layout.ts';
 
 const claimFile = 'claim.json';
 const maxGraceMs = 60_000;
@@ -49,7 +49,7 @@ export async function identifyClone(layout: Layout): Promise<Result<CloneIdentit
       await writeAtomically(layout.shared('clone'), randomBytes(16).toString('hex'));
     return (await cloneId(layout)) ?? '';
   }
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   const clone = (await cloneId(layout)) || (await withLock(layout.lock('clone'), make));
   if (failed(clone)) return clone;
   const machine = hostname()

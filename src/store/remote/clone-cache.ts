@@ -6,7 +6,7 @@ import type { WorkInProgress } from '../../model/ports/store.ts';
 import { readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { digest } from '../../support/text.ts';
-import { prepareMemory } from '../layout.ts';
+import { prepareMemoryDir } from '../layout.ts';
 import { digestOf, type Files } from './shared-files.ts';
 import { workSchema } from './ticket-bundle.ts';
 
@@ -19,7 +19,7 @@ export async function readCache<T>(
 }
 
 export async function writeCache(layout: Layout, name: string, value: unknown): Promise<void> {
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   await writeAtomically(layout.shared(`${name}.json`), JSON.stringify(value), { durable: false });
 }
 

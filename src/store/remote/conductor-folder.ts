@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import { maxParcelBytes, maxParcelFiles, type Refs } from '../../model/ports/refs.ts';
+import { maxBundleBytes, maxBundleFiles, type Refs } from '../../model/ports/refs.ts';
 import type { FolderWork } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
@@ -140,8 +140,8 @@ function bundleFolder(project: Project, { self }: Lease, local: Files): Result<R
   const bytes = sizes.reduce((sum, size) => sum + size, 0);
   // The folder is sent whole or not at all, because the next machine would delete a file that was left out.
   if (
-    local.size >= maxParcelFiles ||
-    bytes > maxParcelBytes / 2 ||
+    local.size >= maxBundleFiles ||
+    bytes > maxBundleBytes / 2 ||
     sizes.some((size) => size > maxSentFileBytes)
   )
     return failure(

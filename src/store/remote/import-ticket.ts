@@ -9,13 +9,13 @@ import type { Layout } from '../../model/layout.ts';
 import type { Refs } from '../../model/ports/refs.ts';
 import type { WorkInProgress } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
+import { isActive, startCommitOf } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
-import { isActive, startOf } from '../../model/work.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure, removeAll, writeAtomically } from '../../support/files.ts';
 import { lockOwner, tryLock } from '../../support/lock.ts';
 import { artifactsIn } from '../artifacts.ts';
-import { activeJournals, lastOf, listAsActive, listAsFinished, unlist } from '../journal-index.ts';
+import { activeJournals, lastEntryOf, listAsActive, listAsFinished, unlist } from '../journal-index.ts';
 import { readJournal } from '../journal.ts';
 import { refreshCurrentTicket } from '../readable/current-ticket.ts';
 import { cloneId } from './claims.ts';
@@ -62,7 +62,7 @@ export async function importTicket(
   if (isActive(state)) {
     // These commits may no longer be on the base branch. If one cannot be fetched, the step that needs it
     // reports that.
-    for (const each of new Set([state.work.baseCommit, startOf(state.work), state.commit]))
+    for (const each of new Set([state.work.baseCommit, startCommitOf(state.work), state.commit]))
       if (each) void (await refs.fetch([each]));
     const dir = await transfer.restoreWorktree({ ...last.state, worktree: state.worktree }, about.work);
     if (failed(dir)) return dir;
@@ -144,7 +144,7 @@ export async function catchUp(context: RemoteContext): Promise<undefined> {
   const { layout, host } = project;
   const unowned: { id: string; syncedCommit: string | undefined }[] = [];
   for (const entries of (await activeJournals(layout)).readable) {
-    const { id } = lastOf(entries).state.work;
+    const { id } = lastEntryOf(entries).state.work;
     if (isSharedTicket(id) && (await lockOwner(layout.ticketLock(id))) === undefined)
       unowned.push({ id, syncedCommit: (await readLastSync(layout, id))?.commit });
   }

@@ -3,8 +3,8 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, failure, hasTag, isTransient, type Failure, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
 import type { Refs, RefUpdate, StateBundle } from '../../model/ports/refs.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { Services } from '../../model/services.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure } from '../../support/files.ts';

@@ -6,9 +6,9 @@ import * as z from 'zod';
 import type { Entry } from '../../model/entry.ts';
 import type { Project } from '../../model/project.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
-import { tfloHome } from '../../support/links.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
 import { parseJson } from '../../support/json.ts';
+import { tfloHome } from '../../support/paths.ts';
 import { withShownPaths } from '../../support/shown-paths.ts';
 
 type Rewrite = (text: string) => string;

@@ -3,10 +3,10 @@ import { randomInt } from 'node:crypto';
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
-import type { Repository } from '../../model/ports/git.ts';
 import type { Refs } from '../../model/ports/refs.ts';
+import type { Repository } from '../../model/ports/repository.ts';
+import { isActive } from '../../model/run.ts';
 import { localSource } from '../../model/ticket.ts';
-import { isActive } from '../../model/work.ts';
 import { readLastSync } from './clone-cache.ts';
 import { doneRef, headOf, readAbouts, refOf, type Heads } from './ticket-bundle.ts';
 

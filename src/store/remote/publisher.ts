@@ -3,10 +3,10 @@
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import { maxParcelBytes, maxParcelFiles } from '../../model/ports/refs.ts';
+import { maxBundleBytes, maxBundleFiles } from '../../model/ports/refs.ts';
 import type { WorkInProgress } from '../../model/ports/store.ts';
+import { isActive } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
-import { isActive } from '../../model/work.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
@@ -210,8 +210,8 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
 function filesThatFit(files: Files): [string, string][] {
   let bytes = 0;
   return [...files]
-    .slice(0, maxParcelFiles / 2)
-    .filter(([, text]) => (bytes += Buffer.byteLength(text)) <= maxParcelBytes / 2);
+    .slice(0, maxBundleFiles / 2)
+    .filter(([, text]) => (bytes += Buffer.byteLength(text)) <= maxBundleBytes / 2);
 }
 
 /** The journal is split, so that no file grows without limit and the older pieces never change. */

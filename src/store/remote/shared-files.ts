@@ -1,7 +1,7 @@
 // Decides which tickets and files are shared with other machines, and reads a folder for sending.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { isParcelPath, maxParcelFileBytes } from '../../model/ports/refs.ts';
+import { isBundlePath, maxBundleFileBytes } from '../../model/ports/refs.ts';
 import { ifExists } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { digest } from '../../support/text.ts';
@@ -12,7 +12,7 @@ export const isSharedTicket = (id: string) => !/^(flow|skill)-\d+$/.test(id);
 export type Files = ReadonlyMap<string, string>;
 
 /** This is half of a bundle's limit, because replacing paths and secrets can make a file longer. */
-export const maxSentFileBytes = maxParcelFileBytes / 2;
+export const maxSentFileBytes = maxBundleFileBytes / 2;
 
 const artifacts =
   /^([^/]+\.(md|json|diff)|gate\/\d+\/[^/]+\.json|steps\/.+\.(md|json)|steps\/retained-[\d.]+)$/;
@@ -46,7 +46,7 @@ export async function readFolder(
     const order = (name: string) => `${name === 'rounds' ? 1 : 0}${name}`;
     for (const entry of entries.sort((a, b) => (order(a.name) < order(b.name) ? -1 : 1))) {
       const name = [...parts, entry.name].join('/');
-      if (!isParcelPath(`files/${name}`)) continue;
+      if (!isBundlePath(`files/${name}`)) continue;
       if (entry.isDirectory()) await walk([...parts, entry.name]);
       if (!entry.isFile() || !isWanted(name)) continue;
       const file = path.join(folder, name);

@@ -3,11 +3,11 @@
 import { randomBytes } from 'node:crypto';
 import type { Entry } from '../../model/entry.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { OtherMachines, RemoteTicket, Store, WorkTransfer } from '../../model/ports/store.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
-import { ticketId } from '../../model/ticket.ts';
+import { ticketIdPattern } from '../../model/ticket.ts';
 import { lockOwner } from '../../support/lock.ts';
 import { compareText, digest } from '../../support/text.ts';
 import { readJournal } from '../journal.ts';
@@ -42,7 +42,7 @@ export function createRemoteStore(
     async newestJournal(openServices, id, localEntries) {
       const services = await openServices();
       if (failed(services)) return services;
-      if (!isSharedTicket(id) || !ticketId.test(id)) return localEntries;
+      if (!isSharedTicket(id) || !ticketIdPattern.test(id)) return localEntries;
       const remote = await readRemote(services, { saveClaims: true });
       // The local journal is used while offline, so that a running ticket can still be paused.
       if (failed(remote)) return isTransient(remote) && !failed(localEntries) ? localEntries : remote;
@@ -148,7 +148,7 @@ async function readUnclaimedTickets(
   const ids: string[] = [];
   for (const ref of heads.keys()) {
     const id = ref.startsWith(openRef('')) ? ref.slice(openRef('').length) : '';
-    const isFree = ticketId.test(id) && (holderOf(id)?.hasExpired ?? true);
+    const isFree = ticketIdPattern.test(id) && (holderOf(id)?.hasExpired ?? true);
     if (isFree && (await lockOwner(project.layout.ticketLock(id))) === undefined) ids.push(id);
   }
   const abouts = await readAbouts(repository, refs, heads, ids);

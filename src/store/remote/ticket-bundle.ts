@@ -3,10 +3,10 @@
 import * as z from 'zod';
 import { entrySchema, type Entry } from '../../model/entry.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/git.ts';
-import { isParcelPath, type Refs } from '../../model/ports/refs.ts';
+import { isBundlePath, type Refs } from '../../model/ports/refs.ts';
+import type { Repository } from '../../model/ports/repository.ts';
+import { startCommitOf } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
-import { startOf } from '../../model/work.ts';
 import { parseJson } from '../../support/json.ts';
 import { parseJournal } from '../journal.ts';
 import { ownerName } from './claims.ts';
@@ -137,11 +137,11 @@ function findStateProblem(
   ];
   const leavesFolder = (file = '') => /^([\\/]|\w:)|(^|[\\/])\.\.([\\/]|$)/.test(file);
   if (
-    names.some((name) => name !== undefined && !isParcelPath(name)) ||
+    names.some((name) => name !== undefined && !isBundlePath(name)) ||
     [facts.document, facts.skill].some(leavesFolder)
   )
     return 'its journal names a file outside its folder';
-  const commits = [work.baseCommit, startOf(work), work.rework?.head, commit].filter(
+  const commits = [work.baseCommit, startCommitOf(work), work.rework?.head, commit].filter(
     (each) => each !== undefined,
   );
   return commits.every((each) => objectId.safeParse(each).success)

@@ -1,9 +1,9 @@
 // Reducers for a person's answer to an escalation.
 import { needsNote, type EscalationReason } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
-import { maxNoteLength } from '../../model/notes.ts';
-import { stepNamed, stepsOf } from '../../model/steps.ts';
-import { attemptsOf } from '../../model/work.ts';
+import { countAttempts } from '../../model/run.ts';
+import { findStep, stepsOf } from '../../model/steps.ts';
+import { maxNoteLength } from '../../model/text-limits.ts';
 import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
 import { clip } from '../../support/text.ts';
 import { withCommentsRead } from './comments.ts';
@@ -66,7 +66,7 @@ const freshAttempts: Change = { attempt: 1, wasAskedForException: undefined };
 /** A failed attempt is counted only now, because a draft or an exception could still have used its commit. */
 function abandonAttempt(context: Context): Change {
   const failedAttempts = context.failedAttempts + (context.escalation?.reason === 'attempts' ? 1 : 0);
-  return { failedAttempts, droppedAttempts: attemptsOf(context) - failedAttempts };
+  return { failedAttempts, droppedAttempts: countAttempts(context) - failedAttempts };
 }
 
 function applyOption(context: Context, option: string): Change {
@@ -147,7 +147,7 @@ function applyRetry(context: Context, step: string): Change {
       steps: redoBetween(context, work.playbook.retryFrom),
       byHand: undefined,
     };
-  const to = escalation?.reason === 'disagreement' ? stepNamed(context, step)?.back?.to : undefined;
+  const to = escalation?.reason === 'disagreement' ? findStep(context, step)?.back?.to : undefined;
   if (to === undefined) return { steps: redoSteps(context.steps, [{ id: step }]) };
   const loop = stepsBetween(context, to, step);
   return { steps: changeSteps(sendBack(context, step, to), loop, () => ({ backs: undefined })) };

@@ -1,7 +1,7 @@
 // The types that all reducers share. A reducer is a pure function that returns the fields to change.
-import { isSideEffect } from '../../model/effect.ts';
-import { isQuestionMarker } from '../../model/escalation.ts';
-import type { Pending, State } from '../../model/state.ts';
+import { isBackgroundEffect } from '../../model/effect.ts';
+import { isQuestionCommentKey } from '../../model/escalation.ts';
+import type { PendingEffect, State } from '../../model/state.ts';
 
 /** XState holds the phase as the machine's state value, and the rest of the ticket's state as its context. */
 export type Context = Omit<State, 'phase'>;
@@ -9,10 +9,10 @@ export type Change = Partial<Context>;
 
 /** Drops the pending effects, except the background ones. The runtime then stops any that are running. */
 export function cancelPendingWork({ pending }: Context): Change {
-  return { pending: withoutQuestions(pending).filter(({ effect }) => isSideEffect(effect)) };
+  return { pending: withoutQuestions(pending).filter(({ effect }) => isBackgroundEffect(effect)) };
 }
 
 /** Drops questions that still wait to be posted, since nobody needs to answer them any more. */
-export function withoutQuestions(pending: Pending[]): Pending[] {
-  return pending.filter(({ effect }) => effect.kind !== 'comment' || !isQuestionMarker(effect.marker));
+export function withoutQuestions(pending: PendingEffect[]): PendingEffect[] {
+  return pending.filter(({ effect }) => effect.kind !== 'comment' || !isQuestionCommentKey(effect.marker));
 }

@@ -4,7 +4,7 @@ import type { EventOf } from '../../model/event.ts';
 import type { Outcome, RunSpec } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
-import { driftOf } from '../../triage/drift.ts';
+import { describeChanges } from '../../triage/drift.ts';
 import { cancelPendingWork, type Change, type Context } from './context.ts';
 
 /** A run's initial state. The return type forces every field to be listed, so no old value survives. */
@@ -94,7 +94,7 @@ export function endRun(context: Context, event: EndingEvent): Change {
 }
 
 function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEvent): Outcome {
-  const drift = cardSeen && escalation?.card && driftOf(cardSeen, escalation.card);
+  const drift = cardSeen && escalation?.card && describeChanges(cardSeen, escalation.card);
   const leavesCard = drift?.reason === 'card-moved' || undefined;
   switch (event.type) {
     case 'opened':

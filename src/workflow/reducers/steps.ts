@@ -1,7 +1,7 @@
 // Reducers for the results of a playbook's steps, including an objection that sends the work back.
 import type { EventOf } from '../../model/event.ts';
 import type { StepState } from '../../model/state.ts';
-import { stepNamed } from '../../model/steps.ts';
+import { findStep } from '../../model/steps.ts';
 import {
   changeSteps,
   redoBetween,
@@ -105,15 +105,15 @@ export function stepMalformed(context: Context, event: EventOf<'step-malformed'>
 type Objected = EventOf<'step-objected'>;
 
 export function mayGoBack(context: Context, { step = '' }: Objected): boolean {
-  return (context.steps[step]?.backs ?? 0) < (stepNamed(context, step)?.back?.times ?? 0);
+  return (context.steps[step]?.backs ?? 0) < (findStep(context, step)?.back?.times ?? 0);
 }
 
 export function continuesDespiteObjection(context: Context, { step }: Objected): boolean {
-  return stepNamed(context, step)?.back?.goesOn === true;
+  return findStep(context, step)?.back?.goesOn === true;
 }
 
 export function applyObjection(context: Context, { step = '' }: Objected): Change {
-  const steps = sendBack(context, step, stepNamed(context, step)?.back?.to ?? step);
+  const steps = sendBack(context, step, findStep(context, step)?.back?.to ?? step);
   return { steps: changeSteps(steps, [{ id: step }], ({ backs = 0 }) => ({ backs: backs + 1 })) };
 }
 

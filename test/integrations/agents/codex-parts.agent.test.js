@@ -11,7 +11,7 @@ import { readLine } from '../../../src/integrations/agents/codex/transcript.ts';
 import { ticketTypes } from '../../../src/model/ticket.ts';
 import { answerSchemaOf } from '../../../src/playbooks/answers.ts';
 import { roleFor } from '../../../src/playbooks/roles/table.ts';
-import { roleShapes } from '../../../src/playbooks/step-defaults.ts';
+import { roleDefaults } from '../../../src/playbooks/step-defaults.ts';
 import { checkStrict, strictAnswer } from '../../doubles/model-responses.js';
 import { bareEnvironment, scratchFolder } from '../../helpers/scratch.js';
 
@@ -34,7 +34,7 @@ describe('a strict schema for Codex', () => {
   }
 
   const own = [{ writes: true }, { writes: false, produces: 'notes.md', back: 'develop' }];
-  for (const step of [...Object.keys(roleShapes).map((role) => ({ role })), ...own]) {
+  for (const step of [...Object.keys(roleDefaults).map((role) => ({ role })), ...own]) {
     it(`carries the answers of ${step.role ?? `an own role that ${step.writes ? 'writes' : 'objects'}`}`, () => {
       const texts = ticketTypes.map((type) => JSON.stringify(answerSchemaOf(roleFor(step, type))));
       for (const schema of [...new Set(texts)].map((text) => JSON.parse(text))) {

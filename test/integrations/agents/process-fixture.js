@@ -47,7 +47,12 @@ export function setUp(extraEnv) {
   return {
     ...{ cwd, env, recordsDir, logFile, marker, controller, processes, read },
     run: (command, changes) =>
-      processes.runUntrusted({ ...spec, command, scope: { marker, signal: controller.signal }, ...changes }),
+      processes.runUntrusted({
+        ...spec,
+        command,
+        scope: { processTag: marker, signal: controller.signal },
+        ...changes,
+      }),
     pidIn: async (name) => Number(await eventually(name, () => read(name))),
     records: () =>
       existsSync(recordsDir) ? readdirSync(recordsDir).filter((name) => name.endsWith('.child')) : [],
@@ -58,7 +63,7 @@ export function setUp(extraEnv) {
       '-e',
       `import { createProcesses } from './src/api/wiring/processes.ts';
        const processes = createProcesses({ env: process.env, recordsDir: ${JSON.stringify(recordsDir)} });
-       const spec = { ...${JSON.stringify(spec)}, scope: { marker: '${marker}/12.0', signal: new AbortController().signal } };
+       const spec = { ...${JSON.stringify(spec)}, scope: { processTag: '${marker}/12.0', signal: new AbortController().signal } };
        ${code}`,
     ],
   };

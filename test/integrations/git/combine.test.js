@@ -141,10 +141,10 @@ describe('a plain worktree', () => {
     assert.deepEqual(readdirSync(root).sort(), ['.git', '.gitignore']);
     writeFiles(root, { 'node_modules/left': '' });
     assert.equal((await p.acquire('reader', plain)).root, root);
-    assert.equal((await p.worktrees.held('reader')).root, root);
+    assert.equal((await p.worktrees.findHeld('reader')).root, root);
     assertFails(await p.ask('reader'), 'refused', /another kind of work/);
     await p.release('reader');
-    assert.equal(await p.worktrees.held('reader'), undefined);
+    assert.equal(await p.worktrees.findHeld('reader'), undefined);
     assert.equal((await p.acquire('next', plain)).root, root);
     assert.deepEqual(readdirSync(root).sort(), ['.git', '.gitignore']);
     assert.equal((await p.acquire('second')).root, warm.root);
@@ -207,7 +207,7 @@ describe('combining commits', () => {
     }
     assert.equal(git(p.dir, 'worktree', 'list').match(/tflo-plain/g).length, 1);
     assert.equal(git(p.dir, 'branch', '--list', 'tflo-saved-*'), '');
-    assert.deepEqual([(await p.worktrees.held('T-1')).root, read(held.root, 'a b')], [held.root, 'a']);
+    assert.deepEqual([(await p.worktrees.findHeld('T-1')).root, read(held.root, 'a b')], [held.root, 'a']);
     assertFails(
       await combine(p, { kind: 'merge', commit, onto: '1'.repeat(40) }),
       'missing',

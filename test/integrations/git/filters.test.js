@@ -44,11 +44,11 @@ describe('pinned filters', () => {
     it(`save the work whole after ${name}, also in a later process`, async () => {
       plant();
       await p.reopen();
-      const held = await p.worktrees.held('one');
+      const held = await p.worktrees.findHeld('one');
       assert.equal(ok(await held.isClean()), false);
       const saved = [
         ok(await held.snapshot()).tree,
-        ok(await held.freeze()).commit,
+        ok(await held.snapshotAsCommit()).commit,
         ok(await held.saveAside()),
         await commitAll(held, 'Save', { rescue: true }),
       ];

@@ -50,7 +50,7 @@ describe('a repository inside the worktree', () => {
     const worktree = await p.acquire('one');
     sh(worktree.dir, `${scaffold}; git clone -q ${makeRepository({ 'theme.css': '' }).bare} theme`);
     const all = [...files, 'site/theme/theme.css'];
-    assert.deepEqual(p.filesOf(ok(await worktree.freeze()).commit), all);
+    assert.deepEqual(p.filesOf(ok(await worktree.snapshotAsCommit()).commit), all);
     assert.ok(existsSync(path.join(worktree.dir, 'site/.git')));
     assert.deepEqual(p.filesOf(await commitAll(worktree, 'Save', { rescue: true })), all);
   });

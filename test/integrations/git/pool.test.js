@@ -70,12 +70,12 @@ describe('the worktree pool', () => {
     writeFiles(worktree.dir, { 'a.txt': 'half done\n' });
     await p.reopen();
     assert.notEqual((await p.acquire('two')).root, worktree.root);
-    for (const again of [await p.worktrees.held('one'), await p.acquire('one')]) {
+    for (const again of [await p.worktrees.findHeld('one'), await p.acquire('one')]) {
       assert.deepEqual([again.root, again.slot, read(again.dir, 'a.txt')], [worktree.root, 1, 'half done\n']);
     }
     await p.release('one');
     await p.release('one');
-    assert.equal(await p.worktrees.held('one'), undefined);
+    assert.equal(await p.worktrees.findHeld('one'), undefined);
     assertFails(await worktree.commit('Too late', { scope: newScope() }), 'missing', /deleted or released/);
     git(p.dir, 'switch', '-q', 'one');
     assertFails(await p.ask('one'), 'refused', /checked out in/);
@@ -180,7 +180,9 @@ describe('the worktree pool', () => {
     it(`calls a reused worktree clean though git reports ${name} as changed`, async () => {
       const p = await project({ '.gitattributes': '*.txt text\n', 'a.txt': 'a\n' });
       const reuse = async (holder) => {
-        const { worktree, left } = ok(await p.ask(holder, { commit: git(p.dir, 'rev-parse', 'HEAD') }));
+        const { worktree, snapshot: left } = ok(
+          await p.ask(holder, { commit: git(p.dir, 'rev-parse', 'HEAD') }),
+        );
         const changed = await worktree.changedTracked();
         ok(await p.worktrees.release('work', holder));
         assert.deepEqual([left?.head, changed], [git(p.dir, 'rev-parse', 'HEAD'), []]);
@@ -200,11 +202,11 @@ a\r
 
   it('returns a worktree’s snapshot when that is known without `git status`', async () => {
     const p = await project();
-    const { worktree, left } = ok(await p.ask('one'));
+    const { worktree, snapshot: left } = ok(await p.ask('one'));
     assert.deepEqual(left, await worktree.snapshot());
-    assert.equal(ok(await p.ask('one')).left, undefined);
+    assert.equal(ok(await p.ask('one')).snapshot, undefined);
     await p.reopen({ setup: 'true' });
-    assert.equal(ok(await p.ask('two')).left, undefined);
+    assert.equal(ok(await p.ask('two')).snapshot, undefined);
   });
 
   it('saves edits in a released worktree whose index is corrupt', async () => {
@@ -280,7 +282,7 @@ a\r
         const saved = commitFiles(root, { 'saved.txt': 'saved\n' });
         writeFiles(root, { 'a.txt': 'unsaved\n' });
         mishap(root, p);
-        assert.equal((await p.worktrees.held('one')) !== undefined, expected === 'unsaved\n');
+        assert.equal((await p.worktrees.findHeld('one')) !== undefined, expected === 'unsaved\n');
         const again = await p.acquire('one');
         assert.deepEqual([read(again.dir, 'a.txt'), git(again.root, 'rev-parse', 'HEAD')], [expected, saved]);
         assert.equal(commitFiles(again.root, { 'more.txt': 'x' }), git(p.dir, 'rev-parse', 'one'));

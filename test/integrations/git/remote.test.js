@@ -290,7 +290,7 @@ describe('reaching the remote', () => {
     writeScript(path.join(p.bare, 'hooks/pre-receive'), 'env > seen');
     const scope = newScope();
     ok(await p.repository.push(p.base, 'one', scope));
-    assert.match(read(p.bare, 'seen'), new RegExp(`TFLO_MARKERS=${scope.marker}`));
+    assert.match(read(p.bare, 'seen'), new RegExp(`TFLO_MARKERS=${scope.processTag}`));
     assert.doesNotMatch(read(p.bare, 'seen'), /made-up/);
   });
 

@@ -112,7 +112,7 @@ describe('the folder of a ticket', () => {
     const other = path.join(p.dir, '../other');
     git(p.dir, 'worktree', 'add', '-q', '--detach', other);
     const { worktrees } = ok(await open(other, { env: p.settings.env }));
-    assert.equal((await worktrees.held('t4')).root, four.root);
+    assert.equal((await worktrees.findHeld('t4')).root, four.root);
     commitFiles(four.root, { 'work.txt': 'work\n' });
     rmSync(p.settings.home, { recursive: true });
     assert.equal(read((await ticket(p, 4)).dir, 'work.txt'), 'work\n');

@@ -65,9 +65,9 @@ describe('the digests of git’s hooks and config', () => {
   let last;
   for (const [name, expected, change] of changes) {
     it(`shows ${name} as ${expected.join(', ') || 'nothing'}`, async () => {
-      const before = last ?? ok(await worktree.trusted());
+      const before = last ?? ok(await worktree.gitConfigDigests());
       change();
-      last = ok(await worktree.trusted());
+      last = ok(await worktree.gitConfigDigests());
       const differing = Object.keys({ ...before, ...last }).filter((key) => before[key] !== last[key]);
       assert.deepEqual(differing.sort(), expected);
     });

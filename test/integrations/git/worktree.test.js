@@ -154,7 +154,7 @@ describe('a commit’s hooks', () => {
     assert.equal(ok(await p.attempt(scope)).commit, git(p.dir, 'rev-parse', 'one'));
     assert.doesNotMatch(read(env.HOME, 'seen'), /made-up/);
     assert.equal(
-      (await createProcesses({ env, recordsDir: scratchFolder() }).sweep(scope.marker)).stopped,
+      (await createProcesses({ env, recordsDir: scratchFolder() }).sweep(scope.processTag)).stopped,
       1,
     );
   });

@@ -33,8 +33,8 @@ describe("Bots that write tflo's marker on GitHub", () => {
       ]) {
         const tracker = trackerOn(github, { token });
         const ticket = await tracker.ticket('1');
-        const { isByWriter } = await tracker.provenance(ticket);
-        assert.deepEqual([ticket.comments.length === 1, isByWriter], [expected, expected]);
+        const { isByCollaborator } = await tracker.provenance(ticket);
+        assert.deepEqual([ticket.comments.length === 1, isByCollaborator], [expected, expected]);
       }
     });
   }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { attachmentsOf, readBody, withTicks } from '../../../src/integrations/github/issues/body.ts';
 import { skipRules } from '../../../src/triage/eligibility.ts';
-import { pickCard } from '../../../src/triage/pick.ts';
+import { pickTicket } from '../../../src/triage/pick.ts';
 import { deskContract } from '../../contracts/desk.js';
 import { trackerContract } from '../../contracts/tracker.js';
 import { issueOfCard } from '../../doubles/github/cards.js';
@@ -301,7 +301,7 @@ describe('GitHub Issues', () => {
     github.addIssue({ html_url: `${url}/1` });
     const board = await tracker.board();
     assert.equal(board.url, url);
-    for (const end of ['/1', '/1/', '/1#issuecomment-2']) assert.equal(pickCard(board, url + end).id, '1');
-    assert.equal(pickCard(board, `${url.replace('shop', 'other')}/1`).kind, 'usage');
+    for (const end of ['/1', '/1/', '/1#issuecomment-2']) assert.equal(pickTicket(board, url + end).id, '1');
+    assert.equal(pickTicket(board, `${url.replace('shop', 'other')}/1`).kind, 'usage');
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { wordsOf } from '../../../src/model/ticket.ts';
+import { editableText } from '../../../src/model/ticket.ts';
 import { trackerOn, useGitHub } from '../../helpers/github-issues.js';
 
 const list = (id) => ({ id, name: id, archived: false });
@@ -72,8 +72,8 @@ describe("Outsiders' GitHub issues", () => {
     const { github, tracker } = await start({ prefix: '/api/v3' });
     const issue = github.addIssue({ by: 'outsider', labels: ['agent'] });
     const read = async () => tracker.provenance(await firstTicket(tracker));
-    const { isByWriter, editedAt, applied } = await read();
-    assert.deepEqual([isByWriter, editedAt, applied[0].isByWriter], [false, undefined, false]);
+    const { isByCollaborator, editedAt, applied } = await read();
+    assert.deepEqual([isByCollaborator, editedAt, applied[0].isByCollaborator], [false, undefined, false]);
     await read();
     assert.equal(queries(github), 1);
 
@@ -81,7 +81,7 @@ describe("Outsiders' GitHub issues", () => {
     const after = await read();
     assert.deepEqual(
       [after.editedAt, after.words, queries(github)],
-      [issue.updatedAt, wordsOf(await tracker.ticket('1')), 2],
+      [issue.updatedAt, editableText(await tracker.ticket('1')), 2],
     );
   });
 
@@ -137,7 +137,7 @@ describe("Outsiders' GitHub issues", () => {
     const { me, cards } = await tracker.board();
     const provenances = await Promise.all(cards.map((card) => tracker.provenance(card)));
     assert.deepEqual(
-      provenances.map(({ isByWriter }) => isByWriter),
+      provenances.map(({ isByCollaborator }) => isByCollaborator),
       [false, true],
     );
     assert.equal(await tracker.assign('2', me, true), undefined);

@@ -51,7 +51,7 @@ describe('Feedback on a pull request on GitHub', () => {
     const { file, line, thread, context } = feedback[2];
     assert.deepEqual([file, line, thread], ['cart.js', 20, String(id)]);
     assert.match(context, /\+the discount\n\nmaintainer wrote: That is right\.\n\ntflo wrote: Done\.$/);
-    assert.equal(feedback[4].id, (await t.details()).verdicts.find(({ approves }) => !approves).id);
+    assert.equal(feedback[4].id, (await t.details()).reviews.find(({ approves }) => !approves).id);
     t.push('topic', { more: '' });
     assert.deepEqual(await t.feedback(), feedback.slice(0, -1));
   });

@@ -76,7 +76,7 @@ describe('Reading pull requests on GitHub', () => {
   it('takes each reviewer’s latest approval or request for changes', async () => {
     const { review, dismiss } = t.github;
     const words = async () =>
-      (await t.details()).verdicts.map((each) => [each.by, each.approves, each.isByWriter]);
+      (await t.details()).reviews.map((each) => [each.by, each.approves, each.isByCollaborator]);
     review(1, { state: 'CHANGES_REQUESTED', body: 'No.' });
     review(1, { body: 'A thought.' });
     review(1, { state: 'APPROVED', by: 'outsider' });
@@ -87,7 +87,7 @@ describe('Reading pull requests on GitHub', () => {
     ]);
     review(1, { state: 'APPROVED' });
     t.push('topic', { more: '' });
-    const [{ approves, commit }] = (await t.details()).verdicts;
+    const [{ approves, commit }] = (await t.details()).reviews;
     assert.deepEqual([approves, commit], [true, t.head]);
     dismiss(1);
     assert.deepEqual(await words(), [['outsider', true, false]]);

@@ -61,9 +61,9 @@ describe('What GitHub issues and pull requests share', () => {
     ]);
     const of = ({ id, at }) => ({ id: String(id), at });
     assert.deepEqual(applied, [
-      { name: 'agent', ...of(issue.events[2]), isByWriter: false, isByMe: false },
-      { name: 'triaged', ...of(issue.events[3]), isByWriter: true, isByMe: true },
-      { name: 'unrecorded', isByWriter: false, isByMe: false },
+      { name: 'agent', ...of(issue.events[2]), isByCollaborator: false, isByMe: false },
+      { name: 'triaged', ...of(issue.events[3]), isByCollaborator: true, isByMe: true },
+      { name: 'unrecorded', isByCollaborator: false, isByMe: false },
     ]);
   });
 

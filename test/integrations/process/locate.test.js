@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
-import { thisHost } from '../../../src/integrations/process/host.ts';
+import { thisMachine } from '../../../src/integrations/process/machine.ts';
 import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { usualFolders } from '../../../src/integrations/process/locate.ts';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
@@ -14,7 +14,7 @@ function setUp(programs, variables = {}, files = {}) {
   writeFiles(env.HOME, { ...programs, ...files });
   for (const name of Object.keys(programs)) chmodSync(path.join(env.HOME, name), 0o755);
   const processes = createProcesses({ env, recordsDir: scratchFolder('records') });
-  const scope = { marker: randomUUID(), signal: new AbortController().signal };
+  const scope = { processTag: randomUUID(), signal: new AbortController().signal };
   return {
     locate: async (...args) => (await processes.locate(...args))?.replace(`${env.HOME}/`, ''),
     run: (command) => processes.runTrusted({ command, cwd: env.HOME, scope, timeoutMs: 100_000 }),
@@ -65,7 +65,7 @@ describe('finding a program with a bare PATH', () => {
   });
 
   it('looks in the machine’s folders only while TFLO_SEARCH_PATH is not set', async () => {
-    const host = { ...thisHost, kindOf: async () => 'folder' };
+    const host = { ...thisMachine, kindOf: async () => 'folder' };
     assert.deepEqual((await usualFolders({}, host)).slice(0, 2), ['/opt/homebrew/bin', '/usr/local/bin']);
     assert.deepEqual(await usualFolders({ TFLO_SEARCH_PATH: '' }, host), []);
   });

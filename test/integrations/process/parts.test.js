@@ -6,7 +6,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { maxLogBytes, openCappedLog } from '../../../src/integrations/process/capped-log.ts';
 import { parsePs, psColumns } from '../../../src/integrations/process/process-table.ts';
-import { redacting, splittingLines, tailOf } from '../../../src/support/text-streams.ts';
+import { redacting, splittingLines, createTailBuffer } from '../../../src/support/text-streams.ts';
 import { awakeClock } from '../../../src/support/time.ts';
 import { findTree } from '../../../src/integrations/process/stop.ts';
 import { registerSecret } from '../../../src/support/secrets.ts';
@@ -48,7 +48,7 @@ describe('a child’s output', () => {
   });
 
   it('keeps its end without half a character', () => {
-    const tail = tailOf(5);
+    const tail = createTailBuffer(5);
     for (const text of ['x'.repeat(50_000), '🔥🔥', '🔥']) tail.write(text);
     assert.deepEqual([tail.take(), tail.take()], ['🔥🔥', '']);
   });

@@ -6,7 +6,7 @@ import { permissionArguments } from '../../../src/integrations/agents/claude/lau
 import '../../../src/integrations/providers.ts';
 import { withoutSecrets } from '../../../src/support/secrets.ts';
 import { withVariables } from '../../../src/support/variables.ts';
-import { isStoreAlias } from '../../../src/integrations/process/host.ts';
+import { isStoreAlias } from '../../../src/integrations/process/machine.ts';
 import { planLaunch } from '../../../src/integrations/process/launch.ts';
 import { locate } from '../../../src/integrations/process/locate.ts';
 import { stopWindowsTree } from '../../../src/integrations/process/stop.ts';

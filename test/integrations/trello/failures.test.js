@@ -100,13 +100,13 @@ describe('Trello: failures', () => {
   });
 
   it('asks again when a read stalls', async () => {
-    const { trello, tracker } = await open({ patience: { readMs: 1000 } });
+    const { trello, tracker } = await open({ timeLimits: { readMs: 1000 } });
     trello.fault({ path: /cards$/, answer: 'hang' });
     assert.equal((await tracker.board()).cards.length, 1);
   });
 
   it('ends a call whose time is up', async () => {
-    const { trello, tracker } = await open({ patience: { callMs: 100 } });
+    const { trello, tracker } = await open({ timeLimits: { callMs: 100 } });
     trello.fault({ answer: 'hang', times: Infinity });
     const { kind, cause } = await tracker.board();
     assert.deepEqual([kind, /did not answer in time/.test(cause)], ['network', true]);

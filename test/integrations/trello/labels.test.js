@@ -26,8 +26,8 @@ describe('Trello: labels and parts', () => {
     assert.ok(after.updatedAt > before.updatedAt);
     const { length } = trello.requests;
     assert.deepEqual(await tracker.provenance(after), {
-      isByWriter: true,
-      applied: [{ name: 'agent', isByWriter: true, isByMe: false }],
+      isByCollaborator: true,
+      applied: [{ name: 'agent', isByCollaborator: true, isByMe: false }],
     });
     assert.equal(trello.requests.length, length);
   });

@@ -89,7 +89,7 @@ describe('Trello: writing', () => {
   }
 
   it('does not repeat a write that hangs, and the next call finds it done', async () => {
-    const { trello, tracker, trackerWith, key } = await open({ patience: { callMs: 2000 } });
+    const { trello, tracker, trackerWith, key } = await open({ timeLimits: { callMs: 2000 } });
     trello.fault({ method: 'POST', answer: 'hang', applied: true });
     assert.equal((await tracker.comment(key(), 'status', 'Claimed.')).kind, 'network');
     assert.equal(await trackerWith().comment(key(), 'status', 'Claimed.'), undefined);

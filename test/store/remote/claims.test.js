@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { mock } from 'node:test';
 import { applyDecisions } from '../../../src/conductor/apply.ts';
-import { withBooks } from '../../../src/conductor/ledger-store.ts';
+import { withLedger } from '../../../src/conductor/ledger-store.ts';
 import { exclusively, readConductorFile, withConductorFolder } from '../../../src/conductor/access.ts';
 import { expiryMsOf } from '../../../src/store/remote/claims.ts';
 import { takeLease, trustedFraction } from '../../../src/store/remote/lease.ts';
@@ -199,7 +199,7 @@ describe("the conductor's folder", () => {
     const post = mock.fn(async () => undefined);
     const stage = { project: one.project, services: { ...one.services, post } };
     const decisions = [{ effects: [{ kind: 'post' }] }];
-    const late = await withBooks(stage, async (books) => {
+    const late = await withLedger(stage, async (books) => {
       await applyDecisions(stage, books, decisions);
       endLease(remote, 'conductor');
       ok(await takeLease(two.services, 'conductor'));

@@ -5,9 +5,9 @@ import { addAgentSkills, detectSetup, hasLocalTickets, missingAgentSkills } from
 import { trackerProviders } from '../../../integrations/providers.ts';
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import type { Project } from '../../../model/project.ts';
+import { inEditorWords } from '../../advice.ts';
 import { loadProject } from '../../hosts.ts';
-import { runCommand, emit, tellFailure } from '../../messages.ts';
-import { forPalette } from '../../palette.ts';
+import { runCommand, showMessage, showFailure } from '../../messages.ts';
 import type { Folder } from '../../workspace/folder.ts';
 import { chooseFolder } from '../choose.ts';
 import type { Command, Editor } from '../command.ts';
@@ -43,12 +43,12 @@ export const setup: Command = async (editor, given) => {
   const { draft, ticketFile, warnings } = written;
   const target = { folder: folder.path };
   if (ticketFile) await vscode.window.showTextDocument(vscode.Uri.file(ticketFile));
-  if (warnings.length > 0) emit('Warning', forPalette(warnings.join(' ')));
+  if (warnings.length > 0) showMessage('Warning', inEditorWords(warnings.join(' ')));
   await offerSkills({ ...state.project, settings: draft.settings });
   const next = ticketFile
     ? 'Add any details to the ticket and save it, then start it.'
     : 'Start takes the top ticket.';
-  emit('Information', `tflo is set up in ${folder.name}. ${next}`, {
+  showMessage('Information', `tflo is set up in ${folder.name}. ${next}`, {
     Start: () => runCommand('start', target),
     ...(state.answers.conductor && { 'Preview a Sync': () => runCommand('previewSync', target) }),
     Doctor: () => runCommand('doctor', target),
@@ -72,9 +72,9 @@ async function offerSkills(project: Project): Promise<void> {
   if (project.settings.agent.kind === 'manual' || (await missingAgentSkills(project)).length === 0) return;
   const add = async () => {
     const added = await addAgentSkills(project);
-    if (failed(added)) tellFailure(added);
+    if (failed(added)) showFailure(added);
   };
-  emit(
+  showMessage(
     'Information',
     'Add /tflo, /handoff and /handoff-receive to this repository, as skills for your agent?',
     { Add: add },

@@ -1,7 +1,7 @@
 // The steps that ask where the tickets are, and for a first ticket on an empty local board.
 import { findTracker, trackerProviders } from '../../../integrations/providers.ts';
 import { failed } from '../../../model/failure.ts';
-import { failureText } from '../../palette.ts';
+import { failureText } from '../../advice.ts';
 import { tryListingBoards } from './board.ts';
 import { tryExistingTokens } from './sign-in.ts';
 import type { Step } from './steps.ts';

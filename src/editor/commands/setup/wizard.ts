@@ -2,8 +2,8 @@
 import * as vscode from 'vscode';
 import { cancelled, failed, type Failure, type Result } from '../../../model/failure.ts';
 import { registerSecret } from '../../../support/secrets.ts';
-import { inertLine } from '../../inert.ts';
-import { openAddress } from '../../open-address.ts';
+import { openAddress } from '../../open-safely.ts';
+import { sanitizeLine } from '../../sanitize.ts';
 
 export interface Option<T> {
   label: string;
@@ -81,7 +81,7 @@ export class Wizard implements vscode.Disposable {
         Promise.resolve(check?.(text)).then((flaw) => {
           if (flaw === undefined) return answer(text);
           box.busy = false;
-          box.validationMessage = inertLine(flaw, 400);
+          box.validationMessage = sanitizeLine(flaw, 400);
         }, fail);
       }),
     );
@@ -128,15 +128,15 @@ export class Wizard implements vscode.Disposable {
 
 function createList<T>(placeholder: string, options: Option<T>[]) {
   const items = options.map(({ label, description = '', problem, icon, value, isCurrent }) => ({
-    label: inertLine(label),
-    description: inertLine(description),
-    detail: problem && `$(error) ${inertLine(problem, 400)}`,
+    label: sanitizeLine(label),
+    description: sanitizeLine(description),
+    detail: problem && `$(error) ${sanitizeLine(problem, 400)}`,
     iconPath: icon === undefined ? undefined : new vscode.ThemeIcon(icon),
     value,
     isCurrent,
   }));
   const box = vscode.window.createQuickPick<(typeof items)[number]>();
-  return Object.assign(box, { items, placeholder: inertLine(placeholder), matchOnDescription: true });
+  return Object.assign(box, { items, placeholder: sanitizeLine(placeholder), matchOnDescription: true });
 }
 
 /** Asks for a single secret. Returns undefined if the user cancels. */

@@ -1,6 +1,6 @@
 // The steps that ask how tickets are worked on: the agent, the checks, the personas and the conductor.
 import { conductorSwitches } from '../../../api/onboarding.ts';
-import { isKnown, knownAgents } from '../../../model/agents.ts';
+import { isKnownAgent, knownAgents } from '../../../model/agents.ts';
 import { failed } from '../../../model/failure.ts';
 import type { Answers, SetupState, Step } from './steps.ts';
 import type { Option } from './wizard.ts';
@@ -20,7 +20,7 @@ const agentStep: Step = {
     if (!agents.some((kind) => kind === configured))
       options.unshift({
         label: `Keep "${configured}"`,
-        description: isKnown(configured) ? 'as in tflo.json, but not found on PATH' : 'as in tflo.json',
+        description: isKnownAgent(configured) ? 'as in tflo.json, but not found on PATH' : 'as in tflo.json',
         icon: 'json',
         value: undefined,
         isCurrent: answers.agent === undefined,

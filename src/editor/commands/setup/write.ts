@@ -11,8 +11,8 @@ import {
 import { findTracker, providers } from '../../../integrations/providers.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import { localSource } from '../../../model/ticket.ts';
+import { failureText } from '../../advice.ts';
 import { loadProject } from '../../hosts.ts';
-import { failureText } from '../../palette.ts';
 import type { Editor } from '../command.ts';
 import { answersFor, type SetupState } from './steps.ts';
 

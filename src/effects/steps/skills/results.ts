@@ -1,7 +1,7 @@
 // The results of a skill's three layers of tests (structure, scripts and scenarios), as data and as Markdown.
 import type { ScriptRun } from '../../../gate/skill/scripts.ts';
 import type { Fault } from '../../../gate/skill/structure.ts';
-import { endingOf } from '../../../model/escalation.ts';
+import { describeExit } from '../../../model/escalation.ts';
 import type { Judgement } from '../../../playbooks/roles/skill/testing.ts';
 import type { Artifacts } from '../../../store/artifacts.ts';
 import { blocks, bullets, code, fenced, inline, section } from '../../../support/markdown.ts';
@@ -45,7 +45,7 @@ export function summarizeLayers({ faults, scripts, lacksScripts, scenarios }: Sk
   ];
 }
 
-const describeRun = (run: ScriptRun) => (run.passed ? 'passed' : endingOf(run));
+const describeRun = (run: ScriptRun) => (run.passed ? 'passed' : describeExit(run));
 
 export function renderTestResults(tests: SkillTests): string {
   const { faults = [], scripts = [], scenarios = [] } = tests;

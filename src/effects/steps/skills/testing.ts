@@ -1,9 +1,9 @@
 // Tests a skill in three layers: tflo checks its structure and runs its scripts, and an agent judges its
 // scenarios.
 import path from 'node:path';
-import { slipOf } from '../../../gate/rules/criteria.ts';
+import { findReviewMistake } from '../../../gate/rules/criteria.ts';
+import { findFilesOutside } from '../../../gate/skill/outside-files.ts';
 import { runSkillScripts } from '../../../gate/skill/scripts.ts';
-import { straysOf } from '../../../gate/skill/strays.ts';
 import { structureFaults, type Fault } from '../../../gate/skill/structure.ts';
 import type { EffectResult } from '../../../model/event.ts';
 import { failed, type Result } from '../../../model/failure.ts';
@@ -12,14 +12,14 @@ import { bullets } from '../../../support/markdown.ts';
 import { clipMiddle, plural } from '../../../support/text.ts';
 import { minutesToMs } from '../../../support/time.ts';
 import type { EffectContext } from '../../context.ts';
-import { watchTrust } from '../../git-config-guard.ts';
-import { answerOf } from '../../stored-artifacts.ts';
+import { watchGitConfig } from '../../git-config-guard.ts';
+import { readRoleAnswer } from '../../stored-artifacts.ts';
 import { readyWorktree } from '../../worktree/acquire.ts';
 import { readTextInside } from '../documents.ts';
 import type { RoleHooks } from '../role-hooks.ts';
 import type { StepResult } from '../step-artifacts.ts';
-import { skillFolderBriefing } from './writing.ts';
 import { fixesFor, readSkillTests, renderTestResults, saveSkillTests, summarizeLayers } from './results.ts';
+import { skillFolderBriefing } from './writing.ts';
 
 async function skillFolder(context: EffectContext) {
   const worktree = await readyWorktree(context);
@@ -33,7 +33,7 @@ async function findFaults(context: EffectContext) {
   const { services, state } = context;
   const found = await skillFolder(context);
   if (failed(found)) return found;
-  const now = await found.worktree.freeze();
+  const now = await found.worktree.snapshotAsCommit();
   if (failed(now)) return now;
   const changed = await services.repository.changedFiles(state.work.baseCommit, now.tree);
   if (failed(changed)) return changed;
@@ -41,7 +41,7 @@ async function findFaults(context: EffectContext) {
   const faults: Fault[] = await structureFaults(found.dir);
   if (faults.length === 0 && !changed.some((file) => file.path === `${folder}/SKILL.md`))
     faults.push({ file: 'SKILL.md', problem: 'git ignores SKILL.md, so it cannot be committed.' });
-  for (const file of straysOf(changed, folder).slice(0, 20))
+  for (const file of findFilesOutside(changed, folder).slice(0, 20))
     faults.push({ file, problem: `${file} is outside the skill's folder, and must be as it was.` });
   return { ...found, faults, commit: now.commit };
 }
@@ -60,7 +60,7 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
   const found = await findFaults(context);
   if (failed(found)) return found;
   // The scripts are the agent's code, and can change the repository's hooks just as the agent can.
-  const checkGitConfig = await watchTrust(context, found.worktree, 'test-skill');
+  const checkGitConfig = await watchGitConfig(context, found.worktree, 'test-skill');
   if (failed(checkGitConfig)) return checkGitConfig;
   const isUnsound = found.faults.length > 0;
   const scripts = isUnsound
@@ -77,7 +77,7 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
   const gitConfigChange = await checkGitConfig();
   if (gitConfigChange) return gitConfigChange;
   if (failed(scripts)) return scripts;
-  const planned = (await answerOf(planner, state, artifacts))?.scriptTests ?? [];
+  const planned = (await readRoleAnswer(planner, state, artifacts))?.scriptTests ?? [];
   const tests = {
     commit: found.commit,
     faults: found.faults,
@@ -98,7 +98,7 @@ export const judgeHooks: RoleHooks<Judgement> = {
     const { state, artifacts } = context;
     const found = await skillFolder(context);
     if (failed(found)) return found;
-    const planned = (await answerOf(planner, state, artifacts))?.scenarios ?? [];
+    const planned = (await readRoleAnswer(planner, state, artifacts))?.scenarios ?? [];
     const mistakes: string[] = [];
     const scenarios = [];
     for (const [index, { kind, request }] of planned.entries()) {
@@ -107,7 +107,11 @@ export const judgeHooks: RoleHooks<Judgement> = {
       const name = claim?.file?.replace(`${state.facts.skill ?? ''}/`, '');
       const file = name === undefined ? undefined : await readTextInside(found.dir, name);
       const cited = file && { path: file.name, content: file.text };
-      const mistake = slipOf({ text: request, claim: claim && { ...claim, met: claim.passed }, cited });
+      const mistake = findReviewMistake({
+        text: request,
+        claim: claim && { ...claim, met: claim.passed },
+        cited,
+      });
       if (mistake !== undefined) mistakes.push(`Scenario ${index + 1} ${mistake}.`);
       else if (claim) scenarios.push({ ...claim, kind, request, file: file?.name });
     }

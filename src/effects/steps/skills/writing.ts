@@ -86,7 +86,7 @@ export const documenterHooks: RoleHooks = {
     if (tested === undefined) return {};
     const worktree = await readyWorktree(context);
     if (failed(worktree)) return worktree;
-    const now = await worktree.freeze();
+    const now = await worktree.snapshotAsCommit();
     if (failed(now)) return now;
     const changed = await pathsChanged(services.repository, tested, now.commit);
     if (failed(changed)) return changed;

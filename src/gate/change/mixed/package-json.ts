@@ -1,12 +1,12 @@
 // Separates the check settings in package.json and composer.json from the other keys.
-import { objectIn } from '../../../support/json.ts';
-import type { MixedFormat } from './mixture.ts';
+import { parseJsonObject } from '../../../support/json.ts';
+import type { MixedFormat } from './formats.ts';
 
 type Manifest = Record<string, unknown>;
 
 /** Returns undefined if the text is not a JSON object. */
 export function readManifest(text: string): Manifest | undefined {
-  return objectIn(text || '{}');
+  return parseJsonObject(text || '{}');
 }
 
 function byKeys(settingKey: RegExp): MixedFormat {

@@ -4,7 +4,7 @@ import { lineFinder } from '../../lines.ts';
 import type { Change } from '../change.ts';
 import { folderOf, joined, nameOf } from '../paths.ts';
 import { countOf, readSource } from '../source.ts';
-import type { MixedFormat } from './mixture.ts';
+import type { MixedFormat } from './formats.ts';
 
 interface TestItem {
   /** The item's name, and a number that tells items of the same name apart. */

@@ -1,7 +1,7 @@
 // Separates the check settings in TOML and INI files from the rest. It works on lines and not with a TOML
 // parser, because a restored file must keep its comments and layout for any formatter among the checks.
 import { countOf, readSource } from '../source.ts';
-import type { MixedFormat } from './mixture.ts';
+import type { MixedFormat } from './formats.ts';
 
 interface Section {
   name: string;

@@ -1,5 +1,5 @@
 // Reads the output of `go test`: plain, with -v, and with -json.
-import { objectIn } from '../../../support/json.ts';
+import { parseJsonObject } from '../../../support/json.ts';
 import { detached, loadFailure, locateGoParents, tally, type Status, type TestCase } from '../cases.ts';
 import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
 import { resolveInGoPackage } from '../paths.ts';
@@ -116,7 +116,7 @@ export function readGo(collector: ResultCollector): RunnerReader {
 
   return {
     onLine(text, stream) {
-      if (/^\{"(?:Time|Action|ImportPath)":/.test(text)) return onEvent(objectIn(text) ?? {});
+      if (/^\{"(?:Time|Action|ImportPath)":/.test(text)) return onEvent(parseJsonObject(text) ?? {});
       onCompiler(text);
       if (stream === 'stdout') onText(text);
     },

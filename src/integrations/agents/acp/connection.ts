@@ -7,7 +7,7 @@ import {
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk';
 import type { Processes, ProcessResult, UntrustedSpec } from '../../../model/ports/processes.ts';
-import { objectIn } from '../../../support/json.ts';
+import { parseJsonObject } from '../../../support/json.ts';
 import { tailOfText } from '../progress.ts';
 import { notification, permissionRequest, type PermissionRequest, type Update } from './messages.ts';
 
@@ -96,7 +96,7 @@ export async function converse<T>(
       kind: 'agent',
       ...{ ...spec, onStart, onLine },
       isBusy: () => listener?.isBusy() === true,
-      scope: { marker: spec.scope.marker, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
+      scope: { processTag: spec.scope.processTag, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
       onErrorLine(line) {
         onOtherOutput(line);
         if (!done.signal.aborted) listener?.onErrorLine(line);
@@ -119,6 +119,6 @@ export async function converse<T>(
 
 function parse(line: string): Record<string, unknown> | undefined {
   if (!line.startsWith('{')) return undefined;
-  const message = objectIn(line);
+  const message = parseJsonObject(line);
   return message?.jsonrpc === '2.0' ? message : undefined;
 }

@@ -3,9 +3,9 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Trusted } from '../../../model/ports/worktrees.ts';
+import type { GitConfigDigests } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
-import { followLinks } from '../../../support/links.ts';
+import { followLinks } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { cleanName } from '../output.ts';
@@ -33,7 +33,7 @@ export function isGuardedKey(key: string): boolean {
 const maxDepth = 3;
 const maxFolderEntries = 1000;
 
-export async function digestGitConfig(worktree: Target): Promise<Result<Trusted>> {
+export async function digestGitConfig(worktree: Target): Promise<Result<GitConfigDigests>> {
   const worktreeConfig = await readConfig(worktree.git);
   if (failed(worktreeConfig)) return worktreeConfig;
   const has = (pattern: RegExp) => worktreeConfig.some(([key]) => pattern.test(key));

@@ -5,7 +5,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { GitWatches, WatchId } from '../../../model/ports/worktrees.ts';
+import type { GitConfigGuard, WatchId } from '../../../model/ports/worktrees.ts';
 import { exists, isInside, listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
@@ -37,7 +37,7 @@ const folderOf = ({ dataDir }: GitContext) => path.join(dataDir, 'watches');
 const fileOf = (context: GitContext, { holder, key }: WatchId) =>
   path.join(folderOf(context), `${digest(`${holder} ${key}`)}.json`);
 
-export function createWatches(context: GitContext): GitWatches {
+export function createWatches(context: GitContext): GitConfigGuard {
   return {
     begin: (id, worktree) => catchDiskErrors(begin(context, id, worktree)),
     end: (id) => catchDiskErrors(remove(fileOf(context, id)).then(() => undefined)),

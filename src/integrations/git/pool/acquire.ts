@@ -83,7 +83,7 @@ export async function acquire(
   return {
     worktree: createWorktree(worktree, lease),
     ...(setupFailure && { setupFailure }),
-    ...(left && { left }),
+    ...(left && { snapshot: left }),
   };
 }
 

@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { PathList } from '../../../model/ports/git.ts';
+import type { PathList } from '../../../model/ports/repository.ts';
 import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
 import { once } from '../../../support/memoize.ts';

@@ -1,8 +1,8 @@
 // Resets a worktree's tracked files and submodules to a commit.
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
-import type { PathList } from '../../../model/ports/git.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
+import type { PathList } from '../../../model/ports/repository.ts';
 import { pathList } from '../../../support/path-list.ts';
 import { ownCredentials } from '../environment.ts';
 import type { Git } from '../git.ts';

@@ -1,7 +1,7 @@
 // Chooses the `setup` command, and finds the files whose change means that it must run again.
 import path from 'node:path';
 import * as z from 'zod';
-import type { PathList } from '../../../model/ports/git.ts';
+import type { PathList } from '../../../model/ports/repository.ts';
 import { pathsWhere } from '../../../support/path-list.ts';
 import { parentsOf } from '../paths.ts';
 import { readJsonFile } from './leases.ts';

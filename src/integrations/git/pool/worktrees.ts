@@ -18,10 +18,11 @@ export function createWorktrees(context: GitContext): Worktrees {
       context.hasAcquiredWorktree = true;
       return catchDiskErrors(acquire(context, request));
     },
-    held: (holder) => held(context, holder),
+    findHeld: (holder) => held(context, holder),
     release: (pool, holder) => catchDiskErrors(release(context, pool, holder)),
-    trusted: () => catchDiskErrors(digestGitConfig({ context, git: context.git, root: context.root })),
-    watches: createWatches(context),
+    gitConfigDigests: () =>
+      catchDiskErrors(digestGitConfig({ context, git: context.git, root: context.root })),
+    gitConfigGuard: createWatches(context),
     unpinFilters: (holder, isOver) => catchDiskErrors(unpinFilters(context, holder, isOver)),
     combine: (request) => catchDiskErrors(combine(context, request)),
   };

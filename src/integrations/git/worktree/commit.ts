@@ -79,7 +79,7 @@ export async function commit(
   if (failed(head)) return head;
   await markChecked(worktree, head);
   const tree = pending.ranHooks ? undefined : await treeOf(worktree.context, head);
-  return typeof tree === 'string' ? { commit: head, left: { head, tree } } : { commit: head };
+  return typeof tree === 'string' ? { commit: head, snapshot: { head, tree } } : { commit: head };
 }
 
 /** tflo only inferred that these files are outputs, so it tells the user that they are left out. */

@@ -19,10 +19,10 @@ import { saveSubmoduleWork } from './submodules.ts';
 const releaseRecord = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'released-at');
 
 /** Takes a snapshot and wraps its files in a commit that no ref points to. */
-export async function freeze(
+export async function snapshotAsCommit(
   worktree: PoolWorktree,
   lease: Pick<Lease, 'branch' | 'commit'>,
-): ReturnType<Worktree['freeze']> {
+): ReturnType<Worktree['snapshotAsCommit']> {
   const now = await snapshot(worktree, lease);
   if (failed(now)) return now;
   if (now.tree === (await treeOf(worktree.context, now.head))) return { ...now, commit: now.head };
@@ -38,7 +38,7 @@ export async function saveAside(
   lease: Pick<Lease, 'branch' | 'commit'>,
 ): Promise<Result<string>> {
   const status = await statusWithoutNested(worktree, await readExclusions(worktree), lease.commit);
-  const now = failed(status) ? status : await freeze(worktree, lease);
+  const now = failed(status) ? status : await snapshotAsCommit(worktree, lease);
   if (failed(now)) return now;
   const branch = `tflo-saved-${now.tree.slice(0, 6)}${now.head.slice(0, 4)}`;
   return (await worktree.git.do(['update-ref', `refs/heads/${branch}`, now.commit])) ?? branch;

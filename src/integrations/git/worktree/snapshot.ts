@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { copyFile, rmdir, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Snapshot } from '../../../model/ports/worktrees.ts';
+import type { WorktreeSnapshot } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { findCommit, noCommit } from '../branches.ts';
 import { treeOf } from '../history.ts';
@@ -23,7 +23,7 @@ const maxRounds = 10;
 export async function snapshot(
   worktree: PoolWorktree,
   lease: Pick<Lease, 'branch' | 'commit'>,
-): Promise<Result<Snapshot>> {
+): Promise<Result<WorktreeSnapshot>> {
   const [status, isExcluded] = await Promise.all([
     readStatus(worktree),
     readExclusions(worktree),
@@ -67,7 +67,11 @@ async function copyIndex({ gitDir }: PoolWorktree, copy: string): Promise<void> 
 }
 
 /** This is safe to repeat after a crash, because each step works from any starting state. */
-export async function restore(worktree: PoolWorktree, lease: Lease, target: Snapshot): Promise<Result> {
+export async function restore(
+  worktree: PoolWorktree,
+  lease: Lease,
+  target: WorktreeSnapshot,
+): Promise<Result> {
   const { git } = worktree;
   const [head, tree] = await Promise.all([
     findCommit(git, target.head),

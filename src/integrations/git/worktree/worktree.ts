@@ -13,7 +13,7 @@ import { commit } from './commit.ts';
 import { reportsIn } from './exclusions.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
 import { uncommit } from './head.ts';
-import { freeze, saveAside } from './save-aside.ts';
+import { snapshotAsCommit, saveAside } from './save-aside.ts';
 import { restore, snapshot } from './snapshot.ts';
 import { changedTracked, isClean } from './status.ts';
 import { findSubmoduleWork } from './submodules.ts';
@@ -34,9 +34,9 @@ export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
     slot: lease.slot,
     snapshot: () => filtered((pinned) => snapshot(pinned, lease)),
     restore: (target) => filtered((pinned) => restore(pinned, lease, target)),
-    freeze: (options) =>
+    snapshotAsCommit: (options) =>
       filtered(async (pinned) =>
-        options?.isToSend && pinned !== worktree ? filtersChanged() : freeze(pinned, lease),
+        options?.isToSend && pinned !== worktree ? filtersChanged() : snapshotAsCommit(pinned, lease),
       ),
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
     isClean: () => filtered((pinned) => isClean(pinned)),
@@ -52,7 +52,7 @@ export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
       }),
     uncommit: (onto) => checked(() => uncommit(worktree, lease, onto)),
     commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
-    trusted: () => checked(() => digestGitConfig(worktree)),
+    gitConfigDigests: () => checked(() => digestGitConfig(worktree)),
     pinFilters: (key) => checked(() => pinFilters(worktree, pinOwnerOf(lease), key)),
   };
 }

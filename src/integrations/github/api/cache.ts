@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
-import { jsonIn, parseJson } from '../../../support/json.ts';
+import { tryParseJson, parseJson } from '../../../support/json.ts';
 import { compareText } from '../../../support/text.ts';
 
 const entryShape = z.object({ tag: z.string(), json: z.string() });
@@ -68,7 +68,7 @@ export function createCache(file: string | undefined, bounds = defaultBounds): C
   return {
     get(key, shape) {
       const entry = entries.get(key);
-      const read = entry && shape.safeParse(jsonIn(entry.json));
+      const read = entry && shape.safeParse(tryParseJson(entry.json));
       if (!entry || !read?.success) return undefined;
       use(key, entry);
       return { tag: entry.tag, value: read.data };

@@ -1,7 +1,7 @@
 // Reads the events of an issue or a pull request, to find out who applied its labels.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import { isSameLabel, type Applied } from '../../../model/labels.ts';
+import { isSameLabel, type LabelApplication } from '../../../model/labels.ts';
 import { compareText } from '../../../support/text.ts';
 import { arrayOf } from './client.ts';
 import { userShape } from './people.ts';
@@ -37,15 +37,20 @@ export async function findLabelApplications(
   { people }: Repository,
   history: readonly IssueEvent[],
   labels: readonly string[],
-): Promise<Result<Applied[]>> {
-  const applied: Applied[] = [];
+): Promise<Result<LabelApplication[]>> {
+  const applied: LabelApplication[] = [];
   for (const name of labels) {
     const event = findLabelEvent(history, name);
-    const isByWriter = await people.isCollaborator(event?.actor);
-    if (failed(isByWriter)) return isByWriter;
+    const isByCollaborator = await people.isCollaborator(event?.actor);
+    if (failed(isByCollaborator)) return isByCollaborator;
     const isByMe = await people.isMe(event?.actor);
     if (failed(isByMe)) return isByMe;
-    applied.push({ name, ...(event && { id: String(event.id), at: event.created_at }), isByWriter, isByMe });
+    applied.push({
+      name,
+      ...(event && { id: String(event.id), at: event.created_at }),
+      isByCollaborator,
+      isByMe,
+    });
   }
   return applied;
 }

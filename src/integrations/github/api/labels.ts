@@ -1,7 +1,7 @@
 // Reads, creates, adds and removes labels. Issues and pull requests share them.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import { isSameLabel, type Ensuring, type LabelSpec } from '../../../model/labels.ts';
+import { isSameLabel, type EnsureLabelsOptions, type LabelSpec } from '../../../model/labels.ts';
 import { oneLine } from '../../../support/text.ts';
 import { arrayOf } from './client.ts';
 import { acceptStatuses } from './failures.ts';
@@ -55,7 +55,7 @@ export function setLabel(
 export async function ensureLabels(
   repository: Repository,
   specs: readonly LabelSpec[],
-  { isPreview }: Ensuring = {},
+  { isPreview }: EnsureLabelsOptions = {},
 ): Promise<Result<string[]>> {
   const distinct = specs.filter(
     (spec, index) => specs.findIndex(({ name }) => isSameLabel(name, spec.name)) === index,

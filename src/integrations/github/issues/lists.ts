@@ -4,7 +4,7 @@ import { isSameLabel, type LabelSpec } from '../../../model/labels.ts';
 import {
   defaultListNames,
   findList,
-  foldName,
+  normalizeName,
   listRoles,
   roleOfName,
   type ListNames,
@@ -41,7 +41,7 @@ export async function readListLabels(repository: Repository, names: ListNames): 
     // If several synonyms match, none is used, because a repository's labels have many other purposes.
     const alike = [
       ...labels.filter((name) => isSameLabel(name, wanted)),
-      ...labels.filter((name) => foldName(name) === foldName(wanted)),
+      ...labels.filter((name) => normalizeName(name) === normalizeName(wanted)),
     ];
     return failed(found) ? (alike[0] ?? wanted) : found.name;
   };

@@ -2,7 +2,7 @@
 // it.
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Card, Part } from '../../../model/ticket.ts';
+import type { TicketSummary, SubTicket } from '../../../model/ticket.ts';
 import { blocks } from '../../../support/markdown.ts';
 import { clip, oneLine } from '../../../support/text.ts';
 import { writeInline } from '../../ticket-text/escaping.ts';
@@ -23,8 +23,8 @@ const spareLength = 500;
 export async function addPart(
   repository: Repository,
   parent: Issue,
-  part: Part,
-): Promise<Result<Pick<Card, 'id' | 'key' | 'url'>>> {
+  part: SubTicket,
+): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>> {
   const child = await findOrCreate(repository, parent, part);
   if (failed(child)) return child;
   for (const { key } of parent.issue_dependencies_summary ? part.blockedBy : []) {
@@ -41,7 +41,7 @@ export async function addPart(
   return problem ?? { id: String(child.number), key: String(child.number), url: child.html_url };
 }
 
-async function findOrCreate(repository: Repository, parent: Issue, part: Part): Promise<Result<Issue>> {
+async function findOrCreate(repository: Repository, parent: Issue, part: SubTicket): Promise<Result<Issue>> {
   const goal = `add a part to #${parent.number}`;
   const fields = {
     title: clip(sanitize(oneLine(part.title, Infinity)), maxTitleLength),
@@ -69,7 +69,7 @@ async function findOrCreate(repository: Repository, parent: Issue, part: Part): 
 }
 
 /** A relation that the server does not support is written as text, which blockers.ts reads. */
-function composeBody(parent: Issue, { marker, description, criteria, blockedBy }: Part): string {
+function composeBody(parent: Issue, { marker, description, criteria, blockedBy }: SubTicket): string {
   const blockers = parent.issue_dependencies_summary ? [] : blockedBy.map(({ id }) => `#${id}`);
   const ending = blocks(
     sanitize(criteria.map((text) => `- [ ] ${writeInline(oneLine(text, 1000))}`).join('\n')),

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
-import { wordsOf, type Provenance } from '../../../model/ticket.ts';
+import { editableText, type Provenance } from '../../../model/ticket.ts';
 import { digest } from '../../../support/text.ts';
 import { requestGraphQl } from '../api/client.ts';
 import { findLabelApplications, findLabelEvent, readEvents, type IssueEvent } from '../api/events.ts';
@@ -25,17 +25,17 @@ export async function readProvenance(
   issue: Issue,
   labels: readonly string[],
 ): Promise<Result<Provenance>> {
-  const isByWriter = await hasTrustedAuthor(repository, issue);
-  if (failed(isByWriter)) return isByWriter;
-  const events = isByWriter && labels.length === 0 ? [] : await readEvents(repository, issue.number);
+  const isByCollaborator = await hasTrustedAuthor(repository, issue);
+  if (failed(isByCollaborator)) return isByCollaborator;
+  const events = isByCollaborator && labels.length === 0 ? [] : await readEvents(repository, issue.number);
   if (failed(events)) return events;
   const applied = await findLabelApplications(repository, events, labels);
   if (failed(applied)) return applied;
-  if (isByWriter) return { isByWriter, applied };
+  if (isByCollaborator) return { isByCollaborator, applied };
   const editedAt = await findLastOutsiderEdit(repository, issue, events);
   if (failed(editedAt)) return editedAt;
-  const words = wordsOf({ title: issue.title, ...readBody(issue.body) });
-  return { isByWriter, ...(editedAt !== undefined && { editedAt }), words, applied };
+  const words = editableText({ title: issue.title, ...readBody(issue.body) });
+  return { isByCollaborator, ...(editedAt !== undefined && { editedAt }), words, applied };
 }
 
 /** Whether an outsider's issue is in the to-do list without approval. An issue template can add the label. */
@@ -44,8 +44,8 @@ export async function isUnvouched(
   issue: Issue,
   lists: ListLabels,
 ): Promise<Result<boolean>> {
-  const isByWriter = await hasTrustedAuthor(repository, issue);
-  if (isByWriter !== false) return failed(isByWriter) && isByWriter;
+  const isByCollaborator = await hasTrustedAuthor(repository, issue);
+  if (isByCollaborator !== false) return failed(isByCollaborator) && isByCollaborator;
   const events = await readEvents(repository, issue.number);
   if (failed(events)) return events;
   const approval = findApproval(events, lists);

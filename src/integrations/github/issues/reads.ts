@@ -1,6 +1,6 @@
 // Turns GitHub issues into tickets.
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Board, Card, Comment, Person, Ticket } from '../../../model/ticket.ts';
+import type { Board, TicketSummary, Comment, Person, Ticket } from '../../../model/ticket.ts';
 import { mapAtMost } from '../../../support/collections.ts';
 import { maxOpenFiles } from '../../../support/files.ts';
 import { readComments } from '../api/comments.ts';
@@ -26,7 +26,7 @@ async function toSummary(
   lists: ListLabels,
   issue: Issue,
   openIssues: () => Promise<Result<Issue[]>>,
-): Promise<Result<Card>> {
+): Promise<Result<TicketSummary>> {
   const blockedBy = await findBlockers(repository, issue, openIssues);
   if (failed(blockedBy)) return blockedBy;
   const listId = listIdOf(issue, lists);

@@ -1,7 +1,7 @@
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { ListNames } from '../../../model/lists.ts';
 import type { Tracker } from '../../../model/ports/tracker.ts';
-import { noOrder, type Board } from '../../../model/ticket.ts';
+import { cannotReorder, type Board } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
 import { webUrlOf } from '../api/addresses.ts';
 import { createGitHubClient, type GitHubOptions } from '../api/client.ts';
@@ -76,7 +76,7 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
     ticket: (key) =>
       withIssue(key, (_, issue) => withLists((repository, lists) => toTicket(repository, lists, issue))),
     move: (key, list) => withLists((repository, lists) => move(repository, lists, key, list)),
-    reorder: () => Promise.resolve(noOrder()),
+    reorder: () => Promise.resolve(cannotReorder()),
     assign: (key, person, assigned) =>
       inRepository((repository) => assign(repository, key, person, assigned)),
     comment: (key, marker, text) =>

@@ -16,13 +16,13 @@ export async function readDetails(
   pull: Pull,
   approving: string,
 ): Promise<Result<PullDetails>> {
-  const [history, verdicts, found] = await Promise.all([
+  const [history, reviews, found] = await Promise.all([
     readEvents(repository, pull.number),
     readLatestReviews(repository, pull.number),
     readChecks(repository, pull.head),
   ]);
   if (failed(history)) return history;
-  if (failed(verdicts)) return verdicts;
+  if (failed(reviews)) return reviews;
   if (failed(found)) return found;
   const applied = await findLabelApplications(repository, history, pull.labels);
   if (failed(applied)) return applied;
@@ -38,7 +38,7 @@ export async function readDetails(
   return {
     ...(moved && { baseChangedAt: moved.created_at }),
     applied: applied.map((each) => (each === approval && commit ? { ...each, commit } : each)),
-    verdicts,
+    reviews,
     checks: found.checks.map(({ name, status }) => ({ name, status })),
     ...(found.problem && { checksProblem: found.problem }),
     ...(full && {

@@ -80,7 +80,10 @@ export function toPull({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summ
   };
 }
 
-export async function endedFor(repository: Repository, branch: string): Promise<Result<number | undefined>> {
+export async function findEndedPull(
+  repository: Repository,
+  branch: string,
+): Promise<Result<number | undefined>> {
   const pull = await findPull(repository, branch);
   return failed(pull) ? pull : pull && pull.state !== 'open' ? pull.number : undefined;
 }

@@ -1,7 +1,7 @@
 // Adds a pull request to GitHub's own merge queue, or removes it.
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Merge, Pull } from '../../../model/ports/pulls.ts';
+import type { MergeOutcome, Pull } from '../../../model/ports/pulls.ts';
 import { redact } from '../../../support/secrets.ts';
 import { oneLine } from '../../../support/text.ts';
 import { requestGraphQl } from '../api/client.ts';
@@ -11,7 +11,7 @@ import type { Repository } from '../api/repository.ts';
 import { isInQueue } from './details.ts';
 import { readFullPull } from './list.ts';
 
-export type Attempt = Exclude<Merge, { kind: 'refused' }> | MergeRefusal;
+export type Attempt = Exclude<MergeOutcome, { kind: 'refused' }> | MergeRefusal;
 
 const resultShape = z.object({
   status: z.enum(['pending', 'merged', 'enqueued', 'failed']),

@@ -2,7 +2,7 @@
 // checked first.
 import * as z from 'zod';
 import { failed, failure, isTransient, type Failure, type Result } from '../../../model/failure.ts';
-import type { Merge, Pull } from '../../../model/ports/pulls.ts';
+import type { MergeOutcome, Pull } from '../../../model/ports/pulls.ts';
 import { arrayOf } from '../api/client.ts';
 import { acceptStatuses, toMergeRefusal } from '../api/failures.ts';
 import type { Repository } from '../api/repository.ts';
@@ -15,7 +15,7 @@ const replyShape = z.object({
   data: z.object({ merged: z.boolean().optional(), message: z.string() }),
 });
 
-export async function mergePull(repository: Repository, pull: Pull): Promise<Result<Merge>> {
+export async function mergePull(repository: Repository, pull: Pull): Promise<Result<MergeOutcome>> {
   const before = await readComputedPull(repository, pull.number);
   if (failed(before)) return before;
   const earlierChange = detectChange(before, pull);
@@ -57,7 +57,7 @@ async function updateBranch({ client, at }: Repository, { number, head }: Pull):
 }
 
 /** Notices a merge, or a change of head or base since the approval. GitHub itself guards only the head. */
-function detectChange(now: FullPull, pull: Pull): Merge | undefined {
+function detectChange(now: FullPull, pull: Pull): MergeOutcome | undefined {
   if (now.merged_at) return { kind: 'merged' };
   return now.head.sha === pull.head && now.base.ref === pull.base ? undefined : { kind: 'moved' };
 }

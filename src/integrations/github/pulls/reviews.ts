@@ -70,13 +70,13 @@ export async function readLatestReviews(
   for (const review of latest.values()) {
     const { user, state, commit_id: commit } = review;
     if (!user || state === 'DISMISSED') continue;
-    const isByWriter = await repository.people.isCollaborator(user);
-    if (failed(isByWriter)) return isByWriter;
+    const isByCollaborator = await repository.people.isCollaborator(user);
+    if (failed(isByCollaborator)) return isByCollaborator;
     const approves = state === 'APPROVED';
     submitted.push({
       id: idOfReview(review),
       by: user.login,
-      isByWriter,
+      isByCollaborator,
       approves,
       ...(review.submitted_at && { at: review.submitted_at }),
       ...(commit && { commit }),

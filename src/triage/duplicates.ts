@@ -1,5 +1,5 @@
 // Finds possible duplicates of a ticket by the words in their titles.
-import { ticketNumber, type Card, type Ticket } from '../model/ticket.ts';
+import { ticketNumber, type TicketSummary, type Ticket } from '../model/ticket.ts';
 import { splitWords } from '../support/text.ts';
 
 const maxLengthRead = 5000;
@@ -10,9 +10,9 @@ function wordsIn(text: string): Set<string> {
 }
 
 /** Returns the `count` tickets whose titles share the most words with this one. The newer wins a tie. */
-export function mostAlike(ticket: Ticket, tickets: readonly Card[], count: number): Card[] {
+export function mostAlike(ticket: Ticket, tickets: readonly TicketSummary[], count: number): TicketSummary[] {
   const [title, description] = [wordsIn(ticket.title), wordsIn(ticket.description)];
-  const scoreOf = (other: Card) =>
+  const scoreOf = (other: TicketSummary) =>
     [...wordsIn(other.title)].reduce(
       (sum, word) => sum + (title.has(word) ? 3 : description.has(word) ? 1 : 0),
       0,

@@ -25,7 +25,7 @@ const nameOfLabel: Record<CommentLabel, CommentJobName> = {
 
 export const commentJobRoles = Object.values(steps).map(({ role }) => role);
 
-export function dispatchPlaybook(label: CommentLabel): Playbook {
+export function commentJobPlaybook(label: CommentLabel): Playbook {
   const name = nameOfLabel[label];
   const step = { ...steps[name], id: steps[name].role, writes: false, posts: true };
   return { name, ending: 'comment', steps: [step], retryFrom: step.id };

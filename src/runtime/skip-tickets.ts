@@ -1,13 +1,13 @@
 // Finds the tickets on the board that must be skipped because of what their journals say. It changes nothing.
-import { takenBackFrom } from '../effects/ticket/taken-back.ts';
+import { listBeforeRevert } from '../effects/ticket/reverted-status.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { roleOfName } from '../model/lists.ts';
 import type { OtherMachines, RemoteTicket } from '../model/ports/store.ts';
 import type { Tracker } from '../model/ports/tracker.ts';
 import { storeFor, type Project } from '../model/project.ts';
+import { isActive } from '../model/run.ts';
 import type { State } from '../model/state.ts';
-import { localSource, type Board, type Card, type Ticket } from '../model/ticket.ts';
-import { isActive } from '../model/work.ts';
+import { localSource, type Board, type TicketSummary, type Ticket } from '../model/ticket.ts';
 import { readLast } from '../store/journal-tail.ts';
 import { listFolder } from '../support/files.ts';
 import { fingerprintOf } from '../triage/drift.ts';
@@ -27,12 +27,12 @@ export async function readBoard(tracker: Result<Tracker>): Promise<Result<Board>
  * Whether the run belongs to this ticket on this board. `work.card` is the stored key for a ticket's place on
  * its tracker.
  */
-export function isSameCard({ work }: State, board: Board, listed: Card): boolean {
+export function isRunOfTicket({ work }: State, board: Board, listed: TicketSummary): boolean {
   return work.card?.source === board.source && work.card.key === listed.key;
 }
 
 /** The tickets in the "to do" and "doing" lists, which are the only ones that can be claimed. */
-function claimableTickets({ settings }: Project, board: Board): Card[] {
+function claimableTickets({ settings }: Project, board: Board): TicketSummary[] {
   const isClaimable = (name: string) =>
     ['todo', 'doing'].includes(roleOfName(name, settings.tracker.lists) ?? '');
   const lists = new Set(board.lists.filter(({ name }) => isClaimable(name)).map(({ id }) => id));
@@ -67,7 +67,7 @@ export async function findTicketsToSkip(
     if (holder !== undefined) skip(`the machine ${holder} has it`);
     else if (failed(state)) skip(`its journal cannot be read. ${state.cause}`);
     else if (state && isActive(state)) {
-      const whose = isSameCard(state, board, listed)
+      const whose = isRunOfTicket(state, board, listed)
         ? 'tflo has it'
         : 'an unfinished ticket from another board has its number';
       const hint = remoteState
@@ -76,14 +76,14 @@ export async function findTicketsToSkip(
       skip(`${whose} (${state.phase}); ${hint}`);
     } else if (
       state &&
-      isSameCard(state, board, listed) &&
+      isRunOfTicket(state, board, listed) &&
       (state.outcome?.kind === 'given-back' || board.source === localSource)
     ) {
       const ticket = await tracker?.ticket(listed.key);
       const current = ticket && !failed(ticket) ? ticket : undefined;
       if (isStillTooVague(state, current)) {
         skip('it was given back as too vague, and nobody has edited it since');
-      } else if (current && takenBackFrom(current, state)) {
+      } else if (current && listBeforeRevert(current, state)) {
         // The other machine's checkout has the new status. Writing it here as well would cause a merge
         // conflict.
         skip(

@@ -19,7 +19,7 @@ export interface Machine {
 
 const startBytes = 8192;
 
-export const thisHost: Machine = {
+export const thisMachine: Machine = {
   platform: process.platform,
   path,
   runtime: { file: process.execPath, isElectron: 'electron' in process.versions },

@@ -10,7 +10,7 @@ export function isActive({ phase, pending }: State): boolean {
 }
 
 /** How many of a run's attempts have reached the gate, including those before a person reset the count. */
-export function attemptsOf({
+export function countAttempts({
   judgedAttempts,
   attempt,
   failedAttempts,
@@ -29,6 +29,6 @@ export function summaryFileOf({ kind }: RunSpec): string | undefined {
 }
 
 /** The commit at which the run's worktree starts. */
-export function startOf({ rework, adopted, subject, baseCommit }: RunSpec): string {
+export function startCommitOf({ rework, adopted, subject, baseCommit }: RunSpec): string {
   return rework?.start ?? adopted?.commit ?? subject?.head ?? baseCommit;
 }

@@ -45,7 +45,7 @@ export async function clearHookTrial(context: EffectContext): Promise<Result> {
   if (!(await exists(artifacts.pathOf(trialFile)))) return undefined;
   const { holder, branch } = trialNames(context);
   // Commit first. Otherwise releasing the worktree would save its uncommitted files on yet another branch.
-  const saved = await (await services.worktrees.held(holder))?.commit('Trial', { scope, rescue: true });
+  const saved = await (await services.worktrees.findHeld(holder))?.commit('Trial', { scope, rescue: true });
   const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', holder);
   if (releaseFailure) return releaseFailure;
   const head = await services.repository.branchHead(branch);

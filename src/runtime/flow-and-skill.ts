@@ -13,14 +13,14 @@ import type { RunView } from '../model/views.ts';
 import { flowPlaybook, rolesIn, skillPlaybook } from '../playbooks/catalogue.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import { artifactsIn } from '../store/artifacts.ts';
-import { prepareMemory } from '../store/layout.ts';
+import { prepareMemoryDir } from '../store/layout.ts';
 import { withoutCredentials } from '../support/credentials/scan.ts';
 import { diskFailure, errorCode, listFolder } from '../support/files.ts';
-import { newMarker } from '../support/markers.ts';
+import { newRandomId } from '../support/process-tags.ts';
 import { oneLine, plain } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
 import { detectType } from '../triage/ticket-type.ts';
-import { checkedJournals } from './before-command.ts';
+import { readCheckedJournals } from './before-command.ts';
 import type { Owner } from './owner.ts';
 import { checkWritable, preflight } from './preflight.ts';
 import { runSession } from './session.ts';
@@ -39,7 +39,7 @@ export function flow(
     kind: 'flow',
     type: chosen,
     playbook,
-    marker: newMarker(),
+    marker: newRandomId(),
     text: request,
   }).catch(diskFailure);
 }
@@ -51,7 +51,7 @@ export async function skill(
 ): Promise<Result<RunView>> {
   const unwritable = await checkWritable(scratch, 'Give --scratch a folder that you can write in.');
   if (unwritable) return { ...unwritable, kind: 'usage' };
-  const claimId = newMarker();
+  const claimId = newRandomId();
   return startRun(project, {
     kind: 'skill',
     type: 'feature',
@@ -79,7 +79,7 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
     );
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
-  const journals = await checkedJournals(project);
+  const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
   const needs = { roles: rolesIn(playbook), needsForge: playbook.ending === 'pull-request' };
   const base =
@@ -140,7 +140,7 @@ async function checkBrowsers(
 
 /** Creating the folder reserves the number, so two processes cannot get the same one. */
 async function newId({ layout }: Project, kind: string): Promise<string> {
-  await prepareMemory(layout);
+  await prepareMemoryDir(layout);
   await mkdir(layout.tickets, { recursive: true });
   const taken = (await listFolder(layout.tickets)).map((name) =>
     Number(new RegExp(`^${kind}-(\\d{1,9})$`).exec(name)?.[1] ?? 0),

@@ -2,17 +2,22 @@
 // request.
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { isRepository } from '../api/project.ts';
-import { thisHost } from '../integrations/process/host.ts';
 import { locate } from '../integrations/process/locate.ts';
+import { thisMachine } from '../integrations/process/machine.ts';
 import type { Project } from '../model/project.ts';
 import { exists } from '../support/files.ts';
+import { isRepository } from './project.ts';
 
-export type Lack = 'git' | 'repository' | 'commit' | 'agent';
+export type Prerequisite = 'git' | 'repository' | 'commit' | 'agent';
 
 /** Returns the first thing that is missing, in the order in which they must be fixed. */
-export async function lackOf({ folder, root, settings, host }: Project): Promise<Lack | undefined> {
-  const has = async (program: string) => (await locate(program, folder, host.env, thisHost)) !== undefined;
+export async function findMissing({
+  folder,
+  root,
+  settings,
+  host,
+}: Project): Promise<Prerequisite | undefined> {
+  const has = async (program: string) => (await locate(program, folder, host.env, thisMachine)) !== undefined;
   if (!(await has('git'))) return 'git';
   if (!(await isRepository(root).catch(() => true))) return 'repository';
   if (await isUnborn(path.join(root, '.git')).catch(() => false)) return 'commit';

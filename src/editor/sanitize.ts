@@ -9,11 +9,14 @@ function breakLinksAndIcons(text: string): string {
   return text.replace(/(?<=[\]$])\(/g, '\u200B(');
 }
 
-export function inertLine(text: string, maxLength = 200): string {
+export function sanitizeLine(text: string, maxLength = 200): string {
   return breakLinksAndIcons(oneLine(redact(withShownPaths(plain(text))), maxLength));
 }
 
-export function inertLines(lines: readonly (string | false | null | undefined)[], maxLength = 4000): string {
+export function sanitizeLines(
+  lines: readonly (string | false | null | undefined)[],
+  maxLength = 4000,
+): string {
   const text = lines.filter((line) => typeof line === 'string').join('\n');
   return breakLinksAndIcons(clip(redact(withShownPaths(plain(text))), maxLength));
 }

@@ -14,7 +14,7 @@ const byName = new Map([
   ['Cargo.toml', cargoToml],
 ]);
 
-export function mixtureOf(path: string): MixedFormat | undefined {
+export function mixedFormatOf(path: string): MixedFormat | undefined {
   return path.endsWith('.rs') ? rustSource : byName.get(nameOf(path));
 }
 

@@ -1,7 +1,7 @@
 // Computes the tickets' new positions when a user reorders a list.
-import { byPosition, type Card } from '../model/ticket.ts';
+import { byPosition, type TicketSummary } from '../model/ticket.ts';
 
-type Placed = Pick<Card, 'id' | 'position'>;
+type Placed = Pick<TicketSummary, 'id' | 'position'>;
 
 /** Tickets closer than this are spread out, long before floating-point numbers run out of precision. */
 const minGap = 1e-4;
@@ -10,7 +10,11 @@ const minGap = 1e-4;
  * Returns the tickets that need a new position to put `moved` at `index` among the sorted `others`. Later
  * tickets move only if there is no room. Positive positions stay positive.
  */
-export function placings<T extends Placed>(others: readonly T[], index: number, moved: readonly T[]): T[] {
+export function computePositions<T extends Placed>(
+  others: readonly T[],
+  index: number,
+  moved: readonly T[],
+): T[] {
   const wanted = others.toSpliced(index, 0, ...moved);
   if (wanted.toSorted(byPosition).every((ticket, at) => ticket === wanted[at])) return [];
   const first = others[0]?.position ?? 1;

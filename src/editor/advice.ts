@@ -90,7 +90,7 @@ function parseSuggestion(commandLine: string): Suggestion | undefined {
 }
 
 /** Replaces each suggested CLI command with the editor's name for it. Never pass it a ticket's own text. */
-export function forPalette(advice: string): string {
+export function inEditorWords(advice: string): string {
   return advice.replace(commandSpan, (span, line: string) => parseSuggestion(line)?.wording ?? span);
 }
 
@@ -104,5 +104,5 @@ export function suggestionsIn(advice: string): Suggestion[] {
 }
 
 export function failureText({ cause, fix }: Failure): string {
-  return forPalette(`${cause} ${fix}`);
+  return inEditorWords(`${cause} ${fix}`);
 }

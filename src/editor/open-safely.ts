@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import * as vscode from 'vscode';
 import { failure, type Result } from '../model/failure.ts';
 import { exists } from '../support/files.ts';
-import { safeAddress } from './inert.ts';
+import { safeAddress } from './sanitize.ts';
 import { plainLanguage } from './views/reports.ts';
 
 /** Opens a web page in the browser, or a local file as text in the editor. */

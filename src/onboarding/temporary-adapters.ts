@@ -1,16 +1,16 @@
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { adaptersFor, type Project } from '../../model/project.ts';
-import type { Adapters } from '../../model/services.ts';
-import { layoutOf } from '../../store/layout.ts';
-import { removeAll } from '../../support/files.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
+import type { Adapters } from '../model/services.ts';
+import { layoutOf } from '../store/layout.ts';
+import { removeAll } from '../support/files.ts';
 
 /**
  * Runs `work` with adapters that keep their caches and process records in a temporary folder, not in the
  * project.
  */
-export async function withoutTraces<T>(
+export async function withTemporaryAdapters<T>(
   project: Project,
   work: (adapters: Adapters) => Promise<T>,
 ): Promise<T> {

@@ -6,31 +6,37 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import type { State } from '../../model/state.ts';
 import { localSource, type BoardList, type Ticket } from '../../model/ticket.ts';
 import { shortId } from '../../support/text.ts';
-import { statusComment, statusMarker } from '../../workflow/ticket-comments.ts';
+import { statusComment, statusCommentKey } from '../../workflow/ticket-comments.ts';
 
 /** If git has reverted the ticket's status, returns the list in which the journal says that it belongs. */
-export function takenBackFrom(ticket: Ticket, { work, outcome, commit = '' }: State): BoardList | undefined {
+export function listBeforeRevert(
+  ticket: Ticket,
+  { work, outcome, commit = '' }: State,
+): BoardList | undefined {
   if (work.card?.source !== localSource || (outcome && outcome.kind !== 'pull-request')) return undefined;
   const { previous, doing, review } = work.card.lists;
   const [expectedList, expectedText] = outcome ? [review, shortId(commit)] : [doing, work.branch];
   const isBehind = ticket.listId !== expectedList.id && [previous.id, doing.id].includes(ticket.listId);
   const isCurrent = ticket.comments.some(
-    ({ marker, text }) => marker === statusMarker && text.includes(expectedText),
+    ({ marker, text }) => marker === statusCommentKey && text.includes(expectedText),
   );
   return isBehind && !isCurrent && ticket.title === work.title ? expectedList : undefined;
 }
 
 /** Restores a reverted status. Returns a message for the user if it had to. */
-export async function repairIfTakenBack(tracker: Tracker, state: State): Promise<Result<string | undefined>> {
+export async function repairRevertedStatus(
+  tracker: Tracker,
+  state: State,
+): Promise<Result<string | undefined>> {
   const { card, id } = state.work;
   if (card?.source !== localSource) return undefined;
   const ticket = await tracker.ticket(card.key);
   if (failed(ticket)) return ticket;
-  const list = takenBackFrom(ticket, state);
+  const list = listBeforeRevert(ticket, state);
   if (!list) return undefined;
   const problem =
     (await tracker.move(card.key, list)) ??
-    (await tracker.comment(card.key, statusMarker, statusComment(state)));
+    (await tracker.comment(card.key, statusCommentKey, statusComment(state)));
   return (
     problem ??
     `Ticket ${id} had lost its status, as after a branch switch. Repaired it from the journal: it is ${list.name} again.`
@@ -43,7 +49,7 @@ export function checkIsSameTicket(ticket: Result<Ticket>, { work }: State): Resu
   const isSame =
     ticket.title === work.title ||
     ticket.url === work.url ||
-    ticket.comments.some(({ marker }) => marker === statusMarker);
+    ticket.comments.some(({ marker }) => marker === statusCommentKey);
   return isSame
     ? ticket
     : failure(

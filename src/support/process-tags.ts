@@ -4,18 +4,18 @@ import { randomBytes } from 'node:crypto';
 import type { Environment } from '../model/ports/processes.ts';
 
 /** Holds tags separated by spaces, so that a tflo which a check starts also keeps the outer tflo's tag. */
-export const markerVariable = 'TFLO_MARKERS';
+export const processTagsVariable = 'TFLO_MARKERS';
 
-export function newMarker(): string {
+export function newRandomId(): string {
   return randomBytes(8).toString('hex');
 }
 
-export function withMarker(env: Record<string, string>, tag: string): Record<string, string> {
-  return { ...env, [markerVariable]: [...markersOf(env), tag].join(' ') };
+export function withProcessTag(env: Record<string, string>, tag: string): Record<string, string> {
+  return { ...env, [processTagsVariable]: [...processTagsOf(env), tag].join(' ') };
 }
 
-export function markersOf(env: Environment): string[] {
-  return env[markerVariable]?.split(' ').filter(Boolean) ?? [];
+export function processTagsOf(env: Environment): string[] {
+  return env[processTagsVariable]?.split(' ').filter(Boolean) ?? [];
 }
 
 /** Tags nest like paths. Returns whether `tag` is `scope` itself or lies below it. */

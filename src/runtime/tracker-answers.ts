@@ -1,29 +1,29 @@
-import { isQuestionMarker, needsNote } from '../model/escalation.ts';
+import { isQuestionCommentKey, needsNote } from '../model/escalation.ts';
 import type { Request } from '../model/event.ts';
 import { failed } from '../model/failure.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
-import { answerIn, commentKey } from '../triage/comments.ts';
+import { findAnswer, commentKey } from '../triage/comments.ts';
 
 /**
  * Reads the answer that a member of the board left in a comment on the ticket, or explains why it cannot be
  * used.
  */
-export async function answerOnCard(
+export async function readAnswerFromTracker(
   services: Services,
   { work, escalation, pending }: State,
 ): Promise<Request | { problem: string } | undefined> {
   // Until this question is posted, any reply on the ticket belongs to an earlier one.
   const isPosted = !pending.some(
-    ({ effect }) => effect.kind === 'comment' && isQuestionMarker(effect.marker),
+    ({ effect }) => effect.kind === 'comment' && isQuestionCommentKey(effect.marker),
   );
   if (!work.card || !escalation || !isPosted) return undefined;
   const tracker = await services.tracker(work.card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(work.card.key);
   if (failed(ticket))
     return { problem: `Ticket ${work.id} could not be read for an answer. ${ticket.cause}` };
-  const reply = answerIn(ticket.comments);
+  const reply = findAnswer(ticket.comments);
   if (!reply) return undefined;
   const options = escalation.options.map(({ id }) => id);
   const about = `Ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { cp, lstat, mkdir, open, readlink, rm, rmdir, stat, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import { faultPoint } from './fault-points.ts';
-import { errorCode, ifExists, listFolder, move, syncFolder } from './files.ts';
+import { faultPoint } from '../../support/fault-points.ts';
+import { errorCode, ifExists, listFolder, move, syncFolder } from '../../support/files.ts';
 
 /**
  * Moves a file, link or folder. Between file systems it copies one file at a time, the one named `last` after

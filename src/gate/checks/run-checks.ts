@@ -9,7 +9,7 @@ import { exists } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { singleQuoted } from '../../support/text.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import { isGreen } from './outcomes.ts';
+import { didPass } from './outcomes.ts';
 import { runCommand, type CheckContext, type Command } from './run-command.ts';
 import type { CheckResult, CheckRun, GateEnvironment, Tree } from './types.ts';
 
@@ -28,7 +28,7 @@ const maxLockWaitMs = 12 * 3_600_000;
 /** Windows allows a command line 8,191 characters. */
 const maxFileListLength = 6000;
 
-export async function runSession(
+export async function runChecksOnCommit(
   environment: GateEnvironment,
   request: CheckRequest,
 ): Promise<Result<CheckResults>> {
@@ -52,7 +52,7 @@ function mayBeFlaky(result: CheckResult | undefined): boolean {
   const { run } = result;
   const isTestRun = run.name === 'test' || run.tests.source !== 'exit-code';
   const didLoad = !run.tests.tests.some(({ isLoadFailure }) => isLoadFailure);
-  return isTestRun && didLoad && !isGreen(run) && run.ended === 'exited' && run.faults.length === 0;
+  return isTestRun && didLoad && !didPass(run) && run.ended === 'exited' && run.faults.length === 0;
 }
 
 async function runOnce(environment: GateEnvironment, request: CheckRequest): Promise<Result<CheckResults>> {
@@ -80,12 +80,12 @@ async function withServices(
   const { environment, worktree } = context;
   const { up, down } = environment.settings.services;
   if (up === undefined && down === undefined) return work();
-  const marker = `${environment.scope.marker}/services`;
+  const marker = `${environment.scope.processTag}/services`;
   const service = async (name: string, command: string | undefined, signal: AbortSignal) =>
     command === undefined
       ? undefined
       : runCommand(
-          { ...context, environment: { ...environment, scope: { marker, signal } } },
+          { ...context, environment: { ...environment, scope: { processTag: marker, signal } } },
           { name, command, kind: 'service' },
         );
   // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
@@ -98,7 +98,7 @@ async function withServices(
   try {
     const started = await service('services.up', up, environment.scope.signal);
     if (failed(started)) return started;
-    return started && !isGreen(started) ? blockedBy(started, request) : await work();
+    return started && !didPass(started) ? blockedBy(started, request) : await work();
   } finally {
     // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
     void (await stop());
@@ -113,7 +113,7 @@ async function buildAndCheck(context: CheckContext, request: CheckRequest): Prom
     const built = await runCommand(context, { name: 'build', command: build, kind: 'build' });
     if (failed(built)) return built;
     // On broken source the checks run even if the build fails, since the tests may not use the build's output.
-    if (!isGreen(built) && request.tree !== 'broken') return blockedBy(built, request);
+    if (!didPass(built) && request.tree !== 'broken') return blockedBy(built, request);
   }
   const results: CheckResults = new Map();
   // Every check runs, so that the agent's next attempt hears of all the failures at once.

@@ -1,24 +1,24 @@
 // Runs the reviewer for `tflo prove`. There is no ticket, so the reviewer gets only the commit's diff.
-import { taskFor } from '../effects/steps/agent-task.ts';
-import { withReview } from '../gate/gate.ts';
-import { reviewRequest } from '../gate/review-request.ts';
-import { failed, failure, type Result } from '../model/failure.ts';
-import type { Agent } from '../model/ports/agent.ts';
-import type { Worktree } from '../model/ports/worktrees.ts';
-import type { Scope } from '../model/ports/processes.ts';
-import type { Proof } from '../model/proof.ts';
-import type { Services } from '../model/services.ts';
-import type { TicketType } from '../model/ticket.ts';
-import { readAnswer } from '../playbooks/answers.ts';
-import { reviewStep } from '../playbooks/compile.ts';
-import { tierOf } from '../playbooks/interpreter.ts';
-import type { PromptInput } from '../playbooks/prompt-input.ts';
-import { maxDiffLength } from '../playbooks/prompt-limits.ts';
-import { renderPrompt } from '../playbooks/prompt.ts';
-import { readReview, reviewer } from '../playbooks/roles/reviewer.ts';
-import { roleFor } from '../playbooks/roles/table.ts';
-import type { Artifacts } from '../store/artifacts.ts';
-import { shortId } from '../support/text.ts';
+import { buildAgentTask } from '../../effects/steps/agent-task.ts';
+import { withReview } from '../../gate/gate.ts';
+import { reviewRequest } from '../../gate/review-request.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Agent } from '../../model/ports/agent.ts';
+import type { Scope } from '../../model/ports/processes.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
+import type { Proof } from '../../model/proof.ts';
+import type { Services } from '../../model/services.ts';
+import type { TicketType } from '../../model/ticket.ts';
+import { readAnswer } from '../../playbooks/answers.ts';
+import { reviewStep } from '../../playbooks/compile.ts';
+import { tierOf } from '../../playbooks/interpreter.ts';
+import type { PromptInput } from '../../playbooks/prompt-input.ts';
+import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import { renderPrompt } from '../../playbooks/prompt.ts';
+import { readReview, reviewer } from '../../playbooks/roles/reviewer.ts';
+import { roleFor } from '../../playbooks/roles/table.ts';
+import type { Artifacts } from '../../store/artifacts.ts';
+import { shortId } from '../../support/text.ts';
 
 interface Context {
   services: Services;
@@ -28,9 +28,13 @@ interface Context {
   onActivity: (text: string) => void;
 }
 
-export async function reviewAlone(context: Context, proof: Proof, type: TicketType): Promise<Result<Proof>> {
+export async function reviewWithoutTicket(
+  context: Context,
+  proof: Proof,
+  type: TicketType,
+): Promise<Result<Proof>> {
   const { services, artifacts, scope } = context;
-  const holder = scope.marker;
+  const holder = scope.processTag;
   const patch = await services.repository.patch(proof.base, proof.commit, maxDiffLength);
   if (failed(patch)) return patch;
   const description =
@@ -84,7 +88,7 @@ async function askReviewer(
     attempt: 1,
     run,
   };
-  const result = await context.agent.run(await taskFor(context, worktree, brief));
+  const result = await context.agent.run(await buildAgentTask(context, worktree, brief));
   if ('failure' in result) return result.failure;
   const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
   if ((await worktree.isClean()) !== true)
