@@ -94,7 +94,7 @@ describe('memory', () => {
         process.kill(process.ppid, 'SIGKILL');
       } else console.log('{"results":[]}');`;
     const { env, calls } = hindsightOf(project, killsOnce);
-    assert.equal((await project.run('start --pick 1', { env })).signal, 'SIGKILL');
+    assert.equal((await project.spawn('start --pick 1', { env })).signal, 'SIGKILL');
     await project.expect(0, 'resume 1', { env });
     await project.expect(0, 'start --pick 2', { env });
     const ids = calls().flatMap((args) => (args[1] === 'retain' ? [args[args.indexOf('--doc-id') + 1]] : []));
