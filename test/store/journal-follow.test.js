@@ -4,13 +4,14 @@ import { followJournal } from '../../src/api/use-cases/follow.ts';
 import { readTail } from '../../src/store/journal-tail.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { routine } from '../../src/model/progress.ts';
+import { routineMessages } from '../../src/model/progress.ts';
 import { claim, run } from '../helpers/machine.js';
 import { scratchFolder } from '../helpers/scratch.js';
 
 describe('a long journal', () => {
   const [first] = run(claim());
-  const line = (seq, message = `合計 ${seq}`) => `${JSON.stringify({ ...first, seq, message })}\n`;
+  const line = (seq, message = `合計 ${seq}`) =>
+    `${JSON.stringify({ ...first, seq, event: 'card-updated', message })}\n`;
   const lines = (from, to, message) =>
     Array.from({ length: to - from + 1 }, (_, index) => line(from + index, message)).join('');
   const seqs = (entries) => entries.map(({ seq }) => seq);
@@ -32,7 +33,7 @@ describe('a long journal', () => {
   });
 
   it('gives its last entry and the latest notable entries as its tail, however far back those are', async () => {
-    const { file } = journalWith(`${lines(1, 400)}${lines(401, 800, routine.card)}{"v":`);
+    const { file } = journalWith(`${lines(1, 400)}${lines(401, 800, routineMessages['card-updated'])}{"v":`);
     assert.deepEqual(seqs((await readTail(file)).entries), [395, 396, 397, 398, 399, 400, 800]);
   });
 
