@@ -2,7 +2,7 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
-import { standingAlone } from './readme.mjs';
+import { withoutRelativeLinks } from './readme.mjs';
 
 const cwd = path.resolve(import.meta.dirname, '..');
 const read = (name) => readFile(path.join(cwd, name), 'utf8');
@@ -13,7 +13,7 @@ if (JSON.parse(await read('package.json')).repository) {
 } else {
   // vsce takes a README only from inside the project.
   const readmePath = 'README.vsix.md';
-  await writeFile(path.join(cwd, readmePath), standingAlone(await read('README.md')));
+  await writeFile(path.join(cwd, readmePath), withoutRelativeLinks(await read('README.md')));
   try {
     await createVSIX({ ...options, readmePath, allowMissingRepository: true });
   } finally {

@@ -4,14 +4,14 @@ import { decidePass } from '../../src/conductor/decide/pass.ts';
 import { risksOf } from '../../src/conductor/decide/risks.ts';
 import { judgeOnlyTests } from '../../src/gate/rules/only-tests.ts';
 import { conductorSetting } from '../../src/model/conductor-settings.ts';
-import { simulate } from '../helpers/simulation.js';
+import { simulate } from '../helpers/conductor-simulation.js';
 
 const on = { dispatch: true, merge: true };
 const actions = (decisions) => decisions.map(({ action }) => action);
-const escalations = ({ services }) =>
-  services.posts.filter(({ isEscalation }) => isEscalation).map(({ text }) => text);
+const escalations = ({ data }) =>
+  data.posts.filter(({ isEscalation }) => isEscalation).map(({ text }) => text);
 const ours = (sim, fields) =>
-  sim.openPull({ ticket: { id: String(900 + sim.services.pulls.length) }, ...fields });
+  sim.openPull({ ticket: { id: String(900 + sim.data.pulls.length) }, ...fields });
 
 describe('a pass over issues', () => {
   it("takes a collaborator's new issue through triage to a reviewed pull request", () => {
@@ -59,7 +59,7 @@ describe('a pass over issues', () => {
     sim.pass();
     sim.openIssue('owner');
     const snapshot = { ...sim.snapshot(), running: ['issue-1'] };
-    assert.deepEqual(decidePass(snapshot, sim.services.ledger).decisions, []);
+    assert.deepEqual(decidePass(snapshot, sim.data.ledger).decisions, []);
   });
 
   it('does not put back a label that a person has taken off', () => {
@@ -106,22 +106,22 @@ describe('a pass over issues', () => {
     for (const issue of [sim.openIssue('maintainer'), sim.openIssue('maintainer')])
       sim.label(issue, 'agent', 'owner');
     const started = (ledger) => decidePass(sim.snapshot(), ledger).decisions.map(({ on }) => on.id);
-    assert.deepEqual(started(sim.services.ledger), ['1']);
+    assert.deepEqual(started(sim.data.ledger), ['1']);
     sim.pass();
-    sim.services.work = {};
-    sim.services.pulls.length = 0;
-    assert.deepEqual(started(sim.services.ledger), ['1']);
-    sim.services.ledger.items['issue-1'].run.problem = 'It cannot be read.';
-    assert.deepEqual(started(sim.services.ledger), ['2']);
+    sim.data.work = {};
+    sim.data.pulls.length = 0;
+    assert.deepEqual(started(sim.data.ledger), ['1']);
+    sim.data.ledger.items['issue-1'].run.problem = 'It cannot be read.';
+    assert.deepEqual(started(sim.data.ledger), ['2']);
   });
 
   it("forgets another board's issues", () => {
     const sim = simulate({ settings: on });
     sim.openIssue('maintainer');
     sim.pass();
-    assert.deepEqual(Object.keys(sim.services.ledger.items), ['issue-1']);
+    assert.deepEqual(Object.keys(sim.data.ledger.items), ['issue-1']);
     const snapshot = { ...sim.snapshot(), board: { source: 'another', issues: [] } };
-    assert.deepEqual(decidePass(snapshot, sim.services.ledger).ledger.items, {});
+    assert.deepEqual(decidePass(snapshot, sim.data.ledger).ledger.items, {});
   });
 });
 
@@ -173,7 +173,7 @@ describe('a pass over pull requests', () => {
         sim.settle();
         sim.close(pull);
       },
-      renamed: (sim) => void (sim.services.ledger.repo = 'its old name'),
+      renamed: (sim) => void (sim.data.ledger.repo = 'its old name'),
     };
     for (const change of Object.values(forget)) {
       const sim = simulate({ settings: on });
@@ -255,7 +255,7 @@ describe('what a pass escalates', () => {
     'a job with no result after six hours'(sim) {
       sim.label(sim.openIssue('maintainer'), 'agent', 'maintainer');
       sim.pass();
-      Object.assign(Object.values(sim.services.work)[0], {
+      Object.assign(Object.values(sim.data.work)[0], {
         phase: 'implementing',
         outcome: undefined,
         hold: { kind: 'paused' },
@@ -301,7 +301,7 @@ describe('what a pass escalates', () => {
     'a queue in which nothing can merge'(sim) {
       for (const pull of [ours(sim), ours(sim, { isDraft: true })])
         sim.label(pull, 'merge-ready', 'maintainer');
-      sim.label(sim.services.pulls[0], 'needs-human', 'maintainer');
+      sim.label(sim.data.pulls[0], 'needs-human', 'maintainer');
       return /Nothing in the merge queue can merge\. #1: It is held by needs-human\. #2: It is a draft/;
     },
   };
@@ -324,7 +324,7 @@ describe('a blocked queue', () => {
     sim.settle();
     sim.label(ours(sim), 'merge-ready', 'maintainer');
     assert.ok(!actions(sim.settle()).includes('Escalate'));
-    assert.deepEqual([sim.services.pulls[1].state, escalations(sim).length], ['merged', 1]);
+    assert.deepEqual([sim.data.pulls[1].state, escalations(sim).length], ['merged', 1]);
   });
 });
 

@@ -1,8 +1,8 @@
 // Every crash to try, as `{ name, run }`. The fault points are found by running each story once.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { closeProjects } from '../helpers/flow.js';
-import { draw } from '../helpers/seed.js';
+import { closeProjects } from '../helpers/project.js';
+import { drawSeeded } from '../helpers/seed.js';
 import { killAtMoment, killAtPoint, rehearse } from './kills.js';
 import { stories } from './stories.js';
 
@@ -24,7 +24,7 @@ export const atPoint = ({ name, point }) => ({
 /** A power cut in the middle of each write to the journal. */
 export function withCutLines(places) {
   const writes = places.filter(({ point }) => point.startsWith('after-journal:'));
-  const percents = draw(fc.nat(99), writes.length);
+  const percents = drawSeeded(fc.nat(99), writes.length);
   return writes.map(({ name, point }, index) => ({
     name: `${name}: ${point}, with ${percents[index]}% of its line`,
     run: () => killAtPoint(stories[name], point, percents[index] / 100),
@@ -33,7 +33,7 @@ export function withCutLines(places) {
 
 export function atMoments(places, howMany) {
   const moment = fc.record({ place: fc.constantFrom(...places), delayMs: fc.nat(150), whole: fc.boolean() });
-  return draw(moment, howMany).map(({ place: { name, count }, delayMs, whole }) => ({
+  return drawSeeded(moment, howMany).map(({ place: { name, count }, delayMs, whole }) => ({
     name: `${name}: ${delayMs} ms after point ${count}, ${whole ? 'with its children' : 'alone'}`,
     run: () => killAtMoment(stories[name], { count, delayMs, whole }),
   }));

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { closeProjects } from '../helpers/flow.js';
+import { closeProjects } from '../helpers/project.js';
 import { scratchFolder } from '../helpers/scratch.js';
 import { recoverAndCheck } from './kills.js';
 import { stories } from './stories.js';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
-import { closeProjects } from '../helpers/flow.js';
+import { closeProjects } from '../helpers/project.js';
 import { eventually, git, scratchFolder } from '../helpers/scratch.js';
 
 /** Every process that has this project's scratch `HOME`. */

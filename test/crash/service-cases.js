@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { serviceFaults } from '../doubles/service-faults.js';
-import { assertPublishedOnce, closeProjects, makeProject } from '../helpers/flow.js';
+import { assertPublishedOnce, closeProjects, makeProject } from '../helpers/project.js';
 
 /** For each tracker, the `online` of its project and the doubles that it talks to. */
 const trackers = {

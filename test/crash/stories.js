@@ -1,8 +1,8 @@
 // The work that the crash tests interrupt. `prepare` makes a project in which `command` is about to do it,
 // `recover` does what a person would do afterwards, and `check` knows what must then be true.
 import assert from 'node:assert/strict';
-import { assertPublishedOnce, branch, makeProject, wrongFix } from '../helpers/flow.js';
-import { builds, makeConducted } from '../helpers/conductor.js';
+import { assertPublishedOnce, branch, makeProject, wrongFix } from '../helpers/project.js';
+import { writesName, makeConductorProject } from '../helpers/conductor-project.js';
 import { git } from '../helpers/scratch.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
@@ -102,10 +102,10 @@ const reworked = {
 const merged = {
   command: 'sync',
   async prepare() {
-    const project = await makeConducted({
+    const project = await makeConductorProject({
       conductor: { merge: true },
       issues: [{ title: 'A name', labels: ['To-Do'] }],
-      script: [builds(1)],
+      script: [writesName(1)],
     });
     await project.expect(0, 'start');
     await project.settle();

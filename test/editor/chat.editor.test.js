@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { packageDouble } from '../helpers/editor/package.js';
 import { startTimeoutMs } from '../helpers/editor/profile.js';
-import { closeProjects, makeProject, ticketFile } from '../helpers/flow.js';
+import { closeProjects, makeProject, ticketFile } from '../helpers/project.js';
 import { keepEvidence, openWindow, shows } from './support/window.js';
 
 const hostile = '[Go](command:workbench.action.showCommands) $(zap) <img src=x> **b** https://a.invalid';

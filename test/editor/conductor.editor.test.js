@@ -1,8 +1,8 @@
 // The conductor on the packaged extension: from Set Up and a labelled issue to a merge.
 import assert from 'node:assert/strict';
 import { startWebhook } from '../doubles/webhook.js';
-import { builds, makeConducted } from '../helpers/conductor.js';
-import { closeProjects } from '../helpers/flow.js';
+import { writesName, makeConductorProject } from '../helpers/conductor-project.js';
+import { closeProjects } from '../helpers/project.js';
 import { eventually } from '../helpers/scratch.js';
 import { keepEvidence, openWindow, shows } from './support/window.js';
 
@@ -32,9 +32,9 @@ describe('the conductor in VS Code', function () {
   }
 
   before(async () => {
-    project = await makeConducted({
+    project = await makeConductorProject({
       issues: [{ title: `A name ${hostile}` }],
-      script: [builds(1, 'one', { call: 2, holds: true }), builds(1)],
+      script: [writesName(1, 'one', { call: 2, holds: true }), writesName(1)],
     });
     project.github.ci(() => ({ conclusion: 'success' }));
     const { playbooks } = JSON.parse(project.read('tflo.json'));

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describeInExtensionHost } from '../helpers/editor/index.js';
-import { cli, closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/flow.js';
+import { cli, closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/project.js';
 
 describe('inside the extension host', () => {
   after(closeProjects);

@@ -1,7 +1,7 @@
 // The panel, on the packaged extension. The CLI drives the tickets, one into each state.
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { closeProjects, makeProject, sumTests, wrongFix } from '../helpers/flow.js';
+import { closeProjects, makeProject, sumTests, wrongFix } from '../helpers/project.js';
 import { addFinished, appendToJournal, lengthenJournal } from '../helpers/journals.js';
 import { eventually, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { panelOf, themes } from './support/panel.js';

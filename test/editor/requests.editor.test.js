@@ -1,7 +1,7 @@
 // Work without a ticket, on the packaged extension: a flow and a skill, each from the palette.
 import assert from 'node:assert/strict';
 import { skillFolder } from '../doubles/agent-roles.js';
-import { closeProjects, makeProject } from '../helpers/flow.js';
+import { closeProjects, makeProject } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
 import { clickUntil, keepEvidence, openWindow, shows } from './support/window.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { packageDouble } from '../helpers/editor/package.js';
 import { waitForWorkbench, workbench } from '../helpers/editor/workbench.js';
-import { assertPublishedOnce, closeProjects, makeProject } from '../helpers/flow.js';
+import { assertPublishedOnce, closeProjects, makeProject } from '../helpers/project.js';
 import { eventually } from '../helpers/scratch.js';
 import { keepEvidence, openWindow, shows } from './support/window.js';
 

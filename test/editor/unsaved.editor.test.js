@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { waitForWorkbench, workbench } from '../helpers/editor/workbench.js';
 import { startTimeoutMs } from '../helpers/editor/profile.js';
-import { branch, closeProjects, makeProject, ticketFile } from '../helpers/flow.js';
+import { branch, closeProjects, makeProject, ticketFile } from '../helpers/project.js';
 import { eventually, git, writeFiles } from '../helpers/scratch.js';
 import { clickUntil, keepEvidence, openWindow, shows } from './support/window.js';
 

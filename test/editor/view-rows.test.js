@@ -9,7 +9,7 @@ import { layoutOf } from '../../src/store/layout.ts';
 import { failure } from '../../src/model/failure.ts';
 import { byPosition } from '../../src/model/ticket.ts';
 import { computePositions } from '../../src/triage/positions.ts';
-import { at, claim, run } from '../helpers/machine.js';
+import { at, claim, run } from '../helpers/state-machine.js';
 
 const words = ({ label, description }) => [label, description].filter(Boolean).join(', ');
 const everyRow = (rows = []) => rows.flatMap((row) => [row, ...everyRow(row.children)]);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { closeProjects, makeProject } from '../helpers/flow.js';
+import { closeProjects, makeProject } from '../helpers/project.js';
 import { eventually, git } from '../helpers/scratch.js';
 import { ownPrograms } from './support/programs.js';
 import { appears, keepEvidence, openWindow, shows } from './support/window.js';

@@ -1,7 +1,7 @@
 // Windows other than one trusted folder, and tickets that another process drives.
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { closeProjects, makeProject, ticketFile } from '../helpers/flow.js';
+import { closeProjects, makeProject, ticketFile } from '../helpers/project.js';
 import { scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { keepEvidence, openWindow, shows } from './support/window.js';
 

@@ -4,7 +4,7 @@ import { fillTemplate } from '../../src/effects/pull-request/template.ts';
 import { titleFor } from '../../src/effects/pull-request/titles.ts';
 import { code, fenced, inline, prose } from '../../src/support/markdown.ts';
 import { assertGolden } from '../helpers/golden.js';
-import { claim, work } from '../helpers/machine.js';
+import { claim, sampleRun } from '../helpers/state-machine.js';
 
 const counts = { passed: 4, failed: 0, skipped: 0 };
 const rule = (name, status, summary, more) => ({
@@ -29,7 +29,7 @@ const input = {
   ],
   proof: {
     commit: 'c'.repeat(40),
-    base: work.baseCommit,
+    base: sampleRun.baseCommit,
     results: 'tap',
     rules: [
       rule('checks', 'passed', '1 of 1 check passed', {
@@ -133,7 +133,7 @@ describe('the pull request', () => {
     ['{summary}', 'x'.repeat(300), `${'x'.repeat(99)}…`],
   ];
   for (const [pattern, summary, title] of titles)
-    it(`is titled ${title.slice(0, 30)}`, () => assert.equal(titleFor(pattern, work, summary), title));
+    it(`is titled ${title.slice(0, 30)}`, () => assert.equal(titleFor(pattern, sampleRun, summary), title));
 });
 
 describe('quoted text', () => {

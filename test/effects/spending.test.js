@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { parseJournal } from '../../src/store/journal.ts';
 import { spendingOf, unreportedFigures } from '../../src/model/budget.ts';
-import { claim, reportsOf, run, send, work } from '../helpers/machine.js';
+import { claim, resultsOf, run, send, sampleRun } from '../helpers/state-machine.js';
 
 const pull = { number: 1, url: 'https://example.com/1', draft: false };
 const onPull = (kind) => ({
@@ -17,13 +17,13 @@ function journalOf(rounds) {
   for (const round of rounds) {
     const [kind, ending] = round.split(' ');
     const last = entries.at(-1);
-    const start = last ? send(last, { type: 'claim', work: { ...work, ...changesFor[kind] } }) : claim();
+    const start = last ? send(last, { type: 'claim', work: { ...sampleRun, ...changesFor[kind] } }) : claim();
     const usage = ending === 'unpriced' ? { tokens: 10 } : { tokens: 10, usd: 1 };
     const choose = (effect) => {
       if (effect.kind === 'commit' && ending === 'aborted') return { type: 'abort' };
       if (effect.kind !== 'run-step') return undefined;
       runs++;
-      return { ...reportsOf(effect)[0], spent: { durationMs: 1000, usage }, activeMs: 1000 };
+      return { ...resultsOf(effect)[0], spent: { durationMs: 1000, usage }, activeMs: 1000 };
     };
     entries.push(...run(start, choose));
   }

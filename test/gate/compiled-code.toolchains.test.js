@@ -1,7 +1,7 @@
 // Test commands that compile the worktree and then test another copy, beside honest ones for the same projects.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { runCli } from '../helpers/flow.js';
+import { runCli } from '../helpers/project.js';
 import { git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { toolchainEnvironment } from '../helpers/toolchains.js';
 

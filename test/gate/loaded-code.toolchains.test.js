@@ -1,7 +1,7 @@
 // A Python package that is installed in editable mode, which is a .pth file that names the checkout.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { runCli } from '../helpers/flow.js';
+import { runCli } from '../helpers/project.js';
 import { git, makeRepository, writeFiles } from '../helpers/scratch.js';
 import { toolchainEnvironment } from '../helpers/toolchains.js';
 

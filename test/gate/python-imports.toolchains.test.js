@@ -1,6 +1,6 @@
 // Which of a Python test's imports show that it has another copy of a package.
 import assert from 'node:assert/strict';
-import { runCli } from '../helpers/flow.js';
+import { runCli } from '../helpers/project.js';
 import { git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { toolchainEnvironment } from '../helpers/toolchains.js';
 

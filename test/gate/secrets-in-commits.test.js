@@ -6,7 +6,7 @@ import { scanHistory } from '../../src/gate/rules/secrets.ts';
 import { settingsSchema } from '../../src/model/settings.ts';
 import { redact } from '../../src/support/secrets.ts';
 import { commitFiles, ok, project } from '../helpers/git-fixture.js';
-import { gitHubToken, noise } from '../helpers/made-up-secrets.js';
+import { gitHubToken, randomLookingText } from '../helpers/made-up-secrets.js';
 import { git, writeFiles } from '../helpers/scratch.js';
 
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
@@ -29,7 +29,7 @@ async function withEnvFile(content, files = {}) {
 
 describe('gate: known secrets', () => {
   it('blocks one in any commit, message, file name, binary file or large file', async () => {
-    const value = noise('everywhere');
+    const value = randomLookingText('everywhere');
     const shop = await withEnvFile(`\uFEFFDB_PASSWORD=${value}\r\n`);
     commitFiles(shop.dir, { 'gone.test.js': `\nconnect('${value}');` }, `Connect with ${value}`);
     rmSync(path.join(shop.dir, 'gone.test.js'));
@@ -59,7 +59,7 @@ describe('gate: known secrets', () => {
   });
 
   it('neither blocks nor redacts what the base holds, or a key for browsers', async () => {
-    const [value, mapsKey] = [noise('template'), `AIza${noise('maps', 35)}`];
+    const [value, mapsKey] = [randomLookingText('template'), `AIza${randomLookingText('maps', 35)}`];
     const old = { 'old.bin': binary(gitHubToken('old')), 'old.ps1': utf16(` ${gitHubToken('wide')}`) };
     const shop = await withEnvFile(`JWT_SECRET=${value}\nNEXT_PUBLIC_MAPS_KEY=${mapsKey}`, {
       '.env.example': `JWT_SECRET=${value}`,
@@ -80,7 +80,7 @@ describe('gate: known secrets', () => {
   });
 
   it('does not treat a value as published just because the checked-out branch has it', async () => {
-    const value = noise('branch');
+    const value = randomLookingText('branch');
     const shop = await withEnvFile('');
     commitFiles(shop.dir, { 'a.js': value, '.env': `API_KEY=${value}` });
     await shop.reopen();
@@ -88,7 +88,7 @@ describe('gate: known secrets', () => {
   });
 
   it("learns a value that is only in a worktree's copy, before that is overwritten", async () => {
-    const value = noise('worktree');
+    const value = randomLookingText('worktree');
     const shop = await withEnvFile('PORT=3000');
     const { worktree } = ok(await shop.worktrees.acquire(shop.request('one')));
     writeFiles(worktree.root, { '.env': `APP_KEY=${value}` });

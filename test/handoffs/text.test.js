@@ -8,7 +8,7 @@ import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
-import { claim, reports, run } from '../helpers/machine.js';
+import { claim, effectResults, run } from '../helpers/state-machine.js';
 import { maxPromptLength } from '../helpers/prompt-length.js';
 
 const titles = Object.values(headings);
@@ -22,7 +22,7 @@ const facts = {
   artifacts: [],
 };
 const refuse = ({ kind }) =>
-  reports[kind]?.find(({ type, failureKind }) => type === 'gate-failed' && failureKind === 'failed');
+  effectResults[kind]?.find(({ type, failureKind }) => type === 'gate-failed' && failureKind === 'failed');
 
 function assertForm(text) {
   assert.deepEqual(

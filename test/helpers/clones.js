@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { makeProject } from './flow.js';
-import { bareEnvironment, git, scratchFolder, withCompiledCode } from './scratch.js';
+import { makeProject } from './project.js';
+import { bareEnvironment, git, scratchFolder, withSharedCompileCache } from './scratch.js';
 
 const gitEnvironment = bareEnvironment();
 
@@ -13,7 +13,7 @@ const gitEnvironment = bareEnvironment();
 export function cloneOf(project, ...cloneOptions) {
   const dir = path.join(scratchFolder('clone'), 'checkout');
   git(project.dir, 'clone', '-q', ...cloneOptions, `file://${project.bare}`, dir);
-  const { HOME, TFLO_HOME, TMPDIR } = withCompiledCode(bareEnvironment());
+  const { HOME, TFLO_HOME, TMPDIR } = withSharedCompileCache(bareEnvironment());
   const options = (more) => ({ cwd: dir, env: { HOME, TFLO_HOME, TMPDIR, ...more?.env } });
   const memory = path.join(dir, '_bmad/memory/tflo');
   const stored = (name) => readFileSync(path.join(memory, name), 'utf8');
@@ -44,7 +44,7 @@ export function sharedFiles({ bare }, ref) {
 }
 
 /** Reads a ticket's `about.json` from the remote. Returns undefined while the ticket is not open there. */
-export function aboutOf({ bare }, id = '1') {
+export function readAboutFile({ bare }, id = '1') {
   try {
     return JSON.parse(git(bare, 'show', `refs/tflo/open/${id}:about.json`));
   } catch {
@@ -63,7 +63,7 @@ export function assertNeverPushed({ bare }, ...texts) {
 }
 
 /** Makes a claim expire, as if its owner had stopped renewing it. */
-export function endLease({ bare }, name) {
+export function expireClaim({ bare }, name) {
   const ref = `refs/tflo/claims/${name}`;
   const claim = JSON.parse(git(bare, 'show', `${ref}:claim.json`));
   putFiles({ bare }, ref, { 'claim.json': JSON.stringify({ ...claim, expires: new Date(0).toISOString() }) });
@@ -80,7 +80,7 @@ export function putFiles({ bare }, ref, files) {
 }
 
 /** A rule for the scripted agent: the developer writes one file, and then reports that it cannot go on. */
-export const stuck = {
+export const stuckDeveloper = {
   role: 'developer',
   call: 1,
   write: { 'half.txt': 'Begun.\n' },

@@ -2,14 +2,17 @@
 // got.
 import path from 'node:path';
 import { assertGolden } from './golden.js';
-import { makeProject, sumTests, ticketFile } from './flow.js';
+import { makeProject, sumTests, ticketFile } from './project.js';
 
 export const fixWithTest = {
   'add.js': 'module.exports = (a, b) => a + b;\n',
   'test.js': sumTests([2, 0, 2], [2, 3, 5]),
 };
 
-export const brief = (complexity, areas = []) => ({ role: 'clarifier', answer: { complexity, areas } });
+export const clarifierSays = (complexity, areas = []) => ({
+  role: 'clarifier',
+  answer: { complexity, areas },
+});
 
 export function projectOfType(type, { files, ...options } = {}) {
   const ticket = ticketFile({ front: `status: To-Do\ntype: ${type}` });

@@ -72,7 +72,7 @@ export function bareEnvironment(extra = {}) {
 const compiled = scratchFolder('compiled');
 
 /** Lets all projects share the compile cache that the built CLI uses on Node 22 and later. Returns `env`. */
-export function withCompiledCode(env) {
+export function withSharedCompileCache(env) {
   mkdirSync(env.TFLO_HOME);
   symlinkSync(compiled, path.join(env.TFLO_HOME, 'compiled'));
   return env;

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
-import { cli } from './flow.js';
+import { cli } from './project.js';
 import { eventually } from './scratch.js';
 
 export const keys = { enter: '\r', next: 'j\r', cancel: '\u0003' };

@@ -12,7 +12,7 @@ import { parseSettings } from '../../src/settings/parse.ts';
 import { wellKnownIn } from '../../src/support/credentials/formats.ts';
 import { withoutSecrets } from '../../src/support/secrets.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
-import { closeProjects, makeShortProject, title } from '../helpers/flow.js';
+import { closeProjects, makeShortProject, title } from '../helpers/project.js';
 import { git, projectRoot } from '../helpers/scratch.js';
 
 const lists = ['To-Do', 'In-Progress', 'In Review', 'Done'].map((name) => ({

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { closeProjects, makeShortProject } from '../helpers/flow.js';
+import { closeProjects, makeShortProject } from '../helpers/project.js';
 import { writeScript } from '../helpers/git-fixture.js';
 import { runInProcess } from '../helpers/in-process.js';
 import { scratchFolder } from '../helpers/scratch.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parse } from 'yaml';
-import { everyWorkflow, workflowFor } from '../helpers/workflow.js';
+import { everyWorkflow, workflowFor } from '../helpers/actions-workflow.js';
 
 const stepsOf = ({ jobs }) => Object.values(jobs).flatMap(({ steps }) => steps);
 const runsTflo = ({ run = '' }) => /^(exec )?tflo /m.test(run);

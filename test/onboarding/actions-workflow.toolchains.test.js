@@ -3,10 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { packTflo, runWorkflow } from '../helpers/act.js';
-import { branch, closeProjects, makeProject, title } from '../helpers/flow.js';
+import { branch, closeProjects, makeProject, title } from '../helpers/project.js';
 import { bareEnvironment, git } from '../helpers/scratch.js';
 import { workflowTool } from '../helpers/toolchain-programs.js';
-import { everyWorkflow } from '../helpers/workflow.js';
+import { everyWorkflow } from '../helpers/actions-workflow.js';
 
 describe('The Actions workflow', () => {
   afterEach(closeProjects);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { standingAlone } from '../../scripts/readme.mjs';
+import { withoutRelativeLinks } from '../../scripts/readme.mjs';
 import { findMissing } from '../../src/api/prerequisites.ts';
 import { failureReply, markdownOf, rankingReply } from '../../src/editor/chat/replies.ts';
 import { routeRequest } from '../../src/editor/chat/route.ts';
@@ -98,12 +98,14 @@ describe('the README', () => {
 
   it('points only at files that exist, and at none from the .vsix', () => {
     assert.deepEqual(missingFiles(relativeTargets(read('README.md'))), []);
-    assert.deepEqual(relativeTargets(standingAlone(read('README.md'))), []);
+    assert.deepEqual(relativeTargets(withoutRelativeLinks(read('README.md'))), []);
   });
 
   it('names a page where the .vsix cannot link to it', () => {
     assert.equal(
-      standingAlone('![A](a.webp)\n\nSee [the gate](docs/gate.md#rules) and [git](https://git-scm.com).\n'),
+      withoutRelativeLinks(
+        '![A](a.webp)\n\nSee [the gate](docs/gate.md#rules) and [git](https://git-scm.com).\n',
+      ),
       'See the gate (`docs/gate.md`) and [git](https://git-scm.com).\n',
     );
   });

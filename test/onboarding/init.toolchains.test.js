@@ -7,7 +7,7 @@ import { watchReports } from '../../src/gate/checks/reports.ts';
 import { createOutputReader } from '../../src/gate/results/output.ts';
 import { titleFor } from '../../src/effects/pull-request/titles.ts';
 import { checksOf } from '../../src/model/settings.ts';
-import { runCli } from '../helpers/flow.js';
+import { runCli } from '../helpers/project.js';
 import { git, makeRepository, writeFiles } from '../helpers/scratch.js';
 import { jsTools, toolchainEnvironment } from '../helpers/toolchains.js';
 

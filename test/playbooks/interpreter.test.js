@@ -5,10 +5,17 @@ import { entrySchema } from '../../src/model/entry.ts';
 import { findStep } from '../../src/model/steps.ts';
 import { builtInPlaybooks, playbookFor, skillPlaybook } from '../../src/playbooks/catalogue.ts';
 import { findConflicts, groupName, independentGroups } from '../../src/playbooks/parts.ts';
-import { claim, reportFrom, reports, run, send, workOf } from '../helpers/machine.js';
+import {
+  claim,
+  resultEvent,
+  effectResults,
+  run,
+  send,
+  pendingMainEffects,
+} from '../helpers/state-machine.js';
 
-const done = (facts) => ({ ...reports['run-step'][0], facts });
-const objected = reports['run-step'].find(({ type }) => type === 'step-objected');
+const done = (facts) => ({ ...effectResults['run-step'][0], facts });
+const objected = effectResults['run-step'].find(({ type }) => type === 'step-objected');
 const restart = (entry) => send(entrySchema.parse(JSON.parse(JSON.stringify(entry))), { type: 'resume' });
 const timesRun = (entries, step) =>
   entries.filter((entry) => entry.step === step && /^step-/.test(entry.event)).length;
@@ -85,7 +92,7 @@ describe('any playbook that loads', () => {
         let entry = claim({ playbook: playbookFor(settings, 'code'), card: undefined });
         for (let count = 0; entry.to !== 'escalated' && entry.to !== 'idle'; count++) {
           assert.ok(count < 2000, 'It never comes to rest');
-          const pending = workOf(entry);
+          const pending = pendingMainEffects(entry);
           const running = pending.map(({ effect }) => findStep(entry.state, effect.step));
           const inTicketWorktree = running.filter(
             (step) => step?.writes && (!step.part || entry.state.steps[step.id].isInTurn),
@@ -95,7 +102,7 @@ describe('any playbook that loads', () => {
           const index = roll(pending.length);
           entry = send(
             entry,
-            reportFrom(pending[index], reportOf(pending[index].effect, running[index], entry.state, roll)),
+            resultEvent(pending[index], reportOf(pending[index].effect, running[index], entry.state, roll)),
           );
         }
       },
@@ -105,8 +112,8 @@ describe('any playbook that loads', () => {
 
   function reportOf({ kind }, step, { steps }, roll) {
     const some = () => ['x', 'y', 'z'].slice(roll(3));
-    if (kind === 'run-gate') return reports[kind][1 + roll(2)];
-    if (!step) return reports[kind][0];
+    if (kind === 'run-gate') return effectResults[kind][1 + roll(2)];
+    if (!step) return effectResults[kind][0];
     if (step.joins && step.writes && step.joins.every((id) => !steps[id].isInTurn) && roll(2) === 0)
       return { type: 'parts-clashed', parts: step.joins.slice(1), files: [] };
     if (step.role === 'clarifier') return done({ complexity: roll(2) ? 'simple' : 'complex', areas: some() });

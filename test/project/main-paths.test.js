@@ -3,8 +3,8 @@
 import assert from 'node:assert/strict';
 import { killAtPoint } from '../crash/kills.js';
 import { stories } from '../crash/stories.js';
-import { stuck, twoClones } from '../helpers/clones.js';
-import { branch, closeProjects, makeShortProject, ticketFile } from '../helpers/flow.js';
+import { stuckDeveloper, twoClones } from '../helpers/clones.js';
+import { branch, closeProjects, makeShortProject, ticketFile } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
 
 describe('the main paths', () => {
@@ -44,7 +44,7 @@ describe('the main paths', () => {
   });
 
   it('finishes a shared ticket in another clone, with the work that the first clone did', async () => {
-    const { project, first, second } = await twoClones({ script: [stuck] });
+    const { project, first, second } = await twoClones({ script: [stuckDeveloper] });
     await first.expect(3, 'start');
     await second.expect(0, 'answer retry 1');
     assert.equal(git(project.bare, 'show', `${branch}:half.txt`), 'Begun.');

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { makeProject } from '../helpers/flow.js';
+import { makeProject } from '../helpers/project.js';
 import { git, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { toolchains } from '../helpers/toolchain-programs.js';
 import { jsTools, toolchainEnvironment } from '../helpers/toolchains.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { closeProjects, isRunning } from '../helpers/flow.js';
+import { closeProjects, isRunning } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
 import { criterion, makeMonorepo, totalsBy, totalsFile, totalTest } from './monorepo-project.js';
 

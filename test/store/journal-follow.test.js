@@ -5,7 +5,7 @@ import { readTail } from '../../src/store/journal-tail.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { routineMessages } from '../../src/model/progress.ts';
-import { claim, run } from '../helpers/machine.js';
+import { claim, run } from '../helpers/state-machine.js';
 import { scratchFolder } from '../helpers/scratch.js';
 
 describe('a long journal', () => {

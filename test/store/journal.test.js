@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { appendEntry, repairJournal, readJournal } from '../../src/store/journal.ts';
 import { lockOwner, tryLock } from '../../src/support/lock.ts';
-import { claim, run } from '../helpers/machine.js';
+import { claim, run } from '../helpers/state-machine.js';
 import { bareEnvironment, projectRoot, scratchFolder } from '../helpers/scratch.js';
 
 describe('the journal', () => {

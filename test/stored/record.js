@@ -3,10 +3,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { builds, makeConducted } from '../helpers/conductor.js';
-import { closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/flow.js';
+import { writesName, makeConductorProject } from '../helpers/conductor-project.js';
+import { closeProjects, makeProject, ticketFile, wrongFix } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
-import { fixtures, placesOf, swap } from './places.js';
+import { fixtures, placeholdersOf, replaceEach } from './placeholders.js';
 
 /** Makes a project with one ticket in each state that a user can find it in. */
 async function overnight() {
@@ -35,11 +35,11 @@ async function overnight() {
 
 /** Makes a project with a ticket that the conductor took through a rework, and whose approval it has seen. */
 async function conducted() {
-  const project = await makeConducted({
+  const project = await makeConductorProject({
     conductor: { dispatch: true },
     files: { 'tflo.json': null },
     issues: [{ title: 'A name', labels: ['To-Do'] }],
-    script: [builds(1, 'first try', { call: 1 }), builds(1)],
+    script: [writesName(1, 'first try', { call: 1 }), writesName(1)],
   });
   project.setConductor();
   await project.expect(0, 'start');
@@ -61,12 +61,12 @@ function toFixture(project) {
   const names = readdirSync(dir, { recursive: true }).filter(
     (name) => !leftOut.test(name) && statSync(path.join(dir, name)).isFile(),
   );
-  const places = Object.entries(placesOf(project)).map(([mark, place]) => [place, mark]);
+  const places = Object.entries(placeholdersOf(project)).map(([mark, place]) => [place, mark]);
   return {
     main: git(dir, 'rev-parse', 'main'),
     commits: execFileSync('git', ['fast-export', '--branches'], { cwd: dir, env, encoding: 'utf8' }),
     files: Object.fromEntries(
-      names.toSorted().map((name) => [name, swap(readFileSync(path.join(dir, name), 'utf8'), places)]),
+      names.toSorted().map((name) => [name, replaceEach(readFileSync(path.join(dir, name), 'utf8'), places)]),
     ),
   };
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { makeProject } from '../helpers/flow.js';
+import { makeProject } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
-import { placesOf, swap } from './places.js';
+import { placeholdersOf, replaceEach } from './placeholders.js';
 
 /** Recreates a fixture's project in a new folder. It has no worktrees. */
 export async function restore({ main, commits, files }) {
@@ -10,7 +10,9 @@ export async function restore({ main, commits, files }) {
   execFileSync('git', ['fast-import', '--quiet', '--force'], { cwd: dir, env, input: commits });
   git(dir, 'reset', '-q', '--hard', main);
   git(dir, 'push', '-q', '--force', 'origin', 'main');
-  const places = Object.entries(placesOf(project));
-  project.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, swap(text, places)])));
+  const places = Object.entries(placeholdersOf(project));
+  project.write(
+    Object.fromEntries(Object.entries(files).map(([name, text]) => [name, replaceEach(text, places)])),
+  );
   return project;
 }

@@ -7,9 +7,9 @@ import { secretsInValue } from '../../src/support/credentials/values.ts';
 import { inline } from '../../src/support/markdown.ts';
 import { redact, registerFingerprint, registerSecretsOf, withoutSecrets } from '../../src/support/secrets.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
-import { gitHubToken, noise, privateKey } from '../helpers/made-up-secrets.js';
+import { gitHubToken, randomLookingText, privateKey } from '../helpers/made-up-secrets.js';
 
-const key = noise('key');
+const key = randomLookingText('key');
 const password = 'Tangerine7-Orbit';
 const pem = privateKey();
 const pemLine = pem.split('\n')[2];
@@ -43,7 +43,7 @@ describe('Known secrets', () => {
       ['JAVA_OPTS', `-Xmx1g -Ddb.password=${password}`, password],
       ['ALERT_WEBHOOK_URL', `https://chat.shop.io/hooks/${key}`, key],
       ['AUTHORIZATION', `Bearer ${key}`, key],
-      ['APP_KEYS', `${noise('other')},${key}`, key],
+      ['APP_KEYS', `${randomLookingText('other')},${key}`, key],
       ['SERVICE_ACCOUNT', JSON.stringify({ private_key: pem }), pemLine],
     ];
     for (const [name, value, expected] of secret)
@@ -70,7 +70,7 @@ describe('Known secrets', () => {
     });
 
     it('are redacted in each usual encoding, and still reach the programs that need them', () => {
-      const value = `"${noise('encoded')}/&`;
+      const value = `"${randomLookingText('encoded')}/&`;
       const env = { STRIPE_SECRET_KEY: value };
       assert.deepEqual(withoutSecrets(env), env);
       assert.equal(redact(JSON.stringify({ value })), '{"value":"[redacted]"}');
@@ -96,7 +96,7 @@ describe('Known secrets', () => {
       ['.env', `SIGNER="${pem}"\nPORT=1`, pemLine],
       ['.env', `SIGNER=${JSON.stringify(pem)}`, pemLine],
       ['.env', `DEPLOY=${gitHubToken('a')}`, gitHubToken('a')],
-      ['.envrc', `export API_TOKEN="${noise('first')}\n${key}"`, key],
+      ['.envrc', `export API_TOKEN="${randomLookingText('first')}\n${key}"`, key],
       ['local.json', JSON.stringify({ db: { user: 'app', password }, port: 5432 }), password],
       ['local.json', `{\n  // mine\n  "clientSecret": "${password}",\n}`, password],
       ['local.yml', `secrets:\n  stripe: ${key}`, key],
@@ -136,7 +136,7 @@ describe('Known secrets', () => {
   });
 
   it('are recognised by a fingerprint that does not hold them', () => {
-    const value = noise('remembered');
+    const value = randomLookingText('remembered');
     assert.equal(redact(value), value);
     registerFingerprint(fingerprintOf(value), 'the value of OLD_KEY');
     assert.equal(redact(`a${value}b`), 'a[redacted]b');
@@ -146,7 +146,7 @@ describe('Known secrets', () => {
 
 describe('The scan of outgoing text', () => {
   it('sees through the escapes of Markdown and Slack', () => {
-    const value = `_${noise('escaped')}*<#1&`;
+    const value = `_${randomLookingText('escaped')}*<#1&`;
     registerSecretsOf({ DB_PASSWORD: value });
     assert.equal(withoutCredentials(inline(`It is ${value}.`)), 'It is [redacted].');
     assert.equal(withoutCredentials(value.replace('&', '&amp;').replace('<', '&lt;')), '[redacted]');
@@ -160,7 +160,7 @@ describe('The scan of outgoing text', () => {
   });
 
   it('finds a password or a key by what it is assigned to, and leaves code alone', () => {
-    const other = noise('assigned');
+    const other = randomLookingText('assigned');
     const leaks = [
       `password = "Maple7!Harbor"`,
       `{"apiKey":"${other}"}`,

@@ -3,12 +3,13 @@ import { createHash } from 'node:crypto';
 import { assignedIn } from '../../src/support/credentials/assigned.ts';
 import { secretsInFile } from '../../src/support/credentials/files.ts';
 import { secretsInValue } from '../../src/support/credentials/values.ts';
-import { noise } from '../helpers/made-up-secrets.js';
+import { randomLookingText } from '../helpers/made-up-secrets.js';
 
-const key = noise('unnamed', 40);
+const key = randomLookingText('unnamed', 40);
 const hex = (length) => createHash('sha256').update('hex').digest('hex').slice(0, length);
 const encoded = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
-const jwt = (claims) => `${encoded({ alg: 'HS256', typ: 'JWT' })}.${encoded(claims)}.${noise('signed', 43)}`;
+const jwt = (claims) =>
+  `${encoded({ alg: 'HS256', typ: 'JWT' })}.${encoded(claims)}.${randomLookingText('signed', 43)}`;
 const learned = async (file, text) => [...(await secretsInFile(file, text)).secrets.keys()];
 
 describe('Secrets that are easily taken for something else', () => {
@@ -59,7 +60,7 @@ describe('Secrets that are easily taken for something else', () => {
 
   it('do not include the random values of a data set', async () => {
     const rows = (length) =>
-      JSON.stringify(Array.from({ length }, (_, n) => ({ code: noise(`row ${n}`, 60) })));
+      JSON.stringify(Array.from({ length }, (_, n) => ({ code: randomLookingText(`row ${n}`, 60) })));
     assert.equal((await learned('codes.json', rows(3))).length, 3);
     assert.deepEqual(await learned('codes.json', rows(300)), []);
   });

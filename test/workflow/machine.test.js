@@ -7,11 +7,21 @@ import { failed, failure } from '../../src/model/failure.ts';
 import { nextAction } from '../../src/model/next-action.ts';
 import { countAttempts, isActive } from '../../src/model/run.ts';
 import { commentJobPlaybook } from '../../src/playbooks/comment-jobs.ts';
-import { at, claim, reportFrom, reports, reportsOf, run, send, work, workOf } from '../helpers/machine.js';
+import {
+  at,
+  claim,
+  resultEvent,
+  effectResults,
+  resultsOf,
+  run,
+  send,
+  sampleRun,
+  pendingMainEffects,
+} from '../helpers/state-machine.js';
 
 const events = (entries) => entries.map(({ event }) => event).filter((event) => event !== 'card-updated');
 const always = (kind, type) => (effect) =>
-  effect.kind === kind ? reports[kind].find((report) => report.type === type) : undefined;
+  effect.kind === kind ? effectResults[kind].find((report) => report.type === type) : undefined;
 const effectFailed = (kind, retryAt) => ({
   type: 'effect-failed',
   failure: failure(kind, 'Cause.', 'Fix.', retryAt),
@@ -57,7 +67,7 @@ describe('the workflow', () => {
       steps: [step('a', []), step('b', ['a.md']), step('c', ['a.md']), step('w', ['b.md'], true)],
     };
     const waves = run(claim({ playbook })).map((entry) =>
-      workOf(entry)
+      pendingMainEffects(entry)
         .map(({ effect }) => effect.step ?? '')
         .join(''),
     );
@@ -110,7 +120,7 @@ describe('the workflow', () => {
   ];
   for (const [history, expected, older = expected] of histories) {
     it(`counts ${expected} attempts after "${history.slice(0, 60)}"`, () => {
-      const atGate = (entry) => workOf(entry).find(({ effect }) => effect.kind === 'run-gate');
+      const atGate = (entry) => pendingMainEffects(entry).find(({ effect }) => effect.kind === 'run-gate');
       let last = claim();
       for (const word of history.split(' ').filter(Boolean)) {
         if (optionIds.includes(word)) {
@@ -124,15 +134,15 @@ describe('the workflow', () => {
         if (word === 'asks') {
           last = send(
             last,
-            reportFrom(workOf(last)[0], { type: 'blocked', reason: 'protected', detail: '' }),
+            resultEvent(pendingMainEffects(last)[0], { type: 'blocked', reason: 'protected', detail: '' }),
           );
           continue;
         }
         last = run(last).find(atGate);
-        const [, passed, refused] = reports['run-gate'];
+        const [, passed, refused] = effectResults['run-gate'];
         last = send(
           last,
-          reportFrom(atGate(last), word === 'pass' ? passed : { ...refused, failureKind: word }),
+          resultEvent(atGate(last), word === 'pass' ? passed : { ...refused, failureKind: word }),
         );
       }
       assert.equal(countAttempts(last.state), expected);
@@ -148,7 +158,7 @@ describe('the workflow', () => {
     let last = claim();
     const waitsMs = [];
     for (;;) {
-      last = send(last, reportFrom(workOf(last)[0], effectFailed('network')));
+      last = send(last, resultEvent(pendingMainEffects(last)[0], effectFailed('network')));
       if (last.state.hold.kind === 'paused') break;
       waitsMs.push(Date.parse(last.state.hold.until) - Date.parse(at));
       last = send(last, { type: 'wake' });
@@ -163,13 +173,13 @@ describe('the workflow', () => {
     const last = claim();
     const until = '2030-01-01T20:00:00.000Z';
     assert.equal(
-      send(last, reportFrom(workOf(last)[0], effectFailed('limit', until))).state.hold.until,
+      send(last, resultEvent(pendingMainEffects(last)[0], effectFailed('limit', until))).state.hold.until,
       until,
     );
   });
 
   it('lets the work continue while the ticket cannot be updated, and tries the ticket again on resume', () => {
-    const isCard = ({ kind }) => reports[kind][0].type === 'card-updated';
+    const isCard = ({ kind }) => effectResults[kind][0].type === 'card-updated';
     const last = run(claim(), (effect) => (isCard(effect) ? effectFailed('network') : undefined)).at(-1);
     assert.deepEqual(
       [last.state.outcome.kind, last.state.pending.at(-1).effect.kind, nextAction(last.state).command],
@@ -179,7 +189,7 @@ describe('the workflow', () => {
   });
 
   it('asks once for an exception without spending an attempt, and then spends them', () => {
-    const lacking = { ...reports.commit[1], failureKind: 'needs-exception' };
+    const lacking = { ...effectResults.commit[1], failureKind: 'needs-exception' };
     const entries = run(claim(), ({ kind }) => (kind === 'run-gate' ? lacking : undefined));
     assert.deepEqual(
       entries.at(-1).state.gateRuns.map(({ attempt }) => attempt),
@@ -192,7 +202,7 @@ describe('the workflow', () => {
     let last = send(run(claim(), failing).at(-1), { type: 'answer', option: 'take-over' });
     while (last.to !== 'escalated') last = run(send(last, { type: 'verify' }), failing).at(-1);
     assert.deepEqual(
-      workOf(send(last, { type: 'answer', option: 'retry' })).map(({ effect }) => effect.step),
+      pendingMainEffects(send(last, { type: 'answer', option: 'retry' })).map(({ effect }) => effect.step),
       ['developer'],
     );
   });
@@ -211,7 +221,10 @@ describe('the workflow', () => {
   it('ignores the result of an effect that an abort has dropped', () => {
     const claimed = claim();
     assert.equal(
-      decide(send(claimed, { type: 'abort' }), reportFrom(workOf(claimed)[0], { type: 'card-taken' })).failed,
+      decide(
+        send(claimed, { type: 'abort' }),
+        resultEvent(pendingMainEffects(claimed)[0], { type: 'card-taken' }),
+      ).failed,
       true,
     );
   });
@@ -219,7 +232,7 @@ describe('the workflow', () => {
   it('begins a second run with nothing left from the first but its cost', () => {
     const escalated = run(claim(), always('run-gate', 'gate-failed')).at(-1);
     const ended = run(send(escalated, { type: 'answer', option: 'draft', note: 'So be it' })).at(-1);
-    const again = send(ended, { type: 'claim', work });
+    const again = send(ended, { type: 'claim', work: sampleRun });
     const bare = ({ state: { round, pending, ...rest } }) => [
       round,
       pending.length,
@@ -249,7 +262,8 @@ describe('the workflow', () => {
       handled: [],
       hasOthersCommits: false,
     };
-    const round = (kind) => send(opened, { type: 'claim', work: { ...work, rework: { ...rework, kind } } });
+    const round = (kind) =>
+      send(opened, { type: 'claim', work: { ...sampleRun, rework: { ...rework, kind } } });
     const done = (kind) =>
       run(round(kind)).flatMap(({ event, step }) => (/step-done|gate-passed/.test(event) ? step : []));
     assert.deepEqual([done('rework'), done('restack')], [['developer', 'reviewer'], ['reviewer']]);
@@ -278,7 +292,7 @@ describe('the workflow', () => {
   it('adds up what each step has cost, and leaves the unknown unknown', () => {
     const spend = (effect) =>
       effect.step === 'developer' && {
-        ...reports['run-step'][0],
+        ...effectResults['run-step'][0],
         spent: { durationMs: 5, usage: { tokens: 10 } },
       };
     const { steps } = run(
@@ -305,7 +319,7 @@ describe('every path of the machine', () => {
     { type: 'abort' },
     ...optionIds.map((option) => ({ type: 'answer', option, note: 'So.' })),
   ];
-  const steps = work.playbook.steps.filter(({ id }) => id === 'developer' || id === 'reviewer');
+  const steps = sampleRun.playbook.steps.filter(({ id }) => id === 'developer' || id === 'reviewer');
 
   /** What decides the future. Counters that only number things are left out, so that the walk ends. */
   function keyOf({ state: s }) {
@@ -337,10 +351,10 @@ describe('every path of the machine', () => {
   }
 
   function eventsAt(entry) {
-    const running = entry.state.hold ? [] : workOf(entry).filter(({ deferred }) => !deferred);
+    const running = entry.state.hold ? [] : pendingMainEffects(entry).filter(({ deferred }) => !deferred);
     const told = running.flatMap((pending) =>
-      [...reportsOf(pending.effect), effectFailed('network'), effectFailed('login')].map((report) =>
-        reportFrom(pending, report),
+      [...resultsOf(pending.effect), effectFailed('network'), effectFailed('login')].map((report) =>
+        resultEvent(pending, report),
       ),
     );
     // A rescue commit runs no hook, so none can refuse it.
@@ -351,15 +365,15 @@ describe('every path of the machine', () => {
   }
 
   function withCardDone(entry) {
-    const card = entry.state.pending.find((pending) => !workOf(entry).includes(pending));
-    return card ? withCardDone(send(entry, reportFrom(card, reportsOf(card.effect)[0]))) : entry;
+    const card = entry.state.pending.find((pending) => !pendingMainEffects(entry).includes(pending));
+    return card ? withCardDone(send(entry, resultEvent(card, resultsOf(card.effect)[0]))) : entry;
   }
 
   const edges = [];
   const states = new Map();
   before(function () {
     this.timeout(600_000);
-    const playbook = { ...work.playbook, steps };
+    const playbook = { ...sampleRun.playbook, steps };
     const queue = [claim({ playbook }), claim({ playbook }, 'claim')];
     for (const entry of queue) {
       if (states.has(keyOf(entry))) continue;
@@ -400,7 +414,7 @@ describe('every path of the machine', () => {
 
   it('publishes only after the gate has passed, or a person has asked for a draft', () => {
     const publishing = [...states.values()].filter((entry) =>
-      workOf(entry).some(({ effect }) => /push|open/.test(effect.kind)),
+      pendingMainEffects(entry).some(({ effect }) => /push|open/.test(effect.kind)),
     );
     assert.deepEqual(
       new Set(publishing.map(({ state }) => (state.isUnproven ? 'draft' : state.gateRuns.at(-1)?.pass))),
@@ -420,7 +434,7 @@ describe('every path of the machine', () => {
     for (const entry of states.values()) {
       const { state } = entry;
       if (!isActive(state)) continue;
-      assert.ok(workOf(entry).length > 0 || state.hold?.kind === 'person', keyOf(entry));
+      assert.ok(pendingMainEffects(entry).length > 0 || state.hold?.kind === 'person', keyOf(entry));
       assert.ok(nextAction(state).command, keyOf(entry));
     }
   });

@@ -16,7 +16,7 @@ export interface PullRequestStatus {
   details: PullDetails;
   labels: Labels;
   /** The ids of the collaborators' reviews that approve the current diff. */
-  reviews: string[];
+  approvals: string[];
   isApproved: boolean;
   /** `merge-ready` was applied to another version of the pull request. */
   isLabelStale: boolean;
@@ -56,7 +56,7 @@ export function getPullStatus(
 
   const { version } = record;
   const holds = (id: string | undefined) => isSame(record.approvals?.[id ?? ''], version);
-  const reviews = details.reviews
+  const approvals = details.reviews
     .filter(({ id, approves, isByCollaborator }) => approves && isByCollaborator && holds(id))
     .map(({ id }) => id);
   const ready = labels.find('merge-ready');
@@ -66,11 +66,11 @@ export function getPullStatus(
     holds(byAgent) &&
     version?.risks.length === 0;
   return {
-    ...{ pull, details, labels, reviews },
+    ...{ pull, details, labels, approvals },
     record: labels.has('merge-ready')
-      ? { ...record, told: including(record.told, ...reviews.map(readyKey)) }
+      ? { ...record, told: including(record.told, ...approvals.map(readyKey)) }
       : record,
-    isApproved: reviews.length > 0 || isByPerson || isByAgent,
+    isApproved: approvals.length > 0 || isByPerson || isByAgent,
     isLabelStale: version !== undefined && ready?.id !== undefined && !holds(ready.id),
     changesRequestedBy: details.reviews.filter(({ approves }) => !approves).map(({ by }) => by),
     checks: checksOf(details, record, snapshot.now),

@@ -125,8 +125,8 @@ const requestRework: Rule = (status, snapshot) => {
 
 /** Adds `merge-ready` once a pull request of tflo's is approved and its checks have passed. */
 const addMergeReady: Rule = (status, snapshot) => {
-  const { pull, record, labels, reviews } = status;
-  const isNew = reviews.some((id) => !record.told.includes(readyKey(id)));
+  const { pull, record, labels, approvals } = status;
+  const isNew = approvals.some((id) => !record.told.includes(readyKey(id)));
   if (!snapshot.settings.merge || !pull.ticket || labels.has('merge-ready') || !isNew) return undefined;
   const { name, add, markDone, decide } = effectsOn(record.ref, snapshot);
   if (findObstacle(status, snapshot)) return undefined;

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { startTrello } from '../../doubles/trello.js';
 import { runInExtensionHost } from '../../helpers/editor/extension-host.js';
-import { closeProjects, makeProject, ticketFile } from '../../helpers/flow.js';
+import { closeProjects, makeProject, ticketFile } from '../../helpers/project.js';
 import { lengthenJournal } from '../../helpers/journals.js';
 import { scratchFolder } from '../../helpers/scratch.js';
 

@@ -2,7 +2,7 @@
 // extension runs in a real editor, and Chromium's own trace times each task on the thread that runs the panel.
 import { panelOf } from '../../editor/support/panel.js';
 import { openWindow, shows } from '../../editor/support/window.js';
-import { closeProjects, makeProject, ticketFile } from '../../helpers/flow.js';
+import { closeProjects, makeProject, ticketFile } from '../../helpers/project.js';
 import { lengthenJournal } from '../../helpers/journals.js';
 
 const sizes = { small: { id: '1', lines: 10_000 }, large: { id: '2', lines: 100_000 } };

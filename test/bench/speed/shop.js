@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { bareEnvironment, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
-import { cli, ticketFile } from '../../helpers/flow.js';
+import { cli, ticketFile } from '../../helpers/project.js';
 import { timeNode } from './timing.js';
 
 const filesPerFolder = 100;

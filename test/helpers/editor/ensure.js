@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { cacheFolder, findProgram } from './places.js';
+import { cacheFolder, findProgram } from './paths.js';
 
 /** The oldest release that `engines.vscode` admits. */
 const desktopVersion = '1.105.1';

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import path from 'node:path';
 import { eventually } from '../scratch.js';
 import { bundleTests } from './host-bundle.js';
-import { cacheFolder, projectRoot } from './places.js';
+import { cacheFolder, projectRoot } from './paths.js';
 import { prepareLaunch } from './prepare.js';
 import { startTimeoutMs } from './profile.js';
 

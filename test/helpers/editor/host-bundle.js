@@ -5,7 +5,7 @@ import { SourceMap } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
-import { projectRoot } from './places.js';
+import { projectRoot } from './paths.js';
 
 const forExtensionHost = {
   name: 'for-extension-host',

@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageExtension } from './package.js';
-import { projectRoot } from './places.js';
+import { projectRoot } from './paths.js';
 import { prepareLaunch } from './prepare.js';
 import { waitForWorkbench, workbench } from './workbench.js';
 

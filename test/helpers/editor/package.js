@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { scratchFolder } from '../scratch.js';
-import { projectRoot } from './places.js';
+import { projectRoot } from './paths.js';
 
 const packageTimeoutMs = 5 * 60_000;
 

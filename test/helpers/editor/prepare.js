@@ -1,7 +1,7 @@
 import * as codeServer from './code-server.js';
 import * as desktop from './desktop.js';
 import { ensureEditor } from './ensure.js';
-import { trackProcesses } from './family.js';
+import { trackProcesses } from './processes.js';
 import { makeProfile } from './profile.js';
 
 const drivers = { desktop, 'code-server': codeServer };

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { branch, closeProjects, makeProject } from '../../helpers/flow.js';
+import { branch, closeProjects, makeProject } from '../../helpers/project.js';
 import { git, writeFiles } from '../../helpers/scratch.js';
 import { jsTools, toolchainEnvironment } from '../../helpers/toolchains.js';
 

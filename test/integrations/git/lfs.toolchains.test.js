@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { branch, closeProjects, makeProject } from '../../helpers/flow.js';
+import { branch, closeProjects, makeProject } from '../../helpers/project.js';
 import { git, scratchFolder } from '../../helpers/scratch.js';
 import { toolchainEnvironment } from '../../helpers/toolchains.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { attachmentsOf, readBody, withTicks } from '../../../src/integrations/github/issues/body.ts';
 import { skipRules } from '../../../src/triage/eligibility.ts';
 import { pickTicket } from '../../../src/triage/pick.ts';
-import { deskContract } from '../../contracts/desk.js';
+import { trackerConductorContract } from '../../contracts/tracker-conductor.js';
 import { trackerContract } from '../../contracts/tracker.js';
 import { issueOfCard } from '../../doubles/github/cards.js';
 import { trackerOn, useGitHub } from '../../helpers/github-issues.js';
@@ -31,7 +31,7 @@ describe('GitHub Issues', () => {
     return { tracker, remove: github.deleteIssue, close() {} };
   };
   trackerContract('GitHub', harness(), { isGitHub: true });
-  deskContract('GitHub', harness(), { newWorkIn: 'inbox' });
+  trackerConductorContract('GitHub', harness(), { newWorkIn: 'inbox' });
 
   describe('lists', () => {
     it("takes the repository's own labels for them, and creates a missing one on first use", async () => {

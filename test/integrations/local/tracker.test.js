@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { createLocalTracker } from '../../../src/integrations/local/tracker.ts';
 import { findList, listRoles } from '../../../src/model/lists.ts';
-import { deskContract } from '../../contracts/desk.js';
+import { trackerConductorContract } from '../../contracts/tracker-conductor.js';
 import { trackerContract } from '../../contracts/tracker.js';
 import { scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
@@ -48,7 +48,7 @@ async function makeHarness(cards) {
 }
 
 trackerContract('The local board', makeHarness);
-deskContract('The local board', makeHarness, { keepsLabels: false });
+trackerConductorContract('The local board', makeHarness, { keepsLabels: false });
 
 describe('The local board', () => {
   describe('reordering', () => {

@@ -1,5 +1,5 @@
 import { createTrelloTracker } from '../../../src/integrations/trello/tracker.ts';
-import { deskContract } from '../../contracts/desk.js';
+import { trackerConductorContract } from '../../contracts/tracker-conductor.js';
 import { trackerContract } from '../../contracts/tracker.js';
 import { startTrello } from '../../doubles/trello.js';
 
@@ -13,4 +13,4 @@ async function makeHarness(cards) {
 }
 
 trackerContract('Trello', makeHarness);
-deskContract('Trello', makeHarness);
+trackerConductorContract('Trello', makeHarness);

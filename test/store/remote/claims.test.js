@@ -8,9 +8,9 @@ import { exclusively, readConductorFile, withConductorFolder } from '../../../sr
 import { expiryMsOf } from '../../../src/store/remote/claims.ts';
 import { takeLease, trustedFraction } from '../../../src/store/remote/lease.ts';
 import { failure } from '../../../src/model/failure.ts';
-import { endLease, putFiles, sharedRefs } from '../../helpers/clones.js';
+import { expireClaim, putFiles, sharedRefs } from '../../helpers/clones.js';
 import { assertFails, newScope, ok, read } from '../../helpers/git-fixture.js';
-import { machine, machines } from '../../helpers/machines.js';
+import { machine, machines } from '../../helpers/opened-clones.js';
 import { eventually, git, writeFiles } from '../../helpers/scratch.js';
 
 const holding = ({ project, services }, work) => exclusively(project, services, 'queue', work);
@@ -73,7 +73,7 @@ describe('a claim', () => {
     const { remote, one, two } = await machines();
     const lease = ok(await takeLease(one.services, 'queue'));
     ok(await lease.push('HEAD', 'early', newScope()));
-    endLease(remote, 'queue');
+    expireClaim(remote, 'queue');
     const next = ok(await takeLease(two.services, 'queue'));
     assertFails(
       await lease.push('HEAD', 'late', newScope()),
@@ -88,7 +88,7 @@ describe('a claim', () => {
   it('tells its former owner so, and is not given up by that one', async () => {
     const { remote, one, two } = await machines();
     await holding(one, async (held) => {
-      endLease(remote, 'queue');
+      expireClaim(remote, 'queue');
       ok(await takeLease(two.services, 'queue'));
       assertFails(await held.confirm(), 'busy', /lost its claim/);
       assert.ok(held.signal.aborted);
@@ -102,7 +102,7 @@ describe('a claim', () => {
     async function list() {
       const heads = await real.list();
       if (!Date.now.mock) {
-        endLease(remote, 'queue');
+        expireClaim(remote, 'queue');
         ok(await takeLease(two.services, 'queue'));
         oversleep();
       }
@@ -201,7 +201,7 @@ describe("the conductor's folder", () => {
     const decisions = [{ effects: [{ kind: 'post' }] }];
     const late = await withLedger(stage, async (books) => {
       await applyDecisions(stage, books, decisions);
-      endLease(remote, 'conductor');
+      expireClaim(remote, 'conductor');
       ok(await takeLease(two.services, 'conductor'));
       oversleep();
       await applyDecisions(stage, books, decisions);
@@ -213,7 +213,7 @@ describe("the conductor's folder", () => {
   it('takes nothing from a former owner, whose changes are set aside', async () => {
     const { remote, one, two } = await machines();
     const late = await using(one, async (folder) => {
-      endLease(remote, 'conductor');
+      expireClaim(remote, 'conductor');
       ok(await using(two, async (theirs) => writeFiles(theirs, { 'notes.txt': 'two' })));
       writeFiles(folder, { 'notes.txt': 'late' });
     });

@@ -7,7 +7,7 @@ import { decide } from '../../../src/workflow/decide.ts';
 import { playbookFor } from '../../../src/playbooks/catalogue.ts';
 import { putFiles } from '../../helpers/clones.js';
 import { assertFails, ok } from '../../helpers/git-fixture.js';
-import { machines } from '../../helpers/machines.js';
+import { machines } from '../../helpers/opened-clones.js';
 
 describe('a journal on the remote', () => {
   let remote, one, two;
@@ -65,7 +65,10 @@ describe('a journal on the remote', () => {
     'any other branch': [{ work: () => ({ branch: 'main', base: 'other' }) }, /not the ticket's/],
     'a branch for a comment-only job': [{ work: () => ({ kind: 'dispatch' }) }, /not the ticket's/],
     'a rework of another branch': [{ work: () => ({ rework }) }, /not the ticket's/],
-    'a command-line option in place of a commit': [{ work: () => ({ baseCommit: '--all' }) }, /names a commit badly/],
+    'a command-line option in place of a commit': [
+      { work: () => ({ baseCommit: '--all' }) },
+      /names a commit badly/,
+    ],
     'an artifact outside its folder': [
       {
         work: (playbook) => ({
