@@ -131,5 +131,5 @@ const addMergeReady: Rule = (status, snapshot) => {
   const { name, add, markDone, decide } = effectsOn(record.ref, snapshot);
   if (findObstacle(status, snapshot)) return undefined;
   const why = 'It is approved, and its checks have passed.';
-  return decide(`Add ${name('merge-ready')}`, why, add('merge-ready'), markDone(...reviews.map(readyKey)));
+  return decide(`Add ${name('merge-ready')}`, why, add('merge-ready'), markDone(...approvals.map(readyKey)));
 };
