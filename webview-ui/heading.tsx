@@ -27,7 +27,7 @@ const buttons: Record<Exclude<TicketAction, 'answer'>, string> = {
   openPullRequest: 'Open Pull Request',
   openSummary: 'Open Summary',
   openWorktree: 'Open Worktree',
-  openCard: 'Open Card',
+  openCard: 'Open Ticket',
   abort: 'Abort',
 };
 

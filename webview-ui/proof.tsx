@@ -50,7 +50,7 @@ export function ProofView({ proof, target }: { proof: PanelProof; target: Ticket
               <Runs runs={commands} />
             </details>
           )}
-          {list('Red on the base, green now', redToGreen)}
+          {list('Fails without this change, passes with it', redToGreen)}
           {list('Worth a look', pointers)}
         </div>
         {judged.length + criteria.length + unshown.length > 0 && (

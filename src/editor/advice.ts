@@ -61,7 +61,7 @@ const proveButton = (title: string, options: Suggestion['options']) => ({
 
 /** The flags that change what the editor's equivalent is. */
 const variants: Record<string, Suggestion> = {
-  'start --pick': inPalette('startCard', 'Start This Card'),
+  'start --pick': inPalette('startCard', 'Start This Ticket'),
   'sync --dry-run': inPalette('previewSync', 'Preview a Sync'),
   'loop --keep-going': inPalette('loop', 'Loop Over Tickets', ' with "Keep going"'),
   'trust --restore': inPalette('trust', 'Review Git Changes', ' (Put Back)'),

@@ -69,7 +69,7 @@ describe('advice in the editor', () => {
     );
     assert.equal(
       inEditorWords('Run `tflo start --pick 7`, `tflo prove HEAD --base HEAD~1` or `tflo init --actions`.'),
-      'Run "tflo: Start This Card", "Prove Against Another Base" or `tflo init --actions`.',
+      'Run "tflo: Start This Ticket", "Prove Against Another Base" or `tflo init --actions`.',
     );
   });
 

@@ -70,7 +70,7 @@ describe('@tflo in chat', function () {
   });
 
   it('offers to save an edit to the card before it resumes, and does nothing if that is cancelled', async () => {
-    await window.runCommand('tflo: Open Card');
+    await window.runCommand('tflo: Open Ticket');
     await window.appendToEditor('Unsaved.');
     await say('/resume');
     await shows(window.dialog(), /Save your edits to 2-hostile\.md\?/);

@@ -161,7 +161,7 @@ describe('a ticket in VS Code', function () {
 
   it('escalates after three failures', async () => {
     const usualBackground = await backgroundOf(window.statusBar);
-    await window.clickInline(window.boardRow(/#42/), 'Start This Card');
+    await window.clickInline(window.boardRow(/#42/), 'Start This Ticket');
     const notification = window.notification('#42 needs an answer');
     await shows(notification, /failed the gate 3 times.*Recommended: Try again/);
     await notification.getByRole('button', { name: 'Retry' }).waitFor();

@@ -234,7 +234,7 @@ describe('the panel in VS Code', function () {
     await panel.locator('.commands summary').click();
     await shows(
       panel.locator('.by-tflo'),
-      /checks 1 of 1 .*node test\.js on the commit: exit 0.*green now 2 \+ 3/,
+      /checks 1 of 1 .*node test\.js on the commit: exit 0.*passes with it 2 \+ 3/,
     );
     await shows(panel.locator('.by-model'), /review .*Acceptance criteria .*2 \+ 3 gives 5/);
     const [{ file, line }] = JSON.parse(project.stored(`tickets/${done}/proof.json`)).criteria;

@@ -108,7 +108,7 @@ describe('the views', function () {
     await window.boardShows(/To-Do ?4 /);
     await window.runCommand('tflo: Move to Top');
     await window.boardShows(/1\. #4 .* 2\. #1 /);
-    assert.ok((await window.listCommands('tflo: Run')).includes('tflo: Run Selected Cards as a Loop'));
+    assert.ok((await window.listCommands('tflo: Run')).includes('tflo: Run Selected Tickets as a Loop'));
   });
 
   it('keep the board in sight while the tracker cannot be reached', async () => {
@@ -193,7 +193,9 @@ describe('the views', function () {
     // The view reads the board again when it is opened, and the editor drops a click on a row that it is replacing.
     await window.boardShows(/In Review ?1 /);
     const board = window.view('Board');
-    const loop = board.locator('.pane-header').getByRole('button', { name: 'Run Selected Cards as a Loop' });
+    const loop = board
+      .locator('.pane-header')
+      .getByRole('button', { name: 'Run Selected Tickets as a Loop' });
     await eventually('two selected cards', async () => {
       await card(3).click();
       await card(2).click({ modifiers: ['ControlOrMeta'] });

@@ -80,6 +80,6 @@ function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Targ
     showMessage(
       'Warning',
       advice,
-      ticket.kind === 'ticket' ? { 'Open Card': button('openCard') } : { Details: button('status') },
+      ticket.kind === 'ticket' ? { 'Open Ticket': button('openCard') } : { Details: button('status') },
     );
 }

@@ -35,7 +35,7 @@ export const setup: Command = async (editor, given) => {
   if (failed(state)) return wizard.signal.aborted ? cancelled() : state;
   // The progress is shown in the status bar, because the editor shows only three notifications in quick
   // succession.
-  const progress = { location: vscode.ProgressLocation.Window, title: 'SetupState tflo up' };
+  const progress = { location: vscode.ProgressLocation.Window, title: 'Setting tflo up' };
   const written = await vscode.window.withProgress(progress, () => applyAnswers(editor, state));
   await folder.refresh();
   if (failed(written)) return written;
