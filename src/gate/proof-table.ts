@@ -42,7 +42,7 @@ export function proofTable(proof: Proof, links: Links): string {
   return blocks(
     `tflo ran these itself on commit ${commit(proof.commit)}, in a clean worktree, against base ${commit(proof.base)}. They do not cover any later commit.${proof.results ? ` Test results come from ${resultSources[proof.results]}.` : ''}`,
     table(head, ran ?? []),
-    list('Red on the base, green now', texts(proof.redToGreen)),
+    list('Fails without this change, passes with it', texts(proof.redToGreen)),
     list('Flaky', texts(proof.flaky)),
     list('Already failing on the base', texts(proof.alreadyRed)),
     list('Worth a look', [

@@ -23,7 +23,12 @@ describe('each type of ticket', () => {
   const chain = 'clarifier researcher architect tester developer reviewer';
   const types = {
     code: [chain, code, ['add.js', 'test.js'], /It used the wrong sign\./],
-    feature: [chain, code, ['add.js', 'test.js'], /Red on the base, green now\*\*\n\n- 2 \+ 3/],
+    feature: [
+      chain,
+      code,
+      ['add.js', 'test.js'],
+      /Fails without this change, passes with it\*\*\n\n- 2 \+ 3/,
+    ],
     bug: [
       chain,
       code,

@@ -16,7 +16,7 @@ export function proofText(proof: Proof): string {
         .filter((finding) => finding.rule === rule)
         .map(findingText),
     ]),
-    ...listed('Red on the base, green now', proof.redToGreen),
+    ...listed('Fails without this change, passes with it', proof.redToGreen),
     ...listed(
       'Exceptions',
       exceptions.map(
