@@ -7,7 +7,7 @@ import type { Scope } from '../../model/ports/processes.ts';
 import type { Remote } from '../../model/ports/repository.ts';
 import { exists } from '../../support/files.ts';
 import { prePushRefusal } from '../../support/hook-output.ts';
-import { readConfig } from './config-guard/digests.ts';
+import { readConfig } from './config-guard/settings.ts';
 import type { GitContext } from './context.ts';
 import { checkEncrypted } from './encrypted.ts';
 import { isTimeout, shellAlias } from './git.ts';
@@ -145,8 +145,9 @@ interface Hook {
 async function findPrePushHooks(
   context: GitContext,
 ): Promise<Result<(roots: readonly string[]) => Promise<Hook[]>>> {
-  const entries = await readConfig(context.git);
-  if (failed(entries)) return entries;
+  const read = await readConfig(context.git);
+  if (failed(read)) return read;
+  const { entries } = read;
   const config = new Map(entries.map(([key, entry]) => [key, entry.slice(key.length + 1)]));
   const folder = config.has('core.hookspath')
     ? await context.git.with({ keepsHooksPath: true }).read(['config', '--type=path', 'core.hooksPath'])

@@ -18,7 +18,7 @@ describe('pinned filters', () => {
     sets('filter.lfs.smudge', 'tr A-Z a-z');
     sets('filter.lfs.required', 'true');
     worktree = await p.acquire('one');
-    ok(await worktree.pinFilters('1.0'));
+    ok(await worktree.guardGitConfig({ holder: 'one', key: '1.0' }));
     writeFiles(worktree.root, { 'a.txt': 'b\n', 'new.big': 'large\n' });
   });
 
@@ -82,7 +82,7 @@ describe('pinned filters', () => {
   it('stay as they were at the first pin, until the last is gone', async () => {
     sets('filter.x.clean');
     const text = async () => shown(ok(await worktree.snapshot()).tree, 'a.txt');
-    ok(await worktree.pinFilters('2.0'));
+    ok(await worktree.guardGitConfig({ holder: 'one', key: '2.0' }));
     ok(await p.worktrees.unpinFilters('one', (key) => key === '1.0'));
     assert.equal(await text(), 'b');
     ok(await p.worktrees.unpinFilters('one', (key) => key === '2.0'));

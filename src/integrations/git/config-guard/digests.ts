@@ -7,44 +7,34 @@ import type { GitConfigDigests } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { followLinks } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
-import type { Git } from '../git.ts';
 import { cleanName } from '../output.ts';
 import { fileDigest } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { isGuardedKey, readConfig, readConfigElsewhere, type GitConfig } from './settings.ts';
 
 type Entry = [name: string, content: string];
 type Target = Pick<PoolWorktree, 'context' | 'git' | 'root'>;
-
-/** Keys as git prints them, in lower case. A key that ends like a program's name counts in any section. */
-const guardedKeys = [
-  /^(alias|credential|filter|hook|http|include|includeif|pager|protocol|ssh|url)\./,
-  /^core\.(hookspath|fsmonitor|editor|pager|askpass|gitproxy|worktree|attributesfile)$/,
-  /^remote\..+\.(url|pushurl|receivepack|uploadpack|proxy|vcs|push|mirror|lfsurl|lfspushurl)$/,
-  /^(diff\.(external|.+\.textconv)|merge\..+\.driver|(diff|merge)tool\..+\.path)$/,
-  /^(sequence\.editor|interactive\.difffilter|init\.templatedir|submodule\..+\.(url|update))$/,
-  /^lfs\.(url|pushurl|standalonetransferagent|customtransfer\..+|extension\..+)$/,
-  /^(?!branch\.).*(program|command|cmd|hook)$/,
-];
-
-export function isGuardedKey(key: string): boolean {
-  return guardedKeys.some((pattern) => pattern.test(key));
-}
 
 const maxDepth = 3;
 const maxFolderEntries = 1000;
 
 export async function digestGitConfig(worktree: Target): Promise<Result<GitConfigDigests>> {
-  const worktreeConfig = await readConfig(worktree.git);
-  if (failed(worktreeConfig)) return worktreeConfig;
-  const has = (pattern: RegExp) => worktreeConfig.some(([key]) => pattern.test(key));
-  // Fetch and push run in the checkout. With either of these keys, it can have settings that the worktree does not see.
-  const [checkoutConfig, hooks] = await Promise.all([
-    has(/^(includeif\.|extensions\.worktreeconfig$)/) ? readConfig(worktree.context.git) : worktreeConfig,
-    hookEntries(worktree, has(/^core\.hookspath$/)),
-  ]);
-  if (failed(checkoutConfig)) return checkoutConfig;
+  const own = await readConfig(worktree.git);
+  if (failed(own)) return own;
+  const checkout = await readConfigElsewhere(worktree.context.git, own);
+  return failed(checkout) ? checkout : digestsOf(worktree, own, checkout);
+}
+
+/** The checkout's config counts too, because fetch and push run there. */
+export async function digestsOf(
+  worktree: Target,
+  own: GitConfig,
+  checkout: GitConfig,
+): Promise<Result<GitConfigDigests>> {
+  const hasHooksPath = own.entries.some(([key]) => key === 'core.hookspath');
+  const hooks = await hookEntries(worktree, hasHooksPath);
   if (failed(hooks)) return hooks;
-  const settings = [...worktreeConfig, ...checkoutConfig]
+  const settings = [...own.entries, ...checkout.entries]
     .filter(([key]) => isGuardedKey(key))
     .map(([key, content]): Entry => [`config ${key}`, content]);
   const digests = new Map<string, string>();
@@ -53,17 +43,6 @@ export async function digestGitConfig(worktree: Target): Promise<Result<GitConfi
     digests.set(shown, digest(`${digests.get(shown) ?? ''}${content}`));
   }
   return Object.fromEntries(digests);
-}
-
-export async function readConfig(git: Git): Promise<Result<Entry[]>> {
-  const listed = await git.list(['config', '-z', '--list', '--includes', '--show-scope']);
-  if (failed(listed)) return listed;
-  return listed.flatMap((entry, index): Entry[] => {
-    // Each entry follows its scope. The scope `command` holds tflo's own options.
-    if (index % 2 === 0 || listed[index - 1] === 'command') return [];
-    const [key = ''] = entry.split('\n', 1);
-    return [[key, entry]];
-  });
 }
 
 async function hookEntries({ context, git, root }: Target, hasHooksPath: boolean): Promise<Result<Entry[]>> {

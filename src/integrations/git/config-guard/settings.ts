@@ -1,25 +1,59 @@
-// Copies the git settings that name a program or a remote, so that they can be compared and restored later.
+// Reads git's config, and compares and restores the guarded settings: those that name a program or a remote.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Git } from '../git.ts';
-import { isGuardedKey } from './digests.ts';
 
 export const settingsSchema = z.array(z.object({ file: z.string(), key: z.string(), value: z.string() }));
 export type GitSettings = z.infer<typeof settingsSchema>;
 type Place = Pick<GitSettings[number], 'file' | 'key'>;
 
+/** Keys as git prints them, in lower case. A key that ends like a program's name counts in any section. */
+const guardedKeys = [
+  /^(alias|credential|filter|hook|http|include|includeif|pager|protocol|ssh|url)\./,
+  /^core\.(hookspath|fsmonitor|editor|pager|askpass|gitproxy|worktree|attributesfile)$/,
+  /^remote\..+\.(url|pushurl|receivepack|uploadpack|proxy|vcs|push|mirror|lfsurl|lfspushurl)$/,
+  /^(diff\.(external|.+\.textconv)|merge\..+\.driver|(diff|merge)tool\..+\.path)$/,
+  /^(sequence\.editor|interactive\.difffilter|init\.templatedir|submodule\..+\.(url|update))$/,
+  /^lfs\.(url|pushurl|standalonetransferagent|customtransfer\..+|extension\..+)$/,
+  /^(?!branch\.).*(program|command|cmd|hook)$/,
+];
+
+export function isGuardedKey(key: string): boolean {
+  return guardedKeys.some((pattern) => pattern.test(key));
+}
+
+export interface GitConfig {
+  /** Every entry but tflo's own options. The text is the key, a line break and the value, as git prints them. */
+  entries: [key: string, text: string][];
+  /** The guarded entries, each with the file that it is in. */
+  settings: GitSettings;
+}
+
+export async function readConfig(git: Git): Promise<Result<GitConfig>> {
+  const fields = await git.list(['config', '-z', '--list', '--includes', '--show-scope', '--show-origin']);
+  if (failed(fields)) return fields;
+  const config: GitConfig = { entries: [], settings: [] };
+  for (let index = 0; index < fields.length; index += 3) {
+    const [scope, origin = '', text = ''] = fields.slice(index, index + 3);
+    const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(text) ?? [];
+    const file = /^file:(.+)$/s.exec(origin)?.[1];
+    if (scope !== 'command') config.entries.push([key, text]);
+    if (file !== undefined && isGuardedKey(key))
+      config.settings.push({ file: path.resolve(git.options.cwd, file), key, value });
+  }
+  return config;
+}
+
+/** The checkout and its worktrees see the same config, unless it has a conditional include or per-worktree settings. */
+export async function readConfigElsewhere(git: Git, known: GitConfig): Promise<Result<GitConfig>> {
+  const mayDiffer = known.entries.some(([key]) => /^(includeif\.|extensions\.worktreeconfig$)/.test(key));
+  return mayDiffer ? readConfig(git) : known;
+}
+
 export async function readSettings(git: Git): Promise<Result<GitSettings>> {
-  const listed = await git.list(['config', '-z', '--list', '--includes', '--show-origin']);
-  if (failed(listed)) return listed;
-  // Each entry follows its origin. Those that come from no file are tflo's own precautions.
-  return listed.flatMap((entry, index) => {
-    const file = index % 2 === 1 ? /^file:(.+)$/s.exec(listed[index - 1] ?? '')?.[1] : undefined;
-    const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry) ?? [];
-    return file !== undefined && isGuardedKey(key)
-      ? { file: path.resolve(git.options.cwd, file), key, value }
-      : [];
-  });
+  const config = await readConfig(git);
+  return failed(config) ? config : config.settings;
 }
 
 function valuesAt(settings: GitSettings, { file, key }: Place): string[] {

@@ -39,7 +39,10 @@ const fileOf = (context: GitContext, { holder, key }: WatchId) =>
 
 export function createWatches(context: GitContext): GitConfigGuard {
   return {
-    begin: (id, worktree) => catchDiskErrors(begin(context, id, worktree)),
+    async begin(id, worktree) {
+      const settings = await readSettings(context.git);
+      return failed(settings) ? settings : catchDiskErrors(beginWatch(context, id, settings, worktree));
+    },
     end: (id) => catchDiskErrors(remove(fileOf(context, id)).then(() => undefined)),
     changes: (except) => catchDiskErrors(unacceptedChanges(context, except)),
     settle: (answer, isOver) =>
@@ -64,15 +67,14 @@ async function writeWatch(context: GitContext, watch: Watch): Promise<undefined>
   return undefined;
 }
 
-async function begin(
+export async function beginWatch(
   context: GitContext,
   id: WatchId,
+  settings: GitSettings,
   worktree: { root: string } | undefined,
 ): Promise<Result> {
   // After a crash the earlier watch is kept, so that changes from before the crash are still noticed.
   if (await exists(fileOf(context, id))) return undefined;
-  const settings = await readSettings(context.git);
-  if (failed(settings)) return settings;
   const hooksPath = settings
     .findLast(({ key }) => key === 'core.hookspath')
     ?.value.replace(/^~(?=\/)/, context.options.env.HOME ?? '~');

@@ -1,7 +1,9 @@
 // Implements the `Worktrees` port. leases.ts explains the pools.
+import { failed } from '../../../model/failure.ts';
 import type { Worktree, Worktrees } from '../../../model/ports/worktrees.ts';
-import { digestGitConfig } from '../config-guard/digests.ts';
-import { createWatches } from '../config-guard/watches.ts';
+import { digestGitConfig, digestsOf } from '../config-guard/digests.ts';
+import { readConfig } from '../config-guard/settings.ts';
+import { beginWatch, createWatches } from '../config-guard/watches.ts';
 import type { GitContext } from '../context.ts';
 import { catchDiskErrors } from '../failures.ts';
 import { unpinFilters } from '../worktree/filters.ts';
@@ -13,6 +15,7 @@ import { hasFiles, worktreeAt } from './pool-worktree.ts';
 import { release } from './release.ts';
 
 export function createWorktrees(context: GitContext): Worktrees {
+  const checkout = { context, git: context.git, root: context.root };
   return {
     acquire(request) {
       context.hasAcquiredWorktree = true;
@@ -20,8 +23,13 @@ export function createWorktrees(context: GitContext): Worktrees {
     },
     findHeld: (holder) => held(context, holder),
     release: (pool, holder) => catchDiskErrors(release(context, pool, holder)),
-    gitConfigDigests: () =>
-      catchDiskErrors(digestGitConfig({ context, git: context.git, root: context.root })),
+    gitConfigDigests: () => catchDiskErrors(digestGitConfig(checkout)),
+    async guardGitConfig(id) {
+      const config = await readConfig(context.git);
+      if (failed(config)) return config;
+      const problem = await catchDiskErrors(beginWatch(context, id, config.settings, undefined));
+      return problem ?? catchDiskErrors(digestsOf(checkout, config, config));
+    },
     gitConfigGuard: createWatches(context),
     unpinFilters: (holder, isOver) => catchDiskErrors(unpinFilters(context, holder, isOver)),
     combine: (request) => catchDiskErrors(combine(context, request)),

@@ -5,9 +5,8 @@ import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
-import { readConfig } from '../config-guard/digests.ts';
+import { readConfig, type GitConfig } from '../config-guard/settings.ts';
 import type { GitContext } from '../context.ts';
-import type { Git } from '../git.ts';
 import { toBytes } from '../output.ts';
 import { remove } from '../paths.ts';
 import { readJsonFile } from '../pool/leases.ts';
@@ -24,16 +23,10 @@ const off = { clean: '', smudge: '', process: '', required: 'false' };
 
 const folderOf = ({ dataDir }: GitContext, owner: string) => path.join(dataDir, 'filters', digest(owner));
 
-export async function pinFilters(
-  { context, git }: PoolWorktree,
-  owner: string,
-  key: string,
-): Promise<Result> {
+export async function pinFilters(context: GitContext, owner: string, key: string, config: GitConfig) {
   // An existing pin is copied, since code that ran under it may have changed the filters already.
-  const filters = (await readPinned(context, owner)) ?? (await readFilters(git));
-  if (failed(filters)) return filters;
+  const filters = (await readPinned(context, owner)) ?? filtersIn(config);
   await writeAtomically(path.join(folderOf(context, owner), `${key}.json`), JSON.stringify(filters));
-  return undefined;
 }
 
 export async function unpinFilters(
@@ -56,9 +49,9 @@ export async function withPinnedFilters(
 ): Promise<Result<PoolWorktree>> {
   const pinned = await readPinned(worktree.context, owner);
   if (!pinned) return worktree;
-  const now = await readFilters(worktree.git);
+  const now = await readConfig(worktree.git);
   if (failed(now)) return now;
-  const text = restoringConfig(pinned, now);
+  const text = restoringConfig(pinned, filtersIn(now));
   if (text === '') return worktree;
   // The settings go in a file, since `-c` cannot carry a filter name that contains `=` or is not UTF-8.
   const file = path.join(folderOf(worktree.context, owner), `${digest(text)}.config`);
@@ -88,9 +81,7 @@ function quoted(text: string): string {
   return `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }
 
-async function readFilters(git: Git): Promise<Result<Filters>> {
-  const entries = await readConfig(git);
-  if (failed(entries)) return entries;
+function filtersIn({ entries }: GitConfig): Filters {
   return Object.fromEntries(
     entries
       .filter(([key]) => filterKey.test(key) || lfsKey.test(key))

@@ -1,7 +1,9 @@
 // Implements the `Worktree` port. Each call first checks that the worktree is still intact and still the holder's.
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
-import type { Worktree } from '../../../model/ports/worktrees.ts';
-import { digestGitConfig } from '../config-guard/digests.ts';
+import type { WatchId, Worktree } from '../../../model/ports/worktrees.ts';
+import { digestGitConfig, digestsOf } from '../config-guard/digests.ts';
+import { readConfig, readConfigElsewhere } from '../config-guard/settings.ts';
+import { beginWatch } from '../config-guard/watches.ts';
 import { catchDiskErrors } from '../failures.ts';
 import { commitsMadeIn } from '../history.ts';
 import { registerAgain } from '../pool/folders.ts';
@@ -53,8 +55,19 @@ export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
     uncommit: (onto) => checked(() => uncommit(worktree, lease, onto)),
     commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
     gitConfigDigests: () => checked(() => digestGitConfig(worktree)),
-    pinFilters: (key) => checked(() => pinFilters(worktree, pinOwnerOf(lease), key)),
+    guardGitConfig: (id) => checked(() => guardGitConfig(worktree, lease, id)),
   };
+}
+
+/** One reading of git's config serves the pin, the watch and the digests. */
+async function guardGitConfig(worktree: PoolWorktree, lease: Lease, id: WatchId) {
+  const { context } = worktree;
+  const checkout = await readConfig(context.git);
+  if (failed(checkout)) return checkout;
+  const own = await readConfigElsewhere(worktree.git, checkout);
+  if (failed(own)) return own;
+  await pinFilters(context, pinOwnerOf(lease), id.key, own);
+  return (await beginWatch(context, id, checkout.settings, worktree)) ?? digestsOf(worktree, own, checkout);
 }
 
 function filtersChanged(): Failure {
