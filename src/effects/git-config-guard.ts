@@ -25,14 +25,9 @@ export async function watchGitConfig(
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
   const baseline = checkpointsFor(context).baseline(`${name}.trusted`, trustedSchema);
-  const [before, pinFailure, watchFailure] = await Promise.all([
-    baseline.readOrMeasure(() => worktree.gitConfigDigests()),
-    worktree.pinFilters(effectId),
-    services.worktrees.gitConfigGuard.begin(watch, worktree),
-  ]);
+  const now = await worktree.guardGitConfig(watch);
+  const before = failed(now) ? now : await baseline.readOrMeasure(() => Promise.resolve(now));
   if (failed(before)) return before;
-  if (pinFailure) return pinFailure;
-  if (watchFailure) return watchFailure;
   return async () => {
     const detail = describeChanges(before, await worktree.gitConfigDigests());
     if (failed(detail)) return detail;
@@ -88,7 +83,6 @@ export function guardGateEnvironment(
   base: string,
   checkpoints?: CheckpointStore,
 ): { environment: GateEnvironment; findConfigChange: () => Promise<Result<string | undefined>> } {
-  const measure = () => worktrees.gitConfigDigests();
   const watch = { holder: environment.scope.processTag, key: 'checks' };
   const baseline = checkpoints?.baseline('trusted', trustedSchema);
   let before: GitConfigDigests | undefined;
@@ -97,11 +91,10 @@ export function guardGateEnvironment(
       // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
       const onBase = await environment.checkOut(base);
       if (failed(onBase)) return onBase;
-      const now = await (baseline?.readOrMeasure(measure) ?? measure());
-      if (failed(now)) return now;
-      const watchFailure = await worktrees.gitConfigGuard.begin(watch);
-      if (watchFailure) return watchFailure;
-      before = now;
+      const now = await worktrees.guardGitConfig(watch);
+      const first = failed(now) || !baseline ? now : await baseline.readOrMeasure(() => Promise.resolve(now));
+      if (failed(first)) return first;
+      before = first;
       if (commit === base) return onBase;
     }
     return environment.checkOut(commit);
@@ -113,7 +106,7 @@ export function guardGateEnvironment(
       before ??= await baseline?.read();
       if (!before) return undefined;
       return (
-        describeChanges(before, await measure()) ??
+        describeChanges(before, await worktrees.gitConfigDigests()) ??
         (await worktrees.gitConfigGuard.end(watch)) ??
         baseline?.remove()
       );

@@ -69,11 +69,11 @@ export interface Worktree {
   /** The digests as this worktree sees them. */
   gitConfigDigests(): Promise<Result<GitConfigDigests>>;
   /**
-   * Saves ("pins") git's filter settings, which an agent could change. While any pin exists, git uses the
-   * settings from the first one in all the holder's worktrees. Pins survive a crash, and end when the holder's
-   * last worktree is released. `key` must be usable as a file name.
+   * Begins a watch, returns the current digests, and saves ("pins") git's filter settings, which an agent could change.
+   * While any pin exists, git uses the settings from the first one in all the holder's worktrees. Pins survive a crash,
+   * and end when the holder's last worktree is released. `id.key` names the pin, and must be usable as a file name.
    */
-  pinFilters(key: string): Promise<Result>;
+  guardGitConfig(id: WatchId): Promise<Result<GitConfigDigests>>;
 }
 
 export interface WorktreeRequest {
@@ -144,6 +144,8 @@ export interface Worktrees {
   release(pool: 'work' | 'gate', holder: string): Promise<Result>;
   /** The digests as the user's checkout sees them. */
   gitConfigDigests(): Promise<Result<GitConfigDigests>>;
+  /** Begins a watch that belongs to no worktree, and returns those digests. */
+  guardGitConfig(id: WatchId): Promise<Result<GitConfigDigests>>;
   /** Removes those of the holder's pins for which `isOver` returns true. */
   unpinFilters(holder: string, isOver: (key: string) => boolean): Promise<Result>;
   /** Rebases or merges in a temporary worktree. No hook runs and no ref moves. Commits are signed if git is set to. */
