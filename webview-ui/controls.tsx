@@ -11,6 +11,16 @@ export function Icon({ name, label }: { name: string; label?: string }) {
   );
 }
 
+/** A button that looks like a link. A real link is not used, because the extension decides what may be opened. */
+export function Link(props: { icon?: string; onClick: () => void; children: ComponentChildren }) {
+  return (
+    <button type="button" class="link" onClick={props.onClick}>
+      {props.icon && <Icon name={props.icon} />}
+      {props.children}
+    </button>
+  );
+}
+
 interface SelectProps {
   label: string;
   value: string;

@@ -1,6 +1,6 @@
 // The Channels page, which shows the conductor's messages.
 import type { FeedTarget, PanelFeed } from '../src/api/views/panel-messages.ts';
-import { Icon, Time } from './controls.tsx';
+import { Icon, Link, Time } from './controls.tsx';
 import { send } from './extension.ts';
 
 const styles: Record<FeedTarget['channel'], { title: string; holds: string }> = {
@@ -77,10 +77,9 @@ function Message({ target, message }: { target: FeedTarget; message: PanelFeed['
         )}
         <Time at={at} hasDay />
         {site && (
-          <button type="button" class="link" onClick={() => send({ type: 'open-link', target, key })}>
-            <Icon name="link-external" />
+          <Link icon="link-external" onClick={() => send({ type: 'open-link', target, key })}>
             Open on {site}
-          </button>
+          </Link>
         )}
       </div>
       <p>{text}</p>

@@ -1,7 +1,7 @@
 // The panel's tabs and pickers, and the banner that points to other tickets' questions.
 import { Fragment } from 'preact';
 import type { PageTarget, PanelMenu } from '../src/api/views/panel-messages.ts';
-import { Icon, Select } from './controls.tsx';
+import { Icon, Link, Select } from './controls.tsx';
 import { keyOf, remembered, send } from './extension.ts';
 
 const show = (target: PageTarget | undefined) => send({ type: 'show', target });
@@ -70,9 +70,7 @@ export function QuestionsElsewhere({ menu, target }: { menu: PanelMenu; target: 
         {asking.map((each, index) => (
           <Fragment key={keyOf(each.target)}>
             {index > 0 && ', '}
-            <button type="button" class="link" onClick={() => show(each.target)}>
-              Go to {each.name}
-            </button>
+            <Link onClick={() => show(each.target)}>Go to {each.name}</Link>
           </Fragment>
         ))}
       </p>

@@ -1,6 +1,6 @@
 // The Overview page, with figures and charts for a project's tickets.
 import type { Amount, OverviewRow, PanelOverview, Share } from '../src/api/views/panel-messages.ts';
-import { Icon } from './controls.tsx';
+import { Icon, Link } from './controls.tsx';
 import { send } from './extension.ts';
 
 export function Overview({ overview }: { overview: PanelOverview }) {
@@ -66,13 +66,9 @@ function Table({ overview: { target, rows } }: { overview: PanelOverview }) {
             <tr key={id}>
               <th scope="row">
                 {isRecent ? (
-                  <button
-                    type="button"
-                    class="link"
-                    onClick={() => send({ type: 'show', target: { folder: target.folder, id } })}
-                  >
+                  <Link onClick={() => send({ type: 'show', target: { folder: target.folder, id } })}>
                     {tag}
-                  </button>
+                  </Link>
                 ) : (
                   <span class="quiet">{tag}</span>
                 )}{' '}

@@ -8,10 +8,7 @@ const sendKey = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
 
 interface Props {
   question: PanelQuestion;
-  /**
-   * Identifies the question, so that a half-written answer survives a reload but never appears for another
-   * question.
-   */
+  /** Identifies the question, so that a half-written answer survives a reload but never moves to another one. */
   draftKey: string;
   isSent: boolean;
   onAnswer: (option: string, note: string) => void;

@@ -1,11 +1,14 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PanelStep, PanelTicket } from '../src/api/views/panel-messages.ts';
-import { Activity } from './activity.tsx';
-import { ArtifactList, DocumentView } from './artifacts.tsx';
-import { Icon } from './controls.tsx';
-import { listen, send } from './extension.ts';
-import { Advice, Heading } from './heading.tsx';
-import { Lifecycle } from './lifecycle.tsx';
+import type {
+  PanelActivity,
+  PanelDocument,
+  PanelStep,
+  PanelTicket,
+  TicketTarget,
+} from '../src/api/views/panel-messages.ts';
+import { Icon, Link, Time } from './controls.tsx';
+import { keyOf, listen, send } from './extension.ts';
+import { Advice, Heading, Lifecycle } from './heading.tsx';
 import { ProofView } from './proof.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { TransitionLog } from './transition-log.tsx';
@@ -71,6 +74,95 @@ function Steps({ steps }: { steps: PanelStep[] }) {
           </li>
         ))}
       </ol>
+    </section>
+  );
+}
+
+const openArtifact = (target: TicketTarget, name: string) => send({ type: 'open-artifact', target, name });
+
+/** Shows a plan to approve, or the summary. A plan has its own scroll bar, so that the answer form stays close. */
+function DocumentView({ ticket, document }: { ticket: PanelTicket; document: PanelDocument }) {
+  const needsApproval = ticket.question !== undefined;
+  return (
+    <section aria-labelledby="document">
+      <div class="section-head">
+        <h2 id="document">{needsApproval ? 'To approve' : 'Summary'}</h2>
+        {needsApproval && (
+          <Link icon="edit" onClick={() => openArtifact(ticket.target, document.name)}>
+            Edit {document.name}
+          </Link>
+        )}
+      </div>
+      <article class={needsApproval ? 'document short' : 'document'} tabIndex={needsApproval ? 0 : undefined}>
+        {document.sections.map(({ heading, text }, index) => (
+          <div key={index}>
+            {heading && <h3>{heading}</h3>}
+            {text && <p>{text}</p>}
+          </div>
+        ))}
+      </article>
+    </section>
+  );
+}
+
+function ArtifactList({ ticket: { target, artifacts } }: { ticket: PanelTicket }) {
+  return (
+    <section aria-labelledby="artifacts">
+      <h2 id="artifacts">Artifacts</h2>
+      <div class="artifacts">
+        {artifacts.map((name) => (
+          <Link key={name} icon="file" onClick={() => openArtifact(target, name)}>
+            {name}
+          </Link>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+const pollMs = 500;
+
+/**
+ * Shows what the agent and the checks are doing. The page polls for it, so a hidden panel costs nothing. It is not
+ * an ARIA live region, because a screen reader would never stop talking.
+ */
+function Activity({ target, isLive }: { target: TicketTarget; isLive: boolean }) {
+  const [lines, setLines] = useState<PanelActivity>([]);
+  useEffect(() => {
+    const stop = listen((message) => {
+      if (message.type === 'activity' && keyOf(message.target) === keyOf(target)) setLines(message.activity);
+    });
+    const ask = () => send({ type: 'read-activity', target });
+    const timer = isLive ? setInterval(ask, pollMs) : undefined;
+    ask();
+    return () => {
+      stop();
+      clearInterval(timer);
+    };
+  }, [isLive]);
+
+  if (!isLive && lines.length === 0) return null;
+  return (
+    <section class="activity" aria-labelledby="activity">
+      <h2 id="activity">
+        Activity <span class="quiet">{isLive ? 'live' : 'when it last ran'}</span>
+      </h2>
+      <div
+        class={isLive ? 'lines live' : 'lines'}
+        tabIndex={0}
+        role="group"
+        aria-label="What the agent and the checks did"
+      >
+        <ol>
+          {lines.length === 0 && <li class="quiet">Nothing has been reported yet.</li>}
+          {lines.map(({ at, text }, index) => (
+            <li key={index}>
+              <Time at={at} />
+              <span>{text}</span>
+            </li>
+          ))}
+        </ol>
+      </div>
     </section>
   );
 }

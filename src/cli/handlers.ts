@@ -9,11 +9,10 @@ import { conduct, sync } from './commands/conduct.ts';
 import { handoff, receiveHandoff } from './commands/handoff.ts';
 import { dryRun, log, prove, status } from './commands/reports.ts';
 import { demo, doctor, importBoard, trust } from './commands/setup.ts';
-import type { Context, HandlerResult, ProjectContext } from './context.ts';
 import type { Parsed } from './parse.ts';
-import { confirm } from './prompts.ts';
 import { previewText, runReply } from './render/run.ts';
-import { exitCodes } from './reply.ts';
+import { exitCodes, type Context, type HandlerResult, type ProjectContext } from './reply.ts';
+import { confirm } from './terminal.ts';
 
 type Handler<I> = (context: ProjectContext, input: I) => HandlerResult;
 

@@ -14,7 +14,7 @@ import { createTerminal, type Streams, type Terminal } from './terminal.ts';
 z.config({ jitless: true });
 
 /** What the CLI takes from the process that runs it. Tests pass their own, to run a command in their process. */
-export interface Invocation extends Omit<Host, 'onProgress' | 'signal'>, Streams {
+interface Invocation extends Omit<Host, 'onProgress' | 'signal'>, Streams {
   cwd: string;
   /** Returns the signal that pauses the running command. */
   pauseSignal: (terminal: Terminal) => AbortSignal;

@@ -73,13 +73,9 @@ function stateOf({ state }: Entry): string | undefined {
   if (hold?.kind === 'waiting') return `waiting until ${localTime(hold.until)}`;
   if (hold || phase === 'idle') return undefined;
   const step = findStep(state, currentStep(state))?.label;
-  const doing =
-    work.kind === 'dispatch'
-      ? undefined
-      : phase === 'pr-ready'
-        ? phase
-        : `${phase} ${attempt}/${maxAttempts}`;
-  return [doing, step].filter(Boolean).join(' · ') || 'working';
+  const doing = phase === 'pr-ready' ? phase : `${phase} ${attempt}/${maxAttempts}`;
+  // `dispatch` is the stored name for a job of the conductor, which has no attempts.
+  return [work.kind !== 'dispatch' && doing, step].filter(Boolean).join(' · ') || 'working';
 }
 
 function lineOf(id: string, { state, activity, sinceMs }: Row, nowMs: number, width: number): string {

@@ -1,5 +1,20 @@
-// The exit codes, and the form in which a handler returns its output.
-import type { Failure, FailureKind } from '../model/failure.ts';
+// What a command's handler receives, and the reply and exit code that it returns.
+import type { Failure, FailureKind, Result } from '../model/failure.ts';
+import type { Host } from '../model/host.ts';
+import type { Project } from '../model/project.ts';
+import type { Terminal } from './terminal.ts';
+
+export interface Context {
+  terminal: Terminal;
+  host: Host;
+  cwd: string;
+}
+
+export interface ProjectContext extends Context {
+  project: Project;
+}
+
+export type HandlerResult = Promise<Result<Reply>>;
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, escalated: 3, paused: 4 } as const;
 export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];

@@ -1,4 +1,5 @@
-// Everything that the CLI prints goes through this file, which removes secrets from it.
+// Prints the CLI's output, with secrets removed, and asks its questions. The questions are drawn on standard error,
+// so that `--json` output stays clean.
 import { isNoteworthy, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
@@ -68,4 +69,22 @@ export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams):
       for (const { cause, fix } of problems) write(stderr, `${red('tflo:')} ${plain(cause)}\n${plain(fix)}`);
     },
   };
+}
+
+/** Shows the preview, and asks. Without a terminal the answer is no. */
+export async function confirm(terminal: Terminal, preview: string, question: string): Promise<boolean> {
+  terminal.say(preview);
+  if (!terminal.isInteractive) return false;
+  const clack = await import('@clack/prompts');
+  return (await clack.confirm({ message: question, output: process.stderr })) === true;
+}
+
+/** Returns undefined if the user cancels. The terminal must be interactive. */
+export async function choose(
+  question: string,
+  options: { value: string; label: string }[],
+): Promise<string | undefined> {
+  const clack = await import('@clack/prompts');
+  const chosen = await clack.select({ message: question, options, maxItems: 12, output: process.stderr });
+  return clack.isCancel(chosen) ? undefined : chosen;
 }

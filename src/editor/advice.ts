@@ -4,7 +4,7 @@ import type { CommandName } from '../api/commands.ts';
 import type { Failure } from '../model/failure.ts';
 
 /** The editor's way to do what a CLI command does. */
-export interface Suggestion {
+interface Suggestion {
   /** The editor command's id, without `tflo.`. */
   command: string;
   /** The title of its button. */

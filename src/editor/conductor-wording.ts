@@ -3,9 +3,9 @@ import {
   problemsOf,
   switchesInForce,
   type DecisionView,
-  type SubjectView,
   type PassView,
   type PullView,
+  type SubjectView,
 } from '../model/conductor-views.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
@@ -56,14 +56,14 @@ export function ageOf(at: string, nowMs = Date.now()): string {
   return `${hours < 48 ? plural(hours, 'hour') : plural(Math.floor(hours / 24), 'day')} ago`;
 }
 
-function itemName(item: SubjectView | null): string {
+function subjectName(item: SubjectView | null): string {
   if (!item) return 'The merge queue';
   return `${item.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(item.id)}, ${oneLine(item.title, 100)}`;
 }
 
 export function decisionLines({ item, action, reason, problem }: DecisionView): string[] {
   return [
-    `${itemName(item)}:`,
+    `${subjectName(item)}:`,
     `    ${oneLine(action)}. ${inEditorWords(oneLine(reason, 1000))}`,
     ...(problem ? [`    Left for the next pass. ${inEditorWords(oneLine(problem.cause, 1000))}`] : []),
   ];
@@ -79,7 +79,7 @@ export function previewLines({ decisions, waiting, problems }: PassView): string
     ...part(
       'Waiting:',
       waiting.flatMap(({ item, reason }) => [
-        `${itemName(item)}:`,
+        `${subjectName(item)}:`,
         `    ${inEditorWords(oneLine(reason, 1000))}`,
       ]),
     ),

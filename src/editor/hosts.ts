@@ -17,7 +17,7 @@ export class Hosts {
   ) {}
 
   /** A host for reading tflo's own files. It has no tokens, because the keychain may ask for a password. */
-  reader(): Host {
+  withoutTokens(): Host {
     const settings = vscode.workspace.getConfiguration('tflo');
     const apiUrls = providers
       .flatMap(({ credentials }) => credentials?.apiUrl ?? [])
@@ -28,8 +28,8 @@ export class Hosts {
   }
 
   /** A host with the stored tokens, for commands that reach the tracker or the forge. */
-  async worker(parts: Partial<Pick<Host, 'onProgress' | 'signal'>> = {}): Promise<Host> {
-    const host = this.reader();
+  async withTokens(parts: Partial<Pick<Host, 'onProgress' | 'signal'>> = {}): Promise<Host> {
+    const host = this.withoutTokens();
     // A provider that searches for its token asks the editor last, through `findEditorToken`.
     const stored = providers
       .flatMap(({ credentials }) => (credentials && !credentials.findToken ? credentials.secrets : []))
@@ -43,6 +43,11 @@ export class Hosts {
       return token ?? editorSignIn(credentials?.editorAccount, env, { silent: true });
     };
     return { ...host, ...parts, env, findEditorToken };
+  }
+
+  /** Opens the project with its current settings and the stored tokens. */
+  async openProject(folder: string, parts?: Pick<Host, 'signal'>): Promise<Result<Project>> {
+    return loadProject(folder, await this.withTokens(parts));
   }
 
   async withWebhooks(env: Environment, folder: string): Promise<Environment> {

@@ -17,7 +17,7 @@ export class Log implements vscode.Disposable {
       progress.kind === 'entry'
         ? `[${progress.entry.to}] ${inEditorWords(progress.entry.message)}`
         : progress.text;
-    this.#channel?.info(sanitizeLine(progress.id ? `${tagOf(progress.id)} ${text}` : text, maxLength));
+    this.info(progress.id ? `${tagOf(progress.id)} ${text}` : text);
   }
 
   info(text: string): void {

@@ -10,8 +10,7 @@ import { loadProject, type Hosts } from './hosts.ts';
 import type { Log } from './log.ts';
 import { sanitizeLine } from './sanitize.ts';
 import type { Folder } from './workspace/folder.ts';
-import type { RunningTickets } from './workspace/running-tickets.ts';
-import { conductorOf } from './workspace/target.ts';
+import { conductorOf, keyOf, type Target } from './workspace/workspace.ts';
 
 type ReportProgress = (text: string) => void;
 
@@ -75,7 +74,7 @@ export class Tasks {
       if (line !== undefined && !this.#isClosing) report(line);
     };
     const done = this.hosts
-      .worker({ onProgress, signal: controller.signal })
+      .withTokens({ onProgress, signal: controller.signal })
       .then(work)
       .finally(() => this.#running.delete(controller));
     this.#running.set(controller, done);
@@ -127,4 +126,43 @@ function progressLine(progress: Progress): string | undefined {
     return undefined;
   const text = progress.kind === 'entry' ? inEditorWords(progress.entry.message) : progress.text;
   return progress.id ? `${tagOf(progress.id)} ${text}` : text;
+}
+
+const storageKey = 'driven';
+const maxRemembered = 50;
+
+/**
+ * Remembers which tickets this window is running, to offer Resume after a reload. A closing window pauses them,
+ * which the journal records like a user's pause, and can store nothing by then. So each is stored when it starts.
+ */
+export class RunningTickets {
+  readonly #running = new Set<string>();
+  readonly #beforeReload: Set<string>;
+
+  constructor(private readonly storage: vscode.Memento) {
+    this.#beforeReload = new Set(storage.get<string[]>(storageKey, []));
+  }
+
+  begin(target: Target): void {
+    if (this.#running.has(keyOf(target))) return;
+    this.#running.add(keyOf(target));
+    this.#beforeReload.delete(keyOf(target));
+    this.#store();
+  }
+
+  end(target: Target): void {
+    this.#running.delete(keyOf(target));
+    this.#store();
+  }
+
+  /** Whether the window closed while it ran this ticket. It returns true only once. */
+  takeIfRunningAtClose(target: Target): boolean {
+    const wasRunning = this.#beforeReload.delete(keyOf(target));
+    if (wasRunning) this.#store();
+    return wasRunning;
+  }
+
+  #store(): void {
+    void this.storage.update(storageKey, [...this.#beforeReload, ...this.#running].slice(-maxRemembered));
+  }
 }

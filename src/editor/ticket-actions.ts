@@ -1,4 +1,6 @@
-// Decides which commands apply to a ticket. The palette, the menus, the pickers and the panel all use it.
+// Decides which commands apply to a ticket, and what they can open. The palette, the menus, the pickers and the panel
+// all use it.
+import path from 'node:path';
 import type { TicketAction } from '../api/views/panel-messages.ts';
 import { isSuspended, mayResume } from '../api/views/ticket-status.ts';
 import type { TicketView } from '../model/views.ts';
@@ -40,4 +42,17 @@ export function questionKey({ escalation, gateRuns, steps }: TicketView): string
   const spentMs = steps.reduce((sum, step) => sum + step.spentMs, 0);
   // An approved brief that is invalid is asked about again without any step running, so only `why` differs.
   return escalation && `${escalation.reason}/${gateRuns.length}/${spentMs}/${digest(escalation.why)}`;
+}
+
+/** An artifact's name is its path relative to the ticket's folder. */
+export function artifactName({ folder }: TicketView, file: string): string {
+  return path.relative(folder, file);
+}
+
+/** Names the files that the ticket's steps wrote, oldest first. The editor opens no other file of a ticket by name. */
+export function artifactsOf(ticket: TicketView): string[] {
+  const { steps, escalation, document } = ticket;
+  const named = (file: string | null | undefined) => (file ? [artifactName(ticket, file)] : []);
+  const made = steps.flatMap(({ artifact }) => named(artifact));
+  return [...new Set([...made, ...(escalation?.artifacts ?? []), ...named(document?.file)])];
 }

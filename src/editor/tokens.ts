@@ -45,12 +45,9 @@ export class Tokens {
     return address;
   }
 
-  async storeWebhook(channel: Channel, folder: string, address: string): Promise<void> {
+  /** An undefined address deletes the webhook. */
+  async storeWebhook(channel: Channel, folder: string, address: string | undefined): Promise<void> {
     await this.write({ [webhookKey(channel, folder)]: address });
-  }
-
-  async forgetWebhook(channel: Channel, folder: string): Promise<void> {
-    await this.write({ [webhookKey(channel, folder)]: undefined });
   }
 
   async forgetAll(): Promise<void> {

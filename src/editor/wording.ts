@@ -1,7 +1,9 @@
-// Describes a ticket in words and icons, the same way in every view.
+// Describes a ticket and its phases in words and icons, the same way in every view.
+import { lastPhaseOf } from '../api/views/ticket-status.ts';
 import { formatDollars } from '../model/budget.ts';
+import { isDelivered } from '../model/run.ts';
 import type { Posted } from '../model/state.ts';
-import type { StepView, TicketView } from '../model/views.ts';
+import type { StepView, TicketView, TransitionView } from '../model/views.ts';
 import { plural } from '../support/text.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
 import { failureText, inEditorWords } from './advice.ts';
@@ -10,12 +12,12 @@ import { pullOf } from './ticket-actions.ts';
 /** Examples: `verifying 2/3`, `implementing 1/3, paused`, `rework 1, verifying 1/3`, `pull request #7`. */
 export function stateText(ticket: TicketView): string {
   const { condition, escalation } = ticket;
-  if (condition === 'ended') return outcomeOf(ticket);
+  if (condition === 'ended') return outcomeText(ticket);
   if (escalation?.reason === 'approval') return 'awaiting approval';
   const isPlain = condition === 'running' || condition === 'escalated';
   const parts = [
     reworkText(ticket),
-    phaseOf(ticket),
+    phaseText(ticket),
     !isPlain && (condition === 'by-hand' ? 'by hand' : condition),
   ];
   return parts.filter(Boolean).join(', ');
@@ -25,7 +27,8 @@ function reworkText({ rework }: TicketView): string | undefined {
   return rework?.kind === 'rework' ? `rework ${rework.count}` : rework?.kind;
 }
 
-function phaseOf({ kind, phase, attempt, maxAttempts, rework }: TicketView): string {
+function phaseText({ kind, phase, attempt, maxAttempts, rework }: TicketView): string {
+  // `dispatch` is the stored name for a job of the conductor, which reads and then posts a comment.
   if (kind === 'dispatch' && phase !== 'escalated') return phase === 'implementing' ? 'reading' : 'posting';
   if (phase === 'implementing' || phase === 'verifying') return `${phase} ${attempt}/${maxAttempts}`;
   if (phase === 'pr-ready' && rework) return 'pushing';
@@ -39,19 +42,20 @@ export function pullNameOf(ticket: TicketView): string {
   return `${draft && !ticket.fate ? 'draft ' : ''}pull request${number ? ` #${number}` : ''}`;
 }
 
-function outcomeOf(ticket: TicketView): string {
+/** `fate` says whether the pull request has since been merged or closed. */
+function outcomeText(ticket: TicketView): string {
   const { kind, outcome, rework, fate } = ticket;
   if (fate) return `${pullNameOf(ticket)} ${fate}`;
   if (rework)
     return `${pullNameOf(ticket)}, ${reworkText(ticket) ?? ''} ${outcome?.kind === 'pull-request' ? 'pushed' : 'given up'}`;
   if (outcome?.kind === 'pull-request') return pullNameOf(ticket);
-  if (outcome?.kind === 'comment') return postedOf(outcome);
+  if (outcome?.kind === 'comment') return commentText(outcome);
   if (outcome?.kind === 'branch') return 'proven';
   if (outcome?.kind === 'given-back' && kind !== 'ticket') return 'too vague';
   return outcome?.kind.replace('-', ' ') ?? 'ended';
 }
 
-function postedOf({ type, size, parts, isRefusal }: Posted): string {
+function commentText({ type, size, parts, isRefusal }: Posted): string {
   if (isRefusal) return 'asked for changes';
   if (parts?.length) return `split into ${plural(parts.length, 'part')}`;
   return type && size ? `triaged as ${size} ${type}` : 'commented';
@@ -113,4 +117,40 @@ export function spentText(
 export function timeText(at: string): string {
   const isToday = localDay(at) === localDay(new Date().toISOString());
   return isToday ? localTime(at) : `${localDay(at)} ${localTime(at)}`;
+}
+
+export interface PhaseView {
+  phase: 'implementing' | 'verifying' | 'pr-ready';
+  label: string;
+  /** `here` is the current phase. A past Verify is `failed` or `skipped` if the work was published as a draft. */
+  progress: 'done' | 'failed' | 'skipped' | 'here' | 'ahead';
+}
+
+const phaseOrder: PhaseView['phase'][] = ['implementing', 'verifying', 'pr-ready'];
+
+/** Works out how far a ticket has come through its phases. */
+export function phasesOf(ticket: TicketView, journal?: readonly TransitionView[]): PhaseView[] {
+  const { kind, outcome, gateRuns } = ticket;
+  const lastPhase = lastPhaseOf(ticket, journal);
+  const currentIndex = isDelivered(outcome)
+    ? phaseOrder.length
+    : phaseOrder.findIndex((phase) => phase === lastPhase);
+  const last = gateRuns.at(-1);
+  const gate = last === undefined ? 'skipped' : last.pass ? 'done' : 'failed';
+  return phaseOrder
+    .map((phase, index): PhaseView => {
+      const pastResult = phase === 'verifying' ? gate : 'done';
+      return {
+        phase,
+        label: phaseLabel(ticket, phase),
+        progress: index < currentIndex ? pastResult : index === currentIndex ? 'here' : 'ahead',
+      };
+    })
+    .filter(({ phase }) => kind !== 'dispatch' || phase !== 'verifying');
+}
+
+function phaseLabel({ kind, rework, ending }: TicketView, phase: PhaseView['phase']): string {
+  if (phase === 'verifying') return 'Verify';
+  if (phase === 'implementing') return kind === 'dispatch' ? 'Read' : 'Implement';
+  return rework ? 'Push' : { 'pull-request': 'Pull request', branch: 'Branch', comment: 'Comment' }[ending];
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { toPanelSchema } from '../../src/api/views/panel-messages.ts';
 import { ageOf, oldSettingsNote } from '../../src/editor/conductor-wording.ts';
-import { panelFeed } from '../../src/editor/panel/feed.ts';
+import { panelFeed } from '../../src/editor/panel/pages.ts';
 import { pullRows } from '../../src/editor/views/pull-rows.ts';
 import { Conductor } from '../../src/editor/workspace/conductor.ts';
 

@@ -35,7 +35,7 @@ describe("the editor's stored tokens", () => {
     await tokens.store(all, {});
     await tokens.store({ GITHUB_TOKEN: undefined }, {});
     assert.equal(await tokens.webhook('security', '/shop'), hook);
-    await tokens.forgetWebhook('security', '/shop');
+    await tokens.storeWebhook('security', '/shop', undefined);
     assert.equal(await tokens.webhook('security', '/shop'), undefined);
     assert.deepEqual(await readAll(tokens), [all.TRELLO_API_KEY, all.TRELLO_TOKEN, undefined]);
   });

@@ -1,14 +1,13 @@
 // The handlers of the conductor's commands: `sync` runs one pass, and `conduct` runs passes until it is stopped.
 import { commands, type Input } from '../../api/commands.ts';
-import { problemsOf, type PassView } from '../../model/conductor-views.ts';
+import { problemsOf, type PassView, type PullView, type SubjectView } from '../../model/conductor-views.ts';
 import { failed, isPersistent } from '../../model/failure.ts';
-import { indent, plain } from '../../support/text.ts';
-import { describeConductorSettings } from '../../support/ticket-wording.ts';
+import { indent, oneLine, plain } from '../../support/text.ts';
+import { describeConductorSettings, tagOf } from '../../support/ticket-wording.ts';
 import { localTime } from '../../support/time.ts';
-import type { HandlerResult, ProjectContext } from '../context.ts';
-import { decisionsText, passText } from '../render/pass.ts';
-import { exitCodes } from '../reply.ts';
-import { dim, lines, yellow } from '../style.ts';
+import { exitCodes, type HandlerResult, type ProjectContext } from '../reply.ts';
+import { bold, dim, lines, red, yellow } from '../style.ts';
+import { columns, type Cell } from '../table.ts';
 
 export async function sync({ project, host }: ProjectContext, options: Input<'sync'>): HandlerResult {
   const view = await commands.sync.run(project, options);
@@ -40,4 +39,47 @@ export async function conduct({ project, terminal }: ProjectContext): HandlerRes
   if (failed(ended)) return ended;
   const text = `${plain(ended.stopped)} \`tflo conduct\` goes on from here.`;
   return { exitCode: exitCodes.paused, json: ended, text };
+}
+
+const nameOf = (item: SubjectView | null): Cell =>
+  item ? { text: `${item.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(item.id)}`, url: item.url } : 'Queue';
+
+const section = (heading: string, rows: readonly (readonly Cell[])[]) =>
+  rows.length > 0 && lines('', bold(heading), indent(columns(rows)));
+
+function decisionsText({ decisions }: PassView): string {
+  return columns(
+    decisions.flatMap(({ item, action, reason, problem }) => [
+      [nameOf(item), `${action}. ${reason}`],
+      ...(problem ? [['', { text: `Left for the next pass. ${problem.cause}`, style: red }]] : []),
+    ]),
+  );
+}
+
+function pullRow({ number, url, title, place, status }: PullView): Cell[] {
+  return [
+    { text: `#${number}`, url },
+    place === null ? '' : `queue ${place}`,
+    `${oneLine(title, 60)}: ${status}`,
+  ];
+}
+
+function passText(view: PassView): string {
+  const { isDryRun, decisions, dispatches: jobs, waiting, pulls } = view;
+  const heading = isDryRun ? 'A pass would now' : 'Done';
+  return lines(
+    decisions.length > 0 ? lines('', bold(`${heading}:`), indent(decisionsText(view))) : undefined,
+    decisions.length + jobs.length === 0 && 'Nothing to do.',
+    section(
+      'Dispatched:',
+      jobs.flatMap(({ item, job, result }) => (result === null ? [] : [[nameOf(item), job, result]])),
+    ),
+    section(
+      'Waiting:',
+      waiting
+        .filter(({ item }) => item.kind === 'issue')
+        .map(({ item, reason }) => [nameOf(item), `${oneLine(item.title, 60)}: ${reason}`]),
+    ),
+    section('Pull requests:', pulls.map(pullRow)),
+  ).trimStart();
 }

@@ -6,11 +6,10 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
-import type { HandlerResult, ProjectContext } from '../context.ts';
-import { choose } from '../prompts.ts';
 import { declinedReply, runReply } from '../render/run.ts';
-import { exitCodes } from '../reply.ts';
+import { exitCodes, type HandlerResult, type ProjectContext } from '../reply.ts';
 import { bold, lines, yellow } from '../style.ts';
+import { choose } from '../terminal.ts';
 
 export async function handoff({ project }: ProjectContext, input: Input<'handoff'>): HandlerResult {
   const written = await commands.handoff.run(project, input);

@@ -1,29 +1,42 @@
-// `tflo init`: detects what the project has, shows the resulting tflo.json, and writes it once the user agrees.
+// `tflo init`: detects what the project has, asks about the rest, shows the resulting tflo.json, and writes it once
+// the user agrees.
 import {
   addAgentSkills,
+  conductorSwitches,
   createLabels,
   detectSetup,
   draftSetup,
   missingAgentSkills,
   writeSetup,
+  type Choices,
+  type ConductorChoice,
+  type Findings,
   type WorkflowDraft,
 } from '../../api/onboarding.ts';
-import { failed } from '../../model/failure.ts';
+import { trackerProviders } from '../../integrations/providers.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { WithTracker } from '../../model/provider.ts';
 import { localSource } from '../../model/ticket.ts';
-import { indent, plain } from '../../support/text.ts';
-import type { HandlerResult, ProjectContext } from '../context.ts';
-import { confirm } from '../prompts.ts';
+import { indent, oneLine, plain } from '../../support/text.ts';
 import { declinedReply } from '../render/run.ts';
-import { exitCodes } from '../reply.ts';
+import { exitCodes, type HandlerResult, type ProjectContext } from '../reply.ts';
 import { lines, yellow } from '../style.ts';
 import { columns } from '../table.ts';
-import { askChoices, personasFound, type InitFlags } from './init-questions.ts';
+import { choose, confirm } from '../terminal.ts';
+
+interface InitFlags extends ConductorChoice {
+  yes?: boolean;
+  skills?: boolean;
+  conductor?: boolean;
+  actions?: boolean;
+}
 
 const skillsOffer = '/tflo, /handoff and /handoff-receive, as skills for your agent';
 
 export async function init(context: ProjectContext, flags: InitFlags): HandlerResult {
   const { project, terminal } = context;
   const { yes, skills } = flags;
+  const mayAsk = terminal.isInteractive && !yes;
   const found = await detectSetup(project);
   if (failed(found)) return found;
   const choices = await askChoices(context, found, flags);
@@ -54,15 +67,13 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
   const labels = await createLabels(configured, draft.labels.plan);
   const warnings = [...found.warnings, ...draft.warnings, ...labels.warnings];
   const lacksSkills = (await missingAgentSkills(configured)).length > 0;
-  const mayAskSkills =
-    lacksSkills && !skills && terminal.isInteractive && !yes && settings.agent.kind !== 'manual';
+  const mayAskSkills = lacksSkills && !skills && mayAsk && settings.agent.kind !== 'manual';
   const wantsSkills =
     skills === true || (mayAskSkills && (await confirm(terminal, '', `Add ${skillsOffer}?`)));
   const added = wantsSkills ? await addAgentSkills(configured) : [];
   if (failed(added)) return added;
 
   const { tracker, agent, checks, build, titles, conductor, shared } = settings;
-  const wasAsked = terminal.isInteractive && !yes;
   const text = lines(
     isChanged ? `Wrote ${file}${yes ? `:\n${shown}` : '.'}` : `${file} needs nothing more.`,
     newWorkflow && `Wrote ${newWorkflow.file}.`,
@@ -77,7 +88,7 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
       !mayAskSkills &&
       agent.kind !== 'manual' &&
       `\`tflo init --skills\` adds ${skillsOffer}.`,
-    Object.keys(found.personas).length > 0 && !wasAsked && personasText(found.personas),
+    Object.keys(found.personas).length > 0 && !mayAsk && personasText(found.personas),
     agent.kind === 'manual'
       ? 'With the agent "manual", you do the implementing and tflo does the rest.'
       : 'The agent runs commands as you, with no sandbox. It gets no tracker or forge token from tflo.',
@@ -125,4 +136,91 @@ function workflowSteps({ needs }: WorkflowDraft): string {
     'Commit tflo.json and the workflow to the default branch, which starts the conductor there.',
     "Whoever can read the repository can then read tflo's journals, under refs/tflo/.",
   );
+}
+
+const switchQuestions = {
+  dispatch: 'May it start work on new issues by itself? Labels that you apply start work either way.',
+  merge: 'May it merge pull requests that are approved and green?',
+};
+
+/** Without a terminal, it asks nothing and takes what was detected. Returns undefined if the user cancels. */
+async function askChoices(
+  context: ProjectContext,
+  found: Findings,
+  flags: InitFlags,
+): Promise<Result<Choices | undefined>> {
+  const { actions, dispatch, merge } = flags;
+  const wantsConductor = [flags.conductor, actions, dispatch, merge].includes(true);
+  const actionsTracker = actions
+    ? trackerProviders().find(({ tracker }) => tracker.triggersActions)
+    : undefined;
+  const choices: Choices = {
+    ...found.proposal,
+    ...(actionsTracker && found.proposal.tracker && { tracker: { kind: actionsTracker.kind } }),
+    conductor: wantsConductor ? { dispatch, merge } : undefined,
+    actions,
+  };
+  if (!context.terminal.isInteractive || flags.yes) return choices;
+
+  // A job in Actions cannot keep changes to files, so the local board is not offered for it.
+  const offered = actionsTracker
+    ? [actionsTracker, ...found.trackers.filter((each) => each !== actionsTracker && !each.tracker.folder)]
+    : found.trackers.toSorted((a, b) => Number(!a.tracker.listBoards) - Number(!b.tracker.listBoards));
+  const isUndecided = found.proposal.tracker && (actions || found.proposal.tracker.kind === localSource);
+  if (isUndecided && offered.length > 1) {
+    const tracker = await askForTracker(context, offered);
+    if (!tracker || failed(tracker)) return tracker;
+    choices.tracker = tracker;
+  }
+  if (Object.keys(found.personas).length > 0) {
+    context.terminal.say(personasFound(found.personas));
+    const adds = await askNoOrYes("Add each to its role's prompt?");
+    if (adds === undefined) return undefined;
+    if (adds) choices.personas = found.personas;
+  }
+  if (!choices.conductor && !found.conductor) {
+    const setsUp = await askNoOrYes('Set up the conductor, which carries issues to a merge by their labels?');
+    if (setsUp === undefined) return undefined;
+    if (setsUp) choices.conductor = {};
+  }
+  for (const key of conductorSwitches) {
+    if (!choices.conductor || (choices.conductor[key] ?? found.conductor?.[key]) !== undefined) continue;
+    choices.conductor[key] = await askNoOrYes(switchQuestions[key]);
+    if (choices.conductor[key] === undefined) return undefined;
+  }
+  return choices;
+}
+
+function personasFound(personas: Record<string, string>): string {
+  return lines('This project has BMAD personas for these roles:', indent(columns(Object.entries(personas))));
+}
+
+/** Enter alone says no. Returns undefined if the user cancels. */
+async function askNoOrYes(question: string): Promise<boolean | undefined> {
+  const answer = await choose(question, [
+    { value: 'no', label: 'No' },
+    { value: 'yes', label: 'Yes' },
+  ]);
+  return answer === undefined ? undefined : answer === 'yes';
+}
+
+/** A tracker that has several boards gets one option for each. */
+async function askForTracker(
+  { project }: ProjectContext,
+  offered: WithTracker[],
+): Promise<Result<Choices['tracker']>> {
+  const options: { label: string; tracker: Choices['tracker'] }[] = [];
+  for (const { kind, name: service, tracker } of offered) {
+    const boards = await tracker.listBoards?.(project.host.env);
+    if (failed(boards)) return boards;
+    if (!boards)
+      options.push({ label: tracker.choice.terminalLabel ?? tracker.choice.label, tracker: { kind } });
+    for (const { board, name } of boards ?? [])
+      options.push({ label: `${service}: ${oneLine(name, 60)}`, tracker: { kind, board } });
+  }
+  const chosen = await choose(
+    'Where are the tickets?',
+    options.map(({ label }, index) => ({ value: String(index), label })),
+  );
+  return chosen === undefined ? undefined : options[Number(chosen)]?.tracker;
 }

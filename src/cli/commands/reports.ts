@@ -5,10 +5,9 @@ import { failed } from '../../model/failure.ts';
 import { blockingFindings, findingsOf } from '../../model/proof.ts';
 import type { RankedView, TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
-import type { HandlerResult, ProjectContext } from '../context.ts';
 import { exceptionHint, skippedText } from '../render/run.ts';
 import { heading, ticketDetails, transitionLine } from '../render/ticket.ts';
-import { exitCodes } from '../reply.ts';
+import { exitCodes, type HandlerResult, type ProjectContext } from '../reply.ts';
 import { green, lines, red } from '../style.ts';
 import { table, type Cell } from '../table.ts';
 

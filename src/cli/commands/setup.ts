@@ -3,9 +3,8 @@ import path from 'node:path';
 import { commands, type Diagnosis, type Input } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
 import { indent, oneLine, plain, plural } from '../../support/text.ts';
-import type { Context, HandlerResult, ProjectContext } from '../context.ts';
 import { runReply, skippedText } from '../render/run.ts';
-import { exitCodes } from '../reply.ts';
+import { exitCodes, type Context, type HandlerResult, type ProjectContext } from '../reply.ts';
 import { bold, green, lines, red } from '../style.ts';
 import { columns } from '../table.ts';
 
@@ -17,11 +16,8 @@ function diagnosisText({ name, ok, message, fix }: Diagnosis): string {
 }
 
 export async function doctor({ project, terminal }: ProjectContext): HandlerResult {
-  const checks = await commands.doctor.run(
-    project,
-    {},
-    { onDiagnosis: (each) => terminal.say(diagnosisText(each)) },
-  );
+  const onDiagnosis = (each: Diagnosis) => terminal.say(diagnosisText(each));
+  const checks = await commands.doctor.run(project, {}, { onDiagnosis });
   const problems = checks.filter(({ ok }) => !ok).length;
   return {
     exitCode: problems === 0 ? exitCodes.done : exitCodes.failed,
@@ -57,10 +53,8 @@ export async function trust({ project }: ProjectContext, input: Input<'trust'>):
 const quoted = (file: string) => (/^[\w@:./\\-]+$/.test(file) ? file : `"${file}"`);
 
 export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Input<'demo'>): HandlerResult {
-  const result = await commands.demo.run(
-    { host },
-    { dir: dir === undefined ? dir : path.resolve(cwd, dir), agent },
-  );
+  const absoluteDir = dir === undefined ? undefined : path.resolve(cwd, dir);
+  const result = await commands.demo.run({ host }, { dir: absoluteDir, agent });
   if (failed(result)) return result;
   const { folder, run } = result;
   const reply = runReply(terminal, run);
@@ -89,15 +83,11 @@ export async function importBoard(
   const imported = await commands.import.run(project, { file: path.resolve(cwd, file) });
   if (failed(imported)) return imported;
   const { board, folder, written, kept, skipped } = imported;
-  const list = (tickets: typeof written) =>
-    indent(
-      columns(
-        tickets.map(({ id, file, cardNumber }) => [
-          id,
-          path.basename(file) + (cardNumber ? ` (card ${cardNumber}, whose number was taken)` : ''),
-        ]),
-      ),
-    );
+  const rowOf = ({ id, file, cardNumber }: (typeof written)[number]) => [
+    id,
+    path.basename(file) + (cardNumber ? ` (card ${cardNumber}, whose number was taken)` : ''),
+  ];
+  const list = (tickets: typeof written) => indent(columns(tickets.map(rowOf)));
   const text = lines(
     `Wrote ${plural(written.length, 'ticket')} from "${oneLine(board)}" to ${folder}.`,
     written.length > 0 && list(written),

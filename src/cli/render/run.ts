@@ -1,16 +1,19 @@
-// Builds the reply of a command that worked on a ticket: its closing text, its JSON and its exit code.
+// Builds the reply of a command that worked on a ticket or ran a loop: its closing text, its JSON and its exit code.
 import path from 'node:path';
+import { costInLoop, waitingFor } from '../../api/views/loop.ts';
+import { costText } from '../../model/budget.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import { isResumable } from '../../model/loop.ts';
 import { excusableRules } from '../../model/proof.ts';
 import { isDelivered } from '../../model/run.ts';
-import type { ClaimPreview, RankingView, RunView, TicketView } from '../../model/views.ts';
-import { indent, plain } from '../../support/text.ts';
+import type { ClaimPreview, LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
+import { indent, oneLine, plain } from '../../support/text.ts';
+import { duration } from '../../support/time.ts';
 import { exitCodes, type ExitCode, type Reply } from '../reply.ts';
-import { bold, lines, red } from '../style.ts';
-import { columns } from '../table.ts';
+import { bold, green, lines, red, yellow } from '../style.ts';
+import { columns, table } from '../table.ts';
 import type { Terminal } from '../terminal.ts';
-import { loopReply } from './loop.ts';
-import { displayUrl, documentText, escalationText, heading, outcomeText } from './ticket.ts';
+import { displayUrl, documentText, escalationText, heading, linkText, outcomeText } from './ticket.ts';
 
 export function skippedText(skipped: RankingView['skipped']): string | undefined {
   const rows = skipped.map(({ id, title, reason }) => [id, `${title}: ${reason}`]);
@@ -70,7 +73,7 @@ export function runReply(terminal: Terminal, run: Result<RunView>): Result<Reply
     problem && outcome && plain(problem.fix),
     ticket.nextCommand && `${escalation ? '\n' : ''}${bold('Next:')} ${plain(ticket.next)}`,
   );
-  return { exitCode: exitCodeOf(ticket, gateFailed), json: { ticket }, text };
+  return { exitCode: ticketExitCode(ticket, gateFailed), json: { ticket }, text };
 }
 
 /** Suggests `--except` if every rule that failed allows exceptions. */
@@ -85,7 +88,7 @@ function artifactsText({ steps, folder }: TicketView): string | undefined {
   return names.size > 0 ? `So far, in ${folder}: ${[...names].join(', ')}.` : undefined;
 }
 
-function exitCodeOf({ kind, condition, outcome, problem }: TicketView, gateFailed: boolean): ExitCode {
+function ticketExitCode({ kind, condition, outcome, problem }: TicketView, gateFailed: boolean): ExitCode {
   if (condition === 'escalated') return exitCodes.escalated;
   if (condition === 'paused') return exitCodes.paused;
   // A ticket that is given back gets a comment on the tracker. A flow or a skill can only report it by the exit code.
@@ -94,4 +97,42 @@ function exitCodeOf({ kind, condition, outcome, problem }: TicketView, gateFaile
   // An open pull request counts as success, even if the tracker could not be updated yet.
   if (outcome && !isDelivered(outcome) && problem) return exitCodes.failed;
   return gateFailed && condition !== 'ended' ? exitCodes.failed : exitCodes.done;
+}
+
+export function loopReply(loop: LoopView): Reply {
+  const { stopped, tickets, spent, unreported } = loop;
+  const rows = tickets.map((ticket) => [
+    { text: ticket.id, url: ticket.url },
+    { text: ticket.result, style: ticket.outcome?.kind === 'pull-request' ? green : yellow },
+    { text: String(ticket.attempts), isNumber: true },
+    { text: duration(ticket.spent.ms), isNumber: true },
+    costInLoop(ticket),
+    oneLine(ticket.title, 60),
+  ]);
+  const opened = tickets.flatMap(({ id, outcome }) =>
+    outcome?.kind === 'pull-request' ? `  ${id}: ${linkText(outcome.url)}` : [],
+  );
+  const waiting = tickets.flatMap((ticket) => {
+    const what = waitingFor(ticket);
+    return what ? `  ${ticket.id}: ${oneLine(what, 1000)}` : [];
+  });
+  const text = lines(
+    '',
+    `${bold('The loop has stopped.')} ${plain(stopped?.message ?? '')}`,
+    rows.length > 0 && `\n${indent(table(['ID', 'Outcome', 'Attempts', 'Time', 'Cost', 'Title'], rows))}`,
+    opened.length > 0 && lines('', bold('Pull requests'), ...opened),
+    waiting.length > 0 && lines('', yellow('Waiting for you'), ...waiting),
+    `\nIn all: ${duration(spent.ms)} at work. Cost: ${costText(spent, unreported)}.`,
+    `The run log is ${loop.log}`,
+  );
+  return { exitCode: loopExitCode(loop), json: { loop }, text };
+}
+
+function loopExitCode({ stopped, tickets }: LoopView): ExitCode {
+  const has = (condition: string) => tickets.some((ticket) => ticket.condition === condition);
+  if (isResumable(stopped)) return exitCodes.paused;
+  if (stopped?.kind === 'failure') return exitCodes.failed;
+  if (has('escalated') || stopped?.kind === 'escalation') return exitCodes.escalated;
+  if (has('interrupted')) return exitCodes.failed;
+  return has('paused') ? exitCodes.paused : exitCodes.done;
 }

@@ -19,12 +19,8 @@ export function linkText(url: string): string {
   return linked(displayUrl(url), url);
 }
 
-export function heading({
-  id,
-  title,
-  url,
-}: Pick<TicketView, 'id' | 'title'> & { url?: string | null }): string {
-  return linked(bold(nameOf({ id, title: oneLine(title) })), url);
+export function heading(ticket: { id: string; title: string; url?: string | null }): string {
+  return linked(bold(nameOf({ id: ticket.id, title: oneLine(ticket.title) })), ticket.url);
 }
 
 const folderCell = (folder: string | null): Cell =>
@@ -58,16 +54,8 @@ export function escalationText({ escalation, folder }: TicketView): string | und
 }
 
 /** How the ticket ended, if it has. */
-export function outcomeText({
-  kind,
-  outcome,
-  branch,
-  base,
-  branchKept,
-  nextCommand,
-  rework,
-  fate,
-}: TicketView): string | undefined {
+export function outcomeText(ticket: TicketView): string | undefined {
+  const { kind, outcome, branch, base, branchKept, nextCommand, rework, fate } = ticket;
   const isOnTracker = kind === 'ticket';
   const branchNote = branchKept
     ? `The work so far is on ${branch}: branch KEPT.`

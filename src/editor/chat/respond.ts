@@ -9,10 +9,9 @@ import type { RunView } from '../../model/views.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { abortAfterAsking } from '../commands/advance.ts';
-import { chooseFolder } from '../commands/choose.ts';
-import type { Editor, FolderContext } from '../commands/command.ts';
+import { chooseFolder, type Editor, type FolderContext } from '../commands/command.ts';
 import { internalError, untrusted } from '../commands/register.ts';
-import { afterSaving, allWork, type Reads } from '../commands/save-edits.ts';
+import { afterSaving, allWork, type Reads } from '../commands/run-ticket.ts';
 import type { Folder } from '../workspace/folder.ts';
 import {
   asText,

@@ -8,10 +8,8 @@ import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { confirm, showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
-import { onTicket, targetProjects } from './choose.ts';
-import { textOption, type Command, type FolderContext } from './command.ts';
-import { runTicket, ticketIn } from './run-ticket.ts';
-import { afterSaving, allWork } from './save-edits.ts';
+import { onTicket, targetProjects, textOption, type Command, type FolderContext } from './command.ts';
+import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
 
 function continueWith(
   command: typeof commands.resume,
@@ -97,11 +95,8 @@ export async function abortAfterAsking(
     saved = await afterSaving(context, { tickets: [ticket] }, () => Promise.resolve(true as const));
     return saved === true;
   }
-  const run = await commands.abort.run(
-    project,
-    { id, reason: textOption(given, 'reason') },
-    { confirm: ask },
-  );
+  const reason = textOption(given, 'reason');
+  const run = await commands.abort.run(project, { id, reason }, { confirm: ask });
   return failed(saved) ? saved : run;
 }
 

@@ -11,10 +11,8 @@ import { openAsText } from '../open-safely.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { confirmEnd } from './advance.ts';
-import { onTicket } from './choose.ts';
-import { readInput, textOption } from './command.ts';
-import { runTicket } from './run-ticket.ts';
-import { afterSaving } from './save-edits.ts';
+import { onTicket, readInput, textOption } from './command.ts';
+import { afterSaving, runTicket } from './run-ticket.ts';
 
 /** The extra option `question` is the key of the question that the caller showed. A stale answer is refused. */
 export const answer = onTicket('answer', appliesTo.answer, async (context, { id, ticket }) => {

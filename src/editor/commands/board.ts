@@ -1,18 +1,20 @@
-// The commands of the Board view. Those that work on the selected tickets also take `id`, or `ids` for several.
+// The commands that work on the board. Those for the selected tickets also take `id`, or `ids` for several.
 import * as vscode from 'vscode';
+import { commands } from '../../api/commands.ts';
 import { arrange, type Arrangement } from '../../api/use-cases/arrange.ts';
+import { trackerProviders } from '../../integrations/providers.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
+import { localSource } from '../../model/ticket.ts';
 import type { BoardView } from '../../model/views.ts';
-import { plural } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
-import { loadProject } from '../hosts.ts';
+import { oneLine, plural } from '../../support/text.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { confirm } from '../messages.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { targetOf, type Target } from '../workspace/target.ts';
-import { chooseFolder } from './choose.ts';
-import { textOption, type Command, type CommandArgs, type Editor } from './command.ts';
+import { targetOf, type Target } from '../workspace/workspace.ts';
+import { chooseFolder, textOption, type Command, type CommandArgs, type Editor } from './command.ts';
+import { loop } from './start.ts';
 
 interface Selection {
   folder: Folder;
@@ -60,7 +62,6 @@ export const loopCards = onSelection(async (editor, { folder, ids }, { options }
     return failure('usage', `${tagOf(other)} is not in the to-do list.`, 'Move it there, or leave it out.');
   const pick = waiting.filter((id) => ids.includes(id));
   const { parallel, keepGoing = true } = options;
-  const { loop } = await import('./loop.ts');
   return loop(editor, { folder: folder.path, options: { count: pick.length, pick, parallel, keepGoing } });
 });
 
@@ -96,7 +97,7 @@ export const refresh: Command = async ({ workspace, boards }) => {
 async function boardOf({ boards, hosts }: Editor, folder: Folder): Promise<Result<BoardView>> {
   const shown = boards.of(folder);
   if (shown) return shown;
-  const project = await loadProject(folder.path, await hosts.worker());
+  const project = await hosts.openProject(folder.path);
   return failed(project) ? project : (await import('../../api/use-cases/board.ts')).freshBoard(project);
 }
 
@@ -132,7 +133,7 @@ async function move(
   };
   const work = (project: Project) => arrange(project, { ids, to, confirm: ask });
   const quietly = async () => {
-    const project = await loadProject(folder.path, await hosts.worker());
+    const project = await hosts.openProject(folder.path);
     return failed(project) ? project : work(project);
   };
   return vscode.window.withProgress({ location: { viewId: 'tflo.board' } }, async () => {
@@ -143,4 +144,38 @@ async function move(
     await boards.refresh();
     return moved;
   });
+}
+
+/** Imports a board's export into the local board. It asks for the file unless the option `file` is given. */
+export const importBoard: Command = async ({ workspace, tasks, reports, boards }, given) => {
+  const folder = await chooseFolder(workspace, given, { orAny: true });
+  if (!folder || failed(folder)) return folder;
+  const file = textOption(given, 'file') ?? (await askForFile());
+  if (file === undefined) return undefined;
+  const imported = await tasks.runIn(folder, 'Importing the board', (project) =>
+    commands.import.run(project, { file }),
+  );
+  if (failed(imported)) return imported;
+
+  const { board, written, kept, skipped } = imported;
+  const isLocal = folder.project?.settings.tracker.kind === localSource;
+  await reports.show('import', [
+    `Imported ${plural(written.length, 'ticket')} from "${oneLine(board)}" into ${imported.folder}.`,
+    ...(isLocal ? [] : ['To use them, choose the local board in "tflo: Set Up".']),
+    '',
+    ...written.map(
+      (ticket) =>
+        `+ ${oneLine(nameOf(ticket))}${ticket.cardNumber ? ` (was ${ticket.cardNumber}, a number that is already taken)` : ''}`,
+    ),
+    ...kept.map((ticket) => `= ${oneLine(nameOf(ticket))}: its file was there, and is left as it is`),
+    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${ticket.reason}`),
+  ]);
+  void boards.refresh();
+  return imported;
+};
+
+async function askForFile(): Promise<string | undefined> {
+  const titles = trackerProviders().flatMap(({ tracker }) => tracker.exportFile?.title ?? []);
+  const options = { title: titles.join(', or '), openLabel: 'Import', filters: { JSON: ['json'] } };
+  return (await vscode.window.showOpenDialog(options))?.[0]?.fsPath;
 }

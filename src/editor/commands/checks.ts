@@ -11,20 +11,16 @@ import { nameOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { chooseButton, showMessage } from '../messages.ts';
 import { problemsAt } from '../views/problems.ts';
-import { inFolder } from './choose.ts';
-import { readInput } from './command.ts';
-import { afterSaving } from './save-edits.ts';
+import { inFolder, readInput } from './command.ts';
+import { afterSaving } from './run-ticket.ts';
 
 export const doctor = inFolder(async ({ folder, tasks, reports }) => {
-  const found = await tasks.runIn(
-    folder,
-    'Trying everything that a ticket needs',
-    async (project, report) => {
-      const onDiagnosis = ({ name, message }: Diagnosis) => report(inEditorWords(`${name}: ${message}`));
-      const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
-      return project.host.signal.aborted ? cancelled() : diagnoses;
-    },
-  );
+  const title = 'Trying everything that a ticket needs';
+  const found = await tasks.runIn(folder, title, async (project, report) => {
+    const onDiagnosis = ({ name, message }: Diagnosis) => report(inEditorWords(`${name}: ${message}`));
+    const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
+    return project.host.signal.aborted ? cancelled() : diagnoses;
+  });
   if (failed(found)) return found;
   const count = found.filter(({ ok }) => !ok).length;
   const verdict = count === 0 ? 'is ready for tflo' : `has ${plural(count, 'problem')}`;

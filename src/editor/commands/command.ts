@@ -1,18 +1,23 @@
-// What every editor command receives, and how it reads the options that its caller passed.
+// What every editor command receives: the extension's parts, its caller's options, and the folder or ticket that it is
+// for. If several could be meant, the user is asked, and a cancelled choice gives undefined.
+import * as vscode from 'vscode';
 import type * as z from 'zod';
-import { failure, type Result } from '../../model/failure.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
+import type { TicketView } from '../../model/views.ts';
+import { nameOf } from '../../support/ticket-wording.ts';
 import type { Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
 import type { Panel } from '../panel/panel.ts';
+import { sanitizeLine } from '../sanitize.ts';
 import type { Tasks } from '../tasks.ts';
 import type { Tokens } from '../tokens.ts';
+import type { Proofs } from '../views/problems.ts';
 import type { Reports } from '../views/reports.ts';
+import { iconOf, stateText } from '../wording.ts';
 import type { Boards } from '../workspace/boards.ts';
 import type { Folder } from '../workspace/folder.ts';
-import type { Proofs } from '../workspace/proofs.ts';
-import type { Target } from '../workspace/target.ts';
 import type { UnsavedEdits } from '../workspace/unsaved-edits.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Target, Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
 
 /** The parts of the extension that a command may use. */
 export interface Editor {
@@ -61,4 +66,108 @@ export function readInput<Input>(
 export function textOption({ options }: CommandArgs, name: string): string | undefined {
   const value = options[name];
   return typeof value === 'string' ? value : undefined;
+}
+
+export interface ChosenTicket {
+  folder: Folder;
+  id: string;
+  /** Absent if the ticket is neither active nor recent. The use case then decides whether the id is valid. */
+  ticket?: TicketView;
+}
+
+/** Makes a command that first chooses its folder. */
+export function inFolder(
+  action: (context: FolderContext) => Promise<unknown>,
+  preferences?: Parameters<typeof chooseFolder>[2],
+): Command {
+  return async (editor, given) => {
+    const folder = await chooseFolder(editor.workspace, given, preferences);
+    return !folder || failed(folder) ? folder : action({ ...editor, folder, given });
+  };
+}
+
+/** Makes a command that first chooses one of the tickets to which it applies. */
+export function onTicket(
+  purpose: string,
+  applies: (ticket: TicketView) => boolean,
+  action: (context: FolderContext, chosen: ChosenTicket) => Promise<unknown>,
+): Command {
+  return async (editor, given) => {
+    const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
+    return !chosen || failed(chosen) ? chosen : action({ ...editor, folder: chosen.folder, given }, chosen);
+  };
+}
+
+/** The project that the caller named, or else all of them. */
+export function targetProjects({ projects }: Workspace, { folder }: CommandArgs): Folder[] {
+  return projects.filter(({ path }) => folder === undefined || path === folder);
+}
+
+/** Offers the folders that use tflo. The others are offered only with `orAny`, or if no folder uses tflo. */
+export async function chooseFolder(
+  { folders, projects }: Workspace,
+  given: CommandArgs,
+  { orAny = false, prefers }: { orAny?: boolean; prefers?: (folder: Folder) => boolean } = {},
+): Promise<Result<Folder> | undefined> {
+  const preferred = prefers && projects.some(prefers) ? projects.filter(prefers) : projects;
+  const offered = orAny || projects.length === 0 ? folders : preferred;
+  const candidates =
+    given.folder === undefined ? offered : folders.filter(({ path }) => path === given.folder);
+  if (candidates.length === 0)
+    return failure(
+      'usage',
+      `${given.folder ?? 'No folder'} is ${given.folder ? 'not ' : ''}open.`,
+      "Open your project's folder first.",
+    );
+  if (candidates.length === 1) return candidates[0];
+  const items = candidates.map((folder) => ({
+    label: sanitizeLine(folder.name),
+    description: sanitizeLine(folder.path),
+    folder,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which folder?' }))?.folder;
+}
+
+/** `purpose` completes "Which ticket to …?". */
+export async function chooseTicket(
+  workspace: Workspace,
+  given: CommandArgs,
+  purpose: string,
+  applies: (ticket: TicketView) => boolean,
+): Promise<Result<ChosenTicket> | undefined> {
+  const candidates = workspace.tickets
+    .filter(({ folder }) => given.folder === undefined || folder.path === given.folder)
+    .filter(({ ticket }) => (given.id === undefined ? applies(ticket) : ticket.id === given.id));
+  if (candidates.length > 0) {
+    const one = candidates.length === 1 ? candidates[0] : await pickTicket(workspace, candidates, purpose);
+    return one && { folder: one.folder, id: one.ticket.id, ticket: one.ticket };
+  }
+  if (given.id === undefined)
+    return failure(
+      'usage',
+      `There is no ticket to ${purpose}.`,
+      'The Tickets view shows what each can do next.',
+    );
+  const folder = await chooseFolder(workspace, given);
+  return !folder || failed(folder) ? folder : { folder, id: given.id };
+}
+
+async function pickTicket(
+  workspace: Workspace,
+  candidates: WorkspaceTicket[],
+  purpose: string,
+): Promise<WorkspaceTicket | undefined> {
+  const items = candidates.map((found) => ({
+    label: sanitizeLine(nameOf(found.ticket)),
+    iconPath: new vscode.ThemeIcon(iconOf(found.ticket)),
+    description: stateText(found.ticket),
+    detail: workspace.projects.length > 1 ? sanitizeLine(found.folder.name) : undefined,
+    found,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: `Which ticket to ${purpose}?` }))?.found;
+}
+
+export async function pickName(names: string[], placeHolder: string): Promise<string | undefined> {
+  const items = names.map((name) => ({ label: sanitizeLine(name), name }));
+  return (await vscode.window.showQuickPick(items, { placeHolder }))?.name;
 }

@@ -1,16 +1,31 @@
-// The conductor's commands: make one pass, preview one, and start or stop making passes in this window.
+// The conductor's commands: make one pass, preview one, start or stop making passes in this window, and rework a
+// pull request without waiting for a pass.
+import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { readPulls } from '../../api/queries.ts';
 import type { PassView } from '../../model/conductor-views.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
+import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
-import { decisionLines, hasForge, previewLines, problemsIn } from '../conductor-wording.ts';
+import { decisionLines, hasForge, previewLines, problemsIn, pullsToRework } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
-import { showMessage, runCommand, showInStatusBar } from '../messages.ts';
-import { inFolder, targetProjects } from './choose.ts';
-import type { Command, FolderContext } from './command.ts';
-import { afterSaving, allWork } from './save-edits.ts';
+import { runCommand, showInStatusBar, showMessage } from '../messages.ts';
+import { sanitizeLine } from '../sanitize.ts';
+import { appliesTo } from '../ticket-actions.ts';
+import { pullNameOf, stateText } from '../wording.ts';
+import type { Folder } from '../workspace/folder.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import {
+  chooseTicket,
+  inFolder,
+  targetProjects,
+  type ChosenTicket,
+  type Command,
+  type CommandArgs,
+  type FolderContext,
+} from './command.ts';
+import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
 
 export const sync = inFolder(async (context) => {
   const { folder, given, tasks, log } = context;
@@ -42,7 +57,7 @@ export const refreshPulls: Command = async ({ workspace, tasks }, given) => {
 };
 
 /** Makes a pass that changes nothing, and keeps its result for the Pull requests view. */
-export function previewPass(
+function previewPass(
   { tasks, folder }: Pick<FolderContext, 'tasks' | 'folder'>,
   title = 'Reading the pull requests',
 ): Promise<Result<PassView>> {
@@ -56,9 +71,7 @@ export function previewPass(
 /** This command returns only when the conductor has stopped. */
 export const conduct = inFolder(
   (context) => afterSaving(context, allWork(context.folder), () => runConductor(context)),
-  {
-    prefers: ({ conductor }) => conductor.state === 'off',
-  },
+  { prefers: ({ conductor }) => conductor.state === 'off' },
 );
 
 async function runConductor({ folder, tasks, log }: FolderContext): Promise<unknown> {
@@ -110,4 +123,55 @@ export const stopConducting = inFolder(
 function logPass(log: Log, pass: PassView): void {
   for (const decision of pass.decisions) log.info(decisionLines(decision).join(' '));
   for (const problem of problemsIn(pass)) log.warn(problem);
+}
+
+/** Has the agent address the review comments and CI failures of a ticket's pull request. */
+export const rework: Command = async (editor, given) => {
+  const chosen = await chooseToRework(editor.workspace, given);
+  if (!chosen || failed(chosen)) return chosen;
+  const { folder, id, ticket } = chosen;
+  const context = { ...editor, folder, given };
+  const run = await afterSaving(context, { tickets: [ticket] }, () =>
+    runTicket(context, `Reworking ${tagOf(id)}`, (project) => commands.rework.run(project, { id })),
+  );
+  const reworked = ticketIn(run);
+  if (reworked?.condition !== 'ended') return run;
+  showInStatusBar(`${tagOf(id)}: ${stateText(reworked)}`);
+  // Refresh the Pull requests view, which would still ask for the changes. If that fails, the view shows its age.
+  if (folder.conductor.pass) void (await previewPass(context));
+  return run;
+};
+
+async function chooseToRework(
+  workspace: Workspace,
+  given: CommandArgs,
+): Promise<Result<ChosenTicket> | undefined> {
+  if (given.id !== undefined) return chooseTicket(workspace, given, 'rework', appliesTo.rework);
+  const items = targetProjects(workspace, given).flatMap((folder) =>
+    candidatesIn(folder).map(({ id, title, pull }) => ({
+      folder,
+      id,
+      label: sanitizeLine(nameOf({ id, title })),
+      description: pull,
+      detail: workspace.projects.length > 1 ? sanitizeLine(folder.name) : undefined,
+    })),
+  );
+  if (items.length > 1) return vscode.window.showQuickPick(items, { placeHolder: 'Which ticket to rework?' });
+  return (
+    items[0] ??
+    failure('usage', 'No ticket is known to have an open pull request.', 'Run "tflo: Refresh Pull Requests".')
+  );
+}
+
+/** Combines two sources: the recent tickets, and the older ones whose pull requests the last pass saw. */
+function candidatesIn(folder: Folder): { id: string; title: string; pull: string }[] {
+  const recent = folder.tickets
+    .filter(appliesTo.rework)
+    .map((ticket) => ({ ...ticket, pull: pullNameOf(ticket) }));
+  const older = pullsToRework(folder).flatMap(({ ticket: id, title, number }) =>
+    id === null || folder.tickets.some((each) => each.id === id)
+      ? []
+      : { id, title, pull: `pull request #${number}` },
+  );
+  return [...recent, ...older];
 }

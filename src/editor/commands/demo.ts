@@ -1,3 +1,4 @@
+// The commands that introduce tflo: the demo and the walkthrough.
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
@@ -36,4 +37,17 @@ export const demo: Command = async ({ tasks, reports }) => {
     await reports.show('demo pull request', [unescaped(await readFile(new URL(url), 'utf8'))]);
   }
   return result;
+};
+
+const walkthrough = 'tflo.tflo#start';
+
+/** Opens tflo's walkthrough. */
+export const tour: Command = async () => {
+  // The editor loads extensions' walkthroughs only at the first request for one, and answers that request with
+  // its own walkthrough. A request about a step that does not exist makes it load them, and changes nothing.
+  await vscode.commands
+    .executeCommand('welcome.markStepIncomplete', `${walkthrough}#none`)
+    .then(undefined, () => undefined);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough);
+  return undefined;
 };

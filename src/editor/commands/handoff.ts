@@ -3,13 +3,19 @@ import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
 import { inEditorWords } from '../advice.ts';
-import { showMessage, runCommand, type Buttons } from '../messages.ts';
+import { runCommand, showMessage, type Buttons } from '../messages.ts';
 import { withoutCommandLinks } from '../open-safely.ts';
-import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
-import { inFolder, onTicket, type ChosenTicket } from './choose.ts';
-import { textOption, type Command, type FolderContext } from './command.ts';
-import { afterSaving } from './save-edits.ts';
+import {
+  inFolder,
+  onTicket,
+  pickName,
+  textOption,
+  type ChosenTicket,
+  type Command,
+  type FolderContext,
+} from './command.ts';
+import { afterSaving } from './run-ticket.ts';
 
 const maxFilesOpened = 10;
 
@@ -36,10 +42,7 @@ async function writeHandoff(
 }
 
 export const handoffReceive = inFolder(async ({ folder, given, tasks, reports }) => {
-  const chooseHandoff = async (names: string[]) => {
-    const items = names.map((name) => ({ label: sanitizeLine(name), name }));
-    return (await vscode.window.showQuickPick(items, { placeHolder: 'Which handoff?' }))?.name;
-  };
+  const chooseHandoff = (names: string[]) => pickName(names, 'Which handoff?');
   const found = await tasks.runIn(folder, 'Reading the handoff', (project) =>
     commands['handoff-receive'].run(project, { name: textOption(given, 'name') }, { chooseHandoff }),
   );

@@ -1,17 +1,31 @@
-// The commands that open something that belongs to a ticket: its page, its pull request or its worktree.
+// The commands that open something that belongs to a ticket: its page, pull request, worktree, files or artifacts.
+import path from 'node:path';
 import * as vscode from 'vscode';
+import { fileIn, findFile, readTicketChange } from '../../api/use-cases/changes.ts';
 import type { TicketAction } from '../../api/views/panel-messages.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
-import { exists } from '../../support/files.ts';
+import { diskFailure, exists } from '../../support/files.ts';
+import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { openAddress } from '../open-safely.ts';
-import { appliesTo, pullOf } from '../ticket-actions.ts';
-import { onTicket, targetProjects } from './choose.ts';
-import type { Command } from './command.ts';
+import { showInStatusBar } from '../messages.ts';
+import { columnBesidePanel, openAddress, openAsText, withoutCommandLinks } from '../open-safely.ts';
+import { sanitizeLine } from '../sanitize.ts';
+import { appliesTo, artifactsOf, pullOf } from '../ticket-actions.ts';
+import { commitUri } from '../views/reports.ts';
+import {
+  chooseTicket,
+  onTicket,
+  pickName,
+  targetProjects,
+  textOption,
+  type Command,
+  type CommandArgs,
+} from './command.ts';
 
 /** Makes a command that finds a ticket's URL or path, and opens it. */
-export function openCommand(
+function openCommand(
   action: TicketAction,
   thing: string,
   find: (ticket: TicketView) => string | null | false | undefined,
@@ -39,7 +53,7 @@ export const openCard: Command = (editor, given) => {
 const openTicketPull = openCommand(
   'openPullRequest',
   'pull request',
-  (ticket) => pullOf(ticket)?.url,
+  (view) => pullOf(view)?.url,
   openAddress,
 );
 
@@ -51,14 +65,8 @@ export const openPullRequest: Command = (editor, given) => {
   return pull ? openAddress(pull.url) : openTicketPull(editor, given);
 };
 
-export const openWorktree = openCommand(
-  'openWorktree',
-  'worktree',
-  ({ worktree }) => worktree,
-  openInNewWindow,
-);
-
-export const openTerminal = openCommand('openWorktree', 'worktree', ({ worktree }) => worktree, openShellIn);
+export const openWorktree = openCommand('openWorktree', 'worktree', (view) => view.worktree, openInNewWindow);
+export const openTerminal = openCommand('openWorktree', 'worktree', (view) => view.worktree, openShellIn);
 
 /** The terminal gets the user's usual environment. tflo adds none of its tokens. */
 async function openShellIn(cwd: string, id: string): Promise<Result> {
@@ -75,3 +83,83 @@ export async function openInNewWindow(folder: string): Promise<undefined> {
   });
   return undefined;
 }
+
+type Open = (project: Project, id: string, file: string, given: CommandArgs) => Promise<Result>;
+
+function onFile(open: Open): Command {
+  return async ({ workspace }, given) => {
+    const file = textOption(given, 'file');
+    if (file === undefined)
+      return failure('usage', 'No file is named.', "Give `file`, a path from the repository's root.");
+    const chosen = await chooseTicket(workspace, given, 'open a file of', () => true);
+    if (!chosen || failed(chosen)) return chosen;
+    const { project, settingsProblem } = chosen.folder;
+    return project ? open(project, chosen.id, file, given).catch(diskFailure) : settingsProblem;
+  };
+}
+
+/** Opens the option `file` at the option `line`. */
+export const openFile = onFile(async (project, id, file, { options }) => {
+  const place = await findFile(project, id, file);
+  if (failed(place)) return place;
+  const uri =
+    'onDisk' in place ? vscode.Uri.file(place.onDisk) : commitUri(project.folder, place.commit, file);
+  const document = await loadWithoutPreview(uri);
+  if (!document) return failure('refused', `"${oneLine(file)}" is not text.`, 'Open the worktree to see it.');
+  const line = Math.min(Math.max(Math.trunc(Number(options.line)) || 1, 1), document.lineCount) - 1;
+  await vscode.window.showTextDocument(document, {
+    selection: new vscode.Range(line, 0, line, 0),
+    viewColumn: columnBesidePanel(),
+  });
+  return undefined;
+});
+
+export const openDiff = onFile(async (project, id, file) => {
+  const found = await readTicketChange(project, id);
+  if (failed(found)) return found;
+  const { base, commit, worktree, files } = found;
+  const changed = files.find((each) => each.path === file);
+  if (!changed)
+    return failure('missing', `${tagOf(id)} does not change "${oneLine(file)}".`, 'Open its changed files.');
+  const { change, previousPath = file, isBinary } = changed;
+  if (isBinary) {
+    showInStatusBar(`${file} is binary, so it has no lines to compare. It was ${change}.`);
+    return undefined;
+  }
+  // A symbolic link is shown as git stores it, not as the file that it points to.
+  const onDisk = worktree === undefined || change === 'deleted' ? undefined : await fileIn(worktree, file);
+  const before = commitUri(project.folder, change === 'added' ? undefined : base, previousPath);
+  const after =
+    typeof onDisk === 'string'
+      ? vscode.Uri.file(onDisk)
+      : commitUri(project.folder, change === 'deleted' ? undefined : commit, file);
+  await Promise.all([before, after].map(loadWithoutPreview));
+  const names = new Set([previousPath, file].map((each) => path.posix.basename(each)));
+  const title = sanitizeLine(`${[...names].join(' → ')} (${tagOf(id)}, ${change})`);
+  await vscode.commands.executeCommand('vscode.diff', before, after, title);
+  return undefined;
+});
+
+/** Opens Markdown and HTML as plain text, so that the editor offers no preview of a page that an agent wrote. */
+function loadWithoutPreview(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
+  return withoutCommandLinks(uri, { isAlwaysPlain: /\.(md|markdown|html?)$/i.test(uri.path) });
+}
+
+export const openSummary = openCommand('openSummary', 'summary', (view) => view.document?.file, openAsText);
+
+/** The `name` option must be one of the ticket's artifacts, so that this cannot open any other file. */
+export const openArtifact = onTicket(
+  'open an artifact of',
+  (ticket) => artifactsOf(ticket).length > 0,
+  async ({ given }, { id, ticket }) => {
+    const names = ticket ? artifactsOf(ticket) : [];
+    const missing = (what: string) =>
+      failure('usage', `${tagOf(id)} has no ${what}.`, 'The Tickets view shows what each step made.');
+    if (!ticket || names.length === 0) return missing('artifact');
+    const name = textOption(given, 'name') ?? (await pickName(names, 'Which artifact?'));
+    if (name === undefined) return undefined;
+    return names.includes(name)
+      ? openAsText(path.join(ticket.folder, name))
+      : missing(`artifact "${oneLine(name, 60)}"`);
+  },
+);

@@ -2,8 +2,8 @@
 import * as vscode from 'vscode';
 import { failed, failure, messageOf } from '../../model/failure.ts';
 import { failureText } from '../advice.ts';
-import { showMessage, showFailure } from '../messages.ts';
-import { targetOf } from '../workspace/target.ts';
+import { showFailure, showMessage } from '../messages.ts';
+import { targetOf } from '../workspace/workspace.ts';
 import type { Command, CommandArgs, Editor } from './command.ts';
 import { commandTable } from './table.ts';
 

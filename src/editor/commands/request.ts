@@ -1,12 +1,12 @@
-// The commands for work that begins with the user's words instead of a ticket on the board.
+// The commands that begin with the user's own words instead of a ticket on the board.
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
-import { inFolder } from './choose.ts';
-import { readInput } from './command.ts';
-import { runTicket } from './run-ticket.ts';
-import { afterSaving } from './save-edits.ts';
+import { editorCommands, inEditorWords } from '../advice.ts';
+import { runCommand, showMessage } from '../messages.ts';
+import { inFolder, readInput, textOption, type Command } from './command.ts';
+import { afterSaving, runTicket } from './run-ticket.ts';
 
 const flowBox = {
   title: 'Start a Flow',
@@ -54,10 +54,18 @@ async function askForPullRequest(): Promise<boolean | undefined> {
     { label: '$(git-branch) On a branch', description: 'nothing is pushed', pr: false },
     { label: '$(git-pull-request) With a pull request', description: 'the branch is pushed', pr: true },
   ];
-  const box = {
-    title: flowBox.title,
-    placeHolder: 'How should it end, once proven?',
-    ignoreFocusOut: true,
-  };
+  const box = { title: flowBox.title, placeHolder: 'How should it end, once proven?', ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(items, box))?.pr;
 }
+
+/** Runs the command that the user's plain words ask for. */
+export const ask: Command = async (_editor, given) => {
+  const box = { title: 'Ask tflo', placeHolder: 'What should I work on?', prompt: 'Say it in plain words.' };
+  const words = textOption(given, 'words') ?? (await vscode.window.showInputBox(box));
+  if (words === undefined) return undefined;
+  const route = await commands.say.run(undefined, { words });
+  if (!('question' in route))
+    return runCommand(editorCommands[route.command][0], { ...route, folder: given.folder });
+  showMessage('Information', inEditorWords(route.question), { 'Say It Again': () => runCommand('ask') });
+  return route;
+};

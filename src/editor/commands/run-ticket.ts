@@ -1,6 +1,8 @@
-// Runs a command that works on a ticket, and announces the endings that the views alone would not make clear.
+// What happens around a command that works on a ticket. Before it, tflo offers to save unsaved edits, because
+// it reads files from disk. After it, the endings that the views alone would not make clear are announced.
+import path from 'node:path';
 import { waitingFor } from '../../api/views/loop.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
 import { isResumable } from '../../model/loop.ts';
 import type { Project } from '../../model/project.ts';
 import type { LoopView, RunView, TicketView } from '../../model/views.ts';
@@ -9,10 +11,60 @@ import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
-import { showMessage, runCommand, showFailure, type Buttons } from '../messages.ts';
+import { chooseButton, runCommand, showFailure, showMessage, type Buttons } from '../messages.ts';
+import { isActive } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
-import type { Target } from '../workspace/target.ts';
+import type { Folder } from '../workspace/folder.ts';
+import { editablePaths } from '../workspace/unsaved-edits.ts';
+import type { Target } from '../workspace/workspace.ts';
 import type { FolderContext } from './command.ts';
+
+const maxNamed = 10;
+const save = 'Save and Go On';
+const skip = 'Go On Without Saving';
+
+/** What a command reads besides tflo.json. */
+export interface Reads {
+  tickets?: readonly (TicketView | undefined)[];
+  board?: boolean;
+  checkout?: boolean;
+}
+
+/** What a loop or the conductor reads: either may continue any active ticket, and claim new ones. */
+export const allWork = ({ tickets }: Folder): Reads => ({ tickets: tickets.filter(isActive), board: true });
+
+/** Offers to save what the command reads, and then runs `work`. Returns undefined if the user cancels. */
+export async function afterSaving<T>(
+  { unsavedEdits, folder, given }: FolderContext,
+  { tickets = [], board, checkout }: Reads,
+  work: () => Promise<T>,
+): Promise<Result<T> | undefined> {
+  const known = tickets.filter((ticket) => ticket !== undefined);
+  const files = await unsavedEdits.find([
+    ...editablePaths(folder, known, board),
+    ...(checkout ? [folder.project?.root ?? folder.path] : []),
+  ]);
+  if (files.length === 0) return work();
+  const details = [
+    ...(files.length > 1 ? [listNames(files)] : []),
+    'tflo goes on from the files as they are saved.',
+  ];
+  const question = `Save your edits to ${files.length > 1 ? plural(files.length, 'file') : listNames(files)}?`;
+  const choice = given.options.yes === true ? save : await chooseButton(question, details, [save, skip]);
+  if (choice === undefined) return undefined;
+  const unsaved = choice === save ? await unsavedEdits.save(files) : [];
+  if (unsaved.length === 0) return work();
+  return failure(
+    'usage',
+    `${listNames(unsaved)} could not be saved, so nothing was done.`,
+    'Save or revert your edits in the window that has them, and try again.',
+  );
+}
+
+function listNames(files: string[]): string {
+  const named = files.slice(0, maxNamed).map((file) => path.basename(file));
+  return named.join(', ') + (files.length > maxNamed ? ` and ${files.length - maxNamed} more` : '');
+}
 
 export async function runTicket(
   context: FolderContext,
@@ -64,9 +116,7 @@ function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Targ
       return showMessage(
         'Warning',
         `${tagOf(id)} has changed since it was proven, so nothing was published.`,
-        {
-          'Verify and Publish': button('resume'),
-        },
+        { 'Verify and Publish': button('resume') },
       );
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
     return showMessage('Warning', `${tagOf(id)} did not pass the gate. ${inEditorWords(findings)}`, {

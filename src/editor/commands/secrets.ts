@@ -3,10 +3,9 @@ import * as vscode from 'vscode';
 import { loadInputRules } from '../../api/queries.ts';
 import { channels, type Channel } from '../../model/channels.ts';
 import { failure } from '../../model/failure.ts';
-import { showMessage, showInStatusBar } from '../messages.ts';
+import { showInStatusBar, showMessage } from '../messages.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { inFolder } from './choose.ts';
-import type { Command, CommandArgs, FolderContext } from './command.ts';
+import { inFolder, type Command, type CommandArgs, type FolderContext } from './command.ts';
 import { askSecret } from './setup/wizard.ts';
 
 const purposes: Record<Channel, string> = {
@@ -41,7 +40,7 @@ export const forgetWebhook = inFolder(async (context) => {
     );
   const channel = await chooseChannel(given, stored, stored);
   if (!channel) return undefined;
-  await tokens.forgetWebhook(channel, folder.path);
+  await tokens.storeWebhook(channel, folder.path, undefined);
   return showInStatusBar(`The ${channel} webhook is forgotten.${restartHint(folder)}`);
 });
 

@@ -1,22 +1,25 @@
-// The commands that show a page of the panel, a ticket's log or the output channel.
+// The commands that show a page of the panel, a ticket's log, the output channel or tflo.json.
+import path from 'node:path';
+import * as vscode from 'vscode';
 import { followJournal } from '../../api/use-cases/follow.ts';
 import { channels } from '../../model/channels.ts';
 import { failed, failure } from '../../model/failure.ts';
+import { settingsFile } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
+import { exists } from '../../support/files.ts';
 import { compareText } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { localDay, localTime } from '../../support/time.ts';
 import { inEditorWords } from '../advice.ts';
 import { isActive } from '../ticket-actions.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { chooseTicket, inFolder } from './choose.ts';
-import type { Command } from './command.ts';
+import { chooseTicket, inFolder, type Command } from './command.ts';
 
 /** The editor loads a whole document at once, and a longer one would freeze it. */
 const maxLogLines = 2000;
 
 /** Makes a filter that accepts the active tickets or, if there are none, the latest one. */
-function current({ tickets }: Workspace): (ticket: TicketView) => boolean {
+function currentTickets({ tickets }: Workspace): (ticket: TicketView) => boolean {
   const all = tickets.map(({ ticket }) => ticket);
   const lastAt = ({ recent }: TicketView) => recent.at(-1)?.at ?? '';
   const [latest] = all.toSorted((a, b) => compareText(lastAt(b), lastAt(a)));
@@ -25,14 +28,14 @@ function current({ tickets }: Workspace): (ticket: TicketView) => boolean {
 
 export const status: Command = async ({ workspace, panel }, given) => {
   if (workspace.tickets.length === 0 && given.id === undefined) return panel.show(undefined);
-  const chosen = await chooseTicket(workspace, given, 'show', current(workspace));
+  const chosen = await chooseTicket(workspace, given, 'show', currentTickets(workspace));
   if (!chosen || failed(chosen)) return chosen;
   await panel.show({ folder: chosen.folder.path, id: chosen.id });
   return chosen.ticket;
 };
 
 export const showLog: Command = async ({ workspace, reports }, given) => {
-  const chosen = await chooseTicket(workspace, given, 'show the log of', current(workspace));
+  const chosen = await chooseTicket(workspace, given, 'show the log of', currentTickets(workspace));
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id } = chosen;
   const all = folder.project ? await followJournal(folder.project, id).read() : folder.settingsProblem;
@@ -64,3 +67,14 @@ export const showOverview = inFolder(({ folder, panel }) =>
 );
 
 export const showOutput: Command = (editor) => Promise.resolve(editor.log.show());
+
+/** Opens tflo.json, preferring a folder whose settings have a problem. */
+export const openSettings = inFolder(
+  async ({ folder }) => {
+    const file = path.join(folder.path, settingsFile);
+    if (!(await exists(file)))
+      return failure('missing', `${folder.name} has no ${settingsFile}.`, 'Run "tflo: Set Up".');
+    return void (await vscode.window.showTextDocument(vscode.Uri.file(file)));
+  },
+  { prefers: ({ settingsProblem }) => settingsProblem !== undefined },
+);

@@ -1,17 +1,16 @@
-// The commands that claim a ticket from the board.
+// The commands that claim tickets from the board, one at a time or in a loop.
 import * as vscode from 'vscode';
-import { commands } from '../../api/commands.ts';
+import { commands, type Input } from '../../api/commands.ts';
+import { loadInputRules } from '../../api/queries.ts';
 import { failed } from '../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import type { ClaimPreview } from '../../model/views.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
-import { confirm, showMessage, runCommand } from '../messages.ts';
+import { confirm, runCommand, showMessage } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { typeIcons } from '../views/board-rows.ts';
-import { inFolder } from './choose.ts';
-import { readInput, type Command } from './command.ts';
-import { runTicket, ticketIn } from './run-ticket.ts';
-import { afterSaving } from './save-edits.ts';
+import { inFolder, readInput, type Command } from './command.ts';
+import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
 
 function claimWith(command: typeof commands.start | typeof commands.triage): Command {
   return inFolder(async (context) => {
@@ -95,4 +94,53 @@ async function pickType(): Promise<TicketType | undefined> {
     iconPath: new vscode.ThemeIcon(typeIcons[type]),
   }));
   return (await vscode.window.showQuickPick(items, { placeHolder: 'Start it as which type?' }))?.label;
+}
+
+const loopBox = { title: 'Loop', ignoreFocusOut: true };
+
+/** With the `count` option, it asks nothing. */
+export const loop = inFolder(async (context) => {
+  const input = readInput(commands.loop, context.given);
+  if (failed(input)) return input;
+  const choices = input.count === undefined ? await askForLoop() : { count: input.count };
+  if (!choices) return undefined;
+  return afterSaving(context, allWork(context.folder), () =>
+    runTicket(context, 'Starting a loop', (project) => commands.loop.run(project, { ...input, ...choices })),
+  );
+});
+
+async function askNumber(prompt: string, value: string, max: number): Promise<number | undefined> {
+  const validateInput = (text: string) =>
+    /^\s*[1-9]\d*\s*$/.test(text) && Number(text) <= max
+      ? undefined
+      : `Give a whole number from 1 to ${max}.`;
+  const text = await vscode.window.showInputBox({ ...loopBox, prompt, value, validateInput });
+  return text === undefined ? undefined : Number(text);
+}
+
+async function askForLoop(): Promise<Input<'loop'> | undefined> {
+  const { maxCount, maxParallel, nextTimeOfDay } = await loadInputRules();
+  const count = await askNumber('How many tickets, at most?', '5', maxCount);
+  if (count === undefined || count === 1) return count === undefined ? undefined : { count };
+  const parallel = await askNumber('How many at a time?', '1', maxParallel);
+  const items = [
+    { label: 'Keep going', description: 'leave it for later, and take the next', keepGoing: true },
+    { label: 'Stop', description: 'claim nothing more', keepGoing: false },
+  ];
+  const chosen =
+    parallel &&
+    (await vscode.window.showQuickPick(items, { ...loopBox, placeHolder: 'When a ticket needs you' }));
+  if (!chosen) return undefined;
+  const until = await vscode.window.showInputBox({
+    ...loopBox,
+    prompt: 'Claim nothing after what time? Leave it empty for no limit.',
+    placeHolder: '06:30',
+    validateInput(text) {
+      const time = text.trim() && nextTimeOfDay(text, new Date());
+      return failed(time) ? time.fix : undefined;
+    },
+  });
+  return until === undefined
+    ? undefined
+    : { count, parallel, keepGoing: chosen.keepGoing, until: until.trim() || undefined };
 }

@@ -6,26 +6,23 @@ function from<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Com
   return Object.fromEntries(names.map((name) => [name, async () => (await load())[name]]));
 }
 
-/** The keys are the command ids in package.json, without `tflo.`. */
+/** The keys are the command ids in package.json, without `tflo.`. In an id, "card" means a ticket. */
 export const commandTable: Record<string, () => Promise<Command>> = {
-  setup: async () => (await import('./setup/setup.ts')).setup,
-  openSettings: async () => (await import('./setup/open-settings.ts')).openSettings,
-  tour: async () => (await import('./setup/tour.ts')).tour,
-  import: async () => (await import('./import-board.ts')).importBoard,
+  import: async () => (await import('./board.ts')).importBoard,
   ...from(() => import('./advance.ts'), ['implement', 'verify', 'createPr', 'resume', 'pause', 'abort']),
   ...from(() => import('./answer.ts'), ['answer']),
-  ...from(() => import('./ask.ts'), ['ask']),
   ...from(() => import('./board.ts'), ['loopCards', 'moveToTop', 'moveToList', 'showMoreCards', 'refresh']),
   ...from(() => import('./checks.ts'), ['doctor', 'dryRun', 'prove', 'trust']),
-  ...from(() => import('./conduct.ts'), ['sync', 'previewSync', 'refreshPulls', 'conduct', 'stopConducting']),
-  ...from(() => import('./demo.ts'), ['demo']),
+  ...from(() => import('./conduct.ts'), ['sync', 'previewSync', 'conduct', 'stopConducting']),
+  ...from(() => import('./conduct.ts'), ['refreshPulls', 'rework']),
+  ...from(() => import('./demo.ts'), ['demo', 'tour']),
   ...from(() => import('./handoff.ts'), ['handoff', 'handoffReceive']),
-  ...from(() => import('./loop.ts'), ['loop']),
   ...from(() => import('./open.ts'), ['openCard', 'openPullRequest', 'openWorktree', 'openTerminal']),
-  ...from(() => import('./open-file.ts'), ['openFile', 'openDiff', 'openArtifact', 'openSummary']),
-  ...from(() => import('./request.ts'), ['flow', 'skill']),
-  ...from(() => import('./rework.ts'), ['rework']),
+  ...from(() => import('./open.ts'), ['openFile', 'openDiff', 'openArtifact', 'openSummary']),
+  ...from(() => import('./request.ts'), ['flow', 'skill', 'ask']),
   ...from(() => import('./secrets.ts'), ['storeWebhook', 'forgetWebhook', 'forgetTokens']),
+  ...from(() => import('./setup/setup.ts'), ['setup']),
   ...from(() => import('./show.ts'), ['status', 'showLog', 'showOverview', 'showChannels', 'showOutput']),
-  ...from(() => import('./start.ts'), ['start', 'startCard', 'startCardAs', 'triage', 'backfill']),
+  ...from(() => import('./show.ts'), ['openSettings']),
+  ...from(() => import('./start.ts'), ['start', 'startCard', 'startCardAs', 'triage', 'backfill', 'loop']),
 };

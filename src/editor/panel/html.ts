@@ -1,14 +1,10 @@
 import { randomBytes } from 'node:crypto';
 
-export interface PageAddresses {
-  /** Where the webview serves the extension's files from. */
-  source: string;
-  script: string;
-  style: string;
-}
-
-/** Builds the panel's empty HTML page. A ticket's text arrives only in messages, and becomes only text nodes. */
-export function pageHtml({ source, script, style }: PageAddresses): string {
+/**
+ * Builds the panel's empty HTML page. A ticket's text arrives only in messages, and becomes only text nodes.
+ * `source` is the origin from which the webview serves the extension's files.
+ */
+export function pageHtml({ source, script, style }: Record<'source' | 'script' | 'style', string>): string {
   const nonce = randomBytes(16).toString('hex');
   const policy = [
     "default-src 'none'",

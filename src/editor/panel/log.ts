@@ -17,25 +17,21 @@ import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
 import { failureText, inEditorWords } from '../advice.ts';
 
+/** After this many entries, the filter lets the editor's other work run. */
 const linesPerTurn = 2000;
 
-const eventsByKind: Partial<Record<LogRow['kind'], Event['type'][]>> = {
-  problem: [
-    ...(['gate-failed', 'proof-voided', 'step-failed', 'step-malformed', 'step-objected'] as const),
-    ...(['parts-clashed', 'blocked', 'effect-failed', 'claim-refused', 'overtaken'] as const),
-  ],
-  gate: ['committed', 'rules-passed', 'gate-passed'],
-  step: ['step-started', 'step-done', 'step-skipped'],
-  person: ['answer', 'pause', 'resume', 'verify', 'abort'],
-};
-const kinds = new Map(
-  Object.entries(eventsByKind).flatMap(([kind, events]) =>
-    events.map((event): [string, LogRow['kind']] => [event, kind as LogRow['kind']]),
-  ),
-);
+const eventsByKind: [LogRow['kind'], Event['type'][]][] = [
+  ['problem', ['gate-failed', 'proof-voided', 'step-failed', 'step-malformed', 'step-objected']],
+  ['problem', ['parts-clashed', 'blocked', 'effect-failed', 'claim-refused', 'overtaken']],
+  ['gate', ['committed', 'rules-passed', 'gate-passed']],
+  ['step', ['step-started', 'step-done', 'step-skipped']],
+  ['person', ['answer', 'pause', 'resume', 'verify', 'abort']],
+];
 
-const kindOf = (line: TransitionView) =>
-  isNoteworthy(line) ? (kinds.get(line.event) ?? 'other') : 'routine';
+function kindOf(line: TransitionView): LogRow['kind'] {
+  if (!isNoteworthy(line)) return 'routine';
+  return eventsByKind.find(([, events]) => events.some((event) => event === line.event))?.[0] ?? 'other';
+}
 
 function matcherFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,5 +1,5 @@
 // Computes the panel's Overview page. Time and cost cover all runs; the other figures cover only finished tickets.
-import type { Ending, History, UnfinishedStatus, Summary } from '../../api/use-cases/history.ts';
+import type { Ending, History, Summary, UnfinishedStatus } from '../../api/use-cases/history.ts';
 import type { OverviewRow, PanelOverview, Share } from '../../api/views/panel-messages.ts';
 import { formatDollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
@@ -64,13 +64,8 @@ function outcomeFigures(finished: Summary[]): Figure[] {
     value: `${Math.round((100 * length) / finished.length)}%`,
     note: `${length} of ${finished.length}`,
   });
-  return [
-    share('Delivered', delivered),
-    share(
-      'At the first attempt',
-      delivered.filter(({ attempts }) => attempts === 1),
-    ),
-  ];
+  const atFirstAttempt = delivered.filter(({ attempts }) => attempts === 1);
+  return [share('Delivered', delivered), share('At the first attempt', atFirstAttempt)];
 }
 
 function timeFigure(all: Summary[], finished: Summary[]): Figure {
@@ -91,10 +86,10 @@ function costFigure({ tickets, unreadable }: History): Figure {
   const unknown =
     unreadable +
     tickets.filter(({ usd, isFinished, lacksCost }) => usd === undefined && (isFinished || lacksCost)).length;
-  const isFloor = unknown > 0 || tickets.some(({ lacksCost }) => lacksCost);
+  const isLowerBound = unknown > 0 || tickets.some(({ lacksCost }) => lacksCost);
   return {
     label: 'Cost',
-    value: costs.length > 0 ? formatDollars(sum(costs), isFloor) : 'Unknown',
+    value: costs.length > 0 ? formatDollars(sum(costs), isLowerBound) : 'Unknown',
     note: unknown > 0 ? `unknown for ${unknown} of ${tickets.length + unreadable}` : 'as agents reported it',
   };
 }
@@ -103,7 +98,9 @@ function rowOf(ticket: Summary, isRecent: boolean): OverviewRow {
   const { id, title, ending, attempts, ms, usd, lacksCost } = ticket;
   const isFloor = usd !== undefined && lacksCost;
   return {
-    ...{ id, isRecent, attempts },
+    id,
+    isRecent,
+    attempts,
     tag: tagOf(id),
     title: oneLine(title, 120),
     outcome: outcomeStyles[ending].label,

@@ -1,16 +1,25 @@
 // Builds the message for each page that the panel can show, and for its menu.
 import { followHistory } from '../../api/use-cases/history.ts';
 import { ticketDetails } from '../../api/use-cases/ticket-details.ts';
-import type { PageTarget, PanelMenu, TicketTarget, ToPanel } from '../../api/views/panel-messages.ts';
+import type {
+  PageTarget,
+  PanelFeed,
+  PanelMenu,
+  TicketTarget,
+  ToPanel,
+} from '../../api/views/panel-messages.ts';
+import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { failed } from '../../model/failure.ts';
+import { redact } from '../../support/secrets.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { failureText } from '../advice.ts';
+import { failureText, inEditorWords } from '../advice.ts';
+import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
+import { safeAddress } from '../sanitize.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { panelFeed } from './feed.ts';
 import { panelOverview } from './overview.ts';
 import { panelProof } from './proof.ts';
 import { panelTicket } from './ticket.ts';
@@ -89,4 +98,44 @@ export class Pages {
       ? problem(title, failureText(history))
       : { type: 'overview', overview: panelOverview(folder, history) };
   }
+}
+
+const dayMs = 24 * 3_600_000;
+
+/** Returns the message's link only if it is a web page, because messages may come from other machines. */
+export function linkOf(message: Message | undefined): URL | undefined {
+  const url = safeAddress(message?.url ?? '');
+  return url?.protocol === 'file:' ? undefined : url;
+}
+
+/** Converts one of the conductor's channels into the data of the Channels page. */
+export function panelFeed(folder: Folder, channel: Channel, nowMs = Date.now()): PanelFeed {
+  const { conductor } = folder;
+  const { state } = conductor;
+  const notes = [
+    state === 'elsewhere' && stateSentences[state],
+    describeSettings(folder),
+    oldSettingsNote(folder),
+  ];
+  return {
+    target: { folder: folder.path, channel },
+    project: folder.name,
+    state: stateWords[state],
+    notes: notes.flatMap((note) => note || []),
+    action: state === 'off' ? 'conduct' : state === 'here' ? 'stopConducting' : undefined,
+    tabs: channels.map((each) => ({
+      channel: each,
+      count: conductor.messagesIn(each).length,
+      escalations: conductor
+        .messagesIn(each)
+        .filter(({ isEscalation, at }) => isEscalation && nowMs - Date.parse(at) < dayMs).length,
+    })),
+    messages: conductor.messagesIn(channel).map((message) => ({
+      key: message.key,
+      at: message.at,
+      text: inEditorWords(redact(plain(message.text))),
+      isEscalation: message.isEscalation === true,
+      site: linkOf(message)?.host,
+    })),
+  };
 }

@@ -3,16 +3,16 @@ import * as vscode from 'vscode';
 import type { PanelState } from '../../api/views/panel-messages.ts';
 import type { Log } from '../log.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Page } from './page.ts';
+import type { Connection } from './connection.ts';
 
 const viewType = 'tflo.panel';
 
 export class Panel implements vscode.Disposable {
-  #open: { view: vscode.WebviewPanel; page: Promise<Page> } | undefined;
+  #open: { view: vscode.WebviewPanel; connection: Promise<Connection> } | undefined;
   readonly #serializer = vscode.window.registerWebviewPanelSerializer(viewType, {
     deserializeWebviewPanel: async (view, state: unknown) => {
       if (this.#open) view.dispose();
-      else (await this.#adopt(view)).restore(state);
+      else (await this.#connect(view)).restore(state);
     },
   });
 
@@ -25,19 +25,19 @@ export class Panel implements vscode.Disposable {
   /** Without a target, the panel shows the first ticket as soon as there is one. */
   async show(target: PanelState['target']): Promise<void> {
     this.#open?.view.reveal();
-    const page =
-      this.#open?.page ??
-      this.#adopt(vscode.window.createWebviewPanel(viewType, 'tflo', vscode.ViewColumn.Active));
-    (await page).show(target);
+    const connection =
+      this.#open?.connection ??
+      this.#connect(vscode.window.createWebviewPanel(viewType, 'tflo', vscode.ViewColumn.Active));
+    (await connection).show(target);
   }
 
-  #adopt(view: vscode.WebviewPanel): Promise<Page> {
-    const page = import('./page.ts').then(
-      ({ Page }) => new Page(view, this.extensionUri, this.workspace, this.log),
+  #connect(view: vscode.WebviewPanel): Promise<Connection> {
+    const connection = import('./connection.ts').then(
+      ({ Connection }) => new Connection(view, this.extensionUri, this.workspace, this.log),
     );
-    this.#open = { view, page };
+    this.#open = { view, connection };
     view.onDidDispose(() => (this.#open = undefined));
-    return page;
+    return connection;
   }
 
   /** The webview is left open, so that the editor can restore it. */

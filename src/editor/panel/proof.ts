@@ -1,6 +1,6 @@
 // Converts a proof into the data of the panel's Proof section.
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
-import type { CommandRun, Finding, Proof, RuleResult, NumberedException } from '../../model/proof.ts';
+import type { CommandRun, Finding, NumberedException, Proof, RuleResult } from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
 import { clipMiddle, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
@@ -55,6 +55,7 @@ export function proofLinksTo(proof: PanelProof, { file, line }: Place): boolean 
   );
 }
 
+/** Joins the rules that could not be checked for the same reason into one row. */
 function groupBySummary(rules: RuleResult[]): RuleResult[] {
   return [...new Set(rules.map(({ summary }) => summary))].map((summary) => {
     const alike = rules.filter((each) => each.summary === summary);
@@ -81,26 +82,18 @@ function placeOf({ file, line }: { file?: string; line?: number }): Place | unde
 }
 
 function ruleOf({ rule, status, summary, runs, findings }: RuleResult): ProofRule {
+  const blockingFirst = findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
   return {
     name: oneLine(rule),
     status,
     summary: oneLine(summary, 500),
     runs: runs.slice(0, maxListed).map(runOf),
-    findings: limitedList(
-      findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
-      findingOf,
-    ),
+    findings: limitedList(blockingFirst, findingOf),
   };
 }
 
-function runOf({
-  command,
-  on,
-  exitCode,
-  durationMs,
-  counts,
-  isCached,
-}: CommandRun): ProofRule['runs'][number] {
+function runOf(run: CommandRun): ProofRule['runs'][number] {
+  const { command, on, exitCode, durationMs, counts, isCached } = run;
   const result = [
     `on ${on}: ${exitCode === undefined ? 'stopped' : `exit ${exitCode}`}`,
     counts && `${counts.passed} passed, ${counts.failed} failed`,

@@ -17,10 +17,8 @@ import { clip, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { noteUseOf } from '../answer-notes.ts';
-import { artifactName, artifactsOf } from '../artifacts.ts';
-import { phasesOf } from '../phases.ts';
-import { actionsFor, questionKey } from '../ticket-actions.ts';
-import { adviceOf, spentText, stateText } from '../wording.ts';
+import { actionsFor, artifactName, artifactsOf, questionKey } from '../ticket-actions.ts';
+import { adviceOf, phasesOf, spentText, stateText } from '../wording.ts';
 
 export function panelTicket(
   folder: string,
@@ -50,6 +48,7 @@ export function panelTicket(
   };
 }
 
+/** The mood chooses the icon and the colour of the ticket's state. */
 function moodOf({ condition, problem, outcome }: TicketView): PanelTicket['mood'] {
   if (condition === 'running') return 'running';
   if (condition === 'escalated') return 'asking';
@@ -143,12 +142,9 @@ function verifyDetail({ gateRuns, condition }: TicketView, isHere: boolean): str
   const last = gateRuns.at(-1);
   if (isHere && condition === 'running') return `Gate run ${(last?.run ?? 0) + 1}`;
   if (!last) return '';
+  if (last.pass) return `${shortId(last.commit)} passed`;
   const failures = gateRuns.filter(({ pass }) => !pass).length;
-  return last.pass
-    ? `${shortId(last.commit)} passed`
-    : failures === 1
-      ? 'Failed once'
-      : `Failed ${failures} times`;
+  return failures === 1 ? 'Failed once' : `Failed ${failures} times`;
 }
 
 function publishDetail({ outcome, rework, fate }: TicketView): string {

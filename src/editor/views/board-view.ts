@@ -45,10 +45,8 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
         ? boardRows(folder.path, board, folder.tickets, (list) => boards.pagesOf(folder.path, list))
         : [];
     });
-    tree.show(
-      rows,
-      notesByFolder(projects, (folder) => boardNotes(boards.of(folder))),
-    );
+    const notes = notesByFolder(projects, (folder) => boardNotes(boards.of(folder)));
+    tree.show(rows, notes);
     const [only] = projects.length === 1 ? projects.map(readable) : [];
     tree.view.description = only && sanitizeLine(only.name, 60);
     updateSelection();
@@ -58,11 +56,8 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
   function updateSelection(): void {
     const rows = tree.rowsWith(selectedKeys).filter(isTicket);
     boards.selection = rows.flatMap(({ target }) => target ?? []);
-    for (const tag of selectionTags)
-      setContextKey(
-        `selection.${tag}`,
-        rows.some(({ tags }) => tags?.includes(tag)),
-      );
+    const selectedTags = new Set(rows.flatMap(({ tags }) => tags ?? []));
+    for (const tag of selectionTags) setContextKey(`selection.${tag}`, selectedTags.has(tag));
   }
 
   boards.setWatched(tree.view.visible);

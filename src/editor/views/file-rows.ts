@@ -6,7 +6,7 @@ import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
 import { failureText } from '../advice.ts';
-import { artifactsOf } from '../artifacts.ts';
+import { artifactsOf } from '../ticket-actions.ts';
 import type { Row } from './tree.ts';
 
 export const changesKey = 'changes';
@@ -38,16 +38,8 @@ export function changeRows({ kind, worktree, outcome }: TicketView, change?: Res
         ? note('Nothing differs from the base', 'info')
         : [...files.slice(0, maxFiles).map(fileRow), ...rest];
   const description = files.length > 0 ? `${files.length} · ${lineCounts(files)}` : '';
-  return [
-    {
-      key: changesKey,
-      label: 'Changed files',
-      description,
-      icon: ['diff-multiple'],
-      isCollapsed: true,
-      children,
-    },
-  ];
+  const label = 'Changed files';
+  return [{ key: changesKey, label, description, icon: ['diff-multiple'], isCollapsed: true, children }];
 }
 
 function lineCounts(files: ChangedFile[]): string {

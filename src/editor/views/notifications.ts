@@ -6,13 +6,12 @@ import type { EscalationView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
-import { showMessage, runCommand, type Buttons } from '../messages.ts';
+import { runCommand, showMessage, type Buttons } from '../messages.ts';
+import type { RunningTickets } from '../tasks.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
-import type { RunningTickets } from '../workspace/running-tickets.ts';
-import { conductorOf, keyOf } from '../workspace/target.ts';
-import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
+import { conductorOf, keyOf, type Workspace, type WorkspaceTicket } from '../workspace/workspace.ts';
 
 interface Announcement {
   /** An announcement with the same key is shown only once. */

@@ -30,10 +30,8 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
   function render(): void {
     const { projects } = workspace;
     const hasRows = projects.some(({ conductor }) => conductor.pass?.pulls.length);
-    tree.show(
-      hasRows ? rowsByFolder(projects, pullRows) : [],
-      notesByFolder(projects, (folder) => notesOf(folder, hasRows)),
-    );
+    const notes = notesByFolder(projects, (folder) => notesOf(folder, hasRows));
+    tree.show(hasRows ? rowsByFolder(projects, pullRows) : [], notes);
     const [oldest] = projects.flatMap(({ conductor }) => conductor.pass?.at ?? []).sort();
     tree.view.description = oldest && !hasRows ? ageOf(oldest) : undefined;
     if (tree.view.visible) Promise.all(projects.map(findForge)).catch((error: unknown) => log.bug(error));

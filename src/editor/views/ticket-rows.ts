@@ -1,17 +1,17 @@
-// Builds a ticket's row in the Tickets view, with all the rows below it.
+// Builds a ticket's row in the Tickets view, and below it the rows of its phases, steps and gate runs.
 import type { Change } from '../../api/use-cases/changes.ts';
+import type { FindingView, GateReport } from '../../api/use-cases/findings.ts';
 import type { Result } from '../../model/failure.ts';
 import { isDelivered } from '../../model/run.ts';
-import type { TicketView } from '../../model/views.ts';
+import { addUsage } from '../../model/usage.ts';
+import type { StepView, TicketView } from '../../model/views.ts';
+import { shortId } from '../../support/text.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
-import { artifactName } from '../artifacts.ts';
-import { actionsFor, appliesTo, isActive, pullOf } from '../ticket-actions.ts';
-import { adviceOf, iconOf, pullNameOf, spentText, stateText } from '../wording.ts';
-import type { Target } from '../workspace/target.ts';
-import type { WorkspaceTicket } from '../workspace/workspace.ts';
+import { actionsFor, appliesTo, artifactName, isActive, pullOf } from '../ticket-actions.ts';
+import { adviceOf, iconOf, phasesOf, pullNameOf, spentText, stateText, type PhaseView } from '../wording.ts';
+import type { Target, WorkspaceTicket } from '../workspace/workspace.ts';
 import { artifactRows, changeRows, opensArtifact } from './file-rows.ts';
-import { phaseRows, type ReportOf } from './phase-rows.ts';
 import type { Row } from './tree.ts';
 
 export const ticketKey = ({ folder, id }: Target) => `${folder}/${id}`;
@@ -52,7 +52,7 @@ export function ticketRow(
 /** A long title hides the description, so the icon shows the state too. */
 export function ticketIcon(ticket: TicketView): Row['icon'] {
   if (ticket.escalation) return [iconOf(ticket), 'editorWarning.foreground'];
-  if (hasFailed(ticket)) return ['error', 'testing.iconFailed'];
+  if (hasFailed(ticket)) return failedIcon;
   return [iconOf(ticket), isDelivered(ticket.outcome) && !ticket.fate ? 'testing.iconPassed' : undefined];
 }
 
@@ -108,4 +108,119 @@ function actionRows(ticket: TicketView): Row[] {
     },
   ];
   return rows.filter((row) => typeof row === 'object');
+}
+
+type ReportOf = (run: TicketView['gateRuns'][number]) => GateReport | undefined;
+
+const failedIcon: Row['icon'] = ['error', 'testing.iconFailed'];
+const askingIcon: Row['icon'] = ['question', 'editorWarning.foreground'];
+const stepIcons: Record<StepView['status'], Row['icon']> = {
+  waiting: ['circle-large-outline', 'disabledForeground'],
+  running: ['loading~spin'],
+  interrupted: ['debug-pause'],
+  done: ['pass', 'testing.iconPassed'],
+  skipped: ['circle-slash', 'disabledForeground'],
+};
+
+/** The current phase is expanded, and so is Verify once the gate has run. */
+function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
+  const { steps, gateRuns } = ticket;
+  return phasesOf(ticket).map((each) => {
+    const { phase, label } = each;
+    const own = steps.filter((step) => step.phase === phase);
+    const gates = phase === 'verifying' ? gateRows(ticket, reportOf) : [];
+    const gateTimes = phase === 'verifying' ? gateRuns.map((run) => reportOf(run)?.spentMs ?? 0) : [];
+    const [state, icon] = describePhase(ticket, each);
+    const isOpen = isActive(ticket) && (each.progress === 'here' || gateTimes.length > 0);
+    return {
+      // The editor applies a new collapsed state only to a row with a new key.
+      key: `phase/${phase}/${isOpen ? 'open' : 'shut'}`,
+      isCollapsed: !isOpen,
+      label,
+      description: [state, spentIn(own, gateTimes)].filter(Boolean).join(' · '),
+      icon,
+      children: [...gates, ...own.map((step) => stepRow(ticket, step))],
+    };
+  });
+}
+
+function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
+  const spentMs = [...steps.map((step) => step.spentMs), ...otherTimesMs].reduce((sum, ms) => sum + ms, 0);
+  const usage = steps.reduce((sum, step) => addUsage(sum, step.usage), {});
+  return spentText({ status: 'done', spentMs, usage });
+}
+
+function describePhase(ticket: TicketView, { phase, progress }: PhaseView): [string, Row['icon']] {
+  const { condition, gateRuns, attempt, maxAttempts } = ticket;
+  // Verify keeps showing the last failure while the agent works on the next attempt.
+  const hasFailed = phase === 'verifying' && gateRuns.at(-1)?.pass === false;
+  if (progress === 'failed' || (progress === 'ahead' && hasFailed)) return ['failed', failedIcon];
+  if (progress === 'skipped') return ['skipped', stepIcons.skipped];
+  if (progress !== 'here') return ['', progress === 'done' ? stepIcons.done : stepIcons.waiting];
+  if (condition === 'escalated') return ['waits for you', askingIcon];
+  if (condition === 'ended') return ['given up', stepIcons.skipped];
+  const round = phase !== 'pr-ready' && ticket.kind !== 'dispatch' && `attempt ${attempt}/${maxAttempts}`;
+  const words = [condition.replace('-', ' '), round].filter(Boolean).join(' · ');
+  return [
+    words,
+    condition === 'running' ? ['circle-large-filled', 'progressBar.background'] : [iconOf(ticket)],
+  ];
+}
+
+function stepRow(ticket: TicketView, step: StepView): Row {
+  const artifact = step.artifact && artifactName(ticket, step.artifact);
+  const isAsking = ticket.escalation !== undefined && ticket.step === step.id;
+  return {
+    key: `step/${step.id}`,
+    label: step.label,
+    description: [isAsking ? 'waits for you' : spentText(step), artifact].filter(Boolean).join(' · '),
+    tooltip: [
+      `${step.label}: ${step.status}`,
+      spentIn([step]) || undefined,
+      step.summary,
+      artifact && `A click opens ${artifact}.`,
+    ],
+    icon: isAsking ? askingIcon : stepIcons[step.status],
+    ...(artifact && opensArtifact(artifact)),
+  };
+}
+
+function gateRows({ gateRuns, phase, condition }: TicketView, reportOf: ReportOf): Row[] {
+  const rows = gateRuns.map((each): Row => {
+    const { run, commit, pass, findings } = each;
+    const report = reportOf(each);
+    const verdict = pass ? 'passed' : 'failed';
+    return {
+      key: `gate/${run}`,
+      label: `Gate ${run}`,
+      description: [verdict, spentIn([], [report?.spentMs ?? 0]), findings.join(' ')]
+        .filter(Boolean)
+        .join(' · '),
+      tooltip: [`Commit ${shortId(commit)} ${verdict}`, ...findings],
+      icon: pass ? stepIcons.done : failedIcon,
+      isCollapsed: true,
+      // Only the latest run's findings open a file, because the code has changed since the earlier runs.
+      children: report?.findings.map((finding, index) =>
+        findingRow(finding, index, each === gateRuns.at(-1)),
+      ),
+    };
+  });
+  if (phase !== 'verifying' && phase !== 'implementing') return rows;
+  const status = phase === 'verifying' && condition === 'running' ? 'running' : 'waiting';
+  const run = (gateRuns.at(-1)?.run ?? 0) + 1;
+  const description = status === 'running' ? status : '';
+  return [...rows, { key: 'gate/next', label: `Gate ${run}`, description, icon: stepIcons[status] }];
+}
+
+function findingRow(finding: FindingView, index: number, opens: boolean): Row {
+  const { rule, blocking, message, file, line } = finding;
+  return {
+    key: String(index),
+    label: message,
+    description: rule,
+    tooltip: [`${rule}: ${message}`, file && [file, line].filter(Boolean).join(':')],
+    icon: blocking ? failedIcon : ['warning', 'editorWarning.foreground'],
+    ...(opens &&
+      file !== undefined && { onClick: 'openFile', clickOptions: { file, line: String(line ?? 1) } }),
+  };
 }

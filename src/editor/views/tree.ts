@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { sanitizeLine, sanitizeLines } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
-import type { Target } from '../workspace/target.ts';
+import type { Target } from '../workspace/workspace.ts';
 
 export interface Row {
   /** Unique in its view and stable over time, so that the row stays expanded or selected. */

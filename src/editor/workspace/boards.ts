@@ -3,12 +3,11 @@ import * as vscode from 'vscode';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
 import type { BoardView } from '../../model/views.ts';
 import { diskFailure } from '../../support/files.ts';
-import { loadProject, type Hosts } from '../hosts.ts';
+import type { Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
 import { coalesce } from './coalesce.ts';
 import type { Folder } from './folder.ts';
-import { keyOf, type Target } from './target.ts';
-import type { Workspace } from './workspace.ts';
+import { keyOf, type Target, type Workspace } from './workspace.ts';
 
 /** A tracker does not announce changes, so a board this old is read again when the user returns to it. */
 const maxAgeMs = 60_000;
@@ -101,7 +100,7 @@ export class Boards implements vscode.Disposable {
       cached.board = await savedBoard(folder.project).catch(diskFailure);
       this.#changes.fire();
     }
-    const project = await loadProject(folder.path, await this.hosts.worker());
+    const project = await this.hosts.openProject(folder.path);
     cached.board = failed(project) ? project : await freshBoard(project).catch(diskFailure);
     this.#changes.fire();
     const problem = failed(cached.board) ? cached.board : cached.board.problem;

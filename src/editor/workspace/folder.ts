@@ -67,7 +67,7 @@ export class Folder implements vscode.Disposable {
   );
 
   #watched: { key: string; watchers: vscode.Disposable } | undefined;
-  #fingerprint = '';
+  #changeStamp = '';
   #timer: NodeJS.Timeout | undefined;
   #isDisposed = false;
 
@@ -88,7 +88,7 @@ export class Folder implements vscode.Disposable {
   }
 
   async #read(): Promise<void> {
-    const project = await loadProject(this.opened.uri.fsPath, this.hosts.reader());
+    const project = await loadProject(this.opened.uri.fsPath, this.hosts.withoutTokens());
     this.settingsProblem = failed(project) ? project : undefined;
     if (!failed(project)) this.project = project;
     this.usesTflo = failed(project) || (await usesTflo(project));
@@ -108,7 +108,7 @@ export class Folder implements vscode.Disposable {
   async #readTickets(project: Project): Promise<Result<Status>> {
     const { overview } = await import('../../api/use-cases/status.ts');
     try {
-      this.#fingerprint = await readChangeStamp(project);
+      this.#changeStamp = await readChangeStamp(project);
       await this.conductor.read(project);
       const status = await overview(project);
       // A ticket that stops between the reads of its journal and its lock wrongly looks interrupted, so read again.
@@ -142,8 +142,8 @@ export class Folder implements vscode.Disposable {
     const { project } = this;
     if (!project || !this.usesTflo || this.#isDisposed) return;
     const poll = async () => {
-      const fingerprint = await readChangeStamp(project).catch(() => this.#fingerprint);
-      if (fingerprint !== this.#fingerprint) await this.refresh();
+      const changeStamp = await readChangeStamp(project).catch(() => this.#changeStamp);
+      if (changeStamp !== this.#changeStamp) await this.refresh();
       this.#pollLater();
     };
     const isRunning = this.tickets.some(appliesTo.pause);

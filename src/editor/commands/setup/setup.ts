@@ -1,37 +1,35 @@
 // The Set Up command. It asks a few questions, and offers what it detected as the default answers. Escape
 // changes nothing.
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { addAgentSkills, detectSetup, hasLocalTickets, missingAgentSkills } from '../../../api/onboarding.ts';
-import { trackerProviders } from '../../../integrations/providers.ts';
+import {
+  addAgentSkills,
+  addFirstTicket,
+  createLabels,
+  detectSetup,
+  draftSetup,
+  hasLocalTickets,
+  missingAgentSkills,
+  writeSetup,
+  type Choices,
+} from '../../../api/onboarding.ts';
+import { findTracker, providers } from '../../../integrations/providers.ts';
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import type { Project } from '../../../model/project.ts';
-import { inEditorWords } from '../../advice.ts';
-import { loadProject } from '../../hosts.ts';
-import { runCommand, showMessage, showFailure } from '../../messages.ts';
+import { localSource } from '../../../model/ticket.ts';
+import { failureText, inEditorWords } from '../../advice.ts';
+import { runCommand, showFailure, showMessage } from '../../messages.ts';
 import type { Folder } from '../../workspace/folder.ts';
-import { chooseFolder } from '../choose.ts';
-import type { Command, Editor } from '../command.ts';
-import { boardSteps } from './board.ts';
-import { signInSteps } from './sign-in.ts';
-import { askSteps, type SetupState } from './steps.ts';
-import { firstTicketStep, trackerStep } from './tracker.ts';
+import { chooseFolder, type Command, type Editor } from '../command.ts';
+import { steps } from './questions.ts';
+import { answersFor, askSteps, type SetupState } from './steps.ts';
 import { Wizard } from './wizard.ts';
-import { workSteps } from './work.ts';
-import { applyAnswers, choicesOf } from './write.ts';
-
-const steps = [
-  trackerStep,
-  ...trackerProviders().flatMap(boardSteps),
-  firstTicketStep,
-  ...signInSteps,
-  ...workSteps,
-];
 
 export const setup: Command = async (editor, given) => {
   const folder = await chooseFolder(editor.workspace, given, { orAny: true });
   if (!folder || failed(folder)) return folder;
   const wizard = new Wizard('Set Up tflo');
-  const state = await ask(editor, folder, wizard).finally(() => wizard.dispose());
+  const state = await ask(editor, folder, wizard).finally(() => wizard.hide());
   if (failed(state)) return wizard.signal.aborted ? cancelled() : state;
   // The progress is shown in the status bar, because the editor shows only three notifications in quick
   // succession.
@@ -59,7 +57,7 @@ export const setup: Command = async (editor, given) => {
 
 async function ask({ hosts }: Editor, folder: Folder, wizard: Wizard): Promise<Result<SetupState>> {
   wizard.wait('Looking for your agents and checks…');
-  const project = await loadProject(folder.path, await hosts.worker({ signal: wizard.signal }));
+  const project = await hosts.openProject(folder.path, { signal: wizard.signal });
   if (failed(project)) return project;
   const findings = await detectSetup(project);
   if (failed(findings)) return findings;
@@ -79,4 +77,49 @@ async function offerSkills(project: Project): Promise<void> {
     'Add /tflo, /handoff and /handoff-receive to this repository, as skills for your agent?',
     { Add: add },
   );
+}
+
+function choicesOf(state: SetupState): Choices {
+  const { project, findings, answers } = state;
+  const { tracker: kind = localSource, agent, personas, conductor, test } = answers;
+  const { board, lists } = answersFor(state, kind);
+  const hasNewLists = !isDeepStrictEqual(lists, { ...project.settings.tracker.lists });
+  const tracker = board === undefined ? { kind } : { kind, board, ...(hasNewLists && { lists }) };
+  const checks = { ...(test && { test }), ...answers.checks };
+  return { ...findings.proposal, tracker, agent, checks, personas, conductor };
+}
+
+/** Stores the logins, and writes tflo.json, the first ticket and the labels. */
+async function applyAnswers(editor: Editor, state: SetupState) {
+  const { tracker, firstTicket } = state.answers;
+  await storeLogins(editor, state);
+  const project = await editor.hosts.openProject(state.project.folder);
+  if (failed(project)) return project;
+  const draft = await draftSetup(project, choicesOf(state));
+  if (failed(draft)) return draft;
+  const problem = await writeSetup(project, draft);
+  if (problem) return problem;
+  const ticketFile =
+    findTracker(tracker)?.tracker.folder && firstTicket
+      ? await addFirstTicket(project, firstTicket)
+      : undefined;
+  if (failed(ticketFile)) return ticketFile;
+  const labels = await createLabels({ ...project, settings: draft.settings }, draft.labels.plan);
+  const warnings = [
+    ...state.findings.warnings,
+    ...Object.values(state.answers.providers).flatMap((each) =>
+      each.problem && !each.secrets ? [failureText(each.problem)] : [],
+    ),
+    ...draft.warnings,
+    ...labels.warnings,
+  ];
+  return { draft, ticketFile, warnings: [...new Set(warnings)] };
+}
+
+/** Skips what was typed for a tracker that the user then turned down. */
+async function storeLogins({ tokens }: Editor, state: SetupState): Promise<void> {
+  const changes = providers
+    .filter(({ kind, credentials }) => kind === state.answers.tracker || credentials?.findToken)
+    .flatMap(({ kind }) => Object.entries(answersFor(state, kind).secrets ?? {}));
+  await tokens.store(Object.fromEntries(changes), state.project.host.env);
 }

@@ -1,6 +1,6 @@
 // The state that Set Up's steps share, and the loop that asks them in order.
 import type { Choices, Findings } from '../../../api/onboarding.ts';
-import { cancelled, type Failure, type Result } from '../../../model/failure.ts';
+import { cancelled, failed, type Failure, type Result } from '../../../model/failure.ts';
 import type { ListNames } from '../../../model/lists.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
 import type { Project } from '../../../model/project.ts';
@@ -17,7 +17,7 @@ export interface Answers extends Pick<Choices, 'agent' | 'checks' | 'personas' |
   test?: string;
 }
 
-export interface ProviderAnswers {
+interface ProviderAnswers {
   /** Whether Set Up must ask for a login. Undefined until the existing login has been tried. */
   needsLogin?: boolean;
   /** Why the existing login does not work. */
@@ -40,7 +40,8 @@ export interface SetupState {
 export interface Step {
   title: string;
   applies?: (state: SetupState) => boolean;
-  ask: (state: SetupState) => Promise<Result>;
+  /** The answers that it returns replace those in the state. */
+  ask: (state: SetupState) => Promise<Result<Partial<Answers> | undefined>>;
 }
 
 export function answersFor({ answers }: SetupState, kind: string): ProviderAnswers {
@@ -63,9 +64,11 @@ export async function askSteps(steps: Step[], state: SetupState): Promise<Result
       totalSteps: last && answered.length + 1 + rest.length,
       canGoBack: last !== undefined,
     };
-    const problem = await step.ask(state);
-    if (problem === back) answered.pop();
-    else if (problem) return problem;
-    else answered.push(step);
+    const result = await step.ask(state);
+    if (!failed(result)) {
+      Object.assign(state.answers, result);
+      answered.push(step);
+    } else if (result === back) answered.pop();
+    else return result;
   }
 }

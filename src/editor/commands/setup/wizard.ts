@@ -17,7 +17,7 @@ export interface Option<T> {
   isCurrent?: boolean;
 }
 
-export interface TextQuestion {
+interface TextQuestion {
   prompt: string;
   value?: string;
   placeholder?: string;
@@ -31,7 +31,7 @@ export interface TextQuestion {
 /** A question's result when the user presses Back. It is a failure, so that steps pass it on without extra code. */
 export const back: Failure = cancelled();
 
-export class Wizard implements vscode.Disposable {
+export class Wizard {
   /** The title, step count and Back button of the next question. */
   header: { title: string; step?: number; totalSteps?: number; canGoBack?: boolean };
   readonly #closed = new AbortController();
@@ -114,15 +114,11 @@ export class Wizard implements vscode.Disposable {
     });
   }
 
-  /** Hides the box before the editor shows a dialog of its own, which would otherwise count as Escape. */
+  /** Hides the box: at the end, and before the editor shows a dialog of its own, which would count as Escape. */
   hide(): void {
     const shown = this.#shown;
     this.#shown = undefined;
     shown?.dispose();
-  }
-
-  dispose(): void {
-    this.hide();
   }
 }
 
@@ -142,6 +138,6 @@ function createList<T>(placeholder: string, options: Option<T>[]) {
 /** Asks for a single secret. Returns undefined if the user cancels. */
 export async function askSecret({ title, ...question }: TextQuestion & { title: string }) {
   const wizard = new Wizard(title);
-  const secret = await wizard.text({ ...question, isSecret: true }).finally(() => wizard.dispose());
+  const secret = await wizard.text({ ...question, isSecret: true }).finally(() => wizard.hide());
   return failed(secret) ? undefined : secret;
 }

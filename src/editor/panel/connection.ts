@@ -19,15 +19,14 @@ import { openAddress } from '../open-safely.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import { coalesce } from '../workspace/coalesce.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { linkOf } from './feed.ts';
 import { pageHtml } from './html.ts';
 import { LogFeed } from './log.ts';
-import { Pages } from './pages.ts';
+import { linkOf, Pages } from './pages.ts';
 import { proofLinksTo } from './proof.ts';
 
 type Part = 'menu' | 'page' | 'log';
 
-export class Page {
+export class Connection {
   #target: PageTarget | undefined;
   #logFeed: LogFeed | undefined;
   #isClosed = false;

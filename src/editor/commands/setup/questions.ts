@@ -1,9 +1,58 @@
-// The steps that ask how tickets are worked on: the agent, the checks, the personas and the conductor.
+// Set Up's questions, in the order in which they are asked. Those about a provider's login and boards are in
+// sign-in.ts and board.ts.
 import { conductorSwitches } from '../../../api/onboarding.ts';
+import { findTracker, trackerProviders } from '../../../integrations/providers.ts';
 import { isKnownAgent, knownAgents } from '../../../model/agents.ts';
 import { failed } from '../../../model/failure.ts';
+import { failureText } from '../../advice.ts';
+import { boardSteps, tryListingBoards } from './board.ts';
+import { signInSteps, tryExistingTokens } from './sign-in.ts';
 import type { Answers, SetupState, Step } from './steps.ts';
 import type { Option } from './wizard.ts';
+
+const maxTitleLength = 200;
+
+const trackerStep: Step = {
+  title: 'Tracker',
+  async ask(state) {
+    const { wizard, answers, findings, project } = state;
+    let problem: string | undefined;
+    for (;;) {
+      const current = answers.tracker ?? (findings.proposal.tracker ?? project.settings.tracker).kind;
+      const options = trackerProviders().map((provider) => ({
+        ...provider.tracker.choice,
+        value: provider,
+        ...(provider.kind === current && { isCurrent: true, problem }),
+      }));
+      const chosen = await wizard.pick('Where are the tickets?', options);
+      if (failed(chosen)) return chosen;
+      answers.tracker = chosen.value.kind;
+      wizard.wait('Looking for a login…');
+      const tried = await Promise.all([tryListingBoards(state, chosen.value), tryExistingTokens(state)]);
+      const failure = tried.find(failed);
+      if (!failure) return undefined;
+      problem = failureText(failure);
+    }
+  },
+};
+
+const firstTicketStep: Step = {
+  title: 'First ticket',
+  applies: ({ answers, hasLocalTickets }) =>
+    findTracker(answers.tracker)?.tracker.folder !== undefined && !hasLocalTickets,
+  async ask({ wizard, answers }) {
+    const title = await wizard.text({
+      prompt: 'What should the first ticket ask for? Leave it empty to write one later.',
+      placeholder: 'Add a --version flag',
+      value: answers.firstTicket,
+      check: (text) =>
+        text.length > maxTitleLength
+          ? `Keep the title to ${maxTitleLength} characters. The details go in its file.`
+          : undefined,
+    });
+    return failed(title) ? title : { firstTicket: title };
+  },
+};
 
 const agentStep: Step = {
   title: 'Agent',
@@ -30,9 +79,7 @@ const agentStep: Step = {
         ? 'Who implements the tickets?'
         : 'No coding agent was found. Install one and run Set Up again, or work by hand.';
     const chosen = await wizard.pick(question, options);
-    if (failed(chosen)) return chosen;
-    answers.agent = chosen.value;
-    return undefined;
+    return failed(chosen) ? chosen : { agent: chosen.value };
   },
 };
 
@@ -54,9 +101,7 @@ const checksStep: Step = {
       isCurrent: !answers.checks || name in answers.checks,
     }));
     const kept = await wizard.tick('Which checks must a change pass?', options);
-    if (failed(kept)) return kept;
-    answers.checks = Object.fromEntries(kept);
-    return undefined;
+    return failed(kept) ? kept : { checks: Object.fromEntries(kept) };
   },
 };
 
@@ -70,9 +115,7 @@ const testStep: Step = {
       placeholder: 'make test',
       value: answers.test,
     });
-    if (failed(test)) return test;
-    answers.test = test;
-    return undefined;
+    return failed(test) ? test : { test };
   },
 };
 
@@ -88,9 +131,7 @@ const personasStep: Step = {
       isCurrent: answers.personas?.[role] !== undefined,
     }));
     const ticked = await wizard.tick("Tick each BMAD persona to add to its role's prompt, or none", options);
-    if (failed(ticked)) return ticked;
-    answers.personas = Object.fromEntries(ticked);
-    return undefined;
+    return failed(ticked) ? ticked : { personas: Object.fromEntries(ticked) };
   },
 };
 
@@ -126,9 +167,7 @@ const conductorStep: Step = {
         },
       ],
     );
-    if (failed(chosen)) return chosen;
-    answers.conductor = chosen.value ? { ...answers.conductor } : undefined;
-    return undefined;
+    return failed(chosen) ? chosen : { conductor: chosen.value ? { ...answers.conductor } : undefined };
   },
 };
 
@@ -142,11 +181,20 @@ const switchSteps = conductorSwitches.map((key): Step => {
         { label: 'No', description: no, value: false },
         { label: 'Yes', description: yes, value: true, isCurrent: answers.conductor?.[key] },
       ]);
-      if (failed(chosen)) return chosen;
-      answers.conductor = { ...answers.conductor, [key]: chosen.value };
-      return undefined;
+      return failed(chosen) ? chosen : { conductor: { ...answers.conductor, [key]: chosen.value } };
     },
   };
 });
 
-export const workSteps = [agentStep, checksStep, testStep, personasStep, conductorStep, ...switchSteps];
+export const steps = [
+  trackerStep,
+  ...trackerProviders().flatMap(boardSteps),
+  firstTicketStep,
+  ...signInSteps,
+  agentStep,
+  checksStep,
+  testStep,
+  personasStep,
+  conductorStep,
+  ...switchSteps,
+];
