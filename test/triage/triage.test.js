@@ -137,7 +137,7 @@ describe('ranking', () => {
     card(2),
   ];
 
-  it('follows the board by default', () => assert.equal(ids(ranked(tickets)), '1 2 3 4'));
+  it('follows the board by default', () => assert.equal(ids(ranked(cards)), '1 2 3 4'));
 
   it('sums visible parts with the weights that are set', () => {
     const result = ranked(cards, {
