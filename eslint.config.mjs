@@ -105,7 +105,7 @@ export default defineConfig(
     ignores: [
       'src/integrations/process/**',
       'src/integrations/git/git.ts',
-      'src/cli/open-in-editor.ts',
+      'src/cli/commands/handoff.ts',
       'src/store/local/checkout-files.ts',
       'src/support/process-identity.ts',
     ],

@@ -172,7 +172,7 @@ export const commands = {
     run: async (project, input) => (await import('../runtime/backfill.ts')).backfill(project, input),
   }),
   flow: command({
-    description: 'take a request that has no card to a proven branch',
+    description: 'take a request that has no ticket to a proven branch',
     args: '<request>',
     example: 'flow "Add a --quiet flag" --pr',
     input: z.object({
@@ -245,7 +245,7 @@ export const commands = {
     description: 'give the ticket back; a branch with commits is kept',
     args: '[id]',
     example: 'abort --yes --reason "Blocked on the new API" 42',
-    input: z.object({ id: text, yes, reason: flag(text, '--reason <text>', 'shown on the card') }),
+    input: z.object({ id: text, yes, reason: flag(text, '--reason <text>', 'shown on the ticket') }),
     run: async (project, { id, yes, reason }, { confirm } = {}) =>
       (await interrupt()).abort(project, { id, reason, confirm: yes ? undefined : confirm }),
   }),
@@ -304,12 +304,12 @@ export const commands = {
     input: z.object({
       dryRun: flag(toggle, '--dry-run', 'print the decisions with their reasons, and change nothing'),
       plan: flag(toggle, '--plan', 'record the dispatches, for other machines to run', ['dryRun']),
-      run: flag(text, '--run <key>', 'run one dispatch that --plan recorded', ['dryRun', 'plan']),
+      run: flag(text, '--run <key>', 'run one job that --plan recorded', ['dryRun', 'plan']),
     }),
     run: async (project, input) => (await import('../conductor/sync.ts')).sync(project, input),
   }),
   conduct: command({
-    description: 'run a pass every five minutes, and after each dispatch, until stopped',
+    description: 'run a pass every five minutes, and after each job, until stopped',
     example: 'conduct',
     input: noInput,
     run: async (project, _input, { onPass = () => undefined } = {}) =>
