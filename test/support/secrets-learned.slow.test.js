@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { secretsInFile } from '../../src/support/credentials/files.ts';
 import { closeProjects, makeProject } from '../helpers/project.js';
 import { randomLookingText } from '../helpers/made-up-secrets.js';
 import { git } from '../helpers/scratch.js';
@@ -34,5 +35,27 @@ describe('A commit', () => {
     const blocked = [...all.matchAll(/adds the value of .*: (\w+\.\w+)/g)].map(([, file]) => file);
     assert.deepEqual([...new Set(blocked)], ['a.js', 'b.js', 'c.js', 'd.bin', 'e.js'], all);
     for (const secret of [inTable, inVariable, password]) assert.ok(!all.includes(secret));
+  });
+
+  // Only the built CLI loads the YAML parser from a chunk, and a failure to load it is silent.
+  it('is blocked by the built CLI for a secret that only the YAML parser finds', async () => {
+    const password = 'k9Zq2vX7mP';
+    const yaml = `database:\n  password: >-\n    ${password}\n`;
+    const lineByLine = await secretsInFile('settings.txt', yaml);
+    assert.deepEqual([...lineByLine.secrets], []);
+
+    const project = await makeProject({ settings: { copy: ['settings.yml'] } });
+    project.write({
+      '.git/info/exclude': 'settings.yml\n',
+      'settings.yml': yaml,
+      'a.js': `a('${password}');`,
+    });
+    git(project.dir, 'switch', '-qc', 'work');
+    git(project.dir, 'add', '-A');
+    git(project.dir, 'commit', '-qm', 'Connect to the database');
+    const { code, all } = await project.spawn('prove --no-review');
+    assert.equal(code, 1, all);
+    assert.match(all, /adds the value of database\.password.*: a\.js/);
+    assert.ok(!all.includes(password));
   });
 });
