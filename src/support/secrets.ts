@@ -6,17 +6,10 @@ import { secretsInValue } from './credentials/values.ts';
 
 const webhookVariables = channels.map(webhookVariable);
 
-/** Variables that hold a tracker's or a forge's token, or a webhook's address. */
-const tokenVariables = [...webhookVariables];
-
 /** The formats of the providers' tokens, for the secret scan. */
 export const providerFormats: [description: string, pattern: RegExp][] = [];
 
-/** integrations/providers.ts calls this and `registerSecretFormats` when it is loaded. */
-export function registerTokenVariables(names: string[]): void {
-  tokenVariables.push(...names);
-}
-
+/** integrations/providers.ts calls this when it is loaded. */
 export function registerSecretFormats(formats: typeof providerFormats): void {
   providerFormats.push(...formats);
 }
@@ -87,8 +80,9 @@ export function isOwnToken(value: string): boolean {
   return ownTokens.has(value);
 }
 
-export function registerSecretsOf(env: Environment): void {
-  for (const name of tokenVariables) registerSecret(env[name]);
+/** Registers the secrets in an environment. `tokenVariables` is the list in integrations/providers.ts. */
+export function registerSecretsOf(env: Environment, tokenVariables: readonly string[]): void {
+  for (const name of [...webhookVariables, ...tokenVariables]) registerSecret(env[name]);
   // The long word in a webhook's path is its token, and the rest of the address can be guessed.
   for (const name of webhookVariables)
     registerSecret(/\/([\w-]{20,})(?:\/slack)?\/?(?:\?|\s*$)/.exec(env[name] ?? '')?.[1]);
@@ -145,12 +139,13 @@ export function redact(text: string): string {
 }
 
 /** The environment for anything that runs a repository's code: an agent, a check, a hook. */
-export function withoutSecrets(env: Environment): Record<string, string> {
-  registerSecretsOf(env);
+export function withoutSecrets(env: Environment, tokenVariables: readonly string[]): Record<string, string> {
+  registerSecretsOf(env, tokenVariables);
+  const withheld = [...webhookVariables, ...tokenVariables];
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     const upper = name.toUpperCase();
-    if (value === undefined || tokenVariables.includes(upper) || gitVariables.test(upper)) continue;
+    if (value === undefined || withheld.includes(upper) || gitVariables.test(upper)) continue;
     if (![...ownTokens].some((secret) => value.includes(secret))) kept[name] = value;
   }
   return kept;

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { titleFor } from '../../src/effects/pull-request/titles.ts';
+import { tokenVariables } from '../../src/integrations/providers.ts';
 import { secretsInFile } from '../../src/support/credentials/files.ts';
 import { fingerprintOf } from '../../src/support/credentials/fingerprints.ts';
 import { credentialsIn, withoutCredentials } from '../../src/support/credentials/scan.ts';
@@ -72,14 +73,14 @@ describe('Known secrets', () => {
     it('are redacted in each usual encoding, and still reach the programs that need them', () => {
       const value = `"${randomLookingText('encoded')}/&`;
       const env = { STRIPE_SECRET_KEY: value };
-      assert.deepEqual(withoutSecrets(env), env);
+      assert.deepEqual(withoutSecrets(env, tokenVariables), env);
       assert.equal(redact(JSON.stringify({ value })), '{"value":"[redacted]"}');
       assert.equal(redact(`?key=${encodeURIComponent(value)}`), '?key=[redacted]');
       assert.equal(redact(Buffer.from(value).toString('base64')), '[redacted]');
     });
 
     it('are hidden only where they are used as a password, if they are plain words', () => {
-      registerSecretsOf({ SMTP_PASSWORD: 'swordfish' });
+      registerSecretsOf({ SMTP_PASSWORD: 'swordfish' }, tokenVariables);
       assert.equal(redact('A swordfish in /home/swordfish'), 'A swordfish in /home/swordfish');
       assert.equal(redact('SMTP_PASSWORD=swordfish'), 'SMTP_PASSWORD=[redacted]');
       assert.equal(withoutCredentials("login('swordfish')"), "login('[redacted]')");
@@ -147,7 +148,7 @@ describe('Known secrets', () => {
 describe('The scan of outgoing text', () => {
   it('sees through the escapes of Markdown and Slack', () => {
     const value = `_${randomLookingText('escaped')}*<#1&`;
-    registerSecretsOf({ DB_PASSWORD: value });
+    registerSecretsOf({ DB_PASSWORD: value }, tokenVariables);
     assert.equal(withoutCredentials(inline(`It is ${value}.`)), 'It is [redacted].');
     assert.equal(withoutCredentials(value.replace('&', '&amp;').replace('<', '&lt;')), '[redacted]');
     assert.equal(withoutCredentials(gitHubToken('b').replace('_', '\\_')), '[redacted]');

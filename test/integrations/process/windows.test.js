@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { win32 } from 'node:path';
 import { claudeArguments, claudeInput } from '../../../src/integrations/agents/claude/launch.ts';
 import { permissionArguments } from '../../../src/integrations/agents/claude/launch.ts';
-import '../../../src/integrations/providers.ts';
+import { tokenVariables } from '../../../src/integrations/providers.ts';
 import { withoutSecrets } from '../../../src/support/secrets.ts';
 import { withVariables } from '../../../src/support/variables.ts';
 import { isStoreAlias } from '../../../src/integrations/process/machine.ts';
@@ -196,9 +196,8 @@ describe('on Windows', () => {
 
   it('a variable replaces one whose name differs only in case', () => {
     const base = { Path: 'a', Temp: 'b', Github_Token: 'made-up-windows-token' };
-    assert.deepEqual(withVariables(withoutSecrets(base), { PATH: 'c', TEMP: undefined }, 'win32'), {
-      Path: 'c',
-    });
+    const env = withoutSecrets(base, tokenVariables);
+    assert.deepEqual(withVariables(env, { PATH: 'c', TEMP: undefined }, 'win32'), { Path: 'c' });
   });
 
   for (const [name, endsAfter, expected] of [

@@ -8,6 +8,7 @@ import type { Environment } from '../../../model/ports/processes.ts';
 import { isInside, readIfExists } from '../../../support/files.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { singleQuoted } from '../../../support/text.ts';
+import { tokenVariables } from '../../providers.ts';
 import { realPath } from '../editable.ts';
 import type { UserSetup } from '../program.ts';
 
@@ -52,6 +53,6 @@ export async function checkoutVariables({ env, checkout }: UserSetup): Promise<E
       .map(([, name = '', double, single, bare]) => [name, double ?? single ?? bare] as const)
       .filter(([name]) => env[name] === undefined),
   );
-  registerSecretsOf(variables);
+  registerSecretsOf(variables, tokenVariables);
   return variables;
 }

@@ -6,6 +6,7 @@ import type { Environment } from '../../../model/ports/processes.ts';
 import { readIfExists } from '../../../support/files.ts';
 import { parseJson } from '../../../support/json.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
+import { tokenVariables } from '../../providers.ts';
 import { maybe, text } from '../event-fields.ts';
 import type { UserSetup } from '../program.ts';
 
@@ -75,6 +76,6 @@ function mergeLayers(layers: ((Omit<Connection, 'env'> & { env?: Environment }) 
 async function read(folder: string, name: string): Promise<Connection | undefined> {
   const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), connection);
   // Its commands inherit these variables, and may print them.
-  registerSecretsOf(settings?.env ?? {});
+  registerSecretsOf(settings?.env ?? {}, tokenVariables);
   return settings;
 }
