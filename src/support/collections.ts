@@ -28,10 +28,7 @@ export async function mapAtMost<T, R>(
   return results;
 }
 
-/**
- * Shares `room` among items of these lengths, and returns the cap for each. Short items leave more for the
- * rest.
- */
+/** Shares `room` among items of these lengths, and returns the cap for each. Short items leave more for others. */
 export function fairShare(lengths: readonly number[], room: number): number {
   let left = room;
   for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {

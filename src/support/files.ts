@@ -1,16 +1,7 @@
 // File system helpers: reads that tolerate a missing file, atomic writes, and failures for disk errors.
 import { randomBytes } from 'node:crypto';
-import {
-  constants,
-  mkdir,
-  open,
-  readdir,
-  realpath,
-  rename,
-  rm,
-  stat,
-  type FileHandle,
-} from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { mkdir, open, readdir, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure, messageOf, type Failure } from '../model/failure.ts';
@@ -117,6 +108,9 @@ export function removeAll(file: string): Promise<void> {
   return retryIfBusy(() => rm(file, { recursive: true, force: true }));
 }
 
+export const temporaryBeside = (file: string) =>
+  path.join(path.dirname(file), `.tflo-${randomBytes(6).toString('hex')}.tmp`);
+
 /**
  * After a crash the file holds all of the old content or all of the new. It keeps its mode, and a
  * symbolic link stays a link. `durable: false` skips the fsyncs, for files that can be rebuilt.
@@ -130,7 +124,7 @@ export async function writeAtomically(
   const folder = path.dirname(target);
   await mkdir(folder, { recursive: true });
   const mode = (await ifExists(stat(target)))?.mode;
-  const temporary = path.join(folder, `.tflo-${randomBytes(6).toString('hex')}.tmp`);
+  const temporary = temporaryBeside(target);
   try {
     const handle = await open(temporary, 'wx');
     try {

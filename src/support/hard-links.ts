@@ -1,9 +1,8 @@
 // Creates and backs up files with hard links, which never replace a file that exists.
-import { randomBytes } from 'node:crypto';
 import { constants, copyFile, link, lstat, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { faultPoint } from './fault-points.ts';
-import { errorCode, ifExists, move } from './files.ts';
+import { errorCode, ifExists, move, temporaryBeside } from './files.ts';
 
 /** Ignores the errors that mean another process has just made the same change, or deleted the folder. */
 export async function unlessRaced(change: Promise<unknown>): Promise<void> {
@@ -11,9 +10,6 @@ export async function unlessRaced(change: Promise<unknown>): Promise<void> {
     if (errorCode(error) !== 'EEXIST') throw error;
   });
 }
-
-const draftBeside = (file: string) =>
-  path.join(path.dirname(file), `.tflo-${randomBytes(6).toString('hex')}.tmp`);
 
 function addName(file: string, to: string): Promise<void> {
   return link(file, to).catch(() => copyFile(file, to, constants.COPYFILE_EXCL));
@@ -30,7 +26,7 @@ export async function keepBackup(file: string, backup: string): Promise<void> {
   const statOf = (each: string) => ifExists(lstat(each, { bigint: true }));
   const [original, kept] = await Promise.all([statOf(file), statOf(backup)]);
   if (!original?.isFile() || original.ino === kept?.ino) return;
-  const draft = draftBeside(backup);
+  const draft = temporaryBeside(backup);
   await linkOrCopy(file, draft);
   await ifExists(move(draft, backup));
   // A rename does nothing if both names are already the same file.
@@ -40,7 +36,7 @@ export async function keepBackup(file: string, backup: string): Promise<void> {
 /** After a crash the file is whole or absent. Returns false, with the file untouched, if there is one already. */
 export async function createAtomically(file: string, text: string): Promise<boolean> {
   await mkdir(path.dirname(file), { recursive: true });
-  const draft = draftBeside(file);
+  const draft = temporaryBeside(file);
   try {
     await writeFile(draft, text, { flush: true });
     faultPoint('file.drafted');

@@ -4,8 +4,7 @@ import { fetchByProxy, proxyVariables } from './proxy.ts';
 
 /**
  * Like `fetch`, but removes credentials from the body, which must be JSON. It may throw a `ProxyError`.
- * `isEcho` skips the removal, for a body that only sends a person's own text back to the service that it came
- * from.
+ * `isEcho` skips the removal, for a body that only returns a person's own text to the service that it came from.
  */
 export function send(
   url: string | URL,

@@ -1,5 +1,4 @@
-// Mutexes for asynchronous tasks within one process.
-/** Returns a function that runs tasks with the same key one after another. */
+/** Returns a function that runs asynchronous tasks with the same key one after another, within this process. */
 export function keyedMutex() {
   const lastOf = new Map<string, Promise<unknown>>();
   return <T>(key: string, work: () => Promise<T>): Promise<T> => {

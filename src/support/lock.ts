@@ -3,12 +3,13 @@
 // cannot both find themselves alone. No name is used twice, so a dead process's file can be removed without
 // the race that taking over a single lock file has.
 import { randomBytes, randomInt } from 'node:crypto';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { once } from 'node:events';
+import { mkdir, rm, writeFile, open, stat, utimes } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, failure, type Result } from '../model/failure.ts';
-import { exists, listFolder, retryIfBusy } from './files.ts';
-import { hasHeartbeat, isListening, listenAt, startHeartbeat } from './life-signs.ts';
+import { exists, listFolder, retryIfBusy, errorCode, ifExists } from './files.ts';
 import { isAlive, ownIdentity, compareSpace, type ProcessIdentity } from './process-identity.ts';
 
 export interface Lock {
@@ -76,8 +77,7 @@ async function contend(folder: string) {
     await stopListening();
   }
   async function hold(): Promise<Lock> {
-    // This adds a file and does not rename the first, since a rival that lists during a rename could miss
-    // both.
+    // This adds a second file, since a rival that lists the folder during a rename could miss both names.
     await writeFile(`${stem}.held`, '');
     return { release: leave, isStillHeld: () => exists(`${stem}.held`) };
   }
@@ -131,4 +131,69 @@ async function isOwnerAlive(owner: ProcessIdentity, stem: string, mustBeSure: bo
   if (place === 'here') return isAlive(owner);
   const listens = place === 'other-namespace' ? await isListening(`${stem}.socket`) : undefined;
   return listens ?? hasHeartbeat(`${stem}.wanted`, mustBeSure);
+}
+
+// A process id means nothing in another PID namespace, such as a container's, or under another kernel, such
+// as that of Docker Desktop or WSL. So a lock's owner also listens on a socket, and regularly touches a file.
+
+const heartbeatMs = 2000;
+const silenceMs = 30_000;
+
+/** A socket's path may have only 107 bytes, so it is reached through a descriptor of its folder. */
+async function shortPathOf(file: string) {
+  const folder = await open(path.dirname(file));
+  return { path: `/proc/self/fd/${folder.fd}/${path.basename(file)}`, close: () => folder.close() };
+}
+
+/**
+ * Listens on a socket, which the kernel closes when this process dies and keeps open while it is stopped.
+ * Only on Linux, and only if the file system has sockets. Returns a function that removes it.
+ */
+async function listenAt(socket: string): Promise<() => Promise<void>> {
+  if (process.platform !== 'linux') return () => Promise.resolve();
+  const short = await shortPathOf(socket);
+  const server = createServer((connection) => connection.destroy()).unref();
+  server.on('error', () => undefined).listen(short.path);
+  await once(server, 'listening').catch(() => undefined);
+  return () => {
+    server.close();
+    return short.close();
+  };
+}
+
+/** Whether a process under this kernel listens on the socket. Undefined if that cannot be told. */
+async function isListening(socket: string): Promise<boolean | undefined> {
+  const short = await shortPathOf(socket);
+  const connection = connect(short.path);
+  try {
+    await once(connection, 'connect');
+    return true;
+  } catch (error) {
+    // EAGAIN means that the queue is full, because the listener is stopped.
+    return { ECONNREFUSED: false, EAGAIN: true }[errorCode(error) ?? ''];
+  } finally {
+    connection.destroy();
+    await short.close();
+  }
+}
+
+/** Touches the file regularly. Returns a function that stops it. */
+function startHeartbeat(file: string): () => void {
+  const beat = () => void utimes(file, new Date(), new Date()).catch(() => undefined);
+  const timer = setInterval(beat, heartbeatMs).unref();
+  return () => clearInterval(timer);
+}
+
+/**
+ * Whether the file was touched recently. With `mustBeSure`, an old file is watched for two more beats, because
+ * the clocks may differ or the laptop may have just woken.
+ */
+async function hasHeartbeat(file: string, mustBeSure: boolean): Promise<boolean> {
+  const touchedAt = async () => (await ifExists(stat(file)))?.mtimeMs;
+  const before = await touchedAt();
+  if (before === undefined) return false;
+  if (Math.abs(Date.now() - before) < silenceMs) return true;
+  if (!mustBeSure) return false;
+  await sleep(2.5 * heartbeatMs);
+  return ((await touchedAt()) ?? before) !== before;
 }

@@ -10,10 +10,7 @@ export function withoutClosingKeywords(text: string): string {
   return text.replace(closingKeyword, `$1${zeroWidthSpace}$2`);
 }
 
-/**
- * Defuses whatever `mention` matches with an invisible character. That would break a URL, so there `@` is
- * encoded.
- */
+/** Breaks up whatever `mention` matches with an invisible character. In a URL, `@` is encoded instead. */
 export function withoutPings(text: string, mention: RegExp): string {
   const addressOrMention = new RegExp(
     String.raw`https?://[^\s<>()[\]\x60"]+|(?<![a-z0-9])${mention.source}`,

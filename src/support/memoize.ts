@@ -3,16 +3,16 @@ import { failed, type Result } from '../model/failure.ts';
 
 /** Callers with the same key share a pending result, and reuse a success for `ttlMs`. It keeps `size` keys. */
 export function memoize<T>({ size = Infinity, ttlMs = Infinity } = {}) {
-  const known = new Map<string, { answer: Promise<Result<T>>; untilMs: number }>();
-  return async (key: string, ask: () => Promise<Result<T>>): Promise<Result<T>> => {
+  const known = new Map<string, { result: Promise<Result<T>>; untilMs: number }>();
+  return async (key: string, compute: () => Promise<Result<T>>): Promise<Result<T>> => {
     const kept = known.get(key);
-    if (kept && Date.now() < kept.untilMs) return kept.answer;
-    const entry = { answer: ask(), untilMs: Infinity };
+    if (kept && Date.now() < kept.untilMs) return kept.result;
+    const entry = { result: compute(), untilMs: Infinity };
     known.set(key, entry);
     for (const old of [...known.keys()].slice(0, -size)) known.delete(old);
-    const answer = await entry.answer;
-    entry.untilMs = failed(answer) ? 0 : Date.now() + ttlMs;
-    return answer;
+    const result = await entry.result;
+    entry.untilMs = failed(result) ? 0 : Date.now() + ttlMs;
+    return result;
   };
 }
 

@@ -1,5 +1,4 @@
-// Tells whether a recorded process is still alive, although process ids are reused and differ between
-// containers.
+// Tells whether a recorded process is still alive, although ids are reused and differ between containers.
 import { execFile } from 'node:child_process';
 import { readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
@@ -31,9 +30,7 @@ export const ownSpace = once(async () => {
 });
 
 /** Compares a `space` with this process's own. A kernel from before a reboot counts as another one. */
-export async function compareSpace(
-  space: string | undefined,
-): Promise<'here' | 'other-namespace' | 'other-kernel'> {
+export async function compareSpace(space?: string): Promise<'here' | 'other-namespace' | 'other-kernel'> {
   const here = await ownSpace();
   if (space === undefined || space === here) return 'here';
   return space.split('_')[0] === here.split('_')[0] ? 'other-namespace' : 'other-kernel';
@@ -67,8 +64,7 @@ function isPidInUse(pid: number): boolean {
 
 /**
  * Returns a function that says whether a process is alive. In doubt it says yes, since waiting for a dead
- * process is safer than taking a live one's lock. So it may cache an answer for `keepMs` while the id is in
- * use.
+ * process is safer than taking a live one's lock. So it may cache an answer for `keepMs` while the id is in use.
  */
 export function aliveCheck(
   keepMs: number,
@@ -92,10 +88,7 @@ export function aliveCheck(
   };
 }
 
-/**
- * Locks are polled, and only Linux gives a start time without running a program. PowerShell is especially
- * slow.
- */
+/** Locks are polled, and only Linux gives a start time without running a program. PowerShell is the slowest. */
 const keepMsOn: Partial<Record<NodeJS.Platform, number>> = { linux: 0, win32: 30_000 };
 
 export const isAlive = aliveCheck(keepMsOn[process.platform] ?? 1000);

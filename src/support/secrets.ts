@@ -67,8 +67,8 @@ export function registerFingerprint(print: Fingerprint, kind: string): void {
   remembered.set(print.digest, { ...print, kind });
 }
 
-export function setPublished(value: string, isSo: boolean): void {
-  if (isSo) published.add(value);
+export function setPublished(value: string, isInRepository: boolean): void {
+  if (isInRepository) published.add(value);
   else published.delete(value);
 }
 

@@ -2,7 +2,7 @@
 // to split a test script, and the agent adapters to enforce the `allow` and `deny` settings.
 import parse from 'shell-quote/parse.js';
 
-export interface ShellLine {
+interface ShellLine {
   /** The unquoted words of each simple command, including the commands inside substitutions. */
   commands: string[][];
   /** False if the line may do more than run those words: it substitutes, or redirects to or from a file. */

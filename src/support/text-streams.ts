@@ -1,7 +1,7 @@
 // Processes a program's output as it arrives, in bounded memory.
 import { redact } from './secrets.ts';
 
-export interface TextSink {
+interface TextSink {
   write(text: string): void;
   end(): void;
 }
@@ -54,22 +54,13 @@ export function splittingLines(maxLength: number, onLine: (line: string) => void
   };
 }
 
-export interface Tail {
-  write(text: string): void;
-  /** Returns the kept text, and empties the buffer. */
-  take(): string;
-}
-
-/**
- * Keeps the last `maxLength` characters in a ring buffer. Keeping strings would let a flood of output grow
- * the heap.
- */
-export function createTailBuffer(maxLength: number): Tail {
+/** Keeps the last `maxLength` characters in a ring buffer. Strings would let a flood of output grow the heap. */
+export function createTailBuffer(maxLength: number) {
   const ring = Buffer.allocUnsafe(maxLength * 2);
   let at = 0;
   let hasWrapped = false;
   return {
-    write(text) {
+    write(text: string) {
       for (let rest = text.slice(-maxLength); rest;) {
         const bytes = ring.write(rest, at, 'utf16le');
         rest = rest.slice(bytes / 2);
@@ -77,6 +68,7 @@ export function createTailBuffer(maxLength: number): Tail {
         hasWrapped ||= at === 0;
       }
     },
+    /** Returns the kept text, and empties the buffer. */
     take() {
       const text = (hasWrapped ? ring.toString('utf16le', at) : '') + ring.toString('utf16le', 0, at);
       const isCut = hasWrapped && isSecondHalf(text, 0);

@@ -2,20 +2,13 @@
 // tells it what it may do, but tflo does not enforce that.
 import * as z from 'zod';
 import { failure } from '../../model/failure.ts';
-import type { Agent, AgentRun, AgentTask, Tier } from '../../model/ports/agent.ts';
-import type { Environment, Processes, ProcessResult } from '../../model/ports/processes.ts';
+import type { Agent, AgentTask } from '../../model/ports/agent.ts';
+import type { Environment, ProcessResult } from '../../model/ports/processes.ts';
 import { addUsage } from '../../model/usage.ts';
-import {
-  crashFailure,
-  customProfile,
-  failedCommand,
-  interruptionFailure,
-  obstacleFailure,
-  seeLog,
-  type AgentProfile,
-} from './failures.ts';
+import { customProfile, failedCommand, runFailure } from './failures.ts';
 import { lastJsonObject, type JsonObject } from './last-json.ts';
 import { findObstacle, type Obstacle } from './obstacles.ts';
+import { runAgentProgram, type AgentOptions } from './program.ts';
 import { reportActivity, tailOfText } from './progress.ts';
 
 const optionalCount = z.number().nonnegative().optional().catch(undefined);
@@ -24,13 +17,7 @@ const reportedUsage = z.object({ tokens: optionalCount, usd: optionalCount }).ca
 /** Later lines go only to the log, so that a program that floods its output does not flood the screen. */
 const maxActivityLines = 2000;
 
-export function createCommandAgent(options: {
-  processes: Processes;
-  command: readonly string[];
-  models?: Partial<Record<Tier, string>>;
-  /** Whether the program can open web sources. */
-  web?: boolean;
-}): Agent {
+export function createCommandAgent(options: AgentOptions & { command: readonly string[] }): Agent {
   const { processes, command, models = {}, web = false } = options;
   const program = command[0] ?? '';
   const profile = customProfile('command', program);
@@ -42,16 +29,16 @@ export function createCommandAgent(options: {
       return failure('missing', `${profile.name} was not found, or is not executable.`, profile.installFix);
     },
     async run(task) {
-      const { worktree, cwd, scope, timeoutMs, silenceMs, logFile } = task;
-      const result = await processes.runUntrusted({
-        kind: 'agent',
-        ...{ command, worktree, cwd, scope, timeoutMs, silenceMs, logFile },
-        env: commandEnvironment(task, models[task.tier]),
-        input: task.prompt,
-        onLine: createActivityReporter(task),
-      });
-      const run = toAgentRun(profile, result, task);
-      return 'failure' in run ? { ...run, ran: failedCommand(command, result.exitCode, result.output) } : run;
+      const launch = { command, env: commandEnvironment(task, models[task.tier]), input: task.prompt };
+      const { exit } = await runAgentProgram(processes, task, launch, createActivityReporter(task));
+      const answer = lastJsonObject(exit.stdout);
+      const usage = addUsage(reportedUsage.parse(answer?.usage));
+      const hasExited = exit.ended === 'exited';
+      const obstacle = hasExited ? classifyFailure(exit, answer) : undefined;
+      if (hasExited && !obstacle && exit.exitCode === 0)
+        return { usage, answer, text: tailOfText(exit.stdout) };
+      const ran = failedCommand(command, exit.exitCode, exit.output);
+      return { usage, ran, failure: runFailure(profile, task, { exit, obstacle, message: exit.output }) };
     },
   };
 }
@@ -66,21 +53,7 @@ function createActivityReporter(task: AgentTask): (line: string) => void {
   };
 }
 
-function toAgentRun(profile: AgentProfile, result: ProcessResult, task: AgentTask): AgentRun {
-  const answer = lastJsonObject(result.stdout);
-  const usage = addUsage(reportedUsage.parse(answer?.usage));
-  const stopped = interruptionFailure(profile, result, task);
-  if (stopped) return { usage, failure: stopped };
-  const obstacle = classifyFailure(result, answer);
-  if (obstacle) return { usage, failure: obstacleFailure(profile, obstacle) };
-  if (result.exitCode === 0) return { usage, answer, text: tailOfText(result.stdout) };
-  return { usage, failure: crashFailure(profile, result.exitCode, result.output, seeLog(task)) };
-}
-
-function classifyFailure(
-  { exitCode, output }: ProcessResult,
-  last: JsonObject | undefined,
-): Obstacle | undefined {
+function classifyFailure({ exitCode, output }: ProcessResult, last?: JsonObject): Obstacle | undefined {
   if (exitCode === 0) {
     // Some programs exit with 0 even at a limit. A normal answer could use the same words, so only a usage limit
     // with a reset time counts.

@@ -38,43 +38,40 @@ export function customProfile(kind: 'acp' | 'command', program: string): AgentPr
 }
 
 const maxQuoteLength = 400;
+const networkFix = 'Check the network, or wait for the service to recover.';
 
-export function obstacleFailure(
-  { name, loginFix }: AgentProfile,
-  { kind, message, retryAt }: Obstacle,
+export function obstacleFailure({ name, loginFix }: AgentProfile, obstacle: Obstacle): Failure {
+  const wording: Record<Obstacle['kind'], [kind: Failure['kind'], what: string, fix: string]> = {
+    login: ['login', 'is not logged in, or its key was refused', loginFix],
+    // This is not a `limit` failure, because waiting will not fix it.
+    billing: ['login', 'has no credit', 'Add credit to its account, then try again.'],
+    'usage-limit': ['limit', 'has reached its usage limit', 'Wait for the limit to reset.'],
+    'rate-limit': ['limit', 'hit a rate limit', 'Wait a little, then try again.'],
+    network: ['network', 'got no usable reply from its model', networkFix],
+  };
+  const [kind, what, fix] = wording[obstacle.kind];
+  const retryAt = kind === 'login' ? undefined : obstacle.retryAt;
+  return failure(kind, `${name} ${what}. It said: ${quote(obstacle.message)}`, fix, retryAt);
+}
+
+/** Explains a step's run that gave no answer. `message` is the agent's own error. */
+export function runFailure(
+  profile: AgentProfile,
+  task: AgentTask,
+  { exit, obstacle, message }: { exit: ProcessResult; obstacle?: Obstacle; message: string },
 ): Failure {
-  const said = `It said: ${quote(message)}`;
-  switch (kind) {
-    case 'login':
-      return failure('login', `${name} is not logged in, or its key was refused. ${said}`, loginFix);
-    case 'billing':
-      // This is not a `limit` failure, because waiting will not fix it.
-      return failure('login', `${name} has no credit. ${said}`, 'Add credit to its account, then try again.');
-    case 'usage-limit':
-      return failure(
-        'limit',
-        `${name} has reached its usage limit. ${said}`,
-        'Wait for the limit to reset.',
-        retryAt,
-      );
-    case 'rate-limit':
-      return failure('limit', `${name} hit a rate limit. ${said}`, 'Wait a little, then try again.', retryAt);
-    case 'network':
-      return failure(
-        'network',
-        `${name} got no usable reply from its model. ${said}`,
-        'Check the network, or wait for the service to recover.',
-        retryAt,
-      );
-  }
+  if (obstacle) return obstacleFailure(profile, obstacle);
+  const stopped = interruptionFailure(profile, exit, task);
+  return stopped ?? crashFailure(profile, exit.exitCode, message, seeLog(task));
 }
 
 /** Explains a run that was stopped or never started. Returns undefined if the program exited by itself. */
 export function interruptionFailure(
-  { name, installFix }: AgentProfile,
+  profile: AgentProfile,
   { ended, output }: ProcessResult,
   task: Pick<AgentTask, 'timeoutMs' | 'silenceMs' | 'logFile'>,
 ): Failure | undefined {
+  const { name } = profile;
   const fix = `See what it was doing in ${task.logFile}. If the work needs longer, raise the limit.`;
   switch (ended) {
     case 'exited':
@@ -82,11 +79,7 @@ export function interruptionFailure(
     case 'cancelled':
       return cancelled();
     case 'not-started':
-      return failure(
-        'missing',
-        `${name} could not be started. ${oneLine(output, maxQuoteLength)}`,
-        installFix,
-      );
+      return startFailure(profile, output);
     case 'timeout':
       return failure('crashed', `${name} was stopped at its time limit of ${duration(task.timeoutMs)}.`, fix);
     case 'flooded':
@@ -94,6 +87,10 @@ export function interruptionFailure(
     case 'silent':
       return failure('crashed', `${name} was stopped after ${duration(task.silenceMs)} of silence.`, fix);
   }
+}
+
+export function startFailure({ name, installFix }: AgentProfile, reason: string): Failure {
+  return failure('missing', `${name} could not be started. ${oneLine(reason, maxQuoteLength)}`, installFix);
 }
 
 export function crashFailure(
@@ -114,7 +111,7 @@ export function seeLog({ logFile }: Pick<AgentTask, 'logFile'>): string {
 /** Quotes the end of a text on one line, since that is where a program says what went wrong. */
 function quote(text: string): string {
   const words = oneLine(text.slice(-8 * maxQuoteLength), Infinity);
-  const end = words.slice(-maxQuoteLength).replace(/^[\uDC00-\uDFFF]/, '');
+  const end = tailOfText(words, maxQuoteLength);
   return `"${end === words ? '' : '…'}${end}"`;
 }
 

@@ -10,9 +10,7 @@ export interface Obstacle {
   retryAt?: string;
 }
 
-/**
- * An agent may wait this long to retry, which keeps the step's work. For a longer wait, tflo stops it and waits itself.
- */
+/** An agent may wait this long to retry, which keeps the step's work. tflo takes over any longer wait. */
 export const maxRetryDelayMs = 30_000;
 
 export function kindOfStatus(status: number): Obstacle['kind'] | undefined {

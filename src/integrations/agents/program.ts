@@ -3,51 +3,58 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { failure, type Result } from '../../model/failure.ts';
-import type { AgentTask } from '../../model/ports/agent.ts';
-import type {
-  Environment,
-  Processes,
-  ProcessResult,
-  ProcessSpec,
-  Scope,
-  UntrustedSpec,
-} from '../../model/ports/processes.ts';
+import { failure, failed, type Result } from '../../model/failure.ts';
+import type { AgentTask, AgentRun, Tier } from '../../model/ports/agent.ts';
+import type { Environment, Processes, ProcessResult, UntrustedSpec } from '../../model/ports/processes.ts';
 import { diskFailure } from '../../support/files.ts';
-import { oneLine } from '../../support/text.ts';
-import type { AgentProfile } from './failures.ts';
+import { startFailure, type AgentProfile } from './failures.ts';
 import type { Obstacle } from './obstacles.ts';
+
+export interface AgentOptions {
+  processes: Processes;
+  command?: readonly string[];
+  models?: Partial<Record<Tier, string>>;
+  /** Whether a custom program can open web sources. */
+  web?: boolean;
+  user?: UserSetup;
+}
+
+/** The environment and folder in which the user runs the agent by hand. They determine its login, model and trust. */
+export interface UserSetup {
+  env: Environment;
+  /** The project's folder in the user's checkout. */
+  checkout: string;
+}
 
 const timeoutMs = 60_000;
 
 /** The scope for a process that belongs to no ticket, such as a login check. */
-export function newCheckScope(): Scope {
+export function newCheckScope() {
   return { processTag: `check-${randomUUID()}`, signal: new AbortController().signal };
+}
+
+/** Returns a scope that `signal` also cancels. */
+export function withSignal(scope: AgentTask['scope'], signal: AbortSignal) {
+  return { ...scope, signal: AbortSignal.any([scope.signal, signal]) };
 }
 
 /** Runs the program for at most a minute to ask it something, such as its version. `file` is where it was found. */
 export async function askProgram(
   processes: Processes,
-  { name, installFix }: AgentProfile,
+  profile: AgentProfile,
   [program = '', ...args]: readonly string[],
-  where: Partial<Pick<UntrustedSpec, 'cwd' | 'scope' | 'worktree'>> = {},
+  { cwd, scope = newCheckScope(), worktree }: Partial<Pick<AgentTask, 'cwd' | 'scope' | 'worktree'>> = {},
 ): Promise<Result<ProcessResult & { file: string }>> {
   const file = await processes.locate(program);
-  if (file === undefined) return failure('missing', `${name} (\`${program}\`) was not found.`, installFix);
-  const spec = {
-    command: [file, ...args],
-    // An agent loads settings from its working folder, so the default must not be a folder that anybody can write.
-    cwd: where.cwd ?? path.dirname(file),
-    scope: where.scope ?? newCheckScope(),
-    timeoutMs,
-  };
+  if (file === undefined)
+    return failure('missing', `${profile.name} (\`${program}\`) was not found.`, profile.installFix);
+  // An agent loads settings from its working folder, so the default must not be a folder that anybody can write.
+  const spec = { command: [file, ...args], cwd: cwd ?? path.dirname(file), scope, timeoutMs };
   // In a worktree, the program may load settings from the ticket's branch.
-  const { worktree } = where;
   const result = await (worktree === undefined
     ? processes.runTrusted(spec)
     : processes.runUntrusted({ ...spec, kind: 'agent', worktree }));
-  if (result.ended !== 'not-started') return { ...result, file };
-  return failure('missing', `${name} could not be started. ${oneLine(result.output, 400)}`, installFix);
+  return result.ended === 'not-started' ? startFailure(profile, result.output) : { ...result, file };
 }
 
 interface RunControl {
@@ -64,7 +71,7 @@ export const exitGraceMs = 10_000;
 export async function runAgentProgram(
   processes: Processes,
   { worktree, cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
-  launch: Pick<ProcessSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
+  launch: Pick<UntrustedSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
   onLine: (line: string, control: RunControl) => void,
 ): Promise<{ exit: ProcessResult; gaveUpAt?: Obstacle }> {
   const stopping = new AbortController();
@@ -84,7 +91,7 @@ export async function runAgentProgram(
     .runUntrusted({
       kind: 'agent',
       ...{ ...launch, worktree, cwd, timeoutMs, silenceMs, logFile },
-      scope: { processTag: scope.processTag, signal: AbortSignal.any([scope.signal, stopping.signal]) },
+      scope: withSignal(scope, stopping.signal),
       onLine: (line) => onLine(line, control),
     })
     .finally(() => clearTimeout(timer));
@@ -105,9 +112,8 @@ export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>)
   }
 }
 
-/** The environment and folder in which the user runs the agent by hand. They determine its login, model and trust. */
-export interface UserSetup {
-  env: Environment;
-  /** The project's folder in the user's checkout. */
-  checkout: string;
+/** Like `inTemporaryFolder`, but a disk error becomes a failed run. */
+export async function runInTemporaryFolder(work: (folder: string) => Promise<AgentRun>): Promise<AgentRun> {
+  const run = await inTemporaryFolder(work);
+  return failed(run) ? { usage: {}, failure: run } : run;
 }

@@ -32,10 +32,8 @@ export function shortPath(cwd: string, file: string): string {
   return path.isAbsolute(file) && isInside(cwd, file) ? path.relative(cwd, file) : file;
 }
 
-const maxTextLength = 16_000;
-
 /** Keeps the end of a text, without splitting a surrogate pair. */
-export function tailOfText(text: string, maxLength = maxTextLength): string {
+export function tailOfText(text: string, maxLength = 16_000): string {
   return text
     .trim()
     .slice(-maxLength)

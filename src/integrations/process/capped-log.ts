@@ -12,15 +12,8 @@ const gapNotice = Buffer.from('\n[… the middle of this log is left out …]\n'
 /** Writing in batches bounds the disk traffic, however fast a child prints. */
 const batchMs = 250;
 
-interface CappedLog {
-  write(text: string): void;
-  close(): Promise<void>;
-}
-
-/**
- * Appends to `file`. The middle is dropped whenever the file would exceed the cap, so it is bounded even after a crash.
- */
-export function openCappedLog(file: string): CappedLog {
+/** Appends to `file`. Its middle is dropped whenever it would exceed the cap, so it is bounded even after a crash. */
+export function openCappedLog(file: string) {
   // A batch that overflows these two buffers exceeds the cap by itself, so the dropped text would be cut anyway.
   let start = '';
   const rest = createTailBuffer(maxLogBytes - startBytes + 2);
@@ -38,7 +31,7 @@ export function openCappedLog(file: string): CappedLog {
   const timer = setInterval(flushIfIdle, batchMs).unref();
 
   return {
-    write(text) {
+    write(text: string) {
       if (start.length < startBytes) start += text;
       else rest.write(text);
     },

@@ -2,12 +2,12 @@
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { ProcessResult, TrustedSpec } from '../../model/ports/processes.ts';
+import type { TrustedSpec } from '../../model/ports/processes.ts';
 import { redacting, splittingLines, createTailBuffer } from '../../support/text-streams.ts';
 import { openCappedLog } from './capped-log.ts';
 import { waitAtMost } from './time-limits.ts';
 
-/** These limits are in characters. An agent's whole answer must fit in the first, and twice in the third. */
+/** These limits are in characters. An agent's answer must fit once in stdout, and twice in one line. */
 export const maxStdoutLength = 1024 * 1024;
 export const maxOutputLength = 64 * 1024;
 export const maxLineLength = 2 * 1024 * 1024;
@@ -16,16 +16,11 @@ export const maxLineLength = 2 * 1024 * 1024;
 const drainMs = 1000;
 const shortDrainMs = 100;
 
-interface Capture {
-  /** Call this after the process has ended. It rejects with any error that `onLine` threw. */
-  finish(keepsPipesOpen?: boolean): Promise<Pick<ProcessResult, 'stdout' | 'output'>>;
-}
-
 export function capture(
   child: { stdout: Readable; stderr: Readable },
   { logFile, onLine, onErrorLine, onText, printsToken }: TrustedSpec,
   events: { onOutput: (length: number) => void; onListenerError: () => void },
-): Capture {
+) {
   const stdout = createTailBuffer(maxStdoutLength);
   const output = createTailBuffer(maxOutputLength);
   const log = logFile === undefined ? undefined : openCappedLog(logFile);
@@ -62,11 +57,10 @@ export function capture(
   if (printsToken) child.stdout.on('data', (chunk: string) => stdout.write(chunk));
 
   return {
-    async finish(keepsPipesOpen = false) {
-      await waitAtMost(
-        keepsPipesOpen ? shortDrainMs : drainMs,
-        Promise.all(readers.map(({ closed }) => closed)),
-      );
+    /** Call this after the process has ended. It rejects with any error that `onLine` threw. */
+    async finish(keepsPipesOpen: boolean) {
+      const allClosed = Promise.all(readers.map(({ closed }) => closed));
+      await waitAtMost(keepsPipesOpen ? shortDrainMs : drainMs, allClosed);
       for (const { stream, sink } of readers) {
         // A server that still holds the pipe would die at its next write if tflo closed it.
         if (keepsPipesOpen) stream.removeAllListeners('data').resume();

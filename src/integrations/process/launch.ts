@@ -31,11 +31,8 @@ export async function planLaunch(
   if (!program) return { problem: 'The command is empty.' };
   const file = await locate(program, cwd, childEnv, machine);
   if (file === undefined) return { problem: await whyNotFound(program, cwd, machine) };
-  const launch = {
-    file,
-    args,
-    env: withFoldersOnPath(childEnv, [machine.path.dirname(file), ...usual], machine),
-  };
+  const env = withFoldersOnPath(childEnv, [machine.path.dirname(file), ...usual], machine);
+  const launch = { file, args, env };
   return machine.platform === 'win32' ? adaptForWindows(launch, machine) : adaptForPosix(launch, machine);
 }
 
@@ -49,13 +46,13 @@ async function whyNotFound(program: string, cwd: string, machine: Machine): Prom
 
 async function adaptForPosix(launch: Launch, machine: Machine): Promise<Launch> {
   const isNodeScript = /^#! ?\/usr\/bin\/env node\r?\n/.test(await machine.readStart(launch.file));
-  return isNodeScript
-    ? launchWithNode(launch, await locate('node', undefined, launch.env, machine), machine)
-    : launch;
+  if (!isNodeScript) return launch;
+  return launchWithNode(launch, await locate('node', undefined, launch.env, machine), machine);
 }
 
 async function adaptForWindows(launch: Launch, machine: Machine): Promise<Planned> {
-  if (!isBatchFile(launch.file)) return launch;
+  const isBatchFile = /\.(cmd|bat)$/i.test(launch.file);
+  if (!isBatchFile) return launch;
   const folder = machine.path.dirname(launch.file);
   const target = npmShimTarget(await machine.readStart(launch.file));
   if (!target) {
@@ -67,11 +64,8 @@ async function adaptForWindows(launch: Launch, machine: Machine): Promise<Planne
   if (!target.needsNode) return direct;
   // The shim would try the Node in its own folder first, and then the one on PATH.
   const beside = await locate('.\\node.exe', folder, launch.env, machine);
-  return launchWithNode(
-    direct,
-    beside ?? (await locate('node.exe', undefined, launch.env, machine)),
-    machine,
-  );
+  const node = beside ?? (await locate('node.exe', undefined, launch.env, machine));
+  return launchWithNode(direct, node, machine);
 }
 
 /** If no Node is installed, the script runs on the Node or the editor that runs tflo. */
@@ -91,10 +85,6 @@ const maxCommandLength = 8191;
 
 /** The characters reserved for cmd.exe's own path and switches. */
 const reservedLength = 100;
-
-function isBatchFile(file: string): boolean {
-  return /\.(cmd|bat)$/i.test(file);
-}
 
 /**
  * Finds the program that an npm `.cmd` shim would start, relative to the shim, so that tflo can bypass cmd.exe.

@@ -14,11 +14,11 @@ export async function locate(
   const { path, platform } = machine;
   const names =
     platform === 'win32' ? windowsNames(program, readVariable(env, 'PATHEXT', platform)) : [program];
-  const findIn = (folders: string[]) =>
-    firstProgram(
-      folders.flatMap((folder) => names.map((name) => path.resolve(folder, name))),
-      machine,
-    );
+  const findIn = async (folders: string[]) => {
+    const files = folders.flatMap((folder) => names.map((name) => path.resolve(folder, name)));
+    for (const file of files) if ((await machine.kindOf(file)) === 'program') return file;
+    return undefined;
+  };
   if (path.basename(program) !== program) return findIn([cwd ?? '.']);
   const onPath = await findIn(foldersIn(readVariable(env, 'PATH', platform), machine));
   return onPath ?? findIn(await usualFolders(env, machine));
@@ -26,17 +26,10 @@ export async function locate(
 
 /** The bare name is never tried: beside `claude.cmd`, npm puts a `claude` that only a POSIX shell can run. */
 function windowsNames(program: string, pathExt: string | undefined): string[] {
-  const endings = (pathExt?.trim() ? pathExt : '.COM;.EXE;.BAT;.CMD')
-    .toLowerCase()
-    .split(';')
-    .filter(Boolean);
+  const list = pathExt?.trim() ? pathExt : '.COM;.EXE;.BAT;.CMD';
+  const endings = list.toLowerCase().split(';').filter(Boolean);
   const hasEnding = endings.some((ending) => program.toLowerCase().endsWith(ending));
   return hasEnding ? [program] : endings.map((ending) => program + ending);
-}
-
-async function firstProgram(files: string[], machine: Machine): Promise<string | undefined> {
-  for (const file of files) if ((await machine.kindOf(file)) === 'program') return file;
-  return undefined;
 }
 
 // In these lists `~` is the home folder, `$NAME` a variable, and `*` every installed version, newest first. An
@@ -157,9 +150,6 @@ export function withFoldersOnPath(env: Variables, folders: readonly string[], ma
   const list = readVariable(env, 'PATH', machine.platform);
   const present = new Set(foldersIn(list, machine));
   const added = [...new Set(folders)].filter((folder) => !present.has(folder));
-  return withVariables(
-    env,
-    { PATH: [list, ...added].filter(Boolean).join(machine.path.delimiter) },
-    machine.platform,
-  );
+  const PATH = [list, ...added].filter(Boolean).join(machine.path.delimiter);
+  return withVariables(env, { PATH }, machine.platform);
 }

@@ -1,18 +1,140 @@
-import type { Environment, ProcessRunner } from '../../model/ports/processes.ts';
+// Implements the `ProcessRunner` port: starts a child, enforces its limits, and stops its descendants when it ends.
+import type * as Execa from 'execa';
+import { messageOf } from '../../model/failure.ts';
+import type { ProcessRunner, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
+import { redact } from '../../support/secrets.ts';
+import { openCappedLog } from './capped-log.ts';
+import { capture } from './capture.ts';
+import { planLaunch, type Launch } from './launch.ts';
 import { locate } from './locate.ts';
 import { thisMachine } from './machine.ts';
-import { runProcess } from './run.ts';
-import { sweep } from './sweep.ts';
+import { countLingering, createTaskkill, forceMs, signal, stopTree, stopWindowsTree } from './stop.ts';
+import { sweep, deleteRecord, recordChild, type RunnerOptions } from './sweep.ts';
+import { waitAtMost, watchTime } from './time-limits.ts';
 
-/**
- * Implements the `ProcessRunner` port. `recordsDir` holds a small file for each running child. Every tflo that may
- * sweep must use the same folder.
- */
-export function createProcessRunner(options: { env: Environment; recordsDir: string }): ProcessRunner {
-  const { env, recordsDir } = options;
+export function createProcessRunner(options: RunnerOptions): ProcessRunner {
   return {
     run: (prepared) => runProcess(prepared, options),
-    sweep: (processTag) => sweep(processTag, recordsDir, env),
-    locate: (program, cwd) => locate(program, cwd, env, thisMachine),
+    sweep: (processTag) => sweep(processTag, options),
+    locate: (program, cwd) => locate(program, cwd, options.env, thisMachine),
+  };
+}
+
+type Child = ReturnType<typeof start>;
+
+const isWindows = process.platform === 'win32';
+const maxUnreadLength = 16 * 1024 * 1024;
+
+/** On Windows, recording a child takes a run of PowerShell, so only commands that last this long are recorded. */
+const recordAfterMs = 5000;
+
+async function runProcess(spec: PreparedProcess, options: RunnerOptions): Promise<ProcessResult> {
+  const launch = await planLaunch(spec, spec.env, thisMachine);
+  // execa is slow to load, and many commands start no process.
+  const { execa } = await import('execa');
+  if (spec.scope.signal.aborted) return { ended: 'cancelled', stdout: '', output: '', durationMs: 0 };
+  if ('problem' in launch) return notStarted(launch.problem, spec);
+  let child: Child;
+  try {
+    child = start(execa, launch, spec);
+  } catch (error) {
+    // execa throws on input that no process can take, such as a null byte in an argument.
+    return notStarted(`${launch.file} could not be started: ${messageOf(error)}`, spec);
+  }
+  if (child.pid !== undefined) return supervise(child, child.pid, spec, options);
+  const { originalMessage = 'no reason was given' } = await child;
+  return notStarted(`${launch.file} could not be started: ${originalMessage}.`, spec);
+}
+
+function start(
+  execa: typeof Execa.execa,
+  { file, args, env, shell }: Launch,
+  { cwd, input, onStart, keepsTerminal }: PreparedProcess,
+) {
+  return execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    shell: shell ?? false,
+    ...(onStart ? {} : { input: input ?? '' }),
+    buffer: false,
+    reject: false,
+    // This gives the child its own process group. On Windows it would open a console window instead.
+    detached: !isWindows && !keepsTerminal,
+  });
+}
+
+async function notStarted(reason: string, { logFile }: PreparedProcess): Promise<ProcessResult> {
+  const output = redact(reason);
+  const log = logFile === undefined ? undefined : openCappedLog(logFile);
+  log?.write(`${output}\n`);
+  await log?.close();
+  return { ended: 'not-started', stdout: '', output, durationMs: 0 };
+}
+
+async function supervise(
+  child: Child,
+  pid: number,
+  spec: PreparedProcess,
+  { env, recordsDir }: RunnerOptions,
+): Promise<ProcessResult> {
+  const { processTag } = spec.scope;
+  let end: (how: ProcessResult['ended']) => void = () => undefined;
+  const ending = new Promise<ProcessResult['ended']>((resolve) => (end = resolve));
+  const cancel = () => end('cancelled');
+  // execa's own promise also waits for the pipes to close, which a grandchild can put off for ever.
+  const exit = new Promise((resolve) => child.once('exit', resolve)).then(() => end('exited'));
+  const limits = watchTime(spec, end);
+  let printed = 0;
+  const onOutput = (length: number) => {
+    limits.noteOutput();
+    printed += length;
+    if (printed > (spec.maxOutputLength ?? Infinity)) end('flooded');
+  };
+  const captured = capture(child, spec, { onOutput, onListenerError: cancel });
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
+  const record = () => (isRunning() ? recordChild(recordsDir, pid, processTag) : undefined);
+  const recording = isWindows ? waitAtMost(recordAfterMs, exit).then(record) : record();
+  spec.scope.signal.addEventListener('abort', cancel);
+  const release = stopWhenExiting(pid);
+  const send = (text: string) => {
+    if (child.stdin.writableLength > maxUnreadLength) end('flooded');
+    else if (child.stdin.writable) child.stdin.write(text);
+  };
+  spec.onStart?.(send, () => child.stdin.end());
+
+  const ended = await ending;
+  const durationMs = limits.stop();
+  spec.scope.signal.removeEventListener('abort', cancel);
+  const query = { processTag, leaders: [pid], deadLeaders: [] };
+  const leavesRunning = spec.leavesRunning === true && ended === 'exited';
+  const countsLeftovers = spec.lingerMs !== undefined && ended === 'exited' && !isWindows;
+  const leftRunning = countsLeftovers ? await countLingering(query, spec.lingerMs ?? 0) : undefined;
+  if (isWindows) await stopWindowsTree(pid, isRunning, createTaskkill(env));
+  else if (!leavesRunning && leftRunning !== 0) await stopTree(query, { onlyYounger: true });
+  // This is the fallback for a machine whose processes cannot be listed.
+  if (isRunning()) signal(isWindows || spec.keepsTerminal ? pid : -pid, 'SIGKILL');
+  await waitAtMost(forceMs, exit);
+  release();
+
+  const recorded = await recording;
+  if (recorded && !isRunning()) await deleteRecord(recorded);
+  const exitCode = child.exitCode === null ? {} : { exitCode: child.exitCode };
+  const output = await captured.finish(leavesRunning);
+  return { ended, ...exitCode, ...output, durationMs, ...(leftRunning && { leftRunning }) };
+}
+
+const liveGroups = new Set<number>();
+const stopLiveGroups = () => liveGroups.forEach((pid) => signal(-pid, 'SIGTERM'));
+
+/** If tflo exits mid-run, it asks its children to stop, so that an agent does not keep spending until the next sweep. */
+function stopWhenExiting(pid: number): () => void {
+  // On Windows, Node's job object ends the children.
+  if (isWindows) return () => undefined;
+  if (liveGroups.size === 0) process.on('exit', stopLiveGroups);
+  liveGroups.add(pid);
+  return () => {
+    liveGroups.delete(pid);
+    if (liveGroups.size === 0) process.off('exit', stopLiveGroups);
   };
 }

@@ -7,11 +7,13 @@ import { identify, ownSpace, compareSpace, type ProcessIdentity } from '../../su
 import { isWithin } from '../../support/process-tags.ts';
 import { createTaskkill, stopTree, stopWindowsTree } from './stop.ts';
 
-export async function sweep(
-  processTag: string,
-  recordsDir: string,
-  env: Environment,
-): Promise<{ stopped: number }> {
+export interface RunnerOptions {
+  env: Environment;
+  /** Holds a small file for each running child. Every tflo that may sweep must use the same folder. */
+  recordsDir: string;
+}
+
+export async function sweep(processTag: string, { env, recordsDir }: RunnerOptions) {
   const records = await recordsWithin(recordsDir, processTag);
   const running = await Promise.all(records.map(stillRuns));
   const live = records.filter((_, index) => running[index]);
@@ -42,11 +44,7 @@ interface ChildRecord extends ProcessIdentity {
 const recordName = /^(\d+)-([0-9a-f]+)(?:-(\w+))?\.child$/;
 
 /** Writes nothing if the child has already exited, or if its start time is unknown. */
-export async function recordChild(
-  folder: string,
-  pid: number,
-  processTag: string,
-): Promise<ChildRecord | undefined> {
+export async function recordChild(folder: string, pid: number, processTag: string) {
   const identity = await identify(pid);
   const name = `${pid}-${identity?.started ?? ''}-${await ownSpace()}.child`;
   if (!identity || !recordName.test(name)) return undefined;

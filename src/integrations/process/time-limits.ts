@@ -4,17 +4,10 @@ import { awakeClock } from '../../support/time.ts';
 
 const tickMs = 50;
 
-interface TimeLimits {
-  /** Call this whenever the process prints something. */
-  noteOutput(): void;
-  /** Stops the timer, and returns the elapsed time. */
-  stop(): number;
-}
-
 export function watchTime(
   { timeoutMs, silenceMs = Infinity, isBusy }: Pick<ProcessSpec, 'timeoutMs' | 'silenceMs' | 'isBusy'>,
   onLimit: (limit: 'timeout' | 'silent') => void,
-): TimeLimits {
+) {
   const elapsedMs = awakeClock();
   let lastOutputAtMs = 0;
   const timer = setInterval(() => {
@@ -24,9 +17,11 @@ export function watchTime(
     else if (nowMs - lastOutputAtMs >= silenceMs) onLimit('silent');
   }, tickMs);
   return {
+    /** Call this whenever the process prints something. */
     noteOutput() {
       lastOutputAtMs = elapsedMs();
     },
+    /** Stops the timer, and returns the elapsed time. */
     stop() {
       clearInterval(timer);
       return Math.round(elapsedMs());
@@ -36,7 +31,7 @@ export function watchTime(
 
 /** Waits for `work`, which must not reject, for at most `timeoutMs`. */
 export async function waitAtMost(timeoutMs: number, work: Promise<unknown>): Promise<void> {
-  let limits: TimeLimits | undefined;
+  let limits: ReturnType<typeof watchTime> | undefined;
   await Promise.race([work, new Promise((resolve) => (limits = watchTime({ timeoutMs }, resolve)))]);
   limits?.stop();
 }

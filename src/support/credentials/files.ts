@@ -4,7 +4,7 @@ import { wellKnownIn } from './formats.ts';
 import { looksRandom } from './randomness.ts';
 import { isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
 
-export type Setting = [name: string, value: string];
+type Setting = [name: string, value: string];
 
 export interface FoundSecrets {
   /** Each secret, with the name of the setting that holds it. */
@@ -69,8 +69,7 @@ function settingsInTree(value: unknown, names: readonly string[]): Setting[] {
   if (typeof value === 'string' || typeof value === 'number')
     return [[names.slice(-2).join('.'), `${value}`]];
   if (typeof value !== 'object' || value === null || names.length > 20) return [];
-  // An element takes its list's name. The empty name only counts the depth, since YAML aliases can form a
-  // cycle.
+  // An element takes its list's name. The empty name only counts the depth, as YAML aliases can form a cycle.
   if (Array.isArray(value)) return value.flatMap((item) => settingsInTree(item, ['', ...names]));
   const entries: [string, unknown][] = Object.entries(value);
   // Kubernetes and Postman write a variable as `{ name, value }` and `{ key, value }`.
@@ -143,7 +142,7 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
 const maxRows = 500;
 
 /** Returns each cell of a CSV or TSV file, such as AWS's file for a new access key, with its column's heading. */
-function cellsOf(text: string): [heading: string, value: string][] {
+function cellsOf(text: string): Setting[] {
   const lines = text.split('\n');
   const separator = /[,;\t]/.exec(lines[0] ?? '')?.[0];
   if (separator === undefined || lines.length > maxRows + 1) return [];
@@ -153,5 +152,5 @@ function cellsOf(text: string): [heading: string, value: string][] {
       (quoted?.replaceAll('""', '"') ?? bare).trim(),
     ),
   );
-  return rows.flatMap((row) => row.map((value, column): [string, string] => [headings[column] ?? '', value]));
+  return rows.flatMap((row) => row.map((value, column): Setting => [headings[column] ?? '', value]));
 }

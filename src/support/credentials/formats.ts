@@ -1,6 +1,6 @@
 // Finds credentials by their well-known formats.
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { providerFormats, type Match } from '../secrets.ts';
-import { lint } from './secretlint.ts';
 
 export interface Credential {
   /** A description that is safe to show, such as "a GitHub token". */
@@ -46,7 +46,7 @@ export function wellKnownIn(text: string): Credential[] {
   const patterned = [...extraFormats, ...providerFormats].flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
   );
-  return [...lint(text), ...patterned]
+  return [...runSecretlint(text), ...patterned]
     .map((match) => ({ kind: match.kind, index: match.index, pieces: piecesOf(match) }))
     .filter(({ pieces }) => pieces.length > 0);
 }
@@ -56,12 +56,67 @@ function piecesOf({ kind, value }: Match): string[] {
   if (kind === privateKey) return value.replace(/\\[rn]/g, '\n').match(/[A-Za-z0-9+/]{16,}/g) ?? [];
   if (kind !== address) return placeholder.test(value) ? [] : [value];
   const [, password = '', host = ''] = /\/\/[^:]*:([^@]*)@([\w.-]*)/.exec(value) ?? [];
-  const sorts = [/[a-z]/, /[A-Z]/, /\d/].filter((sort) =>
-    sort.test(password.replace(/%[0-9A-F]{2}/gi, '')),
-  ).length;
+  const unescaped = password.replace(/%[0-9A-F]{2}/gi, '');
+  const sorts = [/[a-z]/, /[A-Z]/, /\d/].filter((sort) => sort.test(unescaped)).length;
   const isReal =
     password.length >= 8 && sorts > 1 && !usualPassword.test(password) && !placeholder.test(password);
   // A long random password may be a real one, even beside a host that is not.
   if (madeUpHost.test(host) && !/^(?=.*[a-z])(?=.*[A-Z]).{16}/.test(password)) return [];
   return isReal && host !== '' && !localHost.test(host) ? [password] : [];
+}
+
+// secretlint's recommended rules are run directly. Its own runner is asynchronous, and keeps timings of every
+// call, so it gets slower for as long as a loop or the conductor runs.
+
+interface Report {
+  range: [start: number, end: number];
+  /** What the rule passed to its translator, which is usually the secret. */
+  message: Record<string, unknown> | undefined;
+}
+
+/** The part of secretlint's interface for rules that these rules use on a text file. */
+interface Rule {
+  meta: { id: string };
+  create(context: object, options: object): { file(source: object): unknown };
+}
+
+const secretlintKinds: Record<string, string> = {
+  aws: 'an AWS secret key',
+  privatekey: privateKey,
+  basicauth: address,
+  'database-connection-string': address,
+  github: 'a GitHub token',
+  npm: 'an npm token',
+  slack: 'a Slack token or webhook',
+  openai: 'an OpenAI key',
+  anthropic: 'an Anthropic key',
+};
+
+// The comment filter is left out, so that a `secretlint-disable` comment cannot hide a secret.
+const scanners = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('filter-comments'));
+
+function runSecretlint(content: string): Match[] {
+  return scanners.flatMap((rule) => {
+    const name = rule.meta.id.replace('@secretlint/secretlint-rule-', '');
+    const reports: Report[] = [];
+    const context = {
+      createTranslator: () => (_messageId: string, data: Report['message']) => data,
+      report: (report: Report) => reports.push(report),
+    };
+    rule.create(context, {}).file({ content, filePath: 'change.txt', ext: '.txt' });
+    return reports.map(({ range: [start, end], message }) => {
+      // Some rules give a range that begins at the variable's name, and so ends before the secret does.
+      const near = content.slice(start, end + 200);
+      const given = Object.values(message ?? {}).find(
+        (value): value is string =>
+          typeof value === 'string' && value.length === end - start && near.includes(value),
+      );
+      const value = given ?? content.slice(start, end);
+      return {
+        kind: secretlintKinds[name] ?? `a ${name} credential`,
+        index: start + near.indexOf(value),
+        value,
+      };
+    });
+  });
 }

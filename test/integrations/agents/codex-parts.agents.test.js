@@ -5,9 +5,12 @@ import { once } from 'node:events';
 import path from 'node:path';
 import * as z from 'zod';
 import { guardCommand } from '../../../src/integrations/agents/codex/guard.ts';
-import { reasonToGiveUp, classifyFailure } from '../../../src/integrations/agents/codex/obstacles.ts';
+import {
+  reasonToGiveUp,
+  classifyFailure,
+  readLine,
+} from '../../../src/integrations/agents/codex/transcript.ts';
 import { strictSchema, withoutAddedNulls } from '../../../src/integrations/agents/codex/strict-schema.ts';
-import { readLine } from '../../../src/integrations/agents/codex/transcript.ts';
 import { ticketTypes } from '../../../src/model/ticket.ts';
 import { answerSchemaOf } from '../../../src/playbooks/answers.ts';
 import { roleFor } from '../../../src/playbooks/roles/table.ts';

@@ -1,49 +1,37 @@
 // Runs a step with an agent that speaks the Agent Client Protocol (ACP), such as Gemini CLI, OpenCode or Copilot CLI.
 import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
-import type { Agent, AgentRun, AgentTask, Tier } from '../../../model/ports/agent.ts';
-import type { Processes } from '../../../model/ports/processes.ts';
+import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine } from '../../../support/text.ts';
 import { failedCommand, obstacleFailure, seeLog } from '../failures.ts';
 import { findObstacle } from '../obstacles.ts';
-import { inTemporaryFolder, newCheckScope, type UserSetup } from '../program.ts';
+import {
+  inTemporaryFolder,
+  newCheckScope,
+  runInTemporaryFolder,
+  withSignal,
+  type AgentOptions,
+} from '../program.ts';
 import { errorFailure } from './errors.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
-import { inSession, type Program } from './session.ts';
+import { inSession, chooseModel, chooseReadOnlyMode, promptUntilDone, type Program } from './session.ts';
 import { createTranscript, type Turn } from './transcript.ts';
-import { chooseModel, chooseReadOnlyMode, promptUntilDone } from './turns.ts';
 
 /** For the kind `acp`, `command` includes the arguments. For a known agent, its preset adds them. */
-export function createAcpAgent(options: {
-  kind: AcpKind;
-  processes: Processes;
-  command?: readonly string[];
-  models?: Partial<Record<Tier, string>>;
-  /** Whether a program of kind `acp` can open web sources. */
-  web?: boolean;
-  user?: UserSetup;
-}): Agent {
+export function createAcpAgent(options: AgentOptions & { kind: AcpKind }): Agent {
   const { kind, processes, command = [kind], models = {}, web = kind !== 'acp', user } = options;
   const program = { processes, command, user, preset: presetFor(kind, command[0] ?? '') };
   return {
     canBrowse: web,
     check: () => checkAcp(program),
-    async run(task) {
-      const run = await inTemporaryFolder((folder) => runAcp(program, models[task.tier], task, folder));
-      return failed(run) ? { usage: {}, failure: run } : run;
-    },
+    run: (task) => runInTemporaryFolder((folder) => runAcp(program, task, folder, models[task.tier])),
   };
 }
 
-async function runAcp(
-  program: Program,
-  model: string | undefined,
-  task: AgentTask,
-  folder: string,
-): Promise<AgentRun> {
+async function runAcp(program: Program, task: AgentTask, folder: string, model?: string): Promise<AgentRun> {
   const { preset } = program;
   const givingUp = new AbortController();
   const transcript = createTranscript(preset, task, () => givingUp.abort());
-  const scope = { ...task.scope, signal: AbortSignal.any([task.scope.signal, givingUp.signal]) };
+  const scope = withSignal(task.scope, givingUp.signal);
   const modelArgs = model !== undefined && preset.modelOption ? [preset.modelOption, model] : [];
   const { result, exit, ran } = await inSession(
     { ...program, command: [...program.command, ...modelArgs] },
@@ -116,12 +104,9 @@ async function checkAcp(program: Program): Promise<Result<{ summary: string }>> 
       worktree: folder,
       fix: 'Start it in a terminal to see what is wrong.',
     };
-    const { result } = await inSession(
-      { ...program, command: [file, ...args] },
-      options,
-      folder,
-      (_, __, version) =>
-        Promise.resolve({ about: version === undefined ? file : `${file}, version ${oneLine(version, 40)}` }),
+    const located = { ...program, command: [file, ...args] };
+    const { result } = await inSession(located, options, folder, (_agent, _session, version) =>
+      Promise.resolve({ about: version === undefined ? file : `${file}, version ${oneLine(version, 40)}` }),
     );
     if (failed(result)) return result;
     return {

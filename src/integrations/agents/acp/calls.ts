@@ -1,8 +1,7 @@
 // Tracks an ACP agent's tool calls, to report its commands and edits and to answer its permission requests.
 import path from 'node:path';
-import type { AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine, singleQuoted } from '../../../support/text.ts';
-import { asActivity, reportCommand, shortPath, tailOfText } from '../progress.ts';
+import { asActivity, reportCommand, shortPath, tailOfText, type RunListener } from '../progress.ts';
 import type { ToolCall } from './messages.ts';
 
 /** What the agent has reported about one tool call so far. */
@@ -17,15 +16,6 @@ export interface Call {
   isRefused?: boolean;
 }
 
-interface Calls {
-  read(update: ToolCall): void;
-  isRunningCommand(): boolean;
-  /** Forgets the calls whose end the agent never reported. */
-  endTurn(): void;
-  /** Passes a requested call to `judge`, and returns its reason for refusing, if it has one. */
-  ask(update: ToolCall, judge: (call: Call) => string | undefined): string | undefined;
-}
-
 export const editingKinds = ['edit', 'delete', 'move'];
 
 const maxOpenCalls = 100;
@@ -34,7 +24,7 @@ const maxOutputLength = 4000;
 /** Copilot CLI ends each output with this note. Its id would make two identical failures look different. */
 const shellNote = /<shellId: \w+ completed with exit code -?\d+>$/;
 
-export function trackCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onCommand' | 'onEdit'>): Calls {
+export function trackCalls(task: RunListener) {
   const open = new Map<string, Call>();
 
   function merge(update: ToolCall): Call {
@@ -55,8 +45,9 @@ export function trackCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onComma
   return {
     isRunningCommand: () =>
       [...open.values()].some(({ kind, isRefused }) => kind === 'execute' && !isRefused),
+    /** Forgets the calls whose end the agent never reported. */
     endTurn: () => open.clear(),
-    read(update) {
+    read(update: ToolCall): void {
       const call = merge(update);
       const hasEnded = update.status === 'completed' || update.status === 'failed';
       if (hasEnded) open.delete(update.toolCallId);
@@ -68,7 +59,8 @@ export function trackCalls(task: Pick<AgentTask, 'cwd' | 'onActivity' | 'onComma
       if (!hasEnded || command === undefined) return;
       reportCommand(task, command, hasFailed(update), call.output ?? '');
     },
-    ask(update, judge) {
+    /** Passes a requested call to `judge`, and returns its reason for refusing, if it has one. */
+    ask(update: ToolCall, judge: (call: Call) => string | undefined): string | undefined {
       const call = merge(update);
       const reason = judge(call);
       call.isRefused = reason !== undefined;
@@ -91,14 +83,12 @@ function withUpdate(call: Call, { kind, title, locations = [], content, rawInput
   const texts = content?.flatMap((each) => each.content?.text ?? []);
   const command = rawInput?.command;
   const quoted = (word: string) => (/^[\w./=-]+$/.test(word) ? word : singleQuoted(word));
+  // Before it writes outside its folder, an agent asks for access under the kind `other` or `read`. That must
+  // not replace the call's real kind.
+  const isVague = kind === undefined || kind === 'other' || kind === 'read';
   return {
     ...call,
-    // Before it writes outside its folder, an agent asks for access under the kind `other` or `read`. That must
-    // not replace the call's real kind.
-    kind:
-      call.kind === undefined || (kind !== undefined && kind !== 'other' && kind !== 'read')
-        ? kind
-        : call.kind,
+    kind: isVague ? (call.kind ?? kind) : kind,
     title: title ?? call.title,
     command: (Array.isArray(command) ? command.map(quoted).join(' ') : command) ?? call.command,
     url: rawInput?.url ?? call.url,

@@ -8,6 +8,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Processes, ProcessResult, UntrustedSpec } from '../../../model/ports/processes.ts';
 import { parseJsonObject } from '../../../support/json.ts';
+import { withSignal } from '../program.ts';
 import { tailOfText } from '../progress.ts';
 import { notification, permissionRequest, type PermissionRequest, type Update } from './messages.ts';
 
@@ -74,8 +75,8 @@ export async function converse<T>(
   // Updates are handled synchronously here. The SDK takes one message at a time, so a flood would queue up in it.
   function onLine(line: string): void {
     if (done.signal.aborted) return;
-    const message = parse(line);
-    if (!message) {
+    const message = line.startsWith('{') ? parseJsonObject(line) : undefined;
+    if (message?.jsonrpc !== '2.0') {
       // A request that was cut at the size limit must still be answered, or the agent would wait for ever.
       const id = /^\{(?:"jsonrpc":"2\.0",)?"id":(\d+|"[\w-]*"),"method"/.exec(line)?.[1];
       const error = { code: -32600, message: 'The request is too large.' };
@@ -96,7 +97,7 @@ export async function converse<T>(
       kind: 'agent',
       ...{ ...spec, onStart, onLine },
       isBusy: () => listener?.isBusy() === true,
-      scope: { processTag: spec.scope.processTag, signal: AbortSignal.any([spec.scope.signal, done.signal]) },
+      scope: withSignal(spec.scope, done.signal),
       onErrorLine(line) {
         onOtherOutput(line);
         if (!done.signal.aborted) listener?.onErrorLine(line);
@@ -109,16 +110,6 @@ export async function converse<T>(
   const { value, thrown } = (await conversationEnd) ?? {};
   if (thrown instanceof Error && !(thrown instanceof RequestError)) throw thrown;
   const error = thrown instanceof RequestError ? thrown : undefined;
-  return {
-    exit: state.isFlooded ? { ...exit, ended: 'flooded' } : exit,
-    value,
-    error,
-    otherOutput: state.otherOutput,
-  };
-}
-
-function parse(line: string): Record<string, unknown> | undefined {
-  if (!line.startsWith('{')) return undefined;
-  const message = parseJsonObject(line);
-  return message?.jsonrpc === '2.0' ? message : undefined;
+  const { isFlooded, otherOutput } = state;
+  return { exit: isFlooded ? { ...exit, ended: 'flooded' } : exit, value, error, otherOutput };
 }

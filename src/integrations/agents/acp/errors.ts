@@ -68,10 +68,9 @@ const methodNotFound = -32601;
 export function explainEarlyEnd(
   preset: Preset,
   limits: Limits,
-  exchange: Exchange<unknown>,
+  { exit, error, otherOutput }: Exchange<unknown>,
   isInitialized: boolean,
 ): Failure {
-  const { exit, error, otherOutput } = exchange;
   if (error) {
     if (!isInitialized && error.code === methodNotFound)
       return protocolFailure(preset, 'It does not know the `initialize` request.');

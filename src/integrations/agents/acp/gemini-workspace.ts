@@ -9,7 +9,7 @@ import { isInside, readIfExists } from '../../../support/files.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { singleQuoted } from '../../../support/text.ts';
 import { tokenVariables } from '../../providers.ts';
-import { realPath } from '../editable.ts';
+import { realPath } from '../permissions.ts';
 import type { UserSetup } from '../program.ts';
 
 const trustRules = z.record(z.string(), z.string()).catch({});

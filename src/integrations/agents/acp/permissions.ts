@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { isInside } from '../../../support/files.ts';
-import { isEditable, realPath } from '../editable.ts';
+import { readShellLine } from '../../../support/shell.ts';
+import { isEditable, realPath, keywords, wordsOf, wrappers } from '../permissions.ts';
 import { commandOf, editingKinds, type Call } from './calls.ts';
-import { deniedIn, isAllowed } from './commands.ts';
 import type { PermissionRequest } from './messages.ts';
 
 export type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch'>;
@@ -59,3 +59,55 @@ export function selectOption({ options }: PermissionRequest, isGranted: boolean)
   const option = options.find(({ kind }) => kind === (isGranted ? 'allow_once' : 'reject_once'));
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }
+
+// The checks of a shell line below stop an agent's mistakes. They are no sandbox, as a script may run anything.
+
+/** Matches a word that may come before a command's program: an assignment, a keyword or a wrapper. */
+const prefixWord = new RegExp(String.raw`^(?:\w+=.*|${keywords}|${wrappers})$`, 's');
+const shells = /^(?:(?:ba|da|z)?sh|eval)$/;
+
+/** The entry of `deny` that the line runs, if any. */
+function deniedIn(line: string, deny: readonly string[]): string | undefined {
+  for (const words of readShellLine(line).commands) {
+    // A wrapper's options and their values come between it and the program.
+    const isPrefix = (word: string) => prefixWord.test(word) || /^[-\d]/.test(word);
+    const [first = '', ...args] = words.slice(words.findIndex((word) => !isPrefix(word)));
+    const program = nameOf(first);
+    const denied =
+      deny.find((entry) => matchesDenied(program, args, wordsOf(entry))) ??
+      (shells.test(program) ? deniedIn(args.join(' '), deny) : undefined);
+    if (denied !== undefined) return denied;
+  }
+  return undefined;
+}
+
+/** Whether every command in the line starts with an entry of `allow`, or is a `cd` that stays inside `cwd`. */
+function isAllowed(line: string, allow: readonly string[], cwd: string): boolean {
+  const { commands, isPlain } = readShellLine(line);
+  const staysInside = ([program, folder = '~']: string[]) =>
+    program === 'cd' && !/^[~-]|\$/.test(folder) && isInside(cwd, path.resolve(cwd, folder));
+  const isListed = (words: string[]) => allow.some((entry) => startsWith(words, wordsOf(entry)));
+  return (
+    isPlain && commands.some(isListed) && commands.every((words) => isListed(words) || staysInside(words))
+  );
+}
+
+/** Whether a command matches an entry of `deny`. `git push` also matches `git -C folder push`. */
+function matchesDenied(program: string, args: string[], [denied = '', ...rest]: string[]): boolean {
+  // Only options, and a value after each, may come between the program and the entry's other words.
+  const isOption = (at: number) => args[at]?.startsWith('-') === true;
+  const firstPlain = args.findIndex((_, at) => !isOption(at) && !isOption(at - 1));
+  const starts = args.slice(0, firstPlain === -1 ? args.length : firstPlain + 1);
+  return (
+    program === nameOf(denied) &&
+    (rest.length === 0 || starts.some((_, at) => startsWith(args.slice(at), rest)))
+  );
+}
+
+/** On Windows `npm.cmd` is npm, and there and on macOS so is `NPM`. */
+const nameOf = (program: string) =>
+  path.win32
+    .basename(program)
+    .toLowerCase()
+    .replace(/\.(?:exe|cmd|bat|ps1)$/, '');
+const startsWith = (words: string[], start: string[]) => start.every((word, index) => words[index] === word);

@@ -102,15 +102,10 @@ const copilot: Preset = {
   errorNotice: /^Error: (\S[^]*)/,
 };
 
-const customPreset = (program: string): Preset => ({
-  ...customProfile('acp', program),
-  launch: () => ({ args: [] }),
-  readOnlyMode: /^(?:read-?only|plan)$/,
-  tokens: 'session',
-});
-
 export function presetFor(kind: AcpKind, program: string): Preset {
-  return kind === 'acp' ? customPreset(program) : { gemini, opencode, copilot }[kind];
+  if (kind !== 'acp') return { gemini, opencode, copilot }[kind];
+  const readOnlyMode = /^(?:read-?only|plan)$/;
+  return { ...customProfile(kind, program), launch: () => ({ args: [] }), readOnlyMode, tokens: 'session' };
 }
 
 /**

@@ -1,17 +1,19 @@
-// Starts an ACP agent, initialises the protocol and opens a session.
+// Starts an ACP agent, opens a session, and sends tflo's requests in it: the model, the mode and the prompts.
 import { writeFile } from 'node:fs/promises';
-import { PROTOCOL_VERSION, type ClientContext } from '@agentclientprotocol/sdk';
+import { PROTOCOL_VERSION, RequestError, type ClientContext } from '@agentclientprotocol/sdk';
 import type { FailedCommand } from '../../../model/escalation.ts';
-import type { Result } from '../../../model/failure.ts';
+import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import type { Processes } from '../../../model/ports/processes.ts';
+import type { Processes, ProcessResult } from '../../../model/ports/processes.ts';
+import { oneLine } from '../../../support/text.ts';
 import { failedCommand } from '../failures.ts';
-import type { UserSetup } from '../program.ts';
-import { converse, type Exchange, type Listener } from './connection.ts';
+import { withSignal, type UserSetup } from '../program.ts';
+import { converse, type Listener } from './connection.ts';
 import { describeError, explainEarlyEnd, protocolFailure, type Limits } from './errors.ts';
-import { initializeResult, newSession, type Session } from './messages.ts';
+import { initializeResult, newSession, turnEnd, type Session } from './messages.ts';
 import type { Rules } from './permissions.ts';
 import type { Preset } from './presets.ts';
+import type { Transcript, Turn } from './transcript.ts';
 
 /** An agent's program, and how to start it. */
 export interface Program {
@@ -25,44 +27,29 @@ interface SessionOptions extends Rules, Limits, Pick<AgentTask, 'env' | 'worktre
   listener?: Listener;
 }
 
-/** `ran` is the command and its last output, for showing if the session failed. */
-interface SessionResult<T> {
-  result: Result<T>;
-  exit: Exchange<T>['exit'];
-  ran: FailedCommand;
-}
-
 type Work<T> = (agent: ClientContext, session: Session, version?: string) => Promise<Result<T>>;
 
 const initializeTimeoutMs = 60_000;
 
-/** Starts the program and calls `work` in a new session. `folder` receives the files that the preset needs. */
+/**
+ * Starts the program and calls `work` in a new session. `folder` receives the files that the preset needs. `ran` is
+ * the command and its last output, for showing if the session failed.
+ */
 export async function inSession<T extends object>(
   { processes, preset, command: program, user }: Program,
   options: SessionOptions,
   folder: string,
   work: Work<T>,
-): Promise<SessionResult<T>> {
+): Promise<{ result: Result<T>; exit: ProcessResult; ran: FailedCommand }> {
   const { worktree, cwd, timeoutMs, silenceMs, logFile } = options;
-  const { args, env, files = {} } = await preset.launch(options, folder, user);
+  const { args, env: presetEnv, files = {} } = await preset.launch(options, folder, user);
   await Promise.all(Object.entries(files).map(([file, text]) => writeFile(file, text)));
   const command = [...program, ...args];
   const initializeTimeout = new AbortController();
   const timer = setTimeout(() => initializeTimeout.abort(), initializeTimeoutMs);
-  const scope = {
-    ...options.scope,
-    signal: AbortSignal.any([options.scope.signal, initializeTimeout.signal]),
-  };
-  const spec = {
-    command,
-    worktree,
-    cwd,
-    scope,
-    timeoutMs,
-    silenceMs,
-    logFile,
-    env: { ...env, ...options.env },
-  };
+  const scope = withSignal(options.scope, initializeTimeout.signal);
+  const env = { ...presetEnv, ...options.env };
+  const spec = { command, env, worktree, cwd, scope, timeoutMs, silenceMs, logFile };
   const progress = { isInitialized: false };
 
   const exchange = await converse(processes, spec, options.listener, async (agent): Promise<Result<T>> => {
@@ -86,4 +73,60 @@ export async function inSession<T extends object>(
     exit,
     ran: failedCommand(command, exit.ended === 'exited' ? exit.exitCode : undefined, lastOutput),
   };
+}
+
+const maxTurns = 20;
+
+export async function chooseModel(agent: ClientContext, session: Session, { name }: Preset, model: string) {
+  const { sessionId } = session;
+  const option = optionOf(session, 'model');
+  try {
+    if (option)
+      await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
+    else await agent.request('session/set_model', { sessionId, modelId: model });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    const offered = option ? ` It offers: ${oneLine(option.values.join(', '), 400)}.` : '';
+    return failure(
+      'crashed',
+      `${name} would not take the model "${oneLine(model)}". It said: "${oneLine(error.message)}"`,
+      `Change or remove that entry of "models" in tflo.json.${offered}`,
+    );
+  }
+}
+
+export async function chooseReadOnlyMode(agent: ClientContext, session: Session, preset: Preset) {
+  const { sessionId, modes } = session;
+  const isReadOnly = (id: string) => preset.readOnlyMode?.test(id);
+  const option = optionOf(session, 'mode');
+  const value = option?.values.find(isReadOnly);
+  const modeId = modes?.availableModes.map(({ id }) => id).find(isReadOnly);
+  if (option && value)
+    await agent.request('session/set_config_option', { sessionId, configId: option.id, value });
+  else if (modeId) await agent.request('session/set_mode', { sessionId, modeId });
+}
+
+/** Returns the last turn. Some agents end their turn when a call is refused, so they are prompted to continue. */
+export async function promptUntilDone(
+  agent: ClientContext,
+  { sessionId }: Session,
+  { prompt }: AgentTask,
+  transcript: Transcript,
+): Promise<Turn> {
+  let text = prompt;
+  for (let count = 1; ; count++) {
+    const end = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+    const turn = transcript.endTurn(turnEnd.parse(end));
+    if (turn.hasAnswer || turn.error !== undefined || turn.refusal === undefined || count === maxTurns)
+      return turn;
+    text = `A tool call was refused. ${turn.refusal} Nobody is here to ask, so do not try it again in any form. Go on with the task without it, and end with the JSON object that was asked for.`;
+  }
+}
+
+function optionOf({ configOptions }: Session, category: string) {
+  const option = configOptions?.find((each) => (each.category ?? each.id) === category);
+  // The choices may come in groups.
+  const choices = option?.options?.flatMap((each) => each.options ?? [each]) ?? [];
+  return option && { id: option.id, values: choices.flatMap(({ value }) => value ?? []) };
 }

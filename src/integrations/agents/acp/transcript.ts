@@ -26,14 +26,14 @@ export interface Turn {
 /** The summary's size does not grow with the run. */
 export interface Transcript extends Listener {
   messages: MessageCollector;
-  meter: Meter;
+  meter: { usage: Usage };
   /** The model error that the agent is retrying, if it has made no progress since. */
   modelError(): Obstacle | undefined;
   endTurn(end: TurnEnd): Turn;
 }
 
 export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => void): Transcript {
-  const messages = createMessageCollector(task.onActivity);
+  const messages = new MessageCollector();
   const meter = createMeter(preset.tokens, task.onUsage);
   const calls = trackCalls(task);
   let turn: Pick<Turn, 'refusal' | 'error'> = {};
@@ -52,7 +52,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
 
   function readChunk(text: string): void {
     // In the middle of a message, the same words may be the model's own.
-    if (!messages.isMidMessage() && preset.notice?.test(text)) return task.onActivity(asActivity(text));
+    if (messages.current === '' && preset.notice?.test(text)) return task.onActivity(asActivity(text));
     failing = undefined;
     turn.error = preset.errorNotice?.exec(text)?.[1];
     messages.add(text);
@@ -73,7 +73,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
           return meter.read(update);
         case 'tool_call':
           failing = turn.error = undefined;
-          messages.endMessage();
+          messages.endMessage(task.onActivity);
           return calls.read(update);
         case 'tool_call_update':
           return calls.read(update);
@@ -91,7 +91,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
     endTurn(end) {
       meter.endTurn(end);
       calls.endTurn();
-      const ended = { ...turn, ...messages.endMessage(), stopReason: end.stopReason };
+      const ended = { ...turn, ...messages.endMessage(task.onActivity), stopReason: end.stopReason };
       turn = {};
       return ended;
     },
@@ -102,61 +102,46 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
 const maxMessageLength = 1024 * 1024;
 
 /** Assembles the model's text from chunks. A message ends at a tool call or at the end of the turn. */
-interface MessageCollector {
+class MessageCollector {
   /** The end of all the text so far. */
-  said: string;
+  said = '';
   answer?: JsonObject;
-  add(chunk: string): void;
-  isMidMessage(): boolean;
-  /** Ends the current message, and returns it with whether it held an answer. */
-  endMessage(): { text: string; hasAnswer: boolean };
-}
+  /** The message that has not ended yet. */
+  current = '';
 
-function createMessageCollector(onActivity: (text: string) => void): MessageCollector {
-  let message = '';
-  const messages: MessageCollector = {
-    said: '',
-    add(chunk) {
-      message += chunk;
-      if (message.length > 2 * maxMessageLength) message = message.slice(-maxMessageLength);
-    },
-    isMidMessage: () => message !== '',
-    endMessage() {
-      const text = message.trim();
-      message = '';
-      if (!text) return { text, hasAnswer: false };
-      const answer = lastJsonObject(text);
-      messages.answer = answer ?? messages.answer;
-      messages.said = tailOfText(`${messages.said}\n\n${text}`);
-      onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : asActivity(text));
-      return { text, hasAnswer: answer !== undefined };
-    },
-  };
-  return messages;
-}
+  add(chunk: string): void {
+    this.current += chunk;
+    if (this.current.length > 2 * maxMessageLength) this.current = this.current.slice(-maxMessageLength);
+  }
 
-interface Meter {
-  usage: Usage;
-  read(update: Extract<Update, { sessionUpdate: 'usage_update' }>): void;
-  endTurn(end: TurnEnd): void;
+  endMessage(onActivity: (text: string) => void): { text: string; hasAnswer: boolean } {
+    const text = this.current.trim();
+    this.current = '';
+    if (!text) return { text, hasAnswer: false };
+    const answer = lastJsonObject(text);
+    this.answer = answer ?? this.answer;
+    this.said = tailOfText(`${this.said}\n\n${text}`);
+    onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : asActivity(text));
+    return { text, hasAnswer: answer !== undefined };
+  }
 }
 
 /** Adds up usage. Agents report 0 for what they do not know, such as a model's price, so a 0 is ignored. */
-function createMeter(covers: Preset['tokens'], onUsage?: (usage: Usage) => void): Meter {
+function createMeter(covers: Preset['tokens'], onUsage?: (usage: Usage) => void) {
   let earlierTurns = 0;
   const set = ({ tokens, usd }: Usage) => {
     if (!tokens && !usd) return;
     meter.usage = { ...meter.usage, ...addUsage({ tokens: tokens || undefined, usd: usd || undefined }) };
     onUsage?.(meter.usage);
   };
-  const meter: Meter = {
-    usage: {},
-    read({ used, cost }) {
+  const meter = {
+    usage: addUsage(),
+    read({ used, cost }: Extract<Update, { sessionUpdate: 'usage_update' }>): void {
       // For other agents, `used` is only the size of the context.
       const tokens = covers === 'turn' && used ? (meter.usage.tokens ?? 0) + used : undefined;
       set({ tokens, usd: cost?.currency === 'USD' ? cost.amount : undefined });
     },
-    endTurn({ usage }) {
+    endTurn({ usage }: TurnEnd): void {
       // A count that covers only the last call would be far too low for the whole run.
       if (covers === 'last-call') return;
       if (usage?.totalTokens) set({ tokens: earlierTurns + usage.totalTokens });

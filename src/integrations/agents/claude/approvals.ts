@@ -4,9 +4,9 @@
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { readShellLine } from '../../../support/shell.ts';
-import { isEditable, realPath } from '../editable.ts';
+import { isEditable, realPath } from '../permissions.ts';
 import type { ControlRequest } from './events.ts';
-import { editingTools } from './tools.ts';
+import { editingTools } from './transcript.ts';
 
 type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'allow' | 'scratch'>;
 

@@ -35,12 +35,10 @@ export async function checkClaude(
   const version = failed(versionOutput)
     ? undefined
     : /^\d+\.\d+\.\d+(?=.*Claude Code)/.exec(versionOutput.stdout)?.[0];
-  if (version !== undefined && version.localeCompare(oldestVersion, 'en', { numeric: true }) < 0)
-    return failure(
-      'settings',
-      `Claude Code is ${version}, and tflo needs ${oldestVersion} or later.`,
-      'Run `claude update`.',
-    );
+  if (version !== undefined && version.localeCompare(oldestVersion, 'en', { numeric: true }) < 0) {
+    const cause = `Claude Code is ${version}, and tflo needs ${oldestVersion} or later.`;
+    return failure('settings', cause, 'Run `claude update`.');
+  }
   const { file, ended, exitCode, stdout, output } = statusOutput;
   const status = loginStatus.safeParse(lastJsonObject(stdout)).data;
   if (status?.loggedIn)
@@ -52,12 +50,8 @@ export async function checkClaude(
   return failure('crashed', 'Claude Code did not say within a minute whether it is logged in.', fix);
 }
 
-function describeBilling({
-  authMethod,
-  apiProvider,
-  apiKeySource,
-  subscriptionType,
-}: z.infer<typeof loginStatus>): string {
+function describeBilling(status: z.infer<typeof loginStatus>): string {
+  const { authMethod, apiProvider, apiKeySource, subscriptionType } = status;
   if (apiProvider && apiProvider !== 'firstParty') return `bills your ${oneLine(apiProvider)} account`;
   // In non-interactive mode, an API key takes precedence over a subscription.
   if (apiKeySource) return `bills an API key (${oneLine(apiKeySource)})`;

@@ -2,27 +2,25 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { knownAgents } from '../../../model/agents.ts';
-import { failed } from '../../../model/failure.ts';
-import type { Agent, AgentRun, AgentTask, Tier } from '../../../model/ports/agent.ts';
-import type { Processes, ProcessResult } from '../../../model/ports/processes.ts';
-import { crashFailure, failedCommand, interruptionFailure, obstacleFailure, seeLog } from '../failures.ts';
-import { exitGraceMs, inTemporaryFolder, runAgentProgram, type UserSetup } from '../program.ts';
+import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
+import type { Processes } from '../../../model/ports/processes.ts';
+import { failedCommand, runFailure } from '../failures.ts';
+import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
+import { exitGraceMs, runAgentProgram, runInTemporaryFolder, type AgentOptions } from '../program.ts';
+import { asRetryAt, resetTime } from '../reset-time.ts';
 import { controlResponse } from './approvals.ts';
 import { checkClaude, claudeProfile } from './check.ts';
+import type { RetryEvent } from './events.ts';
 import { claudeArguments, claudeInput, type Launch } from './launch.ts';
-import { classifyFailure, describeRetry, reasonToGiveUp, retryEnvironment } from './obstacles.ts';
 import { readUserSettings } from './settings.ts';
-import { isRunningCommand } from './tools.ts';
-import { readLine, usageOf, type Transcript } from './transcript.ts';
+import { isRunningCommand, readLine, usageOf, type Transcript } from './transcript.ts';
 
-export function createClaudeAgent(options: {
-  processes: Processes;
-  command?: readonly string[];
-  models?: Partial<Record<Tier, string>>;
-  user?: UserSetup;
-}): Agent {
-  const { processes, command = ['claude'], models = {}, user } = options;
-
+export function createClaudeAgent({
+  processes,
+  command = ['claude'],
+  models = {},
+  user,
+}: AgentOptions): Agent {
   async function launch(task: AgentTask, model: string, settingsFile?: string): Promise<AgentRun> {
     const attempt = (hasManagedMcp: boolean) =>
       runClaude(processes, command, { model, settingsFile, hasManagedMcp }, task);
@@ -35,16 +33,15 @@ export function createClaudeAgent(options: {
     canBrowse: true,
     check: () => checkClaude(processes, command, user?.checkout),
     async run(task) {
-      const userSettings = user ? await readUserSettings(user, task.cwd) : {};
-      const model = models[task.tier] ?? userSettings.model ?? knownAgents.claude.usualModels[task.tier];
-      if (!userSettings.uncommitted) return launch(task, model);
+      const userSettings = user && (await readUserSettings(user, task.cwd));
+      const model = models[task.tier] ?? userSettings?.model ?? knownAgents.claude.usualModels[task.tier];
+      if (!userSettings?.uncommitted) return launch(task, model);
       // The settings may hold a key, which other users could read on a command line.
-      const run = await inTemporaryFolder(async (folder) => {
+      return runInTemporaryFolder(async (folder) => {
         const settingsFile = path.join(folder, 'settings.json');
         await writeFile(settingsFile, JSON.stringify(userSettings.uncommitted));
         return launch(task, model, settingsFile);
       });
-      return failed(run) ? { usage: {}, failure: run } : run;
     },
   };
 }
@@ -60,7 +57,7 @@ async function runClaude(
   const spec = {
     command: [...program, ...claudeArguments(task, launch)],
     env: { ...retryEnvironment, ...task.env },
-    isBusy: () => isRunningCommand(transcript.calls),
+    isBusy: () => isRunningCommand(transcript),
     onStart(send: (text: string) => void, close: () => void) {
       input = { send, close };
       send(claudeInput(task.prompt));
@@ -71,7 +68,7 @@ async function runClaude(
     const event = readLine(transcript, line, task);
     if (event?.type === 'control_request') input?.send(controlResponse(event, task));
     else if (event?.type === 'system' && event.subtype === 'api_retry') {
-      const obstacle = reasonToGiveUp(event, Date.now());
+      const obstacle = reasonToGiveUp(event);
       if (obstacle) control.giveUp(obstacle);
       else task.onActivity(`${describeRetry(event)}; trying again`);
     } else if (event?.type === 'assistant' && isAwaitingTurn) control.stopAfter(undefined);
@@ -85,19 +82,6 @@ async function runClaude(
       control.stopAfter(hasBackgroundTasks ? 0 : exitGraceMs);
     }
   });
-  const shown = [...program, '-p', '--model', launch.model];
-  const ran = (words: string) => failedCommand(shown, exit.exitCode, words);
-  if (gaveUpAt) {
-    const failure = obstacleFailure(claudeProfile, gaveUpAt);
-    return { usage: usageOf(transcript), failure, ran: ran(gaveUpAt.message) };
-  }
-  const run = toAgentRun(transcript, exit, task);
-  return 'failure' in run
-    ? { ...run, ran: ran(errorMessage(transcript, exit).trim() || transcript.said) }
-    : run;
-}
-
-function toAgentRun(transcript: Transcript, exit: ProcessResult, task: AgentTask): AgentRun {
   const { result, answer, attempt, said } = transcript;
   const usage = usageOf(transcript);
   // The exit code is unreliable, and an error also has the subtype `success`. An answer that never matched the
@@ -106,17 +90,17 @@ function toAgentRun(transcript: Transcript, exit: ProcessResult, task: AgentTask
     result?.subtype === 'error_max_structured_output_retries' ||
     (result?.subtype === 'success' && result.is_error !== true);
   // A finished answer counts even if the program then hung until a time limit.
-  if (hasFinished && exit.ended !== 'cancelled') return { usage, answer: answer ?? attempt, text: said };
-  const stopped = interruptionFailure(claudeProfile, exit, task);
-  if (stopped) return { usage, failure: stopped };
-  const message = errorMessage(transcript, exit);
-  const obstacle = classifyFailure(transcript, message, Date.now());
-  if (obstacle) return { usage, failure: obstacleFailure(claudeProfile, obstacle) };
-  return { usage, failure: crashFailure(claudeProfile, exit.exitCode, message, seeLog(task)) };
-}
-
-function errorMessage({ result }: Transcript, exit: ProcessResult): string {
-  return result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
+  if (hasFinished && !gaveUpAt && exit.ended !== 'cancelled')
+    return { usage, answer: answer ?? attempt, text: said };
+  const message =
+    gaveUpAt?.message ?? result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
+  const obstacle = gaveUpAt ?? (exit.ended === 'exited' ? classifyFailure(transcript, message) : undefined);
+  const ran = failedCommand(
+    [...program, '-p', '--model', launch.model],
+    exit.exitCode,
+    message.trim() || said,
+  );
+  return { usage, ran, failure: runFailure(claudeProfile, task, { exit, obstacle, message }) };
 }
 
 /** Removes the JSON events from the output. The first may be cut off, so an event is recognised by its end. */
@@ -125,4 +109,49 @@ function withoutEvents(output: string): string {
     .split('\n')
     .filter((line) => !line.endsWith('}') || !/^\{|"session_id":/.test(line))
     .join('\n');
+}
+
+/**
+ * By default Claude Code retries for minutes. A few retries survive a short outage without losing the step's
+ * work. tflo handles longer waits, which it shows to the user and does not count toward a time limit.
+ */
+const retryEnvironment = { CLAUDE_CODE_MAX_RETRIES: '3' };
+
+const kindsByError: Record<string, Obstacle['kind']> = {
+  authentication_failed: 'login',
+  oauth_org_not_allowed: 'login',
+  account_on_hold: 'login',
+  cloud_credential_error: 'login',
+  billing_error: 'billing',
+  rate_limit: 'rate-limit',
+  overloaded: 'network',
+  server_error: 'network',
+};
+
+function describeRetry({ error_status: status }: RetryEvent): string {
+  return status === undefined ? 'No reply from the model' : `API error ${status}`;
+}
+
+/** Returns the obstacle if this retry is not worth waiting for. */
+function reasonToGiveUp(retry: RetryEvent, nowMs = Date.now()): Obstacle | undefined {
+  const kind = kindOfStatus(retry.error_status ?? 500) ?? 'network';
+  const message = describeRetry(retry);
+  // The first retry may succeed with a refreshed login, but later ones will not.
+  if (kind === 'login' && retry.attempt > 1) return { kind, message };
+  if (retry.retry_delay_ms <= maxRetryDelayMs) return undefined;
+  return { kind, message, retryAt: asRetryAt(nowMs + retry.retry_delay_ms, nowMs) };
+}
+
+/** Classifies a failed run by Claude Code's error fields, or by its message if those are missing. */
+function classifyFailure(transcript: Transcript, message: string): Obstacle | undefined {
+  const nowMs = Date.now();
+  const { error, result, resetsAtMs } = transcript;
+  const fromMessage = findObstacle(message, nowMs);
+  const kind = kindsByError[error ?? ''] ?? kindOfStatus(result?.api_error_status ?? 0);
+  if (kind === undefined) return fromMessage;
+  if (kind !== 'rate-limit') return { kind, message };
+  if (resetsAtMs !== undefined)
+    return { kind: 'usage-limit', message, retryAt: asRetryAt(resetsAtMs, nowMs) };
+  const isUsageLimit = fromMessage?.kind === 'usage-limit';
+  return { kind: isUsageLimit ? 'usage-limit' : kind, message, retryAt: resetTime(message, nowMs) };
 }

@@ -101,7 +101,7 @@ const result = z.object({
 const system = z.discriminatedUnion('subtype', [retry, backgroundTasks]);
 const event = z.discriminatedUnion('type', [assistant, toolResults, system, controlRequest, limit, result]);
 
-export type ClaudeEvent = z.infer<typeof event>;
+type ClaudeEvent = z.infer<typeof event>;
 export type ControlRequest = z.infer<typeof controlRequest>;
 export type AssistantEvent = z.infer<typeof assistant>;
 export type ToolResultsEvent = z.infer<typeof toolResults>;

@@ -3,8 +3,8 @@
 // overrides both.
 import { realpathSync } from 'node:fs';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import { wordsOf } from '../command-words.ts';
-import { editingTools, shellTools } from './tools.ts';
+import { wordsOf } from '../permissions.ts';
+import { editingTools, shellTools } from './transcript.ts';
 
 export interface Launch {
   model: string;
@@ -50,9 +50,7 @@ interface Permissions {
 
 export function permissionArguments(task: AgentTask, platform = process.platform): string[] {
   const shells = shellTools(platform);
-  const { mode, tools, allowed, folders } = task.writes
-    ? writePermissions(task, shells)
-    : readOnlyPermissions(task, shells);
+  const { mode, tools, allowed, folders } = choosePermissions(task, shells);
   const web = task.web ? webTools : [];
   // Work done in a worktree that Claude Code made itself would never reach the ticket's branch.
   const denied = [
@@ -73,39 +71,26 @@ export function permissionArguments(task: AgentTask, platform = process.platform
   ];
 }
 
-function readOnlyPermissions({ allow = [], readable }: AgentTask, shells: string[]): Permissions {
-  const shell = shellFor(allow, shells);
-  return {
-    mode: 'dontAsk',
-    tools: [...readingTools, ...shell.tools],
-    allowed: shell.rules,
-    folders: readable,
-  };
-}
-
-/** `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too. */
-function writePermissions({ allow, cwd, scratch }: AgentTask, shells: string[]): Permissions {
+function choosePermissions(
+  { writes, allow, readable, cwd, scratch }: AgentTask,
+  shells: string[],
+): Permissions {
+  const commands = (allow ?? []).map((command) => wordsOf(command).join(' ')).filter(Boolean);
+  const prefixes = commands.map((command) => `${command}:*`);
+  const commandRules = rulesFor(shells, prefixes);
+  const shell = commands.length > 0 ? shells : [];
+  if (!writes)
+    return { mode: 'dontAsk', tools: [...readingTools, ...shell], allowed: commandRules, folders: readable };
+  // `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too.
   const folders = scratch === undefined ? [] : [scratch];
   if (!allow) return { mode: 'acceptEdits', allowed: [...shells, 'Read'], folders };
-  const shell = shellFor(allow, shells);
   return {
     // `acceptEdits` would also run `rm`, `mv`, `sed` and the like, so edits are allowed by folder instead.
     mode: 'default',
     // Skills and subagents are left out, as they can bring permissions of their own.
-    tools: [...readingTools, ...editingTools, ...shell.tools],
-    allowed: ['Read', ...[cwd, ...folders].flatMap(withRealPath).map(editRule), ...shell.rules],
+    tools: [...readingTools, ...editingTools, ...shell],
+    allowed: ['Read', ...[cwd, ...folders].flatMap(withRealPath).map(editRule), ...commandRules],
     folders,
-  };
-}
-
-function shellFor(allow: readonly string[], shells: string[]): { tools: string[]; rules: string[] } {
-  const commands = allow.map((command) => wordsOf(command).join(' ')).filter(Boolean);
-  return {
-    tools: commands.length > 0 ? shells : [],
-    rules: rulesFor(
-      shells,
-      commands.map((each) => `${each}:*`),
-    ),
   };
 }
 

@@ -20,13 +20,6 @@ const connection = z.object({
 
 type Connection = z.infer<typeof connection>;
 
-interface UserSettings {
-  /** The model that the user has set up for Claude Code, which tflo's default models must not replace. */
-  model?: string;
-  /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
-  uncommitted?: Connection;
-}
-
 const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: 'C:\\Program Files\\ClaudeCode',
@@ -35,7 +28,7 @@ const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
 const otherService = /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+))$/;
 const alias = /^(default|best|haiku|sonnet|opus|opusplan|fable)(\[1m\])?$/i;
 
-export async function readUserSettings({ env, checkout }: UserSetup, cwd: string): Promise<UserSettings> {
+export async function readUserSettings({ env, checkout }: UserSetup, cwd: string) {
   const userFolder = env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? homedir(), '.claude');
   const [user, inWorktree, inCheckout, local, managed] = await Promise.all([
     read(userFolder, 'settings.json'),
@@ -48,7 +41,9 @@ export async function readUserSettings({ env, checkout }: UserSetup, cwd: string
   const all = mergeLayers([{ env }, user, inWorktree ?? inCheckout, local, managed]);
   const isUncommitted = inCheckout !== undefined && inWorktree === undefined;
   return {
+    /** The model that the user has set up for Claude Code, which tflo's default models must not replace. */
     model: chosenModel(all),
+    /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
     uncommitted: isUncommitted ? mergeLayers([inCheckout, local]) : undefined,
   };
 }

@@ -1,15 +1,15 @@
-// Reads Claude Code's events into a summary of the run.
+// Reads Claude Code's events into a summary of the run, and reports its commands and edits.
 import { addUsage, type Usage } from '../../../model/usage.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
-import { reportActivity, tailOfText, type RunListener } from '../progress.ts';
-import { parseEvent, type AssistantEvent, type ClaudeEvent, type ResultEvent } from './events.ts';
-import { answerTool, describeCall, readResults, type OpenCalls } from './tools.ts';
+import { reportActivity, tailOfText, reportCommand, shortPath, type RunListener } from '../progress.ts';
+import { parseEvent, type AssistantEvent, type ResultEvent, type ToolResultsEvent } from './events.ts';
 
 /** The summary's size does not grow with the run. */
 export interface Transcript {
   /** The end of the model's text. */
   said: string;
-  calls: OpenCalls;
+  /** The tool calls that have no result yet, by id. */
+  calls: Map<string, { name: string; command: unknown }>;
   answer?: JsonObject;
   /** The model's latest attempt at an answer, in prose or in a tool call that Claude Code rejected. */
   attempt?: JsonObject;
@@ -23,16 +23,12 @@ export interface Transcript {
 }
 
 /** Updates the transcript, and returns the line's event for the caller to handle. */
-export function readLine(
-  transcript: Transcript,
-  line: string,
-  listener: RunListener,
-): ClaudeEvent | undefined {
+export function readLine(transcript: Transcript, line: string, listener: RunListener) {
   const event = parseEvent(line);
   if (event?.type === 'system' && event.subtype === 'background_tasks_changed')
     transcript.hasBackgroundTasks = event.tasks.length > 0;
   else if (event?.type === 'assistant') readMessage(transcript, event, listener);
-  else if (event?.type === 'user') readResults(transcript.calls, event, listener);
+  else if (event?.type === 'user') readResults(transcript, event, listener);
   else if (event?.type === 'result') {
     transcript.result = event;
     // A background task can cause another turn, whose result may have no answer.
@@ -50,10 +46,8 @@ export function usageOf({ result, counted }: Transcript): Usage {
   if (!result) return addUsage({ tokens: counted?.tokens });
   // `usage` leaves out subagents and side calls, which `modelUsage` has.
   const counts = [result.usage, result.modelUsage].filter((count) => count !== undefined);
-  return addUsage({
-    tokens: counts.length > 0 ? Math.max(...counts) : undefined,
-    usd: result.total_cost_usd,
-  });
+  const tokens = counts.length > 0 ? Math.max(...counts) : undefined;
+  return addUsage({ tokens, usd: result.total_cost_usd });
 }
 
 function readMessage(transcript: Transcript, event: AssistantEvent, listener: RunListener): void {
@@ -73,5 +67,40 @@ function readMessage(transcript: Transcript, event: AssistantEvent, listener: Ru
     if (type !== 'text') continue;
     transcript.said = tailOfText(`${transcript.said}\n\n${text}`);
     transcript.attempt = lastJsonObject(text) ?? transcript.attempt;
+  }
+}
+
+const answerTool = 'StructuredOutput';
+export const editingTools = ['Edit', 'Write', 'NotebookEdit'];
+
+/** On Windows, Claude Code may have either shell tool or both, and each needs its own rules. */
+export function shellTools(platform: NodeJS.Platform): string[] {
+  return platform === 'win32' ? ['Bash', 'PowerShell'] : ['Bash'];
+}
+
+const isShell = (tool: string) => shellTools('win32').includes(tool);
+
+export function isRunningCommand({ calls }: Transcript): boolean {
+  return [...calls.values()].some(({ name }) => isShell(name));
+}
+
+const describingFields = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description'];
+
+function describeCall(tool: string, input: JsonObject, cwd: string): string {
+  if (tool === answerTool) return 'Answer';
+  const subject =
+    describingFields.map((name) => input[name]).find((value) => typeof value === 'string') ?? '';
+  return isShell(tool) ? `Run ${subject}` : `${tool} ${shortPath(cwd, subject)}`;
+}
+
+function readResults({ calls }: Transcript, event: ToolResultsEvent, listener: RunListener): void {
+  const hasEnded = event.tool_use_result?.backgroundTaskId === undefined;
+  for (const { tool_use_id: id = '', is_error: hasFailed = false, content = '' } of event.message.content) {
+    const { name = '', command } = calls.get(id) ?? {};
+    calls.delete(id);
+    if (editingTools.includes(name) && !hasFailed) listener.onEdit?.();
+    if (isShell(name) && typeof command === 'string' && hasEnded) {
+      reportCommand(listener, command, hasFailed, content);
+    }
   }
 }

@@ -2,26 +2,20 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed } from '../../../model/failure.ts';
-import type { Agent, AgentRun, AgentTask, Tier } from '../../../model/ports/agent.ts';
-import type { Processes, ProcessResult } from '../../../model/ports/processes.ts';
+import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
+import type { Processes } from '../../../model/ports/processes.ts';
 import { exists } from '../../../support/files.ts';
-import { crashFailure, failedCommand, interruptionFailure, obstacleFailure, seeLog } from '../failures.ts';
-import { exitGraceMs, inTemporaryFolder, runAgentProgram } from '../program.ts';
+import { failedCommand, runFailure } from '../failures.ts';
+import { exitGraceMs, runAgentProgram, runInTemporaryFolder, type AgentOptions } from '../program.ts';
 import { reportActivity, tailOfText } from '../progress.ts';
 import { needsGuard } from './guard.ts';
 import { codexArguments, type Launch } from './launch.ts';
-import { classifyFailure, reasonToGiveUp } from './obstacles.ts';
+import { classifyFailure, reasonToGiveUp, readLine, type Transcript } from './transcript.ts';
 import { checkCodex, checkSandbox, codexProfile, withoutMcpServers } from './probes.ts';
 import { checkProtectedLinks, withProtectedFolders } from './protected-folders.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
-import { readLine, type Transcript } from './transcript.ts';
 
-export function createCodexAgent(options: {
-  processes: Processes;
-  command?: readonly string[];
-  models?: Partial<Record<Tier, string>>;
-}): Agent {
-  const { processes, command = ['codex'], models = {} } = options;
+export function createCodexAgent({ processes, command = ['codex'], models = {} }: AgentOptions): Agent {
   return {
     canBrowse: true,
     check: () => checkCodex(processes, command),
@@ -33,10 +27,9 @@ export function createCodexAgent(options: {
       const mcp = task.writes ? { settings: {} } : await withoutMcpServers(processes, command, task);
       if (failed(mcp)) return { usage: {}, failure: mcp };
       const chosen = { model: models[task.tier], settings: mcp.settings };
-      const run = await withProtectedFolders(task, (writable) =>
-        inTemporaryFolder((folder) => runCodex(processes, command, { ...chosen, writable }, task, folder)),
+      return withProtectedFolders(task, (writable) =>
+        runInTemporaryFolder((folder) => runCodex(processes, command, { ...chosen, writable }, task, folder)),
       );
-      return failed(run) ? { usage: {}, failure: run } : run;
     },
   };
 }
@@ -72,26 +65,16 @@ async function runCodex(
   if (needsGuard(task) && transcript.hasRunCommands && !(await exists(guardRanPath))) {
     task.onActivity('Codex did not run tflo’s hook, so the allowed and denied commands were not enforced');
   }
-  const message = transcript.error ?? transcript.retry?.reason ?? stderr;
-  const run = gaveUpAt
-    ? { usage: transcript.usage, failure: obstacleFailure(codexProfile, gaveUpAt) }
-    : toAgentRun(transcript, exit, message, task);
-  if (!('failure' in run)) return run;
-  const shown = [...program, 'exec', ...(model === undefined ? [] : ['--model', model])];
-  return { ...run, ran: failedCommand(shown, exit.exitCode, message || transcript.said) };
-}
-
-function toAgentRun(transcript: Transcript, exit: ProcessResult, message: string, task: AgentTask): AgentRun {
   const { usage, answer, said, hasFinished, error, retry } = transcript;
   // A finished answer counts even if the program then hung until a time limit.
-  if (hasFinished && exit.ended !== 'cancelled') {
+  if (hasFinished && !gaveUpAt && exit.ended !== 'cancelled')
     return { usage, answer: withoutAddedNulls(answer, task.schema), text: said };
-  }
-  const stopped = interruptionFailure(codexProfile, exit, task);
+  const message = error ?? retry?.reason ?? stderr;
   // Codex silently obeys a `Retry-After` of any length, and does not say how long it is.
   const wasWaiting = exit.ended === 'silent' && retry !== undefined;
-  const hasReported = wasWaiting || (!stopped && error !== undefined);
-  const obstacle = hasReported ? classifyFailure(message, Date.now()) : undefined;
-  if (obstacle) return { usage, failure: obstacleFailure(codexProfile, obstacle) };
-  return { usage, failure: stopped ?? crashFailure(codexProfile, exit.exitCode, message, seeLog(task)) };
+  const hasReported = wasWaiting || (exit.ended === 'exited' && error !== undefined);
+  const obstacle = gaveUpAt ?? (hasReported ? classifyFailure(message, Date.now()) : undefined);
+  const shown = [...program, 'exec', ...(model === undefined ? [] : ['--model', model])];
+  const ran = failedCommand(shown, exit.exitCode, message || said);
+  return { usage, ran, failure: runFailure(codexProfile, task, { exit, obstacle, message }) };
 }

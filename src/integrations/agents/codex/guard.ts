@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { singleQuoted } from '../../../support/text.ts';
-import { commandRules } from './command-rules.ts';
+import { keywords, wordsOf, wrappers } from '../permissions.ts';
 
 type Lists = Pick<AgentTask, 'allow' | 'deny'>;
 
@@ -53,4 +53,43 @@ export function guardSettings(lists: Lists, sign: string): Record<string, unknow
       '/<session-flags>/config.toml:pre_tool_use:0:0': { trusted_hash: `sha256:${hash.digest('hex')}` },
     },
   };
+}
+
+// The hook tries the patterns below on each part of a command line. They stop a model's mistakes, and are no
+// security boundary: a script can run anything that the sandbox permits.
+
+/** Codex reads files only through its shell, so every allow list includes these commands. */
+const readers = ['cat', 'cd', 'echo', 'grep', 'head', 'ls', 'nl', 'pwd', 'tail', 'wc'];
+const gitReaders = ['blame', 'diff', 'log', 'ls-files', 'show', 'status'].map((each) => `git ${each}`);
+const readersWithSafeOptions = [
+  String.raw`rg(?!.*\s--pre\b)`,
+  String.raw`find(?!.*\s-(?:exec|ok|delete|fprint|fls))`,
+  String.raw`sed\s+-n\s+['"]?[\d,$]+p['"]?(?!.*\s-)`,
+];
+
+const options = String.raw`(?:\s+-\S+(?:\s+[^\s-]\S*)?)*`;
+const anyKeywords = String.raw`\s*(?:(?:${keywords})\s+)*`;
+const anyWrappers = String.raw`(?:(?:\w+=\S*|(?:${wrappers})(?:\s+[-\d]\S*)*)\s+)*`;
+const wordEnd = String.raw`(?=[\s<>]|$)`;
+
+function commandRules({ allow, deny }: Lists) {
+  // `git push` also matches `git -C folder push`.
+  const denied = patternsOf(deny, ([program = '', ...words]) => [program + options, ...words]);
+  const allowed = allow && [...patternsOf([...allow, ...readers, ...gitReaders]), ...readersWithSafeOptions];
+  return {
+    // This finds the simple commands of a line, and leaves quoted text whole.
+    part: String.raw`(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[<>]&|&>|[^;&|()\n])+`,
+    // This finds whatever could be a command, in a line that has `nested` commands.
+    fragment: String.raw`[^;&|()\x60'"\n]+`,
+    nested: String.raw`\$\(|\x60|\b(?:ba|da|z)?sh\s+-\w*c\s|\beval\s`,
+    denied: String.raw`^${anyKeywords}${anyWrappers}(?:\S*/)?(?:${denied.join('|') || '(?!)'})${wordEnd}`,
+    allowed: allowed && String.raw`^\s*(?:$|(?:${allowed.join('|')})${wordEnd})`,
+  };
+}
+
+function patternsOf(commands: readonly string[], widen = (words: string[]) => words): string[] {
+  return commands
+    .filter((command) => command.trim())
+    .map((command) => wordsOf(command.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')))
+    .map((words) => widen(words).join(String.raw`\s+`));
 }

@@ -14,10 +14,7 @@ import { lastJsonObject } from '../last-json.ts';
 import { askProgram, inTemporaryFolder } from '../program.ts';
 import { settingArguments } from './launch.ts';
 
-const credentials = z.object({
-  status: z.string(),
-  details: z.record(z.string(), text).catch({}),
-});
+const credentials = z.object({ status: z.string(), details: z.record(z.string(), text).catch({}) });
 const report = z.object({ checks: z.object({ 'auth.credentials': credentials }) });
 
 /** This uses `codex doctor`, because `codex login status` ignores CODEX_API_KEY and other providers' keys. */
@@ -30,12 +27,10 @@ export async function checkCodex(
   const asked = await askProgram(processes, codexProfile, [...command, 'doctor', '--json']);
   if (failed(asked)) return asked;
   const login = report.safeParse(lastJsonObject(asked.stdout)).data?.checks['auth.credentials'];
-  if (!login) {
-    if (asked.ended !== 'exited') {
-      return failure('crashed', 'Codex did not say within a minute whether it is logged in.', doctorFix);
-    }
+  if (!login && asked.ended === 'exited')
     return crashFailure(codexProfile, asked.exitCode, asked.output, doctorFix);
-  }
+  if (!login)
+    return failure('crashed', 'Codex did not say within a minute whether it is logged in.', doctorFix);
   const bills = login.status === 'fail' ? undefined : describeBilling(login.details);
   if (bills) return { summary: `Codex (${asked.file}) is logged in, and ${bills}.` };
   const key = /^\w+(?= \(missing\))/.exec(login.details['provider auth env var'] ?? '')?.[0];

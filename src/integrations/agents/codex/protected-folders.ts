@@ -4,7 +4,7 @@ import { lstat, mkdir, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import { isEditable, realPath } from '../editable.ts';
+import { isEditable, realPath } from '../permissions.ts';
 
 /** Codex protects `.git` too, which stays read-only. */
 const names = ['.agents', '.codex', '.aws'];

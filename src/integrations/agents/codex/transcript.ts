@@ -1,9 +1,12 @@
-// Reads the events of `codex exec --json` into a summary of the run.
+// Reads the events of `codex exec --json` into a summary of the run, and recognises obstacles, such as a rate
+// limit, in its errors.
 import * as z from 'zod';
 import type { Usage } from '../../../model/usage.ts';
 import { count, maybe, parseEventLine, text } from '../event-fields.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
+import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import { reportActivity, reportCommand, shortPath, tailOfText, type RunListener } from '../progress.ts';
+import { resetTime } from '../reset-time.ts';
 
 export interface Retry {
   reason: string;
@@ -33,7 +36,7 @@ const verbs: Record<string, string> = { add: 'Write', delete: 'Delete' };
 
 /** Updates the transcript. If the line announces a retry, that is returned. */
 export function readLine(transcript: Transcript, line: string, listener: RunListener): Retry | undefined {
-  const event = parseEvent(line);
+  const event = parseEventLine(line, eventSchema);
   if (event?.type === 'error') return readError(transcript, event.message);
   if (event?.type === 'turn.failed') transcript.error = event.error?.message ?? transcript.error;
   else if (event?.type === 'turn.completed') {
@@ -113,7 +116,7 @@ const tokens = z
   .object({ input_tokens: count, output_tokens: count })
   .transform((usage) => usage.input_tokens + usage.output_tokens);
 
-const event = z.discriminatedUnion('type', [
+const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['item.started', 'item.completed']), item }),
   z.object({ type: z.literal('turn.completed'), usage: maybe(tokens) }),
   z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),
@@ -122,7 +125,33 @@ const event = z.discriminatedUnion('type', [
 
 type Item = z.infer<typeof item>;
 
-/** Returns undefined for a line that tflo does not use. */
-function parseEvent(line: string): z.infer<typeof event> | undefined {
-  return parseEventLine(line, event);
+// Codex's error messages never contain the model's text, so these phrases may match anywhere in them.
+const phrases: [Obstacle['kind'], RegExp][] = [
+  ['usage-limit', /hit your usage limit/i],
+  ['billing', /quota exceeded|out of credits|spend cap|to use codex with your chatgpt plan/i],
+  ['rate-limit', /rate limit (?:reached|exceeded)/i],
+  ['login', /missing environment variable|access token could not be refreshed|sign in again/i],
+  [
+    'network',
+    /stream disconnected|connection failed|error sending request|timed out|high demand|at capacity|capacity (?:is )?unavailable|error while reading the server response/i,
+  ],
+];
+
+/** After this many retries, Codex has waited for about 15 seconds. */
+const maxEndlessRetries = 3;
+
+export function classifyFailure(message: string, nowMs: number): Obstacle | undefined {
+  const status = Number(/\b(?:unexpected|last) status:? (\d{3})\b/.exec(message)?.[1] ?? 0);
+  const kind = kindOfStatus(status) ?? phrases.find(([, phrase]) => phrase.test(message))?.[0];
+  if (kind === undefined) return findObstacle(message, nowMs);
+  return { kind, message, retryAt: kind.endsWith('limit') ? resetTime(message, nowMs) : undefined };
+}
+
+/** Returns the obstacle if this retry is not worth waiting for. */
+export function reasonToGiveUp({ reason, inARow, isEndless }: Retry, nowMs: number): Obstacle | undefined {
+  const obstacle = classifyFailure(reason, nowMs) ?? { kind: 'network', message: reason };
+  // The first retry may succeed with a refreshed login. If a proxy refuses a WebSocket, Codex falls back to HTTP.
+  const isRefused = obstacle.kind === 'login' && inARow > 1 && !/\bwss?:\/\//.test(reason);
+  const isLong = obstacle.retryAt !== undefined && Date.parse(obstacle.retryAt) > nowMs + maxRetryDelayMs;
+  return isRefused || isLong || (isEndless && inARow >= maxEndlessRetries) ? obstacle : undefined;
 }

@@ -1,4 +1,5 @@
-// Decides which files an agent may change, with symbolic links resolved.
+// What the agent adapters share for enforcing a step's permissions: which files may be changed, and how commands
+// are matched against the `allow` and `deny` settings.
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentTask } from '../../model/ports/agent.ts';
@@ -13,12 +14,10 @@ export function isEditable(file: string, { cwd, scratch }: Pick<AgentTask, 'cwd'
   );
 }
 
-/** Follows links as far as the path exists, including a link whose target does not exist yet. */
-export function realPath(file: string): string {
-  return follow(file, 0);
-}
-
 const maxLinks = 40;
+
+/** Follows links as far as the path exists, including a link whose target does not exist yet. */
+export const realPath = (file: string) => follow(file, 0);
 
 function follow(file: string, linksFollowed: number): string {
   try {
@@ -38,4 +37,13 @@ function linkTarget(file: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Patterns for the shell keywords and wrapper programs that `deny` skips to find the real command. */
+export const keywords = '[!{]|if|then|elif|else|while|until|do';
+export const wrappers = 'command|env|exec|nice|nohup|sudo|time|timeout|xargs';
+
+/** Splits an entry of `allow` or `deny` at spaces. It keeps quotes, since some agents match the exact text. */
+export function wordsOf(command: string): string[] {
+  return command.trim().split(/\s+/);
 }
