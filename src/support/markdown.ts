@@ -43,15 +43,10 @@ export function inline(text: string, maxLength = 1000): string {
 
 /** Escapes several lines of prose. Paragraphs and plain bullets are kept. */
 export function prose(text: string, maxLength = 4000): string {
-  return clipMiddle(plain(text).trim(), maxLength)
-    .split('\n')
-    .map((line) =>
-      line.replace(
-        /^(\s*[-*] )?(.*)$/,
-        (_all, bullet: unknown, rest: string) => (bullet ? '- ' : '') + inline(rest, maxLength),
-      ),
-    )
-    .join('\n');
+  const escape = (_all: string, bullet: unknown, rest: string) =>
+    (bullet ? '- ' : '') + inline(rest, maxLength);
+  const lines = clipMiddle(plain(text).trim(), maxLength).split('\n');
+  return lines.map((line) => line.replace(/^(\s*[-*] )?(.*)$/, escape)).join('\n');
 }
 
 /** Undoes the escaping of `inline` and `prose`, for showing their result as plain text. */

@@ -78,10 +78,8 @@ export function aliveCheck(
     for (const [key, answer] of kept) if (atMs - answer.atMs >= keepMs) kept.delete(key);
     // The key includes the start time, or a cached answer would declare the id's next process dead.
     const key = `${pid} ${started}`;
-    const answer = kept.get(key) ?? {
-      atMs,
-      found: pid === process.pid ? ownIdentity() : machine.identify(pid),
-    };
+    const lookUp = () => (pid === process.pid ? ownIdentity() : machine.identify(pid));
+    const answer = kept.get(key) ?? { atMs, found: lookUp() };
     kept.set(key, answer);
     const now = (await answer.found)?.started;
     return now !== undefined && (now === started || now === unknownStart || started === unknownStart);

@@ -1,7 +1,6 @@
 // tflo puts a tag in the environment of each process that it starts, so that it can find and stop that
 // process and its descendants later, even after a crash.
 import { randomBytes } from 'node:crypto';
-import type { Environment } from '../model/ports/processes.ts';
 
 /** Holds tags separated by spaces, so that a tflo which a check starts also keeps the outer tflo's tag. */
 export const processTagsVariable = 'TFLO_MARKERS';
@@ -11,11 +10,11 @@ export function newRandomId(): string {
 }
 
 export function withProcessTag(env: Record<string, string>, tag: string): Record<string, string> {
-  return { ...env, [processTagsVariable]: [...processTagsOf(env), tag].join(' ') };
+  return { ...env, [processTagsVariable]: [...splitProcessTags(env[processTagsVariable]), tag].join(' ') };
 }
 
-export function processTagsOf(env: Environment): string[] {
-  return env[processTagsVariable]?.split(' ').filter(Boolean) ?? [];
+export function splitProcessTags(list = ''): string[] {
+  return list.split(' ').filter(Boolean);
 }
 
 /** Tags nest like paths. Returns whether `tag` is `scope` itself or lies below it. */

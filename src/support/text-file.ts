@@ -24,9 +24,8 @@ export function encodeText(text: string, { encoding, hasBom }: TextFormat): Uint
   if (encoding === 'utf-16be') return Buffer.from(whole, 'utf16le').swap16();
   if (encoding === 'windows-1252') {
     const characters = decode(Buffer.from([...Array(256).keys()]), encoding);
-    return Buffer.from(
-      Array.from(whole, (each) => characters.indexOf(characters.includes(each) ? each : '?')),
-    );
+    const byteOf = (each: string) => characters.indexOf(characters.includes(each) ? each : '?');
+    return Buffer.from(Array.from(whole, byteOf));
   }
   return Buffer.from(whole, encoding);
 }

@@ -55,10 +55,8 @@ export function digest(content: string | Uint8Array): string {
 
 /** The candidate that `word` is most likely a misspelling of. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
-  const scored = candidates.map((name) => ({
-    name,
-    edits: distance(word.normalize('NFKC').toLowerCase(), name.toLowerCase()),
-  }));
+  const typed = word.normalize('NFKC').toLowerCase();
+  const scored = candidates.map((name) => ({ name, edits: distance(typed, name.toLowerCase()) }));
   return scored.sort((a, b) => a.edits - b.edits)[0]?.name;
 }
 

@@ -126,12 +126,12 @@ const maxOutputLength = 1500;
 export function failedCommand(
   command: readonly string[],
   exitCode: number | undefined,
-  lastOutput: string,
+  output: string,
 ): FailedCommand {
   const words = command.map(redact).map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)));
   return {
     command: oneLine(words.join(' '), maxCommandLength),
     ...(exitCode !== undefined && { exitCode }),
-    output: tailOfText(redact(plain(lastOutput)), maxOutputLength),
+    output: tailOfText(redact(plain(output)), maxOutputLength),
   };
 }

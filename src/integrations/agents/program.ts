@@ -10,6 +10,12 @@ import { diskFailure } from '../../support/files.ts';
 import { startFailure, type AgentProfile } from './failures.ts';
 import type { Obstacle } from './obstacles.ts';
 
+/** An agent's program, and the service that starts it. */
+export interface Program {
+  processes: Processes;
+  command: readonly string[];
+}
+
 export interface AgentOptions {
   processes: Processes;
   command?: readonly string[];
@@ -40,16 +46,16 @@ export function withSignal(scope: AgentTask['scope'], signal: AbortSignal) {
 
 /** Runs the program for at most a minute to ask it something, such as its version. `file` is where it was found. */
 export async function askProgram(
-  processes: Processes,
+  { processes, command: [program = '', ...ownArgs] }: Program,
   profile: AgentProfile,
-  [program = '', ...args]: readonly string[],
+  args: readonly string[],
   { cwd, scope = newCheckScope(), worktree }: Partial<Pick<AgentTask, 'cwd' | 'scope' | 'worktree'>> = {},
 ): Promise<Result<ProcessResult & { file: string }>> {
   const file = await processes.locate(program);
   if (file === undefined)
     return failure('missing', `${profile.name} (\`${program}\`) was not found.`, profile.installFix);
   // An agent loads settings from its working folder, so the default must not be a folder that anybody can write.
-  const spec = { command: [file, ...args], cwd: cwd ?? path.dirname(file), scope, timeoutMs };
+  const spec = { command: [file, ...ownArgs, ...args], cwd: cwd ?? path.dirname(file), scope, timeoutMs };
   // In a worktree, the program may load settings from the ticket's branch.
   const result = await (worktree === undefined
     ? processes.runTrusted(spec)

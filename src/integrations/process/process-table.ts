@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statFields } from '../../support/process-identity.ts';
-import { processTagsOf, processTagsVariable } from '../../support/process-tags.ts';
+import { splitProcessTags, processTagsVariable } from '../../support/process-tags.ts';
 
 export interface ProcessRow {
   pid: number;
@@ -71,7 +71,7 @@ async function readTags(pid: number): Promise<string[]> {
   // A process shows an empty environment while it is in the middle of `exec`.
   if (text === '') text = await sleep(execMs).then(read);
   const entry = text?.split('\0').find((pair) => pair.startsWith(`${processTagsVariable}=`));
-  return processTagsOf({ [processTagsVariable]: entry?.slice(processTagsVariable.length + 1) });
+  return splitProcessTags(entry?.slice(processTagsVariable.length + 1));
 }
 
 export const psColumns = 'pid=,ppid=,pgid=,state=,lstart=,command=';
@@ -90,9 +90,7 @@ export function parsePs(text: string): ProcessRow[] {
   return text.split('\n').flatMap((line) => {
     const [, pid, parent, group, state, started, command = ''] = columns.exec(line) ?? [];
     if (started === undefined || state?.startsWith('Z')) return [];
-    const tags = [...command.matchAll(tagPattern)].flatMap((match) =>
-      processTagsOf({ [processTagsVariable]: match[1] }),
-    );
+    const tags = [...command.matchAll(tagPattern)].flatMap(([, list]) => splitProcessTags(list));
     return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, tags }];
   });
 }

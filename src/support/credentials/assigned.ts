@@ -1,8 +1,7 @@
 // Finds a password or key that has no known format by the name it is assigned to, as in `password = "…"`.
 // A false alarm blocks honest work, so a value must look like a real one.
 import type { Credential } from './formats.ts';
-import { isMadeOfWords, looksRandom } from './randomness.ts';
-import { isPlaceholder, secretKindOf } from './values.ts';
+import { isMadeOfWords, looksRandom, isPlaceholder, secretKindOf } from './values.ts';
 
 const nameEnd = String.raw`(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key)`;
 const operator = String.raw`["']?\]?(?:: ?\w{3,6}(?= ?=))? {0,40}(?::=|=>|[=:]) {0,40}`;

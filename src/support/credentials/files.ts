@@ -1,8 +1,7 @@
 // Finds the secret values in a file that the `copy` setting brings into worktrees, such as `.env`.
 import path from 'node:path';
 import { wellKnownIn } from './formats.ts';
-import { looksRandom } from './randomness.ts';
-import { isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
+import { looksRandom, isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
 
 type Setting = [name: string, value: string];
 

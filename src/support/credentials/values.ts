@@ -1,5 +1,4 @@
 // Decides from a setting's name and value whether it holds a secret, and which part of the value that is.
-import { countSwitches, isMadeOfWords, looksRandom, looksScrambled } from './randomness.ts';
 
 const oneOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
 
@@ -190,9 +189,8 @@ export function secretsInValue(name: string, written: string, depth = 0): string
   if (/proxy$|dsn$|ur[il]$/i.test(name) && /^\w+:.+@/.test(value))
     return secretsInAddresses(name, `any://${value}`);
   if (value !== written.trim() && looksRandom(value)) return [value];
-  const [, password = ''] = /(?:auth|cred(?:ential)?s?)$/i.test(name)
-    ? (/^[\w.@-]+:(\S+)$/.exec(value) ?? [])
-    : [];
+  const isLogin = /(?:auth|cred(?:ential)?s?)$/i.test(name);
+  const password = isLogin ? (/^[\w.@-]+:(\S+)$/.exec(value)?.[1] ?? '') : '';
   if (couldBeSecret(password)) return [password];
   if (depth === 0 && isUnnamedSecret(name, value)) return [value, ...inner];
   // Output is redacted line by line, so a value of several lines is known by each of them.
@@ -200,4 +198,30 @@ export function secretsInValue(name: string, written: string, depth = 0): string
   const whole = lines.filter((line) => isSecret(name, line) && (lines.length === 1 || line.length >= 12));
   const listed = whole.flatMap((line) => line.split(/[,:|]/)).filter(looksRandom);
   return [...new Set([...whole, ...listed, ...inner])];
+}
+
+// The functions below tell text that a program generated from text that a person wrote.
+
+/** Counts the changes between digits, small letters and capitals, except the one that begins a word. */
+function countSwitches(value: string): number {
+  return value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
+}
+
+/** Whether a program is likelier than a person to have made it. */
+export function looksRandom(value: string): boolean {
+  const switches = countSwitches(value);
+  return value.length >= 16 && !/\s/.test(value) && switches >= 5 && switches >= value.length / 5;
+}
+
+/** A stricter test, which also works for a value as short as a generated password. */
+function looksScrambled(value: string): boolean {
+  return /^[!-~]+$/.test(value) && countSwitches(value) >= Math.max(4, value.length / 3);
+}
+
+/** Whether it is a name of several words, such as `sha256Base64UrlV2`, which `looksRandom` takes for random. */
+export function isMadeOfWords(value: string): boolean {
+  const parts = value.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
+  const words = parts.filter((part) => /^(?=.*[aeiouy])(?!.*[^aeiouy]{5})\w[a-z]{2,}$/i.test(part));
+  const inWords = words.filter((word) => /[a-z]/.test(word)).join('').length;
+  return /^\w+$/.test(value) && /[A-Z_]/.test(value) && inWords >= parts.join('').length * 0.75;
 }

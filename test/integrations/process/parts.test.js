@@ -4,7 +4,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { maxLogBytes, openCappedLog } from '../../../src/integrations/process/capped-log.ts';
+import { maxLogBytes, openCappedLog } from '../../../src/integrations/process/capture.ts';
 import { parsePs, psColumns } from '../../../src/integrations/process/process-table.ts';
 import { redacting, splittingLines, createTailBuffer } from '../../../src/support/text-streams.ts';
 import { awakeClock } from '../../../src/support/time.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { maxLogBytes } from '../../../src/integrations/process/capped-log.ts';
 import {
+  maxLogBytes,
   maxLineLength,
   maxOutputLength,
   maxStdoutLength,

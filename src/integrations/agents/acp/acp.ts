@@ -13,7 +13,7 @@ import {
 } from '../program.ts';
 import { errorFailure } from './errors.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
-import { inSession, chooseModel, chooseReadOnlyMode, promptUntilDone, type Program } from './session.ts';
+import { inSession, chooseModel, chooseReadOnlyMode, promptUntilDone, type AcpProgram } from './session.ts';
 import { createTranscript, type Turn } from './transcript.ts';
 
 /** For the kind `acp`, `command` includes the arguments. For a known agent, its preset adds them. */
@@ -27,7 +27,12 @@ export function createAcpAgent(options: AgentOptions & { kind: AcpKind }): Agent
   };
 }
 
-async function runAcp(program: Program, task: AgentTask, folder: string, model?: string): Promise<AgentRun> {
+async function runAcp(
+  program: AcpProgram,
+  task: AgentTask,
+  folder: string,
+  model?: string,
+): Promise<AgentRun> {
   const { preset } = program;
   const givingUp = new AbortController();
   const transcript = createTranscript(preset, task, () => givingUp.abort());
@@ -88,7 +93,7 @@ function failureOfTurn(preset: Preset, turn: Turn, task: AgentTask): Failure | u
 const timeoutMs = 120_000;
 
 /** Opening a session is the protocol's only way to ask about a login. It sends nothing to the model. */
-async function checkAcp(program: Program): Promise<Result<{ summary: string }>> {
+async function checkAcp(program: AcpProgram): Promise<Result<{ summary: string }>> {
   const { processes, preset, command } = program;
   const [name = '', ...args] = command;
   const file = await processes.locate(name);

@@ -21,12 +21,9 @@ export async function isCheckoutTrusted({ env, checkout }: UserSetup): Promise<b
   const home = env.GEMINI_CLI_HOME || env.HOME || homedir();
   const file = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || path.join(home, '.gemini/trustedFolders.json');
   const rules = Object.entries(trustRules.parse(parse(await readText(file))));
-  const [, level] =
-    rules
-      .sort(([a], [b]) => b.length - a.length)
-      .find(([folder, each]) =>
-        isInside(comparable(each === 'TRUST_PARENT' ? path.dirname(folder) : folder), comparable(checkout)),
-      ) ?? [];
+  const covers = ([folder, level]: [string, string]) =>
+    isInside(comparable(level === 'TRUST_PARENT' ? path.dirname(folder) : folder), comparable(checkout));
+  const [, level] = rules.sort(([a], [b]) => b.length - a.length).find(covers) ?? [];
   return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
 }
 

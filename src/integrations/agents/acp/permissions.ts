@@ -87,9 +87,8 @@ function isAllowed(line: string, allow: readonly string[], cwd: string): boolean
   const staysInside = ([program, folder = '~']: string[]) =>
     program === 'cd' && !/^[~-]|\$/.test(folder) && isInside(cwd, path.resolve(cwd, folder));
   const isListed = (words: string[]) => allow.some((entry) => startsWith(words, wordsOf(entry)));
-  return (
-    isPlain && commands.some(isListed) && commands.every((words) => isListed(words) || staysInside(words))
-  );
+  if (!isPlain || !commands.some(isListed)) return false;
+  return commands.every((words) => isListed(words) || staysInside(words));
 }
 
 /** Whether a command matches an entry of `deny`. `git push` also matches `git -C folder push`. */
@@ -98,10 +97,8 @@ function matchesDenied(program: string, args: string[], [denied = '', ...rest]: 
   const isOption = (at: number) => args[at]?.startsWith('-') === true;
   const firstPlain = args.findIndex((_, at) => !isOption(at) && !isOption(at - 1));
   const starts = args.slice(0, firstPlain === -1 ? args.length : firstPlain + 1);
-  return (
-    program === nameOf(denied) &&
-    (rest.length === 0 || starts.some((_, at) => startsWith(args.slice(at), rest)))
-  );
+  if (program !== nameOf(denied)) return false;
+  return rest.length === 0 || starts.some((_, at) => startsWith(args.slice(at), rest));
 }
 
 /** On Windows `npm.cmd` is npm, and there and on macOS so is `NPM`. */

@@ -4,10 +4,10 @@ import { PROTOCOL_VERSION, RequestError, type ClientContext } from '@agentclient
 import type { FailedCommand } from '../../../model/escalation.ts';
 import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import type { Processes, ProcessResult } from '../../../model/ports/processes.ts';
+import type { ProcessResult } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
 import { failedCommand } from '../failures.ts';
-import { withSignal, type UserSetup } from '../program.ts';
+import { withSignal, type UserSetup, type Program } from '../program.ts';
 import { converse, type Listener } from './connection.ts';
 import { describeError, explainEarlyEnd, protocolFailure, type Limits } from './errors.ts';
 import { initializeResult, newSession, turnEnd, type Session } from './messages.ts';
@@ -15,13 +15,7 @@ import type { Rules } from './permissions.ts';
 import type { Preset } from './presets.ts';
 import type { Transcript, Turn } from './transcript.ts';
 
-/** An agent's program, and how to start it. */
-export interface Program {
-  processes: Processes;
-  preset: Preset;
-  command: readonly string[];
-  user?: UserSetup;
-}
+export type AcpProgram = Program & { preset: Preset; user?: UserSetup };
 
 interface SessionOptions extends Rules, Limits, Pick<AgentTask, 'env' | 'worktree'> {
   listener?: Listener;
@@ -36,7 +30,7 @@ const initializeTimeoutMs = 60_000;
  * the command and its last output, for showing if the session failed.
  */
 export async function inSession<T extends object>(
-  { processes, preset, command: program, user }: Program,
+  { processes, preset, command: program, user }: AcpProgram,
   options: SessionOptions,
   folder: string,
   work: Work<T>,

@@ -1,12 +1,11 @@
 // Checks that Claude Code is installed, recent enough and logged in, and says what account it bills.
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { Processes } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
 import { text } from '../event-fields.ts';
 import { crashFailure, profileOf } from '../failures.ts';
 import { lastJsonObject } from '../last-json.ts';
-import { askProgram } from '../program.ts';
+import { askProgram, type Program } from '../program.ts';
 
 export const claudeProfile = profileOf('claude');
 
@@ -21,15 +20,11 @@ const loginStatus = z.object({
   subscriptionType: text,
 });
 
-export async function checkClaude(
-  processes: Processes,
-  command: readonly string[],
-  checkout: string | undefined,
-): Promise<Result<{ summary: string }>> {
+export async function checkClaude(program: Program, checkout?: string): Promise<Result<{ summary: string }>> {
   const [statusOutput, versionOutput] = await Promise.all([
     // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
-    askProgram(processes, claudeProfile, [...command, 'auth', 'status', '--json'], { cwd: checkout }),
-    askProgram(processes, claudeProfile, [...command, '--version']),
+    askProgram(program, claudeProfile, ['auth', 'status', '--json'], { cwd: checkout }),
+    askProgram(program, claudeProfile, ['--version']),
   ]);
   if (failed(statusOutput)) return statusOutput;
   const version = failed(versionOutput)

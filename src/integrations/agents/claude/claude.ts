@@ -3,10 +3,15 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { knownAgents } from '../../../model/agents.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
-import type { Processes } from '../../../model/ports/processes.ts';
 import { failedCommand, runFailure } from '../failures.ts';
 import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
-import { exitGraceMs, runAgentProgram, runInTemporaryFolder, type AgentOptions } from '../program.ts';
+import {
+  exitGraceMs,
+  runAgentProgram,
+  runInTemporaryFolder,
+  type AgentOptions,
+  type Program,
+} from '../program.ts';
 import { asRetryAt, resetTime } from '../reset-time.ts';
 import { controlResponse } from './approvals.ts';
 import { checkClaude, claudeProfile } from './check.ts';
@@ -15,15 +20,13 @@ import { claudeArguments, claudeInput, type Launch } from './launch.ts';
 import { readUserSettings } from './settings.ts';
 import { isRunningCommand, readLine, usageOf, type Transcript } from './transcript.ts';
 
-export function createClaudeAgent({
-  processes,
-  command = ['claude'],
-  models = {},
-  user,
-}: AgentOptions): Agent {
+export function createClaudeAgent(options: AgentOptions): Agent {
+  const { processes, command = ['claude'], models = {}, user } = options;
+  const program = { processes, command };
+
   async function launch(task: AgentTask, model: string, settingsFile?: string): Promise<AgentRun> {
     const attempt = (hasManagedMcp: boolean) =>
-      runClaude(processes, command, { model, settingsFile, hasManagedMcp }, task);
+      runClaude(program, { model, settingsFile, hasManagedMcp }, task);
     const run = await attempt(false);
     // Claude Code rejects that option at start-up, before it calls the model, so the retry costs nothing.
     return 'failure' in run && run.failure.cause.includes('--strict-mcp-config') ? attempt(true) : run;
@@ -31,7 +34,7 @@ export function createClaudeAgent({
 
   return {
     canBrowse: true,
-    check: () => checkClaude(processes, command, user?.checkout),
+    check: () => checkClaude(program, user?.checkout),
     async run(task) {
       const userSettings = user && (await readUserSettings(user, task.cwd));
       const model = models[task.tier] ?? userSettings?.model ?? knownAgents.claude.usualModels[task.tier];
@@ -47,15 +50,14 @@ export function createClaudeAgent({
 }
 
 async function runClaude(
-  processes: Processes,
-  program: readonly string[],
+  { processes, command }: Program,
   launch: Launch,
   task: AgentTask,
 ): Promise<AgentRun> {
   const transcript: Transcript = { said: '', calls: new Map() };
   let input: { send(text: string): void; close(): void } | undefined;
   const spec = {
-    command: [...program, ...claudeArguments(task, launch)],
+    command: [...command, ...claudeArguments(task, launch)],
     env: { ...retryEnvironment, ...task.env },
     isBusy: () => isRunningCommand(transcript),
     onStart(send: (text: string) => void, close: () => void) {
@@ -95,11 +97,8 @@ async function runClaude(
   const message =
     gaveUpAt?.message ?? result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
   const obstacle = gaveUpAt ?? (exit.ended === 'exited' ? classifyFailure(transcript, message) : undefined);
-  const ran = failedCommand(
-    [...program, '-p', '--model', launch.model],
-    exit.exitCode,
-    message.trim() || said,
-  );
+  const shown = [...command, '-p', '--model', launch.model];
+  const ran = failedCommand(shown, exit.exitCode, message.trim() || said);
   return { usage, ran, failure: runFailure(claudeProfile, task, { exit, obstacle, message }) };
 }
 

@@ -71,10 +71,8 @@ export function permissionArguments(task: AgentTask, platform = process.platform
   ];
 }
 
-function choosePermissions(
-  { writes, allow, readable, cwd, scratch }: AgentTask,
-  shells: string[],
-): Permissions {
+function choosePermissions(task: AgentTask, shells: string[]): Permissions {
+  const { writes, allow, readable, cwd, scratch } = task;
   const commands = (allow ?? []).map((command) => wordsOf(command).join(' ')).filter(Boolean);
   const prefixes = commands.map((command) => `${command}:*`);
   const commandRules = rulesFor(shells, prefixes);

@@ -3,40 +3,44 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
-import type { Processes } from '../../../model/ports/processes.ts';
 import { exists } from '../../../support/files.ts';
 import { failedCommand, runFailure } from '../failures.ts';
-import { exitGraceMs, runAgentProgram, runInTemporaryFolder, type AgentOptions } from '../program.ts';
+import {
+  exitGraceMs,
+  runAgentProgram,
+  runInTemporaryFolder,
+  type AgentOptions,
+  type Program,
+} from '../program.ts';
 import { reportActivity, tailOfText } from '../progress.ts';
 import { needsGuard } from './guard.ts';
-import { codexArguments, type Launch } from './launch.ts';
+import { codexArguments, checkProtectedLinks, withProtectedFolders, type Launch } from './launch.ts';
 import { classifyFailure, reasonToGiveUp, readLine, type Transcript } from './transcript.ts';
 import { checkCodex, checkSandbox, codexProfile, withoutMcpServers } from './probes.ts';
-import { checkProtectedLinks, withProtectedFolders } from './protected-folders.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 
 export function createCodexAgent({ processes, command = ['codex'], models = {} }: AgentOptions): Agent {
+  const program = { processes, command };
   return {
     canBrowse: true,
-    check: () => checkCodex(processes, command),
+    check: () => checkCodex(program),
     async run(task) {
-      const problem = await checkSandbox(processes, command, task.scope);
+      const problem = await checkSandbox(program, task.scope);
       if (problem) return { usage: {}, ...problem };
       const link = await checkProtectedLinks(task);
       if (link) return { usage: {}, failure: link };
-      const mcp = task.writes ? { settings: {} } : await withoutMcpServers(processes, command, task);
+      const mcp = task.writes ? { settings: {} } : await withoutMcpServers(program, task);
       if (failed(mcp)) return { usage: {}, failure: mcp };
       const chosen = { model: models[task.tier], settings: mcp.settings };
       return withProtectedFolders(task, (writable) =>
-        runInTemporaryFolder((folder) => runCodex(processes, command, { ...chosen, writable }, task, folder)),
+        runInTemporaryFolder((folder) => runCodex(program, { ...chosen, writable }, task, folder)),
       );
     },
   };
 }
 
 async function runCodex(
-  processes: Processes,
-  program: readonly string[],
+  { processes, command }: Program,
   { model, ...chosen }: Pick<Launch, 'model' | 'settings' | 'writable'>,
   task: AgentTask,
   folder: string,
@@ -48,7 +52,7 @@ async function runCodex(
   const transcript: Transcript = { said: '', usage: {} };
   let stderr = '';
   const launch = {
-    command: [...program, ...codexArguments(task, { ...chosen, model, schemaFile, guardRanPath })],
+    command: [...command, ...codexArguments(task, { ...chosen, model, schemaFile, guardRanPath })],
     env: task.env,
     input: task.prompt,
     // During a retry Codex is waiting for the model, even if it has left a server running.
@@ -74,7 +78,7 @@ async function runCodex(
   const wasWaiting = exit.ended === 'silent' && retry !== undefined;
   const hasReported = wasWaiting || (exit.ended === 'exited' && error !== undefined);
   const obstacle = gaveUpAt ?? (hasReported ? classifyFailure(message, Date.now()) : undefined);
-  const shown = [...program, 'exec', ...(model === undefined ? [] : ['--model', model])];
+  const shown = [...command, 'exec', ...(model === undefined ? [] : ['--model', model])];
   const ran = failedCommand(shown, exit.exitCode, message || said);
   return { usage, ran, failure: runFailure(codexProfile, task, { exit, obstacle, message }) };
 }

@@ -1,5 +1,9 @@
-// Builds Codex's command line for a step.
+// Builds Codex's command line for a step, and prepares the folders that its sandbox would keep read-only.
+import { lstat, mkdir, rmdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
+import { isEditable, realPath } from '../permissions.ts';
 import { guardSettings } from './guard.ts';
 
 export interface Launch {
@@ -53,4 +57,47 @@ function toml(value: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const pairs = Object.entries(value).map(([key, each]) => `${toml(key)}=${toml(each)}`);
   return `{${pairs.join(',')}}`;
+}
+
+/** Codex's sandbox keeps these read-only, so a ticket could never add a skill. `.git` is protected too, and stays so. */
+const protectedFolders = ['.agents', '.codex', '.aws'];
+
+/** On Linux, a link of such a name makes every edit and command fail, and Codex still answers as usual. */
+export async function checkProtectedLinks({ cwd, writes }: AgentTask): Promise<Result> {
+  for (const name of writes && process.platform === 'linux' ? protectedFolders : []) {
+    if (!(await lstat(path.join(cwd, name)).catch(() => undefined))?.isSymbolicLink()) continue;
+    return failure(
+      'missing',
+      `Codex's sandbox cannot start in this project, because ${name} is a symbolic link.`,
+      `Make ${name} a folder, which may hold links, or choose another agent in tflo.json.`,
+    );
+  }
+  return undefined;
+}
+
+/**
+ * Calls `work` with the folders to make writable. Codex needs them to exist, so a missing one is created, and is
+ * removed afterwards if it is still empty.
+ */
+export async function withProtectedFolders<T>(
+  task: AgentTask,
+  work: (folders: string[]) => Promise<T>,
+): Promise<T> {
+  const folders: string[] = [];
+  const created: string[] = [];
+  for (const name of task.writes ? protectedFolders : []) {
+    const folder = realPath(path.join(task.cwd, name));
+    // A link must not make a folder outside the worktree writable.
+    if (!isEditable(folder, task)) continue;
+    await mkdir(folder).then(
+      () => created.push(folder),
+      () => undefined,
+    );
+    if ((await stat(folder).catch(() => undefined))?.isDirectory()) folders.push(folder);
+  }
+  try {
+    return await work(folders);
+  } finally {
+    await Promise.all(created.map((folder) => rmdir(folder).catch(() => undefined)));
+  }
 }

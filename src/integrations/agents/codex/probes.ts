@@ -4,27 +4,24 @@ import * as z from 'zod';
 import type { FailedCommand } from '../../../model/escalation.ts';
 import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
-import type { Processes, Scope } from '../../../model/ports/processes.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import { exists } from '../../../support/files.ts';
 import { parseJson } from '../../../support/json.ts';
 import { oneLine } from '../../../support/text.ts';
 import { text } from '../event-fields.ts';
 import { crashFailure, failedCommand, profileOf } from '../failures.ts';
 import { lastJsonObject } from '../last-json.ts';
-import { askProgram, inTemporaryFolder } from '../program.ts';
+import { askProgram, inTemporaryFolder, type Program } from '../program.ts';
 import { settingArguments } from './launch.ts';
 
 const credentials = z.object({ status: z.string(), details: z.record(z.string(), text).catch({}) });
 const report = z.object({ checks: z.object({ 'auth.credentials': credentials }) });
 
 /** This uses `codex doctor`, because `codex login status` ignores CODEX_API_KEY and other providers' keys. */
-export async function checkCodex(
-  processes: Processes,
-  command: readonly string[],
-): Promise<Result<{ summary: string }>> {
-  const problem = await checkSandbox(processes, command);
+export async function checkCodex(program: Program): Promise<Result<{ summary: string }>> {
+  const problem = await checkSandbox(program);
   if (problem) return problem.failure;
-  const asked = await askProgram(processes, codexProfile, [...command, 'doctor', '--json']);
+  const asked = await askProgram(program, codexProfile, ['doctor', '--json']);
   if (failed(asked)) return asked;
   const login = report.safeParse(lastJsonObject(asked.stdout)).data?.checks['auth.credentials'];
   if (!login && asked.ended === 'exited')
@@ -71,21 +68,20 @@ const sandboxFixes: Partial<Record<NodeJS.Platform, string>> = {
  * look like a step with nothing to change, so tflo tests the sandbox before it calls the model.
  */
 export async function checkSandbox(
-  processes: Processes,
-  program: readonly string[],
+  program: Program,
   scope?: Scope,
 ): Promise<{ failure: Failure; ran?: FailedCommand } | undefined> {
   const mode = settingArguments({ sandbox_mode: 'workspace-write' });
-  const command = [...program, 'sandbox', ...mode, '--', ...writeProbe];
+  const args = ['sandbox', ...mode, '--', ...writeProbe];
   const tried = await inTemporaryFolder(async (cwd) => {
-    const asked = await askProgram(processes, codexProfile, command, { cwd, scope });
+    const asked = await askProgram(program, codexProfile, args, { cwd, scope });
     return (await exists(path.join(cwd, 'probe'))) ? undefined : asked;
   });
   if (tried === undefined) return undefined;
   if (failed(tried)) return { failure: tried };
   const { ended, exitCode, output } = tried;
   if (ended === 'cancelled') return { failure: cancelled() };
-  const ran = failedCommand([...program, 'sandbox', '--', ...writeProbe], exitCode, output);
+  const ran = failedCommand([...program.command, 'sandbox', '--', ...writeProbe], exitCode, output);
   if (ended !== 'exited' || /^error: unexpected argument|config\.toml/m.test(output)) {
     return { failure: crashFailure(codexProfile, exitCode, output, doctorFix), ran };
   }
@@ -105,12 +101,11 @@ const noExtensions = { 'features.plugins': false, 'features.apps': false };
  * a read-only step. Codex has no single switch, so tflo asks it for the servers' names.
  */
 export async function withoutMcpServers(
-  processes: Processes,
-  program: readonly string[],
+  program: Program,
   { worktree, cwd, scope }: AgentTask,
 ): Promise<Result<{ settings: Record<string, unknown> }>> {
-  const command = [...program, 'mcp', 'list', '--json', ...settingArguments(noExtensions)];
-  const asked = await askProgram(processes, codexProfile, command, { worktree, cwd, scope });
+  const args = ['mcp', 'list', '--json', ...settingArguments(noExtensions)];
+  const asked = await askProgram(program, codexProfile, args, { worktree, cwd, scope });
   if (failed(asked)) return asked;
   if (asked.ended === 'cancelled') return cancelled();
   const listed = parseJson(asked.stdout, servers);

@@ -29,9 +29,8 @@ function canBeStrict(schema: Schema): boolean {
   if (branches) return branches.every(canBeStrict);
   if (type === 'array') return items !== undefined && canBeStrict(items);
   if (type !== 'object') return type !== undefined;
-  return (
-    !schema.additionalProperties && properties !== undefined && Object.values(properties).every(canBeStrict)
-  );
+  if (schema.additionalProperties || properties === undefined) return false;
+  return Object.values(properties).every(canBeStrict);
 }
 
 function strict(schema: Schema): Schema {
