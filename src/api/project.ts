@@ -1,6 +1,7 @@
 // Finds the folder that tflo works on, reads its settings and opens its files. It makes no network request.
 import { lstat, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { tokenVariables } from '../integrations/providers.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import { notify, type Host } from '../model/host.ts';
 import type { DataFolder } from '../model/layout.ts';
@@ -31,7 +32,7 @@ const maxSettingsBytes = megabyte;
  * `start` itself is used.
  */
 export function openProject(start: string, host: Host, { exact = false } = {}): Promise<Result<Project>> {
-  registerSecretsOf(host.env);
+  registerSecretsOf(host.env, tokenVariables);
   return open(start, host, exact).catch(diskFailure);
 }
 

@@ -1,5 +1,6 @@
 // Runs one command line, and turns the command's result into output and an exit code.
 import * as z from 'zod';
+import { tokenVariables } from '../integrations/providers.ts';
 import { failed, failure, type Failure } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
 import { diskFailure } from '../support/files.ts';
@@ -22,7 +23,7 @@ interface Invocation extends Omit<Host, 'onProgress' | 'signal'>, Streams {
 
 export async function run(args: string[], invocation: Invocation): Promise<ExitCode> {
   const { cwd, stdout, stderr, pauseSignal, ...hostParts } = invocation;
-  registerSecretsOf(hostParts.env);
+  registerSecretsOf(hostParts.env, tokenVariables);
   const parsed = parseCommandLine(args, invocation);
   if (!parsed) return exitCodes.done;
 

@@ -1,7 +1,7 @@
 // The list of all trackers and forges. To add one, write a `Provider` in a folder of its own and name it here.
 // Every layer above model/ and support/ may import this file, because it loads no client library.
 import type { Provider, WithForge, WithTracker } from '../model/provider.ts';
-import { registerSecretFormats, registerTokenVariables } from '../support/secrets.ts';
+import { registerSecretFormats } from '../support/secrets.ts';
 import { github } from './github/provider.ts';
 import { local } from './local/provider.ts';
 import { trello } from './trello/provider.ts';
@@ -9,13 +9,14 @@ import { trello } from './trello/provider.ts';
 /** Set-up offers them in this order. */
 export const providers: Provider[] = [local, trello, github];
 
-// support/ cannot import this list, so the providers' secrets are registered with it here.
-for (const { credentials } of providers) {
-  if (!credentials) continue;
-  const { secrets, otherVariables = [], formats = [] } = credentials;
-  registerTokenVariables([...secrets.map(({ variable }) => variable), ...otherVariables]);
-  registerSecretFormats(formats);
-}
+/** The variables that hold a provider's token. `withoutSecrets` keeps them from child processes. */
+export const tokenVariables = providers.flatMap(({ credentials }) => [
+  ...(credentials?.secrets.map(({ variable }) => variable) ?? []),
+  ...(credentials?.otherVariables ?? []),
+]);
+
+// The secret scan in support/ cannot import this list, so the tokens' formats are registered with it here.
+registerSecretFormats(providers.flatMap(({ credentials }) => credentials?.formats ?? []));
 
 export function trackerProviders(): WithTracker[] {
   return providers.filter((provider): provider is WithTracker => provider.tracker !== undefined);

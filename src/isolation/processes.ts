@@ -1,8 +1,7 @@
 // Starts tflo's child processes. `runUntrusted` is the only way in which an agent, a check, `build`, `setup`,
 // a service, a git hook or a skill's test is started, so a restriction on all of them belongs there.
 import { randomBytes } from 'node:crypto';
-// Loading the providers tells `withoutSecrets` which variables hold their tokens.
-import '../integrations/providers.ts';
+import { tokenVariables } from '../integrations/providers.ts';
 import type {
   Environment,
   PreparedProcess,
@@ -42,6 +41,7 @@ export function isolateProcesses(runner: ProcessRunner, userEnv: Environment): P
 function prepare(spec: TrustedSpec, userEnv: Environment): PreparedProcess {
   // Each process gets a tag of its own, so that cleaning up after it spares the scope's other processes.
   const processTag = `${spec.scope.processTag}/run-${randomBytes(6).toString('hex')}`;
-  const env = withVariables(withoutSecrets(terminalEnvironment(userEnv)), spec.env ?? {}, process.platform);
+  const safeEnv = withoutSecrets(terminalEnvironment(userEnv), tokenVariables);
+  const env = withVariables(safeEnv, spec.env ?? {}, process.platform);
   return { ...spec, env: withProcessTag(env, processTag), scope: { ...spec.scope, processTag: processTag } };
 }

@@ -1,5 +1,6 @@
 // Posts messages to the conductor's channels and reads them back. Each channel is a file, called its feed. If
 // a channel has a webhook, its messages are also sent there, in order.
+import { tokenVariables } from '../integrations/providers.ts';
 import {
   channels,
   webhookVariable,
@@ -26,7 +27,7 @@ const maxUrlLength = 2000;
  */
 export async function postMessage(project: Project, message: Message): Promise<Result> {
   const { key, channel, text, url, isEscalation } = message;
-  registerSecretsOf(project.host.env);
+  registerSecretsOf(project.host.env, tokenVariables);
   const entry: FeedEntry = {
     key,
     channel,

@@ -4,6 +4,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { createAdapters } from '../../src/api/wiring/adapters.ts';
+import { tokenVariables } from '../../src/integrations/providers.ts';
 import { openWebhook } from '../../src/integrations/webhooks/webhook.ts';
 import { postMessage, readChannels, sendUnsent } from '../../src/runtime/channels.ts';
 import { feedFile, maxFeedMessages } from '../../src/store/channel-feed.ts';
@@ -246,7 +247,7 @@ describe('Channels', () => {
       await post(`${hook.url} and ${token}`, { key: 'a' });
       assert.deepEqual([...(await feed()), redact(token)], ['[redacted] and [redacted]', '[redacted]']);
       const env = { ...project.host.env, TFLO_WEBHOOK_SECURITY: 'x', COPY: hook.url, KEPT: '1' };
-      assert.deepEqual(withoutSecrets(env), { KEPT: '1' });
+      assert.deepEqual(withoutSecrets(env, tokenVariables), { KEPT: '1' });
     });
   });
 });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { commands } from '../../src/api/commands.ts';
 import { openProject } from '../../src/api/project.ts';
-import { providers } from '../../src/integrations/providers.ts';
+import { providers, tokenVariables } from '../../src/integrations/providers.ts';
 import { collaboratorProvenance } from '../../src/integrations/ticket-text/collaborators-only.ts';
 import { bareTicket } from '../../src/model/ticket.ts';
 import { detectSetup } from '../../src/onboarding/init.ts';
@@ -168,7 +168,7 @@ describe('the list of providers', () => {
   it("keeps every provider's secrets from agents and checks", () => {
     const names = ['TRELLO_API_KEY', 'TRELLO_TOKEN', 'GITHUB_TOKEN', 'GH_TOKEN', 'GH_ENTERPRISE_TOKEN'];
     const env = Object.fromEntries([...names, 'KEPT'].map((name) => [name, 'short']));
-    assert.deepEqual(withoutSecrets(env), { KEPT: 'short' });
+    assert.deepEqual(withoutSecrets(env, tokenVariables), { KEPT: 'short' });
   });
 
   it("adds the providers' token formats to the secret scan", () => {

@@ -1,7 +1,5 @@
 // Connects src/isolation, which decides how a process is started, to the runner that starts it.
 import { createProcessRunner } from '../../integrations/process/runner.ts';
-// Loading the providers registers the variables that hold their tokens, which no child may get.
-import '../../integrations/providers.ts';
 import { isolateProcesses } from '../../isolation/processes.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';

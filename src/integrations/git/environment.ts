@@ -2,8 +2,7 @@
 import type { Environment } from '../../model/ports/processes.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 import { terminalEnvironment } from '../../support/terminal-environment.ts';
-// Loading the providers tells `withoutSecrets` which variables hold their tokens.
-import '../providers.ts';
+import { tokenVariables } from '../providers.ts';
 
 /** Variables that would change what git prints, how it reads a path, or which config `git config` shows. */
 const disruptive = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
@@ -54,7 +53,7 @@ export function globalOptions(config: readonly string[], runsHooks: boolean): st
 }
 
 export function gitEnvironment(env: Environment): Record<string, string> {
-  const kept = Object.entries(withoutSecrets(terminalEnvironment(env))).filter(
+  const kept = Object.entries(withoutSecrets(terminalEnvironment(env), tokenVariables)).filter(
     ([name]) => !disruptive.test(name),
   );
   return {

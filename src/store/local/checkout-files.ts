@@ -6,6 +6,7 @@ import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { tokenVariables } from '../../integrations/providers.ts';
 import type { DataFolder } from '../../model/layout.ts';
 import { settingsFile, ticketsFolder } from '../../model/project.ts';
 import { isActive } from '../../model/run.ts';
@@ -113,7 +114,7 @@ async function statusInGit(
   const lists = (...args: string[]) =>
     promisify(execFile)('git', ['--literal-pathspecs', '-c', 'core.fsmonitor=false', ...args, '--', file], {
       cwd: dataFolder.root,
-      env: withoutSecrets(process.env),
+      env: withoutSecrets(process.env, tokenVariables),
     }).then(
       ({ stdout }) => stdout !== '',
       // If git fails, as it does before the first commit, the file counts as untracked and is restored.
