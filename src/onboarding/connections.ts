@@ -1,11 +1,28 @@
-// Tries the tracker, the forge and webhook addresses for the editor, before it relies on them.
+// Tries the tracker, the forge and webhook addresses during set-up, without leaving files in the project.
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { chooseForge } from '../integrations/choose-forge.ts';
 import { openWebhook } from '../integrations/webhooks/webhook.ts';
 import { failed, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+import { adaptersFor, type Project } from '../model/project.ts';
+import type { Adapters } from '../model/services.ts';
 import type { Board, BoardList } from '../model/ticket.ts';
 import { checkForge } from '../runtime/preflight.ts';
-import { withTemporaryAdapters } from './temporary-adapters.ts';
+import { layoutOf } from '../store/layout.ts';
+import { removeAll } from '../support/files.ts';
+
+/** Runs `work` with adapters that keep their caches and process records in a temporary folder. */
+export async function withTemporaryAdapters<T>(
+  project: Project,
+  work: (adapters: Adapters) => Promise<T>,
+): Promise<T> {
+  const dir = await mkdtemp(path.join(tmpdir(), 'tflo-init-'));
+  const { dir: memory, tickets } = project.layout;
+  // These two paths are only passed to git, which needs them to be inside the repository.
+  const layout = { ...layoutOf(dir), dir: memory, tickets };
+  return work(adaptersFor({ ...project, layout })).finally(() => removeAll(dir));
+}
 
 /** Asks git for the remote, and needs no token. */
 export async function hasForge(project: Project): Promise<boolean> {

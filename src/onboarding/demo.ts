@@ -46,12 +46,10 @@ export async function demo(
 /** Returns the sample's folder. */
 async function makeSample(host: Host, { dir, agent = 'stand-in' }: DemoOptions): Promise<Result<string>> {
   const folder = dir ?? (await mkdtemp(path.join(tmpdir(), 'tflo-demo-')));
-  if (!(await isFree(folder)))
-    return failure(
-      'usage',
-      `${folder} is not an empty folder, and the demo overwrites nothing.`,
-      'Name a new or empty folder, or none.',
-    );
+  if (!(await isNewOrEmpty(folder))) {
+    const cause = `${folder} is not an empty folder, and the demo overwrites nothing.`;
+    return failure('usage', cause, 'Name a new or empty folder, or none.');
+  }
   await mkdir(folder, { recursive: true });
   const source = path.join(host.packageRoot, 'media', 'demo');
   await cp(source, folder, {
@@ -68,7 +66,7 @@ async function makeSample(host: Host, { dir, agent = 'stand-in' }: DemoOptions):
   return (await initRepository(folder, host.env, 'Start the sample shop')) ?? folder;
 }
 
-async function isFree(folder: string): Promise<boolean> {
+async function isNewOrEmpty(folder: string): Promise<boolean> {
   try {
     return (await readdir(folder)).length === 0;
   } catch (error) {
@@ -76,10 +74,7 @@ async function isFree(folder: string): Promise<boolean> {
   }
 }
 
-/**
- * The demo's tests and scripted agent are Node programs. If Node is not installed, this makes the editor's
- * binary act as `node`.
- */
+/** The demo runs Node programs. If Node is not installed, this makes the editor's binary act as `node`. */
 export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>): Promise<T> {
   if (await locate('node', undefined, host.env, thisMachine)) return work(host);
   const { file } = thisMachine.runtime;

@@ -1,9 +1,9 @@
 // `tflo doctor`: tries everything that a ticket will need, and reports each result with its fix.
 import { findTracker } from '../integrations/providers.ts';
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
-import { failed, failure, type Failure, type Result } from '../model/failure.ts';
+import { failed, failure, type Result } from '../model/failure.ts';
 import { adaptersFor, storeFor, type Project } from '../model/project.ts';
-import type { Services, Adapters } from '../model/services.ts';
+import type { Adapters, Services } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
 import { readCheckedJournals } from '../runtime/before-command.ts';
 import {
@@ -39,10 +39,8 @@ export async function doctor(
   };
   const adapters = adaptersFor(project);
   const unwritable = await checkFolders(project);
-  note(
-    'settings',
-    project.hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply',
-  );
+  const { hasSettingsFile } = project;
+  note('settings', hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply');
   note('files', unwritable ?? (await checkJournals(project)));
   await checkTracker(project, adapters, note);
   await checkRoles(project, adapters, note);
@@ -53,11 +51,7 @@ export async function doctor(
   return found;
 }
 
-async function checkRoles(
-  { settings }: Project,
-  { agent, instructions }: Adapters,
-  note: Note,
-): Promise<void> {
+async function checkRoles({ settings }: Project, { agent, instructions }: Adapters, note: Note) {
   const roles = [...new Set([...ticketRoles(settings), ...Object.keys(settings.roles)])];
   for (const { role, result } of await checkAgents({ settings, agent }, roles)) {
     const name = settings.roles[role]?.agent ? `agent of ${role}` : 'agent';
@@ -81,23 +75,13 @@ async function checkTracker({ settings }: Project, adapters: Adapters, note: Not
   if (failed(board)) return note('tracker', board);
   const { kind } = settings.tracker;
   const lists = workingLists(board, settings.tracker.lists);
-  note(
-    'tracker',
-    failed(lists)
-      ? lists
-      : (findTracker(kind)?.tracker.describeBoard?.(board) ??
-          `${kind} board "${board.name}", with ${plural(board.cards.length, 'open ticket')}`),
-  );
+  const summary = `${kind} board "${board.name}", with ${plural(board.cards.length, 'open ticket')}`;
+  note('tracker', failed(lists) ? lists : (findTracker(kind)?.tracker.describeBoard?.(board) ?? summary));
   for (const { reason } of board.unreadable)
     note('ticket', failure('damaged', reason, 'tflo skips it until it is fixed.'));
 }
 
-async function checkRepository(
-  project: Project,
-  services: Services,
-  note: Note,
-  unwritable: Failure | undefined,
-): Promise<void> {
+async function checkRepository(project: Project, services: Services, note: Note, unwritable: Result) {
   const { repository, settings } = services;
   const [identity, base, forge] = await Promise.all([
     repository.identity(),
@@ -105,26 +89,15 @@ async function checkRepository(
     checkForge(services),
   ]);
   const from = repository.remote ? `fetched from ${repository.remote.name}` : 'local, as there is no remote';
-  note(
-    'git',
-    failed(identity)
-      ? identity
-      : failed(base)
-        ? base
-        : `The base is ${base.branch}, ${from}; commits are by ${identity.name}`,
-  );
+  if (failed(identity)) note('git', identity);
+  else if (failed(base)) note('git', base);
+  else note('git', `The base is ${base.branch}, ${from}; commits are by ${identity.name}`);
   const sharing = unwritable ? undefined : await (await storeFor(project)).check(services);
   if (sharing !== undefined) note('shared', sharing);
   note('forge', failed(forge) ? forge : forge.summary);
   if (settings.checks.test === undefined) {
-    note(
-      'checks',
-      failure(
-        'settings',
-        'No test command is set, so no change can be proven.',
-        'Run `tflo init`, or set "checks.test" in tflo.json.',
-      ),
-    );
+    const cause = 'No test command is set, so no change can be proven.';
+    note('checks', failure('settings', cause, 'Run `tflo init`, or set "checks.test" in tflo.json.'));
   }
   // The trial commit runs git hooks, so it is skipped if an agent may have changed them.
   const untrusted = await refuseUnacceptedChanges(services);

@@ -9,11 +9,11 @@ import { adaptersFor, type Project } from '../model/project.ts';
 import type { WithTracker } from '../model/provider.ts';
 import type { Git } from '../model/services.ts';
 import { localSource } from '../model/ticket.ts';
+import { withTemporaryAdapters } from './connections.ts';
 import { detectChecks } from './detect/checks.ts';
 import { findPersonas } from './detect/personas.ts';
 import { detectTitles, type RunCommand } from './detect/titles.ts';
 import { conductorSwitches, currentText, hasKey, type Choices, type ConductorChoice } from './setup/draft.ts';
-import { withTemporaryAdapters } from './temporary-adapters.ts';
 
 export interface Findings {
   /** Proposed values for the settings that tflo.json does not have yet. */
@@ -26,9 +26,7 @@ export interface Findings {
   forge?: string;
   /** The switches that tflo.json sets. Undefined until the conductor is set up. */
   conductor?: ConductorChoice;
-  /**
-   * BMAD persona files for the roles that have no instructions. They change the prompts, so the user must agree.
-   */
+  /** BMAD persona files for roles without instructions. They change the prompts, so the user must agree. */
   personas: Record<string, string>;
   /** What could not be set up, each with its fix. */
   warnings: string[];

@@ -6,7 +6,7 @@ import { titleFor } from '../effects/pull-request/titles.ts';
 import { didPass } from '../gate/checks/outcomes.ts';
 import { runChecksOnCommit } from '../gate/checks/run-checks.ts';
 import type { CheckResult } from '../gate/checks/types.ts';
-import { howItEnded, describeCommand } from '../gate/wording.ts';
+import { describeCommand, howItEnded } from '../gate/wording.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Scope } from '../model/ports/processes.ts';
 import type { Worktree } from '../model/ports/worktrees.ts';
@@ -44,27 +44,18 @@ export async function tryChecksOnBase(
   }
 
   async function run(): Promise<Result> {
-    const acquired = await services.worktrees.acquire({
-      pool: 'work',
-      holder,
-      commit,
-      branch,
-      scope,
-      logFile: logFile('setup'),
-    });
+    const request = { pool: 'work', holder, commit, branch, scope, logFile: logFile('setup') } as const;
+    const acquired = await services.worktrees.acquire(request);
     if (failed(acquired)) return acquired;
     const onActivity = (text: string) => host.onProgress({ kind: 'activity', id: '', text });
     const environment = {
       ...gateEnvironmentFor(services, { holder, scope, logFile, onActivity }),
       checkOut: () => Promise.resolve(acquired),
     };
-    const trials = await runChecksOnCommit(environment, {
-      tree: 'base',
-      commit,
-      checks: checksOf(services.settings),
-    });
-    if (failed(trials)) return trials;
-    for (const trial of new Set(trials.values())) note(`check ${trial.run.name}`, describeTrial(trial, logs));
+    const checks = checksOf(services.settings);
+    const results = await runChecksOnCommit(environment, { tree: 'base', commit, checks });
+    if (failed(results)) return results;
+    for (const each of new Set(results.values())) note(`check ${each.run.name}`, describeCheck(each, logs));
     note('commit', await tryCommit(services, acquired.worktree, scope));
     return undefined;
   }
@@ -82,25 +73,20 @@ export async function tryChecksOnBase(
   if (problem) note('worktree', problem);
 }
 
-function describeTrial({ run, repeat = run }: CheckResult, logs: string): Result<string> {
+function describeCheck({ run, repeat = run }: CheckResult, logs: string): Result<string> {
   if (didPass(repeat)) {
     const results =
       run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
     return `\`${run.command}\` passes on the base${didPass(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
   }
   const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
-  return failure(
-    'refused',
-    `On the base, ${describeCommand(repeat)} ${howItEnded(repeat)}.\n${clipMiddle(repeat.output, 800)}`.trim(),
-    fix,
-  );
+  const cause = `On the base, ${describeCommand(repeat)} ${howItEnded(repeat)}.`;
+  return failure('refused', `${cause}\n${clipMiddle(repeat.output, 800)}`.trim(), fix);
 }
 
 async function tryCommit({ settings }: Services, worktree: Worktree, scope: Scope): Promise<Result<string>> {
-  await writeFile(
-    path.join(worktree.dir, 'tflo-doctor.txt'),
-    'A trial commit by tflo doctor. It is thrown away.\n',
-  );
+  const file = path.join(worktree.dir, 'tflo-doctor.txt');
+  await writeFile(file, 'A trial commit by tflo doctor. It is thrown away.\n');
   const message = titleFor(settings.titles.commit, { id: '1', type: 'code', title: 'try a commit' });
   const result = await worktree.commit(message, { scope });
   if (failed(result)) return result;

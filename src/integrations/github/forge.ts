@@ -1,19 +1,18 @@
 // GitHub as a `Forge`. The repository is read on first use, and then passed to the functions in pulls/.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Forge } from '../../model/ports/forge.ts';
-import type { Pulls } from '../../model/ports/pulls.ts';
 import { webUrlOf } from './api/addresses.ts';
-import { createGitHubClient, type GitHubOptions } from './api/client.ts';
+import { createGitHubClient } from './api/client.ts';
 import { putComment } from './api/comments.ts';
 import { permissionFix } from './api/failures.ts';
 import { ensureLabels, setLabel } from './api/labels.ts';
+import type { GitHubOptions } from './api/octokit.ts';
 import { readRepository, type Repository } from './api/repository.ts';
 import { readDetails } from './pulls/details.ts';
 import { readFeedback } from './pulls/feedback.ts';
 import { editPullRequest, findEndedPull, getPull, listOpenPulls, retarget } from './pulls/list.ts';
-import { dequeue } from './pulls/merge-queue.ts';
-import { mergePull } from './pulls/merge.ts';
-import { findPull, openPullRequest } from './pulls/open.ts';
+import { dequeue, mergePull } from './pulls/merge.ts';
+import { findPull, openPullRequest, toPullRequest } from './pulls/open.ts';
 import { postReply, postReview } from './pulls/reviews.ts';
 
 /** Branches are pushed to `headRepo`, which may be a fork. Pull requests always open on `repo`. */
@@ -37,29 +36,46 @@ export function createGitHubForge(options: GitHubOptions & { repo: string; headR
     return work(repository);
   }
 
+  /** Supplies the repository as the first argument of `work`. */
+  function bound<Args extends unknown[], T>(work: (repository: Repository, ...args: Args) => Promise<T>) {
+    return (...args: Args) => withRepository((repository) => work(repository, ...args));
+  }
+
   return {
-    pulls: createGitHubPulls(withRepository),
+    pulls: {
+      list: bound(listOpenPulls),
+      get: bound(getPull),
+      details: bound(readDetails),
+      feedback: bound(readFeedback),
+      label: bound(setLabel),
+      ensureLabels: bound(ensureLabels),
+      comment: bound(putComment),
+      review: bound(postReview),
+      reply: bound(postReply),
+      isByCollaborator: bound(({ people }, { author }) =>
+        people.isCollaborator(author === undefined ? null : { login: author }),
+      ),
+      findEndedPull: bound(findEndedPull),
+      dequeue: bound(dequeue),
+      edit: bound(editPullRequest),
+      retarget: bound(retarget),
+      merge: bound(mergePull),
+    },
     repo: options.repo,
     check() {
       known = undefined;
       return withRepository(checkAccess);
     },
-    openPullRequest: (spec) => withRepository((repository) => openPullRequest(repository, spec)),
-    findPullRequest: (branch) =>
-      withRepository(async (repository) => {
-        const pull = await findPull(repository, branch);
-        if (failed(pull)) return pull;
-        return pull?.state === 'open'
-          ? { url: pull.html_url, number: pull.number, draft: pull.draft }
-          : undefined;
-      }),
+    openPullRequest: bound(openPullRequest),
+    findPullRequest: bound(async (repository, branch: string) => {
+      const pull = await findPull(repository, branch);
+      if (failed(pull)) return pull;
+      return pull?.state === 'open' ? toPullRequest(pull) : undefined;
+    }),
     fileUrl(commit, file, line) {
-      const path = file
-        .split('/')
-        .map(encodeURIComponent)
-        .join('/')
-        .replaceAll('(', '%28')
-        .replaceAll(')', '%29');
+      const encoded = file.split('/').map(encodeURIComponent).join('/');
+      // A bracket would end a Markdown link.
+      const path = encoded.replaceAll('(', '%28').replaceAll(')', '%29');
       return `${webUrlOf(options.apiUrl)}/${options.repo}/blob/${commit}/${path}${line ? `#L${line}` : ''}`;
     },
     commitUrl: (commit) => `${webUrlOf(options.apiUrl)}/${options.repo}/commit/${encodeURIComponent(commit)}`,
@@ -76,33 +92,5 @@ function checkAccess(repository: Repository): Result<{ summary: string }> {
     return failure('login', `The GitHub token may read ${pushedTo.name}, but not push to it.`, permissionFix);
   return {
     summary: `Pull requests open on ${name}${repository.fork ? `, from branches on ${pushedTo.name}` : ''}`,
-  };
-}
-
-type WithRepository = <T>(work: (repository: Repository) => Promise<Result<T>>) => Promise<Result<T>>;
-
-function createGitHubPulls(withRepository: WithRepository): Pulls {
-  const bound =
-    <Args extends unknown[], T>(work: (repository: Repository, ...args: Args) => Promise<Result<T>>) =>
-    (...args: Args) =>
-      withRepository((repository) => work(repository, ...args));
-  return {
-    list: bound(listOpenPulls),
-    get: bound(getPull),
-    details: bound(readDetails),
-    feedback: bound(readFeedback),
-    label: bound(setLabel),
-    ensureLabels: bound(ensureLabels),
-    comment: bound(putComment),
-    review: bound(postReview),
-    reply: bound(postReply),
-    isByCollaborator: bound(({ people }, { author }) =>
-      people.isCollaborator(author === undefined ? null : { login: author }),
-    ),
-    findEndedPull: bound(findEndedPull),
-    dequeue: bound(dequeue),
-    edit: bound(editPullRequest),
-    retarget: bound(retarget),
-    merge: bound(mergePull),
   };
 }

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { defaultListNames } from '../../model/lists.ts';
-import type { TicketSummary, Criterion, SubTicket, Ticket } from '../../model/ticket.ts';
+import type { Criterion, SubTicket, Ticket } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
 import { oneLine, plain } from '../../support/text.ts';
@@ -53,15 +53,11 @@ export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Res
 }
 
 function renderTicket(ticket: NewTicket, file: string): Result<string> {
+  const fix = 'Fix or archive that ticket, then export again.';
   const refuse = (why: string) =>
-    failure(
-      'refused',
-      `"${oneLine(ticket.title)}" cannot be imported: ${why}.`,
-      'Fix or archive that ticket, then export again.',
-    );
+    failure('refused', `"${oneLine(ticket.title)}" cannot be imported: ${why}.`, fix);
   if (!/^\d{1,20}$/.test(ticket.id)) return refuse('it has no number');
-  // Most descriptions are written as they are. One that would be misread, say as criteria, is put in a block
-  // quote.
+  // A description is written as it is, unless it would be misread, say as criteria. Then it is quoted.
   const lines = ticket.description.split('\n');
   const plain = render(ticket, lines);
   const canStayPlain =
@@ -74,10 +70,7 @@ function renderTicket(ticket: NewTicket, file: string): Result<string> {
     : refuse('its list, labels or position are not valid');
 }
 
-/**
- * Whether `text` parses back into the ticket. With `isStrict`, its description must also not affect the status
- * or the criteria.
- */
+/** Whether `text` parses back into the ticket. With `isStrict`, the description may not affect other fields. */
 function readsBack(ticket: NewTicket, file: string, text: string, isStrict: boolean): boolean {
   const parsed = parseTicket(file, text);
   if (failed(parsed)) return false;
@@ -137,32 +130,22 @@ const maxLineLength = 2000;
 
 const asLine = (text: string) => oneLine(text, maxLineLength);
 
-/**
- * Creates a sub-ticket that names its parent, so the parent's file is not edited. The caller must hold the
- * board's lock.
- */
-export async function addPart(
-  board: LocalBoard,
-  parentId: string,
-  part: SubTicket,
-): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>> {
-  const locate = (id: string, name: string) => ({
-    id,
-    key: id,
-    url: pathToFileURL(path.join(board.dir, name)).href,
-  });
+/** The sub-ticket names its parent, so the parent's file is not edited. The caller must hold the board's lock. */
+export async function addPart(board: LocalBoard, parentId: string, part: SubTicket) {
+  const urlOf = (name: string) => pathToFileURL(path.join(board.dir, name)).href;
+  const locate = (id: string, name: string) => ({ id, key: id, url: urlOf(name) });
   // The raw text is searched, so that a part whose front matter has since been damaged is not created again.
   const marked = String.raw`^\s*---(?:(?![\r\n]---)[^])*?[\r\n]tflo_part: *["']?${part.marker}["']?\s`;
   const [existing] = await findFilesMatching(board.dir, new RegExp(marked));
   if (existing) return locate(existing[0], existing[1][0]);
 
-  const { cards, lists } = await readBoard(board);
+  const { cards: tickets, lists } = await readBoard(board);
   const taken = [
     ...(await listTickets(board.dir)).numbered.keys(),
-    ...cards.flatMap((ticket) => ticket.blockedBy),
+    ...tickets.flatMap((ticket) => ticket.blockedBy),
   ];
   const id = String(highestNumber(taken) + 1n);
-  const waiting = cards.filter(({ listId }) => listId === 'todo');
+  const waiting = tickets.filter(({ listId }) => listId === 'todo');
   const title = asLine(part.title);
   const name = nameFor(id, title);
   const file = path.join(board.dir, name);

@@ -57,13 +57,8 @@ async function attachmentAt(dir: string, target: string): Promise<Attachment | u
   if (!image.test(file) && decodeText(await readStart(file, sniffedBytes)).text.includes('\0'))
     return undefined;
   const id = path.relative(project, linked).replaceAll(path.sep, '/');
-  return {
-    id,
-    name: path.basename(linked),
-    url: pathToFileURL(linked).href,
-    isFile: true,
-    bytes: stats.size,
-  };
+  const url = pathToFileURL(linked).href;
+  return { id, name: path.basename(linked), url, isFile: true, bytes: stats.size };
 }
 
 /** Refuses files outside the project, and hidden files and folders such as `.env`, which may hold secrets. */

@@ -1,23 +1,24 @@
-// Reads the ticket files in a folder as a board. A file that cannot be read is reported, and does not hide the
-// others.
+// Reads the ticket files in a folder as a board. An unreadable file is reported, and does not hide the others.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import { defaultListNames, normalizeName, listRoles, roleOfName, type ListNames } from '../../model/lists.ts';
-import {
-  localSource,
-  type Board,
-  type BoardList,
-  type TicketSummary,
-  type Person,
-  type UnreadableTicket,
+import { defaultListNames, listRoles, normalizeName, roleOfName, type ListNames } from '../../model/lists.ts';
+import { localSource } from '../../model/ticket.ts';
+import type {
+  Board,
+  BoardList,
+  Person,
+  Ticket,
+  TicketSummary,
+  UnreadableTicket,
 } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
-import { diskFailure, maxOpenFiles } from '../../support/files.ts';
-import { decodeText } from '../../support/text-file.ts';
+import { maxOpenFiles } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
+import { criterionOf } from '../ticket-text/tasks.ts';
+import { attachmentsOf } from './attachments.ts';
 import { damaged, displayName, listTickets, titleFromName } from './file-names.ts';
-import { readBytes, readTicketFile, type TicketFile } from './ticket-file.ts';
+import { readRawText, readTicketFile, type TicketFile } from './ticket-file.ts';
 
 export interface LocalBoard {
   /** The absolute path of the `tickets` folder. */
@@ -34,11 +35,8 @@ export async function readBoard(board: LocalBoard): Promise<Board> {
     if (failed(ticket)) return { unreadable: toUnreadable(id, names[0], ticket) };
     const conflict = statusConflict(ticket, lists);
     if (conflict) return { unreadable: toUnreadable(id, names[0], conflict) };
-    return {
-      summary: toSummary(board, id, ticket),
-      status: ticket.fields.status,
-      partOf: ticket.fields.partOf,
-    };
+    const { status, partOf } = ticket.fields;
+    return { summary: toSummary(board, id, ticket), status, partOf };
   });
   const parts = read.flatMap(({ summary, partOf }) =>
     summary && partOf ? [{ id: summary.id, partOf }] : [],
@@ -64,33 +62,26 @@ interface PartLink {
 }
 
 /** Adds a ticket's sub-tickets to its blockers. */
-export function withPartsAsBlockers(summary: TicketSummary, parts: readonly PartLink[]): TicketSummary {
+function withPartsAsBlockers(summary: TicketSummary, parts: readonly PartLink[]): TicketSummary {
   const own = parts.filter(({ partOf }) => partOf === summary.id).map(({ id }) => id);
   return own.length === 0 ? summary : { ...summary, blockedBy: [...new Set([...summary.blockedBy, ...own])] };
 }
 
 /** Finds the tickets that name a parent. It parses only files that may do so, because it runs before every step. */
-export async function readParts(dir: string): Promise<PartLink[]> {
-  return mapAtMost(
-    maxOpenFiles,
-    await findFilesMatching(dir, /part[\s_-]*of["']?\s*:/i),
-    async ([id, names]) => {
-      const ticket = await readUniqueFile(dir, id, names);
-      return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
-    },
-  );
+async function readParts(dir: string): Promise<PartLink[]> {
+  const candidates = await findFilesMatching(dir, /part[\s_-]*of["']?\s*:/i);
+  return mapAtMost(maxOpenFiles, candidates, async ([id, names]) => {
+    const ticket = await readUniqueFile(dir, id, names);
+    return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
+  });
 }
 
 /** Returns the numbers and file names of the tickets whose text matches. */
-export async function findFilesMatching(
-  dir: string,
-  pattern: RegExp,
-): Promise<[string, [string, ...string[]]][]> {
+export async function findFilesMatching(dir: string, pattern: RegExp) {
   const all = [...(await listTickets(dir)).numbered];
-  const matches = await mapAtMost(maxOpenFiles, all, async ([, [name]]) => {
-    const bytes = await readBytes(path.join(dir, name)).catch(diskFailure);
-    return !failed(bytes) && pattern.test(decodeText(bytes).text);
-  });
+  const matches = await mapAtMost(maxOpenFiles, all, async ([, [name]]) =>
+    pattern.test(await readRawText(path.join(dir, name))),
+  );
   return all.filter((_, index) => matches[index]);
 }
 
@@ -102,25 +93,15 @@ export async function readTicket(dir: string, id: string): Promise<Result<Ticket
   return failure('missing', cause, "Put the ticket's file back, with that number at the start of its name.");
 }
 
-async function readUniqueFile(
-  dir: string,
-  id: string,
-  names: [string, ...string[]],
-): Promise<Result<TicketFile>> {
+async function readUniqueFile(dir: string, id: string, names: [string, ...string[]]) {
   if (names.length === 1) return readTicketFile(path.join(dir, names[0]));
   const files = names.map((name) => displayName(path.join(dir, name))).join(' and ');
-  return damaged(
-    files,
-    `have the same number, ${id}`,
-    'Rename all but one, so that each has its own number.',
-  );
+  const fix = 'Rename all but one, so that each has its own number.';
+  return damaged(files, `have the same number, ${id}`, fix);
 }
 
-export function toSummary(
-  { lists, me }: LocalBoard,
-  id: string,
-  { file, fields, body }: TicketFile,
-): TicketSummary {
+function toSummary({ lists, me }: LocalBoard, id: string, ticket: TicketFile): TicketSummary {
+  const { file, fields, body } = ticket;
   const name = path.basename(file);
   return {
     id,
@@ -168,7 +149,7 @@ export function listIdOf(status: string | undefined, names: ListNames): string {
 }
 
 /** Returns a list for each role, named by its commonest spelling, and then a list for each other status. */
-export function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
+function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
   const counts = new Map<string, number>();
   for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
   const commonest = new Map<string, string>();
@@ -182,4 +163,16 @@ export function listsOf(statuses: readonly string[], names: ListNames): BoardLis
     .map(([id, name]) => ({ id, name }))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   return [...roles, ...others].map((list) => ({ ...list, archived: false }));
+}
+
+export async function toTicket(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
+  const { description, tasks, comments } = ticket.body;
+  return {
+    ...withPartsAsBlockers(toSummary(board, id, ticket), await readParts(board.dir)),
+    closed: false,
+    description,
+    criteria: tasks.map(criterionOf),
+    comments,
+    attachments: await attachmentsOf(ticket),
+  };
 }

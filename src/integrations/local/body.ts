@@ -11,10 +11,7 @@ import type { Fields } from './fields.ts';
 export interface Body {
   title?: string;
   status?: BodyStatus;
-  /**
-   * Everything except the title, status, criteria and Activity section, so that tflo's own edits never change
-   * it.
-   */
+  /** Everything except the title, status, criteria and Activity section, so tflo's edits never change it. */
   description: string;
   tasks: Task[];
   comments: Comment[];
@@ -34,8 +31,7 @@ export function readBody(lines: readonly Line[], fields: Fields): Body {
   const content = blocks.filter((block) => !activity.has(block));
   const heading = titleHeading(content, fields);
   const status = readBodyStatus(content, heading);
-  // A status in the text is left out of the description if tflo edits it there, which is when the front matter
-  // has none.
+  // tflo edits a status in the text if the front matter has none, so then the description leaves it out.
   const described = status && fields.status === undefined ? withoutStatus(content, status) : content;
   return {
     title: fields.title ?? heading?.text,
@@ -84,12 +80,8 @@ function commentsOf(blocks: readonly Block[], activity: ReadonlySet<Block>): Com
   for (const block of blocks) {
     if (block.kind === 'quote' && block.quote.about)
       comments.push({ ...block.quote.about, text: block.quote.text });
-    if (
-      !activity.has(block) ||
-      block.kind === 'quote' ||
-      block.kind === 'blank' ||
-      isActivityHeading(block)
-    ) {
+    const isProse = block.kind !== 'quote' && block.kind !== 'blank' && !isActivityHeading(block);
+    if (!activity.has(block) || !isProse) {
       paragraph = undefined;
     } else if (paragraph) {
       paragraph.text += `\n${sourceOf(block)}`;

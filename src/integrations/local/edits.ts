@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isScalar, isSeq, type ParsedNode } from 'yaml';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { isSameLabel } from '../../model/labels.ts';
+import type { Comment } from '../../model/ticket.ts';
 import { lineEndOf, splice } from '../ticket-text/lines.ts';
 import { commentLines, quoteLines } from '../ticket-text/quotes.ts';
 import { statusEntry } from './fields.ts';
@@ -12,8 +13,10 @@ import { yamlString, type Entry, type FrontMatter } from './front-matter.ts';
 import { parseTicket, type TicketFile } from './ticket-file.ts';
 
 export function withStatus(ticket: TicketFile, status: string): Result<string> {
+  const entry = statusEntry(ticket.frontMatter?.entries ?? []);
+  const inFrontMatter = withEntry(ticket, entry, 'status', yamlString(status, isAsciiOnly(ticket)));
   // YAML and Markdown have more forms than a text edit can handle, so the result is parsed again to check it.
-  const text = [spliceBodyStatus(ticket, status), spliceStatus(ticket, status)].find((each) => {
+  const text = [spliceBodyStatus(ticket, status), inFrontMatter].find((each) => {
     const result = parseTicket(ticket.file, each);
     return !failed(result) && result.fields.status === status.trim();
   });
@@ -40,22 +43,9 @@ function spliceBodyStatus(ticket: TicketFile, status: string): string {
   return body.status && canHold ? splice(text, body.status.start, body.status.end, status) : text;
 }
 
-function spliceStatus(ticket: TicketFile, status: string): string {
-  return withEntry(
-    ticket,
-    statusEntry(ticket.frontMatter?.entries ?? []),
-    'status',
-    yamlString(status, isAsciiOnly(ticket)),
-  );
-}
-
 /** Sets the value of `entry`. If there is no such entry, it adds one named `key`. */
-function withEntry(
-  { text, frontMatter }: TicketFile,
-  entry: Entry | undefined,
-  key: string,
-  value: string,
-): string {
+function withEntry(ticket: TicketFile, entry: Entry | undefined, key: string, value: string): string {
+  const { text, frontMatter } = ticket;
   if (!frontMatter) return ['---', `${key}: ${value}`, '---', text].join(lineEndOf(text));
   return entry
     ? replaceValue(text, frontMatter.start, entry, value)
@@ -86,10 +76,7 @@ function addEntry(text: string, { map, start, end }: FrontMatter, entry: string)
   return splice(text, end, end, indent + entry + lineEndOf(text));
 }
 
-export function withComment(
-  ticket: TicketFile,
-  comment: { marker: string; text: string; at: string },
-): string {
+export function withComment(ticket: TicketFile, comment: Required<Omit<Comment, 'author'>>): string {
   const { text, body } = ticket;
   const eol = lineEndOf(text);
   const earlier = body.quotes.find(({ about }) => about?.marker === comment.marker);

@@ -19,12 +19,12 @@ export interface Fields {
   partOf?: string;
 }
 
-interface Field {
+interface Field<T> {
   names: string[];
   /** Completes "Make it …". */
   expected: string;
-  /** Receives a scalar's text or a list's items, never empty. Returns undefined if the value is invalid. */
-  read(value: string | string[]): Fields | undefined;
+  /** Receives a scalar's text or a list's items, never empty. Returns undefined to refuse, or null to ignore. */
+  read(value: string | string[]): T | null | undefined;
 }
 
 const decimal = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
@@ -34,10 +34,7 @@ const singleValue = (value: string | string[]) =>
 const listValues = (value: string | string[]) =>
   Array.isArray(value) ? value : value.split(',').flatMap((item) => item.trim() || []);
 
-/**
- * Accepts `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Returns undefined if any item is something
- * else.
- */
+/** Accepts `3`, `#3`, `task-3`, `3-totals.md` and `[[3-totals]]`. Any other item makes the result undefined. */
 function ticketNumbers(value: string | string[]): string[] | undefined {
   const reference = /^(?:\[\[)?(?:[a-z]+[ -])?(\d+)(?:[ _-]+\p{L}.*|\.md)?(?:\]\])?$/iu;
   const ids = listValues(value)
@@ -46,90 +43,66 @@ function ticketNumbers(value: string | string[]): string[] | undefined {
   return ids.every((id) => id !== undefined) ? ids.map(withoutLeadingZeros) : undefined;
 }
 
-const knownFields: Field[] = [
-  {
+const nameList = 'a list of names, such as `[bug, urgent]`';
+const numberList = 'a list of ticket numbers, such as `[3, 12]`';
+
+const knownFields: { [Key in keyof Required<Fields>]: Field<Fields[Key]> } = {
+  title: {
     names: ['title'],
     expected: 'one line of text',
-    read: (value) => (Array.isArray(value) ? undefined : { title: value.replace(/\s+/g, ' ').trim() }),
+    read: (value) => (Array.isArray(value) ? undefined : value.replace(/\s+/g, ' ').trim()),
   },
-  {
-    names: ['status'],
-    expected: 'the name of one list, such as `To-Do`',
-    read(value) {
-      const status = singleValue(value);
-      return status === undefined ? undefined : { status };
-    },
-  },
-  {
+  status: { names: ['status'], expected: 'the name of one list, such as `To-Do`', read: singleValue },
+  order: {
     names: ['order'],
     expected: 'a number, such as `3` or `2.5`',
     read(value) {
       const order = singleValue(value) ?? '';
-      return decimal.test(order) && Number.isFinite(Number(order)) ? { order: Number(order) } : undefined;
+      return decimal.test(order) && Number.isFinite(Number(order)) ? Number(order) : undefined;
     },
   },
-  {
-    names: ['labels', 'label'],
-    expected: 'a list of names, such as `[bug, urgent]`',
-    read: (value) => ({ labels: listValues(value) }),
-  },
-  {
+  labels: { names: ['labels', 'label'], expected: nameList, read: listValues },
+  tags: {
     names: ['tags'],
-    expected: 'a list of names, such as `[bug, urgent]`',
-    read: (value) => ({
-      tags:
-        Array.isArray(value) || value.includes(',')
-          ? listValues(value).map((tag) => tag.trim())
-          : value.trim().split(/\s+/),
-    }),
+    expected: nameList,
+    read: (value) =>
+      Array.isArray(value) || value.includes(',')
+        ? listValues(value).map((tag) => tag.trim())
+        : value.trim().split(/\s+/),
   },
-  {
+  assignees: {
     names: ['assignee', 'assignees'],
     expected: 'a name, or a list of names',
-    read: (value) => ({ assignees: listValues(value).map((name) => name.trim().replace(/^@/, '')) }),
+    read: (value) => listValues(value).map((name) => name.trim().replace(/^@/, '')),
   },
-  {
+  type: {
     names: ['type'],
     expected: `one of ${ticketTypes.join(', ')}`,
-    read(value) {
-      const type = ticketTypes.find((name) => name === singleValue(value)?.toLowerCase());
-      return type && { type };
-    },
+    read: (value) => ticketTypes.find((name) => name === singleValue(value)?.toLowerCase()),
   },
-  {
-    names: ['blockedby'],
-    expected: 'a list of ticket numbers, such as `[3, 12]`',
-    read(value) {
-      const blockedBy = ticketNumbers(value);
-      return blockedBy && { blockedBy };
-    },
-  },
-  {
+  blockedBy: { names: ['blockedby'], expected: numberList, read: ticketNumbers },
+  dependencies: {
     names: ['dependencies', 'dependson'],
-    expected: 'a list of ticket numbers, such as `[3, 12]`',
-    // A dependency that is not a ticket number may be a package. It blocks the ticket, but does not make it
-    // unreadable.
-    read: (value) => ({
-      dependencies: listValues(value).flatMap(
-        (item) => ticketNumbers([item]) ?? JSON.stringify(item.slice(0, 60)),
-      ),
-    }),
+    expected: numberList,
+    // A dependency that is not a ticket number may be a package. It blocks the ticket, but is not an error.
+    read: (value) =>
+      listValues(value).flatMap((item) => ticketNumbers([item]) ?? JSON.stringify(item.slice(0, 60))),
   },
-  {
+  partOf: {
     names: ['partof'],
     expected: 'the number of one ticket',
     read(value) {
       // People name epics and projects here too, which mean nothing to tflo.
       const id = /^#?(\d+)$/.exec(singleValue(value) ?? '')?.[1];
-      return id === undefined ? {} : { partOf: withoutLeadingZeros(id) };
+      return id === undefined ? null : withoutLeadingZeros(id);
     },
   },
-];
+};
 
 const sharedKeys = ['title', 'tags', 'dependencies', 'dependson', 'state'];
 
 export function isSetting(name: string): boolean {
-  return name === 'state' || knownFields.some(({ names }) => names.includes(name));
+  return name === 'state' || Object.values(knownFields).some(({ names }) => names.includes(name));
 }
 
 /** Some tools call the status `state`, which counts where there is no `status`. */
@@ -141,7 +114,7 @@ export function statusEntry(entries: readonly Entry[]): Entry | undefined {
 export function readFields(file: string, { document, source, entries }: FrontMatter): Result<Fields> {
   const fields: Fields = {};
   const status = statusEntry(entries);
-  for (const field of knownFields) {
+  for (const [property, field] of Object.entries(knownFields)) {
     const [entry, repeat] = entries.filter((each) =>
       field.names.includes(each === status ? 'status' : each.name),
     );
@@ -153,13 +126,13 @@ export function readFields(file: string, { document, source, entries }: FrontMat
     const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
     // Other tools use these keys too, for mappings that say nothing about a ticket.
     if (value === undefined ? sharedKeys.includes(entry.name) : value.length === 0) continue;
-    const found = value && field.read(value);
-    if (!found) {
+    const found = value === undefined ? undefined : field.read(value);
+    if (found === undefined) {
       const shown = value ? ` "${oneLine([value].flat().join(', '), 60)}"` : '';
       const what = `gives ${key} a value${shown} that tflo cannot use`;
       return damaged(file, what, `Make it ${field.expected}, or remove it.`, entry.line);
     }
-    Object.assign(fields, found);
+    if (found !== null) Object.assign(fields, { [property]: found });
   }
   return fields;
 }

@@ -24,13 +24,9 @@ export async function listTickets(dir: string): Promise<Listing> {
   for (const name of names.sort()) {
     if (!extension.test(name) || notATicket.test(name)) continue;
     const digits = /^\d+/.exec(name)?.[0];
-    if (digits === undefined) {
-      listing.unnumbered.push(name);
-      continue;
-    }
-    const id = withoutLeadingZeros(digits);
-    const earlier = listing.numbered.get(id);
-    listing.numbered.set(id, earlier ? [...earlier, name] : [name]);
+    const id = digits && withoutLeadingZeros(digits);
+    if (id) listing.numbered.set(id, [...(listing.numbered.get(id) ?? []), name]);
+    else listing.unnumbered.push(name);
   }
   return listing;
 }
@@ -49,18 +45,13 @@ export function titleFromName(name: string): string {
 }
 
 export function nameFor(id: string, title: string): string {
-  const words =
-    title
-      .normalize('NFC')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+  const folded = title.normalize('NFC').toLowerCase();
+  const words = folded.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
   const slug = Array.from(words.join('-')).slice(0, maxSlugLength).join('').replace(/-$/, '');
   return slug ? `${id}-${slug}.md` : `${id}.md`;
 }
 
-/**
- * Reports a problem in a ticket file. `what` continues a sentence that starts with the file's name and the line.
- */
+/** Reports a problem in a ticket file. `what` continues a sentence that starts with the file's name and line. */
 export function damaged(file: string, what: string, fix: string, line?: number): Failure {
   return failure('damaged', `${line === undefined ? file : `${file}, line ${line},`} ${what}.`, fix);
 }

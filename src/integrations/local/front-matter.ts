@@ -43,12 +43,8 @@ export function readFrontMatter(
   const closing = lines.findIndex((line, index) => index > opening && /^(-{3,}|\.{3})\s*$/.test(line.text));
   const [start, end] = [lines[opening + 1]?.start, lines[closing]?.start];
   if (start === undefined || end === undefined) {
-    return damaged(
-      file,
-      'opens front matter that is never closed',
-      'Add a line of `---` below it.',
-      opening + 1,
-    );
+    const fix = 'Add a line of `---` below it.';
+    return damaged(file, 'opens front matter that is never closed', fix, opening + 1);
   }
   if (end - start > maxLength) {
     return damaged(file, 'has more than 64 KB of front matter', 'Move long text below it.', opening + 1);

@@ -1,14 +1,12 @@
-// Adds the tickets of an exported board to the local board. Each is added only once, and gets a new number if
-// its own is taken.
+// Adds an exported board's tickets to the local board, each only once. One whose number is taken gets a new one.
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ExportedBoard } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
-import { decodeText } from '../../support/text-file.ts';
 import { addTickets, type TicketLocation } from './add-tickets.ts';
 import { highestNumber, listTickets, nameFor } from './file-names.ts';
-import { parseTicket, readBytes } from './ticket-file.ts';
+import { parseTicket, readRawText } from './ticket-file.ts';
 
 type ImportedTicket = ExportedBoard['tickets'][number];
 
@@ -68,8 +66,7 @@ async function readExisting(dir: string, kind: string): Promise<Existing[]> {
   const { numbered } = await listTickets(dir);
   const files = [...numbered].flatMap(([id, names]) => names.map((name) => ({ id, name })));
   return mapAtMost(maxOpenFiles, files, async ({ id, name }) => {
-    const bytes = await readBytes(path.join(dir, name)).catch(diskFailure);
-    const text = failed(bytes) ? '' : decodeText(bytes).text;
+    const text = await readRawText(path.join(dir, name));
     const [, board, key] = origin.exec(text) ?? [];
     const parsed = parseTicket(name, text);
     if (failed(parsed)) return { id, name, board, key, blockedBy: [] };
@@ -79,10 +76,7 @@ async function readExisting(dir: string, kind: string): Promise<Existing[]> {
   });
 }
 
-/**
- * Finds the file that each ticket already has. No file matches two tickets, and the more reliable tests come
- * first.
- */
+/** Finds the file that each ticket already has. No file matches twice, and the more reliable tests come first. */
 function findImported(board: string, tickets: readonly ImportedTicket[], existing: readonly Existing[]) {
   const sameText = (ticket: ImportedTicket, file: Existing) =>
     ticket.description.trim() !== '' && file.description?.trim() === ticket.description.trim();

@@ -36,7 +36,13 @@ export async function readTicketFile(file: string): Promise<Result<TicketFile>> 
   return failed(parsed) ? parsed : { ...parsed, file, format };
 }
 
-export async function readBytes(file: string): Promise<Result<Uint8Array>> {
+/** Returns the text without parsing it. It is empty if the file cannot be read. */
+export async function readRawText(file: string): Promise<string> {
+  const bytes = await readBytes(file).catch(diskFailure);
+  return failed(bytes) ? '' : decodeText(bytes).text;
+}
+
+async function readBytes(file: string): Promise<Result<Uint8Array>> {
   const stats = await stat(file);
   // Reading a pipe or a device might never end.
   if (!stats.isFile()) return damaged(displayName(file), 'is not an ordinary file', 'Move it away.');

@@ -1,24 +1,15 @@
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
-import type { Ticket } from '../../model/ticket.ts';
 import { diskFailure, writeAtomically } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { encodeText } from '../../support/text-file.ts';
 import { clip } from '../../support/text.ts';
 import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
 import { isMarker } from '../ticket-text/quotes.ts';
-import { criterionOf, tickTasks } from '../ticket-text/tasks.ts';
+import { tickTasks } from '../ticket-text/tasks.ts';
 import { addPart } from './add-tickets.ts';
-import { attachmentsOf, readAttachment } from './attachments.ts';
-import {
-  listIdOf,
-  readBoard,
-  readParts,
-  readTicket,
-  toSummary,
-  withPartsAsBlockers,
-  type LocalBoard,
-} from './board.ts';
+import { readAttachment } from './attachments.ts';
+import { listIdOf, readBoard, readTicket, toTicket, type LocalBoard } from './board.ts';
 import { withComment, withLabel, withOrder, withStatus } from './edits.ts';
 import { displayName } from './file-names.ts';
 import { textRules } from './text-rules.ts';
@@ -26,10 +17,7 @@ import { maxTicketBytes, type TicketFile } from './ticket-file.ts';
 
 const lockTimeoutMs = 60_000;
 
-/**
- * Creates the tracker for a folder of ticket files. `lockDir` is outside it, and shared by all processes that
- * edit it.
- */
+/** Creates the tracker for a folder of tickets. `lockDir` is outside it, and is shared by all who edit it. */
 export function createLocalTracker(options: LocalBoard & { lockDir: string }): Tracker {
   const { dir, lists, lockDir } = options;
 
@@ -84,18 +72,6 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
       if (!isMarker(part.marker)) throw new Error(`"${part.marker}" cannot be a part's marker.`);
       return locked(key, () => addPart(options, key, part));
     },
-  };
-}
-
-async function toTicket(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
-  const { description, tasks, comments } = ticket.body;
-  return {
-    ...withPartsAsBlockers(toSummary(board, id, ticket), await readParts(board.dir)),
-    closed: false,
-    description,
-    criteria: tasks.map(criterionOf),
-    comments,
-    attachments: await attachmentsOf(ticket),
   };
 }
 

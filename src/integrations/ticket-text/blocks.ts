@@ -94,10 +94,8 @@ const task: Reader = (line, lines, index) => {
   const wrapped = lines.slice(index + 1, next).map(({ text }) => text.trim());
   const start = line.start + before.length;
   const box = { start, end: start + mark.length };
-  return [
-    { kind: 'task', text: readInline([rest.trim(), ...wrapped].join(' ')), done: /x/i.test(mark), box },
-    next,
-  ];
+  const text = readInline([rest.trim(), ...wrapped].join(' '));
+  return [{ kind: 'task', text, done: /x/i.test(mark), box }, next];
 };
 
 function continuesItem(line: Line | undefined): boolean {

@@ -49,10 +49,7 @@ const formHeading =
 const workHeading =
   /task|to.?do|requirement|expect|criteri|done|scope|goal|deliverable|solution|propos|descri|summary|should|steps|plan|implement|work\b|changes|outcome/;
 
-/**
- * Whether the checkboxes under a heading are choices for the reporter. In an issue form they are, unless the
- * heading asks for work.
- */
+/** Whether a heading's boxes are choices for the reporter. In an issue form they are, unless it asks for work. */
 export function isChoicesHeading(heading: string, isFormField: boolean): boolean {
   const words = heading.toLowerCase().replace(/^\P{L}+|[\s:*_]+$/gu, '');
   return question.test(words) || formHeading.test(words) || (isFormField && !workHeading.test(words));

@@ -1,9 +1,6 @@
-import type { TicketSummary, Provenance } from '../../model/ticket.ts';
+import type { Provenance, TicketSummary } from '../../model/ticket.ts';
 
-/**
- * `Tracker.provenance` for a board that only collaborators can edit, and that does not record who applied a
- * label.
- */
+/** `Tracker.provenance` for a board that only collaborators can edit, and that does not record who labels. */
 export function collaboratorProvenance({ labels }: TicketSummary): Promise<Provenance> {
   return Promise.resolve({
     isByCollaborator: true,

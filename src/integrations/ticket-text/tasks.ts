@@ -23,14 +23,10 @@ export function tasksOf(blocks: readonly Block[]): Task[] {
   const isForm = isIssueForm(sections);
   return sections.flatMap((section) => {
     const tasks = section.blocks.filter((block) => block.kind === 'task');
+    const texts = tasks.map(({ text }) => text);
+    const hasOnlyBoxes = tasks.length === section.blocks.length;
     const isFormField =
-      isForm &&
-      section.level === 3 &&
-      tasks.length === section.blocks.length &&
-      !isListOfWork(
-        section.heading,
-        tasks.map(({ text }) => text),
-      );
+      isForm && section.level === 3 && hasOnlyBoxes && !isListOfWork(section.heading, texts);
     const counts = ({ text }: Task) =>
       criteria.size > 0
         ? criteria.has(section)
@@ -73,8 +69,7 @@ function criteriaSections(sections: readonly Section[]): Set<Section> {
   const found = new Set<Section>();
   let open: Section | undefined;
   for (const section of sections) {
-    // A label with nothing below it, such as "Acceptance criteria:" directly above "For guests:", includes the
-    // next labels.
+    // An empty label, such as "Acceptance criteria:" directly above "For guests:", includes the next labels.
     const isSubLabel = section.level === labelLevel && open?.blocks.length === 0;
     if (open && section.level <= open.level && !isSubLabel) open = undefined;
     if (!open && isCriteriaHeading(section.heading)) open = section;

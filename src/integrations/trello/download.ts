@@ -2,9 +2,8 @@
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Attachment } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { parseWebUrl } from './connection.ts';
 import { noReply, toFailure, type Reply } from './failures.ts';
-import { isSuccess, sendWithRetries, type Call } from './http.ts';
+import { isSuccess, parseWebUrl, sendWithRetries, type Call } from './http.ts';
 
 const maxRedirects = 5;
 
@@ -13,7 +12,9 @@ export async function download(
   attachment: Attachment,
   maxBytes: number,
 ): Promise<Result<Uint8Array>> {
-  const refuse = (flaw: string) => refusal(attachment, flaw);
+  const fix = "If the agent needs it, put the part that matters in the card's description.";
+  const refuse = (flaw: string) =>
+    failure('refused', `The attachment "${oneLine(attachment.name)}" ${flaw}.`, fix);
   const tooLarge = refuse(`is larger than ${maxBytes} bytes`);
   if (!attachment.isFile) return refuse('is a link, not a file');
   if ((attachment.bytes ?? 0) > maxBytes) return tooLarge;
@@ -36,14 +37,6 @@ export async function download(
     url = parseWebUrl(location, url.href);
   }
   return refuse('is redirected too often');
-}
-
-function refusal({ name }: Attachment, flaw: string): Failure {
-  return failure(
-    'refused',
-    `The attachment "${oneLine(name)}" ${flaw}.`,
-    "If the agent needs it, put the part that matters in the card's description.",
-  );
 }
 
 /** A web page whose size is not the attachment's comes from a proxy or a sign-in portal. */

@@ -1,19 +1,16 @@
 // Reads a Trello board's JSON export, for `tflo import`.
-import { failed, failure, messageOf, type Failure, type Result } from '../../model/failure.ts';
+import { failed, messageOf, type Result } from '../../model/failure.ts';
 import type { ExportedBoard, UnreadableTicket } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';
-import {
-  inOrder,
-  isByOutsider,
-  oldestFirst,
-  readCard,
-  specialOf,
-  splitDuplicates,
-  toComment,
-  toTicket,
-} from './mapping.ts';
-import { exportedCardSchema, exportSchema, type TrelloCard, type TrelloExport } from './schemas.ts';
+import { isByOutsider, oldestFirst, toComment } from './comment-text.ts';
+import { withFix } from './failures.ts';
+import { inOrder, specialOf, splitDuplicates, toTicket } from './mapping.ts';
+import { exportedCardSchema, exportSchema, readCard, type TrelloCard, type TrelloExport } from './schemas.ts';
 
+const notAnExport = withFix(
+  'usage',
+  'In the board\'s menu in Trello choose "Print, export, and share", then "Export as JSON", and import the file that you save.',
+);
 const unknownList = { id: '', name: 'Unknown list' };
 
 /** Reads the file that a board's "Export as JSON" saves. */
@@ -35,15 +32,11 @@ export function readTrelloExport(text: string): Result<ExportedBoard> {
   const tickets = lists.flatMap((list) =>
     inOrder(cards.filter((card) => listOf(card) === list)).map((card) => {
       const actions = oldestFirst(trustedActions.filter(({ data }) => data.card?.id === card.id));
-      // An export does not say which account tflo used. Any marker is accepted, as nothing is written back to
-      // Trello.
+      // An export does not name tflo's account. Any marker is accepted, as nothing is written back to Trello.
       const comments = actions.map((action) => toComment(action, true));
       const ticket = toTicket(card, board.members, comments);
-      return {
-        ...ticket,
-        id: numbered.has(card) ? ticket.id : '',
-        list: list.name.trim() || unknownList.name,
-      };
+      const id = numbered.has(card) ? ticket.id : '';
+      return { ...ticket, id, list: list.name.trim() || unknownList.name };
     }),
   );
   return { id: board.id || digest(board.name), name: board.name, tickets, skipped };
@@ -65,14 +58,6 @@ function parseExport(text: string): Result<TrelloExport> {
   const field = parsed.error.issues[0]?.path[0];
   const flaw = field === undefined ? 'it is not an object' : `its "${String(field)}" is missing or malformed`;
   return notAnExport(`The file is JSON, but not the export of a Trello board: ${flaw}.`);
-}
-
-function notAnExport(cause: string): Failure {
-  return failure(
-    'usage',
-    cause,
-    'In the board\'s menu in Trello choose "Print, export, and share", then "Export as JSON", and import the file that you save.',
-  );
 }
 
 function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableTicket {

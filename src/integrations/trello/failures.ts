@@ -1,5 +1,5 @@
 // Turns Trello's error replies into failures that name a cause and a fix.
-import { failure, type Failure } from '../../model/failure.ts';
+import { failure, type Failure, type FailureKind } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -22,62 +22,40 @@ export const tokenPage = (key: string) =>
   `https://trello.com/1/authorize?expiration=never&name=tflo&scope=read,write&response_type=token&key=${encodeURIComponent(key)}`;
 const whereItGoes = (variable: string) => `put it in ${variable} (in VS Code, run tflo's set-up)`;
 
-export function badKey(cause: string): Failure {
-  return failure(
-    'login',
-    cause,
-    `Copy the API key, not the secret, of a Power-Up at ${keyPage} and ${whereItGoes('TRELLO_API_KEY')}. A token for that key comes from ${tokenPage('YOUR_KEY')}`,
-  );
-}
+/** Returns a function that makes a failure with this kind and fix from its cause. */
+export const withFix = (kind: FailureKind, fix: string) => (cause: string) => failure(kind, cause, fix);
 
-export function badToken(cause: string): Failure {
-  return failure(
-    'login',
-    cause,
-    `Get a token that may read and write at ${tokenPage('YOUR_KEY')} (YOUR_KEY is your API key, from ${keyPage}), and ${whereItGoes('TRELLO_TOKEN')}.`,
-  );
-}
+export const badKey = withFix(
+  'login',
+  `Copy the API key, not the secret, of a Power-Up at ${keyPage} and ${whereItGoes('TRELLO_API_KEY')}. A token for that key comes from ${tokenPage('YOUR_KEY')}`,
+);
+export const badToken = withFix(
+  'login',
+  `Get a token that may read and write at ${tokenPage('YOUR_KEY')} (YOUR_KEY is your API key, from ${keyPage}), and ${whereItGoes('TRELLO_TOKEN')}.`,
+);
+export const badBoard = withFix(
+  'settings',
+  'Set "tracker.board" in tflo.json, or TRELLO_BOARD_ID, to the address of an open board that you are a member of, such as https://trello.com/b/aBc12345.',
+);
+export const badApiUrl = withFix(
+  'settings',
+  'Set TRELLO_API_URL to an address that ends in /1, or unset it to use Trello itself.',
+);
+export const noReply = withFix(
+  'network',
+  'Check your connection, any proxy or sign-in page in its way, and https://trello.status.atlassian.com, then try again.',
+);
 
-export function badBoard(cause: string): Failure {
-  return failure(
-    'settings',
-    cause,
-    'Set "tracker.board" in tflo.json, or TRELLO_BOARD_ID, to the address of an open board that you are a member of, such as https://trello.com/b/aBc12345.',
-  );
-}
-
-export function badApiUrl(cause: string): Failure {
-  return failure(
-    'settings',
-    cause,
-    'Set TRELLO_API_URL to an address that ends in /1, or unset it to use Trello itself.',
-  );
-}
-
-export function noReply(cause: string): Failure {
-  return failure(
-    'network',
-    cause,
-    'Check your connection, any proxy or sign-in page in its way, and https://trello.status.atlassian.com, then try again.',
-  );
-}
-
-export function notFound(subject: Subject): Failure {
-  switch (subject) {
-    case 'account':
-      return badApiUrl("What answers at the API's address is not Trello.");
-    case 'board':
-      return badBoard("Trello has no such board, or the token's owner may not see it.");
-    case 'card':
-      return failure(
-        'missing',
-        'The card is no longer on Trello.',
-        'If tflo is working on it, run `tflo abort`. Otherwise pick another card.',
-      );
-    case 'attachment':
-      return failure('missing', 'The attachment is no longer there.', 'Attach the file to the card again.');
-  }
-}
+export const notFound: Record<Subject, Failure> = {
+  account: badApiUrl("What answers at the API's address is not Trello."),
+  board: badBoard("Trello has no such board, or the token's owner may not see it."),
+  card: failure(
+    'missing',
+    'The card is no longer on Trello.',
+    'If tflo is working on it, run `tflo abort`. Otherwise pick another card.',
+  ),
+  attachment: failure('missing', 'The attachment is no longer there.', 'Attach the file to the card again.'),
+};
 
 export function isServerError({ status, body }: Reply): boolean {
   if (status !== 449) return status >= 500 || status === 408;
@@ -92,7 +70,7 @@ export function toFailure(reply: Reply, subject: Subject): Failure {
   const answer = message ? `${status}, "${message}"` : String(status);
   if (status === 429) return rateLimited(reply, message);
   if (status === 401) return unauthorised(message, answer, subject);
-  if (status === 404 || (status === 400 && message === 'invalid id')) return notFound(subject);
+  if (status === 404 || (status === 400 && message === 'invalid id')) return notFound[subject];
   if (status < 400 || isServerError(reply)) return noReply(`Trello gave no usable reply (${answer}).`);
   return failure(
     'refused',
@@ -103,7 +81,7 @@ export function toFailure(reply: Reply, subject: Subject): Failure {
 
 function unauthorised(message: string, answer: string, subject: Subject): Failure {
   if (/invalid (app )?key/i.test(message)) return badKey(`Trello does not accept the API key (${answer}).`);
-  if (subject === 'board' && /unauthorized/i.test(message)) return notFound('board');
+  if (subject === 'board' && /unauthorized/i.test(message)) return notFound.board;
   return badToken(
     `Trello does not accept the token (${answer}): it is wrong, has expired, or lacks the permission for this.`,
   );

@@ -1,13 +1,57 @@
-// Sends HTTP requests to Trello with deadlines, retries and a limit on the size of the reply.
+// Validates a Trello login, and sends HTTP requests with deadlines, retries and a limit on the reply's size.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, messageOf, type Result } from '../../model/failure.ts';
 import { errorCode } from '../../support/files.ts';
 import { send } from '../../support/http.ts';
 import { ProxyError } from '../../support/proxy.ts';
-import { redact } from '../../support/secrets.ts';
+import { redact, registerSecret } from '../../support/secrets.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Connection } from './connection.ts';
-import { isServerError, noReply, type Reply } from './failures.ts';
+import { badApiUrl, badKey, badToken, isServerError, noReply, type Reply } from './failures.ts';
+
+export interface TrelloLogin {
+  key: string;
+  token: string;
+  /** Ends in `/1`. */
+  apiUrl?: string;
+}
+
+interface Connection {
+  apiUrl: string;
+  /** The `Authorization` header. The key and the token are sent nowhere else. */
+  authorization: string;
+  /** The origins that may be sent that header. */
+  ownOrigins: string[];
+}
+
+const defaultApiUrl = 'https://api.trello.com/1';
+
+/** `fetch` quotes an invalid header in its error, so an invalid secret must never reach it. */
+const fitsHeader = /^[\w.~+/=-]+$/;
+
+export function connect(login: TrelloLogin): Result<Connection> {
+  const [key, token] = [login.key.trim(), login.token.trim()];
+  registerSecret(key);
+  registerSecret(token);
+  const flaw = (value: string) =>
+    value ? 'holds a space, a quote or another character that does not belong in it' : 'is not set';
+  if (!fitsHeader.test(key)) return badKey(`The Trello API key ${flaw(key)}.`);
+  if (!fitsHeader.test(token)) return badToken(`The Trello token ${flaw(token)}.`);
+
+  const url = parseWebUrl(login.apiUrl?.trim().replace(/\/$/, '') || defaultApiUrl);
+  if (!url?.pathname.endsWith('/1') || url.href !== url.origin + url.pathname) {
+    return badApiUrl("The address of Trello's API is not a plain web address that ends in /1.");
+  }
+  return {
+    apiUrl: url.href,
+    authorization: `OAuth oauth_consumer_key="${key}", oauth_token="${token}"`,
+    ownOrigins: url.href === defaultApiUrl ? [url.origin, 'https://trello.com'] : [url.origin],
+  };
+}
+
+export function parseWebUrl(text: string, base?: string): URL | undefined {
+  const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
+  return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : undefined;
+}
 
 /** A tracker's call cannot be cancelled, so these limits are short. The caller handles longer waits. */
 export interface TimeLimits {
@@ -51,10 +95,7 @@ export async function backOff(call: Call, retry: number): Promise<boolean> {
   return true;
 }
 
-/**
- * Retries a read that got no usable reply. A write is retried only after a 429, which means that it was not
- * applied.
- */
+/** Retries a read that got no usable reply. A write is retried only after a 429, when it was not applied. */
 export async function sendWithRetries(call: Call, request: HttpRequest): Promise<Result<Reply>> {
   for (let retry = 0; ; retry++) {
     const reply = await sendOnce(call, request);

@@ -9,7 +9,7 @@ import type { Call } from './http.ts';
 import { fetchCard } from './reads.ts';
 import { keepReadable, labelSchema, type TrelloLabel } from './schemas.ts';
 import { requestJson } from './transport.ts';
-import { applyPlan, fromCard } from './writes.ts';
+import { applyPlan, changeCard } from './writes.ts';
 
 type Wanted = Pick<LabelSpec, 'name' | 'colour'>;
 
@@ -27,10 +27,7 @@ async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]
   return failed(values) ? values : keepReadable(labelSchema, values);
 }
 
-/**
- * Trello allows two labels of the same name, so the existing ones are read first. Its labels have no
- * description.
- */
+/** Trello allows two labels of one name, so the existing ones are read first. Its labels have no description. */
 export async function ensureLabels(
   call: Call,
   id: string,
@@ -39,16 +36,16 @@ export async function ensureLabels(
 ): Promise<Result<string[]>> {
   const distinct = wanted.filter(({ name }, index) => wanted.findIndex(named(name)) === index);
   const created = new Set<string>();
-  const problem = await applyPlan(call, id, async () => {
+  const problem = await applyPlan(call, async () => {
     const labels = await fetchLabels(call, id);
     if (failed(labels)) return labels;
     const missing = distinct.filter(({ name }) => !labels.some(named(name)));
     for (const { name } of missing) created.add(name);
     if (isPreview) return [];
     return missing.map(
-      ({ name, colour }) =>
+      ({ name, colour: color }) =>
         (client) =>
-          createBoardLabel(client, { id, name, color: colour }),
+          createBoardLabel(client, { id, name, color }),
     );
   });
   return problem ?? [...created];
@@ -60,12 +57,8 @@ export async function addLabel(call: Call, boardId: string, id: string, name: st
   if (card.labels.some(named(name))) return undefined;
   const label = await findOrCreate(call, boardId, name);
   if (failed(label)) return label;
-  return applyPlan(
-    call,
-    id,
-    fromCard(({ labels }) =>
-      labels.some(named(name)) ? [] : [(client) => addCardLabel(client, { id, value: label.id })],
-    ),
+  return changeCard(call, id, ({ labels }) =>
+    labels.some(named(name)) ? [] : [(client) => addCardLabel(client, { id, value: label.id })],
   );
 }
 
@@ -84,13 +77,7 @@ async function findOrCreate(call: Call, boardId: string, name: string): Promise<
 
 /** Removes every label of that name. */
 export function removeLabel(call: Call, id: string, name: string): Promise<Result> {
-  return applyPlan(
-    call,
-    id,
-    fromCard(({ labels }) =>
-      labels
-        .filter(named(name))
-        .map((label) => (client) => removeCardLabel(client, { id, idLabel: label.id })),
-    ),
+  return changeCard(call, id, ({ labels }) =>
+    labels.filter(named(name)).map((label) => (client) => removeCardLabel(client, { id, idLabel: label.id })),
   );
 }

@@ -1,47 +1,23 @@
-// Converts Trello's cards, lists and comments into tflo's model, for both the API and exports.
+// Converts Trello's cards and lists into tflo's model, for both the API and exports.
 import type {
   BoardList,
-  TicketSummary,
   Comment,
   Criterion,
   Person,
   Ticket,
+  TicketSummary,
   UnreadableTicket,
 } from '../../model/ticket.ts';
 import { compareText } from '../../support/text.ts';
 import { isAboutReporter, isChoicesHeading, isCriteriaHeading } from '../ticket-text/checklists.ts';
 import { restoreMentions, splitMarker } from './comment-text.ts';
-import {
-  brokenCardSchema,
-  cardSchema,
-  type TrelloAccess,
-  type TrelloAction,
-  type TrelloCard,
-  type TrelloList,
-  type TrelloMember,
-} from './schemas.ts';
+import type { TrelloCard, TrelloList, TrelloMember } from './schemas.ts';
 
 export function inOrder<T extends { pos: number }>(items: readonly T[]): T[] {
   return items.toSorted((a, b) => a.pos - b.pos);
 }
 
-export function readCard(value: unknown): TrelloCard | UnreadableTicket {
-  const parsed = cardSchema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const { id, idShort, name } = brokenCardSchema.parse(value);
-  const field = parsed.error.issues[0]?.path[0];
-  const flaw = field === undefined ? 'It is not a card' : `Its "${String(field)}" is missing or malformed`;
-  return {
-    id: String(idShort ?? id),
-    title: name,
-    reason: `${flaw}. Copy the card in Trello, and archive the original.`,
-  };
-}
-
-/**
- * A number identifies a ticket's journal and branch. If two cards share one, the newer is reported as
- * unreadable.
- */
+/** A number names a ticket's journal and branch, so the newer of two cards that share one is unreadable. */
 export function splitDuplicates(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableTicket[]] {
   const firsts = new Map<number, TrelloCard>();
   const duplicates: UnreadableTicket[] = [];
@@ -128,52 +104,13 @@ export function toTicket(card: TrelloCard, members: readonly TrelloMember[], com
   };
 }
 
-/** Trello lists actions newest first, and their ids are not strictly in time order. */
-export function oldestFirst(actions: readonly TrelloAction[]): TrelloAction[] {
-  return actions.toReversed().sort((a, b) => compareText(a.date, b.date));
-}
-
-/** Anyone can type a marker, so it is read only if `mayBeOwn` is set. */
-export function toComment(action: TrelloAction, mayBeOwn: boolean): Comment {
-  const { memberCreator, idMemberCreator, date, data } = action;
-  return {
-    author: memberCreator?.username || idMemberCreator,
-    at: date,
-    ...(mayBeOwn ? splitMarker(data.text) : { text: data.text }),
-  };
-}
-
-export function authorOf({ data, idMemberCreator, memberCreator }: TrelloAction): string {
-  return data.idOriginalCommenter ?? (idMemberCreator || (memberCreator?.id ?? ''));
-}
-
-/**
- * Whether a comment's author may have lacked the right to edit the board. If only editors can comment, an author
- * who has since left the board had that right at the time.
- */
-export function isByOutsider(action: TrelloAction, access: TrelloAccess | undefined): boolean {
-  const { prefs, memberships = [] } = access ?? {};
-  const membership = memberships.find(({ idMember }) => idMember === authorOf(action));
-  if (membership && !membership.deactivated && ['admin', 'normal'].includes(membership.memberType))
-    return false;
-  // Strangers' comments stay on a public board even after it stops accepting them.
-  if (!prefs || prefs.permissionLevel === 'public') return true;
-  if (['disabled', 'members'].includes(prefs.comments)) return false;
-  if (membership?.memberType === 'observer') return true;
-  if (prefs.permissionLevel === 'private' || prefs.comments === 'observers') return false;
-  // With `selfJoin`, everybody in the workspace may edit the board without being a member of it.
-  return !(prefs.permissionLevel === 'org' && prefs.selfJoin);
-}
-
-type TrelloAttachment = TrelloCard['attachments'][number];
-
 /** Trello has no dependencies between cards. A link attachment with this name stands for one. */
 export function blockerName(id: string): string {
   return `Blocked by #${id}`;
 }
 
 /** Returns the number of the blocking card, if the attachment is such a link. */
-function blockerOf({ name, isUpload }: TrelloAttachment): string | undefined {
+function blockerOf({ name, isUpload }: TrelloCard['attachments'][number]): string | undefined {
   return isUpload ? undefined : /^blocked by #?0*(\d{1,20})$/i.exec(name.trim())?.[1];
 }
 

@@ -4,15 +4,15 @@ import { createCard, createCardAttachment, createCardChecklist } from 'trello.js
 import { createChecklistItem } from 'trello.js/checklists';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { findList, type ListNames } from '../../model/lists.ts';
-import type { TicketSummary, SubTicket } from '../../model/ticket.ts';
+import type { SubTicket, TicketSummary } from '../../model/ticket.ts';
 import { compareText, oneLine } from '../../support/text.ts';
 import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
 import type { Call } from './http.ts';
 import { blockerName, blockersOf, toLists, toSummary } from './mapping.ts';
 import { cardFields, fetchCard, fetchOpenBoard } from './reads.ts';
 import { cardSchema, keepReadable, type TrelloCard } from './schemas.ts';
-import { requestAllPages } from './transport.ts';
-import { applyPlan, fromCard, type Plan } from './writes.ts';
+import { requestAllPages, type Endpoint } from './transport.ts';
+import { applyPlan, changeCard, type CardChange } from './writes.ts';
 
 const checklistName = 'Acceptance criteria';
 const maxLineLength = 2000;
@@ -36,27 +36,18 @@ export async function addPart(
   if (blockersOf(parent).includes(id)) return { id, key, url };
   const criteria = part.criteria.map(asLine).filter(Boolean);
   const problem =
-    (await applyPlan(call, key, planChecklist(criteria))) ??
-    (await applyPlan(call, key, planCriteria(criteria))) ??
-    (await applyPlan(call, key, planBlockers(part.blockedBy))) ??
-    (await applyPlan(call, parent.id, planBlockers([{ id, key }])));
+    (await changeCard(call, key, addChecklist(criteria))) ??
+    (await changeCard(call, key, addCriteria(criteria))) ??
+    (await changeCard(call, key, addBlockers(part.blockedBy))) ??
+    (await changeCard(call, parent.id, addBlockers([{ id, key }])));
   return problem ?? { id, key, url };
 }
 
-/**
- * Archived cards are searched too, so that a part is not created again. If it was copied, the oldest card
- * counts.
- */
+/** Archived cards are searched too, so that a part is not created again. Among copies, the oldest counts. */
 async function findPart(call: Call, id: string, parent: TrelloCard, marker: string) {
-  const values = await requestAllPages(
-    call,
-    {
-      subject: 'board',
-      endpoint: (client) => getBoardCards(client, { id }),
-      extra: { filter: 'all', fields: `${cardFields},desc` },
-    },
-    parent.id,
-  );
+  const endpoint: Endpoint = (client) => getBoardCards(client, { id });
+  const extra = { filter: 'all', fields: `${cardFields},desc` };
+  const values = await requestAllPages(call, { subject: 'board', endpoint, extra }, parent.id);
   if (failed(values)) return values;
   return keepReadable(cardSchema, values)
     .sort((a, b) => compareText(a.id, b.id))
@@ -74,7 +65,7 @@ async function create(
   const list = findList(toLists(board.lists), 'todo', lists);
   if (failed(list)) return list;
   const card = { idList: list.id, name: asLine(title), desc: withMarker(description, marker) };
-  const problem = await applyPlan(call, id, async () => {
+  const problem = await applyPlan(call, async () => {
     const existing = await find();
     if (failed(existing)) return existing;
     return existing ? [] : [(client) => createCard(client, { ...card, pos: 'bottom' })];
@@ -84,28 +75,26 @@ async function create(
   );
 }
 
-function planChecklist(criteria: readonly string[]): Plan {
-  return fromCard(({ id, checklists }) =>
-    criteria.length === 0 || checklists.length > 0
-      ? []
-      : [(client) => createCardChecklist(client, { id, name: checklistName })],
-  );
+function addChecklist(criteria: readonly string[]): CardChange {
+  return ({ id, checklists }) => {
+    if (criteria.length === 0 || checklists.length > 0) return [];
+    return [(client) => createCardChecklist(client, { id, name: checklistName })];
+  };
 }
 
-function planCriteria(criteria: readonly string[]): Plan {
-  return fromCard(({ checklists: [checklist] }) => {
+function addCriteria(criteria: readonly string[]): CardChange {
+  return ({ checklists: [checklist] }) => {
     if (!checklist) return [];
     return criteria
       .slice(checklist.checkItems.length)
       .map((name) => (client) => createChecklistItem(client, { id: checklist.id, name, pos: 'bottom' }));
-  });
+  };
 }
 
-function planBlockers(blockers: SubTicket['blockedBy']): Plan {
-  return fromCard((card) =>
+function addBlockers(blockers: SubTicket['blockedBy']): CardChange {
+  return (card) =>
     blockers
       .filter(({ id }) => !blockersOf(card).includes(id))
       .map(({ id, key }) => ({ id: card.id, name: blockerName(id), url: `https://trello.com/c/${key}` }))
-      .map((link) => (client) => createCardAttachment(client, link)),
-  );
+      .map((link) => (client) => createCardAttachment(client, link));
 }

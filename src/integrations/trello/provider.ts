@@ -2,8 +2,8 @@
 import { failed, failure, missingTokenFailure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Provider } from '../../model/provider.ts';
-import type { TrelloLogin } from './connection.ts';
 import { keyPage, tokenPage } from './failures.ts';
+import type { TrelloLogin } from './http.ts';
 import { textRules } from './text-rules.ts';
 
 export const trello: Provider = {
@@ -52,12 +52,8 @@ export const trello: Provider = {
     async open({ project: { host, settings } }, board) {
       const login = readLogin(host.env);
       if (failed(login)) return login;
-      if (!board)
-        return failure(
-          'settings',
-          'No Trello board is named.',
-          'Set "tracker.board" in tflo.json, or TRELLO_BOARD_ID, to the short link in its address.',
-        );
+      const fix = 'Set "tracker.board" in tflo.json, or TRELLO_BOARD_ID, to the short link in its address.';
+      if (!board) return failure('settings', 'No Trello board is named.', fix);
       const { createTrelloTracker } = await import('./tracker.ts');
       return createTrelloTracker({ ...login, board, lists: settings.tracker.lists });
     },

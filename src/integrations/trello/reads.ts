@@ -7,31 +7,19 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { BoardChoice } from '../../model/provider.ts';
 import type { Board, Person, Ticket } from '../../model/ticket.ts';
 import { mapInSlices } from '../../support/collections.ts';
-import { connect, type TrelloLogin } from './connection.ts';
+import { authorOf, isByOutsider, isWrittenBy, oldestFirst, toComment } from './comment-text.ts';
 import { badBoard } from './failures.ts';
-import { beginCall, defaultTimeLimits, type Call } from './http.ts';
-import {
-  authorOf,
-  isByOutsider,
-  oldestFirst,
-  readCard,
-  splitDuplicates,
-  toComment,
-  toLists,
-  toPerson,
-  toSummary,
-  toTicket,
-} from './mapping.ts';
+import { beginCall, connect, defaultTimeLimits, type Call, type TrelloLogin } from './http.ts';
+import { splitDuplicates, toLists, toPerson, toSummary, toTicket } from './mapping.ts';
 import {
   actionSchema,
   boardSchema,
   identifiedSchema,
   keepReadable,
   memberSchema,
-  type TrelloAction,
-  type TrelloBoard,
-  type TrelloCard,
+  readCard,
 } from './schemas.ts';
+import type { TrelloAction, TrelloBoard, TrelloCard } from './schemas.ts';
 import { requestAllPages, requestJson } from './transport.ts';
 
 export const cardFields =
@@ -110,17 +98,11 @@ export async function fetchComments(call: Call, id: string): Promise<Result<Trel
   return failed(values) ? values : oldestFirst(keepReadable(actionSchema, values));
 }
 
-/** Trello lets only its author rewrite a comment. A copied one is about another card. */
-export function isWrittenBy(action: TrelloAction, me: Person): boolean {
-  return action.type === 'commentCard' && authorOf(action) === me.id;
-}
-
 export async function fetchTicket(call: Call, id: string, me: Person): Promise<Result<Ticket>> {
   const [card, actions] = await Promise.all([fetchCard(call, id, withAccess), fetchComments(call, id)]);
   if (failed(card)) return card;
   if (failed(actions)) return actions;
-  // The token's owner is always trusted, as their right to edit may come from the workspace and not from the
-  // board.
+  // The token's owner is always trusted, as their right to edit may come from the workspace, not the board.
   const comments = actions
     .filter((action) => authorOf(action) === me.id || !isByOutsider(action, card.board))
     .map((action) => toComment(action, isWrittenBy(action, me)));

@@ -1,6 +1,7 @@
 // The parts of Trello's replies that tflo uses. The schemas are lenient, because real replies and exports omit,
 // or set to null, nearly every field that the documentation promises.
 import * as z from 'zod';
+import type { UnreadableTicket } from '../../model/ticket.ts';
 
 /** Ids are put into addresses, so they must hold nothing that could change the route. */
 export const idPattern = /^[\w-]+$/;
@@ -106,7 +107,7 @@ export const cardSchema = z.object({
 });
 
 /** The fields that can still identify a card that does not match `cardSchema`. */
-export const brokenCardSchema = z
+const brokenCardSchema = z
   .object({ id: z.string().catch(''), idShort: z.int().nullable().catch(null), name: z.string().catch('') })
   .catch({ id: '', idShort: null, name: '' });
 
@@ -146,3 +147,16 @@ export type TrelloAction = z.output<typeof actionSchema>;
 export type TrelloAccess = z.output<typeof accessSchema>;
 export type TrelloCard = z.output<typeof cardSchema>;
 export type TrelloExport = z.output<typeof exportSchema>;
+
+export function readCard(value: unknown): TrelloCard | UnreadableTicket {
+  const parsed = cardSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const { id, idShort, name } = brokenCardSchema.parse(value);
+  const field = parsed.error.issues[0]?.path[0];
+  const flaw = field === undefined ? 'It is not a card' : `Its "${String(field)}" is missing or malformed`;
+  return {
+    id: String(idShort ?? id),
+    title: name,
+    reason: `${flaw}. Copy the card in Trello, and archive the original.`,
+  };
+}

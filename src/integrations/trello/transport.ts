@@ -57,12 +57,9 @@ async function send<T>(
   });
   if (failed(reply)) return reply;
   if (!isSuccess(reply)) return toFailure(reply, subject);
-  return parseBody(reply.body, schema, url.host);
-}
-
-function parseBody<T>(body: Uint8Array | undefined, schema: z.ZodType<T>, host: string): Result<T> {
-  if (!body) return noReply(`The reply from ${host} is too large to be Trello's.`);
-  const json = tryParseJson(new TextDecoder().decode(body));
+  const { host } = url;
+  if (!reply.body) return noReply(`The reply from ${host} is too large to be Trello's.`);
+  const json = tryParseJson(new TextDecoder().decode(reply.body));
   if (json === undefined)
     return noReply(`${host} answered with a web page or other text, not with Trello's data.`);
   const parsed = schema.safeParse(json);

@@ -12,27 +12,23 @@ import * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Person } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { splitMarker, withMarker } from './comment-text.ts';
-import { parseWebUrl } from './connection.ts';
-import { backOff, type Call } from './http.ts';
+import { isWrittenBy, splitMarker, withMarker } from './comment-text.ts';
+import { backOff, parseWebUrl, type Call } from './http.ts';
 import { checkItemsOf } from './mapping.ts';
-import { fetchCard, fetchComments, isWrittenBy } from './reads.ts';
+import { fetchCard, fetchComments } from './reads.ts';
 import type { TrelloCard } from './schemas.ts';
 import { requestJson, type Endpoint } from './transport.ts';
-
-/** Reads a card's current state, and returns the requests that are still needed. */
-export type Plan = (call: Call, id: string) => Promise<Result<Endpoint[]>>;
 
 const maxAttachmentNameLength = 256;
 
 /**
- * Sends the requests that `plan` returns. A failed write may still have been applied, or someone else may have
- * made the change, so `plan` runs again before every retry.
+ * `plan` reads the current state, and returns the requests that are still needed. A failed write may still have
+ * been applied, or someone else may have made the change, so `plan` runs again before every retry.
  */
-export async function applyPlan(call: Call, id: string, plan: Plan): Promise<Result> {
+export async function applyPlan(call: Call, plan: () => Promise<Result<Endpoint[]>>): Promise<Result> {
   let problem: Result;
   for (let retry = 0; ; retry++) {
-    const needed = await plan(call, id);
+    const needed = await plan();
     if (failed(needed)) return needed;
     if (needed.length === 0) return undefined;
     if (problem?.kind === 'refused') return problem;
@@ -52,65 +48,61 @@ async function sendAll(call: Call, endpoints: readonly Endpoint[]): Promise<Resu
   return undefined;
 }
 
-/** Makes a plan that fetches the card and passes it to `needs`. */
-export function fromCard(needs: (card: TrelloCard) => Endpoint[]): Plan {
-  return async (call, id) => {
+/** Returns the requests that a card still needs. */
+export type CardChange = (card: TrelloCard) => Endpoint[];
+
+export function changeCard(call: Call, id: string, change: CardChange): Promise<Result> {
+  return applyPlan(call, async () => {
     const card = await fetchCard(call, id);
-    return failed(card) ? card : needs(card);
+    return failed(card) ? card : change(card);
+  });
+}
+
+export function moveTo(idList: string): CardChange {
+  return (card) => (card.idList === idList ? [] : [(client) => updateCard(client, { id: card.id, idList })]);
+}
+
+export function placeAt(pos: number): CardChange {
+  return (card) => (card.pos === pos ? [] : [(client) => updateCard(client, { id: card.id, pos })]);
+}
+
+export function assign(idMember: string, assigned: boolean): CardChange {
+  return ({ id, idMembers }) => {
+    if (idMembers.includes(idMember) === assigned) return [];
+    if (assigned) return [(client) => addCardMember(client, { id, value: idMember })];
+    return [(client) => removeCardMember(client, { id, idMember })];
   };
 }
 
-export function planMove(idList: string): Plan {
-  return fromCard((card) =>
-    card.idList === idList ? [] : [(client) => updateCard(client, { id: card.id, idList })],
-  );
-}
-
-export function planReorder(pos: number): Plan {
-  return fromCard((card) => (card.pos === pos ? [] : [(client) => updateCard(client, { id: card.id, pos })]));
-}
-
-export function planAssign(idMember: string, assigned: boolean): Plan {
-  return fromCard(({ id, idMembers }) => {
-    if (idMembers.includes(idMember) === assigned) return [];
-    return assigned
-      ? [(client) => addCardMember(client, { id, value: idMember })]
-      : [(client) => removeCardMember(client, { id, idMember })];
-  });
-}
-
 /** Trello attaches only web addresses. Any other address is shown only in the status comment. */
-export function planLink(url: string, title: string): Plan {
+export function attachLink(url: string, title: string): CardChange {
   const href = parseWebUrl(url)?.href;
   const name = oneLine(title, maxAttachmentNameLength) || undefined;
-  return fromCard(({ id, attachments }) => {
+  return ({ id, attachments }) => {
     if (!href || attachments.some((each) => parseWebUrl(each.url)?.href === href)) return [];
     return [(client) => createCardAttachment(client, { id, url: href, name })];
-  });
+  };
 }
 
-export function planTick(criteria: readonly string[]): Plan {
-  return fromCard((card) =>
+export function tick(criteria: readonly string[]): CardChange {
+  return (card) =>
     checkItemsOf(card)
       .filter(({ text, done }) => !done && criteria.includes(text))
-      .map(
-        (item) => (client) =>
-          updateCardCheckItem(client, { id: card.id, idCheckItem: item.id, state: 'complete' }),
-      ),
-  );
+      .map((item) => ({ id: card.id, idCheckItem: item.id, state: 'complete' as const }))
+      .map((ticked) => (client) => updateCardCheckItem(client, ticked));
 }
 
-export function planComment(me: Person, marker: string, markdown: string): Plan {
+/** Rewrites tflo's comment that has this marker, or adds it. */
+export function putComment(call: Call, id: string, me: Person, marker: string, markdown: string) {
   const text = withMarker(markdown, marker);
-  return async (call, id) => {
+  return applyPlan(call, async () => {
     const actions = await fetchComments(call, id);
     if (failed(actions)) return actions;
     const own = actions.find(
       (each) => isWrittenBy(each, me) && splitMarker(each.data.text).marker === marker,
     );
     if (!own) return [(client) => createCardComment(client, { id, text })];
-    return own.data.text === text
-      ? []
-      : [(client) => updateCardComment(client, { id, idAction: own.id, text })];
-  };
+    if (own.data.text === text) return [];
+    return [(client) => updateCardComment(client, { id, idAction: own.id, text })];
+  });
 }

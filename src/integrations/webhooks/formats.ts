@@ -17,8 +17,7 @@ export const slack: MessageFormat = {
   maxLength: 4000,
   escape: (text) =>
     escapeEntities(text)
-      // Other services accept Slack's format too, but ignore `mrkdwn` and would read mentions and Markdown
-      // links.
+      // Other services accept Slack's format but ignore `mrkdwn`, so they would read mentions and links.
       .replace(/(?<!\w)@(?=\w)|\](?=\()/g, `$&${zeroWidthSpace}`),
   link: escapeEntities,
   body: (text) => ({ text, mrkdwn: false, link_names: false, unfurl_links: false, unfurl_media: false }),
@@ -28,8 +27,7 @@ export const discord: MessageFormat = {
   maxLength: 2000,
   escape: (text) =>
     text
-      // A backslash would show inside an address that Discord links, so colons are escaped too and nothing is
-      // linked.
+      // A backslash would show inside an address that Discord links, so colons are escaped to prevent links.
       .replace(/[\\*_~`|<>[\]]|:(?=\S)|(?<=^\s*)[#-]/gm, '\\$&')
       .replace(/@(?=everyone|here)/g, `@${zeroWidthSpace}`),
   link: (href) => `<${href}>`,

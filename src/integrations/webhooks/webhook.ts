@@ -26,8 +26,7 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
   }
   const path = discordPath.exec(url.pathname)?.[1];
   if (path) {
-    // Discord shows the address without an API version, and its oldest version gives `Retry-After` in
-    // milliseconds.
+    // Discord shows the address without a version, and its oldest API gives `Retry-After` in milliseconds.
     url.pathname = `/api/v10${path}`;
     // Without this, Discord reports success for a message that it did not save.
     url.searchParams.set('wait', 'true');
@@ -66,22 +65,14 @@ async function post(variable: string, url: URL, piece: object, timeoutMs: number
     return failure('network', `A web page answered in place of the webhook in ${variable}.`, retryFix);
   } catch (error) {
     if (error instanceof ProxyError) return error.failure;
-    if (signal.aborted)
-      return failure(
-        'network',
-        `The webhook in ${variable} did not answer in time.`,
-        retryFix,
-        fromNow(cooldownMs),
-      );
+    const tooSlow = `The webhook in ${variable} did not answer in time.`;
+    if (signal.aborted) return failure('network', tooSlow, retryFix, fromNow(cooldownMs));
     const code = errorCode(error instanceof Error ? error.cause : undefined) ?? 'no reason given';
     return failure('network', `The webhook in ${variable} could not be reached (${code}).`, retryFix);
   }
 }
 
-/**
- * Reads only the first chunk of the body. An error while reading is ignored, because the status is already
- * known.
- */
+/** Reads only the first chunk of the body. An error is ignored, because the status is already known. */
 async function readStart({ body }: Response): Promise<string> {
   const reader = (body as ReadableStream<Uint8Array> | null)?.getReader();
   const first = await reader?.read().catch(() => undefined);

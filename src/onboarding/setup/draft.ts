@@ -85,19 +85,16 @@ function editsOf(key: string, values: object = {}): Edit[] {
   return Object.entries(values).map(([name, value]) => [[key, name], value]);
 }
 
-function basicEdits(
-  project: Project,
-  { tracker, agent, checks = {}, build, titles, personas = {} }: Choices,
-): Edit[] {
+function basicEdits({ settings }: Project, choices: Choices): Edit[] {
+  const { tracker, agent, checks = {}, build, titles, personas = {} } = choices;
   // Another kind of agent takes other keys, so then the whole object is replaced.
-  const isNewAgent = agent && agent.kind !== project.settings.agent.kind;
+  const isNewAgent = agent && agent.kind !== settings.agent.kind;
   const agentEdits: Edit[] = isNewAgent ? [[['agent'], agent]] : editsOf('agent', agent);
   // A board means something else to another tracker.
-  const dropsBoard =
-    tracker && tracker.kind !== project.settings.tracker.kind && project.settings.tracker.board;
+  const dropsBoard = tracker && tracker.kind !== settings.tracker.kind && settings.tracker.board;
   // Writing a check again would drop the comments inside it.
   const newChecks = Object.entries(checks).filter(
-    ([name, check]) => !isDeepStrictEqual(check, project.settings.checks[name]),
+    ([name, check]) => !isDeepStrictEqual(check, settings.checks[name]),
   );
   const buildEdits: Edit[] = build === undefined ? [] : [[['build'], build]];
   return [
@@ -135,12 +132,10 @@ export async function writeSetup(
     const changed =
       (isChanged && (await currentText(project)).text !== before && file) ||
       (workflow?.state === 'new' && (await exists(workflow.file)) && workflow.file);
-    if (changed)
-      return failure(
-        'busy',
-        `${changed} has changed meanwhile, so nothing was written.`,
-        'Run `tflo init` again.',
-      );
+    if (changed) {
+      const cause = `${changed} has changed meanwhile, so nothing was written.`;
+      return failure('busy', cause, 'Run `tflo init` again.');
+    }
     if (isChanged) await writeAtomically(file, encodeText(text, format));
     if (workflow?.state === 'new') await writeAtomically(workflow.file, workflow.text);
     const folder = findTracker(settings.tracker.kind)?.tracker.folder;
@@ -164,10 +159,7 @@ export type ConductorChoice = Partial<Record<(typeof conductorSwitches)[number],
  * `project` must already name the chosen tracker. `triageFrom` is set above the newest ticket, so that the
  * conductor leaves the existing backlog alone.
  */
-async function conductorValues(
-  project: Project,
-  choice: ConductorChoice,
-): Promise<{ values: object; warnings: string[] }> {
+async function conductorValues(project: Project, choice: ConductorChoice) {
   const switches = Object.fromEntries(
     conductorSwitches.map((key) => [key, choice[key] ?? project.settings.conductor[key]]),
   );

@@ -1,16 +1,10 @@
 // The labels that set-up creates on the tracker and the forge.
 import { findTracker } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import {
-  isForIssues,
-  isForPulls,
-  labelIds,
-  labelName,
-  type LabelId,
-  type LabelSpec,
-} from '../../model/labels.ts';
+import { isForIssues, isForPulls, labelIds, labelName } from '../../model/labels.ts';
+import type { LabelId, LabelSpec } from '../../model/labels.ts';
 import type { Project } from '../../model/project.ts';
-import { withTemporaryAdapters } from '../temporary-adapters.ts';
+import { withTemporaryAdapters } from '../connections.ts';
 
 /** Purple labels start work, and blue ones a comment. Green ones show progress, and red ones wait for a person. */
 const styles: Record<LabelId, [LabelSpec['colour'], description: string]> = {
@@ -41,19 +35,14 @@ export interface LabelReport {
   warnings: string[];
 }
 
-/**
- * Whether the tracker and the forge get labels. Without the conductor, only the labels that stand for lists are
- * made.
- */
+/** Says which services get labels. Without the conductor, only the labels that stand for lists are made. */
 export interface LabelPlan {
   tracker: boolean;
   forge: boolean;
   hasConductor: boolean;
 }
 
-/**
- * `project` must have the new settings. The plan leaves out a service that has every label or cannot be reached.
- */
+/** `project` must have the new settings. The plan omits a service that has every label or cannot be reached. */
 export async function previewLabels(
   project: Project,
   hasConductor: boolean,

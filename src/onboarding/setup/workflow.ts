@@ -4,7 +4,7 @@ export const workflowName = 'tflo.yml';
 export const tokenSecret = 'TFLO_TOKEN';
 export const packageVariable = 'TFLO_PACKAGE';
 
-export interface WorkflowParts {
+interface WorkflowParts {
   /** The project's folder relative to the repository's root, with forward slashes. Empty for the root itself. */
   subfolder: string;
   watchesIssues: boolean;
@@ -64,13 +64,8 @@ const preparation = `      - name: Check the repository's settings
 const stopCommands = `          # tflo prints what tickets say, which the runner must not take for commands.
           echo "::stop-commands::$(node -p 'crypto.randomUUID()')"`;
 
-export function workflowText({
-  subfolder,
-  watchesIssues,
-  install,
-  serviceEnv,
-  agentEnv,
-}: WorkflowParts): string {
+export function workflowText(parts: WorkflowParts): string {
+  const { subfolder, watchesIssues, install, serviceEnv, agentEnv } = parts;
   const asTflo = (more: string[]) =>
     indented(8, subfolder ? [`working-directory: ${JSON.stringify(subfolder)}`, 'env:'] : ['env:']) +
     indented(10, [`GITHUB_TOKEN: ${expression(`secrets.${tokenSecret}`)}`, ...serviceEnv, ...more]);

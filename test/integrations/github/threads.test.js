@@ -1,11 +1,20 @@
 import assert from 'node:assert/strict';
 import { createGitHubClient } from '../../../src/integrations/github/api/client.ts';
-import { putComment, readComments } from '../../../src/integrations/github/api/comments.ts';
-import { findLabelApplications, readEvents } from '../../../src/integrations/github/api/events.ts';
-import { ensureLabels, setLabel } from '../../../src/integrations/github/api/labels.ts';
+import { listComments, putComment, readMarker } from '../../../src/integrations/github/api/comments.ts';
+import {
+  ensureLabels,
+  findLabelApplications,
+  readEvents,
+  setLabel,
+} from '../../../src/integrations/github/api/labels.ts';
 import { readRepository } from '../../../src/integrations/github/api/repository.ts';
 import { startGitHub } from '../../doubles/github.js';
 import { makeRepository } from '../../helpers/scratch.js';
+
+async function readComments(repository, number) {
+  const comments = await listComments(repository, number);
+  return Promise.all(comments.map(async (each) => ({ ...each, ...(await readMarker(repository, each)) })));
+}
 
 describe('What GitHub issues and pull requests share', () => {
   let bare, github, issue;

@@ -1,7 +1,8 @@
 // Tickets as issue forms, note-taking tools and BMAD write them.
 import assert from 'node:assert/strict';
 import { readBody } from '../../../src/integrations/github/issues/body.ts';
-import { checkItemsOf, readCard, toTicket } from '../../../src/integrations/trello/mapping.ts';
+import { checkItemsOf, toTicket } from '../../../src/integrations/trello/mapping.ts';
+import { readCard } from '../../../src/integrations/trello/schemas.ts';
 import { criteriaOf } from '../../../src/playbooks/story.ts';
 import { skipRules } from '../../../src/triage/eligibility.ts';
 import { detectType } from '../../../src/triage/ticket-type.ts';

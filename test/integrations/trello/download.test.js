@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { connect } from '../../../src/integrations/trello/connection.ts';
-import { eventually } from '../../helpers/scratch.js';
+import { connect } from '../../../src/integrations/trello/http.ts';
 import { useTrello } from '../../doubles/trello-tracker.js';
+import { eventually } from '../../helpers/scratch.js';
 
 const content = Uint8Array.of(0, 255, 137, 80);
 const redirectTo = (location) => ({ status: 302, headers: { location } });

@@ -1,9 +1,12 @@
-// Caches GitHub's replies with their ETags, in memory and in a file. Losing the cache only costs rate limit.
+// Caches GitHub's replies with their ETags, in memory and in a file. A request with an ETag uses no rate limit
+// when nothing has changed, so losing the cache costs only rate limit.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
-import { tryParseJson, parseJson } from '../../../support/json.ts';
-import { compareText } from '../../../support/text.ts';
+import { parseJson, tryParseJson } from '../../../support/json.ts';
+import { compareText, digest } from '../../../support/text.ts';
+import { isHttpError } from './failures.ts';
 
 const entryShape = z.object({ tag: z.string(), json: z.string() });
 const fileShape = z.array(z.tuple([z.string(), entryShape]));
@@ -55,8 +58,7 @@ export function createCache(file: string | undefined, bounds = defaultBounds): C
     timer = undefined;
     trim(entries, bounds);
     if (file !== undefined) {
-      // Another process may have saved in the meantime. If two save at once, the lost entries are simply fetched
-      // again.
+      // Another process may have saved meanwhile. If two save at once, the lost entries are fetched again.
       const merged = load(file);
       for (const [key, entry] of entries) if (used.has(key)) putLast(merged, key, entry);
       trim(merged, bounds);
@@ -84,7 +86,8 @@ export function createCache(file: string | undefined, bounds = defaultBounds): C
       return JSON.stringify([...wanted].sort(([a], [b]) => compareText(a, b)));
     },
     adopt(text) {
-      for (const [key, entry] of parse(text)) if (!entries.has(key)) entries.set(key, entry);
+      for (const [key, entry] of parseJson(text, fileShape) ?? [])
+        if (!entries.has(key)) entries.set(key, entry);
     },
   };
 }
@@ -103,31 +106,80 @@ function trim(entries: Entries, bounds: typeof defaultBounds): void {
   }
 }
 
-function parse(text: string): Entries {
-  return new Map(parseJson(text, fileShape));
-}
-
 function load(file: string): Entries {
-  return parse(attempt(() => readFileSync(file, 'utf8')) ?? '');
+  const text = ignoreErrors(() => readFileSync(file, 'utf8'));
+  return new Map(parseJson(text, fileShape));
 }
 
 /** Writes synchronously, because it also runs while the process exits. */
 function store(file: string, entries: Entries): void {
   const temporary = `${file}.${randomBytes(6).toString('hex')}.tmp`;
-  attempt(() => {
-    try {
-      writeFileSync(temporary, JSON.stringify([...entries]), { mode: 0o600 });
-      renameSync(temporary, file);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
+  ignoreErrors(() => {
+    writeFileSync(temporary, JSON.stringify([...entries]), { mode: 0o600 });
+    renameSync(temporary, file);
   });
+  ignoreErrors(() => rmSync(temporary, { force: true }));
 }
 
-function attempt<T>(work: () => T): T | undefined {
+function ignoreErrors<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
     return undefined;
   }
+}
+
+export type Route = `GET /${string}`;
+export type Parameters = Record<string, string | number | boolean | undefined>;
+
+interface Reply<T> {
+  data: T;
+  /** The query of the next page. The link's host is dropped, so no reply can send the token elsewhere. */
+  next?: Record<string, string>;
+}
+
+const nextShape = z.record(z.string(), z.string()).optional();
+
+/** A GET with an ETag. Returns undefined for a reply that does not match `shape`, and throws as Octokit does. */
+export async function getConditionally<T>(
+  { octokit, cache }: { octokit: Octokit; cache: Cache },
+  shape: z.ZodType<T>,
+  route: Route,
+  parameters: Parameters,
+): Promise<Reply<T> | undefined> {
+  const key = `${octokit.request.endpoint(route, parameters).url} ${fingerprintOf(shape)}`;
+  const known = cache.get(key, z.object({ data: shape, next: nextShape }));
+  try {
+    const headers = known ? { 'if-none-match': known.tag } : {};
+    const response = await octokit.request(route, { ...parameters, headers });
+    const read = shape.safeParse(response.data);
+    if (!read.success) return undefined;
+    const reply = { data: read.data, next: nextQueryOf(response.headers.link) };
+    // A full last page reached by cursor is not cached: a 304 would hide the cursor of a new page after it.
+    const isFull = Array.isArray(read.data) && read.data.length === parameters.per_page;
+    const mayGainCursor = isFull && !reply.next && 'after' in parameters;
+    if (response.headers.etag && !mayGainCursor) cache.set(key, response.headers.etag, reply);
+    return reply;
+  } catch (error) {
+    if (known && isHttpError(error) && error.status === 304) return known.value;
+    throw error;
+  }
+}
+
+const fingerprints = new WeakMap<z.ZodType, string>();
+
+/** The cache keeps only the fields that a shape reads, so each shape needs its own entry. */
+function fingerprintOf(shape: z.ZodType): string {
+  const fingerprint =
+    fingerprints.get(shape) ??
+    digest(JSON.stringify(z.toJSONSchema(shape, { io: 'input', unrepresentable: 'any' })));
+  fingerprints.set(shape, fingerprint);
+  return fingerprint;
+}
+
+function nextQueryOf(link: string | undefined): Record<string, string> | undefined {
+  const query = /<[^<>?]*\?([^<>]*)>;\s*rel="next"/.exec(link ?? '')?.[1];
+  if (query === undefined) return undefined;
+  const paging = [...new URLSearchParams(query)].filter(([name]) => /^(page|after|before)$/.test(name));
+  return Object.fromEntries(paging);
 }

@@ -6,41 +6,30 @@ import { failed, failure, type Failure, type Result } from '../../../model/failu
 import { ProxyError } from '../../../support/proxy.ts';
 import { registerSecret } from '../../../support/secrets.ts';
 import { defaultApiUrl, graphQlUrlOf, isWebUrl } from './addresses.ts';
-import { cacheFor, type Cache } from './cache.ts';
-import { getConditionally, type Parameters, type Route } from './conditional.ts';
+import { cacheFor, getConditionally, type Cache, type Parameters, type Route } from './cache.ts';
 import { isHttpError, networkFix, newTokenFix, toFailure } from './failures.ts';
-import { createOctokit, defaultRetryDelayMs, maxRetries } from './octokit.ts';
+import { createOctokit, defaultRetryDelayMs, maxRetries, type GitHubOptions } from './octokit.ts';
 
-export interface GitHubOptions {
-  token: string;
-  apiUrl?: string;
-  /** The limit for one attempt at one request, including its body. */
-  timeoutMs?: number;
-  /** The wait before the first retry. The second waits four times as long. */
-  retryDelayMs?: number;
-  /** The file in which replies are cached for later processes. */
-  cacheFile?: string;
-  /** How long a person's write permission is cached. */
-  permissionTtlMs?: number;
-}
+/** Makes one request with Octokit. */
+export type Send = (octokit: Octokit) => Promise<{ data: unknown }>;
 
-type Send = (octokit: Octokit) => Promise<{ data: unknown }>;
-
-type Get<Missing> = <T>(
+/** A cached GET. The parsed reply is stored and later parsed again, so `shape` must not transform it. */
+export type Get<Missing, Path = Route> = <T>(
   goal: string,
   shape: z.ZodType<T>,
-  route: Route,
+  route: Path,
   parameters?: Parameters,
 ) => Promise<Result<T | Missing>>;
 
 /** `page` is the shape of one page, and `itemsOf` finds its items. */
 export type Pages<Page, T> = { page: z.ZodType<Page>; itemsOf: (page: Page) => T[]; maxPages?: number };
 
-type GetPages<Missing> = <Page, T>(
+/** Reads every page with a cached GET. A list over its page limit is a failure, and is never cut short. */
+export type GetPages<Missing, Path = Route> = <Page, T>(
   goal: string,
   pages: Pages<Page, T>,
-  route: Route,
-  parameters: Parameters,
+  route: Path,
+  parameters?: Parameters,
 ) => Promise<Result<T[] | Missing>>;
 
 /** Describes a list whose pages are plain arrays. */
@@ -48,24 +37,21 @@ export function arrayOf<T>(item: z.ZodType<T>, maxPages?: number) {
   return { page: z.array(item), itemsOf: (page: T[]) => page, maxPages };
 }
 
+/** `goal` completes "tflo could not …". The methods named `…IfAny` return undefined for a 404 or a 410. */
 export interface GitHubClient {
   options: Omit<GitHubOptions, 'token'> & { apiUrl: string };
   /** Whether the token's prefix shows that it is an app's. */
   isApp: boolean;
   cache: Cache;
-  /** A cached GET. The parsed reply is stored and later parsed again, so `shape` must not transform it. */
   get: Get<never>;
-  /** Like `get`, but returns undefined for a 404 or a 410. */
   getIfAny: Get<undefined>;
-  /** Reads every page with a cached GET. A list over its page limit is a failure, and is never cut short. */
   list: GetPages<never>;
   listIfAny: GetPages<undefined>;
+  /** Sends a request without the cache, and reads its reply as `shape`. */
+  request<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T>>;
+  requestIfAny<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T | undefined>>;
   /** Waits before retry number `retry`, counted from 0. Returns false if no retries are left. */
   backOff(retry: number): Promise<boolean>;
-  /** Sends a request and reads its reply as `shape`. `goal` completes "tflo could not …". */
-  request<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T>>;
-  /** Like `request`, but returns undefined for a 404 or a 410. */
-  requestIfAny<T>(goal: string, shape: z.ZodType<T>, send: Send): Promise<Result<T | undefined>>;
 }
 
 const pageSize = 100;
@@ -109,12 +95,8 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
       return failed(reply) ? reply : reply.data;
     };
 
-    const list: GetPages<M> = async (
-      goal,
-      { page, itemsOf, maxPages = defaultMaxPages },
-      route,
-      parameters,
-    ) => {
+    const list: GetPages<M> = async (goal, pages, route, parameters) => {
+      const { page, itemsOf, maxPages = defaultMaxPages } = pages;
       const items: ReturnType<typeof itemsOf> = [];
       let paging: Parameters = {};
       for (let number = 1; number <= maxPages + 1; number++) {

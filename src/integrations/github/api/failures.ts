@@ -10,20 +10,12 @@ export interface HttpError extends Error {
   response?: { headers: Record<string, string | undefined>; data: unknown };
 }
 
-const errorBody = z.object({
-  message: z.string(),
-  errors: z
-    .array(
-      z.union([
-        z.string(),
-        z.object({ message: z.string() }).transform(({ message }) => message),
-        z
-          .object({ field: z.string(), code: z.string() })
-          .transform(({ field, code }) => `${field} is ${code}`),
-      ]),
-    )
-    .catch([]),
-});
+const errorDetail = z.union([
+  z.string(),
+  z.object({ message: z.string() }).transform(({ message }) => message),
+  z.object({ field: z.string(), code: z.string() }).transform(({ field, code }) => `${field} is ${code}`),
+]);
+const errorBody = z.object({ message: z.string(), errors: z.array(errorDetail).catch([]) });
 
 /** GitHub has no error codes for these refusals, so they are recognised by their text. */
 const refusalTags: [RegExp, FailureTag][] = [
@@ -63,7 +55,8 @@ export function isHttpError(error: unknown): error is HttpError {
 /** `goal` completes "tflo could not …". */
 export function toFailure(error: HttpError, goal: string): Failure {
   const { status, response } = error;
-  const cause = (why: string) => `tflo could not ${goal}: ${why} (${detailOf(error)}).`;
+  const detail = oneLine(redact(errorText(error)), 400).replace(/\.$/, '') || `status ${status}`;
+  const cause = (why: string) => `tflo could not ${goal}: ${why} (${detail}).`;
   if (!response) return failure('network', cause('GitHub gave no usable reply'), networkFix);
   if (isRateLimit(error)) {
     const fix = 'Wait for the limit to end, then try again.';
@@ -107,10 +100,6 @@ export async function acceptStatuses(
 function errorText(error: HttpError): string {
   const body = errorBody.safeParse(error.response?.data).data;
   return body ? [body.message, ...body.errors].join(': ') : error.message;
-}
-
-function detailOf(error: HttpError): string {
-  return oneLine(redact(errorText(error)), 400).replace(/\.$/, '') || `status ${error.status}`;
 }
 
 function isRateLimit({ status, response, message }: HttpError): boolean {

@@ -1,12 +1,15 @@
-// Reads, creates, adds and removes labels. Issues and pull requests share them.
+// Reads, creates, adds and removes the labels of issues and pull requests, and finds out from their events who
+// applied each one.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
-import { isSameLabel, type EnsureLabelsOptions, type LabelSpec } from '../../../model/labels.ts';
-import { oneLine } from '../../../support/text.ts';
-import { arrayOf } from './client.ts';
+import { isSameLabel } from '../../../model/labels.ts';
+import type { EnsureLabelsOptions, LabelApplication, LabelSpec } from '../../../model/labels.ts';
+import { compareText, oneLine } from '../../../support/text.ts';
+import { arrayOf, type Send } from './client.ts';
 import { acceptStatuses } from './failures.ts';
+import { userShape } from './people.ts';
 import { listUnder, type Repository } from './repository.ts';
-import { applyPlan, type Write } from './writes.ts';
+import { applyPlan } from './writes.ts';
 
 const labels = arrayOf(z.object({ name: z.string() }));
 const maxDescriptionLength = 100;
@@ -26,12 +29,12 @@ export async function readLabels({ list, name }: Repository): Promise<Result<str
 }
 
 /** GitHub itself creates a label that is added and does not exist. */
-export function addLabelRequest({ at }: Repository, number: number, name: string): Write {
+export function addLabelRequest({ at }: Repository, number: number, name: string): Send {
   return ({ rest }) => rest.issues.addLabels({ ...at, issue_number: number, labels: [name] });
 }
 
 /** A 404 means that the label is already gone, because someone else or an earlier attempt removed it. */
-export function removeLabelRequest({ at }: Repository, number: number, name: string): Write {
+export function removeLabelRequest({ at }: Repository, number: number, name: string): Send {
   return ({ rest }) => acceptStatuses([404], rest.issues.removeLabel({ ...at, issue_number: number, name }));
 }
 
@@ -67,14 +70,54 @@ export async function ensureLabels(
     const missing = distinct.filter(({ name }) => !present.some((other) => isSameLabel(name, other)));
     created ??= missing.map(({ name }) => name);
     if (isPreview) return [];
-    return missing.map(({ name, colour, description }): Write => {
-      const fields = {
-        name,
-        color: colours[colour],
-        description: oneLine(description, maxDescriptionLength),
-      };
-      return ({ rest }) => rest.issues.createLabel({ ...repository.at, ...fields });
+    return missing.map(({ name, colour, description }): Send => {
+      const style = { color: colours[colour], description: oneLine(description, maxDescriptionLength) };
+      return ({ rest }) => rest.issues.createLabel({ ...repository.at, name, ...style });
     });
   });
   return problem ?? created ?? [];
+}
+
+const eventShape = z.object({
+  id: z.number(),
+  event: z.string(),
+  created_at: z.string(),
+  actor: userShape,
+  commit_id: z.string().nullish(),
+  label: z.object({ name: z.string() }).nullish(),
+});
+
+export type IssueEvent = z.infer<typeof eventShape>;
+
+const events = arrayOf(eventShape);
+
+/** Returns the events, oldest first. */
+export async function readEvents(repository: Repository, number: number): Promise<Result<IssueEvent[]>> {
+  const found = await listUnder(repository, 'issues', number, 'events', events);
+  return failed(found) ? found : found.sort((a, b) => compareText(a.created_at, b.created_at) || a.id - b.id);
+}
+
+/** Finds the event that added a label. Returns undefined if the events lag, and still end with its removal. */
+export function findLabelEvent(history: readonly IssueEvent[], name: string): IssueEvent | undefined {
+  const last = history.findLast(({ label }) => label && isSameLabel(label.name, name));
+  return last?.event === 'labeled' ? last : undefined;
+}
+
+/** Says who applied each of `labels`, which are the labels that the issue has now. */
+export async function findLabelApplications(
+  { people }: Repository,
+  history: readonly IssueEvent[],
+  labels: readonly string[],
+): Promise<Result<LabelApplication[]>> {
+  const applied: LabelApplication[] = [];
+  for (const name of labels) {
+    const event = findLabelEvent(history, name);
+    const isByCollaborator = await people.isCollaborator(event?.actor);
+    if (failed(isByCollaborator)) return isByCollaborator;
+    const isByMe = await people.isMe(event?.actor);
+    if (failed(isByMe)) return isByMe;
+    const when = event && { id: String(event.id), at: event.created_at };
+    applied.push({ name, ...when, isByCollaborator, isByMe });
+  }
+  return applied;
 }

@@ -5,11 +5,17 @@ import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import { send } from '../../../support/http.ts';
 
-interface OctokitOptions {
+export interface GitHubOptions {
   token: string;
-  apiUrl: string;
+  apiUrl?: string;
+  /** The limit for one attempt at one request, including its body. */
   timeoutMs?: number;
+  /** The wait before the first retry. The second waits four times as long. */
   retryDelayMs?: number;
+  /** The file in which replies are cached for later processes. */
+  cacheFile?: string;
+  /** How long a person's write permission is cached. */
+  permissionTtlMs?: number;
 }
 
 export const maxRetries = 2;
@@ -17,12 +23,9 @@ export const defaultRetryDelayMs = 250;
 /** A longer wait is returned to the caller, which can show it and can survive a restart. */
 const maxLimitWaitSeconds = 3;
 
-export function createOctokit({
-  token,
-  apiUrl,
-  timeoutMs = 20_000,
-  retryDelayMs = defaultRetryDelayMs,
-}: OctokitOptions): Octokit {
+export function createOctokit(options: GitHubOptions): Octokit {
+  const { token, apiUrl, timeoutMs = 20_000, retryDelayMs = defaultRetryDelayMs } = options;
+  const reserveWrite = createWriteBudget();
   const ignore = () => undefined;
   const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
   const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
@@ -38,7 +41,12 @@ export function createOctokit({
       retryAfterBaseValue: retryDelayMs,
       doNotRetry: Array.from({ length: 100 }, (_, index) => 400 + index),
     },
-    throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait, ...writeQueues() },
+    throttle: {
+      onRateLimit: shouldWait,
+      onSecondaryRateLimit: shouldWait,
+      write: createQueue(() => reserveWrite(performance.now())),
+      notifications: createQueue(() => 0),
+    },
   });
   octokit.hook.before('request', (request) => {
     // The object is copied because the plugins count retries on it, and all requests would share it. A POST is
@@ -51,25 +59,16 @@ export function createOctokit({
 }
 
 /** Reads the whole body under a timeout. Octokit has none, and would accept a truncated body or a proxy's page. */
-async function fetchWhole(
-  url: string,
-  init: RequestInit,
-  timeoutMs: number,
-  isEcho = false,
-): Promise<Response> {
+async function fetchWhole(url: string, init: RequestInit, timeoutMs: number, isEcho = false) {
   const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) }, { isEcho });
   const body = await response.clone().text();
-  // GraphQL reports its rate limit with status 200. A user's text cannot match, because its quotes would be
-  // escaped.
+  // GraphQL reports its rate limit with status 200. A user's text cannot match, as its quotes are escaped.
   if (url.endsWith('/graphql') && /"type":\s*"RATE_LIMIT/.test(body)) {
     return new Response(body, { status: 429, headers: response.headers });
   }
-  if (
-    ![302, 304, 429].includes(response.status) &&
-    response.headers.get('content-type')?.includes('text/html')
-  ) {
+  const isWebPage = response.headers.get('content-type')?.includes('text/html');
+  if (isWebPage && ![302, 304, 429].includes(response.status))
     throw new Error(`a web page came back, with status ${response.status}`);
-  }
   return response;
 }
 
@@ -89,14 +88,9 @@ export function createWriteBudget(): (nowMs: number) => number {
 }
 
 /**
- * Replaces the throttling plugin's own queues, which put up to three seconds between any two writes although a
+ * Replaces the throttling plugin's own queue, which puts up to three seconds between any two writes although a
  * ticket makes only a few. No timer runs unless a write is waiting.
  */
-function writeQueues(): { write: Queue; notifications: Queue } {
-  const reserve = createWriteBudget();
-  return { write: createQueue(() => reserve(performance.now())), notifications: createQueue(() => 0) };
-}
-
 function createQueue(nextWaitMs: () => number): Queue {
   const schedule = async () => {
     const waitMs = nextWaitMs();

@@ -11,10 +11,7 @@ export type User = z.infer<typeof userShape>;
 export interface People {
   /** Returns the token's owner. An app's token has no login. */
   me(): Promise<Result<{ login?: string }>>;
-  /**
-   * With an app's token, this accepts the app's bot. If GitHub will not name that, it accepts any bot of the
-   * team.
-   */
+  /** An app's token matches the app's bot or, if GitHub will not name that bot, any bot of the team. */
   isMe(user: User): Promise<Result<boolean>>;
   /** Whether the user has write access. Bots and unknown logins do not count. */
   isCollaborator(user: User): Promise<Result<boolean>>;
@@ -23,6 +20,7 @@ export interface People {
 }
 
 const defaultPermissionTtlMs = 5000;
+const identifyGoal = 'find out whose token it has';
 const meShape = z.object({ login: z.string() });
 /** GitHub gives `write` for the role `maintain` too, and `read` for `triage`. */
 const permissionShape = z.object({ permission: z.string() });
@@ -37,16 +35,13 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
   const identities = memoize<{ login?: string }>();
   const ownBots = memoize<string | undefined>();
   const appOwners = memoize<AppOwner>();
-  const permissions = memoize<boolean>({
-    ttlMs: client.options.permissionTtlMs ?? defaultPermissionTtlMs,
-  });
+  const permissions = memoize<boolean>({ ttlMs: client.options.permissionTtlMs ?? defaultPermissionTtlMs });
 
   const me: People['me'] = () =>
     identities('me', async () => {
       if (client.isApp) return {};
-      const user = await client.get('find out whose token it has', meShape, 'GET /user');
-      // "Forbidden" means an app's token here, because an invalid token has already failed to read the
-      // repository.
+      const user = await client.get(identifyGoal, meShape, 'GET /user');
+      // "Forbidden" means an app's token here: an invalid one would have failed to read the repository.
       return hasTag(user, 'forbidden') ? {} : user;
     });
 
@@ -97,12 +92,7 @@ const suffix = '[bot]';
 /** The account of every workflow's own token. */
 const workflowsBot = `github-actions${suffix}`;
 
-const viewerShape = z.object({
-  data: z
-    .object({ viewer: z.object({ login: z.string() }) })
-    .optional()
-    .catch(undefined),
-});
+const viewerShape = z.object({ data: z.object({ viewer: meShape }).optional().catch(undefined) });
 /** An owner that is an enterprise has no login. */
 const appShape = z.object({
   owner: z.object({ login: z.string().optional(), type: z.string().optional() }),
@@ -110,12 +100,7 @@ const appShape = z.object({
 
 /** Asks GraphQL which bot an app's token belongs to, because REST does not say. Returns undefined if it refuses. */
 async function readOwnBot(client: GitHubClient): Promise<Result<string | undefined>> {
-  const reply = await requestGraphQl(
-    client,
-    'find out whose token it has',
-    viewerShape,
-    '{ viewer { login } }',
-  );
+  const reply = await requestGraphQl(client, identifyGoal, viewerShape, '{ viewer { login } }');
   if (failed(reply)) return isTransient(reply) ? reply : undefined;
   const login = reply.data?.viewer.login;
   return login?.endsWith(suffix) ? login : undefined;

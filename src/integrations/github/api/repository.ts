@@ -3,8 +3,7 @@ import * as z from 'zod';
 import { failed, failure, type Result } from '../../../model/failure.ts';
 import { oneLine } from '../../../support/text.ts';
 import { isRepoName } from './addresses.ts';
-import type { GitHubClient, Pages } from './client.ts';
-import type { Parameters } from './conditional.ts';
+import type { Get, GetPages, GitHubClient, Pages } from './client.ts';
 import { missingIssue } from './failures.ts';
 import { createPeople, type People } from './people.ts';
 
@@ -12,18 +11,8 @@ export interface Repository {
   client: GitHubClient;
   people: People;
   /** The client's cached reads, with a path below the repository's own, such as `labels`. */
-  getIfAny: <T>(
-    goal: string,
-    shape: z.ZodType<T>,
-    path: string,
-    query?: Parameters,
-  ) => Promise<Result<T | undefined>>;
-  list: <Page, T>(
-    goal: string,
-    pages: Pages<Page, T>,
-    path: string,
-    query?: Parameters,
-  ) => Promise<Result<T[]>>;
+  getIfAny: Get<undefined, string>;
+  list: GetPages<never, string>;
   id: number;
   /** The current `owner/name`. GitHub follows a rename or a transfer in paths, but not in filters. */
   name: string;

@@ -1,15 +1,12 @@
 // Sends writes so that a retry never applies one twice.
-import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { keyedMutex } from '../../../support/keyed-mutex.ts';
-import type { GitHubClient } from './client.ts';
+import type { GitHubClient, Send } from './client.ts';
 import type { Repository } from './repository.ts';
 
-export type Write = (octokit: Octokit) => Promise<{ data: unknown }>;
-
 /** Reads the current state from GitHub, and returns the requests that are still needed. */
-export type Plan = () => Promise<Result<Write[]>>;
+export type Plan = () => Promise<Result<Send[]>>;
 
 /** Without this lock, two writes could read the same state and both be sent. */
 const withLock = keyedMutex();
@@ -41,14 +38,14 @@ export function applyPlan(
 }
 
 /** Retries a POST that is harmless if it is applied twice. */
-export async function sendWithRetries(client: GitHubClient, goal: string, write: Write): Promise<Result> {
+export async function sendWithRetries(client: GitHubClient, goal: string, write: Send): Promise<Result> {
   for (let retry = 0; ; retry++) {
     const problem = await sendAll(client, goal, [write]);
     if (problem?.kind !== 'network' || !(await client.backOff(retry))) return problem;
   }
 }
 
-async function sendAll(client: GitHubClient, goal: string, writes: readonly Write[]): Promise<Result> {
+async function sendAll(client: GitHubClient, goal: string, writes: readonly Send[]): Promise<Result> {
   for (const write of writes) {
     // Any JSON is accepted, because a write that worked must not fail over the form of its reply.
     const reply = await client.request(goal, z.union([z.object({}), z.array(z.unknown())]), write);

@@ -5,17 +5,13 @@ import { arrayOf } from '../api/client.ts';
 import { readMarker } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
 import { withoutCode } from './body.ts';
-import { isIn, repoOf, type Issue } from './issues.ts';
+import { isIn, listIssues, repoOf, type Issue } from './issues.ts';
 
 export type Relation = 'sub_issues' | 'dependencies/blocked_by';
 
-const relatedShape = z.object({
-  id: z.number(),
-  number: z.number(),
-  state: z.string(),
-  repository_url: z.string(),
-});
-const related = arrayOf(relatedShape);
+const related = arrayOf(
+  z.object({ id: z.number(), number: z.number(), state: z.string(), repository_url: z.string() }),
+);
 
 const blockerLine = /^[ \t>*_+-]{0,20}(?:blocked[ -]by|depends[ -]on)\b(.*)$/gim;
 /** Matches the next reference at the start of a "Blocked by" line. The first ordinary word ends the list. */
@@ -24,20 +20,16 @@ const nextReference =
 const partLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
 
 /** Returns undefined if the server does not support the relation. */
-export function readRelated(
-  { client, at }: Repository,
-  number: number,
-  relation: Relation,
-): Promise<Result<z.infer<typeof relatedShape>[] | undefined>> {
+export function readRelated({ client, at }: Repository, number: number, relation: Relation) {
   const route = `GET /repos/{owner}/{repo}/issues/{issue_number}/${relation}` as const;
   return client.listIfAny(`read what #${number} waits for`, related, route, { ...at, issue_number: number });
 }
 
-/** `openIssues` is called only on a server without sub-issues, where a sub-ticket names its parent in its text. */
+/** `openIssues` saves a request on a server without sub-issues, where a sub-ticket's text names its parent. */
 export async function findBlockers(
   repository: Repository,
   issue: Issue,
-  openIssues: () => Promise<Result<Issue[]>>,
+  openIssues?: Issue[],
 ): Promise<Result<string[]>> {
   const { sub_issues_summary: parts, issue_dependencies_summary: dependencies } = issue;
   const relations: Relation[] = [
@@ -51,7 +43,7 @@ export async function findBlockers(
     for (const other of found.filter(({ state }) => state === 'open'))
       ids.push(isIn(repoOf(issue), other) ? String(other.number) : `${repoOf(other)}#${other.number}`);
   }
-  const named = parts ? [] : await findPartsInText(repository, issue, await openIssues());
+  const named = parts ? [] : await findPartsInText(repository, issue, openIssues);
   return failed(named) ? named : [...new Set([...ids, ...named])];
 }
 
@@ -75,14 +67,11 @@ function parentNamedBy(issue: Issue): number {
   return parent;
 }
 
-async function findPartsInText(
-  repository: Repository,
-  parent: Issue,
-  open: Result<Issue[]>,
-): Promise<Result<string[]>> {
+async function findPartsInText(repository: Repository, parent: Issue, openIssues?: Issue[]) {
+  const open = openIssues ? { issues: openIssues } : await listIssues(repository);
   if (failed(open)) return open;
   const ids: string[] = [];
-  for (const issue of open.filter((each) => parentNamedBy(each) === parent.number)) {
+  for (const issue of open.issues.filter((each) => parentNamedBy(each) === parent.number)) {
     const marked = await readMarker(repository, issue);
     if (failed(marked)) return marked;
     if (marked.marker !== undefined) ids.push(String(issue.number));

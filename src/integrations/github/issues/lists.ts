@@ -1,15 +1,8 @@
 // GitHub Issues has no lists, so a label stands for each. A list's id is its role, whatever the label is called.
 import { failed, type Result } from '../../../model/failure.ts';
 import { isSameLabel, type LabelSpec } from '../../../model/labels.ts';
-import {
-  defaultListNames,
-  findList,
-  normalizeName,
-  listRoles,
-  roleOfName,
-  type ListNames,
-  type ListRole,
-} from '../../../model/lists.ts';
+import { defaultListNames, findList, listRoles, normalizeName, roleOfName } from '../../../model/lists.ts';
+import type { ListNames, ListRole } from '../../../model/lists.ts';
 import { inboxId, type BoardList } from '../../../model/ticket.ts';
 import { readLabels } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
@@ -55,10 +48,8 @@ export async function readListLabels(repository: Repository, names: ListNames): 
 
 export function listsOf(labels: ListLabels, names: ListNames): BoardList[] {
   const inbox = { id: inboxId, name: roleOfName('Inbox', names) ? 'No list' : 'Inbox' };
-  return [inbox, ...listRoles.map((id) => ({ id, name: labels[id] }))].map((list) => ({
-    ...list,
-    archived: false,
-  }));
+  const lists = [inbox, ...listRoles.map((id) => ({ id, name: labels[id] }))];
+  return lists.map((list) => ({ ...list, archived: false }));
 }
 
 export function roleOfLabel(name: string, labels: ListLabels): ListRole | undefined {

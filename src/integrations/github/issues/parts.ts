@@ -1,16 +1,15 @@
-// Creates a sub-issue and links it. Each step checks the current state first, so a retry after a crash finishes
-// it.
+// Creates a sub-issue and links it. Each step reads the current state first, so a retry finishes the work.
 import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { TicketSummary, SubTicket } from '../../../model/ticket.ts';
+import type { SubTicket, TicketSummary } from '../../../model/ticket.ts';
 import { blocks } from '../../../support/markdown.ts';
 import { clip, oneLine } from '../../../support/text.ts';
 import { writeInline } from '../../ticket-text/escaping.ts';
 import { descriptionLines } from '../../ticket-text/quotes.ts';
-import { findMarked } from '../api/comments.ts';
-import { sanitize, withMarker } from '../api/marked-text.ts';
+import type { Send } from '../api/client.ts';
+import { findMarked, sanitize, withMarker } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
-import { applyPlan, type Write } from '../api/writes.ts';
+import { applyPlan } from '../api/writes.ts';
 import { textRules } from '../text-rules.ts';
 import { readRelated, type Relation } from './blockers.ts';
 import { readBody } from './body.ts';
@@ -30,14 +29,11 @@ export async function addPart(
   for (const { key } of parent.issue_dependencies_summary ? part.blockedBy : []) {
     const blocker = await readIssue(repository, key);
     if (failed(blocker) && blocker.kind === 'missing') continue;
-    const problem = failed(blocker)
-      ? blocker
-      : await relate(repository, child, 'dependencies/blocked_by', blocker);
+    if (failed(blocker)) return blocker;
+    const problem = await relate(repository, child, 'dependencies/blocked_by', blocker);
     if (problem) return problem;
   }
-  const problem = parent.sub_issues_summary
-    ? await relate(repository, parent, 'sub_issues', child)
-    : undefined;
+  const problem = parent.sub_issues_summary && (await relate(repository, parent, 'sub_issues', child));
   return problem ?? { id: String(child.number), key: String(child.number), url: child.html_url };
 }
 
@@ -49,7 +45,7 @@ async function findOrCreate(repository: Repository, parent: Issue, part: SubTick
   };
   let child: Issue | undefined;
   // GitHub's lists can lag behind a creation, so the issue is taken from the reply if there is one.
-  const create: Write = async ({ rest }) => {
+  const create: Send = async ({ rest }) => {
     const reply = await rest.issues.create({ ...repository.at, ...fields });
     child = issueShape.safeParse(reply.data).data;
     return reply;
@@ -61,11 +57,8 @@ async function findOrCreate(repository: Repository, parent: Issue, part: SubTick
     child = found;
     return found ? [] : [create];
   });
-  return (
-    problem ??
-    child ??
-    failure('network', `tflo could not ${goal}: GitHub did not say what it made.`, 'Try again.')
-  );
+  const cause = `tflo could not ${goal}: GitHub did not say what it made.`;
+  return problem ?? child ?? failure('network', cause, 'Try again.');
 }
 
 /** A relation that the server does not support is written as text, which blockers.ts reads. */
@@ -92,10 +85,7 @@ function relate(repository: Repository, issue: Issue, relation: Relation, other:
   return applyPlan(repository, issue.number, `make #${issue.number} wait for #${other.number}`, async () => {
     const present = await readRelated(repository, issue.number, relation);
     if (failed(present)) return present;
-    if (present?.some(({ id }) => id === other.id)) return [];
-    return [
-      (octokit) =>
-        octokit.request(route, { ...repository.at, issue_number: issue.number, [field]: other.id }),
-    ];
+    const fields = { ...repository.at, issue_number: issue.number, [field]: other.id };
+    return present?.some(({ id }) => id === other.id) ? [] : [({ request }) => request(route, fields)];
   });
 }

@@ -1,13 +1,12 @@
-// Finds out who wrote, edited and labelled an issue, so that an outsider's text reaches no agent without
-// approval.
+// Finds out who wrote, edited and labelled an issue, so that an outsider's text reaches no agent unapproved.
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
 import { editableText, type Provenance } from '../../../model/ticket.ts';
 import { digest } from '../../../support/text.ts';
 import { requestGraphQl } from '../api/client.ts';
-import { findLabelApplications, findLabelEvent, readEvents, type IssueEvent } from '../api/events.ts';
-import { splitMarker } from '../api/marked-text.ts';
+import { splitMarker } from '../api/comments.ts';
+import { findLabelApplications, findLabelEvent, readEvents, type IssueEvent } from '../api/labels.ts';
 import { isBot, userShape, type User } from '../api/people.ts';
 import type { Repository } from '../api/repository.ts';
 import { readBody } from './body.ts';
@@ -39,7 +38,7 @@ export async function readProvenance(
 }
 
 /** Whether an outsider's issue is in the to-do list without approval. An issue template can add the label. */
-export async function isUnvouched(
+export async function lacksApproval(
   repository: Repository,
   issue: Issue,
   lists: ListLabels,
@@ -74,11 +73,8 @@ function findApproval(events: readonly IssueEvent[], { todo, doing }: ListLabels
   return approval;
 }
 
-async function findLastOutsiderEdit(
-  repository: Repository,
-  issue: Issue,
-  events: readonly IssueEvent[],
-): Promise<Result<string | undefined>> {
+/** Returns the time of the last change that an outsider made to the title or the body, if there was one. */
+async function findLastOutsiderEdit(repository: Repository, issue: Issue, events: readonly IssueEvent[]) {
   const bodyEdits = await readBodyEdits(repository, issue);
   if (failed(bodyEdits)) return bodyEdits;
   const renames = events
@@ -155,18 +151,13 @@ async function readBodyEdits({ client, at }: Repository, issue: Issue): Promise<
 
 const collapseSpaces = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-function toEdits(
-  { userContentEdits: { totalCount, nodes } }: z.infer<typeof history>,
-  issue: Issue,
-): BodyEdits {
+function toEdits({ userContentEdits }: z.infer<typeof history>, issue: Issue): BodyEdits {
+  const { totalCount, nodes } = userContentEdits;
   if (totalCount > nodes.length) return null;
-  return (
-    nodes
-      // The history of an edited body begins with the original.
-      .filter(({ editedAt }) => Date.parse(editedAt) > Date.parse(issue.created_at))
-      .map(({ editedAt, editor: by }) => ({
-        at: editedAt,
-        by: by && { login: by.__typename === 'Bot' ? `${by.login}[bot]` : by.login, type: by.__typename },
-      }))
-  );
+  // The history of an edited body begins with the original.
+  const edits = nodes.filter(({ editedAt }) => Date.parse(editedAt) > Date.parse(issue.created_at));
+  return edits.map(({ editedAt, editor: by }) => ({
+    at: editedAt,
+    by: by && { login: by.__typename === 'Bot' ? `${by.login}[bot]` : by.login, type: by.__typename },
+  }));
 }

@@ -1,15 +1,15 @@
 // Turns GitHub issues into tickets.
 import { failed, type Result } from '../../../model/failure.ts';
-import type { Board, TicketSummary, Comment, Person, Ticket } from '../../../model/ticket.ts';
+import type { Board, Person, Ticket, TicketSummary, UnreadableTicket } from '../../../model/ticket.ts';
 import { mapAtMost } from '../../../support/collections.ts';
 import { maxOpenFiles } from '../../../support/files.ts';
-import { readComments } from '../api/comments.ts';
+import { readTrustedComments } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
 import { findBlockers } from './blockers.ts';
 import { attachmentsOf, readBody } from './body.ts';
 import { labelsOf, listIssues, type Issue } from './issues.ts';
 import { listIdOf, roleOfLabel, type ListLabels } from './lists.ts';
-import { isUnvouched } from './provenance.ts';
+import { lacksApproval } from './provenance.ts';
 
 /** Stands for tflo when it has an app's token. No login has this form, and nothing can be assigned to it. */
 export const appAccount: Person = { id: '[bot]', name: '[bot]' };
@@ -25,12 +25,12 @@ async function toSummary(
   repository: Repository,
   lists: ListLabels,
   issue: Issue,
-  openIssues: () => Promise<Result<Issue[]>>,
+  openIssues?: Issue[],
 ): Promise<Result<TicketSummary>> {
   const blockedBy = await findBlockers(repository, issue, openIssues);
   if (failed(blockedBy)) return blockedBy;
   const listId = listIdOf(issue, lists);
-  const isUnapproved = listId === 'todo' && (await isUnvouched(repository, issue, lists));
+  const isUnapproved = listId === 'todo' && (await lacksApproval(repository, issue, lists));
   if (failed(isUnapproved)) return isUnapproved;
   return {
     id: String(issue.number),
@@ -55,38 +55,23 @@ export async function readSummaries(
   const listed = await listIssues(repository);
   if (failed(listed)) return listed;
   const { issues, malformed } = listed;
-  const reason = 'is in a form that tflo does not know. Update tflo.';
-  const unreadable = malformed.map(({ number, title }) => ({
-    id: String(number),
-    title,
-    reason: `Issue #${number} ${reason}`,
-  }));
+  const unreadable: UnreadableTicket[] = [];
+  const skip = ({ number, title }: Pick<Issue, 'number' | 'title'>, reason: string) =>
+    unreadable.push({ id: String(number), title, reason });
+  for (const issue of malformed)
+    skip(issue, `Issue #${issue.number} is in a form that tflo does not know. Update tflo.`);
   let problem: Result;
   let unreachable = 0;
-  const cards = await mapAtMost(maxOpenFiles, issues, async (issue) => {
-    const summary = problem ?? (await toSummary(repository, lists, issue, () => Promise.resolve(issues)));
+  const summaries = await mapAtMost(maxOpenFiles, issues, async (issue) => {
+    const summary = problem ?? (await toSummary(repository, lists, issue, issues));
     if (!failed(summary)) return [summary];
-    if (
-      summary.kind === 'limit' ||
-      summary.kind === 'login' ||
-      (summary.kind === 'network' && ++unreachable > maxLostIssues)
-    )
-      problem = summary;
-    else
-      unreadable.push({
-        id: String(issue.number),
-        title: issue.title,
-        reason: `${summary.cause} ${summary.fix}`,
-      });
+    const isOffline = summary.kind === 'network' && ++unreachable > maxLostIssues;
+    if (isOffline || summary.kind === 'limit' || summary.kind === 'login') problem = summary;
+    else skip(issue, `${summary.cause} ${summary.fix}`);
     return [];
   });
-  return (
-    problem ?? {
-      issues,
-      cards: cards.flat(),
-      unreadable: unreadable.sort((a, b) => Number(a.id) - Number(b.id)),
-    }
-  );
+  unreadable.sort((a, b) => Number(a.id) - Number(b.id));
+  return problem ?? { issues, cards: summaries.flat(), unreadable };
 }
 
 export async function toTicket(
@@ -94,13 +79,9 @@ export async function toTicket(
   lists: ListLabels,
   issue: Issue,
 ): Promise<Result<Ticket>> {
-  const openIssues = async () => {
-    const listed = await listIssues(repository);
-    return failed(listed) ? listed : listed.issues;
-  };
   const [summary, comments] = await Promise.all([
-    toSummary(repository, lists, issue, openIssues),
-    readTrustedComments(repository, issue),
+    toSummary(repository, lists, issue),
+    readTrustedComments(repository, issue.number),
   ]);
   if (failed(summary)) return summary;
   if (failed(comments)) return comments;
@@ -108,21 +89,12 @@ export async function toTicket(
     ...summary,
     ...readBody(issue.body),
     closed: issue.state !== 'open',
-    comments,
+    comments: comments.map(({ by, created_at: at, text, marker }) => ({
+      author: by,
+      at,
+      text,
+      ...(marker !== undefined && { marker }),
+    })),
     attachments: attachmentsOf(issue),
   };
-}
-
-/** Keeps only tflo's and collaborators' comments. Others must reach no agent and answer no escalation. */
-async function readTrustedComments(repository: Repository, { number }: Issue): Promise<Result<Comment[]>> {
-  const all = await readComments(repository, number);
-  if (failed(all)) return all;
-  const comments: Comment[] = [];
-  for (const { user, created_at: at, text, marker } of all) {
-    const isTrusted = marker !== undefined || (await repository.people.isCollaborator(user));
-    if (failed(isTrusted)) return isTrusted;
-    if (isTrusted)
-      comments.push({ author: user?.login ?? '', at, text, ...(marker !== undefined && { marker }) });
-  }
-  return comments;
 }

@@ -4,9 +4,10 @@ import type { Tracker } from '../../../model/ports/tracker.ts';
 import { cannotReorder, type Board } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
 import { webUrlOf } from '../api/addresses.ts';
-import { createGitHubClient, type GitHubOptions } from '../api/client.ts';
+import { createGitHubClient } from '../api/client.ts';
 import { putComment } from '../api/comments.ts';
 import { ensureLabels, setLabel } from '../api/labels.ts';
+import type { GitHubOptions } from '../api/octokit.ts';
 import { readRepository, type Repository } from '../api/repository.ts';
 import { readIssue, type Issue } from './issues.ts';
 import { listLabelSpec, listsOf, readListLabels, type ListLabels } from './lists.ts';
@@ -15,7 +16,7 @@ import { readProvenance } from './provenance.ts';
 import { appAccount, readSummaries, toPerson, toTicket } from './reads.ts';
 import { assign, move, tick } from './writes.ts';
 
-export interface GitHubTrackerOptions extends GitHubOptions {
+interface GitHubTrackerOptions extends GitHubOptions {
   /** `owner/name`. */
   repo: string;
   lists: ListNames;
@@ -23,10 +24,7 @@ export interface GitHubTrackerOptions extends GitHubOptions {
 
 type Work<T, Loaded> = (repository: Repository, loaded: Loaded) => Promise<Result<T>>;
 
-/**
- * Creates the tracker for GitHub Issues. It makes no request: invalid options make every later call fail
- * instead.
- */
+/** Creates the tracker for GitHub Issues. It makes no request: invalid options make later calls fail instead. */
 export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTrackerOptions): Tracker {
   const client = createGitHubClient(options);
   let opened: Promise<Result<Repository>> | undefined;
@@ -84,14 +82,10 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
     // An issue cannot have attachments. The status comment shows the address instead.
     link: () => Promise.resolve(undefined),
     tick: (key, criteria) => inRepository((repository) => tick(repository, key, criteria)),
-    download: (_key, { name }) =>
-      Promise.resolve(
-        failure(
-          'refused',
-          `The attachment "${oneLine(name)}" is a link, not a file.`,
-          "Put the part that matters in the issue's text.",
-        ),
-      ),
+    download(_key, { name }) {
+      const cause = `The attachment "${oneLine(name)}" is a link, not a file.`;
+      return Promise.resolve(failure('refused', cause, "Put the part that matters in the issue's text."));
+    },
     provenance: ({ key, labels }) =>
       withLoaded(
         async (repository) => latestIssues.get(key) ?? readIssue(repository, key),
@@ -99,15 +93,12 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
       ),
     label: (key, name, isOn) =>
       withIssue(key, (repository, { number }) => setLabel(repository, number, name, isOn)),
-    // The done list needs no label, because it consists of the closed issues.
-    ensureLabels: (specs, ensuring) =>
-      withLists((repository, lists) =>
-        ensureLabels(
-          repository,
-          [...specs, ...(['todo', 'doing', 'review'] as const).map((role) => listLabelSpec(role, lists))],
-          ensuring,
-        ),
-      ),
+    ensureLabels: (specs, how) =>
+      withLists((repository, lists) => {
+        // The done list needs no label, because it consists of the closed issues.
+        const forLists = (['todo', 'doing', 'review'] as const).map((role) => listLabelSpec(role, lists));
+        return ensureLabels(repository, [...specs, ...forLists], how);
+      }),
     addPart: (key, part) => withIssue(key, (repository, parent) => addPart(repository, parent, part)),
   };
 }

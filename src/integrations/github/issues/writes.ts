@@ -4,20 +4,17 @@ import { isSameLabel } from '../../../model/labels.ts';
 import { listRoles } from '../../../model/lists.ts';
 import { inboxId, type BoardList, type Person } from '../../../model/ticket.ts';
 import { oneLine } from '../../../support/text.ts';
+import type { Send } from '../api/client.ts';
 import { addLabelRequest, ensureLabels, removeLabelRequest } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
-import { applyPlan, type Write } from '../api/writes.ts';
+import { applyPlan } from '../api/writes.ts';
 import { withTicks } from './body.ts';
 import { labelsOf, readIssue, type Issue } from './issues.ts';
 import { listIdOf, listLabelSpec, roleOfLabel, type ListLabels } from './lists.ts';
 import { appAccount } from './reads.ts';
 
-function change(
-  repository: Repository,
-  key: string,
-  goal: string,
-  needs: (issue: Issue) => Write[],
-): Promise<Result> {
+/** Sends the requests that `needs` returns for the current state of the issue. */
+function change(repository: Repository, key: string, goal: string, needs: (issue: Issue) => Send[]) {
   return applyPlan(repository, key, goal, async () => {
     const issue = await readIssue(repository, key);
     return failed(issue) ? issue : needs(issue);
@@ -29,7 +26,7 @@ function updateRequest(
   { at }: Repository,
   { number }: Issue,
   fields: { body: string } | { state: 'open' } | { state: 'closed'; state_reason: 'completed' },
-): Write {
+): Send {
   // `isEcho` skips the secret scan, because the body is the issue's own text with some boxes ticked.
   const request = { retries: 0, isEcho: true };
   return ({ rest }) => rest.issues.update({ ...at, issue_number: number, ...fields, request });
@@ -43,12 +40,10 @@ export async function move(
   list: BoardList,
 ): Promise<Result> {
   const role = listRoles.find((each) => each === list.id);
-  if (!role && list.id !== inboxId)
-    return failure(
-      'refused',
-      `${repository.name} has no list "${oneLine(list.name)}".`,
-      'Check "tracker.lists" in tflo.json.',
-    );
+  if (!role && list.id !== inboxId) {
+    const cause = `${repository.name} has no list "${oneLine(list.name)}".`;
+    return failure('refused', cause, 'Check "tracker.lists" in tflo.json.');
+  }
   const labelled = role === 'done' ? undefined : role;
   const created = labelled && (await ensureLabels(repository, [listLabelSpec(labelled, lists)]));
   if (failed(created)) return created;
@@ -57,18 +52,15 @@ export async function move(
     const present = labelsOf(issue).filter((name) => roleOfLabel(name, lists));
     const stale = present.filter((name) => roleOfLabel(name, lists) !== labelled);
     const isOpen = issue.state === 'open';
+    const requests: Send[] = [];
+    if (role === 'done' && isOpen)
+      requests.push(updateRequest(repository, issue, { state: 'closed', state_reason: 'completed' }));
     // An issue that somebody closed in another list stays closed.
-    const reopens = labelled && !isOpen && listIdOf(issue, lists) === 'done';
-    return [
-      ...(role === 'done' && isOpen
-        ? [updateRequest(repository, issue, { state: 'closed', state_reason: 'completed' })]
-        : []),
-      ...(reopens ? [updateRequest(repository, issue, { state: 'open' })] : []),
-      ...(labelled && stale.length === present.length
-        ? [addLabelRequest(repository, issue.number, lists[labelled])]
-        : []),
-      ...stale.map((name) => removeLabelRequest(repository, issue.number, name)),
-    ];
+    if (labelled && !isOpen && listIdOf(issue, lists) === 'done')
+      requests.push(updateRequest(repository, issue, { state: 'open' }));
+    if (labelled && stale.length === present.length)
+      requests.push(addLabelRequest(repository, issue.number, lists[labelled]));
+    return [...requests, ...stale.map((name) => removeLabelRequest(repository, issue.number, name))];
   });
 }
 

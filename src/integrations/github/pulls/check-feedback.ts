@@ -9,7 +9,7 @@ import { splittingLines } from '../../../support/text-streams.ts';
 import { clip, clipMiddle, oneLine, plain } from '../../../support/text.ts';
 import { isWebUrl } from '../api/addresses.ts';
 import type { Repository } from '../api/repository.ts';
-import { isActionsJob, readChecks, type CheckRun } from './checks.ts';
+import { isActionsJob, readChecks, type CheckRun, type FoundCheck } from './checks.ts';
 
 const optionalText = z.string().nullish();
 const outputShape = z.object({
@@ -36,34 +36,27 @@ export async function readCheckFeedback(repository: Repository, commit: string):
   const found = await readChecks(repository, commit);
   if (failed(found)) return found;
   // Cancelled jobs go last. They were cancelled because another job failed, and that one shows the cause.
-  const isCancelled = (check: (typeof found.checks)[number]) =>
-    Number('run' in check && check.run.conclusion === 'cancelled');
+  const isCancelled = (check: FoundCheck) => Number('run' in check && check.run.conclusion === 'cancelled');
   const failing = found.checks
     .filter(({ status }) => status === 'failed')
     .sort((a, b) => isCancelled(a) - isCancelled(b));
   const feedback: Feedback[] = [];
   for (const [index, check] of failing.entries()) {
-    const [id, ending, output] =
+    const [id, ending] =
       'run' in check
-        ? [
-            `check-${check.run.id}`,
-            check.run.conclusion,
-            index < maxExplained ? await explain(repository, check.run) : '',
-          ]
-        : [`status-${check.commitStatus.id}`, check.commitStatus.state, check.commitStatus.description];
+        ? [`check-${check.run.id}`, check.run.conclusion ?? 'failure']
+        : [`status-${check.commitStatus.id}`, check.commitStatus.state];
+    const output = 'run' in check && index >= maxExplained ? '' : await explain(repository, check);
     if (failed(output)) return output;
-    const text = clipMiddle(redact(plain(output ?? '')).trim(), maxExcerptLength);
-    feedback.push({
-      id,
-      kind: 'check',
-      by: oneLine(check.name),
-      text: text || `It ended as "${ending ?? 'failure'}".`,
-    });
+    const text = clipMiddle(redact(plain(output)).trim(), maxExcerptLength) || `It ended as "${ending}".`;
+    feedback.push({ id, kind: 'check', by: oneLine(check.name), text });
   }
   return feedback;
 }
 
-async function explain(repository: Repository, run: CheckRun): Promise<Result<string>> {
+async function explain(repository: Repository, check: FoundCheck): Promise<Result<string>> {
+  if (!('run' in check)) return check.commitStatus.description ?? '';
+  const { run } = check;
   const log = isActionsJob(run) ? await readJobLog(repository, run) : undefined;
   if (log) return log;
   const output = await readOutput(repository, run);
@@ -97,23 +90,13 @@ const downloadTimeoutMs = 120_000;
 const gap = '[…]\n';
 
 /** Returns an excerpt of a job's log, or undefined if the log has expired, is forbidden or cannot be reached. */
-async function readJobLog(
-  { client, at }: Repository,
-  job: { id: number; name: string },
-): Promise<Result<string | undefined>> {
-  const address = await client.requestIfAny(
-    `find the log of ${oneLine(job.name)}`,
-    z.string(),
-    async ({ rest }) => {
-      const request = { redirect: 'manual' } as const;
-      const { headers } = await rest.actions.downloadJobLogsForWorkflowRun({
-        ...at,
-        job_id: job.id,
-        request,
-      });
-      return { data: headers.location ?? '' };
-    },
-  );
+async function readJobLog({ client, at }: Repository, job: CheckRun): Promise<Result<string | undefined>> {
+  const parameters = { ...at, job_id: job.id, request: { redirect: 'manual' } } as const;
+  const goal = `find the log of ${oneLine(job.name)}`;
+  const address = await client.requestIfAny(goal, z.string(), async ({ rest }) => {
+    const { headers } = await rest.actions.downloadJobLogsForWorkflowRun(parameters);
+    return { data: headers.location ?? '' };
+  });
   if (failed(address)) return isTransient(address) ? address : undefined;
   if (address === undefined || !isWebUrl(address)) return undefined;
   for (let retry = 0; ; retry++) {

@@ -68,13 +68,12 @@ export async function readChecks(
 }
 
 /** A conclusion that tflo does not know counts as a failure. */
-export function statusOfRun({
-  status,
-  conclusion,
-}: Pick<CheckRun, 'status' | 'conclusion'>): Check['status'] {
-  if (status !== 'completed') return 'pending';
-  return ['success', 'neutral', 'skipped'].includes(conclusion ?? '') ? 'passed' : 'failed';
+export function statusOfRun(run: Pick<CheckRun, 'status' | 'conclusion'>): Check['status'] {
+  if (run.status !== 'completed') return 'pending';
+  return ['success', 'neutral', 'skipped'].includes(run.conclusion ?? '') ? 'passed' : 'failed';
 }
+
+const toCheck = (run: CheckRun): FoundCheck => ({ name: run.name, status: statusOfRun(run), run });
 
 export const isActionsJob = ({ app }: CheckRun) => app?.slug === 'github-actions';
 
@@ -90,12 +89,10 @@ async function readRuns(repository: Repository, commit: string): Promise<Result<
   const keyOf = ({ check_suite: suite, app, name }: CheckRun) =>
     JSON.stringify([app?.slug, workflows?.get(suite?.id) ?? suite?.id, name]);
   const latest = new Map(found.sort((a, b) => a.id - b.id).map((run) => [keyOf(run), run]));
-  return [...latest.values()].map((run) => ({ name: run.name, status: statusOfRun(run), run }));
+  return [...latest.values()].map(toCheck);
 }
 
-/**
- * Reads the jobs of each workflow's latest run. They replace Actions' check runs if the token cannot read those.
- */
+/** Reads the jobs of each workflow's latest run, for a token that cannot read Actions' check runs. */
 async function readJobs(repository: Repository, commit: string): Promise<Result<FoundCheck[]>> {
   const found = await listWorkflowRuns(repository, commit);
   if (failed(found)) return found;
@@ -112,11 +109,7 @@ async function readJobs(repository: Repository, commit: string): Promise<Result<
     const isUnexplained =
       statusOfRun(whole) !== 'passed' && own.every((job) => statusOfRun(job) === 'passed');
     for (const job of isUnexplained ? [...own, whole] : own)
-      checks.push({
-        name: job.name,
-        status: statusOfRun(job),
-        run: { ...job, app: { slug: 'github-actions' } },
-      });
+      checks.push(toCheck({ ...job, app: { slug: 'github-actions' } }));
   }
   return checks;
 }

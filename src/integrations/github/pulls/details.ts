@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { isSameLabel } from '../../../model/labels.ts';
 import type { Pull, PullDetails } from '../../../model/ports/pulls.ts';
-import { findLabelApplications, readEvents, type IssueEvent } from '../api/events.ts';
+import { findLabelApplications, readEvents, type IssueEvent } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
 import { readChecks } from './checks.ts';
 import { readComputedPull, toMergeState } from './list.ts';
@@ -60,11 +60,7 @@ export function isInQueue(history: readonly IssueEvent[]): boolean {
 }
 
 /** Finds the branch's head at `time`, from GitHub's record of pushes. A commit's own dates can be forged. */
-async function findHeadAt(
-  { getIfAny }: Repository,
-  pull: Pull,
-  time: string,
-): Promise<Result<string | undefined>> {
+async function findHeadAt({ getIfAny }: Repository, pull: Pull, time: string) {
   // A branch of the same name in this repository is unrelated to the fork's branch.
   if (pull.isFork) return undefined;
   const ref = `refs/heads/${pull.branch}`;
@@ -73,7 +69,7 @@ async function findHeadAt(
   if (failed(newestFirst)) return isTransient(newestFirst) ? newestFirst : undefined;
   const secondOf = (text: string) => Math.floor(Date.parse(text) / 1000);
   const last = newestFirst?.find((push) => push.ref === ref && secondOf(push.timestamp) <= secondOf(time));
-  return last && secondOf(last.timestamp) < secondOf(time) && /[^0]/.test(last.after)
-    ? last.after
-    : undefined;
+  // A push in the same second may have come before or after `time`. A commit of zeros is a deleted branch.
+  const isKnown = last && secondOf(last.timestamp) < secondOf(time) && /[^0]/.test(last.after);
+  return isKnown ? last.after : undefined;
 }

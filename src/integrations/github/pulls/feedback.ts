@@ -4,13 +4,11 @@ import { passedMarker, type Feedback, type Pull } from '../../../model/ports/pul
 import { blocks } from '../../../support/markdown.ts';
 import { redact } from '../../../support/secrets.ts';
 import { clipMiddle, compareText, plain } from '../../../support/text.ts';
-import { readComments, readMarker, type Post } from '../api/comments.ts';
+import { keepTrusted, readTrustedComments, type IssueComment, type Trusted } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
 import { readCheckFeedback } from './check-feedback.ts';
 import { idOfReview, readLineComments, readReviews, type LineComment, type Review } from './reviews.ts';
 
-/** A post by a collaborator or by tflo. */
-type Trusted<T> = T & { by: string; text: string; isByTflo: boolean; isPassed: boolean };
 type Dated = [at: string, feedback: Feedback];
 
 const maxTextLength = 12_000;
@@ -19,6 +17,8 @@ const maxHunkLines = 12;
 const maxHunkLength = 2000;
 
 const tidy = (text: string, maxLength: number) => clipMiddle(redact(plain(text)).trimEnd(), maxLength);
+const withTidyText = <T>(post: Trusted<T>) => ({ ...post, text: tidy(post.text, maxTextLength) });
+const isPassedReview = ({ marker }: { marker?: string }) => marker?.startsWith(passedMarker) === true;
 
 export async function readFeedback(repository: Repository, pull: Pull): Promise<Result<Feedback[]>> {
   // Comments are read before reviews, so that every comment of a pending review is recognised as pending.
@@ -32,49 +32,26 @@ export async function readFeedback(repository: Repository, pull: Pull): Promise<
   if (failed(reviews)) return reviews;
   const onLines = await keepTrusted(repository, submitted);
   if (failed(onLines)) return onLines;
-  const comments = await keepTrusted(repository, await readComments(repository, pull.number));
+  const comments = await readTrustedComments(repository, pull.number);
   if (failed(comments)) return comments;
   const checks = await readCheckFeedback(repository, pull.head);
   if (failed(checks)) return checks;
   const dated = [
-    ...reviews.flatMap(fromReview),
-    ...onLines.flatMap(fromLineComment),
-    ...comments.flatMap(({ id, by, text, isByTflo, created_at: at }): Dated[] =>
-      isByTflo || !text ? [] : [[at, { id: `comment-${id}`, kind: 'comment', by, text }]],
-    ),
+    ...reviews.map(withTidyText).flatMap(fromReview),
+    ...onLines.map(withTidyText).flatMap(fromLineComment),
+    ...comments.map(withTidyText).flatMap(fromComment),
   ];
   return [...dated.sort(([a], [b]) => compareText(a, b)).map(([, each]) => each), ...checks];
 }
 
-async function keepTrusted<T extends Post>(
-  repository: Repository,
-  all: Result<T[]>,
-): Promise<Result<Trusted<T>[]>> {
-  if (failed(all)) return all;
-  const trusted: Trusted<T>[] = [];
-  for (const each of all) {
-    const marked = await readMarker(repository, each);
-    if (failed(marked)) return marked;
-    const isByTflo = marked.marker !== undefined;
-    const isTrusted = isByTflo || (await repository.people.isCollaborator(each.user));
-    if (failed(isTrusted)) return isTrusted;
-    const isPassed = marked.marker?.startsWith(passedMarker) === true;
-    if (isTrusted && each.user)
-      trusted.push({
-        ...each,
-        by: each.user.login,
-        text: tidy(marked.text, maxTextLength),
-        isByTflo,
-        isPassed,
-      });
-  }
-  return trusted;
+function fromComment({ id, by, text, marker, created_at: at }: Trusted<IssueComment>): Dated[] {
+  return marker || !text ? [] : [[at, { id: `comment-${id}`, kind: 'comment', by, text }]];
 }
 
 /** A request for changes is included even without text, so that it can be recorded as handled. */
 function fromReview(review: Trusted<Review>): Dated[] {
   const { state, by, text, submitted_at: at } = review;
-  if (state !== 'CHANGES_REQUESTED' && (state !== 'COMMENTED' || !text || review.isPassed)) return [];
+  if (state !== 'CHANGES_REQUESTED' && (state !== 'COMMENTED' || !text || isPassedReview(review))) return [];
   const texts = text || 'Changes were requested, with no summary.';
   return [[at ?? '', { id: idOfReview(review), kind: 'review', by, text: texts }]];
 }
@@ -83,11 +60,11 @@ const threadOf = (comment: LineComment) => String(comment.in_reply_to_id ?? comm
 
 /** tflo's comment is feedback if it starts a thread, as part of a review. Its replies are not. */
 function fromLineComment(comment: Trusted<LineComment>, index: number, all: Trusted<LineComment>[]): Dated[] {
-  const { id, by, text, isByTflo, path: file } = comment;
-  if (!text || comment.isPassed || (isByTflo && comment.in_reply_to_id)) return [];
+  const { id, by, text, marker, path: file } = comment;
+  if (!text || isPassedReview(comment) || (marker && comment.in_reply_to_id)) return [];
   const thread = threadOf(comment);
   const before = all.slice(0, index).filter((other) => threadOf(other) === thread);
-  const texts = before.map((other) => `${other.isByTflo ? 'tflo' : other.by} wrote: ${other.text}`);
+  const texts = before.map((other) => `${other.marker ? 'tflo' : other.by} wrote: ${other.text}`);
   const hunk = (comment.diff_hunk ?? '').split('\n').slice(-maxHunkLines).join('\n');
   const context = blocks(tidy(hunk, maxHunkLength), tidy(blocks(...texts), maxThreadLength));
   // After a push changes the line, the comment keeps only its original line number.

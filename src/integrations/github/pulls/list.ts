@@ -111,8 +111,7 @@ export function editPullRequest(
     const wanted = change(pull);
     if (wanted.title === pull.title && wanted.body === pull.body) return [];
     const fields = { title: oneLine(wanted.title, textRules.maxTitleLength), body: fitBody(wanted.body) };
-    // `isEcho` skips the secret scan. tflo's text was scanned when it was composed, and the rest is already
-    // public.
+    // `isEcho` skips the secret scan. tflo's text was scanned when it was composed, and the rest is public.
     const request = { isEcho: true };
     return [
       async ({ rest }) => {
@@ -132,33 +131,17 @@ export async function readComputedPull(repository: Repository, number: number): 
   return readFullPull(repository, number);
 }
 
-/** `unstable` means that some check which the branch does not require has not passed. */
 export function toMergeState({ mergeable_state: state }: FullPull, seesAllChecks = true): MergeState {
-  switch (state) {
-    case 'clean':
-    case 'has_hooks':
-      return { kind: 'allowed' };
-    case 'unstable':
-      return seesAllChecks
-        ? { kind: 'allowed' }
-        : {
-            kind: 'blocked',
-            why: 'GitHub reports a check that has not passed, which the token may not read.',
-          };
-    case 'behind':
-    case 'unknown':
-      return { kind: state };
-    case 'dirty':
-      return { kind: 'conflicting' };
-    case 'blocked':
-      return {
-        kind: 'blocked',
-        why: "GitHub reports it as blocked by the base branch's rules, such as required approvals or checks.",
-      };
-    default:
-      return {
-        kind: 'blocked',
-        why: `GitHub reports its merge state as "${oneLine(state ?? '', 40)}", which tflo does not take as permission to merge.`,
-      };
-  }
+  const blocked = (why: string): MergeState => ({ kind: 'blocked', why: `GitHub reports ${why}.` });
+  // `unstable` means that some check which the branch does not require has not passed.
+  if (state === 'unstable' && !seesAllChecks)
+    return blocked('a check that has not passed, which the token may not read');
+  if (state === 'clean' || state === 'has_hooks' || state === 'unstable') return { kind: 'allowed' };
+  if (state === 'behind' || state === 'unknown') return { kind: state };
+  if (state === 'dirty') return { kind: 'conflicting' };
+  return blocked(
+    state === 'blocked'
+      ? "it as blocked by the base branch's rules, such as required approvals or checks"
+      : `its merge state as "${oneLine(state ?? '', 40)}", which tflo does not take as permission to merge`,
+  );
 }

@@ -18,12 +18,12 @@ export async function openPullRequest(
 ): Promise<Result<{ pullRequest: PullRequest; warnings: string[] }>> {
   const pull = (await findPull(repository, spec.branch)) ?? (await create(repository, spec));
   if (failed(pull)) return pull;
-  const pullRequest = { url: pull.html_url, number: pull.number, draft: pull.draft };
+  const pullRequest = toPullRequest(pull);
   if (pull.state !== 'open') {
     const fate = pull.merged_at ? 'merged' : 'closed';
     return { pullRequest, warnings: [`Pull request #${pull.number} has already been ${fate}.`] };
   }
-  const warnings = await applyExtras(repository, pull, spec);
+  const warnings = await addLabelsAndReviewers(repository, pull, spec);
   if (spec.draft && !pull.draft && pull.title.startsWith(draftPrefix)) {
     warnings.unshift(
       `${repository.name} cannot have draft pull requests, so this is an ordinary one whose title says it is a draft.`,
@@ -32,18 +32,13 @@ export async function openPullRequest(
   return { pullRequest, warnings };
 }
 
+export const toPullRequest = ({ html_url: url, number, draft }: BranchPull) => ({ url, number, draft });
+
 async function create(repository: Repository, spec: PullRequestSpec): Promise<Result<BranchPull>> {
-  const send = (title: string, draft: boolean) =>
-    createPull(repository, {
-      head: spec.branch,
-      base: spec.base,
-      title: oneLine(title, maxTitleLength),
-      body: fitBody(spec.body),
-      draft,
-    });
-  const pull = await send(spec.title, spec.draft);
+  const pull = await createPull(repository, spec);
   // GitHub cannot be asked beforehand whether a repository supports drafts.
-  return hasTag(pull, 'no-drafts') ? send(draftPrefix + spec.title, false) : pull;
+  if (!hasTag(pull, 'no-drafts')) return pull;
+  return createPull(repository, { ...spec, title: draftPrefix + spec.title, draft: false });
 }
 
 /** Cuts at the end, because a cut in the middle could remove a code fence and let quoted text mention people. */
@@ -51,15 +46,8 @@ export function fitBody(body: string): string {
   return body.length <= maxBodyLength ? body : clip(body, maxBodyLength - cutNote.length) + cutNote;
 }
 
-/**
- * Returns a warning for each request that fails. Reviewers are added one by one, as a bad name fails a whole
- * request.
- */
-async function applyExtras(
-  repository: Repository,
-  pull: BranchPull,
-  spec: PullRequestSpec,
-): Promise<string[]> {
+/** Returns a warning for each failure. Reviewers are added one by one, as a bad name fails a whole request. */
+async function addLabelsAndReviewers(repository: Repository, pull: BranchPull, spec: PullRequestSpec) {
   const extras = [
     () => addLabels(repository, pull, spec.labels),
     ...spec.reviewers.map((reviewer) => () => requestReview(repository, pull, reviewer)),
@@ -76,8 +64,6 @@ async function applyExtras(
   return warnings;
 }
 
-const login = z.object({ login: z.string() });
-
 const pullShape = z.object({
   number: z.number(),
   html_url: z.string(),
@@ -87,7 +73,7 @@ const pullShape = z.object({
   merged_at: z.string().nullish(),
   head: z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullish() }),
   labels: z.array(z.object({ name: z.string() })).catch([]),
-  requested_reviewers: z.array(login).catch([]),
+  requested_reviewers: z.array(z.object({ login: z.string() })).catch([]),
   requested_teams: z.array(z.object({ slug: z.string() })).catch([]),
 });
 
@@ -107,18 +93,12 @@ export async function findPull(
   const pull = pulls.find(({ state }) => state === 'open') ?? pulls[0];
   if (!pull || pull.state === 'open') return pull;
 
-  // Branch names are reused. A closed pull request is about earlier work if the branch has commits that it
-  // lacks.
+  // Branch names are reused. A closed pull request that lacks some of the branch's commits is earlier work.
   const { client, at } = repository;
-  const comparison = await client.requestIfAny(
-    `compare ${branch} with pull request #${pull.number}`,
-    z.object({ ahead_by: z.number() }),
-    ({ rest }) =>
-      rest.repos.compareCommitsWithBasehead({
-        ...at,
-        basehead: `${pull.head.sha}...${headOf(repository, branch)}`,
-        per_page: 1,
-      }),
+  const goal = `compare ${branch} with pull request #${pull.number}`;
+  const basehead = `${pull.head.sha}...${headOf(repository, branch)}`;
+  const comparison = await client.requestIfAny(goal, z.object({ ahead_by: z.number() }), ({ rest }) =>
+    rest.repos.compareCommitsWithBasehead({ ...at, basehead, per_page: 1 }),
   );
   if (failed(comparison)) return comparison;
   return comparison && comparison.ahead_by > 0 ? undefined : pull;
@@ -145,16 +125,13 @@ function headOf({ fork }: Repository, branch: string): string {
   return fork ? `${fork.at.owner}:${branch}` : branch;
 }
 
-async function createPull(
-  repository: Repository,
-  fields: { head: string; base: string; title: string; body: string; draft: boolean },
-): Promise<Result<BranchPull>> {
+async function createPull(repository: Repository, spec: PullRequestSpec): Promise<Result<BranchPull>> {
   const { client, at, name } = repository;
-  const goal = `open a pull request from ${fields.head} into ${fields.base} on ${name}`;
-  const send = () =>
-    client.request(goal, pullShape, ({ rest }) =>
-      rest.pulls.create({ ...at, ...fields, head: headOf(repository, fields.head) }),
-    );
+  const { branch, base, draft } = spec;
+  const goal = `open a pull request from ${branch} into ${base} on ${name}`;
+  const text = { title: oneLine(spec.title, maxTitleLength), body: fitBody(spec.body) };
+  const fields = { ...at, head: headOf(repository, branch), base, ...text, draft };
+  const send = () => client.request(goal, pullShape, ({ rest }) => rest.pulls.create(fields));
   let created = await send();
   for (let retry = 0; retry < maxLagRetries && hasTag(created, 'unseen-push'); retry++) {
     await client.backOff(Math.min(retry, 1));
@@ -162,18 +139,14 @@ async function createPull(
   }
   if (!failed(created) || (created.kind !== 'network' && created.kind !== 'refused')) return created;
   // Only the reply may have been lost, or another process may have got there first.
-  const found = await findPull(repository, fields.head);
+  const found = await findPull(repository, branch);
   if (!hasTag(created, 'pull-exists')) return failed(found) ? created : (found ?? created);
   // The list of pull requests can lag behind a creation.
   return found ?? failure('network', created.cause, 'GitHub does not list it yet. Try again in a minute.');
 }
 
 /** `reviewer` is a login, or `org/team`. */
-async function requestReview(
-  { client, at }: Repository,
-  pull: BranchPull,
-  reviewer: string,
-): Promise<Result> {
+async function requestReview({ client, at }: Repository, pull: BranchPull, reviewer: string) {
   const [name = '', team] = reviewer.replace(/^@/, '').split('/');
   const asked = team ? pull.requested_teams.map((t) => t.slug) : pull.requested_reviewers.map((r) => r.login);
   if (asked.some((other) => isSameLabel(other, team ?? name))) return undefined;
@@ -183,11 +156,7 @@ async function requestReview(
   );
 }
 
-async function addLabels(
-  { client, at }: Repository,
-  pull: BranchPull,
-  wanted: readonly string[],
-): Promise<Result> {
+async function addLabels({ client, at }: Repository, pull: BranchPull, wanted: readonly string[]) {
   const labels = wanted.filter((label) => !pull.labels.some(({ name }) => isSameLabel(name, label)));
   if (labels.length === 0) return undefined;
   return sendWithRetries(client, `add the labels ${labels.join(', ')}`, ({ rest }) =>

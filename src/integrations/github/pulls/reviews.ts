@@ -5,8 +5,7 @@ import type { ReviewSpec, SubmittedReview } from '../../../model/ports/pulls.ts'
 import { blocks, code } from '../../../support/markdown.ts';
 import { compareText } from '../../../support/text.ts';
 import { arrayOf } from '../api/client.ts';
-import { findMarked } from '../api/comments.ts';
-import { withMarker } from '../api/marked-text.ts';
+import { findMarked, withMarker } from '../api/comments.ts';
 import { userShape } from '../api/people.ts';
 import { listUnder, type Repository } from '../api/repository.ts';
 import { applyPlan } from '../api/writes.ts';
@@ -42,19 +41,15 @@ export const idOfReview = ({ id }: Review) => `review-${id}`;
 /** Returns the reviews in the order of submission, including a pending one by the token's owner. */
 export async function readReviews(repository: Repository, number: number): Promise<Result<Review[]>> {
   const found = await listUnder(repository, 'pulls', number, 'reviews', reviews);
-  return failed(found)
-    ? found
-    : found.sort((a, b) => compareText(a.submitted_at ?? '', b.submitted_at ?? ''));
+  if (failed(found)) return found;
+  return found.sort((a, b) => compareText(a.submitted_at ?? '', b.submitted_at ?? ''));
 }
 
 /** Returns all line comments, including outsiders', oldest first. */
 export function readLineComments(repository: Repository, number: number): Promise<Result<LineComment[]>> {
   const goal = `read the comments on the lines of #${number}`;
-  return listUnder(repository, 'pulls', number, 'comments', lineComments, {
-    goal,
-    sort: 'created',
-    direction: 'asc',
-  });
+  const options = { goal, sort: 'created', direction: 'asc' };
+  return listUnder(repository, 'pulls', number, 'comments', lineComments, options);
 }
 
 /** Returns each reviewer's latest approval or request for changes. */
@@ -92,10 +87,7 @@ const pageSize = 100;
 /** GitHub lists no more than 3,000 files. */
 const maxPages = 30;
 
-/**
- * GitHub refuses a whole review if one comment is outside the diff, and does not say which. So this retries with
- * fewer.
- */
+/** GitHub refuses a whole review if any comment is outside the diff, so this retries with fewer comments. */
 export async function postReview(
   repository: Repository,
   number: number,
@@ -111,12 +103,7 @@ export async function postReview(
   return second?.kind === 'refused' && shown.length > 0 ? sendReview(repository, number, review, []) : second;
 }
 
-function sendReview(
-  repository: Repository,
-  number: number,
-  review: ReviewSpec,
-  onLines: NewLineComment[],
-): Promise<Result> {
+function sendReview(repository: Repository, number: number, review: ReviewSpec, onLines: NewLineComment[]) {
   const moved = review.comments
     .filter((comment) => !onLines.includes(comment))
     .map(({ file, line, text }) => `${code(`${file}:${line}`)}: ${text}`);
@@ -134,18 +121,13 @@ function sendReview(
     })),
   };
   return applyPlan(repository, number, `review #${number}`, async () => {
-    const reviews = await readReviews(repository, number);
-    const posted = failed(reviews) ? reviews : await findMarked(repository, reviews, review.marker);
+    const posted = await findMarked(repository, await readReviews(repository, number), review.marker);
     if (failed(posted)) return posted;
     return posted ? [] : [({ rest }) => rest.pulls.createReview(fields)];
   });
 }
 
-async function keepWithinDiff(
-  { client, at }: Repository,
-  number: number,
-  comments: NewLineComment[],
-): Promise<Result<NewLineComment[]>> {
+async function keepWithinDiff({ client, at }: Repository, number: number, comments: NewLineComment[]) {
   const shown = new Set<NewLineComment>();
   for (let page = 1; page <= maxPages; page++) {
     const files = await client.request(`read the diff of #${number}`, filesShape, ({ rest }) =>
