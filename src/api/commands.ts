@@ -44,15 +44,18 @@ const command = <Schema extends z.ZodObject, Output, Target = Project>(
   row: Command<Schema, Output, Target>,
 ) => row;
 
-const flag = <Field extends z.ZodType>(
+function flag<Field extends z.ZodType>(
   field: Field,
   flag: string,
   description: string,
   conflicts?: string[],
-) => field.meta({ flag, description, conflicts } satisfies FlagMeta);
+) {
+  return field.meta({ flag, description, conflicts } satisfies FlagMeta);
+}
 
 const text = z.string().optional();
 const toggle = z.boolean().optional();
+const onByDefault = z.boolean().default(true);
 const ticketType = z.enum(ticketTypes, {
   error: ({ input }) => `${JSON.stringify(input)} is not a type. Choose from ${ticketTypes.join(', ')}.`,
 });
@@ -65,6 +68,7 @@ const except = flag(
   '--except <rule[:file]=reason>',
   'let what one rule finds pass, on your word; may be repeated',
 );
+const ticketIds = z.array(z.coerce.string()).optional();
 const noInput = z.object({});
 const takesTicket = { args: '[id]', input: z.object({ id: text }) };
 
@@ -104,11 +108,7 @@ export const commands = {
       accept: flag(toggle, '--accept', 'keep them, and let tickets go on', ['restore']),
       restore: flag(toggle, '--restore', 'put them back as they were'),
     }),
-    run: async (project, { accept, restore }) =>
-      (await import('./use-cases/trust.ts')).reviewGitChanges(
-        project,
-        restore ? 'restore' : accept ? 'accept' : undefined,
-      ),
+    run: async (project, input) => (await import('./use-cases/trust.ts')).reviewGitChanges(project, input),
   }),
   demo: command({
     description: 'make a sample repository and take a ticket through it',
@@ -153,11 +153,7 @@ export const commands = {
       parallel: flag(z.coerce.number().optional(), '--parallel <count>', 'how many tickets run at once'),
       keepGoing: flag(toggle, '--keep-going', 'leave a ticket that needs you, and take the next'),
       until: flag(text, '--until <HH:MM>', 'claim nothing after this time'),
-      pick: flag(
-        z.array(z.coerce.string()).optional(),
-        '--pick <id...>',
-        'take only these tickets, in this order',
-      ),
+      pick: flag(ticketIds, '--pick <id...>', 'take only these tickets, in this order'),
     }),
     run: async (project, input) => (await import('../loop/loop.ts')).loop(project, input),
   }),
@@ -201,11 +197,7 @@ export const commands = {
       ref: text,
       base: flag(text, '--base <ref>', 'what it is compared with; default: the freshly fetched base'),
       type: type.describe('a bug or a feature needs a test that fails on the base'),
-      review: flag(
-        z.boolean().default(true),
-        '--no-review',
-        'leave out the reviewer, so that no agent is needed',
-      ),
+      review: flag(onByDefault, '--no-review', 'leave out the reviewer, so that no agent is needed'),
       except,
     }),
     run: async (project, input) => (await import('./use-cases/prove.ts')).prove(project, input),
@@ -303,7 +295,7 @@ export const commands = {
     example: 'sync --dry-run',
     input: z.object({
       dryRun: flag(toggle, '--dry-run', 'print the decisions with their reasons, and change nothing'),
-      plan: flag(toggle, '--plan', 'record the dispatches, for other machines to run', ['dryRun']),
+      plan: flag(toggle, '--plan', 'record the jobs, for other machines to run', ['dryRun']),
       run: flag(text, '--run <key>', 'run one job that --plan recorded', ['dryRun', 'plan']),
     }),
     run: async (project, input) => (await import('../conductor/sync.ts')).sync(project, input),

@@ -11,26 +11,15 @@ import { hasAnotherUse, layoutOf } from '../store/layout.ts';
 import { restoreCheckoutFiles } from '../store/local/checkout-files.ts';
 import { dataFolderOf, followUserLinks, isLinkIntoDataFolder } from '../store/local/data-folder.ts';
 import { openMemory } from '../store/local/open.ts';
-import {
-  diskFailure,
-  exists,
-  ifExists,
-  isInside,
-  megabyte,
-  readBytes,
-  RefusedFile,
-} from '../support/files.ts';
+import { diskFailure, exists, ifExists, isInside, readBytes, RefusedFile } from '../support/files.ts';
 import { registerSecretsOf } from '../support/secrets.ts';
 import { decodeText } from '../support/text-file.ts';
 import { projectOfWorktree } from '../support/worktree-pointer.ts';
 import { createAdapters } from './wiring/adapters.ts';
 
-const maxSettingsBytes = megabyte;
+const maxSettingsBytes = 2 ** 20;
 
-/**
- * Searches upward from `start`, within the repository, for tflo.json and then for tickets/. With `exact`,
- * `start` itself is used.
- */
+/** Searches upward from `start`, within the repository, for tflo.json and then tickets/, unless `exact`. */
 export function openProject(start: string, host: Host, { exact = false } = {}): Promise<Result<Project>> {
   registerSecretsOf(host.env, tokenVariables);
   return open(start, host, exact).catch(diskFailure);
@@ -47,10 +36,8 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const file = path.join(folder, settingsFile);
   const bytes = await readBytes(file, maxSettingsBytes).catch(asSettingsFailure);
   if (failed(bytes)) return bytes;
-  const settings = parseSettings(
-    bytes ? decodeText(bytes).text : '',
-    folder === startedIn ? settingsFile : file,
-  );
+  const shownName = folder === startedIn ? settingsFile : file;
+  const settings = parseSettings(bytes ? decodeText(bytes).text : '', shownName);
   if (failed(settings)) return settings;
   const root = (await nearestWith('.git', folder)) ?? folder;
   const dir = await resolveMemoryDir(root, folder, settings.memory.dir);
@@ -75,10 +62,7 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   return failed(migrated) ? migrated : { ...project, layout: migrated };
 }
 
-/**
- * Migrates the main worktree's old `memory.dir`, and returns whether it had one. Otherwise a linked worktree
- * could claim its tickets again.
- */
+/** Migrates the main worktree's old `memory.dir`, so that a linked worktree cannot claim its tickets again. */
 async function migrateMainWorktree(dataFolder: DataFolder, dir: string, host: Host): Promise<boolean> {
   if (dataFolder.gitDir === dataFolder.commonDir || path.basename(dataFolder.commonDir) !== '.git')
     return false;
@@ -88,10 +72,7 @@ async function migrateMainWorktree(dataFolder: DataFolder, dir: string, host: Ho
   return !failed(await open(inMain(dataFolder.folder), host, true));
 }
 
-/**
- * Restores the files that `git clean` deleted. tflo.json may be one of them, so the project's folder is not
- * known yet, and each parent is tried.
- */
+/** Restores what `git clean` deleted. That may include tflo.json, so each parent folder is tried. */
 async function restoreCleanedFiles(start: string, host: Host): Promise<void> {
   const root = (await nearestWith('.git', start)) ?? start;
   for (let folder = start; ; folder = path.dirname(folder)) {

@@ -3,7 +3,7 @@
 import type { Host } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 
-export type { Prerequisite as Lack } from './prerequisites.ts';
+export type { Prerequisite } from './prerequisites.ts';
 
 /** Finds the first missing prerequisite, such as git or the agent. */
 export async function findMissingPrerequisite(project: Project) {
@@ -21,9 +21,9 @@ export async function readPulls(project: Project) {
 
 /** Reads what the conductor last saved. Returns undefined if that has not changed since `knownStamp`. */
 export async function readSavedConductor(project: Project, knownStamp: string) {
-  const { conductorStamp, readConductorView: savedConductor } = await import('../conductor/last-pass.ts');
+  const { conductorStamp, readConductorView } = await import('../conductor/last-pass.ts');
   const stamp = await conductorStamp(project);
-  return stamp === knownStamp ? undefined : { stamp, saved: await savedConductor(project) };
+  return stamp === knownStamp ? undefined : { stamp, saved: await readConductorView(project) };
 }
 
 /** Loads what the editor needs to check the user's input while they type it. */

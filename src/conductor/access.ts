@@ -6,20 +6,18 @@ import type { FolderWork, NamedClaim, JournalReader } from '../model/ports/store
 import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { prepareMemoryDir } from '../store/layout.ts';
-import { diskFailure } from '../support/files.ts';
+import { catchDiskErrors, diskFailure } from '../support/files.ts';
 import { lockOwner, tryLock, withLock } from '../support/lock.ts';
 
-export type { NamedClaim as Held, JournalReader };
-
 /** Runs `work` while no other process holds `name`. It fails as `busy` if one does. */
-export function exclusively<T>(
+export async function exclusively<T>(
   project: Project,
   services: Services,
   name: string,
   work: (held: NamedClaim) => Promise<Result<T>>,
 ): Promise<Result<T>> {
   const { layout } = project;
-  async function run(): Promise<Result<T>> {
+  try {
     const store = await storeFor(project);
     await prepareMemoryDir(layout);
     const lock = await tryLock(layout.lock(name));
@@ -29,53 +27,40 @@ export function exclusively<T>(
         `Process ${lock.ownerPid} is already working on ${name}.`,
         'Let it finish, then try again.',
       );
-    return store.withClaim(services, name, work).finally(() => lock.release());
+    return await store.withClaim(services, name, work).finally(() => lock.release());
+  } catch (error) {
+    return diskFailure(error);
   }
-  return run().catch(diskFailure);
 }
 
 /** Runs `work` as the only writer of `layout.conductor`. */
-export function withConductorFolder<T>(
+export async function withConductorFolder<T>(
   project: Project,
   services: Services,
   { waitMs }: { waitMs: number },
   work: FolderWork<T>,
 ): Promise<Result<T>> {
   const { layout } = project;
-  async function run(): Promise<Result<T>> {
+  try {
     const store = await storeFor(project);
     await mkdir(layout.conductor, { recursive: true });
     await prepareMemoryDir(layout);
     const untilMs = performance.now() + waitMs;
-    return withLock(layout.lock('conductor'), () => store.withConductorFolder(services, untilMs, work), {
-      timeoutMs: waitMs,
-    });
+    const run = () => store.withConductorFolder(services, untilMs, work);
+    return await withLock(layout.lock('conductor'), run, { timeoutMs: waitMs });
+  } catch (error) {
+    return diskFailure(error);
   }
-  return run().catch(diskFailure);
 }
 
-/** Reads the newest copy of one file in the conductor's folder. It takes no claim and changes no file. */
-export async function readConductorFile(
-  project: Project,
-  services: Services,
-  name: string,
-): Promise<Result<string | undefined>> {
-  return (await storeFor(project)).readConductorFile(services, name).catch(diskFailure);
-}
-
-/**
- * Returns a function that reads a ticket's newest journal, and whether any process or machine holds the
- * ticket.
- */
+/** Returns a function that reads a ticket's newest journal, and whether any process or machine owns it. */
 export async function journalReader(project: Project, services: Services): Promise<Result<JournalReader>> {
   const reader = await (await storeFor(project)).journalReader(services).catch(diskFailure);
   if (failed(reader)) return reader;
-  const readNewest = reader;
-  async function read(id: string): ReturnType<JournalReader> {
+  return catchDiskErrors(async (id: string) => {
     // The lock is checked first. An owner that exits in between has written its last entry by then.
     const isOwned = (await lockOwner(project.layout.ticketLock(id))) !== undefined;
-    const found = await readNewest(id);
+    const found = await reader(id);
     return failed(found) ? found : { entries: found.entries, isOwned: isOwned || found.isOwned };
-  }
-  return (id) => read(id).catch(diskFailure);
+  });
 }

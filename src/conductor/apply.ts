@@ -44,9 +44,8 @@ async function applyEffects(
 ): Promise<Result> {
   for (const effect of effects) {
     const before = ledgerBefore(store.ledger, effect);
-    const unsaved = await (before === store.ledger
-      ? store.confirm()
-      : store.write(before, { isUrgent: true }));
+    const isChanged = before !== store.ledger;
+    const unsaved = await (isChanged ? store.write(before, { isUrgent: true }) : store.confirm());
     if (unsaved) return unsaved;
     faultPoint(`before-act:${effect.kind}`);
     const problem = await applyExternally(context, effect);
@@ -64,7 +63,7 @@ async function applyEffects(
 async function applyExternally(context: ConductorContext, effect: PassEffect): Promise<Result> {
   switch (effect.kind) {
     case 'label':
-      return setLabel(context, effect.on, effect.name, effect.isOn);
+      return setLabel(context, effect);
     case 'comment':
       return commentOn(context.services, effect.on, effect.marker, effect.text);
     case 'post':
@@ -89,9 +88,7 @@ async function applyExternally(context: ConductorContext, effect: PassEffect): P
 
 async function setLabel(
   { services }: ConductorContext,
-  { kind, key }: SubjectRef,
-  name: string,
-  isOn: boolean,
+  { on: { kind, key }, name, isOn }: Extract<PassEffect, { kind: 'label' }>,
 ): Promise<Result> {
   if (kind === 'pull') {
     const pulls = await requirePulls(services);
@@ -102,11 +99,7 @@ async function setLabel(
 }
 
 /** Records in a ticket's journal that its pull request was merged or closed. */
-async function recordFate(
-  { project, services }: ConductorContext,
-  id: string,
-  fate: PullRequestEnding,
-): Promise<Result> {
+async function recordFate(context: ConductorContext, id: string, fate: PullRequestEnding): Promise<Result> {
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state && isActive(state)) return state.outcome ? owner.record({ type: 'resume' }) : undefined;
@@ -114,7 +107,7 @@ async function recordFate(
     void (await owner.record({ type: 'settled', fate }));
     return undefined;
   }
-  const run = await runSession(project, services, id, { begin });
+  const run = await runSession(context.project, context.services, id, { begin });
   return failed(run) ? run : run.kind === 'ticket' ? run.ticket.problem : undefined;
 }
 
@@ -154,11 +147,7 @@ async function deleteBranch(
 }
 
 /** Posts a summary of the pass to the operations channel. */
-export function postDigest(
-  { services }: ConductorContext,
-  at: string,
-  results: readonly AppliedDecision[],
-): Promise<Result> | undefined {
+export function postDigest({ services }: ConductorContext, at: string, results: readonly AppliedDecision[]) {
   const lines = results
     .filter(({ problem }) => !problem)
     .map(({ on, action, reason }) => `- ${on ? `${nameOf(on)}: ` : ''}${action}. ${oneLine(reason)}`);

@@ -7,7 +7,7 @@ import { readSyncedJournals } from '../runtime/before-command.ts';
 import { runJobs, type Running, type RunningJob } from '../runtime/job-runner.ts';
 import { whileAwake } from '../runtime/keep-awake.ts';
 import { prepareMemoryDir } from '../store/layout.ts';
-import { diskFailure } from '../support/files.ts';
+import { catchDiskErrors } from '../support/files.ts';
 import { tryLock } from '../support/lock.ts';
 import { minutesToMs } from '../support/time.ts';
 import { keyOf } from './decide/ledger.ts';
@@ -16,19 +16,14 @@ import type { ConductorContext } from './ledger-store.ts';
 import { runPass } from './run-pass.ts';
 import { openConductor } from './sync.ts';
 
+type PassListener = (view: PassView) => void;
+
 const tickMs = 200;
 /** A pass that changed something is followed by another at once, up to this many times. */
 const maxPassesInARow = 10;
 
 /** Runs until the host's signal is aborted or the budget is spent. */
-export function conduct(project: Project, onPass: (view: PassView) => void): Promise<Result<ConductView>> {
-  return conductOrThrow(project, onPass).catch(diskFailure);
-}
-
-async function conductOrThrow(
-  project: Project,
-  onPass: (view: PassView) => void,
-): Promise<Result<ConductView>> {
+export const conduct = catchDiskErrors(async (project: Project, onPass: PassListener) => {
   const context = await openConductor(project);
   if (failed(context)) return context;
   const journals = await readSyncedJournals(project, context.services);
@@ -42,12 +37,9 @@ async function conductOrThrow(
   return whileAwake(project, context.services, awake, () => repeatPasses(context, onPass)).finally(() =>
     lock.release(),
   );
-}
+});
 
-function repeatPasses(
-  context: ConductorContext,
-  onPass: (view: PassView) => void,
-): Promise<Result<ConductView>> {
+function repeatPasses(context: ConductorContext, onPass: PassListener): Promise<Result<ConductView>> {
   const { host, settings } = context.project;
   // This is wall-clock time, so that a pass is due at once when a laptop wakes.
   let nextPassAtMs = 0;
@@ -66,13 +58,10 @@ function repeatPasses(
     const result = await runPass(context, { running: () => [...running.keys()] });
     passes++;
     if (failed(result)) {
+      const advice = result.kind === 'settings' ? result.fix : 'The next pass tries again.';
       // Only the first pass can end the command, because the user is still there to fix the cause.
       if (passes === 1 && isPersistent(result)) fatal = result;
-      else
-        notify(
-          host,
-          `${result.cause} ${result.kind === 'settings' ? result.fix : 'The next pass tries again.'}`,
-        );
+      else notify(host, `${result.cause} ${advice}`);
       return [];
     }
     const { view, starts } = result;

@@ -12,13 +12,14 @@ import { parseJsonObject } from '../support/json.ts';
 import { lockOwner } from '../support/lock.ts';
 import { redact } from '../support/secrets.ts';
 
+/** The saved view is only a cache, so a file of another version is ignored. */
+const version = 1;
+
 export async function readConductorView(project: Project): Promise<ConductorView> {
   const { layout } = project;
-  const [pass, feeds, pid] = await Promise.all([
-    loadView(layout),
-    readChannels(project),
-    lockOwner(layout.lock('conduct')),
-  ]);
+  const saved = parseJsonObject(await readIfExists(layout.lastPass).catch(() => undefined));
+  const pass = saved?.v === version ? (saved.view as PassView) : undefined;
+  const [feeds, pid] = await Promise.all([readChannels(project), lockOwner(layout.lock('conduct'))]);
   return { pass, channels: feeds, isConducting: pid !== undefined };
 }
 
@@ -30,14 +31,6 @@ export async function conductorStamp({ layout }: Project): Promise<string> {
   return JSON.stringify([files, marks, await lockOwner(layout.lock('conduct'))]);
 }
 
-/** The saved view is only a cache, so a file of another version is ignored. */
-const version = 1;
-
 export function saveView(layout: Layout, view: PassView): Promise<void> {
   return writeAtomically(layout.lastPass, redact(JSON.stringify({ v: version, view })), { durable: false });
-}
-
-async function loadView(layout: Layout): Promise<PassView | undefined> {
-  const saved = parseJsonObject(await readIfExists(layout.lastPass).catch(() => undefined));
-  return saved?.v === version ? (saved.view as PassView) : undefined;
 }

@@ -1,12 +1,12 @@
 // Reads and writes the conductor's ledger. Only one process on one machine may change it at a time.
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
-import type { Project } from '../model/project.ts';
+import { storeFor, type Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { diskFailure, readIfExists, writeAtomically } from '../support/files.ts';
 import { tryParseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
-import { readConductorFile, withConductorFolder } from './access.ts';
+import { withConductorFolder } from './access.ts';
 import { emptyLedger, ledgerSchema, ledgerVersion, type Ledger } from './decide/ledger.ts';
 
 /** What the conductor's functions need in order to reach the project and the outside world. */
@@ -41,8 +41,9 @@ function parseLedger(text: string | undefined, file: string): Result<Ledger> {
       );
 }
 
+/** Reads the newest copy of the ledger. It takes no lock and changes no file. */
 export async function readLedger({ project, services }: ConductorContext): Promise<Result<Ledger>> {
-  const text = await readConductorFile(project, services, ledgerFile);
+  const text = await (await storeFor(project)).readConductorFile(services, ledgerFile).catch(diskFailure);
   return failed(text) ? text : parseLedger(text, path.join(project.layout.conductor, ledgerFile));
 }
 

@@ -3,27 +3,25 @@ import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
 import { requirePulls } from '../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
+import type { Pulls } from '../model/ports/pulls.ts';
+import type { JournalReader } from '../model/ports/store.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
 import { findPublishedPull } from '../model/published.ts';
 import { ticketIdPattern } from '../model/ticket.ts';
 import type { RunView } from '../model/views.ts';
 import { readCheckedJournals } from '../runtime/before-command.ts';
-import { diskFailure } from '../support/files.ts';
+import { catchDiskErrors } from '../support/files.ts';
 import { newRandomId } from '../support/process-tags.ts';
 import { oneLine } from '../support/text.ts';
 import { asTicketId } from '../triage/pick.ts';
-import { journalReader, type JournalReader } from './access.ts';
+import { journalReader } from './access.ts';
 import { keyOf } from './decide/ledger.ts';
-import { readLedger, type ConductorContext } from './ledger-store.ts';
+import { readLedger } from './ledger-store.ts';
 import { findPublished } from './read/pulls.ts';
 import { runRound } from './rounds/run.ts';
 
 /** Without an id, it reworks the only ticket that has an open pull request. */
-export function rework(project: Project, id?: string): Promise<Result<RunView>> {
-  return reworkOrThrow(project, id).catch(diskFailure);
-}
-
-async function reworkOrThrow(project: Project, given: string | undefined): Promise<Result<RunView>> {
+export const rework = catchDiskErrors(async (project: Project, given?: string): Promise<Result<RunView>> => {
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
   const context = { project, services };
@@ -37,7 +35,7 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
   if (failed(pulls)) return pulls;
   if (failed(read)) return read;
   if (failed(ledger)) return ledger;
-  const id = given === undefined ? await findOnlyOpenTicket(context, read) : asTicketId(given);
+  const id = given === undefined ? await findOnlyOpenTicket(pulls, read) : asTicketId(given);
   if (failed(id)) return id;
   if (id === undefined)
     return { kind: 'nothing', message: 'No ticket has an open pull request.', skipped: [] };
@@ -58,26 +56,22 @@ async function reworkOrThrow(project: Project, given: string | undefined): Promi
     if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
   };
   await checkDescription();
-  const end = await runRound(project, services, id, { kind: 'rework', marker: newRandomId(), trial });
+  const end = await runRound(context, id, { kind: 'rework', marker: newRandomId(), trial });
   // Someone may have pushed while the round ran.
   if (!failed(end) && !('why' in end)) await checkDescription();
   if (failed(end) || !('why' in end)) return end;
   return end.hold
     ? failure('refused', `Ticket ${id} cannot be reworked. ${end.why}`, 'Push to its branch by hand.')
     : { kind: 'nothing', message: end.why, skipped: [] };
-}
+});
 
-async function findOnlyOpenTicket(
-  { services }: ConductorContext,
-  read: JournalReader,
-): Promise<Result<string | undefined>> {
-  const pulls = await requirePulls(services);
-  const open = failed(pulls) ? pulls : await pulls.list();
+async function findOnlyOpenTicket(pulls: Pulls, read: JournalReader): Promise<Result<string | undefined>> {
+  const open = await pulls.list();
   if (failed(open)) return open;
   const found = await Promise.all(open.map((pull) => findPublished(read, pull)));
-  const works = found.flatMap((each) => (each && !failed(each) ? each.state.work : []));
-  if (works.length <= 1) return works[0]?.id;
-  const listed = works.map(({ id, title }) => `  ${id}  ${oneLine(title, 70)}`).join('\n');
+  const runs = found.flatMap((each) => (each && !failed(each) ? each.state.work : []));
+  if (runs.length <= 1) return runs[0]?.id;
+  const listed = runs.map(({ id, title }) => `  ${id}  ${oneLine(title, 70)}`).join('\n');
   return failure(
     'usage',
     `Several tickets have an open pull request:\n${listed}`,

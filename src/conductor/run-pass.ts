@@ -1,7 +1,6 @@
-// One pass of the conductor, and the place to start reading this folder. A pass reads a snapshot of the
-// issues and pull requests (read/), decides what to do in a pure function (decide/), saves the ledger and
-// applies the effects (apply.ts). Its caller runs the jobs that it asks for (jobs/, and rounds/ for a rework
-// or restack).
+// One pass of the conductor, and the place to start reading this folder. A pass reads a snapshot of the issues
+// and pull requests (read/), decides what to do in a pure function (decide/), saves the ledger and applies
+// the effects (apply.ts). Its caller runs the jobs that it asks for (jobs/ and rounds/).
 import { problemsOf, type PassView } from '../model/conductor-views.ts';
 import { failed, isPersistent, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -16,11 +15,13 @@ import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts
 import { readSnapshot } from './read/snapshot.ts';
 import { passView, startsIn } from './views.ts';
 
-export interface PassOptions {
+interface PassOptions {
   /** Returns the keys of the subjects whose jobs this process is running. */
   running?: () => string[];
   unavailable?: Snapshot['unavailable'];
 }
+
+export type PassResult = { view: PassView; starts: JobStart[] };
 
 export const startingNothing: PassOptions = {
   unavailable: Object.fromEntries(jobKinds.map((job) => [job, 'The next pass starts that.'])),
@@ -36,10 +37,7 @@ export async function previewPass(context: ConductorContext): Promise<Result<Pas
   return passView(read.snapshot, pass, pass.decisions, read.problems, true);
 }
 
-export function runPass(
-  context: ConductorContext,
-  options: PassOptions = {},
-): Promise<Result<{ view: PassView; starts: JobStart[] }>> {
+export function runPass(context: ConductorContext, options: PassOptions = {}): Promise<Result<PassResult>> {
   const { project } = context;
   return withLedger(context, async (store) => {
     const read = await readSnapshot(context, store.ledger, options.running?.() ?? []);
@@ -47,10 +45,8 @@ export function runPass(
       await reportHealth(context, [read]);
       return read;
     }
-    const snapshot = {
-      ...read.snapshot,
-      unavailable: { ...options.unavailable, ...read.snapshot.unavailable },
-    };
+    const unavailable = { ...options.unavailable, ...read.snapshot.unavailable };
+    const snapshot = { ...read.snapshot, unavailable };
     const pass = decidePass(snapshot, store.ledger);
     const unsaved = await store.write(pass.ledger);
     if (unsaved) return unsaved;
@@ -66,10 +62,7 @@ export function runPass(
 }
 
 /** Posts each problem that needs a person to the operations channel, at most once a day. */
-export async function reportHealth(
-  { services }: ConductorContext,
-  problems: readonly Failure[],
-): Promise<void> {
+export async function reportHealth({ services }: ConductorContext, problems: Failure[]): Promise<void> {
   for (const { cause, fix } of problems.filter(isPersistent)) {
     const key = `health ${new Date().toISOString().slice(0, 10)} ${digest(cause)}`;
     // A failure to post is ignored, since the caller reports the problem too.

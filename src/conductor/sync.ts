@@ -5,7 +5,7 @@ import { failed, failure, type Result } from '../model/failure.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
 import { readSyncedJournals } from '../runtime/before-command.ts';
 import { readFeed } from '../store/channel-feed.ts';
-import { diskFailure, exists } from '../support/files.ts';
+import { catchDiskErrors, diskFailure, exists } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 import { applyDecisions } from './apply.ts';
 import { effectsOn } from './decide/decision.ts';
@@ -13,10 +13,10 @@ import type { JobStart } from './decide/ledger.ts';
 import { runJob } from './jobs/run.ts';
 import { saveView } from './last-pass.ts';
 import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts';
-import { runPass, startingNothing, previewPass } from './run-pass.ts';
+import { runPass, startingNothing, previewPass, type PassResult } from './run-pass.ts';
 import { jobView } from './views.ts';
 
-export interface SyncOptions {
+interface SyncOptions {
   dryRun?: boolean;
   /** Records the jobs in the ledger without running them, so that other machines can. */
   plan?: boolean;
@@ -32,10 +32,6 @@ export async function openConductor(project: Project): Promise<Result<ConductorC
   return failed(services) ? services : { project, services };
 }
 
-export function sync(project: Project, options: SyncOptions = {}): Promise<Result<PassView>> {
-  return syncOrThrow(project, options).catch(diskFailure);
-}
-
 /** Does a dry run and, if the conductor is in use, saves its view for every editor window. */
 export async function refreshPassView(project: Project): Promise<Result<PassView>> {
   const view = await sync(project, { dryRun: true });
@@ -43,7 +39,7 @@ export async function refreshPassView(project: Project): Promise<Result<PassView
   return (await saveView(project.layout, view).catch(diskFailure)) ?? view;
 }
 
-async function syncOrThrow(project: Project, { dryRun, plan, run }: SyncOptions): Promise<Result<PassView>> {
+export const sync = catchDiskErrors(async (project: Project, { dryRun, plan, run }: SyncOptions = {}) => {
   const context = await openConductor(project);
   if (failed(context)) return context;
   if (dryRun) return previewPass(context);
@@ -65,7 +61,7 @@ async function syncOrThrow(project: Project, { dryRun, plan, run }: SyncOptions)
     dispatches: starts.map((start, index) => jobView(start, ends[index]?.result)),
     problems: [...view.problems, ...ends.map(({ problem }) => problem), holdFailure].filter(failed),
   });
-}
+});
 
 function unavailableOnOtherMachines({ host }: Project) {
   const variable = webhookVariable('security');
@@ -89,10 +85,7 @@ async function holdIfReportIsUnsent(context: ConductorContext, start: JobStart |
   return withLedger(context, async (store) => (await applyDecisions(context, store, [decision]))[0]?.problem);
 }
 
-async function findPlannedJob(
-  context: ConductorContext,
-  key: string,
-): Promise<Result<{ view: PassView; starts: JobStart[] }>> {
+async function findPlannedJob(context: ConductorContext, key: string): Promise<Result<PassResult>> {
   if (!/^(issue-\w[\w-]*|pull-\d+)$/.test(key))
     return failure(
       'usage',
@@ -113,15 +106,12 @@ async function runFollowUpPasses(context: ConductorContext, first: PassView): Pr
   for (let count = 0; count < maxFollowUpPasses && !context.project.host.signal.aborted; count++) {
     const pass = await runPass(context, startingNothing);
     if (failed(pass)) return { ...view, problems: [...view.problems, pass] };
-    const { decisions, waiting, pulls, problems } = pass.view;
-    const added = problems.filter(({ cause }) => !view.problems.some((each) => each.cause === cause));
-    view = {
-      ...view,
-      waiting,
-      pulls,
-      decisions: [...view.decisions, ...decisions],
-      problems: [...view.problems, ...added],
-    };
+    const { decisions, waiting, pulls } = pass.view;
+    const added = pass.view.problems.filter(
+      ({ cause }) => !view.problems.some((each) => each.cause === cause),
+    );
+    const problems = [...view.problems, ...added];
+    view = { ...view, waiting, pulls, problems, decisions: [...view.decisions, ...decisions] };
     if (decisions.every(({ problem }) => problem)) break;
   }
   return view;

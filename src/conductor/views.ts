@@ -16,11 +16,8 @@ export function jobView({ ref, run }: JobStart, result: string | null = null): J
 }
 
 export function startsIn(results: readonly AppliedDecision[]): JobStart[] {
-  return results.flatMap(({ effects, problem }) =>
-    effects.flatMap((effect) =>
-      effect.kind === 'start' && !problem ? { ref: effect.on, run: effect.run } : [],
-    ),
-  );
+  const applied = results.flatMap(({ effects, problem }) => (problem ? [] : effects));
+  return applied.flatMap((effect) => (effect.kind === 'start' ? { ref: effect.on, run: effect.run } : []));
 }
 
 export function passView(

@@ -6,8 +6,7 @@ import type { Project } from '../model/project.ts';
 import { isInside, listFolder } from '../support/files.ts';
 import { blocks, bullets, code, numbered } from '../support/markdown.ts';
 import { staysInside } from '../support/paths.ts';
-import { asRole } from './names.ts';
-import { escapeInline, renderHandoff } from './sections.ts';
+import { asRole, escapeInline, renderHandoff, type Handoff } from './format.ts';
 import { isFile, readSaved } from './store.ts';
 import { fileGroup } from './ticket-text.ts';
 
@@ -15,7 +14,7 @@ const statusFile = 'bmm-workflow-status.md';
 const installFolders = ['_bmad', '.bmad', 'bmad'];
 const usualFolders = ['docs', 'docs/bmad', '_bmad-output', '_bmad-output/planning-artifacts', '.'];
 
-export interface BmadStatus {
+interface BmadStatus {
   file: string;
   text: string;
   /** The other Markdown files beside it. */
@@ -30,12 +29,9 @@ export async function findBmadStatus({ folder, root }: Project): Promise<Result<
       const name = names.find((each) => each.toLowerCase() === statusFile);
       const file = path.join(dir, name ?? statusFile);
       if (!name || !(await isFile(file)) || !(await staysInside(root, file))) continue;
-      const documents = names.filter((each) => each !== name && /\.md$/i.test(each));
-      return {
-        file,
-        text: (await readSaved(file)) ?? '',
-        documents: documents.map((each) => path.join(dir, each)),
-      };
+      const others = names.filter((each) => each !== name && /\.md$/i.test(each));
+      const documents = others.map((each) => path.join(dir, each));
+      return { file, text: (await readSaved(file)) ?? '', documents };
     }
   }
   return failure(
@@ -76,11 +72,7 @@ export function bmadFields(text: string): Map<string, string> {
   return fields;
 }
 
-export function bmadHandoff(
-  file: string,
-  status: string,
-  documents: readonly string[],
-): Result<{ role: string; text: string }> {
+export function bmadHandoff(file: string, status: string, documents: readonly string[]): Result<Handoff> {
   const fields = bmadFields(status);
   const missing = required.filter((key) => !fields.has(key));
   if (missing.length > 0) {

@@ -4,7 +4,7 @@ import type { Project } from '../model/project.ts';
 import type { State } from '../model/state.ts';
 import { nearest, oneLine } from '../support/text.ts';
 import { bmadFields, findBmadStatus } from './bmad.ts';
-import { asRole, newest } from './names.ts';
+import { asRole, newest } from './format.ts';
 import { handoffFolders, listHandoffs, type StoredHandoff } from './store.ts';
 import { rolesThatFit } from './ticket-text.ts';
 
@@ -22,31 +22,20 @@ export async function chooseHandoff(
 ): Promise<Result<StoredHandoff | undefined>> {
   const folders = await handoffFolders(project);
   const all = await listHandoffs(folders);
-  if (all.length === 0)
-    return failure(
-      'missing',
-      `There is no handoff in ${folders.join(' or ')}.`,
-      'Write one with `tflo handoff`.',
-    );
+  const nowhere = `There is no handoff in ${folders.join(' or ')}.`;
+  if (all.length === 0) return failure('missing', nowhere, 'Write one with `tflo handoff`.');
   const tied = newest(name === undefined ? all : named(all, name), await fittingRoles(project, active));
   const names = tied.map((each) => each.name);
   if (tied.length === 0) {
     const given = oneLine(name ?? '', 100);
     const known = all.map((each) => each.name);
-    return failure(
-      'usage',
-      `There is no handoff "${given}".`,
-      `The nearest name is ${nearest(given, known) ?? ''}. Without a name, the newest is taken.`,
-    );
+    const fix = `The nearest name is ${nearest(given, known) ?? ''}. Without a name, the newest is taken.`;
+    return failure('usage', `There is no handoff "${given}".`, fix);
   }
   if (tied.length === 1) return tied[0];
   if (!choose) {
-    const listed = names.map((each) => `  ${oneLine(each)}`).join('\n');
-    return failure(
-      'usage',
-      `Several handoffs are equally new:\n${listed}`,
-      'Name one: `tflo handoff-receive NAME`.',
-    );
+    const cause = `Several handoffs are equally new:\n${names.map((each) => `  ${oneLine(each)}`).join('\n')}`;
+    return failure('usage', cause, 'Name one: `tflo handoff-receive NAME`.');
   }
   const chosen = await choose(names);
   return tied.find((each) => each.name === chosen);

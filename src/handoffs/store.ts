@@ -13,7 +13,7 @@ import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 import { plain } from '../support/text.ts';
 import { fileTimestamp } from '../support/time.ts';
-import { nameOf, parseName, type HandoffName } from './names.ts';
+import { nameOf, parseName, type Handoff, type HandoffName } from './format.ts';
 
 export interface StoredHandoff extends HandoffName {
   file: string;
@@ -46,7 +46,7 @@ export function writeNew(file: string, text: string): Promise<boolean> {
 /** Names the file after the next second that no handoff uses, so that names sort in order of writing. */
 export async function saveHandoff(
   folders: readonly [string, ...string[]],
-  { role, text }: { role: string; text: string },
+  { role, text }: Handoff,
   nowMs = Date.now(),
 ): Promise<string> {
   const taken = new Set((await listHandoffs(folders)).map(({ stamp }) => stamp));
@@ -107,10 +107,7 @@ export interface WrittenHandoff {
   prompt: string;
 }
 
-export async function writeHandoff(
-  project: Project,
-  handoff: { role: string; text: string },
-): Promise<WrittenHandoff> {
+export async function writeHandoff(project: Project, handoff: Handoff): Promise<WrittenHandoff> {
   await prepareMemoryDir(project.layout);
   const folders = await handoffFolders(project);
   const file = await saveHandoff(folders, handoff);

@@ -7,8 +7,7 @@ import type { Phase, State } from '../model/state.ts';
 import { currentStep, findStep, stepsOf, usesSideWorktree } from '../model/steps.ts';
 import { blocks, bullets, code, fenced, numbered } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
-import { asRole } from './names.ts';
-import { escapeInline, renderHandoff } from './sections.ts';
+import { asRole, escapeInline, renderHandoff, type Handoff } from './format.ts';
 
 const maxListed = 10;
 
@@ -17,24 +16,22 @@ export function ticketNamedIn(text: string): string | undefined {
   return /^A handoff to the [\w-]+, for ticket ([\w-]+):/m.exec(text)?.[1];
 }
 
-export function ticketHandoff(facts: TicketFacts): { role: string; text: string } {
+export function ticketHandoff(facts: TicketFacts): Handoff {
   const { state, criteria } = facts;
   const role = nextRole(state);
-  const text = renderHandoff(
-    `A handoff to the ${role}, for ticket ${state.work.id}: ${escapeInline(state.work.title, 200)}`,
-    {
-      completed: completedText(state),
-      state: stateText(facts),
-      task: taskText(facts),
-      context: bullets(contextItems(facts)),
-      files: filesText(facts),
-      criteria: numbered([
-        ...criteria.map((text) => escapeInline(text)),
-        "tflo's gate passes on the last commit.",
-      ]),
-      next: nextStepsText(facts),
-    },
-  );
+  const lead = `A handoff to the ${role}, for ticket ${state.work.id}: ${escapeInline(state.work.title, 200)}`;
+  const text = renderHandoff(lead, {
+    completed: completedText(state),
+    state: stateText(facts),
+    task: taskText(facts),
+    context: bullets(contextItems(facts)),
+    files: filesText(facts),
+    criteria: numbered([
+      ...criteria.map((text) => escapeInline(text)),
+      "tflo's gate passes on the last commit.",
+    ]),
+    next: nextStepsText(facts),
+  });
   return { role, text };
 }
 
@@ -107,12 +104,14 @@ function contextItems({ state: { work, notes, outcome }, assumptions, checks }: 
   return items.filter((item) => typeof item === 'string');
 }
 
-function firstOf(texts: readonly string[]): string[] {
-  const more = texts.length - maxListed;
-  return [
-    ...texts.slice(0, maxListed).map((text) => escapeInline(text, 300)),
-    ...(more > 0 ? [`and ${more} more`] : []),
-  ];
+/** Returns the first `max` items, and then a line that counts the rest. */
+function atMost(max: number, items: readonly string[]): readonly string[] {
+  return items.length > max ? [...items.slice(0, max), `and ${items.length - max} more`] : items;
+}
+
+function firstOf(texts: readonly string[]): readonly string[] {
+  const escaped = texts.map((text) => escapeInline(text, 300));
+  return atMost(maxListed, escaped);
 }
 
 export type ChangeSoFar = ChangedFile & { isCommitted: boolean };
@@ -196,9 +195,7 @@ const kinds = [
 ];
 
 export function fileGroup(label: string, items: readonly string[]): string {
-  const more = items.length - maxFilesOfKind;
-  const shown = [...items.slice(0, maxFilesOfKind), ...(more > 0 ? [`and ${more} more`] : [])];
-  return items.length > 0 ? blocks(`**${label}**`, bullets(shown)) : '';
+  return items.length > 0 ? blocks(`**${label}**`, bullets(atMost(maxFilesOfKind, items))) : '';
 }
 
 function filesText({ changes, artifacts }: TicketFacts): string {

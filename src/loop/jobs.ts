@@ -1,5 +1,4 @@
-// The three ways in which a loop starts a job: it resumes a ticket, takes an answer from the tracker, or
-// claims a new ticket.
+// How a loop starts a job: it resumes a ticket, takes an answer from the tracker, or claims a new ticket.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { spendingOf, type Spending } from '../model/budget.ts';

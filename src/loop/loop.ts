@@ -40,7 +40,7 @@ export { nextTimeOfDay };
 export const maxCount = 1000;
 export const maxParallel = 16;
 
-export interface LoopOptions {
+interface LoopOptions {
   count: number;
   parallel?: number;
   keepGoing?: boolean;
@@ -71,11 +71,8 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
       (await checkStart(owned, services)) ?? (options.pick && (await resolvePicks(services, options.pick)));
     if (failed(picks)) return picks;
     const inherited = await inheritTickets(owned);
-    if (inherited.length > 0)
-      notify(
-        owned.host,
-        `Going on first with what an earlier loop left half done: ${inherited.map((each) => each.id).join(', ')}.`,
-      );
+    const ids = inherited.map((each) => each.id).join(', ');
+    if (ids) notify(owned.host, `Going on first with what an earlier loop left half done: ${ids}.`);
     // Inherited tickets do not count towards `count` when the user picked tickets by name.
     const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
     const limits = { count, parallel, keepGoing, until: until?.toISOString() };
@@ -91,22 +88,16 @@ export function resumeLoop(project: Project, id: string): Promise<Result<RunView
     const record = await readRecord(owned.layout, id);
     if (!record || !isUnfinished(record))
       return failure('usage', 'That loop has ended meanwhile.', 'Run `tflo status`.');
-    notify(
-      owned.host,
-      `Taking up the loop of ${localDay(record.startedAt)} ${localTime(record.startedAt)} again.`,
-    );
+    const { startedAt } = record;
+    notify(owned.host, `Taking up the loop of ${localDay(startedAt)} ${localTime(startedAt)} again.`);
     return (await checkStart(owned, services)) ?? record;
   }).catch(diskFailure);
 }
 
 function checkRange(name: string, value: number, max: number): Result {
-  return Number.isInteger(value) && value >= 1 && value <= max
-    ? undefined
-    : failure(
-        'usage',
-        `${name} must be a whole number from 1 to ${max}.`,
-        'For example: `tflo loop 10 --parallel 3 --keep-going`',
-      );
+  if (Number.isInteger(value) && value >= 1 && value <= max) return undefined;
+  const example = 'For example: `tflo loop 10 --parallel 3 --keep-going`';
+  return failure('usage', `${name} must be a whole number from 1 to ${max}.`, example);
 }
 
 /** Checks the journals and the agents, and tells the user which account each agent will bill. */
@@ -173,11 +164,9 @@ async function withLoopLock(
     const services = await adaptersFor(project).services();
     if (failed(services)) return services;
     const record = await open(project, services);
-    return failed(record)
-      ? record
-      : await whileAwake(project, services, { id, what: 'the loop' }, () =>
-          runAndReport(project, services, record),
-        );
+    if (failed(record)) return record;
+    const awake = { id, what: 'the loop' };
+    return await whileAwake(project, services, awake, () => runAndReport(project, services, record));
   } finally {
     clearInterval(watch);
     await rm(request, { force: true });
@@ -185,11 +174,7 @@ async function withLoopLock(
   }
 }
 
-async function runAndReport(
-  project: Project,
-  services: Services,
-  record: LoopRecord,
-): Promise<Result<RunView>> {
+async function runAndReport(project: Project, services: Services, record: LoopRecord) {
   const { layout, host } = project;
   const { tickets, spent } = await loopView(project, record);
   // A ticket is listed before it is claimed, so a crash in between leaves one that has no journal.
@@ -214,5 +199,5 @@ async function runAndReport(
   }
   record.stop = failed(stop) ? { kind: 'failure', message: `${stop.cause} ${stop.fix}` } : stop;
   await saveRecord(layout, record);
-  return { kind: 'loop', loop: await writeRunLog(project, record) };
+  return { kind: 'loop', loop: await writeRunLog(project, record) } as const;
 }

@@ -48,19 +48,17 @@ export type Stop = NonNullable<LoopRecord['stop']>;
 
 const maxRecordsRead = 20;
 
+const recordFile = (layout: Layout, id: string) => path.join(layout.runs, `${id}.json`);
 export const loopLock = (layout: Layout, id: string) => layout.lock(`loop-${id}`);
 export const pauseRequest = (layout: Layout, id: string) => path.join(layout.requests('loops'), id);
 
 export function saveRecord(layout: Layout, record: LoopRecord): Promise<void> {
-  return writeAtomically(
-    path.join(layout.runs, `${record.id}.json`),
-    redact(`${JSON.stringify(record, null, 2)}\n`),
-  );
+  return writeAtomically(recordFile(layout, record.id), redact(`${JSON.stringify(record, null, 2)}\n`));
 }
 
 export async function readRecord(layout: Layout, id: string): Promise<LoopRecord | undefined> {
   // Ignoring an unreadable record is safe, since `tflo status` lists tickets from their journals.
-  const text = await readIfExists(path.join(layout.runs, `${id}.json`)).catch(() => undefined);
+  const text = await readIfExists(recordFile(layout, id)).catch(() => undefined);
   return parseJson(text, recordSchema);
 }
 

@@ -46,16 +46,14 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
       spent: spentSince({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
     });
   }
+  const total = tickets.reduce<Spending>((sum, { spent }) => addSpending(sum, spent), { ms: 0 });
   return {
     id: record.id,
     log: path.join(project.layout.runs, `${record.id}.md`),
     count: record.count,
     stopped: record.stop ?? null,
     tickets,
-    spent: {
-      ...tickets.reduce<Spending>((sum, { spent }) => addSpending(sum, spent), { ms: 0 }),
-      ms: record.activeMs,
-    },
+    spent: { ...total, ms: record.activeMs },
     unreported: [...new Set(tickets.flatMap(({ unreported }) => unreported))],
   };
 }
@@ -105,9 +103,7 @@ export function waitingFor(ticket: TicketView): string | undefined {
   const { outcome, escalation, problem, next, nextCommand } = ticket;
   if (outcome?.kind === 'given-back')
     return `Too vague, and skipped until someone edits it. ${outcome.reason}`;
-  return nextCommand === null
-    ? undefined
-    : [escalation?.question, escalation && clip(escalation.why, 500), problem?.cause, next]
-        .filter(Boolean)
-        .join(' ');
+  if (nextCommand === null) return undefined;
+  const sentences = [escalation?.question, escalation && clip(escalation.why, 500), problem?.cause, next];
+  return sentences.filter(Boolean).join(' ');
 }

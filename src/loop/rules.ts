@@ -7,7 +7,7 @@ import type { LoopRecord, Stop } from './record.ts';
 
 const maxStreak = 3;
 
-/** With the backoff of `waitMs`, this many retries last about half a day. */
+/** With the backoff of `retryDelayMs`, this many retries last about half a day. */
 export const maxRetries = 150;
 export const retryDelayMs = (retryCount: number) => Math.min(2000 * 2 ** retryCount, 5 * 60_000);
 
@@ -27,15 +27,11 @@ export function nextTimeOfDay(text: string, now: Date): Result<Date> {
 }
 
 /** Returns which of the loop's limits is reached: its count, its picked tickets or its time. */
-export function findReachedLimit(
-  { count, picks, tickets, until }: LoopRecord,
-  nowMs: number,
-): Stop | undefined {
+export function findReachedLimit(record: LoopRecord, nowMs: number): Stop | undefined {
+  const { count, picks, tickets, until } = record;
+  const asked = count === 1 ? 'one ticket' : `${count} tickets`;
   if (tickets.filter(({ isExtra }) => !isExtra).length >= count)
-    return {
-      kind: 'done',
-      message: `It has taken the ${count === 1 ? 'one ticket' : `${count} tickets`} that it was asked to.`,
-    };
+    return { kind: 'done', message: `It has taken the ${asked} that it was asked to.` };
   if (picks?.every((pick) => tickets.some(({ id }) => id === pick)))
     return { kind: 'done', message: 'It has taken every picked ticket.' };
   if (until !== undefined && nowMs >= Date.parse(until))
@@ -51,31 +47,24 @@ export function afterTicket(
 ): Pick<LoopRecord, 'streak' | 'stop'> {
   if (!failed(ticket) && ticket.condition === 'ended')
     return { streak: ticket.outcome?.kind === 'given-back' ? streak : undefined };
-  const { cause, stop } = describeStop(id, ticket);
+  const { cause, ...stop } = describeStop(id, ticket);
   const count = streak?.cause === cause ? streak.count + 1 : 1;
   if (!keepGoing) return { streak, stop };
   const message = `${maxStreak} tickets in a row stopped for one cause. ${stop.message}`;
-  return {
-    streak: { cause, count },
-    stop:
-      count < maxStreak ? undefined : { kind: stop.kind === 'escalation' ? 'streak' : stop.kind, message },
-  };
+  const kind = stop.kind === 'escalation' ? 'streak' : stop.kind;
+  return { streak: { cause, count }, stop: count < maxStreak ? undefined : { kind, message } };
 }
 
-function describeStop(id: string, ticket: Result<TicketView>): { cause: string; stop: Stop } {
+function describeStop(id: string, ticket: Result<TicketView>): Stop & { cause: string } {
   if (failed(ticket))
-    return {
-      cause: ticket.kind,
-      stop: { kind: 'failure', message: `Ticket ${id}: ${ticket.cause} ${ticket.fix}` },
-    };
+    return { cause: ticket.kind, kind: 'failure', message: `Ticket ${id}: ${ticket.cause} ${ticket.fix}` };
   const { escalation, problem, next } = ticket;
-  if (escalation)
-    return {
-      cause: escalation.reason,
-      stop: { kind: 'escalation', message: `Ticket ${id} needs an answer: ${escalation.question}` },
-    };
+  if (escalation) {
+    const message = `Ticket ${id} needs an answer: ${escalation.question}`;
+    return { cause: escalation.reason, kind: 'escalation', message };
+  }
   const message = problem
     ? `Ticket ${id}: ${problem.cause} ${problem.fix}`
     : `Ticket ${id} is ${ticket.condition}. ${next}`;
-  return { cause: problem?.kind ?? ticket.condition, stop: { kind: 'paused', message } };
+  return { cause: problem?.kind ?? ticket.condition, kind: 'paused', message };
 }

@@ -64,10 +64,8 @@ export async function runLoop(
       };
     const found = escalated ? undefined : await jobs.claimOne();
     if (failed(found) && isTransient(found) && claimRetries < maxRetries) {
-      dueAtMs.claim = Math.max(
-        Date.now() + retryDelayMs(claimRetries++),
-        Date.parse(found.retryAt ?? '') || 0,
-      );
+      const limitEndsAtMs = Date.parse(found.retryAt ?? '') || 0;
+      dueAtMs.claim = Math.max(Date.now() + retryDelayMs(claimRetries++), limitEndsAtMs);
       const time = localTime(new Date(dueAtMs.claim).toISOString());
       notify(host, `Waiting until ${time} to claim the next ticket: ${found.cause}`);
       return [];

@@ -10,7 +10,7 @@ import { blocks, bullets, code, inline, section } from '../support/markdown.ts';
 import { plural } from '../support/text.ts';
 import { duration } from '../support/time.ts';
 
-export interface RetroInput {
+interface RetroInput {
   state: State;
   /** The journal entries of this run. */
   entries: readonly Entry[];
@@ -68,15 +68,14 @@ export function renderRetro(input: RetroInput): string {
     ...assumptions.map((text) => `Had to be assumed: ${text}`),
     ...state.notes.map((text) => `Had to be asked: ${text}`),
   ];
-  const untroubledSteps = stepsOf(state).filter(
-    ({ id }) =>
-      state.steps[id]?.status === 'done' &&
-      !entries.some((entry) => entry.step === id && problemEvents.includes(entry.event)),
+  const problems = entries.filter(({ event }) => problemEvents.includes(event));
+  const cleanSteps = stepsOf(state).filter(
+    ({ id }) => state.steps[id]?.status === 'done' && !problems.some(({ step }) => step === id),
   );
   const gate = state.gateRuns.at(-1);
   const worked = [
     ...(gate?.pass ? [`The gate passed at its run ${gate.run}.`] : []),
-    ...untroubledSteps
+    ...cleanSteps
       .filter(({ id, judges }) => !judges && state.steps[id]?.run === 1)
       .map(({ id, label }) => `${label}, at the first try: ${state.steps[id]?.summary ?? ''}`),
   ];
@@ -87,11 +86,7 @@ export function renderRetro(input: RetroInput): string {
     section('What it lacked', listed(lacked) || 'Nothing that anyone missed.'),
     section('Planned against actual', planAgainstActual(input)),
     section('What worked', listed(worked) || 'No step finished.'),
-    section(
-      'What did not',
-      listed(entries.filter(({ event }) => problemEvents.includes(event)).map(({ message }) => message)) ||
-        'Nothing went wrong.',
-    ),
+    section('What did not', listed(problems.map(({ message }) => message)) || 'Nothing went wrong.'),
     section('Reusable patterns', listed(learnings) || 'None were reported.'),
   );
 }

@@ -10,12 +10,9 @@ export function commentKey({ author, at, text }: Comment): string {
   return digest(JSON.stringify([author, at, redact(text).replace(/\s+/g, ' ').trim()])).slice(0, 10);
 }
 
-export function unreadComments(
-  { comments }: Pick<Ticket, 'comments'>,
-  read: readonly string[] = [],
-): Comment[] {
+export function unreadComments(ticket: Pick<Ticket, 'comments'>, read: readonly string[] = []): Comment[] {
   const known = new Set(read);
-  return comments.filter((comment) => comment.marker === undefined && !known.has(commentKey(comment)));
+  return ticket.comments.filter((comment) => comment.marker === undefined && !known.has(commentKey(comment)));
 }
 
 const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;

@@ -23,13 +23,10 @@ export function whyUnworkable(ticket: TicketSummary, board: Board): string | und
 }
 
 /** Returns a function that says why tflo would not choose a ticket by itself. */
-export function skipRules(
-  board: Board,
-  tracker: Settings['tracker'],
-): (ticket: TicketSummary) => string | undefined {
+export function skipRules(board: Board, tracker: Settings['tracker']) {
   const blockersOf = openBlockers(board, tracker);
 
-  return (ticket) => {
+  return (ticket: TicketSummary) => {
     const { assignees, labels } = ticket;
     const blockers = blockersOf(ticket);
     const unknown = blockers.filter(isUnknown);
@@ -50,10 +47,7 @@ export function skipRules(
 }
 
 /** Returns a function that lists a ticket's open blockers. A special entry, such as a template, never blocks. */
-export function openBlockers(
-  board: Board,
-  tracker: Settings['tracker'],
-): (ticket: TicketSummary) => string[] {
+export function openBlockers(board: Board, tracker: Settings['tracker']) {
   const finishedLists = board.lists.filter(
     ({ name, archived }) => archived || roleOfName(name, tracker.lists) === 'done',
   );
@@ -61,7 +55,7 @@ export function openBlockers(
     ({ listId, special }) => !special && !finishedLists.some(({ id }) => id === listId),
   );
   const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
-  return (ticket) =>
+  return (ticket: TicketSummary) =>
     ticket.blockedBy.filter(
       (id) => id !== ticket.id && (openIds.has(id) || isInOtherRepository(id) || isUnknown(id)),
     );

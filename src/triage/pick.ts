@@ -24,16 +24,10 @@ export function pickTicket(board: Board, pick: string): Result<TicketSummary> {
     board.cards.find(({ key, url, aliases }) => key === alias || url === wanted || aliases.includes(alias)) ??
     board.cards.find(({ url }) => url.toLowerCase() === page);
 
-  if (ticket) {
-    const reason = whyUnworkable(ticket, board);
-    return reason
-      ? failure(
-          'usage',
-          `Ticket ${ticket.id} cannot be picked: ${reason}.`,
-          'Pick another; `tflo dry-run` lists them.',
-        )
-      : ticket;
-  }
+  const reason = ticket && whyUnworkable(ticket, board);
+  const pickAnother = 'Pick another; `tflo dry-run` lists them.';
+  if (reason) return failure('usage', `Ticket ${ticket.id} cannot be picked: ${reason}.`, pickAnother);
+  if (ticket) return ticket;
   const unreadable = board.unreadable.find((each) => each.id === id);
   if (unreadable)
     return failure(

@@ -7,9 +7,9 @@ import { oneLine, plural } from '../support/text.ts';
 import { isSamePerson, skipRules } from './eligibility.ts';
 import { detectType } from './ticket-type.ts';
 
-export type ScoreParts = Settings['triage']['weights'];
+type ScoreParts = Settings['triage']['weights'];
 
-export interface Ranked {
+interface Ranked {
   card: TicketSummary;
   type: TicketType;
   /** The sum of the parts. */
@@ -30,7 +30,7 @@ export interface Ranking {
 
 const priorityLabel = /^(priority)?(high|highest|urgent|critical|p0|p1)(priority)?$|^priority$/;
 
-/** Ranks the to-do list. `spokenFor` has, by ticket id, the reasons to skip one that come from its journal. */
+/** Ranks the to-do list. `journalSkips` has, by ticket id, the reasons to skip one that come from its journal. */
 export function rank(
   board: Board,
   { tracker, triage }: Pick<Settings, 'tracker' | 'triage'>,
@@ -77,12 +77,8 @@ function score(ticket: TicketSummary, placeFromBottom: number, { me }: Board, we
     unassigned: ticket.assignees.length === 0 ? weights.unassigned : 0,
     mine: ticket.assignees.some((person) => isSamePerson(person, me)) ? weights.mine : 0,
   };
-  return {
-    card: ticket,
-    type,
-    parts,
-    score: rounded(Object.values(parts).reduce((sum, part) => sum + part, 0)),
-  };
+  const total = rounded(Object.values(parts).reduce((sum, part) => sum + part, 0));
+  return { card: ticket, type, score: total, parts };
 }
 
 /** Weights such as 0.1 add up to long fractions. */

@@ -54,11 +54,8 @@ const describesFault =
 
 const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
 
-export function detectType({
-  title,
-  labels,
-  type,
-}: Pick<TicketSummary, 'title' | 'labels' | 'type'>): TicketType {
+export function detectType(ticket: Pick<TicketSummary, 'title' | 'labels' | 'type'>): TicketType {
+  const { title, labels, type } = ticket;
   const text = title.replace(/^[^\p{L}\p{N}[]+/u, '').replace(/\s+/g, ' ');
   const [, bracketed, prefix] = marked.exec(text) ?? [];
   const folded = labels.map((label) =>

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
 import { bmadFields } from '../../src/handoffs/bmad.ts';
-import { asRole, newest, parseName } from '../../src/handoffs/names.ts';
-import { headings, parseSections } from '../../src/handoffs/sections.ts';
+import { asRole, newest, parseName, headings, parseSections } from '../../src/handoffs/format.ts';
 import { ticketHandoff, ticketNamedIn } from '../../src/handoffs/ticket-text.ts';
-import { fileTimestamp } from '../../src/support/time.ts';
 import { maxInstructionsLength } from '../../src/model/playbook-settings.ts';
 import { renderPrompt } from '../../src/playbooks/prompt.ts';
 import { roleFor } from '../../src/playbooks/roles/table.ts';
 import { registerSecret } from '../../src/support/secrets.ts';
-import { claim, effectResults, run } from '../helpers/state-machine.js';
+import { fileTimestamp } from '../../src/support/time.ts';
 import { maxPromptLength } from '../helpers/prompt-length.js';
+import { claim, effectResults, run } from '../helpers/state-machine.js';
 
 const titles = Object.values(headings);
 const facts = {

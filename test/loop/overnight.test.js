@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
+import { createMeter } from '../../src/effects/budget/meter.ts';
+import { watchRepeats } from '../../src/effects/steps/repeats.ts';
 import { createHindsight } from '../../src/integrations/hindsight.ts';
 import { awakeCommand } from '../../src/integrations/process/keep-awake.ts';
 import { afterTicket, nextTimeOfDay, findReachedLimit } from '../../src/loop/rules.ts';
-import { createMeter } from '../../src/effects/budget/meter.ts';
-import { watchRepeats } from '../../src/effects/steps/repeats.ts';
-import { newLearnings, relevantLearnings } from '../../src/memory/learnings.ts';
+import { newLearnings, relevantLearnings } from '../../src/memory/notebook.ts';
 import { costText } from '../../src/model/budget.ts';
 import { findAnswer } from '../../src/triage/comments.ts';
 import { describeChanges, digestFields } from '../../src/triage/drift.ts';

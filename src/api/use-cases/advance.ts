@@ -26,11 +26,8 @@ type ChooseEvent = (
 
 const noTicket = 'No ticket is active.';
 
-async function advance(
-  project: Project,
-  id: string | undefined,
-  choose: ChooseEvent,
-): Promise<Result<RunView | undefined>> {
+/** Records the chosen event, and runs the ticket. Returns undefined if no ticket is active. */
+async function advance(project: Project, id: string | undefined, choose: ChooseEvent) {
   const adapters = adaptersFor(project);
   const entries = await chooseToChange(project, adapters.services, id);
   if (!entries || failed(entries)) return entries;
@@ -44,15 +41,9 @@ async function advance(
   return runSession(project, services, state.work.id, { begin });
 }
 
-async function advanceOrRefuse(
-  project: Project,
-  id: string | undefined,
-  choose: ChooseEvent,
-): Promise<Result<RunView>> {
-  return (
-    (await advance(project, id, choose)) ??
-    failure('usage', noTicket, 'Claim one with `tflo triage` or `tflo start`.')
-  );
+async function advanceOrRefuse(project: Project, id: string | undefined, choose: ChooseEvent) {
+  const result = await advance(project, id, choose);
+  return result ?? failure('usage', noTicket, 'Claim one with `tflo triage` or `tflo start`.');
 }
 
 function wrongPhase(state: State, command: string, phase: Phase): Failure {
@@ -85,32 +76,20 @@ export function implement(project: Project, id?: string): Promise<Result<RunView
   return advanceOrRefuse(project, id, (state) => {
     if (state.phase === 'escalated') return undefined;
     if (state.phase !== 'implementing') return wrongPhase(state, 'implement', 'implementing');
-    return {
-      type: 'resume',
-      stopAfter: 'implementing',
-      handsBack: !isManual(project.settings, state.work.playbook),
-    };
+    const handsBack = !isManual(project.settings, state.work.playbook);
+    return { type: 'resume', stopAfter: 'implementing', handsBack };
   });
 }
 
 /** Runs the gate. Each item in `except` has the form `RULE[:FILE]=REASON`. */
-export async function verify(
-  project: Project,
-  id?: string,
-  except?: readonly string[],
-): Promise<Result<RunView>> {
+export async function verify(project: Project, id?: string, except?: string[]): Promise<Result<RunView>> {
   const exceptions = parseExceptions(except);
   if (failed(exceptions)) return exceptions;
-  return advanceOrRefuse(project, id, ({ phase, work }) =>
-    phase === 'escalated' && exceptions.length === 0
-      ? undefined
-      : {
-          type: 'verify',
-          stopAfter: 'verifying',
-          byHand: isManual(project.settings, work.playbook),
-          exceptions,
-        },
-  );
+  return advanceOrRefuse(project, id, ({ phase, work }) => {
+    if (phase === 'escalated' && exceptions.length === 0) return undefined;
+    const byHand = isManual(project.settings, work.playbook);
+    return { type: 'verify', stopAfter: 'verifying', byHand, exceptions };
+  });
 }
 
 export function createPr(project: Project, id?: string): Promise<Result<RunView>> {
@@ -132,9 +111,6 @@ export async function answer(
       `The note is over ${maxNoteLength.toLocaleString('en')} characters.`,
       'Shorten it, or put the rest on the ticket or in a file that it names.',
     );
-  return advanceOrRefuse(project, reply.id, () => ({
-    type: 'answer',
-    option: reply.option.trim().toLowerCase(),
-    note: reply.note,
-  }));
+  const option = reply.option.trim().toLowerCase();
+  return advanceOrRefuse(project, reply.id, () => ({ type: 'answer', option, note: reply.note }));
 }

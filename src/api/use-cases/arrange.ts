@@ -14,17 +14,14 @@ import {
 import { isRunOfTicket, remoteTicketsOn } from '../../runtime/skip-tickets.ts';
 import { activeJournals, lastEntryOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
-import { diskFailure } from '../../support/files.ts';
+import { catchDiskErrors } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { computePositions } from '../../triage/positions.ts';
 
 export interface Arrangement {
   ids: readonly string[];
-  /**
-   * The target list, or the ticket whose position they take. Without either, each moves to the top of its own
-   * list.
-   */
+  /** The target list, or the ticket whose position they take. By default each moves to the top of its list. */
   to?: { list: string } | { card: string };
   /** Asks the user before a move that has side effects, such as closing an issue. */
   confirm: (warnings: string[]) => Promise<boolean>;
@@ -33,20 +30,13 @@ export interface Arrangement {
 interface Move {
   tickets: TicketSummary[];
   list: BoardList;
-  /**
-   * The list's other tickets in order, and the position among them. An undefined `index` lets the tracker
-   * choose.
-   */
+  /** The list's other tickets in order, and the position among them. Without `index` the tracker chooses. */
   others: TicketSummary[];
   index: number | undefined;
 }
 
 /** Returns the ids of the moved tickets, or none if the user declines. */
-export function arrange(project: Project, request: Arrangement): Promise<Result<string[]>> {
-  return arrangeOrThrow(project, request).catch(diskFailure);
-}
-
-async function arrangeOrThrow(project: Project, request: Arrangement): Promise<Result<string[]>> {
+export const arrange = catchDiskErrors(async (project: Project, request: Arrangement) => {
   const tracker = await adaptersFor(project).tracker();
   if (failed(tracker)) return tracker;
   // The user's view may be out of date, so positions are computed from a fresh board.
@@ -62,7 +52,7 @@ async function arrangeOrThrow(project: Project, request: Arrangement): Promise<R
     if (problem) return problem;
   }
   return moves.flatMap(({ tickets }) => tickets.map(({ id }) => id));
-}
+});
 
 function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
   const all = board.lists.flatMap(({ id }) =>
@@ -84,8 +74,7 @@ function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
     const others = inList.filter(({ id }) => !wanted.has(id));
     const isWithin = tickets.every((ticket) => ticket.listId === list.id);
     if (onto === undefined) return { tickets, list, others, index: isWithin ? 0 : undefined };
-    // Tickets that are dragged down land below their target. Otherwise the last position could not be
-    // reached.
+    // Tickets that are dragged down land below their target, or the last position could not be reached.
     const isDown =
       isWithin && inList.findIndex(({ id }) => wanted.has(id)) < inList.findIndex(({ id }) => id === onto);
     return { tickets, list, others, index: others.findIndex(({ id }) => id === onto) + (isDown ? 1 : 0) };
@@ -99,11 +88,8 @@ function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
 }
 
 function notOnBoard(thing: string) {
-  return failure(
-    'missing',
-    `The board has no ${oneLine(thing, 80)}.`,
-    'Refresh the board. Nothing was moved.',
-  );
+  const cause = `The board has no ${oneLine(thing, 80)}.`;
+  return failure('missing', cause, 'Refresh the board. Nothing was moved.');
 }
 
 async function warningsOf(project: Project, board: Board, moves: Move[]): Promise<Result<string[]>> {

@@ -15,11 +15,8 @@ import { detectType } from '../../triage/ticket-type.ts';
 async function rankBoard(project: Project, board: Board, tracker?: Tracker): Promise<Result<Ranking>> {
   const remoteTickets = tracker && (await remoteTicketsOn(project, board));
   if (failed(remoteTickets)) return remoteTickets;
-  return rank(
-    board,
-    project.settings,
-    (await findTicketsToSkip(project, board, tracker, remoteTickets)).skipReasons,
-  );
+  const { skipReasons } = await findTicketsToSkip(project, board, tracker, remoteTickets);
+  return rank(board, project.settings, skipReasons);
 }
 
 export async function dryRun(project: Project): Promise<Result<RankingView>> {
@@ -29,13 +26,11 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
   if (failed(board)) return board;
   const result = await rankBoard(project, board, tracker);
   if (failed(result)) return result;
-  const ranked = result.ranked.map(({ card: { id, title, url }, type, score, parts }) => ({
+  const ranked = result.ranked.map(({ card: { id, title, url }, ...scored }) => ({
     id,
     title,
     url,
-    type,
-    score,
-    parts,
+    ...scored,
   }));
   const hint = ranked.length === 0 ? inboxHint(board, project.settings) : undefined;
   return { ranked, skipped: result.skipped, ...(hint !== undefined && { hint }) };
@@ -44,13 +39,8 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
 /** Returns the board as it was last read. It starts no process and makes no request, so it is fast. */
 export async function savedBoard(project: Project): Promise<BoardView | undefined> {
   const snapshot = await loadBoard(project.layout, adaptersFor(project).boardSource());
-  return (
-    snapshot && {
-      ...(await boardView(project, snapshot.board, await rankBoard(project, snapshot.board))),
-      readAt: snapshot.at,
-      isStale: true,
-    }
-  );
+  if (!snapshot) return undefined;
+  return { ...(await boardView(project, snapshot.board)), readAt: snapshot.at, isStale: true };
 }
 
 /** Reads the board. If that fails, it returns the saved board together with the failure. */
@@ -64,24 +54,14 @@ export async function freshBoard(project: Project): Promise<Result<BoardView>> {
   const at = new Date().toISOString();
   // Nothing is saved in a folder that does not use tflo.
   const usesTflo = project.hasSettingsFile || (await exists(project.layout.dir));
-  const saveProblem = usesTflo
-    ? await saveBoard(project.layout, { at, readWith: adaptersFor(project).boardSource(), board }).catch(
-        diskFailure,
-      )
-    : undefined;
-  const view = await boardView(
-    project,
-    board,
-    await rankBoard(project, board, failed(tracker) ? undefined : tracker),
-  );
+  const snapshot = { at, readWith: adaptersFor(project).boardSource(), board };
+  const saveProblem = usesTflo ? await saveBoard(project.layout, snapshot).catch(diskFailure) : undefined;
+  const view = await boardView(project, board, failed(tracker) ? undefined : tracker);
   return { ...view, problem: view.problem ?? saveProblem ?? undefined, readAt: at, isStale: false };
 }
 
-async function boardView(
-  { settings }: Project,
-  board: Board,
-  result: Result<Ranking>,
-): Promise<Omit<BoardView, 'readAt' | 'isStale'>> {
+async function boardView(project: Project, board: Board, tracker?: Tracker) {
+  const result = await rankBoard(project, board, tracker);
   const { ranked, skipped } = failed(result) ? { ranked: [], skipped: [] } : result;
   const ranks = new Map(
     ranked.map(({ card: ticket, score, parts }, index) => [ticket.id, { place: index + 1, score, parts }]),
@@ -89,15 +69,8 @@ async function boardView(
   const reasons = new Map(skipped.map(({ id, reason }) => [id, reason]));
   const ticketView = (ticket: TicketSummary): CardView => {
     const { id, title, url, labels } = ticket;
-    return {
-      id,
-      title,
-      url,
-      labels,
-      type: detectType(ticket),
-      rank: ranks.get(id),
-      skipReason: reasons.get(id),
-    };
+    const type = detectType(ticket);
+    return { id, title, url, labels, type, rank: ranks.get(id), skipReason: reasons.get(id) };
   };
   const tickets = await mapInSlices(board.cards.toSorted(byPosition), (ticket) => ({
     listId: ticket.listId,
@@ -108,15 +81,9 @@ async function boardView(
     .map(({ id, name }) => ({
       id,
       name,
-      role: roleOfName(name, settings.tracker.lists) ?? null,
+      role: roleOfName(name, project.settings.tracker.lists) ?? null,
       cards: tickets.filter(({ listId }) => listId === id).map(({ view }) => view),
     }));
-  return {
-    name: board.name,
-    url: board.url,
-    lists,
-    unreadable: board.unreadable,
-    isUnordered: board.isUnordered,
-    problem: failed(result) ? result : undefined,
-  };
+  const { name, url, unreadable, isUnordered } = board;
+  return { name, url, lists, unreadable, isUnordered, problem: failed(result) ? result : undefined };
 }

@@ -35,36 +35,31 @@ interface TicketCode {
 }
 
 export async function readTicketChange(project: Project, id: string): Promise<Result<Change>> {
-  const work = await openTicketCode(project, id);
-  if (failed(work)) return work;
-  const { state, repository, worktree } = work;
-  const now = await (worktree ? worktree.snapshotAsCommit() : lastCommit(work));
+  const code = await openTicketCode(project, id);
+  if (failed(code)) return code;
+  const { state, repository, worktree } = code;
+  const now = await (worktree ? worktree.snapshotAsCommit() : lastCommit(code));
   if (failed(now)) return now;
   const base = await findChangeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
   const files = await repository.changedFiles(base, now.commit);
   return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
 }
 
-/**
- * `file` is relative to the repository's root. If the worktree no longer has it, the last commit is tried.
- */
+/** `file` is relative to the repository's root. If the worktree no longer has it, the last commit is tried. */
 export async function findFile(project: Project, id: string, file: string): Promise<Result<FileLocation>> {
   if (!isRepositoryPath(file)) return outsideRepository(file);
-  const work = await openTicketCode(project, id);
-  if (failed(work)) return work;
-  const onDisk = work.worktree && (await fileIn(work.worktree.root, file));
+  const code = await openTicketCode(project, id);
+  if (failed(code)) return code;
+  const onDisk = code.worktree && (await fileIn(code.worktree.root, file));
   if (onDisk) return failed(onDisk) ? onDisk : { onDisk };
-  const last = await lastCommit(work);
-  const text = failed(last) ? last : await work.repository.readFile(last.commit, file);
+  const last = await lastCommit(code);
+  const text = failed(last) ? last : await code.repository.readFile(last.commit, file);
   if (failed(text)) return text;
   const cause = `Ticket ${id} has no text file "${oneLine(file)}".`;
   return text === undefined ? failure('missing', cause, 'It is deleted, binary or over 5 MB.') : last;
 }
 
-/**
- * Returns the file's path, or undefined if it does not exist. It refuses a link that leaves `root`, which an
- * agent may have made.
- */
+/** Returns the file's path, if it exists. It refuses a link out of `root`, which an agent may have made. */
 export async function fileIn(root: string, file: string): Promise<Result<string | undefined>> {
   const [top, real] = await Promise.all(
     [root, path.join(root, file)].map((each) => ifExists(realpath(each))),
@@ -75,11 +70,7 @@ export async function fileIn(root: string, file: string): Promise<Result<string 
 }
 
 /** Undefined if the file is absent, binary or over 5 MB. */
-export async function textAt(
-  project: Project,
-  commit: string,
-  file: string,
-): Promise<Result<string | undefined>> {
+export async function textAt(project: Project, commit: string, file: string) {
   if (!isRepositoryPath(file)) return outsideRepository(file);
   const git = await adaptersFor(project).git();
   if (failed(git)) return git;
@@ -98,16 +89,13 @@ async function openTicketCode(project: Project, id: string): Promise<Result<Tick
   return (await refuseTrackedJournals(project, git)) ?? { state, repository: git.repository, worktree };
 }
 
-async function lastCommit(work: TicketCode): Promise<Result<{ commit: string }>> {
-  const id = await lastCommitId(work);
-  const commit = id === undefined ? undefined : await work.repository.resolve(id);
-  return commit === undefined ? commitsGone(`The commits of ticket ${work.state.work.id} are`) : { commit };
+async function lastCommit(code: TicketCode): Promise<Result<{ commit: string }>> {
+  const id = await lastCommitId(code);
+  const commit = id === undefined ? undefined : await code.repository.resolve(id);
+  return commit === undefined ? commitsGone(`The commits of ticket ${code.state.work.id} are`) : { commit };
 }
 
-/**
- * Prefers commit ids from the journal, because the branch may have been merged and deleted, or its name
- * reused.
- */
+/** Prefers commit ids from the journal, because the branch may have been deleted, or its name reused. */
 async function lastCommitId({ state, repository }: TicketCode): Promise<string | undefined> {
   const { work, outcome, commit, keptCommit, isBranchKept } = state;
   if (isDelivered(outcome)) return commit ?? startCommitOf(work);

@@ -11,7 +11,7 @@ import { transitionView } from '../../runtime/ticket-view.ts';
 import { bytesAt, journalStart, readSlices, type Cursor } from '../../store/journal-lines.ts';
 import { readLast } from '../../store/journal-tail.ts';
 import { diskFailure, ifExists } from '../../support/files.ts';
-import { keyedMutex } from '../../support/keyed-mutex.ts';
+import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { oneLine } from '../../support/text.ts';
 
 export interface FollowedJournal {
@@ -22,10 +22,7 @@ export interface FollowedJournal {
   read(): Promise<Result<readonly TransitionView[]>>;
 }
 
-/**
- * The last bytes that were read are kept, to detect a replaced file. This many include the last entry's
- * timestamp.
- */
+/** This many of the last bytes read are kept to detect a replaced file. They include an entry's timestamp. */
 const fingerprintBytes = 64 * 2 ** 10;
 
 export function followJournal({ layout }: Project, id: string): FollowedJournal {
@@ -34,7 +31,7 @@ export function followJournal({ layout }: Project, id: string): FollowedJournal 
     return { read: () => Promise.resolve(refusal) };
   }
   const file = layout.journal(id);
-  const serially = keyedMutex();
+  const serially = oneAtATime();
   let cache = emptyCache(file);
 
   async function read(): Promise<Result<readonly TransitionView[]>> {
@@ -56,7 +53,7 @@ export function followJournal({ layout }: Project, id: string): FollowedJournal 
     }
   }
 
-  return { read: () => serially(file, () => read().catch(diskFailure)) };
+  return { read: () => serially(() => read().catch(diskFailure)) };
 }
 
 const pollMs = 250;
@@ -85,12 +82,8 @@ interface Cache {
 function emptyCache(file: string): Cache {
   const all: TransitionView[] = [];
   const onEntry = (transition: Transition) => all.push(transitionView(transition));
-  return {
-    cursor: { ...journalStart, file, schema: transitionSchema, onEntry },
-    all,
-    returned: [],
-    fingerprint: Buffer.alloc(0),
-  };
+  const cursor = { ...journalStart, file, schema: transitionSchema, onEntry };
+  return { cursor, all, returned: [], fingerprint: Buffer.alloc(0) };
 }
 
 function readFingerprint(handle: FileHandle, offset: number): Promise<Buffer> {

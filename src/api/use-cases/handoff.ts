@@ -1,12 +1,12 @@
-// `tflo handoff` writes a document from which another person or agent can continue the work. `tflo
-// handoff-receive` reads one.
+// `tflo handoff` writes a document from which another person or agent can continue the work, and
+// `tflo handoff-receive` reads one.
 import path from 'node:path';
 import { bmadHandoff, findBmadStatus } from '../../handoffs/bmad.ts';
 import { chooseHandoff, type ReceiveOptions } from '../../handoffs/choose.ts';
-import { parseSections, pathsIn } from '../../handoffs/sections.ts';
+import { parseSections, pathsIn } from '../../handoffs/format.ts';
 import { isFile, readSaved, writeHandoff, type WrittenHandoff } from '../../handoffs/store.ts';
 import { ticketNamedIn } from '../../handoffs/ticket-text.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
 import { readCheckedJournals } from '../../runtime/before-command.ts';
@@ -14,9 +14,9 @@ import { chooseTicket } from '../../runtime/choose-ticket.ts';
 import { writeTicketHandoff } from '../../runtime/handoffs.ts';
 import { readTicketJournal, viewOf } from '../../runtime/journals.ts';
 import { lastEntryOf } from '../../store/journal-index.ts';
-import { diskFailure } from '../../support/files.ts';
+import { catchDiskErrors } from '../../support/files.ts';
 import { staysInside } from '../../support/paths.ts';
-import { worktreeTop } from '../worktree-top.ts';
+import { worktreeTop } from '../views/ticket-status.ts';
 
 export type { ReceiveOptions, WrittenHandoff };
 
@@ -31,17 +31,11 @@ export interface ReceivedHandoff {
   /** The absolute paths of the files to review that exist, in the repository or the ticket's worktree. */
   files: string[];
   warnings: string[];
-  /**
-   * The current view of the ticket that the handoff names or, if it names none, of the only active ticket.
-   */
+  /** The current view of the ticket that the handoff names or, if it names none, of the only active ticket. */
   ticket: TicketView | null;
 }
 
-export function handoff(project: Project, id?: string): Promise<Result<WrittenHandoff>> {
-  return write(project, id).catch(diskFailure);
-}
-
-async function write(project: Project, id: string | undefined): Promise<Result<WrittenHandoff>> {
+export const handoff = catchDiskErrors(async (project: Project, id?: string) => {
   const entries = await chooseTicket(project, id);
   if (failed(entries)) return entries;
   if (!entries) {
@@ -52,34 +46,17 @@ async function write(project: Project, id: string | undefined): Promise<Result<W
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
   const { condition } = await viewOf(project, entries);
-  return writeTicketHandoff(
-    project,
-    services,
-    lastEntryOf(entries),
-    condition === 'running' || condition === 'waiting',
-  );
-}
+  const isOwned = condition === 'running' || condition === 'waiting';
+  return writeTicketHandoff(project, services, lastEntryOf(entries), isOwned);
+});
 
 /** Returns undefined if the user cancels the choice of a handoff. */
-export function receiveHandoff(
-  project: Project,
-  options: ReceiveOptions = {},
-): Promise<Result<ReceivedHandoff | undefined>> {
-  return receive(project, options).catch(diskFailure);
-}
-
-async function receive(
-  project: Project,
-  options: ReceiveOptions,
-): Promise<Result<ReceivedHandoff | undefined>> {
+export const receiveHandoff = catchDiskErrors(async (project: Project, options: ReceiveOptions = {}) => {
   const journals = await readCheckedJournals(project);
   if (failed(journals)) return journals;
   const active = journals.readable;
-  const chosen = await chooseHandoff(
-    project,
-    active.map((entries) => lastEntryOf(entries).state),
-    options,
-  );
+  const states = active.map((entries) => lastEntryOf(entries).state);
+  const chosen = await chooseHandoff(project, states, options);
   if (!chosen || failed(chosen)) return chosen;
 
   const { name, file, role } = chosen;
@@ -93,24 +70,11 @@ async function receive(
   const ticket = entries && !failed(entries) ? await viewOf(project, entries) : null;
   if (ticket?.condition === 'ended') warnings.push(`Ticket ${ticket.id} has ended.`);
   const files = await existingFiles(project, ticket, pathsIn(sections.files ?? ''));
-  return {
-    name,
-    file,
-    role,
-    task: sections.task ?? '',
-    nextSteps: sections.next ?? '',
-    text,
-    files,
-    warnings,
-    ticket,
-  };
-}
+  const { task = '', next: nextSteps = '' } = sections;
+  return { name, file, role, task, nextSteps, text, files, warnings, ticket } satisfies ReceivedHandoff;
+});
 
-async function existingFiles(
-  project: Project,
-  ticket: TicketView | null,
-  named: readonly string[],
-): Promise<string[]> {
+async function existingFiles(project: Project, ticket: TicketView | null, named: readonly string[]) {
   const worktree = ticket && worktreeTop(project, ticket);
   const roots = [...(worktree ? [worktree] : []), project.folder, project.root];
   const found = new Set<string>();

@@ -20,11 +20,7 @@ const timeoutMs = 60_000;
 export async function pause(project: Project, id?: string): Promise<Result<RunView>> {
   const loops =
     id === undefined ? (await unfinishedLoops(project.layout)).filter(({ isRunning }) => isRunning) : [];
-  if (loops.length > 0)
-    return pauseLoops(
-      project,
-      loops.map(({ record }) => record.id),
-    ).catch(diskFailure);
+  if (loops.length > 0) return pauseLoops(project, loops).catch(diskFailure);
   const entries = await chooseToChange(project, adaptersFor(project).services, id);
   if (failed(entries)) return entries;
   return entries
@@ -32,7 +28,8 @@ export async function pause(project: Project, id?: string): Promise<Result<RunVi
     : nothing('No ticket is active, so there is nothing to pause.');
 }
 
-async function pauseLoops({ layout, host }: Project, ids: string[]): Promise<Result<RunView>> {
+async function pauseLoops({ layout, host }: Project, loops: { record: { id: string } }[]) {
+  const ids = loops.map(({ record }) => record.id);
   for (const id of ids) await writeAtomically(pauseRequest(layout, id), '', { durable: false });
   for (let waitedMs = 0; waitedMs < timeoutMs && !host.signal.aborted; waitedMs += pollMs) {
     const owners = await Promise.all(ids.map((id) => lockOwner(loopLock(layout, id))));
@@ -47,16 +44,14 @@ async function pauseLoops({ layout, host }: Project, ids: string[]): Promise<Res
   );
 }
 
-export interface AbortOptions {
+interface AbortOptions {
   id?: string;
   reason?: string;
   confirm?: (preview: ClaimPreview) => Promise<boolean>;
 }
 
-export async function abort(
-  project: Project,
-  { id, reason, confirm }: AbortOptions,
-): Promise<Result<RunView>> {
+export async function abort(project: Project, options: AbortOptions): Promise<Result<RunView>> {
+  const { id, reason, confirm } = options;
   const entries = await chooseToChange(project, adaptersFor(project).services, id);
   if (failed(entries)) return entries;
   if (!entries) return nothing('No ticket is active, so there is nothing to abort.');
@@ -73,15 +68,8 @@ function nothing(message: string): RunView {
   return { kind: 'nothing', message, skipped: [] };
 }
 
-/**
- * Leaves a request file, and waits to become the owner. The running process applies the request, or else this
- * one does.
- */
-async function interrupt(
-  project: Project,
-  entries: Entry[],
-  request: Interruption,
-): Promise<Result<RunView>> {
+/** Leaves a request file, and waits to become the owner. Either the running process or this one applies it. */
+async function interrupt(project: Project, entries: Entry[], request: Interruption) {
   const { work } = lastEntryOf(entries).state;
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
@@ -98,11 +86,8 @@ async function interrupt(
     if (!failed(result) || result.kind !== 'busy') return result;
     if (waitedMs >= timeoutMs || project.host.signal.aborted) {
       const cause = `${result.cause} It has not stopped yet; it may be suspended.`;
-      return failure(
-        'busy',
-        cause,
-        `The request to ${request.type} stays, and is applied when that process wakes or tflo next runs.`,
-      );
+      const fix = `The request to ${request.type} stays, and is applied when that process wakes or tflo next runs.`;
+      return failure('busy', cause, fix);
     }
     await sleep(pollMs);
   }

@@ -2,24 +2,36 @@
 import path from 'node:path';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
 import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
+import { buildAgentTask } from '../../effects/steps/agent-task.ts';
 import { parseExceptions } from '../../gate/exceptions.ts';
-import { runRules, withoutReview } from '../../gate/gate.ts';
+import { runRules, withoutReview, withReview } from '../../gate/gate.ts';
+import { reviewRequest } from '../../gate/review-request.ts';
 import { refuseUnacceptedChanges, unacceptedChangesFix } from '../../isolation/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
+import type { Agent } from '../../model/ports/agent.ts';
+import type { Scope } from '../../model/ports/processes.ts';
+import type { Worktree } from '../../model/ports/worktrees.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { Services } from '../../model/services.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
+import { readAnswer } from '../../playbooks/answers.ts';
+import { reviewStep } from '../../playbooks/compile.ts';
+import { tierOf } from '../../playbooks/interpreter.ts';
+import type { PromptInput } from '../../playbooks/prompt-input.ts';
+import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import { renderPrompt } from '../../playbooks/prompt.ts';
+import { readReview, reviewer } from '../../playbooks/roles/reviewer.ts';
+import { roleFor } from '../../playbooks/roles/table.ts';
 import { namedCommit } from '../../runtime/named-commit.ts';
-import { artifactsIn } from '../../store/artifacts.ts';
+import { artifactsIn, type Artifacts } from '../../store/artifacts.ts';
 import { prepareMemoryDir } from '../../store/layout.ts';
-import { diskFailure, removeAll, removeOldest } from '../../support/files.ts';
+import { catchDiskErrors, removeAll, removeOldest } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { digest, oneLine, shortId } from '../../support/text.ts';
-import { reviewWithoutTicket } from './review-without-ticket.ts';
 
-export interface ProveOptions {
+interface ProveOptions {
   /** The default is the checkout's HEAD. */
   ref?: string;
   base?: string;
@@ -30,15 +42,11 @@ export interface ProveOptions {
 }
 
 /** `folder` holds proof.json and the logs. */
-export type Proven = Proof & { folder: string };
+type Proven = Proof & { folder: string };
 
 const maxProofsKept = 20;
 
-export function prove(project: Project, options: ProveOptions): Promise<Result<Proven>> {
-  return proveOrThrow(project, options).catch(diskFailure);
-}
-
-async function proveOrThrow(project: Project, options: ProveOptions): Promise<Result<Proven>> {
+export const prove = catchDiskErrors(async (project: Project, options: ProveOptions) => {
   const { layout, host, settings } = project;
   const { type = 'code' } = options;
   const person = parseExceptions(options.except);
@@ -71,26 +79,19 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   const run = async (): Promise<Result<Proven>> => {
     await services.processes.sweep(holder);
     await removeAll(folder);
-    const plain = gateEnvironmentFor(services, {
-      holder,
-      scope,
-      logFile: (name) => artifacts.pathOf(`${name}.log`),
-      onActivity,
-    });
-    const { environment, findConfigChange } = guardGateEnvironment(services, plain, range.base);
+    const logFile = (name: string) => artifacts.pathOf(`${name}.log`);
+    const unguarded = gateEnvironmentFor(services, { holder, scope, logFile, onActivity });
+    const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, range.base);
     const checked = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
     const problem = await services.worktrees.release('gate', holder);
     const changed = await findConfigChange();
     if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
     if (failed(checked)) return checked;
+    if (problem) return problem;
     const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
-    const proof =
-      problem ??
-      (agent && checked.pass
-        ? await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, checked, type)
-        : agent
-          ? checked
-          : withoutReview(checked, why));
+    let proof: Result<Proof> = agent ? checked : withoutReview(checked, why);
+    if (agent && checked.pass)
+      proof = await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, checked, type);
     if (failed(proof)) return proof;
     await artifacts.writeJson('proof.json', proof);
     await removeOldest(layout.proofs, maxProofsKept);
@@ -98,7 +99,7 @@ async function proveOrThrow(project: Project, options: ProveOptions): Promise<Re
   };
   const result = await withLock(layout.lock(holder), run, { signal: host.signal });
   return failed(result) && result.kind === 'cancelled' ? { ...result, fix: 'Nothing was proven.' } : result;
-}
+});
 
 function gitConfigChanged(changed: string): Failure {
   return failure(
@@ -136,4 +137,77 @@ async function findRange(
     );
   }
   return { base: mergeBase, commit };
+}
+
+interface ReviewContext {
+  services: Services;
+  agent: Agent;
+  artifacts: Artifacts;
+  scope: Scope;
+  onActivity: (text: string) => void;
+}
+
+/** Runs the reviewer. There is no ticket, so it gets only the diff. */
+async function reviewWithoutTicket(context: ReviewContext, proof: Proof, type: TicketType) {
+  const { services, artifacts, scope } = context;
+  const holder = scope.processTag;
+  const patch = await services.repository.patch(proof.base, proof.commit, maxDiffLength);
+  if (failed(patch)) return patch;
+  const description =
+    'There is no ticket, and so no criteria. Judge the change by what its diff sets out to do.';
+  const own = await services.instructions('reviewer');
+  if (failed(own)) return own;
+  const input: PromptInput = {
+    role: roleFor(reviewStep, type),
+    own,
+    ticket: { title: `Commit ${shortId(proof.commit)}`, description, labels: [], criteria: [], comments: [] },
+    type,
+    artifacts: [
+      { name: 'review-request.md', text: reviewRequest(proof) },
+      { name: 'change.diff', text: patch },
+    ],
+    settings: services.settings,
+    attempt: 1,
+  };
+  const request = { holder, commit: proof.commit, scope, logFile: artifacts.pathOf('setup.log') };
+  const acquired =
+    (await services.worktrees.release('work', holder)) ??
+    (await services.worktrees.acquire({ pool: 'work', ...request }));
+  const reviewed = failed(acquired) ? acquired : await askReviewer(context, acquired.worktree, input, proof);
+  return (await services.worktrees.release('work', holder)) ?? reviewed;
+}
+
+async function askReviewer(
+  context: ReviewContext,
+  worktree: Worktree,
+  input: PromptInput,
+  proof: Proof,
+): Promise<Result<Proof>> {
+  const run = input.repair ? 2 : 1;
+  const brief = {
+    step: reviewStep,
+    role: input.role,
+    tier: tierOf(reviewStep, { facts: {}, failedAttempts: 0 }, context.services.settings),
+    prompt: renderPrompt(input),
+    ticketId: '',
+    attempt: 1,
+    run,
+  };
+  const result = await context.agent.run(await buildAgentTask(context, worktree, brief));
+  if ('failure' in result) return result.failure;
+  const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
+  if ((await worktree.isClean()) !== true)
+    return failure(
+      'refused',
+      'The reviewer changed files although it may only read, so its review is void.',
+      fix,
+    );
+
+  const answered = readAnswer(reviewer, result.answer);
+  const read = 'answer' in answered ? readReview(answered.answer) : answered;
+  if ('review' in read) return withReview(proof, read.review, [], context.services.repository);
+  const { problem } = read;
+  if (input.repair)
+    return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, fix);
+  return askReviewer(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);
 }

@@ -1,5 +1,5 @@
 // `tflo say`: maps a sentence such as "start the next ticket" to one command. Each clause must match a phrase
-// completely, so a stray word never runs anything.
+// completely, so an unrelated word never runs anything.
 import { anyTicketId } from '../../integrations/providers.ts';
 import { asTicketId } from '../../triage/pick.ts';
 

@@ -38,17 +38,11 @@ export async function status(project: Project, id?: string): Promise<Result<Stat
   if (failed(chosen)) return chosen;
   const shown = chosen ? [chosen] : journals.readable;
   const tickets = await Promise.all(shown.map((entries) => viewOf(project, entries)));
-  return {
-    tickets,
-    loops: await loopsIn(project),
-    problems: chosen ? [] : journals.damaged.map(({ failure }) => failure),
-  };
+  const problems = chosen ? [] : journals.damaged.map(({ failure }) => failure);
+  return { tickets, loops: await loopsIn(project), problems };
 }
 
-/**
- * Lists the active and then the recent tickets, for a view that refreshes often. It writes nothing, and reads
- * only the end of each journal.
- */
+/** Lists the active and then the recent tickets. It writes nothing, and reads only each journal's end. */
 export async function overview(project: Project): Promise<Status> {
   const [active, recent] = await Promise.all([
     activeJournals(project.layout, readTail),
@@ -62,10 +56,7 @@ export async function overview(project: Project): Promise<Status> {
   return { tickets, loops: await loopsIn(project), problems: active.damaged.map(({ failure }) => failure) };
 }
 
-/**
- * Returns a ticket's whole journal. Without an id, it uses the only active ticket or else the most recent
- * one.
- */
+/** Returns a ticket's whole journal. Without an id, it uses the only active ticket, or else the latest. */
 export async function log(project: Project, id?: string): Promise<Result<Entry[]>> {
   const chosen =
     id === undefined ? await chooseTicket(project, undefined) : await readTicketJournal(project, id);

@@ -1,5 +1,4 @@
-// The extra details that the editor's panel shows for a ticket. They are found without reading the whole
-// journal.
+// The extra details that the editor's panel shows for a ticket, found without reading the whole journal.
 import { lastProof } from '../../effects/stored-artifacts.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
@@ -12,7 +11,7 @@ import { readTail } from '../../store/journal-tail.ts';
 
 export { readActivity } from '../../store/activity.ts';
 
-export interface TicketDetails {
+interface TicketDetails {
   latest: TransitionView[];
   /** The proof from the last gate run. */
   proof: Proof | undefined;

@@ -5,10 +5,7 @@ import type { Project } from '../../model/project.ts';
 import { exists, ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 
-/**
- * A glob, relative to the folder that holds `tickets`. It includes artifacts, because the panel shows some
- * that the user may edit.
- */
+/** A glob, relative to the folder that holds `tickets`. It includes the artifacts that the panel shows. */
 export const watchedFiles = `{${[
   'tickets/*/transitions.jsonl,tickets/*/*.md,.state/locks/ticket-*/*.held',
   '.state/last-pass.json,.state/locks/conduct/*.held,**/channels/*.jsonl',
@@ -27,11 +24,8 @@ export async function readChangeStamp(project: Project): Promise<string> {
     (await ifExists(stat(layout.journal(id))))?.size,
     await lockOwner(layout.ticketLock(id)),
   ]);
-  return JSON.stringify([
-    await Promise.all(tickets),
-    await listFolder(layout.recent),
-    await conductorStamp(project),
-  ]);
+  const recent = await listFolder(layout.recent);
+  return JSON.stringify([await Promise.all(tickets), recent, await conductorStamp(project)]);
 }
 
 export async function usesTflo({ hasSettingsFile, layout, folder }: Project): Promise<boolean> {

@@ -8,6 +8,10 @@ export function proofText(proof: Proof): string {
   const { commit, base, results, exceptions } = proof;
   const listed = (heading: string, items: readonly string[]) =>
     items.length > 0 ? [`\n${heading}:`, ...items.slice(0, 20).map((item) => `  ${oneLine(item, 300)}`)] : [];
+  const excepted = exceptions.map(
+    ({ number, rule, file, reason }) => `${number}. ${[rule, file].filter(Boolean).join(', ')}: ${reason}`,
+  );
+  const pointers = proof.pointers.map(({ message }) => message);
   return [
     `Commit ${shortId(commit)}, against base ${shortId(base)}${results ? `; test results from ${resultSources[results]}` : ''}\n`,
     ...proof.rules.flatMap(({ rule, status, summary, isJudged }) => [
@@ -17,25 +21,14 @@ export function proofText(proof: Proof): string {
         .map(findingText),
     ]),
     ...listed('Fails without this change, passes with it', proof.redToGreen),
-    ...listed(
-      'Exceptions',
-      exceptions.map(
-        ({ number, rule, file, reason }) =>
-          `${number}. ${[rule, file].filter(Boolean).join(', ')}: ${reason}`,
-      ),
-    ),
-    ...listed(
-      'Worth a look',
-      proof.pointers.map(({ message }) => message),
-    ),
+    ...listed('Exceptions', excepted),
+    ...listed('Worth a look', pointers),
     ...(proof.unusedExceptions ?? []).map((text) => `\n${oneLine(text, 2000)}`),
   ].join('\n');
 }
 
 function findingText({ message, blocking, output, excusedBy }: Finding): string {
-  const line = indent(
-    `${oneLine(message, 1000)}${excusedBy === undefined ? '' : ` (exception ${excusedBy})`}`,
-    4,
-  );
+  const excuse = excusedBy === undefined ? '' : ` (exception ${excusedBy})`;
+  const line = indent(`${oneLine(message, 1000)}${excuse}`, 4);
   return blocking && output ? `${line}\n${indent(clipMiddle(plain(output), 1500), 8)}` : line;
 }

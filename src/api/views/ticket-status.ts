@@ -1,4 +1,6 @@
 // Questions about a ticket's state that both the CLI and the editor ask.
+import path from 'node:path';
+import type { Project } from '../../model/project.ts';
 import type { Phase } from '../../model/state.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 
@@ -20,4 +22,9 @@ export function lastPhaseOf(
   const passed = [...journal.flatMap(({ from, to }) => [from, to]), phase];
   const worked = passed.findLast((each) => each !== 'escalated' && each !== 'idle');
   return worked ?? (gateRuns.length > 0 ? 'verifying' : 'implementing');
+}
+
+/** The top folder of a ticket's worktree. It is undefined once the ticket has ended, as it may be reused. */
+export function worktreeTop({ folder, root }: Project, { worktree, outcome }: TicketView) {
+  return worktree === null || outcome ? undefined : path.resolve(worktree, path.relative(folder, root));
 }

@@ -8,13 +8,12 @@ import { agentOf } from '../../model/settings.ts';
 import { entriesOfRun } from '../../runtime/journals.ts';
 import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
-import { forgeFor } from './forges.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { processesFor } from './processes.ts';
+import { forgeFor, configuredSource, trackerFor } from './providers.ts';
 import { scannedMemoryBank, scannedTracker } from './scanned.ts';
 import { createStore } from './store.ts';
-import { configuredSource, trackerFor } from './trackers.ts';
 
 /** Connects the ports to their implementations for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
@@ -61,12 +60,10 @@ export function createAdapters(project: Project): Adapters {
         tracker,
         forge,
         post: async (message) => (await import('../../runtime/channels.ts')).postMessage(project, message),
-        keepAwake: async (scope) =>
-          (await import('../../integrations/process/keep-awake.ts')).keepAwake(
-            processes,
-            project.folder,
-            scope,
-          ),
+        async keepAwake(scope) {
+          const { keepAwake } = await import('../../integrations/process/keep-awake.ts');
+          return keepAwake(processes, project.folder, scope);
+        },
         agent,
         instructions,
       }

@@ -15,22 +15,17 @@ export async function agentFor(
     /[\\/]/.test(program) ? path.resolve(folder, program) : program,
     ...args,
   ];
+  if (agent.kind === 'manual') return undefined;
   const user = { env: host.env, checkout: folder };
+  const command = agent.command && fromCheckout(agent.command);
   switch (agent.kind) {
-    case 'manual':
-      return undefined;
     case 'claude': {
       const { createClaudeAgent } = await import('../../integrations/agents/claude/claude.ts');
-      return createClaudeAgent({
-        processes,
-        command: agent.command && fromCheckout(agent.command),
-        models: agent.models,
-        user,
-      });
+      return createClaudeAgent({ processes, command, models: agent.models, user });
     }
     case 'codex': {
       const { createCodexAgent } = await import('../../integrations/agents/codex/codex.ts');
-      return createCodexAgent({ ...agent, processes, command: agent.command && fromCheckout(agent.command) });
+      return createCodexAgent({ ...agent, processes, command });
     }
     case 'command': {
       const { createCommandAgent } = await import('../../integrations/agents/command.ts');
@@ -38,7 +33,6 @@ export async function agentFor(
     }
     default: {
       const { createAcpAgent } = await import('../../integrations/agents/acp/acp.ts');
-      const command = agent.command && fromCheckout(agent.command);
       return createAcpAgent({ ...agent, kind: agent.kind, processes, command, user });
     }
   }

@@ -8,7 +8,7 @@ import type { Git } from '../../model/services.ts';
 import { checksOf } from '../../model/settings.ts';
 import { tfloHome } from '../../support/paths.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { findGitCredential } from './forges.ts';
+import { findGitCredential } from './providers.ts';
 
 export async function gitFor(
   { folder, host, settings, layout }: Project,
@@ -32,10 +32,7 @@ export async function gitFor(
   });
 }
 
-/**
- * A journal names commands to run and branches to push, so one that came with a clone or a branch is not
- * trusted.
- */
+/** A journal names commands to run and branches to push, so one that came with a clone is not trusted. */
 export async function refuseTrackedJournals({ layout }: Project, git: Result<Git>): Promise<Result> {
   if (failed(git) || !(await git.repository.tracks(layout.tickets))) return undefined;
   return failure(

@@ -8,10 +8,7 @@ import { readInstructionsFile } from '../../settings/instructions-file.ts';
 import { ifExists, isInside } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 
-/**
- * Reads a role's custom instructions. They come from the user's checkout, like tflo.json, so that a ticket's
- * branch cannot change them.
- */
+/** Reads a role's custom instructions from the user's checkout, so that a branch cannot change them. */
 export async function readInstructions(
   { settings, folder, root }: Project,
   role: string,

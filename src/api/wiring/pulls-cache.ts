@@ -1,6 +1,5 @@
-// Stores GitHub's cached responses about pull requests beside the conductor's ledger. A CI runner starts with
-// no local cache, and this lets an idle pass there use no API quota. Issues' text and permissions are left
-// out.
+// Stores GitHub's cached responses about pull requests, but not issues' text or permissions, beside the ledger.
+// A CI runner starts with no local cache, and this lets an idle pass there use no API quota.
 import path from 'node:path';
 import { cacheFor } from '../../integrations/github/api/cache.ts';
 import { failed } from '../../model/failure.ts';

@@ -27,29 +27,20 @@ function raiseAlerts(record: SubjectRecord, snapshot: Snapshot, alerts: Alert[])
   });
 }
 
-function late({ run }: SubjectRecord, { now, settings: { escalate } }: Snapshot): Alert {
-  return (
-    run &&
-    hoursSince(run.startedAt, now) >= escalate.dispatchHours && {
-      key: `late ${run.marker}`,
-      why: `Its job has had no result for ${span(escalate.dispatchHours)}. ${run.problem ?? ''}`.trim(),
-    }
-  );
+function lateAlert({ run }: SubjectRecord, { now, settings: { escalate } }: Snapshot): Alert {
+  const isLate = run && hoursSince(run.startedAt, now) >= escalate.dispatchHours;
+  const why = `Its job has had no result for ${span(escalate.dispatchHours)}. ${run?.problem ?? ''}`.trim();
+  return isLate && { key: `late ${run.marker}`, why };
 }
 
-function idle(
-  record: SubjectRecord,
+function idleAlert(
+  { run }: SubjectRecord,
   updatedAt: string | undefined,
-  { now, settings: { escalate } }: Snapshot,
+  { now, settings }: Snapshot,
 ): Alert {
-  return (
-    !record.run &&
-    updatedAt &&
-    hoursSince(updatedAt, now) >= escalate.idleHours && {
-      key: `idle ${updatedAt}`,
-      why: `Nothing has happened to it for ${span(escalate.idleHours)}.`,
-    }
-  );
+  const { idleHours } = settings.escalate;
+  const isIdle = !run && updatedAt && hoursSince(updatedAt, now) >= idleHours;
+  return isIdle && { key: `idle ${updatedAt}`, why: `Nothing has happened to it for ${span(idleHours)}.` };
 }
 
 export function alertsForIssue(
@@ -65,14 +56,12 @@ export function alertsForIssue(
   const isManaged =
     record.partsLeft !== undefined || (isAccepted && ids.some((id) => id && !isOneOf(sizeLabels, id)));
   const isIdle = isManaged && !issue.blockers.some(isUnderWay);
-  return raiseAlerts(record, snapshot, [
-    late(record, snapshot),
-    isIdle && idle(record, issue.updatedAt, snapshot),
-  ]);
+  const idle = isIdle && idleAlert(record, issue.updatedAt, snapshot);
+  return raiseAlerts(record, snapshot, [lateAlert(record, snapshot), idle]);
 }
 
 /** Obstacles that keep a pull request out of the queue, so that no other message would mention them. */
-function stalled({ pull, record, checks, details, isApproved }: PullRequestStatus): Alert[] {
+function stalledAlerts({ pull, record, checks, details, isApproved }: PullRequestStatus): Alert[] {
   const outsiders = details.reviews.filter(
     ({ approves, isByCollaborator }) => !approves && !isByCollaborator,
   );
@@ -92,23 +81,17 @@ export function alertsForPull(status: PullRequestStatus, snapshot: Snapshot): De
   const { pull, record, checks } = status;
   const { redHours } = snapshot.settings.escalate;
   const { redSince, version } = record;
-  const risks = (version?.risks ?? []).map((why) => ({
-    key: `risk ${why.replace(/\d+/g, '')}`,
-    why,
-    isShown: true,
-  }));
-  const red = redSince &&
-    checks === 'failed' &&
-    hoursSince(redSince, snapshot.now) >= redHours && {
+  const risks = (version?.risks ?? []).map((why) => ({ key: `risk ${why.replace(/\d+/g, '')}`, why }));
+  const isLongRed = redSince && checks === 'failed' && hoursSince(redSince, snapshot.now) >= redHours;
+  return raiseAlerts(record, snapshot, [
+    lateAlert(record, snapshot),
+    isLongRed && {
       key: `red-since ${redSince}`,
       why: `Its CI has been red for ${span(redHours)}.`,
       isShown: true,
-    };
-  return raiseAlerts(record, snapshot, [
-    late(record, snapshot),
-    red,
-    ...risks,
-    ...(snapshot.settings.merge ? stalled(status) : []),
-    idle(record, pull.updatedAt, snapshot),
+    },
+    ...risks.map((risk) => ({ ...risk, isShown: true })),
+    ...(snapshot.settings.merge ? stalledAlerts(status) : []),
+    idleAlert(record, pull.updatedAt, snapshot),
   ]);
 }

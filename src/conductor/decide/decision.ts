@@ -1,5 +1,4 @@
-// The decisions that a pass can make, the effects that they consist of, and how each effect changes the
-// ledger.
+// The decisions that a pass can make, the effects that they consist of, and how each effect changes the ledger.
 import type { Message } from '../../model/channels.ts';
 import { labelName, type HoldLabel, type LabelId } from '../../model/labels.ts';
 import type { PullRequestEnding } from '../../model/state.ts';
@@ -10,7 +9,7 @@ import {
   including,
   recordOf,
   keyOf,
-  withRecord,
+  updateRecord,
   type SubjectRecord,
   type Ledger,
   type SubjectRef,
@@ -95,44 +94,31 @@ export function effectsOn(on: SubjectRef, { settings }: Pick<Snapshot, 'settings
       effects: effects.flatMap((effect) => effect || []),
     }),
     /** Adds a label that stops work until a person removes it, and says why in a comment and in the channel. */
-    hold: (
-      label: HoldLabel,
-      key: string,
-      why: string,
-      advice = `Remove ${name(label)} to let it go on.`,
-    ): PassEffect[] => [
-      add(label),
-      comment(key, blocks(inline(why, 2000), inline(advice))),
-      post(key, why, true),
-    ],
+    hold(label: HoldLabel, key: string, why: string, advice = `Remove ${name(label)} to let it go on.`) {
+      return [add(label), comment(key, blocks(inline(why, 2000), inline(advice))), post(key, why, true)];
+    },
   };
 }
 
 /** The ledger to save before an effect. After a crash, a label that tflo applied must not pass for a person's. */
 export function ledgerBefore(ledger: Ledger, effect: PassEffect): Ledger {
   if (effect.kind !== 'label' || !effect.isOn) return ledger;
-  const record = recordOf(ledger, effect.on);
-  return withRecord(ledger, { ...record, applying: including(record.applying, effect.name.toLowerCase()) });
+  const applying = including(recordOf(ledger, effect.on).applying, effect.name.toLowerCase());
+  return updateRecord(ledger, effect.on, { applying });
 }
 
 /** The ledger to save once an effect has succeeded. */
 export function ledgerAfter(ledger: Ledger, effect: PassEffect): Ledger {
   if (effect.kind === 'queue-blocked') return { ...ledger, blockedQueue: effect.pulls };
-  if (effect.kind === 'part-merged') {
-    const parents = Object.values(ledger.items).filter(({ partsLeft }) => partsLeft?.includes(effect.id));
-    return parents.reduce(
-      (sofar, record) =>
-        withRecord(sofar, { ...record, partsLeft: record.partsLeft?.filter((id) => id !== effect.id) }),
-      ledger,
-    );
+  if (effect.kind === 'start') return updateRecord(ledger, effect.on, { run: effect.run });
+  if (effect.kind === 'update-record') return updateRecord(ledger, effect.on, effect.change);
+  if (effect.kind === 'mark-done') {
+    const { told } = recordOf(ledger, effect.on);
+    return updateRecord(ledger, effect.on, { told: including(told, ...effect.keys) });
   }
-  if (effect.kind !== 'start' && effect.kind !== 'update-record' && effect.kind !== 'mark-done')
-    return ledger;
-  const record = recordOf(ledger, effect.on);
-  if (effect.kind === 'mark-done')
-    return withRecord(ledger, { ...record, told: including(record.told, ...effect.keys) });
-  return withRecord(ledger, {
-    ...record,
-    ...(effect.kind === 'start' ? { run: effect.run } : effect.change),
-  });
+  if (effect.kind !== 'part-merged') return ledger;
+  for (const { ref, partsLeft } of Object.values(ledger.items))
+    if (partsLeft?.includes(effect.id))
+      ledger = updateRecord(ledger, ref, { partsLeft: partsLeft.filter((id) => id !== effect.id) });
+  return ledger;
 }

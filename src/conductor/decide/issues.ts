@@ -1,16 +1,9 @@
 // Decides what an open issue needs next.
-import {
-  commentLabels,
-  isForIssues,
-  isOneOf,
-  workLabels,
-  type LabelApplication,
-  type LabelId,
-} from '../../model/labels.ts';
+import { commentLabels, isForIssues, isOneOf, workLabels, type LabelId } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
 import { effectsOn, type Proposal } from './decision.ts';
-import { labelsOf, type Labels } from './labels.ts';
+import type { Labels } from './labels.ts';
 import type { SubjectRecord, JobRecord } from './ledger.ts';
 import type { PullRequestStatus } from './pull-request-status.ts';
 import type { IssueSnapshot, Snapshot } from './snapshot.ts';
@@ -18,7 +11,10 @@ import type { IssueSnapshot, Snapshot } from './snapshot.ts';
 /** The labels that ask for a job on an issue, in the order in which they run. */
 const requests = [...commentLabels, ...workLabels].filter(isForIssues);
 
-export interface IssueContext {
+interface IssueContext {
+  issue: IssueSnapshot;
+  record: SubjectRecord;
+  labels: Labels;
   snapshot: Snapshot;
   statuses: readonly PullRequestStatus[];
   /** The lowest number that counts as new. It is Infinity while a planner runs, whose parts would look new. */
@@ -31,25 +27,16 @@ export function workIdFor(job: JobRecord['job'], { kind, id }: SubjectRecord['re
   return `${job.replace(/^needs-|-agent$/, '')}-${kind === 'pull' ? 'pr-' : ''}${id}`;
 }
 
-export function proposeForIssue(
-  issue: IssueSnapshot,
-  record: SubjectRecord,
-  context: IssueContext,
-): Proposal {
-  const { snapshot } = context;
+export function proposeForIssue(context: IssueContext): Proposal {
+  const { issue, record, labels, snapshot } = context;
   const { provenance } = issue;
   const { add, name, markDone, update, decide } = effectsOn(record.ref, snapshot);
-  const labels = labelsOf(record, issue.labels, provenance?.applied ?? [], snapshot);
   const request = requests.find((id) => labels.counts(id));
   if (labels.hold) return request && { waits: `It is held by ${name(labels.hold)}.` };
-  if (request) return proposeJob(issue, record, labels, request, context);
+  if (request) return proposeJob(context, request);
+  const finish = { kind: 'finish', on: record.ref } as const;
   if (record.partsLeft?.length === 0 && issue.blockers.length === 0)
-    return decide(
-      'Close it',
-      'All its parts are merged.',
-      { kind: 'finish', on: record.ref },
-      update({ partsLeft: undefined }),
-    );
+    return decide('Close it', 'All its parts are merged.', finish, update({ partsLeft: undefined }));
 
   if (record.partsLeft && issue.blockers.length === 0)
     return { waits: 'Its parts are closed, but tflo has not seen them all merged. Close it if it is done.' };
@@ -57,7 +44,7 @@ export function proposeForIssue(
   const uncounted = requests.find((id) => labels.has(id));
   if (uncounted) return { waits: `${name(uncounted)} does not count, as no collaborator applied it.` };
   if (!snapshot.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
-  if (labels.counts('triaged')) return promoteTriaged(issue, record, labels, context);
+  if (labels.counts('triaged')) return promoteTriaged(context);
   const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !record.told.includes('seen');
   if (!isNew || issue.labels.length > 0 || !provenance?.isByCollaborator || issue.skipReason !== undefined)
     return undefined;
@@ -66,11 +53,8 @@ export function proposeForIssue(
 }
 
 /** When a collaborator accepted the issue: with this label or, if tflo added it, with an earlier one. */
-function acceptedAt(
-  record: SubjectRecord,
-  labels: Labels,
-  label: LabelApplication | undefined,
-): string | undefined {
+function acceptedAt({ record, labels }: IssueContext, id: LabelId): string | undefined {
+  const label = labels.find(id);
   return label && !labels.isOwn(label) ? label.at : record.vouchedAt;
 }
 
@@ -80,25 +64,19 @@ function needsAcceptance({ provenance }: IssueSnapshot, vouchedAt: string | unde
   return vouchedAt === undefined || Date.parse(provenance.editedAt) >= Date.parse(vouchedAt);
 }
 
-function revokeLabel(record: SubjectRecord, labels: Labels, id: LabelId, snapshot: Snapshot): Proposal {
+function revokeLabel({ record, labels, snapshot }: IssueContext, id: LabelId): Proposal {
   const { name, remove, comment, decide } = effectsOn(record.ref, snapshot);
   const why = 'Someone without write access has edited the issue since a collaborator labelled it.';
   const advice = `${why} Read it again, and apply the label again if it should run.`;
   return decide(`Remove ${name(id)}`, why, comment(`void ${labels.find(id)?.id ?? id}`, advice), remove(id));
 }
 
-function proposeJob(
-  issue: IssueSnapshot,
-  record: SubjectRecord,
-  labels: Labels,
-  job: (typeof requests)[number],
-  context: IssueContext,
-): Proposal {
-  const { snapshot, statuses } = context;
+function proposeJob(context: IssueContext, job: (typeof requests)[number]): Proposal {
+  const { issue, record, labels, snapshot } = context;
   const { name, remove, comment, update, markDone, decide } = effectsOn(record.ref, snapshot);
   const label = labels.find(job);
-  const vouchedAt = acceptedAt(record, labels, label);
-  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(record, labels, job, snapshot);
+  const vouchedAt = acceptedAt(context, job);
+  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(context, job);
   if (issue.work === 'active')
     return { waits: `tflo is at work on it already. See \`tflo status ${issue.id}\`.` };
 
@@ -110,18 +88,15 @@ function proposeJob(
     const why = `It has an open pull request, ${open.url}. To change that, give it ${name('needs-rework')}.`;
     return decide(`Remove ${name(job)}`, why, comment(`open ${label?.id ?? open.number}`, why), remove(job));
   }
-  const stack = isWork ? stackFor(issue, statuses) : {};
+  const stack = isWork ? stackFor(context) : {};
   if ('waits' in stack) return stack;
   const words = issue.provenance?.words;
+  const wasTriaged = isWork && labels.has('triaged');
   const workId = workIdFor(job, record.ref);
   return {
     run: { job, workId, labelId: label?.id, words: words && digest(words), ...stack },
     reason: `${labels.whoAsked(job)}${stack.stackOn ? ` It is blocked only by pull request #${stack.stackOn}.` : ''}`,
-    effects: [
-      update({ vouchedAt }),
-      markDone('seen'),
-      ...(isWork && labels.has('triaged') ? [remove('triaged')] : []),
-    ],
+    effects: [update({ vouchedAt }), markDone('seen'), ...(wasTriaged ? [remove('triaged')] : [])],
   };
 }
 
@@ -129,10 +104,7 @@ function proposeJob(
  * An issue whose only blocker has an open pull request can be stacked on that. A stack is at most two high,
  * so that no pull request is based on a branch that a restack rewrites.
  */
-function stackFor(
-  { blockers }: IssueSnapshot,
-  statuses: readonly PullRequestStatus[],
-): { stackOn?: number } | { waits: string } {
+function stackFor({ issue: { blockers }, statuses }: IssueContext): { stackOn?: number } | { waits: string } {
   if (blockers.length === 0) return {};
   const { pull, labels } = statuses.find((each) => each.pull.ticket?.id === blockers[0]) ?? {};
   const { isActive, isUnproven, parent } = pull?.ticket ?? {};
@@ -143,20 +115,16 @@ function stackFor(
 }
 
 /** Starts work on a triaged issue by giving it the `agent` label. */
-function promoteTriaged(
-  issue: IssueSnapshot,
-  record: SubjectRecord,
-  labels: Labels,
-  { snapshot, statuses }: IssueContext,
-): Proposal {
+function promoteTriaged(context: IssueContext): Proposal {
+  const { issue, record, labels, snapshot } = context;
   const { name, add, remove, update, decide } = effectsOn(record.ref, snapshot);
-  const vouchedAt = acceptedAt(record, labels, labels.find('triaged'));
-  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(record, labels, 'triaged', snapshot);
+  const vouchedAt = acceptedAt(context, 'triaged');
+  if (needsAcceptance(issue, vouchedAt)) return revokeLabel(context, 'triaged');
   if (record.partsLeft) return { waits: 'It is split into parts.' };
   if (labels.has('complexity:large'))
     return { waits: `It is large. ${name('plan-agent')} splits it, and ${name('agent')} takes it whole.` };
   if (issue.skipReason !== undefined) return { waits: `It is left alone, as ${issue.skipReason}.` };
-  const stack = stackFor(issue, statuses);
+  const stack = stackFor(context);
   if ('waits' in stack) return stack;
   const action = `Swap ${name('triaged')} for ${name('agent')}`;
   const why = 'It is triaged, and neither large nor blocked.';

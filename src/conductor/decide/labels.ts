@@ -1,5 +1,4 @@
-// Works out who applied each label of a subject. Only a label from a collaborator or from tflo can start
-// work.
+// Works out who applied each label of a subject. Only a collaborator's label, or tflo's own, can start work.
 import { holdLabels, labelIdOf, type LabelApplication, type LabelId } from '../../model/labels.ts';
 import { including, type SubjectRecord } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';

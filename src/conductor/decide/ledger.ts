@@ -9,7 +9,6 @@ export const ledgerVersion = 1;
 
 /** A job is named after the label that asks for it. The conductor starts a restack or a merge by itself. */
 export const jobKinds = [...jobLabels, 'restack', 'merge'] as const;
-export type JobKind = (typeof jobKinds)[number];
 
 const refSchema = z.object({
   kind: z.enum(['issue', 'pull']),
@@ -115,8 +114,8 @@ export function recordOf(ledger: Ledger, ref: SubjectRef): SubjectRecord {
   return { own: [], applying: [], told: [], ...ledger.items[keyOf(ref)], ref };
 }
 
-export function withRecord(ledger: Ledger, record: SubjectRecord): Ledger {
-  return { ...ledger, items: { ...ledger.items, [keyOf(record.ref)]: record } };
+export function updateRecord(ledger: Ledger, ref: SubjectRef, change: Partial<SubjectRecord>): Ledger {
+  return { ...ledger, items: { ...ledger.items, [keyOf(ref)]: { ...recordOf(ledger, ref), ...change } } };
 }
 
 /** Adds to a list without duplicates, and keeps only the newest entries. */

@@ -6,13 +6,12 @@ import { digest } from '../../support/text.ts';
 import { alertsForIssue, alertsForPull } from './alerts.ts';
 import { effectsOn, jobName, type Proposal, type Decision, type JobRequest } from './decision.ts';
 import { proposeForIssue } from './issues.ts';
+import { proposeForJob, hasBegun } from './jobs.ts';
 import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
 import { recordOf, keyOf, type SubjectRecord, type Ledger, type SubjectRef } from './ledger.ts';
-import { afterClosing, blockedQueue, checkForgeQueue, nextToMerge } from './merging.ts';
 import { getPullStatus, type PullRequestStatus } from './pull-request-status.ts';
 import { proposeForPull, proofNotice } from './pulls.ts';
-import { queueOf } from './queue.ts';
-import { proposeForJob, hasBegun } from './running-jobs.ts';
+import { afterClosing, blockedQueue, checkForgeQueue, nextToMerge, queueOf } from './queue.ts';
 import { issueRef, pullRef, type Snapshot } from './snapshot.ts';
 
 export interface Pass {
@@ -99,16 +98,14 @@ function dropForeignRecords(ledger: Ledger, { board, forge, now }: Snapshot): Le
   };
 }
 
-/** A job that was recorded but has not begun is decided again, since its label may be gone. */
+/** Returns what a begun job needs, or else calls `propose`: a job that has not begun may have lost its label. */
 function assess(
-  record: SubjectRecord,
-  labels: Labels | undefined,
-  snapshot: Snapshot,
-  otherwise: () => Proposal,
-): Assessment {
-  if (record.run && hasBegun(record, snapshot))
-    return { record, proposal: proposeForJob(record, record.run, labels, snapshot) };
-  return { record, proposal: otherwise() };
+  subject: { record: SubjectRecord; labels: Labels; snapshot: Snapshot },
+  propose: () => Proposal,
+) {
+  const { record, snapshot } = subject;
+  const run = hasBegun(record, snapshot) ? record.run : undefined;
+  return { record, proposal: run ? proposeForJob({ ...subject, run }) : propose() };
 }
 
 function assessPulls(
@@ -121,7 +118,7 @@ function assessPulls(
     statuses.map((status) => {
       const proposal = () => checkForgeQueue(status, snapshot) ?? proposeForPull(status, snapshot);
       const alerts = [...proofNotice(status, snapshot), ...alertsForPull(status, snapshot)];
-      return [status, { ...assess(status.record, status.labels, snapshot, proposal), alerts }];
+      return [status, { ...assess({ ...status, snapshot }, proposal), alerts }];
     }),
   );
   const free = queue.filter((each) => !assessments.get(each)?.proposal && !hasBegun(each.record, snapshot));
@@ -129,18 +126,14 @@ function assessPulls(
     ({ run, ref }) => run?.job === 'merge' && snapshot.running.includes(keyOf(ref)),
   );
   const next = isMerging ? undefined : nextToMerge(queue, free, snapshot);
-  const merge: JobRequest = {
+  const merge: Proposal = {
     run: { job: 'merge' },
     reason: 'It is approved and green, and next in the queue.',
   };
   return [...assessments].map(([status, each]) => (status === next ? { ...each, proposal: merge } : each));
 }
 
-function assessIssues(
-  statuses: readonly PullRequestStatus[],
-  ledger: Ledger,
-  snapshot: Snapshot,
-): Assessment[] {
+function assessIssues(statuses: PullRequestStatus[], ledger: Ledger, snapshot: Snapshot): Assessment[] {
   const isPlanning = Object.values(ledger.items).some(
     (record) => record.run?.job === 'plan-agent' && record.run.problem === undefined,
   );
@@ -153,11 +146,9 @@ function assessIssues(
     const applied = issue.provenance?.applied ?? [];
     const record = withOwnLabels(recordOf(ledger, issueRef(issue)), applied);
     const labels = labelsOf(record, issue.labels, applied, snapshot);
-    const proposal = () => proposeForIssue(issue, record, { snapshot, statuses, triageFrom });
-    return {
-      ...assess(record, labels, snapshot, proposal),
-      alerts: alertsForIssue(issue, record, snapshot, isUnderWay),
-    };
+    const context = { issue, record, labels, snapshot, statuses, triageFrom };
+    const alerts = alertsForIssue(issue, record, snapshot, isUnderWay);
+    return { ...assess(context, () => proposeForIssue(context)), alerts };
   });
 }
 
@@ -176,7 +167,7 @@ function assessClosed(open: readonly Assessment[], ledger: Ledger, snapshot: Sna
     const pull =
       kind === 'pull' ? snapshot.forge?.pulls.find(({ number }) => String(number) === id) : undefined;
     if (record.run && hasBegun(record, snapshot))
-      return [{ record, proposal: proposeForJob(record, record.run, undefined, snapshot) }];
+      return [{ record, proposal: proposeForJob({ record, run: record.run, labels: undefined, snapshot }) }];
     // The list of issues may not yet show one that tflo has just created, so its record must be kept.
     if (pull?.state === 'open' || (record.applying.length > 0 && kind === 'issue' && record.own.length === 0))
       return [{ record, proposal: undefined }];
@@ -207,11 +198,9 @@ function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Asses
   return assessments.map((each) => {
     const { record } = each;
     const request = requestOf(each);
-    if (
-      request &&
-      (chosen.includes(each) || (request.run.job === 'merge' && snapshot.unavailable.merge === undefined))
-    )
-      return { ...each, proposal: start(record, request, snapshot) };
+    const isMerge = request?.run.job === 'merge' && snapshot.unavailable.merge === undefined;
+    if (request && (isMerge || chosen.includes(each)))
+      return { ...each, proposal: startJob(record, request, snapshot) };
     const kept = hasBegun(record, snapshot) || request ? record : { ...record, run: undefined };
     const waits =
       request &&
@@ -220,11 +209,8 @@ function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Asses
   });
 }
 
-function start(
-  record: SubjectRecord,
-  { run, reason, effects = [] }: JobRequest,
-  snapshot: Snapshot,
-): Decision {
+function startJob(record: SubjectRecord, request: JobRequest, snapshot: Snapshot): Decision {
+  const { run, reason, effects = [] } = request;
   const { name, decide } = effectsOn(record.ref, snapshot);
   const { job } = run;
   const isSame = record.run?.job === job && record.run.labelId === run.labelId;
@@ -234,9 +220,6 @@ function start(
       : { marker: digest(snapshot.seed + keyOf(record.ref)), startedAt: snapshot.now };
   const what = job === 'merge' ? 'Merge it' : job === 'restack' ? 'Restack it' : `Run ${name(job)}`;
   const action = hasBegun(record, snapshot) ? 'Take up its work again' : what;
-  return decide(action, reason, ...effects, {
-    kind: 'start',
-    on: record.ref,
-    run: { ...run, marker, startedAt },
-  });
+  const start = { kind: 'start', on: record.ref, run: { ...run, marker, startedAt } } as const;
+  return decide(action, reason, ...effects, start);
 }

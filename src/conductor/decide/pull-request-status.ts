@@ -26,10 +26,7 @@ export interface PullRequestStatus {
 
 export const noCi = 'CI ran on an earlier commit, but has not on this one. Run it, or merge by hand.';
 
-/**
- * The key in `told` that stops tflo from adding `merge-ready` twice for one review, so a person can remove
- * it.
- */
+/** The key in `told` that lets tflo add `merge-ready` only once per review, so a person can remove it. */
 export const readyKey = (review: string) => `ready ${review}`;
 
 export function getPullStatus(
@@ -149,18 +146,12 @@ function withChecks(record: SubjectRecord, { checks }: PullDetails, now: string)
   if (checks.length === 0) return record;
   const isRed = checks.some(({ status }) => status === 'failed');
   const isGreen = checks.every(({ status }) => status === 'passed');
-  return {
-    ...record,
-    hasHadChecks: true,
-    redSince: isGreen ? undefined : (record.redSince ?? (isRed ? now : undefined)),
-  };
+  const redSince = isGreen ? undefined : (record.redSince ?? (isRed ? now : undefined));
+  return { ...record, hasHadChecks: true, redSince };
 }
 
-function checksOf(
-  { checks, checksProblem }: PullDetails,
-  record: SubjectRecord,
-  now: string,
-): PullRequestStatus['checks'] {
+function checksOf(details: PullDetails, record: SubjectRecord, now: string): PullRequestStatus['checks'] {
+  const { checks, checksProblem } = details;
   if (checks.some(({ status }) => status === 'failed')) return 'failed';
   if (checksProblem !== undefined) return 'unknown';
   if (checks.length > 0) return checks.some(({ status }) => status === 'pending') ? 'pending' : 'passed';

@@ -55,23 +55,17 @@ const restack: Rule = ({ pull }, snapshot) => {
   };
 };
 
-/**
- * Returns a key for each change request or CI failure that is not handled yet. Each leads to one rework at
- * most.
- */
+/** Returns a key for each change request or CI failure that has not had its one rework yet. */
 function unhandledFeedback({ pull, record, details, checks }: PullRequestStatus): string[] {
   const refusals = details.reviews
-    .filter(
-      ({ id, approves, isByCollaborator }) =>
-        !approves && isByCollaborator && !pull.ticket?.handled.includes(id),
-    )
-    .map(({ id }) => `changes ${id}`);
+    .filter(({ approves, isByCollaborator }) => !approves && isByCollaborator)
+    .flatMap(({ id }) => (pull.ticket?.handled.includes(id) ? [] : `changes ${id}`));
   // Wait until every check has ended, so that one rework sees all the failures.
   const isRed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');
   return [...refusals, ...(isRed ? [`red ${pull.head}`] : [])].filter((key) => !record.told.includes(key));
 }
 
-const noReworksLeft = `It has had its ${maxReworks} reworks, so a person must take it from here.`;
+export const noReworksLeft = `It has had its ${maxReworks} reworks, so a person must take it from here.`;
 
 const rework: Rule = (status, snapshot) => {
   const { pull, record, labels } = status;
@@ -97,12 +91,9 @@ const rework: Rule = (status, snapshot) => {
 
 const review: Rule = ({ record, labels }) => {
   const job = requestedReview(labels);
-  return (
-    job && {
-      run: { job, workId: workIdFor(job, record.ref), labelId: labels.find(job)?.id },
-      reason: labels.whoAsked(job),
-    }
-  );
+  if (!job) return undefined;
+  const run = { job, workId: workIdFor(job, record.ref), labelId: labels.find(job)?.id };
+  return { run, reason: labels.whoAsked(job) };
 };
 
 /** Asks for a rework after a change request or a CI failure. */

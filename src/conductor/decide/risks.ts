@@ -51,7 +51,7 @@ export function isManifest(path: string): boolean {
   return readerOf(path) !== undefined;
 }
 
-export interface Manifest {
+interface Manifest {
   path: string;
   before: string | undefined;
   after: string | undefined;
@@ -69,14 +69,10 @@ export function risksOf(
   const gone = files.filter(({ change }) => change === 'deleted').length;
   const lost = files.reduce((sum, file) => sum + file.removed - file.added, 0);
   const isMass = (deletedFiles > 0 && gone >= deletedFiles) || (deletedLines > 0 && lost >= deletedLines);
-  const risks: string[] = [];
-  if (newDependencies && added.length > 0)
-    risks.push(
-      `It adds ${added.length === 1 ? 'a dependency' : 'dependencies'}: ${oneLine(added.join(', '), 300)}.`,
-    );
-  if (isMass)
-    risks.push(
+  const noun = added.length === 1 ? 'a dependency' : 'dependencies';
+  return [
+    newDependencies && added.length > 0 && `It adds ${noun}: ${oneLine(added.join(', '), 300)}.`,
+    isMass &&
       `It deletes ${plural(gone, 'file')}, and removes ${plural(Math.max(lost, 0), 'line')} more than it adds.`,
-    );
-  return risks;
+  ].filter((risk) => risk !== false);
 }

@@ -38,10 +38,7 @@ export interface TicketSnapshot {
 
 export interface PullSnapshot extends Pull {
   ticket?: TicketSnapshot;
-  /**
-   * `details` and `change` are read only for an open pull request that tflo opened or that has one of its
-   * labels.
-   */
+  /** `details` and `change` are read only for an open pull request that tflo opened or that has its labels. */
   details?: PullDetails;
   change?: Pick<NonNullable<SubjectRecord['version']>, 'diff' | 'risks' | 'stackBase'>;
   /** The description is wrong about whether the current head is the proven commit. */
@@ -61,10 +58,7 @@ export interface Snapshot {
   /** A random value from which the pure pass derives the claim ids of new jobs. */
   seed: string;
   settings: ConductorSettings;
-  /**
-   * `board` and `forge` are absent if they could not be read. `pulls` includes those closed since the last
-   * pass.
-   */
+  /** Each of these is absent if it could not be read. `pulls` includes those closed since the last pass. */
   board?: { source: string; issues: IssueSnapshot[] };
   forge?: { repo: string; pulls: PullSnapshot[] };
   /** The next three fields identify subjects by `keyOf`. */

@@ -23,13 +23,11 @@ import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
 import { mostAlike } from '../../triage/duplicates.ts';
-import { journalReader } from '../access.ts';
 import type { SubjectRef, JobStart } from '../decide/ledger.ts';
 import type { ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
 import { readsAtOnce } from '../read/context.ts';
-import { findPublished } from '../read/pulls.ts';
-
+import { readPublished } from '../read/pulls.ts';
 import { changedMeanwhile } from './ticket.ts';
 
 const maxCandidates = 20;
@@ -62,11 +60,8 @@ export async function runComment(
 
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const last = owner.last()?.state;
-    const problem = refuseStaleJob(
-      { claimId: marker, textDigest: run.words },
-      last,
-      ref.kind === 'issue' ? ticket : undefined,
-    );
+    const issue = ref.kind === 'issue' ? ticket : undefined;
+    const problem = refuseStaleJob({ claimId: marker, textDigest: run.words }, last, issue);
     if (problem) return problem;
     // An active run that the ledger does not know is ended first. The next pass then begins this one.
     if (last && isActive(last))
@@ -127,13 +122,8 @@ async function pullInput(context: ConductorContext, { id }: SubjectRef): Promise
   if (failed(patch)) return patch;
   const ticket = await reviewedTicket(context, pulls, pull);
   if (failed(ticket)) return ticket;
-  return {
-    subject: { kind: 'pull', key: id, head: pull.head },
-    base: pull.base,
-    baseCommit: fork,
-    ticket,
-    artifacts: { 'change.diff': patch },
-  };
+  const subject = { kind: 'pull', key: id, head: pull.head } as const;
+  return { subject, base: pull.base, baseCommit: fork, ticket, artifacts: { 'change.diff': patch } };
 }
 
 const withheld = {
@@ -142,15 +132,10 @@ const withheld = {
 };
 
 /** Returns the text that a reviewer judges a pull request against: its ticket, or else its own description. */
-async function reviewedTicket(
-  { project, services }: ConductorContext,
-  pulls: Pulls,
-  pull: Pull,
-): Promise<Result<Ticket>> {
-  const journal = await journalReader(project, services);
-  const published = failed(journal) ? journal : await findPublished(journal, pull);
+async function reviewedTicket(context: ConductorContext, pulls: Pulls, pull: Pull): Promise<Result<Ticket>> {
+  const published = await readPublished(context, pull);
   if (failed(published)) return published;
-  const ticket = published && (await implementedTicket({ project, services }, published.state));
+  const ticket = published && (await implementedTicket(context, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
   const isTrusted = published !== undefined || (await pulls.isByCollaborator(pull));
   if (failed(isTrusted)) return isTrusted;
@@ -170,8 +155,6 @@ async function implementedTicket(
   const tracker = await services.tracker(card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
   if (failed(ticket) || isReworded(cardSeen, digestFields(ticket, card.me))) return undefined;
-  return withoutLaterTicks(
-    ticket,
-    await readStoredTicket({ artifacts: artifactsIn(project.layout.ticket(id)) }),
-  );
+  const artifacts = artifactsIn(project.layout.ticket(id));
+  return withoutLaterTicks(ticket, await readStoredTicket({ artifacts }));
 }

@@ -10,21 +10,22 @@ import { runRules } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
+import type { NamedClaim } from '../../model/ports/store.ts';
 import { blockingFindings } from '../../model/proof.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { faultPoint } from '../../support/fault-points.ts';
 import { listFolder, removeAll, removeOldest } from '../../support/files.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { clipMiddle, digest, oneLine } from '../../support/text.ts';
-import { exclusively, journalReader, type Held } from '../access.ts';
+import { exclusively } from '../access.ts';
 import { recordOf, type JobEnding, type Ledger, type SubjectRef } from '../decide/ledger.ts';
 import { getPullStatus } from '../decide/pull-request-status.ts';
 import { whyNotMerge } from '../decide/queue.ts';
 import { withLedger, type ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip } from '../read/change.ts';
-import { findPublished, pullReader } from '../read/pulls.ts';
+import { readPublished, pullReader } from '../read/pulls.ts';
 import { beginReading } from '../read/snapshot.ts';
-import { conflictText } from '../rounds/rework.ts';
+import { conflictText } from '../rounds/plan.ts';
 
 const maxTrialsKept = 20;
 
@@ -67,16 +68,13 @@ export async function afterMergeRecorded(
   { project }: ConductorContext,
   ref: SubjectRef,
   { hold }: JobEnding,
-): Promise<undefined> {
-  if (hold === 'needs-human') await removeAll(path.join(trialFolder(project, ref.key), baselinesFolder));
+) {
+  if (hold === 'needs-human') await removeAll(path.join(project.layout.merges, ref.key, baselinesFolder));
+  return undefined;
 }
 
 async function hasBaseline(folder: string): Promise<boolean> {
   return (await listFolder(path.join(folder, baselinesFolder))).length > 0;
-}
-
-function trialFolder({ layout }: ConductorContext['project'], pull: number | string): string {
-  return path.join(layout.merges, String(pull));
 }
 
 /** Refuses to merge into the branch of a pull request that has ended, since the change would reach nothing. */
@@ -94,21 +92,16 @@ async function refuseEndedBase(
 
 /** Refuses a squash that would restore commits which a force-push has removed from the base. */
 async function refuseRemovedCommits(
-  { project, services }: ConductorContext,
+  context: ConductorContext,
   pull: Pull,
   tip: string,
 ): Promise<Result<JobEnding | undefined>> {
-  const read = await journalReader(project, services);
-  const published = failed(read) ? read : await findPublished(read, pull);
+  const published = await readPublished(context, pull);
   if (!published || failed(published)) return published;
   const { id, base, baseCommit } = published.state.work;
   if (base !== pull.base) return undefined;
-  const removed = await findCommitRemovedFromBase(services.repository, {
-    branch: base,
-    base: baseCommit,
-    commit: pull.head,
-    tip,
-  });
+  const range = { branch: base, base: baseCommit, commit: pull.head, tip };
+  const removed = await findCommitRemovedFromBase(context.services.repository, range);
   if (removed === undefined || failed(removed)) return removed;
   const why = `It has commits that a force-push removed from ${base}. Run \`tflo rework ${id}\`, which rebases it, and then remove this label.`;
   return declined('needs-restack', why);
@@ -119,7 +112,7 @@ async function checkTrialMerge(
   { project, services }: ConductorContext,
   pull: Pull,
   base: string,
-  held: Held,
+  held: NamedClaim,
 ): Promise<Result<JobEnding | undefined>> {
   const { host, layout, folder } = project;
   // The name is the same for every trial, so that the next one cleans up after one that was killed.
@@ -138,28 +131,19 @@ async function checkTrialMerge(
   if (failed(result)) return result;
   if ('conflicts' in result) return declined('needs-restack', conflictText(pull.base, result.conflicts));
 
-  const logs = trialFolder(project, pull.number);
+  const logs = path.join(layout.merges, String(pull.number));
   for (const name of await listFolder(logs))
     if (name !== baselinesFolder) await removeAll(path.join(logs, name));
-  const plain = gateEnvironmentFor(services, {
+  const subject = `Pull request #${pull.number}, merged`;
+  const unguarded = gateEnvironmentFor(services, {
     ...{ holder, scope },
     logFile: (name) => path.join(logs, `${name}.log`),
-    onActivity: (text) =>
-      host.onProgress({
-        kind: 'activity',
-        id: '',
-        text: `Pull request #${pull.number}, merged: ${oneLine(text)}`,
-      }),
+    onActivity: (text) => host.onProgress({ kind: 'activity', id: '', text: `${subject}: ${oneLine(text)}` }),
   });
   const checkpoints = checkpointsFor({ artifacts: artifactsIn(logs), effectId: 'merge' });
-  const { environment, findConfigChange } = guardGateEnvironment(services, plain, base, checkpoints);
-  const proof = await runRules(environment, {
-    base,
-    commit: result.commit,
-    type: 'code',
-    isMerge: true,
-    exceptions: { person: [], developer: [] },
-  });
+  const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, base, checkpoints);
+  const change = { base, commit: result.commit, type: 'code', isMerge: true } as const;
+  const proof = await runRules(environment, { ...change, exceptions: { person: [], developer: [] } });
   const problem = await services.worktrees.release('gate', holder);
   const changed = await findConfigChange();
   if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
@@ -167,13 +151,10 @@ async function checkTrialMerge(
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
   const findings = blockingFindings(proof);
-  const said = oneLine(findings.map(({ message }) => message).join(' '), 1000);
-  return {
-    kind: 'declined',
-    hold: 'needs-human',
-    why: `The checks fail once it is merged with ${pull.base} as it is now, so it was not merged. ${said}`,
-    output: clipMiddle(blocks(...findings.flatMap(({ message, output }) => [message, output])), 8000),
-  };
+  const messages = oneLine(findings.map(({ message }) => message).join(' '), 1000);
+  const why = `The checks fail once it is merged with ${pull.base} as it is now, so it was not merged. ${messages}`;
+  const output = clipMiddle(blocks(...findings.flatMap(({ message, output }) => [message, output])), 8000);
+  return { ...declined('needs-human', why), output };
 }
 
 /** The ending has no `output`, which would invite a rework, because an agent cannot fix this. */

@@ -9,7 +9,7 @@ import { readAnswerFromTracker } from '../../runtime/tracker-answers.ts';
 import { diskFailure } from '../../support/files.ts';
 import { publicExplanation } from '../../workflow/escalations.ts';
 import { journalReader } from '../access.ts';
-import { recordOf, withRecord, type JobEnding, type JobRecord, type JobStart } from '../decide/ledger.ts';
+import { recordOf, updateRecord, type JobEnding, type JobRecord, type JobStart } from '../decide/ledger.ts';
 import { readLedger, withLedger, type ConductorContext } from '../ledger-store.ts';
 import { runRound } from '../rounds/run.ts';
 import { reportHealth } from '../run-pass.ts';
@@ -47,12 +47,8 @@ export async function runJob(context: ConductorContext, start: JobStart): Promis
   if (end.kind !== 'ticket') return { result: 'There was nothing to do.', needsPass: false };
   const { outcome, escalation, problem, next } = end.ticket;
   const reason = outcome && ('reason' in outcome ? outcome.reason : 'Its answer is posted.');
-  const result =
-    problem?.cause ??
-    escalation?.question ??
-    (outcome?.kind === 'pull-request' ? outcome.url : reason) ??
-    next;
-  return { result, needsPass: !problem };
+  const done = outcome?.kind === 'pull-request' ? outcome.url : reason;
+  return { result: problem?.cause ?? escalation?.question ?? done ?? next, needsPass: !problem };
 }
 
 function updateJobRecord(
@@ -63,10 +59,9 @@ function updateJobRecord(
 ): Promise<Result> {
   return withLedger(context, async (store) => {
     if (problem) await reportHealth(context, [problem]);
-    const record = recordOf(store.ledger, ref);
-    return record.run?.marker === marker
-      ? store.write(withRecord(store.ledger, { ...record, run: { ...record.run, ...change } }))
-      : undefined;
+    const { run } = recordOf(store.ledger, ref);
+    if (run?.marker !== marker) return undefined;
+    return store.write(updateRecord(store.ledger, ref, { run: { ...run, ...change } }));
   });
 }
 
@@ -98,20 +93,16 @@ async function begin(
   const { workId = '', marker } = start.run;
   const { trial } = recordOf(ledger, start.ref);
   const request = { kind: job === 'restack' ? job : 'rework', marker, trial } as const;
-  const end = await runRound(context.project, context.services, workId, request);
+  const end = await runRound(context, workId, request);
   return !failed(end) && 'why' in end ? { ...end, kind: 'declined' } : end;
 }
 
-function resumeJob(
-  { project, services }: ConductorContext,
-  { workId = '', marker }: JobRecord,
-): Promise<Result<RunView>> {
+function resumeJob({ project, services }: ConductorContext, { workId = '', marker }: JobRecord) {
   async function resume(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state?.work.marker !== marker || !isActive(state)) return undefined;
     const { work, escalation, hold, pending } = state;
-    // A job that only comments has no ticket to ask a question on. It is aborted, and the pass holds its
-    // subject.
+    // A job that only comments has no ticket to ask on. It is aborted, and the pass then holds its subject.
     if (work.kind === 'dispatch' && escalation)
       return owner.record({
         type: 'abort',

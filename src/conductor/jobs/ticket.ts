@@ -41,10 +41,8 @@ export async function runTicket(
   const ticket = board.cards.find(({ key }) => key === ref.key);
   if (!ticket) return changedMeanwhile('It was closed');
   const type = types[label] ?? detectType(ticket);
-  const trunk = await preflight(project, services, {
-    roles: rolesIn(playbookFor(settings, type, ticket.labels)),
-    needsForge: true,
-  });
+  const roles = rolesIn(playbookFor(settings, type, ticket.labels));
+  const trunk = await preflight(project, services, { roles, needsForge: true });
   if (failed(trunk)) return trunk;
   const base =
     run.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, run.stackOn);

@@ -8,14 +8,9 @@ import { isManifest, risksOf } from '../decide/risks.ts';
 import type { PullSnapshot } from '../decide/snapshot.ts';
 
 export async function fetchTip(repository: Repository, branch: string): Promise<Result<string>> {
-  return (
-    (await repository.fetchBranch(branch)) ??
-    failure(
-      'missing',
-      `The remote has no branch ${branch}.`,
-      "Check that it is the pull request's repository.",
-    )
-  );
+  const missing = `The remote has no branch ${branch}.`;
+  const tip = await repository.fetchBranch(branch);
+  return tip ?? failure('missing', missing, "Check that it is the pull request's repository.");
 }
 
 /** Makes sure that the pull request's head is in the local repository. */
@@ -27,34 +22,24 @@ export async function fetchHead(repository: Repository, { number, branch, head }
     : failure('network', `Pull request #${number} was pushed to just now.`, 'Try again in a moment.');
 }
 
-export async function forkPoint(
-  repository: Repository,
-  base: string,
-  { number, head }: Pull,
-): Promise<Result<string>> {
-  return (
-    (await repository.mergeBase(base, head)) ??
-    failure(
-      'refused',
-      `Pull request #${number} shares no history with its base.`,
-      'In a shallow clone, run `git fetch --unshallow`.',
-    )
-  );
+/** Returns the commit at which the pull request left `base`. */
+export async function forkPoint(repository: Repository, base: string, pull: Pull): Promise<Result<string>> {
+  const unrelated = `Pull request #${pull.number} shares no history with its base.`;
+  const commit = await repository.mergeBase(base, pull.head);
+  return commit ?? failure('refused', unrelated, 'In a shallow clone, run `git fetch --unshallow`.');
 }
 
-/** A stacked pull request is compared with `stackBase`, since its base branch may be merged and deleted. */
+interface ChangeSources {
+  known: SubjectRecord['version'];
+  /** A stacked pull request is compared with this commit, since its base branch may be merged and deleted. */
+  stackBase?: string;
+  tipOf: (branch: string) => Promise<Result<string>>;
+}
+
 export async function readChange(
   { repository, settings }: Services,
   pull: Pull,
-  {
-    known,
-    stackBase,
-    tipOf,
-  }: {
-    known: SubjectRecord['version'];
-    stackBase?: string;
-    tipOf: (branch: string) => Promise<Result<string>>;
-  },
+  { known, stackBase, tipOf }: ChangeSources,
 ): Promise<Result<PullSnapshot['change']>> {
   const { head } = pull;
   if (known?.head === head && known.base === pull.base && known.stackBase === stackBase)

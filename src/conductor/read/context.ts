@@ -1,5 +1,5 @@
 import type { Failure } from '../../model/failure.ts';
-import type { JournalReader } from '../access.ts';
+import type { JournalReader } from '../../model/ports/store.ts';
 import type { Ledger } from '../decide/ledger.ts';
 import type { ConductorContext } from '../ledger-store.ts';
 
@@ -7,10 +7,7 @@ import type { ConductorContext } from '../ledger-store.ts';
 export interface ReadContext extends ConductorContext {
   ledger: Ledger;
   journal: JournalReader;
-  /**
-   * Records a failed read. Given a subject's key, it also keeps the pass from deciding anything for that
-   * subject.
-   */
+  /** Records a failed read. With a subject's key, the pass also decides nothing for that subject. */
   reportUnreadable: (problem: Failure, key?: string) => void;
 }
 

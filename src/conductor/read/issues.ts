@@ -35,11 +35,9 @@ export async function readIssues(
   const todo = new Set(ticketsInLists(board, reading, (role) => role === 'todo'));
   const whySkipped = skipRules(board, settings.tracker);
   const triageFrom = conductor.triageFrom ?? reading.ledger.triageFrom ?? Infinity;
+  const skipped = 'tflo skips it until it is fixed.';
   for (const { id, reason } of board.unreadable)
-    reading.reportUnreadable(
-      failure('damaged', reason, 'tflo skips it until it is fixed.'),
-      keyOf({ kind: 'issue', id }),
-    );
+    reading.reportUnreadable(failure('damaged', reason, skipped), keyOf({ kind: 'issue', id }));
 
   async function read(ticket: TicketSummary): Promise<IssueSnapshot> {
     const { id, key, title, url, labels, updatedAt } = ticket;
@@ -58,12 +56,8 @@ export async function readIssues(
       if (failed(result)) reading.reportUnreadable(result, subjectKey);
     if (failed(provenance) || failed(journal)) return issue;
     const state = journal.entries.at(-1)?.state;
-    const work =
-      state && isActive(state)
-        ? 'active'
-        : state && isRunOfTicket(state, board, ticket)
-          ? 'ended'
-          : undefined;
+    const ended = state && isRunOfTicket(state, board, ticket) ? 'ended' : undefined;
+    const work = state && isActive(state) ? 'active' : ended;
     // The pass itself judges the blockers, and whether a collaborator accepted the issue.
     const skipReason = whySkipped({ ...ticket, blockedBy: [], isUnvouched: false });
     return { ...issue, provenance, work, skipReason };

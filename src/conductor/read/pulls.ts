@@ -7,15 +7,14 @@ import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import { findPublishedPull, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/run.ts';
 import { mapAtMost } from '../../support/collections.ts';
+import { journalReader } from '../access.ts';
 import { keyOf } from '../decide/ledger.ts';
 import { pullRef, type PullSnapshot, type TicketSnapshot } from '../decide/snapshot.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 import { fetchTip, readChange } from './change.ts';
 import { readsAtOnce, type ReadContext } from './context.ts';
 
-/**
- * Anyone can name a branch after a ticket, so the ticket's journal must confirm that tflo opened this pull
- * request.
- */
+/** Anyone can name a branch after a ticket, so its journal must confirm that tflo opened the pull request. */
 export async function findPublished(
   journal: ReadContext['journal'],
   { number, branch }: Pull,
@@ -27,6 +26,11 @@ export async function findPublished(
   return published?.isCurrent && published.pull.number === number && published.branch === branch
     ? published
     : undefined;
+}
+
+export async function readPublished({ project, services }: ConductorContext, pull: Pull) {
+  const journal = await journalReader(project, services);
+  return failed(journal) ? journal : findPublished(journal, pull);
 }
 
 function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSnapshot {
@@ -82,10 +86,7 @@ async function isNoticeDue({ journal }: ReadContext, pull: PullSnapshot): Promis
   return !failed(found) && !found?.isOwned;
 }
 
-/**
- * Reads the open pull requests, and closed ones that are in the ledger, are stacked on, or belong to
- * `tickets`.
- */
+/** Reads the open pull requests, and closed ones that are in the ledger, stacked on, or for `tickets`. */
 export async function readPulls(
   reading: ReadContext,
   pulls: Pulls,
@@ -104,11 +105,9 @@ export async function readPulls(
     const published = failed(journal) ? undefined : findPublishedPull(journal.entries);
     return published?.isCurrent && !published.last.fate ? published.pull.number : undefined;
   });
-  const others = [
-    ...new Set([...remembered, ...open.map(({ ticket }) => ticket?.parent), ...awaited]),
-  ].filter(
-    (number): number is number => number !== undefined && !listed.some((pull) => pull.number === number),
-  );
+  const wanted = new Set([...remembered, ...open.map(({ ticket }) => ticket?.parent), ...awaited]);
+  for (const { number } of listed) wanted.delete(number);
+  const others = [...wanted].filter((number) => number !== undefined);
   const found = await mapAtMost(readsAtOnce, others, async (number) => {
     const pull = await pulls.get(number);
     if (!failed(pull)) return [await read(pull)];

@@ -1,5 +1,4 @@
 // Reads the snapshot for one pass. A subject that cannot be read is left out, and does not delay the others.
-import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import { switchesInForce } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { commentLabels, workLabels } from '../../model/labels.ts';
@@ -18,7 +17,7 @@ import type { ReadContext } from './context.ts';
 import { ticketsInLists, readIssues } from './issues.ts';
 import { readPulls } from './pulls.ts';
 
-export interface Read {
+interface SnapshotRead {
   snapshot: Snapshot;
   problems: Failure[];
 }
@@ -27,23 +26,15 @@ export interface Read {
 export async function beginReading(
   context: ConductorContext,
   ledger: Ledger,
-): Promise<Result<Read & { reading: ReadContext }>> {
-  const [journal, settings] = await Promise.all([
-    journalReader(context.project, context.services),
-    currentSettings(context),
-  ]);
+): Promise<Result<SnapshotRead & { reading: ReadContext }>> {
+  const { project, services } = context;
+  const [journal, fresh] = await Promise.all([journalReader(project, services), project.reopen()]);
   if (failed(journal)) return journal;
-  const unavailable = findUnavailableJobs(context.project.settings);
-  const now = new Date().toISOString();
-  const snapshot: Snapshot = {
-    now,
-    seed: newRandomId(),
-    settings,
-    runs: {},
-    running: [],
-    unreadable: [],
-    unavailable,
-  };
+  const edited = failed(fresh) ? undefined : fresh.settings.conductor;
+  const settings = switchesInForce(project.settings.conductor, edited);
+  const unavailable = findUnavailableJobs(project.settings);
+  const [now, seed] = [new Date().toISOString(), newRandomId()];
+  const snapshot: Snapshot = { now, seed, settings, runs: {}, running: [], unreadable: [], unavailable };
   const problems: Failure[] = [];
   function reportUnreadable(problem: Failure, key?: string): void {
     if (!problems.some(({ cause }) => cause === problem.cause)) problems.push(problem);
@@ -57,7 +48,7 @@ export async function readSnapshot(
   context: ConductorContext,
   ledger: Ledger,
   running: readonly string[],
-): Promise<Result<Read>> {
+): Promise<Result<SnapshotRead>> {
   const begun = await beginReading(context, ledger);
   if (failed(begun)) return begun;
   const { snapshot, problems, reading } = begun;
@@ -71,9 +62,8 @@ export async function readSnapshot(
   if (failed(forge)) return forge;
   const [board, recent] = await Promise.all([readBoard(tracker), recentJournals(project.layout)]);
   const inReview = failed(board) ? [] : ticketsInLists(board, reading, (role) => role === 'review');
-  const tickets = [...inReview, ...recent.readable.map((entries) => lastEntryOf(entries).state.work)].map(
-    ({ id }) => id,
-  );
+  const recentRuns = recent.readable.map((entries) => lastEntryOf(entries).state.work);
+  const tickets = [...inReview, ...recentRuns].map(({ id }) => id);
   const pulls = forge.pulls ? await readPulls(reading, forge.pulls, [...new Set(tickets)]) : [];
 
   if (failed(board) && (failed(pulls) || !forge.pulls)) return board;
@@ -84,10 +74,7 @@ export async function readSnapshot(
   return { snapshot, problems };
 }
 
-async function readRuns(
-  { ledger, services, journal, reportUnreadable }: ReadContext,
-  snapshot: Snapshot,
-): Promise<void> {
+async function readRuns({ ledger, services, journal, reportUnreadable }: ReadContext, snapshot: Snapshot) {
   for (const { ref, run } of Object.values(ledger.items)) {
     const key = keyOf(ref);
     const found = run?.workId === undefined ? undefined : await journal(run.workId);
@@ -100,11 +87,6 @@ async function readRuns(
     snapshot.runs[key] = { state: entry.state, at: entry.at, hasAnswer: answer && 'type' in answer };
     if (isLive) snapshot.running.push(key);
   }
-}
-
-async function currentSettings({ project }: ConductorContext): Promise<ConductorSettings> {
-  const fresh = await project.reopen();
-  return switchesInForce(project.settings.conductor, failed(fresh) ? undefined : fresh.settings.conductor);
 }
 
 function findUnavailableJobs(settings: Settings): Snapshot['unavailable'] {

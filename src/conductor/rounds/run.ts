@@ -3,10 +3,8 @@ import { saveFeedback } from '../../effects/pull-request/feedback.ts';
 import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Pull } from '../../model/ports/pulls.ts';
-import type { Project } from '../../model/project.ts';
 import { findPublishedPull, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/run.ts';
-import type { Services } from '../../model/services.ts';
 import type { RunSpec } from '../../model/state.ts';
 import type { RunView } from '../../model/views.ts';
 import { rolesIn } from '../../playbooks/catalogue.ts';
@@ -16,35 +14,32 @@ import { preflight } from '../../runtime/preflight.ts';
 import { runSession } from '../../runtime/session.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { explainRefusal } from '../../workflow/refusal.ts';
+import type { ConductorContext } from '../ledger-store.ts';
 import { fetchHead } from '../read/change.ts';
-import type { Declined, RoundPlan, RoundRequest } from './plan.ts';
-import { planRestack } from './restack.ts';
-import { planRework } from './rework.ts';
+import { planRework, planRestack, type Declined, type RoundPlan, type RoundRequest } from './plan.ts';
 
 const planners = { rework: planRework, restack: planRestack };
 const maxHandled = 500;
 
 export async function runRound(
-  project: Project,
-  services: Services,
+  context: ConductorContext,
   id: string,
   request: RoundRequest,
 ): Promise<Result<RunView | Declined>> {
   const found: { declined?: Declined } = {};
   async function begin(owner: Owner): Promise<Result<unknown>> {
-    const work = await prepare(project, services, id, request);
+    const work = await prepare(context, id, request);
     if (failed(work)) return work;
     if (!('why' in work)) return owner.record({ type: 'claim', work });
     found.declined = work;
     return undefined;
   }
-  const run = await runSession(project, services, id, { begin });
+  const run = await runSession(context.project, context.services, id, { begin });
   return found.declined ?? run;
 }
 
 async function prepare(
-  project: Project,
-  services: Services,
+  { project, services }: ConductorContext,
   id: string,
   request: RoundRequest,
 ): Promise<Result<RunSpec | Declined>> {

@@ -1,15 +1,73 @@
-// Decides what follows a job that has ended: its label is removed, and the labels for the next jobs are
-// added. In this file, `labels` is undefined if the subject has been closed.
+// Decides what a job that has begun needs next: to be resumed, to wait for a person, or to be finished.
 import { isForPulls, isOneOf, jobLabels, sizeLabels, workLabels, type LabelId } from '../../model/labels.ts';
+import { nextAction } from '../../model/next-action.ts';
+import { isActive } from '../../model/run.ts';
 import type { Outcome, State } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
+import { withoutHookOutput } from '../../support/hook-output.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import { effectsOn, type PassEffect, type Decision } from './decision.ts';
+import { effectsOn, type Proposal, type PassEffect, type Decision } from './decision.ts';
 import { usedLabelKey, type Labels } from './labels.ts';
-import type { JobEnding, SubjectRecord, JobRecord } from './ledger.ts';
+import { keyOf, type SubjectRecord, type JobRecord, type JobEnding } from './ledger.ts';
 import { byAgent } from './pull-request-status.ts';
-import { issueRef, pullRef, type Snapshot } from './snapshot.ts';
+import { hoursSince, issueRef, pullRef, type Snapshot, type RunSnapshot } from './snapshot.ts';
+
+/** Gives a person time to fix a login or a hook. An earlier retry would pay for the same failure again. */
+const retryHours = 0.5;
+
+/** A job that has begun. `labels` is undefined if its subject has been closed. */
+interface JobContext {
+  record: SubjectRecord;
+  run: JobRecord;
+  labels: Labels | undefined;
+  snapshot: Snapshot;
+}
+
+export function hasBegun({ run, ref }: SubjectRecord, snapshot: Snapshot): boolean {
+  const key = keyOf(ref);
+  if (!run) return false;
+  return run.ending !== undefined || snapshot.runs[key] !== undefined || snapshot.running.includes(key);
+}
+
+export function proposeForJob(context: JobContext): Proposal {
+  const { record, run, labels, snapshot } = context;
+  const key = keyOf(record.ref);
+  const work = snapshot.runs[key];
+  if (snapshot.running.includes(key)) return undefined;
+  const isLate = hoursSince(run.startedAt, snapshot.now) >= snapshot.settings.escalate.dispatchHours;
+  // A run that has an outcome but still cannot update its ticket is finished anyway once it is late.
+  if (run.ending || !work || !isActive(work.state) || (work.state.outcome && isLate))
+    return finishJob(context, work?.state);
+  const reason = whyResume(work, isLate, snapshot.now);
+  if (labels?.hold) return { waits: `It is held by ${effectsOn(record.ref, snapshot).name(labels.hold)}.` };
+  return reason === undefined ? waitForPerson(record, work, snapshot) : { run, reason };
+}
+
+function whyResume({ state, at, hasAnswer }: RunSnapshot, isLate: boolean, now: string): string | undefined {
+  const { hold, escalation, outcome, work } = state;
+  if (outcome) return 'It has ended, but must still update its ticket or clean up.';
+  if (escalation && work.kind === 'dispatch') return 'It has failed, and must be given up.';
+  if (hasAnswer) return 'Its question is answered on the ticket.';
+  if (escalation && state.pending.length > 0) return 'Its question is not on the ticket yet.';
+  if (!hold || hold.kind === 'waiting') return 'The process that ran it is gone.';
+  if (hold.kind !== 'paused') return undefined;
+  if (hold.isShutdown) return 'The process that ran it was stopped.';
+  const mayRetry =
+    hold.failure && hold.failure.kind !== 'budget' && !isLate && hoursSince(at, now) >= retryHours;
+  return mayRetry ? 'What paused it may be fixed by now.' : undefined;
+}
+
+function waitForPerson(record: SubjectRecord, { state, at }: RunSnapshot, snapshot: Snapshot): Proposal {
+  const { hold, escalation, work } = state;
+  const problem = hold?.kind === 'paused' ? hold.failure : undefined;
+  const question = escalation?.question ?? (problem && withoutHookOutput(problem.cause));
+  const why = [question ?? 'It waits for a person.', nextAction(state).advice].join(' ');
+  const key = `asked ${work.marker} ${escalation ? at : (problem?.kind ?? '')}`;
+  if (question === undefined || record.told.includes(key)) return { waits: why };
+  const { post, markDone, decide } = effectsOn(record.ref, snapshot);
+  return decide('Escalate', why, post(key, why, true), markDone(key));
+}
 
 /** The labels from which `detectType` later reads the type. */
 const typeLabels: Record<TicketType, string | undefined> = {
@@ -24,18 +82,14 @@ const typeLabels: Record<TicketType, string | undefined> = {
 
 type FollowUp = { reason: string; effects: (PassEffect | false | undefined)[] };
 
-export function finishJob(
-  record: SubjectRecord,
-  run: JobRecord,
-  state: State | undefined,
-  labels: Labels | undefined,
-  snapshot: Snapshot,
-): Decision {
+/** Removes the label of a job that has ended, and adds the labels for the next jobs. */
+function finishJob(context: JobContext, state: State | undefined): Decision {
+  const { record, run, labels, snapshot } = context;
   const { name, remove, markDone, update, decide } = effectsOn(record.ref, snapshot);
   const { job } = run;
   const { reason, effects } = state?.outcome
-    ? afterWork(record, run, { ...state, outcome: state.outcome }, labels, snapshot)
-    : afterEnding(record, run, run.ending ?? { kind: 'dropped', why: 'Its work is gone.' }, labels, snapshot);
+    ? afterWork(context, state, state.outcome)
+    : afterEnding(context, run.ending ?? { kind: 'dropped', why: 'Its work is gone.' });
   const label = isOneOf(jobLabels, job) ? job : undefined;
   // A label that was applied again while the job ran asks for another job, so it stays.
   const isAgain = label && ![undefined, run.labelId].includes(labels?.find(label)?.id);
@@ -45,23 +99,13 @@ export function finishJob(
     effect && effect.kind === 'label' && effect.isOn ? effect.name : [],
   );
   const action = `End ${label ? name(label) : `the ${job}`}${added.length > 0 ? `, and add ${[...new Set(added)].join(', ')}` : ''}`;
-  return decide(
-    action,
-    reason,
-    label && !isKept && remove(label),
-    ...effects,
-    spent,
-    update({ run: undefined }),
-  );
+  const removal = label && !isKept && remove(label);
+  return decide(action, reason, removal, ...effects, spent, update({ run: undefined }));
 }
 
-function afterEnding(
-  record: SubjectRecord,
-  run: JobRecord,
-  { kind, why, hold, output }: JobEnding,
-  labels: Labels | undefined,
-  snapshot: Snapshot,
-): FollowUp {
+/** What follows a job whose result is in the ledger, because it wrote no journal. */
+function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobEnding): FollowUp {
+  const { kind, why, hold, output } = ending;
   const effects = effectsOn(record.ref, snapshot);
   const head = record.version?.head ?? '';
   const countFailure = effects.update({ setbacks: (record.setbacks ?? 0) + 1 });
@@ -81,26 +125,17 @@ function afterEnding(
   return { reason: why, effects: labels ? [trial, ...followUps[kind]] : [] };
 }
 
-function afterWork(
-  record: SubjectRecord,
-  run: JobRecord,
-  state: State & { outcome: Outcome },
-  labels: Labels | undefined,
-  snapshot: Snapshot,
-): FollowUp {
+function afterWork(context: JobContext, state: State, outcome: Outcome): FollowUp {
+  const { record, run, labels, snapshot } = context;
   const { name, post, hold } = effectsOn(record.ref, snapshot);
-  const { outcome, work } = state;
-  if (outcome.kind === 'comment') return afterComment(record, run, state, outcome, labels, snapshot);
-  if (outcome.kind === 'pull-request') return afterPush(record, run, state, outcome, snapshot);
-  const why = oneLine(
-    'reason' in outcome ? outcome.reason : 'failure' in outcome ? outcome.failure.cause : '',
-    1000,
-  );
+  if (outcome.kind === 'comment') return afterComment(context, state, outcome);
+  if (outcome.kind === 'pull-request') return afterPush(context, state, outcome);
+  const why = 'reason' in outcome ? outcome.reason : 'failure' in outcome ? outcome.failure.cause : '';
   const what =
     outcome.kind === 'given-back'
       ? 'It is too vague to act on.'
-      : `The ${work.rework?.kind ?? 'work'} was given up.`;
-  const reason = `${what} ${why}`.trim();
+      : `The ${state.work.rework?.kind ?? 'work'} was given up.`;
+  const reason = `${what} ${oneLine(why, 1000)}`.trim();
   // The ticket's status comment has reported this already, and the ticket is back in its list.
   if (isOneOf(workLabels, run.job) || !labels) return { reason, effects: [post(run.marker, reason)] };
   const shown = run.job === 'security-agent' ? 'The security review could not be done.' : reason;
@@ -110,16 +145,15 @@ function afterWork(
   return { reason: shown, effects: hold('needs-human', run.marker, shown, advice) };
 }
 
+/** The label that `conductor.chains` says must follow this job. */
 function chained({ job }: JobRecord, { settings }: Snapshot): LabelId | undefined {
   return isOneOf(jobLabels, job) ? settings.chains[job] : undefined;
 }
 
 function afterPush(
-  record: SubjectRecord,
-  run: JobRecord,
+  { record, run, snapshot }: JobContext,
   { work, isUnproven }: State,
   { number, url }: Extract<Outcome, { kind: 'pull-request' }>,
-  snapshot: Snapshot,
 ): FollowUp {
   const { post } = effectsOn(record.ref, snapshot);
   const done = {
@@ -137,27 +171,16 @@ function afterPush(
   const isOpen = (pull?.state ?? 'open') === 'open' && !isUnproven;
   // A restack does not change the diff. The agent reviews a rework only if it reviewed the earlier version.
   const wantsReview = work.rework ? work.rework.kind === 'rework' && record.told.includes('reviewed') : true;
-  return {
-    reason,
-    effects: [
-      announcement,
-      update({ ticket: work.id }),
-      isOpen && next && add(next),
-      isOpen && wantsReview && add('review-agent'),
-    ],
-  };
+  const nextJobs = isOpen ? [next && add(next), wantsReview && add('review-agent')] : [];
+  return { reason, effects: [announcement, update({ ticket: work.id }), ...nextJobs] };
 }
 
 function afterComment(
-  record: SubjectRecord,
-  run: JobRecord,
+  { record, run, labels, snapshot }: JobContext,
   { work }: State,
-  posted: Extract<Outcome, { kind: 'comment' }>,
-  labels: Labels | undefined,
-  snapshot: Snapshot,
+  { type, size, parts = [], isRefusal }: Extract<Outcome, { kind: 'comment' }>,
 ): FollowUp {
   const { add, remove, update, markDone, post } = effectsOn(record.ref, snapshot);
-  const { type, size, parts = [], isRefusal } = posted;
   if (!labels) return { reason: 'It is done, and the issue or pull request is closed.', effects: [] };
   const chain = isRefusal ? undefined : chained(run, snapshot);
   const next = chain && (record.ref.kind === 'issue' || isForPulls(chain)) && add(chain);
@@ -174,14 +197,8 @@ function afterComment(
     const reason = isRefusal
       ? 'The reviewer asks for changes.'
       : 'The reviewer found nothing that must change.';
-    return {
-      reason,
-      effects: [
-        markDone('reviewed'),
-        update({ approvals }),
-        isRefusal ? add('needs-rework') : mayGoOn && next,
-      ],
-    };
+    const nextJob = isRefusal ? add('needs-rework') : mayGoOn && next;
+    return { reason, effects: [markDone('reviewed'), update({ approvals }), nextJob] };
   }
   if (size) {
     const label = `complexity:${size}` as const;
@@ -201,10 +218,8 @@ function afterComment(
       const effects = effectsOn(issueRef(seen ?? { ...part, title: '', url: '' }), snapshot);
       return [effects.markDone('seen'), effects.add(`complexity:${part.size}`), effects.add('triaged')];
     });
-    return {
-      reason,
-      effects: [update({ partsLeft: parts.map(({ id }) => id) }), post(run.marker, reason), ...readied, next],
-    };
+    const partsLeft = parts.map(({ id }) => id);
+    return { reason, effects: [update({ partsLeft }), post(run.marker, reason), ...readied, next] };
   }
   return { reason: 'Its answer is posted.', effects: [isRefusal && add('needs-human'), next] };
 }

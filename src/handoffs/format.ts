@@ -1,5 +1,5 @@
-// A handoff has seven fixed sections. This file writes them, and finds them again in Markdown that a person
-// or another tool wrote.
+// A handoff's format: seven fixed sections, in a file named `ROLE-handoff-YYYY-MM-DD-HHmmss.md`. This file
+// writes both, and reads them also as a person or another tool wrote them.
 import { fenceAfter } from '../support/fences.ts';
 import { blocks, inline, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -14,17 +14,16 @@ export const headings = {
   next: 'Next Steps',
 } as const;
 
+export type Handoff = { role: string; text: string };
+
 type Key = keyof typeof headings;
-export type Sections = Record<Key, string>;
+type Sections = Record<Key, string>;
 
 const keys = Object.keys(headings) as Key[];
 /** A line in bold counts as a heading below every real level. */
 const boldLevel = 7;
 
-/**
- * Escapes untrusted text onto one line. It redacts first, since an escaped or clipped token would not be
- * found.
- */
+/** Escapes untrusted text onto one line. It redacts first, since an escaped token would not be found. */
 export function escapeInline(text: string, maxLength = 600): string {
   return inline(redact(text), maxLength);
 }
@@ -87,4 +86,39 @@ export function pathsIn(body: string): string[] {
     /`([^`\n]+)`|\]\(<?([^)>\n]+)>?\)|^[ \t]*(?:[-*+]|\d+[.)]) +\**([^\s`[*:,]+)/gm,
   );
   return [...new Set([...found].map(([, span, target, word]) => (span ?? target ?? word ?? '').trim()))];
+}
+
+export interface HandoffName {
+  name: string;
+  role: string;
+  /** `YYYY-MM-DD-HHmmss`, which sorts as time does. */
+  stamp: string;
+}
+
+const namePattern =
+  /^(.+)[-_]handoff[-_](\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))(?:[-_T]([01]\d|2[0-3])-?([0-5]\d)(?:-?([0-5]\d))?)?\.md$/i;
+
+/** Turns any text into a role name that is safe in a file name. */
+export function asRole(text: string): string {
+  const words = text.toLowerCase().match(/[a-z\d]+/g) ?? ['agent'];
+  return words.join('-').slice(0, 40).replace(/-$/, '');
+}
+
+export function nameOf(role: string, stamp: string): string {
+  return `${asRole(role)}-handoff-${stamp}.md`;
+}
+
+export function parseName(name: string): HandoffName | undefined {
+  const [, role, day, hours = '00', minutes = '00', seconds = '00'] = namePattern.exec(name) ?? [];
+  // macOS leaves `._NAME` beside a file on some disks.
+  if (role === undefined || day === undefined || name.startsWith('.')) return undefined;
+  return { name, role: asRole(role), stamp: `${day}-${hours}${minutes}${seconds}` };
+}
+
+/** Returns the newest handoffs. In a tie it prefers the earliest of `roles`, and may still return several. */
+export function newest<T extends HandoffName>(handoffs: readonly T[], roles: readonly string[]): T[] {
+  const last = handoffs.reduce((latest, { stamp }) => (stamp > latest ? stamp : latest), '');
+  const tied = handoffs.filter(({ stamp }) => stamp === last);
+  const fitting = roles.find((role) => tied.some((each) => each.role === role));
+  return tied.filter(({ role }) => fitting === undefined || role === fitting);
 }
