@@ -4,7 +4,7 @@ import { constants } from 'node:fs';
 import { mkdir, open, readdir, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failure, messageOf, type Failure } from '../model/failure.ts';
+import { failure, messageOf, type Failure, type Result } from '../model/failure.ts';
 
 /** This is far below the 256 open files that macOS allows a process by default. */
 export const maxOpenFiles = 32;
@@ -181,6 +181,11 @@ export function diskFailure(error: unknown): Failure {
   if (error instanceof RefusedFile) return failure('disk', `${error.message}.`, error.fix);
   if (!(error instanceof Error) || !('syscall' in error)) throw error;
   return failure('disk', `A file could not be read or written: ${messageOf(error)}.`, diskFix(error));
+}
+
+/** Wraps an async function, so that it returns a file system error as a failure instead of throwing it. */
+export function catchDiskErrors<Args extends unknown[], T>(run: (...args: Args) => Promise<T>) {
+  return (...args: Args): Promise<Result<T>> => run(...args).catch(diskFailure);
 }
 
 export function diskFix(error: unknown, platform = process.platform): string {

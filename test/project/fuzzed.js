@@ -14,7 +14,7 @@ import { languageOf, readSource } from '../../src/gate/change/source.ts';
 import { linksIn } from '../../src/gate/markdown.ts';
 import { readJUnit } from '../../src/gate/results/junit.ts';
 import { manifestProblems } from '../../src/gate/skill/manifest.ts';
-import { parseSections } from '../../src/handoffs/sections.ts';
+import { parseSections } from '../../src/handoffs/format.ts';
 import { failed } from '../../src/model/failure.ts';
 import { routeWords } from '../../src/api/use-cases/say.ts';
 import { captured, placeOf, readOutput } from '../gate/results/fixtures/read.js';

@@ -1,6 +1,6 @@
 // Sets the context keys that the `when` clauses in package.json test, to show or hide commands and views.
 import * as vscode from 'vscode';
-import { findMissingPrerequisite, type Lack } from '../../api/queries.ts';
+import { findMissingPrerequisite, type Prerequisite } from '../../api/queries.ts';
 import { failed, isTransient } from '../../model/failure.ts';
 import { conductorContextKeys } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
@@ -37,7 +37,7 @@ export function keepContextKeys(workspace: Workspace): vscode.Disposable {
   return workspace.onDidChange(update);
 }
 
-type Missing = Lack | 'settings' | 'board';
+type Missing = Prerequisite | 'settings' | 'board';
 
 /** Installing a program or creating a repository changes no watched file, so this has to poll. */
 const recheckMs = 3000;

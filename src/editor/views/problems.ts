@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { FindingView } from '../../api/use-cases/findings.ts';
-import { worktreeTop } from '../../api/worktree-top.ts';
+import { worktreeTop } from '../../api/views/ticket-status.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import { sanitizeLine } from '../sanitize.ts';

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import * as vscode from 'vscode';
-import { worktreeTop } from '../../api/worktree-top.ts';
+import { worktreeTop } from '../../api/views/ticket-status.ts';
 import type { TicketView } from '../../model/views.ts';
 import { ifExists, isInside, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { tryParseJson } from '../../support/json.ts';
