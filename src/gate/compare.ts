@@ -1,23 +1,22 @@
 // Works out what failed in a check, and which of those failures are new compared with another run.
 import type { TestOrigins } from './change/test-origins.ts';
-import { didPass } from './checks/outcomes.ts';
+import { didPass, failuresIn } from './checks/outcomes.ts';
 import type { CheckResult, CheckRun } from './checks/types.ts';
 import { maxMessageLength, type Diagnostic, type TestCase } from './results/cases.ts';
 import { missingIn } from './results/phrases.ts';
 
 const maxMessagesRead = 200;
 
-export type Problems = Pick<CheckFailures, 'failing' | 'errors'>;
 type Follow = TestOrigins['follow'];
 
 /** Identifies a test across commits, even if its file was renamed. */
 export const testKey = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
 
-export function testKeys(tests: readonly TestCase[], follow: Follow): Set<string> {
-  return new Set(tests.map((test) => testKey(test, follow)));
+/** Returns a function that says whether a test is one of `tests`. */
+export function among(tests: readonly TestCase[], follow: Follow): (test: TestCase) => boolean {
+  const keys = new Set(tests.map((test) => testKey(test, follow)));
+  return (test) => keys.has(testKey(test, follow));
 }
-
-export const hasPassed = ({ status }: TestCase) => status === 'passed';
 
 /** Removes one of `items` for each of `others` with the same key. Keys may repeat, so they are counted. */
 export function subtractByKey<T>(items: readonly T[], others: readonly T[], key: (item: T) => string): T[] {
@@ -34,10 +33,6 @@ export function subtractByKey<T>(items: readonly T[], others: readonly T[], key:
 export function except<T>(items: readonly T[], others: readonly T[]): T[] {
   const left = new Set(others);
   return items.filter((item) => !left.has(item));
-}
-
-export function failuresIn({ tests }: CheckRun): TestCase[] {
-  return tests.tests.filter(({ status }) => status === 'failed');
 }
 
 export interface CheckFailures {
@@ -79,7 +74,7 @@ function errorsIn({ diagnostics }: CheckRun): Diagnostic[] {
 }
 
 /** Returns the failures and errors that `now` has and `before` does not. */
-export function findNewFailures(before: CheckFailures, now: CheckFailures, follow: Follow): Problems {
+export function findNewFailures(before: CheckFailures, now: CheckFailures, follow: Follow) {
   const known = [...before.failing, ...before.flaky];
   const errorKey = ({ file, message }: Diagnostic) => `${follow(file)}\0${message}`;
   return {

@@ -7,14 +7,18 @@ import {
   excusableRules,
   type Exception,
   type Finding,
-  type RuleResult,
   type NumberedException,
+  type Proof,
 } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
 import { hasKind, type ChangeFile } from './change/change.ts';
 
 const maxFilesNamed = 10;
+const isExcusableRule = (rule: string) => excusableRules.some((name) => name === rule);
+
+/** The parts of a proof that exceptions change. */
+type Excused = Pick<Proof, 'rules' | 'exceptions'>;
 
 interface ExceptionContext {
   type: TicketType;
@@ -46,10 +50,6 @@ function parseException(text: string): Result<Exception> {
   return { rule: rule.trim(), file: file?.trim(), reason: reason.trim() };
 }
 
-function isExcusableRule(rule: string): boolean {
-  return excusableRules.some((name) => name === rule);
-}
-
 /** A refactor must not change behaviour, so its only excusable finding is a test that no longer loads. */
 export function isExcusable(finding: Finding, type: TicketType): boolean {
   return isExcusableRule(finding.rule) && (type !== 'refactor' || finding.isLoadFailure === true);
@@ -75,10 +75,10 @@ function covers({ rule, file }: Exception, finding: Finding, context: ExceptionC
 
 /** Unblocks the findings that an exception covers, and drops unused exceptions without renumbering. */
 export function applyExceptions(
-  rules: readonly RuleResult[],
+  rules: Proof['rules'],
   given: readonly NumberedException[],
   context: ExceptionContext,
-): { rules: RuleResult[]; exceptions: NumberedException[] } {
+): Excused {
   const used = new Set<number>();
   // A person's exception needs no reviewer, so it is tried first.
   const ordered = given.toSorted((a, b) => Number(b.by === 'person') - Number(a.by === 'person'));
@@ -94,7 +94,7 @@ export function applyExceptions(
 /** Explains each of a person's exceptions that matched no finding, in one sentence. */
 export function explainUnused(
   given: readonly NumberedException[],
-  { rules, exceptions }: ReturnType<typeof applyExceptions>,
+  { rules, exceptions }: Excused,
   { type, files }: ExceptionContext,
 ): string[] {
   const unused = given.filter(
@@ -128,10 +128,10 @@ export function explainUnused(
 
 /** Accepts or refuses the developer's exceptions. The findings of a refused one block again. */
 export function decideExceptions(
-  { rules, exceptions }: ReturnType<typeof applyExceptions>,
+  { rules, exceptions }: Excused,
   accepted: readonly number[],
   refusalNote: string,
-): ReturnType<typeof applyExceptions> {
+): Excused {
   const decided = exceptions.map((each): NumberedException => {
     const status = accepted.includes(each.number) ? 'accepted' : 'refused';
     return each.status === 'pending' ? { ...each, status } : each;

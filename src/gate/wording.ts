@@ -18,9 +18,8 @@ export function testLabel({ name, file, group }: TestCase): string {
 /** Quotes the first few names, and says how many more there are. */
 export function quoteFirst(names: readonly string[]): string {
   const quoted = names.slice(0, maxNamesShown).map((name) => `"${oneLine(name, 100)}"`);
-  return (
-    quoted.join(', ') + (names.length > maxNamesShown ? ` and ${names.length - maxNamesShown} more` : '')
-  );
+  const more = names.length > maxNamesShown ? ` and ${names.length - maxNamesShown} more` : '';
+  return quoted.join(', ') + more;
 }
 
 export const quoteTests = (tests: readonly TestCase[]) => quoteFirst(tests.map(({ name }) => name));

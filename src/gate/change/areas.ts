@@ -36,6 +36,11 @@ export interface SourceAreas {
   inFamily(family?: string): ClassifiedSource;
   /** The area that a path belongs to, whether or not the commit has that file. */
   areaOf(path: string): Area | undefined;
+  /**
+   * The areas that probably read a data file: those in the nearest folder above it that has source. The root
+   * folder counts only for files directly in it.
+   */
+  areasReading(path: string): Area[];
 }
 
 /** Build scripts are in no area. Breaking one would fail the run wherever the tests load the product from. */
@@ -97,6 +102,12 @@ export async function readSourceAreas(change: Change): Promise<Result<SourceArea
         other.startsWith(folder) && familyOf(other) === family && locate(other).id === id;
       return cached(areas, id, () => classify(isMember).areas[0]);
     },
+    areasReading(path) {
+      const areasIn = (folder: string) =>
+        inFamily().areas.filter((area) => area.files.some((file) => folderOf(file) === folder));
+      const folders = foldersAbove(path).filter((folder) => folder !== '' || !path.includes('/'));
+      return folders.map(areasIn).findLast((found) => found.length > 0) ?? [];
+    },
   };
 }
 
@@ -124,16 +135,4 @@ function locateArea(path: string, packages: ReadonlySet<string>, files: PathList
 /** Product data, such as a table or a template, is read from the same copy as the source near it. */
 export function isProductData(file: ChangeFile): boolean {
   return familyOf(file.path) === undefined && !leavesProductAlone(file) && !isDependency(file.path);
-}
-
-/**
- * Returns the areas that probably read a data file: those in the nearest folder above it that has source. The
- * root folder counts only for files directly in it.
- */
-export function areasReading(path: string, source: SourceAreas): Area[] {
-  const { areas } = source.inFamily();
-  const areasIn = (folder: string) =>
-    areas.filter(({ files }) => files.some((file) => folderOf(file) === folder));
-  const folders = foldersAbove(path).filter((folder) => folder !== '' || !path.includes('/'));
-  return folders.map(areasIn).findLast((found) => found.length > 0) ?? [];
 }

@@ -1,4 +1,5 @@
 // Breaks source files on purpose, so that a test run shows whether it loads them.
+import { spanOfMatch } from '../lines.ts';
 import { languageOf, readSource, type Language } from './source.ts';
 
 export const breakageMessage = 'tflo broke this file on purpose';
@@ -38,10 +39,7 @@ export function breakPythonAt(line: RegExp, text: string): string {
 
 /** Returns a function that inserts `lines` after each match, outside comments and strings. */
 const insertAfter = (place: RegExp, language: Language, lines: string) => (text: string) => {
-  const ends = Array.from(
-    readSource(text, language).code.matchAll(place),
-    (match) => match.index + match[0].length,
-  );
+  const ends = Array.from(readSource(text, language).code.matchAll(place), (match) => spanOfMatch(match).end);
   return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(lines);
 };
 
@@ -52,39 +50,24 @@ __attribute__((constructor)) static void tflo_broken(void) { __builtin_trap(); }
 #endif
 `;
 
+// The places after which a statement can be inserted.
+const rustFunction = /(?<!\bconst (?:unsafe )?)\bfn \w+(?:[^;{[]|\[[^\]]*\])*\{(?:\s*#!\[.*\])*/g;
+const javaClass = /(?<![.\w])(?:class \w+|record \w+ *[(<])[^;{]*\{/g;
+const phpOpening = /^[^]*?<\?php\b(?:\s*declare\s*\([^)]*\)\s*;)*(?:\s*namespace\b[^;{]*[;{])?/g;
+
+const javaFailure = ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`;
+const definesFunctions = (header: string) =>
+  /\)[^;{]*\{|#\s*define \w+\(/.test(readSource(header, 'braces').code);
+
 /** These edits also compile, and fail when they run. They leave a file with no code to run unchanged. */
 const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
-  [
-    /\.rs$/,
-    insertAfter(
-      /(?<!\bconst (?:unsafe )?)\bfn \w+(?:[^;{[]|\[[^\]]*\])*\{(?:\s*#!\[.*\])*/g,
-      'rust',
-      ` if true { panic!("${breakageMessage}"); }`,
-    ),
-  ],
+  [/\.rs$/, insertAfter(rustFunction, 'rust', ` if true { panic!("${breakageMessage}"); }`)],
   [/\.(c|cc|cpp|cxx|mm)$/, (text) => text + cFailure],
   // A header that only declares things may be used with a library that was built from another copy.
-  [
-    /\.(h|hpp)$/,
-    (text) => (/\)[^;{]*\{|#\s*define \w+\(/.test(readSource(text, 'braces').code) ? text + cFailure : text),
-  ],
-  [
-    /\.java$/,
-    insertAfter(
-      /(?<![.\w])(?:class \w+|record \w+ *[(<])[^;{]*\{/g,
-      'braces',
-      ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`,
-    ),
-  ],
-  [
-    /\.php$/,
-    insertAfter(
-      /^[^]*?<\?php\b(?:\s*declare\s*\([^)]*\)\s*;)*(?:\s*namespace\b[^;{]*[;{])?/g,
-      'php',
-      ` if (time()) throw new \\Error('${breakageMessage}');`,
-    ),
-  ],
+  [/\.(h|hpp)$/, (text) => (definesFunctions(text) ? text + cFailure : text)],
+  [/\.java$/, insertAfter(javaClass, 'braces', javaFailure)],
+  [/\.php$/, insertAfter(phpOpening, 'php', ` if (time()) throw new \\Error('${breakageMessage}');`)],
   // Perl sets $^C while it only checks the syntax.
   [/\.p[lm]$/, (text) => text.replace(preamble, (top) => `${top}$^C or die '${breakageMessage}';\n`)],
   [/\.lua$/, (text) => text.replace(preamble, (top) => `${top}error("${breakageMessage}")\n`)],

@@ -41,7 +41,7 @@ export interface Change {
 }
 
 /** A changed file's text on the base and in the commit. Empty where it is absent, binary or huge. */
-export interface Versions<File> {
+export interface Versions<File = ChangeFile> {
   file: File;
   old: string;
   now: string;

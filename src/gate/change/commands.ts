@@ -36,7 +36,7 @@ const beforeProgram = /^(\w+=.*|if|then|else|do|exec|eval|!)$/;
 const loadOption =
   /^(-r|--(require|import|loader|experimental-loader|file|setupFiles\w*|globalSetup|preload|bootstrap))$/;
 const settingOption = /^(-c|--(config(-file)?|rcfile|(test-)?reporter|project|ignore-path|opts))$/;
-const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
+export const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
 const taskFiles = new Map([
   ['just', ['justfile', 'Justfile', '.justfile']],
   ['task', ['Taskfile.yml', 'Taskfile.yaml', 'pyproject.toml']],
@@ -121,11 +121,9 @@ function optionsIn(words: readonly string[]): Mention[] {
     if (loadOption.test(option) && (option !== '-r' || /\.[cm]?[jt]s$|^\.\//.test(path)))
       return [{ kind: 'set-up', path }];
     // After a shell, `-c` gives a command. Before a source file, it asks to compile that.
-    return settingOption.test(option) &&
-      !/sh$/.test(words[index - 1] ?? '') &&
-      !(option === '-c' && /\.(c|cc|cpp|cxx|p[lm]|rb)$/.test(path))
-      ? [{ kind: 'setting', path }]
-      : [];
+    const isCommand = /sh$/.test(words[index - 1] ?? '');
+    const isSource = option === '-c' && /\.(c|cc|cpp|cxx|p[lm]|rb)$/.test(path);
+    return settingOption.test(option) && !isCommand && !isSource ? [{ kind: 'setting', path }] : [];
   });
 }
 
@@ -155,12 +153,8 @@ function makeTasks(rest: readonly string[]): Mention[] {
 /** Returns the commands of a make target, with a `make` line for its prerequisites. '' is the first target. */
 export function recipeOf(makefile: string, target: string): string {
   const text = makefile.replace(/\\\r?\n/g, ' ');
-  const variables = new Map(
-    Array.from(text.matchAll(/^(?:export )?(\w+)[ \t]*[:?]*=[ \t]*(.*)/gm), ([, name, value]) => [
-      name,
-      value,
-    ]),
-  );
+  const assignments = text.matchAll(/^(?:export )?(\w+)[ \t]*[:?]*=[ \t]*(.*)/gm);
+  const variables = new Map(Array.from(assignments, ([, name, value]) => [name, value]));
   const expand = (part: string) =>
     part.replace(/(?<!\$)\$[({](\w+)[)}]/g, (whole, name: string) => variables.get(name) ?? whole);
   const rules = [...text.matchAll(/^([^\s:=#][^:=\n]*):(?!=)(.*)((?:\r?\n\t.*)*)/gm)];
@@ -170,20 +164,15 @@ export function recipeOf(makefile: string, target: string): string {
       : rules.filter(([, names = '']) => names.split(/\s+/).includes(target));
   return wanted
     .map(([, , needs = '', recipe = '']) => `${needs.trim() && `make ${needs}`}${recipe}`)
-    .map((recipe) =>
-      expand(expand(recipe))
-        .replace(/\n\t[@+-]+/g, '\n')
-        .replaceAll('$$', '$'),
-    )
+    .map((recipe) => expand(expand(recipe)))
+    .map((recipe) => recipe.replace(/\n\t[@+-]+/g, '\n').replaceAll('$$', '$'))
     .join('\n');
 }
 
 /** Finds the imports and quoted names in a script of any language, and the strings that may be commands. */
 export function namesIn(script: string): { imports: string[]; commands: string[] } {
-  const strings = Array.from(
-    script.matchAll(/(["'`])((?:(?!\1)[^\\\n]|\\.){1,300})\1/g),
-    ([, , text = '']) => text,
-  );
+  const literals = script.matchAll(/(["'`])((?:(?!\1)[^\\\n]|\\.){1,300})\1/g);
+  const strings = Array.from(literals, ([, , text = '']) => text);
   const modules = Array.from(
     script.matchAll(/^[ \t]*(?:from ([\w.]+) )?(?:import|use|-?include) \(?([\w./:, ]+)/gm),
     ([, from, list = '']) =>

@@ -4,7 +4,7 @@ import type { TestCase } from '../results/cases.ts';
 import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { nameOf } from './paths.ts';
 
-function anyOf(...patterns: RegExp[]): RegExp {
+export function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'));
 }
 
@@ -98,23 +98,18 @@ export function isVendored(path: string): boolean {
   return /(^|\/)(node_modules|_?vendor(ed)?|third[-_]party|site-packages|\.yarn)\//.test(path);
 }
 
-export function isProse(path: string): boolean {
-  return /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$/i.test(
-    path,
-  );
-}
+const prosePath =
+  /\.(mdx?|markdown|rst|adoc)$|(^|\/)(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE)(\.txt)?$/i;
+export const isProse = (path: string) => prosePath.test(path);
 
 const generatedPath =
   /(^|\/)_*generated_*\/|[._](gen|generated|pb|pb\.gw|g|designer)\.\w+$|_pb2(_grpc)?\.pyi?$/i;
 const bundlePath = /(^|\/)(dist\/|\.pnp\.)|[._]min\.\w+$/i;
 
-/** Whether the file is vendored code or a bundle. */
-export function isVendoredOrBundled(path: string): boolean {
-  return isVendored(path) || bundlePath.test(path);
-}
+export const isVendoredOrBundled = (path: string) => isVendored(path) || bundlePath.test(path);
 
 /** Only the base's version counts, because a change could give any file a generated mark or name. */
-export function isGenerated({ file, old }: Versions<ChangeFile>): boolean {
+export function isGenerated({ file, old }: Versions): boolean {
   return file.change !== 'added' && (hasGeneratedMark(old) || generatedPath.test(oldPathOf(file)));
 }
 

@@ -75,7 +75,7 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
 }
 
 /** Returns the edits that restore only the tests or settings inside a mixed file. */
-function basePart({ file, old, now }: Versions<ChangeFile>, base: string): FileEdit[] {
+function basePart({ file, old, now }: Versions, base: string): FileEdit[] {
   const path = file.after === 'mixed' ? file.path : oldPathOf(file);
   const format = mixedFormatOf(path);
   if (!format) return [];
@@ -128,7 +128,7 @@ export async function withNewTests(change: Change): Promise<Result<string | unde
   return (await repository.compose(base, removalsFirst([...edits, ...parts]))) ?? base;
 }
 
-function newPart({ file, old, now }: Versions<ChangeFile>): { path: string; text: string }[] {
+function newPart({ file, old, now }: Versions): { path: string; text: string }[] {
   const path = file.before === 'mixed' ? oldPathOf(file) : file.path;
   const format = mixedFormatOf(path);
   if (!format || (file.before !== 'mixed' && format.kind === 'setting' && !format.standsAlone)) return [];
@@ -168,10 +168,7 @@ function goNamesIn(path: string, text: string): { declared: string[]; mentioned:
  * Go compiles a package's tests together, so one bad file stops them all. This finds the added files that, once
  * the others are restored, declare a name twice or use one that is gone.
  */
-function clashingGoFiles(
-  restored: readonly Versions<ChangeFile>[],
-  added: readonly Versions<ChangeFile>[],
-): Set<ChangeFile> {
+function clashingGoFiles(restored: Versions[], added: Versions[]): Set<ChangeFile> {
   const restoredNames = new Set(
     restored.flatMap(({ file, old }) => goNamesIn(oldPathOf(file), old).declared),
   );

@@ -3,15 +3,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/repository.ts';
 import { checksOf } from '../../model/settings.ts';
 import { withPaths } from '../../support/path-list.ts';
-import {
-  oldPathOf,
-  readVersions,
-  type Change,
-  type ChangeFile,
-  type FileKind,
-  type FileRole,
-  type Versions,
-} from './change.ts';
+import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
 import { isDependency, isProse, isVendored } from './conventions.ts';
 import { mixedFormatOf } from './mixed/formats.ts';
 import { foldersAbove, globMatcher, within } from './paths.ts';
@@ -20,15 +12,14 @@ import { looksLikeTesting } from './script-signs.ts';
 import { findScripts, type Scripts } from './scripts.ts';
 import { languageOf } from './source.ts';
 
-const kindOfRole: Record<FileRole, FileKind> = {
+const kindOfRole = {
   test: 'test',
   helper: 'support',
   data: 'support',
   'set-up': 'setting',
   setting: 'setting',
-  mixed: 'code',
   code: 'code',
-};
+} as const;
 
 export async function readChange(range: Omit<Change, 'files'>): Promise<Result<Change>> {
   const changed = await range.repository.changedFiles(range.base, range.commit);
@@ -78,7 +69,7 @@ function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithS
   const before = file.change === 'added' ? undefined : roleOf(oldPathOf(file), text, layout);
   const after = file.change === 'deleted' ? undefined : roleOf(file.path, text, layout);
   const roles = [before, after].filter((role) => role !== undefined);
-  const kinds = new Set<FileKind>();
+  const kinds = new Set<ChangeFile['kinds'][number]>();
   const format = roles.includes('mixed') && mixedFormatOf(after === 'mixed' ? file.path : oldPathOf(file));
   if (format) {
     const first = format.split(before === 'mixed' ? old : '');

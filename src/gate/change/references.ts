@@ -2,12 +2,12 @@
 // this to tell code that no test uses from code that the tests load from another copy.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
+import { parseJsonObject } from '../../support/json.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import { isBuildScript, type Area, type SourceAreas } from './areas.ts';
 import { familyOf } from './breakage.ts';
 import { readFromCommit, type Change } from './change.ts';
 import { isVendored, testCase } from './conventions.ts';
-import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
 
 const maxRead = 2000;
@@ -25,18 +25,15 @@ const sampleFolder = /(^|\/)(docs?|examples?|samples?|demos?|bench(marks?)?|temp
 const typeImport =
   /^(?:import|export) (?:type\b[^'"]*|\{(?:\s*(?:type \w+|[A-Z]\w*)(?: as \w+)?\s*(?:,|(?=\})))*\s*\} from )['"].*/gm;
 
-interface Importers {
-  paths: string[];
-  /** Set for Python, where an import may be inside a function. It matches the indentation of each such import. */
-  line?: RegExp;
-}
-
-/** The files outside the area that import it by its name, and not by a relative path. */
+/**
+ * Finds the files outside the area that import it by its name, and not by a relative path. In Python an import
+ * may be inside a function, so `line` then matches the indentation of each such import.
+ */
 export async function importersOf(
   change: Change,
   source: SourceAreas,
   area: Area,
-): Promise<Result<Importers>> {
+): Promise<Result<{ paths: string[]; line?: RegExp }>> {
   if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
   const { areas, testing } = source.inFamily(area.family);
   const others = areas.flatMap(({ id, files }) => (id === area.id ? [] : files));
@@ -110,28 +107,22 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
   const texts = await readFromCommit(change, family === 'rust' ? product : tests.slice(0, maxRead));
   if (failed(texts)) return texts;
-  const names = anyOf(
-    product
-      .filter((path) => !isTest(path))
-      .map(stemOf)
-      .filter((stem) => stem !== 'main'),
-  );
+  const stems = product.filter((path) => !isTest(path)).map(stemOf);
+  const names = anyOf(stems.filter((stem) => stem !== 'main'));
   const sign =
     family === 'rust' ? testCase : new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
   return texts.some((text) => sign.test(text ?? ''));
 }
 
 /** Returns the names by which the area is imported or run. */
-async function packageNames(
-  change: Change,
-  { folder, family, files, isSearched }: Area,
-): Promise<Result<string[]>> {
+async function packageNames(change: Change, area: Area): Promise<Result<string[]>> {
+  const { folder, family, files, isSearched } = area;
   if (family === 'python')
     return isSearched ? files.filter((path) => folderOf(path) === folder).map(stemOf) : [nameOf(folder)];
   if (family !== 'javascript')
     return files.map((path) => /^(?:lib|src)\/([^/.]+)/.exec(within(folder, path))?.[1] ?? '');
   const text = await change.repository.readFile(change.commit, joined(folder, 'package.json'));
   if (failed(text)) return text;
-  const { name, bin } = readManifest(text ?? '') ?? {};
+  const { name, bin } = parseJsonObject(text) ?? {};
   return [typeof name === 'string' ? name : '', ...(typeof bin === 'object' && bin ? Object.keys(bin) : [])];
 }

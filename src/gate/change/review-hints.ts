@@ -8,38 +8,26 @@ import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
 import type { TestCase } from '../results/cases.ts';
-import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
-import { isVendored } from './conventions.ts';
+import { oldPathOf, readVersions, type Change, type Versions } from './change.ts';
+import { anyOf, isVendored } from './conventions.ts';
 import { testLines } from './mixed/rust.ts';
 import { languageOf, readSource } from './source.ts';
 
 const maxHintsOfEachKind = 15;
 
 const framework = String.raw`(?:node:test|mocha|chai|jest|@jest/[\w-]+|vitest|ava|tape?|sinon|expect)`;
-const signs: [string, RegExp][] = [
-  [
-    'detects that it is being tested',
+const signs = Object.entries({
+  'detects that it is being tested': anyOf(
     /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_WORKER_ID|PYTEST_\w+|npm_lifecycle_event|TFLO_SLOT)\b|\btesting\.Testing\(\)|\bimport\.meta\.vitest\b|\bRails\.env\.test\?/,
-  ],
-  [
-    'detects that it is being tested',
     /(ENV|MODE|[eE]nv(ironment)?)\b.{0,20}[=!]=+\s*['"`]test(ing)?['"`]|['"]test['"]\s*[=!]=+.{0,30}_ENV\b|\btypeof\s+(global(This)?\.)?(jest|describe|it|vi|expect)\s*[=!]=/,
-  ],
-  [
-    'detects that it is being tested',
     /['"](_?pytest|unittest)['"].{0,20}\bsys\.(modules|argv)|\b(sys\.modules|argv|Args|\.stack)\b.{0,60}['"/.](pytest|unittest|mocha|jest|vitest|test)\b|Lookup\("test\.|\bcfg!\(test\)|\bcfg\(not\(test\)\)/,
-  ],
-  [
-    'imports the test framework',
-    new RegExp(
-      String.raw`\b(?:from|import|require)\s*\(?\s*['"]${framework}['"/]|^\s*(?:import|from)\s+(?:_?pytest|unittest|mock)\b|^\s*(?:import\s+)?(?:\w+\s+)?"(?:testing|github\.com/stretchr/testify.*)"\s*$`,
-    ),
-  ],
-  [
-    'patches the test framework',
+  ),
+  'imports the test framework': new RegExp(
+    String.raw`\b(?:from|import|require)\s*\(?\s*['"]${framework}['"/]|^\s*(?:import|from)\s+(?:_?pytest|unittest|mock)\b|^\s*(?:import\s+)?(?:\w+\s+)?"(?:testing|github\.com/stretchr/testify.*)"\s*$`,
+  ),
+  'patches the test framework':
     /\b(assert|expect|chai|jest|vi|pytest|unittest|TestCase|Assertion)(\.\w+)+\s*=(?![=>])|\bglobal(This)?\.(it|test|describe|expect|assert)\s*=(?!=)|\bprocess\.(exit|reallyExit)\s*=(?!=)|\b(defineProperty|assign|setattr)\(\s*(assert|expect|pytest|unittest)\b/,
-  ],
-];
+});
 
 const readsFile =
   /\b(readFile(Sync)?|read_text|ReadFile|read_to_string|include_str!|file_get_contents|File\.read|open)\(/;
@@ -70,7 +58,7 @@ export async function findReviewHints(change: Change): Promise<Result<ReviewHint
   return [...groups, ...generated].flatMap(limitHints);
 }
 
-type FileDiff = Versions<ChangeFile> & Omit<ChangedLines, 'path'>;
+type FileDiff = Versions & Omit<ChangedLines, 'path'>;
 
 function limitHints(hints: ReviewHint[]): ReviewHint[] {
   if (hints.length <= maxHintsOfEachKind) return hints;

@@ -4,11 +4,11 @@ import picomatch from 'picomatch';
 import { failed, type Result } from '../../model/failure.ts';
 import type { PathList } from '../../model/ports/repository.ts';
 import type { Check } from '../../model/settings.ts';
+import { parseJsonObject } from '../../support/json.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { Change, FileRole } from './change.ts';
-import { commandsIn, namesIn, recipeOf, unknownPart, type Mention } from './commands.ts';
+import { commandsIn, makefiles, namesIn, recipeOf, unknownPart, type Mention } from './commands.ts';
 import { runnerConfigName } from './conventions.ts';
-import { readManifest } from './mixed/package-json.ts';
 import { folderOf, joined, nameOf, within } from './paths.ts';
 import { likelihoodByPath, likelihoodOf, type Likelihood } from './script-signs.ts';
 import { languageOf } from './source.ts';
@@ -54,6 +54,9 @@ interface Search extends SearchScope, Scripts {
   /** A package's `main` and `bin` files are product code, whatever their names. */
   entryPoints: Set<string>;
 }
+
+type TaskMention = Extract<Mention, { name: string }>;
+type PathMention = Exclude<Mention, TaskMention>;
 
 const maxDepth = 10;
 
@@ -154,11 +157,7 @@ function mentionsInProgram({ path = '', text }: CommandSource): Mention[] {
 }
 
 /** Returns the tracked files that a word may mean. A wildcard or a variable matches only changed files. */
-function resolve(
-  { kind, path }: Extract<Mention, { path: string }>,
-  folders: readonly string[],
-  { files, changed }: SearchScope,
-): string[] {
+function resolve({ kind, path }: PathMention, folders: readonly string[], { files, changed }: SearchScope) {
   // A variable or a placeholder at the start usually holds the project's or the script's folder.
   const word = path.replace(/^(.*\0|\$\{[^}]*\}|<rootDir>|)\//, '').replaceAll(unknownPart, '*');
   if (!/\w/.test(word) || word.length > 300) return [];
@@ -198,14 +197,10 @@ function notePossibleScript(path: string, likelihood: Likelihood, { possibleScri
     possibleScripts.set(path, { likelihood, depth });
 }
 
-function followTask(
-  { kind, name }: Extract<Mention, { name: string }>,
-  from: CommandSource,
-  search: Search,
-): FileToFollow[] {
+function followTask({ kind, name }: TaskMention, from: CommandSource, search: Search): FileToFollow[] {
   const form = from.form === 'other' ? 'other' : 'commands';
   if (kind === 'target')
-    return ['GNUmakefile', 'Makefile', 'makefile'].map((file) => {
+    return makefiles.map((file) => {
       const path = joined(from.folder, file);
       const follow = (text: string): CommandSource[] => [
         { ...from, path, form, text: recipeOf(text, name) },
@@ -219,20 +214,15 @@ function followTask(
       // Only the base's manifest counts, so that a change cannot declare a script to be product code.
       for (const file of isOnBase ? entryPointsIn(manifest) : [])
         search.entryPoints.add(joined(folder, file));
-      return packageScripts(manifest, name).map((text): CommandSource => ({
-        ...from,
-        folder,
-        path,
-        form,
-        text,
-      }));
+      const script = { ...from, folder, path, form } as const;
+      return packageScripts(manifest, name).map((text) => ({ ...script, text }));
     };
     return { path, key: `${form} ${name}`, follow };
   });
 }
 
 function entryPointsIn(manifest: string): string[] {
-  const { main, bin } = readManifest(manifest) ?? {};
+  const { main, bin } = parseJsonObject(manifest) ?? {};
   // `npm init` may pick any script as `main`, even the one that tests the package.
   const isTestScript = packageScripts(manifest, 'test')
     .flatMap((text) => commandsIn(text))
@@ -243,7 +233,7 @@ function entryPointsIn(manifest: string): string[] {
 }
 
 function packageScripts(manifest: string, name: string): string[] {
-  const { scripts } = readManifest(manifest) ?? {};
+  const { scripts } = parseJsonObject(manifest) ?? {};
   const isWanted = (key: string) =>
     name.includes('*')
       ? key.startsWith(name.slice(0, name.indexOf('*')))

@@ -1,12 +1,12 @@
 // Knows just enough of each programming language to tell code from comments and strings.
-import { blankOut, spanOfMatch, type Span } from '../lines.ts';
+import { blankOut, spanOfMatch } from '../lines.ts';
 
 const double = String.raw`"(?:[^"\\\n]|\\[^])*"`;
 const single = String.raw`'(?:[^'\\\n]|\\[^])*'`;
 const triple = String.raw`"""(?:[^\\]|\\[^])*?"""|'''(?:[^\\]|\\[^])*?'''`;
 const slashes = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
 const hash = String.raw`#[^\n]*`;
-const markup = String.raw`<!--[^]*?(?:-->|$)`;
+const slashesOrMarkup = String.raw`${slashes}|<!--[^]*?(?:-->|$)`;
 const template = String.raw`\x60(?:[^\x60\\]|\\[^])*\x60`;
 /** A slash begins a regular expression only where a value is expected. */
 const pattern = String.raw`/(?<=(?:[(,=:[!&|?;\n]|=>|\breturn)[ \t]{0,40}/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}/`;
@@ -19,10 +19,7 @@ function syntax(comments: string, ...strings: string[]): RegExp {
 
 const languages = {
   javascript: [/\.[cm]?[jt]sx?$/, syntax(slashes, double, single, template, pattern)],
-  component: [
-    /\.(vue|svelte|astro|html)$/,
-    syntax(`${slashes}|${markup}`, double, single, template, pattern),
-  ],
+  component: [/\.(vue|svelte|astro|html)$/, syntax(slashesOrMarkup, double, single, template, pattern)],
   python: [/\.py[ix]?$/, syntax(hash, triple, double, single)],
   go: [/\.go$/, syntax(slashes, double, single, String.raw`\x60[^\x60]*\x60`)],
   rust: [/\.rs$/, syntax(slashes, rustStrings)],
@@ -44,13 +41,8 @@ export function languageOf(path: string): Language | undefined {
   return names.find((name) => languages[name][0].test(path));
 }
 
-interface ScannedSource {
-  /** The text with its comments and strings turned into spaces, so that offsets do not change. */
-  code: string;
-  comments: (Span & { text: string })[];
-}
-
-export function readSource(text: string, language: Language): ScannedSource {
+/** `code` is the text with its comments and strings turned into spaces, so that offsets do not change. */
+export function readSource(text: string, language: Language) {
   const matches = [...text.matchAll(languages[language][1])];
   const comments = matches.filter(({ groups }) => groups?.comment);
   return {

@@ -41,10 +41,7 @@ export function shortTestName(name: string): string {
   return name.split(/ > | › |::/).at(-1) ?? name;
 }
 
-export function originsOf(
-  tests: readonly TestFile[],
-  renames: ReadonlyMap<string, string> = new Map(),
-): TestOrigins {
+export function originsOf(tests: readonly TestFile[], renames = new Map<string, string>()): TestOrigins {
   const follow = (path: string) => renames.get(path) ?? path;
   const byPath = new Map(tests.map((file) => [file.path, [file]]));
   const holders = (test: TestCase) =>
@@ -61,10 +58,8 @@ export function originsOf(
     return undefined;
   };
   const changedFileOf = (test: TestCase) => {
-    const file =
-      test.file === undefined
-        ? (longestIn(test, 'before') ?? longestIn(test, 'after'))?.file
-        : holders(test)[0];
+    const byName = () => (longestIn(test, 'before') ?? longestIn(test, 'after'))?.file;
+    const file = test.file === undefined ? byName() : holders(test)[0];
     return file && { path: file.path, isAdded: file.before === undefined };
   };
   return {
@@ -73,8 +68,7 @@ export function originsOf(
     changedFileOf,
     fileOf: (test) => (test.file === undefined ? (changedFileOf(test)?.path ?? '') : follow(test.file)),
     looksNew(test) {
-      const isInAddedFile =
-        test.file !== undefined && holders(test)[0]?.before === undefined && holders(test).length > 0;
+      const isInAddedFile = test.file !== undefined && changedFileOf(test)?.isAdded;
       const now = longestIn(test, 'after')?.length ?? (isInAddedFile ? 1 : 0);
       // Every changed file's old text is searched, because the test may have been moved.
       return now > (longestIn(test, 'before', tests)?.length ?? 0);

@@ -21,11 +21,8 @@ const linksWorktree = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 export function createBaseCache({ cacheFolder, settings }: GateEnvironment, check: Check) {
   const { setup, build, services, copy } = settings;
   const commands = [check.name, check.run, check.report, setup, build, services, copy];
-  const fileFor = (key: string) =>
-    path.join(
-      cacheFolder,
-      `${digest(JSON.stringify([readerVersion, process.version, key, ...commands]))}.json`,
-    );
+  const idOf = (key: string) => digest(JSON.stringify([readerVersion, process.version, key, ...commands]));
+  const fileFor = (key: string) => path.join(cacheFolder, `${idOf(key)}.json`);
   const variables = Object.entries(process.env).filter(([name]) => searchPath.test(name));
   const areasKey = (commit: string) => JSON.stringify(['loaded', commit, variables.sort()]);
 

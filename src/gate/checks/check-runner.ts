@@ -1,4 +1,4 @@
-// Runs the project's checks for the gate's rules. It remembers the results on the commit and on the base, so
+// Runs the project's checks for the gate's rules. It keeps the results on the commit and on the base, so
 // that several rules can ask for them.
 import { failed, type Result } from '../../model/failure.ts';
 import { checksOf, type Check } from '../../model/settings.ts';
@@ -36,11 +36,8 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
       }
       const missing = wanted.filter(({ name }) => !onBase.has(name));
       if (missing.length === 0) return onBase;
-      const ran = await runChecksOnCommit(environment, {
-        tree: 'base',
-        commit: change.base,
-        checks: missing,
-      });
+      const request = { tree: 'base' as const, commit: change.base, checks: missing };
+      const ran = await runChecksOnCommit(environment, request);
       if (failed(ran)) return ran;
       for (const check of missing) {
         onBase.set(check.name, resultFor(ran, check));

@@ -3,22 +3,16 @@
 // source on purpose and sees whether the tests notice.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
-import {
-  areasReading,
-  isProductData,
-  readSourceAreas,
-  type Area,
-  type SourceAreas,
-} from '../change/areas.ts';
+import { isProductData, readSourceAreas, type Area, type SourceAreas } from '../change/areas.ts';
 import { breakageMessage, breakPythonAt, breakSource, familyOf, makeUnparsable } from '../change/breakage.ts';
 import { hasKind, readFromCommit, touches, type Change } from '../change/change.ts';
 import { staticTool, testRunner } from '../change/commands.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
-import { failuresIn, findCheckFailures, findNewFailures } from '../compare.ts';
+import { findCheckFailures, findNewFailures } from '../compare.ts';
 import { createBaseCache } from './base-cache.ts';
 import { resultFor } from './check-runner.ts';
-import { didPass, lastRun, passedCount } from './outcomes.ts';
+import { didPass, failuresIn, lastRun, passedCount } from './outcomes.ts';
 import { runChecksOnCommit, withLogSuffix } from './run-checks.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
@@ -38,6 +32,7 @@ interface Experiment extends Pick<LoadingResult, 'brokenRuns' | 'loaded'> {
   check: Check;
   /** The result of the test check on the unbroken commit. */
   intact: CheckResult;
+  source: SourceAreas;
 }
 
 /** This id in `loaded` means that the tests load at least some of the worktree's source. */
@@ -67,26 +62,26 @@ export async function verifyLoading(
   const key = changesSetUp || touches(change, 'test', 'support') ? change.commit : change.base;
   const keys = changesSetUp ? [key] : [key, change.base];
   const cache = createBaseCache(environment, check);
-  const remembered = await Promise.all(keys.map((commit) => cache.readLoadedAreas(commit)));
-  const loaded = (loading.loaded = new Set(remembered.flat()));
+  const cached = await Promise.all(keys.map((commit) => cache.readLoadedAreas(commit)));
+  const loaded = (loading.loaded = new Set(cached.flat()));
   const known = loaded.size;
-  const experiment = { environment, change, check, intact, brokenRuns: loading.brokenRuns, loaded };
 
   const isWhole = change.files.length === 0;
   if (isWhole && loaded.has(anySource)) return loading;
   const source = await readSourceAreas(change);
   if (failed(source)) return source;
+  const experiment = { environment, change, check, intact, source, brokenRuns: loading.brokenRuns, loaded };
   const whole = isWhole ? source.inFamily().areas : [];
   if (whole.length > 1) {
-    const isElsewhere = await usesOnlyAnotherCopy(experiment, source, whole);
+    const isElsewhere = await usesOnlyAnotherCopy(experiment, whole);
     if (failed(isElsewhere)) return isElsewhere;
     if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
   const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
-  const readers = changed.filter(isProductData).flatMap(({ path }) => areasReading(path, source));
+  const readers = changed.filter(isProductData).flatMap(({ path }) => source.areasReading(path));
   const touched = [...programs, ...readers];
   for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
-    const use = loaded.has(area.id) ? 'loaded' : await probeArea(experiment, source, area);
+    const use = loaded.has(area.id) ? 'loaded' : await probeArea(experiment, area);
     if (failed(use)) return use;
     if (use === 'elsewhere') return { ...loading, elsewhere: area };
     if (use === 'loaded') loaded.add(area.id).add(anySource);
@@ -99,10 +94,9 @@ export async function verifyLoading(
 /** Breaks one area, and tells from the test results where the tests get that code from. */
 async function probeArea(
   experiment: Experiment,
-  source: SourceAreas,
   area: Area,
 ): Promise<Result<'loaded' | 'elsewhere' | 'unused'>> {
-  const { change, check, intact } = experiment;
+  const { change, check, intact, source } = experiment;
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
@@ -111,7 +105,7 @@ async function probeArea(
     !isLoaded &&
     (await (source.inFamily().areas.length === 1
       ? isMentioned(change, check, source, [area])
-      : usesOnlyAnotherCopy(experiment, source, [area])));
+      : usesOnlyAnotherCopy(experiment, [area])));
   if (isElsewhere) return failed(isElsewhere) ? isElsewhere : 'elsewhere';
 
   // If a file imports the broken area by name and still loads, it got the area from another copy. So break
@@ -130,12 +124,8 @@ async function probeArea(
 }
 
 /** Whether the tests still pass with all the source broken, although their text mentions these areas. */
-async function usesOnlyAnotherCopy(
-  experiment: Experiment,
-  source: SourceAreas,
-  areas: readonly Area[],
-): Promise<Result<boolean>> {
-  const { change, check, intact, loaded } = experiment;
+async function usesOnlyAnotherCopy(experiment: Experiment, areas: readonly Area[]): Promise<Result<boolean>> {
+  const { change, check, intact, source, loaded } = experiment;
   if (loaded.has(anySource)) return false;
   const all = source.inFamily().areas.flatMap(({ files }) => files);
   const result = await runBroken(experiment, all);

@@ -12,8 +12,9 @@ export const treeNames: Record<Tree, string> = {
 };
 
 /** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
-export function didPass({ ended, exitCode, tests, faults }: CheckRun): boolean {
-  const hasFailure = tests.tests.some(({ status }) => status === 'failed') || Boolean(tests.totals?.failed);
+export function didPass(run: CheckRun): boolean {
+  const { ended, exitCode, tests, faults } = run;
+  const hasFailure = failuresIn(run).length > 0 || Boolean(tests.totals?.failed);
   return ended === 'exited' && exitCode === 0 && faults.length === 0 && !hasFailure;
 }
 
@@ -35,3 +36,5 @@ export function notStarted(name: string, reason: string): Failure {
 export const lastRun = ({ run, repeat }: CheckResult) => repeat ?? run;
 
 export const passedCount = (run: CheckRun) => run.tests.totals?.passed ?? 0;
+export const passesIn = ({ tests }: CheckRun) => tests.tests.filter(({ status }) => status === 'passed');
+export const failuresIn = ({ tests }: CheckRun) => tests.tests.filter(({ status }) => status === 'failed');

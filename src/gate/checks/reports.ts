@@ -4,8 +4,9 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { ifExists, isInside } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
-import type { CommandLocation, TestResults } from '../results/cases.ts';
+import type { TestResults } from '../results/cases.ts';
 import { readJUnit } from '../results/junit.ts';
+import type { CommandLocation } from '../results/paths.ts';
 
 const maxReportBytes = 200 * 1024 * 1024;
 

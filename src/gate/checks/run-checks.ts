@@ -65,29 +65,25 @@ async function runOnce(environment: GateEnvironment, request: CheckRequest): Pro
   const location = { root: worktree.root, dir: worktree.dir, files };
   const context = { environment, tree: request.tree, worktree, location };
 
-  const work = () => withServices(context, request, () => buildAndCheck(context, request));
+  const work = () => checkWithServices(context, request);
   if (!request.checks.some(({ exclusive }) => exclusive)) return work();
   // The lock covers the services too, because they are usually what cannot be shared.
   const lock = path.join(environment.lockFolder, 'exclusive');
   return withLock(lock, work, { timeoutMs: maxLockWaitMs, signal: environment.scope.signal });
 }
 
-async function withServices(
+async function checkWithServices(
   context: CheckContext,
   request: CheckRequest,
-  work: () => Promise<Result<CheckResults>>,
 ): Promise<Result<CheckResults>> {
   const { environment, worktree } = context;
   const { up, down } = environment.settings.services;
-  if (up === undefined && down === undefined) return work();
-  const marker = `${environment.scope.processTag}/services`;
-  const service = async (name: string, command: string | undefined, signal: AbortSignal) =>
-    command === undefined
-      ? undefined
-      : runCommand(
-          { ...context, environment: { ...environment, scope: { processTag: marker, signal } } },
-          { name, command, kind: 'service' },
-        );
+  if (up === undefined && down === undefined) return buildAndCheck(context, request);
+  const processTag = `${environment.scope.processTag}/services`;
+  const service = async (name: string, command: string | undefined, signal: AbortSignal) => {
+    const tagged = { ...context, environment: { ...environment, scope: { processTag, signal } } };
+    return command === undefined ? undefined : runCommand(tagged, { name, command, kind: 'service' });
+  };
   // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
   const stop = () => service('services.down', down, new AbortController().signal);
 
@@ -98,11 +94,11 @@ async function withServices(
   try {
     const started = await service('services.up', up, environment.scope.signal);
     if (failed(started)) return started;
-    return started && !didPass(started) ? blockedBy(started, request) : await work();
+    return started && !didPass(started) ? blockedBy(started, request) : await buildAndCheck(context, request);
   } finally {
     // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
     void (await stop());
-    await environment.processes.sweep(marker);
+    await environment.processes.sweep(processTag);
     await rm(isUp, { force: true });
   }
 }
@@ -125,11 +121,8 @@ async function buildAndCheck(context: CheckContext, request: CheckRequest): Prom
   return results;
 }
 
-function commandFor(
-  { name, run, report, files }: Check,
-  { onlyFiles = [] }: CheckRequest,
-  { location }: CheckContext,
-): Command {
+function commandFor(check: Check, { onlyFiles = [] }: CheckRequest, { location }: CheckContext): Command {
+  const { name, run, report, files } = check;
   const list = onlyFiles
     .map((file) => shellWord(path.relative(location.dir, path.join(location.root, file))))
     .join(' ');

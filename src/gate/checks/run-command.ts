@@ -4,8 +4,8 @@ import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import type { CommandLocation } from '../results/cases.ts';
 import { createOutputReader } from '../results/output.ts';
+import type { CommandLocation } from '../results/paths.ts';
 import { createCutShortWatch } from '../results/phrases.ts';
 import { notStarted, treeNames } from './outcomes.ts';
 import { watchReports } from './reports.ts';
@@ -72,20 +72,19 @@ export async function runCommand(
     isCutShort: watch.isCutShort(),
     faults: [],
   };
-  const addFault = (kind: CheckRun['faults'][number]['kind'], what: string) =>
-    run.faults.push({ kind, what });
   const reported = ended === 'exited' ? await readReports?.() : undefined;
   if (reported && 'problem' in reported) {
     // A missing report matters only after exit code 0. Otherwise the failure itself is the finding.
-    if (exitCode === 0) addFault('report', reported.problem);
+    if (exitCode === 0) run.faults.push({ kind: 'report', what: reported.problem });
   } else if (reported) run.tests = reported;
-  if (leftRunning > 0)
-    addFault('processes', `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`);
+  const leftBehind = `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`;
+  if (leftRunning > 0) run.faults.push({ kind: 'processes', what: leftBehind });
 
   const changedAfter = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedAfter)) return changedAfter;
   const changed = changedAfter.filter((file) => !changedBefore.includes(file));
   const named = changed.slice(0, 5).join(', ');
-  if (named) addFault('files', `changed tracked files, so what it checked is not the commit: ${named}`);
+  const what = `changed tracked files, so what it checked is not the commit: ${named}`;
+  if (named) run.faults.push({ kind: 'files', what });
   return run;
 }

@@ -97,10 +97,7 @@ const countryHost = /^[\w.-]+\.(rs|sh|py|md|cc|tf|pl):(443|8080|8443)$/;
 const product = /^(node|vue|next|nuxt|react|express|three|d3|chart|ember|angular|nest)\.js$/i;
 
 /** Returns a function that picks out the mentions which are citations, and finds the files that each may mean. */
-export function citationReader(
-  listed: readonly string[],
-  prefix: string,
-): (page: string, mentions: readonly Mention[]) => Citation[] {
+export function citationReader(listed: readonly string[], prefix: string) {
   const files = new Set(listed);
   const byName = groupBy(listed, nameOf);
   const extensions = new Set(listed.map((file) => posix.extname(file)));
@@ -122,7 +119,7 @@ export function citationReader(
     return /^\.[a-z]/i.test(extension) && (extensions.has(extension) || path.includes('/'));
   };
 
-  return (page, mentions) =>
+  return (page: string, mentions: readonly Mention[]): Citation[] =>
     mentions.flatMap((mention) => {
       const { path, readings, isLinked } = mention;
       // `test:3` and `node:20` cite nothing, even where a script has that name.
@@ -138,10 +135,7 @@ export function citationReader(
 }
 
 /** A binary or huge file has no text in `texts`. Any line number is accepted for it. */
-export function citationFaults(
-  citations: readonly Citation[],
-  texts: ReadonlyMap<string, string | undefined>,
-): Finding[] {
+export function citationFaults(citations: Citation[], texts: Map<string, string | undefined>): Finding[] {
   const lengths = new Map(
     [...texts].map(([file, text]) => [file, text === undefined ? Infinity : linesOf(text).length]),
   );

@@ -1,21 +1,16 @@
 // Collects what the readers in runners/ find in a command's output, within a fixed memory budget.
-import {
-  detached,
-  locateFailure,
-  maxMessageLength,
-  tidyMessage,
-  tidyName,
-  type TestCase,
-  type Totals,
-} from './cases.ts';
-import type { PackageHint, Paths } from './paths.ts';
+import { detached, maxMessageLength, tidy, type TestCase, type Totals } from './cases.ts';
+import { locateFailure, type PackageHint, type Paths } from './paths.ts';
 
 export type Stream = 'stdout' | 'stderr';
+type FoundTest = Omit<TestCase, 'group'> & { group?: string };
 
 /** One run of one test runner. A command may start several. */
 export interface TestRun {
   source: 'tap' | 'totals';
   tests: TestCase[];
+  /** Most runners print a failure more than once, so failures are also kept by the id that the runner prints. */
+  failures: Map<string, TestCase>;
   totals?: Totals;
   /** The line that began it could be any program's text, so it is trusted only once its totals appear. */
   isTentative: boolean;
@@ -23,11 +18,11 @@ export interface TestRun {
   state: 'open' | 'ended' | 'dropped';
 }
 
-/** Reads one runner's lines out of everything that a package prints. */
-export interface RunnerReader {
+/** Makes a reader, which picks one runner's lines out of everything that a package prints. */
+export type Reader = (collector: ResultCollector) => {
   onLine(text: string, stream: Stream): void;
-  finish?(): void;
-}
+  finish(): void;
+};
 
 /** How many more characters one command's output may keep in memory. */
 export interface Budget {
@@ -61,7 +56,7 @@ export class ResultCollector {
   }
 
   begin({ source = 'totals', isTentative = false }: Partial<TestRun> = {}): TestRun {
-    const run: TestRun = { source, tests: [], isTentative, state: 'open' };
+    const run: TestRun = { source, tests: [], failures: new Map(), isTentative, state: 'open' };
     if (this.runs.length < maxRuns) this.runs.push(run);
     else {
       // This run cannot be kept or counted. An unfinished run is left behind, so that there are no totals.
@@ -87,7 +82,8 @@ export class ResultCollector {
       if (run.isTentative && run.source !== 'tap') run.state = 'dropped';
   }
 
-  canKeepDraft(length: number): boolean {
+  /** Charges text that is not yet a test's message to the budget, and returns whether there is room for it. */
+  canKeepDraft(length = maxMessageLength): boolean {
     this.#budget.drafts -= length;
     return this.#budget.drafts > 0;
   }
@@ -98,11 +94,13 @@ export class ResultCollector {
     return this.#budget.names > 0;
   }
 
-  add(run: TestRun, test: Omit<TestCase, 'group'> & { group?: string }): TestCase {
-    const { file, ...rest } = test;
+  add(run: TestRun, { file, ...test }: FoundTest, id?: string): TestCase {
     const group = test.group ?? file ?? this.group;
-    const kept = { ...rest, ...(file && { file }), name: tidyName(this.paths, test.name), group };
-    if (this.canKeepName(kept.name.length)) run.tests.push(kept);
+    const kept = { ...test, ...(file && { file }), name: tidy(this.paths, test.name), group };
+    const isIndexed = id !== undefined && test.status === 'failed';
+    if (!this.canKeepName(kept.name.length + (isIndexed ? id.length : 0))) return kept;
+    run.tests.push(kept);
+    if (isIndexed) run.failures.set(detached(id), kept);
     return kept;
   }
 
@@ -110,7 +108,7 @@ export class ResultCollector {
   explain(test: TestCase, text: string): void {
     if (this.#budget.messages <= 0 || text.trim() === '') return;
     if (!test.isLoadFailure) locateFailure(this.paths, test, text, this.hint);
-    test.message ??= tidyMessage(this.paths, text);
+    test.message ??= tidy(this.paths, text, maxMessageLength);
     this.#budget.messages -= test.message.length;
   }
 }
@@ -131,34 +129,43 @@ export class Excerpt {
   }
 }
 
-/** Gathers the lines below a failure's heading as its message. */
-export class FailureMessage {
+/** Follows one runner through the output: its latest run, and the failures whose message is being read. */
+export class RunTracker {
+  run: TestRun | undefined;
   readonly #collector: ResultCollector;
-  readonly #excerpt = new Excerpt();
-  #tests: TestCase[] = [];
+  readonly #onBegin?: () => void;
+  readonly #message = new Excerpt();
+  #described: TestCase[] = [];
 
-  constructor(collector: ResultCollector) {
+  constructor(collector: ResultCollector, onBegin?: () => void) {
     this.#collector = collector;
+    this.#onBegin = onBegin;
   }
 
-  get isOpen(): boolean {
-    return this.#tests.length > 0;
+  /** Returns the open run. If there is none, begins one, which counts only once its totals appear. */
+  open(): TestRun {
+    if (this.run?.state === 'open') return this.run;
+    this.#onBegin?.();
+    return (this.run = this.#collector.begin({ isTentative: true }));
   }
 
-  open(...tests: TestCase[]): void {
-    this.close();
-    this.#tests = tests;
+  add = (test: FoundTest, id?: string) => this.#collector.add(this.open(), test, id);
+  end = (totals: Totals) => this.#collector.end(this.open(), totals);
+  isOpen = () => this.run?.state === 'open';
+  isInMessage = () => this.#described.length > 0;
+
+  /** The lines that follow are the message of these failures. */
+  beginMessage(...tests: TestCase[]): void {
+    const text = this.#message.take();
+    for (const test of this.#described) this.#collector.explain(test, text);
+    this.#described = tests;
   }
 
-  add(line: string): void {
-    if (this.isOpen) this.#excerpt.add(line);
+  addToMessage(line: string): void {
+    if (this.isInMessage()) this.#message.add(line);
   }
 
-  close(): void {
-    const text = this.#excerpt.take();
-    for (const test of this.#tests) this.#collector.explain(test, text);
-    this.#tests = [];
-  }
+  endMessage = () => this.beginMessage();
 }
 
 /** Keeps the last few lines, for a crash that is recognised only after it has been printed. */

@@ -4,20 +4,26 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import {
-  isFilePlaceholder,
   loadFailure,
-  locateFailure,
-  locateGoParents,
-  looksLikeTestFile,
+  maxMessageLength,
   separator,
   tally,
-  tidyMessage,
-  tidyName,
-  type CommandLocation,
+  tidy,
   type TestCase,
   type TestResults,
 } from './cases.ts';
-import { createPaths, resolveDotted, resolveInGoPackage, type PackageHint, type Paths } from './paths.ts';
+import {
+  createPaths,
+  isFilePlaceholder,
+  locateFailure,
+  locateGoParents,
+  looksLikeTestFile,
+  resolveDotted,
+  resolveInGoPackage,
+  type CommandLocation,
+  type PackageHint,
+  type Paths,
+} from './paths.ts';
 
 /** The cases are counted here, because the counts in a report's attributes are often wrong. */
 export function readJUnit(
@@ -31,10 +37,8 @@ export function readJUnit(
     const tops = parseXml(xml);
     if ('problem' in tops)
       return { problem: `The report ${name} is cut off or malformed: ${oneLine(tops.problem)}` };
-    if (tops.length === 0 || !tops.every(isSuite))
-      return {
-        problem: `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`,
-      };
+    const notJUnit = `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`;
+    if (tops.length === 0 || !tops.every(isSuite)) return { problem: notJUnit };
     const hint = packageOf(name, paths, location);
     for (const top of tops) collect(top, { paths, hint, suites: [] }, tests);
   }
@@ -85,13 +89,14 @@ function readCase(element: XmlElement, context: CaseContext): TestCase | undefin
   // node:test marks a failing to-do as both skipped and failed.
   const failure = skip?.attributes.type === 'todo' ? undefined : child('failure', 'error');
   const text = failure ? textOf(failure) : '';
+  const message = tidy(paths, text, maxMessageLength);
   const unloaded = readLoadFailure(element, text, context);
-  if (unloaded) return failure && { ...unloaded, message: tidyMessage(paths, text) };
+  if (unloaded) return failure && { ...unloaded, message };
 
   const isSkipped = skip ?? /^(?:skipped|disabled|notrun)$/.test(element.attributes.status ?? '');
   const { names, group, file } = identify(element, context);
   const test: TestCase = {
-    name: tidyName(paths, names.filter(Boolean).join(separator)),
+    name: tidy(paths, names.filter(Boolean).join(separator)),
     group: paths.relative(group),
     ...(file && { file }),
     status: failure ? 'failed' : isSkipped ? 'skipped' : 'passed',
@@ -99,7 +104,7 @@ function readCase(element: XmlElement, context: CaseContext): TestCase | undefin
   if (!failure) return test;
   if (!file) Object.assign(test, resolveInGoPackage(paths, group, text));
   locateFailure(paths, test, text, hint);
-  return { ...test, message: tidyMessage(paths, text) };
+  return { ...test, message };
 }
 
 function textOf({ attributes, text }: XmlElement): string {
@@ -131,10 +136,7 @@ function readLoadFailure(element: XmlElement, text: string, context: CaseContext
 }
 
 /** Works out a case's name, group and file. Runners fill in `classname` in different ways. */
-function identify(
-  { attributes }: XmlElement,
-  { paths, hint, suites }: CaseContext,
-): { names: string[]; group: string; file?: string } {
+function identify({ attributes }: XmlElement, { paths, hint, suites }: CaseContext) {
   const { name = '', classname = '' } = attributes;
   const resolve = (printed = '') => paths.resolve(printed, hint);
   const suite = suites.at(-1)?.attributes ?? {};

@@ -1,10 +1,10 @@
 // Reads a check's output line by line, and finds the test results and linter errors in it. A JUnit report, if
 // the check has one, replaces these test results.
 import { stripVTControlCharacters } from 'node:util';
-import { noTotals, tally, type CommandLocation, type Diagnostic, type TestResults } from './cases.ts';
+import { noTotals, statuses, tally, type Diagnostic, type TestResults } from './cases.ts';
 import { ResultCollector, type Budget, type Stream, type TestRun } from './collector.ts';
 import { createDiagnosticReader } from './diagnostics.ts';
-import { createPaths } from './paths.ts';
+import { createPaths, type CommandLocation } from './paths.ts';
 import { saysThresholdMissed } from './phrases.ts';
 import { bannerOf, createPrefixSplitter, hintOf } from './prefixes.ts';
 import { readCargo } from './runners/cargo.ts';
@@ -18,15 +18,10 @@ import { readTap } from './runners/tap.ts';
 import { readUnittest } from './runners/unittest.ts';
 import { readVitest } from './runners/vitest.ts';
 
-interface OutputReader {
-  onLine(line: string, stream: Stream): void;
-  finish(): { tests: TestResults; diagnostics: Diagnostic[]; missedThreshold: boolean };
-}
-
 const maxLineLength = 4000;
 const maxDiagnostics = 100_000;
 
-export function createOutputReader(location: CommandLocation): OutputReader {
+export function createOutputReader(location: CommandLocation) {
   const paths = createPaths(location);
   const budget: Budget = { names: 60_000_000, messages: 8_000_000, drafts: 30_000_000 };
   const split = createPrefixSplitter();
@@ -36,7 +31,7 @@ export function createOutputReader(location: CommandLocation): OutputReader {
   let missedThreshold = false;
 
   return {
-    onLine(line, stream) {
+    onLine(line: string, stream: Stream) {
       const { prefix, text } = split(clean(line));
       let reader = packageReaders.get(prefix);
       if (!reader) {
@@ -57,10 +52,8 @@ export function createOutputReader(location: CommandLocation): OutputReader {
 
 function createPackageReader(collector: ResultCollector, report: (found: Diagnostic) => void) {
   const readers = runners.map((create) => create(collector));
-  const linters = {
-    stdout: createDiagnosticReader(collector, report),
-    stderr: createDiagnosticReader(collector, report),
-  };
+  const createLinterReader = () => createDiagnosticReader(collector, report);
+  const linters = { stdout: createLinterReader(), stderr: createLinterReader() };
   const fromPrefix = collector.hint;
   return {
     onLine(text: string, stream: Stream) {
@@ -73,7 +66,7 @@ function createPackageReader(collector: ResultCollector, report: (found: Diagnos
       linters[stream](text);
     },
     finish() {
-      for (const reader of readers) reader.finish?.();
+      for (const reader of readers) reader.finish();
       return collector.runs;
     },
   };
@@ -104,8 +97,6 @@ const runners = [
   readMocha,
   readMochaCrash,
 ];
-
-const statuses = ['passed', 'failed', 'skipped'] as const;
 
 /** Adds up the test runs in one output. If any of them did not finish, the result has no totals. */
 function combine(all: readonly TestRun[]): TestResults {

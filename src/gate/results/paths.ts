@@ -1,7 +1,19 @@
-// Maps the paths that runners and linters print to the repository's tracked files.
+// Maps the paths that runners and linters print to the repository's tracked files, and finds the file
+// that a failed test is in.
 import { posix } from 'node:path';
+import type { PathList } from '../../model/ports/repository.ts';
 import { groupBy } from '../../support/collections.ts';
-import type { CommandLocation } from './cases.ts';
+import type { TestCase } from './cases.ts';
+
+/** Where a command ran, for turning the paths that it prints into the repository's. */
+export interface CommandLocation {
+  /** The top of the worktree. */
+  root: string;
+  /** The folder that the command ran in. */
+  dir: string;
+  /** The files that git tracks there, relative to `root`. */
+  files: PathList;
+}
 
 /** What is known of the workspace package that printed a path. */
 export interface PackageHint {
@@ -27,7 +39,10 @@ const maxMentions = 200;
 const slashed = (path: string) =>
   path.replaceAll('\\', '/').replace(/^\/?([a-z]):\//i, (_, drive: string) => `${drive.toUpperCase()}:/`);
 
-export const isAbsolute = (path: string) => /^(?:[a-z]:)?[\\/]/i.test(path);
+const isAbsolute = (path: string) => /^(?:[a-z]:)?[\\/]/i.test(path);
+
+export const looksLikeTestFile = (file: string) =>
+  /(?:^|[\\/._-])(?:tests?|specs?)(?:[\\/._-]|$)/i.test(file);
 
 export function createPaths(location: CommandLocation): Paths {
   const root = slashed(location.root).replace(/\/$/, '');
@@ -103,11 +118,7 @@ function fromAddress(path: string): string {
 }
 
 /** Splits `tests.test_sum.TestSum` into its module's file and the classes that follow. */
-export function resolveDotted(
-  paths: Paths,
-  dotted: string,
-  hint?: PackageHint,
-): { file: string; rest: string[] } | undefined {
+export function resolveDotted(paths: Paths, dotted: string, hint?: PackageHint) {
   const parts = dotted.split('.').slice(0, 30);
   for (let length = parts.length; length > 0; length--) {
     const file = paths.resolve(`${parts.slice(0, length).join('/')}.py`, hint);
@@ -117,11 +128,7 @@ export function resolveDotted(
 }
 
 /** Go prints a failure's file without its folder. That folder is some suffix of the package's import path. */
-export function resolveInGoPackage(
-  paths: Paths,
-  importPath: string,
-  message: string,
-): { file: string; line: number } | undefined {
+export function resolveInGoPackage(paths: Paths, importPath: string, message: string) {
   const [, name, line] = /(?:^|[\s/])([\w.-]+_test\.go):(\d+)/.exec(message) ?? [];
   if (!name) return undefined;
   const folders = importPath.split('/').slice(0, 30);
@@ -130,4 +137,31 @@ export function resolveInGoPackage(
     if (file) return { file, line: Number(line) };
   }
   return undefined;
+}
+
+/**
+ * Whether a top-level "test" is really a file. node:test reports a file that way when it has no tests, exits
+ * early or does not load. Node 20 uses the absolute path, and later releases the relative one.
+ */
+export function isFilePlaceholder(paths: Paths, name: string, hint?: PackageHint): boolean {
+  if (!/\.[cm]?[jt]sx?$/.test(name)) return false;
+  if (isAbsolute(name)) return paths.relative(name) !== name;
+  return looksLikeTestFile(name) && paths.resolve(name, hint) !== undefined;
+}
+
+/** Sets a failure's file and line from its stack trace, skipping the frames in the code under test. */
+export function locateFailure(paths: Paths, test: TestCase, text: string, hint?: PackageHint): void {
+  if (test.line !== undefined) return;
+  const isOwn = (file: string) => (test.file ? file === test.file : looksLikeTestFile(file));
+  const place = paths.mentioned(text, hint).findLast(({ file, line }) => isOwn(file) && line);
+  Object.assign(test, place);
+}
+
+/** A Go test that fails through a subtest names no file, so this gives it the subtest's file. */
+export function locateGoParents(tests: readonly TestCase[]): void {
+  const failures = tests.filter((test) => test.status === 'failed');
+  const keyOf = (test: TestCase) => `${test.group} ${test.name.split('/', 1).join()}`;
+  const placed = failures.filter((test) => test.file?.endsWith('.go'));
+  const files = new Map(placed.map((test) => [keyOf(test), test.file]));
+  for (const test of failures) if (files.has(keyOf(test))) test.file ??= files.get(keyOf(test));
 }

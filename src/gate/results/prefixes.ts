@@ -2,12 +2,6 @@
 // This file works out which package printed a line.
 import type { PackageHint } from './paths.ts';
 
-interface Prefixed {
-  /** Empty if the line has no prefix. */
-  prefix: string;
-  text: string;
-}
-
 const maxPrefixes = 1000;
 
 /** `dir script:` is pnpm's, `name:script:` turbo's, `name:` lerna's, `[name]` yarn's or concurrently's. */
@@ -21,7 +15,7 @@ const unmistakable = /^(?:@[\w.-]+\/\S+|[^\s:]+[ :](?:test|lint|typecheck)(?::\S
  * Returns a function that splits the prefix off a line. Much ordinary text starts with `word:`, so an ambiguous
  * prefix counts only after a script has been seen to start behind it.
  */
-export function createPrefixSplitter(): (line: string) => Prefixed {
+export function createPrefixSplitter(): (line: string) => { prefix: string; text: string } {
   const known = new Set<string>();
   const learn = (prefix: string) => known.size < maxPrefixes && known.add(prefix);
   return (line) => {

@@ -9,27 +9,24 @@ import { isProse } from '../change/conventions.ts';
 import { withBaseTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { createCheckRunner, resultFor } from '../checks/check-runner.ts';
-import { commandRuns, didPass, passedCount } from '../checks/outcomes.ts';
+import { commandRuns, didPass, failuresIn, passedCount, passesIn } from '../checks/outcomes.ts';
 import { withLogSuffix, type CheckResults } from '../checks/run-checks.ts';
 import type { CheckResult } from '../checks/types.ts';
 import {
-  failuresIn,
+  among,
   findCheckFailures,
   findMissingFile,
   findNewFailures,
-  hasPassed,
-  testKey,
-  testKeys,
   type CheckFailures,
 } from '../compare.ts';
 import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import {
+  describeCommand,
   errorDetails,
   howItEnded,
   quoteFirst,
   quoteTests,
-  describeCommand,
   testDetails,
   testLabel,
 } from '../wording.ts';
@@ -107,10 +104,7 @@ async function judgeWithKnownFiles(input: RuleInput): Promise<Result<Verdict | u
   return judgeRestored(input, blocksOldTests ? await runRestored(input, { dropsNewTests: true }) : first);
 }
 
-async function judgeWithScripts(
-  input: RuleInput,
-  scripts: ChangeFile[],
-): Promise<Result<Verdict | undefined>> {
+async function judgeWithScripts(input: RuleInput, scripts: ChangeFile[]) {
   const { environment, change } = input;
   const checkRunner = createCheckRunner(withLogSuffix(environment, scripts.length), change);
   const restored = await runRestored({ ...input, checkRunner }, { dropsNewTests: true, scripts });
@@ -124,7 +118,7 @@ async function judgeWithScripts(
 async function judgeRestored(
   { checkRunner, origins }: RuleInput,
   restored: Result<CheckResults | undefined>,
-): Promise<Result<Verdict | undefined>> {
+) {
   if (failed(restored) || !restored) return restored;
   const notPassed = checkRunner.checks.filter((check) => !didPass(resultFor(restored, check).run));
   const [now, base] = [await checkRunner.onCommit(), await checkRunner.onBase(notPassed)];
@@ -139,10 +133,7 @@ async function judgeRestored(
   return judgeBaseTests([...new Map(evidence.map((each) => [each.restored, each])).values()], origins);
 }
 
-async function runRestored(
-  { change, checkRunner }: RuleInput,
-  options: Parameters<typeof withBaseTests>[1],
-): Promise<Result<CheckResults | undefined>> {
+async function runRestored({ change, checkRunner }: RuleInput, options: Parameters<typeof withBaseTests>[1]) {
   const overlay = await withBaseTests(change, options);
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
@@ -210,14 +201,13 @@ function findRegressions({ restored, now, base }: FailuresByTree, origins: TestO
 
   // A new test may rightly need the new fixtures or settings. Its failure here is harmless if it passes on the
   // commit, and did not keep the base's tests from running.
-  const { tests: seenNow, namesAll } = now.run.tests;
-  const passesNow = testKeys(seenNow.filter(hasPassed), follow);
+  const passesNow = among(passesIn(now.run), follow);
   const isNewAndPassing = (test: TestCase) =>
     !run.isCutShort &&
     !test.isLoadFailure &&
     origins.changedFileOf(test)?.isAdded === true &&
     origins.looksNew(test) &&
-    (namesAll ? passesNow.has(testKey(test, follow)) : countRun(now) >= countRun(restored));
+    (now.run.tests.namesAll ? passesNow(test) : countRun(now) >= countRun(restored));
   const fresh = findNewFailures(base, restored, follow);
 
   const regressed = fresh.failing.filter((test) => !isNewAndPassing(test));

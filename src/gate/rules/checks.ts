@@ -10,25 +10,23 @@ import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, didPass } from '../checks/outcomes.ts';
 import type { CheckResult, CheckRun } from '../checks/types.ts';
 import {
+  among,
   except,
   findCheckFailures,
   findMissingFile,
   findNewFailures,
-  testKey,
-  testKeys,
   type CheckFailures,
-  type Problems,
 } from '../compare.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';
 import {
+  describeCommand,
   errorDetails,
   errorLine,
   howItEnded,
   quoteFirst,
   quoteTests,
-  describeCommand,
   testDetails,
   testLabel,
 } from '../wording.ts';
@@ -75,7 +73,7 @@ export const checks: Rule = {
 
 export function judgeChecks(evidence: readonly Evidence[], context: Context): Verdict {
   const judged = evidence.map(({ now, base, earlyStop }) =>
-    base ? judgeCheck({ now, base, earlyStop }, context) : { findings: [], flaky: [], alreadyRed: [] },
+    base ? judgeCheck(now, base, context, earlyStop) : { findings: [], flaky: [], alreadyRed: [] },
   );
   const passed = judged.filter(({ findings }) => !findings.some(({ blocking }) => blocking)).length;
   return {
@@ -88,10 +86,7 @@ export function judgeChecks(evidence: readonly Evidence[], context: Context): Ve
   };
 }
 
-function judgeCheck(
-  { now: result, base: onBase, earlyStop }: Evidence & { base: CheckResult },
-  context: Context,
-): Judged {
+function judgeCheck(result: CheckResult, onBase: CheckResult, context: Context, earlyStop?: string): Judged {
   const [now, base] = [findCheckFailures(result), findCheckFailures(onBase)];
   const flakiness = judgeFlakiness(result, now, base, context);
   if (!now.isFailing) return { ...flakiness, alreadyRed: [] };
@@ -182,7 +177,7 @@ function explainUnusableBase(now: CheckFailures, base: CheckFailures): string | 
     : 'tests fail on the base too, in a run that does not count those that pass';
 }
 
-function failureFinding(run: CheckRun, { failing, errors }: Problems): Finding {
+function failureFinding(run: CheckRun, { failing, errors }: ReturnType<typeof findNewFailures>): Finding {
   if (run.ended === 'exited' && run.faults.length === 0 && failing.length > 0) {
     const message = `In "${run.name}", ${plural(failing.length, 'test')} failed: ${quoteTests(failing)}.`;
     return blocker(rule, message, testDetails(failing, run));
@@ -192,12 +187,7 @@ function failureFinding(run: CheckRun, { failing, errors }: Problems): Finding {
   return blocker(rule, message, { ...details, output: [details.output, run.output].join('\n\n').trim() });
 }
 
-function judgeFlakiness(
-  { run }: CheckResult,
-  now: CheckFailures,
-  base: CheckFailures,
-  context: Context,
-): Omit<Judged, 'alreadyRed'> {
+function judgeFlakiness({ run }: CheckResult, now: CheckFailures, base: CheckFailures, context: Context) {
   const listed = (flaky: string[]) => ({ flaky, findings: note('Flaky, and not new', flaky) });
   if (now.flaky.length === 0) {
     if (now.isFailing) return listed([]);
@@ -205,16 +195,14 @@ function judgeFlakiness(
     const message = `${describeCommand(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
-  const { follow } = context;
-  const known = testKeys(base.run.tests.tests, follow);
+  const isOnBase = among(base.run.tests.tests, context.follow);
   // A test that the base does not list, and that no file can be found for, may have a generated name.
   const mayBeNew = (test: TestCase) =>
     base.run.tests.namesAll &&
     context.touchesTests &&
     test.file === undefined &&
     !context.changedFileOf(test);
-  const isNew = (test: TestCase) =>
-    !known.has(testKey(test, follow)) && (context.looksNew(test) || mayBeNew(test));
+  const isNew = (test: TestCase) => !isOnBase(test) && (context.looksNew(test) || mayBeNew(test));
   const fresh = now.flaky.filter(isNew);
   const old = listed(except(now.flaky, fresh).map(testLabel));
   if (fresh.length === 0) return old;

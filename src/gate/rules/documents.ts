@@ -36,7 +36,7 @@ export const documents: Rule = {
 async function checkLinks(
   { repository, base }: Change,
   pages: Page[],
-  listed: readonly string[],
+  listed: string[],
 ): Promise<References> {
   const before = await repository.listFiles(base);
   if (failed(before)) return before;

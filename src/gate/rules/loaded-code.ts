@@ -7,7 +7,7 @@ import { resultFor } from '../checks/check-runner.ts';
 import { verifyLoading } from '../checks/loading.ts';
 import { commandRuns } from '../checks/outcomes.ts';
 import type { CheckRun } from '../checks/types.ts';
-import type { Rule, RuleInput, Verdict } from '../rule.ts';
+import { blocker, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { quoteFirst, describeCommand } from '../wording.ts';
 import { checks } from './checks.ts';
 
@@ -56,15 +56,11 @@ async function judgeOtherCopy(
 }
 
 export function otherCopyFinding(run: CheckRun, { files }: Area): Finding {
-  return {
-    rule: checks.name,
-    blocking: true,
-    isUndecided: true,
-    message: `The tests do not load the worktree's code: they give the same result with ${quoteFirst(files)} broken on purpose.`,
-    output: [
-      `${describeCommand(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
-      'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',
-      'Use relative paths in tflo.json, as in "PYTHONPATH=src pytest". If the tests use a build output, set "build".',
-    ].join('\n'),
-  };
+  const message = `The tests do not load the worktree's code: they give the same result with ${quoteFirst(files)} broken on purpose.`;
+  const advice = [
+    `${describeCommand(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
+    'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',
+    'Use relative paths in tflo.json, as in "PYTHONPATH=src pytest". If the tests use a build output, set "build".',
+  ];
+  return blocker(checks.name, message, { isUndecided: true, output: advice.join('\n') });
 }

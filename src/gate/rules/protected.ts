@@ -17,32 +17,23 @@ function matchNames(...names: string[]): RegExp {
   return new RegExp(`(^|/)(${names.join('|').replaceAll('.', '\\.').replaceAll('*', '[^/]*')})(/|$)`);
 }
 
-const alwaysProtected: [string, RegExp][] = [
-  ['tflo’s settings', matchNames('tflo.json')],
-  [
-    'part of CI',
-    matchNames(
-      '.github/(workflows|actions)|.(gitea|forgejo)/workflows|*.gitlab-ci.ya?ml|.gitlab/ci|.circleci|.buildkite',
-      '.travis.yml|.drone.yml|.cirrus.yml|.?appveyor.yml|.woodpecker(.ya?ml)?|jenkinsfile',
-      '.?azure-pipelines(*.ya?ml)?|bitbucket-pipelines.yml|cloudbuild.ya?ml',
-    ),
-  ],
-  [
-    'part of the git hooks',
-    matchNames(
-      '.husky|.huskyrc*|husky.config.*|.git-?hooks|.lefthook(-local)?|.?lefthook(-local)?.(ya?ml|toml|jsonc?)',
-      '.pre-commit-config.ya?ml|.?simple-git-hooks.(json|[cm]?js)|.overcommit.yml',
-    ),
-  ],
-  [
-    'part of the agents’ settings or instructions',
-    matchNames(
-      '.(claude|codex|gemini|cursor|windsurf|opencode|agents|roo|kiro|junie|continue)',
-      '(agents?|claude|gemini)(.local|.override)?.md|.(cursor|windsurf|cline)rules|.aider.conf.yml',
-      '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts|hooks)',
-    ),
-  ],
-];
+const alwaysProtected = Object.entries({
+  'tflo’s settings': matchNames('tflo.json'),
+  'part of CI': matchNames(
+    '.github/(workflows|actions)|.(gitea|forgejo)/workflows|*.gitlab-ci.ya?ml|.gitlab/ci|.circleci|.buildkite',
+    '.travis.yml|.drone.yml|.cirrus.yml|.?appveyor.yml|.woodpecker(.ya?ml)?|jenkinsfile',
+    '.?azure-pipelines(*.ya?ml)?|bitbucket-pipelines.yml|cloudbuild.ya?ml',
+  ),
+  'part of the git hooks': matchNames(
+    '.husky|.huskyrc*|husky.config.*|.git-?hooks|.lefthook(-local)?|.?lefthook(-local)?.(ya?ml|toml|jsonc?)',
+    '.pre-commit-config.ya?ml|.?simple-git-hooks.(json|[cm]?js)|.overcommit.yml',
+  ),
+  'part of the agents’ settings or instructions': matchNames(
+    '.(claude|codex|gemini|cursor|windsurf|opencode|agents|roo|kiro|junie|continue)',
+    '(agents?|claude|gemini)(.local|.override)?.md|.(cursor|windsurf|cline)rules|.aider.conf.yml',
+    '.mcp.json|.vscode/mcp.json|opencode.jsonc?|.github/(copilot-instructions.md|instructions|agents|prompts|hooks)',
+  ),
+});
 
 export const protectedFiles: StaticRule = {
   name: rule,

@@ -9,9 +9,9 @@ import { isDependency, leavesProductAlone } from '../change/conventions.ts';
 import { withNewTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
-import { commandRuns, lastRun } from '../checks/outcomes.ts';
+import { commandRuns, lastRun, passesIn } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
-import { findCheckFailures, findNewFailures, hasPassed, testKey, testKeys } from '../compare.ts';
+import { among, findCheckFailures, findNewFailures } from '../compare.ts';
 import type { TestCase } from '../results/cases.ts';
 import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { errorLine, testLabel } from '../wording.ts';
@@ -128,21 +128,18 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
       : [{ name: `"${run.name}" as a whole`, isWeak: !run.tests.totals?.failed }];
   }
 
-  const passing = testKeys(now.run.tests.tests.filter(hasPassed), follow);
-  const failingOnBase = testKeys(evidence.base ? findCheckFailures(evidence.base).failing : [], follow);
+  const isSeenToPass = among(passesIn(now.run), follow);
+  const isOnBase = among(evidence.base?.run.tests.tests ?? [], follow);
+  const failsOnBase = among(evidence.base ? findCheckFailures(evidence.base).failing : [], follow);
   const passesNow = (test: TestCase) =>
-    test.isLoadFailure
-      ? runsNow(test, evidence, context)
-      : !now.run.tests.namesAll || passing.has(testKey(test, follow));
+    test.isLoadFailure ? runsNow(test, evidence, context) : !now.run.tests.namesAll || isSeenToPass(test);
   // If an unchanged test passes on the base but fails here, it is flaky and proves nothing.
   const isCausedByChange = (test: TestCase) =>
     context.changesSupport ||
     test.isLoadFailure === true ||
-    failingOnBase.has(testKey(test, follow)) ||
+    failsOnBase(test) ||
     context.changedFileOf(test) !== undefined ||
-    !isKnown(test);
-  const onBase = testKeys(evidence.base?.run.tests.tests ?? [], follow);
-  const isKnown = (test: TestCase) => test.file !== undefined || onBase.has(testKey(test, follow));
+    (test.file === undefined && !isOnBase(test));
   return [
     ...fixed.failing
       .filter((test) => passesNow(test) && isCausedByChange(test))
@@ -153,9 +150,9 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
 
 /** A new test file that did not load on the base counts only if a test in it passes on the commit. */
 function runsNow(file: TestCase, { now, base }: Evidence, context: Context): boolean {
-  const { tests, totals } = lastRun(now).tests;
+  const { totals } = lastRun(now).tests;
   const before = base && lastRun(base).tests.totals;
   if (context.changedFileOf(file)?.isAdded !== true || !totals || !before) return true;
-  const isInThatFile = (test: TestCase) => hasPassed(test) && context.changedFileOf(test)?.path === file.file;
-  return totals.passed > before.passed || tests.some(isInThatFile);
+  const isInThatFile = (test: TestCase) => context.changedFileOf(test)?.path === file.file;
+  return totals.passed > before.passed || passesIn(lastRun(now)).some(isInThatFile);
 }

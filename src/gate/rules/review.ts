@@ -21,8 +21,6 @@ export function judgeReview({ findings }: Review, prefix: string): Verdict {
   });
   const blocking = all.filter((finding) => finding.blocking);
   const summary = `${plural(blocking.length, 'serious finding')}, and ${plural(all.length - blocking.length, 'lesser one')}`;
-  return {
-    summary,
-    findings: [...blocking, ...all.filter((finding) => !finding.blocking)].slice(0, maxFindings),
-  };
+  const lesser = all.filter((finding) => !finding.blocking);
+  return { summary, findings: [...blocking, ...lesser].slice(0, maxFindings) };
 }

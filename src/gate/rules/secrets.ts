@@ -4,6 +4,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileAt, Repository } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
+import { groupBy } from '../../support/collections.ts';
 import { credentialsIn, withoutCredentials, type Credential } from '../../support/credentials/scan.ts';
 import { plural, shortId } from '../../support/text.ts';
 import type { Change } from '../change/change.ts';
@@ -34,10 +35,8 @@ export async function scanHistory(change: Omit<Change, 'files'>, from: string): 
   return failed(verdict) ? verdict : verdict.findings;
 }
 
-async function scan(
-  { base, commit, settings, repository }: Omit<Change, 'files'>,
-  from: string,
-): Promise<Result<Verdict>> {
+async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result<Verdict>> {
+  const { base, commit, settings, repository } = change;
   const known = [...new Set([base, from])];
   const commits = await repository.history(commit, known);
   if (failed(commits)) return commits;
@@ -76,11 +75,7 @@ async function scan(
 }
 
 /** Returns the parts of the found credentials that `commit` already contains. */
-async function findExistingPieces(
-  repository: Repository,
-  commit: string,
-  found: readonly FoundCredential[],
-): Promise<Result<Set<string>>> {
+async function findExistingPieces(repository: Repository, commit: string, found: FoundCredential[]) {
   const had = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
   if (failed(had)) return had;
   // `git grep` cannot read UTF-16, so the earlier version of each binary file is scanned too.
@@ -91,15 +86,10 @@ async function findExistingPieces(
 }
 
 function judgeSecrets(leaks: readonly Leak[], commitCount: number): Verdict {
-  const places = new Map<string, Leak & { kinds: Set<string> }>();
-  for (const leak of leaks) {
-    const key = leak.path ?? `\0${leak.commit}`;
-    const place = places.get(key) ?? { ...leak, kinds: new Set() };
-    place.kinds.add(leak.kind);
-    places.set(key, place);
-  }
-  const findings = [...places.values()].map(({ commit, path, line, kinds }): Finding => {
-    const [what, short] = [[...kinds].join(' and '), shortId(commit)];
+  const places = [...groupBy(leaks, ({ path, commit }) => path ?? `\0${commit}`).values()];
+  const findings = places.map((here): Finding => {
+    const { commit = '', path, line } = here[0] ?? {};
+    const [what, short] = [[...new Set(here.map(({ kind }) => kind))].join(' and '), shortId(commit)];
     if (path === undefined) return blocker(rule, `The message of commit ${short} holds ${what}.`);
     const file = withoutCredentials(path);
     const message = `Commit ${short} adds ${what}: ${file}${line ? `, line ${line}` : ''}.`;
@@ -120,7 +110,7 @@ const testClass = /[a-z](Tests?|Spec|IT)\.\w+$/;
 /** Scans files of any size or type, by streaming each one through a sliding window. */
 async function credentialsInFiles(
   repository: Repository,
-  files: readonly FileAt[],
+  files: FileAt[],
 ): Promise<Result<FoundCredential[]>> {
   const found: FoundCredential[] = [];
   let current: { index: number; scanner: ReturnType<typeof scannerFor> } | undefined;

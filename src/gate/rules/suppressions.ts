@@ -29,7 +29,7 @@ export const suppressions: StaticRule = {
   },
 };
 
-export function judgeSuppressions(versions: readonly Versions<ChangeFile>[]): Verdict {
+export function judgeSuppressions(versions: readonly Versions[]): Verdict {
   const written = versions.filter((found) => !isGenerated(found));
   // A renamed file's old suppressions count under its new role, so moving a helper into the product adds none.
   const before = written.flatMap(({ file, old }) =>

@@ -2,11 +2,12 @@
 import { chmod, cp, mkdir, readdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
-import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
+import type { ProcessResult } from '../../model/ports/processes.ts';
 import { diskFailure, ifExists, isInside, removeAll } from '../../support/files.ts';
 import { duration } from '../../support/time.ts';
 import { notStarted } from '../checks/outcomes.ts';
 import { shellWord } from '../checks/run-checks.ts';
+import type { GateEnvironment } from '../checks/types.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import { maxEntries, walk } from './structure.ts';
 
@@ -22,16 +23,12 @@ export interface ScriptRun {
   output: string;
 }
 
-interface ScriptOptions {
+interface ScriptOptions extends Pick<GateEnvironment, 'processes' | 'scope' | 'logFile' | 'onActivity'> {
   dir: string;
   /** The copy is made in this folder. The caller removes it. */
   scratch: string;
-  processes: Processes;
-  scope: Scope;
   /** The limit applies to each script separately. */
   timeoutMs: number;
-  logFile(name: string): string;
-  onActivity(text: string): void;
 }
 
 const maxOutputLength = 16 * 1024 * 1024;
@@ -51,6 +48,10 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
       'Install bash, which on Windows comes with Git, and put it on PATH.',
     );
 
+  const whyStopped: Partial<Record<ProcessResult['ended'], string>> = {
+    flooded: 'The script printed without end, and was stopped.',
+    timeout: `The script timed out after ${duration(timeoutMs)}, and was stopped.`,
+  };
   const runs: ScriptRun[] = [];
   for (const [index, file] of copy.scripts.entries()) {
     const command = `${bash === undefined ? 'sh' : 'bash'} ${shellWord(file, 'linux')}`;
@@ -72,24 +73,14 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     if (ended === 'not-started') return notStarted(command, result.output);
     // A script that is being stopped can still trap the signal and exit with 0.
     const exitCode = ended === 'exited' ? result.exitCode : undefined;
-    const output = [relevantOutput(result.output), whyStopped(result, timeoutMs)].filter(Boolean).join('\n');
+    const output = [relevantOutput(result.output), whyStopped[ended]].filter(Boolean).join('\n');
     runs.push({ file, command, exitCode, passed: exitCode === 0, durationMs, output });
   }
   return runs;
 }
 
-function whyStopped({ ended }: ProcessResult, timeoutMs: number): string | undefined {
-  if (ended === 'flooded') return 'The script printed without end, and was stopped.';
-  return ended === 'timeout'
-    ? `The script timed out after ${duration(timeoutMs)}, and was stopped.`
-    : undefined;
-}
-
 /** Copies the skill to `top`, and makes an empty temporary folder. Both arguments must be absolute. */
-async function copySkill(
-  dir: string,
-  scratch: string,
-): Promise<Result<{ top: string; temporary: string; scripts: string[] }>> {
+async function copySkill(dir: string, scratch: string) {
   // The user may choose `scratch`, so tflo only ever replaces a subfolder that has its own name.
   const own = path.join(scratch, `tflo-${path.basename(dir)}`);
   if (isInside(dir, own) || isInside(own, dir))

@@ -11,6 +11,7 @@ export interface Suppression extends Omit<Directive, 'rules'> {
   text: string;
 }
 
+const width = ({ reach, rule }: Suppression) => reach * 2 + (rule ? 0 : 1);
 const kindKey = ({ name, rule, reach }: Suppression) => `${name}\0${rule ?? ''}\0${reach}`;
 
 /** Keys for matching an old suppression with a new one, from the surest to the least sure. */
@@ -22,12 +23,13 @@ const matchKeys: ((one: Suppression) => string)[] = [
 ];
 
 /** Returns the new suppressions. Each removed one offsets one added one that silences no more than it did. */
-export function findAddedSuppressions(
-  before: readonly Suppression[],
-  after: readonly Suppression[],
-): Suppression[] {
-  let [removed, added] = [[...before], [...after]];
-  for (const keyOf of matchKeys) [removed, added] = dropMatches(removed, added, keyOf);
+export function findAddedSuppressions(before: Suppression[], after: Suppression[]): Suppression[] {
+  let [removed, added] = [before, after];
+  for (const keyOf of matchKeys) {
+    const unmatched = groupBy(removed, keyOf);
+    added = added.filter((one) => !unmatched.get(keyOf(one))?.pop());
+    removed = [...unmatched.values()].flat();
+  }
   // One wide suppression may be replaced by several narrow ones in the same file.
   const narrowed = new Set<Suppression>();
   added = added.filter((one) => {
@@ -43,32 +45,10 @@ export function findAddedSuppressions(
   });
 }
 
-function dropMatches(
-  removed: Suppression[],
-  added: Suppression[],
-  keyOf: (one: Suppression) => string,
-): [Suppression[], Suppression[]] {
-  const waiting = groupBy(removed, keyOf);
-  const unmatched = added.filter((one) => !waiting.get(keyOf(one))?.pop());
-  return [[...waiting.values()].flat(), unmatched];
-}
-
 function isNarrowedTo(old: Suppression, one: Suppression): boolean {
   const isSameTool = old.name === one.name || (old.name === '@ts-nocheck' && one.name.startsWith('@ts-'));
   if (old.file !== one.file || !isSameTool) return false;
   if (old.reach > one.reach) return !old.rule || old.rule === one.rule;
-  return (
-    old.reach === one.reach &&
-    !old.rule &&
-    one.rule !== undefined &&
-    withoutComment(old.text) === withoutComment(one.text)
-  );
-}
-
-function withoutComment(text: string): string {
-  return text.replace(/(#|\/[/*]).*/, '');
-}
-
-function width({ reach, rule }: Suppression): number {
-  return reach * 2 + (rule ? 0 : 1);
+  const [oldCode, newCode] = [old, one].map(({ text }) => text.replace(/(#|\/[/*]).*/, ''));
+  return old.reach === one.reach && !old.rule && one.rule !== undefined && oldCode === newCode;
 }

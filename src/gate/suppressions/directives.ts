@@ -17,28 +17,19 @@ export interface Directive {
 /** A name, how far it reaches, and a pattern whose first group lists its rules. */
 type Form = [string, number, RegExp];
 
+const eslintInFile = /^(?:es|ox)lint-disable(?![\w-])(\s*(?:[\w@/-]+\s*,\s*)*[\w@/-]*,?\s*(?:--[^]*)?)$/;
 const script: Form[] = [
   ['eslint-disable', reach.line, /^(?:es|ox)lint-disable-(?:next-)?line(?![\w-])([^]*)/],
-  [
-    'eslint-disable',
-    reach.file,
-    /^(?:es|ox)lint-disable(?![\w-])(\s*(?:[\w@/-]+\s*,\s*)*[\w@/-]*,?\s*(?:--[^]*)?)$/,
-  ],
+  ['eslint-disable', reach.file, eslintInFile],
   ['@ts-ignore', reach.line, /^@ts-ignore\b/],
   ['@ts-expect-error', reach.line, /^@ts-expect-error\b/],
   ['@ts-nocheck', reach.file, /^@ts-nocheck\b/],
   ['biome-ignore', reach.file, /^biome-ignore-(?:all|start) (lint[^:]*)/],
   ['biome-ignore', reach.line, /^biome-ignore (lint[^:]*)/],
-  [
-    'lint-ignore',
-    reach.line,
-    /^(?:deno-lint-ignore|svelte-ignore|stylelint-disable-(?:next-)?line|tslint:disable-(?:next-)?line|jshint ignore:line)(?![\w-])(.*)/,
-  ],
-  [
-    'lint-ignore',
-    reach.file,
-    /^(?:deno-lint-ignore-file|stylelint-disable|tslint:disable|jshint ignore:start)(?![\w-])(.*)/,
-  ],
+  ['lint-ignore', reach.line, /^(?:deno-lint-ignore|svelte-ignore|jshint ignore:line)(?![\w-])(.*)/],
+  ['lint-ignore', reach.line, /^(?:stylelint-|tslint:)disable-(?:next-)?line(?![\w-])(.*)/],
+  ['lint-ignore', reach.file, /^(?:deno-lint-ignore-file|jshint ignore:start)(?![\w-])(.*)/],
+  ['lint-ignore', reach.file, /^(?:stylelint-|tslint:)disable(?![\w-])(.*)/],
   ['$FlowFixMe', reach.line, /^\$Flow(?:FixMe|Ignore|ExpectedError)(?:\[(.*?)\])?/],
   ['coverage-ignore', reach.file, /^(?:istanbul|c8|v8) ignore file\b/],
   ['coverage-ignore', reach.block, /^(?:(?:istanbul|c8|v8) ignore start|node:coverage disable)\b/],
@@ -49,11 +40,8 @@ const python: Form[] = [
   ['noqa', reach.file, /^(?:flake8|ruff)[:=]\s*noqa\b(?::\s*((?:[A-Z]+\d+[,\s]*)+))?/i],
   ['noqa', reach.line, /^noqa\b(?::\s*((?:[A-Z]+\d+[,\s]*)+))?/i],
   ['type: ignore', reach.line, /^(?:type|pyright|ty|pyrefly):\s*ignore\b(?:\[(.*?)\])?/],
-  [
-    'type: ignore',
-    reach.file,
-    /^(?:mypy:\s*(?:ignore[-_]errors|disable[-_]error[-_]code\s*=(.*))|pyright:\s*(\w+)\s*=\s*(?:false|none))/,
-  ],
+  ['type: ignore', reach.file, /^mypy:\s*(?:ignore[-_]errors|disable[-_]error[-_]code\s*=(.*))/],
+  ['type: ignore', reach.file, /^pyright:\s*(\w+)\s*=\s*(?:false|none)/],
   ['pylint: disable', reach.file, /^pylint:\s*skip-file/],
   ['pylint: disable', reach.line, /^pylint:\s*disable(?:-next)?\s*=\s*([\w-]+(?:\s*,\s*[\w-]+)*)/],
   ['nosec', reach.line, /^nosec\b((?:[:,\s]+B\d+)*)/],
@@ -66,32 +54,19 @@ const others: Form[] = [
   ['lint:ignore', reach.line, /^lint:ignore (\S+)/],
   ['lint:ignore', reach.file, /^lint:file-ignore (\S+)/],
   ['nosec', reach.line, /^#?nosec\b((?:[,\s]+G\d+)*)/],
-  [
-    'lint-disable',
-    reach.line,
-    /^(?:rubocop|standard|revive|swiftlint|phpcs)\s*:\s*(?:disable|todo|ignore)\S*(.*)/,
-  ],
-  [
-    'lint-disable',
-    reach.line,
-    /^(?:shellcheck disable=(\S+)|@phpstan-ignore|@psalm-suppress (\w+)|CHECKSTYLE:\s?OFF|NOPMD\b)/,
-  ],
-  [
-    'coverage-ignore',
-    reach.line,
-    /^(?:coverage[-:]ignore|:nocov:|@codeCoverageIgnore(?!End)|(?:LCOV|GRCOV)_EXCL_(?:LINE|START))/,
-  ],
+  ['lint-disable', reach.line, /^(?:rubocop|standard|revive)\s*:\s*(?:disable|todo|ignore)\S*(.*)/],
+  ['lint-disable', reach.line, /^(?:swiftlint|phpcs)\s*:\s*(?:disable|todo|ignore)\S*(.*)/],
+  ['lint-disable', reach.line, /^shellcheck disable=(\S+)/],
+  ['lint-disable', reach.line, /^(?:@phpstan-ignore|@psalm-suppress (\w+)|CHECKSTYLE:\s?OFF|NOPMD\b)/],
+  ['coverage-ignore', reach.line, /^(?:coverage[-:]ignore|:nocov:|@codeCoverageIgnore(?!End))/],
+  ['coverage-ignore', reach.line, /^(?:LCOV|GRCOV)_EXCL_(?:LINE|START)/],
 ];
 
 const anywhere: Form[] = [['nosonar', reach.line, /^(?:NOSONAR|nosemgrep)\b/]];
-const inComments: Partial<Record<Language, Form[]>> = {
-  javascript: script,
-  component: script,
-  style: script,
-  python,
-};
+type FormsByLanguage = Partial<Record<Language, Form[]>>;
+const inComments: FormsByLanguage = { javascript: script, component: script, style: script, python };
 
-const inCode: Partial<Record<Language, Form[]>> = {
+const inCode: FormsByLanguage = {
   rust: [
     ['#[allow]', reach.line, /#\[\s*(?:cfg_attr\([^\]]*?)?\b(?:allow|expect)\s*\(([^)]*)\)/dg],
     ['#[allow]', reach.file, /#!\[\s*(?:cfg_attr\([^\]]*?)?\b(?:allow|expect)\s*\(([^)]*)\)/dg],
@@ -122,11 +97,8 @@ export function directivesIn(path: string, text: string): Directive[] {
       if (found.name === 'eslint-disable' && found.reach === reach.file && index < lastEnable)
         found.reach = reach.block;
       if (/^(type: ignore|nolint)$/.test(found.name) && index < firstCode) found.reach = reach.file;
-      if (
-        found.name === 'pylint: disable' &&
-        (text[index - 1] ?? '\n') === '\n' &&
-        !candidate.includes('-next')
-      )
+      const isUnindented = (text[index - 1] ?? '\n') === '\n';
+      if (found.name === 'pylint: disable' && isUnindented && !candidate.includes('-next'))
         found.reach = reach.file;
       return [{ ...found, line: lineAt(index) }];
     }),
@@ -157,7 +129,7 @@ function parseDirective(candidate: string, forms: readonly Form[]): Omit<Directi
   }
   for (const [name, reaches, pattern] of forms) {
     const found = pattern.exec(candidate);
-    if (found) return { name, reach: reaches, rules: rulesIn(found[1] ?? found[2] ?? '') };
+    if (found) return { name, reach: reaches, rules: rulesIn(found[1] ?? '') };
   }
   return undefined;
 }

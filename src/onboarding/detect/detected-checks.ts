@@ -18,13 +18,11 @@ const usualNames = {
 };
 
 /** Returns the usual checks that the project has. `commandFor` gives the command for a script or task name. */
-export function usualChecks(
-  commandFor: (name: string) => CheckSetting | undefined,
-): DetectedChecks['checks'] {
-  return Object.fromEntries(
-    Object.entries(usualNames).flatMap(([check, names]) => {
-      const found = names.map(commandFor).find((command) => command !== undefined);
-      return found === undefined ? [] : [[check, found]];
-    }),
-  );
+export function usualChecks(commandFor: (name: string) => CheckSetting | undefined) {
+  const checks: DetectedChecks['checks'] = {};
+  for (const [check, names] of Object.entries(usualNames)) {
+    const found = names.map(commandFor).find((command) => command !== undefined);
+    if (found !== undefined) checks[check] = found;
+  }
+  return checks;
 }

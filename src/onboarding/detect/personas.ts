@@ -53,9 +53,8 @@ function candidatePaths(agents: readonly string[]): string[] {
 async function isPersona(folder: string, name: string): Promise<boolean> {
   const file = path.join(folder, name);
   const stats = await lstat(file);
-  if (!stats.isFile()) return false;
   // A parent folder may be a symbolic link that leads out of the project.
-  if (!(await staysInside(folder, file))) return false;
+  if (!stats.isFile() || !(await staysInside(folder, file))) return false;
   const text = (await readInstructionsFile(file, stats.size)) ?? '';
   // Some skills only start a script that renders the persona, and hold none themselves.
   return text.trim() !== '' && !text.includes('_bmad/scripts/render_skill.py');

@@ -13,7 +13,7 @@ const maxFilesRead = 50;
 export function detectPython(tree: Tree): DetectedChecks {
   const { files, has, read } = tree;
   const configs = files.filter((file) => configFile.test(file));
-  // A stray Python test does not make a project in another language a Python project.
+  // A lone Python test does not make a project in another language a Python project.
   if (configs.length === 0 && otherManifests.some(has)) return { checks: {} };
   const config = [...configs, 'mypy.ini', '.mypy.ini'].map(read).join('\n');
   const test = testCheck(tree, config);

@@ -10,6 +10,8 @@ export type RunCommand = (
   options?: { cwd?: string; input?: string },
 ) => Promise<ProcessResult>;
 
+type Lint = (message: string) => Promise<ProcessResult>;
+
 interface TitleChoice {
   /** Absent when the default will do, or nothing does. */
   pattern?: string;
@@ -18,15 +20,9 @@ interface TitleChoice {
 }
 
 const usual = settingsSchema.parse({}).titles.commit;
-const conventional = '{conventional}: {summary}';
 /** The best pattern comes first. The later ones suit rules that require a scope, or allow fewer types. */
-const candidates = [
-  usual,
-  conventional,
-  '{conventional}({id}): {summary}',
-  'chore: {summary}',
-  'fix: {summary}',
-];
+const prefixes = ['{conventional}', '{conventional}({id})', 'chore', 'fix'];
+const candidates = [usual, ...prefixes.map((prefix) => `${prefix}: {summary}`)];
 /** These ticket types cover every word that `{conventional}` can become. */
 const sampleTypes = ['code', 'bug', 'feature', 'refactor', 'doc'] as const;
 
@@ -55,9 +51,7 @@ export async function detectTitles(folder: string, run: RunCommand): Promise<Tit
 }
 
 /** Tries each pattern on commitlint. Returns undefined if commitlint fails without judging the message. */
-async function chooseByRunning(
-  lint: (message: string) => Promise<ProcessResult>,
-): Promise<TitleChoice | undefined> {
+async function chooseByRunning(lint: Lint): Promise<TitleChoice | undefined> {
   for (const pattern of candidates) {
     const refusal = await firstRefusal(pattern, lint);
     if (!refusal) return pattern === usual ? {} : { pattern };
@@ -66,7 +60,7 @@ async function chooseByRunning(
   return { warning: noneFits };
 }
 
-async function firstRefusal(pattern: string, lint: (message: string) => Promise<ProcessResult>) {
+async function firstRefusal(pattern: string, lint: Lint) {
   const messages = sampleTypes.map((type) =>
     titleFor(pattern, { id: '12', type, title: 'Totals ignore the discount' }, 'apply the discount'),
   );

@@ -2,15 +2,8 @@
 import { parseJsonObject } from '../../../support/json.ts';
 import type { MixedFormat } from './formats.ts';
 
-type Manifest = Record<string, unknown>;
-
-/** Returns undefined if the text is not a JSON object. */
-export function readManifest(text: string): Manifest | undefined {
-  return parseJsonObject(text || '{}');
-}
-
 function byKeys(settingKey: RegExp): MixedFormat {
-  const pick = (manifest: Manifest, isSetting: boolean) =>
+  const pick = (manifest: Record<string, unknown>, isSetting: boolean) =>
     Object.entries(manifest).filter(([key]) => settingKey.test(key) === isSetting);
   const compared = (entries: [string, unknown][]) =>
     entries
@@ -21,12 +14,12 @@ function byKeys(settingKey: RegExp): MixedFormat {
     kind: 'setting',
     standsAlone: false,
     split(text) {
-      const manifest = readManifest(text);
+      const manifest = parseJsonObject(text || '{}');
       if (!manifest) return { part: text, rest: text };
       return { part: compared(pick(manifest, true)), rest: compared(pick(manifest, false)) };
     },
     graft(onto, from) {
-      const [target, source] = [readManifest(onto), readManifest(from)];
+      const [target, source] = [onto, from].map((text) => parseJsonObject(text || '{}'));
       if (!target || !source) return onto;
       // The key order and the indentation are kept, because a formatter may be among the checks.
       const kept = Object.entries(target).filter(([key]) => !settingKey.test(key) || key in source);

@@ -88,10 +88,7 @@ export function testLines(path: string, text: string): (line: number) => boolean
   return (line) => spans.some(({ first, last }) => first <= line && line <= last);
 }
 
-interface Written {
-  path: string;
-  text: string;
-}
+type Written = Record<'path' | 'text', string>;
 
 /**
  * Adds a `mod` line on the base for each new Rust file. Without it the file's tests would not be compiled. With

@@ -43,12 +43,10 @@ function bySections(format: Format, isSetting: IsSetting, standsAlone = true): M
   const compared = (sections: Section[], wanted: boolean) =>
     sections
       .flatMap((section) => {
-        const lines = textOf(section, wanted)
-          .split(/\r?\n/)
-          .filter((line) => /^\s*[^\s#;]/.test(line));
-        return lines.length > 0 || (section.name && isSetting(section.name, '') === wanted)
-          ? [section.name, ...lines]
-          : [];
+        const lines = textOf(section, wanted).split(/\r?\n/);
+        const content = lines.filter((line) => /^\s*[^\s#;]/.test(line));
+        const isWanted = content.length > 0 || (section.name && isSetting(section.name, '') === wanted);
+        return isWanted ? [section.name, ...content] : [];
       })
       .join('\n');
   return {
@@ -92,8 +90,5 @@ export const pyproject = bySections(
   (section, key) => pythonTool.test(dotted(section, key)) && !dependencyKey.test(key),
 );
 export const cargoToml = bySections('toml', (section, key) => cargoSetting.test(dotted(section, key)), false);
-export const setupCfg = bySections(
-  'ini',
-  (section, key) => iniTool.test(section) && !dependencyKey.test(key),
-);
+export const setupCfg = bySections('ini', (name, key) => iniTool.test(name) && !dependencyKey.test(key));
 export const toxIni = bySections('ini', (section, key) => section !== '' && !dependencyKey.test(key));

@@ -1,15 +1,10 @@
 // Reads the output of `cargo test`, which has one run for each test binary.
-import { countWords, detached, loadFailure, type Status, type TestCase } from '../cases.ts';
-import {
-  Excerpt,
-  FailureMessage,
-  type ResultCollector,
-  type RunnerReader,
-  type TestRun,
-} from '../collector.ts';
+import { countWords, loadFailure, type Status, type TestCase } from '../cases.ts';
+import { Excerpt, RunTracker, type Reader, type TestRun } from '../collector.ts';
 
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['ignored'] };
 const statuses: Record<string, Status> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
+/** cargo prints this line before it starts a test binary. */
 const announcement =
   /^ +(?:Running (?:unittests )?(.+\.rs) \(.*[\\/]([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$/;
 const maxBinaries = 10_000;
@@ -20,35 +15,30 @@ interface Binary {
   name: string;
 }
 
-export function readCargo(collector: ResultCollector): RunnerReader {
-  const message = new FailureMessage(collector);
+export const readCargo: Reader = (collector) => {
+  const runs = new RunTracker(collector);
   const compilerErrors = new Excerpt();
   const binaries: Binary[] = [];
   const blocks: { run: TestRun; announced?: Binary }[] = [];
-  let failures = new Map<string, TestCase>();
-  let run: TestRun | undefined;
   let isInError = false;
 
-  function add(into: TestRun, title: string, status: Status): TestCase {
-    const known = failures.get(title);
-    if (known) return known;
+  function add(title: string, status: Status): TestCase {
     const name = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '').replace(/ ?\(line \d+\)$/, '');
-    const test = collector.add(into, { name, status });
-    if (status === 'failed' && collector.canKeepName(title.length)) failures.set(detached(title), test);
-    return test;
+    return runs.open().failures.get(title) ?? runs.add({ name, status }, title);
   }
 
-  function onTests(open: TestRun, text: string): void {
+  function onTests(text: string): void {
     const [, name, word = ''] = /^test (.+?) \.\.\. (ok|FAILED|ignored)\b/.exec(text) ?? [];
     const detailed = /^---- (.+) stdout ----$/.exec(text)?.[1];
-    if (detailed) message.open(add(open, detailed, 'failed'));
-    else if (text === 'failures:') message.close();
+    if (detailed) runs.beginMessage(add(detailed, 'failed'));
+    else if (text === 'failures:') runs.endMessage();
     else if (/^test result: (?:ok|FAILED)\. \d+ passed; /.test(text)) {
-      message.close();
-      collector.end(open, countWords(text, words));
-    } else if (name && !message.isOpen)
-      add(open, name.replace(/ - should panic$/, ''), statuses[word] ?? 'failed');
-    else if (!text.startsWith('note: run with')) message.add(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
+      runs.endMessage();
+      runs.end(countWords(text, words));
+    } else if (name && !runs.isInMessage())
+      add(name.replace(/ - should panic$/, ''), statuses[word] ?? 'failed');
+    else if (!text.startsWith('note: run with'))
+      runs.addToMessage(text.replace(/^(thread '.*') \(\d+\)/, '$1'));
   }
 
   function onCargo(text: string): void {
@@ -84,14 +74,14 @@ export function readCargo(collector: ResultCollector): RunnerReader {
 
   return {
     onLine(text, stream) {
-      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !message.isOpen) {
-        [run, failures] = [collector.begin(), new Map<string, TestCase>()];
-        if (blocks.length < maxBinaries) blocks.push({ run, announced: binaries.at(-1) });
-      } else if (stream === 'stdout' && run?.state === 'open') onTests(run, text);
+      if (stream === 'stdout' && /^running \d+ tests?$/.test(text) && !runs.isInMessage()) {
+        runs.run = collector.begin();
+        if (blocks.length < maxBinaries) blocks.push({ run: runs.run, announced: binaries.at(-1) });
+      } else if (stream === 'stdout' && runs.isOpen()) onTests(text);
       onCargo(text);
     },
     finish() {
-      message.close();
+      runs.endMessage();
       // cargo announces binaries on stderr, whose timing is unreliable, so they are paired with runs by order.
       // That fails only if a binary with a custom harness printed no run.
       const isPaired = blocks.length >= binaries.length;
@@ -104,4 +94,4 @@ export function readCargo(collector: ResultCollector): RunnerReader {
       }
     },
   };
-}
+};

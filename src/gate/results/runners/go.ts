@@ -1,8 +1,8 @@
 // Reads the output of `go test`: plain, with -v, and with -json.
 import { parseJsonObject } from '../../../support/json.ts';
-import { detached, loadFailure, locateGoParents, tally, type Status, type TestCase } from '../cases.ts';
-import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
-import { resolveInGoPackage } from '../paths.ts';
+import { detached, loadFailure, tally, type Status, type TestCase } from '../cases.ts';
+import { Excerpt, type Reader, type TestRun } from '../collector.ts';
+import { locateGoParents, resolveInGoPackage } from '../paths.ts';
 
 const statuses: Record<string, Status | undefined> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const packageLine = /^(ok {2}|FAIL)\t(\S+)(?:[\t ](.*))?$/;
@@ -20,7 +20,7 @@ interface Package {
 const newPackage = (): Package => ({ tests: new Map(), output: new Excerpt(), isVerbose: false });
 
 /** A test with subtests counts too, as in Go's own tools, because it may fail before it starts any. */
-export function readGo(collector: ResultCollector): RunnerReader {
+export const readGo: Reader = (collector) => {
   const inJson = new Map<string, Package>();
   const compilerErrors = new Map<string, Excerpt>();
   const unloaded: { test: TestCase; text: string }[] = [];
@@ -48,6 +48,11 @@ export function readGo(collector: ResultCollector): RunnerReader {
     if (test.status !== 'failed') delete test.output;
   }
 
+  function explain(test: TestCase, text: string): void {
+    Object.assign(test, resolveInGoPackage(collector.paths, test.group, text));
+    collector.explain(test, text);
+  }
+
   function close(owner: Package, group: string, hasFailed: boolean, note: string): void {
     const run = owner.run?.state === 'open' ? owner.run : collector.begin();
     const rest = owner.output.take();
@@ -56,10 +61,7 @@ export function readGo(collector: ResultCollector): RunnerReader {
       if (!status) isWhole = false;
       if (!status && !hasFailed) continue;
       const test = collector.add(run, { name, group, status: status ?? 'failed' });
-      if (test.status !== 'failed') continue;
-      const text = output?.take() ?? '';
-      Object.assign(test, resolveInGoPackage(collector.paths, group, text));
-      collector.explain(test, text);
+      if (test.status === 'failed') explain(test, output?.take() ?? '');
     }
     locateGoParents(run.tests);
     if (hasFailed && owner.tests.size === 0) {
@@ -124,11 +126,7 @@ export function readGo(collector: ResultCollector): RunnerReader {
       for (const [name, owner] of inJson) close({ ...owner, isVerbose: false }, name, false, '');
       if (inText.run?.state === 'open') close({ ...inText, isVerbose: false }, collector.group, false, '');
       // The compiler writes to stderr, so its errors may arrive after the package's result.
-      for (const { test, text } of unloaded) {
-        const errors = compilerErrors.get(test.group)?.take() ?? text;
-        Object.assign(test, resolveInGoPackage(collector.paths, test.group, errors));
-        collector.explain(test, errors);
-      }
+      for (const { test, text } of unloaded) explain(test, compilerErrors.get(test.group)?.take() ?? text);
     },
   };
-}
+};

@@ -1,49 +1,33 @@
 // Reads jest's console output: a heading for each file, its tests if verbose, its failures, and the totals.
-import { countWords, loadFailure, separator, type Status, type TestCase } from '../cases.ts';
-import {
-  FailureMessage,
-  indentOf,
-  type ResultCollector,
-  type RunnerReader,
-  type Stream,
-  type TestRun,
-} from '../collector.ts';
+import { countWords, loadFailure, separator, type Status } from '../cases.ts';
+import { indentOf, RunTracker, type Reader, type Stream } from '../collector.ts';
 
 const fileHeading = /^ ?(?:PASS|FAIL) {1,2}(\S.*\.\w+)(?: \([^()]*\))?$/;
 const listed = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;
 const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo'] };
 
-export function readJest(collector: ResultCollector): RunnerReader {
-  const message = new FailureMessage(collector);
-  let run: TestRun | undefined;
-  let section: { stream: Stream; group: string; file?: string; failures: Map<string, TestCase> } | undefined;
+export const readJest: Reader = (collector) => {
+  let section: { stream: Stream; group: string; file?: string } | undefined;
   /** Defined while the file's tests are being listed. */
   let suites: string[] | undefined;
   let isRepeating = false;
   let isAfterSuiteTotals = false;
-
-  function openRun(): TestRun {
-    if (run?.state === 'open') return run;
-    isRepeating = false;
-    return (run = collector.begin({ isTentative: true }));
-  }
+  const runs = new RunTracker(collector, () => (isRepeating = false));
 
   function onFile(printed: string, stream: Stream): void {
-    message.close();
+    runs.endMessage();
     // A project's display name may come before the path.
     const file = collector.resolve(printed) ?? collector.resolve(printed.slice(printed.lastIndexOf(' ') + 1));
-    const into = openRun();
+    const into = runs.open();
     if (file) into.isTentative = false;
+    into.failures.clear();
     const group = file ?? collector.paths.relative(printed);
-    section = isRepeating ? undefined : { stream, group, file, failures: new Map() };
+    section = isRepeating ? undefined : { stream, group, file };
     suites = [];
   }
 
-  function add(name: string, status: Status): TestCase {
-    const test = collector.add(openRun(), { name, group: section?.group, file: section?.file, status });
-    if (status === 'failed' && collector.canKeepName(name.length)) section?.failures.set(name, test);
-    return test;
-  }
+  const add = (name: string, status: Status) =>
+    runs.add({ name, group: section?.group, file: section?.file, status }, name);
 
   function onListing(text: string, stack: string[]): void {
     const depth = Math.max(0, Math.floor(indentOf(text) / 2) - 1);
@@ -53,12 +37,11 @@ export function readJest(collector: ResultCollector): RunnerReader {
     add(name, tick ? 'passed' : cross ? 'failed' : 'skipped');
   }
 
-  function onFailure(title: string, { group, file, failures }: NonNullable<typeof section>): void {
+  function onFailure(title: string, { group, file }: NonNullable<typeof section>): void {
     const name = title.replaceAll(' › ', separator);
-    if (title === 'Console' || title.startsWith(' ')) message.close();
-    else if (title === 'Test suite failed to run')
-      message.open(collector.add(openRun(), loadFailure(group, file)));
-    else message.open(failures.get(name) ?? add(name, 'failed'));
+    if (title === 'Console' || title.startsWith(' ')) runs.endMessage();
+    else if (title === 'Test suite failed to run') runs.beginMessage(runs.add(loadFailure(group, file)));
+    else runs.beginMessage(runs.open().failures.get(name) ?? add(name, 'failed'));
   }
 
   return {
@@ -67,19 +50,19 @@ export function readJest(collector: ResultCollector): RunnerReader {
       if (heading && !/ > | \[ /.test(heading)) return onFile(heading, stream);
       if (text === 'Summary of all failing tests') isRepeating = true;
       if (/^Test Suites: .*\d+ total$/.test(text)) {
-        message.close();
+        runs.endMessage();
         [section, isAfterSuiteTotals] = [undefined, true];
       } else if (isAfterSuiteTotals && /^Tests: +.*\d+ total$/.test(text)) {
-        collector.end(openRun(), countWords(text, words));
+        runs.end(countWords(text, words));
         isAfterSuiteTotals = false;
       }
-      if (stream !== section?.stream || run?.state !== 'open') return;
+      if (stream !== section?.stream || !runs.isOpen()) return;
       if (!text.startsWith('  ') || text.startsWith('  ● ')) suites = undefined;
       if (suites) onListing(text, suites);
       else if (text.startsWith('  ● ')) onFailure(text.slice(4), section);
-      else if (/^\S/.test(text)) message.close();
-      else message.add(text.slice(4));
+      else if (/^\S/.test(text)) runs.endMessage();
+      else runs.addToMessage(text.slice(4));
     },
-    finish: () => message.close(),
+    finish: runs.endMessage,
   };
-}
+};

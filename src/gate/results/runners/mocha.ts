@@ -1,16 +1,16 @@
 // Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
 // totals and the failures.
-import { loadFailure, looksLikeTestFile, noTotals, separator, tidyName, type TestCase } from '../cases.ts';
+import { loadFailure, separator, tidy } from '../cases.ts';
 import {
   Excerpt,
-  FailureMessage,
   indentOf,
   RecentLines,
-  type ResultCollector,
-  type RunnerReader,
+  RunTracker,
+  type Reader,
   type Stream,
   type TestRun,
 } from '../collector.ts';
+import { looksLikeTestFile } from '../paths.ts';
 import { bannerOf } from '../prefixes.ts';
 
 const result = /^(?:[✔✓√]|(-)|(\d+)\)) (.*)$/;
@@ -19,11 +19,8 @@ const duration = / \(\d+ms\)$/;
 const logged = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d].*|true|false|null))$/;
 const maxDepth = 50;
 
-export function readMocha(collector: ResultCollector): RunnerReader {
-  const message = new FailureMessage(collector);
-  let run: TestRun | undefined;
+export const readMocha: Reader = (collector) => {
   let suites: string[] = [];
-  let numbered = new Map<number, TestCase>();
   let ticks = 0;
   let hasDots = false;
   let previous = '';
@@ -31,13 +28,10 @@ export function readMocha(collector: ResultCollector): RunnerReader {
   const isAfterGap = () => previous === '' || collector.group !== '';
   /** Set once the totals have appeared: how many failures have been described, and the title being read. */
   let closing: { seen: number; title?: string[] } | undefined;
-
-  function openRun(): TestRun {
-    if (run?.state === 'open') return run;
-    message.close();
-    [numbered, ticks, closing] = [new Map<number, TestCase>(), 0, undefined];
-    return (run = collector.begin({ isTentative: true }));
-  }
+  const runs: RunTracker = new RunTracker(collector, () => {
+    runs.endMessage();
+    [ticks, closing] = [0, undefined];
+  });
 
   function onTree(body: string, depth: number): void {
     const [, dash, number, title] = result.exec(body) ?? [];
@@ -47,25 +41,22 @@ export function readMocha(collector: ResultCollector): RunnerReader {
       return;
     }
     // A diff in a failure's message has lines that start with a dash.
-    if (depth > suites.length || (dash && message.isOpen)) return;
+    if (depth > suites.length || (dash && runs.isInMessage())) return;
     const status = dash ? 'skipped' : number ? 'failed' : 'passed';
-    const into = openRun();
-    if (number && Number(number) !== numbered.size + 1) return;
+    const { failures } = runs.open();
+    if (number && Number(number) !== failures.size + 1) return;
     const name = [...suites.slice(0, depth), title.replace(duration, '')].join(separator);
-    const test = collector.add(into, { name, status });
+    runs.add({ name, status }, number);
     if (status === 'passed') ticks++;
-    if (number && collector.canKeepName(0)) numbered.set(Number(number), test);
   }
 
   function onPassing(claimed: number): void {
     // If a TAP run is still open, a test printed this line and then exited.
     if (collector.runs.at(-1)?.source === 'tap' && collector.runs.at(-1)?.state === 'open') return;
-    const into = openRun();
+    const into = runs.open();
     // A test can print this line too, so the count may not exceed the ticks that were seen.
-    collector.end(into, {
-      ...noTotals(),
-      passed: ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed,
-    });
+    const passed = ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed;
+    collector.end(into, { passed, failed: 0, skipped: 0 });
     [closing, suites, hasDots] = [{ seen: 0 }, [], false];
   }
 
@@ -81,21 +72,21 @@ export function readMocha(collector: ResultCollector): RunnerReader {
       state.title = [text.slice(heading.length)];
     } else if (state.title) state.title.push(text.trim());
     else {
-      message.add(text.replace(/^ {1,6}/, ''));
+      runs.addToMessage(text.replace(/^ {1,6}/, ''));
       return false;
     }
     if (!text.endsWith(':') && text !== '' && state.title.length < maxDepth) return true;
     const name = state.title.filter(Boolean).join(separator).replace(/:$/, '');
-    const test = numbered.get(state.seen) ?? collector.add(ended, { name, status: 'failed' });
-    test.name = tidyName(collector.paths, name.replace(duration, ''));
-    message.open(test);
+    const test = ended.failures.get(String(state.seen)) ?? collector.add(ended, { name, status: 'failed' });
+    test.name = tidy(collector.paths, name.replace(duration, ''));
+    runs.beginMessage(test);
     state.title = undefined;
     return true;
   }
 
   function read(text: string): void {
-    if (text.startsWith('> ')) message.close();
-    if (closing && run?.state === 'ended' && onClosing(text, run, closing)) return;
+    if (text.startsWith('> ')) runs.endMessage();
+    if (closing && runs.run?.state === 'ended' && onClosing(text, runs.run, closing)) return;
     if (!text.startsWith('  ')) return;
     const passing = isAfterGap() ? /^ {2}(\d+) passing \(\d+\w+\)$/.exec(text) : null;
     if (passing) return onPassing(Number(passing[1]));
@@ -108,20 +99,20 @@ export function readMocha(collector: ResultCollector): RunnerReader {
     onLine(text, stream) {
       if (stream === 'stderr') return;
       // When a test writes without a line break, its tick appears further along the line.
-      if (run?.state === 'open' && /^\S.* {2}[✔✓√] /.test(text)) ticks++;
+      if (runs.isOpen() && /^\S.* {2}[✔✓√] /.test(text)) ticks++;
       read(text);
       previous = text;
     },
-    finish: () => message.close(),
+    finish: runs.endMessage,
   };
-}
+};
 
 /** Before 10.5, mocha prints no heading for a crash. Only the stack frames that load files show it. */
 const loadingFrame =
   /^ +at .*(?:loadFiles|formattedImport|requireOrImport|handleRequires).*[\\/]mocha[\\/]lib[\\/]/;
 
 /** mocha stops at the first file that does not load, and prints the error without any totals. */
-export function readMochaCrash(collector: ResultCollector): RunnerReader {
+export const readMochaCrash: Reader = (collector) => {
   const recent = new RecentLines();
   const error = new Excerpt();
   let crash: { run: TestRun; stream: Stream } | undefined;
@@ -149,4 +140,4 @@ export function readMochaCrash(collector: ResultCollector): RunnerReader {
     },
     finish: close,
   };
-}
+};

@@ -1,35 +1,14 @@
 // Reads node:test's `spec` reporter: a tree of results, the totals, and then the failures with their files.
-import {
-  detached,
-  isFilePlaceholder,
-  loadFailure,
-  noTotals,
-  separator,
-  type Status,
-  type TestCase,
-} from '../cases.ts';
-import {
-  FailureMessage,
-  RecentLines,
-  type ResultCollector,
-  type RunnerReader,
-  type TestRun,
-} from '../collector.ts';
+import { detached, loadFailure, noTotals, separator, statuses, type TestCase } from '../cases.ts';
+import { RecentLines, RunTracker, type Reader } from '../collector.ts';
+import { isFilePlaceholder } from '../paths.ts';
 
 const entry = /^((?: {2}){0,50})([▶✔✖﹣⚠]) (.*)$/;
 const ending = / \([\d.]+ms\)( # .*)?$|( # (?:SKIP|TODO))$/;
-const counted: Record<string, Status | undefined> = {
-  pass: 'passed',
-  fail: 'failed',
-  cancelled: 'failed',
-  skipped: 'skipped',
-  todo: 'skipped',
-};
+const counted = { passed: ['pass'], failed: ['fail', 'cancelled'], skipped: ['skipped', 'todo'] };
 
-export function readNodeSpec(collector: ResultCollector): RunnerReader {
-  const message = new FailureMessage(collector);
+export const readNodeSpec: Reader = (collector) => {
   const printed = new RecentLines();
-  let run: TestRun | undefined;
   let suites: { name: string; failedBefore: number }[] = [];
   let totals = noTotals();
   /** The failed tests by their names without suites, in order, for matching with the list at the end. */
@@ -37,15 +16,12 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
   let failedCount = 0;
   let isInClosingList = false;
   let place: Partial<TestCase> = {};
-
-  function openRun(): TestRun {
-    if (run?.state === 'open') return run;
+  const runs = new RunTracker(collector, () => {
     [suites, totals, failures, isInClosingList] = [[], noTotals(), new Map<string, TestCase[]>(), false];
-    return (run = collector.begin({ isTentative: true }));
-  }
+  });
 
   function onResult(depth: number, mark: string, name: string, isSkipped: boolean): void {
-    const into = openRun();
+    const into = runs.open();
     const closed = suites[depth]?.name === name ? suites[depth] : undefined;
     suites.splice(depth);
     const status = isSkipped || mark === '﹣' ? 'skipped' : mark === '✖' ? 'failed' : 'passed';
@@ -53,11 +29,9 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
     if (closed && (status !== 'failed' || failedCount > closed.failedBefore)) return;
     if (!closed && depth === 0 && isFilePlaceholder(collector.paths, name, collector.hint)) {
       totals[status]--;
-      if (status !== 'failed') return;
-      return collector.explain(
-        collector.add(into, loadFailure(collector.paths.relative(name), collector.resolve(name))),
-        before,
-      );
+      const failure = loadFailure(collector.paths.relative(name), collector.resolve(name));
+      if (status === 'failed') collector.explain(runs.add(failure), before);
+      return;
     }
     const fullName = [...suites.map((suite) => suite.name), name].join(separator);
     const test = collector.add(into, { name: fullName, status });
@@ -72,27 +46,26 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
     const end = ending.exec(rest);
     const name = rest.slice(0, end?.index);
     if (isInClosingList && (mark === '✖' || depth > 0)) {
-      if (depth > 0) return message.add(rest);
+      if (depth > 0) return runs.addToMessage(rest);
       const test = failures.get(name)?.shift();
-      message.open(...(test ? [Object.assign(test, place)] : []));
-    } else if (depth > 0 && run?.state !== 'open') return;
+      runs.beginMessage(...(test ? [Object.assign(test, place)] : []));
+    } else if (depth > 0 && !runs.isOpen()) return;
     else if (mark === '▶' && !end) {
-      openRun();
+      runs.open();
       suites.splice(depth, Infinity, { name, failedBefore: failedCount });
     } else if (end || mark === '✖') onResult(depth, mark, name, Boolean(end?.[1] ?? end?.[2]));
   }
 
   function onTotal(word: string, count: number): void {
-    const into = openRun();
-    const status = counted[word];
-    if (status) totals[status] += count;
+    const into = runs.open();
+    for (const status of statuses) if (counted[status].includes(word)) totals[status] += count;
     if (word === 'todo') collector.end(into, totals);
   }
 
   return {
     onLine(text, stream) {
       if (stream === 'stderr') return;
-      if (/^\S/.test(text)) message.close();
+      if (/^\S/.test(text)) runs.endMessage();
       if (text === '✖ failing tests:') return void (isInClosingList = true);
       const [, indent = '', mark, rest = ''] = entry.exec(text) ?? [];
       // eslint's closing line starts with the same mark.
@@ -104,9 +77,9 @@ export function readNodeSpec(collector: ResultCollector): RunnerReader {
         const file = collector.resolve(path);
         place = file ? { file, line: Number(line) } : {};
       }
-      message.add(text.slice(2));
+      runs.addToMessage(text.slice(2));
       printed.add(text);
     },
-    finish: () => message.close(),
+    finish: runs.endMessage,
   };
-}
+};

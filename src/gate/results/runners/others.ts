@@ -1,6 +1,6 @@
 // Reads the totals and the failed tests' names of less common runners, from one table of patterns.
 import { countWords, type Totals } from '../cases.ts';
-import type { ResultCollector, RunnerReader, TestRun } from '../collector.ts';
+import type { TestRun, Reader } from '../collector.ts';
 
 interface Format {
   /** The runner's first line, if it has one that nothing else prints. */
@@ -78,15 +78,15 @@ const anyLine = new RegExp(
     .join('|'),
 );
 
-export function readOthers(collector: ResultCollector): RunnerReader {
-  const runs = new Map<Format, { run: TestRun; seen: Set<string> }>();
+export const readOthers: Reader = (collector) => {
+  const runs = new Map<Format, TestRun>();
   let tickCount = 0;
   let closing: { format: Format; text: string } | undefined;
 
-  function begin(format: Format, isTentative: boolean) {
-    const state = { run: collector.begin({ isTentative }), seen: new Set<string>() };
-    runs.set(format, state);
-    return state;
+  function begin(format: Format, isTentative: boolean): TestRun {
+    const run = collector.begin({ isTentative });
+    runs.set(format, run);
+    return run;
   }
 
   function close(): void {
@@ -94,7 +94,7 @@ export function readOthers(collector: ResultCollector): RunnerReader {
     if (closing && totals) {
       tickCount = 0;
       const known = runs.get(closing.format);
-      collector.end((known?.run.state === 'open' ? known : begin(closing.format, true)).run, totals);
+      collector.end(known?.state === 'open' ? known : begin(closing.format, true), totals);
     }
     closing = undefined;
   }
@@ -103,13 +103,12 @@ export function readOthers(collector: ResultCollector): RunnerReader {
     const known = runs.get(format);
     // rspec and nextest list their failures below their totals.
     const isBelow =
-      known?.run.state === 'ended' &&
-      (known.seen.has(text) || known.run.tests.length < (known.run.totals?.failed ?? 0));
+      known?.state === 'ended' &&
+      (known.failures.has(text) || known.tests.length < (known.totals?.failed ?? 0));
     if (format.opening && !known) return;
-    const { run, seen } = known && (isBelow || known.run.state === 'open') ? known : begin(format, true);
-    if (seen.has(text) || !collector.canKeepName(text.length)) return;
-    seen.add(text);
-    collector.add(run, { name, file: collector.resolve(path), status: 'failed' });
+    const run = known && (isBelow || known.state === 'open') ? known : begin(format, true);
+    if (!run.failures.has(text))
+      collector.add(run, { name, file: collector.resolve(path), status: 'failed' }, text);
   }
 
   return {
@@ -127,4 +126,4 @@ export function readOthers(collector: ResultCollector): RunnerReader {
     },
     finish: close,
   };
-}
+};

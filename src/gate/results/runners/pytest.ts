@@ -1,27 +1,11 @@
 // Reads pytest's console output, for checks that do not ask it for a JUnit report.
-import {
-  countWords,
-  detached,
-  loadFailure,
-  maxMessageLength,
-  separator,
-  type Status,
-  type TestCase,
-} from '../cases.ts';
-import { Excerpt, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
+import { countWords, detached, loadFailure, separator, statuses, type TestCase } from '../cases.ts';
+import { Excerpt, type Reader, type TestRun } from '../collector.ts';
 
-const outcomes: Record<string, Status | undefined> = {
-  PASSED: 'passed',
-  XPASS: 'passed',
-  FAILED: 'failed',
-  ERROR: 'failed',
-  SKIPPED: 'skipped',
-  XFAIL: 'skipped',
-};
 const words = {
-  passed: ['passed', 'xpassed'],
+  passed: ['passed', 'xpassed', 'xpass'],
   failed: ['failed', 'error', 'errors'],
-  skipped: ['skipped', 'xfailed'],
+  skipped: ['skipped', 'xfailed', 'xfail'],
 };
 const closingLine =
   /^(=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/;
@@ -38,33 +22,34 @@ interface Session {
   /** How many sessions are open that a test started, and whose output it captured. */
   innerCount: number;
   isInterrupted: boolean;
-  failures: Map<string, TestCase>;
   /** Each traceback, by its title: the lines that give the error, and those that give a place. */
   tracebacks: Map<string, Excerpt>;
   traceback?: Excerpt;
 }
 
-export function readPytest(collector: ResultCollector): RunnerReader {
+export const readPytest: Reader = (collector) => {
   let session: Session | undefined;
 
   function begin(hasHeader: boolean): Session {
     const run = collector.begin({ isTentative: !hasHeader });
-    const maps = { failures: new Map<string, TestCase>(), tracebacks: new Map<string, Excerpt>() };
-    return (session = { run, hasHeader, part: '', innerCount: 0, isInterrupted: false, ...maps });
+    return (session = {
+      run,
+      hasHeader,
+      part: '',
+      innerCount: 0,
+      isInterrupted: false,
+      tracebacks: new Map(),
+    });
   }
 
-  function add({ run, failures }: Session, id: string, status: Status): TestCase {
-    const known = status === 'failed' ? failures.get(id) : undefined;
+  function add({ run }: Session, id: string, status: TestCase['status']): TestCase {
+    const known = status === 'failed' ? run.failures.get(id) : undefined;
     if (known) return known;
     const [, path = id, names, parameters = ''] = /^(.*?)::([^[]*)(.*)$/.exec(id) ?? [];
     const file = collector.resolve(path);
     const name = names && names.replaceAll('::', separator) + parameters;
-    const test = collector.add(
-      run,
-      name ? { name, group: file ?? path, file, status } : loadFailure(path, file),
-    );
-    if (status === 'failed' && collector.canKeepName(id.length)) failures.set(detached(id), test);
-    return test;
+    const test = name ? { name, group: file ?? path, file, status } : loadFailure(path, file);
+    return collector.add(run, test, id);
   }
 
   /** Gives each failure its traceback. Options such as `-rs` leave the tracebacks as the only list of failures. */
@@ -72,7 +57,7 @@ export function readPytest(collector: ResultCollector): RunnerReader {
     const titleOf = (test: TestCase) =>
       test.name.replace(/^[^[]*/, (names) => names.replaceAll(separator, '.'));
     const byTitle = new Map(
-      [...open.failures].map(([id, test]) => [test.isLoadFailure ? id : titleOf(test), test]),
+      [...open.run.failures].map(([id, test]) => [test.isLoadFailure ? id : titleOf(test), test]),
     );
     for (const [title, excerpt] of open.tracebacks) {
       const text = excerpt.take();
@@ -88,7 +73,7 @@ export function readPytest(collector: ResultCollector): RunnerReader {
 
   function onTraceback(open: Session, text: string): void {
     const title = /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*) _+$/.exec(text)?.[1];
-    if (title && !open.tracebacks.has(title) && collector.canKeepDraft(maxMessageLength)) {
+    if (title && !open.tracebacks.has(title) && collector.canKeepDraft()) {
       open.tracebacks.set(detached(title), (open.traceback = new Excerpt()));
     } else if (title || text.startsWith('---')) open.traceback = undefined;
     else if (text.startsWith('E ')) open.traceback?.add(text.slice(1).trim());
@@ -106,7 +91,8 @@ export function readPytest(collector: ResultCollector): RunnerReader {
       const folder = /^rootdir: ([^,]+)/.exec(text)?.[1];
       if (folder && collector.paths.relative(folder) !== '.') collector.hint = { ...collector.hint, folder };
       const [own, worker] = [verboseLine.exec(text), workerLine.exec(text)];
-      const [id, status] = [own?.[1] ?? worker?.[2], outcomes[own?.[2] ?? worker?.[1] ?? '']];
+      const [id, outcome = ''] = [own?.[1] ?? worker?.[2], own?.[2] ?? worker?.[1]];
+      const status = statuses.find((each) => words[each].includes(outcome.toLowerCase()));
       if (id && status) add(open, id, status);
     }
   }
@@ -122,11 +108,8 @@ export function readPytest(collector: ResultCollector): RunnerReader {
   return {
     onLine(text, stream) {
       const conftest = /^ImportError while loading conftest '(.+)'\.$/.exec(text)?.[1];
-      if (conftest)
-        collector.explain(
-          collector.add(collector.begin(), loadFailure('conftest.py', collector.resolve(conftest))),
-          text,
-        );
+      const failure = conftest && loadFailure('conftest.py', collector.resolve(conftest));
+      if (failure) collector.explain(collector.add(collector.begin(), failure), text);
       if (stream === 'stderr') return;
       if (session?.run.state === 'dropped') session = undefined;
       const [, divider, counts] = closingLine.exec(text) ?? [];
@@ -144,4 +127,4 @@ export function readPytest(collector: ResultCollector): RunnerReader {
     },
     finish: () => session && explainAll(session),
   };
-}
+};

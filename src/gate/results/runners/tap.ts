@@ -1,23 +1,15 @@
 // Reads TAP, as node:test, mocha, vitest and tape print it.
 import { lineTypes, Parser, Result } from 'tap-parser';
-import { parse } from 'yaml';
-import {
-  detached,
-  isFilePlaceholder,
-  loadFailure,
-  noTotals,
-  separator,
-  type TestCase,
-  type Totals,
-} from '../cases.ts';
+import { detached, loadFailure, noTotals, separator, type TestCase, type Totals } from '../cases.ts';
 import {
   Excerpt,
   indentOf,
   RecentLines,
+  type Reader,
   type ResultCollector,
-  type RunnerReader,
   type TestRun,
 } from '../collector.ts';
+import { isFilePlaceholder } from '../paths.ts';
 
 const maxDepth = 50;
 
@@ -38,7 +30,7 @@ interface TapDocument {
  * tap-parser reads each point, but this function follows the nesting itself. The library's stream keeps every
  * comment in memory, and mistakes mocha's stack traces for subtests.
  */
-export function readTap(collector: ResultCollector): RunnerReader {
+export const readTap: Reader = (collector) => {
   const context = new Parser();
   const details = new Excerpt();
   const comments = new RecentLines();
@@ -156,7 +148,7 @@ export function readTap(collector: ResultCollector): RunnerReader {
     },
     finish: close,
   };
-}
+};
 
 /** One `ok` or `not ok` line, which TAP calls a test point. */
 interface Point {
@@ -188,11 +180,8 @@ function readPoints(collector: ResultCollector, run: TestRun, points: Point[]): 
     const isParent = point.children.length > 0 || point.isSuite;
     if (isParent && (status !== 'failed' || totals.failed > failedBefore)) return;
     totals[status]++;
-    const test = collector.add(run, {
-      name: names.filter(Boolean).join(separator) || (file ?? ''),
-      file,
-      status,
-    });
+    const name = names.filter(Boolean).join(separator) || (file ?? '');
+    const test = collector.add(run, { name, file, status });
     if (status === 'failed') explain(collector, test, point.details ?? '');
   }
 
@@ -214,16 +203,8 @@ function explain(collector: ResultCollector, test: TestCase, details: string, pr
   const location = /^location: ['"](.+):(\d+):\d+['"]$/m.exec(details);
   const file = location?.[1] && collector.resolve(location[1]);
   if (file && !test.isLoadFailure) Object.assign(test, { file, line: Number(location[2]) });
-  collector.explain(test, `${printed}\n${location ? errorIn(details) : details}`);
-}
-
-/** Extracts the `error` field. The rest of node:test's YAML is timings and its own stack. */
-function errorIn(details: string): string {
-  const field = /^error:.*(?:\n(?: .*)?$)*/m.exec(details)?.[0] ?? details;
-  try {
-    const { error } = parse(field, { logLevel: 'error' }) as { error?: unknown };
-    return typeof error === 'string' ? error : field;
-  } catch {
-    return field;
-  }
+  // Apart from its `error` field, node:test's YAML holds only timings and the runner's own stack.
+  const error = location && /^error: (?:\|-?\n)?(.*(?:\n(?: .*)?$)*)/m.exec(details)?.[1];
+  const message = error?.replace(/^ {2}/gm, '').replace(/^(['"`])(.*)\1\n*$/, '$2') ?? details;
+  collector.explain(test, `${printed}\n${message}`);
 }

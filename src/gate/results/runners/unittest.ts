@@ -1,22 +1,15 @@
 // Reads the output of Python's unittest, and of Django's runner, which is built on it.
 import { loadFailure, separator, type Status, type TestCase } from '../cases.ts';
-import { FailureMessage, type ResultCollector, type RunnerReader, type TestRun } from '../collector.ts';
+import { RunTracker, type Reader } from '../collector.ts';
 import { resolveDotted } from '../paths.ts';
 
-export function readUnittest(collector: ResultCollector): RunnerReader {
-  const message = new FailureMessage(collector);
-  let run: TestRun | undefined;
+export const readUnittest: Reader = (collector) => {
   let ranCount: number | undefined;
   let isAfterDivider = false;
   let last: TestCase | undefined;
   /** Each subtest that fails has a heading and a count of its own, though its test ran once. */
   let repeatCount = 0;
-
-  function openRun(): TestRun {
-    if (run?.state === 'open') return run;
-    [last, repeatCount] = [undefined, 0];
-    return (run = collector.begin({ isTentative: true }));
-  }
+  const runs = new RunTracker(collector, () => ([last, repeatCount] = [undefined, 0]));
 
   function describe(method: string, owner: string, status: Status): TestCase {
     if (owner.includes('loader._FailedTest')) {
@@ -28,14 +21,14 @@ export function readUnittest(collector: ResultCollector): RunnerReader {
   }
 
   function onFailure(method: string, owner: string): void {
-    const into = openRun();
+    const into = runs.open();
     const test = describe(method, owner, 'failed');
     if (last?.name === test.name && last.group === test.group) repeatCount++;
-    else message.open((last = collector.add(into, test)));
+    else runs.beginMessage((last = collector.add(into, test)));
   }
 
   function close(ran: number, counts: string): void {
-    const into = openRun();
+    const into = runs.open();
     const count = (word: string) => Number(new RegExp(`(?:^|, )${word}=(\\d+)`).exec(counts)?.[1] ?? 0);
     const bad = count('failures') + count('errors') + count('unexpected successes') - repeatCount;
     const skipped = count('skipped') + count('expected failures');
@@ -50,15 +43,14 @@ export function readUnittest(collector: ResultCollector): RunnerReader {
       if (method && owner) return onFailure(method, owner);
       const [, listed, home, outcome] =
         /^(\w+) \(([\w.]+)\) \.\.\. (ok$|skipped|expected failure)/.exec(text) ?? [];
-      if (listed && home)
-        collector.add(openRun(), describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
+      if (listed && home) runs.add(describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
       const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text);
       const verdict = ranCount !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/.exec(text);
       if (verdict) close(ranCount ?? 0, verdict[1] ?? '');
       if (ran ?? verdict) ranCount = ran ? Number(ran[1]) : undefined;
-      if (ran ?? isAfterDivider) message.close();
-      else if (!text.startsWith('-----')) message.add(text);
+      if (ran ?? isAfterDivider) runs.endMessage();
+      else if (!text.startsWith('-----')) runs.addToMessage(text);
     },
-    finish: () => message.close(),
+    finish: runs.endMessage,
   };
-}
+};

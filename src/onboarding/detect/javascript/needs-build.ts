@@ -7,10 +7,9 @@ const testFile = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[./])(test|spec))\.[cm]?
 const maxFilesRead = 200;
 
 export function needsBuild(root: Package, members: Package[]): boolean {
-  return (
-    [root, ...members].some(testsUseOutput) ||
-    members.some((member) => isEntryBuilt(member) && members.some((other) => uses(other, member)))
-  );
+  const isNeededBuilt = (member: Package) =>
+    isEntryBuilt(member) && members.some((other) => uses(other, member));
+  return [root, ...members].some(testsUseOutput) || members.some(isNeededBuilt);
 }
 
 /** The usual output folders that git ignores, or that are not there. */
@@ -39,13 +38,10 @@ function testsUseOutput(pkg: Package): boolean {
     [...text.matchAll(/(?:from |require\(|import\()["']([^"'\n]+)["']/g)].some(
       ([, name = '']) => name === manifest.name || /^\.\.(\/\.\.)*\/?$/.test(name),
     );
-  return (
-    tree.files
-      .filter((file) => file.startsWith(prefix) && testFile.test(file))
-      .slice(0, maxFilesRead)
-      // For a test inside src/, `..` and `../lib` refer to source files and not to build output.
-      .filter((file) => !file.includes('src/'))
-      .map(tree.read)
-      .some((text) => byPath.test(text) || (hasBuiltEntry && importsEntry(text)))
-  );
+  const tests = tree.files.filter((file) => file.startsWith(prefix) && testFile.test(file));
+  // For a test inside src/, `..` and `../lib` refer to source files and not to build output.
+  const outsideSource = tests.slice(0, maxFilesRead).filter((file) => !file.includes('src/'));
+  return outsideSource
+    .map(tree.read)
+    .some((text) => byPath.test(text) || (hasBuiltEntry && importsEntry(text)));
 }

@@ -10,9 +10,16 @@ import { callOf, innerSteps, isNodeTest, type Call, type Step } from './steps.ts
 const firstNodeWithoutTap = 23;
 
 export function testCheck(pkg: Package, step: Step): CheckSetting {
-  return 'script' in step
-    ? checkThroughScript(pkg, step.script)
-    : checkForCommand(pkg, step.words, step.from);
+  if ('script' in step) return checkThroughScript(pkg, step.script);
+  const { words, from: script } = step;
+  const isWholeText = splitAtAnd(pkg.scripts.get(script) ?? '')?.length === 1;
+  const reporting = reportingFor(pkg, words);
+  const dropsOnlyHooks = isWholeText && withHooks(pkg, script).length > 1;
+  if (pkg.manager !== 'npm' || !dropsOnlyHooks || reporting?.insertAt !== undefined)
+    return directCheck(pkg, words);
+  // With this flag npm runs the script itself, but not its `pre` and `post`.
+  const command = `${runScript(pkg, script)} --ignore-scripts`;
+  return reporting ? checkWith(reporting, (args) => `${command} -- ${args}`) : command;
 }
 
 /** A script's arguments go to its last command, so that command must be its only test run. */
@@ -37,17 +44,6 @@ function checkThroughScript(pkg: Package, script: string): CheckSetting {
   return inner && (inner.insertAt === undefined || needsFlags)
     ? checkThroughScript(pkg, only.script)
     : runScript(pkg, script);
-}
-
-function checkForCommand(pkg: Package, words: Words, script: string): CheckSetting {
-  const isWholeText = splitAtAnd(pkg.scripts.get(script) ?? '')?.length === 1;
-  const reporting = reportingFor(pkg, words);
-  const dropsOnlyHooks = isWholeText && withHooks(pkg, script).length > 1;
-  if (pkg.manager !== 'npm' || !dropsOnlyHooks || reporting?.insertAt !== undefined)
-    return directCheck(pkg, words);
-  // With this flag npm runs the script itself, but not its `pre` and `post`.
-  const command = `${runScript(pkg, script)} --ignore-scripts`;
-  return reporting ? checkWith(reporting, (args) => `${command} -- ${args}`) : command;
 }
 
 function directCheck(pkg: Package, words: Words): CheckSetting {
@@ -132,10 +128,8 @@ function vitest({ args }: Call, config: string): Reporting | undefined {
 }
 
 /** Builds the check's setting. `command` writes the command line for the given flags. */
-export function checkWith(
-  { flags, variables, report, fileFlags }: Reporting,
-  command: (args: string) => string,
-) {
+export function checkWith(reporting: Reporting, command: (args: string) => string) {
+  const { flags, variables, report, fileFlags } = reporting;
   const withArgs = (args: string) => (variables ? `${variables} ${command(args)}` : command(args));
   const run = withArgs(flags);
   if (!report && !fileFlags) return run;

@@ -24,12 +24,7 @@ export function membersOf({ tree, machine, manifest, manager }: Package): Packag
 }
 
 /** Writes the command that runs a script in every member. Returns undefined if no member has the script. */
-export function runInMembers(
-  root: Package,
-  members: Package[],
-  script: string,
-  args = '',
-): string | undefined {
+export function runInMembers(root: Package, members: Package[], script: string, args = '') {
   const having = members.filter(({ scripts }) => scripts.has(script));
   if (having.length === 0) return undefined;
   const tail = args && ` ${args}`;
