@@ -26,9 +26,46 @@ export const isMarkdown = (path: string) => /\.(mdx?|markdown)$/i.test(path);
 
 export const linksIn = (markdown: string) => readMarkdown(markdown).links;
 
-/** `prose` is the page with its code blocks and comments turned into spaces. Code spans stay in it. */
+const maxLength = 1_000_000;
+const maxNesting = 100;
+const maxLinksInParagraph = 2000;
+const bracketOrParagraphEnd = /\[|\]\(?|\n[ \t\r]*(?:\n|(?:[-+*]|\d{1,9}[.)]) )/g;
+const deepList = new RegExp(
+  String.raw`^\uFEFF?(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])[ \t])){${maxNesting + 1}}`,
+  'm',
+);
+
+/**
+ * The parser's time grows faster than a page's length and nesting, so an extreme page could hang the gate. For
+ * such a page, this returns the words that follow its name in a finding.
+ */
+export function whyUnreadable(markdown: string): string | undefined {
+  if (markdown.length > maxLength) return 'has over a million characters, too many to check: split it';
+  const at = (index: number) => `at line ${lineFinder(markdown)(index)}`;
+  const tooDeep = (index: number) =>
+    `more than ${maxNesting} deep ${at(index)}, too deep to check: flatten them`;
+  const list = deepList.exec(markdown);
+  if (list) return `nests lists or quotes ${tooDeep(list.index)}`;
+  // Only brackets that are closed within their paragraph are slow to parse.
+  let [depth, deepest, linkCount] = [0, 0, 0];
+  for (const { 0: sign, index } of markdown.matchAll(bracketOrParagraphEnd)) {
+    if (sign === '](' && depth > 0) linkCount++;
+    if (sign === '[') deepest = Math.max(deepest, ++depth);
+    else if (sign.startsWith(']')) depth = Math.max(0, depth - 1);
+    else [depth, deepest, linkCount] = [0, 0, 0];
+    if (deepest - depth > maxNesting) return `nests brackets ${tooDeep(index)}`;
+    if (linkCount > maxLinksInParagraph)
+      return `has over ${maxLinksInParagraph} links in the paragraph or table ${at(index)}, too many to check: split it`;
+  }
+  return undefined;
+}
+
+/**
+ * `prose` is the page with its code blocks and comments turned into spaces. Code spans stay in it. A page that
+ * `whyUnreadable` refuses is read as empty, so the caller has to report it.
+ */
 export function readMarkdown(markdown: string): { prose: string; links: Link[] } {
-  const text = linesOf(markdown).join('\n');
+  const text = whyUnreadable(markdown) ? '' : linesOf(markdown).join('\n');
   const nodes: Nodes[] = [fromMarkdown(text, options)];
   for (const node of nodes) if ('children' in node) for (const child of node.children) nodes.push(child);
   const spansOf = (type: Nodes['type']) => nodes.filter((node) => node.type === type).map(spanOfNode);

@@ -236,6 +236,43 @@ describe('gate: documents', () => {
     );
   });
 
+  for (const [what, text, problem] of [
+    [
+      'nested list markers',
+      `# A\n\n${'- 1. > '.repeat(20_000)}a\n`,
+      /nests lists or quotes more than 100 deep at line 3/,
+    ],
+    [
+      'nested brackets',
+      `# A\n${'!['.repeat(50_000)}${'](a)'.repeat(50_000)}\n`,
+      /nests brackets more than 100 deep at line 2/,
+    ],
+    [
+      'a paragraph of links',
+      '[a](b ('.repeat(50_000),
+      /has over 2000 links in the paragraph or table at line 1/,
+    ],
+    ['too much text', 'A line of text.\n'.repeat(70_000), /has over a million characters/],
+  ]) {
+    it(`refuses a page with ${what}, but not the change that repairs it`, async () => {
+      const page = 'docs/area/a.md';
+      for (const type of ['doc', 'discovery']) {
+        const faults = faultsOf(await proofOf(files, { [page]: text }, { type }));
+        assert.equal(faults.length, 1);
+        assert.match(faults[0], problem);
+      }
+      const repair = await proofOf({ ...files, [page]: text }, { [page]: '# A\n' }, { type: 'doc' });
+      assert.deepEqual(faultsOf(repair), []);
+    });
+  }
+
+  it('still checks a page that is nested to the limit', () =>
+    checkRows('doc', [
+      ['- [a](#a)\n'.repeat(2100).trim()],
+      [`${'- '.repeat(100)}[a](gone.md)`, /no such file/],
+      [`${'['.repeat(100)}a${']'.repeat(100)} ${'[b] '.repeat(500)}[a](lost.md)`, /no such file/],
+    ]));
+
   it('bounds its findings, and its time on a huge odd page', async () => {
     const odd = ['[', '](', '`` ` ', 'a', '<!-- ', '<a ', ' ', '- ', 'a:1'].map(
       (part) => `x${part.repeat(20_000)}`,

@@ -29,6 +29,11 @@ describe("a skill's structure", () => {
   const faults = async (dir) =>
     (await structureFaults(dir)).map(({ file, line = '', problem }) => `${file}:${line} ${problem}`);
 
+  it('refuses a page that is nested too deeply to parse', async () => {
+    const dir = skillOf({ 'SKILL.md': manifest({ body: `${'- '.repeat(50_000)}a\n` }) });
+    assertMatches(await faults(dir), [/SKILL\.md nests lists or quotes more than 100 deep at line \d/]);
+  });
+
   it('has a plain name', () => {
     const good = ['a', '3d', 'pdf-forms-2', 'a'.repeat(64)];
     const bad = ['', 'Pdf', '-a', 'a-', 'a--b', 'a_b', 'é', '../a', 'a\n', 'a'.repeat(65)];

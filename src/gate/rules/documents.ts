@@ -6,7 +6,8 @@ import { plural } from '../../support/text.ts';
 import { readFromCommit, readVersions, type Change } from '../change/change.ts';
 import { citationFaults, citationReader, mentionsIn } from '../documents/citations.ts';
 import { codeFaults, isProse, judgeLinks, placeFaults, rule, type Page } from '../documents/pages.ts';
-import type { Rule } from '../rule.ts';
+import { isMarkdown, whyUnreadable } from '../markdown.ts';
+import { blocker, type Rule } from '../rule.ts';
 import { limitFindings } from '../wording.ts';
 
 type References = Result<{ summary: string; findings: Finding[] }>;
@@ -22,11 +23,16 @@ export const documents: Rule = {
     const pages = touched.filter(({ file }) => file.change !== 'deleted');
     const references = await (type === 'doc' ? checkLinks : checkCitations)(change, pages, [...listed]);
     if (failed(references)) return references;
+    const unreadable = pages.flatMap(({ file: { path }, now }) => {
+      const why = (type !== 'doc' || isMarkdown(path)) && whyUnreadable(now);
+      return why ? blocker(rule, `${path} ${why}.`, { file: path }) : [];
+    });
     return {
       summary: `${plural(pages.length, 'document')}, ${references.summary} checked`,
       findings: [
         codeFaults(files, touched),
         placeFaults(pages, { type, document, prefix: repository.prefix }),
+        unreadable,
         references.findings,
       ].flatMap(limitFindings),
     };

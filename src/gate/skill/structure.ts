@@ -4,7 +4,7 @@ import { lstat, opendir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { diskFailure, ifExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
+import { isMarkdown, linksIn, pathOfTarget, resolveLink, whyUnreadable } from '../markdown.ts';
 import { manifest, manifestProblems } from './manifest.ts';
 
 export interface Fault {
@@ -53,6 +53,8 @@ async function faultsAmong(entries: readonly Entry[], folder: string): Promise<F
       continue;
     }
     const text = await readFile(path.join(folder, file), 'utf8');
+    const unreadable = whyUnreadable(text);
+    if (unreadable) faults.push({ file, problem: `${file} ${unreadable}.` });
     if (file === manifest)
       faults.push(...manifestProblems(text, path.basename(folder)).map((each) => ({ file, ...each })));
     for (const fault of linkFaults(file, text, present)) faults.push(fault);
