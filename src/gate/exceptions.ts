@@ -2,14 +2,8 @@
 // role gives it. This file parses exceptions and works out which findings each one covers.
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
-import {
-  blockingFindings,
-  excusableRules,
-  type Exception,
-  type Finding,
-  type NumberedException,
-  type Proof,
-} from '../model/proof.ts';
+import { blockingFindings, excusableRules } from '../model/proof.ts';
+import type { Exception, Finding, NumberedException, Proof } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { nearest, oneLine } from '../support/text.ts';
 import { hasKind, type ChangeFile } from './change/change.ts';

@@ -52,10 +52,9 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
   const verdicts = new Map<string, Verdict>();
   for (const rule of rules) {
     const found = await rule.apply(input);
+    if (failed(found)) return found;
     const verdict =
-      failed(found) || rule.name !== protectedFiles.name
-        ? found
-        : await withApproval(found, change, candidate.approved);
+      rule.name === protectedFiles.name ? await withApproval(found, change, candidate.approved) : found;
     if (failed(verdict)) return verdict;
     verdicts.set(rule.name, verdict);
     const isFinal = (finding: Finding) =>
@@ -84,11 +83,7 @@ function numberExceptions({ exceptions: { developer, person } }: Candidate): Num
 }
 
 /** Unblocks the protected files that have not changed since a person approved them. */
-async function withApproval(
-  verdict: Verdict,
-  { repository, commit }: Change,
-  approved: string | undefined,
-): Promise<Result<Verdict>> {
+async function withApproval(verdict: Verdict, { repository, commit }: Change, approved: string | undefined) {
   if (approved === undefined || verdict.findings.length === 0) return verdict;
   const since = await repository.changedFiles(approved, commit);
   if (failed(since)) return since;
@@ -125,14 +120,13 @@ function proofOf(target: ProofTarget, verdicts: ReadonlyMap<string, Verdict>): O
   const { rules, judged } = ruleSetFor(target);
   // A hook's refusal is listed even if the rule set has no `checks` rule.
   const names = [...new Set([...rules.map(({ name }) => name), ...verdicts.keys(), ...judged])];
+  const notReached = notShown('Not reached, since another rule failed');
   return {
     v: 1,
     commit,
     base,
     results: all.find(({ results }) => results)?.results,
-    rules: names.map((name) =>
-      toRuleResult(name, verdicts.get(name) ?? notShown('Not reached, since another rule failed')),
-    ),
+    rules: names.map((name) => toRuleResult(name, verdicts.get(name) ?? notReached)),
     redToGreen: listed('redToGreen'),
     flaky: listed('flaky'),
     alreadyRed: listed('alreadyRed'),

@@ -35,6 +35,10 @@ export function proofTable(proof: Proof, links: Links): string {
       .filter((each) => each.rule === rule && !each.blocking && each.excusedBy === undefined)
       .map(({ message }) => inline(message));
   const texts = (items: readonly string[]) => items.map((item) => inline(item, 300));
+  const criteria = proof.criteria.map(
+    ({ number, text, isProven, file, line }) =>
+      `${isProven ? '✅' : '❌'} ${number}: ${inline(text, 300)}${at(file, line)}`,
+  );
   const head = ['Rule', 'Result', 'Evidence'];
   const [ran, judged] = [false, true].map((isJudged) =>
     proof.rules.filter((result) => Boolean(result.isJudged) === isJudged).flatMap(rowsOf),
@@ -52,13 +56,7 @@ export function proofTable(proof: Proof, links: Links): string {
     ]),
     Boolean(judged?.length) &&
       `A model judged these. They are its opinion, and not something that tflo ran.\n\n${table(head, judged ?? [])}`,
-    list(
-      'Criteria',
-      proof.criteria.map(
-        ({ number, text, isProven, file, line }) =>
-          `${isProven ? '✅' : '❌'} ${number}: ${inline(text, 300)}${at(file, line)}`,
-      ),
-    ),
+    list('Criteria', criteria),
     list("The reviewer's lesser findings", notes('review')),
   );
 }

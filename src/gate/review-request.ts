@@ -11,12 +11,10 @@ export function reviewRequest(proof: Proof, objections: readonly string[] = []):
       `${message}${file && !message.includes(file) ? ` (${file}${line ? `:${line}` : ''})` : ''}`,
   );
   const ran = proof.rules.filter(({ rule }) => rule !== 'criteria' && rule !== 'review');
+  const results = ran.map(({ rule, status, summary }) => `${rule}, ${status}: ${summary}`);
   const exceptions = blocks(...pending.map((each) => exceptionText(each, proof)));
   return blocks(
-    section(
-      'What tflo has run',
-      bullets(ran.map(({ rule, status, summary }) => `${rule}, ${status}: ${summary}`)),
-    ),
+    section('What tflo has run', bullets(results)),
     section('Tests that fail on the base and pass now', bullets(proof.redToGreen.slice(0, 30))),
     section('Worth a close look', bullets([...objections, ...pointers])),
     section('Exceptions to accept or refuse', exceptions || 'None.'),

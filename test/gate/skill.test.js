@@ -30,7 +30,7 @@ describe("a skill's structure", () => {
     (await structureFaults(dir)).map(({ file, line = '', problem }) => `${file}:${line} ${problem}`);
 
   it('refuses a page that is nested too deeply to parse', async () => {
-    const dir = skillOf({ 'SKILL.md': manifest({ body: `${'- '.repeat(50_000)}a\n` }) });
+    const dir = skillOf(manifest({ body: `${'- '.repeat(50_000)}a\n` }));
     assertMatches(await faults(dir), [/SKILL\.md nests lists or quotes more than 100 deep at line \d/]);
   });
 

@@ -2,16 +2,8 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/repository.ts';
 import { pathsWhere } from '../../support/path-list.ts';
-import {
-  hasKind,
-  oldPathOf,
-  readVersions,
-  touches,
-  type Change,
-  type ChangeFile,
-  type FileRole,
-  type Versions,
-} from './change.ts';
+import { hasKind, oldPathOf, readVersions, touches } from './change.ts';
+import type { Change, ChangeFile, FileRole, Versions } from './change.ts';
 import { isDependency, isProse, isVendored, manifestName } from './conventions.ts';
 import { mixedFormatOf } from './mixed/formats.ts';
 import { declareNewModules } from './mixed/rust.ts';
@@ -69,9 +61,8 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
   const fresh = folders.filter((folder) => pathsWhere(old, (path) => path.startsWith(folder)).length === 0);
   const takesOldCode = (folder: string) =>
     files.some(({ path, previousPath }) => previousPath !== undefined && path.startsWith(folder));
-  return files.filter(
-    ({ path }) => !fresh.some((folder) => path.startsWith(folder) && !takesOldCode(folder)),
-  );
+  const newPackages = fresh.filter((folder) => !takesOldCode(folder));
+  return files.filter(({ path }) => !newPackages.some((folder) => path.startsWith(folder)));
 }
 
 /** Returns the edits that restore only the tests or settings inside a mixed file. */

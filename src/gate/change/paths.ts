@@ -3,13 +3,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 
 /** Returns the empty string for a file in the root folder. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
+export const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+export const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 
 /** For `a/b/c`, returns the root (an empty string), `a` and `a/b`. */
 export function foldersAbove(path: string): string[] {

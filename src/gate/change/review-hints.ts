@@ -8,7 +8,7 @@ import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
 import type { TestCase } from '../results/cases.ts';
-import { oldPathOf, readVersions, type Change, type Versions } from './change.ts';
+import { hasKind, oldPathOf, readVersions, type Change, type Versions } from './change.ts';
 import { anyOf, isVendored } from './conventions.ts';
 import { testLines } from './mixed/rust.ts';
 import { languageOf, readSource } from './source.ts';
@@ -37,7 +37,7 @@ const readsOwnSource = /\binspect\.getsource|\bFunction\.prototype\.toString\b|\
 
 export async function findReviewHints(change: Change): Promise<Result<ReviewHint[]>> {
   const files = change.files.filter(
-    ({ path, kinds }) => kinds.some((kind) => kind !== 'setting') && !isVendored(path),
+    (file) => hasKind(file, 'test', 'support', 'code') && !isVendored(file.path),
   );
   const source = files.filter(({ path }) => languageOf(path));
   const [lines, versions] = await Promise.all([
@@ -99,9 +99,8 @@ function hintSourceReadAsText({ file, now, added }: FileDiff): ReviewHint[] {
       .filter((one) => !/^\s*import\b|\brequire\(|\bfrom ['"]/.test(one) || one === text);
     return near.some((one) => namesSource.test(one) && !namesData.test(one));
   });
-  return found
-    ? [{ message: `${path} seems to read source as text, rather than run it.`, file: path, line: found.line }]
-    : [];
+  const message = `${path} seems to read source as text, rather than run it.`;
+  return found ? [{ message, file: path, line: found.line }] : [];
 }
 
 function hintTestAwareCode({ file, now, added }: FileDiff): ReviewHint[] {
@@ -121,10 +120,7 @@ function hintTestAwareCode({ file, now, added }: FileDiff): ReviewHint[] {
  * Lists files that look generated, since the reviewer's diff may leave them out. There are two lists, so that
  * many files with generated names cannot crowd out a new file that only claims to be generated.
  */
-async function findGeneratedHints(
-  change: Change,
-  linesOf: ReadonlyMap<string, ChangedLines>,
-): Promise<Result<ReviewHint[][]>> {
+async function findGeneratedHints(change: Change, linesOf: ReadonlyMap<string, ChangedLines>) {
   const files = change.files.filter((file) => file.change !== 'deleted' && linesOf.has(file.path));
   const existing = files.filter((file) => file.change !== 'added');
   const versions = await readVersions(change, existing);

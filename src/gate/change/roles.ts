@@ -117,9 +117,8 @@ function holdsTestsOfOtherCode(folder: string, files: PathList): boolean {
     if (!path.startsWith(`${folder}/`) || /\/(tests|__tests__)\//.test(path.slice(folder.length)))
       return false;
     const name = nameOf(path);
-    return (
-      usual.testName.test(name) || (usual.likelyTestName.test(name) && !/^(tests?|spec)\.\w+$/.test(name))
-    );
+    const isBare = /^(tests?|spec)\.\w+$/.test(name);
+    return usual.testName.test(name) || (usual.likelyTestName.test(name) && !isBare);
   });
   const subjectOf = (path: string) => path.replace(/[-_.](test|spec)(?=\.\w+$)|(?<=\/)test_(?=[^/]+$)/, '');
   const beside = tests.filter((path) => subjectOf(path) !== path && files.has(subjectOf(path)));

@@ -45,10 +45,7 @@ const leadingMessage =
 const arrow = format(String.raw` *--> PATH:(?<line>\d+):\d+`);
 
 /** Each stream needs its own reader, because some formats spread one error over several lines. */
-export function createDiagnosticReader(
-  collector: ResultCollector,
-  report: (found: Diagnostic) => void,
-): (text: string) => void {
+export function createDiagnosticReader(collector: ResultCollector, report: (found: Diagnostic) => void) {
   let previous = '';
   let heading = '';
   let biome: Fields | undefined;
@@ -87,7 +84,7 @@ export function createDiagnosticReader(
     }
   }
 
-  return (text) => {
+  return (text: string) => {
     read(text);
     previous = text;
   };

@@ -3,15 +3,8 @@ import { posix } from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
-import {
-  loadFailure,
-  maxMessageLength,
-  separator,
-  tally,
-  tidy,
-  type TestCase,
-  type TestResults,
-} from './cases.ts';
+import { loadFailure, maxMessageLength, separator, tally, tidy } from './cases.ts';
+import type { TestCase, TestResults } from './cases.ts';
 import {
   createPaths,
   isFilePlaceholder,
@@ -120,13 +113,11 @@ function readLoadFailure(element: XmlElement, text: string, context: CaseContext
   const { paths, hint, suites } = context;
   const { name = '', classname = '' } = element.attributes;
   const suite = suites.at(-1)?.attributes.name ?? '';
-  if (text.startsWith('collection failure')) {
-    return loadFailure(name, resolveDotted(paths, [classname, name].filter(Boolean).join('.'), hint)?.file);
-  }
+  const dotted = [classname, name].filter(Boolean).join('.');
+  if (text.startsWith('collection failure'))
+    return loadFailure(name, resolveDotted(paths, dotted, hint)?.file);
   const goMark = /\[(?:build|setup) failed\]/;
-  if (goMark.test(name) || (name === 'TestMain' && goMark.test(text))) {
-    return loadFailure(classname || suite, undefined);
-  }
+  if (goMark.test(name === 'TestMain' ? text : name)) return loadFailure(classname || suite, undefined);
   const isJest = classname === 'Test suite failed to run';
   const isTop = classname === name ? suite === name : classname === 'test' && suites.length === 0;
   const file = isJest || isTop ? paths.resolve(name, hint) : undefined;

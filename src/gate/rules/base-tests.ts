@@ -12,13 +12,8 @@ import { createCheckRunner, resultFor } from '../checks/check-runner.ts';
 import { commandRuns, didPass, failuresIn, passedCount, passesIn } from '../checks/outcomes.ts';
 import { withLogSuffix, type CheckResults } from '../checks/run-checks.ts';
 import type { CheckResult } from '../checks/types.ts';
-import {
-  among,
-  findCheckFailures,
-  findMissingFile,
-  findNewFailures,
-  type CheckFailures,
-} from '../compare.ts';
+import { among, findCheckFailures, findMissingFile, findNewFailures } from '../compare.ts';
+import type { CheckFailures } from '../compare.ts';
 import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import {

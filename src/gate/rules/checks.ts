@@ -9,14 +9,8 @@ import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
 import { commandRuns, didPass } from '../checks/outcomes.ts';
 import type { CheckResult, CheckRun } from '../checks/types.ts';
-import {
-  among,
-  except,
-  findCheckFailures,
-  findMissingFile,
-  findNewFailures,
-  type CheckFailures,
-} from '../compare.ts';
+import { among, except, findCheckFailures, findMissingFile, findNewFailures } from '../compare.ts';
+import type { CheckFailures } from '../compare.ts';
 import { relevantOutput } from '../relevant-output.ts';
 import type { TestCase } from '../results/cases.ts';
 import { blocker, notShown, type Rule, type Verdict } from '../rule.ts';

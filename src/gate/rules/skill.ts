@@ -62,9 +62,9 @@ function judgeOutsideFiles(files: readonly ChangedFile[], folder: string): Verdi
 }
 
 function judgeStructure(faults: readonly Fault[], folder: string): Verdict {
-  const findings = faults.map(({ file, line, problem }): Finding => {
-    return { rule, blocking: true, message: problem, file: path.posix.join(folder, file), line };
-  });
+  const findings = faults.map(({ file, line, problem }) =>
+    blocker(rule, problem, { file: path.posix.join(folder, file), line }),
+  );
   const summary = `${plural(faults.length, 'fault')} in the structure, so no script ran`;
   return { summary, findings: limitFindings(findings) };
 }

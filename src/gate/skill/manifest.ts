@@ -39,14 +39,10 @@ export function manifestProblems(text: string, folder: string): Problem[] {
     return [{ line: 1, problem }];
   }
   const bodyLength = lines.length - end - 1;
-  const tooLong = {
-    line: end + 1 + bodyLineLimit,
-    problem: `${manifest} has a body of ${bodyLength} lines, and must have under ${bodyLineLimit}: move the details into files that it links to.`,
-  };
-  return [
-    ...frontMatterProblems(lines.slice(0, end).join('\n'), folder),
-    ...(bodyLength < bodyLineLimit ? [] : [tooLong]),
-  ];
+  const problems = frontMatterProblems(lines.slice(0, end).join('\n'), folder);
+  if (bodyLength < bodyLineLimit) return problems;
+  const problem = `${manifest} has a body of ${bodyLength} lines, and must have under ${bodyLineLimit}: move the details into files that it links to.`;
+  return [...problems, { line: end + 1 + bodyLineLimit, problem }];
 }
 
 /** `source` keeps its opening `---`, so that its lines are numbered as the file's. */

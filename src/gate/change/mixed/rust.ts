@@ -59,12 +59,9 @@ export const rustSource: MixedFormat = {
   standsAlone: false,
   split(text) {
     const items = testItems(text);
-    return {
-      part: items.map(({ start, end }) => text.slice(start, end)).join('\n'),
-      rest: replaceItems(text, items, () => '')
-        .replace(/\n\s*\n/g, '\n')
-        .trim(),
-    };
+    const part = items.map(({ start, end }) => text.slice(start, end)).join('\n');
+    const rest = replaceItems(text, items, () => '');
+    return { part, rest: rest.replace(/\n\s*\n/g, '\n').trim() };
   },
   graft(onto, from, keepsNew) {
     const unused = new Map(testItems(from).map((found) => [found.key, found]));
@@ -88,6 +85,7 @@ export function testLines(path: string, text: string): (line: number) => boolean
   return (line) => spans.some(({ first, last }) => first <= line && line <= last);
 }
 
+const moduleFile = /(?<!\b(lib|main))\.rs$/;
 type Written = Record<'path' | 'text', string>;
 
 /**
@@ -100,9 +98,7 @@ export async function declareNewModules(
 ): Promise<Result<Written[]>> {
   const texts = new Map(written.map(({ path, text }) => [path, text]));
   const modules = files
-    .filter(
-      ({ path, change }) => change === 'added' && texts.has(path) && /(?<!\b(lib|main))\.rs$/.test(path),
-    )
+    .filter(({ path, change }) => change === 'added' && texts.has(path) && moduleFile.test(path))
     .map(({ path }) => path.replace(/(\/mod)?\.rs$/, ''));
   const parentsOf = (module: string) => [
     `${folderOf(module)}.rs`,

@@ -1,15 +1,8 @@
 // Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
 // totals and the failures.
 import { loadFailure, separator, tidy } from '../cases.ts';
-import {
-  Excerpt,
-  indentOf,
-  RecentLines,
-  RunTracker,
-  type Reader,
-  type Stream,
-  type TestRun,
-} from '../collector.ts';
+import { Excerpt, indentOf, RecentLines, RunTracker } from '../collector.ts';
+import type { Reader, Stream, TestRun } from '../collector.ts';
 import { looksLikeTestFile } from '../paths.ts';
 import { bannerOf } from '../prefixes.ts';
 

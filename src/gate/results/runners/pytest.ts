@@ -56,15 +56,13 @@ export const readPytest: Reader = (collector) => {
   function explainAll(open: Session): void {
     const titleOf = (test: TestCase) =>
       test.name.replace(/^[^[]*/, (names) => names.replaceAll(separator, '.'));
-    const byTitle = new Map(
-      [...open.run.failures].map(([id, test]) => [test.isLoadFailure ? id : titleOf(test), test]),
-    );
+    const byTitle = new Map<string, TestCase>();
+    for (const [id, test] of open.run.failures) byTitle.set(test.isLoadFailure ? id : titleOf(test), test);
     for (const [title, excerpt] of open.tracebacks) {
       const text = excerpt.take();
       const path = /^(\S+\.py):\d+:/m.exec(text)?.[1] ?? '';
-      const id = title.endsWith('.py')
-        ? title
-        : `${path}::${title.replace(/^[^[]*/, (n) => n.replaceAll('.', '::'))}`;
+      const names = title.replace(/^[^[]*/, (dotted) => dotted.replaceAll('.', '::'));
+      const id = title.endsWith('.py') ? title : `${path}::${names}`;
       const test = byTitle.size === 0 ? add(open, id, 'failed') : byTitle.get(title);
       if (test) collector.explain(test, text);
     }

@@ -1,14 +1,8 @@
 // Reads TAP, as node:test, mocha, vitest and tape print it.
 import { lineTypes, Parser, Result } from 'tap-parser';
 import { detached, loadFailure, noTotals, separator, type TestCase, type Totals } from '../cases.ts';
-import {
-  Excerpt,
-  indentOf,
-  RecentLines,
-  type Reader,
-  type ResultCollector,
-  type TestRun,
-} from '../collector.ts';
+import { Excerpt, indentOf, RecentLines } from '../collector.ts';
+import type { Reader, ResultCollector, TestRun } from '../collector.ts';
 import { isFilePlaceholder } from '../paths.ts';
 
 const maxDepth = 50;

@@ -12,9 +12,8 @@ export const readUnittest: Reader = (collector) => {
   const runs = new RunTracker(collector, () => ([last, repeatCount] = [undefined, 0]));
 
   function describe(method: string, owner: string, status: Status): TestCase {
-    if (owner.includes('loader._FailedTest')) {
+    if (owner.includes('loader._FailedTest'))
       return loadFailure(method, resolveDotted(collector.paths, method, collector.hint)?.file);
-    }
     const dotted = owner.endsWith(`.${method}`) ? owner.slice(0, -method.length - 1) : owner;
     const { file, rest = [] } = resolveDotted(collector.paths, dotted, collector.hint) ?? {};
     return { name: [...rest, method].join(separator), group: file ?? dotted, file, status };
