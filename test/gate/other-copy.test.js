@@ -58,3 +58,12 @@ describe('a placeholder test in a compiled language', () => {
     assert.match(proof.pointers[0].message, /^No test loads/);
   });
 });
+
+describe("a check's shell script", () => {
+  for (const opening of ["echo 'step #1'", "cat <<EOF\nit's on\nEOF"]) {
+    it(`is still read below ${JSON.stringify(opening)}`, () => {
+      const commands = commandsIn(`${opening}\nmake verify\necho 'done'`);
+      assert.ok(commands.some(({ text }) => text === 'make verify'));
+    });
+  }
+});

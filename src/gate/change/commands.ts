@@ -66,6 +66,8 @@ export function commandsIn(script: string, nesting = 0): Command[] {
       return unknownPart;
     });
   text = [text, ...substituted].join('\n').replace(/\$(\{[^}]*\}|\w+)/g, unknownPart);
+  // A here-document or a cut comment can leave an apostrophe open, which must not hide the lines below it.
+  text = text.replace(/\\.|"(?:[^"\\]|\\.)*"|'[^'\n]*'|'/g, (found) => (found === "'" ? ' ' : found));
   return splitCommands(text, { marksOutput: true }).commands.map((words) => readCommand(words, nesting));
 }
 
