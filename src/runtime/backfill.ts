@@ -18,10 +18,9 @@ import { pickTicket } from '../triage/pick.ts';
 import { claimAndRun, previewOf } from './claim.ts';
 import { namedCommit } from './named-commit.ts';
 import { preflight, workingLists } from './preflight.ts';
-import { readBoard } from './skip-tickets.ts';
 import { prepareToClaim } from './start.ts';
 
-export interface BackfillOptions {
+interface BackfillOptions {
   ticket: string;
   /** The default is the checked-out branch. */
   branch?: string;
@@ -40,7 +39,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const [board, base] = await Promise.all([
-    readBoard(tracker),
+    tracker.board(),
     preflight(project, services, { roles: ticketRoles(settings), needsForge: true }),
   ]);
   if (failed(board)) return board;
@@ -58,16 +57,8 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
     `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,
   );
   const beforeClaim = (work: RunSpec, ticket: Ticket) => writeBrief(project, work, ticket, found);
-  return claimAndRun(project, services, {
-    tracker,
-    board,
-    listed: listed,
-    lists,
-    preview,
-    ...found,
-    stopAfter: 'implementing',
-    beforeClaim,
-  });
+  const request = { tracker, board, listed, lists, preview, beforeClaim, ...found };
+  return claimAndRun(project, services, { ...request, stopAfter: 'implementing' });
 }
 
 async function findCommitsToAdopt(
@@ -93,15 +84,11 @@ async function findCommitsToAdopt(
     repository.patch(baseCommit, commit, maxDiffLength),
   ]);
   if (failed(files)) return files;
-  return failed(patch)
-    ? patch
-    : { baseCommit, adopted: { from, commit }, paths: files.map(({ path }) => path), patch };
+  if (failed(patch)) return patch;
+  return { baseCommit, adopted: { from, commit }, paths: files.map(({ path }) => path), patch };
 }
 
-/**
- * Writes a first brief from the ticket and the diff. If an agent is set up, the clarifier role later writes a
- * fuller one.
- */
+/** Writes a first brief from the ticket and the diff. The clarifier role, if it runs, improves it later. */
 async function writeBrief(
   { layout }: Project,
   { id, adopted }: RunSpec,
@@ -109,6 +96,7 @@ async function writeBrief(
   { paths, patch }: { paths: string[]; patch: string },
 ) {
   const artifacts = artifactsIn(layout.ticket(id));
+  const objective = withoutHiddenText(ticket.description).trim() || ticket.title;
   const scope = blocks(
     `Begun by hand on ${code(adopted?.from ?? '')}, in:`,
     bullets(paths.slice(0, 100).map((path) => code(path))),
@@ -116,11 +104,7 @@ async function writeBrief(
   await artifacts.write('adopted.diff', patch);
   await artifacts.write(
     'brief.md',
-    blocks(
-      '# Brief',
-      section('Objective', withoutHiddenText(ticket.description).trim() || ticket.title),
-      section('Scope', scope),
-    ),
+    blocks('# Brief', section('Objective', objective), section('Scope', scope)),
   );
   await artifacts.write('story.md', assembleStory(ticket).text);
 }

@@ -1,5 +1,4 @@
-// The housekeeping that a command does before it relies on the journals. It may stop processes and rewrite
-// derived files.
+// The housekeeping that a command does before it relies on the journals. It may stop processes.
 import { failed, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Processes } from '../model/ports/processes.ts';
@@ -18,14 +17,10 @@ export async function catchUp(project: Project, services: Services): Promise<voi
 
 /** Reads the active journals, stops the processes of interrupted tickets, and repairs current-ticket.md. */
 export async function readCheckedJournals(project: Project): Promise<Result<Journals>> {
-  const { layout, host } = project;
-  const journals = await activeJournals(layout);
+  const journals = await activeJournals(project.layout);
   for (const entries of journals.readable) await stopLeftoversIfUnowned(project, lastEntryOf(entries).state);
   if (journals.damaged.length > 0) return journals;
-  return (
-    (await checkCurrentTicket(layout, journals.readable.map(lastEntryOf), (text) => notify(host, text))) ??
-    journals
-  );
+  return (await checkCurrentTicket(project, journals.readable.map(lastEntryOf))) ?? journals;
 }
 
 /** Call this before starting new work. */
@@ -43,18 +38,15 @@ export async function journalsBeforeClaiming(
   return failed(journals) ? journals : (journals.damaged[0]?.failure ?? journals);
 }
 
-/** The caller must hold the ticket's lock. */
+/** Stops the processes that the run's earlier owner left behind. The caller must hold the ticket's lock. */
 export async function stopLeftovers(project: Project, processes: Processes, { work }: State): Promise<void> {
   const { stopped } = await processes.sweep((await storeFor(project)).processTag(work.marker));
-  if (stopped > 0)
-    notify(
-      project.host,
-      `Stopped ${plural(stopped, 'process', 'processes')} left over from ticket ${work.id}.`,
-    );
+  const count = plural(stopped, 'process', 'processes');
+  if (stopped > 0) notify(project.host, `Stopped ${count} left over from ticket ${work.id}.`);
 }
 
 /** Every command calls this, so that an agent whose owner was killed does not keep spending until a resume. */
-export async function stopLeftoversIfUnowned(project: Project, state: State): Promise<void> {
+async function stopLeftoversIfUnowned(project: Project, state: State): Promise<void> {
   const folder = project.layout.ticketLock(state.work.id);
   const hasStoppedCleanly = state.hold?.kind === 'person' || state.hold?.kind === 'stopped';
   if (hasStoppedCleanly || (await lockOwner(folder)) !== undefined) return;

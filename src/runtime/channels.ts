@@ -21,18 +21,14 @@ import { clip, plain } from '../support/text.ts';
 const maxTextLength = 20_000;
 const maxUrlLength = 2000;
 
-/**
- * Fails only if the feed cannot be written. If the webhook does not accept the message, `sendUnsent` retries
- * it later.
- */
+/** Fails only if the feed cannot be written. `sendUnsent` retries what the webhook did not accept. */
 export async function postMessage(project: Project, message: Message): Promise<Result> {
   const { key, channel, text, url, isEscalation } = message;
   registerSecretsOf(project.host.env, tokenVariables);
   const entry: FeedEntry = {
     key,
     channel,
-    // Credentials are removed before the text is split into pieces, because a split could hide one from the
-    // scan.
+    // Credentials are removed before the text is split, because a split could hide one from the scan.
     text: clip(withoutCredentials(plain(text)), maxTextLength),
     ...(url && url.length <= maxUrlLength && { url: withoutCredentials(url) }),
     ...(isEscalation && { isEscalation }),
@@ -47,10 +43,7 @@ export async function postMessage(project: Project, message: Message): Promise<R
   return undefined;
 }
 
-/**
- * Returns each channel's messages, oldest first. An unreadable feed appears empty, and the next post to it
- * reports why.
- */
+/** Each channel's messages, oldest first. An unreadable feed appears empty, and the next post reports why. */
 export async function readChannels({ layout }: Project): Promise<Record<Channel, PostedMessage[]>> {
   async function read(channel: Channel): Promise<[Channel, PostedMessage[]]> {
     const entries = await readFeed(layout, channel).catch(diskFailure);
@@ -61,9 +54,7 @@ export async function readChannels({ layout }: Project): Promise<Record<Channel,
 
 /** Chat services accept about one message a second, and a pass should not wait long for them. */
 const maxSentAtOnce = 30;
-
 const maxRefusedInARow = 3;
-
 const lockTimeoutMs = 60_000;
 
 /** Retries the messages that are still unsent. It returns at most one failure for each channel. */

@@ -10,10 +10,7 @@ import { asTicketId } from '../triage/pick.ts';
 import { readCheckedJournals } from './before-command.ts';
 import { readTicketJournal } from './journals.ts';
 
-/**
- * Returns the journal of the given ticket or, without an id, of the only active one. It returns undefined if
- * none is active.
- */
+/** The journal of the given ticket or, without an id, of the only active one. Undefined if none is active. */
 export async function chooseTicket(
   project: Project,
   id: string | undefined,
@@ -42,10 +39,7 @@ export async function chooseTicket(
   );
 }
 
-/**
- * Like `chooseTicket`, for a command that changes the ticket. The newest journal may come from another
- * machine.
- */
+/** Like `chooseTicket`, for a command that changes the ticket. The journal may come from another machine. */
 export async function chooseToChange(
   project: Project,
   openServices: () => Promise<Result<Services>>,

@@ -10,14 +10,7 @@ import type { Project } from '../model/project.ts';
 import { isActive } from '../model/run.ts';
 import type { Services } from '../model/services.ts';
 import type { RunSpec, State, StopPoint } from '../model/state.ts';
-import {
-  localSource,
-  editableText,
-  type Board,
-  type BoardList,
-  type TicketSummary,
-  type Ticket,
-} from '../model/ticket.ts';
+import { editableText, localSource, type Board, type Ticket, type TicketSummary } from '../model/ticket.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
 import { playbookFor } from '../playbooks/catalogue.ts';
 import { artifactsIn } from '../store/artifacts.ts';
@@ -33,7 +26,7 @@ import { detectType } from '../triage/ticket-type.ts';
 import { explainRefusal } from '../workflow/refusal.ts';
 import { statusCommentKey } from '../workflow/ticket-comments.ts';
 import { recoverJournal, type HeldTicket } from './owner.ts';
-import type { Base } from './preflight.ts';
+import type { Base, WorkingLists } from './preflight.ts';
 import { driveTicket, holdTicket, releaseAfter, type Driven } from './session.ts';
 import { isRunOfTicket, isStillTooVague } from './skip-tickets.ts';
 
@@ -42,7 +35,7 @@ export interface ClaimRequest {
   board: Board;
   /** The ticket as the board listed it. */
   listed: TicketSummary;
-  lists: { doing: BoardList; review: BoardList };
+  lists: WorkingLists;
   preview: ClaimPreview;
   baseCommit: string;
   adopted?: RunSpec['adopted'];
@@ -68,7 +61,7 @@ export async function claimAndRun(
 async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<Driven>> {
   const { project, id, claim } = held;
   const { layout, host } = project;
-  const { tracker, board, listed: listed, job } = request;
+  const { tracker, board, listed, job } = request;
   // The board was read before the lock was taken, so the ticket is read again, once.
   const readTicket = once(() => tracker.ticket(listed.key));
 
@@ -116,7 +109,7 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
 
 /** Refuses an active ticket. It also refuses a ranked one that was finished or given back since the ranking. */
 async function refuseIfTaken(
-  { board, listed: listed, isRanked }: ClaimRequest,
+  { board, listed, isRanked }: ClaimRequest,
   last: State,
   readTicket: () => Promise<Result<Ticket>>,
 ): Promise<Result> {
@@ -153,10 +146,7 @@ export function refuseStaleJob(
   return wasEdited ? refuse('It was edited') : undefined;
 }
 
-/**
- * A local ticket is identified only by its number, which a new file can reuse. So its title, or a comment by
- * tflo, must match as well.
- */
+/** A new local ticket can reuse an old one's number, so its title or a comment by tflo must match as well. */
 function isSameTicket(last: State, board: Board, ticket: Ticket): boolean {
   const isRecognised =
     last.work.title === ticket.title ||
@@ -177,9 +167,10 @@ function newRunSpec(
   ticket: Ticket,
   claimedFromBranch: string | undefined,
 ): RunSpec {
-  const previous = board.lists.find(({ id }) => id === ticket.listId) ?? {
-    id: ticket.listId,
-    name: ticket.listId,
+  const { listId } = ticket;
+  const previous = board.lists.find(({ id }) => id === listId) ?? {
+    id: listId,
+    name: listId,
     archived: false,
   };
   return {

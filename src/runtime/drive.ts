@@ -23,9 +23,7 @@ interface DriveOptions {
   perform: (run: EffectRun) => Promise<Result<EffectResult>>;
   /** Aborting this pauses the ticket. */
   signal: AbortSignal;
-  /**
-   * Aborts when another machine has taken the ticket. Running effects are then stopped, and no others start.
-   */
+  /** Aborts when another machine has taken the ticket. Running effects then stop, and no others start. */
   lost: AbortSignal;
 }
 
@@ -37,10 +35,7 @@ interface Running {
 
 const pollMs = 150;
 
-/**
- * Side effects, such as tracker updates, run one at a time and in order. The others run in parallel, unless
- * the ticket is on hold.
- */
+/** Background effects, such as tracker updates, run one at a time. The rest run together unless on hold. */
 function runnable({ pending, hold }: State): PendingEffect[] {
   const due = pending.filter(({ deferred }) => !deferred);
   const work = hold ? [] : due.filter(({ effect }) => !isBackgroundEffect(effect));
@@ -104,11 +99,15 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
     const emit = async (outcome: EffectResult) => void (await record(outcome));
     faultPoint(`before-effect:${effect.kind}`);
     // One effect's snapshot is passed to the next only if nothing, such as a pause, was recorded in between.
-    const { worktreeSnapshot } =
-      (lastResult?.seq === owner.last()?.seq ? lastResult?.outcome : undefined) ?? {};
-    const result = await perform({ pending, state: stateOf(owner), signal, emit, worktreeSnapshot }).catch(
-      diskFailure,
-    );
+    const previous = lastResult?.seq === owner.last()?.seq ? lastResult?.outcome : undefined;
+    const input = {
+      pending,
+      state: stateOf(owner),
+      signal,
+      emit,
+      worktreeSnapshot: previous?.worktreeSnapshot,
+    };
+    const result = await perform(input).catch(diskFailure);
     faultPoint(`after-effect:${effect.kind}`);
     const outcome: EffectResult = failed(result) ? { type: 'effect-failed', failure: result } : result;
     // A stopped effect stays pending, and runs again on resume.

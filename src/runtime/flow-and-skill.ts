@@ -1,5 +1,4 @@
-// `tflo flow` and `tflo skill`: runs that start from a text that the user typed, and have no ticket on the
-// board.
+// `tflo flow` and `tflo skill`: runs that start from the user's own text, and have no ticket on the board.
 import { mkdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -35,13 +34,8 @@ export function flow(
 ): Promise<Result<RunView>> {
   const chosen = type ?? detectType({ title: titleOf(request), labels: [] });
   const playbook = flowPlaybook(project.settings, chosen, pr ? 'pull-request' : 'branch');
-  return startRun(project, {
-    kind: 'flow',
-    type: chosen,
-    playbook,
-    marker: newRandomId(),
-    text: request,
-  }).catch(diskFailure);
+  const run: RunRequest = { kind: 'flow', type: chosen, playbook, marker: newRandomId(), text: request };
+  return startRun(project, run).catch(diskFailure);
 }
 
 /** `scratch` is an absolute path. tflo works in a new folder inside it, and removes only that folder. */
@@ -90,8 +84,7 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
   if (project.host.signal.aborted) return { ...cancelled(), fix: 'Nothing was begun.' };
 
   const id = await newId(project, kind);
-  // The title is computed again here, because the secrets in the `copy` files are known only once the
-  // repository is open.
+  // The title is computed again: secrets in the `copy` files are known only once the repository is open.
   const title = titleOf(text);
   const work: RunSpec = {
     ...request,
@@ -103,10 +96,8 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
     claimedFromBranch: await services.repository.currentBranch(),
   };
   const claim = async (owner: Owner) => {
-    await artifactsIn(project.layout.ticket(id)).writeJson(
-      ticketFile,
-      bareTicket({ id, title, description: text }),
-    );
+    const ticket = bareTicket({ id, title, description: text });
+    await artifactsIn(project.layout.ticket(id)).writeJson(ticketFile, ticket);
     return owner.record({ type: 'claim', work });
   };
   return runSession(project, services, id, { begin: claim });
@@ -114,13 +105,12 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
 
 async function checkSkillsFolder({ folder, settings }: Project, { repository }: Services): Promise<Result> {
   const { dir } = settings.skills;
-  return (await repository.ignores(path.join(folder, dir, 'a-skill', 'SKILL.md')))
-    ? failure(
-        'settings',
-        `git ignores ${dir}, so a skill there could not be committed. Nothing was begun.`,
-        'Take it out of .gitignore, or set "skills.dir" in tflo.json to another folder.',
-      )
-    : undefined;
+  if (!(await repository.ignores(path.join(folder, dir, 'a-skill', 'SKILL.md')))) return undefined;
+  return failure(
+    'settings',
+    `git ignores ${dir}, so a skill there could not be committed. Nothing was begun.`,
+    'Take it out of .gitignore, or set "skills.dir" in tflo.json to another folder.',
+  );
 }
 
 async function checkBrowsers(

@@ -1,6 +1,6 @@
 // Writes a ticket's handoff from its artifacts and from git, on request or when a run stops unfinished. A
 // failure to write an automatic handoff is only reported, and never fails the ticket.
-import { allAssumptions, readRoleAnswer, findChangeBase, proofFile } from '../effects/stored-artifacts.ts';
+import { allAssumptions, findChangeBase, proofFile, readRoleAnswer } from '../effects/stored-artifacts.ts';
 import { readStoredTicket, ticketFile } from '../effects/ticket/read.ts';
 import { isFile, latestHandoff, markAsLatest, writeHandoff, type WrittenHandoff } from '../handoffs/store.ts';
 import { ticketHandoff, type ChangeSoFar, type TicketFacts } from '../handoffs/ticket-text.ts';
@@ -42,7 +42,7 @@ export async function handOverStopped(
 
 async function handOver(project: Project, services: Services, entry: Entry): Promise<void> {
   const { id, kind } = entry.state.work;
-  // A job that only comments has no work to hand over.
+  // `dispatch` is the stored kind of a job that only comments, and that has no work to hand over.
   if (kind === 'dispatch') return;
   const notice = await writeTicketHandoff(project, services, entry).then(
     ({ file }) => `The handoff is in ${file}`,
@@ -59,27 +59,13 @@ export async function writeTicketHandoff(
   isOwned = false,
 ): Promise<WrittenHandoff> {
   const artifacts = artifactsIn(project.layout.ticket(state.work.id));
-  const written = await writeHandoff(
-    project,
-    ticketHandoff(await gatherFacts(services, artifacts, state, isOwned)),
-  );
-  await markAsLatest(artifacts, written.file, seq);
-  return { ...written, ticketId: state.work.id };
-}
-
-async function gatherFacts(
-  services: Services,
-  artifacts: Artifacts,
-  state: State,
-  isOwned: boolean,
-): Promise<TicketFacts> {
   const [ticket, brief, assumptions, changes] = await Promise.all([
     readStoredTicket({ artifacts }),
     readRoleAnswer(clarifier, state, artifacts),
     allAssumptions(state, artifacts),
     changesSoFar(services, state, await findChangeBase(state, artifacts, services.repository)),
   ]);
-  return {
+  const facts: TicketFacts = {
     state,
     isOwned,
     description: withoutHiddenText(ticket?.description ?? ''),
@@ -89,6 +75,9 @@ async function gatherFacts(
     changes: failed(changes) ? { unknown: changes.cause } : changes,
     artifacts: await artifactsToReview(artifacts, state),
   };
+  const written = await writeHandoff(project, ticketHandoff(facts));
+  await markAsLatest(artifacts, written.file, seq);
+  return { ...written, ticketId: state.work.id };
 }
 
 async function changesSoFar(
@@ -96,8 +85,8 @@ async function changesSoFar(
   state: State,
   base: string,
 ): Promise<Result<ChangeSoFar[]>> {
-  const { marker, branch } = state.work;
-  const worktree = await worktrees.findHeld(marker);
+  const { marker: claimId, branch } = state.work;
+  const worktree = await worktrees.findHeld(claimId);
   const now = await worktree?.snapshotAsCommit();
   if (failed(now)) return now;
   const isOwnBranch = state.worktree !== undefined || state.isBranchKept;

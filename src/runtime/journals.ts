@@ -18,27 +18,22 @@ import { ticketView } from './ticket-view.ts';
 
 const maxDocumentLength = 30_000;
 
-/**
- * Adds what the journal does not hold: whether a process has the ticket, its cost so far, and the document to
- * read.
- */
+/** Adds what the journal lacks: whether the ticket has an owner, its cost so far, and the document to read. */
 export async function viewOf(project: Project, entries: readonly Entry[]): Promise<TicketView> {
   const { layout } = project;
   const { state } = lastEntryOf(entries);
   const { work, escalation, outcome } = state;
   const isOwned = (await lockOwner(layout.ticketLock(work.id))) !== undefined;
-  const cost = await costOf(state, artifactsIn(layout.ticket(work.id)), isOwned);
+  const artifacts = artifactsIn(layout.ticket(work.id));
+  const cost = await costOf(state, artifacts, isOwned);
   const localView = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
   const view = isOwned ? localView : await (await storeFor(project)).applyKnownClaims(localView);
   const name = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
   if (name === undefined) return view;
-  const text = await artifactsIn(layout.ticket(work.id)).read(name);
-  return text === undefined
-    ? view
-    : {
-        ...view,
-        document: { file: artifactsIn(view.folder).pathOf(name), text: clip(text, maxDocumentLength) },
-      };
+  const text = await artifacts.read(name);
+  if (text === undefined) return view;
+  const file = artifactsIn(view.folder).pathOf(name);
+  return { ...view, document: { file, text: clip(text, maxDocumentLength) } };
 }
 
 /** Reads the journal of the ticket whose id the user typed. It fails if there is none. */

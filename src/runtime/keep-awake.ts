@@ -3,10 +3,7 @@ import type { Project } from '../model/project.ts';
 import type { Services } from '../model/services.ts';
 import { digest } from '../support/text.ts';
 
-/**
- * Keeps the machine from sleeping while `work` runs. `what` names the work in the warning if that is not
- * possible.
- */
+/** Keeps the machine awake while `work` runs. `what` names the work in the warning if that fails. */
 export async function whileAwake<T>(
   { folder, host }: Project,
   services: Services,

@@ -10,8 +10,7 @@ export async function namedCommit(
   repository: Repository,
   ref: string,
 ): Promise<Result<string>> {
-  // tflo runs git in the user's checkout. From inside a ticket's worktree, HEAD would silently mean a
-  // different commit.
+  // tflo runs git in the user's checkout, so HEAD would not mean the commit of the worktree that they are in.
   if (/^(HEAD\b|@)/.test(ref) && !isInside(root, startedIn))
     return failure(
       'usage',
@@ -21,12 +20,6 @@ export async function namedCommit(
   const commit =
     (await repository.resolve(ref)) ??
     (repository.remote && (await repository.resolve(`${repository.remote.name}/${ref}`)));
-  return (
-    commit ??
-    failure(
-      'usage',
-      `"${oneLine(ref, 80)}" is not a commit or a branch of this repository.`,
-      'Check its spelling, or fetch it first.',
-    )
-  );
+  const cause = `"${oneLine(ref, 80)}" is not a commit or a branch of this repository.`;
+  return commit ?? failure('usage', cause, 'Check its spelling, or fetch it first.');
 }

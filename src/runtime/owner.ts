@@ -56,7 +56,7 @@ export async function recoverJournal(held: HeldTicket): Promise<Result<Owner>> {
     await listAsActive(layout, id);
     await repairLogs(layout, journal.entries);
     await refreshEscalation(layout, last);
-    await refreshCurrentTicket(layout, (text) => notify(host, text));
+    await refreshCurrentTicket(project);
   }
 
   const writer = createWriter(held, last);
@@ -85,7 +85,7 @@ function createWriter({ project, id, lock }: HeldTicket, last: Entry | undefined
     await appendToLogs(layout, entry);
     if (entry.from !== entry.to) await refreshEscalation(layout, entry);
     if (!['card-updated', 'remembered', 'spent'].includes(event.type))
-      await refreshCurrentTicket(layout, (text) => notify(host, text), entry);
+      await refreshCurrentTicket(project, entry);
     if (layout.dataFolder) await backUpTicketFile(layout.dataFolder, entry.state);
     if (!isActive(entry.state)) await listAsFinished(layout, id);
     host.onProgress({ kind: 'entry', id, entry });

@@ -1,5 +1,4 @@
-// The checks that run before a ticket is touched, so that a missing login or list never leaves one half
-// claimed.
+// Checks made before a ticket is touched, so that a missing login or list never leaves one half claimed.
 import { access, constants } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../model/failure.ts';
@@ -17,11 +16,10 @@ export interface Base {
   branches: string[];
 }
 
+export type WorkingLists = Record<'doing' | 'review', BoardList>;
+
 /** Finds the lists that a ticket moves through. The "done" list must exist only if the settings name one. */
-export function workingLists(
-  board: Board,
-  names: ListNames,
-): Result<{ doing: BoardList; review: BoardList }> {
+export function workingLists(board: Board, names: ListNames): Result<WorkingLists> {
   const todo = findList(board.lists, 'todo', names);
   const doing = findList(board.lists, 'doing', names);
   const review = findList(board.lists, 'review', names);
@@ -81,7 +79,7 @@ export async function preflight(
   services: Services,
   { roles, needsForge }: { roles: readonly string[]; needsForge: boolean },
 ): Promise<Result<Base>> {
-  const [base, agents, ...others] = await Promise.all([
+  const [base, agents, folders, instructions, identity, forge] = await Promise.all([
     services.repository.freshBase(services.settings.base),
     checkAgents(services, roles),
     checkFolders(project),
@@ -89,5 +87,5 @@ export async function preflight(
     services.repository.identity(),
     needsForge ? checkForge(services) : undefined,
   ]);
-  return [...others.slice(0, -1), ...agents.map(({ result }) => result), others.at(-1)].find(failed) ?? base;
+  return [folders, instructions, identity, ...agents.map(({ result }) => result), forge].find(failed) ?? base;
 }

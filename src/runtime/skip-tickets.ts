@@ -7,7 +7,7 @@ import type { Tracker } from '../model/ports/tracker.ts';
 import { storeFor, type Project } from '../model/project.ts';
 import { isActive } from '../model/run.ts';
 import type { State } from '../model/state.ts';
-import { localSource, type Board, type TicketSummary, type Ticket } from '../model/ticket.ts';
+import { localSource, type Board, type Ticket, type TicketSummary } from '../model/ticket.ts';
 import { readLast } from '../store/journal-tail.ts';
 import { listFolder } from '../support/files.ts';
 import { fingerprintOf } from '../triage/drift.ts';
@@ -23,10 +23,7 @@ export async function readBoard(tracker: Result<Tracker>): Promise<Result<Board>
   return failed(tracker) ? tracker : tracker.board();
 }
 
-/**
- * Whether the run belongs to this ticket on this board. `work.card` is the stored key for a ticket's place on
- * its tracker.
- */
+/** Whether the run is of this ticket on this board. `work.card` stores a ticket's place on its tracker. */
 export function isRunOfTicket({ work }: State, board: Board, listed: TicketSummary): boolean {
   return work.card?.source === board.source && work.card.key === listed.key;
 }
@@ -74,24 +71,19 @@ export async function findTicketsToSkip(
         ? `\`tflo resume ${listed.id}\` brings it here`
         : `see \`tflo status ${listed.id}\``;
       skip(`${whose} (${state.phase}); ${hint}`);
-    } else if (
-      state &&
-      isRunOfTicket(state, board, listed) &&
-      (state.outcome?.kind === 'given-back' || board.source === localSource)
-    ) {
+    } else if (state && isRunOfTicket(state, board, listed)) {
+      if (state.outcome?.kind !== 'given-back' && board.source !== localSource) continue;
       const ticket = await tracker?.ticket(listed.key);
       const current = ticket && !failed(ticket) ? ticket : undefined;
       if (isStillTooVague(state, current)) {
         skip('it was given back as too vague, and nobody has edited it since');
       } else if (current && listBeforeRevert(current, state)) {
-        // The other machine's checkout has the new status. Writing it here as well would cause a merge
-        // conflict.
-        skip(
-          remoteState
-            ? 'another machine has finished it'
-            : 'it is finished, and a branch switch took its status back',
-        );
-        if (!remoteState) toSkip.takenBack.push(state);
+        // Another machine's checkout has the new status. Writing it here too would cause a merge conflict.
+        if (remoteState) skip('another machine has finished it');
+        else {
+          skip('it is finished, and a branch switch took its status back');
+          toSkip.takenBack.push(state);
+        }
       }
     }
   }

@@ -27,7 +27,7 @@ import { preflight, workingLists } from './preflight.ts';
 import { runSession } from './session.ts';
 import { findTicketsToSkip, remoteTicketsOn } from './skip-tickets.ts';
 
-export interface StartOptions {
+interface StartOptions {
   pick?: string;
   type?: TicketType;
   /** `tflo triage` sets this to `claim`. */
@@ -122,11 +122,8 @@ export async function claimNext(
         `A branch ${usualBranch} exists already and is left as it is. This work goes on ${branch}.`,
       );
 
-    await saveBoard(layout, {
-      at: new Date().toISOString(),
-      readWith: adaptersFor(project).boardSource(),
-      board,
-    });
+    const readWith = adaptersFor(project).boardSource();
+    await saveBoard(layout, { at: new Date().toISOString(), readWith, board });
     let hasBegun = false as boolean;
     const result = await claimAndRun(project, services, {
       tracker,
@@ -146,13 +143,11 @@ export async function claimNext(
     if (!wasTakenFirst || options.pick !== undefined || options.confirm) return result;
     choice.skipped.push({ id, title, reason: 'someone else took it first' });
   }
-  return {
-    kind: 'nothing',
-    message: [`No ticket is waiting on the board "${oneLine(board.name)}".`, inboxHint(board, settings)]
-      .filter(Boolean)
-      .join(' '),
-    skipped: choice.skipped,
-  };
+  const sentences = [
+    `No ticket is waiting on the board "${oneLine(board.name)}".`,
+    inboxHint(board, settings),
+  ];
+  return { kind: 'nothing', message: sentences.filter(Boolean).join(' '), skipped: choice.skipped };
 }
 
 /** Returns the tickets to try, best first. */
@@ -174,19 +169,17 @@ async function chooseCandidates(
   const remoteTickets = await remoteTicketsOn(project, board, others);
   if (failed(remoteTickets)) return remoteTickets;
   const { skipReasons, takenBack } = await findTicketsToSkip(project, board, tracker, remoteTickets);
-  for (const state of takenBack) await restoreStatus(project, tracker, state);
+  for (const state of takenBack) {
+    const result = await repairRevertedStatus(tracker, state);
+    if (failed(result)) notify(host, `Ticket ${state.work.id} could not be repaired. ${result.cause}`);
+    else if (result !== undefined) notify(host, result);
+  }
   const ranking = rank(board, settings, skipReasons);
   if (failed(ranking)) return ranking;
   const candidates = ranking.ranked.map(({ card: ticket }) => ticket);
   if (candidates.length > 0)
     for (const { reason } of board.unreadable) notify(host, `A ticket is skipped. ${reason}`);
   return { candidates, skipped: ranking.skipped };
-}
-
-async function restoreStatus({ host }: Project, tracker: Tracker, state: State): Promise<void> {
-  const result = await repairRevertedStatus(tracker, state);
-  if (result !== undefined)
-    notify(host, failed(result) ? `Ticket ${state.work.id} could not be repaired. ${result.cause}` : result);
 }
 
 /** Whether the last owner stopped while effects were due. An owner that ends normally leaves none. */
@@ -198,10 +191,7 @@ function wasInterrupted({ hold, pending }: State): boolean {
   );
 }
 
-/**
- * Continues the oldest ticket whose machine crashed or went offline, and returns undefined if there is none.
- * `options.pick` must be an id.
- */
+/** Continues the oldest ticket, if any, whose machine crashed or went offline. `options.pick` is an id. */
 async function takeOverAbandoned(
   project: Project,
   services: Services,

@@ -10,7 +10,7 @@ import type { State } from '../model/state.ts';
 import { currentStep, stepsOf } from '../model/steps.ts';
 import type { Condition, StepView, TicketView, TransitionView } from '../model/views.ts';
 import { lastEntryOf } from '../store/journal-index.ts';
-import { newsInTail } from '../store/journal-tail.ts';
+import { noteworthyInTail } from '../store/journal-tail.ts';
 
 export function transitionView({ seq, at, event, from, to, step, message }: Transition): TransitionView {
   return { seq, at, event, from, to, step, message };
@@ -56,7 +56,7 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     spentMs,
     unreported: unreportedFigures(state),
     folder: layout.ticket(work.id),
-    recent: entries.filter(isNoteworthy).slice(-newsInTail).map(transitionView),
+    recent: entries.filter(isNoteworthy).slice(-noteworthyInTail).map(transitionView),
   };
 }
 

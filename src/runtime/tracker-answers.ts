@@ -4,12 +4,9 @@ import { failed } from '../model/failure.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../support/text.ts';
-import { findAnswer, commentKey } from '../triage/comments.ts';
+import { commentKey, findAnswer } from '../triage/comments.ts';
 
-/**
- * Reads the answer that a member of the board left in a comment on the ticket, or explains why it cannot be
- * used.
- */
+/** Reads the answer that a collaborator left in a comment on the ticket, or says why it cannot be used. */
 export async function readAnswerFromTracker(
   services: Services,
   { work, escalation, pending }: State,

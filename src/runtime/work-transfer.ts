@@ -22,13 +22,13 @@ import { isActive, isDelivered, startCommitOf } from '../model/run.ts';
 import type { Services } from '../model/services.ts';
 import type { State } from '../model/state.ts';
 import { artifactsIn } from '../store/artifacts.ts';
-import { exists } from '../support/files.ts';
+import { exists, megabyte } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
 import { stopLeftovers } from './before-command.ts';
 
-const maxWorkBytes = 50 * 2 ** 20;
+const maxWorkMb = 50;
 
 const sideSchema = z.object({ start: z.string(), commit: z.string().optional() });
 const undoSchema = z.object({ snapshot: snapshotSchema });
@@ -77,11 +77,9 @@ async function snapshotWork(
     const now = await worktree.snapshotAsCommit({ isToSend: true });
     return !failed(now) && now.head === previous?.head && now.tree === previous.tree ? previous : now;
   }
-  // The ticket has ended. Its last commit may have been saved without git's filters, so nothing newer is
-  // sent.
+  // The ticket has ended. Its last commit may have bypassed git's filters, so nothing newer is sent.
   if (outcome) return sent;
-  // Adopted or rebased work starts at a commit that only this machine has, so that is sent even without a
-  // worktree.
+  // Adopted or rebased work starts at a commit that only this machine has, so even that is sent.
   const head = (worktreeDir && (await services.repository.branchHead(work.branch))) || startCommitOf(work);
   return { head, tree: head, commit: head };
 }
@@ -97,20 +95,17 @@ async function commitsNamedIn(
   const snapshot = /^steps\/.+\.undo\.json$/.test(name) ? parseJson(text, undoSchema)?.snapshot : undefined;
   if (!snapshot) return [];
   const paths = await pathsChanged(repository, snapshot.head, snapshot.tree);
-  const commit = failed(paths)
-    ? paths
-    : await repository.compose(
-        snapshot.head,
-        paths.map((path) => ({ path, from: snapshot.tree })),
-      );
+  if (failed(paths)) return paths;
+  const files = paths.map((path) => ({ path, from: snapshot.tree }));
+  const commit = await repository.compose(snapshot.head, files);
   return failed(commit) ? commit : [commit ?? snapshot.head];
 }
 
 async function checkSendable(context: EffectContext, refs: Refs, commit: string): Promise<Result> {
-  const { base, baseCommit } = context.state.work;
+  const { repository, worktrees } = context.services;
+  const { base, baseCommit, branch, rework } = context.state.work;
   const tip = await fetchBase(context);
   if (failed(tip) && tip.kind !== 'missing') return tip;
-  const repository = context.services.repository;
   const removed =
     typeof tip === 'string'
       ? await findRemovedCommitInRun(context, { base: baseCommit, commit, tip })
@@ -125,19 +120,14 @@ async function checkSendable(context: EffectContext, refs: Refs, commit: string)
   if (commit === baseCommit) return undefined;
   const bytes = await refs.bytesToSend(commit, baseCommit);
   if (failed(bytes)) return bytes;
-  if (bytes > maxWorkBytes)
-    return failure(
-      'refused',
-      `It is over ${maxWorkBytes / 2 ** 20} MB.`,
-      'Have git ignore what is generated.',
-    );
+  if (bytes > maxWorkMb * megabyte)
+    return failure('refused', `It is over ${maxWorkMb} MB.`, 'Have git ignore what is generated.');
   const leaks = await findUnpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
   const [leak] = leaks.findings;
-  if (leak) return failure('refused', leak.message, 'Take it out.');
-  // An agent may have added or removed a pre-push hook. The failure is `busy`, because a `refused` one would
-  // be cached.
-  const unaccepted = await context.services.worktrees.gitConfigGuard.changes();
+  if (leak) return failure('refused', leak.message, 'Remove it from the change.');
+  // An agent may have changed the pre-push hook. The failure is `busy`, because `refused` would be cached.
+  const unaccepted = await worktrees.gitConfigGuard.changes();
   if (failed(unaccepted)) return unaccepted;
   if (unaccepted.length > 0)
     return failure(
@@ -145,7 +135,6 @@ async function checkSendable(context: EffectContext, refs: Refs, commit: string)
       "Git's hooks or config changed while an agent ran.",
       'It can be sent once that is accepted or undone.',
     );
-  const { branch, rework } = context.state.work;
   return repository.checkPush(commit, rework?.branch ?? branch, context.scope, { isInProgress: true });
 }
 

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { clip, nearest, oneLine, plain } from '../support/text.ts';
 import { fullSettingsSchema } from './schema.ts';
 
-type Path = (string | number)[];
+export type Path = (string | number)[];
+export type SettingsProblem = { path: Path; problem: string; fix: string };
 
 const secretOrAddress = /token|secret|password|(^|api_?)key$|url$/i;
 const typeNames: Record<string, string> = {
@@ -16,16 +17,15 @@ const typeNames: Record<string, string> = {
   record: 'an object in {braces}',
 };
 
-export function explainIssue(
-  issue: z.core.$ZodIssue,
-  settings: unknown,
-): { path: Path; problem: string; fix: string } {
+export function explainIssue(issue: z.core.$ZodIssue, settings: unknown): SettingsProblem {
   const path = issue.path.filter((part) => typeof part !== 'symbol');
   const name = path.length > 0 ? `"${oneLine(path.join('.'))}"` : 'the file';
 
   if (issue.code === 'unrecognized_keys') {
     const key = issue.keys[0] ?? '';
-    const valid = keysAt(fullSettingsSchema(), settings, path);
+    const schema = schemaAt(fullSettingsSchema(), settings, path);
+    const keys = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+    const valid = keys.filter((each) => each !== '$schema');
     const fix = secretOrAddress.test(key)
       ? 'Remove it. Tokens and service addresses are never read from tflo.json: set them in the environment, or with "tflo: Set Up" in VS Code.'
       : `Did you mean "${nearest(key, valid) ?? ''}"? The settings here are ${valid.join(', ')}.`;
@@ -48,11 +48,8 @@ export function explainIssue(
       ? { path, problem: `${name} is missing.`, fix: `Add it, as ${wanted}.` }
       : { path, problem: `${name} is of the wrong kind.`, fix: `Make it ${wanted}.` };
   }
-  return {
-    path,
-    problem: `${name} ${describeConstraint(issue)}.`,
-    fix: 'Correct it, or remove it to get the default.',
-  };
+  const fix = 'Correct it, or remove it to get the default.';
+  return { path, problem: `${name} ${describeConstraint(issue)}.`, fix };
 }
 
 function describeConstraint(issue: z.core.$ZodIssue): string {
@@ -75,15 +72,7 @@ function choicesFor(issue: z.core.$ZodIssue, settings: unknown, path: Path): str
   return parent instanceof z.ZodUnion ? parent.options.map(kindOf) : undefined;
 }
 
-function keysAt(root: z.ZodType, settings: unknown, path: Path): string[] {
-  const schema = schemaAt(root, settings, path);
-  return schema instanceof z.ZodObject ? Object.keys(schema.shape).filter((key) => key !== '$schema') : [];
-}
-
-/**
- * Finds the schema for a path. A union is narrowed to the member that matches the value's `kind`, if one
- * does.
- */
+/** Finds the schema for a path. A union is narrowed to the member that has the value's `kind`, if any. */
 function schemaAt(schema: unknown, value: unknown, path: Path): unknown {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
     return schemaAt(schema.unwrap(), value, path);

@@ -1,5 +1,4 @@
-// Parses and validates tflo.json, which may have comments and trailing commas. Each failure names the line to
-// correct.
+// Parses and validates tflo.json, which may have comments and trailing commas. Each failure names a line.
 import {
   createScanner,
   findNodeAtLocation,
@@ -13,17 +12,14 @@ import { failure, type Failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
 import { findPlaybookFlaw } from '../playbooks/validate.ts';
 import { oneLine } from '../support/text.ts';
-import { explainIssue } from './explain.ts';
+import { explainIssue, type Path } from './explain.ts';
 import { fullSettingsSchema } from './schema.ts';
 import { findConductorProblem } from './validate-conductor.ts';
 
 const maxLength = 200_000;
 const maxDepth = 50;
 
-/**
- * `file` is the name to use in messages. An empty file, or one with only comments, gives the default
- * settings.
- */
+/** `file` is the name to use in messages. An empty file, or one with only comments, gives the defaults. */
 export function parseSettings(text: string, file = 'tflo.json'): Result<Settings> {
   const refuse = (offset: number, problem: string, fix: string): Failure =>
     failure('settings', `${file}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${problem}`, fix);
@@ -69,7 +65,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
 }
 
 /** The offset of a key or, if the file lacks it, of its nearest parent. */
-function offsetOf(tree: Node | undefined, path: (string | number)[]): number {
+function offsetOf(tree: Node | undefined, path: Path): number {
   const node = tree && findNodeAtLocation(tree, path);
   if (!node) return tree && path.length > 0 ? offsetOf(tree, path.slice(0, -1)) : 0;
   return node.parent?.type === 'property' ? node.parent.offset : node.offset;

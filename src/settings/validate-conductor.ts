@@ -1,11 +1,11 @@
 // Checks the conductor's settings for mistakes that the schema cannot express, such as a loop of labels. A
 // chain is a setting that adds one label when another label's job has succeeded.
 import {
-  jobLabels,
   isForIssues,
   isForPulls,
   isOneOf,
   isSameLabel,
+  jobLabels,
   labelIdOf,
   labelIds,
   labelName,
@@ -14,14 +14,11 @@ import {
   type LabelId,
 } from '../model/labels.ts';
 import type { Settings } from '../model/settings.ts';
+import type { SettingsProblem } from './explain.ts';
 
-type SettingsProblem = { path: string[]; problem: string; fix: string };
 type Chains = Settings['conductor']['chains'];
 
-export function findConductorProblem({
-  conductor,
-  pullRequest,
-}: Pick<Settings, 'conductor' | 'pullRequest'>): SettingsProblem | undefined {
+export function findConductorProblem({ conductor, pullRequest }: Settings): SettingsProblem | undefined {
   const { labels, chains } = conductor;
   for (const id of labelIds) {
     const name = labels[id];
@@ -71,9 +68,7 @@ function defaultNextLabels(id: LabelId): LabelId[] {
   return isOneOf(workLabels, id) || id === 'needs-rework' ? ['review-agent'] : [];
 }
 
-/**
- * Extends `path` along chains and default labels until it reaches `goal`. It returns undefined if it cannot.
- */
+/** Extends `path` along chains and default labels until it reaches `goal`, if it can. */
 function findPathTo(goal: LabelId, path: LabelId[], chains: Chains): LabelId[] | undefined {
   const last = path.at(-1) ?? goal;
   if (last === goal) return path;

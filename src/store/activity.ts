@@ -14,10 +14,7 @@ const writeEveryMs = 300;
 const activitySchema = z.array(z.object({ at: z.string(), text: z.string() })).max(maxLines);
 type Activity = z.infer<typeof activitySchema>;
 
-/**
- * The order matters: an escape sequence inside a token, or a cut through it, would hide the token from
- * `redact`.
- */
+/** The order matters: an escape sequence in a token, or a cut through it, would hide it from `redact`. */
 const cleaned = (text: string) => oneLine(redact(plain(text)));
 
 /** The ticket's owner uses this, and must close it before it releases the ticket. */

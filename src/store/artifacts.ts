@@ -6,10 +6,7 @@ import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 
-/**
- * Reads and writes the files in one ticket's folder. Each file is written atomically, before the journal
- * entry that refers to it.
- */
+/** Reads and writes one ticket's files. Each is written atomically, before the entry that refers to it. */
 export function artifactsIn(folder: string) {
   const pathOf = (name: string) => path.join(folder, name);
   // The user may have edited the file and saved it in any encoding.

@@ -23,11 +23,8 @@ interface BoardSnapshot {
 export async function saveBoard(layout: Layout, snapshot: Omit<BoardSnapshot, 'v'>): Promise<void> {
   await prepareMemoryDir(layout);
   const options = { durable: false };
-  await writeAtomically(
-    layout.boardData,
-    redact(JSON.stringify({ v: snapshotVersion, ...snapshot })),
-    options,
-  );
+  const json = JSON.stringify({ v: snapshotVersion, ...snapshot });
+  await writeAtomically(layout.boardData, redact(json), options);
   await writeAtomically(layout.boardSnapshot, redact(await render(snapshot.board, snapshot.at)), options);
   await prepareMemoryDir(layout);
 }
@@ -45,14 +42,10 @@ async function render(board: Board, at: string): Promise<string> {
     `${id}: ${inline(title)}${labels.length > 0 ? ` (${inline(labels.join(', '))})` : ''}`;
   const inOrder = board.cards.toSorted(byPosition);
   const lines = await mapInSlices(inOrder, (ticket) => ({ listId: ticket.listId, text: line(ticket) }));
+  const linesIn = (id: string) => lines.filter(({ listId }) => listId === id).map(({ text }) => text);
   const lists = board.lists
     .filter(({ archived }) => !archived)
-    .map((list) =>
-      section(
-        inline(list.name),
-        bullets(lines.filter(({ listId }) => listId === list.id).map(({ text }) => text)) || 'Empty.',
-      ),
-    );
+    .map(({ id, name }) => section(inline(name), bullets(linesIn(id)) || 'Empty.'));
   const unreadable = bullets(
     board.unreadable.map(({ title, reason }) => `${inline(title)}: ${inline(reason)}`),
   );

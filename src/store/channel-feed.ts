@@ -1,5 +1,4 @@
-// A feed is the file that holds one conductor channel's messages, with one JSON object on each line, oldest
-// first.
+// A feed is the file that holds one channel's messages, oldest first, with one JSON object on each line.
 import path from 'node:path';
 import * as z from 'zod';
 import { channels, type Channel } from '../model/channels.ts';
@@ -27,15 +26,10 @@ const entrySchema = z.object({
 
 export type FeedEntry = z.infer<typeof entrySchema>;
 
-/**
- * The security feed is kept outside the conductor's folder, which may be shared with everyone who can read
- * the repository.
- */
+/** The security feed stays out of the conductor's folder, which every reader of the repository may get. */
 export function feedFile(layout: Layout, channel: Channel): string {
-  return path.join(
-    channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels'),
-    `${channel}.jsonl`,
-  );
+  const folder = channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels');
+  return path.join(folder, `${channel}.jsonl`);
 }
 
 export async function readFeed(layout: Layout, channel: Channel): Promise<FeedEntry[]> {

@@ -66,10 +66,7 @@ export async function listAsActive(layout: Layout, id: string): Promise<void> {
 export async function ensureActiveList(layout: Layout): Promise<void> {
   if (await exists(layout.active)) return;
   const { readable, damaged } = await activeJournals(layout);
-  const ids = [
-    ...readable.map((entries) => lastEntryOf(entries).state.work.id),
-    ...damaged.map(({ id }) => id),
-  ];
+  const ids = [...readable.map((entries) => lastEntryOf(entries).state.work), ...damaged].map(({ id }) => id);
   if (ids.length === 0) {
     await mkdir(layout.active, { recursive: true });
     return;

@@ -1,5 +1,4 @@
-// Parses a journal's bytes into entries. A file is read in slices, so that a long journal does not block the
-// event loop.
+// Parses a journal's bytes into entries. It reads in slices, so as not to block the event loop for long.
 import type { FileHandle } from 'node:fs/promises';
 import type * as z from 'zod';
 import { journalVersion, type Transition } from '../model/entry.ts';
@@ -12,10 +11,7 @@ export const sliceBytes = 256 * 2 ** 10;
 /** This is thousands of times the size of a usual line. */
 const maxLineBytes = 32 * 2 ** 20;
 
-/**
- * A position in a journal. Reading advances it to the end of the last complete entry, never into a
- * half-written line.
- */
+/** A position in a journal. Reading moves it past the last complete entry, never into a half-written line. */
 export interface Cursor<T> {
   /** The name to use in failures. */
   file: string;

@@ -8,8 +8,8 @@ import { isNoteworthy } from '../model/progress.ts';
 import { openIfExists } from '../support/files.ts';
 import { bytesAt, journalStart, lineFeed, readSlices, sliceBytes } from './journal-lines.ts';
 
-/** A tail holds this many of the entries that are worth showing to the user, if the journal has that many. */
-export const newsInTail = 6;
+/** A tail holds up to this many of the entries that are worth showing to the user. */
+export const noteworthyInTail = 6;
 
 /** This is enough for a usual line. */
 const lastLineBytes = 8 * 2 ** 10;
@@ -18,7 +18,7 @@ type Tail = Promise<Result<{ entries: Entry[] }>>;
 
 /** Returns the latest entries that are worth showing, followed by the last entry. */
 export function readTail(file: string): Tail {
-  return readEnd(file, sliceBytes, (entries) => entries.filter(isNoteworthy).length >= newsInTail);
+  return readEnd(file, sliceBytes, (entries) => entries.filter(isNoteworthy).length >= noteworthyInTail);
 }
 
 /** Returns the last entry, possibly preceded by a few others. */
@@ -32,8 +32,9 @@ async function readEnd(file: string, firstBytes: number, isEnough: (entries: Ent
   const { handle, size } = opened;
   try {
     for (let length = firstBytes; length < size; length *= 4) {
-      const offset = await nextLine(handle, size - length);
-      if (offset === undefined) continue;
+      const lineEnd = (await bytesAt(handle, size - length, sliceBytes)).indexOf(lineFeed);
+      if (lineEnd === -1) continue;
+      const offset = size - length + lineEnd + 1;
       const tail = await readFrom(file, handle, size, { ...journalStart, offset, seq: undefined });
       // Only a read from the start can report the number of the damaged line.
       if (failed(tail)) break;
@@ -45,11 +46,6 @@ async function readEnd(file: string, firstBytes: number, isEnough: (entries: Ent
   }
 }
 
-async function nextLine(handle: FileHandle, offset: number): Promise<number | undefined> {
-  const found = (await bytesAt(handle, offset, sliceBytes)).indexOf(lineFeed);
-  return found === -1 ? undefined : offset + found + 1;
-}
-
 async function readFrom(
   file: string,
   handle: FileHandle,
@@ -58,7 +54,10 @@ async function readFrom(
 ): Tail {
   let entries: Entry[] = [];
   function onEntry(entry: Entry): void {
-    entries = [...entries.filter(isNoteworthy).slice(-newsInTail), withEarlierClaims(entry, entries.at(-1))];
+    entries = [
+      ...entries.filter(isNoteworthy).slice(-noteworthyInTail),
+      withEarlierClaims(entry, entries.at(-1)),
+    ];
   }
   const rest = await readSlices({ ...position, file, schema: entrySchema, onEntry }, handle, size);
   return failed(rest) ? rest : { entries };

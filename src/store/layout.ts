@@ -16,14 +16,14 @@ export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
   }
   return {
     dir,
-    dataFolder: dataFolder,
+    dataFolder,
     identity:
       dataFolder && dataFolder.gitDir !== dataFolder.commonDir
         ? path.join(path.dirname(dataFolder.commonDir), path.relative(dataFolder.root, dir))
         : dir,
     tickets: at('tickets'),
-    ticket: (id: string) => at('tickets', id),
-    journal: (id: string) => at('tickets', id, 'transitions.jsonl'),
+    ticket: (id) => at('tickets', id),
+    journal: (id) => at('tickets', id, 'transitions.jsonl'),
     index: at('index.md'),
     learnings: at('learnings.md'),
     runs: at('runs'),
@@ -40,14 +40,14 @@ export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
     currentTicket: at('current-ticket.md'),
     verifyLog: at('verify-log.md'),
     boardSnapshot: at('board-snapshot.md'),
-    daily: (day: string) => at('daily', `${day}.md`),
+    daily: (day) => at('daily', `${day}.md`),
     boardData: at('.state', 'board.json'),
     active: at('.state', 'active'),
     recent: at('.state', 'recent'),
-    requests: (id: string) => at('.state', 'requests', id),
-    lock: (name: string) => at('.state', 'locks', name),
-    ticketLock: (id: string) => at('.state', 'locks', `ticket-${id}`),
-    shared: (name: string) => at('.state', 'shared', name),
+    requests: (id) => at('.state', 'requests', id),
+    lock: (name) => at('.state', 'locks', name),
+    ticketLock: (id) => at('.state', 'locks', `ticket-${id}`),
+    shared: (name) => at('.state', 'shared', name),
     processes: at('.state', 'processes'),
   };
 }
@@ -56,19 +56,15 @@ export function layoutOf(dir: string, dataFolder?: DataFolder): Layout {
  * Creates or repairs `memory.dir`, and hides it from git. Call it before the first write, and after adding a
  * file at the folder's top level.
  */
-export function prepareMemoryDir({ dir, dataFolder: dataFolder }: Layout): Promise<void> {
+export function prepareMemoryDir({ dir, dataFolder }: Layout): Promise<void> {
   return dataFolder ? repairView(dir, dataFolder) : ignoreEverythingIn(dir);
 }
 
 /** Whether the folder holds the project's own files and has never been used by tflo. */
 export async function hasAnotherUse(dir: string): Promise<boolean> {
   const names = path.basename(dir) === 'tflo' ? [] : await listFolder(dir);
-  if (
-    names.length === 0 ||
-    names.includes('.state') ||
-    (await readIfExists(path.join(dir, '.gitignore')))?.trim() === '*'
-  )
-    return false;
+  if (names.length === 0 || names.includes('.state')) return false;
+  if ((await readIfExists(path.join(dir, '.gitignore')))?.trim() === '*') return false;
   const own = [...Object.values(layoutOf(dir)), path.join(dir, 'daily')];
   return names.some((name) => !name.startsWith('.') && !own.includes(path.join(dir, name)));
 }

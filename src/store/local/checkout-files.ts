@@ -1,6 +1,5 @@
-// `git clean` also deletes a tflo.json or a local ticket that was never committed, and a ticket cannot
-// continue without them. So tflo backs up its settings and the file of each unfinished ticket, and restores
-// them.
+// `git clean` also deletes a tflo.json or a local ticket that was never committed, and a run needs them. So
+// tflo backs up its settings and the file of each unfinished ticket, and restores them.
 import { execFile } from 'node:child_process';
 import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
@@ -23,10 +22,7 @@ import {
 import { keepBackup, linkOrCopy } from '../../support/hard-links.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 
-/**
- * Records the checkout at the last backup: the relative path of `memory.dir`, git's HEAD file, and the
- * checked-out commit.
- */
+/** Holds the relative path of `memory.dir`, git's HEAD file and the checked-out commit at the last backup. */
 const noteFile = ({ checkout }: DataFolder) => path.join(checkout, 'note');
 const headOf = async ({ gitDir }: DataFolder) => (await readIfExists(path.join(gitDir, 'HEAD'))) ?? '';
 
@@ -42,11 +38,8 @@ export async function backUpTicketFile(dataFolder: DataFolder, state: State): Pr
   if (card?.source !== localSource || !url?.startsWith('file:')) return;
   const file = fileURLToPath(url);
   if (!isInside(path.join(dataFolder.folder, ticketsFolder), file)) return;
-  const backup = path.join(
-    dataFolder.checkout,
-    ticketsFolder,
-    encodeURIComponent(path.relative(dataFolder.folder, file)),
-  );
+  const name = encodeURIComponent(path.relative(dataFolder.folder, file));
+  const backup = path.join(dataFolder.checkout, ticketsFolder, name);
   await (isActive(state) ? keepBackup(file, backup) : rm(backup, { force: true }));
 }
 
@@ -59,16 +52,14 @@ export async function restoreCheckoutFiles(dataFolder: DataFolder): Promise<stri
   const note = (await readIfExists(noteFile(dataFolder))) ?? '';
   const [, memoryDir, head, commit = ''] = /^(.*)\n(.*\r?\n)?(\w*)$/.exec(note) ?? [];
   if (memoryDir === undefined) return [];
-  const tickets = (await listFolder(path.join(dataFolder.checkout, ticketsFolder))).filter(
-    (name) => !name.startsWith('.'),
-  );
+  const tickets = await listFolder(path.join(dataFolder.checkout, ticketsFolder));
   const restored: string[] = [];
-  for (const name of [settingsFile, ...tickets]) {
+  for (const name of [settingsFile, ...tickets.filter((each) => !each.startsWith('.'))]) {
+    const isSettings = name === settingsFile;
     const file = path.join(dataFolder.folder, decodeURIComponent(name));
-    const backup = path.join(dataFolder.checkout, name === settingsFile ? '' : ticketsFolder, name);
+    const backup = path.join(dataFolder.checkout, isSettings ? '' : ticketsFolder, name);
     if ((await exists(file)) || !(await exists(backup))) continue;
     const wasCleaned = !(await exists(path.resolve(dataFolder.folder, memoryDir, '.state')));
-    const isSettings = name === settingsFile;
     // A ticket's backup exists only while it is unfinished. If the backup has another hard link, the file was
     // only moved.
     const isNeeded = isSettings
@@ -77,8 +68,7 @@ export async function restoreCheckoutFiles(dataFolder: DataFolder): Promise<stri
     const mayRestore =
       (wasCleaned || isNeeded) && head === (await headOf(dataFolder)) && !(await wasRenamed(file));
     const status = mayRestore ? await statusInGit(dataFolder, file, commit) : 'removed';
-    // Even a tracked tflo.json is restored, because an unfinished ticket would otherwise continue with the
-    // default settings.
+    // Even a tracked tflo.json is restored, or an unfinished ticket would continue with the default settings.
     if (status === 'untracked' || (status === 'tracked' && isSettings && isNeeded)) {
       await linkOrCopy(backup, file);
       restored.push(decodeURIComponent(name));
@@ -91,9 +81,8 @@ export async function restoreCheckoutFiles(dataFolder: DataFolder): Promise<stri
 async function wasRenamed(file: string): Promise<boolean> {
   const numberOf = (name: string) => /^0*(\d+).*\.md$/i.exec(name)?.[1];
   const number = numberOf(path.basename(file));
-  return (
-    number !== undefined && (await listFolder(path.dirname(file))).some((name) => numberOf(name) === number)
-  );
+  if (number === undefined) return false;
+  return (await listFolder(path.dirname(file))).some((name) => numberOf(name) === number);
 }
 
 /** The checked-out commit, read from the reflog so that no process starts. Empty if there is no reflog. */
@@ -106,11 +95,7 @@ async function lastCommitOf({ gitDir }: DataFolder): Promise<string> {
  * `tracked` means that the index has the file, so no clean can have deleted it. `removed` means that git
  * took it away, as `git rm`, a pull or a reset does, after the commit `since` was checked out.
  */
-async function statusInGit(
-  dataFolder: DataFolder,
-  file: string,
-  since: string,
-): Promise<'tracked' | 'removed' | 'untracked'> {
+async function statusInGit(dataFolder: DataFolder, file: string, since: string) {
   const lists = (...args: string[]) =>
     promisify(execFile)('git', ['--literal-pathspecs', '-c', 'core.fsmonitor=false', ...args, '--', file], {
       cwd: dataFolder.root,

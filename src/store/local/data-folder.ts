@@ -21,9 +21,7 @@ export const storedFolders = [
   'tickets',
 ];
 
-/**
- * The data folder of the project in `folder`, which need not exist yet. `root` must be the top of a checkout.
- */
+/** The data folder, which need not exist yet, of the project in `folder`. `root` is the checkout's top. */
 export async function dataFolderOf(root: string, folder: string): Promise<DataFolder> {
   const gitDir = await followLinks((await linkedGitDir(root)) ?? path.join(root, '.git'));
   const common = (await readIfExists(path.join(gitDir, 'commondir')))?.trim() ?? '.';
@@ -31,10 +29,8 @@ export async function dataFolderOf(root: string, folder: string): Promise<DataFo
   const name = ['project', ...path.relative(root, folder).split(path.sep).filter(Boolean)].join('+');
   const at = (part: string) => path.join(commonDir, 'tflo', name, part);
   const checkout = path.join(gitDir, 'tflo', name, 'checkout');
-  return {
-    ...{ data: at('data'), view: at('view'), backup: at('backup'), checkout },
-    ...{ gitDir, commonDir, root, folder, tracked: [] },
-  };
+  const [data, view, backup] = [at('data'), at('view'), at('backup')];
+  return { data, view, backup, checkout, gitDir, commonDir, root, folder, tracked: [] };
 }
 
 /**
@@ -57,9 +53,8 @@ export async function linkTarget(file: string): Promise<string | undefined> {
 
 /** Whether tflo made this link. It may lead to another data folder if the checkout was moved or copied. */
 export async function isLinkIntoDataFolder(file: string): Promise<boolean> {
-  return /[\\/]tflo[\\/]project(\+[^\\/]+)?[\\/](view|data[\\/][^\\/]+)$/.test(
-    (await linkTarget(file)) ?? '',
-  );
+  const target = (await linkTarget(file)) ?? '';
+  return /[\\/]tflo[\\/]project(\+[^\\/]+)?[\\/](view|data[\\/][^\\/]+)$/.test(target);
 }
 
 /** Follows the user's own links on the way to `memory.dir`, and stops at tflo's. */

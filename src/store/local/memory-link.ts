@@ -9,10 +9,7 @@ import { keepBackup, linkOrCopy, unlessRaced } from '../../support/hard-links.ts
 import { backUpSettings, restoreCheckoutFiles } from './checkout-files.ts';
 import { isLinkIntoDataFolder, linkTarget, storedFolders } from './data-folder.ts';
 
-/**
- * These folders are not created in advance, because their presence shows that a ticket was claimed or that
- * the conductor has run.
- */
+/** These are not made in advance: their presence shows that a ticket was claimed or the conductor has run. */
 const madeOnFirstUse = ['tickets', 'conductor'];
 
 /** It changes nothing if everything is in place. */
@@ -27,8 +24,7 @@ export async function repairView(dir: string, dataFolder: DataFolder): Promise<v
     await mkdir(path.join(data, name), { recursive: true });
   await mkdir(backup, { recursive: true });
   await ignoreEverythingIn(view);
-  // The files are restored before the links. Otherwise a kill in between would make the files look deleted on
-  // purpose.
+  // Files are restored before links, or a kill in between would make the files look deleted on purpose.
   await backUpOrRestoreFiles(dataFolder, wasEmptied);
   await Promise.all(folders.map((name) => linkFolder(path.join(view, name), path.join(data, name))));
   if (view === dir) return;
@@ -45,10 +41,7 @@ export async function ignoreEverythingIn(folder: string): Promise<void> {
     await ifExists(writeAtomically(file, '*\n', { durable: false }));
 }
 
-/**
- * A `.gitignore` inside the folder does not cover the link to it, so the link is listed in
- * `.git/info/exclude`.
- */
+/** The folder's own `.gitignore` does not cover the link to it, so the link goes in `.git/info/exclude`. */
 async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Promise<void> {
   const file = path.join(commonDir, 'info', 'exclude');
   const parts = path.relative(root, dir).split(path.sep);
@@ -59,10 +52,7 @@ async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Pro
   await appendFile(file, `${/[^\n]$/.test(text) ? '\n' : ''}${line}\n`);
 }
 
-/**
- * A file or a non-empty folder that is in the way is left alone. The next command moves it into the data
- * folder.
- */
+/** A file or non-empty folder in the way stays until the next command moves it into the data folder. */
 async function linkFolder(file: string, target: string): Promise<void> {
   if ((await linkTarget(file)) === target) return;
   if (await isLinkIntoDataFolder(file)) await rm(file, { force: true });
@@ -71,8 +61,7 @@ async function linkFolder(file: string, target: string): Promise<void> {
   await unlessRaced(mkdir(folder, { recursive: true }));
   // A relative link still works after the checkout is moved, and in a container that mounts it elsewhere.
   await unlessRaced(symlink(path.relative(folder, target), file, 'junction')).catch((error: unknown) => {
-    // These codes mean that the file system has no links. They are only for the user's convenience, so tflo
-    // continues.
+    // These codes mean that the file system has no links. tflo itself works without them.
     if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(errorCode(error) ?? '')) throw error;
   });
 }

@@ -1,15 +1,26 @@
 // Moves the content of a `memory.dir` that is a real folder into the data folder. Every step is a single
 // rename or is safe to repeat, so the next command can continue after a kill. Nothing is overwritten: if two
 // files conflict, one is archived.
-import { lstat, mkdir, readFile, rmdir } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { cp, lstat, mkdir, open, readFile, readlink, rm, rmdir, stat, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import { notify } from '../../model/host.ts';
+import { notify, type Host } from '../../model/host.ts';
 import type { DataFolder, Layout } from '../../model/layout.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import { isActive } from '../../model/run.ts';
 import { faultPoint } from '../../support/fault-points.ts';
-import { exists, ifExists, listFolder, removeAll, syncFolder, writeAtomically } from '../../support/files.ts';
+import {
+  errorCode,
+  exists,
+  ifExists,
+  listFolder,
+  move,
+  removeAll,
+  syncFolder,
+  writeAtomically,
+} from '../../support/files.ts';
 import { lockOwner, withLock } from '../../support/lock.ts';
 import { showPathAs } from '../../support/shown-paths.ts';
 import { decodeText, encodeText } from '../../support/text-file.ts';
@@ -17,12 +28,8 @@ import { ensureActiveList, listAsActive } from '../journal-index.ts';
 import { readLast } from '../journal-tail.ts';
 import { layoutOf, prepareMemoryDir } from '../layout.ts';
 import { isLinkIntoDataFolder, storedFolders } from './data-folder.ts';
-import { haveSameContent, moveAnywhere } from './move-anywhere.ts';
 
-/**
- * If `isRealFolder` is false, `memory.dir` is already a link, and someone has created a real folder inside
- * it.
- */
+/** If `isRealFolder` is false, `memory.dir` is already a link, but someone made a real folder inside it. */
 export async function migrateMemory(
   project: Project,
   defaults: DataFolder,
@@ -35,41 +42,31 @@ export async function migrateMemory(
   // Without git, commands can only read, and they read the folder where it is.
   if (failed(tracked)) return project.layout;
   // `.state` holds locks and indexes, which are never used if they came with a clone.
-  const inPlace = layoutOf(dir, {
-    ...defaults,
-    view: dir,
-    tracked: tracked.filter((name) => name !== '.state'),
-  });
+  const usedInPlace = tracked.filter((name) => name !== '.state');
+  const inPlace = layoutOf(dir, { ...defaults, view: dir, tracked: usedInPlace });
   showPathAs(defaults.data, dir);
 
   return withLock(linked.lock('migration'), async () => {
-    const tellUser = (text: string) => notify(project.host, text);
     if (tracked.length === 0) {
-      await moveIntoDataFolder(isRealFolder ? dir : defaults.view, linked, { leave: [], tellUser });
+      await moveIntoDataFolder(isRealFolder ? dir : defaults.view, linked, project.host, []);
       await prepareMemoryDir(linked);
       // A mount point cannot be replaced by a link.
       if (!(await ifExists(lstat(dir)))?.isDirectory()) return linked;
     }
-    await moveIntoDataFolder(dir, inPlace, { leave: tracked, tellUser });
+    await moveIntoDataFolder(dir, inPlace, project.host, tracked);
     await prepareMemoryDir(inPlace);
     return inPlace;
   });
 }
 
-/**
- * An earlier release of tflo writes directly into the folder. While one is running, this process shares its
- * files and locks.
- */
+/** An earlier release writes into the folder itself. While one runs, this process uses its files and locks. */
 async function isInUse({ dir, lock }: Layout): Promise<boolean> {
   if (await isLinkIntoDataFolder(path.join(dir, '.state'))) return false;
   const owners = await Promise.all((await listFolder(lock(''))).map((name) => lockOwner(lock(name))));
   return owners.some((pid) => pid !== undefined);
 }
 
-/**
- * Files that git tracks stay where they are. tflo refuses a tracked journal, but would trust it in the data
- * folder.
- */
+/** Tracked files stay in place: tflo refuses a tracked journal, but would trust it in the data folder. */
 async function trackedEntries(project: Project): Promise<Result<string[]>> {
   const { dir } = project.layout;
   const git = await adaptersFor(project).git();
@@ -83,11 +80,8 @@ async function trackedEntries(project: Project): Promise<Result<string[]>> {
 interface Migration {
   source: string;
   layout: Layout;
-  tellUser: (text: string) => void;
-  /**
-   * True if tflo wrote the source folder. Otherwise the user created it, by saving a file after the link was
-   * deleted.
-   */
+  host: Host;
+  /** False if the user made the source folder, by saving a file after the link was deleted. */
   isOldFolder: boolean;
 }
 
@@ -99,7 +93,8 @@ const maxJoinedBytes = 16 * 2 ** 20;
 async function moveIntoDataFolder(
   source: string,
   layout: Layout,
-  { leave, tellUser }: { leave: readonly string[]; tellUser: Migration['tellUser'] },
+  host: Host,
+  leave: readonly string[],
 ): Promise<void> {
   const dataFolder = layout.dataFolder;
   if (!dataFolder) return;
@@ -107,7 +102,7 @@ async function moveIntoDataFolder(
   // Another process has finished the migration, so `names` may already list the data folder.
   if (await isLinkIntoDataFolder(source)) return;
   const isView = source === dataFolder.view;
-  const migration = { source, layout, tellUser, isOldFolder: !isView && names.includes('.gitignore') };
+  const migration = { source, layout, host, isOldFolder: !isView && names.includes('.gitignore') };
   // From here on, a command that finds no `memory.dir` knows that it must be rebuilt.
   for (const folder of [dataFolder.backup, dataFolder.view]) await mkdir(folder, { recursive: true });
   for (const name of names.filter((each) => each !== '.gitignore')) {
@@ -131,39 +126,29 @@ async function merge(migration: Migration, from: string, to: string): Promise<vo
   const target = /^tickets\/[^/]+$/.test(name) ? await chooseTicketFolder(migration, from, to) : to;
   const [incoming, present] = await Promise.all([lstat(from), ifExists(lstat(target))]);
   if (incoming.isDirectory() && (present?.isDirectory() ?? (name === 'tickets' || name === '.state'))) {
-    // The journal is moved last, because it shows which ticket the remaining files belong to.
-    const children = (await listFolder(from)).sort(
-      (a, b) => Number(a === journalName) - Number(b === journalName),
-    );
+    const children = await listJournalLast(from);
     await mkdir(target, { recursive: true });
     for (const child of children) await merge(migration, path.join(from, child), path.join(target, child));
     return rmdir(from);
   }
-  if (!present) await moveAnywhere(from, target, journalName);
+  const isLog = appendOnlyFiles.test(name) && incoming.isFile() && incoming.size < maxJoinedBytes;
+  if (!present) await moveAnywhere(from, target);
   else if (name.startsWith('.state/') || (await haveSameContent(from, target))) await removeAll(from);
-  else if (
-    migration.isOldFolder &&
-    appendOnlyFiles.test(name) &&
-    incoming.isFile() &&
-    incoming.size < maxJoinedBytes
-  )
-    await appendMissingText(from, target);
+  else if (migration.isOldFolder && isLog) await appendMissingText(from, target);
   else if (incoming.mtimeMs > present.mtimeMs || present.isDirectory()) {
     await archive(migration, target, name);
-    await moveAnywhere(from, target, journalName);
+    await moveAnywhere(from, target);
   } else await archive(migration, from, name);
   faultPoint('store.moved');
 }
 
-/**
- * Returns the folder to move a ticket to. If two worktrees each have a ticket with this id, an unfinished one
- * keeps it.
- */
-async function chooseTicketFolder(
-  { layout, tellUser }: Migration,
-  from: string,
-  to: string,
-): Promise<string> {
+/** The journal is moved last, because it shows which ticket the remaining files belong to. */
+async function listJournalLast(folder: string): Promise<string[]> {
+  return (await listFolder(folder)).sort((a, b) => Number(a === journalName) - Number(b === journalName));
+}
+
+/** The folder to move a ticket to. If two worktrees both have this id, an unfinished ticket keeps it. */
+async function chooseTicketFolder({ layout, host }: Migration, from: string, to: string): Promise<string> {
   const id = path.basename(from);
   const [incoming, present] = [path.join(from, journalName), path.join(to, journalName)];
   if (!(await exists(incoming))) return to;
@@ -174,11 +159,12 @@ async function chooseTicketFolder(
     // The name does not depend on the current time, so that a killed migration continues in the same folder.
     const { mtimeMs } = await lstat(keepsPresent ? incoming : present);
     const archived = path.join(layout.archive, `${id}-${Math.round(mtimeMs)}`);
-    tellUser(
+    notify(
+      host,
       `There were two journals for ticket ${id}, as from two worktrees. One is now in ${archived}; its branch is untouched.`,
     );
     if (keepsPresent) return archived;
-    await moveAnywhere(to, archived, journalName);
+    await moveAnywhere(to, archived);
   }
   if (isIncomingActive) await listAsActive(layout, id);
   return to;
@@ -200,12 +186,64 @@ async function appendMissingText(from: string, to: string): Promise<void> {
   await removeAll(from);
 }
 
-async function archive({ layout, tellUser }: Migration, file: string, name: string): Promise<void> {
+async function archive({ layout, host }: Migration, file: string, name: string): Promise<void> {
   // An empty folder is simply removed.
   if ((await rmdir(file).catch(() => false)) !== false) return;
   const { mtimeMs } = await lstat(file);
   const target = path.join(layout.archive, `replaced-${Math.round(mtimeMs)}`, name);
-  await moveAnywhere(file, target, journalName);
+  await moveAnywhere(file, target);
   if (name !== 'current-ticket.md' && name !== 'board-snapshot.md')
-    tellUser(`There were two versions of ${name}. The newer one counts, and the other is kept as ${target}.`);
+    notify(
+      host,
+      `There were two versions of ${name}. The newer one counts, and the other is kept as ${target}.`,
+    );
+}
+
+/** Moves a file, link or folder. Between file systems, each file is deleted only once its copy is on disk. */
+async function moveAnywhere(from: string, to: string): Promise<void> {
+  const stats = await lstat(from);
+  await mkdir(path.dirname(to), { recursive: true });
+  if (stats.isSymbolicLink()) {
+    // A relative link would lead somewhere else from its new place.
+    await rm(to, { force: true });
+    await symlink(path.resolve(path.dirname(from), await readlink(from)), to);
+    return rm(from);
+  }
+  try {
+    await move(from, to);
+    return;
+  } catch (error) {
+    if (errorCode(error) !== 'EXDEV') throw error;
+  }
+  if (stats.isDirectory()) {
+    await mkdir(to, { recursive: true });
+    for (const name of await listJournalLast(from))
+      await moveAnywhere(path.join(from, name), path.join(to, name));
+    return rmdir(from);
+  }
+  if (stats.isFile()) await copyDurably(from, to);
+  faultPoint('store.copied');
+  await rm(from);
+}
+
+async function copyDurably(from: string, to: string): Promise<void> {
+  const draft = path.join(path.dirname(to), `.tflo-${path.basename(to)}.tmp`);
+  await cp(from, draft, { preserveTimestamps: true });
+  const handle = await open(draft, 'r+');
+  await handle.sync().finally(() => handle.close());
+  await move(draft, to);
+  await syncFolder(path.dirname(to));
+}
+
+/** Returns false unless both are regular files. */
+async function haveSameContent(one: string, other: string): Promise<boolean> {
+  const [first, second] = await Promise.all([ifExists(stat(one)), ifExists(stat(other))]);
+  if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;
+  return (await hashOf(one)) === (await hashOf(other));
+}
+
+async function hashOf(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
 }

@@ -10,10 +10,7 @@ import { showPathAs } from '../../support/shown-paths.ts';
 import { layoutOf, prepareMemoryDir } from '../layout.ts';
 import { followRenamedProject, linkTarget, storedFolders } from './data-folder.ts';
 
-/**
- * It creates nothing in a project where tflo has never written. `project.layout` must not have a data folder
- * yet.
- */
+/** It creates nothing where tflo has never written. `project.layout` must not have a data folder yet. */
 export async function openMemory(project: Project, defaults: DataFolder): Promise<Result<Layout>> {
   const { dir } = project.layout;
   await followRenamedProject(dir, defaults);
@@ -33,8 +30,7 @@ export async function openMemory(project: Project, defaults: DataFolder): Promis
     : layoutOf(dir, dataFolder);
   if (failed(layout) || !layout.dataFolder) return layout;
   for (const folder of [layout.dataFolder.data, layout.dataFolder.view]) showPathAs(folder, dir);
-  // A command that only reads must work in a read-only checkout. One that writes repeats this repair and
-  // reports the error.
+  // Reading must work in a read-only checkout. A command that writes repeats this repair and reports errors.
   if (isUsed) await prepareMemoryDir(layout).catch(() => undefined);
   return layout;
 }

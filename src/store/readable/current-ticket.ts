@@ -3,8 +3,10 @@
 import { copyFile, rm } from 'node:fs/promises';
 import type { Entry } from '../../model/entry.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import { notify } from '../../model/host.ts';
 import type { Layout } from '../../model/layout.ts';
 import { nextAction } from '../../model/next-action.ts';
+import type { Project } from '../../model/project.ts';
 import { maxAttempts } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
 import { currentStep } from '../../model/steps.ts';
@@ -44,11 +46,9 @@ async function writeCurrentTicket(layout: Layout, active: readonly Entry[]): Pro
   const [latest, ...others] = active
     .filter(({ to }) => to !== 'idle')
     .sort((a, b) => compareText(b.at, a.at));
+  const text = latest && (await render(latest.state, others));
   // An `rm -rf` of the folder can delete the temporary file. The next refresh writes it again.
-  if (latest)
-    await ifExists(
-      writeAtomically(layout.currentTicket, await render(latest.state, others), { durable: false }),
-    );
+  if (text) await ifExists(writeAtomically(layout.currentTicket, text, { durable: false }));
   else await rm(layout.currentTicket, { force: true });
   return copy;
 }
@@ -70,15 +70,12 @@ async function render(state: State, others: readonly Entry[]): Promise<string> {
     claimed_from_branch: work.claimedFromBranch ?? null,
     worktree: state.worktree ?? null,
   };
+  const line = ({ state: other }: Entry) =>
+    `${other.work.id}: ${inline(other.work.title)} (${summary(other)})`;
   const body = blocks(
     `# Ticket ${work.id}: ${inline(work.title)}`,
     `It is ${summary(state)}. ${state.hold ? nextAction(state).advice : ''}`.trim(),
-    section(
-      'Other active tickets',
-      bullets(
-        others.map(({ state: other }) => `${other.work.id}: ${inline(other.work.title)} (${summary(other)})`),
-      ),
-    ),
+    section('Other active tickets', bullets(others.map(line))),
     'tflo rebuilds this file from the journal, so editing it changes nothing.',
   );
   const [head, rest] = [`---\n${stringify(fields, { lineWidth: 0 })}`, `---\n\n${body}\n`];
@@ -90,42 +87,31 @@ function summary(state: State): string {
   return `${state.phase}${step ? ` at the ${step} step` : ''}, attempt ${state.attempt} of ${maxAttempts}, on ${code(state.work.branch)}`;
 }
 
-type Notify = (text: string) => void;
-
 /** The owner of a ticket passes its last entry as `own`, which saves reading it back. */
-export async function refreshCurrentTicket(layout: Layout, notify: Notify, own?: Entry): Promise<void> {
+export async function refreshCurrentTicket({ layout, host }: Project, own?: Entry): Promise<void> {
   const read: ReadEntries = (file) =>
     own && file === layout.journal(own.state.work.id) ? Promise.resolve({ entries: [own] }) : readLast(file);
   // `memory.dir` may have been deleted while a ticket runs.
   await prepareMemoryDir(layout);
   // The journals are read inside the lock, so the last process to write has the newest entries.
-  const copy = await withLock(
-    layout.lock('current-ticket'),
-    async () => {
-      const { readable, damaged } = await activeJournals(layout, read);
-      // The file may be the only readable trace of a ticket whose journal is damaged.
-      return readable.length === 0 && damaged.length > 0
-        ? undefined
-        : writeCurrentTicket(layout, readable.map(lastEntryOf));
-    },
-    { timeoutMs: 5000 },
-  );
-  if (failed(copy)) notify(`current-ticket.md is out of date. ${copy.cause}`);
+  async function rewrite() {
+    const { readable, damaged } = await activeJournals(layout, read);
+    // The file may be the only readable trace of a ticket whose journal is damaged.
+    if (readable.length === 0 && damaged.length > 0) return undefined;
+    return writeCurrentTicket(layout, readable.map(lastEntryOf));
+  }
+  const copy = await withLock(layout.lock('current-ticket'), rewrite, { timeoutMs: 5000 });
+  if (failed(copy)) notify(host, `current-ticket.md is out of date. ${copy.cause}`);
   else if (copy)
     notify(
+      host,
       `current-ticket.md was edited or damaged, so it is rebuilt from the journal. Yours is kept as ${copy}.`,
     );
 }
 
-/**
- * Runs before any command. It fails if the file names a ticket that has no journal, and otherwise brings the
- * file up to date.
- */
-export async function checkCurrentTicket(
-  layout: Layout,
-  active: readonly Entry[],
-  notify: Notify,
-): Promise<Result> {
+/** Brings the file up to date before a command. It fails if the file names a ticket that has no journal. */
+export async function checkCurrentTicket(project: Project, active: readonly Entry[]): Promise<Result> {
+  const { layout } = project;
   const found = await readCurrentTicket(layout);
   const working = active.filter(({ to }) => to !== 'idle').map(({ state }) => state.work.id);
   if (found ? found.isIntact && working.includes(found.id ?? '') : working.length === 0) return undefined;
@@ -145,6 +131,6 @@ export async function checkCurrentTicket(
       );
     }
   }
-  await refreshCurrentTicket(layout, notify);
+  await refreshCurrentTicket(project);
   return undefined;
 }

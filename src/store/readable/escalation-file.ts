@@ -1,5 +1,4 @@
-// escalation.md shows a ticket's open question, with the options and the evidence, for the person who answers
-// it.
+// escalation.md shows a ticket's open question, its options and the evidence to the person who answers it.
 import type { Entry } from '../../model/entry.ts';
 import { describeExit, type Escalation } from '../../model/escalation.ts';
 import type { Layout } from '../../model/layout.ts';
@@ -9,11 +8,8 @@ import { shortId } from '../../support/text.ts';
 import { artifactsIn } from '../artifacts.ts';
 
 export async function refreshEscalation(layout: Layout, { state }: Entry): Promise<void> {
-  if (state.escalation)
-    await artifactsIn(layout.ticket(state.work.id)).write(
-      'escalation.md',
-      renderEscalation(state, state.escalation),
-    );
+  const text = state.escalation && renderEscalation(state, state.escalation);
+  if (text) await artifactsIn(layout.ticket(state.work.id)).write('escalation.md', text);
 }
 
 export function renderEscalation(
@@ -29,6 +25,9 @@ export function renderEscalation(
         `The full output is in ${code(`gate/${run}/`)}.`,
       ),
     );
+  const choices = options.map(
+    ({ id, label, recommended }) => `${code(id)}: ${label}${recommended ? ' **(recommended)**' : ''}`,
+  );
   return blocks(
     `# Ticket ${work.id} needs an answer`,
     inline(work.title),
@@ -39,14 +38,7 @@ export function renderEscalation(
       ran && blocks(`${code(ran.command)} ${describeExit(ran)}.`, ran.output.trim() && fenced(ran.output)),
     ),
     section('Artifacts so far', bullets(artifacts.map((name) => `[${name}](${name})`))),
-    section(
-      'Options',
-      bullets(
-        options.map(
-          ({ id, label, recommended }) => `${code(id)}: ${label}${recommended ? ' **(recommended)**' : ''}`,
-        ),
-      ),
-    ),
+    section('Options', bullets(choices)),
     `Confidence in the recommendation: ${confidence}. Answer with ${code(`tflo answer OPTION --note "…" ${work.id}`)}.`,
     section('Failure history', blocks(...history)),
   );

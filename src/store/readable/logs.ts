@@ -40,10 +40,7 @@ export async function appendToLogs(layout: Layout, entry: Entry): Promise<void> 
   }
 }
 
-/**
- * Appends whatever these entries should have added to the logs and did not, because of a crash or a deleted
- * log.
- */
+/** Appends the lines for these entries that the logs lack, because of a crash or a deleted log. */
 export async function repairLogs(layout: Layout, entries: readonly Entry[]): Promise<void> {
   const contents = new Map<string, string>();
   for (const addition of entries.flatMap((entry) => additionsFor(layout, entry))) {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
-import { maxBundleBytes, maxBundleFiles, type Refs } from '../../model/ports/refs.ts';
+import { maxBundleBytes, maxBundleFiles } from '../../model/ports/refs.ts';
 import type { FolderWork } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
@@ -12,22 +12,13 @@ import { readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { redact } from '../../support/secrets.ts';
-import { cloneId } from './claims.ts';
-import { readCache, writeCache } from './clone-cache.ts';
 import { copyToArchive } from './import-ticket.ts';
-import {
-  releaseLease,
-  takeLease,
-  trustedFraction,
-  whileRenewing,
-  whyLost,
-  type Lease,
-  type RefChanges,
-} from './lease.ts';
+import { takeLease, whileRenewing, type Lease, type RefChanges } from './lease.ts';
 import { localFile, makePortable } from './portable.ts';
 import { readRemote, type Clone } from './remote-state.ts';
 import { digestOf, filesIn, maxSentFileBytes, readFolder, type Files } from './shared-files.ts';
-import { aboutFile, unusableRef } from './ticket-bundle.ts';
+import { cloneId, readCache, writeCache } from './this-clone.ts';
+import { aboutFile, fetchBundle, unusableRef } from './ticket-bundle.ts';
 
 const ref = 'conductor';
 const pollMs = 1000;
@@ -45,13 +36,12 @@ const readLocalFiles = (project: Project) =>
 /** `isOwn` means that this clone sent the copy, so the local folder is the same or newer. */
 async function readRemoteCopy(
   project: Project,
-  refs: Refs,
-  heads: ReadonlyMap<string, string>,
+  { refs, heads }: Pick<Lease, 'refs' | 'heads'>,
 ): Promise<Result<{ files: Files; isOwn: boolean } | undefined>> {
   const commit = heads.get(ref);
   if (commit === undefined) return undefined;
-  const bundle = (await refs.fetch([commit])) ?? (await refs.read(commit));
-  if (failed(bundle)) return bundle.kind === 'damaged' ? unusableRef(ref, bundle.cause) : bundle;
+  const bundle = await fetchBundle(refs, ref, commit);
+  if (failed(bundle)) return bundle;
   const about = parseJson(bundle.get(aboutFile), z.object({ clone: z.string() }));
   if (!about) return unusableRef(ref, 'tflo did not write it');
   const files = [...filesIn('files', bundle)]
@@ -66,7 +56,7 @@ export async function newestConductorFile(
   name: string,
 ): Promise<Result<string | undefined>> {
   const remote = await readRemote(clone);
-  const copy = failed(remote) ? remote : await readRemoteCopy(project, remote.refs, remote.heads);
+  const copy = failed(remote) ? remote : await readRemoteCopy(project, remote);
   if (failed(copy)) return copy;
   const local =
     !copy || copy.isOwn ? await readIfExists(path.join(project.layout.conductor, name)) : undefined;
@@ -88,21 +78,21 @@ export async function withConductorFolder<T>(
   }
   if (failed(taken)) return taken;
   const lease = taken;
-  let release = () => releaseLease(lease);
+  let release = () => lease.release();
   const result = await whileRenewing(lease, async () => {
     const folder = await receiveFolder(project, lease);
     if (failed(folder)) return folder;
     release = folder.saveAndRelease;
-    return work(folder.save, () => lease.renewIfOlder(trustedFraction));
+    return work(folder.save, () => lease.renewIfOlder());
   });
-  const problem = whyLost(lease) ?? (await release());
+  const problem = lease.whyLost() ?? (await release());
   return failed(result) ? result : (problem ?? result);
 }
 
 /** Updates the local folder from the remote's copy, and returns the functions that send it back. */
 async function receiveFolder(project: Project, lease: Lease) {
   const { layout } = project;
-  const copy = await readRemoteCopy(project, lease.refs, lease.heads);
+  const copy = await readRemoteCopy(project, lease);
   if (failed(copy)) return copy;
   const local = await readLocalFiles(project);
   let sentDigest = copy && (await readCache(layout, ref, z.string()));
@@ -127,11 +117,8 @@ async function receiveFolder(project: Project, lease: Lease) {
   }
   const serially = oneAtATime();
   return {
-    save: () =>
-      serially(() =>
-        publish((changes) => (changes ? lease.send(changes) : lease.renewIfOlder(trustedFraction))),
-      ),
-    saveAndRelease: () => serially(() => publish((changes) => releaseLease(lease, changes))),
+    save: () => serially(() => publish((changes) => (changes ? lease.send(changes) : lease.renewIfOlder()))),
+    saveAndRelease: () => serially(() => publish((changes) => lease.release(changes))),
   };
 }
 
@@ -139,19 +126,13 @@ function bundleFolder(project: Project, { self }: Lease, local: Files): Result<R
   const sizes = [...local.values()].map((text) => Buffer.byteLength(text));
   const bytes = sizes.reduce((sum, size) => sum + size, 0);
   // The folder is sent whole or not at all, because the next machine would delete a file that was left out.
-  if (
-    local.size >= maxBundleFiles ||
-    bytes > maxBundleBytes / 2 ||
-    sizes.some((size) => size > maxSentFileBytes)
-  )
-    return failure(
-      'refused',
-      `${project.layout.conductor} is too large to share.`,
-      'Move out what does not belong there.',
-    );
+  const isTooLarge = local.size >= maxBundleFiles || bytes > maxBundleBytes / 2;
+  if (isTooLarge || sizes.some((size) => size > maxSentFileBytes)) {
+    const cause = `${project.layout.conductor} is too large to share.`;
+    return failure('refused', cause, 'Move out what does not belong there.');
+  }
   const texts = makePortable(project, [...local]);
   const files = new Map([...local.keys()].map((name, index) => [`files/${name}`, texts[index] ?? '']));
-  return new Map([
-    [ref, { message: "The conductor's files", files: files.set(aboutFile, `${JSON.stringify(self)}\n`) }],
-  ]);
+  files.set(aboutFile, `${JSON.stringify(self)}\n`);
+  return new Map([[ref, { message: "The conductor's files", files }]]);
 }

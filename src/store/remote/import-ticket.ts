@@ -18,12 +18,11 @@ import { artifactsIn } from '../artifacts.ts';
 import { activeJournals, lastEntryOf, listAsActive, listAsFinished, unlist } from '../journal-index.ts';
 import { readJournal } from '../journal.ts';
 import { refreshCurrentTicket } from '../readable/current-ticket.ts';
-import { cloneId } from './claims.ts';
-import { contentDigest, readLastSync, saveLastSync } from './clone-cache.ts';
 import { localEntry, localFile } from './portable.ts';
 import { mayHaveBeenPruned } from './prune.ts';
 import { readRemote, type RemoteContext, type RemoteState } from './remote-state.ts';
-import { digestOf, isSharedFile, isSharedTicket, readFolder } from './shared-files.ts';
+import { contentDigest, digestOf, isSharedFile, isSharedTicket, readFolder } from './shared-files.ts';
+import { cloneId, readLastSync, saveLastSync } from './this-clone.ts';
 import { hasEntry, headOf, readTicketBundle, type TicketBundle } from './ticket-bundle.ts';
 
 /** Whether the remote's copy has anything that the local journal or the local files lack. */
@@ -60,8 +59,7 @@ export async function importTicket(
   const entries = bundle.entries.map((entry) => localEntry(project, entry));
   const last = localEntry(project, about.last);
   if (isActive(state)) {
-    // These commits may no longer be on the base branch. If one cannot be fetched, the step that needs it
-    // reports that.
+    // These commits may have left the base branch. If a fetch fails, the step that needs the commit says so.
     for (const each of new Set([state.work.baseCommit, startCommitOf(state.work), state.commit]))
       if (each) void (await refs.fetch([each]));
     const dir = await transfer.restoreWorktree({ ...last.state, worktree: state.worktree }, about.work);
@@ -75,7 +73,7 @@ export async function importTicket(
   const here = digestOf(await readFolder(folder, isSharedFile));
   await saveLastSync(layout, id, { commit, there: contentDigest(files, about.work), here, work: about.work });
   if (!isActive(state)) await listAsFinished(layout, id);
-  await refreshCurrentTicket(layout, (text) => notify(host, text));
+  await refreshCurrentTicket(project);
   if (isActive(state)) notify(host, `Ticket ${id} comes from the machine ${about.owner}.`);
   if (isActive(state) && about.isPartial)
     notify(
@@ -116,14 +114,14 @@ export async function removeTicket(
   state: State,
   sent: WorkInProgress | undefined,
 ): Promise<Result> {
-  const { layout, host } = project;
+  const { layout } = project;
   const { id } = state.work;
   const problem = await transfer.releaseWorktrees(state, sent);
   if (problem) return problem;
   await copyToArchive(project, layout.ticket(id), `ticket ${id}`);
   // In this order, current-ticket.md never names a journal that is gone.
   await unlist(layout, id);
-  await refreshCurrentTicket(layout, (text) => notify(host, text));
+  await refreshCurrentTicket(project);
   await removeAll(layout.ticket(id));
   return undefined;
 }
@@ -150,9 +148,8 @@ export async function catchUp(context: RemoteContext): Promise<undefined> {
   }
   const remote = unowned.length > 0 ? await readRemote(services, { saveClaims: true }) : undefined;
   if (!remote || failed(remote)) return;
-  for (const { id, syncedCommit } of unowned.filter(
-    ({ id, syncedCommit }) => headOf(remote.heads, id) !== syncedCommit,
-  )) {
+  for (const { id, syncedCommit } of unowned) {
+    if (headOf(remote.heads, id) === syncedCommit) continue;
     const lock = await tryLock(layout.ticketLock(id));
     if ('ownerPid' in lock) continue;
     const problem = await importOrRemove(context, remote, id, syncedCommit)
@@ -165,7 +162,7 @@ export async function catchUp(context: RemoteContext): Promise<undefined> {
 /** Imports a ticket that has ended. An active one is removed from this clone until a command asks for it. */
 async function importOrRemove(
   context: RemoteContext,
-  { refs, heads }: RemoteState,
+  remote: RemoteState,
   id: string,
   syncedCommit: string | undefined,
 ): Promise<Result> {
@@ -175,16 +172,16 @@ async function importOrRemove(
   if (lastSync?.commit !== syncedCommit) return undefined;
   const [journal, bundle] = await Promise.all([
     readJournal(layout.journal(id)),
-    readTicketBundle(refs, heads, id),
+    readTicketBundle(remote, id),
   ]);
   if (failed(journal)) return journal;
   const localLast = journal.entries.at(-1);
-  if (localLast && (await mayHaveBeenPruned(layout, heads, id)))
+  if (localLast && (await mayHaveBeenPruned(layout, remote.heads, id)))
     return removeTicket(context, localLast.state, undefined);
   if (!bundle || failed(bundle)) return bundle;
   const { last, clone } = bundle.about;
   if (!localLast || hasEntry(journal.entries, last) || clone === (await cloneId(layout))) return undefined;
   return isActive(last.state)
     ? removeTicket(context, localLast.state, lastSync?.work)
-    : importTicket(context, refs, journal.entries, bundle);
+    : importTicket(context, remote.refs, journal.entries, bundle);
 }

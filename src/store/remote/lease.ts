@@ -10,33 +10,47 @@ import { faultPoint } from '../../support/fault-points.ts';
 import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { claimRef, heldBy, identifyClone, newClaim, ticketClaimName, type CloneIdentity } from './claims.ts';
-import { forgetKnownClaim, otherHolderOf, readRemote, type Clone } from './remote-state.ts';
+import {
+  claimRef,
+  forgetKnownClaim,
+  heldBy,
+  newClaim,
+  otherHolderOf,
+  readRemote,
+  ticketClaimName,
+  type Clone,
+} from './remote-state.ts';
+import { identifyClone, type CloneIdentity } from './this-clone.ts';
 
 /** The new content of each ref. Undefined deletes the ref. */
 export type RefChanges = ReadonlyMap<string, StateBundle | undefined>;
+/** The same, once each bundle has been written as a commit. */
+type RefCommits = Map<string, string | undefined>;
 
 /** A claim that this process holds. It expires unless it is renewed within `leaseMs`. */
-export interface Lease extends LeaseTerms {
+export interface Lease {
+  name: string;
+  self: CloneIdentity;
+  leaseMs: number;
   refs: Refs;
   /** The remote's refs. Only those that this claim guards are kept up to date. */
   heads: ReadonlyMap<string, string>;
-  /** Aborts when the claim is lost. The abort's reason is the failure to show. */
+  /** Aborts when the claim is lost. */
   lost: AbortSignal;
+  whyLost(): Failure | undefined;
   /** Renews the claim, and applies the changes in the same push. */
   send(changes?: RefChanges): Promise<Result>;
   /** Renews the claim if more than this fraction of the lease has passed, as it has after a sleep. */
-  renewIfOlder(fraction: number): Promise<Result>;
-  /** Deletes the claim, and applies the changes in the same push. */
+  renewIfOlder(fraction?: number): Promise<Result>;
+  /**
+   * Deletes the claim, and applies the changes in the same push. It retries after a network failure. A claim
+   * that still cannot be deleted expires with its lease.
+   */
   release(changes?: RefChanges): Promise<Result>;
   push: Repository['push'];
 }
 
-interface LeaseTerms {
-  name: string;
-  self: CloneIdentity;
-  leaseMs: number;
-}
+type LeaseTerms = Pick<Lease, 'name' | 'self' | 'leaseMs' | 'refs'>;
 
 const maxTries = 4;
 
@@ -46,7 +60,7 @@ const backOff = () => sleep(randomInt(50, 400));
 /** The claim is renewed after a quarter of the lease, so that several renewals can fail without harm. */
 export const renewalFraction = 1 / 4;
 /** A claim that is older than this fraction of the lease is renewed before anything relies on it. */
-export const trustedFraction = 1 / 2;
+const trustedFraction = 1 / 2;
 
 const maxTickMs = 5000;
 
@@ -56,20 +70,37 @@ export async function takeLease(services: Services, name: string): Promise<Resul
   if (failed(refs)) return refs;
   const self = await identifyClone(services.layout);
   if (failed(self)) return self;
-  const terms = { name, self, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
+  const terms = { name, self, refs, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
   // The time is read before the push, because the machine may be suspended just after it.
   const takenAt = now();
-  const taken = await takeClaim(services, refs, terms);
-  return failed(taken) ? taken : createLease(services, refs, terms, taken, takenAt);
+  const taken = await takeClaim(services, terms);
+  return failed(taken) ? taken : createLease(services, terms, taken, takenAt);
 }
 
-/** The timer ticks often, so that a laptop learns soon after waking whether it still has the claim. */
+/** Renews the claim in the background until `stop`. The caller can add tasks of its own with `every`. */
 export function startRenewing(lease: Lease) {
-  const timers = createTimers();
-  timers.every(Math.min(lease.leaseMs / 20, maxTickMs), () =>
+  const running: { controller: AbortController; done: Promise<void> }[] = [];
+  const errors: unknown[] = [];
+  function every(pauseMs: number, task: () => Promise<unknown>): void {
+    const controller = new AbortController();
+    async function repeat(): Promise<void> {
+      while (await sleep(pauseMs, true, { signal: controller.signal }).catch(() => false)) await task();
+    }
+    running.push({ controller, done: repeat().catch((error: unknown) => void errors.push(error)) });
+  }
+  /** Stops the newest timer first, and waits for each task. Then it throws the first error of any task. */
+  async function stop(): Promise<void> {
+    for (const { controller, done } of running.toReversed()) {
+      controller.abort();
+      await done;
+    }
+    if (errors.length > 0) throw errors[0];
+  }
+  // The timer ticks often, so that a laptop learns soon after waking whether it still has the claim.
+  every(Math.min(lease.leaseMs / 20, maxTickMs), () =>
     lease.renewIfOlder(renewalFraction).catch(diskFailure),
   );
-  return timers;
+  return { every, stop };
 }
 
 export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<T> {
@@ -77,28 +108,12 @@ export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<
   return work().finally(() => timers.stop());
 }
 
-export function whyLost({ lost }: Lease): Failure | undefined {
-  return lost.aborted ? (lost.reason as Failure) : undefined;
-}
-
-/** Retries after a network failure. A claim that still cannot be released expires with its lease. */
-export async function releaseLease(lease: Lease, changes?: RefChanges): Promise<Result> {
-  for (let tries = 1; ; tries++) {
-    const problem = await lease.release(changes);
-    if (!problem || !isTransient(problem) || tries === maxTries) return problem;
-    await backOff();
-  }
-}
-
 /**
  * Takes the claim by compare-and-swap, and returns the remote's refs. The caller holds the local lock, so an
  * existing claim of this clone belongs to a dead process, or came from a push whose reply was lost.
  */
-async function takeClaim(
-  clone: Clone,
-  refs: Refs,
-  { name, self, leaseMs }: LeaseTerms,
-): Promise<Result<Map<string, string>>> {
+async function takeClaim(clone: Clone, terms: LeaseTerms): Promise<Result<Map<string, string>>> {
+  const { name, self, leaseMs, refs } = terms;
   const ref = claimRef(name);
   let from: string | undefined;
   for (let tries = 1; ; tries++) {
@@ -137,22 +152,16 @@ function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): F
   );
 }
 
-function createLease(
-  clone: Clone,
-  refs: Refs,
-  terms: LeaseTerms,
-  heads: Map<string, string>,
-  takenAt: Moment,
-): Lease {
-  const { name, self, leaseMs } = terms;
+function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>, takenAt: Moment): Lease {
+  const { name, self, leaseMs, refs } = terms;
   const ref = claimRef(name);
   const lostController = new AbortController();
+  const lost = lostController.signal;
   const serially = oneAtATime();
   /** The commits of pushes that reported a failure. The remote may have applied them, or may still do so. */
   const unconfirmed = new Set<string>();
   let renewed = takenAt;
-  const whyLost = () =>
-    lostController.signal.aborted ? (lostController.signal.reason as Failure) : undefined;
+  const whyLost = () => (lost.aborted ? (lost.reason as Failure) : undefined);
 
   /** Pushes the changes together with a new claim, or with the claim's deletion unless `keepsClaim`. */
   async function pushWithClaim(
@@ -161,11 +170,8 @@ function createLease(
     push: (updates: RefUpdate[]) => Promise<Result>,
   ): Promise<Result> {
     const began = now();
-    const all: RefChanges = new Map([
-      ...changes,
-      [ref, keepsClaim ? newClaim(self, name, leaseMs) : undefined],
-    ]);
-    const written = whyLost() ?? (await writeBundles(refs, all));
+    const claim = keepsClaim ? newClaim(self, name, leaseMs) : undefined;
+    const written = whyLost() ?? (await writeBundles(refs, new Map([...changes, [ref, claim]])));
     if (failed(written)) return written;
     const updates = () =>
       [...written]
@@ -191,7 +197,7 @@ function createLease(
    */
   async function checkFailedPush(
     problem: Failure,
-    written: Map<string, string | undefined>,
+    written: RefCommits,
   ): Promise<Result<'again' | undefined>> {
     if (problem.kind === 'cancelled') return problem;
     const remote = await readRemote(clone, { saveClaims: true });
@@ -221,13 +227,19 @@ function createLease(
     isOlder(fraction) ? pushWithClaim(new Map(), true, update) : whyLost();
   return {
     ...terms,
-    refs,
     heads,
-    lost: lostController.signal,
+    lost,
+    whyLost,
     send: (changes = new Map()) => serially(() => pushWithClaim(changes, true, update)),
-    renewIfOlder: async (fraction) =>
+    renewIfOlder: async (fraction = trustedFraction) =>
       isOlder(fraction) ? serially(() => renewIfStillOlder(fraction)) : whyLost(),
-    release: (changes = new Map()) => serially(() => pushWithClaim(changes, false, update)),
+    async release(changes = new Map()) {
+      for (let tries = 1; ; tries++) {
+        const problem = await serially(() => pushWithClaim(changes, false, update));
+        if (!problem || !isTransient(problem) || tries === maxTries) return problem;
+        await backOff();
+      }
+    },
     // The pre-push hook runs outside the queue, so that a slow hook does not delay renewals.
     push: async (commit, branch, scope, options) =>
       (await clone.repository.checkPush(commit, branch, scope)) ??
@@ -239,10 +251,7 @@ function createLease(
   };
 }
 
-async function writeBundles(
-  refs: Refs,
-  changes: RefChanges,
-): Promise<Result<Map<string, string | undefined>>> {
+async function writeBundles(refs: Refs, changes: RefChanges): Promise<Result<RefCommits>> {
   const bundles = [...changes.values()].filter((bundle) => bundle !== undefined);
   const commits = bundles.length > 0 ? await refs.write(bundles) : [];
   return failed(commits)
@@ -270,27 +279,4 @@ function lostClaimFailure(name: string, owner: string | undefined): Failure {
     `This machine lost its claim on ${what}: the lease ran out, and ${owner === undefined ? 'another machine' : `the machine ${owner}`} took over. The work here has stopped.`,
     'There is nothing to do here. What this machine had not yet sent is kept.',
   );
-}
-
-/** Repeats tasks in the background while a claim is held. */
-function createTimers() {
-  const running: { controller: AbortController; done: Promise<void> }[] = [];
-  const errors: unknown[] = [];
-  return {
-    every(pauseMs: number, task: () => Promise<unknown>): void {
-      const controller = new AbortController();
-      async function repeat(): Promise<void> {
-        while (await sleep(pauseMs, true, { signal: controller.signal }).catch(() => false)) await task();
-      }
-      running.push({ controller, done: repeat().catch((error: unknown) => void errors.push(error)) });
-    },
-    /** Stops the newest timer first, and waits for each task. Then it throws the first error of any task. */
-    async stop(): Promise<void> {
-      for (const { controller, done } of running.toReversed()) {
-        controller.abort();
-        await done;
-      }
-      if (errors.length > 0) throw errors[0];
-    },
-  };
 }

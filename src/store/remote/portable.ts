@@ -2,15 +2,15 @@
 // are valid only on this machine.
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import * as z from 'zod';
 import type { Entry } from '../../model/entry.ts';
 import type { Project } from '../../model/project.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
-import { parseJson } from '../../support/json.ts';
+import { tryParseJson } from '../../support/json.ts';
 import { tfloHome } from '../../support/paths.ts';
 import { withShownPaths } from '../../support/shown-paths.ts';
 
+export type NamedText = [name: string, text: string];
 type Rewrite = (text: string) => string;
 
 const worktreePlaceholder = '(worktree)';
@@ -33,21 +33,19 @@ function mapStrings<T>(value: T, rewrite: Rewrite): T {
   return JSON.parse(json) as T;
 }
 
-/**
- * In JSON only the decoded values are rewritten, so that an escape can neither hide a match nor be broken.
- */
+/** In JSON only the decoded values are rewritten, so that escapes neither hide a match nor get broken. */
 function rewriteFile(name: string, text: string, rewrite: Rewrite): string {
   if (name.endsWith('.jsonl'))
     return text.replace(/[^\n]+/g, (line) => rewriteFile('line.json', line, rewrite));
-  const value = name.endsWith('.json') ? parseJson(text, z.unknown()) : undefined;
+  const value = name.endsWith('.json') ? tryParseJson(text) : undefined;
   if (value === undefined) return rewrite(text);
   const rewritten = mapStrings(value, rewrite);
   if (isDeepStrictEqual(rewritten, value)) return text;
   return text.includes('\n') ? `${JSON.stringify(rewritten, null, 2)}\n` : JSON.stringify(rewritten);
 }
 
-/** Takes pairs of file name and text. Pass each journal entry under a name that ends in `.json`. */
-export function makePortable(project: Project, files: readonly [string, string][]): string[] {
+/** Returns each file's rewritten text. Pass each journal entry under a name that ends in `.json`. */
+export function makePortable(project: Project, files: readonly NamedText[]): string[] {
   const home = tfloHome(project.host.env).replace(/[^\w]/g, '\\$&');
   const worktrees = new RegExp(
     `${home}[\\\\/]repositories[\\\\/][\\w-]+[\\\\/](tflo|ticket)-[\\w-]+-[0-9a-f]{8}`,
@@ -69,13 +67,10 @@ export function makePortable(project: Project, files: readonly [string, string][
   return files.map(([name, text]) => rewriteFile(name, text, rewrite).replaceAll('\0', ''));
 }
 
-const toLocalPaths =
-  (project: Project): Rewrite =>
-  (text) =>
-    pathPlaceholders(project).reduce(
-      (result, [here, placeholder]) => result.replaceAll(placeholder, () => here),
-      text,
-    );
+function toLocalPaths(project: Project): Rewrite {
+  const placeholders = pathPlaceholders(project);
+  return (text) => placeholders.reduce((each, [here, standIn]) => each.replaceAll(standIn, () => here), text);
+}
 
 export function localFile(project: Project, name: string, text: string): string {
   return rewriteFile(name, text, toLocalPaths(project));
@@ -86,9 +81,7 @@ export function localEntry(project: Project, entry: Entry): Entry {
   return mapStrings({ ...entry, state: { ...entry.state, worktree: undefined } }, toLocalPaths(project));
 }
 
-/**
- * `isPrivate` marks a security review. Its messages and summaries describe the findings, so they are removed.
- */
+/** `isPrivate` marks a security review, whose messages and summaries would reveal its findings. */
 export function outgoingEntry(original: Entry, isPrivate: boolean): Entry {
   const entry = mapStrings(original, withoutHookOutput);
   const state = { ...entry.state, worktree: entry.state.worktree && worktreePlaceholder };

@@ -7,8 +7,9 @@ import type { Refs } from '../../model/ports/refs.ts';
 import type { Repository } from '../../model/ports/repository.ts';
 import { isActive } from '../../model/run.ts';
 import { localSource } from '../../model/ticket.ts';
-import { readLastSync } from './clone-cache.ts';
-import { doneRef, headOf, readAbouts, refOf, type Heads } from './ticket-bundle.ts';
+import { refsBelow, type Heads } from './remote-state.ts';
+import { readLastSync } from './this-clone.ts';
+import { doneRef, headOf, openRef, readAbouts, refOf } from './ticket-bundle.ts';
 
 const retentionMs = 90 * 24 * 3_600_000;
 /** Each ticket that ends adds one ref and checks this many at random, so old refs cannot pile up. */
@@ -29,13 +30,11 @@ export function canBePruned({ at, state }: Entry): boolean {
 
 /** This needs no claim, because a ref that has changed since `heads` was read is left alone. */
 export async function prune(repository: Repository, refs: Refs, heads: Heads): Promise<Result> {
-  const ended = [...heads.keys()]
-    .flatMap((ref) => (ref.startsWith(doneRef('')) ? ref.slice(doneRef('').length) : []))
-    .filter((id) => refOf(heads, id) === doneRef(id));
+  const ended = refsBelow(heads, doneRef('')).flatMap(({ name }) => (heads.has(openRef(name)) ? [] : name));
   const sample: string[] = [];
   while (ended.length > 0 && sample.length < sampleSize)
     sample.push(...ended.splice(randomInt(ended.length), 1));
-  const abouts = await readAbouts(repository, refs, heads, sample);
+  const abouts = await readAbouts({ repository, refs, heads }, sample);
   if (failed(abouts)) return abouts;
   const updates = [...abouts]
     .filter(([, about]) => !failed(about) && canBePruned(about.last))

@@ -12,11 +12,11 @@ import { diskFailure } from '../../support/files.ts';
 import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { digest } from '../../support/text.ts';
 import { readJournal } from '../journal.ts';
-import { contentDigest, saveLastSync, type LastSync } from './clone-cache.ts';
-import { releaseLease, trustedFraction, type Lease, type RefChanges } from './lease.ts';
-import { makePortable, outgoingEntry } from './portable.ts';
+import type { Lease, RefChanges } from './lease.ts';
+import { makePortable, outgoingEntry, type NamedText } from './portable.ts';
 import type { RemoteContext } from './remote-state.ts';
-import { digestOf, isSharedFile, readFolder, type Files } from './shared-files.ts';
+import { contentDigest, digestOf, isSharedFile, readFolder, type Files } from './shared-files.ts';
+import { saveLastSync, type LastSync } from './this-clone.ts';
 import { aboutFile, doneRef, headOf, openRef, type About } from './ticket-bundle.ts';
 
 /** `found` describes what the remote had when the claim was taken. */
@@ -38,16 +38,12 @@ export function createPublisher(context: RemoteContext, lease: Lease, id: string
     hasReported = withheld !== undefined;
   }
 
-  async function publish(
-    send: (changes?: RefChanges) => Promise<Result>,
-    refusal?: Failure,
-  ): Promise<Result> {
+  async function publish(send: Lease['send'], refusal?: Failure): Promise<Result> {
     const packed = await pack(sent?.about ?? found, refusal);
     if (failed(packed)) return packed;
     if (!packed || packed.key === sent?.key) return send();
     const problem = await send(packed.changes);
-    // The remote may reject a commit for its content. The journal must still arrive, so it is sent again
-    // without the commit.
+    // The remote may reject a commit's content. The journal must still arrive, so it is resent without that.
     if (problem) return problem.kind === 'refused' && !refusal ? publish(send, problem) : problem;
     faultPoint('shared.published');
     reportWithheldWork(packed);
@@ -56,8 +52,7 @@ export function createPublisher(context: RemoteContext, lease: Lease, id: string
     return undefined;
   }
 
-  const sendIfNew = (changes?: RefChanges) =>
-    changes ? lease.send(changes) : lease.renewIfOlder(trustedFraction);
+  const sendIfNew = (changes?: RefChanges) => (changes ? lease.send(changes) : lease.renewIfOlder());
   const enqueue = (work: () => Promise<Result>) => serially(work).catch(diskFailure);
   const remoteHas = (seq: number) => (sent?.about.last.seq ?? 0) >= seq;
   const sendUpTo = (seq: number) => enqueue(() => (remoteHas(seq) ? sendIfNew() : publish(sendIfNew)));
@@ -76,7 +71,7 @@ export function createPublisher(context: RemoteContext, lease: Lease, id: string
       return sendUpTo(last.seq);
     },
     sendChanges: () => enqueue(() => publish(sendIfNew)),
-    sendAndRelease: () => enqueue(() => publish((changes) => releaseLease(lease, changes))),
+    sendAndRelease: () => enqueue(() => publish((changes) => lease.release(changes))),
   };
 }
 
@@ -97,20 +92,14 @@ interface Packed {
   withheld?: Failure;
 }
 
-/**
- * `sent` describes what the remote has. `refusal` is the remote's rejection of the last push; with it, no new
- * commit is included.
- */
-type Pack = (sent: About | undefined, refusal?: Failure) => Promise<Result<Packed | undefined>>;
-
-function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: string): Pack {
+function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: string) {
   const checkedCommits = new Map<string, Result>();
   let portable = new Map<string, string>();
   let snapshot: WorkInProgress | undefined;
 
   /** Scanning for secrets is slow, so unchanged files reuse the previous result. */
-  function makePortableCached(files: [string, string][]): string[] {
-    const keyOf = ([name, text]: [string, string]) => `${name}\0${text}`;
+  function makePortableCached(files: NamedText[]): string[] {
+    const keyOf = ([name, text]: NamedText) => `${name}\0${text}`;
     const fresh = files.filter((file) => !portable.has(keyOf(file)));
     const made = makePortable(project, fresh);
     fresh.forEach((file, index) => portable.set(keyOf(file), made[index] ?? ''));
@@ -130,11 +119,7 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
   }
 
   /** Falls back to the work that was `sent` if the newest cannot be sent. */
-  async function chooseWork(
-    state: State,
-    sent: WorkInProgress | undefined,
-    refusal?: Failure,
-  ): Promise<{ work?: WorkInProgress; withheld?: Failure }> {
+  async function chooseWork(state: State, sent: WorkInProgress | undefined, refusal?: Failure) {
     const now = await transfer.snapshot(state, snapshot, sent);
     if (failed(now)) return { work: sent, withheld: now };
     snapshot = now;
@@ -142,9 +127,9 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
     return { work: withheld ? sent : now, withheld };
   }
 
-  // The journal is read first, then the files, then the worktree, so that nothing is older than what refers
-  // to it.
-  return async (sent, refusal) => {
+  // `sent` describes what the remote has. After the remote's `refusal` of a push, no new commit is included.
+  // The journal is read before the files and the worktree, so that nothing is older than what refers to it.
+  return async (sent: About | undefined, refusal?: Failure): Promise<Result<Packed | undefined>> => {
     const journal = await readJournal(project.layout.journal(id));
     if (failed(journal)) return journal;
     const last = journal.entries.at(-1);
@@ -162,7 +147,7 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
 
     // A file that refers to commits is sent only if those commits can be sent too.
     const parents = work ? [work.commit] : [];
-    const included: [string, string][] = [];
+    const included: NamedText[] = [];
     for (const [name, text] of localFiles) {
       const commits = state.outcome ? [] : await transfer.commitsNamedIn(name, text);
       const problem = failed(commits)
@@ -176,11 +161,8 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
       parents.push(...commits);
     }
 
-    const lines = journal.entries.map((entry): [string, string] => [
-      'line.json',
-      JSON.stringify(outgoingEntry(entry, isPrivate)),
-    ]);
-    const texts = makePortableCached([...included, ...lines]);
+    const lines = journal.entries.map((entry) => JSON.stringify(outgoingEntry(entry, isPrivate)));
+    const texts = makePortableCached([...included, ...lines.map((line): NamedText => ['line.json', line])]);
     const files = new Map(included.map(([name], index) => [name, texts[index] ?? '']));
     const entries = texts.slice(included.length).map((text) => JSON.parse(text) as Entry);
     const isPartial = withheld !== undefined || (isPrivate && state.work.kind === 'ticket');
@@ -197,8 +179,7 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
         [doneRef(id), isActive(state) ? undefined : bundle],
       ]),
       key: digest(JSON.stringify([last.seq, last.at, there, isPartial])),
-      // The digest covers only the files that are sent, so that an unsent file is backed up before an import
-      // replaces it.
+      // The digest leaves out unsent files, so that they are backed up before an import replaces them.
       lastSync: { there, here: digestOf(new Map(included)), work },
       about,
       withheld,
@@ -207,7 +188,7 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
 }
 
 /** The files may fill half of a bundle. The other half is reserved for the journal. */
-function filesThatFit(files: Files): [string, string][] {
+function filesThatFit(files: Files): NamedText[] {
   let bytes = 0;
   return [...files]
     .slice(0, maxBundleFiles / 2)

@@ -1,15 +1,66 @@
-// Reads which refs the remote has and who holds each claim. Other machines' claims are cached on disk, so
-// that `tflo status` needs no network.
+// Reads which refs the remote has and who holds each claim. A claim is a commit at refs/tflo/claims/NAME that
+// says who holds NAME and until when. Other machines' claims are cached, so `tflo status` works offline.
+import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type { Layout } from '../../model/layout.ts';
-import type { Refs } from '../../model/ports/refs.ts';
+import type { Refs, StateBundle } from '../../model/ports/refs.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { WorkTransfer } from '../../model/ports/store.ts';
 import type { Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
 import type { TicketView } from '../../model/views.ts';
-import { claimRef, cloneId, expiryMsOf, readClaims, ticketClaimName, type Claim } from './claims.ts';
-import { readCache, writeCache } from './clone-cache.ts';
+import { parseJson } from '../../support/json.ts';
+import { localTime } from '../../support/time.ts';
+import { cloneId, ownerName, readCache, writeCache, type CloneIdentity } from './this-clone.ts';
+
+const claimFile = 'claim.json';
+const maxGraceMs = 60_000;
+
+const claimSchema = z.object({
+  owner: ownerName,
+  clone: z.string(),
+  expires: z.iso.datetime(),
+  leaseMs: z.number().positive(),
+});
+
+type Claim = z.infer<typeof claimSchema>;
+
+export const claimRef = (name: string) => `claims/${name}`;
+export const ticketClaimName = (id: string) => `ticket-${id}`;
+
+export function newClaim(self: CloneIdentity, name: string, leaseMs: number): StateBundle {
+  const expires = new Date(Date.now() + leaseMs).toISOString();
+  // The nonce makes every claim a different commit. Two pushes of an identical commit would both succeed.
+  const nonce = randomBytes(16).toString('hex');
+  return {
+    message: `${self.owner} has ${name} until ${expires}`,
+    files: new Map([[claimFile, `${JSON.stringify({ ...self, expires, leaseMs, nonce })}\n`]]),
+  };
+}
+
+/** A claim that tflo did not write counts as expired. */
+function parseClaim(text: string | undefined): Claim {
+  const nobody = { owner: 'nobody', clone: '', expires: new Date(0).toISOString(), leaseMs: 1 };
+  return parseJson(text, claimSchema) ?? nobody;
+}
+
+/**
+ * The time, by this machine's clock, at which the claim may be taken over. A grace period allows for an owner
+ * whose clock is behind. In case the owner's clock is far ahead, the claim also expires one lease after it
+ * was first seen.
+ */
+export function expiryMsOf({ expires, leaseMs }: Claim, firstSeenMs: number): number {
+  return Math.min(Date.parse(expires), firstSeenMs + leaseMs) + Math.min(leaseMs / 4, maxGraceMs);
+}
+
+export function heldBy(name: string, { owner, endsMs }: { owner: string; endsMs: number }): Failure {
+  return failure(
+    'busy',
+    `The machine ${owner} is already working on ${name.replace(/^ticket-/, 'ticket ')}.`,
+    `Let it finish. If it has died, try again after ${localTime(new Date(endsMs + 60_000).toISOString())}, when its lease has ended.`,
+  );
+}
 
 /** What the modules that move tickets between machines work with. */
 export interface RemoteContext {
@@ -25,9 +76,13 @@ interface Holder extends KnownClaim {
   hasExpired: boolean;
 }
 
+/** Maps each of the remote's refs to its commit. */
+export type Heads = ReadonlyMap<string, string>;
+
 export interface RemoteState {
+  repository: Repository;
   refs: Refs;
-  heads: ReadonlyMap<string, string>;
+  heads: Heads;
   /** Keyed by the claim's name. */
   holders: ReadonlyMap<string, Holder>;
 }
@@ -44,27 +99,36 @@ export async function readRemote(
   for (let tries = 1; ; tries++) {
     const heads = await refs.list();
     if (failed(heads)) return heads;
-    const names = [...heads.keys()].filter((name) => name.startsWith(claimRef('')));
-    const commits = names.map((name) => heads.get(name) ?? '');
+    const claims = refsBelow(heads, claimRef(''));
+    const commits = claims.map(({ commit }) => commit);
     // Some servers refuse to send a claim that was replaced a moment ago, so the refs are listed again.
     const problem = await refs.fetch(commits);
     if (problem && tries < maxTries) continue;
-    const read = problem ?? (await readClaims(repository, commits));
-    if (failed(read)) return read;
-    const claims = new Map<string, Claim>(
-      read.map((claim, index) => [names[index]?.slice(claimRef('').length) ?? '', claim]),
-    );
+    const texts =
+      problem ?? (await repository.readFiles(commits.map((commit) => ({ commit, path: claimFile }))));
+    if (failed(texts)) return texts;
 
-    const [knownClaims, clone] = await Promise.all([withExpiryTimes(layout, claims), cloneId(layout)]);
-    const isThisClone = (name: string) => claims.get(name)?.clone === clone;
-    if (saveClaims)
-      await saveKnownClaims(layout, new Map([...knownClaims].filter(([name]) => !isThisClone(name))));
-    const holders = [...knownClaims].map(([name, known]): [string, Holder] => [
-      name,
-      { ...known, isThisClone: isThisClone(name), hasExpired: known.endsMs <= Date.now() },
-    ]);
-    return { refs, heads, holders: new Map(holders) };
+    const [cached, clone] = await Promise.all([readKnownClaims(layout), cloneId(layout)]);
+    const holders = new Map<string, Holder>();
+    const ofOthers: [string, KnownClaim][] = [];
+    for (const [index, { name, commit }] of claims.entries()) {
+      const claim = parseClaim(texts[index]);
+      const earlier = cached.get(name);
+      // A claim that was not renewed since it was last seen keeps its cached expiry time.
+      const endsMs = earlier?.commit === commit ? earlier.endsMs : expiryMsOf(claim, Date.now());
+      const known = { commit, owner: claim.owner, endsMs };
+      holders.set(name, { ...known, isThisClone: claim.clone === clone, hasExpired: endsMs <= Date.now() });
+      if (claim.clone !== clone) ofOthers.push([name, known]);
+    }
+    if (saveClaims) await writeCache(layout, 'seen', ofOthers);
+    return { repository, refs, heads, holders };
   }
+}
+
+/** The refs that start with `prefix`, each named without it. */
+export function refsBelow(heads: Heads, prefix: string): { name: string; commit: string }[] {
+  const below = [...heads].filter(([ref]) => ref.startsWith(prefix));
+  return below.map(([ref, commit]) => ({ name: ref.slice(prefix.length), commit }));
 }
 
 /** The other clone that holds an unexpired claim on `name`, if there is one. */
@@ -81,38 +145,12 @@ async function readKnownClaims(layout: Layout): Promise<Map<string, KnownClaim>>
   return new Map(await readCache(layout, 'seen', z.array(z.tuple([z.string(), knownClaimSchema]))));
 }
 
-/**
- * Adds each claim's expiry time. A claim that was not renewed since it was last seen keeps its cached time.
- */
-async function withExpiryTimes(
-  layout: Layout,
-  claims: ReadonlyMap<string, Claim>,
-): Promise<Map<string, KnownClaim>> {
-  const cached = await readKnownClaims(layout);
-  return new Map(
-    [...claims].map(([name, claim]) => {
-      const { commit, owner } = claim;
-      const earlier = cached.get(name);
-      return [
-        name,
-        earlier?.commit === commit ? earlier : { commit, owner, endsMs: expiryMsOf(claim, Date.now()) },
-      ];
-    }),
-  );
-}
-
-function saveKnownClaims(layout: Layout, knownClaims: ReadonlyMap<string, KnownClaim>): Promise<void> {
-  return writeCache(layout, 'seen', [...knownClaims]);
-}
-
 export async function forgetKnownClaim(layout: Layout, name: string): Promise<void> {
   const cached = await readKnownClaims(layout);
-  if (cached.delete(name)) await saveKnownClaims(layout, cached);
+  if (cached.delete(name)) await writeCache(layout, 'seen', [...cached]);
 }
 
-/**
- * The local journal does not show that another machine has taken the ticket since, but the cached claims do.
- */
+/** The local journal cannot show that another machine has taken the ticket, but the cached claims do. */
 export async function applyKnownClaims(layout: Layout, view: TicketView): Promise<TicketView> {
   const known =
     view.nextCommand === null ? undefined : (await readKnownClaims(layout)).get(ticketClaimName(view.id));

@@ -11,9 +11,15 @@ import type { RunSpec } from '../../model/state.ts';
 import { listFolder } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { leaveRequest, takeRequests, type Interruption } from '../requests.ts';
-import { ticketClaimName } from './claims.ts';
 import { makePortable } from './portable.ts';
-import { otherHolderOf, readRemote, type RemoteContext, type RemoteState } from './remote-state.ts';
+import {
+  otherHolderOf,
+  readRemote,
+  ticketClaimName,
+  type Heads,
+  type RemoteContext,
+  type RemoteState,
+} from './remote-state.ts';
 import { readAbouts } from './ticket-bundle.ts';
 
 /** The longest that an owner goes without looking for requests. */
@@ -43,7 +49,7 @@ export async function forwardRequests(
   if (!(await hasRequests(project, id))) return busy;
   const remote = await readRemote(services, { saveClaims: true });
   if (failed(remote)) return remote;
-  const abouts = await readAbouts(services.repository, remote.refs, remote.heads, [id]);
+  const abouts = await readAbouts(remote, [id]);
   const about = failed(abouts) ? abouts : (abouts.get(id) ?? busy);
   if (failed(about)) return about;
   const { work } = about.last.state;
@@ -90,7 +96,7 @@ async function waitForOwner({ host }: Project, services: Services, id: string, {
 export function createInbox({ project, services: { repository } }: RemoteContext, refs: Refs, id: string) {
   const received = new Map<string, string>();
 
-  async function receive(heads: ReadonlyMap<string, string>, work: RunSpec | undefined): Promise<Result> {
+  async function receive(heads: Heads, work: RunSpec | undefined): Promise<Result> {
     for (const type of types) {
       const name = requestRef(id, type);
       const commit = heads.get(name);
@@ -112,10 +118,7 @@ export function createInbox({ project, services: { repository } }: RemoteContext
       const heads = await refs.list();
       return failed(heads) ? heads : receive(heads, work);
     },
-    /**
-     * Call this once the remote has the journal. If a request cannot be deleted, applying it again does no
-     * harm.
-     */
+    /** Call this once the remote has the journal. A request that stays can safely be applied again. */
     async clear(): Promise<void> {
       if (received.size === 0 || (await hasRequests(project, id))) return;
       void (await refs.update([...received].map(([name, from]) => ({ name, from, to: undefined }))));

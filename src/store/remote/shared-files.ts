@@ -1,7 +1,9 @@
 // Decides which tickets and files are shared with other machines, and reads a folder for sending.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
 import { isBundlePath, maxBundleFileBytes } from '../../model/ports/refs.ts';
+import type { WorkInProgress } from '../../model/ports/store.ts';
 import { ifExists } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { digest } from '../../support/text.ts';
@@ -10,6 +12,9 @@ import { digest } from '../../support/text.ts';
 export const isSharedTicket = (id: string) => !/^(flow|skill)-\d+$/.test(id);
 
 export type Files = ReadonlyMap<string, string>;
+
+export const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+export const workSchema = z.object({ head: objectId, tree: objectId, commit: objectId });
 
 /** This is half of a bundle's limit, because replacing paths and secrets can make a file longer. */
 export const maxSentFileBytes = maxBundleFileBytes / 2;
@@ -61,6 +66,10 @@ export async function readFolder(
 
 export function digestOf(files: Files): string {
   return digest(JSON.stringify([...files].sort(([a], [b]) => (a < b ? -1 : 1))));
+}
+
+export function contentDigest(files: Files, work: WorkInProgress | undefined): string {
+  return digest(`${digestOf(files)} ${work?.head ?? ''} ${work?.tree ?? ''}`);
 }
 
 export function filesIn(folder: string, files: Files): Map<string, string> {

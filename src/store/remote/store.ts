@@ -3,7 +3,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Entry } from '../../model/entry.ts';
 import { failed, isTransient, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/repository.ts';
 import type { OtherMachines, RemoteTicket, Store, WorkTransfer } from '../../model/ports/store.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
@@ -11,15 +10,22 @@ import { ticketIdPattern } from '../../model/ticket.ts';
 import { lockOwner } from '../../support/lock.ts';
 import { compareText, digest } from '../../support/text.ts';
 import { readJournal } from '../journal.ts';
-import { heldBy, ticketClaimName } from './claims.ts';
-import { readLastSync } from './clone-cache.ts';
 import { newestConductorFile, withConductorFolder } from './conductor-folder.ts';
 import { catchUp } from './import-ticket.ts';
-import { releaseLease, takeLease, whileRenewing } from './lease.ts';
+import { takeLease, whileRenewing } from './lease.ts';
 import { localEntry } from './portable.ts';
 import { mayHaveBeenPruned } from './prune.ts';
-import { applyKnownClaims, otherHolderOf, readRemote, type RemoteState } from './remote-state.ts';
+import {
+  applyKnownClaims,
+  heldBy,
+  otherHolderOf,
+  readRemote,
+  refsBelow,
+  ticketClaimName,
+  type RemoteState,
+} from './remote-state.ts';
 import { isSharedTicket } from './shared-files.ts';
+import { readLastSync } from './this-clone.ts';
 import { hasEntry, headOf, openRef, readAbouts, readTicketBundle } from './ticket-bundle.ts';
 import { claimTicket } from './ticket-claim.ts';
 
@@ -55,22 +61,19 @@ export function createRemoteStore(
     async readOtherMachines(services) {
       const git = services ?? (await adaptersFor(project).git());
       if (failed(git)) return git;
-      const { repository } = git;
-      const remote = await readRemote({ repository, layout }, { saveClaims: services !== undefined });
+      const remote = await readRemote({ repository: git.repository, layout }, { saveClaims: !!services });
       if (failed(remote)) return remote;
       return {
-        tickets: (ids) => readRemoteTickets(project, repository, remote, ids),
-        unclaimedTickets: () => readUnclaimedTickets(project, repository, remote),
+        tickets: (ids) => readRemoteTickets(project, remote, ids),
+        unclaimedTickets: () => readUnclaimedTickets(project, remote),
       };
     },
     async journalReader(services) {
       const remote = await readRemote(services);
       if (failed(remote)) return remote;
       // There may be thousands of finished tickets, so only the active ones are fetched in advance.
-      const active = [...remote.heads].flatMap(([ref, commit]) =>
-        ref.startsWith(openRef('')) ? commit : [],
-      );
-      const problem = await remote.refs.fetch(active);
+      const active = refsBelow(remote.heads, openRef(''));
+      const problem = await remote.refs.fetch(active.map(({ commit }) => commit));
       if (problem) return problem;
       return async (id) => {
         const entries = await newestJournal(project, remote, id);
@@ -82,7 +85,7 @@ export function createRemoteStore(
       const lease = await takeLease(services, name);
       if (failed(lease)) return lease;
       const claim = { signal: lease.lost, confirm: () => lease.send() };
-      return whileRenewing(lease, () => work(claim)).finally(() => releaseLease(lease));
+      return whileRenewing(lease, () => work(claim)).finally(() => lease.release());
     },
     withConductorFolder: (services, untilMs, work) => withConductorFolder(project, services, untilMs, work),
     readConductorFile: (services, name) => newestConductorFile(project, services, name),
@@ -90,22 +93,18 @@ export function createRemoteStore(
       const lease = await takeLease(services, `doctor-${randomBytes(4).toString('hex')}`);
       if (failed(lease)) return lease;
       const problem = await lease.send();
-      return (
-        (await releaseLease(lease)) ??
-        problem ??
-        `The remote takes claims; this machine is ${lease.self.owner}`
-      );
+      const summary = `The remote takes claims; this machine is ${lease.self.owner}`;
+      return (await lease.release()) ?? problem ?? summary;
     },
   };
 }
 
 async function readRemoteTickets(
   project: Project,
-  repository: Repository,
   remote: RemoteState,
   ids: readonly string[],
 ): Promise<Result<Map<string, RemoteTicket>>> {
-  const abouts = await readAbouts(repository, remote.refs, remote.heads, ids);
+  const abouts = await readAbouts(remote, ids);
   if (failed(abouts)) return abouts;
   const tickets = new Map<string, RemoteTicket>();
   for (const id of ids) {
@@ -121,18 +120,14 @@ async function readRemoteTickets(
 }
 
 /** Returns the newer of the local and the remote journal, or no entries if neither exists. */
-async function newestJournal(
-  project: Project,
-  { refs, heads }: RemoteState,
-  id: string,
-): Promise<Result<Entry[]>> {
+async function newestJournal(project: Project, remote: RemoteState, id: string): Promise<Result<Entry[]>> {
   const journal = await readJournal(project.layout.journal(id));
   if (failed(journal)) return journal;
-  if (await mayHaveBeenPruned(project.layout, heads, id)) return [];
+  if (await mayHaveBeenPruned(project.layout, remote.heads, id)) return [];
   const { entries } = journal;
   const isUpToDate =
-    entries.length > 0 && (await readLastSync(project.layout, id))?.commit === headOf(heads, id);
-  const bundle = isUpToDate ? undefined : await readTicketBundle(refs, heads, id);
+    entries.length > 0 && (await readLastSync(project.layout, id))?.commit === headOf(remote.heads, id);
+  const bundle = isUpToDate ? undefined : await readTicketBundle(remote, id);
   if (failed(bundle)) return bundle;
   return !bundle || hasEntry(entries, bundle.about.last)
     ? entries
@@ -141,17 +136,15 @@ async function newestJournal(
 
 async function readUnclaimedTickets(
   project: Project,
-  repository: Repository,
-  { refs, heads, holders }: RemoteState,
+  remote: RemoteState,
 ): ReturnType<OtherMachines['unclaimedTickets']> {
-  const holderOf = (id: string) => holders.get(ticketClaimName(id));
+  const holderOf = (id: string) => remote.holders.get(ticketClaimName(id));
   const ids: string[] = [];
-  for (const ref of heads.keys()) {
-    const id = ref.startsWith(openRef('')) ? ref.slice(openRef('').length) : '';
+  for (const { name: id } of refsBelow(remote.heads, openRef(''))) {
     const isFree = ticketIdPattern.test(id) && (holderOf(id)?.hasExpired ?? true);
     if (isFree && (await lockOwner(project.layout.ticketLock(id))) === undefined) ids.push(id);
   }
-  const abouts = await readAbouts(repository, refs, heads, ids);
+  const abouts = await readAbouts(remote, ids);
   if (failed(abouts)) return abouts;
   return [...abouts.values()]
     .flatMap((about) => (failed(about) ? [] : localEntry(project, about.last)))

@@ -4,22 +4,19 @@ import * as z from 'zod';
 import { entrySchema, type Entry } from '../../model/entry.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { isBundlePath, type Refs } from '../../model/ports/refs.ts';
-import type { Repository } from '../../model/ports/repository.ts';
 import { startCommitOf } from '../../model/run.ts';
 import type { State } from '../../model/state.ts';
 import { parseJson } from '../../support/json.ts';
 import { parseJournal } from '../journal.ts';
-import { ownerName } from './claims.ts';
-import { filesIn, isSharedFile, type Files } from './shared-files.ts';
+import type { Heads, RemoteState } from './remote-state.ts';
+import { filesIn, isSharedFile, objectId, workSchema, type Files } from './shared-files.ts';
+import { ownerName } from './this-clone.ts';
 
 export const aboutFile = 'about.json';
 export const openRef = (id: string) => `open/${id}`;
 export const doneRef = (id: string) => `done/${id}`;
 
-const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
-export const workSchema = z.object({ head: objectId, tree: objectId, commit: objectId });
-
-/** A summary with all that is needed to choose a ticket, so that choosing reads no journal. */
+/** about.json is a summary with all that is needed to choose a ticket without reading its journal. */
 const aboutSchema = z.object({
   owner: ownerName,
   clone: z.string(),
@@ -38,9 +35,6 @@ export interface TicketBundle {
   files: Files;
 }
 
-/** Maps each of the remote's refs to its commit. */
-export type Heads = ReadonlyMap<string, string>;
-
 export function refOf(heads: Heads, id: string): string | undefined {
   return [openRef(id), doneRef(id)].find((ref) => heads.has(ref));
 }
@@ -49,9 +43,7 @@ export function headOf(heads: Heads, id: string): string | undefined {
   return heads.get(refOf(heads, id) ?? '');
 }
 
-/**
- * Whether the journal contains this entry. The message is not compared, because it differs between machines.
- */
+/** Whether the journal has this entry. Messages are not compared, because they differ between machines. */
 export function hasEntry(entries: readonly Entry[], { seq, at, event, state }: Entry): boolean {
   const line = entries[seq - 1];
   return line?.at === at && line.event === event && line.state.work.marker === state.work.marker;
@@ -59,9 +51,7 @@ export function hasEntry(entries: readonly Entry[], { seq, at, event, state }: E
 
 /** Reads the summaries of those tickets that the remote has, in one fetch. */
 export async function readAbouts(
-  repository: Repository,
-  refs: Refs,
-  heads: Heads,
+  { repository, refs, heads }: Omit<RemoteState, 'holders'>,
   ids: readonly string[],
 ): Promise<Result<Map<string, Result<About>>>> {
   const known = ids.filter((id) => refOf(heads, id));
@@ -82,19 +72,18 @@ function parseAbout(text: string | undefined, heads: Heads, id: string): Result<
 }
 
 export async function readTicketBundle(
-  refs: Refs,
-  heads: Heads,
+  { refs, heads }: Pick<RemoteState, 'refs' | 'heads'>,
   id: string,
 ): Promise<Result<TicketBundle | undefined>> {
   const [ref, commit] = [refOf(heads, id), headOf(heads, id)];
   if (ref === undefined || commit === undefined) return undefined;
-  const bundle = (await refs.fetch([commit])) ?? (await refs.read(commit));
-  if (failed(bundle)) return bundle.kind === 'damaged' ? unusableRef(ref, bundle.cause) : bundle;
+  const bundle = await fetchBundle(refs, ref, commit);
+  if (failed(bundle)) return bundle;
   const about = parseAbout(bundle.get(aboutFile), heads, id);
   if (failed(about)) return about;
   const journal = parseJournal(Buffer.from([...filesIn('journal', bundle).values()].join('')), ref);
   const last = failed(journal) || journal.torn ? undefined : journal.entries.at(-1);
-  if (failed(journal) || !last || !hasEntry([...journal.entries], about.last) || last.seq !== about.last.seq)
+  if (failed(journal) || !last || !hasEntry(journal.entries, about.last) || last.seq !== about.last.seq)
     return unusableRef(ref, 'its journal is damaged');
   const files = new Map([...filesIn('files', bundle)].filter(([name]) => isSharedFile(name)));
   const problem =
@@ -105,6 +94,11 @@ export async function readTicketBundle(
     : unusableRef(ref, problem);
 }
 
+export async function fetchBundle(refs: Refs, ref: string, commit: string): Promise<Result<Files>> {
+  const bundle = (await refs.fetch([commit])) ?? (await refs.read(commit));
+  return failed(bundle) && bundle.kind === 'damaged' ? unusableRef(ref, bundle.cause) : bundle;
+}
+
 export function unusableRef(ref: string, problem: string): Failure {
   return failure(
     'damaged',
@@ -113,15 +107,13 @@ export function unusableRef(ref: string, problem: string): Failure {
   );
 }
 
-/**
- * Checks the values that become paths, branch names and command arguments, which the schema does not
- * restrict.
- */
+/** Checks what the schema does not: the values that become paths, branch names and command arguments. */
 function findStateProblem(
   { work, steps, pending, escalation, commit, facts }: State,
   id: string,
 ): string | undefined {
-  if (work.id !== id || !['ticket', 'dispatch'].includes(work.kind)) return 'its journal is of other work';
+  if (work.id !== id || !['ticket', 'dispatch'].includes(work.kind))
+    return 'its journal belongs to something else';
   if (work.scratch) return 'its journal names a scratch folder';
   if (work.kind === 'ticket' && [work.branch, work.rework?.branch].includes(work.base))
     return 'its branch is its base';
@@ -141,23 +133,18 @@ function findStateProblem(
     [facts.document, facts.skill].some(leavesFolder)
   )
     return 'its journal names a file outside its folder';
-  const commits = [work.baseCommit, startCommitOf(work), work.rework?.head, commit].filter(
-    (each) => each !== undefined,
-  );
-  return commits.every((each) => objectId.safeParse(each).success)
+  const commits = [work.baseCommit, startCommitOf(work), work.rework?.head, commit];
+  return z.array(objectId.optional()).safeParse(commits).success
     ? undefined
-    : 'its journal names a commit badly';
+    : 'its journal has an invalid commit id';
 }
 
-/**
- * tflo deletes the branch of a parallel step once it is merged, so a bundle must not name any other branch as
- * one.
- */
+/** tflo deletes a part's branch once it is merged, so a bundle must not pass off another branch as one. */
 function findPartsProblem(files: Files, id: string): string | undefined {
   const side = z.object({
     branch: z.string().startsWith(`tflo-part-${id}-`),
     holder: z.string().regex(/^\w{8,}$/),
   });
   const isValid = [...filesIn('steps/sides', files).values()].every((text) => parseJson(text, side));
-  return isValid ? undefined : "it names a branch that is no part's";
+  return isValid ? undefined : 'it gives a parallel step a branch that tflo did not create';
 }

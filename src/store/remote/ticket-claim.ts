@@ -9,21 +9,12 @@ import type { Services } from '../../model/services.ts';
 import { diskFailure } from '../../support/files.ts';
 import { once } from '../../support/memoize.ts';
 import { readJournal } from '../journal.ts';
-import { ticketClaimName } from './claims.ts';
 import { importTicket, isNewer, removeTicket } from './import-ticket.ts';
-import {
-  releaseLease,
-  renewalFraction,
-  startRenewing,
-  takeLease,
-  trustedFraction,
-  whyLost,
-  type Lease,
-} from './lease.ts';
+import { renewalFraction, startRenewing, takeLease, type Lease } from './lease.ts';
 import { localEntry } from './portable.ts';
 import { mayHaveBeenPruned, prune } from './prune.ts';
 import { createPublisher } from './publisher.ts';
-import type { RemoteContext } from './remote-state.ts';
+import { ticketClaimName, type RemoteContext } from './remote-state.ts';
 import { createInbox, forwardRequests, maxRequestPollMs } from './requests.ts';
 import { readTicketBundle, type About, type TicketBundle } from './ticket-bundle.ts';
 
@@ -31,9 +22,8 @@ const stepPollMs = 1000;
 
 export async function claimTicket(context: RemoteContext, id: string): Promise<Result<TicketClaim>> {
   const { project, services, transfer } = context;
-  const taken = await takeTicketLease(context, id);
-  if (failed(taken)) return taken;
-  const lease = taken;
+  const lease = await takeTicketLease(context, id);
+  if (failed(lease)) return lease;
   const timers = startRenewing(lease);
   const inbox = createInbox(context, lease.refs, id);
   const compare = once(() => compareWithRemote(context, lease, id));
@@ -80,7 +70,7 @@ export async function claimTicket(context: RemoteContext, id: string): Promise<R
     },
     async release() {
       await timers.stop();
-      const problem = whyLost(lease) ?? (await (publisher?.sendAndRelease() ?? releaseLease(lease)));
+      const problem = lease.whyLost() ?? (await (publisher?.sendAndRelease() ?? lease.release()));
       if (problem && !lease.lost.aborted && publisher)
         notify(
           project.host,
@@ -91,7 +81,7 @@ export async function claimTicket(context: RemoteContext, id: string): Promise<R
       // A failed prune is ignored, because the next ticket that ends prunes again.
       if (!problem && last && !isActive(last.state) && !project.host.signal.aborted)
         void (await prune(services.repository, lease.refs, lease.heads));
-      return whyLost(lease);
+      return lease.whyLost();
     },
     abandon: () => timers.stop().catch(() => undefined),
   };
@@ -108,18 +98,15 @@ async function takeTicketLease(context: RemoteContext, id: string): Promise<Resu
 /** Reads both copies of the ticket. `newer` is the remote's copy, if that has something that this clone lacks. */
 async function compareWithRemote(
   context: RemoteContext,
-  { refs, heads }: Lease,
+  lease: Lease,
   id: string,
 ): Promise<Result<{ local: Entry[]; newer?: TicketBundle; about?: About }>> {
   const { layout } = context.project;
-  const [journal, bundle] = await Promise.all([
-    readJournal(layout.journal(id)),
-    readTicketBundle(refs, heads, id),
-  ]);
+  const [journal, bundle] = await Promise.all([readJournal(layout.journal(id)), readTicketBundle(lease, id)]);
   if (failed(journal)) return journal;
   if (failed(bundle)) return bundle;
   const state = journal.entries.at(-1)?.state;
-  if (state && isActive(state) && (await mayHaveBeenPruned(layout, heads, id)))
+  if (state && isActive(state) && (await mayHaveBeenPruned(layout, lease.heads, id)))
     return (
       (await removeTicket(context, state, undefined)) ??
       failure(
@@ -136,11 +123,10 @@ type Method = (...args: never[]) => Promise<unknown>;
 
 /** The machine can be suspended between two requests of one effect, so each request first checks the claim. */
 function guardServices(services: Services, lease: Lease): Services {
-  const check = () => lease.renewIfOlder(trustedFraction);
   function guard<Service extends Record<keyof Service, Method>>(service: Service): Service {
     const methods = Object.entries<Method>(service).map(([name, method]) => [
       name,
-      async (...args: never[]) => (await check()) ?? method(...args),
+      async (...args: never[]) => (await lease.renewIfOlder()) ?? method(...args),
     ]);
     return Object.fromEntries(methods) as Service;
   }
@@ -156,7 +142,7 @@ function guardServices(services: Services, lease: Lease): Services {
       if (failed(forge)) return forge;
       return {
         ...forge,
-        openPullRequest: async (spec) => (await check()) ?? forge.openPullRequest(spec),
+        openPullRequest: async (spec) => (await lease.renewIfOlder()) ?? forge.openPullRequest(spec),
         pulls: forge.pulls && guard(forge.pulls),
       };
     },

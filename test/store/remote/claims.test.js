@@ -5,8 +5,8 @@ import { mock } from 'node:test';
 import { applyDecisions } from '../../../src/conductor/apply.ts';
 import { withLedger } from '../../../src/conductor/ledger-store.ts';
 import { exclusively, readConductorFile, withConductorFolder } from '../../../src/conductor/access.ts';
-import { expiryMsOf } from '../../../src/store/remote/claims.ts';
-import { takeLease, trustedFraction } from '../../../src/store/remote/lease.ts';
+import { expiryMsOf } from '../../../src/store/remote/remote-state.ts';
+import { takeLease } from '../../../src/store/remote/lease.ts';
 import { failure } from '../../../src/model/failure.ts';
 import { expireClaim, putFiles, sharedRefs } from '../../helpers/clones.js';
 import { assertFails, newScope, ok, read } from '../../helpers/git-fixture.js';
@@ -110,7 +110,7 @@ describe('a claim', () => {
     }
     const repository = { ...one.services.repository, refs: async () => ({ ...real, list }) };
     const lease = ok(await takeLease({ ...one.services, repository }, 'queue'));
-    assertFails(await lease.renewIfOlder(trustedFraction), 'busy', /lost its claim/);
+    assertFails(await lease.renewIfOlder(), 'busy', /lost its claim/);
   });
 
   it('survives pushes that were applied although their replies were lost', async () => {

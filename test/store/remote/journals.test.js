@@ -59,7 +59,7 @@ describe('a journal on the remote', () => {
     'a path that leaves its folder': [{ files: { 'files/..\\brief.md': 'x' } }, /not a regular file/],
     'a huge file': [{ files: { 'files/brief.md': 'x'.repeat(2 ** 22 + 1) } }, /too large/],
     'a line that is no entry': [{ files: { 'journal/000002.jsonl': '{"v":1}\n' } }, /journal is damaged/],
-    "another ticket's id": [{ work: () => ({ id: '8' }) }, /other work/],
+    "another ticket's id": [{ work: () => ({ id: '8' }) }, /belongs to something else/],
     'a scratch folder': [{ work: () => ({ scratch: { dir: 'somewhere', isKept: false } }) }, /scratch/],
     'the base for a branch': [{ work: () => ({ branch: 'main' }) }, /its branch is its base/],
     'any other branch': [{ work: () => ({ branch: 'main', base: 'other' }) }, /not the ticket's/],
@@ -67,7 +67,7 @@ describe('a journal on the remote', () => {
     'a rework of another branch': [{ work: () => ({ rework }) }, /not the ticket's/],
     'a command-line option in place of a commit': [
       { work: () => ({ baseCommit: '--all' }) },
-      /names a commit badly/,
+      /has an invalid commit id/,
     ],
     'an artifact outside its folder': [
       {
@@ -79,7 +79,7 @@ describe('a journal on the remote', () => {
     ],
     'a part on the base': [
       { files: { 'files/steps/sides/developer-1.json': '{"holder":"abcdefgh","branch":"main"}' } },
-      /no part's/,
+      /a branch that tflo did not create/,
     ],
   };
   for (const [what, [bundle, pattern]] of Object.entries(bad))
