@@ -5,7 +5,7 @@ import { findingsOf, type Proof } from '../model/proof.ts';
 import { summaryFileOf } from '../model/run.ts';
 import type { State } from '../model/state.ts';
 import { clarifier } from '../playbooks/roles/clarifier.ts';
-import { readIdeaBrief } from '../playbooks/roles/skill/ideator.ts';
+import { readIdeaBrief } from '../playbooks/roles/skill/writing.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 import { blocks, bullets, code, inline, prose, section } from '../support/markdown.ts';
 import { plural, shortId } from '../support/text.ts';
@@ -99,21 +99,15 @@ async function skillSummary(input: SummaryInput): Promise<string> {
   const made = new Set(
     steps.flatMap(({ id, produces }) => (state.steps[id]?.status === 'done' && produces) || []),
   );
+  const { purpose } = readIdeaBrief((await artifacts.read(brief ?? '')) ?? '');
+  const layers = summarizeLayers(await readSkillTests(artifacts));
+  const otherFiles = `Beside this file: ${[...made].map((name) => code(name)).join(', ')}.`;
   return blocks(
     `# The skill ${code(state.facts.skill ?? '')}`,
-    section(
-      'Goal',
-      prose(readIdeaBrief((await artifacts.read(brief ?? '')) ?? '').purpose || state.work.title),
-    ),
+    section('Goal', prose(purpose || state.work.title)),
     section('Rounds used', bullets(used)),
-    section(
-      'Test outcome',
-      blocks(bullets(summarizeLayers(await readSkillTests(artifacts))), proofLines(input)),
-    ),
+    section('Test outcome', blocks(bullets(layers), proofLines(input))),
     section('What each round changed', bullets(changes)),
-    section(
-      'Artifacts',
-      blocks(fileList(files), `Beside this file: ${[...made].map((name) => code(name)).join(', ')}.`),
-    ),
+    section('Artifacts', blocks(fileList(files), otherFiles)),
   );
 }

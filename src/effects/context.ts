@@ -1,4 +1,5 @@
 import type { Effect, EffectOf } from '../model/effect.ts';
+import type { EscalationReason } from '../model/escalation.ts';
 import type { EffectResult } from '../model/event.ts';
 import type { Result } from '../model/failure.ts';
 import type { Scope } from '../model/ports/processes.ts';
@@ -43,7 +44,13 @@ export type EffectHandler<Kind extends Effect['kind'] = Effect['kind']> = (
   effect: EffectOf<Kind>,
 ) => Promise<EffectOutcome>;
 
+export type Blocked = Extract<EffectResult, { type: 'blocked' }>;
 export type EffectOutcome = Result<EffectResult>;
 
 /** What a precondition returns: undefined to go ahead, or else the outcome with which the effect ends. */
 export type Obstacle = EffectOutcome | undefined;
+
+/** The result with which an effect stops the run and asks a person. src/workflow/questions.ts has the wording. */
+export function blocked(reason: EscalationReason, detail: string, more?: Partial<Blocked>): Blocked {
+  return { type: 'blocked', reason, detail, ...more };
+}

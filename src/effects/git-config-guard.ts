@@ -4,14 +4,14 @@ import * as z from 'zod';
 import type { GateEnvironment } from '../gate/checks/types.ts';
 import { describeChanges } from '../isolation/git-config-guard.ts';
 import type { Effect } from '../model/effect.ts';
-import type { EffectResult } from '../model/event.ts';
 import { failed, type Result } from '../model/failure.ts';
 import type { GitConfigDigests, WatchId, Worktree } from '../model/ports/worktrees.ts';
 import type { Services } from '../model/services.ts';
 import { checkpointsFor, type CheckpointStore } from './checkpoints.ts';
-import type { EffectContext } from './context.ts';
+import { blocked, type Obstacle, type EffectContext } from './context.ts';
+import { heldWorktree } from './worktree/acquire.ts';
 
-const trustedSchema = z.record(z.string(), z.string());
+const digestsSchema = z.record(z.string(), z.string());
 
 /**
  * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the ticket if
@@ -21,23 +21,29 @@ export async function watchGitConfig(
   context: EffectContext,
   worktree: Worktree,
   name: string,
-): Promise<Result<() => Promise<Result<EffectResult | undefined>>>> {
+): Promise<Result<() => Promise<Obstacle>>> {
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
-  const baseline = checkpointsFor(context).baseline(`${name}.trusted`, trustedSchema);
+  const baseline = checkpointsFor(context).baseline(`${name}.trusted`, digestsSchema);
   const now = await worktree.guardGitConfig(watch);
   const before = failed(now) ? now : await baseline.readOrMeasure(() => Promise.resolve(now));
   if (failed(before)) return before;
   return async () => {
     const detail = describeChanges(before, await worktree.gitConfigDigests());
     if (failed(detail)) return detail;
-    if (detail !== undefined) return { type: 'blocked', reason: 'trust-changed', detail };
+    if (detail !== undefined) return blocked('trust-changed', detail);
     return (
       (await services.worktrees.unpinFilters(state.work.marker, (key) => key === effectId)) ??
       (await services.worktrees.gitConfigGuard.end(watch)) ??
       baseline.remove()
     );
   };
+}
+
+/** Calls `watchGitConfig` for the run's main worktree. */
+export async function watchMainWorktree(context: EffectContext, name: string) {
+  const worktree = await heldWorktree(context);
+  return failed(worktree) ? worktree : watchGitConfig(context, worktree, name);
 }
 
 /**
@@ -47,7 +53,7 @@ export async function watchGitConfig(
 export async function checkGitConfig(
   { services, state, effectId, notify }: EffectContext,
   effect: Effect,
-): Promise<Result<EffectResult | undefined>> {
+): Promise<Obstacle> {
   const { worktrees } = services;
   const holder = state.work.marker;
   const isOver = (key: string) => !state.pending.some(({ id }) => id === key);
@@ -58,19 +64,14 @@ export async function checkGitConfig(
   if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
   // An interrupted step checks its own watch later, so that one escalation also covers the files that it changed.
   const own = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
-  return (await blockOnGitConfigChanges({ services }, own)) ?? worktrees.unpinFilters(holder, isOver);
+  return (await blockOnGitConfigChanges(services, own)) ?? worktrees.unpinFilters(holder, isOver);
 }
 
-/** Blocks the ticket if any watch but `except` shows an unaccepted change. */
-export async function blockOnGitConfigChanges(
-  { services }: Pick<EffectContext, 'services'>,
-  except?: WatchId,
-): Promise<Result<EffectResult | undefined>> {
-  const changes = await services.worktrees.gitConfigGuard.changes(except);
+/** Blocks the ticket if git's hooks or config differ from any saved copy (a watch) but `except`. */
+export async function blockOnGitConfigChanges({ worktrees }: Services, except?: WatchId): Promise<Obstacle> {
+  const changes = await worktrees.gitConfigGuard.changes(except);
   if (failed(changes)) return changes;
-  return changes.length > 0
-    ? { type: 'blocked', reason: 'trust-changed', detail: `Changed: ${changes.join(', ')}.` }
-    : undefined;
+  return changes.length > 0 ? blocked('trust-changed', `Changed: ${changes.join(', ')}.`) : undefined;
 }
 
 /**
@@ -84,7 +85,7 @@ export function guardGateEnvironment(
   checkpoints?: CheckpointStore,
 ): { environment: GateEnvironment; findConfigChange: () => Promise<Result<string | undefined>> } {
   const watch = { holder: environment.scope.processTag, key: 'checks' };
-  const baseline = checkpoints?.baseline('trusted', trustedSchema);
+  const baseline = checkpoints?.baseline('trusted', digestsSchema);
   let before: GitConfigDigests | undefined;
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
     if (!before) {

@@ -7,16 +7,8 @@ import type { EffectHandler } from './context.ts';
 import { blockOnGitConfigChanges, checkGitConfig } from './git-config-guard.ts';
 import { remember } from './memory.ts';
 import { runStep } from './steps/run-step.ts';
-import {
-  closeTicket,
-  comment,
-  finishTicket,
-  returnTicket,
-  takeTicket,
-  updateStatus,
-} from './ticket/update-ticket.ts';
-import { prepare } from './worktree/prepare.ts';
-import { release } from './worktree/release.ts';
+import * as ticket from './ticket/update-ticket.ts';
+import { prepare, release } from './worktree/lifecycle.ts';
 
 /** Loads a handler on first use, so that the first agent does not wait for the later effects' code. */
 function lazy<Kind extends Effect['kind']>(load: () => Promise<EffectHandler<Kind>>): EffectHandler<Kind> {
@@ -24,7 +16,7 @@ function lazy<Kind extends Effect['kind']>(load: () => Promise<EffectHandler<Kin
 }
 
 const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
-  'take-card': takeTicket,
+  'take-card': ticket.takeTicket,
   prepare,
   'run-step': runStep,
   commit: lazy(async () => (await import('./commit/commit.ts')).commit),
@@ -37,11 +29,11 @@ const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
   conclude: lazy(async () => (await import('./conclude.ts')).conclude),
   post: lazy(async () => (await import('./ticket/post.ts')).post),
   release,
-  'update-status': updateStatus,
-  comment,
-  'finish-card': finishTicket,
-  'return-card': returnTicket,
-  'close-card': closeTicket,
+  'update-status': ticket.updateStatus,
+  comment: ticket.comment,
+  'finish-card': ticket.finishTicket,
+  'return-card': ticket.returnTicket,
+  'close-card': ticket.closeTicket,
   remember,
 };
 
@@ -60,9 +52,8 @@ export const perform: EffectHandler = async (context, effect) => {
   if (question) return question;
   return withinBudget(context, effect, async (metered) => {
     const result = await (handlers[effect.kind] as EffectHandler)(metered, effect);
-    // `setup` ran again during the effect and changed git's hooks or config, so a person must approve that
-    // too.
+    // If `setup` ran again during the effect and changed git's hooks or config, a person must approve that.
     const didSetupChangeGit = hasTag(result, 'git-changed') && effectsThatRunGitHooks.includes(effect.kind);
-    return (didSetupChangeGit ? await blockOnGitConfigChanges(context) : undefined) ?? result;
+    return (didSetupChangeGit ? await blockOnGitConfigChanges(context.services) : undefined) ?? result;
   });
 };

@@ -12,8 +12,13 @@ import { renderEscalation } from '../store/readable/escalation-file.ts';
 import { bullets, inline } from '../support/markdown.ts';
 import { clip, oneLine } from '../support/text.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
-import type { StepInput } from './steps/step-artifacts.ts';
-import { allAssumptions, allLearnings, readRoleAnswer, findChangeBase } from './stored-artifacts.ts';
+import {
+  allAssumptions,
+  allLearnings,
+  readRoleAnswer,
+  findChangeBase,
+  type StepInput,
+} from './stored-artifacts.ts';
 import { readStoredTicket } from './ticket/read.ts';
 
 const recalledFile = 'recalled.md';
@@ -28,22 +33,16 @@ export async function recallFromMemoryBank(context: EffectContext): Promise<void
   const ticket = bank && context.state.work.kind !== 'dispatch' ? await readStoredTicket(context) : undefined;
   const found = ticket && (await bank?.recall(searchTextOf(ticket), scope));
   if (failed(found)) return found.kind === 'cancelled' ? undefined : notify(`${found.cause} ${found.fix}`);
-  if (found?.length)
-    await artifacts.write(
-      recalledFile,
-      clip(bullets(found.map((text) => oneLine(text, 600))), maxMemoryLength),
-    );
+  const lines = (found ?? []).map((text) => oneLine(text, 600));
+  if (lines.length > 0) await artifacts.write(recalledFile, clip(bullets(lines), maxMemoryLength));
 }
 
 /**
  * The notes for a step's prompt. There are none for a review, which must be unbiased, for a comment, which
  * may be public, or for a skill, which is unrelated to earlier tickets.
  */
-export async function memoryFor(
-  { services, state, artifacts }: EffectContext,
-  step: RunStep,
-  ticket: Ticket,
-): Promise<StepInput[]> {
+export async function memoryFor(context: EffectContext, step: RunStep, ticket: Ticket): Promise<StepInput[]> {
+  const { services, state, artifacts } = context;
   if (step.judges || step.posts || state.work.kind === 'skill') return [];
   const recalled = await artifacts.read(recalledFile);
   return [
@@ -61,13 +60,10 @@ export const remember: EffectHandler<'remember'> = async (context, { about }) =>
   if (failed(text)) return text;
   const bank = await services.memoryBank();
   if (!bank || text === undefined) return { type: 'remembered', about };
-  // The claim's id is unique even in a bank that projects share. A repeat after a crash replaces the same
-  // memory.
+  // The claim's id is unique even in a shared bank. A repeat after a crash replaces the same memory.
   const id = `tflo-${state.work.marker}-${effectId}`;
-  const problem = await bank.retain(
-    { id, text, context: about === 'retro' ? 'session-summary' : 'debugging' },
-    scope,
-  );
+  const topic = about === 'retro' ? 'session-summary' : 'debugging';
+  const problem = await bank.retain({ id, text, context: topic }, scope);
   if (problem?.kind === 'cancelled') return { type: 'remembered', about };
   return { type: 'remembered', about, warning: problem && `${problem.cause} ${problem.fix}` };
 };

@@ -1,18 +1,23 @@
-// Reads back, with their types, the artifacts that effects leave for each other in the ticket's folder.
+// Stores and reads the artifacts: the files in a ticket's folder that steps and effects leave for each other.
 import * as z from 'zod';
+import type { FailedCommand } from '../model/escalation.ts';
+import type { EffectResult } from '../model/event.ts';
+import type { Facts } from '../model/playbook.ts';
 import type { Repository } from '../model/ports/repository.ts';
 import type { Proof } from '../model/proof.ts';
 import { startCommitOf } from '../model/run.ts';
 import type { State } from '../model/state.ts';
+import type { RunStep } from '../model/steps.ts';
 import { architect } from '../playbooks/roles/architect.ts';
 import { baseAnswer, type ChangeDescription, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 import { listFolder } from '../support/files.ts';
+import { blocked, type EffectContext } from './context.ts';
 
 export const answerFile = (step: string) => `steps/${step}.answer.json`;
 export const objectionFile = (step: string) => `steps/${step}.objection.md`;
-export const stepHistoryFile = (step: string) => `steps/${step}.rounds.json`;
+const stepHistoryFile = (step: string) => `steps/${step}.rounds.json`;
 export const unreviewedProofFile = (run: number) => `gate/${run}/rules.json`;
 export const proofFile = (run: number) => `gate/${run}/proof.json`;
 
@@ -146,11 +151,60 @@ export async function findChangeBase(
   const { baseCommit } = state.work;
   const { base = baseCommit } = (await lastProof(state, artifacts)) ?? {};
   if (base === baseCommit) return base;
-  // Until this run has a proof, the last one is from the previous run. Its base may be older, or gone after a
-  // rebase.
+  // Until this run has a proof, the last one is the previous run's, whose base may be older or rebased away.
   const [withBase, withWork] = await Promise.all([
     repository.mergeBase(base, baseCommit),
     repository.mergeBase(base, state.commit ?? startCommitOf(state.work)),
   ]);
   return withBase === baseCommit && withWork === base ? base : baseCommit;
+}
+
+export interface StepInput {
+  name: string;
+  text: string;
+}
+
+/** Reads a step's inputs. A skipped step's artifact may be from an earlier plan, so it is ignored. */
+export async function readInputs(
+  { state, artifacts }: EffectContext,
+  step: RunStep,
+): Promise<StepInput[] | EffectResult> {
+  const inputs: StepInput[] = [];
+  for (const name of step.reads) {
+    const producers = state.work.playbook.steps.filter(({ produces }) => produces === name);
+    const wasProduced = producers.some(({ id }) => state.steps[id]?.status === 'done');
+    const text = wasProduced || producers.length === 0 ? await artifacts.read(name) : undefined;
+    if (text?.trim()) inputs.push({ name, text });
+    else if (wasProduced) return blocked('artifact-lost', `${name} is missing or empty.`);
+  }
+  const diff =
+    state.work.adopted && step.role === 'clarifier' ? await artifacts.read('adopted.diff') : undefined;
+  return diff === undefined ? inputs : [...inputs, { name: 'adopted.diff', text: diff }];
+}
+
+export interface StepResult {
+  summary: string;
+  artifact?: string;
+  assumptions?: string[];
+  facts?: Facts;
+  objection?: string;
+  /** The failed command that the objection is based on. */
+  ran?: FailedCommand;
+}
+
+/** Stores a finished step's artifact, history and objection, and returns the effect's result. */
+export async function finishStep(
+  { state, artifacts }: EffectContext,
+  { id, produces, back, writes }: RunStep,
+  { summary, artifact, assumptions = [], facts, objection, ran }: StepResult,
+): Promise<EffectResult> {
+  if (produces !== undefined && artifact !== undefined) await artifacts.write(produces, artifact);
+  if (back || writes) {
+    const { run = 1, sentBackBy } = state.steps[id] ?? {};
+    const earlier = (await readStepHistory(artifacts, id)).filter((round) => round.run < run);
+    await artifacts.writeJson(stepHistoryFile(id), [...earlier, { run, summary, sentBackBy }]);
+  }
+  if (!back || objection === undefined) return { type: 'step-done', summary, assumptions, facts };
+  await artifacts.write(objectionFile(id), objection);
+  return { type: 'step-objected', summary, objection, ran };
 }

@@ -1,5 +1,6 @@
 // Adds up what a ticket has cost, compares that with a budget, and formats it.
 import type { Entry } from './entry.ts';
+import type { Failure } from './failure.ts';
 import type { State, RunSpec } from './state.ts';
 import { addUsage, usageFigures, type Usage } from './usage.ts';
 
@@ -87,4 +88,27 @@ export function findExceededLimit(
   if (budget.minutes !== undefined && ms >= budget.minutes * 60_000)
     return { key: 'minutes', text: `${Number((ms / 60_000).toFixed(2))} of ${budget.minutes} minutes` };
   return undefined;
+}
+
+/** Counts the time, tokens and dollars that one tflo command spends, so that budgets apply while agents run. */
+export interface Meter {
+  begin(state: State, options: { isAgent: boolean }): EffectMeter;
+  /** The failure to report if the budget for the whole command is spent. */
+  commandOverrun(): Failure | undefined;
+  spent(): Spending;
+  /** Adds what a resumed loop spent before it stopped. */
+  addEarlierSpending(earlier: Spending): void;
+  /** The figures that have a budget but that the agent does not report. Each is returned only once. */
+  unenforceableBudgets(usage: Usage): string[];
+}
+
+/** Counts what one running effect spends. */
+export interface EffectMeter {
+  onUsage: (usage: Usage) => void;
+  /** The `activeMs` that the journal would hold if the effect ended now. */
+  activeMs(): number;
+  /** The failure to report if a budget is spent. Token and dollar budgets apply only to an agent's steps. */
+  overrun(): Failure | undefined;
+  /** Returns the working time to add to the journal. Time shared by parallel effects counts once. */
+  end(usage?: Usage): number;
 }

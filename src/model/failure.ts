@@ -70,9 +70,7 @@ export interface Failure {
 export type Result<T = undefined> = T | Failure;
 
 export function failure(kind: FailureKind, cause: string, fix: string, retryAt?: string): Failure {
-  return retryAt === undefined
-    ? { failed: true, kind, cause, fix }
-    : { failed: true, kind, cause, fix, retryAt };
+  return { failed: true, kind, cause, fix, ...(retryAt !== undefined && { retryAt }) };
 }
 
 export function tagged(problem: Failure, tag: FailureTag | undefined): Failure {

@@ -20,23 +20,19 @@ export function nextAction(state: State, isOwned = false): NextAction {
   if (phase === 'escalated') {
     const option = state.escalation?.options.find(({ recommended }) => recommended)?.id ?? 'OPTION';
     const note = state.escalation && needsNote(state.escalation, option) ? ' --note "…"' : '';
-    return {
-      command: 'answer',
-      advice: `Answer the question, for example with \`tflo answer ${option}${note} ${work.id}\`.`,
-    };
+    const advice = `Answer the question, for example with \`tflo answer ${option}${note} ${work.id}\`.`;
+    return { command: 'answer', advice };
   }
   if (hold?.kind === 'person') {
-    return {
-      command: 'verify',
-      advice: `Make the change in ${state.worktree ?? 'the worktree'}, then run \`tflo verify ${work.id}\`.`,
-    };
+    const advice = `Make the change in ${state.worktree ?? 'the worktree'}, then run \`tflo verify ${work.id}\`.`;
+    return { command: 'verify', advice };
   }
   if (isOwned && hold?.kind === 'waiting')
     return { advice: 'Nothing: tflo goes on by itself when the wait is over.' };
   if (isOwned && !hold) return { advice: 'Nothing: tflo is working on it.' };
   if (phase === 'idle') {
     if (pending.length > 0)
-      return { command: 'resume', advice: `Run ${resume} to finish updating the card and tidying up.` };
+      return { command: 'resume', advice: `Run ${resume} to finish updating the ticket and tidying up.` };
     if (state.fate) return { advice: `Nothing: its pull request was ${state.fate}.` };
     if (outcome?.kind === 'pull-request') return { advice: 'Review the pull request.' };
     if (outcome?.kind === 'branch') return { advice: `Review the branch ${work.branch}.` };
@@ -44,10 +40,8 @@ export function nextAction(state: State, isOwned = false): NextAction {
   }
   if (hold?.kind === 'stopped') {
     const command = phaseCommands[phase];
-    return {
-      command,
-      advice: `Run \`tflo ${command} ${work.id}\` for the next phase, or ${resume} for all the rest.`,
-    };
+    const advice = `Run \`tflo ${command} ${work.id}\` for the next phase, or ${resume} for all the rest.`;
+    return { command, advice };
   }
   const fix = hold?.kind === 'paused' ? hold.failure?.fix : undefined;
   if (fix !== undefined)

@@ -3,7 +3,10 @@ import * as z from 'zod';
 import { knownAgents, knownKinds, type KnownKind } from './agents.ts';
 import { actions, conditions, divisions, stepTiers } from './playbook.ts';
 import { tiers } from './ports/agent.ts';
-import { text, verbatim } from './text-settings.ts';
+
+/** A string that is kept as written. Commands and paths cannot contain a zero byte. */
+export const verbatim = z.string().refine((value) => !value.includes('\0'), 'cannot hold a zero byte');
+export const text = verbatim.trim().min(1);
 
 export const maxTimesBack = 5;
 export const maxInstructionsLength = 20_000;

@@ -139,10 +139,7 @@ export interface Review {
   acceptedExceptions: number[];
 }
 
-/**
- * Formats the blocking findings for the journal. That keeps only a few lines, so each rule's first finding
- * leads.
- */
+/** Formats the blocking findings for the journal. That keeps only a few, so each rule's first one leads. */
 export function findingLines(proof: Proof): string[] {
   const all = blockingFindings(proof);
   const firsts = all.filter(({ rule }, index) => all.findIndex((other) => other.rule === rule) === index);

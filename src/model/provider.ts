@@ -22,7 +22,7 @@ export interface Provider {
   forge?: ForgeProvider;
 }
 
-export interface TextRules {
+interface TextRules {
   maxCommentLength: number;
   /** Matches the start of a mention that would notify someone. */
   mention?: RegExp;
@@ -71,7 +71,7 @@ export interface BoardChoice {
   name: string;
 }
 
-export interface TrackerProvider {
+interface TrackerProvider {
   /** How Set Up lists this tracker. `icon` is a codicon. `init` shows `terminalLabel`, if there is one. */
   choice: { label: string; description: string; icon: string; terminalLabel?: string };
   /** Matches a ticket's id, without anchors or capturing groups. Ids must also match `ticketId`. */
@@ -109,7 +109,7 @@ export interface TrackerProvider {
   exportFile?: { title: string; howToExport: string; read: (text: string) => Promise<Result<ExportedBoard>> };
 }
 
-export interface ForgeProvider {
+interface ForgeProvider {
   /** The host name in the git remotes of this service. */
   host: (env: Environment) => string;
   /** Returns the remote's `owner/name`, if the remote is on this service. */

@@ -10,12 +10,7 @@ export function isActive({ phase, pending }: State): boolean {
 }
 
 /** How many of a run's attempts have reached the gate, including those before a person reset the count. */
-export function countAttempts({
-  judgedAttempts,
-  attempt,
-  failedAttempts,
-  gateRuns,
-}: Omit<State, 'phase'>): number {
+export function countAttempts({ judgedAttempts, attempt, failedAttempts, gateRuns }: Omit<State, 'phase'>) {
   return judgedAttempts ?? failedAttempts + (gateRuns.at(-1)?.attempt === attempt ? 1 : 0);
 }
 

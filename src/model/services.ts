@@ -1,9 +1,9 @@
 // What the use cases and effects receive in order to reach anything outside tflo. api/wiring creates them.
+import type { Meter } from './budget.ts';
 import type { Message } from './channels.ts';
 import type { Entry } from './entry.ts';
 import type { Result } from './failure.ts';
 import type { Layout } from './layout.ts';
-import type { Meter } from './meter.ts';
 import type { Agent } from './ports/agent.ts';
 import type { Forge } from './ports/forge.ts';
 import type { MemoryBank } from './ports/memory-bank.ts';
@@ -21,7 +21,7 @@ export interface Git {
   worktrees: Worktrees;
 }
 
-export interface RoleInstructions {
+interface RoleInstructions {
   text: string;
   /** Whether the text replaces the role's built-in instructions. Otherwise it is added to them. */
   replaces: boolean;
@@ -39,10 +39,7 @@ export interface Services {
   entriesOfRun(work: Pick<RunSpec, 'id' | 'marker'>): Promise<Entry[]>;
   /** Undefined unless the settings name a memory bank. */
   memoryBank(): Promise<MemoryBank | undefined>;
-  /**
-   * The tracker for a `Board.source`, so that a ticket stays with its own board. The default is the one in
-   * the settings.
-   */
+  /** A ticket passes its `Board.source`, to stay with its own board. The default is the one in the settings. */
   tracker(source?: string): Promise<Result<Tracker>>;
   forge(): Promise<Result<Forge>>;
   /** Posts to one of the conductor's channels. */

@@ -7,12 +7,14 @@ import {
   nameSetting,
   playbookSetting,
   roleSetting,
-  type AgentSettings,
+  text,
+  verbatim,
 } from './playbook-settings.ts';
 import type { Playbook } from './playbook.ts';
-import { text, verbatim } from './text-settings.ts';
 import { localSource } from './ticket.ts';
 
+/** A group of settings that may be left out, in which case each has its default. */
+const group = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).prefault({} as never);
 const words = z.array(text);
 const weight = (initial: number, meaning: string) => z.number().default(initial).describe(meaning);
 const minutes = (initial: number, meaning: string) =>
@@ -26,15 +28,12 @@ const insidePath = text.regex(
 const tracker = z.strictObject({
   kind: z.string().default(localSource),
   board: text.optional(),
-  lists: z
-    .strictObject({
-      todo: text.optional(),
-      doing: text.optional(),
-      review: text.optional(),
-      done: text.optional(),
-    })
-    .prefault({})
-    .describe('List names. Case, spaces, punctuation and emoji do not matter.'),
+  lists: group({
+    todo: text.optional(),
+    doing: text.optional(),
+    review: text.optional(),
+    done: text.optional(),
+  }).describe('List names. Case, spaces, punctuation and emoji do not matter.'),
   only: z
     .strictObject({ labels: words.optional(), members: words.optional() })
     .optional()
@@ -69,7 +68,7 @@ const check = z.union(
   'must be a command, or an object with "run"',
 );
 
-const gate = z.strictObject({
+const gate = group({
   tests: words.default([]).describe('Globs of more test files, fixtures, helpers and snapshots.'),
   settings: words.default([]).describe('Globs of more files that configure the checks.'),
   protected: words.default([]).describe('Globs of more files that only a person may let change.'),
@@ -102,9 +101,7 @@ export const settingsSchema = z.strictObject({
     .record(nameSetting, playbookSetting)
     .default({})
     .describe('Your own playbooks. One that is named after a ticket type, or "skill", replaces that one.'),
-  skills: z
-    .strictObject({ dir: insidePath.default('.agents/skills').describe('Where `tflo skill` puts a skill.') })
-    .prefault({}),
+  skills: group({ dir: insidePath.default('.agents/skills').describe('Where `tflo skill` puts a skill.') }),
   base: text.optional().describe("The branch to start from and to target. Default: the remote's default."),
   setup: verbatim.optional().describe('Prepares a worktree. Default: from the lockfile. "" runs nothing.'),
   copy: words.default([]).describe('Globs of ignored files that worktrees need. They are never committed.'),
@@ -113,78 +110,60 @@ export const settingsSchema = z.strictObject({
     .default({})
     .describe('Named commands that must pass. "test" is required before any ticket is worked on.'),
   build: text.optional().describe('Runs before the checks.'),
-  services: z
-    .strictObject({ up: text.optional(), down: text.optional() })
-    .prefault({})
-    .describe('Commands that start and stop what the checks need, such as a database.'),
-  gate: gate.prefault({}),
-  budget: z
-    .strictObject({
-      ...budget,
-      ticket: z.strictObject(budget).prefault({}).describe('The same for each ticket.'),
-    })
-    .prefault({})
-    .describe('What one run, such as a loop, may spend.'),
-  memory: z
-    .strictObject({
-      dir: text.default('_bmad/memory/tflo').describe("The folder for tflo's own files."),
-      hindsight: text
-        .regex(/^\w[\w.:-]*$/, 'must be the name of a bank')
-        .optional()
-        .describe('A Hindsight bank to recall from and retain in.'),
-    })
-    .prefault({}),
+  services: group({ up: text.optional(), down: text.optional() }).describe(
+    'Commands that start and stop what the checks need, such as a database.',
+  ),
+  gate,
+  budget: group({
+    ...budget,
+    ticket: group(budget).describe('The same for each ticket.'),
+  }).describe('What one run, such as a loop, may spend.'),
+  memory: group({
+    dir: text.default('_bmad/memory/tflo').describe("The folder for tflo's own files."),
+    hindsight: text
+      .regex(/^\w[\w.:-]*$/, 'must be the name of a bank')
+      .optional()
+      .describe('A Hindsight bank to recall from and retain in.'),
+  }),
   conductor: conductorSetting.prefault({}).describe('For `tflo sync` and `tflo conduct`.'),
   shared: z
     .boolean()
     .default(false)
     .describe('Claims and journals travel through the git remote, so that several machines can work.'),
-  triage: z
-    .strictObject({
-      weights: z
-        .strictObject({
-          position: weight(1, 'Points for each place nearer the top of the list.'),
-          priority: weight(0, 'Points for a priority label, such as "urgent" or "P1".'),
-          bug: weight(0, 'Points for a bug.'),
-          unassigned: weight(0, 'Points for a ticket that nobody has.'),
-          mine: weight(0, 'Points for a ticket that is assigned to you.'),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
-  titles: z
-    .strictObject({ commit: titlePattern, pullRequest: titlePattern })
-    .prefault({})
-    .describe('Patterns, with {id}, {summary}, {title}, {type} and {conventional}.'),
-  pullRequest: z
-    .strictObject({
-      draft: z.boolean().default(false),
-      reviewers: words.default([]),
-      labels: words.default([]),
-    })
-    .prefault({}),
-  limits: z
-    .strictObject({
-      stepMinutes: minutes(60, 'How long an agent may work on one step.'),
-      silenceMinutes: minutes(15, 'How long an agent may print nothing.'),
-      repeats: z
-        .int()
-        .min(2)
-        .default(3)
-        .describe('How often in a row a command may fail alike before tflo asks you.'),
-      checkMinutes: minutes(30, 'How long one check may run.'),
-      leaseMinutes: minutes(10, 'With "shared": how long a silent machine keeps its claim.'),
-      setupMinutes: minutes(30, 'How long "setup" may run.'),
-    })
-    .prefault({}),
+  triage: group({
+    weights: group({
+      position: weight(1, 'Points for each place nearer the top of the list.'),
+      priority: weight(0, 'Points for a priority label, such as "urgent" or "P1".'),
+      bug: weight(0, 'Points for a bug.'),
+      unassigned: weight(0, 'Points for a ticket that nobody has.'),
+      mine: weight(0, 'Points for a ticket that is assigned to you.'),
+    }),
+  }),
+  titles: group({ commit: titlePattern, pullRequest: titlePattern }).describe(
+    'Patterns, with {id}, {summary}, {title}, {type} and {conventional}.',
+  ),
+  pullRequest: group({
+    draft: z.boolean().default(false),
+    reviewers: words.default([]),
+    labels: words.default([]),
+  }),
+  limits: group({
+    stepMinutes: minutes(60, 'How long an agent may work on one step.'),
+    silenceMinutes: minutes(15, 'How long an agent may print nothing.'),
+    repeats: z
+      .int()
+      .min(2)
+      .default(3)
+      .describe('How often in a row a command may fail alike before tflo asks you.'),
+    checkMinutes: minutes(30, 'How long one check may run.'),
+    leaseMinutes: minutes(10, 'With "shared": how long a silent machine keeps its claim.'),
+    setupMinutes: minutes(30, 'How long "setup" may run.'),
+  }),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-export function agentOf(
-  { agent, roles }: Pick<Settings, 'agent' | 'roles'>,
-  role: string | undefined,
-): AgentSettings {
+export function agentOf({ agent, roles }: Pick<Settings, 'agent' | 'roles'>, role: string | undefined) {
   return (role === undefined ? undefined : roles[role]?.agent) ?? agent;
 }
 

@@ -65,10 +65,7 @@ export interface TicketSummary {
 }
 
 /** Sorts from the top of a list. Of two tickets that tie, the older comes first. */
-export function byPosition(
-  a: Pick<TicketSummary, 'id' | 'position'>,
-  b: Pick<TicketSummary, 'id' | 'position'>,
-): number {
+export function byPosition<T extends Pick<TicketSummary, 'id' | 'position'>>(a: T, b: T): number {
   return a.position - b.position || ticketNumber(a.id) - ticketNumber(b.id);
 }
 
@@ -81,9 +78,9 @@ export interface Comment {
   author: string;
   /** Empty if the tracker does not record the time. */
   at: string;
-  /** The text without its marker. */
+  /** The text without tflo's hidden key. */
   text: string;
-  /** Set on tflo's own comments: the marker that `Tracker.comment` was given. */
+  /** Set on tflo's own comments: the hidden key by which `Tracker.comment` finds the comment again. */
   marker?: string;
 }
 
@@ -112,16 +109,9 @@ export interface Ticket extends TicketSummary {
 
 /** Makes a ticket for work that is on no board, such as a flow or a skill. */
 export function bareTicket(words: Pick<Ticket, 'id' | 'title' | 'description'>): Ticket {
-  const none = {
-    aliases: [],
-    labels: [],
-    assignees: [],
-    blockedBy: [],
-    criteria: [],
-    comments: [],
-    attachments: [],
-  };
-  return { ...none, ...words, key: words.id, url: '', listId: '', position: 0, closed: false };
+  const links = { aliases: [], labels: [], assignees: [], blockedBy: [] };
+  const content = { criteria: [], comments: [], attachments: [] };
+  return { ...links, ...content, ...words, key: words.id, url: '', listId: '', position: 0, closed: false };
 }
 
 /** A ticket that could not be read. It is reported, and the rest of the board still works. */
@@ -155,12 +145,8 @@ export interface SubTicket {
 }
 
 /** Returns the parts of a ticket that an outsider can edit, as one string to compare. */
-export function editableText({
-  title,
-  description,
-  criteria,
-}: Pick<Ticket, 'title' | 'description' | 'criteria'>): string {
-  return JSON.stringify([title, description, criteria.map(({ text }) => text)]);
+export function editableText(ticket: Pick<Ticket, 'title' | 'description' | 'criteria'>): string {
+  return JSON.stringify([ticket.title, ticket.description, ticket.criteria.map(({ text }) => text)]);
 }
 
 /** The id of the list that holds issues without a list's label, on trackers whose lists are labels. */

@@ -1,23 +1,16 @@
 // What the CLI and the editor show, as plain data. The CLI prints it as JSON, so no field here may be renamed.
 import type { Spending } from './budget.ts';
+import type { Transition } from './entry.ts';
 import type { Escalation } from './escalation.ts';
 import type { Failure } from './failure.ts';
 import type { StopKind } from './loop.ts';
 import type { NextAction } from './next-action.ts';
 import type { Playbook } from './playbook.ts';
-import type { PullRequestEnding, Outcome, Phase, Rework, Subject, RunSpec } from './state.ts';
-import type { TicketType } from './ticket.ts';
+import type { GateRun, PullRequestEnding, Outcome, Phase, Rework, Subject, RunSpec } from './state.ts';
+import type { TicketSummary, TicketType } from './ticket.ts';
 import type { Usage } from './usage.ts';
 
-export interface TransitionView {
-  seq: number;
-  at: string;
-  event: string;
-  from: Phase;
-  to: Phase;
-  step: string | null;
-  message: string;
-}
+export type TransitionView = Omit<Transition, 'v'>;
 
 export interface StepView {
   id: string;
@@ -31,7 +24,7 @@ export interface StepView {
   usage: Usage;
 }
 
-/** Whether and why a ticket is running or not, whatever its phase. `interrupted` means that its process died. */
+/** Whether a ticket is running, and if not, why. `interrupted` means that its process died. */
 export type Condition =
   'running' | 'waiting' | 'paused' | 'stopped' | 'interrupted' | 'by-hand' | 'escalated' | 'ended';
 
@@ -75,7 +68,7 @@ export interface TicketView {
   problem?: Failure;
   waitingUntil?: string;
   steps: StepView[];
-  gateRuns: { run: number; attempt: number; commit: string; pass: boolean; findings: string[] }[];
+  gateRuns: GateRun[];
   /** `usage` and `spentMs`, the time at work, are totals over all runs, including reworks and restacks. */
   usage: Usage;
   spentMs: number;
@@ -86,11 +79,9 @@ export interface TicketView {
   recent: TransitionView[];
 }
 
-export interface RankedView {
-  id: string;
-  title: string;
-  url: string;
-  type: TicketType;
+type TicketHeading = Pick<TicketSummary, 'id' | 'title' | 'url'> & { type: TicketType };
+
+export interface RankedView extends TicketHeading {
   score: number;
   parts: Record<string, number>;
 }
@@ -102,11 +93,7 @@ export interface RankingView {
   skipped: { id: string; title: string; reason: string }[];
 }
 
-export interface CardView {
-  id: string;
-  title: string;
-  url: string;
-  type: TicketType;
+export interface CardView extends TicketHeading {
   labels: string[];
   /** Set for a waiting ticket that tflo may claim. `place` counts from 1. */
   rank?: { place: number; score: number; parts: Record<string, number> };
@@ -145,11 +132,7 @@ export type RunView =
   | { kind: 'nothing'; message: string; skipped: RankingView['skipped'] }
   | { kind: 'declined'; preview: ClaimPreview };
 
-export interface ClaimPreview {
-  id: string;
-  title: string;
-  url: string;
-  type: TicketType;
+export interface ClaimPreview extends TicketHeading {
   branch: string;
   base: string;
 }

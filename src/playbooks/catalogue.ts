@@ -1,5 +1,4 @@
-// The built-in playbooks, written in the same form as in tflo.json, and the choice of a playbook for a
-// ticket.
+// The built-in playbooks, written in the same form as in tflo.json, and the choice of one for a ticket.
 import { normalizeName } from '../model/lists.ts';
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook } from '../model/playbook.ts';
@@ -20,21 +19,14 @@ const buildingSteps: StepSetting[] = [
   { action: 'story' },
   { role: 'developer', reads: ['story.md'], each: 'groups' },
 ];
-const code = {
-  steps: [
-    ...openingSteps,
-    { role: 'architect' },
-    { ...tester, unless: ['simple' as const] },
-    ...buildingSteps,
-  ],
+const code: PlaybookSetting = {
+  steps: [...openingSteps, { role: 'architect' }, { ...tester, unless: ['simple'] }, ...buildingSteps],
 };
 
-const [idea, research, plan, results] = [
-  'idea-brief.md',
-  'research-brief.md',
-  'test-plan.md',
-  'test-results.md',
-];
+const idea = 'idea-brief.md';
+const research = 'research-brief.md';
+const plan = 'test-plan.md';
+const results = 'test-results.md';
 
 export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
   code,

@@ -1,5 +1,4 @@
-// Compiles a playbook as written in tflo.json into the form that the journal stores, with every default
-// filled in.
+// Compiles a playbook as written in tflo.json into the form that the journal stores, with all defaults.
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook, Step } from '../model/playbook.ts';
 import { roleDefaults, defaultsFor } from './step-defaults.ts';
@@ -28,11 +27,7 @@ export function compilePlaybook(
 function compileStep({ back, ...given }: StepSetting, earlier: readonly Step[]): Step {
   const name = given.role ?? given.action ?? '';
   const label = name.charAt(0).toUpperCase() + name.slice(1);
-  const {
-    canObject: objects,
-    requiresRole: needs,
-    ...defaults
-  } = defaultsFor(given) ?? { label, writes: false };
+  const { canObject, requiresRole, ...defaults } = defaultsFor(given) ?? { label, writes: false };
   const reads = [...new Set(earlier.flatMap(({ produces }) => produces ?? []))];
   return { id: name, reads, ...defaults, ...given, ...(back && { back: { times: 0, ...back } }) };
 }

@@ -1,5 +1,4 @@
-// Decides which of a playbook's steps run next, and resets steps that must be redone. It is pure, for
-// src/workflow.
+// Pure functions that decide which of a playbook's steps run next, and reset steps that must be redone.
 import type { Facts, Step } from '../model/playbook.ts';
 import { tiers, type Tier } from '../model/ports/agent.ts';
 import { hasFailed } from '../model/proof.ts';
@@ -8,6 +7,7 @@ import type { State, StepState, RunSpec } from '../model/state.ts';
 import { stepsOf, usesSideWorktree, type PlaybookProgress, type RunStep } from '../model/steps.ts';
 
 type Steps = PlaybookProgress['steps'];
+type Chosen = readonly { id: string }[];
 
 const initialStep: StepState = { status: 'waiting', run: 1, failures: 0, spentMs: 0, usage: {} };
 
@@ -15,31 +15,19 @@ const initialStep: StepState = { status: 'waiting', run: 1, failures: 0, spentMs
 export function initialSteps({ playbook, adopted }: Pick<RunSpec, 'playbook' | 'adopted'>): Steps {
   const isNeeded = ({ role, action, judges }: Step) =>
     !adopted || judges || role === 'clarifier' || action === 'story';
-  return Object.fromEntries(
-    playbook.steps.map((step) => [
-      step.id,
-      isNeeded(step) ? initialStep : { ...initialStep, status: 'skipped' },
-    ]),
-  );
+  const skipped: StepState = { ...initialStep, status: 'skipped' };
+  return Object.fromEntries(playbook.steps.map((step) => [step.id, isNeeded(step) ? initialStep : skipped]));
 }
 
 /** Adds new facts. They can split a step into parts, and each new part gets its own record. */
-export function withFacts(
-  progress: PlaybookProgress,
-  found: Facts = {},
-): Pick<PlaybookProgress, 'facts' | 'steps'> {
+export function withFacts(progress: PlaybookProgress, found: Facts = {}): Pick<State, 'facts' | 'steps'> {
   const facts = { ...progress.facts, ...found };
-  const added = stepsOf({ ...progress, facts }).map(
-    ({ id, part }) =>
-      [
-        id,
-        progress.steps[id] ?? {
-          ...initialStep,
-          status: isDoneOrSkipped(progress.steps[part?.of ?? '']) ? 'skipped' : 'waiting',
-        },
-      ] as const,
-  );
-  return { facts, steps: { ...progress.steps, ...Object.fromEntries(added) } };
+  const steps = { ...progress.steps };
+  for (const { id, part } of stepsOf({ ...progress, facts })) {
+    const status = isDoneOrSkipped(progress.steps[part?.of ?? '']) ? 'skipped' : 'waiting';
+    steps[id] ??= { ...initialStep, status };
+  }
+  return { facts, steps };
 }
 
 function isDoneOrSkipped(step: StepState | undefined): boolean {
@@ -80,12 +68,9 @@ export function skipUnneeded(progress: PlaybookProgress): Steps {
   const unneeded = readySteps(progress).filter(({ unless = [] }) =>
     unless.some((each) => trueConditions.includes(each)),
   );
-  return unneeded.length === 0
-    ? progress.steps
-    : skipUnneeded({
-        ...progress,
-        steps: changeSteps(progress.steps, unneeded, () => ({ status: 'skipped' })),
-      });
+  if (unneeded.length === 0) return progress.steps;
+  const steps = changeSteps(progress.steps, unneeded, () => ({ status: 'skipped' }));
+  return skipUnneeded({ ...progress, steps });
 }
 
 /** Skips the unfinished steps, because a person did the work. With `judging`, it skips the review instead. */
@@ -97,11 +82,7 @@ export function skipOpenSteps(progress: PlaybookProgress, { judging = false } = 
 }
 
 /** Resets these steps so that they run again. Their cost and their count of objections are kept. */
-export function redoSteps(
-  steps: Steps,
-  chosen: readonly { id: string }[],
-  more: Partial<StepState> = {},
-): Steps {
+export function redoSteps(steps: Steps, chosen: Chosen, more: Partial<StepState> = {}): Steps {
   return changeSteps(steps, chosen, ({ run }) => ({
     status: 'waiting',
     run: run + 1,
@@ -134,7 +115,7 @@ export function redoBetween(progress: PlaybookProgress, from: string, to?: strin
 
 export function changeSteps(
   steps: Steps,
-  chosen: readonly { id: string }[],
+  chosen: Chosen,
   change: (step: StepState) => Partial<StepState>,
 ): Steps {
   const isChosen = (id: string) => chosen.some((step) => step.id === id);

@@ -31,10 +31,8 @@ export function independentGroups({ steps }: Pick<Plan, 'steps'>): PlanSteps[] {
   }, []);
   const inOrder = (group: PlanSteps) => steps.filter((step) => group.includes(step));
   const positionOf = (group: PlanSteps) => steps.findIndex((step) => group.includes(step));
-  return limitParts(
-    groups.sort((a, b) => positionOf(a) - positionOf(b)),
-    (rest) => rest.flat(),
-  ).map(inOrder);
+  groups.sort((a, b) => positionOf(a) - positionOf(b));
+  return limitParts(groups, (rest) => rest.flat()).map(inOrder);
 }
 
 export function groupName(group: PlanSteps): string {
@@ -48,12 +46,9 @@ export function joinAnswers<Answer extends BaseAnswer>(answers: readonly Answer[
     const values = fields
       .filter(([name, value]) => name === key && value !== undefined)
       .map(([, value]) => value);
-    return [
-      key,
-      values.every((value) => typeof value === 'string')
-        ? [...new Set(values)].join('\n\n')
-        : [...new Set(values.flat())],
-    ];
+    const isText = values.every((value) => typeof value === 'string');
+    const distinct = [...new Set(values.flat())];
+    return [key, isText ? distinct.join('\n\n') : distinct];
   });
   return Object.fromEntries(joined) as Answer;
 }

@@ -16,20 +16,16 @@ import { descriptionText } from './story.ts';
 
 export function renderPrompt(input: PromptInput): string {
   const { role, briefing = [], part } = input;
-  const share = fairShare(
-    input.artifacts.map(({ text }) => text.length),
-    promptLimits.artifacts,
-  );
+  const lengths = input.artifacts.map(({ text }) => text.length);
+  const share = fairShare(lengths, promptLimits.artifacts);
+  const partText = part && envelope('your-part', part, promptLimits.part);
   return redact(
     blocks(
       instructionsFor(input),
       input.feedback?.replies &&
         'This run is a rework: most of that is done, and your job is under "Feedback on the pull request".',
       groundRules.trim(),
-      section(
-        'For this run',
-        blocks(bullets(briefing), part && envelope('your-part', part, promptLimits.part)),
-      ),
+      section('For this run', blocks(bullets(briefing), partText)),
       role.seesChecks && section('The checks', checksText(input.settings)),
       section('From earlier tickets', memoryText(input)),
       section('The ticket', envelope('ticket', ticketText(input), promptLimits.ticket)),
@@ -79,9 +75,8 @@ function checksText(settings: PromptInput['settings']): string {
     ...checksOf(settings),
     { name: 'last, to stop the services', run: settings.services.down },
   ];
-  const checks = bullets(
-    commands.flatMap(({ name, run }) => (run === undefined ? [] : `${name}: \`${run}\``)),
-  );
+  const lines = commands.flatMap(({ name, run }) => (run === undefined ? [] : `${name}: \`${run}\``));
+  const checks = bullets(lines);
   return checks && `The gate runs these on a clean checkout of the commit. All must pass.\n\n${checks}`;
 }
 
@@ -111,103 +106,63 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
 }
 
 /** The sections about what has happened since the ticket was first read. */
-function historySections({
-  findings = [],
-  objection,
-  earlierAnswer,
-  notes = [],
-  attempt,
-  newComments,
-  handEdits = [],
-  wasInterrupted,
-  handoff,
-  repair,
-}: PromptInput): string[] {
-  const share = Math.floor(promptLimits.findings / Math.max(findings.length, 1)) - 400;
-  const failures = findings.map(({ rule, message, output }) =>
-    blocks(`Rule "${rule}": ${message}`, output && clipMiddle(output, Math.max(share, 200))),
-  );
+function historySections(input: PromptInput): string[] {
+  const { objection, earlierAnswer, notes = [], newComments, handEdits = [], handoff, repair } = input;
   return [
-    section(
-      'Why the gate refused the last commit',
-      failures.length > 0
-        ? blocks(
-            `This is attempt ${attempt} of ${maxAttempts}. The earlier work is already in the worktree. Find the cause of what follows before you change anything.`,
-            findings.some(({ rule }) => excusableRules.some((name) => name === rule)) &&
-              'Where a finding is about something that the ticket really calls for, declare it under `exceptions`, with the rule and the file that the finding names. Otherwise mend the code.',
-            envelope('gate-findings', blocks(...failures), promptLimits.findings),
-          )
-        : '',
-    ),
-    section(
-      'Why the work came back to you',
-      objection &&
-        blocks(
-          'A later step objects to it. Check each point against the files. Mend what is right, and say in `summary` why you left anything as it was.',
-          envelope('objection', objection, promptLimits.objection),
-        ),
-    ),
-    section(
-      'Your last answer',
-      earlierAnswer &&
-        blocks(
-          'Your new answer replaces it, so carry over whatever is still true.',
-          envelope('earlier-answer', earlierAnswer, promptLimits.earlierAnswer),
-        ),
-    ),
-    section(
-      "A note from the ticket's owner",
-      notes.length > 0
-        ? blocks(
-            'tflo stopped to ask, and this was the reply. Like a late comment, it overrides the ticket and the plan where they differ.',
-            envelope('owner-note', blocks(...notes), promptLimits.notes),
-          )
-        : '',
-    ),
+    section('Why the gate refused the last commit', findingsText(input)),
+    section('Why the work came back to you', introduce('objection', objection, promptLimits.objection)),
+    section('Your last answer', introduce('earlier-answer', earlierAnswer, promptLimits.earlierAnswer)),
+    section("A note from the ticket's owner", introduce('owner-note', blocks(...notes), promptLimits.notes)),
     section('New comments', newComments && newCommentsText(newComments)),
-    section(
-      'Edits made by hand',
-      handEdits.length > 0
-        ? blocks(
-            "The ticket's owner has edited these files in the worktree. Read each as it is now before you change it, and keep those edits: they override the plan where they differ.",
-            envelope('edited-files', handEdits.join('\n'), promptLimits.notes),
-          )
-        : '',
-    ),
-    section(
-      'This step was interrupted',
-      wasInterrupted
-        ? 'An earlier run of this step was cut short, and whatever it did is still in the worktree. A person may have edited the files since, so read a file before you change it. See how far the work got, and go on from there.'
-        : '',
-    ),
-    section(
-      'The latest handoff',
-      handoff &&
-        blocks(
-          'It tells how things stood when the work last stopped. Where the worktree differs, the worktree is right. Its `tflo` commands are for a person: do not run them.',
-          envelope('handoff', handoff, promptLimits.handoff),
-        ),
-    ),
-    section(
-      'Your last answer could not be used',
-      repair &&
-        blocks(
-          'Any edits that you made are still in the worktree, so do not redo them. Mend the problem below, and give the whole answer again in the required form. There is no third try.',
-          envelope(
-            'unreadable-answer',
-            `Problem: ${repair.problem}\n\nReply:\n${clipMiddle(repair.reply, promptLimits.reply)}`,
-            promptLimits.reply + 2000,
-          ),
-        ),
-    ),
+    section('Edits made by hand', introduce('edited-files', handEdits.join('\n'), promptLimits.notes)),
+    section('This step was interrupted', input.wasInterrupted ? interruptedText : ''),
+    section('The latest handoff', introduce('handoff', handoff, promptLimits.handoff)),
+    section('Your last answer could not be used', repair && repairText(repair)),
   ];
 }
 
-function newCommentsText({
-  comments,
-  isJudging,
-  isForComments,
-}: NonNullable<PromptInput['newComments']>): string {
+const interruptedText =
+  'An earlier run of this step was cut short, and whatever it did is still in the worktree. A person may have edited the files since, so read a file before you change it. See how far the work got, and go on from there.';
+
+/** What the agent is told just before each envelope of this name. */
+const introductions = {
+  objection:
+    'A later step objects to it. Check each point against the files. Mend what is right, and say in `summary` why you left anything as it was.',
+  'earlier-answer': 'Your new answer replaces it, so carry over whatever is still true.',
+  'owner-note':
+    'tflo stopped to ask, and this was the reply. Like a late comment, it overrides the ticket and the plan where they differ.',
+  'edited-files':
+    "The ticket's owner has edited these files in the worktree. Read each as it is now before you change it, and keep those edits: they override the plan where they differ.",
+  handoff:
+    'It tells how things stood when the work last stopped. Where the worktree differs, the worktree is right. Its `tflo` commands are for a person: do not run them.',
+  'unreadable-answer':
+    'Any edits that you made are still in the worktree, so do not redo them. Mend the problem below, and give the whole answer again in the required form. There is no third try.',
+};
+
+function introduce(name: keyof typeof introductions, text: string | undefined, maxLength: number) {
+  return text && blocks(introductions[name], envelope(name, text, maxLength));
+}
+
+function repairText({ problem, reply }: NonNullable<PromptInput['repair']>): string | undefined {
+  const text = `Problem: ${problem}\n\nReply:\n${clipMiddle(reply, promptLimits.reply)}`;
+  return introduce('unreadable-answer', text, promptLimits.reply + 2000);
+}
+
+function findingsText({ findings = [], attempt }: PromptInput): string {
+  if (findings.length === 0) return '';
+  const share = Math.floor(promptLimits.findings / findings.length) - 400;
+  const failures = findings.map(({ rule, message, output }) =>
+    blocks(`Rule "${rule}": ${message}`, output && clipMiddle(output, Math.max(share, 200))),
+  );
+  return blocks(
+    `This is attempt ${attempt} of ${maxAttempts}. The earlier work is already in the worktree. Find the cause of what follows before you change anything.`,
+    findings.some(({ rule }) => excusableRules.some((name) => name === rule)) &&
+      'Where a finding is about something that the ticket really calls for, declare it under `exceptions`, with the rule and the file that the finding names. Otherwise mend the code.',
+    envelope('gate-findings', blocks(...failures), promptLimits.findings),
+  );
+}
+
+function newCommentsText({ comments, isJudging, isForComments }: NonNullable<PromptInput['newComments']>) {
   const quoted = comments.map(
     ({ author, text }) => `${author || 'Someone'}:\n${withoutHiddenText(text).trim()}`,
   );

@@ -2,7 +2,7 @@
 // because every command loads this file to validate tflo.json.
 import type { Action, Step } from '../model/playbook.ts';
 
-export interface StepDefaults extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
+interface StepDefaults extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
   /** The step can object, so it needs a `back` setting. */
   canObject?: boolean;
   /** A step with this role must come earlier in the playbook. */

@@ -16,7 +16,7 @@ export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
   return own.length > 0 ? own : (brief?.criteria ?? []);
 }
 
-/** Drops an "Acceptance criteria" heading that lost its checkboxes, lest it suggest there are none. */
+/** Drops an "Acceptance criteria" heading that lost its checkboxes, so that it does not mislead. */
 export function descriptionText({ description }: Pick<Ticket, 'description'>): string {
   const emptySection = /^#{1,6} acceptance criteria:?\n*(?=^#{1,6} |(?![^]))/gim;
   return withoutHiddenText(description).replace(emptySection, '').trim();
@@ -64,8 +64,6 @@ export function assembleStory(
     section('Tasks / Subtasks', bullets(tasks.map((task) => `[ ] ${task}`)) || 'None given.'),
     section('Dev Notes', notes || 'None.'),
   );
-  return {
-    text,
-    headline: `${plural(criteria.length, 'criterion', 'criteria')}, ${plural(tasks.length, 'task')}`,
-  };
+  const headline = `${plural(criteria.length, 'criterion', 'criteria')}, ${plural(tasks.length, 'task')}`;
+  return { text, headline };
 }

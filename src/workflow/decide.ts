@@ -26,9 +26,7 @@ export function decide(last: Entry | undefined, event: Event): Result<Entry> {
     (event.type === 'claim' ? { phase: 'idle' as const, ...beginRun({ round: -1 }, event) } : undefined);
   const isStale =
     'effect' in event && event.type !== 'spent' && !before?.pending.some(({ id }) => id === event.effect);
-  if (!before || isStale) {
-    return explainRefusal(before, event);
-  }
+  if (!before || isStale) return explainRefusal(before, event);
   const { phase, ...context } = before;
   const snapshot = machine.resolveState({ value: phase, context: applyEffectResult(context, event) });
   if (!snapshot.can(event)) return explainRefusal(before, event);
@@ -102,8 +100,6 @@ function withEffects(state: State, effects: Effect[], seq: number): State {
   const kept = state.pending.filter(
     ({ effect, deferred }) => !(writesStatus && deferred && effect.kind === 'update-status'),
   );
-  return {
-    ...state,
-    pending: [...kept, ...effects.map((effect, index) => ({ id: `${seq}.${index}`, effect }))],
-  };
+  const added = effects.map((effect, index) => ({ id: `${seq}.${index}`, effect }));
+  return { ...state, pending: [...kept, ...added] };
 }

@@ -8,15 +8,8 @@ import { defaultLabels, templates } from './questions.ts';
 import type { Context } from './reducers/context.ts';
 
 /** The events that can end in an escalation. */
-export type EscalatingEvent = EventOf<
-  | 'blocked'
-  | 'step-failed'
-  | 'step-malformed'
-  | 'step-objected'
-  | 'gate-failed'
-  | 'proof-voided'
-  | 'commented'
->;
+export type EscalatingEvent = EventOf<'blocked' | 'gate-failed' | 'proof-voided' | 'commented' | StepProblem>;
+type StepProblem = 'step-failed' | 'step-malformed' | 'step-objected';
 
 const maxFindingsShown = 5;
 
@@ -79,18 +72,14 @@ function reasonFor(event: EscalatingEvent): { reason: EscalationReason; detail: 
       return { reason: 'malformed', detail: event.problem };
     case 'step-objected':
       return { reason: 'disagreement', detail: event.objection };
-    case 'gate-failed':
-      if (event.failureKind === 'protected')
-        return {
-          reason: 'protected',
-          detail: describeProtectedFiles(event.findings, event.protectedFiles ?? []),
-        };
-      if (event.failureKind === 'undecided')
-        return { reason: 'undecided', detail: event.findings.slice(0, maxFindingsShown).join(' ') };
-      return {
-        reason: 'attempts',
-        detail: `The last failure was in ${event.findings.slice(0, 3).join(' ')}`,
-      };
+    case 'gate-failed': {
+      const { failureKind: kind, findings, protectedFiles = [] } = event;
+      if (kind === 'protected')
+        return { reason: kind, detail: describeProtectedFiles(findings, protectedFiles) };
+      if (kind === 'undecided')
+        return { reason: kind, detail: findings.slice(0, maxFindingsShown).join(' ') };
+      return { reason: 'attempts', detail: `The last failure was in ${findings.slice(0, 3).join(' ')}` };
+    }
     case 'proof-voided':
       return { reason: 'unsettled', detail: '' };
     case 'commented':

@@ -5,6 +5,7 @@ import { assign, setup } from 'xstate';
 import type { Effect } from '../model/effect.ts';
 import type { Event, EventOf } from '../model/event.ts';
 import { maxAttempts } from '../model/run.ts';
+import type { Phase } from '../model/state.ts';
 import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
 import type { Change, Context } from './reducers/context.ts';
@@ -41,10 +42,16 @@ const chose =
   ({ context, event }: Args<EventOf<'answer'>>) =>
     options.includes(event.option) && answers.isValidAnswer(context, event);
 
-/** Re-entering the phase runs its entry actions, which request the next steps. */
-const continueImplementing = { target: 'implementing', reenter: true } as const;
-const escalate = { target: 'escalated', actions: apply(pauses.escalate) } as const;
-const endRun = { target: 'idle', actions: apply(runs.endRun) } as const;
+/** A transition. Entering a phase, even the current one, requests that phase's next effects. */
+const goTo = <E extends Event>(target: Phase, ...reducers: ((context: Context, event: E) => Change)[]) => ({
+  target,
+  reenter: true,
+  actions: reducers.map(apply),
+});
+
+const escalate = goTo('escalated', pauses.escalate);
+const escalateGateFailure = goTo<EventOf<'gate-failed'>>('escalated', gate.recordGateRun, pauses.escalate);
+const endRun = goTo('idle', runs.endRun);
 
 export const machine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
@@ -70,8 +77,7 @@ export const machine = setup({
       on: {
         claim: {
           guard: ({ context }) => context.pending.length === 0,
-          target: 'implementing',
-          actions: apply(runs.beginRun),
+          ...goTo('implementing', runs.beginRun),
         },
         settled: {
           guard: call(runs.mayRecordPullRequestEnding),
@@ -83,61 +89,35 @@ export const machine = setup({
 
     implementing: {
       entry: [apply(steps.skipUnneededSteps), apply(pauses.waitIfByHand), requestFrom(required.toImplement)],
-      always: {
-        guard: call(required.isReadyToVerify),
-        target: 'verifying',
-      },
+      always: { guard: call(required.isReadyToVerify), target: 'verifying' },
       on: {
-        resume: { ...continueImplementing, actions: apply(pauses.resume) },
-        verify: {
-          guard: call(gate.mayVerifyNow),
-          target: 'verifying',
-          actions: apply(gate.startVerifying),
-        },
-        'card-taken': {
-          ...continueImplementing,
-          actions: assign(({ event }) => ({ isCardTaken: true, cardSeen: event.card })),
-        },
+        resume: goTo('implementing', pauses.resume),
+        verify: { guard: call(gate.mayVerifyNow), ...goTo('verifying', gate.startVerifying) },
+        'card-taken': goTo('implementing', runs.recordTicketTaken),
         'claim-refused': endRun,
-        prepared: { ...continueImplementing, actions: assign(({ event }) => ({ worktree: event.worktree })) },
+        prepared: goTo('implementing', runs.recordWorktree),
         'step-started': { actions: apply(steps.stepStarted) },
-        'step-skipped': { ...continueImplementing, actions: apply(steps.stepSkipped) },
+        'step-skipped': goTo('implementing', steps.stepSkipped),
         'step-done': {
-          ...continueImplementing,
+          ...goTo('implementing'),
           actions: [apply(steps.stepDone), requestFrom(required.toPostAssumptions)],
         },
         'step-objected': [
-          {
-            guard: call(steps.mayGoBack),
-            ...continueImplementing,
-            actions: apply(steps.applyObjection),
-          },
-          {
-            guard: call(steps.continuesDespiteObjection),
-            ...continueImplementing,
-            actions: apply(steps.stepDone),
-          },
+          { guard: call(steps.mayGoBack), ...goTo('implementing', steps.applyObjection) },
+          { guard: call(steps.continuesDespiteObjection), ...goTo('implementing', steps.stepDone) },
           escalate,
         ],
-        'parts-clashed': { ...continueImplementing, actions: apply(steps.partsClashed) },
+        'parts-clashed': goTo('implementing', steps.partsClashed),
         'step-failed': [
-          {
-            guard: call(steps.isFirstFailure),
-            ...continueImplementing,
-            actions: apply(steps.stepFailed),
-          },
+          { guard: call(steps.isFirstFailure), ...goTo('implementing', steps.stepFailed) },
           escalate,
         ],
         'step-malformed': [
-          {
-            guard: call(steps.isFirstMalformedAnswer),
-            ...continueImplementing,
-            actions: apply(steps.stepMalformed),
-          },
+          { guard: call(steps.isFirstMalformedAnswer), ...goTo('implementing', steps.stepMalformed) },
           escalate,
         ],
-        'base-followed': { ...continueImplementing, actions: apply(gate.moveToNewBase) },
-        'handed-over': { ...continueImplementing, actions: apply(steps.handedOver) },
+        'base-followed': goTo('implementing', gate.moveToNewBase),
+        'handed-over': goTo('implementing', steps.handedOver),
         posted: endRun,
         'given-back': endRun,
         blocked: escalate,
@@ -147,12 +127,10 @@ export const machine = setup({
     verifying: {
       entry: request({ kind: 'commit' }),
       on: {
-        verify: { target: 'verifying', reenter: true, actions: apply(gate.startVerifying) },
-        committed: {
-          actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'run-gate' })],
-        },
+        verify: goTo('verifying', gate.startVerifying),
+        committed: { actions: [apply(gate.recordCommit), request({ kind: 'run-gate' })] },
         'base-changed': { actions: requestFrom(required.toFollowBase) },
-        'base-followed': { target: 'verifying', reenter: true, actions: apply(gate.moveToNewBase) },
+        'base-followed': goTo('verifying', gate.moveToNewBase),
         'rules-passed': { actions: [apply(gate.resetReview), requestFrom(required.toReview)] },
         'step-started': { actions: apply(steps.stepStarted) },
         'step-failed': [
@@ -169,24 +147,18 @@ export const machine = setup({
           },
           escalate,
         ],
-        'gate-passed': { target: 'pr-ready', actions: apply(gate.recordGateRun) },
+        'gate-passed': goTo('pr-ready', gate.recordGateRun),
         'gate-failed': [
-          {
-            guard: call(gate.needsPerson),
-            target: 'escalated',
-            actions: [apply(gate.recordGateRun), apply(pauses.escalate)],
-          },
+          { guard: call(gate.needsPerson), ...escalateGateFailure },
           {
             guard: call(gate.mayAskForException),
-            target: 'implementing',
-            actions: [apply(gate.recordGateRun), apply(gate.askForException)],
+            ...goTo('implementing', gate.recordGateRun, gate.askForException),
           },
           {
             guard: ({ context }) => context.attempt < maxAttempts,
-            target: 'implementing',
-            actions: [apply(gate.recordGateRun), apply(gate.startNextAttempt)],
+            ...goTo('implementing', gate.recordGateRun, gate.startNextAttempt),
           },
-          { target: 'escalated', actions: [apply(gate.recordGateRun), apply(pauses.escalate)] },
+          escalateGateFailure,
         ],
         blocked: escalate,
       },
@@ -195,39 +167,24 @@ export const machine = setup({
     'pr-ready': {
       entry: requestFrom(required.toDeliver),
       on: {
-        verify: { target: 'verifying', actions: apply(gate.startVerifying) },
-        committed: {
-          actions: [assign(({ event }) => ({ commit: event.commit })), request({ kind: 'push' })],
-        },
+        verify: goTo('verifying', gate.startVerifying),
+        committed: { actions: [apply(gate.recordCommit), request({ kind: 'push' })] },
         'proof-voided': [
-          {
-            guard: ({ context }) => context.voids < maxVoidedProofs,
-            target: 'verifying',
-            actions: apply(gate.voidProof),
-          },
+          { guard: ({ context }) => context.voids < maxVoidedProofs, ...goTo('verifying', gate.voidProof) },
           escalate,
         ],
         blocked: escalate,
         commented: [
           {
             guard: call(comments.canAgentHandle),
-            target: 'implementing',
-            actions: [apply(comments.withNewFeedback), apply(comments.sendBackForComments)],
+            ...goTo('implementing', comments.withNewFeedback, comments.sendBackForComments),
           },
-          {
-            target: 'escalated',
-            actions: [apply(comments.withNewFeedback), apply(pauses.escalate)],
-          },
+          goTo('escalated', comments.withNewFeedback, pauses.escalate),
         ],
         'base-changed': { actions: requestFrom(required.toFollowBase) },
         'base-followed': [
-          {
-            guard: ({ context }) => context.isUnproven,
-            target: 'pr-ready',
-            reenter: true,
-            actions: apply(gate.moveToNewBase),
-          },
-          { target: 'verifying', actions: apply(gate.moveToNewBase) },
+          { guard: ({ context }) => context.isUnproven, ...goTo('pr-ready', gate.moveToNewBase) },
+          goTo('verifying', gate.moveToNewBase),
         ],
         pushed: { actions: request({ kind: 'open-pull-request' }) },
         opened: endRun,
@@ -243,24 +200,18 @@ export const machine = setup({
         verify: {
           guard: ({ context, event }) =>
             context.escalation?.reason === 'attempts' && Boolean(event.exceptions?.length),
-          target: 'verifying',
-          actions: apply(gate.startVerifying),
+          ...goTo('verifying', gate.startVerifying),
         },
         answer: [
-          { guard: chose('abort', 'reject'), target: 'idle', actions: apply(runs.endRun) },
+          { guard: chose('abort', 'reject'), ...goTo('idle', runs.endRun) },
           {
             guard: (args) =>
               chose('draft')(args) ||
               (chose('continue', 'restore')(args) && answers.keepsDraft(args.context, args.event.option)),
-            target: 'pr-ready',
-            actions: apply(answers.applyAnswer),
+            ...goTo('pr-ready', answers.applyAnswer),
           },
           // With no step left to run, `implementing` passes straight on to `verifying`.
-          {
-            guard: call(answers.isValidAnswer),
-            target: 'implementing',
-            actions: apply(answers.applyAnswer),
-          },
+          { guard: call(answers.isValidAnswer), ...goTo('implementing', answers.applyAnswer) },
         ],
       },
     },

@@ -13,22 +13,17 @@ export function explainRefusal(
   if (!state) return failure('usage', 'That ticket has not been claimed.', 'Run `tflo start`.');
   const { work, phase, escalation } = state;
   if (event.type === 'answer' && escalation) {
-    if (needsNote(escalation, event.option ?? '')) {
+    const { option = '' } = event;
+    if (needsNote(escalation, option)) {
       const byHand = escalation.toRead
         ? ` Or edit ${escalation.toRead} yourself, and then answer "approve".`
         : '';
-      return failure(
-        'usage',
-        `"${event.option ?? ''}" needs a note here.`,
-        `Run \`tflo answer ${event.option ?? 'OPTION'} --note "…"\`.${byHand}`,
-      );
+      const fix = `Run \`tflo answer ${option} --note "…"\`.${byHand}`;
+      return failure('usage', `"${option}" needs a note here.`, fix);
     }
+    const cause = `"${oneLine(option)}" is not an option for ticket ${work.id}.`;
     const options = escalation.options.map(({ id }) => id).join(', ');
-    return failure(
-      'usage',
-      `"${oneLine(event.option ?? '')}" is not an option for ticket ${work.id}.`,
-      `Answer with one of: ${options}.`,
-    );
+    return failure('usage', cause, `Answer with one of: ${options}.`);
   }
   const situation = phase === 'idle' ? 'has ended' : `is ${phase}`;
   const causes: Partial<Record<Event['type'], string>> = {
@@ -36,9 +31,6 @@ export function explainRefusal(
     answer: `Ticket ${work.id} has no open question: it ${situation}.`,
     verify: `Ticket ${work.id} cannot be verified now: it ${situation}.`,
   };
-  return failure(
-    'usage',
-    causes[event.type] ?? `"${event.type}" does not apply to ticket ${work.id}: it ${situation}.`,
-    nextAction(state).advice,
-  );
+  const cause = causes[event.type] ?? `"${event.type}" does not apply to ticket ${work.id}: it ${situation}.`;
+  return failure('usage', cause, nextAction(state).advice);
 }

@@ -40,13 +40,8 @@ export function toPostAssumptions(context: Context, event: EventOf<'step-done'>)
   const { step = '', assumptions } = event;
   if (!work.card || assumptions.length === 0) return [];
   const marker = `assumptions-${work.marker.slice(0, 6)}-${step}-${steps[step]?.run ?? 1}`;
-  return [
-    {
-      kind: 'comment',
-      marker,
-      text: assumptionsComment(findStep(context, step)?.role ?? step, assumptions),
-    },
-  ];
+  const text = assumptionsComment(findStep(context, step)?.role ?? step, assumptions);
+  return [{ kind: 'comment', marker, text }];
 }
 
 /** The ticket is given back only after `release`, because its comment says whether the branch was kept. */

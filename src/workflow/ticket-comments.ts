@@ -22,11 +22,8 @@ export function statusComment(state: State): string {
   if (!outcome) return blocks(`**tflo:** ${describeProgress(state)}.`, round, `${branch}.`);
   const branchNote =
     outcome.kind === 'pull-request' ? `${branch}.` : state.isBranchKept && `${branch}: branch KEPT.`;
-  return blocks(
-    `**tflo:** ${describeOutcome(state, outcome)}`,
-    outcome.kind !== 'pull-request' && round,
-    branchNote,
-  );
+  const heading = `**tflo:** ${describeOutcome(state, outcome)}`;
+  return blocks(heading, outcome.kind !== 'pull-request' && round, branchNote);
 }
 
 function describeProgress({ phase, attempt, hold, byHand }: State): string {
@@ -76,15 +73,14 @@ export function assumptionsComment(step: string, assumptions: readonly string[])
 
 export function escalationComment({ work }: Context, escalation: Escalation): string {
   const { question, confidence, options } = escalation;
+  const choices = options.map(
+    ({ id, label, recommended }) =>
+      `${code(id)}: ${label}${recommended ? ` (recommended; confidence: ${confidence})` : ''}`,
+  );
   return blocks(
     `**tflo needs an answer.** ${inline(question)}`,
     inline(publicExplanation(escalation), 2000),
-    bullets(
-      options.map(
-        ({ id, label, recommended }) =>
-          `${code(id)}: ${label}${recommended ? ` (recommended; confidence: ${confidence})` : ''}`,
-      ),
-    ),
+    bullets(choices),
     `Reply here with ${code('tflo: OPTION and any note')}. Or answer in VS Code, or with ${code(`tflo answer OPTION --note "…" ${work.id}`)}.`,
   );
 }

@@ -3,7 +3,10 @@
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { DroppedQuery, Repository } from '../../model/ports/repository.ts';
 import { startCommitOf } from '../../model/run.ts';
-import type { EffectContext, Obstacle } from '../context.ts';
+import { blocked, type Obstacle, type EffectContext } from '../context.ts';
+
+/** `commit` was built on `base`, and the base branch is now at `tip`. */
+type BaseRange = Record<'base' | 'commit' | 'tip', string>;
 
 export async function isAncestor(repository: Repository, ancestor: string, commit: string): Promise<boolean> {
   return ancestor === commit || (await repository.mergeBase(ancestor, commit)) === ancestor;
@@ -26,10 +29,10 @@ export async function findCommitRemovedFromBase(
   return inherited === undefined || (await isAncestor(repository, inherited, tip)) ? undefined : inherited;
 }
 
-/** The same for a run's worktree, where `git pull` may have added commits without a merge. */
+/** `findCommitRemovedFromBase` for a run's worktree, where `git pull` may have added commits without a merge. */
 export async function findRemovedCommitInRun(
   { services, state: { work } }: EffectContext,
-  range: { base: string; commit: string; tip: string },
+  range: BaseRange,
 ): Promise<Result<string | undefined>> {
   const query = { ...range, branch: work.base, after: startCommitOf(work), usesReflog: true };
   const suspect = await findCommitRemovedFromBase(services.repository, query);
@@ -39,11 +42,10 @@ export async function findRemovedCommitInRun(
   return failed(own) ? own : findCommitRemovedFromBase(services.repository, { ...query, own });
 }
 
-/** Undefined without a remote, or if a stacked ticket's base was deleted after its merge. */
-export async function fetchBase({
-  services: { repository },
-  state: { work },
-}: EffectContext): Promise<Result<string | undefined>> {
+/** Fetches the base's tip. Undefined without a remote, or if a stacked ticket's base was deleted. */
+export async function fetchBase(context: EffectContext): Promise<Result<string | undefined>> {
+  const { repository } = context.services;
+  const { work } = context.state;
   const { remote } = repository;
   const tip = remote && (await repository.fetchBranch(work.base));
   if (tip !== undefined || !remote || work.stackedOn) return tip;
@@ -55,10 +57,7 @@ export async function fetchBase({
 }
 
 /** Returns a result if the run cannot continue from `base` now that the base branch is at `tip`. */
-export async function checkBaseTip(
-  context: EffectContext,
-  range: { base: string; commit: string; tip: string },
-): Promise<Obstacle> {
+export async function checkBaseTip(context: EffectContext, range: BaseRange): Promise<Obstacle> {
   const { base, tip } = range;
   const escaped = tip === base ? undefined : await checkNoCommitReachedBase(context);
   if (escaped) return escaped;
@@ -105,10 +104,10 @@ export async function checkTrunk(
   const dropped = await repository.droppedCommits({ branch, tip, commit, usesReflog: true });
   if (failed(dropped)) return dropped;
   const detail = `In the ticket's worktree, run \`git rebase --onto ${tip} ${work.baseCommit}\`.`;
-  return dropped.length > 0 ? { type: 'blocked', reason: 'base-rewritten', detail } : undefined;
+  return dropped.length > 0 ? blocked('base-rewritten', detail) : undefined;
 }
 
-/** Escalates if a commit made in the holder's worktree is on the base or on a default branch. */
+/** Escalates if a commit made in `holder`'s worktree is on the base or a default branch. */
 export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,
   holder = work.marker,
@@ -127,9 +126,5 @@ export async function checkNoCommitReachedBase(
   const containing = await repository.branchesContaining(commits, names);
   if (failed(containing)) return containing;
   if (containing.length === 0) return undefined;
-  return {
-    type: 'blocked',
-    reason: 'reached-base',
-    detail: `The ticket's unproven commits are on ${containing.join(' and ')}.`,
-  };
+  return blocked('reached-base', `The ticket's unproven commits are on ${containing.join(' and ')}.`);
 }

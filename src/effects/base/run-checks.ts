@@ -9,7 +9,7 @@ import { stepsOf, type RunStep } from '../../model/steps.ts';
 import { isDocumentType } from '../../model/ticket.ts';
 import { withLock } from '../../support/lock.ts';
 import { clipMiddle } from '../../support/text.ts';
-import type { EffectContext, EffectOutcome, Obstacle } from '../context.ts';
+import { blocked, type Obstacle, type EffectContext, type EffectOutcome } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
 import { guardGateEnvironment } from '../git-config-guard.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
@@ -22,6 +22,7 @@ const outcomeFile = 'steps/base-check.json';
 const headStartMs = 1000;
 
 const outcomeSchema = z.object({
+  /** The id of the claim for which the checks ran. */
   marker: z.string(),
   fault: z
     .object({ message: z.string(), command: z.string(), exitCode: z.number().optional(), output: z.string() })
@@ -33,6 +34,7 @@ type BaseCheckOutcome = z.infer<typeof outcomeSchema>;
 
 const totalStepRuns = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
 
+type CheckResult = Result<BaseCheckOutcome | EffectResult>;
 type DoStep = (context: EffectContext) => Promise<EffectOutcome>;
 
 /** Runs a step. The base is checked during the first step, or before it if that step writes. */
@@ -56,7 +58,7 @@ export async function withBaseCheck(
     return doStep(outcome === known ? context : { ...context, worktreeSnapshot: undefined });
   await artifacts.writeJson(outcomeFile, { ...outcome, askedAt: totalStepRuns(state) });
   const { message, ...ran } = outcome.fault;
-  return { type: 'blocked', reason: 'base-broken', detail: message, ran };
+  return blocked('base-broken', message, { ran });
 }
 
 /** The check is needed only until there is code. After that, the gate tells whether the base is at fault. */
@@ -85,18 +87,13 @@ async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promis
   const scope = { ...context.scope, signal: AbortSignal.any([context.scope.signal, stopping.signal]) };
   let isStepOver = false;
   const onActivity = (text: string) => void (isStepOver && context.onActivity(text));
-  const stepResult = doStep(context).then(
-    (result) => {
-      isStepOver = true;
-      // A question or a failure should not have to wait for a slow test suite.
-      if (failed(result) || result.type !== 'step-done') stopping.abort();
-      return result;
-    },
-    (error: unknown) => {
-      stopping.abort();
-      throw error;
-    },
-  );
+  const stepResult = doStep(context);
+  // A question or a failure should not have to wait for a slow test suite.
+  const onStepOver = (result: EffectOutcome) => {
+    isStepOver = true;
+    if (failed(result) || result.type !== 'step-done') stopping.abort();
+  };
+  stepResult.then(onStepOver, () => stopping.abort());
   // Wait for both, so that neither outlives the effect even if the other throws.
   const headStart = Promise.race([stepResult, sleep(headStartMs, undefined, { ref: false })]);
   await Promise.allSettled([stepResult, headStart.then(() => checkOnce({ ...context, scope, onActivity }))]);
@@ -106,9 +103,9 @@ async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promis
 }
 
 /** Parallel steps take a lock here, so only the first runs the checks and the others read its outcome. */
-function checkOnce(context: EffectContext): Promise<Result<BaseCheckOutcome | EffectResult>> {
+function checkOnce(context: EffectContext): Promise<CheckResult> {
   const { state, artifacts, scope } = context;
-  const once = async (): Promise<Result<BaseCheckOutcome | EffectResult>> => {
+  const once = async (): Promise<CheckResult> => {
     const known = await readOutcome(context);
     if (known && !isOutdated(known, state)) return known;
     const outcome = await runChecks(context, known !== undefined);
@@ -118,10 +115,7 @@ function checkOnce(context: EffectContext): Promise<Result<BaseCheckOutcome | Ef
   return withLock(artifacts.pathOf('steps/base-turn'), once, { timeoutMs: Infinity, signal: scope.signal });
 }
 
-async function runChecks(
-  context: EffectContext,
-  mayBeMerged: boolean,
-): Promise<Result<BaseCheckOutcome | EffectResult>> {
+async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<CheckResult> {
   const { services, state, artifacts, scope, onActivity } = context;
   const { marker, branch, baseCommit, type } = state.work;
   const head = mayBeMerged ? await services.repository.branchHead(branch) : undefined;
@@ -129,20 +123,14 @@ async function runChecks(
   if (failed(base)) return base;
   const { checkBase } = await import('../../gate/check-base.ts');
   const logFile = (name: string) => artifacts.pathOf(`gate/base/${name}.log`);
-  // The guard is registered under the claim's id. A change that it finds therefore also stops the next
-  // effect.
-  const unguarded = gateEnvironmentFor(services, {
-    holder: marker,
-    scope: { ...scope, processTag: marker },
-    logFile,
-    onActivity,
-  });
+  // The guard is registered under the claim's id, so a change that it finds also stops the next effect.
+  const claimScope = { ...scope, processTag: marker };
+  const unguarded = gateEnvironmentFor(services, { holder: marker, scope: claimScope, logFile, onActivity });
   const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, base);
   const fault = await checkBase(environment, base, { isForCode: !isDocumentType(type) });
   const problem = await services.worktrees.release('gate', marker);
   const detail = await findConfigChange();
-  if (detail !== undefined)
-    return failed(detail) ? detail : { type: 'blocked', reason: 'trust-changed', detail };
+  if (detail !== undefined) return failed(detail) ? detail : blocked('trust-changed', detail);
   if (failed(fault)) return fault;
   return problem ?? { marker, fault: fault && { ...fault, output: clipMiddle(fault.output ?? '', 1500) } };
 }

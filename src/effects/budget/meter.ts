@@ -1,7 +1,13 @@
 // Counts, in memory, what one tflo command and each of its tickets spend while effects run.
-import { addSpending, findExceededLimit, spendingOf, type Spending } from '../../model/budget.ts';
+import {
+  addSpending,
+  findExceededLimit,
+  spendingOf,
+  type Spending,
+  type EffectMeter,
+  type Meter,
+} from '../../model/budget.ts';
 import { failure, type Failure } from '../../model/failure.ts';
-import type { EffectMeter, Meter } from '../../model/meter.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { State } from '../../model/state.ts';
 import { usageFigures, type Usage } from '../../model/usage.ts';
@@ -17,8 +23,8 @@ interface Tally {
 
 export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings['budget']): Meter {
   const command: Tally = { spent: { ms: 0 }, live: new Set() };
-  /** `toldMs` is the part of a ticket's time that `end` has already returned. */
-  const tickets = new Map<string, Tally & { toldMs: number }>();
+  /** `reportedMs` is the part of a ticket's time that `end` has already returned. */
+  const tickets = new Map<string, Tally & { reportedMs: number }>();
   const warned = new Set<string>();
   let clock: { timer: NodeJS.Timeout; read: () => number; lastMs: number } | undefined;
 
@@ -32,10 +38,8 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
     for (const account of [command, ...tickets.values()]) account.spent = addSpending(account.spent, { ms });
   }
 
-  function runOverrun(
-    counted: (spending: Spending) => Spending = (spending) => spending,
-  ): Failure | undefined {
-    const over = findExceededLimit(commandBudget, counted(total(command)));
+  function commandOverrun(spending = total(command)): Failure | undefined {
+    const over = findExceededLimit(commandBudget, spending);
     const fix = `\`tflo resume\` continues with the same budget again. "budget.${over?.key ?? ''}" in tflo.json sets it.`;
     return over && failure('budget', `The run's budget is spent: ${over.text}.`, fix);
   }
@@ -45,7 +49,7 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
     const { id, kind } = state.work;
     // All reviews of one pull request share a journal, but each comment job has its own budget.
     const journalled = spendingOf(kind === 'dispatch' ? { ...state, earlierClaims: undefined } : state);
-    const ticket = tickets.get(id) ?? { spent: journalled, live: new Set(), toldMs: journalled.ms };
+    const ticket = tickets.get(id) ?? { spent: journalled, live: new Set(), reportedMs: journalled.ms };
     const own = { usage: {} };
     tickets.set(id, ticket);
     for (const { live } of [command, ticket]) live.add(own);
@@ -57,10 +61,8 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
       overrun() {
         const over = findExceededLimit(ticketBudget, counted(total(ticket)));
         const fix = `Raise "budget.ticket.${over?.key ?? ''}" in tflo.json and run \`tflo resume ${id}\`, or give the ticket back with \`tflo abort ${id}\`.`;
-        return (
-          runOverrun(counted) ??
-          (over && failure('budget', `The ticket's budget is spent: ${over.text}.`, fix))
-        );
+        const ticketOverrun = over && failure('budget', `The ticket's budget is spent: ${over.text}.`, fix);
+        return commandOverrun(counted(total(command))) ?? ticketOverrun;
       },
       end(usage = own.usage) {
         tick();
@@ -70,8 +72,8 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
         }
         if (ticket.live.size === 0) tickets.delete(id);
         if (command.live.size === 0) clock = void clearInterval(clock?.timer);
-        const unreportedMs = Math.round(ticket.spent.ms - ticket.toldMs);
-        ticket.toldMs += unreportedMs;
+        const unreportedMs = Math.round(ticket.spent.ms - ticket.reportedMs);
+        ticket.reportedMs += unreportedMs;
         return unreportedMs;
       },
     };
@@ -79,15 +81,13 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
 
   return {
     begin,
-    commandOverrun: () => runOverrun(),
+    commandOverrun: () => commandOverrun(),
     spent: () => total(command),
     addEarlierSpending: (earlier: Spending) => void (command.spent = addSpending(command.spent, earlier)),
     unenforceableBudgets(usage: Usage): string[] {
+      const hasBudget = (key: keyof Usage) => (commandBudget[key] ?? ticketBudget[key]) !== undefined;
       const keys = usageFigures.filter(
-        (key) =>
-          (commandBudget[key] ?? ticketBudget[key]) !== undefined &&
-          usage[key] === undefined &&
-          !warned.has(key),
+        (key) => hasBudget(key) && usage[key] === undefined && !warned.has(key),
       );
       for (const key of keys) warned.add(key);
       return keys;

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { addSpending, spendingOf, unreportedFigures } from '../../model/budget.ts';
 import type { AgentRunCost } from '../../model/event.ts';
-import type { State } from '../../model/state.ts';
+import { usageSchema, type State } from '../../model/state.ts';
 import { usageFigures, type Usage } from '../../model/usage.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { writeAtomically } from '../../support/files.ts';
@@ -16,20 +16,14 @@ const savedSchema = z.object({
   /** The step's `spentMs` when the agent started. If the journal's differs, this run is already counted. */
   spentMsBefore: z.number(),
   activeMs: z.number(),
-  spent: z.object({
-    durationMs: z.number(),
-    usage: z.object({ tokens: z.number().optional(), usd: z.number().optional() }),
-  }),
+  spent: z.object({ durationMs: z.number(), usage: usageSchema }),
 });
 
 const fileOf = (step: string) => `steps/${step}.spending.json`;
 
 /** Saves a step's cost periodically, from the first `update` on, which means that the agent has started. */
-export function trackSpending(
-  { state, effectId, artifacts }: EffectContext,
-  step: string,
-  activeMs: () => number,
-) {
+export function trackSpending(context: EffectContext, step: string, activeMs: () => number) {
+  const { state, effectId, artifacts } = context;
   let run: { startedAtMs: number; usage: Usage; timer: NodeJS.Timeout } | undefined;
   let saving = Promise.resolve();
   const spent = (): AgentRunCost | undefined =>
@@ -69,13 +63,8 @@ export async function unjournalledSpending({ steps, activeMs = 0 }: State, artif
     // Steps that ran in parallel share their working time, so only the excess is added.
     const addedMs = Math.max(0, saved.activeMs - countedMs);
     countedMs += addedMs;
-    events.push({
-      type: 'spent' as const,
-      effect: saved.effect,
-      step,
-      spent: saved.spent,
-      activeMs: addedMs,
-    });
+    const { effect, spent } = saved;
+    events.push({ type: 'spent' as const, effect, step, spent, activeMs: addedMs });
   }
   return events;
 }

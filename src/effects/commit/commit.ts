@@ -21,7 +21,7 @@ import { checkHookOnBase } from './hook-trial.ts';
 export const commit: EffectHandler<'commit'> = async (context) => {
   const { services, state, scope, artifacts } = context;
   const { work } = state;
-  // After a voided proof the changes are already known, and they go through the gate with the rest.
+  // If the worktree changed after a proof, those changes are already known, and go through the gate too.
   const checked = state.voids === 0 && !state.isUnproven ? await checkForUnexpectedChanges(context) : {};
   if (failed(checked) || 'type' in checked) return checked;
   await expectChanges(context);
@@ -34,15 +34,11 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   const description = await readChangeDescription(state, artifacts);
   const summary = work.rework ? reworkSummary(work.rework) : description?.summary;
   const message = titleFor(services.settings.titles.commit, work, summary);
-  // Hooks such as `npm test` run the agent's code, which could change git's config. A draft's commit skips
-  // hooks.
+  // Hooks such as `npm test` run the agent's code, which could change git's config. A draft skips them.
   const checkGitConfig = state.isUnproven ? undefined : await watchGitConfig(context, worktree, 'commit');
   if (failed(checkGitConfig)) return checkGitConfig;
-  const result = await worktree.commit(message, {
-    scope,
-    rescue: state.isUnproven,
-    keepsCommits: state.byHand !== undefined,
-  });
+  const keepsCommits = state.byHand !== undefined;
+  const result = await worktree.commit(message, { scope, rescue: state.isUnproven, keepsCommits });
   const changed = await checkGitConfig?.();
   if (changed) return changed;
   if (failed(result)) return result;
@@ -55,14 +51,8 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   const hookProblem = await checkHookOnBase(context, result);
   if (hookProblem) return hookProblem;
   const head = (await services.repository.branchHead(work.branch)) ?? work.baseCommit;
-  return recordProof(
-    context,
-    proofOfHookRefusal(
-      { ...ruleSelectionFor(context), base: work.baseCommit, commit: head },
-      result.refusedBy,
-      result.output,
-    ),
-  );
+  const candidate = { ...ruleSelectionFor(context), base: work.baseCommit, commit: head };
+  return recordProof(context, proofOfHookRefusal(candidate, result.refusedBy, result.output));
 };
 
 async function prepareHistory(context: EffectContext, worktree: Worktree): Promise<Result> {
@@ -71,10 +61,8 @@ async function prepareHistory(context: EffectContext, worktree: Worktree): Promi
   if (problem) return problem;
   // A leaked credential must leave the history too, so the unpushed commits are squashed into the next one.
   if (!hasFailed(gateRuns.at(-1), 'secrets') && !context.state.isUnproven) return undefined;
-  const leaks = await findUnpushedSecrets(
-    context,
-    (await context.services.repository.branchHead(work.branch)) ?? work.baseCommit,
-  );
+  const head = (await context.services.repository.branchHead(work.branch)) ?? work.baseCommit;
+  const leaks = await findUnpushedSecrets(context, head);
   if (failed(leaks)) return leaks;
   return leaks.findings.length > 0 ? worktree.uncommit(leaks.from) : undefined;
 }

@@ -6,7 +6,7 @@ import { relevantOutput } from '../../gate/relevant-output.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { exists } from '../../support/files.ts';
 import { clipMiddle } from '../../support/text.ts';
-import type { EffectContext, Obstacle } from '../context.ts';
+import { blocked, type EffectContext, type Obstacle } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { acquireWorktree } from '../worktree/acquire.ts';
 
@@ -23,12 +23,9 @@ export async function checkHookOnBase(
   const onBase = isMissing ? output : await tryCommitOnBase(context);
   if (onBase === undefined || failed(onBase)) return onBase;
   const what = isMissing ? 'cannot find a program that it runs' : 'refuses a harmless commit on the base too';
-  return {
-    type: 'blocked',
-    reason: 'undecided',
-    detail: `The ${refusedBy} hook ${what}. It runs in a fresh worktree, without the services.`,
-    ran: { command: 'git commit', exitCode: 1, output: clipMiddle(relevantOutput(onBase), 1500) },
-  };
+  const ran = { command: 'git commit', exitCode: 1, output: clipMiddle(relevantOutput(onBase), 1500) };
+  const detail = `The ${refusedBy} hook ${what}. It runs in a fresh worktree, without the services.`;
+  return blocked('undecided', detail, { ran });
 }
 
 /** This file exists while a trial may have a worktree or a branch, so that a crash leaves neither. */
@@ -60,11 +57,8 @@ async function tryCommitOnBase(context: EffectContext): Promise<Result<string | 
   const { holder, branch } = trialNames(context);
   const commit = async (): Promise<Result<string | undefined>> => {
     await artifacts.writeJson(trialFile, { branch });
-    const acquired = await acquireWorktree(
-      context,
-      { holder, partOf: marker, branch, commit: baseCommit },
-      'hook',
-    );
+    const place = { holder, partOf: marker, branch, commit: baseCommit };
+    const acquired = await acquireWorktree(context, place, 'hook');
     if (failed(acquired)) return acquired;
     const { worktree } = acquired;
     await writeFile(path.join(worktree.dir, 'tflo-trial.txt'), 'A trial commit by tflo.\n');

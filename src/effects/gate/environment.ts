@@ -2,7 +2,7 @@ import type { GateEnvironment } from '../../gate/checks/types.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { Services } from '../../model/services.ts';
 
-export interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onActivity'> {
+interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onActivity'> {
   /** The id under which the gate's worktree is held. The caller must release it. */
   holder: string;
   scope: Scope;
@@ -16,15 +16,6 @@ export function gateEnvironmentFor(
   const onSetup = (command: string) => void onActivity(`Running setup: ${command}`);
   const checkOut = (commit: string) =>
     worktrees.acquire({ pool: 'gate', holder, commit, scope, logFile: logFile('setup'), onSetup });
-  return {
-    settings,
-    repository,
-    processes,
-    scope,
-    checkOut,
-    logFile,
-    onActivity,
-    cacheFolder: layout.gateCache,
-    lockFolder: layout.lock('gate'),
-  };
+  const folders = { cacheFolder: layout.gateCache, lockFolder: layout.lock('gate') };
+  return { settings, repository, processes, scope, checkOut, logFile, onActivity, ...folders };
 }

@@ -1,5 +1,4 @@
 // Helpers for the effects around the gate: which rules apply, storing a proof, and whether it is still valid.
-import type { Candidate } from '../../gate/gate.ts';
 import { scanHistory } from '../../gate/rules/secrets.ts';
 import { classifyGateFailure } from '../../gate/verdict.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
@@ -12,15 +11,12 @@ import { isDocumentType } from '../../model/ticket.ts';
 import { clipMiddle } from '../../support/text.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { isAncestor } from '../base/changes.ts';
-import type { EffectContext } from '../context.ts';
+import { blocked, type Obstacle, type EffectContext } from '../context.ts';
 import { proofFile } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 
 /** The facts about the run that decide which of the gate's rules apply. */
-export function ruleSelectionFor({
-  services,
-  state,
-}: EffectContext): Pick<Candidate, 'type' | 'document' | 'skill' | 'isTestsOnly'> {
+export function ruleSelectionFor({ services, state }: EffectContext) {
   const { work, facts, byHand } = state;
   return {
     type: work.type,
@@ -87,11 +83,8 @@ export async function findUnpushedSecrets(
 }
 
 /** Escalates if no test command is set. Documents, skills and comment jobs do not need one. */
-export function checkTestCommandIsSet(
-  { checks }: Settings,
-  { kind, type }: RunSpec,
-): EffectResult | undefined {
+export function checkTestCommandIsSet({ checks }: Settings, { kind, type }: RunSpec): Obstacle {
   return checks.test === undefined && kind !== 'skill' && kind !== 'dispatch' && !isDocumentType(type)
-    ? { type: 'blocked', reason: 'no-test-command', detail: 'No test command is set.' }
+    ? blocked('no-test-command', 'No test command is set.')
     : undefined;
 }

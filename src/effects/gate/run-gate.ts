@@ -1,15 +1,27 @@
-import { runRules, withoutReview } from '../../gate/gate.ts';
+// The two halves of the gate: `runGate` applies the automatic rules, and `takeReview` adds the reviewer's answer.
+import { runRules, withoutReview, withReview } from '../../gate/gate.ts';
 import { reviewRequest } from '../../gate/review-request.ts';
+import { gatherCriteria, findReviewMistake } from '../../gate/rules/criteria.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Step } from '../../model/playbook.ts';
 import type { Proof } from '../../model/proof.ts';
+import type { Ticket } from '../../model/ticket.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
+import { clarifier } from '../../playbooks/roles/clarifier.ts';
+import { readReview } from '../../playbooks/roles/reviewer.ts';
+import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBase } from '../base/changes.ts';
-import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
-import { watchGitConfig } from '../git-config-guard.ts';
-import { readChangeDescription, readOverruledObjections, unreviewedProofFile } from '../stored-artifacts.ts';
-import { heldWorktree } from '../worktree/acquire.ts';
+import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
+import { watchMainWorktree } from '../git-config-guard.ts';
+import {
+  readChangeDescription,
+  readOverruledObjections,
+  unreviewedProofFile,
+  readRoleAnswer,
+  readProof,
+} from '../stored-artifacts.ts';
 import { gateEnvironmentFor } from './environment.ts';
 import { recordProof, checkTestCommandIsSet, ruleSelectionFor } from './proofs.ts';
 
@@ -18,13 +30,12 @@ export const runGate: EffectHandler<'run-gate'> = async (context) => {
   const { services, state, scope, artifacts, onActivity } = context;
   const { marker: holder, baseCommit } = state.work;
   const { commit = baseCommit } = state;
-  const blocked = checkTestCommandIsSet(services.settings, state.work);
-  if (blocked) return blocked;
+  const question = checkTestCommandIsSet(services.settings, state.work);
+  if (question) return question;
   const base = await resolveBase(context, commit);
   if (typeof base !== 'string') return base;
-  const worktree = await heldWorktree(context);
   // The checks run the agent's code, which can change the repository's hooks just as the agent can.
-  const checkGitConfig = failed(worktree) ? worktree : await watchGitConfig(context, worktree, 'gate');
+  const checkGitConfig = await watchMainWorktree(context, 'gate');
   if (failed(checkGitConfig)) return checkGitConfig;
 
   const logFile = (name: string) => artifacts.pathOf(`gate/${nextGateRunNumber(state)}/${name}.log`);
@@ -33,13 +44,9 @@ export const runGate: EffectHandler<'run-gate'> = async (context) => {
     developer: (await readChangeDescription(state, artifacts))?.exceptions ?? [],
   };
   const environment = gateEnvironmentFor(services, { holder, scope, logFile, onActivity });
-  const proof = await runRules(environment, {
-    ...ruleSelectionFor(context),
-    base,
-    commit,
-    exceptions,
-    approved: state.approvedCommit,
-  });
+  const { approvedCommit: approved } = state;
+  const candidate = { ...ruleSelectionFor(context), base, commit, exceptions, approved };
+  const proof = await runRules(environment, candidate);
   for (const text of failed(proof) ? [] : (proof.unusedExceptions ?? [])) context.notify(text);
   const problem = await services.worktrees.release('gate', holder);
   return (await checkGitConfig()) ?? (failed(proof) ? proof : (problem ?? prepareReview(context, proof)));
@@ -65,11 +72,35 @@ async function prepareReview(context: EffectContext, proof: Proof): Promise<Effe
 
   const patch = await services.repository.patch(proof.base, proof.commit, maxDiffLength);
   if (failed(patch)) return patch;
-  await artifacts.write(
-    'review-request.md',
-    reviewRequest(proof, await readOverruledObjections(state, artifacts)),
-  );
+  const objections = await readOverruledObjections(state, artifacts);
+  await artifacts.write('review-request.md', reviewRequest(proof, objections));
   await artifacts.write('change.diff', patch);
   await artifacts.writeJson(unreviewedProofFile(nextGateRunNumber(state)), proof);
   return { type: 'rules-passed' };
+}
+
+/** Completes the proof with the reviewer's answer, after checking its citations against the commit. */
+export async function takeReview(
+  context: EffectContext,
+  step: Step,
+  ticket: Ticket,
+  answer: unknown,
+): Promise<EffectOutcome> {
+  const { services, state, artifacts } = context;
+  const read = readReview(answer);
+  if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
+  const { review } = read;
+  const proof = await readProof(artifacts, unreviewedProofFile(nextGateRunNumber(state)), state.commit);
+  if (!proof) return blocked('undecided', "The gate's results are gone from the ticket's folder.");
+
+  const criteria = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
+  const evidence = await gatherCriteria(criteria, review, services.repository, proof.commit);
+  if (failed(evidence)) return evidence;
+  // A wrong citation is the reviewer's mistake, so it may correct that once before an attempt is lost.
+  const mistakes = evidence.flatMap((each, index) =>
+    findReviewMistake(each) ? [`Criterion ${index + 1} ${findReviewMistake(each) ?? ''}.`] : [],
+  );
+  if (mistakes.length > 0 && state.steps[step.id]?.repair === undefined)
+    return { type: 'step-malformed', problem: mistakes.join(' ') };
+  return recordProof(context, withReview(proof, review, evidence, services.repository));
 }

@@ -9,9 +9,9 @@ import type { ChangeDescription } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inline, numbered, prose } from '../../support/markdown.ts';
 import { fillTemplate } from './template.ts';
 
-export interface BodyInput {
+interface BodyInput {
   state: State;
-  /** Absent when a person wrote the change. */
+  /** The agent's account of the change. Absent when a person wrote it. */
   account: ChangeDescription | undefined;
   files: readonly ChangedFile[];
   proof: Proof | undefined;
@@ -43,6 +43,7 @@ export function pullRequestBody(input: BodyInput): string {
   const defaultManualCheck = isDocumentType(work.type)
     ? 'Read the document beside the code that it speaks of.'
     : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
+  const risk = account?.risk ? prose(account.risk) : 'No risk was declared.';
   const sections = [
     {
       heading: 'Summary',
@@ -72,18 +73,12 @@ export function pullRequestBody(input: BodyInput): string {
     },
     {
       heading: 'Risk and rollback',
-      body: blocks(
-        account?.risk ? prose(account.risk) : 'No risk was declared.',
-        'To roll back, revert this pull request.',
-      ),
+      body: blocks(risk, 'To roll back, revert this pull request.'),
       fits: /risk|rollback|impact/i,
     },
   ];
-  return blocks(
-    state.isUnproven && unprovenWarning(proof),
-    proof && exceptionsNotice(proof),
-    fillTemplate(sections, template),
-  );
+  const warning = state.isUnproven && unprovenWarning(proof);
+  return blocks(warning, proof && exceptionsNotice(proof), fillTemplate(sections, template));
 }
 
 function summary({ state: { work, facts }, account, proof, files, links }: BodyInput): string {
@@ -127,7 +122,6 @@ export function fileList(files: readonly ChangedFile[]): string {
     const how = previousPath === undefined ? change : `renamed from ${code(previousPath)}`;
     return `${code(path)}: ${how}, +${added} −${removed}`;
   });
-  return bullets(
-    files.length > listed.length ? [...listed, `and ${files.length - listed.length} more`] : listed,
-  );
+  if (files.length > maxFilesListed) listed.push(`and ${files.length - maxFilesListed} more`);
+  return bullets(listed);
 }

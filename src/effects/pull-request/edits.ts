@@ -38,13 +38,8 @@ export function keepPeoplesEdits(text: {
 }): string {
   const { written, current, fresh } = text;
   if (withoutBlankLines(current).includes(withoutBlankLines(fresh))) return current;
-  if (written === undefined)
-    return blocks(
-      fresh,
-      '<details><summary>The description before this update</summary>',
-      current,
-      '</details>',
-    );
+  const oldHeading = '<details><summary>The description before this update</summary>';
+  if (written === undefined) return blocks(fresh, oldHeading, current, '</details>');
 
   const old = linesOf(written);
   const [theirs, ours] = [current, fresh].map((each) => editsBetween(old, linesOf(each))) as [Edits, Edits];
@@ -59,8 +54,7 @@ export function keepPeoplesEdits(text: {
       });
   const positions = [...old.keys(), old.length];
 
-  // If people have replaced most of the text, too little is left to merge into, so tflo's text goes after
-  // theirs.
+  // If people have replaced most of the text, too little is left to merge into, so tflo's text follows it.
   const kept = old.filter((line, at) => line !== '' && !theirs.removed.has(at));
   if (kept.length < old.filter(Boolean).length / 4)
     return blocks(positions.flatMap(theirsAt).join('\n').trim(), fresh);

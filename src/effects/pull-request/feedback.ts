@@ -1,12 +1,17 @@
-// The feedback on a pull request that a rework must answer: reviews, comments and failed checks. It is stored
-// when the rework begins, and comments that arrive later are appended.
-import { failure, type Result } from '../../model/failure.ts';
+// The feedback that a rework must answer (reviews, comments and failed checks), and the check that no comment
+// on the ticket or the pull request is unread when a change is published.
+import { failure, failed, type Result } from '../../model/failure.ts';
+import type { Step } from '../../model/playbook.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { blocks } from '../../support/markdown.ts';
-import { clipMiddle } from '../../support/text.ts';
+import { clipMiddle, oneLine } from '../../support/text.ts';
+import { commentKey, unreadComments } from '../../triage/comments.ts';
+import type { EffectContext, Obstacle } from '../context.ts';
+import { isTicket, readTicket } from '../ticket/read.ts';
+import { requirePulls } from '../ticket/subjects.ts';
 
 const file = 'feedback.json';
 const maxLength = 40_000;
@@ -24,11 +29,7 @@ export async function readFeedback({ work }: State, artifacts: Artifacts): Promi
 }
 
 /** Fails if the stored feedback is missing, because no step can create it again. */
-export async function checkFeedbackExists(
-  state: State,
-  step: { id: string },
-  artifacts: Artifacts,
-): Promise<Result> {
+export async function checkFeedbackExists({ state, artifacts }: EffectContext, step: Step): Promise<Result> {
   if (!repliesToFeedback(state, step) || Array.isArray(await artifacts.readJson(file))) return undefined;
   return failure(
     'damaged',
@@ -58,11 +59,49 @@ export function feedbackText(feedback: readonly Feedback[]): string {
       const share = shareOf(isLog ? checks : feedback.length - checks);
       const text = clipMiddle(isLog ? each.text : withoutHiddenText(each.text), share);
       const context = each.context && clipMiddle(withoutHiddenText(each.context), Math.floor(share / 2));
-      return blocks(
-        `Point ${index + 1}. ${describeSource(each)}:`,
-        text,
-        context && `Its context:\n${context}`,
-      );
+      const heading = `Point ${index + 1}. ${describeSource(each)}:`;
+      return blocks(heading, text, context && `Its context:\n${context}`);
     }),
   );
+}
+
+/** New comments, or a change to the ticket itself, are an obstacle to publishing. */
+export async function checkForNewComments(context: EffectContext): Promise<Obstacle> {
+  const { work, commentsRead } = context.state;
+  const ticket = work.card && (await readTicket(context, { mustBeCurrent: true }));
+  if (ticket && !isTicket(ticket)) return ticket;
+  const onTicket = ticket ? unreadComments(ticket, commentsRead) : [];
+  const onPull = await addNewFeedback(context);
+  if (failed(onPull)) return onPull;
+  const all = [...onTicket.map(({ author, text }) => ({ by: author, text })), ...onPull];
+  if (all.length === 0) return undefined;
+  const share = Math.max(Math.floor(1000 / all.length), 80);
+  const detail = all.map(({ by, text }) => `${by || 'Someone'} wrote: "${oneLine(text, share)}"`).join(' ');
+  return {
+    type: 'commented',
+    detail,
+    comments: onTicket.map(commentKey),
+    feedback: onPull.map(({ id }) => id),
+  };
+}
+
+/** Adds the comments made on the pull request during a rework to the points that it must answer. */
+async function addNewFeedback({ services, state, artifacts }: EffectContext): Promise<Result<Feedback[]>> {
+  const { rework } = state.work;
+  if (rework?.kind !== 'rework') return [];
+  const pulls = await requirePulls(services);
+  if (failed(pulls)) return pulls;
+  const pull = await pulls.get(rework.pull.number);
+  const feedback = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
+  if (failed(feedback)) return feedback;
+  const fresh = feedback
+    .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
+    .slice(0, maxFeedbackPoints);
+  if (fresh.length === 0) return [];
+  // A run of this effect that was killed may have stored some of them already.
+  const earlier = (await readFeedback(state, artifacts)).filter(
+    ({ id }) => !fresh.some((each) => each.id === id),
+  );
+  await saveFeedback(artifacts, [...earlier, ...fresh]);
+  return fresh;
 }

@@ -1,12 +1,37 @@
-import { failed } from '../../model/failure.ts';
+// Opens a ticket's pull request, or updates the open one after a rework or a restack.
+import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import type { Forge } from '../../model/ports/forge.ts';
+import type { PullText, Pulls } from '../../model/ports/pulls.ts';
+import type { ChangedFile } from '../../model/ports/repository.ts';
+import type { Proof } from '../../model/proof.ts';
+import { maxReworks } from '../../model/run.ts';
+import type { Rework } from '../../model/state.ts';
+import { repliesAnswer } from '../../playbooks/roles/developer.ts';
+import { withoutCredentials } from '../../support/credentials/scan.ts';
+import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
+import { shortId } from '../../support/text.ts';
+import { newBaseFile } from '../base/follow-base.ts';
 import { writeSummary } from '../conclude.ts';
-import type { EffectHandler } from '../context.ts';
-import { lastProof, passingProof } from '../stored-artifacts.ts';
-import { reportRework } from './rework.ts';
-import { composeText, pullRequestFile, storedText, storeText, updateText } from './text.ts';
-import { checkForNewComments } from './unread-comments.ts';
+import type { EffectHandler, EffectContext, EffectOutcome } from '../context.ts';
+import {
+  lastProof,
+  passingProof,
+  answerFile,
+  readChangeDescription,
+  allAssumptions,
+  findChangeBase,
+} from '../stored-artifacts.ts';
+import { requirePulls } from '../ticket/subjects.ts';
+import { pullRequestBody } from './body.ts';
+import { keepPeoplesEdits } from './edits.ts';
+import { checkForNewComments, readFeedback, describeSource } from './feedback.ts';
+import { withoutNotice } from './outdated-proof.ts';
+import { readTemplate } from './template.ts';
+import { titleFor } from './titles.ts';
 
-/** Opens the pull request for the pushed commit, or updates the one that is already open. */
+const pullRequestFile = 'pull-request.md';
+
 export const openPullRequest: EffectHandler<'open-pull-request'> = async (context) => {
   const { services, state, artifacts } = context;
   if (state.work.rework) return reportRework(context, state.work.rework);
@@ -31,8 +56,7 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   await storeText(context, text);
   await writeSummary({ state, artifacts, files: text.files, proof });
 
-  // The base of a stacked ticket may have been deleted after its merge. The conductor restacks the ticket
-  // later.
+  // A stacked ticket's base may have been deleted after its merge. The conductor restacks the ticket later.
   const parent = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
   if (failed(parent)) return parent;
   const opened = await forge.openPullRequest({
@@ -46,3 +70,104 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   });
   return failed(opened) ? opened : { type: 'opened', ...opened };
 };
+
+/** Updates the description, replies to each point of feedback, and comments with the new proof. */
+async function reportRework(context: EffectContext, rework: Rework): Promise<EffectOutcome> {
+  const { services, state, artifacts } = context;
+  const { marker, base } = state.work;
+  const { number } = rework.pull;
+  const [forge, pulls, proof] = await Promise.all([
+    services.forge(),
+    requirePulls(services),
+    passingProof(state, artifacts),
+  ]);
+  if (failed(forge)) return forge;
+  if (failed(pulls)) return pulls;
+  if (!proof) return { type: 'proof-voided' };
+  const retargetFailure = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
+  if (retargetFailure) return retargetFailure;
+  const description = await composeText(context, forge, proof);
+  if (failed(description)) return description;
+  const updateFailure = await updateText(context, pulls, number, description);
+  if (updateFailure) return updateFailure;
+  await storeText(context, description);
+
+  const now = `Commit ${code(shortId(proof.commit))}`;
+  const replies = await readReplies(context);
+  const others: string[] = [];
+  for (const [index, point] of (await readFeedback(state, artifacts)).entries()) {
+    const reply = replies.get(index + 1) ?? 'The rework included this point, but gave no reply to it.';
+    const text = blocks(`**tflo:** ${prose(reply)}`, `${now} passed the gate.`);
+    const problem =
+      point.thread && (await pulls.reply(number, point.thread, `reply-${marker}-${index + 1}`, text));
+    if (problem) return problem;
+    if (!point.thread) others.push(`${inline(describeSource(point))}: ${inline(reply)}`);
+  }
+  const text = blocks(
+    rework.kind === 'restack'
+      ? `**tflo:** restacked on ${code(base)}, and proven again.`
+      : `**tflo:** rework ${rework.count} of ${maxReworks}.${proof.commit === rework.head ? ' It changed nothing.' : ''}`,
+    bullets(others),
+    exceptionsNotice(proof),
+    proofTable(proof, forge),
+  );
+  const problem = await pulls.comment(number, `round-${marker}`, text);
+  return problem ?? { type: 'opened', pullRequest: rework.pull, warnings: [] };
+}
+
+/** If a person made the change, the stored answer is from an earlier run and replies to other points. */
+async function readReplies({ state, artifacts }: EffectContext): Promise<Map<number, string>> {
+  const { retryFrom } = state.work.playbook;
+  const answer =
+    state.steps[retryFrom]?.status === 'done' && (await artifacts.readJson(answerFile(retryFrom)));
+  const { replies = [] } = repliesAnswer.safeParse(answer).data ?? {};
+  return new Map(replies.map(({ number, text }) => [number, text]));
+}
+
+async function composeText(
+  { services, state, artifacts }: EffectContext,
+  forge: Forge,
+  proof: Proof | undefined,
+): Promise<Result<PullText & { files: ChangedFile[] }>> {
+  const { repository, settings } = services;
+  const { work, isUnproven, commit = work.baseCommit } = state;
+  const files = await repository.changedFiles(await findChangeBase(state, artifacts, repository), commit);
+  if (failed(files)) return files;
+  const template = await readTemplate(repository, work.baseCommit);
+  if (failed(template)) return template;
+  const account = await readChangeDescription(state, artifacts);
+  const assumptions = await allAssumptions(state, artifacts);
+  const newBase = await artifacts.read(newBaseFile);
+  const title = titleFor(settings.titles.pullRequest, work, account?.summary);
+  const change = { state, account, files, proof, assumptions, newBase };
+  const body = withoutCredentials(pullRequestBody({ ...change, links: forge, template }));
+  return { title: withoutCredentials(isUnproven ? `[UNPROVEN] ${title}` : title), body, files };
+}
+
+function storeText({ artifacts }: EffectContext, { title, body }: PullText): Promise<void> {
+  return artifacts.write(pullRequestFile, `# ${title.replace(/[<[]/g, '\\$&')}\n\n${body}`);
+}
+
+async function storedText({ artifacts }: EffectContext): Promise<PullText | undefined> {
+  const [, title, body = ''] =
+    /^# (.*)\r?\n([^]*)$/.exec((await artifacts.read(pullRequestFile)) ?? '') ?? [];
+  return title === undefined ? undefined : { title: title.replace(/\\([<[])/g, '$1'), body: body.trim() };
+}
+
+/** Call this before `storeText`. The stored text is how tflo tells its own words from people's edits. */
+async function updateText(
+  context: EffectContext,
+  pulls: Pulls,
+  number: number,
+  fresh: PullText,
+): Promise<Result> {
+  const written = await storedText(context);
+  return pulls.edit(number, ({ title, body }) => ({
+    // A title that a person has reworded stays, and so does anything that they added around tflo's title.
+    title:
+      written && !(fresh.title.includes(written.title) && title.includes(fresh.title))
+        ? title.replace(written.title, () => fresh.title)
+        : title,
+    body: keepPeoplesEdits({ written: written?.body, current: withoutNotice(body), fresh: fresh.body }),
+  }));
+}

@@ -1,16 +1,22 @@
 import { unapprovedFiles } from '../../gate/gate.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Rework } from '../../model/state.ts';
 import { describeProtectedFiles } from '../../workflow/escalations.ts';
 import { checkBaseTip, checkTrunk, fetchBase, findBaseOf } from '../base/changes.ts';
-import { newBaseFile, tryOnNewBase } from '../base/trial-merge.ts';
-import type { EffectContext, EffectHandler, EffectOutcome, Obstacle } from '../context.ts';
+import { newBaseFile, tryOnNewBase } from '../base/follow-base.ts';
+import {
+  blocked,
+  type Obstacle,
+  type EffectContext,
+  type EffectHandler,
+  type EffectOutcome,
+} from '../context.ts';
 import { isStillProven, findUnpushedSecrets } from '../gate/proofs.ts';
-import { watchGitConfig } from '../git-config-guard.ts';
+import { watchMainWorktree } from '../git-config-guard.ts';
 import { findChangeBase } from '../stored-artifacts.ts';
-import { heldWorktree } from '../worktree/acquire.ts';
-import { pushRework } from './rework.ts';
-import { checkForNewComments } from './unread-comments.ts';
+import { requirePulls } from '../ticket/subjects.ts';
+import { checkForNewComments } from './feedback.ts';
 
 /** Pushes exactly the proven commit, unless its branch, its base or the comments have changed. */
 export const push: EffectHandler<'push'> = async (context) => {
@@ -29,8 +35,7 @@ export const push: EffectHandler<'push'> = async (context) => {
   if (obstacle) return obstacle;
 
   // A pre-push hook such as `npm test` runs the agent's code.
-  const worktree = await heldWorktree(context);
-  const checkGitConfig = failed(worktree) ? worktree : await watchGitConfig(context, worktree, 'push');
+  const checkGitConfig = await watchMainWorktree(context, 'push');
   if (failed(checkGitConfig)) return checkGitConfig;
   const result = await (work.rework
     ? pushRework(context, work.rework, commit)
@@ -81,11 +86,7 @@ async function checkDraft(context: EffectContext, commit: string): Promise<Obsta
   const leaks = await findUnpushedSecrets(context, commit);
   if (failed(leaks)) return leaks;
   if (leaks.findings.length > 0)
-    return {
-      type: 'blocked',
-      reason: 'secret',
-      detail: leaks.findings.map(({ message }) => message).join(' '),
-    };
+    return blocked('secret', leaks.findings.map(({ message }) => message).join(' '));
   const base = await findBaseOf(context, commit);
   const found = failed(base)
     ? base
@@ -96,5 +97,29 @@ async function checkDraft(context: EffectContext, commit: string): Promise<Obsta
     found.map(({ message }) => message),
     found.map(({ file = '' }) => file),
   );
-  return { type: 'blocked', reason: 'protected', detail };
+  return blocked('protected', detail);
+}
+
+/** Pushes to an open pull request, unless its branch has moved. It force-pushes only after a rebase. */
+async function pushRework(
+  { services, scope }: EffectContext,
+  { kind, pull, branch, head, isRebased }: Rework,
+  commit: string,
+): Promise<EffectOutcome> {
+  const { repository } = services;
+  const pulls = await requirePulls(services);
+  const now = failed(pulls) ? pulls : await pulls.get(pull.number);
+  if (failed(now)) return now;
+  if (now.state !== 'open')
+    return { type: 'overtaken', reason: `The pull request was ${now.state} meanwhile.` };
+  const remoteHead = await repository.fetchBranch(branch);
+  if (failed(remoteHead)) return remoteHead;
+  if (remoteHead !== head && remoteHead !== commit)
+    return {
+      type: 'overtaken',
+      reason: `Someone else changed ${branch} meanwhile, and tflo never overwrites other people's commits.`,
+    };
+  const options = kind === 'restack' || isRebased ? { expected: head } : {};
+  const problem = await repository.push(commit, branch, scope, options);
+  return problem ?? { type: 'pushed', remote: repository.remote?.name };
 }

@@ -24,8 +24,7 @@ export function titleFor(
   summary: string = work.title,
 ): string {
   const firstLine = withoutCredentials(summary).trim().split('\n')[0] ?? '';
-  // commitlint refuses a subject that starts with a capital, and many of its configs refuse one over 72
-  // characters.
+  // commitlint refuses a subject that starts with a capital, and often one over 72 characters.
   const isConventional = /^(?!tflo\()(\{conventional\}|[a-z]+)(\(.*\))?!?: /.test(pattern);
   const fit = (text: string) =>
     inert(isConventional ? text.replace(/^\p{Lu}+/u, (start) => start.toLowerCase()) : text);

@@ -9,17 +9,13 @@ import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { tester } from '../../playbooks/roles/tester.ts';
 import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
-import type { EffectContext, EffectOutcome } from '../context.ts';
-import { readRoleAnswer } from '../stored-artifacts.ts';
+import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
+import { readRoleAnswer, finishStep, type StepInput, type StepResult } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { hooksForRole } from './role-hooks.ts';
-import { finishStep, type StepInput, type StepResult } from './step-artifacts.ts';
 
-type ActionHandler = (
-  context: EffectContext,
-  inputs: readonly StepInput[],
-  step: RunStep,
-) => Promise<Result<StepResult | EffectResult>>;
+type ActionResult = Promise<Result<StepResult | EffectResult>>;
+type ActionHandler = (context: EffectContext, inputs: readonly StepInput[], step: RunStep) => ActionResult;
 
 const actionHandlers: Record<Action, ActionHandler> = {
   story: buildStory,
@@ -49,10 +45,7 @@ export async function performAction(
   return { ...(await finishStep(context, step, result)), worktreeSnapshot };
 }
 
-async function buildStory(
-  context: EffectContext,
-  inputs: readonly StepInput[] = [],
-): ReturnType<ActionHandler> {
+async function buildStory(context: EffectContext, inputs: readonly StepInput[] = []): ActionResult {
   const { state, artifacts } = context;
   const ticket = await readTicket(context);
   if (!isTicket(ticket)) return ticket;
@@ -73,10 +66,8 @@ async function buildStory(
     testPlan: await answerUnlessEdited(tester),
   };
   // The reviewer checks the criteria as the clarifier gave them, so the story must use the same numbering.
-  const criteria = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts)).map((text) => ({
-    text,
-    done: false,
-  }));
+  const texts = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
+  const criteria = texts.map((text) => ({ text, done: false }));
   const { text, headline } = assembleStory({ ...ticket, criteria }, { ...plans, edited });
   return { summary: headline, artifact: text };
 }
@@ -90,20 +81,11 @@ export async function handOver(context: EffectContext): Promise<EffectOutcome> {
   return { type: 'handed-over' };
 }
 
-async function approve(
-  context: EffectContext,
-  inputs: readonly StepInput[],
-  step: RunStep,
-): ReturnType<ActionHandler> {
+async function approve(context: EffectContext, inputs: readonly StepInput[], step: RunStep): ActionResult {
   const { work, steps } = context.state;
   const artifact = inputs.at(-1);
   if (!artifact) return { type: 'step-skipped' };
-  const requestApproval = (detail: string): EffectResult => ({
-    type: 'blocked',
-    reason: 'approval',
-    detail,
-    toRead: artifact.name,
-  });
+  const requestApproval = (detail: string) => blocked('approval', detail, { toRead: artifact.name });
   if (!steps[step.id]?.isApproved) return requestApproval(`${artifact.name} is ready.`);
   const author = work.playbook.steps.find(({ produces }) => produces === artifact.name);
   const found = (await (await hooksForRole(author ?? {})).reread?.(context, artifact.text)) ?? {};

@@ -58,22 +58,16 @@ interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
 
 /** Also writes the prompt next to the agent's log, so that people can read it. */
 export async function buildAgentTask(
-  {
-    services,
-    artifacts,
-    scope,
-    onActivity,
-  }: Pick<EffectContext, 'services' | 'artifacts' | 'scope' | 'onActivity'>,
+  context: Pick<EffectContext, 'services' | 'artifacts' | 'scope' | 'onActivity'>,
   worktree: Worktree,
   { step, role, prompt, tier, ticketId, attempt, run }: TaskOptions,
 ): Promise<AgentTask> {
+  const { services, artifacts, scope, onActivity } = context;
   const schema = answerSchemaOf(role);
   const schemaFile = `steps/${step.id}.schema.json`;
   const logName = `logs/${step.id}${step.part ? '.' : '-'}${run}`;
-  await Promise.all([
-    artifacts.writeJson(schemaFile, schema),
-    artifacts.write(`${logName}.prompt.md`, prompt),
-  ]);
+  await artifacts.writeJson(schemaFile, schema);
+  await artifacts.write(`${logName}.prompt.md`, prompt);
   const attachments = artifacts.pathOf(attachmentsFolder);
   const { allow, deny = [] } = services.settings.roles[step.role ?? ''] ?? {};
   return {
@@ -172,10 +166,7 @@ function partBriefing({ state }: EffectContext, step: RunStep): string[] {
   ];
 }
 
-async function partText(
-  { state, artifacts }: EffectContext,
-  { part, each }: RunStep,
-): Promise<string | undefined> {
+async function partText({ state, artifacts }: EffectContext, { part, each }: RunStep) {
   const plan = part && each === 'groups' ? await readRoleAnswer(architect, state, artifacts) : undefined;
   const tasks = part && plan && independentGroups(plan)[part.index];
   return tasks ? bullets(tasks.map(stepText)) : part?.name;

@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { Step } from '../../model/playbook.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
-import type { EffectContext, Obstacle } from '../context.ts';
+import { blocked, type EffectContext, type Obstacle } from '../context.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
 import { buildStepTask } from './agent-task.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
@@ -22,14 +23,9 @@ const replySchema = z.object({
 
 const replyFileOf = (step: { id: string }) => `steps/${step.id}.reply.json`;
 
-export async function hasStoredReply(
-  { state, artifacts }: EffectContext,
-  step: { id: string },
-): Promise<boolean> {
-  return (
-    replySchema.safeParse(await artifacts.readJson(replyFileOf(step))).data?.run ===
-    (state.steps[step.id]?.run ?? 1)
-  );
+export async function hasStoredReply({ state, artifacts }: EffectContext, step: Step): Promise<boolean> {
+  const reply = replySchema.safeParse(await artifacts.readJson(replyFileOf(step))).data;
+  return reply?.run === (state.steps[step.id]?.run ?? 1);
 }
 
 type AgentReply = Pick<EffectResult, 'spent' | 'commentsRead' | 'worktreeSnapshot'> & { answer: unknown };
@@ -81,13 +77,7 @@ export async function askAgent(
   if ('answer' in result) return { answer: result.answer, spent, commentsRead, worktreeSnapshot };
   if (stopping.signal.aborted) {
     const ran = stopping.signal.reason as FailedCommand;
-    return {
-      type: 'blocked',
-      reason: 'repeating',
-      detail: `It failed in the same way ${repeats} times in a row.`,
-      ran,
-      spent,
-    };
+    return blocked('repeating', `It failed in the same way ${repeats} times in a row.`, { ran, spent });
   }
   // Only a crash counts against the step. A limit, a lost network or a missing login is not the ticket's fault.
   const { failure, ran } = result;

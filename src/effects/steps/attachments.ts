@@ -10,7 +10,6 @@ import type { EffectContext } from '../context.ts';
 export const attachmentsFolder = 'attachments';
 
 const maxAttachments = 20;
-
 const maxAttachmentBytes = 10 * 1024 * 1024;
 
 const imageOrText =

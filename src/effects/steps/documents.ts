@@ -1,5 +1,4 @@
-// For tickets that deliver a document: writes it into the worktree, or finds the one that an agent wrote
-// there.
+// For tickets that deliver a document: writes it into the worktree, or finds the one that an agent wrote.
 import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
@@ -9,9 +8,9 @@ import type { documentAnswer } from '../../playbooks/roles/documents.ts';
 import { exists, ifExists, isInside, move, readIfExists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
+import type { StepResult } from '../stored-artifacts.ts';
 import { readyWorktree } from '../worktree/acquire.ts';
 import type { RoleHooks } from './role-hooks.ts';
-import type { StepResult } from './step-artifacts.ts';
 
 const maxDocumentBytes = 2 * 1024 * 1024;
 
@@ -23,18 +22,15 @@ export async function deliverDocument(context: EffectContext, text: string): Pro
   const { work } = context.state;
   const document = documentPath(work);
   const file = path.join(worktree.dir, document);
-  // The last attempt's document is committed, so any uncommitted change is a person's and must be saved
-  // first.
+  // The last attempt's document is committed, so an uncommitted change is a person's and must be saved.
   const isClean = !(await exists(file)) || (await worktree.isClean());
   const branch = isClean === false ? await worktree.saveAside() : isClean;
   if (failed(branch)) return branch;
   if (typeof branch === 'string')
     context.notify(`${document} is being rewritten. The edits so far are on the branch ${branch}.`);
   await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(
-    file,
-    text.replace(/^# .*/, (heading) => `${heading}: ${oneLine(work.title)}`),
-  );
+  const titled = text.replace(/^# .*/, (heading) => `${heading}: ${oneLine(work.title)}`);
+  await writeFile(file, titled);
   return { summary: `Wrote ${document}`, facts: { document } };
 }
 
@@ -83,10 +79,8 @@ export const designerHooks: typeof writerHooks = {
       (await readTextInside(worktree.dir, answer.path)) ??
       (await readTextInside(worktree.dir, documentPath(state.work)));
     if (!found) return missingDocument(answer.path);
-    const onBase = await services.repository.readFile(
-      state.work.baseCommit,
-      path.posix.join(services.repository.prefix, found.name),
-    );
+    const file = path.posix.join(services.repository.prefix, found.name);
+    const onBase = await services.repository.readFile(state.work.baseCommit, file);
     if (failed(onBase)) return onBase;
     const document =
       found.name.startsWith('docs/') || onBase !== undefined ? found.name : documentPath(state.work);

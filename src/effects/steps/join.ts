@@ -6,11 +6,10 @@ import { findConflicts, joinAnswers } from '../../playbooks/parts.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { blocks } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
-import type { EffectContext, EffectOutcome } from '../context.ts';
-import { answerFile, readStepAnswer } from '../stored-artifacts.ts';
+import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
+import { answerFile, readStepAnswer, finishStep } from '../stored-artifacts.ts';
 import { readyWorktree } from '../worktree/acquire.ts';
 import { readSide, releaseParts } from './side-worktrees.ts';
-import { finishStep } from './step-artifacts.ts';
 
 export async function joinParts(context: EffectContext, step: RunStep): Promise<EffectOutcome> {
   const { state, artifacts } = context;
@@ -22,13 +21,8 @@ export async function joinParts(context: EffectContext, step: RunStep): Promise<
   await context.emit({ type: 'step-started' });
   // If any part is being redone after a conflict, the files have been joined already.
   const mustJoinFiles = step.writes && !step.joins?.some((id) => state.steps[id]?.isInTurn);
-  const conflict = mustJoinFiles
-    ? await joinFiles(
-        context,
-        parts.map(({ id }) => id),
-        { rebuilds: !isTakenOver },
-      )
-    : undefined;
+  const ids = parts.map(({ id }) => id);
+  const conflict = mustJoinFiles ? await joinFiles(context, ids, { rebuilds: !isTakenOver }) : undefined;
   if (failed(conflict)) return conflict;
   if (isTakenOver) return { type: 'handed-over' };
   if (conflict?.parts.length) return { type: 'parts-clashed', ...conflict };
@@ -37,7 +31,7 @@ export async function joinParts(context: EffectContext, step: RunStep): Promise<
   const found = await Promise.all(parts.map(({ id }) => readStepAnswer(role, artifacts, id)));
   const answers = found.filter((answer) => answer !== undefined);
   if (answers.length < parts.length)
-    return { type: 'blocked', reason: 'artifact-lost', detail: "A part's answer is missing from steps/." };
+    return blocked('artifact-lost', "A part's answer is missing from steps/.");
   // A change has a one-line summary, and no part's covers the whole. The parts' summaries become the details.
   const withDetails = answers.map((answer) => ({
     ...answer,
@@ -74,7 +68,7 @@ export async function pathsChanged(
  */
 async function joinFiles(
   context: EffectContext,
-  ids: readonly string[],
+  ids: string[],
   { rebuilds }: { rebuilds: boolean },
 ): Promise<Result<{ parts: string[]; files: string[] }>> {
   const { repository } = context.services;
@@ -95,19 +89,15 @@ async function joinFiles(
     if (failed(files)) return files;
     if (failed(changedInMain)) return changedInMain;
     if (failed(differing)) return differing;
-    // These files changed in the main worktree meanwhile. One that equals the part's was joined before a
-    // crash.
+    // These files also changed in the main worktree. One that equals the part's was joined before a crash.
     built.push({ id, commit, files, taken: changedInMain.filter((file) => differing.includes(file)) });
   }
   const { fitting, files } = findConflicts(built);
   const edits = fitting.flatMap((part) => part.files.map((path) => ({ path, from: part.commit })));
   const tree = await repository.compose(now.commit, edits);
   const parts = ids.filter((id) => !fitting.some((part) => part.id === id));
-  const joinFailure = failed(tree)
-    ? tree
-    : tree === undefined
-      ? undefined
-      : await worktree.restore({ head: now.head, tree });
+  if (failed(tree)) return tree;
+  const joinFailure = tree === undefined ? undefined : await worktree.restore({ head: now.head, tree });
   // A part that will be built again does not need its first branch.
   const obsolete = rebuilds ? ids : fitting.map(({ id }) => id);
   return joinFailure ?? (await releaseParts(context, obsolete)) ?? { parts, files };

@@ -3,7 +3,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { WorktreeSnapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { withLock } from '../../support/lock.ts';
 import { checkpointsFor, snapshotSchema } from '../checkpoints.ts';
-import type { EffectContext, Obstacle } from '../context.ts';
+import { blocked, type Obstacle, type EffectContext } from '../context.ts';
 import { acquireMainWorktree } from '../worktree/acquire.ts';
 import { describeChangedFiles, expectChanges, setAside } from '../worktree/unexpected-changes.ts';
 
@@ -26,7 +26,7 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
     await checkpoints.undoPoint(step).write({ run: context.state.steps[step]?.run ?? 1, snapshot: before });
     await expectChanges(context);
     const detail = await describeChangedFiles(context, before.tree, after.tree);
-    return { type: 'blocked', reason: 'read-only-wrote', detail };
+    return blocked('read-only-wrote', detail);
   }
 
   async function watch(): Promise<Result<StepWorktree>> {

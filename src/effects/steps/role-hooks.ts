@@ -16,9 +16,8 @@ import { isBuiltInRole, type RoleName } from '../../playbooks/step-defaults.ts';
 import { criteriaOf, isEdited } from '../../playbooks/story.ts';
 import { oneLine } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
-import { readRoleAnswer } from '../stored-artifacts.ts';
+import { readRoleAnswer, type StepInput } from '../stored-artifacts.ts';
 import { discardParts } from './side-worktrees.ts';
-import type { StepInput } from './step-artifacts.ts';
 
 /** Everything that an agent needs to do one step. */
 export interface Assignment {
@@ -49,9 +48,8 @@ export interface RoleHooks<Answer extends BaseAnswer = BaseAnswer> {
   reread?(context: EffectContext, artifact: string): Promise<Result<Inspection>>;
 }
 
-export const clarifierHooks: RoleHooks<Brief> = {
-  // Later steps number the criteria by the brief, so it gets the ticket's own wording, whatever the agent
-  // copied.
+const clarifierHooks: RoleHooks<Brief> = {
+  // Later steps number the criteria by the brief, so it must have the ticket's own wording.
   inspect: (_context, { ticket }, brief) =>
     Promise.resolve({ answer: { ...brief, criteria: criteriaOf(ticket, brief).map(withoutHiddenText) } }),
   briefing({ state }, { id, mayAsk }) {
@@ -68,12 +66,11 @@ export const clarifierHooks: RoleHooks<Brief> = {
   },
 };
 
-export const architectHooks: RoleHooks<Plan> = {
+const architectHooks: RoleHooks<Plan> = {
   async inspect(context, _task, plan) {
     const { work, facts, steps, gateRuns } = context.state;
     const builder = work.playbook.steps.find(({ each }) => each === 'groups');
-    // The work is split only on the first try. Fixing an existing change needs one developer who sees all of
-    // it.
+    // The work is split only on the first try. Fixing a change needs one developer who sees all of it.
     const mayDivide =
       builder !== undefined &&
       facts.complexity === 'complex' &&

@@ -1,14 +1,21 @@
 import type { EffectResult } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
 import { findStep, usesSideWorktree, type RunStep } from '../../model/steps.ts';
-import { withReplies } from '../../playbooks/roles/replies.ts';
+import { withReplies } from '../../playbooks/roles/developer.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { checkNoCommitReachedBase } from '../base/changes.ts';
 import { withBaseCheck } from '../base/run-checks.ts';
-import type { EffectContext, EffectHandler, EffectOutcome, Obstacle } from '../context.ts';
+import {
+  blocked,
+  type Obstacle,
+  type EffectContext,
+  type EffectHandler,
+  type EffectOutcome,
+} from '../context.ts';
 import { checkTestCommandIsSet } from '../gate/proofs.ts';
 import { memoryFor } from '../memory.ts';
 import { checkFeedbackExists, repliesToFeedback } from '../pull-request/feedback.ts';
+import { readInputs, type StepInput } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { commitHandEdits, noticeHandEdits } from '../worktree/hand-edits.ts';
 import {
@@ -21,7 +28,6 @@ import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
 import { joinParts } from './join.ts';
 import { readSide } from './side-worktrees.ts';
-import { readInputs, type StepInput } from './step-artifacts.ts';
 import { takeAnswer } from './take-answer.ts';
 
 /** Runs one step of the playbook. The steps that need an agent end up in `askAgent` and then `takeAnswer`. */
@@ -29,10 +35,9 @@ export const runStep: EffectHandler<'run-step'> = async (context, effect) => {
   const { services, state } = context;
   const step = findStep(state, effect.step);
   if (!step) throw new Error(`The playbook has no step "${effect.step}".`);
-  const blocked =
-    checkTestCommandIsSet(services.settings, state.work) ??
-    (await checkFeedbackExists(state, step, context.artifacts));
-  return blocked ?? withBaseCheck(context, step, (current) => readAndDoStep(current, step));
+  const obstacle =
+    checkTestCommandIsSet(services.settings, state.work) ?? (await checkFeedbackExists(context, step));
+  return obstacle ?? withBaseCheck(context, step, (current) => readAndDoStep(current, step));
 };
 
 async function readAndDoStep(context: EffectContext, step: RunStep): Promise<EffectOutcome> {
@@ -72,14 +77,12 @@ async function doWritingStep(
   if (commitProblem) return commitProblem;
   await expectChanges(context);
   const result = await doStep(context, step, inputs);
-  // Record the worktree even if the step was stopped, to tell its edits from those a person makes during the
-  // pause.
+  // Record the worktree even if the step was stopped, to tell its edits from a person's later ones.
   if (failed(result) || result.type === 'effect-failed' || context.scope.signal.aborted) {
     void (await recordExpectedWorktree(context));
     return result;
   }
-  // Record nothing here: a person is about to edit, or may accept a new git filter that changes the tree's
-  // id.
+  // Record nothing: a person is about to edit, or may accept a git filter that changes the tree's id.
   if (result.type === 'handed-over' || (result.type === 'blocked' && result.reason === 'trust-changed'))
     return result;
   const obstacle = (await recordExpectedWorktree(context)) ?? (await checkNoCommitReachedBase(context));
@@ -107,11 +110,7 @@ async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]
 
   const agent = await services.agent(step.role);
   if (!agent && step.judges)
-    return {
-      type: 'blocked',
-      reason: 'undecided',
-      detail: 'The agent was changed to manual before its review.',
-    };
+    return blocked('undecided', 'The agent was changed to manual before its review.');
   if (!agent) return step.writes ? handOver(context) : { type: 'step-skipped' };
   const ticket = await readTicket(context);
   if (!isTicket(ticket)) return ticket;

@@ -18,7 +18,7 @@ const sideSchema = z.object({
   start: z.string(),
   commit: z.string().optional(),
 });
-export type SideWorktree = z.infer<typeof sideSchema>;
+type SideWorktree = z.infer<typeof sideSchema>;
 
 const folder = 'steps/sides';
 const sideFile = (id: string) => `${folder}/${id}.json`;
@@ -34,11 +34,8 @@ async function createSide(context: EffectContext, id: string): Promise<Result<Si
   const start = failed(worktree) ? worktree : await worktree.snapshotAsCommit();
   if (failed(start)) return start;
   const holder = newRandomId();
-  const side = {
-    holder,
-    branch: `tflo-part-${context.state.work.id}-${id}-${holder.slice(0, 6)}`,
-    start: start.commit,
-  };
+  const branch = `tflo-part-${context.state.work.id}-${id}-${holder.slice(0, 6)}`;
+  const side = { holder, branch, start: start.commit };
   await context.artifacts.writeJson(sideFile(id), side);
   return side;
 }
@@ -47,11 +44,9 @@ export async function worktreeFor(context: EffectContext, step: RunStep): Promis
   if (!usesSideWorktree(context.state, step)) return readyWorktree(context);
   const side = (await readSide(context, step.id)) ?? (await createSide(context, step.id));
   if (failed(side)) return side;
-  const acquired = await acquireWorktree(
-    context,
-    { holder: side.holder, partOf: context.state.work.marker, branch: side.branch, commit: side.start },
-    `setup-${step.id}`,
-  );
+  const { holder, branch, start } = side;
+  const place = { holder, partOf: context.state.work.marker, branch, commit: start };
+  const acquired = await acquireWorktree(context, place, `setup-${step.id}`);
   return failed(acquired) ? acquired : acquired.worktree;
 }
 
@@ -68,15 +63,11 @@ export async function commitPart(context: EffectContext, step: RunStep): Promise
 }
 
 /** Frees the side worktrees, and deletes branches that are empty or hold only an `obsolete` part. */
-export async function releaseParts(
-  context: EffectContext,
-  obsolete: readonly string[] = [],
-): Promise<Result> {
+export async function releaseParts(context: EffectContext, obsolete: string[] = []): Promise<Result> {
   const { services, scope, artifacts, notify } = context;
   for (const { id, side } of await listSides(context)) {
-    const saved = await (
-      await services.worktrees.findHeld(side.holder)
-    )?.commit(commitMessage, { scope, rescue: true });
+    const worktree = await services.worktrees.findHeld(side.holder);
+    const saved = await worktree?.commit(commitMessage, { scope, rescue: true });
     const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', side.holder);
     if (releaseFailure) return releaseFailure;
     const head = await services.repository.branchHead(side.branch);

@@ -5,11 +5,10 @@ import { usesSideWorktree } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
-import type { EffectContext, EffectOutcome } from '../context.ts';
-import { answerFile, saveLearnings } from '../stored-artifacts.ts';
+import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
+import { answerFile, saveLearnings, finishStep } from '../stored-artifacts.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 import { commitPart } from './side-worktrees.ts';
-import { finishStep } from './step-artifacts.ts';
 
 export async function takeAnswer(
   context: EffectContext,
@@ -21,7 +20,8 @@ export async function takeAnswer(
   const read = readAnswer(role, given);
   if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
   await saveLearnings(artifacts, step.id, read.answer.learnings);
-  if (step.judges) return (await import('./take-review.ts')).takeReview(context, step, ticket, read.answer);
+  if (step.judges)
+    return (await import('../gate/run-gate.ts')).takeReview(context, step, ticket, read.answer);
   if (read.answer.status !== 'done') return resultOfGivingUp(context, assignment, read.answer);
 
   const found = (await (await hooksForRole(step)).inspect?.(context, assignment, read.answer)) ?? {};
@@ -53,13 +53,12 @@ function resultOfGivingUp(
   { status, summary: agentSummary }: BaseAnswer,
 ): EffectResult {
   const summary = role.isConfidential ? `Its reason is in steps/${step.id}.reply.json.` : agentSummary;
-  if (state.steps[step.id]?.isForComments) return { type: 'blocked', reason: 'comment', detail: summary };
+  if (state.steps[step.id]?.isForComments) return blocked('comment', summary);
   if (status === 'ambiguous' && step.mayAsk && !state.steps[step.id]?.hasAsked)
-    return { type: 'blocked', reason: 'unclear', detail: summary };
-  // A run with no ticket cannot be given back, so after its first step a person is asked before work is
-  // discarded.
+    return blocked('unclear', summary);
+  // A run with no ticket cannot be given back. After its first step, a person is asked before work is lost.
   const mayGiveBack = state.work.card !== undefined || step.id === state.work.playbook.steps[0]?.id;
   return status === 'ambiguous' && mayGiveBack
     ? { type: 'given-back', reason: summary, fingerprint: fingerprintOf(ticket) }
-    : { type: 'blocked', reason: 'impossible', detail: summary };
+    : blocked('impossible', summary);
 }

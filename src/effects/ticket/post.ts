@@ -11,7 +11,7 @@ import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
-import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
+import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
 import { readRoleAnswer } from '../stored-artifacts.ts';
 import { commentOn, requirePulls } from './subjects.ts';
 
@@ -24,8 +24,7 @@ function poster<Answer extends BaseAnswer>(
 ): Poster {
   return async (context, subject) => {
     const answer = await readRoleAnswer(role, context.state, context.artifacts);
-    if (!answer)
-      return { type: 'blocked', reason: 'artifact-lost', detail: 'Its answer is missing from steps/.' };
+    if (!answer) return blocked('artifact-lost', 'Its answer is missing from steps/.');
     const posted = await post(context, subject, answer);
     return failed(posted) ? posted : { type: 'posted', posted };
   };
@@ -44,14 +43,9 @@ const postTriage = poster(triager, async ({ services, artifacts }, subject, answ
   const duplicates = answer.duplicates
     .map(({ id, why }) => ({ id: String(id).replace('#', ''), why }))
     .filter(({ id }) => shown.includes(id));
-  const text = blocks(
-    `**tflo:** triaged as ${type}, ${complexity}.`,
-    prose(summary),
-    headedList(
-      'Likely duplicates',
-      duplicates.map(({ id, why }) => `Issue ${tagOf(id)}: ${inline(why, 300)}`),
-    ),
-  );
+  const lines = duplicates.map(({ id, why }) => `Issue ${tagOf(id)}: ${inline(why, 300)}`);
+  const heading = `**tflo:** triaged as ${type}, ${complexity}.`;
+  const text = blocks(heading, prose(summary), headedList('Likely duplicates', lines));
   return (await commentOn(services, subject, 'triage', text)) ?? { type, size: complexity };
 });
 
@@ -79,17 +73,17 @@ const postPlan = poster(planner, async ({ services, state }, subject, { summary,
   const lines: string[] = [];
   for (const [index, { title, description, criteria, dependsOn, complexity }] of parts.entries()) {
     const blockedBy = created.filter((_earlier, at) => dependsOn.includes(at + 1));
-    const card = await tracker.addPart(subject.key, {
+    const part = await tracker.addPart(subject.key, {
       marker: `part-${state.work.marker}-${index + 1}`,
       title: inert(oneLine(title)),
       description: prose(description, 8000),
       criteria: asLines(criteria.slice(0, maxListed)),
       blockedBy,
     });
-    if (failed(card)) return card;
-    created.push({ id: card.id, key: card.key, size: complexity });
+    if (failed(part)) return part;
+    created.push({ id: part.id, key: part.key, size: complexity });
     const after = blockedBy.map(({ id }) => tagOf(id)).join(', ');
-    lines.push(`Issue ${tagOf(card.id)}: ${inline(title, 200)}${after && ` (after ${after})`}`);
+    lines.push(`Issue ${tagOf(part.id)}: ${inline(title, 200)}${after && ` (after ${after})`}`);
   }
   const heading = created.length > 0 ? 'split into parts.' : 'this needs no splitting.';
   const text = blocks(`**tflo:** ${heading}`, prose(summary), bullets(lines));
@@ -123,11 +117,8 @@ const postReview = poster(pullReviewer, async ({ services, state }, { key, head 
     .filter(({ file, line }) => !file || !line)
     .map((finding) => `${findingText(finding)}${finding.file ? ` (${code(finding.file)})` : ''}`);
   const verdict = isRefusal ? 'asks for changes' : 'found nothing that must change';
-  const body = blocks(
-    `**tflo's reviewer, a model, ${verdict}.**`,
-    prose(answer.summary),
-    bullets(withoutLine),
-  );
+  const heading = `**tflo's reviewer, a model, ${verdict}.**`;
+  const body = blocks(heading, prose(answer.summary), bullets(withoutLine));
   const marker = `${isRefusal ? 'refused-' : passedMarker}${state.work.marker}`;
   return (await pulls.review(Number(key), { marker, commit: head, body, comments })) ?? { isRefusal };
 });
@@ -142,16 +133,9 @@ const postSecurity = poster(security, async ({ services, state: { work } }, subj
   );
   const text = blocks(`Security review of ${work.title}`, oneLine(answer.summary, 1000), bullets(lines));
   const notice = '**tflo:** the security review is done. Its report is in the security channel.';
-  return (
-    (await services.post({
-      key: work.marker,
-      channel: 'security',
-      text,
-      url: work.url,
-      isEscalation: isRefusal,
-    })) ??
-    (await commentOn(services, subject, 'security', notice)) ?? { isRefusal }
-  );
+  const report = { key: work.marker, text, url: work.url, isEscalation: isRefusal };
+  const problem = await services.post({ ...report, channel: 'security' });
+  return problem ?? (await commentOn(services, subject, 'security', notice)) ?? { isRefusal };
 });
 
 const posters: Record<CommentJobName, Poster> = {

@@ -4,45 +4,36 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../../model/ticket.ts';
 import { describeChanges, isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
-import type { EffectContext } from '../context.ts';
+import { blocked, type Blocked, type EffectContext } from '../context.ts';
 import { checkIsSameTicket, listBeforeRevert } from './reverted-status.ts';
 
 export const ticketFile = 'ticket.json';
 
-export async function readStoredTicket({
-  artifacts,
-}: Pick<EffectContext, 'artifacts'>): Promise<Ticket | undefined> {
+export async function readStoredTicket({ artifacts }: Pick<EffectContext, 'artifacts'>) {
   return (await artifacts.readJson(ticketFile)) as Ticket | undefined;
 }
 
-function checkForTicketChanges(
-  fresh: Result<Ticket>,
-  { state, services }: EffectContext,
-): EffectResult | undefined {
+function checkForTicketChanges(fresh: Result<Ticket>, { state, services }: EffectContext) {
   const { cardSeen, work } = state;
   if (!cardSeen || !work.card) return undefined;
-  // A local ticket's file, and its status, can change with the checked-out branch. That is not a person's
-  // edit.
+  // A local ticket's file and status can change with the checked-out branch. That is not a person's edit.
   if (failed(fresh) && (fresh.kind !== 'missing' || work.card.source === localSource)) return undefined;
   const now = failed(fresh)
     ? { ...cardSeen, list: 'deleted' }
     : digestFields(fresh, work.card.me, services.settings.conductor.labels);
   const card = !failed(fresh) && listBeforeRevert(fresh, state) ? { ...now, list: cardSeen.list ?? '' } : now;
   const drift = describeChanges(cardSeen, card);
-  return drift && { type: 'blocked', ...drift, card };
+  return drift && blocked(drift.reason, drift.detail, { card });
 }
 
 /** The person who answers must know if the author is not a collaborator. In doubt, tflo assumes so. */
-async function flagOutsiderEdit(
-  drift: EffectResult,
-  ticket: Ticket,
-  { services, state }: EffectContext,
-): Promise<EffectResult> {
+async function flagOutsiderEdit(drift: Blocked, ticket: Ticket, { services, state }: EffectContext) {
   const { cardSeen, work } = state;
-  if (drift.type !== 'blocked' || !isReworded(cardSeen, drift.card)) return drift;
+  if (!isReworded(cardSeen, drift.card)) return drift;
   const tracker = await services.tracker(work.card?.source);
   const provenance = failed(tracker) ? tracker : await tracker.provenance(ticket);
-  return !failed(provenance) && provenance.isByCollaborator ? drift : { ...drift, reason: 'outsider-edited' };
+  if (!failed(provenance) && provenance.isByCollaborator) return drift;
+  return blocked('outsider-edited', drift.detail, { card: drift.card });
 }
 
 /**
@@ -70,12 +61,9 @@ export async function readTicket(
   if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
   const stored = await readStoredTicket(context);
   if (stored && failed(fresh)) onActivity(`Using the ticket as it was last read. ${fresh.cause}`);
-  const lost = failure(
-    'damaged',
-    `${artifacts.pathOf(ticketFile)} is gone.`,
-    'Restore it, or abort the ticket.',
-  );
-  return stored ?? (failed(fresh) ? fresh : lost);
+  if (stored) return stored;
+  if (failed(fresh)) return fresh;
+  return failure('damaged', `${artifacts.pathOf(ticketFile)} is gone.`, 'Restore it, or abort the ticket.');
 }
 
 export function isTicket(read: Result<Ticket | EffectResult>): read is Ticket {

@@ -1,6 +1,5 @@
 // A local ticket is a file in the user's checkout, so switching branches can revert what tflo wrote in it.
-// tflo can tell that from a deliberate change of status, because only a revert also removes its status
-// comment.
+// Unlike a deliberate change of status, a revert also removes tflo's status comment.
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { State } from '../../model/state.ts';
@@ -50,11 +49,7 @@ export function checkIsSameTicket(ticket: Result<Ticket>, { work }: State): Resu
     ticket.title === work.title ||
     ticket.url === work.url ||
     ticket.comments.some(({ marker }) => marker === statusCommentKey);
-  return isSame
-    ? ticket
-    : failure(
-        'missing',
-        `A different ticket now has the number ${work.id}.`,
-        'Give that one another number.',
-      );
+  if (isSame) return ticket;
+  const cause = `A different ticket now has the number ${work.id}.`;
+  return failure('missing', cause, 'Give that one another number.');
 }

@@ -7,14 +7,9 @@ import type { Subject } from '../../model/state.ts';
 export async function requirePulls(services: Pick<Services, 'forge'>): Promise<Result<Pulls>> {
   const forge = await services.forge();
   if (failed(forge)) return forge;
-  return (
-    forge.pulls ??
-    failure(
-      'settings',
-      'With the forge "none", a pull request is a file, and has no reviews or checks.',
-      'Set "forge": { "kind": "github" } in tflo.json.',
-    )
-  );
+  if (forge.pulls) return forge.pulls;
+  const cause = 'With the forge "none", a pull request is a file, and has no reviews or checks.';
+  return failure('settings', cause, 'Set "forge": { "kind": "github" } in tflo.json.');
 }
 
 /** Posts a comment, or updates the one that has the same key. */

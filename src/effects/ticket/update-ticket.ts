@@ -14,16 +14,16 @@ import { readStoredTicket } from './read.ts';
 import { checkIsSameTicket, repairRevertedStatus } from './reverted-status.ts';
 
 type TrackedTicket = NonNullable<RunSpec['card']>;
-type TicketAction = (tracker: Tracker, card: TrackedTicket) => Promise<Result>;
+type TicketAction = (tracker: Tracker, tracked: TrackedTicket) => Promise<Result>;
 
 async function withTracker({ services, state }: EffectContext, action: TicketAction): Promise<Result> {
-  const { card } = state.work;
-  if (!card) return undefined;
-  const tracker = await services.tracker(card.source);
+  const tracked = state.work.card;
+  if (!tracked) return undefined;
+  const tracker = await services.tracker(tracked.source);
   if (failed(tracker)) return tracker;
   const ticket =
-    card.source === localSource ? checkIsSameTicket(await tracker.ticket(card.key), state) : undefined;
-  return failed(ticket) ? ticket : action(tracker, card);
+    tracked.source === localSource ? checkIsSameTicket(await tracker.ticket(tracked.key), state) : undefined;
+  return failed(ticket) ? ticket : action(tracker, tracked);
 }
 
 async function updateTicket(context: EffectContext, action: TicketAction): Promise<EffectOutcome> {
@@ -35,7 +35,7 @@ async function updateTicket(context: EffectContext, action: TicketAction): Promi
 
 /** Moves the ticket to the doing list and assigns it. */
 export const takeTicket: EffectHandler<'take-card'> = async (context) => {
-  let card: TicketDigests | undefined;
+  let digests: TicketDigests | undefined;
   let commentsRead: string[] | undefined;
   const problem = await withTracker(context, async (tracker, { key, lists, me }) => {
     const ticket =
@@ -45,15 +45,12 @@ export const takeTicket: EffectHandler<'take-card'> = async (context) => {
     if (failed(ticket)) return ticket;
     // Digest the text as it was at the claim, so that an edit just after the claim is noticed too.
     const { title, description, criteria, comments } = (await readStoredTicket(context)) ?? ticket;
-    card = digestFields(
-      { ...ticket, title, description, criteria },
-      me,
-      context.services.settings.conductor.labels,
-    );
+    const { labels } = context.services.settings.conductor;
+    digests = digestFields({ ...ticket, title, description, criteria }, me, labels);
     if (!context.state.work.rework) commentsRead = comments.map(commentKey);
     return undefined;
   });
-  if (!problem) return { type: 'card-taken', card, commentsRead };
+  if (!problem) return { type: 'card-taken', card: digests, commentsRead };
   return isTransient(problem) ? problem : { type: 'claim-refused', failure: problem };
 };
 
@@ -74,7 +71,7 @@ export const comment: EffectHandler<'comment'> = (context, { marker, text }) =>
 
 /** Ticks the proven criteria, links the pull request, and moves the ticket to the review list. */
 export const finishTicket: EffectHandler<'finish-card'> = (context) =>
-  updateTicket(context, async (tracker, card) => {
+  updateTicket(context, async (tracker, tracked) => {
     const { outcome } = context.state;
     const url = outcome?.kind === 'pull-request' && /^https?:/.test(outcome.url) ? outcome.url : undefined;
     const proof = await lastProof(context.state, context.artifacts);
@@ -82,10 +79,10 @@ export const finishTicket: EffectHandler<'finish-card'> = (context) =>
       ? proof.criteria.filter(({ isProven }) => isProven).map(({ text }) => text)
       : [];
     return (
-      (proven.length > 0 ? await tracker.tick(card.key, proven) : undefined) ??
-      (url === undefined ? undefined : await tracker.link(card.key, url, 'Pull request')) ??
-      (await moveOutOfDoing(context, tracker, card, 'review')) ??
-      tracker.comment(card.key, statusCommentKey, statusComment(context.state))
+      (proven.length > 0 ? await tracker.tick(tracked.key, proven) : undefined) ??
+      (url === undefined ? undefined : await tracker.link(tracked.key, url, 'Pull request')) ??
+      (await moveOutOfDoing(context, tracker, tracked, 'review')) ??
+      tracker.comment(tracked.key, statusCommentKey, statusComment(context.state))
     );
   });
 
@@ -102,15 +99,15 @@ export const closeTicket: EffectHandler<'close-card'> = (context) =>
 
 /** Gives the ticket back. It undoes only the changes that it finds, as a failed claim may have made none. */
 export const returnTicket: EffectHandler<'return-card'> = (context) =>
-  updateTicket(context, async (tracker, card) => {
-    const { key, me, wasAssigned } = card;
+  updateTicket(context, async (tracker, tracked) => {
+    const { key, me, wasAssigned } = tracked;
     const ticket = await tracker.ticket(key);
     if (failed(ticket)) return ticket;
     const { outcome } = context.state;
     const staysPut = outcome?.kind === 'aborted' && outcome.leavesCard;
     const wasAssignedByClaim = !wasAssigned && ticket.assignees.some(({ id }) => id === me.id);
     return (
-      (staysPut ? undefined : await moveOutOfDoing(context, tracker, card, 'previous')) ??
+      (staysPut ? undefined : await moveOutOfDoing(context, tracker, tracked, 'previous')) ??
       (wasAssignedByClaim ? await tracker.assign(key, me, false) : undefined) ??
       (context.state.isCardTaken
         ? tracker.comment(key, statusCommentKey, statusComment(context.state))

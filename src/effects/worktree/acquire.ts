@@ -35,7 +35,7 @@ export async function acquireMainWorktree(
   context: EffectContext,
 ): Promise<Result<{ worktree: Worktree; snapshot?: WorktreeSnapshot }>> {
   const { services, state, artifacts } = context;
-  const { gitConfigGuard: watches } = services.worktrees;
+  const { gitConfigGuard } = services.worktrees;
   const watch = { holder: state.work.marker, key: 'setup' };
   // In a new worktree `setup` is the base's own, and may install hooks. Later it runs the agent's code, and
   // is watched.
@@ -43,22 +43,16 @@ export async function acquireMainWorktree(
   let hasSetUp = false as boolean;
   const beforeSetup = async () => {
     hasSetUp = true;
-    return held && watches.begin(watch, held);
+    return held && gitConfigGuard.begin(watch, held);
   };
-  const acquired = await acquireWorktree(
-    context,
-    {
-      holder: state.work.marker,
-      commit: startCommitOf(state.work),
-      ...(state.work.kind === 'dispatch' ? { isPlain: true } : { branch: state.work.branch }),
-    },
-    'setup',
-    beforeSetup,
-  );
+  const { kind, branch } = state.work;
+  const place = { holder: watch.holder, commit: startCommitOf(state.work) };
+  const use = kind === 'dispatch' ? { isPlain: true } : { branch };
+  const acquired = await acquireWorktree(context, { ...place, ...use }, 'setup', beforeSetup);
   // `setup` may write files that git does not ignore, such as a lockfile.
   if (hasSetUp) await expectChanges(context);
   const gitConfigChange =
-    hasSetUp && held && ((await refuseUnacceptedChanges(services)) ?? (await watches.end(watch)));
+    hasSetUp && held && ((await refuseUnacceptedChanges(services)) ?? (await gitConfigGuard.end(watch)));
   if (gitConfigChange) return gitConfigChange;
   if (failed(acquired)) return acquired;
   const { worktree, setupFailure, snapshot: left } = acquired;

@@ -1,5 +1,4 @@
-// A person may edit the worktree while a run is stopped. tflo commits those edits before an agent can
-// overwrite them.
+// A person may edit the worktree while a run is stopped. tflo commits that before an agent can overwrite it.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { RunStep } from '../../model/steps.ts';
@@ -47,28 +46,18 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
   if (gitConfigChange) return gitConfigChange;
   const checkGitConfig = await watchGitConfig(context, worktree, step.id);
   if (failed(checkGitConfig)) return checkGitConfig;
-  const problem = await commitOrSaveAside(
-    context,
-    worktree,
-    wasKilled ? undefined : 'keep edits made by hand',
-  );
+  const summary = wasKilled ? undefined : 'keep edits made by hand';
+  const problem = await commitOrSaveAside(context, worktree, summary);
   return (await checkGitConfig()) ?? problem;
 }
 
-async function commitOrSaveAside(
-  context: EffectContext,
-  worktree: Worktree,
-  summary: string | undefined,
-): Promise<Result> {
+async function commitOrSaveAside(context: EffectContext, worktree: Worktree, summary?: string) {
   const { services, state, scope, notify } = context;
-  const result = await worktree.commit(titleFor(services.settings.titles.commit, state.work, summary), {
-    scope,
-    keepsCommits: true,
-  });
+  const message = titleFor(services.settings.titles.commit, state.work, summary);
+  const result = await worktree.commit(message, { scope, keepsCommits: true });
   if ('commit' in result) return undefined;
   if (failed(result) && result.kind !== 'refused') return result;
-  // A hook is likely to refuse unfinished work. tflo does not bypass it, because this commit would later be
-  // pushed.
+  // A hook may refuse unfinished work. tflo does not bypass it, because this commit would later be pushed.
   const branch = await worktree.saveAside();
   if (failed(branch)) return branch;
   notify(`Git would not commit the unfinished work, so a copy of it is on the branch ${branch}.`);

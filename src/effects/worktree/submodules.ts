@@ -1,7 +1,7 @@
-import type { EffectResult } from '../../model/event.ts';
-import { failed, type Result } from '../../model/failure.ts';
+import { failed } from '../../model/failure.ts';
 import type { SubmoduleWork, Worktree } from '../../model/ports/worktrees.ts';
 import { shortId } from '../../support/text.ts';
+import { blocked, type Obstacle } from '../context.ts';
 
 const maxFilesNamed = 5;
 
@@ -9,12 +9,10 @@ const maxFilesNamed = 5;
  * Escalates if there is unpushed work inside a submodule. A pull request would silently lack that work, or
  * point to a commit that nobody can fetch.
  */
-export async function askAboutSubmodules(worktree: Worktree): Promise<Result<EffectResult | undefined>> {
+export async function askAboutSubmodules(worktree: Worktree): Promise<Obstacle> {
   const found = await worktree.submoduleWork();
   if (failed(found)) return found;
-  return found.length === 0
-    ? undefined
-    : { type: 'blocked', reason: 'submodule', detail: found.map(describe).join(' ') };
+  return found.length === 0 ? undefined : blocked('submodule', found.map(describe).join(' '));
 }
 
 function describe({ path, isCheckedOut, files, unpushed }: SubmoduleWork): string {

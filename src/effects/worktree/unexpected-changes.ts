@@ -5,7 +5,7 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { WorktreeSnapshot, Worktree } from '../../model/ports/worktrees.ts';
 import { checkpointsFor } from '../checkpoints.ts';
-import type { EffectContext } from '../context.ts';
+import { blocked, type EffectContext } from '../context.ts';
 
 /** Call before anything writes in the worktree. */
 export function expectChanges(context: EffectContext): Promise<undefined> {
@@ -46,7 +46,7 @@ export async function checkForUnexpectedChanges(
   if (state.strays === 'keep') return (await recordExpectedWorktree(context, now)) ?? {};
   if (state.strays === 'set-aside') return (await setAside(context, worktree, expected)) ?? {};
   const detail = await describeChangedFiles(context, expected.tree, now.tree);
-  return { type: 'blocked', reason: 'unexplained', detail };
+  return blocked('unexplained', detail);
 }
 
 /** Saves the worktree's files on a new branch, and then resets the worktree to a snapshot. */

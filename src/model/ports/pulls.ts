@@ -42,10 +42,7 @@ export interface Check {
   status: 'passed' | 'pending' | 'failed';
 }
 
-/**
- * Whether the forge's own rules allow a merge. `behind` means that they first want the base merged into the
- * branch.
- */
+/** Whether the forge's rules allow a merge. `behind` means that the base must be merged into the branch first. */
 export type MergeState =
   { kind: 'allowed' | 'behind' | 'conflicting' | 'unknown' } | { kind: 'blocked'; why: string };
 
@@ -70,10 +67,7 @@ export interface PullDetails {
 export interface Feedback {
   /** A permanent id. For a review it equals `SubmittedReview.id`. */
   id: string;
-  /**
-   * `line` is a comment on a line, `comment` one in the conversation, and `card` (a stored value) one on the
-   * ticket.
-   */
+  /** `line` is a comment on a line, `comment` is in the conversation, and `card` is on the ticket. */
   kind: 'review' | 'line' | 'comment' | 'card' | 'check';
   /** A login, or the check's name. */
   by: string;
@@ -87,7 +81,7 @@ export interface Feedback {
   thread?: string;
 }
 
-/** The start of the marker of a review in which tflo asks for no change. Such a review is not feedback. */
+/** Starts the hidden key (`marker`) of a review in which tflo asks for no change. That review is not feedback. */
 export const passedMarker = 'passed-';
 
 export interface ReviewSpec {
@@ -138,9 +132,6 @@ export interface Pulls {
   /** `change` receives the current pull request, and may be called more than once. */
   edit(number: number, change: (pull: Pull) => PullText): Promise<Result>;
   retarget(number: number, base: string): Promise<Result>;
-  /**
-   * Squashes exactly `pull.head`, or adds it to the forge's queue if the base requires that. It never bypasses a
-   * rule.
-   */
+  /** Squashes exactly `pull.head`, or queues it if the base requires that. It never bypasses a rule. */
   merge(pull: Pull): Promise<Result<MergeOutcome>>;
 }

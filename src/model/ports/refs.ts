@@ -1,9 +1,7 @@
 // Access to the refs below `refs/tflo/` on the git remote, through which several machines share their state.
 import type { Result } from '../failure.ts';
 
-/**
- * A compare-and-swap of one ref. `name` is relative to `refs/tflo/`, and undefined stands for a missing ref.
- */
+/** A compare-and-swap of one ref. `name` is relative to `refs/tflo/`, and undefined stands for a missing ref. */
 export interface RefUpdate {
   name: string;
   from: string | undefined;
@@ -21,9 +19,7 @@ export const maxBundleFiles = 2000;
 export const maxBundleFileBytes = 4 * 2 ** 20;
 export const maxBundleBytes = 64 * 2 ** 20;
 
-/**
- * Whether a bundle may hold a file with this name. The name must stay inside its folder on every platform.
- */
+/** Whether a bundle may hold a file with this name. The name must stay inside its folder on every platform. */
 export function isBundlePath(file: string): boolean {
   const parts = file.split('/');
   const isPlain = (part: string) => /^\w[\w.-]{0,199}$/.test(part) && !part.endsWith('.');
@@ -38,14 +34,9 @@ export interface Refs {
   fetch(commits: readonly string[]): Promise<Result>;
   /** Creates a local commit for each bundle, and returns their ids in order. */
   write(bundles: readonly StateBundle[]): Promise<Result<string[]>>;
-  /**
-   * Reads a fetched bundle. It fails as `damaged` if the bundle has a link or an invalid path, or is too
-   * large.
-   */
+  /** Reads a fetched bundle. It fails as `damaged` if that has a link or an invalid path, or is too large. */
   read(commit: string): Promise<Result<Map<string, string>>>;
-  /**
-   * Applies all of the updates or none. After a failure other than `refused`, it is unknown which happened.
-   */
+  /** Applies all of the updates or none. After a failure other than `refused`, it is unknown which happened. */
   update(updates: readonly RefUpdate[]): Promise<Result>;
   /** Estimates the size of a push of `commit` to a remote that already has `known`. */
   bytesToSend(commit: string, known: string): Promise<Result<number>>;

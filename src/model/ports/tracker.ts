@@ -4,11 +4,11 @@ import type {
   Attachment,
   Board,
   BoardList,
-  TicketSummary,
-  SubTicket,
   Person,
   Provenance,
+  SubTicket,
   Ticket,
+  TicketSummary,
 } from '../ticket.ts';
 
 /**
@@ -24,9 +24,9 @@ export interface Tracker {
   /** Adds `person` to the ticket's assignees or removes them. Other assignees stay. */
   assign(key: string, person: Person, assigned: boolean): Promise<Result>;
   /**
-   * Adds a comment, or rewrites tflo's comment that has the same marker (lowercase letters, digits and
-   * hyphens). `text` is Markdown that may quote anything. The tracker keeps it from notifying people or
-   * imitating another comment, and cuts it to the service's limit.
+   * Adds a comment, or rewrites tflo's comment that has the same `marker`, a hidden key of lowercase letters,
+   * digits and hyphens. `text` is Markdown that may quote anything. The tracker keeps it from notifying people
+   * or imitating another comment, and cuts it to the service's limit.
    */
   comment(key: string, marker: string, text: string): Promise<Result>;
   /** Attaches a web address, if the tracker has attachments. */

@@ -109,10 +109,7 @@ export interface SetupFailure {
 }
 
 export interface CombineRequest {
-  /**
-   * `rebase` replays `from..commit` on `onto`, and drops commits that become empty. `merge` merges `onto` into
-   * `commit`.
-   */
+  /** `rebase` replays `from..commit` on `onto`, dropping empty commits. `merge` merges `onto` into `commit`. */
   kind: 'rebase' | 'merge';
   commit: string;
   onto: string;

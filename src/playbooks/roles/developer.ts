@@ -34,3 +34,18 @@ export const developer: Role<z.infer<typeof buildAnswer>> = {
   headline: ({ summary }) => summary,
   describeChange: (answer) => answer,
 };
+
+export const repliesAnswer = z.object({
+  replies: listOf(
+    z.object({ number: z.number().int(), text: nonEmptyText }),
+    'One for each numbered point of the feedback.',
+  ),
+});
+
+/** In a rework, the role that fixes the change also replies to each point of feedback. */
+export function withReplies(role: Role): Role {
+  const { schema } = role;
+  return schema instanceof z.ZodObject
+    ? { ...role, schema: schema.extend(repliesAnswer.shape) as unknown as Role['schema'] }
+    : role;
+}

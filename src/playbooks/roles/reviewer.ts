@@ -1,5 +1,4 @@
-// The reviewer is the gate's last rule. It judges the change against the ticket, and cites evidence for each
-// criterion.
+// The reviewer is the gate's last rule. It judges the change, and cites evidence for each criterion.
 import * as z from 'zod';
 import answering from '../prompts/reviewer-answer.md';
 import design from '../prompts/reviewer-design.md';

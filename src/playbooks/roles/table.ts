@@ -1,21 +1,20 @@
 // Finds the role for a step. A new built-in role needs a line here and one in ../step-defaults.ts.
+import * as z from 'zod';
 import type { Step } from '../../model/playbook.ts';
 import type { TicketType } from '../../model/ticket.ts';
+import { blocks, bullets } from '../../support/markdown.ts';
 import { isBuiltInRole, type RoleName } from '../step-defaults.ts';
-import { architect } from './architect.ts';
+import { architect, synthesis } from './architect.ts';
 import { clarifier } from './clarifier.ts';
 import { enricher, planner as splitter, pullReviewer, security, triager } from './conductor.ts';
-import { developer } from './developer.ts';
+import { developer, buildAnswer } from './developer.ts';
 import { designer, tidier, writer } from './documents.ts';
-import { ownRole } from './own.ts';
 import { researcher } from './researcher.ts';
 import { documentReviewer, reviewer } from './reviewer.ts';
-import type { Role } from './role.ts';
-import { ideator } from './skill/ideator.ts';
+import { baseAnswer, nonEmptyText, type Role } from './role.ts';
 import { skillResearcher, validator } from './skill/research.ts';
 import { checker, judge, planner } from './skill/testing.ts';
-import { author, documenter } from './skill/writing.ts';
-import { synthesis } from './synthesis.ts';
+import { ideator, author, documenter } from './skill/writing.ts';
 import { tester } from './tester.ts';
 
 const roles: Record<RoleName, Role> = {
@@ -58,4 +57,36 @@ export function roleFor(step: Step, type: TicketType): Role {
   const commentRole = step.posts ? commentRoles[role] : undefined;
   if (commentRole) return commentRole;
   return isBuiltInRole(role) ? (rolesByType[type]?.[role] ?? roles[role]) : ownRole(step);
+}
+
+const ownFields = z.object({
+  document: nonEmptyText.describe(
+    'Your whole result, in Markdown. Later steps read this and nothing else of yours.',
+  ),
+  objections: z
+    .array(nonEmptyText)
+    .describe('What must change before the work goes on. Empty if nothing must.'),
+});
+
+/** A role that a project defines in tflo.json. The step's settings decide what its answer must contain. */
+function ownRole({ role = '', writes, produces, back }: Step): Role {
+  const { document, objections } = ownFields.shape;
+  const more: z.ZodRawShape = { ...(produces !== undefined && { document }), ...(back && { objections }) };
+  const own = (answer: unknown) => ownFields.partial().parse(answer);
+  return {
+    instructions: blocks(
+      `# You are the ${role}`,
+      writes
+        ? 'Edit the files and leave them uncommitted: tflo commits them, and proves that commit at its gate. Your `summary` is one line in the imperative.'
+        : 'You may read files, and must change none.',
+      back &&
+        'Anything that you list under `objections` sends the work back, so keep that for what is wrong.',
+    ),
+    schema: z.object({ ...more, ...(writes ? buildAnswer : baseAnswer).shape }),
+    seesChecks: writes,
+    headline: ({ summary }) => summary,
+    artifact: (answer) => own(answer).document ?? '',
+    objection: (answer) => bullets(own(answer).objections ?? []) || undefined,
+    ...(writes && { describeChange: (answer) => buildAnswer.parse(answer) }),
+  };
 }

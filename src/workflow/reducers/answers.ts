@@ -2,6 +2,7 @@
 import { needsNote, type EscalationReason } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
 import { countAttempts } from '../../model/run.ts';
+import type { StepState } from '../../model/state.ts';
 import { findStep, stepsOf } from '../../model/steps.ts';
 import { maxNoteLength } from '../../model/text-limits.ts';
 import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
@@ -81,22 +82,8 @@ function applyOption(context: Context, option: string): Change {
       return { ...freshAttempts, ...applyRetry(context, askingStep.id) };
     case 'continue':
       return applyContinue(context, askingStep);
-    case 'replan': {
-      const cleared = {
-        backs: undefined,
-        sentBackBy: undefined,
-        isWhole: undefined,
-        isInTurn: undefined,
-        isTakenOver: undefined,
-      };
-      return {
-        ...freshAttempts,
-        ...abandonAttempt(context),
-        steps: redoSteps(steps, stepsOf(context), cleared),
-        facts: {},
-        byHand: undefined,
-      };
-    }
+    case 'replan':
+      return { ...freshAttempts, ...abandonAttempt(context), ...applyReplan(context) };
     case 'take-over':
       return { ...freshAttempts, ...abandonAttempt(context), ...applyTakeOver(context, askingStep.id) };
     case 'approve':
@@ -110,6 +97,13 @@ function applyOption(context: Context, option: string): Change {
   }
 }
 
+function applyReplan(context: Context): Change {
+  const noObjections = { backs: undefined, sentBackBy: undefined };
+  const noParts = { isWhole: undefined, isInTurn: undefined, isTakenOver: undefined };
+  const steps = redoSteps(context.steps, stepsOf(context), { ...noObjections, ...noParts });
+  return { steps, facts: {}, byHand: undefined };
+}
+
 /** If the step is built in parts, the finished ones are joined first, for the person to start from. */
 function applyTakeOver(context: Context, askingStep: string): Change {
   const { work, steps } = context;
@@ -120,13 +114,8 @@ function applyTakeOver(context: Context, askingStep: string): Change {
     return { steps: redoBetween(reset, work.playbook.retryFrom), byHand: 'take-over' };
   }
   const open = join.joins.filter((id) => steps[id]?.status !== 'done').map((id) => ({ id }));
-  return {
-    steps: changeSteps(
-      changeSteps(steps, open, () => ({ status: 'skipped' })),
-      [join],
-      () => ({ isTakenOver: true }),
-    ),
-  };
+  const skipped = changeSteps(steps, open, () => ({ status: 'skipped' }));
+  return { steps: changeSteps(skipped, [join], () => ({ isTakenOver: true })) };
 }
 
 /** After these questions, `retry` starts a new attempt. After the others, it reruns the step that asked. */
@@ -154,21 +143,15 @@ function applyRetry(context: Context, step: string): Change {
 }
 
 function applyContinue({ steps, escalation, commit }: Context, askingStep: { id: string }): Change {
+  const markDone = (more: Partial<StepState>) =>
+    changeSteps(steps, [askingStep], () => ({ status: 'done', ...more }));
   switch (escalation?.reason) {
     case 'protected':
       return { approvedCommit: commit };
     case 'disagreement':
-      return {
-        steps: changeSteps(steps, [askingStep], () => ({
-          status: 'done',
-          summary: 'Overruled by a person',
-          isOverruled: true,
-        })),
-      };
+      return { steps: markDone({ summary: 'Overruled by a person', isOverruled: true }) };
     case 'comment':
-      return {
-        steps: changeSteps(steps, [askingStep], () => ({ status: 'done', isForComments: undefined })),
-      };
+      return { steps: markDone({ isForComments: undefined }) };
     case 'read-only-wrote':
       return { strays: 'keep' };
     case 'base-broken':

@@ -6,10 +6,7 @@ import type { Change, Context } from './context.ts';
 /** A bot that comments on everything must not keep an agent busy all night. */
 const maxCommentRounds = 3;
 
-export function withCommentsRead(
-  { commentsRead = [] }: Context,
-  keys: readonly string[] | undefined,
-): Change {
+export function withCommentsRead({ commentsRead = [] }: Context, keys: string[] | undefined): Change {
   return keys ? { commentsRead: [...new Set([...commentsRead, ...keys])] } : {};
 }
 

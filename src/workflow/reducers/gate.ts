@@ -11,18 +11,12 @@ const maxGateRunsKept = 12;
 
 /** Whether there is a change to verify: a person's, or one for which the user now gives an exception. */
 export function mayVerifyNow({ byHand, worktree, gateRuns }: Context, event: EventOf<'verify'>): boolean {
-  return (
-    worktree !== undefined &&
-    (byHand !== undefined ||
-      event.byHand === true ||
-      (gateRuns.length > 0 && Boolean(event.exceptions?.length)))
-  );
+  const bringsException = gateRuns.length > 0 && Boolean(event.exceptions?.length);
+  return worktree !== undefined && (byHand !== undefined || event.byHand === true || bringsException);
 }
 
-export function startVerifying(
-  context: Context,
-  { stopAfter, byHand, exceptions = [] }: EventOf<'verify'>,
-): Change {
+export function startVerifying(context: Context, event: EventOf<'verify'>): Change {
+  const { stopAfter, byHand, exceptions = [] } = event;
   const isReplaced = (old: Exception) =>
     exceptions.some(({ rule, file }) => rule === old.rule && file === old.file);
   return {
@@ -58,13 +52,11 @@ export function recordGateRun(context: Context, event: EventOf<'gate-passed' | '
   };
 }
 
+export const recordCommit = (_context: Context, { commit }: EventOf<'committed'>): Change => ({ commit });
+
 export function resetReview({ work, steps }: Context): Change {
-  return {
-    steps: redoSteps(
-      steps,
-      work.playbook.steps.filter(({ judges }) => judges),
-    ),
-  };
+  const reviews = work.playbook.steps.filter(({ judges }) => judges);
+  return { steps: redoSteps(steps, reviews) };
 }
 
 export function needsPerson(_context: Context, { failureKind }: EventOf<'gate-failed'>): boolean {

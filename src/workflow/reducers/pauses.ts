@@ -17,13 +17,10 @@ export function pause(_context: Context, { isShutdown }: EventOf<'pause'>): Chan
   return { hold: { kind: 'paused', ...(isShutdown && { isShutdown }) } };
 }
 
-export function resume(
-  { byHand, escalation, pending }: Context,
-  { stopAfter, handsBack }: EventOf<'resume'>,
-): Change {
+export function resume({ byHand, escalation, pending }: Context, event: EventOf<'resume'>): Change {
   return {
-    ...(handsBack && byHand && { byHand: undefined, strays: 'keep' }),
-    stopAfter,
+    ...(event.handsBack && byHand && { byHand: undefined, strays: 'keep' }),
+    stopAfter: event.stopAfter,
     hold: escalation && { kind: 'person' },
     pending: pending.map(({ id, effect }) => ({ id, effect })),
   };

@@ -7,49 +7,27 @@ import { oneLine } from '../../support/text.ts';
 import { describeChanges } from '../../triage/drift.ts';
 import { cancelPendingWork, type Change, type Context } from './context.ts';
 
-/** A run's initial state. The return type forces every field to be listed, so no old value survives. */
-export function beginRun(
-  previous: Context | Pick<Context, 'round'>,
-  { work, stopAfter }: EventOf<'claim'>,
-): Context & Record<keyof Context, unknown> {
+/** A run's initial state. XState merges a change into the old context, so every old field is cleared first. */
+export function beginRun(previous: Context | Pick<Context, 'round'>, event: EventOf<'claim'>): Context {
+  const { work, stopAfter } = event;
   return {
+    ...Object.fromEntries(Object.keys(previous).map((key) => [key, undefined])),
     round: previous.round + 1,
     work,
     isCardTaken: false,
-    cardSeen: undefined,
-    commentsRead: undefined,
-    commentRounds: undefined,
-    handEdits: undefined,
-    strays: undefined,
-    gitChanges: undefined,
-    activeMs: undefined,
     earlierClaims: 'steps' in previous && previous.round > 0 ? earlierClaimsAfter(previous, work) : undefined,
-    worktree: undefined,
     steps: initialSteps(work),
     facts: {},
     attempt: 1,
     failedAttempts: 0,
     judgedAttempts: 0,
-    droppedAttempts: undefined,
-    byHand: undefined,
     notes: [],
-    commit: undefined,
     gateRuns: [],
-    exceptions: undefined,
-    wasAskedForException: undefined,
-    approvedCommit: undefined,
-    isBaseAccepted: undefined,
     isUnproven: false,
     waits: 0,
     voids: 0,
     stopAfter,
     pending: [],
-    hold: undefined,
-    escalation: undefined,
-    outcome: undefined,
-    isBranchKept: undefined,
-    keptCommit: undefined,
-    fate: undefined,
     ...(work.rework && 'steps' in previous && carryOverForRework(previous, work)),
   };
 }
@@ -59,8 +37,7 @@ function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): C
   const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead } = previous;
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
-    ...{ facts, notes, exceptions, approvedCommit, activeMs },
-    commentsRead,
+    ...{ facts, notes, exceptions, approvedCommit, activeMs, commentsRead },
     steps: rework?.kind === 'restack' ? finished.steps : redoBetween(finished, playbook.retryFrom),
     // If the previous run was aborted, its failures concern commits that never reached the pull request.
     gateRuns:
@@ -70,10 +47,14 @@ function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): C
   };
 }
 
-export function mayRecordPullRequestEnding(
-  { outcome, work, pending, fate }: Context,
-  event: EventOf<'settled'>,
-): boolean {
+export function recordTicketTaken(_context: Context, { card }: EventOf<'card-taken'>): Change {
+  return { isCardTaken: true, cardSeen: card };
+}
+
+export const recordWorktree = (_context: Context, { worktree }: EventOf<'prepared'>) => ({ worktree });
+
+export function mayRecordPullRequestEnding(context: Context, event: EventOf<'settled'>): boolean {
+  const { outcome, work, pending, fate } = context;
   const hasPullRequest = outcome?.kind === 'pull-request' || work.rework !== undefined;
   return hasPullRequest && pending.length === 0 && fate !== event.fate;
 }
@@ -84,13 +65,8 @@ type EndingEvent = EventOf<
 
 export function endRun(context: Context, event: EndingEvent): Change {
   const outcome = outcomeOf(context, event);
-  return {
-    ...cancelPendingWork(context),
-    outcome,
-    escalation: undefined,
-    hold: undefined,
-    stopAfter: undefined,
-  };
+  const cleared = { escalation: undefined, hold: undefined, stopAfter: undefined };
+  return { ...cancelPendingWork(context), ...cleared, outcome };
 }
 
 function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEvent): Outcome {
@@ -113,11 +89,7 @@ function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEven
         leavesCard,
       };
     case 'answer':
-      return {
-        kind: 'aborted',
-        reason: oneLine(event.note ?? '', 1000),
-        leavesCard,
-      };
+      return { kind: 'aborted', reason: oneLine(event.note ?? '', 1000), leavesCard };
     case 'given-back':
       return { kind: 'given-back', reason: oneLine(event.reason, 3000), fingerprint: event.fingerprint };
     case 'claim-refused':
@@ -125,10 +97,8 @@ function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEven
   }
 }
 
-export function recordRelease(
-  { outcome }: Context,
-  { isBranchKept, keptCommit, openPullRequest }: EventOf<'released'>,
-): Change {
+export function recordRelease({ outcome }: Context, event: EventOf<'released'>): Change {
+  const { isBranchKept, keptCommit, openPullRequest } = event;
   return {
     isBranchKept,
     keptCommit,

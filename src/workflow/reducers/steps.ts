@@ -58,13 +58,8 @@ export function stepDone(context: Context, event: EventOf<'step-done' | 'step-ob
 /** The conflicting parts are redone one after another, and then this step runs again to join their answers. */
 export function partsClashed(context: Context, event: EventOf<'parts-clashed'>): Change {
   const parts = event.parts.map((id) => ({ id }));
-  return updateStep(
-    { ...context, steps: redoSteps(context.steps, parts, { isInTurn: true }) },
-    event,
-    () => ({
-      status: 'waiting',
-    }),
-  );
+  const steps = redoSteps(context.steps, parts, { isInTurn: true });
+  return updateStep({ ...context, steps }, event, () => ({ status: 'waiting' }));
 }
 
 /** A person makes the change from here on, either because they took over or because the agent is `manual`. */
@@ -82,12 +77,10 @@ export function isFirstFailure({ steps }: Context, { step = '' }: StepEvent): bo
   return steps[step]?.failures === 0;
 }
 
+const nextRun = (run: number) => ({ status: 'waiting' as const, run: run + 1 });
+
 export function stepFailed(context: Context, event: StepEvent): Change {
-  return updateStep(context, event, ({ run, failures }) => ({
-    status: 'waiting',
-    run: run + 1,
-    failures: failures + 1,
-  }));
+  return updateStep(context, event, ({ run, failures }) => ({ ...nextRun(run), failures: failures + 1 }));
 }
 
 export function isFirstMalformedAnswer({ steps }: Context, { step = '' }: StepEvent): boolean {
@@ -95,11 +88,7 @@ export function isFirstMalformedAnswer({ steps }: Context, { step = '' }: StepEv
 }
 
 export function stepMalformed(context: Context, event: EventOf<'step-malformed'>): Change {
-  return updateStep(context, event, ({ run }) => ({
-    status: 'waiting',
-    run: run + 1,
-    repair: clip(event.problem, 1500),
-  }));
+  return updateStep(context, event, ({ run }) => ({ ...nextRun(run), repair: clip(event.problem, 1500) }));
 }
 
 type Objected = EventOf<'step-objected'>;
@@ -119,5 +108,7 @@ export function applyObjection(context: Context, { step = '' }: Objected): Chang
 
 /** Resets the steps from `to` through `by`, and records on `to` whose objection it must answer. */
 export function sendBack(context: Context, by: string, to: string): Context['steps'] {
-  return changeSteps(redoBetween(context, to, by), stepsBetween(context, to, to), () => ({ sentBackBy: by }));
+  const reset = redoBetween(context, to, by);
+  const targets = stepsBetween(context, to, to);
+  return changeSteps(reset, targets, () => ({ sentBackBy: by }));
 }

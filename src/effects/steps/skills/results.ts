@@ -8,7 +8,7 @@ import { blocks, bullets, code, fenced, inline, section } from '../../../support
 import { clipMiddle, plural } from '../../../support/text.ts';
 
 /** A layer is absent if an earlier failure stopped it from running. */
-export interface SkillTests {
+interface SkillTests {
   /** A commit of the worktree as it was tested. */
   commit?: string;
   faults?: Fault[];
@@ -54,45 +54,26 @@ export function renderTestResults(tests: SkillTests): string {
     const evidence = passed && name ? ` ${code(`${name}:${line ?? ''}`)}: "${inline(quote ?? '', 300)}"` : '';
     return `${number} (${kind}), "${inline(request, 300)}": ${passed ? 'passed' : '**failed**'}. ${inline(why)}${evidence}`;
   });
+  const scriptLines = scripts.map((run) =>
+    blocks(`${code(run.command)} ${describeRun(run)}.`, !run.passed && fenced(run.output, 3000)),
+  );
+  const faultLines = faults.map(({ problem }) => inline(problem));
   return blocks(
     '# Test results',
-    section(
-      'Layer 1, checked by tflo',
-      blocks(structure, bullets(faults.map(({ problem }) => inline(problem)))),
-    ),
-    section(
-      'Layer 2, run by tflo',
-      blocks(
-        ran,
-        ...scripts.map((run) =>
-          blocks(`${code(run.command)} ${describeRun(run)}.`, !run.passed && fenced(run.output, 3000)),
-        ),
-      ),
-    ),
+    section('Layer 1, checked by tflo', blocks(structure, bullets(faultLines))),
+    section('Layer 2, run by tflo', blocks(ran, ...scriptLines)),
     section('Layer 3, judged by an agent', blocks(judged, bullets(scenarioLines))),
   );
 }
 
 /** Turns each failure into a fix for the skill's author to make. */
-export function fixesFor({
-  faults = [],
-  scripts = [],
-  lacksScripts,
-  scenarios = [],
-}: SkillTests): { file: string; fix: string }[] {
-  return [
-    ...faults.map((fault) => ({ file: fault.file, fix: fault.problem })),
-    ...(lacksScripts
-      ? [{ file: 'scripts/', fix: "Add *.test.sh files for the test plan's script tests." }]
-      : []),
-    ...scripts
-      .filter(({ passed }) => !passed)
-      .map((run) => ({
-        file: run.file,
-        fix: `Make it pass. It ${describeRun(run)}:\n${clipMiddle(run.output, 1500)}`,
-      })),
-    ...scenarios
-      .filter(({ passed }) => !passed)
-      .map((each) => ({ file: each.file ?? 'SKILL.md', fix: `Scenario ${each.number} failed. ${each.why}` })),
-  ];
+export function fixesFor({ faults = [], scripts = [], lacksScripts, scenarios = [] }: SkillTests) {
+  const fixes = faults.map((fault) => ({ file: fault.file, fix: fault.problem }));
+  const add = (name: string, fix: string) => fixes.push({ file: name, fix });
+  if (lacksScripts) add('scripts/', "Add *.test.sh files for the test plan's script tests.");
+  for (const run of scripts.filter(({ passed }) => !passed))
+    add(run.file, `Make it pass. It ${describeRun(run)}:\n${clipMiddle(run.output, 1500)}`);
+  for (const each of scenarios.filter(({ passed }) => !passed))
+    add(each.file ?? 'SKILL.md', `Scenario ${each.number} failed. ${each.why}`);
+  return fixes;
 }

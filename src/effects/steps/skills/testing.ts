@@ -1,5 +1,4 @@
-// Tests a skill in three layers: tflo checks its structure and runs its scripts, and an agent judges its
-// scenarios.
+// Tests a skill in three layers: tflo checks its structure and runs its scripts; an agent judges scenarios.
 import path from 'node:path';
 import { findReviewMistake } from '../../../gate/rules/criteria.ts';
 import { findFilesOutside } from '../../../gate/skill/outside-files.ts';
@@ -13,11 +12,10 @@ import { clipMiddle, plural } from '../../../support/text.ts';
 import { minutesToMs } from '../../../support/time.ts';
 import type { EffectContext } from '../../context.ts';
 import { watchGitConfig } from '../../git-config-guard.ts';
-import { readRoleAnswer } from '../../stored-artifacts.ts';
+import { readRoleAnswer, type StepResult } from '../../stored-artifacts.ts';
 import { readyWorktree } from '../../worktree/acquire.ts';
 import { readTextInside } from '../documents.ts';
 import type { RoleHooks } from '../role-hooks.ts';
-import type { StepResult } from '../step-artifacts.ts';
 import { fixesFor, readSkillTests, renderTestResults, saveSkillTests, summarizeLayers } from './results.ts';
 import { skillFolderBriefing } from './writing.ts';
 
@@ -78,18 +76,11 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
   if (gitConfigChange) return gitConfigChange;
   if (failed(scripts)) return scripts;
   const planned = (await readRoleAnswer(planner, state, artifacts))?.scriptTests ?? [];
-  const tests = {
-    commit: found.commit,
-    faults: found.faults,
-    scripts,
-    lacksScripts: planned.length > 0 && scripts?.length === 0,
-  };
+  const lacksScripts = planned.length > 0 && scripts?.length === 0;
+  const tests = { commit: found.commit, faults: found.faults, scripts, lacksScripts };
   await saveSkillTests(artifacts, tests);
-  return {
-    summary: summarizeLayers(tests).slice(0, 2).join('; '),
-    artifact: renderTestResults(tests),
-    facts: { isUnsound },
-  };
+  const summary = summarizeLayers(tests).slice(0, 2).join('; ');
+  return { summary, artifact: renderTestResults(tests), facts: { isUnsound } };
 }
 
 export const judgeHooks: RoleHooks<Judgement> = {
@@ -107,11 +98,8 @@ export const judgeHooks: RoleHooks<Judgement> = {
       const name = claim?.file?.replace(`${state.facts.skill ?? ''}/`, '');
       const file = name === undefined ? undefined : await readTextInside(found.dir, name);
       const cited = file && { path: file.name, content: file.text };
-      const mistake = findReviewMistake({
-        text: request,
-        claim: claim && { ...claim, met: claim.passed },
-        cited,
-      });
+      const criterion = claim && { ...claim, met: claim.passed };
+      const mistake = findReviewMistake({ text: request, claim: criterion, cited });
       if (mistake !== undefined) mistakes.push(`Scenario ${index + 1} ${mistake}.`);
       else if (claim) scenarios.push({ ...claim, kind, request, file: file?.name });
     }
@@ -132,13 +120,9 @@ export const checkerHooks: RoleHooks<Verdict> = {
     const script = tests.scripts?.find(({ passed }) => !passed);
     const summary = `${verdict.summary} tflo overrules that, since a test failed.`;
     const overruled: Verdict = { ...verdict, verdict: 'needs-improvement', summary, fixes: failures };
-    return {
-      answer: verdict.verdict === 'approved' ? overruled : verdict,
-      ran: script && {
-        command: script.command,
-        exitCode: script.exitCode,
-        output: clipMiddle(script.output, 1500),
-      },
-    };
+    const answer = verdict.verdict === 'approved' ? overruled : verdict;
+    if (!script) return { answer };
+    const { command, exitCode, output } = script;
+    return { answer, ran: { command, exitCode, output: clipMiddle(output, 1500) } };
   },
 };

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { skillNameFault } from '../../../gate/skill/name.ts';
 import { failed, type Result } from '../../../model/failure.ts';
-import { ideaBrief, readIdeaBrief, type Idea } from '../../../playbooks/roles/skill/ideator.ts';
 import { researchBrief, researchModes, type Research } from '../../../playbooks/roles/skill/research.ts';
+import { ideaBrief, readIdeaBrief, type Idea } from '../../../playbooks/roles/skill/writing.ts';
 import { pathsWhere } from '../../../support/path-list.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { EffectContext } from '../../context.ts';
@@ -92,10 +92,8 @@ export const documenterHooks: RoleHooks = {
     if (failed(changed)) return changed;
     const readme = path.posix.join(services.repository.prefix, state.facts.skill ?? '', 'README.md');
     const others = changed.filter((file) => file !== readme);
-    const tree = await services.repository.compose(
-      now.commit,
-      others.map((file) => ({ path: file, from: tested })),
-    );
+    const edits = others.map((file) => ({ path: file, from: tested }));
+    const tree = await services.repository.compose(now.commit, edits);
     if (failed(tree) || tree === undefined) return tree ?? {};
     const branch = await worktree.saveAside();
     if (failed(branch)) return branch;

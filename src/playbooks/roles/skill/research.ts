@@ -46,15 +46,13 @@ export const skillResearcher: Role<Research> = {
 };
 
 export function researchBrief(found: Research, mode: keyof typeof researchModes): string {
+  const evidence = found.evidence.map(({ claim, source }) => `${claim} [${source}]`);
   return blocks(
     '# Research brief',
     bullets([`Topic: ${found.topic}`, `Mode: ${mode}`]),
     section('Recommendation', found.recommendation),
     section('Options', bullets(found.options)),
-    section(
-      'Evidence',
-      bullets(found.evidence.map(({ claim, source }) => `${claim} [${source}]`)) || 'None.',
-    ),
+    section('Evidence', bullets(evidence) || 'None.'),
     section('Risks', bullets(found.risks) || 'None.'),
     section('Open questions', bullets(found.openQuestions) || 'None.'),
     section('Sources', numbered(found.sources.map(({ title, url }) => `${title}: ${url}`)) || 'None.'),

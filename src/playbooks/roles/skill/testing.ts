@@ -19,6 +19,9 @@ const plan = baseAnswer.extend({
   scriptTests: listOf(nonEmptyText, 'What each *.test.sh must show. Empty if the skill needs no script.'),
 });
 
+const scenarioText = ({ kind, request, expected }: z.infer<typeof plan>['scenarios'][number]) =>
+  `(${kind}) Request: ${request}\n   Expected: ${expected}`;
+
 export const planner: Role<z.infer<typeof plan>> = {
   instructions: planning,
   schema: plan,
@@ -28,14 +31,7 @@ export const planner: Role<z.infer<typeof plan>> = {
     blocks(
       '# Test plan',
       section('Expected behaviours', bullets(behaviours)),
-      section(
-        'Scenarios',
-        numbered(
-          scenarios.map(
-            ({ kind, request, expected }) => `(${kind}) Request: ${request}\n   Expected: ${expected}`,
-          ),
-        ),
-      ),
+      section('Scenarios', numbered(scenarios.map(scenarioText))),
       section('Script tests', bullets(scriptTests) || 'None.'),
     ),
 };

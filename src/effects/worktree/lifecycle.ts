@@ -1,10 +1,25 @@
+// The effects that create a run's worktree and free it again.
 import { failed } from '../../model/failure.ts';
 import { startCommitOf } from '../../model/run.ts';
 import { removeAll } from '../../support/files.ts';
 import { clearHookTrial } from '../commit/hook-trial.ts';
 import type { EffectHandler } from '../context.ts';
+import { recallFromMemoryBank } from '../memory.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
+import { acquireMainWorktree } from './acquire.ts';
+import { recordExpectedWorktree } from './unexpected-changes.ts';
+
+/** Creates the run's worktree and branch. Meanwhile it looks up what earlier tickets have learned. */
+export const prepare: EffectHandler<'prepare'> = async (context) => {
+  const [acquired] = await Promise.all([acquireMainWorktree(context), recallFromMemoryBank(context)]);
+  if (failed(acquired)) return acquired;
+  const { worktree } = acquired;
+  const worktreeSnapshot = acquired.snapshot ?? (await worktree.snapshot());
+  if (failed(worktreeSnapshot)) return worktreeSnapshot;
+  const problem = await recordExpectedWorktree(context, worktreeSnapshot);
+  return problem ?? { type: 'prepared', worktree: worktree.dir, worktreeSnapshot };
+};
 
 /** Commits any unsaved work, frees the run's worktrees, and deletes its branch if that is empty. */
 export const release: EffectHandler<'release'> = async (context) => {
