@@ -29,6 +29,11 @@ export async function commitId(git: Git, name: string): Promise<Result<string>> 
   return (await findCommit(git, name)) ?? noCommit(name);
 }
 
+export async function commitIds(git: Git, names: readonly string[]): Promise<Result<string[]>> {
+  const ids = await Promise.all(names.map((name) => commitId(git, name)));
+  return ids.find(failed) ?? ids.filter((id) => typeof id === 'string');
+}
+
 export function noCommit(name: string): Failure {
   const cause = `The repository has no commit "${oneLine(name)}".`;
   return failure('missing', cause, 'Check the name, or run `git fetch` to get the commit.');
@@ -76,25 +81,19 @@ export function deleteBranch(context: GitContext, branch: string, commit: string
   });
 }
 
-interface BranchRequest {
-  branch: string;
-  commit: string;
-  holder: string;
-  scope: Scope;
-  /** The holder's worktree, if its lease shows that it made the branch. */
-  ownRoot: string | undefined;
-}
-
 /**
  * Creates the branch, or finds the one that this holder created earlier, and returns its head. The caller must
- * hold the repository lock.
+ * hold the repository lock. `ownRoot` is the holder's worktree, if its lease shows that it made the branch.
  */
-export async function ensureBranch(context: GitContext, request: BranchRequest): Promise<Result<string>> {
-  const { branch, commit, ownRoot, scope } = request;
+export async function ensureBranch(
+  context: GitContext,
+  { branch, commit, holder, scope }: { branch: string; commit: string; holder: string; scope: Scope },
+  ownRoot: string | undefined,
+): Promise<Result<string>> {
   const git = context.git.with({ scope });
   // This message marks the branch as the holder's. Git writes it together with the branch, so a crash cannot
   // separate them.
-  const mark = `tflo: made for ${digest(request.holder)}`;
+  const mark = `tflo: made for ${digest(holder)}`;
   const create = () =>
     git.do(['update-ref', '--create-reflog', '-m', mark, `refs/heads/${branch}`, commit, '']);
   const first = await create();
@@ -111,14 +110,8 @@ export async function ensureBranch(context: GitContext, request: BranchRequest):
 }
 
 async function isMarked(git: Git, branch: string, mark: string): Promise<boolean> {
-  const log = await git.find([
-    'log',
-    '-g',
-    '--no-show-signature',
-    '--format=%gs',
-    `refs/heads/${branch}`,
-    '--',
-  ]);
+  const options = ['--walk-reflogs', '--no-show-signature', '--format=%gs'];
+  const log = await git.find(['log', ...options, `refs/heads/${branch}`, '--']);
   return log?.split('\n').includes(mark) ?? false;
 }
 

@@ -1,12 +1,12 @@
-// Builds a commit from a parent and a list of file edits, without a worktree. The gate runs checks on such commits.
+// Creates commits without a worktree. `git fast-import` needs one process and no index, whatever the repository's size.
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/repository.ts';
 import { commitId } from './branches.ts';
 import type { GitContext } from './context.ts';
 import { diff } from './diff.ts';
-import { deletionLine, importCommits, objectFileLine, textFileLine } from './fast-import.ts';
 import type { Git } from './git.ts';
 import { treeOf } from './history.ts';
+import { toBytes } from './output.ts';
 
 /** A fixed time and author make the commit's id depend only on its content, so the id can be a cache key. */
 export const fixedTime = 946_684_800;
@@ -15,6 +15,7 @@ const executableMode = '100755';
 
 type Entries = Map<string, { mode: string; id: string }>;
 
+/** Builds a commit from a parent and a list of file edits. The gate runs checks on such commits. */
 export async function compose(
   context: GitContext,
   start: string,
@@ -35,34 +36,25 @@ export async function compose(
   return failed(after) ? after : after === before ? undefined : commit;
 }
 
-async function changeLines(
-  git: Git,
-  parent: string,
-  allEdits: readonly FileEdit[],
-): Promise<Result<string[]>> {
+async function changeLines(git: Git, parent: string, all: readonly FileEdit[]): Promise<Result<string[]>> {
   // If two edits have the same path, the later one wins, even if it changes nothing.
-  const edits = [...new Map(allEdits.map((edit) => [edit.path, edit])).values()];
+  const edits = [...new Map(all.map((edit) => [edit.path, edit])).values()];
   const sources = new Map<string, Entries>();
   for (const commit of new Set(edits.flatMap((edit) => ('from' in edit ? edit.from : [])))) {
     const entries = await differingEntries(git, parent, commit);
     if (failed(entries)) return entries;
     sources.set(commit, entries);
   }
-  const modes = await modesIn(
-    git,
-    parent,
-    new Set(edits.flatMap((edit) => ('from' in edit ? [] : edit.path))),
-  );
+  const directPaths = new Set(edits.flatMap((edit) => ('from' in edit ? [] : edit.path)));
+  const modes = await modesIn(git, parent, directPaths);
   if (failed(modes)) return modes;
   // Removals come first, because a file may be replaced by a folder of the same name.
   const [removals, additions]: [string[], string[]] = [[], []];
   for (const edit of edits) {
     const { path } = edit;
     const entry = 'from' in edit ? sources.get(edit.from)?.get(path) : undefined;
-    if ('text' in edit)
-      additions.push(
-        textFileLine(path, modes.get(path) === executableMode ? executableMode : '100644', edit.text),
-      );
+    const mode = modes.get(path) === executableMode ? executableMode : '100644';
+    if ('text' in edit) additions.push(textFileLine(path, mode, edit.text));
     else if (entry && Number(entry.mode) !== 0) additions.push(objectFileLine(path, entry.mode, entry.id));
     else if (entry ?? modes.has(path)) removals.push(deletionLine(path));
   }
@@ -77,15 +69,44 @@ async function differingEntries(git: Git, parent: string, commit: string): Promi
   return new Map(Array.from(records, ([, mode = '', id = '', file = '']) => [file, { mode, id }]));
 }
 
-async function modesIn(
-  git: Git,
-  commit: string,
-  paths: ReadonlySet<string>,
-): Promise<Result<Map<string, string>>> {
+async function modesIn(git: Git, commit: string, paths: Set<string>): Promise<Result<Map<string, string>>> {
   const listed = paths.size > 0 ? await git.list(['ls-tree', '-r', '-z', '--full-tree', commit]) : [];
   if (failed(listed)) return listed;
   const pathOf = (line: string) => line.slice(line.indexOf('\t') + 1);
   return new Map(
     listed.filter((line) => paths.has(pathOf(line))).map((line) => [pathOf(line), line.slice(0, 6)]),
   );
+}
+
+interface Draft {
+  /** In seconds since 1970. */
+  time: number;
+  message: string;
+  /** The stream's lines for the commit's parents, and then for its files. */
+  lines: readonly string[];
+}
+
+/** `fast-import` needs a ref for each commit. This one is reset before the end, so it is never written. */
+const draftRef = 'refs/tflo-draft';
+
+const data = (text: string) => `data ${toBytes(text).length}\n${text}`;
+const quoted = (file: string) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+export const textFileLine = (file: string, mode: string, text: string) =>
+  `M ${mode} inline ${quoted(file)}\n${data(text)}`;
+const objectFileLine = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
+/** This also deletes a folder of that name. */
+const deletionLine = (file: string) => `D ${quoted(file)}`;
+
+/** Returns the commits' ids in order. No ref points to them. */
+export async function importCommits(git: Git, drafts: readonly Draft[]): Promise<Result<string[]>> {
+  const stream = drafts.flatMap(({ time, message, lines }, index) => [
+    `commit ${draftRef}\nmark :${index + 1}`,
+    `committer tflo <tflo@localhost> ${time} +0000\n${data(`${message}\n`)}`,
+    ...lines,
+    `\nget-mark :${index + 1}\nreset ${draftRef}\n`,
+  ]);
+  const importer = git.with({ input: [...stream, 'done\n'].join('\n'), config: ['core.ignoreCase=false'] });
+  const ids = await importer.read(['fast-import', '--quiet', '--done']);
+  return failed(ids) ? ids : ids.split('\n');
 }

@@ -101,8 +101,6 @@ export async function findTexts(
   return wanted.filter((text) => output.stdout.includes(text));
 }
 
-const lineFeed = 0x0a;
-
 const maxPointerBytes = 1024;
 const lfsPointer = /^version https:\/\/git-lfs\.[^]*\noid sha256:([0-9a-f]{64})\n/;
 
@@ -148,7 +146,7 @@ async function streamBlobs(git: Git, files: readonly FileAt[], onBytes: OnBytes)
         rest = rest.subarray(length);
         continue;
       }
-      const end = rest.indexOf(lineFeed);
+      const end = rest.indexOf('\n');
       header += rest.toString('latin1', 0, end < 0 ? rest.length : end);
       if (end < 0) return;
       // A file that is missing, such as a submodule, has a line and no bytes.

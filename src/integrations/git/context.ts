@@ -1,8 +1,7 @@
 // The options for opening a repository, and the state that all the git code shares once it is open.
 import type { Environment, Processes } from '../../model/ports/processes.ts';
 import type { PathList, Remote } from '../../model/ports/repository.ts';
-import { memoize } from '../../support/memoize.ts';
-import type { RepositoryPaths } from './discover.ts';
+import type { memoize } from '../../support/memoize.ts';
 import type { Git } from './git.ts';
 import type { RemoteConfig } from './remote-config.ts';
 
@@ -30,26 +29,22 @@ export interface GitOptions {
   credential?: (remote: Remote) => Promise<{ host: string; token: string } | undefined>;
 }
 
-export interface GitContext extends RepositoryPaths, RemoteConfig {
+export interface GitContext extends RemoteConfig {
   options: GitOptions;
+  root: string;
+  prefix: string;
+  /** The git folder that the checkout shares with every worktree. */
+  commonDir: string;
   /** Runs git at the root of the user's checkout. */
   git: Git;
   /** This repository's folder below TFLO_HOME. It may not exist yet. */
   dataDir: string;
-  cache: ReturnType<typeof createCache>;
+  /** Answers that never change for a given commit. */
+  cache: { trees: ReturnType<typeof memoize<string>>; files: ReturnType<typeof memoize<PathList>> };
   /** The commit of each gate worktree that this process has finished resetting, by the worktree's name. */
   cleanedGates: Map<string, string>;
   /** The last commit that passed `checkPush`, by branch. */
   checkedPushes: Map<string, string>;
   /** Set once a worktree has been handed out. Until then, this command cannot have run an agent. */
   hasAcquiredWorktree?: true;
-}
-
-/** Caches the answers that never change for a given commit. */
-export function createCache() {
-  return {
-    trees: memoize<string>({ size: 20 }),
-    /** Only two are kept, because the list for a large repository takes megabytes. */
-    files: memoize<PathList>({ size: 2 }),
-  };
 }

@@ -1,24 +1,23 @@
-// Compares two commits, and parses the result into changed files and lines.
+// Compares two commits, and turns the result into changed files, changed lines or a digest.
+import { createHash } from 'node:crypto';
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ChangedFile, ChangedLines, SourceLine } from '../../model/ports/repository.ts';
-import { commitId } from './branches.ts';
+import { commitId, commitIds } from './branches.ts';
+import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
-import { rawChanges, splitAtNul, type RawChange } from './output.ts';
+import { rawChanges, splitAtNul, toBytes, type RawChange } from './output.ts';
+import { remove } from './paths.ts';
 
 const changes: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 /** This uses `diff-tree`, whose output does not depend on the user's settings as that of `diff` does. */
-export async function diff(
-  git: Git,
-  base: string,
-  commit: string,
-  options: string[],
-): Promise<Result<string>> {
-  const [from, to] = await Promise.all([commitId(git, base), commitId(git, commit)]);
-  if (failed(from)) return from;
-  if (failed(to)) return to;
+export async function diff(git: Git, base: string, commit: string, flags: string[]): Promise<Result<string>> {
+  const ids = await commitIds(git, [base, commit]);
+  if (failed(ids)) return ids;
   const precautions = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
-  return git.read(['diff-tree', '-r', '--find-renames', ...precautions, ...options, from, to, '--']);
+  return git.read(['diff-tree', '-r', '--find-renames', ...precautions, ...flags, ...ids, '--']);
 }
 
 export async function changedFiles(git: Git, base: string, commit: string): Promise<Result<ChangedFile[]>> {
@@ -116,4 +115,39 @@ export async function stagedChanges(
   const options = ['-z', '--cached', '--no-renames', `--ignore-submodules=${ignoreSubmodules}`];
   const raw = await git.list(['diff-index', ...options, commit, '--']);
   return failed(raw) ? raw : rawChanges(raw);
+}
+
+/**
+ * Computes a digest of a change that stays the same after a clean rebase. An approval is tied to it, so it is a
+ * full SHA-256. `git patch-id` would ignore whitespace.
+ */
+export async function diffId(context: GitContext, base: string, commit: string): Promise<Result<string>> {
+  const [from, to] = await Promise.all([commitId(context.git, base), commitId(context.git, commit)]);
+  if (failed(from)) return from;
+  if (failed(to)) return to;
+  await mkdir(context.dataDir, { recursive: true });
+  // Git runs in an empty folder without an index, so that no `.gitattributes` affects what counts as binary.
+  const cwd = await mkdtemp(path.join(context.dataDir, 'diff-'));
+  const none = path.join(cwd, 'none');
+  const git = context.git.with({
+    cwd,
+    env: { GIT_DIR: context.commonDir, GIT_WORK_TREE: cwd, GIT_INDEX_FILE: none, GIT_ATTR_NOSYSTEM: '1' },
+    config: [`core.attributesFile=${none}`, 'diff.suppressBlankEmpty=false'],
+  });
+  const format = ['--patch', '--full-index', '--unified=3', '--indent-heuristic', '--submodule=short'];
+  const patch = await diff(git, from, to, [...format, '-l1000']).finally(() => remove(cwd));
+  if (failed(patch)) return patch;
+  const hash = createHash('sha256');
+  for (const file of filePatches(patch)) hash.update(toBytes(`${stableLines(file).join('\n')}\n`));
+  return hash.digest('hex');
+}
+
+/** Drops line numbers and blob ids, which a rebase changes. A binary file has no lines, so it keeps its ids. */
+function stableLines({ header, hunks }: FilePatch): string[] {
+  const lines = header.split('\n');
+  const isBinary = lines.some((line) => line.startsWith('Binary files '));
+  return [
+    ...lines.filter((line) => isBinary || !/^(similarity )?index /.test(line)),
+    ...hunks.split('\n').map((line) => (line.startsWith('@@ ') ? '@@' : line)),
+  ];
 }

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../model/failure.ts';
+import type { FileAt } from '../../model/ports/repository.ts';
 import { oneLine } from '../../support/text.ts';
 import { streamFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
@@ -17,25 +18,14 @@ const startBytes = 32;
 /** Refuses unpushed commits that hold, in the clear, a file that `.gitattributes` marks to be encrypted. */
 export async function checkEncrypted(context: GitContext, commit: string): Promise<Result> {
   const { git } = context;
-  const search = [
-    'grep',
-    '--quiet',
-    '-E',
-    'filter=[^[:space:]]*crypt',
-    commit,
-    '--',
-    ':(top,glob)**/.gitattributes',
-  ];
-  if ((await git.find(search)) === undefined) return undefined;
+  const search = ['grep', '--quiet', '-E', 'filter=[^[:space:]]*crypt'];
+  if ((await git.find([...search, commit, '--', ':(top,glob)**/.gitattributes'])) === undefined)
+    return undefined;
   const pushed = await git.read(['rev-list', '--boundary', commit, '--not', '--remotes', '--']);
   const commits = failed(pushed) ? pushed : await history(git, commit, pushed.match(/(?<=^-)\w+/gm) ?? []);
   if (failed(commits)) return commits;
   const changed = commits.flatMap((each) => each.paths.map((file) => ({ commit: each.commit, path: file })));
-  const filters = await filtersOf(
-    context,
-    commit,
-    changed.map((file) => file.path),
-  );
+  const filters = await filtersOf(context, commit, changed);
   if (failed(filters)) return filters;
   // Files of other tools cannot be recognised by their first bytes, so tflo trusts such a filter if it is configured.
   const suspects = changed.filter((_file, index) => {
@@ -64,20 +54,15 @@ export async function checkEncrypted(context: GitContext, commit: string): Promi
   );
 }
 
-/** The `filter` attribute of each path, as `commit` sets it. */
-async function filtersOf(
-  { git, commonDir }: GitContext,
-  commit: string,
-  paths: string[],
-): Promise<Result<string[]>> {
-  if (paths.length === 0) return [];
+/** The `filter` attribute of each file, as `commit` sets it. */
+async function filtersOf({ git, commonDir }: GitContext, commit: string, files: readonly FileAt[]) {
+  if (files.length === 0) return [];
   const index = path.join(commonDir, `tflo-index-${randomUUID()}`);
   const atCommit = git.with({ env: { GIT_INDEX_FILE: index } });
+  const input = joinWithNul(files.map((file) => file.path));
   const answers =
     (await atCommit.do(['read-tree', commit])) ??
-    (await atCommit
-      .with({ input: joinWithNul(paths) })
-      .list(['check-attr', '-z', '--cached', '--stdin', 'filter']));
+    (await atCommit.with({ input }).list(['check-attr', '-z', '--cached', '--stdin', 'filter']));
   await remove(index);
   // Each answer has three fields: the path, the attribute and its value.
   return failed(answers) ? answers : answers.filter((_field, at) => at % 3 === 2);

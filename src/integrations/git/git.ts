@@ -10,7 +10,7 @@ import { pathList } from '../../support/path-list.ts';
 import { withProcessTag } from '../../support/process-tags.ts';
 import { globalOptions } from './environment.ts';
 import { commandFailure } from './failures.ts';
-import { cleanOutput, collector, fromBytes, splitAtNul, toBytes } from './output.ts';
+import { cleanOutput, collector, fromBytes, joinWithNul, splitAtNul, toBytes } from './output.ts';
 
 type Args = readonly string[];
 
@@ -34,6 +34,11 @@ export interface Git {
 }
 
 export function createGit(options: RunOptions): Git {
+  async function readAs<T>(args: Args, parse: (output: string) => T): Promise<Result<T>> {
+    const output = await runGit(args, options);
+    if (failed(output)) return output;
+    return output.exitCode === 0 ? parse(output.stdout) : commandFailure(args, options.cwd, output);
+  }
   const git: Git = {
     options,
     with: (more) =>
@@ -44,25 +49,16 @@ export function createGit(options: RunOptions): Git {
         config: [...(options.config ?? []), ...(more.config ?? [])],
       }),
     run: (args) => runGit(args, options),
-    async read(args) {
-      const output = await readGit(args, options);
-      return failed(output) ? output : output.replace(/\n$/, '');
-    },
+    read: (args) => readAs(args, (output) => output.replace(/\n$/, '')),
     async find(args) {
       const output = await git.read(args);
       return failed(output) ? undefined : output;
     },
-    async list(args) {
-      const output = await readGit(args, options);
-      return failed(output) ? output : splitAtNul(output);
-    },
-    async paths(args) {
-      const output = await readGit(args, options);
-      return failed(output) ? output : pathList(output);
-    },
+    list: (args) => readAs(args, splitAtNul),
+    paths: (args) => readAs(args, pathList),
     async do(...commands) {
       for (const args of commands) {
-        const output = await readGit(args, options);
+        const output = await git.read(args);
         if (failed(output)) return output;
       }
       return undefined;
@@ -109,7 +105,7 @@ const lastOutputMs = 200;
 const maxStdoutBytes = 256 * 2 ** 20;
 const maxStderrBytes = 256 * 2 ** 10;
 
-async function runGit(args: readonly string[], options: RunOptions): Promise<Result<GitOutput>> {
+async function runGit(args: Args, options: RunOptions): Promise<Result<GitOutput>> {
   const { scope, timeoutMs = defaultTimeoutMs } = options;
   // Each command gets a tag of its own, so that stopping it spares the scope's other processes.
   const processTag = `${scope ? `${scope.processTag}/` : ''}git-${randomBytes(6).toString('hex')}`;
@@ -132,12 +128,12 @@ async function runGit(args: readonly string[], options: RunOptions): Promise<Res
   return typeof output === 'string' ? couldNotRun(args, options.cwd, output) : output;
 }
 
-export function couldNotRun([name = '']: readonly string[], cwd: string, reason: string): Failure {
+export function couldNotRun([name = '']: Args, cwd: string, reason: string): Failure {
   const cause = `\`git ${name}\` could not run in ${cwd}: ${cleanOutput(reason, 300)}`;
   return failure('crashed', cause, 'Check that the folder exists and that `git status` works in it.');
 }
 
-export function timedOut([name = '']: readonly string[], cwd: string, timeoutMs: number): Failure {
+export function timedOut([name = '']: Args, cwd: string, timeoutMs: number): Failure {
   const cause = `\`git ${name}\` did not finish within ${Math.ceil(timeoutMs / 1000)} seconds.`;
   return failure('crashed', cause, `Run \`git ${name}\` in ${cwd} to see what it waits for.`);
 }
@@ -146,14 +142,8 @@ export function isTimeout({ kind, cause }: Failure): boolean {
   return kind === 'crashed' && /^`git \S*` did not finish within/.test(cause);
 }
 
-async function readGit(args: readonly string[], options: RunOptions): Promise<Result<string>> {
-  const output = await runGit(args, options);
-  if (failed(output)) return output;
-  return output.exitCode === 0 ? output.stdout : commandFailure(args, options.cwd, output);
-}
-
 /** Returns the reason as a string if git did not start, or did not exit by itself. */
-async function spawnGit(args: readonly string[], options: RunOptions, abort: AbortSignal) {
+async function spawnGit(args: Args, options: RunOptions, abort: AbortSignal) {
   const [stdout, stderr] = [collector(maxStdoutBytes), collector(maxStderrBytes)];
   const streams: Readable[] = [];
   const closeStreams = () => streams.forEach((stream) => stream.destroy());
@@ -208,4 +198,9 @@ function takeOverStream(stream: NodeJS.ReadableStream, onData: (chunk: Buffer) =
   stream.removeAllListeners('data').on('data', onData);
   // It also waits 50 ms after a command from which it saw no data. An empty chunk counts as data.
   queueMicrotask(() => stream.emit('data', Buffer.alloc(0)));
+}
+
+export async function updateIndex(git: Git, options: string[], lines: string[]): Promise<Result> {
+  if (lines.length === 0) return undefined;
+  return git.with({ input: joinWithNul(lines) }).do(['update-index', '-z', ...options]);
 }

@@ -1,7 +1,7 @@
 // Answers questions about commits and their history.
 import { failed, type Result } from '../../model/failure.ts';
 import type { DroppedQuery, PastCommit } from '../../model/ports/repository.ts';
-import { commitId, findCommit } from './branches.ts';
+import { commitIds, findCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
 import { joinLines } from './output.ts';
@@ -26,12 +26,9 @@ export async function history(
   commit: string,
   known: readonly string[],
 ): Promise<Result<PastCommit[]>> {
-  const range: string[] = [];
-  for (const name of [commit, ...known]) {
-    const id = await commitId(git, name);
-    if (failed(id)) return id;
-    range.push(range.length === 0 ? id : `^${id}`);
-  }
+  const ids = await commitIds(git, [commit, ...known]);
+  if (failed(ids)) return ids;
+  const range = ids.map((id, index) => (index === 0 ? id : `^${id}`));
   const format = ['--encoding=UTF-8', '--format=%B%x00'];
   const listed = await git.read(['rev-list', '--reverse', '--topo-order', ...format, ...range, '--']);
   if (failed(listed)) return listed;
@@ -66,16 +63,8 @@ export async function droppedCommits(
   { git, remote }: GitContext,
   { branch, tip, commit, after, usesReflog }: DroppedQuery,
 ): Promise<Result<string[]>> {
-  const log = await git.read([
-    'log',
-    '--topo-order',
-    '--no-show-signature',
-    '--format=%H %P%x09%s',
-    commit,
-    `^${tip}`,
-    ...(after ? [`^${after}`] : []),
-    '--',
-  ]);
+  const format = ['--topo-order', '--no-show-signature', '--format=%H %P%x09%s'];
+  const log = await git.read(['log', ...format, commit, `^${tip}`, ...(after ? [`^${after}`] : []), '--']);
   if (failed(log)) return log;
   const commits = log.split('\n').map((line) => {
     const [ids = '', subject = ''] = line.split('\t');
@@ -88,13 +77,8 @@ export async function droppedCommits(
     [branch, `${remote?.name ?? ''}/${branch}`].some((name) => subject.includes(`branch '${name}'`));
   const earlierTips = commits.flatMap(({ merged, subject }) => (namesBranch(subject) ? merged : []));
   if (usesReflog && remote) {
-    const reflog = await git.find([
-      'rev-list',
-      '--walk-reflogs',
-      `--max-count=${maxEarlierTips}`,
-      `refs/remotes/${remote.name}/${branch}`,
-      '--',
-    ]);
+    const ref = `refs/remotes/${remote.name}/${branch}`;
+    const reflog = await git.find(['rev-list', '--walk-reflogs', `--max-count=${maxEarlierTips}`, ref, '--']);
     earlierTips.push(...(reflog?.split('\n') ?? []));
   }
   const others = earlierTips.filter((id) => id !== '' && id !== tip);
@@ -133,16 +117,10 @@ export async function branchesContaining(
   commits: readonly string[],
   names: readonly string[],
 ): Promise<Result<string[]>> {
-  const refs = names.flatMap((name) => [
-    `refs/heads/${name}`,
-    ...(remote ? [`refs/remotes/${remote.name}/${name}`] : []),
-  ]);
-  const listed = await git.read([
-    'for-each-ref',
-    '--format=%(refname)',
-    ...commits.map((commit) => `--contains=${commit}`),
-    ...refs,
-  ]);
+  const prefixes = ['refs/heads/', ...(remote ? [`refs/remotes/${remote.name}/`] : [])];
+  const refs = names.flatMap((name) => prefixes.map((prefix) => prefix + name));
+  const contains = commits.map((commit) => `--contains=${commit}`);
+  const listed = await git.read(['for-each-ref', '--format=%(refname)', ...contains, ...refs]);
   if (failed(listed)) return listed;
   return listed
     .split('\n')

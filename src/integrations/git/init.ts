@@ -29,9 +29,7 @@ async function initialise(folder: string, env: Environment, message: string): Pr
   await mkdir(hooks, { recursive: true });
   const identity = failed(await readIdentity(git)) && { 'user.name': 'tflo', 'user.email': 'tflo@localhost' };
   const settings = { 'commit.gpgSign': 'false', 'core.hooksPath': hooks, ...identity };
-  const prepared = await git.do(...Object.entries(settings).map((entry) => ['config', ...entry]), [
-    'add',
-    '-A',
-  ]);
+  const configure = Object.entries(settings).map((entry) => ['config', ...entry]);
+  const prepared = await git.do(...configure, ['add', '-A']);
   return prepared ?? git.with({ input: message }).do(['commit', '--quiet', '--allow-empty', '--file=-']);
 }

@@ -15,10 +15,8 @@ import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
 import { findTexts } from './contents.ts';
 import type { GitContext } from './context.ts';
-import { readExtras } from './pool/extras.ts';
+import { dependencyFolder, readExtras } from './pool/extras.ts';
 import { readPoolRecords } from './pool/leases.ts';
-import { worktreeAt } from './pool/pool-worktree.ts';
-import { dependencyFolder } from './pool/untracked.ts';
 
 const recordsSchema = z.array(
   z.object({
@@ -87,10 +85,8 @@ async function currentSecrets(context: GitContext, copied: readonly string[]): P
   const folders: { root: string; files: readonly string[] }[] = [
     { root: context.root, files: [...copied, ...(await dotenvFiles(context))] },
   ];
-  for (const pooled of await readPoolRecords(context)) {
-    const worktree = worktreeAt(context, pooled);
+  for (const worktree of await readPoolRecords(context))
     folders.push({ root: worktree.root, files: (await readExtras(worktree)).copied });
-  }
   for (const { root, files } of folders) {
     for (const file of files.filter((each) => !each.split('/').some((part) => dependencyFolder.test(part)))) {
       const found = await readSecrets(path.join(root, file));

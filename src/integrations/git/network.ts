@@ -87,3 +87,13 @@ export async function runRemotely(
   if (failed(output)) return isTimeout(output) ? unreachable(address, output.cause) : output;
   return output.exitCode === 0 ? output.stdout : remoteFailure(address, args, git.options.cwd, output);
 }
+
+/** Parses the output of `ls-remote` into commits by ref name, for the refs below `prefix`. */
+export function refsBelow(prefix: string, listed: string): Map<string, string> {
+  const refs = new Map<string, string>();
+  for (const line of listed.split('\n')) {
+    const [, commit, ref] = /^([0-9a-f]+)\t(.+)$/s.exec(line) ?? [];
+    if (commit && ref?.startsWith(prefix)) refs.set(ref.slice(prefix.length), commit);
+  }
+  return refs;
+}

@@ -1,21 +1,26 @@
-// The entry point of the git integration. It opens a repository, and returns the `Repository` and `Worktrees` ports.
+// The entry point of the git integration. It opens a repository, or explains why a folder cannot be used as one, and
+// returns the `Repository` and `Worktrees` ports.
+import { readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { failed, failure, type Result } from '../../model/failure.ts';
-import type { Repository } from '../../model/ports/repository.ts';
+import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import type { PathList, Repository } from '../../model/ports/repository.ts';
 import type { Worktrees } from '../../model/ports/worktrees.ts';
-import { diskFailure, exists, isInside } from '../../support/files.ts';
+import { diskFailure, exists, isInside, listFolder } from '../../support/files.ts';
+import { memoize } from '../../support/memoize.ts';
 import { followLinks } from '../../support/paths.ts';
+import { digest } from '../../support/text.ts';
+import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import { usualFolders, withFoldersOnPath } from '../process/locate.ts';
 import { thisMachine } from '../process/machine.ts';
-import { createCache, type GitContext, type GitOptions } from './context.ts';
-import { findDataDir, findRepositoryPaths } from './discover.ts';
+import type { GitContext, GitOptions } from './context.ts';
 import { gitEnvironment } from './environment.ts';
-import { catchDiskErrors, noGit } from './failures.ts';
-import { createGit } from './git.ts';
+import { catchDiskErrors, gitErrorText, noGit } from './failures.ts';
+import { createGit, type Git, type GitOutput } from './git.ts';
 import { learnSecrets } from './learn-secrets.ts';
 import { findCopyFiles } from './pool/copy.ts';
 import { createWorktrees } from './pool/worktrees.ts';
 import { findRemote, resolveRemote } from './remote-config.ts';
+import { worktreeName } from './repository-lock.ts';
 import { createRepository } from './repository.ts';
 
 /** Opening does not contact the remote or change the repository. */
@@ -41,7 +46,7 @@ async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   const baseEnv = withFoldersOnPath(gitEnvironment(env), usual, thisMachine);
   const git = createGit({ binary, cwd: folder, baseEnv, processes });
   const [paths, remote, home] = await Promise.all([
-    findRepositoryPaths(git),
+    findPaths(git),
     findRemote(git),
     followLinks(path.resolve(options.home)),
   ]);
@@ -64,9 +69,73 @@ async function openContext(options: GitOptions): Promise<Result<GitContext>> {
     remote: resolved,
     options,
     dataDir,
-    cache: createCache(),
+    // Only two file lists are kept, because one for a large repository takes megabytes.
+    cache: { trees: memoize<string>({ size: 20 }), files: memoize<PathList>({ size: 2 }) },
     cleanedGates: new Map(),
     checkedPushes: new Map(),
     git: atRoot,
   };
+}
+
+const absolute = '--path-format=absolute';
+
+/** One git process answers every question. More are started only to explain a failure. */
+async function findPaths(git: Git): Promise<Result<Pick<GitContext, 'root' | 'prefix' | 'commonDir'>>> {
+  const questions = ['--git-common-dir', '--show-toplevel', '--show-prefix', '--verify', '--quiet', 'HEAD'];
+  const output = await git.run(['rev-parse', absolute, ...questions]);
+  if (failed(output)) return output;
+  const [commonDir, root, prefix] = output.stdout.split('\n');
+  // A git that does not know an option prints it back.
+  if (commonDir === absolute) {
+    const cause = `tflo needs git 2.31 or later, and found ${(await git.find(['version'])) ?? 'an older one'}.`;
+    return failure('settings', cause, 'Install a newer git from https://git-scm.com/downloads.');
+  }
+  if (output.exitCode > 1 || !commonDir || !root || prefix === undefined) return explainUnusable(git, output);
+  if (output.exitCode === 1 && !(await git.find(['rev-list', '--max-count=1', '--all']))) {
+    const fix = 'Make the first one: `git add -A && git commit -m "First commit"`.';
+    return failure('settings', `The repository at ${root} has no commits yet.`, fix);
+  }
+  return {
+    root: await realpath(root),
+    prefix: prefix.replace(/\/$/, ''),
+    commonDir: await realpath(commonDir),
+  };
+}
+
+async function explainUnusable(git: Git, output: GitOutput): Promise<Failure> {
+  const trustCommand = /git config --global --add safe\.directory .*/.exec(output.stderr)?.[0];
+  if (trustCommand) {
+    const cause = `Git does not trust the repository at ${git.options.cwd}, as another user owns it.`;
+    return failure('settings', cause, `If you trust it, run \`${trustCommand}\`.`);
+  }
+  if (output.stderr.includes('not a git repository')) {
+    const fix = 'Go to your project’s folder, or run `git init` here and make a first commit.';
+    return failure('settings', `${git.options.cwd} is not in a git repository.`, fix);
+  }
+  if ((await git.find(['rev-parse', '--is-inside-git-dir'])) === 'true') {
+    const cause = `${git.options.cwd} is a bare repository or a \`.git\` folder, so it has no files to work on.`;
+    return failure('settings', cause, 'Run tflo in a checkout, which `git clone` makes.');
+  }
+  const cause = `Git cannot read the repository at ${git.options.cwd}:\n${gitErrorText(output)}`;
+  return failure('settings', cause, 'Repair it until `git status` works there.');
+}
+
+/**
+ * Finds the folder for a repository's worktrees, leases and locks. It is named after the shared git folder, so
+ * that all checkouts of one repository take the same locks. A moved repository keeps the folder that its
+ * worktrees are in. A copy gets a new one, because the original still owns those worktrees.
+ */
+async function findDataDir(home: string, commonDir: string, main: string): Promise<string> {
+  const dataDirs = path.join(home, 'repositories');
+  const entries = path.join(commonDir, 'worktrees');
+  for (const name of (await listFolder(entries)).filter((each) => worktreeName.test(each)).sort()) {
+    const entry = path.join(entries, name);
+    const link = await readFile(path.join(entry, 'gitdir'), 'utf8').catch(() => '');
+    const root = path.dirname(path.resolve(entry, link.trim()));
+    const ownerEntry = path.dirname(path.dirname(root)) === dataDirs ? await linkedGitDir(root) : undefined;
+    if (ownerEntry === undefined) continue;
+    if (ownerEntry === entry || !(await exists(ownerEntry))) return path.dirname(root);
+  }
+  const label = path.basename(main).replace(/\W+/g, '-').slice(0, 20).replace(/^-|-$/g, '') || 'repository';
+  return path.join(dataDirs, `${label}-${digest(commonDir).slice(0, 10)}`);
 }

@@ -27,10 +27,8 @@ export async function readablePatch(
   const shown = all.slice(0, Math.max(1, Math.floor((maxLength - noteLength) / minShare)));
   const rest =
     all.length > shown.length ? `[… ${plural(all.length - shown.length, 'more file')} left out …]\n` : '';
-  const share = fairShare(
-    shown.map(({ length }) => length),
-    maxLength - rest.length,
-  );
+  const lengths = shown.map(({ length }) => length);
+  const share = fairShare(lengths, maxLength - rest.length);
   return (shown.map((text) => cut(text, share)).join('') + rest).slice(0, Math.max(0, maxLength));
 }
 

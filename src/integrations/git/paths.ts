@@ -3,7 +3,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists, isInside, move } from '../../support/files.ts';
+import * as z from 'zod';
+import { ifExists, isInside, move, readIfExists } from '../../support/files.ts';
+import { parseJson } from '../../support/json.ts';
 import { followLinks } from '../../support/paths.ts';
 import type { GitContext } from './context.ts';
 import { toBytes } from './output.ts';
@@ -59,4 +61,9 @@ export async function moveToSaved(
   const place = path.join(await mkdtemp(path.join(savedFolder(context), 'files-')), name);
   await move(file, place);
   return place;
+}
+
+/** Returns undefined if the file is missing or damaged. */
+export async function readJsonFile<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  return parseJson(await readIfExists(file), schema);
 }

@@ -15,14 +15,13 @@ import { treeOf } from './history.ts';
 import { cleanOutput, withoutUserInfo } from './output.ts';
 import { inSpareWorktree } from './pool/acquire.ts';
 import { pinOwnerOf, readPoolRecords, type Lease } from './pool/leases.ts';
-import { hasFiles, worktreeAt, type PoolWorktree } from './pool/pool-worktree.ts';
+import { hasFiles, type PoolWorktree } from './pool/pool-worktree.ts';
 import { pushedHead } from './remote-branches.ts';
 import { hookTimeoutMinutes, runGitWithHooks } from './run-hooks.ts';
 import { readExclusions } from './worktree/exclusions.ts';
 import { withPinnedFilters } from './worktree/filters.ts';
 import { recordHookLeftovers } from './worktree/hooks.ts';
-import { saveAside } from './worktree/save-aside.ts';
-import { restore, snapshot } from './worktree/snapshot.ts';
+import { restore, saveAside, snapshot } from './worktree/snapshot.ts';
 import { hasWork, readStatus } from './worktree/status.ts';
 
 interface Push {
@@ -72,16 +71,11 @@ async function runHooks(context: GitContext, remote: Remote, push: Push): Promis
 }
 
 /** Finds the worktrees that may be the ticket's. A rework's local branch starts with the pull request's branch name. */
-async function findWorktreesOf(
-  context: GitContext,
-  branch: string,
-): Promise<{ worktree: PoolWorktree; lease: Lease }[]> {
-  const found = [];
-  for (const { lease, ...place } of await readPoolRecords(context)) {
-    const worktree = worktreeAt(context, place);
+async function findWorktreesOf(context: GitContext, branch: string) {
+  const found: { worktree: PoolWorktree; lease: Lease }[] = [];
+  for (const { lease, ...worktree } of await readPoolRecords(context))
     if (lease?.isReady && lease.branch?.startsWith(branch) && (await hasFiles(worktree)))
       found.push({ worktree, lease });
-  }
   return found;
 }
 
@@ -169,10 +163,7 @@ async function findPrePushHooks(
 }
 
 async function isHook(file: string): Promise<boolean> {
-  const isExecutable = await access(file, constants.X_OK).then(
-    () => true,
-    () => false,
-  );
+  const isExecutable = (await access(file, constants.X_OK).catch(() => false)) !== false;
   // husky has a script in `.husky/_` for every hook, which only passes on to the one in `.husky` if that exists.
   const isHusky = isExecutable && /\.husky[\\/]_$/.test(path.dirname(file));
   return isHusky ? exists(path.join(file, '../../pre-push')) : isExecutable;

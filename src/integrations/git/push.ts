@@ -7,7 +7,7 @@ import type { PushOptions, Remote } from '../../model/ports/repository.ts';
 import { listFolder } from '../../support/files.ts';
 import { checkBranchName, findCommit, noCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
-import { connect, exactPush, transferTimeoutMs } from './network.ts';
+import { connect, exactPush, refsBelow, transferTimeoutMs } from './network.ts';
 import { checkPush } from './pre-push.ts';
 import { trackingRef } from './remote-branches.ts';
 
@@ -33,25 +33,20 @@ export async function push(
   if (refused) return refused;
   const connection = await connect(context, context.git.with({ scope }), remote, 'push');
   // Git LFS normally uploads from its pre-push hook. tflo runs that hook without the token, so it uploads here instead.
-  if (await usesLfs(context)) {
+  if (context.hasLfsFilter && (await listFolder(path.join(context.commonDir, 'lfs', 'objects'))).length > 0) {
     const uploaded = await connection(['lfs', 'push', '--', remote.name, commit], transferTimeoutMs);
     if (failed(uploaded)) return uploaded;
   }
   const ref = `refs/heads/${branch}`;
   const lease = expected === undefined ? [] : [`--force-with-lease=${ref}:${expected}`];
-  const pushed = await connection(
-    [...leasedPush(remote, along, lease), `${commit}:${ref}`],
-    transferTimeoutMs,
-  );
+  const args = [...leasedPush(remote, along, lease), `${commit}:${ref}`];
+  const pushed = await connection(args, transferTimeoutMs);
   if (failed(pushed)) {
     if (expected === undefined || !['refused', 'busy'].includes(pushed.kind)) return pushed;
     // Servers describe a lost race in many ways, so tflo checks the branch itself.
     const listed = await connection(['ls-remote', '--', remote.name, ref], transferTimeoutMs);
     if (failed(listed)) return listed;
-    const head = listed
-      .split('\n')
-      .find((line) => line.endsWith(`\t${ref}`))
-      ?.split('\t')[0];
+    const head = refsBelow('refs/heads/', listed).get(branch);
     if (head !== commit && head !== expected) return branchMoved(branch, head);
     if (head !== commit || along.length > 0) return pushed;
   }
@@ -61,11 +56,7 @@ export async function push(
 }
 
 /** The arguments of an atomic push of tflo's own refs. More refspecs may follow them. */
-export function leasedPush(
-  remote: Remote,
-  updates: readonly RefUpdate[],
-  options: readonly string[] = [],
-): string[] {
+export function leasedPush(remote: Remote, updates: readonly RefUpdate[], options: string[] = []): string[] {
   return [
     ...[...exactPush, ...options],
     ...(updates.length > 0 ? ['--atomic'] : []),
@@ -82,8 +73,4 @@ function branchMoved(branch: string, head: string | undefined): Failure {
     `Someone has ${what} the branch ${branch} meanwhile, so nothing was pushed.`,
     'Look at the branch, then try again.',
   );
-}
-
-async function usesLfs({ hasLfsFilter, commonDir }: GitContext): Promise<boolean> {
-  return hasLfsFilter && (await listFolder(path.join(commonDir, 'lfs', 'objects'))).length > 0;
 }

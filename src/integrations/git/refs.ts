@@ -9,15 +9,15 @@ import {
   type Refs,
   type StateBundle,
 } from '../../model/ports/refs.ts';
-import type { Remote } from '../../model/ports/repository.ts';
+import type { FileAt, Remote } from '../../model/ports/repository.ts';
 import { once } from '../../support/memoize.ts';
 import { oneLine } from '../../support/text.ts';
+import { importCommits, textFileLine } from './compose.ts';
 import { readFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
 import { catchDiskErrors } from './failures.ts';
-import { importCommits, textFileLine } from './fast-import.ts';
 import type { Git } from './git.ts';
-import { connect, exactFetch, listTimeoutMs, transferTimeoutMs, type Connection } from './network.ts';
+import { connect, exactFetch, listTimeoutMs, refsBelow, transferTimeoutMs } from './network.ts';
 import { joinLines } from './output.ts';
 import { leasedPush, refsFolder } from './push.ts';
 import { withRepositoryLock } from './repository-lock.ts';
@@ -36,7 +36,11 @@ export function openRefs(context: GitContext): Result<Refs> {
   const reading = once(() => connect(context, git, remote, 'fetch'));
   const writing = once(() => connect(context, git, remote, 'push'));
   return {
-    list: async () => list(await reading(), remote),
+    async list() {
+      const args = ['ls-remote', '--refs', '--', remote.name, `${refsFolder}*`];
+      const listed = await (await reading())(args, listTimeoutMs);
+      return failed(listed) ? listed : refsBelow(refsFolder, listed);
+    },
     fetch: (commits) => catchDiskErrors(fetchMissing(context, remote, [...new Set(commits)])),
     write: (bundles) => writeBundles(git, bundles),
     read: (commit) => readBundle(git, commit),
@@ -51,18 +55,6 @@ export function openRefs(context: GitContext): Result<Refs> {
   };
 }
 
-async function list(connection: Connection, remote: Remote): Promise<Result<Map<string, string>>> {
-  const listed = await connection(
-    ['ls-remote', '--refs', '--', remote.name, `${refsFolder}*`],
-    listTimeoutMs,
-  );
-  if (failed(listed)) return listed;
-  const found = new Map<string, string>();
-  for (const [, commit = '', ref = ''] of listed.matchAll(/^([0-9a-f]+)\t(.+)$/gm))
-    if (ref.startsWith(refsFolder)) found.set(ref.slice(refsFolder.length), commit);
-  return found;
-}
-
 /** Fetches by commit id, so that there are no local refs for processes to race over, and none to prune. */
 async function fetchMissing(context: GitContext, remote: Remote, commits: string[]): Promise<Result> {
   if (commits.length === 0) return undefined;
@@ -70,13 +62,9 @@ async function fetchMissing(context: GitContext, remote: Remote, commits: string
   const checked = await git.with({ input: joinLines(commits) }).read(['cat-file', '--batch-check']);
   if (failed(checked)) return checked;
   const missing = new Set(checked.match(/^\w+(?= missing$)/gm));
+  const present = commits.filter((commit) => !missing.has(commit));
   // A fetch that was killed can leave a commit without its files.
-  const wanted = (await areComplete(
-    git,
-    commits.filter((commit) => !missing.has(commit)),
-  ))
-    ? [...missing]
-    : commits;
+  const wanted = (await areComplete(git, present)) ? [...missing] : commits;
   if (wanted.length === 0) return undefined;
   const connection = await connect(context, git.with({ input: joinLines(wanted) }), remote, 'fetch');
   const args = [...exactFetch, '--stdin', '--', remote.name];
@@ -90,7 +78,7 @@ async function areComplete(git: Git, commits: string[]): Promise<boolean> {
 }
 
 /** Uses one git process for all files and commits, because a bundle is written before every effect. */
-export async function writeBundles(git: Git, bundles: readonly StateBundle[]): Promise<Result<string[]>> {
+async function writeBundles(git: Git, bundles: readonly StateBundle[]): Promise<Result<string[]>> {
   const drafts = bundles.map(({ message, files, parents = [] }) => ({
     time: Math.floor(Date.now() / 1000),
     message,
@@ -111,7 +99,7 @@ async function readBundle(git: Git, commit: string): Promise<Result<Map<string, 
   if (failed(listed)) return listed;
   const refuse = (problem: string) => failure('damaged', `it ${problem}`, 'Delete that ref on the remote.');
   if (listed.length > maxBundleFiles) return refuse('has too many files');
-  const paths: string[] = [];
+  const files: FileAt[] = [];
   let totalBytes = 0;
   for (const line of listed) {
     const path = line.slice(line.indexOf('\t') + 1);
@@ -120,13 +108,10 @@ async function readBundle(git: Git, commit: string): Promise<Result<Map<string, 
     if (Number.isNaN(bytes) || !isBundlePath(path))
       return refuse(`has "${oneLine(path, 80)}", which is not a regular file with a simple name`);
     if (bytes > maxBundleFileBytes || totalBytes > maxBundleBytes) return refuse('is too large');
-    paths.push(path);
+    files.push({ commit, path });
   }
-  const texts = await readFiles(
-    git,
-    paths.map((path) => ({ commit, path })),
-  );
+  const texts = await readFiles(git, files);
   if (failed(texts)) return texts;
   if (texts.includes(undefined)) return refuse('has a file that is not text');
-  return new Map(paths.map((path, index) => [path, texts[index] ?? '']));
+  return new Map(files.map(({ path }, index) => [path, texts[index] ?? '']));
 }

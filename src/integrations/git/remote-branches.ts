@@ -1,6 +1,6 @@
 // Lists, fetches and deletes branches on the remote, including the base branch.
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
-import type { Remote } from '../../model/ports/repository.ts';
+import type { Remote, Repository } from '../../model/ports/repository.ts';
 import { nearest, oneLine } from '../../support/text.ts';
 import { checkBranchName, commitId, currentBranch, findCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
@@ -9,6 +9,7 @@ import {
   exactFetch,
   exactPush,
   listTimeoutMs,
+  refsBelow,
   transferTimeoutMs,
   type Connection,
 } from './network.ts';
@@ -58,10 +59,8 @@ async function readRemoteHead(
   remote: Remote,
   branch: string,
 ): Promise<Result<string | undefined>> {
-  const listed = await connection(
-    ['ls-remote', '--heads', '--', remote.name, `refs/heads/${branch}`],
-    listTimeoutMs,
-  );
+  const args = ['ls-remote', '--heads', '--', remote.name, `refs/heads/${branch}`];
+  const listed = await connection(args, listTimeoutMs);
   return failed(listed) ? listed : refsBelow('refs/heads/', listed).get(branch);
 }
 
@@ -81,16 +80,6 @@ async function fetchHead(
   return failure('network', `The branch ${branch} was rewritten while tflo fetched it.`, 'Try again.');
 }
 
-/** Parses the output of `ls-remote` into commits by ref name, for the refs below `prefix`. */
-function refsBelow(prefix: string, listed: string): Map<string, string> {
-  const refs = new Map<string, string>();
-  for (const line of listed.split('\n')) {
-    const [, commit, ref] = /^([0-9a-f]+)\t(.+)$/s.exec(line) ?? [];
-    if (commit && ref?.startsWith(prefix)) refs.set(ref.slice(prefix.length), commit);
-  }
-  return refs;
-}
-
 export async function pushedHead({ git, remote }: GitContext, branch: string): Promise<string | undefined> {
   return remote && (await git.find(['show-ref', '--verify', '--hash', trackingRef(remote, branch)]));
 }
@@ -99,11 +88,7 @@ export function trackingRef(remote: Remote, branch: string): string {
   return `refs/remotes/${remote.name}/${branch}`;
 }
 
-interface Base {
-  branch: string;
-  commit: string;
-  branches: string[];
-}
+type Base = Exclude<Awaited<ReturnType<Repository['freshBase']>>, Failure>;
 
 /** Finds the newest commit of the base branch, and fetches it if there is a remote. */
 export function freshBase(context: GitContext, wanted: string | undefined): Promise<Result<Base>> {
@@ -144,31 +129,18 @@ async function remoteBase(
   if (failed(base)) return base;
   const isFetched = refsBelow(tracking, localRefs).get(base.branch) === base.commit;
   const fetched = isFetched ? undefined : await fetchHead(context, connection, remote, base);
-  return (
-    fetched ?? {
-      ...base,
-      branches: [...new Set([...refsBelow('refs/heads/', localRefs).keys(), ...heads.keys()])],
-    }
-  );
+  const branches = new Set([...refsBelow('refs/heads/', localRefs).keys(), ...heads.keys()]);
+  return fetched ?? { ...base, branches: [...branches] };
 }
 
 function chooseBase(heads: Map<string, string>, branch: string | undefined, subject: string): Result<Base> {
   const branches = [...heads.keys()];
   const commit = branch === undefined ? undefined : heads.get(branch);
-  return branch === undefined || commit === undefined
-    ? noBase(branch, branches, subject)
-    : { branch, commit, branches };
-}
-
-function noBase(branch: string | undefined, branches: string[], subject: string): Failure {
+  if (branch !== undefined && commit !== undefined) return { branch, commit, branches };
   const example = nearest(branch ?? 'main', branches);
-  return failure(
-    'settings',
-    branch === undefined
-      ? `${subject} has no default branch.`
-      : `${subject} has no branch "${oneLine(branch)}".`,
-    `Set \`base\` in tflo.json to the branch that work should start from${example ? `, such as "${example}"` : ''}.`,
-  );
+  const lacks = branch === undefined ? 'default branch' : `branch "${oneLine(branch)}"`;
+  const fix = `Set \`base\` in tflo.json to the branch that work should start from${example ? `, such as "${example}"` : ''}.`;
+  return failure('settings', `${subject} has no ${lacks}.`, fix);
 }
 
 function usualDefault(heads: Map<string, string>): string | undefined {

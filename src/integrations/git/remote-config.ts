@@ -25,16 +25,17 @@ const keys = [
   String.raw`core\.(sshcommand|askpass|gitproxy|alternaterefscommand)`,
   String.raw`filter\.(lfs|.*crypt.*)\.(clean|process)`,
 ];
+const keyPattern = `^(${keys.join('|')})$`;
 
 export function isRouteKey(key: string): boolean {
-  return !key.startsWith('filter.') && new RegExp(`^(${keys.join('|')})$`).test(key);
+  return !key.startsWith('filter.') && new RegExp(keyPattern).test(key);
 }
 
 /** A user name in a URL is treated as a token only if it looks like one. */
 const likeToken = /^(?=.*\d)[\w-]{20,}$/;
 
 export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
-  const args = ['config', '-z', '--get-regexp', `^(${keys.join('|')})$`];
+  const args = ['config', '-z', '--get-regexp', keyPattern];
   const output = await git.run(args);
   if (failed(output)) return output;
   // Exit code 1 means that no key matched.

@@ -14,6 +14,8 @@ const maxWaitMs = 15 * 60_000;
 
 export const worktreeName = /^tflo-(work|gate|plain)-[0-9a-f]{8}$/;
 
+const noteFile = ({ dataDir }: GitContext) => path.join(dataDir, 'changing');
+
 /** Where git keeps a worktree's index and head. */
 export function gitDirOf({ commonDir }: GitContext, name: string): string {
   return path.join(commonDir, 'worktrees', name);
@@ -68,8 +70,4 @@ async function dropHalfMadeEntry(context: GitContext): Promise<void> {
   if (name === undefined) return;
   if (worktreeName.test(name)) await remove(gitDirOf(context, name));
   await rm(noteFile(context));
-}
-
-function noteFile({ dataDir }: GitContext): string {
-  return path.join(dataDir, 'changing');
 }

@@ -74,11 +74,8 @@ export async function restoreSettings(git: Git, before: GitSettings): Promise<Re
     const now = await readSettings(git);
     if (failed(now)) return now;
     const keys = changedKeys(before, now).filter((key) => pattern.test(key));
-    const places = new Map(
-      [...before, ...now]
-        .filter(({ key }) => keys.includes(key))
-        .map((place) => [`${place.file}\n${place.key}`, place]),
-    );
+    const changed = [...before, ...now].filter(({ key }) => keys.includes(key));
+    const places = new Map(changed.map((place) => [`${place.file}\n${place.key}`, place]));
     for (const place of places.values()) {
       const [was, is] = [valuesAt(before, place), valuesAt(now, place)];
       if (JSON.stringify(was) === JSON.stringify(is)) continue;

@@ -12,8 +12,7 @@ import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { GitContext } from '../context.ts';
 import { catchDiskErrors } from '../failures.ts';
 import { cleanName } from '../output.ts';
-import { remove } from '../paths.ts';
-import { readJsonFile } from '../pool/leases.ts';
+import { readJsonFile, remove } from '../paths.ts';
 import { isRouteKey } from '../remote-config.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { changedHookFiles, hookFilesSchema, readHookFiles, restoreHookFiles } from './hook-files.ts';
@@ -148,14 +147,8 @@ async function settle(
     const keys = changedKeys(watch.settings, now);
     if (keys.length > 0) {
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      await writeFile(
-        path.join(folder, 'settings.json'),
-        JSON.stringify(
-          now.filter(({ key }) => keys.includes(key)),
-          null,
-          2,
-        ),
-      );
+      const undone = now.filter(({ key }) => keys.includes(key));
+      await writeFile(path.join(folder, 'settings.json'), JSON.stringify(undone, null, 2));
     }
     await restoreHookFiles(watch.hooks, folder);
     if (isOver(watch)) await restoreHookFiles(watch.local, path.join(folder, 'worktree'));

@@ -1,9 +1,13 @@
 // Hands out a worktree from a pool: takes a lease on it under the repository lock, and then prepares its files.
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { readlink, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import type { WorktreeRequest, Worktrees } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
+import { isInside, listFolder } from '../../../support/files.ts';
+import { once } from '../../../support/memoize.ts';
 import { ownIdentity } from '../../../support/process-identity.ts';
 import { pointAtProject } from '../../../support/worktree-pointer.ts';
 import { checkBranchName, commitId, ensureBranch, findCommit, noCommit } from '../branches.ts';
@@ -16,22 +20,22 @@ import { createWorktree } from '../worktree/worktree.ts';
 import { findCopyFiles } from './copy.ts';
 import { readExtras } from './extras.ts';
 import { addEmpty, registerAgain } from './folders.ts';
-import { chooseIdleWorktree } from './idle.ts';
-import { findRecord, freeSlot, pinOwnerOf, readPoolRecords, writeLease, type Pool } from './leases.ts';
+import { findRecord, freeSlot, pinOwnerOf, readPoolRecords, writeLease, type PoolRecord } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
-import { hasFiles, isRegistered, repairGitLink, worktreeAt, type PoolWorktree } from './pool-worktree.ts';
+import {
+  hasFiles,
+  isIntact,
+  repairGitLink,
+  worktreeAt,
+  type Pool,
+  type PoolWorktree,
+} from './pool-worktree.ts';
 import { prepareFresh, prepareHeld, type Preparation } from './prepare.ts';
 import { release } from './release.ts';
 
 type Leased = Pick<Preparation, 'worktree' | 'lease' | 'isNew'>;
 
-interface LeaseRequest extends Pick<
-  WorktreeRequest,
-  'holder' | 'partOf' | 'ticket' | 'commit' | 'branch' | 'scope'
-> {
-  pool: Pool;
-  endsWithProcess: boolean;
-}
+type LeaseRequest = Omit<WorktreeRequest, 'pool' | 'logFile'> & { pool: Pool; endsWithProcess: boolean };
 
 export async function acquire(
   context: GitContext,
@@ -59,31 +63,29 @@ export async function acquire(
   await repairGitLink(worktree);
   const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
   if (failed(pinned)) return pinned;
-  let isClean = false as boolean;
-  const onClean = pool === 'gate' ? undefined : () => void (isClean = true);
-  const setupFailure = await (lease.isReady ? prepareHeld : prepareFresh)({
+  const prepared = await (lease.isReady ? prepareHeld : prepareFresh)({
     ...leased,
     worktree: pinned,
     request,
     filesToCopy,
-    onClean,
     async tryElsewhere() {
       const read = async (other: PoolWorktree) => (await readExtras(other)).made.map(([file]) => file);
       const made = await inSpareWorktree(context, { ...request, commit: lease.commit }, read);
       return failed(made) ? [] : made;
     },
   });
-  if (failed(setupFailure)) return setupFailure;
+  if (failed(prepared)) return prepared;
+  const { setupFailure, isClean } = prepared;
   faultPoint('git.prepared');
   if (pool === 'gate') context.cleanedGates.set(worktree.name, lease.commit);
   else await pointAtProject(worktree.root, context.options.folder);
   if (pool !== 'gate' && !lease.isReady) await writeLease(worktree, { ...lease, isReady: true });
   const tree = isClean ? await treeOf(context, lease.commit) : undefined;
-  const left = typeof tree === 'string' ? { head: lease.commit, tree } : undefined;
+  const snapshot = typeof tree === 'string' ? { head: lease.commit, tree } : undefined;
   return {
     worktree: createWorktree(worktree, lease),
     ...(setupFailure && { setupFailure }),
-    ...(left && { snapshot: left }),
+    ...(snapshot && { snapshot }),
   };
 }
 
@@ -98,7 +100,7 @@ export async function inSpareWorktree<T>(
     const acquired = await acquire(context, { pool: 'gate', holder, commit, scope, logFile });
     if (failed(acquired)) return acquired;
     const name = path.basename(acquired.worktree.root);
-    return await work(worktreeAt(context, { name, pool: 'gate', folder: name }));
+    return await work(worktreeAt(context, name, 'gate'));
   } finally {
     // If this fails, the lease still ends with the process.
     void (await release(context, 'gate', holder));
@@ -110,7 +112,7 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   const { pool, holder, partOf } = request;
   const records = await readPoolRecords(context);
   const own = findRecord(records, pool, holder);
-  const worktree = own ? worktreeAt(context, own) : await chooseIdleWorktree(context, records, request);
+  const worktree = own ?? (await chooseIdleWorktree(context, records, request));
   const held = own?.isIdle ? undefined : own?.lease;
   const branch = pool === 'gate' ? undefined : (request.branch ?? held?.branch);
   const fix = 'Run `tflo abort` to give the ticket back, then start it again.';
@@ -127,7 +129,7 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   const ownRoot = held?.branch === branch ? worktree.root : undefined;
   // If the holder's branch exists already, the worktree starts at its head instead of the requested commit.
   const commit =
-    branch === undefined ? request.commit : await ensureBranch(context, { ...request, branch, ownRoot });
+    branch === undefined ? request.commit : await ensureBranch(context, { ...request, branch }, ownRoot);
   if (failed(commit)) return commit;
   faultPoint('git.branch-made');
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
@@ -135,9 +137,65 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   const lease = { holder, partOf, slot, commit, branch, isReady: false, owner };
   await writeLease(worktree, lease);
   faultPoint('git.leased');
-  if ((await hasFiles(worktree)) && (await isRegistered(worktree))) return { worktree, lease, isNew: false };
+  if (await isIntact(worktree)) return { worktree, lease, isNew: false };
   const added = await addEmpty(worktree, commit);
   faultPoint('git.worktree-added');
   if (!added) return { worktree, lease, isNew: true };
   return (await findCommit(context.git, commit)) === undefined ? noCommit(commit) : added;
+}
+
+const lsofTimeoutMs = 10_000;
+
+/**
+ * Chooses the worktree for a new holder. A reused one gets a new path, because an editor tab or a terminal may still
+ * point at the old one, and what is saved there must not end up in another ticket.
+ */
+async function chooseIdleWorktree(context: GitContext, records: PoolRecord[], request: LeaseRequest) {
+  const { pool, scope } = request;
+  const suffix = () => randomBytes(4).toString('hex');
+  const label = request.ticket?.replace(/[^\w-]/g, '-').slice(0, 30);
+  const worktreeFor = (name: string) =>
+    worktreeAt(context, name, pool, label === undefined ? name : `ticket-${label}-${suffix()}`);
+  const inUse = once(() => workingFolders(context, scope));
+  for (const from of records.filter((each) => each.pool === pool && each.isIdle)) {
+    const to = worktreeFor(from.name);
+    if (from.root === to.root || !(await hasFiles(from))) return to;
+    // A shell whose working folder is in this worktree would move along with it.
+    if ((await inUse()).some((folder) => isInside(from.root, folder))) continue;
+    if (await renameFolder(from, to)) return to;
+  }
+  return worktreeFor(`tflo-${pool}-${suffix()}`);
+}
+
+async function renameFolder(from: PoolWorktree, to: PoolWorktree): Promise<boolean> {
+  await repairGitLink(from);
+  await writeLease(from, undefined, to.folder);
+  try {
+    await rename(from.root, to.root);
+  } catch {
+    // Windows cannot rename a folder that a program has open.
+    return false;
+  }
+  faultPoint('git.renamed');
+  await repairGitLink(to);
+  return true;
+}
+
+/** The current folder of each process that this user can see. */
+async function workingFolders({ options, root }: GitContext, scope: Scope): Promise<string[]> {
+  if (process.platform === 'win32') return [];
+  if (process.platform === 'linux') {
+    const pids = (await listFolder('/proc')).filter((name) => /^\d+$/.test(name));
+    const folders = await Promise.all(pids.map((pid) => readlink(`/proc/${pid}/cwd`).catch(() => '')));
+    return folders.filter(Boolean);
+  }
+  const folders: string[] = [];
+  await options.processes.runTrusted({
+    command: ['/usr/sbin/lsof', '-w', '-d', 'cwd', '-Fn'],
+    cwd: root,
+    scope,
+    timeoutMs: lsofTimeoutMs,
+    onLine: (line) => void (line.startsWith('n/') && folders.push(line.slice(1))),
+  });
+  return folders;
 }

@@ -6,8 +6,8 @@ import { failed, failure, type Failure, type Result } from '../../../model/failu
 import { digest, oneLine } from '../../../support/text.ts';
 import type { GitContext } from '../context.ts';
 import { fileDigest, gitPath, literal, remove } from '../paths.ts';
+import { dependencyFolder } from './extras.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
-import { dependencyFolder } from './untracked.ts';
 
 interface Search {
   /** The folder, or file, that the glob names before its first wildcard. */
@@ -32,12 +32,8 @@ export async function findCopyFiles(context: GitContext): Promise<Result<string[
   }
   const found = (await Promise.all(wanted.map((search) => walk(context.root, search)))).flat();
   if (found.length === 0) return [];
-  const tracked = await context.git.list([
-    'ls-files',
-    '-z',
-    '--',
-    ...wanted.map(({ base }) => literal(base)),
-  ]);
+  const bases = wanted.map(({ base }) => literal(base));
+  const tracked = await context.git.list(['ls-files', '-z', '--', ...bases]);
   if (failed(tracked)) return tracked;
   const files = new Set(found.filter((file) => !unwanted.some((matches) => matches(file))));
   for (const file of tracked) files.delete(file);

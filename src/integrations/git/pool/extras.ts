@@ -1,24 +1,30 @@
 // Records which files in a worktree are neither from its commit nor someone's work: copied files, and what
-// `setup` and hooks created. A stamp (see untracked.ts) shows whether such a file has changed since.
+// `setup` and hooks created. A stamp shows whether such a file has changed since.
+import { lstat, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../../support/files.ts';
-import { readJsonFile } from './leases.ts';
+import { failed, type Result } from '../../../model/failure.ts';
+import { ifExists, writeAtomically } from '../../../support/files.ts';
+import type { Git } from '../git.ts';
+import { fromBytes } from '../output.ts';
+import { isAtOrBelow, onDisk, parentsOf, readJsonFile, remove } from '../paths.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
+
+const stampedFiles = z.array(z.tuple([z.string(), z.string()]));
 
 const extrasSchema = z.object({
   /** The files from `copy`. All paths here are relative to the worktree's root. */
   copied: z.array(z.string()),
   /** What `setup` made, each with its stamp. */
-  made: z.array(z.tuple([z.string(), z.string()])),
+  made: stampedFiles,
   /** The name of the worktree's folder that those files may contain. It defaults to the worktree's own name. */
   folder: z.string().optional(),
   /** When they were last searched for that name, in the file system's time. */
   searchedAtMs: z.number().optional(),
   /** What `setup` left changed inside submodules, each with its stamp. */
-  inSubmodules: z.array(z.tuple([z.string(), z.string()])).optional(),
+  inSubmodules: stampedFiles.optional(),
   /** New files that a git hook left behind, each with its stamp. */
-  leftByHooks: z.array(z.tuple([z.string(), z.string()])).optional(),
+  leftByHooks: stampedFiles.optional(),
   /** Present while `setup` runs: the files that were untracked before, so that its files are known even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
   /** True if `setup` had to run again after the holder had started work. */
@@ -48,4 +54,77 @@ export async function readExtras({ context, name }: PoolWorktree): Promise<Extra
 export function writeExtras({ context, name, pool }: PoolWorktree, extras: Extras): Promise<void> {
   const content = JSON.stringify(extras);
   return writeAtomically(extrasFile(context.dataDir, name), content, { durable: pool === 'work' });
+}
+
+/** A file's stamp is its size and modification time. A folder's is one of the two constants below. */
+export type Stamped = [path: string, stamp: string];
+
+/** Marks a folder that is kept, and excluded from commits, with everything that is ever put in it. */
+export const wholeFolder = 'whole';
+const emptyFolder = 'empty';
+
+export const dependencyFolder = /(^|\/)(node_modules|bower_components|\.?venv|\.tox|Pods|__pycache__)$/;
+
+/** A folder with more entries than this is stamped as `wholeFolder`. */
+const maxListed = 2000;
+
+/** Lists untracked paths, including ignored ones. A folder with no tracked files is listed as one path. */
+export async function listUntracked(git: Git): Promise<Result<string[]>> {
+  const paths = await git.list(['ls-files', '-z', '--others', '--directory']);
+  return failed(paths) ? paths : paths.map((file) => file.replace(/\/$/, ''));
+}
+
+/**
+ * Lists untracked files one by one where that is cheap, so that files added beside them later can be told apart.
+ * A folder that contains a path of `known` is always entered.
+ */
+export async function stampUntracked(git: Git, known: readonly string[]): Promise<Result<Stamped[]>> {
+  const tops = await listUntracked(git);
+  if (failed(tops)) return tops;
+  const entered = new Set(known.flatMap(parentsOf));
+  const visit = async (file: string): Promise<Stamped[]> => {
+    const stamp = await stampOf(git.options.cwd, file);
+    if (stamp !== emptyFolder) return stamp === undefined ? [] : [[file, stamp]];
+    const children = await childrenOf(git.options.cwd, file);
+    const mayBeWhole = !entered.has(file);
+    const whole: Stamped[] = [[file, wholeFolder]];
+    if (mayBeWhole && (dependencyFolder.test(file) || children.includes(`${file}/.git`))) return whole;
+    const found: Stamped[] = [];
+    for (const child of children) {
+      for (const entry of await visit(child)) found.push(entry);
+      if (mayBeWhole && found.length > maxListed) return whole;
+    }
+    return children.length === 0 ? [[file, emptyFolder]] : found;
+  };
+  return (await Promise.all(tops.map(visit))).flat();
+}
+
+export async function areUnchanged(root: string, entries: readonly Stamped[]): Promise<boolean> {
+  const now = await Promise.all(entries.map(([file]) => stampOf(root, file)));
+  return entries.every(([, stamp], index) => now[index] === (stamp === wholeFolder ? emptyFolder : stamp));
+}
+
+/** Deletes `paths` and everything in them, except what is `kept`. */
+export async function deleteExcept(root: string, paths: readonly string[], kept: readonly Stamped[]) {
+  const untouched = new Set(kept.filter(([, stamp]) => stamp !== emptyFolder).map(([file]) => file));
+  const entered = new Set(kept.flatMap(([file]) => [...parentsOf(file), file]));
+  const visit = async (file: string): Promise<void> => {
+    if (isAtOrBelow(untouched, file)) return;
+    // The type is checked again, so that a link in a folder's place is deleted and not followed.
+    const isEntered = entered.has(file) && (await stampOf(root, file)) === emptyFolder;
+    if (isEntered) await Promise.all((await childrenOf(root, file)).map(visit));
+    else await remove(onDisk(root, file));
+  };
+  await Promise.all(paths.map(visit));
+}
+
+/** Every folder gets the stamp of an empty one. */
+export async function stampOf(root: string, file: string): Promise<string | undefined> {
+  const stats = await ifExists(lstat(onDisk(root, file)));
+  return stats && (stats.isDirectory() ? emptyFolder : `${stats.size} ${stats.mtimeMs}`);
+}
+
+async function childrenOf(root: string, file: string): Promise<string[]> {
+  const names = await readdir(onDisk(root, file), { encoding: 'buffer' });
+  return names.map((name) => `${file}/${fromBytes(name)}`);
 }

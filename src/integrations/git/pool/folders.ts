@@ -1,5 +1,5 @@
-// Creates and deletes the folders of worktrees, and their entries in the repository. All but `emptyTrash` run
-// under the repository lock, so they must stay fast: a folder is moved to the trash, and deleted later.
+// Creates and deletes the folders of worktrees, and their entries in the repository. This happens
+// under the repository lock, so it must stay fast: a folder is moved to the trash, and deleted later.
 import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Result } from '../../../model/failure.ts';
@@ -25,12 +25,9 @@ export async function registerAgain(worktree: PoolWorktree, { branch, commit }: 
   const { context, name } = worktree;
   const head = branch === undefined ? undefined : await branchHead(context.git, branch);
   const attach = head === undefined ? [] : [['symbolic-ref', 'HEAD', `refs/heads/${branch ?? ''}`]];
-  return changeWorktreeEntry(
-    context,
-    name,
-    async () =>
-      (await addEntry(worktree, head ?? commit)) ?? worktree.git.do(...attach, ['read-tree', 'HEAD']),
-  );
+  const register = async () =>
+    (await addEntry(worktree, head ?? commit)) ?? worktree.git.do(...attach, ['read-tree', 'HEAD']);
+  return changeWorktreeEntry(context, name, register);
 }
 
 async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result> {
@@ -39,15 +36,8 @@ async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result>
   // Git adds only an empty folder, and names the entry after it. So the entry is created for a placeholder folder.
   const placeholder = path.join(context.dataDir, 'adding', name);
   await remove(placeholder);
-  const problem = await context.git.do([
-    'worktree',
-    'add',
-    '--detach',
-    '--no-checkout',
-    '--',
-    placeholder,
-    commit,
-  ]);
+  const options = ['--detach', '--no-checkout'];
+  const problem = await context.git.do(['worktree', 'add', ...options, '--', placeholder, commit]);
   await remove(path.dirname(placeholder));
   if (problem) {
     await remove(gitDir);
@@ -63,12 +53,12 @@ async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result>
 export async function discard({ context, name, root, gitDir }: PoolWorktree): Promise<void> {
   // The move comes first because it can fail: Windows cannot move a folder in which a terminal is open.
   if ((await listFolder(root)).length === 0) await remove(root);
-  else await ifExists(move(root, path.join(await newBin(context), name)));
+  else await ifExists(move(root, path.join(await newTrashFolder(context), name)));
   await remove(extrasFile(context.dataDir, name));
   await changeWorktreeEntry(context, name, () => remove(gitDir));
 }
 
-async function newBin({ dataDir }: GitContext): Promise<string> {
+async function newTrashFolder({ dataDir }: GitContext): Promise<string> {
   await mkdir(path.join(dataDir, 'trash'), { recursive: true });
   return mkdtemp(path.join(dataDir, 'trash', 'bin-'));
 }
@@ -76,11 +66,6 @@ async function newBin({ dataDir }: GitContext): Promise<string> {
 /** Call this under the repository lock, so that no folder is being moved into the trash. */
 export async function listTrash({ dataDir }: GitContext): Promise<string[]> {
   return (await listFolder(path.join(dataDir, 'trash'))).map((name) => path.join(dataDir, 'trash', name));
-}
-
-export async function emptyTrash(bins: readonly string[]): Promise<void> {
-  // What cannot be deleted now, or is being deleted by another process, is tried again next time.
-  await Promise.allSettled(bins.map(remove));
 }
 
 /** Where git-crypt keeps its keys, and transcrypt its script. */

@@ -1,17 +1,13 @@
 // Keeps a record on disk for each worktree. Worktrees are reused, since creating one and running `setup` is slow, and a
 // lease in the record says which holder is using it. Agents work in the pool `work`, and checks run in the pool `gate`.
-import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
-import { exists, listFolder, readIfExists, writeAtomically } from '../../../support/files.ts';
-import { parseJson } from '../../../support/json.ts';
+import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { isAlive } from '../../../support/process-identity.ts';
 import type { GitContext } from '../context.ts';
+import { readJsonFile } from '../paths.ts';
 import { worktreeName } from '../repository-lock.ts';
-
-/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
-export const pools = ['work', 'gate', 'plain'] as const;
-export type Pool = (typeof pools)[number];
+import { pools, worktreeAt, type Pool, type PoolWorktree } from './pool-worktree.ts';
 
 const leaseSchema = z.object({
   holder: z.string(),
@@ -47,27 +43,11 @@ export function pinOwnerOf({ holder, partOf }: Lease): string {
   return partOf ?? holder;
 }
 
-export interface WorktreeLocation {
-  /** The name of the worktree's records and of its entry in the repository. It never changes. */
-  name: string;
-  pool: Pool;
-  /** The name of its folder in the data folder, which changes with each ticket. */
-  folder: string;
-}
-
-/** The record of one worktree. It is written before the folder is created, and deleted after the folder is. */
-export interface PoolRecord extends WorktreeLocation {
+/** A worktree with its record, which is written before the folder is created, and deleted after the folder is. */
+export interface PoolRecord extends PoolWorktree {
   usedAt: number;
   lease?: Lease;
   isIdle: boolean;
-}
-
-export function newName(pool: Pool): string {
-  return `tflo-${pool}-${randomBytes(4).toString('hex')}`;
-}
-
-export function newFolder(ticket: string): string {
-  return `ticket-${ticket.replace(/[^\w-]/g, '-').slice(0, 30)}-${randomBytes(4).toString('hex')}`;
 }
 
 export function leaseFile({ dataDir }: GitContext, name: string): string {
@@ -86,33 +66,25 @@ export async function readPoolRecord(context: GitContext, name: string): Promise
   const pool = pools.find((each) => name.startsWith(`tflo-${each}-`)) ?? 'work';
   const stored = await readJsonFile(leaseFile(context, name), recordSchema);
   // An agent's worktree whose record is unreadable may hold someone's work, so it is never reused or pruned.
-  if (!stored) return { name, pool, folder: name, usedAt: 0, isIdle: pool === 'gate' };
+  if (!stored) return { ...worktreeAt(context, name, pool), usedAt: 0, isIdle: pool === 'gate' };
   const { usedAt, lease, nextFolder } = stored;
   const hasMoved = nextFolder !== undefined && (await exists(path.join(context.dataDir, nextFolder, '.git')));
   const folder = hasMoved ? nextFolder : (stored.folder ?? name);
   const isIdle = !lease || (lease.owner !== undefined && !(await isAlive(lease.owner)));
-  return { name, pool, folder, usedAt, lease, isIdle };
+  return { ...worktreeAt(context, name, pool, folder), usedAt, lease, isIdle };
 }
 
 /** Without a lease, the worktree becomes idle. */
-export function writeLease(
-  worktree: WorktreeLocation & { context: GitContext },
-  lease?: Lease,
-  nextFolder?: string,
-): Promise<void> {
+export function writeLease(worktree: PoolWorktree, lease?: Lease, nextFolder?: string): Promise<void> {
   const { context, name, pool, folder } = worktree;
   const content = JSON.stringify({ v: 1, usedAt: Date.now(), lease, folder, nextFolder });
   return writeAtomically(leaseFile(context, name), content, { durable: pool !== 'gate' });
 }
 
 /** Finds the holder's worktree. The pools `work` and `plain` count as one here. */
-export function findRecord(
-  records: readonly PoolRecord[],
-  pool: Pool,
-  holder: string,
-): PoolRecord | undefined {
+export function findRecord(records: PoolRecord[], pool: Pool, holder: string): PoolRecord | undefined {
   return records.find(
-    (record) => (record.pool === 'gate') === (pool === 'gate') && record.lease?.holder === holder,
+    (each) => (each.pool === 'gate') === (pool === 'gate') && each.lease?.holder === holder,
   );
 }
 
@@ -121,9 +93,4 @@ export function freeSlot(records: readonly PoolRecord[]): number {
   let slot = 1;
   while (taken.has(slot)) slot++;
   return slot;
-}
-
-/** Returns undefined if the file is missing or damaged. */
-export async function readJsonFile<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return parseJson(await readIfExists(file), schema);
 }

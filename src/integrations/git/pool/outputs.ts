@@ -6,12 +6,11 @@ import * as z from 'zod';
 import { failed } from '../../../model/failure.ts';
 import { writeAtomically } from '../../../support/files.ts';
 import type { GitContext } from '../context.ts';
-import { isAtOrBelow, parentsOf } from '../paths.ts';
+import { isAtOrBelow, parentsOf, readJsonFile } from '../paths.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
-import { readExtras } from './extras.ts';
-import { findRecord, readJsonFile, readPoolRecords } from './leases.ts';
-import { hasFiles, isRegistered, worktreeAt } from './pool-worktree.ts';
-import { wholeFolder } from './untracked.ts';
+import { readExtras, wholeFolder } from './extras.ts';
+import { findRecord, readPoolRecords } from './leases.ts';
+import { isIntact } from './pool-worktree.ts';
 
 const outputsSchema = z.object({
   commit: z.string(),
@@ -29,7 +28,7 @@ const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
  * People also write in folders such as `docs` or `data`. A file becomes a pattern only if it is in a typical
  * output folder, or has a numbered name.
  */
-const generalises =
+const typicalOutput =
   /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\/|\d[^/]*\.\w+$/i;
 
 export async function readOutputs(context: GitContext): Promise<(file: string) => boolean> {
@@ -42,14 +41,13 @@ export async function readOutputs(context: GitContext): Promise<(file: string) =
 /** Call this before the holder's gate worktree is reset or released. It does nothing if git cannot read that. */
 export async function learnOutputs(context: GitContext, holder: string): Promise<void> {
   const records = await readPoolRecords(context);
-  const record = findRecord(records, 'gate', holder);
-  const commit = record?.lease?.commit;
+  const worktree = findRecord(records, 'gate', holder);
+  const commit = worktree?.lease?.commit;
   const isStart = records.some(
     ({ pool, lease }) => pool === 'work' && lease?.commit === commit && !lease?.partOf,
   );
-  if (!record || commit === undefined || !isStart || context.cleanedGates.get(record.name) !== commit) return;
-  const worktree = worktreeAt(context, record);
-  if (!(await hasFiles(worktree)) || !(await isRegistered(worktree))) return;
+  if (!worktree || commit === undefined || !isStart) return;
+  if (context.cleanedGates.get(worktree.name) !== commit || !(await isIntact(worktree))) return;
   const others = ['ls-files', '-z', '--others', '--exclude-standard'];
   const [found, topLevel, inSubmodules, extras, known] = await Promise.all([
     worktree.git.list(others),
@@ -63,13 +61,10 @@ export async function learnOutputs(context: GitContext, holder: string): Promise
   const installed = new Set(extras.made.flatMap(([file, stamp]) => (stamp === wholeFolder ? file : [])));
   const files = found.filter((file) => !notOutputs.has(file) && !isAtOrBelow(installed, file));
   const newFolders = new Set(topLevel.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : [])));
-  const kinds = files.flatMap((file) =>
-    compiled.test(file)
-      ? patternOf(file, '')
-      : isAtOrBelow(newFolders, file) && generalises.test(file)
-        ? patternOf(file)
-        : [],
-  );
+  const kinds = files.flatMap((file) => {
+    if (compiled.test(file)) return patternOf(file, '');
+    return isAtOrBelow(newFolders, file) && typicalOutput.test(file) ? patternOf(file) : [];
+  });
   const newInSubmodules = inSubmodules.map(([file]) => file);
   const earlier = known?.commit === commit ? known : { files: [], kinds: [] };
   const outputs = {

@@ -8,10 +8,18 @@ import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
 import { folderOfEntry, gitDirOf } from '../repository-lock.ts';
-import type { WorktreeLocation } from './leases.ts';
+
+/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
+export const pools = ['work', 'gate', 'plain'] as const;
+export type Pool = (typeof pools)[number];
 
 /** A worktree's folders, which need not exist yet. */
-export interface PoolWorktree extends WorktreeLocation {
+export interface PoolWorktree {
+  /** The name of the worktree's records and of its entry in the repository. It never changes. */
+  name: string;
+  pool: Pool;
+  /** The name of its folder in the data folder, which changes with each ticket. */
+  folder: string;
   context: GitContext;
   root: string;
   /** The project's folder in the worktree. */
@@ -20,23 +28,15 @@ export interface PoolWorktree extends WorktreeLocation {
   git: Git;
 }
 
-export function worktreeAt(context: GitContext, { name, pool, folder }: WorktreeLocation): PoolWorktree {
+export function worktreeAt(context: GitContext, name: string, pool: Pool, folder = name): PoolWorktree {
   const root = path.join(context.dataDir, folder);
   const dir = path.join(root, context.prefix);
   // Roles in a plain worktree read text from outsiders, so encrypted files stay encrypted there.
   const config = (pool === 'plain' ? context.cryptFilters : []).flatMap((filter) =>
     ['smudge=', 'clean=', 'required=false'].map((setting) => `filter.${filter}.${setting}`),
   );
-  return {
-    context,
-    name,
-    pool,
-    folder,
-    root,
-    dir,
-    gitDir: gitDirOf(context, name),
-    git: context.git.with({ cwd: root, config }),
-  };
+  const git = context.git.with({ cwd: root, config });
+  return { context, name, pool, folder, root, dir, gitDir: gitDirOf(context, name), git };
 }
 
 export async function hasFiles({ root }: PoolWorktree): Promise<boolean> {
@@ -47,6 +47,10 @@ export async function hasFiles({ root }: PoolWorktree): Promise<boolean> {
 export async function isRegistered({ gitDir }: PoolWorktree): Promise<boolean> {
   const parts = await Promise.all(['HEAD', 'commondir'].map((file) => readIfExists(path.join(gitDir, file))));
   return parts.every(Boolean);
+}
+
+export async function isIntact(worktree: PoolWorktree): Promise<boolean> {
+  return (await hasFiles(worktree)) && isRegistered(worktree);
 }
 
 /**

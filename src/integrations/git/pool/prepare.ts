@@ -1,7 +1,9 @@
 // Brings a leased worktree's files into shape: the commit, the copied files, the submodules and `setup`.
 import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { failed, type Result } from '../../../model/failure.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import type { PathList } from '../../../model/ports/repository.ts';
 import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
@@ -9,37 +11,38 @@ import { once } from '../../../support/memoize.ts';
 import { pathList } from '../../../support/path-list.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
+import type { Git } from '../git.ts';
+import { literal, remove } from '../paths.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
-import { saveEditsAfterRelease } from '../worktree/save-aside.ts';
-import type { Status } from '../worktree/status.ts';
-import { followMovedSubmodules } from '../worktree/submodules.ts';
+import { saveEditsAfterRelease } from '../worktree/snapshot.ts';
+import { changedTracked, type Status } from '../worktree/status.ts';
+import { followMovedSubmodules, updateSubmodules } from '../worktree/submodules.ts';
 import { copyFiles, digestFiles } from './copy.ts';
-import { readExtras, writeExtras, type Extras } from './extras.ts';
-import { addEmpty } from './folders.ts';
-import type { Lease } from './leases.ts';
+import {
+  areUnchanged,
+  deleteExcept,
+  listUntracked,
+  readExtras,
+  wholeFolder,
+  writeExtras,
+  type Extras,
+} from './extras.ts';
+import { addEmpty, shareCheckoutState } from './folders.ts';
 import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { relocate } from './relocate.ts';
-import { resetTo, updateSubmodules, type Contents } from './reset.ts';
 import { planSetup } from './setup-plan.ts';
 import { runSetup, type SetupRun } from './setup.ts';
-import { areUnchanged, deleteExcept, wholeFolder } from './untracked.ts';
 
-export interface Preparation extends Pick<SetupRun, 'tryElsewhere'> {
-  worktree: PoolWorktree;
-  lease: Lease;
-  request: WorktreeRequest;
+export interface Preparation extends Pick<SetupRun, 'worktree' | 'lease' | 'request' | 'tryElsewhere'> {
   /** What `copy` matches in the checkout. */
   filesToCopy: readonly string[];
   /** True if the folder was just created. */
   isNew: boolean;
-  /** Called if the worktree is left holding its commit and no work. */
-  onClean?: () => void;
 }
 
-type Reset = Pick<Preparation, 'worktree' | 'lease' | 'isNew' | 'onClean'> & {
-  request: Pick<WorktreeRequest, 'scope'>;
-};
-type Prepared = Promise<Result<SetupFailure | undefined>>;
+type Reset = Pick<Preparation, 'worktree' | 'lease' | 'isNew'> & { request: Pick<WorktreeRequest, 'scope'> };
+/** `isClean` is true if the worktree is known to hold its commit and no work. */
+type Prepared = Promise<Result<{ setupFailure?: SetupFailure; isClean?: boolean }>>;
 
 /** Prepares a worktree for a new holder. Of the last holder's files, only those of `setup` are kept, if still valid. */
 export async function prepareFresh(input: Preparation): Prepared {
@@ -52,7 +55,7 @@ export async function prepareFresh(input: Preparation): Prepared {
     last.setup?.inputs === (await digestFiles(worktree.root, last.setup?.files ?? []));
   // The reset destroys the evidence of that edit, so it is recorded first.
   if (last.setup && !areInputsUnchanged) await writeExtras(worktree, { ...last, setup: undefined });
-  const contents = await resetOrRemake(input, status);
+  const contents = await resetOrRemake(input, worktree.pool !== 'gate', status);
   if (failed(contents)) return contents;
   faultPoint('git.checked-out');
   const { copied, given } = await readUserInputs(input, contents.tracked);
@@ -75,17 +78,15 @@ export async function prepareFresh(input: Preparation): Prepared {
     (lease.branch && (await worktree.git.do(['symbolic-ref', 'HEAD', `refs/heads/${lease.branch}`]))) ||
     (contents.tracked.has('.gitmodules') && (await updateSubmodules(worktree, request.scope)));
   if (problem) return problem;
-  if (plan && !canSkipSetup)
-    return runSetup(worktree, { plan, request, lease, extras, outcome, tryElsewhere: input.tryElsewhere });
-  if (contents.isClean && !contents.tracked.has('.gitmodules')) input.onClean?.();
-  return undefined;
+  if (plan && !canSkipSetup) return runSetup({ ...input, plan, extras, outcome });
+  return { isClean: contents.isClean && !contents.tracked.has('.gitmodules') };
 }
 
 /** Leaves only the commit's own files. This is for a rebase or a merge, which needs no `setup`. */
 export async function resetWithoutSetup(input: Reset): Promise<Result> {
   await repairGitLink(input.worktree);
   const status = await saveEditsAfterRelease(input.worktree);
-  const contents = failed(status) ? status : await resetOrRemake(input);
+  const contents = failed(status) ? status : await resetOrRemake(input, false);
   if (failed(contents)) return contents;
   await deleteExcept(input.worktree.root, contents.untracked, []);
   return undefined;
@@ -99,11 +100,9 @@ export async function prepareHeld(input: Preparation): Prepared {
   const { worktree, lease, request } = input;
   await clearGitState(worktree, 'locks');
   if (lease.branch) await unlockBranch(worktree.context, lease.branch);
-  const stale = await followMovedSubmodules(
-    { ...worktree, git: worktree.git.with({ scope: request.scope }) },
-    lease.commit,
-  );
-  if (stale) return stale;
+  const scoped = { ...worktree, git: worktree.git.with({ scope: request.scope }) };
+  const problem = await followMovedSubmodules(scoped, lease.commit);
+  if (problem) return problem;
   const listTracked = once(() => worktree.git.paths(['ls-files', '-z']));
   const [last, indexed] = await Promise.all([
     readExtras(worktree),
@@ -116,13 +115,11 @@ export async function prepareHeld(input: Preparation): Prepared {
   await mkdir(worktree.dir, { recursive: true });
   await copyFiles(worktree, copied);
   const folders = last.made.filter(([, stamp]) => stamp === wholeFolder);
-  if (last.setup?.given === given && (await areUnchanged(worktree.root, folders))) return undefined;
+  if (last.setup?.given === given && (await areUnchanged(worktree.root, folders))) return {};
   const tracked = await listTracked();
   if (failed(tracked)) return tracked;
   const { plan, outcome } = await planSetupWithInputs(worktree, tracked, given);
-  return (
-    plan && runSetup(worktree, { plan, request, lease, extras, outcome, tryElsewhere: input.tryElsewhere })
-  );
+  return plan ? runSetup({ ...input, plan, extras, outcome }) : {};
 }
 
 /** Returns the files to copy, and a digest of all the user's inputs to `setup`. */
@@ -144,19 +141,86 @@ async function planSetupWithInputs(worktree: PoolWorktree, tracked: PathList, gi
 }
 
 /** A worktree that cannot be reset, as after a power cut that corrupted its index, is created again. */
-async function resetOrRemake(input: Reset, status?: Status): Promise<Result<Contents & { isRemade?: true }>> {
-  const { worktree, lease, request } = input;
+async function resetOrRemake(
+  { worktree, lease, isNew, request: { scope } }: Reset,
+  checksClean: boolean,
+  status?: Status,
+): Promise<Result<Contents & { isRemade?: true }>> {
   const { context } = worktree;
-  const reset = (before?: Status) =>
-    resetTo(worktree, lease.commit, request.scope, input.onClean !== undefined, before);
+  const reset = (before?: Status) => resetTo(worktree, lease.commit, scope, checksClean, before);
   const first = await reset(status);
-  if (!failed(first) || first.kind === 'cancelled' || input.isNew) return first;
+  if (!failed(first) || first.kind === 'cancelled' || isNew) return first;
   if ((await findCommit(context.git, lease.commit)) === undefined) return noCommit(lease.commit);
-  const added = await withRepositoryLock(
-    context,
-    () => addEmpty(worktree, lease.commit),
-    request.scope.signal,
-  );
+  const added = await withRepositoryLock(context, () => addEmpty(worktree, lease.commit), scope.signal);
   const second = added ?? (await reset());
   return failed(second) ? second : { ...second, isRemade: true };
+}
+
+interface Contents {
+  tracked: PathList;
+  /** An untracked folder is listed as one path. */
+  untracked: string[];
+  /** This is false unless `checksClean` was set. Line endings can make a file count as changed right after a checkout. */
+  isClean: boolean;
+}
+
+/** Paths of this total length fit on any command line. */
+const maxNamedLength = 4000;
+
+/**
+ * Resets every tracked file to `commit`, on a detached head, whatever state the worktree was left in.
+ * `statusBefore` lets the check for a clean result look at fewer files.
+ */
+async function resetTo(
+  worktree: PoolWorktree,
+  commit: string,
+  scope: Scope,
+  checksClean: boolean,
+  statusBefore?: Status,
+): Promise<Result<Contents>> {
+  await repairGitLink(worktree);
+  await clearGitState(worktree, 'locks', 'merge', 'sequence', 'settings');
+  await shareCheckoutState(worktree);
+  const git = worktree.git.with({ scope, config: ['checkout.workers=0'] });
+  const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
+  const [checkedOut, written] = await Promise.all([
+    checkOut(),
+    checksClean && statusBefore ? writtenFiles(git, statusBefore, commit) : undefined,
+  ]);
+  if (checkedOut) return checkedOut;
+  const [changed, untracked, entries] = await Promise.all([
+    checksClean && changedTracked({ ...worktree, git }, written),
+    listUntracked(git),
+    git.read(['ls-files', '-z', '-v']),
+  ]);
+  if (failed(entries)) return entries;
+  if (failed(untracked)) return untracked;
+  // A file marked skip-worktree or assume-unchanged keeps its edits through any reset, and hides later ones.
+  const hasMarks = /(?:^|\0)[^H]/.test(entries);
+  if (hasMarks) {
+    await remove(path.join(worktree.gitDir, 'index'));
+    const again = await checkOut();
+    if (again) return again;
+  }
+  // This list is cached as the commit's files, which the gate is about to ask for.
+  const tracked = await worktree.context.cache.files(commit, () =>
+    Promise.resolve(pathList(entries, 'H '.length)),
+  );
+  return failed(tracked)
+    ? tracked
+    : { tracked, untracked, isClean: !hasMarks && Array.isArray(changed) && changed.length === 0 };
+}
+
+/**
+ * Lists the files that the checkout writes, which are the only ones that can count as changed after it. Returns
+ * undefined if all files have to be checked.
+ */
+async function writtenFiles(git: Git, { head, changes }: Status, commit: string) {
+  const options = ['-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none'];
+  const differing = await git.list(['diff-tree', ...options, head ?? '', commit, '--']);
+  if (failed(differing)) return undefined;
+  const files = [...differing, ...changes.map((change) => change.path)];
+  const names = files.map(literal).join(' ');
+  // A name that is not ASCII may not be UTF-8 either, and then cannot be an argument.
+  return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
 }

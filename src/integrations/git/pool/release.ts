@@ -6,29 +6,29 @@ import { diskFailure } from '../../../support/files.ts';
 import { findCommit, unlockBranch } from '../branches.ts';
 import { closeWatches, hasUnacceptedHooks } from '../config-guard/watches.ts';
 import type { GitContext } from '../context.ts';
+import { remove } from '../paths.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
-import { recordRelease, saveEditsAfterRelease } from '../worktree/save-aside.ts';
+import { recordRelease, saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
-import { discard, emptyTrash, listTrash } from './folders.ts';
+import { discard, listTrash } from './folders.ts';
 import {
   findRecord,
   leaseFile,
   pinOwnerOf,
-  pools,
   readPoolRecords,
   writeLease,
   type Lease,
-  type Pool,
   type PoolRecord,
 } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
 import {
   clearGitState,
-  hasFiles,
+  isIntact,
   isRegistered,
+  pools,
   repairGitLink,
-  worktreeAt,
+  type Pool,
   type PoolWorktree,
 } from './pool-worktree.ts';
 
@@ -41,28 +41,28 @@ export async function release(context: GitContext, pool: Pool, holder: string): 
   if (unsaved) return unsaved;
   const trash = await withRepositoryLock(context, async () => {
     const record = findRecord(await readPoolRecords(context), pool, holder);
-    if (record?.lease) await returnToPool(worktreeAt(context, record), record.lease);
+    if (record?.lease) await returnToPool(record, record.lease);
     const records = await readPoolRecords(context);
     const ticket = record?.lease ? pinOwnerOf(record.lease) : holder;
-    await prune(context, records, ticket);
+    await prune(records, ticket);
     const isAtWork = records.some(({ lease, isIdle }) => lease && !isIdle && pinOwnerOf(lease) === ticket);
     if (!isAtWork) await Promise.all([forgetFilters(context, ticket), closeWatches(context, ticket)]);
     return listTrash(context);
   });
   if (failed(trash)) return trash;
-  await emptyTrash(trash);
+  // What cannot be deleted now, or is being deleted by another process, is tried again next time.
+  await Promise.allSettled(trash.map(remove));
   return undefined;
 }
 
 /** This happens at release and not at the next reuse, so that whoever aborts a ticket is told where the work is. */
 async function saveSubmodulesOf(context: GitContext, holder: string): Promise<Result> {
-  const record = findRecord(await readPoolRecords(context), 'work', holder);
-  if (!record?.lease?.isReady) return undefined;
-  const worktree = worktreeAt(context, record);
+  const worktree = findRecord(await readPoolRecords(context), 'work', holder);
+  if (!worktree?.lease?.isReady) return undefined;
   if (!(await hasSubmodules(worktree.root)) || !(await isRegistered(worktree))) return undefined;
   await repairGitLink(worktree);
-  const pinned = await withPinnedFilters(worktree, pinOwnerOf(record.lease));
-  const problem = failed(pinned) ? pinned : await saveSubmoduleWork(pinned, record.lease.commit);
+  const pinned = await withPinnedFilters(worktree, pinOwnerOf(worktree.lease));
+  const problem = failed(pinned) ? pinned : await saveSubmoduleWork(pinned, worktree.lease.commit);
   // A worktree that git cannot read must still be released. It is checked again before it is reused.
   return problem?.kind === 'disk' ? problem : undefined;
 }
@@ -70,8 +70,7 @@ async function saveSubmodulesOf(context: GitContext, holder: string): Promise<Re
 async function returnToPool(worktree: PoolWorktree, lease: Lease): Promise<void> {
   if (lease.branch) await unlockBranch(worktree.context, lease.branch);
   const isReusable =
-    (await hasFiles(worktree)) &&
-    (await isRegistered(worktree)) &&
+    (await isIntact(worktree)) &&
     !(await hasUnacceptedHooks(worktree.context, worktree.root)) &&
     (await detach(worktree, lease));
   faultPoint('git.detached');
@@ -90,11 +89,11 @@ async function detach(worktree: PoolWorktree, lease: Lease): Promise<boolean> {
   return !failed(await worktree.git.do(['update-ref', '--no-deref', 'HEAD', head]));
 }
 
-async function prune(context: GitContext, records: readonly PoolRecord[], ticket: string): Promise<void> {
+async function prune(records: readonly PoolRecord[], ticket: string): Promise<void> {
   for (const pool of pools) {
     const idle = records.filter((record) => record.pool === pool && record.isIdle);
     const surplus = idle.filter(({ usedAt }, index) => index >= maxIdle || Date.now() - usedAt > maxIdleMs);
-    for (const worktree of surplus.map((record) => worktreeAt(context, record))) {
+    for (const worktree of surplus) {
       const pinned = await withPinnedFilters(worktree, ticket);
       // A worktree that cannot be removed now does not fail this release. The next release tries again.
       if (!failed(pinned) && !failed(await saveEditsAfterRelease(pinned)))

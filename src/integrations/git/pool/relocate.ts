@@ -7,10 +7,9 @@ import { setImmediate } from 'node:timers/promises';
 import { failed } from '../../../model/failure.ts';
 import { diskFailure } from '../../../support/files.ts';
 import { remove } from '../paths.ts';
-import { writeExtras, type Extras } from './extras.ts';
+import { stampOf, wholeFolder, writeExtras, type Extras, type Stamped } from './extras.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
-import { stampOf, wholeFolder, type Stamped } from './untracked.ts';
 
 interface Mention {
   file: string;

@@ -3,8 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { PathList } from '../../../model/ports/repository.ts';
 import { pathsWhere } from '../../../support/path-list.ts';
-import { parentsOf } from '../paths.ts';
-import { readJsonFile } from './leases.ts';
+import { parentsOf, readJsonFile } from '../paths.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 
 export interface SetupPlan {

@@ -5,15 +5,15 @@ import { faultPoint } from '../../../support/fault-points.ts';
 import { oneLine } from '../../../support/text.ts';
 import { joinWithNul } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
-import { saveAside } from '../worktree/save-aside.ts';
+import { saveAside } from '../worktree/snapshot.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
-import { writeExtras, type Extras } from './extras.ts';
+import { stampUntracked, wholeFolder, writeExtras, type Extras, type Stamped } from './extras.ts';
 import type { Lease } from './leases.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
-import { stampUntracked, wholeFolder, type Stamped } from './untracked.ts';
 
 export interface SetupRun {
+  worktree: PoolWorktree;
   plan: SetupPlan;
   request: WorktreeRequest;
   lease: Lease;
@@ -28,24 +28,21 @@ export interface SetupRun {
 const notFound = 127;
 
 /** The files are recorded whether or not `setup` succeeds. */
-export async function runSetup(
-  worktree: PoolWorktree,
-  run: SetupRun,
-): Promise<Result<SetupFailure | undefined>> {
-  const { plan, request, lease, extras } = run;
+export async function runSetup(run: SetupRun): Promise<Result<{ setupFailure?: SetupFailure }>> {
+  const { worktree, plan, request, lease, extras } = run;
   const { processes, setupTimeoutMs } = worktree.context.options;
-  const [before, edited] = await Promise.all([listFilesNotFromSetup(worktree, extras), listEdited(worktree)]);
+  const [before, edited] = await Promise.all([listFilesNotFromSetup(run), listEdited(worktree)]);
   if (failed(before)) return before;
   if (failed(edited)) return edited;
   // Once `setup` has succeeded, the worktree is in use, and a person may write in it while it runs again.
   const isInUse = lease.isReady && (extras.setup ?? extras.wasInUse) !== undefined;
-  const unchanged = {
+  const common = {
     copied: extras.copied,
     leftByHooks: extras.leftByHooks,
     folder: worktree.folder,
     wasInUse: isInUse || undefined,
   };
-  await writeExtras(worktree, { ...unchanged, made: extras.made, beforeSetup: before });
+  await writeExtras(worktree, { ...common, made: extras.made, beforeSetup: before });
   const { command, cwd } = plan;
   const { scope, logFile } = request;
   const refusal = await request.onSetup?.(command);
@@ -63,25 +60,24 @@ export async function runSetup(
   const isDone = result.ended === 'exited' && result.exitCode === 0;
   const others = new Set(before);
   const fresh = after.filter(([path]) => !others.has(path));
-  const made = isInUse ? await withoutWork(worktree, fresh, run) : fresh;
+  const made = isInUse ? await withoutWork(fresh, run) : fresh;
   if (failed(made)) return made;
   const notUndone = await undoEdits(worktree, edited, isInUse ? lease : undefined);
   if (notUndone) return notUndone;
   const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(worktree);
   if (failed(inSubmodules)) return inSubmodules;
-  await writeExtras(worktree, { ...unchanged, made, inSubmodules, setup: isDone ? run.outcome : undefined });
-  if (isDone) return undefined;
+  await writeExtras(worktree, { ...common, made, inSubmodules, setup: isDone ? run.outcome : undefined });
+  if (isDone) return {};
   if (result.ended === 'cancelled') return cancelled();
-  if (result.ended === 'timeout' || result.ended === 'silent') return { command, output: result.output };
+  const { output } = result;
+  if (result.ended === 'timeout' || result.ended === 'silent') return { setupFailure: { command, output } };
   const exitCode = result.exitCode ?? (result.ended === 'not-started' ? notFound : 1);
-  return { command, output: result.output, exitCode };
+  return { setupFailure: { command, output, exitCode } };
 }
 
 /** The untracked files that no run of `setup` made. */
-async function listFilesNotFromSetup(
-  worktree: PoolWorktree,
-  { beforeSetup, copied, made }: Extras,
-): Promise<Result<string[]>> {
+async function listFilesNotFromSetup({ worktree, extras }: SetupRun): Promise<Result<string[]>> {
+  const { beforeSetup, copied, made } = extras;
   if (beforeSetup) return [...beforeSetup, ...copied];
   const now = await stampUntracked(worktree.git, [...copied, ...made.map(([path]) => path)]);
   if (failed(now)) return now;
@@ -91,16 +87,13 @@ async function listFilesNotFromSetup(
 }
 
 /** Drops files that a person probably wrote: those that git would commit, and that `setup` does not create elsewhere. */
-async function withoutWork(
-  { git, context }: PoolWorktree,
-  fresh: Stamped[],
-  { extras, tryElsewhere }: SetupRun,
-): Promise<Result<Stamped[]>> {
+async function withoutWork(fresh: Stamped[], run: SetupRun): Promise<Result<Stamped[]>> {
+  const { git, context } = run.worktree;
   const unignored = await git.paths(['ls-files', '-z', '--others', '--exclude-standard']);
   if (failed(unignored)) return unignored;
-  const known = new Set(extras.made.map(([path]) => path));
+  const known = new Set(run.extras.made.map(([path]) => path));
   const isWork = ([path]: Stamped) => !known.has(path) && unignored.has(path);
-  if (fresh.some(isWork)) for (const path of await tryElsewhere()) known.add(path);
+  if (fresh.some(isWork)) for (const path of await run.tryElsewhere()) known.add(path);
   const work = fresh.filter(isWork).map(([path]) => path);
   if (work.length > 0)
     context.options.notify?.(
@@ -114,11 +107,7 @@ function listEdited({ git }: PoolWorktree): Promise<Result<string[]>> {
 }
 
 /** A lockfile that the installer rewrote is not the ticket's work, nor part of the commit that the gate proves. */
-async function undoEdits(
-  worktree: PoolWorktree,
-  editedBefore: readonly string[],
-  inUse?: Lease,
-): Promise<Result> {
+async function undoEdits(worktree: PoolWorktree, editedBefore: string[], inUse?: Lease): Promise<Result> {
   const edited = await listEdited(worktree);
   if (failed(edited)) return edited;
   const known = new Set(editedBefore);

@@ -11,7 +11,7 @@ import { createWorktree } from '../worktree/worktree.ts';
 import { acquire } from './acquire.ts';
 import { combine } from './combine.ts';
 import { findRecord, readPoolRecords } from './leases.ts';
-import { hasFiles, worktreeAt } from './pool-worktree.ts';
+import { hasFiles } from './pool-worktree.ts';
 import { release } from './release.ts';
 
 export function createWorktrees(context: GitContext): Worktrees {
@@ -21,7 +21,7 @@ export function createWorktrees(context: GitContext): Worktrees {
       context.hasAcquiredWorktree = true;
       return catchDiskErrors(acquire(context, request));
     },
-    findHeld: (holder) => held(context, holder),
+    findHeld: (holder) => findHeld(context, holder),
     release: (pool, holder) => catchDiskErrors(release(context, pool, holder)),
     gitConfigDigests: () => catchDiskErrors(digestGitConfig(checkout)),
     async guardGitConfig(id) {
@@ -37,9 +37,8 @@ export function createWorktrees(context: GitContext): Worktrees {
 }
 
 /** A half-made or deleted worktree is not returned, because its missing files would look like someone's deletions. */
-async function held(context: GitContext, holder: string): Promise<Worktree | undefined> {
+async function findHeld(context: GitContext, holder: string): Promise<Worktree | undefined> {
   const record = findRecord(await readPoolRecords(context), 'work', holder);
-  if (!record?.lease?.isReady) return undefined;
-  const worktree = worktreeAt(context, record);
-  return (await hasFiles(worktree)) ? createWorktree(worktree, record.lease) : undefined;
+  if (!record?.lease?.isReady || !(await hasFiles(record))) return undefined;
+  return createWorktree(record, record.lease);
 }

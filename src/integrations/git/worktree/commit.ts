@@ -10,16 +10,18 @@ import { oneLine } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { treeOf } from '../history.ts';
 import { readIdentity, tfloIdentity } from '../identity.ts';
+import { rawChanges } from '../output.ts';
+import { readExtras } from '../pool/extras.ts';
 import { pinOwnerOf, type Lease } from '../pool/leases.ts';
 import { readOutputs } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { readExclusions, type IsExcluded } from './exclusions.ts';
+import { readByproducts, readExclusions, type IsExcluded } from './exclusions.ts';
 import { withPinnedFilters } from './filters.ts';
-import { lastCleanCommit, markChecked, statusWithoutNested } from './gather.ts';
-import { clearInterruptedState, moveHead, returnToBranch } from './head.ts';
+import { checkedHead, clearInterruptedState, markChecked, moveHead, returnToBranch } from './head.ts';
 import { commitWithHooks, recordHookLeftovers } from './hooks.ts';
+import { statusWithoutNested } from './nested.ts';
 import { stageAll, unstageExcluded } from './stage.ts';
-import type { Status } from './status.ts';
+import { untouchedFiles, type Status } from './status.ts';
 
 interface PendingCommit {
   worktree: PoolWorktree;
@@ -85,9 +87,7 @@ export async function commit(
 /** tflo only inferred that these files are outputs, so it tells the user that they are left out. */
 async function reportOutputs({ context }: PoolWorktree, { changes }: Status): Promise<void> {
   const isOutput = await readOutputs(context);
-  const files = changes.filter(
-    (change) => /A/.test(change.staged + change.unstaged) && isOutput(change.path),
-  );
+  const files = changes.filter((each) => /A/.test(each.staged + each.unstaged) && isOutput(each.path));
   if (files.length > 0)
     context.options.notify?.(
       `The build or the checks write these files, so they are not committed: ${oneLine(files.map((file) => file.path).join(', '), 500)}`,
@@ -106,11 +106,8 @@ async function commitAndRetry(
   mayRetry = true,
 ): Promise<Result<CommitResult | undefined>> {
   const { worktree, lease, message, parent, isExcluded } = pending;
-  const { ranHooks, refusal } = await commitWithHooks(
-    { ...worktree, git: pending.git.with({ input: message }) },
-    commitArgs,
-    pending.scope,
-  );
+  const withMessage = { ...worktree, git: pending.git.with({ input: message }) };
+  const { ranHooks, refusal } = await commitWithHooks(withMessage, commitArgs, pending.scope);
   if (!ranHooks) return refusal;
   pending.ranHooks = true;
   if (refusal && (failed(refusal) || !mayRetry)) return refusal;
@@ -141,4 +138,33 @@ async function amendAfterHooks({ worktree, git, parent, isExcluded }: PendingCom
   const amended = await git.with({ mayLeaveChildren: true }).do(['commit', '--quiet', ...options]);
   // If amending fails, the first commit is undone, or the next attempt would take it for finished work.
   return amended && ((await git.with({ scope: undefined }).do(['update-ref', 'HEAD', parent])) ?? amended);
+}
+
+/**
+ * If one of an agent's own commits holds a byproduct or an unedited file, this returns the parent of the first such
+ * commit, from which the work is committed again. Pushed commits, and those before a merge, cannot be rewritten.
+ */
+async function lastCleanCommit(
+  worktree: PoolWorktree,
+  head: string,
+  start: string,
+): Promise<Result<string | undefined>> {
+  const { git } = worktree;
+  const since = await checkedHead(worktree, start);
+  if (head === since) return undefined;
+  const options = ['--first-parent', '--parents', '--ignore-missing'];
+  const listed = await git.read(['rev-list', ...options, head, '--not', since, start, '--remotes', '--']);
+  if (failed(listed)) return listed;
+  const isByproduct = await readByproducts(worktree, await readExtras(worktree));
+  let clean: string | undefined;
+  for (const line of listed.split('\n')) {
+    const [commit, parent, merged] = line.split(' ');
+    if (!commit || !parent || merged) break;
+    const raw = await git.list(['diff-tree', '-r', '-z', '--no-renames', parent, commit, '--']);
+    if (failed(raw)) return raw;
+    const changes = rawChanges(raw);
+    const untouched = await untouchedFiles(worktree, changes);
+    if (untouched.size > 0 || changes.some((each) => isByproduct(each.path, each.change))) clean = parent;
+  }
+  return clean;
 }

@@ -2,14 +2,11 @@
 // file left by `setup`, a check or a hook, which is nobody's work even if no ignore rule covers it.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { basename, dirname, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { gitPath, isAtOrBelow, onDisk } from '../paths.ts';
-import { readExtras, type Extras } from '../pool/extras.ts';
+import { readExtras, stampOf, wholeFolder, type Extras } from '../pool/extras.ts';
 import { readOutputs } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { stampOf, wholeFolder } from '../pool/untracked.ts';
-import { isLinkedWorktree } from './nested.ts';
 
 /**
  * Whether a change stays out of commits. `change` is git's letter for it: `A`, `M`, `D` and so on.
@@ -24,18 +21,18 @@ export async function readExclusions(worktree: PoolWorktree): Promise<IsExcluded
   // The path itself may be a link, which must not be followed.
   const paths = await Promise.all(
     options.neverCommit.map(async (file) => {
-      const folder = await gitPath(root, dirname(file));
-      return folder === undefined ? undefined : posix.join(folder, basename(file));
+      const folder = await gitPath(root, path.dirname(file));
+      return folder === undefined ? undefined : path.posix.join(folder, path.basename(file));
     }),
   );
-  const never = new Set(paths.filter((path) => path !== undefined));
+  const never = new Set(paths.filter((file) => file !== undefined));
   const copied = new Set(extras.copied);
   const isByproduct = await readByproducts(worktree, extras);
-  return (path, change) =>
-    isAtOrBelow(never, path) ||
-    (change !== 'D' && copied.has(path)) ||
-    isByproduct(path, change) ||
-    (path.endsWith('/') && isLinkedWorktree(worktree, path));
+  return (file, change) =>
+    isAtOrBelow(never, file) ||
+    (change !== 'D' && copied.has(file)) ||
+    isByproduct(file, change) ||
+    (file.endsWith('/') && isLinkedWorktree(worktree, file));
 }
 
 const maxReportBytes = 200 * 2 ** 20;
@@ -82,4 +79,12 @@ function looksLikeReport(file: Buffer): boolean {
   // Only the first element counts, since `phpunit.xml` lists suites too. Without its zeros, UTF-16 reads as ASCII.
   const start = bytes.toString('latin1', 0, 2 ** 16).replaceAll('\0', '');
   return /<(\w+)/.exec(start.replace(/<!--[^]*?-->/g, ''))?.[1]?.startsWith('testsuite') === true;
+}
+
+/** Whether the folder is another worktree of this repository, such as some agents create for their subagents. */
+export function isLinkedWorktree({ context, root }: PoolWorktree, folder: string): boolean {
+  const file = path.join(root, folder, '.git');
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  const target = path.resolve(root, folder, readFileSync(file, 'utf8').replace('gitdir:', '').trim());
+  return path.dirname(target) === path.join(context.commonDir, 'worktrees');
 }

@@ -8,8 +8,7 @@ import { digest } from '../../../support/text.ts';
 import { readConfig, type GitConfig } from '../config-guard/settings.ts';
 import type { GitContext } from '../context.ts';
 import { toBytes } from '../output.ts';
-import { remove } from '../paths.ts';
-import { readJsonFile } from '../pool/leases.ts';
+import { readJsonFile, remove } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
 /** The value in effect for each key. */

@@ -1,9 +1,15 @@
 // Reads and moves a worktree's HEAD without touching its files.
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
+import { readIfExists } from '../../../support/files.ts';
 import { branchHead, checkNotInUse, commitId, currentBranch, findCommit, unlockBranch } from '../branches.ts';
 import type { Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
+
+/** The commit at which a worktree's work began, and its branch if it has one. */
+export type Start = Pick<Lease, 'branch' | 'commit'>;
 
 /** Clears the locks and the rebase state that a stopped agent left. A merge stays, for the next commit to conclude. */
 export async function clearInterruptedState(worktree: PoolWorktree, { branch }: Lease): Promise<void> {
@@ -12,10 +18,7 @@ export async function clearInterruptedState(worktree: PoolWorktree, { branch }: 
 }
 
 /** Returns the worktree's commit. After `git switch --orphan` there is none, and the branch's head is used instead. */
-export async function readHead(
-  { git }: PoolWorktree,
-  { branch, commit }: Pick<Lease, 'branch' | 'commit'>,
-): Promise<string> {
+export async function readHead({ git }: PoolWorktree, { branch, commit }: Start): Promise<string> {
   const head = await findCommit(git, 'HEAD');
   return head ?? (branch === undefined ? undefined : await branchHead(git, branch)) ?? commit;
 }
@@ -60,4 +63,15 @@ export async function uncommit(worktree: PoolWorktree, lease: Lease, onto: strin
   // A merge under way would give the next commit a second parent, and with it the old history.
   await clearGitState(worktree, 'merge');
   return moveHead(worktree, lease, commit);
+}
+
+const checkedFile = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'checked-head');
+
+/** Returns the head as tflo's last commit left it. Any later commit was made by someone else. */
+export async function checkedHead(worktree: PoolWorktree, start: string): Promise<string> {
+  return (await readIfExists(checkedFile(worktree))) || start;
+}
+
+export function markChecked(worktree: PoolWorktree, head: string): Promise<void> {
+  return writeFile(checkedFile(worktree), head);
 }

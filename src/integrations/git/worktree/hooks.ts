@@ -9,19 +9,17 @@ import { commandFailure, gitErrorText, noIdentity } from '../failures.ts';
 import type { GitOutput } from '../git.ts';
 import { cleanOutput } from '../output.ts';
 import { remove } from '../paths.ts';
-import { readExtras, writeExtras } from '../pool/extras.ts';
+import { readExtras, stampOf, writeExtras } from '../pool/extras.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { stampOf } from '../pool/untracked.ts';
 import { runGitWithHooks } from '../run-hooks.ts';
 import { readExclusions } from './exclusions.ts';
+import { listNewFiles } from './status.ts';
 
 type Refusal = Failure | { refusedBy: string; output: string };
 
 const maxOutputLength = 16_000;
 
-/**
- * Matches only our git's own events. A git that a hook starts writes to the trace too, with a slash in its session id.
- */
+/** A git that a hook starts writes to the trace too. Its session id has a slash, so its events do not match. */
 const ownChild = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
 
 /** Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was. */
@@ -83,22 +81,16 @@ function explainRefusal({ root }: PoolWorktree, output: GitOutput, hooks: Map<st
 export function commitFailure(args: readonly string[], root: string, output: GitOutput): Failure {
   if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
   const general = commandFailure(args, root, output);
-  const isSigning = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i.test(
-    output.stderr,
-  );
-  if (!isSigning || general.kind === 'disk') return general;
+  const signingError = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i;
+  if (!signingError.test(output.stderr) || general.kind === 'disk') return general;
   const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
   return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
 }
 
 /** All work was staged before the hook ran, so a file that is untracked now is the hook's, and stays out of commits. */
 export async function recordHookLeftovers(worktree: PoolWorktree): Promise<Result> {
-  const [others, isExcluded] = await Promise.all([
-    worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']),
-    readExclusions(worktree),
-  ]);
-  if (failed(others)) return others;
-  const files = others.filter((file) => !isExcluded(file, 'A'));
+  const files = await listNewFiles(worktree, await readExclusions(worktree));
+  if (failed(files)) return files;
   if (files.length === 0) return undefined;
   const extras = await readExtras(worktree);
   const stamps = new Map(extras.leftByHooks);

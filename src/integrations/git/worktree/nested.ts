@@ -1,31 +1,22 @@
 // Handles repositories inside the worktree, such as a scaffolding tool or `git clone` creates. Git would commit
 // only a link to one, which nobody could follow, so tflo treats its files as ordinary files.
-import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import { exists, listFolder } from '../../../support/files.ts';
 import { stagedChanges } from '../diff.ts';
-import { joinWithNul } from '../output.ts';
-import { literal, moveToSaved } from '../paths.ts';
+import { updateIndex } from '../git.ts';
+import { literal, moveToSaved, parentsOf } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import type { IsExcluded } from './exclusions.ts';
+import { checkedHead } from './head.ts';
+import { readStatus, type Status } from './status.ts';
 import { declaredSubmodules } from './submodules.ts';
-
-/** Whether the folder is another worktree of this repository, such as some agents create for their subagents. */
-export function isLinkedWorktree({ context, root }: PoolWorktree, folder: string): boolean {
-  const file = path.join(root, folder, '.git');
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-  const target = path.resolve(root, folder, readFileSync(file, 'utf8').replace('gitdir:', '').trim());
-  return path.dirname(target) === path.join(context.commonDir, 'worktrees');
-}
 
 /**
  * Unstages each link to a repository that is new since `start` and is not a submodule, so that git lists the
  * folder as untracked again. Returns those folders.
  */
-export async function unstageNestedLinks(
-  { git, root }: PoolWorktree,
-  start: string,
-): Promise<Result<string[]>> {
+async function unstageNestedLinks({ git, root }: PoolWorktree, start: string): Promise<Result<string[]>> {
   const staged = await stagedChanges(git, start, 'none');
   if (failed(staged)) return staged;
   const links = staged.filter(({ mode, newMode }) => newMode === '160000' && mode !== '160000');
@@ -34,12 +25,7 @@ export async function unstageNestedLinks(
   for (const { path: folder } of links)
     if (!declared.includes(folder) && (await listFolder(path.join(root, folder))).length > 0)
       undeclared.push(folder);
-  if (undeclared.length === 0) return undeclared;
-  return (
-    (await git
-      .with({ input: joinWithNul(undeclared) })
-      .do(['update-index', '-z', '--force-remove', '--stdin'])) ?? undeclared
-  );
+  return (await updateIndex(git, ['--force-remove', '--stdin'], undeclared)) ?? undeclared;
 }
 
 /** Lists the files of a nested repository that are not ignored. It briefly changes the index. */
@@ -55,7 +41,7 @@ export async function filesOfNested({ git }: PoolWorktree, folder: string): Prom
 }
 
 /** Turns a nested repository into an ordinary folder. */
-export async function moveGitFolderOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
+async function moveGitFolderOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
   const gitFolder = path.join(root, folder, '.git');
   if (!(await exists(gitFolder))) return;
   const place = await moveToSaved(context, gitFolder, `${path.basename(folder)}.git`);
@@ -68,4 +54,34 @@ export async function moveGitFolderOut({ context, root }: PoolWorktree, folder: 
 export async function moveNestedOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
   const place = await moveToSaved(context, path.resolve(root, folder));
   context.options.notify?.(`The repository ${folder} is saved in ${place}.`);
+}
+
+/** Each round can uncover a repository inside one from the round before. */
+const maxRounds = 10;
+
+/** Turns every nested repository into an ordinary folder, and returns the status. */
+export async function statusWithoutNested(
+  worktree: PoolWorktree,
+  isExcluded: IsExcluded,
+  start: string,
+): Promise<Result<Status>> {
+  let status = await readStatus(worktree);
+  if (failed(status)) return status;
+  const mayHaveLinks =
+    status.head !== (await checkedHead(worktree, start)) ||
+    status.changes.some(({ staged }) => staged !== '.');
+  const links = mayHaveLinks ? await unstageNestedLinks(worktree, start) : [];
+  if (failed(links)) return links;
+  if (links.length > 0) status = await readStatus(worktree);
+  // Git lists the files of a repository that was made in a tracked folder, and says nothing of its `.git`.
+  const work = failed(status) ? [] : status.changes.filter((each) => !isExcluded(each.path, 'A'));
+  for (const folder of new Set(work.flatMap((each) => parentsOf(each.path.replace(/\/$/, '')))))
+    if (folder !== '') await moveGitFolderOut(worktree, folder);
+  for (let round = 0; round < maxRounds && !failed(status); round++) {
+    const nested = status.changes.filter((each) => each.path.endsWith('/') && !isExcluded(each.path, 'A'));
+    if (nested.length === 0) break;
+    for (const { path: folder } of nested) await moveGitFolderOut(worktree, folder);
+    status = await readStatus(worktree);
+  }
+  return status;
 }

@@ -1,29 +1,28 @@
-// Takes a snapshot of a worktree's files, committed or not, and restores one.
+// Takes a snapshot of a worktree's files, committed or not, and restores one. Before a reset it saves the files on a
+// branch of their own, so that nothing a person may have written is lost.
 import { randomBytes } from 'node:crypto';
-import { copyFile, rmdir, stat, utimes } from 'node:fs/promises';
+import { copyFile, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Result } from '../../../model/failure.ts';
-import type { WorktreeSnapshot } from '../../../model/ports/worktrees.ts';
-import { ifExists } from '../../../support/files.ts';
+import type { Worktree, WorktreeSnapshot } from '../../../model/ports/worktrees.ts';
+import { ifExists, readIfExists } from '../../../support/files.ts';
 import { findCommit, noCommit } from '../branches.ts';
 import { treeOf } from '../history.ts';
+import { tfloIdentity } from '../identity.ts';
 import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
-import { readExclusions, type IsExcluded } from './exclusions.ts';
-import { clearInterruptedState, moveHead, readHead } from './head.ts';
-import { moveNestedOut } from './nested.ts';
+import { isLinkedWorktree, readExclusions, type IsExcluded } from './exclusions.ts';
+import { clearInterruptedState, moveHead, readHead, type Start } from './head.ts';
+import { moveNestedOut, statusWithoutNested } from './nested.ts';
 import { stageAll } from './stage.ts';
-import { hasWork, readStatus, type Status } from './status.ts';
-import { followMovedSubmodules } from './submodules.ts';
+import { hasWork, listNewFiles, readStatus, type Status } from './status.ts';
+import { followMovedSubmodules, saveSubmoduleWork } from './submodules.ts';
 
 /** Each round can uncover files that were hidden by a `.gitignore` deleted in the round before. */
 const maxRounds = 10;
 
-export async function snapshot(
-  worktree: PoolWorktree,
-  lease: Pick<Lease, 'branch' | 'commit'>,
-): Promise<Result<WorktreeSnapshot>> {
+export async function snapshot(worktree: PoolWorktree, lease: Start): Promise<Result<WorktreeSnapshot>> {
   const [status, isExcluded] = await Promise.all([
     readStatus(worktree),
     readExclusions(worktree),
@@ -97,18 +96,77 @@ export async function restore(
 async function deleteNewFiles(worktree: PoolWorktree): Promise<Result> {
   const isExcluded = await readExclusions(worktree);
   for (let round = 0; round < maxRounds; round++) {
-    const others = await worktree.git.list(['ls-files', '-z', '--others', '--exclude-standard']);
-    if (failed(others)) return others;
-    const files = others.filter((file) => !isExcluded(file, 'A'));
+    const files = await listNewFiles(worktree, isExcluded);
+    if (failed(files)) return files;
     if (files.length === 0) break;
     for (const folder of files.filter((file) => file.endsWith('/'))) await moveNestedOut(worktree, folder);
     await Promise.all(files.map((file) => remove(onDisk(worktree.root, file))));
-    const folders = [...new Set(files.flatMap(parentsOf))].filter(
-      (folder) => folder !== worktree.context.prefix,
-    );
+    const folders = [...new Set(files.flatMap(parentsOf))].filter((each) => each !== worktree.context.prefix);
     // The deepest folders go first. `rmdir` fails on one that is not empty, which is intended.
     for (const folder of folders.sort().reverse())
       await rmdir(onDisk(worktree.root, folder)).catch(() => undefined);
   }
   return undefined;
+}
+
+const releaseRecord = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'released-at');
+
+/** Takes a snapshot and wraps its files in a commit that no ref points to. */
+export async function snapshotAsCommit(
+  worktree: PoolWorktree,
+  lease: Start,
+): ReturnType<Worktree['snapshotAsCommit']> {
+  const now = await snapshot(worktree, lease);
+  if (failed(now)) return now;
+  if (now.tree === (await treeOf(worktree.context, now.head))) return { ...now, commit: now.head };
+  const git = worktree.git.with({ config: tfloIdentity });
+  const message = 'Save what was in a worktree before tflo reset it';
+  const commit = await git.read(['commit-tree', '--no-gpg-sign', '-p', now.head, '-m', message, now.tree]);
+  return failed(commit) ? commit : { ...now, commit };
+}
+
+/** Returns the name of a new branch that holds the worktree's current files. */
+export async function saveAside(worktree: PoolWorktree, lease: Start): Promise<Result<string>> {
+  const status = await statusWithoutNested(worktree, await readExclusions(worktree), lease.commit);
+  const now = failed(status) ? status : await snapshotAsCommit(worktree, lease);
+  if (failed(now)) return now;
+  const branch = `tflo-saved-${now.tree.slice(0, 6)}${now.head.slice(0, 4)}`;
+  return (await worktree.git.do(['update-ref', `refs/heads/${branch}`, now.commit])) ?? branch;
+}
+
+export function recordRelease(worktree: PoolWorktree, head: string): Promise<void> {
+  return writeFile(releaseRecord(worktree), head);
+}
+
+/**
+ * A released worktree keeps its files, so someone may have gone on editing it. This saves such edits on a branch.
+ * If there were none, it returns the status, for the caller to reuse.
+ */
+export async function saveEditsAfterRelease(worktree: PoolWorktree): Promise<Result<Status | undefined>> {
+  const commit = await readIfExists(releaseRecord(worktree));
+  if (!commit) return undefined;
+  const [status, isExcluded] = await Promise.all([readOrRepair(worktree, commit), readExclusions(worktree)]);
+  if (failed(status) && status.kind === 'disk') return status;
+  const unsaved = failed(status) ? undefined : await saveSubmoduleWork(worktree, commit);
+  if (unsaved) return unsaved;
+  for (const { path: folder } of failed(status) ? [] : status.changes)
+    if (folder.endsWith('/') && isLinkedWorktree(worktree, folder)) await moveNestedOut(worktree, folder);
+  // A worktree that git still cannot read is created again, and has nothing that git could save.
+  const isUntouched = failed(status) || (status.head === commit && !hasWork(status, isExcluded));
+  const branch = isUntouched ? undefined : await saveAside(worktree, { commit });
+  if (failed(branch)) return branch;
+  await remove(releaseRecord(worktree));
+  if (branch !== undefined)
+    worktree.context.options.notify?.(
+      `A freed worktree had been edited since. That work is saved on the branch ${branch}.`,
+    );
+  return failed(status) || !isUntouched ? undefined : status;
+}
+
+/** A power cut can corrupt the index and leave the files intact, so the index is rebuilt if git cannot read it. */
+async function readOrRepair(worktree: PoolWorktree, commit: string): Promise<Result<Status>> {
+  const status = await readStatus(worktree);
+  if (!failed(status) || status.kind === 'disk') return status;
+  await remove(path.join(worktree.gitDir, 'index'));
+  return (await worktree.git.do(['read-tree', commit])) ?? readStatus(worktree);
 }

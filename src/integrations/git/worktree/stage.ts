@@ -1,13 +1,11 @@
 // Stages a worktree's work, and unstages what must stay out of commits.
 import { failed, type Result } from '../../../model/failure.ts';
 import { stagedChanges } from '../diff.ts';
-import type { Git } from '../git.ts';
-import { joinWithNul } from '../output.ts';
+import { updateIndex } from '../git.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import type { IsExcluded } from './exclusions.ts';
 import { filesOfNested } from './nested.ts';
-import type { Status } from './status.ts';
-import { untouchedFiles } from './untouched.ts';
+import { untouchedFiles, type Status } from './status.ts';
 
 /** Stages all the work, and returns whether the index then differs from `parent`. */
 export async function stageAll(
@@ -26,27 +24,17 @@ export async function stageAll(
   );
 }
 
-async function addFiles(
-  worktree: PoolWorktree,
-  paths: readonly string[],
-  isExcluded: IsExcluded,
-): Promise<Result> {
+async function addFiles(worktree: PoolWorktree, paths: string[], isExcluded: IsExcluded): Promise<Result> {
   for (const folder of paths.filter((path) => path.endsWith('/'))) {
-    const files = await filesOfNested(worktree, folder);
-    if (failed(files)) return files;
-    const problem = await addFiles(
-      worktree,
-      files.filter((path) => path !== folder && !isExcluded(path, 'A')),
-      isExcluded,
-    );
+    const inside = await filesOfNested(worktree, folder);
+    if (failed(inside)) return inside;
+    const work = inside.filter((path) => path !== folder && !isExcluded(path, 'A'));
+    const problem = await addFiles(worktree, work, isExcluded);
     if (problem) return problem;
   }
+  const files = paths.filter((path) => !path.endsWith('/'));
   // With --remove, a temporary file that has gone since it was listed is no error.
-  return updateIndex(
-    worktree.git,
-    ['--add', '--remove', '--stdin'],
-    paths.filter((path) => !path.endsWith('/')),
-  );
+  return updateIndex(worktree.git, ['--add', '--remove', '--stdin'], files);
 }
 
 /** Unstages excluded files that an agent or a hook staged. Returns whether anything else is staged. */
@@ -63,9 +51,4 @@ export async function unstageExcluded(
     // For a new file the mode is 0, which removes the entry.
     .map(({ mode, blob, path }) => `${mode} ${blob}\t${path}`);
   return (await updateIndex(worktree.git, ['--index-info'], originals)) ?? originals.length < changes.length;
-}
-
-async function updateIndex(git: Git, options: string[], lines: string[]): Promise<Result> {
-  if (lines.length === 0) return undefined;
-  return git.with({ input: joinWithNul(lines) }).do(['update-index', '-z', ...options]);
 }

@@ -1,8 +1,9 @@
-// Finds and saves work inside submodules. A commit of the repository holds only the id of a submodule's commit,
-// and none of that work.
+// Updates submodules, and finds and saves the work in them. A commit of the repository holds only the id of a
+// submodule's commit, and none of that work.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
+import type { Scope } from '../../../model/ports/processes.ts';
 import type { SubmoduleWork } from '../../../model/ports/worktrees.ts';
 import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
@@ -11,19 +12,11 @@ import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
 import { toBytes } from '../output.ts';
 import { literal, moveToSaved, savedFolder } from '../paths.ts';
-import { readExtras } from '../pool/extras.ts';
+import { readExtras, stampOf, type Stamped } from '../pool/extras.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { stampOf, type Stamped } from '../pool/untracked.ts';
 
-interface Submodule {
-  /** Relative to the worktree's root, like `edits`. */
-  path: string;
-  isCheckedOut: boolean;
-  /** Its changed and new files. */
-  edits: Stamped[];
-  /** Its head, if no remote is known to have that commit. */
-  unpushed?: string;
-}
+/** `edits` are its changed and new files, from the worktree's root. */
+type Submodule = Omit<SubmoduleWork, 'files'> & { edits: Stamped[] };
 
 const published = ['--not', '--remotes'];
 
@@ -34,13 +27,8 @@ export function hasSubmodules(root: string): Promise<boolean> {
 /** The paths that `.gitmodules` lists. */
 export async function declaredSubmodules(git: Git): Promise<string[]> {
   if (!(await hasSubmodules(git.options.cwd))) return [];
-  const entries = await git.list([
-    'config',
-    '-z',
-    '--file=.gitmodules',
-    '--get-regexp',
-    String.raw`^submodule\..*\.path$`,
-  ]);
+  const pathKeys = String.raw`^submodule\..*\.path$`;
+  const entries = await git.list(['config', '-z', '--file=.gitmodules', '--get-regexp', pathKeys]);
   // Git also fails if the file lists none.
   return failed(entries)
     ? []
@@ -61,11 +49,8 @@ async function readSubmodules(
   const found: Submodule[] = [];
   for (const name of new Set(entries.flatMap((entry) => /^160000 [^\t]+\t(.+)$/s.exec(entry)?.[1] ?? []))) {
     const folder = path.posix.join(parent, name);
-    const submodule = await readSubmodule(
-      worktree,
-      folder,
-      await git.find(['rev-parse', '--verify', '--quiet', `${start}:${name}`]),
-    );
+    const known = await git.find(['rev-parse', '--verify', '--quiet', `${start}:${name}`]);
+    const submodule = await readSubmodule(worktree, folder, known);
     if (failed(submodule)) return submodule;
     const inner = submodule.isCheckedOut ? await readSubmodules(worktree, 'HEAD', folder) : [];
     if (failed(inner)) return inner;
@@ -80,33 +65,15 @@ async function readSubmodule(
   known: string | undefined,
 ): Promise<Result<Submodule>> {
   const inside = git.with({ cwd: path.join(root, folder) });
-  const stamped = (names: string[]) =>
-    Promise.all(
-      names.map(async (name): Promise<Stamped> => [
-        `${folder}/${name}`,
-        (await stampOf(root, `${folder}/${name}`)) ?? 'gone',
-      ]),
-    );
+  const stamp = async (file: string): Promise<Stamped> => [file, (await stampOf(root, file)) ?? 'gone'];
+  const stamped = (names: string[]) => Promise.all(names.map((name) => stamp(`${folder}/${name}`)));
   const names = await listFolder(inside.options.cwd);
   if (!names.includes('.git')) return { path: folder, isCheckedOut: false, edits: await stamped(names) };
+  const format = ['-z', '--porcelain', '--no-renames'];
+  const notPushed = ['HEAD', ...published, ...(known ? [known] : [])];
   const [changes, unpushed] = await Promise.all([
-    inside.list([
-      'status',
-      '-z',
-      '--porcelain',
-      '--no-renames',
-      '--untracked-files=all',
-      '--ignore-submodules=dirty',
-    ]),
-    inside.read([
-      'rev-list',
-      '--max-count=1',
-      '--ignore-missing',
-      'HEAD',
-      ...published,
-      ...(known ? [known] : []),
-      '--',
-    ]),
+    inside.list(['status', ...format, '--untracked-files=all', '--ignore-submodules=dirty']),
+    inside.read(['rev-list', '--max-count=1', '--ignore-missing', ...notPushed, '--']),
   ]);
   if (failed(changes)) return changes;
   if (failed(unpushed)) return unpushed;
@@ -218,19 +185,28 @@ async function saveEdits(
  * commit would move the pointer back. This checks out the new commit. `start` is the worktree's first commit.
  */
 export async function followMovedSubmodules(worktree: PoolWorktree, start: string): Promise<Result> {
-  const online = worktree.git.with({ env: ownCredentials(worktree.context.options.env, false) });
   for (const folder of await declaredSubmodules(worktree.git)) {
     if (!(await isLeftBehind(worktree, start, folder))) continue;
-    const args = ['submodule', '--quiet', 'update', '--checkout', '--', literal(folder)];
-    const updated = await runRemotely(
-      online,
-      `the remote of the submodule ${folder}`,
-      args,
-      transferTimeoutMs,
-    );
-    if (failed(updated)) return updated;
+    const args = ['update', '--checkout', '--', literal(folder)];
+    const problem = await runSubmoduleCommand(worktree, `the remote of the submodule ${folder}`, args);
+    if (problem) return problem;
   }
   return undefined;
+}
+
+/** Checks out the submodules that the user has initialised. Initialising others would write to the user's config. */
+export async function updateSubmodules(worktree: PoolWorktree, scope: Scope): Promise<Result> {
+  const scoped = { ...worktree, git: worktree.git.with({ scope }) };
+  const run = (args: string[]) => runSubmoduleCommand(scoped, 'the remote of a submodule', args);
+  const update = ['update', '--force', '--checkout'];
+  const nested = `git submodule --quiet ${update.join(' ')} --init --recursive && git clean -ffdq`;
+  return (await run(update)) ?? run(['foreach', nested]);
+}
+
+async function runSubmoduleCommand({ context, git }: PoolWorktree, address: string, args: string[]) {
+  const online = git.with({ env: ownCredentials(context.options.env, false) });
+  const output = await runRemotely(online, address, ['submodule', '--quiet', ...args], transferTimeoutMs);
+  return failed(output) ? output : undefined;
 }
 
 async function isLeftBehind({ git, root }: PoolWorktree, start: string, folder: string): Promise<boolean> {

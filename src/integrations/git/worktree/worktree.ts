@@ -15,8 +15,7 @@ import { commit } from './commit.ts';
 import { reportsIn } from './exclusions.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
 import { uncommit } from './head.ts';
-import { snapshotAsCommit, saveAside } from './save-aside.ts';
-import { restore, snapshot } from './snapshot.ts';
+import { restore, saveAside, snapshot, snapshotAsCommit } from './snapshot.ts';
 import { changedTracked, isClean } from './status.ts';
 import { findSubmoduleWork } from './submodules.ts';
 
@@ -41,7 +40,7 @@ export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
         options?.isToSend && pinned !== worktree ? filtersChanged() : snapshotAsCommit(pinned, lease),
       ),
     saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
-    isClean: () => filtered((pinned) => isClean(pinned)),
+    isClean: () => filtered(isClean),
     commitsMadeHere: () => checked(() => commitsMadeIn(worktree.git, lease.branch)),
     submoduleWork: () =>
       filtered(async (pinned) =>
