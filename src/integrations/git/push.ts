@@ -1,6 +1,6 @@
 // Pushes an exact commit to a branch of the remote.
 import path from 'node:path';
-import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
+import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { RefUpdate } from '../../model/ports/refs.ts';
 import type { PushOptions, Remote } from '../../model/ports/repository.ts';
@@ -47,7 +47,11 @@ export async function push(
     const listed = await connection(['ls-remote', '--', remote.name, ref], transferTimeoutMs);
     if (failed(listed)) return listed;
     const head = refsBelow('refs/heads/', listed).get(branch);
-    if (head !== commit && head !== expected) return branchMoved(branch, head);
+    if (head !== commit && head !== expected) {
+      const what = head === undefined ? 'deleted' : 'pushed to';
+      const cause = `Someone has ${what} the branch ${branch} meanwhile, so nothing was pushed.`;
+      return failure('busy', cause, 'Look at the branch, then try again.');
+    }
     if (head !== commit || along.length > 0) return pushed;
   }
   // Git updates the tracking branch only for branches that it fetches, and a single-branch clone fetches just one.
@@ -64,13 +68,4 @@ export function leasedPush(remote: Remote, updates: readonly RefUpdate[], option
     ...['--', remote.name],
     ...updates.map(({ name, to = '' }) => `${to}:${refsFolder}${name}`),
   ];
-}
-
-function branchMoved(branch: string, head: string | undefined): Failure {
-  const what = head === undefined ? 'deleted' : 'pushed to';
-  return failure(
-    'busy',
-    `Someone has ${what} the branch ${branch} meanwhile, so nothing was pushed.`,
-    'Look at the branch, then try again.',
-  );
 }

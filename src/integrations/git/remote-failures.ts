@@ -67,7 +67,10 @@ export function remoteFailure(
 ): Failure {
   const { stderr } = output;
   const details = gitErrorText(output);
-  if (stderr.includes('does not support --atomic')) return notAtomic(address);
+  if (stderr.includes('does not support --atomic')) {
+    const fix = 'Turn on `receive.advertiseAtomic` there, or take "shared" out of tflo.json.';
+    return failure('settings', `${address} does not support atomic pushes, which "shared" needs.`, fix);
+  }
   // The order matters: ssh and curl end a refused login with the same words as a lost connection.
   if (rejected.test(stderr)) return tagged(refusal(address, details), raceIn(stderr));
   if (denied.test(stderr)) return notLoggedIn(address, details);
@@ -93,14 +96,6 @@ export function remoteFailure(
 function raceIn(stderr: string): FailureTag | undefined {
   if (stderr.includes('stale info')) return 'stale-lease';
   return /\b(cannot|failed to|unable to) lock\b|\.lock\b/i.test(stderr) ? 'ref-locked' : undefined;
-}
-
-function notAtomic(address: string): Failure {
-  return failure(
-    'settings',
-    `${address} does not support atomic pushes, which "shared" needs.`,
-    'Turn on `receive.advertiseAtomic` there, or take "shared" out of tflo.json.',
-  );
 }
 
 export function unreachable(address: string, details: string): Failure {

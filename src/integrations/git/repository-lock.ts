@@ -12,6 +12,9 @@ import { remove } from './paths.ts';
 /** Longer than the longest fetch that may be ahead in the queue. */
 const maxWaitMs = 15 * 60_000;
 
+/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
+export const pools = ['work', 'gate', 'plain'] as const;
+export type Pool = (typeof pools)[number];
 export const worktreeName = /^tflo-(work|gate|plain)-[0-9a-f]{8}$/;
 
 const noteFile = ({ dataDir }: GitContext) => path.join(dataDir, 'changing');

@@ -14,7 +14,7 @@ import { checkBranchName, commitId, ensureBranch, findCommit, noCommit } from '.
 import type { GitContext } from '../context.ts';
 import { treeOf } from '../history.ts';
 import { learnSecrets } from '../learn-secrets.ts';
-import { withRepositoryLock } from '../repository-lock.ts';
+import { withRepositoryLock, type Pool } from '../repository-lock.ts';
 import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { findCopyFiles } from './copy.ts';
@@ -22,14 +22,7 @@ import { readExtras } from './extras.ts';
 import { addEmpty, registerAgain } from './folders.ts';
 import { findRecord, freeSlot, pinOwnerOf, readPoolRecords, writeLease, type PoolRecord } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
-import {
-  hasFiles,
-  isIntact,
-  repairGitLink,
-  worktreeAt,
-  type Pool,
-  type PoolWorktree,
-} from './pool-worktree.ts';
+import { hasFiles, isIntact, repairGitLink, worktreeAt, type PoolWorktree } from './pool-worktree.ts';
 import { prepareFresh, prepareHeld, type Preparation } from './prepare.ts';
 import { release } from './release.ts';
 

@@ -6,8 +6,8 @@ import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { isAlive } from '../../../support/process-identity.ts';
 import type { GitContext } from '../context.ts';
 import { readJsonFile } from '../paths.ts';
-import { worktreeName } from '../repository-lock.ts';
-import { pools, worktreeAt, type Pool, type PoolWorktree } from './pool-worktree.ts';
+import { pools, worktreeName, type Pool } from '../repository-lock.ts';
+import { worktreeAt, type PoolWorktree } from './pool-worktree.ts';
 
 const leaseSchema = z.object({
   holder: z.string(),

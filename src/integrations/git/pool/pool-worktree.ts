@@ -7,11 +7,7 @@ import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
-import { folderOfEntry, gitDirOf } from '../repository-lock.ts';
-
-/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
-export const pools = ['work', 'gate', 'plain'] as const;
-export type Pool = (typeof pools)[number];
+import { folderOfEntry, gitDirOf, type Pool } from '../repository-lock.ts';
 
 /** A worktree's folders, which need not exist yet. */
 export interface PoolWorktree {

@@ -7,7 +7,7 @@ import { findCommit, unlockBranch } from '../branches.ts';
 import { closeWatches, hasUnacceptedHooks } from '../config-guard/watches.ts';
 import type { GitContext } from '../context.ts';
 import { remove } from '../paths.ts';
-import { withRepositoryLock } from '../repository-lock.ts';
+import { pools, withRepositoryLock, type Pool } from '../repository-lock.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
@@ -22,15 +22,7 @@ import {
   type PoolRecord,
 } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
-import {
-  clearGitState,
-  isIntact,
-  isRegistered,
-  pools,
-  repairGitLink,
-  type Pool,
-  type PoolWorktree,
-} from './pool-worktree.ts';
+import { clearGitState, isIntact, isRegistered, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 
 const maxIdle = 4;
 const maxIdleMs = 30 * 24 * 60 * 60_000;

@@ -1,4 +1,4 @@
-// Reads and moves a worktree's HEAD without touching its files.
+// Reads and moves a worktree's HEAD without touching its files, and remembers where tflo last left it.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';

@@ -70,11 +70,8 @@ async function guardGitConfig(worktree: PoolWorktree, lease: Lease, id: WatchId)
 }
 
 function filtersChanged(): Failure {
-  return failure(
-    'refused',
-    "Git's filters changed while the ticket ran.",
-    'It can be sent once that is accepted or undone.',
-  );
+  const fix = 'It can be sent once that is accepted or undone.';
+  return failure('refused', "Git's filters changed while the ticket ran.", fix);
 }
 
 /** The worktree may have been damaged since it was handed out, or released and given to another ticket. */
