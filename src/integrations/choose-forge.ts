@@ -11,20 +11,20 @@ type ProjectSettings = Pick<Project, 'settings' | 'host'>;
 /** Returns undefined if the project has no forge, so that its pull requests are files. */
 export function chooseForge({ settings, host }: ProjectSettings, remote?: Remote): WithForge | undefined {
   const { kind, repo } = settings.forge;
-  const all = forgeProviders();
-  if (kind !== undefined) return all.find((provider) => provider.kind === kind);
-  const hosting = all.find(({ forge }) => forge.findRepo(remote, host.env) !== undefined);
-  return hosting ?? (repo === undefined ? undefined : all[0]);
+  const forges = forgeProviders();
+  if (kind !== undefined) return forges.find((provider) => provider.kind === kind);
+  const remoteForge = forges.find(({ forge }) => forge.findRepo(remote, host.env) !== undefined);
+  return remoteForge ?? (repo === undefined ? undefined : forges[0]);
 }
 
 /** Refuses a remote on an unknown host. Otherwise tickets would end with no pull request, and no warning. */
 export function checkRemoteHost(project: ProjectSettings, remote: Remote | undefined): Result {
   if (!remote || project.settings.forge.kind !== undefined || chooseForge(project, remote)) return undefined;
   // With `insteadOf`, a word such as `backup:` can stand for a folder, so only a name with a dot is a host.
-  const configured = hostOf(remote.url);
+  const configuredHost = hostOf(remote.url);
   const host =
     hostOf(remote.resolved?.push.at(-1) ?? remote.url) ??
-    (configured?.includes('.') ? configured : undefined);
+    (configuredHost?.includes('.') ? configuredHost : undefined);
   if (host === undefined) return undefined;
   const advice = forgeProviders().map(({ forge }) => forge.adviseOnHost(host));
   return failure(

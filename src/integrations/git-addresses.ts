@@ -4,7 +4,7 @@ import type { Remote } from '../model/ports/repository.ts';
 const remoteProtocols = ['https:', 'http:', 'ssh:', 'git:', 'git+ssh:', 'ssh+git:'];
 
 /** Git reads `[user@]host:path` as SSH when no slash comes before the colon. One letter is a Windows drive. */
-const scpLike = /^(?:[^@/\\]+@)?([^@/\\:]{2,}):(?!\/\/)(.+)$/;
+const shortSshAddress = /^(?:[^@/\\]+@)?([^@/\\:]{2,}):(?!\/\/)(.+)$/;
 
 /** Lists the configured address, then the addresses that git and ssh rewrite it to. */
 export function addressesOf(remote: Remote | undefined): string[] {
@@ -15,11 +15,13 @@ export function addressesOf(remote: Remote | undefined): string[] {
 /** Returns undefined for a folder on this machine. */
 export function hostOf(url: string): string | undefined {
   const address = url.replace(/^[\w+.-]+::/, '');
-  return (address.includes('://') ? parseUrl(address)?.hostname : scpLike.exec(address)?.[1]) || undefined;
+  return (
+    (address.includes('://') ? parseUrl(address)?.hostname : shortSshAddress.exec(address)?.[1]) || undefined
+  );
 }
 
 export function splitHostAndPath(url: string): string[] | undefined {
-  if (!url.includes('://')) return scpLike.exec(url)?.slice(1);
+  if (!url.includes('://')) return shortSshAddress.exec(url)?.slice(1);
   const parsed = parseUrl(url);
   return parsed && remoteProtocols.includes(parsed.protocol) ? [parsed.hostname, parsed.pathname] : undefined;
 }

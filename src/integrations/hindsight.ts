@@ -1,4 +1,5 @@
-// The optional memory bank, which runs Hindsight's CLI to recall and retain what earlier tickets taught.
+// Saves and searches lessons from earlier tickets with the CLI of Hindsight, an optional memory service for
+// agents. A bank is Hindsight's name for one collection of memories.
 import * as z from 'zod';
 import { cancelled, failed, failure, type Result } from '../model/failure.ts';
 import type { MemoryBank } from '../model/ports/memory-bank.ts';
@@ -6,7 +7,7 @@ import type { Processes, Scope } from '../model/ports/processes.ts';
 import { parseJson } from '../support/json.ts';
 import { clip, oneLine, plain } from '../support/text.ts';
 
-const recalled = z.object({ results: z.array(z.object({ text: z.string() })) });
+const recallShape = z.object({ results: z.array(z.object({ text: z.string() })) });
 
 /** The text becomes one argument, which must fit Windows' command line and must not look like a flag. */
 const asArgument = (text: string, maxLength: number) =>
@@ -29,7 +30,7 @@ export function createHindsight(options: {
   const { processes, bank, cwd, timeoutMs = 15_000 } = options;
   const warning = (what: string) => failure('refused', `Hindsight ${what}`, 'tflo goes on without it.');
 
-  async function run(args: string[], scope: Scope): Promise<Result<string>> {
+  async function runHindsight(args: string[], scope: Scope): Promise<Result<string>> {
     const { ended, exitCode, stdout, output } = await processes.runTrusted({
       command: ['hindsight', 'memory', ...args],
       cwd,
@@ -44,15 +45,18 @@ export function createHindsight(options: {
 
   return {
     async recall(query, scope) {
-      const printed = await run(['recall', bank, asQuery(query), '--budget', 'mid', '-o', 'json'], scope);
+      const printed = await runHindsight(
+        ['recall', bank, asQuery(query), '--budget', 'mid', '-o', 'json'],
+        scope,
+      );
       if (failed(printed)) return printed;
-      const results = parseJson(printed, recalled)?.results;
+      const results = parseJson(printed, recallShape)?.results;
       return results?.map(({ text }) => text) ?? warning('answered with something other than its JSON.');
     },
     async retain({ id, text, context }, scope) {
       // The default id is the time in seconds, so two tickets could overwrite each other's memory.
       const options = ['--context', context, '--doc-id', id];
-      const printed = await run(['retain', bank, asArgument(text, 6000), ...options], scope);
+      const printed = await runHindsight(['retain', bank, asArgument(text, 6000), ...options], scope);
       return failed(printed) ? printed : undefined;
     },
   };

@@ -26,7 +26,7 @@ export function forgeProviders(): WithForge[] {
   return providers.filter((provider): provider is WithForge => provider.forge !== undefined);
 }
 
-/** Finds the tracker for a value of `tracker.kind`, or for a whole `Board.source`. */
+/** Finds the tracker for a value of `tracker.kind`, or for a `Board.source` such as `github:owner/name`. */
 export function findTracker(source: string | undefined): WithTracker | undefined {
   return trackerProviders().find(({ kind }) => kind === source?.split(':')[0]);
 }

@@ -45,12 +45,12 @@ A whole ticket can take an hour, so run it in the background and follow it with 
 export async function missingAgentSkills({ folder, settings }: Project) {
   const dirs = [settings.skills.dir, ...(settings.agent.kind === 'claude' ? ['.claude/skills'] : [])];
   // One folder is often a link to the other.
-  const real = async (dir: string) => (await realpath(dir).catch(() => undefined)) ?? dir;
-  const places = new Set(await Promise.all(dirs.map((dir) => real(path.resolve(folder, dir)))));
-  const wanted = [...places].flatMap((place) =>
+  const resolveLinks = async (dir: string) => (await realpath(dir).catch(() => undefined)) ?? dir;
+  const skillDirs = new Set(await Promise.all(dirs.map((dir) => resolveLinks(path.resolve(folder, dir)))));
+  const wanted = [...skillDirs].flatMap((skillDir) =>
     Object.entries(skills).map(([name, { description, body }]) => ({
       name,
-      file: path.join(place, name, 'SKILL.md'),
+      file: path.join(skillDir, name, 'SKILL.md'),
       text: `---\nname: ${name}\ndescription: ${description}\n---\n\n# ${name}\n\n${body}\n\n${commonRules}\n`,
     })),
   );
@@ -60,10 +60,10 @@ export async function missingAgentSkills({ folder, settings }: Project) {
 
 /** Writes the missing skills, and returns their files. An existing file is left as it is. */
 export function addAgentSkills(project: Project): Promise<Result<string[]>> {
-  return add(project).catch(diskFailure);
+  return writeMissingSkills(project).catch(diskFailure);
 }
 
-async function add(project: Project): Promise<Result<string[]>> {
+async function writeMissingSkills(project: Project): Promise<Result<string[]>> {
   const wanted = await missingAgentSkills(project);
   for (const { file } of wanted) {
     if (await staysInside(project.root, file)) continue;

@@ -12,15 +12,15 @@ import { checkForge } from '../runtime/preflight.ts';
 import { layoutOf } from '../store/layout.ts';
 import { removeAll } from '../support/files.ts';
 
-/** Runs `work` with adapters that keep their caches and process records in a temporary folder. */
+/** Runs `work` with adapters (git, tracker, forge) that keep their own files in a temporary folder. */
 export async function withTemporaryAdapters<T>(
   project: Project,
   work: (adapters: Adapters) => Promise<T>,
 ): Promise<T> {
   const dir = await mkdtemp(path.join(tmpdir(), 'tflo-init-'));
-  const { dir: memory, tickets } = project.layout;
+  const { dir: dataDir, tickets } = project.layout;
   // These two paths are only passed to git, which needs them to be inside the repository.
-  const layout = { ...layoutOf(dir), dir: memory, tickets };
+  const layout = { ...layoutOf(dir), dir: dataDir, tickets };
   return work(adaptersFor({ ...project, layout })).finally(() => removeAll(dir));
 }
 
@@ -34,8 +34,11 @@ export async function hasForge(project: Project): Promise<boolean> {
 export function tryTracker(project: Project, kind: string, chosenBoard?: string): Promise<Result<Board>> {
   const { settings } = project;
   const board = chosenBoard ?? (kind === settings.tracker.kind ? settings.tracker.board : undefined);
-  const trial = { ...project, settings: { ...settings, tracker: { ...settings.tracker, kind, board } } };
-  return withTemporaryAdapters(trial, async (adapters) => {
+  const projectWithTracker = {
+    ...project,
+    settings: { ...settings, tracker: { ...settings.tracker, kind, board } },
+  };
+  return withTemporaryAdapters(projectWithTracker, async (adapters) => {
     const tracker = await adapters.tracker();
     return failed(tracker) ? tracker : tracker.board();
   });

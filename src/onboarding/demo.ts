@@ -85,9 +85,9 @@ export async function withNode<T>(host: Host, work: (host: Host) => Promise<T>):
   const folder = await mkdtemp(path.join(tmpdir(), 'tflo-node-'));
   try {
     await writeFile(path.join(folder, name), script, { mode: 0o755 });
-    const key = Object.keys(host.env).find((each) => /^path$/i.test(each)) ?? 'PATH';
-    const folders = [host.env[key], folder].filter(Boolean).join(path.delimiter);
-    return await work({ ...host, env: { ...host.env, [key]: folders } });
+    const pathVariable = Object.keys(host.env).find((each) => /^path$/i.test(each)) ?? 'PATH';
+    const folders = [host.env[pathVariable], folder].filter(Boolean).join(path.delimiter);
+    return await work({ ...host, env: { ...host.env, [pathVariable]: folders } });
   } finally {
     await removeAll(folder);
   }

@@ -15,7 +15,7 @@ import {
 } from '../runtime/preflight.ts';
 import { readBoard } from '../runtime/skip-tickets.ts';
 import { plural } from '../support/text.ts';
-import { tryChecksOnBase, type Note } from './try-checks.ts';
+import { tryChecksOnBase, type ReportDiagnosis } from './try-checks.ts';
 
 export interface Diagnosis {
   name: string;
@@ -29,36 +29,36 @@ export async function doctor(
   project: Project,
   onDiagnosis: (diagnosis: Diagnosis) => void,
 ): Promise<Diagnosis[]> {
-  const found: Diagnosis[] = [];
-  const note: Note = (name, result) => {
+  const diagnoses: Diagnosis[] = [];
+  const report: ReportDiagnosis = (name, result) => {
     const diagnosis = failed(result)
       ? { name, ok: false, message: result.cause, fix: result.fix }
       : { name, ok: true, message: result };
-    found.push(diagnosis);
+    diagnoses.push(diagnosis);
     onDiagnosis(diagnosis);
   };
   const adapters = adaptersFor(project);
-  const unwritable = await checkFolders(project);
+  const folderFailure = await checkFolders(project);
   const { hasSettingsFile } = project;
-  note('settings', hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply');
-  note('files', unwritable ?? (await checkJournals(project)));
-  await checkTracker(project, adapters, note);
-  await checkRoles(project, adapters, note);
+  report('settings', hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply');
+  report('files', folderFailure ?? (await checkJournals(project)));
+  await checkTracker(project, adapters, report);
+  await checkRoles(project, adapters, report);
 
   const services = await adapters.services();
-  if (failed(services)) note('git', services);
-  else await checkRepository(project, services, note, unwritable);
-  return found;
+  if (failed(services)) report('git', services);
+  else await checkRepository(project, services, report, folderFailure);
+  return diagnoses;
 }
 
-async function checkRoles({ settings }: Project, { agent, instructions }: Adapters, note: Note) {
+async function checkRoles({ settings }: Project, { agent, instructions }: Adapters, report: ReportDiagnosis) {
   const roles = [...new Set([...ticketRoles(settings), ...Object.keys(settings.roles)])];
   for (const { role, result } of await checkAgents({ settings, agent }, roles)) {
     const name = settings.roles[role]?.agent ? `agent of ${role}` : 'agent';
-    note(name, failed(result) ? result : (result?.summary ?? 'manual: a person does the implementing'));
+    report(name, failed(result) ? result : (result?.summary ?? 'manual: a person does the implementing'));
   }
   const problem = await checkInstructions({ instructions }, roles);
-  if (problem) note('instructions', problem);
+  if (problem) report('instructions', problem);
 }
 
 async function checkJournals(project: Project): Promise<Result<string>> {
@@ -70,38 +70,49 @@ async function checkJournals(project: Project): Promise<Result<string>> {
   );
 }
 
-async function checkTracker({ settings }: Project, adapters: Adapters, note: Note): Promise<void> {
+async function checkTracker(
+  { settings }: Project,
+  adapters: Adapters,
+  report: ReportDiagnosis,
+): Promise<void> {
   const board = await readBoard(await adapters.tracker());
-  if (failed(board)) return note('tracker', board);
+  if (failed(board)) return report('tracker', board);
   const { kind } = settings.tracker;
   const lists = workingLists(board, settings.tracker.lists);
   const summary = `${kind} board "${board.name}", with ${plural(board.cards.length, 'open ticket')}`;
-  note('tracker', failed(lists) ? lists : (findTracker(kind)?.tracker.describeBoard?.(board) ?? summary));
+  report('tracker', failed(lists) ? lists : (findTracker(kind)?.tracker.describeBoard?.(board) ?? summary));
   for (const { reason } of board.unreadable)
-    note('ticket', failure('damaged', reason, 'tflo skips it until it is fixed.'));
+    report('ticket', failure('damaged', reason, 'tflo skips it until it is fixed.'));
 }
 
-async function checkRepository(project: Project, services: Services, note: Note, unwritable: Result) {
+async function checkRepository(
+  project: Project,
+  services: Services,
+  report: ReportDiagnosis,
+  folderFailure: Result,
+) {
   const { repository, settings } = services;
   const [identity, base, forge] = await Promise.all([
     repository.identity(),
     repository.freshBase(settings.base),
     checkForge(services),
   ]);
-  const from = repository.remote ? `fetched from ${repository.remote.name}` : 'local, as there is no remote';
-  if (failed(identity)) note('git', identity);
-  else if (failed(base)) note('git', base);
-  else note('git', `The base is ${base.branch}, ${from}; commits are by ${identity.name}`);
-  const sharing = unwritable ? undefined : await (await storeFor(project)).check(services);
-  if (sharing !== undefined) note('shared', sharing);
-  note('forge', failed(forge) ? forge : forge.summary);
+  const baseOrigin = repository.remote
+    ? `fetched from ${repository.remote.name}`
+    : 'local, as there is no remote';
+  if (failed(identity)) report('git', identity);
+  else if (failed(base)) report('git', base);
+  else report('git', `The base is ${base.branch}, ${baseOrigin}; commits are by ${identity.name}`);
+  const sharedStoreResult = folderFailure ? undefined : await (await storeFor(project)).check(services);
+  if (sharedStoreResult !== undefined) report('shared', sharedStoreResult);
+  report('forge', failed(forge) ? forge : forge.summary);
   if (settings.checks.test === undefined) {
     const cause = 'No test command is set, so no change can be proven.';
-    note('checks', failure('settings', cause, 'Run `tflo init`, or set "checks.test" in tflo.json.'));
+    report('checks', failure('settings', cause, 'Run `tflo init`, or set "checks.test" in tflo.json.'));
   }
   // The trial commit runs git hooks, so it is skipped if an agent may have changed them.
-  const untrusted = await refuseUnacceptedChanges(services);
-  if (untrusted) note('hooks', untrusted);
-  else if (!failed(base) && !failed(identity) && !unwritable)
-    await tryChecksOnBase(project, services, base.commit, note);
+  const unacceptedChanges = await refuseUnacceptedChanges(services);
+  if (unacceptedChanges) report('hooks', unacceptedChanges);
+  else if (!failed(base) && !failed(identity) && !folderFailure)
+    await tryChecksOnBase(project, services, base.commit, report);
 }

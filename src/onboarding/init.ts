@@ -13,7 +13,13 @@ import { withTemporaryAdapters } from './connections.ts';
 import { detectChecks } from './detect/checks.ts';
 import { findPersonas } from './detect/personas.ts';
 import { detectTitles, type RunCommand } from './detect/titles.ts';
-import { conductorSwitches, currentText, hasKey, type Choices, type ConductorChoice } from './setup/draft.ts';
+import {
+  conductorSwitches,
+  readSettingsText,
+  hasKey,
+  type Choices,
+  type ConductorChoice,
+} from './setup/draft.ts';
 
 export interface Findings {
   /** Proposed values for the settings that tflo.json does not have yet. */
@@ -24,9 +30,9 @@ export interface Findings {
   trackers: WithTracker[];
   /** The kind of the project's forge, if it has one. */
   forge?: string;
-  /** The switches that tflo.json sets. Undefined until the conductor is set up. */
+  /** Whether tflo.json lets the conductor start jobs and merge. Undefined until the conductor is set up. */
   conductor?: ConductorChoice;
-  /** BMAD persona files for roles without instructions. They change the prompts, so the user must agree. */
+  /** Agent prompts from the BMAD planning method, for roles without instructions. The user must agree to them. */
   personas: Record<string, string>;
   /** What could not be set up, each with its fix. */
   warnings: string[];
@@ -35,25 +41,25 @@ export interface Findings {
 export async function detectSetup(project: Project): Promise<Result<Findings>> {
   const { folder, settings } = project;
   const adapters = adaptersFor(project);
-  const [git, programs, { text }] = await Promise.all([
+  const [git, agentPaths, { text }] = await Promise.all([
     adapters.git(),
     Promise.all(knownKinds.map((name) => adapters.processes.locate(name))),
-    currentText(project),
+    readSettingsText(project),
   ]);
   if (failed(git)) return git;
-  const agents = [...knownKinds.filter((_name, index) => programs[index]), 'manual' as const];
-  const has = (...keys: string[]) => hasKey(text, keys);
+  const agents = [...knownKinds.filter((_name, index) => agentPaths[index]), 'manual' as const];
+  const hasSetting = (...keys: string[]) => hasKey(text, keys);
   const trackers = await findAvailableTrackers(project, git);
-  const run = createRunner(project);
+  const runCommand = createRunner(project);
   // Checks that a person has removed stay removed, unless that leaves no test command.
-  const offer =
-    settings.checks.test === undefined ? detectChecks(folder, await describeMachine(run)) : undefined;
-  const { pattern, warning } = has('titles') ? {} : await detectTitles(folder, run);
+  const detectedChecks =
+    settings.checks.test === undefined ? detectChecks(folder, await describeMachine(runCommand)) : undefined;
+  const { pattern, warning } = hasSetting('titles') ? {} : await detectTitles(folder, runCommand);
   const proposal: Choices = {
-    tracker: has('tracker') ? undefined : proposeTracker(project, trackers),
-    agent: has('agent') ? undefined : { kind: agents[0] ?? 'manual' },
-    checks: offer && { ...offer.checks, ...settings.checks },
-    build: has('build') ? undefined : offer?.build,
+    tracker: hasSetting('tracker') ? undefined : proposeTracker(project, trackers),
+    agent: hasSetting('agent') ? undefined : { kind: agents[0] ?? 'manual' },
+    checks: detectedChecks && { ...detectedChecks.checks, ...settings.checks },
+    build: hasSetting('build') ? undefined : detectedChecks?.build,
     // A squashed pull request's title becomes a commit message.
     titles: pattern === undefined ? undefined : { commit: pattern, pullRequest: pattern },
   };
@@ -67,8 +73,8 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
     ),
   );
   const forge = chooseForge(project, git.repository.remote)?.kind;
-  const switches = conductorSwitches.filter((key) => has('conductor', key));
-  const conductor = has('conductor')
+  const switches = conductorSwitches.filter((key) => hasSetting('conductor', key));
+  const conductor = hasSetting('conductor')
     ? Object.fromEntries(switches.map((key) => [key, settings.conductor[key]]))
     : undefined;
   return { proposal, agents, trackers, forge, conductor, personas, warnings };
@@ -104,8 +110,8 @@ function proposeTracker({ host }: Project, available: WithTracker[]): Choices['t
   return { kind: localSource };
 }
 
-async function describeMachine(run: RunCommand) {
-  const major = /^v(\d+)/.exec((await run(['node', '--version'])).stdout)?.[1];
+async function describeMachine(runCommand: RunCommand) {
+  const major = /^v(\d+)/.exec((await runCommand(['node', '--version'])).stdout)?.[1];
   return {
     isWindows: process.platform === 'win32',
     nodeMajor: major === undefined ? undefined : Number(major),

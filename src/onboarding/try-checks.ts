@@ -1,4 +1,4 @@
-// For `doctor`: runs the setup and the checks on the base, and tries a commit, all on a temporary branch.
+// For `doctor`: runs the `setup` command and the checks on the base, and tries a commit, all on a temporary branch.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gateEnvironmentFor } from '../effects/gate/environment.ts';
@@ -20,30 +20,30 @@ import { withLock } from '../support/lock.ts';
 import { clipMiddle, digest } from '../support/text.ts';
 import { duration } from '../support/time.ts';
 
-export type Note = (name: string, result: Result<string>) => void;
+export type ReportDiagnosis = (name: string, result: Result<string>) => void;
 
 export async function tryChecksOnBase(
   project: Project,
   services: Services,
   commit: string,
-  note: Note,
+  report: ReportDiagnosis,
 ): Promise<void> {
   const { layout, host, folder } = project;
-  // The names are the same each time, so that the next `doctor` cleans up after one that was killed.
+  // `holder` reserves the worktree. The names never vary, so the next `doctor` cleans up after a killed one.
   const holder = `doctor${digest(folder)}`;
   const branch = `tflo-doctor-${digest(folder).slice(0, 6)}`;
   const scope = { processTag: holder, signal: host.signal };
-  const logs = layout.doctor;
-  const logFile = (name: string) => path.join(logs, `${name}.log`);
+  const logDir = layout.doctor;
+  const logFile = (name: string) => path.join(logDir, `${name}.log`);
 
-  async function clear(): Promise<Result> {
+  async function cleanUp(): Promise<Result> {
     await services.processes.sweep(holder);
     const problem = await services.worktrees.release('work', holder);
     const head = await services.repository.branchHead(branch);
     return problem ?? (head === undefined ? undefined : services.repository.deleteBranch(branch, head));
   }
 
-  async function run(): Promise<Result> {
+  async function runChecksAndCommit(): Promise<Result> {
     const request = { pool: 'work', holder, commit, branch, scope, logFile: logFile('setup') } as const;
     const acquired = await services.worktrees.acquire(request);
     if (failed(acquired)) return acquired;
@@ -55,8 +55,9 @@ export async function tryChecksOnBase(
     const checks = checksOf(services.settings);
     const results = await runChecksOnCommit(environment, { tree: 'base', commit, checks });
     if (failed(results)) return results;
-    for (const each of new Set(results.values())) note(`check ${each.run.name}`, describeCheck(each, logs));
-    note('commit', await tryCommit(services, acquired.worktree, scope));
+    for (const each of new Set(results.values()))
+      report(`check ${each.run.name}`, describeCheck(each, logDir));
+    report('commit', await tryCommit(services, acquired.worktree, scope));
     return undefined;
   }
 
@@ -64,22 +65,23 @@ export async function tryChecksOnBase(
   const problem = await withLock(
     layout.lock('doctor'),
     async () => {
-      await removeAll(logs);
-      const result = (await clear()) ?? (await run());
-      return (await clear()) ?? result;
+      await removeAll(logDir);
+      const result = (await cleanUp()) ?? (await runChecksAndCommit());
+      return (await cleanUp()) ?? result;
     },
     { signal: host.signal },
   );
-  if (problem) note('worktree', problem);
+  if (problem) report('worktree', problem);
 }
 
-function describeCheck({ run, repeat = run }: CheckResult, logs: string): Result<string> {
+/** `repeat` is the second try of a check that failed. */
+function describeCheck({ run, repeat = run }: CheckResult, logDir: string): Result<string> {
   if (didPass(repeat)) {
     const results =
       run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
     return `\`${run.command}\` passes on the base${didPass(run) ? '' : ' at the second try'}, in ${duration(repeat.durationMs)}${results}`;
   }
-  const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logs}.`;
+  const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logDir}.`;
   const cause = `On the base, ${describeCommand(repeat)} ${howItEnded(repeat)}.`;
   return failure('refused', `${cause}\n${clipMiddle(repeat.output, 800)}`.trim(), fix);
 }

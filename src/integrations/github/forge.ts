@@ -18,9 +18,9 @@ import { postReply, postReview } from './pulls/reviews.ts';
 /** Branches are pushed to `headRepo`, which may be a fork. Pull requests always open on `repo`. */
 export function createGitHubForge(options: GitHubOptions & { repo: string; headRepo?: string }): Forge {
   const client = createGitHubClient(options);
-  let known: Repository | undefined;
+  let cachedRepository: Repository | undefined;
 
-  async function read(): Promise<Result<Repository>> {
+  async function readWithFork(): Promise<Result<Repository>> {
     const { repo, headRepo = repo } = options;
     const repository = await readRepository(client, repo);
     if (failed(repository) || headRepo.toLowerCase() === repo.toLowerCase()) return repository;
@@ -30,44 +30,44 @@ export function createGitHubForge(options: GitHubOptions & { repo: string; headR
   }
 
   async function withRepository<T>(work: (repository: Repository) => Result<T> | Promise<Result<T>>) {
-    const repository = known ?? (await read());
+    const repository = cachedRepository ?? (await readWithFork());
     if (failed(repository)) return repository;
-    known = repository;
+    cachedRepository = repository;
     return work(repository);
   }
 
   /** Supplies the repository as the first argument of `work`. */
-  function bound<Args extends unknown[], T>(work: (repository: Repository, ...args: Args) => Promise<T>) {
+  function bindRepo<Args extends unknown[], T>(work: (repository: Repository, ...args: Args) => Promise<T>) {
     return (...args: Args) => withRepository((repository) => work(repository, ...args));
   }
 
   return {
     pulls: {
-      list: bound(listOpenPulls),
-      get: bound(getPull),
-      details: bound(readDetails),
-      feedback: bound(readFeedback),
-      label: bound(setLabel),
-      ensureLabels: bound(ensureLabels),
-      comment: bound(putComment),
-      review: bound(postReview),
-      reply: bound(postReply),
-      isByCollaborator: bound(({ people }, { author }) =>
+      list: bindRepo(listOpenPulls),
+      get: bindRepo(getPull),
+      details: bindRepo(readDetails),
+      feedback: bindRepo(readFeedback),
+      label: bindRepo(setLabel),
+      ensureLabels: bindRepo(ensureLabels),
+      comment: bindRepo(putComment),
+      review: bindRepo(postReview),
+      reply: bindRepo(postReply),
+      isByCollaborator: bindRepo(({ people }, { author }) =>
         people.isCollaborator(author === undefined ? null : { login: author }),
       ),
-      findEndedPull: bound(findEndedPull),
-      dequeue: bound(dequeue),
-      edit: bound(editPullRequest),
-      retarget: bound(retarget),
-      merge: bound(mergePull),
+      findEndedPull: bindRepo(findEndedPull),
+      dequeue: bindRepo(dequeue),
+      edit: bindRepo(editPullRequest),
+      retarget: bindRepo(retarget),
+      merge: bindRepo(mergePull),
     },
     repo: options.repo,
     check() {
-      known = undefined;
+      cachedRepository = undefined;
       return withRepository(checkAccess);
     },
-    openPullRequest: bound(openPullRequest),
-    findPullRequest: bound(async (repository, branch: string) => {
+    openPullRequest: bindRepo(openPullRequest),
+    findPullRequest: bindRepo(async (repository, branch: string) => {
       const pull = await findPull(repository, branch);
       if (failed(pull)) return pull;
       return pull?.state === 'open' ? toPullRequest(pull) : undefined;

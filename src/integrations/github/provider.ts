@@ -8,7 +8,14 @@ import { newRandomId } from '../../support/process-tags.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { addressesOf } from '../git-addresses.ts';
-import { isOwnApi, isPublicApi, isRepoName, parseRemote, repoOnHost, webHostOf } from './api/addresses.ts';
+import {
+  isRunByGitHub,
+  isGitHubComApi,
+  isRepoName,
+  parseRemote,
+  repoOnHost,
+  webHostOf,
+} from './api/addresses.ts';
 import { textRules } from './text-rules.ts';
 
 const ghTimeoutMs = 10_000;
@@ -16,10 +23,10 @@ const tokenPage = 'https://github.com/settings/personal-access-tokens/new';
 const tokenPrompt = "Paste a token that may write the repository's contents, issues and pull requests.";
 const tokenFix = 'Set GITHUB_TOKEN, run `gh auth login`, or run "tflo: Set Up" in VS Code.';
 
-const hostOf = (env: Environment) => webHostOf(env.GITHUB_API_URL);
-const isGitHubCom = (env: Environment) => isPublicApi(env.GITHUB_API_URL);
+const gitHubHostOf = (env: Environment) => webHostOf(env.GITHUB_API_URL);
+const isGitHubCom = (env: Environment) => isGitHubComApi(env.GITHUB_API_URL);
 const findRepo = (remote: Remote | undefined, env: Environment) =>
-  repoOnHost(addressesOf(remote), hostOf(env));
+  repoOnHost(addressesOf(remote), gitHubHostOf(env));
 
 export const github: Provider = {
   kind: 'github',
@@ -42,7 +49,9 @@ export const github: Provider = {
     ],
     otherVariables: ['GH_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
     findToken: async (project, processes) =>
-      project.host.env.GITHUB_TOKEN?.trim() || project.host.env.GH_TOKEN?.trim() || askGh(project, processes),
+      project.host.env.GITHUB_TOKEN?.trim() ||
+      project.host.env.GH_TOKEN?.trim() ||
+      readGhCliToken(project, processes),
     // Without `workflow`, GitHub refuses a push that changes a workflow file. The editor's account is for
     // github.com, so its token must go nowhere else.
     editorAccount: { id: 'github', scopes: ['repo', 'workflow'], isUsable: isGitHubCom },
@@ -79,7 +88,7 @@ export const github: Provider = {
     },
   },
   forge: {
-    host: hostOf,
+    host: gitHubHostOf,
     findRepo,
     adviseOnHost: (host) =>
       `If the repository is on GitHub, set "forge": { "repo": "owner/name" }. If it is a GitHub Enterprise Server, set GITHUB_API_URL to https://${host}/api/v3.`,
@@ -98,7 +107,8 @@ export const github: Provider = {
           `There is no GitHub token to open a pull request on ${repo} with.`,
           `${tokenFix} ${noForgeAdvice}`,
         );
-      const headRepo = repoOnHost(remote.resolved?.push ?? [], hostOf(env)) ?? findRepo(remote, env) ?? repo;
+      const headRepo =
+        repoOnHost(remote.resolved?.push ?? [], gitHubHostOf(env)) ?? findRepo(remote, env) ?? repo;
       const { createGitHubForge } = await import('./forge.ts');
       return createGitHubForge({ ...clientOptions(project), repo, headRepo, token });
     },
@@ -110,11 +120,11 @@ function clientOptions({ host, layout }: Project) {
 }
 
 /** Asks GitHub's own CLI for the token that the user logged in with. */
-async function askGh({ host, folder }: Project, processes: Processes): Promise<string | undefined> {
-  const gh = isOwnApi(host.env.GITHUB_API_URL) ? await processes.locate('gh') : undefined;
+async function readGhCliToken({ host, folder }: Project, processes: Processes): Promise<string | undefined> {
+  const gh = isRunByGitHub(host.env.GITHUB_API_URL) ? await processes.locate('gh') : undefined;
   if (gh === undefined) return undefined;
   const { exitCode, stdout } = await processes.runTrusted({
-    command: [gh, 'auth', 'token', '--hostname', hostOf(host.env)],
+    command: [gh, 'auth', 'token', '--hostname', gitHubHostOf(host.env)],
     cwd: folder,
     scope: { processTag: newRandomId(), signal: host.signal },
     timeoutMs: ghTimeoutMs,
@@ -128,7 +138,7 @@ async function findIssuesRepo({ project, git }: ProviderContext, board: string):
   if (isRepoName(board)) return board;
   const opened = board ? undefined : await git();
   if (failed(opened)) return opened;
-  const host = hostOf(project.host.env);
+  const host = gitHubHostOf(project.host.env);
   const addresses = board
     ? [board.replace(/^(https?:\/\/[^/]+\/[^/]+\/[^/?#]+).*/, '$1')]
     : addressesOf(opened?.repository.remote);

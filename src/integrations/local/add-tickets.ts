@@ -8,10 +8,10 @@ import type { Criterion, SubTicket, Ticket } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
 import { oneLine, plain } from '../../support/text.ts';
-import { escapeText, writeInline } from '../ticket-text/escaping.ts';
+import { escapeText, escapeInline } from '../ticket-text/escaping.ts';
 import { commentLines, descriptionLines } from '../ticket-text/quotes.ts';
 import { findFilesMatching, readBoard, type LocalBoard } from './board.ts';
-import { highestNumber, listTickets, nameFor, withoutLeadingZeros } from './file-names.ts';
+import { highestNumber, listTickets, fileNameFor, withoutLeadingZeros } from './file-names.ts';
 import { yamlString } from './front-matter.ts';
 import { maxTicketBytes, parseTicket } from './ticket-file.ts';
 
@@ -34,22 +34,23 @@ export interface TicketLocation {
 export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Result<TicketLocation[]>> {
   const listing = await listTickets(dir).catch(diskFailure);
   if (failed(listing)) return listing;
-  const fresh: (TicketLocation & { text: string })[] = [];
+  const newFiles: (TicketLocation & { text: string })[] = [];
   for (const ticket of tickets) {
     const [id, title] = [withoutLeadingZeros(ticket.id), ticket.title];
-    const taken = listing.numbered.get(id)?.[0];
-    if (taken) return failure('busy', `${path.join(dir, taken)} already has the number ${id}.`, 'Try again.');
-    const name = nameFor(id, title);
+    const existingName = listing.numbered.get(id)?.[0];
+    if (existingName)
+      return failure('busy', `${path.join(dir, existingName)} already has the number ${id}.`, 'Try again.');
+    const name = fileNameFor(id, title);
     const file = path.resolve(dir, name);
     const text = renderTicket(ticket, file);
     if (failed(text)) return text;
     listing.numbered.set(id, [name]);
-    fresh.push({ id, title, file, text });
+    newFiles.push({ id, title, file, text });
   }
-  const outcome = await mapAtMost(maxOpenFiles, fresh, ({ file, text }) => writeAtomically(file, text)).catch(
-    diskFailure,
-  );
-  return failed(outcome) ? outcome : fresh.map(({ text, ...place }) => place);
+  const outcome = await mapAtMost(maxOpenFiles, newFiles, ({ file, text }) =>
+    writeAtomically(file, text),
+  ).catch(diskFailure);
+  return failed(outcome) ? outcome : newFiles.map(({ text, ...location }) => location);
 }
 
 function renderTicket(ticket: NewTicket, file: string): Result<string> {
@@ -59,13 +60,13 @@ function renderTicket(ticket: NewTicket, file: string): Result<string> {
   if (!/^\d{1,20}$/.test(ticket.id)) return refuse('it has no number');
   // A description is written as it is, unless it would be misread, say as criteria. Then it is quoted.
   const lines = ticket.description.split('\n');
-  const plain = render(ticket, lines);
-  const canStayPlain =
-    lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, plain, true);
-  const text = canStayPlain ? plain : render(ticket, descriptionLines(ticket.description));
+  const unquoted = render(ticket, lines);
+  const needsNoQuoting =
+    lines.every((line) => escapeText(line) === line) && readsBack(ticket, file, unquoted, true);
+  const text = needsNoQuoting ? unquoted : render(ticket, descriptionLines(ticket.description));
   if (Buffer.byteLength(text) > maxTicketBytes)
     return refuse('it is larger than the 2 MB that a ticket may be');
-  return canStayPlain || readsBack(ticket, file, text, false)
+  return needsNoQuoting || readsBack(ticket, file, text, false)
     ? text
     : refuse('its list, labels or position are not valid');
 }
@@ -75,15 +76,15 @@ function readsBack(ticket: NewTicket, file: string, text: string, isStrict: bool
   const parsed = parseTicket(file, text);
   if (failed(parsed)) return false;
   const { body } = parsed;
-  const lists = checklistsOf(ticket);
-  const headings = lists.flatMap(({ heading }) => heading ?? []);
-  const shown = (box: Criterion) => [box.text, isStrict && box.otherList === undefined];
+  const checklists = checklistsOf(ticket);
+  const headings = checklists.flatMap(({ heading }) => heading ?? []);
+  const comparable = (box: Criterion) => [box.text, isStrict && box.otherList === undefined];
   const [found, wanted] = [body.description, [ticket.description, ...headings].filter(Boolean).join('\n\n')];
   return (
     !(isStrict && body.status) &&
     isDeepStrictEqual(
-      [found, body.tasks.map(shown), body.comments.length],
-      [wanted, lists.flatMap(({ boxes }) => boxes.map(shown)), ticket.comments.length],
+      [found, body.tasks.map(comparable), body.comments.length],
+      [wanted, checklists.flatMap(({ boxes }) => boxes.map(comparable)), ticket.comments.length],
     )
   );
 }
@@ -93,7 +94,7 @@ function checklistsOf({ criteria }: NewTicket): { heading?: string; boxes: Crite
   const names = [...new Set(criteria.map(({ otherList }) => otherList))].filter((name) => name !== undefined);
   if (names.length === 0) return [{ boxes: criteria }];
   return [undefined, ...names].map((name) => ({
-    heading: name === undefined ? '## Acceptance criteria' : `## Checklist: ${writeInline(name)}`,
+    heading: name === undefined ? '## Acceptance criteria' : `## Checklist: ${escapeInline(name)}`,
     boxes: criteria.filter(({ otherList }) => otherList === name),
   }));
 }
@@ -112,12 +113,12 @@ function render(ticket: NewTicket, description: string[]): string {
       ...list('blocked_by', ticket.blockedBy),
       ...(ticket.extraFrontMatter ?? []),
       '---',
-      `# ${writeInline(ticket.title)}`,
+      `# ${escapeInline(ticket.title)}`,
     ],
     description,
     ...checklistsOf(ticket).flatMap(({ heading, boxes }) => [
       heading ? [heading] : [],
-      boxes.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${writeInline(text)}`),
+      boxes.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${escapeInline(text)}`),
     ]),
     ticket.comments.length > 0 ? ['## Activity'] : [],
     ...ticket.comments.map((comment) => commentLines(comment)),
@@ -131,35 +132,35 @@ const maxLineLength = 2000;
 const asLine = (text: string) => oneLine(text, maxLineLength);
 
 /** The sub-ticket names its parent, so the parent's file is not edited. The caller must hold the board's lock. */
-export async function addPart(board: LocalBoard, parentId: string, part: SubTicket) {
+export async function addPart(board: LocalBoard, parentId: string, subTicket: SubTicket) {
   const urlOf = (name: string) => pathToFileURL(path.join(board.dir, name)).href;
   const locate = (id: string, name: string) => ({ id, key: id, url: urlOf(name) });
-  // The raw text is searched, so that a part whose front matter has since been damaged is not created again.
-  const marked = String.raw`^\s*---(?:(?![\r\n]---)[^])*?[\r\n]tflo_part: *["']?${part.marker}["']?\s`;
-  const [existing] = await findFilesMatching(board.dir, new RegExp(marked));
+  // The raw text is searched, so that a sub-ticket with damaged front matter is not created again.
+  const keyPattern = String.raw`^\s*---(?:(?![\r\n]---)[^])*?[\r\n]tflo_part: *["']?${subTicket.marker}["']?\s`;
+  const [existing] = await findFilesMatching(board.dir, new RegExp(keyPattern));
   if (existing) return locate(existing[0], existing[1][0]);
 
   const { cards: tickets, lists } = await readBoard(board);
-  const taken = [
+  const takenIds = [
     ...(await listTickets(board.dir)).numbered.keys(),
     ...tickets.flatMap((ticket) => ticket.blockedBy),
   ];
-  const id = String(highestNumber(taken) + 1n);
-  const waiting = tickets.filter(({ listId }) => listId === 'todo');
-  const title = asLine(part.title);
-  const name = nameFor(id, title);
+  const id = String(highestNumber(takenIds) + 1n);
+  const todoTickets = tickets.filter(({ listId }) => listId === 'todo');
+  const title = asLine(subTicket.title);
+  const name = fileNameFor(id, title);
   const file = path.join(board.dir, name);
   const ticket = {
     id,
     title,
     list: lists.find((list) => list.id === 'todo')?.name ?? defaultListNames.todo,
-    position: waiting.reduce((lowest, { position }) => Math.max(lowest, position + 1), Number(id)),
+    position: todoTickets.reduce((lowest, { position }) => Math.max(lowest, position + 1), Number(id)),
     labels: [],
-    blockedBy: part.blockedBy.map((blocker) => blocker.id),
-    description: plain(part.description).trim(),
-    criteria: part.criteria.map(asLine).flatMap((text) => (text ? [{ text, done: false }] : [])),
+    blockedBy: subTicket.blockedBy.map((blocker) => blocker.id),
+    description: plain(subTicket.description).trim(),
+    criteria: subTicket.criteria.map(asLine).flatMap((text) => (text ? [{ text, done: false }] : [])),
     comments: [],
-    extraFrontMatter: [`part_of: ${parentId}`, `tflo_part: ${part.marker}`],
+    extraFrontMatter: [`part_of: ${parentId}`, `tflo_part: ${subTicket.marker}`],
   };
   const text = renderTicket(ticket, file);
   if (failed(text)) return text;

@@ -14,9 +14,9 @@ import type { TicketFile } from './ticket-file.ts';
 
 const maxLinks = 100;
 const sniffedBytes = 4096;
-const image = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i;
+const imageExtension = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i;
 
-const linkForms = [
+const linkPatterns = [
   /\]\( ?<([^<>\n]{1,500})>/g,
   /\]\( ?((?:[^\s<()]|\([^\s()]{0,100}\)){1,500})[\s)]/g,
   /^ {0,3}\[[^\]\n]{1,200}\]: *<?([^\s<>]{1,500})/gm,
@@ -25,8 +25,8 @@ const linkForms = [
 
 /** Links in tflo's own comments are ignored. */
 export async function attachmentsOf({ file, body }: TicketFile): Promise<Attachment[]> {
-  const written = [...body.tasks, ...body.comments.filter(({ marker }) => !marker)].map(({ text }) => text);
-  const targets = relativeLinks([body.description, ...written].join('\n')).slice(0, maxLinks);
+  const userTexts = [...body.tasks, ...body.comments.filter(({ marker }) => !marker)].map(({ text }) => text);
+  const targets = relativeLinks([body.description, ...userTexts].join('\n')).slice(0, maxLinks);
   const found = new Map<string, Attachment>();
   for (const target of targets) {
     const attachment = await attachmentAt(path.dirname(file), target).catch((error: unknown) => {
@@ -39,32 +39,32 @@ export async function attachmentsOf({ file, body }: TicketFile): Promise<Attachm
 }
 
 function relativeLinks(text: string): string[] {
-  const targets = linkForms
-    .flatMap((form) => [...text.matchAll(form)])
+  const targets = linkPatterns
+    .flatMap((pattern) => [...text.matchAll(pattern)])
     .sort((a, b) => a.index - b.index)
     .map(([, target = '']) => unescape(target.replace(/[?#].*/s, '')).replaceAll('\\', '/'));
   return [...new Set(targets)].filter((target) => target !== '' && !/^(\/|[a-z][a-z\d+.-]*:)/i.test(target));
 }
 
 async function attachmentAt(dir: string, target: string): Promise<Attachment | undefined> {
-  const project = path.dirname(dir);
+  const projectDir = path.dirname(dir);
   const linked = path.resolve(dir, target);
-  if (!isReadableIn(project, linked)) return undefined;
+  if (!isReadableIn(projectDir, linked)) return undefined;
   const file = await realpath(linked);
-  if (!isReadableIn(await realpath(project), file)) return undefined;
+  if (!isReadableIn(await realpath(projectDir), file)) return undefined;
   const stats = await stat(file);
   if (!stats.isFile()) return undefined;
-  if (!image.test(file) && decodeText(await readStart(file, sniffedBytes)).text.includes('\0'))
+  if (!imageExtension.test(file) && decodeText(await readStart(file, sniffedBytes)).text.includes('\0'))
     return undefined;
-  const id = path.relative(project, linked).replaceAll(path.sep, '/');
+  const id = path.relative(projectDir, linked).replaceAll(path.sep, '/');
   const url = pathToFileURL(linked).href;
   return { id, name: path.basename(linked), url, isFile: true, bytes: stats.size };
 }
 
 /** Refuses files outside the project, and hidden files and folders such as `.env`, which may hold secrets. */
-function isReadableIn(project: string, file: string): boolean {
-  const segments = path.relative(project, file).split(path.sep);
-  return isInside(project, file) && !segments.some((segment) => segment.startsWith('.'));
+function isReadableIn(projectDir: string, file: string): boolean {
+  const segments = path.relative(projectDir, file).split(path.sep);
+  return isInside(projectDir, file) && !segments.some((segment) => segment.startsWith('.'));
 }
 
 /** Does not trust `wanted`: the ticket must still link to the file, and the file must still pass every check. */

@@ -17,7 +17,7 @@ import { maxOpenFiles } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { criterionOf } from '../ticket-text/tasks.ts';
 import { attachmentsOf } from './attachments.ts';
-import { damaged, displayName, listTickets, titleFromName } from './file-names.ts';
+import { damagedFile, displayName, listTickets, titleFromName } from './file-names.ts';
 import { readRawText, readTicketFile, type TicketFile } from './ticket-file.ts';
 
 export interface LocalBoard {
@@ -30,7 +30,7 @@ export interface LocalBoard {
 export async function readBoard(board: LocalBoard): Promise<Board> {
   const { dir, lists, me } = board;
   const { numbered, unnumbered } = await listTickets(dir);
-  const read = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
+  const results = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
     const ticket = await readUniqueFile(dir, id, names);
     if (failed(ticket)) return { unreadable: toUnreadable(id, names[0], ticket) };
     const conflict = statusConflict(ticket, lists);
@@ -38,37 +38,39 @@ export async function readBoard(board: LocalBoard): Promise<Board> {
     const { status, partOf } = ticket.fields;
     return { summary: toSummary(board, id, ticket), status, partOf };
   });
-  const parts = read.flatMap(({ summary, partOf }) =>
+  const parentLinks = results.flatMap(({ summary, partOf }) =>
     summary && partOf ? [{ id: summary.id, partOf }] : [],
   );
-  const statuses = read.flatMap(({ status }) => status ?? []);
+  const statuses = results.flatMap(({ status }) => status ?? []);
   return {
     source: localSource,
     name: `${path.basename(path.dirname(dir))}/${path.basename(dir)}`,
     url: pathToFileURL(dir).href,
     me,
     lists: listsOf(statuses, lists),
-    cards: read.flatMap(({ summary }) => (summary ? withPartsAsBlockers(summary, parts) : [])),
+    cards: results.flatMap(({ summary }) => (summary ? addSubTicketBlockers(summary, parentLinks) : [])),
     unreadable: [
-      ...read.flatMap(({ unreadable }) => unreadable ?? []),
+      ...results.flatMap(({ unreadable }) => unreadable ?? []),
       ...unnumbered.map((name) => toUnreadable(name, name, lacksNumber(path.join(dir, name)))),
     ],
   };
 }
 
-interface PartLink {
+interface ParentLink {
   id: string;
   partOf?: string;
 }
 
 /** Adds a ticket's sub-tickets to its blockers. */
-function withPartsAsBlockers(summary: TicketSummary, parts: readonly PartLink[]): TicketSummary {
-  const own = parts.filter(({ partOf }) => partOf === summary.id).map(({ id }) => id);
-  return own.length === 0 ? summary : { ...summary, blockedBy: [...new Set([...summary.blockedBy, ...own])] };
+function addSubTicketBlockers(summary: TicketSummary, parentLinks: readonly ParentLink[]): TicketSummary {
+  const subTicketIds = parentLinks.filter(({ partOf }) => partOf === summary.id).map(({ id }) => id);
+  return subTicketIds.length === 0
+    ? summary
+    : { ...summary, blockedBy: [...new Set([...summary.blockedBy, ...subTicketIds])] };
 }
 
 /** Finds the tickets that name a parent. It parses only files that may do so, because it runs before every step. */
-async function readParts(dir: string): Promise<PartLink[]> {
+async function readParentLinks(dir: string): Promise<ParentLink[]> {
   const candidates = await findFilesMatching(dir, /part[\s_-]*of["']?\s*:/i);
   return mapAtMost(maxOpenFiles, candidates, async ([id, names]) => {
     const ticket = await readUniqueFile(dir, id, names);
@@ -97,7 +99,7 @@ async function readUniqueFile(dir: string, id: string, names: [string, ...string
   if (names.length === 1) return readTicketFile(path.join(dir, names[0]));
   const files = names.map((name) => displayName(path.join(dir, name))).join(' and ');
   const fix = 'Rename all but one, so that each has its own number.';
-  return damaged(files, `have the same number, ${id}`, fix);
+  return damagedFile(files, `have the same number, ${id}`, fix);
 }
 
 function toSummary({ lists, me }: LocalBoard, id: string, ticket: TicketFile): TicketSummary {
@@ -120,11 +122,11 @@ function toSummary({ lists, me }: LocalBoard, id: string, ticket: TicketFile): T
 
 /** The front matter's status wins, but tflo must not start a ticket whose text says that it is finished. */
 function statusConflict({ file, fields, body }: TicketFile, lists: ListNames): Failure | undefined {
-  const inText = body.status?.name;
-  const isFinished = ['review', 'done'].includes(listIdOf(inText, lists));
+  const statusInText = body.status?.name;
+  const isFinished = ['review', 'done'].includes(listIdOf(statusInText, lists));
   if (!isFinished || listIdOf(fields.status, lists) !== 'todo') return undefined;
-  const what = `has the status "${oneLine(fields.status ?? '')}" in its front matter, and "${oneLine(inText ?? '')}" in its text`;
-  return damaged(displayName(file), what, 'Remove one of the two.');
+  const what = `has the status "${oneLine(fields.status ?? '')}" in its front matter, and "${oneLine(statusInText ?? '')}" in its text`;
+  return damagedFile(displayName(file), what, 'Remove one of the two.');
 }
 
 function personOf(name: string, me: Person): Person {
@@ -135,20 +137,20 @@ function personOf(name: string, me: Person): Person {
 
 function lacksNumber(file: string): Failure {
   const fix = 'Start its name with a number that no other ticket has, or with `_` if it is not a ticket.';
-  return damaged(displayName(file), 'has no number at the start of its name', fix);
+  return damagedFile(displayName(file), 'has no number at the start of its name', fix);
 }
 
 function toUnreadable(id: string, name: string, { cause, fix }: Failure): UnreadableTicket {
   return { id, title: titleFromName(name), reason: `${cause} ${fix}` };
 }
 
-/** All spellings of a role give the same list id. */
+/** All spellings of a standard list (to-do, doing, review, done) give the same list id. */
 export function listIdOf(status: string | undefined, names: ListNames): string {
   if (status === undefined) return 'todo';
   return roleOfName(status, names) ?? `status:${normalizeName(status)}`;
 }
 
-/** Returns a list for each role, named by its commonest spelling, and then a list for each other status. */
+/** Returns the standard lists, each named by its commonest spelling, and then a list for each other status. */
 function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
   const counts = new Map<string, number>();
   for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
@@ -168,7 +170,7 @@ function listsOf(statuses: readonly string[], names: ListNames): BoardList[] {
 export async function toTicket(board: LocalBoard, id: string, ticket: TicketFile): Promise<Ticket> {
   const { description, tasks, comments } = ticket.body;
   return {
-    ...withPartsAsBlockers(toSummary(board, id, ticket), await readParts(board.dir)),
+    ...addSubTicketBlockers(toSummary(board, id, ticket), await readParentLinks(board.dir)),
     closed: false,
     description,
     criteria: tasks.map(criterionOf),

@@ -1,4 +1,4 @@
-// Reads a status that is written in a ticket's text, as BMAD stories have it.
+// Reads a status that is written in a ticket's text, as in the user stories of BMAD, a planning method.
 import { roleOfName } from '../../model/lists.ts';
 import type { Block } from '../ticket-text/blocks.ts';
 import type { Line } from '../ticket-text/lines.ts';
@@ -16,18 +16,20 @@ export interface BodyStatus {
 const statusField =
   /(?:^[\s#>*_+-]{0,12}(?:\p{Extended_Pictographic}\uFE0F? ?)?|[|·•][\s*_]{0,6})(?:(?:story|current) )?status[*_ ]{0,4}[:：]|^\|[\s*_]{0,6}status[\s*_]{0,40}\|/iu;
 const statusHeading = /^\P{L}*(?:(?:story|current) )?status\P{L}*$/iu;
-const headerHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|information|details)\P{L}*$/iu;
+const metadataHeading = /^\P{L}*(?:(?:story|ticket) )?(?:meta ?data|info|information|details)\P{L}*$/iu;
 const httpStatus = /^[1-5]\d\d\b(?!\s?%)/;
 const readyToStart = /^(ready[\s_-]*for[\s_-]*dev(elopment)?|approved)$/i;
-const notToDo = /^(on hold|blocked|waiting|paused|postponed|draft|not|needs|in|ready|approved)\b/i;
+const startsLikeStatus = /^(on hold|blocked|waiting|paused|postponed|draft|not|needs|in|ready|approved)\b/i;
 /** Matches a line of a metadata block: a name with its value, or a row of a table. */
-const headerLine = /^\||^[^:]{1,40}:[\s*_]*[^\s*_]/;
+const metadataLine = /^\||^[^:]{1,40}:[\s*_]*[^\s*_]/;
 
 /** A `Status` section counts anywhere. A `Status:` line counts above the first section, or anywhere in a story. */
 export function readBodyStatus(blocks: readonly Block[], title: Block | undefined): BodyStatus | undefined {
   const content = blocks.filter((block) => block !== title && !isBlankOrComment(block));
-  const isStory = blocks.some((block) => block.kind === 'heading' && /^(user )?story\b/i.test(block.text));
-  let isHeader = true;
+  const isUserStory = blocks.some(
+    (block) => block.kind === 'heading' && /^(user )?story\b/i.test(block.text),
+  );
+  let isInMetadata = true;
   let isBelowProse = false;
   for (const [index, block] of content.entries()) {
     const [line] = block.lines;
@@ -35,16 +37,16 @@ export function readBodyStatus(blocks: readonly Block[], title: Block | undefine
     const isHeading = block.kind === 'heading';
     const isText = block.kind === 'text' && block.lines.length === 1;
     // Below ordinary text, a lowercase `status: paid` is probably sample data in a bug report.
-    const isData = isBelowProse && line.text.includes('status');
-    isBelowProse ||= isText && !headerLine.test(line.text);
-    const mayBeField = isHeading || (isText && ((isHeader && !isData) || isStory));
+    const isSampleData = isBelowProse && line.text.includes('status');
+    isBelowProse ||= isText && !metadataLine.test(line.text);
+    const mayBeField = isHeading || (isText && ((isInMetadata && !isSampleData) || isUserStory));
     const field = mayBeField ? statusField.exec(line.text) : null;
     const found =
       (field ? valueAt(line, field.index + field[0].length) : undefined) ??
       (mayBeField && statusHeading.test(line.text) ? valueBelow(content.slice(index + 1)) : undefined);
-    if (found && (isStory || !isSentence(found.name))) return found;
+    if (found && (isUserStory || !isSentence(found.name))) return found;
     const isTitle = isHeading && (block.level === 1 || (index === 0 && !title));
-    if (isHeading) isHeader = (isHeader && isTitle) || headerHeading.test(block.text);
+    if (isHeading) isInMetadata = (isInMetadata && isTitle) || metadataHeading.test(block.text);
   }
   return undefined;
 }
@@ -52,7 +54,7 @@ export function readBodyStatus(blocks: readonly Block[], title: Block | undefine
 /** A sentence such as "Totals ignore the discount" is not a status, but "Done in the last sprint" is one. */
 function isSentence(value = ''): boolean {
   const words = value.split(/\s+/);
-  return words.length > 3 && !notToDo.test(value) && !roleOfName(words[0] ?? '', {});
+  return words.length > 3 && !startsLikeStatus.test(value) && !roleOfName(words[0] ?? '', {});
 }
 
 /** The value in a `Status` section: its first line, or the last ticked box of a list of statuses. */
@@ -90,9 +92,9 @@ function valueAt(line: Line, from: number): BodyStatus | undefined {
   const start = line.start + from + value.index;
   const place = { line, start, end: start + value[0].length };
   const isReady = readyToStart.test(value[0]);
-  const isQualified = /\p{L}/u.test(rest.slice(value.index + value[0].length));
+  const hasMoreWords = /\p{L}/u.test(rest.slice(value.index + value[0].length));
   // "Ready, once the API exists" is not ready.
-  if (isQualified && (isReady || roleOfName(value[0], {}) === 'todo')) {
+  if (hasMoreWords && (isReady || roleOfName(value[0], {}) === 'todo')) {
     const name = rest.slice(value.index).trim();
     return { ...place, name, end: start + name.length };
   }

@@ -1,4 +1,5 @@
 // Reads the Markdown below a ticket's front matter: its title, status, description, criteria and comments.
+// Comments are kept in the `## Activity` section.
 import type { Comment } from '../../model/ticket.ts';
 import { descriptionOf, isActivityHeading, readBlocks, sourceOf, type Block } from '../ticket-text/blocks.ts';
 import { isCriteriaHeading } from '../ticket-text/checklists.ts';
@@ -21,7 +22,7 @@ export interface Body {
 }
 
 /** The file does not say who typed a comment, or when. */
-const unsigned = { author: 'someone', at: '' };
+const unknownAuthor = { author: 'someone', at: '' };
 
 const sectionName = /^(description|summary|status|story|background|context|tasks|notes):?$/i;
 
@@ -32,11 +33,11 @@ export function readBody(lines: readonly Line[], fields: Fields): Body {
   const heading = titleHeading(content, fields);
   const status = readBodyStatus(content, heading);
   // tflo edits a status in the text if the front matter has none, so then the description leaves it out.
-  const described = status && fields.status === undefined ? withoutStatus(content, status) : content;
+  const descriptionBlocks = status && fields.status === undefined ? withoutStatus(content, status) : content;
   return {
     title: fields.title ?? heading?.text,
     status,
-    description: descriptionOf(described, heading),
+    description: descriptionOf(descriptionBlocks, heading),
     tasks: tasksOf(content.filter((block) => block !== heading)),
     comments: commentsOf(blocks, activity),
     quotes: blocks.flatMap((block) => (block.kind === 'quote' ? [block.quote] : [])),
@@ -78,15 +79,15 @@ function commentsOf(blocks: readonly Block[], activity: ReadonlySet<Block>): Com
   const comments: Comment[] = [];
   let paragraph: Comment | undefined;
   for (const block of blocks) {
-    if (block.kind === 'quote' && block.quote.about)
-      comments.push({ ...block.quote.about, text: block.quote.text });
+    if (block.kind === 'quote' && block.quote.commentInfo)
+      comments.push({ ...block.quote.commentInfo, text: block.quote.text });
     const isProse = block.kind !== 'quote' && block.kind !== 'blank' && !isActivityHeading(block);
     if (!activity.has(block) || !isProse) {
       paragraph = undefined;
     } else if (paragraph) {
       paragraph.text += `\n${sourceOf(block)}`;
     } else {
-      paragraph = { ...unsigned, text: sourceOf(block) };
+      paragraph = { ...unknownAuthor, text: sourceOf(block) };
       comments.push(paragraph);
     }
   }

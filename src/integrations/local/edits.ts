@@ -38,9 +38,9 @@ function cannotEdit({ file }: TicketFile, what: string, fix: string): Failure {
 
 function spliceBodyStatus(ticket: TicketFile, status: string): string {
   const { text, body } = ticket;
-  const isInBox = body.tasks.some(({ lines }) => lines[0] === body.status?.line);
-  const canHold = !isInBox && (!isAsciiOnly(ticket) || /^[ -~]*$/.test(status));
-  return body.status && canHold ? splice(text, body.status.start, body.status.end, status) : text;
+  const isInCheckbox = body.tasks.some(({ lines }) => lines[0] === body.status?.line);
+  const canEditInPlace = !isInCheckbox && (!isAsciiOnly(ticket) || /^[ -~]*$/.test(status));
+  return body.status && canEditInPlace ? splice(text, body.status.start, body.status.end, status) : text;
 }
 
 /** Sets the value of `entry`. If there is no such entry, it adds one named `key`. */
@@ -79,12 +79,12 @@ function addEntry(text: string, { map, start, end }: FrontMatter, entry: string)
 export function withComment(ticket: TicketFile, comment: Required<Omit<Comment, 'author'>>): string {
   const { text, body } = ticket;
   const eol = lineEndOf(text);
-  const earlier = body.quotes.find(({ about }) => about?.marker === comment.marker);
+  const earlier = body.quotes.find(({ commentInfo }) => commentInfo?.marker === comment.marker);
   if (earlier)
     return splice(text, earlier.start, earlier.end, quoteLines(comment.text, isAsciiOnly(ticket)).join(eol));
 
-  const at = body.activityEnd ?? Infinity;
-  const [before, after] = [text.slice(0, at), text.slice(at)];
+  const insertAt = body.activityEnd ?? Infinity;
+  const [before, after] = [text.slice(0, insertAt), text.slice(insertAt)];
   const lines = [
     ...(body.activityEnd === undefined ? ['## Activity', ''] : []),
     ...commentLines({ ...comment, author: 'tflo' }, isAsciiOnly(ticket)),
@@ -109,9 +109,9 @@ export function withLabel(ticket: TicketFile, name: string, isOn: boolean): Resu
   const isTag = ticket.fields.tags?.some((tag) => isSameLabel(tag, name));
   const key = isTag ? 'tags' : 'labels';
   const labels = ticket.fields[key] ?? [];
-  const at = labels.findIndex((label) => isSameLabel(label, name));
-  if (at >= 0 === isOn) return ticket.text;
-  const wanted = isOn ? [...labels, name.trim()] : labels.toSpliced(at, 1);
+  const index = labels.findIndex((label) => isSameLabel(label, name));
+  if (index >= 0 === isOn) return ticket.text;
+  const wanted = isOn ? [...labels, name.trim()] : labels.toSpliced(index, 1);
 
   for (const text of candidateTexts(ticket, key, name.trim(), isOn, wanted)) {
     // YAML has more forms than a text edit can handle, so each candidate is parsed again to check it.
@@ -154,8 +154,9 @@ function* candidateTexts(
     const item = isOn
       ? items.at(-1)
       : items.find((each) => isScalar(each) && isSameLabel(String(each.value), name));
-    const form = node.flow ? inBrackets : onLines;
-    if (item) yield isOn ? form.add(text, spanOf(item), quoteLabel(name)) : form.remove(text, spanOf(item));
+    const listStyle = node.flow ? bracketList : bulletList;
+    if (item)
+      yield isOn ? listStyle.add(text, spanOf(item), quoteLabel(name)) : listStyle.remove(text, spanOf(item));
   } else if (isScalar(node) && node.value !== '' && (!isAsciiOnly(ticket) || /^[ -~]*$/.test(name))) {
     const quote = /^["']/.exec(text.slice(span.start))?.[0] ?? '';
     yield splice(text, span.start, span.end, quote + wanted.join(', ') + quote);
@@ -168,7 +169,7 @@ interface Span {
   end: number;
 }
 
-const inBrackets = {
+const bracketList = {
   add: (text: string, last: Span, value: string) => splice(text, last.end, last.end, `, ${value}`),
   remove(text: string, { start, end }: Span): string {
     const before = /,[ \t]*$/.exec(text.slice(lineStart(text, start), start))?.[0];
@@ -178,7 +179,7 @@ const inBrackets = {
   },
 };
 
-const onLines = {
+const bulletList = {
   add(text: string, last: Span, value: string): string {
     const bullet = /^\s*-\s*/.exec(text.slice(lineStart(text, last.start), last.start))?.[0] ?? '';
     const next = nextLine(text, last.end);

@@ -3,7 +3,7 @@ import { isAlias, isScalar, isSeq, type Document } from 'yaml';
 import type { Result } from '../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { damaged, withoutLeadingZeros } from './file-names.ts';
+import { damagedFile, withoutLeadingZeros } from './file-names.ts';
 import type { Entry, FrontMatter } from './front-matter.ts';
 
 export interface Fields {
@@ -99,7 +99,7 @@ const knownFields: { [Key in keyof Required<Fields>]: Field<Fields[Key]> } = {
   },
 };
 
-const sharedKeys = ['title', 'tags', 'dependencies', 'dependson', 'state'];
+const keysOfOtherTools = ['title', 'tags', 'dependencies', 'dependson', 'state'];
 
 export function isSetting(name: string): boolean {
   return name === 'state' || Object.values(knownFields).some(({ names }) => names.includes(name));
@@ -110,27 +110,29 @@ export function statusEntry(entries: readonly Entry[]): Entry | undefined {
   return entries.find(({ name }) => name === 'status') ?? entries.find(({ name }) => name === 'state');
 }
 
-/** Keys that tflo does not know are ignored. */
+/** Keys that tflo does not know are ignored. An unquoted title is read from `source`, as YAML may misread it. */
 export function readFields(file: string, { document, source, entries }: FrontMatter): Result<Fields> {
   const fields: Fields = {};
   const status = statusEntry(entries);
   for (const [property, field] of Object.entries(knownFields)) {
-    const [entry, repeat] = entries.filter((each) =>
+    const [entry, duplicate] = entries.filter((each) =>
       field.names.includes(each === status ? 'status' : each.name),
     );
     if (!entry) continue;
     const key = `"${String(entry.key)}"`;
-    if (repeat) return damaged(file, `sets ${key} a second time`, 'Remove one of the two.', repeat.line);
+    if (duplicate)
+      return damagedFile(file, `sets ${key} a second time`, 'Remove one of the two.', duplicate.line);
     const node = entry.value;
-    const isMasked = entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
-    const value = isMasked ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
-    // Other tools use these keys too, for mappings that say nothing about a ticket.
-    if (value === undefined ? sharedKeys.includes(entry.name) : value.length === 0) continue;
+    const isUnquotedTitle =
+      entry.name === 'title' && isScalar(node) && node.type === 'PLAIN' && textOf(node) !== '';
+    const value = isUnquotedTitle ? source.slice(node.range[0], node.range[1]) : valueOf(node, document);
+    // Other tools use these keys for mappings that say nothing about a ticket.
+    if (value === undefined ? keysOfOtherTools.includes(entry.name) : value.length === 0) continue;
     const found = value === undefined ? undefined : field.read(value);
     if (found === undefined) {
       const shown = value ? ` "${oneLine([value].flat().join(', '), 60)}"` : '';
       const what = `gives ${key} a value${shown} that tflo cannot use`;
-      return damaged(file, what, `Make it ${field.expected}, or remove it.`, entry.line);
+      return damagedFile(file, what, `Make it ${field.expected}, or remove it.`, entry.line);
     }
     if (found !== null) Object.assign(fields, { [property]: found });
   }

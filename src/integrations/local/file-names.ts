@@ -44,15 +44,15 @@ export function titleFromName(name: string): string {
   return words ? words.replace(/^./u, (first) => first.toUpperCase()) : `Ticket ${stem}`;
 }
 
-export function nameFor(id: string, title: string): string {
-  const folded = title.normalize('NFC').toLowerCase();
-  const words = folded.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+export function fileNameFor(id: string, title: string): string {
+  const lowercase = title.normalize('NFC').toLowerCase();
+  const words = lowercase.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
   const slug = Array.from(words.join('-')).slice(0, maxSlugLength).join('').replace(/-$/, '');
   return slug ? `${id}-${slug}.md` : `${id}.md`;
 }
 
 /** Reports a problem in a ticket file. `what` continues a sentence that starts with the file's name and line. */
-export function damaged(file: string, what: string, fix: string, line?: number): Failure {
+export function damagedFile(file: string, what: string, fix: string, line?: number): Failure {
   return failure('damaged', `${line === undefined ? file : `${file}, line ${line},`} ${what}.`, fix);
 }
 

@@ -3,7 +3,7 @@ import { isMap, isScalar, parseDocument, type Document, type ParsedNode, type YA
 import { failed, messageOf, type Result } from '../../model/failure.ts';
 import { oneLine } from '../../support/text.ts';
 import { skipBlanks, type Line } from '../ticket-text/lines.ts';
-import { damaged } from './file-names.ts';
+import { damagedFile } from './file-names.ts';
 
 export interface Entry {
   /** The key in lowercase without separators, so that `Blocked-By` is `blockedby`. */
@@ -17,14 +17,13 @@ export interface FrontMatter {
   document: Document.Parsed;
   /** The YAML as it was typed. */
   source: string;
-  /** Undefined when there is nothing between the fences but comments. */
+  /** Undefined when there is nothing between the `---` lines but comments. */
   map?: YAMLMap.Parsed;
   entries: Entry[];
   /** The offsets of the YAML in the file. Its nodes count from `start`. */
   start: number;
   end: number;
-  /** The index of the line after the closing fence. */
-  next: number;
+  bodyLineIndex: number;
 }
 
 const maxLength = 64 * 1024;
@@ -44,10 +43,10 @@ export function readFrontMatter(
   const [start, end] = [lines[opening + 1]?.start, lines[closing]?.start];
   if (start === undefined || end === undefined) {
     const fix = 'Add a line of `---` below it.';
-    return damaged(file, 'opens front matter that is never closed', fix, opening + 1);
+    return damagedFile(file, 'opens front matter that is never closed', fix, opening + 1);
   }
   if (end - start > maxLength) {
-    return damaged(file, 'has more than 64 KB of front matter', 'Move long text below it.', opening + 1);
+    return damagedFile(file, 'has more than 64 KB of front matter', 'Move long text below it.', opening + 1);
   }
   const yamlLines = lines.slice(0, closing);
   const lineAt = (offset: number) => yamlLines.findLastIndex((line) => line.start <= start + offset) + 1;
@@ -57,30 +56,30 @@ export function readFrontMatter(
 
   const map = isMap(document.contents) ? document.contents : undefined;
   const entries = (map?.items ?? []).flatMap(({ key, value }) =>
-    isScalar(key) ? [{ name: foldKey(String(key.value)), key, value, line: lineAt(key.range[0]) }] : [],
+    isScalar(key) ? [{ name: normalizeKey(String(key.value)), key, value, line: lineAt(key.range[0]) }] : [],
   );
-  return { document, source, map, entries, start, end, next: closing + 1 };
+  return { document, source, map, entries, start, end, bodyLineIndex: closing + 1 };
 }
 
 function parse(file: string, yaml: string, lineAt: (offset: number) => number): Result<Document.Parsed> {
-  const broken = (why: string, offset: number) =>
-    damaged(file, `has front matter that is not valid YAML: ${oneLine(why)}`, yamlFix, lineAt(offset));
+  const invalidYaml = (why: string, offset: number) =>
+    damagedFile(file, `has front matter that is not valid YAML: ${oneLine(why)}`, yamlFix, lineAt(offset));
   try {
     // The failsafe schema keeps every value as it was typed: a label `1.10` is not the number 1.1.
     const document = parseDocument(yaml, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
     const { errors, contents } = document;
-    if (errors[0]) return broken(errors[0].message, errors[0].pos[0]);
+    if (errors[0]) return invalidYaml(errors[0].message, errors[0].pos[0]);
     return contents === null || isMap(contents)
       ? document
-      : broken('It names no settings', contents.range[0]);
+      : invalidYaml('It names no settings', contents.range[0]);
   } catch (error) {
     // Very deep nesting overflows the parser's stack.
-    if (error instanceof RangeError) return broken(messageOf(error), 0);
+    if (error instanceof RangeError) return invalidYaml(messageOf(error), 0);
     throw error;
   }
 }
 
-function foldKey(key: string): string {
+function normalizeKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 
@@ -92,7 +91,7 @@ function fixCommonTypos(yaml: string): string {
   let name = '';
   return yaml.replace(/\r(?!\n)/g, '\n').replace(/[^\n]+/g, (source) => {
     const line = source.replace(/^[ \t\u00A0]+|(?<=^[\w -]{1,40}:?)\u00A0/g, (gap) => ' '.repeat(gap.length));
-    name = foldKey(/^([\w -]{1,40}):/.exec(line)?.[1] ?? name);
+    name = normalizeKey(/^([\w -]{1,40}):/.exec(line)?.[1] ?? name);
     if (line.trimStart().startsWith('#')) return line;
     if (/^(blockedby|dependencies|dependson|partof)$/.test(name)) return line.replace(/#(?=\d+\b)/g, ' ');
     if (name === 'tags') return line.replace(/(?<=[\s,["'])#(?=\p{L})/gu, ' ');
@@ -111,13 +110,13 @@ function withTextMasked(yaml: string, isSetting: (name: string) => boolean): str
   const entry = /^(\w[\w -]{0,40}):[ \t]+(\S.*)(?=(\r?\n[ \t\]}])?)/gm;
   return yaml.replace(entry, (line, key: string, rest: string, continuation: string | undefined) => {
     const value = rest.trimEnd();
-    const isTitle = foldKey(key) === 'title';
+    const isTitle = normalizeKey(key) === 'title';
     const isYaml =
       quotedText.test(value) ||
       blockText.test(value) ||
       (isTitle ? /^(#(\s|$)|~$|null$)/ : /^[#&]/).test(value) ||
       (continuation !== undefined && /^["'[{]/.test(value));
-    if (isYaml || (!isTitle && isSetting(foldKey(key)))) return line;
+    if (isYaml || (!isTitle && isSetting(normalizeKey(key)))) return line;
     const { length } = value.replace(/\s#\s.*/, '').trimEnd();
     return line.slice(0, -rest.length) + 'x'.repeat(length) + rest.slice(length);
   });

@@ -5,7 +5,7 @@ import type { ExportedBoard } from '../../model/ticket.ts';
 import { mapAtMost } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { addTickets, type TicketLocation } from './add-tickets.ts';
-import { highestNumber, listTickets, nameFor } from './file-names.ts';
+import { highestNumber, listTickets, fileNameFor } from './file-names.ts';
 import { parseTicket, readRawText } from './ticket-file.ts';
 
 type ImportedTicket = ExportedBoard['tickets'][number];
@@ -17,10 +17,10 @@ export interface ImportResult {
   kept: TicketLocation[];
 }
 
-interface Existing {
+interface ExistingFile {
   id: string;
   name: string;
-  /** The board and the key that it was imported from, if the file records them. */
+  /** The original board, and the ticket's id in that tracker's API, if the file records them. */
   board?: string;
   key?: string;
   title?: string;
@@ -35,32 +35,36 @@ export async function importTickets(
 ): Promise<Result<ImportResult>> {
   const existing = await readExisting(dir, kind).catch(diskFailure);
   if (failed(existing)) return existing;
-  const found = findImported(board, tickets, existing);
-  const fresh = tickets.filter((ticket) => !found.has(ticket));
-  const numbers = assignNumbers(fresh, existing);
-  const idOf = (ticket: ImportedTicket) => found.get(ticket)?.id ?? numbers.get(ticket) ?? ticket.id;
+  const filesByTicket = findImported(board, tickets, existing);
+  const notYetImported = tickets.filter((ticket) => !filesByTicket.has(ticket));
+  const numbers = assignNumbers(notYetImported, existing);
+  const idOf = (ticket: ImportedTicket) => filesByTicket.get(ticket)?.id ?? numbers.get(ticket) ?? ticket.id;
 
   const byOldNumber = new Map(tickets.map((ticket) => [ticket.id, idOf(ticket)]));
-  const taken = new Set(existing.map(({ id }) => id));
-  const newTickets = fresh.map((ticket) => ({
+  const takenIds = new Set(existing.map(({ id }) => id));
+  const newTickets = notYetImported.map((ticket) => ({
     ...ticket,
     id: idOf(ticket),
     // A blocker that was not imported must not be mistaken for the ticket that has its number here.
-    blockedBy: ticket.blockedBy.flatMap((id) => byOldNumber.get(id) ?? (taken.has(id) ? [] : id)),
+    blockedBy: ticket.blockedBy.flatMap((id) => byOldNumber.get(id) ?? (takenIds.has(id) ? [] : id)),
     extraFrontMatter: [`imported_from: ${kind}/${board}/${ticket.key}`],
   }));
   const written = await addTickets(dir, newTickets);
   if (failed(written)) return written;
   return {
-    written: written.map((place, index) => {
-      const cardNumber = fresh[index]?.id;
-      return cardNumber && cardNumber !== place.id ? { ...place, cardNumber } : place;
+    written: written.map((location, index) => {
+      const cardNumber = notYetImported[index]?.id;
+      return cardNumber && cardNumber !== location.id ? { ...location, cardNumber } : location;
     }),
-    kept: [...found].map(([{ title }, { id, name }]) => ({ id, title, file: path.resolve(dir, name) })),
+    kept: [...filesByTicket].map(([{ title }, { id, name }]) => ({
+      id,
+      title,
+      file: path.resolve(dir, name),
+    })),
   };
 }
 
-async function readExisting(dir: string, kind: string): Promise<Existing[]> {
+async function readExisting(dir: string, kind: string): Promise<ExistingFile[]> {
   // The origin is read from the raw text, so that a file with damaged front matter is still recognised.
   const origin = new RegExp(String.raw`^imported_from:[ \t]*["']?${kind}/([\w-]*)/([\w-]+)`, 'm');
   const { numbered } = await listTickets(dir);
@@ -77,16 +81,16 @@ async function readExisting(dir: string, kind: string): Promise<Existing[]> {
 }
 
 /** Finds the file that each ticket already has. No file matches twice, and the more reliable tests come first. */
-function findImported(board: string, tickets: readonly ImportedTicket[], existing: readonly Existing[]) {
-  const sameText = (ticket: ImportedTicket, file: Existing) =>
+function findImported(board: string, tickets: readonly ImportedTicket[], existing: readonly ExistingFile[]) {
+  const sameText = (ticket: ImportedTicket, file: ExistingFile) =>
     ticket.description.trim() !== '' && file.description?.trim() === ticket.description.trim();
-  const sameTitle = (ticket: ImportedTicket, file: Existing) =>
+  const sameTitle = (ticket: ImportedTicket, file: ExistingFile) =>
     file.title === ticket.title ||
-    (file.name === nameFor(file.id, ticket.title) && file.name !== `${file.id}.md`);
+    (file.name === fileNameFor(file.id, ticket.title) && file.name !== `${file.id}.md`);
   // Unrelated tickets can share a number and a short title.
-  const contradicts = (ticket: ImportedTicket, file: Existing) =>
+  const contradicts = (ticket: ImportedTicket, file: ExistingFile) =>
     Boolean(file.description) && !sameText(ticket, file) && file.order !== ticket.position;
-  const matchers: ((ticket: ImportedTicket, file: Existing) => boolean)[] = [
+  const matchers: ((ticket: ImportedTicket, file: ExistingFile) => boolean)[] = [
     // A ticket keeps its key when it moves to another board.
     (ticket, file) => file.key === ticket.key && (file.board === board || sameTitle(ticket, file)),
     // The remaining tests are for a file that does not record its origin.
@@ -96,28 +100,28 @@ function findImported(board: string, tickets: readonly ImportedTicket[], existin
       !file.key && file.id === ticket.id && file.order === ticket.position && sameText(ticket, file),
     (ticket, file) => !file.key && file.order === ticket.position && file.title === ticket.title,
   ];
-  const found = new Map<ImportedTicket, Existing>();
+  const filesByTicket = new Map<ImportedTicket, ExistingFile>();
   const unmatched = new Set(existing);
   for (const matches of matchers) {
-    for (const ticket of tickets.filter((each) => !found.has(each))) {
+    for (const ticket of tickets.filter((each) => !filesByTicket.has(each))) {
       const file = [...unmatched].find((each) => matches(ticket, each));
       if (!file) continue;
-      found.set(ticket, file);
+      filesByTicket.set(ticket, file);
       unmatched.delete(file);
     }
   }
-  return found;
+  return filesByTicket;
 }
 
 /** A new number is above every number that a ticket has or waits for. */
-function assignNumbers(tickets: readonly ImportedTicket[], existing: readonly Existing[]) {
-  const taken = new Set(existing.map(({ id }) => id));
+function assignNumbers(tickets: readonly ImportedTicket[], existing: readonly ExistingFile[]) {
+  const takenIds = new Set(existing.map(({ id }) => id));
   let highest = highestNumber([...existing, ...tickets].flatMap(({ id, blockedBy }) => [id, ...blockedBy]));
   const numbers = new Map<ImportedTicket, string>();
   for (const ticket of tickets) {
-    const id = ticket.id === '' || taken.has(ticket.id) ? String(++highest) : ticket.id;
+    const id = ticket.id === '' || takenIds.has(ticket.id) ? String(++highest) : ticket.id;
     numbers.set(ticket, id);
-    taken.add(id);
+    takenIds.add(id);
   }
   return numbers;
 }

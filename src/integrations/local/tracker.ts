@@ -5,7 +5,7 @@ import { withLock } from '../../support/lock.ts';
 import { encodeText } from '../../support/text-file.ts';
 import { clip } from '../../support/text.ts';
 import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
-import { isMarker } from '../ticket-text/quotes.ts';
+import { isCommentKey } from '../ticket-text/quotes.ts';
 import { tickTasks } from '../ticket-text/tasks.ts';
 import { addPart } from './add-tickets.ts';
 import { readAttachment } from './attachments.ts';
@@ -30,12 +30,15 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
     }
   }
 
-  function locked<T>(key: string, work: (ticket: TicketFile) => Promise<Result<T>>): Promise<Result<T>> {
+  function withLockedTicket<T>(
+    key: string,
+    work: (ticket: TicketFile) => Promise<Result<T>>,
+  ): Promise<Result<T>> {
     return withLock(lockDir, () => withTicket(key, work), { timeoutMs: lockTimeoutMs }).catch(diskFailure);
   }
 
   const edit = (key: string, change: (ticket: TicketFile) => Result<string>) =>
-    locked(key, (ticket) => save(ticket, change(ticket)));
+    withLockedTicket(key, (ticket) => save(ticket, change(ticket)));
 
   // Only the user writes `assignee`, and the status comment already shows every link.
   const changeNothing = (key: string) => withTicket(key, () => Promise.resolve(undefined));
@@ -55,11 +58,11 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
       ),
     assign: changeNothing,
     link: changeNothing,
-    comment(key, marker, text) {
-      if (!isMarker(marker)) throw new Error(`"${marker}" cannot be a comment's marker.`);
+    comment(key, commentKey, text) {
+      if (!isCommentKey(commentKey)) throw new Error(`"${commentKey}" cannot be a comment's marker.`);
       const fitted = clip(text.replace(/\r\n?/g, '\n'), textRules.maxCommentLength);
       const at = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
-      return edit(key, (ticket) => withComment(ticket, { marker, text: fitted, at }));
+      return edit(key, (ticket) => withComment(ticket, { marker: commentKey, text: fitted, at }));
     },
     tick: (key, criteria) => edit(key, ({ text, body }) => tickTasks(text, body.tasks, criteria)),
     download: (key, attachment, maxBytes) =>
@@ -68,9 +71,10 @@ export function createLocalTracker(options: LocalBoard & { lockDir: string }): T
     label: (key, name, isOn) => edit(key, (ticket) => withLabel(ticket, name, isOn)),
     // Labels need not be created, because they exist only in the tickets.
     ensureLabels: () => Promise.resolve([]),
-    addPart(key, part) {
-      if (!isMarker(part.marker)) throw new Error(`"${part.marker}" cannot be a part's marker.`);
-      return locked(key, () => addPart(options, key, part));
+    addPart(key, subTicket) {
+      if (!isCommentKey(subTicket.marker))
+        throw new Error(`"${subTicket.marker}" cannot be a part's marker.`);
+      return withLockedTicket(key, () => addPart(options, key, subTicket));
     },
   };
 }

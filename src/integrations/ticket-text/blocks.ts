@@ -1,13 +1,14 @@
 // Splits a ticket's Markdown into headings, checkboxes, quotes and text. The offsets let an edit leave the rest
 // untouched.
 import { fenceAfter } from '../../support/fences.ts';
-import { readInline } from './escaping.ts';
+import { unescapeInline } from './escaping.ts';
 import { isBlank, skipBlanks, type Line } from './lines.ts';
 import { readQuote, type Quote } from './quotes.ts';
 
 type BlockKind =
   | { kind: 'blank' | 'text' }
   | { kind: 'heading'; level: number; text: string }
+  // A task is a list item with a checkbox. `box` holds the offsets between its brackets.
   | { kind: 'task'; text: string; done: boolean; box: { start: number; end: number } }
   | { kind: 'quote'; quote: Quote };
 
@@ -45,39 +46,39 @@ function readBlock(line: Line, lines: readonly Line[], index: number): [BlockKin
   return [{ kind: 'text' }, index + 1];
 }
 
-const quote: Reader = (_line, lines, index) => {
+const readQuoteBlock: Reader = (_line, lines, index) => {
   const found = readQuote(lines, index);
   return found && [{ kind: 'quote', quote: found.quote }, found.next];
 };
 
 /** Reads a code fence or an HTML comment, whose contents are plain text. */
-const literal: Reader = ({ text }, lines, index) => {
-  const closes = findCloser(text);
-  if (!closes) return undefined;
+const readLiteral: Reader = ({ text }, lines, index) => {
+  const isClosingLine = closingLineTest(text);
+  if (!isClosingLine) return undefined;
   let next = index + 1;
   // An unclosed one ends where tflo's own comments begin, so that it does not hide them.
-  for (let line = lines[next]; line && !startsOwnText(line, lines, next); line = lines[next]) {
+  for (let line = lines[next]; line && !startsTfloText(line, lines, next); line = lines[next]) {
     next++;
-    if (closes(line.text)) break;
+    if (isClosingLine(line.text)) break;
   }
   return [{ kind: 'text' }, next];
 };
 
-function findCloser(text: string): ((line: string) => boolean) | undefined {
+function closingLineTest(text: string): ((line: string) => boolean) | undefined {
   if (/^\s*<!--/.test(text) && !text.includes('-->')) return (line) => line.includes('-->');
   const fence = fenceAfter(text);
   return fence ? (line) => fenceAfter(line, fence) === undefined : undefined;
 }
 
-function startsOwnText(line: Line, lines: readonly Line[], index: number): boolean {
-  const isHeading = isActivityHeading(heading(line, lines, index)?.[0]);
+function startsTfloText(line: Line, lines: readonly Line[], index: number): boolean {
+  const isHeading = isActivityHeading(readHeading(line, lines, index)?.[0]);
   return readQuote(lines, isHeading ? skipBlanks(lines, index + 1) : index) !== undefined;
 }
 
-const heading: Reader = (line, lines, index) => {
+const readHeading: Reader = (line, lines, index) => {
   const [, hashes, rest = ''] = hashHeading.exec(line.text) ?? [];
   if (hashes && rest.trim() !== '') {
-    const text = readInline(rest.trimEnd().replace(/(^|\s)#+$/, ''));
+    const text = unescapeInline(rest.trimEnd().replace(/(^|\s)#+$/, ''));
     return [{ kind: 'heading', level: hashes.length, text }, index + 1];
   }
   const [, underline] = /^ {0,3}(={2,}|-{2,})\s*$/.exec(lines[index + 1]?.text ?? '') ?? [];
@@ -86,7 +87,7 @@ const heading: Reader = (line, lines, index) => {
   return [{ kind: 'heading', level: underline.startsWith('=') ? 1 : 2, text: line.text.trim() }, index + 2];
 };
 
-const task: Reader = (line, lines, index) => {
+const readTask: Reader = (line, lines, index) => {
   const [, before, mark = '', rest = ''] = taskItem.exec(line.text) ?? [];
   if (!before || rest.trim() === '') return undefined;
   let next = index + 1;
@@ -94,7 +95,7 @@ const task: Reader = (line, lines, index) => {
   const wrapped = lines.slice(index + 1, next).map(({ text }) => text.trim());
   const start = line.start + before.length;
   const box = { start, end: start + mark.length };
-  const text = readInline([rest.trim(), ...wrapped].join(' '));
+  const text = unescapeInline([rest.trim(), ...wrapped].join(' '));
   return [{ kind: 'task', text, done: /x/i.test(mark), box }, next];
 };
 
@@ -102,20 +103,20 @@ function continuesItem(line: Line | undefined): boolean {
   return line !== undefined && /^\s+\S/.test(line.text) && !blockOpening.test(line.text);
 }
 
-const readers = [quote, literal, heading, task];
+const readers = [readQuoteBlock, readLiteral, readHeading, readTask];
 
 /** Joins the blocks into a description, without the title, the checkboxes and the comments. */
 export function descriptionOf(content: readonly Block[], title: Block | undefined): string {
   const parts: string[] = [];
-  let gap: string[] = [];
+  let blankLines: string[] = [];
   for (const block of content) {
-    if (block.kind === 'blank') gap.push('');
-    else if (block === title || block.kind === 'task' || (block.kind === 'quote' && block.quote.about))
-      gap = [];
+    if (block.kind === 'blank') blankLines.push('');
+    else if (block === title || block.kind === 'task' || (block.kind === 'quote' && block.quote.commentInfo))
+      blankLines = [];
     else {
       const text = block.kind === 'quote' ? block.quote.text : sourceOf(block);
-      parts.push(parts.length > 0 ? [...gap, text].join('\n') : text);
-      gap = [];
+      parts.push(parts.length > 0 ? [...blankLines, text].join('\n') : text);
+      blankLines = [];
     }
   }
   return parts.join('\n');

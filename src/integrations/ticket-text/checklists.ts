@@ -1,4 +1,5 @@
-// Recognizes, by their wording, the checkboxes that are acceptance criteria and those that belong to a form.
+// Recognizes, by their wording, the checkboxes that are acceptance criteria and those that belong to an issue form,
+// the template that a ticket's reporter fills in.
 import { normalizeName } from '../../model/lists.ts';
 
 const criteriaNames = [
@@ -22,15 +23,15 @@ const criteriaNames = [
 /** Whether a heading, or the name of a checklist, introduces acceptance criteria. */
 export function isCriteriaHeading(heading: string): boolean {
   if (/\b(non|not|no)\b/i.test(heading)) return false;
-  const folded = normalizeName(heading.replace(/^[\s\d.)]+/, ''));
-  return /^(acs?|acceptance)$/.test(folded) || criteriaNames.some((name) => folded.includes(name));
+  const normalized = normalizeName(heading.replace(/^[\s\d.)]+/, ''));
+  return /^(acs?|acceptance)$/.test(normalized) || criteriaNames.some((name) => normalized.includes(name));
 }
 
-const reporterDid =
+const reporterVerbs =
   'read|searched|looked|checked|verified|confirmed|reviewed|tried|tested|updated|attached|included|provided';
 const reporterOffers = String.raw`help|contribut\w+|implement\w*|work(?:ing)? on|(?:\w+ )(?:a|the) (?:PR|pull request)`;
 const reporterStatements = [
-  String.raw`I(?:['’]ve| have)?(?: already| also)? (?:${reporterDid})\b`,
+  String.raw`I(?:['’]ve| have)?(?: already| also)? (?:${reporterVerbs})\b`,
   String.raw`This (?:\w+ ){1,4}(?:asked|reported|discussed|a duplicate)\b`,
   String.raw`I (?:agree|confirm|understand|acknowledge)\b`,
   String.raw`I(?:['’]m| am)(?: also)? (?:willing|interested|happy to|reporting|using|running|on the latest)\b`,

@@ -1,14 +1,14 @@
 // Escapes the characters that a ticket file cannot hold, as numeric references such as `&#8232;`. They are
 // unescaped only in text that tflo wrote, so a `&#39;` that a person typed stays as it is.
 
-const lineFlag = '<!-- tflo:escaped -->';
+const escapedSuffix = '<!-- tflo:escaped -->';
 const unsafe = /&(?=#\d+;)|[^\P{Cc}\t]|\p{Cs}|[\u2028\u2029]/gu;
 
-/** `also` is a global pattern for further characters to escape. */
-export function escapeText(text: string, also?: RegExp): string {
+/** `alsoEscape` is a global pattern for further characters to escape. */
+export function escapeText(text: string, alsoEscape?: RegExp): string {
   const reference = (character: string) => `&#${character.codePointAt(0) ?? 0};`;
   const escaped = text.replace(unsafe, reference);
-  return also ? escaped.replace(also, reference) : escaped;
+  return alsoEscape ? escaped.replace(alsoEscape, reference) : escaped;
 }
 
 export function unescapeText(text: string): string {
@@ -18,12 +18,12 @@ export function unescapeText(text: string): string {
 }
 
 /** Escapes a title or a criterion so that it fits on one line. Most need no change. */
-export function writeInline(text: string): string {
+export function escapeInline(text: string): string {
   const isPlain = text !== '' && text === text.trim() && text === escapeText(text) && !/(#|-->)$/.test(text);
-  return isPlain ? text : `${escapeText(text, /^\s|\s$/g)} ${lineFlag}`;
+  return isPlain ? text : `${escapeText(text, /^\s|\s$/g)} ${escapedSuffix}`;
 }
 
-export function readInline(source: string): string {
+export function unescapeInline(source: string): string {
   const text = source.trim();
-  return text.endsWith(lineFlag) ? unescapeText(text.slice(0, -lineFlag.length).trim()) : text;
+  return text.endsWith(escapedSuffix) ? unescapeText(text.slice(0, -escapedSuffix.length).trim()) : text;
 }

@@ -1,4 +1,4 @@
-// Finds the task-list items of a ticket, and marks those that are not acceptance criteria.
+// Finds a ticket's tasks (checkboxes). One that is not an acceptance criterion gets its heading as `otherList`.
 import { isRequired, type Criterion } from '../../model/ticket.ts';
 import type { Block } from './blocks.ts';
 import { isAboutReporter, isChoicesHeading, isCriteriaHeading, isListOfWork } from './checklists.ts';
@@ -13,8 +13,8 @@ interface Section {
 }
 
 /** A line such as `**Tasks**` or `Tasks:` serves as a heading, below all the real levels. */
-const labelLevel = 7;
-const label = /^(?:(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?|(\p{L}[^:]{0,80}):)$/u;
+const pseudoHeadingLevel = 7;
+const pseudoHeading = /^(?:(?:\*\*|__)([^*_]{1,80})(?:\*\*|__):?|(\p{L}[^:]{0,80}):)$/u;
 
 /** The result never depends on which boxes are ticked, so a tick changes nothing else about a ticket. */
 export function tasksOf(blocks: readonly Block[]): Task[] {
@@ -27,11 +27,11 @@ export function tasksOf(blocks: readonly Block[]): Task[] {
     const hasOnlyBoxes = tasks.length === section.blocks.length;
     const isFormField =
       isForm && section.level === 3 && hasOnlyBoxes && !isListOfWork(section.heading, texts);
-    const counts = ({ text }: Task) =>
+    const isCriterion = ({ text }: Task) =>
       criteria.size > 0
         ? criteria.has(section)
         : !isChoicesHeading(section.heading, isFormField) && !isAboutReporter(text);
-    return tasks.map((task) => (counts(task) ? task : { ...task, otherList: section.heading }));
+    return tasks.map((task) => (isCriterion(task) ? task : { ...task, otherList: section.heading }));
   });
 }
 
@@ -59,21 +59,23 @@ function sectionsOf(blocks: readonly Block[]): Section[] {
 function headingOf(block: Block): Omit<Section, 'blocks'> | undefined {
   if (block.kind === 'heading') return { heading: block.text, level: block.level };
   const line = block.kind === 'text' && block.lines.length === 1 ? block.lines[0]?.text.trimEnd() : undefined;
-  const [, bold, plain] = label.exec(line ?? '') ?? [];
+  const [, bold, plain] = pseudoHeading.exec(line ?? '') ?? [];
   const heading = bold ?? plain;
-  return heading === undefined ? undefined : { heading: heading.replace(/:$/, ''), level: labelLevel };
+  return heading === undefined
+    ? undefined
+    : { heading: heading.replace(/:$/, ''), level: pseudoHeadingLevel };
 }
 
 /** Returns the sections that hold acceptance criteria, with their subsections. */
 function criteriaSections(sections: readonly Section[]): Set<Section> {
   const found = new Set<Section>();
-  let open: Section | undefined;
+  let criteriaStart: Section | undefined;
   for (const section of sections) {
-    // An empty label, such as "Acceptance criteria:" directly above "For guests:", includes the next labels.
-    const isSubLabel = section.level === labelLevel && open?.blocks.length === 0;
-    if (open && section.level <= open.level && !isSubLabel) open = undefined;
-    if (!open && isCriteriaHeading(section.heading)) open = section;
-    if (open) found.add(section);
+    // An empty pseudo-heading, such as "Acceptance criteria:" above "For guests:", includes the next ones.
+    const isSubheading = section.level === pseudoHeadingLevel && criteriaStart?.blocks.length === 0;
+    if (criteriaStart && section.level <= criteriaStart.level && !isSubheading) criteriaStart = undefined;
+    if (!criteriaStart && isCriteriaHeading(section.heading)) criteriaStart = section;
+    if (criteriaStart) found.add(section);
   }
   return found;
 }
@@ -83,9 +85,9 @@ function criteriaSections(sections: readonly Section[]): Set<Section> {
  * some field that is not a choice.
  */
 function isIssueForm([top, ...sections]: readonly Section[]): boolean {
-  const isAnswer = ({ heading, blocks }: Section) =>
+  const isTextField = ({ heading, blocks }: Section) =>
     blocks.some(({ kind }) => kind !== 'task') || !isChoicesHeading(heading, true);
   return (
-    top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1 && sections.some(isAnswer)
+    top?.blocks.length === 0 && sections[0]?.level === 3 && sections.length > 1 && sections.some(isTextField)
   );
 }

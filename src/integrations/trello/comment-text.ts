@@ -1,24 +1,24 @@
-// Converts Trello's comments, and decides whose are trusted. Every text that tflo posts ends in a marker, a
-// last line by which tflo finds that text again.
+// Converts Trello's comments, which its API calls actions, and decides whose are trusted. Every text that tflo
+// posts ends in a comment key (`marker` in the model), a last line by which tflo finds that text again.
 import type { Comment, Person } from '../../model/ticket.ts';
 import { withoutPings, zeroWidthSpace } from '../../support/markdown.ts';
 import { clip, compareText, plain } from '../../support/text.ts';
 import type { TrelloAccess, TrelloAction } from './schemas.ts';
 import { textRules } from './text-rules.ts';
 
-// Trello shows an HTML comment as it is, so the marker is a short line in italics. Only the last line
+// Trello shows an HTML comment as it is, so the key is a short line in italics. Only the last line
 // counts, and tflo always writes that one, so quoted text cannot forge it. It has no colon because
 // "tflo: …" is how a person answers an escalation.
-const markerLine = /(?:^|\n\n)[_*]tflo · ([a-z0-9-]+)[_*]$/;
+const commentKeyLine = /(?:^|\n\n)[_*]tflo · ([a-z0-9-]+)[_*]$/;
 
-export function withMarker(text: string, marker: string): string {
-  const ending = `\n\n_tflo · ${marker}_`;
+export function withCommentKey(text: string, commentKey: string): string {
+  const ending = `\n\n_tflo · ${commentKey}_`;
   const body = withoutMentions(plain(text));
   return (clip(body, textRules.maxCommentLength - ending.length).trimEnd() + ending).trimStart();
 }
 
-export function splitMarker(stored: string): { text: string; marker?: string } {
-  const match = markerLine.exec(stored.trimEnd());
+export function splitCommentKey(stored: string): { text: string; marker?: string } {
+  const match = commentKeyLine.exec(stored.trimEnd());
   if (!match) return { text: stored };
   return { text: restoreMentions(stored.slice(0, match.index)), marker: match[1] };
 }
@@ -36,13 +36,13 @@ export function oldestFirst(actions: readonly TrelloAction[]): TrelloAction[] {
   return actions.toReversed().sort((a, b) => compareText(a.date, b.date));
 }
 
-/** Anyone can type a marker, so it is read only if `mayBeOwn` is set. */
-export function toComment(action: TrelloAction, mayBeOwn: boolean): Comment {
+/** Anyone can type a comment key, so it is read only if `mayBeTflos` is set. */
+export function toComment(action: TrelloAction, mayBeTflos: boolean): Comment {
   const { memberCreator, idMemberCreator, date, data } = action;
   return {
     author: memberCreator?.username || idMemberCreator,
     at: date,
-    ...(mayBeOwn ? splitMarker(data.text) : { text: data.text }),
+    ...(mayBeTflos ? splitCommentKey(data.text) : { text: data.text }),
   };
 }
 

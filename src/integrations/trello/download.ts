@@ -3,12 +3,12 @@ import { failed, failure, type Failure, type Result } from '../../model/failure.
 import type { Attachment } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
 import { noReply, toFailure, type Reply } from './failures.ts';
-import { isSuccess, parseWebUrl, sendWithRetries, type Call } from './http.ts';
+import { isSuccess, parseWebUrl, sendWithRetries, type TrackerCall } from './http.ts';
 
 const maxRedirects = 5;
 
 export async function download(
-  call: Call,
+  call: TrackerCall,
   attachment: Attachment,
   maxBytes: number,
 ): Promise<Result<Uint8Array>> {
@@ -20,7 +20,7 @@ export async function download(
   if ((attachment.bytes ?? 0) > maxBytes) return tooLarge;
 
   let url = parseWebUrl(attachment.url);
-  let tokenOrigin = call.ownOrigins.find((origin) => origin === url?.origin);
+  let tokenOrigin = call.trelloOrigins.find((origin) => origin === url?.origin);
   for (let redirects = 0; redirects <= maxRedirects; redirects++) {
     if (!url || (url.protocol === 'http:' && call.apiUrl.startsWith('https:'))) {
       return refuse('is not at a secure web address');
@@ -30,7 +30,7 @@ export async function download(
     const headers: Record<string, string> = tokenOrigin ? { authorization: call.authorization } : {};
     const reply = await sendWithRetries(call, { url, method: 'GET', headers, maxBytes });
     if (failed(reply)) return reply;
-    if (isSuccess(reply)) return signInPage(reply, attachment) ?? reply.body ?? tooLarge;
+    if (isSuccess(reply)) return detectSignInPage(reply, attachment) ?? reply.body ?? tooLarge;
     if (reply.status === 401 && !tokenOrigin) return refuse(`is behind a login at ${url.host}`);
     const location = reply.status < 400 ? reply.headers.get('location') : null;
     if (location === null) return toFailure(reply, 'attachment');
@@ -40,7 +40,7 @@ export async function download(
 }
 
 /** A web page whose size is not the attachment's comes from a proxy or a sign-in portal. */
-function signInPage({ headers, body }: Reply, { name, bytes }: Attachment): Failure | undefined {
+function detectSignInPage({ headers, body }: Reply, { name, bytes }: Attachment): Failure | undefined {
   const isPage = headers.get('content-type')?.startsWith('text/html') ?? false;
   if (!isPage || bytes === undefined || body?.length === bytes) return undefined;
   return noReply(`A web page came in place of the attachment "${oneLine(name)}".`);

@@ -4,7 +4,7 @@ import type { ExportedBoard, UnreadableTicket } from '../../model/ticket.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import { isByOutsider, oldestFirst, toComment } from './comment-text.ts';
 import { withFix } from './failures.ts';
-import { inOrder, specialOf, splitDuplicates, toTicket } from './mapping.ts';
+import { sortByPos, specialKindOf, splitDuplicates, toTicket } from './mapping.ts';
 import { exportedCardSchema, exportSchema, readCard, type TrelloCard, type TrelloExport } from './schemas.ts';
 
 const notAnExport = withFix(
@@ -17,25 +17,25 @@ const unknownList = { id: '', name: 'Unknown list' };
 export function readTrelloExport(text: string): Result<ExportedBoard> {
   const board = parseExport(text);
   if (failed(board)) return board;
-  const wanted: TrelloCard[] = [];
+  const importable: TrelloCard[] = [];
   const skipped: UnreadableTicket[] = [];
   for (const card of board.cards.map((value) => readExportedCard(value, board))) {
     if ('reason' in card) skipped.push(card);
-    else wanted.push(card);
+    else importable.push(card);
   }
-  const cards = [...new Map(wanted.map((card) => [card.id, card])).values()];
-  const numbered = new Set(splitDuplicates(cards.filter(({ idShort }) => idShort > 0))[0]);
-  const lists = [...inOrder(board.lists), unknownList];
+  const cards = [...new Map(importable.map((card) => [card.id, card])).values()];
+  const withUniqueNumber = new Set(splitDuplicates(cards.filter(({ idShort }) => idShort > 0))[0]);
+  const lists = [...sortByPos(board.lists), unknownList];
   const listOf = ({ idList }: TrelloCard) => board.lists.find(({ id }) => id === idList) ?? unknownList;
   // An export that does not say who may comment keeps every comment.
   const trustedActions = board.actions.filter((action) => !board.prefs || !isByOutsider(action, board));
   const tickets = lists.flatMap((list) =>
-    inOrder(cards.filter((card) => listOf(card) === list)).map((card) => {
+    sortByPos(cards.filter((card) => listOf(card) === list)).map((card) => {
       const actions = oldestFirst(trustedActions.filter(({ data }) => data.card?.id === card.id));
-      // An export does not name tflo's account. Any marker is accepted, as nothing is written back to Trello.
+      // An export does not name tflo's account. Any comment key is accepted, as nothing is written back to Trello.
       const comments = actions.map((action) => toComment(action, true));
       const ticket = toTicket(card, board.members, comments);
-      const id = numbered.has(card) ? ticket.id : '';
+      const id = withUniqueNumber.has(card) ? ticket.id : '';
       return { ...ticket, id, list: list.name.trim() || unknownList.name };
     }),
   );
@@ -61,7 +61,7 @@ function parseExport(text: string): Result<TrelloExport> {
 }
 
 function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | UnreadableTicket {
-  const card = readCard(withIds(value));
+  const card = readCard(withMissingIdsFilled(value));
   if ('reason' in card) return card;
   const reason = findSkipReason(card, board);
   if (reason) return { id: String(card.idShort), title: card.name, reason };
@@ -72,7 +72,7 @@ function readExportedCard(value: unknown, board: TrelloExport): TrelloCard | Unr
   return checklists.length > 0 ? readCard({ ...card, checklists }) : card;
 }
 
-function withIds(value: unknown): unknown {
+function withMissingIdsFilled(value: unknown): unknown {
   const { data: card } = exportedCardSchema.safeParse(value);
   if (!card) return value;
   // A card's address ends in its number and its title.
@@ -82,7 +82,7 @@ function withIds(value: unknown): unknown {
 
 function findSkipReason(card: TrelloCard, { lists }: TrelloExport): string | undefined {
   const list = lists.find(({ id }) => id === card.idList);
-  const special = specialOf(card);
+  const special = specialKindOf(card);
   if (card.closed) return 'It is archived.';
   if (list?.closed) return `Its list, "${oneLine(list.name)}", is archived.`;
   return special === 'separator' || special === 'template' ? `It is a ${special}.` : undefined;

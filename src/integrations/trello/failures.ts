@@ -11,11 +11,11 @@ export interface Reply {
 }
 
 /** What a request is about, which decides what "not found" means. */
-export type Subject = 'account' | 'board' | 'card' | 'attachment';
+export type Resource = 'account' | 'board' | 'card' | 'attachment';
 
 /** The length of Trello's rate limit window. Trello does not say when the current one ends. */
 const limitWindowSeconds = 10;
-const memberWindowSeconds = 900;
+const memberLimitWindowSeconds = 900;
 
 export const keyPage = 'https://trello.com/power-ups/admin';
 export const tokenPage = (key: string) =>
@@ -46,7 +46,7 @@ export const noReply = withFix(
   'Check your connection, any proxy or sign-in page in its way, and https://trello.status.atlassian.com, then try again.',
 );
 
-export const notFound: Record<Subject, Failure> = {
+export const notFound: Record<Resource, Failure> = {
   account: badApiUrl("What answers at the API's address is not Trello."),
   board: badBoard("Trello has no such board, or the token's owner may not see it."),
   card: failure(
@@ -64,33 +64,36 @@ export function isServerError({ status, body }: Reply): boolean {
 }
 
 /** The failure for a reply that is not a success. */
-export function toFailure(reply: Reply, subject: Subject): Failure {
+export function toFailure(reply: Reply, resource: Resource): Failure {
   const { status } = reply;
   const message = errorText(reply);
-  const answer = message ? `${status}, "${message}"` : String(status);
+  const statusText = message ? `${status}, "${message}"` : String(status);
   if (status === 429) return rateLimited(reply, message);
-  if (status === 401) return unauthorised(message, answer, subject);
-  if (status === 404 || (status === 400 && message === 'invalid id')) return notFound[subject];
-  if (status < 400 || isServerError(reply)) return noReply(`Trello gave no usable reply (${answer}).`);
+  if (status === 401) return unauthorised(message, statusText, resource);
+  if (status === 404 || (status === 400 && message === 'invalid id')) return notFound[resource];
+  if (status < 400 || isServerError(reply)) return noReply(`Trello gave no usable reply (${statusText}).`);
   return failure(
     'refused',
-    `Trello refused a request about the ${subject} (${answer}).`,
-    `Check in Trello that the ${subject} is as you expect, and that you may change it.`,
+    `Trello refused a request about the ${resource} (${statusText}).`,
+    `Check in Trello that the ${resource} is as you expect, and that you may change it.`,
   );
 }
 
-function unauthorised(message: string, answer: string, subject: Subject): Failure {
-  if (/invalid (app )?key/i.test(message)) return badKey(`Trello does not accept the API key (${answer}).`);
-  if (subject === 'board' && /unauthorized/i.test(message)) return notFound.board;
+function unauthorised(message: string, statusText: string, resource: Resource): Failure {
+  if (/invalid (app )?key/i.test(message))
+    return badKey(`Trello does not accept the API key (${statusText}).`);
+  if (resource === 'board' && /unauthorized/i.test(message)) return notFound.board;
   return badToken(
-    `Trello does not accept the token (${answer}): it is wrong, has expired, or lacks the permission for this.`,
+    `Trello does not accept the token (${statusText}): it is wrong, has expired, or lacks the permission for this.`,
   );
 }
 
 function rateLimited({ headers }: Reply, message: string): Failure {
-  const stated = headers.get('retry-after') ?? '';
-  const windowSeconds = message.includes('MEMBER_LIMIT_EXCEEDED') ? memberWindowSeconds : limitWindowSeconds;
-  const seconds = /^\d{1,4}$/.test(stated) ? Number(stated) : windowSeconds;
+  const retryAfter = headers.get('retry-after') ?? '';
+  const windowSeconds = message.includes('MEMBER_LIMIT_EXCEEDED')
+    ? memberLimitWindowSeconds
+    : limitWindowSeconds;
+  const seconds = /^\d{1,4}$/.test(retryAfter) ? Number(retryAfter) : windowSeconds;
   return failure(
     'limit',
     'Trello has had too many requests with this key or token.',

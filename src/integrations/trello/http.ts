@@ -20,22 +20,22 @@ interface Connection {
   /** The `Authorization` header. The key and the token are sent nowhere else. */
   authorization: string;
   /** The origins that may be sent that header. */
-  ownOrigins: string[];
+  trelloOrigins: string[];
 }
 
 const defaultApiUrl = 'https://api.trello.com/1';
 
 /** `fetch` quotes an invalid header in its error, so an invalid secret must never reach it. */
-const fitsHeader = /^[\w.~+/=-]+$/;
+const validSecret = /^[\w.~+/=-]+$/;
 
 export function connect(login: TrelloLogin): Result<Connection> {
   const [key, token] = [login.key.trim(), login.token.trim()];
   registerSecret(key);
   registerSecret(token);
-  const flaw = (value: string) =>
+  const describeFlaw = (value: string) =>
     value ? 'holds a space, a quote or another character that does not belong in it' : 'is not set';
-  if (!fitsHeader.test(key)) return badKey(`The Trello API key ${flaw(key)}.`);
-  if (!fitsHeader.test(token)) return badToken(`The Trello token ${flaw(token)}.`);
+  if (!validSecret.test(key)) return badKey(`The Trello API key ${describeFlaw(key)}.`);
+  if (!validSecret.test(token)) return badToken(`The Trello token ${describeFlaw(token)}.`);
 
   const url = parseWebUrl(login.apiUrl?.trim().replace(/\/$/, '') || defaultApiUrl);
   if (!url?.pathname.endsWith('/1') || url.href !== url.origin + url.pathname) {
@@ -44,7 +44,7 @@ export function connect(login: TrelloLogin): Result<Connection> {
   return {
     apiUrl: url.href,
     authorization: `OAuth oauth_consumer_key="${key}", oauth_token="${token}"`,
-    ownOrigins: url.href === defaultApiUrl ? [url.origin, 'https://trello.com'] : [url.origin],
+    trelloOrigins: url.href === defaultApiUrl ? [url.origin, 'https://trello.com'] : [url.origin],
   };
 }
 
@@ -66,7 +66,7 @@ export interface TimeLimits {
 export const defaultTimeLimits: TimeLimits = { callMs: 30_000, readMs: 12_000, backOffMs: [250, 1000] };
 
 /** One call of a tracker method. It may take several requests, which share a deadline. */
-export interface Call extends Connection, TimeLimits {
+export interface TrackerCall extends Connection, TimeLimits {
   /** On the clock of `performance.now()`. */
   deadlineMs: number;
 }
@@ -83,12 +83,12 @@ interface HttpRequest {
 
 const maxErrorBytes = 64 * 1024;
 
-export function beginCall(connection: Connection, limits: TimeLimits): Call {
+export function beginCall(connection: Connection, limits: TimeLimits): TrackerCall {
   return { ...connection, ...limits, deadlineMs: performance.now() + limits.callMs };
 }
 
 /** Pauses before retry number `retry`, counted from 0. Returns false if the retries or the time are used up. */
-export async function backOff(call: Call, retry: number): Promise<boolean> {
+export async function backOff(call: TrackerCall, retry: number): Promise<boolean> {
   const pauseMs = call.backOffMs[retry];
   if (pauseMs === undefined || performance.now() + pauseMs >= call.deadlineMs) return false;
   await sleep(pauseMs);
@@ -96,17 +96,17 @@ export async function backOff(call: Call, retry: number): Promise<boolean> {
 }
 
 /** Retries a read that got no usable reply. A write is retried only after a 429, when it was not applied. */
-export async function sendWithRetries(call: Call, request: HttpRequest): Promise<Result<Reply>> {
+export async function sendWithRetries(call: TrackerCall, request: HttpRequest): Promise<Result<Reply>> {
   for (let retry = 0; ; retry++) {
     const reply = await sendOnce(call, request);
     const isLimited = !failed(reply) && reply.status === 429;
-    const isLost = failed(reply) ? reply.kind === 'network' : isServerError(reply);
-    const isWorthRepeating = isLimited || (isLost && request.method === 'GET');
+    const gotNoUsableReply = failed(reply) ? reply.kind === 'network' : isServerError(reply);
+    const isWorthRepeating = isLimited || (gotNoUsableReply && request.method === 'GET');
     if (!isWorthRepeating || !(await backOff(call, retry))) return reply;
   }
 }
 
-async function sendOnce(call: Call, request: HttpRequest): Promise<Result<Reply>> {
+async function sendOnce(call: TrackerCall, request: HttpRequest): Promise<Result<Reply>> {
   const { url, maxBytes, timeoutMs = Infinity, ...init } = request;
   const tooSlow = noReply(`${url.host} did not answer in time.`);
   const leftMs = Math.ceil(Math.min(timeoutMs, call.deadlineMs - performance.now()));

@@ -5,22 +5,22 @@ import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { isSameLabel, type EnsureLabelsOptions, type LabelSpec } from '../../model/labels.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Call } from './http.ts';
+import type { TrackerCall } from './http.ts';
 import { fetchCard } from './reads.ts';
 import { keepReadable, labelSchema, type TrelloLabel } from './schemas.ts';
 import { requestJson } from './transport.ts';
-import { applyPlan, changeCard } from './writes.ts';
+import { applyWrites, changeCard } from './writes.ts';
 
-type Wanted = Pick<LabelSpec, 'name' | 'colour'>;
+type WantedLabel = Pick<LabelSpec, 'name' | 'colour'>;
 
 /** The most labels that a board can have. */
 const maxLabels = 1000;
 
-const named = (name: string) => (label: { name: string }) => isSameLabel(label.name, name);
+const hasName = (name: string) => (label: { name: string }) => isSameLabel(label.name, name);
 
-async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]>> {
+async function fetchLabels(call: TrackerCall, id: string): Promise<Result<TrelloLabel[]>> {
   const values = await requestJson(call, {
-    subject: 'board',
+    resource: 'board',
     endpoint: (client) => getBoardLabels(client, { id, limit: maxLabels }),
     schema: z.array(z.unknown()),
   });
@@ -29,17 +29,17 @@ async function fetchLabels(call: Call, id: string): Promise<Result<TrelloLabel[]
 
 /** Trello allows two labels of one name, so the existing ones are read first. Its labels have no description. */
 export async function ensureLabels(
-  call: Call,
+  call: TrackerCall,
   id: string,
-  wanted: readonly Wanted[],
+  wanted: readonly WantedLabel[],
   { isPreview }: EnsureLabelsOptions = {},
 ): Promise<Result<string[]>> {
-  const distinct = wanted.filter(({ name }, index) => wanted.findIndex(named(name)) === index);
+  const distinct = wanted.filter(({ name }, index) => wanted.findIndex(hasName(name)) === index);
   const created = new Set<string>();
-  const problem = await applyPlan(call, async () => {
+  const problem = await applyWrites(call, async () => {
     const labels = await fetchLabels(call, id);
     if (failed(labels)) return labels;
-    const missing = distinct.filter(({ name }) => !labels.some(named(name)));
+    const missing = distinct.filter(({ name }) => !labels.some(hasName(name)));
     for (const { name } of missing) created.add(name);
     if (isPreview) return [];
     return missing.map(
@@ -51,21 +51,26 @@ export async function ensureLabels(
   return problem ?? [...created];
 }
 
-export async function addLabel(call: Call, boardId: string, id: string, name: string): Promise<Result> {
+export async function addLabel(
+  call: TrackerCall,
+  boardId: string,
+  id: string,
+  name: string,
+): Promise<Result> {
   const card = await fetchCard(call, id);
   if (failed(card)) return card;
-  if (card.labels.some(named(name))) return undefined;
+  if (card.labels.some(hasName(name))) return undefined;
   const label = await findOrCreate(call, boardId, name);
   if (failed(label)) return label;
   return changeCard(call, id, ({ labels }) =>
-    labels.some(named(name)) ? [] : [(client) => addCardLabel(client, { id, value: label.id })],
+    labels.some(hasName(name)) ? [] : [(client) => addCardLabel(client, { id, value: label.id })],
   );
 }
 
-async function findOrCreate(call: Call, boardId: string, name: string): Promise<Result<TrelloLabel>> {
+async function findOrCreate(call: TrackerCall, boardId: string, name: string): Promise<Result<TrelloLabel>> {
   const find = async () => {
     const labels = await fetchLabels(call, boardId);
-    return failed(labels) ? labels : labels.find(named(name));
+    return failed(labels) ? labels : labels.find(hasName(name));
   };
   const known = await find();
   if (known) return known;
@@ -76,8 +81,10 @@ async function findOrCreate(call: Call, boardId: string, name: string): Promise<
 }
 
 /** Removes every label of that name. */
-export function removeLabel(call: Call, id: string, name: string): Promise<Result> {
+export function removeLabel(call: TrackerCall, id: string, name: string): Promise<Result> {
   return changeCard(call, id, ({ labels }) =>
-    labels.filter(named(name)).map((label) => (client) => removeCardLabel(client, { id, idLabel: label.id })),
+    labels
+      .filter(hasName(name))
+      .map((label) => (client) => removeCardLabel(client, { id, idLabel: label.id })),
   );
 }

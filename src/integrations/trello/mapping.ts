@@ -10,23 +10,24 @@ import type {
 } from '../../model/ticket.ts';
 import { compareText } from '../../support/text.ts';
 import { isAboutReporter, isChoicesHeading, isCriteriaHeading } from '../ticket-text/checklists.ts';
-import { restoreMentions, splitMarker } from './comment-text.ts';
+import { restoreMentions, splitCommentKey } from './comment-text.ts';
 import type { TrelloCard, TrelloList, TrelloMember } from './schemas.ts';
 
-export function inOrder<T extends { pos: number }>(items: readonly T[]): T[] {
+export function sortByPos<T extends { pos: number }>(items: readonly T[]): T[] {
   return items.toSorted((a, b) => a.pos - b.pos);
 }
 
 /** A number names a ticket's journal and branch, so the newer of two cards that share one is unreadable. */
 export function splitDuplicates(cards: readonly TrelloCard[]): [TrelloCard[], UnreadableTicket[]] {
-  const firsts = new Map<number, TrelloCard>();
+  const oldestByNumber = new Map<number, TrelloCard>();
   const duplicates: UnreadableTicket[] = [];
   for (const card of cards.toSorted((a, b) => compareText(a.id, b.id))) {
     const reason = 'An older card has the same number. Copy this one in Trello, and archive the original.';
-    if (firsts.has(card.idShort)) duplicates.push({ id: String(card.idShort), title: card.name, reason });
-    else firsts.set(card.idShort, card);
+    if (oldestByNumber.has(card.idShort))
+      duplicates.push({ id: String(card.idShort), title: card.name, reason });
+    else oldestByNumber.set(card.idShort, card);
   }
-  return [[...firsts.values()], duplicates];
+  return [[...oldestByNumber.values()], duplicates];
 }
 
 export function toPerson({ id, username, fullName }: TrelloMember): Person {
@@ -34,17 +35,17 @@ export function toPerson({ id, username, fullName }: TrelloMember): Person {
 }
 
 export function toLists(lists: readonly TrelloList[]): BoardList[] {
-  return inOrder(lists).map(({ id, name, closed }) => ({ id, name, archived: closed }));
+  return sortByPos(lists).map(({ id, name, closed }) => ({ id, name, archived: closed }));
 }
 
-export function specialOf({ isTemplate, cardRole }: TrelloCard): TicketSummary['special'] {
+export function specialKindOf({ isTemplate, cardRole }: TrelloCard): TicketSummary['special'] {
   if (isTemplate) return 'template';
   if (cardRole === 'separator') return 'separator';
   return ['link', 'board', 'mirror'].includes(cardRole) ? 'link' : undefined;
 }
 
 export function toSummary(card: TrelloCard, members: readonly TrelloMember[]): TicketSummary {
-  const special = specialOf(card);
+  const special = specialKindOf(card);
   // Someone who has left the board can still be a member of a card.
   const memberOf = (id: string) =>
     members.find((each) => each.id === id) ?? { id, username: '', fullName: '' };
@@ -73,14 +74,14 @@ function allItemsOf(card: TrelloCard): (Criterion & { id: string })[] {
   // The oldest exports keep the ticks on the card, not on the items.
   const states = new Map(card.checkItemStates.map((each) => [each.idCheckItem, each.state]));
   const hasCriteriaList = card.checklists.some(({ name }) => isCriteriaHeading(name));
-  const counts = (list: string, text: string) =>
+  const isCriterion = (list: string, text: string) =>
     hasCriteriaList ? isCriteriaHeading(list) : !isChoicesHeading(list, false) && !isAboutReporter(text);
-  return inOrder(card.checklists).flatMap((checklist) =>
-    inOrder(checklist.checkItems).map(({ id, name, state }) => ({
+  return sortByPos(card.checklists).flatMap((checklist) =>
+    sortByPos(checklist.checkItems).map(({ id, name, state }) => ({
       id,
       text: restoreMentions(name),
       done: (state || states.get(id)) === 'complete',
-      ...(!counts(checklist.name, name) && { otherList: checklist.name }),
+      ...(!isCriterion(checklist.name, name) && { otherList: checklist.name }),
     })),
   );
 }
@@ -89,7 +90,7 @@ export function toTicket(card: TrelloCard, members: readonly TrelloMember[], com
   return {
     ...toSummary(card, members),
     closed: card.closed,
-    description: splitMarker(card.desc).text,
+    description: splitCommentKey(card.desc).text,
     criteria: allItemsOf(card).map(({ id, ...criterion }) => criterion),
     comments,
     attachments: card.attachments

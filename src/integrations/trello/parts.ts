@@ -6,56 +6,56 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import { findList, type ListNames } from '../../model/lists.ts';
 import type { SubTicket, TicketSummary } from '../../model/ticket.ts';
 import { compareText, oneLine } from '../../support/text.ts';
-import { splitMarker, withMarker, withoutMentions } from './comment-text.ts';
-import type { Call } from './http.ts';
+import { splitCommentKey, withCommentKey, withoutMentions } from './comment-text.ts';
+import type { TrackerCall } from './http.ts';
 import { blockerName, blockersOf, toLists, toSummary } from './mapping.ts';
 import { cardFields, fetchCard, fetchOpenBoard } from './reads.ts';
 import { cardSchema, keepReadable, type TrelloCard } from './schemas.ts';
 import { requestAllPages, type Endpoint } from './transport.ts';
-import { applyPlan, changeCard, type CardChange } from './writes.ts';
+import { applyWrites, changeCard, type CardChange } from './writes.ts';
 
 const checklistName = 'Acceptance criteria';
 const maxLineLength = 2000;
 
 const asLine = (text: string) => withoutMentions(oneLine(text, maxLineLength));
 
-/** This takes several requests. The parent's link is added last, so a part that has the link is complete. */
+/** This takes several requests. The parent's link is added last, so a linked sub-ticket is complete. */
 export async function addPart(
-  call: Call,
+  call: TrackerCall,
   board: { id: string; lists: ListNames },
   parentKey: string,
-  part: SubTicket,
+  subTicket: SubTicket,
 ): Promise<Result<Pick<TicketSummary, 'id' | 'key' | 'url'>>> {
   const parent = await fetchCard(call, parentKey);
   if (failed(parent)) return parent;
-  const find = () => findPart(call, board.id, parent, part.marker);
-  const card = (await find()) ?? (await create(call, board, part, find));
+  const find = () => findSubTicketCard(call, board.id, parent, subTicket.marker);
+  const card = (await find()) ?? (await createSubTicketCard(call, board, subTicket, find));
   if (failed(card)) return card;
 
   const { id, key, url } = toSummary(card, []);
   if (blockersOf(parent).includes(id)) return { id, key, url };
-  const criteria = part.criteria.map(asLine).filter(Boolean);
+  const criteria = subTicket.criteria.map(asLine).filter(Boolean);
   const problem =
     (await changeCard(call, key, addChecklist(criteria))) ??
     (await changeCard(call, key, addCriteria(criteria))) ??
-    (await changeCard(call, key, addBlockers(part.blockedBy))) ??
+    (await changeCard(call, key, addBlockers(subTicket.blockedBy))) ??
     (await changeCard(call, parent.id, addBlockers([{ id, key }])));
   return problem ?? { id, key, url };
 }
 
-/** Archived cards are searched too, so that a part is not created again. Among copies, the oldest counts. */
-async function findPart(call: Call, id: string, parent: TrelloCard, marker: string) {
-  const endpoint: Endpoint = (client) => getBoardCards(client, { id });
+/** Archived cards are searched too, so that none is created again. Among copies, the oldest counts. */
+async function findSubTicketCard(call: TrackerCall, boardId: string, parent: TrelloCard, commentKey: string) {
+  const endpoint: Endpoint = (client) => getBoardCards(client, { id: boardId });
   const extra = { filter: 'all', fields: `${cardFields},desc` };
-  const values = await requestAllPages(call, { subject: 'board', endpoint, extra }, parent.id);
+  const values = await requestAllPages(call, { resource: 'board', endpoint, extra }, parent.id);
   if (failed(values)) return values;
   return keepReadable(cardSchema, values)
     .sort((a, b) => compareText(a.id, b.id))
-    .find(({ desc }) => splitMarker(desc).marker === marker);
+    .find(({ desc }) => splitCommentKey(desc).marker === commentKey);
 }
 
-async function create(
-  call: Call,
+async function createSubTicketCard(
+  call: TrackerCall,
   { id, lists }: { id: string; lists: ListNames },
   { title, description, marker }: SubTicket,
   find: () => Promise<Result<TrelloCard | undefined>>,
@@ -64,8 +64,8 @@ async function create(
   if (failed(board)) return board;
   const list = findList(toLists(board.lists), 'todo', lists);
   if (failed(list)) return list;
-  const card = { idList: list.id, name: asLine(title), desc: withMarker(description, marker) };
-  const problem = await applyPlan(call, async () => {
+  const card = { idList: list.id, name: asLine(title), desc: withCommentKey(description, marker) };
+  const problem = await applyWrites(call, async () => {
     const existing = await find();
     if (failed(existing)) return existing;
     return existing ? [] : [(client) => createCard(client, { ...card, pos: 'bottom' })];

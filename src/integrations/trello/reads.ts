@@ -9,16 +9,9 @@ import type { Board, Person, Ticket } from '../../model/ticket.ts';
 import { mapInSlices } from '../../support/collections.ts';
 import { authorOf, isByOutsider, isWrittenBy, oldestFirst, toComment } from './comment-text.ts';
 import { badBoard } from './failures.ts';
-import { beginCall, connect, defaultTimeLimits, type Call, type TrelloLogin } from './http.ts';
+import { beginCall, connect, defaultTimeLimits, type TrackerCall, type TrelloLogin } from './http.ts';
 import { splitDuplicates, toLists, toPerson, toSummary, toTicket } from './mapping.ts';
-import {
-  actionSchema,
-  boardSchema,
-  identifiedSchema,
-  keepReadable,
-  memberSchema,
-  readCard,
-} from './schemas.ts';
+import { actionSchema, boardSchema, hasIdSchema, keepReadable, memberSchema, readCard } from './schemas.ts';
 import type { TrelloAction, TrelloBoard, TrelloCard } from './schemas.ts';
 import { requestAllPages, requestJson } from './transport.ts';
 
@@ -26,11 +19,11 @@ export const cardFields =
   'idShort,shortLink,name,url,closed,idList,pos,labels,idMembers,cardRole,isTemplate,dateLastActivity';
 const memberFields = 'username,fullName';
 /** Fetches the board's permissions together with a card, which saves a request and keeps them current. */
-const withAccess = { board: true, boardFields: 'prefs,memberships' };
+const boardAccessQuery = { board: true, boardFields: 'prefs,memberships' };
 
-export async function fetchMe(call: Call): Promise<Result<Person>> {
+export async function fetchMe(call: TrackerCall): Promise<Result<Person>> {
   const member = await requestJson(call, {
-    subject: 'account',
+    resource: 'account',
     endpoint: (client) => getMember(client, { id: 'me', fields: memberFields }),
     schema: memberSchema,
   });
@@ -38,9 +31,9 @@ export async function fetchMe(call: Call): Promise<Result<Person>> {
 }
 
 /** Fetches a board with its lists and members, but without its cards. */
-export async function fetchOpenBoard(call: Call, id: string): Promise<Result<TrelloBoard>> {
+export async function fetchOpenBoard(call: TrackerCall, id: string): Promise<Result<TrelloBoard>> {
   const board = await requestJson(call, {
-    subject: 'board',
+    resource: 'board',
     endpoint: (client) => getBoard(client, { id, fields: 'name,url,closed', lists: 'all', members: 'all' }),
     schema: boardSchema,
   });
@@ -48,19 +41,19 @@ export async function fetchOpenBoard(call: Call, id: string): Promise<Result<Tre
   return board.closed ? badBoard('The Trello board is closed, so its cards cannot be changed.') : board;
 }
 
-export async function fetchBoard(call: Call, id: string, me: Person): Promise<Result<Board>> {
+export async function fetchBoard(call: TrackerCall, id: string, me: Person): Promise<Result<Board>> {
   const board = await fetchOpenBoard(call, id);
   if (failed(board)) return board;
   const values = await requestAllPages(call, {
-    subject: 'board',
+    resource: 'board',
     endpoint: (client) => getBoardCards(client, { id: board.id }),
     extra: { filter: 'open', fields: cardFields, attachments: true, attachment_fields: 'name,url,isUpload' },
   });
   if (failed(values)) return values;
 
-  const read = await mapInSlices(values, readCard);
+  const parsedCards = await mapInSlices(values, readCard);
   const [cards, duplicates] = splitDuplicates(
-    read.filter((card) => 'idList' in card).filter((card) => !card.closed),
+    parsedCards.filter((card) => 'idList' in card).filter((card) => !card.closed),
   );
   return {
     source: `trello:${board.id}`,
@@ -69,37 +62,37 @@ export async function fetchBoard(call: Call, id: string, me: Person): Promise<Re
     me,
     lists: toLists(board.lists),
     cards: await mapInSlices(cards, (card) => toSummary(card, board.members)),
-    unreadable: [...read.filter((card) => 'reason' in card), ...duplicates],
+    unreadable: [...parsedCards.filter((card) => 'reason' in card), ...duplicates],
   };
 }
 
 /** Fetches a card with everything but its comments, in one request. */
 export async function fetchCard(
-  call: Call,
+  call: TrackerCall,
   id: string,
-  more?: typeof withAccess,
+  extraQuery?: typeof boardAccessQuery,
 ): Promise<Result<TrelloCard>> {
-  const nested = { checklists: 'all', attachments: true, members: true, memberFields, ...more };
+  const nested = { checklists: 'all', attachments: true, members: true, memberFields, ...extraQuery };
   const reply = await requestJson(call, {
-    subject: 'card',
+    resource: 'card',
     endpoint: (client) => getCard(client, { id, fields: `${cardFields},desc`, ...nested }),
-    schema: identifiedSchema.loose().transform(readCard),
+    schema: hasIdSchema.loose().transform(readCard),
   });
   if (failed(reply) || 'idList' in reply) return reply;
   return failure('damaged', `Card ${reply.id} cannot be read.`, reply.reason);
 }
 
 /** Fetches the comments, oldest first, including those that were copied with the card. */
-export async function fetchComments(call: Call, id: string): Promise<Result<TrelloAction[]>> {
+export async function fetchComments(call: TrackerCall, id: string): Promise<Result<TrelloAction[]>> {
   const values = await requestAllPages(call, {
-    subject: 'card',
+    resource: 'card',
     endpoint: (client) => getCardActions(client, { id, filter: 'commentCard,copyCommentCard' }),
   });
   return failed(values) ? values : oldestFirst(keepReadable(actionSchema, values));
 }
 
-export async function fetchTicket(call: Call, id: string, me: Person): Promise<Result<Ticket>> {
-  const [card, actions] = await Promise.all([fetchCard(call, id, withAccess), fetchComments(call, id)]);
+export async function fetchTicket(call: TrackerCall, id: string, me: Person): Promise<Result<Ticket>> {
+  const [card, actions] = await Promise.all([fetchCard(call, id, boardAccessQuery), fetchComments(call, id)]);
   if (failed(card)) return card;
   if (failed(actions)) return actions;
   // The token's owner is always trusted, as their right to edit may come from the workspace, not the board.
@@ -114,7 +107,7 @@ export async function listTrelloBoards(options: TrelloLogin): Promise<Result<Boa
   const connection = connect(options);
   if (failed(connection)) return connection;
   const values = await requestJson(beginCall(connection, defaultTimeLimits), {
-    subject: 'account',
+    resource: 'account',
     endpoint: (client) => getMemberBoards(client, { id: 'me', filter: 'open', fields: 'name,shortLink' }),
     schema: z.array(z.unknown()),
   });

@@ -40,7 +40,7 @@ function readableArray<T>(item: z.ZodType<T>) {
   return arrayOrEmpty(z.unknown()).transform((values) => keepReadable(item, values));
 }
 
-export const identifiedSchema = z.object({ id });
+export const hasIdSchema = z.object({ id });
 export const memberSchema = z.object({ id, username: text, fullName: text });
 const listSchema = z.object({ id, name: text, closed: flag, pos: position });
 export const labelSchema = z.object({ id: id.catch(''), name: text });
@@ -68,7 +68,7 @@ export const actionSchema = z.object({
   memberCreator: memberSchema.optional().catch(undefined),
   data: z.object({
     text: z.string(),
-    card: identifiedSchema.optional().catch(undefined),
+    card: hasIdSchema.optional().catch(undefined),
     /** Who wrote a copied comment. Its creator is whoever copied the card. */
     idOriginalCommenter: id.optional().catch(undefined),
   }),

@@ -10,7 +10,7 @@ import { collaboratorProvenance } from '../ticket-text/collaborators-only.ts';
 import { download } from './download.ts';
 import { badBoard, notFound } from './failures.ts';
 import { beginCall, connect, defaultTimeLimits } from './http.ts';
-import type { Call, TimeLimits, TrelloLogin } from './http.ts';
+import type { TrackerCall, TimeLimits, TrelloLogin } from './http.ts';
 import { addLabel, ensureLabels, removeLabel } from './labels.ts';
 import { addPart } from './parts.ts';
 import { fetchBoard, fetchMe, fetchTicket } from './reads.ts';
@@ -24,7 +24,7 @@ interface TrelloOptions extends TrelloLogin {
   lists?: ListNames;
 }
 
-type Work<T> = (call: Call) => Promise<Result<T>>;
+type Work<T> = (call: TrackerCall) => Promise<Result<T>>;
 
 /** Creates the tracker for a Trello board. It makes no request: invalid options make later calls fail instead. */
 export function createTrelloTracker(options: TrelloOptions, limits: TimeLimits = defaultTimeLimits): Tracker {
@@ -35,41 +35,51 @@ export function createTrelloTracker(options: TrelloOptions, limits: TimeLimits =
   // Without this lock, two writes could read the same state of a card and post a comment twice.
   const withLock = keyedMutex();
 
-  const run = async <T>(work: Work<T>) =>
+  const withCall = async <T>(work: Work<T>) =>
     failed(connection) ? connection : work(beginCall(connection, limits));
-  const onCard = async <T>(key: string, work: Work<T>) => (idPattern.test(key) ? run(work) : notFound.card);
-  const write = (key: string, work: Work<undefined>) =>
-    onCard(key, (call) => withLock(key, () => work(call)));
-  const change = (key: string, how: CardChange) => write(key, (call) => changeCard(call, key, how));
+  const withValidKey = async <T>(key: string, work: Work<T>) =>
+    idPattern.test(key) ? withCall(work) : notFound.card;
+  const withCardLock = (key: string, work: Work<undefined>) =>
+    withValidKey(key, (call) => withLock(key, () => work(call)));
+  const change = (key: string, cardChange: CardChange) =>
+    withCardLock(key, (call) => changeCard(call, key, cardChange));
   // Calls that may add a label or a card run one at a time. A call's deadline starts when it gets the lock.
-  const onBoard = async <T>(work: (call: Call, id: string) => Promise<Result<T>>) =>
-    failed(boardId) ? boardId : withLock('the board', () => run((call) => work(call, boardId)));
+  const withBoardLock = async <T>(work: (call: TrackerCall, id: string) => Promise<Result<T>>) =>
+    failed(boardId) ? boardId : withLock('the board', () => withCall((call) => work(call, boardId)));
 
-  async function asMe<T>(call: Call, work: (me: Person) => Promise<Result<T>>): Promise<Result<T>> {
+  async function withTokenOwner<T>(
+    call: TrackerCall,
+    work: (me: Person) => Promise<Result<T>>,
+  ): Promise<Result<T>> {
     const me = await cachedMe('me', () => fetchMe(call));
     return failed(me) ? me : work(me);
   }
 
   return {
     board: async () =>
-      failed(boardId) ? boardId : run((call) => asMe(call, (me) => fetchBoard(call, boardId, me))),
-    ticket: (key) => onCard(key, (call) => asMe(call, (me) => fetchTicket(call, key, me))),
+      failed(boardId)
+        ? boardId
+        : withCall((call) => withTokenOwner(call, (me) => fetchBoard(call, boardId, me))),
+    ticket: (key) => withValidKey(key, (call) => withTokenOwner(call, (me) => fetchTicket(call, key, me))),
     move: (key, list) => change(key, moveTo(list.id)),
     reorder: (key, position) => change(key, placeAt(position)),
     assign: (key, person, assigned) => change(key, assign(person.id, assigned)),
-    comment: (key, marker, text) =>
-      write(key, (call) => asMe(call, (me) => putComment(call, key, me, marker, text))),
+    comment: (key, commentKey, text) =>
+      withCardLock(key, (call) => withTokenOwner(call, (me) => putComment(call, key, me, commentKey, text))),
     link: (key, url, title) => change(key, attachLink(url, title)),
     tick: (key, criteria) => change(key, tick(criteria)),
-    download: (_key, attachment, maxBytes) => run((call) => download(call, attachment, maxBytes)),
+    download: (_key, attachment, maxBytes) => withCall((call) => download(call, attachment, maxBytes)),
     provenance: collaboratorProvenance,
     label: (key, name, isOn) =>
-      onCard(key, () =>
-        onBoard((call, id) => (isOn ? addLabel(call, id, key, name) : removeLabel(call, key, name))),
+      withValidKey(key, () =>
+        withBoardLock((call, id) => (isOn ? addLabel(call, id, key, name) : removeLabel(call, key, name))),
       ),
-    ensureLabels: (labels, how) => onBoard((call, id) => ensureLabels(call, id, labels, how)),
-    addPart: (key, part) =>
-      onCard(key, () => onBoard((call, id) => addPart(call, { id, lists: options.lists ?? {} }, key, part))),
+    ensureLabels: (labels, labelOptions) =>
+      withBoardLock((call, id) => ensureLabels(call, id, labels, labelOptions)),
+    addPart: (key, subTicket) =>
+      withValidKey(key, () =>
+        withBoardLock((call, id) => addPart(call, { id, lists: options.lists ?? {} }, key, subTicket)),
+      ),
   };
 }
 

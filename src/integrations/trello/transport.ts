@@ -3,15 +3,15 @@ import type { Client, SendRequestOptions } from 'trello.js/core';
 import * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { tryParseJson } from '../../support/json.ts';
-import { noReply, toFailure, type Subject } from './failures.ts';
-import { isSuccess, sendWithRetries, type Call } from './http.ts';
-import { identifiedSchema, keepReadable } from './schemas.ts';
+import { noReply, toFailure, type Resource } from './failures.ts';
+import { isSuccess, sendWithRetries, type TrackerCall } from './http.ts';
+import { hasIdSchema, keepReadable } from './schemas.ts';
 
 /** One of trello.js's endpoint functions, with its parameters filled in. */
 export type Endpoint = (client: Client) => Promise<unknown>;
 
 interface ApiRequest<T> {
-  subject: Subject;
+  resource: Resource;
   endpoint: Endpoint;
   /** Parameters that Trello takes and the endpoint function does not pass on. */
   extra?: Record<string, string | number | boolean | undefined>;
@@ -24,16 +24,16 @@ const maxReplyBytes = 32 * 1024 * 1024;
  * trello.js supplies the routes and the names of the parameters. Its own transport is not used, because it puts
  * the token in the address, has no timeout, and has schemas that reject most real cards.
  */
-export async function requestJson<T>(call: Call, spec: ApiRequest<T>): Promise<Result<T>> {
+export async function requestJson<T>(call: TrackerCall, spec: ApiRequest<T>): Promise<Result<T>> {
   const client = { sendRequest: (options: SendRequestOptions) => send(call, options, spec) } as Client;
   // An endpoint function returns whatever the transport does, not the type that it declares.
   return (await spec.endpoint(client)) as Result<T>;
 }
 
 async function send<T>(
-  call: Call,
+  call: TrackerCall,
   { url: path, method = 'GET', searchParams }: SendRequestOptions,
-  { subject, extra, schema }: ApiRequest<T>,
+  { resource, extra, schema }: ApiRequest<T>,
 ): Promise<Result<T>> {
   const url = new URL(call.apiUrl + path);
   const parameters: Record<string, unknown> = { ...searchParams, ...extra };
@@ -56,7 +56,7 @@ async function send<T>(
     timeoutMs: method === 'GET' ? call.readMs : undefined,
   });
   if (failed(reply)) return reply;
-  if (!isSuccess(reply)) return toFailure(reply, subject);
+  if (!isSuccess(reply)) return toFailure(reply, resource);
   const { host } = url;
   if (!reply.body) return noReply(`The reply from ${host} is too large to be Trello's.`);
   const json = tryParseJson(new TextDecoder().decode(reply.body));
@@ -76,7 +76,7 @@ const maxPages = 20;
  * malformed one by itself. With `oldestId`, paging stops once only older items can follow.
  */
 export async function requestAllPages(
-  call: Call,
+  call: TrackerCall,
   spec: Omit<ApiRequest<unknown>, 'schema'>,
   oldestId = '',
 ): Promise<Result<unknown[]>> {
@@ -86,7 +86,7 @@ export async function requestAllPages(
     const extra = { ...spec.extra, limit: pageSize, before };
     const page = await requestJson(call, { ...spec, extra, schema: z.array(z.unknown()) });
     if (failed(page)) return page;
-    for (const item of page) items.set(identifiedSchema.safeParse(item).data?.id ?? item, item);
+    for (const item of page) items.set(hasIdSchema.safeParse(item).data?.id ?? item, item);
     const next = page.length < pageSize ? undefined : cursorAfter(page);
     if (next === undefined || next === before || next.slice(0, 8) < oldestId.slice(0, 8))
       return [...items.values()];
@@ -94,7 +94,7 @@ export async function requestAllPages(
   }
   return failure(
     'refused',
-    `The ${spec.subject} holds more than tflo can read, which is about ${maxPages * pageSize} items.`,
+    `The ${spec.resource} holds more than tflo can read, which is about ${maxPages * pageSize} items.`,
     'Archive what is finished, or carry on with a copy that leaves it out.',
   );
 }
@@ -105,7 +105,7 @@ export async function requestAllPages(
  * requested again.
  */
 function cursorAfter(page: readonly unknown[]): string | undefined {
-  const ids = keepReadable(identifiedSchema, page).map(({ id }) => id);
+  const ids = keepReadable(hasIdSchema, page).map(({ id }) => id);
   const [oldest, ...newer] = ids.sort();
   return newer.find((id) => id.slice(0, 8) !== oldest?.slice(0, 8)) ?? oldest;
 }

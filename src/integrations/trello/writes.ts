@@ -12,8 +12,8 @@ import * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Person } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
-import { isWrittenBy, splitMarker, withMarker } from './comment-text.ts';
-import { backOff, parseWebUrl, type Call } from './http.ts';
+import { isWrittenBy, splitCommentKey, withCommentKey } from './comment-text.ts';
+import { backOff, parseWebUrl, type TrackerCall } from './http.ts';
 import { checkItemsOf } from './mapping.ts';
 import { fetchCard, fetchComments } from './reads.ts';
 import type { TrelloCard } from './schemas.ts';
@@ -25,7 +25,10 @@ const maxAttachmentNameLength = 256;
  * `plan` reads the current state, and returns the requests that are still needed. A failed write may still have
  * been applied, or someone else may have made the change, so `plan` runs again before every retry.
  */
-export async function applyPlan(call: Call, plan: () => Promise<Result<Endpoint[]>>): Promise<Result> {
+export async function applyWrites(
+  call: TrackerCall,
+  plan: () => Promise<Result<Endpoint[]>>,
+): Promise<Result> {
   let problem: Result;
   for (let retry = 0; ; retry++) {
     const needed = await plan();
@@ -38,11 +41,11 @@ export async function applyPlan(call: Call, plan: () => Promise<Result<Endpoint[
   }
 }
 
-async function sendAll(call: Call, endpoints: readonly Endpoint[]): Promise<Result> {
+async function sendAll(call: TrackerCall, endpoints: readonly Endpoint[]): Promise<Result> {
   // Any JSON is accepted, because a write that worked must not fail over the form of its reply.
   const schema = z.unknown().transform(() => undefined);
   for (const endpoint of endpoints) {
-    const problem = await requestJson(call, { subject: 'card', endpoint, schema });
+    const problem = await requestJson(call, { resource: 'card', endpoint, schema });
     if (problem) return problem;
   }
   return undefined;
@@ -51,8 +54,8 @@ async function sendAll(call: Call, endpoints: readonly Endpoint[]): Promise<Resu
 /** Returns the requests that a card still needs. */
 export type CardChange = (card: TrelloCard) => Endpoint[];
 
-export function changeCard(call: Call, id: string, change: CardChange): Promise<Result> {
-  return applyPlan(call, async () => {
+export function changeCard(call: TrackerCall, id: string, change: CardChange): Promise<Result> {
+  return applyWrites(call, async () => {
     const card = await fetchCard(call, id);
     return failed(card) ? card : change(card);
   });
@@ -92,17 +95,17 @@ export function tick(criteria: readonly string[]): CardChange {
       .map((ticked) => (client) => updateCardCheckItem(client, ticked));
 }
 
-/** Rewrites tflo's comment that has this marker, or adds it. */
-export function putComment(call: Call, id: string, me: Person, marker: string, markdown: string) {
-  const text = withMarker(markdown, marker);
-  return applyPlan(call, async () => {
+/** Rewrites tflo's comment that has this comment key, or adds it. */
+export function putComment(call: TrackerCall, id: string, me: Person, commentKey: string, markdown: string) {
+  const text = withCommentKey(markdown, commentKey);
+  return applyWrites(call, async () => {
     const actions = await fetchComments(call, id);
     if (failed(actions)) return actions;
-    const own = actions.find(
-      (each) => isWrittenBy(each, me) && splitMarker(each.data.text).marker === marker,
+    const existing = actions.find(
+      (each) => isWrittenBy(each, me) && splitCommentKey(each.data.text).marker === commentKey,
     );
-    if (!own) return [(client) => createCardComment(client, { id, text })];
-    if (own.data.text === text) return [];
-    return [(client) => updateCardComment(client, { id, idAction: own.id, text })];
+    if (!existing) return [(client) => createCardComment(client, { id, text })];
+    if (existing.data.text === text) return [];
+    return [(client) => updateCardComment(client, { id, idAction: existing.id, text })];
   });
 }

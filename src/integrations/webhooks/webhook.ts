@@ -24,18 +24,18 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
   if (!url || !isSafe || url.username || url.password) {
     return badAddress(variable, 'is not an https address without a user name');
   }
-  const path = discordPath.exec(url.pathname)?.[1];
-  if (path) {
+  const discordWebhookPath = discordPath.exec(url.pathname)?.[1];
+  if (discordWebhookPath) {
     // Discord shows the address without a version, and its oldest API gives `Retry-After` in milliseconds.
-    url.pathname = `/api/v10${path}`;
+    url.pathname = `/api/v10${discordWebhookPath}`;
     // Without this, Discord reports success for a message that it did not save.
     url.searchParams.set('wait', 'true');
   }
   return {
-    piecesOf: (message) => bodiesOf(message, path ? discord : slack),
-    async send(piece) {
+    piecesOf: (message) => bodiesOf(message, discordWebhookPath ? discord : slack),
+    async send(requestBody) {
       for (let retry = 0; ; retry++) {
-        const reply = await post(variable, url, piece, timeoutMs);
+        const reply = await post(variable, url, requestBody, timeoutMs);
         if (failed(reply)) return reply;
         if (reply.status !== 429) return reply.ok ? undefined : toFailure(variable, reply.status);
         const waitMs = waitMsOf(reply);
@@ -49,19 +49,24 @@ export function openWebhook(variable: string, address: string, timeoutMs = 10_00
   };
 }
 
-async function post(variable: string, url: URL, piece: object, timeoutMs: number): Promise<Result<Response>> {
+async function post(
+  variable: string,
+  url: URL,
+  requestBody: object,
+  timeoutMs: number,
+): Promise<Result<Response>> {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
     const reply = await send(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(piece),
+      body: JSON.stringify(requestBody),
       redirect: 'manual',
       signal,
     });
-    const start = await readStart(reply);
+    const firstChunk = await readFirstChunk(reply);
     // Slack labels its plain "ok" as HTML too, so only the body shows whether this is a web page.
-    if (!reply.ok || !start.trimStart().startsWith('<')) return reply;
+    if (!reply.ok || !firstChunk.trimStart().startsWith('<')) return reply;
     return failure('network', `A web page answered in place of the webhook in ${variable}.`, retryFix);
   } catch (error) {
     if (error instanceof ProxyError) return error.failure;
@@ -73,7 +78,7 @@ async function post(variable: string, url: URL, piece: object, timeoutMs: number
 }
 
 /** Reads only the first chunk of the body. An error is ignored, because the status is already known. */
-async function readStart({ body }: Response): Promise<string> {
+async function readFirstChunk({ body }: Response): Promise<string> {
   const reader = (body as ReadableStream<Uint8Array> | null)?.getReader();
   const first = await reader?.read().catch(() => undefined);
   await reader?.cancel().catch(() => undefined);
@@ -81,8 +86,8 @@ async function readStart({ body }: Response): Promise<string> {
 }
 
 function waitMsOf({ headers }: Response): number {
-  const stated = headers.get('retry-after') ?? '';
-  return /^\d+(\.\d+)?$/.test(stated) ? Math.min(Number(stated) * 1000, maxCooldownMs) : cooldownMs;
+  const retryAfter = headers.get('retry-after') ?? '';
+  return /^\d+(\.\d+)?$/.test(retryAfter) ? Math.min(Number(retryAfter) * 1000, maxCooldownMs) : cooldownMs;
 }
 
 function fromNow(ms: number): string {

@@ -11,7 +11,7 @@ import { diskFailure, readIfExists } from '../../support/files.ts';
 import { packageVariable, tokenSecret, workflowName, workflowText } from './workflow.ts';
 
 /** A secret or a variable to set in the repository's settings for Actions. */
-export interface Need {
+export interface RequiredSetting {
   kind: 'secret' | 'variable';
   name: string;
   holds: string;
@@ -22,11 +22,11 @@ export interface WorkflowDraft {
   text: string;
   /** A `different` file was changed by a person, and is never overwritten. */
   state: 'new' | 'same' | 'different';
-  needs: Need[];
+  needs: RequiredSetting[];
   warnings: string[];
 }
 
-const secret = (name: string, holds: string): Need => ({ kind: 'secret', name, holds });
+const secret = (name: string, holds: string): RequiredSetting => ({ kind: 'secret', name, holds });
 
 export async function draftWorkflow({ root, folder, settings }: Project): Promise<Result<WorkflowDraft>> {
   const subfolder = path.relative(root, folder).replaceAll(path.sep, '/');
@@ -34,11 +34,11 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
     const cause = `GitHub Actions would read the name of the folder ${subfolder} as an expression.`;
     return failure('settings', cause, 'Rename the folder.');
   }
-  const used = [settings.agent, ...Object.values(settings.roles).flatMap(({ agent }) => agent ?? [])];
-  const known = [...new Set(used.map(({ kind }) => kind))]
+  const usedAgents = [settings.agent, ...Object.values(settings.roles).flatMap(({ agent }) => agent ?? [])];
+  const installableAgents = [...new Set(usedAgents.map(({ kind }) => kind))]
     .filter(isKnownAgent)
     .map((kind) => knownAgents[kind]);
-  const keys = known
+  const agentKeys = installableAgents
     .flatMap((agent) => Object.entries(agent.keys).map(([name, holds]) => secret(name, holds)))
     .filter((key, index, all) => all.findIndex(({ name }) => name === key.name) === index);
   const serviceNeeds = [
@@ -50,22 +50,26 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
   const text = workflowText({
     subfolder,
     watchesIssues: findTracker(settings.tracker.kind)?.tracker.triggersActions === true,
-    install: known.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
+    install: installableAgents.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
       // npm 12 skips the install script that puts some agents' programs in place, unless it is allowed.
       `npm install --global --allow-scripts=${npmPackage} ${npmPackage}`,
       ...ubuntuSetup,
     ]),
-    serviceEnv: serviceNeeds.map(asVariable),
-    agentEnv: keys.map(asVariable),
+    serviceEnv: serviceNeeds.map(toEnvLine),
+    agentEnv: agentKeys.map(toEnvLine),
   });
 
   const file = path.join(root, '.github', 'workflows', workflowName);
-  const present = await readIfExists(file).catch(diskFailure);
-  if (failed(present)) return present;
+  const existingText = await readIfExists(file).catch(diskFailure);
+  if (failed(existingText)) return existingText;
   // Git may check the file out with other line endings.
   const state =
-    present === undefined ? 'new' : present.replaceAll('\r\n', '\n') === text ? 'same' : 'different';
-  const needs: Need[] = [
+    existingText === undefined
+      ? 'new'
+      : existingText.replaceAll('\r\n', '\n') === text
+        ? 'same'
+        : 'different';
+  const needs: RequiredSetting[] = [
     {
       kind: 'variable',
       name: packageVariable,
@@ -76,18 +80,24 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
       tokenSecret,
       'a fine-grained token that may write contents, issues and pull requests, and read Actions and commit statuses',
     ),
-    ...keys,
+    ...agentKeys,
     ...serviceNeeds,
   ];
-  const kept = `${file} is not what tflo would write, and is left as it is. For a new one, move it away and run \`tflo init --actions\` again.`;
-  return { file, text, state, needs, warnings: state === 'different' ? [kept] : warningsOf(settings, used) };
+  const keptWarning = `${file} is not what tflo would write, and is left as it is. For a new one, move it away and run \`tflo init --actions\` again.`;
+  return {
+    file,
+    text,
+    state,
+    needs,
+    warnings: state === 'different' ? [keptWarning] : warningsOf(settings, usedAgents),
+  };
 }
 
-function asVariable({ kind, name }: Need): string {
+function toEnvLine({ kind, name }: RequiredSetting): string {
   return `${name}: \${{ ${kind === 'secret' ? 'secrets' : 'vars'}.${name} }}`;
 }
 
-function trackerNeeds({ tracker }: Settings): Need[] {
+function trackerNeeds({ tracker }: Settings): RequiredSetting[] {
   const provider = findTracker(tracker.kind);
   // A tracker in the job's own repository is reached with the job's token.
   if (!provider || provider.tracker.triggersActions) return [];
@@ -99,15 +109,15 @@ function trackerNeeds({ tracker }: Settings): Need[] {
   ];
 }
 
-function warningsOf({ tracker }: Settings, used: AgentSettings[]): string[] {
+function warningsOf({ tracker }: Settings, usedAgents: AgentSettings[]): string[] {
   const folder = findTracker(tracker.kind)?.tracker.folder;
-  const hosted = trackerProviders().flatMap((each) => (each.tracker.folder ? [] : `"${each.kind}"`));
+  const hostedKinds = trackerProviders().flatMap((each) => (each.tracker.folder ? [] : `"${each.kind}"`));
   return [
     folder !== undefined &&
-      `A job cannot keep its changes to ${folder}/, such as labels. Set "tracker.kind" to ${hosted.sort().join(' or ')}.`,
-    used.some(({ kind }) => kind === 'manual') &&
+      `A job cannot keep its changes to ${folder}/, such as labels. Set "tracker.kind" to ${hostedKinds.sort().join(' or ')}.`,
+    usedAgents.some(({ kind }) => kind === 'manual') &&
       'The agent "manual" needs a person, and a job has none. Set "agent" in tflo.json, and write the workflow anew.',
-    used.some((agent) => 'command' in agent && agent.command) &&
+    usedAgents.some((agent) => 'command' in agent && agent.command) &&
       'tflo.json names a program as an agent. Unless a job has it already, add a step that installs it, and its key.',
   ].filter((warning) => warning !== false);
 }

@@ -28,7 +28,7 @@ export interface Choices {
   personas?: Record<string, string>;
   /** Sets the conductor up. */
   conductor?: ConductorChoice;
-  /** Sets the conductor up, and adds the GitHub Actions workflow and `shared`. */
+  /** Sets the conductor up, and adds the GitHub Actions workflow and the `shared` setting. */
   actions?: boolean;
 }
 
@@ -51,14 +51,17 @@ type Edit = [at: string[], value: unknown];
 
 /** Computes the new tflo.json and writes nothing. Comments and untouched settings are kept. */
 export async function draftSetup(project: Project, choices: Choices): Promise<Result<Draft>> {
-  const { text: before, format } = await currentText(project);
-  const basics = applyAll(parseTree(before) ? before : `${before}{}\n`, basicEdits(project, choices));
+  const { text: before, format } = await readSettingsText(project);
+  const textWithoutConductor = applyAll(
+    parseTree(before) ? before : `${before}{}\n`,
+    basicEdits(project, choices),
+  );
   // The conductor's settings depend on the tickets, and so on the tracker that was just chosen.
-  const chosen = parseSettings(basics);
-  if (failed(chosen)) return chosen;
+  const chosenSettings = parseSettings(textWithoutConductor);
+  if (failed(chosenSettings)) return chosenSettings;
   const switches = choices.conductor ?? (choices.actions ? {} : undefined);
-  const conductor = switches && (await conductorValues({ ...project, settings: chosen }, switches));
-  const text = applyAll(basics, [
+  const conductor = switches && (await conductorValues({ ...project, settings: chosenSettings }, switches));
+  const text = applyAll(textWithoutConductor, [
     ...editsOf('conductor', conductor?.values),
     ...(choices.actions ? [[['shared'], true] satisfies Edit] : []),
   ]);
@@ -113,7 +116,7 @@ function applyAll(text: string, edits: Edit[]): string {
     tabSize: /^( +)"/m.exec(text)?.[1]?.length ?? 2,
   };
   return edits.reduce(
-    (result, [at, value]) => applyEdits(result, modify(result, at, value, { formattingOptions })),
+    (result, [keyPath, value]) => applyEdits(result, modify(result, keyPath, value, { formattingOptions })),
     text,
   );
 }
@@ -129,11 +132,11 @@ export async function writeSetup(
 ): Promise<Result> {
   try {
     // The user may have edited the files while the preview was shown.
-    const changed =
-      (isChanged && (await currentText(project)).text !== before && file) ||
+    const changedFile =
+      (isChanged && (await readSettingsText(project)).text !== before && file) ||
       (workflow?.state === 'new' && (await exists(workflow.file)) && workflow.file);
-    if (changed) {
-      const cause = `${changed} has changed meanwhile, so nothing was written.`;
+    if (changedFile) {
+      const cause = `${changedFile} has changed meanwhile, so nothing was written.`;
       return failure('busy', cause, 'Run `tflo init` again.');
     }
     if (isChanged) await writeAtomically(file, encodeText(text, format));
@@ -146,10 +149,11 @@ export async function writeSetup(
   }
 }
 
-export async function currentText({ folder }: Project): Promise<{ text: string; format: TextFormat }> {
+export async function readSettingsText({ folder }: Project): Promise<{ text: string; format: TextFormat }> {
   return decodeText((await ifExists(readFile(path.join(folder, settingsFile)))) ?? Buffer.alloc(0));
 }
 
+/** The settings that let the conductor start jobs, and merge pull requests. */
 export const conductorSwitches = ['dispatch', 'merge'] as const;
 
 /** A switch that is left out stays as tflo.json has it, or is written as false. */

@@ -6,7 +6,7 @@ import type { LabelId, LabelSpec } from '../../model/labels.ts';
 import type { Project } from '../../model/project.ts';
 import { withTemporaryAdapters } from '../connections.ts';
 
-/** Purple labels start work, and blue ones a comment. Green ones show progress, and red ones wait for a person. */
+/** Purple labels start work, and blue ones ask for advice. Green shows progress, and red waits for a person. */
 const styles: Record<LabelId, [LabelSpec['colour'], description: string]> = {
   'needs-triage': ['blue', 'tflo sets its type and size, and notes likely duplicates'],
   'enrich-agent': ['blue', 'tflo comments with criteria and the code concerned'],
@@ -49,8 +49,11 @@ export async function previewLabels(
 ): Promise<LabelReport & { plan: LabelPlan }> {
   const tracker = hasConductor || findTracker(project.settings.tracker.kind)?.tracker.hasListLabels === true;
   const found = await ensureLabels(project, { tracker, forge: hasConductor, hasConductor }, true);
-  const lacks = (names: Result<string[]>) => !failed(names) && names.length > 0;
-  return { ...toReport(found), plan: { tracker: lacks(found[0]), forge: lacks(found[1]), hasConductor } };
+  const hasMissingLabels = (names: Result<string[]>) => !failed(names) && names.length > 0;
+  return {
+    ...toReport(found),
+    plan: { tracker: hasMissingLabels(found[0]), forge: hasMissingLabels(found[1]), hasConductor },
+  };
 }
 
 export async function createLabels(project: Project, plan: LabelPlan): Promise<LabelReport> {

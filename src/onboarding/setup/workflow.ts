@@ -20,7 +20,7 @@ const expression = (source: string) => `\${{ ${source} }}`;
 const indented = (width: number, lines: string[]) =>
   lines.map((line) => `\n${' '.repeat(width)}${line}`).join('');
 
-const preparation = `      - name: Check the repository's settings
+const commonSteps = `      - name: Check the repository's settings
         env:
           HAS_TOKEN: ${expression(`secrets.${tokenSecret} != ''`)}
           HAS_PACKAGE: ${expression(`vars.${packageVariable} != ''`)}
@@ -61,14 +61,14 @@ const preparation = `      - name: Check the repository's settings
           git config --global user.name 'github-actions[bot]'
           git config --global user.email '41898282+github-actions[bot]@users.noreply.github.com'`;
 
-const stopCommands = `          # tflo prints what tickets say, which the runner must not take for commands.
+const disableWorkflowCommands = `          # tflo prints what tickets say, which the runner must not take for commands.
           echo "::stop-commands::$(node -p 'crypto.randomUUID()')"`;
 
 export function workflowText(parts: WorkflowParts): string {
   const { subfolder, watchesIssues, install, serviceEnv, agentEnv } = parts;
-  const asTflo = (more: string[]) =>
+  const tfloStepSettings = (extraEnv: string[]) =>
     indented(8, subfolder ? [`working-directory: ${JSON.stringify(subfolder)}`, 'env:'] : ['env:']) +
-    indented(10, [`GITHUB_TOKEN: ${expression(`secrets.${tokenSecret}`)}`, ...serviceEnv, ...more]);
+    indented(10, [`GITHUB_TOKEN: ${expression(`secrets.${tokenSecret}`)}`, ...serviceEnv, ...extraEnv]);
   const agentStep =
     install.length > 0
       ? ['- name: Install the agent', '  run: |', ...install.map((line) => `    ${line}`)]
@@ -100,11 +100,11 @@ jobs:
     outputs:
       keys: ${expression('steps.pass.outputs.keys')}
     steps:
-${preparation}
+${commonSteps}
       - name: Run a pass
-        id: pass${asTflo([])}
+        id: pass${tfloStepSettings([])}
         run: |
-${stopCommands}
+${disableWorkflowCommands}
           # A pass that has a problem with one item still has dispatches for the others.
           status=0
           tflo sync --plan --json > "$RUNNER_TEMP/pass.json" || status=$?
@@ -130,11 +130,11 @@ ${stopCommands}
     permissions:
       contents: read
     steps:
-${preparation}${indented(6, agentStep)}
+${commonSteps}${indented(6, agentStep)}
       # Install here whatever else your setup and checks need.
-      - name: Run the dispatch${asTflo([...agentEnv, `DISPATCH_KEY: ${expression('matrix.key')}`])}
+      - name: Run the dispatch${tfloStepSettings([...agentEnv, `DISPATCH_KEY: ${expression('matrix.key')}`])}
         run: |
-${stopCommands}
+${disableWorkflowCommands}
           # A job that is cancelled, or out of time, signals only its shell. So tflo takes the shell's place.
           exec tflo sync --run "$DISPATCH_KEY"
 `;

@@ -33,8 +33,8 @@ describe("Reading GitHub's refusals", () => {
   for (const [words, status, tag] of [
     ['Head branch was modified.', 409, 'head-moved'],
     ['Changes must be made through the merge queue', 405, 'needs-queue'],
-    ['Merge already in progress', 405, 'overtaken'],
-    ['Base branch was modified.', undefined, 'overtaken'],
+    ['Merge already in progress', 405, 'lost-race'],
+    ['Base branch was modified.', undefined, 'lost-race'],
     ['Pull Request is not mergeable', 405, 'not-mergeable'],
     ['At least 1 approving review is required.', 405, undefined],
   ]) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createGitHubClient } from '../../../src/integrations/github/api/client.ts';
-import { listComments, putComment, readMarker } from '../../../src/integrations/github/api/comments.ts';
+import { listComments, putComment, readCommentKey } from '../../../src/integrations/github/api/comments.ts';
 import {
   ensureLabels,
   findLabelApplications,
@@ -13,7 +13,9 @@ import { makeRepository } from '../../helpers/scratch.js';
 
 async function readComments(repository, number) {
   const comments = await listComments(repository, number);
-  return Promise.all(comments.map(async (each) => ({ ...each, ...(await readMarker(repository, each)) })));
+  return Promise.all(
+    comments.map(async (each) => ({ ...each, ...(await readCommentKey(repository, each)) })),
+  );
 }
 
 describe('What GitHub issues and pull requests share', () => {
@@ -99,15 +101,15 @@ describe('What GitHub issues and pull requests share', () => {
 
   it("rewrites a teammate's or a bot's marked comment, and never an outsider's", async () => {
     const repository = await open();
-    for (const [marker, by] of Object.entries({ a: 'outsider', b: 'maintainer', c: github.bot })) {
-      github.comment(1, `Old\n\n<!-- tflo:${marker} -->`, by);
-      await putComment(repository, 1, marker, 'New');
+    for (const [commentKey, by] of Object.entries({ a: 'outsider', b: 'maintainer', c: github.bot })) {
+      github.comment(1, `Old\n\n<!-- tflo:${commentKey} -->`, by);
+      await putComment(repository, 1, commentKey, 'New');
     }
     assert.deepEqual(
-      (await readComments(repository, 1)).map(({ user, text, marker }) => [
+      (await readComments(repository, 1)).map(({ user, text, commentKey }) => [
         user.login,
         text.slice(0, 3),
-        marker,
+        commentKey,
       ]),
       [
         ['outsider', 'Old', undefined],
@@ -129,7 +131,7 @@ describe('What GitHub issues and pull requests share', () => {
     await putComment(repository, 1, 'b', 'x'.repeat(70_000));
     assert.doesNotMatch(bodies()[0], new RegExp(`[@;]maintainer|fixes|${github.token}`));
     assert.deepEqual(
-      (await readComments(repository, 1)).map(({ marker }) => marker),
+      (await readComments(repository, 1)).map(({ commentKey }) => commentKey),
       ['a', 'b'],
     );
   });

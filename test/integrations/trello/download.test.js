@@ -82,7 +82,7 @@ describe('Trello: downloading', () => {
   });
 
   it('trusts trello.com only when the API is Trello itself', () => {
-    const origins = (apiUrl) => connect({ key: 'key', token: 'token', apiUrl }).ownOrigins;
+    const origins = (apiUrl) => connect({ key: 'key', token: 'token', apiUrl }).trelloOrigins;
     for (const apiUrl of [undefined, '', 'https://api.trello.com/1/']) {
       assert.deepEqual(origins(apiUrl), ['https://api.trello.com', 'https://trello.com']);
     }

@@ -14,7 +14,7 @@ export function parseRemote(url: string): { host: string; repo: string } | undef
 
 /** Returns the `owner/name` in the first of the addresses that is on `host`. */
 export function repoOnHost(urls: readonly string[], host: string): string | undefined {
-  return urls.map(parseRemote).find((named) => named?.host === host)?.repo;
+  return urls.map(parseRemote).find((remote) => remote?.host === host)?.repo;
 }
 
 export function isRepoName(repo: string): boolean {
@@ -33,11 +33,11 @@ export function webUrlOf(apiUrl: string | undefined): string {
 }
 
 /** Whether the address is GitHub's own API. A login that was made for GitHub must not be sent to a proxy. */
-export function isOwnApi(apiUrl: string | undefined): boolean {
-  return isPublicApi(apiUrl) || webHostOf(apiUrl) !== 'github.com';
+export function isRunByGitHub(apiUrl: string | undefined): boolean {
+  return isGitHubComApi(apiUrl) || webHostOf(apiUrl) !== 'github.com';
 }
 
-export function isPublicApi(apiUrl: string | undefined): boolean {
+export function isGitHubComApi(apiUrl: string | undefined): boolean {
   return !apiUrl || apiUrl.toLowerCase().replace(/\/$/, '') === defaultApiUrl;
 }
 

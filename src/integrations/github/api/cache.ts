@@ -14,6 +14,7 @@ const fileShape = z.array(z.tuple([z.string(), entryShape]));
 /** Least recently used first. */
 type Entries = Map<string, z.infer<typeof entryShape>>;
 
+/** A `tag` is the version of a value, usually its ETag. A `shape` is a zod schema. */
 export interface Cache {
   /** An entry that does not match `shape` counts as missing. */
   get<T>(key: string, shape: z.ZodType<T>): { tag: string; value: T } | undefined;
@@ -27,62 +28,62 @@ export interface Cache {
 const defaultBounds = { entries: 20_000, characters: 24_000_000 };
 const saveDelayMs = 5000;
 
-const byFile = new Map<string, Cache>();
+const cachesByFile = new Map<string, Cache>();
 
 /** All clients in a process share one cache for each file. The file is saved only if its folder exists. */
 export function cacheFor(file: string | undefined): Cache {
   if (file === undefined) return createCache(undefined);
-  if (byFile.size === 0) process.once('exit', saveAll);
-  const cache = byFile.get(file) ?? createCache(file);
-  byFile.set(file, cache);
+  if (cachesByFile.size === 0) process.once('exit', saveAll);
+  const cache = cachesByFile.get(file) ?? createCache(file);
+  cachesByFile.set(file, cache);
   return cache;
 }
 
 function saveAll(): void {
-  for (const cache of byFile.values()) cache.save();
+  for (const cache of cachesByFile.values()) cache.save();
 }
 
 export function createCache(file: string | undefined, bounds = defaultBounds): Cache {
   const entries: Entries = file === undefined ? new Map<string, never>() : load(file);
-  const used = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
+  const keysUsedSinceSave = new Set<string>();
+  let saveTimer: NodeJS.Timeout | undefined;
 
-  function use(key: string, entry: z.infer<typeof entryShape>) {
+  function markUsed(key: string, entry: z.infer<typeof entryShape>) {
     putLast(entries, key, entry);
-    used.add(key);
+    keysUsedSinceSave.add(key);
   }
 
   function save() {
-    if (timer === undefined) return;
-    clearTimeout(timer);
-    timer = undefined;
-    trim(entries, bounds);
+    if (saveTimer === undefined) return;
+    clearTimeout(saveTimer);
+    saveTimer = undefined;
+    evictOldest(entries, bounds);
     if (file !== undefined) {
       // Another process may have saved meanwhile. If two save at once, the lost entries are fetched again.
       const merged = load(file);
-      for (const [key, entry] of entries) if (used.has(key)) putLast(merged, key, entry);
-      trim(merged, bounds);
-      store(file, merged);
+      for (const [key, entry] of entries) if (keysUsedSinceSave.has(key)) putLast(merged, key, entry);
+      evictOldest(merged, bounds);
+      writeEntries(file, merged);
     }
-    used.clear();
+    keysUsedSinceSave.clear();
   }
 
   return {
     get(key, shape) {
       const entry = entries.get(key);
-      const read = entry && shape.safeParse(tryParseJson(entry.json));
-      if (!entry || !read?.success) return undefined;
-      use(key, entry);
-      return { tag: entry.tag, value: read.data };
+      const parsed = entry && shape.safeParse(tryParseJson(entry.json));
+      if (!entry || !parsed?.success) return undefined;
+      markUsed(key, entry);
+      return { tag: entry.tag, value: parsed.data };
     },
     set(key, tag, value) {
-      use(key, { tag, json: JSON.stringify(value) });
-      timer ??= setTimeout(save, saveDelayMs).unref();
+      markUsed(key, { tag, json: JSON.stringify(value) });
+      saveTimer ??= setTimeout(save, saveDelayMs).unref();
     },
     save,
     extract(maxLength, isWanted) {
       const wanted = new Map([...entries].filter(([key, { json }]) => isWanted(key, json)));
-      trim(wanted, { entries: maxLength / 1000, characters: maxLength / 2 });
+      evictOldest(wanted, { entries: maxLength / 1000, characters: maxLength / 2 });
       return JSON.stringify([...wanted].sort(([a], [b]) => compareText(a, b)));
     },
     adopt(text) {
@@ -97,7 +98,7 @@ function putLast<V>(map: Map<string, V>, key: string, value: V): void {
   map.set(key, value);
 }
 
-function trim(entries: Entries, bounds: typeof defaultBounds): void {
+function evictOldest(entries: Entries, bounds: typeof defaultBounds): void {
   let characters = [...entries.values()].reduce((sum, { json }) => sum + json.length, 0);
   for (const [key, { json }] of entries) {
     if (entries.size <= bounds.entries && characters <= bounds.characters) return;
@@ -112,7 +113,7 @@ function load(file: string): Entries {
 }
 
 /** Writes synchronously, because it also runs while the process exits. */
-function store(file: string, entries: Entries): void {
+function writeEntries(file: string, entries: Entries): void {
   const temporary = `${file}.${randomBytes(6).toString('hex')}.tmp`;
   ignoreErrors(() => {
     writeFileSync(temporary, JSON.stringify([...entries]), { mode: 0o600 });
@@ -138,7 +139,7 @@ interface Reply<T> {
   next?: Record<string, string>;
 }
 
-const nextShape = z.record(z.string(), z.string()).optional();
+const nextQueryShape = z.record(z.string(), z.string()).optional();
 
 /** A GET with an ETag. Returns undefined for a reply that does not match `shape`, and throws as Octokit does. */
 export async function getConditionally<T>(
@@ -148,20 +149,20 @@ export async function getConditionally<T>(
   parameters: Parameters,
 ): Promise<Reply<T> | undefined> {
   const key = `${octokit.request.endpoint(route, parameters).url} ${fingerprintOf(shape)}`;
-  const known = cache.get(key, z.object({ data: shape, next: nextShape }));
+  const cached = cache.get(key, z.object({ data: shape, next: nextQueryShape }));
   try {
-    const headers = known ? { 'if-none-match': known.tag } : {};
+    const headers = cached ? { 'if-none-match': cached.tag } : {};
     const response = await octokit.request(route, { ...parameters, headers });
-    const read = shape.safeParse(response.data);
-    if (!read.success) return undefined;
-    const reply = { data: read.data, next: nextQueryOf(response.headers.link) };
+    const parsed = shape.safeParse(response.data);
+    if (!parsed.success) return undefined;
+    const reply = { data: parsed.data, next: nextQueryOf(response.headers.link) };
     // A full last page reached by cursor is not cached: a 304 would hide the cursor of a new page after it.
-    const isFull = Array.isArray(read.data) && read.data.length === parameters.per_page;
-    const mayGainCursor = isFull && !reply.next && 'after' in parameters;
-    if (response.headers.etag && !mayGainCursor) cache.set(key, response.headers.etag, reply);
+    const isFull = Array.isArray(parsed.data) && parsed.data.length === parameters.per_page;
+    const mayHideNewPage = isFull && !reply.next && 'after' in parameters;
+    if (response.headers.etag && !mayHideNewPage) cache.set(key, response.headers.etag, reply);
     return reply;
   } catch (error) {
-    if (known && isHttpError(error) && error.status === 304) return known.value;
+    if (cached && isHttpError(error) && error.status === 304) return cached.value;
     throw error;
   }
 }

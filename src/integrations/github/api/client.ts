@@ -40,7 +40,7 @@ export function arrayOf<T>(item: z.ZodType<T>, maxPages?: number) {
 /** `goal` completes "tflo could not …". The methods named `…IfAny` return undefined for a 404 or a 410. */
 export interface GitHubClient {
   options: Omit<GitHubOptions, 'token'> & { apiUrl: string };
-  /** Whether the token's prefix shows that it is an app's. */
+  /** Whether the token's prefix shows that it is a GitHub App's. */
   isApp: boolean;
   cache: Cache;
   get: Get<never>;
@@ -61,14 +61,14 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
   const token = givenToken.trim();
   const apiUrl = options.apiUrl?.trim().replace(/\/+$/, '') || defaultApiUrl;
   registerSecret(token);
-  const unusable = checkOptions(token, apiUrl);
+  const optionsFailure = checkOptions(token, apiUrl);
   const octokit = createOctokit({ ...options, token, apiUrl });
   const cache = cacheFor(options.cacheFile);
 
   /** Creates the request functions. `onMissing` decides what a 404 or a 410 becomes. */
-  function createRequests<M>(onMissing: (missing: Failure) => Result<M>) {
+  function createRequests<Missing>(onMissing: (missing: Failure) => Result<Missing>) {
     async function call<R>(goal: string, read: () => Promise<R | undefined>) {
-      if (unusable) return unusable;
+      if (optionsFailure) return optionsFailure;
       try {
         const cause = `tflo could not ${goal}: the reply is not one that GitHub gives.`;
         return (await read()) ?? failure('network', cause, networkFix);
@@ -84,33 +84,33 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
 
     async function request<T>(goal: string, shape: z.ZodType<T>, send: Send) {
       const reply = await call(goal, async () => {
-        const read = shape.safeParse((await send(octokit)).data);
-        return read.success ? { data: read.data } : undefined;
+        const parsed = shape.safeParse((await send(octokit)).data);
+        return parsed.success ? { data: parsed.data } : undefined;
       });
       return failed(reply) ? reply : reply.data;
     }
 
-    const get: Get<M> = async (goal, shape, route, parameters = {}) => {
+    const get: Get<Missing> = async (goal, shape, route, parameters = {}) => {
       const reply = await call(goal, () => getConditionally({ octokit, cache }, shape, route, parameters));
       return failed(reply) ? reply : reply.data;
     };
 
-    const list: GetPages<M> = async (goal, pages, route, parameters) => {
+    const list: GetPages<Missing> = async (goal, pages, route, parameters) => {
       const { page, itemsOf, maxPages = defaultMaxPages } = pages;
       const items: ReturnType<typeof itemsOf> = [];
       let paging: Parameters = {};
-      for (let number = 1; number <= maxPages + 1; number++) {
+      for (let pageNumber = 1; pageNumber <= maxPages + 1; pageNumber++) {
         const query = { ...parameters, per_page: pageSize, ...paging };
         const reply = await call(goal, () => getConditionally({ octokit, cache }, page, route, query));
         if (failed(reply)) return reply;
         if ('isMissing' in reply) return reply.data;
-        const found = itemsOf(reply.data);
-        if (number > maxPages && found.length > 0) break;
-        items.push(...found);
+        const pageItems = itemsOf(reply.data);
+        if (pageNumber > maxPages && pageItems.length > 0) break;
+        items.push(...pageItems);
         // A full last page keeps its ETag when a new page begins after it, so a missing link proves nothing. The
         // exception is a page reached by cursor: it is never cached, and GitHub refuses a page number after it.
-        if (!reply.next && (found.length < pageSize || 'after' in paging)) return items;
-        paging = reply.next ?? { page: number + 1 };
+        if (!reply.next && (pageItems.length < pageSize || 'after' in paging)) return items;
+        paging = reply.next ?? { page: pageNumber + 1 };
       }
       const cause = `tflo could not ${goal}: there are more than ${maxPages * pageSize}.`;
       return failure('refused', cause, 'Close or remove some, or carry on in a new issue or pull request.');
@@ -119,9 +119,9 @@ export function createGitHubClient({ token: givenToken, ...options }: GitHubOpti
     return { request, get, list };
   }
 
-  const [needed, optional] = [createRequests<never>((missing) => missing), createRequests(() => undefined)];
+  const [required, optional] = [createRequests<never>((missing) => missing), createRequests(() => undefined)];
   return {
-    ...needed,
+    ...required,
     requestIfAny: optional.request,
     getIfAny: optional.get,
     listIfAny: optional.list,

@@ -1,5 +1,5 @@
-// Reads and writes the comments of an issue or a pull request. Every text that tflo posts ends in a marker, a
-// hidden HTML comment by which tflo finds that text again.
+// Reads and writes the comments of an issue or a pull request. Every text that tflo posts ends in a comment key,
+// a hidden HTML comment by which tflo finds that text again.
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { withoutCredentials } from '../../../support/credentials/scan.ts';
@@ -8,11 +8,11 @@ import { clip, plain } from '../../../support/text.ts';
 import { textRules } from '../text-rules.ts';
 import { arrayOf } from './client.ts';
 import { userShape, type User } from './people.ts';
-import { listUnder, type Repository } from './repository.ts';
-import { applyPlan } from './writes.ts';
+import { listSubresource, type Repository } from './repository.ts';
+import { applyWrites } from './writes.ts';
 
 // Only the last line counts, and tflo always writes that one, so quoted text cannot forge it.
-const markerLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
+const commentKeyLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
 
 /**
  * Makes Markdown notify nobody, close no issue and hold no credential, without changing how it looks. The
@@ -22,19 +22,19 @@ export function sanitize(markdown: string): string {
   return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), textRules.mention);
 }
 
-/** `marker` is lowercase letters, digits and hyphens. */
-export function withMarker(markdown: string, marker: string): string {
-  const ending = `\n\n<!-- tflo:${marker} -->`;
+/** `commentKey` is lowercase letters, digits and hyphens. */
+export function withCommentKey(markdown: string, commentKey: string): string {
+  const ending = `\n\n<!-- tflo:${commentKey} -->`;
   return (
     clip(sanitize(markdown), textRules.maxCommentLength - ending.length).trimEnd() + ending
   ).trimStart();
 }
 
-/** Anybody can write a marker, so trust it only if `People.mayBeTflo` accepts the author. */
-export function splitMarker(stored: string): Marked {
-  const match = markerLine.exec(stored.trimEnd());
+/** Anybody can write a comment key, so trust it only if `People.mayBeTflo` accepts the author. */
+export function splitCommentKey(stored: string): KeyedText {
+  const match = commentKeyLine.exec(stored.trimEnd());
   if (!match) return { text: stored };
-  return { text: stored.slice(0, match.index).replaceAll(zeroWidthSpace, ''), marker: match[1] };
+  return { text: stored.slice(0, match.index).replaceAll(zeroWidthSpace, ''), commentKey: match[1] };
 }
 
 const commentShape = z.object({
@@ -45,7 +45,7 @@ const commentShape = z.object({
   updated_at: z.string(),
 });
 
-const comments = arrayOf(commentShape);
+const commentPages = arrayOf(commentShape);
 
 export type IssueComment = z.infer<typeof commentShape>;
 
@@ -55,34 +55,37 @@ interface Post {
   user?: User;
 }
 
-interface Marked {
-  /** The text, without its marker if the marker is trusted. */
+interface KeyedText {
+  /** The text, without its comment key if the key is trusted. */
   text: string;
-  marker?: string;
+  commentKey?: string;
 }
 
-/** A post by a collaborator or by tflo. Only tflo's has a marker. */
-export type Trusted<T> = T & Marked & { by: string };
+/** A post by a collaborator or by tflo. Only tflo's has a comment key. */
+export type Trusted<T> = T & KeyedText & { by: string };
 
-/** Splits the marker off a comment, a review or an issue, if its author may be tflo. */
-export async function readMarker({ people }: Repository, { body, user }: Post): Promise<Result<Marked>> {
-  const split = splitMarker(body ?? '');
-  const isTrusted = split.marker !== undefined && (await people.mayBeTflo(user));
+/** Splits the comment key off a comment, a review or an issue, if its author may be tflo. */
+export async function readCommentKey(
+  { people }: Repository,
+  { body, user }: Post,
+): Promise<Result<KeyedText>> {
+  const split = splitCommentKey(body ?? '');
+  const isTrusted = split.commentKey !== undefined && (await people.mayBeTflo(user));
   if (failed(isTrusted)) return isTrusted;
   return isTrusted ? split : { text: body ?? '' };
 }
 
-/** Finds the first of `posts` that has this marker and an author who may be tflo. */
-export async function findMarked<T extends Post>(
+/** Finds the first of `posts` that has this comment key and an author who may be tflo. */
+export async function findByCommentKey<T extends Post>(
   repository: Repository,
   posts: Result<T[]>,
-  marker: string,
+  commentKey: string,
 ): Promise<Result<T | undefined>> {
   if (failed(posts)) return posts;
-  for (const post of posts.filter(({ body }) => splitMarker(body ?? '').marker === marker)) {
-    const marked = await readMarker(repository, post);
-    if (failed(marked)) return marked;
-    if (marked.marker === marker) return post;
+  for (const post of posts.filter(({ body }) => splitCommentKey(body ?? '').commentKey === commentKey)) {
+    const keyed = await readCommentKey(repository, post);
+    if (failed(keyed)) return keyed;
+    if (keyed.commentKey === commentKey) return post;
   }
   return undefined;
 }
@@ -95,18 +98,18 @@ export async function keepTrusted<T extends Post>(
   if (failed(posts)) return posts;
   const trusted: Trusted<T>[] = [];
   for (const post of posts) {
-    const marked = await readMarker(repository, post);
-    if (failed(marked)) return marked;
-    const isTrusted = marked.marker !== undefined || (await repository.people.isCollaborator(post.user));
+    const keyed = await readCommentKey(repository, post);
+    if (failed(keyed)) return keyed;
+    const isTrusted = keyed.commentKey !== undefined || (await repository.people.isCollaborator(post.user));
     if (failed(isTrusted)) return isTrusted;
-    if (isTrusted && post.user) trusted.push({ ...post, ...marked, by: post.user.login });
+    if (isTrusted && post.user) trusted.push({ ...post, ...keyed, by: post.user.login });
   }
   return trusted;
 }
 
 /** Returns all comments, including outsiders', oldest first. */
 export function listComments(repository: Repository, number: number): Promise<Result<IssueComment[]>> {
-  return listUnder(repository, 'issues', number, 'comments', comments);
+  return listSubresource(repository, 'issues', number, 'comments', commentPages);
 }
 
 /** Returns tflo's and collaborators' comments, oldest first. */
@@ -114,20 +117,20 @@ export async function readTrustedComments(repository: Repository, number: number
   return keepTrusted(repository, await listComments(repository, number));
 }
 
-/** Rewrites the comment that has this marker, or adds it. */
+/** Rewrites the comment that has this comment key, or adds it. */
 export function putComment(
   repository: Repository,
   number: number,
-  marker: string,
+  commentKey: string,
   markdown: string,
 ): Promise<Result> {
-  const fields = { ...repository.at, body: withMarker(markdown, marker) };
-  return applyPlan(repository, number, `comment on #${number}`, async () => {
+  const fields = { ...repository.ownerAndRepo, body: withCommentKey(markdown, commentKey) };
+  return applyWrites(repository, number, `comment on #${number}`, async () => {
     const all = await listComments(repository, number);
-    const own = await findMarked(repository, all, marker);
-    if (failed(own)) return own;
-    if (!own) return [({ rest }) => rest.issues.createComment({ ...fields, issue_number: number })];
-    if (own.body === fields.body) return [];
-    return [({ rest }) => rest.issues.updateComment({ ...fields, comment_id: own.id })];
+    const existing = await findByCommentKey(repository, all, commentKey);
+    if (failed(existing)) return existing;
+    if (!existing) return [({ rest }) => rest.issues.createComment({ ...fields, issue_number: number })];
+    if (existing.body === fields.body) return [];
+    return [({ rest }) => rest.issues.updateComment({ ...fields, comment_id: existing.id })];
   });
 }

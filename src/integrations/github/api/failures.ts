@@ -24,8 +24,8 @@ const refusalTags: [RegExp, FailureTag][] = [
   [/draft pull requests are not supported/i, 'no-drafts'],
 ];
 
-const mergeTags = [
-  [/base branch was modified|merge already in progress/i, 'overtaken'],
+const mergeRefusalTags = [
+  [/base branch was modified|merge already in progress/i, 'lost-race'],
   [/not mergeable/i, 'not-mergeable'],
   [/merge queue/i, 'needs-queue'],
 ] as const;
@@ -34,7 +34,7 @@ const mergeTags = [
 export interface MergeRefusal {
   kind: 'refused';
   reason: string;
-  tag?: (typeof mergeTags)[number][1] | 'head-moved';
+  tag?: (typeof mergeRefusalTags)[number][1] | 'head-moved';
 }
 
 const defaultLimitWaitMs = 60_000;
@@ -60,7 +60,7 @@ export function toFailure(error: HttpError, goal: string): Failure {
   if (!response) return failure('network', cause('GitHub gave no usable reply'), networkFix);
   if (isRateLimit(error)) {
     const fix = 'Wait for the limit to end, then try again.';
-    return failure('limit', cause("GitHub's rate limit is used up"), fix, limitEnd(response.headers));
+    return failure('limit', cause("GitHub's rate limit is used up"), fix, rateLimitEndTime(response.headers));
   }
   if (status >= 500 || status === 408)
     return failure('network', cause(`GitHub answered ${status}`), networkFix);
@@ -77,7 +77,7 @@ export function toFailure(error: HttpError, goal: string): Failure {
 }
 
 export function toMergeRefusal(text: string, status?: number): MergeRefusal {
-  const tag = status === 409 ? 'head-moved' : findTag(text, mergeTags);
+  const tag = status === 409 ? 'head-moved' : findTag(text, mergeRefusalTags);
   return { kind: 'refused', reason: oneLine(redact(text), 400), tag };
 }
 
@@ -110,12 +110,12 @@ function isRateLimit({ status, response, message }: HttpError): boolean {
   return 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(message);
 }
 
-function limitEnd(headers: Record<string, string | undefined>): string {
+function rateLimitEndTime(headers: Record<string, string | undefined>): string {
   const nowMs = Date.now();
-  const askedMs = Number(headers['retry-after']) * 1000;
+  const retryAfterMs = Number(headers['retry-after']) * 1000;
   // Every reply names the hourly reset, but it only matters once the hourly quota is gone.
   const resetMs = headers['x-ratelimit-remaining'] === '0' ? Number(headers['x-ratelimit-reset']) * 1000 : 0;
-  const waitMs = [askedMs, resetMs - nowMs].find((ms) => ms > 0) ?? defaultLimitWaitMs;
+  const waitMs = [retryAfterMs, resetMs - nowMs].find((ms) => ms > 0) ?? defaultLimitWaitMs;
   return new Date(nowMs + Math.min(waitMs, maxLimitWaitMs)).toISOString();
 }
 

@@ -8,10 +8,10 @@ import { compareText, oneLine } from '../../../support/text.ts';
 import { arrayOf, type Send } from './client.ts';
 import { acceptStatuses } from './failures.ts';
 import { userShape } from './people.ts';
-import { listUnder, type Repository } from './repository.ts';
-import { applyPlan } from './writes.ts';
+import { listSubresource, type Repository } from './repository.ts';
+import { applyWrites } from './writes.ts';
 
-const labels = arrayOf(z.object({ name: z.string() }));
+const labelPages = arrayOf(z.object({ name: z.string() }));
 const maxDescriptionLength = 100;
 
 const colours: Record<LabelSpec['colour'], string> = {
@@ -24,18 +24,19 @@ const colours: Record<LabelSpec['colour'], string> = {
 };
 
 export async function readLabels({ list, name }: Repository): Promise<Result<string[]>> {
-  const found = await list(`list the labels of ${name}`, labels, 'labels');
+  const found = await list(`list the labels of ${name}`, labelPages, 'labels');
   return failed(found) ? found : found.map((label) => label.name);
 }
 
 /** GitHub itself creates a label that is added and does not exist. */
-export function addLabelRequest({ at }: Repository, number: number, name: string): Send {
-  return ({ rest }) => rest.issues.addLabels({ ...at, issue_number: number, labels: [name] });
+export function addLabelRequest({ ownerAndRepo }: Repository, number: number, name: string): Send {
+  return ({ rest }) => rest.issues.addLabels({ ...ownerAndRepo, issue_number: number, labels: [name] });
 }
 
 /** A 404 means that the label is already gone, because someone else or an earlier attempt removed it. */
-export function removeLabelRequest({ at }: Repository, number: number, name: string): Send {
-  return ({ rest }) => acceptStatuses([404], rest.issues.removeLabel({ ...at, issue_number: number, name }));
+export function removeLabelRequest({ ownerAndRepo }: Repository, number: number, name: string): Send {
+  return ({ rest }) =>
+    acceptStatuses([404], rest.issues.removeLabel({ ...ownerAndRepo, issue_number: number, name }));
 }
 
 export function setLabel(
@@ -45,8 +46,8 @@ export function setLabel(
   isOn: boolean,
 ): Promise<Result> {
   const goal = isOn ? `add the label ${name} to #${number}` : `take the label ${name} off #${number}`;
-  return applyPlan(repository, number, goal, async () => {
-    const present = await listUnder(repository, 'issues', number, 'labels', labels, { goal });
+  return applyWrites(repository, number, goal, async () => {
+    const present = await listSubresource(repository, 'issues', number, 'labels', labelPages, { goal });
     if (failed(present)) return present;
     const found = present.find((label) => isSameLabel(label.name, name));
     if (isOn) return found ? [] : [addLabelRequest(repository, number, name)];
@@ -64,7 +65,7 @@ export async function ensureLabels(
     (spec, index) => specs.findIndex(({ name }) => isSameLabel(name, spec.name)) === index,
   );
   let created: string[] | undefined;
-  const problem = await applyPlan(repository, 'labels', `create labels in ${repository.name}`, async () => {
+  const problem = await applyWrites(repository, 'labels', `create labels in ${repository.name}`, async () => {
     const present = await readLabels(repository);
     if (failed(present)) return present;
     const missing = distinct.filter(({ name }) => !present.some((other) => isSameLabel(name, other)));
@@ -72,7 +73,7 @@ export async function ensureLabels(
     if (isPreview) return [];
     return missing.map(({ name, colour, description }): Send => {
       const style = { color: colours[colour], description: oneLine(description, maxDescriptionLength) };
-      return ({ rest }) => rest.issues.createLabel({ ...repository.at, name, ...style });
+      return ({ rest }) => rest.issues.createLabel({ ...repository.ownerAndRepo, name, ...style });
     });
   });
   return problem ?? created ?? [];
@@ -89,35 +90,35 @@ const eventShape = z.object({
 
 export type IssueEvent = z.infer<typeof eventShape>;
 
-const events = arrayOf(eventShape);
+const eventPages = arrayOf(eventShape);
 
 /** Returns the events, oldest first. */
 export async function readEvents(repository: Repository, number: number): Promise<Result<IssueEvent[]>> {
-  const found = await listUnder(repository, 'issues', number, 'events', events);
+  const found = await listSubresource(repository, 'issues', number, 'events', eventPages);
   return failed(found) ? found : found.sort((a, b) => compareText(a.created_at, b.created_at) || a.id - b.id);
 }
 
 /** Finds the event that added a label. Returns undefined if the events lag, and still end with its removal. */
-export function findLabelEvent(history: readonly IssueEvent[], name: string): IssueEvent | undefined {
-  const last = history.findLast(({ label }) => label && isSameLabel(label.name, name));
+export function findLabelEvent(events: readonly IssueEvent[], name: string): IssueEvent | undefined {
+  const last = events.findLast(({ label }) => label && isSameLabel(label.name, name));
   return last?.event === 'labeled' ? last : undefined;
 }
 
 /** Says who applied each of `labels`, which are the labels that the issue has now. */
 export async function findLabelApplications(
   { people }: Repository,
-  history: readonly IssueEvent[],
+  events: readonly IssueEvent[],
   labels: readonly string[],
 ): Promise<Result<LabelApplication[]>> {
   const applied: LabelApplication[] = [];
   for (const name of labels) {
-    const event = findLabelEvent(history, name);
+    const event = findLabelEvent(events, name);
     const isByCollaborator = await people.isCollaborator(event?.actor);
     if (failed(isByCollaborator)) return isByCollaborator;
     const isByMe = await people.isMe(event?.actor);
     if (failed(isByMe)) return isByMe;
-    const when = event && { id: String(event.id), at: event.created_at };
-    applied.push({ name, ...when, isByCollaborator, isByMe });
+    const eventIdAndTime = event && { id: String(event.id), at: event.created_at };
+    applied.push({ name, ...eventIdAndTime, isByCollaborator, isByMe });
   }
   return applied;
 }

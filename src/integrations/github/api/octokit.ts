@@ -28,22 +28,22 @@ export function createOctokit(options: GitHubOptions): Octokit {
   const reserveWrite = createWriteBudget();
   const ignore = () => undefined;
   const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
-  const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
+  const shouldWaitForLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
     seconds <= maxLimitWaitSeconds && retries === 0;
   const octokit = new (Octokit.plugin(retry, throttling))({
     auth: token,
     baseUrl: apiUrl,
     userAgent: 'tflo',
     log,
-    request: { log, fetch: (url: string, init: RequestInit) => fetchWhole(url, init, timeoutMs) },
+    request: { log, fetch: (url: string, init: RequestInit) => fetchWholeBody(url, init, timeoutMs) },
     retry: {
       retries: maxRetries,
       retryAfterBaseValue: retryDelayMs,
       doNotRetry: Array.from({ length: 100 }, (_, index) => 400 + index),
     },
     throttle: {
-      onRateLimit: shouldWait,
-      onSecondaryRateLimit: shouldWait,
+      onRateLimit: shouldWaitForLimit,
+      onSecondaryRateLimit: shouldWaitForLimit,
       write: createQueue(() => reserveWrite(performance.now())),
       notifications: createQueue(() => 0),
     },
@@ -53,13 +53,16 @@ export function createOctokit(options: GitHubOptions): Octokit {
     // not retried, because one that got no reply may have been applied.
     request.request = { ...request.request, ...(request.method === 'POST' ? { retries: 0 } : {}) };
     if (request.request.isEcho === true)
-      request.request.fetch = (url: string, init: RequestInit) => fetchWhole(url, init, timeoutMs, true);
+      request.request.fetch = (url: string, init: RequestInit) => fetchWholeBody(url, init, timeoutMs, true);
   });
   return octokit;
 }
 
-/** Reads the whole body under a timeout. Octokit has none, and would accept a truncated body or a proxy's page. */
-async function fetchWhole(url: string, init: RequestInit, timeoutMs: number, isEcho = false) {
+/**
+ * Reads the whole body under a timeout. Octokit has none, and would accept a truncated body or a proxy's page.
+ * `isEcho` marks a request that sends GitHub's own text back, so it is not scanned for secrets.
+ */
+async function fetchWholeBody(url: string, init: RequestInit, timeoutMs: number, isEcho = false) {
   const response = await send(url, { ...init, signal: AbortSignal.timeout(timeoutMs) }, { isEcho });
   const body = await response.clone().text();
   // GraphQL reports its rate limit with status 200. A user's text cannot match, as its quotes are escaped.
@@ -75,15 +78,15 @@ async function fetchWhole(url: string, init: RequestInit, timeoutMs: number, isE
 type Queue = NonNullable<ThrottlingOptions['write']>;
 
 // GitHub allows 80 creations a minute, which is 20 at once and then one a second.
-const burst = 20;
-const spacingMs = 1000;
+const maxBurstWrites = 20;
+const writeSpacingMs = 1000;
 
 /** Returns a function that reserves the next write, and says how long that write must wait. */
 export function createWriteBudget(): (nowMs: number) => number {
   let reservedUntilMs = -Infinity;
   return (nowMs) => {
-    reservedUntilMs = Math.max(reservedUntilMs, nowMs) + spacingMs;
-    return Math.max(0, reservedUntilMs - burst * spacingMs - nowMs);
+    reservedUntilMs = Math.max(reservedUntilMs, nowMs) + writeSpacingMs;
+    return Math.max(0, reservedUntilMs - maxBurstWrites * writeSpacingMs - nowMs);
   };
 }
 

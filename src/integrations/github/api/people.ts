@@ -15,7 +15,7 @@ export interface People {
   isMe(user: User): Promise<Result<boolean>>;
   /** Whether the user has write access. Bots and unknown logins do not count. */
   isCollaborator(user: User): Promise<Result<boolean>>;
-  /** Whether to trust a marker by this user, who must be a collaborator or a bot that may be the team's tflo. */
+  /** Whether tflo may have posted as this user: a collaborator, or a bot that may be the team's tflo. */
   mayBeTflo(user: User): Promise<Result<boolean>>;
 }
 
@@ -29,16 +29,19 @@ export function isBot(user: User): boolean {
   return user?.type === 'Bot';
 }
 
-const isSame = (login: string, other: string | undefined) => login.toLowerCase() === other?.toLowerCase();
+const isSameLogin = (login: string, other: string | undefined) =>
+  login.toLowerCase() === other?.toLowerCase();
 
-export function createPeople(client: GitHubClient, at: { owner: string; repo: string }): People {
-  const identities = memoize<{ login?: string }>();
-  const ownBots = memoize<string | undefined>();
-  const appOwners = memoize<AppOwner>();
-  const permissions = memoize<boolean>({ ttlMs: client.options.permissionTtlMs ?? defaultPermissionTtlMs });
+export function createPeople(client: GitHubClient, ownerAndRepo: { owner: string; repo: string }): People {
+  const cachedIdentity = memoize<{ login?: string }>();
+  const cachedOwnBot = memoize<string | undefined>();
+  const cachedAppOwner = memoize<AppOwner>();
+  const cachedPermission = memoize<boolean>({
+    ttlMs: client.options.permissionTtlMs ?? defaultPermissionTtlMs,
+  });
 
   const me: People['me'] = () =>
-    identities('me', async () => {
+    cachedIdentity('me', async () => {
       if (client.isApp) return {};
       const user = await client.get(identifyGoal, meShape, 'GET /user');
       // "Forbidden" means an app's token here: an invalid one would have failed to read the repository.
@@ -47,12 +50,12 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
 
   const isCollaborator: People['isCollaborator'] = async (user) => {
     if (!user || isBot(user)) return false;
-    return permissions(user.login.toLowerCase(), async () => {
+    return cachedPermission(user.login.toLowerCase(), async () => {
       const reply = await client.getIfAny(
-        `find out whether ${user.login} may write to ${at.owner}/${at.repo}`,
+        `find out whether ${user.login} may write to ${ownerAndRepo.owner}/${ownerAndRepo.repo}`,
         permissionShape,
         'GET /repos/{owner}/{repo}/collaborators/{username}/permission',
-        { ...at, username: user.login },
+        { ...ownerAndRepo, username: user.login },
       );
       return failed(reply) ? reply : ['admin', 'maintain', 'write'].includes(reply?.permission ?? '');
     });
@@ -60,64 +63,62 @@ export function createPeople(client: GitHubClient, at: { owner: string; repo: st
 
   /** tflo has no app of its own, so a team that runs it as a bot uses a workflow's token or an app that it made. */
   async function isTeamsBot(login: string): Promise<Result<boolean>> {
-    if (isSame(workflowsBot, login)) return true;
-    const owner = await appOwners(login, () => readAppOwner(client, login));
+    if (isSameLogin(workflowsBot, login)) return true;
+    const owner = await cachedAppOwner(login, () => readAppOwner(client, login));
     if (failed(owner)) return owner;
-    if (typeof owner === 'string') return owner === 'inHouse';
-    return isSame(at.owner, owner.login) || (owner.type === 'User' && isCollaborator(owner));
+    if (typeof owner === 'string') return owner === 'teamOnly';
+    return isSameLogin(ownerAndRepo.owner, owner.login) || (owner.type === 'User' && isCollaborator(owner));
   }
 
   const isMe: People['isMe'] = async (user) => {
-    const own = await me();
-    if (failed(own)) return own;
-    if (own.login !== undefined) return isSame(own.login, user?.login);
+    const tokenOwner = await me();
+    if (failed(tokenOwner)) return tokenOwner;
+    if (tokenOwner.login !== undefined) return isSameLogin(tokenOwner.login, user?.login);
     if (!user || !isBot(user)) return false;
-    const bot = await ownBots('me', () => readOwnBot(client));
+    const bot = await cachedOwnBot('me', () => readOwnBot(client));
     if (failed(bot)) return bot;
-    return bot === undefined ? isTeamsBot(user.login) : isSame(bot, user.login);
+    return bot === undefined ? isTeamsBot(user.login) : isSameLogin(bot, user.login);
   };
 
   const mayBeTflo: People['mayBeTflo'] = async (user) => {
     if (!user || !isBot(user)) return (await isMe(user)) || isCollaborator(user);
-    const own = await me();
-    if (failed(own)) return own;
-    // Any other bot may repeat text that an outsider typed, including a marker.
-    return own.login === undefined ? isMe(user) : isTeamsBot(user.login);
+    const tokenOwner = await me();
+    if (failed(tokenOwner)) return tokenOwner;
+    // Any other bot may repeat text that an outsider typed, including a comment key.
+    return tokenOwner.login === undefined ? isMe(user) : isTeamsBot(user.login);
   };
 
   return { me, isMe, isCollaborator, mayBeTflo };
 }
 
-const suffix = '[bot]';
+const botSuffix = '[bot]';
 /** The account of every workflow's own token. */
-const workflowsBot = `github-actions${suffix}`;
+const workflowsBot = `github-actions${botSuffix}`;
 
 const viewerShape = z.object({ data: z.object({ viewer: meShape }).optional().catch(undefined) });
 /** An owner that is an enterprise has no login. */
-const appShape = z.object({
-  owner: z.object({ login: z.string().optional(), type: z.string().optional() }),
-});
+const appShape = z.object({ owner: z.object({ login: z.string().optional(), type: z.string().optional() }) });
 
 /** Asks GraphQL which bot an app's token belongs to, because REST does not say. Returns undefined if it refuses. */
 async function readOwnBot(client: GitHubClient): Promise<Result<string | undefined>> {
   const reply = await requestGraphQl(client, identifyGoal, viewerShape, '{ viewer { login } }');
   if (failed(reply)) return isTransient(reply) ? reply : undefined;
   const login = reply.data?.viewer.login;
-  return login?.endsWith(suffix) ? login : undefined;
+  return login?.endsWith(botSuffix) ? login : undefined;
 }
 
 /**
- * `inHouse` is a private app, which the token cannot see, or an enterprise's internal app. Both can be installed
- * only within their owner, so one that has posted here belongs to this team. `none` is a bot without an app.
+ * `teamOnly` is a private app, which the token cannot see, or an enterprise's internal app. Both can be installed
+ * only within their owner, so one that has posted here belongs to this team. `noApp` is a bot without an app.
  */
-type AppOwner = { login: string; type?: string } | 'inHouse' | 'none';
+type AppOwner = { login: string; type?: string } | 'teamOnly' | 'noApp';
 
 async function readAppOwner(client: GitHubClient, bot: string): Promise<Result<AppOwner>> {
-  if (!bot.endsWith(suffix)) return 'none';
+  if (!bot.endsWith(botSuffix)) return 'noApp';
   const app = await client.getIfAny(`find out whose app ${bot} is`, appShape, 'GET /apps/{app_slug}', {
-    app_slug: bot.slice(0, -suffix.length),
+    app_slug: bot.slice(0, -botSuffix.length),
   });
-  if (failed(app)) return hasTag(app, 'forbidden') ? 'inHouse' : app;
+  if (failed(app)) return hasTag(app, 'forbidden') ? 'teamOnly' : app;
   const { login, type } = app?.owner ?? {};
-  return login === undefined ? 'inHouse' : { login, type };
+  return login === undefined ? 'teamOnly' : { login, type };
 }

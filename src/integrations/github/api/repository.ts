@@ -16,8 +16,7 @@ export interface Repository {
   id: number;
   /** The current `owner/name`. GitHub follows a rename or a transfer in paths, but not in filters. */
   name: string;
-  /** The parameters that name it in a request. */
-  at: { owner: string; repo: string };
+  ownerAndRepo: { owner: string; repo: string };
   archived: boolean;
   hasIssues: boolean;
   readOnly: boolean;
@@ -26,7 +25,7 @@ export interface Repository {
 }
 
 const repoRoute = 'GET /repos/{owner}/{repo}';
-const reply = z.object({
+const repositoryShape = z.object({
   id: z.number(),
   name: z.string(),
   owner: z.object({ login: z.string() }),
@@ -41,18 +40,19 @@ export async function readRepository(client: GitHubClient, name: string): Promis
     return failure('settings', cause, 'Set "forge.repo" in tflo.json in the form "owner/name".');
   }
   const [owner = '', repo = ''] = name.split('/');
-  const found = await client.get(`read ${name}`, reply, repoRoute, { owner, repo });
+  const found = await client.get(`read ${name}`, repositoryShape, repoRoute, { owner, repo });
   if (failed(found)) return found;
-  const at = { owner: found.owner.login, repo: found.name };
+  const ownerAndRepo = { owner: found.owner.login, repo: found.name };
   return {
     client,
-    people: createPeople(client, at),
+    people: createPeople(client, ownerAndRepo),
     getIfAny: (goal, shape, path, query) =>
-      client.getIfAny(goal, shape, `${repoRoute}/${path}`, { ...at, ...query }),
-    list: (goal, pages, path, query) => client.list(goal, pages, `${repoRoute}/${path}`, { ...at, ...query }),
+      client.getIfAny(goal, shape, `${repoRoute}/${path}`, { ...ownerAndRepo, ...query }),
+    list: (goal, pages, path, query) =>
+      client.list(goal, pages, `${repoRoute}/${path}`, { ...ownerAndRepo, ...query }),
     id: found.id,
     name: `${found.owner.login}/${found.name}`,
-    at,
+    ownerAndRepo,
     archived: found.archived,
     hasIssues: found.has_issues,
     // `permissions` describes a person. An app's token may show none at all, not even `pull`.
@@ -61,8 +61,8 @@ export async function readRepository(client: GitHubClient, name: string): Promis
 }
 
 /** Lists what belongs to an issue or a pull request, such as its comments. Options other than `goal` go in the query. */
-export async function listUnder<T>(
-  { client, at, name }: Repository,
+export async function listSubresource<T>(
+  { client, ownerAndRepo, name }: Repository,
   kind: 'issues' | 'pulls',
   number: number,
   resource: string,
@@ -70,5 +70,7 @@ export async function listUnder<T>(
   { goal = `read the ${resource} of #${number}`, ...query }: Record<string, string> = {},
 ): Promise<Result<T[]>> {
   const route = `${repoRoute}/${kind}/${number}/${resource}` as const;
-  return (await client.listIfAny(goal, pages, route, { ...at, ...query })) ?? missingIssue(name, number);
+  return (
+    (await client.listIfAny(goal, pages, route, { ...ownerAndRepo, ...query })) ?? missingIssue(name, number)
+  );
 }

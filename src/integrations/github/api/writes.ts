@@ -6,24 +6,24 @@ import type { GitHubClient, Send } from './client.ts';
 import type { Repository } from './repository.ts';
 
 /** Reads the current state from GitHub, and returns the requests that are still needed. */
-export type Plan = () => Promise<Result<Send[]>>;
+export type WritePlan = () => Promise<Result<Send[]>>;
 
 /** Without this lock, two writes could read the same state and both be sent. */
 const withLock = keyedMutex();
 
 /**
  * Sends the requests that `plan` returns. A failed write may still have been applied, or someone else may have
- * made the change, so `plan` runs again before every retry. Plans with the same `subject` run one at a time, and
+ * made the change, so `plan` runs again before every retry. Plans with the same `lockKey` run one at a time, and
  * must not nest.
  */
-export function applyPlan(
+export function applyWrites(
   repository: Repository,
-  subject: number | string,
+  lockKey: number | string,
   goal: string,
-  plan: Plan,
+  plan: WritePlan,
 ): Promise<Result> {
   const { client, name } = repository;
-  return withLock(`${client.options.apiUrl} ${name} ${subject}`, async () => {
+  return withLock(`${client.options.apiUrl} ${name} ${lockKey}`, async () => {
     let problem: Result;
     for (let retry = 0; ; retry++) {
       const mayRetry = !problem || (problem.kind === 'network' && (await client.backOff(retry - 1)));

@@ -2,14 +2,14 @@
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { arrayOf } from '../api/client.ts';
-import { readMarker } from '../api/comments.ts';
+import { readCommentKey } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
 import { withoutCode } from './body.ts';
-import { isIn, listIssues, repoOf, type Issue } from './issues.ts';
+import { isInRepo, listIssues, repoOf, type Issue } from './issues.ts';
 
 export type Relation = 'sub_issues' | 'dependencies/blocked_by';
 
-const related = arrayOf(
+const relatedPages = arrayOf(
   z.object({ id: z.number(), number: z.number(), state: z.string(), repository_url: z.string() }),
 );
 
@@ -17,12 +17,15 @@ const blockerLine = /^[ \t>*_+-]{0,20}(?:blocked[ -]by|depends[ -]on)\b(.*)$/gim
 /** Matches the next reference at the start of a "Blocked by" line. The first ordinary word ends the list. */
 const nextReference =
   /(?:[\s:,&*_]|and\b){0,10}(?:([\w.-]+\/[\w.-]+)?#|(https?:\/\/[^\s/]+\/[\w.-]+\/[\w.-]+\/issues\/))([1-9]\d{0,9})(?![a-z\d])/giy;
-const partLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
+const partOfLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
 
 /** Returns undefined if the server does not support the relation. */
-export function readRelated({ client, at }: Repository, number: number, relation: Relation) {
+export function readRelated({ client, ownerAndRepo }: Repository, number: number, relation: Relation) {
   const route = `GET /repos/{owner}/{repo}/issues/{issue_number}/${relation}` as const;
-  return client.listIfAny(`read what #${number} waits for`, related, route, { ...at, issue_number: number });
+  return client.listIfAny(`read what #${number} waits for`, relatedPages, route, {
+    ...ownerAndRepo,
+    issue_number: number,
+  });
 }
 
 /** `openIssues` saves a request on a server without sub-issues, where a sub-ticket's text names its parent. */
@@ -31,20 +34,20 @@ export async function findBlockers(
   issue: Issue,
   openIssues?: Issue[],
 ): Promise<Result<string[]>> {
-  const { sub_issues_summary: parts, issue_dependencies_summary: dependencies } = issue;
+  const { sub_issues_summary: subIssues, issue_dependencies_summary: dependencies } = issue;
   const relations: Relation[] = [
     ...(dependencies && dependencies.blocked_by > 0 ? (['dependencies/blocked_by'] as const) : []),
-    ...(parts && parts.total > parts.completed ? (['sub_issues'] as const) : []),
+    ...(subIssues && subIssues.total > subIssues.completed ? (['sub_issues'] as const) : []),
   ];
   const ids = findBlockersInText(issue);
   for (const relation of relations) {
     const found = (await readRelated(repository, issue.number, relation)) ?? [];
     if (failed(found)) return found;
     for (const other of found.filter(({ state }) => state === 'open'))
-      ids.push(isIn(repoOf(issue), other) ? String(other.number) : `${repoOf(other)}#${other.number}`);
+      ids.push(isInRepo(repoOf(issue), other) ? String(other.number) : `${repoOf(other)}#${other.number}`);
   }
-  const named = parts ? [] : await findPartsInText(repository, issue, openIssues);
-  return failed(named) ? named : [...new Set([...ids, ...named])];
+  const subTicketIds = subIssues ? [] : await findSubTicketsInText(repository, issue, openIssues);
+  return failed(subTicketIds) ? subTicketIds : [...new Set([...ids, ...subTicketIds])];
 }
 
 /** Issues in other repositories are left out, because tflo does not know whether they are still open. */
@@ -53,28 +56,28 @@ function findBlockersInText(issue: Issue): string[] {
   return [...withoutCode(issue.body ?? '').matchAll(blockerLine)]
     .flatMap(([, rest = '']) => [...rest.matchAll(nextReference)])
     .filter(([, repo, address]) =>
-      address ? address.toLowerCase() === ownAddress : !repo || isIn(repo, issue),
+      address ? address.toLowerCase() === ownAddress : !repo || isInRepo(repo, issue),
     )
     .map(([, , , number = '']) => number);
 }
 
-const parents = new WeakMap<Issue, number>();
+const parentNumbers = new WeakMap<Issue, number>();
 
 /** The result is cached, because reading a board asks it for every pair of issues. */
 function parentNamedBy(issue: Issue): number {
-  const parent = parents.get(issue) ?? Number(partLine.exec(issue.body ?? '')?.[1]);
-  parents.set(issue, parent);
+  const parent = parentNumbers.get(issue) ?? Number(partOfLine.exec(issue.body ?? '')?.[1]);
+  parentNumbers.set(issue, parent);
   return parent;
 }
 
-async function findPartsInText(repository: Repository, parent: Issue, openIssues?: Issue[]) {
+async function findSubTicketsInText(repository: Repository, parent: Issue, openIssues?: Issue[]) {
   const open = openIssues ? { issues: openIssues } : await listIssues(repository);
   if (failed(open)) return open;
   const ids: string[] = [];
   for (const issue of open.issues.filter((each) => parentNamedBy(each) === parent.number)) {
-    const marked = await readMarker(repository, issue);
-    if (failed(marked)) return marked;
-    if (marked.marker !== undefined) ids.push(String(issue.number));
+    const keyed = await readCommentKey(repository, issue);
+    if (failed(keyed)) return keyed;
+    if (keyed.commentKey !== undefined) ids.push(String(issue.number));
   }
   return ids;
 }

@@ -6,7 +6,7 @@ import { splitLines } from '../../ticket-text/lines.ts';
 import { criterionOf, tasksOf, tickTasks } from '../../ticket-text/tasks.ts';
 import type { Issue } from './issues.ts';
 
-type Body = Issue['body'];
+type IssueBody = Issue['body'];
 
 const fence = /^[ \t]*(`{3,}|~{3,}(?!~))[^`\n]*\n[^]*?(?:^[ \t]*\1|(?![^]))/;
 const codeOrComment = new RegExp(`${fence.source}|\`[^\`\\n]+\`|<!--[^]*?(?:-->|(?![^]))`, 'gm');
@@ -14,10 +14,11 @@ const linkedAddress = /(?:\[([^[\]\n]{1,200})\]\()?(https?:\/\/[^\s<>()"'\]]{1,5
 const uploadPath = /^\/(?:user-attachments|storage\/user|[^/]+\/[^/]+\/(?:assets|files))\//;
 
 /** Removes HTML comments. GitHub hides them, so the collaborator who approved the issue has not seen them. */
-function visible(markdown: string): string {
-  return markdown.replace(codeOrComment, (found, _fence, at: number) => {
+function withoutHtmlComments(markdown: string): string {
+  return markdown.replace(codeOrComment, (found, _fence, offset: number) => {
     // An unclosed `<!--` is a comment only at the start of a line.
-    const isComment = found.endsWith('-->') || /(?:^|\n) *$/.test(markdown.slice(Math.max(0, at - 4), at));
+    const isComment =
+      found.endsWith('-->') || /(?:^|\n) *$/.test(markdown.slice(Math.max(0, offset - 4), offset));
     return found.startsWith('<!--') && isComment ? '' : found;
   });
 }
@@ -27,30 +28,30 @@ export function withoutCode(markdown: string): string {
 }
 
 function visibleBlock(block: Block): Block[] {
-  const isComment = block.kind === 'text' && visible(sourceOf(block)).trim() === '';
+  const isComment = block.kind === 'text' && withoutHtmlComments(sourceOf(block)).trim() === '';
   if (block.kind !== 'task' && block.kind !== 'heading') return isComment ? [] : [block];
-  const text = visible(block.text).trim();
+  const text = withoutHtmlComments(block.text).trim();
   return text === '' ? [] : [{ ...block, text }];
 }
 
-function parse(body: Body) {
+function parse(body: IssueBody) {
   const blocks = readBlocks(splitLines(body ?? ''));
   const tasks = tasksOf(blocks.flatMap(visibleBlock));
   return { blocks, tasks };
 }
 
 /** The description leaves the criteria out, so that a tick does not change it. */
-export function readBody(body: Body): { description: string; criteria: Criterion[] } {
+export function readBody(body: IssueBody): { description: string; criteria: Criterion[] } {
   const { blocks, tasks } = parse(body);
   return {
-    description: visible(descriptionOf(blocks, undefined))
+    description: withoutHtmlComments(descriptionOf(blocks, undefined))
       .replace(/^\s*\n/, '')
       .trimEnd(),
     criteria: tasks.map(criterionOf),
   };
 }
 
-export function withTicks(body: Body, criteria: readonly string[]): string {
+export function withTicks(body: IssueBody, criteria: readonly string[]): string {
   return tickTasks(body ?? '', parse(body).tasks, criteria);
 }
 

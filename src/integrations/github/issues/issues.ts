@@ -6,7 +6,7 @@ import { missingIssue } from '../api/failures.ts';
 import { userShape } from '../api/people.ts';
 import { readRepository, type Repository } from '../api/repository.ts';
 
-const pullMark = z.object({}).nullish();
+const pullRequestField = z.object({}).nullish();
 
 export const issueShape = z.object({
   id: z.number(),
@@ -21,18 +21,22 @@ export const issueShape = z.object({
   assignees: z.array(z.object({ login: z.string() })).nullish(),
   created_at: z.iso.datetime({ offset: true }),
   updated_at: z.iso.datetime({ offset: true }),
-  pull_request: pullMark,
+  pull_request: pullRequestField,
   /** Older Enterprise Servers have neither summary. */
   sub_issues_summary: z.object({ total: z.number(), completed: z.number() }).nullish(),
   issue_dependencies_summary: z.object({ blocked_by: z.number() }).nullish(),
 });
 
-const malformedShape = z.object({ number: z.number(), title: z.string().catch(''), pull_request: pullMark });
+const malformedShape = z.object({
+  number: z.number(),
+  title: z.string().catch(''),
+  pull_request: pullRequestField,
+});
 
 export type Issue = z.infer<typeof issueShape>;
 
 const maxPages = 100;
-const listed = arrayOf(z.union([issueShape, malformedShape]), maxPages);
+const issuePages = arrayOf(z.union([issueShape, malformedShape]), maxPages);
 
 /** `malformed` holds the issues that do not match the schema. */
 export async function listIssues(
@@ -41,7 +45,7 @@ export async function listIssues(
 ): Promise<Result<{ issues: Issue[]; malformed: z.infer<typeof malformedShape>[] }>> {
   // Oldest first, so that a new issue changes only the last page.
   const query = { ...filter, sort: 'created', direction: 'asc' };
-  const found = await list(`list the issues of ${name}`, listed, 'issues', query);
+  const found = await list(`list the issues of ${name}`, issuePages, 'issues', query);
   if (failed(found)) return found;
   // An issue that is reopened between two requests makes another appear on both pages.
   const all = [...new Map(found.map((each) => [each.number, each])).values()].filter(
@@ -57,18 +61,18 @@ export async function readIssue(repository: Repository, key: string | number): P
   const issue = await getIfAny(`read issue #${key}`, issueShape, `issues/${key}`);
   if (failed(issue)) return issue;
   if (!issue || issue.pull_request) return missing;
-  if (isIn(name, issue)) return issue;
+  if (isInRepo(name, issue)) return issue;
   // GitHub redirects both for a repository that was renamed and for an issue that was transferred.
-  const now = await readRepository(client, name);
-  if (failed(now)) return now;
-  return isIn(now.name, issue) ? issue : missing;
+  const currentRepository = await readRepository(client, name);
+  if (failed(currentRepository)) return currentRepository;
+  return isInRepo(currentRepository.name, issue) ? issue : missing;
 }
 
 export function repoOf({ repository_url: url }: Pick<Issue, 'repository_url'>): string {
   return url.split('/').slice(-2).join('/');
 }
 
-export function isIn(repo: string, issue: Pick<Issue, 'repository_url'>): boolean {
+export function isInRepo(repo: string, issue: Pick<Issue, 'repository_url'>): boolean {
   return repoOf(issue).toLowerCase() === repo.toLowerCase();
 }
 

@@ -1,4 +1,4 @@
-// GitHub Issues has no lists, so a label stands for each. A list's id is its role, whatever the label is called.
+// GitHub Issues has no lists, so a label stands for each. A list's id is its `ListRole`, such as `todo`.
 import { failed, type Result } from '../../../model/failure.ts';
 import { isSameLabel, type LabelSpec } from '../../../model/labels.ts';
 import { defaultListNames, findList, listRoles, normalizeName, roleOfName } from '../../../model/lists.ts';
@@ -12,7 +12,7 @@ export type ListLabels = Record<ListRole, string>;
 
 /**
  * Decides the list of an issue with several list labels, as an interrupted move leaves it. Every move by tflo is
- * to or from `doing`, so with that first nobody else claims the issue, and its owner sees that the move is
+ * to or from `doing`, so with that first nobody else claims the issue, and the claimant sees that the move is
  * unfinished.
  */
 const precedence = ['done', 'doing', 'review', 'todo'] as const;
@@ -32,11 +32,11 @@ export async function readListLabels(repository: Repository, names: ListNames): 
     const wanted = names[role] ?? defaultListNames[role];
     const found = findList(lists, role, names);
     // If several synonyms match, none is used, because a repository's labels have many other purposes.
-    const alike = [
+    const similarLabels = [
       ...labels.filter((name) => isSameLabel(name, wanted)),
       ...labels.filter((name) => normalizeName(name) === normalizeName(wanted)),
     ];
-    return failed(found) ? (alike[0] ?? wanted) : found.name;
+    return failed(found) ? (similarLabels[0] ?? wanted) : found.name;
   };
   return {
     todo: labelFor('todo'),

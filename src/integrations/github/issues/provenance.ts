@@ -5,7 +5,7 @@ import { isSameLabel } from '../../../model/labels.ts';
 import { editableText, type Provenance } from '../../../model/ticket.ts';
 import { digest } from '../../../support/text.ts';
 import { requestGraphQl } from '../api/client.ts';
-import { splitMarker } from '../api/comments.ts';
+import { splitCommentKey } from '../api/comments.ts';
 import { findLabelApplications, findLabelEvent, readEvents, type IssueEvent } from '../api/labels.ts';
 import { isBot, userShape, type User } from '../api/people.ts';
 import type { Repository } from '../api/repository.ts';
@@ -16,7 +16,7 @@ import type { ListLabels } from './lists.ts';
 /** A bot's issue is trusted only if it is tflo's, because another bot may repeat what an outsider typed. */
 async function hasTrustedAuthor({ people }: Repository, { user, body }: Issue): Promise<Result<boolean>> {
   if (!isBot(user)) return people.isCollaborator(user);
-  return splitMarker(body ?? '').marker !== undefined && people.mayBeTflo(user);
+  return splitCommentKey(body ?? '').commentKey !== undefined && people.mayBeTflo(user);
 }
 
 export async function readProvenance(
@@ -57,18 +57,18 @@ export async function lacksApproval(
 }
 
 /**
- * Finds the event with which someone put the issue in the to-do list. When tflo gives an issue back, perhaps
+ * Finds the event with which someone put the issue in the to-do list. When tflo gives up its claim, perhaps
  * with a collaborator's token, it adds the to-do label while the doing label is still there. That is not an
  * approval, so the event before it counts.
  */
 function findApproval(events: readonly IssueEvent[], { todo, doing }: ListLabels): IssueEvent | undefined {
   if (!findLabelEvent(events, todo)) return undefined;
   let approval: IssueEvent | undefined;
-  let isTaken = false;
-  for (const each of events) {
-    const name = each.label?.name ?? '';
-    if (isSameLabel(name, doing)) isTaken = each.event === 'labeled';
-    else if (isSameLabel(name, todo) && each.event === 'labeled' && !isTaken) approval = each;
+  let hasDoingLabel = false;
+  for (const event of events) {
+    const name = event.label?.name ?? '';
+    if (isSameLabel(name, doing)) hasDoingLabel = event.event === 'labeled';
+    else if (isSameLabel(name, todo) && event.event === 'labeled' && !hasDoingLabel) approval = event;
   }
   return approval;
 }
@@ -101,7 +101,7 @@ function latestPossibleEdit(issue: Issue, events: readonly IssueEvent[]): { at: 
   return [{ at: isLabelling ? new Date(Date.parse(at) - 1).toISOString() : at, by: null }];
 }
 
-const query = `query ($owner: String!, $repo: String!, $number: Int!) {
+const editsQuery = `query ($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) {
     issue(number: $number) {
       body
@@ -110,17 +110,17 @@ const query = `query ($owner: String!, $repo: String!, $number: Int!) {
   }
 }`;
 
-const editor = z.object({ __typename: z.string(), login: z.string() }).nullable();
-const history = z.object({
+const editorShape = z.object({ __typename: z.string(), login: z.string() }).nullable();
+const historyShape = z.object({
   body: z.string(),
   userContentEdits: z.object({
     totalCount: z.number(),
-    nodes: z.array(z.object({ editedAt: z.string(), editor })),
+    nodes: z.array(z.object({ editedAt: z.string(), editor: editorShape })),
   }),
 });
 const replyShape = z.object({
   data: z
-    .object({ repository: z.object({ issue: history }) })
+    .object({ repository: z.object({ issue: historyShape }) })
     .optional()
     .catch(undefined),
   errors: z.array(z.unknown()).default([]),
@@ -131,27 +131,30 @@ const editsShape = z.array(z.object({ at: z.string(), by: userShape })).nullable
 type BodyEdits = z.infer<typeof editsShape>;
 
 /** Only GraphQL lists the edits. It has no ETags, so the result is cached until the issue changes. */
-async function readBodyEdits({ client, at }: Repository, issue: Issue): Promise<Result<BodyEdits>> {
+async function readBodyEdits({ client, ownerAndRepo }: Repository, issue: Issue): Promise<Result<BodyEdits>> {
   const key = `edits ${client.options.apiUrl} ${issue.id}`;
   // `updated_at` alone would miss a second change within one second.
-  const tag = `${issue.updated_at} ${digest(issue.body ?? '')}`;
-  const known = client.cache.get(key, editsShape);
-  if (known?.tag === tag) return known.value;
+  const issueVersion = `${issue.updated_at} ${digest(issue.body ?? '')}`;
+  const cached = client.cache.get(key, editsShape);
+  if (cached?.tag === issueVersion) return cached.value;
 
   const goal = `find out who edited #${issue.number}`;
-  const reply = await requestGraphQl(client, goal, replyShape, query, { ...at, number: issue.number });
+  const reply = await requestGraphQl(client, goal, replyShape, editsQuery, {
+    ...ownerAndRepo,
+    number: issue.number,
+  });
   if (failed(reply) && isTransient(reply)) return reply;
-  const listed = failed(reply) || reply.errors.length > 0 ? undefined : reply.data?.repository.issue;
+  const history = failed(reply) || reply.errors.length > 0 ? undefined : reply.data?.repository.issue;
   // A history for another version of the body is useless. It is not cached, so that the next read tries again.
-  if (listed && collapseSpaces(listed.body) !== collapseSpaces(issue.body ?? '')) return null;
-  const edits = listed ? toEdits(listed, issue) : null;
-  client.cache.set(key, tag, edits);
+  if (history && collapseSpaces(history.body) !== collapseSpaces(issue.body ?? '')) return null;
+  const edits = history ? toEdits(history, issue) : null;
+  client.cache.set(key, issueVersion, edits);
   return edits;
 }
 
 const collapseSpaces = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-function toEdits({ userContentEdits }: z.infer<typeof history>, issue: Issue): BodyEdits {
+function toEdits({ userContentEdits }: z.infer<typeof historyShape>, issue: Issue): BodyEdits {
   const { totalCount, nodes } = userContentEdits;
   if (totalCount > nodes.length) return null;
   // The history of an edited body begins with the original.

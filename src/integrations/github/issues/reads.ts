@@ -11,11 +11,11 @@ import { labelsOf, listIssues, type Issue } from './issues.ts';
 import { listIdOf, roleOfLabel, type ListLabels } from './lists.ts';
 import { lacksApproval } from './provenance.ts';
 
-/** Stands for tflo when it has an app's token. No login has this form, and nothing can be assigned to it. */
+/** Stands for tflo when it has a GitHub App's token. No login has this form, and it cannot be an assignee. */
 export const appAccount: Person = { id: '[bot]', name: '[bot]' };
 
 /** If more issues than this cannot be fetched, the network is to blame and the whole read fails. */
-const maxLostIssues = 3;
+const maxUnreachableIssues = 3;
 
 export function toPerson(login: string): Person {
   return { id: login.toLowerCase(), name: login };
@@ -60,18 +60,18 @@ export async function readSummaries(
     unreadable.push({ id: String(number), title, reason });
   for (const issue of malformed)
     skip(issue, `Issue #${issue.number} is in a form that tflo does not know. Update tflo.`);
-  let problem: Result;
-  let unreachable = 0;
+  let fatalFailure: Result;
+  let unreachableCount = 0;
   const summaries = await mapAtMost(maxOpenFiles, issues, async (issue) => {
-    const summary = problem ?? (await toSummary(repository, lists, issue, issues));
+    const summary = fatalFailure ?? (await toSummary(repository, lists, issue, issues));
     if (!failed(summary)) return [summary];
-    const isOffline = summary.kind === 'network' && ++unreachable > maxLostIssues;
-    if (isOffline || summary.kind === 'limit' || summary.kind === 'login') problem = summary;
+    const isOffline = summary.kind === 'network' && ++unreachableCount > maxUnreachableIssues;
+    if (isOffline || summary.kind === 'limit' || summary.kind === 'login') fatalFailure = summary;
     else skip(issue, `${summary.cause} ${summary.fix}`);
     return [];
   });
   unreadable.sort((a, b) => Number(a.id) - Number(b.id));
-  return problem ?? { issues, cards: summaries.flat(), unreadable };
+  return fatalFailure ?? { issues, cards: summaries.flat(), unreadable };
 }
 
 export async function toTicket(
@@ -89,11 +89,11 @@ export async function toTicket(
     ...summary,
     ...readBody(issue.body),
     closed: issue.state !== 'open',
-    comments: comments.map(({ by, created_at: at, text, marker }) => ({
+    comments: comments.map(({ by, created_at: at, text, commentKey }) => ({
       author: by,
       at,
       text,
-      ...(marker !== undefined && { marker }),
+      ...(commentKey !== undefined && { marker: commentKey }),
     })),
     attachments: attachmentsOf(issue),
   };

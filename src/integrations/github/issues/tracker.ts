@@ -27,14 +27,14 @@ type Work<T, Loaded> = (repository: Repository, loaded: Loaded) => Promise<Resul
 /** Creates the tracker for GitHub Issues. It makes no request: invalid options make later calls fail instead. */
 export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTrackerOptions): Tracker {
   const client = createGitHubClient(options);
-  let opened: Promise<Result<Repository>> | undefined;
+  let cachedRepository: Promise<Result<Repository>> | undefined;
   /** The issues from the latest `board()`, by key. */
   let latestIssues = new Map<string, Issue>();
 
   async function inRepository<T>(work: (repository: Repository) => Promise<Result<T>>): Promise<Result<T>> {
-    const repository = await (opened ??= readRepository(client, repo).then(requireIssues));
+    const repository = await (cachedRepository ??= readRepository(client, repo).then(requireIssues));
     if (!failed(repository)) return work(repository);
-    opened = undefined;
+    cachedRepository = undefined;
     return repository;
   }
 
@@ -53,18 +53,18 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
     withLoaded((repository) => readIssue(repository, key), work);
 
   const board: Work<Board, ListLabels> = async (repository, lists) => {
-    const [me, read] = await Promise.all([repository.people.me(), readSummaries(repository, lists)]);
+    const [me, summaries] = await Promise.all([repository.people.me(), readSummaries(repository, lists)]);
     if (failed(me)) return me;
-    if (failed(read)) return read;
-    latestIssues = new Map(read.issues.map((issue) => [String(issue.number), issue]));
+    if (failed(summaries)) return summaries;
+    latestIssues = new Map(summaries.issues.map((issue) => [String(issue.number), issue]));
     return {
       source: `github:${repository.name}`,
       name: repository.name,
       url: `${webUrlOf(options.apiUrl)}/${repository.name}/issues`,
       me: me.login === undefined ? appAccount : toPerson(me.login),
       lists: listsOf(lists, names),
-      cards: read.cards,
-      unreadable: read.unreadable,
+      cards: summaries.cards,
+      unreadable: summaries.unreadable,
       isUnordered: true,
     };
   };
@@ -77,8 +77,8 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
     reorder: () => Promise.resolve(cannotReorder()),
     assign: (key, person, assigned) =>
       inRepository((repository) => assign(repository, key, person, assigned)),
-    comment: (key, marker, text) =>
-      withIssue(key, (repository, { number }) => putComment(repository, number, marker, text)),
+    comment: (key, commentKey, text) =>
+      withIssue(key, (repository, { number }) => putComment(repository, number, commentKey, text)),
     // An issue cannot have attachments. The status comment shows the address instead.
     link: () => Promise.resolve(undefined),
     tick: (key, criteria) => inRepository((repository) => tick(repository, key, criteria)),
@@ -93,13 +93,14 @@ export function createGitHubTracker({ repo, lists: names, ...options }: GitHubTr
       ),
     label: (key, name, isOn) =>
       withIssue(key, (repository, { number }) => setLabel(repository, number, name, isOn)),
-    ensureLabels: (specs, how) =>
+    ensureLabels: (specs, labelOptions) =>
       withLists((repository, lists) => {
         // The done list needs no label, because it consists of the closed issues.
-        const forLists = (['todo', 'doing', 'review'] as const).map((role) => listLabelSpec(role, lists));
-        return ensureLabels(repository, [...specs, ...forLists], how);
+        const listSpecs = (['todo', 'doing', 'review'] as const).map((role) => listLabelSpec(role, lists));
+        return ensureLabels(repository, [...specs, ...listSpecs], labelOptions);
       }),
-    addPart: (key, part) => withIssue(key, (repository, parent) => addPart(repository, parent, part)),
+    addPart: (key, subTicket) =>
+      withIssue(key, (repository, parent) => addPart(repository, parent, subTicket)),
   };
 }
 

@@ -1,4 +1,4 @@
-// Turns failed checks into feedback for a rework, with the part of each log that shows why it failed.
+// Turns failed CI checks into feedback for a rework, with the part of each log that shows why it failed.
 import * as z from 'zod';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import type { Feedback } from '../../../model/ports/pulls.ts';
@@ -30,7 +30,7 @@ const annotationsShape = z.array(
 );
 
 /** Logs are fetched for only this many checks, because most jobs of a failing matrix fail in the same way. */
-const maxExplained = 10;
+const maxLogsToFetch = 10;
 
 export async function readCheckFeedback(repository: Repository, commit: string): Promise<Result<Feedback[]>> {
   const found = await readChecks(repository, commit);
@@ -42,43 +42,46 @@ export async function readCheckFeedback(repository: Repository, commit: string):
     .sort((a, b) => isCancelled(a) - isCancelled(b));
   const feedback: Feedback[] = [];
   for (const [index, check] of failing.entries()) {
-    const [id, ending] =
+    const [id, conclusion] =
       'run' in check
         ? [`check-${check.run.id}`, check.run.conclusion ?? 'failure']
         : [`status-${check.commitStatus.id}`, check.commitStatus.state];
-    const output = 'run' in check && index >= maxExplained ? '' : await explain(repository, check);
+    const output = 'run' in check && index >= maxLogsToFetch ? '' : await readFailureText(repository, check);
     if (failed(output)) return output;
-    const text = clipMiddle(redact(plain(output)).trim(), maxExcerptLength) || `It ended as "${ending}".`;
+    const text = clipMiddle(redact(plain(output)).trim(), maxExcerptLength) || `It ended as "${conclusion}".`;
     feedback.push({ id, kind: 'check', by: oneLine(check.name), text });
   }
   return feedback;
 }
 
-async function explain(repository: Repository, check: FoundCheck): Promise<Result<string>> {
+async function readFailureText(repository: Repository, check: FoundCheck): Promise<Result<string>> {
   if (!('run' in check)) return check.commitStatus.description ?? '';
-  const { run } = check;
-  const log = isActionsJob(run) ? await readJobLog(repository, run) : undefined;
+  const { run: checkRun } = check;
+  const log = isActionsJob(checkRun) ? await readJobLog(repository, checkRun) : undefined;
   if (log) return log;
-  const output = await readOutput(repository, run);
+  const output = await readOutput(repository, checkRun);
   return failed(output) && !isTransient(output) ? '' : output;
 }
 
-async function readOutput({ client, at }: Repository, { id, name }: CheckRun): Promise<Result<string>> {
+async function readOutput(
+  { client, ownerAndRepo }: Repository,
+  { id, name }: CheckRun,
+): Promise<Result<string>> {
   const goal = `read what the check ${oneLine(name)} says`;
-  const parameters = { ...at, check_run_id: id };
-  const run = await client.request(goal, outputShape, ({ rest }) => rest.checks.get(parameters));
-  if (failed(run)) return run;
-  const { title, summary, text, annotations_count: count } = run.output;
-  const notes =
+  const parameters = { ...ownerAndRepo, check_run_id: id };
+  const checkRun = await client.request(goal, outputShape, ({ rest }) => rest.checks.get(parameters));
+  if (failed(checkRun)) return checkRun;
+  const { title, summary, text, annotations_count: count } = checkRun.output;
+  const annotations =
     count === 0
       ? []
       : await client.request(goal, annotationsShape, ({ rest }) =>
           rest.checks.listAnnotations({ ...parameters, per_page: 100 }),
         );
-  if (failed(notes)) return notes;
-  const lines = notes.map(
-    (note) =>
-      `${note.path}:${note.start_line ?? 1}: ${note.annotation_level ?? 'notice'}: ${note.message ?? ''}`,
+  if (failed(annotations)) return annotations;
+  const lines = annotations.map(
+    (annotation) =>
+      `${annotation.path}:${annotation.start_line ?? 1}: ${annotation.annotation_level ?? 'notice'}: ${annotation.message ?? ''}`,
   );
   return blocks(title ?? '', summary ?? '', text ?? '', lines.join('\n'));
 }
@@ -87,11 +90,14 @@ const maxExcerptLength = 12_000;
 const maxLineLength = 2000;
 const maxLogBytes = 256 * 2 ** 20;
 const downloadTimeoutMs = 120_000;
-const gap = '[…]\n';
+const omissionMark = '[…]\n';
 
 /** Returns an excerpt of a job's log, or undefined if the log has expired, is forbidden or cannot be reached. */
-async function readJobLog({ client, at }: Repository, job: CheckRun): Promise<Result<string | undefined>> {
-  const parameters = { ...at, job_id: job.id, request: { redirect: 'manual' } } as const;
+async function readJobLog(
+  { client, ownerAndRepo }: Repository,
+  job: CheckRun,
+): Promise<Result<string | undefined>> {
+  const parameters = { ...ownerAndRepo, job_id: job.id, request: { redirect: 'manual' } } as const;
   const goal = `find the log of ${oneLine(job.name)}`;
   const address = await client.requestIfAny(goal, z.string(), async ({ rest }) => {
     const { headers } = await rest.actions.downloadJobLogsForWorkflowRun(parameters);
@@ -131,21 +137,25 @@ async function download(address: string): Promise<string | undefined> {
  * allowed to fail, and a late one may fail only because the job already has.
  */
 function createExcerpt() {
-  let [recent, first, last, isComplete] = ['', '', '', false];
+  let [recent, upToFirstError, upToLastError, isComplete] = ['', '', '', false];
   const add = (raw: string) => {
     const line = clip(plain(raw.replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z ?/, '')), maxLineLength);
-    isComplete ||= first !== '' && /^(Post job cleanup\.|Cleaning up orphan processes)$/.test(line);
+    isComplete ||= upToFirstError !== '' && /^(Post job cleanup\.|Cleaning up orphan processes)$/.test(line);
     if (isComplete || line === '##[endgroup]') return;
     recent += `${line.replace(/^##\[group\]/, '')}\n`;
     if (recent.length > maxExcerptLength * 4) recent = recent.slice(-maxExcerptLength * 2);
     if (!line.startsWith('##[error]')) return;
-    if (first === '') [first, recent] = [recent, ''];
-    else last = recent;
+    if (upToFirstError === '') [upToFirstError, recent] = [recent, ''];
+    else upToLastError = recent;
   };
   const text = () => {
-    if (first === '') return lastLines(recent.split(/^Post job cleanup\.$/m, 1)[0] ?? '', maxExcerptLength);
-    const start = lastLines(first, Math.max(maxExcerptLength / 2, maxExcerptLength - last.length));
-    return start + lastLines(last, maxExcerptLength - start.length);
+    if (upToFirstError === '')
+      return lastLines(recent.split(/^Post job cleanup\.$/m, 1)[0] ?? '', maxExcerptLength);
+    const start = lastLines(
+      upToFirstError,
+      Math.max(maxExcerptLength / 2, maxExcerptLength - upToLastError.length),
+    );
+    return start + lastLines(upToLastError, maxExcerptLength - start.length);
   };
   return { add, text, isComplete: () => isComplete };
 }
@@ -154,5 +164,5 @@ function createExcerpt() {
 function lastLines(text: string, maxLength: number): string {
   return text.length <= maxLength
     ? text
-    : gap + text.slice(text.indexOf('\n', text.length - maxLength + gap.length) + 1);
+    : omissionMark + text.slice(text.indexOf('\n', text.length - maxLength + omissionMark.length) + 1);
 }

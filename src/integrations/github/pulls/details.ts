@@ -6,7 +6,7 @@ import type { Pull, PullDetails } from '../../../model/ports/pulls.ts';
 import { findLabelApplications, readEvents, type IssueEvent } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
 import { readChecks } from './checks.ts';
-import { readComputedPull, toMergeState } from './list.ts';
+import { readWithMergeState, toMergeState } from './list.ts';
 import { readLatestReviews } from './reviews.ts';
 
 const activityShape = z.array(z.object({ ref: z.string(), after: z.string(), timestamp: z.string() }));
@@ -14,46 +14,49 @@ const activityShape = z.array(z.object({ ref: z.string(), after: z.string(), tim
 export async function readDetails(
   repository: Repository,
   pull: Pull,
-  approving: string,
+  approvalLabel: string,
 ): Promise<Result<PullDetails>> {
-  const [history, reviews, found] = await Promise.all([
+  const [events, reviews, checkResults] = await Promise.all([
     readEvents(repository, pull.number),
     readLatestReviews(repository, pull.number),
     readChecks(repository, pull.head),
   ]);
-  if (failed(history)) return history;
+  if (failed(events)) return events;
   if (failed(reviews)) return reviews;
-  if (failed(found)) return found;
-  const applied = await findLabelApplications(repository, history, pull.labels);
+  if (failed(checkResults)) return checkResults;
+  const applied = await findLabelApplications(repository, events, pull.labels);
   if (failed(applied)) return applied;
-  const approval = applied.find(({ name }) => isSameLabel(name, approving));
-  const commit = approval?.at === undefined ? undefined : await findHeadAt(repository, pull, approval.at);
-  if (failed(commit)) return commit;
-  const full =
-    approval && pull.state === 'open' ? await readComputedPull(repository, pull.number) : undefined;
-  if (failed(full)) return full;
-  const moved = history.findLast(({ event }) =>
+  const approval = applied.find(({ name }) => isSameLabel(name, approvalLabel));
+  const approvedCommit =
+    approval?.at === undefined ? undefined : await findHeadAt(repository, pull, approval.at);
+  if (failed(approvedCommit)) return approvedCommit;
+  const fullPull =
+    approval && pull.state === 'open' ? await readWithMergeState(repository, pull.number) : undefined;
+  if (failed(fullPull)) return fullPull;
+  const baseChange = events.findLast(({ event }) =>
     /^(base_ref_changed|automatic_base_change_succeeded)$/.test(event),
   );
   return {
-    ...(moved && { baseChangedAt: moved.created_at }),
-    applied: applied.map((each) => (each === approval && commit ? { ...each, commit } : each)),
+    ...(baseChange && { baseChangedAt: baseChange.created_at }),
+    applied: applied.map((each) =>
+      each === approval && approvedCommit ? { ...each, commit: approvedCommit } : each,
+    ),
     reviews,
-    checks: found.checks.map(({ name, status }) => ({ name, status })),
-    ...(found.problem && { checksProblem: found.problem }),
-    ...(full && {
-      mergeState: toMergeState(full, !found.isPartial),
+    checks: checkResults.checks.map(({ name, status }) => ({ name, status })),
+    ...(checkResults.problem && { checksProblem: checkResults.problem }),
+    ...(fullPull && {
+      mergeState: toMergeState(fullPull, !checkResults.isPartial),
       past: {
-        labels: [...new Set(history.flatMap(({ label }) => label?.name ?? []))],
-        hasDismissal: history.some(({ event }) => event === 'review_dismissed'),
+        labels: [...new Set(events.flatMap(({ label }) => label?.name ?? []))],
+        hasDismissal: events.some(({ event }) => event === 'review_dismissed'),
       },
     }),
-    isQueued: pull.state === 'open' && isInQueue(history),
+    isQueued: pull.state === 'open' && isInQueue(events),
   };
 }
 
-export function isInQueue(history: readonly IssueEvent[]): boolean {
-  const last = history.findLast(({ event }) =>
+export function isInQueue(events: readonly IssueEvent[]): boolean {
+  const last = events.findLast(({ event }) =>
     /^(added_to|removed_from)_merge_queue$|^(closed|merged)$/.test(event),
   );
   return last?.event === 'added_to_merge_queue';

@@ -7,7 +7,7 @@ import { arrayOf } from '../api/client.ts';
 import { missingIssue } from '../api/failures.ts';
 import { userShape } from '../api/people.ts';
 import type { Repository } from '../api/repository.ts';
-import { applyPlan } from '../api/writes.ts';
+import { applyWrites } from '../api/writes.ts';
 import { textRules } from '../text-rules.ts';
 import { findPull, fitBody } from './open.ts';
 
@@ -26,21 +26,21 @@ const summaryShape = z.object({
   labels: z.array(z.object({ name: z.string() })),
   updated_at: z.string(),
 });
-const summaries = arrayOf(summaryShape);
+const pullPages = arrayOf(summaryShape);
 /** `mergeable` is null until GitHub has worked it out. */
-const fullShape = summaryShape.extend({
+const fullPullShape = summaryShape.extend({
   node_id: z.string(),
   mergeable: z.boolean().nullish(),
   mergeable_state: z.string().nullish(),
 });
 
-export type FullPull = z.infer<typeof fullShape>;
+export type FullPull = z.infer<typeof fullPullShape>;
 
 export async function listOpenPulls(repository: Repository): Promise<Result<Pull[]>> {
   const { list, name } = repository;
   // Oldest first, so that a new one changes only the last page.
   const query = { state: 'open', sort: 'created', direction: 'asc' };
-  const found = await list(`list the pull requests of ${name}`, summaries, 'pulls', query);
+  const found = await list(`list the pull requests of ${name}`, pullPages, 'pulls', query);
   if (failed(found)) return found;
   // A pull request that is reopened between two requests makes another appear on both pages.
   return [...new Map(found.map((each) => [each.number, toPull(repository, each)])).values()];
@@ -50,7 +50,7 @@ export async function readFullPull(
   { getIfAny, name }: Repository,
   number: number,
 ): Promise<Result<FullPull>> {
-  const found = await getIfAny(`read pull request #${number}`, fullShape, `pulls/${number}`);
+  const found = await getIfAny(`read pull request #${number}`, fullPullShape, `pulls/${number}`);
   return found ?? missingIssue(name, number);
 }
 
@@ -80,6 +80,7 @@ export function toPull({ id }: Pick<Repository, 'id'>, pull: z.infer<typeof summ
   };
 }
 
+/** Returns the number of the branch's pull request, if that was merged or closed. */
 export async function findEndedPull(
   repository: Repository,
   branch: string,
@@ -89,11 +90,11 @@ export async function findEndedPull(
 }
 
 export function retarget(repository: Repository, number: number, base: string): Promise<Result> {
-  return applyPlan(repository, number, `point #${number} at ${base}`, async () => {
+  return applyWrites(repository, number, `point #${number} at ${base}`, async () => {
     const pull = await readFullPull(repository, number);
     if (failed(pull)) return pull;
     if (pull.base.ref === base) return [];
-    return [({ rest }) => rest.pulls.update({ ...repository.at, pull_number: number, base })];
+    return [({ rest }) => rest.pulls.update({ ...repository.ownerAndRepo, pull_number: number, base })];
   });
 }
 
@@ -104,7 +105,7 @@ export function editPullRequest(
 ): Promise<Result> {
   // GitHub may store the text slightly differently, which must not cause a second write.
   let isWritten = false;
-  return applyPlan(repository, number, `update the description of #${number}`, async () => {
+  return applyWrites(repository, number, `update the description of #${number}`, async () => {
     if (isWritten) return [];
     const pull = await getPull(repository, number);
     if (failed(pull)) return pull;
@@ -115,7 +116,12 @@ export function editPullRequest(
     const request = { isEcho: true };
     return [
       async ({ rest }) => {
-        const reply = await rest.pulls.update({ ...repository.at, pull_number: number, ...fields, request });
+        const reply = await rest.pulls.update({
+          ...repository.ownerAndRepo,
+          pull_number: number,
+          ...fields,
+          request,
+        });
         isWritten = true;
         return reply;
       },
@@ -124,7 +130,7 @@ export function editPullRequest(
 }
 
 /** GitHub computes the merge state only after it is first asked for, so this may ask twice. */
-export async function readComputedPull(repository: Repository, number: number): Promise<Result<FullPull>> {
+export async function readWithMergeState(repository: Repository, number: number): Promise<Result<FullPull>> {
   const pull = await readFullPull(repository, number);
   if (failed(pull) || pull.state !== 'open' || pull.mergeable_state !== 'unknown') return pull;
   await repository.client.backOff(0);

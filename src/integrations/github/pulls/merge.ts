@@ -10,16 +10,16 @@ import { acceptStatuses, toMergeRefusal, type MergeRefusal } from '../api/failur
 import { readEvents } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
 import { isInQueue } from './details.ts';
-import { readComputedPull, readFullPull, toMergeState, type FullPull } from './list.ts';
+import { readWithMergeState, readFullPull, toMergeState, type FullPull } from './list.ts';
 
-const rules = arrayOf(z.object({ type: z.string() }));
+const rulePages = arrayOf(z.object({ type: z.string() }));
 const replyShape = z.object({
   status: z.number(),
   data: z.object({ merged: z.boolean().optional(), message: z.string() }),
 });
 
 export async function mergePull(repository: Repository, pull: Pull): Promise<Result<MergeOutcome>> {
-  const before = await readComputedPull(repository, pull.number);
+  const before = await readWithMergeState(repository, pull.number);
   if (failed(before)) return before;
   const earlierChange = detectChange(before, pull);
   if (earlierChange) return earlierChange;
@@ -27,7 +27,8 @@ export async function mergePull(repository: Repository, pull: Pull): Promise<Res
   const state = toMergeState(before);
   if (state.kind === 'blocked') return state;
   if (state.kind === 'conflicting') return { kind: 'refused', reason: `It conflicts with ${pull.base}.` };
-  if (state.kind === 'unknown') return notYet(pull, 'it has not worked out whether it can be merged.');
+  if (state.kind === 'unknown')
+    return retryLaterFailure(pull, 'it has not worked out whether it can be merged.');
   const outcome = await (state.kind === 'behind'
     ? updateBranch(repository, pull)
     : requestMerge(repository, pull, before.node_id));
@@ -42,40 +43,52 @@ export async function mergePull(repository: Repository, pull: Pull): Promise<Res
   if (failed(outcome) || outcome.kind !== 'refused') return outcome;
   const { reason, tag } = outcome;
   // "Not mergeable" without a conflict means that the base had just moved, and GitHub had not caught up.
-  const isEarly = after.state === 'open' && after.mergeable !== false && tag === 'not-mergeable';
-  return isEarly || tag === 'overtaken' ? notYet(pull, reason) : { kind: 'refused', reason };
+  const isMergeStateStale = after.state === 'open' && after.mergeable !== false && tag === 'not-mergeable';
+  return isMergeStateStale || tag === 'lost-race'
+    ? retryLaterFailure(pull, reason)
+    : { kind: 'refused', reason };
 }
 
-function notYet({ number }: Pull, reason: string): Failure {
+function retryLaterFailure({ number }: Pull, reason: string): Failure {
   return failure('network', `GitHub cannot merge #${number} just now: ${reason}`, 'Try again in a minute.');
 }
 
 /** Has GitHub merge the base in. No commit is rewritten, and approvals last while the diff stays the same. */
-async function updateBranch({ client, at }: Repository, { number, head }: Pull): Promise<Result<Attempt>> {
+async function updateBranch(
+  { client, ownerAndRepo }: Repository,
+  { number, head }: Pull,
+): Promise<Result<MergeCallResult>> {
   const reply = await client.request(`bring #${number} up to date`, replyShape, ({ rest }) =>
-    acceptStatuses([422], rest.pulls.updateBranch({ ...at, pull_number: number, expected_head_sha: head })),
+    acceptStatuses(
+      [422],
+      rest.pulls.updateBranch({ ...ownerAndRepo, pull_number: number, expected_head_sha: head }),
+    ),
   );
   if (failed(reply)) return reply;
   return reply.status === 422 ? toMergeRefusal(reply.data.message) : { kind: 'updated' };
 }
 
 /** Notices a merge, or a change of head or base since the approval. GitHub itself guards only the head. */
-function detectChange(now: FullPull, pull: Pull): MergeOutcome | undefined {
-  if (now.merged_at) return { kind: 'merged' };
-  return now.head.sha === pull.head && now.base.ref === pull.base ? undefined : { kind: 'moved' };
+function detectChange(current: FullPull, pull: Pull): MergeOutcome | undefined {
+  if (current.merged_at) return { kind: 'merged' };
+  return current.head.sha === pull.head && current.base.ref === pull.base ? undefined : { kind: 'moved' };
 }
 
-async function requestMerge(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Attempt>> {
-  const { client, at, list } = repository;
+async function requestMerge(
+  repository: Repository,
+  pull: Pull,
+  nodeId: string,
+): Promise<Result<MergeCallResult>> {
+  const { client, ownerAndRepo, list } = repository;
   const { base: branch } = pull;
   // The rules are read first, because GitHub would not refuse a token that may bypass the queue.
-  const found = await list(`read the rules of ${branch}`, rules, 'rules/branches/{branch}', { branch });
-  if (failed(found) && isTransient(found)) return found;
-  if (!failed(found) && found.some(({ type }) => type === 'merge_queue'))
+  const rules = await list(`read the rules of ${branch}`, rulePages, 'rules/branches/{branch}', { branch });
+  if (failed(rules) && isTransient(rules)) return rules;
+  if (!failed(rules) && rules.some(({ type }) => type === 'merge_queue'))
     return enqueue(repository, pull, nodeId);
 
   const title = `${pull.title} (#${pull.number})`;
-  const fields = { ...at, pull_number: pull.number, sha: pull.head, commit_title: title };
+  const fields = { ...ownerAndRepo, pull_number: pull.number, sha: pull.head, commit_title: title };
   const reply = await client.request(`merge #${pull.number}`, replyShape, ({ rest }) =>
     acceptStatuses([405, 409, 422], rest.pulls.merge({ ...fields, merge_method: 'squash' })),
   );
@@ -87,9 +100,9 @@ async function requestMerge(repository: Repository, pull: Pull, nodeId: string):
   return refusal.tag === 'needs-queue' ? enqueue(repository, pull, nodeId) : refusal;
 }
 
-type Attempt = Exclude<MergeOutcome, { kind: 'refused' }> | MergeRefusal;
+type MergeCallResult = Exclude<MergeOutcome, { kind: 'refused' }> | MergeRefusal;
 
-const resultShape = z.object({
+const asyncMergeShape = z.object({
   status: z.enum(['pending', 'merged', 'enqueued', 'failed']),
   details: z.object({
     message: z.string(),
@@ -97,10 +110,10 @@ const resultShape = z.object({
     expected_head_sha: z.string().optional(),
   }),
 });
-const enqueueShape = z.object({ data: resultShape });
+const enqueueShape = z.object({ data: asyncMergeShape });
 const maxPolls = 10;
 
-const mutation = `mutation ($id: ID!, $head: GitObjectID!) {
+const enqueueMutation = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { mergeQueueEntry { id } }
 }`;
 const mutationShapeOf = (name: string) =>
@@ -108,25 +121,28 @@ const mutationShapeOf = (name: string) =>
     z.object({ errors: z.array(z.object({ message: z.string() })).min(1) }),
     z.object({ data: z.object({ [name]: z.object({}) }) }),
   ]);
-const mutationShape = mutationShapeOf('enqueuePullRequest');
+const enqueueMutationShape = mutationShapeOf('enqueuePullRequest');
 
-const goalOf = ({ number }: Pull) => `add #${number} to the merge queue`;
+const enqueueGoal = ({ number }: Pull) => `add #${number} to the merge queue`;
 
-async function enqueue(repository: Repository, pull: Pull, nodeId: string): Promise<Result<Attempt>> {
+async function enqueue(repository: Repository, pull: Pull, nodeId: string): Promise<Result<MergeCallResult>> {
   const outcome =
     (await enqueueByRest(repository, pull)) ?? (await enqueueByGraphQl(repository, pull, nodeId));
   if (outcome.kind !== 'refused' && outcome.kind !== 'network') return outcome;
   // The pull request may have been in the queue already, or only the reply was lost.
-  const history = await readEvents(repository, pull.number);
-  if (failed(history)) return history;
-  return isInQueue(history) ? { kind: 'queued' } : outcome;
+  const events = await readEvents(repository, pull.number);
+  if (failed(events)) return events;
+  return isInQueue(events) ? { kind: 'queued' } : outcome;
 }
 
 /** Returns undefined if the server lacks this endpoint, as Enterprise Server does. */
-async function enqueueByRest({ client, at }: Repository, pull: Pull): Promise<Result<Attempt | undefined>> {
-  const target = { ...at, pull_number: pull.number };
+async function enqueueByRest(
+  { client, ownerAndRepo }: Repository,
+  pull: Pull,
+): Promise<Result<MergeCallResult | undefined>> {
+  const target = { ...ownerAndRepo, pull_number: pull.number };
   const path = '/repos/{owner}/{repo}/pulls/{pull_number}/merge-async';
-  const reply = await client.requestIfAny(goalOf(pull), enqueueShape, ({ request }) =>
+  const reply = await client.requestIfAny(enqueueGoal(pull), enqueueShape, ({ request }) =>
     acceptStatuses(
       [400, 409],
       request(`PUT ${path}`, { ...target, sha: pull.head, merge_action: 'merge_queue' }),
@@ -138,7 +154,7 @@ async function enqueueByRest({ client, at }: Repository, pull: Pull): Promise<Re
   const { uuid, expected_head_sha: head = pull.head } = result.details;
   for (let poll = 0; result.status === 'pending' && uuid && head === pull.head && poll < maxPolls; poll++) {
     await client.backOff(Math.min(poll, 1));
-    const next = await client.request(goalOf(pull), resultShape, ({ request }) =>
+    const next = await client.request(enqueueGoal(pull), asyncMergeShape, ({ request }) =>
       request(`GET ${path}/{uuid}`, { ...target, uuid }),
     );
     if (failed(next)) return next;
@@ -150,27 +166,37 @@ async function enqueueByRest({ client, at }: Repository, pull: Pull): Promise<Re
   return failure('network', cause, 'Try again in a minute.');
 }
 
-async function enqueueByGraphQl({ client }: Repository, pull: Pull, id: string): Promise<Result<Attempt>> {
-  const reply = await requestGraphQl(client, goalOf(pull), mutationShape, mutation, { id, head: pull.head });
+async function enqueueByGraphQl(
+  { client }: Repository,
+  pull: Pull,
+  id: string,
+): Promise<Result<MergeCallResult>> {
+  const reply = await requestGraphQl(client, enqueueGoal(pull), enqueueMutationShape, enqueueMutation, {
+    id,
+    head: pull.head,
+  });
   if (failed(reply)) return reply;
   if (!('errors' in reply)) return { kind: 'queued' };
   return toMergeRefusal(reply.errors.map(({ message }) => message).join(' '));
 }
 
-const removal = 'mutation ($id: ID!) { dequeuePullRequest(input: { id: $id }) { mergeQueueEntry { id } } }';
-const removalShape = mutationShapeOf('dequeuePullRequest');
+const dequeueMutation =
+  'mutation ($id: ID!) { dequeuePullRequest(input: { id: $id }) { mergeQueueEntry { id } } }';
+const dequeueMutationShape = mutationShapeOf('dequeuePullRequest');
 
 export async function dequeue(repository: Repository, number: number): Promise<Result> {
   const { client } = repository;
-  const [pull, history] = await Promise.all([
+  const [pull, events] = await Promise.all([
     readFullPull(repository, number),
     readEvents(repository, number),
   ]);
   if (failed(pull)) return pull;
-  if (failed(history)) return history;
-  if (!isInQueue(history)) return undefined;
+  if (failed(events)) return events;
+  if (!isInQueue(events)) return undefined;
   const goal = `take #${number} out of the merge queue`;
-  const reply = await requestGraphQl(client, goal, removalShape, removal, { id: pull.node_id });
+  const reply = await requestGraphQl(client, goal, dequeueMutationShape, dequeueMutation, {
+    id: pull.node_id,
+  });
   if (!failed(reply) && !('errors' in reply)) return undefined;
   // The pull request may have left the queue in the meantime, or only the reply was lost.
   const after = await readEvents(repository, number);

@@ -16,12 +16,12 @@ export async function openPullRequest(
   repository: Repository,
   spec: PullRequestSpec,
 ): Promise<Result<{ pullRequest: PullRequest; warnings: string[] }>> {
-  const pull = (await findPull(repository, spec.branch)) ?? (await create(repository, spec));
+  const pull = (await findPull(repository, spec.branch)) ?? (await createWithFallback(repository, spec));
   if (failed(pull)) return pull;
   const pullRequest = toPullRequest(pull);
   if (pull.state !== 'open') {
-    const fate = pull.merged_at ? 'merged' : 'closed';
-    return { pullRequest, warnings: [`Pull request #${pull.number} has already been ${fate}.`] };
+    const endState = pull.merged_at ? 'merged' : 'closed';
+    return { pullRequest, warnings: [`Pull request #${pull.number} has already been ${endState}.`] };
   }
   const warnings = await addLabelsAndReviewers(repository, pull, spec);
   if (spec.draft && !pull.draft && pull.title.startsWith(draftPrefix)) {
@@ -34,7 +34,10 @@ export async function openPullRequest(
 
 export const toPullRequest = ({ html_url: url, number, draft }: BranchPull) => ({ url, number, draft });
 
-async function create(repository: Repository, spec: PullRequestSpec): Promise<Result<BranchPull>> {
+async function createWithFallback(
+  repository: Repository,
+  spec: PullRequestSpec,
+): Promise<Result<BranchPull>> {
   const pull = await createPull(repository, spec);
   // GitHub cannot be asked beforehand whether a repository supports drafts.
   if (!hasTag(pull, 'no-drafts')) return pull;
@@ -48,16 +51,16 @@ export function fitBody(body: string): string {
 
 /** Returns a warning for each failure. Reviewers are added one by one, as a bad name fails a whole request. */
 async function addLabelsAndReviewers(repository: Repository, pull: BranchPull, spec: PullRequestSpec) {
-  const extras = [
+  const additions = [
     () => addLabels(repository, pull, spec.labels),
     ...spec.reviewers.map((reviewer) => () => requestReview(repository, pull, reviewer)),
   ];
   const warnings: string[] = [];
-  for (const [index, apply] of extras.entries()) {
+  for (const [index, apply] of additions.entries()) {
     const result = await apply();
     if (!failed(result)) continue;
     warnings.push(result.cause);
-    if (isTransient(result) && index < extras.length - 1) {
+    if (isTransient(result) && index < additions.length - 1) {
       return [...warnings, `These reviewers were not asked: ${spec.reviewers.slice(index).join(', ')}.`];
     }
   }
@@ -81,7 +84,7 @@ type BranchPull = z.infer<typeof pullShape>;
 
 const pageSize = 100;
 const maxPages = 10;
-const maxLagRetries = 8;
+const maxUnseenPushRetries = 8;
 
 /** Finds the pull request that already holds this branch's commits, whatever its base and state. */
 export async function findPull(
@@ -94,11 +97,11 @@ export async function findPull(
   if (!pull || pull.state === 'open') return pull;
 
   // Branch names are reused. A closed pull request that lacks some of the branch's commits is earlier work.
-  const { client, at } = repository;
+  const { client, ownerAndRepo } = repository;
   const goal = `compare ${branch} with pull request #${pull.number}`;
-  const basehead = `${pull.head.sha}...${headOf(repository, branch)}`;
+  const basehead = `${pull.head.sha}...${qualifiedBranch(repository, branch)}`;
   const comparison = await client.requestIfAny(goal, z.object({ ahead_by: z.number() }), ({ rest }) =>
-    rest.repos.compareCommitsWithBasehead({ ...at, basehead, per_page: 1 }),
+    rest.repos.compareCommitsWithBasehead({ ...ownerAndRepo, basehead, per_page: 1 }),
   );
   if (failed(comparison)) return comparison;
   return comparison && comparison.ahead_by > 0 ? undefined : pull;
@@ -106,8 +109,13 @@ export async function findPull(
 
 /** Lists the branch's pull requests, newest first. */
 async function listPulls(repository: Repository, branch: string): Promise<Result<BranchPull[]>> {
-  const { client, at, name, fork: source = repository } = repository;
-  const query = { ...at, head: `${source.at.owner}:${branch}`, state: 'all', per_page: pageSize } as const;
+  const { client, ownerAndRepo, name, fork: headRepository = repository } = repository;
+  const query = {
+    ...ownerAndRepo,
+    head: `${headRepository.ownerAndRepo.owner}:${branch}`,
+    state: 'all',
+    per_page: pageSize,
+  } as const;
   const pulls: BranchPull[] = [];
   for (let page = 1; page <= maxPages; page++) {
     const found = await client.request(`list the pull requests of ${name}`, z.array(pullShape), ({ rest }) =>
@@ -118,22 +126,22 @@ async function listPulls(repository: Repository, branch: string): Promise<Result
     if (found.length < pageSize) break;
   }
   // The filter names only an owner, and GitHub ignores a filter that it does not understand.
-  return pulls.filter(({ head }) => head.ref === branch && head.repo?.id === source.id);
+  return pulls.filter(({ head }) => head.ref === branch && head.repo?.id === headRepository.id);
 }
 
-function headOf({ fork }: Repository, branch: string): string {
-  return fork ? `${fork.at.owner}:${branch}` : branch;
+function qualifiedBranch({ fork }: Repository, branch: string): string {
+  return fork ? `${fork.ownerAndRepo.owner}:${branch}` : branch;
 }
 
 async function createPull(repository: Repository, spec: PullRequestSpec): Promise<Result<BranchPull>> {
-  const { client, at, name } = repository;
+  const { client, ownerAndRepo, name } = repository;
   const { branch, base, draft } = spec;
   const goal = `open a pull request from ${branch} into ${base} on ${name}`;
   const text = { title: oneLine(spec.title, maxTitleLength), body: fitBody(spec.body) };
-  const fields = { ...at, head: headOf(repository, branch), base, ...text, draft };
+  const fields = { ...ownerAndRepo, head: qualifiedBranch(repository, branch), base, ...text, draft };
   const send = () => client.request(goal, pullShape, ({ rest }) => rest.pulls.create(fields));
   let created = await send();
-  for (let retry = 0; retry < maxLagRetries && hasTag(created, 'unseen-push'); retry++) {
+  for (let retry = 0; retry < maxUnseenPushRetries && hasTag(created, 'unseen-push'); retry++) {
     await client.backOff(Math.min(retry, 1));
     created = await send();
   }
@@ -146,20 +154,20 @@ async function createPull(repository: Repository, spec: PullRequestSpec): Promis
 }
 
 /** `reviewer` is a login, or `org/team`. */
-async function requestReview({ client, at }: Repository, pull: BranchPull, reviewer: string) {
+async function requestReview({ client, ownerAndRepo }: Repository, pull: BranchPull, reviewer: string) {
   const [name = '', team] = reviewer.replace(/^@/, '').split('/');
   const asked = team ? pull.requested_teams.map((t) => t.slug) : pull.requested_reviewers.map((r) => r.login);
   if (asked.some((other) => isSameLabel(other, team ?? name))) return undefined;
   const who = team ? { team_reviewers: [team] } : { reviewers: [name] };
   return sendWithRetries(client, `ask ${reviewer} for a review`, ({ rest }) =>
-    rest.pulls.requestReviewers({ ...at, pull_number: pull.number, ...who }),
+    rest.pulls.requestReviewers({ ...ownerAndRepo, pull_number: pull.number, ...who }),
   );
 }
 
-async function addLabels({ client, at }: Repository, pull: BranchPull, wanted: readonly string[]) {
+async function addLabels({ client, ownerAndRepo }: Repository, pull: BranchPull, wanted: readonly string[]) {
   const labels = wanted.filter((label) => !pull.labels.some(({ name }) => isSameLabel(name, label)));
   if (labels.length === 0) return undefined;
   return sendWithRetries(client, `add the labels ${labels.join(', ')}`, ({ rest }) =>
-    rest.issues.addLabels({ ...at, issue_number: pull.number, labels }),
+    rest.issues.addLabels({ ...ownerAndRepo, issue_number: pull.number, labels }),
   );
 }

@@ -5,10 +5,10 @@ import type { ReviewSpec, SubmittedReview } from '../../../model/ports/pulls.ts'
 import { blocks, code } from '../../../support/markdown.ts';
 import { compareText } from '../../../support/text.ts';
 import { arrayOf } from '../api/client.ts';
-import { findMarked, withMarker } from '../api/comments.ts';
+import { findByCommentKey, withCommentKey } from '../api/comments.ts';
 import { userShape } from '../api/people.ts';
-import { listUnder, type Repository } from '../api/repository.ts';
-import { applyPlan } from '../api/writes.ts';
+import { listSubresource, type Repository } from '../api/repository.ts';
+import { applyWrites } from '../api/writes.ts';
 
 const reviewShape = z.object({
   id: z.number(),
@@ -30,7 +30,7 @@ const lineCommentShape = z.object({
   diff_hunk: z.string().nullish(),
   created_at: z.string(),
 });
-const [reviews, lineComments] = [arrayOf(reviewShape), arrayOf(lineCommentShape)];
+const [reviewPages, lineCommentPages] = [arrayOf(reviewShape), arrayOf(lineCommentShape)];
 
 export type Review = z.infer<typeof reviewShape>;
 export type LineComment = z.infer<typeof lineCommentShape>;
@@ -40,7 +40,7 @@ export const idOfReview = ({ id }: Review) => `review-${id}`;
 
 /** Returns the reviews in the order of submission, including a pending one by the token's owner. */
 export async function readReviews(repository: Repository, number: number): Promise<Result<Review[]>> {
-  const found = await listUnder(repository, 'pulls', number, 'reviews', reviews);
+  const found = await listSubresource(repository, 'pulls', number, 'reviews', reviewPages);
   if (failed(found)) return found;
   return found.sort((a, b) => compareText(a.submitted_at ?? '', b.submitted_at ?? ''));
 }
@@ -49,7 +49,7 @@ export async function readReviews(repository: Repository, number: number): Promi
 export function readLineComments(repository: Repository, number: number): Promise<Result<LineComment[]>> {
   const goal = `read the comments on the lines of #${number}`;
   const options = { goal, sort: 'created', direction: 'asc' };
-  return listUnder(repository, 'pulls', number, 'comments', lineComments, options);
+  return listSubresource(repository, 'pulls', number, 'comments', lineCommentPages, options);
 }
 
 /** Returns each reviewer's latest approval or request for changes. */
@@ -94,53 +94,65 @@ export async function postReview(
   review: ReviewSpec,
 ): Promise<Result> {
   const all = review.comments.filter(({ line }) => Number.isSafeInteger(line) && line > 0);
-  const first = await sendReview(repository, number, review, all);
-  if (first?.kind !== 'refused' || all.length === 0) return first;
-  const shown = await keepWithinDiff(repository, number, all);
-  if (failed(shown)) return shown;
-  const second = shown.length < all.length ? await sendReview(repository, number, review, shown) : first;
+  const firstFailure = await sendReview(repository, number, review, all);
+  if (firstFailure?.kind !== 'refused' || all.length === 0) return firstFailure;
+  const withinDiff = await keepWithinDiff(repository, number, all);
+  if (failed(withinDiff)) return withinDiff;
+  const secondFailure =
+    withinDiff.length < all.length ? await sendReview(repository, number, review, withinDiff) : firstFailure;
   // The diff may be from a later push than the reviewed one, so the last attempt has no line comments.
-  return second?.kind === 'refused' && shown.length > 0 ? sendReview(repository, number, review, []) : second;
+  return secondFailure?.kind === 'refused' && withinDiff.length > 0
+    ? sendReview(repository, number, review, [])
+    : secondFailure;
 }
 
-function sendReview(repository: Repository, number: number, review: ReviewSpec, onLines: NewLineComment[]) {
-  const moved = review.comments
-    .filter((comment) => !onLines.includes(comment))
+function sendReview(
+  repository: Repository,
+  number: number,
+  review: ReviewSpec,
+  lineComments: NewLineComment[],
+) {
+  const movedToBody = review.comments
+    .filter((comment) => !lineComments.includes(comment))
     .map(({ file, line, text }) => `${code(`${file}:${line}`)}: ${text}`);
   const fields = {
-    ...repository.at,
+    ...repository.ownerAndRepo,
     pull_number: number,
     commit_id: review.commit,
     event: 'COMMENT' as const,
-    body: withMarker(blocks(review.body, ...moved), review.marker),
-    comments: onLines.map(({ file, line, text }) => ({
+    body: withCommentKey(blocks(review.body, ...movedToBody), review.marker),
+    comments: lineComments.map(({ file, line, text }) => ({
       path: file,
       line,
       side: 'RIGHT',
-      body: withMarker(text, review.marker),
+      body: withCommentKey(text, review.marker),
     })),
   };
-  return applyPlan(repository, number, `review #${number}`, async () => {
-    const posted = await findMarked(repository, await readReviews(repository, number), review.marker);
+  return applyWrites(repository, number, `review #${number}`, async () => {
+    const posted = await findByCommentKey(repository, await readReviews(repository, number), review.marker);
     if (failed(posted)) return posted;
     return posted ? [] : [({ rest }) => rest.pulls.createReview(fields)];
   });
 }
 
-async function keepWithinDiff({ client, at }: Repository, number: number, comments: NewLineComment[]) {
-  const shown = new Set<NewLineComment>();
+async function keepWithinDiff(
+  { client, ownerAndRepo }: Repository,
+  number: number,
+  comments: NewLineComment[],
+) {
+  const withinDiff = new Set<NewLineComment>();
   for (let page = 1; page <= maxPages; page++) {
     const files = await client.request(`read the diff of #${number}`, filesShape, ({ rest }) =>
-      rest.pulls.listFiles({ ...at, pull_number: number, per_page: pageSize, page }),
+      rest.pulls.listFiles({ ...ownerAndRepo, pull_number: number, per_page: pageSize, page }),
     );
     if (failed(files)) return files;
     for (const comment of comments) {
       const patch = files.find(({ filename }) => filename === comment.file)?.patch;
-      if (patch && showsLine(patch, comment.line)) shown.add(comment);
+      if (patch && showsLine(patch, comment.line)) withinDiff.add(comment);
     }
     if (files.length < pageSize) break;
   }
-  return comments.filter((comment) => shown.has(comment));
+  return comments.filter((comment) => withinDiff.has(comment));
 }
 
 function showsLine(patch: string, line: number): boolean {
@@ -153,17 +165,22 @@ export function postReply(
   repository: Repository,
   number: number,
   thread: string,
-  marker: string,
+  commentKey: string,
   text: string,
 ): Promise<Result> {
   const id = Number(thread);
-  const fields = { ...repository.at, pull_number: number, comment_id: id, body: withMarker(text, marker) };
-  return applyPlan(repository, number, `reply to a comment on #${number}`, async () => {
+  const fields = {
+    ...repository.ownerAndRepo,
+    pull_number: number,
+    comment_id: id,
+    body: withCommentKey(text, commentKey),
+  };
+  return applyWrites(repository, number, `reply to a comment on #${number}`, async () => {
     const all = await readLineComments(repository, number);
     if (failed(all)) return all;
     if (!all.some((comment) => comment.id === id)) return [];
     const replies = all.filter((comment) => comment.in_reply_to_id === id);
-    const posted = await findMarked(repository, replies, marker);
+    const posted = await findByCommentKey(repository, replies, commentKey);
     if (failed(posted)) return posted;
     return posted ? [] : [({ rest }) => rest.pulls.createReplyForReviewComment(fields)];
   });
