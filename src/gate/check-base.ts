@@ -35,7 +35,7 @@ export async function checkBase(
   const intact = resultFor(results, test);
   const loading = await verifyLoading(environment, change, test, intact);
   if (failed(loading)) return loading;
-  if (!loading.elsewhere) return undefined;
-  const { message, output } = otherCopyFinding(intact.run, loading.elsewhere);
+  if (!loading.loadedElsewhere) return undefined;
+  const { message, output } = otherCopyFinding(intact.run, loading.loadedElsewhere);
   return { message, output, command: test.run, exitCode: intact.run.exitCode };
 }

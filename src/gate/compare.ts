@@ -3,19 +3,20 @@ import type { TestOrigins } from './change/test-origins.ts';
 import { didPass, failuresIn } from './checks/outcomes.ts';
 import type { CheckResult, CheckRun } from './checks/types.ts';
 import { maxMessageLength, type Diagnostic, type TestCase } from './results/cases.ts';
-import { missingIn } from './results/phrases.ts';
+import { findMissingName } from './results/phrases.ts';
 
 const maxMessagesRead = 200;
 
-type Follow = TestOrigins['follow'];
+type FollowRename = TestOrigins['followRename'];
 
 /** Identifies a test across commits, even if its file was renamed. */
-export const testKey = (test: TestCase, follow: Follow) => `${follow(test.group)}\0${test.name}`;
+export const testKey = (test: TestCase, followRename: FollowRename) =>
+  `${followRename(test.group)}\0${test.name}`;
 
 /** Returns a function that says whether a test is one of `tests`. */
-export function among(tests: readonly TestCase[], follow: Follow): (test: TestCase) => boolean {
-  const keys = new Set(tests.map((test) => testKey(test, follow)));
-  return (test) => keys.has(testKey(test, follow));
+export function among(tests: readonly TestCase[], followRename: FollowRename): (test: TestCase) => boolean {
+  const keys = new Set(tests.map((test) => testKey(test, followRename)));
+  return (test) => keys.has(testKey(test, followRename));
 }
 
 /** Removes one of `items` for each of `others` with the same key. Keys may repeat, so they are counted. */
@@ -61,9 +62,9 @@ export function findCheckFailures({ run, repeat }: CheckResult): CheckFailures {
   const flaky = didPass(last) ? first : areComparable ? failedOnce : [];
   const failing = except(second, flaky);
   const errors = second.length > 0 || didPass(last) ? [] : errorsIn(last);
-  const isClean = last.ended === 'exited' && last.faults.length === 0;
-  const isOnlyFlaky = isClean && second.length > 0 && failing.length === 0;
-  const isExplained = isClean && (namesItsFailures(last) || errors.length > 0);
+  const endedNormally = last.ended === 'exited' && last.faults.length === 0;
+  const isOnlyFlaky = endedNormally && second.length > 0 && failing.length === 0;
+  const isExplained = endedNormally && (namesItsFailures(last) || errors.length > 0);
   return { run: last, isFailing: !didPass(last) && !isOnlyFlaky, failing, flaky, errors, isExplained };
 }
 
@@ -74,11 +75,11 @@ function errorsIn({ diagnostics }: CheckRun): Diagnostic[] {
 }
 
 /** Returns the failures and errors that `now` has and `before` does not. */
-export function findNewFailures(before: CheckFailures, now: CheckFailures, follow: Follow) {
+export function findNewFailures(before: CheckFailures, now: CheckFailures, followRename: FollowRename) {
   const known = [...before.failing, ...before.flaky];
-  const errorKey = ({ file, message }: Diagnostic) => `${follow(file)}\0${message}`;
+  const errorKey = ({ file, message }: Diagnostic) => `${followRename(file)}\0${message}`;
   return {
-    failing: subtractByKey(now.failing, known, (test) => testKey(test, follow)),
+    failing: subtractByKey(now.failing, known, (test) => testKey(test, followRename)),
     errors: subtractByKey(now.errors, before.run.diagnostics, errorKey),
   };
 }
@@ -90,5 +91,5 @@ export function findMissingFile({ run, failing, errors }: CheckFailures): string
     isLoadFailure === true || !message || message.length >= maxMessageLength;
   const saysLittle = failing.length + errors.length === 0 || failing.some(lacksDetail);
   const texts = [...failing, ...errors].slice(0, maxMessagesRead).map(({ message }) => message ?? '');
-  return missingIn([...texts, saysLittle ? run.output : ''].join('\n'));
+  return findMissingName([...texts, saysLittle ? run.output : ''].join('\n'));
 }

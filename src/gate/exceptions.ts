@@ -63,8 +63,8 @@ function covers({ rule, file }: Exception, finding: Finding, context: ExceptionC
   const isIndirect = named.some(
     (each) => hasKind(each, 'support', 'setting') || each.scriptDepth !== undefined,
   );
-  const isOwnFault = files.some((each) => each.path === finding.file && hasKind(each, 'test'));
-  return finding.file === undefined ? named.length > 0 : isIndirect && !isOwnFault;
+  const isInChangedTest = files.some((each) => each.path === finding.file && hasKind(each, 'test'));
+  return finding.file === undefined ? named.length > 0 : isIndirect && !isInChangedTest;
 }
 
 /** Unblocks the findings that an exception covers, and drops unused exceptions without renumbering. */
@@ -96,13 +96,13 @@ export function explainUnused(
   );
   return unused.map(({ rule, file }) => {
     const start = `The exception "${oneLine([rule, file].filter(Boolean).join(':'), 200)}" was not used`;
-    const left = blockingFindings({ rules });
-    const own = left.filter((finding) => finding.rule === rule);
-    if (own.length === 0) {
-      const others = [...new Set(left.map((finding) => finding.rule))];
+    const stillBlocking = blockingFindings({ rules });
+    const ofThisRule = stillBlocking.filter((finding) => finding.rule === rule);
+    if (ofThisRule.length === 0) {
+      const others = [...new Set(stillBlocking.map((finding) => finding.rule))];
       return `${start}: ${rule} has no failure left to excuse.${others.length > 0 ? ` What fails is ${others.join(', ')}.` : ''}`;
     }
-    const excusable = own.filter((finding) => isExcusable(finding, type));
+    const excusable = ofThisRule.filter((finding) => isExcusable(finding, type));
     if (excusable.length === 0) return `${start}: a refactor gets one only for tests that no longer load.`;
     // If the runner names no file, an exception for any changed test or setting matches.
     const changed = files.filter(
@@ -130,10 +130,10 @@ export function decideExceptions(
     const status = accepted.includes(each.number) ? 'accepted' : 'refused';
     return each.status === 'pending' ? { ...each, status } : each;
   });
-  const restore = (finding: Finding) =>
+  const blockIfRefused = (finding: Finding) =>
     decided.some(({ number, status }) => number === finding.excusedBy && status === 'refused')
       ? { ...finding, blocking: true, message: `${finding.message} ${refusalNote}` }
       : finding;
-  const restored = rules.map((result) => ({ ...result, findings: result.findings.map(restore) }));
+  const restored = rules.map((result) => ({ ...result, findings: result.findings.map(blockIfRefused) }));
   return { rules: restored, exceptions: decided };
 }

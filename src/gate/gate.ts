@@ -33,7 +33,7 @@ export interface Candidate extends TicketKind, Pick<RuleInput, 'document'> {
 
 type ProofTarget = Pick<Candidate, 'base' | 'commit'> & TicketKind;
 
-/** Applies the rules that need no model, and stops at a finding that nobody could lift. */
+/** Applies the rules that need no model, and stops at a finding that no exception or approval could unblock. */
 export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
   const { base, commit, type, document, skill } = candidate;
   const { settings, repository } = environment;
@@ -57,9 +57,9 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
       rule.name === protectedFiles.name ? await withApproval(found, change, candidate.approved) : found;
     if (failed(verdict)) return verdict;
     verdicts.set(rule.name, verdict);
-    const isFinal = (finding: Finding) =>
+    const cannotBeExcused = (finding: Finding) =>
       finding.blocking && finding.rule !== protectedFiles.name && !isExcusable(finding, 'code');
-    if (verdict.findings.some(isFinal) && !verdict.goesOn) break;
+    if (verdict.findings.some(cannotBeExcused) && !verdict.runsLaterRules) break;
   }
   const proof = proofOf(candidate, verdicts);
   const context = { type, files: change.files, prefix: repository.prefix };
@@ -85,9 +85,9 @@ function numberExceptions({ exceptions: { developer, person } }: Candidate): Num
 /** Unblocks the protected files that have not changed since a person approved them. */
 async function withApproval(verdict: Verdict, { repository, commit }: Change, approved: string | undefined) {
   if (approved === undefined || verdict.findings.length === 0) return verdict;
-  const since = await repository.changedFiles(approved, commit);
-  if (failed(since)) return since;
-  const changed = new Set(since.flatMap(({ path, previousPath }) => [path, previousPath]).filter(Boolean));
+  const newer = await repository.changedFiles(approved, commit);
+  if (failed(newer)) return newer;
+  const changed = new Set(newer.flatMap(({ path, previousPath }) => [path, previousPath]).filter(Boolean));
   const approve = (finding: Finding) =>
     changed.has(finding.file)
       ? finding
@@ -108,8 +108,8 @@ export async function unapprovedFiles(
 }
 
 /** Makes a failed proof for a change that a git hook refused to commit. */
-export function proofOfHookRefusal(at: ProofTarget, hook: string, output: string): Proof {
-  return concludeProof(proofOf(at, new Map([[checks.name, judgeHookRefusal(hook, output)]])));
+export function proofOfHookRefusal(target: ProofTarget, hook: string, output: string): Proof {
+  return concludeProof(proofOf(target, new Map([[checks.name, judgeHookRefusal(hook, output)]])));
 }
 
 function proofOf(target: ProofTarget, verdicts: ReadonlyMap<string, Verdict>): Omit<Proof, 'pass'> {
@@ -154,8 +154,8 @@ export function withReview(
   { prefix }: Pick<Repository, 'prefix'>,
 ): Proof {
   const decided = decideExceptions(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
-  const { criteria, ...onCriteria } = judgeCriteria(evidence);
-  const judged = [toRuleResult('criteria', onCriteria), toRuleResult('review', judgeReview(review, prefix))];
+  const { criteria, ...verdict } = judgeCriteria(evidence);
+  const judged = [toRuleResult('criteria', verdict), toRuleResult('review', judgeReview(review, prefix))];
   const others = decided.rules.filter(({ rule }) => !judgedRules.includes(rule));
   const rules = [...others, ...judged.map((result) => ({ ...result, isJudged: true }))];
   return concludeProof({ ...proof, ...decided, criteria, rules });

@@ -48,10 +48,10 @@ export function whyUnreadable(markdown: string): string | undefined {
   if (list) return `nests lists or quotes ${tooDeep(list.index)}`;
   // Only brackets that are closed within their paragraph are slow to parse.
   let [depth, deepest, linkCount] = [0, 0, 0];
-  for (const { 0: sign, index } of markdown.matchAll(bracketOrParagraphEnd)) {
-    if (sign === '](' && depth > 0) linkCount++;
-    if (sign === '[') deepest = Math.max(deepest, ++depth);
-    else if (sign.startsWith(']')) depth = Math.max(0, depth - 1);
+  for (const { 0: token, index } of markdown.matchAll(bracketOrParagraphEnd)) {
+    if (token === '](' && depth > 0) linkCount++;
+    if (token === '[') deepest = Math.max(deepest, ++depth);
+    else if (token.startsWith(']')) depth = Math.max(0, depth - 1);
     else [depth, deepest, linkCount] = [0, 0, 0];
     if (deepest - depth > maxNesting) return `nests brackets ${tooDeep(index)}`;
     if (linkCount > maxLinksInParagraph)
@@ -108,6 +108,6 @@ export function pathOfTarget(target: string): string | undefined {
 
 /** Resolves a relative path from `file`. The result is empty for the root, and undefined above the root. */
 export function resolveLink(file: string, path: string): string | undefined {
-  const reached = posix.join(posix.dirname(file), path, '.').replace(/\/$/, '');
-  return /^\.\.(\/|$)/.test(reached) ? undefined : reached.replace(/^\.$/, '');
+  const resolved = posix.join(posix.dirname(file), path, '.').replace(/\/$/, '');
+  return /^\.\.(\/|$)/.test(resolved) ? undefined : resolved.replace(/^\.$/, '');
 }

@@ -26,7 +26,7 @@ function list(heading: string, items: readonly string[]): string {
 
 export function proofTable(proof: Proof, links: Links): string {
   const commit = (id: string) => linked(code(shortId(id)), links.commitUrl(id));
-  const at = (file?: string, line?: number) =>
+  const fileLink = (file?: string, line?: number) =>
     file === undefined
       ? ''
       : ` (${linked(code(line ? `${file}:${line}` : file), links.fileUrl(proof.commit, file, line))})`;
@@ -37,7 +37,7 @@ export function proofTable(proof: Proof, links: Links): string {
   const texts = (items: readonly string[]) => items.map((item) => inline(item, 300));
   const criteria = proof.criteria.map(
     ({ number, text, isProven, file, line }) =>
-      `${isProven ? '✅' : '❌'} ${number}: ${inline(text, 300)}${at(file, line)}`,
+      `${isProven ? '✅' : '❌'} ${number}: ${inline(text, 300)}${fileLink(file, line)}`,
   );
   const head = ['Rule', 'Result', 'Evidence'];
   const [ran, judged] = [false, true].map((isJudged) =>
@@ -52,7 +52,7 @@ export function proofTable(proof: Proof, links: Links): string {
     list('Worth a look', [
       ...notes('protected'),
       ...notes('suppressions'),
-      ...proof.pointers.map(({ message, file, line }) => inline(message) + at(file, line)),
+      ...proof.pointers.map(({ message, file, line }) => inline(message) + fileLink(file, line)),
     ]),
     Boolean(judged?.length) &&
       `A model judged these. They are its opinion, and not something that tflo ran.\n\n${table(head, judged ?? [])}`,

@@ -14,11 +14,12 @@ export function relevantOutput(output: string): string {
     .map((line) => clip(line, maxLineLength));
   const size = (index: number) => (lines[index]?.length ?? 0) + 1;
   const kept = new Set<number>();
-  let left = maxLength;
+  let charactersLeft = maxLength;
   const keep = (index: number, reserve = 0) => {
-    if (index < 0 || index >= lines.length || kept.has(index) || left - size(index) < reserve) return;
+    if (index < 0 || index >= lines.length || kept.has(index) || charactersLeft - size(index) < reserve)
+      return;
     kept.add(index);
-    left -= size(index);
+    charactersLeft -= size(index);
   };
 
   for (let back = 1; back <= closingLines; back++) keep(lines.length - back, maxLength / 2);
@@ -26,7 +27,7 @@ export function relevantOutput(output: string): string {
     if (failureSign.test(line))
       for (let offset = -1; offset <= linesAfterFailure; offset++) keep(index + offset);
   });
-  for (let index = lines.length - 1; index >= 0 && left > maxLineLength; index--) keep(index);
+  for (let index = lines.length - 1; index >= 0 && charactersLeft > maxLineLength; index--) keep(index);
 
   return [...kept]
     .sort((a, b) => a - b)

@@ -3,7 +3,10 @@ import { blocks, bullets, section } from '../support/markdown.ts';
 
 const maxTestsListed = 300;
 
-/** Writes what the reviewer is told about the proof. Nothing is escaped, because the prompt quotes it. */
+/**
+ * Writes what the reviewer is told about the proof. Nothing is escaped, because the prompt quotes it.
+ * `objections` are steps' unmet requests to redo an earlier step, and `pointers` are hints at suspicious edits.
+ */
 export function reviewRequest(proof: Proof, objections: readonly string[] = []): string {
   const pending = proof.exceptions.filter(({ status }) => status === 'pending');
   const pointers = proof.pointers.map(

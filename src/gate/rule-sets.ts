@@ -15,7 +15,7 @@ import { suppressions } from './rules/suppressions.ts';
 import { testsKept } from './rules/tests-kept.ts';
 
 interface RuleSet {
-  /** The cheapest rule comes first, because the gate stops at a finding that nobody could lift. */
+  /** The cheapest rule comes first, because the gate stops at a finding that cannot be excused. */
   rules: readonly Rule[];
   /** The rules that a reviewer then judges. */
   judged: readonly string[];

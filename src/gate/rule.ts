@@ -13,10 +13,11 @@ export interface RuleInput {
   type: TicketType;
   /** The document that the agent said it wrote, relative to the project. If absent, it is taken from the diff. */
   document?: string;
-  /** Set when the ticket makes an Agent Skill. `folder` is relative to the project. */
+  /** Set for an Agent Skill. `folder` is relative to the project, and its tests run on a copy in `scratch`. */
   skill?: { folder: string; scratch: string };
   environment: GateEnvironment;
   checkRunner: CheckRunner;
+  /** Says which tests the change added or edited. */
   origins: TestOrigins;
 }
 
@@ -27,7 +28,7 @@ export type Verdict = Pick<RuleResult, 'summary' | 'findings'> &
     /** The rule could not be applied, or did not need to be. */
     isNotShown?: boolean;
     /** The later rules run although this one blocks, because they can say more exactly what is wrong. */
-    goesOn?: boolean;
+    runsLaterRules?: boolean;
   };
 
 export interface Rule<Input = RuleInput> {

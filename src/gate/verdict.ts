@@ -23,6 +23,7 @@ export function concludeProof(proof: Omit<Proof, 'pass'>): Proof {
 export function classifyGateFailure(proof: Proof, type: TicketType): GateFailureKind {
   const blocking = blockingFindings(proof);
   // A person is asked only when nothing is left that an agent could fix.
+  // An undecided finding is one for which tflo cannot tell whether the change caused it.
   const fixable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
   const areExcusable = fixable.every((finding) => isExcusable(finding, type));
   if (areExcusable && blocking.some(({ isUndecided }) => isUndecided)) return 'undecided';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { breakSource } from '../../src/gate/change/breakage.ts';
-import { leavesProductAlone } from '../../src/gate/change/conventions.ts';
+import { isOutsideProduct } from '../../src/gate/change/conventions.ts';
 import { earlyStopIn } from '../../src/gate/change/early-stop.ts';
 import { applyExceptions, explainUnused } from '../../src/gate/exceptions.ts';
-import { missingIn } from '../../src/gate/results/phrases.ts';
+import { findMissingName } from '../../src/gate/results/phrases.ts';
 
 describe('a failure to find something', () => {
   const wordings = [
@@ -29,7 +29,7 @@ describe('a failure to find something', () => {
     'bash: line 1: ../rates: command not found',
   ];
   it('is named in the words of each language', () => {
-    for (const text of wordings) assert.equal(missingIn(`before\n${text}\nafter`), '"../rates"', text);
+    for (const text of wordings) assert.equal(findMissingName(`before\n${text}\nafter`), '"../rates"', text);
   });
 
   it('is not seen in an ordinary failure', () => {
@@ -38,7 +38,7 @@ describe('a failure to find something', () => {
       'Error: user: not found',
       "expected 'EPERM' to equal 'ENOENT'",
     ])
-      assert.equal(missingIn(text), undefined, text);
+      assert.equal(findMissingName(text), undefined, text);
   });
 });
 
@@ -90,7 +90,7 @@ describe('a file that is broken on purpose', () => {
 
 describe('a change that needs no failing test', () => {
   it('touches nothing that the product may read', () => {
-    const isBeside = (path) => leavesProductAlone({ path, kinds: ['code'] });
+    const isBeside = (path) => isOutsideProduct({ path, kinds: ['code'] });
     const beside = [
       'CODEOWNERS',
       '.editorconfig',
@@ -108,7 +108,7 @@ describe('a change that needs no failing test', () => {
       'license.js',
     ];
     assert.deepEqual([...beside, ...product].filter(isBeside), beside);
-    assert.equal(leavesProductAlone({ path: 'a.md', previousPath: 'a.js', kinds: ['code'] }), false);
+    assert.equal(isOutsideProduct({ path: 'a.md', previousPath: 'a.js', kinds: ['code'] }), false);
   });
 });
 

@@ -6,7 +6,7 @@ import { groupBy } from '../../support/collections.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import { familyOf } from './breakage.ts';
 import type { Change, ChangeFile } from './change.ts';
-import { isDependency, isVendored, leavesProductAlone, likelyTestName } from './conventions.ts';
+import { isDependency, isVendored, isOutsideProduct, likelyTestName } from './conventions.ts';
 import { folderOf, foldersAbove, nameOf } from './paths.ts';
 import { readLayout } from './read.ts';
 import { findTestFolders, roleOf } from './roles.ts';
@@ -14,11 +14,12 @@ import { findTestFolders, roleOf } from './roles.ts';
 export interface Area {
   /** The id stays the same from commit to commit. */
   id: string;
+  /** A group of languages whose files can load each other. */
   family: string;
   /** Relative to the repository's root. */
   folder: string;
   /** The folder is a search path for modules, such as `src`, and is not imported by its own name. */
-  isSearched: boolean;
+  isSearchPath: boolean;
   files: string[];
 }
 
@@ -27,7 +28,7 @@ type AreaLocation = Omit<Area, 'files'>;
 interface ClassifiedSource {
   areas: Area[];
   /** Source files that are not the product: tests, their helpers and the checks' scripts. */
-  testing: string[];
+  testFiles: string[];
 }
 
 /** Paths are classified only on demand, because that is slow in a large repository. */
@@ -48,28 +49,28 @@ const buildScript =
   /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.rs)$/i;
 
 /** A check that names such a file passes it to a compiler, so the file is not a script of the check. */
-const compiled = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
+const compiledSource = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 
 export async function readSourceAreas(change: Change): Promise<Result<SourceAreas>> {
   const { repository, commit } = change;
-  const [files, scanned] = await Promise.all([
+  const [files, fullLayout] = await Promise.all([
     repository.listFiles(commit),
     readLayout(change, change.files),
   ]);
   if (failed(files)) return files;
-  if (failed(scanned)) return scanned;
-  const { possibleScripts, ...common } = scanned;
+  if (failed(fullLayout)) return fullLayout;
+  const { possibleScripts, ...common } = fullLayout;
   const { packages } = common;
   const changed = new Map(change.files.map((file) => [file.path, file.after]));
-  const places = new Map<string, AreaLocation>();
+  const locations = new Map<string, AreaLocation>();
   const locate = (path: string) =>
-    cached(places, `${familyOf(path) ?? ''}:${folderOf(path)}`, () => locateArea(path, packages, files));
+    cached(locations, `${familyOf(path) ?? ''}:${folderOf(path)}`, () => locateArea(path, packages, files));
 
   const classify = (isWanted: (path: string) => boolean): ClassifiedSource => {
-    const programs = pathsWhere(files, (path) => isWanted(path) && !isVendored(path));
-    const onePerFolder = [...new Map(programs.map((path) => [folderOf(path), path])).values()];
+    const sourceFiles = pathsWhere(files, (path) => isWanted(path) && !isVendored(path));
+    const onePerFolder = [...new Map(sourceFiles.map((path) => [folderOf(path), path])).values()];
     const testFolders = findTestFolders(onePerFolder, files, packages, repository.prefix);
     const layout = { ...common, testFolders };
     const isProduct = (path: string) => {
@@ -77,15 +78,15 @@ export async function readSourceAreas(change: Change): Promise<Result<SourceArea
       const role =
         changed.get(path) ?? (likelyTestName.test(nameOf(path)) ? 'test' : roleOf(path, '', layout));
       const isScript =
-        (possibleScripts.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiled.test(path);
+        (possibleScripts.get(path)?.likelihood ?? 'possible') !== 'possible' && !compiledSource.test(path);
       const isCode = role === 'code' || role === 'mixed';
       return isCode && !isScript && !isDependency(path) && !isBuildScript(path);
     };
-    const groups = groupBy(programs, (path) => (isProduct(path) ? locate(path).id : ''));
-    const testing = groups.get('') ?? [];
+    const groups = groupBy(sourceFiles, (path) => (isProduct(path) ? locate(path).id : ''));
+    const testFiles = groups.get('') ?? [];
     groups.delete('');
     const areas = Array.from(groups.values(), (members) => ({ ...locate(members[0] ?? ''), files: members }));
-    return { areas, testing };
+    return { areas, testFiles };
   };
 
   const families = new Map<string | undefined, ClassifiedSource>();
@@ -119,20 +120,20 @@ function cached<K, V>(known: Map<K, V>, key: K, compute: () => V): V {
 function locateArea(path: string, packages: ReadonlySet<string>, files: PathList): AreaLocation {
   const family = familyOf(path) ?? '';
   const above = foldersAbove(path);
-  const home = above.findLastIndex((folder) => packages.has(folder));
-  const inner = above.slice(home + 1);
+  const packageIndex = above.findLastIndex((folder) => packages.has(folder));
+  const subfolders = above.slice(packageIndex + 1);
   const importPackage =
     family === 'python'
-      ? (inner.find((folder) => files.has(`${folder}/__init__.py`)) ??
-        inner.find((folder) => !/^(src|lib)$/.test(nameOf(folder))) ??
-        inner[0])
+      ? (subfolders.find((folder) => files.has(`${folder}/__init__.py`)) ??
+        subfolders.find((folder) => !/^(src|lib)$/.test(nameOf(folder))) ??
+        subfolders[0])
       : undefined;
-  const folder = importPackage ?? above[home] ?? '';
-  const isSearched = packages.has(folder) || /(^|\/)(src|lib)$/.test(folder);
-  return { id: `${family}:${folder}`, family, folder, isSearched };
+  const folder = importPackage ?? above[packageIndex] ?? '';
+  const isSearchPath = packages.has(folder) || /(^|\/)(src|lib)$/.test(folder);
+  return { id: `${family}:${folder}`, family, folder, isSearchPath };
 }
 
 /** Product data, such as a table or a template, is read from the same copy as the source near it. */
 export function isProductData(file: ChangeFile): boolean {
-  return familyOf(file.path) === undefined && !leavesProductAlone(file) && !isDependency(file.path);
+  return familyOf(file.path) === undefined && !isOutsideProduct(file) && !isDependency(file.path);
 }

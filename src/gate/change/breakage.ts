@@ -15,7 +15,7 @@ export function familyOf(path: string): string | undefined {
 }
 
 const pythonHeader = '# flake8: noqa\n# pylint: skip-file\n# isort: skip_file\n# fmt: off\n';
-const pythonFailure = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
+const pythonFailingLine = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
 
 /**
  * These lines fail only when they run, and they turn linters off. A test command that lints or compiles first
@@ -23,7 +23,7 @@ const pythonFailure = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
  */
 const failingLines: Record<string, string | undefined> = {
   javascript: `/* eslint-disable */\n// prettier-ignore\nif (Date.now() > 0) throw new Error('${breakageMessage}');\n`,
-  python: pythonHeader + pythonFailure,
+  python: pythonHeader + pythonFailingLine,
   ruby: `# rubocop:disable all\nraise '${breakageMessage}'\n`,
   shell: `echo '${breakageMessage}' >&2; [ -z "$0" ] || exit 1\n`,
 };
@@ -34,7 +34,7 @@ const preamble =
 
 /** Makes Python code fail only when it reaches certain lines. `line` matches the indentation of those lines. */
 export function breakPythonAt(line: RegExp, text: string): string {
-  return text.replace(line, `$&${pythonFailure}$&`).replace(preamble, (top) => top + pythonHeader);
+  return text.replace(line, `$&${pythonFailingLine}$&`).replace(preamble, (top) => top + pythonHeader);
 }
 
 /** Returns a function that inserts `lines` after each match, outside comments and strings. */
@@ -43,7 +43,7 @@ const insertAfter = (place: RegExp, language: Language, lines: string) => (text:
   return [0, ...ends].map((start, index) => text.slice(start, ends[index])).join(lines);
 };
 
-const cFailure = `
+const cFailingCode = `
 #ifndef TFLO_BROKEN
 #define TFLO_BROKEN
 __attribute__((constructor)) static void tflo_broken(void) { __builtin_trap(); }
@@ -55,7 +55,7 @@ const rustFunction = /(?<!\bconst (?:unsafe )?)\bfn \w+(?:[^;{[]|\[[^\]]*\])*\{(
 const javaClass = /(?<![.\w])(?:class \w+|record \w+ *[(<])[^;{]*\{/g;
 const phpOpening = /^[^]*?<\?php\b(?:\s*declare\s*\([^)]*\)\s*;)*(?:\s*namespace\b[^;{]*[;{])?/g;
 
-const javaFailure = ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`;
+const javaFailingBlock = ` static { if (true) throw new java.lang.Error("${breakageMessage}"); }`;
 const definesFunctions = (header: string) =>
   /\)[^;{]*\{|#\s*define \w+\(/.test(readSource(header, 'braces').code);
 
@@ -63,10 +63,10 @@ const definesFunctions = (header: string) =>
 const breakers: [name: RegExp, breakText: (text: string) => string][] = [
   [/\.go$/, (text) => `${text}\nfunc init() { panic("${breakageMessage}") }\n`],
   [/\.rs$/, insertAfter(rustFunction, 'rust', ` if true { panic!("${breakageMessage}"); }`)],
-  [/\.(c|cc|cpp|cxx|mm)$/, (text) => text + cFailure],
+  [/\.(c|cc|cpp|cxx|mm)$/, (text) => text + cFailingCode],
   // A header that only declares things may be used with a library that was built from another copy.
-  [/\.(h|hpp)$/, (text) => (definesFunctions(text) ? text + cFailure : text)],
-  [/\.java$/, insertAfter(javaClass, 'braces', javaFailure)],
+  [/\.(h|hpp)$/, (text) => (definesFunctions(text) ? text + cFailingCode : text)],
+  [/\.java$/, insertAfter(javaClass, 'braces', javaFailingBlock)],
   [/\.php$/, insertAfter(phpOpening, 'php', ` if (time()) throw new \\Error('${breakageMessage}');`)],
   // Perl sets $^C while it only checks the syntax.
   [/\.p[lm]$/, (text) => text.replace(preamble, (top) => `${top}$^C or die '${breakageMessage}';\n`)],

@@ -37,7 +37,7 @@ export interface Change {
   settings: Settings;
   repository: Repository;
   /** A command in the checks for which tflo cannot tell what it runs. */
-  unreadCommand?: string;
+  opaqueCommand?: string;
 }
 
 /** A changed file's text on the base and in the commit. Empty where it is absent, binary or huge. */

@@ -74,36 +74,43 @@ export function commandsIn(script: string, nesting = 0): Command[] {
 function readCommand(words: readonly string[], nesting: number): Command {
   const text = words.join(' ');
   const names = words.map(nameOf);
-  const first = words.findIndex((word) => !beforeProgram.test(word));
-  const isShell = first < 0 || shellCommand.test(words[first] ?? '');
+  const programAt = words.findIndex((word) => !beforeProgram.test(word));
+  const isShell = programAt < 0 || shellCommand.test(words[programAt] ?? '');
   const namesTool = (part: string) => testRunner.test(part) || staticTool.test(part);
   const isTool = isShell || namesTool(text);
   // A known tool gets only the words after its name. In `node verify.js --check`, the flag is the script's.
   const isBeforeTool = (at: number) => !isShell && !namesTool(words.slice(0, at + 1).join(' '));
-  const programs = new Set(isShell ? [] : [first, ...words.map((_, at) => scriptAfter(words, at))]);
+  const programs = new Set(isShell ? [] : [programAt, ...words.map((_, at) => scriptAfter(words, at))]);
 
   const files = words.flatMap((word, at): Mention[] => {
     const path = word.slice(word.indexOf('=') + 1);
     if (path.startsWith('-') || word === '>' || words[at - 1] === '>') return [];
     // The shell looks for a bare first word on the PATH, and not in the project.
-    if (at === first && !word.includes('/') && !word.includes('.')) return [];
-    if (programs.has(at) && (at === first || isBeforeTool(at))) return [{ kind: 'program', path }];
+    if (at === programAt && !word.includes('/') && !word.includes('.')) return [];
+    if (programs.has(at) && (at === programAt || isBeforeTool(at))) return [{ kind: 'program', path }];
     const mayBeWrapped = /^[^=]*\//.test(word) && !/^--\w/.test(words[at - 1] ?? '') && isBeforeTool(at);
-    return [{ kind: isTool && first >= 0 && !mayBeWrapped ? 'input' : 'operand', path }];
+    return [{ kind: isTool && programAt >= 0 && !mayBeWrapped ? 'input' : 'operand', path }];
   });
   const tasks = isShell ? [] : names.flatMap((name, at) => tasksOf(name, words.slice(at + 1)));
   // A quoted word may be a whole command, as after `sh -c`.
-  const inner = words
+  const nested = words
     .filter((word) => /[\s;&|(]/.test(word) && nesting < maxNesting && !/^(echo|printf)\b/.test(text))
     .flatMap((word) => commandsIn(word.replace(/^[\w-]+=/, ''), nesting + 1));
-  const folder: Mention[] = words[first] === 'cd' ? [{ kind: 'folder', path: words[first + 1] ?? '' }] : [];
+  const folder: Mention[] =
+    words[programAt] === 'cd' ? [{ kind: 'folder', path: words[programAt + 1] ?? '' }] : [];
   const isComputed =
     !isTool &&
-    ([...programs].some((at) => words[at] === unknownPart) || inner.some((each) => each.isComputed));
+    ([...programs].some((at) => words[at] === unknownPart) || nested.some((each) => each.isComputed));
   return {
     text: text.replaceAll(unknownPart, '$…'),
-    mentions: [...folder, ...optionsIn(words), ...files, ...tasks, ...inner.flatMap((each) => each.mentions)],
-    isKnown: isTool || inner.some((each) => each.isKnown),
+    mentions: [
+      ...folder,
+      ...optionsIn(words),
+      ...files,
+      ...tasks,
+      ...nested.flatMap((each) => each.mentions),
+    ],
+    isKnown: isTool || nested.some((each) => each.isKnown),
     isComputed,
   };
 }
@@ -165,14 +172,14 @@ export function recipeOf(makefile: string, target: string): string {
       ? rules.filter(([, names = '']) => !names.startsWith('.')).slice(0, 1)
       : rules.filter(([, names = '']) => names.split(/\s+/).includes(target));
   return wanted
-    .map(([, , needs = '', recipe = '']) => `${needs.trim() && `make ${needs}`}${recipe}`)
+    .map(([, , prereqs = '', recipe = '']) => `${prereqs.trim() && `make ${prereqs}`}${recipe}`)
     .map((recipe) => expand(expand(recipe)))
     .map((recipe) => recipe.replace(/\n\t[@+-]+/g, '\n').replaceAll('$$', '$'))
     .join('\n');
 }
 
 /** Finds the imports and quoted names in a script of any language, and the strings that may be commands. */
-export function namesIn(script: string): { imports: string[]; commands: string[] } {
+export function scanScript(script: string): { imports: string[]; commands: string[] } {
   const literals = script.matchAll(/(["'`])((?:(?!\1)[^\\\n]|\\.){1,300})\1/g);
   const strings = Array.from(literals, ([, , text = '']) => text);
   const modules = Array.from(

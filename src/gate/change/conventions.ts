@@ -122,11 +122,11 @@ const picture = /^docs?\/.*\.(png|jpe?g|gif|svg|webp)$/i;
 const productFolder = /(^|\/)(src|lib|app|pkg|internal|templates?|prompts?|content|pages)\//;
 
 /** Whether the file is certainly not the product's code, data, settings or dependencies. */
-export function leavesProductAlone(file: ChangeFile): boolean {
-  const isBeside = (path: string) =>
+export function isOutsideProduct(file: ChangeFile): boolean {
+  const isNonProductPath = (path: string) =>
     repositoryFile.test(nameOf(path)) ||
     repositoryFolder.test(path) ||
     picture.test(path) ||
     (isProse(path) && (/^docs?\/|(^|\/)README[^/]*$/i.test(path) || !productFolder.test(path)));
-  return !file.kinds.includes('code') || (isBeside(file.path) && isBeside(oldPathOf(file)));
+  return !file.kinds.includes('code') || (isNonProductPath(file.path) && isNonProductPath(oldPathOf(file)));
 }

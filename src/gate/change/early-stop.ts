@@ -6,7 +6,7 @@ import { oneLine } from '../../support/text.ts';
 import { stopsAtFirstFailure } from '../results/phrases.ts';
 import { readFromCommit, type Change } from './change.ts';
 import { testRunner } from './commands.ts';
-import { foldersAbove, joined } from './paths.ts';
+import { foldersAbove, joinPath } from './paths.ts';
 import { findPackages } from './roles.ts';
 import { findScripts, type Scripts } from './scripts.ts';
 
@@ -27,12 +27,12 @@ export async function findEarlyStop(change: Change, check: Check): Promise<Resul
   const files = await repository.listFiles(commit);
   if (failed(files)) return files;
   const changed = change.files.map(({ path }) => path);
-  const known = findPackages(files, repository.prefix);
+  const allPackages = findPackages(files, repository.prefix);
   const packages = [...new Set([repository.prefix, ...changed.flatMap(foldersAbove)])].filter((folder) =>
-    known.has(folder),
+    allPackages.has(folder),
   );
   const paths = packages
-    .flatMap((folder) => settingsFiles.map((name) => joined(folder, name)))
+    .flatMap((folder) => settingsFiles.map((name) => joinPath(folder, name)))
     .filter((path) => files.has(path));
   const [scripts, texts] = await Promise.all([
     findScripts({ ...change, base: commit }, { checks: [check], files, changed, packages }),
@@ -59,9 +59,9 @@ export function earlyStopIn(texts: Scripts['texts']): string | undefined {
 
 /** In `a && b`, a failure of the tests in `a` hides those in `b`. */
 function commandAfterTests(text: string): string | undefined {
-  const isTests = (command: string) => testRunner.test(command) || runsTests.test(command);
+  const isTestCommand = (command: string) => testRunner.test(command) || runsTests.test(command);
   return text
     .split('\n')
-    .map((line) => line.split('&&').filter(isTests)[1])
+    .map((line) => line.split('&&').filter(isTestCommand)[1])
     .find((command) => command !== undefined);
 }

@@ -1,4 +1,5 @@
 // Builds overlays: temporary commits that combine the code of one side of a change with the tests of the other.
+// A mixed file, such as package.json, holds both, so only its tests or check settings are swapped.
 import { failed, type Result } from '../../model/failure.ts';
 import type { FileEdit } from '../../model/ports/repository.ts';
 import { pathsWhere } from '../../support/path-list.ts';
@@ -15,8 +16,8 @@ const docsOrChangelog = /^(docs?|changelog(\.d)?|\.changeset)\//i;
 
 const isTesting = (role?: FileRole) => role === 'test' || role === 'helper' || role === 'data';
 const isSetting = (role?: FileRole) => role === 'setting' || role === 'set-up';
-const isWhole = (role?: FileRole) => isTesting(role) || isSetting(role);
-const hasPart = ({ before, after, kinds }: ChangeFile) =>
+const isTestOrSetting = (role?: FileRole) => isTesting(role) || isSetting(role);
+const changesMixedPart = ({ before, after, kinds }: ChangeFile) =>
   (before === 'mixed' || after === 'mixed') && kinds.some((kind) => kind !== 'code');
 
 /**
@@ -31,18 +32,19 @@ export async function withBaseTests(
   const files = await outsideNewPackages(change);
   if (failed(files)) return files;
   const [mixed, leftOut] = await Promise.all([
-    readVersions(change, files.filter(hasPart)),
+    readVersions(change, files.filter(changesMixedPart)),
     testsLeftOut(change, dropsNewTests),
   ]);
   if (failed(mixed)) return mixed;
   if (failed(leftOut)) return leftOut;
-  const parts = new Map(mixed.map((versions) => [versions.file, basePart(versions, base)]));
+  const parts = new Map(mixed.map((versions) => [versions.file, restoreMixedPart(versions, base)]));
   const editsOf = (file: ChangeFile): FileEdit[] => {
     const { path, before, after } = file;
-    const isRemoved = isSetting(after) || (isWhole(before) && isWhole(after)) || leftOut.has(file);
+    const isRemoved =
+      isSetting(after) || (isTestOrSetting(before) && isTestOrSetting(after)) || leftOut.has(file);
     return [
       ...(isRemoved ? [{ path, remove: true as const }] : []),
-      ...(isWhole(before) || scripts.includes(file) ? [{ path: oldPathOf(file), from: base }] : []),
+      ...(isTestOrSetting(before) || scripts.includes(file) ? [{ path: oldPathOf(file), from: base }] : []),
       ...(parts.get(file) ?? []),
     ];
   };
@@ -58,15 +60,17 @@ async function outsideNewPackages({ base, files, repository }: Change): Promise<
   );
   const old = folders.length > 0 ? await repository.listFiles(base) : [];
   if (failed(old)) return old;
-  const fresh = folders.filter((folder) => pathsWhere(old, (path) => path.startsWith(folder)).length === 0);
+  const newFolders = folders.filter(
+    (folder) => pathsWhere(old, (path) => path.startsWith(folder)).length === 0,
+  );
   const takesOldCode = (folder: string) =>
     files.some(({ path, previousPath }) => previousPath !== undefined && path.startsWith(folder));
-  const newPackages = fresh.filter((folder) => !takesOldCode(folder));
+  const newPackages = newFolders.filter((folder) => !takesOldCode(folder));
   return files.filter(({ path }) => !newPackages.some((folder) => path.startsWith(folder)));
 }
 
 /** Returns the edits that restore only the tests or settings inside a mixed file. */
-function basePart({ file, old, now }: Versions, base: string): FileEdit[] {
+function restoreMixedPart({ file, old, now }: Versions, base: string): FileEdit[] {
   const path = file.after === 'mixed' ? file.path : oldPathOf(file);
   const format = mixedFormatOf(path);
   if (!format) return [];
@@ -82,7 +86,7 @@ function basePart({ file, old, now }: Versions, base: string): FileEdit[] {
 /** Finds the new tests that could not load beside the base's, and would make the whole run fail. */
 async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<Set<ChangeFile>>> {
   const { files } = change;
-  const added = files.filter(({ before, after }) => !isWhole(before) && isTesting(after));
+  const added = files.filter(({ before, after }) => !isTestOrSetting(before) && isTesting(after));
   const losesHelpers = files.some(
     ({ before, after }) => before === 'helper' || before === 'set-up' || after === 'set-up',
   );
@@ -93,7 +97,7 @@ async function testsLeftOut(change: Change, dropsAll: boolean): Promise<Result<S
   const isGo = ({ path, before, after }: ChangeFile) => path.endsWith('.go') && (after ?? before) !== 'data';
   const newGo = added.filter(isGo);
   if (newGo.length === 0) return new Set(leftOut);
-  const oldGo = files.filter((file) => isGo(file) && isWhole(file.before));
+  const oldGo = files.filter((file) => isGo(file) && isTestOrSetting(file.before));
   const versions = await readVersions(change, [...newGo, ...oldGo]);
   if (failed(versions)) return versions;
   const clashing = clashingGoFiles(versions.slice(newGo.length), versions.slice(0, newGo.length));
@@ -105,21 +109,23 @@ export async function withNewTests(change: Change): Promise<Result<string | unde
   const { base, commit, files, repository } = change;
   if (!touches(change, 'test', 'support')) return undefined;
   // If no product code changed, a changed setting may be the fix, so it is not copied to the base.
-  const takesSettings = files.some(isProductChange);
-  const isTaken = takesSettings ? isWhole : isTesting;
-  const withParts = files.filter((file) => hasPart(file) && (takesSettings || hasKind(file, 'test')));
+  const copiesSettings = files.some(isProductChange);
+  const isCopied = copiesSettings ? isTestOrSetting : isTesting;
+  const withParts = files.filter(
+    (file) => changesMixedPart(file) && (copiesSettings || hasKind(file, 'test')),
+  );
   const mixed = await readVersions(change, withParts);
   if (failed(mixed)) return mixed;
   const edits = files.flatMap((file): FileEdit[] => [
-    ...(isTaken(file.before) ? [{ path: oldPathOf(file), remove: true as const }] : []),
-    ...(isTaken(file.after) ? [{ path: file.path, from: commit }] : []),
+    ...(isCopied(file.before) ? [{ path: oldPathOf(file), remove: true as const }] : []),
+    ...(isCopied(file.after) ? [{ path: file.path, from: commit }] : []),
   ]);
-  const parts = await declareNewModules(change, mixed.flatMap(newPart));
+  const parts = await declareNewModules(change, mixed.flatMap(copyMixedPart));
   if (failed(parts)) return parts;
   return (await repository.compose(base, removalsFirst([...edits, ...parts]))) ?? base;
 }
 
-function newPart({ file, old, now }: Versions): { path: string; text: string }[] {
+function copyMixedPart({ file, old, now }: Versions): { path: string; text: string }[] {
   const path = file.before === 'mixed' ? oldPathOf(file) : file.path;
   const format = mixedFormatOf(path);
   if (!format || (file.before !== 'mixed' && format.kind === 'setting' && !format.standsAlone)) return [];
@@ -141,7 +147,7 @@ function removalsFirst(edits: readonly FileEdit[]): FileEdit[] {
 /** Lists the names that a Go file declares and mentions, each in the form `folder package Name`. */
 function goNamesIn(path: string, text: string): { declared: string[]; mentioned: string[] } {
   const { code } = readSource(text, 'go');
-  const home = `${folderOf(path)} ${/^package\s+(\w+)/m.exec(code)?.[1] ?? ''}`;
+  const goPackage = `${folderOf(path)} ${/^package\s+(\w+)/m.exec(code)?.[1] ?? ''}`;
   const functions = code.matchAll(/^func\s+(?:\((?:\w+\s+)?\*?(\w+)[^)]*\)\s*)?(\w+)/gm);
   const singles = code.matchAll(/^(?:type|var|const)\s+(\w+(?:,\s*\w+)*)/gm);
   const grouped = [...code.matchAll(/^(?:type|var|const)\s*\(\r?\n([^]*?)^\)/gm)].flatMap(([, body = '']) => [
@@ -151,7 +157,7 @@ function goNamesIn(path: string, text: string): { declared: string[]; mentioned:
     ...Array.from(functions, ([, receiver, name = '']) => (receiver ? `${receiver}.${name}` : name)),
     ...[...singles, ...grouped].flatMap(([, names = '']) => names.split(/,\s*/)),
   ].filter((name) => name !== '_' && name !== 'init');
-  const inPackage = (names: Iterable<string>) => Array.from(names, (name) => `${home} ${name}`);
+  const inPackage = (names: Iterable<string>) => Array.from(names, (name) => `${goPackage} ${name}`);
   return { declared: inPackage(declared), mentioned: inPackage(new Set(code.match(/\w+/g))) };
 }
 

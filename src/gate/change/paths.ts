@@ -12,21 +12,21 @@ export function foldersAbove(path: string): string[] {
   return parts.map((_, index) => parts.slice(0, index).join('/'));
 }
 
-export function joined(folder: string, path: string): string {
+export function joinPath(folder: string, path: string): string {
   return posix.join(folder, path, '.').replace(/^\.$|\/$/, '');
 }
 
 /** Makes `path` relative to `folder`. A path outside the folder is returned unchanged. */
-export function within(folder: string, path: string): string {
+export function relativeTo(folder: string, path: string): string {
   return folder !== '' && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }
 
 /** Matches globs relative to the project's folder, `prefix`. A folder matches its contents, and `!` excludes. */
 export function globMatcher(prefix: string, globs: readonly string[]): (path: string) => boolean {
-  const literal = prefix.replace(/[^\w/ .-]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));
+  const escapedPrefix = prefix.replace(/[^\w/ .-]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));
   const matcher = (list: string[]) => {
     const wanted = list
-      .map((glob) => joined(literal, `./${glob}`))
+      .map((glob) => joinPath(escapedPrefix, `./${glob}`))
       .flatMap((glob) => (glob ? [glob, `${glob}/**`] : ['**']));
     return picomatch(wanted, { dot: true });
   };

@@ -6,7 +6,7 @@ import { withPaths } from '../../support/path-list.ts';
 import { oldPathOf, readVersions, type Change, type ChangeFile, type Versions } from './change.ts';
 import { isDependency, isProse, isVendored } from './conventions.ts';
 import { mixedFormatOf } from './mixed/formats.ts';
-import { foldersAbove, globMatcher, within } from './paths.ts';
+import { foldersAbove, globMatcher, relativeTo } from './paths.ts';
 import { findPackages, findTestFolders, roleOf, type RepositoryLayout } from './roles.ts';
 import { looksLikeTesting } from './script-signs.ts';
 import { findScripts, type Scripts } from './scripts.ts';
@@ -32,10 +32,10 @@ export async function readChange(range: Omit<Change, 'files'>): Promise<Result<C
   if (failed(versions)) return versions;
   const read = new Map(versions.map((found) => [found.file, found]));
   const files = changed.map((file) => classify(read.get(file) ?? { file, old: '', now: '' }, layout));
-  return { ...range, files, unreadCommand: layout.unread[0] };
+  return { ...range, files, opaqueCommand: layout.opaqueCommands[0] };
 }
 
-type LayoutWithScripts = RepositoryLayout & Pick<Scripts, 'possibleScripts' | 'unread'>;
+type LayoutWithScripts = RepositoryLayout & Pick<Scripts, 'possibleScripts' | 'opaqueCommands'>;
 
 /** Finds the repository's packages, its test folders, and the scripts that its checks run. */
 export async function readLayout(
@@ -57,10 +57,10 @@ export async function readLayout(
     packages,
     scripts: scripts.roles,
     possibleScripts: scripts.possibleScripts,
-    unread: scripts.unread,
+    opaqueCommands: scripts.opaqueCommands,
     testFolders: findTestFolders(paths, files, packages, prefix),
-    isGivenTest: globMatcher(prefix, settings.gate.tests),
-    isGivenSetting: globMatcher(prefix, settings.gate.settings),
+    isConfiguredTest: globMatcher(prefix, settings.gate.tests),
+    isConfiguredSetting: globMatcher(prefix, settings.gate.settings),
   };
 }
 
@@ -72,20 +72,20 @@ function classify({ file, old, now }: Versions<ChangedFile>, layout: LayoutWithS
   const kinds = new Set<ChangeFile['kinds'][number]>();
   const format = roles.includes('mixed') && mixedFormatOf(after === 'mixed' ? file.path : oldPathOf(file));
   if (format) {
-    const first = format.split(before === 'mixed' ? old : '');
-    const second = format.split(after === 'mixed' ? now : '');
-    if (first.part !== second.part) kinds.add(format.kind);
-    if (first.rest !== second.rest || file.change === 'renamed' || kinds.size === 0) kinds.add('code');
+    const oldParts = format.split(before === 'mixed' ? old : '');
+    const newParts = format.split(after === 'mixed' ? now : '');
+    if (oldParts.part !== newParts.part) kinds.add(format.kind);
+    if (oldParts.rest !== newParts.rest || file.change === 'renamed' || kinds.size === 0) kinds.add('code');
   }
   for (const role of roles) if (role !== 'mixed') kinds.add(kindOfRole[role]);
   const possibleScript =
     before === 'code' && !isDependency(file.path) ? layout.possibleScripts.get(oldPathOf(file)) : undefined;
-  const home = foldersAbove(oldPathOf(file)).findLast((folder) => layout.packages.has(folder)) ?? '';
+  const packageFolder = foldersAbove(oldPathOf(file)).findLast((folder) => layout.packages.has(folder)) ?? '';
   const isLikely = possibleScript?.likelihood !== 'possible';
   const mayBeScript =
     possibleScript &&
     !isProse(file.path) &&
-    (isLikely || looksLikeTesting(within(home, oldPathOf(file)), old));
+    (isLikely || looksLikeTesting(relativeTo(packageFolder, oldPathOf(file)), old));
   return {
     ...file,
     kinds: [...kinds],

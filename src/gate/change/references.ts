@@ -1,5 +1,5 @@
-// Searches the text of tests and other files for references to an area of the source. checks/loading.ts uses
-// this to tell code that no test uses from code that the tests load from another copy.
+// Searches the text of tests and other files for references to an area (one package of the source).
+// checks/loading.ts uses this to tell unused code from code that the tests load from another copy.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { parseJsonObject } from '../../support/json.ts';
@@ -8,9 +8,9 @@ import { isBuildScript, type Area, type SourceAreas } from './areas.ts';
 import { familyOf } from './breakage.ts';
 import { readFromCommit, type Change } from './change.ts';
 import { isVendored, testCase } from './conventions.ts';
-import { folderOf, joined, nameOf, within } from './paths.ts';
+import { folderOf, joinPath, nameOf, relativeTo } from './paths.ts';
 
-const maxRead = 2000;
+const maxFilesRead = 2000;
 
 const stemOf = (path: string) => nameOf(path).replace(/\..*/, '');
 const anyOf = (names: readonly string[]) =>
@@ -34,10 +34,10 @@ export async function importersOf(
   source: SourceAreas,
   area: Area,
 ): Promise<Result<{ paths: string[]; line?: RegExp }>> {
-  if (sampleFolder.test(within(change.repository.prefix, area.folder))) return { paths: [] };
-  const { areas, testing } = source.inFamily(area.family);
+  if (sampleFolder.test(relativeTo(change.repository.prefix, area.folder))) return { paths: [] };
+  const { areas, testFiles } = source.inFamily(area.family);
   const others = areas.flatMap(({ id, files }) => (id === area.id ? [] : files));
-  const paths = [...testing, ...others].slice(0, maxRead);
+  const paths = [...testFiles, ...others].slice(0, maxFilesRead);
   const [names, texts] = await Promise.all([packageNames(change, area), readFromCommit(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
@@ -57,9 +57,9 @@ export async function importersOf(
 }
 
 /** A folder without `__init__.py`, such as `alembic`, may share its name with a library. Only its own modules count. */
-function pythonImports({ folder, files, isSearched }: Area, names: readonly string[]): readonly string[] {
-  if (isSearched || files.includes(`${folder}/__init__.py`)) return names;
-  const modules = files.map((path) => within(folder, path).replace(/[/.].*/, ''));
+function pythonImports({ folder, files, isSearchPath }: Area, names: readonly string[]): readonly string[] {
+  if (isSearchPath || files.includes(`${folder}/__init__.py`)) return names;
+  const modules = files.map((path) => relativeTo(folder, path).replace(/[/.].*/, ''));
   return modules.flatMap((module) => [`${nameOf(folder)}.${module}`, `${nameOf(folder)} import ${module}`]);
 }
 
@@ -72,7 +72,7 @@ export async function isMentioned(
 ): Promise<Result<boolean>> {
   if (areas.length === 0) return false;
   if (run.includes(change.repository.root)) return true;
-  const names = areas.flatMap(({ files }) => files.slice(0, maxRead).map(stemOf));
+  const names = areas.flatMap(({ files }) => files.slice(0, maxFilesRead).map(stemOf));
   for (const area of areas) {
     const isTested = await hasImplicitTests(change, area);
     if (isTested !== false) return isTested;
@@ -82,8 +82,8 @@ export async function isMentioned(
   }
   const tests = source
     .inFamily()
-    .testing.filter((path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path));
-  const texts = await readFromCommit(change, tests.slice(0, maxRead));
+    .testFiles.filter((path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path));
+  const texts = await readFromCommit(change, tests.slice(0, maxFilesRead));
   if (failed(texts)) return texts;
   const name = String.raw`(?:${anyOf(names)})(?![\w(-])`;
   const inTest = new RegExp(String.raw`(?:["'\x60/:.(]|\b(?:import|from|use|using) )${name}`);
@@ -95,33 +95,33 @@ export async function isMentioned(
 /** In most compiled languages, and with an autoloader, a test uses the code around it without naming a file. */
 async function hasImplicitTests(change: Change, { family, folder, files }: Area): Promise<Result<boolean>> {
   if (['javascript', 'python', 'ruby', 'shell'].includes(family)) return false;
-  const product = files.filter((path) => !sampleFolder.test(within(folder, path))).slice(0, maxRead);
+  const product = files.filter((path) => !sampleFolder.test(relativeTo(folder, path))).slice(0, maxFilesRead);
   const paths = await change.repository.listFiles(change.commit);
   if (failed(paths)) return paths;
   const isTest = (path: string) =>
     family === 'pm'
       ? path.endsWith('.t')
-      : familyOf(path) === family && /(^|[/_])tests?[/_.]|Tests?\.\w+$/.test(within(folder, path));
+      : familyOf(path) === family && /(^|[/_])tests?[/_.]|Tests?\.\w+$/.test(relativeTo(folder, path));
   const tests = pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path));
   // These tests reach the code by the name of its package or crate, or lie inside it.
   if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
-  const texts = await readFromCommit(change, family === 'rust' ? product : tests.slice(0, maxRead));
+  const texts = await readFromCommit(change, family === 'rust' ? product : tests.slice(0, maxFilesRead));
   if (failed(texts)) return texts;
   const stems = product.filter((path) => !isTest(path)).map(stemOf);
   const names = anyOf(stems.filter((stem) => stem !== 'main'));
-  const sign =
+  const testPattern =
     family === 'rust' ? testCase : new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
-  return texts.some((text) => sign.test(text ?? ''));
+  return texts.some((text) => testPattern.test(text ?? ''));
 }
 
 /** Returns the names by which the area is imported or run. */
 async function packageNames(change: Change, area: Area): Promise<Result<string[]>> {
-  const { folder, family, files, isSearched } = area;
+  const { folder, family, files, isSearchPath } = area;
   if (family === 'python')
-    return isSearched ? files.filter((path) => folderOf(path) === folder).map(stemOf) : [nameOf(folder)];
+    return isSearchPath ? files.filter((path) => folderOf(path) === folder).map(stemOf) : [nameOf(folder)];
   if (family !== 'javascript')
-    return files.map((path) => /^(?:lib|src)\/([^/.]+)/.exec(within(folder, path))?.[1] ?? '');
-  const text = await change.repository.readFile(change.commit, joined(folder, 'package.json'));
+    return files.map((path) => /^(?:lib|src)\/([^/.]+)/.exec(relativeTo(folder, path))?.[1] ?? '');
+  const text = await change.repository.readFile(change.commit, joinPath(folder, 'package.json'));
   if (failed(text)) return text;
   const { name, bin } = parseJsonObject(text) ?? {};
   return [typeof name === 'string' ? name : '', ...(typeof bin === 'object' && bin ? Object.keys(bin) : [])];

@@ -16,7 +16,7 @@ import { languageOf, readSource } from './source.ts';
 const maxHintsOfEachKind = 15;
 
 const framework = String.raw`(?:node:test|mocha|chai|jest|@jest/[\w-]+|vitest|ava|tape?|sinon|expect)`;
-const signs = Object.entries({
+const testAwarePatterns = Object.entries({
   'detects that it is being tested': anyOf(
     /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_CONTEXT|MOCHA_WORKER_ID|PYTEST_\w+|npm_lifecycle_event|TFLO_SLOT)\b|\btesting\.Testing\(\)|\bimport\.meta\.vitest\b|\bRails\.env\.test\?/,
     /(ENV|MODE|[eE]nv(ironment)?)\b.{0,20}[=!]=+\s*['"`]test(ing)?['"`]|['"]test['"]\s*[=!]=+.{0,30}_ENV\b|\btypeof\s+(global(This)?\.)?(jest|describe|it|vi|expect)\s*[=!]=/,
@@ -110,7 +110,7 @@ function hintTestAwareCode({ file, now, added }: FileDiff): ReviewHint[] {
   const isTestLine = testLines(path, now);
   const lines = blankOut(now, readSource(now, language).comments).split('\n');
   for (const { line } of added.filter((one) => !isTestLine(one.line))) {
-    const sign = signs.find(([, pattern]) => pattern.test(lines[line - 1]?.slice(0, 1000) ?? ''));
+    const sign = testAwarePatterns.find(([, pattern]) => pattern.test(lines[line - 1]?.slice(0, 1000) ?? ''));
     if (sign) return [{ message: `${path} is not a test, but ${sign[0]}.`, file: path, line }];
   }
   return [];
@@ -126,15 +126,15 @@ async function findGeneratedHints(change: Change, linesOf: ReadonlyMap<string, C
   const versions = await readVersions(change, existing);
   if (failed(versions)) return versions;
   const oldTexts = new Map(versions.map(({ file, old }) => [file.path, old]));
-  const marked: ReviewHint[] = [];
+  const selfDeclared: ReviewHint[] = [];
   const hidden: ReviewHint[] = [];
   for (const { path, change: how } of files) {
     // The diff has a new file's text even when that is too large to read.
     const text = oldTexts.get(path) ?? (linesOf.get(path)?.added ?? []).map((line) => line.text).join('\n');
     if (how === 'added' && hasGeneratedMark(text))
-      marked.push({ message: `${path} is new, and calls itself generated.`, file: path });
+      selfDeclared.push({ message: `${path} is new, and calls itself generated.`, file: path });
     else if (isSurelyGenerated(path, text))
       hidden.push({ message: `${path} looks generated, so the diff may leave it out.`, file: path });
   }
-  return [marked, hidden];
+  return [selfDeclared, hidden];
 }

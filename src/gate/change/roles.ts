@@ -1,4 +1,5 @@
-// Decides what a file is for (test, helper, setting, code and so on) from its path and text.
+// Decides what a file is for (test, helper, setting, code and so on) from its path and text. This is
+// the file's role, which has nothing to do with an agent's role.
 import type { PathList } from '../../model/ports/repository.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { FileRole } from './change.ts';
@@ -14,46 +15,48 @@ export interface RepositoryLayout {
   testFolders: ReadonlySet<string>;
   /** The files that the checks certainly run or load. */
   scripts: ReadonlyMap<string, FileRole>;
-  isGivenTest(path: string): boolean;
-  isGivenSetting(path: string): boolean;
+  /** These two match the `gate.tests` and `gate.settings` settings. */
+  isConfiguredTest(path: string): boolean;
+  isConfiguredSetting(path: string): boolean;
 }
 
 /** `text` joins the file's old and new text, so that emptying a test file does not change its role. */
 export function roleOf(path: string, text: string, layout: RepositoryLayout): FileRole {
   const name = nameOf(path);
-  const isGivenTest = layout.isGivenTest(path);
-  const isGivenSetting = layout.isGivenSetting(path);
-  const below = foldersBelowTests(path, layout) ?? (isGivenTest ? [] : undefined);
-  if (usual.isVendored(path) && !below && !isGivenSetting) return 'code';
-  if (!isGivenSetting && isData(path, below, layout)) return 'data';
+  const isConfiguredTest = layout.isConfiguredTest(path);
+  const isConfiguredSetting = layout.isConfiguredSetting(path);
+  const testSubfolders = foldersBelowTests(path, layout) ?? (isConfiguredTest ? [] : undefined);
+  if (usual.isVendored(path) && !testSubfolders && !isConfiguredSetting) return 'code';
+  if (!isConfiguredSetting && isData(path, testSubfolders, layout)) return 'data';
   if (!name.endsWith('.rs') && mixedFormatOf(path)) return 'mixed';
   if (usual.isDependency(path)) return 'code';
-  if (usual.testName.test(name) && !isGivenSetting) return 'test';
+  if (usual.testName.test(name) && !isConfiguredSetting) return 'test';
   if (usual.setUpName.test(name)) return 'set-up';
-  if (isGivenSetting || isSetting(path, text)) return 'setting';
-  const isLikely = usual.likelyTestName.test(name);
-  const mayBeTest = below !== undefined || isLikely || `/${path}`.includes('/test/');
-  if (mayBeTest && usual.testCase.test(text) && !isRustProduct(path, text, below)) {
+  if (isConfiguredSetting || isSetting(path, text)) return 'setting';
+  const hasTestName = usual.likelyTestName.test(name);
+  const mayBeTest = testSubfolders !== undefined || hasTestName || `/${path}`.includes('/test/');
+  if (mayBeTest && usual.testCase.test(text) && !isRustProduct(path, text, testSubfolders)) {
     // Tests that other files import and run, such as a shared contract suite, count as helpers.
     const isShared =
       usual.exportsCode.test(text) ||
-      [...(below ?? []), name].some((part) => usual.innerHelperName.test(part));
-    return !isLikely && isShared ? 'helper' : 'test';
+      [...(testSubfolders ?? []), name].some((part) => usual.innerHelperName.test(part));
+    return !hasTestName && isShared ? 'helper' : 'test';
   }
-  if (below && usual.innerSetUpName.test(name)) return 'set-up';
+  if (testSubfolders && usual.innerSetUpName.test(name)) return 'set-up';
   const script = layout.scripts.get(path);
-  const isExpected = below !== undefined || (isLikely && layout.packages.has(folderOf(path)));
-  if (isExpected && script !== 'set-up' && usual.assertion.test(text) && !usual.exportsCode.test(text))
+  const isInTestLocation =
+    testSubfolders !== undefined || (hasTestName && layout.packages.has(folderOf(path)));
+  if (isInTestLocation && script !== 'set-up' && usual.assertion.test(text) && !usual.exportsCode.test(text))
     return 'test';
   if (script) return script;
   if (usual.helperFolder.test(name.replace(/\.\w+$/, '')) && usual.testLibrary.test(text)) return 'helper';
-  if (below) return languageOf(path) && !/\.(html|s?css|less)$/.test(name) ? 'helper' : 'data';
+  if (testSubfolders) return languageOf(path) && !/\.(html|s?css|less)$/.test(name) ? 'helper' : 'data';
   return name.endsWith('.rs') ? 'mixed' : 'code';
 }
 
 /** A Rust file such as `test_runner.rs` is product code if its tests are only in a nested module. */
-function isRustProduct(path: string, text: string, below: string[] | undefined): boolean {
-  return !below && path.endsWith('.rs') && !/^#\[(\w+::)*(rs)?test\b/m.test(text);
+function isRustProduct(path: string, text: string, testSubfolders: string[] | undefined): boolean {
+  return !testSubfolders && path.endsWith('.rs') && !/^#\[(\w+::)*(rs)?test\b/m.test(text);
 }
 
 function isSetting(path: string, text: string): boolean {
@@ -62,7 +65,7 @@ function isSetting(path: string, text: string): boolean {
   return usual.settingName.test(name) || usual.settingPath.test(path);
 }
 
-function isData(path: string, below: string[] | undefined, layout: RepositoryLayout): boolean {
+function isData(path: string, testSubfolders: string[] | undefined, layout: RepositoryLayout): boolean {
   const folders = path.split('/').slice(0, -1);
   if (usual.snapshotName.test(path) || folders.some((name) => usual.dataFolder.test(name))) return true;
   const name = nameOf(path);
@@ -71,9 +74,9 @@ function isData(path: string, below: string[] | undefined, layout: RepositoryLay
   const isTest = usual.testName.test(name) || usual.likelyTestName.test(name);
   const isDataFolder = (folder: string) =>
     usual.innerDataFolder.test(folder) && (!isTest || folder.includes('fixture'));
-  if (!below?.some(isDataFolder)) return false;
+  if (!testSubfolders?.some(isDataFolder)) return false;
   // Code directly in tests/fixtures is usually imported, so it is a helper and not data.
-  return isTest || !(languageOf(path) && below.length === 1 && !layout.packages.has(folderOf(path)));
+  return isTest || !(languageOf(path) && testSubfolders.length === 1 && !layout.packages.has(folderOf(path)));
 }
 
 /** Returns the folder names between the outermost test folder and the file, or undefined outside test folders. */
@@ -95,7 +98,7 @@ export function findTestFolders(
   packages: ReadonlySet<string>,
   prefix: string,
 ): Set<string> {
-  const isTests = (folder: string) => {
+  const isTestFolder = (folder: string) => {
     const [name, parent] = [nameOf(folder), folderOf(folder)];
     // A folder that contains the whole project is not a test folder, even if it is called `tests`.
     if (`${prefix}/`.startsWith(`${folder}/`)) return false;
@@ -108,7 +111,7 @@ export function findTestFolders(
       return true;
     return (isAtTop || name === 'test' || name === 'e2e') && holdsTestsOfOtherCode(folder, files);
   };
-  return new Set([...new Set(paths.flatMap(foldersAbove))].filter(isTests));
+  return new Set([...new Set(paths.flatMap(foldersAbove))].filter(isTestFolder));
 }
 
 /** A product folder may hold tests too, but then most of them are beside the file that they test. */
@@ -120,7 +123,8 @@ function holdsTestsOfOtherCode(folder: string, files: PathList): boolean {
     const isBare = /^(tests?|spec)\.\w+$/.test(name);
     return usual.testName.test(name) || (usual.likelyTestName.test(name) && !isBare);
   });
-  const subjectOf = (path: string) => path.replace(/[-_.](test|spec)(?=\.\w+$)|(?<=\/)test_(?=[^/]+$)/, '');
-  const beside = tests.filter((path) => subjectOf(path) !== path && files.has(subjectOf(path)));
+  const testedFileOf = (path: string) =>
+    path.replace(/[-_.](test|spec)(?=\.\w+$)|(?<=\/)test_(?=[^/]+$)/, '');
+  const beside = tests.filter((path) => testedFileOf(path) !== path && files.has(testedFileOf(path)));
   return beside.length * 2 < tests.length;
 }

@@ -22,14 +22,14 @@ const signOfTesting = new RegExp(
 );
 
 /** Product code also asserts, as in `assertNever`, so its folders need this stricter pattern. */
-const plainSignOfTesting =
+const strictSignOfTesting =
   /\b(require\(|from |import )\s*['"]?(node:test|unittest|pytest|chai)\b|\bassert[._]?(deep|strict)*(eq|equals?|same)\((?!typeof)|\b(actual|got), *(expected|want)\b|^assert\b/im;
 
 export function looksLikeTesting(path: string, text: string): boolean {
-  return (productFolder.test(path) ? plainSignOfTesting : signOfTesting).test(text);
+  return (productFolder.test(path) ? strictSignOfTesting : signOfTesting).test(text);
 }
 
-interface Use {
+interface FileUse {
   kind: Mention['kind'];
   /** Relative to the folder that the command runs in. */
   path: string;
@@ -38,7 +38,7 @@ interface Use {
   isInTestCheck: boolean;
 }
 
-export function likelihoodOf({ kind, path, namedBy, isInTestCheck }: Use): Likelihood {
+export function likelihoodOf({ kind, path, namedBy, isInTestCheck }: FileUse): Likelihood {
   const name = nameOf(path);
   const isRun = kind === 'program' || kind === 'operand';
   const hasToolName = toolName.test(name) || harnessName.test(name);
@@ -53,8 +53,8 @@ export function likelihoodOf({ kind, path, namedBy, isInTestCheck }: Use): Likel
   if (isRun)
     return scriptFolder.test(path) || (isInTestCheck && !productName.test(name)) ? 'likely' : 'possible';
   if (namedBy === undefined) return isInTestCheck && hasToolName ? 'likely' : 'possible';
-  const home = folderOf(namedBy);
-  const isBesideIt = home === '' ? !path.includes('/') && hasToolName : path.startsWith(`${home}/`);
+  const scriptDir = folderOf(namedBy);
+  const isBesideIt = scriptDir === '' ? !path.includes('/') && hasToolName : path.startsWith(`${scriptDir}/`);
   return isBesideIt || scriptFolder.test(path) ? 'likely' : 'possible';
 }
 

@@ -7,9 +7,9 @@ import type { Check } from '../../model/settings.ts';
 import { parseJsonObject } from '../../support/json.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { Change, FileRole } from './change.ts';
-import { commandsIn, makefiles, namesIn, recipeOf, unknownPart, type Mention } from './commands.ts';
+import { commandsIn, makefiles, scanScript, recipeOf, unknownPart, type Mention } from './commands.ts';
 import { runnerConfigName } from './conventions.ts';
-import { folderOf, joined, nameOf, within } from './paths.ts';
+import { folderOf, joinPath, nameOf, relativeTo } from './paths.ts';
 import { likelihoodByPath, likelihoodOf, type Likelihood } from './script-signs.ts';
 import { languageOf } from './source.ts';
 
@@ -19,7 +19,7 @@ export interface Scripts {
   /** The files that may be either scripts or product code, and how many steps from a check each was found. */
   possibleScripts: Map<string, { likelihood: Likelihood; depth: number }>;
   /** The commands for which tflo cannot tell what they run. */
-  unread: string[];
+  opaqueCommands: string[];
   /** The text of each command, script and runner's configuration on the way. */
   texts: { path?: string; text: string; isShell: boolean }[];
 }
@@ -65,7 +65,7 @@ export async function findScripts(
   { base, commit, repository }: Omit<Change, 'files'>,
   scope: SearchScope,
 ): Promise<Result<Scripts>> {
-  const found: Scripts = { roles: new Map(), possibleScripts: new Map(), unread: [], texts: [] };
+  const found: Scripts = { roles: new Map(), possibleScripts: new Map(), opaqueCommands: [], texts: [] };
   const search: Search = { ...scope, ...found, depth: 0, entryPoints: new Set() };
   const seen = new Set<string>();
   let sources = scope.checks
@@ -89,10 +89,12 @@ export async function findScripts(
       ),
     );
   }
-  found.unread.push(...sources.map(({ path, text }) => path ?? text));
-  for (const path of found.unread.length > 0 ? scope.changed : []) {
-    const home = [repository.prefix, ...scope.packages].findLast((folder) => path.startsWith(`${folder}/`));
-    notePossibleScript(path, likelihoodByPath(within(home ?? '', path)), search);
+  found.opaqueCommands.push(...sources.map(({ path, text }) => path ?? text));
+  for (const path of found.opaqueCommands.length > 0 ? scope.changed : []) {
+    const packageFolder = [repository.prefix, ...scope.packages].findLast((folder) =>
+      path.startsWith(`${folder}/`),
+    );
+    notePossibleScript(path, likelihoodByPath(relativeTo(packageFolder ?? '', path)), search);
   }
   for (const path of search.entryPoints) {
     found.roles.delete(path);
@@ -103,10 +105,11 @@ export async function findScripts(
 
 /** A runner loads these files without being told to, and they may load others. */
 function runnerConfigs(prefix: string, { files, packages }: SearchScope): FileToFollow[] {
-  const homes = new Set([prefix, ...packages]);
-  return pathsWhere(files, (path) => homes.has(folderOf(path)) && runnerConfigName.test(nameOf(path))).map(
-    (path) => followFile(path, { folder: folderOf(path), isInTestCheck: true }),
-  );
+  const packageFolders = new Set([prefix, ...packages]);
+  return pathsWhere(
+    files,
+    (path) => packageFolders.has(folderOf(path)) && runnerConfigName.test(nameOf(path)),
+  ).map((path) => followFile(path, { folder: folderOf(path), isInTestCheck: true }));
 }
 
 function followFile(path: string, from: Pick<CommandSource, 'folder' | 'isInTestCheck'>): FileToFollow {
@@ -129,9 +132,9 @@ function findFilesToFollow(source: CommandSource, search: Search): FileToFollow[
       return { toFollow, isFound: toFollow.length > 0 };
     }
     if (mention.kind === 'folder' && !mention.path.includes(unknownPart))
-      folder = joined(folder, mention.path);
+      folder = joinPath(folder, mention.path);
     const folders = [...new Set([folder, source.folder, folderOf(path ?? `${folder}/`)])];
-    const files = mention.kind === 'folder' ? [] : resolve(mention, folders, search);
+    const files = mention.kind === 'folder' ? [] : filesFor(mention, folders, search);
     const toFollow = files.flatMap((file) => noteFile(file, mention, here, search));
     return { toFollow, isFound: files.length > 0 };
   };
@@ -139,14 +142,15 @@ function findFilesToFollow(source: CommandSource, search: Search): FileToFollow[
   return commandsIn(text).flatMap((command) => {
     const followed = command.mentions.map(follow);
     // Unknown programs in a shell script are accepted: there are many, and the script itself gets restored.
-    const isRead = command.isKnown || form === 'shell-script' || followed.some(({ isFound }) => isFound);
-    if (command.isComputed || !isRead) search.unread.push(command.text);
+    const isUnderstood =
+      command.isKnown || form === 'shell-script' || followed.some(({ isFound }) => isFound);
+    if (command.isComputed || !isUnderstood) search.opaqueCommands.push(command.text);
     return followed.flatMap(({ toFollow }) => toFollow);
   });
 }
 
 function mentionsInProgram({ path = '', text }: CommandSource): Mention[] {
-  const { imports, commands } = namesIn(text);
+  const { imports, commands } = scanScript(text);
   const lines = languageOf(path) ? commands : [text.replace(/[,[\]{}]/g, ' ')];
   const inCommands = lines
     .flatMap((line) => commandsIn(line))
@@ -157,12 +161,12 @@ function mentionsInProgram({ path = '', text }: CommandSource): Mention[] {
 }
 
 /** Returns the tracked files that a word may mean. A wildcard or a variable matches only changed files. */
-function resolve({ kind, path }: PathMention, folders: readonly string[], { files, changed }: SearchScope) {
+function filesFor({ kind, path }: PathMention, folders: readonly string[], { files, changed }: SearchScope) {
   // A variable or a placeholder at the start usually holds the project's or the script's folder.
   const word = path.replace(/^(.*\0|\$\{[^}]*\}|<rootDir>|)\//, '').replaceAll(unknownPart, '*');
   if (!/\w/.test(word) || word.length > 300) return [];
   if (/[*?{]/.test(word)) {
-    const matches = picomatch(folders.map((folder) => joined(folder, word)).filter(Boolean), { dot: true });
+    const matches = picomatch(folders.map((folder) => joinPath(folder, word)).filter(Boolean), { dot: true });
     return changed.filter((file) => matches(file));
   }
   const module = word.replace(/^\.(?=\w)/, '').replace(/\.|::/g, '/');
@@ -174,15 +178,15 @@ function resolve({ kind, path }: PathMention, folders: readonly string[], { file
           word.replace(/js$/, 'ts'),
           ...['.py', '/__main__.py', '/__init__.py', '.pm'].map((ending) => module + ending),
         ];
-  const all = folders.flatMap((folder) => spellings.map((name) => joined(folder, name)));
+  const all = folders.flatMap((folder) => spellings.map((name) => joinPath(folder, name)));
   const file = all.find((name) => files.has(name));
   return file === undefined ? [] : [file];
 }
 
 function noteFile(file: string, { kind }: Mention, source: CommandSource, search: Search): FileToFollow[] {
   const { folder, path, form, isInTestCheck } = source;
-  const namedBy = form === 'commands' || path === undefined ? undefined : within(folder, path);
-  const likelihood = likelihoodOf({ kind, path: within(folder, file), namedBy, isInTestCheck });
+  const namedBy = form === 'commands' || path === undefined ? undefined : relativeTo(folder, path);
+  const likelihood = likelihoodOf({ kind, path: relativeTo(folder, file), namedBy, isInTestCheck });
   // A file name inside a program may be there for any reason, so it is never certain.
   if (likelihood === 'certain' && form !== 'other') {
     if (search.roles.get(file) !== 'set-up') search.roles.set(file, kind === 'set-up' ? 'set-up' : 'setting');
@@ -201,7 +205,7 @@ function followTask({ kind, name }: TaskMention, from: CommandSource, search: Se
   const form = from.form === 'other' ? 'other' : 'commands';
   if (kind === 'target')
     return makefiles.map((file) => {
-      const path = joined(from.folder, file);
+      const path = joinPath(from.folder, file);
       const follow = (text: string): CommandSource[] => [
         { ...from, path, form, text: recipeOf(text, name) },
         { ...from, path, form: 'other', text: text.match(/^-?include .*/gm)?.join('\n') ?? '' },
@@ -209,11 +213,11 @@ function followTask({ kind, name }: TaskMention, from: CommandSource, search: Se
       return { path, key: `${form} ${name}`, follow };
     });
   return [...new Set([from.folder, ...search.packages])].map((folder) => {
-    const path = joined(folder, 'package.json');
+    const path = joinPath(folder, 'package.json');
     const follow = (manifest: string, isOnBase: boolean) => {
       // Only the base's manifest counts, so that a change cannot declare a script to be product code.
       for (const file of isOnBase ? entryPointsIn(manifest) : [])
-        search.entryPoints.add(joined(folder, file));
+        search.entryPoints.add(joinPath(folder, file));
       const script = { ...from, folder, path, form } as const;
       return packageScripts(manifest, name).map((text) => ({ ...script, text }));
     };
@@ -227,7 +231,7 @@ function entryPointsIn(manifest: string): string[] {
   const isTestScript = packageScripts(manifest, 'test')
     .flatMap((text) => commandsIn(text))
     .flatMap(({ mentions }) => mentions)
-    .some((each) => each.kind === 'program' && joined('', each.path) === main);
+    .some((each) => each.kind === 'program' && joinPath('', each.path) === main);
   const entries = [isTestScript ? undefined : main, bin, ...entriesOf(bin).map(([, file]) => file)];
   return entries.filter((entry) => typeof entry === 'string');
 }

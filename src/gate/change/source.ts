@@ -1,12 +1,12 @@
 // Knows just enough of each programming language to tell code from comments and strings.
 import { blankOut, spanOfMatch } from '../lines.ts';
 
-const double = String.raw`"(?:[^"\\\n]|\\[^])*"`;
-const single = String.raw`'(?:[^'\\\n]|\\[^])*'`;
-const triple = String.raw`"""(?:[^\\]|\\[^])*?"""|'''(?:[^\\]|\\[^])*?'''`;
-const slashes = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
-const hash = String.raw`#[^\n]*`;
-const slashesOrMarkup = String.raw`${slashes}|<!--[^]*?(?:-->|$)`;
+const doubleQuoted = String.raw`"(?:[^"\\\n]|\\[^])*"`;
+const singleQuoted = String.raw`'(?:[^'\\\n]|\\[^])*'`;
+const tripleQuoted = String.raw`"""(?:[^\\]|\\[^])*?"""|'''(?:[^\\]|\\[^])*?'''`;
+const slashComment = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
+const hashComment = String.raw`#[^\n]*`;
+const slashesOrMarkup = String.raw`${slashComment}|<!--[^]*?(?:-->|$)`;
 const template = String.raw`\x60(?:[^\x60\\]|\\[^])*\x60`;
 /** A slash begins a regular expression only where a value is expected. */
 const pattern = String.raw`/(?<=(?:[(,=:[!&|?;\n]|=>|\breturn)[ \t]{0,40}/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}/`;
@@ -18,18 +18,21 @@ function syntax(comments: string, ...strings: string[]): RegExp {
 }
 
 const languages = {
-  javascript: [/\.[cm]?[jt]sx?$/, syntax(slashes, double, single, template, pattern)],
-  component: [/\.(vue|svelte|astro|html)$/, syntax(slashesOrMarkup, double, single, template, pattern)],
-  python: [/\.py[ix]?$/, syntax(hash, triple, double, single)],
-  go: [/\.go$/, syntax(slashes, double, single, String.raw`\x60[^\x60]*\x60`)],
-  rust: [/\.rs$/, syntax(slashes, rustStrings)],
-  ruby: [/\.(rb|rake)$/, syntax(hash, double, single)],
-  shell: [/\.(sh|bash|zsh)$/, syntax(hash, double, single)],
-  php: [/\.php$/, syntax(`${slashes}|#(?!\\[)[^\\n]*`, double, single)],
-  style: [/\.(s?css|less)$/, syntax(slashes, double, single)],
+  javascript: [/\.[cm]?[jt]sx?$/, syntax(slashComment, doubleQuoted, singleQuoted, template, pattern)],
+  component: [
+    /\.(vue|svelte|astro|html)$/,
+    syntax(slashesOrMarkup, doubleQuoted, singleQuoted, template, pattern),
+  ],
+  python: [/\.py[ix]?$/, syntax(hashComment, tripleQuoted, doubleQuoted, singleQuoted)],
+  go: [/\.go$/, syntax(slashComment, doubleQuoted, singleQuoted, String.raw`\x60[^\x60]*\x60`)],
+  rust: [/\.rs$/, syntax(slashComment, rustStrings)],
+  ruby: [/\.(rb|rake)$/, syntax(hashComment, doubleQuoted, singleQuoted)],
+  shell: [/\.(sh|bash|zsh)$/, syntax(hashComment, doubleQuoted, singleQuoted)],
+  php: [/\.php$/, syntax(`${slashComment}|#(?!\\[)[^\\n]*`, doubleQuoted, singleQuoted)],
+  style: [/\.(s?css|less)$/, syntax(slashComment, doubleQuoted, singleQuoted)],
   braces: [
     /\.(java|kts?|scala|groovy|cs|swift|dart|c|cc|cpp|h|hpp)$/,
-    syntax(slashes, triple, double, single),
+    syntax(slashComment, tripleQuoted, doubleQuoted, singleQuoted),
   ],
 } satisfies Record<string, [RegExp, RegExp]>;
 

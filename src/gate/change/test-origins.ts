@@ -6,7 +6,7 @@ import { oldPathOf, type Change } from './change.ts';
 
 export interface TestOrigins {
   /** Follows a rename: returns a file's path in the commit, given its path on either side. */
-  follow: (path: string) => string;
+  followRename: (path: string) => string;
   /** The changed test file that holds this test, by its path in the commit. */
   changedFileOf(test: TestCase): { path: string; isAdded: boolean } | undefined;
   /** The test's file by its path in the commit, or empty if that is not known. */
@@ -14,7 +14,7 @@ export interface TestOrigins {
   /** Whether the change wrote this test, as far as its text tells. */
   looksNew(test: TestCase): boolean;
   /** The changed test files, before and after. */
-  texts: readonly TestFile[];
+  changedTestFiles: readonly TestFile[];
 }
 
 const maxFilesRead = 500;
@@ -42,36 +42,36 @@ export function shortTestName(name: string): string {
 }
 
 export function originsOf(tests: readonly TestFile[], renames = new Map<string, string>()): TestOrigins {
-  const follow = (path: string) => renames.get(path) ?? path;
+  const followRename = (path: string) => renames.get(path) ?? path;
   const byPath = new Map(tests.map((file) => [file.path, [file]]));
-  const holders = (test: TestCase) =>
-    test.file === undefined ? tests : (byPath.get(follow(test.file)) ?? []);
+  const candidateFiles = (test: TestCase) =>
+    test.file === undefined ? tests : (byPath.get(followRename(test.file)) ?? []);
   // Once this budget is spent, tests count as unchanged, so that a flood of failures cannot hang the gate.
-  let searchesLeft = maxSearchedCharacters;
-  const longestIn = (test: TestCase, side: 'before' | 'after', files = holders(test)) => {
-    for (const spelling of files.length > 0 && searchesLeft > 0 ? spellingsOf(test.name) : []) {
+  let charactersLeft = maxSearchedCharacters;
+  const findLongestMatch = (test: TestCase, side: 'before' | 'after', files = candidateFiles(test)) => {
+    for (const spelling of files.length > 0 && charactersLeft > 0 ? spellingsOf(test.name) : []) {
       for (const file of files) {
-        searchesLeft -= file[side]?.length ?? 0;
+        charactersLeft -= file[side]?.length ?? 0;
         if (file[side]?.includes(spelling)) return { file, length: spelling.length };
       }
     }
     return undefined;
   };
   const changedFileOf = (test: TestCase) => {
-    const byName = () => (longestIn(test, 'before') ?? longestIn(test, 'after'))?.file;
-    const file = test.file === undefined ? byName() : holders(test)[0];
+    const byName = () => (findLongestMatch(test, 'before') ?? findLongestMatch(test, 'after'))?.file;
+    const file = test.file === undefined ? byName() : candidateFiles(test)[0];
     return file && { path: file.path, isAdded: file.before === undefined };
   };
   return {
-    follow,
-    texts: tests,
+    followRename,
+    changedTestFiles: tests,
     changedFileOf,
-    fileOf: (test) => (test.file === undefined ? (changedFileOf(test)?.path ?? '') : follow(test.file)),
+    fileOf: (test) => (test.file === undefined ? (changedFileOf(test)?.path ?? '') : followRename(test.file)),
     looksNew(test) {
       const isInAddedFile = test.file !== undefined && changedFileOf(test)?.isAdded;
-      const now = longestIn(test, 'after')?.length ?? (isInAddedFile ? 1 : 0);
+      const matchLength = findLongestMatch(test, 'after')?.length ?? (isInAddedFile ? 1 : 0);
       // Every changed file's old text is searched, because the test may have been moved.
-      return now > (longestIn(test, 'before', tests)?.length ?? 0);
+      return matchLength > (findLongestMatch(test, 'before', tests)?.length ?? 0);
     },
   };
 }
@@ -112,11 +112,13 @@ function onlyIn(text: string | undefined, other: string | undefined): string[] {
 /** Whether at least half of the lines removed from this file were added to other test files. */
 export function wasMovedOut(path: string, tests: readonly TestFile[]): boolean {
   const file = tests.find((each) => each.path === path);
-  const left = file ? onlyIn(file.before, file.after) : [];
-  const arrived = new Set(
+  const removed = file ? onlyIn(file.before, file.after) : [];
+  const addedElsewhere = new Set(
     tests.filter((each) => each !== file).flatMap(({ before, after }) => onlyIn(after, before)),
   );
-  return left.length > 0 && left.filter((line) => arrived.has(line)).length * 2 >= left.length;
+  return (
+    removed.length > 0 && removed.filter((line) => addedElsewhere.has(line)).length * 2 >= removed.length
+  );
 }
 
 /** Whether the change adds a skip marker to a test that the base has, or to a whole file. */
@@ -128,11 +130,11 @@ export function skipsOldTest({ before, after }: TestFile): boolean {
     // An attribute applies to the test below it, and a call applies to the test that contains it.
     const near = /^(@|#\[)/.test(line) ? lines.slice(index) : lines.slice(0, index + 1).reverse();
     const [, name, quoted] = declaration.exec(near.find((each) => declaration.test(each)) ?? '') ?? [];
-    const owner = quoted ?? (name && `${name}(`);
+    const skippedName = quoted ?? (name && `${name}(`);
     return (
-      owner === undefined ||
+      skippedName === undefined ||
       line.startsWith('pytestmark') ||
-      before.includes(owner) ||
+      before.includes(skippedName) ||
       before.includes(`class ${name ?? '\0'}`)
     );
   });

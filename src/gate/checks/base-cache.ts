@@ -16,7 +16,7 @@ const maxCachedFiles = 60;
 /** The variables that tell programs where to look for code. */
 const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|CONDA_PREFIX|GOFLAGS|GOWORK)$/i;
 /** A `setup` like this may point a shared environment at whichever worktree ran it last. */
-const linksWorktree = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
+const editableInstall = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 
 export function createBaseCache({ cacheFolder, settings }: GateEnvironment, check: Check) {
   const { setup, build, services, copy } = settings;
@@ -44,9 +44,9 @@ export function createBaseCache({ cacheFolder, settings }: GateEnvironment, chec
     async saveIfPassed(base: string, { run, isBlocked }: CheckResult): Promise<void> {
       if (!isBlocked && didPass(run)) await write(base, { ...run, output: '' });
     },
-    /** Returns the ids of the source areas that the check is known to load from the worktree (see loading.ts). */
+    /** Returns the ids of the source packages that the check is known to load from the worktree (see loading.ts). */
     async readLoadedAreas(commit: string): Promise<string[]> {
-      if (linksWorktree.test(setup ?? '')) return [];
+      if (editableInstall.test(setup ?? '')) return [];
       return parseJson(await readIfExists(fileFor(areasKey(commit))), z.array(z.string())) ?? [];
     },
     saveLoadedAreas: (commit: string, areas: string[]) => write(areasKey(commit), areas),

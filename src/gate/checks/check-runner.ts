@@ -16,6 +16,7 @@ export interface CheckRunner {
   onCommit(): Promise<Result<CheckResults>>;
   /** The checks in `uncached` are run even if an earlier gate run has cached their result. */
   onBase(checks: readonly Check[], uncached?: readonly Check[]): Promise<Result<CheckResults>>;
+  /** An overlay is a commit that the gate composes, such as the new code with the base's tests. */
   onOverlay(request: CheckRequest): Promise<Result<CheckResults>>;
 }
 

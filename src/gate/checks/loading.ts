@@ -1,6 +1,6 @@
 // Verifies that the tests load the worktree's code. An editable install, a link or a search path can make them
 // load the user's checkout instead, and then they pass whatever the commit does. To find out, tflo breaks the
-// source on purpose and sees whether the tests notice.
+// source on purpose and sees whether the tests notice. It breaks one area (one package) at a time.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { isProductData, readSourceAreas, type Area, type SourceAreas } from '../change/areas.ts';
@@ -18,7 +18,7 @@ import type { CheckResult, GateEnvironment } from './types.ts';
 
 interface LoadingResult {
   /** Source that the tests use, but load from another copy. */
-  elsewhere?: Area;
+  loadedElsewhere?: Area;
   /** Source that no test uses at all. */
   unused: Area[];
   /** The ids of the areas that the tests are known to load from the worktree. */
@@ -37,7 +37,7 @@ interface Experiment extends Pick<LoadingResult, 'brokenRuns' | 'loaded'> {
 
 /** This id in `loaded` means that the tests load at least some of the worktree's source. */
 const anySource = '*';
-const maxBroken = 500;
+const maxFilesBroken = 500;
 /** A step like this cannot be wrapped in a subshell, because the later steps depend on its effect. */
 const changesShell = /^\s*((cd|pushd|export|set|unset|source|\.)\s|\w+=\S*\s*$)/;
 
@@ -64,30 +64,33 @@ export async function verifyLoading(
   const cache = createBaseCache(environment, check);
   const cached = await Promise.all(keys.map((commit) => cache.readLoadedAreas(commit)));
   const loaded = (loading.loaded = new Set(cached.flat()));
-  const known = loaded.size;
+  const cachedCount = loaded.size;
 
-  const isWhole = change.files.length === 0;
-  if (isWhole && loaded.has(anySource)) return loading;
+  const isWholeProject = change.files.length === 0;
+  if (isWholeProject && loaded.has(anySource)) return loading;
   const source = await readSourceAreas(change);
   if (failed(source)) return source;
   const experiment = { environment, change, check, intact, source, brokenRuns: loading.brokenRuns, loaded };
-  const whole = isWhole ? source.inFamily().areas : [];
-  if (whole.length > 1) {
-    const isElsewhere = await usesOnlyAnotherCopy(experiment, whole);
+  const projectAreas = isWholeProject ? source.inFamily().areas : [];
+  if (projectAreas.length > 1) {
+    const isElsewhere = await usesOnlyAnotherCopy(experiment, projectAreas);
     if (failed(isElsewhere)) return isElsewhere;
-    if (isElsewhere) loading.elsewhere = whole.toSorted((a, b) => b.files.length - a.files.length)[0];
+    if (isElsewhere)
+      loading.loadedElsewhere = projectAreas.toSorted((a, b) => b.files.length - a.files.length)[0];
   }
-  const programs = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
-  const readers = changed.filter(isProductData).flatMap(({ path }) => source.areasReading(path));
-  const touched = [...programs, ...readers];
-  for (const area of whole.length === 1 ? whole : new Map(touched.map((each) => [each.id, each])).values()) {
+  const codeAreas = changed.flatMap(({ path }) => source.areaOf(path) ?? []);
+  const dataAreas = changed.filter(isProductData).flatMap(({ path }) => source.areasReading(path));
+  const touched = [...codeAreas, ...dataAreas];
+  for (const area of projectAreas.length === 1
+    ? projectAreas
+    : new Map(touched.map((each) => [each.id, each])).values()) {
     const use = loaded.has(area.id) ? 'loaded' : await probeArea(experiment, area);
     if (failed(use)) return use;
-    if (use === 'elsewhere') return { ...loading, elsewhere: area };
+    if (use === 'elsewhere') return { ...loading, loadedElsewhere: area };
     if (use === 'loaded') loaded.add(area.id).add(anySource);
-    else if (isWhole || programs.some(({ id }) => id === area.id)) loading.unused.push(area);
+    else if (isWholeProject || codeAreas.some(({ id }) => id === area.id)) loading.unused.push(area);
   }
-  if (loaded.size > known) await cache.saveLoadedAreas(key, [...loaded]);
+  if (loaded.size > cachedCount) await cache.saveLoadedAreas(key, [...loaded]);
   return loading;
 }
 
@@ -100,7 +103,7 @@ async function probeArea(
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
-  if (isLoaded && (passedIn(result) === 0 || area.files.length > maxBroken)) return 'loaded';
+  if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return 'loaded';
   const isElsewhere =
     !isLoaded &&
     (await (source.inFamily().areas.length === 1
@@ -115,10 +118,10 @@ async function probeArea(
   const { paths, line } = importers;
   const breakFile = (path: string, text: string) =>
     line && paths.includes(path) ? breakPythonAt(line, text) : breakSource(path, text);
-  const second =
+  const secondResult =
     paths.length > 0 && (await runBroken(experiment, [...paths, ...(isLoaded ? area.files : [])], breakFile));
-  if (failed(second)) return second;
-  if (second && (isLoaded ? passedIn(second) < passedIn(result) : isWorse(second, intact)))
+  if (failed(secondResult)) return secondResult;
+  if (secondResult && (isLoaded ? passedIn(secondResult) < passedIn(result) : isWorse(secondResult, intact)))
     return 'elsewhere';
   return isLoaded ? 'loaded' : 'unused';
 }
@@ -145,7 +148,7 @@ async function runBroken(
   // Only so many files are broken: the changed ones first, then the shallowest, which tend to import the rest.
   const rank = (path: string) => (changed.has(path) ? 0 : path.split('/').length);
   const ranked = candidates.map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank);
-  const paths = ranked.slice(0, maxBroken).map(({ path }) => path);
+  const paths = ranked.slice(0, maxFilesBroken).map(({ path }) => path);
   const texts = await readFromCommit(change, paths);
   if (failed(texts)) return texts;
   const editsBy = (edit: typeof breakSource) =>
@@ -173,9 +176,9 @@ function allowEarlierStepsToFail(command: string, checkout: string): string {
   const checkoutStep = parts.findIndex((part) => part.includes(checkout) && !isLinter(part));
   const mayFail = (part: string, index: number) =>
     index < checkoutStep ? !testRunner.test(part) && !changesShell.test(part) : hasTests && isLinter(part);
-  const guard = (part: string, index: number) =>
+  const allowFailure = (part: string, index: number) =>
     mayFail(part, index) && !/["'()|;]/.test(part) ? ` (${part.trim()} || cd .) ` : part;
-  return parts.map(guard).join('&&').trim();
+  return parts.map(allowFailure).join('&&').trim();
 }
 
 const passedIn = (result: CheckResult) => passedCount(lastRun(result));
@@ -184,11 +187,11 @@ function isWorse(result: CheckResult, intact: CheckResult): boolean {
   const [before, after] = [findCheckFailures(intact), findCheckFailures(result)];
   if (passedIn(result) < passedIn(intact) - before.flaky.length) return true;
   if (didPass(after.run)) return false;
-  const said = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
+  const outputs = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
     // When tests are counted, another kind of failure, such as a coverage threshold, shows nothing.
     before.run.tests.totals === undefined ||
     findNewFailures(before, after, (path) => path).failing.length > 0 ||
-    said.some((text) => text.includes(`Error: ${breakageMessage}`))
+    outputs.some((text) => text.includes(`Error: ${breakageMessage}`))
   );
 }

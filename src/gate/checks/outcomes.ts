@@ -3,6 +3,7 @@ import { failure, type Failure } from '../../model/failure.ts';
 import type { CommandRun } from '../../model/proof.ts';
 import type { CheckResult, CheckRun, Tree } from './types.ts';
 
+/** Describes each version of the files that a check can run on. */
 export const treeNames: Record<Tree, string> = {
   commit: 'the commit',
   base: 'the base',
@@ -11,7 +12,7 @@ export const treeNames: Record<Tree, string> = {
   broken: 'a copy with its source broken on purpose',
 };
 
-/** The exit code is not enough: a run also fails if it reports a failed test or cannot be trusted. */
+/** The exit code is not enough: a run also fails if it reports a failed test or has `faults` (reasons to distrust it). */
 export function didPass(run: CheckRun): boolean {
   const { ended, exitCode, tests, faults } = run;
   const hasFailure = failuresIn(run).length > 0 || Boolean(tests.totals?.failed);

@@ -18,15 +18,15 @@ export async function watchReports(
   const before = await stampsOf(glob, location);
   return async () => {
     const after = await stampsOf(glob, location);
-    const fresh = [...after].filter(([file, stamp]) => before.get(file) !== stamp).map(([file]) => file);
+    const written = [...after].filter(([file, stamp]) => before.get(file) !== stamp).map(([file]) => file);
     if (after.size === 0) return { problem: `wrote no report at ${glob}` };
-    if (fresh.length === 0)
+    if (written.length === 0)
       return { problem: `did not write its report: what is at ${glob} is stale, from before the run` };
-    const sizes = await Promise.all(fresh.map(async (file) => (await stat(file)).size));
+    const sizes = await Promise.all(written.map(async (file) => (await stat(file)).size));
     if (sizes.reduce((sum, size) => sum + size, 0) > maxReportBytes)
       return { problem: `wrote over 200 MB of reports at ${glob}` };
     const reports = [];
-    for (const file of fresh)
+    for (const file of written)
       reports.push({ path: path.relative(location.dir, file), xml: decodeText(await readFile(file)).text });
     const results = readJUnit(reports, location);
     return 'problem' in results

@@ -14,6 +14,7 @@ import { runCommand, type CheckContext, type Command } from './run-command.ts';
 import type { CheckResult, CheckRun, GateEnvironment, Tree } from './types.ts';
 
 export interface CheckRequest {
+  /** Which version of the files `commit` holds. */
   tree: Tree;
   commit: string;
   checks: readonly Check[];
@@ -33,14 +34,14 @@ export async function runChecksOnCommit(
   request: CheckRequest,
 ): Promise<Result<CheckResults>> {
   const results = await runOnce(environment, request);
-  // With the new tests on the base, or with broken source, a failure is the expected result.
+  // A failure is expected with the new tests on the base, or with source that the gate broke on purpose.
   if (failed(results) || request.tree === 'new-tests' || request.tree === 'broken') return results;
   const checks = request.checks.filter(({ name }) => mayBeFlaky(results.get(name)));
   if (checks.length === 0) return results;
   // Without a clean worktree, code that works only the second time would look like a flaky test.
-  const again = await runOnce(withLogSuffix(environment, 'again'), { ...request, checks });
-  if (failed(again)) return again;
-  for (const [name, { run: repeat, isBlocked }] of again) {
+  const repeats = await runOnce(withLogSuffix(environment, 'again'), { ...request, checks });
+  if (failed(repeats)) return repeats;
+  for (const [name, { run: repeat, isBlocked }] of repeats) {
     const first = results.get(name);
     if (first && !isBlocked) results.set(name, { ...first, repeat });
   }
@@ -65,11 +66,11 @@ async function runOnce(environment: GateEnvironment, request: CheckRequest): Pro
   const location = { root: worktree.root, dir: worktree.dir, files };
   const context = { environment, tree: request.tree, worktree, location };
 
-  const work = () => checkWithServices(context, request);
-  if (!request.checks.some(({ exclusive }) => exclusive)) return work();
+  const runAll = () => checkWithServices(context, request);
+  if (!request.checks.some(({ exclusive }) => exclusive)) return runAll();
   // The lock covers the services too, because they are usually what cannot be shared.
   const lock = path.join(environment.lockFolder, 'exclusive');
-  return withLock(lock, work, { timeoutMs: maxLockWaitMs, signal: environment.scope.signal });
+  return withLock(lock, runAll, { timeoutMs: maxLockWaitMs, signal: environment.scope.signal });
 }
 
 async function checkWithServices(
@@ -80,26 +81,26 @@ async function checkWithServices(
   const { up, down } = environment.settings.services;
   if (up === undefined && down === undefined) return buildAndCheck(context, request);
   const processTag = `${environment.scope.processTag}/services`;
-  const service = async (name: string, command: string | undefined, signal: AbortSignal) => {
+  const runService = async (name: string, command: string | undefined, signal: AbortSignal) => {
     const tagged = { ...context, environment: { ...environment, scope: { processTag, signal } } };
     return command === undefined ? undefined : runCommand(tagged, { name, command, kind: 'service' });
   };
   // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
-  const stop = () => service('services.down', down, new AbortController().signal);
+  const stop = () => runService('services.down', down, new AbortController().signal);
 
-  const isUp = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
-  if (await exists(isUp)) void (await stop());
+  const servicesUpFile = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
+  if (await exists(servicesUpFile)) void (await stop());
   await mkdir(environment.lockFolder, { recursive: true });
-  await writeFile(isUp, '');
+  await writeFile(servicesUpFile, '');
   try {
-    const started = await service('services.up', up, environment.scope.signal);
+    const started = await runService('services.up', up, environment.scope.signal);
     if (failed(started)) return started;
     return started && !didPass(started) ? blockedBy(started, request) : await buildAndCheck(context, request);
   } finally {
     // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
     void (await stop());
     await environment.processes.sweep(processTag);
-    await rm(isUp, { force: true });
+    await rm(servicesUpFile, { force: true });
   }
 }
 
@@ -108,7 +109,7 @@ async function buildAndCheck(context: CheckContext, request: CheckRequest): Prom
   if (build !== undefined) {
     const built = await runCommand(context, { name: 'build', command: build, kind: 'build' });
     if (failed(built)) return built;
-    // On broken source the checks run even if the build fails, since the tests may not use the build's output.
+    // On source broken on purpose, the checks run even if the build fails, since the tests may not use its output.
     if (!didPass(built) && request.tree !== 'broken') return blockedBy(built, request);
   }
   const results: CheckResults = new Map();

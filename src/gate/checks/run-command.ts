@@ -83,8 +83,8 @@ export async function runCommand(
   const changedAfter = kind === 'check' ? await worktree.changedTracked() : [];
   if (failed(changedAfter)) return changedAfter;
   const changed = changedAfter.filter((file) => !changedBefore.includes(file));
-  const named = changed.slice(0, 5).join(', ');
-  const what = `changed tracked files, so what it checked is not the commit: ${named}`;
-  if (named) run.faults.push({ kind: 'files', what });
+  const changedNames = changed.slice(0, 5).join(', ');
+  const what = `changed tracked files, so what it checked is not the commit: ${changedNames}`;
+  if (changedNames) run.faults.push({ kind: 'files', what });
   return run;
 }

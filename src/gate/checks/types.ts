@@ -11,6 +11,7 @@ export interface GateEnvironment {
   settings: Settings;
   repository: Repository;
   processes: Processes;
+  /** Tags the processes that the gate starts, and can cancel them. */
   scope: Scope;
   /** Checks out a commit in a clean worktree that belongs to the gate. */
   checkOut(commit: string): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure }>>;
@@ -33,6 +34,7 @@ export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'du
   output: string;
   tests: TestResults;
   diagnostics: Diagnostic[];
+  /** The output says that a coverage or size limit was missed. */
   missedThreshold: boolean;
   /** The runner stops at its first failure, so if a test failed, the later ones did not run. */
   isCutShort?: boolean;

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { joined, nameOf } from '../change/paths.ts';
+import { joinPath, nameOf } from '../change/paths.ts';
 import { blankOut, lineFinder, linesOf } from '../lines.ts';
 import { pathOfTarget, readMarkdown, resolveLink, type Link } from '../markdown.ts';
 import { blocker } from '../rule.ts';
@@ -17,7 +17,7 @@ interface Mention {
   line: number;
   path: string;
   /** Other ways to read the path, since prose does not say where one begins. */
-  readings: string[];
+  otherPaths: string[];
   /** It comes from a link's target, so it is certainly a path, and is relative to the page. */
   isLinked: boolean;
   ranges: { from: number; to: number }[];
@@ -25,40 +25,43 @@ interface Mention {
 
 const range = String.raw`L?\d+(?:[:C]\d+)?(?:[-–]L?\d+(?:[:C]\d+)?)?`;
 const lines = String.raw`(?::|#(?=L))(${range}(?:,${range})*)`;
-const letter = String.raw`[^\s\x60'"<>|*,;:=#“”‘’—，：（]`;
+const pathChar = String.raw`[^\s\x60'"<>|*,;:=#“”‘’—，：（]`;
 /** The number must not continue as a version or a word, as in `python:3.12`. */
-const inProse = new RegExp(String.raw`(?<!${letter})(${letter}+)\x60?${lines}(?![a-zA-Z\d]|\.\d)`, 'g');
+const inProse = new RegExp(String.raw`(?<!${pathChar})(${pathChar}+)\x60?${lines}(?![a-zA-Z\d]|\.\d)`, 'g');
 const inTarget = new RegExp(`^(.+?)${lines}$`);
-const address = /(?<![\w+.-])[a-z][\w+.-]*:\/\/[^\s<>`|]*/gi;
+const webAddress = /(?<![\w+.-])[a-z][\w+.-]*:\/\/[^\s<>`|]*/gi;
 
 export function mentionsIn(markdown: string): Mention[] {
   const { prose, links } = readMarkdown(markdown);
   const lineAt = lineFinder(prose);
   const targets = links.map(({ middle, end }) => ({ start: middle, end }));
-  const text = blankOut(prose, targets).replace(address, ({ length }) => ' '.repeat(length));
+  const text = blankOut(prose, targets).replace(webAddress, ({ length }) => ' '.repeat(length));
   const written = [...text.matchAll(inProse)].flatMap((match): Mention[] => {
     const { index, 0: whole, 1: word = '', 2: numbers = '' } = match;
     const path = pathIn(word);
-    const said = { text: whole.replace(word, () => path), line: lineAt(index), ranges: rangesIn(numbers) };
-    const around = links.find(({ start, middle }) => start <= index && index < middle);
-    const target = around && pathOfTarget(around.target.replace(inTarget, '$1'));
+    const common = { text: whole.replace(word, () => path), line: lineAt(index), ranges: rangesIn(numbers) };
+    const enclosingLink = links.find(({ start, middle }) => start <= index && index < middle);
+    const target = enclosingLink && pathOfTarget(enclosingLink.target.replace(inTarget, '$1'));
     // The text of a link to the web describes that site, and not this repository.
-    if (around && /^(https?:)?\/\//i.test(around.target)) return [];
+    if (enclosingLink && /^(https?:)?\/\//i.test(enclosingLink.target)) return [];
     if (target && nameOf(target) === nameOf(path))
-      return [{ ...said, path: target, readings: [], isLinked: true }];
+      return [{ ...common, path: target, otherPaths: [], isLinked: true }];
     const inSpan = /`([^`\n]*)$/.exec(text.slice(Math.max(0, index - 200), index))?.[1];
-    const readings = [...(inSpan ? [inSpan + word] : []), path.replace(/^([_~@]|[^ -~])+|^(\.{3}|…)\//, '')];
-    return [{ ...said, path, readings, isLinked: false }];
+    const otherPaths = [
+      ...(inSpan ? [inSpan + word] : []),
+      path.replace(/^([_~@]|[^ -~])+|^(\.{3}|…)\//, ''),
+    ];
+    return [{ ...common, path, otherPaths, isLinked: false }];
   });
-  return [...written, ...links.flatMap(linked)].sort((a, b) => a.line - b.line);
+  return [...written, ...links.flatMap(mentionsInLink)].sort((a, b) => a.line - b.line);
 }
 
-function linked({ target, line }: Link): Mention[] {
+function mentionsInLink({ target, line }: Link): Mention[] {
   const [, file = '', numbers = ''] = inTarget.exec(target) ?? [];
   const path = pathOfTarget(file);
   // `localhost:3000` and `tel:112` are addresses.
   if (path === undefined || (!/[./]/.test(path) && !target.includes('#'))) return [];
-  return [{ text: target, line, path, readings: [], isLinked: true, ranges: rangesIn(numbers) }];
+  return [{ text: target, line, path, otherPaths: [], isLinked: true, ranges: rangesIn(numbers) }];
 }
 
 /** An unclosed bracket belongs to the sentence. A closed one is part of the path, as in `app/[id]/page.tsx`. */
@@ -87,14 +90,14 @@ interface Citation extends Mention {
   files: string[];
 }
 
-const usualExtension =
+const knownExtension =
   /^\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt|scala|swift|cs|[ch](pp)?|cc|exs?|lua|dart|sh|sql|vue|svelte|html|s?css|jsonc?|ya?ml|toml|xml|ini|proto|tf|mdx?|rst|txt)$/;
-const usualName = /^((Make|Docker|Gem|Rake|Proc|Just|Jenkins)file|README|LICENSE|\.[a-z][\w.-]*)$/;
+const knownFileName = /^((Make|Docker|Gem|Rake|Proc|Just|Jenkins)file|README|LICENSE|\.[a-z][\w.-]*)$/;
 const host =
   /^[\w@.-]+\.(com|org|net|edu|gov|io|dev|app|ai|co|cloud|local|localhost|internal|test|example)(\/|$)/i;
 /** These endings are both file extensions and country domains, so only the port shows that it is a host. */
 const countryHost = /^[\w.-]+\.(rs|sh|py|md|cc|tf|pl):(443|8080|8443)$/;
-const product = /^(node|vue|next|nuxt|react|express|three|d3|chart|ember|angular|nest)\.js$/i;
+const libraryName = /^(node|vue|next|nuxt|react|express|three|d3|chart|ember|angular|nest)\.js$/i;
 
 /** Returns a function that picks out the mentions which are citations, and finds the files that each may mean. */
 export function citationReader(listed: readonly string[], prefix: string) {
@@ -102,8 +105,8 @@ export function citationReader(listed: readonly string[], prefix: string) {
   const byName = groupBy(listed, nameOf);
   const extensions = new Set(listed.map((file) => posix.extname(file)));
 
-  const exactly = (page: string, path: string, isLinked: boolean) => {
-    const [fromPage, fromTop] = [resolveLink(page, path), [joined(prefix, path), joined('.', path)]];
+  const byExactPath = (page: string, path: string, isLinked: boolean) => {
+    const [fromPage, fromTop] = [resolveLink(page, path), [joinPath(prefix, path), joinPath('.', path)]];
     const places = isLinked ? [fromPage, ...fromTop] : [...fromTop, fromPage];
     return places.filter((place): place is string => place !== undefined && files.has(place)).slice(0, 1);
   };
@@ -114,20 +117,20 @@ export function citationReader(listed: readonly string[], prefix: string) {
   };
   const looksLikeFile = ({ path, text }: Mention) => {
     const extension = posix.extname(path);
-    if (host.test(path) || countryHost.test(text) || product.test(path)) return false;
-    if (usualName.test(nameOf(path)) || usualExtension.test(extension)) return true;
+    if (host.test(path) || countryHost.test(text) || libraryName.test(path)) return false;
+    if (knownFileName.test(nameOf(path)) || knownExtension.test(extension)) return true;
     return /^\.[a-z]/i.test(extension) && (extensions.has(extension) || path.includes('/'));
   };
 
   return (page: string, mentions: readonly Mention[]): Citation[] =>
     mentions.flatMap((mention) => {
-      const { path, readings, isLinked } = mention;
+      const { path, otherPaths, isLinked } = mention;
       // `test:3` and `node:20` cite nothing, even where a script has that name.
-      if (!isLinked && !/[./]/.test(path) && !usualName.test(path)) return [];
-      const paths = [...readings.filter((each) => each.endsWith(path)), path, ...readings];
+      if (!isLinked && !/[./]/.test(path) && !knownFileName.test(path)) return [];
+      const paths = [...otherPaths.filter((each) => each.endsWith(path)), path, ...otherPaths];
       const found = [
-        ...paths.map((each) => exactly(page, each, isLinked)),
-        ...(isLinked || product.test(path) ? [] : paths.map(byEnding)),
+        ...paths.map((each) => byExactPath(page, each, isLinked)),
+        ...(isLinked || libraryName.test(path) ? [] : paths.map(byEnding)),
       ].find((each) => each.length > 0);
       const isCitation = found !== undefined || looksLikeFile(mention) || (isLinked && !host.test(path));
       return isCitation ? [{ ...mention, page, files: found ?? [] }] : [];

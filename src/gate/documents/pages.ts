@@ -7,7 +7,7 @@ import type { TicketType } from '../../model/ticket.ts';
 import { oneLine } from '../../support/text.ts';
 import { describeEdit, oldPathOf, type ChangeFile, type FileRole, type Versions } from '../change/change.ts';
 import { isDependency } from '../change/conventions.ts';
-import { foldersAbove, joined, nameOf } from '../change/paths.ts';
+import { foldersAbove, joinPath, nameOf } from '../change/paths.ts';
 import { spellingsOfPath } from '../exceptions.ts';
 import { isMarkdown, linksIn, pathOfTarget, resolveLink } from '../markdown.ts';
 import { blocker } from '../rule.ts';
@@ -25,8 +25,11 @@ interface ExpectedDocument {
 }
 
 /** Reports a document that is missing, empty or in the wrong folder. `pages` must not include deleted ones. */
-export function placeFaults(pages: readonly Page[], { type, prefix, document }: ExpectedDocument): Finding[] {
-  const docs = `${joined(prefix, 'docs')}/`;
+export function checkLocation(
+  pages: readonly Page[],
+  { type, prefix, document }: ExpectedDocument,
+): Finding[] {
+  const docs = `${joinPath(prefix, 'docs')}/`;
   const place = type === 'doc' ? `at ${docs}AREA/TITLE.md` : `under ${docs}`;
   const isNew = ({ file }: Page) => file.change === 'added';
   const isInDocs = ({ file }: Page) => file.path.startsWith(docs);
@@ -37,24 +40,24 @@ export function placeFaults(pages: readonly Page[], { type, prefix, document }: 
   const misplaced = ({ file: { path } }: Page) =>
     blocker(rule, `${path} must lie ${place}: move it there.`, { file: path });
 
-  const fresh = type === 'doc' ? pages.filter(isNew) : [];
+  const added = type === 'doc' ? pages.filter(isNew) : [];
   const main =
-    document === undefined ? (fresh.length > 0 ? fresh : pages) : findDeclaredPage(pages, document, prefix);
+    document === undefined ? (added.length > 0 ? added : pages) : findDeclaredPage(pages, document, prefix);
   if (main.length === 0) {
     if (document === undefined)
       return [blocker(rule, `The change adds or edits no document: write one ${place}.`)];
     const message = `The document is said to be "${oneLine(document)}", but the change adds or edits no prose there: write it, or give its real path.`;
-    return [blocker(rule, message, { file: joined(prefix, document) })];
+    return [blocker(rule, message, { file: joinPath(prefix, document) })];
   }
   const placed = main.filter(isPlaced);
   if (placed.length === 0) return main.map(misplaced);
-  const unread = placed.every(({ now }) => now.trim() === '') ? placed : [];
+  const emptyPages = placed.every(({ now }) => now.trim() === '') ? placed : [];
   return [
-    ...unread.map(({ file: { path } }) =>
+    ...emptyPages.map(({ file: { path } }) =>
       blocker(rule, `${path} is empty, or is not text of at most 5 MB.`, { file: path }),
     ),
     // Other new pages, such as an index or an appendix, may be anywhere under docs/.
-    ...fresh.filter((page) => !isInDocs(page)).map(misplaced),
+    ...added.filter((page) => !isInDocs(page)).map(misplaced),
   ];
 }
 
@@ -65,16 +68,17 @@ function findDeclaredPage(pages: readonly Page[], document: string, prefix: stri
 }
 
 const markup = /\.(mdx?|markdown|rst|adoc|asciidoc)$/i;
-const usualName = /^(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE|CONTRIBUTING)(\.txt|\.md)?$/;
+const proseFileName =
+  /^(README|CHANGE(LOG|S)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|NOTICE|CONTRIBUTING)(\.txt|\.md)?$/;
 const textSetting = /^(CMakeLists|robots|runtime)\.txt$/;
 const picture = /\.(png|jpe?g|gif|svg|webp|avif|pdf|mmd|mermaid|puml|plantuml|dot|gv|d2|drawio|excalidraw)$/i;
-const amongDocs = /(^|\/)(docs?|documentation)\//i;
+const docsFolder = /(^|\/)(docs?|documentation)\//i;
 
 export function isProse(path: string, role: FileRole | undefined): boolean {
   const name = nameOf(path);
-  if (usualName.test(name)) return true;
+  if (proseFileName.test(name)) return true;
   // A fixture or snapshot affects what a test does, even if it is written in Markdown.
-  if (!amongDocs.test(path)) return markup.test(name) && role !== 'data';
+  if (!docsFolder.test(path)) return markup.test(name) && role !== 'data';
   return markup.test(name) || (name.endsWith('.txt') && !textSetting.test(name) && !isDependency(path));
 }
 
@@ -82,13 +86,13 @@ export function isProse(path: string, role: FileRole | undefined): boolean {
  * Reports each changed file that is neither prose nor a picture. A picture outside the docs folders counts as
  * product code, unless a changed page shows or showed it.
  */
-export function codeFaults(files: readonly ChangeFile[], pages: readonly Page[]): Finding[] {
+export function checkOnlyProse(files: readonly ChangeFile[], pages: readonly Page[]): Finding[] {
   const shownBefore = pages.flatMap(({ file, old }) => linkedFrom(oldPathOf(file), old));
   const shown = new Set([...shownBefore, ...pages.flatMap(({ file, now }) => linkedFrom(file.path, now))]);
   const isCode = (path: string, role: FileRole | undefined) =>
     role !== undefined &&
     !isProse(path, role) &&
-    !(picture.test(path) && (amongDocs.test(path) || shown.has(path)));
+    !(picture.test(path) && (docsFolder.test(path) || shown.has(path)));
   return files
     .filter((file) => isCode(file.path, file.after) || isCode(oldPathOf(file), file.before))
     .map((file) => {
@@ -103,7 +107,7 @@ function linkedFrom(file: string, text: string): (string | undefined)[] {
     .map((path) => (path.startsWith('/') ? path.slice(1) : resolveLink(file, path)));
 }
 
-type Has = (path: string) => boolean;
+type PathLookup = (path: string) => boolean;
 
 /** A link that the page already had, and that was broken on the base, is not the change's fault. */
 export function judgeLinks(
@@ -130,7 +134,7 @@ export function judgeLinks(
 }
 
 /** Links that begin with `/` are skipped, because their meaning depends on where the page is served. */
-function relativeLinks(file: string, text: string, has: Has) {
+function relativeLinks(file: string, text: string, has: PathLookup) {
   return linksIn(text).flatMap(({ target, line }) => {
     const path = pathOfTarget(target);
     if (path === undefined || path.startsWith('/')) return [];
@@ -139,9 +143,9 @@ function relativeLinks(file: string, text: string, has: Has) {
   });
 }
 
-function createPathLookup(listed: readonly string[]): Has {
+function createPathLookup(listed: readonly string[]): PathLookup {
   const [files, folders] = [new Set(listed), new Set(listed.flatMap(foldersAbove))];
   // Git lists a submodule or a link to a folder as one file, so any path inside it is assumed to exist.
-  const isOpaque = (folder: string) => files.has(folder) && !nameOf(folder).includes('.');
-  return (path) => files.has(path) || folders.has(path) || foldersAbove(path).some(isOpaque);
+  const mayBeSubmodule = (folder: string) => files.has(folder) && !nameOf(folder).includes('.');
+  return (path) => files.has(path) || folders.has(path) || foldersAbove(path).some(mayBeSubmodule);
 }

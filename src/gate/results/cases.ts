@@ -60,11 +60,11 @@ export function tally(tests: readonly TestCase[]): Totals {
 }
 
 /** Copies a string. In V8 a substring would keep the whole chunk of output that it came from in memory. */
-export const detached = (text: string) => Buffer.from(text).toString();
+export const copyString = (text: string) => Buffer.from(text).toString();
 
 /** Removes the worktree's path from a test's name or message, and limits its length. */
-export const tidy = (paths: Paths, text: string, maxLength = 1000) =>
-  detached(clip(paths.relative(text).trim(), maxLength));
+export const cleanText = (paths: Paths, text: string, maxLength = 1000) =>
+  copyString(clip(paths.relative(text).trim(), maxLength));
 
 /** Makes the entry for a test file or package that did not load or compile. */
 export function loadFailure(name: string, file: string | undefined): TestCase {

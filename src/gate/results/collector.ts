@@ -1,5 +1,5 @@
 // Collects what the readers in runners/ find in a command's output, within a fixed memory budget.
-import { detached, maxMessageLength, tidy, type TestCase, type Totals } from './cases.ts';
+import { copyString, maxMessageLength, cleanText, type TestCase, type Totals } from './cases.ts';
 import { locateFailure, type PackageHint, type Paths } from './paths.ts';
 
 export type Stream = 'stdout' | 'stderr';
@@ -29,11 +29,11 @@ export interface Budget {
   names: number;
   messages: number;
   /** Text that is held until the reader knows which test it belongs to. */
-  drafts: number;
+  pendingText: number;
 }
 
 const maxRuns = 20_000;
-const charactersPerCase = 100;
+const overheadPerTest = 100;
 
 /** Holds the test runs of one workspace package, or of the whole output if its lines have no package prefix. */
 export class ResultCollector {
@@ -83,32 +83,32 @@ export class ResultCollector {
   }
 
   /** Charges text that is not yet a test's message to the budget, and returns whether there is room for it. */
-  canKeepDraft(length = maxMessageLength): boolean {
-    this.#budget.drafts -= length;
-    return this.#budget.drafts > 0;
+  canKeepPendingText(length = maxMessageLength): boolean {
+    this.#budget.pendingText -= length;
+    return this.#budget.pendingText > 0;
   }
 
   /** Charges a test's name to the budget, and returns whether there is room to keep it. */
   canKeepName(length: number): boolean {
-    this.#budget.names -= length + charactersPerCase;
+    this.#budget.names -= length + overheadPerTest;
     return this.#budget.names > 0;
   }
 
   add(run: TestRun, { file, ...test }: FoundTest, id?: string): TestCase {
     const group = test.group ?? file ?? this.group;
-    const kept = { ...test, ...(file && { file }), name: tidy(this.paths, test.name), group };
+    const kept = { ...test, ...(file && { file }), name: cleanText(this.paths, test.name), group };
     const isIndexed = id !== undefined && test.status === 'failed';
     if (!this.canKeepName(kept.name.length + (isIndexed ? id.length : 0))) return kept;
     run.tests.push(kept);
-    if (isIndexed) run.failures.set(detached(id), kept);
+    if (isIndexed) run.failures.set(copyString(id), kept);
     return kept;
   }
 
   /** Sets a failure's message, and its file and line if the message has them. */
-  explain(test: TestCase, text: string): void {
+  setMessage(test: TestCase, text: string): void {
     if (this.#budget.messages <= 0 || text.trim() === '') return;
     if (!test.isLoadFailure) locateFailure(this.paths, test, text, this.hint);
-    test.message ??= tidy(this.paths, text, maxMessageLength);
+    test.message ??= cleanText(this.paths, text, maxMessageLength);
     this.#budget.messages -= test.message.length;
   }
 }
@@ -119,7 +119,7 @@ export class Excerpt {
 
   add(line: string): void {
     const limit = /^\s*(?:at|❯) /.test(line) ? 3 * maxMessageLength : maxMessageLength;
-    if (this.#text.length < limit) this.#text += `${detached(line)}\n`;
+    if (this.#text.length < limit) this.#text += `${copyString(line)}\n`;
   }
 
   take(): string {
@@ -157,7 +157,7 @@ export class RunTracker {
   /** The lines that follow are the message of these failures. */
   beginMessage(...tests: TestCase[]): void {
     const text = this.#message.take();
-    for (const test of this.#described) this.#collector.explain(test, text);
+    for (const test of this.#described) this.#collector.setMessage(test, text);
     this.#described = tests;
   }
 

@@ -1,7 +1,7 @@
 // Finds the errors and warnings of linters, compilers and formatters in a check's output. The gate compares
 // them with the base's, so that an old error does not block a change.
 import { clip } from '../../support/text.ts';
-import { detached, type Diagnostic } from './cases.ts';
+import { copyString, type Diagnostic } from './cases.ts';
 import type { ResultCollector } from './collector.ts';
 
 type Fields = Partial<Record<'path' | 'line' | 'level' | 'message' | 'rule', string>>;
@@ -36,13 +36,13 @@ const oneLineFormats = [
 /** A cheap filter, so that most lines are not tried against every format above. */
 const mayBeDiagnostic = /:\d+(?:: | - |:$)|\d\): |: line |^(?:\[[we]|[Ww]ould|error:|ERROR:|Diff)|\.go$/;
 
-const stylishEntry = /^ +(?<line>\d+):\d+ +(?<level>error|warning|✖|⚠) +(?<message>\S.*)$/;
+const eslintEntry = /^ +(?<line>\d+):\d+ +(?<level>error|warning|✖|⚠) +(?<message>\S.*)$/;
 const biomeHeading = format(String.raw`PATH(?::(?<line>\d+):\d+)? (?<rule>[\w/]+) +(?:FIXABLE +)?━+`);
 const biomeMessage = /^ {2}(?<level>[×✖!⚠iℹ]) (?<message>.+)$/;
 /** rustc, clippy and ruff print the message first, and its file on the next line. */
 const leadingMessage =
   /^(?:(?<level>error|warning)(?:\[(?<rule>\S+)\])?: |(?=[A-Z]+\d+ |[a-z]+(?:-[a-z]+)+: |unformatted: ))(?<message>.+)$/;
-const arrow = format(String.raw` *--> PATH:(?<line>\d+):\d+`);
+const arrowLocation = format(String.raw` *--> PATH:(?<line>\d+):\d+`);
 
 /** Each stream needs its own reader, because some formats spread one error over several lines. */
 export function createDiagnosticReader(collector: ResultCollector, report: (found: Diagnostic) => void) {
@@ -65,14 +65,14 @@ export function createDiagnosticReader(collector: ResultCollector, report: (foun
 
   function read(text: string): void {
     if (text.startsWith(' ')) {
-      const entry = stylishEntry.exec(text)?.groups;
+      const entry = eslintEntry.exec(text)?.groups;
       if (entry) return void emit({ ...entry, path: heading });
-      const said = biome && biomeMessage.exec(text)?.groups;
-      if (said) emit({ ...biome, ...said });
-      if (said) biome = undefined;
+      const biomeFields = biome && biomeMessage.exec(text)?.groups;
+      if (biomeFields) emit({ ...biome, ...biomeFields });
+      if (biomeFields) biome = undefined;
     } else if (text !== '') heading = text;
 
-    const place = arrow.exec(text)?.groups;
+    const place = arrowLocation.exec(text)?.groups;
     const leading = place && leadingMessage.exec(previous)?.groups;
     if (leading) emit({ ...leading, ...place });
     else if (text.endsWith('━')) biome = biomeHeading.exec(text)?.groups;
@@ -99,5 +99,5 @@ function withoutPositions(message: string): string {
     .replace(/\b\d+:\d+\b:?/g, '')
     .replace(/\[\*\] /, '')
     .replace(/\s+/g, ' ');
-  return detached(stable.trim());
+  return copyString(stable.trim());
 }

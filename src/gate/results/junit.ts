@@ -1,9 +1,9 @@
-// Reads test results from JUnit XML reports.
+// Reads test results from JUnit XML reports. A `hint` names the workspace package that paths are relative to.
 import { posix } from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
-import { loadFailure, maxMessageLength, separator, tally, tidy } from './cases.ts';
+import { loadFailure, maxMessageLength, separator, tally, cleanText } from './cases.ts';
 import type { TestCase, TestResults } from './cases.ts';
 import {
   createPaths,
@@ -27,13 +27,13 @@ export function readJUnit(
   const tests: TestCase[] = [];
   for (const { path, xml } of reports) {
     const name = paths.relative(path);
-    const tops = parseXml(xml);
-    if ('problem' in tops)
-      return { problem: `The report ${name} is cut off or malformed: ${oneLine(tops.problem)}` };
+    const rootElements = parseXml(xml);
+    if ('problem' in rootElements)
+      return { problem: `The report ${name} is cut off or malformed: ${oneLine(rootElements.problem)}` };
     const notJUnit = `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`;
-    if (tops.length === 0 || !tops.every(isSuite)) return { problem: notJUnit };
+    if (rootElements.length === 0 || !rootElements.every(isSuite)) return { problem: notJUnit };
     const hint = packageOf(name, paths, location);
-    for (const top of tops) collect(top, { paths, hint, suites: [] }, tests);
+    for (const top of rootElements) collect(top, { paths, hint, suites: [] }, tests);
   }
   locateGoParents(tests);
   return { source: 'junit', totals: tally(tests), tests, namesAll: true };
@@ -82,14 +82,14 @@ function readCase(element: XmlElement, context: CaseContext): TestCase | undefin
   // node:test marks a failing to-do as both skipped and failed.
   const failure = skip?.attributes.type === 'todo' ? undefined : child('failure', 'error');
   const text = failure ? textOf(failure) : '';
-  const message = tidy(paths, text, maxMessageLength);
+  const message = cleanText(paths, text, maxMessageLength);
   const unloaded = readLoadFailure(element, text, context);
   if (unloaded) return failure && { ...unloaded, message };
 
   const isSkipped = skip ?? /^(?:skipped|disabled|notrun)$/.test(element.attributes.status ?? '');
   const { names, group, file } = identify(element, context);
   const test: TestCase = {
-    name: tidy(paths, names.filter(Boolean).join(separator)),
+    name: cleanText(paths, names.filter(Boolean).join(separator)),
     group: paths.relative(group),
     ...(file && { file }),
     status: failure ? 'failed' : isSkipped ? 'skipped' : 'passed',
@@ -101,11 +101,11 @@ function readCase(element: XmlElement, context: CaseContext): TestCase | undefin
 }
 
 function textOf({ attributes, text }: XmlElement): string {
-  const said = plain((attributes.message ?? '').slice(0, maxTextLength)).trim();
+  const summary = plain((attributes.message ?? '').slice(0, maxTextLength)).trim();
   const body = plain(text.slice(0, maxTextLength)).trim();
   // The summary goes first unless the body starts with it: pytest's body starts with the test's source.
   const bare = (part: string) => part.replace(/\s/g, '');
-  return bare(body.slice(0, said.length + 40)).includes(bare(said)) ? body : `${said}\n${body}`;
+  return bare(body.slice(0, summary.length + 40)).includes(bare(summary)) ? body : `${summary}\n${body}`;
 }
 
 /** Recognises a case that really reports a file or package which did not load. Each runner has its own form. */
@@ -116,13 +116,14 @@ function readLoadFailure(element: XmlElement, text: string, context: CaseContext
   const dotted = [classname, name].filter(Boolean).join('.');
   if (text.startsWith('collection failure'))
     return loadFailure(name, resolveDotted(paths, dotted, hint)?.file);
-  const goMark = /\[(?:build|setup) failed\]/;
-  if (goMark.test(name === 'TestMain' ? text : name)) return loadFailure(classname || suite, undefined);
+  const goLoadFailure = /\[(?:build|setup) failed\]/;
+  if (goLoadFailure.test(name === 'TestMain' ? text : name))
+    return loadFailure(classname || suite, undefined);
   const isJest = classname === 'Test suite failed to run';
-  const isTop = classname === name ? suite === name : classname === 'test' && suites.length === 0;
-  const file = isJest || isTop ? paths.resolve(name, hint) : undefined;
+  const isTopLevel = classname === name ? suite === name : classname === 'test' && suites.length === 0;
+  const file = isJest || isTopLevel ? paths.resolve(name, hint) : undefined;
   const isFile =
-    isTop && (isFilePlaceholder(paths, name, hint) || (classname === name && text !== '' && file));
+    isTopLevel && (isFilePlaceholder(paths, name, hint) || (classname === name && text !== '' && file));
   return isJest || isFile ? loadFailure(paths.relative(name), file) : undefined;
 }
 
@@ -131,24 +132,25 @@ function identify({ attributes }: XmlElement, { paths, hint, suites }: CaseConte
   const { name = '', classname = '' } = attributes;
   const resolve = (printed = '') => paths.resolve(printed, hint);
   const suite = suites.at(-1)?.attributes ?? {};
-  const stated = resolve(attributes.file) ?? resolve(suite.file ?? suite.filepath);
+  const declaredFile = resolve(attributes.file) ?? resolve(suite.file ?? suite.filepath);
 
   // node:test gives every case the same class, and nests its suites instead.
   if (classname === 'test' && suite.name !== 'pytest') {
     const names = [...suites.map((each) => each.attributes.name ?? ''), name];
-    return { names, group: stated ?? '', file: stated };
+    return { names, group: declaredFile ?? '', file: declaredFile };
   }
-  const python = !stated || stated.endsWith('.py') ? resolveDotted(paths, classname, hint) : undefined;
+  const python =
+    !declaredFile || declaredFile.endsWith('.py') ? resolveDotted(paths, classname, hint) : undefined;
   if (python && /^[\w.-]+$/.test(classname) && (suite.name === 'pytest' || looksLikeTestFile(python.file))) {
     return { names: [...python.rest, name], group: python.file, file: python.file };
   }
   // A suite may be named after the source file that it tests.
-  const ofTests = (file?: string) => (file && looksLikeTestFile(file) ? file : undefined);
-  const inClass = classname === suite.name ? resolve(classname) : ofTests(resolve(classname));
-  const file = stated ?? inClass ?? ofTests(resolve(suite.name));
+  const ifTestFile = (file?: string) => (file && looksLikeTestFile(file) ? file : undefined);
+  const classFile = classname === suite.name ? resolve(classname) : ifTestFile(resolve(classname));
+  const file = declaredFile ?? classFile ?? ifTestFile(resolve(suite.name));
   // jest-junit repeats the whole name as the class, and names the suite after whichever test comes first.
-  const owner = classname === name || (inClass && inClass === file) ? '' : classname;
-  return file ? { names: [owner, name], group: file, file } : { names: [name], group: owner };
+  const classLabel = classname === name || (classFile && classFile === file) ? '' : classname;
+  return file ? { names: [classLabel, name], group: file, file } : { names: [name], group: classLabel };
 }
 
 interface XmlElement {
@@ -178,8 +180,8 @@ function parseXml(text: string): XmlElement[] | { problem: string } {
   const xml = text.trimStart();
   if (xml === '') return { problem: 'it is empty' };
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- the parser alone accepts a document that is cut off
-  const verdict = XMLValidator.validate(xml);
-  if (verdict !== true) return { problem: verdict.err.msg };
+  const validation = XMLValidator.validate(xml);
+  if (validation !== true) return { problem: validation.err.msg };
   try {
     return toElement('', parser.parse(xml) as Parsed[]).children;
   } catch (error) {
@@ -200,11 +202,11 @@ function toElement(tag: string, nodes: Parsed[], attributes: Record<string, stri
   return element;
 }
 
-const named: Partial<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+const xmlEntities: Partial<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
 function decode(text: string): string {
   return text.replace(/&(lt|gt|amp|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});/g, (whole, name: string) => {
     const code = Number(name.replace('#', '0'));
-    return named[name] ?? (code <= 0x10ffff ? String.fromCodePoint(code) : whole);
+    return xmlEntities[name] ?? (code <= 0x10ffff ? String.fromCodePoint(code) : whole);
   });
 }

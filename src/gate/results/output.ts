@@ -6,7 +6,7 @@ import { ResultCollector, type Budget, type Stream, type TestRun } from './colle
 import { createDiagnosticReader } from './diagnostics.ts';
 import { createPaths, type CommandLocation } from './paths.ts';
 import { saysThresholdMissed } from './phrases.ts';
-import { bannerOf, createPrefixSplitter, hintOf } from './prefixes.ts';
+import { packageFromBanner, createPrefixSplitter, packageFromPrefix } from './prefixes.ts';
 import { readCargo } from './runners/cargo.ts';
 import { readGo } from './runners/go.ts';
 import { readJest } from './runners/jest.ts';
@@ -23,7 +23,7 @@ const maxDiagnostics = 100_000;
 
 export function createOutputReader(location: CommandLocation) {
   const paths = createPaths(location);
-  const budget: Budget = { names: 60_000_000, messages: 8_000_000, drafts: 30_000_000 };
+  const budget: Budget = { names: 60_000_000, messages: 8_000_000, pendingText: 30_000_000 };
   const split = createPrefixSplitter();
   const packageReaders = new Map<string, ReturnType<typeof createPackageReader>>();
   const diagnostics: Diagnostic[] = [];
@@ -35,7 +35,7 @@ export function createOutputReader(location: CommandLocation) {
       const { prefix, text } = split(clean(line));
       let reader = packageReaders.get(prefix);
       if (!reader) {
-        const hint = hintOf(prefix);
+        const hint = packageFromPrefix(prefix);
         reader = createPackageReader(new ResultCollector(paths, budget, hint.name ?? '', hint), report);
         packageReaders.set(prefix, reader);
       }
@@ -57,7 +57,7 @@ function createPackageReader(collector: ResultCollector, report: (found: Diagnos
   const fromPrefix = collector.hint;
   return {
     onLine(text: string, stream: Stream) {
-      const banner = bannerOf(text);
+      const banner = packageFromBanner(text);
       if (banner) {
         collector.hint = { ...fromPrefix, ...banner };
         collector.dropTentative();
@@ -100,13 +100,13 @@ const runners = [
 
 /** Adds up the test runs in one output. If any of them did not finish, the result has no totals. */
 function combine(all: readonly TestRun[]): TestResults {
-  const certain = all.filter((run) => !run.isTentative);
+  const confirmed = all.filter((run) => !run.isTentative);
   // Any program may print a tick or a numbered list, but few print a TAP line by accident.
-  const runs = certain.length > 0 ? certain : all.filter((run) => run.source === 'tap');
+  const runs = confirmed.length > 0 ? confirmed : all.filter((run) => run.source === 'tap');
   const tests = runs.flatMap((run) => run.tests);
-  const isWhole = runs.length > 0 && runs.every((run) => run.totals);
+  const allHaveTotals = runs.length > 0 && runs.every((run) => run.totals);
   const isTap = runs.length > 0 && runs.every((run) => run.source === 'tap');
-  if (!isWhole) {
+  if (!allHaveTotals) {
     const hasNothing = tests.length === 0 && !isTap;
     return { source: hasNothing ? 'exit-code' : isTap ? 'tap' : 'totals', tests, namesAll: false };
   }

@@ -48,7 +48,7 @@ export function createPaths(location: CommandLocation): Paths {
   const root = slashed(location.root).replace(/\/$/, '');
   // On macOS the temporary folder is a symbolic link into /private, and programs print either path.
   const roots = [`/private${root}`, root, root.replace(/^\/private\//, '/')];
-  const ownPath = patternOf([`file://${encodeURI(root.replace(/^\/?/, '/'))}`, ...roots, location.root]);
+  const worktreePath = patternOf([`file://${encodeURI(root.replace(/^\/?/, '/'))}`, ...roots, location.root]);
   const fromRoot = (path: string) => {
     const top = roots.find((each) => `${path}/`.startsWith(`${each}/`));
     return top === undefined ? undefined : posix.normalize(path.slice(top.length + 1));
@@ -60,21 +60,22 @@ export function createPaths(location: CommandLocation): Paths {
 
   function search(path: string, { folder, name }: PackageHint): string | undefined {
     if (isAbsolute(path)) return tracked(fromRoot(path));
-    const own = folder && (isAbsolute(folder) ? fromRoot(slashed(folder)) : posix.join(dir, slashed(folder)));
-    const inOwn = own ? tracked(posix.join(own, path)) : undefined;
-    if (inOwn) return inOwn;
+    const packageFolder =
+      folder && (isAbsolute(folder) ? fromRoot(slashed(folder)) : posix.join(dir, slashed(folder)));
+    const inPackage = packageFolder ? tracked(posix.join(packageFolder, path)) : undefined;
+    if (inPackage) return inPackage;
     byName ??= groupBy(location.files, (file) => posix.basename(file));
     const suffix = `/${posix.normalize(path)}`;
-    const endings = (byName.get(posix.basename(path)) ?? []).filter((file) => file.endsWith(suffix));
-    const named = name ? endings.filter((file) => isFolderOf(name, file.slice(0, -suffix.length))) : [];
-    return only(named) ?? tracked(posix.join(dir, path)) ?? tracked(suffix.slice(1)) ?? only(endings);
+    const suffixMatches = (byName.get(posix.basename(path)) ?? []).filter((file) => file.endsWith(suffix));
+    const named = name ? suffixMatches.filter((file) => isFolderOf(name, file.slice(0, -suffix.length))) : [];
+    return only(named) ?? tracked(posix.join(dir, path)) ?? tracked(suffix.slice(1)) ?? only(suffixMatches);
   }
 
   function resolve(printed: string, hint: PackageHint = {}): string | undefined {
     if (printed === '' || printed.length > maxPathLength) return undefined;
     const key = `${hint.folder ?? ''}\0${hint.name ?? ''}\0${printed}`;
     if (cache.size >= maxCached) cache.clear();
-    if (!cache.has(key)) cache.set(key, search(slashed(fromAddress(printed)), hint));
+    if (!cache.has(key)) cache.set(key, search(slashed(fromFileUrl(printed)), hint));
     return cache.get(key);
   }
 
@@ -91,7 +92,7 @@ export function createPaths(location: CommandLocation): Paths {
           return file ? [{ file, ...(line && { line: Number(line) }) }] : [];
         }),
     relative: (text) =>
-      root === '' ? text : text.replace(ownPath, (_, slash?: string) => (slash ? '' : '.')),
+      root === '' ? text : text.replace(worktreePath, (_, slash?: string) => (slash ? '' : '.')),
   };
 }
 
@@ -108,7 +109,7 @@ function isFolderOf(name: string, folder: string): boolean {
   return last(name) === last(folder);
 }
 
-function fromAddress(path: string): string {
+function fromFileUrl(path: string): string {
   if (!path.startsWith('file://')) return path;
   try {
     return decodeURIComponent(path.slice('file://'.length));
@@ -152,8 +153,8 @@ export function isFilePlaceholder(paths: Paths, name: string, hint?: PackageHint
 /** Sets a failure's file and line from its stack trace, skipping the frames in the code under test. */
 export function locateFailure(paths: Paths, test: TestCase, text: string, hint?: PackageHint): void {
   if (test.line !== undefined) return;
-  const isOwn = (file: string) => (test.file ? file === test.file : looksLikeTestFile(file));
-  const place = paths.mentioned(text, hint).findLast(({ file, line }) => isOwn(file) && line);
+  const isTestFile = (file: string) => (test.file ? file === test.file : looksLikeTestFile(file));
+  const place = paths.mentioned(text, hint).findLast(({ file, line }) => isTestFile(file) && line);
   Object.assign(test, place);
 }
 

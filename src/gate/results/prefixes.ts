@@ -5,11 +5,12 @@ import type { PackageHint } from './paths.ts';
 const maxPrefixes = 1000;
 
 /** `dir script:` is pnpm's, `name:script:` turbo's, `name:` lerna's, `[name]` yarn's or concurrently's. */
-const candidate = /^(\[[^\]\s]{1,100}\]:?|[\w@./-]{1,200}(?:[ :][\w:.-]{1,100})?:|[\w.-]{1,100} +\|)(?: |$)/;
-const pnpmOpening = /^([\w@./-]{1,200} [\w:.-]{1,100})\$ /;
-const opening =
+const possiblePrefix =
+  /^(\[[^\]\s]{1,100}\]:?|[\w@./-]{1,200}(?:[ :][\w:.-]{1,100})?:|[\w.-]{1,100} +\|)(?: |$)/;
+const pnpmScriptStart = /^([\w@./-]{1,200} [\w:.-]{1,100})\$ /;
+const scriptStart =
   /^(?:> \S+@\S* \S|> [\w:-]+$|\$ \S|yarn run v\d|cache (?:miss|hit|bypass)|Process started|TAP version)/;
-const unmistakable = /^(?:@[\w.-]+\/\S+|[^\s:]+[ :](?:test|lint|typecheck)(?::\S+)?):$/;
+const certainPrefix = /^(?:@[\w.-]+\/\S+|[^\s:]+[ :](?:test|lint|typecheck)(?::\S+)?):$/;
 
 /**
  * Returns a function that splits the prefix off a line. Much ordinary text starts with `word:`, so an ambiguous
@@ -19,27 +20,27 @@ export function createPrefixSplitter(): (line: string) => { prefix: string; text
   const known = new Set<string>();
   const learn = (prefix: string) => known.size < maxPrefixes && known.add(prefix);
   return (line) => {
-    const match = candidate.exec(line);
+    const match = possiblePrefix.exec(line);
     const prefix = match?.[1];
     if (!match || !prefix) {
-      const announced = pnpmOpening.exec(line)?.[1];
+      const announced = pnpmScriptStart.exec(line)?.[1];
       if (announced) learn(`${announced}:`);
       return { prefix: '', text: line };
     }
     const text = line.slice(match[0].length);
-    if (!known.has(prefix) && (opening.test(text) || unmistakable.test(prefix))) learn(prefix);
+    if (!known.has(prefix) && (scriptStart.test(text) || certainPrefix.test(prefix))) learn(prefix);
     return known.has(prefix) ? { prefix, text } : { prefix: '', text: line };
   };
 }
 
-export function hintOf(prefix: string): PackageHint {
+export function packageFromPrefix(prefix: string): PackageHint {
   const name = /^\[?([\w@./-]+)/.exec(prefix)?.[1];
   if (!name) return {};
   return / \S+:$/.test(prefix) ? { folder: name, name } : { name };
 }
 
 /** Reads the line in which npm or pnpm announces the package whose script it is about to run. */
-export function bannerOf(text: string): PackageHint | undefined {
+export function packageFromBanner(text: string): PackageHint | undefined {
   const [, name, folder] = /^> (@?[^\s@]+)@\S* \S+(?: (.+))?$/.exec(text) ?? [];
   return name ? { name, ...(folder && { folder }) } : undefined;
 }

@@ -1,5 +1,5 @@
 // The `base-tests` rule runs the commit's code against the base's version of the tests and check settings. A
-// change therefore cannot pass by weakening a test.
+// change therefore cannot pass by weakening a test. A file is "restored" when it is put back as the base has it.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -80,11 +80,11 @@ function scriptsToTry(files: readonly ChangeFile[]): ChangeFile[][] {
     .filter((scripts) => scripts.length < code.length);
 }
 
-function nothingToRestore({ files, unreadCommand }: Change): Verdict {
+function nothingToRestore({ files, opaqueCommand }: Change): Verdict {
   if (files.some(mayBeScript)) return notShown('All the code that changed may belong to the checks');
-  if (unreadCommand === undefined)
+  if (opaqueCommand === undefined)
     return { summary: 'No existing test or check setting changed', findings: [] };
-  const command = oneLine(unreadCommand, 80);
+  const command = oneLine(opaqueCommand, 80);
   return notShown(`tflo cannot tell which files \`${command}\` runs. Name them in "gate.settings"`);
 }
 
@@ -133,10 +133,10 @@ async function runRestored({ change, checkRunner }: RuleInput, options: Paramete
   if (failed(overlay)) return overlay;
   if (!overlay?.restored.length) return undefined;
   // A restored fixture, helper or setting can affect any test. Otherwise only the restored tests need to run.
-  const isNarrow = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
+  const restoresOnlyTests = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
   const { checks } = checkRunner;
-  const onlyFiles = isNarrow ? files : [];
+  const onlyFiles = restoresOnlyTests ? files : [];
   return checkRunner.onOverlay({ tree: 'base-tests', commit: overlay.commit, checks, onlyFiles });
 }
 
@@ -186,7 +186,7 @@ function findNeverRunTests({ restored, now, base }: FailuresByTree): Finding[] {
 
 function findRegressions({ restored, now, base }: FailuresByTree, origins: TestOrigins): Finding[] {
   const { run } = restored;
-  const { follow } = origins;
+  const { followRename } = origins;
   if (!restored.isExplained) {
     const isOnlyThreshold = run.missedThreshold && run.ended === 'exited' && !run.tests.totals?.failed;
     const message = `${withBaseVersions}, ${describeCommand(run)} ${howItEnded(run)}.`;
@@ -196,23 +196,23 @@ function findRegressions({ restored, now, base }: FailuresByTree, origins: TestO
 
   // A new test may rightly need the new fixtures or settings. Its failure here is harmless if it passes on the
   // commit, and did not keep the base's tests from running.
-  const passesNow = among(passesIn(now.run), follow);
+  const passesNow = among(passesIn(now.run), followRename);
   const isNewAndPassing = (test: TestCase) =>
     !run.isCutShort &&
     !test.isLoadFailure &&
     origins.changedFileOf(test)?.isAdded === true &&
     origins.looksNew(test) &&
-    (now.run.tests.namesAll ? passesNow(test) : countRun(now) >= countRun(restored));
-  const fresh = findNewFailures(base, restored, follow);
+    (now.run.tests.namesAll ? passesNow(test) : countTestsRun(now) >= countTestsRun(restored));
+  const newFailures = findNewFailures(base, restored, followRename);
 
-  const regressed = fresh.failing.filter((test) => !isNewAndPassing(test));
+  const regressed = newFailures.failing.filter((test) => !isNewAndPassing(test));
   const tests = [...groupBy(regressed, origins.fileOf)].map(([file, failing]) => {
     const message = `${failUnlessEdited(failing.length, origins, file)}: ${quoteTests(failing)}.`;
     return blocker(rule, message, { ...testDetails(failing, run), file: file || undefined, line: undefined });
   });
-  const errors = [...groupBy(fresh.errors, ({ file }) => follow(file))].map(([file, found]) => {
+  const errors = [...groupBy(newFailures.errors, ({ file }) => followRename(file))].map(([file, found]) => {
     const message = `${withBaseVersions}, "${run.name}" finds ${plural(found.length, 'new error')} in ${file}, such as ${quoteFirst([found[0]?.message ?? ''])}.`;
-    const isLoadFailure = origins.texts.some(({ path }) => path === follow(file));
+    const isLoadFailure = origins.changedTestFiles.some(({ path }) => path === followRename(file));
     return blocker(rule, message, { ...errorDetails(found), file, isLoadFailure });
   });
   return [...tests, ...errors];
@@ -220,11 +220,11 @@ function findRegressions({ restored, now, base }: FailuresByTree, origins: TestO
 
 function failUnlessEdited(count: number, origins: TestOrigins, file = ''): string {
   const [fail, they, their] = count === 1 ? ['fails', 'it is', 'its'] : ['fail', 'they are', 'their'];
-  const wasEdited = origins.texts.some(({ path, before }) => before && (!file || path === file));
+  const wasEdited = origins.changedTestFiles.some(({ path, before }) => before && (!file || path === file));
   const edited = wasEdited ? they : `${their} settings or support files are`;
   return `${plural(count, 'existing test')}${file && ` in ${file}`} ${fail} unless ${edited} edited`;
 }
 
-function countRun({ run: { tests } }: CheckFailures): number {
+function countTestsRun({ run: { tests } }: CheckFailures): number {
   return tests.totals ? tests.totals.passed + tests.totals.failed : NaN;
 }

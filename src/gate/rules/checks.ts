@@ -1,5 +1,6 @@
 // The `checks` rule requires the project's checks to pass on the commit. Failures that the base has too, and
-// old flaky tests, are reported but do not block.
+// old flaky tests, are reported but do not block. A finding is undecided if tflo cannot tell whether the
+// change caused it.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
@@ -84,15 +85,15 @@ function judgeCheck(result: CheckResult, onBase: CheckResult, context: Context, 
   const [now, base] = [findCheckFailures(result), findCheckFailures(onBase)];
   const flakiness = judgeFlakiness(result, now, base, context);
   if (!now.isFailing) return { ...flakiness, alreadyRed: [] };
-  const fresh = findNewFailures(base, now, context.follow);
-  const hasNothingNew = now.isExplained && fresh.failing.length + fresh.errors.length === 0;
+  const newFailures = findNewFailures(base, now, context.followRename);
+  const hasNothingNew = now.isExplained && newFailures.failing.length + newFailures.errors.length === 0;
   const isAllOld = hasNothingNew && (base.isFailing || base.flaky.length > 0);
-  const hidden =
+  const hiddenTestsReason =
     isAllOld && (earlyStop !== undefined || hidesTests(result, now))
       ? `the same failure on the base keeps tests from running${earlyStop ? ` (${earlyStop})` : ''}`
       : undefined;
   const baseProblem = () => explainMissingFile(now, base, context) ?? explainUnusableBase(now, base);
-  const unclearReason = (base.isFailing ? baseProblem() : undefined) ?? hidden;
+  const unclearReason = (base.isFailing ? baseProblem() : undefined) ?? hiddenTestsReason;
   if (unclearReason) {
     const message = `${describeCommand(now.run)} ${howItEnded(now.run)}, and ${unclearReason}, so tflo cannot tell whether the change is at fault.`;
     const finding = blocker(rule, message, { isUndecided: true, output: now.run.output });
@@ -100,16 +101,16 @@ function judgeCheck(result: CheckResult, onBase: CheckResult, context: Context, 
   }
 
   const old = [
-    ...except(now.failing, fresh.failing).map(testLabel),
-    ...except(now.errors, fresh.errors).map(errorLine),
+    ...except(now.failing, newFailures.failing).map(testLabel),
+    ...except(now.errors, newFailures.errors).map(errorLine),
   ];
-  const blocking = isAllOld ? [] : [failureFinding(now.run, fresh)];
-  const findings = [...blocking, ...flakiness.findings, ...note('Failing on the base too', old)];
+  const blocking = isAllOld ? [] : [failureFinding(now.run, newFailures)];
+  const findings = [...blocking, ...flakiness.findings, ...infoFinding('Failing on the base too', old)];
   return { findings, flaky: flakiness.flaky, alreadyRed: old };
 }
 
 /** Lists names in a finding that does not block, if there are any. */
-function note(heading: string, names: string[]): Finding[] {
+function infoFinding(heading: string, names: string[]): Finding[] {
   return names.length > 0 ? [{ rule, blocking: false, message: `${heading}: ${quoteFirst(names)}.` }] : [];
 }
 
@@ -130,10 +131,10 @@ function hidesTests({ isBlocked }: CheckResult, { run, failing }: CheckFailures)
 
 /** A test that cannot find a file or a module never really ran, so its old failure could hide a regression. */
 function explainMissingFile(now: CheckFailures, base: CheckFailures, context: Context): string | undefined {
-  const fixed = findNewFailures(now, base, context.follow);
-  const left = { failing: except(base.failing, fixed.failing), errors: except(base.errors, fixed.errors) };
-  if (base.isExplained && left.failing.length + left.errors.length === 0) return undefined;
-  const missing = findMissingFile({ ...base, ...left });
+  const fixed = findNewFailures(now, base, context.followRename);
+  const unfixed = { failing: except(base.failing, fixed.failing), errors: except(base.errors, fixed.errors) };
+  if (base.isExplained && unfixed.failing.length + unfixed.errors.length === 0) return undefined;
+  const missing = findMissingFile({ ...base, ...unfixed });
   return missing && `on the base it cannot find ${missing}, which a fresh worktree lacks`;
 }
 
@@ -163,8 +164,9 @@ function explainUnusableBase(now: CheckFailures, base: CheckFailures): string | 
   if (!base.isExplained)
     return `on the base ${run.name === now.run.name ? 'it' : `"${run.name}"`} ${howItEnded(run)} too`;
   // If only the commit hangs or loses its report, the change is at fault.
-  const kindsOf = ({ name, ended, faults }: CheckRun) => [name, ended, ...faults.map(({ kind }) => kind)];
-  if (kindsOf(now.run).some((kind) => !kindsOf(run).includes(kind)) || !failsWidely(base)) return undefined;
+  const symptomsOf = ({ name, ended, faults }: CheckRun) => [name, ended, ...faults.map(({ kind }) => kind)];
+  if (symptomsOf(now.run).some((kind) => !symptomsOf(run).includes(kind)) || !failsWidely(base))
+    return undefined;
   const { totals } = run.tests;
   return totals
     ? `${totals.failed} of ${plural(totals.failed + totals.passed, 'test')} fail on the base`
@@ -182,14 +184,14 @@ function failureFinding(run: CheckRun, { failing, errors }: ReturnType<typeof fi
 }
 
 function judgeFlakiness({ run }: CheckResult, now: CheckFailures, base: CheckFailures, context: Context) {
-  const listed = (flaky: string[]) => ({ flaky, findings: note('Flaky, and not new', flaky) });
+  const listed = (flaky: string[]) => ({ flaky, findings: infoFinding('Flaky, and not new', flaky) });
   if (now.flaky.length === 0) {
     if (now.isFailing) return listed([]);
     if (!context.touchesTests) return listed([`some test of "${run.name}"`]);
     const message = `${describeCommand(run)} failed and then passed. It does not name its tests, so the flaky one may be new.`;
     return { flaky: [], findings: [{ rule, blocking: true, message, output: run.output }] };
   }
-  const isOnBase = among(base.run.tests.tests, context.follow);
+  const isOnBase = among(base.run.tests.tests, context.followRename);
   // A test that the base does not list, and that no file can be found for, may have a generated name.
   const mayBeNew = (test: TestCase) =>
     base.run.tests.namesAll &&
@@ -197,11 +199,11 @@ function judgeFlakiness({ run }: CheckResult, now: CheckFailures, base: CheckFai
     test.file === undefined &&
     !context.changedFileOf(test);
   const isNew = (test: TestCase) => !isOnBase(test) && (context.looksNew(test) || mayBeNew(test));
-  const fresh = now.flaky.filter(isNew);
-  const old = listed(except(now.flaky, fresh).map(testLabel));
-  if (fresh.length === 0) return old;
-  const message = `A new test is flaky, as it both failed and passed: ${quoteTests(fresh)}.`;
-  return { ...old, findings: [blocker(rule, message, testDetails(fresh, run)), ...old.findings] };
+  const newFlaky = now.flaky.filter(isNew);
+  const old = listed(except(now.flaky, newFlaky).map(testLabel));
+  if (newFlaky.length === 0) return old;
+  const message = `A new test is flaky, as it both failed and passed: ${quoteTests(newFlaky)}.`;
+  return { ...old, findings: [blocker(rule, message, testDetails(newFlaky, run)), ...old.findings] };
 }
 
 /** A commit hook counts as one more check, although it runs before there is a commit to prove. */

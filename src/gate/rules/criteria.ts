@@ -11,7 +11,7 @@ const rule = 'criteria';
 
 export interface Evidence {
   text: string;
-  /** Absent if the review leaves this criterion out. */
+  /** What the reviewer says of this criterion. Absent if the review leaves it out. */
   claim?: Review['criteria'][number];
   /** The cited file as that commit has it. */
   cited?: { path: string; content: string };
@@ -45,13 +45,13 @@ export function findReviewMistake({ claim, cited }: Evidence): string | undefine
   const { file, line, quote } = claim;
   if (!file || !line || !quote?.trim()) return 'is called met without a file, a line and a quote';
   if (!cited) return `cites ${oneLine(file)}, which the commit does not have`;
-  return isAt(cited.content, line, quote)
+  return isQuoteAtLine(cited.content, line, quote)
     ? undefined
     : `quotes "${oneLine(quote, 80)}", which is not at ${cited.path}:${line}`;
 }
 
 /** Ignoring white space, the quote must be on the cited line or span it. */
-function isAt(content: string, line: number, quote: string): boolean {
+function isQuoteAtLine(content: string, line: number, quote: string): boolean {
   const squeeze = (text: string) => text.replace(/\s+/g, '');
   const lines = content.split('\n').map(squeeze);
   const wanted = squeeze(quote);

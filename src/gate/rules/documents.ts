@@ -5,7 +5,7 @@ import type { Finding } from '../../model/proof.ts';
 import { plural } from '../../support/text.ts';
 import { readFromCommit, readVersions, type Change } from '../change/change.ts';
 import { citationFaults, citationReader, mentionsIn } from '../documents/citations.ts';
-import { codeFaults, isProse, judgeLinks, placeFaults, rule, type Page } from '../documents/pages.ts';
+import { checkOnlyProse, isProse, judgeLinks, checkLocation, rule, type Page } from '../documents/pages.ts';
 import { isMarkdown, whyUnreadable } from '../markdown.ts';
 import { blocker, type Rule } from '../rule.ts';
 import { limitFindings } from '../wording.ts';
@@ -17,11 +17,11 @@ export const documents: Rule = {
   async apply({ change, type, document }) {
     const { repository, commit, files } = change;
     const prose = files.filter((file) => isProse(file.path, file.after ?? file.before));
-    const [touched, listed] = await Promise.all([readVersions(change, prose), repository.listFiles(commit)]);
+    const [touched, tracked] = await Promise.all([readVersions(change, prose), repository.listFiles(commit)]);
     if (failed(touched)) return touched;
-    if (failed(listed)) return listed;
+    if (failed(tracked)) return tracked;
     const pages = touched.filter(({ file }) => file.change !== 'deleted');
-    const references = await (type === 'doc' ? checkLinks : checkCitations)(change, pages, [...listed]);
+    const references = await (type === 'doc' ? checkLinks : checkCitations)(change, pages, [...tracked]);
     if (failed(references)) return references;
     const unreadable = pages.flatMap(({ file: { path }, now }) => {
       const why = (type !== 'doc' || isMarkdown(path)) && whyUnreadable(now);
@@ -30,8 +30,8 @@ export const documents: Rule = {
     return {
       summary: `${plural(pages.length, 'document')}, ${references.summary} checked`,
       findings: [
-        codeFaults(files, touched),
-        placeFaults(pages, { type, document, prefix: repository.prefix }),
+        checkOnlyProse(files, touched),
+        checkLocation(pages, { type, document, prefix: repository.prefix }),
         unreadable,
         references.findings,
       ].flatMap(limitFindings),
@@ -42,20 +42,24 @@ export const documents: Rule = {
 async function checkLinks(
   { repository, base }: Change,
   pages: Page[],
-  listed: string[],
+  tracked: string[],
 ): Promise<References> {
   const before = await repository.listFiles(base);
   if (failed(before)) return before;
-  const { count, findings } = judgeLinks(pages, { base: [...before], commit: listed });
+  const { count, findings } = judgeLinks(pages, { base: [...before], commit: tracked });
   return { summary: plural(count, 'link'), findings };
 }
 
 /** Only added lines are checked. An old citation may have gone stale through no fault of this change. */
-async function checkCitations(change: Change, pages: Page[], listed: readonly string[]): Promise<References> {
+async function checkCitations(
+  change: Change,
+  pages: Page[],
+  tracked: readonly string[],
+): Promise<References> {
   const { repository } = change;
   const changed = await repository.changedLines(change.base, change.commit);
   if (failed(changed)) return changed;
-  const read = citationReader(listed, repository.prefix);
+  const read = citationReader(tracked, repository.prefix);
   const cited = pages.flatMap(({ file, now }) => {
     const added = new Set(changed.find(({ path }) => path === file.path)?.added.map(({ line }) => line));
     const mentions = mentionsIn(now).filter(({ line }) => file.change === 'added' || added.has(line));

@@ -1,4 +1,5 @@
 // Extends the `checks` rule, so that it also shows that the tests ran the commit's code and not another copy.
+// To find out, the gate breaks one area (one package of the source) on purpose, and runs the tests again.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
 import type { Check } from '../../model/settings.ts';
@@ -24,7 +25,7 @@ export const checksOfLoadedCode: Rule = {
     const loading = await verifyLoading(environment, change, checkRunner.test, intact);
     if (failed(loading)) return loading;
     const runs = [...(verdict.runs ?? []), ...commandRuns(...loading.brokenRuns)];
-    const area = loading.elsewhere;
+    const area = loading.loadedElsewhere;
     if (area) return judgeOtherCopy(input, verdict, { test: checkRunner.test, run: intact.run, area });
     if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
     const pointers = loading.unused.map(({ files }) => ({
@@ -44,15 +45,20 @@ async function judgeOtherCopy(
   if (failed(base)) return base;
   const logFile = (name: string) => environment.logFile(`base-${name}`);
   const onBase = { ...change, commit: change.base };
-  const before = await verifyLoading({ ...environment, logFile }, onBase, test, resultFor(base, test));
-  if (failed(before)) return before;
+  const baseLoading = await verifyLoading({ ...environment, logFile }, onBase, test, resultFor(base, test));
+  if (failed(baseLoading)) return baseLoading;
   const finding = otherCopyFinding(run, area);
   const summary = "The tests do not load the commit's code";
   // Other failures are left out, because they did not come from the commit's code.
-  if (!before.loaded.has(area.id)) return { summary, runs: verdict.runs, findings: [finding] };
+  if (!baseLoading.loaded.has(area.id)) return { summary, runs: verdict.runs, findings: [finding] };
   if (verdict.findings.some(({ blocking }) => blocking)) return verdict;
   const message = `${finding.message} On the base they do load it, so the change has turned them off or pointed them elsewhere.`;
-  return { ...verdict, summary, findings: [{ rule: finding.rule, blocking: true, message }], goesOn: true };
+  return {
+    ...verdict,
+    summary,
+    findings: [{ rule: finding.rule, blocking: true, message }],
+    runsLaterRules: true,
+  };
 }
 
 export function otherCopyFinding(run: CheckRun, { files }: Area): Finding {

@@ -7,7 +7,7 @@ import type { Finding } from '../../model/proof.ts';
 import type { Settings } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
 import { describeEdit, oldPathOf, readVersions } from '../change/change.ts';
-import { globMatcher, joined, nameOf } from '../change/paths.ts';
+import { globMatcher, joinPath, nameOf } from '../change/paths.ts';
 import type { StaticRule, Verdict } from '../rule.ts';
 
 const rule = 'protected';
@@ -41,10 +41,10 @@ export const protectedFiles: StaticRule = {
     const changed = change.files.filter(({ path }) => nameOf(path) === 'package.json');
     const manifests = await readVersions(change, changed);
     if (failed(manifests)) return manifests;
-    const withHooks = manifests
+    const hookManifests = manifests
       .filter(({ old, now }) => hooksIn(old) !== hooksIn(now))
       .map(({ file }) => file.path);
-    return judgeProtected(change.files, change.settings, change.repository, withHooks);
+    return judgeProtected(change.files, change.settings, change.repository, hookManifests);
   },
 };
 
@@ -57,12 +57,12 @@ function hooksIn(manifest: string): string {
 export function judgeProtected(
   files: readonly ChangedFile[],
   settings: Settings,
-  place: { root: string; prefix: string },
-  withHooks: readonly string[] = [],
+  project: { root: string; prefix: string },
+  hookManifests: readonly string[] = [],
 ): Verdict {
-  const byName = createProtectionLookup(settings, place);
+  const byName = createProtectionLookup(settings, project);
   const reasonFor = (path: string) =>
-    byName(path) ?? (withHooks.includes(path) ? 'where git hooks are set' : undefined);
+    byName(path) ?? (hookManifests.includes(path) ? 'where git hooks are set' : undefined);
   const findings = files.flatMap((changed): Finding[] => {
     const { path, previousPath } = changed;
     // For a renamed file, the finding names whichever path is protected.
@@ -80,10 +80,10 @@ function createProtectionLookup(
   { root, prefix }: { root: string; prefix: string },
 ) {
   const within = (folder: string) => (path: string) => `${path}/`.startsWith(`${folder.toLowerCase()}/`);
-  const memoryDir = isAbsolute(memory.dir) ? relative(root, memory.dir) : joined(prefix, memory.dir);
-  const isOnBoard = within(joined(prefix, 'tickets'));
+  const memoryDir = isAbsolute(memory.dir) ? relative(root, memory.dir) : joinPath(prefix, memory.dir);
+  const isOnBoard = within(joinPath(prefix, 'tickets'));
   const instructions = Object.values(roles).flatMap(({ instructions: file }) =>
-    file ? joined(prefix, file).toLowerCase() : [],
+    file ? joinPath(prefix, file).toLowerCase() : [],
   );
   const isInMemory = within(memoryDir.replaceAll('\\', '/'));
   const globs = gate.protected.map((glob) => glob.toLowerCase());

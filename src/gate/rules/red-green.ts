@@ -5,7 +5,7 @@ import type { Check } from '../../model/settings.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { plural } from '../../support/text.ts';
 import { touches, type Change } from '../change/change.ts';
-import { isDependency, leavesProductAlone } from '../change/conventions.ts';
+import { isDependency, isOutsideProduct } from '../change/conventions.ts';
 import { withNewTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
@@ -41,7 +41,7 @@ type Context = TestOrigins & { changesSupport: boolean };
 /** New tests may add the dependencies that they need without counting as a source change. */
 function changesNoSource(change: Change): boolean {
   const hasTests = touches(change, 'test');
-  return change.files.every((file) => leavesProductAlone(file) || (hasTests && isDependency(file.path)));
+  return change.files.every((file) => isOutsideProduct(file) || (hasTests && isDependency(file.path)));
 }
 
 export const redGreen: Rule = {
@@ -62,9 +62,9 @@ export const redGreen: Rule = {
     const byTests = await gatherEvidence(input, overlay, checkRunner.test ? [checkRunner.test] : [], context);
     if (failed(byTests)) return byTests;
     // The other checks run only if the ticket would otherwise be blocked.
-    const isShown = byTests.some((each) => findFixedFailures(each, context).length > 0);
+    const hasFixedTest = byTests.some((each) => findFixedFailures(each, context).length > 0);
     const others = checkRunner.checks.filter((check) => check !== checkRunner.test);
-    const needsMore = typesNeedingTest.includes(type) && !isShown;
+    const needsMore = typesNeedingTest.includes(type) && !hasFixedTest;
     const byOthers = await gatherEvidence(input, overlay, needsMore ? others : [], context);
     return failed(byOthers) ? byOthers : judgeRedGreen([...byTests, ...byOthers], type, context);
   },
@@ -119,8 +119,8 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
   const { run } = before;
   // A failed `setup` or service says nothing about the code.
   if (!before.isFailing || run.faults.length > 0 || ['setup', 'services.up'].includes(run.name)) return [];
-  const { follow } = context;
-  const fixed = findNewFailures(now, before, follow);
+  const { followRename } = context;
+  const fixed = findNewFailures(now, before, followRename);
   if (before.failing.length + before.errors.length === 0) {
     const isOnlyThreshold = run.missedThreshold && !run.tests.totals?.failed;
     return now.isFailing || isOnlyThreshold
@@ -128,9 +128,9 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
       : [{ name: `"${run.name}" as a whole`, isWeak: !run.tests.totals?.failed }];
   }
 
-  const isSeenToPass = among(passesIn(now.run), follow);
-  const isOnBase = among(evidence.base?.run.tests.tests ?? [], follow);
-  const failsOnBase = among(evidence.base ? findCheckFailures(evidence.base).failing : [], follow);
+  const isSeenToPass = among(passesIn(now.run), followRename);
+  const isOnBase = among(evidence.base?.run.tests.tests ?? [], followRename);
+  const failsOnBase = among(evidence.base ? findCheckFailures(evidence.base).failing : [], followRename);
   const passesNow = (test: TestCase) =>
     test.isLoadFailure ? runsNow(test, evidence, context) : !now.run.tests.namesAll || isSeenToPass(test);
   // If an unchanged test passes on the base but fails here, it is flaky and proves nothing.

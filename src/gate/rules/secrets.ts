@@ -37,17 +37,17 @@ export async function scanHistory(change: Omit<Change, 'files'>, from: string): 
 
 async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result<Verdict>> {
   const { base, commit, settings, repository } = change;
-  const known = [...new Set([base, from])];
-  const commits = await repository.history(commit, known);
+  const pushedCommits = [...new Set([base, from])];
+  const commits = await repository.history(commit, pushedCommits);
   if (failed(commits)) return commits;
-  const files = commits.flatMap(({ commit: at, paths }) => paths.map((path) => ({ commit: at, path })));
+  const files = commits.flatMap(({ commit: id, paths }) => paths.map((path) => ({ commit: id, path })));
   const isCopied = globMatcher(repository.prefix, settings.copy);
   let copied = files.filter(({ path }) => isCopied(path) && !template.test(path));
   const inFiles = await credentialsInFiles(repository, files);
   if (failed(inFiles)) return inFiles;
   let found: FoundCredential[] = [
-    ...commits.flatMap(({ commit: at, message }) =>
-      credentialsIn(message).map((credential) => ({ commit: at, ...credential })),
+    ...commits.flatMap(({ commit: id, message }) =>
+      credentialsIn(message).map((credential) => ({ commit: id, ...credential })),
     ),
     ...inFiles,
     ...files.flatMap((file) =>
@@ -58,14 +58,14 @@ async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result
       })),
     ),
   ];
-  for (const old of known) {
-    const had = await findExistingPieces(repository, old, found);
-    if (failed(had)) return had;
+  for (const pushed of pushedCommits) {
+    const existing = await findExistingPieces(repository, pushed, found);
+    if (failed(existing)) return existing;
     const needsList = copied.length > 0 || found.length > 0;
-    const listed = needsList ? await repository.listFiles(old) : new Set<string>();
+    const listed = needsList ? await repository.listFiles(pushed) : new Set<string>();
     if (failed(listed)) return listed;
     found = found.filter(({ pieces, path = '' }) => {
-      const isOld = (piece: string) => had.has(piece) || (path.includes(piece) && listed.has(path));
+      const isOld = (piece: string) => existing.has(piece) || (path.includes(piece) && listed.has(path));
       return !pieces.every(isOld);
     });
     copied = copied.filter(({ path }) => !listed.has(path));
@@ -76,20 +76,20 @@ async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result
 
 /** Returns the parts of the found credentials that `commit` already contains. */
 async function findExistingPieces(repository: Repository, commit: string, found: FoundCredential[]) {
-  const had = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
-  if (failed(had)) return had;
+  const existing = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
+  if (failed(existing)) return existing;
   // `git grep` cannot read UTF-16, so the earlier version of each binary file is scanned too.
   const binary = new Set(found.flatMap(({ path, line }) => (line === undefined && path) || []));
   const files = [...binary].map((path) => ({ commit, path }));
   const earlier = await credentialsInFiles(repository, files);
-  return failed(earlier) ? earlier : new Set([...had, ...earlier.flatMap(({ pieces }) => pieces)]);
+  return failed(earlier) ? earlier : new Set([...existing, ...earlier.flatMap(({ pieces }) => pieces)]);
 }
 
 function judgeSecrets(leaks: readonly Leak[], commitCount: number): Verdict {
   const places = [...groupBy(leaks, ({ path, commit }) => path ?? `\0${commit}`).values()];
-  const findings = places.map((here): Finding => {
-    const { commit = '', path, line } = here[0] ?? {};
-    const [what, short] = [[...new Set(here.map(({ kind }) => kind))].join(' and '), shortId(commit)];
+  const findings = places.map((matches): Finding => {
+    const { commit = '', path, line } = matches[0] ?? {};
+    const [what, short] = [[...new Set(matches.map(({ kind }) => kind))].join(' and '), shortId(commit)];
     if (path === undefined) return blocker(rule, `The message of commit ${short} holds ${what}.`);
     const file = withoutCredentials(path);
     const message = `Commit ${short} adds ${what}: ${file}${line ? `, line ${line}` : ''}.`;
@@ -136,14 +136,14 @@ function scannerFor(file: FileAt, found: FoundCredential[]) {
     isBinary ||= text.includes('\0');
     if (isBinary) {
       // UTF-16 has a zero byte beside each ASCII character.
-      const wide = text.match(/(?:[ -~\r\n]\0){6,}[ -~]?/g)?.join('\n') ?? '';
-      const inBytes = credentialsIn(`${text}\n${wide.replaceAll('\0', '')}`, { isSample: true });
+      const utf16Text = text.match(/(?:[ -~\r\n]\0){6,}[ -~]?/g)?.join('\n') ?? '';
+      const inBytes = credentialsIn(`${text}\n${utf16Text.replaceAll('\0', '')}`, { isSample: true });
       for (const { kind, pieces } of inBytes) found.push({ ...file, kind, pieces });
     } else {
-      const here = credentialsIn(text, { isSample }).filter(({ index }) => index < end);
-      if (here.length === 0 && end === text.length) return;
+      const matches = credentialsIn(text, { isSample }).filter(({ index }) => index < end);
+      if (matches.length === 0 && end === text.length) return;
       const lineAt = lineFinder(text);
-      for (const { kind, pieces, index } of here)
+      for (const { kind, pieces, index } of matches)
         found.push({ ...file, kind, pieces, line: linesBefore + lineAt(index) });
       linesBefore += lineAt(end) - 1;
     }

@@ -22,20 +22,20 @@ interface Located extends Suppression {
 export const suppressions: StaticRule = {
   name: rule,
   async apply({ change }) {
-    const counts = ({ path, after }: ChangeFile) =>
+    const isChecked = ({ path, after }: ChangeFile) =>
       languageOf(path) && after !== 'data' && !isVendoredOrBundled(path);
-    const versions = await readVersions(change, change.files.filter(counts));
+    const versions = await readVersions(change, change.files.filter(isChecked));
     return failed(versions) ? versions : judgeSuppressions(versions);
   },
 };
 
 export function judgeSuppressions(versions: readonly Versions[]): Verdict {
-  const written = versions.filter((found) => !isGenerated(found));
+  const handWritten = versions.filter((found) => !isGenerated(found));
   // A renamed file's old suppressions count under its new role, so moving a helper into the product adds none.
-  const before = written.flatMap(({ file, old }) =>
+  const before = handWritten.flatMap(({ file, old }) =>
     suppressionsIn(file.path, oldPathOf(file), old, file.after ?? file.before),
   );
-  const after = written.flatMap(({ file, now }) => suppressionsIn(file.path, file.path, now, file.after));
+  const after = handWritten.flatMap(({ file, now }) => suppressionsIn(file.path, file.path, now, file.after));
   const gainedIn = (isInCode: boolean) => {
     const isHere = (one: Located) => one.isInCode === isInCode;
     return findAddedSuppressions(before.filter(isHere), after.filter(isHere));

@@ -37,7 +37,7 @@ export const testsKept: Rule = {
   },
 };
 
-const ran = ({ passed, failed: failures }: Totals) => passed + failures;
+const countRan = ({ passed, failed: failures }: Totals) => passed + failures;
 
 export function judgeTestsKept({ base, now, origins, changesSettings }: Evidence): Verdict {
   const block = (message: string): Finding[] => [{ rule, blocking: true, message }];
@@ -48,45 +48,45 @@ export function judgeTestsKept({ base, now, origins, changesSettings }: Evidence
       'The test run ended without its totals, which the base prints: something ends it early, or hides its output.';
     return { summary: 'The run ended without its totals', findings: block(message) };
   }
-  const summary = `${plural(ran(now.totals), 'test')} ran, and ${ran(base.totals)} on the base`;
+  const summary = `${plural(countRan(now.totals), 'test')} ran, and ${countRan(base.totals)} on the base`;
   if (base.namesAll && now.namesAll) return { summary, findings: lostTests(base.tests, now.tests, origins) };
-  if (ran(now.totals) < ran(base.totals)) return { summary, findings: block(`Only ${summary}.`) };
+  if (countRan(now.totals) < countRan(base.totals)) return { summary, findings: block(`Only ${summary}.`) };
   const skipped = now.totals.skipped - base.totals.skipped;
-  const maySkipOldTests = skipped > 0 && (changesSettings || origins.texts.some(skipsOldTest));
+  const maySkipOldTests = skipped > 0 && (changesSettings || origins.changedTestFiles.some(skipsOldTest));
   const message = `${plural(skipped, 'more test is', 'more tests are')} skipped than on the base.`;
   return { summary, findings: maySkipOldTests ? block(message) : [] };
 }
 
 /** Tests get renamed and moved, so a missing test is reported only if no new test could be the same one. */
 function lostTests(before: readonly TestCase[], after: readonly TestCase[], origins: TestOrigins): Finding[] {
-  const { follow } = origins;
-  const key = (test: TestCase) => testKey(test, follow);
-  const group = (test: TestCase) => follow(test.group);
+  const { followRename } = origins;
+  const key = (test: TestCase) => testKey(test, followRename);
+  const group = (test: TestCase) => followRename(test.group);
   const hasRun = ({ status, isLoadFailure }: TestCase) => status !== 'skipped' && !isLoadFailure;
   const isSkipped = ({ status }: TestCase) => status === 'skipped';
 
   let gone = subtractByKey(before.filter(hasRun), after.filter(hasRun), key);
-  let fresh = subtractByKey(after.filter(hasRun), before.filter(hasRun), key);
+  let added = subtractByKey(after.filter(hasRun), before.filter(hasRun), key);
   const newlySkipped = subtractByKey(after.filter(isSkipped), before.filter(isSkipped), key);
   const notSkipped = subtractByKey(gone, newlySkipped, key);
   const skipped = subtractByKey(gone, notSkipped, key);
   gone = notSkipped;
 
   const [oldGroups, newGroups] = [new Set(before.map(group)), new Set(after.map(group))];
-  const explanations: ((test: TestCase) => string)[] = [
+  const matchKeys: ((test: TestCase) => string)[] = [
     // The test may have been moved, or renamed within its file, or its whole file may have been replaced.
     ({ name }) => shortTestName(name),
     group,
     (test) => (oldGroups.has(group(test)) && newGroups.has(group(test)) ? key(test) : ''),
   ];
-  for (const explain of explanations)
-    [gone, fresh] = [subtractByKey(gone, fresh, explain), subtractByKey(fresh, gone, explain)];
+  for (const matchKey of matchKeys)
+    [gone, added] = [subtractByKey(gone, added, matchKey), subtractByKey(added, gone, matchKey)];
 
   // Only the files' text can show that a test was both moved and renamed.
-  const moved = [...groupBy(fresh.length > 0 ? gone : [], origins.fileOf)].flatMap(([file, tests]) =>
-    wasMovedOut(file, origins.texts) ? tests : [],
+  const moved = [...groupBy(added.length > 0 ? gone : [], origins.fileOf)].flatMap(([file, tests]) =>
+    wasMovedOut(file, origins.changedTestFiles) ? tests : [],
   );
-  gone = except(gone, moved.slice(0, fresh.length));
+  gone = except(gone, moved.slice(0, added.length));
 
   const report = (tests: TestCase[], what: string) =>
     [...groupBy(tests, origins.fileOf)].map(([file, lost]) => {

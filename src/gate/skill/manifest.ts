@@ -14,7 +14,7 @@ interface Problem {
   problem: string;
 }
 
-const fields: Record<string, (value: string, folder: string) => string | undefined> = {
+const fieldValidators: Record<string, (value: string, folder: string) => string | undefined> = {
   name(name, folder) {
     const fault = skillNameFault(name);
     if (fault !== undefined) return `${manifest} has a name that is not allowed. ${fault}`;
@@ -32,8 +32,8 @@ const fields: Record<string, (value: string, folder: string) => string | undefin
 
 export function manifestProblems(text: string, folder: string): Problem[] {
   const lines = linesOf(text);
-  const isMark = (line = '') => line.trimEnd() === '---';
-  const end = isMark(lines[0]) ? lines.findIndex((line, index) => index > 0 && isMark(line)) : -1;
+  const isDelimiter = (line = '') => line.trimEnd() === '---';
+  const end = isDelimiter(lines[0]) ? lines.findIndex((line, index) => index > 0 && isDelimiter(line)) : -1;
   if (end < 0) {
     const problem = `${manifest} must begin with front matter between two lines of "---", with a name and a description.`;
     return [{ line: 1, problem }];
@@ -54,7 +54,7 @@ function frontMatterProblems(source: string, folder: string): Problem[] {
     const problem = `${manifest} has front matter that is not valid YAML (${oneLine(error.message)}): quote any value that holds a colon.`;
     return [{ line: lineAt(error.pos[0]), problem }];
   }
-  return Object.entries(fields).flatMap(([key, check]) => {
+  return Object.entries(fieldValidators).flatMap(([key, check]) => {
     const node = isMap(document.contents) ? document.get(key, true) : undefined;
     const line = lineAt((isScalar(node) ? node.range?.[0] : undefined) ?? 0);
     const problem =

@@ -82,8 +82,8 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
 /** Copies the skill to `top`, and makes an empty temporary folder. Both arguments must be absolute. */
 async function copySkill(dir: string, scratch: string) {
   // The user may choose `scratch`, so tflo only ever replaces a subfolder that has its own name.
-  const own = path.join(scratch, `tflo-${path.basename(dir)}`);
-  if (isInside(dir, own) || isInside(own, dir))
+  const subfolder = path.join(scratch, `tflo-${path.basename(dir)}`);
+  if (isInside(dir, subfolder) || isInside(subfolder, dir))
     return failure('usage', `The scratch folder ${scratch} overlaps the skill's.`, 'Name another one.');
   const source = await ifExists(realpath(dir));
   if (source === undefined) return failure('missing', `There is no skill at ${dir}.`, 'Check its path.');
@@ -95,9 +95,9 @@ async function copySkill(dir: string, scratch: string) {
       'Remove what the skill does not need.',
     );
 
-  const [top, temporary] = [path.join(own, 'copy', path.basename(dir)), path.join(own, 'tmp')];
-  const clear = () => removeAll(own);
-  await clear().catch(() => unlock(own).then(clear));
+  const [top, temporary] = [path.join(subfolder, 'copy', path.basename(dir)), path.join(subfolder, 'tmp')];
+  const clear = () => removeAll(subfolder);
+  await clear().catch(() => makeWritable(subfolder).then(clear));
   await mkdir(temporary, { recursive: true });
   await cp(source, top, { recursive: true, verbatimSymlinks: true });
   const scripts = entries.filter(({ file, kind }) => kind === 'file' && file.endsWith('.test.sh'));
@@ -105,8 +105,8 @@ async function copySkill(dir: string, scratch: string) {
 }
 
 /** A skill's test may leave a read-only folder behind, which cannot be emptied until it is writable. */
-async function unlock(folder: string): Promise<void> {
+async function makeWritable(folder: string): Promise<void> {
   await chmod(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true }))
-    if (entry.isDirectory()) await unlock(path.join(folder, entry.name));
+    if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
 }

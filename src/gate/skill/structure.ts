@@ -17,30 +17,30 @@ export interface Fault {
 
 const maxPageBytes = 5 * 1024 * 1024;
 
-const unwanted: Partial<Record<Entry['kind'], string>> = {
+const problemByKind: Partial<Record<Entry['kind'], string>> = {
   link: 'is a symbolic link, which a skill must not have: put the thing itself there',
   other: 'is neither a file nor a folder: remove it',
 };
 
 export async function structureFaults(dir: string): Promise<Fault[]> {
   const folder = path.resolve(dir);
-  const ofFolder = (what: string) => [{ file: '.', problem: `The folder ${path.basename(folder)} ${what}` }];
+  const faultOf = (what: string) => [{ file: '.', problem: `The folder ${path.basename(folder)} ${what}` }];
   try {
     const found = await ifExists(lstat(folder));
-    if (found?.isSymbolicLink()) return ofFolder('is a symbolic link, and must be a real folder.');
-    if (!found?.isDirectory()) return ofFolder(`does not exist: make it, with a ${manifest} in it.`);
+    if (found?.isSymbolicLink()) return faultOf('is a symbolic link, and must be a real folder.');
+    if (!found?.isDirectory()) return faultOf(`does not exist: make it, with a ${manifest} in it.`);
     const entries = await walk(folder);
     return entries
       ? await faultsAmong(entries, folder)
-      : ofFolder(`holds more than ${maxEntries} files and folders, too many for a skill.`);
+      : faultOf(`holds more than ${maxEntries} files and folders, too many for a skill.`);
   } catch (error) {
-    return ofFolder(`could not be checked. ${diskFailure(error).cause}`);
+    return faultOf(`could not be checked. ${diskFailure(error).cause}`);
   }
 }
 
 async function faultsAmong(entries: readonly Entry[], folder: string): Promise<Fault[]> {
   const faults: Fault[] = entries.flatMap(({ file, kind }) =>
-    unwanted[kind] ? [{ file, problem: `${file} ${unwanted[kind]}.` }] : [],
+    problemByKind[kind] ? [{ file, problem: `${file} ${problemByKind[kind]}.` }] : [],
   );
   // Links are looked up in this listing and not on disk, so that letter case matters on every system.
   const present = new Set(['', ...entries.map(({ file }) => file)]);
@@ -66,12 +66,12 @@ function linkFaults(file: string, text: string, present: ReadonlySet<string>): F
   return linksIn(text).flatMap(({ target, line }) => {
     const named = pathOfTarget(target);
     if (named === undefined) return [];
-    const reached = named.startsWith('/') ? undefined : resolveLink(file, named);
-    if (reached !== undefined && present.has(reached)) return [];
+    const resolved = named.startsWith('/') ? undefined : resolveLink(file, named);
+    if (resolved !== undefined && present.has(resolved)) return [];
     const why =
-      reached === undefined
+      resolved === undefined
         ? "lies outside the skill's folder"
-        : `leads to ${oneLine(reached)}, and the skill has no such file or folder`;
+        : `leads to ${oneLine(resolved)}, and the skill has no such file or folder`;
     return [{ file, line, problem: `${file} links at line ${line} to "${oneLine(target)}", which ${why}.` }];
   });
 }

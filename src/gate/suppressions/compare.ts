@@ -1,4 +1,5 @@
-// Compares the suppressions before and after a change. Moving or narrowing one does not count as adding one.
+// Compares the suppressions, such as `eslint-disable` comments, before and after a change. Moving or narrowing
+// one does not count as adding one. Its `reach` is how much code it silences: a line, a block or a file.
 import { groupBy } from '../../support/collections.ts';
 import type { Directive } from './directives.ts';
 
@@ -11,7 +12,7 @@ export interface Suppression extends Omit<Directive, 'rules'> {
   text: string;
 }
 
-const width = ({ reach, rule }: Suppression) => reach * 2 + (rule ? 0 : 1);
+const breadthOf = ({ reach, rule }: Suppression) => reach * 2 + (rule ? 0 : 1);
 const kindKey = ({ name, rule, reach }: Suppression) => `${name}\0${rule ?? ''}\0${reach}`;
 
 /** Keys for matching an old suppression with a new one, from the surest to the least sure. */
@@ -37,7 +38,7 @@ export function findAddedSuppressions(before: Suppression[], after: Suppression[
     if (wider) narrowed.add(wider);
     return !wider;
   });
-  removed = removed.filter((old) => !narrowed.has(old)).sort((a, b) => width(a) - width(b));
+  removed = removed.filter((old) => !narrowed.has(old)).sort((a, b) => breadthOf(a) - breadthOf(b));
   return added.filter((one) => {
     const index = removed.findIndex((old) => old.reach >= one.reach && (!old.rule || one.rule !== undefined));
     if (index >= 0) removed.splice(index, 1);

@@ -18,7 +18,7 @@ export interface Directive {
 type Form = [string, number, RegExp];
 
 const eslintInFile = /^(?:es|ox)lint-disable(?![\w-])(\s*(?:[\w@/-]+\s*,\s*)*[\w@/-]*,?\s*(?:--[^]*)?)$/;
-const script: Form[] = [
+const javascript: Form[] = [
   ['eslint-disable', reach.line, /^(?:es|ox)lint-disable-(?:next-)?line(?![\w-])([^]*)/],
   ['eslint-disable', reach.file, eslintInFile],
   ['@ts-ignore', reach.line, /^@ts-ignore\b/],
@@ -64,7 +64,7 @@ const others: Form[] = [
 
 const anywhere: Form[] = [['nosonar', reach.line, /^(?:NOSONAR|nosemgrep)\b/]];
 type FormsByLanguage = Partial<Record<Language, Form[]>>;
-const inComments: FormsByLanguage = { javascript: script, component: script, style: script, python };
+const inComments: FormsByLanguage = { javascript, component: javascript, style: javascript, python };
 
 const inCode: FormsByLanguage = {
   rust: [
@@ -103,14 +103,14 @@ export function directivesIn(path: string, text: string): Directive[] {
       return [{ ...found, line: lineAt(index) }];
     }),
   );
-  const written = (inCode[language] ?? []).flatMap(([name, reaches, pattern]) =>
+  const attributes = (inCode[language] ?? []).flatMap(([name, formReach, pattern]) =>
     Array.from(code.matchAll(pattern), ({ index, indices }) => {
       const [start, end] = indices?.[1] ?? [0, 0];
       const list = (language === 'rust' ? code : text).slice(start, end).replace(/\breason\s*=|\/\/.*/g, '');
-      return { name, reach: reaches, rules: rulesIn(list), line: lineAt(index) };
+      return { name, reach: formReach, rules: rulesIn(list), line: lineAt(index) };
     }),
   );
-  return [...commented, ...written];
+  return [...commented, ...attributes];
 }
 
 /** Returns the parts of a comment that could be directives. A directive further inside a comment has no effect. */
@@ -127,9 +127,9 @@ function parseDirective(candidate: string, forms: readonly Form[]): Omit<Directi
     const rules = Array.from(off, ([, rule = '']) => rule);
     return rules.length > 0 ? { name: 'eslint-disable', reach: reach.file, rules } : undefined;
   }
-  for (const [name, reaches, pattern] of forms) {
+  for (const [name, formReach, pattern] of forms) {
     const found = pattern.exec(candidate);
-    if (found) return { name, reach: reaches, rules: rulesIn(found[1] ?? '') };
+    if (found) return { name, reach: formReach, rules: rulesIn(found[1] ?? '') };
   }
   return undefined;
 }

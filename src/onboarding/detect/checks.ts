@@ -6,7 +6,7 @@ import { detectJavaScript } from './javascript/detect.ts';
 import type { Machine } from './javascript/package.ts';
 import { detectPython } from './python.ts';
 import { detectMake, detectMise } from './tasks.ts';
-import { readTree, tomlTable, type Tree } from './tree.ts';
+import { readTree, tomlTable, type ProjectFiles } from './tree.ts';
 
 export function detectChecks(folder: string, machine: Machine): DetectedChecks {
   const tree = readTree(folder);
@@ -16,17 +16,17 @@ export function detectChecks(folder: string, machine: Machine): DetectedChecks {
     go: detectGo(tree),
     rust: detectRust(tree),
   }).filter(([, { checks }]) => Object.keys(checks).length > 0);
-  const own = combine(languages);
+  const byLanguage = combine(languages);
   const tasks = { ...detectMake(tree).checks, ...detectMise(tree).checks };
   // In a pure JavaScript project, a make or mise task usually just calls a script, so the script is preferred.
   if (languages.every(([language]) => language === 'js'))
-    return { ...own, checks: { ...tasks, ...own.checks } };
+    return { ...byLanguage, checks: { ...tasks, ...byLanguage.checks } };
 
   // In other projects, a task is how the team runs that check for all languages, so the task is preferred.
-  const rest = Object.entries(own.checks).filter(([name]) => !(name.replace(/-\w+$/, '') in tasks));
+  const rest = Object.entries(byLanguage.checks).filter(([name]) => !(name.replace(/-\w+$/, '') in tasks));
   return {
     checks: { ...tasks, ...Object.fromEntries(rest) },
-    ...(!tasks.test && own.build && { build: own.build }),
+    ...(!tasks.test && byLanguage.build && { build: byLanguage.build }),
   };
 }
 
@@ -49,7 +49,7 @@ function withoutFiles(check: CheckSetting): CheckSetting {
   return rest;
 }
 
-function detectGo({ has, read }: Tree): DetectedChecks {
+function detectGo({ has, read }: ProjectFiles): DetectedChecks {
   // `./...` does not enter other modules, so a workspace's modules are named one by one.
   const used = read('go.work').matchAll(/^\s*(?:use\s+)?(\.(?:\/[\w./-]+)?)\s*(?:\/\/.*)?$/gm);
   const modules = [...used].map(([, folder = '.']) => folder.replace(/\/$/, ''));
@@ -65,7 +65,7 @@ function detectGo({ has, read }: Tree): DetectedChecks {
   };
 }
 
-function detectRust({ has, read }: Tree): DetectedChecks {
+function detectRust({ has, read }: ProjectFiles): DetectedChecks {
   if (!has('Cargo.toml')) return { checks: {} };
   const manifest = read('Cargo.toml');
   // If the workspace has default members, the team has already chosen which crates a plain command covers.

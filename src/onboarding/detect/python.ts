@@ -1,7 +1,7 @@
 // Detects the checks of a Python project: pytest, Django or unittest, and ruff and mypy.
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, type DetectedChecks } from './detected-checks.ts';
-import { tomlTable, type Tree } from './tree.ts';
+import { tomlTable, type ProjectFiles } from './tree.ts';
 
 const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
 const configFile =
@@ -10,7 +10,7 @@ const testFile = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
 const otherManifests = ['package.json', 'go.mod', 'Cargo.toml'];
 const maxFilesRead = 50;
 
-export function detectPython(tree: Tree): DetectedChecks {
+export function detectPython(tree: ProjectFiles): DetectedChecks {
   const { files, has, read } = tree;
   const configs = files.filter((file) => configFile.test(file));
   // A lone Python test does not make a project in another language a Python project.
@@ -39,8 +39,8 @@ export function detectPython(tree: Tree): DetectedChecks {
 }
 
 /** Returns the prefix, such as `uv run `, that runs a tool in the project's own environment. */
-function prefixFor({ has, read, upward }: Tree, tool: string): string {
-  const manager = Object.entries(managers).find(([lock]) => upward.some((up) => has(up + lock)))?.[1];
+function prefixFor({ has, read, ancestors }: ProjectFiles, tool: string): string {
+  const manager = Object.entries(managers).find(([lock]) => ancestors.some((up) => has(up + lock)))?.[1];
   if (manager !== 'uv') return manager ? `${manager} run ` : '';
   // uv installs an extra only when asked to.
   const extras = tomlTable(read('pyproject.toml'), 'project', 'optional-dependencies') ?? {};
@@ -50,7 +50,7 @@ function prefixFor({ has, read, upward }: Tree, tool: string): string {
   return extra ? `uv run --extra ${extra} ` : 'uv run ';
 }
 
-function testCheck(tree: Tree, config: string): CheckSetting | undefined {
+function testCheck(tree: ProjectFiles, config: string): CheckSetting | undefined {
   const { files, has, read } = tree;
   const tests = files.filter((file) => testFile.test(file));
   const prefix = prefixFor(tree, 'pytest');
@@ -68,7 +68,7 @@ function testCheck(tree: Tree, config: string): CheckSetting | undefined {
   return `${python} -m unittest discover -v${folder && !has(`${folder}/__init__.py`) ? ` -s ${folder}` : ''}`;
 }
 
-function pytestCheck({ files, read }: Tree, config: string, python: string): CheckSetting {
+function pytestCheck({ files, read }: ProjectFiles, config: string, python: string): CheckSetting {
   // An editable install points at the user's checkout, so the worktree's sources have to come first.
   const needsPath =
     python === 'python3' &&
@@ -84,7 +84,7 @@ function pytestCheck({ files, read }: Tree, config: string, python: string): Che
   ].join(' ');
   // pytest runs a file that it is given even if the project's settings would leave it out.
   const conftests = files.filter((file) => file.endsWith('conftest.py')).slice(0, maxFilesRead);
-  const chooses = /testpaths|python_files|norecursedirs|addopts|collect_ignore|ignore_collect/;
-  const isPlain = ![config, ...conftests.map(read)].some((text) => chooses.test(text));
-  return { run, report: reportFile, ...(isPlain && { files: `${run} {files}` }) };
+  const selectsTests = /testpaths|python_files|norecursedirs|addopts|collect_ignore|ignore_collect/;
+  const canRunSingleFiles = ![config, ...conftests.map(read)].some((text) => selectsTests.test(text));
+  return { run, report: reportFile, ...(canRunSingleFiles && { files: `${run} {files}` }) };
 }

@@ -1,9 +1,9 @@
 // Detects checks that are tasks of make or mise, in a project of any language.
 import type { CheckSetting } from '../../model/settings.ts';
 import { reportFile, usualChecks, type DetectedChecks } from './detected-checks.ts';
-import { tomlTable, type Tree } from './tree.ts';
+import { tomlTable, type ProjectFiles } from './tree.ts';
 
-export function detectMake({ read }: Tree): DetectedChecks {
+export function detectMake({ read }: ProjectFiles): DetectedChecks {
   const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map(read).find(Boolean) ?? '';
   const checks = usualChecks((name) => {
     const rule = new RegExp(`^(?:[\\w.-]+ +)*${name}(?: +[\\w.-]+)* *::?(?![:=]).*((?:\\r?\\n\\t.*)*)`, 'm');
@@ -28,7 +28,7 @@ function makeTest(recipe: string, makefile: string): CheckSetting {
 const miseFiles = ['mise.toml', '.mise.toml', 'mise/config.toml', '.mise/config.toml', '.config/mise.toml'];
 const miseTaskFolders = ['mise-tasks', '.mise-tasks', 'mise/tasks', '.mise/tasks', '.config/mise/tasks'];
 
-export function detectMise({ has, read }: Tree): DetectedChecks {
+export function detectMise({ has, read }: ProjectFiles): DetectedChecks {
   const tables = [...miseFiles, '.config/mise/config.toml'].map((file) => tomlTable(read(file), 'tasks'));
   const isTask = (name: string) =>
     tables.some((tasks) => tasks?.[name] !== undefined) ||

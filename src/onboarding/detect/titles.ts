@@ -19,10 +19,10 @@ interface TitleChoice {
   warning?: string;
 }
 
-const usual = settingsSchema.parse({}).titles.commit;
+const defaultPattern = settingsSchema.parse({}).titles.commit;
 /** The best pattern comes first. The later ones suit rules that require a scope, or allow fewer types. */
 const prefixes = ['{conventional}', '{conventional}({id})', 'chore', 'fix'];
-const candidates = [usual, ...prefixes.map((prefix) => `${prefix}: {summary}`)];
+const candidates = [defaultPattern, ...prefixes.map((prefix) => `${prefix}: {summary}`)];
 /** These ticket types cover every word that `{conventional}` can become. */
 const sampleTypes = ['code', 'bug', 'feature', 'refactor', 'doc'] as const;
 
@@ -37,24 +37,24 @@ const noneFits =
   'tflo found no commit message that commitlint accepts. Set "titles.commit" in tflo.json to a pattern that it does.';
 
 export async function detectTitles(folder: string, run: RunCommand): Promise<TitleChoice> {
-  const { has, read, upward } = openTree(folder);
+  const { has, read, ancestors } = openTree(folder);
   const configIn = (up: string) =>
     configFiles.map((name) => read(up + name)).find(Boolean) ??
     /"commitlint"\s*:\s*\{[^]*/.exec(read(`${up}package.json`))?.[0];
   // Git runs its hooks at the top of the repository.
-  const home = upward.findLast(configIn);
-  if (home === undefined) return {};
-  const program = upward.map((up) => `${up}node_modules/.bin/commitlint`).findLast(has);
+  const configFolder = ancestors.findLast(configIn);
+  if (configFolder === undefined) return {};
+  const program = ancestors.map((up) => `${up}node_modules/.bin/commitlint`).findLast(has);
   const lint = (input: string) =>
-    run([path.join(folder, program ?? '')], { cwd: path.join(folder, home), input });
-  return (program && (await chooseByRunning(lint))) || chooseByConfig(configIn(home) ?? '');
+    run([path.join(folder, program ?? '')], { cwd: path.join(folder, configFolder), input });
+  return (program && (await chooseByRunning(lint))) || chooseByConfig(configIn(configFolder) ?? '');
 }
 
 /** Tries each pattern on commitlint. Returns undefined if commitlint fails without judging the message. */
 async function chooseByRunning(lint: Lint): Promise<TitleChoice | undefined> {
   for (const pattern of candidates) {
     const refusal = await firstRefusal(pattern, lint);
-    if (!refusal) return pattern === usual ? {} : { pattern };
+    if (!refusal) return pattern === defaultPattern ? {} : { pattern };
     if (!/found \d+ problems/.test(refusal.output)) return undefined;
   }
   return { warning: noneFits };

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { decodeText } from '../../support/text-file.ts';
 
-export interface Tree {
+export interface ProjectFiles {
   /** Paths relative to the project's folder, with forward slashes, the shallowest first. */
   files: readonly string[];
   /** `has` and `read` accept any relative path, even one that is not in `files`. */
@@ -13,7 +13,7 @@ export interface Tree {
   /** Returns the empty string if there is no such file. */
   read: (name: string) => string;
   /** The prefixes `./`, `../` and so on, up to the repository's root. */
-  upward: readonly string[];
+  ancestors: readonly string[];
 }
 
 const maxFolders = 2000;
@@ -35,12 +35,12 @@ export function tomlTable(text: string, ...keys: string[]): Record<string, unkno
   return keys.reduce((table, key) => asTable(table?.[key]), asTable(orUndefined(() => parse(text))));
 }
 
-export function readTree(folder: string): Tree {
+export function readTree(folder: string): ProjectFiles {
   return { ...openTree(folder), files: listFiles(folder) };
 }
 
 /** Like `readTree`, but skips the slow listing of files. */
-export function openTree(folder: string): Omit<Tree, 'files'> {
+export function openTree(folder: string): Omit<ProjectFiles, 'files'> {
   const stat = (name: string) => orUndefined(() => statSync(path.join(folder, name)));
   const has = (name: string) => stat(name) !== undefined;
   function read(name: string): string {
@@ -51,7 +51,7 @@ export function openTree(folder: string): Omit<Tree, 'files'> {
   const levels = path.resolve(folder).split(path.sep);
   const above = levels.map((_, depth) => (depth === 0 ? './' : '../'.repeat(depth)));
   const top = above.findIndex((prefix) => has(`${prefix}.git`));
-  return { has, read, upward: above.slice(0, Math.max(top, 0) + 1) };
+  return { has, read, ancestors: above.slice(0, Math.max(top, 0) + 1) };
 }
 
 function listFiles(folder: string): string[] {

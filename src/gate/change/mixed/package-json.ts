@@ -1,11 +1,12 @@
-// Separates the check settings in package.json and composer.json from the other keys.
+// Separates the check settings in package.json and composer.json from the other keys. formats.ts
+// explains `split` and `graft`.
 import { parseJsonObject } from '../../../support/json.ts';
 import type { MixedFormat } from './formats.ts';
 
 function byKeys(settingKey: RegExp): MixedFormat {
   const pick = (manifest: Record<string, unknown>, isSetting: boolean) =>
     Object.entries(manifest).filter(([key]) => settingKey.test(key) === isSetting);
-  const compared = (entries: [string, unknown][]) =>
+  const toComparable = (entries: [string, unknown][]) =>
     entries
       .map((entry) => JSON.stringify(entry))
       .sort()
@@ -16,7 +17,7 @@ function byKeys(settingKey: RegExp): MixedFormat {
     split(text) {
       const manifest = parseJsonObject(text || '{}');
       if (!manifest) return { part: text, rest: text };
-      return { part: compared(pick(manifest, true)), rest: compared(pick(manifest, false)) };
+      return { part: toComparable(pick(manifest, true)), rest: toComparable(pick(manifest, false)) };
     },
     graft(onto, from) {
       const [target, source] = [onto, from].map((text) => parseJsonObject(text || '{}'));

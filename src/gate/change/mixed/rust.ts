@@ -1,8 +1,9 @@
-// Separates the tests inside a Rust source file from its code.
+// Separates the tests inside a Rust source file from its code. An item is Rust's word for a module or a
+// function. formats.ts explains `split` and `graft`.
 import { failed, type Result } from '../../../model/failure.ts';
 import { lineFinder } from '../../lines.ts';
 import type { Change } from '../change.ts';
-import { folderOf, joined, nameOf } from '../paths.ts';
+import { folderOf, joinPath, nameOf } from '../paths.ts';
 import { countOf, readSource } from '../source.ts';
 import type { MixedFormat } from './formats.ts';
 
@@ -14,9 +15,9 @@ interface TestItem {
   isNested: boolean;
 }
 
-const item =
+const itemHead =
   /((?:#\[(?:[^[\]]|\[[^[\]]*\])*\]\s*){1,20})(?:pub(?:\([^)]*\))?\s+)?(?:async\s+)?(mod|fn)\s+(\w+)/g;
-const forTests = { mod: /#\[cfg\(\s*(all\(([^()]*,\s*)?)?test\s*[,)]/, fn: /#\[(\w+::)*(rs)?test\b/ };
+const testAttribute = { mod: /#\[cfg\(\s*(all\(([^()]*,\s*)?)?test\s*[,)]/, fn: /#\[(\w+::)*(rs)?test\b/ };
 
 /** Finds the `#[cfg(test)]` modules, and the `#[test]` functions outside them, with their attributes. */
 function testItems(text: string): TestItem[] {
@@ -24,8 +25,10 @@ function testItems(text: string): TestItem[] {
   const items: TestItem[] = [];
   const names = new Map<string, number>();
   let [position, depth] = [0, 0];
-  for (const { 0: head, 1: attributes = '', 2: kind, 3: name = '', index: start } of code.matchAll(item)) {
-    if (start < position || !forTests[kind === 'mod' ? 'mod' : 'fn'].test(attributes)) continue;
+  for (const { 0: head, 1: attributes = '', 2: kind, 3: name = '', index: start } of code.matchAll(
+    itemHead,
+  )) {
+    if (start < position || !testAttribute[kind === 'mod' ? 'mod' : 'fn'].test(attributes)) continue;
     const between = code.slice(position, start);
     depth += countOf(between, /\{/g) - countOf(between, /\}/g);
     position = endOfItem(code, start + head.length);
@@ -45,10 +48,10 @@ function endOfItem(code: string, from: number): number {
   return code.length;
 }
 
-function replaceItems(text: string, items: readonly TestItem[], by: (item: TestItem) => string): string {
+function replaceItems(text: string, items: readonly TestItem[], newText: (item: TestItem) => string): string {
   let [result, position] = ['', 0];
   for (const found of items) {
-    result += text.slice(position, found.start) + by(found);
+    result += text.slice(position, found.start) + newText(found);
     position = found.end;
   }
   return result + text.slice(position);
@@ -86,7 +89,7 @@ export function testLines(path: string, text: string): (line: number) => boolean
 }
 
 const moduleFile = /(?<!\b(lib|main))\.rs$/;
-type Written = Record<'path' | 'text', string>;
+type FileText = Record<'path' | 'text', string>;
 
 /**
  * Adds a `mod` line on the base for each new Rust file. Without it the file's tests would not be compiled. With
@@ -94,15 +97,15 @@ type Written = Record<'path' | 'text', string>;
  */
 export async function declareNewModules(
   { base, files, repository }: Change,
-  written: Written[],
-): Promise<Result<Written[]>> {
+  written: FileText[],
+): Promise<Result<FileText[]>> {
   const texts = new Map(written.map(({ path, text }) => [path, text]));
   const modules = files
     .filter(({ path, change }) => change === 'added' && texts.has(path) && moduleFile.test(path))
     .map(({ path }) => path.replace(/(\/mod)?\.rs$/, ''));
   const parentsOf = (module: string) => [
     `${folderOf(module)}.rs`,
-    ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => joined(folderOf(module), name)),
+    ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => joinPath(folderOf(module), name)),
   ];
   const parents = [...new Set(modules.flatMap(parentsOf))];
   const read = await repository.readFiles(parents.map((path) => ({ commit: base, path })));

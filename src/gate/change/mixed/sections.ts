@@ -1,5 +1,6 @@
 // Separates the check settings in TOML and INI files from the rest. It works on lines and not with a TOML
 // parser, because a restored file must keep its comments and layout for any formatter among the checks.
+// formats.ts explains `split` and `graft`.
 import { countOf, readSource } from '../source.ts';
 import type { MixedFormat } from './formats.ts';
 
@@ -15,20 +16,20 @@ type IsSetting = (section: string, key: string) => boolean;
 
 function parse(text: string, format: Format, isSetting: IsSetting): Section[] {
   // TOML's strings and comments have the same syntax as Python's.
-  const bare = (format === 'toml' ? readSource(text, 'python').code : text).split('\n');
+  const codeLines = (format === 'toml' ? readSource(text, 'python').code : text).split('\n');
   let section: Section = { name: '', header: '', entries: [] };
   const sections = [section];
   let depth = 0;
   for (const [index, line] of (text === '' ? [] : text.replace(/\n$/, '').split('\n')).entries()) {
-    const code = bare[index] ?? '';
-    const isStart = format === 'toml' ? depth === 0 && /^\s*\[|=/.test(code) : /^[^\s#;]/.test(code);
+    const code = codeLines[index] ?? '';
+    const startsEntry = format === 'toml' ? depth === 0 && /^\s*\[|=/.test(code) : /^[^\s#;]/.test(code);
     if (format === 'toml') depth += countOf(code, /[[{]/g) - countOf(code, /[\]}]/g);
-    const name = isStart ? /^\s*\[+([^\]]*)/.exec(line)?.[1]?.replace(/["'\s]/g, '') : undefined;
+    const name = startsEntry ? /^\s*\[+([^\]]*)/.exec(line)?.[1]?.replace(/["'\s]/g, '') : undefined;
     const last = section.entries.at(-1);
     if (name !== undefined) sections.push((section = { name, header: `${line}\n`, entries: [] }));
-    else if (!isStart && last) last.text += `${line}\n`;
+    else if (!startsEntry && last) last.text += `${line}\n`;
     else {
-      const key = isStart ? line.replace(/[=:][^]*|["'\s]/g, '') : '';
+      const key = startsEntry ? line.replace(/[=:][^]*|["'\s]/g, '') : '';
       section.entries.push({ isSetting: isSetting(section.name, key), text: `${line}\n` });
     }
   }
@@ -40,7 +41,7 @@ function textOf({ entries }: Section, isSetting: boolean): string {
 }
 
 function bySections(format: Format, isSetting: IsSetting, standsAlone = true): MixedFormat {
-  const compared = (sections: Section[], wanted: boolean) =>
+  const toComparable = (sections: Section[], wanted: boolean) =>
     sections
       .flatMap((section) => {
         const lines = textOf(section, wanted).split(/\r?\n/);
@@ -54,7 +55,7 @@ function bySections(format: Format, isSetting: IsSetting, standsAlone = true): M
     standsAlone,
     split(text) {
       const sections = parse(text, format, isSetting);
-      return { part: compared(sections, true), rest: compared(sections, false) };
+      return { part: toComparable(sections, true), rest: toComparable(sections, false) };
     },
     graft(onto, from) {
       const unused = parse(from, format, isSetting);

@@ -2,7 +2,7 @@
 import { countWords, loadFailure, type Status, type TestCase } from '../cases.ts';
 import { Excerpt, RunTracker, type Reader, type TestRun } from '../collector.ts';
 
-const words = { passed: ['passed'], failed: ['failed'], skipped: ['ignored'] };
+const statusWords = { passed: ['passed'], failed: ['failed'], skipped: ['ignored'] };
 const statuses: Record<string, Status> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
 /** cargo prints this line before it starts a test binary. */
 const announcement =
@@ -29,12 +29,12 @@ export const readCargo: Reader = (collector) => {
 
   function onTests(text: string): void {
     const [, name, word = ''] = /^test (.+?) \.\.\. (ok|FAILED|ignored)\b/.exec(text) ?? [];
-    const detailed = /^---- (.+) stdout ----$/.exec(text)?.[1];
-    if (detailed) runs.beginMessage(add(detailed, 'failed'));
+    const failedTitle = /^---- (.+) stdout ----$/.exec(text)?.[1];
+    if (failedTitle) runs.beginMessage(add(failedTitle, 'failed'));
     else if (text === 'failures:') runs.endMessage();
     else if (/^test result: (?:ok|FAILED)\. \d+ passed; /.test(text)) {
       runs.endMessage();
-      runs.end(countWords(text, words));
+      runs.end(countWords(text, statusWords));
     } else if (name && !runs.isInMessage())
       add(name.replace(/ - should panic$/, ''), statuses[word] ?? 'failed');
     else if (!text.startsWith('note: run with'))
@@ -42,30 +42,30 @@ export const readCargo: Reader = (collector) => {
   }
 
   function onCargo(text: string): void {
-    const [, source, name, documented] = announcement.exec(text) ?? [];
-    if ((name ?? documented) && binaries.length < maxBinaries)
-      binaries.push({ source, name: name ?? documented ?? '' });
+    const [, source, name, docTestCrate] = announcement.exec(text) ?? [];
+    if ((name ?? docTestCrate) && binaries.length < maxBinaries)
+      binaries.push({ source, name: name ?? docTestCrate ?? '' });
     const [, crate, target] = /^error: could not compile `([^`]+)`(?: \((.+?)\))?/.exec(text) ?? [];
     if (crate) {
       const errors = compilerErrors.take();
       const own = /^test "(.+)"$/.exec(target ?? '')?.[1];
       const file = own && collector.paths.resolve(`tests/${own}.rs`, { name: crate });
-      return collector.explain(collector.add(collector.begin(), loadFailure(crate, file)), errors);
+      return collector.setMessage(collector.add(collector.begin(), loadFailure(crate, file)), errors);
     }
     if (/^(?:error|warning)[[:]|^$/.test(text)) isInError = text.startsWith('error');
     if (isInError) compilerErrors.add(text);
   }
 
-  function place(test: TestCase, { source, name }: Binary, crate: string | undefined): void {
+  function locateTest(test: TestCase, { source, name }: Binary, crate: string | undefined): void {
     const find = (path: string) => collector.paths.resolve(path, { name: crate });
     const own = source ?? /^(\S+\.rs) - /.exec(test.name)?.[1];
     const isUnit = source?.startsWith('src');
     const modules = isUnit ? test.name.split('::').slice(0, -1) : [];
-    const homes = modules.flatMap((_, index) => {
+    const moduleFiles = modules.flatMap((_, index) => {
       const path = `src/${modules.slice(0, modules.length - index).join('/')}`;
       return [`${path}.rs`, `${path}/mod.rs`];
     });
-    const file = [...homes, own ?? ''].map(find).find(Boolean);
+    const file = [...moduleFiles, own ?? ''].map(find).find(Boolean);
     // Unit tests are grouped by crate, because they keep their names when their module moves to another file.
     test.group = (isUnit ? undefined : file) ?? name;
     if (file && file !== test.file) delete test.line;
@@ -90,7 +90,7 @@ export const readCargo: Reader = (collector) => {
         const binary = isPaired ? (binaries[index] ?? binaries.at(-1)) : block.announced;
         if (!binary) continue;
         if (!binary.source || binary.source.startsWith('src')) crate = binary.name;
-        for (const test of block.run.tests) place(test, binary, crate);
+        for (const test of block.run.tests) locateTest(test, binary, crate);
       }
     },
   };

@@ -3,26 +3,26 @@ import { countWords, loadFailure, separator, type Status } from '../cases.ts';
 import { indentOf, RunTracker, type Reader, type Stream } from '../collector.ts';
 
 const fileHeading = /^ ?(?:PASS|FAIL) {1,2}(\S.*\.\w+)(?: \([^()]*\))?$/;
-const listed = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;
-const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo'] };
+const testLine = /^(?:([✓√])|([✕×])|○ skipped|✎ todo) (.*)$/;
+const statusWords = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo'] };
 
 export const readJest: Reader = (collector) => {
   let section: { stream: Stream; group: string; file?: string } | undefined;
   /** Defined while the file's tests are being listed. */
   let suites: string[] | undefined;
-  let isRepeating = false;
+  let isInSummary = false;
   let isAfterSuiteTotals = false;
-  const runs = new RunTracker(collector, () => (isRepeating = false));
+  const runs = new RunTracker(collector, () => (isInSummary = false));
 
   function onFile(printed: string, stream: Stream): void {
     runs.endMessage();
     // A project's display name may come before the path.
     const file = collector.resolve(printed) ?? collector.resolve(printed.slice(printed.lastIndexOf(' ') + 1));
-    const into = runs.open();
-    if (file) into.isTentative = false;
-    into.failures.clear();
+    const run = runs.open();
+    if (file) run.isTentative = false;
+    run.failures.clear();
     const group = file ?? collector.paths.relative(printed);
-    section = isRepeating ? undefined : { stream, group, file };
+    section = isInSummary ? undefined : { stream, group, file };
     suites = [];
   }
 
@@ -31,7 +31,7 @@ export const readJest: Reader = (collector) => {
 
   function onListing(text: string, stack: string[]): void {
     const depth = Math.max(0, Math.floor(indentOf(text) / 2) - 1);
-    const [, tick, cross, title] = listed.exec(text.trimStart()) ?? [];
+    const [, tick, cross, title] = testLine.exec(text.trimStart()) ?? [];
     if (title === undefined) return void stack.splice(Math.min(depth, 50), Infinity, text.trim());
     const name = [...stack.slice(0, depth), title.replace(/ \([\d.]+ ?m?s\)$/, '')].join(separator);
     add(name, tick ? 'passed' : cross ? 'failed' : 'skipped');
@@ -48,12 +48,12 @@ export const readJest: Reader = (collector) => {
     onLine(text, stream) {
       const heading = fileHeading.exec(text)?.[1];
       if (heading && !/ > | \[ /.test(heading)) return onFile(heading, stream);
-      if (text === 'Summary of all failing tests') isRepeating = true;
+      if (text === 'Summary of all failing tests') isInSummary = true;
       if (/^Test Suites: .*\d+ total$/.test(text)) {
         runs.endMessage();
         [section, isAfterSuiteTotals] = [undefined, true];
       } else if (isAfterSuiteTotals && /^Tests: +.*\d+ total$/.test(text)) {
-        runs.end(countWords(text, words));
+        runs.end(countWords(text, statusWords));
         isAfterSuiteTotals = false;
       }
       if (stream !== section?.stream || !runs.isOpen()) return;

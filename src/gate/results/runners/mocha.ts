@@ -1,15 +1,15 @@
 // Reads mocha's console output. The `spec` reporter prints a tree of results, and every reporter prints the
 // totals and the failures.
-import { loadFailure, separator, tidy } from '../cases.ts';
+import { loadFailure, separator, cleanText } from '../cases.ts';
 import { Excerpt, indentOf, RecentLines, RunTracker } from '../collector.ts';
 import type { Reader, Stream, TestRun } from '../collector.ts';
 import { looksLikeTestFile } from '../paths.ts';
-import { bannerOf } from '../prefixes.ts';
+import { packageFromBanner } from '../prefixes.ts';
 
-const result = /^(?:[✔✓√]|(-)|(\d+)\)) (.*)$/;
+const resultLine = /^(?:[✔✓√]|(-)|(\d+)\)) (.*)$/;
 const duration = / \(\d+ms\)$/;
 /** Stack frames and the insides of logged objects are indented just as a suite's title is. */
-const logged = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d].*|true|false|null))$/;
+const loggedText = /^(?:at .*(?:\d|\))|[\]}].?|.*[,{[]|['"]?[\w$-]+['"]?: (?:['"[{\d].*|true|false|null))$/;
 const maxDepth = 50;
 
 export const readMocha: Reader = (collector) => {
@@ -20,17 +20,17 @@ export const readMocha: Reader = (collector) => {
   // pnpm leaves out blank lines when it adds a package prefix.
   const isAfterGap = () => previous === '' || collector.group !== '';
   /** Set once the totals have appeared: how many failures have been described, and the title being read. */
-  let closing: { seen: number; title?: string[] } | undefined;
+  let epilogue: { seen: number; title?: string[] } | undefined;
   const runs: RunTracker = new RunTracker(collector, () => {
     runs.endMessage();
-    [ticks, closing] = [0, undefined];
+    [ticks, epilogue] = [0, undefined];
   });
 
-  function onTree(body: string, depth: number): void {
-    const [, dash, number, title] = result.exec(body) ?? [];
+  function onResultLine(body: string, depth: number): void {
+    const [, dash, number, title] = resultLine.exec(body) ?? [];
     if (title === undefined) {
       const canBeSuite = depth > 0 ? depth <= suites.length : isAfterGap() || suites.length === 0;
-      if (canBeSuite && !logged.test(body)) suites.splice(depth, Infinity, body);
+      if (canBeSuite && !loggedText.test(body)) suites.splice(depth, Infinity, body);
       return;
     }
     // A diff in a failure's message has lines that start with a dash.
@@ -46,14 +46,14 @@ export const readMocha: Reader = (collector) => {
   function onPassing(claimed: number): void {
     // If a TAP run is still open, a test printed this line and then exited.
     if (collector.runs.at(-1)?.source === 'tap' && collector.runs.at(-1)?.state === 'open') return;
-    const into = runs.open();
+    const run = runs.open();
     // A test can print this line too, so the count may not exceed the ticks that were seen.
     const passed = ticks > 0 && !hasDots ? Math.min(claimed, ticks) : claimed;
-    collector.end(into, { passed, failed: 0, skipped: 0 });
-    [closing, suites, hasDots] = [{ seen: 0 }, [], false];
+    collector.end(run, { passed, failed: 0, skipped: 0 });
+    [epilogue, suites, hasDots] = [{ seen: 0 }, [], false];
   }
 
-  function onClosing(text: string, ended: TestRun, state: NonNullable<typeof closing>): boolean {
+  function onEpilogue(text: string, ended: TestRun, state: NonNullable<typeof epilogue>): boolean {
     const [, count, word] = /^ {2}(\d+) (pending|failing)$/.exec(text) ?? [];
     if (word && ended.totals && state.seen === 0) {
       ended.totals[word === 'pending' ? 'skipped' : 'failed'] = Number(count);
@@ -71,7 +71,7 @@ export const readMocha: Reader = (collector) => {
     if (!text.endsWith(':') && text !== '' && state.title.length < maxDepth) return true;
     const name = state.title.filter(Boolean).join(separator).replace(/:$/, '');
     const test = ended.failures.get(String(state.seen)) ?? collector.add(ended, { name, status: 'failed' });
-    test.name = tidy(collector.paths, name.replace(duration, ''));
+    test.name = cleanText(collector.paths, name.replace(duration, ''));
     runs.beginMessage(test);
     state.title = undefined;
     return true;
@@ -79,13 +79,13 @@ export const readMocha: Reader = (collector) => {
 
   function read(text: string): void {
     if (text.startsWith('> ')) runs.endMessage();
-    if (closing && runs.run?.state === 'ended' && onClosing(text, runs.run, closing)) return;
+    if (epilogue && runs.run?.state === 'ended' && onEpilogue(text, runs.run, epilogue)) return;
     if (!text.startsWith('  ')) return;
     const passing = isAfterGap() ? /^ {2}(\d+) passing \(\d+\w+\)$/.exec(text) : null;
     if (passing) return onPassing(Number(passing[1]));
     if (/^ {2}[․.,!]+$/.test(text) && text !== '  ...') hasDots = true;
     const depth = indentOf(text) / 2 - 1;
-    if (Number.isInteger(depth) && depth < maxDepth) onTree(text.trimStart(), depth);
+    if (Number.isInteger(depth) && depth < maxDepth) onResultLine(text.trimStart(), depth);
   }
 
   return {
@@ -117,13 +117,13 @@ export const readMochaCrash: Reader = (collector) => {
     crash.run.isTentative = collector.runs.at(-1) !== crash.run && collector.runs.at(-1)?.state === 'ended';
     const files = collector.paths.mentioned(text, collector.hint).map(({ file }) => file);
     const failure = loadFailure('The test files', files.findLast(looksLikeTestFile));
-    collector.explain(collector.add(crash.run, failure), text);
+    collector.setMessage(collector.add(crash.run, failure), text);
     crash = undefined;
   }
 
   return {
     onLine(text, stream) {
-      if (crash && (crash.run.state === 'dropped' || bannerOf(text))) close();
+      if (crash && (crash.run.state === 'dropped' || packageFromBanner(text))) close();
       if (crash) return void (stream === crash.stream && error.add(text));
       const heading = /^.{0,3}Exception during run: (.*)$/.exec(text);
       if (heading || (stream === 'stderr' && loadingFrame.test(text))) {

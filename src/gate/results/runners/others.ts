@@ -14,15 +14,15 @@ interface Format {
   count: (text: string, tickCount: number) => Totals | undefined;
 }
 
-const words = {
+const statusWords = {
   passed: ['passed', 'pass'],
   failed: ['failed', 'fail', 'failure', 'failures', 'error', 'errors', 'timed'],
   skipped: ['skipped', 'skip', 'skips', 'todo', 'pending', 'ignored', 'known'],
 };
-const byWords = (text: string) => countWords(text, words);
+const byWords = (text: string) => countWords(text, statusWords);
 
 /** Reads totals whose first number is the count of all tests. */
-function fromAll(text: string): Totals {
+function fromTotal(text: string): Totals {
   const { failed, skipped } = byWords(text);
   return { passed: Math.max(0, parseInt(text) - failed - skipped), failed, skipped };
 }
@@ -48,7 +48,7 @@ const formats: Record<string, Format> = {
       return skipped === undefined ? undefined : { passed, failed: all - passed, skipped };
     },
   },
-  jasmine: { closing: /^\d+ specs?, \d+ failures?(?:, \d+ pending specs?)?$/, count: fromAll },
+  jasmine: { closing: /^\d+ specs?, \d+ failures?(?:, \d+ pending specs?)?$/, count: fromTotal },
   bun: {
     opening: /^bun test v\d/,
     failure: /^(?:\(fail\)|✗) (?<name>.+?)(?: \[[\d.]+m?s\])?$/,
@@ -60,9 +60,9 @@ const formats: Record<string, Format> = {
   rspec: {
     failure: /^rspec '?(?<path>[^\s:[]+)\S* # (?<name>.+)$/,
     closing: /^\d+ examples?, \d+ failures?(?:, \d+ pending)?(?=,|$)/,
-    count: (text) => fromAll(text.replace(/, \d+ errors? occurred.*/, '')),
+    count: (text) => fromTotal(text.replace(/, \d+ errors? occurred.*/, '')),
   },
-  minitest: { closing: /^\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips$/, count: fromAll },
+  minitest: { closing: /^\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips$/, count: fromTotal },
   nextest: {
     opening: /^ +Starting \d+ tests? across \d+ binar/,
     failure: /^ +(?:FAIL|TIMEOUT|SIG[A-Z]+) \[[ \d.]+s\] (?:\([ \d/]+\) )?(?<name>.+)$/,
@@ -102,11 +102,11 @@ export const readOthers: Reader = (collector) => {
   function onFailure(format: Format, text: string, name: string, path = ''): void {
     const known = runs.get(format);
     // rspec and nextest list their failures below their totals.
-    const isBelow =
+    const isBelowTotals =
       known?.state === 'ended' &&
       (known.failures.has(text) || known.tests.length < (known.totals?.failed ?? 0));
     if (format.opening && !known) return;
-    const run = known && (isBelow || known.state === 'open') ? known : begin(format, true);
+    const run = known && (isBelowTotals || known.state === 'open') ? known : begin(format, true);
     if (!run.failures.has(text))
       collector.add(run, { name, file: collector.resolve(path), status: 'failed' }, text);
   }

@@ -1,13 +1,13 @@
 // Reads pytest's console output, for checks that do not ask it for a JUnit report.
-import { countWords, detached, loadFailure, separator, statuses, type TestCase } from '../cases.ts';
+import { countWords, copyString, loadFailure, separator, statuses, type TestCase } from '../cases.ts';
 import { Excerpt, type Reader, type TestRun } from '../collector.ts';
 
-const words = {
+const statusWords = {
   passed: ['passed', 'xpassed', 'xpass'],
   failed: ['failed', 'error', 'errors'],
   skipped: ['skipped', 'xfailed', 'xfail'],
 };
-const closingLine =
+const totalsLine =
   /^(=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/;
 const verboseLine = /^([^\s:]+::.+?) (?:<- \S+ )?(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: |$)/;
 const workerLine = /^\[gw\d+\] (?:\[[ \d%/]+\] )?([A-Z]+) (\S+::.+)$/;
@@ -64,15 +64,15 @@ export const readPytest: Reader = (collector) => {
       const names = title.replace(/^[^[]*/, (dotted) => dotted.replaceAll('.', '::'));
       const id = title.endsWith('.py') ? title : `${path}::${names}`;
       const test = byTitle.size === 0 ? add(open, id, 'failed') : byTitle.get(title);
-      if (test) collector.explain(test, text);
+      if (test) collector.setMessage(test, text);
     }
     open.tracebacks.clear();
   }
 
   function onTraceback(open: Session, text: string): void {
     const title = /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*) _+$/.exec(text)?.[1];
-    if (title && !open.tracebacks.has(title) && collector.canKeepDraft()) {
-      open.tracebacks.set(detached(title), (open.traceback = new Excerpt()));
+    if (title && !open.tracebacks.has(title) && collector.canKeepPendingText()) {
+      open.tracebacks.set(copyString(title), (open.traceback = new Excerpt()));
     } else if (title || text.startsWith('---')) open.traceback = undefined;
     else if (text.startsWith('E ')) open.traceback?.add(text.slice(1).trim());
     else if (collector.resolve(/^(\S+\.py):\d+:/.exec(text)?.[1] ?? '')) open.traceback?.add(text);
@@ -82,22 +82,22 @@ export const readPytest: Reader = (collector) => {
     if (/^!+ (?:Interrupted|KeyboardInterrupt|_pytest\.outcomes\.Exit)/.test(text)) open.isInterrupted = true;
     else if (open.part === 'FAILURES' || open.part === 'ERRORS') onTraceback(open, text);
     else if (open.part === 'short test summary info') {
-      const [, , id, said] = summaryLine.exec(text) ?? [];
+      const [, , id, message] = summaryLine.exec(text) ?? [];
       const test = id && add(open, id, 'failed');
-      if (test && said && open.tracebacks.size === 0) collector.explain(test, said);
+      if (test && message && open.tracebacks.size === 0) collector.setMessage(test, message);
     } else if (open.part === '') {
       const folder = /^rootdir: ([^,]+)/.exec(text)?.[1];
       if (folder && collector.paths.relative(folder) !== '.') collector.hint = { ...collector.hint, folder };
-      const [own, worker] = [verboseLine.exec(text), workerLine.exec(text)];
-      const [id, outcome = ''] = [own?.[1] ?? worker?.[2], own?.[2] ?? worker?.[1]];
-      const status = statuses.find((each) => words[each].includes(outcome.toLowerCase()));
+      const [verbose, worker] = [verboseLine.exec(text), workerLine.exec(text)];
+      const [id, outcome = ''] = [verbose?.[1] ?? worker?.[2], verbose?.[2] ?? worker?.[1]];
+      const status = statuses.find((each) => statusWords[each].includes(outcome.toLowerCase()));
       if (id && status) add(open, id, status);
     }
   }
 
   function close(open: Session, counts: string): void {
     explainAll(open);
-    const totals = countWords(counts, words);
+    const totals = countWords(counts, statusWords);
     totals.failed = Math.max(0, totals.failed - open.run.tests.filter((test) => test.isLoadFailure).length);
     collector.end(open.run, open.isInterrupted ? undefined : totals);
     session = undefined;
@@ -107,10 +107,10 @@ export const readPytest: Reader = (collector) => {
     onLine(text, stream) {
       const conftest = /^ImportError while loading conftest '(.+)'\.$/.exec(text)?.[1];
       const failure = conftest && loadFailure('conftest.py', collector.resolve(conftest));
-      if (failure) collector.explain(collector.add(collector.begin(), failure), text);
+      if (failure) collector.setMessage(collector.add(collector.begin(), failure), text);
       if (stream === 'stderr') return;
       if (session?.run.state === 'dropped') session = undefined;
-      const [, divider, counts] = closingLine.exec(text) ?? [];
+      const [, divider, counts] = totalsLine.exec(text) ?? [];
       const part = counts ? undefined : /^=+ (.+) =+$/.exec(text)?.[1];
       if (part === 'test session starts') {
         if (session && (session.hasHeader || session.part !== '')) session.innerCount++;

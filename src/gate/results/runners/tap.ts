@@ -1,6 +1,7 @@
-// Reads TAP, as node:test, mocha, vitest and tape print it.
+// Reads TAP, as node:test, mocha, vitest and tape print it. In TAP, a point is one `ok` or `not ok` line, and
+// the plan (`1..N`) says how many points there are.
 import { lineTypes, Parser, Result } from 'tap-parser';
-import { detached, loadFailure, noTotals, separator, type TestCase, type Totals } from '../cases.ts';
+import { copyString, loadFailure, noTotals, separator, type TestCase, type Totals } from '../cases.ts';
 import { Excerpt, indentOf, RecentLines } from '../collector.ts';
 import type { Reader, ResultCollector, TestRun } from '../collector.ts';
 import { isFilePlaceholder } from '../paths.ts';
@@ -35,7 +36,7 @@ export const readTap: Reader = (collector) => {
 
   function closePoint(): void {
     const text = details.take();
-    if (last && !last.isOk && collector.canKeepDraft(text.length)) last.details = detached(text);
+    if (last && !last.isOk && collector.canKeepPendingText(text.length)) last.details = copyString(text);
     last = undefined;
   }
 
@@ -62,24 +63,25 @@ export const readTap: Reader = (collector) => {
     // mocha gives a hook that failed the number of the next test.
     const isFirst = depth === 0 && match[2] === '1' && !last?.name.includes('" hook');
     // mocha prints no version line, so its document starts with its first point.
-    const into = isFirst && (!document || document.count > 0) ? open(true) : document;
-    if (!into) return false;
+    const current = isFirst && (!document || document.count > 0) ? open(true) : document;
+    if (!current) return false;
     closePoint();
     const result = new Result(match, context);
-    const isTape = into.title !== undefined && !into.run.isTentative && !/^(?:not )?ok \d+ - /.test(body);
+    const isTape =
+      current.title !== undefined && !current.run.isTentative && !/^(?:not )?ok \d+ - /.test(body);
     last = {
-      name: detached(result.name),
+      name: copyString(result.name),
       isOk: result.ok,
       isSkipped: Boolean(result.skip) || Boolean(result.todo),
-      children: into.levels.splice(depth + 1).flat(),
-      ...(isTape && { title: into.title }),
+      children: current.levels.splice(depth + 1).flat(),
+      ...(isTape && { title: current.title }),
     };
     const printed = comments.take();
-    if (!result.ok && collector.canKeepDraft(printed.length)) last.printed = detached(printed);
-    while (into.levels.length <= depth) into.levels.push([]);
-    if (collector.canKeepName(body.length)) into.levels[depth]?.push(last);
-    if (result.buffered && into.braces.length === depth) into.braces.push(last);
-    if (depth === 0) into.count++;
+    if (!result.ok && collector.canKeepPendingText(printed.length)) last.printed = copyString(printed);
+    while (current.levels.length <= depth) current.levels.push([]);
+    if (collector.canKeepName(body.length)) current.levels[depth]?.push(last);
+    if (result.buffered && current.braces.length === depth) current.braces.push(last);
+    if (depth === 0) current.count++;
     return true;
   }
 
@@ -87,9 +89,9 @@ export const readTap: Reader = (collector) => {
     if (depth === 0 && /^TAP version \d+$/.test(body)) return Boolean(open(false));
     const plan = depth === 0 ? /^1\.\.(\d+)(?: +#.*)?$/.exec(body) : null;
     if (plan) {
-      const into = document && document.plan === undefined ? document : open(true);
-      into.plan = Number(plan[1]);
-      if (into.count > 0 || (into.plan === 0 && !into.run.isTentative)) close();
+      const current = document && document.plan === undefined ? document : open(true);
+      current.plan = Number(plan[1]);
+      if (current.count > 0 || (current.plan === 0 && !current.run.isTentative)) close();
       return true;
     }
     if (!document) return false;
@@ -102,7 +104,7 @@ export const readTap: Reader = (collector) => {
     }
     if (!body.startsWith('#')) return /^1\.\.\d+$/.test(body);
     if (!body.startsWith('# Subtest')) {
-      document.title = detached(body.slice(1).trim());
+      document.title = copyString(body.slice(1).trim());
       comments.add(body.slice(2));
     }
     return true;
@@ -121,7 +123,7 @@ export const readTap: Reader = (collector) => {
   }
 
   /** When the plan (`1..N`) comes first, the document ends with its Nth point. */
-  const isFull = () => document?.plan === document?.count && document?.braces.length === 0;
+  const hasAllPoints = () => document?.plan === document?.count && document?.braces.length === 0;
 
   return {
     onLine(text, stream) {
@@ -132,7 +134,7 @@ export const readTap: Reader = (collector) => {
       const wasYaml = onYaml(text, body, indent);
       isAfterPoint = false;
       if (wasYaml) return;
-      if (indent === 0 && isFull() && (body !== '' || !document?.run.isTentative)) close();
+      if (indent === 0 && hasAllPoints() && (body !== '' || !document?.run.isTentative)) close();
       const depth = indent / 4;
       if (Number.isInteger(depth) && depth < maxDepth) {
         isAfterPoint = onPoint(body, depth);
@@ -144,7 +146,6 @@ export const readTap: Reader = (collector) => {
   };
 };
 
-/** One `ok` or `not ok` line, which TAP calls a test point. */
 interface Point {
   name: string;
   isOk: boolean;
@@ -164,10 +165,10 @@ interface Point {
 function readPoints(collector: ResultCollector, run: TestRun, points: Point[]): Totals {
   const totals = noTotals();
 
-  function walk(point: Point, suites: string[], file: string | undefined, isExcused: boolean): void {
+  function walk(point: Point, suites: string[], file: string | undefined, isParentSkipped: boolean): void {
     const failedBefore = totals.failed;
     const names = [...suites, point.name];
-    const isSkipped = isExcused || point.isSkipped;
+    const isSkipped = isParentSkipped || point.isSkipped;
     for (const child of point.children) walk(child, names, file, isSkipped && !child.isOk);
     const status = isSkipped ? 'skipped' : point.isOk ? 'passed' : 'failed';
     // A parent counts only if it failed while its children passed, as when a hook throws.
@@ -200,5 +201,5 @@ function explain(collector: ResultCollector, test: TestCase, details: string, pr
   // Apart from its `error` field, node:test's YAML holds only timings and the runner's own stack.
   const error = location && /^error: (?:\|-?\n)?(.*(?:\n(?: .*)?$)*)/m.exec(details)?.[1];
   const message = error?.replace(/^ {2}/gm, '').replace(/^(['"`])(.*)\1\n*$/, '$2') ?? details;
-  collector.explain(test, `${printed}\n${message}`);
+  collector.setMessage(test, `${printed}\n${message}`);
 }

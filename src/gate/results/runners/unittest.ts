@@ -11,38 +11,40 @@ export const readUnittest: Reader = (collector) => {
   let repeatCount = 0;
   const runs = new RunTracker(collector, () => ([last, repeatCount] = [undefined, 0]));
 
-  function describe(method: string, owner: string, status: Status): TestCase {
-    if (owner.includes('loader._FailedTest'))
+  function toTestCase(method: string, className: string, status: Status): TestCase {
+    if (className.includes('loader._FailedTest'))
       return loadFailure(method, resolveDotted(collector.paths, method, collector.hint)?.file);
-    const dotted = owner.endsWith(`.${method}`) ? owner.slice(0, -method.length - 1) : owner;
+    const dotted = className.endsWith(`.${method}`) ? className.slice(0, -method.length - 1) : className;
     const { file, rest = [] } = resolveDotted(collector.paths, dotted, collector.hint) ?? {};
     return { name: [...rest, method].join(separator), group: file ?? dotted, file, status };
   }
 
-  function onFailure(method: string, owner: string): void {
-    const into = runs.open();
-    const test = describe(method, owner, 'failed');
+  function onFailure(method: string, className: string): void {
+    const run = runs.open();
+    const test = toTestCase(method, className, 'failed');
     if (last?.name === test.name && last.group === test.group) repeatCount++;
-    else runs.beginMessage((last = collector.add(into, test)));
+    else runs.beginMessage((last = collector.add(run, test)));
   }
 
   function close(ran: number, counts: string): void {
-    const into = runs.open();
+    const run = runs.open();
     const count = (word: string) => Number(new RegExp(`(?:^|, )${word}=(\\d+)`).exec(counts)?.[1] ?? 0);
-    const bad = count('failures') + count('errors') + count('unexpected successes') - repeatCount;
+    const failureCount = count('failures') + count('errors') + count('unexpected successes') - repeatCount;
     const skipped = count('skipped') + count('expected failures');
-    const failed = Math.max(0, bad - into.tests.filter((test) => test.isLoadFailure).length);
-    collector.end(into, { passed: Math.max(0, ran - bad - skipped), failed, skipped });
+    const failed = Math.max(0, failureCount - run.tests.filter((test) => test.isLoadFailure).length);
+    collector.end(run, { passed: Math.max(0, ran - failureCount - skipped), failed, skipped });
   }
 
   return {
     onLine(text) {
-      const [, method, owner] = (isAfterDivider && /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)/.exec(text)) || [];
+      const [, method, className] =
+        (isAfterDivider && /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)/.exec(text)) || [];
       isAfterDivider = text === '='.repeat(70);
-      if (method && owner) return onFailure(method, owner);
-      const [, listed, home, outcome] =
+      if (method && className) return onFailure(method, className);
+      const [, listed, listedClass, outcome] =
         /^(\w+) \(([\w.]+)\) \.\.\. (ok$|skipped|expected failure)/.exec(text) ?? [];
-      if (listed && home) runs.add(describe(listed, home, outcome === 'ok' ? 'passed' : 'skipped'));
+      if (listed && listedClass)
+        runs.add(toTestCase(listed, listedClass, outcome === 'ok' ? 'passed' : 'skipped'));
       const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text);
       const verdict = ranCount !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/.exec(text);
       if (verdict) close(ranCount ?? 0, verdict[1] ?? '');

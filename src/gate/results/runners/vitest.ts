@@ -2,9 +2,9 @@
 import { countWords, loadFailure, separator, type Status, type TestCase } from '../cases.ts';
 import { RunTracker, type Reader, type Stream, type TestRun } from '../collector.ts';
 
-const words = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo', 'expected'] };
+const statusWords = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo', 'expected'] };
 const marks: Record<string, Status> = { '✓': 'passed', '×': 'failed', '↓': 'skipped', '□': 'skipped' };
-const measures = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
+const statsSuffix = /(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/;
 
 export const readVitest: Reader = (collector) => {
   const runs = new RunTracker(collector);
@@ -15,28 +15,28 @@ export const readVitest: Reader = (collector) => {
   let failureStream: Stream | undefined;
   let isAfterFileTotals = false;
 
-  function add(into: TestRun, title: string, status: Status): TestCase {
+  function add(run: TestRun, title: string, status: Status): TestCase {
     const [first = '', ...names] = title.split(separator);
     // A project's name may come before the path, between bars or in colour.
     const printed = first.replace(/ \[ .* \]$/, '').replace(/^(?:\|[^|]*\|| \S+ ) /, '');
     const file = collector.resolve(printed.replace(/:\d+(?::\d+)?$/, ''));
     const test = { name: names.join(separator), group: file ?? printed, file, status };
-    return collector.add(into, names.length > 0 ? test : loadFailure(printed, file), title);
+    return collector.add(run, names.length > 0 ? test : loadFailure(printed, file), title);
   }
 
-  function onResult(into: TestRun, text: string): void {
+  function onResult(run: TestRun, text: string): void {
     const [, mark = '', rest = ''] = /^ ([✓×↓□]) (.+ > .+)$/.exec(text) ?? [];
-    const [status, title] = [marks[mark], rest.replace(measures, '')];
-    if (status && !(status === 'failed' && unlisted.delete(title))) add(into, title, status);
+    const [status, title] = [marks[mark], rest.replace(statsSuffix, '')];
+    if (status && !(status === 'failed' && unlisted.delete(title))) add(run, title, status);
   }
 
-  function onFailureLine(into: TestRun, text: string, stream: Stream): void {
+  function onFailureLine(run: TestRun, text: string, stream: Stream): void {
     if (text.startsWith(' FAIL  ')) {
       failureStream = stream;
       const title = text.slice(' FAIL  '.length);
-      const known = into.failures.get(title);
-      const test = known ?? add(into, title, 'failed');
-      if (!known && into.failures.has(title)) unlisted.add(title);
+      const known = run.failures.get(title);
+      const test = known ?? add(run, title, 'failed');
+      if (!known && run.failures.has(title)) unlisted.add(title);
       if (headings.length < 1000) headings.push(test);
     } else if (stream !== failureStream) return;
     else if (text.startsWith('⎯')) runs.endMessage();
@@ -56,7 +56,7 @@ export const readVitest: Reader = (collector) => {
         unlisted.clear();
       } else if (/^ Test Files {2}\S/.test(text)) isAfterFileTotals = true;
       else if (isAfterFileTotals && /^ {6}Tests {2}\S/.test(text)) {
-        runs.end(countWords(text, words));
+        runs.end(countWords(text, statusWords));
         isAfterFileTotals = false;
       } else if (runs.run) {
         if (runs.isOpen()) onResult(runs.run, text);

@@ -1,17 +1,24 @@
 // Detects the checks of a JavaScript or TypeScript project from the scripts in its package.json.
 import { usualChecks, type DetectedChecks } from '../detected-checks.ts';
-import type { Tree } from '../tree.ts';
+import type { ProjectFiles } from '../tree.ts';
 import { needsBuild } from './needs-build.ts';
-import { packageAt, runAlone, runScript, withHooks, type Machine, type Package } from './package.ts';
-import { callOf, fileTools, stepsOf, type Step } from './steps.ts';
+import {
+  packageAt,
+  directCommand,
+  scriptCommand,
+  withPrePost,
+  type Machine,
+  type Package,
+} from './package.ts';
+import { callOf, fileTools, stepsOf, type ScriptStep } from './steps.ts';
 import { testCheck } from './test-check.ts';
 import { membersOf, membersTestCheck, onlyRunsMembers, runInMembers } from './workspaces.ts';
 
-export function detectJavaScript(tree: Tree, machine: Machine): DetectedChecks {
+export function detectJavaScript(tree: ProjectFiles, machine: Machine): DetectedChecks {
   const root = packageAt(tree, machine);
   const members = membersOf(root);
   const commandFor = (name: string) =>
-    root.scripts.has(name) ? runScript(root, name) : runInMembers(root, members, name);
+    root.scripts.has(name) ? scriptCommand(root, name) : runInMembers(root, members, name);
   const usual = usualChecks(commandFor);
   const inMembers =
     !root.scripts.has('test') || onlyRunsMembers(root) ? membersTestCheck(root, members) : undefined;
@@ -37,8 +44,8 @@ function splitTest(pkg: Package, usual: DetectedChecks['checks']): DetectedCheck
   if (!test || buildsAfter || onlyTidies)
     return { checks: { ...usual, test: testCheck(pkg, { script: 'test', purpose: 'test' }) } };
 
-  const command = (step: Step) =>
-    'script' in step ? runScript(pkg, step.script) : runAlone(pkg, step.words);
+  const command = (step: ScriptStep) =>
+    'script' in step ? scriptCommand(pkg, step.script) : directCommand(pkg, step.words);
   const checks: DetectedChecks['checks'] = {
     ...usual,
     test: moreTests.length === 0 ? testCheck(pkg, test) : [test, ...moreTests].map(command).join(' && '),
@@ -46,24 +53,24 @@ function splitTest(pkg: Package, usual: DetectedChecks['checks']): DetectedCheck
   for (const step of steps) {
     if (step.purpose === 'test' || step.purpose === 'build' || Object.values(checks).includes(command(step)))
       continue;
-    checks[freeName(checks, step)] = command(step);
+    checks[unusedCheckName(checks, step)] = command(step);
   }
   const builds = steps.filter(({ purpose }) => purpose === 'build').map(command);
   return { checks, ...(builds.length > 0 && { build: builds.join(' && ') }) };
 }
 
 /** If a command is the whole text of another script, that script is used, because the team keeps it up to date. */
-function asScript(pkg: Package, step: Step): Step {
+function asScript(pkg: Package, step: ScriptStep): ScriptStep {
   if ('script' in step) return step;
   const text = step.words.join(' ');
   const same = [...pkg.scripts].find(
     ([name, other]) =>
-      other.trim() === text && /^\w[\w:.-]*$/.test(name) && withHooks(pkg, name).length === 1,
+      other.trim() === text && /^\w[\w:.-]*$/.test(name) && withPrePost(pkg, name).length === 1,
   );
   return same ? { script: same[0], purpose: step.purpose } : step;
 }
 
-function freeName(checks: DetectedChecks['checks'], step: Step): string {
+function unusedCheckName(checks: DetectedChecks['checks'], step: ScriptStep): string {
   const own = 'script' in step ? step.script : callOf(step.words).program;
   const purpose = step.purpose ?? 'check';
   const name = [purpose, own].find((each) => !(each in checks) && /^\w[\w:.-]*$/.test(each));

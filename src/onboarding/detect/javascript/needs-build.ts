@@ -7,14 +7,14 @@ const testFile = /((^|\/)(tests?|__tests__|spec)\/.*|(^|[./])(test|spec))\.[cm]?
 const maxFilesRead = 200;
 
 export function needsBuild(root: Package, members: Package[]): boolean {
-  const isNeededBuilt = (member: Package) =>
+  const mustBeBuilt = (member: Package) =>
     isEntryBuilt(member) && members.some((other) => uses(other, member));
-  return [root, ...members].some(testsUseOutput) || members.some(isNeededBuilt);
+  return [root, ...members].some(testsUseOutput) || members.some(mustBeBuilt);
 }
 
 /** The usual output folders that git ignores, or that are not there. */
 function builtFolders({ tree, prefix }: Package): string[] {
-  const ignored = [prefix, ...tree.upward].map((folder) => tree.read(`${folder}.gitignore`)).join('\n');
+  const ignored = [prefix, ...tree.ancestors].map((folder) => tree.read(`${folder}.gitignore`)).join('\n');
   return outputFolders.filter(
     (name) => !tree.has(prefix + name) || new RegExp(`^([^#!\\n]*/)?${name}(/\\**)?\\s*$`, 'm').test(ignored),
   );

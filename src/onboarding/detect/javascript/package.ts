@@ -2,7 +2,7 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { isAssignment, type Words } from '../../../support/shell.ts';
-import type { Tree } from '../tree.ts';
+import type { ProjectFiles } from '../tree.ts';
 
 export interface Machine {
   isWindows: boolean;
@@ -31,7 +31,7 @@ const lockfiles = {
 } as const;
 
 export interface Package {
-  tree: Tree;
+  tree: ProjectFiles;
   machine: Machine;
   /** A workspace member's folder with a closing slash, or empty for the root package. */
   prefix: string;
@@ -40,11 +40,11 @@ export interface Package {
   scripts: ReadonlyMap<string, string>;
 }
 
-function manifestAt({ read }: Tree, prefix: string): Package['manifest'] {
+function manifestAt({ read }: ProjectFiles, prefix: string): Package['manifest'] {
   return manifestSchema.parse(record.parse(parse(read(`${prefix}package.json`))));
 }
 
-export function packageAt(tree: Tree, machine: Machine, prefix = ''): Package {
+export function packageAt(tree: ProjectFiles, machine: Machine, prefix = ''): Package {
   const manifest = manifestAt(tree, prefix);
   const scripts = Object.entries(manifest.scripts).flatMap(([name, text]): [string, string][] =>
     // `npm init` writes a test script that only fails.
@@ -54,8 +54,8 @@ export function packageAt(tree: Tree, machine: Machine, prefix = ''): Package {
 }
 
 /** A project inside a workspace has its lockfile further up. */
-function managerOf(tree: Tree): Package['manager'] {
-  for (const up of tree.upward) {
+function managerOf(tree: ProjectFiles): Package['manager'] {
+  for (const up of tree.ancestors) {
     const { packageManager } = manifestAt(tree, up);
     const found =
       Object.values(lockfiles).find((name) => packageManager.startsWith(`${name}@`)) ??
@@ -67,18 +67,18 @@ function managerOf(tree: Tree): Package['manager'] {
 
 /** A dependency of the workspace's root counts too. */
 export function dependsOn({ tree, manifest }: Package, name: string): boolean {
-  return [manifest, ...tree.upward.map((up) => manifestAt(tree, up))].some(
+  return [manifest, ...tree.ancestors.map((up) => manifestAt(tree, up))].some(
     ({ dependencies, devDependencies }) => name in dependencies || name in devDependencies,
   );
 }
 
 /** Lists a script with its `pre` and `post` scripts, in order. Yarn 2 and later do not run those. */
-export function withHooks({ tree, manager, scripts }: Package, name: string): string[] {
-  const isNewYarn = manager === 'yarn' && tree.upward.some((up) => tree.has(`${up}.yarnrc.yml`));
+export function withPrePost({ tree, manager, scripts }: Package, name: string): string[] {
+  const isNewYarn = manager === 'yarn' && tree.ancestors.some((up) => tree.has(`${up}.yarnrc.yml`));
   return (isNewYarn ? [name] : [`pre${name}`, name, `post${name}`]).filter((each) => scripts.has(each));
 }
 
-export function runScript({ manager }: Package, name: string, args = ''): string {
+export function scriptCommand({ manager }: Package, name: string, args = ''): string {
   // `bun test` is Bun's own runner, and `pnpm test` takes some flags for itself.
   const isShort = name === 'test' && manager !== 'bun' && (manager !== 'pnpm' || !args);
   const command = isShort ? `${manager} test` : `${manager} run ${name}`;
@@ -89,7 +89,7 @@ const launchers = { npm: 'npm exec --no --', pnpm: 'pnpm exec', yarn: 'yarn run'
 const systemPrograms = new Set(['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'rm', 'cp', 'mkdir']);
 
 /** Writes one command of a script so that it runs by itself. No launcher downloads a missing program. */
-export function runAlone({ manager }: Package, words: Words): string {
+export function directCommand({ manager }: Package, words: Words): string {
   const at = words.findIndex((word) => !isAssignment(word));
   const program = words[at] ?? '';
   const launcher = systemPrograms.has(program) || program.includes('/') ? [] : [launchers[manager]];

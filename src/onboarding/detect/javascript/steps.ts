@@ -2,38 +2,40 @@
 // program that a step starts tells whether it tests, lints, formats, type-checks or builds.
 import picomatch from 'picomatch';
 import { isAssignment, splitAtAnd, unquote, type Words } from '../../../support/shell.ts';
-import { withHooks, type Package } from './package.ts';
+import { withPrePost, type Package } from './package.ts';
 
 /** Either a whole script with its `pre` and `post`, or one command of the script named `from`. */
-export type Step = { purpose: Purpose | undefined } & ({ script: string } | { words: Words; from: string });
+export type ScriptStep = { purpose: Purpose | undefined } & (
+  { script: string } | { words: Words; from: string }
+);
 
 const maxDepth = 5;
 
 /** A script that does only one kind of thing stays one step. */
-export function stepsOf(pkg: Package, script: string, depth = 0): Step[] {
-  const whole = (purpose: Purpose | undefined): Step[] => [{ script, purpose }];
-  const named = purposeOfName(script);
+export function stepsOf(pkg: Package, script: string, depth = 0): ScriptStep[] {
+  const whole = (purpose: Purpose | undefined): ScriptStep[] => [{ script, purpose }];
+  const purposeByName = purposeOfName(script);
   const inner = depth < maxDepth ? innerSteps(pkg, script, depth) : undefined;
-  if (!inner) return whole(named);
+  if (!inner) return whole(purposeByName);
   const purposes = new Set(inner.map(({ purpose }) => purpose));
   if (purposes.has('test') && purposes.size > 1) return purposes.has(undefined) ? whole('test') : inner;
-  if (purposes.size === 1) return whole(inner[0]?.purpose ?? named);
-  return named ? whole(named) : purposes.has(undefined) ? whole(undefined) : inner;
+  if (purposes.size === 1) return whole(inner[0]?.purpose ?? purposeByName);
+  return purposeByName ? whole(purposeByName) : purposes.has(undefined) ? whole(undefined) : inner;
 }
 
 /** Splits a script by one level. Returns undefined if its text cannot safely be split. */
-export function innerSteps(pkg: Package, script: string, depth = 0): Step[] | undefined {
+export function innerSteps(pkg: Package, script: string, depth = 0): ScriptStep[] | undefined {
   const commands = splitAtAnd(pkg.scripts.get(script) ?? '');
   if (!commands) return undefined;
   const tsconfig = pkg.tree.read(`${pkg.prefix}tsconfig.json`);
   const deeper = (name: string) => stepsOf(pkg, name, depth + 1);
   const own = commands.flatMap(
-    (words): Step[] =>
+    (words): ScriptStep[] =>
       scriptsCalled(pkg, words)?.flatMap(deeper) ?? [
         { words, from: script, purpose: purposeOfCall(callOf(words), tsconfig) },
       ],
   );
-  return withHooks(pkg, script).flatMap((name) => {
+  return withPrePost(pkg, script).flatMap((name) => {
     if (name === script) return own;
     // In tflo.json, `npm run lint` is clearer than the `npm run pretest` that calls it.
     const hook = innerSteps(pkg, name, maxDepth - 1);
@@ -75,7 +77,7 @@ const programs: Record<Purpose, string> = {
   build: `tsc tsup tsdown rollup esbuild webpack babel swc unbuild ${fileTools.join(' ')}`,
 };
 
-const names: [Purpose, RegExp][] = [
+const scriptNames: [Purpose, RegExp][] = [
   ['lint', /(^|[:_-])(es)?lint($|[:_-])/],
   ['typecheck', /(^|[:_-])(type-?check|types|typescript)$/],
   ['build', /^(build|compile|clean)($|[:_-])/],
@@ -90,7 +92,7 @@ export interface Call {
   /** The arguments, without their quotes. */
   args: string[];
   /** The program's index among the words. */
-  at: number;
+  programIndex: number;
 }
 
 /** Finds the program behind variables and wrappers. `node node_modules/.bin/jest` counts as `jest`. */
@@ -105,8 +107,8 @@ export function callOf(words: Words): Call {
     if (isWrapped) return ['node', 'tsx'].includes(word) || purposeOfProgram(nameAt(index)) !== undefined;
     return nameAt(first) === 'node' && word !== nameAt(index) && purposeOfProgram(nameAt(index)) === 'test';
   });
-  const at = inner < 0 ? first : inner;
-  return { program: nameAt(at), args: plain.slice(at + 1), at };
+  const programIndex = inner < 0 ? first : inner;
+  return { program: nameAt(programIndex), args: plain.slice(programIndex + 1), programIndex };
 }
 
 function purposeOfProgram(program: string): Purpose | undefined {
@@ -132,5 +134,5 @@ function purposeOfCall(call: Call, tsconfig: string): Purpose | undefined {
 }
 
 function purposeOfName(script: string): Purpose | undefined {
-  return names.find(([, pattern]) => pattern.test(script))?.[0];
+  return scriptNames.find(([, pattern]) => pattern.test(script))?.[0];
 }

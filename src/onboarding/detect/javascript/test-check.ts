@@ -3,54 +3,55 @@
 import type { CheckSetting } from '../../../model/settings.ts';
 import { splitAtAnd, type Words } from '../../../support/shell.ts';
 import { reportFile } from '../detected-checks.ts';
-import { dependsOn, runAlone, runScript, withHooks, type Package } from './package.ts';
-import { callOf, innerSteps, isNodeTest, type Call, type Step } from './steps.ts';
+import { dependsOn, directCommand, scriptCommand, withPrePost, type Package } from './package.ts';
+import { callOf, innerSteps, isNodeTest, type Call, type ScriptStep } from './steps.ts';
 
 /** Before this release, node:test prints TAP to a pipe without being asked. */
 const firstNodeWithoutTap = 23;
 
-export function testCheck(pkg: Package, step: Step): CheckSetting {
+export function testCheck(pkg: Package, step: ScriptStep): CheckSetting {
   if ('script' in step) return checkThroughScript(pkg, step.script);
   const { words, from: script } = step;
   const isWholeText = splitAtAnd(pkg.scripts.get(script) ?? '')?.length === 1;
   const reporting = reportingFor(pkg, words);
-  const dropsOnlyHooks = isWholeText && withHooks(pkg, script).length > 1;
+  const dropsOnlyHooks = isWholeText && withPrePost(pkg, script).length > 1;
   if (pkg.manager !== 'npm' || !dropsOnlyHooks || reporting?.insertAt !== undefined)
     return directCheck(pkg, words);
   // With this flag npm runs the script itself, but not its `pre` and `post`.
-  const command = `${runScript(pkg, script)} --ignore-scripts`;
+  const command = `${scriptCommand(pkg, script)} --ignore-scripts`;
   return reporting ? checkWith(reporting, (args) => `${command} -- ${args}`) : command;
 }
 
 /** A script's arguments go to its last command, so that command must be its only test run. */
 export function scriptReporting(pkg: Package, script: string): Reporting | undefined {
   const tests = innerSteps(pkg, script)?.filter(({ purpose }) => purpose === 'test');
-  const last = splitAtAnd(pkg.scripts.get(script) ?? '');
-  const staysInFolder = last?.every(([program]) => program !== 'cd' && program !== 'pushd');
-  return tests?.length === 1 && staysInFolder ? reportingFor(pkg, last?.at(-1) ?? []) : undefined;
+  const commands = splitAtAnd(pkg.scripts.get(script) ?? '');
+  const staysInFolder = commands?.every(([program]) => program !== 'cd' && program !== 'pushd');
+  return tests?.length === 1 && staysInFolder ? reportingFor(pkg, commands?.at(-1) ?? []) : undefined;
 }
 
 function checkThroughScript(pkg: Package, script: string): CheckSetting {
   const reporting = scriptReporting(pkg, script);
   if (reporting && reporting.insertAt === undefined)
-    return checkWith(reporting, (args) => runScript(pkg, script, args));
+    return checkWith(reporting, (args) => scriptCommand(pkg, script, args));
 
   const [only, ...more] = innerSteps(pkg, script) ?? [];
-  if (only?.purpose !== 'test' || more.length > 0) return runScript(pkg, script);
+  if (only?.purpose !== 'test' || more.length > 0) return scriptCommand(pkg, script);
   const needsFlags = (pkg.machine.nodeMajor ?? 0) >= firstNodeWithoutTap;
-  if ('words' in only) return reporting && needsFlags ? directCheck(pkg, only.words) : runScript(pkg, script);
+  if ('words' in only)
+    return reporting && needsFlags ? directCheck(pkg, only.words) : scriptCommand(pkg, script);
   // A script that only calls another does not pass its arguments on, so the inner one is called directly.
   const inner = scriptReporting(pkg, only.script);
   return inner && (inner.insertAt === undefined || needsFlags)
     ? checkThroughScript(pkg, only.script)
-    : runScript(pkg, script);
+    : scriptCommand(pkg, script);
 }
 
 function directCheck(pkg: Package, words: Words): CheckSetting {
   const reporting = reportingFor(pkg, words);
-  if (!reporting) return runAlone(pkg, words);
+  if (!reporting) return directCommand(pkg, words);
   return checkWith(reporting, (args) =>
-    runAlone(pkg, words.toSpliced(reporting.insertAt ?? words.length, 0, args)),
+    directCommand(pkg, words.toSpliced(reporting.insertAt ?? words.length, 0, args)),
   );
 }
 
@@ -70,19 +71,19 @@ interface Reporting {
 function reportingFor(pkg: Package, words: Words): Reporting | undefined {
   const call = callOf(words);
   if (call.args.some((arg) => /^(--|--watch(All)?|watch)$/.test(arg))) return undefined;
-  if (isNodeTest(call)) return nodeTest(call);
+  if (isNodeTest(call)) return nodeTestReporting(call);
   if (call.program === 'mocha' || call.program === '_mocha')
     return { flags: `--reporter xunit --reporter-options output=${reportFile}`, report: reportFile };
   if (call.program !== 'jest' && call.program !== 'vitest') return undefined;
 
   const config = configOf(pkg);
-  const reporting = call.program === 'jest' ? jest(pkg) : vitest(call, config);
+  const reporting = call.program === 'jest' ? jestReporting(pkg) : vitestReporting(call, config);
   // Running only some files is unsafe if the script has its own filter, or a coverage threshold.
   const runsAll = call.args.every((arg) =>
     /^(run|-i|--(run|ci|runInBand|verbose|silent|globals))$/.test(arg),
   );
-  const isMeasured = /\b(nyc|c8)\b/.test(words.join(' ')) || /threshold/i.test(config);
-  return reporting && (!runsAll || isMeasured) ? { ...reporting, fileFlags: undefined } : reporting;
+  const measuresCoverage = /\b(nyc|c8)\b/.test(words.join(' ')) || /threshold/i.test(config);
+  return reporting && (!runsAll || measuresCoverage) ? { ...reporting, fileFlags: undefined } : reporting;
 }
 
 function configOf({ tree, prefix, manifest }: Package): string {
@@ -94,16 +95,19 @@ function configOf({ tree, prefix, manifest }: Package): string {
 const nodeFlagWithValue =
   /^(-r|--(require|import|(experimental-)?loader|env-file|test-(concurrency|timeout)))$/;
 
-function nodeTest({ args, at }: Call): Reporting | undefined {
+function nodeTestReporting({ args, programIndex }: Call): Reporting | undefined {
   // A second reporter would need a destination for each.
   if (args.some((arg) => arg.startsWith('--test-reporter'))) return undefined;
   const namesFiles = args.some(
     (arg, index) => !arg.startsWith('-') && !nodeFlagWithValue.test(args[index - 1] ?? ''),
   );
-  return { flags: '--test-reporter=tap', ...(namesFiles && { insertAt: at + 2 + args.indexOf('--test') }) };
+  return {
+    flags: '--test-reporter=tap',
+    ...(namesFiles && { insertAt: programIndex + 2 + args.indexOf('--test') }),
+  };
 }
 
-function jest(pkg: Package): Reporting {
+function jestReporting(pkg: Package): Reporting {
   const fileFlags = '--passWithNoTests --runTestsByPath';
   // jest-junit takes no flags, and Windows' shell cannot set a variable in front of a command.
   if (pkg.machine.isWindows || !dependsOn(pkg, 'jest-junit')) return { flags: '--verbose', fileFlags };
@@ -115,7 +119,7 @@ function jest(pkg: Package): Reporting {
   };
 }
 
-function vitest({ args }: Call, config: string): Reporting | undefined {
+function vitestReporting({ args }: Call, config: string): Reporting | undefined {
   if (args.some((arg) => arg.startsWith('--outputFile'))) return undefined;
   const once = args.includes('run') || args.includes('--run') ? '' : '--run ';
   const flags = `${once}--reporter=default --reporter=junit --outputFile.junit=${reportFile}`;

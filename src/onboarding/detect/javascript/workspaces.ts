@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { isScalar, isSeq, parseDocument } from 'yaml';
 import type { CheckSetting } from '../../../model/settings.ts';
 import { reportFile } from '../detected-checks.ts';
-import { packageAt, withHooks, type Package } from './package.ts';
+import { packageAt, withPrePost, type Package } from './package.ts';
 import { checkWith, scriptReporting } from './test-check.ts';
 
 const maxMembers = 500;
@@ -25,8 +25,8 @@ export function membersOf({ tree, machine, manifest, manager }: Package): Packag
 
 /** Writes the command that runs a script in every member. Returns undefined if no member has the script. */
 export function runInMembers(root: Package, members: Package[], script: string, args = '') {
-  const having = members.filter(({ scripts }) => scripts.has(script));
-  if (having.length === 0) return undefined;
+  const withScript = members.filter(({ scripts }) => scripts.has(script));
+  if (withScript.length === 0) return undefined;
   const tail = args && ` ${args}`;
   switch (root.manager) {
     case 'npm':
@@ -38,8 +38,8 @@ export function runInMembers(root: Package, members: Package[], script: string, 
       return `bun run --filter "*" ${script}${tail}`;
     case 'yarn':
       // This is the only form that works in every Yarn and allows a member to lack the script.
-      return having.every(({ manifest }) => /^[\w@][\w@./-]*$/.test(manifest.name))
-        ? inDependencyOrder(having)
+      return withScript.every(({ manifest }) => /^[\w@][\w@./-]*$/.test(manifest.name))
+        ? inDependencyOrder(withScript)
             .map(({ manifest }) => `yarn workspace ${manifest.name} run ${script}${tail}`)
             .join(' && ')
         : undefined;
@@ -65,7 +65,7 @@ function inDependencyOrder(members: Package[]): Package[] {
 export function onlyRunsMembers(root: Package): boolean {
   const runsMembers =
     /^(pnpm (-r|--recursive)( run)? test|pnpm run (-r|--recursive) test|npm( run)? test (-ws|--workspaces)( --if-present)?)$/;
-  return withHooks(root, 'test').length === 1 && runsMembers.test(root.scripts.get('test')?.trim() ?? '');
+  return withPrePost(root, 'test').length === 1 && runsMembers.test(root.scripts.get('test')?.trim() ?? '');
 }
 
 /** The same flags go to every member, so they are added only if all members need the same ones. */
