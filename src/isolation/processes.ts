@@ -21,7 +21,7 @@ const supervision: Record<UntrustedKind, Supervision> = {
   build: {},
   setup: {},
   'skill-test': {},
-  // A helper such as a bundler's may exit a moment after the check that started it.
+  // A child process, such as a bundler's, may exit a moment after the check that started it.
   check: { lingerMs: 3000 },
   service: { leavesRunning: true },
   // As under plain git, a hook may start background work, and may ask for something on the terminal.
@@ -43,5 +43,5 @@ function prepare(spec: TrustedSpec, userEnv: Environment): PreparedProcess {
   const processTag = `${spec.scope.processTag}/run-${randomBytes(6).toString('hex')}`;
   const safeEnv = withoutSecrets(terminalEnvironment(userEnv), tokenVariables);
   const env = withVariables(safeEnv, spec.env ?? {}, process.platform);
-  return { ...spec, env: withProcessTag(env, processTag), scope: { ...spec.scope, processTag: processTag } };
+  return { ...spec, env: withProcessTag(env, processTag), scope: { ...spec.scope, processTag } };
 }

@@ -1,4 +1,4 @@
-// Creates, finds and deletes local branches.
+// Creates, finds and deletes local branches. A holder is whoever has leased a worktree, usually a ticket.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
@@ -8,13 +8,13 @@ import { digest, oneLine } from '../../support/text.ts';
 import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
 import { remove } from './paths.ts';
-import { changeWorktreeEntry, gitDirOf, withRepositoryLock, worktreeIn } from './repository-lock.ts';
+import { changeWorktreeEntry, gitDirOf, withRepositoryLock, worktreeNameIn } from './repository-lock.ts';
 
 /** These are the rules of `git check-ref-format --branch`, applied without starting git. */
-const badBranch = /^$|^(HEAD|@)$|^[-/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u;
+const invalidBranchName = /^$|^(HEAD|@)$|^[-/]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[/.]$/u;
 
 export function checkBranchName(branch: string): Result {
-  if (!badBranch.test(branch)) return undefined;
+  if (!invalidBranchName.test(branch)) return undefined;
   const cause = `Git does not allow "${oneLine(branch)}" as the name of a branch.`;
   return failure('settings', cause, 'Use letters, digits, `-` and `/`, and begin with a letter or a digit.');
 }
@@ -54,7 +54,7 @@ export async function checkNotInUse(context: GitContext, branch: string, ownRoot
   if (failed(listed)) return listed;
   const folder = listed.startsWith(`${ref} `) ? listed.slice(ref.length + 1) : '';
   if (folder === '' || path.resolve(folder) === ownRoot) return undefined;
-  const name = await worktreeIn(context, path.resolve(folder));
+  const name = await worktreeNameIn(context, path.resolve(folder));
   // After TFLO_HOME is deleted, git still lists the worktrees that were in it.
   if (name !== undefined && path.resolve(folder, '..') === context.dataDir && !(await exists(folder))) {
     return changeWorktreeEntry(context, name, () => remove(gitDirOf(context, name)).then(() => undefined));
@@ -76,8 +76,8 @@ export function deleteBranch(context: GitContext, branch: string, commit: string
       const cause = `The branch ${branch} has moved, so tflo kept it.`;
       return failure('refused', cause, `If you do not need it, run \`git branch -D ${branch}\`.`);
     }
-    const inUse = await checkNotInUse(context, branch);
-    return inUse ?? git.do(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, head]);
+    const inUseFailure = await checkNotInUse(context, branch);
+    return inUseFailure ?? git.do(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, head]);
   });
 }
 
@@ -96,10 +96,10 @@ export async function ensureBranch(
   const mark = `tflo: made for ${digest(holder)}`;
   const create = () =>
     git.do(['update-ref', '--create-reflog', '-m', mark, `refs/heads/${branch}`, commit, '']);
-  const first = await create();
-  if (first === undefined || first.kind === 'cancelled') return first ?? commit;
+  const createFailure = await create();
+  if (createFailure === undefined || createFailure.kind === 'cancelled') return createFailure ?? commit;
   const head = await branchHead(context.git, branch);
-  if (head !== undefined && ownRoot === undefined && !(await isMarked(context.git, branch, mark))) {
+  if (head !== undefined && ownRoot === undefined && !(await hasMark(context.git, branch, mark))) {
     const cause = `A branch named ${branch} exists already, and tflo did not make it for this ticket.`;
     return failure('refused', cause, `Rename it (\`git branch -m ${branch} NEW-NAME\`), then try again.`);
   }
@@ -109,7 +109,7 @@ export async function ensureBranch(
   return (await create()) ?? commit;
 }
 
-async function isMarked(git: Git, branch: string, mark: string): Promise<boolean> {
+async function hasMark(git: Git, branch: string, mark: string): Promise<boolean> {
   const options = ['--walk-reflogs', '--no-show-signature', '--format=%gs'];
   const log = await git.find(['log', ...options, `refs/heads/${branch}`, '--']);
   return log?.split('\n').includes(mark) ?? false;

@@ -13,7 +13,7 @@ export const fixedTime = 946_684_800;
 
 const executableMode = '100755';
 
-type Entries = Map<string, { mode: string; id: string }>;
+type TreeEntries = Map<string, { mode: string; id: string }>;
 
 /** Builds a commit from a parent and a list of file edits. The gate runs checks on such commits. */
 export async function compose(
@@ -25,34 +25,34 @@ export async function compose(
   const { git } = context;
   const parent = await commitId(git, start);
   if (failed(parent)) return parent;
-  const changes = await changeLines(git, parent, edits);
+  const changes = await importLines(git, parent, edits);
   if (failed(changes)) return changes;
   if (changes.length === 0) return undefined;
   const draft = { time: fixedTime, message: 'A trial by the gate', lines: [`from ${parent}`, ...changes] };
   const made = await importCommits(git, [draft]);
   if (failed(made)) return made;
   const [commit = ''] = made;
-  const [before, after] = await Promise.all([treeOf(context, parent), treeOf(context, commit)]);
-  return failed(after) ? after : after === before ? undefined : commit;
+  const [parentTree, newTree] = await Promise.all([treeOf(context, parent), treeOf(context, commit)]);
+  return failed(newTree) ? newTree : newTree === parentTree ? undefined : commit;
 }
 
-async function changeLines(git: Git, parent: string, all: readonly FileEdit[]): Promise<Result<string[]>> {
+async function importLines(git: Git, parent: string, all: readonly FileEdit[]): Promise<Result<string[]>> {
   // If two edits have the same path, the later one wins, even if it changes nothing.
   const edits = [...new Map(all.map((edit) => [edit.path, edit])).values()];
-  const sources = new Map<string, Entries>();
+  const entriesByCommit = new Map<string, TreeEntries>();
   for (const commit of new Set(edits.flatMap((edit) => ('from' in edit ? edit.from : [])))) {
     const entries = await differingEntries(git, parent, commit);
     if (failed(entries)) return entries;
-    sources.set(commit, entries);
+    entriesByCommit.set(commit, entries);
   }
-  const directPaths = new Set(edits.flatMap((edit) => ('from' in edit ? [] : edit.path)));
-  const modes = await modesIn(git, parent, directPaths);
+  const writtenOrDeletedPaths = new Set(edits.flatMap((edit) => ('from' in edit ? [] : edit.path)));
+  const modes = await modesIn(git, parent, writtenOrDeletedPaths);
   if (failed(modes)) return modes;
   // Removals come first, because a file may be replaced by a folder of the same name.
   const [removals, additions]: [string[], string[]] = [[], []];
   for (const edit of edits) {
     const { path } = edit;
-    const entry = 'from' in edit ? sources.get(edit.from)?.get(path) : undefined;
+    const entry = 'from' in edit ? entriesByCommit.get(edit.from)?.get(path) : undefined;
     const mode = modes.get(path) === executableMode ? executableMode : '100644';
     if ('text' in edit) additions.push(textFileLine(path, mode, edit.text));
     else if (entry && Number(entry.mode) !== 0) additions.push(objectFileLine(path, entry.mode, entry.id));
@@ -62,7 +62,7 @@ async function changeLines(git: Git, parent: string, all: readonly FileEdit[]): 
 }
 
 /** Lists the mode and id of each path that differs from `parent`. A deleted path has the mode 0. */
-async function differingEntries(git: Git, parent: string, commit: string): Promise<Result<Entries>> {
+async function differingEntries(git: Git, parent: string, commit: string): Promise<Result<TreeEntries>> {
   const output = await diff(git, parent, commit, ['-z', '--raw', '--no-renames']);
   if (failed(output)) return output;
   const records = output.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g);
@@ -78,7 +78,7 @@ async function modesIn(git: Git, commit: string, paths: Set<string>): Promise<Re
   );
 }
 
-interface Draft {
+interface CommitDraft {
   /** In seconds since 1970. */
   time: number;
   message: string;
@@ -89,20 +89,20 @@ interface Draft {
 /** `fast-import` needs a ref for each commit. This one is reset before the end, so it is never written. */
 const draftRef = 'refs/tflo-draft';
 
-const data = (text: string) => `data ${toBytes(text).length}\n${text}`;
+const dataCommand = (text: string) => `data ${toBytes(text).length}\n${text}`;
 const quoted = (file: string) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 export const textFileLine = (file: string, mode: string, text: string) =>
-  `M ${mode} inline ${quoted(file)}\n${data(text)}`;
+  `M ${mode} inline ${quoted(file)}\n${dataCommand(text)}`;
 const objectFileLine = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
 /** This also deletes a folder of that name. */
 const deletionLine = (file: string) => `D ${quoted(file)}`;
 
 /** Returns the commits' ids in order. No ref points to them. */
-export async function importCommits(git: Git, drafts: readonly Draft[]): Promise<Result<string[]>> {
+export async function importCommits(git: Git, drafts: readonly CommitDraft[]): Promise<Result<string[]>> {
   const stream = drafts.flatMap(({ time, message, lines }, index) => [
     `commit ${draftRef}\nmark :${index + 1}`,
-    `committer tflo <tflo@localhost> ${time} +0000\n${data(`${message}\n`)}`,
+    `committer tflo <tflo@localhost> ${time} +0000\n${dataCommand(`${message}\n`)}`,
     ...lines,
     `\nget-mark :${index + 1}\nreset ${draftRef}\n`,
   ]);

@@ -35,7 +35,7 @@ export async function readFiles(git: Git, files: readonly FileAt[]): Promise<Res
     return id;
   });
   const texts = new Map<string, string | undefined>();
-  for (const batch of batches(sizes)) {
+  for (const batch of batchBySize(sizes)) {
     const read = await readBlobs(git, batch);
     if (failed(read)) return read;
     batch.forEach((id, index) => texts.set(id, read[index]));
@@ -59,7 +59,7 @@ async function objectNames(git: Git, files: readonly FileAt[]): Promise<Result<s
   return names;
 }
 
-function batches(sizes: ReadonlyMap<string, number>): string[][] {
+function batchBySize(sizes: ReadonlyMap<string, number>): string[][] {
   const all: string[][] = [];
   let bytes = Infinity;
   for (const [id, size] of sizes) {
@@ -101,7 +101,7 @@ export async function findTexts(
   return wanted.filter((text) => output.stdout.includes(text));
 }
 
-const maxPointerBytes = 1024;
+const maxLfsPointerBytes = 1024;
 const lfsPointer = /^version https:\/\/git-lfs\.[^]*\noid sha256:([0-9a-f]{64})\n/;
 
 type OnBytes = (index: number, bytes: Buffer) => void;
@@ -115,15 +115,16 @@ export async function streamFiles(
   files: readonly FileAt[],
   onBytes: OnBytes,
 ): Promise<Result> {
-  const starts = files.map(() => '');
+  const firstBytesByFile = files.map(() => '');
   const problem = await streamBlobs(git, files, (index, bytes) => {
-    const start = starts[index] ?? '';
-    starts[index] = start + bytes.toString('latin1', 0, maxPointerBytes - start.length);
+    const firstBytes = firstBytesByFile[index] ?? '';
+    firstBytesByFile[index] =
+      firstBytes + bytes.toString('latin1', 0, maxLfsPointerBytes - firstBytes.length);
     onBytes(index, bytes);
   });
   if (problem) return problem;
-  for (const [index, start] of starts.entries()) {
-    const id = lfsPointer.exec(start)?.[1];
+  for (const [index, firstBytes] of firstBytesByFile.entries()) {
+    const id = lfsPointer.exec(firstBytes)?.[1];
     const file = id && path.join(commonDir, 'lfs', 'objects', id.slice(0, 2), id.slice(2, 4), id);
     if (file && (await exists(file)))
       for await (const bytes of createReadStream(file)) onBytes(index, bytes as Buffer);

@@ -12,7 +12,7 @@ export interface GitOptions {
   /** TFLO_HOME. Pools, leases and locks go below it, in a folder for each repository. */
   home: string;
   processes: Processes;
-  /** If undefined, the command is chosen from the worktree's lockfile. If empty, nothing runs. */
+  /** The install command. If undefined, it is chosen from the worktree's lockfile. If empty, nothing runs. */
   setup: string | undefined;
   setupTimeoutMs: number;
   /** The `base` setting. */
@@ -32,6 +32,7 @@ export interface GitOptions {
 export interface GitContext extends RemoteConfig {
   options: GitOptions;
   root: string;
+  /** The project's folder, relative to `root`. */
   prefix: string;
   /** The git folder that the checkout shares with every worktree. */
   commonDir: string;
@@ -42,7 +43,7 @@ export interface GitContext extends RemoteConfig {
   /** Answers that never change for a given commit. */
   cache: { trees: ReturnType<typeof memoize<string>>; files: ReturnType<typeof memoize<PathList>> };
   /** The commit of each gate worktree that this process has finished resetting, by the worktree's name. */
-  cleanedGates: Map<string, string>;
+  gateWorktreeCommits: Map<string, string>;
   /** The last commit that passed `checkPush`, by branch. */
   checkedPushes: Map<string, string>;
   /** Set once a worktree has been handed out. Until then, this command cannot have run an agent. */

@@ -10,7 +10,7 @@ import type { Git } from './git.ts';
 import { rawChanges, splitAtNul, toBytes, type RawChange } from './output.ts';
 import { remove } from './paths.ts';
 
-const changes: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const changeByLetter: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 /** This uses `diff-tree`, whose output does not depend on the user's settings as that of `diff` does. */
 export async function diff(git: Git, base: string, commit: string, flags: string[]): Promise<Result<string>> {
@@ -23,21 +23,21 @@ export async function diff(git: Git, base: string, commit: string, flags: string
 export async function changedFiles(git: Git, base: string, commit: string): Promise<Result<ChangedFile[]>> {
   const output = await diff(git, base, commit, ['-z', '--raw', '--numstat']);
   if (failed(output)) return output;
-  const rest = splitAtNul(output).reverse();
-  const next = () => rest.pop() ?? '';
+  const fields = splitAtNul(output).reverse();
+  const nextField = () => fields.pop() ?? '';
   const files: ChangedFile[] = [];
   // First comes a raw record for each file, and then the counts for each in the same order.
-  while (rest.at(-1)?.startsWith(':')) {
-    const change = changes[next().split(' ')[4]?.[0] ?? ''] ?? 'modified';
-    const previous = change === 'renamed' && { previousPath: next() };
-    files.push({ path: next(), change, ...previous, added: 0, removed: 0 });
+  while (fields.at(-1)?.startsWith(':')) {
+    const change = changeByLetter[nextField().split(' ')[4]?.[0] ?? ''] ?? 'modified';
+    const previous = change === 'renamed' && { previousPath: nextField() };
+    files.push({ path: nextField(), change, ...previous, added: 0, removed: 0 });
   }
   for (const file of files) {
-    const [added, removed] = next().split('\t');
+    const [added, removed] = nextField().split('\t');
     file.added = Number(added) || 0;
     file.removed = Number(removed) || 0;
     if (added === '-') file.isBinary = true;
-    if (file.change === 'renamed') rest.length -= 2;
+    if (file.change === 'renamed') fields.length -= 2;
   }
   return files;
 }
@@ -47,7 +47,7 @@ export async function conflictMarkers(git: Git, base: string, commit: string): P
   const patch = await diff(git, base, commit, ['--patch', '--unified=0', '--text', '-G^<<<<<<<']);
   if (failed(patch)) return patch;
   return filePatches(patch)
-    .map(linesOf)
+    .map(parseChangedLines)
     .flatMap(({ path, added }) =>
       added.filter(({ text }) => /^<{7}( |\r?$)/.test(text)).map(({ line }) => ({ path, line })),
     );
@@ -57,7 +57,7 @@ export async function changedLines(git: Git, base: string, commit: string): Prom
   const patch = await diff(git, base, commit, ['--patch', '--unified=0']);
   if (failed(patch)) return patch;
   return filePatches(patch)
-    .map(linesOf)
+    .map(parseChangedLines)
     .filter(({ added, removed }) => added.length + removed.length > 0);
 }
 
@@ -80,15 +80,15 @@ export function filePatches(patch: string): FilePatch[] {
     });
 }
 
-function linesOf({ path, hunks }: FilePatch): ChangedLines {
+function parseChangedLines({ path, hunks }: FilePatch): ChangedLines {
   const lines: ChangedLines = { path, added: [], removed: [] };
-  let [before, after] = [0, 0];
+  let [oldLine, newLine] = [0, 0];
   for (const text of hunks.split('\n')) {
     if (text.startsWith('@@ '))
-      [before, after] = [Number(/-(\d+)/.exec(text)?.[1]), Number(/\+(\d+)/.exec(text)?.[1])];
-    else if (text.startsWith('+')) lines.added.push({ line: after++, text: text.slice(1) });
-    else if (text.startsWith('-')) lines.removed.push({ line: before++, text: text.slice(1) });
-    else if (text.startsWith(' ')) [before, after] = [before + 1, after + 1];
+      [oldLine, newLine] = [Number(/-(\d+)/.exec(text)?.[1]), Number(/\+(\d+)/.exec(text)?.[1])];
+    else if (text.startsWith('+')) lines.added.push({ line: newLine++, text: text.slice(1) });
+    else if (text.startsWith('-')) lines.removed.push({ line: oldLine++, text: text.slice(1) });
+    else if (text.startsWith(' ')) [oldLine, newLine] = [oldLine + 1, newLine + 1];
   }
   return lines;
 }

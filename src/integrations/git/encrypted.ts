@@ -12,7 +12,7 @@ import { joinWithNul } from './output.ts';
 import { literal, remove } from './paths.ts';
 
 /** The first bytes of a file encrypted by git-crypt, transcrypt or age. */
-const cipherStarts = ['\0GITCRYPT', 'U2FsdGVk', 'age-encryption.org'];
+const cipherPrefixes = ['\0GITCRYPT', 'U2FsdGVk', 'age-encryption.org'];
 const startBytes = 32;
 
 /** Refuses unpushed commits that hold, in the clear, a file that `.gitattributes` marks to be encrypted. */
@@ -21,27 +21,33 @@ export async function checkEncrypted(context: GitContext, commit: string): Promi
   const search = ['grep', '--quiet', '-E', 'filter=[^[:space:]]*crypt'];
   if ((await git.find([...search, commit, '--', ':(top,glob)**/.gitattributes'])) === undefined)
     return undefined;
-  const pushed = await git.read(['rev-list', '--boundary', commit, '--not', '--remotes', '--']);
-  const commits = failed(pushed) ? pushed : await history(git, commit, pushed.match(/(?<=^-)\w+/gm) ?? []);
+  const unpushed = await git.read(['rev-list', '--boundary', commit, '--not', '--remotes', '--']);
+  const commits = failed(unpushed)
+    ? unpushed
+    : await history(git, commit, unpushed.match(/(?<=^-)\w+/gm) ?? []);
   if (failed(commits)) return commits;
   const changed = commits.flatMap((each) => each.paths.map((file) => ({ commit: each.commit, path: file })));
   const filters = await filtersOf(context, commit, changed);
   if (failed(filters)) return filters;
   // Files of other tools cannot be recognised by their first bytes, so tflo trusts such a filter if it is configured.
-  const suspects = changed.filter((_file, index) => {
+  const filesToCheck = changed.filter((_file, index) => {
     const filter = filters[index] ?? '';
     return (
       filter.includes('crypt') && (filter.startsWith('git-crypt') || !context.cryptFilters.includes(filter))
     );
   });
-  const starts = suspects.map(() => '');
-  const unread = await streamFiles(context, suspects, (index, bytes) => {
-    starts[index] = `${starts[index] ?? ''}${bytes.toString('latin1', 0, startBytes)}`.slice(0, startBytes);
+  const prefixes = filesToCheck.map(() => '');
+  const readFailure = await streamFiles(context, filesToCheck, (index, bytes) => {
+    prefixes[index] = `${prefixes[index] ?? ''}${bytes.toString('latin1', 0, startBytes)}`.slice(
+      0,
+      startBytes,
+    );
   });
-  if (unread) return unread;
-  const isClear = (start = '') => start !== '' && !cipherStarts.some((cipher) => start.startsWith(cipher));
+  if (readFailure) return readFailure;
+  const isUnencrypted = (prefix = '') =>
+    prefix !== '' && !cipherPrefixes.some((cipher) => prefix.startsWith(cipher));
   const files = new Set<string>();
-  for (const file of suspects.filter((_file, index) => isClear(starts[index]))) {
+  for (const file of filesToCheck.filter((_file, index) => isUnencrypted(prefixes[index]))) {
     // Git runs no filter on a symbolic link.
     const entry = await git.find(['ls-tree', '--full-tree', file.commit, '--', literal(file.path)]);
     if (!entry?.startsWith('120000 ')) files.add(file.path);
@@ -65,5 +71,5 @@ async function filtersOf({ git, commonDir }: GitContext, commit: string, files: 
     (await atCommit.with({ input }).list(['check-attr', '-z', '--cached', '--stdin', 'filter']));
   await remove(index);
   // Each answer has three fields: the path, the attribute and its value.
-  return failed(answers) ? answers : answers.filter((_field, at) => at % 3 === 2);
+  return failed(answers) ? answers : answers.filter((_field, position) => position % 3 === 2);
 }

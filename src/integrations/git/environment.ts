@@ -5,12 +5,13 @@ import { terminalEnvironment } from '../../support/terminal-environment.ts';
 import { tokenVariables } from '../providers.ts';
 
 /** Variables that would change what git prints, how it reads a path, or which config `git config` shows. */
-const disruptive = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
-const askpass = /^(GIT_ASKPASS|SSH_ASKPASS|VSCODE_GIT_\w+|GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS))$/i;
+const disruptiveVariable = /^GIT_(EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE|CONFIG)$/i;
+const loginVariable =
+  /^(GIT_ASKPASS|SSH_ASKPASS|VSCODE_GIT_\w+|GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS))$/i;
 /** `gh auth git-credential` and the helpers of CI images answer from these. */
-const helperTokens = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
+const credentialHelperToken = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
 
-const precautions = [
+const fixedSettings = [
   // Before git 2.42 this setting wins over --no-replace-objects.
   'core.useReplaceRefs=false',
   // The value is empty and not `false`, which an older git would take for a program's name.
@@ -48,16 +49,16 @@ const noHooks = [
 
 /** The options that go before every git command. */
 export function globalOptions(config: readonly string[], runsHooks: boolean): string[] {
-  const entries = [...precautions, ...(runsHooks ? [] : noHooks), ...config];
+  const entries = [...fixedSettings, ...(runsHooks ? [] : noHooks), ...config];
   return ['--no-replace-objects', ...entries.flatMap((entry) => ['-c', entry])];
 }
 
 export function gitEnvironment(env: Environment): Record<string, string> {
   const kept = Object.entries(withoutSecrets(terminalEnvironment(env), tokenVariables)).filter(
-    ([name]) => !disruptive.test(name),
+    ([name]) => !disruptiveVariable.test(name),
   );
   return {
-    ...withWholeConfigPairs(Object.fromEntries(kept)),
+    ...fillMissingConfigPairs(Object.fromEntries(kept)),
     // tflo matches git's English messages. `LANGUAGE` leaves the character set of hooks and filters unchanged.
     LANGUAGE: 'en',
     GIT_OPTIONAL_LOCKS: '0',
@@ -77,16 +78,17 @@ export function gitEnvironmentChanges(env: Environment): Environment {
 }
 
 /** The variables that the user's own git login needs, which `gitEnvironment` removes. */
-export function ownCredentials(env: Environment, isHttp: boolean): Record<string, string> {
+export function userLoginEnv(env: Environment, isHttp: boolean): Record<string, string> {
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
-    if (value && (askpass.test(name) || (isHttp && helperTokens.test(name)))) kept[name] = value;
+    if (value && (loginVariable.test(name) || (isHttp && credentialHelperToken.test(name))))
+      kept[name] = value;
   }
   return kept;
 }
 
 /** Git refuses to start if one of the numbered settings is missing, as happens when one held a token. */
-function withWholeConfigPairs(env: Record<string, string>): Record<string, string> {
+function fillMissingConfigPairs(env: Record<string, string>): Record<string, string> {
   const count = Math.min(Number(env.GIT_CONFIG_COUNT ?? 0), 1000);
   for (let index = 0; index < count; index++) {
     const [key, value] = [`GIT_CONFIG_KEY_${index}`, `GIT_CONFIG_VALUE_${index}`];

@@ -35,11 +35,11 @@ export function commandFailure(
     return failure('refused', cause, fix);
   }
   // On a full disk git can report something unrelated, such as that a commit has no message.
-  if (isFull(cwd)) return failure('disk', cause, 'Free some disk space, then try again.');
+  if (isDiskFull(cwd)) return failure('disk', cause, 'Free some disk space, then try again.');
   return failure('crashed', cause, `Check that \`git status\` works in ${cwd}, then try again.`);
 }
 
-function isFull(folder: string): boolean {
+function isDiskFull(folder: string): boolean {
   try {
     const { blocks, bavail, bsize } = statfsSync(folder);
     // Some network file systems report no size at all.

@@ -41,12 +41,12 @@ export function createGit(options: RunOptions): Git {
   }
   const git: Git = {
     options,
-    with: (more) =>
+    with: (overrides) =>
       createGit({
         ...options,
-        ...more,
-        env: { ...options.env, ...more.env },
-        config: [...(options.config ?? []), ...(more.config ?? [])],
+        ...overrides,
+        env: { ...options.env, ...overrides.env },
+        config: [...(options.config ?? []), ...(overrides.config ?? [])],
       }),
     run: (args) => runGit(args, options),
     read: (args) => readAs(args, (output) => output.replace(/\n$/, '')),
@@ -101,7 +101,7 @@ export interface GitOutput {
 }
 
 const defaultTimeoutMs = 30 * 60_000;
-const lastOutputMs = 200;
+const outputGraceMs = 200;
 const maxStdoutBytes = 256 * 2 ** 20;
 const maxStderrBytes = 256 * 2 ** 10;
 
@@ -110,21 +110,21 @@ async function runGit(args: Args, options: RunOptions): Promise<Result<GitOutput
   // Each command gets a tag of its own, so that stopping it spares the scope's other processes.
   const processTag = `${scope ? `${scope.processTag}/` : ''}git-${randomBytes(6).toString('hex')}`;
   if (scope?.signal.aborted) return cancelled();
-  const stopper = new AbortController();
-  let swept: Promise<unknown> | undefined;
+  const abortController = new AbortController();
+  let childrenStopped: Promise<unknown> | undefined;
   const stop = () => {
-    stopper.abort();
-    swept ??= options.processes?.sweep(processTag);
+    abortController.abort();
+    childrenStopped ??= options.processes?.sweep(processTag);
   };
   const timer = setTimeout(stop, timeoutMs);
   scope?.signal.addEventListener('abort', stop);
   const env = withProcessTag({ ...options.baseEnv, ...options.env }, processTag);
-  const output = await spawnGit(args, { ...options, env }, stopper.signal);
+  const output = await spawnGit(args, { ...options, env }, abortController.signal);
   clearTimeout(timer);
   scope?.signal.removeEventListener('abort', stop);
-  await swept;
+  await childrenStopped;
   if (scope?.signal.aborted) return cancelled();
-  if (stopper.signal.aborted) return timedOut(args, options.cwd, timeoutMs);
+  if (abortController.signal.aborted) return timedOut(args, options.cwd, timeoutMs);
   return typeof output === 'string' ? couldNotRun(args, options.cwd, output) : output;
 }
 
@@ -150,7 +150,7 @@ async function spawnGit(args: Args, options: RunOptions, abort: AbortSignal) {
   const ending: { exitCode?: number | null } = {};
   abort.addEventListener('abort', closeStreams);
   try {
-    await client(options, abort, (exitCode) => (ending.exitCode = exitCode))
+    await createSimpleGit(options, abort, (exitCode) => (ending.exitCode = exitCode))
       .outputHandler((_binary, out, err) => {
         takeOverStream(out, options.onStdout ?? stdout.add);
         takeOverStream(err, stderr.add);
@@ -169,7 +169,7 @@ async function spawnGit(args: Args, options: RunOptions, abort: AbortSignal) {
   return { exitCode, stdout: fromBytes(stdout.bytes()), stderr: stderr.bytes().toString() };
 }
 
-function client(options: RunOptions, abort: AbortSignal, onExit: (exitCode: number | null) => void) {
+function createSimpleGit(options: RunOptions, abort: AbortSignal, onExit: (exitCode: number | null) => void) {
   // With DEBUG set, simple-git prints the environment, which may hold a token.
   const env = { ...options.env, [inspect.custom]: () => '[environment]' };
   return simpleGit({
@@ -178,7 +178,7 @@ function client(options: RunOptions, abort: AbortSignal, onExit: (exitCode: numb
     abort,
     // simple-git closes standard input only after writing something to it.
     input: () => toBytes(options.input || '\n'),
-    completion: { onClose: true, onExit: options.mayLeaveChildren ? lastOutputMs : false },
+    completion: { onClose: true, onExit: options.mayLeaveChildren ? outputGraceMs : false },
     // By default simple-git treats a failure that printed nothing as a success.
     errors: (_error, { exitCode }) => void onExit(exitCode),
     // These guards of simple-git are against untrusted settings. Here the settings are tflo's and the user's.

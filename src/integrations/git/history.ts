@@ -24,9 +24,9 @@ export async function mergeBase(git: Git, a: string, b: string): Promise<string 
 export async function history(
   git: Git,
   commit: string,
-  known: readonly string[],
+  excludedCommits: readonly string[],
 ): Promise<Result<PastCommit[]>> {
-  const ids = await commitIds(git, [commit, ...known]);
+  const ids = await commitIds(git, [commit, ...excludedCommits]);
   if (failed(ids)) return ids;
   const range = ids.map((id, index) => (index === 0 ? id : `^${id}`));
   const format = ['--encoding=UTF-8', '--format=%B%x00'];
@@ -81,9 +81,11 @@ export async function droppedCommits(
     const reflog = await git.find(['rev-list', '--walk-reflogs', `--max-count=${maxEarlierTips}`, ref, '--']);
     earlierTips.push(...(reflog?.split('\n') ?? []));
   }
-  const others = earlierTips.filter((id) => id !== '' && id !== tip);
-  if (others.length === 0) return [];
-  const listed = await git.with({ input: joinLines([...others, `^${tip}`]) }).read(['rev-list', '--stdin']);
+  const otherTips = earlierTips.filter((id) => id !== '' && id !== tip);
+  if (otherTips.length === 0) return [];
+  const listed = await git
+    .with({ input: joinLines([...otherTips, `^${tip}`]) })
+    .read(['rev-list', '--stdin']);
   if (failed(listed)) return listed;
   const dropped = new Set(listed.split('\n'));
   return commits.map(({ id }) => id).filter((id) => id !== '' && dropped.has(id));
@@ -105,9 +107,9 @@ export async function commitsMadeIn(git: Git, branch: string | undefined): Promi
   const entries = [...log.matchAll(/^(\w+) (\S+)@\{(\d+)\} (.*)$/gm)].map(
     ([, commit = '', ref, time, message = '']) => ({ commit, ref, time: Number(time), message }),
   );
-  const began = Math.min(...entries.filter(({ ref }) => ref !== 'HEAD').map(({ time }) => time));
+  const branchCreatedAt = Math.min(...entries.filter(({ ref }) => ref !== 'HEAD').map(({ time }) => time));
   const made = entries.filter(
-    ({ ref, time, message }) => createsCommit.test(message) && (ref !== 'HEAD' || time >= began),
+    ({ ref, time, message }) => createsCommit.test(message) && (ref !== 'HEAD' || time >= branchCreatedAt),
   );
   return [...new Set(made.map(({ commit }) => commit))];
 }

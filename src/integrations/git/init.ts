@@ -23,13 +23,13 @@ async function initialise(folder: string, env: Environment, message: string): Pr
   const git = createGit({ binary: 'git', cwd: folder, baseEnv: gitEnvironment(env), config });
   if ((await git.find(['version'])) === undefined) return noGit();
   // The template is empty, since the user's own may contain hooks.
-  const made = await git.do(['init', '--quiet', '--template=', '--initial-branch=main']);
-  if (failed(made)) return made;
+  const initFailure = await git.do(['init', '--quiet', '--template=', '--initial-branch=main']);
+  if (failed(initFailure)) return initFailure;
   const hooks = path.join(folder, '.git', 'hooks');
   await mkdir(hooks, { recursive: true });
   const identity = failed(await readIdentity(git)) && { 'user.name': 'tflo', 'user.email': 'tflo@localhost' };
   const settings = { 'commit.gpgSign': 'false', 'core.hooksPath': hooks, ...identity };
   const configure = Object.entries(settings).map((entry) => ['config', ...entry]);
-  const prepared = await git.do(...configure, ['add', '-A']);
-  return prepared ?? git.with({ input: message }).do(['commit', '--quiet', '--allow-empty', '--file=-']);
+  const stageFailure = await git.do(...configure, ['add', '-A']);
+  return stageFailure ?? git.with({ input: message }).do(['commit', '--quiet', '--allow-empty', '--file=-']);
 }

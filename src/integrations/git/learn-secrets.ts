@@ -32,12 +32,12 @@ const recordsSchema = z.array(
 type SecretRecord = z.infer<typeof recordsSchema>[number];
 
 const dotenvFile = /^\.env(?:rc|\.(?!.*(?:example|sample|template|dist)$).+)?$/;
-const keyStore = /\.(?:p12|pfx|jks|keystore|der|key|gpg|kdbx|keytab)$/i;
+const keyFileName = /\.(?:p12|pfx|jks|keystore|der|key|gpg|kdbx|keytab)$/i;
 const maxFileBytes = 2 ** 20;
 /** How many values are remembered after they have left every file and variable. */
-const maxRetired = 300;
+const maxFormer = 300;
 
-const parsedFiles = new Map<string, { stamp: string; found: FoundSecrets }>();
+const parsedFiles = new Map<string, { sizeAndTime: string; found: FoundSecrets }>();
 
 /** `copied` is what `copy` matches in the checkout. Call this before a worktree's copies are overwritten. */
 export async function learnSecrets(context: GitContext, copied: readonly string[]): Promise<void> {
@@ -57,16 +57,16 @@ export async function learnSecrets(context: GitContext, copied: readonly string[
     if (!record || record.publishedIn !== undefined) unchecked.push(value);
     earlier.delete(fingerprint.digest);
   }
-  await checkBase(context, records, unchecked);
+  await markPublished(context, records, unchecked);
   // A value that occurs in these paths, such as the project's name, is not redacted: tflo must read the paths back.
-  const places = [context.root, context.dataDir, context.remote?.url].join('\n');
+  const ownPaths = [context.root, context.dataDir, context.remote?.url].join('\n');
   for (const [value, { publishedIn }] of records)
-    setPublished(value, publishedIn !== undefined || places.includes(value));
-  const retired = [...earlier.values()].filter(({ publishedIn }) => !publishedIn).slice(0, maxRetired);
-  for (const record of retired) registerFingerprint(record, record.kind);
+    setPublished(value, publishedIn !== undefined || ownPaths.includes(value));
+  const former = [...earlier.values()].filter(({ publishedIn }) => !publishedIn).slice(0, maxFormer);
+  for (const record of former) registerFingerprint(record, record.kind);
 
-  const kept = [...records].filter(([value]) => !places.includes(value)).map(([, record]) => record);
-  const text = JSON.stringify([...kept, ...retired]);
+  const kept = [...records].filter(([value]) => !ownPaths.includes(value)).map(([, record]) => record);
+  const text = JSON.stringify([...kept, ...former]);
   if (text === (stored ?? '[]')) return;
   await mkdir(context.dataDir, { recursive: true });
   await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
@@ -110,16 +110,16 @@ async function dotenvFiles({ root, options }: GitContext): Promise<string[]> {
 async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
   const stats = await stat(file).catch(() => undefined);
   if (!stats?.isFile() || stats.size > maxFileBytes) return undefined;
-  const stamp = `${stats.size} ${stats.ctimeMs}`;
+  const sizeAndTime = `${stats.size} ${stats.ctimeMs}`;
   const parsed = parsedFiles.get(file);
-  if (parsed?.stamp === stamp) return parsed.found;
+  if (parsed?.sizeAndTime === sizeAndTime) return parsed.found;
   const bytes = await readFile(file).catch(() => undefined);
   if (!bytes) return undefined;
   const { text } = decodeText(bytes);
   const found = await secretsInFile(file, text.includes('\0') ? '' : text);
-  if (keyStore.test(file) && !isUtf8(bytes))
+  if (keyFileName.test(file) && !isUtf8(bytes))
     for (const sample of samplesOf(bytes)) found.secrets.set(sample, 'a key');
-  parsedFiles.set(file, { stamp, found });
+  parsedFiles.set(file, { sizeAndTime, found });
   return found;
 }
 
@@ -132,12 +132,16 @@ function samplesOf(bytes: Buffer): string[] {
 }
 
 /** Sets `publishedIn` for the values that the base contains. A value that cannot be checked stays secret. */
-async function checkBase(context: GitContext, records: Map<string, SecretRecord>, values: readonly string[]) {
+async function markPublished(
+  context: GitContext,
+  records: Map<string, SecretRecord>,
+  values: readonly string[],
+) {
   if (values.length === 0) return;
   const base = await lastSeenBase(context);
-  const stale = values.filter((value) => records.get(value)?.publishedIn !== base);
-  const found = base === undefined ? [] : await findTexts(context.git, base, stale);
-  for (const value of stale) {
+  const toSearch = values.filter((value) => records.get(value)?.publishedIn !== base);
+  const found = base === undefined ? [] : await findTexts(context.git, base, toSearch);
+  for (const value of toSearch) {
     const record = records.get(value);
     if (record) record.publishedIn = !failed(found) && found.includes(value) ? base : undefined;
   }

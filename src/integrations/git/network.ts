@@ -4,17 +4,17 @@ import type { Remote } from '../../model/ports/repository.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { checkNoUnacceptedRoute } from './config-guard/watches.ts';
 import type { GitContext } from './context.ts';
-import { ownCredentials } from './environment.ts';
+import { userLoginEnv } from './environment.ts';
 import { isTimeout, type Git } from './git.ts';
-import { checkRoute } from './remote-config.ts';
+import { checkRouteUnchanged } from './remote-config.ts';
 import { remoteFailure, unreachable } from './remote-failures.ts';
 
 export const listTimeoutMs = 60_000;
 export const transferTimeoutMs = 10 * 60_000;
 
 /** With these options, git transfers exactly what it is told to, whatever the user's settings. */
-export const exactPush = ['push', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
-export const exactFetch = [
+export const exactPushArgs = ['push', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+export const exactFetchArgs = [
   'fetch',
   '--no-tags',
   '--no-prune',
@@ -43,23 +43,24 @@ export async function connect(
     direction === 'push' ? baseGit.with({ config: [`remote.${remote.name}.mirror=false`] }) : baseGit;
   const query = ['remote', 'get-url', ...(direction === 'push' ? ['--push'] : []), '--', remote.name];
   const url = (context.rewritesUrls ? await git.find(query) : undefined) ?? remote.url;
-  const own = git.with({ env: ownCredentials(context.options.env, /^https?:/i.test(url)) });
-  const withToken = await tokenLogin(context, git, remote, url);
+  const asUser = git.with({ env: userLoginEnv(context.options.env, /^https?:/i.test(url)) });
+  const withToken = await gitWithToken(context, git, remote, url);
   return async (args, timeoutMs) => {
-    const changed = await (context.hasAcquiredWorktree
-      ? checkRoute(context.git, context.route)
+    const routeFailure = await (context.hasAcquiredWorktree
+      ? checkRouteUnchanged(context.git, context.route)
       : checkNoUnacceptedRoute(context));
-    if (changed) return changed;
-    if (!withToken) return runRemotely(own, remote.url, args, timeoutMs);
-    const first = await runRemotely(withToken, remote.url, args, timeoutMs);
-    if (!failed(first) || (first.kind !== 'login' && first.kind !== 'refused')) return first;
-    const second = await runRemotely(own, remote.url, args, timeoutMs);
+    if (routeFailure) return routeFailure;
+    if (!withToken) return runRemotely(asUser, remote.url, args, timeoutMs);
+    const tokenResult = await runRemotely(withToken, remote.url, args, timeoutMs);
+    if (!failed(tokenResult) || (tokenResult.kind !== 'login' && tokenResult.kind !== 'refused'))
+      return tokenResult;
+    const userLoginResult = await runRemotely(asUser, remote.url, args, timeoutMs);
     // If the user has no credentials either, the token's error is the more informative one.
-    return failed(second) && second.kind === 'login' ? first : second;
+    return failed(userLoginResult) && userLoginResult.kind === 'login' ? tokenResult : userLoginResult;
   };
 }
 
-async function tokenLogin(
+async function gitWithToken(
   context: GitContext,
   git: Git,
   remote: Remote,

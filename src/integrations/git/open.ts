@@ -37,13 +37,13 @@ export async function openGit(
 
 async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   const { folder, env, processes } = options;
-  const [binary, usual] = await Promise.all([processes.locate('git'), usualFolders(env, thisMachine)]);
+  const [binary, binFolders] = await Promise.all([processes.locate('git'), usualFolders(env, thisMachine)]);
   if (binary === undefined) return noGit();
   if (!(await exists(folder))) {
     return failure('settings', `The folder ${folder} does not exist.`, 'Run tflo in your project’s folder.');
   }
   // With a minimal PATH, git must still find git-lfs, gpg and credential helpers.
-  const baseEnv = withFoldersOnPath(gitEnvironment(env), usual, thisMachine);
+  const baseEnv = withFoldersOnPath(gitEnvironment(env), binFolders, thisMachine);
   const git = createGit({ binary, cwd: folder, baseEnv, processes });
   const [paths, remote, home] = await Promise.all([
     findPaths(git),
@@ -53,14 +53,14 @@ async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   if (failed(paths)) return paths;
   if (failed(remote)) return remote;
   const { root, commonDir } = paths;
-  const main = path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
-  if (isInside(root, home) || isInside(main, home)) {
+  const mainCheckout = path.basename(commonDir) === '.git' ? path.dirname(commonDir) : commonDir;
+  if (isInside(root, home) || isInside(mainCheckout, home)) {
     const cause = `tflo keeps its worktrees in ${home}, which is inside the repository.`;
     return failure('settings', cause, 'Set TFLO_HOME to a folder outside the repository.');
   }
   const atRoot = git.with({ cwd: root });
   const [dataDir, resolved] = await Promise.all([
-    findDataDir(home, commonDir, main),
+    findDataDir(home, commonDir, mainCheckout),
     resolveRemote(atRoot, remote, env),
   ]);
   return {
@@ -71,7 +71,7 @@ async function openContext(options: GitOptions): Promise<Result<GitContext>> {
     dataDir,
     // Only two file lists are kept, because one for a large repository takes megabytes.
     cache: { trees: memoize<string>({ size: 20 }), files: memoize<PathList>({ size: 2 }) },
-    cleanedGates: new Map(),
+    gateWorktreeCommits: new Map(),
     checkedPushes: new Map(),
     git: atRoot,
   };
@@ -125,17 +125,18 @@ async function explainUnusable(git: Git, output: GitOutput): Promise<Failure> {
  * that all checkouts of one repository take the same locks. A moved repository keeps the folder that its
  * worktrees are in. A copy gets a new one, because the original still owns those worktrees.
  */
-async function findDataDir(home: string, commonDir: string, main: string): Promise<string> {
+async function findDataDir(home: string, commonDir: string, mainCheckout: string): Promise<string> {
   const dataDirs = path.join(home, 'repositories');
   const entries = path.join(commonDir, 'worktrees');
   for (const name of (await listFolder(entries)).filter((each) => worktreeName.test(each)).sort()) {
     const entry = path.join(entries, name);
     const link = await readFile(path.join(entry, 'gitdir'), 'utf8').catch(() => '');
     const root = path.dirname(path.resolve(entry, link.trim()));
-    const ownerEntry = path.dirname(path.dirname(root)) === dataDirs ? await linkedGitDir(root) : undefined;
-    if (ownerEntry === undefined) continue;
-    if (ownerEntry === entry || !(await exists(ownerEntry))) return path.dirname(root);
+    const linkedEntry = path.dirname(path.dirname(root)) === dataDirs ? await linkedGitDir(root) : undefined;
+    if (linkedEntry === undefined) continue;
+    if (linkedEntry === entry || !(await exists(linkedEntry))) return path.dirname(root);
   }
-  const label = path.basename(main).replace(/\W+/g, '-').slice(0, 20).replace(/^-|-$/g, '') || 'repository';
+  const label =
+    path.basename(mainCheckout).replace(/\W+/g, '-').slice(0, 20).replace(/^-|-$/g, '') || 'repository';
   return path.join(dataDirs, `${label}-${digest(commonDir).slice(0, 10)}`);
 }

@@ -29,22 +29,22 @@ export function collector(maxBytes: number) {
 
 // A file's name need not be UTF-8. The bytes of such a name are stored as lone surrogates, which never occur in
 // real text, so that the name can be passed back to git or the file system unchanged.
-const escapeBase = 0xdc00;
+const surrogateOffset = 0xdc00;
 const escapedByte = /([\uDC80-\uDCFF])/u;
 
 export function fromBytes(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
-  return bytes.toString('latin1').replace(/[\x80-\xFF]+/g, (run) => {
-    const part = Buffer.from(run, 'latin1');
+  return bytes.toString('latin1').replace(/[\x80-\xFF]+/g, (nonAscii) => {
+    const part = Buffer.from(nonAscii, 'latin1');
     if (isUtf8(part)) return part.toString();
-    return Array.from(part, (byte) => String.fromCharCode(escapeBase + byte)).join('');
+    return Array.from(part, (byte) => String.fromCharCode(surrogateOffset + byte)).join('');
   });
 }
 
 export function toBytes(text: string): Buffer {
   const parts = text
     .split(escapedByte)
-    .map((part, index) => (index % 2 ? Buffer.of(part.charCodeAt(0) - escapeBase) : Buffer.from(part)));
+    .map((part, index) => (index % 2 ? Buffer.of(part.charCodeAt(0) - surrogateOffset) : Buffer.from(part)));
   return Buffer.concat(parts);
 }
 
@@ -63,7 +63,7 @@ export function joinLines(lines: Iterable<string>): string {
 }
 
 /** Makes the name of a hook or setting safe to show. A config key can contain a URL with a token. */
-export function cleanName(name: string): string {
+export function safeNameToShow(name: string): string {
   return oneLine(withoutUserInfo(redact(name)));
 }
 

@@ -11,7 +11,7 @@ const lockfile =
   /(^|\/)([^/]+\.lock(file)?|[^/]+[-.]lock\.(json|ya?ml|hcl)|npm-shrinkwrap\.json|go\.(work\.)?sum)$/;
 const maxLineLength = 1000;
 /** With fewer characters than this, a file's part would show only its name. */
-const minShare = 160;
+const minPerFile = 160;
 const noteLength = 50;
 
 export async function readablePatch(
@@ -24,12 +24,12 @@ export async function readablePatch(
   if (failed(patch)) return patch;
   const all = filePatches(redact(patch)).map(formatFile);
   if (all.join('').length <= maxLength) return all.join('');
-  const shown = all.slice(0, Math.max(1, Math.floor((maxLength - noteLength) / minShare)));
-  const rest =
+  const shown = all.slice(0, Math.max(1, Math.floor((maxLength - noteLength) / minPerFile)));
+  const note =
     all.length > shown.length ? `[… ${plural(all.length - shown.length, 'more file')} left out …]\n` : '';
   const lengths = shown.map(({ length }) => length);
-  const share = fairShare(lengths, maxLength - rest.length);
-  return (shown.map((text) => cut(text, share)).join('') + rest).slice(0, Math.max(0, maxLength));
+  const perFile = fairShare(lengths, maxLength - note.length);
+  return (shown.map((text) => truncate(text, perFile)).join('') + note).slice(0, Math.max(0, maxLength));
 }
 
 function formatFile(file: FilePatch): string {
@@ -57,11 +57,11 @@ function firstLines({ header, hunks }: FilePatch): string {
   return lines.map((line) => (line.startsWith(sign) ? line.slice(1) : '')).join('\n');
 }
 
-function cut(text: string, maxLength: number): string {
+function truncate(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
   const room = Math.max(1, maxLength - noteLength);
   const end = text.lastIndexOf('\n', room);
   const kept = end < 0 ? clip(text, room) : text.slice(0, end);
-  const left = text.slice(kept.length + 1).split('\n').length - 1;
-  return `${kept}\n[… ${plural(left, 'more line')} left out …]\n`;
+  const omittedLines = text.slice(kept.length + 1).split('\n').length - 1;
+  return `${kept}\n[… ${plural(omittedLines, 'more line')} left out …]\n`;
 }

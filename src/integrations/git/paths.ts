@@ -58,9 +58,9 @@ export async function moveToSaved(
   name = path.basename(file),
 ): Promise<string> {
   await mkdir(savedFolder(context), { recursive: true });
-  const place = path.join(await mkdtemp(path.join(savedFolder(context), 'files-')), name);
-  await move(file, place);
-  return place;
+  const savedPath = path.join(await mkdtemp(path.join(savedFolder(context), 'files-')), name);
+  await move(file, savedPath);
+  return savedPath;
 }
 
 /** Returns undefined if the file is missing or damaged. */

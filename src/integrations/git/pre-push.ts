@@ -13,8 +13,8 @@ import { checkEncrypted } from './encrypted.ts';
 import { isTimeout, shellAlias } from './git.ts';
 import { treeOf } from './history.ts';
 import { cleanOutput, withoutUserInfo } from './output.ts';
-import { inSpareWorktree } from './pool/acquire.ts';
-import { pinOwnerOf, readPoolRecords, type Lease } from './pool/leases.ts';
+import { inTemporaryWorktree } from './pool/acquire.ts';
+import { mainHolderOf, readPoolRecords, type Lease } from './pool/leases.ts';
 import { hasFiles, type PoolWorktree } from './pool/pool-worktree.ts';
 import { pushedHead } from './remote-branches.ts';
 import { hookTimeoutMinutes, runGitWithHooks } from './run-hooks.ts';
@@ -28,6 +28,7 @@ interface Push {
   commit: string;
   branch: string;
   scope: Scope;
+  /** True for a push of unfinished work, which the gate has not proved. */
   isInProgress?: boolean;
 }
 
@@ -44,30 +45,30 @@ export async function checkPush(context: GitContext, push: Push): Promise<Result
 
 async function runHooks(context: GitContext, remote: Remote, push: Push): Promise<Result> {
   const { commit, branch, scope, isInProgress } = push;
-  const hooksIn = await findPrePushHooks(context);
-  if (failed(hooksIn)) return hooksIn;
-  const held = await findWorktreesOf(context, branch);
+  const findHooksIn = await findPrePushHooks(context);
+  if (failed(findHooksIn)) return findHooksIn;
+  const candidates = await findWorktreesOf(context, branch);
   // With a relative `core.hooksPath`, each worktree has its own hook, which is missing unless `setup` made it. For work
   // in progress the checkout's hook is preferred, since nobody has checked what the agent did to the other.
-  const order = (root: string) => (isInProgress ? [context.root, root] : [root, context.root]);
-  if ((await hooksIn([context.root, ...held.map(({ worktree }) => worktree.root)])).length === 0)
+  const hookSearchOrder = (root: string) => (isInProgress ? [context.root, root] : [root, context.root]);
+  if ((await findHooksIn([context.root, ...candidates.map(({ worktree }) => worktree.root)])).length === 0)
     return undefined;
   const remoteHead = await pushedHead(context, branch);
   if (remoteHead === commit) return undefined;
-  const run = async (worktree: PoolWorktree) =>
-    runHooksIn(worktree, await hooksIn(order(worktree.root)), remote, { ...push, remoteHead });
+  const runIn = async (worktree: PoolWorktree) =>
+    runHooksIn(worktree, await findHooksIn(hookSearchOrder(worktree.root)), remote, { ...push, remoteHead });
 
-  for (const { worktree, lease } of isInProgress ? [] : held) {
-    const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
+  for (const { worktree, lease } of isInProgress ? [] : candidates) {
+    const pinned = await withPinnedFilters(worktree, mainHolderOf(lease));
     if (failed(pinned)) return pinned;
     const [status, isExcluded] = await Promise.all([readStatus(pinned), readExclusions(worktree)]);
     if (failed(status) || status.head !== commit || hasWork(status, isExcluded)) continue;
-    const refusal = await run(pinned);
+    const refusal = await runIn(pinned);
     const undoFailure = await undoHookEdits(pinned, lease, commit);
     return refusal ?? undoFailure;
   }
   const logFile = path.join(context.dataDir, 'pre-push-setup.log');
-  return inSpareWorktree(context, { commit, scope, logFile }, run);
+  return inTemporaryWorktree(context, { commit, scope, logFile }, runIn);
 }
 
 /** Finds the worktrees that may be the ticket's. A rework's local branch starts with the pull request's branch name. */
@@ -139,9 +140,9 @@ interface Hook {
 async function findPrePushHooks(
   context: GitContext,
 ): Promise<Result<(roots: readonly string[]) => Promise<Hook[]>>> {
-  const read = await readConfig(context.git);
-  if (failed(read)) return read;
-  const { entries } = read;
+  const gitConfig = await readConfig(context.git);
+  if (failed(gitConfig)) return gitConfig;
+  const { entries } = gitConfig;
   const config = new Map(entries.map(([key, entry]) => [key, entry.slice(key.length + 1)]));
   const folder = config.has('core.hookspath')
     ? await context.git.with({ keepsHooksPath: true }).read(['config', '--type=path', 'core.hooksPath'])

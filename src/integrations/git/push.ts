@@ -7,12 +7,13 @@ import type { PushOptions, Remote } from '../../model/ports/repository.ts';
 import { listFolder } from '../../support/files.ts';
 import { checkBranchName, findCommit, noCommit } from './branches.ts';
 import type { GitContext } from './context.ts';
-import { connect, exactPush, refsBelow, transferTimeoutMs } from './network.ts';
+import { connect, exactPushArgs, refsBelow, transferTimeoutMs } from './network.ts';
 import { checkPush } from './pre-push.ts';
 import { trackingRef } from './remote-branches.ts';
 
 export const refsFolder = 'refs/tflo/';
 
+/** `expected` is the remote head that may be overwritten. `along` are tflo's refs to update in the same atomic push. */
 export async function push(
   context: GitContext,
   name: string,
@@ -29,8 +30,8 @@ export async function push(
   if (badName) return badName;
   const commit = await findCommit(context.git, name);
   if (commit === undefined) return noCommit(name);
-  const refused = await checkPush(context, { commit, branch, scope });
-  if (refused) return refused;
+  const refusal = await checkPush(context, { commit, branch, scope });
+  if (refusal) return refusal;
   const connection = await connect(context, context.git.with({ scope }), remote, 'push');
   // Git LFS normally uploads from its pre-push hook. tflo runs that hook without the token, so it uploads here instead.
   if (context.hasLfsFilter && (await listFolder(path.join(context.commonDir, 'lfs', 'objects'))).length > 0) {
@@ -38,8 +39,8 @@ export async function push(
     if (failed(uploaded)) return uploaded;
   }
   const ref = `refs/heads/${branch}`;
-  const lease = expected === undefined ? [] : [`--force-with-lease=${ref}:${expected}`];
-  const args = [...leasedPush(remote, along, lease), `${commit}:${ref}`];
+  const forceOption = expected === undefined ? [] : [`--force-with-lease=${ref}:${expected}`];
+  const args = [...leasedPush(remote, along, forceOption), `${commit}:${ref}`];
   const pushed = await connection(args, transferTimeoutMs);
   if (failed(pushed)) {
     if (expected === undefined || !['refused', 'busy'].includes(pushed.kind)) return pushed;
@@ -55,14 +56,14 @@ export async function push(
     if (head !== commit || along.length > 0) return pushed;
   }
   // Git updates the tracking branch only for branches that it fetches, and a single-branch clone fetches just one.
-  const noted = await context.git.do(['update-ref', '--no-deref', trackingRef(remote, branch), commit]);
-  return noted?.kind === 'busy' ? noted : undefined;
+  const problem = await context.git.do(['update-ref', '--no-deref', trackingRef(remote, branch), commit]);
+  return problem?.kind === 'busy' ? problem : undefined;
 }
 
 /** The arguments of an atomic push of tflo's own refs. More refspecs may follow them. */
 export function leasedPush(remote: Remote, updates: readonly RefUpdate[], options: string[] = []): string[] {
   return [
-    ...[...exactPush, ...options],
+    ...[...exactPushArgs, ...options],
     ...(updates.length > 0 ? ['--atomic'] : []),
     ...updates.map(({ name, from = '' }) => `--force-with-lease=${refsFolder}${name}:${from}`),
     ...['--', remote.name],

@@ -17,7 +17,7 @@ import { readFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
 import { catchDiskErrors } from './failures.ts';
 import type { Git } from './git.ts';
-import { connect, exactFetch, listTimeoutMs, refsBelow, transferTimeoutMs } from './network.ts';
+import { connect, exactFetchArgs, listTimeoutMs, refsBelow, transferTimeoutMs } from './network.ts';
 import { joinLines } from './output.ts';
 import { leasedPush, refsFolder } from './push.ts';
 import { withRepositoryLock } from './repository-lock.ts';
@@ -33,19 +33,19 @@ export function openRefs(context: GitContext): Result<Refs> {
       '"shared" is on, but the repository has no remote to share through.',
       'Add one with `git remote add origin URL`, or take "shared" out of tflo.json.',
     );
-  const reading = once(() => connect(context, git, remote, 'fetch'));
-  const writing = once(() => connect(context, git, remote, 'push'));
+  const connectToFetch = once(() => connect(context, git, remote, 'fetch'));
+  const connectToPush = once(() => connect(context, git, remote, 'push'));
   return {
     async list() {
       const args = ['ls-remote', '--refs', '--', remote.name, `${refsFolder}*`];
-      const listed = await (await reading())(args, listTimeoutMs);
+      const listed = await (await connectToFetch())(args, listTimeoutMs);
       return failed(listed) ? listed : refsBelow(refsFolder, listed);
     },
     fetch: (commits) => catchDiskErrors(fetchMissing(context, remote, [...new Set(commits)])),
     write: (bundles) => writeBundles(git, bundles),
     read: (commit) => readBundle(git, commit),
     async update(updates) {
-      const pushed = await (await writing())(leasedPush(remote, updates), updateTimeoutMs);
+      const pushed = await (await connectToPush())(leasedPush(remote, updates), updateTimeoutMs);
       return failed(pushed) ? pushed : undefined;
     },
     async bytesToSend(commit, known) {
@@ -67,7 +67,7 @@ async function fetchMissing(context: GitContext, remote: Remote, commits: string
   const wanted = (await areComplete(git, present)) ? [...missing] : commits;
   if (wanted.length === 0) return undefined;
   const connection = await connect(context, git.with({ input: joinLines(wanted) }), remote, 'fetch');
-  const args = [...exactFetch, '--stdin', '--', remote.name];
+  const args = [...exactFetchArgs, '--stdin', '--', remote.name];
   const fetched = await withRepositoryLock(context, () => connection(args, transferTimeoutMs));
   return failed(fetched) ? fetched : undefined;
 }

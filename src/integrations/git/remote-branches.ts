@@ -6,8 +6,8 @@ import { checkBranchName, commitId, currentBranch, findCommit } from './branches
 import type { GitContext } from './context.ts';
 import {
   connect,
-  exactFetch,
-  exactPush,
+  exactFetchArgs,
+  exactPushArgs,
   listTimeoutMs,
   refsBelow,
   transferTimeoutMs,
@@ -20,11 +20,11 @@ export async function fetchBranch(context: GitContext, branch: string): Promise<
   const badName = checkBranchName(branch);
   if (badName || !remote) return badName;
   const connection = await connect(context, git, remote, 'fetch');
-  const [commit, known] = await Promise.all([
+  const [commit, lastSeenHead] = await Promise.all([
     readRemoteHead(connection, remote, branch),
     pushedHead(context, branch),
   ]);
-  if (commit === undefined || failed(commit) || commit === known) return commit;
+  if (commit === undefined || failed(commit) || commit === lastSeenHead) return commit;
   return (await fetchHead(context, connection, remote, { branch, commit })) ?? commit;
 }
 
@@ -36,7 +36,7 @@ export async function deleteRemoteBranch(context: GitContext, branch: string, na
   if (failed(commit)) return commit;
   const connection = await connect(context, git, remote, 'push');
   const ref = `refs/heads/${branch}`;
-  const args = [...exactPush, `--force-with-lease=${ref}:${commit}`, '--', remote.name, `:${ref}`];
+  const args = [...exactPushArgs, `--force-with-lease=${ref}:${commit}`, '--', remote.name, `:${ref}`];
   const pushed = await connection(args, transferTimeoutMs);
   if (failed(pushed)) {
     // Git says "stale info" both for a branch that has moved and for one that is gone.
@@ -71,7 +71,7 @@ async function fetchHead(
   { branch, commit }: { branch: string; commit: string },
 ): Promise<Result> {
   const refspec = `+refs/heads/${branch}:refs/remotes/${remote.name}/${branch}`;
-  const args = [...exactFetch, '--', remote.name, refspec];
+  const args = [...exactFetchArgs, '--', remote.name, refspec];
   const fetched = await withRepositoryLock(context, () => connection(args, transferTimeoutMs));
   // If git only failed to lock the tracking branch, the commits have still arrived, which is all that matters.
   if (failed(fetched) && fetched.kind !== 'busy') return fetched;
@@ -91,31 +91,31 @@ export function trackingRef(remote: Remote, branch: string): string {
 type Base = Exclude<Awaited<ReturnType<Repository['freshBase']>>, Failure>;
 
 /** Finds the newest commit of the base branch, and fetches it if there is a remote. */
-export function freshBase(context: GitContext, wanted: string | undefined): Promise<Result<Base>> {
-  return context.remote ? remoteBase(context, context.remote, wanted) : localBase(context, wanted);
+export function freshBase(context: GitContext, baseName: string | undefined): Promise<Result<Base>> {
+  return context.remote ? remoteBase(context, context.remote, baseName) : localBase(context, baseName);
 }
 
-async function localBase({ git }: GitContext, wanted: string | undefined): Promise<Result<Base>> {
-  const listed = await git.read(listRefs('refs/heads/'));
+async function localBase({ git }: GitContext, baseName: string | undefined): Promise<Result<Base>> {
+  const listed = await git.read(listRefsArgs('refs/heads/'));
   if (failed(listed)) return listed;
   const heads = refsBelow('refs/heads/', listed);
-  return chooseBase(heads, wanted ?? usualDefault(heads) ?? (await currentBranch(git)), 'The repository');
+  return chooseBase(heads, baseName ?? guessDefault(heads) ?? (await currentBranch(git)), 'The repository');
 }
 
 async function remoteBase(
   context: GitContext,
   remote: Remote,
-  wanted: string | undefined,
+  baseName: string | undefined,
 ): Promise<Result<Base>> {
   const connection = await connect(context, context.git, remote, 'fetch');
   const tracking = `refs/remotes/${remote.name}/`;
   const queryArgs =
-    wanted === undefined
+    baseName === undefined
       ? ['--symref', '--', remote.name, 'HEAD', 'refs/heads/*']
       : ['--heads', '--', remote.name];
   const [remoteRefs, localRefs] = await Promise.all([
     connection(['ls-remote', ...queryArgs], listTimeoutMs),
-    context.git.read(listRefs('refs/heads/', tracking)),
+    context.git.read(listRefsArgs('refs/heads/', tracking)),
   ]);
   if (failed(remoteRefs)) return remoteRefs;
   if (failed(localRefs)) return localRefs;
@@ -124,8 +124,12 @@ async function remoteBase(
     const fix = `Push your main branch first: \`git push -u ${remote.name} HEAD\`.`;
     return failure('settings', `The remote ${remote.name} has no branches yet.`, fix);
   }
-  const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(remoteRefs)?.[1];
-  const base = chooseBase(heads, wanted ?? named ?? usualDefault(heads), `The remote ${remote.name}`);
+  const remoteDefault = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(remoteRefs)?.[1];
+  const base = chooseBase(
+    heads,
+    baseName ?? remoteDefault ?? guessDefault(heads),
+    `The remote ${remote.name}`,
+  );
   if (failed(base)) return base;
   const isFetched = refsBelow(tracking, localRefs).get(base.branch) === base.commit;
   const fetched = isFetched ? undefined : await fetchHead(context, connection, remote, base);
@@ -138,16 +142,16 @@ function chooseBase(heads: Map<string, string>, branch: string | undefined, subj
   const commit = branch === undefined ? undefined : heads.get(branch);
   if (branch !== undefined && commit !== undefined) return { branch, commit, branches };
   const example = nearest(branch ?? 'main', branches);
-  const lacks = branch === undefined ? 'default branch' : `branch "${oneLine(branch)}"`;
+  const missing = branch === undefined ? 'default branch' : `branch "${oneLine(branch)}"`;
   const fix = `Set \`base\` in tflo.json to the branch that work should start from${example ? `, such as "${example}"` : ''}.`;
-  return failure('settings', `${subject} has no ${lacks}.`, fix);
+  return failure('settings', `${subject} has no ${missing}.`, fix);
 }
 
-function usualDefault(heads: Map<string, string>): string | undefined {
+function guessDefault(heads: Map<string, string>): string | undefined {
   return heads.size === 1 ? [...heads.keys()][0] : ['main', 'master'].find((name) => heads.has(name));
 }
 
 /** Lists local refs in the form that `ls-remote` prints. */
-function listRefs(...prefixes: string[]): string[] {
+function listRefsArgs(...prefixes: string[]): string[] {
   return ['for-each-ref', '--format=%(objectname)%09%(refname)', ...prefixes];
 }

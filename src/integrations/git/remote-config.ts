@@ -5,7 +5,7 @@ import type { Remote } from '../../model/ports/repository.ts';
 import { registerSecret } from '../../support/secrets.ts';
 import { commandFailure } from './failures.ts';
 import { shellAlias, type Git } from './git.ts';
-import { cleanName, splitAtNul, withoutUserInfo } from './output.ts';
+import { safeNameToShow, splitAtNul, withoutUserInfo } from './output.ts';
 
 export interface RemoteConfig {
   remote: Remote | undefined;
@@ -32,7 +32,7 @@ export function isRouteKey(key: string): boolean {
 }
 
 /** A user name in a URL is treated as a token only if it looks like one. */
-const likeToken = /^(?=.*\d)[\w-]{20,}$/;
+const looksLikeToken = /^(?=.*\d)[\w-]{20,}$/;
 
 export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
   const args = ['config', '-z', '--get-regexp', keyPattern];
@@ -48,14 +48,14 @@ export async function findRemote(git: Git): Promise<Result<RemoteConfig>> {
     if (name && url && !urls.has(name)) urls.set(name, url);
   }
   const found = [...urls].find(([name]) => name === 'origin' || urls.size === 1);
-  const isOfAnother = (entry: string) =>
+  const isOfOtherRemote = (entry: string) =>
     entry.startsWith('remote.') && !entry.startsWith(`remote.${found?.[0] ?? ''}.`);
   return {
     remote: found && { name: found[0], url: withoutUser(found[1]) },
     rewritesUrls: entries.some((entry) => /^(url\.|remote\..*\.pushurl\n)/.test(entry)),
     hasLfsFilter: entries.some((entry) => entry.startsWith('filter.lfs.')),
     cryptFilters: entries.flatMap((entry) => /^filter\.(.*crypt.*)\.clean\n/.exec(entry)?.[1] ?? []),
-    route: entries.filter((entry) => !entry.startsWith('filter.') && !isOfAnother(entry)),
+    route: entries.filter((entry) => !entry.startsWith('filter.') && !isOfOtherRemote(entry)),
   };
 }
 
@@ -70,14 +70,14 @@ function registerCredentials(entry: string): void {
   const [, user = '', password, rest = ''] = /:\/\/([^/:@]*)(?::([^/]+))?@(.*)/.exec(entry) ?? [];
   registerSecret(password);
   // Azure DevOps has the organisation's name there.
-  if (likeToken.test(user) && !rest.includes(user)) registerSecret(user);
+  if (looksLikeToken.test(user) && !rest.includes(user)) registerSecret(user);
 }
 
 /**
  * Fails if `route` has changed. tflo renews claims and pushes other tickets while an agent runs, before the guard
  * has checked what that agent did.
  */
-export async function checkRoute(git: Git, before: readonly string[]): Promise<Result> {
+export async function checkRouteUnchanged(git: Git, before: readonly string[]): Promise<Result> {
   const now = await findRemote(git);
   if (failed(now)) return now;
   const { route } = now;
@@ -86,7 +86,7 @@ export async function checkRoute(git: Git, before: readonly string[]): Promise<R
   const [key = ''] = changed.split('\n', 1);
   return failure(
     'settings',
-    `Git's setting ${cleanName(key)} has changed since this command began, so it no longer fetches or pushes.`,
+    `Git's setting ${safeNameToShow(key)} has changed since this command began, so it no longer fetches or pushes.`,
     'An agent may have done it. Check `git config --list --show-origin`, then run `tflo resume`. A running conductor or loop must be stopped and started again.',
   );
 }
@@ -125,13 +125,14 @@ async function addressesOf(git: Git, ssh: string, url: string): Promise<string[]
   if (host === undefined || host === 'github.com' || user.startsWith('-')) return [withoutUser(url)];
   // With -G, ssh prints its settings for the host and does not connect.
   const args = ['-G', ...(port ? ['-p', port] : []), user + host];
-  const ask = async (command: string) => {
+  const queryHostName = async (command: string) => {
     const output = await git
       .with({ timeoutMs: sshTimeoutMs, config: [shellAlias(command)], mayLeaveChildren: true })
       .run(['tflo-shell', ...args]);
     return failed(output) ? undefined : /^hostname (\S+)/m.exec(output.stdout)?.[1];
   };
   // A wrapper around ssh may not pass -G on.
-  const real = (await ask(ssh)) ?? (ssh === 'ssh' ? undefined : await ask('ssh')) ?? host;
-  return [withoutUser(url), ...(real === host ? [] : [`${real}:${repo}`])];
+  const realHost =
+    (await queryHostName(ssh)) ?? (ssh === 'ssh' ? undefined : await queryHostName('ssh')) ?? host;
+  return [withoutUser(url), ...(realHost === host ? [] : [`${realHost}:${repo}`])];
 }

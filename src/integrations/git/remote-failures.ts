@@ -38,7 +38,7 @@ const hungUp = anyOf(
   /early EOF|unexpected disconnect while reading|remote end hung up unexpectedly/,
 );
 /** These lines accompany any closed connection, and give no reason for it. */
-const noReason = anyOf(
+const uninformativeLine = anyOf(
   hungUp,
   /^$|^(From|To|Warning:) |^(remote: +)?(Enumerating|Counting|Compressing|Total|Resolving|Finding|Found) /,
   /Could not read from remote repository|^Please make sure you have|^and the repository exists/,
@@ -72,18 +72,19 @@ export function remoteFailure(
     return failure('settings', `${address} does not support atomic pushes, which "shared" needs.`, fix);
   }
   // The order matters: ssh and curl end a refused login with the same words as a lost connection.
-  if (rejected.test(stderr)) return tagged(refusal(address, details), raceIn(stderr));
+  if (rejected.test(stderr)) return tagged(refusal(address, details), findRaceTag(stderr));
   if (denied.test(stderr)) return notLoggedIn(address, details);
   if (misconfigured.test(stderr)) {
     const fix = 'Repair the remote’s address or certificate until `git fetch` works in the checkout.';
     return failure('settings', `Git cannot use ${address}:\n${details}`, fix);
   }
-  const local = commandFailure(args, cwd, output);
+  const localFailure = commandFailure(args, cwd, output);
   if (/cannot lock ref|unable to update local ref/.test(stderr))
-    return tagged({ ...local, kind: 'busy' }, 'ref-locked');
-  if (local.kind !== 'crashed') return local;
+    return tagged({ ...localFailure, kind: 'busy' }, 'ref-locked');
+  if (localFailure.kind !== 'crashed') return localFailure;
   const gaveReason = reasonToHangUp.test(stderr) || sshRefusal.test(stderr);
-  const onlyHungUp = hungUp.test(stderr) && stderr.split('\n').every((line) => noReason.test(line.trim()));
+  const onlyHungUp =
+    hungUp.test(stderr) && stderr.split('\n').every((line) => uninformativeLine.test(line.trim()));
   if (outage.test(stderr) || ((lostConnection.test(stderr) || onlyHungUp) && !gaveReason))
     return unreachable(address, details);
   return failure(
@@ -93,7 +94,7 @@ export function remoteFailure(
   );
 }
 
-function raceIn(stderr: string): FailureTag | undefined {
+function findRaceTag(stderr: string): FailureTag | undefined {
   if (stderr.includes('stale info')) return 'stale-lease';
   return /\b(cannot|failed to|unable to) lock\b|\.lock\b/i.test(stderr) ? 'ref-locked' : undefined;
 }

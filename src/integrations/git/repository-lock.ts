@@ -12,12 +12,12 @@ import { remove } from './paths.ts';
 /** Longer than the longest fetch that may be ahead in the queue. */
 const maxWaitMs = 15 * 60_000;
 
-/** The pool `plain` is for roles that only read. It is separate so that its worktrees never contain a copied file. */
+/** `work` is for agents and `gate` for checks. `plain` is for roles that only read, and never gets `copy` files. */
 export const pools = ['work', 'gate', 'plain'] as const;
 export type Pool = (typeof pools)[number];
 export const worktreeName = /^tflo-(work|gate|plain)-[0-9a-f]{8}$/;
 
-const noteFile = ({ dataDir }: GitContext) => path.join(dataDir, 'changing');
+const changingEntryFile = ({ dataDir }: GitContext) => path.join(dataDir, 'changing');
 
 /** Where git keeps a worktree's index and head. */
 export function gitDirOf({ commonDir }: GitContext, name: string): string {
@@ -31,7 +31,7 @@ export async function folderOfEntry(gitDir: string): Promise<string | undefined>
 }
 
 /** Returns the name of the worktree in that folder, if it is one of tflo's. */
-export async function worktreeIn(context: GitContext, folder: string): Promise<string | undefined> {
+export async function worktreeNameIn(context: GitContext, folder: string): Promise<string | undefined> {
   for (const name of await listFolder(path.join(context.commonDir, 'worktrees')))
     if (worktreeName.test(name) && (await folderOfEntry(gitDirOf(context, name))) === folder) return name;
   return undefined;
@@ -61,16 +61,16 @@ export async function changeWorktreeEntry<T>(
   name: string,
   change: () => Promise<T>,
 ): Promise<T> {
-  await writeFile(noteFile(context), name);
+  await writeFile(changingEntryFile(context), name);
   const result = await change();
   faultPoint('git.entry-changed');
-  await rm(noteFile(context));
+  await rm(changingEntryFile(context));
   return result;
 }
 
 async function dropHalfMadeEntry(context: GitContext): Promise<void> {
-  const name = await readIfExists(noteFile(context));
+  const name = await readIfExists(changingEntryFile(context));
   if (name === undefined) return;
   if (worktreeName.test(name)) await remove(gitDirOf(context, name));
-  await rm(noteFile(context));
+  await rm(changingEntryFile(context));
 }

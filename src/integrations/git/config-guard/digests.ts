@@ -7,7 +7,7 @@ import type { GitConfigDigests } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { followLinks } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
-import { cleanName } from '../output.ts';
+import { safeNameToShow } from '../output.ts';
 import { fileDigest } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { isGuardedKey, readConfig, readConfigElsewhere, type GitConfig } from './settings.ts';
@@ -19,45 +19,45 @@ const maxDepth = 3;
 const maxFolderEntries = 1000;
 
 export async function digestGitConfig(worktree: Target): Promise<Result<GitConfigDigests>> {
-  const own = await readConfig(worktree.git);
-  if (failed(own)) return own;
-  const checkout = await readConfigElsewhere(worktree.context.git, own);
-  return failed(checkout) ? checkout : digestsOf(worktree, own, checkout);
+  const worktreeConfig = await readConfig(worktree.git);
+  if (failed(worktreeConfig)) return worktreeConfig;
+  const checkoutConfig = await readConfigElsewhere(worktree.context.git, worktreeConfig);
+  return failed(checkoutConfig) ? checkoutConfig : digestsOf(worktree, worktreeConfig, checkoutConfig);
 }
 
 /** The checkout's config counts too, because fetch and push run there. */
 export async function digestsOf(
   worktree: Target,
-  own: GitConfig,
-  checkout: GitConfig,
+  worktreeConfig: GitConfig,
+  checkoutConfig: GitConfig,
 ): Promise<Result<GitConfigDigests>> {
-  const hasHooksPath = own.entries.some(([key]) => key === 'core.hookspath');
+  const hasHooksPath = worktreeConfig.entries.some(([key]) => key === 'core.hookspath');
   const hooks = await hookEntries(worktree, hasHooksPath);
   if (failed(hooks)) return hooks;
-  const settings = [...own.entries, ...checkout.entries]
+  const settings = [...worktreeConfig.entries, ...checkoutConfig.entries]
     .filter(([key]) => isGuardedKey(key))
     .map(([key, content]): Entry => [`config ${key}`, content]);
   const digests = new Map<string, string>();
   for (const [name, content] of [...hooks, ...settings]) {
-    const shown = cleanName(name);
-    digests.set(shown, digest(`${digests.get(shown) ?? ''}${content}`));
+    const safeName = safeNameToShow(name);
+    digests.set(safeName, digest(`${digests.get(safeName) ?? ''}${content}`));
   }
   return Object.fromEntries(digests);
 }
 
 async function hookEntries({ context, git, root }: Target, hasHooksPath: boolean): Promise<Result<Entry[]>> {
-  const own = await followLinks(path.join(context.commonDir, 'hooks'));
-  const answer = hasHooksPath
+  const defaultFolder = await followLinks(path.join(context.commonDir, 'hooks'));
+  const hooksPath = hasHooksPath
     ? await git.with({ keepsHooksPath: true }).read(['rev-parse', '--git-path', 'hooks'])
-    : own;
-  if (failed(answer)) return answer;
-  const inEffect = await followLinks(path.resolve(root, answer));
+    : defaultFolder;
+  if (failed(hooksPath)) return hooksPath;
+  const activeFolder = await followLinks(path.resolve(root, hooksPath));
   // husky points git at `.husky/_`, whose scripts only pass on to those in `.husky`.
-  const isHusky = path.basename(inEffect) === '_';
+  const isHusky = path.basename(activeFolder) === '_';
   return [
-    ...(await filesIn(inEffect, 'hook ', maxDepth)),
-    ...(isHusky ? await filesIn(path.dirname(inEffect), 'hook ', 1) : []),
-    ...(own === inEffect ? [] : await filesIn(own, 'hook .git/hooks/', maxDepth)),
+    ...(await filesIn(activeFolder, 'hook ', maxDepth)),
+    ...(isHusky ? await filesIn(path.dirname(activeFolder), 'hook ', 1) : []),
+    ...(defaultFolder === activeFolder ? [] : await filesIn(defaultFolder, 'hook .git/hooks/', maxDepth)),
   ];
 }
 

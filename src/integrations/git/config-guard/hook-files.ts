@@ -29,7 +29,7 @@ const maxKeptBytes = 50 * 2 ** 20;
 export async function readHookFiles(roots: string[]): Promise<HookFiles> {
   const files: HookFiles['files'] = {};
   async function add(file: string, depth: number): Promise<void> {
-    const { found, isFolder } = await readOne(file);
+    const { found, isFolder } = await readHookFile(file);
     if (found) files[file] = found;
     const names = isFolder && depth < maxDepth ? await listFolder(file) : [];
     const hooks = names.filter((name) => !name.endsWith('.sample') && name !== '__pycache__').sort();
@@ -40,10 +40,10 @@ export async function readHookFiles(roots: string[]): Promise<HookFiles> {
   return { roots, files };
 }
 
-async function readOne(file: string): Promise<{ found?: HookFile; isFolder?: boolean }> {
-  const own = await ifExists(lstat(file));
-  const link = own?.isSymbolicLink() ? await readlink(file) : undefined;
-  const stats = link === undefined ? own : await stat(file).catch(() => undefined);
+async function readHookFile(file: string): Promise<{ found?: HookFile; isFolder?: boolean }> {
+  const linkStats = await ifExists(lstat(file));
+  const link = linkStats?.isSymbolicLink() ? await readlink(file) : undefined;
+  const stats = link === undefined ? linkStats : await stat(file).catch(() => undefined);
   if (!stats?.isFile())
     return { found: link === undefined ? undefined : { link }, isFolder: stats?.isDirectory() };
   const content = stats.size > maxKeptBytes ? undefined : await readFile(file, 'base64');
@@ -62,21 +62,21 @@ export async function changedHookFiles({ roots, files }: HookFiles): Promise<str
     .sort();
 }
 
-/** Whatever is replaced or deleted is first copied into `backup`. */
-export async function restoreHookFiles(before: HookFiles, backup: string): Promise<void> {
+/** Whatever is replaced or deleted is first copied into `backupFolder`. */
+export async function restoreHookFiles(before: HookFiles, backupFolder: string): Promise<void> {
   for (const [index, file] of (await changedHookFiles(before)).entries()) {
     // The file is read again, since restoring a link to a folder also changes what is below it.
-    const [was, { found: now }] = [before.files[file], await readOne(file)];
-    if (isSame(was, now)) continue;
-    const copy = path.join(backup, `${index + 1}-${path.basename(file)}`);
+    const [original, { found: now }] = [before.files[file], await readHookFile(file)];
+    if (isSame(original, now)) continue;
+    const copy = path.join(backupFolder, `${index + 1}-${path.basename(file)}`);
     if (await ifExists(lstat(file)))
       await cp(file, copy, { recursive: true, dereference: now?.digest !== undefined });
-    if (was?.link === undefined || was.link !== now?.link) await remove(file);
-    if (!was) continue;
+    if (original?.link === undefined || original.link !== now?.link) await remove(file);
+    if (!original) continue;
     await mkdir(path.dirname(file), { recursive: true });
-    if (was.link !== undefined && was.link !== now?.link) await symlink(was.link, file);
-    if (was.content === undefined) continue;
-    await writeFile(file, was.content, 'base64');
-    await chmod(file, was.mode ?? 0o755);
+    if (original.link !== undefined && original.link !== now?.link) await symlink(original.link, file);
+    if (original.content === undefined) continue;
+    await writeFile(file, original.content, 'base64');
+    await chmod(file, original.mode ?? 0o755);
   }
 }

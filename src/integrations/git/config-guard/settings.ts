@@ -6,7 +6,7 @@ import type { Git } from '../git.ts';
 
 export const settingsSchema = z.array(z.object({ file: z.string(), key: z.string(), value: z.string() }));
 export type GitSettings = z.infer<typeof settingsSchema>;
-type Place = Pick<GitSettings[number], 'file' | 'key'>;
+type KeyInFile = Pick<GitSettings[number], 'file' | 'key'>;
 
 /** Keys as git prints them, in lower case. A key that ends like a program's name counts in any section. */
 const guardedKeys = [
@@ -56,7 +56,7 @@ export async function readSettings(git: Git): Promise<Result<GitSettings>> {
   return failed(config) ? config : config.settings;
 }
 
-function valuesAt(settings: GitSettings, { file, key }: Place): string[] {
+function valuesAt(settings: GitSettings, { file, key }: KeyInFile): string[] {
   return settings.filter((each) => each.file === file && each.key === key).map(({ value }) => value);
 }
 
@@ -77,12 +77,12 @@ export async function restoreSettings(git: Git, before: GitSettings): Promise<Re
     const changed = [...before, ...now].filter(({ key }) => keys.includes(key));
     const places = new Map(changed.map((place) => [`${place.file}\n${place.key}`, place]));
     for (const place of places.values()) {
-      const [was, is] = [valuesAt(before, place), valuesAt(now, place)];
-      if (JSON.stringify(was) === JSON.stringify(is)) continue;
+      const [oldValues, newValues] = [valuesAt(before, place), valuesAt(now, place)];
+      if (JSON.stringify(oldValues) === JSON.stringify(newValues)) continue;
       const inFile = ['config', '--file', place.file];
       const problem = await git.do(
-        ...(is.length > 0 ? [[...inFile, '--unset-all', '--', place.key]] : []),
-        ...was.map((value) => [...inFile, '--add', '--', place.key, value]),
+        ...(newValues.length > 0 ? [[...inFile, '--unset-all', '--', place.key]] : []),
+        ...oldValues.map((value) => [...inFile, '--add', '--', place.key, value]),
       );
       if (problem) return problem;
     }

@@ -11,7 +11,7 @@ import { digest } from '../../../support/text.ts';
 import { linkedGitDir } from '../../../support/worktree-pointer.ts';
 import type { GitContext } from '../context.ts';
 import { catchDiskErrors } from '../failures.ts';
-import { cleanName } from '../output.ts';
+import { safeNameToShow } from '../output.ts';
 import { readJsonFile, remove } from '../paths.ts';
 import { isRouteKey } from '../remote-config.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
@@ -19,6 +19,7 @@ import { changedHookFiles, hookFilesSchema, readHookFiles, restoreHookFiles } fr
 import { changedKeys, readSettings, restoreSettings, settingsSchema, type GitSettings } from './settings.ts';
 
 const watchSchema = z.object({
+  /** The ticket or command that the watch is for. `key` tells its watches apart. */
   holder: z.string(),
   key: z.string(),
   beganAt: z.number(),
@@ -32,9 +33,9 @@ const watchSchema = z.object({
 });
 type Watch = z.infer<typeof watchSchema>;
 
-const folderOf = ({ dataDir }: GitContext) => path.join(dataDir, 'watches');
-const fileOf = (context: GitContext, { holder, key }: WatchId) =>
-  path.join(folderOf(context), `${digest(`${holder} ${key}`)}.json`);
+const watchesFolder = ({ dataDir }: GitContext) => path.join(dataDir, 'watches');
+const watchFile = (context: GitContext, { holder, key }: WatchId) =>
+  path.join(watchesFolder(context), `${digest(`${holder} ${key}`)}.json`);
 
 export function createWatches(context: GitContext): GitConfigGuard {
   return {
@@ -42,18 +43,18 @@ export function createWatches(context: GitContext): GitConfigGuard {
       const settings = await readSettings(context.git);
       return failed(settings) ? settings : catchDiskErrors(beginWatch(context, id, settings, worktree));
     },
-    end: (id) => catchDiskErrors(remove(fileOf(context, id)).then(() => undefined)),
+    end: (id) => catchDiskErrors(remove(watchFile(context, id)).then(() => undefined)),
     changes: (except) => catchDiskErrors(unacceptedChanges(context, except)),
-    settle: (answer, isOver) =>
-      catchDiskErrors(withRepositoryLock(context, () => settle(context, answer, isOver))),
+    settle: (answer, hasEnded) =>
+      catchDiskErrors(withRepositoryLock(context, () => settle(context, answer, hasEnded))),
   };
 }
 
 /** Returns the newest first. */
 async function readWatches(context: GitContext): Promise<Watch[]> {
-  const names = (await listFolder(folderOf(context))).filter((name) => name.endsWith('.json'));
+  const names = (await listFolder(watchesFolder(context))).filter((name) => name.endsWith('.json'));
   const watches = await Promise.all(
-    names.map((name) => readJsonFile(path.join(folderOf(context), name), watchSchema)),
+    names.map((name) => readJsonFile(path.join(watchesFolder(context), name), watchSchema)),
   );
   return watches.filter((watch) => watch !== undefined).sort((a, b) => b.beganAt - a.beganAt);
 }
@@ -61,8 +62,8 @@ async function readWatches(context: GitContext): Promise<Watch[]> {
 /** Only the user may read the folder, since a setting can hold a token. */
 async function writeWatch(context: GitContext, watch: Watch): Promise<undefined> {
   await mkdir(context.dataDir, { recursive: true });
-  await mkdir(folderOf(context), { recursive: true, mode: 0o700 });
-  await writeAtomically(fileOf(context, watch), JSON.stringify(watch), { durable: false });
+  await mkdir(watchesFolder(context), { recursive: true, mode: 0o700 });
+  await writeAtomically(watchFile(context, watch), JSON.stringify(watch), { durable: false });
   return undefined;
 }
 
@@ -73,14 +74,14 @@ export async function beginWatch(
   worktree: { root: string } | undefined,
 ): Promise<Result> {
   // After a crash the earlier watch is kept, so that changes from before the crash are still noticed.
-  if (await exists(fileOf(context, id))) return undefined;
+  if (await exists(watchFile(context, id))) return undefined;
   const hooksPath = settings
     .findLast(({ key }) => key === 'core.hookspath')
     ?.value.replace(/^~(?=\/)/, context.options.env.HOME ?? '~');
-  const isShared = hooksPath !== undefined && path.isAbsolute(hooksPath);
+  const isAbsolute = hooksPath !== undefined && path.isAbsolute(hooksPath);
   // husky points git at `.husky/_`, whose scripts only pass on to those in `.husky`.
   const local =
-    worktree && hooksPath !== undefined && !isShared
+    worktree && hooksPath !== undefined && !isAbsolute
       ? [path.resolve(worktree.root, hooksPath.replace(/\/_\/?$/, ''))]
       : [];
   const gitDir = worktree && (await linkedGitDir(worktree.root));
@@ -90,7 +91,7 @@ export async function beginWatch(
     beganAt: Date.now(),
     isRunning: worktree !== undefined,
     settings,
-    hooks: await readHookFiles([path.join(context.commonDir, 'hooks'), ...(isShared ? [hooksPath] : [])]),
+    hooks: await readHookFiles([path.join(context.commonDir, 'hooks'), ...(isAbsolute ? [hooksPath] : [])]),
     local: await readHookFiles(local),
   });
 }
@@ -112,7 +113,7 @@ async function unacceptedChanges(context: GitContext, except?: WatchId): Promise
   const now = await readSettings(context.git);
   if (failed(now)) return now;
   const changes = await Promise.all(watches.map((watch) => changesSince(watch, now)));
-  return [...new Set(changes.flat())].map(cleanName);
+  return [...new Set(changes.flat())].map(safeNameToShow);
 }
 
 /**
@@ -135,7 +136,7 @@ export async function checkNoUnacceptedRoute(context: GitContext): Promise<Resul
 async function settle(
   context: GitContext,
   answer: 'accept' | 'restore',
-  isOver: (id: WatchId) => boolean,
+  hasEnded: (id: WatchId) => boolean,
 ): Promise<Result<string | undefined>> {
   const backup = path.join(context.dataDir, 'undone', new Date().toISOString().replace(/\W/g, ''));
   const watches = await readWatches(context);
@@ -151,13 +152,13 @@ async function settle(
       await writeFile(path.join(folder, 'settings.json'), JSON.stringify(undone, null, 2));
     }
     await restoreHookFiles(watch.hooks, folder);
-    if (isOver(watch)) await restoreHookFiles(watch.local, path.join(folder, 'worktree'));
+    if (hasEnded(watch)) await restoreHookFiles(watch.local, path.join(folder, 'worktree'));
     now = (await restoreSettings(context.git, watch.settings)) ?? (await readSettings(context.git));
   }
   if (failed(now)) return now;
   for (const watch of watches) {
-    if (isOver(watch) || !watch.isRunning) await remove(fileOf(context, watch));
-    else if (await exists(fileOf(context, watch)))
+    if (hasEnded(watch) || !watch.isRunning) await remove(watchFile(context, watch));
+    else if (await exists(watchFile(context, watch)))
       await writeWatch(context, { ...watch, settings: now, hooks: await readHookFiles(watch.hooks.roots) });
   }
   return (await exists(backup)) ? backup : undefined;
@@ -179,6 +180,6 @@ export async function closeWatches(context: GitContext, holder: string): Promise
     const isChanged = failed(now) || (await changesSince(watch, now)).length > 0;
     await (isChanged
       ? writeWatch(context, { ...watch, isRunning: false, local: { roots: [], files: {} } })
-      : remove(fileOf(context, watch)));
+      : remove(watchFile(context, watch)));
   }
 }

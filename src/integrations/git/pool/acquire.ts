@@ -1,4 +1,5 @@
-// Hands out a worktree from a pool: takes a lease on it under the repository lock, and then prepares its files.
+// Hands out a worktree from a pool: leases it to a holder (usually a ticket) under the repository lock, and then
+// prepares its files. The pools are `work` for agents, `gate` for checks, and `plain`, without `copy` and `setup`.
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readlink, rename } from 'node:fs/promises';
 import path from 'node:path';
@@ -20,10 +21,17 @@ import { createWorktree } from '../worktree/worktree.ts';
 import { findCopyFiles } from './copy.ts';
 import { readExtras } from './extras.ts';
 import { addEmpty, registerAgain } from './folders.ts';
-import { findRecord, freeSlot, pinOwnerOf, readPoolRecords, writeLease, type PoolRecord } from './leases.ts';
+import {
+  findRecord,
+  freeSlot,
+  mainHolderOf,
+  readPoolRecords,
+  writeLease,
+  type PoolRecord,
+} from './leases.ts';
 import { learnOutputs } from './outputs.ts';
 import { hasFiles, isIntact, repairGitLink, worktreeAt, type PoolWorktree } from './pool-worktree.ts';
-import { prepareFresh, prepareHeld, type Preparation } from './prepare.ts';
+import { prepareForNewHolder, prepareForSameHolder, type Preparation } from './prepare.ts';
 import { release } from './release.ts';
 
 type Leased = Pick<Preparation, 'worktree' | 'lease' | 'isNew'>;
@@ -34,43 +42,44 @@ export async function acquire(
   context: GitContext,
   request: WorktreeRequest,
 ): ReturnType<Worktrees['acquire']> {
-  const badName = request.branch === undefined ? undefined : checkBranchName(request.branch);
-  if (badName) return badName;
+  const nameFailure = request.branch === undefined ? undefined : checkBranchName(request.branch);
+  if (nameFailure) return nameFailure;
   const pool = request.pool === 'work' && request.isPlain ? 'plain' : request.pool;
-  const copies = pool !== 'plain' && context.options.copy.length > 0;
+  const shouldCopy = pool !== 'plain' && context.options.copy.length > 0;
   const [commit, filesToCopy] = await Promise.all([
     commitId(context.git, request.commit),
-    copies ? findCopyFiles(context) : [],
+    shouldCopy ? findCopyFiles(context) : [],
   ]);
   if (failed(commit)) return commit;
   if (failed(filesToCopy)) return filesToCopy;
   // A loop runs for hours, in which a copied file may have changed.
-  if (copies) await learnSecrets(context, filesToCopy);
+  if (shouldCopy) await learnSecrets(context, filesToCopy);
   if (pool === 'gate') await learnOutputs(context, request.holder);
   const take = () => takeLease(context, { ...request, commit, pool, endsWithProcess: pool === 'gate' });
   const leased = await withRepositoryLock(context, take, request.scope.signal);
   if (failed(leased)) return leased;
   // The lease keeps other processes out of this worktree, so the slow part needs no lock.
   const { worktree, lease } = leased;
-  context.cleanedGates.delete(worktree.name);
+  context.gateWorktreeCommits.delete(worktree.name);
   await repairGitLink(worktree);
-  const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
+  const pinned = await withPinnedFilters(worktree, mainHolderOf(lease));
   if (failed(pinned)) return pinned;
-  const prepared = await (lease.isReady ? prepareHeld : prepareFresh)({
+  const prepared = await (lease.isReady ? prepareForSameHolder : prepareForNewHolder)({
     ...leased,
     worktree: pinned,
     request,
     filesToCopy,
-    async tryElsewhere() {
-      const read = async (other: PoolWorktree) => (await readExtras(other)).made.map(([file]) => file);
-      const made = await inSpareWorktree(context, { ...request, commit: lease.commit }, read);
+    async probeSetupFiles() {
+      const listSetupFiles = async (other: PoolWorktree) =>
+        (await readExtras(other)).made.map(([file]) => file);
+      const made = await inTemporaryWorktree(context, { ...request, commit: lease.commit }, listSetupFiles);
       return failed(made) ? [] : made;
     },
   });
   if (failed(prepared)) return prepared;
   const { setupFailure, isClean } = prepared;
   faultPoint('git.prepared');
-  if (pool === 'gate') context.cleanedGates.set(worktree.name, lease.commit);
+  if (pool === 'gate') context.gateWorktreeCommits.set(worktree.name, lease.commit);
   else await pointAtProject(worktree.root, context.options.folder);
   if (pool !== 'gate' && !lease.isReady) await writeLease(worktree, { ...lease, isReady: true });
   const tree = isClean ? await treeOf(context, lease.commit) : undefined;
@@ -83,7 +92,7 @@ export async function acquire(
 }
 
 /** Runs `work` in a temporary worktree from the gate's pool, which is at the commit and has been set up. */
-export async function inSpareWorktree<T>(
+export async function inTemporaryWorktree<T>(
   context: GitContext,
   { commit, scope, logFile }: Pick<WorktreeRequest, 'commit' | 'scope' | 'logFile'>,
   work: (worktree: PoolWorktree) => Promise<Result<T>>,
@@ -104,37 +113,37 @@ export async function inSpareWorktree<T>(
 export async function takeLease(context: GitContext, request: LeaseRequest): Promise<Result<Leased>> {
   const { pool, holder, partOf } = request;
   const records = await readPoolRecords(context);
-  const own = findRecord(records, pool, holder);
-  const worktree = own ?? (await chooseIdleWorktree(context, records, request));
-  const held = own?.isIdle ? undefined : own?.lease;
-  const branch = pool === 'gate' ? undefined : (request.branch ?? held?.branch);
+  const holderRecord = findRecord(records, pool, holder);
+  const worktree = holderRecord ?? (await chooseIdleWorktree(context, records, request));
+  const existingLease = holderRecord?.isIdle ? undefined : holderRecord?.lease;
+  const branch = pool === 'gate' ? undefined : (request.branch ?? existingLease?.branch);
   const fix = 'Run `tflo abort` to give the ticket back, then start it again.';
   if (worktree.pool !== pool) {
     return failure('refused', `The worktree ${worktree.root} is held for another kind of work.`, fix);
   }
-  if (held?.isReady && branch !== held.branch) {
+  if (existingLease?.isReady && branch !== existingLease.branch) {
     const cause = `The worktree ${worktree.root} is held for another branch than ${branch ?? ''}.`;
     return failure('refused', cause, fix);
   }
-  if (held?.isReady && (await hasFiles(worktree))) {
-    return (await registerAgain(worktree, held)) ?? { worktree, lease: held, isNew: false };
+  if (existingLease?.isReady && (await hasFiles(worktree))) {
+    return (await registerAgain(worktree, existingLease)) ?? { worktree, lease: existingLease, isNew: false };
   }
-  const ownRoot = held?.branch === branch ? worktree.root : undefined;
+  const ownRoot = existingLease?.branch === branch ? worktree.root : undefined;
   // If the holder's branch exists already, the worktree starts at its head instead of the requested commit.
   const commit =
     branch === undefined ? request.commit : await ensureBranch(context, { ...request, branch }, ownRoot);
   if (failed(commit)) return commit;
   faultPoint('git.branch-made');
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
-  const slot = held?.slot ?? freeSlot(records);
+  const slot = existingLease?.slot ?? freeSlot(records);
   const lease = { holder, partOf, slot, commit, branch, isReady: false, owner };
   await writeLease(worktree, lease);
   faultPoint('git.leased');
   if (await isIntact(worktree)) return { worktree, lease, isNew: false };
-  const added = await addEmpty(worktree, commit);
+  const addFailure = await addEmpty(worktree, commit);
   faultPoint('git.worktree-added');
-  if (!added) return { worktree, lease, isNew: true };
-  return (await findCommit(context.git, commit)) === undefined ? noCommit(commit) : added;
+  if (!addFailure) return { worktree, lease, isNew: true };
+  return (await findCommit(context.git, commit)) === undefined ? noCommit(commit) : addFailure;
 }
 
 const lsofTimeoutMs = 10_000;
@@ -149,12 +158,12 @@ async function chooseIdleWorktree(context: GitContext, records: PoolRecord[], re
   const label = request.ticket?.replace(/[^\w-]/g, '-').slice(0, 30);
   const worktreeFor = (name: string) =>
     worktreeAt(context, name, pool, label === undefined ? name : `ticket-${label}-${suffix()}`);
-  const inUse = once(() => workingFolders(context, scope));
+  const listFoldersInUse = once(() => listProcessFolders(context, scope));
   for (const from of records.filter((each) => each.pool === pool && each.isIdle)) {
     const to = worktreeFor(from.name);
     if (from.root === to.root || !(await hasFiles(from))) return to;
     // A shell whose working folder is in this worktree would move along with it.
-    if ((await inUse()).some((folder) => isInside(from.root, folder))) continue;
+    if ((await listFoldersInUse()).some((folder) => isInside(from.root, folder))) continue;
     if (await renameFolder(from, to)) return to;
   }
   return worktreeFor(`tflo-${pool}-${suffix()}`);
@@ -175,7 +184,7 @@ async function renameFolder(from: PoolWorktree, to: PoolWorktree): Promise<boole
 }
 
 /** The current folder of each process that this user can see. */
-async function workingFolders({ options, root }: GitContext, scope: Scope): Promise<string[]> {
+async function listProcessFolders({ options, root }: GitContext, scope: Scope): Promise<string[]> {
   if (process.platform === 'win32') return [];
   if (process.platform === 'linux') {
     const pids = (await listFolder('/proc')).filter((name) => /^\d+$/.test(name));

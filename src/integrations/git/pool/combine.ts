@@ -14,7 +14,7 @@ import { takeLease } from './acquire.ts';
 import { resetWithoutSetup } from './prepare.ts';
 import { release } from './release.ts';
 
-const fixedSignature = Object.fromEntries(
+const fixedAuthorAndDate = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((who) => [
     [`GIT_${who}_NAME`, 'tflo'],
     [`GIT_${who}_EMAIL`, 'tflo@localhost'],
@@ -47,10 +47,10 @@ export async function combine(context: GitContext, request: CombineRequest): Pro
   const holder = `${request.holder} ${randomUUID()}`;
   const take = () => takeLease(context, { pool: 'plain', holder, commit, scope, endsWithProcess: true });
   try {
-    const taken = await withRepositoryLock(context, take, scope.signal);
-    if (failed(taken)) return taken;
-    const problem = await resetWithoutSetup({ ...taken, request });
-    return problem ?? (await run(taken.worktree.git.with({ scope }), { ...request, commit, onto, from }));
+    const leased = await withRepositoryLock(context, take, scope.signal);
+    if (failed(leased)) return leased;
+    const problem = await resetWithoutSetup({ ...leased, request });
+    return problem ?? (await run(leased.worktree.git.with({ scope }), { ...request, commit, onto, from }));
   } finally {
     // If this fails, the lease still ends with the process.
     void (await release(context, 'plain', holder));
@@ -64,7 +64,7 @@ async function run(git: Git, request: CombineRequest & { from: string }): Promis
   const output = await git
     .with({
       config: [...config, ...(request.isTrial ? ['commit.gpgSign=false'] : [])],
-      env: request.isTrial ? fixedSignature : {},
+      env: request.isTrial ? fixedAuthorAndDate : {},
       mayLeaveChildren: true,
       timeoutMs,
     })
@@ -85,10 +85,10 @@ async function run(git: Git, request: CombineRequest & { from: string }): Promis
 }
 
 function argsOf({ kind, onto, from, message }: CombineRequest & { from: string }): string[] {
-  const both = ['--quiet', '--no-verify', '--no-autostash', '--no-stat'];
+  const flags = ['--quiet', '--no-verify', '--no-autostash', '--no-stat'];
   if (kind === 'rebase') {
-    return [...both, '--merge', '--no-autosquash', '--no-fork-point', '--empty=drop', '--onto', onto, from];
+    return [...flags, '--merge', '--no-autosquash', '--no-fork-point', '--empty=drop', '--onto', onto, from];
   }
   const text = message?.trim() ? message : `Merge ${onto}`;
-  return [...both, '--no-ff', '--no-edit', '--no-log', '--no-verify-signatures', `--message=${text}`, onto];
+  return [...flags, '--no-ff', '--no-edit', '--no-log', '--no-verify-signatures', `--message=${text}`, onto];
 }

@@ -9,7 +9,7 @@ import { fileDigest, gitPath, literal, remove } from '../paths.ts';
 import { dependencyFolder } from './extras.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 
-interface Search {
+interface SplitGlob {
   /** The folder, or file, that the glob names before its first wildcard. */
   base: string;
   /** The rest of the glob. */
@@ -20,22 +20,22 @@ const maxFiles = 10_000;
 
 /** Lists the untracked files of the checkout that `copy` matches, relative to the repository's root. */
 export async function findCopyFiles(context: GitContext): Promise<Result<string[]>> {
-  const wanted: Search[] = [];
-  const unwanted: ((file: string) => boolean)[] = [];
+  const includes: SplitGlob[] = [];
+  const excludes: ((file: string) => boolean)[] = [];
   for (const pattern of context.options.copy) {
-    const { base: written, glob, negated } = picomatch.scan(pattern, { unescape: true });
-    const base = path.posix.join(context.prefix, written, '.').replace(/^\.$/, '');
-    const leadsOutside = path.win32.isAbsolute(written) || `${base}/${glob}`.split('/').includes('..');
+    const { base: writtenBase, glob, negated } = picomatch.scan(pattern, { unescape: true });
+    const base = path.posix.join(context.prefix, writtenBase, '.').replace(/^\.$/, '');
+    const leadsOutside = path.win32.isAbsolute(writtenBase) || `${base}/${glob}`.split('/').includes('..');
     if (leadsOutside) return badGlob(`"${oneLine(pattern)}" in \`copy\` leads outside the repository.`);
-    if (negated) unwanted.push(matcher({ base, glob }));
-    else if (pattern !== '') wanted.push({ base, glob });
+    if (negated) excludes.push(matcher({ base, glob }));
+    else if (pattern !== '') includes.push({ base, glob });
   }
-  const found = (await Promise.all(wanted.map((search) => walk(context.root, search)))).flat();
+  const found = (await Promise.all(includes.map((splitGlob) => walk(context.root, splitGlob)))).flat();
   if (found.length === 0) return [];
-  const bases = wanted.map(({ base }) => literal(base));
+  const bases = includes.map(({ base }) => literal(base));
   const tracked = await context.git.list(['ls-files', '-z', '--', ...bases]);
   if (failed(tracked)) return tracked;
-  const files = new Set(found.filter((file) => !unwanted.some((matches) => matches(file))));
+  const files = new Set(found.filter((file) => !excludes.some((matches) => matches(file))));
   for (const file of tracked) files.delete(file);
   return files.size > maxFiles ? badGlob(`\`copy\` matches more than ${maxFiles} files.`) : [...files].sort();
 }
@@ -46,15 +46,16 @@ function badGlob(cause: string): Failure {
 }
 
 /** A matching folder includes everything in it. */
-function matcher({ base, glob }: Search): (file: string) => boolean {
+function matcher({ base, glob }: SplitGlob): (file: string) => boolean {
   const matches = picomatch(glob ? [glob, `${glob.replace(/\/$/, '')}/**`] : '**', { dot: true });
-  const start = base && `${base}/`;
-  return (file) => (file === base ? !glob : file.startsWith(start) && matches(file.slice(start.length)));
+  const basePrefix = base && `${base}/`;
+  return (file) =>
+    file === base ? !glob : file.startsWith(basePrefix) && matches(file.slice(basePrefix.length));
 }
 
-async function walk(root: string, search: Search): Promise<string[]> {
-  const { base, glob } = search;
-  const matches = matcher(search);
+async function walk(root: string, splitGlob: SplitGlob): Promise<string[]> {
+  const { base, glob } = splitGlob;
+  const matches = matcher(splitGlob);
   const maxDepth = glob.includes('**') ? Infinity : glob.split('/').length;
   const isRealFile = async (file: string) => {
     const stats = await stat(path.join(root, file)).catch(() => undefined);

@@ -27,7 +27,7 @@ const extrasSchema = z.object({
   leftByHooks: stampedFiles.optional(),
   /** Present while `setup` runs: the files that were untracked before, so that its files are known even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
-  /** True if `setup` had to run again after the holder had started work. */
+  /** True if `setup` had to run again after work had started in the worktree. */
   wasInUse: z.boolean().optional(),
   /** Present only if the last `setup` succeeded. */
   setup: z
@@ -56,8 +56,8 @@ export function writeExtras({ context, name, pool }: PoolWorktree, extras: Extra
   return writeAtomically(extrasFile(context.dataDir, name), content, { durable: pool === 'work' });
 }
 
-/** A file's stamp is its size and modification time. A folder's is one of the two constants below. */
-export type Stamped = [path: string, stamp: string];
+/** A file's stamp is its size and modification time. A folder's is one of the constants below. */
+export type StampedPath = [path: string, stamp: string];
 
 /** Marks a folder that is kept, and excluded from commits, with everything that is ever put in it. */
 export const wholeFolder = 'whole';
@@ -66,7 +66,7 @@ const emptyFolder = 'empty';
 export const dependencyFolder = /(^|\/)(node_modules|bower_components|\.?venv|\.tox|Pods|__pycache__)$/;
 
 /** A folder with more entries than this is stamped as `wholeFolder`. */
-const maxListed = 2000;
+const maxListedEntries = 2000;
 
 /** Lists untracked paths, including ignored ones. A folder with no tracked files is listed as one path. */
 export async function listUntracked(git: Git): Promise<Result<string[]>> {
@@ -78,40 +78,40 @@ export async function listUntracked(git: Git): Promise<Result<string[]>> {
  * Lists untracked files one by one where that is cheap, so that files added beside them later can be told apart.
  * A folder that contains a path of `known` is always entered.
  */
-export async function stampUntracked(git: Git, known: readonly string[]): Promise<Result<Stamped[]>> {
-  const tops = await listUntracked(git);
-  if (failed(tops)) return tops;
-  const entered = new Set(known.flatMap(parentsOf));
-  const visit = async (file: string): Promise<Stamped[]> => {
+export async function stampUntracked(git: Git, known: readonly string[]): Promise<Result<StampedPath[]>> {
+  const untrackedRoots = await listUntracked(git);
+  if (failed(untrackedRoots)) return untrackedRoots;
+  const foldersToEnter = new Set(known.flatMap(parentsOf));
+  const visit = async (file: string): Promise<StampedPath[]> => {
     const stamp = await stampOf(git.options.cwd, file);
     if (stamp !== emptyFolder) return stamp === undefined ? [] : [[file, stamp]];
     const children = await childrenOf(git.options.cwd, file);
-    const mayBeWhole = !entered.has(file);
-    const whole: Stamped[] = [[file, wholeFolder]];
+    const mayBeWhole = !foldersToEnter.has(file);
+    const whole: StampedPath[] = [[file, wholeFolder]];
     if (mayBeWhole && (dependencyFolder.test(file) || children.includes(`${file}/.git`))) return whole;
-    const found: Stamped[] = [];
+    const found: StampedPath[] = [];
     for (const child of children) {
       for (const entry of await visit(child)) found.push(entry);
-      if (mayBeWhole && found.length > maxListed) return whole;
+      if (mayBeWhole && found.length > maxListedEntries) return whole;
     }
     return children.length === 0 ? [[file, emptyFolder]] : found;
   };
-  return (await Promise.all(tops.map(visit))).flat();
+  return (await Promise.all(untrackedRoots.map(visit))).flat();
 }
 
-export async function areUnchanged(root: string, entries: readonly Stamped[]): Promise<boolean> {
+export async function areUnchanged(root: string, entries: readonly StampedPath[]): Promise<boolean> {
   const now = await Promise.all(entries.map(([file]) => stampOf(root, file)));
   return entries.every(([, stamp], index) => now[index] === (stamp === wholeFolder ? emptyFolder : stamp));
 }
 
 /** Deletes `paths` and everything in them, except what is `kept`. */
-export async function deleteExcept(root: string, paths: readonly string[], kept: readonly Stamped[]) {
-  const untouched = new Set(kept.filter(([, stamp]) => stamp !== emptyFolder).map(([file]) => file));
-  const entered = new Set(kept.flatMap(([file]) => [...parentsOf(file), file]));
+export async function deleteExcept(root: string, paths: readonly string[], kept: readonly StampedPath[]) {
+  const keptPaths = new Set(kept.filter(([, stamp]) => stamp !== emptyFolder).map(([file]) => file));
+  const foldersToEnter = new Set(kept.flatMap(([file]) => [...parentsOf(file), file]));
   const visit = async (file: string): Promise<void> => {
-    if (isAtOrBelow(untouched, file)) return;
+    if (isAtOrBelow(keptPaths, file)) return;
     // The type is checked again, so that a link in a folder's place is deleted and not followed.
-    const isEntered = entered.has(file) && (await stampOf(root, file)) === emptyFolder;
+    const isEntered = foldersToEnter.has(file) && (await stampOf(root, file)) === emptyFolder;
     if (isEntered) await Promise.all((await childrenOf(root, file)).map(visit));
     else await remove(onDisk(root, file));
   };

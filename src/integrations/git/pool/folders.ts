@@ -1,5 +1,5 @@
-// Creates and deletes the folders of worktrees, and their entries in the repository. This happens
-// under the repository lock, so it must stay fast: a folder is moved to the trash, and deleted later.
+// Creates and deletes the folders of worktrees, and their entries in `.git/worktrees`. This happens under the
+// repository lock, so it must stay fast: a folder is moved to the trash, and deleted later.
 import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Result } from '../../../model/failure.ts';
@@ -15,7 +15,7 @@ import { isRegistered, repairGitLink, type PoolWorktree } from './pool-worktree.
 
 /** Creates the worktree from scratch, without any files yet. */
 export async function addEmpty(worktree: PoolWorktree, commit: string): Promise<Result> {
-  await discard(worktree);
+  await discardWorktree(worktree);
   return changeWorktreeEntry(worktree.context, worktree.name, () => addEntry(worktree, commit));
 }
 
@@ -45,12 +45,12 @@ async function addEntry(worktree: PoolWorktree, commit: string): Promise<Result>
   }
   await mkdir(root, { recursive: true });
   await repairGitLink(worktree);
-  await shareCheckoutState(worktree);
+  await shareKeysAndConfig(worktree);
   return undefined;
 }
 
 /** Removes this one worktree. `git worktree prune` would also remove the user's worktrees on an unplugged disk. */
-export async function discard({ context, name, root, gitDir }: PoolWorktree): Promise<void> {
+export async function discardWorktree({ context, name, root, gitDir }: PoolWorktree): Promise<void> {
   // The move comes first because it can fail: Windows cannot move a folder in which a terminal is open.
   if ((await listFolder(root)).length === 0) await remove(root);
   else await ifExists(move(root, path.join(await newTrashFolder(context), name)));
@@ -69,7 +69,7 @@ export async function listTrash({ dataDir }: GitContext): Promise<string[]> {
 }
 
 /** Where git-crypt keeps its keys, and transcrypt its script. */
-const toolFolders = ['git-crypt', 'crypt'];
+const cryptFolders = ['git-crypt', 'crypt'];
 
 /** These settings describe the checkout's folder, and would be wrong for any other. */
 const checkoutOnlySettings = /^\s*(worktree|bare|sparse\w*)\s*(=.*)?$/gim;
@@ -78,22 +78,25 @@ const checkoutOnlySettings = /^\s*(worktree|bare|sparse\w*)\s*(=.*)?$/gim;
  * Gives the worktree the checkout's encryption keys and per-worktree config. Tools keep those in the checkout's
  * own git folder, where a linked worktree does not look.
  */
-export async function shareCheckoutState({ context, gitDir }: PoolWorktree): Promise<void> {
-  const own = (await linkedGitDir(context.root)) ?? context.commonDir;
-  for (const name of toolFolders) {
-    const source = path.join((await exists(path.join(own, name))) ? own : context.commonDir, name);
+export async function shareKeysAndConfig({ context, gitDir }: PoolWorktree): Promise<void> {
+  const checkoutGitDir = (await linkedGitDir(context.root)) ?? context.commonDir;
+  for (const name of cryptFolders) {
+    const source = path.join(
+      (await exists(path.join(checkoutGitDir, name))) ? checkoutGitDir : context.commonDir,
+      name,
+    );
     const link = path.join(gitDir, name);
     await remove(link);
     // This is a link and not a copy, so that `git-crypt lock` removes the key from every worktree.
     if (await exists(source)) await symlink(path.relative(gitDir, source), link, 'junction');
   }
-  const [record, filters] = [path.join(gitDir, 'crypt-filters'), context.cryptFilters.join('\n')];
-  if (filters !== ((await readIfExists(record)) ?? '')) {
+  const [filtersFile, filters] = [path.join(gitDir, 'crypt-filters'), context.cryptFilters.join('\n')];
+  if (filters !== ((await readIfExists(filtersFile)) ?? '')) {
     // The checkout was locked or unlocked. Without an index, the next reset writes every file again.
     await remove(path.join(gitDir, 'index'));
-    await writeFile(record, filters);
+    await writeFile(filtersFile, filters);
   }
-  const config = await readIfExists(path.join(own, 'config.worktree'));
+  const config = await readIfExists(path.join(checkoutGitDir, 'config.worktree'));
   if (config !== undefined)
     await writeFile(path.join(gitDir, 'config.worktree'), config.replace(checkoutOnlySettings, ''));
 }

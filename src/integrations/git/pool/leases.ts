@@ -1,5 +1,5 @@
-// Keeps a record on disk for each worktree. Worktrees are reused, since creating one and running `setup` is slow, and a
-// lease in the record says which holder is using it. Agents work in the pool `work`, and checks run in the pool `gate`.
+// Keeps a record on disk for each worktree. Worktrees are reused, since creating one and running `setup` is slow. A
+// lease in the record names the holder, usually a ticket, that is using it. repository-lock.ts lists the pools.
 import path from 'node:path';
 import * as z from 'zod';
 import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
@@ -11,7 +11,9 @@ import { worktreeAt, type PoolWorktree } from './pool-worktree.ts';
 
 const leaseSchema = z.object({
   holder: z.string(),
+  /** The main holder, if this worktree is for a part of its work, such as a parallel step. */
   partOf: z.string().optional(),
+  /** A number that no other leased worktree has. Commands get it as TFLO_SLOT, to choose ports. */
   slot: z.number(),
   commit: z.string(),
   branch: z.string().optional(),
@@ -38,8 +40,7 @@ const recordSchema = z.object({
 
 export type Lease = z.infer<typeof leaseSchema>;
 
-/** The holder whose pinned filters apply in the worktree: the ticket's, even in a worktree for a part of its work. */
-export function pinOwnerOf({ holder, partOf }: Lease): string {
+export function mainHolderOf({ holder, partOf }: Lease): string {
   return partOf ?? holder;
 }
 
@@ -89,8 +90,8 @@ export function findRecord(records: PoolRecord[], pool: Pool, holder: string): P
 }
 
 export function freeSlot(records: readonly PoolRecord[]): number {
-  const taken = new Set(records.map((record) => (record.isIdle ? undefined : record.lease?.slot)));
+  const takenSlots = new Set(records.map((record) => (record.isIdle ? undefined : record.lease?.slot)));
   let slot = 1;
-  while (taken.has(slot)) slot++;
+  while (takenSlots.has(slot)) slot++;
   return slot;
 }

@@ -1,6 +1,6 @@
 // Learns which files the build and the checks write, so that they stay out of commits when an agent runs the same
 // commands. It looks at the gate's worktree after a run on a ticket's starting commit, where every new file must
-// be theirs.
+// be an output.
 import path from 'node:path';
 import * as z from 'zod';
 import { failed } from '../../../model/failure.ts';
@@ -22,8 +22,8 @@ const outputsSchema = z.object({
 const outputsFile = ({ dataDir }: GitContext) => path.join(dataDir, 'outputs.json');
 const patternOf = (file: string, folder = path.posix.dirname(file)) =>
   `${folder}/*${path.posix.extname(file)}`;
-/** Nobody writes these by hand, so if the checks leave one anywhere, every new one is theirs. */
-const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
+/** Nobody writes these by hand, so if the checks leave one anywhere, every new one is an output. */
+const compiledFile = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
 /**
  * People also write in folders such as `docs` or `data`. A file becomes a pattern only if it is in a typical
  * output folder, or has a numbered name.
@@ -31,42 +31,42 @@ const compiled = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
 const typicalOutput =
   /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\/|\d[^/]*\.\w+$/i;
 
-export async function readOutputs(context: GitContext): Promise<(file: string) => boolean> {
+export async function readOutputMatcher(context: GitContext): Promise<(file: string) => boolean> {
   const outputs = await readJsonFile(outputsFile(context), outputsSchema);
   const [files, kinds] = [new Set(outputs?.files), new Set(outputs?.kinds)];
   return (file) =>
     files.has(file) || ['', ...parentsOf(file)].some((folder) => kinds.has(patternOf(file, folder)));
 }
 
-/** Call this before the holder's gate worktree is reset or released. It does nothing if git cannot read that. */
+/** Call this before the holder's gate worktree is reset or released. It does nothing if git cannot read it. */
 export async function learnOutputs(context: GitContext, holder: string): Promise<void> {
   const records = await readPoolRecords(context);
   const worktree = findRecord(records, 'gate', holder);
   const commit = worktree?.lease?.commit;
-  const isStart = records.some(
+  const isStartCommit = records.some(
     ({ pool, lease }) => pool === 'work' && lease?.commit === commit && !lease?.partOf,
   );
-  if (!worktree || commit === undefined || !isStart) return;
-  if (context.cleanedGates.get(worktree.name) !== commit || !(await isIntact(worktree))) return;
-  const others = ['ls-files', '-z', '--others', '--exclude-standard'];
-  const [found, topLevel, inSubmodules, extras, known] = await Promise.all([
-    worktree.git.list(others),
-    worktree.git.list([...others, '--directory']),
+  if (!worktree || commit === undefined || !isStartCommit) return;
+  if (context.gateWorktreeCommits.get(worktree.name) !== commit || !(await isIntact(worktree))) return;
+  const listUntrackedArgs = ['ls-files', '-z', '--others', '--exclude-standard'];
+  const [untracked, topLevel, inSubmodules, extras, stored] = await Promise.all([
+    worktree.git.list(listUntrackedArgs),
+    worktree.git.list([...listUntrackedArgs, '--directory']),
     stampSubmoduleEdits(worktree),
     readExtras(worktree),
     readJsonFile(outputsFile(context), outputsSchema),
   ]);
-  if (failed(found) || failed(topLevel) || failed(inSubmodules)) return;
+  if (failed(untracked) || failed(topLevel) || failed(inSubmodules)) return;
   const notOutputs = new Set([...extras.copied, ...extras.made.map(([file]) => file)]);
   const installed = new Set(extras.made.flatMap(([file, stamp]) => (stamp === wholeFolder ? file : [])));
-  const files = found.filter((file) => !notOutputs.has(file) && !isAtOrBelow(installed, file));
+  const files = untracked.filter((file) => !notOutputs.has(file) && !isAtOrBelow(installed, file));
   const newFolders = new Set(topLevel.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : [])));
   const kinds = files.flatMap((file) => {
-    if (compiled.test(file)) return patternOf(file, '');
+    if (compiledFile.test(file)) return patternOf(file, '');
     return isAtOrBelow(newFolders, file) && typicalOutput.test(file) ? patternOf(file) : [];
   });
   const newInSubmodules = inSubmodules.map(([file]) => file);
-  const earlier = known?.commit === commit ? known : { files: [], kinds: [] };
+  const earlier = stored?.commit === commit ? stored : { files: [], kinds: [] };
   const outputs = {
     commit,
     files: [...new Set([...earlier.files, ...files, ...newInSubmodules])],

@@ -14,7 +14,7 @@ export interface PoolWorktree {
   /** The name of the worktree's records and of its entry in the repository. It never changes. */
   name: string;
   pool: Pool;
-  /** The name of its folder in the data folder, which changes with each ticket. */
+  /** The name of its folder in `dataDir`, which changes with each ticket. */
   folder: string;
   context: GitContext;
   root: string;
@@ -27,7 +27,7 @@ export interface PoolWorktree {
 export function worktreeAt(context: GitContext, name: string, pool: Pool, folder = name): PoolWorktree {
   const root = path.join(context.dataDir, folder);
   const dir = path.join(root, context.prefix);
-  // Roles in a plain worktree read text from outsiders, so encrypted files stay encrypted there.
+  // Roles in the pool `plain` read text from outsiders, so encrypted files stay encrypted there.
   const config = (pool === 'plain' ? context.cryptFilters : []).flatMap((filter) =>
     ['smudge=', 'clean=', 'required=false'].map((setting) => `filter.${filter}.${setting}`),
   );
@@ -64,11 +64,11 @@ export async function repairGitLink(worktree: PoolWorktree): Promise<void> {
 
 /** Updates git's records of where the worktree and its submodules are, after the folder was renamed. */
 async function followRename({ root, folder, gitDir }: PoolWorktree): Promise<void> {
-  const recorded = await folderOfEntry(gitDir);
-  if (recorded === undefined || recorded === root) return;
+  const recordedRoot = await folderOfEntry(gitDir);
+  if (recordedRoot === undefined || recordedRoot === root) return;
   for (const config of await submoduleConfigs(path.join(gitDir, 'modules'))) {
     const text = await readFile(config, 'utf8');
-    await writeAtomically(config, text.replaceAll(`/${path.basename(recorded)}/`, `/${folder}/`));
+    await writeAtomically(config, text.replaceAll(`/${path.basename(recordedRoot)}/`, `/${folder}/`));
   }
   // Git finds the folder by removing `/.git`, with a forward slash on Windows too.
   await writeAtomically(path.join(gitDir, 'gitdir'), `${root.replaceAll(path.sep, '/')}/.git\n`);
@@ -81,7 +81,7 @@ async function submoduleConfigs(folder: string): Promise<string[]> {
   return (await Promise.all(names.map((name) => submoduleConfigs(path.join(folder, name))))).flat();
 }
 
-const leftovers = {
+const stateFiles = {
   locks: /\.lock$|^tflo-/,
   merge: /^(MERGE_|AUTO_MERGE$|SQUASH_MSG$)/,
   /** A rebase, cherry-pick, revert or bisection. Deleting its state ends it, and leaves the files. */
@@ -92,10 +92,12 @@ const leftovers = {
 /** Deletes these kinds of state from the worktree's git folder. Nothing may be running in it, so every lock is stale. */
 export async function clearGitState(
   worktree: PoolWorktree,
-  ...kinds: (keyof typeof leftovers)[]
+  ...kinds: (keyof typeof stateFiles)[]
 ): Promise<void> {
   const { gitDir } = worktree;
-  const found = (await listFolder(gitDir)).filter((name) => kinds.some((kind) => leftovers[kind].test(name)));
+  const found = (await listFolder(gitDir)).filter((name) =>
+    kinds.some((kind) => stateFiles[kind].test(name)),
+  );
   const names = [];
   for (const name of found) if (await saveAutostash(worktree, name)) names.push(name);
   await Promise.all(names.map((name) => remove(path.join(gitDir, name))));

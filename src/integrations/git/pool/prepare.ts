@@ -1,4 +1,5 @@
-// Brings a leased worktree's files into shape: the commit, the copied files, the submodules and `setup`.
+// Prepares a worktree for its holder (usually a ticket): checks out the commit and the submodules, copies the `copy`
+// setting's files, and runs the user's `setup` command. `Extras` records the files that those last two add.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -27,13 +28,13 @@ import {
   writeExtras,
   type Extras,
 } from './extras.ts';
-import { addEmpty, shareCheckoutState } from './folders.ts';
+import { addEmpty, shareKeysAndConfig } from './folders.ts';
 import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { relocate } from './relocate.ts';
 import { planSetup } from './setup-plan.ts';
 import { runSetup, type SetupRun } from './setup.ts';
 
-export interface Preparation extends Pick<SetupRun, 'worktree' | 'lease' | 'request' | 'tryElsewhere'> {
+export interface Preparation extends Pick<SetupRun, 'worktree' | 'lease' | 'request' | 'probeSetupFiles'> {
   /** What `copy` matches in the checkout. */
   filesToCopy: readonly string[];
   /** True if the folder was just created. */
@@ -45,32 +46,33 @@ type Reset = Pick<Preparation, 'worktree' | 'lease' | 'isNew'> & { request: Pick
 type Prepared = Promise<Result<{ setupFailure?: SetupFailure; isClean?: boolean }>>;
 
 /** Prepares a worktree for a new holder. Of the last holder's files, only those of `setup` are kept, if still valid. */
-export async function prepareFresh(input: Preparation): Prepared {
+export async function prepareForNewHolder(input: Preparation): Prepared {
   const { worktree, lease, request } = input;
   const status = await saveEditsAfterRelease(worktree);
   if (failed(status)) return status;
-  const last = await readExtras(worktree);
+  const lastExtras = await readExtras(worktree);
   // A holder that edited a manifest has probably installed from it too.
   const areInputsUnchanged =
-    last.setup?.inputs === (await digestFiles(worktree.root, last.setup?.files ?? []));
+    lastExtras.setup?.inputs === (await digestFiles(worktree.root, lastExtras.setup?.files ?? []));
   // The reset destroys the evidence of that edit, so it is recorded first.
-  if (last.setup && !areInputsUnchanged) await writeExtras(worktree, { ...last, setup: undefined });
+  if (lastExtras.setup && !areInputsUnchanged)
+    await writeExtras(worktree, { ...lastExtras, setup: undefined });
   const contents = await resetOrRemake(input, worktree.pool !== 'gate', status);
   if (failed(contents)) return contents;
   faultPoint('git.checked-out');
-  const { copied, given } = await readUserInputs(input, contents.tracked);
-  const { plan, outcome } = await planSetupWithInputs(worktree, contents.tracked, given);
-  const isCurrent =
+  const { copied, userDigest } = await readUserInputs(input, contents.tracked);
+  const { plan, setupRecord } = await planSetupWithInputs(worktree, contents.tracked, userDigest);
+  const isSetupStillValid =
     areInputsUnchanged &&
     !contents.isRemade &&
-    isDeepStrictEqual(last.setup, outcome) &&
-    (await areUnchanged(worktree.root, last.made));
-  const kept = isCurrent ? await relocate(worktree, last, plan) : undefined;
-  const canSkipSetup = kept !== undefined;
+    isDeepStrictEqual(lastExtras.setup, setupRecord) &&
+    (await areUnchanged(worktree.root, lastExtras.made));
+  const relocated = isSetupStillValid ? await relocate(worktree, lastExtras, plan) : undefined;
+  const canSkipSetup = relocated !== undefined;
   const extras: Extras = canSkipSetup
-    ? { ...kept, copied, ...(kept.leftByHooks && { leftByHooks: [] }) }
-    : { copied, made: [], ...(!plan && { setup: outcome }) };
-  if (!isDeepStrictEqual(extras, last)) await writeExtras(worktree, extras);
+    ? { ...relocated, copied, ...(relocated.leftByHooks && { leftByHooks: [] }) }
+    : { copied, made: [], ...(!plan && { setup: setupRecord }) };
+  if (!isDeepStrictEqual(extras, lastExtras)) await writeExtras(worktree, extras);
   await deleteExcept(worktree.root, contents.untracked, extras.made);
   await mkdir(worktree.dir, { recursive: true });
   await copyFiles(worktree, copied);
@@ -78,7 +80,7 @@ export async function prepareFresh(input: Preparation): Prepared {
     (lease.branch && (await worktree.git.do(['symbolic-ref', 'HEAD', `refs/heads/${lease.branch}`]))) ||
     (contents.tracked.has('.gitmodules') && (await updateSubmodules(worktree, request.scope)));
   if (problem) return problem;
-  if (plan && !canSkipSetup) return runSetup({ ...input, plan, extras, outcome });
+  if (plan && !canSkipSetup) return runSetup({ ...input, plan, extras, setupRecord });
   return { isClean: contents.isClean && !contents.tracked.has('.gitmodules') };
 }
 
@@ -96,7 +98,7 @@ export async function resetWithoutSetup(input: Reset): Promise<Result> {
  * Prepares a worktree that the holder already has, and leaves its work as it is. The holder's own edits to a manifest
  * do not rerun `setup`: unfinished edits could make it fail, and lock out the agent that would finish them.
  */
-export async function prepareHeld(input: Preparation): Prepared {
+export async function prepareForSameHolder(input: Preparation): Prepared {
   const { worktree, lease, request } = input;
   await clearGitState(worktree, 'locks');
   if (lease.branch) await unlockBranch(worktree.context, lease.branch);
@@ -104,22 +106,22 @@ export async function prepareHeld(input: Preparation): Prepared {
   const problem = await followMovedSubmodules(scoped, lease.commit);
   if (problem) return problem;
   const listTracked = once(() => worktree.git.paths(['ls-files', '-z']));
-  const [last, indexed] = await Promise.all([
+  const [lastExtras, indexedFiles] = await Promise.all([
     readExtras(worktree),
     input.filesToCopy.length > 0 ? listTracked() : pathList(''),
   ]);
-  if (failed(indexed)) return indexed;
-  const { copied, given } = await readUserInputs(input, indexed, last.copied);
-  const extras = { ...last, copied: [...new Set([...last.copied, ...copied])] };
-  if (extras.copied.length > last.copied.length) await writeExtras(worktree, extras);
+  if (failed(indexedFiles)) return indexedFiles;
+  const { copied, userDigest } = await readUserInputs(input, indexedFiles, lastExtras.copied);
+  const extras = { ...lastExtras, copied: [...new Set([...lastExtras.copied, ...copied])] };
+  if (extras.copied.length > lastExtras.copied.length) await writeExtras(worktree, extras);
   await mkdir(worktree.dir, { recursive: true });
   await copyFiles(worktree, copied);
-  const folders = last.made.filter(([, stamp]) => stamp === wholeFolder);
-  if (last.setup?.given === given && (await areUnchanged(worktree.root, folders))) return {};
+  const folders = lastExtras.made.filter(([, stamp]) => stamp === wholeFolder);
+  if (lastExtras.setup?.given === userDigest && (await areUnchanged(worktree.root, folders))) return {};
   const tracked = await listTracked();
   if (failed(tracked)) return tracked;
-  const { plan, outcome } = await planSetupWithInputs(worktree, tracked, given);
-  return plan ? runSetup({ ...input, plan, extras, outcome }) : {};
+  const { plan, setupRecord } = await planSetupWithInputs(worktree, tracked, userDigest);
+  return plan ? runSetup({ ...input, plan, extras, setupRecord }) : {};
 }
 
 /** Returns the files to copy, and a digest of all the user's inputs to `setup`. */
@@ -131,41 +133,44 @@ async function readUserInputs(
   const { options, prefix, root } = worktree.context;
   // A file of the commit is never overwritten. A copied file that an agent then staged does not count as one.
   const copied = filesToCopy.filter((file) => !tracked.has(file) || copiedBefore.includes(file));
-  return { copied, given: digest(JSON.stringify([options.setup, prefix, await digestFiles(root, copied)])) };
+  return {
+    copied,
+    userDigest: digest(JSON.stringify([options.setup, prefix, await digestFiles(root, copied)])),
+  };
 }
 
-async function planSetupWithInputs(worktree: PoolWorktree, tracked: PathList, given: string) {
+async function planSetupWithInputs(worktree: PoolWorktree, tracked: PathList, userDigest: string) {
   const plan = worktree.pool === 'plain' ? undefined : await planSetup(worktree, tracked);
   const files = plan?.files ?? [];
-  return { plan, outcome: { given, files, inputs: await digestFiles(worktree.root, files) } };
+  return { plan, setupRecord: { given: userDigest, files, inputs: await digestFiles(worktree.root, files) } };
 }
 
 /** A worktree that cannot be reset, as after a power cut that corrupted its index, is created again. */
 async function resetOrRemake(
   { worktree, lease, isNew, request: { scope } }: Reset,
-  checksClean: boolean,
+  shouldCheckClean: boolean,
   status?: Status,
-): Promise<Result<Contents & { isRemade?: true }>> {
+): Promise<Result<ResetResult & { isRemade?: true }>> {
   const { context } = worktree;
-  const reset = (before?: Status) => resetTo(worktree, lease.commit, scope, checksClean, before);
+  const reset = (before?: Status) => resetTo(worktree, lease.commit, scope, shouldCheckClean, before);
   const first = await reset(status);
   if (!failed(first) || first.kind === 'cancelled' || isNew) return first;
   if ((await findCommit(context.git, lease.commit)) === undefined) return noCommit(lease.commit);
-  const added = await withRepositoryLock(context, () => addEmpty(worktree, lease.commit), scope.signal);
-  const second = added ?? (await reset());
+  const addFailure = await withRepositoryLock(context, () => addEmpty(worktree, lease.commit), scope.signal);
+  const second = addFailure ?? (await reset());
   return failed(second) ? second : { ...second, isRemade: true };
 }
 
-interface Contents {
+interface ResetResult {
   tracked: PathList;
   /** An untracked folder is listed as one path. */
   untracked: string[];
-  /** This is false unless `checksClean` was set. Line endings can make a file count as changed right after a checkout. */
+  /** False unless `shouldCheckClean` was set. Line endings can make a file count as changed right after a checkout. */
   isClean: boolean;
 }
 
 /** Paths of this total length fit on any command line. */
-const maxNamedLength = 4000;
+const maxPathArgsLength = 4000;
 
 /**
  * Resets every tracked file to `commit`, on a detached head, whatever state the worktree was left in.
@@ -175,32 +180,32 @@ async function resetTo(
   worktree: PoolWorktree,
   commit: string,
   scope: Scope,
-  checksClean: boolean,
+  shouldCheckClean: boolean,
   statusBefore?: Status,
-): Promise<Result<Contents>> {
+): Promise<Result<ResetResult>> {
   await repairGitLink(worktree);
   await clearGitState(worktree, 'locks', 'merge', 'sequence', 'settings');
-  await shareCheckoutState(worktree);
+  await shareKeysAndConfig(worktree);
   const git = worktree.git.with({ scope, config: ['checkout.workers=0'] });
   const checkOut = () => git.do(['checkout', '--quiet', '--force', '--detach', commit, '--']);
-  const [checkedOut, written] = await Promise.all([
+  const [checkoutFailure, written] = await Promise.all([
     checkOut(),
-    checksClean && statusBefore ? writtenFiles(git, statusBefore, commit) : undefined,
+    shouldCheckClean && statusBefore ? writtenFiles(git, statusBefore, commit) : undefined,
   ]);
-  if (checkedOut) return checkedOut;
+  if (checkoutFailure) return checkoutFailure;
   const [changed, untracked, entries] = await Promise.all([
-    checksClean && changedTracked({ ...worktree, git }, written),
+    shouldCheckClean && changedTracked({ ...worktree, git }, written),
     listUntracked(git),
     git.read(['ls-files', '-z', '-v']),
   ]);
   if (failed(entries)) return entries;
   if (failed(untracked)) return untracked;
   // A file marked skip-worktree or assume-unchanged keeps its edits through any reset, and hides later ones.
-  const hasMarks = /(?:^|\0)[^H]/.test(entries);
-  if (hasMarks) {
+  const hasHiddenEntries = /(?:^|\0)[^H]/.test(entries);
+  if (hasHiddenEntries) {
     await remove(path.join(worktree.gitDir, 'index'));
-    const again = await checkOut();
-    if (again) return again;
+    const retryFailure = await checkOut();
+    if (retryFailure) return retryFailure;
   }
   // This list is cached as the commit's files, which the gate is about to ask for.
   const tracked = await worktree.context.cache.files(commit, () =>
@@ -208,7 +213,7 @@ async function resetTo(
   );
   return failed(tracked)
     ? tracked
-    : { tracked, untracked, isClean: !hasMarks && Array.isArray(changed) && changed.length === 0 };
+    : { tracked, untracked, isClean: !hasHiddenEntries && Array.isArray(changed) && changed.length === 0 };
 }
 
 /**
@@ -222,5 +227,5 @@ async function writtenFiles(git: Git, { head, changes }: Status, commit: string)
   const files = [...differing, ...changes.map((change) => change.path)];
   const names = files.map(literal).join(' ');
   // A name that is not ASCII may not be UTF-8 either, and then cannot be an argument.
-  return names.length > maxNamedLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
+  return names.length > maxPathArgsLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
 }

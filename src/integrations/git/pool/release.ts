@@ -1,4 +1,4 @@
-// Returns a worktree to its pool, and deletes idle worktrees that are old or too many.
+// Returns a worktree to its pool when its holder (usually a ticket) is done, and deletes old or surplus idle ones.
 import { rm } from 'node:fs/promises';
 import { failed, type Result } from '../../../model/failure.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
@@ -11,11 +11,11 @@ import { pools, withRepositoryLock, type Pool } from '../repository-lock.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
-import { discard, listTrash } from './folders.ts';
+import { discardWorktree, listTrash } from './folders.ts';
 import {
   findRecord,
   leaseFile,
-  pinOwnerOf,
+  mainHolderOf,
   readPoolRecords,
   writeLease,
   type Lease,
@@ -29,16 +29,19 @@ const maxIdleMs = 30 * 24 * 60 * 60_000;
 
 export async function release(context: GitContext, pool: Pool, holder: string): Promise<Result> {
   if (pool === 'gate') await learnOutputs(context, holder);
-  const unsaved = pool === 'work' ? await saveSubmodulesOf(context, holder) : undefined;
-  if (unsaved) return unsaved;
+  const saveFailure = pool === 'work' ? await saveSubmodulesOf(context, holder) : undefined;
+  if (saveFailure) return saveFailure;
   const trash = await withRepositoryLock(context, async () => {
     const record = findRecord(await readPoolRecords(context), pool, holder);
     if (record?.lease) await returnToPool(record, record.lease);
     const records = await readPoolRecords(context);
-    const ticket = record?.lease ? pinOwnerOf(record.lease) : holder;
-    await prune(records, ticket);
-    const isAtWork = records.some(({ lease, isIdle }) => lease && !isIdle && pinOwnerOf(lease) === ticket);
-    if (!isAtWork) await Promise.all([forgetFilters(context, ticket), closeWatches(context, ticket)]);
+    const mainHolder = record?.lease ? mainHolderOf(record.lease) : holder;
+    await prune(records, mainHolder);
+    const hasOtherLease = records.some(
+      ({ lease, isIdle }) => lease && !isIdle && mainHolderOf(lease) === mainHolder,
+    );
+    if (!hasOtherLease)
+      await Promise.all([forgetFilters(context, mainHolder), closeWatches(context, mainHolder)]);
     return listTrash(context);
   });
   if (failed(trash)) return trash;
@@ -53,7 +56,7 @@ async function saveSubmodulesOf(context: GitContext, holder: string): Promise<Re
   if (!worktree?.lease?.isReady) return undefined;
   if (!(await hasSubmodules(worktree.root)) || !(await isRegistered(worktree))) return undefined;
   await repairGitLink(worktree);
-  const pinned = await withPinnedFilters(worktree, pinOwnerOf(worktree.lease));
+  const pinned = await withPinnedFilters(worktree, mainHolderOf(worktree.lease));
   const problem = failed(pinned) ? pinned : await saveSubmoduleWork(pinned, worktree.lease.commit);
   // A worktree that git cannot read must still be released. It is checked again before it is reused.
   return problem?.kind === 'disk' ? problem : undefined;
@@ -64,14 +67,14 @@ async function returnToPool(worktree: PoolWorktree, lease: Lease): Promise<void>
   const isReusable =
     (await isIntact(worktree)) &&
     !(await hasUnacceptedHooks(worktree.context, worktree.root)) &&
-    (await detach(worktree, lease));
+    (await detachHead(worktree, lease));
   faultPoint('git.detached');
   // Dropping a broken worktree frees its branch just as well.
-  await (isReusable ? writeLease(worktree) : drop(worktree));
+  await (isReusable ? writeLease(worktree) : deleteWorktreeAndRecord(worktree));
 }
 
-async function detach(worktree: PoolWorktree, lease: Lease): Promise<boolean> {
-  // A worktree with an owner has no branch, and no work to save.
+async function detachHead(worktree: PoolWorktree, lease: Lease): Promise<boolean> {
+  // A worktree whose lease ends with its process has no branch, and no work to save.
   if (lease.owner) return true;
   await repairGitLink(worktree);
   // Git counts a branch that is being rebased or bisected as checked out.
@@ -81,21 +84,21 @@ async function detach(worktree: PoolWorktree, lease: Lease): Promise<boolean> {
   return !failed(await worktree.git.do(['update-ref', '--no-deref', 'HEAD', head]));
 }
 
-async function prune(records: readonly PoolRecord[], ticket: string): Promise<void> {
+async function prune(records: readonly PoolRecord[], mainHolder: string): Promise<void> {
   for (const pool of pools) {
     const idle = records.filter((record) => record.pool === pool && record.isIdle);
     const surplus = idle.filter(({ usedAt }, index) => index >= maxIdle || Date.now() - usedAt > maxIdleMs);
     for (const worktree of surplus) {
-      const pinned = await withPinnedFilters(worktree, ticket);
+      const pinned = await withPinnedFilters(worktree, mainHolder);
       // A worktree that cannot be removed now does not fail this release. The next release tries again.
       if (!failed(pinned) && !failed(await saveEditsAfterRelease(pinned)))
-        void (await drop(worktree).catch(diskFailure));
+        void (await deleteWorktreeAndRecord(worktree).catch(diskFailure));
     }
   }
 }
 
-async function drop(worktree: PoolWorktree): Promise<void> {
-  await discard(worktree);
+async function deleteWorktreeAndRecord(worktree: PoolWorktree): Promise<void> {
+  await discardWorktree(worktree);
   faultPoint('git.discarded');
   await rm(leaseFile(worktree.context, worktree.name), { force: true });
 }

@@ -1,4 +1,4 @@
-// Fixes the files of `setup` after a worktree's folder is renamed. They can contain its absolute path, as do a
+// Fixes the files that `setup` made, after a worktree's folder is renamed. They can contain its absolute path, as do a
 // virtual environment's scripts, an editable install and pnpm's shims.
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { chmod, lstat, readFile, readlink, rename, symlink, writeFile } from 'node:fs/promises';
@@ -7,11 +7,11 @@ import { setImmediate } from 'node:timers/promises';
 import { failed } from '../../../model/failure.ts';
 import { diskFailure } from '../../../support/files.ts';
 import { remove } from '../paths.ts';
-import { stampOf, wholeFolder, writeExtras, type Extras, type Stamped } from './extras.ts';
+import { stampOf, wholeFolder, writeExtras, type Extras, type StampedPath } from './extras.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
 
-interface Mention {
+interface Occurrence {
   file: string;
   kind: 'text' | 'link' | 'binary';
 }
@@ -25,20 +25,20 @@ export async function relocate(
   plan: SetupPlan | undefined,
 ): Promise<Extras | undefined> {
   const { root, folder } = worktree;
-  const old = extras.folder ?? worktree.name;
-  if (old === folder || !plan) return extras;
-  if (installsElsewhere(plan, extras.made)) return undefined;
+  const oldName = extras.folder ?? worktree.name;
+  if (oldName === folder || !plan) return extras;
+  if (installsOutsideProject(plan, extras.made)) return undefined;
   // If tflo is killed halfway, `setup` runs again.
   await writeExtras(worktree, { ...extras, setup: undefined });
   const searchedAtMs = (await lstat(root)).ctimeMs;
   const roots = extras.made.map(([file]) => path.join(root, file));
-  const mentions = await findMentions(roots, old, extras.searchedAtMs ?? 0).catch(diskFailure);
-  if (failed(mentions)) return undefined;
+  const matches = await findOldName(roots, oldName, extras.searchedAtMs ?? 0).catch(diskFailure);
+  if (failed(matches)) return undefined;
   // A path in a compiled file cannot change its length.
   const isCache = (file: string) => path.relative(root, file).split(path.sep).includes('.cache');
-  if (mentions.some(({ file, kind }) => kind === 'binary' && !isCache(file))) return undefined;
-  for (const mention of mentions) await replaceName(mention, old, folder);
-  const restamp = async ([file, stamp]: Stamped): Promise<Stamped> => [
+  if (matches.some(({ file, kind }) => kind === 'binary' && !isCache(file))) return undefined;
+  for (const match of matches) await replaceName(match, oldName, folder);
+  const restamp = async ([file, stamp]: StampedPath): Promise<StampedPath> => [
     file,
     stamp === wholeFolder ? stamp : ((await stampOf(root, file)) ?? stamp),
   ];
@@ -46,7 +46,7 @@ export async function relocate(
 }
 
 /** Python's installers can keep an environment outside the project, and tie it to the project's path. */
-function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped[]): boolean {
+function installsOutsideProject({ command, files }: SetupPlan, made: readonly StampedPath[]): boolean {
   const isPython =
     /\b(poetry|pipenv|hatch|pdm|pip3?|conda|(micro)?mamba)\b/.test(command) ||
     files.some((file) => /^(poetry\.lock|Pipfile)$/.test(file));
@@ -57,18 +57,18 @@ function installsElsewhere({ command, files }: SetupPlan, made: readonly Stamped
  * Finds the files that contain `name`. It reads only folders that changed since the last search, which includes
  * those where a file was replaced. The reads are synchronous, which is several times faster for many small files.
  */
-async function findMentions(roots: readonly string[], name: string, sinceMs: number): Promise<Mention[]> {
-  const mentions: Mention[] = [];
+async function findOldName(roots: readonly string[], name: string, sinceMs: number): Promise<Occurrence[]> {
+  const matches: Occurrence[] = [];
   const folders: string[] = [];
   const needle = Buffer.from(name);
   function examine(file: string): void {
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats?.isDirectory()) folders.push(file);
     else if (stats?.isSymbolicLink() && readlinkSync(file).includes(name))
-      mentions.push({ file, kind: 'link' });
+      matches.push({ file, kind: 'link' });
     else if (stats?.isFile() && stats.size <= maxFileBytes) {
       const bytes = readFileSync(file);
-      if (bytes.includes(needle)) mentions.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
+      if (bytes.includes(needle)) matches.push({ file, kind: bytes.includes(0) ? 'binary' : 'text' });
     }
   }
   for (const root of roots) if (!root.endsWith('.pyc')) examine(root);
@@ -83,19 +83,19 @@ async function findMentions(roots: readonly string[], name: string, sinceMs: num
     // This yields to other tickets and to the editor.
     await setImmediate();
   }
-  return mentions;
+  return matches;
 }
 
 /** Writes a new file, since the old one may be a hard link into a package manager's cache. */
-async function replaceName({ file, kind }: Mention, old: string, name: string): Promise<void> {
+async function replaceName({ file, kind }: Occurrence, oldName: string, name: string): Promise<void> {
   if (kind === 'binary') return remove(file);
   if (kind === 'link') {
-    const target = (await readlink(file)).replaceAll(old, name);
+    const target = (await readlink(file)).replaceAll(oldName, name);
     await remove(file);
     return symlink(target, file, 'junction');
   }
   const temporary = `${file}.${name}`;
-  await writeFile(temporary, (await readFile(file, 'latin1')).replaceAll(old, name), 'latin1');
+  await writeFile(temporary, (await readFile(file, 'latin1')).replaceAll(oldName, name), 'latin1');
   await chmod(temporary, (await lstat(file)).mode);
   await rename(temporary, file);
 }

@@ -40,9 +40,9 @@ const manifests = `package.json package-lock.json npm-shrinkwrap.json pnpm-lock.
   pyproject.toml setup.py setup.cfg Pipfile uv.toml poetry.toml environment.yml .python-version
   Gemfile .ruby-version composer.json mix.exs Cargo.toml go.mod go.sum go.work pom.xml Podfile pubspec.yaml
   Package.swift Package.resolved .tool-versions mise.toml .gitmodules`.split(/\s+/);
-const otherInputs =
+const otherManifests =
   /\.(lockb?|gemspec|csproj|gradle|gradle\.kts|prisma)$|(^|\/)((requirements|constraints)[^/]*(\/[^/]+)?\.(txt|in)|patches\/[^/]+\.patch)$/;
-const taskFiles: Record<string, string[]> = {
+const taskRunnerFiles: Record<string, string[]> = {
   make: ['Makefile', 'makefile'],
   just: ['justfile', 'Justfile'],
 };
@@ -54,12 +54,12 @@ export async function planSetup(worktree: PoolWorktree, tracked: PathList): Prom
   const { setup } = worktree.context.options;
   const found = setup === undefined ? fromLockfile(worktree, tracked) : { command: setup, cwd: worktree.dir };
   if (!found?.command.trim()) return undefined;
-  const named = await namedFiles(found.command, found.cwd);
-  const names = new Set([...manifests, ...named.filter((name) => !name.includes('/'))]);
-  const paths = named.filter((name) => name.includes('/'));
+  const mentioned = await possibleFileNames(found.command, found.cwd);
+  const names = new Set([...manifests, ...mentioned.filter((name) => !name.includes('/'))]);
+  const paths = mentioned.filter((name) => name.includes('/'));
   const isInput = (file: string) =>
     names.has(file.slice(file.lastIndexOf('/') + 1)) ||
-    otherInputs.test(file) ||
+    otherManifests.test(file) ||
     paths.some((name) => file === name || file.endsWith(`/${name}`));
   return { ...found, files: pathsWhere(tracked, isInput) };
 }
@@ -75,13 +75,13 @@ function fromLockfile({ context, root }: PoolWorktree, tracked: PathList) {
 }
 
 /** Lists the words of the command and of the package scripts that it runs, since any of them may name a file. */
-async function namedFiles(command: string, cwd: string): Promise<string[]> {
+async function possibleFileNames(command: string, cwd: string): Promise<string[]> {
   const scripts = (await readJsonFile(path.join(cwd, 'package.json'), packageSchema))?.scripts ?? {};
-  const runs = new Set([...installScripts, ...wordsOf(command)]);
-  const texts = Object.entries(scripts).flatMap(([name, text]) => (runs.has(name) ? text : []));
+  const scriptNames = new Set([...installScripts, ...wordsOf(command)]);
+  const texts = Object.entries(scripts).flatMap(([name, text]) => (scriptNames.has(name) ? text : []));
   return [command, ...texts]
     .flatMap(wordsOf)
-    .flatMap((word) => (Object.hasOwn(taskFiles, word) ? (taskFiles[word] ?? []) : word))
+    .flatMap((word) => (Object.hasOwn(taskRunnerFiles, word) ? (taskRunnerFiles[word] ?? []) : word))
     .map((word) => word.replaceAll('\\', '/').replace(/^(\.\.?\/)+/, ''));
 }
 

@@ -1,4 +1,5 @@
-// Runs `setup` in a worktree, and records which files it created, so that they stay out of commits.
+// Runs the user's `setup` command in a worktree. The files that it creates are recorded in the worktree's `Extras`, so
+// that they stay out of commits.
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
 import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktrees.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
@@ -7,7 +8,7 @@ import { joinWithNul } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
 import { saveAside } from '../worktree/snapshot.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
-import { stampUntracked, wholeFolder, writeExtras, type Extras, type Stamped } from './extras.ts';
+import { stampUntracked, wholeFolder, writeExtras, type Extras, type StampedPath } from './extras.ts';
 import type { Lease } from './leases.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
@@ -19,20 +20,20 @@ export interface SetupRun {
   lease: Lease;
   extras: Extras;
   /** What to record if `setup` succeeds. */
-  outcome: Extras['setup'];
+  setupRecord: Extras['setup'];
   /** Runs `setup` in a spare worktree, and returns the files that it creates there. */
-  tryElsewhere: () => Promise<string[]>;
+  probeSetupFiles: () => Promise<string[]>;
 }
 
 /** The exit code that a shell gives for a command that it cannot find. */
-const notFound = 127;
+const notFoundExitCode = 127;
 
 /** The files are recorded whether or not `setup` succeeds. */
-export async function runSetup(run: SetupRun): Promise<Result<{ setupFailure?: SetupFailure }>> {
-  const { worktree, plan, request, lease, extras } = run;
+export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?: SetupFailure }>> {
+  const { worktree, plan, request, lease, extras } = input;
   const { processes, setupTimeoutMs } = worktree.context.options;
-  const [before, edited] = await Promise.all([listFilesNotFromSetup(run), listEdited(worktree)]);
-  if (failed(before)) return before;
+  const [untrackedBefore, edited] = await Promise.all([listFilesNotFromSetup(input), listEdited(worktree)]);
+  if (failed(untrackedBefore)) return untrackedBefore;
   if (failed(edited)) return edited;
   // Once `setup` has succeeded, the worktree is in use, and a person may write in it while it runs again.
   const isInUse = lease.isReady && (extras.setup ?? extras.wasInUse) !== undefined;
@@ -42,7 +43,7 @@ export async function runSetup(run: SetupRun): Promise<Result<{ setupFailure?: S
     folder: worktree.folder,
     wasInUse: isInUse || undefined,
   };
-  await writeExtras(worktree, { ...common, made: extras.made, beforeSetup: before });
+  await writeExtras(worktree, { ...common, made: extras.made, beforeSetup: untrackedBefore });
   const { command, cwd } = plan;
   const { scope, logFile } = request;
   const refusal = await request.onSetup?.(command);
@@ -55,23 +56,28 @@ export async function runSetup(run: SetupRun): Promise<Result<{ setupFailure?: S
     timeoutMs: setupTimeoutMs,
   });
   faultPoint('git.setup-ran');
-  const after = await stampUntracked(worktree.git, before);
-  if (failed(after)) return after;
+  const untrackedAfter = await stampUntracked(worktree.git, untrackedBefore);
+  if (failed(untrackedAfter)) return untrackedAfter;
   const isDone = result.ended === 'exited' && result.exitCode === 0;
-  const others = new Set(before);
-  const fresh = after.filter(([path]) => !others.has(path));
-  const made = isInUse ? await withoutWork(fresh, run) : fresh;
+  const existedBefore = new Set(untrackedBefore);
+  const newFiles = untrackedAfter.filter(([path]) => !existedBefore.has(path));
+  const made = isInUse ? await withoutHandWritten(newFiles, input) : newFiles;
   if (failed(made)) return made;
-  const notUndone = await undoEdits(worktree, edited, isInUse ? lease : undefined);
-  if (notUndone) return notUndone;
+  const undoFailure = await undoEdits(worktree, edited, isInUse ? lease : undefined);
+  if (undoFailure) return undoFailure;
   const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(worktree);
   if (failed(inSubmodules)) return inSubmodules;
-  await writeExtras(worktree, { ...common, made, inSubmodules, setup: isDone ? run.outcome : undefined });
+  await writeExtras(worktree, {
+    ...common,
+    made,
+    inSubmodules,
+    setup: isDone ? input.setupRecord : undefined,
+  });
   if (isDone) return {};
   if (result.ended === 'cancelled') return cancelled();
   const { output } = result;
   if (result.ended === 'timeout' || result.ended === 'silent') return { setupFailure: { command, output } };
-  const exitCode = result.exitCode ?? (result.ended === 'not-started' ? notFound : 1);
+  const exitCode = result.exitCode ?? (result.ended === 'not-started' ? notFoundExitCode : 1);
   return { setupFailure: { command, output, exitCode } };
 }
 
@@ -81,25 +87,27 @@ async function listFilesNotFromSetup({ worktree, extras }: SetupRun): Promise<Re
   if (beforeSetup) return [...beforeSetup, ...copied];
   const now = await stampUntracked(worktree.git, [...copied, ...made.map(([path]) => path)]);
   if (failed(now)) return now;
-  const own = new Set(made.map(([path]) => path));
-  const whole = new Set(made.filter(([, stamp]) => stamp === wholeFolder).map(([path]) => path));
-  return now.map(([path]) => path).filter((path) => !own.has(path) && !isAtOrBelow(whole, path));
+  const madeBySetup = new Set(made.map(([path]) => path));
+  const wholeFolders = new Set(made.filter(([, stamp]) => stamp === wholeFolder).map(([path]) => path));
+  return now
+    .map(([path]) => path)
+    .filter((path) => !madeBySetup.has(path) && !isAtOrBelow(wholeFolders, path));
 }
 
 /** Drops files that a person probably wrote: those that git would commit, and that `setup` does not create elsewhere. */
-async function withoutWork(fresh: Stamped[], run: SetupRun): Promise<Result<Stamped[]>> {
-  const { git, context } = run.worktree;
+async function withoutHandWritten(newFiles: StampedPath[], input: SetupRun): Promise<Result<StampedPath[]>> {
+  const { git, context } = input.worktree;
   const unignored = await git.paths(['ls-files', '-z', '--others', '--exclude-standard']);
   if (failed(unignored)) return unignored;
-  const known = new Set(run.extras.made.map(([path]) => path));
-  const isWork = ([path]: Stamped) => !known.has(path) && unignored.has(path);
-  if (fresh.some(isWork)) for (const path of await run.tryElsewhere()) known.add(path);
-  const work = fresh.filter(isWork).map(([path]) => path);
-  if (work.length > 0)
+  const known = new Set(input.extras.made.map(([path]) => path));
+  const isHandWritten = ([path]: StampedPath) => !known.has(path) && unignored.has(path);
+  if (newFiles.some(isHandWritten)) for (const path of await input.probeSetupFiles()) known.add(path);
+  const handWritten = newFiles.filter(isHandWritten).map(([path]) => path);
+  if (handWritten.length > 0)
     context.options.notify?.(
-      `These appeared while \`setup\` ran again, and count as the ticket's work unless git ignores them: ${oneLine(work.join(', '), 500)}`,
+      `These appeared while \`setup\` ran again, and count as the ticket's work unless git ignores them: ${oneLine(handWritten.join(', '), 500)}`,
     );
-  return fresh.filter((each) => !isWork(each));
+  return newFiles.filter((each) => !isHandWritten(each));
 }
 
 function listEdited({ git }: PoolWorktree): Promise<Result<string[]>> {
@@ -107,13 +115,13 @@ function listEdited({ git }: PoolWorktree): Promise<Result<string[]>> {
 }
 
 /** A lockfile that the installer rewrote is not the ticket's work, nor part of the commit that the gate proves. */
-async function undoEdits(worktree: PoolWorktree, editedBefore: string[], inUse?: Lease): Promise<Result> {
+async function undoEdits(worktree: PoolWorktree, editedBefore: string[], usedLease?: Lease): Promise<Result> {
   const edited = await listEdited(worktree);
   if (failed(edited)) return edited;
   const known = new Set(editedBefore);
   const files = edited.filter((file) => !known.has(file));
   if (files.length === 0) return undefined;
-  const branch = inUse && (await saveAside(worktree, inUse));
+  const branch = usedLease && (await saveAside(worktree, usedLease));
   if (failed(branch)) return branch;
   if (branch !== undefined)
     worktree.context.options.notify?.(

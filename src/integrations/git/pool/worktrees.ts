@@ -1,4 +1,4 @@
-// Implements the `Worktrees` port. leases.ts explains the pools.
+// Implements the `Worktrees` port. leases.ts explains how worktrees are reused.
 import { failed } from '../../../model/failure.ts';
 import type { Worktree, Worktrees } from '../../../model/ports/worktrees.ts';
 import { digestGitConfig, digestsOf } from '../config-guard/digests.ts';

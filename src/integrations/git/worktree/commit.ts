@@ -12,16 +12,16 @@ import { treeOf } from '../history.ts';
 import { readIdentity, tfloIdentity } from '../identity.ts';
 import { rawChanges } from '../output.ts';
 import { readExtras } from '../pool/extras.ts';
-import { pinOwnerOf, type Lease } from '../pool/leases.ts';
-import { readOutputs } from '../pool/outputs.ts';
+import { mainHolderOf, type Lease } from '../pool/leases.ts';
+import { readOutputMatcher } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { readByproducts, readExclusions, type IsExcluded } from './exclusions.ts';
+import { readByproductMatcher, readExclusions, type IsExcluded } from './exclusions.ts';
 import { withPinnedFilters } from './filters.ts';
-import { checkedHead, clearInterruptedState, markChecked, moveHead, returnToBranch } from './head.ts';
+import { lastKnownHead, clearInterruptedState, recordKnownHead, moveHead, returnToBranch } from './head.ts';
 import { commitWithHooks, recordHookLeftovers } from './hooks.ts';
 import { statusWithoutNested } from './nested.ts';
 import { stageAll, unstageExcluded } from './stage.ts';
-import { untouchedFiles, type Status } from './status.ts';
+import { findFalselyModified, type Status } from './status.ts';
 
 interface PendingCommit {
   worktree: PoolWorktree;
@@ -39,6 +39,7 @@ interface PendingCommit {
 const commitArgs = ['commit', '--quiet', '--cleanup=whitespace', '--file=-'];
 const maxWaitMs = 60 * 60_000;
 
+/** `rescue` skips hooks and signing. `keepsCommits` leaves the agent's own commits as they are. */
 export async function commit(
   worktree: PoolWorktree,
   lease: Lease,
@@ -54,15 +55,15 @@ export async function commit(
   const tip =
     (status.branch === lease.branch ? status.head : undefined) ?? (await returnToBranch(worktree, lease));
   if (failed(tip)) return tip;
-  const clean = keepsCommits ? undefined : await lastCleanCommit(scoped, tip, lease.commit);
-  if (failed(clean)) return clean;
-  const notMoved = clean === undefined ? undefined : await moveHead(worktree, lease, clean);
-  if (notMoved) return notMoved;
-  const parent = clean ?? tip;
-  await markChecked(worktree, parent);
+  const rewindTo = keepsCommits ? undefined : await lastCleanCommit(scoped, tip, lease.commit);
+  if (failed(rewindTo)) return rewindTo;
+  const moveFailure = rewindTo === undefined ? undefined : await moveHead(worktree, lease, rewindTo);
+  if (moveFailure) return moveFailure;
+  const parent = rewindTo ?? tip;
+  await recordKnownHead(worktree, parent);
   if (!rescue) await reportOutputs(worktree, status);
-  const isUntouched = status.head === parent && status.changes.length === 0;
-  const hasChanges = !isUntouched && (await stageAll(scoped, status, isExcluded, parent));
+  const hasNothingToStage = status.head === parent && status.changes.length === 0;
+  const hasChanges = !hasNothingToStage && (await stageAll(scoped, status, isExcluded, parent));
   if (failed(hasChanges)) return hasChanges;
   if (!hasChanges && !(await exists(path.join(worktree.gitDir, 'MERGE_HEAD')))) return { commit: parent };
   faultPoint('git.staged');
@@ -73,20 +74,20 @@ export async function commit(
   const outcome = rescue
     ? await commitWithoutHooks(pending)
     : await withLock(lockPath, () => commitAndRetry(pending), { timeoutMs: maxWaitMs, signal: scope.signal });
-  const unrecorded = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
+  const recordFailure = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
   if (outcome) return outcome;
-  if (unrecorded) return unrecorded;
+  if (recordFailure) return recordFailure;
   faultPoint('git.committed');
   const head = await git.read(['rev-parse', 'HEAD']);
   if (failed(head)) return head;
-  await markChecked(worktree, head);
+  await recordKnownHead(worktree, head);
   const tree = pending.ranHooks ? undefined : await treeOf(worktree.context, head);
   return typeof tree === 'string' ? { commit: head, snapshot: { head, tree } } : { commit: head };
 }
 
 /** tflo only inferred that these files are outputs, so it tells the user that they are left out. */
 async function reportOutputs({ context }: PoolWorktree, { changes }: Status): Promise<void> {
-  const isOutput = await readOutputs(context);
+  const isOutput = await readOutputMatcher(context);
   const files = changes.filter((each) => /A/.test(each.staged + each.unstaged) && isOutput(each.path));
   if (files.length > 0)
     context.options.notify?.(
@@ -112,7 +113,7 @@ async function commitAndRetry(
   pending.ranHooks = true;
   if (refusal && (failed(refusal) || !mayRetry)) return refusal;
   // A hook may have changed the filters.
-  const pinned = await withPinnedFilters({ ...worktree, git: pending.git }, pinOwnerOf(lease));
+  const pinned = await withPinnedFilters({ ...worktree, git: pending.git }, mainHolderOf(lease));
   if (failed(pinned)) return pinned;
   const git = (pending.git = pinned.git);
   if (!refusal) return amendAfterHooks(pending);
@@ -135,36 +136,47 @@ async function amendAfterHooks({ worktree, git, parent, isExcluded }: PendingCom
   if (failed(changed)) return changed;
   if (changed.length === 0) return undefined;
   const options = ['--amend', '--no-edit', '--no-verify', '--allow-empty', '--cleanup=verbatim'];
-  const amended = await git.with({ mayLeaveChildren: true }).do(['commit', '--quiet', ...options]);
+  const problem = await git.with({ mayLeaveChildren: true }).do(['commit', '--quiet', ...options]);
   // If amending fails, the first commit is undone, or the next attempt would take it for finished work.
-  return amended && ((await git.with({ scope: undefined }).do(['update-ref', 'HEAD', parent])) ?? amended);
+  return problem && ((await git.with({ scope: undefined }).do(['update-ref', 'HEAD', parent])) ?? problem);
 }
 
 /**
- * If one of an agent's own commits holds a byproduct or an unedited file, this returns the parent of the first such
- * commit, from which the work is committed again. Pushed commits, and those before a merge, cannot be rewritten.
+ * If one of an agent's own commits holds a file left by `setup`, a check or a hook, or one that only git's filters
+ * changed, this returns the parent of the first such commit, from which the work is committed again. Pushed commits,
+ * and those before a merge, cannot be rewritten.
  */
 async function lastCleanCommit(
   worktree: PoolWorktree,
   head: string,
-  start: string,
+  startCommit: string,
 ): Promise<Result<string | undefined>> {
   const { git } = worktree;
-  const since = await checkedHead(worktree, start);
+  const since = await lastKnownHead(worktree, startCommit);
   if (head === since) return undefined;
   const options = ['--first-parent', '--parents', '--ignore-missing'];
-  const listed = await git.read(['rev-list', ...options, head, '--not', since, start, '--remotes', '--']);
+  const listed = await git.read([
+    'rev-list',
+    ...options,
+    head,
+    '--not',
+    since,
+    startCommit,
+    '--remotes',
+    '--',
+  ]);
   if (failed(listed)) return listed;
-  const isByproduct = await readByproducts(worktree, await readExtras(worktree));
-  let clean: string | undefined;
+  const isByproduct = await readByproductMatcher(worktree, await readExtras(worktree));
+  let rewindTo: string | undefined;
   for (const line of listed.split('\n')) {
-    const [commit, parent, merged] = line.split(' ');
-    if (!commit || !parent || merged) break;
+    const [commit, parent, secondParent] = line.split(' ');
+    if (!commit || !parent || secondParent) break;
     const raw = await git.list(['diff-tree', '-r', '-z', '--no-renames', parent, commit, '--']);
     if (failed(raw)) return raw;
     const changes = rawChanges(raw);
-    const untouched = await untouchedFiles(worktree, changes);
-    if (untouched.size > 0 || changes.some((each) => isByproduct(each.path, each.change))) clean = parent;
+    const falselyModified = await findFalselyModified(worktree, changes);
+    if (falselyModified.size > 0 || changes.some((each) => isByproduct(each.path, each.change)))
+      rewindTo = parent;
   }
-  return clean;
+  return rewindTo;
 }

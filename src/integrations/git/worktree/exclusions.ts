@@ -5,7 +5,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { gitPath, isAtOrBelow, onDisk } from '../paths.ts';
 import { readExtras, stampOf, wholeFolder, type Extras } from '../pool/extras.ts';
-import { readOutputs } from '../pool/outputs.ts';
+import { readOutputMatcher } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
 /**
@@ -25,39 +25,39 @@ export async function readExclusions(worktree: PoolWorktree): Promise<IsExcluded
       return folder === undefined ? undefined : path.posix.join(folder, path.basename(file));
     }),
   );
-  const never = new Set(paths.filter((file) => file !== undefined));
+  const neverCommitted = new Set(paths.filter((file) => file !== undefined));
   const copied = new Set(extras.copied);
-  const isByproduct = await readByproducts(worktree, extras);
+  const isByproduct = await readByproductMatcher(worktree, extras);
   return (file, change) =>
-    isAtOrBelow(never, file) ||
+    isAtOrBelow(neverCommitted, file) ||
     (change !== 'D' && copied.has(file)) ||
     isByproduct(file, change) ||
     (file.endsWith('/') && isLinkedWorktree(worktree, file));
 }
 
 const maxReportBytes = 200 * 2 ** 20;
-const fixture = /(^|\/)_*(fixtures?|test[-_]?data)_*\//;
+const fixtureFolder = /(^|\/)_*(fixtures?|test[-_]?data)_*\//;
 
-export async function readByproducts(
+export async function readByproductMatcher(
   worktree: PoolWorktree,
   { made, leftByHooks = [] }: Extras,
 ): Promise<IsExcluded> {
   const [isOutput, stamps] = await Promise.all([
-    readOutputs(worktree.context),
+    readOutputMatcher(worktree.context),
     Promise.all(leftByHooks.map(([file]) => stampOf(worktree.root, file))),
   ]);
   // If someone has edited a hook's file since, it counts as their work.
-  const untouched = leftByHooks.filter(([, stamp], index) => stamps[index] === stamp);
-  const files = new Set([...made, ...untouched].map(([file]) => file));
+  const uneditedHookFiles = leftByHooks.filter(([, stamp], index) => stamps[index] === stamp);
+  const files = new Set([...made, ...uneditedHookFiles].map(([file]) => file));
   const folders = new Set(made.filter(([, stamp]) => stamp === wholeFolder).map(([file]) => file));
-  const isReport = reportsIn(worktree);
+  const isReport = reportMatcher(worktree);
   return (file, change) =>
     (change !== 'D' && isReport(file)) ||
     (change === 'A' && (files.has(file) || isAtOrBelow(folders, file) || isOutput(file)));
 }
 
 /** Recognises the checks' reports. A glob can match too much, such as `pom.xml`, so the content is checked too. */
-export function reportsIn({ context, root }: PoolWorktree): (file: string) => boolean {
+export function reportMatcher({ context, root }: PoolWorktree): (file: string) => boolean {
   const globs = (context.options.reports ?? []).map((glob) => path.posix.normalize(glob));
   const dir = path.posix.join('/', context.prefix);
   return (file) => {
@@ -65,7 +65,7 @@ export function reportsIn({ context, root }: PoolWorktree): (file: string) => bo
     return (
       globs.includes(name) ||
       (name !== '' &&
-        !fixture.test(name) &&
+        !fixtureFolder.test(name) &&
         picomatch.isMatch(name, globs, { dot: true }) &&
         looksLikeReport(onDisk(root, file)))
     );

@@ -9,7 +9,7 @@ import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 
 /** The commit at which a worktree's work began, and its branch if it has one. */
-export type Start = Pick<Lease, 'branch' | 'commit'>;
+export type WorkStart = Pick<Lease, 'branch' | 'commit'>;
 
 /** Clears the locks and the rebase state that a stopped agent left. A merge stays, for the next commit to conclude. */
 export async function clearInterruptedState(worktree: PoolWorktree, { branch }: Lease): Promise<void> {
@@ -18,7 +18,7 @@ export async function clearInterruptedState(worktree: PoolWorktree, { branch }: 
 }
 
 /** Returns the worktree's commit. After `git switch --orphan` there is none, and the branch's head is used instead. */
-export async function readHead({ git }: PoolWorktree, { branch, commit }: Start): Promise<string> {
+export async function readHead({ git }: PoolWorktree, { branch, commit }: WorkStart): Promise<string> {
   const head = await findCommit(git, 'HEAD');
   return head ?? (branch === undefined ? undefined : await branchHead(git, branch)) ?? commit;
 }
@@ -50,9 +50,9 @@ export async function moveHead(
   if (branch === undefined) return git.do(['update-ref', '--no-deref', 'HEAD', commit]);
   const ref = `refs/heads/${branch}`;
   return withRepositoryLock(context, async () => {
-    const inUse = await checkNotInUse(context, branch, root);
+    const inUseFailure = await checkNotInUse(context, branch, root);
     const move = ['update-ref', '--no-deref', '-m', 'tflo: gather the work', ref, commit];
-    return inUse ?? git.do(move, ['symbolic-ref', 'HEAD', ref]);
+    return inUseFailure ?? git.do(move, ['symbolic-ref', 'HEAD', ref]);
   });
 }
 
@@ -65,13 +65,13 @@ export async function uncommit(worktree: PoolWorktree, lease: Lease, onto: strin
   return moveHead(worktree, lease, commit);
 }
 
-const checkedFile = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'checked-head');
+const knownHeadFile = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'checked-head');
 
 /** Returns the head as tflo's last commit left it. Any later commit was made by someone else. */
-export async function checkedHead(worktree: PoolWorktree, start: string): Promise<string> {
-  return (await readIfExists(checkedFile(worktree))) || start;
+export async function lastKnownHead(worktree: PoolWorktree, startCommit: string): Promise<string> {
+  return (await readIfExists(knownHeadFile(worktree))) || startCommit;
 }
 
-export function markChecked(worktree: PoolWorktree, head: string): Promise<void> {
-  return writeFile(checkedFile(worktree), head);
+export function recordKnownHead(worktree: PoolWorktree, head: string): Promise<void> {
+  return writeFile(knownHeadFile(worktree), head);
 }

@@ -20,7 +20,7 @@ type Refusal = Failure | { refusedBy: string; output: string };
 const maxOutputLength = 16_000;
 
 /** A git that a hook starts writes to the trace too. Its session id has a slash, so its events do not match. */
-const ownChild = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
+const ownChildEvent = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
 
 /** Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was. */
 export async function commitWithHooks(
@@ -33,7 +33,7 @@ export async function commitWithHooks(
   try {
     const output = await runGitWithHooks({ ...worktree, git: worktree.git.with({ env }) }, args, scope);
     if (failed(output)) return { ranHooks: false, refusal: output };
-    const hooks = await readHookResults(trace);
+    const hooks = await readHookFailures(trace);
     const ranHooks = hooks.size > 0;
     return output.exitCode === 0
       ? { ranHooks }
@@ -44,12 +44,12 @@ export async function commitWithHooks(
 }
 
 /** For each hook that ran, whether it failed. */
-async function readHookResults(trace: string): Promise<Map<string, boolean>> {
+async function readHookFailures(trace: string): Promise<Map<string, boolean>> {
   const names = new Map<string, string>();
   const results = new Map<string, boolean>();
   const file = await ifExists(open(trace));
   for await (const line of file?.readLines() ?? []) {
-    const child = ownChild.exec(line)?.[1];
+    const child = ownChildEvent.exec(line)?.[1];
     if (child === undefined) continue;
     const name = /"hook_name":"([\w-]+)"/.exec(line)?.[1] ?? names.get(child);
     if (name === undefined) continue;
@@ -80,9 +80,9 @@ function explainRefusal({ root }: PoolWorktree, output: GitOutput, hooks: Map<st
 /** Explains the failure of a command that makes commits, when no hook caused it. */
 export function commitFailure(args: readonly string[], root: string, output: GitOutput): Failure {
   if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
-  const general = commandFailure(args, root, output);
+  const genericFailure = commandFailure(args, root, output);
   const signingError = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i;
-  if (!signingError.test(output.stderr) || general.kind === 'disk') return general;
+  if (!signingError.test(output.stderr) || genericFailure.kind === 'disk') return genericFailure;
   const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
   return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
 }

@@ -8,16 +8,19 @@ import { updateIndex } from '../git.ts';
 import { literal, moveToSaved, parentsOf } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import type { IsExcluded } from './exclusions.ts';
-import { checkedHead } from './head.ts';
+import { lastKnownHead } from './head.ts';
 import { readStatus, type Status } from './status.ts';
 import { declaredSubmodules } from './submodules.ts';
 
 /**
- * Unstages each link to a repository that is new since `start` and is not a submodule, so that git lists the
+ * Unstages each link to a repository that is new since `startCommit` and is not a submodule, so that git lists the
  * folder as untracked again. Returns those folders.
  */
-async function unstageNestedLinks({ git, root }: PoolWorktree, start: string): Promise<Result<string[]>> {
-  const staged = await stagedChanges(git, start, 'none');
+async function unstageNestedLinks(
+  { git, root }: PoolWorktree,
+  startCommit: string,
+): Promise<Result<string[]>> {
+  const staged = await stagedChanges(git, startCommit, 'none');
   if (failed(staged)) return staged;
   const links = staged.filter(({ mode, newMode }) => newMode === '160000' && mode !== '160000');
   const declared = links.length > 0 ? await declaredSubmodules(git) : [];
@@ -44,40 +47,40 @@ export async function filesOfNested({ git }: PoolWorktree, folder: string): Prom
 async function moveGitFolderOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
   const gitFolder = path.join(root, folder, '.git');
   if (!(await exists(gitFolder))) return;
-  const place = await moveToSaved(context, gitFolder, `${path.basename(folder)}.git`);
+  const savedPath = await moveToSaved(context, gitFolder, `${path.basename(folder)}.git`);
   context.options.notify?.(
-    `${folder} was a git repository of its own. Its files now count as ordinary files, and its history is saved in ${place}.`,
+    `${folder} was a git repository of its own. Its files now count as ordinary files, and its history is saved in ${savedPath}.`,
   );
 }
 
 /** Saves a nested repository before the worktree's untracked files are deleted. */
 export async function moveNestedOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
-  const place = await moveToSaved(context, path.resolve(root, folder));
-  context.options.notify?.(`The repository ${folder} is saved in ${place}.`);
+  const savedPath = await moveToSaved(context, path.resolve(root, folder));
+  context.options.notify?.(`The repository ${folder} is saved in ${savedPath}.`);
 }
 
-/** Each round can uncover a repository inside one from the round before. */
-const maxRounds = 10;
+/** Each iteration can uncover a repository inside one from the iteration before. */
+const maxIterations = 10;
 
 /** Turns every nested repository into an ordinary folder, and returns the status. */
 export async function statusWithoutNested(
   worktree: PoolWorktree,
   isExcluded: IsExcluded,
-  start: string,
+  startCommit: string,
 ): Promise<Result<Status>> {
   let status = await readStatus(worktree);
   if (failed(status)) return status;
   const mayHaveLinks =
-    status.head !== (await checkedHead(worktree, start)) ||
+    status.head !== (await lastKnownHead(worktree, startCommit)) ||
     status.changes.some(({ staged }) => staged !== '.');
-  const links = mayHaveLinks ? await unstageNestedLinks(worktree, start) : [];
+  const links = mayHaveLinks ? await unstageNestedLinks(worktree, startCommit) : [];
   if (failed(links)) return links;
   if (links.length > 0) status = await readStatus(worktree);
   // Git lists the files of a repository that was made in a tracked folder, and says nothing of its `.git`.
   const work = failed(status) ? [] : status.changes.filter((each) => !isExcluded(each.path, 'A'));
   for (const folder of new Set(work.flatMap((each) => parentsOf(each.path.replace(/\/$/, '')))))
     if (folder !== '') await moveGitFolderOut(worktree, folder);
-  for (let round = 0; round < maxRounds && !failed(status); round++) {
+  for (let iteration = 0; iteration < maxIterations && !failed(status); iteration++) {
     const nested = status.changes.filter((each) => each.path.endsWith('/') && !isExcluded(each.path, 'A'));
     if (nested.length === 0) break;
     for (const { path: folder } of nested) await moveGitFolderOut(worktree, folder);

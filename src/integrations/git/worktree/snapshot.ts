@@ -13,16 +13,16 @@ import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { isLinkedWorktree, readExclusions, type IsExcluded } from './exclusions.ts';
-import { clearInterruptedState, moveHead, readHead, type Start } from './head.ts';
+import { clearInterruptedState, moveHead, readHead, type WorkStart } from './head.ts';
 import { moveNestedOut, statusWithoutNested } from './nested.ts';
 import { stageAll } from './stage.ts';
 import { hasWork, listNewFiles, readStatus, type Status } from './status.ts';
 import { followMovedSubmodules, saveSubmoduleWork } from './submodules.ts';
 
-/** Each round can uncover files that were hidden by a `.gitignore` deleted in the round before. */
-const maxRounds = 10;
+/** Each iteration can uncover files that were hidden by a `.gitignore` deleted in the one before. */
+const maxIterations = 10;
 
-export async function snapshot(worktree: PoolWorktree, lease: Start): Promise<Result<WorktreeSnapshot>> {
+export async function snapshot(worktree: PoolWorktree, lease: WorkStart): Promise<Result<WorktreeSnapshot>> {
   const [status, isExcluded] = await Promise.all([
     readStatus(worktree),
     readExclusions(worktree),
@@ -95,7 +95,7 @@ export async function restore(
 
 async function deleteNewFiles(worktree: PoolWorktree): Promise<Result> {
   const isExcluded = await readExclusions(worktree);
-  for (let round = 0; round < maxRounds; round++) {
+  for (let iteration = 0; iteration < maxIterations; iteration++) {
     const files = await listNewFiles(worktree, isExcluded);
     if (failed(files)) return files;
     if (files.length === 0) break;
@@ -109,12 +109,12 @@ async function deleteNewFiles(worktree: PoolWorktree): Promise<Result> {
   return undefined;
 }
 
-const releaseRecord = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'released-at');
+const releasedHeadFile = ({ gitDir }: PoolWorktree) => path.join(gitDir, 'released-at');
 
 /** Takes a snapshot and wraps its files in a commit that no ref points to. */
 export async function snapshotAsCommit(
   worktree: PoolWorktree,
-  lease: Start,
+  lease: WorkStart,
 ): ReturnType<Worktree['snapshotAsCommit']> {
   const now = await snapshot(worktree, lease);
   if (failed(now)) return now;
@@ -126,7 +126,7 @@ export async function snapshotAsCommit(
 }
 
 /** Returns the name of a new branch that holds the worktree's current files. */
-export async function saveAside(worktree: PoolWorktree, lease: Start): Promise<Result<string>> {
+export async function saveAside(worktree: PoolWorktree, lease: WorkStart): Promise<Result<string>> {
   const status = await statusWithoutNested(worktree, await readExclusions(worktree), lease.commit);
   const now = failed(status) ? status : await snapshotAsCommit(worktree, lease);
   if (failed(now)) return now;
@@ -135,7 +135,7 @@ export async function saveAside(worktree: PoolWorktree, lease: Start): Promise<R
 }
 
 export function recordRelease(worktree: PoolWorktree, head: string): Promise<void> {
-  return writeFile(releaseRecord(worktree), head);
+  return writeFile(releasedHeadFile(worktree), head);
 }
 
 /**
@@ -143,19 +143,19 @@ export function recordRelease(worktree: PoolWorktree, head: string): Promise<voi
  * If there were none, it returns the status, for the caller to reuse.
  */
 export async function saveEditsAfterRelease(worktree: PoolWorktree): Promise<Result<Status | undefined>> {
-  const commit = await readIfExists(releaseRecord(worktree));
+  const commit = await readIfExists(releasedHeadFile(worktree));
   if (!commit) return undefined;
   const [status, isExcluded] = await Promise.all([readOrRepair(worktree, commit), readExclusions(worktree)]);
   if (failed(status) && status.kind === 'disk') return status;
-  const unsaved = failed(status) ? undefined : await saveSubmoduleWork(worktree, commit);
-  if (unsaved) return unsaved;
+  const saveFailure = failed(status) ? undefined : await saveSubmoduleWork(worktree, commit);
+  if (saveFailure) return saveFailure;
   for (const { path: folder } of failed(status) ? [] : status.changes)
     if (folder.endsWith('/') && isLinkedWorktree(worktree, folder)) await moveNestedOut(worktree, folder);
   // A worktree that git still cannot read is created again, and has nothing that git could save.
   const isUntouched = failed(status) || (status.head === commit && !hasWork(status, isExcluded));
   const branch = isUntouched ? undefined : await saveAside(worktree, { commit });
   if (failed(branch)) return branch;
-  await remove(releaseRecord(worktree));
+  await remove(releasedHeadFile(worktree));
   if (branch !== undefined)
     worktree.context.options.notify?.(
       `A freed worktree had been edited since. That work is saved on the branch ${branch}.`,

@@ -5,7 +5,7 @@ import { updateIndex } from '../git.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import type { IsExcluded } from './exclusions.ts';
 import { filesOfNested } from './nested.ts';
-import { untouchedFiles, type Status } from './status.ts';
+import { findFalselyModified, type Status } from './status.ts';
 
 /** Stages all the work, and returns whether the index then differs from `parent`. */
 export async function stageAll(
@@ -17,10 +17,10 @@ export async function stageAll(
   const unstaged = changes.filter((change) => change.unstaged !== '.');
   const plain = unstaged.filter((change) => /[AM]/.test(change.unstaged));
   // `git add` scans every file again, so it is used only for other changes, such as a deletion or a conflict.
-  const updated = plain.length === unstaged.length ? undefined : await worktree.git.do(['add', '--update']);
+  const problem = plain.length === unstaged.length ? undefined : await worktree.git.do(['add', '--update']);
   const files = plain.filter((change) => !isExcluded(change.path, change.unstaged)).map(({ path }) => path);
   return (
-    updated ?? (await addFiles(worktree, files, isExcluded)) ?? unstageExcluded(worktree, isExcluded, parent)
+    problem ?? (await addFiles(worktree, files, isExcluded)) ?? unstageExcluded(worktree, isExcluded, parent)
   );
 }
 
@@ -45,9 +45,9 @@ export async function unstageExcluded(
 ): Promise<Result<boolean>> {
   const changes = await stagedChanges(worktree.git, parent, 'dirty');
   if (failed(changes)) return changes;
-  const untouched = await untouchedFiles(worktree, changes);
+  const falselyModified = await findFalselyModified(worktree, changes);
   const originals = changes
-    .filter(({ path, change }) => isExcluded(path, change) || untouched.has(path))
+    .filter(({ path, change }) => isExcluded(path, change) || falselyModified.has(path))
     // For a new file the mode is 0, which removes the entry.
     .map(({ mode, blob, path }) => `${mode} ${blob}\t${path}`);
   return (await updateIndex(worktree.git, ['--index-info'], originals)) ?? originals.length < changes.length;

@@ -24,7 +24,7 @@ export interface Status {
 }
 
 /** How many words stand before the path in each kind of entry. */
-const wordsBefore: Record<string, number> = { '1': 8, u: 10, '?': 1 };
+const wordsBeforePath: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
 export async function readStatus(
   worktree: PoolWorktree,
@@ -41,19 +41,19 @@ export async function readStatus(
   const edited: RawChange[] = [];
   for (const entry of entries) {
     const words = entry.split(' ');
-    const [kind = '', what = '', value = ''] = words;
-    const skipped = wordsBefore[kind];
+    const [kind = '', lettersOrHeader = '', value = ''] = words;
+    const skipped = wordsBeforePath[kind];
     if (skipped !== undefined) {
-      const [staged = '.', unstaged = '.'] = { '?': '.A', u: 'UU' }[kind] ?? what;
+      const [staged = '.', unstaged = '.'] = { '?': '.A', u: 'UU' }[kind] ?? lettersOrHeader;
       const file = words.slice(skipped).join(' ');
       status.changes.push({ path: file, staged, unstaged });
       const [, , , , mode = '', newMode = '', , blob = ''] = words;
-      if (what === '.M') edited.push({ path: file, change: 'M', mode, newMode, blob });
-    } else if (what === 'branch.oid' && value !== '(initial)') status.head = value;
-    else if (what === 'branch.head' && value !== '(detached)') status.branch = value;
+      if (lettersOrHeader === '.M') edited.push({ path: file, change: 'M', mode, newMode, blob });
+    } else if (lettersOrHeader === 'branch.oid' && value !== '(initial)') status.head = value;
+    else if (lettersOrHeader === 'branch.head' && value !== '(detached)') status.branch = value;
   }
-  const untouched = await untouchedFiles(worktree, edited);
-  return { ...status, changes: status.changes.filter(({ path }) => !untouched.has(path)) };
+  const falselyModified = await findFalselyModified(worktree, edited);
+  return { ...status, changes: status.changes.filter(({ path }) => !falselyModified.has(path)) };
 }
 
 export function hasWork({ changes }: Status, isExcluded: IsExcluded): boolean {
@@ -85,26 +85,29 @@ const maxFileBytes = 200 * 2 ** 20;
  * Returns the changed files that are still, byte for byte, what a checkout of the earlier version would write. Git
  * calls such a file modified if it was committed with CRLF and is now marked as text, or before a filter applied to it.
  */
-export async function untouchedFiles(worktree: PoolWorktree, changes: RawChange[]): Promise<Set<string>> {
-  const untouched = new Set<string>();
+export async function findFalselyModified(
+  worktree: PoolWorktree,
+  changes: RawChange[],
+): Promise<Set<string>> {
+  const falselyModified = new Set<string>();
   // New attributes are meant to change how files are stored.
-  if (changes.some((change) => path.posix.basename(change.path) === '.gitattributes')) return untouched;
-  const suspects = await mayBeConverted(worktree, changes);
-  if (suspects.length === 0) return untouched;
+  if (changes.some((change) => path.posix.basename(change.path) === '.gitattributes')) return falselyModified;
+  const candidates = await mayBeConverted(worktree, changes);
+  if (candidates.length === 0) return falselyModified;
   const folder = await mkdtemp(path.join(worktree.gitDir, 'tflo-pristine-'));
   try {
     const git = worktree.git.with({ env: { GIT_INDEX_FILE: path.join(folder, 'index') } });
-    const input = joinWithNul(suspects.map(({ mode, blob, path: file }) => `${mode} ${blob}\t${file}`));
+    const input = joinWithNul(candidates.map(({ mode, blob, path: file }) => `${mode} ${blob}\t${file}`));
     const copies = path.join(folder, 'files');
     // If a filter fails, its file is missing here, and counts as changed.
     void (await git
       .with({ input })
       .do(['update-index', '-z', '--index-info'], ['checkout-index', '--all', `--prefix=${copies}/`]));
-    for (const { path: file } of suspects) {
+    for (const { path: file } of candidates) {
       const [now, pristine] = await Promise.all([bytesOf(worktree.root, file), bytesOf(copies, file)]);
-      if (pristine && now?.equals(pristine)) untouched.add(file);
+      if (pristine && now?.equals(pristine)) falselyModified.add(file);
     }
-    return untouched;
+    return falselyModified;
   } finally {
     await remove(folder);
   }
@@ -123,9 +126,10 @@ async function mayBeConverted({ context, root }: PoolWorktree, changes: RawChang
   ).join('');
   if (attributes === '') return [];
   if (/filter=|\bident\b|encoding=/.test(attributes)) return edited;
-  const suspects: RawChange[] = [];
-  for (const change of edited) if ((await bytesOf(root, change.path))?.includes('\r')) suspects.push(change);
-  return suspects;
+  const candidates: RawChange[] = [];
+  for (const change of edited)
+    if ((await bytesOf(root, change.path))?.includes('\r')) candidates.push(change);
+  return candidates;
 }
 
 async function bytesOf(root: string, file: string): Promise<Buffer | undefined> {

@@ -7,18 +7,18 @@ import type { Scope } from '../../../model/ports/processes.ts';
 import type { SubmoduleWork } from '../../../model/ports/worktrees.ts';
 import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { digest } from '../../../support/text.ts';
-import { ownCredentials } from '../environment.ts';
+import { userLoginEnv } from '../environment.ts';
 import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
 import { toBytes } from '../output.ts';
 import { literal, moveToSaved, savedFolder } from '../paths.ts';
-import { readExtras, stampOf, type Stamped } from '../pool/extras.ts';
+import { readExtras, stampOf, type StampedPath } from '../pool/extras.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 
-/** `edits` are its changed and new files, from the worktree's root. */
-type Submodule = Omit<SubmoduleWork, 'files'> & { edits: Stamped[] };
+/** `edits` are the submodule's changed and new files, relative to the worktree's root. */
+type Submodule = Omit<SubmoduleWork, 'files'> & { edits: StampedPath[] };
 
-const published = ['--not', '--remotes'];
+const notOnRemotesArgs = ['--not', '--remotes'];
 
 export function hasSubmodules(root: string): Promise<boolean> {
   return exists(path.join(root, '.gitmodules'));
@@ -35,10 +35,10 @@ export async function declaredSubmodules(git: Git): Promise<string[]> {
     : entries.map((entry) => entry.slice(entry.indexOf('\n') + 1).replace(/\/$/, ''));
 }
 
-/** Includes nested submodules. The commits that `start` points to count as pushed. */
+/** Includes nested submodules. The commits that `startCommit` points to count as pushed. */
 async function readSubmodules(
   worktree: PoolWorktree,
-  start: string,
+  startCommit: string,
   parent = '',
 ): Promise<Result<Submodule[]>> {
   const git = worktree.git.with({ cwd: path.join(worktree.root, parent) });
@@ -49,8 +49,8 @@ async function readSubmodules(
   const found: Submodule[] = [];
   for (const name of new Set(entries.flatMap((entry) => /^160000 [^\t]+\t(.+)$/s.exec(entry)?.[1] ?? []))) {
     const folder = path.posix.join(parent, name);
-    const known = await git.find(['rev-parse', '--verify', '--quiet', `${start}:${name}`]);
-    const submodule = await readSubmodule(worktree, folder, known);
+    const startPointer = await git.find(['rev-parse', '--verify', '--quiet', `${startCommit}:${name}`]);
+    const submodule = await readSubmodule(worktree, folder, startPointer);
     if (failed(submodule)) return submodule;
     const inner = submodule.isCheckedOut ? await readSubmodules(worktree, 'HEAD', folder) : [];
     if (failed(inner)) return inner;
@@ -62,51 +62,51 @@ async function readSubmodules(
 async function readSubmodule(
   { git, root }: PoolWorktree,
   folder: string,
-  known: string | undefined,
+  startPointer: string | undefined,
 ): Promise<Result<Submodule>> {
-  const inside = git.with({ cwd: path.join(root, folder) });
-  const stamp = async (file: string): Promise<Stamped> => [file, (await stampOf(root, file)) ?? 'gone'];
+  const submoduleGit = git.with({ cwd: path.join(root, folder) });
+  const stamp = async (file: string): Promise<StampedPath> => [file, (await stampOf(root, file)) ?? 'gone'];
   const stamped = (names: string[]) => Promise.all(names.map((name) => stamp(`${folder}/${name}`)));
-  const names = await listFolder(inside.options.cwd);
+  const names = await listFolder(submoduleGit.options.cwd);
   if (!names.includes('.git')) return { path: folder, isCheckedOut: false, edits: await stamped(names) };
   const format = ['-z', '--porcelain', '--no-renames'];
-  const notPushed = ['HEAD', ...published, ...(known ? [known] : [])];
+  const notPushed = ['HEAD', ...notOnRemotesArgs, ...(startPointer ? [startPointer] : [])];
   const [changes, unpushed] = await Promise.all([
-    inside.list(['status', ...format, '--untracked-files=all', '--ignore-submodules=dirty']),
-    inside.read(['rev-list', '--max-count=1', '--ignore-missing', ...notPushed, '--']),
+    submoduleGit.list(['status', ...format, '--untracked-files=all', '--ignore-submodules=dirty']),
+    submoduleGit.read(['rev-list', '--max-count=1', '--ignore-missing', ...notPushed, '--']),
   ]);
   if (failed(changes)) return changes;
   if (failed(unpushed)) return unpushed;
   const edits = await stamped(changes.map((entry) => entry.slice('XY '.length)));
-  const isPushed = unpushed === '' || (await cameWithTag(inside, unpushed));
+  const isPushed = unpushed === '' || (await cameWithTag(submoduleGit, unpushed));
   return { path: folder, isCheckedOut: true, edits, ...(!isPushed && { unpushed }) };
 }
 
 /** A fetched tag may be on no branch of the remote. But a commit made here can be tagged too, as by `npm version`. */
-async function cameWithTag(inside: Git, commit: string): Promise<boolean> {
-  const [tags, moves = ''] = await Promise.all([
-    inside.find(['tag', '--contains', commit]),
-    inside.find(['log', '--walk-reflogs', '--format=%H %gs', 'HEAD', '--']),
+async function cameWithTag(submoduleGit: Git, commit: string): Promise<boolean> {
+  const [tags, reflog = ''] = await Promise.all([
+    submoduleGit.find(['tag', '--contains', commit]),
+    submoduleGit.find(['log', '--walk-reflogs', '--format=%H %gs', 'HEAD', '--']),
   ]);
   const madeHere = new RegExp(`^${commit} (?!checkout|clone|reset|.*: Fast-forward$)\\S`, 'm');
-  return Boolean(tags) && !madeHere.test(moves);
+  return Boolean(tags) && !madeHere.test(reflog);
 }
 
-export async function stampSubmoduleEdits(worktree: PoolWorktree): Promise<Result<Stamped[]>> {
+export async function stampSubmoduleEdits(worktree: PoolWorktree): Promise<Result<StampedPath[]>> {
   const submodules = await readSubmodules(worktree, 'HEAD');
   return failed(submodules) ? submodules : submodules.flatMap(({ edits }) => edits);
 }
 
 /** Lists the submodules with work in them, ignoring what `setup` changed and the files that `isOutput` matches. */
-async function withWork(
+async function listSubmodulesWithWork(
   worktree: PoolWorktree,
-  start: string,
+  startCommit: string,
   isOutput?: (file: string) => boolean,
 ): Promise<Result<Submodule[]>> {
-  const submodules = await readSubmodules(worktree, start);
+  const submodules = await readSubmodules(worktree, startCommit);
   if (failed(submodules) || submodules.length === 0) return submodules;
   const bySetup = new Map((await readExtras(worktree)).inSubmodules);
-  const isWork = ([file, stamp]: Stamped) => bySetup.get(file) !== stamp && !isOutput?.(file);
+  const isWork = ([file, stamp]: StampedPath) => bySetup.get(file) !== stamp && !isOutput?.(file);
   return submodules
     .map((submodule) => ({ ...submodule, edits: submodule.edits.filter(isWork) }))
     .filter(({ edits, unpushed }) => edits.length > 0 || unpushed !== undefined);
@@ -114,29 +114,29 @@ async function withWork(
 
 export async function findSubmoduleWork(
   worktree: PoolWorktree,
-  start: string,
+  startCommit: string,
   isOutput: (file: string) => boolean,
 ): Promise<Result<SubmoduleWork[]>> {
-  const found = await withWork(worktree, start, isOutput);
+  const found = await listSubmodulesWithWork(worktree, startCommit, isOutput);
   return failed(found)
     ? found
     : found.map(({ edits, ...rest }) => ({ ...rest, files: edits.map(([file]) => file) }));
 }
 
 /** This changes the submodules' indexes, so call it only on a worktree that is being released or reset. */
-export async function saveSubmoduleWork(worktree: PoolWorktree, start: string): Promise<Result> {
-  const found = await withWork(worktree, start);
+export async function saveSubmoduleWork(worktree: PoolWorktree, startCommit: string): Promise<Result> {
+  const found = await listSubmodulesWithWork(worktree, startCommit);
   if (failed(found)) return found;
   for (const submodule of found) {
     for (const [what, save] of [
       ['commits', saveCommits],
       ['edits', saveEdits],
     ] as const) {
-      const place = await save(worktree, submodule);
-      if (failed(place)) return place;
-      if (place !== undefined)
+      const savedPath = await save(worktree, submodule);
+      if (failed(savedPath)) return savedPath;
+      if (savedPath !== undefined)
         worktree.context.options.notify?.(
-          `A freed worktree had ${what} in the submodule ${submodule.path}. They are saved in ${place}.`,
+          `A freed worktree had ${what} in the submodule ${submodule.path}. They are saved in ${savedPath}.`,
         );
     }
   }
@@ -151,8 +151,8 @@ async function saveCommits(
   const file = path.join(savedFolder(context), `${unpushed ?? ''}.bundle`);
   if (unpushed === undefined || (await exists(file))) return undefined;
   await mkdir(savedFolder(context), { recursive: true });
-  const inside = git.with({ cwd: path.join(root, folder) });
-  return (await inside.do(['bundle', 'create', '--quiet', file, 'HEAD', ...published])) ?? file;
+  const submoduleGit = git.with({ cwd: path.join(root, folder) });
+  return (await submoduleGit.do(['bundle', 'create', '--quiet', file, 'HEAD', ...notOnRemotesArgs])) ?? file;
 }
 
 /** Saves uncommitted edits as a patch. Returns its path, unless it existed already. */
@@ -161,17 +161,17 @@ async function saveEdits(
   { path: folder, isCheckedOut, edits }: Submodule,
 ): Promise<Result<string | undefined>> {
   if (edits.length === 0) return undefined;
-  const inside = git.with({ cwd: path.join(root, folder) });
+  const submoduleGit = git.with({ cwd: path.join(root, folder) });
   const patch = isCheckedOut
-    ? ((await inside.do(['add', '--all'])) ??
-      (await inside.read(['diff-index', '--cached', '--patch', '--binary', 'HEAD', '--'])))
+    ? ((await submoduleGit.do(['add', '--all'])) ??
+      (await submoduleGit.read(['diff-index', '--cached', '--patch', '--binary', 'HEAD', '--'])))
     : undefined;
   if (failed(patch) && patch.kind === 'disk') return patch;
   // A patch cannot hold a repository inside the submodule, so then the whole folder is kept.
   if (typeof patch !== 'string' || edits.some(([file]) => file.endsWith('/'))) {
-    const place = await moveToSaved(context, inside.options.cwd);
-    await mkdir(inside.options.cwd);
-    return place;
+    const savedPath = await moveToSaved(context, submoduleGit.options.cwd);
+    await mkdir(submoduleGit.options.cwd);
+    return savedPath;
   }
   // The file is named by its content, so that the same edits are saved once.
   const file = path.join(savedFolder(context), `${digest(patch)}.patch`);
@@ -182,11 +182,11 @@ async function saveEdits(
 
 /**
  * A merge of the base can move a submodule's pointer and leave its folder at the old commit, so that the next
- * commit would move the pointer back. This checks out the new commit. `start` is the worktree's first commit.
+ * commit would move the pointer back. This checks out the new commit.
  */
-export async function followMovedSubmodules(worktree: PoolWorktree, start: string): Promise<Result> {
+export async function followMovedSubmodules(worktree: PoolWorktree, startCommit: string): Promise<Result> {
   for (const folder of await declaredSubmodules(worktree.git)) {
-    if (!(await isLeftBehind(worktree, start, folder))) continue;
+    if (!(await isLeftBehind(worktree, startCommit, folder))) continue;
     const args = ['update', '--checkout', '--', literal(folder)];
     const problem = await runSubmoduleCommand(worktree, `the remote of the submodule ${folder}`, args);
     if (problem) return problem;
@@ -204,25 +204,29 @@ export async function updateSubmodules(worktree: PoolWorktree, scope: Scope): Pr
 }
 
 async function runSubmoduleCommand({ context, git }: PoolWorktree, address: string, args: string[]) {
-  const online = git.with({ env: ownCredentials(context.options.env, false) });
-  const output = await runRemotely(online, address, ['submodule', '--quiet', ...args], transferTimeoutMs);
+  const asUser = git.with({ env: userLoginEnv(context.options.env, false) });
+  const output = await runRemotely(asUser, address, ['submodule', '--quiet', ...args], transferTimeoutMs);
   return failed(output) ? output : undefined;
 }
 
-async function isLeftBehind({ git, root }: PoolWorktree, start: string, folder: string): Promise<boolean> {
+async function isLeftBehind(
+  { git, root }: PoolWorktree,
+  startCommit: string,
+  folder: string,
+): Promise<boolean> {
   if (!(await exists(path.join(root, folder, '.git')))) return false;
-  const [here, pointers] = await Promise.all([
+  const [actual, pointers] = await Promise.all([
     git.with({ cwd: path.join(root, folder) }).find(['rev-parse', 'HEAD']),
-    git.find(['rev-parse', `HEAD:${folder}`, `${start}:${folder}`]),
+    git.find(['rev-parse', `HEAD:${folder}`, `${startCommit}:${folder}`]),
   ]);
-  const [wanted, first] = pointers?.split('\n') ?? [];
-  if (here === undefined || wanted === undefined || here === wanted) return false;
+  const [currentPointer, startPointer] = pointers?.split('\n') ?? [];
+  if (actual === undefined || currentPointer === undefined || actual === currentPointer) return false;
   const log = (...range: string[]) =>
     git.find(['log', '--format=', '--raw', '--no-abbrev', '--no-merges', ...range, '--', literal(folder)]);
   const [sinceStart, byTicket] = await Promise.all([
-    log(`${start}..HEAD`),
-    log('HEAD', '--not', start, '--remotes'),
+    log(`${startCommit}..HEAD`),
+    log('HEAD', '--not', startCommit, '--remotes'),
   ]);
   // If the ticket moved the pointer itself, the difference may be a step undoing that.
-  return byTicket === '' && (here === first || sinceStart?.includes(here) === true);
+  return byTicket === '' && (actual === startPointer || sinceStart?.includes(actual) === true);
 }

@@ -1,4 +1,5 @@
-// Implements the `Worktree` port. Each call first checks that the worktree is still intact and still the holder's.
+// Implements the `Worktree` port. Each call first checks that the worktree is intact and still leased to the caller.
+// "Pinned" means that git uses the filter settings that were saved before untrusted code ran.
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { WatchId, Worktree } from '../../../model/ports/worktrees.ts';
 import { digestGitConfig, digestsOf } from '../config-guard/digests.ts';
@@ -7,12 +8,12 @@ import { beginWatch } from '../config-guard/watches.ts';
 import { catchDiskErrors } from '../failures.ts';
 import { commitsMadeIn } from '../history.ts';
 import { registerAgain } from '../pool/folders.ts';
-import { pinOwnerOf, readPoolRecord, type Lease } from '../pool/leases.ts';
-import { readOutputs } from '../pool/outputs.ts';
+import { mainHolderOf, readPoolRecord, type Lease } from '../pool/leases.ts';
+import { readOutputMatcher } from '../pool/outputs.ts';
 import { hasFiles, isRegistered, repairGitLink, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { commit } from './commit.ts';
-import { reportsIn } from './exclusions.ts';
+import { reportMatcher } from './exclusions.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
 import { uncommit } from './head.ts';
 import { restore, saveAside, snapshot, snapshotAsCommit } from './snapshot.ts';
@@ -20,52 +21,52 @@ import { changedTracked, isClean } from './status.ts';
 import { findSubmoduleWork } from './submodules.ts';
 
 export function createWorktree(worktree: PoolWorktree, lease: Lease): Worktree {
-  const checked = <T>(work: () => Promise<Result<T>>) =>
+  const ifUsable = <T>(work: () => Promise<Result<T>>) =>
     catchDiskErrors(
       checkUsable(worktree, lease).then((problem): Promise<Result<T>> | Result<T> => problem ?? work()),
     );
-  const filtered = <T>(work: (pinned: PoolWorktree) => Promise<Result<T>>) =>
-    checked<T>(async () => {
-      const pinned = await withPinnedFilters(worktree, pinOwnerOf(lease));
+  const ifUsablePinned = <T>(work: (pinned: PoolWorktree) => Promise<Result<T>>) =>
+    ifUsable<T>(async () => {
+      const pinned = await withPinnedFilters(worktree, mainHolderOf(lease));
       return failed(pinned) ? pinned : work(pinned);
     });
   return {
     root: worktree.root,
     dir: worktree.dir,
     slot: lease.slot,
-    snapshot: () => filtered((pinned) => snapshot(pinned, lease)),
-    restore: (target) => filtered((pinned) => restore(pinned, lease, target)),
+    snapshot: () => ifUsablePinned((pinned) => snapshot(pinned, lease)),
+    restore: (target) => ifUsablePinned((pinned) => restore(pinned, lease, target)),
     snapshotAsCommit: (options) =>
-      filtered(async (pinned) =>
+      ifUsablePinned(async (pinned) =>
         options?.isToSend && pinned !== worktree ? filtersChanged() : snapshotAsCommit(pinned, lease),
       ),
-    saveAside: () => filtered((pinned) => saveAside(pinned, lease)),
-    isClean: () => filtered(isClean),
-    commitsMadeHere: () => checked(() => commitsMadeIn(worktree.git, lease.branch)),
+    saveAside: () => ifUsablePinned((pinned) => saveAside(pinned, lease)),
+    isClean: () => ifUsablePinned(isClean),
+    commitsMadeHere: () => ifUsable(() => commitsMadeIn(worktree.git, lease.branch)),
     submoduleWork: () =>
-      filtered(async (pinned) =>
-        findSubmoduleWork(pinned, lease.commit, await readOutputs(worktree.context)),
+      ifUsablePinned(async (pinned) =>
+        findSubmoduleWork(pinned, lease.commit, await readOutputMatcher(worktree.context)),
       ),
     changedTracked: () =>
-      filtered(async (pinned) => {
-        const [files, isReport] = [await changedTracked(pinned), reportsIn(worktree)];
+      ifUsablePinned(async (pinned) => {
+        const [files, isReport] = [await changedTracked(pinned), reportMatcher(worktree)];
         return failed(files) ? files : files.filter((file) => !isReport(file));
       }),
-    uncommit: (onto) => checked(() => uncommit(worktree, lease, onto)),
-    commit: (message, options) => filtered((pinned) => commit(pinned, lease, message, options)),
-    gitConfigDigests: () => checked(() => digestGitConfig(worktree)),
-    guardGitConfig: (id) => checked(() => guardGitConfig(worktree, lease, id)),
+    uncommit: (onto) => ifUsable(() => uncommit(worktree, lease, onto)),
+    commit: (message, options) => ifUsablePinned((pinned) => commit(pinned, lease, message, options)),
+    gitConfigDigests: () => ifUsable(() => digestGitConfig(worktree)),
+    guardGitConfig: (id) => ifUsable(() => guardGitConfig(worktree, lease, id)),
   };
 }
 
-/** One reading of git's config serves the pin, the watch and the digests. */
+/** Saves git's filters, hooks and config before untrusted code runs, and returns digests to compare afterwards. */
 async function guardGitConfig(worktree: PoolWorktree, lease: Lease, id: WatchId) {
   const { context } = worktree;
   const checkout = await readConfig(context.git);
   if (failed(checkout)) return checkout;
   const own = await readConfigElsewhere(worktree.git, checkout);
   if (failed(own)) return own;
-  await pinFilters(context, pinOwnerOf(lease), id.key, own);
+  await pinFilters(context, mainHolderOf(lease), id.key, own);
   return (await beginWatch(context, id, checkout.settings, worktree)) ?? digestsOf(worktree, own, checkout);
 }
 
