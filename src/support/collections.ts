@@ -4,37 +4,37 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 const sliceLength = 250;
 
 /** Maps a long list without holding up the editor's other extensions, which share the thread. */
-export async function mapInSlices<T, R>(items: readonly T[], change: (item: T) => R): Promise<R[]> {
+export async function mapInSlices<T, R>(items: readonly T[], transform: (item: T) => R): Promise<R[]> {
   const results: R[] = [];
   for (let start = 0; start < items.length; start += sliceLength) {
     if (start > 0) await nextTurn();
-    results.push(...items.slice(start, start + sliceLength).map((item) => change(item)));
+    results.push(...items.slice(start, start + sliceLength).map((item) => transform(item)));
   }
   return results;
 }
 
-/** Like `Promise.all` over `map`, with at most `atOnce` calls running at a time. */
+/** Like `Promise.all` over `map`, with at most `concurrency` calls running at a time. */
 export async function mapAtMost<T, R>(
-  atOnce: number,
+  concurrency: number,
   items: readonly T[],
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
   const results: R[] = [];
-  const left = items.entries();
+  const pending = items.entries();
   const worker = async () => {
-    for (const [index, item] of left) results[index] = await work(item);
+    for (const [index, item] of pending) results[index] = await work(item);
   };
-  await Promise.all(Array.from({ length: atOnce }, worker));
+  await Promise.all(Array.from({ length: concurrency }, worker));
   return results;
 }
 
 /** Shares `room` among items of these lengths, and returns the cap for each. Short items leave more for others. */
 export function fairShare(lengths: readonly number[], room: number): number {
-  let left = room;
+  let roomLeft = room;
   for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
-    const share = Math.floor(left / (lengths.length - index));
+    const share = Math.floor(roomLeft / (lengths.length - index));
     if (length > share) return share;
-    left -= length;
+    roomLeft -= length;
   }
   return room;
 }

@@ -11,41 +11,41 @@ export async function unlessRaced(change: Promise<unknown>): Promise<void> {
   });
 }
 
-function addName(file: string, to: string): Promise<void> {
+function linkOrCopyFile(file: string, to: string): Promise<void> {
   return link(file, to).catch(() => copyFile(file, to, constants.COPYFILE_EXCL));
 }
 
 /** Makes a hard link, or a copy where the file system has none. It never replaces a file. */
 export async function linkOrCopy(file: string, to: string): Promise<void> {
   await unlessRaced(mkdir(path.dirname(to), { recursive: true }));
-  await unlessRaced(addName(file, to));
+  await unlessRaced(linkOrCopyFile(file, to));
 }
 
 /** Keeps `backup` linked to `file`. An editor that saves by renaming breaks the link, and this call renews it. */
 export async function keepBackup(file: string, backup: string): Promise<void> {
   const statOf = (each: string) => ifExists(lstat(each, { bigint: true }));
-  const [original, kept] = await Promise.all([statOf(file), statOf(backup)]);
-  if (!original?.isFile() || original.ino === kept?.ino) return;
-  const draft = temporaryBeside(backup);
-  await linkOrCopy(file, draft);
-  await ifExists(move(draft, backup));
+  const [original, backupStats] = await Promise.all([statOf(file), statOf(backup)]);
+  if (!original?.isFile() || original.ino === backupStats?.ino) return;
+  const temporary = temporaryBeside(backup);
+  await linkOrCopy(file, temporary);
+  await ifExists(move(temporary, backup));
   // A rename does nothing if both names are already the same file.
-  await rm(draft, { force: true });
+  await rm(temporary, { force: true });
 }
 
 /** After a crash the file is whole or absent. Returns false, with the file untouched, if there is one already. */
 export async function createAtomically(file: string, text: string): Promise<boolean> {
   await mkdir(path.dirname(file), { recursive: true });
-  const draft = temporaryBeside(file);
+  const temporary = temporaryBeside(file);
   try {
-    await writeFile(draft, text, { flush: true });
+    await writeFile(temporary, text, { flush: true });
     faultPoint('file.drafted');
-    await addName(draft, file);
+    await linkOrCopyFile(temporary, file);
     return true;
   } catch (error) {
     if (errorCode(error) === 'EEXIST') return false;
     throw error;
   } finally {
-    await rm(draft, { force: true });
+    await rm(temporary, { force: true });
   }
 }

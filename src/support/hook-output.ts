@@ -1,15 +1,15 @@
 // A pre-push hook that refuses often quotes the secret that it found, so its output stays on this machine.
 
-const opening = 'The pre-push hook refused the push';
+const refusalPrefix = 'The pre-push hook refused the push';
 
 export function prePushRefusal(branch: string, output: string): string {
-  return `${opening} of ${branch}:\n${output}`;
+  return `${refusalPrefix} of ${branch}:\n${output}`;
 }
 
 /** Cuts `text` off where such a refusal begins to quote the hook. */
 export function withoutHookOutput(text: string): string {
-  const start = text.indexOf(`${opening} of `);
+  const start = text.indexOf(`${refusalPrefix} of `);
   return start === -1
     ? text
-    : `${text.slice(0, start)}${opening}. Its output stayed on the machine that ran it.`;
+    : `${text.slice(0, start)}${refusalPrefix}. Its output stayed on the machine that ran it.`;
 }

@@ -1,17 +1,17 @@
 /** Returns a function that runs asynchronous tasks with the same key one after another, within this process. */
 export function keyedMutex() {
-  const lastOf = new Map<string, Promise<unknown>>();
+  const lastTaskByKey = new Map<string, Promise<unknown>>();
   return <T>(key: string, work: () => Promise<T>): Promise<T> => {
-    const turn = (lastOf.get(key) ?? Promise.resolve()).then(work, work).finally(() => {
-      if (lastOf.get(key) === turn) lastOf.delete(key);
+    const task = (lastTaskByKey.get(key) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (lastTaskByKey.get(key) === task) lastTaskByKey.delete(key);
     });
-    lastOf.set(key, turn);
-    return turn;
+    lastTaskByKey.set(key, task);
+    return task;
   };
 }
 
 /** Returns a function that runs all its tasks one after another. */
 export function oneAtATime() {
-  const inTurn = keyedMutex();
-  return <T>(work: () => Promise<T>) => inTurn('', work);
+  const runExclusive = keyedMutex();
+  return <T>(work: () => Promise<T>) => runExclusive('', work);
 }

@@ -1,5 +1,5 @@
-// A lock between processes, which is a folder. A contender writes a file named after itself there and then
-// lists the folder: if it is the only live contender, it has the lock. Each writes before it lists, so two
+// A lock between processes, which is a folder. A contender (a process that wants it) writes its own file there
+// and lists the folder: if it is the only live contender, it has the lock. Each writes before it lists, so two
 // cannot both find themselves alone. No name is used twice, so a dead process's file can be removed without
 // the race that taking over a single lock file has.
 import { randomBytes, randomInt } from 'node:crypto';
@@ -10,7 +10,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, failure, type Result } from '../model/failure.ts';
 import { exists, listFolder, retryIfBusy, errorCode, ifExists } from './files.ts';
-import { isAlive, ownIdentity, compareSpace, type ProcessIdentity } from './process-identity.ts';
+import { isAlive, ownIdentity, comparePidSpace, type ProcessIdentity } from './process-identity.ts';
 
 export interface Lock {
   release(): Promise<void>;
@@ -18,13 +18,13 @@ export interface Lock {
   isStillHeld(): Promise<boolean>;
 }
 
-interface Entry {
+interface LiveContender {
   name: string;
   pid: number;
   isHeld: boolean;
 }
 
-const entryName = /^((\d+)-(\w+)-[0-9a-z]+(?:_(\w+))?)\.(?:wanted|held)$/;
+const contenderFile = /^((\d+)-(\w+)-[0-9a-z]+(?:_(\w+))?)\.(?:wanted|held)$/;
 const maxTies = 300;
 
 const remove = (file: string) => retryIfBusy(() => rm(file, { force: true }));
@@ -36,57 +36,57 @@ export async function tryLock(folder: string): Promise<Lock | { ownerPid: number
   try {
     for (let ties = 0; ; ties++) {
       const ownName = own?.name ?? '';
-      const rivals = (await liveEntries(folder, true)).filter(({ name }) => name !== ownName);
-      const rival = rivals.find((entry) => entry.isHeld) ?? rivals[0];
-      if (!rival && own) return await own.hold();
+      const rivals = (await liveContenders(folder, true)).filter(({ name }) => name !== ownName);
+      const rival = rivals.find((contender) => contender.isHeld) ?? rivals[0];
+      if (!rival && own) return await own.acquire();
       if (!rival) {
-        own = await contend(folder);
+        own = await addContender(folder);
         continue;
       }
       const givesUp = rival.isHeld || ties >= maxTies;
       // In a tie the lowest name stays and the others withdraw, so that one always succeeds.
       if (givesUp || rivals.some(({ name }) => name < ownName)) {
-        await own?.leave();
+        await own?.withdraw();
         own = undefined;
       }
       if (givesUp) return { ownerPid: rival.pid };
       await sleep(randomInt(2, 10));
     }
   } catch (error) {
-    await own?.leave();
+    await own?.withdraw();
     throw error;
   }
 }
 
-type Contender = Awaited<ReturnType<typeof contend>>;
+type Contender = Awaited<ReturnType<typeof addContender>>;
 
-async function contend(folder: string) {
+async function addContender(folder: string) {
   const { pid, started, space = '' } = await ownIdentity();
   const name = `${pid}-${started}-${randomBytes(4).toString('hex')}_${space}`;
-  const stem = path.join(folder, name);
-  const stopListening = await listenAt(`${stem}.socket`);
-  await writeFile(`${stem}.wanted`, '').catch(async (error: unknown) => {
+  const basePath = path.join(folder, name);
+  const stopListening = await listenAt(`${basePath}.socket`);
+  await writeFile(`${basePath}.wanted`, '').catch(async (error: unknown) => {
     await stopListening();
     throw error;
   });
-  const stopHeartbeat = startHeartbeat(`${stem}.wanted`);
-  async function leave(): Promise<void> {
+  const stopHeartbeat = startHeartbeat(`${basePath}.wanted`);
+  async function withdraw(): Promise<void> {
     stopHeartbeat();
-    await remove(`${stem}.held`);
-    await remove(`${stem}.wanted`);
+    await remove(`${basePath}.held`);
+    await remove(`${basePath}.wanted`);
     await stopListening();
   }
-  async function hold(): Promise<Lock> {
+  async function acquire(): Promise<Lock> {
     // This adds a second file, since a rival that lists the folder during a rename could miss both names.
-    await writeFile(`${stem}.held`, '');
-    return { release: leave, isStillHeld: () => exists(`${stem}.held`) };
+    await writeFile(`${basePath}.held`, '');
+    return { release: withdraw, isStillHeld: () => exists(`${basePath}.held`) };
   }
-  return { name, leave, hold };
+  return { name, withdraw, acquire };
 }
 
 /** Returns the id of the process that holds the lock, if any. It changes nothing. */
 export async function lockOwner(folder: string): Promise<number | undefined> {
-  return (await liveEntries(folder, false)).find((entry) => entry.isHeld)?.pid;
+  return (await liveContenders(folder, false)).find((contender) => contender.isHeld)?.pid;
 }
 
 /** Waits for the lock, runs `work`, and releases the lock. */
@@ -109,35 +109,35 @@ export async function withLock<T>(
   }
 }
 
-async function liveEntries(folder: string, removesDead: boolean): Promise<Entry[]> {
+async function liveContenders(folder: string, removesDead: boolean): Promise<LiveContender[]> {
   const files = await listFolder(folder);
-  const live: Entry[] = [];
+  const live: LiveContender[] = [];
   const seen = new Set<string>();
   for (const file of files) {
-    const [, name, pid, started = '', space] = entryName.exec(file) ?? [];
+    const [, name, pid, started = '', space] = contenderFile.exec(file) ?? [];
     if (name === undefined || seen.has(name)) continue;
     seen.add(name);
-    const stem = path.join(folder, name);
-    if (await isOwnerAlive({ pid: Number(pid), started, space }, stem, removesDead))
+    const basePath = path.join(folder, name);
+    if (await isOwnerAlive({ pid: Number(pid), started, space }, basePath, removesDead))
       live.push({ name, pid: Number(pid), isHeld: files.includes(`${name}.held`) });
     else if (removesDead)
-      for (const ending of ['held', 'socket', 'wanted']) await remove(`${stem}.${ending}`);
+      for (const ending of ['held', 'socket', 'wanted']) await remove(`${basePath}.${ending}`);
   }
   return live;
 }
 
-async function isOwnerAlive(owner: ProcessIdentity, stem: string, mustBeSure: boolean): Promise<boolean> {
-  const place = await compareSpace(owner.space);
-  if (place === 'here') return isAlive(owner);
-  const listens = place === 'other-namespace' ? await isListening(`${stem}.socket`) : undefined;
-  return listens ?? hasHeartbeat(`${stem}.wanted`, mustBeSure);
+async function isOwnerAlive(owner: ProcessIdentity, basePath: string, mustBeSure: boolean): Promise<boolean> {
+  const location = await comparePidSpace(owner.space);
+  if (location === 'here') return isAlive(owner);
+  const listens = location === 'other-namespace' ? await isListening(`${basePath}.socket`) : undefined;
+  return listens ?? hasHeartbeat(`${basePath}.wanted`, mustBeSure);
 }
 
 // A process id means nothing in another PID namespace, such as a container's, or under another kernel, such
 // as that of Docker Desktop or WSL. So a lock's owner also listens on a socket, and regularly touches a file.
 
 const heartbeatMs = 2000;
-const silenceMs = 30_000;
+const staleAfterMs = 30_000;
 
 /** A socket's path may have only 107 bytes, so it is reached through a descriptor of its folder. */
 async function shortPathOf(file: string) {
@@ -192,7 +192,7 @@ async function hasHeartbeat(file: string, mustBeSure: boolean): Promise<boolean>
   const touchedAt = async () => (await ifExists(stat(file)))?.mtimeMs;
   const before = await touchedAt();
   if (before === undefined) return false;
-  if (Math.abs(Date.now() - before) < silenceMs) return true;
+  if (Math.abs(Date.now() - before) < staleAfterMs) return true;
   if (!mustBeSure) return false;
   await sleep(2.5 * heartbeatMs);
   return ((await touchedAt()) ?? before) !== before;

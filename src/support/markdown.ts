@@ -12,11 +12,11 @@ export function withoutClosingKeywords(text: string): string {
 
 /** Breaks up whatever `mention` matches with an invisible character. In a URL, `@` is encoded instead. */
 export function withoutPings(text: string, mention: RegExp): string {
-  const addressOrMention = new RegExp(
+  const urlOrMention = new RegExp(
     String.raw`https?://[^\s<>()[\]\x60"]+|(?<![a-z0-9])${mention.source}`,
     'gi',
   );
-  return text.replace(addressOrMention, (found) =>
+  return text.replace(urlOrMention, (found) =>
     /^http/i.test(found) ? found.replace(/(?<![a-z0-9])@/gi, '%40') : found + zeroWidthSpace,
   );
 }

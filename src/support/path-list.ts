@@ -5,30 +5,30 @@ import type { PathList } from '../model/ports/repository.ts';
 const maxSearches = 200;
 
 /**
- * Wraps git's list of NUL-terminated paths, skipping `tagLength` characters before each. The list stays one
- * string, because an array and a set for a large repository would take more memory than the rest of tflo.
+ * Wraps git's list of NUL-terminated paths, skipping a prefix such as git's status letter before each. The list
+ * stays one string, because an array and a set for a large repository would take more memory than the rest of tflo.
  */
-export function pathList(text: string, tagLength = 0): PathList {
-  const answers = new Map<string, boolean>();
-  let index: Set<string> | undefined;
+export function pathList(text: string, prefixLength = 0): PathList {
+  const cachedResults = new Map<string, boolean>();
+  let pathSet: Set<string> | undefined;
 
   function* paths(): Generator<string> {
     for (let start = 0, end; (end = text.indexOf('\0', start)) >= 0; start = end + 1)
-      yield text.slice(start + tagLength, end);
+      yield text.slice(start + prefixLength, end);
   }
 
   function search(path: string): boolean {
     for (let at = -1; (at = text.indexOf(`${path}\0`, at + 1)) >= 0;)
-      if (at === text.lastIndexOf('\0', at) + 1 + tagLength) return true;
+      if (at === text.lastIndexOf('\0', at) + 1 + prefixLength) return true;
     return false;
   }
 
   return {
     [Symbol.iterator]: paths,
     has(path) {
-      if (answers.size >= maxSearches) return (index ??= new Set(paths())).has(path);
-      const answer = answers.get(path) ?? (path !== '' && !path.includes('\0') && search(path));
-      answers.set(path, answer);
+      if (cachedResults.size >= maxSearches) return (pathSet ??= new Set(paths())).has(path);
+      const answer = cachedResults.get(path) ?? (path !== '' && !path.includes('\0') && search(path));
+      cachedResults.set(path, answer);
       return answer;
     },
   };

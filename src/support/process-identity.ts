@@ -13,25 +13,25 @@ const bootIdFile = '/proc/sys/kernel/random/boot_id';
 export interface ProcessIdentity {
   pid: number;
   started: string;
-  /** The kernel and PID namespace that the id belongs to, as from `ownSpace`. If absent, this process's own. */
+  /** The kernel and PID namespace that the id belongs to, from `ownPidSpace`. If absent, this process's own. */
   space?: string;
 }
 
 /** Identifies this process's kernel and PID namespace, as `KERNEL_NAMESPACE`. */
-export const ownSpace = once(async () => {
-  const [boot, ...namespaces] = await Promise.all(
+export const ownPidSpace = once(async () => {
+  const [bootId, ...namespaces] = await Promise.all(
     [readFile(bootIdFile, 'utf8'), readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/time')].map(
       (read) => read.catch(() => ''),
     ),
   );
-  return [`${process.platform} ${boot ?? ''}`, namespaces.join()]
+  return [`${process.platform} ${bootId ?? ''}`, namespaces.join()]
     .map((text) => digest(text).slice(0, 8))
     .join('_');
 });
 
-/** Compares a `space` with this process's own. A kernel from before a reboot counts as another one. */
-export async function compareSpace(space?: string): Promise<'here' | 'other-namespace' | 'other-kernel'> {
-  const here = await ownSpace();
+/** Compares a result of `ownPidSpace` with this process's own. A kernel from before a reboot counts as another one. */
+export async function comparePidSpace(space?: string): Promise<'here' | 'other-namespace' | 'other-kernel'> {
+  const here = await ownPidSpace();
   if (space === undefined || space === here) return 'here';
   return space.split('_')[0] === here.split('_')[0] ? 'other-namespace' : 'other-kernel';
 }
@@ -39,7 +39,7 @@ export async function compareSpace(space?: string): Promise<'here' | 'other-name
 const unknownStart = 'unknown';
 
 export const ownIdentity = once(async (): Promise<ProcessIdentity> => {
-  const [found, space] = await Promise.all([identify(process.pid), ownSpace()]);
+  const [found, space] = await Promise.all([identify(process.pid), ownPidSpace()]);
   return { pid: process.pid, started: found?.started ?? unknownStart, space };
 });
 
@@ -47,7 +47,7 @@ export const ownIdentity = once(async (): Promise<ProcessIdentity> => {
 export async function identify(pid: number): Promise<ProcessIdentity | undefined> {
   if (!isPidInUse(pid)) return undefined;
   try {
-    const started = await startOf(pid);
+    const started = await readStartTime(pid);
     return started === undefined ? undefined : { pid, started: digest(started).slice(0, 10) };
   } catch {
     return { pid, started: unknownStart };
@@ -64,32 +64,35 @@ function isPidInUse(pid: number): boolean {
 
 /**
  * Returns a function that says whether a process is alive. In doubt it says yes, since waiting for a dead
- * process is safer than taking a live one's lock. So it may cache an answer for `keepMs` while the id is in use.
+ * process is safer than taking a live one's lock. So it may cache an answer for `cacheMs` while the id is in use.
  */
-export function aliveCheck(
-  keepMs: number,
+export function createAliveCheck(
+  cacheMs: number,
   machine = { isTaken: isPidInUse, identify, now: () => performance.now() },
 ): (identity: ProcessIdentity) => Promise<boolean> {
-  const kept = new Map<string, { atMs: number; found: Promise<ProcessIdentity | undefined> }>();
+  const cache = new Map<string, { atMs: number; found: Promise<ProcessIdentity | undefined> }>();
   return async ({ pid, started, space }) => {
-    if (space !== undefined && (await compareSpace(space)) === 'other-namespace') return true;
+    if (space !== undefined && (await comparePidSpace(space)) === 'other-namespace') return true;
     if (!machine.isTaken(pid)) return false;
     const atMs = machine.now();
-    for (const [key, answer] of kept) if (atMs - answer.atMs >= keepMs) kept.delete(key);
+    for (const [key, answer] of cache) if (atMs - answer.atMs >= cacheMs) cache.delete(key);
     // The key includes the start time, or a cached answer would declare the id's next process dead.
     const key = `${pid} ${started}`;
     const lookUp = () => (pid === process.pid ? ownIdentity() : machine.identify(pid));
-    const answer = kept.get(key) ?? { atMs, found: lookUp() };
-    kept.set(key, answer);
-    const now = (await answer.found)?.started;
-    return now !== undefined && (now === started || now === unknownStart || started === unknownStart);
+    const answer = cache.get(key) ?? { atMs, found: lookUp() };
+    cache.set(key, answer);
+    const currentStart = (await answer.found)?.started;
+    return (
+      currentStart !== undefined &&
+      (currentStart === started || currentStart === unknownStart || started === unknownStart)
+    );
   };
 }
 
 /** Locks are polled, and only Linux gives a start time without running a program. PowerShell is the slowest. */
-const keepMsOn: Partial<Record<NodeJS.Platform, number>> = { linux: 0, win32: 30_000 };
+const cacheMsByPlatform: Partial<Record<NodeJS.Platform, number>> = { linux: 0, win32: 30_000 };
 
-export const isAlive = aliveCheck(keepMsOn[process.platform] ?? 1000);
+export const isAlive = createAliveCheck(cacheMsByPlatform[process.platform] ?? 1000);
 
 /** Names PowerShell by its full path, since Windows looks for a bare name in the current folder first. */
 function windowsStartCommand(pid: number, systemRoot = 'C:\\Windows'): [string, string[]] {
@@ -106,14 +109,14 @@ function windowsStartCommand(pid: number, systemRoot = 'C:\\Windows'): [string, 
 }
 
 /** Returns undefined for a zombie, which is a dead process that its parent has not yet reaped. */
-async function startOf(pid: number): Promise<string | undefined> {
+async function readStartTime(pid: number): Promise<string | undefined> {
   if (process.platform === 'linux') {
-    const [stat, boot] = await Promise.all([
+    const [stat, bootId] = await Promise.all([
       readFile(`/proc/${pid}/stat`, 'utf8'),
       readFile(bootIdFile, 'utf8').catch(() => ''),
     ]);
     const fields = statFields(stat);
-    return fields && `${boot} ${fields[19] ?? ''}`;
+    return fields && `${bootId} ${fields[19] ?? ''}`;
   }
   const run = promisify(execFile);
   if (process.platform === 'win32') {

@@ -17,7 +17,7 @@ export function splitProcessTags(list = ''): string[] {
   return list.split(' ').filter(Boolean);
 }
 
-/** Tags nest like paths. Returns whether `tag` is `scope` itself or lies below it. */
-export function isWithin(tag: string, scope: string): boolean {
-  return tag === scope || tag.startsWith(`${scope}/`);
+/** Tags nest like paths. Returns whether `tag` is `parentTag` itself or lies below it. */
+export function isTagWithin(tag: string, parentTag: string): boolean {
+  return tag === parentTag || tag.startsWith(`${parentTag}/`);
 }

@@ -13,7 +13,7 @@ export class ProxyError extends Error {
   }
 }
 
-const agents = new Map<string, ProxyAgent>();
+const dispatchers = new Map<string, ProxyAgent>();
 
 /** Returns the first variable that is set. As in curl, the lower-case name wins over the upper-case one. */
 function firstSet(env: Environment, ...names: string[]): { name: string; value: string } | undefined {
@@ -66,18 +66,18 @@ export async function fetchByProxy(url: URL, init: RequestInit, env: Environment
   const undici = await import('./undici.ts');
   const login = `${percentDecoded(address.username)}:${percentDecoded(address.password)}`;
   const token = login === ':' ? undefined : `Basic ${Buffer.from(login).toString('base64')}`;
-  const dispatcher = agents.get(value) ?? new undici.ProxyAgent({ uri: address.origin, token });
-  agents.set(value, dispatcher);
+  const dispatcher = dispatchers.get(value) ?? new undici.ProxyAgent({ uri: address.origin, token });
+  dispatchers.set(value, dispatcher);
   try {
     // Node's own `fetch` is another version of undici's, which need not accept this dispatcher.
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- no caller uses `instanceof`
     return await undici.fetch(url, { ...(init as object), dispatcher });
   } catch (error) {
-    throw init.signal?.aborted ? error : new ProxyError(failureOf(error, name, url));
+    throw init.signal?.aborted ? error : new ProxyError(proxyFailure(error, name, url));
   }
 }
 
-function failureOf(error: unknown, name: string, { host }: URL): Failure {
+function proxyFailure(error: unknown, name: string, { host }: URL): Failure {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   const status = /^Proxy response \((\d+)\)/.exec(messageOf(cause))?.[1];

@@ -26,7 +26,7 @@ export const redactedMark = '[redacted]';
 interface KnownSecret {
   /** A description that is safe to show, such as "the value of DB_PASSWORD". */
   kind: string;
-  /** The value, and how it looks in JSON, in an address and in base64. */
+  /** The value, and how it looks in JSON, in a URL and in base64. */
   forms: string[];
 }
 
@@ -37,13 +37,13 @@ export interface Match {
 }
 
 // The registry is global to the process, so that no code that writes text can forget to pass a secret along.
-const known = new Map<string, KnownSecret>();
+const knownSecrets = new Map<string, KnownSecret>();
 /** tflo's own tokens. They are also withheld from agents and checks, which need the other secrets. */
 const ownTokens = new Set<string>();
-/** Values that look secret, but that everyone who can read the repository already has. */
+/** Values that look secret, but are already committed to the repository. */
 const published = new Set<string>();
-/** Secrets that an earlier command knew. Only their fingerprints are stored. */
-const remembered = new Map<string, Fingerprint & { kind: string }>();
+/** Hashes of the secrets that an earlier tflo command knew. */
+const fingerprints = new Map<string, Fingerprint & { kind: string }>();
 const seenVariables = new Set<string>();
 
 /** Registers a token that tflo itself uses. */
@@ -56,15 +56,18 @@ export function registerSecret(secret: string | undefined): void {
 
 /** Registers a secret that belongs to the project or to another program. */
 export function registerValue(value: string, kind: string): void {
-  if (known.has(value)) return;
+  if (knownSecrets.has(value)) return;
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   const bytes = Buffer.from(value);
   const encoded = [encodeURIComponent(bytes.toString()), bytes.toString('base64').replace(/=+$/, '')];
-  known.set(value, { kind, forms: [...new Set([value, inJson(value), inJson(inJson(value)), ...encoded])] });
+  knownSecrets.set(value, {
+    kind,
+    forms: [...new Set([value, inJson(value), inJson(inJson(value)), ...encoded])],
+  });
 }
 
-export function registerFingerprint(print: Fingerprint, kind: string): void {
-  remembered.set(print.digest, { ...print, kind });
+export function registerFingerprint(fingerprint: Fingerprint, kind: string): void {
+  fingerprints.set(fingerprint.digest, { ...fingerprint, kind });
 }
 
 export function setPublished(value: string, isInRepository: boolean): void {
@@ -83,7 +86,7 @@ export function isOwnToken(value: string): boolean {
 /** Registers the secrets in an environment. `tokenVariables` is the list in integrations/providers.ts. */
 export function registerSecretsOf(env: Environment, tokenVariables: readonly string[]): void {
   for (const name of [...webhookVariables, ...tokenVariables]) registerSecret(env[name]);
-  // The long word in a webhook's path is its token, and the rest of the address can be guessed.
+  // The long word in a webhook's path is its token, and the rest of the URL can be guessed.
   for (const name of webhookVariables)
     registerSecret(/\/([\w-]{20,})(?:\/slack)?\/?(?:\?|\s*$)/.exec(env[name] ?? '')?.[1]);
   for (const [name, value = ''] of Object.entries(env)) {
@@ -97,15 +100,15 @@ export function registerSecretsOf(env: Environment, tokenVariables: readonly str
  * Finds the known secrets in a text. `isStrict` is for scanning commits and outgoing text: it also finds
  * published values, and a password that is an ordinary word wherever that word is in quotes.
  */
-export function knownSecretsIn(text: string, { isStrict = false } = {}): Match[] {
-  for (const print of remembered.values()) {
-    const value = findByFingerprint(text, print);
+export function findKnownSecrets(text: string, { isStrict = false } = {}): Match[] {
+  for (const fingerprint of fingerprints.values()) {
+    const value = findByFingerprint(text, fingerprint);
     if (value === undefined) continue;
-    registerValue(value, print.kind);
-    remembered.delete(print.digest);
+    registerValue(value, fingerprint.kind);
+    fingerprints.delete(fingerprint.digest);
   }
   const matches: Match[] = [];
-  for (const [secret, { kind, forms }] of known) {
+  for (const [secret, { kind, forms }] of knownSecrets) {
     for (const value of isPublished(secret) ? forms.slice(0, isStrict ? 1 : 0) : forms) {
       for (let index = text.indexOf(value); index >= 0; index = text.indexOf(value, index + value.length)) {
         const match = { kind, index, value };
@@ -131,7 +134,7 @@ function isCoincidence(text: string, { index, value }: Match, isStrict: boolean)
 export function redact(text: string): string {
   let result = '';
   let end = 0;
-  for (const { index, value } of knownSecretsIn(text)) {
+  for (const { index, value } of findKnownSecrets(text)) {
     if (index >= end) result += text.slice(end, index) + redactedMark;
     end = Math.max(end, index + value.length);
   }

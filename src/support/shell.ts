@@ -32,13 +32,19 @@ export function splitCommands(script: string, { marksOutput = false } = {}): She
   let isPlain = true;
   // shell-quote reads a line break as a space, knows no backticks, and drops comments and unclosed quotes.
   // Each of those could hide a command from a permission check, so they are rewritten first.
-  const rewrite = (found: string, harmless?: string, text?: string, end?: string, literal?: string) => {
+  const rewrite = (
+    found: string,
+    harmless?: string,
+    quoted?: string,
+    separator?: string,
+    dropped?: string,
+  ) => {
     if (harmless) return ' ';
-    const substitution = text?.startsWith('"') ? text.search(/\$\(|`/) : -1;
+    const substitution = quoted?.startsWith('"') ? quoted.search(/\$\(|`/) : -1;
     if (substitution >= 0) substituted.push(...readShellLine(found.slice(substitution, -1)).commands);
-    if (text ? substitution >= 0 : found !== '\n') isPlain = false;
-    if (literal) return literal === "'" ? `"'"` : `'${literal}'`;
-    return end ? ' ; ' : found;
+    if (quoted ? substitution >= 0 : found !== '\n') isPlain = false;
+    if (dropped) return dropped === "'" ? `"'"` : `'${dropped}'`;
+    return separator ? ' ; ' : found;
   };
   const commands: string[][] = [[]];
   for (const entry of parse(script.replace(syntax, rewrite).replaceAll('$', hiddenDollar))) {

@@ -1,17 +1,17 @@
-// tflo keeps its files inside git's folder, but users know them by their path under `memory.dir`. This file
-// rewrites the real paths to the familiar ones.
+// tflo keeps its files inside git's folder, but users reach them through a link in their checkout, which the
+// `memory.dir` setting names. This file rewrites the real paths to go through that link.
 import { pathToFileURL } from 'node:url';
 
 const replacements = new Map<string, string>();
 
-const forms = [
+const encodings = [
   (folder: string) => folder,
   (folder: string) => pathToFileURL(folder).pathname,
   (folder: string) => JSON.stringify(folder).slice(1, -1),
 ];
 
 export function showPathAs(real: string, shown: string): void {
-  for (const form of forms) replacements.set(form(real), form(shown));
+  for (const encode of encodings) replacements.set(encode(real), encode(shown));
 }
 
 /** Call on text that a person will read. It also rewrites paths inside `file:` addresses and JSON. */

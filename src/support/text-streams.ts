@@ -10,19 +10,19 @@ interface TextSink {
 const maxSecretLength = 4096;
 
 /** Passes text on without secrets. It holds back an unfinished line, which may end in the start of one. */
-export function redacting(emit: (text: string) => void): TextSink {
-  let held = '';
+export function createRedactor(emit: (text: string) => void): TextSink {
+  let pending = '';
   return {
     write(chunk) {
-      const text = redact(held + chunk);
+      const text = redact(pending + chunk);
       let cut = Math.max(text.lastIndexOf('\n') + 1, text.length - maxSecretLength);
-      if (isSecondHalf(text, cut)) cut--;
-      held = text.slice(cut);
+      if (isLowSurrogate(text, cut)) cut--;
+      pending = text.slice(cut);
       if (cut > 0) emit(text.slice(0, cut));
     },
     end() {
-      if (held) emit(held);
-      held = '';
+      if (pending) emit(pending);
+      pending = '';
     },
   };
 }
@@ -57,22 +57,22 @@ export function splittingLines(maxLength: number, onLine: (line: string) => void
 /** Keeps the last `maxLength` characters in a ring buffer. Strings would let a flood of output grow the heap. */
 export function createTailBuffer(maxLength: number) {
   const ring = Buffer.allocUnsafe(maxLength * 2);
-  let at = 0;
+  let offset = 0;
   let hasWrapped = false;
   return {
     write(text: string) {
       for (let rest = text.slice(-maxLength); rest;) {
-        const bytes = ring.write(rest, at, 'utf16le');
+        const bytes = ring.write(rest, offset, 'utf16le');
         rest = rest.slice(bytes / 2);
-        at = (at + bytes) % ring.length;
-        hasWrapped ||= at === 0;
+        offset = (offset + bytes) % ring.length;
+        hasWrapped ||= offset === 0;
       }
     },
     /** Returns the kept text, and empties the buffer. */
     take() {
-      const text = (hasWrapped ? ring.toString('utf16le', at) : '') + ring.toString('utf16le', 0, at);
-      const isCut = hasWrapped && isSecondHalf(text, 0);
-      at = 0;
+      const text = (hasWrapped ? ring.toString('utf16le', offset) : '') + ring.toString('utf16le', 0, offset);
+      const isCut = hasWrapped && isLowSurrogate(text, 0);
+      offset = 0;
       hasWrapped = false;
       return isCut ? text.slice(1) : text;
     },
@@ -80,6 +80,6 @@ export function createTailBuffer(maxLength: number) {
 }
 
 /** Whether a cut at `index` would split a surrogate pair. */
-function isSecondHalf(text: string, index: number): boolean {
+function isLowSurrogate(text: string, index: number): boolean {
   return (text.charCodeAt(index) & 0xfc00) === 0xdc00;
 }

@@ -78,8 +78,8 @@ export function indent(text: string, width = 2): string {
   return text.replace(/^(?=.)/gm, ' '.repeat(width));
 }
 
-const unspaced = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]`;
-const word = new RegExp(String.raw`(${unspaced})|(?:(?!${unspaced})[\p{L}\p{N}])+`, 'gu');
+const cjkCharacter = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]`;
+const word = new RegExp(String.raw`(${cjkCharacter})|(?:(?!${cjkCharacter})[\p{L}\p{N}])+`, 'gu');
 
 /** Returns lower-case words. In Chinese and Japanese each character is a word, whatever `minLength` is. */
 export function splitWords(text: string, minLength = 1): string[] {

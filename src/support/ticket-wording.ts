@@ -1,4 +1,4 @@
-// Wording that the CLI and the editor share.
+// Wording about tickets and the conductor that the CLI and the editor share.
 import type { ConductorSettings } from '../model/conductor-settings.ts';
 import type { TicketView } from '../model/views.ts';
 import { oneLine, plural } from './text.ts';
@@ -12,7 +12,7 @@ export function nameOf({ id, title }: { id: string; title: string }): string {
   return `${tagOf(id)}${/^\d/.test(id) ? '' : ':'} ${title}`;
 }
 
-/** The type to show. A skill's or a conductor job's `type` field means nothing, so its kind or playbook is shown. */
+/** `type` means nothing for a skill or a conductor's job (kind `dispatch`), so the kind or playbook is shown. */
 export function typeOf({ kind, type, playbook }: TicketView): string {
   return kind === 'skill' ? kind : kind === 'dispatch' ? playbook : type;
 }

@@ -1,22 +1,22 @@
 // Formats times and durations, and measures time without counting the machine's sleep.
-const two = (value: number) => String(value).padStart(2, '0');
+const twoDigits = (value: number) => String(value).padStart(2, '0');
 
 /** `2026-03-09`, in local time. */
-export function localDay(at: string): string {
-  const date = new Date(at);
-  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+export function localDay(isoTime: string): string {
+  const date = new Date(isoTime);
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
 }
 
 /** `14:05`, in local time. */
-export function localTime(at: string): string {
-  const date = new Date(at);
-  return `${two(date.getHours())}:${two(date.getMinutes())}`;
+export function localTime(isoTime: string): string {
+  const date = new Date(isoTime);
+  return `${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
 }
 
 /** `2026-03-09-140559` in local time, which sorts in order of time. */
 export function fileTimestamp(atMs: number): string {
-  const at = new Date(atMs).toISOString();
-  return `${localDay(at)}-${localTime(at).replace(':', '')}${two(new Date(atMs).getSeconds())}`;
+  const isoTime = new Date(atMs).toISOString();
+  return `${localDay(isoTime)}-${localTime(isoTime).replace(':', '')}${twoDigits(new Date(atMs).getSeconds())}`;
 }
 
 export function duration(ms: number): string {

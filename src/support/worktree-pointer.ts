@@ -5,25 +5,25 @@ import path from 'node:path';
 import { exists, readIfExists, writeAtomically } from './files.ts';
 
 /** Returns the git folder of a linked worktree, or undefined for any other folder. */
-export async function linkedGitDir(root: string): Promise<string | undefined> {
+export async function linkedGitDir(worktree: string): Promise<string | undefined> {
   // In an ordinary checkout `.git` is a folder, and cannot be read.
-  const link = await readFile(path.join(root, '.git'), 'utf8').catch(() => '');
+  const link = await readFile(path.join(worktree, '.git'), 'utf8').catch(() => '');
   const gitDir = /^gitdir: (.+)/.exec(link)?.[1];
-  return gitDir === undefined ? undefined : path.resolve(root, gitDir.trim());
+  return gitDir === undefined ? undefined : path.resolve(worktree, gitDir.trim());
 }
 
-async function pointerOf(root: string): Promise<string | undefined> {
-  const gitDir = await linkedGitDir(root);
+async function pointerFileOf(worktree: string): Promise<string | undefined> {
+  const gitDir = await linkedGitDir(worktree);
   return gitDir && path.join(gitDir, 'project-of-tflo');
 }
 
-export async function pointAtProject(root: string, folder: string): Promise<void> {
-  const pointer = await pointerOf(root);
-  if (pointer !== undefined) await writeAtomically(pointer, folder, { durable: false });
+export async function pointAtProject(worktree: string, projectFolder: string): Promise<void> {
+  const pointer = await pointerFileOf(worktree);
+  if (pointer !== undefined) await writeAtomically(pointer, projectFolder, { durable: false });
 }
 
-export async function projectOfWorktree(root: string): Promise<string | undefined> {
-  const pointer = await pointerOf(root);
-  const folder = pointer === undefined ? undefined : await readIfExists(pointer);
-  return folder && (await exists(folder)) ? folder : undefined;
+export async function projectOfWorktree(worktree: string): Promise<string | undefined> {
+  const pointer = await pointerFileOf(worktree);
+  const projectFolder = pointer === undefined ? undefined : await readIfExists(pointer);
+  return projectFolder && (await exists(projectFolder)) ? projectFolder : undefined;
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { assignedIn } from '../../src/support/credentials/assigned.ts';
+import { findAssignedSecrets } from '../../src/support/credentials/assigned.ts';
 import { secretsInFile } from '../../src/support/credentials/files.ts';
 import { secretsInValue } from '../../src/support/credentials/values.ts';
 import { randomLookingText } from '../helpers/made-up-secrets.js';
@@ -94,7 +94,7 @@ describe('The search for hard-coded passwords', () => {
       'this.token = sha256Base64UrlV2;',
       '{ apiKey: oauth2Ed25519KeyV2Bytes, a }',
     ];
-    assert.deepEqual(code.flatMap(assignedIn), []);
+    assert.deepEqual(code.flatMap(findAssignedSecrets), []);
   });
 
   it('still finds real ones beside such names', () => {
@@ -106,6 +106,6 @@ describe('The search for hard-coded passwords', () => {
       `token = ${key}`,
       `export API_TOKEN=a${key}`,
     ];
-    for (const text of leaks) assert.equal(assignedIn(text).length, 1, text);
+    for (const text of leaks) assert.equal(findAssignedSecrets(text).length, 1, text);
   });
 });

@@ -53,15 +53,17 @@ function createActivityReporter(task: AgentTask): (line: string) => void {
   };
 }
 
-function classifyFailure({ exitCode, output }: ProcessResult, last?: JsonObject): Obstacle | undefined {
+function classifyFailure({ exitCode, output }: ProcessResult, lastJson?: JsonObject): Obstacle | undefined {
   if (exitCode === 0) {
     // Some programs exit with 0 even at a limit. A normal answer could use the same words, so only a usage limit
     // with a reset time counts.
-    const obstacle = last ? undefined : findObstacle(output);
+    const obstacle = lastJson ? undefined : findObstacle(output);
     return obstacle?.kind === 'usage-limit' && obstacle.retryAt ? obstacle : undefined;
   }
   // A program that prints JSON reports its errors in JSON too.
-  const fields = [last?.result, last?.error, last?.message].filter((field) => typeof field === 'string');
+  const fields = [lastJson?.result, lastJson?.error, lastJson?.message].filter(
+    (field) => typeof field === 'string',
+  );
   return findObstacle(output) ?? findObstacle(fields.join('\n'));
 }
 

@@ -54,15 +54,15 @@ export function obstacleFailure({ name, loginFix }: AgentProfile, obstacle: Obst
   return failure(kind, `${name} ${what}. It said: ${quote(obstacle.message)}`, fix, retryAt);
 }
 
-/** Explains a step's run that gave no answer. `message` is the agent's own error. */
+/** Explains a run with no answer. `message` is the agent's error, and `obstacle` its cause, such as a rate limit. */
 export function runFailure(
   profile: AgentProfile,
   task: AgentTask,
   { exit, obstacle, message }: { exit: ProcessResult; obstacle?: Obstacle; message: string },
 ): Failure {
   if (obstacle) return obstacleFailure(profile, obstacle);
-  const stopped = interruptionFailure(profile, exit, task);
-  return stopped ?? crashFailure(profile, exit.exitCode, message, seeLog(task));
+  const interruption = interruptionFailure(profile, exit, task);
+  return interruption ?? crashFailure(profile, exit.exitCode, message, seeLogAdvice(task));
 }
 
 /** Explains a run that was stopped or never started. Returns undefined if the program exited by itself. */
@@ -104,7 +104,7 @@ export function crashFailure(
   return failure('crashed', `${name} ${exitCode === 0 ? 'stopped without finishing' : how}. ${said}`, fix);
 }
 
-export function seeLog({ logFile }: Pick<AgentTask, 'logFile'>): string {
+export function seeLogAdvice({ logFile }: Pick<AgentTask, 'logFile'>): string {
   return `Its output is in ${logFile}. Fix what it reports, then try again.`;
 }
 

@@ -23,48 +23,48 @@ const literal = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const escape = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 
 function endOfObject(text: string, start: number, ruledOut: Uint8Array): number | undefined {
-  const open: number[] = [];
+  const openBrackets: number[] = [];
   let expected: Expected = 'value';
   let previous = '';
-  for (let at: number | undefined = start; at !== undefined;) {
-    at = endOf(space, text, at) ?? at;
-    const char = text.charAt(at);
-    const inObject = text[open.at(-1) ?? -1] === '{';
+  for (let position: number | undefined = start; position !== undefined;) {
+    position = endOfMatch(space, text, position) ?? position;
+    const char = text.charAt(position);
+    const inObject = text[openBrackets.at(-1) ?? -1] === '{';
     const mayClose = expected === 'comma' || previous === '{' || previous === '[';
-    let next: number | undefined = at + 1;
+    let next: number | undefined = position + 1;
     if (mayClose && char === (inObject ? '}' : ']')) {
-      open.pop();
-      if (open.length === 0) return next;
+      openBrackets.pop();
+      if (openBrackets.length === 0) return next;
       expected = 'comma';
     } else if (expected === 'value' && (char === '{' || char === '[')) {
-      open.push(at);
+      openBrackets.push(position);
       expected = char === '{' ? 'key' : 'value';
     } else if (expected === 'value' || expected === 'key') {
       const isLiteral = expected === 'value' && char !== '"';
-      next = isLiteral ? endOf(literal, text, at) : endOfString(text, at);
+      next = isLiteral ? endOfMatch(literal, text, position) : endOfString(text, position);
       expected = expected === 'key' ? 'colon' : 'comma';
     } else {
       if (char !== (expected === 'colon' ? ':' : ',')) break;
       expected = char === ',' && inObject ? 'key' : 'value';
     }
     previous = char;
-    at = next;
+    position = next;
   }
-  for (const index of open) ruledOut[index] = 1;
+  for (const index of openBrackets) ruledOut[index] = 1;
   return undefined;
 }
 
 function endOfString(text: string, start: number): number | undefined {
   if (text[start] !== '"') return undefined;
-  let at: number | undefined = start + 1;
-  while (at !== undefined && text.charCodeAt(at) >= 0x20) {
-    if (text[at] === '"') return at + 1;
-    at = text[at] === '\\' ? endOf(escape, text, at) : at + 1;
+  let position: number | undefined = start + 1;
+  while (position !== undefined && text.charCodeAt(position) >= 0x20) {
+    if (text[position] === '"') return position + 1;
+    position = text[position] === '\\' ? endOfMatch(escape, text, position) : position + 1;
   }
   return undefined;
 }
 
-function endOf(pattern: RegExp, text: string, start: number): number | undefined {
+function endOfMatch(pattern: RegExp, text: string, start: number): number | undefined {
   pattern.lastIndex = start;
   return pattern.test(text) ? pattern.lastIndex : undefined;
 }

@@ -13,41 +13,41 @@ export interface Obstacle {
 /** An agent may wait this long to retry, which keeps the step's work. tflo takes over any longer wait. */
 export const maxRetryDelayMs = 30_000;
 
-export function kindOfStatus(status: number): Obstacle['kind'] | undefined {
-  if (status === 401 || status === 403) return 'login';
-  if (status === 402) return 'billing';
-  if (status === 429) return 'rate-limit';
-  return status === 408 || status >= 500 ? 'network' : undefined;
+export function kindOfHttpStatus(httpError: number): Obstacle['kind'] | undefined {
+  if (httpError === 401 || httpError === 403) return 'login';
+  if (httpError === 402) return 'billing';
+  if (httpError === 429) return 'rate-limit';
+  return httpError === 408 || httpError >= 500 ? 'network' : undefined;
 }
 
 // An agent's output is full of unrelated text: test names, stack traces, the ticket itself. So a line counts only
 // if it starts with a known phrase, and that phrase is not the start of a longer sentence.
 
-const decoration = String.raw`(?:[^\w\s"'\x60#/*>-]{1,3} ?|\[[^\]]{1,40}\] ?|(?:api |stream |fatal |internal )?error: ?|fatal: ){0,4}`;
+const errorPrefix = String.raw`(?:[^\w\s"'\x60#/*>-]{1,3} ?|\[[^\]]{1,40}\] ?|(?:api |stream |fatal |internal )?error: ?|fatal: ){0,4}`;
 const phraseEnd = String.raw`(?=$|[.,:;!|]| [^\w\s]| (?:for|please|try|resets?) )`;
-const line = (...phrases: string[]) => new RegExp(`^${decoration}(?:${phrases.join('|')})`, 'i');
-const phrase = (...phrases: string[]) => `(?:${phrases.join('|')})${phraseEnd}`;
-const status = (code: number, name: string) =>
-  String.raw`api error:? \(?${code}\b|(?:http |(?:unexpected |last )?status:? )?${code}:? ${phrase(name)}`;
+const lineStartingWith = (...phrases: string[]) => new RegExp(`^${errorPrefix}(?:${phrases.join('|')})`, 'i');
+const wholePhrase = (...phrases: string[]) => `(?:${phrases.join('|')})${phraseEnd}`;
+const httpError = (code: number, name: string) =>
+  String.raw`api error:? \(?${code}\b|(?:http |(?:unexpected |last )?status:? )?${code}:? ${wholePhrase(name)}`;
 
-const messages: [Obstacle['kind'], RegExp][] = [
+const patternsByKind: [Obstacle['kind'], RegExp][] = [
   [
     'rate-limit',
-    line(
-      phrase(
+    lineStartingWith(
+      wholePhrase(
         '(?:api )?rate[ _-]limit(?:ed| reached| exceeded|_error|_exceeded)',
         "you(?:'ve| have) (?:hit|reached|exceeded) (?:your|the|a) rate limit",
         'too many requests',
       ),
       String.raw`request rejected \(429\)|exceeded retry limit, last status: 429`,
       String.raw`sorry, you(?:'ve hit a rate limit| have been rate-limited)|server is temporarily limiting requests`,
-      status(429, 'too many requests'),
+      httpError(429, 'too many requests'),
     ),
   ],
   [
     'usage-limit',
-    line(
-      phrase(
+    lineStartingWith(
+      wholePhrase(
         String.raw`you(?:'ve| have) (?:hit|reached|exceeded) your (?:[\w'.-]+ ){0,3}(?:limit|quota)`,
         String.raw`(?:claude (?:ai )?)?(?:usage|session|daily|weekly|monthly|\d+-hour) limit (?:reached|exceeded)`,
         "you(?:'re| are) out of (?:extra )?usage(?: credits)?",
@@ -56,11 +56,11 @@ const messages: [Obstacle['kind'], RegExp][] = [
       String.raw`(?:400 (?:\{.{0,80}"message": ?")?)?you have reached your (?:specified )?(?:workspace )?api usage limits`,
     ),
   ],
-  ['billing', line(phrase('(?:your )?credit balance is too low'))],
+  ['billing', lineStartingWith(wholePhrase('(?:your )?credit balance is too low'))],
   [
     'login',
-    line(
-      phrase(
+    lineStartingWith(
+      wholePhrase(
         "(?:you(?:'re| are) )?not (?:logged|signed) in",
         '(?:invalid|incorrect|missing) (?:api[ -]key|x-api-key)(?: provided)?',
         'authentication (?:failed|required)|failed to authenticate',
@@ -69,13 +69,13 @@ const messages: [Obstacle['kind'], RegExp][] = [
         'please (?:run /login|log ?in|sign in)(?: again| first)?',
       ),
       'your organization has disabled (?:claude subscription access|api key authentication)',
-      status(401, 'unauthori[sz]ed'),
+      httpError(401, 'unauthori[sz]ed'),
     ),
   ],
 ];
 
 /** A program says why it stopped at the end, with at most a few lines of advice after it. */
-const lastLines = 5;
+const maxLinesSearched = 5;
 const maxLineLength = 500;
 
 /** Finds a limit or a login problem in the last lines of a failed run's output. */
@@ -83,11 +83,11 @@ export function findObstacle(output: string, nowMs = Date.now()): Obstacle | und
   const lines = output
     .split('\n')
     .filter((text) => text.trim())
-    .slice(-lastLines)
+    .slice(-maxLinesSearched)
     .map((text) => oneLine(text, maxLineLength));
   for (let index = lines.length - 1; index >= 0; index--) {
     const message = lines[index] ?? '';
-    const kind = messages.find(([, pattern]) => pattern.test(message.replaceAll('’', "'")))?.[0];
+    const kind = patternsByKind.find(([, pattern]) => pattern.test(message.replaceAll('’', "'")))?.[0];
     if (kind === undefined) continue;
     const retryAt = kind.endsWith('limit') ? resetTime(lines.slice(index).join(' '), nowMs) : undefined;
     return retryAt === undefined ? { kind, message } : { kind, message, retryAt };

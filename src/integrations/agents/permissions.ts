@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { AgentTask } from '../../model/ports/agent.ts';
 import { isInside } from '../../support/files.ts';
 
-/** A step that writes may change a file that is in its working or scratch folder, and not in `.git`. */
+/** A step may edit only files in its working folder or its temporary `scratch` folder, and none in `.git`. */
 export function isEditable(file: string, { cwd, scratch }: Pick<AgentTask, 'cwd' | 'scratch'>): boolean {
   const target = realPath(path.resolve(cwd, file));
   const folders = (scratch === undefined ? [cwd] : [cwd, scratch]).map(realPath);
@@ -17,17 +17,17 @@ export function isEditable(file: string, { cwd, scratch }: Pick<AgentTask, 'cwd'
 const maxLinks = 40;
 
 /** Follows links as far as the path exists, including a link whose target does not exist yet. */
-export const realPath = (file: string) => follow(file, 0);
+export const realPath = (file: string) => followLinks(file, 0);
 
-function follow(file: string, linksFollowed: number): string {
+function followLinks(file: string, linksFollowed: number): string {
   try {
     return realpathSync.native(file);
   } catch {
     if (path.dirname(file) === file) return file;
-    const parent = follow(path.dirname(file), linksFollowed);
+    const parent = followLinks(path.dirname(file), linksFollowed);
     const link = linksFollowed < maxLinks ? linkTarget(file) : undefined;
     if (link === undefined) return path.join(parent, path.basename(file));
-    return follow(path.resolve(parent, link), linksFollowed + 1);
+    return followLinks(path.resolve(parent, link), linksFollowed + 1);
   }
 }
 
@@ -40,8 +40,8 @@ function linkTarget(file: string): string | undefined {
 }
 
 /** Patterns for the shell keywords and wrapper programs that `deny` skips to find the real command. */
-export const keywords = '[!{]|if|then|elif|else|while|until|do';
-export const wrappers = 'command|env|exec|nice|nohup|sudo|time|timeout|xargs';
+export const shellKeywords = '[!{]|if|then|elif|else|while|until|do';
+export const wrapperPrograms = 'command|env|exec|nice|nohup|sudo|time|timeout|xargs';
 
 /** Splits an entry of `allow` or `deny` at spaces. It keeps quotes, since some agents match the exact text. */
 export function wordsOf(command: string): string[] {

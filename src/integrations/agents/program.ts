@@ -25,7 +25,7 @@ export interface AgentOptions {
   user?: UserSetup;
 }
 
-/** The environment and folder in which the user runs the agent by hand. They determine its login, model and trust. */
+/** The environment and folder in which the user runs the agent by hand. They decide its login and settings. */
 export interface UserSetup {
   env: Environment;
   /** The project's folder in the user's checkout. */
@@ -34,7 +34,7 @@ export interface UserSetup {
 
 const timeoutMs = 60_000;
 
-/** The scope for a process that belongs to no ticket, such as a login check. */
+/** A scope (a process tag and an abort signal) for a process that belongs to no ticket, such as a login check. */
 export function newCheckScope() {
   return { processTag: `check-${randomUUID()}`, signal: new AbortController().signal };
 }
@@ -79,13 +79,13 @@ export async function runAgentProgram(
   { worktree, cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
   launch: Pick<UntrustedSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
   onLine: (line: string, control: RunControl) => void,
-): Promise<{ exit: ProcessResult; gaveUpAt?: Obstacle }> {
+): Promise<{ exit: ProcessResult; fatalObstacle?: Obstacle }> {
   const stopping = new AbortController();
-  let gaveUpAt: Obstacle | undefined;
+  let fatalObstacle: Obstacle | undefined;
   let timer: NodeJS.Timeout | undefined;
   const control: RunControl = {
     giveUp(obstacle) {
-      if (!stopping.signal.aborted) gaveUpAt = obstacle;
+      if (!stopping.signal.aborted) fatalObstacle = obstacle;
       stopping.abort();
     },
     stopAfter(delayMs) {
@@ -102,7 +102,7 @@ export async function runAgentProgram(
     })
     .finally(() => clearTimeout(timer));
   if (scope.signal.aborted) return { exit };
-  return { exit: exit.ended === 'cancelled' ? { ...exit, ended: 'exited' } : exit, gaveUpAt };
+  return { exit: exit.ended === 'cancelled' ? { ...exit, ended: 'exited' } : exit, fatalObstacle };
 }
 
 export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<Result<T>> {

@@ -9,7 +9,7 @@ export type RunListener = Pick<AgentTask, 'cwd' | 'onActivity' | 'onUsage' | 'on
 
 const maxOutputLength = 4000;
 
-/** Shortens a text to one line. Only its start is read, since it may be megabytes long. */
+/** Shortens a text to an activity, which is one line of progress. The text may be megabytes long. */
 export function asActivity(text: string): string {
   return oneLine(text.slice(0, 1000));
 }

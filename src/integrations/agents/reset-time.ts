@@ -7,7 +7,7 @@ const dayMs = 24 * hourMs;
 const maxWaitMs = 35 * dayMs;
 
 /** A time is printed without seconds and read a little later, so a time that has just passed does not mean tomorrow. */
-const slackMs = 5 * minuteMs;
+const justPassedMs = 5 * minuteMs;
 
 const leadIn = String.raw`\b(?:resets?|try again|retry|available again|regain access)`;
 const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
@@ -24,7 +24,7 @@ const timestamp = new RegExp(
   'i',
 );
 const utcDate = new RegExp(String.raw`${leadIn} on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC`, 'i');
-const clock = new RegExp(
+const clockTime = new RegExp(
   [
     String.raw`${leadIn}(?: at| on)? `,
     String.raw`(?:(?<weekday>${weekdays.join('|')})[a-z]*,? )?`,
@@ -42,11 +42,11 @@ const clock = new RegExp(
 export function resetTime(message: string, nowMs: number, localZone?: string): string | undefined {
   const text = message.replace(/\s+/g, ' ');
   const atMs = parseExactTime(text) ?? parseDelay(text, nowMs) ?? parseClockTime(text, nowMs, localZone);
-  return atMs === undefined ? undefined : asRetryAt(atMs, nowMs);
+  return atMs === undefined ? undefined : toRetryTime(atMs, nowMs);
 }
 
-/** A time in the past becomes a one-minute wait, so that a wrong clock cannot cause a busy loop. */
-export function asRetryAt(atMs: number, nowMs: number): string | undefined {
+/** Formats a time to retry at. A past time becomes a one-minute wait, or a wrong clock would cause a busy loop. */
+export function toRetryTime(atMs: number, nowMs: number): string | undefined {
   if (!(atMs <= nowMs + maxWaitMs)) return undefined;
   return new Date(atMs > nowMs ? atMs : nowMs + minuteMs).toISOString();
 }
@@ -71,24 +71,24 @@ function parseDelay(text: string, nowMs: number): number | undefined {
 
 /** Finds the next moment at which the local time and date in the zone match the text. */
 function parseClockTime(text: string, nowMs: number, localZone: string | undefined): number | undefined {
-  const fields = clock.exec(text)?.groups;
+  const fields = clockTime.exec(text)?.groups;
   if (!fields || Number(fields.hour) > (fields.half ? 12 : 23)) return undefined;
   const isAfternoon = fields.half?.toLowerCase() === 'pm';
   const hour = fields.half ? (Number(fields.hour) % 12) + (isAfternoon ? 12 : 0) : Number(fields.hour);
   const wallClock = wallClockIn(fields.utc ? 'UTC' : fields.zone, localZone);
   const today = Math.floor(wallClock(nowMs) / dayMs) * dayMs;
   for (let day = today - dayMs; day <= today + maxWaitMs; day += dayMs) {
-    if (!isTheDay(new Date(day), fields)) continue;
-    const wanted = day + hour * hourMs + Number(fields.minute ?? 0) * minuteMs;
+    if (!matchesDay(new Date(day), fields)) continue;
+    const localMs = day + hour * hourMs + Number(fields.minute ?? 0) * minuteMs;
     // The second step corrects the first if daylight saving time begins or ends between the two moments.
-    const guess = wanted - (wallClock(wanted) - wanted);
-    const atMs = wanted - (wallClock(guess) - guess);
-    if (atMs > nowMs - slackMs) return atMs;
+    const guess = localMs - (wallClock(localMs) - localMs);
+    const atMs = localMs - (wallClock(guess) - guess);
+    if (atMs > nowMs - justPassedMs) return atMs;
   }
   return undefined;
 }
 
-function isTheDay(date: Date, { weekday, month, day, year }: Partial<Record<string, string>>): boolean {
+function matchesDay(date: Date, { weekday, month, day, year }: Partial<Record<string, string>>): boolean {
   if (month === undefined)
     return weekday === undefined || weekdays[date.getUTCDay()] === weekday.toLowerCase();
   const isTheYear = year === undefined || date.getUTCFullYear() === Number(year);

@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { TrustedSpec } from '../../model/ports/processes.ts';
 import { ifExists, writeAtomically } from '../../support/files.ts';
-import { redacting, splittingLines, createTailBuffer } from '../../support/text-streams.ts';
+import { createRedactor, splittingLines, createTailBuffer } from '../../support/text-streams.ts';
 import { waitAtMost } from './time-limits.ts';
 
 /** These limits are in characters. An agent's answer must fit once in stdout, and twice in one line. */
@@ -42,7 +42,7 @@ export function capture(
 
   const read = (name: 'stdout' | 'stderr', targets: ({ write(text: string): void } | undefined)[]) => {
     const stream = child[name];
-    const sink = redacting((text) => {
+    const sink = createRedactor((text) => {
       for (const target of targets) target?.write(text);
       onText?.(text, name);
     });
@@ -80,8 +80,8 @@ export function capture(
 }
 
 export const maxLogBytes = 2 * 1024 * 1024;
-const startBytes = maxLogBytes / 4;
-const endBytes = maxLogBytes / 2;
+const headBytes = maxLogBytes / 4;
+const tailBytes = maxLogBytes / 2;
 const gapNotice = Buffer.from('\n[… the middle of this log is left out …]\n');
 
 /** Writing in batches bounds the disk traffic, however fast a child prints. */
@@ -91,14 +91,14 @@ const batchMs = 250;
 export function openCappedLog(file: string) {
   // A batch that overflows these two buffers exceeds the cap by itself, so the dropped text would be cut anyway.
   let start = '';
-  const rest = createTailBuffer(maxLogBytes - startBytes + 2);
+  const rest = createTailBuffer(maxLogBytes - headBytes + 2);
   let saving: Promise<void> | undefined;
 
   const flush = () => {
     const batch = Buffer.from(start + rest.take());
     start = '';
     // A failure to write the log, as on a full disk, must not fail the process.
-    return save(file, batch).catch(() => undefined);
+    return appendCapped(file, batch).catch(() => undefined);
   };
   const flushIfIdle = () => {
     if (start && !saving) saving = flush().finally(() => (saving = undefined));
@@ -107,7 +107,7 @@ export function openCappedLog(file: string) {
 
   return {
     write(text: string) {
-      if (start.length < startBytes) start += text;
+      if (start.length < headBytes) start += text;
       else rest.write(text);
     },
     async close() {
@@ -118,14 +118,14 @@ export function openCappedLog(file: string) {
   };
 }
 
-async function save(file: string, batch: Buffer): Promise<void> {
+async function appendCapped(file: string, batch: Buffer): Promise<void> {
   const size = (await ifExists(stat(file)))?.size;
   if (size === undefined) await mkdir(path.dirname(file), { recursive: true });
   if ((size ?? 0) + batch.length <= maxLogBytes) return appendFile(file, batch);
   const whole = size ? Buffer.concat([await readFile(file), batch]) : batch;
-  const earlierGap = whole.subarray(0, startBytes + gapNotice.length).indexOf(gapNotice, startBytes - 3);
-  const start = whole.subarray(0, earlierGap >= 0 ? earlierGap : characterStart(whole, startBytes));
-  const end = whole.subarray(characterStart(whole, whole.length - endBytes));
+  const earlierGap = whole.subarray(0, headBytes + gapNotice.length).indexOf(gapNotice, headBytes - 3);
+  const start = whole.subarray(0, earlierGap >= 0 ? earlierGap : characterStart(whole, headBytes));
+  const end = whole.subarray(characterStart(whole, whole.length - tailBytes));
   await writeAtomically(file, Buffer.concat([start, gapNotice, end]), { durable: false });
 }
 

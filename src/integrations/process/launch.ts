@@ -12,26 +12,26 @@ export interface Launch {
   shell?: string;
 }
 
-type Planned = Launch | { problem: string };
+type LaunchOrProblem = Launch | { problem: string };
 
 export async function planLaunch(
   { command, cwd }: Pick<ProcessSpec, 'command' | 'cwd'>,
   childEnv: Variables,
   machine: Machine,
-): Promise<Planned> {
+): Promise<LaunchOrProblem> {
   if ((await machine.kindOf(cwd)) !== 'folder') return { problem: `The folder ${cwd} does not exist.` };
   // The usual folders are added to a minimal PATH, so that the program also finds its interpreter and tools.
-  const usual = await usualFolders(childEnv, machine);
+  const extraFolders = await usualFolders(childEnv, machine);
   if (typeof command === 'string') {
     const shell =
       machine.platform === 'win32' ? (readVariable(childEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';
-    return { file: command, args: [], env: withFoldersOnPath(childEnv, usual, machine), shell };
+    return { file: command, args: [], env: withFoldersOnPath(childEnv, extraFolders, machine), shell };
   }
   const [program, ...args] = command;
   if (!program) return { problem: 'The command is empty.' };
   const file = await locate(program, cwd, childEnv, machine);
   if (file === undefined) return { problem: await whyNotFound(program, cwd, machine) };
-  const env = withFoldersOnPath(childEnv, [machine.path.dirname(file), ...usual], machine);
+  const env = withFoldersOnPath(childEnv, [machine.path.dirname(file), ...extraFolders], machine);
   const launch = { file, args, env };
   return machine.platform === 'win32' ? adaptForWindows(launch, machine) : adaptForPosix(launch, machine);
 }
@@ -50,31 +50,31 @@ async function adaptForPosix(launch: Launch, machine: Machine): Promise<Launch> 
   return launchWithNode(launch, await locate('node', undefined, launch.env, machine), machine);
 }
 
-async function adaptForWindows(launch: Launch, machine: Machine): Promise<Planned> {
+async function adaptForWindows(launch: Launch, machine: Machine): Promise<LaunchOrProblem> {
   const isBatchFile = /\.(cmd|bat)$/i.test(launch.file);
   if (!isBatchFile) return launch;
   const folder = machine.path.dirname(launch.file);
   const target = npmShimTarget(await machine.readStart(launch.file));
   if (!target) {
-    const problem = batchProblem([launch.file, ...launch.args]);
+    const problem = findBatchProblem([launch.file, ...launch.args]);
     if (problem === undefined) return launch;
     return { problem: `${launch.file} is a batch file, and ${problem}. Name the program that it starts.` };
   }
-  const direct = { ...launch, file: machine.path.resolve(folder, target.file) };
-  if (!target.needsNode) return direct;
+  const withoutShim = { ...launch, file: machine.path.resolve(folder, target.file) };
+  if (!target.needsNode) return withoutShim;
   // The shim would try the Node in its own folder first, and then the one on PATH.
-  const beside = await locate('.\\node.exe', folder, launch.env, machine);
-  const node = beside ?? (await locate('node.exe', undefined, launch.env, machine));
-  return launchWithNode(direct, node, machine);
+  const nodeBesideShim = await locate('.\\node.exe', folder, launch.env, machine);
+  const node = nodeBesideShim ?? (await locate('node.exe', undefined, launch.env, machine));
+  return launchWithNode(withoutShim, node, machine);
 }
 
 /** If no Node is installed, the script runs on the Node or the editor that runs tflo. */
 function launchWithNode({ file, args, env }: Launch, node: string | undefined, { runtime }: Machine): Launch {
-  const needsSwitch = node === undefined && runtime.isElectron;
+  const runsOnElectron = node === undefined && runtime.isElectron;
   return {
     file: node ?? runtime.file,
     args: [file, ...args],
-    env: needsSwitch ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
+    env: runsOnElectron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
   };
 }
 
@@ -99,7 +99,7 @@ function npmShimTarget(text: string): { file: string; needsNode: boolean } | und
 }
 
 /** Explains why cmd.exe would corrupt these arguments. Returns undefined if it would not. */
-function batchProblem(words: readonly string[]): string | undefined {
+function findBatchProblem(words: readonly string[]): string | undefined {
   if (words.some((word) => /[\r\n]/.test(word))) return 'cmd.exe cannot pass it a line break';
   // This mirrors execa's escaping: each word is quoted, a quote and the backslashes before it are doubled, and a
   // percent sign becomes eight characters.

@@ -27,15 +27,15 @@ export async function locate(
 /** The bare name is never tried: beside `claude.cmd`, npm puts a `claude` that only a POSIX shell can run. */
 function windowsNames(program: string, pathExt: string | undefined): string[] {
   const list = pathExt?.trim() ? pathExt : '.COM;.EXE;.BAT;.CMD';
-  const endings = list.toLowerCase().split(';').filter(Boolean);
-  const hasEnding = endings.some((ending) => program.toLowerCase().endsWith(ending));
-  return hasEnding ? [program] : endings.map((ending) => program + ending);
+  const extensions = list.toLowerCase().split(';').filter(Boolean);
+  const hasExtension = extensions.some((extension) => program.toLowerCase().endsWith(extension));
+  return hasExtension ? [program] : extensions.map((extension) => program + extension);
 }
 
 // In these lists `~` is the home folder, `$NAME` a variable, and `*` every installed version, newest first. An
 // entry whose variable is not set is skipped.
 
-const everywhere = [
+const allPlatformFolders = [
   '~/.local/bin',
   '~/.claude/local',
   '$NVM_BIN',
@@ -47,7 +47,7 @@ const everywhere = [
   '~/.opencode/bin',
 ];
 
-const posixUser = [
+const posixUserFolders = [
   '~/.npm-global/bin',
   '~/.npm-packages/bin',
   '~/.local/share/pnpm',
@@ -65,7 +65,7 @@ const posixUser = [
   '~/bin',
 ];
 
-const windowsUser = [
+const windowsUserFolders = [
   '$APPDATA/npm',
   '$LOCALAPPDATA/pnpm',
   '$LOCALAPPDATA/Volta/bin',
@@ -75,7 +75,7 @@ const windowsUser = [
   '~/scoop/shims',
 ];
 
-const posixMachine = [
+const posixSystemFolders = [
   '/opt/homebrew/bin',
   '/usr/local/bin',
   '/home/linuxbrew/.linuxbrew/bin',
@@ -85,7 +85,7 @@ const posixMachine = [
   '/bin',
 ];
 
-const windowsMachine = [
+const windowsSystemFolders = [
   '$NVM_SYMLINK',
   '$ProgramFiles/nodejs',
   '$ProgramFiles/Git/cmd',
@@ -96,21 +96,21 @@ const windowsMachine = [
 export async function usualFolders(env: Environment, machine: Machine): Promise<string[]> {
   const isWindows = machine.platform === 'win32';
   const expandAll = async (patterns: string[]) =>
-    (await Promise.all(patterns.map((pattern) => expand(pattern, env, machine)))).flat();
+    (await Promise.all(patterns.map((pattern) => expandFolder(pattern, env, machine)))).flat();
   const searchPath = readVariable(env, 'TFLO_SEARCH_PATH', machine.platform);
   const folders = [
-    ...(await expandAll(everywhere)),
+    ...(await expandAll(allPlatformFolders)),
     ...(await npmFolder(env, machine)),
-    ...(await expandAll(isWindows ? windowsUser : posixUser)),
+    ...(await expandAll(isWindows ? windowsUserFolders : posixUserFolders)),
     ...(searchPath === undefined
-      ? await expandAll(isWindows ? windowsMachine : posixMachine)
+      ? await expandAll(isWindows ? windowsSystemFolders : posixSystemFolders)
       : foldersIn(searchPath, machine)),
   ];
   const kinds = await Promise.all(folders.map((folder) => machine.kindOf(folder)));
   return [...new Set(folders.filter((_, index) => kinds[index] === 'folder'))];
 }
 
-async function expand(pattern: string, env: Environment, machine: Machine): Promise<string[]> {
+async function expandFolder(pattern: string, env: Environment, machine: Machine): Promise<string[]> {
   const [first = '', ...rest] = pattern.split('/');
   const name = first === '~' ? (machine.platform === 'win32' ? 'USERPROFILE' : 'HOME') : first.slice(1);
   const root = first === '' ? '/' : readVariable(env, name, machine.platform);
@@ -125,15 +125,15 @@ async function expand(pattern: string, env: Environment, machine: Machine): Prom
 
 /** Finds where `npm install -g` puts programs, if the user has changed npm's prefix. */
 async function npmFolder(env: Environment, machine: Machine): Promise<string[]> {
-  const [settingsFile] = await expand('~/.npmrc', env, machine);
+  const [settingsFile] = await expandFolder('~/.npmrc', env, machine);
   const settings = settingsFile === undefined ? '' : await machine.readStart(settingsFile);
-  const saved = /^[ \t]*prefix[ \t]*=(.*)$/m.exec(settings)?.[1]?.trim();
-  const prefix = (env.NPM_CONFIG_PREFIX ?? env.npm_config_prefix ?? saved)
+  const npmrcPrefix = /^[ \t]*prefix[ \t]*=(.*)$/m.exec(settings)?.[1]?.trim();
+  const prefix = (env.NPM_CONFIG_PREFIX ?? env.npm_config_prefix ?? npmrcPrefix)
     ?.replace(/^(["'])(.*)\1$/, '$2')
     .replace(/^\$\{(\w+)\}/, '$$$1');
   if (!prefix) return [];
   const folder = machine.platform === 'win32' ? prefix.replaceAll('\\', '/') : `${prefix}/bin`;
-  if (/^[~$]/.test(folder)) return expand(folder, env, machine);
+  if (/^[~$]/.test(folder)) return expandFolder(folder, env, machine);
   return machine.path.isAbsolute(folder) ? [machine.path.normalize(folder)] : [];
 }
 

@@ -1,4 +1,5 @@
-// Lists the machine's processes with their tags, from /proc on Linux and from `ps` on macOS.
+// Lists the machine's processes from /proc on Linux and from `ps` on macOS. A tag is a label that tflo puts in the
+// environment of each process that it starts.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,27 +15,27 @@ export interface ProcessRow {
   tags: string[];
 }
 
-/** With `onlyYounger`, tags may be skipped for processes that started before tflo, which is faster. */
-export function readProcessTable({ onlyYounger }: { onlyYounger: boolean }): Promise<ProcessRow[]> {
-  return process.platform === 'linux' ? readProc(onlyYounger) : readPs();
+/** `skipOlderTags` saves time by not reading the tags of processes that started before tflo. */
+export function readProcessTable({ skipOlderTags }: { skipOlderTags: boolean }): Promise<ProcessRow[]> {
+  return process.platform === 'linux' ? readProc(skipOlderTags) : readPs();
 }
 
-const maxPasses = 4;
+const maxListings = 4;
 const kernelThreadFlag = 0x200000;
-const execMs = 20;
+const execWaitMs = 20;
 
-async function readProc(onlyYounger: boolean): Promise<ProcessRow[]> {
-  const oldest = onlyYounger ? Number(readStat('self')?.started ?? 0) : 0;
+async function readProc(skipOlderTags: boolean): Promise<ProcessRow[]> {
+  const earliestStart = skipOlderTags ? Number(readStat('self')?.started ?? 0) : 0;
   const seen = new Set<string>();
   const rows: ProcessRow[] = [];
   // A daemon forks and exits. If it does so after a listing, its child appears only in the next listing.
-  for (let pass = 0; pass < maxPasses; pass++) {
-    const fresh = listProc().filter((name) => !seen.has(name));
-    if (fresh.length === 0) break;
-    for (const name of fresh) seen.add(name);
-    const found = fresh.flatMap((name) => readStat(name) ?? []);
+  for (let listing = 0; listing < maxListings; listing++) {
+    const newPids = listProc().filter((name) => !seen.has(name));
+    if (newPids.length === 0) break;
+    for (const name of newPids) seen.add(name);
+    const found = newPids.flatMap((name) => readStat(name) ?? []);
     const withTags = async (row: ProcessRow) =>
-      Number(row.started) < oldest ? row : { ...row, tags: await readTags(row.pid) };
+      Number(row.started) < earliestStart ? row : { ...row, tags: await readTags(row.pid) };
     rows.push(...(await Promise.all(found.map(withTags))));
   }
   return rows;
@@ -69,7 +70,7 @@ async function readTags(pid: number): Promise<string[]> {
   const read = () => readFile(`/proc/${pid}/environ`, 'utf8').catch(() => undefined);
   let text = await read();
   // A process shows an empty environment while it is in the middle of `exec`.
-  if (text === '') text = await sleep(execMs).then(read);
+  if (text === '') text = await sleep(execWaitMs).then(read);
   const entry = text?.split('\0').find((pair) => pair.startsWith(`${processTagsVariable}=`));
   return splitProcessTags(entry?.slice(processTagsVariable.length + 1));
 }

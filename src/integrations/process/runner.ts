@@ -7,7 +7,7 @@ import { openCappedLog, capture } from './capture.ts';
 import { planLaunch, type Launch } from './launch.ts';
 import { locate } from './locate.ts';
 import { thisMachine } from './machine.ts';
-import { countLingering, createTaskkill, forceMs, signal, stopTree, stopWindowsTree } from './stop.ts';
+import { countLingering, createTaskkill, killWaitMs, signal, stopTree, stopWindowsTree } from './stop.ts';
 import { sweep, deleteRecord, recordChild, type RunnerOptions } from './sweep.ts';
 import { waitAtMost, watchTime } from './time-limits.ts';
 
@@ -19,12 +19,12 @@ export function createProcessRunner(options: RunnerOptions): ProcessRunner {
   };
 }
 
-type Child = ReturnType<typeof start>;
+type Child = ReturnType<typeof startChild>;
 
 const isWindows = process.platform === 'win32';
-const maxUnreadLength = 16 * 1024 * 1024;
+const maxStdinBacklog = 16 * 1024 * 1024;
 
-/** On Windows, recording a child takes a run of PowerShell, so only commands that last this long are recorded. */
+/** A child is recorded on disk for cleanup after a crash. On Windows that is slow, so it waits this long. */
 const recordAfterMs = 5000;
 
 async function runProcess(spec: PreparedProcess, options: RunnerOptions): Promise<ProcessResult> {
@@ -35,7 +35,7 @@ async function runProcess(spec: PreparedProcess, options: RunnerOptions): Promis
   if ('problem' in launch) return notStarted(launch.problem, spec);
   let child: Child;
   try {
-    child = start(execa, launch, spec);
+    child = startChild(execa, launch, spec);
   } catch (error) {
     // execa throws on input that no process can take, such as a null byte in an argument.
     return notStarted(`${launch.file} could not be started: ${messageOf(error)}`, spec);
@@ -45,7 +45,7 @@ async function runProcess(spec: PreparedProcess, options: RunnerOptions): Promis
   return notStarted(`${launch.file} could not be started: ${originalMessage}.`, spec);
 }
 
-function start(
+function startChild(
   execa: typeof Execa.execa,
   { file, args, env, shell }: Launch,
   { cwd, input, onStart, keepsTerminal }: PreparedProcess,
@@ -84,20 +84,20 @@ async function supervise(
   // execa's own promise also waits for the pipes to close, which a grandchild can put off for ever.
   const exit = new Promise((resolve) => child.once('exit', resolve)).then(() => end('exited'));
   const limits = watchTime(spec, end);
-  let printed = 0;
+  let printedLength = 0;
   const onOutput = (length: number) => {
     limits.noteOutput();
-    printed += length;
-    if (printed > (spec.maxOutputLength ?? Infinity)) end('flooded');
+    printedLength += length;
+    if (printedLength > (spec.maxOutputLength ?? Infinity)) end('flooded');
   };
   const captured = capture(child, spec, { onOutput, onListenerError: cancel });
   const isRunning = () => child.exitCode === null && child.signalCode === null;
   const record = () => (isRunning() ? recordChild(recordsDir, pid, processTag) : undefined);
   const recording = isWindows ? waitAtMost(recordAfterMs, exit).then(record) : record();
   spec.scope.signal.addEventListener('abort', cancel);
-  const release = stopWhenExiting(pid);
+  const removeExitHook = stopWhenExiting(pid);
   const send = (text: string) => {
-    if (child.stdin.writableLength > maxUnreadLength) end('flooded');
+    if (child.stdin.writableLength > maxStdinBacklog) end('flooded');
     else if (child.stdin.writable) child.stdin.write(text);
   };
   spec.onStart?.(send, () => child.stdin.end());
@@ -110,11 +110,11 @@ async function supervise(
   const countsLeftovers = spec.lingerMs !== undefined && ended === 'exited' && !isWindows;
   const leftRunning = countsLeftovers ? await countLingering(query, spec.lingerMs ?? 0) : undefined;
   if (isWindows) await stopWindowsTree(pid, isRunning, createTaskkill(env));
-  else if (!leavesRunning && leftRunning !== 0) await stopTree(query, { onlyYounger: true });
+  else if (!leavesRunning && leftRunning !== 0) await stopTree(query, { skipOlderTags: true });
   // This is the fallback for a machine whose processes cannot be listed.
   if (isRunning()) signal(isWindows || spec.keepsTerminal ? pid : -pid, 'SIGKILL');
-  await waitAtMost(forceMs, exit);
-  release();
+  await waitAtMost(killWaitMs, exit);
+  removeExitHook();
 
   const recorded = await recording;
   if (recorded && !isRunning()) await deleteRecord(recorded);
@@ -126,7 +126,7 @@ async function supervise(
 const liveGroups = new Set<number>();
 const stopLiveGroups = () => liveGroups.forEach((pid) => signal(-pid, 'SIGTERM'));
 
-/** If tflo exits mid-run, it asks its children to stop, so that an agent does not keep spending until the next sweep. */
+/** If tflo exits mid-run, it asks its children to stop, so that no agent keeps spending money. */
 function stopWhenExiting(pid: number): () => void {
   // On Windows, Node's job object ends the children.
   if (isWindows) return () => undefined;

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../model/ports/processes.ts';
-import { isWithin } from '../../support/process-tags.ts';
+import { isTagWithin } from '../../support/process-tags.ts';
 import { awakeClock } from '../../support/time.ts';
 import { readVariable } from '../../support/variables.ts';
 import { readProcessTable, type ProcessRow } from './process-table.ts';
@@ -11,7 +11,7 @@ import { readProcessTable, type ProcessRow } from './process-table.ts';
 const graceMs = 3000;
 
 /** How long tflo waits after SIGKILL, which cannot end a process that is stuck in the kernel or owned by another user. */
-export const forceMs = 5000;
+export const killWaitMs = 5000;
 
 /** A process that starts after SIGTERM is probably doing the cleanup, so it is not signalled for this long. */
 const cleanupMs = 1000;
@@ -19,30 +19,30 @@ const cleanupMs = 1000;
 const pollMs = 25;
 
 /** Stops a process tree on Linux or macOS, and returns how many processes it had. */
-export async function stopTree(query: TreeQuery, tableOptions: { onlyYounger: boolean }): Promise<number> {
+export async function stopTree(query: TreeQuery, tableOptions: { skipOlderTags: boolean }): Promise<number> {
   const elapsedMs = awakeClock();
   const keyOf = (row: ProcessRow) => `${row.pid} ${row.started}`;
   // Found processes are remembered, because a child that was identified by its parent is orphaned when that exits.
   const found = new Set<string>();
   const signalled = new Set<string>();
-  let current = query;
-  // Counting rounds also bounds the wait on a machine so slow that `awakeClock` mistakes the delay for sleep.
-  for (let round = 0; round * pollMs < graceMs + forceMs && elapsedMs() < graceMs + forceMs; round++) {
+  let currentQuery = query;
+  // Counting polls also bounds the wait on a machine so slow that `awakeClock` mistakes the delay for sleep.
+  for (let poll = 0; poll * pollMs < graceMs + killWaitMs && elapsedMs() < graceMs + killWaitMs; poll++) {
     const table = await readProcessTable(tableOptions);
-    const tree = findTree(table, current, process.pid, (row) => found.has(keyOf(row)));
+    const tree = findTree(table, currentQuery, process.pid, (row) => found.has(keyOf(row)));
     if (tree.length === 0) break;
     for (const row of tree) {
       const key = keyOf(row);
       found.add(key);
       if (elapsedMs() >= graceMs) signal(row.pid, 'SIGKILL');
-      else if (!signalled.has(key) && (round === 0 || elapsedMs() >= cleanupMs)) {
+      else if (!signalled.has(key) && (poll === 0 || elapsedMs() >= cleanupMs)) {
         signal(row.pid, 'SIGTERM');
         signalled.add(key);
       }
     }
     // An id is safe from reuse only while its group has a member.
     const groups = new Set(tree.map(({ group }) => group));
-    current = { ...current, leaders: current.leaders.filter((pid) => groups.has(pid)) };
+    currentQuery = { ...currentQuery, leaders: currentQuery.leaders.filter((pid) => groups.has(pid)) };
     await sleep(pollMs);
   }
   return found.size;
@@ -51,7 +51,7 @@ export async function stopTree(query: TreeQuery, tableOptions: { onlyYounger: bo
 /** Counts the tree's processes that are still running after they have had `lingerMs` to exit. */
 export async function countLingering(query: TreeQuery, lingerMs: number): Promise<number> {
   for (let waitedMs = 0; ; waitedMs += pollMs * 2) {
-    const { length } = findTree(await readProcessTable({ onlyYounger: true }), query, process.pid);
+    const { length } = findTree(await readProcessTable({ skipOlderTags: true }), query, process.pid);
     if (length === 0 || waitedMs >= lingerMs) return length;
     await sleep(pollMs * 2);
   }
@@ -101,8 +101,8 @@ interface TreeQuery {
 }
 
 /**
- * Finds the processes that carry a tag, along with their children and process groups, which may have cleared
- * their environment. It never includes `ownPid` or its ancestors.
+ * Finds the processes with the query's tag in their environment, and their children and process groups, which
+ * may have cleared it. It never includes `ownPid` or its ancestors.
  */
 export function findTree(
   table: readonly ProcessRow[],
@@ -110,25 +110,26 @@ export function findTree(
   ownPid: number,
   foundBefore: (row: ProcessRow) => boolean = () => false,
 ): ProcessRow[] {
-  const spared = selfAndAncestors(ownPid, table);
-  const others = table.filter(({ pid }) => pid > 1 && !spared.has(pid));
-  const isTagged = (row: ProcessRow) => row.tags.some((processTag) => isWithin(processTag, query.processTag));
+  const ownLineage = selfAndAncestors(ownPid, table);
+  const others = table.filter(({ pid }) => pid > 1 && !ownLineage.has(pid));
+  const isTagged = (row: ProcessRow) =>
+    row.tags.some((processTag) => isTagWithin(processTag, query.processTag));
   const found = new Set(others.filter((row) => isTagged(row) || foundBefore(row)));
   // A tagged process may be in an unrelated group, as git is in that of the shell that ran tflo. So a group is
   // included only if its leader is.
-  const owners = new Set([
-    ...query.leaders.filter((pid) => !spared.has(pid)),
+  const treePids = new Set([
+    ...query.leaders.filter((pid) => !ownLineage.has(pid)),
     ...query.deadLeaders.filter(
       (pid) => !table.some((row) => row.pid === pid) && [...found].some((row) => row.group === pid),
     ),
     ...[...found].map(({ pid }) => pid),
   ]);
-  for (let before = -1; before !== found.size;) {
-    before = found.size;
+  for (let previousSize = -1; previousSize !== found.size;) {
+    previousSize = found.size;
     for (const row of others) {
-      if (!owners.has(row.pid) && !owners.has(row.parent) && !owners.has(row.group)) continue;
+      if (!treePids.has(row.pid) && !treePids.has(row.parent) && !treePids.has(row.group)) continue;
       found.add(row);
-      owners.add(row.pid);
+      treePids.add(row.pid);
     }
   }
   return [...found];

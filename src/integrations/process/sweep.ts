@@ -1,10 +1,15 @@
-// Stops the processes that carry a tag, even if the tflo that started them has crashed.
+// A sweep stops the processes that have a given tag in their environment, even after tflo has crashed.
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../model/ports/processes.ts';
 import { listFolder, writeAtomically } from '../../support/files.ts';
-import { identify, ownSpace, compareSpace, type ProcessIdentity } from '../../support/process-identity.ts';
-import { isWithin } from '../../support/process-tags.ts';
+import {
+  identify,
+  ownPidSpace,
+  comparePidSpace,
+  type ProcessIdentity,
+} from '../../support/process-identity.ts';
+import { isTagWithin } from '../../support/process-tags.ts';
 import { createTaskkill, stopTree, stopWindowsTree } from './stop.ts';
 
 export interface RunnerOptions {
@@ -14,7 +19,7 @@ export interface RunnerOptions {
 }
 
 export async function sweep(processTag: string, { env, recordsDir }: RunnerOptions) {
-  const records = await recordsWithin(recordsDir, processTag);
+  const records = await readRecords(recordsDir, processTag);
   const running = await Promise.all(records.map(stillRuns));
   const live = records.filter((_, index) => running[index]);
   const leaders = live.map(({ pid }) => pid);
@@ -22,7 +27,7 @@ export async function sweep(processTag: string, { env, recordsDir }: RunnerOptio
   const stopped =
     process.platform === 'win32'
       ? await stopOnWindows(live, env)
-      : await stopTree({ processTag, leaders, deadLeaders }, { onlyYounger: false });
+      : await stopTree({ processTag, leaders, deadLeaders }, { skipOlderTags: false });
   for (const record of records) if (!(await stillRuns(record))) await deleteRecord(record);
   return { stopped };
 }
@@ -46,7 +51,7 @@ const recordName = /^(\d+)-([0-9a-f]+)(?:-(\w+))?\.child$/;
 /** Writes nothing if the child has already exited, or if its start time is unknown. */
 export async function recordChild(folder: string, pid: number, processTag: string) {
   const identity = await identify(pid);
-  const name = `${pid}-${identity?.started ?? ''}-${await ownSpace()}.child`;
+  const name = `${pid}-${identity?.started ?? ''}-${await ownPidSpace()}.child`;
   if (!identity || !recordName.test(name)) return undefined;
   const file = path.join(folder, name);
   return writeAtomically(file, processTag, { durable: false }).then(
@@ -55,15 +60,15 @@ export async function recordChild(folder: string, pid: number, processTag: strin
   );
 }
 
-async function recordsWithin(folder: string, scope: string): Promise<ChildRecord[]> {
+async function readRecords(folder: string, parentTag: string): Promise<ChildRecord[]> {
   const records: ChildRecord[] = [];
   for (const name of await listFolder(folder).catch(() => [])) {
     const [, pid, started, space] = recordName.exec(name) ?? [];
-    // An id from a container, from its host or from before a restart names an unrelated process here.
-    if (started === undefined || (await compareSpace(space)) !== 'here') continue;
+    // A process id from a container, from its host or from before a restart names an unrelated process here.
+    if (started === undefined || (await comparePidSpace(space)) !== 'here') continue;
     const file = path.join(folder, name);
     const processTag = await readFile(file, 'utf8').catch(() => undefined);
-    if (processTag && isWithin(processTag, scope)) records.push({ pid: Number(pid), started, file });
+    if (processTag && isTagWithin(processTag, parentTag)) records.push({ pid: Number(pid), started, file });
   }
   return records;
 }

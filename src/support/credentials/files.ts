@@ -38,8 +38,8 @@ const passwordFiles: [file: RegExp, password: RegExp][] = [
   [/pgpass/, /^(?:[^:\n]*:){4}(.+)/gm],
 ];
 
-/** Programs disagree on escapes and on where a comment begins, so every reading of a value counts. */
-function readingsOf(written: string): string[] {
+/** Programs disagree on escapes and on where a comment begins, so every interpretation counts. */
+function possibleValues(written: string): string[] {
   const [, quote, inside = ''] = /^("""|'''|["'`])([^]*)\1$/.exec(written) ?? [];
   if (quote === undefined) {
     const untilComment = [written.replace(/(?:^|\s)[#;].*/, ''), written.replace(/#.*|\s;.*/, '')];
@@ -59,7 +59,7 @@ function settingsInLines(file: string, text: string): Setting[] {
       .flatMap(([, pattern]) => [...text.matchAll(pattern)].map(([, value]) => ['password', value])),
   ];
   return written.flatMap(([name = '', value = '']) =>
-    [...new Set(readingsOf(value))].map((reading): Setting => [name, reading.trim()]),
+    [...new Set(possibleValues(value))].map((candidate): Setting => [name, candidate.trim()]),
   );
 }
 
@@ -97,8 +97,8 @@ async function settingsIn(file: string, text: string): Promise<Setting[]> {
 
 export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
   const publicValues = settings.filter(([name]) => isPublicName(name)).map(([, value]) => value);
-  // A password that is also the name of the user or the database is all over the project.
-  const names = new Set(
+  // A password that is also the name of the user or the database is too common to count as a secret.
+  const accountNames = new Set(
     settings
       .filter(([name]) => /(?:user|name|database|db)$/i.test(name) && !/pass/i.test(name))
       .map(([, value]) => value),
@@ -114,7 +114,8 @@ export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
       ...(isOrdinary ? [] : secretsInValue(name, value)),
       ...byFormat.flatMap(({ pieces }) => pieces),
     ])
-      if (!secrets.has(secret) && (!names.has(secret) || looksRandom(secret))) secrets.set(secret, name);
+      if (!secrets.has(secret) && (!accountNames.has(secret) || looksRandom(secret)))
+        secrets.set(secret, name);
   }
   return { secrets, publicValues };
 }
@@ -125,13 +126,13 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
   const settings = await settingsIn(name.toLowerCase(), text);
   // A file such as master.key or .git-credentials holds a value and nothing else.
   const stem = name.replace(/\.txt$/, '');
-  const isKeyName = !/(?:^|[\W_])(?:id|hash|sha\d*|sum|version|revision|pub)$/i.test(stem);
+  const mayNameKey = !/(?:^|[\W_])(?:id|hash|sha\d*|sum|version|revision|pub)$/i.test(stem);
   if (/^[^\s={["]+=*$/.test(text))
-    settings.push([isKeyName && looksRandom(text) ? `${stem} key` : stem, text]);
+    settings.push([mayNameKey && looksRandom(text) ? `${stem} key` : stem, text]);
   for (const [address] of text.matchAll(/^\w+:\/\/\S+$/gm)) settings.push([stem, address]);
   const found = secretsInSettings(settings);
-  const anywhere = [...privateKeyLines(text), ...wellKnownIn(text).flatMap(({ pieces }) => pieces)];
-  for (const secret of anywhere)
+  const byFormat = [...privateKeyLines(text), ...wellKnownIn(text).flatMap(({ pieces }) => pieces)];
+  for (const secret of byFormat)
     if (!found.secrets.has(secret) && !found.publicValues.includes(secret))
       found.secrets.set(secret, 'a key');
   return found;

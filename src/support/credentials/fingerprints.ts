@@ -13,11 +13,11 @@ export function fingerprintOf(value: string): Fingerprint {
   return { start: value.slice(0, 2), end: value.slice(-1), length: value.length, digest: digest(value) };
 }
 
-export function findByFingerprint(text: string, print: Fingerprint): string | undefined {
-  for (let at = text.indexOf(print.start); at >= 0; at = text.indexOf(print.start, at + 1)) {
-    if (text[at + print.length - 1] !== print.end) continue;
-    const candidate = text.slice(at, at + print.length);
-    if (digest(candidate) === print.digest) return candidate;
+export function findByFingerprint(text: string, fingerprint: Fingerprint): string | undefined {
+  for (let at = text.indexOf(fingerprint.start); at >= 0; at = text.indexOf(fingerprint.start, at + 1)) {
+    if (text[at + fingerprint.length - 1] !== fingerprint.end) continue;
+    const candidate = text.slice(at, at + fingerprint.length);
+    if (digest(candidate) === fingerprint.digest) return candidate;
   }
   return undefined;
 }

@@ -10,7 +10,7 @@ export interface Credential {
   pieces: string[];
 }
 
-const address = 'a password in an address';
+const passwordInUrl = 'a password in an address';
 const privateKey = 'a private key';
 export const googleKey = 'a Google key';
 
@@ -31,7 +31,7 @@ const extraFormats: [string, RegExp][] = [
   ['an Azure storage key', /(?<=AccountKey=)(?!Eby8vdM02x)[A-Za-z0-9+/]{86}==/g],
   ['an npm token', /(?<=:_authToken=["']?)(?=[\w+/=.-]*\d)[\w+/=.-]{20,500}/g],
   [
-    address,
+    passwordInUrl,
     /\b(?:rediss?|amqps?|mssql|mariadb|smtps?|(?:postgresql|mysql)\+\w+):\/\/[^\s:/@]{0,100}:[^\s/@]{1,200}@[\w.-]+/g,
   ],
 ];
@@ -39,27 +39,27 @@ const extraFormats: [string, RegExp][] = [
 const placeholder = /example|placeholder|your[-_]|dummy|fake|redacted|change[-_]?me|x{6}|0{8}/i;
 const localHost = /^([\w-]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.localhost)$/;
 const madeUpHost = /(^|\.)(example(\.\w+)?|test|invalid)$/;
-const usualPassword =
+const commonPassword =
   /^(my|test|the|some)?[-_]?(p[a@]ss(w[o0]r?d)?|secret|token|test|admin|user|postgres)[-_]?\d*!?$|^[$%<]|[{}]|\*\*/i;
 
 export function wellKnownIn(text: string): Credential[] {
-  const patterned = [...extraFormats, ...providerFormats].flatMap(([kind, pattern]) =>
+  const byPattern = [...extraFormats, ...providerFormats].flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
   );
-  return [...runSecretlint(text), ...patterned]
-    .map((match) => ({ kind: match.kind, index: match.index, pieces: piecesOf(match) }))
+  return [...runSecretlint(text), ...byPattern]
+    .map((match) => ({ kind: match.kind, index: match.index, pieces: secretPieces(match) }))
     .filter(({ pieces }) => pieces.length > 0);
 }
 
 /** Returns the secret parts of a match, or none if it is only a placeholder. */
-function piecesOf({ kind, value }: Match): string[] {
+function secretPieces({ kind, value }: Match): string[] {
   if (kind === privateKey) return value.replace(/\\[rn]/g, '\n').match(/[A-Za-z0-9+/]{16,}/g) ?? [];
-  if (kind !== address) return placeholder.test(value) ? [] : [value];
+  if (kind !== passwordInUrl) return placeholder.test(value) ? [] : [value];
   const [, password = '', host = ''] = /\/\/[^:]*:([^@]*)@([\w.-]*)/.exec(value) ?? [];
   const unescaped = password.replace(/%[0-9A-F]{2}/gi, '');
-  const sorts = [/[a-z]/, /[A-Z]/, /\d/].filter((sort) => sort.test(unescaped)).length;
+  const classes = [/[a-z]/, /[A-Z]/, /\d/].filter((range) => range.test(unescaped)).length;
   const isReal =
-    password.length >= 8 && sorts > 1 && !usualPassword.test(password) && !placeholder.test(password);
+    password.length >= 8 && classes > 1 && !commonPassword.test(password) && !placeholder.test(password);
   // A long random password may be a real one, even beside a host that is not.
   if (madeUpHost.test(host) && !/^(?=.*[a-z])(?=.*[A-Z]).{16}/.test(password)) return [];
   return isReal && host !== '' && !localHost.test(host) ? [password] : [];
@@ -83,8 +83,8 @@ interface Rule {
 const secretlintKinds: Record<string, string> = {
   aws: 'an AWS secret key',
   privatekey: privateKey,
-  basicauth: address,
-  'database-connection-string': address,
+  basicauth: passwordInUrl,
+  'database-connection-string': passwordInUrl,
   github: 'a GitHub token',
   npm: 'an npm token',
   slack: 'a Slack token or webhook',
@@ -106,15 +106,15 @@ function runSecretlint(content: string): Match[] {
     rule.create(context, {}).file({ content, filePath: 'change.txt', ext: '.txt' });
     return reports.map(({ range: [start, end], message }) => {
       // Some rules give a range that begins at the variable's name, and so ends before the secret does.
-      const near = content.slice(start, end + 200);
-      const given = Object.values(message ?? {}).find(
+      const nearbyText = content.slice(start, end + 200);
+      const reported = Object.values(message ?? {}).find(
         (value): value is string =>
-          typeof value === 'string' && value.length === end - start && near.includes(value),
+          typeof value === 'string' && value.length === end - start && nearbyText.includes(value),
       );
-      const value = given ?? content.slice(start, end);
+      const value = reported ?? content.slice(start, end);
       return {
         kind: secretlintKinds[name] ?? `a ${name} credential`,
-        index: start + near.indexOf(value),
+        index: start + nearbyText.indexOf(value),
         value,
       };
     });

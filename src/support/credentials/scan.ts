@@ -1,7 +1,7 @@
 // The scan for secrets that every commit, and all text that leaves the machine, goes through.
 import { zeroWidthSpace } from '../markdown.ts';
-import { isPublished, knownSecretsIn, redact, redactedMark } from '../secrets.ts';
-import { assignedIn } from './assigned.ts';
+import { isPublished, findKnownSecrets, redact, redactedMark } from '../secrets.ts';
+import { findAssignedSecrets } from './assigned.ts';
 import { googleKey, wellKnownIn, type Credential } from './formats.ts';
 
 export type { Credential };
@@ -17,11 +17,14 @@ export function registerBrowserKey(value: string): void {
 export function credentialsIn(text: string, { isSample = false } = {}): Credential[] {
   const found = [
     ...wellKnownIn(text).filter(({ kind, pieces }) => kind !== googleKey || !browserKeys.has(pieces.join())),
-    ...knownSecretsIn(text, { isStrict: true }).map(({ value, ...match }) => ({ ...match, pieces: [value] })),
+    ...findKnownSecrets(text, { isStrict: true }).map(({ value, ...match }) => ({
+      ...match,
+      pieces: [value],
+    })),
   ];
-  const named = new Set(found.flatMap(({ pieces }) => pieces));
-  const assigned = (isSample ? [] : assignedIn(text)).filter(
-    ({ pieces: [value = ''] }) => !named.has(value) && !browserKeys.has(value),
+  const foundValues = new Set(found.flatMap(({ pieces }) => pieces));
+  const assigned = (isSample ? [] : findAssignedSecrets(text)).filter(
+    ({ pieces: [value = ''] }) => !foundValues.has(value) && !browserKeys.has(value),
   );
   return [...found, ...assigned].sort((a, b) => a.index - b.index);
 }
@@ -29,7 +32,7 @@ export function credentialsIn(text: string, { isSample = false } = {}): Credenti
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '%40' };
 
 /** Undoes escaping, since a token that was escaped for Markdown or Slack is still a token. */
-function asShown(text: string): string {
+function withoutEscapes(text: string): string {
   return Object.entries(entities).reduce(
     (result, [character, entity]) => result.replaceAll(entity, character),
     text.replaceAll(zeroWidthSpace, '').replace(/\\([^A-Za-z\d\s])/g, '$1'),
@@ -45,10 +48,10 @@ function withAnyEscapes(piece: string): RegExp {
 }
 
 /** Replaces every credential with `[redacted]`. Call it before a text is cut short or changes its case. */
-export function withoutCredentials(given: string): string {
-  const text = redact(given);
-  const pieces = [...new Set([text, asShown(text)])]
-    .flatMap((view) => credentialsIn(view))
+export function withoutCredentials(original: string): string {
+  const text = redact(original);
+  const pieces = [...new Set([text, withoutEscapes(text)])]
+    .flatMap((variant) => credentialsIn(variant))
     .flatMap((credential) => credential.pieces)
     .filter((piece) => !isPublished(piece));
   return [...new Set(pieces)]

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { judgeModelError, classifyError } from '../../../src/integrations/agents/acp/errors.ts';
+import { assessModelError, classifyError } from '../../../src/integrations/agents/acp/errors.ts';
 import { findRefusal } from '../../../src/integrations/agents/acp/permissions.ts';
 import { scratchFolder } from '../../helpers/scratch.js';
 import { setUp } from './process-fixture.js';
@@ -117,7 +117,7 @@ describe('the errors of an ACP agent', () => {
   }
 
   it('waits for two short retries, but no third and no long one', () => {
-    const judge = (seconds, count) => judgeModelError(`Rate limited. Retrying in ${seconds}s...`, count, 0);
+    const judge = (seconds, count) => assessModelError(`Rate limited. Retrying in ${seconds}s...`, count, 0);
     const verdicts = [judge(5, 2), judge(5, 3), judge(60, 1)];
     assert.deepEqual(
       verdicts.map(({ isHopeless }) => isHopeless),

@@ -6,7 +6,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { maxLogBytes, openCappedLog } from '../../../src/integrations/process/capture.ts';
 import { parsePs, psColumns } from '../../../src/integrations/process/process-table.ts';
-import { redacting, splittingLines, createTailBuffer } from '../../../src/support/text-streams.ts';
+import { createRedactor, splittingLines, createTailBuffer } from '../../../src/support/text-streams.ts';
 import { awakeClock } from '../../../src/support/time.ts';
 import { findTree } from '../../../src/integrations/process/stop.ts';
 import { registerSecret } from '../../../src/support/secrets.ts';
@@ -24,7 +24,7 @@ describe('a child’s output', () => {
   it('is redacted for a secret that JSON has escaped', () => {
     const secret = 'made-up"secret\\in-json';
     registerSecret(secret);
-    assert.equal(feed(redacting, [...JSON.stringify([secret])]).join(''), '["[redacted]"]');
+    assert.equal(feed(createRedactor, [...JSON.stringify([secret])]).join(''), '["[redacted]"]');
   });
 
   it('is redacted for a secret wherever the chunks are cut, and splits no character', () => {
@@ -35,7 +35,7 @@ describe('a child’s output', () => {
     );
     const holds = (pieces, size) => {
       const text = pieces.join('');
-      const given = feed(redacting, text.match(new RegExp(`[^]{1,${size}}`, 'gu')) ?? []);
+      const given = feed(createRedactor, text.match(new RegExp(`[^]{1,${size}}`, 'gu')) ?? []);
       assert.equal(given.join(''), text.replaceAll(secret, '[redacted]'));
       assert.ok(given.every((piece) => piece.isWellFormed()));
     };

@@ -11,7 +11,7 @@ import { planLaunch } from '../../../src/integrations/process/launch.ts';
 import { locate } from '../../../src/integrations/process/locate.ts';
 import { stopWindowsTree } from '../../../src/integrations/process/stop.ts';
 import { diskFix, retryIfBusy } from '../../../src/support/files.ts';
-import { aliveCheck } from '../../../src/support/process-identity.ts';
+import { createAliveCheck } from '../../../src/support/process-identity.ts';
 
 const home = 'C:\\Users\\Two Words';
 const npm = `${home}\\AppData\\Roaming\\npm`;
@@ -175,7 +175,7 @@ describe('on Windows', () => {
 
   it('a lock’s owner is looked up once for many polls, and its death is seen at once', async () => {
     const machine = { started: 'first', nowMs: 0, lookups: 0 };
-    const isAlive = aliveCheck(30_000, {
+    const isAlive = createAliveCheck(30_000, {
       isTaken: () => machine.started !== undefined,
       identify: async (pid) => (machine.lookups++, { pid, started: machine.started }),
       now: () => machine.nowMs,

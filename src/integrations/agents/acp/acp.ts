@@ -2,7 +2,7 @@
 import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine } from '../../../support/text.ts';
-import { failedCommand, obstacleFailure, seeLog } from '../failures.ts';
+import { failedCommand, obstacleFailure, seeLogAdvice } from '../failures.ts';
 import { findObstacle } from '../obstacles.ts';
 import {
   inTemporaryFolder,
@@ -34,36 +34,36 @@ async function runAcp(
   model?: string,
 ): Promise<AgentRun> {
   const { preset } = program;
-  const givingUp = new AbortController();
-  const transcript = createTranscript(preset, task, () => givingUp.abort());
-  const scope = withSignal(task.scope, givingUp.signal);
+  const giveUp = new AbortController();
+  const transcript = createTranscript(preset, task, () => giveUp.abort());
+  const scope = withSignal(task.scope, giveUp.signal);
   const modelArgs = model !== undefined && preset.modelOption ? [preset.modelOption, model] : [];
   const { result, exit, ran } = await inSession(
     { ...program, command: [...program.command, ...modelArgs] },
-    { ...task, scope, listener: transcript, fix: seeLog(task) },
+    { ...task, scope, listener: transcript, fix: seeLogAdvice(task) },
     folder,
     async (agent, session) => {
-      const refused =
+      const modelFailure =
         model !== undefined && !preset.modelOption && (await chooseModel(agent, session, preset, model));
-      if (refused) return refused;
+      if (modelFailure) return modelFailure;
       // A read-only mode would also stop the commands that the step is allowed.
       if (!task.writes && !task.allow?.length) await chooseReadOnlyMode(agent, session, preset);
       return promptUntilDone(agent, session, task, transcript);
     },
   );
   const { usage } = transcript.meter;
-  const fail = (failure: Failure, words?: string): AgentRun => ({
+  const fail = (failure: Failure, lastOutput?: string): AgentRun => ({
     ...{ usage, failure },
-    ran: words === undefined ? ran : { ...ran, output: failedCommand([], undefined, words).output },
+    ran: lastOutput === undefined ? ran : { ...ran, output: failedCommand([], undefined, lastOutput).output },
   });
   if (task.scope.signal.aborted) return fail(cancelled());
   if (!failed(result)) {
-    const unfinished = failureOfTurn(preset, result, task);
-    const { answer, said } = transcript.messages;
-    return unfinished ? fail(unfinished, result.text) : { usage, answer, text: said };
+    const turnFailure = findTurnFailure(preset, result, task);
+    const { answer, recentText } = transcript.messages;
+    return turnFailure ? fail(turnFailure, result.text) : { usage, answer, text: recentText };
   }
   // An agent prints nothing during a long wait before a retry, so silence may be caused by its last model error.
-  const modelError = givingUp.signal.aborted || exit.ended === 'silent' ? transcript.modelError() : undefined;
+  const modelError = giveUp.signal.aborted || exit.ended === 'silent' ? transcript.modelError() : undefined;
   return modelError ? fail(obstacleFailure(preset, modelError), modelError.message) : fail(result);
 }
 
@@ -77,17 +77,17 @@ const stopReasons: Record<string, string> = {
 const maxErrorLength = 500;
 
 /** Checks how the last turn ended. Prose in place of JSON is not a failure, since the caller asks for a correction. */
-function failureOfTurn(preset: Preset, turn: Turn, task: AgentTask): Failure | undefined {
+function findTurnFailure(preset: Preset, turn: Turn, task: AgentTask): Failure | undefined {
   const { error, text, hasAnswer, stopReason = '' } = turn;
-  if (error !== undefined) return errorFailure(preset, error, seeLog(task));
+  if (error !== undefined) return errorFailure(preset, error, seeLogAdvice(task));
   // An agent may report an error as its last message. Ordinary prose can discuss errors too, so only a short text
   // counts. JSON on the same line as an error is the error's body, and not an answer.
   const mayBeError = text.length <= maxErrorLength && !(hasAnswer && text.includes('\n'));
   const obstacle = mayBeError ? findObstacle(text) : undefined;
   if (obstacle) return obstacleFailure(preset, obstacle);
-  const stop = hasAnswer ? undefined : stopReasons[stopReason];
+  const stopText = hasAnswer ? undefined : stopReasons[stopReason];
   const said = text ? ` It said: "${oneLine(text.slice(-maxErrorLength), maxErrorLength)}"` : '';
-  return stop ? failure('crashed', `${preset.name} ${stop}.${said}`, seeLog(task)) : undefined;
+  return stopText ? failure('crashed', `${preset.name} ${stopText}.${said}`, seeLogAdvice(task)) : undefined;
 }
 
 const timeoutMs = 120_000;

@@ -5,7 +5,7 @@ import { asActivity, reportCommand, shortPath, tailOfText, type RunListener } fr
 import type { ToolCall } from './messages.ts';
 
 /** What the agent has reported about one tool call so far. */
-export interface Call {
+export interface TrackedCall {
   kind?: string;
   title?: string;
   command?: string;
@@ -25,17 +25,17 @@ const maxOutputLength = 4000;
 const shellNote = /<shellId: \w+ completed with exit code -?\d+>$/;
 
 export function trackCalls(task: RunListener) {
-  const open = new Map<string, Call>();
+  const openCalls = new Map<string, TrackedCall>();
 
-  function merge(update: ToolCall): Call {
-    const call = withUpdate(open.get(update.toolCallId) ?? { paths: [] }, update);
-    open.set(update.toolCallId, call);
-    const [oldest = ''] = open.keys();
-    if (open.size > maxOpenCalls) open.delete(oldest);
+  function merge(update: ToolCall): TrackedCall {
+    const call = withUpdate(openCalls.get(update.toolCallId) ?? { paths: [] }, update);
+    openCalls.set(update.toolCallId, call);
+    const [oldestId = ''] = openCalls.keys();
+    if (openCalls.size > maxOpenCalls) openCalls.delete(oldestId);
     return call;
   }
 
-  function announce(call: Call): void {
+  function announce(call: TrackedCall): void {
     const activity = describeCall(call, task.cwd);
     if (call.isAnnounced || !activity) return;
     call.isAnnounced = true;
@@ -44,13 +44,13 @@ export function trackCalls(task: RunListener) {
 
   return {
     isRunningCommand: () =>
-      [...open.values()].some(({ kind, isRefused }) => kind === 'execute' && !isRefused),
+      [...openCalls.values()].some(({ kind, isRefused }) => kind === 'execute' && !isRefused),
     /** Forgets the calls whose end the agent never reported. */
-    endTurn: () => open.clear(),
+    endTurn: () => openCalls.clear(),
     read(update: ToolCall): void {
       const call = merge(update);
       const hasEnded = update.status === 'completed' || update.status === 'failed';
-      if (hasEnded) open.delete(update.toolCallId);
+      if (hasEnded) openCalls.delete(update.toolCallId);
       if (call.isRefused) return;
       // A pending call may not have its arguments yet.
       if (hasEnded || update.status === 'in_progress' || call.command !== undefined) announce(call);
@@ -59,10 +59,10 @@ export function trackCalls(task: RunListener) {
       if (!hasEnded || command === undefined) return;
       reportCommand(task, command, hasFailed(update), call.output ?? '');
     },
-    /** Passes a requested call to `judge`, and returns its reason for refusing, if it has one. */
-    ask(update: ToolCall, judge: (call: Call) => string | undefined): string | undefined {
+    /** Passes a requested call to `findRefusal`, and returns its reason for refusing, if it has one. */
+    ask(update: ToolCall, findRefusal: (call: TrackedCall) => string | undefined): string | undefined {
       const call = merge(update);
-      const reason = judge(call);
+      const reason = findRefusal(call);
       call.isRefused = reason !== undefined;
       if (reason === undefined) announce(call);
       else task.onActivity(oneLine(`Refused: ${describeCall(call, task.cwd)}`));
@@ -72,14 +72,17 @@ export function trackCalls(task: RunListener) {
 }
 
 /** Gemini CLI gives a command only as the title. */
-export function commandOf({ kind, command, title }: Call): string | undefined {
+export function commandOf({ kind, command, title }: TrackedCall): string | undefined {
   return kind === 'execute' ? (command ?? title) : undefined;
 }
 
-function withUpdate(call: Call, { kind, title, locations = [], content, rawInput }: ToolCall): Call {
+function withUpdate(
+  call: TrackedCall,
+  { kind, title, locations = [], content, rawInput }: ToolCall,
+): TrackedCall {
   const paths = [...locations, ...(content ?? [])].flatMap((each) => each.path ?? []);
   // `locations` is optional, and these are the usual names of a tool's own argument.
-  const argument = rawInput?.path ?? rawInput?.file_path ?? rawInput?.filePath;
+  const pathArg = rawInput?.path ?? rawInput?.file_path ?? rawInput?.filePath;
   const texts = content?.flatMap((each) => each.content?.text ?? []);
   const command = rawInput?.command;
   const quoted = (word: string) => (/^[\w./=-]+$/.test(word) ? word : singleQuoted(word));
@@ -93,7 +96,7 @@ function withUpdate(call: Call, { kind, title, locations = [], content, rawInput
     command: (Array.isArray(command) ? command.map(quoted).join(' ') : command) ?? call.command,
     url: rawInput?.url ?? call.url,
     paths:
-      paths.length > 0 ? [...new Set(paths)] : call.paths.length > 0 || !argument ? call.paths : [argument],
+      paths.length > 0 ? [...new Set(paths)] : call.paths.length > 0 || !pathArg ? call.paths : [pathArg],
     output: texts ? tailOfText(texts.join('\n').replace(shellNote, ''), maxOutputLength) : call.output,
   };
 }
@@ -106,12 +109,12 @@ function hasFailed({ status, rawOutput }: ToolCall): boolean {
 
 const verbs: Record<string, string> = { read: 'Read', edit: 'Write', delete: 'Delete', move: 'Move' };
 
-function describeCall(call: Call, cwd: string): string {
+function describeCall(call: TrackedCall, cwd: string): string {
   const { kind = '', title = '', url, paths } = call;
   const command = commandOf(call);
   const file = paths[0] && path.resolve(cwd, paths[0]);
-  let words = url === undefined ? title : `Fetch ${url}`;
-  if (command !== undefined) words = `Run ${command}`;
-  else if (file && verbs[kind]) words = `${verbs[kind]} ${shortPath(cwd, file)}`;
-  return asActivity(words);
+  let description = url === undefined ? title : `Fetch ${url}`;
+  if (command !== undefined) description = `Run ${command}`;
+  else if (file && verbs[kind]) description = `${verbs[kind]} ${shortPath(cwd, file)}`;
+  return asActivity(description);
 }

@@ -19,7 +19,7 @@ export interface Listener {
   isBusy(): boolean;
 }
 
-export interface Exchange<T> {
+export interface ConversationResult<T> {
   exit: ProcessResult;
   /** The conversation's result, or the agent's error. Both are absent if the program exited first. */
   value?: T;
@@ -36,10 +36,10 @@ export async function converse<T>(
   spec: Omit<UntrustedSpec, 'kind'>,
   listener: Listener | undefined,
   conversation: (agent: ClientContext) => Promise<T>,
-): Promise<Exchange<T>> {
+): Promise<ConversationResult<T>> {
   const done = new AbortController();
   const pendingIds = new Set<unknown>();
-  const state = { otherOutput: '', isFlooded: false, hasExited: false };
+  const state = { otherOutput: '', isQueueFull: false, hasExited: false };
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
   let conversationEnd: Promise<{ value?: T; thrown?: unknown }> | undefined;
   let send: (message: object) => void = () => undefined;
@@ -87,8 +87,8 @@ export async function converse<T>(
       if (update && message.method === 'session/update') listener?.onUpdate(update);
     } else if ('method' in message || pendingIds.delete(message.id)) {
       incoming?.enqueue(message as AnyMessage);
-      state.isFlooded = (incoming?.desiredSize ?? 0) < -maxQueuedMessages;
-      if (state.isFlooded) done.abort();
+      state.isQueueFull = (incoming?.desiredSize ?? 0) < -maxQueuedMessages;
+      if (state.isQueueFull) done.abort();
     }
   }
 
@@ -110,6 +110,6 @@ export async function converse<T>(
   const { value, thrown } = (await conversationEnd) ?? {};
   if (thrown instanceof Error && !(thrown instanceof RequestError)) throw thrown;
   const error = thrown instanceof RequestError ? thrown : undefined;
-  const { isFlooded, otherOutput } = state;
-  return { exit: isFlooded ? { ...exit, ended: 'flooded' } : exit, value, error, otherOutput };
+  const { isQueueFull, otherOutput } = state;
+  return { exit: isQueueFull ? { ...exit, ended: 'flooded' } : exit, value, error, otherOutput };
 }

@@ -1,18 +1,18 @@
-// Turns an ACP agent's errors, and conversations that ended early, into obstacles and failures.
+// Turns an ACP agent's errors and early exits into failures, or into obstacles such as a missing login or a rate limit.
 import { PROTOCOL_VERSION, type RequestError } from '@agentclientprotocol/sdk';
 import { failure, type Failure } from '../../../model/failure.ts';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine } from '../../../support/text.ts';
 import { crashFailure, interruptionFailure, obstacleFailure } from '../failures.ts';
-import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
-import { asRetryAt, resetTime } from '../reset-time.ts';
-import type { Exchange } from './connection.ts';
+import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
+import { toRetryTime, resetTime } from '../reset-time.ts';
+import type { ConversationResult } from './connection.ts';
 import type { Preset } from './presets.ts';
 
-const authenticationRequired = -32000;
+const authenticationRequiredCode = -32000;
 
 // These patterns are looser than those in ../obstacles.ts, because they only see text that the agent called an error.
-const status = /(?:"code": ?|\bHTTP |\bstatus(?: code)?:? |\berror: |^)([45]\d\d)\b/i;
+const httpStatus = /(?:"code": ?|\bHTTP |\bstatus(?: code)?:? |\berror: |^)([45]\d\d)\b/i;
 const billing =
   /credit balance|insufficient[ _](?:quota|credits?|balance|funds)|payment required|spend(?:ing)? cap/i;
 const usageLimit =
@@ -31,12 +31,12 @@ const kindsByWords: [Obstacle['kind'], RegExp][] = [
 
 /** `code` is the JSON-RPC error code. */
 export function classifyError(message: string, code = 0, nowMs = Date.now()): Obstacle | undefined {
-  const byStatus = kindOfStatus(Number(status.exec(message)?.[1] ?? 0));
+  const byStatus = kindOfHttpStatus(Number(httpStatus.exec(message)?.[1] ?? 0));
   let kind = byStatus ?? kindsByWords.find(([, words]) => words.test(message))?.[0];
   if (usageLimit.test(message)) kind = 'usage-limit';
   if (billing.test(message)) kind = 'billing';
   kind ??= findObstacle(message, nowMs)?.kind;
-  if (code === authenticationRequired) kind ??= 'login';
+  if (code === authenticationRequiredCode) kind ??= 'login';
   if (kind === undefined) return undefined;
   return { kind, message, retryAt: kind.endsWith('limit') ? resetTime(message, nowMs) : undefined };
 }
@@ -47,46 +47,51 @@ export function classifyError(message: string, code = 0, nowMs = Date.now()): Ob
  */
 const maxFailedCalls = 3;
 
-/** Classifies the `count`th consecutive failed call to the model, and decides whether to stop waiting. */
-export function judgeModelError(message: string, count: number, nowMs = Date.now()) {
+/** Classifies the last of `failedCalls` consecutive model errors, and decides whether to stop waiting. */
+export function assessModelError(message: string, failedCalls: number, nowMs = Date.now()) {
   const obstacle: Obstacle = classifyError(message, 0, nowMs) ?? { kind: 'network', message };
   const delayMs = Number(/Retrying in (\d+)s/.exec(message)?.[1] ?? 0) * 1000;
-  if (delayMs > maxRetryDelayMs) obstacle.retryAt ??= asRetryAt(nowMs + delayMs, nowMs);
+  if (delayMs > maxRetryDelayMs) obstacle.retryAt ??= toRetryTime(nowMs + delayMs, nowMs);
   const waitMs = obstacle.retryAt === undefined ? 0 : Date.parse(obstacle.retryAt) - nowMs;
-  return { obstacle, isHopeless: count >= maxFailedCalls || waitMs > maxRetryDelayMs };
+  return { obstacle, isHopeless: failedCalls >= maxFailedCalls || waitMs > maxRetryDelayMs };
 }
 
-export interface Limits extends Pick<AgentTask, 'scope' | 'timeoutMs' | 'silenceMs'> {
+export interface SessionLimits extends Pick<AgentTask, 'scope' | 'timeoutMs' | 'silenceMs'> {
   logFile?: string;
   /** The advice for a failure that has no more specific advice. */
   fix: string;
 }
 
-const methodNotFound = -32601;
+const methodNotFoundCode = -32601;
 
 /** Explains a conversation that ended early. */
 export function explainEarlyEnd(
   preset: Preset,
-  limits: Limits,
-  { exit, error, otherOutput }: Exchange<unknown>,
+  limits: SessionLimits,
+  { exit, error, otherOutput }: ConversationResult<unknown>,
   isInitialized: boolean,
 ): Failure {
   if (error) {
-    if (!isInitialized && error.code === methodNotFound)
+    if (!isInitialized && error.code === methodNotFoundCode)
       return protocolFailure(preset, 'It does not know the `initialize` request.');
     return errorFailure(preset, describeError(error), limits.fix, error.code);
   }
-  const stopped = interruptionFailure(preset, exit, { ...limits, logFile: limits.logFile ?? 'a terminal' });
+  const stopped = interruptionFailure(preset, exit, {
+    ...limits,
+    logFile: limits.logFile ?? 'a terminal',
+  });
   if (stopped && (isInitialized || limits.scope.signal.aborted || exit.ended === 'not-started'))
     return stopped;
   const obstacle = findObstacle(otherOutput);
   if (obstacle) return obstacleFailure(preset, obstacle);
-  const ending = stopped ?? crashFailure(preset, exit.exitCode, otherOutput, limits.fix);
-  if (isInitialized) return ending;
+  const exitFailure = stopped ?? crashFailure(preset, exit.exitCode, otherOutput, limits.fix);
+  if (isInitialized) return exitFailure;
   const said = stopped && otherOutput ? ` It said: "${oneLine(otherOutput.slice(-400), 400)}"` : '';
-  const how =
-    exit.ended === 'cancelled' ? 'It gave no answer in a minute.' : ending.cause.replace(preset.name, 'It');
-  return protocolFailure(preset, how + said);
+  const detail =
+    exit.ended === 'cancelled'
+      ? 'It gave no answer in a minute.'
+      : exitFailure.cause.replace(preset.name, 'It');
+  return protocolFailure(preset, detail + said);
 }
 
 /** Classifies an error that the agent reported, through the protocol or in a message. */

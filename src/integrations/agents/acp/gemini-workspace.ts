@@ -1,4 +1,4 @@
-// Carries the user's Gemini CLI trust and variables over to a worktree. Gemini CLI trusts folders by path, and a
+// Carries the user's Gemini CLI folder trust and variables over to a worktree. Gemini CLI trusts folders by path, and a
 // worktree lies outside the checkout that the user has trusted.
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -22,18 +22,18 @@ export async function isCheckoutTrusted({ env, checkout }: UserSetup): Promise<b
   const file = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || path.join(home, '.gemini/trustedFolders.json');
   const rules = Object.entries(trustRules.parse(parse(await readText(file))));
   const covers = ([folder, level]: [string, string]) =>
-    isInside(comparable(level === 'TRUST_PARENT' ? path.dirname(folder) : folder), comparable(checkout));
+    isInside(normalized(level === 'TRUST_PARENT' ? path.dirname(folder) : folder), normalized(checkout));
   const [, level] = rules.sort(([a], [b]) => b.length - a.length).find(covers) ?? [];
   return level === 'TRUST_FOLDER' || level === 'TRUST_PARENT';
 }
 
 /** Gemini CLI saves paths in lower case on the systems whose disks ignore case. */
-function comparable(folder: string): string {
+function normalized(folder: string): string {
   return process.platform === 'linux' ? realPath(folder) : realPath(folder).toLowerCase();
 }
 
 /** Builds a `BASH_ENV` script that restores the variables which tflo hides from Gemini CLI, if any are set. */
-export function restoringScript(env: Environment): string | undefined {
+export function buildRestoreScript(env: Environment): string | undefined {
   const lines = ['GITHUB_SHA', 'SURFACE'].flatMap((name) =>
     env[name] ? [`export ${name}=${singleQuoted(env[name])}`] : [],
   );

@@ -1,5 +1,5 @@
-// Schemas for ACP messages. They are lenient and cover only what tflo uses, because agents differ from the
-// specification.
+// Schemas for Agent Client Protocol messages. They are lenient and cover only what tflo uses, because agents differ
+// from the specification.
 import * as z from 'zod';
 import { maybe, text } from '../event-fields.ts';
 

@@ -4,16 +4,19 @@ import type { RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { isInside } from '../../../support/files.ts';
 import { readShellLine } from '../../../support/shell.ts';
-import { isEditable, realPath, keywords, wordsOf, wrappers } from '../permissions.ts';
-import { commandOf, editingKinds, type Call } from './calls.ts';
+import { isEditable, realPath, shellKeywords, wordsOf, wrapperPrograms } from '../permissions.ts';
+import { commandOf, editingKinds, type TrackedCall } from './calls.ts';
 import type { PermissionRequest } from './messages.ts';
 
-export type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch'>;
+export type StepPermissions = Pick<
+  AgentTask,
+  'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch'
+>;
 
-const onlyReads = 'This step only reads.';
+const readOnlyRefusal = 'This step only reads.';
 
 /** Returns the reason for refusing a call, worded for the agent, or undefined if the call is allowed. */
-export function findRefusal(call: Call, rules: Rules): string | undefined {
+export function findRefusal(call: TrackedCall, rules: StepPermissions): string | undefined {
   const { cwd, writes, readable, allow, web, scratch } = rules;
   const { kind = 'other', paths } = call;
   const isWithin = (folders: readonly string[]) =>
@@ -22,7 +25,7 @@ export function findRefusal(call: Call, rules: Rules): string | undefined {
     );
   if (kind === 'execute') return findCommandRefusal(commandOf(call) ?? '', rules);
   if (editingKinds.includes(kind)) {
-    if (!writes) return onlyReads;
+    if (!writes) return readOnlyRefusal;
     if (paths.length === 0) return 'An edit must name its files.';
     const folders = scratch === undefined ? [cwd] : [cwd, scratch];
     if (paths.every((file) => isEditable(file, rules))) return undefined;
@@ -31,7 +34,7 @@ export function findRefusal(call: Call, rules: Rules): string | undefined {
   switch (kind) {
     case 'read':
     case 'search':
-      // A step that writes has a shell, which can read anything anyway.
+      // A step that may edit files has a shell, which can read anything anyway.
       return writes || isWithin([cwd, ...readable]) ? undefined : 'That is outside the folders of this step.';
     case 'fetch':
       return web ? undefined : 'This step may not use the web.';
@@ -45,10 +48,10 @@ export function findRefusal(call: Call, rules: Rules): string | undefined {
   }
 }
 
-function findCommandRefusal(line: string, { cwd, writes, allow, deny }: Rules): string | undefined {
-  const denied = deniedIn(line, deny);
+function findCommandRefusal(line: string, { cwd, writes, allow, deny }: StepPermissions): string | undefined {
+  const denied = findDeniedEntry(line, deny);
   if (denied !== undefined) return `\`${denied}\` may not be run.`;
-  if (!allow) return writes ? undefined : onlyReads;
+  if (!allow) return writes ? undefined : readOnlyRefusal;
   if (isAllowed(line, allow, cwd)) return undefined;
   if (allow.length === 0) return 'This step may run no commands.';
   return `Only these commands may be run, with no substitution or redirection: ${allow.join(', ')}.`;
@@ -62,20 +65,20 @@ export function selectOption({ options }: PermissionRequest, isGranted: boolean)
 
 // The checks of a shell line below stop an agent's mistakes. They are no sandbox, as a script may run anything.
 
-/** Matches a word that may come before a command's program: an assignment, a keyword or a wrapper. */
-const prefixWord = new RegExp(String.raw`^(?:\w+=.*|${keywords}|${wrappers})$`, 's');
+/** Matches a word that may come before a command's program: an assignment, a keyword, or a wrapper such as `env`. */
+const prefixWord = new RegExp(String.raw`^(?:\w+=.*|${shellKeywords}|${wrapperPrograms})$`, 's');
 const shells = /^(?:(?:ba|da|z)?sh|eval)$/;
 
 /** The entry of `deny` that the line runs, if any. */
-function deniedIn(line: string, deny: readonly string[]): string | undefined {
+function findDeniedEntry(line: string, deny: readonly string[]): string | undefined {
   for (const words of readShellLine(line).commands) {
     // A wrapper's options and their values come between it and the program.
     const isPrefix = (word: string) => prefixWord.test(word) || /^[-\d]/.test(word);
     const [first = '', ...args] = words.slice(words.findIndex((word) => !isPrefix(word)));
-    const program = nameOf(first);
+    const program = programName(first);
     const denied =
       deny.find((entry) => matchesDenied(program, args, wordsOf(entry))) ??
-      (shells.test(program) ? deniedIn(args.join(' '), deny) : undefined);
+      (shells.test(program) ? findDeniedEntry(args.join(' '), deny) : undefined);
     if (denied !== undefined) return denied;
   }
   return undefined;
@@ -94,15 +97,15 @@ function isAllowed(line: string, allow: readonly string[], cwd: string): boolean
 /** Whether a command matches an entry of `deny`. `git push` also matches `git -C folder push`. */
 function matchesDenied(program: string, args: string[], [denied = '', ...rest]: string[]): boolean {
   // Only options, and a value after each, may come between the program and the entry's other words.
-  const isOption = (at: number) => args[at]?.startsWith('-') === true;
-  const firstPlain = args.findIndex((_, at) => !isOption(at) && !isOption(at - 1));
-  const starts = args.slice(0, firstPlain === -1 ? args.length : firstPlain + 1);
-  if (program !== nameOf(denied)) return false;
-  return rest.length === 0 || starts.some((_, at) => startsWith(args.slice(at), rest));
+  const isOption = (index: number) => args[index]?.startsWith('-') === true;
+  const firstNonOption = args.findIndex((_, index) => !isOption(index) && !isOption(index - 1));
+  const leadingArgs = args.slice(0, firstNonOption === -1 ? args.length : firstNonOption + 1);
+  if (program !== programName(denied)) return false;
+  return rest.length === 0 || leadingArgs.some((_, index) => startsWith(args.slice(index), rest));
 }
 
 /** On Windows `npm.cmd` is npm, and there and on macOS so is `NPM`. */
-const nameOf = (program: string) =>
+const programName = (program: string) =>
   path.win32
     .basename(program)
     .toLowerCase()

@@ -4,8 +4,8 @@ import type { KnownKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { customProfile, profileOf, type AgentProfile } from '../failures.ts';
 import type { UserSetup } from '../program.ts';
-import { checkoutVariables, isCheckoutTrusted, restoringScript } from './gemini-workspace.ts';
-import type { Rules } from './permissions.ts';
+import { checkoutVariables, isCheckoutTrusted, buildRestoreScript } from './gemini-workspace.ts';
+import type { StepPermissions } from './permissions.ts';
 
 export type AcpKind = Exclude<KnownKind, 'claude' | 'codex'> | 'acp';
 
@@ -18,18 +18,18 @@ interface Launch {
 
 export interface Preset extends AgentProfile {
   /** `folder` is an empty temporary folder, which lasts as long as the run. */
-  launch(rules: Rules, folder: string, user?: UserSetup): Launch | Promise<Launch>;
+  launch(rules: StepPermissions, folder: string, user?: UserSetup): Launch | Promise<Launch>;
   /** If this is absent, the model is chosen through the protocol. */
   modelOption?: string;
   /** Matches the id of the agent's read-only mode. Refused permissions keep a step read-only even without one. */
   readOnlyMode?: RegExp;
   /** What the token count at the end of a turn covers. With `turn`, each call to the model is reported as well. */
-  tokens: 'session' | 'turn' | 'last-call';
+  tokenScope: 'session' | 'turn' | 'last-call';
   /** Matches a status line that the program inserts among the model's text. */
   notice?: RegExp;
-  /** Matches a notice that reports a failed turn, and captures the error. */
+  /** Matches a status line that reports a failed turn, and captures the error. */
   errorNotice?: RegExp;
-  /** Matches a thought or a line of standard error that reports a failed call to the model, and captures the error. */
+  /** Captures the error of a failed model call from the agent's reasoning text or standard error. */
   modelError?: RegExp;
 }
 
@@ -40,7 +40,7 @@ const gemini: Preset = {
     const trustFile = path.join(folder, 'trustedFolders.json');
     const isTrusted = user !== undefined && (await isCheckoutTrusted(user));
     const restoreFile = path.join(folder, 'restore.sh');
-    const restore = user && restoringScript(user.env);
+    const restoreScript = user && buildRestoreScript(user.env);
     // Gemini CLI's file tools reach only the folders that it is given, and never ask for others.
     const folders = [...rules.readable, ...(rules.scratch === undefined ? [] : [rules.scratch])];
     return {
@@ -56,18 +56,18 @@ const gemini: Preset = {
         // If either of these is set, Gemini CLI removes nearly every variable from its commands' environment.
         ...{ GITHUB_SHA: undefined, SURFACE: undefined },
         // Its commands run in bash, which gets them back from this script.
-        ...(restore && { BASH_ENV: restoreFile }),
+        ...(restoreScript && { BASH_ENV: restoreFile }),
       },
       files: {
         [policy]: geminiPolicy(rules),
-        ...(restore && { [restoreFile]: restore }),
+        ...(restoreScript && { [restoreFile]: restoreScript }),
         [trustFile]: JSON.stringify(isTrusted ? { [rules.cwd]: 'TRUST_FOLDER' } : {}),
       },
     };
   },
   modelOption: '--model',
   readOnlyMode: /^plan$/,
-  tokens: 'turn',
+  tokenScope: 'turn',
   notice: /^\[MODE_UPDATE\] /,
   modelError: /^\[Retry \d+\/\d+\] ([^]*)/,
 };
@@ -80,7 +80,7 @@ const opencode: Preset = {
     env: { OPENCODE_PERMISSION: openCodePolicy(rules) },
   }),
   // There is no `readOnlyMode`, because OpenCode's `plan` mode still writes through the shell.
-  tokens: 'last-call',
+  tokenScope: 'last-call',
   modelError: /message="stream error" .*\bsmall=false .*?\berror\.error="?(?:AI_\w+: )?(.*?)"?$/,
 };
 
@@ -96,7 +96,7 @@ const copilot: Preset = {
   }),
   modelOption: '--model',
   readOnlyMode: /#plan$/,
-  tokens: 'session',
+  tokenScope: 'session',
   notice: /^(?:Info|Warning): \S/,
   // Copilot CLI needs no `modelError`: it gives up by itself in about a minute, and only then says why.
   errorNotice: /^Error: (\S[^]*)/,
@@ -105,14 +105,19 @@ const copilot: Preset = {
 export function presetFor(kind: AcpKind, program: string): Preset {
   if (kind !== 'acp') return { gemini, opencode, copilot }[kind];
   const readOnlyMode = /^(?:read-?only|plan)$/;
-  return { ...customProfile(kind, program), launch: () => ({ args: [] }), readOnlyMode, tokens: 'session' };
+  return {
+    ...customProfile(kind, program),
+    launch: () => ({ args: [] }),
+    readOnlyMode,
+    tokenScope: 'session',
+  };
 }
 
 /**
  * Gemini CLI searches the web without asking, and does whatever the user's settings allow. This policy overrides
  * both. It only denies, since any other rule in it would override the user's own denials too.
  */
-function geminiPolicy({ writes, web, deny }: Rules): string {
+function geminiPolicy({ writes, web, deny }: StepPermissions): string {
   const tools = [
     ...['enter_plan_mode', 'exit_plan_mode'],
     ...(writes ? [] : ['write_file', 'replace']),
@@ -132,16 +137,16 @@ function geminiPolicy({ writes, web, deny }: Rules): string {
  * OpenCode asks about almost nothing by default. A string here replaces the user's own rules for that tool. An
  * object is merged into theirs, so that their denials remain, and its last matching pattern wins.
  */
-function openCodePolicy({ writes, web, allow, deny }: Rules): string {
+function openCodePolicy({ writes, web, allow, deny }: StepPermissions): string {
   const ask = { '*': 'ask' };
   const denials = Object.fromEntries(deny.map((command) => [`${command} *`, 'deny']));
-  const browsing = web ? 'allow' : 'deny';
+  const webPermission = web ? 'allow' : 'deny';
   return JSON.stringify({
     // An MCP tool is named SERVER_TOOL, and may write. tflo refuses it when it is asked.
     ...(!writes && { '*_*': 'ask' }),
     edit: writes ? ask : 'ask',
     bash: writes && !allow ? { ...ask, ...denials } : 'ask',
-    ...{ external_directory: ask, webfetch: browsing, websearch: browsing },
+    ...{ external_directory: ask, webfetch: webPermission, websearch: webPermission },
     // A subagent's requests for permission never reach the client, so it would wait for ever.
     ...{ task: 'deny', question: 'deny' },
   });

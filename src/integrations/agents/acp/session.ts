@@ -9,19 +9,19 @@ import { oneLine } from '../../../support/text.ts';
 import { failedCommand } from '../failures.ts';
 import { withSignal, type UserSetup, type Program } from '../program.ts';
 import { converse, type Listener } from './connection.ts';
-import { describeError, explainEarlyEnd, protocolFailure, type Limits } from './errors.ts';
+import { describeError, explainEarlyEnd, protocolFailure, type SessionLimits } from './errors.ts';
 import { initializeResult, newSession, turnEnd, type Session } from './messages.ts';
-import type { Rules } from './permissions.ts';
+import type { StepPermissions } from './permissions.ts';
 import type { Preset } from './presets.ts';
 import type { Transcript, Turn } from './transcript.ts';
 
 export type AcpProgram = Program & { preset: Preset; user?: UserSetup };
 
-interface SessionOptions extends Rules, Limits, Pick<AgentTask, 'env' | 'worktree'> {
+interface SessionOptions extends StepPermissions, SessionLimits, Pick<AgentTask, 'env' | 'worktree'> {
   listener?: Listener;
 }
 
-type Work<T> = (agent: ClientContext, session: Session, version?: string) => Promise<Result<T>>;
+type SessionWork<T> = (agent: ClientContext, session: Session, version?: string) => Promise<Result<T>>;
 
 const initializeTimeoutMs = 60_000;
 
@@ -33,7 +33,7 @@ export async function inSession<T extends object>(
   { processes, preset, command: program, user }: AcpProgram,
   options: SessionOptions,
   folder: string,
-  work: Work<T>,
+  work: SessionWork<T>,
 ): Promise<{ result: Result<T>; exit: ProcessResult; ran: FailedCommand }> {
   const { worktree, cwd, timeoutMs, silenceMs, logFile } = options;
   const { args, env: presetEnv, files = {} } = await preset.launch(options, folder, user);
@@ -73,7 +73,7 @@ const maxTurns = 20;
 
 export async function chooseModel(agent: ClientContext, session: Session, { name }: Preset, model: string) {
   const { sessionId } = session;
-  const option = optionOf(session, 'model');
+  const option = findConfigOption(session, 'model');
   try {
     if (option)
       await agent.request('session/set_config_option', { sessionId, configId: option.id, value: model });
@@ -93,7 +93,7 @@ export async function chooseModel(agent: ClientContext, session: Session, { name
 export async function chooseReadOnlyMode(agent: ClientContext, session: Session, preset: Preset) {
   const { sessionId, modes } = session;
   const isReadOnly = (id: string) => preset.readOnlyMode?.test(id);
-  const option = optionOf(session, 'mode');
+  const option = findConfigOption(session, 'mode');
   const value = option?.values.find(isReadOnly);
   const modeId = modes?.availableModes.map(({ id }) => id).find(isReadOnly);
   if (option && value)
@@ -109,16 +109,16 @@ export async function promptUntilDone(
   transcript: Transcript,
 ): Promise<Turn> {
   let text = prompt;
-  for (let count = 1; ; count++) {
+  for (let turnNumber = 1; ; turnNumber++) {
     const end = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
     const turn = transcript.endTurn(turnEnd.parse(end));
-    if (turn.hasAnswer || turn.error !== undefined || turn.refusal === undefined || count === maxTurns)
+    if (turn.hasAnswer || turn.error !== undefined || turn.refusal === undefined || turnNumber === maxTurns)
       return turn;
     text = `A tool call was refused. ${turn.refusal} Nobody is here to ask, so do not try it again in any form. Go on with the task without it, and end with the JSON object that was asked for.`;
   }
 }
 
-function optionOf({ configOptions }: Session, category: string) {
+function findConfigOption({ configOptions }: Session, category: string) {
   const option = configOptions?.find((each) => (each.category ?? each.id) === category);
   // The choices may come in groups.
   const choices = option?.options?.flatMap((each) => each.options ?? [each]) ?? [];

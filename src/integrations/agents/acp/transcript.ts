@@ -7,7 +7,7 @@ import type { Obstacle } from '../obstacles.ts';
 import { asActivity, tailOfText } from '../progress.ts';
 import { trackCalls } from './calls.ts';
 import type { Listener } from './connection.ts';
-import { judgeModelError } from './errors.ts';
+import { assessModelError } from './errors.ts';
 import type { TurnEnd, Update } from './messages.ts';
 import { findRefusal, selectOption } from './permissions.ts';
 import type { Preset } from './presets.ts';
@@ -34,17 +34,17 @@ export interface Transcript extends Listener {
 
 export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => void): Transcript {
   const messages = new MessageCollector();
-  const meter = createMeter(preset.tokens, task.onUsage);
+  const meter = createMeter(preset.tokenScope, task.onUsage);
   const calls = trackCalls(task);
   let turn: Pick<Turn, 'refusal' | 'error'> = {};
-  let failing: { count: number; obstacle: Obstacle } | undefined;
+  let failureStreak: { count: number; obstacle: Obstacle } | undefined;
 
   function readModelError(text: string): boolean {
     const message = preset.modelError?.exec(text.slice(0, 4000))?.[1];
     if (message === undefined) return false;
-    const count = (failing?.count ?? 0) + 1;
-    const { obstacle, isHopeless } = judgeModelError(message, count);
-    failing = { count, obstacle };
+    const count = (failureStreak?.count ?? 0) + 1;
+    const { obstacle, isHopeless } = assessModelError(message, count);
+    failureStreak = { count, obstacle };
     if (isHopeless) giveUp();
     else task.onActivity(oneLine(`The model failed: ${message}`));
     return true;
@@ -53,26 +53,26 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
   function readChunk(text: string): void {
     // In the middle of a message, the same words may be the model's own.
     if (messages.current === '' && preset.notice?.test(text)) return task.onActivity(asActivity(text));
-    failing = undefined;
+    failureStreak = undefined;
     turn.error = preset.errorNotice?.exec(text)?.[1];
     messages.add(text);
   }
 
   return {
-    ...{ messages, meter, modelError: () => failing?.obstacle },
+    ...{ messages, meter, modelError: () => failureStreak?.obstacle },
     onErrorLine: readModelError,
-    isBusy: () => calls.isRunningCommand() && failing === undefined,
+    isBusy: () => calls.isRunningCommand() && failureStreak === undefined,
     onUpdate(update) {
       switch (update.sessionUpdate) {
         case 'agent_message_chunk':
           return readChunk(update.content.text);
         case 'agent_thought_chunk':
-          if (!readModelError(update.content.text)) failing = undefined;
+          if (!readModelError(update.content.text)) failureStreak = undefined;
           return;
         case 'usage_update':
           return meter.read(update);
         case 'tool_call':
-          failing = turn.error = undefined;
+          failureStreak = turn.error = undefined;
           messages.endMessage(task.onActivity);
           return calls.read(update);
         case 'tool_call_update':
@@ -98,13 +98,13 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
   };
 }
 
-/** An answer must fit in this many characters. */
+/** The step's JSON answer must fit in this many characters. */
 const maxMessageLength = 1024 * 1024;
 
 /** Assembles the model's text from chunks. A message ends at a tool call or at the end of the turn. */
 class MessageCollector {
   /** The end of all the text so far. */
-  said = '';
+  recentText = '';
   answer?: JsonObject;
   /** The message that has not ended yet. */
   current = '';
@@ -120,16 +120,16 @@ class MessageCollector {
     if (!text) return { text, hasAnswer: false };
     const answer = lastJsonObject(text);
     this.answer = answer ?? this.answer;
-    this.said = tailOfText(`${this.said}\n\n${text}`);
+    this.recentText = tailOfText(`${this.recentText}\n\n${text}`);
     onActivity(answer && /^(?:\{|```)/.test(text) ? 'Answer' : asActivity(text));
     return { text, hasAnswer: answer !== undefined };
   }
 }
 
 /** Adds up usage. Agents report 0 for what they do not know, such as a model's price, so a 0 is ignored. */
-function createMeter(covers: Preset['tokens'], onUsage?: (usage: Usage) => void) {
-  let earlierTurns = 0;
-  const set = ({ tokens, usd }: Usage) => {
+function createMeter(tokenScope: Preset['tokenScope'], onUsage?: (usage: Usage) => void) {
+  let earlierTokens = 0;
+  const setUsage = ({ tokens, usd }: Usage) => {
     if (!tokens && !usd) return;
     meter.usage = { ...meter.usage, ...addUsage({ tokens: tokens || undefined, usd: usd || undefined }) };
     onUsage?.(meter.usage);
@@ -138,14 +138,14 @@ function createMeter(covers: Preset['tokens'], onUsage?: (usage: Usage) => void)
     usage: addUsage(),
     read({ used, cost }: Extract<Update, { sessionUpdate: 'usage_update' }>): void {
       // For other agents, `used` is only the size of the context.
-      const tokens = covers === 'turn' && used ? (meter.usage.tokens ?? 0) + used : undefined;
-      set({ tokens, usd: cost?.currency === 'USD' ? cost.amount : undefined });
+      const tokens = tokenScope === 'turn' && used ? (meter.usage.tokens ?? 0) + used : undefined;
+      setUsage({ tokens, usd: cost?.currency === 'USD' ? cost.amount : undefined });
     },
     endTurn({ usage }: TurnEnd): void {
       // A count that covers only the last call would be far too low for the whole run.
-      if (covers === 'last-call') return;
-      if (usage?.totalTokens) set({ tokens: earlierTurns + usage.totalTokens });
-      if (covers === 'turn') earlierTurns = meter.usage.tokens ?? 0;
+      if (tokenScope === 'last-call') return;
+      if (usage?.totalTokens) setUsage({ tokens: earlierTokens + usage.totalTokens });
+      if (tokenScope === 'turn') earlierTokens = meter.usage.tokens ?? 0;
     },
   };
   return meter;

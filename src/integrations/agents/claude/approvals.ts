@@ -12,8 +12,8 @@ type Rules = Pick<AgentTask, 'cwd' | 'writes' | 'allow' | 'scratch'>;
 
 const fileCommands = ['cat', 'chmod', 'cp', 'echo', 'mkdir', 'mv', 'printf', 'rm', 'sed', 'tee', 'touch'];
 
-const notAllowed = 'tflo does not allow this in this step, and nobody is here to ask. Go on without it.';
-const useFileTools =
+const generalRefusal = 'tflo does not allow this in this step, and nobody is here to ask. Go on without it.';
+const unclearCommandRefusal =
   'tflo could not tell which files this command changes. Use the Write or Edit tool, or a simple command with plain paths inside the working folder.';
 
 /** Builds the reply to a request. It never echoes the tool's input, because tflo has only a redacted copy of that. */
@@ -32,12 +32,12 @@ function findRefusal(request: NonNullable<ControlRequest['request']>, rules: Rul
   // A request with another reason comes from the user's own `ask` rules, or is about a dangerous command.
   const isAboutProtectedFile =
     (reason === 'safetyCheck' || reason === 'subcommandResults') && request.classifier_approvable === true;
-  if (!rules.writes || !isAboutProtectedFile) return notAllowed;
+  if (!rules.writes || !isAboutProtectedFile) return generalRefusal;
   const file = input.file_path ?? input.notebook_path;
   if (editingTools.includes(tool))
-    return typeof file === 'string' && mayEdit(file, rules) ? undefined : notAllowed;
-  if (tool !== 'Bash' || rules.allow || typeof input.command !== 'string') return notAllowed;
-  return changesOnlyEditableFiles(input.command, rules) ? undefined : useFileTools;
+    return typeof file === 'string' && mayEdit(file, rules) ? undefined : generalRefusal;
+  if (tool !== 'Bash' || rules.allow || typeof input.command !== 'string') return generalRefusal;
+  return changesOnlyEditableFiles(input.command, rules) ? undefined : unclearCommandRefusal;
 }
 
 /**
@@ -45,11 +45,11 @@ function findRefusal(request: NonNullable<ControlRequest['request']>, rules: Rul
  * local ones are ignored by git, so the gate would never see that edit.
  */
 function mayEdit(file: string, rules: Rules): boolean {
-  const settings = rules.allow
+  const settingsPath = rules.allow
     ? /\/\.claude\/settings(\.local)?\.json$/i
     : /\/\.claude\/settings\.local\.json$/i;
   const target = path.resolve(rules.cwd, file);
-  const isSettings = [target, realPath(target)].some((each) => settings.test(each.replaceAll('\\', '/')));
+  const isSettings = [target, realPath(target)].some((each) => settingsPath.test(each.replaceAll('\\', '/')));
   return !isSettings && isEditable(target, rules);
 }
 

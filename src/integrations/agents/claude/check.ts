@@ -9,7 +9,7 @@ import { askProgram, type Program } from '../program.ts';
 
 export const claudeProfile = profileOf('claude');
 
-/** Older versions do not support `client_composed`, and would attach any file that a ticket names. */
+/** Older versions do not support the prompt's `client_composed` flag, and would attach any file that a ticket names. */
 const oldestVersion = '2.1.248';
 
 const loginStatus = z.object({

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { knownAgents } from '../../../model/agents.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
 import { failedCommand, runFailure } from '../failures.ts';
-import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
+import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import {
   exitGraceMs,
   runAgentProgram,
@@ -12,7 +12,7 @@ import {
   type AgentOptions,
   type Program,
 } from '../program.ts';
-import { asRetryAt, resetTime } from '../reset-time.ts';
+import { toRetryTime, resetTime } from '../reset-time.ts';
 import { controlResponse } from './approvals.ts';
 import { checkClaude, claudeProfile } from './check.ts';
 import type { RetryEvent } from './events.ts';
@@ -25,11 +25,11 @@ export function createClaudeAgent(options: AgentOptions): Agent {
   const program = { processes, command };
 
   async function launch(task: AgentTask, model: string, settingsFile?: string): Promise<AgentRun> {
-    const attempt = (hasManagedMcp: boolean) =>
+    const runOnce = (hasManagedMcp: boolean) =>
       runClaude(program, { model, settingsFile, hasManagedMcp }, task);
-    const run = await attempt(false);
-    // Claude Code rejects that option at start-up, before it calls the model, so the retry costs nothing.
-    return 'failure' in run && run.failure.cause.includes('--strict-mcp-config') ? attempt(true) : run;
+    const run = await runOnce(false);
+    // With centrally managed MCP, Claude Code rejects this option before it calls the model, so a retry is free.
+    return 'failure' in run && run.failure.cause.includes('--strict-mcp-config') ? runOnce(true) : run;
   }
 
   return {
@@ -54,7 +54,7 @@ async function runClaude(
   launch: Launch,
   task: AgentTask,
 ): Promise<AgentRun> {
-  const transcript: Transcript = { said: '', calls: new Map() };
+  const transcript: Transcript = { recentText: '', calls: new Map() };
   let input: { send(text: string): void; close(): void } | undefined;
   const spec = {
     command: [...command, ...claudeArguments(task, launch)],
@@ -66,7 +66,7 @@ async function runClaude(
     },
   };
   let isAwaitingTurn = false;
-  const { exit, gaveUpAt } = await runAgentProgram(processes, task, spec, (line, control) => {
+  const { exit, fatalObstacle } = await runAgentProgram(processes, task, spec, (line, control) => {
     const event = readLine(transcript, line, task);
     if (event?.type === 'control_request') input?.send(controlResponse(event, task));
     else if (event?.type === 'system' && event.subtype === 'api_retry') {
@@ -75,16 +75,16 @@ async function runClaude(
       else task.onActivity(`${describeRetry(event)}; trying again`);
     } else if (event?.type === 'assistant' && isAwaitingTurn) control.stopAfter(undefined);
     else if (event?.type === 'result') {
-      const { answer, attempt, hasBackgroundTasks = false } = transcript;
+      const { answer, draftAnswer, hasBackgroundTasks = false } = transcript;
       // Claude Code keeps running while a background command does, and a server never ends. So tflo waits only if
       // the model has not answered yet: it then gets another turn when the command ends.
-      isAwaitingTurn = hasBackgroundTasks && !event.is_error && (answer ?? attempt) === undefined;
+      isAwaitingTurn = hasBackgroundTasks && !event.is_error && (answer ?? draftAnswer) === undefined;
       if (isAwaitingTurn) return control.stopAfter(Math.min(task.silenceMs, task.timeoutMs));
       input?.close();
       control.stopAfter(hasBackgroundTasks ? 0 : exitGraceMs);
     }
   });
-  const { result, answer, attempt, said } = transcript;
+  const { result, answer, draftAnswer, recentText } = transcript;
   const usage = usageOf(transcript);
   // The exit code is unreliable, and an error also has the subtype `success`. An answer that never matched the
   // schema is returned, so that the caller can ask for a correction.
@@ -92,13 +92,14 @@ async function runClaude(
     result?.subtype === 'error_max_structured_output_retries' ||
     (result?.subtype === 'success' && result.is_error !== true);
   // A finished answer counts even if the program then hung until a time limit.
-  if (hasFinished && !gaveUpAt && exit.ended !== 'cancelled')
-    return { usage, answer: answer ?? attempt, text: said };
+  if (hasFinished && !fatalObstacle && exit.ended !== 'cancelled')
+    return { usage, answer: answer ?? draftAnswer, text: recentText };
   const message =
-    gaveUpAt?.message ?? result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
-  const obstacle = gaveUpAt ?? (exit.ended === 'exited' ? classifyFailure(transcript, message) : undefined);
-  const shown = [...command, '-p', '--model', launch.model];
-  const ran = failedCommand(shown, exit.exitCode, message.trim() || said);
+    fatalObstacle?.message ?? result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
+  const obstacle =
+    fatalObstacle ?? (exit.ended === 'exited' ? classifyFailure(transcript, message) : undefined);
+  const shownCommand = [...command, '-p', '--model', launch.model];
+  const ran = failedCommand(shownCommand, exit.exitCode, message.trim() || recentText);
   return { usage, ran, failure: runFailure(claudeProfile, task, { exit, obstacle, message }) };
 }
 
@@ -131,14 +132,14 @@ function describeRetry({ error_status: status }: RetryEvent): string {
   return status === undefined ? 'No reply from the model' : `API error ${status}`;
 }
 
-/** Returns the obstacle if this retry is not worth waiting for. */
+/** Returns the obstacle, such as a rate limit, if this retry is not worth waiting for. */
 function reasonToGiveUp(retry: RetryEvent, nowMs = Date.now()): Obstacle | undefined {
-  const kind = kindOfStatus(retry.error_status ?? 500) ?? 'network';
+  const kind = kindOfHttpStatus(retry.error_status ?? 500) ?? 'network';
   const message = describeRetry(retry);
   // The first retry may succeed with a refreshed login, but later ones will not.
   if (kind === 'login' && retry.attempt > 1) return { kind, message };
   if (retry.retry_delay_ms <= maxRetryDelayMs) return undefined;
-  return { kind, message, retryAt: asRetryAt(nowMs + retry.retry_delay_ms, nowMs) };
+  return { kind, message, retryAt: toRetryTime(nowMs + retry.retry_delay_ms, nowMs) };
 }
 
 /** Classifies a failed run by Claude Code's error fields, or by its message if those are missing. */
@@ -146,11 +147,11 @@ function classifyFailure(transcript: Transcript, message: string): Obstacle | un
   const nowMs = Date.now();
   const { error, result, resetsAtMs } = transcript;
   const fromMessage = findObstacle(message, nowMs);
-  const kind = kindsByError[error ?? ''] ?? kindOfStatus(result?.api_error_status ?? 0);
+  const kind = kindsByError[error ?? ''] ?? kindOfHttpStatus(result?.api_error_status ?? 0);
   if (kind === undefined) return fromMessage;
   if (kind !== 'rate-limit') return { kind, message };
   if (resetsAtMs !== undefined)
-    return { kind: 'usage-limit', message, retryAt: asRetryAt(resetsAtMs, nowMs) };
+    return { kind: 'usage-limit', message, retryAt: toRetryTime(resetsAtMs, nowMs) };
   const isUsageLimit = fromMessage?.kind === 'usage-limit';
   return { kind: isUsageLimit ? 'usage-limit' : kind, message, retryAt: resetTime(message, nowMs) };
 }

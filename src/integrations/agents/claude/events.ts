@@ -23,12 +23,12 @@ const tokensByModel = z
   )
   .transform((models) => sum(Object.values(models).flatMap((usage) => Object.values(usage))));
 
-const object = z.record(z.string(), z.unknown());
-const block = z.object({ type: z.string(), id: text, text, name: text, input: maybe(object) });
+const jsonObject = z.record(z.string(), z.unknown());
+const contentBlock = z.object({ type: z.string(), id: text, text, name: text, input: maybe(jsonObject) });
 
 const assistant = z.object({
   type: z.literal('assistant'),
-  message: z.object({ id: text, content: z.array(block), usage: maybe(tokens) }),
+  message: z.object({ id: text, content: z.array(contentBlock), usage: maybe(tokens) }),
   /** This is set for a subagent's message. */
   parent_tool_use_id: text,
   /** This is set when the message is Claude Code's own error report, and not from the model. */
@@ -72,7 +72,7 @@ const controlRequest = z.object({
     z.object({
       subtype: text,
       tool_name: text,
-      input: maybe(object),
+      input: maybe(jsonObject),
       decision_reason_type: text,
       /** This is false when Claude Code wants a person to decide, as for removing the working folder. */
       classifier_approvable: maybe(z.boolean()),
@@ -92,7 +92,7 @@ const result = z.object({
   result: text,
   errors: maybe(z.array(z.string())),
   api_error_status: maybe(z.number()),
-  structured_output: maybe(object),
+  structured_output: maybe(jsonObject),
   total_cost_usd: maybe(z.number().nonnegative()),
   usage: maybe(tokens),
   modelUsage: maybe(tokensByModel),

@@ -58,7 +58,7 @@ export function permissionArguments(task: AgentTask, platform = process.platform
     // The first three wait for a person. MCP tools may write, and `--tools` does not cover them.
     ...(task.writes ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'] : ['mcp__*']),
     ...(task.web ? [] : webTools),
-    ...rulesFor(shells, task.deny.flatMap(denialPatterns)),
+    ...shellRules(shells, task.deny.flatMap(denialPatterns)),
   ];
   return [
     ...['--permission-mode', mode],
@@ -75,7 +75,7 @@ function choosePermissions(task: AgentTask, shells: string[]): Permissions {
   const { writes, allow, readable, cwd, scratch } = task;
   const commands = (allow ?? []).map((command) => wordsOf(command).join(' ')).filter(Boolean);
   const prefixes = commands.map((command) => `${command}:*`);
-  const commandRules = rulesFor(shells, prefixes);
+  const commandRules = shellRules(shells, prefixes);
   const shell = commands.length > 0 ? shells : [];
   if (!writes)
     return { mode: 'dontAsk', tools: [...readingTools, ...shell], allowed: commandRules, folders: readable };
@@ -92,7 +92,7 @@ function choosePermissions(task: AgentTask, shells: string[]): Permissions {
   };
 }
 
-function rulesFor(shells: string[], patterns: string[]): string[] {
+function shellRules(shells: string[], patterns: string[]): string[] {
   return shells.flatMap((shell) => patterns.map((pattern) => `${shell}(${pattern})`));
 }
 

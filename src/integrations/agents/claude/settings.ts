@@ -10,7 +10,7 @@ import { tokenVariables } from '../../providers.ts';
 import { maybe, text } from '../event-fields.ts';
 import type { UserSetup } from '../program.ts';
 
-const connection = z.object({
+const modelAndLogin = z.object({
   model: text,
   env: maybe(z.record(z.string(), z.coerce.string())),
   apiKeyHelper: text,
@@ -18,7 +18,7 @@ const connection = z.object({
   awsCredentialExport: text,
 });
 
-type Connection = z.infer<typeof connection>;
+type ModelAndLogin = z.infer<typeof modelAndLogin>;
 
 const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
@@ -31,18 +31,18 @@ const alias = /^(default|best|haiku|sonnet|opus|opusplan|fable)(\[1m\])?$/i;
 export async function readUserSettings({ env, checkout }: UserSetup, cwd: string) {
   const userFolder = env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? homedir(), '.claude');
   const [user, inWorktree, inCheckout, local, managed] = await Promise.all([
-    read(userFolder, 'settings.json'),
-    read(cwd, '.claude/settings.json'),
-    read(checkout, '.claude/settings.json'),
+    readSettings(userFolder, 'settings.json'),
+    readSettings(cwd, '.claude/settings.json'),
+    readSettings(checkout, '.claude/settings.json'),
     // Claude Code reads this one from the checkout even when it runs in a worktree.
-    read(checkout, '.claude/settings.local.json'),
-    read(managedFolders[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
+    readSettings(checkout, '.claude/settings.local.json'),
+    readSettings(managedFolders[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
   ]);
-  const all = mergeLayers([{ env }, user, inWorktree ?? inCheckout, local, managed]);
+  const merged = mergeLayers([{ env }, user, inWorktree ?? inCheckout, local, managed]);
   const isUncommitted = inCheckout !== undefined && inWorktree === undefined;
   return {
     /** The model that the user has set up for Claude Code, which tflo's default models must not replace. */
-    model: chosenModel(all),
+    model: chosenModel(merged),
     /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
     uncommitted: isUncommitted ? mergeLayers([inCheckout, local]) : undefined,
   };
@@ -52,24 +52,26 @@ export async function readUserSettings({ env, checkout }: UserSetup, cwd: string
  * `/model` saves its choice as the `model` setting, so that is usually a preference for conversations. It counts
  * only where it names a model of a gateway or a cloud provider, which may not serve tflo's default models.
  */
-function chosenModel({ model, env = {} }: Connection): string | undefined {
+function chosenModel({ model, env = {} }: ModelAndLogin): string | undefined {
   if (env.ANTHROPIC_MODEL) return env.ANTHROPIC_MODEL;
   const usesOtherService = Object.entries(env).some(([name, value]) => value && otherService.test(name));
   return [model, env.ANTHROPIC_DEFAULT_MODEL].find((name) => name && usesOtherService && !alias.test(name));
 }
 
 /** A later layer overrides an earlier one. */
-function mergeLayers(layers: ((Omit<Connection, 'env'> & { env?: Environment }) | undefined)[]): Connection {
+function mergeLayers(
+  layers: ((Omit<ModelAndLogin, 'env'> & { env?: Environment }) | undefined)[],
+): ModelAndLogin {
   const settings = layers.flatMap((layer) => Object.entries(layer ?? {}));
   const variables = layers.flatMap((layer) => Object.entries(layer?.env ?? {}));
   const defined = (entries: [string, unknown][]) =>
     Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-  return connection.parse({ ...defined(settings), env: defined(variables) });
+  return modelAndLogin.parse({ ...defined(settings), env: defined(variables) });
 }
 
 /** Claude Code ignores a settings file that it cannot read, and so does this. */
-async function read(folder: string, name: string): Promise<Connection | undefined> {
-  const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), connection);
+async function readSettings(folder: string, name: string): Promise<ModelAndLogin | undefined> {
+  const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), modelAndLogin);
   // Its commands inherit these variables, and may print them.
   registerSecretsOf(settings?.env ?? {}, tokenVariables);
   return settings;

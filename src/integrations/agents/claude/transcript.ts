@@ -7,19 +7,19 @@ import { parseEvent, type AssistantEvent, type ResultEvent, type ToolResultsEven
 /** The summary's size does not grow with the run. */
 export interface Transcript {
   /** The end of the model's text. */
-  said: string;
+  recentText: string;
   /** The tool calls that have no result yet, by id. */
   calls: Map<string, { name: string; command: unknown }>;
   answer?: JsonObject;
-  /** The model's latest attempt at an answer, in prose or in a tool call that Claude Code rejected. */
-  attempt?: JsonObject;
+  /** The model's latest JSON, from its prose or from a tool call that Claude Code may have rejected. */
+  draftAnswer?: JsonObject;
   /** Claude Code's name for the error that its last message reported. */
   error?: string;
   /** When the usage limit that the run hit ends. */
   resetsAtMs?: number;
   result?: ResultEvent;
   hasBackgroundTasks?: boolean;
-  counted?: { tokens: number; lastMessage?: string };
+  runningTotal?: { tokens: number; messageId?: string };
 }
 
 /** Updates the transcript, and returns the line's event for the caller to handle. */
@@ -42,9 +42,9 @@ export function readLine(transcript: Transcript, line: string, listener: RunList
 }
 
 /** Only the result event has the total and the cost. For an interrupted run, this returns the tokens seen so far. */
-export function usageOf({ result, counted }: Transcript): Usage {
-  if (!result) return addUsage({ tokens: counted?.tokens });
-  // `usage` leaves out subagents and side calls, which `modelUsage` has.
+export function usageOf({ result, runningTotal }: Transcript): Usage {
+  if (!result) return addUsage({ tokens: runningTotal?.tokens });
+  // `usage` leaves out subagents and Claude Code's own model calls, which `modelUsage` has.
   const counts = [result.usage, result.modelUsage].filter((count) => count !== undefined);
   const tokens = counts.length > 0 ? Math.max(...counts) : undefined;
   return addUsage({ tokens, usd: result.total_cost_usd });
@@ -53,8 +53,8 @@ export function usageOf({ result, counted }: Transcript): Usage {
 function readMessage(transcript: Transcript, event: AssistantEvent, listener: RunListener): void {
   const { id, content, usage } = event.message;
   // Each block of a message comes as an event of its own, with the same usage.
-  if (usage !== undefined && id !== transcript.counted?.lastMessage) {
-    transcript.counted = { tokens: (transcript.counted?.tokens ?? 0) + usage, lastMessage: id };
+  if (usage !== undefined && id !== transcript.runningTotal?.messageId) {
+    transcript.runningTotal = { tokens: (transcript.runningTotal?.tokens ?? 0) + usage, messageId: id };
     listener.onUsage?.(usageOf(transcript));
   }
   const isMainAgent = event.parent_tool_use_id === undefined;
@@ -63,10 +63,10 @@ function readMessage(transcript: Transcript, event: AssistantEvent, listener: Ru
     reportActivity(listener, type === 'tool_use' ? describeCall(name, input, listener.cwd) : text);
     if (type === 'tool_use' && callId) transcript.calls.set(callId, { name, command: input.command });
     if (!isMainAgent) continue;
-    if (name === answerTool) transcript.attempt = input;
+    if (name === answerTool) transcript.draftAnswer = input;
     if (type !== 'text') continue;
-    transcript.said = tailOfText(`${transcript.said}\n\n${text}`);
-    transcript.attempt = lastJsonObject(text) ?? transcript.attempt;
+    transcript.recentText = tailOfText(`${transcript.recentText}\n\n${text}`);
+    transcript.draftAnswer = lastJsonObject(text) ?? transcript.draftAnswer;
   }
 }
 
@@ -88,9 +88,8 @@ const describingFields = ['command', 'file_path', 'notebook_path', 'pattern', 'u
 
 function describeCall(tool: string, input: JsonObject, cwd: string): string {
   if (tool === answerTool) return 'Answer';
-  const subject =
-    describingFields.map((name) => input[name]).find((value) => typeof value === 'string') ?? '';
-  return isShell(tool) ? `Run ${subject}` : `${tool} ${shortPath(cwd, subject)}`;
+  const target = describingFields.map((name) => input[name]).find((value) => typeof value === 'string') ?? '';
+  return isShell(tool) ? `Run ${target}` : `${tool} ${shortPath(cwd, target)}`;
 }
 
 function readResults({ calls }: Transcript, event: ToolResultsEvent, listener: RunListener): void {

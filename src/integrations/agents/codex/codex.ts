@@ -25,10 +25,10 @@ export function createCodexAgent({ processes, command = ['codex'], models = {} }
     canBrowse: true,
     check: () => checkCodex(program),
     async run(task) {
-      const problem = await checkSandbox(program, task.scope);
-      if (problem) return { usage: {}, ...problem };
-      const link = await checkProtectedLinks(task);
-      if (link) return { usage: {}, failure: link };
+      const sandboxProblem = await checkSandbox(program, task.scope);
+      if (sandboxProblem) return { usage: {}, ...sandboxProblem };
+      const linkFailure = await checkProtectedLinks(task);
+      if (linkFailure) return { usage: {}, failure: linkFailure };
       const mcp = task.writes ? { settings: {} } : await withoutMcpServers(program, task);
       if (failed(mcp)) return { usage: {}, failure: mcp };
       const chosen = { model: models[task.tier], settings: mcp.settings };
@@ -56,10 +56,10 @@ async function runCodex(
     env: task.env,
     input: task.prompt,
     // During a retry Codex is waiting for the model, even if it has left a server running.
-    isBusy: () => Boolean(transcript.running?.size) && transcript.retry === undefined,
+    isBusy: () => Boolean(transcript.runningIds?.size) && transcript.retry === undefined,
     onErrorLine: (line: string) => (stderr = tailOfText(`${stderr}\n${line}`)),
   };
-  const { exit, gaveUpAt } = await runAgentProgram(processes, task, launch, (line, control) => {
+  const { exit, fatalObstacle } = await runAgentProgram(processes, task, launch, (line, control) => {
     const retry = readLine(transcript, line, task);
     const obstacle = retry && reasonToGiveUp(retry, Date.now());
     if (obstacle) control.giveUp(obstacle);
@@ -71,14 +71,14 @@ async function runCodex(
   }
   const { usage, answer, said, hasFinished, error, retry } = transcript;
   // A finished answer counts even if the program then hung until a time limit.
-  if (hasFinished && !gaveUpAt && exit.ended !== 'cancelled')
+  if (hasFinished && !fatalObstacle && exit.ended !== 'cancelled')
     return { usage, answer: withoutAddedNulls(answer, task.schema), text: said };
   const message = error ?? retry?.reason ?? stderr;
   // Codex silently obeys a `Retry-After` of any length, and does not say how long it is.
   const wasWaiting = exit.ended === 'silent' && retry !== undefined;
-  const hasReported = wasWaiting || (exit.ended === 'exited' && error !== undefined);
-  const obstacle = gaveUpAt ?? (hasReported ? classifyFailure(message, Date.now()) : undefined);
-  const shown = [...command, 'exec', ...(model === undefined ? [] : ['--model', model])];
-  const ran = failedCommand(shown, exit.exitCode, message || said);
+  const hasReportedError = wasWaiting || (exit.ended === 'exited' && error !== undefined);
+  const obstacle = fatalObstacle ?? (hasReportedError ? classifyFailure(message, Date.now()) : undefined);
+  const shownCommand = [...command, 'exec', ...(model === undefined ? [] : ['--model', model])];
+  const ran = failedCommand(shownCommand, exit.exitCode, message || said);
   return { usage, ran, failure: runFailure(codexProfile, task, { exit, obstacle, message }) };
 }

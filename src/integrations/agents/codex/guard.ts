@@ -1,11 +1,11 @@
-// Enforces a role's `allow` and `deny` lists in Codex. Codex reads command rules only from settings files, but it
-// accepts a hook on its command line, which it calls before each command.
+// The guard is a hook that enforces a role's `allow` and `deny` lists. Codex calls it before each command. Codex
+// reads its own command rules only from settings files, but accepts a hook on its command line.
 import { createHash } from 'node:crypto';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { singleQuoted } from '../../../support/text.ts';
-import { keywords, wordsOf, wrappers } from '../permissions.ts';
+import { shellKeywords, wordsOf, wrapperPrograms } from '../permissions.ts';
 
-type Lists = Pick<AgentTask, 'allow' | 'deny'>;
+type CommandLists = Pick<AgentTask, 'allow' | 'deny'>;
 
 /**
  * A hook runs outside the sandbox, so its source is passed inline: the agent could rewrite a file. It avoids
@@ -24,27 +24,29 @@ const script = `
   fs.mkdir(sign, () => {});
 `.replace(/\s+/g, ' ');
 
-export function needsGuard({ allow, deny }: Lists): boolean {
+export function needsGuard({ allow, deny }: CommandLists): boolean {
   return allow !== undefined || deny.length > 0;
 }
 
-/** Builds the hook's POSIX command line. The hook creates the folder `sign` to show that Codex called it. */
-export function guardCommand({ allow, deny }: Lists, sign: string): string {
+/** Builds the hook's POSIX command line. The hook creates the folder `guardRanPath` to show that Codex called it. */
+export function guardCommand({ allow, deny }: CommandLists, guardRanPath: string): string {
   const refusal = [
     'tflo does not allow this command in this step. Do not work around that.',
     ...(deny.length > 0 ? [`Denied: ${deny.join(', ')}.`] : []),
     ...(allow ? [`Allowed, with no nested command: ${[...allow, 'reading files'].join(', ')}.`] : []),
   ].join(' ');
-  const data = Buffer.from(JSON.stringify({ rules: commandRules({ allow, deny }), sign, refusal }));
+  const data = Buffer.from(
+    JSON.stringify({ rules: commandRules({ allow, deny }), sign: guardRanPath, refusal }),
+  );
   const node = singleQuoted(process.execPath);
   return `env ELECTRON_RUN_AS_NODE=1 NODE_OPTIONS= ${node} -e '${script}' ${data.toString('base64')}`;
 }
 
 /** Codex runs only a hook whose hash it is given. This trusts that one hook, and no other. */
-export function guardSettings(lists: Lists, sign: string): Record<string, unknown> {
+export function guardSettings(lists: CommandLists, guardRanPath: string): Record<string, unknown> {
   if (!needsGuard(lists) || process.platform === 'win32') return {};
   // The hash is of this JSON, with its keys in alphabetical order.
-  const hook = { async: false, command: guardCommand(lists, sign), timeout: 60, type: 'command' };
+  const hook = { async: false, command: guardCommand(lists, guardRanPath), timeout: 60, type: 'command' };
   const group = { hooks: [hook], matcher: 'Bash' };
   const hash = createHash('sha256').update(JSON.stringify({ event_name: 'pre_tool_use', ...group }));
   return {
@@ -59,23 +61,23 @@ export function guardSettings(lists: Lists, sign: string): Record<string, unknow
 // security boundary: a script can run anything that the sandbox permits.
 
 /** Codex reads files only through its shell, so every allow list includes these commands. */
-const readers = ['cat', 'cd', 'echo', 'grep', 'head', 'ls', 'nl', 'pwd', 'tail', 'wc'];
-const gitReaders = ['blame', 'diff', 'log', 'ls-files', 'show', 'status'].map((each) => `git ${each}`);
-const readersWithSafeOptions = [
+const fileReads = ['cat', 'cd', 'echo', 'grep', 'head', 'ls', 'nl', 'pwd', 'tail', 'wc'];
+const gitReads = ['blame', 'diff', 'log', 'ls-files', 'show', 'status'].map((each) => `git ${each}`);
+const restrictedReads = [
   String.raw`rg(?!.*\s--pre\b)`,
   String.raw`find(?!.*\s-(?:exec|ok|delete|fprint|fls))`,
   String.raw`sed\s+-n\s+['"]?[\d,$]+p['"]?(?!.*\s-)`,
 ];
 
-const options = String.raw`(?:\s+-\S+(?:\s+[^\s-]\S*)?)*`;
-const anyKeywords = String.raw`\s*(?:(?:${keywords})\s+)*`;
-const anyWrappers = String.raw`(?:(?:\w+=\S*|(?:${wrappers})(?:\s+[-\d]\S*)*)\s+)*`;
+const anyOptions = String.raw`(?:\s+-\S+(?:\s+[^\s-]\S*)?)*`;
+const anyKeywords = String.raw`\s*(?:(?:${shellKeywords})\s+)*`;
+const anyWrappers = String.raw`(?:(?:\w+=\S*|(?:${wrapperPrograms})(?:\s+[-\d]\S*)*)\s+)*`;
 const wordEnd = String.raw`(?=[\s<>]|$)`;
 
-function commandRules({ allow, deny }: Lists) {
+function commandRules({ allow, deny }: CommandLists) {
   // `git push` also matches `git -C folder push`.
-  const denied = patternsOf(deny, ([program = '', ...words]) => [program + options, ...words]);
-  const allowed = allow && [...patternsOf([...allow, ...readers, ...gitReaders]), ...readersWithSafeOptions];
+  const denied = patternsOf(deny, ([program = '', ...words]) => [program + anyOptions, ...words]);
+  const allowed = allow && [...patternsOf([...allow, ...fileReads, ...gitReads]), ...restrictedReads];
   return {
     // This finds the simple commands of a line, and leaves quoted text whole.
     part: String.raw`(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[<>]&|&>|[^;&|()\n])+`,
@@ -87,9 +89,9 @@ function commandRules({ allow, deny }: Lists) {
   };
 }
 
-function patternsOf(commands: readonly string[], widen = (words: string[]) => words): string[] {
+function patternsOf(commands: readonly string[], adjustWords = (words: string[]) => words): string[] {
   return commands
     .filter((command) => command.trim())
     .map((command) => wordsOf(command.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')))
-    .map((words) => widen(words).join(String.raw`\s+`));
+    .map((words) => adjustWords(words).join(String.raw`\s+`));
 }

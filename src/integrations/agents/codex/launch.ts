@@ -12,7 +12,7 @@ export interface Launch {
   schemaFile?: string;
   /** A folder that the hook in guard.ts creates when Codex calls it. */
   guardRanPath: string;
-  /** Folders in the worktree that its sandbox would keep read-only. */
+  /** Folders to make writable, which Codex's sandbox would otherwise keep read-only. */
   writable: readonly string[];
   settings: Record<string, unknown>;
 }
@@ -49,13 +49,13 @@ export function codexArguments(task: AgentTask, launch: Launch): string[] {
 
 /** These settings override the user's own for one run. */
 export function settingArguments(settings: Record<string, unknown>): string[] {
-  return Object.entries(settings).flatMap(([key, value]) => ['--config', `${key}=${toml(value)}`]);
+  return Object.entries(settings).flatMap(([key, value]) => ['--config', `${key}=${toToml(value)}`]);
 }
 
-function toml(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(toml).join(',')}]`;
+function toToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toToml).join(',')}]`;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  const pairs = Object.entries(value).map(([key, each]) => `${toml(key)}=${toml(each)}`);
+  const pairs = Object.entries(value).map(([key, each]) => `${toToml(key)}=${toToml(each)}`);
   return `{${pairs.join(',')}}`;
 }
 

@@ -1,4 +1,4 @@
-// Short runs of Codex that ask it something: its login, whether its sandbox works, and its MCP servers.
+// Short Codex commands that report its login, whether its sandbox works, and its MCP servers.
 import path from 'node:path';
 import * as z from 'zod';
 import type { FailedCommand } from '../../../model/escalation.ts';
@@ -15,21 +15,21 @@ import { askProgram, inTemporaryFolder, type Program } from '../program.ts';
 import { settingArguments } from './launch.ts';
 
 const credentials = z.object({ status: z.string(), details: z.record(z.string(), text).catch({}) });
-const report = z.object({ checks: z.object({ 'auth.credentials': credentials }) });
+const doctorReport = z.object({ checks: z.object({ 'auth.credentials': credentials }) });
 
 /** This uses `codex doctor`, because `codex login status` ignores CODEX_API_KEY and other providers' keys. */
 export async function checkCodex(program: Program): Promise<Result<{ summary: string }>> {
   const problem = await checkSandbox(program);
   if (problem) return problem.failure;
-  const asked = await askProgram(program, codexProfile, ['doctor', '--json']);
-  if (failed(asked)) return asked;
-  const login = report.safeParse(lastJsonObject(asked.stdout)).data?.checks['auth.credentials'];
-  if (!login && asked.ended === 'exited')
-    return crashFailure(codexProfile, asked.exitCode, asked.output, doctorFix);
+  const reply = await askProgram(program, codexProfile, ['doctor', '--json']);
+  if (failed(reply)) return reply;
+  const login = doctorReport.safeParse(lastJsonObject(reply.stdout)).data?.checks['auth.credentials'];
+  if (!login && reply.ended === 'exited')
+    return crashFailure(codexProfile, reply.exitCode, reply.output, doctorFix);
   if (!login)
     return failure('crashed', 'Codex did not say within a minute whether it is logged in.', doctorFix);
-  const bills = login.status === 'fail' ? undefined : describeBilling(login.details);
-  if (bills) return { summary: `Codex (${asked.file}) is logged in, and ${bills}.` };
+  const billing = login.status === 'fail' ? undefined : describeBilling(login.details);
+  if (billing) return { summary: `Codex (${reply.file}) is logged in, and ${billing}.` };
   const key = /^\w+(?= \(missing\))/.exec(login.details['provider auth env var'] ?? '')?.[0];
   const fix = key ? `Set ${key}, which its model provider logs in with.` : codexProfile.loginFix;
   return failure('login', 'Codex is not logged in.', fix);
@@ -73,13 +73,13 @@ export async function checkSandbox(
 ): Promise<{ failure: Failure; ran?: FailedCommand } | undefined> {
   const mode = settingArguments({ sandbox_mode: 'workspace-write' });
   const args = ['sandbox', ...mode, '--', ...writeProbe];
-  const tried = await inTemporaryFolder(async (cwd) => {
-    const asked = await askProgram(program, codexProfile, args, { cwd, scope });
-    return (await exists(path.join(cwd, 'probe'))) ? undefined : asked;
+  const failedProbe = await inTemporaryFolder(async (cwd) => {
+    const reply = await askProgram(program, codexProfile, args, { cwd, scope });
+    return (await exists(path.join(cwd, 'probe'))) ? undefined : reply;
   });
-  if (tried === undefined) return undefined;
-  if (failed(tried)) return { failure: tried };
-  const { ended, exitCode, output } = tried;
+  if (failedProbe === undefined) return undefined;
+  if (failed(failedProbe)) return { failure: failedProbe };
+  const { ended, exitCode, output } = failedProbe;
   if (ended === 'cancelled') return { failure: cancelled() };
   const ran = failedCommand([...program.command, 'sandbox', '--', ...writeProbe], exitCode, output);
   if (ended !== 'exited' || /^error: unexpected argument|config\.toml/m.test(output)) {
@@ -91,7 +91,7 @@ export async function checkSandbox(
   return { failure: failure('missing', cause.trim(), fix), ran };
 }
 
-const servers = z.array(z.object({ name: z.string() }));
+const serverList = z.array(z.object({ name: z.string() }));
 
 /** Plugins and apps bring servers of their own. */
 const noExtensions = { 'features.plugins': false, 'features.apps': false };
@@ -105,15 +105,15 @@ export async function withoutMcpServers(
   { worktree, cwd, scope }: AgentTask,
 ): Promise<Result<{ settings: Record<string, unknown> }>> {
   const args = ['mcp', 'list', '--json', ...settingArguments(noExtensions)];
-  const asked = await askProgram(program, codexProfile, args, { worktree, cwd, scope });
-  if (failed(asked)) return asked;
-  if (asked.ended === 'cancelled') return cancelled();
-  const listed = parseJson(asked.stdout, servers);
+  const reply = await askProgram(program, codexProfile, args, { worktree, cwd, scope });
+  if (failed(reply)) return reply;
+  if (reply.ended === 'cancelled') return cancelled();
+  const listed = parseJson(reply.stdout, serverList);
   if (!listed) {
     // Standard output may hold the servers' variables, so only the rest is quoted.
-    const stderr = asked.output.replace(asked.stdout, '');
+    const stderr = reply.output.replace(reply.stdout, '');
     const fix = 'Run `codex mcp list` to see what is wrong. tflo needs that list to turn the servers off.';
-    return crashFailure(codexProfile, asked.exitCode, stderr, fix);
+    return crashFailure(codexProfile, reply.exitCode, stderr, fix);
   }
   const disabled = Object.fromEntries(listed.map(({ name }) => [name, { enabled: false }]));
   return { settings: { ...noExtensions, mcp_servers: disabled } };

@@ -20,20 +20,20 @@ const keptKeywords = new Set(
 
 /** Returns undefined if no strict schema allows the same answers, as for a map with arbitrary keys. */
 export function strictSchema(schema: Schema): Schema | undefined {
-  return schema.type === 'object' && canBeStrict(schema) ? strict(schema) : undefined;
+  return schema.type === 'object' && canBeStrict(schema) ? toStrict(schema) : undefined;
 }
 
 function canBeStrict(schema: Schema): boolean {
   const { type, properties, items, anyOf, oneOf } = schema;
-  const branches = anyOf ?? oneOf;
-  if (branches) return branches.every(canBeStrict);
+  const alternatives = anyOf ?? oneOf;
+  if (alternatives) return alternatives.every(canBeStrict);
   if (type === 'array') return items !== undefined && canBeStrict(items);
   if (type !== 'object') return type !== undefined;
   if (schema.additionalProperties || properties === undefined) return false;
   return Object.values(properties).every(canBeStrict);
 }
 
-function strict(schema: Schema): Schema {
+function toStrict(schema: Schema): Schema {
   const { $schema, additionalProperties, description, properties, required, items, anyOf, oneOf, ...rest } =
     schema;
   const keywords = Object.entries(rest);
@@ -41,18 +41,18 @@ function strict(schema: Schema): Schema {
   const notes = keywords
     .filter(([keyword]) => !keptKeywords.has(keyword))
     .map(([keyword, value]) => `(${keyword}: ${JSON.stringify(value)})`);
-  const words = [description ?? '', ...notes].join(' ').trim();
-  const branches = anyOf ?? oneOf;
+  const fullDescription = [description ?? '', ...notes].join(' ').trim();
+  const alternatives = anyOf ?? oneOf;
   return {
     ...Object.fromEntries(keywords.filter(([keyword]) => keptKeywords.has(keyword))),
-    ...(words && { description: words }),
-    ...(items && { items: strict(items) }),
-    ...(branches && { anyOf: branches.map(strict) }),
+    ...(fullDescription && { description: fullDescription }),
+    ...(items && { items: toStrict(items) }),
+    ...(alternatives && { anyOf: alternatives.map(toStrict) }),
     ...(properties && {
       properties: Object.fromEntries(
         Object.entries(properties).map(([name, property]) => [
           name,
-          isNullForAbsent(schema, name) ? orNull(strict(property)) : strict(property),
+          needsAddedNull(schema, name) ? orNull(toStrict(property)) : toStrict(property),
         ]),
       ),
       required: Object.keys(properties),
@@ -65,31 +65,31 @@ function orNull({ description, ...schema }: Schema): Schema {
   return { ...(description && { description }), anyOf: [...(schema.anyOf ?? [schema]), { type: 'null' }] };
 }
 
-function isNullForAbsent({ properties, required }: Schema, name: string): boolean {
+function needsAddedNull({ properties, required }: Schema, name: string): boolean {
   const property = properties?.[name];
   if (property === undefined || required?.includes(name)) return false;
-  return !branchesOf(property).some(({ type }) => [type].flat().includes('null'));
+  return !alternativesOf(property).some(({ type }) => [type].flat().includes('null'));
 }
 
-function branchesOf(schema: Schema): Schema[] {
-  return (schema.anyOf ?? schema.oneOf)?.flatMap(branchesOf) ?? [schema];
+function alternativesOf(schema: Schema): Schema[] {
+  return (schema.anyOf ?? schema.oneOf)?.flatMap(alternativesOf) ?? [schema];
 }
 
 /** Converts an answer to `strictSchema(schema)` into an answer to `schema`. */
 export function withoutAddedNulls(value: unknown, schema: Schema = {}): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  const branches = branchesOf(schema);
+  const alternatives = alternativesOf(schema);
   if (Array.isArray(value)) {
-    const items = { anyOf: branches.flatMap(({ items: each }) => (each ? [each] : [])) };
+    const items = { anyOf: alternatives.flatMap(({ items: each }) => (each ? [each] : [])) };
     return value.map((each) => withoutAddedNulls(each, items));
   }
   const entries: [string, unknown][] = Object.entries(value);
   const fits = ({ properties }: Schema) =>
     entries.every(([name, each]) => properties?.[name] && (properties[name].const ?? each) === each);
-  const shape = branches.find(fits) ?? schema;
+  const matchingBranch = alternatives.find(fits) ?? schema;
   return Object.fromEntries(
     entries
-      .filter(([name, each]) => each !== null || !isNullForAbsent(shape, name))
-      .map(([name, each]) => [name, withoutAddedNulls(each, shape.properties?.[name])]),
+      .filter(([name, each]) => each !== null || !needsAddedNull(matchingBranch, name))
+      .map(([name, each]) => [name, withoutAddedNulls(each, matchingBranch.properties?.[name])]),
   );
 }

@@ -1,10 +1,10 @@
 // Reads the events of `codex exec --json` into a summary of the run, and recognises obstacles, such as a rate
-// limit, in its errors.
+// limit, in its errors. An item is Codex's word for one message, command or edit.
 import * as z from 'zod';
 import type { Usage } from '../../../model/usage.ts';
 import { count, maybe, parseEventLine, text } from '../event-fields.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
-import { findObstacle, kindOfStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
+import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import { reportActivity, reportCommand, shortPath, tailOfText, type RunListener } from '../progress.ts';
 import { resetTime } from '../reset-time.ts';
 
@@ -26,7 +26,7 @@ export interface Transcript {
   hasFinished?: boolean;
   hasRunCommands?: boolean;
   /** The ids of the commands that have started and not ended. */
-  running?: Set<string | undefined>;
+  runningIds?: Set<string | undefined>;
   error?: string;
   /** The retry that Codex is still waiting on. */
   retry?: Retry;
@@ -41,13 +41,13 @@ export function readLine(transcript: Transcript, line: string, listener: RunList
   if (event?.type === 'turn.failed') transcript.error = event.error?.message ?? transcript.error;
   else if (event?.type === 'turn.completed') {
     transcript.hasFinished = true;
-    // A provider that does not count is reported as zero.
+    // Codex reports zero if the model's service does not count tokens.
     if (event.usage) transcript.usage = { tokens: event.usage };
     if (event.usage) listener.onUsage?.(transcript.usage);
   } else if (event) {
     transcript.retry = undefined;
-    if (event.type === 'item.started') readStart(transcript, event.item, listener);
-    else readEnd(transcript, event.item, listener);
+    if (event.type === 'item.started') readItemStart(transcript, event.item, listener);
+    else readItemEnd(transcript, event.item, listener);
   }
   return undefined;
 }
@@ -60,15 +60,15 @@ function readError(transcript: Transcript, message: string): Retry | undefined {
   return transcript.retry;
 }
 
-function readStart(transcript: Transcript, item: Item, listener: RunListener): void {
+function readItemStart(transcript: Transcript, item: Item, listener: RunListener): void {
   const { id, type, command = '', server = '', tool = '' } = item;
   if (type === 'command_execution') {
-    (transcript.running ??= new Set()).add(id);
+    (transcript.runningIds ??= new Set()).add(id);
     reportActivity(listener, `Run ${withoutShell(command)}`);
   } else if (type.endsWith('tool_call')) reportActivity(listener, `${server} ${tool}`);
 }
 
-function readEnd(transcript: Transcript, item: Item, listener: RunListener): void {
+function readItemEnd(transcript: Transcript, item: Item, listener: RunListener): void {
   const { type, text = '', command = '', changes = [] } = item;
   const hasFailed = item.status !== 'completed';
   if (type === 'agent_message') {
@@ -78,7 +78,7 @@ function readEnd(transcript: Transcript, item: Item, listener: RunListener): voi
     reportActivity(listener, transcript.answer && text.startsWith('{') ? 'Answer' : text);
   } else if (type === 'command_execution') {
     transcript.hasRunCommands = true;
-    transcript.running?.delete(item.id);
+    transcript.runningIds?.delete(item.id);
     reportCommand(listener, withoutShell(command), hasFailed, item.aggregated_output ?? '');
   } else if (type === 'file_change' && !hasFailed) {
     for (const { path, kind = '' } of changes) {
@@ -142,7 +142,7 @@ const maxEndlessRetries = 3;
 
 export function classifyFailure(message: string, nowMs: number): Obstacle | undefined {
   const status = Number(/\b(?:unexpected|last) status:? (\d{3})\b/.exec(message)?.[1] ?? 0);
-  const kind = kindOfStatus(status) ?? phrases.find(([, phrase]) => phrase.test(message))?.[0];
+  const kind = kindOfHttpStatus(status) ?? phrases.find(([, phrase]) => phrase.test(message))?.[0];
   if (kind === undefined) return findObstacle(message, nowMs);
   return { kind, message, retryAt: kind.endsWith('limit') ? resetTime(message, nowMs) : undefined };
 }
@@ -151,7 +151,7 @@ export function classifyFailure(message: string, nowMs: number): Obstacle | unde
 export function reasonToGiveUp({ reason, inARow, isEndless }: Retry, nowMs: number): Obstacle | undefined {
   const obstacle = classifyFailure(reason, nowMs) ?? { kind: 'network', message: reason };
   // The first retry may succeed with a refreshed login. If a proxy refuses a WebSocket, Codex falls back to HTTP.
-  const isRefused = obstacle.kind === 'login' && inARow > 1 && !/\bwss?:\/\//.test(reason);
-  const isLong = obstacle.retryAt !== undefined && Date.parse(obstacle.retryAt) > nowMs + maxRetryDelayMs;
-  return isRefused || isLong || (isEndless && inARow >= maxEndlessRetries) ? obstacle : undefined;
+  const isLoginRefused = obstacle.kind === 'login' && inARow > 1 && !/\bwss?:\/\//.test(reason);
+  const isLongWait = obstacle.retryAt !== undefined && Date.parse(obstacle.retryAt) > nowMs + maxRetryDelayMs;
+  return isLoginRefused || isLongWait || (isEndless && inARow >= maxEndlessRetries) ? obstacle : undefined;
 }
