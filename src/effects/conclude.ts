@@ -63,7 +63,7 @@ async function flowSummary(input: SummaryInput): Promise<string> {
     readChangeDescription(state, artifacts),
     allAssumptions(state, artifacts),
   ]);
-  const remains = [
+  const openPoints = [
     ...(description?.remaining ?? []),
     ...(proof ? findingsOf(proof) : [])
       .filter(({ rule }) => rule === 'review')
@@ -76,7 +76,7 @@ async function flowSummary(input: SummaryInput): Promise<string> {
     section('Objective', prose(brief?.objective ?? work.title)),
     section('Changes', blocks(description?.details && prose(description.details), fileList(files))),
     section('Proof', proofLines(input)),
-    section('What remains', bullets(remains.map((text) => inline(text))) || 'Nothing but your review.'),
+    section('What remains', bullets(openPoints.map((text) => inline(text))) || 'Nothing but your review.'),
   );
 }
 
@@ -84,29 +84,30 @@ async function skillSummary(input: SummaryInput): Promise<string> {
   const { state, artifacts, files } = input;
   const { steps } = state.work.playbook;
   const labelOf = (id: string | undefined) => steps.find((step) => step.id === id)?.label ?? '';
-  const brief = steps.find(({ role }) => role === 'skill-ideator')?.produces;
-  const used: string[] = [];
+  const briefFile = steps.find(({ role }) => role === 'skill-ideator')?.produces;
+  const roundsUsed: string[] = [];
   const changes: string[] = [];
   for (const { id, label, back, writes } of steps) {
     const rounds = await readStepHistory(artifacts, id);
     const verdicts = rounds.map(({ summary }) => inline(summary)).join('; then ');
-    if (back) used.push(`${labelOf(back.to)} to ${label}: ${plural(rounds.length, 'round')} (${verdicts})`);
+    if (back)
+      roundsUsed.push(`${labelOf(back.to)} to ${label}: ${plural(rounds.length, 'round')} (${verdicts})`);
     for (const [index, { summary, sentBackBy }] of writes ? rounds.entries() : [])
       changes.push(
         `${label} ${index + 1}${sentBackBy ? `, sent back by ${labelOf(sentBackBy)}` : ''}: ${inline(summary)}`,
       );
   }
-  const made = new Set(
+  const produced = new Set(
     steps.flatMap(({ id, produces }) => (state.steps[id]?.status === 'done' && produces) || []),
   );
-  const { purpose } = readIdeaBrief((await artifacts.read(brief ?? '')) ?? '');
-  const layers = summarizeLayers(await readSkillTests(artifacts));
-  const otherFiles = `Beside this file: ${[...made].map((name) => code(name)).join(', ')}.`;
+  const { purpose } = readIdeaBrief((await artifacts.read(briefFile ?? '')) ?? '');
+  const testLayers = summarizeLayers(await readSkillTests(artifacts));
+  const otherFiles = `Beside this file: ${[...produced].map((name) => code(name)).join(', ')}.`;
   return blocks(
     `# The skill ${code(state.facts.skill ?? '')}`,
     section('Goal', prose(purpose || state.work.title)),
-    section('Rounds used', bullets(used)),
-    section('Test outcome', blocks(bullets(layers), proofLines(input))),
+    section('Rounds used', bullets(roundsUsed)),
+    section('Test outcome', blocks(bullets(testLayers), proofLines(input))),
     section('What each round changed', bullets(changes)),
     section('Artifacts', blocks(fileList(files), otherFiles)),
   );

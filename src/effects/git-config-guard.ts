@@ -1,5 +1,5 @@
 // Applies the guard on git's hooks and config (src/isolation/git-config-guard.ts) to a ticket's effects, and to
-// checks that run without a ticket.
+// checks that run without a ticket. A "watch" is a saved copy of the hooks and config to compare with.
 import * as z from 'zod';
 import type { GateEnvironment } from '../gate/checks/types.ts';
 import { describeChanges } from '../isolation/git-config-guard.ts';
@@ -15,7 +15,7 @@ const digestsSchema = z.record(z.string(), z.string());
 
 /**
  * Call this before an effect runs untrusted code, and call the returned function afterwards. That blocks the ticket if
- * a hook or a guarded setting has changed. Until it finds no change, git keeps using the filters as they are now.
+ * a hook or a guarded setting has changed. Until it finds no change, git keeps using its current clean and smudge filters.
  */
 export async function watchGitConfig(
   context: EffectContext,
@@ -25,8 +25,8 @@ export async function watchGitConfig(
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
   const baseline = checkpointsFor(context).baseline(`${name}.trusted`, digestsSchema);
-  const now = await worktree.guardGitConfig(watch);
-  const before = failed(now) ? now : await baseline.readOrMeasure(() => Promise.resolve(now));
+  const digests = await worktree.guardGitConfig(watch);
+  const before = failed(digests) ? digests : await baseline.readOrMeasure(() => Promise.resolve(digests));
   if (failed(before)) return before;
   return async () => {
     const detail = describeChanges(before, await worktree.gitConfigDigests());
@@ -56,18 +56,23 @@ export async function checkGitConfig(
 ): Promise<Obstacle> {
   const { worktrees } = services;
   const holder = state.work.marker;
-  const isOver = (key: string) => !state.pending.some(({ id }) => id === key);
+  const hasEffectEnded = (key: string) => !state.pending.some(({ id }) => id === key);
   const backup =
     state.gitChanges &&
-    (await worktrees.gitConfigGuard.settle(state.gitChanges, (id) => id.holder === holder && isOver(id.key)));
+    (await worktrees.gitConfigGuard.settle(
+      state.gitChanges,
+      (id) => id.holder === holder && hasEffectEnded(id.key),
+    ));
   if (failed(backup)) return backup;
   if (backup) notify(`Git's hooks and config are back as they were. What was undone is in ${backup}.`);
   // An interrupted step checks its own watch later, so that one escalation also covers the files that it changed.
-  const own = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
-  return (await blockOnGitConfigChanges(services, own)) ?? worktrees.unpinFilters(holder, isOver);
+  const ownWatch = effect.kind === 'run-step' ? { holder, key: effectId } : undefined;
+  return (
+    (await blockOnGitConfigChanges(services, ownWatch)) ?? worktrees.unpinFilters(holder, hasEffectEnded)
+  );
 }
 
-/** Blocks the ticket if git's hooks or config differ from any saved copy (a watch) but `except`. */
+/** Blocks the ticket if git's hooks or config differ from any watch but `except`. */
 export async function blockOnGitConfigChanges({ worktrees }: Services, except?: WatchId): Promise<Obstacle> {
   const changes = await worktrees.gitConfigGuard.changes(except);
   if (failed(changes)) return changes;
@@ -90,13 +95,14 @@ export function guardGateEnvironment(
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
     if (!before) {
       // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
-      const onBase = await environment.checkOut(base);
-      if (failed(onBase)) return onBase;
-      const now = await worktrees.guardGitConfig(watch);
-      const first = failed(now) || !baseline ? now : await baseline.readOrMeasure(() => Promise.resolve(now));
-      if (failed(first)) return first;
-      before = first;
-      if (commit === base) return onBase;
+      const baseCheckout = await environment.checkOut(base);
+      if (failed(baseCheckout)) return baseCheckout;
+      const digests = await worktrees.guardGitConfig(watch);
+      const firstDigests =
+        failed(digests) || !baseline ? digests : await baseline.readOrMeasure(() => Promise.resolve(digests));
+      if (failed(firstDigests)) return firstDigests;
+      before = firstDigests;
+      if (commit === base) return baseCheckout;
     }
     return environment.checkOut(commit);
   };

@@ -26,14 +26,15 @@ const recalledFile = 'recalled.md';
 const searchTextOf = ({ title, description, criteria }: Ticket) =>
   [title, description, ...criteria.map(({ text }) => text)].join('\n');
 
-/** Queries the memory bank once for the run, and stores the result. A failure is only a warning. */
+/** Queries the optional external memory service once, and stores the result. A failure is only a warning. */
 export async function recallFromMemoryBank(context: EffectContext): Promise<void> {
   const { services, artifacts, scope, notify } = context;
   const bank = await services.memoryBank();
   const ticket = bank && context.state.work.kind !== 'dispatch' ? await readStoredTicket(context) : undefined;
-  const found = ticket && (await bank?.recall(searchTextOf(ticket), scope));
-  if (failed(found)) return found.kind === 'cancelled' ? undefined : notify(`${found.cause} ${found.fix}`);
-  const lines = (found ?? []).map((text) => oneLine(text, 600));
+  const memories = ticket && (await bank?.recall(searchTextOf(ticket), scope));
+  if (failed(memories))
+    return memories.kind === 'cancelled' ? undefined : notify(`${memories.cause} ${memories.fix}`);
+  const lines = (memories ?? []).map((text) => oneLine(text, 600));
   if (lines.length > 0) await artifacts.write(recalledFile, clip(bullets(lines), maxMemoryLength));
 }
 
@@ -90,7 +91,7 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
     changedFiles: failed(files) ? [] : files.map((file) => file.path),
   });
   await artifacts.write(work.rework ? `retro-rework-${work.rework.count}.md` : 'retro.md', retro);
-  const line = `${inline(work.title, 100)} (${describeOutcome(state.outcome)})`;
-  const problem = await saveToNotebook(services.layout, { id: work.id, line, learnings });
+  const headline = `${inline(work.title, 100)} (${describeOutcome(state.outcome)})`;
+  const problem = await saveToNotebook(services.layout, { id: work.id, line: headline, learnings });
   return failed(problem) ? problem : retro;
 }

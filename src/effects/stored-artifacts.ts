@@ -9,7 +9,12 @@ import { startCommitOf } from '../model/run.ts';
 import type { State } from '../model/state.ts';
 import type { RunStep } from '../model/steps.ts';
 import { architect } from '../playbooks/roles/architect.ts';
-import { baseAnswer, type ChangeDescription, type BaseAnswer, type Role } from '../playbooks/roles/role.ts';
+import {
+  commonAnswer,
+  type ChangeDescription,
+  type CommonAnswer,
+  type Role,
+} from '../playbooks/roles/role.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 import { listFolder } from '../support/files.ts';
@@ -21,7 +26,7 @@ const stepHistoryFile = (step: string) => `steps/${step}.rounds.json`;
 export const unreviewedProofFile = (run: number) => `gate/${run}/rules.json`;
 export const proofFile = (run: number) => `gate/${run}/proof.json`;
 
-export async function readStepAnswer<Answer extends BaseAnswer>(
+export async function readStepAnswer<Answer extends CommonAnswer>(
   role: Role<Answer>,
   artifacts: Artifacts,
   step: string,
@@ -36,7 +41,7 @@ function finishedRoleSteps({ work, steps }: State): { id: string; role: Role }[]
 }
 
 /** The answer of the last finished step that has this role. */
-export async function readRoleAnswer<Answer extends BaseAnswer>(
+export async function readRoleAnswer<Answer extends CommonAnswer>(
   role: Role<Answer>,
   state: State,
   artifacts: Artifacts,
@@ -68,14 +73,14 @@ export async function readChangeDescription(
   };
 }
 
-/** A writing step's assumptions always count. Those of other steps count only while they are done. */
+/** The assumptions of steps that edit files always count. Those of other steps count only while they are done. */
 export async function allAssumptions({ work, steps }: State, artifacts: Artifacts): Promise<string[]> {
   const relevant = work.playbook.steps.filter(({ id, writes }) => writes || steps[id]?.status === 'done');
   const answers = await Promise.all(relevant.map(({ id }) => artifacts.readJson(answerFile(id))));
-  return [...new Set(answers.flatMap((answer) => baseAnswer.safeParse(answer).data?.assumptions ?? []))];
+  return [...new Set(answers.flatMap((answer) => commonAnswer.safeParse(answer).data?.assumptions ?? []))];
 }
 
-/** Objections that the run continued without resolving. The reviewer and the pull request must mention them. */
+/** Requests to redo a step that the run went past. The reviewer and the pull request must mention them. */
 export async function readOverruledObjections(
   { work, steps }: State,
   artifacts: Artifacts,
@@ -96,7 +101,7 @@ async function readLearnings(artifacts: Artifacts, name: string): Promise<string
   return z.array(z.string()).safeParse(await artifacts.readJson(`${learningsFolder}/${name}`)).data ?? [];
 }
 
-/** Adds to a step's learnings. Those from failed attempts stay, because they are often the most useful. */
+/** Saves facts that a step's agent learned about the repository. Those from failed attempts stay: they are often the best. */
 export async function saveLearnings(
   artifacts: Artifacts,
   step: string,
@@ -152,11 +157,11 @@ export async function findChangeBase(
   const { base = baseCommit } = (await lastProof(state, artifacts)) ?? {};
   if (base === baseCommit) return base;
   // Until this run has a proof, the last one is the previous run's, whose base may be older or rebased away.
-  const [withBase, withWork] = await Promise.all([
+  const [ancestorWithBase, ancestorWithWork] = await Promise.all([
     repository.mergeBase(base, baseCommit),
     repository.mergeBase(base, state.commit ?? startCommitOf(state.work)),
   ]);
-  return withBase === baseCommit && withWork === base ? base : baseCommit;
+  return ancestorWithBase === baseCommit && ancestorWithWork === base ? base : baseCommit;
 }
 
 export interface StepInput {

@@ -2,9 +2,10 @@
 import * as z from 'zod';
 import { jobLabels, labelIds } from './labels.ts';
 
-const hours = (initial: number, meaning: string) => z.number().positive().default(initial).describe(meaning);
-const count = (initial: number, meaning: string) =>
-  z.int().min(0).default(initial).describe(`${meaning} 0 turns it off.`);
+const hours = (defaultValue: number, meaning: string) =>
+  z.number().positive().default(defaultValue).describe(meaning);
+const count = (defaultValue: number, meaning: string) =>
+  z.int().min(0).default(defaultValue).describe(`${meaning} 0 turns it off.`);
 
 const name = z
   .string()

@@ -20,6 +20,7 @@ export const commentLabels = [
 ] as const;
 
 export const jobLabels = [...commentLabels, ...workLabels, 'needs-rework'] as const;
+/** Each of these keeps a pull request from being merged. */
 export const holdLabels = ['needs-restack', 'needs-human'] as const;
 export const sizeLabels = ['complexity:small', 'complexity:medium', 'complexity:large'] as const;
 export const labelIds = [...jobLabels, 'triaged', 'merge-ready', ...holdLabels, ...sizeLabels] as const;

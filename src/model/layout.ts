@@ -10,7 +10,7 @@ export interface DataFolder {
    * `memory.dir`, that has to stay a real folder, and this is `memory.dir` itself.
    */
   view: string;
-  /** Holds a hard link to each file in `view`. It exists once tflo has written anything. */
+  /** Holds a hard link to each file in `linkFolder`. It exists once tflo has written anything. */
   backup: string;
   /** Backups of this worktree's tflo.json and local tickets. */
   checkout: string;

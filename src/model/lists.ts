@@ -43,9 +43,10 @@ function acceptedNames(role: ListRole, names: ListNames): string[][] {
 
 /** Returns the role that a list of this name would have on a board with no better candidate. */
 export function roleOfName(name: string, names: ListNames): ListRole | undefined {
-  const folded = normalizeName(name);
-  const fits = (rank: number) => listRoles.find((role) => acceptedNames(role, names)[rank]?.includes(folded));
-  return fits(0) ?? fits(1);
+  const normalized = normalizeName(name);
+  const roleAtRank = (rank: number) =>
+    listRoles.find((role) => acceptedNames(role, names)[rank]?.includes(normalized));
+  return roleAtRank(0) ?? roleAtRank(1);
 }
 
 export function findList(lists: readonly BoardList[], role: ListRole, names: ListNames): Result<BoardList> {
@@ -57,15 +58,15 @@ export function findList(lists: readonly BoardList[], role: ListRole, names: Lis
     open.filter((list) => normalizeName(list.name) === normalizeName(wanted)),
     candidates,
   ];
-  const [match, ...rivals] = groups.find((group) => group.length > 0) ?? [];
-  if (match && rivals.length === 0) return match;
+  const [match, ...otherMatches] = groups.find((group) => group.length > 0) ?? [];
+  if (match && otherMatches.length === 0) return match;
 
   const shown = `The board's lists are ${quoteNames(open) || 'none'}.`;
   const setting = `set "tracker.lists.${role}" in tflo.json to the exact name of one`;
   return match
     ? failure(
         'settings',
-        `${quoteNames([match, ...rivals])} could each be the "${wanted}" list. ${shown}`,
+        `${quoteNames([match, ...otherMatches])} could each be the "${wanted}" list. ${shown}`,
         `Rename all but one of them, or ${setting}.`,
       )
     : failure('settings', `The board has no "${wanted}" list. ${shown}`, `Add that list, or ${setting}.`);

@@ -1,7 +1,7 @@
 // The parts of tflo.json that configure agents, roles and playbooks. Editors show the descriptions as hints.
 import * as z from 'zod';
 import { knownAgents, knownKinds, type KnownKind } from './agents.ts';
-import { actions, conditions, divisions, stepTiers } from './playbook.ts';
+import { actions, conditions, splitKinds, stepTiers } from './playbook.ts';
 import { tiers } from './ports/agent.ts';
 
 /** A string that is kept as written. Commands and paths cannot contain a zero byte. */
@@ -76,7 +76,7 @@ const stepSetting = z.strictObject({
   tier: z.enum(stepTiers).optional(),
   unless: z.array(z.enum(conditions)).optional().describe('It is skipped when one of these holds.'),
   each: z
-    .enum(divisions)
+    .enum(splitKinds)
     .optional()
     .describe("Side by side, for each of the brief's areas or the plan's groups."),
   back: z

@@ -16,7 +16,7 @@ export type Action = (typeof actions)[number];
 export const conditions = [...complexities, 'unsound', 'checks-hold'] as const;
 export const stepTiers = [...tiers, 'by-complexity'] as const;
 /** A step can be split by the brief's areas of code, or by the plan's independent groups of tasks. */
-export const divisions = ['areas', 'groups'] as const;
+export const splitKinds = ['areas', 'groups'] as const;
 
 const stepSchema = z.object({
   id: z.string(),
@@ -37,7 +37,7 @@ const stepSchema = z.object({
   /** The step is skipped if one of these conditions is true when it is due. */
   unless: z.array(z.enum(conditions)).optional(),
   /** If the ticket has several areas or groups, the step is split into a parallel part for each. */
-  each: z.enum(divisions).optional(),
+  each: z.enum(splitKinds).optional(),
   /**
    * The earlier step to which this one's objection sends the work back, and how many times. After that a
    * person is asked, unless `goesOn` is set.

@@ -25,12 +25,12 @@ export function findPublishedPull(entries: readonly Entry[]): Published | undefi
   const { number, url, draft } = state.outcome;
   const { rework, branch, stackedOn } = state.work;
   const isReworked = last.work.rework?.pull.number === number;
-  const latest = isReworked ? last.work.rework : rework;
+  const latestRework = isReworked ? last.work.rework : rework;
   return {
     pull: { number, url, draft },
     state,
     branch: rework?.branch ?? branch,
-    reworks: latest?.count ?? 0,
+    reworks: latestRework?.count ?? 0,
     stackedOn,
     last,
     isCurrent: isReworked || last.work.marker === state.work.marker,

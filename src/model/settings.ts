@@ -15,7 +15,7 @@ import { localSource } from './ticket.ts';
 
 /** A group of settings that may be left out, in which case each has its default. */
 const group = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).prefault({} as never);
-const words = z.array(text);
+const textList = z.array(text);
 const weight = (initial: number, meaning: string) => z.number().default(initial).describe(meaning);
 const minutes = (initial: number, meaning: string) =>
   z.number().positive().max(10_080).default(initial).describe(meaning);
@@ -35,7 +35,7 @@ const tracker = z.strictObject({
     done: text.optional(),
   }).describe('List names. Case, spaces, punctuation and emoji do not matter.'),
   only: z
-    .strictObject({ labels: words.optional(), members: words.optional() })
+    .strictObject({ labels: textList.optional(), members: textList.optional() })
     .optional()
     .describe('Take only tickets that have one of these labels or one of these members.'),
 });
@@ -61,7 +61,7 @@ const check = z.union(
         .describe(
           "A command with {files}, so that the gate's extra runs cover only the test files concerned.",
         ),
-      paths: words.optional().describe('Globs. The check runs only when one of them changes.'),
+      paths: textList.optional().describe('Globs. The check runs only when one of them changes.'),
       exclusive: z.boolean().optional().describe('Tickets that run side by side take turns at it.'),
     }),
   ],
@@ -69,9 +69,9 @@ const check = z.union(
 );
 
 const gate = group({
-  tests: words.default([]).describe('Globs of more test files, fixtures, helpers and snapshots.'),
-  settings: words.default([]).describe('Globs of more files that configure the checks.'),
-  protected: words.default([]).describe('Globs of more files that only a person may let change.'),
+  tests: textList.default([]).describe('Globs of more test files, fixtures, helpers and snapshots.'),
+  settings: textList.default([]).describe('Globs of more files that configure the checks.'),
+  protected: textList.default([]).describe('Globs of more files that only a person may let change.'),
 });
 
 const limit = (meaning: string) => z.number().positive().optional().describe(meaning);
@@ -104,7 +104,9 @@ export const settingsSchema = z.strictObject({
   skills: group({ dir: insidePath.default('.agents/skills').describe('Where `tflo skill` puts a skill.') }),
   base: text.optional().describe("The branch to start from and to target. Default: the remote's default."),
   setup: verbatim.optional().describe('Prepares a worktree. Default: from the lockfile. "" runs nothing.'),
-  copy: words.default([]).describe('Globs of ignored files that worktrees need. They are never committed.'),
+  copy: textList
+    .default([])
+    .describe('Globs of ignored files that worktrees need. They are never committed.'),
   checks: z
     .record(z.string().regex(/^\w[\w:.-]*$/), check)
     .default({})
@@ -144,8 +146,8 @@ export const settingsSchema = z.strictObject({
   ),
   pullRequest: group({
     draft: z.boolean().default(false),
-    reviewers: words.default([]),
-    labels: words.default([]),
+    reviewers: textList.default([]),
+    labels: textList.default([]),
   }),
   limits: group({
     stepMinutes: minutes(60, 'How long an agent may work on one step.'),

@@ -108,10 +108,10 @@ export interface Ticket extends TicketSummary {
 }
 
 /** Makes a ticket for work that is on no board, such as a flow or a skill. */
-export function bareTicket(words: Pick<Ticket, 'id' | 'title' | 'description'>): Ticket {
+export function bareTicket(fields: Pick<Ticket, 'id' | 'title' | 'description'>): Ticket {
   const links = { aliases: [], labels: [], assignees: [], blockedBy: [] };
   const content = { criteria: [], comments: [], attachments: [] };
-  return { ...links, ...content, ...words, key: words.id, url: '', listId: '', position: 0, closed: false };
+  return { ...links, ...content, ...fields, key: fields.id, url: '', listId: '', position: 0, closed: false };
 }
 
 /** A ticket that could not be read. It is reported, and the rest of the board still works. */

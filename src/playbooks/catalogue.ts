@@ -19,18 +19,18 @@ const buildingSteps: StepSetting[] = [
   { action: 'story' },
   { role: 'developer', reads: ['story.md'], each: 'groups' },
 ];
-const code: PlaybookSetting = {
+const codePlaybook: PlaybookSetting = {
   steps: [...openingSteps, { role: 'architect' }, { ...tester, unless: ['simple'] }, ...buildingSteps],
 };
 
-const idea = 'idea-brief.md';
-const research = 'research-brief.md';
-const plan = 'test-plan.md';
-const results = 'test-results.md';
+const ideaFile = 'idea-brief.md';
+const researchFile = 'research-brief.md';
+const planFile = 'test-plan.md';
+const resultsFile = 'test-results.md';
 
 export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
-  code,
-  feature: code,
+  code: codePlaybook,
+  feature: codePlaybook,
   bug: { steps: [...openingSteps, { role: 'architect' }, tester, ...buildingSteps] },
   refactor: { steps: [...openingSteps, { role: 'architect' }, ...buildingSteps] },
   discovery: {
@@ -55,14 +55,14 @@ export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
       { id: 'create', role: 'skill-author' },
       { id: 'structure', action: 'check-skill', back: { to: 'create', times: 2, goesOn: true } },
       { id: 'test', action: 'test-skill' },
-      { id: 'scenarios', role: 'skill-judge', reads: [plan, results], unless: ['unsound'] },
+      { id: 'scenarios', role: 'skill-judge', reads: [planFile, resultsFile], unless: ['unsound'] },
       {
         id: 'check',
         role: 'skill-checker',
-        reads: [idea, research, plan, results],
+        reads: [ideaFile, researchFile, planFile, resultsFile],
         back: { to: 'create', times: 2 },
       },
-      { id: 'document', role: 'skill-documenter', reads: [idea, research, results] },
+      { id: 'document', role: 'skill-documenter', reads: [ideaFile, researchFile, resultsFile] },
       { id: 'recheck', label: 'Recheck', action: 'check-skill', back: { to: 'document', times: 2 } },
     ],
   },
@@ -76,9 +76,9 @@ export function playbookFor(
   type: TicketType,
   labels: readonly string[] = [],
 ): Playbook {
-  const folded = labels.map(normalizeName);
+  const normalized = labels.map(normalizeName);
   const [name, setting] = Object.entries(playbooks).find(([, each]) =>
-    each.labels?.some((label) => folded.includes(normalizeName(label))),
+    each.labels?.some((label) => normalized.includes(normalizeName(label))),
   ) ?? [type, playbooks[type] ?? builtInPlaybooks[type]];
   return withReviewer(compilePlaybook(name, setting, 'pull-request'));
 }

@@ -36,7 +36,7 @@ function compileStep({ back, ...given }: StepSetting, earlier: readonly Step[]):
 export function withReviewer(playbook: Playbook): Playbook {
   const producedBy = (wanted: string) =>
     playbook.steps.find(({ role, action }) => (role ?? action) === wanted)?.produces;
-  const criteria = producedBy('story') ?? producedBy('clarifier');
-  const reads = criteria === undefined ? gateArtifacts : [criteria, ...gateArtifacts];
+  const criteriaFile = producedBy('story') ?? producedBy('clarifier');
+  const reads = criteriaFile === undefined ? gateArtifacts : [criteriaFile, ...gateArtifacts];
   return { ...playbook, steps: [...playbook.steps, { ...reviewStep, reads }] };
 }

@@ -7,7 +7,7 @@ import type { State, StepState, RunSpec } from '../model/state.ts';
 import { stepsOf, usesSideWorktree, type PlaybookProgress, type RunStep } from '../model/steps.ts';
 
 type Steps = PlaybookProgress['steps'];
-type Chosen = readonly { id: string }[];
+type StepRefs = readonly { id: string }[];
 
 const initialStep: StepState = { status: 'waiting', run: 1, failures: 0, spentMs: 0, usage: {} };
 
@@ -19,9 +19,9 @@ export function initialSteps({ playbook, adopted }: Pick<RunSpec, 'playbook' | '
   return Object.fromEntries(playbook.steps.map((step) => [step.id, isNeeded(step) ? initialStep : skipped]));
 }
 
-/** Adds new facts. They can split a step into parts, and each new part gets its own record. */
-export function withFacts(progress: PlaybookProgress, found: Facts = {}): Pick<State, 'facts' | 'steps'> {
-  const facts = { ...progress.facts, ...found };
+/** Adds what a step found out. That can split a later step into parts, each of which gets its own record. */
+export function withFacts(progress: PlaybookProgress, newFacts: Facts = {}): Pick<State, 'facts' | 'steps'> {
+  const facts = { ...progress.facts, ...newFacts };
   const steps = { ...progress.steps };
   for (const { id, part } of stepsOf({ ...progress, facts })) {
     const status = isDoneOrSkipped(progress.steps[part?.of ?? '']) ? 'skipped' : 'waiting';
@@ -39,11 +39,11 @@ function openSteps(progress: PlaybookProgress): RunStep[] {
   return stepsOf(progress).filter(({ id, judges }) => !judges && !isDoneOrSkipped(progress.steps[id]));
 }
 
-export function isFinished(progress: PlaybookProgress): boolean {
+export function areStepsFinished(progress: PlaybookProgress): boolean {
   return openSteps(progress).length === 0;
 }
 
-/** A writing step changes the files that others read. An objection or a rejection would waste their work. */
+/** Steps beside such a step could see files change, or be wasted if it sends the work back or is rejected. */
 function runsAlone({ writes, back, action }: RunStep): boolean {
   return writes || back !== undefined || action === 'approve';
 }
@@ -73,16 +73,16 @@ export function skipUnneeded(progress: PlaybookProgress): Steps {
   return skipUnneeded({ ...progress, steps });
 }
 
-/** Skips the unfinished steps, because a person did the work. With `judging`, it skips the review instead. */
-export function skipOpenSteps(progress: PlaybookProgress, { judging = false } = {}): Steps {
+/** Skips the unfinished steps, because a person did the work. With `onlyReview`, it skips the review instead. */
+export function skipOpenSteps(progress: PlaybookProgress, { onlyReview = false } = {}): Steps {
   const open = stepsOf(progress).filter(
-    ({ id, judges = false }) => judges === judging && !isDoneOrSkipped(progress.steps[id]),
+    ({ id, judges = false }) => judges === onlyReview && !isDoneOrSkipped(progress.steps[id]),
   );
   return changeSteps(progress.steps, open, () => ({ status: 'skipped' }));
 }
 
 /** Resets these steps so that they run again. Their cost and their count of objections are kept. */
-export function redoSteps(steps: Steps, chosen: Chosen, more: Partial<StepState> = {}): Steps {
+export function redoSteps(steps: Steps, chosen: StepRefs, more: Partial<StepState> = {}): Steps {
   return changeSteps(steps, chosen, ({ run }) => ({
     status: 'waiting',
     run: run + 1,
@@ -98,24 +98,24 @@ export function redoSteps(steps: Steps, chosen: Chosen, more: Partial<StepState>
 /** The steps from `from` through `to`, with their parts. Without `to`, they run up to the gate. */
 export function stepsBetween(progress: PlaybookProgress, from: string, to?: string): RunStep[] {
   const all = stepsOf(progress).filter(({ judges }) => !judges);
-  const first = all.findIndex(({ id, part }) => id === from || part?.of === from);
-  return all.slice(first, to === undefined ? undefined : all.findIndex(({ id }) => id === to) + 1);
+  const firstTier = all.findIndex(({ id, part }) => id === from || part?.of === from);
+  return all.slice(firstTier, to === undefined ? undefined : all.findIndex(({ id }) => id === to) + 1);
 }
 
 /** Resets a range of steps. Work that was built in parts is joined by now, so one agent redoes it. */
 export function redoBetween(progress: PlaybookProgress, from: string, to?: string): Steps {
-  const span = stepsBetween(progress, from, to);
-  const built = span.filter(({ part, writes }) => part && writes);
-  const unfinished = built.filter(({ id }) => !isDoneOrSkipped(progress.steps[id]));
-  const splitSteps = span.filter(({ id }) => built.some(({ part }) => part?.of === id));
-  const rest = span.filter((step) => !built.includes(step));
+  const range = stepsBetween(progress, from, to);
+  const writingParts = range.filter(({ part, writes }) => part && writes);
+  const unfinished = writingParts.filter(({ id }) => !isDoneOrSkipped(progress.steps[id]));
+  const splitSteps = range.filter(({ id }) => writingParts.some(({ part }) => part?.of === id));
+  const rest = range.filter((step) => !writingParts.includes(step));
   const steps = changeSteps(redoSteps(progress.steps, rest), unfinished, () => ({ status: 'skipped' }));
   return changeSteps(steps, splitSteps, () => ({ isWhole: true }));
 }
 
 export function changeSteps(
   steps: Steps,
-  chosen: Chosen,
+  chosen: StepRefs,
   change: (step: StepState) => Partial<StepState>,
 ): Steps {
   const isChosen = (id: string) => chosen.some((step) => step.id === id);
@@ -126,13 +126,13 @@ export function changeSteps(
 
 const tierOfComplexity = { simple: 'fast', standard: 'standard', complex: 'deep' } as const;
 
-/** The model tier for a step. Each failed attempt moves a writing step up by one tier. */
+/** The model tier for a step. Each failed attempt moves a step that edits files up by one tier. */
 export function tierOf(
   { role = '', tier = 'standard', writes }: RunStep,
   { facts, failedAttempts }: Pick<State, 'facts' | 'failedAttempts'>,
   { roles }: Pick<Settings, 'roles'>,
 ): Tier {
-  const first =
+  const firstTier =
     roles[role]?.tier ?? (tier === 'by-complexity' ? tierOfComplexity[facts.complexity ?? 'standard'] : tier);
-  return tiers[tiers.indexOf(first) + (writes ? failedAttempts : 0)] ?? 'deep';
+  return tiers[tiers.indexOf(firstTier) + (writes ? failedAttempts : 0)] ?? 'deep';
 }

@@ -1,7 +1,7 @@
 // Splits work into parts that agents do in parallel, and joins their answers again.
 import path from 'node:path';
 import type { Plan } from './roles/architect.ts';
-import type { BaseAnswer } from './roles/role.ts';
+import type { CommonAnswer } from './roles/role.ts';
 
 /** Each part costs an agent, and may cost a worktree. */
 const maxParts = 4;
@@ -40,7 +40,7 @@ export function groupName(group: PlanSteps): string {
 }
 
 /** Joins answers field by field: lists are concatenated, and texts follow one another. Nothing is reworded. */
-export function joinAnswers<Answer extends BaseAnswer>(answers: readonly Answer[]): Answer {
+export function joinAnswers<Answer extends CommonAnswer>(answers: readonly Answer[]): Answer {
   const fields = answers.flatMap((answer) => Object.entries<unknown>(answer));
   const joined = [...new Set(fields.map(([key]) => key))].map((key) => {
     const values = fields
@@ -54,22 +54,25 @@ export function joinAnswers<Answer extends BaseAnswer>(answers: readonly Answer[
 }
 
 /**
- * Returns the parts that can be joined (`fitting`), and the files that prevent the others. A file conflicts
- * if an earlier part changed it too, or if it is in the part's `taken` list.
+ * Returns the parts that can be joined, and the files that prevent the others. A file conflicts
+ * if an earlier part changed it too, or if it is in the part's `changedElsewhere` list.
  */
-export function findConflicts<Part extends { files: readonly string[]; taken?: readonly string[] }>(
-  parts: readonly Part[],
-): { fitting: Part[]; files: string[] } {
-  const found = { fitting: [] as Part[], files: [] as string[] };
+export function findConflicts<
+  Part extends { files: readonly string[]; changedElsewhere?: readonly string[] },
+>(parts: readonly Part[]): { joinable: Part[]; files: string[] } {
+  const found = { joinable: [] as Part[], files: [] as string[] };
   // A file also conflicts with a folder of the same name, and some file systems ignore letter case.
   const keyOf = (file: string) => `${file.toLowerCase()}/`;
   for (const part of parts) {
-    const taken = [...(part.taken ?? []), ...found.fitting.flatMap(({ files }) => files)].map(keyOf);
-    const shared = part.files.filter((file) =>
-      taken.some((key) => key.startsWith(keyOf(file)) || keyOf(file).startsWith(key)),
+    const takenPaths = [
+      ...(part.changedElsewhere ?? []),
+      ...found.joinable.flatMap(({ files }) => files),
+    ].map(keyOf);
+    const conflicting = part.files.filter((file) =>
+      takenPaths.some((key) => key.startsWith(keyOf(file)) || keyOf(file).startsWith(key)),
     );
-    if (shared.length === 0) found.fitting.push(part);
-    found.files.push(...shared);
+    if (conflicting.length === 0) found.joinable.push(part);
+    found.files.push(...conflicting);
   }
   return found;
 }

@@ -17,7 +17,7 @@ import { descriptionText } from './story.ts';
 export function renderPrompt(input: PromptInput): string {
   const { role, briefing = [], part } = input;
   const lengths = input.artifacts.map(({ text }) => text.length);
-  const share = fairShare(lengths, promptLimits.artifacts);
+  const lengthEach = fairShare(lengths, promptLimits.artifacts);
   const partText = part && envelope('your-part', part, promptLimits.part);
   return redact(
     blocks(
@@ -30,7 +30,7 @@ export function renderPrompt(input: PromptInput): string {
       section('From earlier tickets', memoryText(input)),
       section('The ticket', envelope('ticket', ticketText(input), promptLimits.ticket)),
       ...input.artifacts.map(({ name, text }) =>
-        section(`From an earlier step: ${name}`, envelope(name, text, share)),
+        section(`From an earlier step: ${name}`, envelope(name, text, lengthEach)),
       ),
       section('Feedback on the pull request', feedbackText(input)),
       ...historySections(input),
@@ -42,14 +42,14 @@ export function renderPrompt(input: PromptInput): string {
   );
 }
 
-function instructionsFor({ role, own, type }: PromptInput): string {
-  if (own?.replaces) return own.text.trim();
+function instructionsFor({ role, own: ownInstructions, type }: PromptInput): string {
+  if (ownInstructions?.replaces) return ownInstructions.text.trim();
   const precedence =
     "They are this repository's, and add to the above. Where they would have you greet someone, show a menu, wait for a reply or answer in another form, the ground rules win.";
   return blocks(
     role.instructions.trim(),
     type && role.byType?.[type]?.trim(),
-    own && section('More instructions', blocks(precedence, own.text.trim())),
+    ownInstructions && section('More instructions', blocks(precedence, ownInstructions.text.trim())),
   );
 }
 
@@ -91,17 +91,17 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
   const otherBoxes = ticket.criteria
     .filter((box) => !isRequired(box))
     .map(({ text, done, otherList }) => `[${done ? 'x' : ' '}] ${otherList ? `${otherList}: ` : ''}${text}`);
-  const part = (heading: string, body: string) => body && `${heading}:\n${body}`;
+  const labelled = (heading: string, body: string) => body && `${heading}:\n${body}`;
   return blocks(
     `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${withoutHiddenText(ticket.labels.join(', '))}` : ''}`,
-    part('Description', clipMiddle(descriptionText(ticket), promptLimits.description)),
-    part(
+    labelled('Description', clipMiddle(descriptionText(ticket), promptLimits.description)),
+    labelled(
       'Other checkboxes, which are not criteria',
       clipMiddle(withoutHiddenText(bullets(otherBoxes)), promptLimits.comments),
     ),
-    part('Acceptance criteria', numbered(criteria)),
-    part('Comments, oldest first', clipMiddle(comments.join('\n\n'), promptLimits.comments)),
-    part('Attachments', bullets(attachments)),
+    labelled('Acceptance criteria', numbered(criteria)),
+    labelled('Comments, oldest first', clipMiddle(comments.join('\n\n'), promptLimits.comments)),
+    labelled('Attachments', bullets(attachments)),
   );
 }
 
@@ -150,9 +150,9 @@ function repairText({ problem, reply }: NonNullable<PromptInput['repair']>): str
 
 function findingsText({ findings = [], attempt }: PromptInput): string {
   if (findings.length === 0) return '';
-  const share = Math.floor(promptLimits.findings / findings.length) - 400;
+  const lengthEach = Math.floor(promptLimits.findings / findings.length) - 400;
   const failures = findings.map(({ rule, message, output }) =>
-    blocks(`Rule "${rule}": ${message}`, output && clipMiddle(output, Math.max(share, 200))),
+    blocks(`Rule "${rule}": ${message}`, output && clipMiddle(output, Math.max(lengthEach, 200))),
   );
   return blocks(
     `This is attempt ${attempt} of ${maxAttempts}. The earlier work is already in the worktree. Find the cause of what follows before you change anything.`,

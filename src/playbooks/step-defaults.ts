@@ -3,7 +3,7 @@
 import type { Action, Step } from '../model/playbook.ts';
 
 interface StepDefaults extends Pick<Step, 'label' | 'produces' | 'writes' | 'tier'> {
-  /** The step can object, so it needs a `back` setting. */
+  /** The step can ask for an earlier one to be redone, so it needs a `back` setting. */
   canObject?: boolean;
   /** A step with this role must come earlier in the playbook. */
   requiresRole?: string;

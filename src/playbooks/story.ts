@@ -5,15 +5,15 @@ import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
 import { plural } from '../support/text.ts';
 import { withoutHiddenText } from './envelope.ts';
-import { stepText, type Plan } from './roles/architect.ts';
+import { taskText, type Plan } from './roles/architect.ts';
 import { scopeText, type Brief } from './roles/clarifier.ts';
-import type { BaseAnswer, Role } from './roles/role.ts';
+import type { CommonAnswer, Role } from './roles/role.ts';
 import type { TestPlan } from './roles/tester.ts';
 
 /** The ticket's own acceptance criteria, or the clarifier's if the ticket has none. */
 export function criteriaOf(ticket: Ticket, brief: Brief | undefined): string[] {
-  const own = ticket.criteria.filter(isRequired).map(({ text }) => text);
-  return own.length > 0 ? own : (brief?.criteria ?? []);
+  const ticketCriteria = ticket.criteria.filter(isRequired).map(({ text }) => text);
+  return ticketCriteria.length > 0 ? ticketCriteria : (brief?.criteria ?? []);
 }
 
 /** Drops an "Acceptance criteria" heading that lost its checkboxes, so that it does not mislead. */
@@ -31,13 +31,13 @@ export interface Plans {
 }
 
 /** Whether a person has edited the artifact, so that it differs from what the role's answer gives. */
-export function isEdited<Answer extends BaseAnswer>(
+export function isEdited<Answer extends CommonAnswer>(
   role: Role<Answer>,
   answer: Answer | undefined,
   text: string,
 ): boolean {
-  const tidy = (each = '') => redact(each).replaceAll('\r\n', '\n').trim();
-  return answer !== undefined && tidy(role.artifact?.(answer)) !== tidy(text);
+  const normalize = (each = '') => redact(each).replaceAll('\r\n', '\n').trim();
+  return answer !== undefined && normalize(role.artifact?.(answer)) !== normalize(text);
 }
 
 /** Uses the BMAD method's story layout. With the agent `manual` there is no brief or plan. */
@@ -46,7 +46,7 @@ export function assembleStory(
   { brief, plan, testPlan, edited = [] }: Plans = {},
 ): { text: string; headline: string } {
   const criteria = criteriaOf(ticket, brief).map(withoutHiddenText);
-  const tasks = plan?.steps.map(stepText) ?? criteria.map((text, index) => `${text} (AC: ${index + 1})`);
+  const tasks = plan?.steps.map(taskText) ?? criteria.map((text, index) => `${text} (AC: ${index + 1})`);
   const notes = blocks(
     ...edited.map(({ name, text }) =>
       section(`${name}, as the ticket's owner edited it`, text.trim().replace(/^(?=#{1,3} )/gm, '###'), 3),

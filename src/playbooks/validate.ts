@@ -27,12 +27,12 @@ export function findPlaybookFlaw(settings: PlaybookSettings): Flaw | undefined {
   return [
     ...Object.entries(settings.playbooks).flatMap(([name, each]) => playbookFlaws(name, each, settings)),
     ...Object.keys(settings.roles).flatMap((name) =>
-      flaws(['roles', name], `the role "${name}"`, roleMistakes(name, settings)),
+      toFlaws(['roles', name], `the role "${name}"`, roleMistakes(name, settings)),
     ),
   ][0];
 }
 
-function flaws(path: Flaw['path'], subject: string, mistakes: Mistakes): Flaw[] {
+function toFlaws(path: Flaw['path'], subject: string, mistakes: Mistakes): Flaw[] {
   return [...mistakes].map(([key, problem, fix]) => ({
     path: [...path, key],
     problem: `${subject} ${problem}.`,
@@ -54,14 +54,14 @@ function playbookFlaws(name: string, setting: PlaybookSetting, settings: Playboo
   const path = ['playbooks', name];
   const stepFlaws = playbook.steps.flatMap((step, index) => {
     const [given = {}, earlier] = [setting.steps[index], playbook.steps.slice(0, index)];
-    return flaws([...path, 'steps', index], `step ${index + 1} of the playbook "${name}"`, [
+    return toFlaws([...path, 'steps', index], `step ${index + 1} of the playbook "${name}"`, [
       ...roleAndActionMistakes(given, step, earlier, settings),
       ...artifactMistakes(step, earlier),
       ...controlFlowMistakes(given, step, earlier),
       ...skillStepMistakes(name, step),
     ]);
   });
-  return [...stepFlaws, ...flaws(path, `the playbook "${name}"`, overallMistakes(playbook, setting))];
+  return [...stepFlaws, ...toFlaws(path, `the playbook "${name}"`, overallMistakes(playbook, setting))];
 }
 
 function* overallMistakes({ name, steps, retryFrom }: Playbook, { labels }: PlaybookSetting): Mistakes {
@@ -74,9 +74,11 @@ function* overallMistakes({ name, steps, retryFrom }: Playbook, { labels }: Play
   if (name === 'skill' && !steps.some(({ role }) => role === 'skill-author'))
     yield ['steps', 'makes no skill', 'Add the role skill-author.'];
   const writing = steps.filter(({ writes, unless }) => writes && !unless?.includes('checks-hold'));
-  const uncovered = complexities.find((each) => writing.every(({ unless }) => unless?.includes(each)));
-  if (uncovered) {
-    const problem = `has no step that writes for a ${uncovered} ticket, so it could deliver nothing`;
+  const complexityWithoutWriter = complexities.find((each) =>
+    writing.every(({ unless }) => unless?.includes(each)),
+  );
+  if (complexityWithoutWriter) {
+    const problem = `has no step that writes for a ${complexityWithoutWriter} ticket, so it could deliver nothing`;
     yield ['steps', problem, 'Add one, such as the developer.'];
   }
   const ids = steps.map(({ id }) => id);

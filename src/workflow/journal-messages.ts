@@ -11,7 +11,7 @@ import { localDay, localTime } from '../support/time.ts';
 export function describeEvent(before: State, state: State, event: Event): string {
   const step = findStep(before, 'step' in event ? event.step : undefined);
   const situation = { before, state, work: state.work, step, label: step ? `[${step.label}]` : '' };
-  const message = (messages[event.type] as Wording<Event['type']>)(event, situation);
+  const message = (messages[event.type] as DescribeEvent<Event['type']>)(event, situation);
   const isNewQuestion = state.escalation && !before.escalation;
   return oneLine(`${message}${isNewQuestion ? ' A person must decide.' : ''}`, 1200);
 }
@@ -25,9 +25,9 @@ interface Situation {
   label: string;
 }
 
-type Wording<Type extends Event['type']> = (event: EventOf<Type>, situation: Situation) => string;
+type DescribeEvent<Type extends Event['type']> = (event: EventOf<Type>, situation: Situation) => string;
 
-const messages: { [Type in Event['type']]: Wording<Type> } = {
+const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
   claim: (_event, { work }) =>
     work.rework
       ? describeReworkStart(work, work.rework)
@@ -113,9 +113,10 @@ function describeStepStart({ attempt, work }: State, { role, action, joins, part
 }
 
 function describeSendBack({ before, state, step }: Situation): string {
-  const backsIn = ({ steps }: State) => steps[step?.id ?? '']?.backs ?? 0;
-  if (!step?.back || backsIn(state) === backsIn(before)) return 'The work cannot be sent back again.';
-  return `Back to ${findStep(state, step.back.to)?.label ?? ''}, ${backsIn(state)} of ${plural(step.back.times, 'time')}.`;
+  const timesSentBack = ({ steps }: State) => steps[step?.id ?? '']?.backs ?? 0;
+  if (!step?.back || timesSentBack(state) === timesSentBack(before))
+    return 'The work cannot be sent back again.';
+  return `Back to ${findStep(state, step.back.to)?.label ?? ''}, ${timesSentBack(state)} of ${plural(step.back.times, 'time')}.`;
 }
 
 function describeOpened({ url, number }: PullRequest): string {

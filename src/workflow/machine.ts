@@ -8,7 +8,7 @@ import { maxAttempts } from '../model/run.ts';
 import type { Phase } from '../model/state.ts';
 import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
-import type { Change, Context } from './reducers/context.ts';
+import type { StateChange, Context } from './reducers/context.ts';
 import * as gate from './reducers/gate.ts';
 import * as pauses from './reducers/pauses.ts';
 import * as runs from './reducers/runs.ts';
@@ -29,13 +29,13 @@ const requestFrom = <E>(effects: (context: Context, event: E) => Effect[]) => ({
   params: ({ context, event }: Args<E>) => effects(context, event),
 });
 /** Adapts a function of the context and the event, such as a reducer or a guard, to XState's argument. */
-const call =
+const fromArgs =
   <E, R>(reducer: (context: Context, event: E) => R) =>
   ({ context, event }: Args<E>) =>
     reducer(context, event);
 
-const apply = <E extends Event>(reducer: (context: Context, event: E) => Change) =>
-  assign<Context, E, undefined, Event, never>(call(reducer));
+const applyReducer = <E extends Event>(reducer: (context: Context, event: E) => StateChange) =>
+  assign<Context, E, undefined, Event, never>(fromArgs(reducer));
 
 const chose =
   (...options: string[]) =>
@@ -43,10 +43,13 @@ const chose =
     options.includes(event.option) && answers.isValidAnswer(context, event);
 
 /** A transition. Entering a phase, even the current one, requests that phase's next effects. */
-const goTo = <E extends Event>(target: Phase, ...reducers: ((context: Context, event: E) => Change)[]) => ({
+const goTo = <E extends Event>(
+  target: Phase,
+  ...reducers: ((context: Context, event: E) => StateChange)[]
+) => ({
   target,
   reenter: true,
-  actions: reducers.map(apply),
+  actions: reducers.map(applyReducer),
 });
 
 const escalate = goTo('escalated', pauses.escalate);
@@ -61,12 +64,12 @@ export const machine = setup({
   context: ({ input }) => input,
   initial: 'idle',
   on: {
-    resume: { guard: call(pauses.hasWorkLeft), actions: apply(pauses.resume) },
-    pause: { guard: call(pauses.canPause), actions: apply(pauses.pause) },
+    resume: { guard: fromArgs(pauses.hasWorkLeft), actions: applyReducer(pauses.resume) },
+    pause: { guard: fromArgs(pauses.canPause), actions: applyReducer(pauses.pause) },
     wake: { guard: ({ context }) => context.hold?.kind === 'waiting', actions: assign({ hold: undefined }) },
-    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: apply(runs.endRun) },
-    'effect-failed': { actions: apply(applyEffectFailure) },
-    'edited-by-hand': { actions: apply(steps.editedByHand) },
+    abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: applyReducer(runs.endRun) },
+    'effect-failed': { actions: applyReducer(applyEffectFailure) },
+    'edited-by-hand': { actions: applyReducer(steps.editedByHand) },
     'card-updated': { actions: request() },
     remembered: { actions: request() },
     spent: { actions: request() },
@@ -80,40 +83,44 @@ export const machine = setup({
           ...goTo('implementing', runs.beginRun),
         },
         settled: {
-          guard: call(runs.mayRecordPullRequestEnding),
+          guard: fromArgs(runs.mayRecordPullRequestEnding),
           actions: [assign(({ event }) => ({ fate: event.fate })), requestFrom(required.toCloseTicket)],
         },
-        released: { actions: [apply(runs.recordRelease), requestFrom(required.toReturnTicket)] },
+        released: { actions: [applyReducer(runs.recordRelease), requestFrom(required.toReturnTicket)] },
       },
     },
 
     implementing: {
-      entry: [apply(steps.skipUnneededSteps), apply(pauses.waitIfByHand), requestFrom(required.toImplement)],
-      always: { guard: call(required.isReadyToVerify), target: 'verifying' },
+      entry: [
+        applyReducer(steps.skipUnneededSteps),
+        applyReducer(pauses.waitIfByHand),
+        requestFrom(required.toImplement),
+      ],
+      always: { guard: fromArgs(required.isReadyToVerify), target: 'verifying' },
       on: {
         resume: goTo('implementing', pauses.resume),
-        verify: { guard: call(gate.mayVerifyNow), ...goTo('verifying', gate.startVerifying) },
+        verify: { guard: fromArgs(gate.mayVerifyNow), ...goTo('verifying', gate.startVerifying) },
         'card-taken': goTo('implementing', runs.recordTicketTaken),
         'claim-refused': endRun,
         prepared: goTo('implementing', runs.recordWorktree),
-        'step-started': { actions: apply(steps.stepStarted) },
+        'step-started': { actions: applyReducer(steps.stepStarted) },
         'step-skipped': goTo('implementing', steps.stepSkipped),
         'step-done': {
           ...goTo('implementing'),
-          actions: [apply(steps.stepDone), requestFrom(required.toPostAssumptions)],
+          actions: [applyReducer(steps.stepDone), requestFrom(required.toPostAssumptions)],
         },
         'step-objected': [
-          { guard: call(steps.mayGoBack), ...goTo('implementing', steps.applyObjection) },
-          { guard: call(steps.continuesDespiteObjection), ...goTo('implementing', steps.stepDone) },
+          { guard: fromArgs(steps.maySendBack), ...goTo('implementing', steps.applyObjection) },
+          { guard: fromArgs(steps.continuesDespiteObjection), ...goTo('implementing', steps.stepDone) },
           escalate,
         ],
         'parts-clashed': goTo('implementing', steps.partsClashed),
         'step-failed': [
-          { guard: call(steps.isFirstFailure), ...goTo('implementing', steps.stepFailed) },
+          { guard: fromArgs(steps.isFirstFailure), ...goTo('implementing', steps.stepFailed) },
           escalate,
         ],
         'step-malformed': [
-          { guard: call(steps.isFirstMalformedAnswer), ...goTo('implementing', steps.stepMalformed) },
+          { guard: fromArgs(steps.isFirstMalformedAnswer), ...goTo('implementing', steps.stepMalformed) },
           escalate,
         ],
         'base-followed': goTo('implementing', gate.moveToNewBase),
@@ -128,30 +135,30 @@ export const machine = setup({
       entry: request({ kind: 'commit' }),
       on: {
         verify: goTo('verifying', gate.startVerifying),
-        committed: { actions: [apply(gate.recordCommit), request({ kind: 'run-gate' })] },
+        committed: { actions: [applyReducer(gate.recordCommit), request({ kind: 'run-gate' })] },
         'base-changed': { actions: requestFrom(required.toFollowBase) },
         'base-followed': goTo('verifying', gate.moveToNewBase),
-        'rules-passed': { actions: [apply(gate.resetReview), requestFrom(required.toReview)] },
-        'step-started': { actions: apply(steps.stepStarted) },
+        'rules-passed': { actions: [applyReducer(gate.resetReview), requestFrom(required.toReview)] },
+        'step-started': { actions: applyReducer(steps.stepStarted) },
         'step-failed': [
           {
-            guard: call(steps.isFirstFailure),
-            actions: [apply(steps.stepFailed), requestFrom(required.toReview)],
+            guard: fromArgs(steps.isFirstFailure),
+            actions: [applyReducer(steps.stepFailed), requestFrom(required.toReview)],
           },
           escalate,
         ],
         'step-malformed': [
           {
-            guard: call(steps.isFirstMalformedAnswer),
-            actions: [apply(steps.stepMalformed), requestFrom(required.toReview)],
+            guard: fromArgs(steps.isFirstMalformedAnswer),
+            actions: [applyReducer(steps.stepMalformed), requestFrom(required.toReview)],
           },
           escalate,
         ],
         'gate-passed': goTo('pr-ready', gate.recordGateRun),
         'gate-failed': [
-          { guard: call(gate.needsPerson), ...escalateGateFailure },
+          { guard: fromArgs(gate.needsPerson), ...escalateGateFailure },
           {
-            guard: call(gate.mayAskForException),
+            guard: fromArgs(gate.mayAskForException),
             ...goTo('implementing', gate.recordGateRun, gate.askForException),
           },
           {
@@ -168,7 +175,7 @@ export const machine = setup({
       entry: requestFrom(required.toDeliver),
       on: {
         verify: goTo('verifying', gate.startVerifying),
-        committed: { actions: [apply(gate.recordCommit), request({ kind: 'push' })] },
+        committed: { actions: [applyReducer(gate.recordCommit), request({ kind: 'push' })] },
         'proof-voided': [
           { guard: ({ context }) => context.voids < maxVoidedProofs, ...goTo('verifying', gate.voidProof) },
           escalate,
@@ -176,7 +183,7 @@ export const machine = setup({
         blocked: escalate,
         commented: [
           {
-            guard: call(comments.canAgentHandle),
+            guard: fromArgs(comments.canAgentHandleComments),
             ...goTo('implementing', comments.withNewFeedback, comments.sendBackForComments),
           },
           goTo('escalated', comments.withNewFeedback, pauses.escalate),
@@ -211,7 +218,7 @@ export const machine = setup({
             ...goTo('pr-ready', answers.applyAnswer),
           },
           // With no step left to run, `implementing` passes straight on to `verifying`.
-          { guard: call(answers.isValidAnswer), ...goTo('implementing', answers.applyAnswer) },
+          { guard: fromArgs(answers.isValidAnswer), ...goTo('implementing', answers.applyAnswer) },
         ],
       },
     },

@@ -4,44 +4,49 @@ import type { Effect } from '../model/effect.ts';
 import { questionCommentKey } from '../model/escalation.ts';
 import type { Event, EventOf } from '../model/event.ts';
 import { findStep } from '../model/steps.ts';
-import { isFinished, readySteps } from '../playbooks/interpreter.ts';
+import { areStepsFinished, readySteps } from '../playbooks/interpreter.ts';
 import type { Context } from './reducers/context.ts';
 import { assumptionsComment, escalationComment } from './ticket-comments.ts';
 
 /** A restack has no steps to run, but it still needs its worktree before the gate. */
 export function isReadyToVerify(context: Context): boolean {
-  return isFinished(context) && context.worktree !== undefined && context.work.playbook.ending !== 'comment';
+  return (
+    areStepsFinished(context) && context.worktree !== undefined && context.work.playbook.ending !== 'comment'
+  );
 }
 
 export function toImplement(context: Context): Effect[] {
   const { work, pending } = context;
   const isNew = (effect: Effect) =>
     !pending.some((each) => JSON.stringify(each.effect) === JSON.stringify(effect));
-  const wanted = (): Effect[] => {
+  const nextEffects = (): Effect[] => {
     if (work.card && !context.isCardTaken) return [{ kind: 'take-card' }];
     if (context.worktree === undefined) return [{ kind: 'prepare' }];
     if (context.byHand) return [];
-    if (work.playbook.ending === 'comment' && isFinished(context)) return [{ kind: 'post' }];
+    if (work.playbook.ending === 'comment' && areStepsFinished(context)) return [{ kind: 'post' }];
     return readySteps(context).map(({ id }) => ({ kind: 'run-step', step: id }));
   };
-  return wanted().filter(isNew);
+  return nextEffects().filter(isNew);
 }
 
 export function toEscalate(context: Context, { at }: Event): Effect[] {
   if (context.work.kind === 'dispatch') return [];
   const remember: Effect = { kind: 'remember', about: 'escalation' };
   if (!context.work.card || !context.escalation) return [remember];
-  const marker = questionCommentKey(at);
-  return [{ kind: 'comment', marker, text: escalationComment(context, context.escalation) }, remember];
+  const commentKey = questionCommentKey(at);
+  return [
+    { kind: 'comment', marker: commentKey, text: escalationComment(context, context.escalation) },
+    remember,
+  ];
 }
 
 export function toPostAssumptions(context: Context, event: EventOf<'step-done'>): Effect[] {
   const { work, steps } = context;
   const { step = '', assumptions } = event;
   if (!work.card || assumptions.length === 0) return [];
-  const marker = `assumptions-${work.marker.slice(0, 6)}-${step}-${steps[step]?.run ?? 1}`;
+  const commentKey = `assumptions-${work.marker.slice(0, 6)}-${step}-${steps[step]?.run ?? 1}`;
   const text = assumptionsComment(findStep(context, step)?.role ?? step, assumptions);
-  return [{ kind: 'comment', marker, text }];
+  return [{ kind: 'comment', marker: commentKey, text }];
 }
 
 /** The ticket is given back only after `release`, because its comment says whether the branch was kept. */

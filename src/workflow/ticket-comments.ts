@@ -16,23 +16,23 @@ export function statusComment(state: State): string {
   const branch = `Branch ${code(outcome?.kind === 'pull-request' ? (rework?.branch ?? work.branch) : work.branch)}`;
   const pull = rework?.pull.url ?? (outcome?.kind === 'pull-request' ? outcome.url : '');
   if (state.fate) return `**tflo:** pull request ${state.fate}: ${pull}`;
-  const round =
+  const reworkLine =
     rework &&
     `${rework.kind === 'restack' ? 'Restacking' : `Rework ${rework.count} of ${maxReworks} of`} ${pull}`;
-  if (!outcome) return blocks(`**tflo:** ${describeProgress(state)}.`, round, `${branch}.`);
+  if (!outcome) return blocks(`**tflo:** ${describeProgress(state)}.`, reworkLine, `${branch}.`);
   const branchNote =
     outcome.kind === 'pull-request' ? `${branch}.` : state.isBranchKept && `${branch}: branch KEPT.`;
   const heading = `**tflo:** ${describeOutcome(state, outcome)}`;
-  return blocks(heading, outcome.kind !== 'pull-request' && round, branchNote);
+  return blocks(heading, outcome.kind !== 'pull-request' && reworkLine, branchNote);
 }
 
 function describeProgress({ phase, attempt, hold, byHand }: State): string {
   if (phase === 'escalated') return 'escalated, and waiting for an answer';
-  const doing = phase === 'pr-ready' ? phase : `${phase}, attempt ${attempt} of ${maxAttempts}`;
-  if (hold?.kind === 'paused') return `${doing} (paused)`;
+  const activity = phase === 'pr-ready' ? phase : `${phase}, attempt ${attempt} of ${maxAttempts}`;
+  if (hold?.kind === 'paused') return `${activity} (paused)`;
   // Waiting for the network is not mentioned, because the tracker could not be reached to say so.
-  if (hold?.kind === 'waiting' && hold.failure.kind === 'limit') return `${doing} (waiting out a limit)`;
-  return byHand && phase === 'implementing' ? `${doing} (by hand)` : doing;
+  if (hold?.kind === 'waiting' && hold.failure.kind === 'limit') return `${activity} (waiting out a limit)`;
+  return byHand && phase === 'implementing' ? `${activity} (by hand)` : activity;
 }
 
 function describeOutcome({ isUnproven, commit = '' }: State, outcome: Outcome): string {

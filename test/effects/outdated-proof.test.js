@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { bodyForHead, withoutNotice } from '../../src/effects/pull-request/outdated-proof.ts';
+import { bodyForHead, withoutUnprovenWarning } from '../../src/effects/pull-request/outdated-proof.ts';
 
 const [proven, second, third] = ['c', 'd', 'e'].map((digit) => digit.repeat(40));
 const golden = readFileSync('test/playbooks/golden/pull-request.md', 'utf8');
@@ -28,7 +28,7 @@ describe('the notice that a head is not proven', () => {
       .replaceAll('\n', '\r\n');
     assert.equal(bodyForHead({ body, head: second }), body);
     assert.equal(
-      withoutNotice(bodyForHead({ body, head: third })),
+      withoutUnprovenWarning(bodyForHead({ body, head: third })),
       golden.replace('tflo ran', 'Only a typo.\n\ntflo ran').replaceAll('\n', '\r\n'),
     );
   });

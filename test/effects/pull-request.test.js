@@ -17,7 +17,7 @@ const rule = (name, status, summary, more) => ({
 });
 const input = {
   state: claim().state,
-  account: {
+  changeDescription: {
     summary: 'apply the discount',
     details: '`total()` never read it.\n\n- It does now.',
     howToCheck: ['Add a voucher.'],
@@ -99,8 +99,8 @@ describe('the pull request', () => {
   });
 
   const sections = [
-    { heading: 'Summary', body: 'S', fits: /what/i },
-    { heading: 'Proof', body: 'P', fits: /test/i },
+    { heading: 'Summary', body: 'S', headingPattern: /what/i },
+    { heading: 'Proof', body: 'P', headingPattern: /test/i },
   ];
   const templates = [
     [

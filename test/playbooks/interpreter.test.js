@@ -204,7 +204,7 @@ describe("a plan's independent groups", () => {
   it('conflict where a later one changed a file or folder of one that was joined', () => {
     const parts = [['a.js', 'lib'], ['A.js', 'b.js'], ['b.js'], ['lib/c.js']].map((files) => ({ files }));
     assert.deepEqual(findConflicts(parts), {
-      fitting: [parts[0], parts[2]],
+      joinable: [parts[0], parts[2]],
       files: ['A.js', 'lib/c.js'],
     });
   });

@@ -23,8 +23,8 @@ export async function findCommitRemovedFromBase(
   const { commit, tip } = query;
   const dropped = await repository.droppedCommits(query);
   if (failed(dropped)) return dropped;
-  const later = dropped.find((id) => !own.includes(id));
-  if (later !== undefined || (await isAncestor(repository, base, tip))) return later;
+  const laterCommit = dropped.find((id) => !own.includes(id));
+  if (laterCommit !== undefined || (await isAncestor(repository, base, tip))) return laterCommit;
   const inherited = await repository.mergeBase(base, commit);
   return inherited === undefined || (await isAncestor(repository, inherited, tip)) ? undefined : inherited;
 }
@@ -35,8 +35,8 @@ export async function findRemovedCommitInRun(
   range: BaseRange,
 ): Promise<Result<string | undefined>> {
   const query = { ...range, branch: work.base, after: startCommitOf(work), usesReflog: true };
-  const suspect = await findCommitRemovedFromBase(services.repository, query);
-  if (suspect === undefined || failed(suspect)) return suspect;
+  const candidate = await findCommitRemovedFromBase(services.repository, query);
+  if (candidate === undefined || failed(candidate)) return candidate;
   // An agent may have pushed the ticket's own commits to the base, and someone may have removed them again.
   const own = (await (await services.worktrees.findHeld(work.marker))?.commitsMadeHere()) ?? [];
   return failed(own) ? own : findCommitRemovedFromBase(services.repository, { ...query, own });
@@ -59,8 +59,8 @@ export async function fetchBase(context: EffectContext): Promise<Result<string |
 /** Returns a result if the run cannot continue from `base` now that the base branch is at `tip`. */
 export async function checkBaseTip(context: EffectContext, range: BaseRange): Promise<Obstacle> {
   const { base, tip } = range;
-  const escaped = tip === base ? undefined : await checkNoCommitReachedBase(context);
-  if (escaped) return escaped;
+  const leakedToBase = tip === base ? undefined : await checkNoCommitReachedBase(context);
+  if (leakedToBase) return leakedToBase;
   const removed = await findRemovedCommitInRun(context, range);
   if (failed(removed)) return removed;
   const isCurrent = removed === undefined && (await isAncestor(context.services.repository, base, tip));
@@ -71,29 +71,29 @@ export async function checkBaseTip(context: EffectContext, range: BaseRange): Pr
  * Whether `commit` may be built on another base commit than the run's, for example because someone merged the
  * base into it. This reads only the local remote-tracking ref, so it is just a hint that a fetch is needed.
  */
-export async function mayHaveOtherBase(
+export async function mayHaveOtherBaseCommit(
   { services: { repository }, state: { work } }: EffectContext,
   commit: string,
 ): Promise<boolean> {
-  const known =
+  const trackedTip =
     repository.remote && (await repository.resolve(`refs/remotes/${repository.remote.name}/${work.base}`));
-  if (known === undefined || known === work.baseCommit) return false;
-  return (await repository.mergeBase(known, commit)) !== work.baseCommit;
+  if (trackedTip === undefined || trackedTip === work.baseCommit) return false;
+  return (await repository.mergeBase(trackedTip, commit)) !== work.baseCommit;
 }
 
 /** Where the ticket's own change begins in `commit`. What came with a merge of a newer base is not part of it. */
 export async function findBaseOf(context: EffectContext, commit: string): Promise<Result<string>> {
   const { repository } = context.services;
   const { base, baseCommit } = context.state.work;
-  if (!(await mayHaveOtherBase(context, commit))) return baseCommit;
+  if (!(await mayHaveOtherBaseCommit(context, commit))) return baseCommit;
   // An agent can move any local ref, so only the remote is trusted.
-  const fresh = await repository.freshBase(base);
-  if (failed(fresh)) return fresh;
-  const fork = (await repository.mergeBase(fresh.commit, commit)) ?? baseCommit;
-  return (await repository.mergeBase(fork, baseCommit)) === baseCommit ? fork : baseCommit;
+  const remoteBase = await repository.freshBase(base);
+  if (failed(remoteBase)) return remoteBase;
+  const forkPoint = (await repository.mergeBase(remoteBase.commit, commit)) ?? baseCommit;
+  return (await repository.mergeBase(forkPoint, baseCommit)) === baseCommit ? forkPoint : baseCommit;
 }
 
-/** Checks the trunk for a force-push, since a stacked ticket opens there once its base is deleted. */
+/** A stacked ticket targets its base's own base (the trunk) once the former is deleted. Checks that for a force-push. */
 export async function checkTrunk(
   { services: { repository }, state: { work } }: EffectContext,
   commit: string,
@@ -107,7 +107,7 @@ export async function checkTrunk(
   return dropped.length > 0 ? blocked('base-rewritten', detail) : undefined;
 }
 
-/** Escalates if a commit made in `holder`'s worktree is on the base or a default branch. */
+/** Escalates if a commit made in a worktree is on the base or a default branch. `holder` is the id it is held under. */
 export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,
   holder = work.marker,
@@ -115,15 +115,15 @@ export async function checkNoCommitReachedBase(
   const commits = (await (await worktrees.findHeld(holder))?.commitsMadeHere()) ?? [];
   if (failed(commits)) return commits;
   if (commits.length === 0) return undefined;
-  const names = [...new Set([work.base, work.stackedOn?.trunk ?? work.base, 'main', 'master'])];
-  const locallyContaining = await repository.branchesContaining(commits, names);
+  const baseBranches = [...new Set([work.base, work.stackedOn?.trunk ?? work.base, 'main', 'master'])];
+  const locallyContaining = await repository.branchesContaining(commits, baseBranches);
   if (failed(locallyContaining)) return locallyContaining;
   // A push to a URL leaves no trace in this clone, and neither does a repair made from another clone, so
   // fetch first. A failed fetch is ignored here, because the base is always fetched again before the push.
-  for (const name of names)
+  for (const name of baseBranches)
     if (name === work.base || locallyContaining.includes(`${repository.remote?.name ?? ''}/${name}`))
       void (await repository.fetchBranch(name));
-  const containing = await repository.branchesContaining(commits, names);
+  const containing = await repository.branchesContaining(commits, baseBranches);
   if (failed(containing)) return containing;
   if (containing.length === 0) return undefined;
   return blocked('reached-base', `The ticket's unproven commits are on ${containing.join(' and ')}.`);

@@ -18,7 +18,7 @@ import { fetchBase, findRemovedCommitInRun } from './changes.ts';
 /** Holds the sentence about the base's new commits that goes into the pull request. */
 export const newBaseFile = 'steps/new-base.md';
 
-/** Checks `commit` merged with `tip`. Returns a result if the push must wait, and otherwise a note. */
+/** Checks `commit` merged with `tip`. Returns what stops the push, or else a note for the pull request. */
 export async function tryOnNewBase(
   context: EffectContext,
   commit: string,
@@ -26,24 +26,25 @@ export async function tryOnNewBase(
 ): Promise<Result<EffectResult | { note: string; isWarning?: true }>> {
   const { services, state, scope, artifacts, onActivity } = context;
   const { marker: holder, base: branch } = state.work;
-  const moved = `${branch} has moved to ${shortId(tip)} since the work began`;
-  onActivity(`${moved}. Trying the change on it.`);
-  const trial = { kind: 'merge', commit: tip, onto: commit, isTrial: true } as const;
-  const merged = await services.worktrees.combine({ ...trial, holder, scope });
+  const baseMovedText = `${branch} has moved to ${shortId(tip)} since the work began`;
+  onActivity(`${baseMovedText}. Trying the change on it.`);
+  const trialMerge = { kind: 'merge', commit: tip, onto: commit, isTrial: true } as const;
+  const merged = await services.worktrees.combine({ ...trialMerge, holder, scope });
   if (failed(merged)) return merged;
   if ('conflicts' in merged)
     return {
-      note: `${moved}, and the change conflicts with it in ${oneLine(merged.conflicts.join(', '), 500)}.`,
+      note: `${baseMovedText}, and the change conflicts with it in ${oneLine(merged.conflicts.join(', '), 500)}.`,
       isWarning: true,
     };
-  const added = await services.repository.changedFiles(tip, merged.commit);
-  if (failed(added)) return added;
-  if (added.length === 0) return blocked('reached-base', `${moved}, and already has the whole change.`);
+  const remainingChanges = await services.repository.changedFiles(tip, merged.commit);
+  if (failed(remainingChanges)) return remainingChanges;
+  if (remainingChanges.length === 0)
+    return blocked('reached-base', `${baseMovedText}, and already has the whole change.`);
   if (Object.keys(services.settings.checks).length === 0)
-    return { note: `${moved}. The change merges with it cleanly.` };
+    return { note: `${baseMovedText}. The change merges with it cleanly.` };
 
-  const findConfigChange = await watchMainWorktree(context, 'trial');
-  if (failed(findConfigChange)) return findConfigChange;
+  const checkGitConfig = await watchMainWorktree(context, 'trial');
+  if (failed(checkGitConfig)) return checkGitConfig;
   const logFile = (name: string) =>
     artifacts.pathOf(`gate/${nextGateRunNumber(state) - 1}/merged/${name}.log`);
   const proof = await runRules(gateEnvironmentFor(services, { holder, scope, logFile, onActivity }), {
@@ -54,12 +55,12 @@ export async function tryOnNewBase(
     exceptions: { person: [], developer: [] },
   });
   const problem = await services.worktrees.release('gate', holder);
-  const obstacle = (await findConfigChange()) ?? problem;
+  const obstacle = (await checkGitConfig()) ?? problem;
   if (obstacle) return obstacle;
   if (failed(proof)) return proof;
-  if (proof.pass) return { note: `${moved}. The checks also pass with the change merged into it.` };
+  if (proof.pass) return { note: `${baseMovedText}. The checks also pass with the change merged into it.` };
   return blockingFindings(proof).every(({ isUndecided }) => isUndecided)
-    ? { note: `${moved}, and the checks fail there even without this change.`, isWarning: true }
+    ? { note: `${baseMovedText}, and the checks fail there even without this change.`, isWarning: true }
     : { type: 'base-changed', by: 'merge' };
 }
 
@@ -76,14 +77,14 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
   if (tip === undefined) return { type: 'base-followed', by: 'merge', baseCommit: work.baseCommit };
 
   const base = await findChangeBase(state, artifacts, repository);
-  const from = await findRemovedCommitInRun(context, { base, commit, tip });
-  if (failed(from)) return from;
+  const removedCommit = await findRemovedCommitInRun(context, { base, commit, tip });
+  if (failed(removedCommit)) return removedCommit;
   // A person has rebased it already.
-  if (by === 'rebase' && from === undefined)
+  if (by === 'rebase' && removedCommit === undefined)
     return { type: 'base-followed', by, baseCommit: (await repository.mergeBase(tip, commit)) ?? tip };
 
-  const kind = from === undefined ? 'merge' : 'rebase';
-  const manualAdvice = `In ${state.worktree ?? 'the worktree'}, run \`git rebase --onto ${tip} ${from ?? base}\`.`;
+  const kind = removedCommit === undefined ? 'merge' : 'rebase';
+  const manualAdvice = `In ${state.worktree ?? 'the worktree'}, run \`git rebase --onto ${tip} ${removedCommit ?? base}\`.`;
   if (kind === 'rebase' && work.rework?.hasOthersCommits)
     return blocked(
       'base-rewritten',
@@ -91,15 +92,23 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
     );
   const message = titleFor(settings.titles.commit, work, `merge ${work.base}`);
   const holder = work.marker;
-  const moved = await worktrees.combine({ kind, commit, onto: tip, from, message, holder, scope });
-  if (failed(moved)) return moved;
-  if ('commit' in moved) {
-    const problem = await moveWorktree(context, commit, moved.commit);
+  const combined = await worktrees.combine({
+    kind,
+    commit,
+    onto: tip,
+    from: removedCommit,
+    message,
+    holder,
+    scope,
+  });
+  if (failed(combined)) return combined;
+  if ('commit' in combined) {
+    const problem = await moveWorktree(context, commit, combined.commit);
     return problem ?? { type: 'base-followed', by: kind, baseCommit: tip };
   }
   // The base has moved again since the trial merge. The next check before the push will find the conflict.
   if (kind === 'merge') return { type: 'base-followed', by: kind, baseCommit: base };
-  const conflicts = oneLine(moved.conflicts.join(', '), 500);
+  const conflicts = oneLine(combined.conflicts.join(', '), 500);
   return blocked('base-rewritten', `${manualAdvice} It conflicts in ${conflicts}.`);
 };
 
@@ -108,10 +117,10 @@ async function moveWorktree(context: EffectContext, from: string, to: string): P
   const { repository } = context.services;
   const worktree = await heldWorktree(context);
   if (failed(worktree)) return worktree;
-  const now = await worktree.snapshot();
-  if (failed(now)) return now;
+  const snapshot = await worktree.snapshot();
+  if (failed(snapshot)) return snapshot;
   const differences = await Promise.all(
-    [from, to].map((commit) => repository.changedFiles(commit, now.tree)),
+    [from, to].map((commit) => repository.changedFiles(commit, snapshot.tree)),
   );
   const isUntouched = differences.some((files) => !failed(files) && files.length === 0);
   const target = { head: to, tree: to };

@@ -34,35 +34,35 @@ type BaseCheckOutcome = z.infer<typeof outcomeSchema>;
 
 const totalStepRuns = ({ steps }: State) => Object.values(steps).reduce((sum, { run }) => sum + run, 0);
 
-type CheckResult = Result<BaseCheckOutcome | EffectResult>;
+type BaseCheckResult = Result<BaseCheckOutcome | EffectResult>;
 type DoStep = (context: EffectContext) => Promise<EffectOutcome>;
 
-/** Runs a step. The base is checked during the first step, or before it if that step writes. */
+/** Runs a step. The base is checked during the first step, or before it if that step edits files. */
 export async function withBaseCheck(
   context: EffectContext,
   step: RunStep,
   doStep: DoStep,
 ): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
-  if (!isDue(state, step) || !(await services.agent(step.role))) return doStep(context);
-  const known = await readOutcome(context);
-  const isFirst = !known && !Object.values(state.steps).some(({ status }) => status === 'done');
+  if (!needsBaseCheck(state, step) || !(await services.agent(step.role))) return doStep(context);
+  const stored = await readOutcome(context);
+  const isFirst = !stored && !Object.values(state.steps).some(({ status }) => status === 'done');
   if (isFirst && !step.writes) return runAlongsideCheck(context, doStep);
 
-  const moved = known && isOutdated(known, state) ? await followFixedBase(context) : undefined;
-  if (moved) return moved;
-  const outcome = known && !isOutdated(known, state) ? known : await checkOnce(context);
+  const baseFollowed = stored && isOutdated(stored, state) ? await followFixedBase(context) : undefined;
+  if (baseFollowed) return baseFollowed;
+  const outcome = stored && !isOutdated(stored, state) ? stored : await checkOnce(context);
   if (failed(outcome) || 'type' in outcome) return outcome;
-  // A snapshot from before the checks ran is too old to pass on.
+  // A worktree snapshot from before the checks ran is too old to pass on.
   if (!outcome.fault)
-    return doStep(outcome === known ? context : { ...context, worktreeSnapshot: undefined });
+    return doStep(outcome === stored ? context : { ...context, worktreeSnapshot: undefined });
   await artifacts.writeJson(outcomeFile, { ...outcome, askedAt: totalStepRuns(state) });
   const { message, ...ran } = outcome.fault;
   return blocked('base-broken', message, { ran });
 }
 
 /** The check is needed only until there is code. After that, the gate tells whether the base is at fault. */
-function isDue(state: State, step: RunStep): boolean {
+function needsBaseCheck(state: State, step: RunStep): boolean {
   const { work, steps, gateRuns, isBaseAccepted } = state;
   const hasCode =
     gateRuns.length > 0 ||
@@ -103,27 +103,30 @@ async function runAlongsideCheck(context: EffectContext, doStep: DoStep): Promis
 }
 
 /** Parallel steps take a lock here, so only the first runs the checks and the others read its outcome. */
-function checkOnce(context: EffectContext): Promise<CheckResult> {
+function checkOnce(context: EffectContext): Promise<BaseCheckResult> {
   const { state, artifacts, scope } = context;
-  const once = async (): Promise<CheckResult> => {
-    const known = await readOutcome(context);
-    if (known && !isOutdated(known, state)) return known;
-    const outcome = await runChecks(context, known !== undefined);
+  const readOrCheck = async (): Promise<BaseCheckResult> => {
+    const stored = await readOutcome(context);
+    if (stored && !isOutdated(stored, state)) return stored;
+    const outcome = await runChecks(context, stored !== undefined);
     if (!failed(outcome) && !('type' in outcome)) await artifacts.writeJson(outcomeFile, outcome);
     return outcome;
   };
-  return withLock(artifacts.pathOf('steps/base-turn'), once, { timeoutMs: Infinity, signal: scope.signal });
+  return withLock(artifacts.pathOf('steps/base-turn'), readOrCheck, {
+    timeoutMs: Infinity,
+    signal: scope.signal,
+  });
 }
 
-async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<CheckResult> {
+async function runChecks(context: EffectContext, mayHaveMergedBase: boolean): Promise<BaseCheckResult> {
   const { services, state, artifacts, scope, onActivity } = context;
   const { marker, branch, baseCommit, type } = state.work;
-  const head = mayBeMerged ? await services.repository.branchHead(branch) : undefined;
+  const head = mayHaveMergedBase ? await services.repository.branchHead(branch) : undefined;
   const base = head === undefined ? baseCommit : await findBaseOf(context, head);
   if (failed(base)) return base;
   const { checkBase } = await import('../../gate/check-base.ts');
   const logFile = (name: string) => artifacts.pathOf(`gate/base/${name}.log`);
-  // The guard is registered under the claim's id, so a change that it finds also stops the next effect.
+  // The guard on git's config uses the claim's id, so a change that it finds also stops the next effect.
   const claimScope = { ...scope, processTag: marker };
   const unguarded = gateEnvironmentFor(services, { holder: marker, scope: claimScope, logFile, onActivity });
   const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, base);
@@ -139,14 +142,17 @@ async function runChecks(context: EffectContext, mayBeMerged: boolean): Promise<
 async function followFixedBase(context: EffectContext): Promise<Obstacle> {
   const { services, state } = context;
   const { base, baseCommit } = state.work;
-  const [fresh, worktree] = await Promise.all([services.repository.freshBase(base), heldWorktree(context)]);
-  if (failed(fresh)) return fresh;
+  const [remoteBase, worktree] = await Promise.all([
+    services.repository.freshBase(base),
+    heldWorktree(context),
+  ]);
+  if (failed(remoteBase)) return remoteBase;
   if (failed(worktree)) return worktree;
-  const tip = fresh.commit;
+  const tip = remoteBase.commit;
   if (tip === baseCommit) return undefined;
-  const [now, isClean] = [await worktree.snapshot(), await worktree.isClean()];
-  if (failed(now)) return now;
-  if (isClean !== true || ![baseCommit, tip].includes(now.head)) return undefined;
+  const [snapshot, isClean] = [await worktree.snapshot(), await worktree.isClean()];
+  if (failed(snapshot)) return snapshot;
+  if (isClean !== true || ![baseCommit, tip].includes(snapshot.head)) return undefined;
   await expectChanges(context);
   const problem =
     (await worktree.restore({ head: tip, tree: tip })) ?? (await recordExpectedWorktree(context));

@@ -22,10 +22,10 @@ interface Tally {
 }
 
 export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings['budget']): Meter {
-  const command: Tally = { spent: { ms: 0 }, live: new Set() };
+  const commandTally: Tally = { spent: { ms: 0 }, live: new Set() };
   /** `reportedMs` is the part of a ticket's time that `end` has already returned. */
   const tickets = new Map<string, Tally & { reportedMs: number }>();
-  const warned = new Set<string>();
+  const warnedFigures = new Set<string>();
   let clock: { timer: NodeJS.Timeout; read: () => number; lastMs: number } | undefined;
 
   const total = ({ spent, live }: Tally) =>
@@ -35,43 +35,44 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
     if (!clock) return;
     const ms = clock.read() - clock.lastMs;
     clock.lastMs += ms;
-    for (const account of [command, ...tickets.values()]) account.spent = addSpending(account.spent, { ms });
+    for (const tally of [commandTally, ...tickets.values()]) tally.spent = addSpending(tally.spent, { ms });
   }
 
-  function commandOverrun(spending = total(command)): Failure | undefined {
-    const over = findExceededLimit(commandBudget, spending);
-    const fix = `\`tflo resume\` continues with the same budget again. "budget.${over?.key ?? ''}" in tflo.json sets it.`;
-    return over && failure('budget', `The run's budget is spent: ${over.text}.`, fix);
+  function commandOverrun(spending = total(commandTally)): Failure | undefined {
+    const exceeded = findExceededLimit(commandBudget, spending);
+    const fix = `\`tflo resume\` continues with the same budget again. "budget.${exceeded?.key ?? ''}" in tflo.json sets it.`;
+    return exceeded && failure('budget', `The run's budget is spent: ${exceeded.text}.`, fix);
   }
 
   function begin(state: State, { isAgent }: { isAgent: boolean }): EffectMeter {
     tick();
     const { id, kind } = state.work;
-    // All reviews of one pull request share a journal, but each comment job has its own budget.
+    // All reviews of one pull request share a journal, but each comment job (`dispatch`) has its own budget.
     const journalled = spendingOf(kind === 'dispatch' ? { ...state, earlierClaims: undefined } : state);
     const ticket = tickets.get(id) ?? { spent: journalled, live: new Set(), reportedMs: journalled.ms };
-    const own = { usage: {} };
+    const effectUsage = { usage: {} };
     tickets.set(id, ticket);
-    for (const { live } of [command, ticket]) live.add(own);
+    for (const { live } of [commandTally, ticket]) live.add(effectUsage);
     clock ??= { timer: setInterval(tick, tickMs), read: awakeClock(), lastMs: 0 };
-    const counted = (spending: Spending) => (isAgent ? spending : { ms: spending.ms });
+    const countedPart = (spending: Spending) => (isAgent ? spending : { ms: spending.ms });
     return {
-      onUsage: (usage) => void (own.usage = usage),
+      onUsage: (usage) => void (effectUsage.usage = usage),
       activeMs: () => Math.round(ticket.spent.ms - journalled.ms + (state.activeMs ?? 0)),
       overrun() {
-        const over = findExceededLimit(ticketBudget, counted(total(ticket)));
-        const fix = `Raise "budget.ticket.${over?.key ?? ''}" in tflo.json and run \`tflo resume ${id}\`, or give the ticket back with \`tflo abort ${id}\`.`;
-        const ticketOverrun = over && failure('budget', `The ticket's budget is spent: ${over.text}.`, fix);
-        return commandOverrun(counted(total(command))) ?? ticketOverrun;
+        const exceeded = findExceededLimit(ticketBudget, countedPart(total(ticket)));
+        const fix = `Raise "budget.ticket.${exceeded?.key ?? ''}" in tflo.json and run \`tflo resume ${id}\`, or give the ticket back with \`tflo abort ${id}\`.`;
+        const ticketOverrun =
+          exceeded && failure('budget', `The ticket's budget is spent: ${exceeded.text}.`, fix);
+        return commandOverrun(countedPart(total(commandTally))) ?? ticketOverrun;
       },
-      end(usage = own.usage) {
+      end(usage = effectUsage.usage) {
         tick();
-        for (const account of [command, ticket]) {
-          account.live.delete(own);
-          account.spent = addSpending(account.spent, { ...usage, ms: 0 });
+        for (const tally of [commandTally, ticket]) {
+          tally.live.delete(effectUsage);
+          tally.spent = addSpending(tally.spent, { ...usage, ms: 0 });
         }
         if (ticket.live.size === 0) tickets.delete(id);
-        if (command.live.size === 0) clock = void clearInterval(clock?.timer);
+        if (commandTally.live.size === 0) clock = void clearInterval(clock?.timer);
         const unreportedMs = Math.round(ticket.spent.ms - ticket.reportedMs);
         ticket.reportedMs += unreportedMs;
         return unreportedMs;
@@ -82,14 +83,15 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
   return {
     begin,
     commandOverrun: () => commandOverrun(),
-    spent: () => total(command),
-    addEarlierSpending: (earlier: Spending) => void (command.spent = addSpending(command.spent, earlier)),
+    spent: () => total(commandTally),
+    addEarlierSpending: (earlier: Spending) =>
+      void (commandTally.spent = addSpending(commandTally.spent, earlier)),
     unenforceableBudgets(usage: Usage): string[] {
       const hasBudget = (key: keyof Usage) => (commandBudget[key] ?? ticketBudget[key]) !== undefined;
       const keys = usageFigures.filter(
-        (key) => hasBudget(key) && usage[key] === undefined && !warned.has(key),
+        (key) => hasBudget(key) && usage[key] === undefined && !warnedFigures.has(key),
       );
-      for (const key of keys) warned.add(key);
+      for (const key of keys) warnedFigures.add(key);
       return keys;
     },
   };

@@ -19,33 +19,33 @@ const savedSchema = z.object({
   spent: z.object({ durationMs: z.number(), usage: usageSchema }),
 });
 
-const fileOf = (step: string) => `steps/${step}.spending.json`;
+const spendingFile = (step: string) => `steps/${step}.spending.json`;
 
 /** Saves a step's cost periodically, from the first `update` on, which means that the agent has started. */
 export function trackSpending(context: EffectContext, step: string, activeMs: () => number) {
   const { state, effectId, artifacts } = context;
-  let run: { startedAtMs: number; usage: Usage; timer: NodeJS.Timeout } | undefined;
+  let agentRun: { startedAtMs: number; usage: Usage; timer: NodeJS.Timeout } | undefined;
   let saving = Promise.resolve();
   const spent = (): AgentRunCost | undefined =>
-    run && { durationMs: Math.max(1, activeMs() - run.startedAtMs), usage: run.usage };
+    agentRun && { durationMs: Math.max(1, activeMs() - agentRun.startedAtMs), usage: agentRun.usage };
 
   function save(): void {
     const spentMsBefore = state.steps[step]?.spentMs;
     const text = JSON.stringify({ effect: effectId, spentMsBefore, activeMs: activeMs(), spent: spent() });
     // A failed write must not stop the agent: its cost still reaches the journal when the step ends.
     saving = saving
-      .then(() => writeAtomically(artifacts.pathOf(fileOf(step)), text, { durable: false }))
+      .then(() => writeAtomically(artifacts.pathOf(spendingFile(step)), text, { durable: false }))
       .catch(() => undefined);
   }
 
   return {
     update(usage: Usage): void {
-      run ??= { startedAtMs: activeMs(), usage, timer: setInterval(save, saveEveryMs) };
-      run.usage = usage;
+      agentRun ??= { startedAtMs: activeMs(), usage, timer: setInterval(save, saveEveryMs) };
+      agentRun.usage = usage;
       save();
     },
     async stop(): Promise<AgentRunCost | undefined> {
-      clearInterval(run?.timer);
+      clearInterval(agentRun?.timer);
       await saving;
       return spent();
     },
@@ -58,7 +58,7 @@ export async function unjournalledSpending({ steps, activeMs = 0 }: State, artif
   let countedMs = activeMs;
   for (const [step, { status, spentMs }] of Object.entries(steps)) {
     if (status !== 'running') continue;
-    const saved = savedSchema.safeParse(await artifacts.readJson(fileOf(step))).data;
+    const saved = savedSchema.safeParse(await artifacts.readJson(spendingFile(step))).data;
     if (saved?.spentMsBefore !== spentMs) continue;
     // Steps that ran in parallel share their working time, so only the excess is added.
     const addedMs = Math.max(0, saved.activeMs - countedMs);
@@ -74,13 +74,14 @@ export async function unjournalledSpending({ steps, activeMs = 0 }: State, artif
  * last one spent but was killed before recording.
  */
 export async function costOf(state: State, artifacts: Artifacts, isOwned: boolean) {
-  const lost = isOwned ? [] : await unjournalledSpending(state, artifacts);
-  const { ms: spentMs, ...usage } = lost
+  const unrecorded = isOwned ? [] : await unjournalledSpending(state, artifacts);
+  const { ms: spentMs, ...usage } = unrecorded
     .map(({ spent, activeMs }) => ({ ...spent.usage, ms: activeMs }))
     .reduce(addSpending, spendingOf(state));
   const unreported = usageFigures.filter(
     (key) =>
-      unreportedFigures(state).includes(key) || lost.some(({ spent }) => spent.usage[key] === undefined),
+      unreportedFigures(state).includes(key) ||
+      unrecorded.some(({ spent }) => spent.usage[key] === undefined),
   );
   return { usage, spentMs, unreported };
 }

@@ -31,32 +31,32 @@ export async function withinBudget(
   };
   const stopping = new AbortController();
   let overrun: Failure | undefined;
-  let stop: NodeJS.Timeout | undefined;
-  const watch = setInterval(() => {
+  let stopTimer: NodeJS.Timeout | undefined;
+  const pollTimer = setInterval(() => {
     overrun ??= meter.overrun();
-    if (overrun) stop ??= setTimeout(() => stopping.abort(), graceMs);
+    if (overrun) stopTimer ??= setTimeout(() => stopping.abort(), graceMs);
   }, pollMs);
 
   let result: EffectOutcome | undefined;
   let activeMs: number;
-  let tracked: AgentRunCost | undefined;
+  let trackedCost: AgentRunCost | undefined;
   try {
     const signal = AbortSignal.any([scope.signal, stopping.signal]);
     result = meter.overrun() ?? (await perform({ ...context, scope: { ...scope, signal }, onUsage }));
   } finally {
-    clearInterval(watch);
-    clearTimeout(stop);
-    tracked = await savedSpending?.stop();
+    clearInterval(pollTimer);
+    clearTimeout(stopTimer);
+    trackedCost = await savedSpending?.stop();
     activeMs = meter.end(failed(result) ? undefined : result?.spent?.usage);
   }
   const outcome: EffectResult = failed(result) ? { type: 'effect-failed', failure: result } : result;
   // The agent's cost counts even if the step failed afterwards, for example in git.
-  const costed = { ...outcome, spent: outcome.spent ?? tracked };
-  if (costed.type === 'effect-failed')
-    return { ...costed, failure: (stopping.signal.aborted && overrun) || costed.failure, activeMs };
-  for (const key of costed.spent ? services.meter.unenforceableBudgets(costed.spent.usage) : [])
+  const withCost = { ...outcome, spent: outcome.spent ?? trackedCost };
+  if (withCost.type === 'effect-failed')
+    return { ...withCost, failure: (stopping.signal.aborted && overrun) || withCost.failure, activeMs };
+  for (const key of withCost.spent ? services.meter.unenforceableBudgets(withCost.spent.usage) : [])
     notify(
       `The agent of the ${step?.role ?? ''} reports no ${key === 'usd' ? 'dollars' : key}, so that budget cannot count its work.`,
     );
-  return { ...costed, activeMs };
+  return { ...withCost, activeMs };
 }

@@ -21,9 +21,9 @@ import { checkHookOnBase } from './hook-trial.ts';
 export const commit: EffectHandler<'commit'> = async (context) => {
   const { services, state, scope, artifacts } = context;
   const { work } = state;
-  // If the worktree changed after a proof, those changes are already known, and go through the gate too.
-  const checked = state.voids === 0 && !state.isUnproven ? await checkForUnexpectedChanges(context) : {};
-  if (failed(checked) || 'type' in checked) return checked;
+  // Changes made after a proof (counted in `voids`) are already known, and go through the gate too.
+  const changeCheck = state.voids === 0 && !state.isUnproven ? await checkForUnexpectedChanges(context) : {};
+  if (failed(changeCheck) || 'type' in changeCheck) return changeCheck;
   await expectChanges(context);
   const worktree = await readyWorktree(context);
   if (failed(worktree)) return worktree;
@@ -34,13 +34,13 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   const description = await readChangeDescription(state, artifacts);
   const summary = work.rework ? reworkSummary(work.rework) : description?.summary;
   const message = titleFor(services.settings.titles.commit, work, summary);
-  // Hooks such as `npm test` run the agent's code, which could change git's config. A draft skips them.
+  // Hooks such as `npm test` run the agent's code, which could change git's config. An unproven draft skips them.
   const checkGitConfig = state.isUnproven ? undefined : await watchGitConfig(context, worktree, 'commit');
   if (failed(checkGitConfig)) return checkGitConfig;
   const keepsCommits = state.byHand !== undefined;
   const result = await worktree.commit(message, { scope, rescue: state.isUnproven, keepsCommits });
-  const changed = await checkGitConfig?.();
-  if (changed) return changed;
+  const gitConfigChange = await checkGitConfig?.();
+  if (gitConfigChange) return gitConfigChange;
   if (failed(result)) return result;
   const recordFailure = state.byHand
     ? undefined

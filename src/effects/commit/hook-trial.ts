@@ -19,19 +19,21 @@ export async function checkHookOnBase(
   context: EffectContext,
   { refusedBy, output }: { refusedBy: string; output: string },
 ): Promise<Obstacle> {
-  const isMissing = missingProgramPattern.test(output);
-  const onBase = isMissing ? output : await tryCommitOnBase(context);
-  if (onBase === undefined || failed(onBase)) return onBase;
-  const what = isMissing ? 'cannot find a program that it runs' : 'refuses a harmless commit on the base too';
-  const ran = { command: 'git commit', exitCode: 1, output: clipMiddle(relevantOutput(onBase), 1500) };
-  const detail = `The ${refusedBy} hook ${what}. It runs in a fresh worktree, without the services.`;
+  const isProgramMissing = missingProgramPattern.test(output);
+  const refusalOutput = isProgramMissing ? output : await tryCommitOnBase(context);
+  if (refusalOutput === undefined || failed(refusalOutput)) return refusalOutput;
+  const reason = isProgramMissing
+    ? 'cannot find a program that it runs'
+    : 'refuses a harmless commit on the base too';
+  const ran = { command: 'git commit', exitCode: 1, output: clipMiddle(relevantOutput(refusalOutput), 1500) };
+  const detail = `The ${refusedBy} hook ${reason}. It runs in a fresh worktree, without the services.`;
   return blocked('undecided', detail, { ran });
 }
 
 /** This file exists while a trial may have a worktree or a branch, so that a crash leaves neither. */
 const trialFile = 'hook-trial.json';
 
-/** The names never vary. The branch starts like the ticket's, since a hook may check its name. */
+/** The names are the same after a crash. The branch's starts like the ticket's, since a hook may check it. */
 function trialNames({ state: { work } }: EffectContext) {
   return { holder: `${work.marker}hook`, branch: `${work.branch}-hook-${work.marker.slice(0, 6)}` };
 }
@@ -57,8 +59,8 @@ async function tryCommitOnBase(context: EffectContext): Promise<Result<string | 
   const { holder, branch } = trialNames(context);
   const commit = async (): Promise<Result<string | undefined>> => {
     await artifacts.writeJson(trialFile, { branch });
-    const place = { holder, partOf: marker, branch, commit: baseCommit };
-    const acquired = await acquireWorktree(context, place, 'hook');
+    const request = { holder, partOf: marker, branch, commit: baseCommit };
+    const acquired = await acquireWorktree(context, request, 'hook');
     if (failed(acquired)) return acquired;
     const { worktree } = acquired;
     await writeFile(path.join(worktree.dir, 'tflo-trial.txt'), 'A trial commit by tflo.\n');

@@ -59,8 +59,8 @@ export async function isStillProven(context: EffectContext): Promise<Result<bool
   const { commit } = state;
   if (commit === undefined || (await services.repository.branchHead(state.work.branch)) !== commit)
     return false;
-  const now = context.worktreeSnapshot ?? (await worktree.snapshot());
-  const changed = failed(now) ? now : await services.repository.changedFiles(commit, now.tree);
+  const snapshot = context.worktreeSnapshot ?? (await worktree.snapshot());
+  const changed = failed(snapshot) ? snapshot : await services.repository.changedFiles(commit, snapshot.tree);
   return failed(changed) ? changed : changed.length === 0;
 }
 
@@ -70,19 +70,22 @@ export async function findUnpushedSecrets(
   commit: string,
 ): Promise<Result<{ from: string; findings: Finding[] }>> {
   // Reading the local ref first avoids a fetch for a branch that was never pushed.
-  const pushed =
+  const pushedHead =
     work.rework?.start ??
     ((await repository.pushedHead(work.branch)) && (await repository.fetchBranch(work.branch)));
-  if (failed(pushed)) return pushed;
+  if (failed(pushedHead)) return pushedHead;
   // Someone else may have pushed more since, which this commit lacks.
-  const shared = pushed && (await repository.mergeBase(pushed, commit));
+  const commonAncestor = pushedHead && (await repository.mergeBase(pushedHead, commit));
   // After a rebase, the common ancestor is older than the base, so the scan starts at the base.
-  const from = shared && (await isAncestor(repository, work.baseCommit, shared)) ? shared : work.baseCommit;
+  const from =
+    commonAncestor && (await isAncestor(repository, work.baseCommit, commonAncestor))
+      ? commonAncestor
+      : work.baseCommit;
   const findings = await scanHistory({ base: work.baseCommit, commit, repository, settings }, from);
   return failed(findings) ? findings : { from, findings: findings.filter(({ blocking }) => blocking) };
 }
 
-/** Escalates if no test command is set. Documents, skills and comment jobs do not need one. */
+/** Escalates if no test command is set. Documents, skills and comment jobs (`dispatch`) need none. */
 export function checkTestCommandIsSet({ checks }: Settings, { kind, type }: RunSpec): Obstacle {
   return checks.test === undefined && kind !== 'skill' && kind !== 'dispatch' && !isDocumentType(type)
     ? blocked('no-test-command', 'No test command is set.')

@@ -12,7 +12,7 @@ import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import { readReview } from '../../playbooks/roles/reviewer.ts';
 import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
-import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBase } from '../base/changes.ts';
+import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBaseCommit } from '../base/changes.ts';
 import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
 import { watchMainWorktree } from '../git-config-guard.ts';
 import {
@@ -55,7 +55,7 @@ export const runGate: EffectHandler<'run-gate'> = async (context) => {
 /** The base commit to prove against, or the result that says why the run cannot stay on its base. */
 async function resolveBase(context: EffectContext, commit: string): Promise<Result<EffectResult | string>> {
   const base = context.state.work.baseCommit;
-  if (!(await mayHaveOtherBase(context, commit))) return base;
+  if (!(await mayHaveOtherBaseCommit(context, commit))) return base;
   const tip = await fetchBase(context);
   const obstacle =
     tip === undefined || failed(tip) ? tip : await checkBaseTip(context, { base, commit, tip });
@@ -87,9 +87,9 @@ export async function takeReview(
   answer: unknown,
 ): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
-  const read = readReview(answer);
-  if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
-  const { review } = read;
+  const parsed = readReview(answer);
+  if ('problem' in parsed) return { type: 'step-malformed', problem: parsed.problem };
+  const { review } = parsed;
   const proof = await readProof(artifacts, unreviewedProofFile(nextGateRunNumber(state)), state.commit);
   if (!proof) return blocked('undecided', "The gate's results are gone from the ticket's folder.");
 

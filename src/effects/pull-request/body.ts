@@ -12,7 +12,7 @@ import { fillTemplate } from './template.ts';
 interface BodyInput {
   state: State;
   /** The agent's account of the change. Absent when a person wrote it. */
-  account: ChangeDescription | undefined;
+  changeDescription: ChangeDescription | undefined;
   files: readonly ChangedFile[];
   proof: Proof | undefined;
   assumptions: readonly string[];
@@ -34,23 +34,23 @@ const detailLabels: Partial<Record<TicketType, string>> = {
   doc: 'Audience',
 };
 
-const lines = (items: readonly string[] = []) =>
+const listItems = (items: readonly string[] = []) =>
   items.slice(0, maxItemsListed).map((item) => inline(item, 500));
 
 export function pullRequestBody(input: BodyInput): string {
-  const { state, account, files, proof, assumptions, links, template, newBase } = input;
+  const { state, changeDescription, files, proof, assumptions, links, template, newBase } = input;
   const { work } = state;
   const defaultManualCheck = isDocumentType(work.type)
     ? 'Read the document beside the code that it speaks of.'
     : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
-  const risk = account?.risk ? prose(account.risk) : 'No risk was declared.';
+  const risk = changeDescription?.risk ? prose(changeDescription.risk) : 'No risk was declared.';
   const sections = [
     {
       heading: 'Summary',
       body: summary(input),
-      fits: /summary|description|overview|purpose|motivation|\bwhy\b|^what\W*$|what does|context/i,
+      headingPattern: /summary|description|overview|purpose|motivation|\bwhy\b|^what\W*$|what does|context/i,
     },
-    { heading: 'What changed', body: fileList(files), fits: /change/i },
+    { heading: 'What changed', body: fileList(files), headingPattern: /change/i },
     {
       heading: 'Proof',
       body: blocks(
@@ -59,43 +59,44 @@ export function pullRequestBody(input: BodyInput): string {
         Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits) &&
           'A person wrote some or all of this change by hand.',
       ),
-      fits: /^(?!how to|steps).*(test|verif|proof|evidence)/i,
+      headingPattern: /^(?!how to|steps).*(test|verif|proof|evidence)/i,
     },
     {
       heading: 'Assumptions',
-      body: bullets(lines(assumptions)) || 'None were declared.',
-      fits: /assumption|notes/i,
+      body: bullets(listItems(assumptions)) || 'None were declared.',
+      headingPattern: /assumption|notes/i,
     },
     {
       heading: 'How to check by hand',
-      body: numbered(lines(account?.howToCheck)) || defaultManualCheck,
-      fits: /how to|steps|\bQA\b|manual/i,
+      body: numbered(listItems(changeDescription?.howToCheck)) || defaultManualCheck,
+      headingPattern: /how to|steps|\bQA\b|manual/i,
     },
     {
       heading: 'Risk and rollback',
       body: blocks(risk, 'To roll back, revert this pull request.'),
-      fits: /risk|rollback|impact/i,
+      headingPattern: /risk|rollback|impact/i,
     },
   ];
   const warning = state.isUnproven && unprovenWarning(proof);
   return blocks(warning, proof && exceptionsNotice(proof), fillTemplate(sections, template));
 }
 
-function summary({ state: { work, facts }, account, proof, files, links }: BodyInput): string {
-  const isOnline = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
+function summary({ state: { work, facts }, changeDescription, proof, files, links }: BodyInput): string {
+  const hasWebUrl = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
   const ticket = `${work.card ? `Ticket ${work.id}` : 'Request'}: ${inline(work.title)}`;
   const document =
     facts.document && files.find(({ path }) => `/${path}`.endsWith(`/${facts.document ?? ''}`))?.path;
   const url = document && proof && links.fileUrl(proof.commit, document);
   const label = detailLabels[work.type];
-  const regression = work.type === 'bug' ? lines(proof?.redToGreen.slice(0, 3)).join('; ') : '';
+  const regressionTests = work.type === 'bug' ? listItems(proof?.redToGreen.slice(0, 3)).join('; ') : '';
   return blocks(
-    prose(account?.summary ?? work.title),
-    account?.details && withLabel(label, prose(account.details)),
+    prose(changeDescription?.summary ?? work.title),
+    changeDescription?.details && withLabel(label, prose(changeDescription.details)),
     document && `**The document.** ${url ? `[${code(document)}](${url})` : code(document)}`,
-    regression && `**Regression test.** ${regression}`,
-    Boolean(account?.remaining?.length) && withLabel('Left open', bullets(lines(account?.remaining))),
-    isOnline ? `[${ticket}](${work.url ?? ''})` : ticket,
+    regressionTests && `**Regression test.** ${regressionTests}`,
+    Boolean(changeDescription?.remaining?.length) &&
+      withLabel('Left open', bullets(listItems(changeDescription?.remaining))),
+    hasWebUrl ? `[${ticket}](${work.url ?? ''})` : ticket,
     work.stackedOn && `Stacked on #${work.stackedOn.pull}, which must be merged first.`,
     closingLine(work, links.repo),
   );
@@ -114,7 +115,7 @@ function withLabel(label: string | undefined, text: string): string {
 function unprovenWarning(proof: Proof | undefined): string {
   const findings = proof ? blockingFindings(proof).map(({ rule, message }) => `${rule}: ${message}`) : [];
   const warning = '**UNPROVEN.** This change did not pass the gate. A person asked for it as a draft anyway.';
-  return blocks(warning, bullets(lines(findings))).replace(/^/gm, '> ');
+  return blocks(warning, bullets(listItems(findings))).replace(/^/gm, '> ');
 }
 
 export function fileList(files: readonly ChangedFile[]): string {

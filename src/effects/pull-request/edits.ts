@@ -18,10 +18,10 @@ const withoutBlankLines = (text: string) => linesOf(text).filter(Boolean).join('
 
 function editsBetween(old: string[], lines: string[]): Edits {
   const edits: Edits = { removed: new Set(), added: new Map() };
-  let at = 0;
+  let index = 0;
   for (const { added, removed, value } of diffArrays(old, lines)) {
-    if (added) edits.added.set(at, [...(edits.added.get(at) ?? []), ...value]);
-    else for (const end = at + value.length; at < end; at++) if (removed) edits.removed.add(at);
+    if (added) edits.added.set(index, [...(edits.added.get(index) ?? []), ...value]);
+    else for (const end = index + value.length; index < end; index++) if (removed) edits.removed.add(index);
   }
   return edits;
 }
@@ -43,26 +43,28 @@ export function keepPeoplesEdits(text: {
 
   const old = linesOf(written);
   const [theirs, ours] = [current, fresh].map((each) => editsBetween(old, linesOf(each))) as [Edits, Edits];
-  const outdated = old.filter((line, at) => line !== '' && ours.removed.has(at) && theirs.removed.has(at));
+  const rewrittenByBoth = old.filter(
+    (line, index) => line !== '' && ours.removed.has(index) && theirs.removed.has(index),
+  );
   // If people appended to a line that tflo has now rewritten, keep only what they appended.
-  const theirsAt = (at: number) =>
-    (theirs.added.get(at) ?? [])
-      .filter((line) => line === '' || !ours.added.get(at)?.includes(line))
+  const theirLinesAt = (index: number) =>
+    (theirs.added.get(index) ?? [])
+      .filter((line) => line === '' || !ours.added.get(index)?.includes(line))
       .map((line) => {
-        const start = outdated.find((each) => line.startsWith(each));
+        const start = rewrittenByBoth.find((each) => line.startsWith(each));
         return start === undefined ? line : line.slice(start.length).trim();
       });
   const positions = [...old.keys(), old.length];
 
   // If people have replaced most of the text, too little is left to merge into, so tflo's text follows it.
-  const kept = old.filter((line, at) => line !== '' && !theirs.removed.has(at));
+  const kept = old.filter((line, index) => line !== '' && !theirs.removed.has(index));
   if (kept.length < old.filter(Boolean).length / 4)
-    return blocks(positions.flatMap(theirsAt).join('\n').trim(), fresh);
+    return blocks(positions.flatMap(theirLinesAt).join('\n').trim(), fresh);
   const merged = positions
-    .flatMap((at) => [
-      ...(ours.added.get(at) ?? []),
-      ...theirsAt(at),
-      ...(theirs.removed.has(at) || ours.removed.has(at) ? [] : old.slice(at, at + 1)),
+    .flatMap((index) => [
+      ...(ours.added.get(index) ?? []),
+      ...theirLinesAt(index),
+      ...(theirs.removed.has(index) || ours.removed.has(index) ? [] : old.slice(index, index + 1)),
     ])
     .join('\n');
   return withoutBlankLines(merged) === withoutBlankLines(current) ? current : merged;

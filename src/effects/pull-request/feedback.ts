@@ -13,27 +13,28 @@ import type { EffectContext, Obstacle } from '../context.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { requirePulls } from '../ticket/subjects.ts';
 
-const file = 'feedback.json';
+const feedbackFile = 'feedback.json';
 const maxLength = 40_000;
 
 /** The most points of feedback that an agent is given at once. */
 export const maxFeedbackPoints = 50;
 
 export function saveFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
-  return artifacts.writeJson(file, feedback);
+  return artifacts.writeJson(feedbackFile, feedback);
 }
 
 export async function readFeedback({ work }: State, artifacts: Artifacts): Promise<Feedback[]> {
-  const stored = work.rework?.kind === 'rework' ? await artifacts.readJson(file) : undefined;
+  const stored = work.rework?.kind === 'rework' ? await artifacts.readJson(feedbackFile) : undefined;
   return Array.isArray(stored) ? (stored as Feedback[]) : [];
 }
 
 /** Fails if the stored feedback is missing, because no step can create it again. */
 export async function checkFeedbackExists({ state, artifacts }: EffectContext, step: Step): Promise<Result> {
-  if (!repliesToFeedback(state, step) || Array.isArray(await artifacts.readJson(file))) return undefined;
+  if (!repliesToFeedback(state, step) || Array.isArray(await artifacts.readJson(feedbackFile)))
+    return undefined;
   return failure(
     'damaged',
-    `${artifacts.pathOf(file)} is gone, or cannot be read.`,
+    `${artifacts.pathOf(feedbackFile)} is gone, or cannot be read.`,
     'Restore it. Or run `tflo abort` and `tflo rework`, which reads the feedback again.',
   );
 }
@@ -51,12 +52,12 @@ export function describeSource({ kind, by, file: name, line }: Feedback): string
 
 /** The feedback for a prompt. Each point gets a share of the space, so a long log cannot hide the rest. */
 export function feedbackText(feedback: readonly Feedback[]): string {
-  const checks = feedback.filter(({ kind }) => kind === 'check').length;
+  const checkCount = feedback.filter(({ kind }) => kind === 'check').length;
   const shareOf = (count: number) => Math.floor(maxLength / 2 / Math.max(count, 1));
   return blocks(
     ...feedback.map((each, index) => {
       const isLog = each.kind === 'check';
-      const share = shareOf(isLog ? checks : feedback.length - checks);
+      const share = shareOf(isLog ? checkCount : feedback.length - checkCount);
       const text = clipMiddle(isLog ? each.text : withoutHiddenText(each.text), share);
       const context = each.context && clipMiddle(withoutHiddenText(each.context), Math.floor(share / 2));
       const heading = `Point ${index + 1}. ${describeSource(each)}:`;
@@ -94,14 +95,14 @@ async function addNewFeedback({ services, state, artifacts }: EffectContext): Pr
   const pull = await pulls.get(rework.pull.number);
   const feedback = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
   if (failed(feedback)) return feedback;
-  const fresh = feedback
+  const newPoints = feedback
     .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
     .slice(0, maxFeedbackPoints);
-  if (fresh.length === 0) return [];
+  if (newPoints.length === 0) return [];
   // A run of this effect that was killed may have stored some of them already.
   const earlier = (await readFeedback(state, artifacts)).filter(
-    ({ id }) => !fresh.some((each) => each.id === id),
+    ({ id }) => !newPoints.some((each) => each.id === id),
   );
-  await saveFeedback(artifacts, [...earlier, ...fresh]);
-  return fresh;
+  await saveFeedback(artifacts, [...earlier, ...newPoints]);
+  return newPoints;
 }

@@ -26,7 +26,7 @@ import { requirePulls } from '../ticket/subjects.ts';
 import { pullRequestBody } from './body.ts';
 import { keepPeoplesEdits } from './edits.ts';
 import { checkForNewComments, readFeedback, describeSource } from './feedback.ts';
-import { withoutNotice } from './outdated-proof.ts';
+import { withoutUnprovenWarning } from './outdated-proof.ts';
 import { readTemplate } from './template.ts';
 import { titleFor } from './titles.ts';
 
@@ -45,24 +45,24 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   if (failed(text)) return text;
 
   // An earlier run of this effect may have opened it already, perhaps for an older commit.
-  const open = (await storedText(context)) && (await forge.findPullRequest(work.branch));
-  if (failed(open)) return open;
+  const existing = (await readStoredText(context)) && (await forge.findPullRequest(work.branch));
+  if (failed(existing)) return existing;
   // Before opening, read the ticket once more, because a pre-push hook or an outage may have taken hours.
   const obstacle =
-    forge.pulls && open?.number !== undefined
-      ? await updateText(context, forge.pulls, open.number, text)
+    forge.pulls && existing?.number !== undefined
+      ? await updateText(context, forge.pulls, existing.number, text)
       : await checkForNewComments(context);
   if (obstacle) return obstacle;
   await storeText(context, text);
   await writeSummary({ state, artifacts, files: text.files, proof });
 
   // A stacked ticket's base may have been deleted after its merge. The conductor restacks the ticket later.
-  const parent = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
-  if (failed(parent)) return parent;
+  const parentPull = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
+  if (failed(parentPull)) return parentPull;
   const opened = await forge.openPullRequest({
     ...pullRequest,
     branch: work.branch,
-    base: work.stackedOn && parent?.state !== 'open' ? work.stackedOn.trunk : work.base,
+    base: work.stackedOn && parentPull?.state !== 'open' ? work.stackedOn.trunk : work.base,
     title: text.title,
     body: text.body,
     file: artifacts.pathOf(pullRequestFile),
@@ -92,22 +92,22 @@ async function reportRework(context: EffectContext, rework: Rework): Promise<Eff
   if (updateFailure) return updateFailure;
   await storeText(context, description);
 
-  const now = `Commit ${code(shortId(proof.commit))}`;
+  const commitText = `Commit ${code(shortId(proof.commit))}`;
   const replies = await readReplies(context);
-  const others: string[] = [];
+  const unthreadedReplies: string[] = [];
   for (const [index, point] of (await readFeedback(state, artifacts)).entries()) {
     const reply = replies.get(index + 1) ?? 'The rework included this point, but gave no reply to it.';
-    const text = blocks(`**tflo:** ${prose(reply)}`, `${now} passed the gate.`);
+    const text = blocks(`**tflo:** ${prose(reply)}`, `${commitText} passed the gate.`);
     const problem =
       point.thread && (await pulls.reply(number, point.thread, `reply-${marker}-${index + 1}`, text));
     if (problem) return problem;
-    if (!point.thread) others.push(`${inline(describeSource(point))}: ${inline(reply)}`);
+    if (!point.thread) unthreadedReplies.push(`${inline(describeSource(point))}: ${inline(reply)}`);
   }
   const text = blocks(
     rework.kind === 'restack'
       ? `**tflo:** restacked on ${code(base)}, and proven again.`
       : `**tflo:** rework ${rework.count} of ${maxReworks}.${proof.commit === rework.head ? ' It changed nothing.' : ''}`,
-    bullets(others),
+    bullets(unthreadedReplies),
     exceptionsNotice(proof),
     proofTable(proof, forge),
   );
@@ -135,11 +135,11 @@ async function composeText(
   if (failed(files)) return files;
   const template = await readTemplate(repository, work.baseCommit);
   if (failed(template)) return template;
-  const account = await readChangeDescription(state, artifacts);
+  const changeDescription = await readChangeDescription(state, artifacts);
   const assumptions = await allAssumptions(state, artifacts);
   const newBase = await artifacts.read(newBaseFile);
-  const title = titleFor(settings.titles.pullRequest, work, account?.summary);
-  const change = { state, account, files, proof, assumptions, newBase };
+  const title = titleFor(settings.titles.pullRequest, work, changeDescription?.summary);
+  const change = { state, changeDescription, files, proof, assumptions, newBase };
   const body = withoutCredentials(pullRequestBody({ ...change, links: forge, template }));
   return { title: withoutCredentials(isUnproven ? `[UNPROVEN] ${title}` : title), body, files };
 }
@@ -148,7 +148,7 @@ function storeText({ artifacts }: EffectContext, { title, body }: PullText): Pro
   return artifacts.write(pullRequestFile, `# ${title.replace(/[<[]/g, '\\$&')}\n\n${body}`);
 }
 
-async function storedText({ artifacts }: EffectContext): Promise<PullText | undefined> {
+async function readStoredText({ artifacts }: EffectContext): Promise<PullText | undefined> {
   const [, title, body = ''] =
     /^# (.*)\r?\n([^]*)$/.exec((await artifacts.read(pullRequestFile)) ?? '') ?? [];
   return title === undefined ? undefined : { title: title.replace(/\\([<[])/g, '$1'), body: body.trim() };
@@ -161,13 +161,17 @@ async function updateText(
   number: number,
   fresh: PullText,
 ): Promise<Result> {
-  const written = await storedText(context);
+  const written = await readStoredText(context);
   return pulls.edit(number, ({ title, body }) => ({
     // A title that a person has reworded stays, and so does anything that they added around tflo's title.
     title:
       written && !(fresh.title.includes(written.title) && title.includes(fresh.title))
         ? title.replace(written.title, () => fresh.title)
         : title,
-    body: keepPeoplesEdits({ written: written?.body, current: withoutNotice(body), fresh: fresh.body }),
+    body: keepPeoplesEdits({
+      written: written?.body,
+      current: withoutUnprovenWarning(body),
+      fresh: fresh.body,
+    }),
   }));
 }

@@ -6,16 +6,16 @@ import { shortId } from '../../support/text.ts';
 /** Matches the first words of `proofTable`. Published descriptions contain them, so they must not change. */
 const proofLine = /^tflo ran these itself on commit \[?`([0-9a-f]+)`/gm;
 
-const notice = (head: string, proven: string) =>
+const unprovenWarning = (head: string, proven: string) =>
   `⚠️ **Commit \`${head}\` is not proven.** This description and the results below are for commit \`${proven}\`. They do not cover what the branch has gained or lost since.`;
 
-const anyNotice = new RegExp(
-  `${notice('ID', 'ID').replace(/[.*]/g, '\\$&').replaceAll('ID', '[0-9a-f]+')} *(\\r?\\n){0,2}`,
+const anyUnprovenWarning = new RegExp(
+  `${unprovenWarning('ID', 'ID').replace(/[.*]/g, '\\$&').replaceAll('ID', '[0-9a-f]+')} *(\\r?\\n){0,2}`,
   'g',
 );
 
-export function withoutNotice(body: string): string {
-  return body.replace(anyNotice, '');
+export function withoutUnprovenWarning(body: string): string {
+  return body.replace(anyUnprovenWarning, '');
 }
 
 /**
@@ -23,14 +23,14 @@ export function withoutNotice(body: string): string {
  * it. The proven commit is read from the description itself, so this needs no journal and no ledger.
  */
 export function bodyForHead({ body, head }: Pick<Pull, 'body' | 'head'>): string {
-  const plain = withoutNotice(body);
-  const proofs = [...plain.matchAll(proofLine)];
+  const bareBody = withoutUnprovenWarning(body);
+  const proofs = [...bareBody.matchAll(proofLine)];
   const [first] = proofs;
-  if (!first || proofs.some(([, commit]) => commit === shortId(head))) return plain;
-  const wanted = notice(shortId(head), first[1] ?? '');
+  if (!first || proofs.some(([, commit]) => commit === shortId(head))) return bareBody;
+  const wanted = unprovenWarning(shortId(head), first[1] ?? '');
   return body.includes(wanted)
     ? body
-    : `${plain.slice(0, first.index)}${wanted}\n\n${plain.slice(first.index)}`;
+    : `${bareBody.slice(0, first.index)}${wanted}\n\n${bareBody.slice(first.index)}`;
 }
 
 /** Adds or removes the warning. It writes nothing if the description is already right. */

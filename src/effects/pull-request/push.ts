@@ -27,8 +27,8 @@ export const push: EffectHandler<'push'> = async (context) => {
   if (commit === undefined || !isProven) return { type: 'proof-voided' };
 
   // The comments are read last, because trying a new base takes as long as the checks do.
-  const base = await checkCurrentBase(context, commit);
-  if (failed(base) || 'type' in base) return base;
+  const baseCheck = await checkCurrentBase(context, commit);
+  if (failed(baseCheck) || 'type' in baseCheck) return baseCheck;
   const obstacle =
     (await checkForNewComments(context)) ??
     (state.isUnproven ? await checkDraft(context, commit) : undefined);
@@ -39,7 +39,7 @@ export const push: EffectHandler<'push'> = async (context) => {
   if (failed(checkGitConfig)) return checkGitConfig;
   const result = await (work.rework
     ? pushRework(context, work.rework, commit)
-    : pushBranch(context, commit, base.warning));
+    : pushBranch(context, commit, baseCheck.warning));
   return (await checkGitConfig()) ?? result;
 };
 
@@ -70,12 +70,12 @@ async function checkCurrentBase(
   if (tip === undefined) return (await checkTrunk(context, commit)) ?? {};
   const obstacle = await checkBaseTip(context, { base, commit, tip });
   if (obstacle) return obstacle;
-  // A draft has no proof to protect, and an open pull request is tested against its base before it is merged.
+  // An unproven draft has no proof to protect, and an open pull request is tested against its base before it is merged.
   if (tip === base || state.isUnproven || state.work.rework) return {};
-  const trial = await tryOnNewBase(context, commit, tip);
-  if (!('note' in trial)) return trial;
-  await artifacts.write(newBaseFile, trial.note);
-  return { warning: trial.isWarning && trial.note };
+  const trialMerge = await tryOnNewBase(context, commit, tip);
+  if (!('note' in trialMerge)) return trialMerge;
+  await artifacts.write(newBaseFile, trialMerge.note);
+  return { warning: trialMerge.isWarning && trialMerge.note };
 }
 
 /**
@@ -88,14 +88,14 @@ async function checkDraft(context: EffectContext, commit: string): Promise<Obsta
   if (leaks.findings.length > 0)
     return blocked('secret', leaks.findings.map(({ message }) => message).join(' '));
   const base = await findBaseOf(context, commit);
-  const found = failed(base)
+  const unapproved = failed(base)
     ? base
     : await unapprovedFiles(context.services, { base, commit, approved: context.state.approvedCommit });
-  if (failed(found)) return found;
-  if (found.length === 0) return undefined;
+  if (failed(unapproved)) return unapproved;
+  if (unapproved.length === 0) return undefined;
   const detail = describeProtectedFiles(
-    found.map(({ message }) => message),
-    found.map(({ file = '' }) => file),
+    unapproved.map(({ message }) => message),
+    unapproved.map(({ file = '' }) => file),
   );
   return blocked('protected', detail);
 }
@@ -108,10 +108,10 @@ async function pushRework(
 ): Promise<EffectOutcome> {
   const { repository } = services;
   const pulls = await requirePulls(services);
-  const now = failed(pulls) ? pulls : await pulls.get(pull.number);
-  if (failed(now)) return now;
-  if (now.state !== 'open')
-    return { type: 'overtaken', reason: `The pull request was ${now.state} meanwhile.` };
+  const currentPull = failed(pulls) ? pulls : await pulls.get(pull.number);
+  if (failed(currentPull)) return currentPull;
+  if (currentPull.state !== 'open')
+    return { type: 'overtaken', reason: `The pull request was ${currentPull.state} meanwhile.` };
   const remoteHead = await repository.fetchBranch(branch);
   if (failed(remoteHead)) return remoteHead;
   if (remoteHead !== head && remoteHead !== commit)

@@ -9,7 +9,7 @@ export interface Section {
   heading: string;
   body: string;
   /** Matches the template headings under which this section belongs. */
-  fits: RegExp;
+  headingPattern: RegExp;
 }
 
 const templatePaths = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
@@ -31,22 +31,24 @@ export async function readTemplate(
 
 export function fillTemplate(sections: readonly Section[], template = ''): string {
   const unplaced = new Set(sections.filter(({ body }) => body !== ''));
-  const parts = splitAtHeadings(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(
+  const templateParts = splitAtHeadings(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(
     ({ heading, text }) => {
       // A checklist is for a person to fill in.
       const isChecklist = /check ?list|^type\b|\btypes? of\b/i.test(heading);
-      const match = isChecklist ? undefined : [...unplaced].find(({ fits }) => fits.test(heading));
+      const match = isChecklist
+        ? undefined
+        : [...unplaced].find(({ headingPattern }) => headingPattern.test(heading));
       if (!match) return text.trim();
       unplaced.delete(match);
       const [title, ...rest] = text.trim().split('\n');
       return blocks(title, match.body, rest.join('\n').trim());
     },
   );
-  const own = [...unplaced].map(({ heading, body }) => section(heading, body));
+  const extraSections = [...unplaced].map(({ heading, body }) => section(heading, body));
   // The summary comes first even if the template has no heading for it.
   return sections[0] && unplaced.has(sections[0])
-    ? blocks(own[0], ...parts, ...own.slice(1))
-    : blocks(...parts, ...own);
+    ? blocks(extraSections[0], ...templateParts, ...extraSections.slice(1))
+    : blocks(...templateParts, ...extraSections);
 }
 
 function splitAtHeadings(template: string): { heading: string; text: string }[] {
@@ -66,8 +68,8 @@ function findHeadings(template: string): { heading: string; index: number }[] {
     if (index > commentEnd) {
       fence = fenceAfter(line, fence);
       if (fence !== undefined) continue;
-      const [, hashed, bold] = /^(?:#{1,6}\s+(.+)|\*\*([^*]+)\*\*:?\s*)$/.exec(line) ?? [];
-      const heading = hashed ?? bold;
+      const [, hashHeading, bold] = /^(?:#{1,6}\s+(.+)|\*\*([^*]+)\*\*:?\s*)$/.exec(line) ?? [];
+      const heading = hashHeading ?? bold;
       if (heading !== undefined) found.push({ heading, index });
     }
     if (line.includes('<!--')) commentEnd = template.indexOf('-->', index + line.lastIndexOf('<!--'));

@@ -26,14 +26,14 @@ export function titleFor(
   const firstLine = withoutCredentials(summary).trim().split('\n')[0] ?? '';
   // commitlint refuses a subject that starts with a capital, and often one over 72 characters.
   const isConventional = /^(?!tflo\()(\{conventional\}|[a-z]+)(\(.*\))?!?: /.test(pattern);
-  const fit = (text: string) =>
+  const toSubject = (text: string) =>
     inert(isConventional ? text.replace(/^\p{Lu}+/u, (start) => start.toLowerCase()) : text);
   const values: Record<string, string> = {
     id: work.id,
     type: work.type,
     conventional: conventionalTypes[work.type],
-    title: fit(oneLine(withoutCredentials(work.title))),
-    summary: fit(oneLine(firstLine).replace(/(?<!\.)\.$/, '')),
+    title: toSubject(oneLine(withoutCredentials(work.title))),
+    summary: toSubject(oneLine(firstLine).replace(/(?<!\.)\.$/, '')),
   };
   return oneLine(
     pattern.replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole),

@@ -5,7 +5,7 @@ import type { Action } from '../../model/playbook.ts';
 import type { RunStep } from '../../model/steps.ts';
 import { architect } from '../../playbooks/roles/architect.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
-import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
+import type { CommonAnswer, Role } from '../../playbooks/roles/role.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { tester } from '../../playbooks/roles/tester.ts';
 import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
@@ -50,7 +50,7 @@ async function buildStory(context: EffectContext, inputs: readonly StepInput[] =
   const ticket = await readTicket(context);
   if (!isTicket(ticket)) return ticket;
   const edited: StepInput[] = [];
-  const answerUnlessEdited = async <Answer extends BaseAnswer>(role: Role<Answer>) => {
+  const answerUnlessEdited = async <Answer extends CommonAnswer>(role: Role<Answer>) => {
     const step = state.work.playbook.steps.findLast(
       (each) => each.role && roleFor(each, state.work.type) === role,
     );
@@ -75,9 +75,9 @@ async function buildStory(context: EffectContext, inputs: readonly StepInput[] =
 /** Leaves the change to a person, who gets a story to work from even if the playbook has no story step. */
 export async function handOver(context: EffectContext): Promise<EffectOutcome> {
   const hasStory = context.state.work.playbook.steps.some(({ action }) => action === 'story');
-  const built = hasStory ? undefined : await buildStory(context);
-  if (failed(built) || (built && 'type' in built)) return built;
-  if (built?.artifact) await context.artifacts.write('story.md', built.artifact);
+  const story = hasStory ? undefined : await buildStory(context);
+  if (failed(story) || (story && 'type' in story)) return story;
+  if (story?.artifact) await context.artifacts.write('story.md', story.artifact);
   return { type: 'handed-over' };
 }
 
@@ -88,9 +88,9 @@ async function approve(context: EffectContext, inputs: readonly StepInput[], ste
   const requestApproval = (detail: string) => blocked('approval', detail, { toRead: artifact.name });
   if (!steps[step.id]?.isApproved) return requestApproval(`${artifact.name} is ready.`);
   const author = work.playbook.steps.find(({ produces }) => produces === artifact.name);
-  const found = (await (await hooksForRole(author ?? {})).reread?.(context, artifact.text)) ?? {};
-  if (failed(found)) return found;
-  return 'problem' in found
-    ? requestApproval(`${artifact.name} must be fixed first. ${found.problem}`)
-    : { summary: `Approved ${artifact.name}`, facts: found.facts };
+  const inspection = (await (await hooksForRole(author ?? {})).afterApproval?.(context, artifact.text)) ?? {};
+  if (failed(inspection)) return inspection;
+  return 'problem' in inspection
+    ? requestApproval(`${artifact.name} must be fixed first. ${inspection.problem}`)
+    : { summary: `Approved ${artifact.name}`, facts: inspection.facts };
 }

@@ -11,7 +11,7 @@ import { tierOf } from '../../playbooks/interpreter.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { renderPrompt } from '../../playbooks/prompt.ts';
-import { architect, stepText } from '../../playbooks/roles/architect.ts';
+import { architect, taskText } from '../../playbooks/roles/architect.ts';
 import { exists } from '../../support/files.ts';
 import { bullets } from '../../support/markdown.ts';
 import { minutesToMs } from '../../support/time.ts';
@@ -108,19 +108,19 @@ async function gatherPromptInput(
 ): Promise<Result<PromptInput>> {
   const { services, state, artifacts } = context;
   const { status, repair, sentBackBy, isForComments } = state.steps[step.id] ?? {};
-  const own = await services.instructions(step.role ?? '');
-  if (failed(own)) return own;
+  const ownInstructions = await services.instructions(step.role ?? '');
+  if (failed(ownInstructions)) return ownInstructions;
   // The reviewer judges each commit without seeing earlier failures.
   const proof = step.judges ? undefined : await lastProof(state, artifacts);
   const isRevising =
     sentBackBy !== undefined || (proof !== undefined && step.id === state.work.playbook.retryFrom);
-  const earlier = step.writes ? answerFile(step.id) : isRevising ? step.produces : undefined;
+  const earlierAnswerFile = step.writes ? answerFile(step.id) : isRevising ? step.produces : undefined;
   // `state` is from before this run started, so `running` means that an earlier run was interrupted.
   const wasInterrupted = status === 'running' && step.writes;
   const feedback = await readFeedback(state, artifacts);
   return {
     role,
-    own,
+    own: ownInstructions,
     briefing: [
       ...((await hooksForRole(step)).briefing?.(context, step) ?? []),
       ...partBriefing(context, step),
@@ -140,7 +140,7 @@ async function gatherPromptInput(
         : undefined,
     findings: proof ? blockingFindings(proof) : [],
     objection: sentBackBy === undefined ? undefined : await artifacts.read(objectionFile(sentBackBy)),
-    earlierAnswer: earlier === undefined ? undefined : await artifacts.read(earlier),
+    earlierAnswer: earlierAnswerFile === undefined ? undefined : await artifacts.read(earlierAnswerFile),
     notes: state.notes,
     newComments: state.work.card && {
       comments: unreadComments(ticket, state.commentsRead),
@@ -169,5 +169,5 @@ function partBriefing({ state }: EffectContext, step: RunStep): string[] {
 async function partText({ state, artifacts }: EffectContext, { part, each }: RunStep) {
   const plan = part && each === 'groups' ? await readRoleAnswer(architect, state, artifacts) : undefined;
   const tasks = part && plan && independentGroups(plan)[part.index];
-  return tasks ? bullets(tasks.map(stepText)) : part?.name;
+  return tasks ? bullets(tasks.map(taskText)) : part?.name;
 }

@@ -11,7 +11,7 @@ import { buildStepTask } from './agent-task.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
 import { watchRepeats } from './repeats.ts';
 import type { Assignment } from './role-hooks.ts';
-import { worktreeFor } from './side-worktrees.ts';
+import { worktreeForStep } from './side-worktrees.ts';
 
 /** The step's last reply. It is stored before validation, so that a crash never means paying twice. */
 const replySchema = z.object({
@@ -38,22 +38,28 @@ export async function askAgent(
   const { step, agent } = assignment;
   const { artifacts } = context;
   const run = context.state.steps[step.id]?.run ?? 1;
-  const place = step.writes ? await worktreeFor(context, step) : await watchReadOnlyStep(context, step.id);
-  if (failed(place)) return place;
+  const acquired = step.writes
+    ? await worktreeForStep(context, step)
+    : await watchReadOnlyStep(context, step.id);
+  if (failed(acquired)) return acquired;
   const { worktree, findFileChanges, worktreeSnapshot }: StepWorktree =
-    'worktree' in place ? place : { worktree: place };
+    'worktree' in acquired ? acquired : { worktree: acquired };
   const checkGitConfig = await watchGitConfig(context, worktree, step.id);
   if (failed(checkGitConfig)) return checkGitConfig;
   const findViolation = async () => combineViolations(await checkGitConfig(), await findFileChanges?.());
 
   const replyFile = replyFileOf(step);
-  const last = replySchema.safeParse(await artifacts.readJson(replyFile)).data;
-  if (last?.run === run)
+  const lastReply = replySchema.safeParse(await artifacts.readJson(replyFile)).data;
+  if (lastReply?.run === run)
     return (
-      (await findViolation()) ?? { answer: last.answer, commentsRead: last.commentsRead, worktreeSnapshot }
+      (await findViolation()) ?? {
+        answer: lastReply.answer,
+        commentsRead: lastReply.commentsRead,
+        worktreeSnapshot,
+      }
     );
 
-  const task = await buildStepTask(context, assignment, worktree, last?.text ?? '');
+  const task = await buildStepTask(context, assignment, worktree, lastReply?.text ?? '');
   if (failed(task)) return task;
   const startedMs = performance.now();
   const stopping = new AbortController();

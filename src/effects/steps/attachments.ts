@@ -21,13 +21,13 @@ export async function fetchAttachments(context: EffectContext, ticket: Ticket): 
   const tracker = await context.services.tracker(context.state.work.card?.source);
   const lines: string[] = [];
   for (const attachment of ticket.attachments.slice(0, maxAttachments)) {
-    const where = attachment.isFile
+    const location = attachment.isFile
       ? await download(context, tracker, ticket, attachment)
       : `a link, ${attachment.url}`;
-    lines.push(`${attachment.name}: ${where}`);
+    lines.push(`${attachment.name}: ${location}`);
   }
-  const more = ticket.attachments.length - lines.length;
-  return more > 0 ? [...lines, `and ${more} more, which were not fetched`] : lines;
+  const omittedCount = ticket.attachments.length - lines.length;
+  return omittedCount > 0 ? [...lines, `and ${omittedCount} more, which were not fetched`] : lines;
 }
 
 async function download(

@@ -37,11 +37,11 @@ export async function deliverDocument(context: EffectContext, text: string): Pro
 /** Reads a non-empty file that an agent named, but only if it is inside `dir` once links are resolved. */
 export async function readTextInside(
   dir: string,
-  given: string,
+  givenPath: string,
 ): Promise<{ name: string; text: string } | undefined> {
-  const file = given.includes('\0')
+  const file = givenPath.includes('\0')
     ? undefined
-    : await ifExists(realpath(path.resolve(dir, given.replaceAll('\\', '/'))));
+    : await ifExists(realpath(path.resolve(dir, givenPath.replaceAll('\\', '/'))));
   const root = await ifExists(realpath(dir));
   if (file === undefined || root === undefined || !isInside(root, file)) return undefined;
   const stats = await stat(file);
@@ -49,8 +49,8 @@ export async function readTextInside(
   return text?.trim() ? { name: path.relative(root, file).replaceAll(path.sep, '/'), text } : undefined;
 }
 
-const missingDocument = (given: string) => ({
-  problem: `"path" names ${oneLine(given)}, but the worktree has no such document, or it is empty or over 2 MB.`,
+const missingDocument = (givenPath: string) => ({
+  problem: `"path" names ${oneLine(givenPath)}, but the worktree has no such document, or it is empty or over 2 MB.`,
 });
 
 export const writerHooks: RoleHooks<z.infer<typeof documentAnswer>> = {
@@ -80,10 +80,10 @@ export const designerHooks: typeof writerHooks = {
       (await readTextInside(worktree.dir, documentPath(state.work)));
     if (!found) return missingDocument(answer.path);
     const file = path.posix.join(services.repository.prefix, found.name);
-    const onBase = await services.repository.readFile(state.work.baseCommit, file);
-    if (failed(onBase)) return onBase;
+    const textOnBase = await services.repository.readFile(state.work.baseCommit, file);
+    if (failed(textOnBase)) return textOnBase;
     const document =
-      found.name.startsWith('docs/') || onBase !== undefined ? found.name : documentPath(state.work);
+      found.name.startsWith('docs/') || textOnBase !== undefined ? found.name : documentPath(state.work);
     if (document !== found.name) {
       await mkdir(path.dirname(path.join(worktree.dir, document)), { recursive: true });
       await move(path.join(worktree.dir, found.name), path.join(worktree.dir, document));

@@ -9,7 +9,7 @@ import { plural } from '../../support/text.ts';
 import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
 import { answerFile, readStepAnswer, finishStep } from '../stored-artifacts.ts';
 import { readyWorktree } from '../worktree/acquire.ts';
-import { readSide, releaseParts } from './side-worktrees.ts';
+import { readSideRecord, releaseParts } from './side-worktrees.ts';
 
 export async function joinParts(context: EffectContext, step: RunStep): Promise<EffectOutcome> {
   const { state, artifacts } = context;
@@ -19,10 +19,12 @@ export async function joinParts(context: EffectContext, step: RunStep): Promise<
   const { isTakenOver } = state.steps[step.id] ?? {};
   if (parts.length === 0 && !isTakenOver) return { type: 'step-skipped' };
   await context.emit({ type: 'step-started' });
-  // If any part is being redone after a conflict, the files have been joined already.
+  // If any part is being redone after a conflict (`isInTurn`), the files have been joined already.
   const mustJoinFiles = step.writes && !step.joins?.some((id) => state.steps[id]?.isInTurn);
-  const ids = parts.map(({ id }) => id);
-  const conflict = mustJoinFiles ? await joinFiles(context, ids, { rebuilds: !isTakenOver }) : undefined;
+  const partIds = parts.map(({ id }) => id);
+  const conflict = mustJoinFiles
+    ? await joinFiles(context, partIds, { rebuildsConflicting: !isTakenOver })
+    : undefined;
   if (failed(conflict)) return conflict;
   if (isTakenOver) return { type: 'handed-over' };
   if (conflict?.parts.length) return { type: 'parts-clashed', ...conflict };
@@ -68,37 +70,42 @@ export async function pathsChanged(
  */
 async function joinFiles(
   context: EffectContext,
-  ids: string[],
-  { rebuilds }: { rebuilds: boolean },
+  partIds: string[],
+  { rebuildsConflicting }: { rebuildsConflicting: boolean },
 ): Promise<Result<{ parts: string[]; files: string[] }>> {
   const { repository } = context.services;
   const worktree = await readyWorktree(context);
   if (failed(worktree)) return worktree;
-  const now = await worktree.snapshotAsCommit();
-  if (failed(now)) return now;
+  const main = await worktree.snapshotAsCommit();
+  if (failed(main)) return main;
 
-  const built = [];
-  for (const id of ids) {
-    const { start, commit } = (await readSide(context, id)) ?? {};
+  const builtParts = [];
+  for (const id of partIds) {
+    const { start, commit } = (await readSideRecord(context, id)) ?? {};
     if (start === undefined || commit === undefined) continue;
     const [files, changedInMain, differing] = await Promise.all([
       pathsChanged(repository, start, commit),
-      pathsChanged(repository, start, now.commit),
-      pathsChanged(repository, commit, now.commit),
+      pathsChanged(repository, start, main.commit),
+      pathsChanged(repository, commit, main.commit),
     ]);
     if (failed(files)) return files;
     if (failed(changedInMain)) return changedInMain;
     if (failed(differing)) return differing;
     // These files also changed in the main worktree. One that equals the part's was joined before a crash.
-    built.push({ id, commit, files, taken: changedInMain.filter((file) => differing.includes(file)) });
+    builtParts.push({
+      id,
+      commit,
+      files,
+      changedElsewhere: changedInMain.filter((file) => differing.includes(file)),
+    });
   }
-  const { fitting, files } = findConflicts(built);
-  const edits = fitting.flatMap((part) => part.files.map((path) => ({ path, from: part.commit })));
-  const tree = await repository.compose(now.commit, edits);
-  const parts = ids.filter((id) => !fitting.some((part) => part.id === id));
+  const { joinable, files } = findConflicts(builtParts);
+  const edits = joinable.flatMap((part) => part.files.map((path) => ({ path, from: part.commit })));
+  const tree = await repository.compose(main.commit, edits);
+  const parts = partIds.filter((id) => !joinable.some((part) => part.id === id));
   if (failed(tree)) return tree;
-  const joinFailure = tree === undefined ? undefined : await worktree.restore({ head: now.head, tree });
+  const joinFailure = tree === undefined ? undefined : await worktree.restore({ head: main.head, tree });
   // A part that will be built again does not need its first branch.
-  const obsolete = rebuilds ? ids : fitting.map(({ id }) => id);
+  const obsolete = rebuildsConflicting ? partIds : joinable.map(({ id }) => id);
   return joinFailure ?? (await releaseParts(context, obsolete)) ?? { parts, files };
 }

@@ -29,7 +29,7 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
     return blocked('read-only-wrote', detail);
   }
 
-  async function watch(): Promise<Result<StepWorktree>> {
+  async function takeBaseline(): Promise<Result<StepWorktree>> {
     const acquired = await acquireMainWorktree(context);
     if (failed(acquired)) return acquired;
     const { worktree, snapshot } = acquired;
@@ -42,7 +42,7 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
 
   // Parallel steps take a lock, so that none takes its snapshot while another is restoring the worktree.
   const { signal } = context.scope;
-  return withLock(context.artifacts.pathOf('steps/turn'), watch, { timeoutMs: Infinity, signal });
+  return withLock(context.artifacts.pathOf('steps/turn'), takeBaseline, { timeoutMs: Infinity, signal });
 }
 
 /**

@@ -1,4 +1,4 @@
-// Hooks let a role add lines to its prompt and check its answer against the files. This file has their
+// Role hooks (not git's) let a role add lines to its prompt and check its answer against the files. This file has their
 // interface, the hooks of the clarifier and the architect, and the table of all hooks.
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { Result } from '../../model/failure.ts';
@@ -11,7 +11,7 @@ import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import { groupName, independentGroups } from '../../playbooks/parts.ts';
 import { architect, type Plan } from '../../playbooks/roles/architect.ts';
 import type { Brief } from '../../playbooks/roles/clarifier.ts';
-import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
+import type { CommonAnswer, Role } from '../../playbooks/roles/role.ts';
 import { isBuiltInRole, type RoleName } from '../../playbooks/step-defaults.ts';
 import { criteriaOf, isEdited } from '../../playbooks/story.ts';
 import { oneLine } from '../../support/text.ts';
@@ -32,10 +32,10 @@ export interface Assignment {
 
 /** A `problem` gives the agent one chance to correct its answer. Other fields amend the step's result. */
 export type Inspection =
-  { problem: string } | { answer?: BaseAnswer; artifact?: string; facts?: Facts; ran?: FailedCommand };
+  { problem: string } | { answer?: CommonAnswer; artifact?: string; facts?: Facts; ran?: FailedCommand };
 
 /** What a role needs beyond its prompt and its schema. Hooks never decide which step comes next. */
-export interface RoleHooks<Answer extends BaseAnswer = BaseAnswer> {
+export interface RoleHooks<Answer extends CommonAnswer = CommonAnswer> {
   /** Extra lines for the prompt. They are not marked as data, so they must hold only tflo's own words. */
   briefing?(context: EffectContext, step: RunStep): string[];
   /** Checks an answer that fits the schema against the actual files. */
@@ -45,7 +45,7 @@ export interface RoleHooks<Answer extends BaseAnswer = BaseAnswer> {
     answer: Answer,
   ): Promise<Result<Inspection>>;
   /** Reads the role's artifact again after approval, because the person may have edited it. */
-  reread?(context: EffectContext, artifact: string): Promise<Result<Inspection>>;
+  afterApproval?(context: EffectContext, artifact: string): Promise<Result<Inspection>>;
 }
 
 const clarifierHooks: RoleHooks<Brief> = {
@@ -69,19 +69,19 @@ const clarifierHooks: RoleHooks<Brief> = {
 const architectHooks: RoleHooks<Plan> = {
   async inspect(context, _task, plan) {
     const { work, facts, steps, gateRuns } = context.state;
-    const builder = work.playbook.steps.find(({ each }) => each === 'groups');
+    const buildStep = work.playbook.steps.find(({ each }) => each === 'groups');
     // The work is split only on the first try. Fixing a change needs one developer who sees all of it.
-    const mayDivide =
-      builder !== undefined &&
+    const maySplit =
+      buildStep !== undefined &&
       facts.complexity === 'complex' &&
       gateRuns.length === 0 &&
-      !steps[builder.id]?.isWhole &&
+      !steps[buildStep.id]?.isWhole &&
       !isManual(context.services.settings, work.playbook);
-    const groups = mayDivide ? independentGroups(plan).map((group) => oneLine(groupName(group))) : [];
+    const groups = maySplit ? independentGroups(plan).map((group) => oneLine(groupName(group))) : [];
     return (await discardParts(context)) ?? { facts: { groups } };
   },
   // The groups come from the architect's own plan, so the work is not split if a person has edited that.
-  async reread({ state, artifacts }, text) {
+  async afterApproval({ state, artifacts }, text) {
     return isEdited(architect, await readRoleAnswer(architect, state, artifacts), text)
       ? { facts: { groups: [] } }
       : {};

@@ -27,7 +27,7 @@ import {
 import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
 import { joinParts } from './join.ts';
-import { readSide } from './side-worktrees.ts';
+import { readSideRecord } from './side-worktrees.ts';
 import { takeAnswer } from './take-answer.ts';
 
 /** Runs one step of the playbook. The steps that need an agent end up in `askAgent` and then `takeAnswer`. */
@@ -46,7 +46,7 @@ async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Eff
   if ('type' in inputs) return inputs;
   if (usesSideWorktree(state, step)) {
     const result = await doStep(context, step, inputs);
-    const side = await readSide(context, step.id);
+    const side = await readSideRecord(context, step.id);
     return failed(result) || !side || result.type === 'effect-failed'
       ? result
       : withObstacle(await checkNoCommitReachedBase(context, side.holder), result);
@@ -57,17 +57,17 @@ async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Eff
   const withHandEdits = checksWorktree ? await noticeHandEdits(context, step) : context;
   if (failed(withHandEdits)) return withHandEdits;
   // An interrupted step is still `running`, and the changes may be its own.
-  const checked =
+  const changeCheck =
     checksWorktree && state.steps[step.id]?.status !== 'running'
       ? await checkForUnexpectedChanges(context)
       : {};
-  if (failed(checked) || 'type' in checked) return checked;
+  if (failed(changeCheck) || 'type' in changeCheck) return changeCheck;
   return step.writes
-    ? doWritingStep(withHandEdits, step, inputs)
-    : doStep({ ...context, ...checked }, step, inputs);
+    ? doEditingStep(withHandEdits, step, inputs)
+    : doStep({ ...context, ...changeCheck }, step, inputs);
 }
 
-async function doWritingStep(
+async function doEditingStep(
   context: EffectContext,
   step: RunStep,
   inputs: StepInput[],
@@ -116,8 +116,8 @@ async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]
   if (!isTicket(ticket)) return ticket;
   await context.emit({ type: 'step-started' });
   const memory = await memoryFor(context, step, ticket);
-  const baseRole = roleFor(step, state.work.type);
-  const role = repliesToFeedback(state, step) ? withReplies(baseRole) : baseRole;
+  const stepRole = roleFor(step, state.work.type);
+  const role = repliesToFeedback(state, step) ? withReplies(stepRole) : stepRole;
   const assignment = { agent, step, role, ticket, inputs, memory };
   const reply = await askAgent(context, assignment);
   if (failed(reply) || 'type' in reply) return reply;

@@ -1,4 +1,4 @@
-// When a writing step is split into parallel parts, each part gets a side worktree and a branch until the
+// When a step that edits files is split into parallel parts, each gets its own ("side") worktree and branch until the
 // parts are joined.
 import * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
@@ -20,16 +20,19 @@ const sideSchema = z.object({
 });
 type SideWorktree = z.infer<typeof sideSchema>;
 
-const folder = 'steps/sides';
-const sideFile = (id: string) => `${folder}/${id}.json`;
+const sidesFolder = 'steps/sides';
+const sideFile = (id: string) => `${sidesFolder}/${id}.json`;
 const commitMessage = 'Keep one part of a change until tflo joins it';
 
-export async function readSide({ artifacts }: EffectContext, id: string): Promise<SideWorktree | undefined> {
+export async function readSideRecord(
+  { artifacts }: EffectContext,
+  id: string,
+): Promise<SideWorktree | undefined> {
   return sideSchema.safeParse(await artifacts.readJson(sideFile(id))).data;
 }
 
 /** The record is written before the worktree is made, so that cleanup finds the worktree after a crash. */
-async function createSide(context: EffectContext, id: string): Promise<Result<SideWorktree>> {
+async function createSideRecord(context: EffectContext, id: string): Promise<Result<SideWorktree>> {
   const worktree = await heldWorktree(context);
   const start = failed(worktree) ? worktree : await worktree.snapshotAsCommit();
   if (failed(start)) return start;
@@ -40,32 +43,35 @@ async function createSide(context: EffectContext, id: string): Promise<Result<Si
   return side;
 }
 
-export async function worktreeFor(context: EffectContext, step: RunStep): Promise<Result<Worktree>> {
+export async function worktreeForStep(context: EffectContext, step: RunStep): Promise<Result<Worktree>> {
   if (!usesSideWorktree(context.state, step)) return readyWorktree(context);
-  const side = (await readSide(context, step.id)) ?? (await createSide(context, step.id));
+  const side = (await readSideRecord(context, step.id)) ?? (await createSideRecord(context, step.id));
   if (failed(side)) return side;
   const { holder, branch, start } = side;
-  const place = { holder, partOf: context.state.work.marker, branch, commit: start };
-  const acquired = await acquireWorktree(context, place, `setup-${step.id}`);
+  const request = { holder, partOf: context.state.work.marker, branch, commit: start };
+  const acquired = await acquireWorktree(context, request, `setup-${step.id}`);
   return failed(acquired) ? acquired : acquired.worktree;
 }
 
 /** Commits a part's finished work. No hook runs, because this commit never joins the ticket's branch. */
 export async function commitPart(context: EffectContext, step: RunStep): Promise<Obstacle> {
-  const worktree = await worktreeFor(context, step);
+  const worktree = await worktreeForStep(context, step);
   if (failed(worktree)) return worktree;
   const question = await askAboutSubmodules(worktree);
   if (question) return question;
   const saved = await worktree.commit(commitMessage, { scope: context.scope, rescue: true });
   if (failed(saved)) return saved;
-  await context.artifacts.writeJson(sideFile(step.id), { ...(await readSide(context, step.id)), ...saved });
+  await context.artifacts.writeJson(sideFile(step.id), {
+    ...(await readSideRecord(context, step.id)),
+    ...saved,
+  });
   return undefined;
 }
 
 /** Frees the side worktrees, and deletes branches that are empty or hold only an `obsolete` part. */
 export async function releaseParts(context: EffectContext, obsolete: string[] = []): Promise<Result> {
   const { services, scope, artifacts, notify } = context;
-  for (const { id, side } of await listSides(context)) {
+  for (const { id, side } of await listSideRecords(context)) {
     const worktree = await services.worktrees.findHeld(side.holder);
     const saved = await worktree?.commit(commitMessage, { scope, rescue: true });
     const releaseFailure = failed(saved) ? saved : await services.worktrees.release('work', side.holder);
@@ -86,7 +92,7 @@ export async function releaseParts(context: EffectContext, obsolete: string[] = 
 
 /** Removes the parts of the previous plan, which mean nothing to a new one. */
 export async function discardParts(context: EffectContext): Promise<Result> {
-  const earlier = await listSides(context);
+  const earlier = await listSideRecords(context);
   const problem = await releaseParts(context);
   for (const { id } of problem ? [] : earlier) {
     await context.artifacts.remove(answerFile(id));
@@ -95,10 +101,10 @@ export async function discardParts(context: EffectContext): Promise<Result> {
   return problem;
 }
 
-async function listSides(context: EffectContext): Promise<{ id: string; side: SideWorktree }[]> {
-  const ids = (await listFolder(context.artifacts.pathOf(folder)))
+async function listSideRecords(context: EffectContext): Promise<{ id: string; side: SideWorktree }[]> {
+  const ids = (await listFolder(context.artifacts.pathOf(sidesFolder)))
     .map((name) => name.replace(/\.json$/, ''))
     .sort();
-  const found = await Promise.all(ids.map(async (id) => ({ id, side: await readSide(context, id) })));
+  const found = await Promise.all(ids.map(async (id) => ({ id, side: await readSideRecord(context, id) })));
   return found.flatMap(({ id, side }) => (side ? { id, side } : []));
 }

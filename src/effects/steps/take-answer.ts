@@ -3,7 +3,7 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
 import { usesSideWorktree } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
-import { baseAnswer, type BaseAnswer } from '../../playbooks/roles/role.ts';
+import { commonAnswer, type CommonAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
 import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
 import { answerFile, saveLearnings, finishStep } from '../stored-artifacts.ts';
@@ -13,27 +13,27 @@ import { commitPart } from './side-worktrees.ts';
 export async function takeAnswer(
   context: EffectContext,
   assignment: Assignment,
-  given: unknown,
+  rawAnswer: unknown,
 ): Promise<EffectOutcome> {
   const { artifacts, state } = context;
   const { step, role, ticket } = assignment;
-  const read = readAnswer(role, given);
-  if ('problem' in read) return { type: 'step-malformed', problem: read.problem };
-  await saveLearnings(artifacts, step.id, read.answer.learnings);
+  const parsed = readAnswer(role, rawAnswer);
+  if ('problem' in parsed) return { type: 'step-malformed', problem: parsed.problem };
+  await saveLearnings(artifacts, step.id, parsed.answer.learnings);
   if (step.judges)
-    return (await import('../gate/run-gate.ts')).takeReview(context, step, ticket, read.answer);
-  if (read.answer.status !== 'done') return resultOfGivingUp(context, assignment, read.answer);
+    return (await import('../gate/run-gate.ts')).takeReview(context, step, ticket, parsed.answer);
+  if (parsed.answer.status !== 'done') return resultOfGivingUp(context, assignment, parsed.answer);
 
-  const found = (await (await hooksForRole(step)).inspect?.(context, assignment, read.answer)) ?? {};
-  if (failed(found)) return found;
-  if ('problem' in found) return { type: 'step-malformed', problem: found.problem };
-  const { answer = read.answer, artifact = role.artifact?.(answer), facts, ran } = found;
+  const inspection = (await (await hooksForRole(step)).inspect?.(context, assignment, parsed.answer)) ?? {};
+  if (failed(inspection)) return inspection;
+  if ('problem' in inspection) return { type: 'step-malformed', problem: inspection.problem };
+  const { answer = parsed.answer, artifact = role.artifact?.(answer), facts, ran } = inspection;
   const problem = usesSideWorktree(state, step) ? await commitPart(context, step) : undefined;
   if (problem) return problem;
 
   // A later attempt builds on the earlier ones, so their assumptions still apply.
   const earlier = step.writes
-    ? baseAnswer.safeParse(await artifacts.readJson(answerFile(step.id))).data
+    ? commonAnswer.safeParse(await artifacts.readJson(answerFile(step.id))).data
     : undefined;
   const assumptions = [...new Set([...(earlier?.assumptions ?? []), ...answer.assumptions])];
   await artifacts.writeJson(answerFile(step.id), { ...answer, assumptions });
@@ -50,7 +50,7 @@ export async function takeAnswer(
 function resultOfGivingUp(
   { state }: EffectContext,
   { step, role, ticket }: Assignment,
-  { status, summary: agentSummary }: BaseAnswer,
+  { status, summary: agentSummary }: CommonAnswer,
 ): EffectResult {
   const summary = role.isConfidential ? `Its reason is in steps/${step.id}.reply.json.` : agentSummary;
   if (state.steps[step.id]?.isForComments) return blocked('comment', summary);

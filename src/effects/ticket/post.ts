@@ -7,7 +7,7 @@ import type { Posted, Subject } from '../../model/state.ts';
 import { enrichmentMarker, type TicketSummary } from '../../model/ticket.ts';
 import { openIssuesFile, type CommentJobName } from '../../playbooks/comment-jobs.ts';
 import { enricher, planner, pullReviewer, security, triager } from '../../playbooks/roles/conductor.ts';
-import type { BaseAnswer, Role } from '../../playbooks/roles/role.ts';
+import type { CommonAnswer, Role } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
@@ -18,7 +18,7 @@ import { commentOn, requirePulls } from './subjects.ts';
 type Poster = (context: EffectContext, subject: Subject) => Promise<EffectOutcome>;
 
 /** Makes a `Poster` for one role's answer. Its comments have keys, so it is safe to repeat after a crash. */
-function poster<Answer extends BaseAnswer>(
+function poster<Answer extends CommonAnswer>(
   role: Role<Answer>,
   post: (context: EffectContext, subject: Subject, answer: Answer) => Promise<Result<Posted>>,
 ): Poster {
@@ -39,10 +39,10 @@ const asLines = (texts: readonly string[]) => texts.map((text) => inline(text, 5
 
 const postTriage = poster(triager, async ({ services, artifacts }, subject, answer) => {
   const { type, complexity, summary } = answer;
-  const shown = (await artifacts.read(openIssuesFile))?.match(/^\w[\w-]*(?=:)/gm) ?? ([] as string[]);
+  const openIssueIds = (await artifacts.read(openIssuesFile))?.match(/^\w[\w-]*(?=:)/gm) ?? ([] as string[]);
   const duplicates = answer.duplicates
     .map(({ id, why }) => ({ id: String(id).replace('#', ''), why }))
-    .filter(({ id }) => shown.includes(id));
+    .filter(({ id }) => openIssueIds.includes(id));
   const lines = duplicates.map(({ id, why }) => `Issue ${tagOf(id)}: ${inline(why, 300)}`);
   const heading = `**tflo:** triaged as ${type}, ${complexity}.`;
   const text = blocks(heading, prose(summary), headedList('Likely duplicates', lines));
@@ -52,21 +52,21 @@ const postTriage = poster(triager, async ({ services, artifacts }, subject, answ
 const postEnrichment = poster(enricher, async ({ services, state }, subject, answer) => {
   const files = await services.repository.listFiles(state.work.baseCommit);
   if (failed(files)) return files;
-  const places = answer.code
+  const codeLocations = answer.code
     .filter(({ file }) => files.has(path.posix.join(services.repository.prefix, file)))
     .map(({ file, line, why }) => `${code(line ? `${file}:${line}` : file)}: ${inline(why, 300)}`);
   const text = blocks(
     '**tflo:** notes for whoever takes this issue. Where they differ from it, the issue is right.',
     prose(answer.summary),
     headedList('Suggested criteria', asLines(answer.criteria)),
-    headedList('The code concerned', places),
+    headedList('The code concerned', codeLocations),
     headedList('Assumed', asLines(answer.assumptions)),
     headedList('Open questions', asLines(answer.questions)),
   );
   return (await commentOn(services, subject, enrichmentMarker, text)) ?? {};
 });
 
-const postPlan = poster(planner, async ({ services, state }, subject, { summary, parts }) => {
+const postSplit = poster(planner, async ({ services, state }, subject, { summary, parts }) => {
   const tracker = await services.tracker(subject.source);
   if (failed(tracker)) return tracker;
   const created: (Pick<TicketSummary, 'id' | 'key'> & NonNullable<Posted['parts']>[number])[] = [];
@@ -141,7 +141,7 @@ const postSecurity = poster(security, async ({ services, state: { work } }, subj
 const posters: Record<CommentJobName, Poster> = {
   triage: postTriage,
   enrich: postEnrichment,
-  plan: postPlan,
+  plan: postSplit,
   review: postReview,
   security: postSecurity,
 };

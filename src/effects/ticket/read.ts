@@ -13,27 +13,30 @@ export async function readStoredTicket({ artifacts }: Pick<EffectContext, 'artif
   return (await artifacts.readJson(ticketFile)) as Ticket | undefined;
 }
 
-function checkForTicketChanges(fresh: Result<Ticket>, { state, services }: EffectContext) {
+function checkForTicketChanges(fetched: Result<Ticket>, { state, services }: EffectContext) {
   const { cardSeen, work } = state;
   if (!cardSeen || !work.card) return undefined;
   // A local ticket's file and status can change with the checked-out branch. That is not a person's edit.
-  if (failed(fresh) && (fresh.kind !== 'missing' || work.card.source === localSource)) return undefined;
-  const now = failed(fresh)
+  if (failed(fetched) && (fetched.kind !== 'missing' || work.card.source === localSource)) return undefined;
+  const currentDigests = failed(fetched)
     ? { ...cardSeen, list: 'deleted' }
-    : digestFields(fresh, work.card.me, services.settings.conductor.labels);
-  const card = !failed(fresh) && listBeforeRevert(fresh, state) ? { ...now, list: cardSeen.list ?? '' } : now;
-  const drift = describeChanges(cardSeen, card);
-  return drift && blocked(drift.reason, drift.detail, { card });
+    : digestFields(fetched, work.card.me, services.settings.conductor.labels);
+  const digests =
+    !failed(fetched) && listBeforeRevert(fetched, state)
+      ? { ...currentDigests, list: cardSeen.list ?? '' }
+      : currentDigests;
+  const change = describeChanges(cardSeen, digests);
+  return change && blocked(change.reason, change.detail, { card: digests });
 }
 
 /** The person who answers must know if the author is not a collaborator. In doubt, tflo assumes so. */
-async function flagOutsiderEdit(drift: Blocked, ticket: Ticket, { services, state }: EffectContext) {
+async function flagOutsiderEdit(change: Blocked, ticket: Ticket, { services, state }: EffectContext) {
   const { cardSeen, work } = state;
-  if (!isReworded(cardSeen, drift.card)) return drift;
+  if (!isReworded(cardSeen, change.card)) return change;
   const tracker = await services.tracker(work.card?.source);
   const provenance = failed(tracker) ? tracker : await tracker.provenance(ticket);
-  if (!failed(provenance) && provenance.isByCollaborator) return drift;
-  return blocked('outsider-edited', drift.detail, { card: drift.card });
+  if (!failed(provenance) && provenance.isByCollaborator) return change;
+  return blocked('outsider-edited', change.detail, { card: change.card });
 }
 
 /**
@@ -49,20 +52,20 @@ export async function readTicket(
   const { card } = state.work;
   const fetchTicket = (tracker: Result<Tracker>, key: string) =>
     failed(tracker) ? tracker : tracker.ticket(key);
-  const fresh =
+  const fetched =
     card && checkIsSameTicket(await fetchTicket(await services.tracker(card.source), card.key), state);
-  const drift = fresh && checkForTicketChanges(fresh, context);
-  if (drift) return failed(fresh) ? drift : flagOutsiderEdit(drift, fresh, context);
-  if (fresh && !failed(fresh)) {
-    const ticket = withoutLaterTicks(fresh, await readStoredTicket(context));
+  const change = fetched && checkForTicketChanges(fetched, context);
+  if (change) return failed(fetched) ? change : flagOutsiderEdit(change, fetched, context);
+  if (fetched && !failed(fetched)) {
+    const ticket = withoutLaterTicks(fetched, await readStoredTicket(context));
     await artifacts.writeJson(ticketFile, ticket);
     return ticket;
   }
-  if (mustBeCurrent && failed(fresh) && fresh.kind !== 'missing') return fresh;
+  if (mustBeCurrent && failed(fetched) && fetched.kind !== 'missing') return fetched;
   const stored = await readStoredTicket(context);
-  if (stored && failed(fresh)) onActivity(`Using the ticket as it was last read. ${fresh.cause}`);
+  if (stored && failed(fetched)) onActivity(`Using the ticket as it was last read. ${fetched.cause}`);
   if (stored) return stored;
-  if (failed(fresh)) return fresh;
+  if (failed(fetched)) return fetched;
   return failure('damaged', `${artifacts.pathOf(ticketFile)} is gone.`, 'Restore it, or abort the ticket.');
 }
 

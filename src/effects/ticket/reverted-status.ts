@@ -16,10 +16,10 @@ export function listBeforeRevert(
   const { previous, doing, review } = work.card.lists;
   const [expectedList, expectedText] = outcome ? [review, shortId(commit)] : [doing, work.branch];
   const isBehind = ticket.listId !== expectedList.id && [previous.id, doing.id].includes(ticket.listId);
-  const isCurrent = ticket.comments.some(
+  const hasCurrentComment = ticket.comments.some(
     ({ marker, text }) => marker === statusCommentKey && text.includes(expectedText),
   );
-  return isBehind && !isCurrent && ticket.title === work.title ? expectedList : undefined;
+  return isBehind && !hasCurrentComment && ticket.title === work.title ? expectedList : undefined;
 }
 
 /** Restores a reverted status. Returns a message for the user if it had to. */
@@ -31,14 +31,14 @@ export async function repairRevertedStatus(
   if (card?.source !== localSource) return undefined;
   const ticket = await tracker.ticket(card.key);
   if (failed(ticket)) return ticket;
-  const list = listBeforeRevert(ticket, state);
-  if (!list) return undefined;
+  const expectedList = listBeforeRevert(ticket, state);
+  if (!expectedList) return undefined;
   const problem =
-    (await tracker.move(card.key, list)) ??
+    (await tracker.move(card.key, expectedList)) ??
     (await tracker.comment(card.key, statusCommentKey, statusComment(state)));
   return (
     problem ??
-    `Ticket ${id} had lost its status, as after a branch switch. Repaired it from the journal: it is ${list.name} again.`
+    `Ticket ${id} had lost its status, as after a branch switch. Repaired it from the journal: it is ${expectedList.name} again.`
   );
 }
 

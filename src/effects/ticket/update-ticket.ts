@@ -58,9 +58,9 @@ export const updateStatus: EffectHandler<'update-status'> = async (context) => {
   const { state } = context;
   let warning: string | undefined;
   const result = await updateTicket(context, async (tracker, { key }) => {
-    const repair = await repairRevertedStatus(tracker, state);
-    if (failed(repair)) return repair;
-    warning = repair;
+    const repairMessage = await repairRevertedStatus(tracker, state);
+    if (failed(repairMessage)) return repairMessage;
+    warning = repairMessage;
     return tracker.comment(key, statusCommentKey, statusComment(state));
   });
   return warning !== undefined && !failed(result) ? { type: 'card-updated', warning } : result;
@@ -104,10 +104,10 @@ export const returnTicket: EffectHandler<'return-card'> = (context) =>
     const ticket = await tracker.ticket(key);
     if (failed(ticket)) return ticket;
     const { outcome } = context.state;
-    const staysPut = outcome?.kind === 'aborted' && outcome.leavesCard;
+    const staysInList = outcome?.kind === 'aborted' && outcome.leavesCard;
     const wasAssignedByClaim = !wasAssigned && ticket.assignees.some(({ id }) => id === me.id);
     return (
-      (staysPut ? undefined : await moveOutOfDoing(context, tracker, tracked, 'previous')) ??
+      (staysInList ? undefined : await moveOutOfDoing(context, tracker, tracked, 'previous')) ??
       (wasAssignedByClaim ? await tracker.assign(key, me, false) : undefined) ??
       (context.state.isCardTaken
         ? tracker.comment(key, statusCommentKey, statusComment(context.state))

@@ -10,14 +10,14 @@ import { expectChanges } from './unexpected-changes.ts';
 
 export function acquireWorktree(
   { services, state, scope, artifacts, onActivity }: EffectContext,
-  place: Pick<WorktreeRequest, 'holder' | 'partOf' | 'branch' | 'commit' | 'isPlain'>,
+  request: Pick<WorktreeRequest, 'holder' | 'partOf' | 'branch' | 'commit' | 'isPlain'>,
   logName: string,
   beforeSetup?: () => Promise<Result>,
 ) {
   return services.worktrees.acquire({
     pool: 'work',
     ticket: state.work.id,
-    ...place,
+    ...request,
     scope,
     logFile: artifacts.pathOf(`logs/${logName}.log`),
     onSetup(command) {
@@ -38,32 +38,35 @@ export async function acquireMainWorktree(
   const { gitConfigGuard } = services.worktrees;
   const watch = { holder: state.work.marker, key: 'setup' };
   // In a new worktree `setup` is the base's own, and may install hooks. Later it runs the agent's code, and
-  // is watched.
-  const held = state.worktree === undefined ? undefined : await services.worktrees.findHeld(watch.holder);
+  // is watched for changes to git's hooks and config.
+  const existingWorktree =
+    state.worktree === undefined ? undefined : await services.worktrees.findHeld(watch.holder);
   let hasSetUp = false as boolean;
   const beforeSetup = async () => {
     hasSetUp = true;
-    return held && gitConfigGuard.begin(watch, held);
+    return existingWorktree && gitConfigGuard.begin(watch, existingWorktree);
   };
   const { kind, branch } = state.work;
-  const place = { holder: watch.holder, commit: startCommitOf(state.work) };
-  const use = kind === 'dispatch' ? { isPlain: true } : { branch };
-  const acquired = await acquireWorktree(context, { ...place, ...use }, 'setup', beforeSetup);
+  const request = { holder: watch.holder, commit: startCommitOf(state.work) };
+  const branchOrPlain = kind === 'dispatch' ? { isPlain: true } : { branch };
+  const acquired = await acquireWorktree(context, { ...request, ...branchOrPlain }, 'setup', beforeSetup);
   // `setup` may write files that git does not ignore, such as a lockfile.
   if (hasSetUp) await expectChanges(context);
   const gitConfigChange =
-    hasSetUp && held && ((await refuseUnacceptedChanges(services)) ?? (await gitConfigGuard.end(watch)));
+    hasSetUp &&
+    existingWorktree &&
+    ((await refuseUnacceptedChanges(services)) ?? (await gitConfigGuard.end(watch)));
   if (gitConfigChange) return gitConfigChange;
   if (failed(acquired)) return acquired;
-  const { worktree, setupFailure, snapshot: left } = acquired;
+  const { worktree, setupFailure, snapshot: afterSetup } = acquired;
   // Once the run has changes, they may be what breaks `setup`. The gate reports that, and the agent fixes it.
   if (!setupFailure || state.worktree !== undefined || startCommitOf(state.work) !== state.work.baseCommit)
-    return { worktree, snapshot: left ?? (hasSetUp ? undefined : context.worktreeSnapshot) };
-  const how =
+    return { worktree, snapshot: afterSetup ?? (hasSetUp ? undefined : context.worktreeSnapshot) };
+  const exitText =
     setupFailure.exitCode === undefined ? 'ran out of time' : `exited with ${setupFailure.exitCode}`;
   return failure(
     'refused',
-    `The setup command \`${setupFailure.command}\` ${how} on the base:\n${clipMiddle(relevantOutput(setupFailure.output), 1000)}`,
+    `The setup command \`${setupFailure.command}\` ${exitText} on the base:\n${clipMiddle(relevantOutput(setupFailure.output), 1000)}`,
     `Read ${artifacts.pathOf('logs/setup.log')}. Fix the cause on this machine, or "setup" or "copy" in tflo.json, then run \`tflo resume\`. If the fix needs a commit on the base, run \`tflo abort\` and start again: a ticket keeps the base that it was claimed from.`,
   );
 }

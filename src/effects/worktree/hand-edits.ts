@@ -17,9 +17,9 @@ export async function noticeHandEdits(context: EffectContext, step: RunStep): Pr
   const wasStopped = step.writes && state.steps[step.id]?.status === 'running' && expected !== undefined;
   const worktree =
     wasStopped || state.strays === 'keep' ? await services.worktrees.findHeld(state.work.marker) : undefined;
-  const now = worktree && (await worktree.snapshot());
-  if (!now || failed(now)) return now ?? context;
-  const changed = await services.repository.changedFiles(expected?.tree ?? now.head, now.tree);
+  const snapshot = worktree && (await worktree.snapshot());
+  if (!snapshot || failed(snapshot)) return snapshot ?? context;
+  const changed = await services.repository.changedFiles(expected?.tree ?? snapshot.head, snapshot.tree);
   if (failed(changed)) return changed;
   const files = changed.map(({ path }) => path);
   if (files.length === 0) return context;
@@ -27,7 +27,7 @@ export async function noticeHandEdits(context: EffectContext, step: RunStep): Pr
   return { ...context, state: { ...state, handEdits: [...new Set([...(state.handEdits ?? []), ...files])] } };
 }
 
-/** After a kill in a writing step, the agent's edits cannot be told from a person's, so all are committed. */
+/** If tflo was killed while an agent was editing, its edits cannot be told from a person's, so all are committed. */
 export async function commitHandEdits(context: EffectContext, step: RunStep): Promise<Obstacle> {
   const { services, state } = context;
   const { handEdits = [] } = state;
@@ -35,8 +35,10 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
   if ((!wasKilled && handEdits.length === 0) || (await hasStoredReply(context, step))) return undefined;
   const worktree = await services.worktrees.findHeld(state.work.marker);
   if (!worktree) return undefined;
-  const now = await worktree.snapshot();
-  const uncommitted = failed(now) ? now : await services.repository.changedFiles(now.head, now.tree);
+  const snapshot = await worktree.snapshot();
+  const uncommitted = failed(snapshot)
+    ? snapshot
+    : await services.repository.changedFiles(snapshot.head, snapshot.tree);
   if (failed(uncommitted)) return uncommitted;
   if (!uncommitted.some(({ path }) => wasKilled || handEdits.includes(path))) return undefined;
 

@@ -50,7 +50,7 @@ export const release: EffectHandler<'release'> = async (context) => {
       ? state.commit
       : startCommitOf(state.work);
   // An empty branch that cannot be deleted, for example because it is checked out, does no harm.
-  const isGone =
+  const isBranchGone =
     head === undefined || (head === disposableHead && !failed(await repository.deleteBranch(branch, head)));
   const forge =
     state.outcome?.kind === 'aborted' && state.outcome.wasPublishing && !rework
@@ -58,6 +58,6 @@ export const release: EffectHandler<'release'> = async (context) => {
       : undefined;
   const pull = failed(forge) ? forge : await forge?.findPullRequest(branch);
   if (failed(pull)) return pull;
-  const keptCommit = isGone ? undefined : head;
-  return { type: 'released', isBranchKept: !isGone, keptCommit, openPullRequest: pull?.url };
+  const keptCommit = isBranchGone ? undefined : head;
+  return { type: 'released', isBranchKept: !isBranchGone, keptCommit, openPullRequest: pull?.url };
 };

@@ -12,10 +12,10 @@ const maxFilesNamed = 5;
 export async function askAboutSubmodules(worktree: Worktree): Promise<Obstacle> {
   const found = await worktree.submoduleWork();
   if (failed(found)) return found;
-  return found.length === 0 ? undefined : blocked('submodule', found.map(describe).join(' '));
+  return found.length === 0 ? undefined : blocked('submodule', found.map(describeSubmodule).join(' '));
 }
 
-function describe({ path, isCheckedOut, files, unpushed }: SubmoduleWork): string {
+function describeSubmodule({ path, isCheckedOut, files, unpushed }: SubmoduleWork): string {
   const more = files.length > maxFilesNamed ? ` and ${files.length - maxFilesNamed} more` : '';
   const names = files.slice(0, maxFilesNamed).join(', ') + more;
   if (!isCheckedOut)

@@ -15,12 +15,13 @@ export function expectChanges(context: EffectContext): Promise<undefined> {
 /** Call after the writing is done. Pass the snapshot if it is already known. */
 export async function recordExpectedWorktree(
   context: EffectContext,
-  known?: WorktreeSnapshot,
+  knownSnapshot?: WorktreeSnapshot,
 ): Promise<Result> {
   const { services, state } = context;
-  const now = known ?? (await (await services.worktrees.findHeld(state.work.marker))?.snapshot());
-  if (failed(now) || !now) return now;
-  await checkpointsFor(context).expectedWorktree.write(now);
+  const snapshot =
+    knownSnapshot ?? (await (await services.worktrees.findHeld(state.work.marker))?.snapshot());
+  if (failed(snapshot) || !snapshot) return snapshot;
+  await checkpointsFor(context).expectedWorktree.write(snapshot);
   return undefined;
 }
 
@@ -40,12 +41,12 @@ export async function checkForUnexpectedChanges(
   const worktree =
     expected && !state.byHand ? await services.worktrees.findHeld(state.work.marker) : undefined;
   if (!expected || !worktree) return {};
-  const now = context.worktreeSnapshot ?? (await worktree.snapshot());
-  if (failed(now)) return now;
-  if (now.tree === expected.tree) return { worktreeSnapshot: now };
-  if (state.strays === 'keep') return (await recordExpectedWorktree(context, now)) ?? {};
+  const snapshot = context.worktreeSnapshot ?? (await worktree.snapshot());
+  if (failed(snapshot)) return snapshot;
+  if (snapshot.tree === expected.tree) return { worktreeSnapshot: snapshot };
+  if (state.strays === 'keep') return (await recordExpectedWorktree(context, snapshot)) ?? {};
   if (state.strays === 'set-aside') return (await setAside(context, worktree, expected)) ?? {};
-  const detail = await describeChangedFiles(context, expected.tree, now.tree);
+  const detail = await describeChangedFiles(context, expected.tree, snapshot.tree);
   return blocked('unexplained', detail);
 }
 

@@ -139,7 +139,7 @@ export interface Repository {
   refs(): Promise<Result<Refs>>;
 }
 
-/** All commits are full ids. */
+/** The arguments of `droppedCommits`. All commits are full ids. */
 export interface DroppedQuery {
   branch: string;
   /** Where the branch is now. */

@@ -6,7 +6,7 @@ import bug from '../prompts/architect-bug.md';
 import discovering from '../prompts/architect-discovery.md';
 import refactor from '../prompts/architect-refactor.md';
 import instructions from '../prompts/architect.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 const planStep = z.object({
   change: nonEmptyText.describe('What to change, and how.'),
@@ -18,13 +18,13 @@ const planStep = z.object({
   criteria: listOf(z.number(), 'The numbers of the criteria that this step serves.'),
 });
 
-const schema = baseAnswer.extend({ steps: z.array(planStep).describe('In the order of work.') });
+const schema = commonAnswer.extend({ steps: z.array(planStep).describe('In the order of work.') });
 
 export type Plan = z.infer<typeof schema>;
 
 type Task = Omit<Plan['steps'][number], 'criteria'> & { criteria?: number[] };
 
-export function stepText({ change, files, criteria = [] }: Task): string {
+export function taskText({ change, files, criteria = [] }: Task): string {
   const tags = criteria.length > 0 ? ` (AC: ${criteria.join(', ')})` : '';
   return `${change}${tags}${files.length > 0 ? `\n   Files: ${files.join(', ')}` : ''}`;
 }
@@ -40,7 +40,7 @@ export const architect: Role<Plan> = {
     blocks(
       '# Plan',
       summary,
-      section('Steps', numbered(steps.map(stepText))),
+      section('Steps', numbered(steps.map(taskText))),
       section('Assumptions', bullets(assumptions)),
     ),
 };
@@ -52,7 +52,7 @@ const finding = z.object({
   size: z.enum(['small', 'medium', 'large']).describe('Of the recommended work.'),
 });
 
-const discovery = baseAnswer
+const discoveryAnswer = commonAnswer
   .extend({
     findings: listOf(finding, 'The most important first.'),
     steps: listOf(planStep.omit({ group: true, criteria: true }), 'What to do next, in order.'),
@@ -69,16 +69,16 @@ function findingSection({ title, evidence, recommendation, size }: z.infer<typeo
 }
 
 /** In a discovery ticket the architect has this role instead. Its answer is the document to deliver. */
-export const synthesis: Role<z.infer<typeof discovery>> = {
+export const discoveryArchitect: Role<z.infer<typeof discoveryAnswer>> = {
   instructions: discovering,
-  schema: discovery,
+  schema: discoveryAnswer,
   headline: ({ findings }) => plural(findings.length, 'finding'),
   artifact: ({ summary, findings, steps, openQuestions, assumptions }) =>
     blocks(
       '# Discovery',
       summary,
       section('Findings', blocks(...findings.map(findingSection))),
-      section('Next steps', numbered(steps.map(stepText))),
+      section('Next steps', numbered(steps.map(taskText))),
       section('Open questions', bullets(openQuestions)),
       section('Assumptions', bullets(assumptions)),
     ),

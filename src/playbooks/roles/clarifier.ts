@@ -6,9 +6,9 @@ import { oneLine } from '../../support/text.ts';
 import { limitParts } from '../parts.ts';
 import document from '../prompts/clarifier-document.md';
 import instructions from '../prompts/clarifier.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
-const schema = baseAnswer.extend({
+const schema = commonAnswer.extend({
   objective: nonEmptyText.describe('What will be true when the ticket is done.'),
   scope: z.union([z.string(), z.array(z.string())]).describe('What is part of the work, and what is not.'),
   complexity: z.enum(complexities),

@@ -7,12 +7,12 @@ import planning from '../prompts/conductor/planner.md';
 import reviewing from '../prompts/conductor/reviewer.md';
 import securing from '../prompts/conductor/security.md';
 import triaging from '../prompts/conductor/triager.md';
-import { findings, place } from './reviewer.ts';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { findings, locationFields } from './reviewer.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
 const maxParts = 10;
 
-const triage = baseAnswer.extend({
+const triage = commonAnswer.extend({
   type: z.enum(ticketTypes),
   complexity: z.enum(['small', 'medium', 'large']),
   duplicates: listOf(
@@ -27,9 +27,12 @@ export const triager: Role<z.infer<typeof triage>> = {
   headline: ({ type, complexity }) => `${type}, ${complexity}`,
 };
 
-const enrichment = baseAnswer.extend({
+const enrichment = commonAnswer.extend({
   criteria: listOf(z.string(), 'Acceptance criteria that the issue lacks.'),
-  code: listOf(z.object({ ...place, file: nonEmptyText, why: nonEmptyText }), 'The places concerned.'),
+  code: listOf(
+    z.object({ ...locationFields, file: nonEmptyText, why: nonEmptyText }),
+    'The places concerned.',
+  ),
   questions: listOf(z.string(), 'What only the author can settle.'),
 });
 
@@ -48,7 +51,7 @@ const part = z.object({
   complexity: z.enum(['small', 'medium']).default('medium'),
 });
 
-const plan = baseAnswer.extend({
+const plan = commonAnswer.extend({
   parts: z
     .array(part)
     .max(maxParts)
@@ -64,7 +67,7 @@ export const planner: Role<z.infer<typeof plan>> = {
   headline: ({ parts }) => (parts.length > 0 ? plural(parts.length, 'part') : 'No split'),
 };
 
-const review = baseAnswer.extend({ findings });
+const review = commonAnswer.extend({ findings });
 
 export const pullReviewer: Role<z.infer<typeof review>> = {
   instructions: reviewing,

@@ -3,9 +3,9 @@ import * as z from 'zod';
 import bug from '../prompts/developer-bug.md';
 import refactor from '../prompts/developer-refactor.md';
 import instructions from '../prompts/developer.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
-export const buildAnswer = baseAnswer.extend({
+export const developerAnswer = commonAnswer.extend({
   details: z.string().optional().describe('For the reviewer: what changed and why.'),
   howToCheck: listOf(z.string(), 'Steps by which a person can see the change work.'),
   risk: z.string().optional().describe('What could break, and for whom.'),
@@ -26,10 +26,10 @@ export const buildAnswer = baseAnswer.extend({
   ),
 });
 
-export const developer: Role<z.infer<typeof buildAnswer>> = {
+export const developer: Role<z.infer<typeof developerAnswer>> = {
   instructions,
   byType: { bug, refactor },
-  schema: buildAnswer,
+  schema: developerAnswer,
   seesChecks: true,
   headline: ({ summary }) => summary,
   describeChange: (answer) => answer,

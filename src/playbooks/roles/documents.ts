@@ -4,9 +4,9 @@ import { blocks, bullets } from '../../support/markdown.ts';
 import designing from '../prompts/designer.md';
 import tidying from '../prompts/tidier.md';
 import writing from '../prompts/writer.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
-export const documentAnswer = baseAnswer.extend({
+export const documentAnswer = commonAnswer.extend({
   path: nonEmptyText.describe('The document that you wrote, from the working folder.'),
 });
 
@@ -42,7 +42,7 @@ export const writer: Role<z.infer<typeof doc>> = {
 
 export const tidier: Role = {
   instructions: tidying,
-  schema: baseAnswer,
+  schema: commonAnswer,
   seesChecks: true,
   headline: ({ summary }) => summary,
 };

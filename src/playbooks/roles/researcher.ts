@@ -3,9 +3,9 @@ import type * as z from 'zod';
 import { blocks, bullets, section } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import instructions from '../prompts/researcher.md';
-import { baseAnswer, lenientTextList, type Role } from './role.ts';
+import { commonAnswer, lenientTextList, type Role } from './role.ts';
 
-const schema = baseAnswer.extend({
+const schema = commonAnswer.extend({
   findings: lenientTextList('One fact each, with the path:line that shows it.'),
 });
 

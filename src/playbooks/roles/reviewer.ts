@@ -7,25 +7,29 @@ import doc from '../prompts/reviewer-doc.md';
 import ofDocuments from '../prompts/reviewer-document.md';
 import refactor from '../prompts/reviewer-refactor.md';
 import ofCode from '../prompts/reviewer.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from './role.ts';
 
-export const place = {
+export const locationFields = {
   file: z.string().nullish().describe('From the working folder.'),
   line: z.number().int().nullish(),
 };
 
 /** This list has no default, so that a missing field is never taken to mean that the reviewer found nothing. */
 export const findings = z.array(
-  z.object({ severity: z.enum(['critical', 'high', 'medium', 'low']), ...place, problem: nonEmptyText }),
+  z.object({
+    severity: z.enum(['critical', 'high', 'medium', 'low']),
+    ...locationFields,
+    problem: nonEmptyText,
+  }),
 );
 
-const schema = baseAnswer.extend({
+const schema = commonAnswer.extend({
   findings,
   criteria: listOf(
     z.object({
       number: z.number().int(),
       met: z.boolean(),
-      ...place,
+      ...locationFields,
       quote: z.string().nullish(),
       why: z.string().nullish(),
     }),

@@ -25,7 +25,7 @@ export const lenientTextList = (meaning: string) =>
     .describe(meaning);
 
 /** The fields that every role's answer has. */
-export const baseAnswer = z.object({
+export const commonAnswer = z.object({
   status: z.enum(['done', 'ambiguous', 'impossible']),
   summary: nonEmptyText.describe(
     'As your instructions describe it. If the status is not "done": what is missing or in the way.',
@@ -37,7 +37,7 @@ export const baseAnswer = z.object({
   learnings: listOf(z.string(), 'Lasting facts about this repository.'),
 });
 
-export type BaseAnswer = z.infer<typeof baseAnswer>;
+export type CommonAnswer = z.infer<typeof commonAnswer>;
 
 /** What the agent that made the change says about it, for the commit, the pull request and the gate. */
 export interface ChangeDescription {
@@ -50,7 +50,7 @@ export interface ChangeDescription {
   exceptions?: Exception[];
 }
 
-export interface Role<Answer extends BaseAnswer = BaseAnswer> {
+export interface Role<Answer extends CommonAnswer = CommonAnswer> {
   instructions: string;
   /** Extra instructions for each type of ticket. */
   byType?: Partial<Record<TicketType, string>>;

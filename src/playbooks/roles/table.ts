@@ -4,14 +4,14 @@ import type { Step } from '../../model/playbook.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { blocks, bullets } from '../../support/markdown.ts';
 import { isBuiltInRole, type RoleName } from '../step-defaults.ts';
-import { architect, synthesis } from './architect.ts';
+import { architect, discoveryArchitect } from './architect.ts';
 import { clarifier } from './clarifier.ts';
 import { enricher, planner as splitter, pullReviewer, security, triager } from './conductor.ts';
-import { developer, buildAnswer } from './developer.ts';
+import { developer, developerAnswer } from './developer.ts';
 import { designer, tidier, writer } from './documents.ts';
 import { researcher } from './researcher.ts';
 import { documentReviewer, reviewer } from './reviewer.ts';
-import { baseAnswer, nonEmptyText, type Role } from './role.ts';
+import { commonAnswer, nonEmptyText, type Role } from './role.ts';
 import { skillResearcher, validator } from './skill/research.ts';
 import { checker, judge, planner } from './skill/testing.ts';
 import { ideator, author, documenter } from './skill/writing.ts';
@@ -39,7 +39,7 @@ const roles: Record<RoleName, Role> = {
 
 /** For some types of ticket, a role is replaced by a different one. */
 const rolesByType: Partial<Record<TicketType, Partial<Record<RoleName, Role>>>> = {
-  discovery: { architect: synthesis, reviewer: documentReviewer },
+  discovery: { architect: discoveryArchitect, reviewer: documentReviewer },
   design: { reviewer: documentReviewer },
   doc: { reviewer: documentReviewer },
 };
@@ -56,10 +56,10 @@ export function roleFor(step: Step, type: TicketType): Role {
   const { role = '' } = step;
   const commentRole = step.posts ? commentRoles[role] : undefined;
   if (commentRole) return commentRole;
-  return isBuiltInRole(role) ? (rolesByType[type]?.[role] ?? roles[role]) : ownRole(step);
+  return isBuiltInRole(role) ? (rolesByType[type]?.[role] ?? roles[role]) : customRole(step);
 }
 
-const ownFields = z.object({
+const customFields = z.object({
   document: nonEmptyText.describe(
     'Your whole result, in Markdown. Later steps read this and nothing else of yours.',
   ),
@@ -69,10 +69,13 @@ const ownFields = z.object({
 });
 
 /** A role that a project defines in tflo.json. The step's settings decide what its answer must contain. */
-function ownRole({ role = '', writes, produces, back }: Step): Role {
-  const { document, objections } = ownFields.shape;
-  const more: z.ZodRawShape = { ...(produces !== undefined && { document }), ...(back && { objections }) };
-  const own = (answer: unknown) => ownFields.partial().parse(answer);
+function customRole({ role = '', writes, produces, back }: Step): Role {
+  const { document, objections } = customFields.shape;
+  const extraFields: z.ZodRawShape = {
+    ...(produces !== undefined && { document }),
+    ...(back && { objections }),
+  };
+  const readCustomFields = (answer: unknown) => customFields.partial().parse(answer);
   return {
     instructions: blocks(
       `# You are the ${role}`,
@@ -82,11 +85,11 @@ function ownRole({ role = '', writes, produces, back }: Step): Role {
       back &&
         'Anything that you list under `objections` sends the work back, so keep that for what is wrong.',
     ),
-    schema: z.object({ ...more, ...(writes ? buildAnswer : baseAnswer).shape }),
+    schema: z.object({ ...extraFields, ...(writes ? developerAnswer : commonAnswer).shape }),
     seesChecks: writes,
     headline: ({ summary }) => summary,
-    artifact: (answer) => own(answer).document ?? '',
-    objection: (answer) => bullets(own(answer).objections ?? []) || undefined,
-    ...(writes && { describeChange: (answer) => buildAnswer.parse(answer) }),
+    artifact: (answer) => readCustomFields(answer).document ?? '',
+    objection: (answer) => bullets(readCustomFields(answer).objections ?? []) || undefined,
+    ...(writes && { describeChange: (answer) => developerAnswer.parse(answer) }),
   };
 }

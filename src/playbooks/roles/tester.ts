@@ -4,9 +4,9 @@ import { blocks, bullets, section } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
 import bug from '../prompts/tester-bug.md';
 import instructions from '../prompts/tester.md';
-import { baseAnswer, lenientTextList, type Role } from './role.ts';
+import { commonAnswer, lenientTextList, type Role } from './role.ts';
 
-const schema = baseAnswer.extend({
+const schema = commonAnswer.extend({
   agrees: z.boolean().describe('Whether the plan would meet the ticket.'),
   tests: lenientTextList('One test each: its file, its input, the expected result and its criterion.'),
 });

@@ -8,7 +8,7 @@ import { maxNoteLength } from '../../model/text-limits.ts';
 import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
 import { clip } from '../../support/text.ts';
 import { withCommentsRead } from './comments.ts';
-import { withoutQuestions, type Change, type Context } from './context.ts';
+import { withoutQuestions, type StateChange, type Context } from './context.ts';
 import { sendBack } from './steps.ts';
 
 const maxNotesKept = 5;
@@ -45,7 +45,7 @@ const reasonsThatExpectEdits: EscalationReason[] = [
   'submodule',
 ];
 
-export function applyAnswer(context: Context, { option, note, comment }: EventOf<'answer'>): Change {
+export function applyAnswer(context: Context, { option, note, comment }: EventOf<'answer'>): StateChange {
   const { notes, pending, escalation, cardSeen } = context;
   return {
     escalation: undefined,
@@ -62,15 +62,15 @@ export function applyAnswer(context: Context, { option, note, comment }: EventOf
   };
 }
 
-const freshAttempts: Change = { attempt: 1, wasAskedForException: undefined };
+const freshAttempts: StateChange = { attempt: 1, wasAskedForException: undefined };
 
 /** A failed attempt is counted only now, because a draft or an exception could still have used its commit. */
-function abandonAttempt(context: Context): Change {
+function abandonAttempt(context: Context): StateChange {
   const failedAttempts = context.failedAttempts + (context.escalation?.reason === 'attempts' ? 1 : 0);
   return { failedAttempts, droppedAttempts: countAttempts(context) - failedAttempts };
 }
 
-function applyOption(context: Context, option: string): Change {
+function applyOption(context: Context, option: string): StateChange {
   const { work, steps, escalation } = context;
   const askingStep = { id: escalation?.step ?? '' };
   if (escalation?.reason === 'unexplained' && option !== 'take-over')
@@ -97,7 +97,7 @@ function applyOption(context: Context, option: string): Change {
   }
 }
 
-function applyReplan(context: Context): Change {
+function applyReplan(context: Context): StateChange {
   const noObjections = { backs: undefined, sentBackBy: undefined };
   const noParts = { isWhole: undefined, isInTurn: undefined, isTakenOver: undefined };
   const steps = redoSteps(context.steps, stepsOf(context), { ...noObjections, ...noParts });
@@ -105,17 +105,17 @@ function applyReplan(context: Context): Change {
 }
 
 /** If the step is built in parts, the finished ones are joined first, for the person to start from. */
-function applyTakeOver(context: Context, askingStep: string): Change {
+function applyTakeOver(context: Context, askingStep: string): StateChange {
   const { work, steps } = context;
-  const join = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(askingStep));
-  if (!join?.joins) {
+  const joinStep = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(askingStep));
+  if (!joinStep?.joins) {
     // If the ticket is handed back to the agent, the step must run again instead of reusing its stored reply.
     const reset = { ...context, steps: redoSteps(steps, [{ id: askingStep }]) };
     return { steps: redoBetween(reset, work.playbook.retryFrom), byHand: 'take-over' };
   }
-  const open = join.joins.filter((id) => steps[id]?.status !== 'done').map((id) => ({ id }));
-  const skipped = changeSteps(steps, open, () => ({ status: 'skipped' }));
-  return { steps: changeSteps(skipped, [join], () => ({ isTakenOver: true })) };
+  const unfinishedParts = joinStep.joins.filter((id) => steps[id]?.status !== 'done').map((id) => ({ id }));
+  const skipped = changeSteps(steps, unfinishedParts, () => ({ status: 'skipped' }));
+  return { steps: changeSteps(skipped, [joinStep], () => ({ isTakenOver: true })) };
 }
 
 /** After these questions, `retry` starts a new attempt. After the others, it reruns the step that asked. */
@@ -128,7 +128,7 @@ const reasonsAboutTheChange: EscalationReason[] = [
   'submodule',
 ];
 
-function applyRetry(context: Context, step: string): Change {
+function applyRetry(context: Context, step: string): StateChange {
   const { work, escalation } = context;
   if (reasonsAboutTheChange.some((reason) => reason === escalation?.reason))
     return {
@@ -138,11 +138,11 @@ function applyRetry(context: Context, step: string): Change {
     };
   const to = escalation?.reason === 'disagreement' ? findStep(context, step)?.back?.to : undefined;
   if (to === undefined) return { steps: redoSteps(context.steps, [{ id: step }]) };
-  const loop = stepsBetween(context, to, step);
-  return { steps: changeSteps(sendBack(context, step, to), loop, () => ({ backs: undefined })) };
+  const repeatedSteps = stepsBetween(context, to, step);
+  return { steps: changeSteps(sendBack(context, step, to), repeatedSteps, () => ({ backs: undefined })) };
 }
 
-function applyContinue({ steps, escalation, commit }: Context, askingStep: { id: string }): Change {
+function applyContinue({ steps, escalation, commit }: Context, askingStep: { id: string }): StateChange {
   const markDone = (more: Partial<StepState>) =>
     changeSteps(steps, [askingStep], () => ({ status: 'done', ...more }));
   switch (escalation?.reason) {

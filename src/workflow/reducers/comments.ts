@@ -1,12 +1,12 @@
 // Reducers for comments that arrive after the last step, before the change is published.
 import type { EventOf } from '../../model/event.ts';
 import { changeSteps, redoBetween } from '../../playbooks/interpreter.ts';
-import type { Change, Context } from './context.ts';
+import type { StateChange, Context } from './context.ts';
 
 /** A bot that comments on everything must not keep an agent busy all night. */
 const maxCommentRounds = 3;
 
-export function withCommentsRead({ commentsRead = [] }: Context, keys: string[] | undefined): Change {
+export function withCommentsRead({ commentsRead = [] }: Context, keys: string[] | undefined): StateChange {
   return keys ? { commentsRead: [...new Set([...commentsRead, ...keys])] } : {};
 }
 
@@ -14,11 +14,11 @@ export function withCommentsRead({ commentsRead = [] }: Context, keys: string[] 
  * Whether an agent should handle new comments. If not, a person is asked. That is always so once a person has
  * made the change or asked for a draft.
  */
-export function canAgentHandle({ byHand, isUnproven, commentRounds = 0 }: Context): boolean {
+export function canAgentHandleComments({ byHand, isUnproven, commentRounds = 0 }: Context): boolean {
   return !byHand && !isUnproven && commentRounds < maxCommentRounds;
 }
 
-export function withNewFeedback({ work }: Context, { feedback }: EventOf<'commented'>): Change {
+export function withNewFeedback({ work }: Context, { feedback }: EventOf<'commented'>): StateChange {
   const { rework } = work;
   return rework
     ? { work: { ...work, rework: { ...rework, handled: [...rework.handled, ...feedback] } } }
@@ -26,7 +26,7 @@ export function withNewFeedback({ work }: Context, { feedback }: EventOf<'commen
 }
 
 /** Reruns the step that makes the change. This does not count as an attempt. */
-export function sendBackForComments(context: Context): Change {
+export function sendBackForComments(context: Context): StateChange {
   const id = context.work.playbook.retryFrom;
   return {
     steps: changeSteps(redoBetween(context, id), [{ id }], () => ({ isForComments: true })),

@@ -5,10 +5,10 @@ import type { PendingEffect, State } from '../../model/state.ts';
 
 /** XState holds the phase as the machine's state value, and the rest of the ticket's state as its context. */
 export type Context = Omit<State, 'phase'>;
-export type Change = Partial<Context>;
+export type StateChange = Partial<Context>;
 
-/** Drops the pending effects, except the background ones. The runtime then stops any that are running. */
-export function cancelPendingWork({ pending }: Context): Change {
+/** Drops the pending effects, except updates to the tracker or to memory. The runtime then stops any that are running. */
+export function cancelPendingWork({ pending }: Context): StateChange {
   return { pending: withoutQuestions(pending).filter(({ effect }) => isBackgroundEffect(effect)) };
 }
 

@@ -4,7 +4,7 @@ import type { Exception } from '../../model/proof.ts';
 import type { GateRun } from '../../model/state.ts';
 import { redoBetween, redoSteps, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
-import { cancelPendingWork, type Change, type Context } from './context.ts';
+import { cancelPendingWork, type StateChange, type Context } from './context.ts';
 import { updateStep } from './steps.ts';
 
 const maxGateRunsKept = 12;
@@ -15,7 +15,7 @@ export function mayVerifyNow({ byHand, worktree, gateRuns }: Context, event: Eve
   return worktree !== undefined && (byHand !== undefined || event.byHand === true || bringsException);
 }
 
-export function startVerifying(context: Context, event: EventOf<'verify'>): Change {
+export function startVerifying(context: Context, event: EventOf<'verify'>): StateChange {
   const { stopAfter, byHand, exceptions = [] } = event;
   const isReplaced = (old: Exception) =>
     exceptions.some(({ rule, file }) => rule === old.rule && file === old.file);
@@ -35,8 +35,8 @@ export function nextGateRunNumber({ gateRuns }: Context): number {
   return (gateRuns.at(-1)?.run ?? 0) + 1;
 }
 
-export function recordGateRun(context: Context, event: EventOf<'gate-passed' | 'gate-failed'>): Change {
-  const run: GateRun = {
+export function recordGateRun(context: Context, event: EventOf<'gate-passed' | 'gate-failed'>): StateChange {
+  const gateRun: GateRun = {
     run: nextGateRunNumber(context),
     attempt: context.attempt,
     commit: event.commit,
@@ -46,15 +46,17 @@ export function recordGateRun(context: Context, event: EventOf<'gate-passed' | '
   };
   const { steps = context.steps } = updateStep(context, event, () => ({ status: 'done', repair: undefined }));
   return {
-    gateRuns: [...context.gateRuns, run].slice(-maxGateRunsKept),
+    gateRuns: [...context.gateRuns, gateRun].slice(-maxGateRunsKept),
     judgedAttempts: context.failedAttempts + (context.droppedAttempts ?? 0) + 1,
-    steps: run.pass ? skipOpenSteps({ ...context, steps }, { judging: true }) : steps,
+    steps: gateRun.pass ? skipOpenSteps({ ...context, steps }, { onlyReview: true }) : steps,
   };
 }
 
-export const recordCommit = (_context: Context, { commit }: EventOf<'committed'>): Change => ({ commit });
+export const recordCommit = (_context: Context, { commit }: EventOf<'committed'>): StateChange => ({
+  commit,
+});
 
-export function resetReview({ work, steps }: Context): Change {
+export function resetReview({ work, steps }: Context): StateChange {
   const reviews = work.playbook.steps.filter(({ judges }) => judges);
   return { steps: redoSteps(steps, reviews) };
 }
@@ -68,11 +70,11 @@ export function mayAskForException(context: Context, { failureKind }: EventOf<'g
   return failureKind === 'needs-exception' && !context.wasAskedForException;
 }
 
-export function askForException(context: Context): Change {
+export function askForException(context: Context): StateChange {
   return { steps: startNextAttempt(context).steps, wasAskedForException: true };
 }
 
-export function startNextAttempt(context: Context): Change {
+export function startNextAttempt(context: Context): StateChange {
   const { attempt, failedAttempts, work } = context;
   return {
     attempt: attempt + 1,
@@ -81,17 +83,17 @@ export function startNextAttempt(context: Context): Change {
   };
 }
 
-/** A rebase replaces the commit at which adopted work or a rework began, so that moves to the new base too. */
-export function moveToNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-followed'>): Change {
+/** A rebase replaces the commit at which a person's work (`adopted`) or a rework began, so that moves too. */
+export function moveToNewBase({ work }: Context, { by, baseCommit }: EventOf<'base-followed'>): StateChange {
   const { adopted, rework } = work;
-  const restarted = by === 'rebase' && {
+  const movedStarts = by === 'rebase' && {
     adopted: adopted && { ...adopted, commit: baseCommit },
     rework: rework && { ...rework, start: baseCommit, isRebased: true },
   };
-  return { work: { ...work, baseCommit, ...restarted } };
+  return { work: { ...work, baseCommit, ...movedStarts } };
 }
 
 /** The worktree changed, so the next commit must pass the gate even if a draft was asked for before. */
-export function voidProof({ voids }: Context): Change {
+export function voidProof({ voids }: Context): StateChange {
   return { voids: voids + 1, isUnproven: false };
 }

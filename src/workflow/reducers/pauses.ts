@@ -1,8 +1,8 @@
 // Reducers that stop a run (a pause, a question, work by hand) and resume it.
 import type { EventOf } from '../../model/event.ts';
-import { isFinished } from '../../playbooks/interpreter.ts';
+import { areStepsFinished } from '../../playbooks/interpreter.ts';
 import { escalationFor, type EscalatingEvent } from '../escalations.ts';
-import { cancelPendingWork, type Change, type Context } from './context.ts';
+import { cancelPendingWork, type StateChange, type Context } from './context.ts';
 import { updateStep } from './steps.ts';
 
 export function hasWorkLeft({ outcome, pending }: Context): boolean {
@@ -13,11 +13,11 @@ export function canPause({ outcome, hold }: Context): boolean {
   return !outcome && hold?.kind !== 'paused' && hold?.kind !== 'person';
 }
 
-export function pause(_context: Context, { isShutdown }: EventOf<'pause'>): Change {
+export function pause(_context: Context, { isShutdown }: EventOf<'pause'>): StateChange {
   return { hold: { kind: 'paused', ...(isShutdown && { isShutdown }) } };
 }
 
-export function resume({ byHand, escalation, pending }: Context, event: EventOf<'resume'>): Change {
+export function resume({ byHand, escalation, pending }: Context, event: EventOf<'resume'>): StateChange {
   return {
     ...(event.handsBack && byHand && { byHand: undefined, strays: 'keep' }),
     stopAfter: event.stopAfter,
@@ -26,12 +26,13 @@ export function resume({ byHand, escalation, pending }: Context, event: EventOf<
   };
 }
 
-export function waitIfByHand(context: Context): Change {
-  const mustWait = context.byHand !== undefined && context.worktree !== undefined && !isFinished(context);
+export function waitIfByHand(context: Context): StateChange {
+  const mustWait =
+    context.byHand !== undefined && context.worktree !== undefined && !areStepsFinished(context);
   return mustWait ? { hold: { kind: 'person' }, stopAfter: undefined } : {};
 }
 
-export function escalate(context: Context, event: EscalatingEvent): Change {
+export function escalate(context: Context, event: EscalatingEvent): StateChange {
   const escalation = escalationFor(context, event);
   const asked = escalation.reason === 'unclear' && { hasAsked: true };
   return {

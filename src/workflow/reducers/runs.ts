@@ -5,7 +5,7 @@ import type { Outcome, RunSpec } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
 import { describeChanges } from '../../triage/drift.ts';
-import { cancelPendingWork, type Change, type Context } from './context.ts';
+import { cancelPendingWork, type StateChange, type Context } from './context.ts';
 
 /** A run's initial state. XState merges a change into the old context, so every old field is cleared first. */
 export function beginRun(previous: Context | Pick<Context, 'round'>, event: EventOf<'claim'>): Context {
@@ -33,7 +33,7 @@ export function beginRun(previous: Context | Pick<Context, 'round'>, event: Even
 }
 
 /** A rework or restack continues from the steps, facts and cost of the run that opened the pull request. */
-function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): Change {
+function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): StateChange {
   const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead } = previous;
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
@@ -47,7 +47,7 @@ function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): C
   };
 }
 
-export function recordTicketTaken(_context: Context, { card }: EventOf<'card-taken'>): Change {
+export function recordTicketTaken(_context: Context, { card }: EventOf<'card-taken'>): StateChange {
   return { isCardTaken: true, cardSeen: card };
 }
 
@@ -63,15 +63,15 @@ type EndingEvent = EventOf<
   'opened' | 'concluded' | 'posted' | 'overtaken' | 'abort' | 'answer' | 'given-back' | 'claim-refused'
 >;
 
-export function endRun(context: Context, event: EndingEvent): Change {
+export function endRun(context: Context, event: EndingEvent): StateChange {
   const outcome = outcomeOf(context, event);
   const cleared = { escalation: undefined, hold: undefined, stopAfter: undefined };
   return { ...cancelPendingWork(context), ...cleared, outcome };
 }
 
 function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEvent): Outcome {
-  const drift = cardSeen && escalation?.card && describeChanges(cardSeen, escalation.card);
-  const leavesCard = drift?.reason === 'card-moved' || undefined;
+  const ticketChange = cardSeen && escalation?.card && describeChanges(cardSeen, escalation.card);
+  const leavesCard = ticketChange?.reason === 'card-moved' || undefined;
   switch (event.type) {
     case 'opened':
       return { kind: 'pull-request', ...event.pullRequest };
@@ -97,7 +97,7 @@ function outcomeOf({ pending, escalation, cardSeen }: Context, event: EndingEven
   }
 }
 
-export function recordRelease({ outcome }: Context, event: EventOf<'released'>): Change {
+export function recordRelease({ outcome }: Context, event: EventOf<'released'>): StateChange {
   const { isBranchKept, keptCommit, openPullRequest } = event;
   return {
     isBranchKept,

@@ -18,14 +18,14 @@ interface SkillTests {
   scenarios?: (Judgement['scenarios'][number] & { kind: string; request: string })[];
 }
 
-const file = 'steps/skill-tests.json';
+const resultsFile = 'steps/skill-tests.json';
 
 export function saveSkillTests(artifacts: Artifacts, tests: SkillTests): Promise<void> {
-  return artifacts.writeJson(file, tests);
+  return artifacts.writeJson(resultsFile, tests);
 }
 
 export async function readSkillTests(artifacts: Artifacts): Promise<SkillTests> {
-  return ((await artifacts.readJson(file)) as SkillTests | undefined) ?? {};
+  return ((await artifacts.readJson(resultsFile)) as SkillTests | undefined) ?? {};
 }
 
 function tally(results: readonly { passed: boolean }[] | undefined): string {
@@ -49,7 +49,7 @@ const describeRun = (run: ScriptRun) => (run.passed ? 'passed' : describeExit(ru
 
 export function renderTestResults(tests: SkillTests): string {
   const { faults = [], scripts = [], scenarios = [] } = tests;
-  const [structure, ran, judged] = summarizeLayers(tests);
+  const [structure, scriptsSummary, scenariosSummary] = summarizeLayers(tests);
   const scenarioLines = scenarios.map(({ number, kind, request, passed, why, file: name, line, quote }) => {
     const evidence = passed && name ? ` ${code(`${name}:${line ?? ''}`)}: "${inline(quote ?? '', 300)}"` : '';
     return `${number} (${kind}), "${inline(request, 300)}": ${passed ? 'passed' : '**failed**'}. ${inline(why)}${evidence}`;
@@ -61,8 +61,8 @@ export function renderTestResults(tests: SkillTests): string {
   return blocks(
     '# Test results',
     section('Layer 1, checked by tflo', blocks(structure, bullets(faultLines))),
-    section('Layer 2, run by tflo', blocks(ran, ...scriptLines)),
-    section('Layer 3, judged by an agent', blocks(judged, bullets(scenarioLines))),
+    section('Layer 2, run by tflo', blocks(scriptsSummary, ...scriptLines)),
+    section('Layer 3, judged by an agent', blocks(scenariosSummary, bullets(scenarioLines))),
   );
 }
 

@@ -19,7 +19,7 @@ import type { RoleHooks } from '../role-hooks.ts';
 import { fixesFor, readSkillTests, renderTestResults, saveSkillTests, summarizeLayers } from './results.ts';
 import { skillFolderBriefing } from './writing.ts';
 
-async function skillFolder(context: EffectContext) {
+async function openSkillFolder(context: EffectContext) {
   const worktree = await readyWorktree(context);
   return failed(worktree)
     ? worktree
@@ -29,11 +29,11 @@ async function skillFolder(context: EffectContext) {
 /** Finds faults in the skill's structure, changes outside its folder, and a SKILL.md that git ignores. */
 async function findFaults(context: EffectContext) {
   const { services, state } = context;
-  const found = await skillFolder(context);
+  const found = await openSkillFolder(context);
   if (failed(found)) return found;
-  const now = await found.worktree.snapshotAsCommit();
-  if (failed(now)) return now;
-  const changed = await services.repository.changedFiles(state.work.baseCommit, now.tree);
+  const snapshot = await found.worktree.snapshotAsCommit();
+  if (failed(snapshot)) return snapshot;
+  const changed = await services.repository.changedFiles(state.work.baseCommit, snapshot.tree);
   if (failed(changed)) return changed;
   const folder = path.posix.join(services.repository.prefix, state.facts.skill ?? '');
   const faults: Fault[] = await structureFaults(found.dir);
@@ -41,7 +41,7 @@ async function findFaults(context: EffectContext) {
     faults.push({ file: 'SKILL.md', problem: 'git ignores SKILL.md, so it cannot be committed.' });
   for (const file of findFilesOutside(changed, folder).slice(0, 20))
     faults.push({ file, problem: `${file} is outside the skill's folder, and must be as it was.` });
-  return { ...found, faults, commit: now.commit };
+  return { ...found, faults, commit: snapshot.commit };
 }
 
 export async function checkSkill(context: EffectContext): Promise<Result<StepResult>> {
@@ -85,23 +85,23 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
 
 export const judgeHooks: RoleHooks<Judgement> = {
   briefing: (context) => [skillFolderBriefing(context)],
-  async inspect(context, _task, { scenarios: claims }) {
+  async inspect(context, _task, { scenarios: judgements }) {
     const { state, artifacts } = context;
-    const found = await skillFolder(context);
+    const found = await openSkillFolder(context);
     if (failed(found)) return found;
     const planned = (await readRoleAnswer(planner, state, artifacts))?.scenarios ?? [];
     const mistakes: string[] = [];
     const scenarios = [];
     for (const [index, { kind, request }] of planned.entries()) {
-      const own = claims.filter(({ number }) => number === index + 1);
-      const claim = own.find(({ passed }) => !passed) ?? own[0];
-      const name = claim?.file?.replace(`${state.facts.skill ?? ''}/`, '');
+      const matching = judgements.filter(({ number }) => number === index + 1);
+      const judgement = matching.find(({ passed }) => !passed) ?? matching[0];
+      const name = judgement?.file?.replace(`${state.facts.skill ?? ''}/`, '');
       const file = name === undefined ? undefined : await readTextInside(found.dir, name);
       const cited = file && { path: file.name, content: file.text };
-      const criterion = claim && { ...claim, met: claim.passed };
+      const criterion = judgement && { ...judgement, met: judgement.passed };
       const mistake = findReviewMistake({ text: request, claim: criterion, cited });
       if (mistake !== undefined) mistakes.push(`Scenario ${index + 1} ${mistake}.`);
-      else if (claim) scenarios.push({ ...claim, kind, request, file: file?.name });
+      else if (judgement) scenarios.push({ ...judgement, kind, request, file: file?.name });
     }
     if (mistakes.length > 0) return { problem: mistakes.join(' ') };
     const tests = { ...(await readSkillTests(artifacts)), scenarios };

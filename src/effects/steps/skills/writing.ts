@@ -23,12 +23,12 @@ export const ideatorHooks: RoleHooks<Idea> = {
     `Any skills that this repository has are in \`${services.settings.skills.dir}\`, and the name must be new there.`,
   ],
   async inspect(context, { ticket }, idea) {
-    const found = await checkIdea(context, idea);
-    return failed(found) || 'problem' in found
-      ? found
-      : { ...found, artifact: ideaBrief(idea, ticket.description) };
+    const inspection = await checkIdea(context, idea);
+    return failed(inspection) || 'problem' in inspection
+      ? inspection
+      : { ...inspection, artifact: ideaBrief(idea, ticket.description) };
   },
-  reread: (context, brief) => checkIdea(context, readIdeaBrief(brief)),
+  afterApproval: (context, brief) => checkIdea(context, readIdeaBrief(brief)),
 };
 
 async function checkIdea(
@@ -42,8 +42,8 @@ async function checkIdea(
   const skill = path.posix.join(settings.skills.dir, name);
   const files = await repository.listFiles(state.work.baseCommit);
   if (failed(files)) return files;
-  const start = `${path.posix.join(repository.prefix, skill)}/`.toLowerCase();
-  return pathsWhere(files, (file) => `${file.toLowerCase()}/`.startsWith(start)).length > 0
+  const folderPrefix = `${path.posix.join(repository.prefix, skill)}/`.toLowerCase();
+  return pathsWhere(files, (file) => `${file.toLowerCase()}/`.startsWith(folderPrefix)).length > 0
     ? { problem: `${skill} exists already, and tflo overwrites no skill. Choose another name.` }
     : { facts: { skill, researchMode } };
 }
@@ -82,24 +82,24 @@ export const documenterHooks: RoleHooks = {
   ...authorHooks,
   async inspect(context) {
     const { services, state, artifacts, notify } = context;
-    const { commit: tested } = await readSkillTests(artifacts);
-    if (tested === undefined) return {};
+    const { commit: testedCommit } = await readSkillTests(artifacts);
+    if (testedCommit === undefined) return {};
     const worktree = await readyWorktree(context);
     if (failed(worktree)) return worktree;
-    const now = await worktree.snapshotAsCommit();
-    if (failed(now)) return now;
-    const changed = await pathsChanged(services.repository, tested, now.commit);
+    const snapshot = await worktree.snapshotAsCommit();
+    if (failed(snapshot)) return snapshot;
+    const changed = await pathsChanged(services.repository, testedCommit, snapshot.commit);
     if (failed(changed)) return changed;
     const readme = path.posix.join(services.repository.prefix, state.facts.skill ?? '', 'README.md');
-    const others = changed.filter((file) => file !== readme);
-    const edits = others.map((file) => ({ path: file, from: tested }));
-    const tree = await services.repository.compose(now.commit, edits);
+    const otherFiles = changed.filter((file) => file !== readme);
+    const edits = otherFiles.map((file) => ({ path: file, from: testedCommit }));
+    const tree = await services.repository.compose(snapshot.commit, edits);
     if (failed(tree) || tree === undefined) return tree ?? {};
     const branch = await worktree.saveAside();
     if (failed(branch)) return branch;
     notify(
-      `Only README.md may change once a skill is approved. Edits to ${oneLine(others.join(', '))} are set aside on the branch ${branch}.`,
+      `Only README.md may change once a skill is approved. Edits to ${oneLine(otherFiles.join(', '))} are set aside on the branch ${branch}.`,
     );
-    return (await worktree.restore({ head: now.head, tree })) ?? {};
+    return (await worktree.restore({ head: snapshot.head, tree })) ?? {};
   },
 };

@@ -4,14 +4,14 @@ import { blocks, bullets, numbered, section } from '../../../support/markdown.ts
 import { plural } from '../../../support/text.ts';
 import researching from '../../prompts/skill/researcher.md';
 import validating from '../../prompts/skill/validator.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
 
 export const researchModes = {
   base: { depth: 1, breadth: 3, tokens: 8000 },
   deep: { depth: 2, breadth: 4, tokens: 16_000 },
 };
 
-const research = baseAnswer
+const research = commonAnswer
   .extend({
     topic: nonEmptyText,
     recommendation: nonEmptyText,
@@ -59,7 +59,7 @@ export function researchBrief(found: Research, mode: keyof typeof researchModes)
   );
 }
 
-const validation = baseAnswer
+const validation = commonAnswer
   .extend({
     verdict: z.enum(['proceed', 're-research']),
     validPoints: listOf(nonEmptyText, 'What the author may rely on.'),

@@ -5,15 +5,15 @@ import { plural } from '../../../support/text.ts';
 import checking from '../../prompts/skill/checker.md';
 import judging from '../../prompts/skill/judge.md';
 import planning from '../../prompts/skill/planner.md';
-import { baseAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
+import { commonAnswer, listOf, nonEmptyText, type Role } from '../role.ts';
 
-const kinds = ['positive', 'negative', 'edge'] as const;
+const scenarioKinds = ['positive', 'negative', 'edge'] as const;
 
-const plan = baseAnswer.extend({
+const plan = commonAnswer.extend({
   behaviours: z.array(nonEmptyText).min(1).describe('What an agent that has the skill does.'),
   scenarios: z
-    .array(z.object({ kind: z.enum(kinds), request: nonEmptyText, expected: nonEmptyText }))
-    .refine((all) => kinds.every((wanted) => all.some(({ kind }) => kind === wanted)), {
+    .array(z.object({ kind: z.enum(scenarioKinds), request: nonEmptyText, expected: nonEmptyText }))
+    .refine((all) => scenarioKinds.every((wanted) => all.some(({ kind }) => kind === wanted)), {
       error: 'it needs at least one positive, one negative and one edge scenario',
     }),
   scriptTests: listOf(nonEmptyText, 'What each *.test.sh must show. Empty if the skill needs no script.'),
@@ -36,15 +36,15 @@ export const planner: Role<z.infer<typeof plan>> = {
     ),
 };
 
-const fromSkill = nonEmptyText.describe("From the skill's folder, such as SKILL.md.");
+const skillFilePath = nonEmptyText.describe("From the skill's folder, such as SKILL.md.");
 
-const judgement = baseAnswer.extend({
+const judgement = commonAnswer.extend({
   scenarios: z.array(
     z.object({
       number: z.int().describe('As in the test plan.'),
       passed: z.boolean(),
       why: nonEmptyText,
-      file: fromSkill.nullish(),
+      file: skillFilePath.nullish(),
       line: z.int().nullish(),
       quote: z.string().nullish(),
     }),
@@ -60,10 +60,10 @@ export const judge: Role<Judgement> = {
     `${scenarios.filter(({ passed }) => passed).length} of ${scenarios.length} passed`,
 };
 
-const verdict = baseAnswer
+const verdict = commonAnswer
   .extend({
     verdict: z.enum(['approved', 'needs-improvement']),
-    fixes: listOf(z.object({ file: fromSkill, fix: nonEmptyText }), 'What the author must change.'),
+    fixes: listOf(z.object({ file: skillFilePath, fix: nonEmptyText }), 'What the author must change.'),
   })
   .refine((answer) => answer.verdict === 'approved' || answer.fixes.length > 0, {
     path: ['fixes'],

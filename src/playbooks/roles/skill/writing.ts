@@ -6,9 +6,9 @@ import { oneLine } from '../../../support/text.ts';
 import authoring from '../../prompts/skill/author.md';
 import documenting from '../../prompts/skill/documenter.md';
 import instructions from '../../prompts/skill/ideator.md';
-import { baseAnswer, nonEmptyText, type Role } from '../role.ts';
+import { commonAnswer, nonEmptyText, type Role } from '../role.ts';
 
-const schema = baseAnswer.extend({
+const schema = commonAnswer.extend({
   name: nonEmptyText.describe('Lowercase letters, digits and single inner hyphens; 64 characters at most.'),
   purpose: nonEmptyText,
   chosenDirection: nonEmptyText,
@@ -54,7 +54,7 @@ export function readIdeaBrief(text: string): { name: string; researchMode: strin
 
 export const author: Role = {
   instructions: authoring,
-  schema: baseAnswer,
+  schema: commonAnswer,
   headline: ({ summary }) => summary,
 };
 export const documenter: Role = { ...author, instructions: documenting };
