@@ -1,4 +1,4 @@
-// `tflo backfill`: claims a ticket for work that the user began by hand, and continues from their commits.
+// `tflo backfill`: claims a ticket for work that the user began by hand, and adopts (continues from) their commits.
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
@@ -33,9 +33,9 @@ export function backfill(project: Project, options: BackfillOptions): Promise<Re
 
 async function backfillOrThrow(project: Project, options: BackfillOptions): Promise<Result<RunView>> {
   const { settings, host } = project;
-  const ready = await prepareToClaim(project);
-  if (failed(ready) || 'kind' in ready) return ready;
-  const { services } = ready;
+  const servicesOrEscalation = await prepareToClaim(project);
+  if (failed(servicesOrEscalation) || 'kind' in servicesOrEscalation) return servicesOrEscalation;
+  const { services } = servicesOrEscalation;
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
   const [board, base] = await Promise.all([
@@ -48,16 +48,16 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   if (failed(lists)) return lists;
   const listed = pickTicket(board, options.ticket);
   if (failed(listed)) return listed;
-  const found = await findCommitsToAdopt(project, services, options.branch, base);
-  if (failed(found)) return found;
+  const existingWork = await findCommitsToAdopt(project, services, options.branch, base);
+  if (failed(existingWork)) return existingWork;
 
   const preview = previewOf(listed, base, options.type);
   notify(
     host,
-    `Adopting ${found.adopted.from} at ${shortId(found.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,
+    `Adopting ${existingWork.adopted.from} at ${shortId(existingWork.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,
   );
-  const beforeClaim = (work: RunSpec, ticket: Ticket) => writeBrief(project, work, ticket, found);
-  const request = { tracker, board, listed, lists, preview, beforeClaim, ...found };
+  const beforeClaim = (run: RunSpec, ticket: Ticket) => writeBrief(project, run, ticket, existingWork);
+  const request = { tracker, board, listed, lists, preview, beforeClaim, ...existingWork };
   return claimAndRun(project, services, { ...request, stopAfter: 'implementing' });
 }
 

@@ -23,7 +23,7 @@ export async function readCheckedJournals(project: Project): Promise<Result<Jour
   return (await checkCurrentTicket(project, journals.readable.map(lastEntryOf))) ?? journals;
 }
 
-/** Call this before starting new work. */
+/** Catches up with other machines, then reads the journals. Call it before starting new work. */
 export async function readSyncedJournals(project: Project, services: Services): Promise<Result<Journals>> {
   await catchUp(project, services);
   return readCheckedJournals(project);
@@ -47,10 +47,10 @@ export async function stopLeftovers(project: Project, processes: Processes, { wo
 
 /** Every command calls this, so that an agent whose owner was killed does not keep spending until a resume. */
 async function stopLeftoversIfUnowned(project: Project, state: State): Promise<void> {
-  const folder = project.layout.ticketLock(state.work.id);
+  const lockFolder = project.layout.ticketLock(state.work.id);
   const hasStoppedCleanly = state.hold?.kind === 'person' || state.hold?.kind === 'stopped';
-  if (hasStoppedCleanly || (await lockOwner(folder)) !== undefined) return;
-  const lock = await tryLock(folder);
+  if (hasStoppedCleanly || (await lockOwner(lockFolder)) !== undefined) return;
+  const lock = await tryLock(lockFolder);
   if ('release' in lock)
     await stopLeftovers(project, adaptersFor(project).processes, state).finally(() => lock.release());
 }

@@ -88,20 +88,20 @@ async function sendToWebhook(project: Project, channel: Channel): Promise<Failur
 
 /** A refused message must not block the others for ever, so it is dropped once a later one is accepted. */
 async function sendInOrder({ layout }: Project, webhook: Webhook, entries: FeedEntry[]): Promise<Result> {
-  let refusal: Result;
-  let refused: string[] = [];
+  let firstRefusal: Result;
+  let refusedKeys: string[] = [];
   for (const entry of entries.slice(0, maxSentAtOnce)) {
     const { unsent, problem } = await sendRemainingPieces(webhook, entry);
-    const keys = problem ? [entry.key] : [...refused, entry.key];
-    const unsaved = await changeFeed(layout, entry.channel, (all) =>
-      all.map((each) => (keys.includes(each.key) ? { ...each, unsent } : each)),
+    const keysToUpdate = problem ? [entry.key] : [...refusedKeys, entry.key];
+    const writeFailure = await changeFeed(layout, entry.channel, (all) =>
+      all.map((each) => (keysToUpdate.includes(each.key) ? { ...each, unsent } : each)),
     );
-    if (unsaved) return unsaved;
-    refused = problem ? [...refused, entry.key] : [];
-    if (problem && (problem.kind !== 'refused' || refused.length >= maxRefusedInARow)) return problem;
-    refusal ??= problem;
+    if (writeFailure) return writeFailure;
+    refusedKeys = problem ? [...refusedKeys, entry.key] : [];
+    if (problem && (problem.kind !== 'refused' || refusedKeys.length >= maxRefusedInARow)) return problem;
+    firstRefusal ??= problem;
   }
-  return refusal;
+  return firstRefusal;
 }
 
 async function sendRemainingPieces(

@@ -26,15 +26,15 @@ export async function chooseTicket(
     return worktree !== undefined && isInside(worktree, project.startedIn);
   });
   // A ticket that has ended, and only needs its tracker updated, is chosen only if there is no other.
-  const working = journals.readable.filter((entries) => stateOf(entries).phase !== 'idle');
-  const candidates = [inThisWorktree, working, journals.readable].find((group) => group.length > 0) ?? [];
+  const notEnded = journals.readable.filter((entries) => stateOf(entries).phase !== 'idle');
+  const candidates = [inThisWorktree, notEnded, journals.readable].find((group) => group.length > 0) ?? [];
   if (candidates.length <= 1) return candidates[0];
-  const listed = candidates
+  const lines = candidates
     .map(stateOf)
     .map(({ work, phase }) => `  ${work.id}  ${oneLine(work.title, 70)} (${phase})`);
   return failure(
     'usage',
-    `Several tickets are active:\n${listed.join('\n')}`,
+    `Several tickets are active:\n${lines.join('\n')}`,
     "Put the ticket's id at the end of the command.",
   );
 }
@@ -43,13 +43,14 @@ export async function chooseTicket(
 export async function chooseToChange(
   project: Project,
   openServices: () => Promise<Result<Services>>,
-  given: string | undefined,
+  typedId: string | undefined,
 ): Promise<Result<Entry[] | undefined>> {
   const store = await storeFor(project);
-  const problem = given === undefined ? await store.catchUp(openServices) : undefined;
+  const problem = typedId === undefined ? await store.catchUp(openServices) : undefined;
   if (problem) return problem;
-  const local = await chooseTicket(project, given);
-  if (!local || (failed(local) && (given === undefined || local.kind !== 'usage'))) return local;
-  const id = failed(local) ? asTicketId(given ?? '') : lastEntryOf(local).state.work.id;
-  return store.newestJournal(openServices, id, local);
+  const localJournal = await chooseTicket(project, typedId);
+  if (!localJournal || (failed(localJournal) && (typedId === undefined || localJournal.kind !== 'usage')))
+    return localJournal;
+  const id = failed(localJournal) ? asTicketId(typedId ?? '') : lastEntryOf(localJournal).state.work.id;
+  return store.newestJournal(openServices, id, localJournal);
 }

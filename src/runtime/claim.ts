@@ -27,7 +27,7 @@ import { explainRefusal } from '../workflow/refusal.ts';
 import { statusCommentKey } from '../workflow/ticket-comments.ts';
 import { recoverJournal, type HeldTicket } from './owner.ts';
 import type { Base, WorkingLists } from './preflight.ts';
-import { driveTicket, holdTicket, releaseAfter, type Driven } from './session.ts';
+import { driveTicket, holdTicket, releaseAfter, type DriveResult } from './session.ts';
 import { isRunOfTicket, isStillTooVague } from './skip-tickets.ts';
 
 export interface ClaimRequest {
@@ -38,10 +38,11 @@ export interface ClaimRequest {
   lists: WorkingLists;
   preview: ClaimPreview;
   baseCommit: string;
+  /** The user's own commits, from which `tflo backfill` continues. */
   adopted?: RunSpec['adopted'];
   stopAfter?: StopPoint;
-  /** True if the ranking chose the ticket, and false if a person named it. */
-  isRanked?: boolean;
+  /** False if a person named the ticket. */
+  wasChosenByRank?: boolean;
   /** Set if the conductor claims the ticket. `textDigest` is a digest of the ticket's text as the pass read it. */
   job?: { claimId: string; textDigest?: string } & Pick<RunSpec, 'stackedOn' | 'isTestsOnly'>;
   /** Lets the caller save files that must exist before the first entry does. */
@@ -58,7 +59,7 @@ export async function claimAndRun(
   return failed(held) ? held : releaseAfter(held, claimAndDrive(held, request));
 }
 
-async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<Driven>> {
+async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<Result<DriveResult>> {
   const { project, id, claim } = held;
   const { layout, host } = project;
   const { tracker, board, listed, job } = request;
@@ -66,39 +67,39 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
   const readTicket = once(() => tracker.ticket(listed.key));
 
   // 1. Refuse if the newest journal on any machine shows that the ticket is taken. Otherwise import it.
-  const newest = await claim.newestState();
-  if (failed(newest)) return newest;
+  const newestState = await claim.newestState();
+  if (failed(newestState)) return newestState;
   const problem =
-    (newest && (await refuseIfTaken(request, newest, readTicket))) ?? (await claim.importNewest());
+    (newestState && (await refuseIfTaken(request, newestState, readTicket))) ?? (await claim.importNewest());
   if (problem) return problem;
 
   // 2. Refuse if the ticket has changed on the board, or if the local journal shows that it is taken.
-  const [fresh, journal] = await Promise.all([readTicket(), readJournal(layout.journal(id))]);
+  const [rereadTicket, journal] = await Promise.all([readTicket(), readJournal(layout.journal(id))]);
   if (failed(journal)) return journal;
-  const ticket = requireUnchanged(listed, fresh);
+  const ticket = requireUnchanged(listed, rereadTicket);
   if (failed(ticket)) return ticket;
-  const stored = journal.entries.at(-1)?.state;
-  const taken = stored && (await refuseIfTaken(request, stored, readTicket));
-  if (taken) return taken;
+  const localState = journal.entries.at(-1)?.state;
+  const takenFailure = localState && (await refuseIfTaken(request, localState, readTicket));
+  if (takenFailure) return takenFailure;
 
   // 3. Recover the journal of any earlier run.
-  if (stored && !isSameTicket(stored, board, ticket)) await archiveTicketFolder(project, id);
+  if (localState && !isSameTicket(localState, board, ticket)) await archiveTicketFolder(project, id);
   const owner = await recoverJournal(held);
   if (failed(owner)) return owner;
-  const previous = owner.last()?.state;
+  const previousState = owner.last()?.state;
 
   // 4. Describe the new run, and save its files.
   const run = newRunSpec(project, request, ticket, await claim.services.repository.currentBranch());
-  const stale = job && refuseStaleJob(job, previous, ticket);
-  if (stale) return stale;
-  if (previous?.outcome?.kind === 'pull-request' && !job)
+  const staleJobFailure = job && refuseStaleJob(job, previousState, ticket);
+  if (staleJobFailure) return staleJobFailure;
+  if (previousState?.outcome?.kind === 'pull-request' && !job)
     notify(
       host,
-      `Ticket ${id} already has a pull request, ${previous.outcome.url}. This round will open another.`,
+      `Ticket ${id} already has a pull request, ${previousState.outcome.url}. This round will open another.`,
     );
   const artifacts = artifactsIn(layout.ticket(id));
-  const previousTicket = previous && (await readStoredTicket({ artifacts }));
-  if (previous) await artifacts.setRoundAside(previous.round);
+  const previousTicket = previousState && (await readStoredTicket({ artifacts }));
+  if (previousState) await artifacts.setRoundAside(previousState.round);
   await artifacts.writeJson(ticketFile, withoutLaterTicks(ticket, previousTicket));
   await request.beforeClaim?.(run, ticket);
 
@@ -107,15 +108,15 @@ async function claimAndDrive(held: HeldTicket, request: ClaimRequest): Promise<R
   return failed(entry) ? entry : driveTicket(held, owner);
 }
 
-/** Refuses an active ticket. It also refuses a ranked one that was finished or given back since the ranking. */
+/** Refuses an active ticket. It also refuses one that tflo chose, if it has since been finished or found too vague. */
 async function refuseIfTaken(
-  { board, listed, isRanked }: ClaimRequest,
-  last: State,
+  { board, listed, wasChosenByRank }: ClaimRequest,
+  state: State,
   readTicket: () => Promise<Result<Ticket>>,
 ): Promise<Result> {
-  if (isActive(last)) return { ...explainRefusal(last, { type: 'claim' }), kind: 'busy' };
-  const ticket = isRanked && isRunOfTicket(last, board, listed) ? await readTicket() : undefined;
-  return ticket && !failed(ticket) && (isStillTooVague(last, ticket) || listBeforeRevert(ticket, last))
+  if (isActive(state)) return { ...explainRefusal(state, { type: 'claim' }), kind: 'busy' };
+  const ticket = wasChosenByRank && isRunOfTicket(state, board, listed) ? await readTicket() : undefined;
+  return ticket && !failed(ticket) && (isStillTooVague(state, ticket) || listBeforeRevert(ticket, state))
     ? failure('busy', `Someone else dealt with ticket ${listed.id} just now.`, 'Try again.')
     : undefined;
 }
@@ -147,11 +148,11 @@ export function refuseStaleJob(
 }
 
 /** A new local ticket can reuse an old one's number, so its title or a comment by tflo must match as well. */
-function isSameTicket(last: State, board: Board, ticket: Ticket): boolean {
+function isSameTicket(lastState: State, board: Board, ticket: Ticket): boolean {
   const isRecognised =
-    last.work.title === ticket.title ||
+    lastState.work.title === ticket.title ||
     ticket.comments.some((comment) => comment.marker === statusCommentKey);
-  return isRunOfTicket(last, board, ticket) && (board.source !== localSource || isRecognised);
+  return isRunOfTicket(lastState, board, ticket) && (board.source !== localSource || isRecognised);
 }
 
 async function archiveTicketFolder({ layout, host }: Project, id: string): Promise<void> {
@@ -168,7 +169,7 @@ function newRunSpec(
   claimedFromBranch: string | undefined,
 ): RunSpec {
   const { listId } = ticket;
-  const previous = board.lists.find(({ id }) => id === listId) ?? {
+  const previousList = board.lists.find(({ id }) => id === listId) ?? {
     id: listId,
     name: listId,
     archived: false,
@@ -181,7 +182,7 @@ function newRunSpec(
     card: {
       source: board.source,
       key: ticket.key,
-      lists: { previous, ...lists },
+      lists: { previous: previousList, ...lists },
       me: { id: board.me.id, name: board.me.name },
       wasAssigned: ticket.assignees.some((person) => isSamePerson(person, board.me)),
     },

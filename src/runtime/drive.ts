@@ -10,7 +10,7 @@ import { faultPoint } from '../support/fault-points.ts';
 import { diskFailure } from '../support/files.ts';
 import type { Owner } from './owner.ts';
 
-interface EffectRun extends Pick<EffectResult, 'worktreeSnapshot'> {
+interface EffectInput extends Pick<EffectResult, 'worktreeSnapshot'> {
   pending: PendingEffect;
   state: State;
   signal: AbortSignal;
@@ -20,14 +20,14 @@ interface EffectRun extends Pick<EffectResult, 'worktreeSnapshot'> {
 
 interface DriveOptions {
   layout: Layout;
-  perform: (run: EffectRun) => Promise<Result<EffectResult>>;
+  perform: (input: EffectInput) => Promise<Result<EffectResult>>;
   /** Aborting this pauses the ticket. */
   signal: AbortSignal;
   /** Aborts when another machine has taken the ticket. Running effects then stop, and no others start. */
-  lost: AbortSignal;
+  claimLost: AbortSignal;
 }
 
-interface Running {
+interface RunningEffect {
   pending: PendingEffect;
   controller: AbortController;
   done: Promise<void>;
@@ -36,16 +36,17 @@ interface Running {
 const pollMs = 150;
 
 /** Background effects, such as tracker updates, run one at a time. The rest run together unless on hold. */
-function runnable({ pending, hold }: State): PendingEffect[] {
+function runnableEffects({ pending, hold }: State): PendingEffect[] {
+  // A `deferred` effect has failed, and waits for a later retry.
   const due = pending.filter(({ deferred }) => !deferred);
-  const work = hold ? [] : due.filter(({ effect }) => !isBackgroundEffect(effect));
-  return [...work, ...due.filter(({ effect }) => isBackgroundEffect(effect)).slice(0, 1)];
+  const foreground = hold ? [] : due.filter(({ effect }) => !isBackgroundEffect(effect));
+  return [...foreground, ...due.filter(({ effect }) => isBackgroundEffect(effect)).slice(0, 1)];
 }
 
 /** Returns when nothing more can be done without a person. All effects have stopped by then. */
 export async function drive(owner: Owner, options: DriveOptions): Promise<State> {
   const state = () => stateOf(owner);
-  const effects = effectRunner(owner, options.perform);
+  const effects = createEffectRunner(owner, options.perform);
 
   // A request that no longer applies, such as a pause after the ticket has ended, is ignored.
   async function interrupt(request: Interruption): Promise<void> {
@@ -57,7 +58,7 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
 
   try {
     for (;;) {
-      if (options.lost.aborted) return state();
+      if (options.claimLost.aborted) return state();
       await takeRequests(options.layout, state().work, interrupt);
       if (options.signal.aborted) void (await owner.record({ type: 'pause', isShutdown: true }));
       const { hold } = state();
@@ -65,8 +66,8 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
       if (hold?.kind === 'waiting' && Date.parse(hold.until) <= Date.now())
         void (await owner.record({ type: 'wake' }));
 
-      await effects.stop((pending) => isUnwanted(state(), pending));
-      for (const pending of runnable(state())) effects.start(pending);
+      await effects.stop((pending) => shouldBeStopped(state(), pending));
+      for (const pending of runnableEffects(state())) effects.start(pending);
       if (effects.isIdle() && state().hold?.kind !== 'waiting') return state();
       await effects.waitForAny(pollMs);
     }
@@ -75,7 +76,7 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
   }
 }
 
-function isUnwanted({ pending, hold }: State, { id, effect }: PendingEffect): boolean {
+function shouldBeStopped({ pending, hold }: State, { id, effect }: PendingEffect): boolean {
   return !pending.some((each) => each.id === id) || (hold?.kind === 'paused' && !isBackgroundEffect(effect));
 }
 
@@ -85,20 +86,20 @@ function stateOf(owner: Owner): State {
   return last.state;
 }
 
-function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
-  const running = new Map<string, Running>();
+function createEffectRunner(owner: Owner, perform: DriveOptions['perform']) {
+  const running = new Map<string, RunningEffect>();
   const errors: unknown[] = [];
-  let onEnd: () => void = () => undefined;
+  let wakeWaiter: () => void = () => undefined;
   let lastResult: { seq: number; outcome: EffectResult } | undefined;
 
-  async function run(pending: PendingEffect, signal: AbortSignal): Promise<void> {
+  async function runEffect(pending: PendingEffect, signal: AbortSignal): Promise<void> {
     const { id, effect } = pending;
     const record = (outcome: EffectResult) =>
       owner.record({ ...outcome, effect: id, step: 'step' in effect ? effect.step : undefined });
     // If the effect is no longer pending, its result is refused, and that is safe to ignore.
     const emit = async (outcome: EffectResult) => void (await record(outcome));
     faultPoint(`before-effect:${effect.kind}`);
-    // One effect's snapshot is passed to the next only if nothing, such as a pause, was recorded in between.
+    // A worktree snapshot is passed to the next effect only if nothing, such as a pause, came in between.
     const previous = lastResult?.seq === owner.last()?.seq ? lastResult?.outcome : undefined;
     const input = {
       pending,
@@ -124,11 +125,11 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
     start(pending: PendingEffect): void {
       if (running.has(pending.id) || errors.length > 0) return;
       const controller = new AbortController();
-      const done = run(pending, controller.signal)
+      const done = runEffect(pending, controller.signal)
         .catch((error: unknown) => void errors.push(error))
         .finally(() => {
           running.delete(pending.id);
-          onEnd();
+          wakeWaiter();
         });
       running.set(pending.id, { pending, controller, done });
     },
@@ -141,7 +142,7 @@ function effectRunner(owner: Owner, perform: DriveOptions['perform']) {
       if (errors.length > 0) throw errors[0];
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, timeoutMs);
-        onEnd = () => {
+        wakeWaiter = () => {
           clearTimeout(timer);
           resolve();
         };

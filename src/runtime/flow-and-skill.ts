@@ -32,9 +32,9 @@ export function flow(
   project: Project,
   { request, pr, type }: { request: string; pr?: boolean; type?: TicketType },
 ): Promise<Result<RunView>> {
-  const chosen = type ?? detectType({ title: titleOf(request), labels: [] });
-  const playbook = flowPlaybook(project.settings, chosen, pr ? 'pull-request' : 'branch');
-  const run: RunRequest = { kind: 'flow', type: chosen, playbook, marker: newRandomId(), text: request };
+  const ticketType = type ?? detectType({ title: titleOf(request), labels: [] });
+  const playbook = flowPlaybook(project.settings, ticketType, pr ? 'pull-request' : 'branch');
+  const run: RunRequest = { kind: 'flow', type: ticketType, playbook, marker: newRandomId(), text: request };
   return startRun(project, run).catch(diskFailure);
 }
 
@@ -78,15 +78,15 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
   const needs = { roles: rolesIn(playbook), needsForge: playbook.ending === 'pull-request' };
   const base =
     (kind === 'skill' ? await checkSkillsFolder(project, services) : undefined) ??
-    (await checkBrowsers(services, request)) ??
+    (await checkWebAccess(services, request)) ??
     (await preflight(project, services, needs));
   if (failed(base)) return base;
   if (project.host.signal.aborted) return { ...cancelled(), fix: 'Nothing was begun.' };
 
-  const id = await newId(project, kind);
-  // The title is computed again: secrets in the `copy` files are known only once the repository is open.
+  const id = await reserveRunId(project, kind);
+  // The title is computed again: the secrets in files such as .env are known only once the repository is open.
   const title = titleOf(text);
-  const work: RunSpec = {
+  const run: RunSpec = {
     ...request,
     id,
     title,
@@ -95,12 +95,12 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
     baseCommit: base.commit,
     claimedFromBranch: await services.repository.currentBranch(),
   };
-  const claim = async (owner: Owner) => {
+  const recordClaim = async (owner: Owner) => {
     const ticket = bareTicket({ id, title, description: text });
     await artifactsIn(project.layout.ticket(id)).writeJson(ticketFile, ticket);
-    return owner.record({ type: 'claim', work });
+    return owner.record({ type: 'claim', work: run });
   };
-  return runSession(project, services, id, { begin: claim });
+  return runSession(project, services, id, { begin: recordClaim });
 }
 
 async function checkSkillsFolder({ folder, settings }: Project, { repository }: Services): Promise<Result> {
@@ -113,7 +113,7 @@ async function checkSkillsFolder({ folder, settings }: Project, { repository }: 
   );
 }
 
-async function checkBrowsers(
+async function checkWebAccess(
   services: Services,
   { playbook, type }: Omit<RunRequest, 'text'>,
 ): Promise<Result> {
@@ -129,13 +129,13 @@ async function checkBrowsers(
 }
 
 /** Creating the folder reserves the number, so two processes cannot get the same one. */
-async function newId({ layout }: Project, kind: string): Promise<string> {
+async function reserveRunId({ layout }: Project, kind: string): Promise<string> {
   await prepareMemoryDir(layout);
   await mkdir(layout.tickets, { recursive: true });
-  const taken = (await listFolder(layout.tickets)).map((name) =>
+  const usedNumbers = (await listFolder(layout.tickets)).map((name) =>
     Number(new RegExp(`^${kind}-(\\d{1,9})$`).exec(name)?.[1] ?? 0),
   );
-  for (let number = taken.reduce((most, each) => Math.max(most, each), 0) + 1; ; number++) {
+  for (let number = usedNumbers.reduce((most, each) => Math.max(most, each), 0) + 1; ; number++) {
     try {
       await mkdir(layout.ticket(`${kind}-${number}`));
       return `${kind}-${number}`;

@@ -17,17 +17,17 @@ import { clarifier } from '../playbooks/roles/clarifier.ts';
 import { criteriaOf } from '../playbooks/story.ts';
 import { artifactsIn, type Artifacts } from '../store/artifacts.ts';
 
-/** Writes a handoff if the previous owner was killed. `found` is the last entry that it left in the journal. */
-export async function handOverKilled(project: Project, services: Services, found: Entry): Promise<void> {
-  const { phase, hold } = found.state;
-  if (phase !== 'idle' && (!hold || hold.kind === 'waiting')) await handOver(project, services, found);
+/** Writes a handoff if the previous owner was killed. `last` is the last entry that it wrote. */
+export async function writeHandoffIfKilled(project: Project, services: Services, last: Entry): Promise<void> {
+  const { phase, hold } = last.state;
+  if (phase !== 'idle' && (!hold || hold.kind === 'waiting')) await writeAndAnnounce(project, services, last);
 }
 
 /**
  * Writes a handoff for work that has stopped unfinished. The process that stops and the one that asked it to
  * both call this, so each journal entry gets only one handoff.
  */
-export async function handOverStopped(
+export async function writeHandoffIfStopped(
   project: Project,
   services: Services,
   last: Entry | undefined,
@@ -37,10 +37,10 @@ export async function handOverStopped(
   const isUnfinished = outcome ? outcome.kind === 'aborted' && isBranchKept : hold !== undefined;
   if (!isUnfinished) return;
   const latest = await latestHandoff(artifactsIn(project.layout.ticket(work.id))).catch(() => undefined);
-  if (latest?.seq !== last.seq) await handOver(project, services, last);
+  if (latest?.seq !== last.seq) await writeAndAnnounce(project, services, last);
 }
 
-async function handOver(project: Project, services: Services, entry: Entry): Promise<void> {
+async function writeAndAnnounce(project: Project, services: Services, entry: Entry): Promise<void> {
   const { id, kind } = entry.state.work;
   // `dispatch` is the stored kind of a job that only comments, and that has no work to hand over.
   if (kind === 'dispatch') return;
@@ -83,34 +83,34 @@ export async function writeTicketHandoff(
 async function changesSoFar(
   { repository, worktrees }: Services,
   state: State,
-  base: string,
+  baseCommit: string,
 ): Promise<Result<ChangeSoFar[]>> {
   const { marker: claimId, branch } = state.work;
   const worktree = await worktrees.findHeld(claimId);
-  const now = await worktree?.snapshotAsCommit();
-  if (failed(now)) return now;
+  const snapshot = await worktree?.snapshotAsCommit();
+  if (failed(snapshot)) return snapshot;
   const isOwnBranch = state.worktree !== undefined || state.isBranchKept;
-  const commit = now?.commit ?? (isOwnBranch ? await repository.branchHead(branch) : undefined);
-  if (commit === undefined || commit === base) return [];
-  const [all, unsaved] = await Promise.all([
-    repository.changedFiles(base, commit),
-    now && now.head !== commit ? repository.changedFiles(now.head, commit) : [],
+  const commit = snapshot?.commit ?? (isOwnBranch ? await repository.branchHead(branch) : undefined);
+  if (commit === undefined || commit === baseCommit) return [];
+  const [changed, uncommitted] = await Promise.all([
+    repository.changedFiles(baseCommit, commit),
+    snapshot && snapshot.head !== commit ? repository.changedFiles(snapshot.head, commit) : [],
   ]);
-  if (failed(all)) return all;
-  if (failed(unsaved)) return unsaved;
-  const unsavedPaths = new Set(unsaved.map(({ path }) => path));
-  return all.map((file) => ({ ...file, isCommitted: !unsavedPaths.has(file.path) }));
+  if (failed(changed)) return changed;
+  if (failed(uncommitted)) return uncommitted;
+  const uncommittedPaths = new Set(uncommitted.map(({ path }) => path));
+  return changed.map((file) => ({ ...file, isCommitted: !uncommittedPaths.has(file.path) }));
 }
 
 async function artifactsToReview({ pathOf }: Artifacts, state: State): Promise<string[]> {
-  const run = state.gateRuns.at(-1)?.run;
+  const gateRunNumber = state.gateRuns.at(-1)?.run;
   const names = [
     state.escalation && 'escalation.md',
     ...stepsOf(state).map(({ produces }) => produces),
-    run === undefined ? undefined : proofFile(run),
+    gateRunNumber === undefined ? undefined : proofFile(gateRunNumber),
     ticketFile,
   ];
   const files = [...new Set(names)].flatMap((name) => (name === undefined ? [] : pathOf(name)));
-  const areThere = await Promise.all(files.map(isFile));
-  return files.filter((_file, index) => areThere[index]);
+  const exist = await Promise.all(files.map(isFile));
+  return files.filter((_file, index) => exist[index]);
 }

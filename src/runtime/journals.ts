@@ -28,27 +28,27 @@ export async function viewOf(project: Project, entries: readonly Entry[]): Promi
   const cost = await costOf(state, artifacts, isOwned);
   const localView = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
   const view = isOwned ? localView : await (await storeFor(project)).applyKnownClaims(localView);
-  const name = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
-  if (name === undefined) return view;
-  const text = await artifacts.read(name);
+  const documentName = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
+  if (documentName === undefined) return view;
+  const text = await artifacts.read(documentName);
   if (text === undefined) return view;
-  const file = artifactsIn(view.folder).pathOf(name);
+  const file = artifactsIn(view.folder).pathOf(documentName);
   return { ...view, document: { file, text: clip(text, maxDocumentLength) } };
 }
 
 /** Reads the journal of the ticket whose id the user typed. It fails if there is none. */
 export async function readTicketJournal(
   { layout }: Project,
-  given: string,
+  typedId: string,
   read: ReadEntries = readJournal,
 ): Promise<Result<Entry[]>> {
-  const id = asTicketId(given);
+  const id = asTicketId(typedId);
   const journal = ticketIdPattern.test(id) ? await read(layout.journal(id)) : undefined;
   if (failed(journal)) return journal;
   if (journal?.entries.length) return journal.entries;
   return failure(
     'usage',
-    `tflo has not worked on a ticket "${oneLine(given, 60)}" here.`,
+    `tflo has not worked on a ticket "${oneLine(typedId, 60)}" here.`,
     '`tflo status` lists the active tickets, and `tflo start --pick ID` claims one.',
   );
 }

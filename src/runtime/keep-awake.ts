@@ -12,14 +12,14 @@ export async function whileAwake<T>(
 ): Promise<T> {
   const controller = new AbortController();
   const scope = { processTag: `awake${digest(folder + id)}`, signal: controller.signal };
-  const inhibitor = services.keepAwake(scope).then((hasWorked) => {
-    if (!hasWorked)
+  const keepingAwake = services.keepAwake(scope).then((succeeded) => {
+    if (!succeeded)
       notify(host, `tflo cannot keep this machine awake. If it sleeps, ${what} goes on when it wakes.`);
   });
   try {
     return await work();
   } finally {
     controller.abort();
-    await inhibitor;
+    await keepingAwake;
   }
 }

@@ -20,7 +20,7 @@ import type { Lock } from '../support/lock.ts';
 import { decide } from '../workflow/decide.ts';
 import { stopLeftovers } from './before-command.ts';
 
-type Untimed<E> = E extends unknown ? Omit<E, 'at'> : never;
+type WithoutTime<E> = E extends unknown ? Omit<E, 'at'> : never;
 
 /** A ticket that this process has taken with `holdTicket`. */
 export interface HeldTicket {
@@ -36,7 +36,7 @@ export interface Owner {
   /** The journal's last entry, which holds the ticket's state. It is undefined before the first claim. */
   last(): Entry | undefined;
   /** Applies the event to the state, and returns once the new entry is on disk. It fails if the event does not apply. */
-  record(event: Untimed<Event>): Promise<Result<Entry>>;
+  record(event: WithoutTime<Event>): Promise<Result<Entry>>;
 }
 
 export class LockLost extends Error {}
@@ -47,8 +47,8 @@ export async function recoverJournal(held: HeldTicket): Promise<Result<Owner>> {
   const { layout, host } = project;
   const journal = await readJournal(layout.journal(id));
   if (failed(journal)) return journal;
-  const tornFile = await repairJournal(layout.journal(id), journal);
-  if (tornFile) notify(host, `The journal's last line was cut short. It is set aside as ${tornFile}.`);
+  const savedAs = await repairJournal(layout.journal(id), journal);
+  if (savedAs) notify(host, `The journal's last line was cut short. It is set aside as ${savedAs}.`);
 
   const last = journal.entries.at(-1);
   if (last && isActive(last.state)) {
@@ -75,12 +75,12 @@ function createWriter({ project, id, lock }: HeldTicket, last: Entry | undefined
   const { layout, host } = project;
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function write(event: Untimed<Event>): Promise<Result<Entry>> {
-    const decided = decide(last, { ...event, at: new Date().toISOString() });
-    if (failed(decided)) return decided;
+  async function write(event: WithoutTime<Event>): Promise<Result<Entry>> {
+    const nextEntry = decide(last, { ...event, at: new Date().toISOString() });
+    if (failed(nextEntry)) return nextEntry;
     if (!(await lock.isStillHeld())) throw new LockLost();
     if (event.type === 'claim' || event.type === 'settled') await listAsActive(layout, id);
-    const entry = await appendEntry(layout.journal(id), decided);
+    const entry = await appendEntry(layout.journal(id), nextEntry);
     last = entry;
     await appendToLogs(layout, entry);
     if (entry.from !== entry.to) await refreshEscalation(layout, entry);

@@ -13,6 +13,7 @@ import { tfloHome } from '../support/paths.ts';
 export interface Base {
   branch: string;
   commit: string;
+  /** The branch names that are taken, which a new branch must avoid. */
   branches: string[];
 }
 
@@ -57,12 +58,12 @@ export async function checkWritable(folder: string, fix: string): Promise<Result
 
 /** Checks each distinct agent once, and reports it under the first role that uses it. */
 export async function checkAgents(services: Pick<Services, 'settings' | 'agent'>, roles: readonly string[]) {
-  const keyOf = (role: string) => JSON.stringify(agentOf(services.settings, role));
-  const distinct = roles.filter(
-    (role, index) => roles.findIndex((other) => keyOf(other) === keyOf(role)) === index,
+  const agentKeyOf = (role: string) => JSON.stringify(agentOf(services.settings, role));
+  const firstRolePerAgent = roles.filter(
+    (role, index) => roles.findIndex((other) => agentKeyOf(other) === agentKeyOf(role)) === index,
   );
   return Promise.all(
-    distinct.map(async (role) => ({ role, result: await (await services.agent(role))?.check() })),
+    firstRolePerAgent.map(async (role) => ({ role, result: await (await services.agent(role))?.check() })),
   );
 }
 
@@ -79,7 +80,7 @@ export async function preflight(
   services: Services,
   { roles, needsForge }: { roles: readonly string[]; needsForge: boolean },
 ): Promise<Result<Base>> {
-  const [base, agents, folders, instructions, identity, forge] = await Promise.all([
+  const [base, agents, folders, instructions, author, forge] = await Promise.all([
     services.repository.freshBase(services.settings.base),
     checkAgents(services, roles),
     checkFolders(project),
@@ -87,5 +88,5 @@ export async function preflight(
     services.repository.identity(),
     needsForge ? checkForge(services) : undefined,
   ]);
-  return [folders, instructions, identity, ...agents.map(({ result }) => result), forge].find(failed) ?? base;
+  return [folders, instructions, author, ...agents.map(({ result }) => result), forge].find(failed) ?? base;
 }

@@ -1,5 +1,5 @@
 // The steps that every command takes to change a ticket: hold it, recover its journal (owner.ts), record an
-// event, drive it, and release it. `runSession` is the usual sequence, and claim.ts has the one for a new run.
+// event, drive it (run its effects), and release it. `runSession` is the usual sequence; claim.ts starts a new run.
 import { perform } from '../effects/handlers.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -20,7 +20,7 @@ import { readTicketJournal, viewOf } from './journals.ts';
 import { LockLost, recoverJournal, type HeldTicket, type Owner } from './owner.ts';
 
 const loadHandoffs = () => import('./handoffs.ts');
-const gateEvents = ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'];
+const gateResultEvents = ['gate-passed', 'gate-failed', 'proof-voided', 'commented', 'base-changed'];
 
 export interface Session {
   /** Can refuse the command, given the newest state on any machine, before that state is imported. */
@@ -29,9 +29,9 @@ export interface Session {
   begin(owner: Owner): Promise<Result<unknown>>;
 }
 
-export interface Driven {
+export interface DriveResult {
   /** The command wrote the entries after this one. */
-  afterSeq: number;
+  seqBeforeCommand: number;
 }
 
 /** Runs a command on a ticket. It returns once the ticket needs a person or has ended. */
@@ -45,7 +45,7 @@ export async function runSession(
   return failed(held) ? held : releaseAfter(held, beginAndDrive(held, session));
 }
 
-async function beginAndDrive(held: HeldTicket, session: Session): Promise<Result<Driven>> {
+async function beginAndDrive(held: HeldTicket, session: Session): Promise<Result<DriveResult>> {
   const newest = await held.claim.newestState();
   if (failed(newest)) return newest;
   const owner =
@@ -84,7 +84,7 @@ export async function holdTicket(
 }
 
 /** Runs the ticket's effects until none is due. It writes a handoff if a run was killed or has to stop. */
-export async function driveTicket({ project, id, claim }: HeldTicket, owner: Owner): Promise<Driven> {
+export async function driveTicket({ project, id, claim }: HeldTicket, owner: Owner): Promise<DriveResult> {
   const { layout, host } = project;
   const { services, lost } = claim;
   const { processTag } = await storeFor(project);
@@ -100,46 +100,46 @@ export async function driveTicket({ project, id, claim }: HeldTicket, owner: Own
     },
   };
 
-  const request = await claim.follow(() => owner.last());
-  if (request) void (await owner.record(request));
-  if (owner.recovered) await (await loadHandoffs()).handOverKilled(project, services, owner.recovered);
+  const missingWorkRequest = await claim.follow(() => owner.last());
+  if (missingWorkRequest) void (await owner.record(missingWorkRequest));
+  if (owner.recovered) await (await loadHandoffs()).writeHandoffIfKilled(project, services, owner.recovered);
   await drive(owner, {
     layout,
     signal: host.signal,
-    lost,
-    async perform({ pending, signal, ...run }) {
-      const scope = { processTag: `${processTag(run.state.work.marker)}/${pending.id}`, signal };
+    claimLost: lost,
+    async perform({ pending, signal, ...input }) {
+      const scope = { processTag: `${processTag(input.state.work.marker)}/${pending.id}`, signal };
       return (
         (await claim.publish(signal)) ??
-        perform({ ...context, ...run, effectId: pending.id, scope }, pending.effect)
+        perform({ ...context, ...input, effectId: pending.id, scope }, pending.effect)
       );
     },
   }).finally(activity.close);
-  if (!lost.aborted) await (await loadHandoffs()).handOverStopped(project, services, owner.last());
-  return { afterSeq: owner.recovered?.seq ?? 0 };
+  if (!lost.aborted) await (await loadHandoffs()).writeHandoffIfStopped(project, services, owner.last());
+  return { seqBeforeCommand: owner.recovered?.seq ?? 0 };
 }
 
 /** Waits for `work`, releases the claim and the lock however it ends, and reports where the ticket stands. */
 export async function releaseAfter(
   held: HeldTicket,
-  work: Promise<Result<Driven>>,
+  work: Promise<Result<DriveResult>>,
 ): Promise<Result<RunView>> {
   const { project, id } = held;
-  const driven = await release(held, work).catch(diskFailure);
-  if (failed(driven)) return driven;
+  const driveResult = await awaitAndRelease(held, work).catch(diskFailure);
+  if (failed(driveResult)) return driveResult;
   const entries = await readTicketJournal(project, id);
   if (failed(entries)) return entries;
-  const added = entries.slice(driven.afterSeq);
+  const newEntries = entries.slice(driveResult.seqBeforeCommand);
   const ticket = await viewOf(project, entries);
-  if (ticket.outcome?.kind === 'not-claimed' && added.length > 0) return ticket.outcome.failure;
-  const verdict = added.findLast(({ event }) => gateEvents.includes(event));
-  return { kind: 'ticket', ticket, gateFailed: verdict !== undefined && verdict.event !== 'gate-passed' };
+  if (ticket.outcome?.kind === 'not-claimed' && newEntries.length > 0) return ticket.outcome.failure;
+  const gateEntry = newEntries.findLast(({ event }) => gateResultEvents.includes(event));
+  return { kind: 'ticket', ticket, gateFailed: gateEntry !== undefined && gateEntry.event !== 'gate-passed' };
 }
 
-async function release(
+async function awaitAndRelease(
   { id, lock, claim }: HeldTicket,
-  work: Promise<Result<Driven>>,
-): Promise<Result<Driven>> {
+  work: Promise<Result<DriveResult>>,
+): Promise<Result<DriveResult>> {
   try {
     const result = await work;
     return (await claim.release()) ?? result;

@@ -16,7 +16,7 @@ interface TicketsToSkip {
   /** The reason to skip each ticket, by its id. */
   skipReasons: Map<string, string>;
   /** Finished local tickets whose files went back to an earlier status when the user switched branches. */
-  takenBack: State[];
+  revertedTickets: State[];
 }
 
 export async function readBoard(tracker: Result<Tracker>): Promise<Result<Board>> {
@@ -36,13 +36,13 @@ function claimableTickets({ settings }: Project, board: Board): TicketSummary[] 
   return board.cards.filter(({ listId }) => lists.has(listId));
 }
 
-/** Asks what other machines know about the claimable tickets. Without `others`, it reads the remote first. */
+/** Asks what other machines know about the claimable tickets. Without `otherMachines`, it reads the remote first. */
 export async function remoteTicketsOn(
   project: Project,
   board: Board,
-  others?: OtherMachines,
+  otherMachines?: OtherMachines,
 ): Promise<Result<Map<string, RemoteTicket>>> {
-  const machines = others ?? (await (await storeFor(project)).readOtherMachines());
+  const machines = otherMachines ?? (await (await storeFor(project)).readOtherMachines());
   return failed(machines) ? machines : machines.tickets(claimableTickets(project, board).map(({ id }) => id));
 }
 
@@ -54,23 +54,23 @@ export async function findTicketsToSkip(
   remoteTickets: ReadonlyMap<string, RemoteTicket> = new Map(),
 ): Promise<TicketsToSkip> {
   const { layout } = project;
-  const known = new Set([...(await listFolder(layout.tickets)), ...remoteTickets.keys()]);
-  const toSkip: TicketsToSkip = { skipReasons: new Map(), takenBack: [] };
+  const idsWithJournal = new Set([...(await listFolder(layout.tickets)), ...remoteTickets.keys()]);
+  const toSkip: TicketsToSkip = { skipReasons: new Map(), revertedTickets: [] };
 
-  for (const listed of claimableTickets(project, board).filter(({ id }) => known.has(id))) {
+  for (const listed of claimableTickets(project, board).filter(({ id }) => idsWithJournal.has(id))) {
     const { holder, state: remoteState } = remoteTickets.get(listed.id) ?? {};
     const state = remoteState ?? (await lastState(layout.journal(listed.id)));
     const skip = (reason: string) => toSkip.skipReasons.set(listed.id, reason);
     if (holder !== undefined) skip(`the machine ${holder} has it`);
     else if (failed(state)) skip(`its journal cannot be read. ${state.cause}`);
     else if (state && isActive(state)) {
-      const whose = isRunOfTicket(state, board, listed)
+      const situation = isRunOfTicket(state, board, listed)
         ? 'tflo has it'
         : 'an unfinished ticket from another board has its number';
       const hint = remoteState
         ? `\`tflo resume ${listed.id}\` brings it here`
         : `see \`tflo status ${listed.id}\``;
-      skip(`${whose} (${state.phase}); ${hint}`);
+      skip(`${situation} (${state.phase}); ${hint}`);
     } else if (state && isRunOfTicket(state, board, listed)) {
       if (state.outcome?.kind !== 'given-back' && board.source !== localSource) continue;
       const ticket = await tracker?.ticket(listed.key);
@@ -82,7 +82,7 @@ export async function findTicketsToSkip(
         if (remoteState) skip('another machine has finished it');
         else {
           skip('it is finished, and a branch switch took its status back');
-          toSkip.takenBack.push(state);
+          toSkip.revertedTickets.push(state);
         }
       }
     }
@@ -95,7 +95,7 @@ async function lastState(file: string): Promise<Result<State | undefined>> {
   return failed(journal) ? journal : journal.entries.at(-1)?.state;
 }
 
-/** Whether the ticket was given back as too vague and has not been edited since. */
+/** Whether the ticket was returned to its author as too vague, and has not been edited since. */
 export function isStillTooVague({ outcome }: State, ticket: Ticket | undefined): boolean {
   return outcome?.kind === 'given-back' && (!ticket || fingerprintOf(ticket) === outcome.fingerprint);
 }

@@ -46,9 +46,9 @@ export function start(project: Project, options: StartOptions = {}): Promise<Res
 }
 
 async function startOrThrow(project: Project, options: StartOptions): Promise<Result<RunView>> {
-  const ready = await prepareToClaim(project);
-  if (failed(ready) || 'kind' in ready) return ready;
-  const { services, journals } = ready;
+  const servicesOrEscalation = await prepareToClaim(project);
+  if (failed(servicesOrEscalation) || 'kind' in servicesOrEscalation) return servicesOrEscalation;
+  const { services, journals } = servicesOrEscalation;
   for (const entries of journals.readable) await finishCleanup(project, services, entries);
 
   const tracker = await services.tracker();
@@ -83,7 +83,7 @@ async function finishCleanup(project: Project, services: Services, entries: Entr
   }
 }
 
-/** Takes over an abandoned ticket, or else claims the best one on the board, and runs it. */
+/** Takes over a ticket that another machine abandoned, or else claims the best one on the board, and runs it. */
 export async function claimNext(
   project: Project,
   services: Services,
@@ -98,15 +98,15 @@ export async function claimNext(
   if (failed(board)) return board;
   const lists = workingLists(board, settings.tracker.lists);
   if (failed(lists)) return lists;
-  const others = await (await storeFor(project)).readOtherMachines(services);
-  if (failed(others)) return others;
+  const machines = await (await storeFor(project)).readOtherMachines(services);
+  if (failed(machines)) return machines;
   if (!failed(base) && options.stopAfter === undefined) {
     const picked = options.pick === undefined ? undefined : pickTicket(board, options.pick);
-    const pick = failed(picked) ? asTicketId(options.pick ?? '') : picked?.id;
-    const takenOver = await takeOverAbandoned(project, services, others, { ...options, pick });
+    const pickedId = failed(picked) ? asTicketId(options.pick ?? '') : picked?.id;
+    const takenOver = await takeOverAbandoned(project, services, machines, { ...options, pick: pickedId });
     if (takenOver) return takenOver;
   }
-  const choice = await chooseCandidates(project, tracker, board, options.pick, others);
+  const choice = await chooseCandidates(project, tracker, board, options.pick, machines);
   if (failed(choice)) return choice;
 
   for (const ticket of choice.candidates.filter(({ id }) => !options.except?.includes(id))) {
@@ -122,9 +122,9 @@ export async function claimNext(
         `A branch ${usualBranch} exists already and is left as it is. This work goes on ${branch}.`,
       );
 
-    const readWith = adaptersFor(project).boardSource();
-    await saveBoard(layout, { at: new Date().toISOString(), readWith, board });
-    let hasBegun = false as boolean;
+    const boardSource = adaptersFor(project).boardSource();
+    await saveBoard(layout, { at: new Date().toISOString(), readWith: boardSource, board });
+    let hasBegunRun = false as boolean;
     const result = await claimAndRun(project, services, {
       tracker,
       board,
@@ -133,13 +133,13 @@ export async function claimNext(
       preview,
       baseCommit: base.commit,
       stopAfter: options.stopAfter,
-      isRanked: options.pick === undefined,
+      wasChosenByRank: options.pick === undefined,
       async beforeClaim(...args) {
-        hasBegun = true;
+        hasBegunRun = true;
         await options.beforeClaim?.(...args);
       },
     });
-    const wasTakenFirst = failed(result) && result.kind === 'busy' && !hasBegun;
+    const wasTakenFirst = failed(result) && result.kind === 'busy' && !hasBegunRun;
     if (!wasTakenFirst || options.pick !== undefined || options.confirm) return result;
     choice.skipped.push({ id, title, reason: 'someone else took it first' });
   }
@@ -156,7 +156,7 @@ async function chooseCandidates(
   tracker: Tracker,
   board: Board,
   pick: string | undefined,
-  others: OtherMachines,
+  machines: OtherMachines,
 ): Promise<Result<{ candidates: TicketSummary[]; skipped: Skipped[] }>> {
   const { settings, host } = project;
   if (pick !== undefined) {
@@ -166,10 +166,10 @@ async function chooseCandidates(
     if (reason !== undefined) notify(host, `Ticket ${ticket.id} is picked although ${reason}.`);
     return { candidates: [ticket], skipped: [] };
   }
-  const remoteTickets = await remoteTicketsOn(project, board, others);
+  const remoteTickets = await remoteTicketsOn(project, board, machines);
   if (failed(remoteTickets)) return remoteTickets;
-  const { skipReasons, takenBack } = await findTicketsToSkip(project, board, tracker, remoteTickets);
-  for (const state of takenBack) {
+  const { skipReasons, revertedTickets } = await findTicketsToSkip(project, board, tracker, remoteTickets);
+  for (const state of revertedTickets) {
     const result = await repairRevertedStatus(tracker, state);
     if (failed(result)) notify(host, `Ticket ${state.work.id} could not be repaired. ${result.cause}`);
     else if (result !== undefined) notify(host, result);
@@ -195,11 +195,11 @@ function wasInterrupted({ hold, pending }: State): boolean {
 async function takeOverAbandoned(
   project: Project,
   services: Services,
-  others: OtherMachines,
+  machines: OtherMachines,
   options: StartOptions,
 ): Promise<Result<RunView | undefined>> {
   const { pick, except, confirm } = options;
-  const unclaimed = await others.unclaimedTickets();
+  const unclaimed = await machines.unclaimedTickets();
   if (failed(unclaimed)) return unclaimed;
   // The conductor takes over its own jobs.
   const abandoned = unclaimed.filter(({ state }) => state.work.kind === 'ticket' && wasInterrupted(state));
@@ -210,7 +210,7 @@ async function takeOverAbandoned(
     if (confirm && !(await confirm(preview))) return { kind: 'declined', preview };
     if (project.host.signal.aborted) return undefined;
 
-    let hasBegun = false as boolean;
+    let hasBegunRun = false as boolean;
     const result = await runSession(project, services, id, {
       // If this clone had the claim, its journal may be ahead of the remote's and only needs to be sent.
       accepts: (newest) =>
@@ -221,13 +221,13 @@ async function takeOverAbandoned(
         const current = owner.last()?.state;
         if (!current)
           return failure('busy', `The journal of ticket ${id} has left the remote.`, 'Try again.');
-        hasBegun = true;
+        hasBegunRun = true;
         notify(project.host, `Taking up ticket ${id}, whose owner's lease has ended.`);
         await options.beforeTakeOver?.(current);
         return wasInterrupted(current) ? owner.record({ type: 'resume' }) : undefined;
       },
     });
-    if (!failed(result) || hasBegun || pick !== undefined || confirm) return result;
+    if (!failed(result) || hasBegunRun || pick !== undefined || confirm) return result;
     if (result.kind !== 'busy')
       notify(project.host, `Ticket ${id} could not be taken up. ${result.cause} ${result.fix}`);
   }

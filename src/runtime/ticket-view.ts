@@ -10,7 +10,7 @@ import type { State } from '../model/state.ts';
 import { currentStep, stepsOf } from '../model/steps.ts';
 import type { Condition, StepView, TicketView, TransitionView } from '../model/views.ts';
 import { lastEntryOf } from '../store/journal-index.ts';
-import { noteworthyInTail } from '../store/journal-tail.ts';
+import { maxEntriesShown } from '../store/journal-tail.ts';
 
 export function transitionView({ seq, at, event, from, to, step, message }: Transition): TransitionView {
   return { seq, at, event, from, to, step, message };
@@ -56,7 +56,7 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     spentMs,
     unreported: unreportedFigures(state),
     folder: layout.ticket(work.id),
-    recent: entries.filter(isNoteworthy).slice(-noteworthyInTail).map(transitionView),
+    recent: entries.filter(isNoteworthy).slice(-maxEntriesShown).map(transitionView),
   };
 }
 
@@ -72,15 +72,16 @@ function conditionOf({ phase, hold }: State, isOwned: boolean): Condition {
 function stepViews(layout: Layout, state: State, isRunning: boolean): StepView[] {
   const { work, steps, phase, attempt } = state;
   // A rework inherits the previous round's step records, so its review steps are shown as waiting at first.
-  const isReviewOld = work.rework !== undefined && phase === 'implementing' && attempt === 1;
-  return stepsOf(state).map(({ id, label, produces, judges }) => {
+  const isReviewFromLastRound = work.rework !== undefined && phase === 'implementing' && attempt === 1;
+  return stepsOf(state).map(({ id, label, produces, judges: isReviewStep }) => {
     const record = steps[id];
     const { spentMs = 0, usage = {} } = record ?? {};
-    const { status = 'waiting', summary = null } = (judges && isReviewOld ? undefined : record) ?? {};
+    const { status = 'waiting', summary = null } =
+      (isReviewStep && isReviewFromLastRound ? undefined : record) ?? {};
     return {
       id,
       label,
-      phase: judges ? 'verifying' : 'implementing',
+      phase: isReviewStep ? 'verifying' : 'implementing',
       status: status === 'running' && !isRunning ? 'interrupted' : status,
       summary,
       artifact: status === 'done' && produces ? path.join(layout.ticket(work.id), produces) : null,

@@ -12,22 +12,22 @@ export async function readAnswerFromTracker(
   { work, escalation, pending }: State,
 ): Promise<Request | { problem: string } | undefined> {
   // Until this question is posted, any reply on the ticket belongs to an earlier one.
-  const isPosted = !pending.some(
+  const isQuestionPosted = !pending.some(
     ({ effect }) => effect.kind === 'comment' && isQuestionCommentKey(effect.marker),
   );
-  if (!work.card || !escalation || !isPosted) return undefined;
+  if (!work.card || !escalation || !isQuestionPosted) return undefined;
   const tracker = await services.tracker(work.card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(work.card.key);
   if (failed(ticket))
     return { problem: `Ticket ${work.id} could not be read for an answer. ${ticket.cause}` };
   const reply = findAnswer(ticket.comments);
   if (!reply) return undefined;
-  const options = escalation.options.map(({ id }) => id);
-  const about = `Ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
-  if (!options.includes(reply.option))
-    return { problem: `${about}, which is none of ${options.join(', ')}.` };
+  const optionIds = escalation.options.map(({ id }) => id);
+  const messageStart = `Ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
+  if (!optionIds.includes(reply.option))
+    return { problem: `${messageStart}, which is none of ${optionIds.join(', ')}.` };
   if (needsNote(escalation, reply.option) && !reply.note)
-    return { problem: `${about}, without the note that it needs.` };
+    return { problem: `${messageStart}, without the note that it needs.` };
   return {
     type: 'answer',
     option: reply.option,

@@ -30,7 +30,7 @@ import { stopLeftovers } from './before-command.ts';
 
 const maxWorkMb = 50;
 
-const sideSchema = z.object({ start: z.string(), commit: z.string().optional() });
+const parallelStepSchema = z.object({ start: z.string(), commit: z.string().optional() });
 const undoSchema = z.object({ snapshot: snapshotSchema });
 
 export function createWorkTransfer(project: Project, services: Services, store: Store): WorkTransfer {
@@ -48,13 +48,13 @@ export function createWorkTransfer(project: Project, services: Services, store: 
     notify: (text) => notify(host, text),
   });
   return {
-    snapshot: (state, previous, sent) => snapshotWork(services, state, previous, sent),
+    snapshot: (state, previous, lastSent) => snapshotWork(services, state, previous, lastSent),
     commitsNamedIn: (name, text) => commitsNamedIn(services, name, text),
     checkSendable: (state, refs, commit) => checkSendable(contextFor(state), refs, commit),
     restoreWorktree: (state, work) => restoreWorktree(contextFor(state), work),
-    async releaseWorktrees(state, sent) {
+    async releaseWorktrees(state, lastSent) {
       await stopLeftovers(project, services.processes, state);
-      return releaseWorktrees(contextFor(state), sent);
+      return releaseWorktrees(contextFor(state), lastSent);
     },
     requestForMissingWork: (state) => requestForMissingWork(services, state),
   };
@@ -68,30 +68,35 @@ async function snapshotWork(
   services: Services,
   state: State,
   previous: WorkInProgress | undefined,
-  sent: WorkInProgress | undefined,
+  lastSent: WorkInProgress | undefined,
 ): Promise<Result<WorkInProgress | undefined>> {
   const { work, worktree: worktreeDir, outcome } = state;
   if (work.kind === 'dispatch' || (outcome && !needsWorktree(state))) return undefined;
   const worktree = worktreeDir === undefined ? undefined : await services.worktrees.findHeld(work.marker);
   if (worktree) {
-    const now = await worktree.snapshotAsCommit({ isToSend: true });
-    return !failed(now) && now.head === previous?.head && now.tree === previous.tree ? previous : now;
+    const current = await worktree.snapshotAsCommit({ isToSend: true });
+    return !failed(current) && current.head === previous?.head && current.tree === previous.tree
+      ? previous
+      : current;
   }
   // The ticket has ended. Its last commit may have bypassed git's filters, so nothing newer is sent.
-  if (outcome) return sent;
-  // Adopted or rebased work starts at a commit that only this machine has, so even that is sent.
+  if (outcome) return lastSent;
+  // Backfilled or rebased work starts at a commit that only this machine has, so even that is sent.
   const head = (worktreeDir && (await services.repository.branchHead(work.branch))) || startCommitOf(work);
   return { head, tree: head, commit: head };
 }
 
-/** Finds the commits of a parallel step, or builds one that holds the files that an answer may restore. */
+/**
+ * The commits that a checkpoint file needs on another machine: a parallel step's, or a new one that holds the
+ * files that a person may choose to restore.
+ */
 async function commitsNamedIn(
   { repository }: Services,
   name: string,
   text: string,
 ): Promise<Result<string[]>> {
-  const side = name.startsWith('steps/sides/') ? parseJson(text, sideSchema) : undefined;
-  if (side) return [side.start, side.commit ?? side.start];
+  const parallelStep = name.startsWith('steps/sides/') ? parseJson(text, parallelStepSchema) : undefined;
+  if (parallelStep) return [parallelStep.start, parallelStep.commit ?? parallelStep.start];
   const snapshot = /^steps\/.+\.undo\.json$/.test(name) ? parseJson(text, undoSchema)?.snapshot : undefined;
   if (!snapshot) return [];
   const paths = await pathsChanged(repository, snapshot.head, snapshot.tree);
@@ -104,14 +109,14 @@ async function commitsNamedIn(
 async function checkSendable(context: EffectContext, refs: Refs, commit: string): Promise<Result> {
   const { repository, worktrees } = context.services;
   const { base, baseCommit, branch, rework } = context.state.work;
-  const tip = await fetchBase(context);
-  if (failed(tip) && tip.kind !== 'missing') return tip;
-  const removed =
-    typeof tip === 'string'
-      ? await findRemovedCommitInRun(context, { base: baseCommit, commit, tip })
+  const baseTip = await fetchBase(context);
+  if (failed(baseTip) && baseTip.kind !== 'missing') return baseTip;
+  const forceRemovedCommit =
+    typeof baseTip === 'string'
+      ? await findRemovedCommitInRun(context, { base: baseCommit, commit, tip: baseTip })
       : undefined;
-  if (failed(removed)) return removed;
-  if (removed !== undefined)
+  if (failed(forceRemovedCommit)) return forceRemovedCommit;
+  if (forceRemovedCommit !== undefined)
     return failure(
       'refused',
       `It has commits that a force-push removed from ${base}.`,
@@ -126,10 +131,10 @@ async function checkSendable(context: EffectContext, refs: Refs, commit: string)
   if (failed(leaks)) return leaks;
   const [leak] = leaks.findings;
   if (leak) return failure('refused', leak.message, 'Remove it from the change.');
-  // An agent may have changed the pre-push hook. The failure is `busy`, because `refused` would be cached.
-  const unaccepted = await worktrees.gitConfigGuard.changes();
-  if (failed(unaccepted)) return unaccepted;
-  if (unaccepted.length > 0)
+  // An agent may have changed the pre-push hook. The failure is `busy`, because the caller caches `refused`.
+  const gitConfigChanges = await worktrees.gitConfigGuard.changes();
+  if (failed(gitConfigChanges)) return gitConfigChanges;
+  if (gitConfigChanges.length > 0)
     return failure(
       'busy',
       "Git's hooks or config changed while an agent ran.",
@@ -154,18 +159,22 @@ async function restoreWorktree(
   );
 }
 
-async function releaseWorktrees(context: EffectContext, sent: WorkInProgress | undefined): Promise<Result> {
+async function releaseWorktrees(
+  context: EffectContext,
+  lastSent: WorkInProgress | undefined,
+): Promise<Result> {
   const { worktrees, repository } = context.services;
   const { kind, marker: claimId, branch, baseCommit } = context.state.work;
   const worktree = await worktrees.findHeld(claimId);
-  const now = await worktree?.snapshotAsCommit();
-  if (failed(now)) return now;
-  if (worktree && now) {
-    const isUnsent = now.commit !== baseCommit && (now.head !== sent?.head || now.tree !== sent.tree);
+  const current = await worktree?.snapshotAsCommit();
+  if (failed(current)) return current;
+  if (worktree && current) {
+    const isUnsent =
+      current.commit !== baseCommit && (current.head !== lastSent?.head || current.tree !== lastSent.tree);
     const problem =
       (isUnsent && kind === 'ticket' ? await saveOnBranch(context, worktree) : undefined) ??
       // Releasing a worktree saves its uncommitted files, so they are cleared to avoid a second copy.
-      (await worktree.restore({ head: now.head, tree: now.head }));
+      (await worktree.restore({ head: current.head, tree: current.head }));
     if (problem) return problem;
   }
   return (
@@ -173,7 +182,7 @@ async function releaseWorktrees(context: EffectContext, sent: WorkInProgress | u
     (await clearHookTrial(context)) ??
     (await worktrees.release('work', claimId)) ??
     (await worktrees.release('gate', claimId)) ??
-    (now && branch !== '' ? await repository.deleteBranch(branch, now.head) : undefined)
+    (current && branch !== '' ? await repository.deleteBranch(branch, current.head) : undefined)
   );
 }
 

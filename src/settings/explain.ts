@@ -25,26 +25,26 @@ export function explainIssue(issue: z.core.$ZodIssue, settings: unknown): Settin
     const key = issue.keys[0] ?? '';
     const schema = schemaAt(fullSettingsSchema(), settings, path);
     const keys = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-    const valid = keys.filter((each) => each !== '$schema');
+    const validKeys = keys.filter((each) => each !== '$schema');
     const fix = secretOrAddress.test(key)
       ? 'Remove it. Tokens and service addresses are never read from tflo.json: set them in the environment, or with "tflo: Set Up" in VS Code.'
-      : `Did you mean "${nearest(key, valid) ?? ''}"? The settings here are ${valid.join(', ')}.`;
+      : `Did you mean "${nearest(key, validKeys) ?? ''}"? The settings here are ${validKeys.join(', ')}.`;
     return { path: [...path, key], problem: `"${oneLine([...path, key].join('.'))}" is not a setting.`, fix };
   }
 
   const choices = choicesFor(issue, settings, path);
-  const given = valueAt(settings, path);
+  const givenValue = valueAt(settings, path);
   if (choices) {
-    const isText = typeof given === 'string';
-    const guess = isText ? `Did you mean "${nearest(given, choices) ?? ''}"? ` : '';
+    const isText = typeof givenValue === 'string';
+    const guess = isText ? `Did you mean "${nearest(givenValue, choices) ?? ''}"? ` : '';
     const problem = isText
-      ? `${name} cannot be ${JSON.stringify(clip(plain(given), 60))}.`
-      : `${name} is ${given === undefined ? 'missing' : 'not text'}.`;
+      ? `${name} cannot be ${JSON.stringify(clip(plain(givenValue), 60))}.`
+      : `${name} is ${givenValue === undefined ? 'missing' : 'not text'}.`;
     return { path, problem, fix: `${guess}It must be one of ${choices.join(', ')}.` };
   }
   if (issue.code === 'invalid_type') {
     const wanted = typeNames[issue.expected] ?? issue.expected;
-    return given === undefined
+    return givenValue === undefined
       ? { path, problem: `${name} is missing.`, fix: `Add it, as ${wanted}.` }
       : { path, problem: `${name} is of the wrong kind.`, fix: `Make it ${wanted}.` };
   }

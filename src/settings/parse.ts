@@ -26,9 +26,9 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
   if (text.length > maxLength)
     return refuse(0, `the file is over ${maxLength} characters long.`, 'Check that it is the right file.');
 
-  const tooDeep = offsetPastDepth(text);
-  if (tooDeep !== undefined)
-    return refuse(tooDeep, `it is nested over ${maxDepth} deep.`, 'Close the brackets above this line.');
+  const tooDeepAt = findTooDeepOffset(text);
+  if (tooDeepAt !== undefined)
+    return refuse(tooDeepAt, `it is nested over ${maxDepth} deep.`, 'Close the brackets above this line.');
 
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -42,7 +42,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
       'Correct that line. Names and text take straight double quotes; comments and trailing commas are allowed.',
     );
   }
-  const repeated = tree && repeatedKey(tree);
+  const repeated = tree && findRepeatedKey(tree);
   if (repeated)
     return refuse(
       repeated.offset,
@@ -71,19 +71,19 @@ function offsetOf(tree: Node | undefined, path: Path): number {
   return node.parent?.type === 'property' ? node.parent.offset : node.offset;
 }
 
-function repeatedKey({ type, children = [] }: Node): Node | undefined {
+function findRepeatedKey({ type, children = [] }: Node): Node | undefined {
   const keys = type === 'object' ? children.map((property) => property.children?.[0]) : [];
   const repeated = keys.find((key, index) => keys.findIndex((other) => other?.value === key?.value) < index);
-  return repeated ?? children.map(repeatedKey).find(Boolean);
+  return repeated ?? children.map(findRepeatedKey).find(Boolean);
 }
 
 /** The parser is recursive and could overflow the stack, so the depth is first measured with the scanner. */
-function offsetPastDepth(text: string): number | undefined {
+function findTooDeepOffset(text: string): number | undefined {
   const scanner = createScanner(text, true);
   for (let depth = 0; scanner.getPosition() < text.length;) {
     scanner.scan();
-    const first = text.charAt(scanner.getTokenOffset());
-    depth = Math.max(0, depth + Number(/[[{]/.test(first)) - Number(/[\]}]/.test(first)));
+    const firstCharacter = text.charAt(scanner.getTokenOffset());
+    depth = Math.max(0, depth + Number(/[[{]/.test(firstCharacter)) - Number(/[\]}]/.test(firstCharacter)));
     if (depth > maxDepth) return scanner.getTokenOffset();
   }
   return undefined;

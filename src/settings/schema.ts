@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { forgeProviders, trackerProviders } from '../integrations/providers.ts';
 import { settingsSchema } from '../model/settings.ts';
 
-/** The schema that tflo.json must meet. It narrows the model's schema to the providers that exist. */
+/** The schema that tflo.json must meet. It narrows `settingsSchema` to the providers that exist. */
 export function fullSettingsSchema() {
   const trackers = trackerProviders();
   const tracker = settingsSchema.shape.tracker.unwrap();

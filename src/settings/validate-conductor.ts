@@ -49,15 +49,15 @@ function findChainProblem(from: JobLabel, chains: Chains): SettingsProblem | und
     problem: `the chain from ${from} to ${to} ${problem}.`,
     fix,
   });
-  const loop = findPathTo(from, [to], chains);
-  if (loop) return refuse(`feeds itself: ${[from, ...loop].join(' → ')}`, 'Remove one of those links.');
+  const cycle = findPathTo(from, [to], chains);
+  if (cycle) return refuse(`feeds itself: ${[from, ...cycle].join(' → ')}`, 'Remove one of those links.');
   if (to === 'merge-ready' && from !== 'review-agent')
     return refuse('would approve nothing', 'Only review-agent can lead to merge-ready.');
-  const endsOnPull = isOneOf(workLabels, from) || isForPulls(from);
-  return (endsOnPull ? isForPulls(to) : isForIssues(to))
+  const jobEndsOnPullRequest = isOneOf(workLabels, from) || isForPulls(from);
+  return (jobEndsOnPullRequest ? isForPulls(to) : isForIssues(to))
     ? undefined
     : refuse(
-        `leads from ${endsOnPull ? 'a pull request' : 'an issue'} to a label that is not for one`,
+        `leads from ${jobEndsOnPullRequest ? 'a pull request' : 'an issue'} to a label that is not for one`,
         'Choose another label.',
       );
 }

@@ -15,7 +15,7 @@ const activitySchema = z.array(z.object({ at: z.string(), text: z.string() })).m
 type Activity = z.infer<typeof activitySchema>;
 
 /** The order matters: an escape sequence in a token, or a cut through it, would hide it from `redact`. */
-const cleaned = (text: string) => oneLine(redact(plain(text)));
+const sanitize = (text: string) => oneLine(redact(plain(text)));
 
 /** The ticket's owner uses this, and must close it before it releases the ticket. */
 export function keepActivity(folder: string) {
@@ -34,7 +34,7 @@ export function keepActivity(folder: string) {
   return {
     add(text: string): void {
       if (isClosed) return;
-      lines = [...lines, { at: new Date().toISOString(), text: cleaned(text) }].slice(-maxLines);
+      lines = [...lines, { at: new Date().toISOString(), text: sanitize(text) }].slice(-maxLines);
       timer ??= setTimeout(write, writeEveryMs).unref();
     },
     close: (): Promise<void> => {
@@ -46,9 +46,9 @@ export function keepActivity(folder: string) {
 }
 
 /** Returns the lines oldest first, or none if the file cannot be read. */
-export async function readActivity(folder: string): Promise<Activity> {
-  const stored = await artifactsIn(folder)
+export async function readActivity(ticketFolder: string): Promise<Activity> {
+  const stored = await artifactsIn(ticketFolder)
     .readJson(activityFile)
     .catch(() => undefined);
-  return (activitySchema.safeParse(stored).data ?? []).map(({ at, text }) => ({ at, text: cleaned(text) }));
+  return (activitySchema.safeParse(stored).data ?? []).map(({ at, text }) => ({ at, text: sanitize(text) }));
 }

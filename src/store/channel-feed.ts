@@ -26,7 +26,7 @@ const entrySchema = z.object({
 
 export type FeedEntry = z.infer<typeof entrySchema>;
 
-/** The security feed stays out of the conductor's folder, which every reader of the repository may get. */
+/** The conductor's folder may be pushed to the remote, so the security feed is kept outside it. */
 export function feedFile(layout: Layout, channel: Channel): string {
   const folder = channel === 'security' ? layout.channels : path.join(layout.conductor, 'channels');
   return path.join(folder, `${channel}.jsonl`);
@@ -43,14 +43,14 @@ export async function changeFeed(
   channel: Channel,
   change: (entries: FeedEntry[]) => FeedEntry[] | undefined,
 ): Promise<Result> {
-  async function work(): Promise<undefined> {
+  async function rewrite(): Promise<undefined> {
     const entries = change(await readFeed(layout, channel));
     if (entries) await writeAtomically(feedFile(layout, channel), newestThatFit(entries));
     await prepareMemoryDir(layout);
   }
   try {
     await prepareMemoryDir(layout);
-    return await withLock(layout.lock(`feed-${channel}`), work, { timeoutMs: lockTimeoutMs });
+    return await withLock(layout.lock(`feed-${channel}`), rewrite, { timeoutMs: lockTimeoutMs });
   } catch (error) {
     return diskFailure(error);
   }

@@ -71,11 +71,11 @@ export async function ensureActiveList(layout: Layout): Promise<void> {
     await mkdir(layout.active, { recursive: true });
     return;
   }
-  const draft = `${layout.active}-${process.pid}-${Date.now()}`;
-  await mkdir(draft, { recursive: true });
-  for (const id of ids) await writeFile(path.join(draft, id), '');
+  const tempFolder = `${layout.active}-${process.pid}-${Date.now()}`;
+  await mkdir(tempFolder, { recursive: true });
+  for (const id of ids) await writeFile(path.join(tempFolder, id), '');
   // The rename fails if another process has rebuilt the list first, and that list is just as good.
-  await rename(draft, layout.active).catch(() => rm(draft, { recursive: true, force: true }));
+  await rename(tempFolder, layout.active).catch(() => rm(tempFolder, { recursive: true, force: true }));
 }
 
 /** Call this before the ticket's journal is removed from this clone. */

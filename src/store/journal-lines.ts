@@ -32,29 +32,29 @@ export const journalStart = { offset: 0, line: 1, seq: 1 };
 export function readLines<T extends Transition>(
   cursor: Cursor<T>,
   bytes: Buffer,
-  isEnd: boolean,
+  isEndOfFile: boolean,
 ): Result<Buffer> {
-  let rest = bytes;
-  while (rest.length > 0) {
-    const found = rest.indexOf(lineFeed);
-    if (found === -1 && !isEnd) break;
-    const length = found === -1 ? rest.length : found + 1;
-    const line = rest.toString('utf8', 0, length).trim();
+  let unparsed = bytes;
+  while (unparsed.length > 0) {
+    const lineFeedIndex = unparsed.indexOf(lineFeed);
+    if (lineFeedIndex === -1 && !isEndOfFile) break;
+    const length = lineFeedIndex === -1 ? unparsed.length : lineFeedIndex + 1;
+    const line = unparsed.toString('utf8', 0, length).trim();
     if (line !== '') {
       const value = tryParseJson(line);
       // A power cut can leave the start of a line, or zeros where its bytes should have been.
-      const looksCut = /^[{\0]/.test(line) || (found === -1 && cursor.seq !== 1);
-      if (value === undefined && isEnd && length === rest.length && looksCut) break;
+      const looksTruncated = /^[{\0]/.test(line) || (lineFeedIndex === -1 && cursor.seq !== 1);
+      if (value === undefined && isEndOfFile && length === unparsed.length && looksTruncated) break;
       const entry = parseEntry(cursor, value);
       if (failed(entry)) return entry;
       cursor.onEntry(entry);
       cursor.seq = entry.seq + 1;
     }
-    if (found !== -1) cursor.line++;
+    if (lineFeedIndex !== -1) cursor.line++;
     cursor.offset += length;
-    rest = rest.subarray(length);
+    unparsed = unparsed.subarray(length);
   }
-  return rest;
+  return unparsed;
 }
 
 /** Like `readLines`, for an open file up to `size`. Anything appended meanwhile is left for the next call. */
@@ -63,16 +63,16 @@ export async function readSlices<T extends Transition>(
   handle: FileHandle,
   size: number,
 ): Promise<Result<Buffer>> {
-  let rest: Result<Buffer> = Buffer.alloc(0);
-  for (let isEnd = false; !isEnd && !failed(rest);) {
-    if (rest.length > maxLineBytes) return damaged(cursor, 'is over 32 MB long');
-    const from: number = cursor.offset + rest.length;
+  let unparsed: Result<Buffer> = Buffer.alloc(0);
+  for (let isEndOfFile = false; !isEndOfFile && !failed(unparsed);) {
+    if (unparsed.length > maxLineBytes) return damaged(cursor, 'is over 32 MB long');
+    const from: number = cursor.offset + unparsed.length;
     // Slices grow with a long line, so that it is not copied over and over.
-    const slice = await bytesAt(handle, from, Math.min(Math.max(sliceBytes, rest.length), size - from));
-    isEnd = slice.length === 0 || from + slice.length >= size;
-    rest = readLines(cursor, Buffer.concat([rest, slice]), isEnd);
+    const slice = await bytesAt(handle, from, Math.min(Math.max(sliceBytes, unparsed.length), size - from));
+    isEndOfFile = slice.length === 0 || from + slice.length >= size;
+    unparsed = readLines(cursor, Buffer.concat([unparsed, slice]), isEndOfFile);
   }
-  return rest;
+  return unparsed;
 }
 
 export async function bytesAt(handle: FileHandle, position: number, length: number): Promise<Buffer> {

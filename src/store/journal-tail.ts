@@ -9,16 +9,16 @@ import { openIfExists } from '../support/files.ts';
 import { bytesAt, journalStart, lineFeed, readSlices, sliceBytes } from './journal-lines.ts';
 
 /** A tail holds up to this many of the entries that are worth showing to the user. */
-export const noteworthyInTail = 6;
+export const maxEntriesShown = 6;
 
-/** This is enough for a usual line. */
+/** A typical journal line is shorter than this. */
 const lastLineBytes = 8 * 2 ** 10;
 
 type Tail = Promise<Result<{ entries: Entry[] }>>;
 
 /** Returns the latest entries that are worth showing, followed by the last entry. */
 export function readTail(file: string): Tail {
-  return readEnd(file, sliceBytes, (entries) => entries.filter(isNoteworthy).length >= noteworthyInTail);
+  return readEnd(file, sliceBytes, (entries) => entries.filter(isNoteworthy).length >= maxEntriesShown);
 }
 
 /** Returns the last entry, possibly preceded by a few others. */
@@ -26,15 +26,15 @@ export function readLast(file: string): Tail {
   return readEnd(file, lastLineBytes, (entries) => entries.length > 0);
 }
 
-async function readEnd(file: string, firstBytes: number, isEnough: (entries: Entry[]) => boolean): Tail {
+async function readEnd(file: string, initialLength: number, isEnough: (entries: Entry[]) => boolean): Tail {
   const opened = await openIfExists(file);
   if (!opened) return { entries: [] };
   const { handle, size } = opened;
   try {
-    for (let length = firstBytes; length < size; length *= 4) {
-      const lineEnd = (await bytesAt(handle, size - length, sliceBytes)).indexOf(lineFeed);
-      if (lineEnd === -1) continue;
-      const offset = size - length + lineEnd + 1;
+    for (let length = initialLength; length < size; length *= 4) {
+      const lineFeedIndex = (await bytesAt(handle, size - length, sliceBytes)).indexOf(lineFeed);
+      if (lineFeedIndex === -1) continue;
+      const offset = size - length + lineFeedIndex + 1;
       const tail = await readFrom(file, handle, size, { ...journalStart, offset, seq: undefined });
       // Only a read from the start can report the number of the damaged line.
       if (failed(tail)) break;
@@ -55,7 +55,7 @@ async function readFrom(
   let entries: Entry[] = [];
   function onEntry(entry: Entry): void {
     entries = [
-      ...entries.filter(isNoteworthy).slice(-noteworthyInTail),
+      ...entries.filter(isNoteworthy).slice(-maxEntriesShown),
       withEarlierClaims(entry, entries.at(-1)),
     ];
   }

@@ -26,8 +26,8 @@ export async function readJournal(file: string): Promise<Result<Journal>> {
   const { handle, size } = opened;
   try {
     const { cursor, finish } = createCollector(file);
-    const rest = await readSlices(cursor, handle, size);
-    return finish(rest, await bytesAt(handle, Math.max(size - 1, 0), Math.min(size, 1)));
+    const unparsed = await readSlices(cursor, handle, size);
+    return finish(unparsed, await bytesAt(handle, Math.max(size - 1, 0), Math.min(size, 1)));
   } finally {
     await handle.close();
   }
@@ -43,11 +43,11 @@ function createCollector(file: string) {
   const entries: Entry[] = [];
   const onEntry = (entry: Entry) => entries.push(withEarlierClaims(entry, entries.at(-1)));
   const cursor: Cursor<Entry> = { ...journalStart, file, schema: entrySchema, onEntry };
-  function finish(rest: Result<Buffer>, ending: Buffer): Result<Journal> {
-    if (failed(rest)) return rest;
-    return rest.length > 0
-      ? { entries, torn: { offset: cursor.offset, bytes: rest }, lacksLineEnd: false }
-      : { entries, lacksLineEnd: ending.length > 0 && ending.at(-1) !== lineFeed };
+  function finish(unparsed: Result<Buffer>, finalBytes: Buffer): Result<Journal> {
+    if (failed(unparsed)) return unparsed;
+    return unparsed.length > 0
+      ? { entries, torn: { offset: cursor.offset, bytes: unparsed }, lacksLineEnd: false }
+      : { entries, lacksLineEnd: finalBytes.length > 0 && finalBytes.at(-1) !== lineFeed };
   }
   return { cursor, finish };
 }

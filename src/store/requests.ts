@@ -15,22 +15,22 @@ const requestSchema = z.discriminatedUnion('type', [
 
 export type Interruption = z.infer<typeof requestSchema>;
 
-export async function leaveRequest(layout: Layout, work: RunSpec, request: Interruption): Promise<void> {
-  const name = `${work.marker}-${Date.now()}-${process.pid}.json`;
-  await writeAtomically(path.join(layout.requests(work.id), name), JSON.stringify(request));
+export async function leaveRequest(layout: Layout, run: RunSpec, request: Interruption): Promise<void> {
+  const name = `${run.marker}-${Date.now()}-${process.pid}.json`;
+  await writeAtomically(path.join(layout.requests(run.id), name), JSON.stringify(request));
 }
 
 /** Passes each waiting request to `apply`, oldest first, and deletes it only afterwards. */
 export async function takeRequests(
   layout: Layout,
-  work: RunSpec,
+  run: RunSpec,
   apply: (request: Interruption) => Promise<void>,
 ): Promise<void> {
-  const folder = layout.requests(work.id);
+  const folder = layout.requests(run.id);
   for (const name of (await listFolder(folder)).filter((each) => each.endsWith('.json')).sort()) {
     const file = path.join(folder, name);
-    // A request for an earlier run of the ticket is dropped.
-    const request = name.startsWith(`${work.marker}-`)
+    // `marker` is the claim id, so a request for an earlier run of the ticket is dropped.
+    const request = name.startsWith(`${run.marker}-`)
       ? parseJson(await readIfExists(file), requestSchema)
       : undefined;
     if (request) await apply(request);

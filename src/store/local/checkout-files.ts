@@ -23,14 +23,14 @@ import { keepBackup, linkOrCopy } from '../../support/hard-links.ts';
 import { withoutSecrets } from '../../support/secrets.ts';
 
 /** Holds the relative path of `memory.dir`, git's HEAD file and the checked-out commit at the last backup. */
-const noteFile = ({ checkout }: DataFolder) => path.join(checkout, 'note');
-const headOf = async ({ gitDir }: DataFolder) => (await readIfExists(path.join(gitDir, 'HEAD'))) ?? '';
+const backupInfoFile = ({ checkout }: DataFolder) => path.join(checkout, 'note');
+const readHeadFile = async ({ gitDir }: DataFolder) => (await readIfExists(path.join(gitDir, 'HEAD'))) ?? '';
 
 export async function backUpSettings(dataFolder: DataFolder, memoryDir: string): Promise<void> {
   await keepBackup(path.join(dataFolder.folder, settingsFile), path.join(dataFolder.checkout, settingsFile));
-  const note = `${path.relative(dataFolder.folder, memoryDir)}\n${await headOf(dataFolder)}${await lastCommitOf(dataFolder)}`;
-  if (note !== (await readIfExists(noteFile(dataFolder))))
-    await writeAtomically(noteFile(dataFolder), note, { durable: false });
+  const backupInfo = `${path.relative(dataFolder.folder, memoryDir)}\n${await readHeadFile(dataFolder)}${await checkedOutCommit(dataFolder)}`;
+  if (backupInfo !== (await readIfExists(backupInfoFile(dataFolder))))
+    await writeAtomically(backupInfoFile(dataFolder), backupInfo, { durable: false });
 }
 
 export async function backUpTicketFile(dataFolder: DataFolder, state: State): Promise<void> {
@@ -49,12 +49,12 @@ export async function backUpTicketFile(dataFolder: DataFolder, state: State): Pr
  * like any other deletion; in that case a file is restored only if an unfinished ticket needs it.
  */
 export async function restoreCheckoutFiles(dataFolder: DataFolder): Promise<string[]> {
-  const note = (await readIfExists(noteFile(dataFolder))) ?? '';
-  const [, memoryDir, head, commit = ''] = /^(.*)\n(.*\r?\n)?(\w*)$/.exec(note) ?? [];
+  const backupInfo = (await readIfExists(backupInfoFile(dataFolder))) ?? '';
+  const [, memoryDir, headAtBackup, commit = ''] = /^(.*)\n(.*\r?\n)?(\w*)$/.exec(backupInfo) ?? [];
   if (memoryDir === undefined) return [];
-  const tickets = await listFolder(path.join(dataFolder.checkout, ticketsFolder));
+  const ticketBackups = await listFolder(path.join(dataFolder.checkout, ticketsFolder));
   const restored: string[] = [];
-  for (const name of [settingsFile, ...tickets.filter((each) => !each.startsWith('.'))]) {
+  for (const name of [settingsFile, ...ticketBackups.filter((each) => !each.startsWith('.'))]) {
     const isSettings = name === settingsFile;
     const file = path.join(dataFolder.folder, decodeURIComponent(name));
     const backup = path.join(dataFolder.checkout, isSettings ? '' : ticketsFolder, name);
@@ -62,14 +62,16 @@ export async function restoreCheckoutFiles(dataFolder: DataFolder): Promise<stri
     const wasCleaned = !(await exists(path.resolve(dataFolder.folder, memoryDir, '.state')));
     // A ticket's backup exists only while it is unfinished. If the backup has another hard link, the file was
     // only moved.
-    const isNeeded = isSettings
+    const isNeededByRun = isSettings
       ? (await listFolder(path.join(dataFolder.data, '.state', 'active'))).length > 0
       : (await ifExists(stat(backup)))?.nlink === 1;
     const mayRestore =
-      (wasCleaned || isNeeded) && head === (await headOf(dataFolder)) && !(await wasRenamed(file));
+      (wasCleaned || isNeededByRun) &&
+      headAtBackup === (await readHeadFile(dataFolder)) &&
+      !(await wasRenamed(file));
     const status = mayRestore ? await statusInGit(dataFolder, file, commit) : 'removed';
     // Even a tracked tflo.json is restored, or an unfinished ticket would continue with the default settings.
-    if (status === 'untracked' || (status === 'tracked' && isSettings && isNeeded)) {
+    if (status === 'untracked' || (status === 'tracked' && isSettings && isNeededByRun)) {
       await linkOrCopy(backup, file);
       restored.push(decodeURIComponent(name));
     } else await rm(backup, { force: true });
@@ -86,17 +88,17 @@ async function wasRenamed(file: string): Promise<boolean> {
 }
 
 /** The checked-out commit, read from the reflog so that no process starts. Empty if there is no reflog. */
-async function lastCommitOf({ gitDir }: DataFolder): Promise<string> {
+async function checkedOutCommit({ gitDir }: DataFolder): Promise<string> {
   const log = (await readIfExists(path.join(gitDir, 'logs', 'HEAD')))?.trimEnd() ?? '';
   return /^\w+ (\w+) /.exec(log.slice(log.lastIndexOf('\n') + 1))?.[1] ?? '';
 }
 
 /**
  * `tracked` means that the index has the file, so no clean can have deleted it. `removed` means that git
- * took it away, as `git rm`, a pull or a reset does, after the commit `since` was checked out.
+ * took it away, as `git rm`, a pull or a reset does, after `commitAtBackup` was checked out.
  */
-async function statusInGit(dataFolder: DataFolder, file: string, since: string) {
-  const lists = (...args: string[]) =>
+async function statusInGit(dataFolder: DataFolder, file: string, commitAtBackup: string) {
+  const gitPrintsAnything = (...args: string[]) =>
     promisify(execFile)('git', ['--literal-pathspecs', '-c', 'core.fsmonitor=false', ...args, '--', file], {
       cwd: dataFolder.root,
       env: withoutSecrets(process.env, tokenVariables),
@@ -105,8 +107,9 @@ async function statusInGit(dataFolder: DataFolder, file: string, since: string) 
       // If git fails, as it does before the first commit, the file counts as untracked and is restored.
       () => false,
     );
-  if (await lists('ls-files')) return 'tracked';
+  if (await gitPrintsAnything('ls-files')) return 'tracked';
   const isRemoved =
-    (await lists('ls-tree', 'HEAD')) || (since !== '' && (await lists('rev-list', '-1', `${since}...HEAD`)));
+    (await gitPrintsAnything('ls-tree', 'HEAD')) ||
+    (commitAtBackup !== '' && (await gitPrintsAnything('rev-list', '-1', `${commitAtBackup}...HEAD`)));
   return isRemoved ? 'removed' : 'untracked';
 }

@@ -7,7 +7,8 @@ import { exists, ifExists, readIfExists } from '../../support/files.ts';
 import { followLinks } from '../../support/paths.ts';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
 
-export const storedFolders = [
+/** The subfolders of `memory.dir` that hold tflo's data. Each is a link to the folder of that name in `data`. */
+export const dataSubfolders = [
   '.state',
   'archive',
   'channels',
@@ -27,23 +28,31 @@ export async function dataFolderOf(root: string, folder: string): Promise<DataFo
   const common = (await readIfExists(path.join(gitDir, 'commondir')))?.trim() ?? '.';
   const commonDir = await followLinks(path.resolve(gitDir, common));
   const name = ['project', ...path.relative(root, folder).split(path.sep).filter(Boolean)].join('+');
-  const at = (part: string) => path.join(commonDir, 'tflo', name, part);
+  const pathTo = (part: string) => path.join(commonDir, 'tflo', name, part);
   const checkout = path.join(gitDir, 'tflo', name, 'checkout');
-  const [data, view, backup] = [at('data'), at('view'), at('backup')];
-  return { data, view, backup, checkout, gitDir, commonDir, root, folder, tracked: [] };
+  const [data, linkFolder, backup] = [pathTo('data'), pathTo('view'), pathTo('backup')];
+  return { data, view: linkFolder, backup, checkout, gitDir, commonDir, root, folder, tracked: [] };
 }
 
 /**
  * The data folder is named after the project's folder. If the user renamed that, the old link shows the old
  * name, and the data folder is renamed to match.
  */
-export async function followRenamedProject(dir: string, { view, root }: DataFolder): Promise<void> {
-  const target = (await isLinkIntoDataFolder(dir)) ? await linkTarget(dir) : undefined;
-  if (target === undefined || target === view) return;
-  const [before, now] = [path.dirname(target), path.dirname(view)];
-  const oldFolder = path.join(root, ...path.basename(before).split('+').slice(1));
-  if (path.dirname(before) !== path.dirname(now) || (await exists(oldFolder)) || (await exists(now))) return;
-  await ifExists(rename(before, now));
+export async function followRenamedProject(
+  memoryDir: string,
+  { view: linkFolder, root }: DataFolder,
+): Promise<void> {
+  const target = (await isLinkIntoDataFolder(memoryDir)) ? await linkTarget(memoryDir) : undefined;
+  if (target === undefined || target === linkFolder) return;
+  const [oldPath, newPath] = [path.dirname(target), path.dirname(linkFolder)];
+  const oldProjectFolder = path.join(root, ...path.basename(oldPath).split('+').slice(1));
+  if (
+    path.dirname(oldPath) !== path.dirname(newPath) ||
+    (await exists(oldProjectFolder)) ||
+    (await exists(newPath))
+  )
+    return;
+  await ifExists(rename(oldPath, newPath));
 }
 
 export async function linkTarget(file: string): Promise<string | undefined> {

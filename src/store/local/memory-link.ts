@@ -1,5 +1,5 @@
-// Builds the links that make the data folder visible at `memory.dir`, and repairs them after a deletion.
-// Several processes may do this at once.
+// Builds and repairs the links that show tflo's files to the user: the folder in the `memory.dir` setting links
+// to the link folder, which links to each subfolder of the data. Several processes may do this at once.
 import { appendFile, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import type { DataFolder } from '../../model/layout.ts';
@@ -7,31 +7,31 @@ import { faultPoint } from '../../support/fault-points.ts';
 import { errorCode, ifExists, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { keepBackup, linkOrCopy, unlessRaced } from '../../support/hard-links.ts';
 import { backUpSettings, restoreCheckoutFiles } from './checkout-files.ts';
-import { isLinkIntoDataFolder, linkTarget, storedFolders } from './data-folder.ts';
+import { isLinkIntoDataFolder, linkTarget, dataSubfolders } from './data-folder.ts';
 
 /** These are not made in advance: their presence shows that a ticket was claimed or the conductor has run. */
 const madeOnFirstUse = ['tickets', 'conductor'];
 
 /** It changes nothing if everything is in place. */
-export async function repairView(dir: string, dataFolder: DataFolder): Promise<void> {
-  const { data, view, backup } = dataFolder;
+export async function repairView(memoryDir: string, dataFolder: DataFolder): Promise<void> {
+  const { data, view: linkFolder, backup } = dataFolder;
   await restoreCheckoutFiles(dataFolder);
-  await backUpSettings(dataFolder, dir);
-  const [entries, stored] = await Promise.all([listFolder(view), listFolder(data)]);
-  const folders = storedFolders.filter((name) => stored.includes(name) || !madeOnFirstUse.includes(name));
-  const wasEmptied = folders.some((name) => stored.includes(name) && !entries.includes(name));
-  for (const name of folders.filter((each) => !stored.includes(each)))
+  await backUpSettings(dataFolder, memoryDir);
+  const [linked, inData] = await Promise.all([listFolder(linkFolder), listFolder(data)]);
+  const folders = dataSubfolders.filter((name) => inData.includes(name) || !madeOnFirstUse.includes(name));
+  const wasEmptied = folders.some((name) => inData.includes(name) && !linked.includes(name));
+  for (const name of folders.filter((each) => !inData.includes(each)))
     await mkdir(path.join(data, name), { recursive: true });
   await mkdir(backup, { recursive: true });
-  await ignoreEverythingIn(view);
+  await ignoreEverythingIn(linkFolder);
   // Files are restored before links, or a kill in between would make the files look deleted on purpose.
   await backUpOrRestoreFiles(dataFolder, wasEmptied);
-  await Promise.all(folders.map((name) => linkFolder(path.join(view, name), path.join(data, name))));
-  if (view === dir) return;
-  await excludeFromGit(dir, dataFolder);
-  if ((await linkTarget(dir)) === view) return;
+  await Promise.all(folders.map((name) => ensureLink(path.join(linkFolder, name), path.join(data, name))));
+  if (linkFolder === memoryDir) return;
+  await excludeFromGit(memoryDir, dataFolder);
+  if ((await linkTarget(memoryDir)) === linkFolder) return;
   faultPoint('store.before-link');
-  await linkFolder(dir, view);
+  await ensureLink(memoryDir, linkFolder);
 }
 
 /** Writes the folder's `.gitignore`, also if a kill or a power cut has left it empty. */
@@ -42,9 +42,9 @@ export async function ignoreEverythingIn(folder: string): Promise<void> {
 }
 
 /** The folder's own `.gitignore` does not cover the link to it, so the link goes in `.git/info/exclude`. */
-async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Promise<void> {
+async function excludeFromGit(memoryDir: string, { root, commonDir }: DataFolder): Promise<void> {
   const file = path.join(commonDir, 'info', 'exclude');
-  const parts = path.relative(root, dir).split(path.sep);
+  const parts = path.relative(root, memoryDir).split(path.sep);
   const line = `/${parts.join('/').replace(/[\\*?[]| $/g, '\\$&')}`;
   const text = (await readIfExists(file)) ?? '';
   if (text.split(/\r?\n/).includes(line)) return;
@@ -53,7 +53,7 @@ async function excludeFromGit(dir: string, { root, commonDir }: DataFolder): Pro
 }
 
 /** A file or non-empty folder in the way stays until the next command moves it into the data folder. */
-async function linkFolder(file: string, target: string): Promise<void> {
+async function ensureLink(file: string, target: string): Promise<void> {
   if ((await linkTarget(file)) === target) return;
   if (await isLinkIntoDataFolder(file)) await rm(file, { force: true });
   else await rmdir(file).catch(() => undefined);
@@ -66,16 +66,21 @@ async function linkFolder(file: string, target: string): Promise<void> {
   });
 }
 
-async function backUpOrRestoreFiles({ view, backup }: DataFolder, wasEmptied: boolean): Promise<void> {
+async function backUpOrRestoreFiles(
+  { view: linkFolder, backup }: DataFolder,
+  wasEmptied: boolean,
+): Promise<void> {
   const isBackedUp = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
-  const entries = (await ifExists(readdir(view, { withFileTypes: true }))) ?? [];
+  const entries = (await ifExists(readdir(linkFolder, { withFileTypes: true }))) ?? [];
   for (const name of (await listFolder(backup)).filter(isBackedUp)) {
     if (entries.some((entry) => entry.name === name)) continue;
     const copy = path.join(backup, name);
     // A file that is missing while everything else is there was deleted on purpose.
-    if (wasEmptied) await linkOrCopy(copy, path.join(view, name));
+    if (wasEmptied) await linkOrCopy(copy, path.join(linkFolder, name));
     else await unlessRaced(rename(copy, path.join(backup, `.deleted-${name}`)));
   }
   const files = entries.filter((entry) => entry.isFile() && isBackedUp(entry.name));
-  await Promise.all(files.map(({ name }) => keepBackup(path.join(view, name), path.join(backup, name))));
+  await Promise.all(
+    files.map(({ name }) => keepBackup(path.join(linkFolder, name), path.join(backup, name))),
+  );
 }

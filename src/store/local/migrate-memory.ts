@@ -27,54 +27,54 @@ import { decodeText, encodeText } from '../../support/text-file.ts';
 import { ensureActiveList, listAsActive } from '../journal-index.ts';
 import { readLast } from '../journal-tail.ts';
 import { layoutOf, prepareMemoryDir } from '../layout.ts';
-import { isLinkIntoDataFolder, storedFolders } from './data-folder.ts';
+import { isLinkIntoDataFolder, dataSubfolders } from './data-folder.ts';
 
 /** If `isRealFolder` is false, `memory.dir` is already a link, but someone made a real folder inside it. */
 export async function migrateMemory(
   project: Project,
-  defaults: DataFolder,
+  dataFolder: DataFolder,
   isRealFolder: boolean,
 ): Promise<Result<Layout>> {
-  const { dir } = project.layout;
-  const linked = layoutOf(dir, defaults);
+  const { dir: memoryDir } = project.layout;
+  const linkedLayout = layoutOf(memoryDir, dataFolder);
   if (isRealFolder && (await isInUse(project.layout))) return project.layout;
-  const tracked = isRealFolder ? await trackedEntries({ ...project, layout: linked }) : [];
+  const tracked = isRealFolder ? await trackedEntries({ ...project, layout: linkedLayout }) : [];
   // Without git, commands can only read, and they read the folder where it is.
   if (failed(tracked)) return project.layout;
   // `.state` holds locks and indexes, which are never used if they came with a clone.
   const usedInPlace = tracked.filter((name) => name !== '.state');
-  const inPlace = layoutOf(dir, { ...defaults, view: dir, tracked: usedInPlace });
-  showPathAs(defaults.data, dir);
+  const inPlaceLayout = layoutOf(memoryDir, { ...dataFolder, view: memoryDir, tracked: usedInPlace });
+  showPathAs(dataFolder.data, memoryDir);
 
-  return withLock(linked.lock('migration'), async () => {
+  return withLock(linkedLayout.lock('migration'), async () => {
     if (tracked.length === 0) {
-      await moveIntoDataFolder(isRealFolder ? dir : defaults.view, linked, project.host, []);
-      await prepareMemoryDir(linked);
+      await moveIntoDataFolder(isRealFolder ? memoryDir : dataFolder.view, linkedLayout, project.host, []);
+      await prepareMemoryDir(linkedLayout);
       // A mount point cannot be replaced by a link.
-      if (!(await ifExists(lstat(dir)))?.isDirectory()) return linked;
+      if (!(await ifExists(lstat(memoryDir)))?.isDirectory()) return linkedLayout;
     }
-    await moveIntoDataFolder(dir, inPlace, project.host, tracked);
-    await prepareMemoryDir(inPlace);
-    return inPlace;
+    await moveIntoDataFolder(memoryDir, inPlaceLayout, project.host, tracked);
+    await prepareMemoryDir(inPlaceLayout);
+    return inPlaceLayout;
   });
 }
 
 /** An earlier release writes into the folder itself. While one runs, this process uses its files and locks. */
-async function isInUse({ dir, lock }: Layout): Promise<boolean> {
-  if (await isLinkIntoDataFolder(path.join(dir, '.state'))) return false;
+async function isInUse({ dir: memoryDir, lock }: Layout): Promise<boolean> {
+  if (await isLinkIntoDataFolder(path.join(memoryDir, '.state'))) return false;
   const owners = await Promise.all((await listFolder(lock(''))).map((name) => lockOwner(lock(name))));
   return owners.some((pid) => pid !== undefined);
 }
 
-/** Tracked files stay in place: tflo refuses a tracked journal, but would trust it in the data folder. */
+/** Files that git tracks stay in place. Anyone could commit a journal, and tflo would trust it once moved. */
 async function trackedEntries(project: Project): Promise<Result<string[]>> {
-  const { dir } = project.layout;
+  const { dir: memoryDir } = project.layout;
   const git = await adaptersFor(project).git();
   if (failed(git)) return git;
-  if (!(await git.repository.tracks(dir))) return [];
-  const names = await listFolder(dir);
-  const answers = await Promise.all(names.map((name) => git.repository.tracks(path.join(dir, name))));
-  return names.filter((_, index) => answers[index]);
+  if (!(await git.repository.tracks(memoryDir))) return [];
+  const names = await listFolder(memoryDir);
+  const isTracked = await Promise.all(names.map((name) => git.repository.tracks(path.join(memoryDir, name))));
+  return names.filter((_, index) => isTracked[index]);
 }
 
 interface Migration {
@@ -82,41 +82,41 @@ interface Migration {
   layout: Layout;
   host: Host;
   /** False if the user made the source folder, by saving a file after the link was deleted. */
-  isOldFolder: boolean;
+  wasMadeByTflo: boolean;
 }
 
 const journalName = 'transitions.jsonl';
 const appendOnlyFiles = /^(index|learnings|verify-log|daily[\\/].+)\.md$/;
-const maxJoinedBytes = 16 * 2 ** 20;
+const maxAppendBytes = 16 * 2 ** 20;
 
-/** The caller must hold the migration lock. The entries in `leave` stay where they are. */
+/** The caller must hold the migration lock. The entries in `namesToLeave` stay where they are. */
 async function moveIntoDataFolder(
   source: string,
   layout: Layout,
   host: Host,
-  leave: readonly string[],
+  namesToLeave: readonly string[],
 ): Promise<void> {
   const dataFolder = layout.dataFolder;
   if (!dataFolder) return;
-  const names = (await listFolder(source)).filter((name) => !leave.includes(name));
+  const names = (await listFolder(source)).filter((name) => !namesToLeave.includes(name));
   // Another process has finished the migration, so `names` may already list the data folder.
   if (await isLinkIntoDataFolder(source)) return;
-  const isView = source === dataFolder.view;
-  const migration = { source, layout, host, isOldFolder: !isView && names.includes('.gitignore') };
+  const isLinkFolder = source === dataFolder.view;
+  const migration = { source, layout, host, wasMadeByTflo: !isLinkFolder && names.includes('.gitignore') };
   // From here on, a command that finds no `memory.dir` knows that it must be rebuilt.
   for (const folder of [dataFolder.backup, dataFolder.view]) await mkdir(folder, { recursive: true });
   for (const name of names.filter((each) => each !== '.gitignore')) {
     const from = path.join(source, name);
     if (await isLinkIntoDataFolder(from)) {
-      if (!isView) await removeAll(from);
-    } else if (storedFolders.includes(name)) await merge(migration, from, path.join(dataFolder.data, name));
-    else if (!isView) await merge(migration, from, path.join(dataFolder.view, name));
+      if (!isLinkFolder) await removeAll(from);
+    } else if (dataSubfolders.includes(name)) await merge(migration, from, path.join(dataFolder.data, name));
+    else if (!isLinkFolder) await merge(migration, from, path.join(dataFolder.view, name));
   }
   if (names.includes('tickets')) await ensureActiveList(layout);
   for (const folder of [layout.tickets, dataFolder.data, dataFolder.view]) await ifExists(syncFolder(folder));
   faultPoint('store.moved-all');
   // The `.gitignore` is removed last, so that git never sees the remaining files.
-  if (migration.isOldFolder) await removeAll(path.join(source, '.gitignore'));
+  if (migration.wasMadeByTflo) await removeAll(path.join(source, '.gitignore'));
 }
 
 async function merge(migration: Migration, from: string, to: string): Promise<void> {
@@ -124,20 +124,20 @@ async function merge(migration: Migration, from: string, to: string): Promise<vo
   // The locks' owners are dead, and the list of active tickets is rebuilt from the journals.
   if (name === '.state/locks' || name === '.state/active') return removeAll(from);
   const target = /^tickets\/[^/]+$/.test(name) ? await chooseTicketFolder(migration, from, to) : to;
-  const [incoming, present] = await Promise.all([lstat(from), ifExists(lstat(target))]);
-  if (incoming.isDirectory() && (present?.isDirectory() ?? (name === 'tickets' || name === '.state'))) {
+  const [incoming, existing] = await Promise.all([lstat(from), ifExists(lstat(target))]);
+  if (incoming.isDirectory() && (existing?.isDirectory() ?? (name === 'tickets' || name === '.state'))) {
     const children = await listJournalLast(from);
     await mkdir(target, { recursive: true });
     for (const child of children) await merge(migration, path.join(from, child), path.join(target, child));
     return rmdir(from);
   }
-  const isLog = appendOnlyFiles.test(name) && incoming.isFile() && incoming.size < maxJoinedBytes;
-  if (!present) await moveAnywhere(from, target);
+  const isLog = appendOnlyFiles.test(name) && incoming.isFile() && incoming.size < maxAppendBytes;
+  if (!existing) await moveAcrossDisks(from, target);
   else if (name.startsWith('.state/') || (await haveSameContent(from, target))) await removeAll(from);
-  else if (migration.isOldFolder && isLog) await appendMissingText(from, target);
-  else if (incoming.mtimeMs > present.mtimeMs || present.isDirectory()) {
+  else if (migration.wasMadeByTflo && isLog) await appendMissingText(from, target);
+  else if (incoming.mtimeMs > existing.mtimeMs || existing.isDirectory()) {
     await archive(migration, target, name);
-    await moveAnywhere(from, target);
+    await moveAcrossDisks(from, target);
   } else await archive(migration, from, name);
   faultPoint('store.moved');
 }
@@ -150,21 +150,21 @@ async function listJournalLast(folder: string): Promise<string[]> {
 /** The folder to move a ticket to. If two worktrees both have this id, an unfinished ticket keeps it. */
 async function chooseTicketFolder({ layout, host }: Migration, from: string, to: string): Promise<string> {
   const id = path.basename(from);
-  const [incoming, present] = [path.join(from, journalName), path.join(to, journalName)];
+  const [incoming, existing] = [path.join(from, journalName), path.join(to, journalName)];
   if (!(await exists(incoming))) return to;
   const isIncomingActive = await isUnfinished(incoming);
-  const isConflict = (await exists(present)) && !(await haveSameContent(incoming, present));
+  const isConflict = (await exists(existing)) && !(await haveSameContent(incoming, existing));
   if (isConflict) {
-    const keepsPresent = !isIncomingActive || (await isUnfinished(present));
+    const keepsExisting = !isIncomingActive || (await isUnfinished(existing));
     // The name does not depend on the current time, so that a killed migration continues in the same folder.
-    const { mtimeMs } = await lstat(keepsPresent ? incoming : present);
+    const { mtimeMs } = await lstat(keepsExisting ? incoming : existing);
     const archived = path.join(layout.archive, `${id}-${Math.round(mtimeMs)}`);
     notify(
       host,
       `There were two journals for ticket ${id}, as from two worktrees. One is now in ${archived}; its branch is untouched.`,
     );
-    if (keepsPresent) return archived;
-    await moveAnywhere(to, archived);
+    if (keepsExisting) return archived;
+    await moveAcrossDisks(to, archived);
   }
   if (isIncomingActive) await listAsActive(layout, id);
   return to;
@@ -178,10 +178,10 @@ async function isUnfinished(journal: string): Promise<boolean> {
 
 /** Appends one log or notes file to another, for when two worktrees each kept their own. */
 async function appendMissingText(from: string, to: string): Promise<void> {
-  const [incoming, present] = [decodeText(await readFile(from)), decodeText(await readFile(to))];
-  if (!present.text.includes(incoming.text)) {
-    const text = `${present.text}\n${incoming.text}`;
-    await writeAtomically(to, encodeText(text, { ...present.format, encoding: 'utf-8' }));
+  const [incoming, existing] = [decodeText(await readFile(from)), decodeText(await readFile(to))];
+  if (!existing.text.includes(incoming.text)) {
+    const text = `${existing.text}\n${incoming.text}`;
+    await writeAtomically(to, encodeText(text, { ...existing.format, encoding: 'utf-8' }));
   }
   await removeAll(from);
 }
@@ -191,7 +191,7 @@ async function archive({ layout, host }: Migration, file: string, name: string):
   if ((await rmdir(file).catch(() => false)) !== false) return;
   const { mtimeMs } = await lstat(file);
   const target = path.join(layout.archive, `replaced-${Math.round(mtimeMs)}`, name);
-  await moveAnywhere(file, target);
+  await moveAcrossDisks(file, target);
   if (name !== 'current-ticket.md' && name !== 'board-snapshot.md')
     notify(
       host,
@@ -200,7 +200,7 @@ async function archive({ layout, host }: Migration, file: string, name: string):
 }
 
 /** Moves a file, link or folder. Between file systems, each file is deleted only once its copy is on disk. */
-async function moveAnywhere(from: string, to: string): Promise<void> {
+async function moveAcrossDisks(from: string, to: string): Promise<void> {
   const stats = await lstat(from);
   await mkdir(path.dirname(to), { recursive: true });
   if (stats.isSymbolicLink()) {
@@ -218,7 +218,7 @@ async function moveAnywhere(from: string, to: string): Promise<void> {
   if (stats.isDirectory()) {
     await mkdir(to, { recursive: true });
     for (const name of await listJournalLast(from))
-      await moveAnywhere(path.join(from, name), path.join(to, name));
+      await moveAcrossDisks(path.join(from, name), path.join(to, name));
     return rmdir(from);
   }
   if (stats.isFile()) await copyDurably(from, to);
@@ -227,11 +227,11 @@ async function moveAnywhere(from: string, to: string): Promise<void> {
 }
 
 async function copyDurably(from: string, to: string): Promise<void> {
-  const draft = path.join(path.dirname(to), `.tflo-${path.basename(to)}.tmp`);
-  await cp(from, draft, { preserveTimestamps: true });
-  const handle = await open(draft, 'r+');
+  const tempFile = path.join(path.dirname(to), `.tflo-${path.basename(to)}.tmp`);
+  await cp(from, tempFile, { preserveTimestamps: true });
+  const handle = await open(tempFile, 'r+');
   await handle.sync().finally(() => handle.close());
-  await move(draft, to);
+  await move(tempFile, to);
   await syncFolder(path.dirname(to));
 }
 

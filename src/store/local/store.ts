@@ -24,7 +24,7 @@ export function createLocalStore({ layout }: Project): Store {
         abandon: nothingToDo,
       }),
     catchUp: nothingToDo,
-    newestJournal: (_openServices, _id, local) => Promise.resolve(local),
+    newestJournal: (_openServices, _id, localJournal) => Promise.resolve(localJournal),
     applyKnownClaims: (view) => Promise.resolve(view),
     readOtherMachines: () =>
       Promise.resolve({

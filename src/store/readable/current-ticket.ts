@@ -39,10 +39,12 @@ async function readCurrentTicket(layout: Layout) {
  * first, and the copy's path is returned.
  */
 async function writeCurrentTicket(layout: Layout, active: readonly Entry[]): Promise<string | undefined> {
-  const found = await readCurrentTicket(layout);
-  const copy =
-    found?.isIntact === false ? layout.currentTicket.replace(/\.md$/, `.edited-${Date.now()}.md`) : undefined;
-  if (copy) await copyFile(layout.currentTicket, copy);
+  const onDisk = await readCurrentTicket(layout);
+  const editedCopy =
+    onDisk?.isIntact === false
+      ? layout.currentTicket.replace(/\.md$/, `.edited-${Date.now()}.md`)
+      : undefined;
+  if (editedCopy) await copyFile(layout.currentTicket, editedCopy);
   const [latest, ...others] = active
     .filter(({ to }) => to !== 'idle')
     .sort((a, b) => compareText(b.at, a.at));
@@ -50,7 +52,7 @@ async function writeCurrentTicket(layout: Layout, active: readonly Entry[]): Pro
   // An `rm -rf` of the folder can delete the temporary file. The next refresh writes it again.
   if (text) await ifExists(writeAtomically(layout.currentTicket, text, { durable: false }));
   else await rm(layout.currentTicket, { force: true });
-  return copy;
+  return editedCopy;
 }
 
 async function render(state: State, others: readonly Entry[]): Promise<string> {
@@ -71,26 +73,28 @@ async function render(state: State, others: readonly Entry[]): Promise<string> {
     worktree: state.worktree ?? null,
   };
   const line = ({ state: other }: Entry) =>
-    `${other.work.id}: ${inline(other.work.title)} (${summary(other)})`;
+    `${other.work.id}: ${inline(other.work.title)} (${describeProgress(other)})`;
   const body = blocks(
     `# Ticket ${work.id}: ${inline(work.title)}`,
-    `It is ${summary(state)}. ${state.hold ? nextAction(state).advice : ''}`.trim(),
+    `It is ${describeProgress(state)}. ${state.hold ? nextAction(state).advice : ''}`.trim(),
     section('Other active tickets', bullets(others.map(line))),
     'tflo rebuilds this file from the journal, so editing it changes nothing.',
   );
-  const [head, rest] = [`---\n${stringify(fields, { lineWidth: 0 })}`, `---\n\n${body}\n`];
-  return `${head}checksum: "${digest(head + rest)}"\n${rest}`;
+  const [frontMatter, rest] = [`---\n${stringify(fields, { lineWidth: 0 })}`, `---\n\n${body}\n`];
+  return `${frontMatter}checksum: "${digest(frontMatter + rest)}"\n${rest}`;
 }
 
-function summary(state: State): string {
+function describeProgress(state: State): string {
   const step = currentStep(state);
   return `${state.phase}${step ? ` at the ${step} step` : ''}, attempt ${state.attempt} of ${maxAttempts}, on ${code(state.work.branch)}`;
 }
 
-/** The owner of a ticket passes its last entry as `own`, which saves reading it back. */
-export async function refreshCurrentTicket({ layout, host }: Project, own?: Entry): Promise<void> {
+/** The owner of a ticket passes its last entry as `ownEntry`, which saves reading it back. */
+export async function refreshCurrentTicket({ layout, host }: Project, ownEntry?: Entry): Promise<void> {
   const read: ReadEntries = (file) =>
-    own && file === layout.journal(own.state.work.id) ? Promise.resolve({ entries: [own] }) : readLast(file);
+    ownEntry && file === layout.journal(ownEntry.state.work.id)
+      ? Promise.resolve({ entries: [ownEntry] })
+      : readLast(file);
   // `memory.dir` may have been deleted while a ticket runs.
   await prepareMemoryDir(layout);
   // The journals are read inside the lock, so the last process to write has the newest entries.
@@ -100,33 +104,34 @@ export async function refreshCurrentTicket({ layout, host }: Project, own?: Entr
     if (readable.length === 0 && damaged.length > 0) return undefined;
     return writeCurrentTicket(layout, readable.map(lastEntryOf));
   }
-  const copy = await withLock(layout.lock('current-ticket'), rewrite, { timeoutMs: 5000 });
-  if (failed(copy)) notify(host, `current-ticket.md is out of date. ${copy.cause}`);
-  else if (copy)
+  const editedCopy = await withLock(layout.lock('current-ticket'), rewrite, { timeoutMs: 5000 });
+  if (failed(editedCopy)) notify(host, `current-ticket.md is out of date. ${editedCopy.cause}`);
+  else if (editedCopy)
     notify(
       host,
-      `current-ticket.md was edited or damaged, so it is rebuilt from the journal. Yours is kept as ${copy}.`,
+      `current-ticket.md was edited or damaged, so it is rebuilt from the journal. Yours is kept as ${editedCopy}.`,
     );
 }
 
 /** Brings the file up to date before a command. It fails if the file names a ticket that has no journal. */
 export async function checkCurrentTicket(project: Project, active: readonly Entry[]): Promise<Result> {
   const { layout } = project;
-  const found = await readCurrentTicket(layout);
-  const working = active.filter(({ to }) => to !== 'idle').map(({ state }) => state.work.id);
-  if (found ? found.isIntact && working.includes(found.id ?? '') : working.length === 0) return undefined;
+  const onDisk = await readCurrentTicket(layout);
+  const activeIds = active.filter(({ to }) => to !== 'idle').map(({ state }) => state.work.id);
+  if (onDisk ? onDisk.isIntact && activeIds.includes(onDisk.id ?? '') : activeIds.length === 0)
+    return undefined;
 
-  if (found && working.length === 0) {
-    const journal = found.id === undefined ? undefined : await readJournal(layout.journal(found.id));
+  if (onDisk && activeIds.length === 0) {
+    const journal = onDisk.id === undefined ? undefined : await readJournal(layout.journal(onDisk.id));
     if (failed(journal)) return journal;
     if (!journal?.entries.length) {
-      const names =
-        found.id === undefined
+      const problem =
+        onDisk.id === undefined
           ? 'cannot be read, and no ticket has an open journal'
-          : `names ticket ${found.id}, which has no journal`;
+          : `names ticket ${onDisk.id}, which has no journal`;
       return failure(
         'damaged',
-        `${layout.currentTicket} ${names}. Nothing was changed.`,
+        `${layout.currentTicket} ${problem}. Nothing was changed.`,
         'Restore the journal from a backup. Or, if that work is over, move the ticket to where it belongs on the board and delete current-ticket.md.',
       );
     }

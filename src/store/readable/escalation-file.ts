@@ -14,15 +14,15 @@ export async function refreshEscalation(layout: Layout, { state }: Entry): Promi
 
 export function renderEscalation(
   { work, gateRuns }: State,
-  { question, why, confidence, options, ran, artifacts = [] }: Escalation,
+  { question, why, confidence, options, ran: failed, artifacts = [] }: Escalation,
 ): string {
   const history = gateRuns
-    .filter(({ pass }) => !pass)
-    .map(({ run, attempt, commit, findings }) =>
+    .filter(({ pass: passed }) => !passed)
+    .map(({ run: gateRunNumber, attempt, commit, findings }) =>
       blocks(
         `### Attempt ${attempt}, commit ${code(shortId(commit))}`,
         bullets(findings.map((finding) => inline(finding))),
-        `The full output is in ${code(`gate/${run}/`)}.`,
+        `The full output is in ${code(`gate/${gateRunNumber}/`)}.`,
       ),
     );
   const choices = options.map(
@@ -35,7 +35,11 @@ export function renderEscalation(
     section('Why a person is needed', inline(why, 2000)),
     section(
       'What failed',
-      ran && blocks(`${code(ran.command)} ${describeExit(ran)}.`, ran.output.trim() && fenced(ran.output)),
+      failed &&
+        blocks(
+          `${code(failed.command)} ${describeExit(failed)}.`,
+          failed.output.trim() && fenced(failed.output),
+        ),
     ),
     section('Artifacts so far', bullets(artifacts.map((name) => `[${name}](${name})`))),
     section('Options', bullets(choices)),

@@ -10,22 +10,22 @@ import { shortId } from '../../support/text.ts';
 import { localDay, localTime } from '../../support/time.ts';
 import { prepareMemoryDir } from '../layout.ts';
 
-interface Addition {
+interface LogText {
   file: string;
   text: string;
 }
 
-function additionsFor(layout: Layout, entry: Entry): Addition[] {
-  const { at, to, message, event, state } = entry;
+function logTextsFor(layout: Layout, entry: Entry): LogText[] {
+  const { at, to: phase, message, event, state } = entry;
   if (!isNoteworthy(entry)) return [];
-  const line = `[${localTime(at)}] [${to}] #${state.work.id} ${message.replace(/<|(?<=\])\(/g, '\\$&')}\n`;
+  const line = `[${localTime(at)}] [${phase}] #${state.work.id} ${message.replace(/<|(?<=\])\(/g, '\\$&')}\n`;
   const additions = [{ file: layout.daily(localDay(at)), text: line }];
-  const run = state.gateRuns.at(-1);
-  if (run && (event === 'gate-passed' || event === 'gate-failed')) {
+  const gateRun = state.gateRuns.at(-1);
+  if (gateRun && (event === 'gate-passed' || event === 'gate-failed')) {
     const text = blocks(
-      `## ${localDay(at)} ${localTime(at)}, ticket ${state.work.id}, attempt ${run.attempt}: ${run.pass ? 'PASS' : 'FAIL'}`,
-      `Gate run ${run.run}, on commit ${code(shortId(run.commit))} of ${code(state.work.branch)}.`,
-      bullets(run.findings.map((finding) => inline(finding))),
+      `## ${localDay(at)} ${localTime(at)}, ticket ${state.work.id}, attempt ${gateRun.attempt}: ${gateRun.pass ? 'PASS' : 'FAIL'}`,
+      `Gate run ${gateRun.run}, on commit ${code(shortId(gateRun.commit))} of ${code(state.work.branch)}.`,
+      bullets(gateRun.findings.map((finding) => inline(finding))),
     );
     additions.push({ file: layout.verifyLog, text: `${text}\n\n` });
   }
@@ -33,24 +33,24 @@ function additionsFor(layout: Layout, entry: Entry): Addition[] {
 }
 
 export async function appendToLogs(layout: Layout, entry: Entry): Promise<void> {
-  for (const addition of additionsFor(layout, entry)) {
+  for (const logText of logTextsFor(layout, entry)) {
     // If the file was deleted along with `memory.dir`, it must be restored before anything is appended.
-    if (addition.file === layout.verifyLog) await prepareMemoryDir(layout);
-    await append(addition);
+    if (logText.file === layout.verifyLog) await prepareMemoryDir(layout);
+    await append(logText);
   }
 }
 
 /** Appends the lines for these entries that the logs lack, because of a crash or a deleted log. */
 export async function repairLogs(layout: Layout, entries: readonly Entry[]): Promise<void> {
   const contents = new Map<string, string>();
-  for (const addition of entries.flatMap((entry) => additionsFor(layout, entry))) {
-    const content = contents.get(addition.file) ?? (await readIfExists(addition.file)) ?? '';
-    contents.set(addition.file, content);
-    if (!content.includes(addition.text)) await append(addition);
+  for (const logText of entries.flatMap((entry) => logTextsFor(layout, entry))) {
+    const content = contents.get(logText.file) ?? (await readIfExists(logText.file)) ?? '';
+    contents.set(logText.file, content);
+    if (!content.includes(logText.text)) await append(logText);
   }
 }
 
-async function append({ file, text }: Addition): Promise<void> {
+async function append({ file, text }: LogText): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   await appendFile(file, text);
 }

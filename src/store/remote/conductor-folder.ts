@@ -1,4 +1,5 @@
-// Shares the conductor's folder. On the remote it is a single commit with no history.
+// Shares the conductor's folder, which holds its ledger and channels, with other machines. On the remote it is
+// a single commit with no history.
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,13 +15,13 @@ import { oneAtATime } from '../../support/keyed-mutex.ts';
 import { redact } from '../../support/secrets.ts';
 import { copyToArchive } from './import-ticket.ts';
 import { takeLease, whileRenewing, type Lease, type RefChanges } from './lease.ts';
-import { localFile, makePortable } from './portable.ts';
+import { toLocalFile, makePortable } from './portable.ts';
 import { readRemote, type Clone } from './remote-state.ts';
-import { digestOf, filesIn, maxSentFileBytes, readFolder, type Files } from './shared-files.ts';
+import { digestFiles, filesIn, maxSentFileBytes, readFolder, type Files } from './shared-files.ts';
 import { cloneId, readCache, writeCache } from './this-clone.ts';
-import { aboutFile, fetchBundle, unusableRef } from './ticket-bundle.ts';
+import { summaryFile, fetchBundle, unusableRef } from './ticket-bundle.ts';
 
-const ref = 'conductor';
+const conductorRef = 'conductor';
 const pollMs = 1000;
 
 /**
@@ -33,21 +34,21 @@ const isShared = ({ layout }: Project, name: string) =>
 const readLocalFiles = (project: Project) =>
   readFolder(project.layout.conductor, (name) => isShared(project, name), Infinity);
 
-/** `isOwn` means that this clone sent the copy, so the local folder is the same or newer. */
+/** `wasSentFromHere` means that this clone sent the copy, so the local folder is the same or newer. */
 async function readRemoteCopy(
   project: Project,
   { refs, heads }: Pick<Lease, 'refs' | 'heads'>,
-): Promise<Result<{ files: Files; isOwn: boolean } | undefined>> {
-  const commit = heads.get(ref);
+): Promise<Result<{ files: Files; wasSentFromHere: boolean } | undefined>> {
+  const commit = heads.get(conductorRef);
   if (commit === undefined) return undefined;
-  const bundle = await fetchBundle(refs, ref, commit);
+  const bundle = await fetchBundle(refs, conductorRef, commit);
   if (failed(bundle)) return bundle;
-  const about = parseJson(bundle.get(aboutFile), z.object({ clone: z.string() }));
-  if (!about) return unusableRef(ref, 'tflo did not write it');
+  const sender = parseJson(bundle.get(summaryFile), z.object({ clone: z.string() }));
+  if (!sender) return unusableRef(conductorRef, 'tflo did not write it');
   const files = [...filesIn('files', bundle)]
     .filter(([name]) => isShared(project, name))
-    .map(([name, text]) => [name, localFile(project, name, text)] as const);
-  return { files: new Map(files), isOwn: about.clone === (await cloneId(project.layout)) };
+    .map(([name, text]) => [name, toLocalFile(project, name, text)] as const);
+  return { files: new Map(files), wasSentFromHere: sender.clone === (await cloneId(project.layout)) };
 }
 
 export async function newestConductorFile(
@@ -56,11 +57,13 @@ export async function newestConductorFile(
   name: string,
 ): Promise<Result<string | undefined>> {
   const remote = await readRemote(clone);
-  const copy = failed(remote) ? remote : await readRemoteCopy(project, remote);
-  if (failed(copy)) return copy;
+  const remoteCopy = failed(remote) ? remote : await readRemoteCopy(project, remote);
+  if (failed(remoteCopy)) return remoteCopy;
   const local =
-    !copy || copy.isOwn ? await readIfExists(path.join(project.layout.conductor, name)) : undefined;
-  return local ?? copy?.files.get(name);
+    !remoteCopy || remoteCopy.wasSentFromHere
+      ? await readIfExists(path.join(project.layout.conductor, name))
+      : undefined;
+  return local ?? remoteCopy?.files.get(name);
 }
 
 /** Waits until `untilMs` for the claim, updates the folder from the remote, runs `work`, and sends the folder back. */
@@ -71,13 +74,13 @@ export async function withConductorFolder<T>(
   work: FolderWork<T>,
 ): Promise<Result<T>> {
   const canWait = () => performance.now() < untilMs && !project.host.signal.aborted;
-  let taken = await takeLease(services, ref);
-  while (failed(taken) && taken.kind === 'busy' && canWait()) {
+  let leaseOrFailure = await takeLease(services, conductorRef);
+  while (failed(leaseOrFailure) && leaseOrFailure.kind === 'busy' && canWait()) {
     await sleep(pollMs);
-    taken = await takeLease(services, ref);
+    leaseOrFailure = await takeLease(services, conductorRef);
   }
-  if (failed(taken)) return taken;
-  const lease = taken;
+  if (failed(leaseOrFailure)) return leaseOrFailure;
+  const lease = leaseOrFailure;
   let release = () => lease.release();
   const result = await whileRenewing(lease, async () => {
     const folder = await receiveFolder(project, lease);
@@ -92,27 +95,28 @@ export async function withConductorFolder<T>(
 /** Updates the local folder from the remote's copy, and returns the functions that send it back. */
 async function receiveFolder(project: Project, lease: Lease) {
   const { layout } = project;
-  const copy = await readRemoteCopy(project, lease);
-  if (failed(copy)) return copy;
+  const remoteCopy = await readRemoteCopy(project, lease);
+  if (failed(remoteCopy)) return remoteCopy;
   const local = await readLocalFiles(project);
-  let sentDigest = copy && (await readCache(layout, ref, z.string()));
-  if (copy && !copy.isOwn) {
-    if (local.size > 0 && digestOf(local) !== sentDigest)
+  let sentDigest = remoteCopy && (await readCache(layout, conductorRef, z.string()));
+  if (remoteCopy && !remoteCopy.wasSentFromHere) {
+    if (local.size > 0 && digestFiles(local) !== sentDigest)
       await copyToArchive(project, layout.conductor, "the conductor's files");
-    for (const name of local.keys()) if (!copy.files.has(name)) await rm(path.join(layout.conductor, name));
+    for (const name of local.keys())
+      if (!remoteCopy.files.has(name)) await rm(path.join(layout.conductor, name));
   }
-  for (const [name, text] of copy?.files ?? [])
-    if (copy?.isOwn ? !local.has(name) : local.get(name) !== text)
+  for (const [name, text] of remoteCopy?.files ?? [])
+    if (remoteCopy?.wasSentFromHere ? !local.has(name) : local.get(name) !== text)
       await writeAtomically(path.join(layout.conductor, name), redact(text));
-  if (copy && !copy.isOwn)
-    await writeCache(layout, ref, (sentDigest = digestOf(await readLocalFiles(project))));
+  if (remoteCopy && !remoteCopy.wasSentFromHere)
+    await writeCache(layout, conductorRef, (sentDigest = digestFiles(await readLocalFiles(project))));
 
   async function publish(send: (changes?: RefChanges) => Promise<Result>): Promise<Result> {
     const files = await readLocalFiles(project);
-    if (digestOf(files) === sentDigest) return send();
+    if (digestFiles(files) === sentDigest) return send();
     const changes = bundleFolder(project, lease, files);
     const problem = failed(changes) ? changes : await send(changes);
-    if (!problem) await writeCache(layout, ref, (sentDigest = digestOf(files)));
+    if (!problem) await writeCache(layout, conductorRef, (sentDigest = digestFiles(files)));
     return problem;
   }
   const serially = oneAtATime();
@@ -122,7 +126,7 @@ async function receiveFolder(project: Project, lease: Lease) {
   };
 }
 
-function bundleFolder(project: Project, { self }: Lease, local: Files): Result<RefChanges> {
+function bundleFolder(project: Project, { self: cloneIdentity }: Lease, local: Files): Result<RefChanges> {
   const sizes = [...local.values()].map((text) => Buffer.byteLength(text));
   const bytes = sizes.reduce((sum, size) => sum + size, 0);
   // The folder is sent whole or not at all, because the next machine would delete a file that was left out.
@@ -133,6 +137,6 @@ function bundleFolder(project: Project, { self }: Lease, local: Files): Result<R
   }
   const texts = makePortable(project, [...local]);
   const files = new Map([...local.keys()].map((name, index) => [`files/${name}`, texts[index] ?? '']));
-  files.set(aboutFile, `${JSON.stringify(self)}\n`);
-  return new Map([[ref, { message: "The conductor's files", files }]]);
+  files.set(summaryFile, `${JSON.stringify(cloneIdentity)}\n`);
+  return new Map([[conductorRef, { message: "The conductor's files", files }]]);
 }

@@ -18,64 +18,72 @@ import { artifactsIn } from '../artifacts.ts';
 import { activeJournals, lastEntryOf, listAsActive, listAsFinished, unlist } from '../journal-index.ts';
 import { readJournal } from '../journal.ts';
 import { refreshCurrentTicket } from '../readable/current-ticket.ts';
-import { localEntry, localFile } from './portable.ts';
+import { toLocalEntry, toLocalFile } from './portable.ts';
 import { mayHaveBeenPruned } from './prune.ts';
 import { readRemote, type RemoteContext, type RemoteState } from './remote-state.ts';
-import { contentDigest, digestOf, isSharedFile, isSharedTicket, readFolder } from './shared-files.ts';
+import { digestFilesAndCode, digestFiles, isSharedFile, isSharedTicket, readFolder } from './shared-files.ts';
 import { cloneId, readLastSync, saveLastSync } from './this-clone.ts';
-import { hasEntry, headOf, readTicketBundle, type TicketBundle } from './ticket-bundle.ts';
+import { hasEntry, ticketCommit, readTicketBundle, type TicketBundle } from './ticket-bundle.ts';
 
 /** Whether the remote's copy has anything that the local journal or the local files lack. */
-export async function isNewer(
+export async function isRemoteNewer(
   layout: Layout,
-  local: readonly Entry[],
-  { about, files }: TicketBundle,
+  localEntries: readonly Entry[],
+  { summary, files }: TicketBundle,
 ): Promise<boolean> {
-  if (!hasEntry(local, about.last)) return true;
-  if (local.length > about.last.seq || about.clone === (await cloneId(layout))) return false;
+  if (!hasEntry(localEntries, summary.last)) return true;
+  if (localEntries.length > summary.last.seq || summary.clone === (await cloneId(layout))) return false;
   // A person may have edited the files on the other machine, which adds no journal entry.
-  const lastSync = await readLastSync(layout, about.last.state.work.id);
-  return lastSync?.there !== contentDigest(files, about.work);
+  const lastSync = await readLastSync(layout, summary.last.state.work.id);
+  return lastSync?.there !== digestFilesAndCode(files, summary.work);
 }
 
 /** The caller must hold the ticket's lock, and also its claim unless the ticket has ended. */
 export async function importTicket(
   context: RemoteContext,
   refs: Refs,
-  local: readonly Entry[],
+  localEntries: readonly Entry[],
   bundle: TicketBundle,
 ): Promise<Result> {
   const { project, transfer } = context;
   const { layout, host } = project;
-  const { about, files, commit } = bundle;
-  const { state } = about.last;
+  const { summary, files, commit } = bundle;
+  const { state } = summary.last;
   const { id } = state.work;
   const folder = layout.ticket(id);
-  const problem = await clearLocalCopy(context, local, bundle);
+  const problem = await clearLocalCopy(context, localEntries, bundle);
   if (problem) return problem;
   for (const [name, text] of files)
-    await writeAtomically(artifactsIn(folder).pathOf(name), localFile(project, name, text));
+    await writeAtomically(artifactsIn(folder).pathOf(name), toLocalFile(project, name, text));
 
-  const entries = bundle.entries.map((entry) => localEntry(project, entry));
-  const last = localEntry(project, about.last);
+  const entries = bundle.entries.map((entry) => toLocalEntry(project, entry));
+  const last = toLocalEntry(project, summary.last);
   if (isActive(state)) {
     // These commits may have left the base branch. If a fetch fails, the step that needs the commit says so.
     for (const each of new Set([state.work.baseCommit, startCommitOf(state.work), state.commit]))
       if (each) void (await refs.fetch([each]));
-    const dir = await transfer.restoreWorktree({ ...last.state, worktree: state.worktree }, about.work);
-    if (failed(dir)) return dir;
-    last.state.worktree = dir;
+    const worktree = await transfer.restoreWorktree(
+      { ...last.state, worktree: state.worktree },
+      summary.work,
+    );
+    if (failed(worktree)) return worktree;
+    last.state.worktree = worktree;
     await listAsActive(layout, id);
   }
   faultPoint('shared.arriving');
   const lines = [...entries.slice(0, -1), last].map((entry) => `${JSON.stringify(entry)}\n`);
   await writeAtomically(layout.journal(id), lines.join(''));
-  const here = digestOf(await readFolder(folder, isSharedFile));
-  await saveLastSync(layout, id, { commit, there: contentDigest(files, about.work), here, work: about.work });
+  const localDigest = digestFiles(await readFolder(folder, isSharedFile));
+  await saveLastSync(layout, id, {
+    commit,
+    there: digestFilesAndCode(files, summary.work),
+    here: localDigest,
+    work: summary.work,
+  });
   if (!isActive(state)) await listAsFinished(layout, id);
   await refreshCurrentTicket(project);
-  if (isActive(state)) notify(host, `Ticket ${id} comes from the machine ${about.owner}.`);
-  if (isActive(state) && about.isPartial)
+  if (isActive(state)) notify(host, `Ticket ${id} comes from the machine ${summary.owner}.`);
+  if (isActive(state) && summary.isPartial)
     notify(
       host,
       'Its newest work stayed there. The gate judges what came, and what is missing is done again.',
@@ -85,16 +93,16 @@ export async function importTicket(
 
 async function clearLocalCopy(
   context: RemoteContext,
-  local: readonly Entry[],
-  { entries, about }: TicketBundle,
+  localEntries: readonly Entry[],
+  { entries, summary }: TicketBundle,
 ): Promise<Result> {
   const { project, transfer } = context;
   const { layout } = project;
-  const { work, round } = about.last.state;
+  const { work, round } = summary.last.state;
   const artifacts = artifactsIn(layout.ticket(work.id));
-  const [localLast, lastSync] = [local.at(-1), await readLastSync(layout, work.id)];
+  const [localLast, lastSync] = [localEntries.at(-1), await readLastSync(layout, work.id)];
   const files = await readFolder(layout.ticket(work.id), isSharedFile);
-  if (localLast && (!hasEntry(entries, localLast) || digestOf(files) !== lastSync?.here))
+  if (localLast && (!hasEntry(entries, localLast) || digestFiles(files) !== lastSync?.here))
     await copyToArchive(project, layout.ticket(work.id), `ticket ${work.id}`);
   const problem =
     localLast && isActive(localLast.state)
@@ -102,7 +110,7 @@ async function clearLocalCopy(
       : undefined;
   if (problem) return problem;
   for (const name of files.keys()) await artifacts.remove(name);
-  // The other machine may have run the steps again, so the local agent replies and baselines are out of date.
+  // The other machine may have run the steps again, so their local checkpoints are out of date.
   await removeAll(artifacts.pathOf('steps'));
   if (localLast && localLast.state.round !== round) await artifacts.setRoundAside(localLast.state.round);
   return undefined;
@@ -112,11 +120,11 @@ async function clearLocalCopy(
 export async function removeTicket(
   { project, transfer }: RemoteContext,
   state: State,
-  sent: WorkInProgress | undefined,
+  lastSentWork: WorkInProgress | undefined,
 ): Promise<Result> {
   const { layout } = project;
   const { id } = state.work;
-  const problem = await transfer.releaseWorktrees(state, sent);
+  const problem = await transfer.releaseWorktrees(state, lastSentWork);
   if (problem) return problem;
   await copyToArchive(project, layout.ticket(id), `ticket ${id}`);
   // In this order, current-ticket.md never names a journal that is gone.
@@ -149,7 +157,7 @@ export async function catchUp(context: RemoteContext): Promise<undefined> {
   const remote = unowned.length > 0 ? await readRemote(services, { saveClaims: true }) : undefined;
   if (!remote || failed(remote)) return;
   for (const { id, syncedCommit } of unowned) {
-    if (headOf(remote.heads, id) === syncedCommit) continue;
+    if (ticketCommit(remote.heads, id) === syncedCommit) continue;
     const lock = await tryLock(layout.ticketLock(id));
     if ('ownerPid' in lock) continue;
     const problem = await importOrRemove(context, remote, id, syncedCommit)
@@ -179,7 +187,7 @@ async function importOrRemove(
   if (localLast && (await mayHaveBeenPruned(layout, remote.heads, id)))
     return removeTicket(context, localLast.state, undefined);
   if (!bundle || failed(bundle)) return bundle;
-  const { last, clone } = bundle.about;
+  const { last, clone } = bundle.summary;
   if (!localLast || hasEntry(journal.entries, last) || clone === (await cloneId(layout))) return undefined;
   return isActive(last.state)
     ? removeTicket(context, localLast.state, lastSync?.work)

@@ -13,7 +13,7 @@ import { minutesToMs } from '../../support/time.ts';
 import {
   claimRef,
   forgetKnownClaim,
-  heldBy,
+  claimHeldFailure,
   newClaim,
   otherHolderOf,
   readRemote,
@@ -29,6 +29,7 @@ type RefCommits = Map<string, string | undefined>;
 
 /** A claim that this process holds. It expires unless it is renewed within `leaseMs`. */
 export interface Lease {
+  /** What is claimed, such as `ticket-42` or `conductor`. */
   name: string;
   self: CloneIdentity;
   leaseMs: number;
@@ -47,6 +48,7 @@ export interface Lease {
    * that still cannot be deleted expires with its lease.
    */
   release(changes?: RefChanges): Promise<Result>;
+  /** Pushes a branch, and renews the claim in the same push. */
   push: Repository['push'];
 }
 
@@ -73,8 +75,8 @@ export async function takeLease(services: Services, name: string): Promise<Resul
   const terms = { name, self, refs, leaseMs: minutesToMs(services.settings.limits.leaseMinutes) };
   // The time is read before the push, because the machine may be suspended just after it.
   const takenAt = now();
-  const taken = await takeClaim(services, terms);
-  return failed(taken) ? taken : createLease(services, terms, taken, takenAt);
+  const takenHeads = await takeClaim(services, terms);
+  return failed(takenHeads) ? takenHeads : createLease(services, terms, takenHeads, takenAt);
 }
 
 /** Renews the claim in the background until `stop`. The caller can add tasks of its own with `every`. */
@@ -113,37 +115,37 @@ export function whileRenewing<T>(lease: Lease, work: () => Promise<T>): Promise<
  * existing claim of this clone belongs to a dead process, or came from a push whose reply was lost.
  */
 async function takeClaim(clone: Clone, terms: LeaseTerms): Promise<Result<Map<string, string>>> {
-  const { name, self, leaseMs, refs } = terms;
-  const ref = claimRef(name);
-  let from: string | undefined;
+  const { name, self: cloneIdentity, leaseMs, refs } = terms;
+  const claimRefName = claimRef(name);
+  let expectedCommit: string | undefined;
   for (let tries = 1; ; tries++) {
-    const written = await refs.write([newClaim(self, name, leaseMs)]);
+    const written = await refs.write([newClaim(cloneIdentity, name, leaseMs)]);
     if (failed(written)) return written;
-    const [to] = written;
-    const problem = await refs.update([{ name: ref, from, to }]);
+    const [newCommit] = written;
+    const problem = await refs.update([{ name: claimRefName, from: expectedCommit, to: newCommit }]);
     if (!problem) {
       faultPoint('shared.claimed');
       await forgetKnownClaim(clone.layout, name);
       const heads = await refs.list();
-      return failed(heads) ? heads : heads.set(ref, to ?? '');
+      return failed(heads) ? heads : heads.set(claimRefName, newCommit ?? '');
     }
     if (problem.kind === 'settings' || problem.kind === 'login') return problem;
 
     const remote = await readRemote(clone, { saveClaims: true });
     if (failed(remote)) return remote;
     const holder = otherHolderOf(remote, name);
-    if (holder) return heldBy(name, holder);
-    if (remote.heads.get(ref) === to) return new Map(remote.heads);
-    const isUnchanged = remote.heads.get(ref) === from;
+    if (holder) return claimHeldFailure(name, holder);
+    if (remote.heads.get(claimRefName) === newCommit) return new Map(remote.heads);
+    const isClaimUnchanged = remote.heads.get(claimRefName) === expectedCommit;
     if (tries === maxTries)
-      return problem.kind === 'refused' ? explainRefusal(name, problem, isUnchanged) : problem;
-    if (isUnchanged) await backOff();
-    from = remote.heads.get(ref);
+      return problem.kind === 'refused' ? explainRefusal(name, problem, isClaimUnchanged) : problem;
+    if (isClaimUnchanged) await backOff();
+    expectedCommit = remote.heads.get(claimRefName);
   }
 }
 
-function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): Failure {
-  if (!isUnchanged || hasTag(problem, 'stale-lease'))
+function explainRefusal(name: string, problem: Failure, isClaimUnchanged: boolean): Failure {
+  if (!isClaimUnchanged || hasTag(problem, 'stale-lease'))
     return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
   return failure(
     'settings',
@@ -153,14 +155,14 @@ function explainRefusal(name: string, problem: Failure, isUnchanged: boolean): F
 }
 
 function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>, takenAt: Moment): Lease {
-  const { name, self, leaseMs, refs } = terms;
-  const ref = claimRef(name);
+  const { name, self: cloneIdentity, leaseMs, refs } = terms;
+  const claimRefName = claimRef(name);
   const lostController = new AbortController();
   const lost = lostController.signal;
   const serially = oneAtATime();
   /** The commits of pushes that reported a failure. The remote may have applied them, or may still do so. */
-  const unconfirmed = new Set<string>();
-  let renewed = takenAt;
+  const unconfirmedCommits = new Set<string>();
+  let renewedAt = takenAt;
   const whyLost = () => (lost.aborted ? (lost.reason as Failure) : undefined);
 
   /** Pushes the changes together with a new claim, or with the claim's deletion unless `keepsClaim`. */
@@ -169,9 +171,9 @@ function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>
     keepsClaim: boolean,
     push: (updates: RefUpdate[]) => Promise<Result>,
   ): Promise<Result> {
-    const began = now();
-    const claim = keepsClaim ? newClaim(self, name, leaseMs) : undefined;
-    const written = whyLost() ?? (await writeBundles(refs, new Map([...changes, [ref, claim]])));
+    const pushStartedAt = now();
+    const claim = keepsClaim ? newClaim(cloneIdentity, name, leaseMs) : undefined;
+    const written = whyLost() ?? (await writeBundles(refs, new Map([...changes, [claimRefName, claim]])));
     if (failed(written)) return written;
     const updates = () =>
       [...written]
@@ -179,50 +181,53 @@ function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>
         .filter(({ from, to }) => from !== to);
     for (let tries = 1; ; tries++) {
       const problem = await push(updates());
-      for (const commit of problem ? written.values() : []) if (commit) unconfirmed.add(commit);
-      const verdict = problem && (await checkFailedPush(problem, written));
-      if (verdict === 'again' && tries < maxTries) await backOff();
-      else if (verdict) return verdict === 'again' ? problem : verdict;
+      for (const commit of problem ? written.values() : []) if (commit) unconfirmedCommits.add(commit);
+      const outcome = problem && (await checkFailedPush(problem, written));
+      if (outcome === 'retry' && tries < maxTries) await backOff();
+      else if (outcome) return outcome === 'retry' ? problem : outcome;
       else break;
     }
     for (const [each, to] of written) setOrDelete(heads, each, to);
-    unconfirmed.clear();
-    renewed = began;
+    unconfirmedCommits.clear();
+    renewedAt = pushStartedAt;
     return undefined;
   }
 
   /**
    * A failed push does not show whether it was applied or who holds the claim, so this asks the remote. It
-   * returns undefined if the push was applied after all, and `again` if a retry may succeed.
+   * returns undefined if the push was applied after all, and `retry` if a retry may succeed.
    */
   async function checkFailedPush(
     problem: Failure,
     written: RefCommits,
-  ): Promise<Result<'again' | undefined>> {
+  ): Promise<Result<'retry' | undefined>> {
     if (problem.kind === 'cancelled') return problem;
     const remote = await readRemote(clone, { saveClaims: true });
     if (failed(remote)) return remote;
-    const claim = remote.heads.get(ref);
-    const isMine = claim !== undefined && (claim === heads.get(ref) || unconfirmed.has(claim));
+    const claim = remote.heads.get(claimRefName);
+    const isClaimStillOurs =
+      claim !== undefined && (claim === heads.get(claimRefName) || unconfirmedCommits.has(claim));
     const wasApplied = ([each, to]: [string, string | undefined]) =>
-      each === ref ||
+      each === claimRefName ||
       remote.heads.get(each) === to ||
-      (to !== undefined && unconfirmed.has(remote.heads.get(each) ?? ''));
-    const isDone =
-      written.get(ref) === undefined ? !isMine && [...written].every(wasApplied) : claim === written.get(ref);
-    if (isDone) return undefined;
-    if (!isMine) {
+      (to !== undefined && unconfirmedCommits.has(remote.heads.get(each) ?? ''));
+    const wasPushApplied =
+      written.get(claimRefName) === undefined
+        ? !isClaimStillOurs && [...written].every(wasApplied)
+        : claim === written.get(claimRefName);
+    if (wasPushApplied) return undefined;
+    if (!isClaimStillOurs) {
       lostController.abort(lostClaimFailure(name, remote.holders.get(name)?.owner));
       return whyLost();
     }
-    const wasBehind = [...written.keys()].some((each) => remote.heads.get(each) !== heads.get(each));
+    const wereHeadsStale = [...written.keys()].some((each) => remote.heads.get(each) !== heads.get(each));
     for (const each of [...heads.keys(), ...remote.heads.keys()])
       setOrDelete(heads, each, remote.heads.get(each));
-    return wasBehind || hasTag(problem, 'ref-locked') ? 'again' : problem;
+    return wereHeadsStale || hasTag(problem, 'ref-locked') ? 'retry' : problem;
   }
 
   const update = (updates: RefUpdate[]) => refs.update(updates);
-  const isOlder = (fraction: number) => msSince(renewed) > leaseMs * fraction;
+  const isOlder = (fraction: number) => msSince(renewedAt) > leaseMs * fraction;
   const renewIfStillOlder = async (fraction: number) =>
     isOlder(fraction) ? pushWithClaim(new Map(), true, update) : whyLost();
   return {
@@ -244,8 +249,8 @@ function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>
     push: async (commit, branch, scope, options) =>
       (await clone.repository.checkPush(commit, branch, scope)) ??
       serially(() =>
-        pushWithClaim(new Map(), true, (along) =>
-          clone.repository.push(commit, branch, scope, { ...options, along }),
+        pushWithClaim(new Map(), true, (claimUpdates) =>
+          clone.repository.push(commit, branch, scope, { ...options, along: claimUpdates }),
         ),
       ),
   };

@@ -19,7 +19,7 @@ const worktreePlaceholder = '(worktree)';
  * Pairs each local path with its placeholder. Shorter forms of a path are left alone, because they could be
  * part of a user's text.
  */
-function pathPlaceholders({ layout, root }: Project): [here: string, placeholder: string][] {
+function pathPlaceholders({ layout, root }: Project): [localPath: string, placeholder: string][] {
   return [
     [`${pathToFileURL(root).href}/`, 'file:///(tflo-checkout)/'],
     [layout.dir, '(tflo-memory)'],
@@ -58,7 +58,7 @@ export function makePortable(project: Project, files: readonly NamedText[]): str
     const result =
       rewritten.get(text) ??
       placeholders.reduce(
-        (each, [here, placeholder]) => each.replaceAll(here, placeholder),
+        (each, [localPath, placeholder]) => each.replaceAll(localPath, placeholder),
         withoutCredentials(withShownPaths(text)).replace(worktrees, worktreePlaceholder),
       );
     rewritten.set(text, result);
@@ -69,23 +69,27 @@ export function makePortable(project: Project, files: readonly NamedText[]): str
 
 function toLocalPaths(project: Project): Rewrite {
   const placeholders = pathPlaceholders(project);
-  return (text) => placeholders.reduce((each, [here, standIn]) => each.replaceAll(standIn, () => here), text);
+  return (text) =>
+    placeholders.reduce(
+      (each, [localPath, placeholder]) => each.replaceAll(placeholder, () => localPath),
+      text,
+    );
 }
 
-export function localFile(project: Project, name: string, text: string): string {
+export function toLocalFile(project: Project, name: string, text: string): string {
   return rewriteFile(name, text, toLocalPaths(project));
 }
 
 /** The entry has no worktree until this machine creates one. */
-export function localEntry(project: Project, entry: Entry): Entry {
+export function toLocalEntry(project: Project, entry: Entry): Entry {
   return mapStrings({ ...entry, state: { ...entry.state, worktree: undefined } }, toLocalPaths(project));
 }
 
-/** `isPrivate` marks a security review, whose messages and summaries would reveal its findings. */
-export function outgoingEntry(original: Entry, isPrivate: boolean): Entry {
+/** A security review's messages and summaries would reveal its findings, so they are left out. */
+export function outgoingEntry(original: Entry, isSecurityReview: boolean): Entry {
   const entry = mapStrings(original, withoutHookOutput);
   const state = { ...entry.state, worktree: entry.state.worktree && worktreePlaceholder };
-  if (!isPrivate) return { ...entry, state };
+  if (!isSecurityReview) return { ...entry, state };
   const steps = Object.entries(state.steps).map(
     ([id, step]) => [id, { ...step, summary: undefined, repair: step.repair && 'It did not fit.' }] as const,
   );

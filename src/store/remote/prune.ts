@@ -9,7 +9,7 @@ import { isActive } from '../../model/run.ts';
 import { localSource } from '../../model/ticket.ts';
 import { refsBelow, type Heads } from './remote-state.ts';
 import { readLastSync } from './this-clone.ts';
-import { doneRef, headOf, openRef, readAbouts, refOf } from './ticket-bundle.ts';
+import { doneRef, ticketCommit, openRef, readSummaries, ticketRef } from './ticket-bundle.ts';
 
 const retentionMs = 90 * 24 * 3_600_000;
 /** Each ticket that ends adds one ref and checks this many at random, so old refs cannot pile up. */
@@ -20,9 +20,11 @@ const sampleSize = 5;
  * nothing else may stop other machines from claiming it again.
  */
 export function canBePruned({ at, state }: Entry): boolean {
-  const { work, outcome, fate } = state;
-  const isDropped = outcome?.kind === 'aborted' && !work.rework && !outcome.wasPublishing;
-  const isOver = work.card?.source !== localSource && (fate !== undefined || isDropped);
+  const { work, outcome, fate: pullRequestEnding } = state;
+  const wasAbortedBeforePullRequest = outcome?.kind === 'aborted' && !work.rework && !outcome.wasPublishing;
+  const isOver =
+    work.card?.source !== localSource && (pullRequestEnding !== undefined || wasAbortedBeforePullRequest);
+  // `dispatch` is the stored kind of a conductor's job that only comments.
   return (
     !isActive(state) && (work.kind === 'dispatch' || isOver) && Date.now() - Date.parse(at) > retentionMs
   );
@@ -34,11 +36,11 @@ export async function prune(repository: Repository, refs: Refs, heads: Heads): P
   const sample: string[] = [];
   while (ended.length > 0 && sample.length < sampleSize)
     sample.push(...ended.splice(randomInt(ended.length), 1));
-  const abouts = await readAbouts({ repository, refs, heads }, sample);
-  if (failed(abouts)) return abouts;
-  const updates = [...abouts]
-    .filter(([, about]) => !failed(about) && canBePruned(about.last))
-    .map(([id]) => ({ name: doneRef(id), from: headOf(heads, id), to: undefined }));
+  const summaries = await readSummaries({ repository, refs, heads }, sample);
+  if (failed(summaries)) return summaries;
+  const updates = [...summaries]
+    .filter(([, summary]) => !failed(summary) && canBePruned(summary.last))
+    .map(([id]) => ({ name: doneRef(id), from: ticketCommit(heads, id), to: undefined }));
   return updates.length > 0 ? refs.update(updates) : undefined;
 }
 
@@ -47,6 +49,6 @@ export async function prune(repository: Repository, refs: Refs, heads: Heads): P
  * local journal must not be used. Half of the retention time counts, in case the clocks differ.
  */
 export async function mayHaveBeenPruned(layout: Layout, heads: Heads, id: string): Promise<boolean> {
-  const atMs = refOf(heads, id) ? undefined : (await readLastSync(layout, id))?.atMs;
-  return atMs !== undefined && Date.now() - atMs > retentionMs / 2;
+  const lastSyncMs = ticketRef(heads, id) ? undefined : (await readLastSync(layout, id))?.atMs;
+  return lastSyncMs !== undefined && Date.now() - lastSyncMs > retentionMs / 2;
 }

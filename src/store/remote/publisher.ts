@@ -1,5 +1,5 @@
-// Keeps the remote's copy of a ticket up to date while its claim is held. Each push sends a bundle that is
-// built from the ticket's journal, files and worktree.
+// Keeps the remote's copy of a ticket up to date while its claim is held. Each push sends a bundle (one commit)
+// built from the ticket's journal, files and "work": the worktree's code, saved as a commit.
 import type { Entry } from '../../model/entry.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
@@ -15,48 +15,53 @@ import { readJournal } from '../journal.ts';
 import type { Lease, RefChanges } from './lease.ts';
 import { makePortable, outgoingEntry, type NamedText } from './portable.ts';
 import type { RemoteContext } from './remote-state.ts';
-import { contentDigest, digestOf, isSharedFile, readFolder, type Files } from './shared-files.ts';
+import { digestFilesAndCode, digestFiles, isSharedFile, readFolder, type Files } from './shared-files.ts';
 import { saveLastSync, type LastSync } from './this-clone.ts';
-import { aboutFile, doneRef, headOf, openRef, type About } from './ticket-bundle.ts';
+import { summaryFile, doneRef, ticketCommit, openRef, type BundleSummary } from './ticket-bundle.ts';
 
-/** `found` describes what the remote had when the claim was taken. */
-export function createPublisher(context: RemoteContext, lease: Lease, id: string, found: About | undefined) {
+/** `initialSummary` describes what the remote had when the claim was taken. */
+export function createPublisher(
+  context: RemoteContext,
+  lease: Lease,
+  id: string,
+  initialSummary: BundleSummary | undefined,
+) {
   const { project } = context;
-  const pack = createPacker(context, lease, id);
+  const preparePush = createPushPreparer(context, lease, id);
   const serially = oneAtATime();
-  let hasReported = false;
-  let sent: Packed | undefined;
+  let hasReportedWithheld = false;
+  let sent: PreparedPush | undefined;
 
-  function reportWithheldWork({ withheld, about }: Packed): void {
-    // An answer may remove the reason, but that shows only after its effects have run.
-    if (about.last.event === 'answer') return;
-    if (withheld && !hasReported)
+  function reportWithheldWork({ withheld, summary }: PreparedPush): void {
+    // A person's answer may remove the reason for withholding, but that shows only after its effects have run.
+    if (summary.last.event === 'answer') return;
+    if (withheld && !hasReportedWithheld)
       notify(
         project.host,
         `The newest work on ticket ${id} stays on this machine for now. ${withheld.cause}`,
       );
-    hasReported = withheld !== undefined;
+    hasReportedWithheld = withheld !== undefined;
   }
 
   async function publish(send: Lease['send'], refusal?: Failure): Promise<Result> {
-    const packed = await pack(sent?.about ?? found, refusal);
-    if (failed(packed)) return packed;
-    if (!packed || packed.key === sent?.key) return send();
-    const problem = await send(packed.changes);
+    const prepared = await preparePush(sent?.summary ?? initialSummary, refusal);
+    if (failed(prepared)) return prepared;
+    if (!prepared || prepared.contentKey === sent?.contentKey) return send();
+    const problem = await send(prepared.changes);
     // The remote may reject a commit's content. The journal must still arrive, so it is resent without that.
     if (problem) return problem.kind === 'refused' && !refusal ? publish(send, problem) : problem;
     faultPoint('shared.published');
-    reportWithheldWork(packed);
-    sent = packed;
-    await saveLastSync(project.layout, id, { ...packed.lastSync, commit: headOf(lease.heads, id) });
+    reportWithheldWork(prepared);
+    sent = prepared;
+    await saveLastSync(project.layout, id, { ...prepared.lastSync, commit: ticketCommit(lease.heads, id) });
     return undefined;
   }
 
   const sendIfNew = (changes?: RefChanges) => (changes ? lease.send(changes) : lease.renewIfOlder());
   const enqueue = (work: () => Promise<Result>) => serially(work).catch(diskFailure);
-  const remoteHas = (seq: number) => (sent?.about.last.seq ?? 0) >= seq;
+  const remoteHas = (seq: number) => (sent?.summary.last.seq ?? 0) >= seq;
   const sendUpTo = (seq: number) => enqueue(() => (remoteHas(seq) ? sendIfNew() : publish(sendIfNew)));
-  let triedSeq = 0;
+  let lastTriedSeq = 0;
   return {
     /** Succeeds once the remote has the journal up to entry `seq` and the claim still holds. */
     sendUpTo,
@@ -65,9 +70,9 @@ export function createPublisher(context: RemoteContext, lease: Lease, id: string
      * run, so a timer calls this.
      */
     async sendFinishedSteps(last: Entry | undefined): Promise<Result> {
-      if (!last || last.seq === triedSeq || finishedStepIds(last) === finishedStepIds(sent?.about.last))
+      if (!last || last.seq === lastTriedSeq || finishedStepIds(last) === finishedStepIds(sent?.summary.last))
         return undefined;
-      triedSeq = last.seq;
+      lastTriedSeq = last.seq;
       return sendUpTo(last.seq);
     },
     sendChanges: () => enqueue(() => publish(sendIfNew)),
@@ -82,66 +87,69 @@ function finishedStepIds(entry: Entry | undefined): string {
 
 const entriesPerFile = 50;
 
-interface Packed {
+interface PreparedPush {
   changes: RefChanges;
-  about: About;
+  summary: BundleSummary;
   /** Changes whenever there is something new to send. */
-  key: string;
+  contentKey: string;
   lastSync: LastSync;
   /** The reason why some of the work was left out. */
   withheld?: Failure;
 }
 
-function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: string) {
+function createPushPreparer({ project, transfer }: RemoteContext, lease: Lease, id: string) {
   const checkedCommits = new Map<string, Result>();
-  let portable = new Map<string, string>();
+  let portableTexts = new Map<string, string>();
   let snapshot: WorkInProgress | undefined;
 
   /** Scanning for secrets is slow, so unchanged files reuse the previous result. */
   function makePortableCached(files: NamedText[]): string[] {
     const keyOf = ([name, text]: NamedText) => `${name}\0${text}`;
-    const fresh = files.filter((file) => !portable.has(keyOf(file)));
-    const made = makePortable(project, fresh);
-    fresh.forEach((file, index) => portable.set(keyOf(file), made[index] ?? ''));
-    portable = new Map(files.map((file) => [keyOf(file), portable.get(keyOf(file)) ?? '']));
-    return files.map((file) => portable.get(keyOf(file)) ?? '');
+    const uncached = files.filter((file) => !portableTexts.has(keyOf(file)));
+    const newTexts = makePortable(project, uncached);
+    uncached.forEach((file, index) => portableTexts.set(keyOf(file), newTexts[index] ?? ''));
+    portableTexts = new Map(files.map((file) => [keyOf(file), portableTexts.get(keyOf(file)) ?? '']));
+    return files.map((file) => portableTexts.get(keyOf(file)) ?? '');
   }
 
   async function checkCommits(state: State, commits: string[]): Promise<Result> {
     for (const commit of commits) {
-      const verdict = checkedCommits.has(commit)
+      const sendProblem = checkedCommits.has(commit)
         ? checkedCommits.get(commit)
         : await transfer.checkSendable(state, lease.refs, commit);
-      if (!verdict || verdict.kind === 'refused') checkedCommits.set(commit, verdict);
-      if (verdict) return verdict;
+      if (!sendProblem || sendProblem.kind === 'refused') checkedCommits.set(commit, sendProblem);
+      if (sendProblem) return sendProblem;
     }
     return undefined;
   }
 
   /** Falls back to the work that was `sent` if the newest cannot be sent. */
   async function chooseWork(state: State, sent: WorkInProgress | undefined, refusal?: Failure) {
-    const now = await transfer.snapshot(state, snapshot, sent);
-    if (failed(now)) return { work: sent, withheld: now };
-    snapshot = now;
-    const withheld = now && (refusal ?? (await checkCommits(state, [now.commit])));
-    return { work: withheld ? sent : now, withheld };
+    const current = await transfer.snapshot(state, snapshot, sent);
+    if (failed(current)) return { work: sent, withheld: current };
+    snapshot = current;
+    const withheld = current && (refusal ?? (await checkCommits(state, [current.commit])));
+    return { work: withheld ? sent : current, withheld };
   }
 
   // `sent` describes what the remote has. After the remote's `refusal` of a push, no new commit is included.
   // The journal is read before the files and the worktree, so that nothing is older than what refers to it.
-  return async (sent: About | undefined, refusal?: Failure): Promise<Result<Packed | undefined>> => {
+  return async (
+    sent: BundleSummary | undefined,
+    refusal?: Failure,
+  ): Promise<Result<PreparedPush | undefined>> => {
     const journal = await readJournal(project.layout.journal(id));
     if (failed(journal)) return journal;
     const last = journal.entries.at(-1);
     if (!last) return undefined;
     const { state } = last;
     // Only the journal of a security review is sent, because its files describe the vulnerabilities.
-    const isPrivate = journal.entries.some((entry) => entry.state.work.playbook.name === 'security');
-    const localFiles = isPrivate
+    const isSecurityReview = journal.entries.some((entry) => entry.state.work.playbook.name === 'security');
+    const localFiles = isSecurityReview
       ? []
       : filesThatFit(await readFolder(project.layout.ticket(id), isSharedFile));
     const sentWork = sent?.last.state.work.marker === state.work.marker ? sent.work : undefined;
-    const chosen = isPrivate ? undefined : await chooseWork(state, sentWork, refusal);
+    const chosen = isSecurityReview ? undefined : await chooseWork(state, sentWork, refusal);
     const work = chosen?.work;
     let withheld = chosen?.withheld;
 
@@ -161,27 +169,27 @@ function createPacker({ project, transfer }: RemoteContext, lease: Lease, id: st
       parents.push(...commits);
     }
 
-    const lines = journal.entries.map((entry) => JSON.stringify(outgoingEntry(entry, isPrivate)));
+    const lines = journal.entries.map((entry) => JSON.stringify(outgoingEntry(entry, isSecurityReview)));
     const texts = makePortableCached([...included, ...lines.map((line): NamedText => ['line.json', line])]);
     const files = new Map(included.map(([name], index) => [name, texts[index] ?? '']));
     const entries = texts.slice(included.length).map((text) => JSON.parse(text) as Entry);
-    const isPartial = withheld !== undefined || (isPrivate && state.work.kind === 'ticket');
-    const about = { ...lease.self, last: entries.at(-1) ?? last, work, isPartial };
+    const isPartial = withheld !== undefined || (isSecurityReview && state.work.kind === 'ticket');
+    const summary = { ...lease.self, last: entries.at(-1) ?? last, work, isPartial };
     const bundle = {
       message: `Ticket ${id}, line ${last.seq}`,
-      files: filesOf(about, entries, files),
+      files: bundleFiles(summary, entries, files),
       parents,
     };
-    const there = contentDigest(files, work);
+    const remoteDigest = digestFilesAndCode(files, work);
     return {
       changes: new Map([
         [openRef(id), isActive(state) ? bundle : undefined],
         [doneRef(id), isActive(state) ? undefined : bundle],
       ]),
-      key: digest(JSON.stringify([last.seq, last.at, there, isPartial])),
+      contentKey: digest(JSON.stringify([last.seq, last.at, remoteDigest, isPartial])),
       // The digest leaves out unsent files, so that they are backed up before an import replaces them.
-      lastSync: { there, here: digestOf(new Map(included)), work },
-      about,
+      lastSync: { there: remoteDigest, here: digestFiles(new Map(included)), work },
+      summary,
       withheld,
     };
   };
@@ -196,8 +204,8 @@ function filesThatFit(files: Files): NamedText[] {
 }
 
 /** The journal is split, so that no file grows without limit and the older pieces never change. */
-function filesOf(about: About, entries: readonly Entry[], artifacts: Files): Files {
-  const files = new Map([[aboutFile, `${JSON.stringify(about)}\n`]]);
+function bundleFiles(summary: BundleSummary, entries: readonly Entry[], artifacts: Files): Files {
+  const files = new Map([[summaryFile, `${JSON.stringify(summary)}\n`]]);
   for (let start = 0; start < entries.length; start += entriesPerFile) {
     const lines = entries.slice(start, start + entriesPerFile).map((entry) => `${JSON.stringify(entry)}\n`);
     files.set(`journal/${String(start + 1).padStart(6, '0')}.jsonl`, lines.join(''));

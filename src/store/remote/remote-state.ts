@@ -12,13 +12,13 @@ import type { Services } from '../../model/services.ts';
 import type { TicketView } from '../../model/views.ts';
 import { parseJson } from '../../support/json.ts';
 import { localTime } from '../../support/time.ts';
-import { cloneId, ownerName, readCache, writeCache, type CloneIdentity } from './this-clone.ts';
+import { cloneId, machineNameSchema, readCache, writeCache, type CloneIdentity } from './this-clone.ts';
 
 const claimFile = 'claim.json';
 const maxGraceMs = 60_000;
 
 const claimSchema = z.object({
-  owner: ownerName,
+  owner: machineNameSchema,
   clone: z.string(),
   expires: z.iso.datetime(),
   leaseMs: z.number().positive(),
@@ -29,20 +29,20 @@ type Claim = z.infer<typeof claimSchema>;
 export const claimRef = (name: string) => `claims/${name}`;
 export const ticketClaimName = (id: string) => `ticket-${id}`;
 
-export function newClaim(self: CloneIdentity, name: string, leaseMs: number): StateBundle {
+export function newClaim(cloneIdentity: CloneIdentity, name: string, leaseMs: number): StateBundle {
   const expires = new Date(Date.now() + leaseMs).toISOString();
   // The nonce makes every claim a different commit. Two pushes of an identical commit would both succeed.
   const nonce = randomBytes(16).toString('hex');
   return {
-    message: `${self.owner} has ${name} until ${expires}`,
-    files: new Map([[claimFile, `${JSON.stringify({ ...self, expires, leaseMs, nonce })}\n`]]),
+    message: `${cloneIdentity.owner} has ${name} until ${expires}`,
+    files: new Map([[claimFile, `${JSON.stringify({ ...cloneIdentity, expires, leaseMs, nonce })}\n`]]),
   };
 }
 
 /** A claim that tflo did not write counts as expired. */
 function parseClaim(text: string | undefined): Claim {
-  const nobody = { owner: 'nobody', clone: '', expires: new Date(0).toISOString(), leaseMs: 1 };
-  return parseJson(text, claimSchema) ?? nobody;
+  const expiredClaim = { owner: 'nobody', clone: '', expires: new Date(0).toISOString(), leaseMs: 1 };
+  return parseJson(text, claimSchema) ?? expiredClaim;
 }
 
 /**
@@ -54,7 +54,10 @@ export function expiryMsOf({ expires, leaseMs }: Claim, firstSeenMs: number): nu
   return Math.min(Date.parse(expires), firstSeenMs + leaseMs) + Math.min(leaseMs / 4, maxGraceMs);
 }
 
-export function heldBy(name: string, { owner, endsMs }: { owner: string; endsMs: number }): Failure {
+export function claimHeldFailure(
+  name: string,
+  { owner, endsMs }: { owner: string; endsMs: number },
+): Failure {
   return failure(
     'busy',
     `The machine ${owner} is already working on ${name.replace(/^ticket-/, 'ticket ')}.`,
@@ -108,19 +111,19 @@ export async function readRemote(
       problem ?? (await repository.readFiles(commits.map((commit) => ({ commit, path: claimFile }))));
     if (failed(texts)) return texts;
 
-    const [cached, clone] = await Promise.all([readKnownClaims(layout), cloneId(layout)]);
+    const [cached, ownId] = await Promise.all([readKnownClaims(layout), cloneId(layout)]);
     const holders = new Map<string, Holder>();
-    const ofOthers: [string, KnownClaim][] = [];
+    const otherClonesClaims: [string, KnownClaim][] = [];
     for (const [index, { name, commit }] of claims.entries()) {
       const claim = parseClaim(texts[index]);
-      const earlier = cached.get(name);
+      const cachedClaim = cached.get(name);
       // A claim that was not renewed since it was last seen keeps its cached expiry time.
-      const endsMs = earlier?.commit === commit ? earlier.endsMs : expiryMsOf(claim, Date.now());
+      const endsMs = cachedClaim?.commit === commit ? cachedClaim.endsMs : expiryMsOf(claim, Date.now());
       const known = { commit, owner: claim.owner, endsMs };
-      holders.set(name, { ...known, isThisClone: claim.clone === clone, hasExpired: endsMs <= Date.now() });
-      if (claim.clone !== clone) ofOthers.push([name, known]);
+      holders.set(name, { ...known, isThisClone: claim.clone === ownId, hasExpired: endsMs <= Date.now() });
+      if (claim.clone !== ownId) otherClonesClaims.push([name, known]);
     }
-    if (saveClaims) await writeCache(layout, 'seen', ofOthers);
+    if (saveClaims) await writeCache(layout, 'seen', otherClonesClaims);
     return { repository, refs, heads, holders };
   }
 }

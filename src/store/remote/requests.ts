@@ -20,14 +20,14 @@ import {
   type RemoteContext,
   type RemoteState,
 } from './remote-state.ts';
-import { readAbouts } from './ticket-bundle.ts';
+import { readSummaries } from './ticket-bundle.ts';
 
 /** The longest that an owner goes without looking for requests. */
 export const maxRequestPollMs = 30_000;
 const ownerTimeoutMs = 3 * maxRequestPollMs;
 const waitPollMs = 2000;
 
-const types = ['pause', 'abort'] as const;
+const requestTypes = ['pause', 'abort'] as const;
 const requestFile = 'request.json';
 const requestSchema = z.object({ marker: z.string(), reason: z.string().optional() });
 
@@ -39,26 +39,26 @@ const hasRequests = async ({ layout }: Project, id: string) =>
 
 /**
  * Sends this clone's waiting requests to the owner, and succeeds once it has released the ticket. Without any
- * requests it returns `busy`.
+ * requests it returns `busyFailure`.
  */
 export async function forwardRequests(
   { project, services }: RemoteContext,
   id: string,
-  busy: Failure,
+  busyFailure: Failure,
 ): Promise<Result> {
-  if (!(await hasRequests(project, id))) return busy;
+  if (!(await hasRequests(project, id))) return busyFailure;
   const remote = await readRemote(services, { saveClaims: true });
   if (failed(remote)) return remote;
-  const abouts = await readAbouts(remote, [id]);
-  const about = failed(abouts) ? abouts : (abouts.get(id) ?? busy);
-  if (failed(about)) return about;
-  const { work } = about.last.state;
+  const summaries = await readSummaries(remote, [id]);
+  const summary = failed(summaries) ? summaries : (summaries.get(id) ?? busyFailure);
+  if (failed(summary)) return summary;
+  const { work: run } = summary.last.state;
   const requests: Interruption[] = [];
-  await takeRequests(project.layout, work, (request) => Promise.resolve(void requests.push(request)));
+  await takeRequests(project.layout, run, (request) => Promise.resolve(void requests.push(request)));
   const request = requests.findLast(({ type }) => type === 'abort') ?? requests[0];
-  if (!request) return busy;
-  const problem = await send(project, remote, work, request);
-  if (problem) await leaveRequest(project.layout, work, request);
+  if (!request) return busyFailure;
+  const problem = await send(project, remote, run, request);
+  if (problem) await leaveRequest(project.layout, run, request);
   return problem ?? waitForOwner(project, services, id, request);
 }
 
@@ -66,9 +66,9 @@ async function send(
   project: Project,
   { refs, heads }: RemoteState,
   { id, marker: claimId }: RunSpec,
-  { type, ...more }: Interruption,
+  { type, ...details }: Interruption,
 ): Promise<Result> {
-  const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker: claimId, ...more })]]);
+  const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker: claimId, ...details })]]);
   const written = await refs.write([
     { message: `A request to ${type} ticket ${id}`, files: new Map([[requestFile, text]]) },
   ]);
@@ -84,7 +84,7 @@ async function waitForOwner({ host }: Project, services: Services, id: string, {
     const remote = await readRemote(services, { saveClaims: true });
     if (!failed(remote) && !otherHolderOf(remote, ticketClaimName(id))) return undefined;
   }
-  // The failure is not `busy`, because the caller would retry that at once.
+  // The failure is not `busyFailure`, because the caller would retry that at once.
   return failure(
     'refused',
     `The machine that has ticket ${id} has not stopped yet. It may be suspended, or have died.`,
@@ -96,17 +96,17 @@ async function waitForOwner({ host }: Project, services: Services, id: string, {
 export function createInbox({ project, services: { repository } }: RemoteContext, refs: Refs, id: string) {
   const received = new Map<string, string>();
 
-  async function receive(heads: Heads, work: RunSpec | undefined): Promise<Result> {
-    for (const type of types) {
+  async function receive(heads: Heads, run: RunSpec | undefined): Promise<Result> {
+    for (const type of requestTypes) {
       const name = requestRef(id, type);
       const commit = heads.get(name);
-      if (!work || commit === undefined || commit === received.get(name)) continue;
+      if (!run || commit === undefined || commit === received.get(name)) continue;
       const texts =
         (await refs.fetch([commit])) ?? (await repository.readFiles([{ commit, path: requestFile }]));
       if (failed(texts)) return texts;
       const { marker: claimId, reason } = parseJson(texts[0], requestSchema) ?? {};
       // A request for an earlier run of the ticket is dropped.
-      if (claimId === work.marker) await leaveRequest(project.layout, work, { type, reason });
+      if (claimId === run.marker) await leaveRequest(project.layout, run, { type, reason });
       received.set(name, commit);
     }
     return undefined;
@@ -114,9 +114,9 @@ export function createInbox({ project, services: { repository } }: RemoteContext
 
   return {
     receive,
-    async poll(work: RunSpec | undefined): Promise<Result> {
+    async poll(run: RunSpec | undefined): Promise<Result> {
       const heads = await refs.list();
-      return failed(heads) ? heads : receive(heads, work);
+      return failed(heads) ? heads : receive(heads, run);
     },
     /** Call this once the remote has the journal. A request that stays can safely be applied again. */
     async clear(): Promise<void> {

@@ -14,25 +14,28 @@ export const isSharedTicket = (id: string) => !/^(flow|skill)-\d+$/.test(id);
 export type Files = ReadonlyMap<string, string>;
 
 export const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
-export const workSchema = z.object({ head: objectId, tree: objectId, commit: objectId });
+/** A worktree's code: its HEAD, the tree of its files, and a commit that holds that tree. */
+export const workInProgressSchema = z.object({ head: objectId, tree: objectId, commit: objectId });
 
 /** This is half of a bundle's limit, because replacing paths and secrets can make a file longer. */
 export const maxSentFileBytes = maxBundleFileBytes / 2;
 
-const artifacts =
+const artifactPattern =
   /^([^/]+\.(md|json|diff)|gate\/\d+\/[^/]+\.json|steps\/.+\.(md|json)|steps\/retained-[\d.]+)$/;
 /**
- * These stay local: they are rebuilt from the journal, come from a private memory bank, hold an agent's raw
+ * These stay local: they are rebuilt from the journal, quote the user's private notes, hold an agent's raw
  * output, or describe this machine.
  */
-const localOnly =
+const localOnlyPattern =
   /^(escalation\.md|recalled\.md|transitions\..*|steps\/(.+\.(trusted|files|schema|reply)|worktree|latest-handoff)\.json)$/;
 
-/** Logs, prompts and attachments do not match `artifacts`, so they are never shared. */
+/** Logs, prompts and attachments do not match `artifactPattern`, so they are never shared. */
 export function isSharedFile(name: string): boolean {
   const inRound = name.replace(/^rounds\/[\d-]+\//, '');
   return (
-    artifacts.test(inRound) && !localOnly.test(inRound) && !(inRound !== name && inRound.endsWith('.diff'))
+    artifactPattern.test(inRound) &&
+    !localOnlyPattern.test(inRound) &&
+    !(inRound !== name && inRound.endsWith('.diff'))
   );
 }
 
@@ -48,8 +51,8 @@ export async function readFolder(
   const files = new Map<string, string>();
   async function walk(parts: string[]): Promise<void> {
     const entries = (await ifExists(readdir(path.join(folder, ...parts), { withFileTypes: true }))) ?? [];
-    const order = (name: string) => `${name === 'rounds' ? 1 : 0}${name}`;
-    for (const entry of entries.sort((a, b) => (order(a.name) < order(b.name) ? -1 : 1))) {
+    const sortKey = (name: string) => `${name === 'rounds' ? 1 : 0}${name}`;
+    for (const entry of entries.sort((a, b) => (sortKey(a.name) < sortKey(b.name) ? -1 : 1))) {
       const name = [...parts, entry.name].join('/');
       if (!isBundlePath(`files/${name}`)) continue;
       if (entry.isDirectory()) await walk([...parts, entry.name]);
@@ -64,12 +67,12 @@ export async function readFolder(
   return files;
 }
 
-export function digestOf(files: Files): string {
+export function digestFiles(files: Files): string {
   return digest(JSON.stringify([...files].sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
-export function contentDigest(files: Files, work: WorkInProgress | undefined): string {
-  return digest(`${digestOf(files)} ${work?.head ?? ''} ${work?.tree ?? ''}`);
+export function digestFilesAndCode(files: Files, work: WorkInProgress | undefined): string {
+  return digest(`${digestFiles(files)} ${work?.head ?? ''} ${work?.tree ?? ''}`);
 }
 
 export function filesIn(folder: string, files: Files): Map<string, string> {

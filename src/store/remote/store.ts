@@ -13,11 +13,11 @@ import { readJournal } from '../journal.ts';
 import { newestConductorFile, withConductorFolder } from './conductor-folder.ts';
 import { catchUp } from './import-ticket.ts';
 import { takeLease, whileRenewing } from './lease.ts';
-import { localEntry } from './portable.ts';
+import { toLocalEntry } from './portable.ts';
 import { mayHaveBeenPruned } from './prune.ts';
 import {
   applyKnownClaims,
-  heldBy,
+  claimHeldFailure,
   otherHolderOf,
   readRemote,
   refsBelow,
@@ -26,12 +26,12 @@ import {
 } from './remote-state.ts';
 import { isSharedTicket } from './shared-files.ts';
 import { readLastSync } from './this-clone.ts';
-import { hasEntry, headOf, openRef, readAbouts, readTicketBundle } from './ticket-bundle.ts';
+import { hasEntry, ticketCommit, openRef, readSummaries, readTicketBundle } from './ticket-bundle.ts';
 import { claimTicket } from './ticket-claim.ts';
 
 export function createRemoteStore(
   project: Project,
-  local: Store,
+  localStore: Store,
   transferFor: (services: Services) => WorkTransfer,
 ): Store {
   const { layout } = project;
@@ -40,7 +40,7 @@ export function createRemoteStore(
     // Two clones on one machine can share a claim id, and must not stop each other's processes.
     processTag: (claimId) => `${claimId}/${digest(layout.identity).slice(0, 8)}`,
     claimTicket: (services, id) =>
-      isSharedTicket(id) ? claimTicket(contextFor(services), id) : local.claimTicket(services, id),
+      isSharedTicket(id) ? claimTicket(contextFor(services), id) : localStore.claimTicket(services, id),
     async catchUp(openServices) {
       const services = await openServices();
       return failed(services) ? services : catchUp(contextFor(services));
@@ -55,7 +55,7 @@ export function createRemoteStore(
       const entries = await newestJournal(project, remote, id);
       if (failed(entries) || entries.length > 0) return entries;
       const holder = otherHolderOf(remote, ticketClaimName(id));
-      return holder ? heldBy(ticketClaimName(id), holder) : localEntries;
+      return holder ? claimHeldFailure(ticketClaimName(id), holder) : localEntries;
     },
     applyKnownClaims: (view) => applyKnownClaims(layout, view),
     async readOtherMachines(services) {
@@ -104,16 +104,16 @@ async function readRemoteTickets(
   remote: RemoteState,
   ids: readonly string[],
 ): Promise<Result<Map<string, RemoteTicket>>> {
-  const abouts = await readAbouts(remote, ids);
-  if (failed(abouts)) return abouts;
+  const summaries = await readSummaries(remote, ids);
+  if (failed(summaries)) return summaries;
   const tickets = new Map<string, RemoteTicket>();
   for (const id of ids) {
-    const about = abouts.get(id);
+    const summary = summaries.get(id);
     const holder = otherHolderOf(remote, ticketClaimName(id))?.owner;
-    const journal = about && (await readJournal(project.layout.journal(id)));
-    if (failed(about)) tickets.set(id, { holder, state: about });
-    else if (about && journal && !failed(journal) && !hasEntry(journal.entries, about.last))
-      tickets.set(id, { holder, state: localEntry(project, about.last).state });
+    const journal = summary && (await readJournal(project.layout.journal(id)));
+    if (failed(summary)) tickets.set(id, { holder, state: summary });
+    else if (summary && journal && !failed(journal) && !hasEntry(journal.entries, summary.last))
+      tickets.set(id, { holder, state: toLocalEntry(project, summary.last).state });
     else if (holder !== undefined) tickets.set(id, { holder });
   }
   return tickets;
@@ -126,12 +126,12 @@ async function newestJournal(project: Project, remote: RemoteState, id: string):
   if (await mayHaveBeenPruned(project.layout, remote.heads, id)) return [];
   const { entries } = journal;
   const isUpToDate =
-    entries.length > 0 && (await readLastSync(project.layout, id))?.commit === headOf(remote.heads, id);
+    entries.length > 0 && (await readLastSync(project.layout, id))?.commit === ticketCommit(remote.heads, id);
   const bundle = isUpToDate ? undefined : await readTicketBundle(remote, id);
   if (failed(bundle)) return bundle;
-  return !bundle || hasEntry(entries, bundle.about.last)
+  return !bundle || hasEntry(entries, bundle.summary.last)
     ? entries
-    : bundle.entries.map((entry) => localEntry(project, entry));
+    : bundle.entries.map((entry) => toLocalEntry(project, entry));
 }
 
 async function readUnclaimedTickets(
@@ -144,10 +144,10 @@ async function readUnclaimedTickets(
     const isFree = ticketIdPattern.test(id) && (holderOf(id)?.hasExpired ?? true);
     if (isFree && (await lockOwner(project.layout.ticketLock(id))) === undefined) ids.push(id);
   }
-  const abouts = await readAbouts(remote, ids);
-  if (failed(abouts)) return abouts;
-  return [...abouts.values()]
-    .flatMap((about) => (failed(about) ? [] : localEntry(project, about.last)))
+  const summaries = await readSummaries(remote, ids);
+  if (failed(summaries)) return summaries;
+  return [...summaries.values()]
+    .flatMap((summary) => (failed(summary) ? [] : toLocalEntry(project, summary.last)))
     .sort((a, b) => compareText(a.at, b.at))
     .map(({ state }) => ({ state, wasClaimedHere: holderOf(state.work.id)?.isThisClone === true }));
 }

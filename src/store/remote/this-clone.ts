@@ -10,9 +10,9 @@ import { parseJson } from '../../support/json.ts';
 import { withLock } from '../../support/lock.ts';
 import { digest } from '../../support/text.ts';
 import { prepareMemoryDir } from '../layout.ts';
-import { workSchema } from './shared-files.ts';
+import { workInProgressSchema } from './shared-files.ts';
 
-export const ownerName = z.string().regex(/^[\w.-]{1,80}$/);
+export const machineNameSchema = z.string().regex(/^[\w.-]{1,80}$/);
 
 /** `owner` is a name to show. `clone` tells two clones apart, even if one machine is a copy of the other. */
 export type CloneIdentity = { owner: string; clone: string };
@@ -25,13 +25,13 @@ export async function cloneId(layout: Layout): Promise<string | undefined> {
 
 /** Creates the clone's id on first use. */
 export async function identifyClone(layout: Layout): Promise<Result<CloneIdentity>> {
-  async function make(): Promise<string> {
+  async function createId(): Promise<string> {
     if (!(await cloneId(layout)))
       await writeAtomically(layout.shared('clone'), randomBytes(16).toString('hex'));
     return (await cloneId(layout)) ?? '';
   }
   await prepareMemoryDir(layout);
-  const clone = (await cloneId(layout)) || (await withLock(layout.lock('clone'), make));
+  const clone = (await cloneId(layout)) || (await withLock(layout.lock('clone'), createId));
   if (failed(clone)) return clone;
   const machine = hostname()
     .replace(/[^\w.-]+/g, '-')
@@ -50,10 +50,10 @@ export async function writeCache(layout: Layout, name: string, value: unknown): 
 
 const lastSyncSchema = z.object({
   commit: z.string().optional(),
-  /** `there` is a digest of the files and the work on the remote, and `here` one of the local files. */
+  /** `there` is a digest of the files and the code on the remote, and `here` one of the local files. */
   there: z.string(),
   here: z.string(),
-  work: workSchema.optional(),
+  work: workInProgressSchema.optional(),
   atMs: z.number().optional(),
 });
 

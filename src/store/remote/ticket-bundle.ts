@@ -9,88 +9,88 @@ import type { State } from '../../model/state.ts';
 import { parseJson } from '../../support/json.ts';
 import { parseJournal } from '../journal.ts';
 import type { Heads, RemoteState } from './remote-state.ts';
-import { filesIn, isSharedFile, objectId, workSchema, type Files } from './shared-files.ts';
-import { ownerName } from './this-clone.ts';
+import { filesIn, isSharedFile, objectId, workInProgressSchema, type Files } from './shared-files.ts';
+import { machineNameSchema } from './this-clone.ts';
 
-export const aboutFile = 'about.json';
+export const summaryFile = 'about.json';
 export const openRef = (id: string) => `open/${id}`;
 export const doneRef = (id: string) => `done/${id}`;
 
 /** about.json is a summary with all that is needed to choose a ticket without reading its journal. */
-const aboutSchema = z.object({
-  owner: ownerName,
+const summarySchema = z.object({
+  owner: machineNameSchema,
   clone: z.string(),
   last: entrySchema,
-  work: workSchema.optional(),
+  work: workInProgressSchema.optional(),
   /** True if work newer than `work` stayed on the sending machine. */
   isPartial: z.boolean(),
 });
 
-export type About = z.infer<typeof aboutSchema>;
+export type BundleSummary = z.infer<typeof summarySchema>;
 
 export interface TicketBundle {
   commit: string;
-  about: About;
+  summary: BundleSummary;
   entries: Entry[];
   files: Files;
 }
 
-export function refOf(heads: Heads, id: string): string | undefined {
+export function ticketRef(heads: Heads, id: string): string | undefined {
   return [openRef(id), doneRef(id)].find((ref) => heads.has(ref));
 }
 
-export function headOf(heads: Heads, id: string): string | undefined {
-  return heads.get(refOf(heads, id) ?? '');
+export function ticketCommit(heads: Heads, id: string): string | undefined {
+  return heads.get(ticketRef(heads, id) ?? '');
 }
 
 /** Whether the journal has this entry. Messages are not compared, because they differ between machines. */
 export function hasEntry(entries: readonly Entry[], { seq, at, event, state }: Entry): boolean {
-  const line = entries[seq - 1];
-  return line?.at === at && line.event === event && line.state.work.marker === state.work.marker;
+  const entry = entries[seq - 1];
+  return entry?.at === at && entry.event === event && entry.state.work.marker === state.work.marker;
 }
 
 /** Reads the summaries of those tickets that the remote has, in one fetch. */
-export async function readAbouts(
+export async function readSummaries(
   { repository, refs, heads }: Omit<RemoteState, 'holders'>,
   ids: readonly string[],
-): Promise<Result<Map<string, Result<About>>>> {
-  const known = ids.filter((id) => refOf(heads, id));
-  const commits = known.map((id) => headOf(heads, id) ?? '');
+): Promise<Result<Map<string, Result<BundleSummary>>>> {
+  const idsOnRemote = ids.filter((id) => ticketRef(heads, id));
+  const commits = idsOnRemote.map((id) => ticketCommit(heads, id) ?? '');
   const texts =
     (await refs.fetch(commits)) ??
-    (await repository.readFiles(commits.map((commit) => ({ commit, path: aboutFile }))));
+    (await repository.readFiles(commits.map((commit) => ({ commit, path: summaryFile }))));
   if (failed(texts)) return texts;
-  return new Map(known.map((id, index) => [id, parseAbout(texts[index], heads, id)]));
+  return new Map(idsOnRemote.map((id, index) => [id, parseSummary(texts[index], heads, id)]));
 }
 
-function parseAbout(text: string | undefined, heads: Heads, id: string): Result<About> {
-  const about = parseJson(text, aboutSchema);
-  const problem = about
-    ? findStateProblem(about.last.state, id)
+function parseSummary(text: string | undefined, heads: Heads, id: string): Result<BundleSummary> {
+  const summary = parseJson(text, summarySchema);
+  const problem = summary
+    ? findStateProblem(summary.last.state, id)
     : 'it is damaged, or was written by a newer tflo';
-  return about && problem === undefined ? about : unusableRef(refOf(heads, id) ?? '', problem ?? '');
+  return summary && problem === undefined ? summary : unusableRef(ticketRef(heads, id) ?? '', problem ?? '');
 }
 
 export async function readTicketBundle(
   { refs, heads }: Pick<RemoteState, 'refs' | 'heads'>,
   id: string,
 ): Promise<Result<TicketBundle | undefined>> {
-  const [ref, commit] = [refOf(heads, id), headOf(heads, id)];
+  const [ref, commit] = [ticketRef(heads, id), ticketCommit(heads, id)];
   if (ref === undefined || commit === undefined) return undefined;
   const bundle = await fetchBundle(refs, ref, commit);
   if (failed(bundle)) return bundle;
-  const about = parseAbout(bundle.get(aboutFile), heads, id);
-  if (failed(about)) return about;
+  const summary = parseSummary(bundle.get(summaryFile), heads, id);
+  if (failed(summary)) return summary;
   const journal = parseJournal(Buffer.from([...filesIn('journal', bundle).values()].join('')), ref);
   const last = failed(journal) || journal.torn ? undefined : journal.entries.at(-1);
-  if (failed(journal) || !last || !hasEntry(journal.entries, about.last) || last.seq !== about.last.seq)
+  if (failed(journal) || !last || !hasEntry(journal.entries, summary.last) || last.seq !== summary.last.seq)
     return unusableRef(ref, 'its journal is damaged');
   const files = new Map([...filesIn('files', bundle)].filter(([name]) => isSharedFile(name)));
   const problem =
     journal.entries.map(({ state }) => findStateProblem(state, id)).find(Boolean) ??
     findPartsProblem(files, id);
   return problem === undefined
-    ? { commit, about: { ...about, last }, entries: journal.entries, files }
+    ? { commit, summary: { ...summary, last }, entries: journal.entries, files }
     : unusableRef(ref, problem);
 }
 
@@ -118,8 +118,9 @@ function findStateProblem(
   if (work.kind === 'ticket' && [work.branch, work.rework?.branch].includes(work.base))
     return 'its branch is its base';
   // This machine may be allowed to push to branches that the bundle's author cannot.
-  const isOwn = (branch: string) => (work.kind === 'dispatch' ? branch === '' : branch.startsWith(`${id}-`));
-  if (![work.branch, work.rework?.branch ?? work.branch].every(isOwn))
+  const isAllowed = (branch: string) =>
+    work.kind === 'dispatch' ? branch === '' : branch.startsWith(`${id}-`);
+  if (![work.branch, work.rework?.branch ?? work.branch].every(isAllowed))
     return "its branch is not the ticket's";
   const names = [
     ...work.playbook.steps.flatMap((step) => [step.id, step.produces, ...step.reads]),
@@ -139,12 +140,12 @@ function findStateProblem(
     : 'its journal has an invalid commit id';
 }
 
-/** tflo deletes a part's branch once it is merged, so a bundle must not pass off another branch as one. */
+/** tflo deletes a parallel step's branch once it is merged, so a bundle must not name any other branch. */
 function findPartsProblem(files: Files, id: string): string | undefined {
-  const side = z.object({
+  const partSchema = z.object({
     branch: z.string().startsWith(`tflo-part-${id}-`),
     holder: z.string().regex(/^\w{8,}$/),
   });
-  const isValid = [...filesIn('steps/sides', files).values()].every((text) => parseJson(text, side));
+  const isValid = [...filesIn('steps/sides', files).values()].every((text) => parseJson(text, partSchema));
   return isValid ? undefined : 'it gives a parallel step a branch that tflo did not create';
 }

@@ -9,14 +9,14 @@ import type { Services } from '../../model/services.ts';
 import { diskFailure } from '../../support/files.ts';
 import { once } from '../../support/memoize.ts';
 import { readJournal } from '../journal.ts';
-import { importTicket, isNewer, removeTicket } from './import-ticket.ts';
+import { importTicket, isRemoteNewer, removeTicket } from './import-ticket.ts';
 import { renewalFraction, startRenewing, takeLease, type Lease } from './lease.ts';
-import { localEntry } from './portable.ts';
+import { toLocalEntry } from './portable.ts';
 import { mayHaveBeenPruned, prune } from './prune.ts';
 import { createPublisher } from './publisher.ts';
 import { ticketClaimName, type RemoteContext } from './remote-state.ts';
 import { createInbox, forwardRequests, maxRequestPollMs } from './requests.ts';
-import { readTicketBundle, type About, type TicketBundle } from './ticket-bundle.ts';
+import { readTicketBundle, type BundleSummary, type TicketBundle } from './ticket-bundle.ts';
 
 const stepPollMs = 1000;
 
@@ -31,24 +31,24 @@ export async function claimTicket(context: RemoteContext, id: string): Promise<R
   let lastEntry: () => Entry | undefined = () => undefined;
 
   return {
-    services: guardServices(services, lease),
+    services: withClaimChecks(services, lease),
     lost: lease.lost,
     async newestState() {
       const copies = await compare();
       if (failed(copies)) return copies;
-      return (copies.newer ? localEntry(project, copies.newer.about.last) : copies.local.at(-1))?.state;
+      return (copies.newer ? toLocalEntry(project, copies.newer.summary.last) : copies.local.at(-1))?.state;
     },
     async importNewest() {
       const copies = await compare();
       if (failed(copies)) return copies;
-      const { local, newer, about } = copies;
+      const { local, newer, summary } = copies;
       const problem =
         (newer && (await importTicket(context, lease.refs, local, newer))) ??
-        (await inbox.receive(lease.heads, about?.last.state.work));
+        (await inbox.receive(lease.heads, summary?.last.state.work));
       if (problem) return problem;
-      const started = (publisher = createPublisher(context, lease, id, about));
-      timers.every(lease.leaseMs * renewalFraction, started.sendChanges);
-      timers.every(stepPollMs, () => started.sendFinishedSteps(lastEntry()));
+      const newPublisher = (publisher = createPublisher(context, lease, id, summary));
+      timers.every(lease.leaseMs * renewalFraction, newPublisher.sendChanges);
+      timers.every(stepPollMs, () => newPublisher.sendFinishedSteps(lastEntry()));
       timers.every(Math.min(lease.leaseMs / 20, maxRequestPollMs), () =>
         inbox.poll(lastEntry()?.state.work).catch(diskFailure),
       );
@@ -100,7 +100,7 @@ async function compareWithRemote(
   context: RemoteContext,
   lease: Lease,
   id: string,
-): Promise<Result<{ local: Entry[]; newer?: TicketBundle; about?: About }>> {
+): Promise<Result<{ local: Entry[]; newer?: TicketBundle; summary?: BundleSummary }>> {
   const { layout } = context.project;
   const [journal, bundle] = await Promise.all([readJournal(layout.journal(id)), readTicketBundle(lease, id)]);
   if (failed(journal)) return journal;
@@ -115,14 +115,14 @@ async function compareWithRemote(
         `If it is still to be done, \`tflo start --pick ${id}\` begins it anew.`,
       )
     );
-  const newer = bundle && (await isNewer(layout, journal.entries, bundle)) ? bundle : undefined;
-  return { local: journal.entries, newer, about: bundle?.about };
+  const newer = bundle && (await isRemoteNewer(layout, journal.entries, bundle)) ? bundle : undefined;
+  return { local: journal.entries, newer, summary: bundle?.summary };
 }
 
 type Method = (...args: never[]) => Promise<unknown>;
 
 /** The machine can be suspended between two requests of one effect, so each request first checks the claim. */
-function guardServices(services: Services, lease: Lease): Services {
+function withClaimChecks(services: Services, lease: Lease): Services {
   function guard<Service extends Record<keyof Service, Method>>(service: Service): Service {
     const methods = Object.entries<Method>(service).map(([name, method]) => [
       name,
